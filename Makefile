@@ -1,0 +1,57 @@
+# Each target installs what it finds missing, and says so first.
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+.NOTPARALLEL:
+export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
+
+TOOLS := target/tools/bin
+
+# The sourced ROS 2, or else the private one.
+ifdef ROS_DISTRO
+ROS :=
+IN_ROS :=
+else
+ROS := target/ros/setup.bash
+IN_ROS := . target/ros/setup.bash &&
+endif
+
+.PHONY: demo build ros test lint prerequisites ros-prerequisites
+
+demo: build
+	target/release/fieldtrial run first_drive
+
+build: prerequisites
+	cargo build --release --locked
+
+ros: build ros-prerequisites
+	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
+
+test: ros $(TOOLS)/.installed
+	scripts/install-packages iproute2 gdal-bin
+	cargo test --release --locked
+	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
+
+lint: prerequisites ros-prerequisites $(TOOLS)/.installed
+	cargo fmt --all --check
+	cargo clippy --all-targets --locked -- -D warnings
+	$(IN_ROS) cargo clippy --release --all-targets --locked -p fieldtrial-ros2 -- -D warnings
+	$(TOOLS)/ruff check
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/mypy
+
+prerequisites:
+	@scripts/install-packages build-essential pkg-config libgdal-dev
+	@scripts/install-rust
+
+ros-prerequisites: $(ROS)
+	@scripts/install-packages libclang-dev
+
+target/ros/setup.bash: scripts/install-private-ros scripts/ros-requirements.txt
+	scripts/install-private-ros
+
+$(TOOLS)/.installed: scripts/tool-requirements.txt
+	@scripts/install-packages python3-venv
+	@echo "Installing Python test tools in target/tools" >&2
+	/usr/bin/python3 -m venv target/tools
+	$(TOOLS)/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
