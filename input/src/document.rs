@@ -1,0 +1,210 @@
+//! A YAML file that a user wrote.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::node::{Node, Value};
+use crate::{Fault, Faults, Place, read_text};
+
+/// A parsed YAML file, in which every value knows its line.
+#[derive(Clone, Debug)]
+pub struct Document {
+    root: Node,
+    file: Place,
+}
+
+impl Document {
+    /// Reads and parses a file.
+    pub fn read(path: &Path) -> Result<Self, Fault> {
+        Self::parse(&read_text(path)?, path)
+    }
+
+    /// Parses text as though it were the file at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Fault> {
+        let file = Place::file(path);
+        Ok(Self { root: Node::parse(text, &file)?, file })
+    }
+
+    /// Checks the `version` key. Do so before decoding: the keys of a newer format would mislead.
+    pub fn expect_version(&self, newest: u32) -> Result<(), Fault> {
+        let Some(version) = self.root.child("version") else {
+            let fault = self.file.at_line(1, "").fault("the key `version` is missing");
+            return Err(fault.help(format!("start the file with `version: {newest}`")));
+        };
+        match version.text().and_then(|text| text.parse::<f64>().ok()) {
+            Some(number) if (1..=newest).any(|known| f64::from(known) == number) => Ok(()),
+            Some(number) if number > f64::from(newest) => Err(version
+                .place
+                .fault(format!("this file is of version {number}, and this fieldtrial reads up to {newest}"))
+                .help("upgrade fieldtrial")),
+            _ => Err(version.place.fault("this is not a version").help(format!("write `version: {newest}`"))),
+        }
+    }
+
+    /// Applies `path.to.key=value`, as though the file had said so. A list takes an index as its key.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Fault> {
+        let place = Place { file: format!("--set {assignment}"), ..self.file.clone() };
+        let Some((path, value)) = assignment.split_once('=') else {
+            return Err(place.fault("there is no `=`").help("write it like --set vehicles.ugv.speed=20km/h"));
+        };
+        let mut node = &mut self.root;
+        for key in path.trim().split('.') {
+            node = child_or_new(node, key, &place)?;
+        }
+        *node = Node::parse(value, &place)?;
+        move_to(node, &place);
+        Ok(())
+    }
+
+    /// Decodes the document, or lists all that is wrong with it.
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, Faults> {
+        crate::decode::decode(&self.root)
+    }
+}
+
+fn child_or_new<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a mut Node, Fault> {
+    let new = |value| Node { value, place: place.clone() };
+    match &node.value {
+        Value::Null => node.value = Value::Map(Vec::new()),
+        // A bare choice, such as `lidar`, is short for `lidar: {}`.
+        Value::Scalar(name) if name == key => node.value = Value::Map(Vec::new()),
+        _ => {}
+    }
+    match &mut node.value {
+        Value::Map(entries) => {
+            let index = entries.iter().position(|(name, _)| name.text() == Some(key)).unwrap_or_else(|| {
+                entries.push((new(Value::Scalar(key.to_owned())), new(Value::Null)));
+                entries.len() - 1
+            });
+            Ok(&mut entries[index].1)
+        }
+        Value::List(items) => {
+            let count = items.len();
+            key.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(|| {
+                place
+                    .fault(format!("`{key}` is not an index of a list of {count}"))
+                    .help("indices start at 0")
+            })
+        }
+        _ => Err(place
+            .fault(format!("there is a single value where `{key}` would go"))
+            .help("set that value as a whole, such as `key={a: 1, b: 2}`")),
+    }
+}
+
+fn move_to(node: &mut Node, place: &Place) {
+    node.place = place.clone();
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| move_to(item, place)),
+        Value::Map(entries) => {
+            entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|child| move_to(child, place));
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+    use crate::{Either, Placed};
+
+    crate::quantity!(Pace: SPEED, 0.1..=50.0);
+
+    #[derive(Debug, Deserialize, PartialEq)]
+    #[serde(deny_unknown_fields)]
+    struct Car {
+        name: Placed<String>,
+        speed: Pace,
+        #[serde(default)]
+        parts: Vec<Part>,
+        route: Option<Either<String, Vec<[f64; 2]>>>,
+    }
+
+    #[derive(Debug, Deserialize, PartialEq)]
+    #[serde(rename_all = "snake_case", deny_unknown_fields)]
+    enum Part {
+        Horn,
+        Lamp { watts: Option<u32> },
+    }
+
+    fn document(text: &str) -> Document {
+        Document::parse(text, Path::new("dir/car.yaml")).unwrap()
+    }
+
+    fn faults(text: &str) -> Vec<(usize, String, String)> {
+        let faults = document(text).decode::<Car>().unwrap_err();
+        let row = |fault: &Fault| {
+            (
+                fault.place.as_ref().unwrap().line,
+                fault.message.clone(),
+                fault.help.clone().unwrap_or_default(),
+            )
+        };
+        faults.as_slice().iter().map(row).collect()
+    }
+
+    #[test]
+    fn values_keep_their_spelling_and_place() {
+        let text = "speed: 36 km/h\nname: 1.50\nparts: [horn, lamp, {lamp: {watts: 5}}]\nroute: [[1, 2]]";
+        let car: Car = document(text).decode().unwrap();
+        assert_eq!((car.name.as_str(), car.name.place.line), ("1.50", 2));
+        assert_eq!(car.name.path(), Path::new("dir/1.50"));
+        assert_eq!(*car.speed, 10.0);
+        assert_eq!(car.parts, [Part::Horn, Part::Lamp { watts: None }, Part::Lamp { watts: Some(5) }]);
+        assert_eq!(car.route, Some(Either::Long(vec![[1.0, 2.0]])));
+    }
+
+    #[test]
+    fn all_faults_are_found_at_once_and_none_twice() {
+        let found = faults("nmae: a\nspeed: 15 kg\nparts:\n - hron\n - lamp: {watts: many}\nroute: [[1, x]]");
+        let lines: Vec<usize> = found.iter().map(|fault| fault.0).collect();
+        assert_eq!(lines, [1, 2, 4, 5, 6], "{found:#?}");
+        assert_eq!(
+            (found[0].1.as_str(), found[0].2.as_str()),
+            ("unknown key `nmae`", "did you mean `name`?")
+        );
+        assert_eq!(found[2].2, "did you mean `horn`?");
+    }
+
+    #[test]
+    fn a_missing_key_is_named() {
+        assert_eq!(faults("name: a")[0].1, "the key `speed` is missing");
+    }
+
+    #[test]
+    fn a_doubled_key_is_refused_at_its_line() {
+        let fault = Document::parse("a: 1\nb: 2\na: 3", Path::new("f")).unwrap_err();
+        assert_eq!(fault.place.unwrap().line, 3);
+    }
+
+    #[test]
+    fn aliases_work_but_cannot_explode() {
+        let car: Car = document("speed: &s 5\nname: *s").decode().unwrap();
+        assert_eq!(*car.name, "5");
+        let levels =
+            (1..12).map(|n| format!("l{n}: &l{n} [{}]\n", vec![format!("*l{}", n - 1); 9].join(",")));
+        let bomb = format!("l0: &l0 x\n{}", levels.collect::<String>());
+        assert!(Document::parse(&bomb, Path::new("f")).is_err());
+    }
+
+    #[test]
+    fn set_changes_adds_and_is_blamed() {
+        let mut document = document("name: a\nspeed: 1\nparts: [lamp]");
+        document.set("speed=72km/h").unwrap();
+        document.set("parts.0.lamp.watts=7").unwrap();
+        let car: Car = document.decode().unwrap();
+        assert_eq!((*car.speed, &car.parts[0]), (20.0, &Part::Lamp { watts: Some(7) }));
+        document.set("sped=3").unwrap();
+        assert!(document.decode::<Car>().unwrap_err().to_string().starts_with("--set sped=3: unknown key"));
+    }
+
+    #[test]
+    fn a_newer_version_asks_for_an_upgrade() {
+        assert!(document("version: 1").expect_version(1).is_ok());
+        assert_eq!(document("version: 2").expect_version(1).unwrap_err().help.unwrap(), "upgrade fieldtrial");
+        assert!(document("").expect_version(1).is_err());
+    }
+}

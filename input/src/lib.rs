@@ -1,0 +1,18 @@
+//! What users type, and how they are told what is wrong with it.
+//!
+//! A [`Document`] is a YAML file in which every value remembers its [`Place`]. Decoding it into a
+//! `serde` type reports all its [`Faults`] at once. [`quantity!`] declares the numbers of such a
+//! type, with their units and allowed range.
+
+mod decode;
+mod document;
+mod fault;
+mod node;
+mod shapes;
+mod text;
+pub mod units;
+
+pub use document::Document;
+pub use fault::{Fault, Faults, Place, closest, did_you_mean};
+pub use shapes::{Either, Placed};
+pub use text::{decode_text, missing_file, read_bytes, read_text};

@@ -1,0 +1,149 @@
+//! The YAML tree, with the line of every value.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::Spanned;
+
+use crate::{Fault, Place};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub value: Value<Node>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value<Child> {
+    Null,
+    /// As written: whether `007` is a number or a name is for the key to say.
+    Scalar(String),
+    List(Vec<Child>),
+    Map(Vec<(Child, Child)>),
+}
+
+impl Node {
+    pub fn parse(text: &str, file: &Place) -> Result<Self, Fault> {
+        let lines: Vec<&str> = text.lines().collect();
+        let place = |line: u64| {
+            let line = line as usize;
+            file.at_line(line, lines.get(line.wrapping_sub(1)).unwrap_or(&""))
+        };
+        let options = serde_saphyr::options! {
+            strict_booleans: true,
+            leading_zero_numbers_as_strings: true,
+            with_snippet: false,
+        };
+        match serde_saphyr::from_str_with_options::<Parsed>(text, options) {
+            Ok(parsed) => Ok(parsed.into_node(text, &place)),
+            Err(error) => {
+                let place = place(error.location().map_or(0, |location| location.line()));
+                let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+                Err(place.fault(format!("this is not valid YAML: {cause}")).help(
+                    "indent with spaces, give each key once, and put quotes round text that holds `:` or `#`",
+                ))
+            }
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The value under `key`, or at that index of a list.
+    pub fn child(&self, key: &str) -> Option<&Self> {
+        match &self.value {
+            Value::Map(entries) => {
+                entries.iter().find(|entry| entry.0.text() == Some(key)).map(|entry| &entry.1)
+            }
+            Value::List(items) => items.get(key.parse::<usize>().ok()?),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Parsed(Spanned<Content>);
+
+enum Content {
+    Plain(Value<Parsed>),
+    /// The parser took it for a number or a truth value, and this is how that prints.
+    Typed(String),
+}
+
+impl Parsed {
+    fn into_node(self, source: &str, place: &impl Fn(u64) -> Place) -> Node {
+        let convert = |child: Parsed| child.into_node(source, place);
+        let value = match self.0.value {
+            Content::Typed(printed) => {
+                let span = self.0.defined.span();
+                let written = span.byte_offset().zip(span.byte_len()).and_then(|(start, length)| {
+                    source.get(start as usize..(start + length) as usize).filter(|text| !text.is_empty())
+                });
+                Value::Scalar(written.map_or(printed, str::to_owned))
+            }
+            Content::Plain(Value::Null) => Value::Null,
+            Content::Plain(Value::Scalar(text)) => Value::Scalar(text),
+            Content::Plain(Value::List(items)) => Value::List(items.into_iter().map(convert).collect()),
+            Content::Plain(Value::Map(entries)) => {
+                Value::Map(entries.into_iter().map(|(key, value)| (convert(key), convert(value))).collect())
+            }
+        };
+        Node { value, place: place(self.0.referenced.line()) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Content {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a YAML value")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Content, E> {
+        Ok(Content::Plain(Value::Null))
+    }
+
+    fn visit_bool<E: Error>(self, value: bool) -> Result<Content, E> {
+        Ok(Content::Typed(value.to_string()))
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<Content, E> {
+        Ok(Content::Typed(value.to_string()))
+    }
+
+    fn visit_u64<E: Error>(self, value: u64) -> Result<Content, E> {
+        Ok(Content::Typed(value.to_string()))
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Content, E> {
+        Ok(Content::Typed(value.to_string()))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Content, E> {
+        Ok(Content::Plain(Value::Scalar(text.to_owned())))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Content, A::Error> {
+        let items = std::iter::from_fn(|| list.next_element().transpose());
+        Ok(Content::Plain(Value::List(items.collect::<Result<_, _>>()?)))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Content, A::Error> {
+        let entries = std::iter::from_fn(|| map.next_entry().transpose());
+        Ok(Content::Plain(Value::Map(entries.collect::<Result<_, _>>()?)))
+    }
+}

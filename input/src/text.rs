@@ -1,0 +1,94 @@
+//! Reading a user's file, in whatever encoding their editor chose.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::{Fault, closest};
+
+/// No text that we parse whole is larger; this also bounds what a device file can cost.
+const LARGEST_FILE: u64 = 512 << 20;
+
+/// The content of a file.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    match File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)) {
+        Ok(size) if size as u64 > LARGEST_FILE => {
+            Err(Fault::new(format!("{} is larger than {} MiB", path.display(), LARGEST_FILE >> 20))
+                .help("check that it is the file you meant, and cut it down to the part that is needed"))
+        }
+        Ok(_) => Ok(bytes),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(missing_file(path)),
+        Err(error) => Err(Fault::new(format!("cannot read {}: {error}", path.display()))),
+    }
+}
+
+/// The content of a text file: see [`decode_text`].
+pub fn read_text(path: &Path) -> Result<String, Fault> {
+    read_bytes(path).map(|bytes| decode_text(&bytes))
+}
+
+/// Decodes UTF-8, UTF-16 or else Windows-1252, and ends every line with `\n`.
+pub fn decode_text(bytes: &[u8]) -> String {
+    let text = match (Encoding::for_bom(bytes), bytes, str::from_utf8(bytes)) {
+        (Some((encoding, _)), ..) => encoding.decode(bytes).0,
+        (None, [_, 0, ..], _) => UTF_16LE.decode(bytes).0,
+        (None, [0, _, ..], _) => UTF_16BE.decode(bytes).0,
+        (None, _, Ok(text)) => text.into(),
+        (None, _, Err(_)) => WINDOWS_1252.decode(bytes).0,
+    };
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The fault for a file that is not there, with the neighbour that was probably meant.
+pub fn missing_file(path: &Path) -> Fault {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let help = match fs::read_dir(folder) {
+        Ok(entries) => {
+            let mut names: Vec<String> =
+                entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+            names.sort();
+            let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+            match closest(&wanted, names.iter().map(String::as_str)) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => "check the name; a path in a file is relative to that file's folder".into(),
+            }
+        }
+        Err(_) => format!(
+            "there is no folder {}; a path in a file is relative to that file's folder",
+            folder.display()
+        ),
+    };
+    Fault::new(format!("there is no file {}", path.display())).help(help)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_gives_the_same_text() {
+        let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect();
+        let saved: [Vec<u8>; 6] = [
+            "a: 5°\nb".into(),
+            "\u{feff}a: 5°\r\nb".into(),
+            b"a: 5\xb0\rb".into(),
+            utf16(u16::to_le_bytes, "\u{feff}a: 5°\r\nb"),
+            utf16(u16::to_be_bytes, "\u{feff}a: 5°\nb"),
+            utf16(u16::to_le_bytes, "a: 5°\nb"),
+        ];
+        for bytes in saved {
+            assert_eq!(decode_text(&bytes), "a: 5°\nb");
+        }
+    }
+
+    #[test]
+    fn a_missing_file_suggests_its_neighbour() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("patrol.kml"), "").unwrap();
+        let fault = read_text(&folder.path().join("Patrl.kml")).unwrap_err();
+        assert_eq!(fault.help.unwrap(), "did you mean `patrol.kml`?");
+    }
+}
