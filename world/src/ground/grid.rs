@@ -1,0 +1,224 @@
+//! Heights on a square lattice, with the tree of bounds that rays descend.
+
+use nalgebra::{Point2, Vector2, Vector3};
+
+use super::{Area, GroundPoint};
+
+/// A block is this many cells wide, and a node of the tree this many blocks or nodes.
+pub(crate) const BRANCH: usize = 4;
+
+/// A surface through heights on a square lattice. A height of NaN leaves a hole.
+///
+/// Each cell is two flat triangles that meet on the diagonal from its south-east corner to its north-west.
+#[derive(Clone, Debug)]
+pub struct HeightGrid {
+    corner: Point2<f64>,
+    spacing: f64,
+    columns: usize,
+    rows: usize,
+    /// Row by row from the south.
+    heights: Vec<f32>,
+    /// From the nodes whose children are blocks, up to a single root.
+    pub(crate) levels: Vec<Level>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Level {
+    columns: usize,
+    nodes: Vec<ChildBounds>,
+}
+
+/// The lowest and highest ground in each of a node's children, row by row.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct ChildBounds {
+    pub low: [f32; BRANCH * BRANCH],
+    pub high: [f32; BRANCH * BRANCH],
+}
+
+impl Level {
+    #[inline]
+    pub fn node(&self, column: usize, row: usize) -> &ChildBounds {
+        &self.nodes[row * self.columns + column]
+    }
+}
+
+impl HeightGrid {
+    /// `heights` runs row by row from the vertex at `corner`, the south-west, with `columns` to a row.
+    ///
+    /// # Panics
+    /// Unless there are at least two whole rows of at least two heights.
+    pub fn new(corner: Point2<f64>, spacing: f64, columns: usize, heights: Vec<f32>) -> Self {
+        assert!(columns >= 2 && heights.len() >= 2 * columns && heights.len().is_multiple_of(columns));
+        let rows = heights.len() / columns;
+        let mut grid = Self { corner, spacing, columns, rows, heights, levels: Vec::new() };
+        grid.build_tree();
+        grid
+    }
+
+    /// Samples a function of the position over at least `area`.
+    pub fn from_fn(area: Area, spacing: f64, height: impl Fn(Point2<f64>) -> f64) -> Self {
+        let [columns, rows] = Self::vertex_counts(area, spacing);
+        let vertex =
+            |index: usize| area.min + Vector2::new(index % columns, index / columns).cast() * spacing;
+        Self::new(
+            area.min,
+            spacing,
+            columns,
+            (0..columns * rows).map(|index| height(vertex(index)) as f32).collect(),
+        )
+    }
+
+    /// The columns and rows of vertices that it takes to cover `area`.
+    pub fn vertex_counts(area: Area, spacing: f64) -> [usize; 2] {
+        area.size().map(|size| ((size / spacing - 1e-6).ceil() as usize).max(1).saturating_add(1)).into()
+    }
+
+    /// The distance between neighbouring vertices.
+    pub fn spacing(&self) -> f64 {
+        self.spacing
+    }
+
+    /// The columns and rows of vertices.
+    pub fn size(&self) -> [usize; 2] {
+        [self.columns, self.rows]
+    }
+
+    /// What the lattice spans, holes and all.
+    pub fn area(&self) -> Area {
+        Area { min: self.corner, max: self.position(self.columns - 1, self.rows - 1) }
+    }
+
+    /// Where a vertex is.
+    #[inline]
+    pub fn position(&self, column: usize, row: usize) -> Point2<f64> {
+        self.corner + Vector2::new(column as f64, row as f64) * self.spacing
+    }
+
+    /// All heights, row by row from the south.
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    /// The height of a vertex; NaN beyond the edge.
+    #[inline]
+    pub fn vertex(&self, column: usize, row: usize) -> f32 {
+        if column < self.columns && row < self.rows {
+            self.heights[row * self.columns + column]
+        } else {
+            f32::NAN
+        }
+    }
+
+    /// The cell under a point, and how far east and north in it the point is, from 0 to 1.
+    #[inline]
+    pub(crate) fn locate(&self, point: Point2<f64>) -> Option<([usize; 2], Vector2<f64>)> {
+        let at = (point - self.corner) / self.spacing;
+        let is_inside =
+            at.x >= 0.0 && at.y >= 0.0 && at.x <= (self.columns - 1) as f64 && at.y <= (self.rows - 1) as f64;
+        is_inside.then(|| {
+            let (column, row) = ((at.x as usize).min(self.columns - 2), (at.y as usize).min(self.rows - 2));
+            ([column, row], at - Vector2::new(column as f64, row as f64))
+        })
+    }
+
+    /// The height and slope at a point; `None` off the grid or in a hole.
+    #[inline]
+    pub fn at(&self, point: Point2<f64>) -> Option<GroundPoint> {
+        let ([column, row], within) = self.locate(point)?;
+        let vertex =
+            |east: usize, north: usize| f64::from(self.heights[(row + north) * self.columns + column + east]);
+        let (south_east, north_west) = (vertex(1, 0), vertex(0, 1));
+        let rise = if within.x + within.y <= 1.0 {
+            Vector2::new(south_east - vertex(0, 0), north_west - vertex(0, 0))
+        } else {
+            Vector2::new(vertex(1, 1) - north_west, vertex(1, 1) - south_east)
+        };
+        let height = south_east + rise.x * (within.x - 1.0) + rise.y * within.y;
+        (!height.is_nan()).then(|| GroundPoint { height, slope: rise / self.spacing })
+    }
+
+    /// An upward direction, not of unit length, that varies smoothly from cell to cell: for shading.
+    #[inline]
+    pub fn smooth_up(&self, point: Point2<f64>) -> Vector3<f64> {
+        let half_cell = self.spacing / 2.0;
+        let height = |east: f64, north: f64| -> Option<f64> {
+            let ([column, row], within) = self.locate(point + Vector2::new(east, north))?;
+            let along = |row| {
+                let (west, east) =
+                    (f64::from(self.vertex(column, row)), f64::from(self.vertex(column + 1, row)));
+                west + (east - west) * within.x
+            };
+            Some(along(row) * (1.0 - within.y) + along(row + 1) * within.y)
+        };
+        let fall = |east: f64, north: f64| {
+            let fall = height(-east, -north).zip(height(east, north)).map(|(behind, ahead)| behind - ahead);
+            fall.filter(|fall| !fall.is_nan()).unwrap_or(0.0)
+        };
+        Vector3::new(fall(half_cell, 0.0), fall(0.0, half_cell), self.spacing)
+    }
+
+    fn build_tree(&mut self) {
+        let empty = ChildBounds { low: [f32::INFINITY; 16], high: [f32::NEG_INFINITY; 16] };
+        let blocks = [self.columns, self.rows].map(|vertices: usize| (vertices - 1).div_ceil(BRANCH));
+        let mut nodes: [usize; 2] = blocks;
+        self.levels.clear();
+        while self.levels.is_empty() || nodes != [1, 1] {
+            nodes = nodes.map(|children| children.div_ceil(BRANCH));
+            self.levels.push(Level { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
+        }
+        for row in 0..blocks[1] {
+            for column in 0..blocks[0] {
+                let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
+                for north in 0..=BRANCH {
+                    for east in 0..=BRANCH {
+                        let height = self.vertex(column * BRANCH + east, row * BRANCH + north);
+                        (low, high) = (low.min(height), high.max(height));
+                    }
+                }
+                self.widen_block([column, row], low, high);
+            }
+        }
+    }
+
+    /// Makes the bounds of a block, and of the nodes above it, hold the heights from `low` to `high`.
+    pub(crate) fn widen_block(&mut self, [mut column, mut row]: [usize; 2], low: f32, high: f32) {
+        for level in &mut self.levels {
+            let child = row % BRANCH * BRANCH + column % BRANCH;
+            (column, row) = (column / BRANCH, row / BRANCH);
+            let node = &mut level.nodes[row * level.columns + column];
+            if node.low[child] <= low && high <= node.high[child] {
+                return;
+            }
+            (node.low[child], node.high[child]) = (node.low[child].min(low), node.high[child].max(high));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn a_plane_is_reproduced_up_to_the_edges() {
+        let area = Area { min: Point2::new(-3.0, 10.0), max: Point2::new(4.0, 12.5) };
+        let plane = |point: Point2<f64>| 0.25 * point.x - 0.5 * point.y;
+        let grid = HeightGrid::from_fn(area, 0.5, plane);
+        for point in [area.min, area.max, Point2::new(0.1, 11.1), Point2::new(0.4, 11.4)] {
+            let ground = grid.at(point).unwrap();
+            assert_abs_diff_eq!(ground.height, plane(point), epsilon = 1e-6);
+            assert_abs_diff_eq!(ground.slope, Vector2::new(0.25, -0.5), epsilon = 1e-6);
+        }
+        assert!(grid.at(Point2::new(4.01, 11.0)).is_none());
+        assert!(grid.at(Point2::new(f64::NAN, 11.0)).is_none());
+    }
+
+    #[test]
+    fn a_missing_height_takes_only_its_own_triangles() {
+        let grid = HeightGrid::new(Point2::origin(), 1.0, 2, vec![1.0, 1.0, 1.0, f32::NAN]);
+        assert_eq!(grid.at(Point2::new(0.4, 0.4)).unwrap().height, 1.0);
+        assert!(grid.at(Point2::new(0.6, 0.6)).is_none());
+    }
+}

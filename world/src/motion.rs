@@ -1,0 +1,39 @@
+//! Where a body is and how it moves.
+
+use nalgebra::{Isometry3, Point2, Vector3};
+
+/// The pose and velocity of a body's frame: x forward, y left, z up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// The pose.
+    pub world_from_body: Isometry3<f64>,
+    /// Velocity of the frame's origin, along the body's axes.
+    pub velocity: Vector3<f64>,
+    /// Angular velocity about the body's axes.
+    pub angular_velocity: Vector3<f64>,
+}
+
+impl Motion {
+    /// The position on the map.
+    pub fn position(&self) -> Point2<f64> {
+        self.world_from_body.translation.vector.xy().into()
+    }
+
+    /// The direction of the nose on the map: zero at east, growing anticlockwise.
+    pub fn yaw(&self) -> f64 {
+        let forward = self.world_from_body.rotation * Vector3::x();
+        libm::atan2(forward.y, forward.x)
+    }
+
+    /// The angle between the body's up and the world's.
+    pub fn tilt(&self) -> f64 {
+        libm::acos((self.world_from_body.rotation * Vector3::z()).z.clamp(-1.0, 1.0))
+    }
+
+    /// Position, quaternion, velocity and angular velocity as thirteen numbers.
+    pub fn components(&self) -> impl Iterator<Item = f64> {
+        let pose = &self.world_from_body;
+        let parts = pose.translation.vector.iter().chain(&pose.rotation.coords);
+        parts.chain(&self.velocity).chain(&self.angular_velocity).copied()
+    }
+}

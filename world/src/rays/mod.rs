@@ -1,0 +1,101 @@
+//! Ray casting, 256 neighbouring rays at a time.
+//!
+//! A sensor's rays are many and nearly parallel, so they travel together. A *bundle* of 256 rays is
+//! sixteen *packets* of sixteen, and every test is done sixteen at a time: the bundle's frustum
+//! against sixteen boxes, one box against the sixteen packets' frusta, a packet's frustum against
+//! sixteen triangles, and last one triangle against a packet's rays.
+//!
+//! Every CPU runs the same operations on the same sixteen lanes, with no fused or approximate
+//! arithmetic, so the result does not depend on the instruction set.
+
+mod beam;
+mod ground;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch};
+use nalgebra::{Isometry3, Point3, Vector3};
+
+use self::beam::Beam;
+use crate::World;
+
+/// The rays in a packet, and the packets in a bundle.
+pub const LANES: usize = 16;
+/// The rays in a bundle.
+pub const BUNDLE: usize = LANES * LANES;
+
+/// A bundle of rays in a sensor's frame, packet after packet.
+///
+/// All must point within about 60° of their mean. The closer those of a packet lie, the faster the cast.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub struct Rays {
+    /// The x, y and z of each ray's start.
+    pub origin: [[f32; BUNDLE]; 3],
+    /// The x, y and z of each ray's unit direction.
+    pub direction: [[f32; BUNDLE]; 3],
+}
+
+impl Rays {
+    /// Rays from the sensor's origin, in the unit direction given for each index.
+    pub fn from_directions(direction: impl Fn(usize) -> Vector3<f32>) -> Self {
+        let mut rays = Self { origin: [[0.0; BUNDLE]; 3], direction: [[0.0; BUNDLE]; 3] };
+        for ray in 0..BUNDLE {
+            let direction = direction(ray);
+            (0..3).for_each(|axis| rays.direction[axis][ray] = direction[axis]);
+        }
+        rays
+    }
+
+    /// The direction of one ray.
+    #[inline]
+    pub fn direction(&self, ray: usize) -> Vector3<f32> {
+        Vector3::from_fn(|axis, _| self.direction[axis][ray])
+    }
+
+    /// The point so far along one ray.
+    #[inline]
+    pub fn point(&self, ray: usize, range: f32) -> Point3<f32> {
+        Point3::from(Vector3::from_fn(|axis, _| self.origin[axis][ray] + self.direction[axis][ray] * range))
+    }
+}
+
+/// What each ray of a bundle met first.
+#[derive(Clone, Debug, PartialEq)]
+#[repr(align(64))]
+pub struct Hits {
+    /// The distance along the ray; infinite for a miss.
+    pub range: [f32; BUNDLE],
+}
+
+impl World {
+    /// Casts a bundle from a sensor, seeing what is within `reach` along each ray.
+    pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &Rays, reach: Range<f32>) -> Hits {
+        self.cast_at_level(Level::new(), world_from_sensor, rays, reach)
+    }
+
+    fn cast_at_level(
+        &self,
+        level: Level,
+        world_from_sensor: &Isometry3<f64>,
+        rays: &Rays,
+        reach: Range<f32>,
+    ) -> Hits {
+        dispatch!(level, simd => self.cast_with(simd, world_from_sensor, rays, reach))
+    }
+
+    #[inline(always)]
+    fn cast_with<S: Simd>(
+        &self,
+        simd: S,
+        world_from_sensor: &Isometry3<f64>,
+        rays: &Rays,
+        reach: Range<f32>,
+    ) -> Hits {
+        let mut beam = Beam::new(simd, world_from_sensor, rays, reach);
+        ground::cast(&mut beam, &self.ground);
+        beam.hits()
+    }
+}

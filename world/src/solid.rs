@@ -1,0 +1,93 @@
+//! Solid shapes, and where they touch.
+
+use nalgebra::{Isometry3, Point3, Vector3};
+use parry3d_f64::math::{Pose, Rotation, Vector};
+use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
+use parry3d_f64::shape::SharedShape;
+
+/// A convex shape, placed in the frame of whatever it is part of.
+#[derive(Clone, Debug)]
+pub struct Solid {
+    owner_from_shape: Pose,
+    shape: SharedShape,
+}
+
+/// A point at which one thing is pressed into another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// Where, in the world.
+    pub point: Point3<f64>,
+    /// The unit direction in which the first thing is pushed.
+    pub normal: Vector3<f64>,
+    /// How far it must move that way to be clear.
+    pub depth: f64,
+}
+
+impl Solid {
+    /// A box along its owner's axes.
+    pub fn cuboid(min: Point3<f64>, max: Point3<f64>) -> Self {
+        let half = (max - min) / 2.0;
+        Self {
+            owner_from_shape: pose(&Isometry3::from(min + half)),
+            shape: SharedShape::cuboid(half.x, half.y, half.z),
+        }
+    }
+
+    /// A cylinder about its owner's y axis.
+    pub fn wheel(radius: f64, width: f64) -> Self {
+        Self { owner_from_shape: Pose::IDENTITY, shape: SharedShape::cylinder(width / 2.0, radius) }
+    }
+
+    /// Adds the points at which this solid is inside another. Each pose is that of the solid's owner.
+    pub fn touch(
+        &self,
+        own_pose: &Isometry3<f64>,
+        other: &Self,
+        other_pose: &Isometry3<f64>,
+        touches: &mut Vec<Touch>,
+    ) {
+        let world_from_own = pose(own_pose) * self.owner_from_shape;
+        let own_from_other = world_from_own.inv_mul(&(pose(other_pose) * other.owner_from_shape));
+        let (own_shape, other_shape) = (self.shape.as_ref(), other.shape.as_ref());
+        let mut manifolds: Vec<ContactManifold<(), ()>> = Vec::new();
+        DefaultQueryDispatcher
+            .contact_manifolds(&own_from_other, own_shape, other_shape, 0.0, &mut manifolds, &mut None)
+            .expect("any two convex shapes can be tested");
+        for manifold in &manifolds {
+            let normal = (world_from_own.rotation * -manifold.local_n1).to_array().into();
+            touches.extend(manifold.points.iter().filter(|contact| contact.dist < 0.0).map(|contact| {
+                Touch {
+                    point: (world_from_own * contact.local_p1).to_array().into(),
+                    normal,
+                    depth: -contact.dist,
+                }
+            }));
+        }
+    }
+}
+
+fn pose(isometry: &Isometry3<f64>) -> Pose {
+    let translation = Vector::from_array(isometry.translation.vector.into());
+    Pose::from_parts(translation, Rotation::from_array(isometry.rotation.coords.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn boxes_face_to_face_touch_at_four_corners() {
+        let cube = Solid::cuboid(Point3::origin(), Point3::new(1.0, 1.0, 1.0));
+        let mut touches = Vec::new();
+        cube.touch(&Isometry3::identity(), &cube, &Isometry3::translation(1.1, 0.2, 0.2), &mut touches);
+        assert!(touches.is_empty());
+        cube.touch(&Isometry3::identity(), &cube, &Isometry3::translation(0.9, 0.2, 0.2), &mut touches);
+        assert_eq!(touches.len(), 4);
+        for touch in touches {
+            assert_abs_diff_eq!(touch.normal, -Vector3::x(), epsilon = 1e-9);
+            assert_abs_diff_eq!(touch.depth, 0.1, epsilon = 1e-9);
+        }
+    }
+}
