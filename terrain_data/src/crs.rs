@@ -1,0 +1,95 @@
+//! Coordinate reference systems: from a file's coordinates to the Earth and back.
+
+use std::rc::Rc;
+
+use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
+use input::Fault;
+use nalgebra::Point2;
+use world::GeoPoint;
+
+/// A CRS that can be tied to WGS 84. Its x is easting or longitude, whatever its official axis order.
+#[derive(Clone)]
+pub(crate) struct Crs {
+    definition: SpatialRef,
+    to_geo: Rc<CoordTransform>,
+    from_geo: Rc<CoordTransform>,
+}
+
+impl Crs {
+    /// From what a user typed: `EPSG:32617`, a bare EPSG code, WKT or a PROJ string.
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        crate::gis::init();
+        let definition = match text.trim().parse() {
+            Ok(code) => SpatialRef::from_epsg(code).ok(),
+            // GDAL would fetch a URL.
+            Err(_) if text.contains("://") || text.contains("/vsi") => None,
+            Err(_) => SpatialRef::from_definition(text.trim()).ok(),
+        };
+        definition.and_then(Self::new).ok_or_else(|| {
+            Fault::new(format!("`{text}` is not a CRS that can be placed on the Earth"))
+                .help("give an EPSG code such as `EPSG:32617`, WKT, or a PROJ string")
+        })
+    }
+
+    /// `None` unless it is a map projection or longitude and latitude.
+    pub fn new(mut definition: SpatialRef) -> Option<Self> {
+        if !definition.is_projected() && !definition.is_geographic() {
+            return None;
+        }
+        let mut wgs84 = SpatialRef::from_epsg(4326).ok()?;
+        wgs84.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
+        definition.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
+        let to_geo = CoordTransform::new(&definition, &wgs84).ok()?.into();
+        let from_geo = CoordTransform::new(&wgs84, &definition).ok()?.into();
+        Some(Self { definition, to_geo, from_geo })
+    }
+
+    pub fn name(&self) -> String {
+        self.definition.name().unwrap_or_default()
+    }
+
+    pub fn is_geographic(&self) -> bool {
+        self.definition.is_geographic()
+    }
+
+    /// The metres in a unit of x and y, if they are lengths.
+    pub fn horizontal_unit(&self) -> Option<f64> {
+        self.definition.is_projected().then(|| self.definition.linear_units())
+    }
+
+    /// The metres in a unit of height, if the CRS says. Negative if it counts depth.
+    pub fn vertical_unit(&self) -> Option<f64> {
+        let attribute = |path, child| self.definition.get_attr_value(path, child).ok().flatten();
+        let size: f64 = attribute("VERT_CS|UNIT", 1)?.parse().ok()?;
+        Some(if attribute("VERT_CS|AXIS", 1).as_deref() == Some("DOWN") { -size } else { size })
+    }
+
+    /// NaN where the CRS does not reach.
+    pub fn to_geo(&self, points: &[Point2<f64>]) -> Vec<GeoPoint> {
+        let wrapped =
+            |lon: f64| if lon.abs() > 180.0 { (lon + 180.0).rem_euclid(360.0) - 180.0 } else { lon };
+        transform(&self.to_geo, points)
+            .iter()
+            .map(|point| GeoPoint { lat: point.y, lon: wrapped(point.x) })
+            .collect()
+    }
+
+    /// NaN where the CRS does not reach.
+    pub fn project(&self, points: impl IntoIterator<Item = GeoPoint>) -> Vec<Point2<f64>> {
+        let points: Vec<_> = points.into_iter().map(|point| Point2::new(point.lon, point.lat)).collect();
+        transform(&self.from_geo, &points)
+    }
+}
+
+/// GDAL fails a batch for one bad point, so a batch that fails is halved until that point stands alone.
+fn transform(transformation: &CoordTransform, points: &[Point2<f64>]) -> Vec<Point2<f64>> {
+    let (mut xs, mut ys): (Vec<f64>, Vec<f64>) = points.iter().map(|point| (point.x, point.y)).unzip();
+    if points.is_empty() || transformation.transform_coords(&mut xs, &mut ys, &mut []).is_ok() {
+        let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
+        return xs.into_iter().zip(ys).map(|(x, y)| Point2::new(finite(x), finite(y))).collect();
+    }
+    match points.split_at(points.len() / 2) {
+        ([], _) => vec![Point2::new(f64::NAN, f64::NAN)],
+        (first, second) => [transform(transformation, first), transform(transformation, second)].concat(),
+    }
+}

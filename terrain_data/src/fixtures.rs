@@ -1,0 +1,81 @@
+//! GIS files for tests, made with GDAL.
+
+use std::path::PathBuf;
+
+use gdal::raster::Buffer;
+use gdal::spatial_ref::SpatialRef;
+use gdal::{Dataset, DriverManager};
+use input::{Document, Fault, Placed};
+use nalgebra::Point2;
+use world::{GeoPoint, LocalFrame, World};
+
+use crate::crs::Crs;
+use crate::{Site, SiteSpec};
+
+pub const HILL_TOP: GeoPoint = GeoPoint { lat: 35.1, lon: -79.1 };
+
+/// A lopsided hill, so that a turn, a mirror or a shift of half a cell shows.
+pub fn hill(point: Point2<f64>) -> f64 {
+    120.0 + 0.1 * point.x - 0.05 * point.y - (point.x * point.x + 2.0 * point.y * point.y) / 2000.0
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// A north-up GeoTIFF of 200 x 200 square cells round [`HILL_TOP`], of `value` at local metres.
+    pub fn raster(&self, name: &str, crs: &str, cell: f64, value: impl Fn(Point2<f64>) -> f64) -> Dataset {
+        let centre = Crs::parse(crs).unwrap().project([HILL_TOP])[0];
+        let transform = [centre.x - 100.3 * cell, cell, 0.0, centre.y + 99.6 * cell, 0.0, -cell];
+        self.raster_at(name, crs, transform, HILL_TOP, value)
+    }
+
+    pub fn raster_at(
+        &self,
+        name: &str,
+        crs: &str,
+        transform: [f64; 6],
+        about: GeoPoint,
+        value: impl Fn(Point2<f64>) -> f64,
+    ) -> Dataset {
+        const SIDE: usize = 200;
+        let centres = (0..SIDE * SIDE).map(|index| {
+            let (column, row) = ((index % SIDE) as f64 + 0.5, (index / SIDE) as f64 + 0.5);
+            Point2::from(
+                [0, 3].map(|axis| transform[axis] + column * transform[axis + 1] + row * transform[axis + 2]),
+            )
+        });
+        let places = Crs::parse(crs).unwrap().to_geo(&centres.collect::<Vec<_>>());
+        let values =
+            places.into_iter().map(|place| value(LocalFrame::about(about).to_local(place)) as f32).collect();
+        let driver = DriverManager::get_driver_by_name("GTiff").unwrap();
+        let mut dataset = driver.create_with_band_type::<f32, _>(self.path(name), SIDE, SIDE, 1).unwrap();
+        dataset.set_geo_transform(&transform).unwrap();
+        dataset.set_spatial_ref(&SpatialRef::from_definition(crs).unwrap()).unwrap();
+        dataset
+            .rasterband(1)
+            .unwrap()
+            .write((0, 0), (SIDE, SIDE), &mut Buffer::new((SIDE, SIDE), values))
+            .unwrap();
+        dataset
+    }
+
+    /// The world round [`HILL_TOP`] of a `site` block, and its warnings; or the faults.
+    pub fn build(&self, site: &str) -> Result<(World, String), String> {
+        self.build_at(site, HILL_TOP)
+    }
+
+    pub fn build_at(&self, site: &str, about: GeoPoint) -> Result<(World, String), String> {
+        let mut warnings = Vec::new();
+        let spec = Document::parse(site, &self.path("mission.yaml")).unwrap().decode::<Placed<SiteSpec>>();
+        let world = spec.and_then(|spec| Site::open(&spec, &mut warnings)?.build(&[about], &mut warnings));
+        Ok((world.map_err(|faults| faults.to_string())?, warnings.iter().map(Fault::to_string).collect()))
+    }
+}

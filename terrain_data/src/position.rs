@@ -1,0 +1,51 @@
+//! A place on the map as users write it.
+
+use input::{Fault, Placed, quantity};
+use serde::Deserialize;
+use world::{GeoPoint, LocalFrame};
+
+quantity!(Coordinate: LENGTH, -50e3..=50e3);
+
+/// `{lat, lon}` in degrees, or `{x, y}` east and north of the site's origin.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Position {
+    #[serde(alias = "latitude")]
+    lat: Option<f64>,
+    #[serde(alias = "longitude")]
+    lon: Option<f64>,
+    x: Option<Coordinate>,
+    y: Option<Coordinate>,
+}
+
+impl Position {
+    /// Where on Earth it is. `origin` is the site's, if the mission states one.
+    pub fn resolve(position: &Placed<Self>, origin: Option<GeoPoint>) -> Result<GeoPoint, Fault> {
+        match (position.value, origin) {
+            (Self { lat: Some(lat), lon: Some(lon), x: None, y: None }, _) => {
+                on_earth(GeoPoint { lat, lon }).map_err(|fault| fault.or_at(&position.place))
+            }
+            (Self { lat: None, lon: None, x: Some(x), y: Some(y) }, Some(origin)) => {
+                Ok(LocalFrame::about(origin).to_geo([*x, *y].into()))
+            }
+            (Self { lat: None, lon: None, x: Some(_), y: Some(_) }, None) => Err(position
+                .fault("x and y count from the site's origin, which is not stated")
+                .help("give `site.origin: {lat, lon}`, or write this point as `{lat, lon}`")),
+            _ => Err(position
+                .fault("this is not a whole position")
+                .help("give `lat` and `lon`, or `x` and `y`")),
+        }
+    }
+}
+
+/// The point, if its latitude and longitude are in range.
+pub(crate) fn on_earth(point: GeoPoint) -> Result<GeoPoint, Fault> {
+    if point.is_valid() {
+        return Ok(point);
+    }
+    let is_swapped = GeoPoint { lat: point.lon, lon: point.lat }.is_valid();
+    Err(Fault::new(format!("{point} is not on the Earth")).help(match is_swapped {
+        true => "latitude and longitude look swapped",
+        false => "latitude runs from -90 to 90 degrees, and longitude from -180 to 180",
+    }))
+}

@@ -1,0 +1,178 @@
+//! A raster placed on the Earth, and the window of it that a site needs.
+
+use std::path::{Path, PathBuf};
+
+use gdal::Dataset;
+use gdal::raster::{GdalType, RasterBand};
+use input::Fault;
+use nalgebra::{Matrix2, Point2, Vector2};
+use world::{Area, GeoPoint, LocalFrame};
+
+use crate::crs::Crs;
+use crate::gis;
+use crate::warp::Warp;
+
+/// Pixel coordinates run from (0, 0) at the first pixel's outer corner, so its centre is at (0.5, 0.5).
+pub(crate) struct Raster {
+    pub path: PathBuf,
+    pub crs: Crs,
+    dataset: Dataset,
+    corner: Point2<f64>,
+    map_from_pixel: Matrix2<f64>,
+    pixel_from_map: Matrix2<f64>,
+}
+
+/// A rectangle of pixels, of which every `stride`th is read.
+pub(crate) struct Window {
+    first: Vector2<usize>,
+    stride: Vector2<usize>,
+    pub size: Vector2<usize>,
+    pixel_from_local: Warp,
+}
+
+impl Raster {
+    /// `place` is given the CRS that the file states, if any, and its extent; it answers with the CRS to use.
+    pub fn open(
+        path: &Path,
+        place: impl FnOnce(Option<Crs>, Area) -> Result<Crs, Fault>,
+    ) -> Result<Self, Fault> {
+        let dataset = gis::open_raster(path)?;
+        let unplaced = || {
+            Fault::new(format!("{} does not say where its pixels are or how large", path.display()))
+                .help("give it a world file, or geo-reference it with `gdal_translate -a_ullr`")
+        };
+        let [x, x_by_column, x_by_row, y, y_by_column, y_by_row] =
+            dataset.geo_transform().map_err(|_| unplaced())?;
+        let (corner, map_from_pixel) =
+            (Point2::new(x, y), Matrix2::new(x_by_column, x_by_row, y_by_column, y_by_row));
+        let pixel_from_map = map_from_pixel.try_inverse().ok_or_else(unplaced)?;
+        let corners = pixel_area(&dataset).outline(1).map(|pixel| corner + map_from_pixel * pixel.coords);
+        let extent = Area::around(corners).ok_or_else(unplaced)?;
+        let crs = place(dataset.spatial_ref().ok().and_then(Crs::new), extent)?;
+        let raster = Self { path: path.to_owned(), crs, dataset, corner, map_from_pixel, pixel_from_map };
+        if !raster.centre().is_valid() {
+            let message =
+                format!("the coordinates of {} make no sense in {}", path.display(), raster.crs.name());
+            return Err(Fault::new(message).help("give the right `crs`"));
+        }
+        Ok(raster)
+    }
+
+    /// Counted from 1.
+    pub fn band(&self, number: usize) -> Result<RasterBand<'_>, Fault> {
+        self.dataset.rasterband(number).map_err(|error| gis::unreadable(&self.path, &error))
+    }
+
+    pub fn band_count(&self) -> usize {
+        self.dataset.raster_count()
+    }
+
+    pub fn centre(&self) -> GeoPoint {
+        self.geo_of(&[pixel_area(&self.dataset).centre()])[0]
+    }
+
+    pub fn outline(&self) -> Vec<GeoPoint> {
+        self.geo_of(&pixel_area(&self.dataset).outline(16).collect::<Vec<_>>())
+    }
+
+    pub fn covers(&self, point: GeoPoint) -> bool {
+        pixel_area(&self.dataset).contains(self.pixels_of([point])[0])
+    }
+
+    /// The true width and height of a pixel near a place.
+    pub fn cell_size(&self, near: GeoPoint) -> Vector2<f64> {
+        let whole = pixel_area(&self.dataset);
+        let pixel = self.pixels_of([near])[0].inf(&(whole.max - Vector2::repeat(1.0))).sup(&whole.min);
+        let corners = self.geo_of(&[pixel, pixel + Vector2::x(), pixel + Vector2::y()]);
+        Vector2::from_fn(|axis, _| LocalFrame::about(corners[0]).to_local(corners[axis + 1]).coords.norm())
+    }
+
+    /// The pixels under an area, thinned to no finer than `resolution` needs. `None` if there are none.
+    pub fn window(&self, frame: &LocalFrame, area: Area, resolution: f64) -> Option<Window> {
+        let pixel_from_local =
+            Warp::new(area, |points| self.pixels_of(points.iter().map(|&point| frame.to_geo(point))));
+        let whole = pixel_area(&self.dataset);
+        // With an odd stride, the pixel that GDAL picks is exactly in the middle of those it stands for.
+        let odd_below = |ratio: f64| ((ratio + 1e-3) as usize).saturating_sub(1) / 2 * 2 + 1;
+        let stride = self
+            .cell_size(frame.to_geo(area.centre()))
+            .zip_map(&whole.size(), |cell, pixels| odd_below((resolution / cell).min(pixels)));
+        let wanted = pixel_from_local.image_area()?.grown(2.0 * stride.max() as f64).intersection(whole)?;
+        let first = wanted.min.coords.zip_map(&stride, |pixel, stride| pixel as usize / stride * stride);
+        let size = (wanted.max.coords.map(|pixel| pixel.ceil() as usize) - first).component_div(&stride);
+        (size.min() > 0).then_some(Window { first, stride, size, pixel_from_local })
+    }
+
+    /// A band's values in a window, row by row, with NaN where the file says there are none.
+    pub fn read(&self, band: usize, window: &Window) -> Result<Vec<f32>, Fault> {
+        let band = self.band(band)?;
+        let unreadable = |error| gis::unreadable(&self.path, &error);
+        let mut values: Vec<f32> = window.read(&band).map_err(unreadable)?;
+        if !band.mask_flags().map_err(unreadable)?.is_all_valid() {
+            let mask: Vec<u8> =
+                band.open_mask_band().and_then(|mask| window.read(&mask)).map_err(unreadable)?;
+            values
+                .iter_mut()
+                .zip(mask)
+                .filter(|(_, valid)| *valid == 0)
+                .for_each(|(value, _)| *value = f32::NAN);
+        }
+        Ok(values)
+    }
+
+    fn geo_of(&self, pixels: &[Point2<f64>]) -> Vec<GeoPoint> {
+        self.crs.to_geo(
+            &pixels.iter().map(|pixel| self.corner + self.map_from_pixel * pixel.coords).collect::<Vec<_>>(),
+        )
+    }
+
+    fn pixels_of(&self, points: impl IntoIterator<Item = GeoPoint>) -> Vec<Point2<f64>> {
+        let middle = self.corner + self.map_from_pixel * pixel_area(&self.dataset).centre().coords;
+        let is_geographic = self.crs.is_geographic();
+        let pixel = |mut point: Point2<f64>| {
+            if is_geographic {
+                // The file's longitudes may run past 180°.
+                point.x += ((middle.x - point.x) / 360.0).round() * 360.0;
+            }
+            (self.pixel_from_map * (point - self.corner)).into()
+        };
+        self.crs.project(points).into_iter().map(pixel).collect()
+    }
+}
+
+fn pixel_area(dataset: &Dataset) -> Area {
+    let (columns, rows) = dataset.raster_size();
+    Area { min: Point2::origin(), max: Point2::new(columns as f64, rows as f64) }
+}
+
+impl Window {
+    fn read<T: Copy + GdalType>(&self, band: &RasterBand) -> gdal::errors::Result<Vec<T>> {
+        let span = self.size.component_mul(&self.stride);
+        let first = (self.first.x as isize, self.first.y as isize);
+        Ok(band.read_as(first, (span.x, span.y), (self.size.x, self.size.y), None)?.into_shape_and_vec().1)
+    }
+
+    /// Where a point of the site is among the values read, counted as pixels are.
+    #[inline]
+    pub fn locate(&self, point: Point2<f64>) -> Vector2<f64> {
+        (self.pixel_from_local.apply(point).coords - self.first.cast()).component_div(&self.stride.cast())
+    }
+
+    /// The index of the value that a located point falls on.
+    #[inline]
+    pub fn index(&self, at: Vector2<f64>) -> Option<usize> {
+        let is_inside = at.x >= 0.0 && at.y >= 0.0 && at.x < self.size.x as f64 && at.y < self.size.y as f64;
+        is_inside.then(|| at.y as usize * self.size.x + at.x as usize)
+    }
+
+    /// The values round a located point that are in the window, each with its bilinear weight.
+    #[inline]
+    pub fn neighbours(&self, at: Vector2<f64>) -> impl Iterator<Item = (usize, f64)> {
+        let first = at.map(|pixel| (pixel - 0.5).floor() + 0.5);
+        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].into_iter().filter_map(move |step| {
+            let centre = first + Vector2::from(step);
+            let weight = (1.0 - (at.x - centre.x).abs()) * (1.0 - (at.y - centre.y).abs());
+            self.index(centre).filter(|_| weight > 1e-9).map(|index| (index, weight))
+        })
+    }
+}

@@ -1,0 +1,183 @@
+//! The `site` block of a mission, and the world that it describes.
+
+use input::{Fault, Faults, Place, Placed, quantity};
+use serde::Deserialize;
+use world::{Area, GeoPoint, Ground, LocalFrame, World};
+
+use crate::Position;
+use crate::crs::Crs;
+use crate::elevation::{self, Generated, ReliefSpec, Source, Tiles};
+use crate::raster::Raster;
+
+quantity!(Margin: LENGTH, 10.0..=50e3);
+quantity!(Resolution: LENGTH, 0.02..=1000.0);
+
+/// Beyond this distance from the origin, in metres, a flat world misplaces things by over half a metre.
+const FLAT_EARTH_REACH: f64 = 50e3;
+
+/// The `site` block of a mission.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SiteSpec {
+    elevation: Option<Placed<String>>,
+    generate: Option<Placed<ReliefSpec>>,
+    crs: Option<Placed<String>>,
+    vertical_unit: Option<VerticalUnit>,
+    origin: Option<Placed<Position>>,
+    margin: Option<Margin>,
+    resolution: Option<Resolution>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum VerticalUnit {
+    M,
+    Ft,
+    UsFt,
+}
+
+impl VerticalUnit {
+    fn metres(self) -> f64 {
+        match self {
+            Self::M => 1.0,
+            Self::Ft => input::units::FOOT,
+            Self::UsFt => input::units::US_SURVEY_FOOT,
+        }
+    }
+}
+
+/// A site whose files have been opened, but not yet read.
+pub struct Site {
+    spec: SiteSpec,
+    place: Place,
+    origin: Option<GeoPoint>,
+    source: Box<dyn Source>,
+}
+
+impl Site {
+    /// Opens the site's files. What may be wrong but need not be is added to `warnings`.
+    pub fn open(spec: &Placed<SiteSpec>, warnings: &mut Vec<Fault>) -> Result<Self, Faults> {
+        let origin = spec.origin.as_ref().map(|origin| Position::resolve(origin, None)).transpose()?;
+        let crs = spec
+            .crs
+            .as_ref()
+            .map(|crs| Crs::parse(crs).map_err(|fault| fault.or_at(&crs.place)))
+            .transpose()?;
+        let source: Box<dyn Source> = match (&spec.elevation, &spec.generate, origin) {
+            (Some(file), None, _) => {
+                let path = file.path();
+                let raster = Raster::open(&path, |stated, _| {
+                    crs.or(stated).ok_or_else(|| {
+                        Fault::new(format!("{} does not say its CRS", path.display()))
+                            .help("give it as `site.crs`")
+                    })
+                });
+                let unit = spec.vertical_unit.map(VerticalUnit::metres);
+                let tiles = raster.and_then(|raster| Tiles::new(vec![raster], unit, warnings));
+                Box::new(tiles.map_err(|fault| fault.or_at(&file.place))?)
+            }
+            (None, Some(relief), Some(centre)) => Box::new(Generated::new(relief, centre)),
+            (None, Some(relief), None) => Err(relief
+                .fault("generated ground needs a place on Earth")
+                .help("give its centre as `site.origin: {lat, lon}`"))?,
+            _ => Err(spec
+                .fault("a site needs one source of heights")
+                .help("give either `elevation: FILE` or `generate:`"))?,
+        };
+        Ok(Self { spec: spec.value.clone(), place: spec.place.clone(), origin, source })
+    }
+
+    /// The origin, if the site states one.
+    pub fn origin(&self) -> Option<GeoPoint> {
+        self.origin
+    }
+
+    /// Checks that a point is within the extent of the elevation data. `what` names it in the fault.
+    pub fn check_covers(&self, point: &Placed<GeoPoint>, what: &str) -> Result<(), Fault> {
+        if self.source.covers(**point) {
+            return Ok(());
+        }
+        let swapped = GeoPoint { lat: point.lon, lon: point.lat };
+        let extent = Area::around(self.source.outline().iter().map(|edge| [edge.lon, edge.lat].into()));
+        let help = match extent {
+            Some(Area { min, max }) if !(swapped.is_valid() && self.source.covers(swapped)) => {
+                format!(
+                    "the terrain spans lat {:.6} to {:.6} and lon {:.6} to {:.6}",
+                    min.y, max.y, min.x, max.x
+                )
+            }
+            _ => "latitude and longitude look swapped".into(),
+        };
+        Err(point.fault(format!("{what}, at {}, is off the terrain", **point)).help(help))
+    }
+
+    /// Reads the part of the site that is within the margin of the `needed` points, or all of it if there are none.
+    ///
+    /// Unless the site states its origin, that is the first needed point.
+    pub fn build(&self, needed: &[GeoPoint], warnings: &mut Vec<Fault>) -> Result<World, Faults> {
+        const DEFAULT_MARGIN: f64 = 300.0;
+        let origin = self.origin.or(needed.first().copied()).unwrap_or_else(|| self.source.outline()[0]);
+        let needed = Area::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
+        if needed.is_some_and(|area| area.outline(1).any(|corner| corner.coords.norm() > FLAT_EARTH_REACH)) {
+            let fault = self
+                .place
+                .fault("the mission reaches more than 50 km from its origin, too far for a flat world");
+            Err(fault.help("put `site.origin` in the middle of the routes, or split the mission"))?;
+        }
+        let wanted = needed.map(|area| area.grown(self.spec.margin.map_or(DEFAULT_MARGIN, |margin| *margin)));
+        let resolution = self.spec.resolution.map(|resolution| *resolution);
+        let built = elevation::build(self.source.as_ref(), origin, wanted, resolution, warnings);
+        let (frame, grid) = built.map_err(|fault| fault.or_at(&self.place))?;
+        Ok(World { frame, ground: Ground::new(grid) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::Point2;
+
+    use crate::fixtures::{Folder, HILL_TOP, hill};
+
+    /// Known fault: a file in degrees shows nothing, or comes out millimetres wide.
+    #[test]
+    fn one_hill_is_the_same_ground_in_every_crs() {
+        // Degrees, UTM far from its meridian, Web Mercator, and a state plane in US survey feet.
+        for (crs, cell) in [("EPSG:4326", 1e-5), ("EPSG:32616", 1.0), ("EPSG:3857", 1.5), ("EPSG:2264", 3.0)]
+        {
+            let folder = Folder::new();
+            folder.raster("dem.tif", crs, cell, hill);
+            let (world, _) = folder.build("{elevation: dem.tif, vertical_unit: m}").unwrap();
+            assert_eq!(world.frame.origin, HILL_TOP);
+            for point in [[0.0, 0.0], [40.0, 0.3], [-0.7, 55.0], [-33.3, -41.1]].map(Point2::from) {
+                let elevation = world.ground.at(point).unwrap().height + world.frame.elevation_m;
+                assert!((elevation - hill(point)).abs() < 0.01, "{crs} at {point}: {elevation}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_unknown_crs_is_refused_by_name() {
+        let folder = Folder::new();
+        folder.raster("dem.tif", "EPSG:32617", 1.0, hill);
+        assert!(
+            folder
+                .build("{elevation: dem.tif, crs: 'EPSG:999999'}")
+                .unwrap_err()
+                .contains("`EPSG:999999` is not a CRS")
+        );
+    }
+
+    #[test]
+    fn generated_ground_depends_on_its_seed_alone() {
+        let heights = |seed: u64| {
+            let site = format!(
+                "{{origin: {{lat: 35.1, lon: -79.1}}, generate: {{size: [90, 60], relief: 8, seed: {seed}}}}}"
+            );
+            let (world, _) = Folder::new().build(&site).unwrap();
+            assert_eq!(world.ground.base().size(), [91, 61]);
+            world.ground.base().heights().to_vec()
+        };
+        assert_eq!(heights(1), heights(1));
+        assert_ne!(heights(1), heights(2));
+    }
+}
