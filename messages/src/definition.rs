@@ -1,0 +1,118 @@
+//! One declaration gives a message its Rust type, its ROS name and its `.msg` text.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_big_array::BigArray;
+
+/// A type that a message's field can have.
+pub trait Field {
+    /// How the type is written in a `.msg` file.
+    fn ros_type() -> String;
+
+    /// Adds the name and `.msg` text of each message type in this one, itself first, once each.
+    fn describe(_definitions: &mut Vec<(String, String)>) {}
+}
+
+/// A ROS 2 message.
+pub trait Message: Field + Serialize + DeserializeOwned {
+    /// Such as `geometry_msgs/msg/Twist`.
+    const TYPE: &'static str;
+
+    /// The `.msg` text followed by that of every type it uses, as rosbag2 stores it.
+    fn definition() -> String {
+        let mut definitions = Vec::new();
+        Self::describe(&mut definitions);
+        let rule = "=".repeat(80);
+        let section = |(index, (name, text)): (usize, (String, String))| match index {
+            0 => text,
+            _ => format!("{rule}\nMSG: {name}\n{text}"),
+        };
+        definitions.into_iter().enumerate().map(section).collect()
+    }
+}
+
+/// A fixed number of `float64`, such as a covariance or a matrix, row by row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Floats<const N: usize>(#[serde(with = "BigArray")] pub [f64; N]);
+
+impl<const N: usize> Default for Floats<N> {
+    fn default() -> Self {
+        Self([0.0; N])
+    }
+}
+
+impl<const N: usize> Field for Floats<N> {
+    fn ros_type() -> String {
+        format!("float64[{N}]")
+    }
+}
+
+impl<T: Field> Field for Vec<T> {
+    fn ros_type() -> String {
+        format!("{}[]", T::ros_type())
+    }
+
+    fn describe(definitions: &mut Vec<(String, String)>) {
+        T::describe(definitions);
+    }
+}
+
+macro_rules! primitives {
+    ($($rust:ty => $ros:literal),+) => {$(
+        impl Field for $rust {
+            fn ros_type() -> String {
+                $ros.into()
+            }
+        }
+    )+};
+}
+
+primitives! {
+    bool => "bool", i8 => "int8", u8 => "uint8", u16 => "uint16", i32 => "int32", u32 => "uint32",
+    f32 => "float32", f64 => "float64", String => "string", serde_bytes::ByteBuf => "uint8[]"
+}
+
+/// Declares the messages of one ROS package. Fields must be in the order of the `.msg` file.
+macro_rules! messages {
+    ($package:literal: $($name:ident { $($field:ident: $type:ty),+ $(,)? })+) => {$(
+        #[doc = concat!("`", $package, "/msg/", stringify!($name), "`.")]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        pub struct $name {
+            $(#[doc = concat!("The ROS field `", stringify!($field), "`.")] pub $field: $type,)+
+        }
+
+        impl $crate::Message for $name {
+            const TYPE: &'static str = concat!($package, "/msg/", stringify!($name));
+        }
+
+        impl $crate::Field for $name {
+            fn ros_type() -> std::string::String {
+                concat!($package, "/", stringify!($name)).into()
+            }
+
+            fn describe(definitions: &mut Vec<(std::string::String, std::string::String)>) {
+                if definitions.iter().all(|(name, _)| *name != Self::ros_type()) {
+                    let lines = [$(format!("{} {}\n", <$type>::ros_type(), stringify!($field))),+];
+                    definitions.push((Self::ros_type(), lines.concat()));
+                    $(<$type>::describe(definitions);)+
+                }
+            }
+        }
+    )+};
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_definition_lists_each_type_once() {
+        let rule = "=".repeat(80);
+        let expected = format!(
+            "geometry_msgs/Vector3 linear\ngeometry_msgs/Vector3 angular\n\
+             {rule}\nMSG: geometry_msgs/Vector3\nfloat64 x\nfloat64 y\nfloat64 z\n"
+        );
+        assert_eq!(crate::geometry_msgs::Twist::definition(), expected);
+    }
+}

@@ -1,0 +1,33 @@
+//! What sensors measure, and pedals.
+
+use serde_bytes::ByteBuf;
+
+use crate::Floats;
+use crate::std_msgs::Header;
+
+messages! { "sensor_msgs":
+    PointField { name: String, offset: u32, datatype: u8, count: u32 }
+    PointCloud2 {
+        header: Header, height: u32, width: u32, fields: Vec<PointField>, is_bigendian: bool,
+        point_step: u32, row_step: u32, data: ByteBuf, is_dense: bool,
+    }
+    Image { header: Header, height: u32, width: u32, encoding: String, is_bigendian: u8, step: u32, data: ByteBuf }
+    RegionOfInterest { x_offset: u32, y_offset: u32, height: u32, width: u32, do_rectify: bool }
+    CameraInfo {
+        header: Header, height: u32, width: u32, distortion_model: String, d: Vec<f64>,
+        k: Floats<9>, r: Floats<9>, p: Floats<12>, binning_x: u32, binning_y: u32, roi: RegionOfInterest,
+    }
+    NavSatStatus { status: i8, service: u16 }
+    NavSatFix {
+        header: Header, status: NavSatStatus, latitude: f64, longitude: f64, altitude: f64,
+        position_covariance: Floats<9>, position_covariance_type: u8,
+    }
+    Joy { header: Header, axes: Vec<f32>, buttons: Vec<i32> }
+}
+
+impl PointField {
+    /// A value of `datatype`.
+    pub const UINT16: u8 = 4;
+    /// A value of `datatype`.
+    pub const FLOAT32: u8 = 7;
+}

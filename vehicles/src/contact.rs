@@ -1,0 +1,247 @@
+//! Bodies meeting the ground and each other. Tyres on the ground are not contacts in this sense.
+//!
+//! Contacts are rigid and inelastic, with Coulomb friction. They are found after each step and
+//! resolved by sequential impulses on each vehicle as one rigid body.
+
+use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
+use world::{Touch, World};
+
+use crate::Vehicle;
+
+/// Painted steel on soil, wood or steel: a middling handbook value.
+const FRICTION: f64 = 0.5;
+const ITERATIONS: usize = 12;
+
+/// What a vehicle ran into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Party {
+    /// The ground.
+    Ground,
+    /// The vehicle with this index.
+    Vehicle(usize),
+}
+
+/// A vehicle touching something during one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// The vehicle's index.
+    pub vehicle: usize,
+    /// What it touches. Two vehicles that touch make one contact, with the later as `other`.
+    pub other: Party,
+    /// Where, in the world.
+    pub point: Point3<f64>,
+    /// How fast the two were closing.
+    pub speed: f64,
+}
+
+/// Stops the vehicles where they have run into something during a step of `duration`, and says where.
+pub fn resolve_contacts(vehicles: &mut [Vehicle], world: &World, duration: f64) -> Vec<Contact> {
+    let mut constraints = find(vehicles, world, duration);
+    if constraints.is_empty() {
+        return Vec::new();
+    }
+    let mut bodies: Vec<Body> = vehicles.iter().map(Body::of).collect();
+    let contacts = constraints.iter().map(|constraint| constraint.contact(&bodies)).collect();
+    for _ in 0..ITERATIONS {
+        constraints.iter_mut().for_each(|constraint| constraint.stop(&mut bodies));
+    }
+    // The impulses should have acted from the start of the step; without this, a body at rest would creep.
+    bodies.iter_mut().for_each(|body| body.shift = body.kick.map(|kick| kick * duration));
+    for _ in 0..ITERATIONS {
+        constraints.iter().for_each(|constraint| constraint.separate(&mut bodies));
+    }
+    for (vehicle, body) in
+        vehicles.iter_mut().zip(&bodies).filter(|(_, body)| body.shift != [Vector3::zeros(); 2])
+    {
+        vehicle.jolt(body.centre, body.kick, body.shift);
+    }
+    contacts
+}
+
+fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
+    let mut constraints = Vec::new();
+    let mut touches = Vec::new();
+    let mut add = |vehicle, other, touches: &mut Vec<Touch>| {
+        constraints.extend(touches.drain(..).map(|touch| Constraint {
+            vehicle,
+            other,
+            touch,
+            impulse: Vector3::zeros(),
+        }));
+    };
+    for (index, vehicle) in vehicles.iter().enumerate() {
+        touch_ground(vehicle, world, duration, &mut touches);
+        add(index, Party::Ground, &mut touches);
+    }
+    for (first, second) in pairs_within_reach(vehicles) {
+        for (own_pose, own) in vehicles[first].solids() {
+            for (other_pose, other) in vehicles[second].solids() {
+                own.touch(&own_pose, other, &other_pose, &mut touches);
+            }
+        }
+        add(first, Party::Vehicle(second), &mut touches);
+    }
+    constraints
+}
+
+/// Sweeps from west to east, so that distant vehicles cost next to nothing.
+fn pairs_within_reach(vehicles: &[Vehicle]) -> Vec<(usize, usize)> {
+    let sphere = |(index, vehicle): (usize, &Vehicle)| {
+        (vehicle.motion().world_from_body.translation.vector, vehicle.model().hull.reach, index)
+    };
+    let mut spheres: Vec<_> = vehicles.iter().enumerate().map(sphere).collect();
+    spheres.sort_by(|a, b| (a.0.x - a.1).total_cmp(&(b.0.x - b.1)));
+    let mut pairs = Vec::new();
+    for (rank, (centre, reach, index)) in spheres.iter().enumerate() {
+        let beside = spheres[rank + 1..].iter().take_while(|other| other.0.x - other.1 <= centre.x + reach);
+        let near = beside.filter(|other| (other.0 - centre).norm() <= reach + other.1);
+        pairs.extend(near.map(|other| (other.2.min(*index), other.2.max(*index))));
+    }
+    pairs
+}
+
+fn touch_ground(vehicle: &Vehicle, world: &World, duration: f64, touches: &mut Vec<Touch>) {
+    let motion = vehicle.motion();
+    let (rotation, origin) =
+        (motion.world_from_body.rotation.to_rotation_matrix(), motion.world_from_body.translation);
+    let under = |point: Point3<f64>| world.ground.at(point.xy()).filter(|ground| ground.height > point.z);
+    for probe in &vehicle.model().hull.probes {
+        let point = origin * (rotation * probe);
+        let Some(mut ground) = under(point) else { continue };
+        // Push back through the face by which the point went in: a bumper that meets a bank is not lifted onto it.
+        let mut outside = point
+            - rotation * (motion.velocity + motion.angular_velocity.cross(&probe.coords)) * 2.0 * duration;
+        let mut inside = point;
+        if under(outside).is_none() {
+            for _ in 0..10 {
+                let middle = nalgebra::center(&outside, &inside);
+                match under(middle) {
+                    Some(found) => (inside, ground) = (middle, found),
+                    None => outside = middle,
+                }
+            }
+        }
+        let normal = ground.normal();
+        let depth = (Point3::new(inside.x, inside.y, ground.height) - point).dot(&normal);
+        touches.push(Touch { point, normal, depth });
+    }
+}
+
+/// A linear and an angular part, along the world's axes.
+pub(crate) type Screw = [Vector3<f64>; 2];
+
+/// A vehicle as the solver sees it.
+struct Body {
+    centre: Point3<f64>,
+    inverse_mass: f64,
+    inverse_inertia: Matrix3<f64>,
+    velocity: Screw,
+    /// The change of velocity so far.
+    kick: Screw,
+    /// The change of pose so far.
+    shift: Screw,
+}
+
+impl Body {
+    fn of(vehicle: &Vehicle) -> Self {
+        let (whole, motion) = (&vehicle.model().whole, vehicle.motion());
+        let Isometry3 { rotation, .. } = motion.world_from_body;
+        let axes = rotation.to_rotation_matrix();
+        let velocity = motion.velocity + motion.angular_velocity.cross(&whole.centre.coords);
+        Self {
+            centre: motion.world_from_body * whole.centre,
+            inverse_mass: 1.0 / whole.mass,
+            inverse_inertia: axes * whole.inverse_inertia * axes.transpose(),
+            velocity: [rotation * velocity, rotation * motion.angular_velocity],
+            kick: Screw::default(),
+            shift: Screw::default(),
+        }
+    }
+
+    fn at(&self, [linear, angular]: Screw, point: Point3<f64>) -> Vector3<f64> {
+        linear + angular.cross(&(point - self.centre))
+    }
+
+    fn response(&self, impulse: Vector3<f64>, point: Point3<f64>) -> Screw {
+        [impulse * self.inverse_mass, self.inverse_inertia * (point - self.centre).cross(&impulse)]
+    }
+}
+
+struct Constraint {
+    vehicle: usize,
+    other: Party,
+    touch: Touch,
+    /// On `vehicle`, so far.
+    impulse: Vector3<f64>,
+}
+
+impl Constraint {
+    /// The bodies that can move, each with the sign of the impulse on it.
+    fn sides(&self) -> impl Iterator<Item = (usize, f64)> + use<> {
+        let other = if let Party::Vehicle(other) = self.other { Some((other, -1.0)) } else { None };
+        [(self.vehicle, 1.0)].into_iter().chain(other)
+    }
+
+    fn relative(&self, bodies: &[Body], screw: impl Fn(&Body) -> Screw) -> Vector3<f64> {
+        self.sides()
+            .map(|(index, sign)| bodies[index].at(screw(&bodies[index]), self.touch.point) * sign)
+            .sum()
+    }
+
+    fn velocity(&self, bodies: &[Body]) -> Vector3<f64> {
+        self.relative(bodies, |body| body.velocity) + self.relative(bodies, |body| body.kick)
+    }
+
+    /// The relative speed that a unit impulse in a unit direction gives in that direction.
+    fn mobility(&self, bodies: &[Body], direction: Vector3<f64>) -> f64 {
+        let point = self.touch.point;
+        let of = |body: &Body| body.at(body.response(direction, point), point).dot(&direction);
+        self.sides().map(|(index, _)| of(&bodies[index])).sum()
+    }
+
+    fn apply(&self, bodies: &mut [Body], impulse: Vector3<f64>, screw: impl Fn(&mut Body) -> &mut Screw) {
+        for (index, sign) in self.sides() {
+            let [linear, angular] = bodies[index].response(impulse * sign, self.touch.point);
+            let sum = screw(&mut bodies[index]);
+            *sum = [sum[0] + linear, sum[1] + angular];
+        }
+    }
+
+    fn contact(&self, bodies: &[Body]) -> Contact {
+        let speed = (-self.velocity(bodies).dot(&self.touch.normal)).max(0.0);
+        Contact { vehicle: self.vehicle, other: self.other, point: self.touch.point, speed }
+    }
+
+    fn stop(&mut self, bodies: &mut [Body]) {
+        let normal = self.touch.normal;
+        let mut friction = self.impulse - normal * self.impulse.dot(&normal);
+        let closing = -self.velocity(bodies).dot(&normal);
+        let push = (self.impulse.dot(&normal) + closing / self.mobility(bodies, normal)).max(0.0);
+        self.set_impulse(bodies, normal * push + friction);
+
+        let velocity = self.velocity(bodies);
+        let sliding = velocity - normal * velocity.dot(&normal);
+        if let Some(direction) = sliding.try_normalize(1e-12) {
+            friction -= sliding / self.mobility(bodies, direction);
+        }
+        self.set_impulse(bodies, normal * push + friction.cap_magnitude(FRICTION * push));
+    }
+
+    fn set_impulse(&mut self, bodies: &mut [Body], impulse: Vector3<f64>) {
+        self.apply(bodies, impulse - self.impulse, |body| &mut body.kick);
+        self.impulse = impulse;
+    }
+
+    /// Moves the bodies apart without changing their speeds, so that overlap is not turned into energy.
+    fn separate(&self, bodies: &mut [Body]) {
+        /// Overlap that is left, so that a body at rest keeps touching.
+        const SLOP: f64 = 1e-3;
+        const LARGEST_SHIFT: f64 = 0.05;
+        let normal = self.touch.normal;
+        let overlap = (self.touch.depth - SLOP).min(LARGEST_SHIFT)
+            - self.relative(bodies, |body| body.shift).dot(&normal);
+        if overlap > 0.0 {
+            self.apply(bodies, normal * overlap / self.mobility(bodies, normal), |body| &mut body.shift);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! A table of measured points, read with straight lines between them.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use serde::Deserialize;
+
+/// `Y` against `X`, written as a list of `[x, y]` with `x` rising.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Vec<(X, Y)>")]
+#[serde(bound = "X: Deserialize<'de> + Deref<Target = f64>, Y: Deserialize<'de> + Deref<Target = f64>")]
+pub struct Curve<X, Y> {
+    points: Vec<(f64, f64)>,
+    quantities: PhantomData<(X, Y)>,
+}
+
+impl<X: Deref<Target = f64>, Y: Deref<Target = f64>> TryFrom<Vec<(X, Y)>> for Curve<X, Y> {
+    type Error = &'static str;
+
+    fn try_from(points: Vec<(X, Y)>) -> Result<Self, Self::Error> {
+        let points: Vec<_> = points.iter().map(|(x, y)| (**x, **y)).collect();
+        if points.last().is_none_or(|last| last.0 <= 0.0) || !points.is_sorted_by(|a, b| a.0 < b.0) {
+            return Err(
+                "a curve is a list of `[x, y]` points whose x rises from each to the next, to above zero",
+            );
+        }
+        Ok(Self { points, quantities: PhantomData })
+    }
+}
+
+impl<X, Y> Curve<X, Y> {
+    /// The value at `x`, level beyond both ends.
+    pub fn held(&self, x: f64) -> f64 {
+        self.through_origin(x.clamp(self.points[0].0, self.end()))
+    }
+
+    /// The value at `x`, on a curve that starts at the origin and runs straight on past its end.
+    pub fn through_origin(&self, x: f64) -> f64 {
+        let next = self.points.iter().position(|point| point.0 > x).unwrap_or(self.points.len() - 1);
+        let (from, to) =
+            (next.checked_sub(1).map_or((0.0, 0.0), |index| self.points[index]), self.points[next]);
+        from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)
+    }
+
+    /// The last point's `x`.
+    pub fn end(&self) -> f64 {
+        self.points[self.points.len() - 1].0
+    }
+}
