@@ -1,0 +1,70 @@
+//! What the user sees: results on standard output, and everything else on standard error.
+
+use std::fmt::Display;
+use std::io::{Write, stderr, stdout};
+
+use ::console::style;
+use assessment::{Report, Verdict};
+use input::Faults;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Status;
+
+/// A closed pipe is no reason to lose a run, so errors in printing are passed over.
+#[derive(Clone, Copy)]
+pub struct Console {
+    pub json: bool,
+}
+
+impl Console {
+    /// Prints a command's result: `document` with `--json`, and `text` without.
+    pub fn result(self, document: &impl Serialize, text: impl Display) {
+        _ = match self.json {
+            true => writeln!(
+                stdout(),
+                "{}",
+                serde_json::to_string_pretty(document).expect("results have string keys")
+            ),
+            false => writeln!(stdout(), "{text}"),
+        };
+    }
+
+    pub fn note(self, message: impl Display) {
+        _ = writeln!(stderr(), "{message}");
+    }
+
+    pub fn warn(self, message: impl Display) {
+        self.note(format_args!("{} {message}", style("warning:").for_stderr().yellow().bold()));
+    }
+
+    pub fn faults(self, faults: &Faults) {
+        for fault in faults.as_slice() {
+            self.note(format_args!("{} {fault}", style("error:").for_stderr().red().bold()));
+        }
+        if self.json {
+            self.result(&json!({ "errors": faults }), "");
+        }
+    }
+
+    /// Prints a report, and gives the exit status of its verdict.
+    pub fn report(self, report: &Report) -> Status {
+        let (word, status) = match report.verdict {
+            Verdict::Pass => (style("PASS").green(), Status::Passed),
+            Verdict::Fail => (style("FAIL").red(), Status::Failed),
+            Verdict::Invalid => (style("INVALID").yellow(), Status::Invalid),
+        };
+        let mut verdict = format!("{} after {:.1} s", word.bold(), report.sim_time_s);
+        verdict.extend(report.reasons.iter().map(|reason| format!("\n  - {reason}")));
+        let aids = if report.aids.is_empty() { "none".into() } else { report.aids.join(", ") };
+        let mut text = format!("{} (seed {}; aids: {aids})\n\n", style(&report.mission).bold(), report.seed);
+        if report.sim_time_s > 0.0 {
+            text += &format!("{}\n\n", report.table());
+        }
+        self.result(report, text + &verdict);
+        if self.json {
+            self.note(verdict);
+        }
+        status
+    }
+}

@@ -1,0 +1,69 @@
+//! The `fieldtrial` command.
+
+mod check;
+mod console;
+mod mission_args;
+mod run;
+mod score;
+mod snapshot;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use input::Faults;
+
+use crate::console::Console;
+
+/// A proving ground for autonomy software: from GIS files to a verdict.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 passed, 1 a criterion failed, 2 bad input or usage, 3 the run was invalid."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document; progress and messages go to standard error
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a mission and score it
+    Run(run::Args),
+    /// Find what is wrong with a mission, without running it
+    Check(check::Args),
+    /// Score a past run again, from its folder
+    Score(score::Args),
+    /// Save what a vehicle's camera sees, as a PNG
+    Snapshot(snapshot::Args),
+}
+
+/// The exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    Invalid = 3,
+}
+
+/// What a command ends with. Faults are bad input.
+type Outcome = Result<Status, Faults>;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console { json: cli.json };
+    let outcome = match cli.command {
+        Command::Run(args) => run::execute(&args, console),
+        Command::Check(args) => check::execute(&args, console),
+        Command::Score(args) => score::execute(&args, console),
+        Command::Snapshot(args) => snapshot::execute(&args, console),
+    };
+    let status = outcome.unwrap_or_else(|faults| {
+        console.faults(&faults);
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

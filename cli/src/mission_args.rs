@@ -1,0 +1,43 @@
+//! The arguments that name a mission, and others that several commands share.
+
+use std::path::PathBuf;
+
+use input::units::TIME;
+use input::{Fault, Faults};
+use missions::Mission;
+
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct MissionArgs {
+    /// A mission file, or the name of a bundled mission
+    mission: PathBuf,
+    /// Change a key of the mission, such as vehicles.ugv.speed=20km/h
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    settings: Vec<String>,
+    /// What all randomness comes from [default: the mission's, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads to compute with; the result is the same for any number [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl MissionArgs {
+    /// Loads the mission and shows its warnings.
+    pub fn load(&self, console: Console) -> Result<Mission, Faults> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        pool.build_global()
+            .map_err(|error| Fault::new(format!("cannot start threads: {error}")).help("lower --threads"))?;
+        let settings: Vec<String> =
+            self.settings.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect();
+        let mission = Mission::load(&self.mission, &settings)?;
+        mission.warnings.iter().for_each(|warning| console.warn(warning));
+        Ok(mission)
+    }
+}
+
+/// Parses a time such as `90`, `90s` or `1.5 min`.
+pub fn seconds(text: &str) -> Result<f64, Fault> {
+    TIME.parse(text, 0.0..=1e8)
+}

@@ -1,0 +1,64 @@
+//! The process of the stack under test.
+
+use std::fs::File;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use record::RunFolder;
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+
+use super::Invalid;
+
+/// How long the stack has to heed each signal.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// A shell command and all that it starts, in a process group of their own. Dropping it stops them.
+pub struct Stack {
+    shell: Child,
+    /// Once the whole group has ended. Its id may then be reused, and is not signalled again.
+    ended: Option<ExitStatus>,
+}
+
+impl Stack {
+    pub fn start(command: &str, folder: &RunFolder) -> Result<Self, Invalid> {
+        let spawn = || {
+            let log = File::create(folder.stack_log())?;
+            Command::new("sh")
+                .args(["-c", command])
+                .stdin(Stdio::null())
+                .stdout(log.try_clone()?)
+                .stderr(log)
+                .process_group(0)
+                .spawn()
+        };
+        Ok(Self {
+            shell: spawn().map_err(|error| format!("the stack could not be started: {error}"))?,
+            ended: None,
+        })
+    }
+
+    /// How the command ended, once all that it started has ended too.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        if self.ended.is_none() {
+            let status = self.shell.try_wait().ok()??;
+            self.ended = test_kill_process_group(Pid::from_child(&self.shell)).is_err().then_some(status);
+        }
+        self.ended
+    }
+}
+
+impl Drop for Stack {
+    /// ROS nodes and launch files expect Ctrl-C, so that comes first.
+    fn drop(&mut self) {
+        for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
+            let deadline = Instant::now() + GRACE;
+            if self.exit_status().is_none() {
+                _ = kill_process_group(Pid::from_child(&self.shell), signal);
+            }
+            while self.exit_status().is_none() && Instant::now() < deadline {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+    }
+}

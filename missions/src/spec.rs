@@ -1,0 +1,52 @@
+//! The keys of a mission file.
+
+use indexmap::IndexMap;
+use input::{Either, Placed, quantity};
+use sensors::SensorSpec;
+use serde::Deserialize;
+use terrain_data::{Position, SiteSpec};
+
+use crate::Renames;
+
+quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
+quantity!(pub(crate) Speed: SPEED, 0.05..=50.0);
+quantity!(pub(crate) Reach: LENGTH, 0.1..=500.0);
+quantity!(pub(crate) Timeout: TIME, 0.02..=60.0);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MissionSpec {
+    /// Checked before decoding.
+    #[serde(rename = "version")]
+    _version: f64,
+    pub name: Option<String>,
+    pub seed: Option<u64>,
+    pub site: Placed<SiteSpec>,
+    pub vehicles: Placed<IndexMap<String, Placed<VehicleSpec>>>,
+    pub time_limit: TimeLimit,
+    #[serde(default)]
+    pub ros: Renames,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct VehicleSpec {
+    pub model: Placed<String>,
+    pub driver: Driver,
+    #[serde(default)]
+    pub sensors: Vec<Placed<SensorSpec>>,
+    pub route: Placed<Either<String, Vec<Placed<Position>>>>,
+    pub speed: Speed,
+    pub reach: Option<Reach>,
+    pub command_timeout: Option<Timeout>,
+}
+
+/// Who drives a vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Driver {
+    /// The built-in driver follows the route.
+    Waypoint,
+    /// The stack under test sends commands.
+    Ros,
+}

@@ -1,0 +1,168 @@
+//! One vehicle of a mission, from its keys to its place at the start.
+
+use std::sync::Arc;
+
+use input::{Either, Fault, Faults, Place, Placed};
+use sensors::{Kind, Mounts, Sensor, SensorSpec};
+use terrain_data::{Position, Site, routes};
+use vehicles::{Model, Vehicle};
+use world::{GeoPoint, Route, Tick, World};
+
+use crate::spec::VehicleSpec;
+use crate::{Driver, placement};
+
+/// In metres.
+const DEFAULT_REACH: f64 = 3.0;
+/// In seconds: what ROS 2's own drive controllers use.
+const DEFAULT_COMMAND_TIMEOUT: f64 = 0.5;
+
+/// A vehicle and its task.
+pub struct VehiclePlan {
+    /// Fit for use in a ROS name.
+    pub name: String,
+    /// Where the mission describes it.
+    pub place: Place,
+    /// Parked at the route's first point, facing the second.
+    pub start: Vehicle,
+    /// Who drives it.
+    pub driver: Driver,
+    /// What it carries.
+    pub sensors: Vec<MountedSensor>,
+    /// What it must drive.
+    pub route: Route,
+    /// The speed to aim for.
+    pub speed: f64,
+    /// How near it must pass each waypoint.
+    pub reach: f64,
+    /// How long a command from outside holds.
+    pub command_timeout: Tick,
+}
+
+/// A sensor, with a name that no other on its vehicle has.
+pub struct MountedSensor {
+    /// Fit for use in a ROS name.
+    pub name: String,
+    /// The sensor.
+    pub sensor: Sensor,
+}
+
+/// All of a vehicle that can be known without the ground.
+pub(crate) struct Equipment<'a> {
+    name: &'a str,
+    spec: &'a Placed<VehicleSpec>,
+    model: Arc<Model>,
+    sensors: Vec<MountedSensor>,
+    pub waypoints: Vec<Placed<GeoPoint>>,
+}
+
+impl<'a> Equipment<'a> {
+    /// `site` is `None` if it has faults of its own.
+    pub fn gather(
+        name: &'a String,
+        spec: &'a Placed<VehicleSpec>,
+        site: Option<&Site>,
+    ) -> Result<Self, Faults> {
+        let mut faults = Faults::default();
+        faults.keep(check_name(name, &spec.place));
+        let model = faults.keep(Model::load(&spec.model));
+        let sensors = model.as_ref().and_then(|model| faults.keep(mount(&spec.sensors, model)));
+        let waypoints = faults.keep(waypoints(spec, site));
+        let parts = model.zip(sensors).zip(waypoints);
+        faults.or_value(parts.map(|((model, sensors), waypoints)| Self {
+            name,
+            spec,
+            model,
+            sensors,
+            waypoints,
+        }))
+    }
+
+    pub fn place(self, world: &World) -> Result<VehiclePlan, Fault> {
+        let reach = self.spec.reach.map_or(DEFAULT_REACH, |reach| *reach);
+        let placed = placement::lay_route(&self.waypoints, reach, self.model, world);
+        let (route, start) = placed.map_err(|fault| fault.or_at(&self.spec.route.place))?;
+        Ok(VehiclePlan {
+            name: self.name.to_owned(),
+            place: self.spec.place.clone(),
+            start,
+            driver: self.spec.driver,
+            sensors: self.sensors,
+            route,
+            speed: *self.spec.speed,
+            reach,
+            command_timeout: Tick::from_seconds(
+                self.spec.command_timeout.map_or(DEFAULT_COMMAND_TIMEOUT, |time| *time),
+            ),
+        })
+    }
+}
+
+fn waypoints(spec: &VehicleSpec, site: Option<&Site>) -> Result<Vec<Placed<GeoPoint>>, Faults> {
+    let mut faults = Faults::default();
+    let points = match (&spec.route.value, site) {
+        (Either::Short(file), _) => {
+            let file = Placed { value: file.clone(), place: spec.route.place.clone() };
+            routes::read(&file.path()).map_err(|fault| fault.or_at(&file.place))?
+        }
+        (Either::Long(positions), Some(site)) => {
+            let resolve = |position: &Placed<Position>| {
+                let value = faults.keep(Position::resolve(position, site.origin()))?;
+                Some(Placed { value, place: position.place.clone() })
+            };
+            positions.iter().filter_map(resolve).collect()
+        }
+        (Either::Long(_), None) => return Err(faults),
+    };
+    if let Some(site) = site {
+        // A route in the wrong place has many points off the terrain, for one reason.
+        let check = |(number, point)| site.check_covers(point, &format!("point {number} of the route"));
+        faults.keep((1..).zip(&points).try_for_each(check));
+    }
+    if points.len() < 2 && faults.as_slice().is_empty() {
+        faults.push(
+            spec.route
+                .fault("a route needs at least two points")
+                .help("it starts at the first, facing the second"),
+        );
+    }
+    faults.or_value(Some(points))
+}
+
+fn mount(specs: &[Placed<SensorSpec>], model: &Model) -> Result<Vec<MountedSensor>, Faults> {
+    let places = &model.spec().mounts;
+    let [roof, front] = [places.roof, places.front].map(|offsets| offsets.map(|offset| *offset).into());
+    let mut faults = Faults::default();
+    let mut mounted: Vec<MountedSensor> = Vec::new();
+    for spec in specs {
+        let Some(sensor) = faults.keep(SensorSpec::build(spec, &Mounts { roof, front })) else { continue };
+        let name = sensor
+            .name
+            .as_ref()
+            .map_or_else(|| default_name(sensor.kind, &mounted), |name| name.value.clone());
+        faults.keep(check_name(&name, &spec.place));
+        if mounted.iter().any(|other| other.name == name) {
+            faults
+                .push(spec.fault(format!("two sensors are named `{name}`")).help("give one another `name`"));
+        }
+        mounted.push(MountedSensor { name, sensor });
+    }
+    faults.or_value(Some(mounted))
+}
+
+/// `lidar`, then `lidar_2`, and so on.
+fn default_name(kind: Kind, before: &[MountedSensor]) -> String {
+    match before.iter().filter(|other| other.sensor.kind == kind).count() {
+        0 => kind.default_name().into(),
+        count => format!("{}_{}", kind.default_name(), count + 1),
+    }
+}
+
+fn check_name(name: &str, place: &Place) -> Result<(), Fault> {
+    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_plain && name.starts_with(|first: char| first.is_ascii_alphabetic()) && name.len() <= 64 {
+        return Ok(());
+    }
+    Err(place
+        .fault(format!("`{name}` cannot be part of a ROS name"))
+        .help("use up to 64 letters, digits and underscores, starting with a letter"))
+}

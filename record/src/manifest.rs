@@ -1,0 +1,70 @@
+//! `run.json`: the terms that a run is assessed on.
+
+use serde::{Deserialize, Serialize};
+use world::{LocalFrame, Route};
+
+use crate::{Error, RunFolder};
+
+/// Of the folder as a whole: this file and the record beside it.
+const FORMAT_VERSION: u32 = 1;
+
+/// What was asked of the vehicles, written before the run starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The mission's name.
+    pub mission: String,
+    /// What the run's randomness came from.
+    pub seed: u64,
+    /// Of all positions in the run.
+    pub origin: LocalFrame,
+    /// The time allowed.
+    pub time_limit_s: f64,
+    /// One for each vehicle. Entries of the record count vehicles in this order.
+    pub tasks: Vec<Task>,
+    /// The help that the mission gives from its start.
+    pub aids: Vec<String>,
+    /// What was assumed or mended in the input.
+    pub warnings: Vec<String>,
+}
+
+/// What one vehicle was asked to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    /// Its name.
+    pub vehicle: String,
+    /// In metres east and north.
+    pub route: Route,
+    /// The speed to aim for, in m/s.
+    pub speed: f64,
+    /// How near each waypoint must be passed, in metres.
+    pub reach: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Manifest {
+    pub(crate) fn write(&self, folder: &RunFolder) -> Result<(), Error> {
+        let json = serde_json::to_vec(&Versioned { version: FORMAT_VERSION, content: self });
+        folder.write_whole(&folder.manifest(), &json.map_err(Error::at(&folder.manifest()))?)
+    }
+
+    pub(crate) fn read(folder: &RunFolder) -> Result<Self, Error> {
+        let path = folder.manifest();
+        let bytes = std::fs::read(&path)
+            .map_err(|error| Error::at(&path)(format!("{error}; is this a run's folder?")))?;
+        let stored: Versioned<serde_json::Value> =
+            serde_json::from_slice(&bytes).map_err(Error::at(&path))?;
+        if stored.version > FORMAT_VERSION {
+            return Err(Error::at(&path)(format!(
+                "this run is of version {}; upgrade fieldtrial to read it",
+                stored.version
+            )));
+        }
+        serde_json::from_value(stored.content).map_err(Error::at(&path))
+    }
+}

@@ -1,0 +1,100 @@
+//! Reads a record from start to end, holding little of it at a time.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Read};
+
+use mcap::records::Record;
+use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
+use messages::nav_msgs::Odometry;
+use messages::{decode, std_msgs};
+use world::{Motion, Tick};
+
+use crate::writer::{EVENT_TOPIC, truth_topic};
+use crate::{Entry, Error, Manifest, RunFolder};
+
+/// The entries of a record, in order. They stop at the first damage, and so without [`crate::Event::Ended`].
+pub struct Reader {
+    manifest: Manifest,
+    file: BufReader<File>,
+    mcap: LinearReader,
+    channels: BTreeMap<u16, Channel>,
+}
+
+enum Channel {
+    Truth(usize),
+    Events,
+}
+
+impl Reader {
+    /// Opens the record in a run's folder.
+    pub fn open(folder: &RunFolder) -> Result<Self, Error> {
+        /// Far more than the writer puts in one piece, and little enough to allocate for a damaged length.
+        const LONGEST_PIECE: usize = 256 << 20;
+        let manifest = Manifest::read(folder)?;
+        let file = BufReader::new(File::open(folder.record()).map_err(Error::at(&folder.record()))?);
+        let options = LinearReaderOptions::default()
+            .with_prevalidate_chunk_crcs(true)
+            .with_record_length_limit(LONGEST_PIECE);
+        Ok(Self { manifest, file, mcap: LinearReader::new_with_options(options), channels: BTreeMap::new() })
+    }
+
+    /// What the run was asked to do.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+}
+
+impl Iterator for Reader {
+    type Item = (Tick, Entry);
+
+    fn next(&mut self) -> Option<(Tick, Entry)> {
+        loop {
+            let record = match self.mcap.next_event()?.ok()? {
+                LinearReadEvent::Record { opcode, data } => mcap::parse_record(opcode, data).ok()?,
+                LinearReadEvent::ReadRequest(wanted) => {
+                    let count = self.file.read(self.mcap.insert(wanted)).ok()?;
+                    self.mcap.notify_read(count);
+                    continue;
+                }
+            };
+            match record {
+                Record::Channel(channel) => {
+                    let vehicle = self
+                        .manifest
+                        .tasks
+                        .iter()
+                        .position(|task| truth_topic(&task.vehicle) == channel.topic);
+                    let kind = vehicle
+                        .map(Channel::Truth)
+                        .or((channel.topic == EVENT_TOPIC).then_some(Channel::Events));
+                    self.channels.extend(kind.map(|kind| (channel.id, kind)));
+                }
+                Record::Message { header, data } => {
+                    if let Some(channel) = self.channels.get(&header.channel_id) {
+                        return Some((Tick::from_nanoseconds(header.log_time), channel.entry(&data)?));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Channel {
+    fn entry(&self, bytes: &[u8]) -> Option<Entry> {
+        match *self {
+            Self::Events => {
+                serde_json::from_str(&decode::<std_msgs::String>(bytes).ok()?.data).ok().map(Entry::Event)
+            }
+            Self::Truth(vehicle) => {
+                let Odometry { pose, twist, .. } = decode(bytes).ok()?;
+                let (velocity, angular_velocity) = (twist.twist.linear.into(), twist.twist.angular.into());
+                Some(Entry::State {
+                    vehicle,
+                    motion: Motion { world_from_body: pose.pose.into(), velocity, angular_velocity },
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Writes the record, as MCAP with ROS 2 messages.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::PathBuf;
+
+use mcap::records::MessageHeader;
+use mcap::{McapResult, WriteOptions};
+use messages::nav_msgs::Odometry;
+use messages::std_msgs::{self, Header};
+use messages::{Message, encode};
+use world::{Motion, Tick};
+
+use crate::{Entry, Error, Manifest, RunFolder, Sink};
+
+/// Events are JSON in a `std_msgs/String`.
+pub(crate) const EVENT_TOPIC: &str = "/events";
+/// A crash loses no more of the run than this.
+const FLUSH_INTERVAL: Tick = Tick(10 * Tick::PER_SECOND);
+
+pub(crate) fn truth_topic(vehicle: &str) -> String {
+    format!("/truth/{vehicle}")
+}
+
+/// A record being written. Its times are the mission's.
+pub struct Writer {
+    path: PathBuf,
+    mcap: mcap::Writer<BufWriter<File>>,
+    event_channel: u16,
+    /// Each vehicle's channel and frame.
+    vehicles: Vec<(u16, String)>,
+    last_flush: Tick,
+}
+
+impl Writer {
+    /// Writes the manifest and starts the record.
+    pub fn create(folder: &RunFolder, manifest: &Manifest) -> Result<Self, Error> {
+        manifest.write(folder)?;
+        let path = folder.record();
+        let file = BufWriter::new(File::create_new(&path).map_err(Error::at(&path))?);
+        let start = || -> McapResult<Self> {
+            let mut mcap = WriteOptions::new().profile("ros2").compression_threads(0).create(file)?;
+            let event_channel = add_channel::<std_msgs::String>(&mut mcap, EVENT_TOPIC)?;
+            let vehicles = manifest.tasks.iter().map(|task| {
+                Ok((
+                    add_channel::<Odometry>(&mut mcap, &truth_topic(&task.vehicle))?,
+                    format!("{}/base_link", task.vehicle),
+                ))
+            });
+            let vehicles = vehicles.collect::<McapResult<_>>()?;
+            Ok(Self { path: path.clone(), mcap, event_channel, vehicles, last_flush: Tick(0) })
+        };
+        start().map_err(Error::at(&path))
+    }
+
+    /// Writes the index and closes the file.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.mcap.finish().map_err(Error::at(&self.path))?;
+        self.mcap.into_inner().into_inner().map(drop).map_err(Error::at(&self.path))
+    }
+}
+
+fn add_channel<M: Message>(mcap: &mut mcap::Writer<BufWriter<File>>, topic: &str) -> McapResult<u16> {
+    let schema = mcap.add_schema(M::TYPE, "ros2msg", M::definition().as_bytes())?;
+    mcap.add_channel(schema, topic, "cdr", &BTreeMap::new())
+}
+
+impl Sink for Writer {
+    fn write(&mut self, tick: Tick, entry: Entry) -> Result<(), Error> {
+        let time = tick.nanoseconds();
+        let (channel_id, bytes) = match entry {
+            Entry::State { vehicle, motion: Motion { world_from_body, velocity, angular_velocity } } => {
+                let (channel, frame) = &self.vehicles[vehicle];
+                (
+                    *channel,
+                    encode(&Odometry::exact(
+                        Header::new(time, "map"),
+                        frame,
+                        world_from_body,
+                        velocity,
+                        angular_velocity,
+                    )),
+                )
+            }
+            Entry::Event(event) => {
+                let data = serde_json::to_string(&event).map_err(Error::at(&self.path))?;
+                (self.event_channel, encode(&std_msgs::String { data }))
+            }
+        };
+        let header = MessageHeader { channel_id, sequence: 0, log_time: time, publish_time: time };
+        self.mcap.write_to_known_channel(&header, &bytes).map_err(Error::at(&self.path))?;
+        if tick >= self.last_flush + FLUSH_INTERVAL {
+            self.last_flush = tick;
+            self.mcap.flush().map_err(Error::at(&self.path))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,35 @@
+//! The terms of a mission, as its record states them.
+
+use missions::{Driver, Mission, VehiclePlan};
+use record::{Manifest, Task};
+use sensors::Kind;
+
+use crate::driver::BUILT_IN_DRIVER;
+
+/// What a run of this mission is to be assessed on.
+pub fn manifest(mission: &Mission) -> Manifest {
+    let task = |plan: &VehiclePlan| Task {
+        vehicle: plan.name.clone(),
+        route: plan.route.clone(),
+        speed: plan.speed,
+        reach: plan.reach,
+    };
+    Manifest {
+        mission: mission.name.clone(),
+        seed: mission.seed,
+        origin: mission.world.frame,
+        time_limit_s: mission.time_limit.seconds(),
+        tasks: mission.vehicles.iter().map(task).collect(),
+        aids: mission.vehicles.iter().flat_map(aids).map(String::from).collect(),
+        warnings: mission.warnings.iter().map(|warning| warning.message.clone()).collect(),
+    }
+}
+
+/// The built-in driver steers by true state, with or without an odometry sensor.
+fn aids(plan: &VehiclePlan) -> impl Iterator<Item = &'static str> {
+    let is_built_in = plan.driver == Driver::Waypoint;
+    let has_odometry = plan.sensors.iter().any(|mounted| mounted.sensor.kind == Kind::Odometry);
+    [is_built_in.then_some(BUILT_IN_DRIVER), (is_built_in || has_odometry).then_some("ideal_odometry")]
+        .into_iter()
+        .flatten()
+}

@@ -1,0 +1,148 @@
+use messages::geometry_msgs::{self, PoseStamped};
+use messages::sensor_msgs::Joy;
+use messages::std_msgs::Header;
+use messages::{Message, encode};
+use missions::Mission;
+use record::{Ending, Entry, Event};
+use vehicles::{Controls, Twist};
+use world::{Motion, Tick};
+
+use crate::ros::Interface;
+use crate::{Command, Simulation};
+
+type Record = Vec<(Tick, Entry)>;
+
+/// A vehicle that takes commands, with 400 m of level route ahead of it to the east.
+fn mission(settings: &[&str]) -> Mission {
+    let level = ["site.generate={size: [900, 200]}", "vehicles.ugv.route=[{x: 0, y: 0}, {x: 400, y: 0}]"];
+    let commanded = ["vehicles.ugv.driver=ros", "vehicles.ugv.sensors=[odometry]"];
+    let settings: Vec<String> =
+        level.iter().chain(&commanded).chain(settings).map(|setting| setting.to_string()).collect();
+    Mission::load("first_drive".as_ref(), &settings).unwrap()
+}
+
+/// Runs to the end, with the command that `stack` gives at each time.
+fn run(mission: &Mission, stack: impl Fn(f64) -> Option<Command>) -> Record {
+    let mut simulation = Simulation::new(mission, Vec::new()).unwrap();
+    while simulation.ending().is_none() {
+        stack(simulation.tick().seconds()).into_iter().for_each(|command| simulation.command(0, command));
+        simulation.step().unwrap();
+    }
+    let ending = simulation.ending().cloned().unwrap();
+    simulation.finish(ending).unwrap()
+}
+
+fn motions(record: &Record) -> Vec<Motion> {
+    record
+        .iter()
+        .filter_map(
+            |(_, entry)| if let Entry::State { vehicle: 0, motion } = entry { Some(*motion) } else { None },
+        )
+        .collect()
+}
+
+fn events(record: &Record) -> Vec<&Event> {
+    let events = record
+        .iter()
+        .filter_map(|(_, entry)| if let Entry::Event(event) = entry { Some(event) } else { None });
+    events.filter(|event| !matches!(event, Event::Command { .. })).collect()
+}
+
+#[test]
+fn commands_that_stop_coming_bring_the_vehicle_to_a_halt() {
+    let mission = mission(&["time_limit=15 s"]);
+    for command in [
+        Command::Twist(Twist { speed: 8.0, yaw_rate: 0.0 }),
+        Command::Pedals(Controls { throttle: 0.7, ..Controls::default() }),
+    ] {
+        let motions = motions(&run(&mission, |time| (time < 6.0).then_some(command)));
+        assert!(motions[320].velocity.x > 7.5, "the command holds for half a second");
+        assert!(motions[550..].iter().all(|motion| motion.velocity.norm() < 0.02));
+    }
+}
+
+#[test]
+fn one_goal_is_driven_to_and_counts_as_an_aid() {
+    let record =
+        run(&mission(&["time_limit=40 s"]), |time| (time == 0.0).then_some(Command::Goal([-30.0, 25.0])));
+    let last = *motions(&record).last().unwrap();
+    assert!(
+        (last.position() - nalgebra::Point2::new(-30.0, 25.0)).norm() < 3.0 && last.velocity.norm() < 0.01
+    );
+    assert_eq!(*events(&record)[0], Event::Aid { name: "built_in_driver".into() });
+}
+
+#[test]
+fn driving_off_the_edge_ends_the_run() {
+    let record = run(&mission(&[]), |_| Some(Command::Twist(Twist { speed: -5.0, yaw_rate: 0.02 })));
+    assert!(matches!(
+        events(&record)[..],
+        [Event::LeftSite { vehicle: 0 }, Event::Ended { ending: Ending::VehicleLost, .. }]
+    ));
+}
+
+#[test]
+fn pushing_another_vehicle_is_one_collision_for_each() {
+    let parked =
+        "vehicles.other={model: fed_alpha, driver: ros, speed: 1, route: [{x: 12, y: 0}, {x: 90, y: 0}]}";
+    let record = run(&mission(&[parked, "time_limit=20 s"]), |_| {
+        Some(Command::Twist(Twist { speed: 2.0, yaw_rate: 0.0 }))
+    });
+    let [Event::Collision { vehicle: 0, other, speed, .. }, Event::Collision { vehicle: 1, .. }, _] =
+        events(&record)[..]
+    else {
+        panic!("{:?}", events(&record))
+    };
+    assert!(other == "`other`" && (speed - 2.0).abs() < 0.1);
+}
+
+/// Known fault: changing the sensors changes how vehicles move.
+#[test]
+fn a_sensor_changes_the_digest_but_not_the_motion() {
+    let drive =
+        |sensors| run(&mission(&["vehicles.ugv.driver=waypoint", "time_limit=2 s", sensors]), |_| None);
+    let (plain, seeing) =
+        (drive("vehicles.ugv.sensors=[]"), drive("vehicles.ugv.sensors=[{lidar: {rate: 7 Hz}}]"));
+    assert_eq!(motions(&plain), motions(&seeing));
+    assert_ne!(plain.last(), seeing.last());
+}
+
+#[test]
+fn topics_and_frames_can_be_renamed_but_not_confused() {
+    let renamed = mission(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}"]);
+    assert_eq!(Interface::new(&renamed).unwrap().inputs[0].topic, "/cmd_vel");
+    for (renames, said) in [
+        ("ros={topics: {/ugv/cmd_val: /cmd_vel}}", "did you mean `/ugv/cmd_vel`?"),
+        ("ros={topics: {/ugv/odom: odom}}", "`odom` cannot name a topic"),
+        ("ros={frames: {ugv/odom: map}}", "two frames would be named `map`"),
+    ] {
+        assert!(Interface::new(&mission(&[renames])).err().unwrap().to_string().contains(said), "{renames}");
+    }
+}
+
+#[test]
+fn messages_become_commands_or_are_refused() {
+    fn command<M: Message>(message: &M) -> Result<Command, String> {
+        let facing_north =
+            nalgebra::Isometry3::new([10.0, 0.0, 0.0].into(), [0.0, 0.0, std::f64::consts::FRAC_PI_2].into());
+        let motion = Motion { world_from_body: facing_north, ..Motion::default() };
+        Interface::new(&mission(&[])).unwrap().inputs[0].command(M::TYPE, &encode(message), &motion)
+    }
+    let goal = |frame| PoseStamped {
+        header: Header::new(0, frame),
+        pose: nalgebra::Isometry3::translation(5.0, 0.0, 0.0).into(),
+    };
+    assert_eq!(command(&goal("map")), Ok(Command::Goal([5.0, 0.0])));
+    assert!(
+        matches!(command(&goal("ugv/base_link")), Ok(Command::Goal([x, y])) if (x - 10.0).abs() + (y - 5.0).abs() < 1e-9)
+    );
+    assert!(command(&goal("earth")).is_err());
+    assert!(
+        command(&geometry_msgs::Twist {
+            linear: nalgebra::Vector3::repeat(f64::NAN).into(),
+            ..Default::default()
+        })
+        .is_err()
+    );
+    assert!(command(&Joy { axes: vec![1.0], ..Joy::default() }).is_err());
+}
