@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""The smallest stack that passes: pure pursuit along the published route. It knows only the topics.
+
+fieldtrial run first_drive --set vehicles.ugv.driver=ros --stack "python3 examples/route_follower.py"
+"""
+
+import contextlib
+import math
+import sys
+
+import rclpy
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry, Path
+from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64
+
+LOOK_AHEAD = 6.0  # m
+CORNERING = 1.5  # m/s^2
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class RouteFollower:
+    def __init__(self, node: Node, vehicle: str) -> None:
+        self.route: list[tuple[float, float]] = []
+        self.target = 0
+        self.speed: float | None = None
+        self.commands = node.create_publisher(Twist, f"/{vehicle}/cmd_vel", 1)
+        node.create_subscription(Path, f"/{vehicle}/route", self.on_route, LATCHED)
+        node.create_subscription(Float64, f"/{vehicle}/target_speed", self.on_speed, LATCHED)
+        node.create_subscription(Odometry, f"/{vehicle}/odom", self.on_odometry, 1)
+
+    def on_route(self, path: Path) -> None:
+        self.route = [(step.pose.position.x, step.pose.position.y) for step in path.poses]
+
+    def on_speed(self, speed: Float64) -> None:
+        self.speed = speed.data
+
+    def on_odometry(self, odometry: Odometry) -> None:
+        # The first command starts the mission's clock, so send none until the task is known.
+        if not self.route or self.speed is None:
+            return
+        position, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
+        here = (position.x, position.y)
+        yaw = math.atan2(2 * (turn.w * turn.z + turn.x * turn.y), 1 - 2 * (turn.y**2 + turn.z**2))
+        while self.target + 1 < len(self.route) and math.dist(self.route[self.target], here) < LOOK_AHEAD:
+            self.target += 1
+
+        x, y = self.route[self.target]
+        bearing = math.atan2(y - position.y, x - position.x) - yaw
+        curvature = 2 * math.sin(bearing) / max(math.dist((x, y), here), 1.0)
+        command = Twist()
+        command.linear.x = min(self.speed, math.sqrt(CORNERING / max(abs(curvature), 1e-6)))
+        command.angular.z = command.linear.x * curvature
+        self.commands.publish(command)
+
+
+def main() -> None:
+    rclpy.init()
+    node = Node("route_follower")
+    RouteFollower(node, sys.argv[1] if len(sys.argv) > 1 else "ugv")
+    with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
+        rclpy.spin(node)
+
+
+if __name__ == "__main__":
+    main()
