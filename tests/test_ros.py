@@ -1,0 +1,137 @@
+"""Real rclpy nodes at the wheel. Run these in `scripts/in-private-network`, with ROS 2 sourced."""
+
+import json
+import os
+import shlex
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hillside import transform
+from product import ROOT, fieldtrial, finish, gdal, start
+
+ROS_DRIVES = ("--set", "vehicles.ugv.driver=ros", "--out", "run")
+
+
+def drive(mission, script, *arguments, options=()):
+    stack = shlex.join(["python3", str(ROOT / script), *arguments])
+    return fieldtrial("run", mission, *ROS_DRIVES, "--stack", stack, *options)
+
+
+def steadily(mission, form, *options):
+    return drive(mission, "tests/ros/steady_driver.py", form, options=options)
+
+
+def test_a_node_that_knows_only_the_topics_passes(mission):
+    result = drive(mission, "examples/route_follower.py")
+    assert (result.status, result.json["aids"]) == (0, ["ideal_odometry"]), result.messages
+    assert result.metric("route_deviation_mean") < 0.5
+
+
+def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
+    result = steadily(mission, "astray", "--rate", 2)
+    assert result.status == 1
+    assert "did not reach waypoint 2" in result.json["reasons"][0]
+    assert "drove off the terrain" in result.json["reasons"][-1]
+
+
+@pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "goal"])
+def test_every_form_of_command_drives(mission, form):
+    result = steadily(mission, form, "--set", "time_limit=4 s")
+    assert result.status == 1 and result.metric("distance_driven") > 5, result.messages
+    assert ("built_in_driver" in result.json["aids"]) == (form == "goal")
+
+
+def test_a_stack_that_dies_has_failed(mission):
+    result = steadily(mission, "quitter")
+    assert (result.status, result.json["ending"]) == (1, "the stack ended (exit status: 7)")
+
+
+def test_with_no_stack_the_run_is_invalid_after_the_stated_wait(mission):
+    result = fieldtrial("run", mission, *ROS_DRIVES, "--wait-for-stack", "1s")
+    assert (result.status, result.json["verdict"], result.json["sim_time_s"]) == (3, "invalid", 0)
+    assert "Waiting up to 1 s" in result.messages and "no stack came" in result.json["reasons"][0]
+
+
+def test_a_stack_that_cannot_start_is_named_with_its_log(mission):
+    result = fieldtrial("run", mission, *ROS_DRIVES, "--stack", "echo no such package; exit 4")
+    assert result.status == 3 and "stack.log" in result.json["reasons"][0]
+    assert Path("run/stack.log").read_text() == "no such package\n"
+
+
+def test_a_wrong_type_is_named_and_a_dead_bridge_makes_the_run_invalid(mission):
+    process = start(
+        "run", mission, *ROS_DRIVES, "--stack", f"python3 {ROOT}/tests/ros/steady_driver.py wrong_type"
+    )
+    assert any("publisher of geometry_msgs/msg/Vector3" in line for line in process.stderr)
+    bridge = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
+    os.kill(int(bridge), signal.SIGKILL)
+    result = finish(process)
+    assert result.status == 3 and "bridge died" in result.json["reasons"][0]
+
+
+def test_a_bridge_without_its_ros_says_what_to_source(mission):
+    result = fieldtrial("run", mission, *ROS_DRIVES, "--wait-for-stack", 1, env={"PATH": os.environ["PATH"]})
+    assert result.status == 3 and "Source the ROS 2" in result.json["reasons"][0]
+
+
+def in_map(points, frame, heard):
+    """Carries points up the received tree of frames."""
+    edges = {
+        edge["child_frame_id"]: edge for tree in ("/tf", "/tf_static") for edge in heard[tree]["transforms"]
+    }
+    while frame != "map":
+        *axis, w = edges[frame]["transform"]["rotation"].values()
+        points = points + 2 * np.cross(axis, np.cross(axis, points) + w * points)
+        points += list(edges[frame]["transform"]["translation"].values())
+        frame = edges[frame]["header"]["frame_id"]
+    return points
+
+
+def heights_above_file(points, origin, dem):
+    """Against the file as GDAL reads it, bilinear between cell centres."""
+    about_origin = f"+proj=aeqd +lat_0={origin['latitude']} +lon_0={origin['longitude']} +datum=WGS84"
+    info = json.loads(gdal("gdalinfo", "-json", dem))
+    west, width, _, north, _, height = info["geoTransform"]
+    on_grid = transform(points[:, :2], about_origin, info["coordinateSystem"]["wkt"])
+    cells = np.loadtxt(gdal("gdal_translate", "-q", "-of", "XYZ", dem, "/vsistdout/").splitlines())
+    cells = cells[:, 2].reshape(info["size"][::-1])
+    at = np.clip((on_grid - (west, north)) / (width, height) - 0.5, 0, np.subtract(info["size"], 1.000001))
+    (column, row), (right, down) = at.astype(int).T, (at % 1).T
+    upper, lower = (
+        cells[line, column] * (1 - right) + cells[line, column + 1] * right for line in (row, row + 1)
+    )
+    return points[:, 2] + origin["altitude"] - (upper * (1 - down) + lower * down)
+
+
+def cloud_in_map(heard):
+    cloud = heard["/ugv/lidar/points"]
+    data = np.array(cloud["data"], np.uint8).reshape(cloud["width"], cloud["point_step"])
+    offsets = {field["name"]: field["offset"] for field in cloud["fields"]}
+    points = np.hstack([data[:, offsets[axis] :][:, :4].copy().view("<f4") for axis in "xyz"])
+    return in_map(points.astype(float), cloud["header"]["frame_id"], heard)
+
+
+def test_what_a_moving_stack_hears_agrees_with_the_elevation_file(mission):
+    result = drive(mission, "tests/ros/listener.py", "heard.json")
+    heard = json.loads(Path("heard.json").read_text())
+    origin = heard["/map_origin"]
+    assert [origin[key] for key in ("latitude", "longitude", "altitude")] == list(
+        result.json["origin"].values()
+    )
+
+    points = cloud_in_map(heard)
+    assert len(points) > 8000 and np.abs(heights_above_file(points, origin, "dem.tif")).max() < 0.05
+    route = np.array([list(step["pose"]["position"].values()) for step in heard["/ugv/route"]["poses"]])
+    assert np.abs(heights_above_file(route, origin, "dem.tif")).max() < 0.05
+
+    odometry = heard["/ugv/odom"]
+    base_link = in_map(np.zeros((1, 3)), odometry["child_frame_id"], heard)[0]
+    assert base_link == pytest.approx(list(odometry["pose"]["pose"]["position"].values()))
+
+    image, info = heard["/ugv/camera/image_raw"], heard["/ugv/camera/camera_info"]
+    assert image["header"] == info["header"] and len(image["data"]) == info["width"] * info["height"] * 3
+    # The top of the picture is up, and so sky.
+    eye, upward = in_map(np.array([[0.0, 0, 0], [0, -1, 0]]), image["header"]["frame_id"], heard)
+    assert (upward - eye)[2] > 0.9 and image["data"][2] > image["data"][0]

@@ -1,0 +1,93 @@
+"""`fieldtrial run` and its neighbours, with no ROS."""
+
+import json
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from product import FIELDTRIAL, fieldtrial, finish, start
+from rosbags.highlevel import AnyReader
+
+
+def test_a_mission_passes_with_the_same_digest_on_any_number_of_threads(mission):
+    one, three = (fieldtrial("run", mission, "--threads", threads) for threads in (1, 3))
+    assert (one.status, one.json["verdict"], one.metric("route_completed")) == (0, "pass", True)
+    assert one.metric("route_deviation_mean") < 0.3
+    assert one.json == three.json == json.loads(Path("runs/hillside-2/report.json").read_text())
+
+
+def test_the_bundled_mission_passes_in_an_empty_folder(tmp_path):
+    assert fieldtrial("run", "first_drive", cwd=tmp_path).status == 0
+
+
+def test_too_little_time_fails_with_the_reason(mission):
+    result = fieldtrial("run", mission, "--set", "time_limit=5 s")
+    assert (result.status, result.json["sim_time_s"], result.metric("route_time")) == (1, 5, None)
+    assert "did not reach waypoint 2 of 4" in result.json["reasons"][0]
+
+
+def test_a_moved_run_scores_the_same_without_its_inputs(mission):
+    run = fieldtrial("run", mission, "--out", "here")
+    shutil.move("here", "there")
+    Path("dem.tif").unlink()
+    assert fieldtrial("score", "there").json == run.json
+
+
+def test_rosbags_reads_the_record(mission):
+    run = fieldtrial("run", mission, "--out", "run")
+    with AnyReader([Path("run/record.mcap")]) as reader:
+        truth = [channel for channel in reader.connections if channel.topic == "/truth/ugv"]
+        states = [reader.deserialize(data, channel.msgtype) for channel, _, data in reader.messages(truth)]
+    assert len(states) == round(run.json["sim_time_s"] * 50) + 1
+    assert states[len(states) // 4].twist.twist.linear.x == pytest.approx(15 / 3.6, rel=0.05)
+
+
+def test_an_earlier_run_is_kept_unless_told_otherwise(mission):
+    fieldtrial("run", mission, "--out", "run", "--seed", 5, "--set", "time_limit=1")
+    refused = fieldtrial("run", mission, "--out", "run")
+    assert refused.status == 2 and "--overwrite" in refused.messages
+    assert json.loads(Path("run/report.json").read_text())["seed"] == 5
+    assert fieldtrial("run", mission, "--out", "run", "--overwrite").json["seed"] == 1
+
+
+def test_bad_input_lists_every_fault_and_leaves_no_run(mission):
+    mission.write_text(mission.read_text().replace("fed_alpha", "fed_alfa").replace("route.kml", "rout.kml"))
+    result = fieldtrial("run", "mission.yaml")
+    found = [(fault["file"], fault["line"], fault["help"][:25]) for fault in result.json["errors"]]
+    assert found == [
+        ("mission.yaml", 7, "did you mean `fed_alpha`?"),
+        ("mission.yaml", 10, "did you mean `route.kml`?"),
+    ]
+    assert result.status == 2 and "mission.yaml:7:" in result.messages and not Path("runs").exists()
+
+
+def test_a_stack_is_not_scored_on_the_built_in_drivers_work(mission):
+    assert fieldtrial("run", mission, "--stack", "true").status == 2
+
+
+def test_an_interrupted_run_is_invalid_and_keeps_its_record(mission):
+    process = start("run", mission, "--out", "run", "--rate", 1)
+    while process.poll() is None and not catches_sigterm(process.pid):
+        time.sleep(0.01)
+    process.send_signal(signal.SIGTERM)
+    result = finish(process)
+    assert (result.status, result.json["reasons"]) == (3, ["the run was interrupted"])
+    assert fieldtrial("score", "run").json == result.json
+
+
+def catches_sigterm(pid):
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(status["SigCgt"], 16) >> (signal.SIGTERM - 1) & 1
+
+
+def test_a_wall_timeout_makes_a_run_invalid(mission):
+    result = fieldtrial("run", mission, "--rate", 0.1, "--wall-timeout", "100ms")
+    assert result.status == 3 and "--wall-timeout" in result.json["reasons"][0]
+
+
+def test_a_missing_bridge_says_how_to_get_it(mission):
+    alone = shutil.copy(FIELDTRIAL, mission.parent)
+    result = fieldtrial("run", mission, "--set", "vehicles.ugv.driver=ros", program=alone, env={"PATH": ""})
+    assert result.status == 3 and "make ros" in result.messages
