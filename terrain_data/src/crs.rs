@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
-use input::Fault;
+use input::{Fault, Placed};
 use nalgebra::Point2;
 use world::GeoPoint;
 
@@ -29,6 +29,20 @@ impl Crs {
             Fault::new(format!("`{text}` is not a CRS that can be placed on the Earth"))
                 .help("give an EPSG code such as `EPSG:32617`, WKT, or a PROJ string")
         })
+    }
+
+    /// From the value of a `crs` key.
+    pub fn given(text: &Placed<String>) -> Result<Self, Fault> {
+        Self::parse(text).map_err(|fault| fault.or_at(&text.place))
+    }
+
+    /// A grid with x east and y north, in units of `unit` metres, whose point `at_origin` is at `origin`.
+    pub fn local(origin: GeoPoint, at_origin: Point2<f64>, unit: f64) -> Result<Self, Fault> {
+        let (GeoPoint { lat, lon }, x, y) = (origin, at_origin.x * unit, at_origin.y * unit);
+        // The orthographic projection is the plane that the world itself is laid on.
+        Self::parse(&format!(
+            "+proj=ortho +lat_0={lat} +lon_0={lon} +x_0={x} +y_0={y} +to_meter={unit} +datum=WGS84"
+        ))
     }
 
     /// `None` unless it is a map projection or longitude and latitude.

@@ -22,11 +22,20 @@ pub(crate) fn init() {
 
 /// Opens a local file as a raster.
 pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
+    open(path, GdalOpenFlags::GDAL_OF_RASTER)
+}
+
+/// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
+pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
+    open(path, GdalOpenFlags::GDAL_OF_VECTOR)
+}
+
+fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
     init();
     if !path.exists() {
         return Err(input::missing_file(path));
     }
-    let open_flags = GdalOpenFlags::GDAL_OF_RASTER | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
+    let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     Dataset::open_ex(path, DatasetOptions { open_flags, ..Default::default() })
         .map_err(|error| unreadable(path, &error))
 }

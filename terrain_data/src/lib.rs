@@ -4,7 +4,9 @@ mod crs;
 mod elevation;
 #[cfg(test)]
 mod fixtures;
+mod georeference;
 mod gis;
+mod length_unit;
 mod position;
 mod raster;
 pub mod routes;

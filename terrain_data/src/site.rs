@@ -5,9 +5,9 @@ use serde::Deserialize;
 use world::{Area, GeoPoint, Ground, LocalFrame, World};
 
 use crate::Position;
-use crate::crs::Crs;
-use crate::elevation::{self, Generated, ReliefSpec, Source, Tiles};
-use crate::raster::Raster;
+use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
+use crate::georeference::{Georeference, LocalGrid};
+use crate::length_unit::LengthUnit;
 
 quantity!(Margin: LENGTH, 10.0..=50e3);
 quantity!(Resolution: LENGTH, 0.02..=1000.0);
@@ -19,31 +19,15 @@ const FLAT_EARTH_REACH: f64 = 50e3;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SiteSpec {
-    elevation: Option<Placed<String>>,
+    elevation: Option<Placed<ElevationSpec>>,
     generate: Option<Placed<ReliefSpec>>,
     crs: Option<Placed<String>>,
-    vertical_unit: Option<VerticalUnit>,
+    local_grid: Option<Placed<LocalGrid>>,
+    vertical_unit: Option<LengthUnit>,
+    smoothing: Option<Smoothing>,
     origin: Option<Placed<Position>>,
     margin: Option<Margin>,
     resolution: Option<Resolution>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum VerticalUnit {
-    M,
-    Ft,
-    UsFt,
-}
-
-impl VerticalUnit {
-    fn metres(self) -> f64 {
-        match self {
-            Self::M => 1.0,
-            Self::Ft => input::units::FOOT,
-            Self::UsFt => input::units::US_SURVEY_FOOT,
-        }
-    }
 }
 
 /// A site whose files have been opened, but not yet read.
@@ -58,23 +42,10 @@ impl Site {
     /// Opens the site's files. What may be wrong but need not be is added to `warnings`.
     pub fn open(spec: &Placed<SiteSpec>, warnings: &mut Vec<Fault>) -> Result<Self, Faults> {
         let origin = spec.origin.as_ref().map(|origin| Position::resolve(origin, None)).transpose()?;
-        let crs = spec
-            .crs
-            .as_ref()
-            .map(|crs| Crs::parse(crs).map_err(|fault| fault.or_at(&crs.place)))
-            .transpose()?;
+        let georeference = Georeference::new(spec.crs.as_ref(), origin, spec.local_grid.as_ref())?;
         let source: Box<dyn Source> = match (&spec.elevation, &spec.generate, origin) {
-            (Some(file), None, _) => {
-                let path = file.path();
-                let raster = Raster::open(&path, |stated, _| {
-                    crs.or(stated).ok_or_else(|| {
-                        Fault::new(format!("{} does not say its CRS", path.display()))
-                            .help("give it as `site.crs`")
-                    })
-                });
-                let unit = spec.vertical_unit.map(VerticalUnit::metres);
-                let tiles = raster.and_then(|raster| Tiles::new(vec![raster], unit, warnings));
-                Box::new(tiles.map_err(|fault| fault.or_at(&file.place))?)
+            (Some(files), None, _) => {
+                Box::new(Files::open(files, &georeference, spec.vertical_unit, spec.smoothing, warnings)?)
             }
             (None, Some(relief), Some(centre)) => Box::new(Generated::new(relief, centre)),
             (None, Some(relief), None) => Err(relief
@@ -134,38 +105,7 @@ impl Site {
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::Point2;
-
-    use crate::fixtures::{Folder, HILL_TOP, hill};
-
-    /// Known fault: a file in degrees shows nothing, or comes out millimetres wide.
-    #[test]
-    fn one_hill_is_the_same_ground_in_every_crs() {
-        // Degrees, UTM far from its meridian, Web Mercator, and a state plane in US survey feet.
-        for (crs, cell) in [("EPSG:4326", 1e-5), ("EPSG:32616", 1.0), ("EPSG:3857", 1.5), ("EPSG:2264", 3.0)]
-        {
-            let folder = Folder::new();
-            folder.raster("dem.tif", crs, cell, hill);
-            let (world, _) = folder.build("{elevation: dem.tif, vertical_unit: m}").unwrap();
-            assert_eq!(world.frame.origin, HILL_TOP);
-            for point in [[0.0, 0.0], [40.0, 0.3], [-0.7, 55.0], [-33.3, -41.1]].map(Point2::from) {
-                let elevation = world.ground.at(point).unwrap().height + world.frame.elevation_m;
-                assert!((elevation - hill(point)).abs() < 0.01, "{crs} at {point}: {elevation}");
-            }
-        }
-    }
-
-    #[test]
-    fn an_unknown_crs_is_refused_by_name() {
-        let folder = Folder::new();
-        folder.raster("dem.tif", "EPSG:32617", 1.0, hill);
-        assert!(
-            folder
-                .build("{elevation: dem.tif, crs: 'EPSG:999999'}")
-                .unwrap_err()
-                .contains("`EPSG:999999` is not a CRS")
-        );
-    }
+    use crate::fixtures::Folder;
 
     #[test]
     fn generated_ground_depends_on_its_seed_alone() {

@@ -1,13 +1,19 @@
 //! From any source of heights to the ground's grid, in true metres and facing true north.
 
+mod files;
 mod generated;
+mod smoothing;
+mod spec;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
+pub(crate) use files::Files;
 pub(crate) use generated::{Generated, ReliefSpec};
 use input::Fault;
 use nalgebra::{Point2, Vector2};
 use rayon::prelude::*;
-pub(crate) use tiles::Tiles;
+pub(crate) use spec::{ElevationSpec, Smoothing};
 use world::{Area, GeoPoint, HeightGrid, LocalFrame};
 
 /// A site may have this many vertices: 10 km square at 1 m, which takes about 1 GB to load.
@@ -35,6 +41,8 @@ pub(crate) trait Source {
         resolution: f64,
         warnings: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault>;
+    /// Mends the heights of a grid, which has `columns` to a row, once they have been sampled.
+    fn mend(&self, _heights: &mut [f32], _columns: usize, _spacing: f64) {}
 }
 
 /// Heights that have been read.
@@ -83,6 +91,7 @@ pub(crate) fn build(
             *height = (elevation(column, row) - frame.elevation_m) as f32;
         }
     });
+    source.mend(&mut heights, columns, spacing);
     Ok((frame, HeightGrid::new(area.min, spacing, columns, heights)))
 }
 

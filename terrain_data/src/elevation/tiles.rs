@@ -1,11 +1,11 @@
 //! Heights from one raster, or from several that tile a site.
 
 use input::Fault;
-use input::units::{FOOT, US_SURVEY_FOOT};
 use nalgebra::Point2;
 use world::{Area, GeoPoint, LocalFrame};
 
 use super::{Source, Surface};
+use crate::length_unit::unit_named;
 use crate::raster::{Raster, Window};
 
 /// Elevation rasters. Where they overlap, the first counts.
@@ -59,22 +59,6 @@ impl Tiles {
             Ok(Tile { raster, scale, offset })
         };
         rasters.into_iter().map(tile).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-/// The metres in a unit, by the names that GIS files give it.
-pub(crate) fn unit_named(name: &str) -> Option<f64> {
-    let name = name.to_lowercase().replace([' ', '_', '-'], "");
-    match name.as_str() {
-        "m" | "metre" | "metres" | "meter" | "meters" => Some(1.0),
-        "dm" | "decimetre" | "decimeter" => Some(0.1),
-        "cm" | "centimetre" | "centimetres" | "centimeter" | "centimeters" => Some(0.01),
-        "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => Some(0.001),
-        "ft" | "foot" | "feet" | "internationalfoot" | "internationalfeet" => Some(FOOT),
-        "usft" | "ftus" | "footus" | "usfoot" | "usfeet" | "ussurveyfoot" | "ussurveyfeet" => {
-            Some(US_SURVEY_FOOT)
-        }
-        _ => None,
     }
 }
 

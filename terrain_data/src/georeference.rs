@@ -1,0 +1,106 @@
+//! Deciding which CRS a file is in.
+
+use std::path::Path;
+
+use input::{Fault, Placed};
+use nalgebra::Point2;
+use serde::Deserialize;
+use world::{Area, GeoPoint};
+
+use crate::crs::Crs;
+use crate::length_unit::LengthUnit;
+
+/// Coordinates further than this from the origin, in metres, are those of a map projection.
+const LOCAL_REACH: f64 = 50e3;
+
+/// The `local_grid` block of a site: how files that have no CRS are laid about its origin.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LocalGrid {
+    /// The files' own x and y at the site's origin.
+    #[serde(default)]
+    pub at_origin: [f64; 2],
+    pub unit: Option<LengthUnit>,
+}
+
+/// What a site says about where its files are.
+#[derive(Clone, Default)]
+pub(crate) struct Georeference {
+    /// `site.crs`: it replaces the elevation's own, and serves any other file that states none.
+    pub crs: Option<Crs>,
+    pub origin: Option<GeoPoint>,
+    pub local_grid: Option<LocalGrid>,
+}
+
+impl Georeference {
+    /// From the keys of a site.
+    pub fn new(
+        crs: Option<&Placed<String>>,
+        origin: Option<GeoPoint>,
+        local_grid: Option<&Placed<LocalGrid>>,
+    ) -> Result<Self, Fault> {
+        if let Some(grid) = local_grid.filter(|_| origin.is_none() || crs.is_some()) {
+            return Err(grid
+                .fault("a local grid is placed by the site's origin, and has no CRS")
+                .help("give `site.origin: {lat, lon}`, and no `site.crs`"));
+        }
+        let crs = crs.map(Crs::given).transpose()?;
+        Ok(Self { crs, origin, local_grid: local_grid.map(|grid| grid.value) })
+    }
+
+    /// The CRS of a layer's file, whose coordinates span `extent`.
+    ///
+    /// It is the first of: the one `given` beside the file's name, the one `stated` in the file, the site's,
+    /// and a local grid about the site's origin.
+    pub fn crs_of(
+        &self,
+        path: &Path,
+        given: Option<&Placed<String>>,
+        stated: Option<Crs>,
+        extent: Area,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Crs, Fault> {
+        match given.map(Crs::given).transpose()?.or(stated).or(self.crs.clone()) {
+            Some(crs) => Ok(crs),
+            None => self.local_crs(path, extent, None, warnings),
+        }
+    }
+
+    /// The local grid, for a file that has no CRS. `stated_unit` is the metres in its unit, if it says.
+    pub fn local_crs(
+        &self,
+        path: &Path,
+        extent: Area,
+        stated_unit: Option<f64>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Crs, Fault> {
+        let unstated = format!("{} does not say its CRS", path.display());
+        let Some(origin) = self.origin else {
+            return Err(Fault::new(unstated).help(
+                "give it as `crs: EPSG:CODE`; or, if the file is on a local grid, \
+                 give the place of its x = y = 0 as `site.origin: {lat, lon}`",
+            ));
+        };
+        let grid = self.local_grid.unwrap_or_default();
+        let unit = grid.unit.map(LengthUnit::metres).or(stated_unit);
+        let (at_origin, centre) = (Point2::from(grid.at_origin), extent.centre());
+        if (centre - at_origin).norm() * unit.unwrap_or(1.0) > LOCAL_REACH {
+            let (x, y) = (centre.x, centre.y);
+            return Err(Fault::new(format!("{unstated}, and its x = {x:.0}, y = {y:.0} is far from the origin"))
+                .help(format!(
+                    "give it as `crs: EPSG:CODE`; or, if the file is on a local grid, \
+                     say which of its points is at `site.origin`: `site.local_grid: {{at_origin: [{x:.0}, {y:.0}]}}`"
+                )));
+        }
+        if self.local_grid.is_none() {
+            let in_metres = if unit.is_none() { " in metres" } else { "" };
+            warnings.push(
+                Fault::new(format!(
+                    "{unstated}; taken as a local grid{in_metres}, with x = y = 0 at the origin"
+                ))
+                .help("give its `crs`, or confirm this with `site.local_grid: {at_origin: [0, 0]}`"),
+            );
+        }
+        Crs::local(origin, at_origin, unit.unwrap_or(1.0))
+    }
+}

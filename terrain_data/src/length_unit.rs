@@ -1,0 +1,42 @@
+//! The units of GIS files.
+
+use input::units::{FOOT, US_SURVEY_FOOT};
+use serde::Deserialize;
+
+/// The unit of a file's heights or of its grid, where the user must say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LengthUnit {
+    /// The metre.
+    M,
+    /// The international foot.
+    Ft,
+    /// The US survey foot.
+    UsFt,
+}
+
+impl LengthUnit {
+    pub(crate) fn metres(self) -> f64 {
+        match self {
+            Self::M => 1.0,
+            Self::Ft => FOOT,
+            Self::UsFt => US_SURVEY_FOOT,
+        }
+    }
+}
+
+/// The metres in a unit, by the names that GIS files give it.
+pub(crate) fn unit_named(name: &str) -> Option<f64> {
+    let name = name.to_lowercase().replace([' ', '_', '-'], "");
+    match name.as_str() {
+        "m" | "metre" | "metres" | "meter" | "meters" => Some(1.0),
+        "dm" | "decimetre" | "decimeter" => Some(0.1),
+        "cm" | "centimetre" | "centimetres" | "centimeter" | "centimeters" => Some(0.01),
+        "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => Some(0.001),
+        "ft" | "foot" | "feet" | "internationalfoot" | "internationalfeet" => Some(FOOT),
+        "usft" | "ftus" | "footus" | "usfoot" | "usfeet" | "ussurveyfoot" | "ussurveyfeet" => {
+            Some(US_SURVEY_FOOT)
+        }
+        _ => None,
+    }
+}
