@@ -116,7 +116,7 @@ mod tests {
     fn drive(route: &Route, speed: f64) -> Vec<Motion> {
         let grid =
             HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(2000.0)), 100.0, |_| 0.0);
-        let world = World { frame: LocalFrame::about(GeoPoint::default()), ground: Ground::new(grid) };
+        let world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
         let model = Model::load(&input::Placed::nowhere("fed_alpha".into())).unwrap();
         let mut vehicle = Vehicle::park(model, &world, route.point_at(0.0), route.yaw_at(0.0)).unwrap();
         let (mut driver, mut controller) =

@@ -61,9 +61,10 @@ impl Mission {
     }
 
     /// What to call something that a vehicle ran into.
-    pub fn name_of(&self, party: Party) -> String {
+    pub fn name_of(&self, party: Party, world: &World) -> String {
         match party {
             Party::Ground => "the ground".into(),
+            Party::Object(id) => world.scenery.get(id).map_or("an object".into(), ToString::to_string),
             Party::Vehicle(index) => format!("`{}`", self.vehicles[index].name),
         }
     }

@@ -50,7 +50,8 @@ fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), 
 pub(crate) fn check_starts_are_clear(mission: &Mission) -> Result<(), Fault> {
     let mut vehicles: Vec<Vehicle> = mission.vehicles.iter().map(|plan| plan.start.clone()).collect();
     resolve_contacts(&mut vehicles, &mission.world, Tick::DURATION).first().map_or(Ok(()), |contact| {
-        let (plan, other) = (&mission.vehicles[contact.vehicle], mission.name_of(contact.other));
+        let (plan, other) =
+            (&mission.vehicles[contact.vehicle], mission.name_of(contact.other, &mission.world));
         Err(plan
             .place
             .fault(format!("`{}` would start with its body against {other}", plan.name))

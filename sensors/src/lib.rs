@@ -149,7 +149,7 @@ mod fixtures {
     /// Measures, from 2 m above the origin and facing east, ground of this shape.
     pub fn measure(spec: &str, height: impl Fn(Point2<f64>) -> f64) -> Measurement {
         let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(600.0)), 1.0, height);
-        let world = World { frame: LocalFrame::about(GeoPoint::default()), ground: Ground::new(grid) };
+        let world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
         let spec = input::Document::parse(spec, "test".as_ref()).unwrap().decode().unwrap();
         let mounts = Mounts { roof: Point3::new(0.0, 0.0, 2.0), front: Point3::new(0.0, 0.0, 2.0) };
         SensorSpec::build(&spec, &mounts).unwrap().measure(&world, &Motion::default())

@@ -92,7 +92,7 @@ impl Instrument for Lidar {
     fn measure(&self, world: &World, _carrier: &Motion, world_from_sensor: &Isometry3<f64>) -> Measurement {
         let in_firing_order = |[column, beam]: [usize; 2]| column * self.beams + beam;
         let returns = self.grid.gather(in_firing_order, |rays| {
-            let hits = world.cast(world_from_sensor, rays, self.reach.clone());
+            let hits = world.cast(world_from_sensor, rays, &self.reach.clone().into());
             std::array::from_fn(|ray| {
                 let position = hits.range[ray].is_finite().then(|| rays.point(ray, hits.range[ray]))?;
                 let ground = world.ground.at((world_from_sensor * position.cast::<f64>()).xy());

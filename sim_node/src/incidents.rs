@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use missions::Mission;
 use record::Event;
 use vehicles::{Contact, Party, Vehicle};
-use world::Tick;
+use world::{Tick, World};
 
 /// Touching the same thing again within this time is the same collision.
 const SAME_COLLISION: Tick = Tick(2 * Tick::PER_SECOND);
@@ -19,7 +19,13 @@ pub(crate) struct Incidents {
 
 impl Incidents {
     /// An event for each contact that starts a collision, however gentle.
-    pub fn collisions(&mut self, contacts: &[Contact], mission: &Mission, now: Tick) -> Vec<Event> {
+    pub fn collisions(
+        &mut self,
+        contacts: &[Contact],
+        mission: &Mission,
+        world: &World,
+        now: Tick,
+    ) -> Vec<Event> {
         let mut hardest_first = contacts.to_vec();
         hardest_first.sort_by(|a, b| b.speed.total_cmp(&a.speed));
         let mut events = Vec::new();
@@ -31,7 +37,7 @@ impl Incidents {
             let mut add = |vehicle, other| {
                 events.push(Event::Collision {
                     vehicle,
-                    other: mission.name_of(other),
+                    other: mission.name_of(other, world),
                     position: point.into(),
                     speed,
                 });

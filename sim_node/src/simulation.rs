@@ -6,7 +6,7 @@ use missions::Mission;
 use record::{Ending, Entry, Error, Event, Sink};
 use sensors::Measurement;
 use vehicles::{Contact, Controls, Vehicle, resolve_contacts};
-use world::{Motion, RouteProgress, Schedule, Tick};
+use world::{Motion, RouteProgress, Schedule, Tick, World};
 
 use crate::Command;
 use crate::digest::Digest;
@@ -30,6 +30,8 @@ pub struct Reading {
 /// A mission under way, writing its record to `S`.
 pub struct Simulation<'a, S> {
     mission: &'a Mission,
+    /// The mission's, as the run has changed it.
+    world: World,
     tick: Tick,
     vehicles: Vec<Vehicle>,
     drivers: Vec<Driver>,
@@ -51,6 +53,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
         let plans = mission.vehicles.iter();
         let mut simulation = Self {
             mission,
+            world: mission.world.clone(),
             tick: Tick(0),
             vehicles: plans.clone().map(|plan| plan.start.clone()).collect(),
             drivers: plans.clone().map(Driver::new).collect(),
@@ -73,7 +76,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
         self.take_commands();
         let controls = self.run_drivers();
         self.move_vehicles(&controls);
-        let contacts = resolve_contacts(&mut self.vehicles, &self.mission.world, Tick::DURATION);
+        let contacts = resolve_contacts(&mut self.vehicles, &self.world, Tick::DURATION);
         if self.has_diverged() {
             return Ok(());
         }
@@ -106,7 +109,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
 
     fn move_vehicles(&mut self, controls: &[Controls]) {
         for (vehicle, controls) in self.vehicles.iter_mut().zip(controls) {
-            vehicle.step(*controls, &self.mission.world, Tick::DURATION);
+            vehicle.step(*controls, &self.world, Tick::DURATION);
         }
         self.tick.0 += 1;
     }
@@ -123,7 +126,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
     }
 
     fn find_events(&mut self, contacts: &[Contact]) {
-        self.events.extend(self.incidents.collisions(contacts, self.mission, self.tick));
+        self.events.extend(self.incidents.collisions(contacts, self.mission, &self.world, self.tick));
         for (index, vehicle) in self.vehicles.iter().enumerate() {
             if let Some(loss) = Incidents::loss(index, vehicle) {
                 self.events.push(loss);
@@ -144,8 +147,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
                 .enumerate()
                 .filter(|(_, mounted)| mounted.sensor.schedule.is_due(self.tick))
             {
-                let measurement =
-                    mounted.sensor.measure(&self.mission.world, &self.vehicles[vehicle].motion());
+                let measurement = mounted.sensor.measure(&self.world, &self.vehicles[vehicle].motion());
                 self.readings.push(Reading { vehicle, sensor, measurement });
             }
         }
@@ -187,6 +189,11 @@ impl<'a, S: Sink> Simulation<'a, S> {
     /// Why the mission is over, once it is.
     pub fn ending(&self) -> Option<&Ending> {
         self.ending.as_ref()
+    }
+
+    /// The world as it is now.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     /// The mission's time.

@@ -99,7 +99,7 @@ impl Site {
         let resolution = self.spec.resolution.map(|resolution| *resolution);
         let built = elevation::build(self.source.as_ref(), origin, wanted, resolution, warnings);
         let (frame, grid) = built.map_err(|fault| fault.or_at(&self.place))?;
-        Ok(World { frame, ground: Ground::new(grid) })
+        Ok(World::new(frame, Ground::new(grid)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Bodies meeting the ground and each other. Tyres on the ground are not contacts in this sense.
+//! Bodies meeting the ground, the scenery and each other. Tyres on the ground are not contacts in this sense.
 //!
 //! Contacts are rigid and inelastic, with Coulomb friction. They are found after each step and
 //! resolved by sequential impulses on each vehicle as one rigid body.
@@ -17,6 +17,8 @@ const ITERATIONS: usize = 12;
 pub enum Party {
     /// The ground.
     Ground,
+    /// The object of the scenery with this id.
+    Object(u32),
     /// The vehicle with this index.
     Vehicle(usize),
 }
@@ -72,6 +74,17 @@ fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
     for (index, vehicle) in vehicles.iter().enumerate() {
         touch_ground(vehicle, world, duration, &mut touches);
         add(index, Party::Ground, &mut touches);
+        let (centre, reach) =
+            (vehicle.motion().world_from_body * Point3::origin(), vehicle.model().hull.reach);
+        for object in world.scenery.near(centre, reach) {
+            let triangles = object.solid_triangles(centre, reach);
+            if !triangles.is_empty() {
+                vehicle
+                    .solids()
+                    .for_each(|(pose, solid)| solid.touch_triangles(&pose, &triangles, &mut touches));
+                add(index, Party::Object(object.id), &mut touches);
+            }
+        }
     }
     for (first, second) in pairs_within_reach(vehicles) {
         for (own_pose, own) in vehicles[first].solids() {

@@ -3,30 +3,79 @@
 //! The world is flat, with uniform gravity: x east and y north in true metres about a geodetic
 //! origin, and z the elevation less the origin's. Units are SI throughout.
 
+pub mod cover;
+mod environment;
 mod geodesy;
 mod ground;
 mod motion;
+pub mod objects;
 pub mod random;
 pub mod rays;
 mod route;
 mod solid;
+mod sun;
 mod time;
+mod zone;
 
+use std::sync::Arc;
+
+pub use environment::Environment;
 pub use geodesy::{GeoPoint, LocalFrame};
-pub use ground::{Area, Ground, GroundPoint, HeightGrid};
+pub use ground::{Area, Ground, GroundPoint, HeightGrid, SmoothCell};
 pub use motion::Motion;
+use nalgebra::{Point2, Vector3};
 pub use route::{Route, RouteProgress};
 pub use solid::{Solid, Touch};
 pub use time::{Schedule, Tick};
+pub use zone::{Rule, Zone};
+
+use crate::cover::{Cover, Footing};
+use crate::objects::Objects;
 
 /// Standard gravity, in m/s² (3rd CGPM, 1901).
 pub const GRAVITY: f64 = 9.806_65;
 
-/// A site: where on Earth it is, and its ground.
+/// A site, layer by layer. A clone is cheap: the large parts are shared until they change.
 #[derive(Clone, Debug)]
 pub struct World {
     /// Ties local coordinates to the Earth.
     pub frame: LocalFrame,
     /// What is driven on, and what sensors see: there is one surface for both.
     pub ground: Ground,
+    /// What the ground is made of, and how it looks.
+    pub cover: Cover,
+    /// What stands on the ground.
+    pub scenery: Arc<Objects>,
+    /// What moves over it, as sensors see it.
+    pub movers: Objects,
+    /// Where rules hold.
+    pub zones: Vec<Zone>,
+    /// Time and weather.
+    pub environment: Environment,
+}
+
+impl World {
+    /// Bare, firm ground on a clear morning.
+    pub fn new(frame: LocalFrame, ground: Ground) -> Self {
+        Self {
+            cover: Cover::new(ground.base().area()),
+            scenery: Arc::default(),
+            movers: Objects::default(),
+            zones: Vec::new(),
+            environment: Environment::fair(frame.origin),
+            frame,
+            ground,
+        }
+    }
+
+    /// What a wheel finds at a point, in today's weather.
+    #[inline]
+    pub fn footing_at(&self, point: Point2<f64>) -> Footing<'_> {
+        self.cover.footing_at(point, self.environment.wetness())
+    }
+
+    /// The unit vector towards the sun.
+    pub fn sun(&self) -> Vector3<f64> {
+        sun::direction(self.environment.unix_time, self.frame.origin)
+    }
 }

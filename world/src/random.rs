@@ -27,8 +27,9 @@ impl Noise {
         below + (along(row + 1) - below) * up
     }
 
+    /// The value at whole coordinates, which owes nothing to its neighbours'.
     #[inline]
-    fn lattice(self, column: i64, row: i64) -> f64 {
+    pub fn lattice(self, column: i64, row: i64) -> f64 {
         // Odd multipliers with well-mixed bits, those of xxHash32.
         let mut hash =
             (column as u32).wrapping_mul(0x9E37_79B1) ^ (row as u32).wrapping_mul(0x85EB_CA77) ^ self.0;

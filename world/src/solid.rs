@@ -1,9 +1,10 @@
 //! Solid shapes, and where they touch.
 
 use nalgebra::{Isometry3, Point3, Vector3};
+use parry3d_f64::bounding_volume::BoundingVolume;
 use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
-use parry3d_f64::shape::SharedShape;
+use parry3d_f64::shape::{Shape, SharedShape, Triangle};
 
 /// A convex shape, placed in the frame of whatever it is part of.
 #[derive(Clone, Debug)]
@@ -48,16 +49,43 @@ impl Solid {
     ) {
         let world_from_own = pose(own_pose) * self.owner_from_shape;
         let own_from_other = world_from_own.inv_mul(&(pose(other_pose) * other.owner_from_shape));
-        let (own_shape, other_shape) = (self.shape.as_ref(), other.shape.as_ref());
+        self.touch_shape(&world_from_own, other.shape.as_ref(), &own_from_other, touches);
+    }
+
+    /// Adds the points at which this solid cuts any of some triangles of the world.
+    pub fn touch_triangles(
+        &self,
+        own_pose: &Isometry3<f64>,
+        triangles: &[[Point3<f64>; 3]],
+        touches: &mut Vec<Touch>,
+    ) {
+        let world_from_own = pose(own_pose) * self.owner_from_shape;
+        let (own_from_world, bounds) = (world_from_own.inverse(), self.shape.compute_local_aabb());
+        for corners in triangles {
+            let [a, b, c] = corners.map(|corner| own_from_world * Vector::from_array(corner.into()));
+            let triangle = Triangle::new(a, b, c);
+            if triangle.local_aabb().intersects(&bounds) {
+                self.touch_shape(&world_from_own, &triangle, &Pose::IDENTITY, touches);
+            }
+        }
+    }
+
+    fn touch_shape(
+        &self,
+        world_from_own: &Pose,
+        other: &dyn Shape,
+        own_from_other: &Pose,
+        touches: &mut Vec<Touch>,
+    ) {
         let mut manifolds: Vec<ContactManifold<(), ()>> = Vec::new();
         DefaultQueryDispatcher
-            .contact_manifolds(&own_from_other, own_shape, other_shape, 0.0, &mut manifolds, &mut None)
+            .contact_manifolds(own_from_other, self.shape.as_ref(), other, 0.0, &mut manifolds, &mut None)
             .expect("any two convex shapes can be tested");
         for manifold in &manifolds {
             let normal = (world_from_own.rotation * -manifold.local_n1).to_array().into();
             touches.extend(manifold.points.iter().filter(|contact| contact.dist < 0.0).map(|contact| {
                 Touch {
-                    point: (world_from_own * contact.local_p1).to_array().into(),
+                    point: (*world_from_own * contact.local_p1).to_array().into(),
                     normal,
                     depth: -contact.dist,
                 }

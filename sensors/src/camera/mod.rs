@@ -84,9 +84,9 @@ impl Instrument for Camera {
     fn measure(&self, world: &World, _carrier: &Motion, world_from_sensor: &Isometry3<f64>) -> Measurement {
         let shader = shading::Shader::new(world, world_from_sensor, 1.0 / self.intrinsics.focal_length);
         let row_by_row = |[column, row]: [usize; 2]| row * self.intrinsics.size[0] + column;
-        let pixels = self
-            .grid
-            .gather(row_by_row, |rays| shader.shade(rays, &world.cast(world_from_sensor, rays, REACH)));
+        let pixels = self.grid.gather(row_by_row, |rays| {
+            shader.shade(rays, &world.cast(world_from_sensor, rays, &REACH.into()))
+        });
         Measurement::Image(Image { intrinsics: self.intrinsics, pixels })
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Shader<'a> {
 
     fn ground(&self, direction: Vector3<f64>, range: f64) -> Colour {
         let point = self.eye + direction * range;
-        let up = self.world.ground.smooth_up(point.xy()).normalize();
+        let up = self.world.ground.at(point.xy()).map_or(Vector3::z(), |ground| ground.normal());
         // Detail finer than a pixel would only flicker.
         let footprint = range * self.pixel_angle / up.dot(&direction).abs().max(0.05);
         let mottle = |size: f64| match 1.0 - footprint / size {

@@ -10,7 +10,7 @@ use crate::{Party, Twist, TwistController, resolve_contacts};
 
 fn world_of(size: f64, spacing: f64, height: impl Fn(Point2<f64>) -> f64) -> World {
     let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(size)), spacing, height);
-    World { frame: LocalFrame::about(GeoPoint::default()), ground: Ground::new(grid) }
+    World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
 /// A plane that rises to the east.

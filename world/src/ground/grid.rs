@@ -1,6 +1,9 @@
 //! Heights on a square lattice, with the tree of bounds that rays descend.
 
-use nalgebra::{Point2, Vector2, Vector3};
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::{Point2, Vector2};
 
 use super::{Area, GroundPoint};
 
@@ -16,8 +19,8 @@ pub struct HeightGrid {
     spacing: f64,
     columns: usize,
     rows: usize,
-    /// Row by row from the south.
-    heights: Vec<f32>,
+    /// Row by row from the south. Clones share them until one is reshaped.
+    heights: Arc<Vec<f32>>,
     /// From the nodes whose children are blocks, up to a single root.
     pub(crate) levels: Vec<Level>,
 }
@@ -51,7 +54,7 @@ impl HeightGrid {
     pub fn new(corner: Point2<f64>, spacing: f64, columns: usize, heights: Vec<f32>) -> Self {
         assert!(columns >= 2 && heights.len() >= 2 * columns && heights.len().is_multiple_of(columns));
         let rows = heights.len() / columns;
-        let mut grid = Self { corner, spacing, columns, rows, heights, levels: Vec::new() };
+        let mut grid = Self { corner, spacing, columns, rows, heights: heights.into(), levels: Vec::new() };
         grid.build_tree();
         grid
     }
@@ -125,7 +128,11 @@ impl HeightGrid {
     /// The height and slope at a point; `None` off the grid or in a hole.
     #[inline]
     pub fn at(&self, point: Point2<f64>) -> Option<GroundPoint> {
-        let ([column, row], within) = self.locate(point)?;
+        self.locate(point).and_then(|(cell, within)| self.in_cell(cell, within))
+    }
+
+    #[inline]
+    pub(crate) fn in_cell(&self, [column, row]: [usize; 2], within: Vector2<f64>) -> Option<GroundPoint> {
         let vertex =
             |east: usize, north: usize| f64::from(self.heights[(row + north) * self.columns + column + east]);
         let (south_east, north_west) = (vertex(1, 0), vertex(0, 1));
@@ -138,47 +145,92 @@ impl HeightGrid {
         (!height.is_nan()).then(|| GroundPoint { height, slope: rise / self.spacing })
     }
 
-    /// An upward direction, not of unit length, that varies smoothly from cell to cell: for shading.
+    /// The slope at a vertex, from its neighbours; level where one is missing.
     #[inline]
-    pub fn smooth_up(&self, point: Point2<f64>) -> Vector3<f64> {
-        let half_cell = self.spacing / 2.0;
-        let height = |east: f64, north: f64| -> Option<f64> {
-            let ([column, row], within) = self.locate(point + Vector2::new(east, north))?;
-            let along = |row| {
-                let (west, east) =
-                    (f64::from(self.vertex(column, row)), f64::from(self.vertex(column + 1, row)));
-                west + (east - west) * within.x
-            };
-            Some(along(row) * (1.0 - within.y) + along(row + 1) * within.y)
+    pub(crate) fn slope_at_vertex(&self, column: usize, row: usize) -> Vector2<f32> {
+        let (west, east) = (column.saturating_sub(1), (column + 1).min(self.columns - 1));
+        let (south, north) = (row.saturating_sub(1), (row + 1).min(self.rows - 1));
+        let slope = Vector2::new(
+            (self.vertex(east, row) - self.vertex(west, row)) / (east - west) as f32,
+            (self.vertex(column, north) - self.vertex(column, south)) / (north - south) as f32,
+        );
+        slope.map(|rise| if rise.is_nan() { 0.0 } else { rise / self.spacing as f32 })
+    }
+
+    /// The columns and rows of blocks.
+    #[inline]
+    pub(crate) fn blocks(&self) -> [usize; 2] {
+        [self.columns, self.rows].map(|vertices| (vertices - 1).div_ceil(BRANCH))
+    }
+
+    /// The column and row of each block that an area touches.
+    pub(crate) fn blocks_under(&self, area: Area) -> impl Iterator<Item = [usize; 2]> + use<> {
+        let width = BRANCH as f64 * self.spacing;
+        let [columns, rows] = [0, 1].map(|axis| {
+            let block = |point: Point2<f64>| (point[axis] - self.corner[axis]) / width;
+            (block(area.min) - 1e-6) as usize..((block(area.max) + 1.0) as usize).min(self.blocks()[axis])
+        });
+        rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
+    }
+
+    /// One block as a grid of its own, of the same shape, with each cell cut into `parts` by `parts`.
+    pub(crate) fn refined_block(&self, block: [usize; 2], parts: usize) -> Self {
+        let first = block.map(|block| block * BRANCH);
+        let cells = [0, 1].map(|axis| BRANCH.min(self.size()[axis] - 1 - first[axis]));
+        let [columns, rows] = cells.map(|cells| cells * parts + 1);
+        let height = |index: usize| {
+            let fine = [index % columns, index / columns];
+            let cell = [0, 1].map(|axis| (fine[axis] / parts).min(cells[axis] - 1));
+            let within = Vector2::from_fn(|axis, _| (fine[axis] - cell[axis] * parts) as f64 / parts as f64);
+            let ground = self.in_cell([first[0] + cell[0], first[1] + cell[1]], within);
+            ground.map_or(f32::NAN, |ground| ground.height as f32)
         };
-        let fall = |east: f64, north: f64| {
-            let fall = height(-east, -north).zip(height(east, north)).map(|(behind, ahead)| behind - ahead);
-            fall.filter(|fall| !fall.is_nan()).unwrap_or(0.0)
-        };
-        Vector3::new(fall(half_cell, 0.0), fall(0.0, half_cell), self.spacing)
+        let heights = (0..columns * rows).map(height).collect();
+        Self::new(self.position(first[0], first[1]), self.spacing / parts as f64, columns, heights)
+    }
+
+    /// Gives each vertex in an area a new height, from its position and its old height.
+    pub(crate) fn reshape(&mut self, area: Area, height: &dyn Fn(Point2<f64>, f64) -> f64) {
+        let [columns, rows]: [Range<usize>; 2] = [0, 1].map(|axis| {
+            let vertex = |point: Point2<f64>| (point[axis] - self.corner[axis]) / self.spacing;
+            vertex(area.min).ceil() as usize..((vertex(area.max) + 1.0) as usize).min(self.size()[axis])
+        });
+        let heights = Arc::make_mut(&mut self.heights);
+        for row in rows {
+            for column in columns.clone() {
+                let point = self.corner + Vector2::new(column as f64, row as f64) * self.spacing;
+                let vertex = &mut heights[row * self.columns + column];
+                *vertex = height(point, f64::from(*vertex)) as f32;
+            }
+        }
+        self.blocks_under(area).for_each(|block| self.fit_block(block));
+    }
+
+    /// No height is outside these, lowest first.
+    pub fn bounds(&self) -> [f32; 2] {
+        let root = &self.levels[self.levels.len() - 1].nodes[0];
+        [root.low.into_iter().fold(f32::INFINITY, f32::min), root.high.into_iter().fold(f32::MIN, f32::max)]
     }
 
     fn build_tree(&mut self) {
         let empty = ChildBounds { low: [f32::INFINITY; 16], high: [f32::NEG_INFINITY; 16] };
-        let blocks = [self.columns, self.rows].map(|vertices: usize| (vertices - 1).div_ceil(BRANCH));
-        let mut nodes: [usize; 2] = blocks;
-        self.levels.clear();
+        let mut nodes = self.blocks();
         while self.levels.is_empty() || nodes != [1, 1] {
             nodes = nodes.map(|children| children.div_ceil(BRANCH));
             self.levels.push(Level { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
         }
-        for row in 0..blocks[1] {
-            for column in 0..blocks[0] {
-                let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
-                for north in 0..=BRANCH {
-                    for east in 0..=BRANCH {
-                        let height = self.vertex(column * BRANCH + east, row * BRANCH + north);
-                        (low, high) = (low.min(height), high.max(height));
-                    }
-                }
-                self.widen_block([column, row], low, high);
+        self.blocks_under(self.area()).for_each(|block| self.fit_block(block));
+    }
+
+    fn fit_block(&mut self, [column, row]: [usize; 2]) {
+        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
+        for north in 0..=BRANCH {
+            for east in 0..=BRANCH {
+                let height = self.vertex(column * BRANCH + east, row * BRANCH + north);
+                (low, high) = (low.min(height), high.max(height));
             }
         }
+        self.widen_block([column, row], low, high);
     }
 
     /// Makes the bounds of a block, and of the nodes above it, hold the heights from `low` to `high`.

@@ -7,6 +7,8 @@ pub use area::Area;
 pub use grid::HeightGrid;
 use nalgebra::{Point2, Vector2, Vector3};
 
+use self::grid::BRANCH;
+
 /// The ground at one point of the map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GroundPoint {
@@ -25,15 +27,22 @@ impl GroundPoint {
 }
 
 /// The ground of a site. Where it has no height, the site is out of bounds.
+///
+/// It is a grid, any block of which may give way to a finer ground: so a step or a rut costs only its own area.
 #[derive(Clone, Debug)]
 pub struct Ground {
     base: HeightGrid,
+    finer: Vec<Ground>,
+    /// For each block, row by row, its index in `finer` or [`NOT_REFINED`]. Empty until one is refined.
+    finer_of_block: Vec<u32>,
 }
+
+const NOT_REFINED: u32 = u32::MAX;
 
 impl Ground {
     /// The ground that is this grid's surface.
     pub fn new(base: HeightGrid) -> Self {
-        Self { base }
+        Self { base, finer: Vec::new(), finer_of_block: Vec::new() }
     }
 
     /// The grid that spans the site.
@@ -44,12 +53,136 @@ impl Ground {
     /// The ground at a point; `None` out of bounds.
     #[inline]
     pub fn at(&self, point: Point2<f64>) -> Option<GroundPoint> {
-        self.base.at(point)
+        let (grid, cell, within) = self.locate(point)?;
+        grid.in_cell(cell, within)
     }
 
-    /// See [`HeightGrid::smooth_up`].
+    /// The spacing of the finest grid at a point.
     #[inline]
-    pub fn smooth_up(&self, point: Point2<f64>) -> Vector3<f64> {
-        self.base.smooth_up(point)
+    pub fn spacing_at(&self, point: Point2<f64>) -> f64 {
+        self.locate(point).map_or(&self.base, |(grid, ..)| grid).spacing()
+    }
+
+    /// The cell of the finest grid at a point, with slopes that vary smoothly from cell to cell: for shading.
+    #[inline]
+    pub fn smooth_cell(&self, point: Point2<f64>) -> Option<SmoothCell> {
+        let (grid, [column, row], _) = self.locate(point)?;
+        let slopes = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[x, y]| grid.slope_at_vertex(column + x, row + y));
+        Some(SmoothCell { corner: grid.position(column, row), per_metre: 1.0 / grid.spacing(), slopes })
+    }
+
+    /// Makes the vertices under an area no further apart than `spacing`. The shape stays as it is.
+    pub fn refine(&mut self, area: Area, spacing: f64) {
+        /// Beyond this it takes two steps, which leaves more of a block coarse.
+        const MOST_PARTS: f64 = 16.0;
+        let ratio = self.base.spacing() / spacing - 1e-6;
+        if ratio <= 1.0 {
+            return;
+        }
+        let parts = if ratio <= MOST_PARTS { ratio } else { ratio.sqrt().min(MOST_PARTS) }.ceil() as usize;
+        let [columns, rows] = self.base.blocks();
+        self.finer_of_block.resize(columns * rows, NOT_REFINED);
+        for [column, row] in self.base.blocks_under(area) {
+            let index = &mut self.finer_of_block[row * columns + column];
+            if *index == NOT_REFINED {
+                *index = self.finer.len() as u32;
+                self.finer.push(Self::new(self.base.refined_block([column, row], parts)));
+            }
+            self.finer[*index as usize].refine(area, spacing);
+        }
+    }
+
+    /// Gives each vertex in an area a new height, from its position and its old height, which is NaN in a hole.
+    ///
+    /// [`Self::refine`] first wherever the change has more detail than the grid.
+    pub fn reshape(&mut self, area: Area, height: &dyn Fn(Point2<f64>, f64) -> f64) {
+        self.base.reshape(area, height);
+        for block in self.base.blocks_under(area) {
+            if let Some(index) = self.finer_index(block) {
+                self.finer[index].reshape(area, height);
+                let [low, high] = self.finer[index].base.bounds();
+                self.base.widen_block(block, low, high);
+            }
+        }
+    }
+
+    /// The ground that takes the place of a block of the base grid, if any does.
+    #[inline]
+    pub(crate) fn finer(&self, block: [usize; 2]) -> Option<&Self> {
+        self.finer_index(block).map(|index| &self.finer[index])
+    }
+
+    #[inline]
+    fn finer_index(&self, [column, row]: [usize; 2]) -> Option<usize> {
+        let index = *self.finer_of_block.get(row * self.base.blocks()[0] + column)?;
+        (index != NOT_REFINED).then_some(index as usize)
+    }
+
+    /// The finest grid at a point, the cell there, and where in the cell the point is.
+    #[inline]
+    fn locate(&self, point: Point2<f64>) -> Option<(&HeightGrid, [usize; 2], Vector2<f64>)> {
+        let (mut ground, (mut cell, mut within)) = (self, self.base.locate(point)?);
+        while let Some(finer) = ground.finer(cell.map(|cell| cell / BRANCH)) {
+            // On its very edge, rounding can put the point outside.
+            let Some(found) = finer.base.locate(point) else { break };
+            (ground, (cell, within)) = (finer, found);
+        }
+        Some((&ground.base, cell, within))
+    }
+}
+
+/// One cell of the ground. Neighbouring pixels mostly fall in the same one, and share the look-up.
+#[derive(Clone, Copy, Debug)]
+pub struct SmoothCell {
+    corner: Point2<f64>,
+    per_metre: f64,
+    /// At the south-west, south-east, north-west and north-east corners.
+    slopes: [Vector2<f32>; 4],
+}
+
+impl SmoothCell {
+    /// The rise per metre east and north at a point; `None` outside the cell.
+    #[inline]
+    pub fn slope(&self, point: Point2<f64>) -> Option<Vector2<f32>> {
+        let within = ((point - self.corner) * self.per_metre).cast::<f32>();
+        let [south, north] = [0, 2].map(|west| self.slopes[west].lerp(&self.slopes[west + 1], within.x));
+        ((within.x - 0.5).abs().max((within.y - 0.5).abs()) <= 0.5001).then(|| south.lerp(&north, within.y))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::random::Noise;
+
+    fn hills(spacing: f64) -> Ground {
+        let area = Area::centred(Point2::origin(), Vector2::new(41.0, 37.0));
+        Ground::new(HeightGrid::from_fn(area, spacing, |point| {
+            3.0 * Noise(1).at(point.x / 5.0, point.y / 5.0)
+        }))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 40, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_step_finer_than_the_grid_is_added_to_the_old_shape(
+            spacing in 0.3..30.0, x in -20.0..20.0, y in -18.0..18.0,
+        ) {
+            let (before, mut ground) = (hills(spacing), hills(spacing));
+            let step = Area::centred(Point2::new(x, y), Vector2::repeat(1.0));
+            ground.refine(step.grown(0.02), 0.02);
+            ground.reshape(step, &|_, height| height + 0.3);
+            prop_assert!(ground.spacing_at(step.centre()) <= 0.02 + 1e-6);
+            for (inset, rise) in [(0.03, 0.3), (-0.03, 0.0), (-2.0, 0.0)] {
+                for point in step.grown(-inset).outline(7) {
+                    let change = ground.at(point).zip(before.at(point)).map(|(new, old)| new.height - old.height);
+                    prop_assert_eq!(change.is_some(), before.at(point).is_some());
+                    prop_assert!(change.is_none_or(|change| (change - rise).abs() < 1e-4), "{change:?} at {point}");
+                }
+            }
+        }
     }
 }

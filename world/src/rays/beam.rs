@@ -8,10 +8,11 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16};
+use fearless_simd::{f32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
-use super::{BUNDLE, Hits, LANES, Rays};
+use super::frusta::{Frusta, SIDES, Side};
+use super::{BUNDLE, Hits, LANES, Rays, Target};
 
 /// Sixteen vectors, axis by axis.
 pub(super) type Vectors<S> = [f32x16<S>; 3];
@@ -19,22 +20,6 @@ pub(super) type Vectors<S> = [f32x16<S>; 3];
 /// Frusta are this much wider than their rays, in metres and in slope, so that rounding culls no hit.
 const OFFSET_MARGIN: f32 = 1e-3;
 const SLOPE_MARGIN: f32 = 2e-6;
-
-/// Sixteen boxes along the world's axes, relative to the beam's apex.
-#[derive(Clone, Copy)]
-pub(super) struct Boxes<S: Simd> {
-    pub centre: Vectors<S>,
-    pub half_size: Vectors<S>,
-}
-
-/// One box that the bundle may meet.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Candidate {
-    centre: [f32; 3],
-    half_size: [f32; 3],
-    /// The least depth of any of its points.
-    pub depth: f32,
-}
 
 #[derive(Clone, Copy)]
 struct Packet<S: Simd> {
@@ -46,20 +31,9 @@ struct Packet<S: Simd> {
     /// A hit counts between these depths. `far` shrinks to the nearest hit so far.
     near: f32x16<S>,
     far: f32x16<S>,
-    has_hit: mask32x16<S>,
+    target: u32x16<S>,
+    face: u32x16<S>,
 }
-
-/// One side of sixteen frusta: inside, `sign * lateral <= offset + slope * depth`.
-#[derive(Clone, Copy)]
-struct Side<S: Simd> {
-    offset: f32x16<S>,
-    slope: f32x16<S>,
-    /// The same as `normal · point <= offset`, along the world's axes.
-    normal: Vectors<S>,
-}
-
-/// The lateral axis and the sign of each of a frustum's four sides.
-const SIDES: [(usize, f32); 4] = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)];
 
 pub(super) struct Beam<S: Simd> {
     pub simd: S,
@@ -69,7 +43,7 @@ pub(super) struct Beam<S: Simd> {
     packets: [Packet<S>; LANES],
     /// A packet to a lane.
     packet_sides: [Side<S>; 4],
-    packet_far: f32x16<S>,
+    pub packet_far: f32x16<S>,
     /// The whole bundle, in every lane.
     bundle_sides: [Side<S>; 4],
 }
@@ -83,7 +57,7 @@ impl<S: Simd> Beam<S> {
         let sensor_from_world = world_from_sensor.rotation.inverse().to_rotation_matrix().into_inner();
         let beam_from_world = beam_from_sensor * sensor_from_world.cast::<f32>();
 
-        let has_hit = mask32x16::splat(simd, false);
+        let target = u32x16::splat(simd, Target::NOTHING.0);
         let blank = Packet {
             offset: [zero; 2],
             slope: [zero; 2],
@@ -91,10 +65,11 @@ impl<S: Simd> Beam<S> {
             pace: zero,
             near: zero,
             far: zero,
-            has_hit,
+            target,
+            face: target,
         };
         let mut packets = [blank; LANES];
-        let mut packet_sides = [Side { offset: zero, slope: zero, normal: [zero; 3] }; 4];
+        let mut packet_sides = [Side { offset: zero, slope: zero }; 4];
         let mut packet_far = zero;
         for (index, packet) in packets.iter_mut().enumerate() {
             let [x, y, z] = load(simd, &rays.origin, index);
@@ -118,69 +93,27 @@ impl<S: Simd> Beam<S> {
             side.offset = f32x16::splat(simd, side.offset.reduce_max());
             side.slope = f32x16::splat(simd, side.slope.reduce_max());
         }
-        for sides in [&mut packet_sides, &mut bundle_sides] {
-            for (side, (axis, sign)) in sides.iter_mut().zip(SIDES) {
-                for (world_axis, normal) in side.normal.iter_mut().enumerate() {
-                    *normal = side.slope * -beam_from_world[(2, world_axis)]
-                        + sign * beam_from_world[(axis, world_axis)];
-                }
-            }
-        }
         let apex = world_from_sensor * Point3::from(apex.cast::<f64>());
         Self { simd, apex, beam_from_world, packets, packet_sides, packet_far, bundle_sides }
     }
 
-    /// Pushes those of the `present` boxes that the bundle may meet, the nearest last.
+    /// The beam as seen along other axes, with their origin at the apex.
     #[inline(always)]
-    pub fn push_candidates<Node: Copy>(
-        &self,
-        boxes: &Boxes<S>,
-        present: mask32x16<S>,
-        stack: &mut Vec<(Candidate, Node)>,
-        node: impl Fn(usize) -> Node,
-    ) {
-        let forward = self.beam_from_world.row(2);
-        let ([x, y, z], [half_x, half_y, half_z]) = (boxes.centre, boxes.half_size);
-        let middle = x * forward[0] + y * forward[1] + z * forward[2];
-        let extent = half_x * forward[0].abs() + half_y * forward[1].abs() + half_z * forward[2].abs();
-        let depth = middle - extent;
-        let is_in_reach = depth.simd_lt(self.packet_far.reduce_max()) & (middle + extent).simd_gt(0.0);
-        let first = stack.len();
-        for lane in Lanes((present & is_in_reach & overlap(&self.bundle_sides, boxes)).to_bitmask()) {
-            let candidate = Candidate {
-                centre: [x[lane], y[lane], z[lane]],
-                half_size: [half_x[lane], half_y[lane], half_z[lane]],
-                depth: depth[lane],
-            };
-            let mut slot = stack.len();
-            stack.push((candidate, node(lane)));
-            while slot > first && stack[slot - 1].0.depth < candidate.depth {
-                stack.swap(slot - 1, slot);
-                slot -= 1;
-            }
-        }
-    }
-
-    /// The packets that may still find a nearer hit in a box.
-    #[inline(always)]
-    pub fn packets_meeting(&self, candidate: &Candidate) -> Lanes {
-        let is_open = self.packet_far.simd_gt(candidate.depth);
-        if !is_open.any_true() {
-            return Lanes(0);
-        }
-        let boxes =
-            Boxes { centre: self.splat(candidate.centre), half_size: self.splat(candidate.half_size) };
-        Lanes((is_open & overlap(&self.packet_sides, &boxes)).to_bitmask())
-    }
-
-    #[inline(always)]
-    fn splat(&self, [x, y, z]: [f32; 3]) -> Vectors<S> {
-        [f32x16::splat(self.simd, x), f32x16::splat(self.simd, y), f32x16::splat(self.simd, z)]
+    pub fn frusta(&self, beam_from_local: &Matrix3<f32>) -> Frusta<S> {
+        Frusta::new(&self.packet_sides, &self.bundle_sides, beam_from_local)
     }
 
     /// Meets the packets with sixteen two-sided triangles, given in the beam's axes. NaN is never hit.
+    ///
+    /// They are the faces of `target` from `first_face` on.
     #[inline(always)]
-    pub fn meet_triangles(&mut self, packets: Lanes, corners: &[Vectors<S>; 3]) {
+    pub fn meet_triangles(
+        &mut self,
+        packets: Lanes,
+        corners: &[Vectors<S>; 3],
+        target: Target,
+        first_face: u32,
+    ) {
         let [a, b, c] = corners;
         let is_ahead = a[2].simd_gt(0.0) | b[2].simd_gt(0.0) | c[2].simd_gt(0.0);
         for index in packets {
@@ -198,7 +131,7 @@ impl<S: Simd> Beam<S> {
             }
             let packet = &mut self.packets[index];
             for triangle in triangles {
-                packet.meet_triangle(corners, triangle);
+                packet.meet_triangle(corners, triangle, target, first_face + triangle as u32);
             }
             self.packet_far[index] = packet.far.reduce_max();
         }
@@ -206,10 +139,16 @@ impl<S: Simd> Beam<S> {
 
     #[inline(always)]
     pub fn hits(&self) -> Hits {
-        let mut hits = Hits { range: [0.0; BUNDLE] };
-        for (packet, ranges) in self.packets.iter().zip(hits.range.chunks_exact_mut(LANES)) {
-            let miss = f32x16::splat(self.simd, f32::INFINITY);
-            packet.has_hit.select((packet.far - packet.start) / packet.pace, miss).store_slice(ranges);
+        let mut hits = Hits { range: [0.0; BUNDLE], target: [0; BUNDLE], face: [0; BUNDLE] };
+        for (index, packet) in self.packets.iter().enumerate() {
+            let lanes = index * LANES..(index + 1) * LANES;
+            let (is_miss, miss) =
+                (packet.target.simd_eq(Target::NOTHING.0), f32x16::splat(self.simd, f32::INFINITY));
+            is_miss
+                .select(miss, (packet.far - packet.start) / packet.pace)
+                .store_slice(&mut hits.range[lanes.clone()]);
+            packet.target.store_slice(&mut hits.target[lanes.clone()]);
+            packet.face.store_slice(&mut hits.face[lanes]);
         }
         hits
     }
@@ -219,7 +158,7 @@ impl<S: Simd> Packet<S> {
     /// The watertight test of Woop, Benthin and Wald (2013): shear the triangle so that the ray is the
     /// depth axis, then see on which side of each edge the axis passes.
     #[inline(always)]
-    fn meet_triangle(&mut self, [a, b, c]: &[Vectors<S>; 3], triangle: usize) {
+    fn meet_triangle(&mut self, [a, b, c]: &[Vectors<S>; 3], triangle: usize, target: Target, face: u32) {
         let (sheared_a, sheared_b, sheared_c) =
             (self.shear(a, triangle), self.shear(b, triangle), self.shear(c, triangle));
         let weight_a = cross(sheared_b, sheared_c);
@@ -231,7 +170,8 @@ impl<S: Simd> Packet<S> {
             / (weight_a + weight_b + weight_c);
         let is_hit = is_inside & depth.simd_gt(self.near) & depth.simd_lt(self.far);
         self.far = is_hit.select(depth, self.far);
-        self.has_hit |= is_hit;
+        self.target = is_hit.select(u32x16::splat(depth.simd, target.0), self.target);
+        self.face = is_hit.select(u32x16::splat(depth.simd, face), self.face);
     }
 
     #[inline(always)]
@@ -248,18 +188,6 @@ fn cross<S: Simd>(a: [f32x16<S>; 2], b: [f32x16<S>; 2]) -> f32x16<S> {
     a[0] * b[1] - a[1] * b[0]
 }
 
-/// Lane by lane, whether the box reaches inside all four sides.
-#[inline(always)]
-fn overlap<S: Simd>(sides: &[Side<S>; 4], boxes: &Boxes<S>) -> mask32x16<S> {
-    let ([x, y, z], [half_x, half_y, half_z]) = (boxes.centre, boxes.half_size);
-    let mut is_inside = mask32x16::splat(x.simd, true);
-    for Side { offset, normal: [east, north, up], .. } in *sides {
-        let extent = east.abs() * half_x + north.abs() * half_y + up.abs() * half_z;
-        is_inside &= (east * x + north * y + up * z - extent).simd_le(offset);
-    }
-    is_inside
-}
-
 #[inline(always)]
 pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: Vectors<S>) -> Vectors<S> {
     [
@@ -270,7 +198,7 @@ pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: Vectors<S>) -> V
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, [x, y, z]: &[[f32; BUNDLE]; 3], packet: usize) -> Vectors<S> {
+pub(super) fn load<S: Simd, const N: usize>(simd: S, [x, y, z]: &[[f32; N]; 3], packet: usize) -> Vectors<S> {
     let lanes = packet * LANES..(packet + 1) * LANES;
     [
         f32x16::from_slice(simd, &x[lanes.clone()]),
@@ -306,7 +234,7 @@ fn rearmost_origin<S: Simd>(simd: S, rays: &Rays, beam_from_sensor: &Matrix3<f32
 
 /// The indices of the set bits of a mask.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes(u64);
+pub(super) struct Lanes(pub u64);
 
 impl Lanes {
     #[inline(always)]

@@ -4,8 +4,9 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use nalgebra::Vector3;
 
-use super::LANES;
-use super::beam::{Beam, Boxes, Candidate, Lanes, Vectors, rotate};
+use super::beam::{Beam, Lanes, Vectors, rotate};
+use super::frusta::{Boxes, Candidate, Frusta};
+use super::{LANES, Target};
 use crate::ground::grid::BRANCH;
 use crate::{Ground, HeightGrid};
 
@@ -16,6 +17,8 @@ const NORTH: [f32; LANES] = [0., 0., 0., 0., 1., 1., 1., 1., 2., 2., 2., 2., 3.,
 /// A square of a grid: a block of cells at height 0, a node of the tree above that.
 #[derive(Clone, Copy)]
 struct Square {
+    /// Which of the views made so far.
+    view: usize,
     height: usize,
     column: usize,
     row: usize,
@@ -23,6 +26,7 @@ struct Square {
 
 /// A grid as seen from the beam's apex. Counting from the vertex nearest the apex keeps `f32` precise.
 struct View<'a> {
+    ground: &'a Ground,
     grid: &'a HeightGrid,
     spacing: f32,
     apex_vertex: [f64; 2],
@@ -31,17 +35,22 @@ struct View<'a> {
 }
 
 #[inline(always)]
-pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, ground: &Ground) {
-    let view = View::new(ground.base(), beam);
+pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, frusta: &Frusta<S>, ground: &Ground) {
+    let mut views = vec![View::new(ground, beam)];
     let mut stack = Vec::with_capacity(64);
-    view.push_children(beam, Square { height: view.grid.levels.len(), column: 0, row: 0 }, &mut stack);
+    views[0].push_children(beam, frusta, views[0].root(0), &mut stack);
     while let Some((candidate, square)) = stack.pop() {
-        let packets = beam.packets_meeting(&candidate);
+        let packets = frusta.packets_meeting(beam, &candidate);
         if packets.is_empty() {
             continue;
         }
+        let view = &views[square.view];
         if square.height > 0 {
-            view.push_children(beam, square, &mut stack);
+            view.push_children(beam, frusta, square, &mut stack);
+        } else if let Some(finer) = view.ground.finer([square.column, square.row]) {
+            let view = View::new(finer, beam);
+            stack.push((candidate, view.root(views.len())));
+            views.push(view);
         } else {
             view.meet_block(beam, packets, square);
         }
@@ -50,11 +59,17 @@ pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, ground: &Ground) {
 
 impl<'a> View<'a> {
     #[inline(always)]
-    fn new<S: Simd>(grid: &'a HeightGrid, beam: &Beam<S>) -> Self {
+    fn new<S: Simd>(ground: &'a Ground, beam: &Beam<S>) -> Self {
+        let grid = ground.base();
         let from_corner = beam.apex.xy() - grid.position(0, 0);
         let apex_vertex = (from_corner / grid.spacing()).map(f64::round);
         let shift = (apex_vertex * grid.spacing() - from_corner).push(-beam.apex.z).cast();
-        Self { grid, spacing: grid.spacing() as f32, apex_vertex: apex_vertex.into(), shift }
+        Self { ground, grid, spacing: grid.spacing() as f32, apex_vertex: apex_vertex.into(), shift }
+    }
+
+    #[inline(always)]
+    fn root(&self, view: usize) -> Square {
+        Square { view, height: self.grid.levels.len(), column: 0, row: 0 }
     }
 
     /// The x and y, from the apex, of sixteen vertices `stride` apart, the first at `[column, row]`.
@@ -66,7 +81,13 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn push_children<S: Simd>(&self, beam: &Beam<S>, parent: Square, stack: &mut Vec<(Candidate, Square)>) {
+    fn push_children<S: Simd>(
+        &self,
+        beam: &Beam<S>,
+        frusta: &Frusta<S>,
+        parent: Square,
+        stack: &mut Vec<(Candidate, Square)>,
+    ) {
         let bounds = self.grid.levels[parent.height - 1].node(parent.column, parent.row);
         let (low, high) =
             (f32x16::from_slice(beam.simd, &bounds.low), f32x16::from_slice(beam.simd, &bounds.high));
@@ -79,11 +100,12 @@ impl<'a> View<'a> {
             half_size: [half_width, half_width, (high - low) * 0.5],
         };
         let child = |lane| Square {
+            view: parent.view,
             height: parent.height - 1,
             column: column + lane % BRANCH,
             row: row + lane / BRANCH,
         };
-        beam.push_candidates(&boxes, low.simd_le(high), stack, child);
+        frusta.push_candidates(beam, &boxes, low.simd_le(high), stack, child);
     }
 
     #[inline(always)]
@@ -91,8 +113,18 @@ impl<'a> View<'a> {
         let (column, row) = (block.column * BRANCH, block.row * BRANCH);
         let south_east = self.vertices(beam, [column + 1, row]);
         let north_west = self.vertices(beam, [column, row + 1]);
-        beam.meet_triangles(packets, &[self.vertices(beam, [column, row]), south_east, north_west]);
-        beam.meet_triangles(packets, &[self.vertices(beam, [column + 1, row + 1]), north_west, south_east]);
+        beam.meet_triangles(
+            packets,
+            &[self.vertices(beam, [column, row]), south_east, north_west],
+            Target::GROUND,
+            0,
+        );
+        beam.meet_triangles(
+            packets,
+            &[self.vertices(beam, [column + 1, row + 1]), north_west, south_east],
+            Target::GROUND,
+            0,
+        );
     }
 
     /// Four by four vertices from `[column, row]`, in the beam's axes.

@@ -9,7 +9,9 @@
 //! arithmetic, so the result does not depend on the instruction set.
 
 mod beam;
+mod frusta;
 mod ground;
+mod objects;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +22,7 @@ use nalgebra::{Isometry3, Point3, Vector3};
 
 use self::beam::Beam;
 use crate::World;
+use crate::objects::{Face, Object};
 
 /// The rays in a packet, and the packets in a bundle.
 pub const LANES: usize = 16;
@@ -62,18 +65,69 @@ impl Rays {
     }
 }
 
-/// What each ray of a bundle met first.
+/// What a cast can see.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    /// The distances along each ray.
+    pub reach: Range<f32>,
+    /// The id of a moving object that rays pass through, such as the vehicle that carries the sensor.
+    pub through: Option<u32>,
+}
+
+impl From<Range<f32>> for Sight {
+    fn from(reach: Range<f32>) -> Self {
+        Self { reach, through: None }
+    }
+}
+
+/// What each ray of a bundle met first. [`World::hit`] tells what that was.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(align(64))]
 pub struct Hits {
     /// The distance along the ray; infinite for a miss.
     pub range: [f32; BUNDLE],
+    target: [u32; BUNDLE],
+    face: [u32; BUNDLE],
+}
+
+/// What one ray met.
+#[derive(Clone, Copy, Debug)]
+pub enum Hit<'a> {
+    /// Nothing within reach.
+    Nothing,
+    /// The ground.
+    Ground,
+    /// One face of an object.
+    Object(&'a Object, &'a Face),
+}
+
+/// An object's index, counting the scenery and then the movers; or one of two constants.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Target(u32);
+
+impl Target {
+    const NOTHING: Self = Self(u32::MAX);
+    const GROUND: Self = Self(u32::MAX - 1);
 }
 
 impl World {
-    /// Casts a bundle from a sensor, seeing what is within `reach` along each ray.
-    pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &Rays, reach: Range<f32>) -> Hits {
-        self.cast_at_level(Level::new(), world_from_sensor, rays, reach)
+    /// Casts a bundle from a sensor.
+    pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &Rays, sight: &Sight) -> Hits {
+        self.cast_at_level(Level::new(), world_from_sensor, rays, sight)
+    }
+
+    /// What one ray of a cast met.
+    #[inline]
+    pub fn hit(&self, hits: &Hits, ray: usize) -> Hit<'_> {
+        match Target(hits.target[ray]) {
+            Target::NOTHING => Hit::Nothing,
+            Target::GROUND => Hit::Ground,
+            Target(index) => {
+                let (index, scenery) = (index as usize, self.scenery.all());
+                let object = scenery.get(index).unwrap_or_else(|| &self.movers.all()[index - scenery.len()]);
+                Hit::Object(object, &object.mesh.faces[hits.face[ray] as usize])
+            }
+        }
     }
 
     fn cast_at_level(
@@ -81,9 +135,9 @@ impl World {
         level: Level,
         world_from_sensor: &Isometry3<f64>,
         rays: &Rays,
-        reach: Range<f32>,
+        sight: &Sight,
     ) -> Hits {
-        dispatch!(level, simd => self.cast_with(simd, world_from_sensor, rays, reach))
+        dispatch!(level, simd => self.cast_with(simd, world_from_sensor, rays, sight))
     }
 
     #[inline(always)]
@@ -92,10 +146,14 @@ impl World {
         simd: S,
         world_from_sensor: &Isometry3<f64>,
         rays: &Rays,
-        reach: Range<f32>,
+        sight: &Sight,
     ) -> Hits {
-        let mut beam = Beam::new(simd, world_from_sensor, rays, reach);
-        ground::cast(&mut beam, &self.ground);
+        let mut beam = Beam::new(simd, world_from_sensor, rays, sight.reach.clone());
+        let frusta = beam.frusta(&beam.beam_from_world);
+        ground::cast(&mut beam, &frusta, &self.ground);
+        for (objects, first) in [(&self.movers, self.scenery.all().len()), (&*self.scenery, 0)] {
+            objects::cast(&mut beam, &frusta, objects, first as u32, sight.through);
+        }
         beam.hits()
     }
 }

@@ -4,13 +4,15 @@ use nalgebra::{Point2, UnitQuaternion, Vector2};
 use rand::RngExt;
 
 use super::*;
+use crate::objects::models::MODELS;
+use crate::objects::{Class, Objects};
 use crate::random::{Noise, stream};
 use crate::{Area, GeoPoint, Ground, HeightGrid, LocalFrame};
 
 type Triangle = [Point3<f64>; 3];
 
 fn world_of(grid: HeightGrid) -> World {
-    World { frame: LocalFrame::about(GeoPoint::default()), ground: Ground::new(grid) }
+    World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
 fn fan(width: f32) -> Rays {
@@ -18,31 +20,46 @@ fn fan(width: f32) -> Rays {
     Rays::from_directions(|ray| Vector3::new(1.0, across(ray % 16), across(ray / 16)).normalize())
 }
 
-fn triangles(grid: &HeightGrid) -> Vec<Triangle> {
+/// Each triangle of the world, with the id of its object, or 0 for the ground.
+fn triangles(world: &World) -> Vec<(Triangle, u32)> {
+    let objects = world.scenery.all().iter().chain(world.movers.all());
+    let of_objects = objects.flat_map(|object| {
+        object
+            .mesh
+            .triangles()
+            .map(|triangle| (triangle.corners.map(|corner| object.in_world(corner)), object.id))
+    });
+    of_ground(&world.ground).into_iter().map(|triangle| (triangle, 0)).chain(of_objects).collect()
+}
+
+fn of_ground(ground: &Ground) -> Vec<Triangle> {
+    let grid = ground.base();
     let [columns, rows] = grid.size();
     let vertex = |column, row| grid.position(column, row).coords.push(grid.vertex(column, row).into()).into();
-    let cells = (1..rows).flat_map(|row| (1..columns).map(move |column| (column, row)));
-    cells
-        .flat_map(|(x, y)| {
-            [vertex(x - 1, y - 1), vertex(x, y)].map(|tip| [tip, vertex(x, y - 1), vertex(x - 1, y)])
-        })
+    let cells = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| (column, row)));
+    let coarse = cells.filter(|(x, y)| ground.finer([x / 4, y / 4]).is_none()).flat_map(|(x, y)| {
+        [vertex(x, y), vertex(x + 1, y + 1)].map(|tip| [tip, vertex(x + 1, y), vertex(x, y + 1)])
+    });
+    coarse
+        .chain(grid.blocks_under(grid.area()).filter_map(|block| ground.finer(block)).flat_map(of_ground))
         .collect()
 }
 
 /// Möller and Trumbore's test, in double precision.
-fn plain_range(
-    triangles: &[Triangle],
+fn plain_hit(
+    triangles: &[(Triangle, u32)],
     origin: Point3<f64>,
     direction: Vector3<f64>,
     reach: &Range<f32>,
-) -> f64 {
-    let ranges = triangles.iter().filter_map(|[a, b, c]| {
+) -> (f64, u32) {
+    let hits = triangles.iter().filter_map(|([a, b, c], id)| {
         let (normal, swept) = ((b - a).cross(&(c - a)), (origin - a).cross(&direction));
         let scale = -1.0 / direction.dot(&normal);
         let (u, v) = ((c - a).dot(&swept) * scale, -(b - a).dot(&swept) * scale);
-        (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (origin - a).dot(&normal) * scale)
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| ((origin - a).dot(&normal) * scale, *id))
     });
-    ranges.filter(|&range| reach.contains(&(range as f32))).fold(f64::INFINITY, f64::min)
+    let within_reach = hits.filter(|hit| reach.contains(&(hit.0 as f32)));
+    within_reach.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f64::INFINITY, 0))
 }
 
 fn random_scene(seed: u64) -> (World, Isometry3<f64>, Rays) {
@@ -55,7 +72,18 @@ fn random_scene(seed: u64) -> (World, Isometry3<f64>, Rays) {
         hole if hole > 1.7 => f64::NAN,
         height => height,
     };
-    let world = world_of(HeightGrid::from_fn(area, between(0.6, 2.0), height));
+    let mut world = world_of(HeightGrid::from_fn(area, between(0.6, 2.0), height));
+    let mound = Area::centred(area.centre(), Vector2::repeat(between(0.2, 2.0)));
+    world.ground.refine(mound.grown(0.1), 0.1);
+    world.ground.reshape(mound, &|_, height| height + 1.5);
+    let mut objects = (1..).map(|id| {
+        let place = Vector3::new(between(885.0, 915.0), between(-415.0, -385.0), between(-1.0, 2.0));
+        let pose = Isometry3::new(place, Vector3::from_fn(|_, _| between(-2.0, 2.0)));
+        let mesh = MODELS[between(0.0, MODELS.len() as f64) as usize].mesh(id);
+        Object { id, scale: between(0.5, 3.0), ..Object::new(Class::Object, mesh, pose) }
+    });
+    world.movers = Objects::new(objects.by_ref().take(seed as usize % 4).collect());
+    world.scenery = Objects::new(objects.take(seed as usize).collect()).into();
     let position = Vector3::new(between(890.0, 910.0), between(-410.0, -390.0), between(2.0, 6.0));
     let attitude =
         UnitQuaternion::from_euler_angles(between(-3.0, 3.0), between(0.0, 1.0), between(-3.0, 3.0));
@@ -69,22 +97,28 @@ fn random_scene(seed: u64) -> (World, Isometry3<f64>, Rays) {
 #[test]
 fn random_scenes_agree_with_the_plain_caster() {
     let reach = 0.5..25.0;
-    let mut hit_count = 0;
+    let (mut on_ground, mut on_objects) = (0, 0);
     for seed in 0..60 {
         let (world, pose, rays) = random_scene(seed);
-        let triangles = triangles(world.ground.base());
-        let hits = world.cast(&pose, &rays, reach.clone());
+        let triangles = triangles(&world);
+        let hits = world.cast(&pose, &rays, &reach.clone().into());
         for (ray, &range) in hits.range.iter().enumerate() {
             let (origin, direction) = (pose * rays.point(ray, 0.0).cast(), pose * rays.direction(ray).cast());
-            let (fast, plain) = (f64::from(range), plain_range(&triangles, origin, direction, &reach));
+            let (fast, (plain, id)) = (f64::from(range), plain_hit(&triangles, origin, direction, &reach));
             assert!(
                 fast == plain || (fast - plain).abs() < 1e-3,
                 "seed {seed}, ray {ray}: {fast} against {plain}"
             );
-            hit_count += usize::from(range.is_finite());
+            match world.hit(&hits, ray) {
+                Hit::Object(object, _) if object.id == id => on_objects += 1,
+                Hit::Ground if id == 0 => on_ground += 1,
+                other => {
+                    assert!(matches!(other, Hit::Nothing) && plain.is_infinite(), "seed {seed}, ray {ray}")
+                }
+            }
         }
     }
-    assert!(hit_count > 4000, "only {hit_count} rays hit anything");
+    assert!(on_ground > 4000 && on_objects > 1000, "only {on_ground} and {on_objects} rays hit anything");
 }
 
 #[test]
@@ -96,8 +130,8 @@ fn every_instruction_set_gives_the_same_bits() {
         let (world, pose, rays) = random_scene(seed);
         for &level in &levels {
             assert_eq!(
-                world.cast_at_level(level, &pose, &rays, 0.0..50.0),
-                world.cast(&pose, &rays, 0.0..50.0)
+                world.cast_at_level(level, &pose, &rays, &(0.0..50.0).into()),
+                world.cast(&pose, &rays, &(0.0..50.0).into())
             );
         }
     }
@@ -109,7 +143,7 @@ fn grazing_rays_meet_a_tilted_plane_within_a_millimetre() {
     let world = world_of(HeightGrid::from_fn(area, 1.0, |point| point.y / 8.0));
     let pose = Isometry3::new(Vector3::new(0.3, 0.0, 2.0), Vector3::y() * 0.025);
     let rays = fan(0.01);
-    for (ray, range) in world.cast(&pose, &rays, 0.0..200.0).range.into_iter().enumerate() {
+    for (ray, range) in world.cast(&pose, &rays, &(0.0..200.0).into()).range.into_iter().enumerate() {
         let direction = pose * rays.direction(ray).cast::<f64>();
         assert!((f64::from(range) - 2.0 / (direction.y / 8.0 - direction.z)).abs() < 1e-3);
     }

@@ -1,0 +1,128 @@
+//! What the ground is made of: a surface on top, perhaps soft soil beneath, and perhaps a photograph over it.
+
+mod cells;
+
+pub use cells::Cells;
+use nalgebra::Point2;
+
+use crate::Area;
+use crate::objects::{Class, Colour, linear};
+
+/// The top of the ground.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    /// What missions call it.
+    pub name: String,
+    /// Ground, grass, road or water. A road carries a wheel whatever soil is beneath.
+    pub class: Class,
+    /// Dry, and soaked. At [`Self::REFERENCE_FRICTION`] a tyre has the grip that its file gives.
+    pub friction: [f64; 2],
+    /// Drag per unit of load, on top of the tyre's own.
+    pub rolling_resistance: f64,
+    /// Whether a vehicle that drives onto it is lost, as in deep water.
+    pub is_impassable: bool,
+    /// Its colour varies between these, in patches.
+    pub colours: [Colour; 2],
+    /// How much of its colour is that of living plants, from 0 to 1.
+    pub greenery: f32,
+}
+
+impl Surface {
+    /// That of dry pavement, on which tyres are measured.
+    pub const REFERENCE_FRICTION: f64 = 0.8;
+
+    /// What the ground is where nothing is known of it: it adds nothing to the tyre's own data.
+    pub fn firm_ground() -> Self {
+        Self {
+            name: "firm_ground".into(),
+            class: Class::Ground,
+            friction: [Self::REFERENCE_FRICTION, 0.55],
+            rolling_resistance: 0.0,
+            is_impassable: false,
+            colours: [linear([96, 112, 60]), linear([134, 122, 88])],
+            greenery: 0.6,
+        }
+    }
+}
+
+/// Ground that gives way, in SI units.
+///
+/// Pressure grows with sinkage `z` as `(kc / b + kphi) z^n` under a patch of width `b` (Bekker). Shear builds up with
+/// displacement `j` as `(cohesion + pressure tan(friction_angle)) (1 - exp(-j / shear_modulus))` (Janosi and Hanamoto).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Soil {
+    /// What missions call it.
+    pub name: String,
+    /// The exponent of sinkage.
+    pub n: f64,
+    /// In N/m^(n+1).
+    pub kc: f64,
+    /// In N/m^(n+2).
+    pub kphi: f64,
+    /// In Pa.
+    pub cohesion: f64,
+    /// In radians.
+    pub friction_angle: f64,
+    /// In metres.
+    pub shear_modulus: f64,
+}
+
+/// What a wheel finds at one point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Footing<'a> {
+    /// The surface's, with the rain's effect.
+    pub friction: f64,
+    /// On top of the tyre's own.
+    pub rolling_resistance: f64,
+    /// `None` on rigid ground.
+    pub soil: Option<&'a Soil>,
+}
+
+/// The cover of a whole site.
+#[derive(Clone, Debug)]
+pub struct Cover {
+    /// The first is what lies wherever nothing is painted.
+    pub surfaces: Vec<Surface>,
+    /// Indices into `surfaces`.
+    pub surface_map: Cells<u8>,
+    /// The soils that may be painted.
+    pub soils: Vec<Soil>,
+    /// Indices into `soils`, or [`Self::RIGID`].
+    pub soil_map: Cells<u8>,
+    /// sRGB, and 255 where the photograph has a value.
+    pub imagery: Option<Cells<[u8; 4]>>,
+}
+
+impl Cover {
+    /// In the soil map: no soft soil.
+    pub const RIGID: u8 = u8::MAX;
+
+    /// Firm ground all over.
+    pub fn new(area: Area) -> Self {
+        /// The maps' cells are doubled in size from the finest until there are no more than so many.
+        const FINEST: f64 = 0.25;
+        const MOST_CELLS: f64 = 40e6;
+        let coarsening = (area.size().product() / MOST_CELLS).sqrt() / FINEST;
+        let spacing = FINEST * (coarsening.ceil() as u64).next_power_of_two() as f64;
+        Self {
+            surfaces: vec![Surface::firm_ground()],
+            surface_map: Cells::new(area, spacing, 0),
+            soils: Vec::new(),
+            soil_map: Cells::new(area, spacing, Self::RIGID),
+            imagery: None,
+        }
+    }
+
+    /// The surface at a point.
+    #[inline]
+    pub fn surface_at(&self, point: Point2<f64>) -> &Surface {
+        &self.surfaces[usize::from(self.surface_map.at(point))]
+    }
+
+    #[inline]
+    pub(crate) fn footing_at(&self, point: Point2<f64>, wetness: f64) -> Footing<'_> {
+        let Surface { class, friction: [dry, wet], rolling_resistance, .. } = *self.surface_at(point);
+        let soil = self.soils.get(usize::from(self.soil_map.at(point))).filter(|_| class != Class::Road);
+        Footing { friction: dry + (wet - dry) * wetness, rolling_resistance, soil }
+    }
+}

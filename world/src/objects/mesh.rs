@@ -1,0 +1,141 @@
+//! The shape of an object, laid out for rays.
+
+use nalgebra::{Point3, Vector3};
+
+use super::tree::{Bounds, BoxTree};
+use crate::rays::LANES;
+
+/// Linear red, green and blue: the share of each that is reflected.
+pub type Colour = Vector3<f32>;
+
+/// What a face is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    /// In white light.
+    pub colour: Colour,
+    /// Its texture, and whether it is solid.
+    pub finish: Finish,
+}
+
+/// How a face looks close up. All but foliage stop a vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    /// Even, as paint or cloth.
+    Plain,
+    /// Mottled, as stone, concrete or bark.
+    Rough,
+    /// Leaves and blades, which brown in a drought and can be driven through.
+    Foliage,
+    /// Mirrors the sky, and returns little to a LiDAR.
+    Glass,
+    /// Shines at night, and returns much to a LiDAR.
+    Lamp,
+}
+
+impl Finish {
+    /// In a colour given as sRGB, such as `0x6b7a3f`.
+    pub fn coloured(self, srgb: u32) -> Material {
+        let [_, red, green, blue] = srgb.to_be_bytes();
+        Material { colour: linear([red, green, blue]), finish: self }
+    }
+}
+
+/// The inverse of the camera's curve, whose gamma of 2 is close to that of sRGB.
+#[inline]
+pub fn linear(srgb: [u8; 3]) -> Colour {
+    srgb.map(|level| f32::from(level) * f32::from(level) / (255.0 * 255.0)).into()
+}
+
+/// A triangle as it is made. Both its sides can be seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Triangle {
+    /// In the mesh's frame.
+    pub corners: [Point3<f32>; 3],
+    /// What it is made of.
+    pub material: Material,
+}
+
+/// What a ray finds on a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Face {
+    /// Of unit length, in the mesh's frame, out of either side.
+    pub normal: Vector3<f32>,
+    /// What it is made of.
+    pub material: Material,
+}
+
+/// Triangles, which any number of objects can share.
+#[derive(Debug)]
+pub struct Mesh {
+    pub(crate) tree: BoxTree,
+    /// One to each leaf of the tree.
+    pub(crate) batches: Vec<Batch>,
+    /// Batch by batch.
+    pub(crate) faces: Vec<Face>,
+    bounds: Bounds,
+    /// The greatest distance of a corner from the z axis.
+    pub(crate) radius: f32,
+}
+
+/// Sixteen triangles: corner by corner, then axis by axis. Lanes left over hold NaN.
+#[derive(Debug)]
+#[repr(align(64))]
+pub(crate) struct Batch(pub [[[f32; LANES]; 3]; 3]);
+
+impl Mesh {
+    /// Triangles with no area are left out.
+    pub fn new(triangles: impl IntoIterator<Item = Triangle>) -> Self {
+        let with_face = |Triangle { corners: corners @ [a, b, c], material }| {
+            let normal = (b - a).cross(&(c - a)).try_normalize(1e-12).filter(|normal| !normal.x.is_nan())?;
+            Some((corners, Face { normal, material }))
+        };
+        let triangles: Vec<_> = triangles.into_iter().filter_map(with_face).collect();
+        let boxes: Vec<_> = triangles.iter().map(|(corners, _)| Bounds::around(*corners)).collect();
+        let (tree, order) = BoxTree::new(&boxes, LANES);
+        let batch = |indices: &[u32]| {
+            let coordinate = |corner: usize, axis: usize, lane: usize| {
+                indices.get(lane).map_or(f32::NAN, |&index| triangles[index as usize].0[corner][axis])
+            };
+            Batch([0, 1, 2].map(|corner| {
+                [0, 1, 2].map(|axis| std::array::from_fn(|lane| coordinate(corner, axis, lane)))
+            }))
+        };
+        let corners = triangles.iter().flat_map(|(corners, _)| corners);
+        Self {
+            tree,
+            batches: order.chunks(LANES).map(batch).collect(),
+            faces: order.iter().map(|&index| triangles[index as usize].1).collect(),
+            bounds: Bounds::of_all(&boxes),
+            radius: corners.map(|corner| corner.coords.xy().norm()).fold(0.0, f32::max),
+        }
+    }
+
+    /// The box that holds it.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// Whether it has no triangles.
+    pub fn is_empty(&self) -> bool {
+        self.faces.is_empty()
+    }
+
+    /// All its triangles.
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        (0..self.faces.len()).map(|index| self.triangle(index))
+    }
+
+    /// Visits the triangles that may reach into a box.
+    pub(crate) fn visit_triangles(&self, within: &Bounds, mut visit: impl FnMut(Triangle)) {
+        self.tree.visit_leaves(within, &mut |batch| {
+            let triangles = (batch * LANES..self.faces.len()).take(LANES).map(|index| self.triangle(index));
+            triangles.filter(|triangle| Bounds::around(triangle.corners).meets(within)).for_each(&mut visit);
+        });
+    }
+
+    fn triangle(&self, index: usize) -> Triangle {
+        let Batch(corners) = &self.batches[index / LANES];
+        let corners = corners.each_ref().map(|axes| axes.each_ref().map(|lanes| lanes[index % LANES]).into());
+        Triangle { corners, material: self.faces[index].material }
+    }
+}

@@ -1,0 +1,190 @@
+//! What stands on the ground or moves over it. An object's mesh is both what is seen and what is run into.
+
+mod mesh;
+pub mod models;
+mod sketch;
+pub(crate) mod tree;
+
+use std::sync::Arc;
+
+pub use mesh::{Colour, Face, Finish, Material, Mesh, Triangle, linear};
+use nalgebra::{Isometry3, Point3, Vector3};
+use serde::{Deserialize, Serialize};
+pub use sketch::Sketch;
+pub use tree::Bounds;
+
+use self::tree::BoxTree;
+
+/// What kind of thing something is. The number is its label in a camera's class image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Class {
+    #[default]
+    Sky = 0,
+    Ground = 1,
+    Road = 2,
+    Water = 3,
+    Grass = 4,
+    Bush = 5,
+    Tree = 6,
+    Rock = 7,
+    Building = 8,
+    Wall = 9,
+    Fence = 10,
+    Barrier = 11,
+    Post = 12,
+    Sign = 13,
+    Vehicle = 14,
+    Person = 15,
+    Animal = 16,
+    Aircraft = 17,
+    Object = 18,
+}
+
+impl std::fmt::Display for Class {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A mesh in its place.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Its label in a camera's instance image. The parts of one vehicle share theirs.
+    pub id: u32,
+    /// What kind of thing it is.
+    pub class: Class,
+    /// What the mission calls it, if anything.
+    pub name: Option<Arc<str>>,
+    /// Its shape.
+    pub mesh: Arc<Mesh>,
+    /// Where the mesh's frame is.
+    pub pose: Isometry3<f64>,
+    /// How many times larger than its mesh it is.
+    pub scale: f64,
+    /// Whether it stops vehicles. Its foliage never does.
+    pub is_solid: bool,
+}
+
+impl Object {
+    /// Solid, nameless and at its mesh's own size.
+    pub fn new(class: Class, mesh: Arc<Mesh>, pose: Isometry3<f64>) -> Self {
+        Self { id: 0, class, name: None, mesh, pose, scale: 1.0, is_solid: true }
+    }
+
+    /// A box along the world's axes that holds it.
+    pub fn bounds(&self) -> Bounds {
+        let (own, turn) = (self.mesh.bounds(), self.pose.rotation.to_rotation_matrix().into_inner());
+        let [turned, upright] = [
+            (own.centre(), turn.abs() * own.size().cast::<f64>() / 2.0),
+            // The cylinder round the mesh is tighter for anything round, such as a tree.
+            (
+                Point3::new(0.0, 0.0, own.centre().z),
+                Vector3::from_fn(|axis, _| {
+                    let row = turn.row(axis).transpose();
+                    row.xy().norm() * f64::from(self.mesh.radius)
+                        + row.z.abs() * f64::from(own.size().z) / 2.0
+                }),
+            ),
+        ]
+        .map(|(centre, half)| {
+            let centre = self.in_world(centre);
+            Bounds { min: (centre - half * self.scale).cast(), max: (centre + half * self.scale).cast() }
+        });
+        Bounds { min: turned.min.sup(&upright.min), max: turned.max.inf(&upright.max) }
+    }
+
+    /// Where a point of its mesh is.
+    pub fn in_world(&self, point: Point3<f32>) -> Point3<f64> {
+        self.pose * (point.cast::<f64>() * self.scale)
+    }
+
+    /// Those of its triangles that stop a vehicle and may be within `reach` of a point, in the world.
+    pub fn solid_triangles(&self, centre: Point3<f64>, reach: f64) -> Vec<[Point3<f64>; 3]> {
+        let mut triangles = Vec::new();
+        if self.is_solid {
+            let centre = self.pose.inverse_transform_point(&centre) / self.scale;
+            self.mesh.visit_triangles(
+                &Bounds::about(centre.cast(), (reach / self.scale) as f32),
+                |triangle| {
+                    if triangle.material.finish != Finish::Foliage {
+                        triangles.push(triangle.corners.map(|corner| self.in_world(corner)));
+                    }
+                },
+            );
+        }
+        triangles
+    }
+}
+
+impl std::fmt::Display for Object {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.name, self.class) {
+            (Some(name), _) => write!(out, "`{name}`"),
+            (None, Class::Animal | Class::Aircraft | Class::Object) => write!(out, "an {}", self.class),
+            (None, class) => write!(out, "a {class}"),
+        }
+    }
+}
+
+/// Objects, with a tree by which to find them.
+#[derive(Clone, Debug, Default)]
+pub struct Objects {
+    /// With ids rising.
+    all: Vec<Object>,
+    pub(crate) tree: BoxTree,
+    /// The index of the object in each leaf.
+    pub(crate) order: Vec<u32>,
+    added: u32,
+}
+
+impl Objects {
+    /// Ids below this are left for what moves; [`Self::add`] gives those from here on.
+    pub const FIRST_SCENERY_ID: u32 = 100_000;
+
+    /// Objects that have their ids, rising.
+    pub fn new(all: Vec<Object>) -> Self {
+        let mut objects = Self { all, ..Self::default() };
+        objects.index();
+        objects
+    }
+
+    /// Adds objects, and gives each an id that has not been used.
+    pub fn add(&mut self, objects: impl IntoIterator<Item = Object>) {
+        for object in objects.into_iter().filter(|object| !object.mesh.is_empty()) {
+            self.all.push(Object { id: Self::FIRST_SCENERY_ID + self.added, ..object });
+            self.added += 1;
+        }
+        self.index();
+    }
+
+    /// Removes all but those to keep.
+    pub fn retain(&mut self, keep: impl FnMut(&Object) -> bool) {
+        self.all.retain(keep);
+        self.index();
+    }
+
+    fn index(&mut self) {
+        (self.tree, self.order) = BoxTree::new(&self.all.iter().map(Object::bounds).collect::<Vec<_>>(), 1);
+    }
+
+    /// In the order that they were added.
+    #[inline]
+    pub fn all(&self) -> &[Object] {
+        &self.all
+    }
+
+    /// The object with an id.
+    pub fn get(&self, id: u32) -> Option<&Object> {
+        self.all.get(self.all.partition_point(|object| object.id < id)).filter(|object| object.id == id)
+    }
+
+    /// Those that may be within `reach` of a point. Distant objects cost nothing.
+    pub fn near(&self, centre: Point3<f64>, reach: f64) -> Vec<&Object> {
+        let mut found = Vec::new();
+        let within = Bounds::about(centre.cast(), reach as f32);
+        self.tree.visit_leaves(&within, &mut |leaf| found.push(&self.all[self.order[leaf] as usize]));
+        found
+    }
+}

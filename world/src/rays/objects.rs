@@ -1,0 +1,91 @@
+//! Carries a beam down the tree of objects, and down the tree of each mesh that it comes to.
+
+use fearless_simd::prelude::*;
+use nalgebra::Vector3;
+
+use super::beam::{Beam, Vectors, load, rotate};
+use super::frusta::{Boxes, Candidate, Frusta};
+use super::{LANES, Target};
+use crate::objects::tree::{BoxTree, Node};
+use crate::objects::{Object, Objects};
+
+type Stack = Vec<(Candidate, Node)>;
+
+/// The objects are the targets from `first` on.
+#[inline(always)]
+pub(super) fn cast<S: Simd>(
+    beam: &mut Beam<S>,
+    frusta: &Frusta<S>,
+    objects: &Objects,
+    first: u32,
+    through: Option<u32>,
+) {
+    let Some(root) = objects.tree.root() else { return };
+    let (apex, mut stack) = (beam.apex.coords.cast(), Stack::with_capacity(96));
+    push_children(beam, frusta, &objects.tree, root, apex, &mut stack);
+    while let Some((candidate, node)) = stack.pop() {
+        if frusta.packets_meeting(beam, &candidate).is_empty() {
+            continue;
+        }
+        if node.height > 0 {
+            push_children(beam, frusta, &objects.tree, node, apex, &mut stack);
+            continue;
+        }
+        let index = objects.order[node.index as usize];
+        let object = &objects.all()[index as usize];
+        if Some(object.id) != through {
+            meet_object(beam, object, Target(first + index), &mut stack);
+        }
+    }
+}
+
+#[inline(always)]
+fn meet_object<S: Simd>(beam: &mut Beam<S>, object: &Object, target: Target, stack: &mut Stack) {
+    let mesh = &*object.mesh;
+    let Some(root) = mesh.tree.root() else { return };
+    let turn = object.pose.rotation.to_rotation_matrix().into_inner();
+    let apex = (turn.tr_mul(&(beam.apex.coords - object.pose.translation.vector)) / object.scale).cast();
+    let beam_from_mesh = beam.beam_from_world * (turn * object.scale).cast::<f32>();
+    let frusta = beam.frusta(&beam_from_mesh);
+
+    let floor = stack.len();
+    push_children(beam, &frusta, &mesh.tree, root, apex, stack);
+    while stack.len() > floor {
+        let Some((candidate, node)) = stack.pop() else { break };
+        let packets = frusta.packets_meeting(beam, &candidate);
+        if packets.is_empty() {
+            continue;
+        }
+        if node.height > 0 {
+            push_children(beam, &frusta, &mesh.tree, node, apex, stack);
+            continue;
+        }
+        let [a, b, c] = &mesh.batches[node.index as usize].0;
+        let corners = [
+            rotate(&beam_from_mesh, from_apex(load(beam.simd, a, 0), apex)),
+            rotate(&beam_from_mesh, from_apex(load(beam.simd, b, 0), apex)),
+            rotate(&beam_from_mesh, from_apex(load(beam.simd, c, 0), apex)),
+        ];
+        beam.meet_triangles(packets, &corners, target, node.index * LANES as u32);
+    }
+}
+
+#[inline(always)]
+fn push_children<S: Simd>(
+    beam: &Beam<S>,
+    frusta: &Frusta<S>,
+    tree: &BoxTree,
+    parent: Node,
+    apex: Vector3<f32>,
+    stack: &mut Stack,
+) {
+    let children = tree.children(parent);
+    let half_size = load(beam.simd, &children.half_size, 0);
+    let boxes = Boxes { centre: from_apex(load(beam.simd, &children.centre, 0), apex), half_size };
+    frusta.push_candidates(beam, &boxes, half_size[0].simd_ge(0.0), stack, |lane| parent.child(lane));
+}
+
+#[inline(always)]
+fn from_apex<S: Simd>([x, y, z]: Vectors<S>, apex: Vector3<f32>) -> Vectors<S> {
+    [x - apex.x, y - apex.y, z - apex.z]
+}
