@@ -5,7 +5,7 @@ use std::io::{Write, stderr, stdout};
 
 use ::console::style;
 use assessment::{Report, Verdict};
-use input::Faults;
+use input::{Fault, Faults};
 use serde::Serialize;
 use serde_json::json;
 
@@ -36,6 +36,17 @@ impl Console {
 
     pub fn warn(self, message: impl Display) {
         self.note(format_args!("{} {message}", style("warning:").for_stderr().yellow().bold()));
+    }
+
+    /// Does some work, and shows its warnings even if it then fails.
+    pub fn heeding<T>(
+        self,
+        work: impl FnOnce(&mut Vec<Fault>) -> Result<T, Fault>,
+    ) -> Result<(T, Vec<Fault>), Fault> {
+        let mut warnings = Vec::new();
+        let result = work(&mut warnings);
+        warnings.iter().for_each(|warning| self.warn(warning));
+        Ok((result?, warnings))
     }
 
     pub fn faults(self, faults: &Faults) {

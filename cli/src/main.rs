@@ -2,10 +2,13 @@
 
 mod check;
 mod console;
+mod init;
 mod mission_args;
+mod route;
 mod run;
 mod score;
 mod snapshot;
+mod terrain;
 
 use std::process::ExitCode;
 
@@ -38,6 +41,14 @@ enum Command {
     Score(score::Args),
     /// Save what a vehicle's camera sees, as a PNG
     Snapshot(snapshot::Args),
+    /// Write a mission from an elevation file and a route
+    Init(init::Args),
+    /// Look at elevation files and sites
+    #[command(subcommand)]
+    Terrain(terrain::Command),
+    /// Look at a route's file
+    #[command(subcommand)]
+    Route(route::Command),
 }
 
 /// The exit status.
@@ -60,6 +71,9 @@ fn main() -> ExitCode {
         Command::Check(args) => check::execute(&args, console),
         Command::Score(args) => score::execute(&args, console),
         Command::Snapshot(args) => snapshot::execute(&args, console),
+        Command::Init(args) => init::execute(&args, console),
+        Command::Terrain(command) => terrain::execute(&command, console),
+        Command::Route(command) => route::execute(&command, console),
     };
     let status = outcome.unwrap_or_else(|faults| {
         console.faults(&faults);

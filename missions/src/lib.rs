@@ -80,7 +80,8 @@ impl Mission {
             );
         }
         let site = faults.keep(Site::open(&spec.site, &mut warnings));
-        let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, site.as_ref()));
+        let equip =
+            |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, site.as_ref(), &mut warnings));
         let equipment: Vec<Equipment> = spec.vehicles.iter().filter_map(equip).collect();
         let site = faults.or_value(site)?;
 

@@ -1,10 +1,11 @@
 //! The keys of a mission file.
 
 use indexmap::IndexMap;
-use input::{Either, Placed, quantity};
+use input::{Placed, quantity};
 use sensors::SensorSpec;
 use serde::Deserialize;
-use terrain_data::{Position, SiteSpec};
+use terrain_data::SiteSpec;
+use terrain_data::routes::RouteSpec;
 
 use crate::Renames;
 
@@ -35,7 +36,7 @@ pub(crate) struct VehicleSpec {
     pub driver: Driver,
     #[serde(default)]
     pub sensors: Vec<Placed<SensorSpec>>,
-    pub route: Placed<Either<String, Vec<Placed<Position>>>>,
+    pub route: Placed<RouteSpec>,
     pub speed: Speed,
     pub reach: Option<Reach>,
     pub command_timeout: Option<Timeout>,

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use input::{Either, Fault, Faults, Place, Placed};
+use input::{Fault, Faults, Place, Placed};
 use sensors::{Kind, Mounts, Sensor, SensorSpec};
-use terrain_data::{Position, Site, routes};
+use terrain_data::Site;
+use terrain_data::routes::RouteSpec;
 use vehicles::{Model, Vehicle};
 use world::{GeoPoint, Route, Tick, World};
 
@@ -61,12 +62,13 @@ impl<'a> Equipment<'a> {
         name: &'a String,
         spec: &'a Placed<VehicleSpec>,
         site: Option<&Site>,
+        warnings: &mut Vec<Fault>,
     ) -> Result<Self, Faults> {
         let mut faults = Faults::default();
         faults.keep(check_name(name, &spec.place));
         let model = faults.keep(Model::load(&spec.model));
         let sensors = model.as_ref().and_then(|model| faults.keep(mount(&spec.sensors, model)));
-        let waypoints = faults.keep(waypoints(spec, site));
+        let waypoints = faults.keep(waypoints(spec, site, warnings));
         let parts = model.zip(sensors).zip(waypoints);
         faults.or_value(parts.map(|((model, sensors), waypoints)| Self {
             name,
@@ -97,22 +99,13 @@ impl<'a> Equipment<'a> {
     }
 }
 
-fn waypoints(spec: &VehicleSpec, site: Option<&Site>) -> Result<Vec<Placed<GeoPoint>>, Faults> {
+fn waypoints(
+    spec: &VehicleSpec,
+    site: Option<&Site>,
+    warnings: &mut Vec<Fault>,
+) -> Result<Vec<Placed<GeoPoint>>, Faults> {
     let mut faults = Faults::default();
-    let points = match (&spec.route.value, site) {
-        (Either::Short(file), _) => {
-            let file = Placed { value: file.clone(), place: spec.route.place.clone() };
-            routes::read(&file.path()).map_err(|fault| fault.or_at(&file.place))?
-        }
-        (Either::Long(positions), Some(site)) => {
-            let resolve = |position: &Placed<Position>| {
-                let value = faults.keep(Position::resolve(position, site.origin()))?;
-                Some(Placed { value, place: position.place.clone() })
-            };
-            positions.iter().filter_map(resolve).collect()
-        }
-        (Either::Long(_), None) => return Err(faults),
-    };
+    let points = RouteSpec::waypoints(&spec.route, site, warnings)?;
     if let Some(site) = site {
         // A route in the wrong place has many points off the terrain, for one reason.
         let check = |(number, point)| site.check_covers(point, &format!("point {number} of the route"));

@@ -1,5 +1,6 @@
 //! Coordinate reference systems: from a file's coordinates to the Earth and back.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
@@ -18,14 +19,7 @@ pub(crate) struct Crs {
 impl Crs {
     /// From what a user typed: `EPSG:32617`, a bare EPSG code, WKT or a PROJ string.
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        crate::gis::init();
-        let definition = match text.trim().parse() {
-            Ok(code) => SpatialRef::from_epsg(code).ok(),
-            // GDAL would fetch a URL.
-            Err(_) if text.contains("://") || text.contains("/vsi") => None,
-            Err(_) => SpatialRef::from_definition(text.trim()).ok(),
-        };
-        definition.and_then(Self::new).ok_or_else(|| {
+        definition(text).and_then(Self::new).ok_or_else(|| {
             Fault::new(format!("`{text}` is not a CRS that can be placed on the Earth"))
                 .help("give an EPSG code such as `EPSG:32617`, WKT, or a PROJ string")
         })
@@ -73,9 +67,20 @@ impl Crs {
 
     /// The metres in a unit of height, if the CRS says. Negative if it counts depth.
     pub fn vertical_unit(&self) -> Option<f64> {
-        let attribute = |path, child| self.definition.get_attr_value(path, child).ok().flatten();
-        let size: f64 = attribute("VERT_CS|UNIT", 1)?.parse().ok()?;
-        Some(if attribute("VERT_CS|AXIS", 1).as_deref() == Some("DOWN") { -size } else { size })
+        vertical_unit(&self.definition)
+    }
+
+    /// Whether a point of this CRS is somewhere on Earth.
+    pub fn reaches(&self, point: Point2<f64>) -> bool {
+        self.to_geo(&[point])[0].is_valid() && !(self.is_geographic() && point.x.abs() > 400.0)
+    }
+
+    /// Checks that a point of a file is.
+    pub fn check_reaches(&self, point: Point2<f64>, file: &Path) -> Result<(), Fault> {
+        let message = || format!("the coordinates of {} make no sense in {}", file.display(), self.name());
+        self.reaches(point)
+            .then_some(())
+            .ok_or_else(|| Fault::new(message()).help("give the right `crs` or --crs"))
     }
 
     /// NaN where the CRS does not reach.
@@ -93,6 +98,31 @@ impl Crs {
         let points: Vec<_> = points.into_iter().map(|point| Point2::new(point.lon, point.lat)).collect();
         transform(&self.from_geo, &points)
     }
+}
+
+/// Any CRS that GDAL knows by this text, even one that is tied to nothing.
+pub(crate) fn definition(text: &str) -> Option<SpatialRef> {
+    crate::gis::init();
+    let text = text.trim();
+    let code =
+        text.to_lowercase().trim_start_matches("epsg").trim_start_matches([':', '_', ' ', '-']).parse();
+    // WKT may cite a web page, and the OGC's own addresses are only names. GDAL would fetch any other.
+    let is_safe = text.split_once('[').is_some_and(|(keyword, _)| {
+        keyword.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
+    }) || text.starts_with("http://www.opengis.net/def/crs/")
+        || !crate::offline::is_remote(text);
+    match code {
+        Ok(code) => SpatialRef::from_epsg(code).ok(),
+        Err(_) if is_safe && !text.is_empty() => SpatialRef::from_definition(text).ok(),
+        Err(_) => None,
+    }
+}
+
+/// The metres in a unit of height, if a CRS says. Negative if it counts depth.
+pub(crate) fn vertical_unit(definition: &SpatialRef) -> Option<f64> {
+    let attribute = |path, child| definition.get_attr_value(path, child).ok().flatten();
+    let size: f64 = attribute("VERT_CS|UNIT", 1)?.parse().ok()?;
+    Some(if attribute("VERT_CS|AXIS", 1).as_deref() == Some("DOWN") { -size } else { size })
 }
 
 /// GDAL fails a batch for one bad point, so a batch that fails is halved until that point stands alone.

@@ -1,11 +1,15 @@
 //! Opening files with GDAL, and turning its errors into ours.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Once;
 
 use gdal::errors::GdalError;
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags, config};
 use input::Fault;
+
+use crate::offline;
 
 /// Sets GDAL up. Whatever uses it calls this first.
 pub(crate) fn init() {
@@ -17,6 +21,7 @@ pub(crate) fn init() {
         for (key, value) in [("GTIFF_REPORT_COMPD_CS", "YES"), ("GDAL_CACHEMAX", "64")] {
             config::set_config_option(key, value).expect("the option holds no NUL");
         }
+        offline::configure();
     });
 }
 
@@ -35,9 +40,22 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
     if !path.exists() {
         return Err(input::missing_file(path));
     }
+    offline::check_sources(path)?;
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     Dataset::open_ex(path, DatasetOptions { open_flags, ..Default::default() })
         .map_err(|error| unreadable(path, &error))
+}
+
+/// The first bytes of a file, by which to tell its format. There are none if it cannot be read.
+pub(crate) fn head(path: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+    head
+}
+
+/// In lower case; empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// The fault for a file that GDAL gave up on.

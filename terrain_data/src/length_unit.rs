@@ -1,5 +1,8 @@
 //! The units of GIS files.
 
+use std::fmt;
+use std::str::FromStr;
+
 use input::units::{FOOT, US_SURVEY_FOOT};
 use serde::Deserialize;
 
@@ -25,11 +28,33 @@ impl LengthUnit {
     }
 }
 
+impl fmt::Display for LengthUnit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::M => "m",
+            Self::Ft => "ft",
+            Self::UsFt => "us-ft",
+        })
+    }
+}
+
+impl FromStr for LengthUnit {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let named =
+            [Self::M, Self::Ft, Self::UsFt].into_iter().find(|unit| unit_named(name) == Some(unit.metres()));
+        named.ok_or("choose from: m, ft, us-ft")
+    }
+}
+
 /// The metres in a unit, by the names that GIS files give it.
 pub(crate) fn unit_named(name: &str) -> Option<f64> {
     let name = name.to_lowercase().replace([' ', '_', '-'], "");
     match name.as_str() {
         "m" | "metre" | "metres" | "meter" | "meters" => Some(1.0),
+        "km" | "kilometre" | "kilometer" => Some(1000.0),
+        "in" | "inch" | "inches" => Some(0.0254),
         "dm" | "decimetre" | "decimeter" => Some(0.1),
         "cm" | "centimetre" | "centimetres" | "centimeter" | "centimeters" => Some(0.01),
         "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => Some(0.001),

@@ -9,8 +9,10 @@ use nalgebra::{Matrix2, Point2, Vector2};
 use world::{Area, GeoPoint, LocalFrame};
 
 use crate::crs::Crs;
-use crate::gis;
+use crate::geokeys::GeoKeys;
+use crate::stated::Stated;
 use crate::warp::Warp;
+use crate::{geodesic, gis};
 
 /// Pixel coordinates run from (0, 0) at the first pixel's outer corner, so its centre is at (0.5, 0.5).
 pub(crate) struct Raster {
@@ -36,7 +38,15 @@ impl Raster {
         path: &Path,
         place: impl FnOnce(Option<Crs>, Area) -> Result<Crs, Fault>,
     ) -> Result<Self, Fault> {
-        let dataset = gis::open_raster(path)?;
+        Self::place(path, gis::open_raster(path)?, |stated, extent| place(stated.crs, extent))
+    }
+
+    /// The same for a dataset that is open, with all that it states.
+    pub fn place(
+        path: &Path,
+        dataset: Dataset,
+        place: impl FnOnce(Stated, Area) -> Result<Crs, Fault>,
+    ) -> Result<Self, Fault> {
         let unplaced = || {
             Fault::new(format!("{} does not say where its pixels are or how large", path.display()))
                 .help("give it a world file, or geo-reference it with `gdal_translate -a_ullr`")
@@ -48,14 +58,19 @@ impl Raster {
         let pixel_from_map = map_from_pixel.try_inverse().ok_or_else(unplaced)?;
         let corners = pixel_area(&dataset).outline(1).map(|pixel| corner + map_from_pixel * pixel.coords);
         let extent = Area::around(corners).ok_or_else(unplaced)?;
-        let crs = place(dataset.spatial_ref().ok().and_then(Crs::new), extent)?;
-        let raster = Self { path: path.to_owned(), crs, dataset, corner, map_from_pixel, pixel_from_map };
-        if !raster.centre().is_valid() {
-            let message =
-                format!("the coordinates of {} make no sense in {}", path.display(), raster.crs.name());
-            return Err(Fault::new(message).help("give the right `crs`"));
-        }
-        Ok(raster)
+        let crs = place(Stated::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent), extent)?;
+        crs.check_reaches(extent.centre(), path)?;
+        Ok(Self { path: path.to_owned(), crs, dataset, corner, map_from_pixel, pixel_from_map })
+    }
+
+    /// Its columns and rows.
+    pub fn size(&self) -> Vector2<usize> {
+        <[usize; 2]>::from(self.dataset.raster_size()).into()
+    }
+
+    /// Its true width and height, through its centre.
+    pub fn ground_size(&self) -> [f64; 2] {
+        geodesic::size(pixel_area(&self.dataset), |pixels| self.geo_of(pixels))
     }
 
     /// Counted from 1.
@@ -105,12 +120,24 @@ impl Raster {
 
     /// A band's values in a window, row by row, with NaN where the file says there are none.
     pub fn read(&self, band: usize, window: &Window) -> Result<Vec<f32>, Fault> {
+        self.read_block(band, &Block { first: window.first, stride: window.stride, size: window.size })
+    }
+
+    /// All of them.
+    pub fn read_whole(&self, band: usize) -> Result<Vec<f32>, Fault> {
+        self.read_block(
+            band,
+            &Block { first: Vector2::zeros(), stride: Vector2::repeat(1), size: self.size() },
+        )
+    }
+
+    fn read_block(&self, band: usize, block: &Block) -> Result<Vec<f32>, Fault> {
         let band = self.band(band)?;
         let unreadable = |error| gis::unreadable(&self.path, &error);
-        let mut values: Vec<f32> = window.read(&band).map_err(unreadable)?;
+        let mut values: Vec<f32> = block.read(&band).map_err(unreadable)?;
         if !band.mask_flags().map_err(unreadable)?.is_all_valid() {
             let mask: Vec<u8> =
-                band.open_mask_band().and_then(|mask| window.read(&mask)).map_err(unreadable)?;
+                band.open_mask_band().and_then(|mask| block.read(&mask)).map_err(unreadable)?;
             values
                 .iter_mut()
                 .zip(mask)
@@ -145,11 +172,25 @@ fn pixel_area(dataset: &Dataset) -> Area {
     Area { min: Point2::origin(), max: Point2::new(columns as f64, rows as f64) }
 }
 
-impl Window {
+/// The pixels of a [`Window`], without their place on the site.
+struct Block {
+    first: Vector2<usize>,
+    stride: Vector2<usize>,
+    size: Vector2<usize>,
+}
+
+impl Block {
     fn read<T: Copy + GdalType>(&self, band: &RasterBand) -> gdal::errors::Result<Vec<T>> {
         let span = self.size.component_mul(&self.stride);
         let first = (self.first.x as isize, self.first.y as isize);
         Ok(band.read_as(first, (span.x, span.y), (self.size.x, self.size.y), None)?.into_shape_and_vec().1)
+    }
+}
+
+impl Window {
+    /// How many pixels apart the values are, at the least.
+    pub fn stride(&self) -> usize {
+        self.stride.min()
     }
 
     /// Where a point of the site is among the values read, counted as pixels are.

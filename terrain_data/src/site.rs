@@ -35,6 +35,7 @@ pub struct Site {
     spec: SiteSpec,
     place: Place,
     origin: Option<GeoPoint>,
+    georeference: Georeference,
     source: Box<dyn Source>,
 }
 
@@ -55,7 +56,7 @@ impl Site {
                 .fault("a site needs one source of heights")
                 .help("give either `elevation: FILE` or `generate:`"))?,
         };
-        Ok(Self { spec: spec.value.clone(), place: spec.place.clone(), origin, source })
+        Ok(Self { spec: spec.value.clone(), place: spec.place.clone(), origin, georeference, source })
     }
 
     /// The origin, if the site states one.
@@ -63,22 +64,16 @@ impl Site {
         self.origin
     }
 
+    pub(crate) fn georeference(&self) -> &Georeference {
+        &self.georeference
+    }
+
     /// Checks that a point is within the extent of the elevation data. `what` names it in the fault.
     pub fn check_covers(&self, point: &Placed<GeoPoint>, what: &str) -> Result<(), Fault> {
         if self.source.covers(**point) {
             return Ok(());
         }
-        let swapped = GeoPoint { lat: point.lon, lon: point.lat };
-        let extent = Area::around(self.source.outline().iter().map(|edge| [edge.lon, edge.lat].into()));
-        let help = match extent {
-            Some(Area { min, max }) if !(swapped.is_valid() && self.source.covers(swapped)) => {
-                format!(
-                    "the terrain spans lat {:.6} to {:.6} and lon {:.6} to {:.6}",
-                    min.y, max.y, min.x, max.x
-                )
-            }
-            _ => "latitude and longitude look swapped".into(),
-        };
+        let help = elevation::whereabouts(self.source.as_ref(), **point);
         Err(point.fault(format!("{what}, at {}, is off the terrain", **point)).help(help))
     }
 

@@ -1,21 +1,43 @@
-//! The elevation files of a site, as one source of heights.
+//! The elevation files of a site, of whatever kinds, as one source of heights.
 
+use std::path::{Path, PathBuf};
+
+use gdal::Dataset;
 use input::{Fault, Placed};
+use nalgebra::Point2;
 use world::{Area, GeoPoint, LocalFrame};
 
-use super::tiles::Tiles;
-use super::{ElevationSpec, Smoothing, Source, Surface, smoothing};
+use super::cloud::{Cloud, Clouds};
+use super::opening::Opening;
+use super::tiles::{Tile, Tiles};
+use super::tin::Tin;
+use super::{
+    Description, ElevationSpec, Lattice, Reading, Smoothing, Source, Surface, holes, landxml, polygons,
+    smoothing,
+};
+use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::length_unit::LengthUnit;
-use crate::raster::Raster;
+use crate::{LengthUnit, gis};
 
+/// Where files overlap, the first counts.
 pub(crate) struct Files {
-    tiles: Tiles,
+    groups: Vec<Group>,
+    /// The first file's.
+    crs: Crs,
+    is_adrift: bool,
     smoothing: Option<Smoothing>,
+    largest_hole: Option<f64>,
+}
+
+/// Files of one kind that follow each other, and are read together so that no seam shows.
+enum Group {
+    Tiles(Tiles),
+    Clouds(Clouds),
+    Tin(Tin),
 }
 
 impl Files {
-    /// `vertical_unit` overrides what the files say.
+    /// Opens the files of a mission. `vertical_unit` overrides what they say.
     pub fn open(
         spec: &Placed<ElevationSpec>,
         georeference: &Georeference,
@@ -23,30 +45,160 @@ impl Files {
         smoothing: Option<Smoothing>,
         warnings: &mut Vec<Fault>,
     ) -> Result<Self, Fault> {
-        let mut open = || {
-            let mut rasters = Vec::new();
-            for path in spec.paths(&spec.place)? {
-                rasters.push(Raster::open(&path, |stated, extent| {
-                    georeference.crs_of(&path, None, georeference.crs.clone().or(stated), extent, warnings)
-                })?);
-            }
-            Tiles::new(rasters, vertical_unit.map(LengthUnit::metres), warnings)
-        };
-        Ok(Self { tiles: open().map_err(|fault| fault.or_at(&spec.place))?, smoothing })
+        let reading =
+            Reading { georeference: georeference.clone(), vertical_unit, smoothing, is_a_look: false };
+        Self::read_as(spec, reading, warnings).map_err(|fault| fault.or_at(&spec.place))
     }
+
+    pub fn read_as(
+        spec: &Placed<ElevationSpec>,
+        reading: Reading,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Self, Fault> {
+        let (keys, smoothing) = (spec.keys(), reading.smoothing);
+        let mut opening = Opening { keys: &keys, reading, warnings, is_adrift: false };
+        let mut groups: Vec<Group> = Vec::new();
+        let mut crs = None;
+        for paths in keys.paths(&spec.place)? {
+            let opened =
+                paths.iter().map(|path| Group::open(path, &mut opening)).collect::<Result<Vec<_>, _>>()?;
+            check_side_by_side(&paths, &opened)?;
+            for group in opened {
+                crs.get_or_insert_with(|| group.crs().clone());
+                match (groups.last_mut(), group) {
+                    (Some(Group::Tiles(tiles)), Group::Tiles(more)) => tiles.tiles.extend(more.tiles),
+                    (Some(Group::Clouds(clouds)), Group::Clouds(more)) => clouds.clouds.extend(more.clouds),
+                    (_, group) => groups.push(group),
+                }
+            }
+        }
+        let crs = crs.expect("`paths` names at least one file");
+        let largest_hole = keys.largest_hole.map(|size| *size);
+        Ok(Self { groups, crs, is_adrift: opening.is_adrift, smoothing, largest_hole })
+    }
+
+    /// The first file's.
+    pub fn crs(&self) -> &Crs {
+        &self.crs
+    }
+
+    pub fn is_on_earth(&self) -> bool {
+        !self.is_adrift
+    }
+
+    pub fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Vec<Description>, Fault> {
+        let mut descriptions = Vec::new();
+        for group in &self.groups {
+            match group {
+                Group::Tiles(tiles) => descriptions.extend(tiles.describe(warnings)?),
+                Group::Clouds(clouds) => descriptions.extend(clouds.describe(warnings)?),
+                Group::Tin(tin) => descriptions.push(tin.describe()),
+            }
+        }
+        Ok(descriptions)
+    }
+
+    /// The height at a place depends on nothing further from it than this.
+    pub fn reach_of_mending(&self, near: GeoPoint) -> f64 {
+        let smoothing = self.smoothing.map_or(0.0, |radius| *radius);
+        self.widest_filled(near) + smoothing + 5.0 * self.cell_size(near).max(1.0)
+    }
+
+    /// A cloud bridges its own gaps, and those of a TIN are meant.
+    fn widest_filled(&self, near: GeoPoint) -> f64 {
+        const DEFAULT_METRES: f64 = 10.0;
+        const DEFAULT_CELLS: f64 = 3.0;
+        let cell = self.groups.iter().find_map(|group| match group {
+            Group::Tiles(tiles) => Some(tiles.widest_cell(near)),
+            _ => None,
+        });
+        match cell {
+            // The ground is missing up to the centres of the cells round a hole, so a cell wider than it.
+            Some(cell) if self.largest_hole != Some(0.0) => {
+                self.largest_hole.unwrap_or(DEFAULT_METRES.max(DEFAULT_CELLS * cell)) + cell
+            }
+            _ => self.largest_hole.unwrap_or(0.0),
+        }
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &dyn Source> {
+        self.groups.iter().map(Group::source)
+    }
+}
+
+impl Group {
+    /// A file's content tells its kind, whatever it is called.
+    fn open(path: &Path, opening: &mut Opening) -> Result<Self, Fault> {
+        let head = gis::head(path);
+        if head.starts_with(b"LASF") {
+            return Ok(Self::Clouds(Clouds::of(Cloud::open(path, opening)?, opening.keys)));
+        }
+        if input::decode_text(&head).contains("<LandXML") {
+            return landxml::open(path, opening).map(Self::Tin);
+        }
+        let has_layers = |dataset: &Dataset| dataset.layer_count() > 0;
+        match gis::open_raster(path) {
+            Ok(dataset) => {
+                let is_smoothed = opening.reading.smoothing.is_some();
+                Ok(Self::Tiles(Tiles { tiles: vec![Tile::open(path, dataset, opening)?], is_smoothed }))
+            }
+            Err(fault) => {
+                let dataset = gis::open_vector(path).ok().filter(has_layers).ok_or(fault)?;
+                polygons::open(path, &dataset, opening).map(Self::Tin)
+            }
+        }
+    }
+
+    fn source(&self) -> &dyn Source {
+        match self {
+            Self::Tiles(tiles) => tiles,
+            Self::Clouds(clouds) => clouds,
+            Self::Tin(tin) => tin,
+        }
+    }
+
+    fn crs(&self) -> &Crs {
+        match self {
+            Self::Tiles(tiles) => &tiles.tiles[0].raster.crs,
+            Self::Clouds(clouds) => &clouds.clouds[0].footprint.crs,
+            Self::Tin(tin) => &tin.footprint.crs,
+        }
+    }
+}
+
+/// A folder may hold a surface model or a canopy beside the ground, and their names must not choose between them.
+fn check_side_by_side(paths: &[PathBuf], files: &[Group]) -> Result<(), Fault> {
+    let is_raster = |file: &&Group| matches!(file, Group::Tiles(_));
+    let rasters: Vec<_> = paths.iter().zip(files).filter(|(_, file)| is_raster(file)).collect();
+    for (path, file) in paths.iter().zip(files) {
+        let outline = file.crs().project(file.source().outline());
+        let centre = Area::around(outline).map_or(Point2::origin(), Area::centre);
+        let centre = file.crs().to_geo(&[centre])[0];
+        if let Some((other, _)) =
+            rasters.iter().find(|(other, raster)| *other != path && raster.source().covers(centre))
+        {
+            return Err(Fault::new(format!(
+                "{} and {} cover the same ground",
+                other.display(),
+                path.display()
+            ))
+            .help("name the one that holds the ground's heights, or list both with the better first"));
+        }
+    }
+    Ok(())
 }
 
 impl Source for Files {
     fn outline(&self) -> Vec<GeoPoint> {
-        self.tiles.outline()
+        self.sources().flat_map(Source::outline).collect()
     }
 
     fn covers(&self, point: GeoPoint) -> bool {
-        self.tiles.covers(point)
+        self.sources().any(|source| source.covers(point))
     }
 
     fn cell_size(&self, near: GeoPoint) -> f64 {
-        self.tiles.cell_size(near)
+        self.sources().map(|source| source.cell_size(near)).fold(f64::INFINITY, f64::min)
     }
 
     fn read(
@@ -56,12 +208,47 @@ impl Source for Files {
         resolution: f64,
         warnings: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault> {
-        self.tiles.read(frame, area, resolution, warnings)
+        let surfaces = self.sources().map(|source| source.read(frame, area, resolution, warnings));
+        Ok(Box::new(Stack(surfaces.collect::<Result<_, _>>()?)))
     }
 
-    fn mend(&self, heights: &mut [f32], columns: usize, spacing: f64) {
-        if let Some(radius) = self.smoothing {
-            smoothing::smooth(heights, columns, *radius / spacing);
+    fn mend(&self, lattice: &mut Lattice, frame: &LocalFrame, warnings: &mut Vec<Fault>) {
+        let widest = self.widest_filled(frame.to_geo(lattice.corner));
+        let filled = holes::fill(&mut lattice.heights, lattice.columns, widest / lattice.spacing);
+        if let Some(largest) = filled.iter().max_by_key(|hole| hole.vertices) {
+            let area = filled.iter().map(|hole| hole.vertices).sum::<usize>() as f64
+                * lattice.spacing
+                * lattice.spacing;
+            let holes = if filled.len() == 1 { "1 hole".into() } else { format!("{} holes", filled.len()) };
+            let mut message = format!("filled {holes} in the elevation data, {area:.0} m² in all");
+            if self.is_on_earth() {
+                let place = frame.to_geo(lattice.corner + largest.centre * lattice.spacing);
+                message += &format!("; the largest is at {place}");
+            }
+            warnings.push(
+                Fault::new(message)
+                    .help("to keep holes out of bounds, write `elevation: {file: FILE, largest_hole: 0}`"),
+            );
         }
+        if let Some(radius) = self.smoothing.filter(|radius| **radius > 0.0) {
+            smoothing::smooth(&mut lattice.heights, lattice.columns, *radius / lattice.spacing);
+        }
+    }
+}
+
+/// Surfaces, of which the first that has a height counts.
+struct Stack(Vec<Box<dyn Surface>>);
+
+impl Surface for Stack {
+    fn elevation(&self, point: Point2<f64>) -> f64 {
+        self.0
+            .iter()
+            .map(|surface| surface.elevation(point))
+            .find(|height| !height.is_nan())
+            .unwrap_or(f64::NAN)
+    }
+
+    fn sharpest_crease(&self) -> f64 {
+        self.0.iter().map(|surface| surface.sharpest_crease()).fold(0.0, f64::max)
     }
 }

@@ -1,19 +1,31 @@
 //! From any source of heights to the ground's grid, in true metres and facing true north.
 
+mod cloud;
+mod description;
 mod files;
 mod generated;
+mod holes;
+mod landxml;
+mod las_file;
+mod mesh;
+mod oddities;
+mod opening;
+mod polygons;
 mod smoothing;
 mod spec;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod tin;
 
+pub use description::{Content, Description};
 pub(crate) use files::Files;
 pub(crate) use generated::{Generated, ReliefSpec};
 use input::Fault;
 use nalgebra::{Point2, Vector2};
+pub(crate) use opening::Reading;
 use rayon::prelude::*;
-pub(crate) use spec::{ElevationSpec, Smoothing};
+pub(crate) use spec::{ElevationSpec, FileKeys, Smoothing};
 use world::{Area, GeoPoint, HeightGrid, LocalFrame};
 
 /// A site may have this many vertices: 10 km square at 1 m, which takes about 1 GB to load.
@@ -41,8 +53,16 @@ pub(crate) trait Source {
         resolution: f64,
         warnings: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault>;
-    /// Mends the heights of a grid, which has `columns` to a row, once they have been sampled.
-    fn mend(&self, _heights: &mut [f32], _columns: usize, _spacing: f64) {}
+    /// Fills and smooths the heights, once they have been sampled.
+    fn mend(&self, _: &mut Lattice, _: &LocalFrame, _warnings: &mut Vec<Fault>) {}
+}
+
+/// The heights of a grid that is being built, row by row from its south-west corner.
+pub(crate) struct Lattice {
+    corner: Point2<f64>,
+    spacing: f64,
+    columns: usize,
+    heights: Vec<f32>,
 }
 
 /// Heights that have been read.
@@ -77,10 +97,13 @@ pub(crate) fn build(
     let elevation =
         |column: usize, row: usize| surface.elevation(area.min + Vector2::new(column, row).cast() * spacing);
 
-    let at_origin = Area::centred(Point2::origin(), Vector2::repeat(cell));
-    let at_origin = source
-        .read(&frame, at_origin, resolution.unwrap_or(cell), &mut Vec::new())?
-        .elevation(Point2::origin());
+    let at_origin = if area.contains(Point2::origin()) {
+        surface.elevation(Point2::origin())
+    } else {
+        let around = Area::centred(Point2::origin(), Vector2::repeat(cell));
+        let elsewhere = source.read(&frame, around, resolution.unwrap_or(cell), &mut Vec::new());
+        elsewhere.map_or(f64::NAN, |surface| surface.elevation(Point2::origin()))
+    };
     let anywhere = (0..rows).flat_map(|row| (0..columns).map(move |column| elevation(column, row).round()));
     frame.elevation_m =
         [at_origin].into_iter().chain(anywhere).find(|found| !found.is_nan()).ok_or_else(no_ground)?;
@@ -91,8 +114,42 @@ pub(crate) fn build(
             *height = (elevation(column, row) - frame.elevation_m) as f32;
         }
     });
-    source.mend(&mut heights, columns, spacing);
+    drop(surface);
+    let mut lattice = Lattice { corner: area.min, spacing, columns, heights };
+    source.mend(&mut lattice, &frame, warnings);
+    let mut heights = lattice.heights;
+    // Mending may have moved the ground at the origin, which is to be at z = 0.
+    if let Some(rise) =
+        height_at_origin(&heights, columns, area.min, spacing).filter(|rise| rise.abs() > 1e-6)
+    {
+        heights.iter_mut().for_each(|height| *height -= rise);
+        frame.elevation_m += f64::from(rise);
+    }
     Ok((frame, HeightGrid::new(area.min, spacing, columns, heights)))
+}
+
+/// The height of the vertex that a grid has at the origin. `None` if that is out of bounds.
+pub(crate) fn height_at_origin(
+    heights: &[f32],
+    columns: usize,
+    corner: Point2<f64>,
+    spacing: f64,
+) -> Option<f32> {
+    let at = (-corner.coords / spacing).map(f64::round);
+    let index =
+        (at.min() >= 0.0 && at.x < columns as f64).then(|| at.y as usize * columns + at.x as usize)?;
+    heights.get(index).copied().filter(|height| !height.is_nan())
+}
+
+/// Help for a point that a source does not cover.
+pub(crate) fn whereabouts(source: &dyn Source, point: GeoPoint) -> String {
+    let swapped = GeoPoint { lat: point.lon, lon: point.lat };
+    match Area::around(source.outline().iter().map(|edge| [edge.lon, edge.lat].into())) {
+        Some(Area { min, max }) if !(swapped.is_valid() && source.covers(swapped)) => {
+            format!("the terrain spans lat {:.6} to {:.6} and lon {:.6} to {:.6}", min.y, max.y, min.x, max.x)
+        }
+        _ => "latitude and longitude look swapped".into(),
+    }
 }
 
 fn known_area(source: &dyn Source, frame: &LocalFrame, wanted: Option<Area>) -> Option<Area> {

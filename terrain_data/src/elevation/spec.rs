@@ -1,25 +1,103 @@
-//! The `elevation` key of a site.
+//! The `elevation` key of a site, and the files that it names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use input::{Either, Fault, Place, Placed, quantity};
 use serde::Deserialize;
 
-quantity!(pub(crate) Smoothing: LENGTH, 0.0..=1000.0);
+use crate::gis;
+use crate::list_or_keys::ListOrKeys;
 
-/// One file, or several that tile the site.
+quantity!(pub(crate) Smoothing: LENGTH, 0.0..=1000.0);
+quantity!(pub(crate) HoleSize: LENGTH, 0.0..=1000.0);
+
+/// What is taken from a folder.
+const TILE_EXTENSIONS: &str = "asc bil bt dem dt0 dt1 dt2 flt hgt img jp2 las laz nc tif tiff xyz";
+/// What a wildcard passes over.
+const SIDECAR_EXTENSIONS: &str = "aux cpg dbf hdr lax ovr prj qix shx tfw wld";
+
+/// A file, a list of them, or keys.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct ElevationSpec(Either<String, Vec<String>>);
+pub(crate) struct ElevationSpec(Either<String, ListOrKeys<String, FileKeys>>);
+
+/// The long form of `elevation`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FileKeys {
+    #[serde(alias = "files")]
+    pub file: Either<String, Vec<String>>,
+    /// Of a surface, layer or grid, where a file has several.
+    pub name: Option<String>,
+    /// Counted from 1.
+    pub band: Option<u32>,
+    pub ground_classes: Option<Vec<u8>>,
+    /// The widest that is filled.
+    pub largest_hole: Option<HoleSize>,
+}
+
+impl From<FileKeys> for ElevationSpec {
+    fn from(keys: FileKeys) -> Self {
+        Self(Either::Long(ListOrKeys::Keys(keys)))
+    }
+}
 
 impl ElevationSpec {
-    /// The files, for a key written at `place`.
-    pub fn paths(&self, place: &Place) -> Result<Vec<PathBuf>, Fault> {
-        let path = |name: &String| Placed { value: name.clone(), place: place.clone() }.path();
-        match &self.0 {
-            Either::Short(name) => Ok(vec![path(name)]),
-            Either::Long(names) if names.is_empty() => Err(Fault::new("this list names no file")),
-            Either::Long(names) => Ok(names.iter().map(path).collect()),
+    pub fn keys(&self) -> FileKeys {
+        match self.0.clone() {
+            Either::Short(file) => FileKeys::of(vec![file]),
+            Either::Long(ListOrKeys::List(files)) => FileKeys::of(files),
+            Either::Long(ListOrKeys::Keys(keys)) => keys,
         }
     }
+}
+
+impl FileKeys {
+    pub fn of(files: Vec<String>) -> Self {
+        Self { file: Either::Long(files), name: None, band: None, ground_classes: None, largest_hole: None }
+    }
+
+    /// For each entry, the files that it stands for, in the order of their names. The key is written at `place`.
+    pub fn paths(&self, place: &Place) -> Result<Vec<Vec<PathBuf>>, Fault> {
+        let entries = match &self.file {
+            Either::Short(entry) => std::slice::from_ref(entry),
+            Either::Long(entries) => entries,
+        };
+        if entries.is_empty() || entries.iter().any(|entry| entry.trim().is_empty()) {
+            return Err(Fault::new("a file's name is missing").help("name a file, a folder or a wildcard"));
+        }
+        entries.iter().map(|entry| expand(&Placed { value: entry.clone(), place: place.clone() })).collect()
+    }
+}
+
+fn expand(entry: &Placed<String>) -> Result<Vec<PathBuf>, Fault> {
+    let path = entry.path();
+    let is_among =
+        |extensions: &str, path: &Path| extensions.split(' ').any(|known| known == gis::extension(path));
+    let escaped = |path: &Path| PathBuf::from(glob::Pattern::escape(&path.to_string_lossy()));
+    let matches = |pattern: PathBuf| {
+        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        glob::glob_with(&pattern.to_string_lossy(), options).into_iter().flatten().flatten()
+    };
+    if path.is_dir() {
+        let tiles: Vec<_> =
+            matches(escaped(&path).join("*")).filter(|file| is_among(TILE_EXTENSIONS, file)).collect();
+        // Some formats are folders.
+        return Ok(if tiles.is_empty() { vec![path] } else { tiles });
+    }
+    if path.exists() {
+        return Ok(vec![path]);
+    }
+    if !entry.contains(['*', '?']) {
+        return Err(input::missing_file(&path));
+    }
+    let is_sidecar =
+        |file: &Path| is_among(SIDECAR_EXTENSIONS, file) || is_among("aux", &file.with_extension(""));
+    let pattern = escaped(&entry.place.folder).join(entry.replace('\\', "/"));
+    let tiles: Vec<_> = matches(pattern).filter(|file| !is_sidecar(file)).collect();
+    if tiles.is_empty() {
+        return Err(Fault::new(format!("no file matches {}", path.display()))
+            .help("check the wildcard; a path in a file is relative to that file's folder"));
+    }
+    Ok(tiles)
 }

@@ -1,41 +1,88 @@
-//! KML, as Google Earth saves it.
+//! KML and KMZ, as Google Earth saves them.
 
-use input::{Fault, Place, Placed};
-use world::GeoPoint;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
-use crate::position::on_earth;
+use input::{Fault, Placed};
+use nalgebra::Point2;
+use roxmltree::Node;
 
-pub(super) fn line(text: &str, file: &Place) -> Result<Vec<Placed<GeoPoint>>, Fault> {
-    let document = roxmltree::Document::parse(text).map_err(|error| {
-        file.at_line(error.pos().row as usize, "")
-            .fault(format!("this is not valid KML: {error}"))
-            .help("save it again as KML")
-    })?;
-    let lines: Vec<_> = document.descendants().filter(|node| node.has_tag_name("LineString")).collect();
-    let [line] = lines[..] else {
-        return Err(file
-            .fault(format!("there are {} paths in this file", lines.len()))
-            .help("save just the route's path"));
+use super::line::{Axes, Line, point};
+use crate::{gis, xml};
+
+/// The main document of a KMZ. `None` if the archive is something else.
+pub(super) fn unzip(path: &Path) -> Result<Option<String>, Fault> {
+    const LARGEST: u64 = 256 << 20;
+    let read = || -> zip::result::ZipResult<Option<String>> {
+        let mut archive = zip::ZipArchive::new(File::open(path)?)?;
+        let mut documents = Vec::new();
+        for index in 0..archive.len() {
+            let name = archive.by_index_raw(index)?.enclosed_name().unwrap_or_default();
+            if gis::extension(&name) == "kml" && !name.starts_with("__MACOSX") {
+                documents.push((name.components().count(), index));
+            }
+        }
+        let Some((_, index)) = documents.into_iter().min() else { return Ok(None) };
+        let mut bytes = Vec::new();
+        archive.by_index(index)?.take(LARGEST).read_to_end(&mut bytes)?;
+        Ok(Some(input::decode_text(&bytes)))
     };
+    read().map_err(|error| {
+        Fault::new(format!("cannot unpack {}: {error}", path.display())).help("check that the file is whole")
+    })
+}
+
+pub(super) fn lines(file: &xml::File) -> Result<Vec<Line>, Fault> {
+    let mut lines = Vec::new();
+    for placemark in xml::all(file.root(), "Placemark") {
+        let name =
+            placemark.children().find(|child| xml::is(*child, "name")).map(xml::text).unwrap_or_default();
+        let parts = xml::all(placemark, "LineString").map(|part| coordinates(file, part));
+        lines.extend(Line::of_parts(&name, parts.collect::<Result<_, _>>()?, &Axes::Degrees));
+        let track = xml::all(placemark, "coord").map(|coord| {
+            let text = xml::text(coord);
+            tuple(&text, text.split_whitespace(), file.place(coord))
+        });
+        lines.push(Line {
+            is_logged: true,
+            ..Line::new(name, track.collect::<Result<_, _>>()?, Axes::Degrees)
+        });
+    }
+    let mut pins = Line::default();
+    if lines.iter().all(|line| line.points.is_empty()) {
+        for pin in xml::all(file.root(), "Point") {
+            pins.points.extend(coordinates(file, pin)?);
+        }
+    }
+    Ok(Line::or_joined(lines, pins, &file.whole()))
+}
+
+fn coordinates(file: &xml::File, shape: Node) -> Result<Vec<Placed<Point2<f64>>>, Fault> {
     let mut points = Vec::new();
-    for coordinates in line.descendants().filter(|node| {
-        node.is_text() && node.parent().is_some_and(|parent| parent.has_tag_name("coordinates"))
-    }) {
-        let first_line = document.text_pos_at(coordinates.range().start).row as usize;
-        for (offset, text) in coordinates.text().unwrap_or_default().lines().enumerate() {
-            let place = file.at_line(first_line + offset, text);
-            for tuple in text.split_whitespace() {
-                let numbers: Result<Vec<f64>, _> = tuple.split(',').map(str::parse).collect();
-                let Ok([lon, lat] | [lon, lat, _]) = numbers.as_deref() else {
-                    return Err(place
-                        .fault(format!("`{tuple}` is not a point"))
-                        .help("KML points are `lon,lat` or `lon,lat,height`"));
-                };
-                let value =
-                    on_earth(GeoPoint { lat: *lat, lon: *lon }).map_err(|fault| fault.or_at(&place))?;
-                points.push(Placed { value, place: place.clone() });
+    for part in xml::all(shape, "coordinates").flat_map(|list| list.children()).filter(Node::is_text) {
+        let start = file.place(part);
+        for (offset, text) in part.text().unwrap_or_default().lines().enumerate() {
+            let place = start.at_line(start.line + offset, text);
+            // The standard forbids spaces after the commas, but Google Earth allows them.
+            let closed_up = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
+            for word in closed_up.split_whitespace() {
+                points.push(tuple(word, word.split_terminator(','), place.clone())?);
             }
         }
     }
     Ok(points)
+}
+
+fn tuple<'a>(
+    text: &str,
+    numbers: impl Iterator<Item = &'a str>,
+    place: input::Place,
+) -> Result<Placed<Point2<f64>>, Fault> {
+    match numbers.map(str::parse).collect::<Result<Vec<f64>, _>>().as_deref() {
+        Ok(&[lon, lat] | &[lon, lat, _]) => Ok(point(lon, lat, place)),
+        _ => Err(place
+            .fault(format!("`{text}` is not a point"))
+            .help("KML points are `lon,lat` or `lon,lat,height`, with spaces between")),
+    }
 }

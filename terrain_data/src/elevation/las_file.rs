@@ -1,0 +1,99 @@
+//! Reading LAS and LAZ files.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use input::Fault;
+use las::{Header, Reader};
+use nalgebra::{Point2, Point3};
+use world::Area;
+
+use crate::crs;
+use crate::geokeys::{ASCII_TAG, DIRECTORY_TAG, DOUBLES_TAG, GeoKeys};
+use crate::stated::Stated;
+
+// Classes, from the ASPRS LAS 1.4 specification. Before its point formats, 11 had no fixed meaning.
+const GROUND: u8 = 2;
+const ROAD_SURFACE: u8 = 11;
+
+pub(super) struct LasFile {
+    pub path: PathBuf,
+    header: Header,
+}
+
+impl LasFile {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let header = guarded(path, || Reader::from_path(path))?.header().clone();
+        if header.number_of_points() == 0 {
+            return Err(Fault::new(format!("{} holds no points", path.display())).help("leave it out"));
+        }
+        Ok(Self { path: path.to_owned(), header })
+    }
+
+    pub fn points(&self) -> u64 {
+        self.header.number_of_points()
+    }
+
+    pub fn extent(&self) -> Area {
+        let las::Bounds { min, max } = self.header.bounds();
+        Area { min: Point2::new(min.x, min.y), max: Point2::new(max.x, max.y) }
+    }
+
+    pub fn usual_ground_classes(&self) -> Vec<u8> {
+        if self.header.point_format().is_extended { vec![GROUND, ROAD_SURFACE] } else { vec![GROUND] }
+    }
+
+    /// From its WKT or its GeoTIFF keys, whichever it has.
+    pub fn stated(&self) -> Stated {
+        let record = |id: u16| {
+            let found =
+                self.header.all_vlrs().find(|vlr| vlr.user_id == "LASF_Projection" && vlr.record_id == id);
+            found.map_or(&[][..], |vlr| &vlr.data)
+        };
+        let wkt = String::from_utf8_lossy(self.header.get_wkt_crs_bytes().unwrap_or_default());
+        let from_wkt = crs::definition(wkt.split('\0').next().unwrap_or_default());
+        let keys = GeoKeys::parse(record(DIRECTORY_TAG));
+        let found = from_wkt.or_else(|| keys.described_crs(record(DOUBLES_TAG), record(ASCII_TAG)));
+        Stated::new(found, &keys, self.extent())
+    }
+
+    /// Hands over the returns of the given classes, a batch at a time. Answers with all the classes that it met.
+    pub fn scan(
+        &self,
+        classes: &[u8],
+        mut take: impl FnMut(Vec<Point3<f64>>) -> Result<(), Fault>,
+    ) -> Result<BTreeSet<u8>, Fault> {
+        const BATCH_BYTES: u64 = 8 << 20;
+        const FLAGS_BYTE: usize = 15;
+        let format = self.header.point_format();
+        let withheld_bit = if format.is_extended { 1 << 2 } else { 1 << 7 };
+        let mut reader = guarded(&self.path, || Reader::from_path(&self.path))?;
+        let mut is_met = [false; 256];
+        loop {
+            let batch = guarded(&self.path, || reader.read_points(BATCH_BYTES / u64::from(format.len())))?;
+            if batch.is_empty() {
+                return Ok((0..=u8::MAX).filter(|&class| is_met[usize::from(class)]).collect());
+            }
+            let records = batch.raw_bytes().chunks_exact(batch.record_len()).zip(batch.classification());
+            let mut wanted = Vec::new();
+            for (((x, y), z), (record, class)) in batch.x().zip(batch.y()).zip(batch.z()).zip(records) {
+                is_met[usize::from(class)] = true;
+                if classes.contains(&class) && record[FLAGS_BYTE] & withheld_bit == 0 {
+                    wanted.push(Point3::new(x, y, z));
+                }
+            }
+            take(wanted)?;
+        }
+    }
+}
+
+/// The decompressor trusts its input, and may panic on a damaged file.
+fn guarded<T>(path: &Path, read: impl FnOnce() -> las::Result<T>) -> Result<T, Fault> {
+    let cause = match catch_unwind(AssertUnwindSafe(read)) {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "it is damaged".into(),
+    };
+    Err(Fault::new(format!("cannot read {}: {cause}", path.display())).help("check that the file is whole"))
+}

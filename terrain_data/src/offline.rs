@@ -1,0 +1,72 @@
+//! Keeping GDAL off the network: a file may name a server, and a run must depend on its files alone.
+
+use std::path::{Path, PathBuf};
+
+use gdal::{DriverManager, config};
+use input::Fault;
+
+use crate::{gis, xml};
+
+/// The drivers that talk to servers, fetch schemas or start programs.
+const REMOTE_DRIVERS: &str = "ADBC AmigoCloud Carto CouchDB CSW DAAS EEDA EEDAI Elasticsearch GMLAS GPSBabel HANA \
+    HTTP MongoDBv3 MSSQLSpatial MySQL NGW OAPIF OCI ODBC OGCAPI OGR_OGDI PLMOSAIC PLSCENES PostGISRaster \
+    PostgreSQL STACIT STACTA WCS WFS WMS WMTS";
+
+const OPTIONS: [(&str, &str); 8] = [
+    ("CPL_VSIL_CURL_ALLOWED_FILENAME", "none"),
+    // curl gives up on a proxy of an unknown scheme before it opens a socket.
+    ("GDAL_HTTP_PROXY", "offline://none"),
+    ("GDAL_HTTPS_PROXY", "offline://none"),
+    ("AWS_NO_SIGN_REQUEST", "YES"),
+    ("AZURE_NO_SIGN_REQUEST", "YES"),
+    ("GS_NO_SIGN_REQUEST", "YES"),
+    ("GML_DOWNLOAD_WFS_SCHEMA", "NO"),
+    ("GDAL_VRT_ENABLE_PYTHON", "NO"),
+];
+
+pub(crate) fn configure() {
+    for (key, value) in OPTIONS {
+        config::set_config_option(key, value).expect("the option holds no NUL");
+    }
+    for driver in REMOTE_DRIVERS.split(' ').filter_map(|name| DriverManager::get_driver_by_name(name).ok()) {
+        DriverManager::deregister_driver(&driver);
+    }
+}
+
+/// Whether GDAL would take a name for that of something on a server.
+pub(crate) fn is_remote(name: &str) -> bool {
+    const LOCAL: [&str; 3] = ["zip/", "gzip/", "tar/"];
+    name.contains("://")
+        || name.split("/vsi").skip(1).any(|rest| !LOCAL.iter().any(|local| rest.starts_with(local)))
+}
+
+/// Refuses a virtual dataset that draws on a server, itself or through others.
+pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
+    let (mut waiting, mut seen) = (vec![path.to_owned()], Vec::<PathBuf>::new());
+    while let Some(path) = waiting.pop() {
+        let head = String::from_utf8_lossy(&gis::head(&path)).into_owned();
+        let identity = path.canonicalize().unwrap_or_default();
+        if !(head.contains("<VRTDataset") || head.contains("<OGRVRTDataSource")) || seen.contains(&identity) {
+            continue;
+        }
+        seen.push(identity);
+        for source in xml::read(&path, &input::read_text(&path)?, |file| Ok(sources(file)))? {
+            if is_remote(&source) {
+                return Err(Fault::new(format!(
+                    "{} draws on `{source}`, which is not a local file",
+                    path.display()
+                ))
+                .help("fetch the part that you need with `gdal_translate` or `ogr2ogr`, and give that"));
+            }
+            waiting.extend([path.with_file_name("").join(&source), source.into()]);
+        }
+    }
+    Ok(())
+}
+
+fn sources(file: &xml::File) -> Vec<String> {
+    let names_a_source = |node: &roxmltree::Node| {
+        ["SourceFilename", "SourceDataset", "SrcDataSource"].iter().any(|tag| xml::is(*node, tag))
+    };
+    file.root().descendants().filter(names_a_source).map(xml::text).collect()
+}

@@ -1,0 +1,127 @@
+//! A look at elevation files, outside any mission.
+
+use input::{Fault, Placed};
+use nalgebra::{Point2, Vector2};
+use serde::Serialize;
+use world::{Area, GeoPoint};
+
+use crate::crs::Crs;
+use crate::elevation::{self, Description, ElevationSpec, FileKeys, Files, Reading, Smoothing, Source};
+use crate::georeference::Georeference;
+use crate::position::on_earth;
+use crate::{LengthUnit, geodesic};
+
+/// The files, and what a site's keys of the same names would say about them.
+#[derive(Clone, Debug, Default)]
+pub struct SurveyOptions {
+    /// Files, folders or wildcards.
+    pub files: Vec<String>,
+    /// Replaces the files' own.
+    pub crs: Option<String>,
+    /// Replaces the files' own.
+    pub vertical_unit: Option<LengthUnit>,
+    /// Which of a file's surfaces or grids. Without it, the first.
+    pub name: Option<String>,
+    /// Which returns of a point cloud are ground.
+    pub ground_classes: Option<Vec<u8>>,
+    /// In metres.
+    pub smoothing: Option<f64>,
+}
+
+/// Elevation files that have been opened as a mission opens them.
+pub struct Survey(Files);
+
+/// What the files hold.
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    /// The true width and height of them all, along the axes of the first.
+    pub ground_size_m: [f64; 2],
+    /// `None` if they have no CRS.
+    pub south_west: Option<GeoPoint>,
+    /// `None` if they have no CRS.
+    pub north_east: Option<GeoPoint>,
+    /// Each of them.
+    pub files: Vec<Description>,
+}
+
+impl Survey {
+    /// Opens the files. One that has no CRS is taken for a local grid that is nowhere on Earth.
+    pub fn open(options: &SurveyOptions, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
+        let keys = FileKeys {
+            name: options.name.clone(),
+            ground_classes: options.ground_classes.clone(),
+            ..FileKeys::of(options.files.clone())
+        };
+        let crs = options.crs.as_deref().map(Crs::parse).transpose()?;
+        let reading = Reading {
+            georeference: Georeference { crs, ..Default::default() },
+            vertical_unit: options.vertical_unit,
+            smoothing: options.smoothing.map(Smoothing),
+            is_a_look: true,
+        };
+        Files::read_as(&Placed::nowhere(ElevationSpec::from(keys)), reading, warnings).map(Self)
+    }
+
+    /// Reads the files through.
+    pub fn summary(&self, warnings: &mut Vec<Fault>) -> Result<Summary, Fault> {
+        let mut files = self.0.describe(warnings)?;
+        let (crs, mut outline) = (self.0.crs(), self.0.outline());
+        outline.retain(|point| point.is_valid());
+        let whole = Area::around(crs.project(outline.iter().copied())).filter(|_| files.len() > 1);
+        let ground_size_m =
+            whole.map_or(files[0].ground_size_m, |whole| geodesic::size(whole, |points| crs.to_geo(points)));
+        let bounds = Area::around(outline.iter().map(|point| Point2::new(point.lon, point.lat)));
+        let corner =
+            |corner: Point2<f64>| self.is_on_earth().then_some(GeoPoint { lat: corner.y, lon: corner.x });
+        files.iter_mut().filter(|_| !self.is_on_earth()).for_each(|file| file.crs = None);
+        Ok(Summary {
+            ground_size_m,
+            south_west: bounds.and_then(|bounds| corner(bounds.min)),
+            north_east: bounds.and_then(|bounds| corner(bounds.max)),
+            files,
+        })
+    }
+
+    /// Whether the files have a CRS.
+    pub fn is_on_earth(&self) -> bool {
+        self.0.is_on_earth()
+    }
+
+    /// The elevation, in metres, of the ground that a mission would have at a place.
+    pub fn elevation_at(&self, place: GeoPoint, warnings: &mut Vec<Fault>) -> Result<f64, Fault> {
+        if !self.is_on_earth() {
+            return Err(Fault::new("without a CRS, the file has no latitude and longitude").help(
+                "give --crs EPSG:CODE, or give the point in the file's own coordinates with --x and --y",
+            ));
+        }
+        if self.0.covers(on_earth(place)?) {
+            return self.ground_at(place, &place.to_string(), warnings);
+        }
+        Err(Fault::new(format!("{place} is off the terrain")).help(elevation::whereabouts(&self.0, place)))
+    }
+
+    /// The same, at a point in the coordinates of the first file.
+    pub fn elevation_at_xy(&self, x: f64, y: f64, warnings: &mut Vec<Fault>) -> Result<f64, Fault> {
+        let (place, what) = (self.0.crs().to_geo(&[Point2::new(x, y)])[0], format!("x {x}, y {y}"));
+        if place.is_valid() && self.0.covers(place) {
+            return self.ground_at(place, &what, warnings);
+        }
+        let spans = Area::around(self.0.crs().project(self.0.outline())).map(|Area { min, max }| {
+            format!("it spans x {:.3} to {:.3} and y {:.3} to {:.3}", min.x, max.x, min.y, max.y)
+        });
+        Err(Fault::new(format!("{what} is off the terrain")).help(spans.unwrap_or_default()))
+    }
+
+    /// Builds the ground of a mission that starts at `place`, and so has a vertex there.
+    fn ground_at(&self, place: GeoPoint, what: &str, warnings: &mut Vec<Fault>) -> Result<f64, Fault> {
+        let wanted = Area::centred(Point2::origin(), Vector2::repeat(2.0 * self.0.reach_of_mending(place)));
+        let (frame, grid) = elevation::build(&self.0, place, Some(wanted), None, warnings)?;
+        let height =
+            elevation::height_at_origin(grid.heights(), grid.size()[0], grid.area().min, grid.spacing());
+        height.map(|height| frame.elevation_m + f64::from(height)).ok_or_else(|| {
+            Fault::new(format!("there is no data at {what}")).help(
+                "it is in a hole too large to fill or beyond the edge of the data, and so out of bounds",
+            )
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! XML as other programs write it, with the line of every node.
+
+use std::path::Path;
+
+use input::{Fault, Place};
+use roxmltree::{Document, Error, Node, ParsingOptions};
+
+pub(crate) struct File<'a> {
+    document: Document<'a>,
+    place: Place,
+    line_starts: Vec<usize>,
+}
+
+/// Parses `text`, the content of `path`, and hands it to `use_it`.
+pub(crate) fn read<T>(
+    path: &Path,
+    text: &str,
+    use_it: impl FnOnce(&File) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    const MOST_REPAIRS: usize = 8;
+    let (place, mut text) = (Place::file(path), without_declaration(text.trim_end_matches('\0')));
+    let mut repairs = 0;
+    loop {
+        let options = ParsingOptions { allow_dtd: true, ..Default::default() };
+        let prefix = match Document::parse_with_options(&text, options) {
+            Ok(document) => {
+                let ends = text.match_indices('\n').map(|(end, _)| end + 1);
+                return use_it(&File { document, place, line_starts: [0].into_iter().chain(ends).collect() });
+            }
+            // Google Earth reads files that use `gx:` or `xsi:` undeclared, so there are many.
+            Err(Error::UnknownNamespace(prefix, _)) if repairs < MOST_REPAIRS => prefix,
+            Err(error) => {
+                let fault = place
+                    .at_line(error.pos().row as usize, "")
+                    .fault(format!("this is not valid XML: {error}"));
+                return Err(fault.help("check that the file is whole, or save it again"));
+            }
+        };
+        let root = text.match_indices('<').find(|(at, _)| text[at + 1..].starts_with(char::is_alphabetic));
+        let name_end = root.and_then(|(at, _)| Some(at + text[at..].find([' ', '\t', '\n', '>'])?));
+        text.insert_str(name_end.unwrap_or_default(), &format!(" xmlns:{prefix}=\"{prefix}\""));
+        repairs += 1;
+    }
+}
+
+/// The text is already decoded, and a declaration is an error after so much as a blank line.
+fn without_declaration(text: &str) -> String {
+    match text.split_once("?>").filter(|(before, _)| before.trim_start().starts_with("<?xml ")) {
+        Some((before, after)) => "\n".repeat(before.matches('\n').count()) + after,
+        None => text.to_owned(),
+    }
+}
+
+impl File<'_> {
+    pub fn root(&self) -> Node<'_, '_> {
+        self.document.root_element()
+    }
+
+    pub fn whole(&self) -> Place {
+        self.place.clone()
+    }
+
+    /// The line on which a node starts.
+    pub fn place(&self, node: Node) -> Place {
+        const LONGEST_EXCERPT: usize = 120;
+        let line = self.line_starts.partition_point(|&start| start <= node.range().start);
+        let rest = self.document.input_text()[self.line_starts[line - 1]..].chars();
+        self.place.at_line(
+            line,
+            &rest.take(LONGEST_EXCERPT).take_while(|&letter| letter != '\n').collect::<String>(),
+        )
+    }
+}
+
+/// Whether a node is an element of this name, in any namespace and letter case.
+pub(crate) fn is(node: Node, name: &str) -> bool {
+    node.tag_name().name().eq_ignore_ascii_case(name)
+}
+
+/// The elements of a name, at any depth under a node.
+pub(crate) fn all<'a, 'input>(
+    node: Node<'a, 'input>,
+    name: &'static str,
+) -> impl Iterator<Item = Node<'a, 'input>> {
+    node.descendants().filter(move |node| is(*node, name))
+}
+
+/// An element's own text, trimmed, even where comments break it up.
+pub(crate) fn text(node: Node) -> String {
+    let parts = node.children().filter(Node::is_text).filter_map(|part| part.text());
+    parts.collect::<String>().trim().to_owned()
+}
