@@ -119,10 +119,17 @@ impl Cover {
         &self.surfaces[usize::from(self.surface_map.at(point))]
     }
 
+    /// The soft soil that a wheel would meet at a point.
+    #[inline]
+    pub fn soil_at(&self, point: Point2<f64>) -> Option<&Soil> {
+        self.soils
+            .get(usize::from(self.soil_map.at(point)))
+            .filter(|_| self.surface_at(point).class != Class::Road)
+    }
+
     #[inline]
     pub(crate) fn footing_at(&self, point: Point2<f64>, wetness: f64) -> Footing<'_> {
-        let Surface { class, friction: [dry, wet], rolling_resistance, .. } = *self.surface_at(point);
-        let soil = self.soils.get(usize::from(self.soil_map.at(point))).filter(|_| class != Class::Road);
-        Footing { friction: dry + (wet - dry) * wetness, rolling_resistance, soil }
+        let Surface { friction: [dry, wet], rolling_resistance, .. } = *self.surface_at(point);
+        Footing { friction: dry + (wet - dry) * wetness, rolling_resistance, soil: self.soil_at(point) }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::{Point2, Point3, Vector2};
 
 use super::{Area, GroundPoint};
 
@@ -171,6 +171,34 @@ impl HeightGrid {
             (block(area.min) - 1e-6) as usize..((block(area.max) + 1.0) as usize).min(self.blocks()[axis])
         });
         rows.flat_map(move |row| columns.clone().map(move |column| [column, row]))
+    }
+
+    /// What a block spans, if it were whole.
+    #[inline]
+    pub(crate) fn block_area(&self, [column, row]: [usize; 2]) -> Area {
+        let corner = |step: usize| self.position((column + step) * BRANCH, (row + step) * BRANCH);
+        Area { min: corner(0), max: corner(1) }
+    }
+
+    /// No height in a block is above this.
+    #[inline]
+    pub(crate) fn block_top(&self, [column, row]: [usize; 2]) -> f32 {
+        self.levels[0].node(column / BRANCH, row / BRANCH).high[row % BRANCH * BRANCH + column % BRANCH]
+    }
+
+    /// The corners of the cells that an area touches. In a hole, z is NaN.
+    #[inline]
+    pub(crate) fn vertices_round(&self, area: Area) -> impl Iterator<Item = Point3<f64>> {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let vertex = |point: Point2<f64>| (point[axis] - self.corner[axis]) / self.spacing;
+            (vertex(area.min) + 1e-6) as usize
+                ..((vertex(area.max) + 2.0 - 1e-6) as usize).min(self.size()[axis])
+        });
+        rows.flat_map(move |row| {
+            let vertex =
+                move |column| self.position(column, row).coords.push(self.vertex(column, row).into());
+            columns.clone().map(move |column| vertex(column).into())
+        })
     }
 
     /// One block as a grid of its own, of the same shape, with each cell cut into `parts` by `parts`.

@@ -2,12 +2,15 @@
 
 mod area;
 pub(crate) mod grid;
+mod nearby;
+mod ruts;
 
 pub use area::Area;
 pub use grid::HeightGrid;
 use nalgebra::{Point2, Vector2, Vector3};
 
 use self::grid::BRANCH;
+use self::ruts::Ruts;
 
 /// The ground at one point of the map.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +38,7 @@ pub struct Ground {
     finer: Vec<Ground>,
     /// For each block, row by row, its index in `finer` or [`NOT_REFINED`]. Empty until one is refined.
     finer_of_block: Vec<u32>,
+    ruts: Option<Box<Ruts>>,
 }
 
 const NOT_REFINED: u32 = u32::MAX;
@@ -42,7 +46,7 @@ const NOT_REFINED: u32 = u32::MAX;
 impl Ground {
     /// The ground that is this grid's surface.
     pub fn new(base: HeightGrid) -> Self {
-        Self { base, finer: Vec::new(), finer_of_block: Vec::new() }
+        Self { base, finer: Vec::new(), finer_of_block: Vec::new(), ruts: None }
     }
 
     /// The grid that spans the site.
@@ -75,6 +79,7 @@ impl Ground {
     pub fn refine(&mut self, area: Area, spacing: f64) {
         /// Beyond this it takes two steps, which leaves more of a block coarse.
         const MOST_PARTS: f64 = 16.0;
+        self.ruts.iter_mut().for_each(|ruts| ruts.unrutted.refine(area, spacing));
         let ratio = self.base.spacing() / spacing - 1e-6;
         if ratio <= 1.0 {
             return;
@@ -96,6 +101,7 @@ impl Ground {
     ///
     /// [`Self::refine`] first wherever the change has more detail than the grid.
     pub fn reshape(&mut self, area: Area, height: &dyn Fn(Point2<f64>, f64) -> f64) {
+        self.ruts.iter_mut().for_each(|ruts| ruts.unrutted.reshape(area, height));
         self.base.reshape(area, height);
         for block in self.base.blocks_under(area) {
             if let Some(index) = self.finer_index(block) {
