@@ -80,6 +80,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
         if self.has_diverged() {
             return Ok(());
         }
+        self.vehicles.iter_mut().for_each(|vehicle| vehicle.leave_ruts(&mut self.world));
         self.find_events(&contacts);
         self.run_sensors();
         self.record()

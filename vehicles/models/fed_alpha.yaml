@@ -21,6 +21,7 @@ body:                                          # estimate
 mounts:
   roof: [0 m, 0 m, 2.35 m]
   front: [2.40 m, 0 m, 1.50 m]
+  seat: [0.301 m, 0.52 m, 1.495 m]
 
 axles:
   - x: 1.651 m
@@ -33,10 +34,10 @@ axles:
       air_spring: {force: 8.7 kN, length: 0.173 m}    # 41.5 psi, 13 mm short of its design compression
       bump_travel: 0.123 m
       rebound_travel: 0.067 m
-      stop: &stop [[10 mm, 1.0 kN], [30 mm, 4.5 kN], [50 mm, 12.5 kN], [60 mm, 125 kN]]
+      stop: &stop [[10 mm, 1 kN], [20 mm, 2.5 kN], [30 mm, 4.5 kN], [40 mm, 7.5 kN], [50 mm, 12.5 kN], [60 mm, 125 kN]]
       damper: &damper
         compression: [[0.02, 654], [0.05, 2672], [0.13, 5789], [0.22, 8376], [0.33, 10335]]
-        extension: [[0.02, 652], [0.05, 1649], [0.13, 2975], [0.22, 4718], [0.33, 7496]]
+        extension: [[0.02, 652], [0.05, 1649], [0.13, 2975], [0.22, 4718], [0.33, 7496], [5, 62720]]
         slow_extension:
           lag: 40 ms
           curve: [[0.02, 766], [0.05, 3621], [0.13, 12628], [0.22, 14045], [0.33, 15444]]
@@ -55,6 +56,7 @@ axles:
 
 tyre:                                          # Goodyear G275 MSA 335/65R22.5
   radius: 0.4987 m
+  rim_radius: 0.2858 m
   width: 0.335 m
   spin_inertia: 12.33 kg m2
   stiffness: 565.2 kN/m
@@ -67,9 +69,10 @@ tyre:                                          # Goodyear G275 MSA 335/65R22.5
   across: {friction: [0.732, 0.631], stiffness: [8.89, 6.06], shape: 1.274}
 
 steering:
-  lock: 30.5 deg
-  ackermann: 17 %                              # the wheels stay within 1.7 deg of parallel
-  rate: 40 deg/s                               # estimate
+  linkage:
+    lock: 33.25 deg                            # what Chrono's linkage does, though it declares 30.5 deg
+    ackermann: 17 %                            # the wheels stay within 1.7 deg of parallel
+    rate: 40 deg/s                             # estimate
 
 powertrain:
   full_throttle:                               # the nominal curve times 0.9, as Chrono has it
@@ -93,5 +96,6 @@ powertrain:
   final_drive: 4.88
   shift_up: 2225 rpm
   shift_down: 1200 rpm
+  differentials: open
 
 brake_torque: 4000 N m

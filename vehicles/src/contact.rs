@@ -4,7 +4,7 @@
 //! resolved by sequential impulses on each vehicle as one rigid body.
 
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
-use world::{Touch, World};
+use world::{Ground, Touch, World};
 
 use crate::Vehicle;
 
@@ -38,7 +38,19 @@ pub struct Contact {
 
 /// Stops the vehicles where they have run into something during a step of `duration`, and says where.
 pub fn resolve_contacts(vehicles: &mut [Vehicle], world: &World, duration: f64) -> Vec<Contact> {
-    let mut constraints = find(vehicles, world, duration);
+    let constraints = find(vehicles, world, duration);
+    resolve(vehicles, constraints, duration)
+}
+
+/// The same for one vehicle and the ground alone.
+pub(crate) fn rest_on_ground(vehicle: &mut Vehicle, ground: &Ground, duration: f64) {
+    let mut touches = Vec::new();
+    vehicle.touch_ground(ground, duration, &mut touches);
+    let constraints = touches.into_iter().map(|touch| Constraint::new(0, Party::Ground, touch)).collect();
+    resolve(std::slice::from_mut(vehicle), constraints, duration);
+}
+
+fn resolve(vehicles: &mut [Vehicle], mut constraints: Vec<Constraint>, duration: f64) -> Vec<Contact> {
     if constraints.is_empty() {
         return Vec::new();
     }
@@ -64,15 +76,10 @@ fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
     let mut constraints = Vec::new();
     let mut touches = Vec::new();
     let mut add = |vehicle, other, touches: &mut Vec<Touch>| {
-        constraints.extend(touches.drain(..).map(|touch| Constraint {
-            vehicle,
-            other,
-            touch,
-            impulse: Vector3::zeros(),
-        }));
+        constraints.extend(touches.drain(..).map(|touch| Constraint::new(vehicle, other, touch)));
     };
     for (index, vehicle) in vehicles.iter().enumerate() {
-        touch_ground(vehicle, world, duration, &mut touches);
+        vehicle.touch_ground(&world.ground, duration, &mut touches);
         add(index, Party::Ground, &mut touches);
         let (centre, reach) =
             (vehicle.motion().world_from_body * Point3::origin(), vehicle.model().hull.reach);
@@ -111,33 +118,6 @@ fn pairs_within_reach(vehicles: &[Vehicle]) -> Vec<(usize, usize)> {
         pairs.extend(near.map(|other| (other.2.min(*index), other.2.max(*index))));
     }
     pairs
-}
-
-fn touch_ground(vehicle: &Vehicle, world: &World, duration: f64, touches: &mut Vec<Touch>) {
-    let motion = vehicle.motion();
-    let (rotation, origin) =
-        (motion.world_from_body.rotation.to_rotation_matrix(), motion.world_from_body.translation);
-    let under = |point: Point3<f64>| world.ground.at(point.xy()).filter(|ground| ground.height > point.z);
-    for probe in &vehicle.model().hull.probes {
-        let point = origin * (rotation * probe);
-        let Some(mut ground) = under(point) else { continue };
-        // Push back through the face by which the point went in: a bumper that meets a bank is not lifted onto it.
-        let mut outside = point
-            - rotation * (motion.velocity + motion.angular_velocity.cross(&probe.coords)) * 2.0 * duration;
-        let mut inside = point;
-        if under(outside).is_none() {
-            for _ in 0..10 {
-                let middle = nalgebra::center(&outside, &inside);
-                match under(middle) {
-                    Some(found) => (inside, ground) = (middle, found),
-                    None => outside = middle,
-                }
-            }
-        }
-        let normal = ground.normal();
-        let depth = (Point3::new(inside.x, inside.y, ground.height) - point).dot(&normal);
-        touches.push(Touch { point, normal, depth });
-    }
 }
 
 /// A linear and an angular part, along the world's axes.
@@ -189,6 +169,10 @@ struct Constraint {
 }
 
 impl Constraint {
+    fn new(vehicle: usize, other: Party, touch: Touch) -> Self {
+        Self { vehicle, other, touch, impulse: Vector3::zeros() }
+    }
+
     /// The bodies that can move, each with the sign of the impulse on it.
     fn sides(&self) -> impl Iterator<Item = (usize, f64)> + use<> {
         let other = if let Party::Vehicle(other) = self.other { Some((other, -1.0)) } else { None };

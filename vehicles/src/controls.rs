@@ -22,7 +22,7 @@ pub struct Controls {
     pub throttle: f64,
     /// From 0 to 1.
     pub brake: f64,
-    /// From -1, full lock to the right, to 1, full lock to the left.
+    /// From -1, hard right, to 1, hard left. A skid-steered vehicle in gear turns even with the throttle shut.
     pub steer: f64,
     /// The selector.
     pub gear: Gear,

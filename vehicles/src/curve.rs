@@ -11,6 +11,7 @@ use serde::Deserialize;
 #[serde(bound = "X: Deserialize<'de> + Deref<Target = f64>, Y: Deserialize<'de> + Deref<Target = f64>")]
 pub struct Curve<X, Y> {
     points: Vec<(f64, f64)>,
+    peak: (f64, f64),
     quantities: PhantomData<(X, Y)>,
 }
 
@@ -24,7 +25,8 @@ impl<X: Deref<Target = f64>, Y: Deref<Target = f64>> TryFrom<Vec<(X, Y)>> for Cu
                 "a curve is a list of `[x, y]` points whose x rises from each to the next, to above zero",
             );
         }
-        Ok(Self { points, quantities: PhantomData })
+        let peak = points.iter().fold(points[0], |peak, &point| if point.1 > peak.1 { point } else { peak });
+        Ok(Self { points, peak, quantities: PhantomData })
     }
 }
 
@@ -40,6 +42,18 @@ impl<X, Y> Curve<X, Y> {
         let (from, to) =
             (next.checked_sub(1).map_or((0.0, 0.0), |index| self.points[index]), self.points[next]);
         from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)
+    }
+
+    /// The first of its highest points.
+    pub fn peak(&self) -> (f64, f64) {
+        self.peak
+    }
+
+    /// The greatest slope of [`Self::through_origin`].
+    pub fn steepest(&self) -> f64 {
+        let from = [(0.0, 0.0)].into_iter().chain(self.points.iter().copied());
+        let rising = from.zip(&self.points).filter(|(from, to)| to.0 > from.0);
+        rising.map(|(from, to)| (to.1 - from.1) / (to.0 - from.0)).fold(0.0, f64::max)
     }
 
     /// The last point's `x`.

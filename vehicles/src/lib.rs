@@ -13,4 +13,4 @@ pub use contact::{Contact, Party, resolve_contacts};
 pub use controls::{Controls, Gear};
 pub use model::Model;
 pub use twist::{Twist, TwistController};
-pub use wheeled::Vehicle;
+pub use wheeled::{Vehicle, WheelState};

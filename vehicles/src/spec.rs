@@ -27,6 +27,7 @@ quantity!(#[doc = "Force per unit of slip, per unit of load."] pub SlipStiffness
 quantity!(#[doc = "The Magic Formula's C."] pub ShapeFactor: NUMBER, 1.0..=1.8);
 quantity!(#[doc = "A steering angle."] pub Lock: ANGLE, 0.01..=FRAC_PI_3);
 quantity!(#[doc = "How fast wheels are steered."] pub SteeringRate: ANGULAR_SPEED, 0.01..=20.0);
+quantity!(#[doc = "How fast a vehicle turns."] pub TurnRate: ANGULAR_SPEED, 0.05..=20.0);
 
 /// A whole vehicle file.
 #[derive(Clone, Debug, Deserialize)]
@@ -44,14 +45,23 @@ pub struct VehicleSpec {
     pub mounts: Mounts,
     /// From front to back.
     pub axles: Placed<Vec<AxleSpec>>,
-    /// The tyre on every wheel.
+    /// Whether a track runs round the wheels of each side; by default none does.
+    pub tracks: Option<Placed<bool>>,
+    /// The tyre on every wheel. With tracks, a road wheel and the length of track that it presses down.
     pub tyre: Placed<TyreSpec>,
-    /// How the steered axles turn.
+    /// How it turns.
     pub steering: SteeringSpec,
     /// Engine, gears and driveline.
     pub powertrain: Placed<PowertrainSpec>,
     /// On each wheel, at full pedal.
     pub brake_torque: Torque,
+}
+
+impl VehicleSpec {
+    /// Whether it runs on tracks.
+    pub fn has_tracks(&self) -> bool {
+        self.tracks.as_ref().is_some_and(|tracks| **tracks)
+    }
 }
 
 /// The sprung mass.
@@ -88,9 +98,11 @@ pub struct Mounts {
     pub roof: [Offset; 3],
     /// With a view ahead: for a camera.
     pub front: [Offset; 3],
+    /// Where ride is measured; by default, the chassis's centre of mass.
+    pub seat: Option<[Offset; 3]>,
 }
 
-/// A pair of independently sprung wheels.
+/// A pair of wheels.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AxleSpec {
@@ -106,8 +118,10 @@ pub struct AxleSpec {
     pub driven: bool,
     /// Of each wheel, with what moves up and down with it.
     pub unsprung_mass: Mass,
-    /// Of each wheel.
-    pub suspension: SuspensionSpec,
+    /// Of each wheel, independent of the other. Without one, the wheels are fixed to the chassis.
+    pub suspension: Option<SuspensionSpec>,
+    /// How far its wheels are off the ground, as a track's idlers are; by default they stand on it.
+    pub lift: Option<Size>,
 }
 
 fn yes() -> bool {
@@ -184,6 +198,8 @@ pub struct AntiRollSpec {
 pub struct TyreSpec {
     /// Unloaded.
     pub radius: Size,
+    /// Where the tyre bottoms out; by default, 60 % of `radius`.
+    pub rim_radius: Option<Size>,
     /// Of the tread.
     pub width: Size,
     /// Of all that spins with it.
@@ -202,6 +218,18 @@ pub struct TyreSpec {
     pub across: GripSpec,
 }
 
+impl TyreSpec {
+    /// The radius of the rigid rim.
+    pub fn rim(&self) -> f64 {
+        self.rim_radius.map_or(0.6 * *self.radius, |rim| *rim)
+    }
+
+    /// How far it rolls per radian with its hub at a height. The belt hardly shortens, so this is more than that.
+    pub fn rolling_radius(&self, hub_height: f64) -> f64 {
+        (2.0 * *self.radius + hub_height.min(*self.radius)) / 3.0
+    }
+}
+
 /// A tyre's grip in one direction, on dry pavement. Each pair is at the nominal load and at twice that.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -214,10 +242,20 @@ pub struct GripSpec {
     pub shape: ShapeFactor,
 }
 
+/// How a vehicle turns.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SteeringSpec {
+    /// The wheels of the `steered` axles swivel.
+    Linkage(LinkageSpec),
+    /// One side's wheels are driven faster than the other's.
+    Skid(SkidSpec),
+}
+
 /// The steering linkage and its actuator.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SteeringSpec {
+pub struct LinkageSpec {
     /// The mean angle of the front wheels at full lock.
     pub lock: Lock,
     /// 0 keeps the wheels parallel; 1 aims them all at the centre of the turn.
@@ -226,7 +264,30 @@ pub struct SteeringSpec {
     pub rate: SteeringRate,
 }
 
-/// An engine and an automatic gearbox, which drive through open differentials.
+/// A servo that holds a difference in speed between the sides, as far as the powertrain's torque allows.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SkidSpec {
+    /// At full steer, if nothing slipped.
+    pub turn_rate: TurnRate,
+    /// The least time from straight ahead to full steer.
+    pub response: Lag,
+}
+
+/// Which driven wheels may spin at different speeds. Skid steering ties those of each side together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Differentials {
+    /// All may, and all get the same torque.
+    #[default]
+    Open,
+    /// The two wheels of an axle turn together.
+    LockedAxles,
+    /// All turn together.
+    Locked,
+}
+
+/// An engine, or all the motors taken together, and an automatic gearbox.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PowertrainSpec {
@@ -240,8 +301,10 @@ pub struct PowertrainSpec {
     pub reverse: Ratio,
     /// The reduction after the gearbox.
     pub final_drive: Ratio,
-    /// The engine speed above which the next gear is taken.
-    pub shift_up: EngineSpeed,
-    /// The engine speed below which the gear before is taken.
-    pub shift_down: EngineSpeed,
+    /// The engine speed above which the next gear is taken. A single gear needs none.
+    pub shift_up: Option<EngineSpeed>,
+    /// The engine speed below which the gear before is taken. A single gear needs none.
+    pub shift_down: Option<EngineSpeed>,
+    /// Open by default.
+    pub differentials: Option<Differentials>,
 }

@@ -4,6 +4,7 @@ use nalgebra::Vector3;
 use serde::{Deserialize, Serialize};
 use world::GRAVITY;
 
+use crate::spec::SteeringSpec;
 use crate::{Controls, Gear, Vehicle};
 
 /// A wanted motion, as in a ROS `cmd_vel`.
@@ -15,9 +16,11 @@ pub struct Twist {
     pub yaw_rate: f64,
 }
 
-/// Acceleration asked per unit of speed error, in 1/s, and per unit of its integral, in 1/s².
-const PROPORTIONAL_GAIN: f64 = 2.5;
-const INTEGRAL_GAIN: f64 = 1.0;
+/// Acceleration asked per unit of speed error, in 1/s.
+const SPEED_GAIN: f64 = 2.5;
+/// How fast it learns the drag, and the scrub of a skid turn, in 1/s.
+const DRAG_LEARNING: f64 = 2.0;
+const SCRUB_LEARNING: f64 = 4.0;
 /// The hardest it accelerates and brakes, in m/s².
 const ACCELERATION: f64 = 2.5;
 const BRAKING: f64 = 4.0;
@@ -26,65 +29,108 @@ const STANDING: f64 = 0.2;
 
 /// Follows a [`Twist`]. It knows the vehicle's mass, engine and slope, and learns the remaining drag.
 ///
-/// A steered vehicle cannot turn on the spot: asked to, it turns its wheels and stays where it is.
+/// A vehicle whose wheels swivel cannot turn on the spot: asked to, it turns them and stays where it is.
 #[derive(Clone, Debug, Default)]
 pub struct TwistController {
-    /// The acceleration that makes up for what the model leaves out.
-    trim: f64,
-    controls: Controls,
+    /// The forward acceleration that makes up for what the model leaves out.
+    drag_trim: f64,
+    /// The speed that it should have by now, if the pedals were free to bring that about.
+    expected_speed: Option<f64>,
+    /// The skid steering that makes up likewise.
+    scrub_trim: f64,
+    gear: Gear,
 }
 
 impl TwistController {
     /// The controls for the next `duration`.
     pub fn follow(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
-        let (model, motion) = (vehicle.model(), vehicle.motion());
-        let spec = model.spec();
-        let steer = match (twist.speed, twist.yaw_rate) {
-            // Keep to the curve while stopping.
-            (0.0, 0.0) => vehicle.steer(),
-            (speed, yaw_rate) => libm::atan(model.wheelbase() * yaw_rate / speed) / *spec.steering.lock,
-        };
-
-        let wanted_gear = if twist.speed < 0.0 { Gear::Reverse } else { Gear::Drive };
-        let is_standing = motion.velocity.x.abs() < STANDING;
-        let gear = match (is_standing, motion.velocity.x < 0.0) {
-            (true, _) => wanted_gear,
-            // Rolling back on a hill start is not reversing.
-            (false, true) if self.controls.gear == Gear::Drive && twist.speed > 0.0 => Gear::Drive,
-            (false, false) if self.controls.gear == Gear::Reverse && twist.speed < 0.0 => Gear::Reverse,
-            (false, true) => Gear::Reverse,
-            (false, false) => Gear::Drive,
-        };
-        if gear != self.controls.gear || twist.speed == 0.0 {
-            self.trim = 0.0;
-        }
-
-        // From here on, positive is the way that the gear drives.
-        let way = if gear == Gear::Reverse { -1.0 } else { 1.0 };
-        let is_stopping = way * twist.speed <= 0.0;
-        let error = way * (twist.speed - motion.velocity.x);
-        let wanted = match is_stopping {
-            true => -BRAKING,
-            false => (PROPORTIONAL_GAIN * error).clamp(-BRAKING, ACCELERATION),
-        };
-        let climb = way * (motion.world_from_body.rotation * Vector3::x()).z;
-        let force = model.mass() * (wanted + self.trim + GRAVITY * (climb + *spec.tyre.rolling_resistance));
-        let [coasting, flat_out] = vehicle.tractive_range(gear);
-        let full_brake = *spec.brake_torque * model.corners.len() as f64 / model.rolling_radius();
-        let throttle = (force - coasting) / (flat_out - coasting).max(f64::MIN_POSITIVE);
-        let brake = (coasting - force) / full_brake.max(f64::MIN_POSITIVE);
-
-        let has_authority = if error > 0.0 { throttle < 1.0 } else { brake < 1.0 };
-        let is_tracking = wanted == PROPORTIONAL_GAIN * error && error.abs() < 0.5 || is_standing;
-        if has_authority && is_tracking && !is_stopping {
-            self.trim += INTEGRAL_GAIN * error * duration;
-        }
-        let (throttle, brake) = match (is_stopping, is_standing) {
-            (true, true) => (0.0, 1.0),
-            (true, false) => (0.0, brake),
-            (false, _) => (throttle, brake),
-        };
-        self.controls = Controls { throttle, brake, steer, gear }.clamped();
-        self.controls
+        let steer = self.steer(twist, vehicle, duration);
+        Controls { steer, ..self.pedals(twist, vehicle, duration) }.clamped()
     }
+
+    fn steer(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> f64 {
+        let model = vehicle.model();
+        match &model.spec().steering {
+            // Keep to the curve while stopping.
+            SteeringSpec::Linkage(_) if twist == Twist::default() => vehicle.steer(),
+            SteeringSpec::Linkage(linkage) => {
+                libm::atan(model.wheelbase() * twist.yaw_rate / twist.speed) / *linkage.lock
+            }
+            SteeringSpec::Skid(_) if twist == Twist::default() => {
+                self.scrub_trim = 0.0;
+                0.0
+            }
+            SteeringSpec::Skid(skid) => {
+                let fastest = model.max_yaw_rate(twist.speed);
+                let nominal = (twist.yaw_rate / fastest).clamp(-1.0, 1.0);
+                // While the servo is still on its way, the shortfall says nothing about scrub.
+                if (nominal + self.scrub_trim - vehicle.steer()).abs() <= 2.0 * duration / *skid.response {
+                    let shortfall = (twist.yaw_rate - vehicle.motion().angular_velocity.z) / *skid.turn_rate;
+                    self.scrub_trim += SCRUB_LEARNING * shortfall * duration;
+                }
+                self.scrub_trim = (nominal + self.scrub_trim).clamp(-1.0, 1.0) - nominal;
+                nominal + self.scrub_trim
+            }
+        }
+    }
+
+    fn pedals(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
+        let (model, motion) = (vehicle.model(), vehicle.motion());
+        let speed = motion.velocity.x;
+        let is_standing = speed.abs() < STANDING;
+        let is_pivoting = twist != Twist::default() && is_pivoting(vehicle);
+        let gear = self.gear_for(twist.speed, speed);
+        let has_changed_gear = std::mem::replace(&mut self.gear, gear) != gear;
+        let is_stopping = way(gear) * twist.speed <= 0.0 && !is_pivoting;
+        if let Some(expected) = self.expected_speed.take() {
+            self.drag_trim += DRAG_LEARNING * (expected - speed);
+        }
+        if is_stopping || has_changed_gear && !is_pivoting {
+            self.drag_trim = 0.0;
+        }
+        if is_stopping && is_standing {
+            return Controls { gear, ..Controls::PARKED };
+        }
+
+        let onward = if is_stopping { -BRAKING } else { way(gear) * SPEED_GAIN * (twist.speed - speed) };
+        let wanted = way(gear) * onward.clamp(-BRAKING, ACCELERATION);
+        let climb = (motion.world_from_body.rotation * Vector3::x()).z;
+        let rolling =
+            if twist.speed == 0.0 && is_pivoting { 0.0 } else { *model.spec().tyre.rolling_resistance };
+        let force = model.mass() * (wanted + self.drag_trim + GRAVITY * (climb + way(gear) * rolling));
+        let gear = if is_pivoting { gear_of(force) } else { gear };
+
+        let [coasting, flat_out] = vehicle.tractive_range(gear);
+        let full_brake = *model.spec().brake_torque * model.corners.len() as f64 / model.rolling_radius();
+        let throttle = (way(gear) * force - coasting) / (flat_out - coasting).max(f64::MIN_POSITIVE);
+        let brake = (coasting - way(gear) * force) / full_brake.max(f64::MIN_POSITIVE);
+        if throttle < 1.0 && brake < 1.0 {
+            self.expected_speed = Some(speed + wanted * duration);
+        }
+        Controls { throttle: if is_stopping { 0.0 } else { throttle }, brake, steer: 0.0, gear }
+    }
+
+    /// It stops before it changes direction.
+    fn gear_for(&self, wanted_speed: f64, speed: f64) -> Gear {
+        // Rolling back on a hill start is not reversing.
+        let is_in_wanted_gear = wanted_speed * way(self.gear) > 0.0;
+        gear_of(if speed.abs() < STANDING || is_in_wanted_gear { wanted_speed } else { speed })
+    }
+}
+
+/// Whether the sides of a skid-steered vehicle run opposite ways, or nearly. Brakes then only hinder the turn,
+/// so the powertrain must do all the slowing too.
+fn is_pivoting(vehicle: &Vehicle) -> bool {
+    let SteeringSpec::Skid(skid) = &vehicle.model().spec().steering else { return false };
+    vehicle.tread_speed().abs()
+        < STANDING + vehicle.steer().abs() * *skid.turn_rate * vehicle.model().half_track()
+}
+
+fn gear_of(direction: f64) -> Gear {
+    if direction < 0.0 { Gear::Reverse } else { Gear::Drive }
+}
+
+/// 1 forward and -1 backward.
+fn way(gear: Gear) -> f64 {
+    if gear == Gear::Reverse { -1.0 } else { 1.0 }
 }

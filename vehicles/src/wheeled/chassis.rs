@@ -30,7 +30,7 @@ pub(super) struct Frame {
 }
 
 /// A force on a wheel's hub, and a moment on what carries it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Wrench {
     pub force: Vector3<f64>,
     pub moment: Vector3<f64>,
@@ -40,7 +40,7 @@ pub(super) struct Wrench {
 pub(super) struct Acceleration(Vector6<f64>);
 
 /// How a wheel accelerates along its strut, once the chassis's acceleration is known.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Slide {
     if_chassis_held: f64,
     arm: Vector3<f64>,
@@ -89,12 +89,14 @@ impl Loads {
         }
     }
 
-    /// Adds a force at the centre of mass.
-    pub fn push(&mut self, force: Vector3<f64>) {
+    /// Adds a force at `arm` from the centre of mass.
+    pub fn push(&mut self, force: Vector3<f64>, arm: Vector3<f64>) {
         self.force += force;
+        self.moment += arm.cross(&force);
     }
 
     /// Adds a wheel at `arm`, on which the ground acts, and which `strut` pushes down and the chassis up.
+    /// With no strut, the wheel is fixed to the chassis and does not slide.
     pub fn add_wheel(
         &mut self,
         frame: &Frame,
@@ -102,21 +104,30 @@ impl Loads {
         mass: f64,
         travel_speed: f64,
         ground: Wrench,
-        strut: f64,
-    ) -> Slide {
+        strut: Option<f64>,
+    ) -> Option<Slide> {
         let turning = frame.angular_velocity;
         let centripetal_and_coriolis =
             turning.cross(&(turning.cross(&arm) + Vector3::z() * 2.0 * travel_speed));
         let free = ground.force + (frame.gravity - centripetal_and_coriolis) * mass;
-        let passed_on = Vector3::new(free.x, free.y, strut);
-        self.force += passed_on;
-        self.moment += arm.cross(&passed_on) + ground.moment;
-        for jacobian in
-            [Vector6::new(1.0, 0.0, 0.0, 0.0, arm.z, -arm.y), Vector6::new(0.0, 1.0, 0.0, -arm.z, 0.0, arm.x)]
-        {
-            self.mass += jacobian * (jacobian * mass).transpose();
+        self.push(Vector3::new(free.x, free.y, strut.unwrap_or(free.z)), arm);
+        self.moment += ground.moment;
+        self.carry(mass, [(0, 1.0), (4, arm.z), (5, -arm.y)]);
+        self.carry(mass, [(1, 1.0), (3, -arm.z), (5, arm.x)]);
+        if strut.is_none() {
+            self.carry(mass, [(2, 1.0), (3, arm.y), (4, -arm.x)]);
         }
-        Slide { if_chassis_held: (free.z - strut) / mass, arm }
+        strut.map(|strut| Slide { if_chassis_held: (free.z - strut) / mass, arm })
+    }
+
+    /// Adds a mass that moves in one direction, at a speed that is this weighted sum of the chassis's six.
+    #[inline]
+    fn carry(&mut self, mass: f64, jacobian: [(usize, f64); 3]) {
+        for (row, down) in jacobian {
+            for (column, across) in jacobian {
+                self.mass[(row, column)] += mass * down * across;
+            }
+        }
     }
 
     /// The mass matrix fails to factor only if the state is no longer finite, which is passed on.

@@ -1,7 +1,14 @@
-//! A wheeled vehicle: a rigid chassis on wheels that each spin, travel up and down, and may steer.
+//! A ground vehicle: a rigid chassis on wheels that spin, and may travel up and down and steer.
+//!
+//! A track is a row of such wheels that spin as one.
 
 mod chassis;
+mod driveline;
+mod envelope;
+mod parking;
 mod powertrain;
+mod sinkage;
+mod soil;
 mod suspension;
 #[cfg(test)]
 mod tests;
@@ -10,17 +17,19 @@ mod wheel;
 
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Matrix3, Point2, Point3, UnitQuaternion, Vector3};
-use world::{Motion, Solid, World};
+use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+use world::{Ground, Motion, Solid, Touch, World};
 
-use self::chassis::{Chassis, Loads};
+use self::chassis::{Chassis, Frame, Loads};
+use self::driveline::Driveline;
 use self::powertrain::Powertrain;
+pub(crate) use self::suspension::hardest as hardest_strut;
+pub(crate) use self::tyre::CARCASS_DAMPING_TIME;
 use self::wheel::Wheel;
 use crate::contact::Screw;
+use crate::spec::SteeringSpec;
 use crate::{Controls, Gear, Model};
 
-/// The longest integration step, in seconds. Wheel hop on the bump stops, at about 30 Hz, sets it.
-const LONGEST_STEP: f64 = 0.0025;
 /// Dry air at 20 °C and sea level, in kg/m³.
 const AIR_DENSITY: f64 = 1.2041;
 
@@ -30,28 +39,40 @@ pub struct Vehicle {
     model: Arc<Model>,
     chassis: Chassis,
     wheels: Vec<Wheel>,
-    powertrain: Powertrain,
-    /// The angle of a front wheel on the centre line.
-    steering_angle: f64,
+    driveline: Driveline,
+    /// From -1 to 1.
+    steer: f64,
+    drawbar_load: f64,
+    longest_step: f64,
+}
+
+/// One wheel of a [`Vehicle`], as it is now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WheelState {
+    /// Its pose in `base_link`, steered and spun, with y along its axle to the left.
+    pub body_from_wheel: Isometry3<f64>,
+    /// Positive to the left.
+    pub steer_angle: f64,
+    /// How far it has turned, positive rolling forward.
+    pub spin_angle: f64,
+    /// How fast it turns.
+    pub spin: f64,
+    /// The force with which the ground bears it.
+    pub load: f64,
+    /// How far it runs below the ground as that was before any rut.
+    pub sinkage: f64,
 }
 
 impl Vehicle {
-    /// Parks a vehicle on the ground and lets it settle. `None` if a wheel would be out of bounds.
-    pub fn park(model: Arc<Model>, world: &World, position: Point2<f64>, yaw: f64) -> Option<Self> {
-        const SETTLING_TIME: f64 = 4.0;
-        let mut vehicle = Self::at(model.clone(), resting_pose(&model, world, position, yaw)?);
-        vehicle.step(Controls::PARKED, world, SETTLING_TIME);
-        vehicle.set_speed(0.0);
-        vehicle.is_on_site().then_some(vehicle)
-    }
-
     /// A vehicle at rest at this pose, with its springs as on level ground.
     pub fn at(model: Arc<Model>, world_from_body: Isometry3<f64>) -> Self {
         Self {
             chassis: Chassis::at(world_from_body * model.chassis_centre, world_from_body.rotation),
-            wheels: vec![Wheel::default(); model.corners.len()],
-            powertrain: Powertrain::default(),
-            steering_angle: 0.0,
+            wheels: vec![Wheel::straight_ahead(); model.corners.len()],
+            driveline: Driveline::at_rest(&model),
+            steer: 0.0,
+            drawbar_load: 0.0,
+            longest_step: model.longest_step,
             model,
         }
     }
@@ -61,81 +82,105 @@ impl Vehicle {
         self.chassis.velocity = self.chassis.rotation * Vector3::x() * speed;
         self.chassis.angular_velocity = Vector3::zeros();
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
-            (wheel.spin, wheel.travel_speed) = (speed / corner.hub.z, 0.0);
+            wheel.travel_speed = 0.0;
+            if corner.sprung_load.is_some() {
+                self.driveline.rotors[corner.shaft].spin =
+                    speed / self.model.spec.tyre.rolling_radius(corner.hub.z);
+            }
         }
-        self.powertrain = Powertrain::cruising(&self.model.spec.powertrain, self.driven_spin().0);
+        let spin = self.driveline.spin(&self.model);
+        self.driveline.powertrain = Powertrain::cruising(&self.model.spec.powertrain, spin);
+    }
+
+    /// From now on this force pulls it straight back, at about the height of its hubs.
+    pub fn set_drawbar_load(&mut self, force: f64) {
+        self.drawbar_load = force;
+    }
+
+    /// From now on its motion is integrated in steps half as long: for telling whether a result has converged.
+    pub fn halve_step(&mut self) {
+        self.longest_step /= 2.0;
     }
 
     /// Advances by `duration` with the controls held.
     pub fn step(&mut self, controls: Controls, world: &World, duration: f64) {
-        let steps = (duration / LONGEST_STEP - 1e-9).ceil();
+        let steps = (duration / self.longest_step - 1e-9).ceil();
         for _ in 0..steps as usize {
             self.integrate(controls.clamped(), world, duration / steps);
         }
     }
 
+    /// Presses into the ground the ruts that it has made since the last call. Call it after each step.
+    pub fn leave_ruts(&mut self, world: &mut World) {
+        for wheel in &mut self.wheels {
+            wheel.sinkage.print(*self.model.spec.tyre.width, wheel.load > 0.0, world);
+        }
+    }
+
     fn integrate(&mut self, controls: Controls, world: &World, step: f64) {
         self.turn_wheels(controls.steer, step);
-        let (spin, driven_count) = self.driven_spin();
-        let Self { model, chassis, wheels, powertrain, .. } = self;
-        let spec = &model.spec;
-        let drive = powertrain.step(&spec.powertrain, controls, spin, step) / driven_count;
-        let brake = controls.brake * *spec.brake_torque;
-
-        let frame = chassis.frame();
-        let mut loads = Loads::new(&spec.chassis, &frame);
-        loads.push(frame.velocity * (-0.5 * AIR_DENSITY * *spec.chassis.drag_area * frame.velocity.norm()));
-        for (pair, corners) in wheels.chunks_exact_mut(2).zip(model.corners.chunks_exact(2)) {
-            let axle = &spec.axles[corners[0].axle];
-            let bar = suspension::anti_roll(&axle.suspension, &pair[0], &pair[1]);
-            for ((wheel, corner), bar) in pair.iter_mut().zip(corners).zip([bar, -bar]) {
-                let arm = wheel.hub(corner) - model.chassis_centre;
-                let ground = wheel.roll(
-                    &spec.tyre,
-                    world,
-                    &frame,
-                    arm,
-                    [if axle.driven { drive } else { 0.0 }, brake],
-                    step,
-                );
-                let strut = corner.sprung_load + bar + suspension::strut(&axle.suspension, wheel, step);
-                wheel.slide = loads.add_wheel(&frame, arm, corner.mass, wheel.travel_speed, ground, strut);
-            }
+        let frame = self.chassis.frame();
+        for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
+            let rotor = &mut self.driveline.rotors[corner.shaft];
+            rotor.friction += controls.brake * *self.model.spec.brake_torque;
+            let arm = wheel.hub(corner) - self.model.chassis_centre;
+            wheel.meet_ground(&self.model, world, &frame, arm, rotor, step);
         }
-        let acceleration = loads.solve();
-        chassis.advance(&acceleration, step);
-        for wheel in wheels {
-            wheel.travel_speed += wheel.slide.acceleration(&acceleration) * step;
+        self.driveline.step(&self.model, Controls { steer: self.steer, ..controls }, step);
+
+        let acceleration = self.loads(&frame, step).solve();
+        self.chassis.advance(&acceleration, step);
+        for wheel in &mut self.wheels {
+            wheel.travel_speed += wheel.slide.map_or(0.0, |slide| slide.acceleration(&acceleration)) * step;
             wheel.travel += wheel.travel_speed * step;
         }
     }
 
-    fn turn_wheels(&mut self, steer: f64, step: f64) {
-        let (model, steering) = (&self.model, &self.model.spec.steering);
-        let most = *steering.rate * step;
-        let change = (steer * *steering.lock - self.steering_angle).clamp(-most, most);
-        if change == 0.0 {
-            return;
-        }
-        self.steering_angle += change;
-        let curvature = libm::tan(self.steering_angle) / model.wheelbase();
-        for (wheel, corner) in self.wheels.iter_mut().zip(&model.corners) {
-            if model.spec.axles[corner.axle].steered {
-                let towards_centre = 1.0 - *steering.ackermann * corner.hub.y * curvature;
-                wheel.heading =
-                    Vector3::new(towards_centre, (corner.hub.x - model.pivot_x()) * curvature, 0.0)
-                        .normalize();
+    /// All that acts on the chassis: weight, air, the drawbar, and each wheel through its strut.
+    fn loads(&mut self, frame: &Frame, step: f64) -> Loads {
+        let (model, spec) = (&*self.model, &self.model.spec);
+        let mut loads = Loads::new(&spec.chassis, frame);
+        let drag = frame.velocity * (-0.5 * AIR_DENSITY * *spec.chassis.drag_area * frame.velocity.norm());
+        loads.push(drag, Vector3::zeros());
+        let hitch = Point3::new(0.0, 0.0, model.rolling_radius());
+        loads.push(Vector3::x() * -self.drawbar_load, hitch - model.chassis_centre);
+        for (pair, corners) in self.wheels.chunks_exact_mut(2).zip(model.corners.chunks_exact(2)) {
+            let springs = spec.axles[corners[0].axle].suspension.as_ref();
+            let bar = springs.map_or(0.0, |springs| suspension::anti_roll(springs, &pair[0], &pair[1]));
+            for ((wheel, corner), bar) in pair.iter_mut().zip(corners).zip([bar, -bar]) {
+                let strut = springs.zip(corner.sprung_load);
+                let strut = strut.map(|(springs, load)| load + bar + suspension::strut(springs, wheel, step));
+                // What spins the wheel up does not reach the chassis.
+                let mut ground = wheel.ground;
+                ground.moment -=
+                    wheel.axle * (*spec.tyre.spin_inertia * self.driveline.rotors[corner.shaft].acceleration);
+                let arm = wheel.hub(corner) - model.chassis_centre;
+                wheel.slide = loads.add_wheel(frame, arm, corner.mass, wheel.travel_speed, ground, strut);
             }
         }
+        loads
     }
 
-    /// The mean spin of the driven wheels, which open differentials pass to the gearbox, and their number.
-    fn driven_spin(&self) -> (f64, f64) {
-        let wheels = self.wheels.iter().zip(&self.model.corners);
-        let driven = wheels.filter(|(_, corner)| self.model.spec.axles[corner.axle].driven);
-        let (sum, count) =
-            driven.fold((0.0, 0.0), |(sum, count), (wheel, _)| (sum + wheel.spin, count + 1.0));
-        (sum / count, count)
+    fn turn_wheels(&mut self, steer: f64, step: f64) {
+        let model = &self.model;
+        let most = match &model.spec.steering {
+            SteeringSpec::Linkage(linkage) => step * *linkage.rate / *linkage.lock,
+            SteeringSpec::Skid(skid) => step / *skid.response,
+        };
+        let before = self.steer;
+        self.steer = steer.clamp(before - most, before + most);
+        let SteeringSpec::Linkage(linkage) = &model.spec.steering else { return };
+        if self.steer == before {
+            return;
+        }
+        let curvature = libm::tan(self.steer * *linkage.lock) / model.wheelbase();
+        for (wheel, corner) in self.wheels.iter_mut().zip(&model.corners) {
+            if model.spec.axles[corner.axle].steered {
+                let towards_centre = 1.0 - *linkage.ackermann * corner.hub.y * curvature;
+                wheel.axle = Vector3::new((model.pivot_x() - corner.hub.x) * curvature, towards_centre, 0.0)
+                    .normalize();
+            }
+        }
     }
 
     /// What kind of vehicle it is.
@@ -156,17 +201,32 @@ impl Vehicle {
 
     /// Where the steering is, from -1 to 1 as in [`Controls::steer`].
     pub fn steer(&self) -> f64 {
-        self.steering_angle / *self.model.spec.steering.lock
+        self.steer
     }
 
     /// The forward gear that the gearbox is in, counted from 1.
     pub fn gear(&self) -> usize {
-        self.powertrain.gear() + 1
+        self.driveline.powertrain.gear() + 1
     }
 
-    /// The load on each tyre: left then right, from the front.
-    pub fn wheel_loads(&self) -> impl Iterator<Item = f64> {
-        self.wheels.iter().map(|wheel| wheel.load)
+    /// The mean speed of the driven treads round their hubs: what a speedometer shows.
+    pub fn tread_speed(&self) -> f64 {
+        self.driveline.spin(&self.model) * self.model.rolling_radius()
+    }
+
+    /// Left then right, from the front. Their size is in the model's [`crate::spec::TyreSpec`].
+    pub fn wheels(&self) -> impl Iterator<Item = WheelState> {
+        self.wheels.iter().zip(&self.model.corners).map(|(wheel, corner)| {
+            let rotor = &self.driveline.rotors[corner.shaft];
+            WheelState {
+                body_from_wheel: wheel.pose(corner) * UnitQuaternion::new(Vector3::y() * rotor.angle),
+                steer_angle: wheel.steer_angle(),
+                spin_angle: rotor.angle,
+                spin: rotor.spin,
+                load: wheel.load,
+                sinkage: wheel.sinkage.depth,
+            }
+        })
     }
 
     /// Whether there is ground under every wheel.
@@ -176,8 +236,17 @@ impl Vehicle {
 
     /// The force with which the engine would drive it, with the throttle shut and wide open.
     pub(crate) fn tractive_range(&self, gear: Gear) -> [f64; 2] {
-        let torques = self.powertrain.torque_range(&self.model.spec.powertrain, gear, self.driven_spin().0);
+        let spin = self.driveline.spin(&self.model);
+        let torques = self.driveline.powertrain.torque_range(&self.model.spec.powertrain, gear, spin);
         torques.map(|torque| torque / self.model.rolling_radius())
+    }
+
+    /// Adds where the body or a rim went into the ground during a step of `duration`.
+    pub(crate) fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>) {
+        let wheels = self.wheels.iter().zip(&self.model.corners);
+        let flanges = wheels.flat_map(|(wheel, corner)| wheel.flange(corner, &self.model.spec.tyre));
+        self.model.hull.touch_ground(&self.motion(), flanges, ground, duration, touches);
+        touches.extend(self.wheels.iter().filter_map(|wheel| wheel.rim_touch));
     }
 
     /// The boxes of the body and the wheels, each with the pose of the frame it is placed in.
@@ -198,26 +267,4 @@ impl Vehicle {
         chassis.centre += shift[0] + shift[1].cross(&arm);
         chassis.rotation = UnitQuaternion::new(shift[1]) * chassis.rotation;
     }
-}
-
-/// The pose that follows the slope under the wheels, lifted until none is pressed in more than at rest.
-fn resting_pose(model: &Model, world: &World, position: Point2<f64>, yaw: f64) -> Option<Isometry3<f64>> {
-    let heights = |pose: Isometry3<f64>| -> Option<Vec<Point3<f64>>> {
-        let feet = model.corners.iter().map(|corner| pose * Point3::new(corner.hub.x, corner.hub.y, 0.0));
-        feet.map(|foot| Some(Point3::new(foot.x, foot.y, world.ground.at(foot.xy())?.height))).collect()
-    };
-    let level = Isometry3::new(position.coords.push(0.0), Vector3::z() * yaw);
-    let feet = heights(level)?;
-    let [front_left, front_right, .., back_left, back_right] = feet[..] else { return None };
-    let up = (front_right - back_left).cross(&(front_left - back_right)).normalize();
-    let forward = (level * Vector3::y()).cross(&up).normalize();
-    let rotation =
-        nalgebra::Rotation3::from_matrix_unchecked(Matrix3::from_columns(&[forward, up.cross(&forward), up]));
-    let mut pose = Isometry3::from_parts(level.translation, rotation.into());
-    let lifts = heights(pose)?
-        .into_iter()
-        .zip(&model.corners)
-        .map(|(ground, corner)| ground.z - (pose * Point3::new(corner.hub.x, corner.hub.y, 0.0)).z);
-    pose.translation.z = lifts.fold(f64::NEG_INFINITY, f64::max);
-    Some(pose)
 }

@@ -10,32 +10,32 @@ use crate::{Controls, Gear};
 const SHIFT_INTERVAL: f64 = 0.4;
 /// A down-shift must leave the engine below this share of the up-shift speed, or the gearbox would hunt.
 const HUNTING_MARGIN: f64 = 0.9;
+/// The seconds by which torque lags the rising part of its curve, as an engine's charge of air does. With no lag,
+/// torque that rose with speed would feed the wheels' shudder.
+const CHARGE_LAG: f64 = 0.1;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Powertrain {
     /// The index of the forward gear.
     gear: usize,
     time_to_next_shift: f64,
+    lagged_spin: f64,
 }
 
 impl Powertrain {
     /// In the lowest gear that does not call for a shift at this wheel spin.
     pub fn cruising(spec: &PowertrainSpec, spin: f64) -> Self {
-        let too_low =
-            spec.gears.iter().take_while(|&&ratio| spin * *ratio * *spec.final_drive > *spec.shift_up);
-        Self { gear: too_low.count().min(spec.gears.len() - 1), time_to_next_shift: 0.0 }
+        let is_too_low = |ratio: f64| spec.shift_up.is_some_and(|up| spin * ratio * *spec.final_drive > *up);
+        let too_low = spec.gears.iter().take_while(|ratio| is_too_low(***ratio));
+        Self { gear: too_low.count().min(spec.gears.len() - 1), time_to_next_shift: 0.0, lagged_spin: spin }
     }
 
     pub fn gear(&self) -> usize {
         self.gear
     }
 
-    /// Shifts if it is time to, and gives the torque on all driven wheels together.
-    pub fn step(&mut self, spec: &PowertrainSpec, controls: Controls, spin: f64, step: f64) -> f64 {
-        self.time_to_next_shift -= step;
-        if self.time_to_next_shift <= 0.0 {
-            self.shift(spec, spin);
-        }
+    /// The forward torque on all driven wheels together.
+    pub fn torque(&self, spec: &PowertrainSpec, controls: Controls, spin: f64) -> f64 {
         let [shut, open] = self.torque_range(spec, controls.gear, spin);
         let torque = shut + (open - shut) * controls.throttle;
         if controls.gear == Gear::Reverse { -torque } else { torque }
@@ -43,25 +43,34 @@ impl Powertrain {
 
     /// The torque at the wheels, the way that the gear drives, with the throttle shut and wide open.
     pub fn torque_range(&self, spec: &PowertrainSpec, gear: Gear, spin: f64) -> [f64; 2] {
-        let (reduction, spin) = match gear {
-            Gear::Drive => (*spec.gears[self.gear] * *spec.final_drive, spin),
-            Gear::Reverse => (*spec.reverse * *spec.final_drive, -spin),
+        let (reduction, way) = match gear {
+            Gear::Drive => (*spec.gears[self.gear] * *spec.final_drive, 1.0),
+            Gear::Reverse => (*spec.reverse * *spec.final_drive, -1.0),
             Gear::Neutral => return [0.0; 2],
         };
-        let speed = spin * reduction;
+        let [speed, lagged_speed] = [spin, self.lagged_spin].map(|spin| way * spin * reduction);
         let drag =
             spec.engine_braking.through_origin(speed.abs().min(spec.engine_braking.end())).copysign(-speed);
-        let open = if speed > spec.full_throttle.end() { drag } else { spec.full_throttle.held(speed) };
+        let (curve, (best_speed, best_torque)) = (&spec.full_throttle, spec.full_throttle.peak());
+        let charge = curve.held(lagged_speed.min(best_speed)) / best_torque;
+        let open = if speed > curve.end() { drag } else { charge * curve.held(speed.max(best_speed)) };
         [drag * reduction, open * reduction]
     }
 
-    fn shift(&mut self, spec: &PowertrainSpec, spin: f64) {
+    /// Follows the wheels' spin for a step, and changes gear if it is time to.
+    pub fn step(&mut self, spec: &PowertrainSpec, spin: f64, step: f64) {
+        self.lagged_spin += (spin - self.lagged_spin) * step / (CHARGE_LAG + step / 2.0);
+        self.time_to_next_shift -= step;
+        let Some((up, down)) = spec.shift_up.zip(spec.shift_down).filter(|_| self.time_to_next_shift <= 0.0)
+        else {
+            return;
+        };
         let speed_in = |gear: usize| spin * *spec.gears[gear] * *spec.final_drive;
-        if self.gear + 1 < spec.gears.len() && speed_in(self.gear) > *spec.shift_up {
+        if self.gear + 1 < spec.gears.len() && speed_in(self.gear) > *up {
             self.gear += 1;
         } else if self.gear > 0
-            && speed_in(self.gear) < *spec.shift_down
-            && speed_in(self.gear - 1) < HUNTING_MARGIN * *spec.shift_up
+            && speed_in(self.gear) < *down
+            && speed_in(self.gear - 1) < HUNTING_MARGIN * *up
         {
             self.gear -= 1;
         } else {

@@ -1,6 +1,6 @@
-//! The friction between a tyre and hard ground.
+//! The friction between a tyre and the ground.
 //!
-//! In steady slip the force follows Pacejka's Magic Formula, with the two slips combined on a friction
+//! In steady slip the force follows a law of saturation, with the two slips combined on a friction
 //! ellipse. It builds up through the carcass, which is a spring in series with that law. So no slip
 //! ratio is ever divided by a speed of zero: at standstill the tyre is simply a spring, and a parked
 //! vehicle does not creep.
@@ -10,55 +10,98 @@ use nalgebra::Vector2;
 use crate::spec::{GripSpec, TyreSpec};
 
 /// The carcass's stiffness along and across, as shares of the radial: typical of radial truck tyres.
-const CARCASS_STIFFNESS: Vector2<f64> = Vector2::new(1.0, 0.5);
+pub(super) const CARCASS_STIFFNESS: Vector2<f64> = Vector2::new(1.0, 0.5);
 /// The carcass's damping over its stiffness, in seconds: enough to still a wheel's shudder.
-const CARCASS_DAMPING_TIME: f64 = 0.004;
+pub(crate) const CARCASS_DAMPING_TIME: f64 = 0.004;
 
-/// A tyre on the ground. Pairs are along the wheel's heading, and across it to the left.
-pub(super) struct Footprint {
-    pub load: f64,
+/// How a tread moves over the ground. Pairs are along the wheel's heading, and across it to the left.
+#[derive(Clone, Copy)]
+pub(super) struct Slip {
     /// The velocity of the tread over the ground.
     pub sliding: Vector2<f64>,
     /// The faster of the hub over the ground and the tread round the hub.
     pub rolling_speed: f64,
-    /// The surface's friction over that of dry pavement.
-    pub grip: f64,
+}
+
+/// What the ground can give a tyre under its present load.
+pub(super) struct Grip {
+    /// The greatest force.
+    pub peak: Vector2<f64>,
+    /// The slope of force against slip at zero.
+    pub stiffness: Vector2<f64>,
+    pub law: Law,
+}
+
+/// How force levels off with slip.
+pub(super) enum Law {
+    /// Pacejka's, with these shape factors: it falls again past its peak.
+    MagicFormula(Vector2<f64>),
+    /// Janosi and Hanamoto's, integrated along a patch under even pressure.
+    Shear,
+}
+
+impl Grip {
+    /// On hard ground that has `surface` times the friction of dry pavement.
+    pub fn of_rubber(spec: &TyreSpec, load: f64, surface: f64) -> Self {
+        // Beyond the loads that the data span, the coefficients are held.
+        let overload = (load / *spec.nominal_load - 1.0).clamp(-1.0, 1.0);
+        let per_axis = |pair: fn(&GripSpec) -> [f64; 2]| {
+            let at_load = |[nominal, double]: [f64; 2]| {
+                (nominal + (double - nominal) * overload).max(nominal / 4.0) * load
+            };
+            Vector2::new(at_load(pair(&spec.along)), at_load(pair(&spec.across)))
+        };
+        Self {
+            peak: per_axis(|grip| grip.friction.map(|friction| *friction)) * surface,
+            stiffness: per_axis(|grip| grip.stiffness.map(|stiffness| *stiffness)),
+            law: Law::MagicFormula(Vector2::new(*spec.along.shape, *spec.across.shape)),
+        }
+    }
+
+    /// The same tread on soil that shears at `strength`, along a patch that is `moduli` shear moduli long.
+    /// Whichever is the weaker, the soil or the rubber's hold on it, gives way.
+    pub fn on_soil(self, strength: f64, moduli: f64) -> Self {
+        Self {
+            peak: self.peak.map(|peak| peak.min(strength)),
+            stiffness: self.stiffness.map(|stiffness| stiffness.min(strength * moduli / 2.0)),
+            law: Law::Shear,
+        }
+    }
+
+    /// The speed for which the steady force is `stiffness * sliding / speed`: linear in slip until it saturates.
+    fn yielding_speed(&self, Slip { sliding, rolling_speed }: Slip) -> f64 {
+        let demand = sliding.component_mul(&self.stiffness).component_div(&self.peak);
+        let size = demand.norm();
+        if size < 1e-9 {
+            return rolling_speed;
+        }
+        let share_of_peak = match self.law {
+            Law::MagicFormula(shapes) => {
+                let shape = shapes.dot(&demand.component_mul(&demand)) / size.powi(2);
+                libm::sin(shape * libm::atan(size / (shape * rolling_speed)))
+            }
+            Law::Shear => match 2.0 * size / rolling_speed {
+                shear if shear < 1e-4 => shear / 2.0,
+                shear => 1.0 + libm::expm1(-shear) / shear,
+            },
+        };
+        size / share_of_peak
+    }
 }
 
 /// Updates the carcass's `deflection` over a step, and gives the force on the tyre.
 pub(super) fn friction(
     spec: &TyreSpec,
-    footprint: &Footprint,
+    grip: &Grip,
+    slip: Slip,
     deflection: &mut Vector2<f64>,
     step: f64,
 ) -> Vector2<f64> {
-    let Footprint { load, sliding, rolling_speed, grip } = *footprint;
-    // Beyond the loads that the data span, the coefficients are held.
-    let overload = (load / *spec.nominal_load - 1.0).clamp(-1.0, 1.0);
-    let per_axis = |pair: fn(&GripSpec) -> [f64; 2]| {
-        let at_load =
-            |[nominal, double]: [f64; 2]| (nominal + (double - nominal) * overload).max(nominal / 4.0) * load;
-        Vector2::new(at_load(pair(&spec.along)), at_load(pair(&spec.across)))
-    };
-    let peak = per_axis(|grip| grip.friction.map(|friction| *friction)) * grip;
-    let slip_stiffness = per_axis(|grip| grip.stiffness.map(|stiffness| *stiffness));
-
-    // The steady force is `slip_stiffness * sliding / yielding_speed`: linear in slip until it saturates.
-    let demand = sliding.component_mul(&slip_stiffness).component_div(&peak);
-    let size = demand.norm();
-    let yielding_speed = if size > 1e-9 {
-        let shape =
-            (*spec.along.shape * demand.x.powi(2) + *spec.across.shape * demand.y.powi(2)) / size.powi(2);
-        size / libm::sin(shape * libm::atan2(size, shape * rolling_speed))
-    } else {
-        rolling_speed
-    };
-
     // deflection' = sliding - relaxation * deflection, stepped implicitly because it is stiff at speed.
     let stiffness = CARCASS_STIFFNESS * *spec.stiffness;
-    let relaxation = stiffness.component_div(&slip_stiffness) * yielding_speed;
-    let within_ellipse = |force: Vector2<f64>| force / force.component_div(&peak).norm().max(1.0);
-    let stretched = (*deflection + sliding * step).component_div(&(relaxation * step).add_scalar(1.0));
+    let relaxation = stiffness.component_div(&grip.stiffness) * grip.yielding_speed(slip);
+    let within_ellipse = |force: Vector2<f64>| force / force.component_div(&grip.peak).norm().max(1.0);
+    let stretched = (*deflection + slip.sliding * step).component_div(&(relaxation * step).add_scalar(1.0));
     let spring = within_ellipse(stretched.component_mul(&stiffness));
     let damping = (spring - deflection.component_mul(&stiffness)) * (CARCASS_DAMPING_TIME / step);
     *deflection = spring.component_div(&stiffness);

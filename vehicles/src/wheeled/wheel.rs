@@ -1,117 +1,187 @@
-//! One wheel: its contact with the ground, and its spin.
+//! One wheel, and what the ground does to it.
 
 use nalgebra::{Isometry3, Point3, Vector2, Vector3};
-use world::World;
+use world::cover::{Footing, Surface};
+use world::{Touch, World};
 
 use super::chassis::{Frame, Slide, Wrench};
-use super::tyre::{self, Footprint};
+use super::driveline::Rotor;
+use super::envelope::{Envelope, Seat};
+use super::sinkage::{Pass, Sinkage};
+use super::tyre::{self, Grip, Slip};
+use crate::Model;
 use crate::model::Corner;
 use crate::spec::TyreSpec;
 
-#[derive(Clone, Debug)]
+/// A lighter load, in newtons, and a weaker hold, per unit of load, count as these: grip is divided by.
+const LEAST_LOAD: f64 = 1e-6;
+const LEAST_HOLD: f64 = 1e-4;
+/// In m/s. Below about this, the ratio of slip to speed means nothing.
+const CREEP: f64 = 0.1;
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Wheel {
     /// Up from where it is at rest.
     pub travel: f64,
     pub travel_speed: f64,
     pub lagged_strut_speed: f64,
-    pub slide: Slide,
-    /// The unit direction that it is steered in, along the chassis's axes.
-    pub heading: Vector3<f64>,
-    /// Relative to the chassis, positive rolling forward.
-    pub spin: f64,
+    pub slide: Option<Slide>,
+    /// The unit vector to its left, along the chassis's axes.
+    pub axle: Vector3<f64>,
+    envelope: Envelope,
+    pub sinkage: Sinkage,
+    /// Of the carcass, along and across.
     deflection: Vector2<f64>,
+    /// What the ground did to it in the last step.
+    pub ground: Wrench,
     pub load: f64,
+    /// Where the ground has pressed the tyre flat against the rim.
+    pub rim_touch: Option<Touch>,
     pub is_out_of_bounds: bool,
 }
 
-impl Default for Wheel {
-    fn default() -> Self {
-        Self {
-            travel: 0.0,
-            travel_speed: 0.0,
-            lagged_strut_speed: 0.0,
-            slide: Slide::default(),
-            heading: Vector3::x(),
-            spin: 0.0,
-            deflection: Vector2::zeros(),
-            load: 0.0,
-            is_out_of_bounds: false,
-        }
-    }
+/// A tyre that bears load, with directions along the chassis's axes.
+struct Footprint {
+    seat: Seat,
+    /// The resultant of the ground's pressure, along `normal`.
+    support: f64,
+    normal: Vector3<f64>,
+    along: Vector3<f64>,
+    across: Vector3<f64>,
+    spoke: Vector3<f64>,
+    /// The tread's speed per unit of spin, and so the torque per unit of traction.
+    radius: f64,
+    slip: Slip,
 }
 
 impl Wheel {
+    pub fn straight_ahead() -> Self {
+        Self { axle: Vector3::y(), ..Self::default() }
+    }
+
     pub fn hub(&self, corner: &Corner) -> Point3<f64> {
         corner.hub + Vector3::z() * self.travel
     }
 
+    pub fn steer_angle(&self) -> f64 {
+        libm::atan2(-self.axle.x, self.axle.y)
+    }
+
     /// In `base_link`, with y along the axle.
     pub fn pose(&self, corner: &Corner) -> Isometry3<f64> {
-        Isometry3::new(self.hub(corner).coords, Vector3::z() * libm::atan2(self.heading.y, self.heading.x))
+        Isometry3::new(self.hub(corner).coords, Vector3::z() * self.steer_angle())
     }
 
-    /// Spins the wheel for a step under the `[drive, brake]` torques, and gives what acts on its hub.
-    pub fn roll(
+    /// The front, bottom and back of the rim's outer edge, in `base_link`, raised out of any soil.
+    pub fn flange(&self, corner: &Corner, spec: &TyreSpec) -> [Point3<f64>; 3] {
+        let outward = self.axle * (*spec.width / 2.0).copysign(corner.hub.y);
+        let centre = self.hub(corner) + outward + Vector3::z() * self.sinkage.depth;
+        let ahead = self.axle.cross(&Vector3::z());
+        [ahead, -Vector3::z(), -ahead].map(|spoke| centre + spoke * spec.rim())
+    }
+
+    /// Finds what the ground does to the wheel at `arm` during a step, and passes its torque on to `rotor`.
+    pub fn meet_ground(
         &mut self,
-        spec: &TyreSpec,
+        model: &Model,
         world: &World,
         frame: &Frame,
         arm: Vector3<f64>,
-        [drive, brake]: [f64; 2],
+        rotor: &mut Rotor,
         step: f64,
-    ) -> Wrench {
-        let axle = Vector3::z().cross(&self.heading);
-        let ground = self.meet_ground(spec, world, frame, arm, axle, step).unwrap_or_else(|| {
-            (self.load, self.deflection) = (0.0, Vector2::zeros());
-            Wrench::default()
+    ) {
+        let spec = &model.spec.tyre;
+        let (hub, axle) =
+            (frame.centre + frame.world_from_chassis * arm, frame.world_from_chassis * self.axle);
+        let seat = self.seat(spec, world, hub, axle);
+        let footprint = seat.and_then(|seat| self.footprint(spec, seat, frame, arm, rotor.spin));
+        self.load = footprint.as_ref().map_or(0.0, |footprint| footprint.support * footprint.seat.wedge);
+
+        let footing = world.footing_at(hub.xy());
+        let resistance = if self.sinkage.is_idle(footing.soil, &world.ground) {
+            self.sinkage.roll_on_top(hub.xy());
+            Vector2::zeros()
+        } else {
+            let heading = Vector2::new(axle.y, -axle.x).try_normalize(1e-9).unwrap_or(Vector2::x());
+            let (deflection, slip) =
+                footprint.as_ref().map_or((0.0, 0.0), |Footprint { seat, slip, .. }| {
+                    (seat.depth, (slip.sliding.x.abs() / (slip.rolling_speed + CREEP)).min(1.0))
+                });
+            let pass = Pass { hub: hub.xy(), heading, soil: footing.soil, load: self.load, deflection, slip };
+            self.sinkage.step(model, &world.ground, &pass, step)
+        };
+        let Some(Footprint { seat, support, normal, along, across, spoke, radius, slip }) = footprint else {
+            (self.deflection, self.ground) = (Vector2::zeros(), Wrench::default());
+            return;
+        };
+
+        let grip = self.grip(model, &footing, seat.depth);
+        let friction = tyre::friction(spec, &grip, slip, &mut self.deflection, step);
+        let (traction, rest) = (along * friction.x, normal * support + across * (friction.y + resistance.y));
+        // Patches that face different ways add up their torques, but partly cancel their forces.
+        // Soil in front presses towards the hub, so it has no torque.
+        self.ground = Wrench {
+            force: rest + traction / seat.wedge + along * resistance.x,
+            moment: spoke.cross(&(rest + traction)),
+        };
+        rotor.torque -= friction.x * radius;
+        rotor.friction += (*spec.rolling_resistance + footing.rolling_resistance) * self.load * radius;
+    }
+
+    /// In the tyre's radial spring and its carcass.
+    #[cfg(test)]
+    pub fn stored_energy(&self, spec: &TyreSpec) -> f64 {
+        let carcass = self.deflection.dot(&self.deflection.component_mul(&tyre::CARCASS_STIFFNESS));
+        *spec.stiffness * (self.envelope.depth().powi(2) + carcass) / 2.0
+    }
+
+    fn seat(&mut self, spec: &TyreSpec, world: &World, hub: Point3<f64>, axle: Vector3<f64>) -> Option<Seat> {
+        self.sinkage.set_down(hub.xy(), &world.ground);
+        let raised = hub + Vector3::z() * self.sinkage.depth;
+        let seat = self.envelope.seat(spec, world.ground.unrutted(), raised, axle);
+        self.is_out_of_bounds = seat.is_err();
+        let seat = seat.unwrap_or(None);
+        self.rim_touch = seat.and_then(|seat| {
+            let depth = spec.rim() - seat.nearest.norm();
+            (depth > 0.0).then_some(Touch { point: hub + seat.nearest, normal: seat.normal, depth })
         });
-
-        // Brakes and rolling resistance are dry friction: they can hold the wheel, but never turn it.
-        let inertia = *spec.spin_inertia;
-        let free = self.spin + (drive + ground.moment.dot(&axle)) * step / inertia;
-        let most = (brake + *spec.rolling_resistance * self.load * *spec.radius) * step / inertia;
-        let spin = free - free.clamp(-most, most);
-        let spun_up = axle * (inertia * (spin - self.spin) / step);
-        self.spin = spin;
-        Wrench { force: ground.force, moment: ground.moment - spun_up }
+        seat
     }
 
-    /// The tyre is a disc, pressed into the plane of the ground beneath the hub.
-    fn meet_ground(
-        &mut self,
+    fn footprint(
+        &self,
         spec: &TyreSpec,
-        world: &World,
+        seat: Seat,
         frame: &Frame,
         arm: Vector3<f64>,
-        axle: Vector3<f64>,
-        step: f64,
-    ) -> Option<Wrench> {
-        let hub = frame.centre + frame.world_from_chassis * arm;
-        let ground = world.ground.at(hub.xy());
-        self.is_out_of_bounds = ground.is_none();
-        let (ground, normal) = ground.map(|ground| (ground, ground.normal()))?;
-        let clearance = (hub.z - ground.height) * normal.z;
-        let normal = frame.world_from_chassis.inverse_transform_vector(&normal);
-        let along = axle.cross(&normal).try_normalize(1e-3)?;
-        let (across, down) = (normal.cross(&along), axle.cross(&along));
-        let pressed = *spec.radius * -down.dot(&normal) - clearance;
-        let spoke = down * (*spec.radius - pressed);
-
-        let velocity =
-            frame.velocity + frame.angular_velocity.cross(&(arm + spoke)) + Vector3::z() * self.travel_speed;
-        self.load = *spec.stiffness * pressed - *spec.damping * velocity.dot(&normal);
-        if pressed <= 0.0 || self.load <= 0.0 {
+        spin: f64,
+    ) -> Option<Footprint> {
+        let [normal, spoke] = [seat.normal, seat.spoke]
+            .map(|vector| frame.world_from_chassis.inverse_transform_vector(&vector));
+        let velocity = frame.velocity + frame.angular_velocity.cross(&arm) + Vector3::z() * self.travel_speed;
+        let closing = -velocity.dot(&normal) * seat.share;
+        let support = seat.share * (*spec.stiffness * seat.depth + *spec.damping * closing);
+        if seat.depth <= 0.0 || support <= LEAST_LOAD {
             return None;
         }
-        let (hub_speed, tread_speed) = (velocity.dot(&along), self.spin * (*spec.radius - pressed));
-        let footprint = Footprint {
-            load: self.load,
-            sliding: Vector2::new(hub_speed - tread_speed, velocity.dot(&across)),
+        let along = self.axle.cross(&normal).normalize();
+        let across = normal.cross(&along);
+        let radius = spec.rolling_radius(spoke.norm());
+        let turning = frame.angular_velocity.cross(&spoke);
+        let (hub_speed, tread_speed) = ((velocity / seat.wedge + turning).dot(&along), spin * radius);
+        let slip = Slip {
+            sliding: Vector2::new(hub_speed - tread_speed, (velocity + turning).dot(&across)),
             rolling_speed: hub_speed.abs().max(tread_speed.abs()),
-            grip: 1.0,
         };
-        let friction = tyre::friction(spec, &footprint, &mut self.deflection, step);
-        let force = normal * self.load + along * friction.x + across * friction.y;
-        Some(Wrench { force, moment: spoke.cross(&force) })
+        Some(Footprint { seat, support, normal, along, across, spoke, radius, slip })
+    }
+
+    fn grip(&self, model: &Model, footing: &Footing, deflection: f64) -> Grip {
+        let surface = (footing.friction / Surface::REFERENCE_FRICTION).max(LEAST_HOLD);
+        let rubber = Grip::of_rubber(&model.spec.tyre, self.load, surface);
+        let Some(soil) = footing.soil else { return rubber };
+        let (tread, cut) = (self.sinkage.tread(model, deflection), self.sinkage.cut());
+        let strength = tread.strength(soil, self.load, cut).max(LEAST_HOLD * self.load);
+        rubber.on_soil(strength, tread.shear_length(cut) / soil.shear_modulus)
     }
 }

@@ -1,0 +1,105 @@
+//! The spin of the wheels, and how the powertrain's torque is shared between them.
+
+use super::powertrain::Powertrain;
+use crate::spec::SteeringSpec;
+use crate::{Controls, Gear, Model};
+
+#[derive(Clone, Debug)]
+pub(super) struct Driveline {
+    pub powertrain: Powertrain,
+    /// One for each of the model's shafts.
+    pub rotors: Vec<Rotor>,
+}
+
+/// The state of the wheels on one shaft. Positive is rolling forward, relative to the chassis.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rotor {
+    pub angle: f64,
+    pub spin: f64,
+    pub acceleration: f64,
+    /// From the ground, gathered anew for each step.
+    pub torque: f64,
+    /// Of brakes and rolling resistance, gathered likewise. It can hold a wheel, but never turn it.
+    pub friction: f64,
+}
+
+impl Rotor {
+    /// Its spin after a step in which a unit of torque adds `mobility` to it.
+    fn spin_after(&self, drive: f64, mobility: f64) -> f64 {
+        let (free, most) = (self.spin + (drive + self.torque) * mobility, self.friction * mobility);
+        free - free.min(most).max(-most)
+    }
+}
+
+impl Driveline {
+    pub fn at_rest(model: &Model) -> Self {
+        Self { powertrain: Powertrain::default(), rotors: vec![Rotor::default(); model.shafts.len()] }
+    }
+
+    /// The mean spin of the driven wheels, which is what reaches the gearbox.
+    pub fn spin(&self, model: &Model) -> f64 {
+        self.rotors.iter().zip(&model.shafts).map(|(rotor, shaft)| rotor.spin * shaft.drive_share).sum()
+    }
+
+    /// `controls.steer` is where the steering is, not where it is asked to go.
+    pub fn step(&mut self, model: &Model, controls: Controls, step: f64) {
+        let (spec, spin) = (&model.spec.powertrain, self.spin(model));
+        self.powertrain.step(spec, spin, step);
+        let spin_after = |torque: f64| {
+            let shafts = self.rotors.iter().zip(&model.shafts);
+            shafts
+                .map(|(rotor, shaft)| {
+                    shaft.drive_share * rotor.spin_after(torque * shaft.drive_share, step / shaft.inertia)
+                })
+                .sum()
+        };
+        let torque = settle(spin, |spin| self.powertrain.torque(spec, controls, spin), spin_after);
+        let sides = match &model.spec.steering {
+            SteeringSpec::Skid(skid) if controls.gear != Gear::Neutral => {
+                let lead = controls.steer * *skid.turn_rate * model.half_track() / model.rolling_radius();
+                Some(self.skid(model, torque / 2.0, lead, step))
+            }
+            _ => None,
+        };
+        for (index, (rotor, shaft)) in self.rotors.iter_mut().zip(&model.shafts).enumerate() {
+            let drive =
+                sides.and_then(|sides| sides.get(index).copied()).unwrap_or(torque * shaft.drive_share);
+            let spin = rotor.spin_after(drive, step / shaft.inertia);
+            let (angle, acceleration) = (rotor.angle + spin * step, (spin - rotor.spin) / step);
+            *rotor = Rotor { angle, spin, acceleration, ..Rotor::default() };
+        }
+    }
+
+    /// The left and right torques that make the right side spin `lead` above the mean and the left as much
+    /// below, and that are otherwise `drive` each. Steering has first call on what a side can give.
+    fn skid(&self, model: &Model, drive: f64, lead: f64, step: f64) -> [f64; 2] {
+        let mobility = step / model.shafts[0].inertia;
+        let [left, right] = [self.rotors[0], self.rotors[1]];
+        let [[left_low, left_high], [right_low, right_high]] = [left, right].map(|rotor| {
+            [Gear::Reverse, Gear::Drive].map(|gear| {
+                let flat_out = Controls { throttle: 1.0, gear, ..Controls::default() };
+                let torque = |spin| self.powertrain.torque(&model.spec.powertrain, flat_out, spin) / 2.0;
+                settle(rotor.spin, torque, |torque| rotor.spin_after(torque, mobility))
+            })
+        });
+        // Whatever the servo does, friction opposes each side's present spin.
+        let coasting = |rotor: Rotor| match rotor.spin {
+            0.0 => 0.0,
+            spin => spin + (drive + rotor.torque - rotor.friction.copysign(spin)) * mobility,
+        };
+        let wanted = (lead - (coasting(right) - coasting(left)) / 2.0) / mobility;
+        let steer = wanted.min((right_high - left_low) / 2.0).max((right_low - left_high) / 2.0);
+        let drive = drive.min(right_high - steer).min(left_high + steer);
+        let drive = drive.max(right_low - steer).max(left_low + steer);
+        [drive - steer, drive + steer]
+    }
+}
+
+/// The `torque` at the spin that it will itself bring about. A governor is too steep to be stepped explicitly.
+fn settle(spin: f64, torque: impl Fn(f64) -> f64, spin_after: impl Fn(f64) -> f64) -> f64 {
+    let now = torque(spin);
+    let then = torque(spin_after(now));
+    // One step of the secant method on `torque(spin_after(t)) - t`.
+    let (miss_now, miss_then) = (then - now, torque(spin_after(then)) - then);
+    if miss_now * miss_then < 0.0 { now + (then - now) * miss_now / (miss_now - miss_then) } else { then }
+}

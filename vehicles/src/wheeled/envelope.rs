@@ -1,0 +1,204 @@
+//! How a tyre wraps itself round the ground.
+//!
+//! The ground's profile in the wheel's plane is a polyline, which the tyre's circle cuts. The cut is measured
+//! by `Q = ∫ (R² - r²)² ds`, with `r` the distance from the hub. The tyre stores the energy that it would on
+//! flat ground with the same `Q`, and its force is that energy's gradient. So it is a linear spring on the
+//! flat, softer on an edge, pushes on a floor and a wall at once, and gives back only what was put in.
+
+use nalgebra::{Point2, Point3, Vector2, Vector3};
+use world::{Area, Ground};
+
+use crate::spec::TyreSpec;
+
+/// Samples of the profile to a radius, on the coarsest and on the finest ground. Both are powers of two.
+const FEWEST_SAMPLES: f64 = 2.0;
+const MOST_SAMPLES: f64 = 16.0;
+/// The ground is read along two lines, this share of the tread's width either side of its middle.
+const RAIL: f64 = 0.3;
+/// The most sideways force, per unit of radial, with which a bank or kerb pushes a tyre off.
+const STEEPEST_LEAN: f64 = 2.0;
+/// A tyre that finds itself in the ground comes out by this much per metre that it moves.
+const EMERGING_SLOPE: f64 = 0.25;
+
+/// What the tyre remembers from step to step.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Envelope {
+    last_hub: Option<Point3<f64>>,
+    /// The distance rolled, which pins the samples to the ground.
+    odometer: f64,
+    last_depth: f64,
+    /// Depth that no motion of the hub explains, as when a kerb comes under the tread from the side.
+    unearned: f64,
+}
+
+/// A tyre pressed against the ground, with directions along the world's axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seat {
+    /// The deflection on flat ground that stores the same energy.
+    pub depth: f64,
+    /// The ground's force over the spring's: 1 on level ground.
+    pub share: f64,
+    /// The unit direction of that force.
+    pub normal: Vector3<f64>,
+    /// From the hub to where it acts.
+    pub spoke: Vector3<f64>,
+    /// The sum of the loads on separate patches, over their resultant: above 1 in a corner.
+    pub wedge: f64,
+    /// From the hub to the nearest ground.
+    pub nearest: Vector3<f64>,
+}
+
+/// There is no ground under the hub.
+pub(super) struct OutOfBounds;
+
+/// Integrals over the part of the profile inside the circle, all but `q` weighted by `R² - r²` as the pressure is.
+/// Vectors are ahead and up in the wheel's plane.
+#[derive(Default)]
+struct Cut {
+    q: f64,
+    length: f64,
+    /// `∫ (hub - point) ds`, over all and over the patch being crossed.
+    push: Vector2<f64>,
+    patch: Vector2<f64>,
+    /// The sum of the sizes of the patches before.
+    earlier_patches: f64,
+    /// The part of the push along the axle.
+    aside: f64,
+    nearest: Option<Vector2<f64>>,
+}
+
+impl Envelope {
+    /// How the tyre sits on the ground, if it touches. `axle` is a unit vector to its left.
+    pub fn seat(
+        &mut self,
+        spec: &TyreSpec,
+        ground: &Ground,
+        hub: Point3<f64>,
+        axle: Vector3<f64>,
+    ) -> Result<Option<Seat>, OutOfBounds> {
+        /// A wheel that is nearer flat than this sine lies on its rim, which is a matter of rigid contact.
+        const LEAST_UPRIGHT: f64 = 0.2;
+        let moved = self.last_hub.replace(hub).map(|last| hub - last);
+        let last_depth = std::mem::take(&mut self.last_depth);
+        ground.at(hub.xy()).ok_or(OutOfBounds)?;
+        let spacing = ground.finest_spacing(Area::centred(hub.xy(), Vector2::repeat(2.0 * *spec.radius)));
+        let upright = axle.xy().norm();
+        if upright < LEAST_UPRIGHT {
+            return Ok(None);
+        }
+        let ahead = Vector3::new(axle.y, -axle.x, 0.0) / upright;
+        let up = ahead.cross(&axle);
+        self.odometer += moved.map_or(0.0, |moved| moved.dot(&ahead));
+
+        let cut = self.cut(spec, ground, hub, [ahead, axle, up], spacing);
+        let (push, Some(nearest)) = (cut.push.norm(), cut.nearest) else { return Ok(None) };
+        let radius = *spec.radius;
+        if push <= 0.0 || cut.q <= 0.0 || cut.length <= 0.0 {
+            return Ok(None);
+        }
+        // On flat ground, `Q` is 16/15 of the half chord to the fifth, and `length` 4/3 of its cube.
+        let half_chord = libm::pow(15.0 / 16.0 * cut.q, 0.2);
+        let height = (radius.powi(2) - half_chord.powi(2)).max(radius.powi(2) / 4.0).sqrt();
+        let depth = half_chord.powi(2) / (radius + height);
+        let in_world = |vector: Vector2<f64>| ahead * vector.x + up * vector.y;
+        let force = (in_world(cut.push) + axle * cut.aside) / (4.0 / 3.0 * half_chord.powi(3) * height);
+
+        if let Some(moved) = moved {
+            // The gradient changes over a step, so leave it a margin.
+            let earned = 1.5 * (-force.dot(&moved)).max(0.0) + EMERGING_SLOPE * moved.norm();
+            let emerged = EMERGING_SLOPE * moved.dot(&ahead).abs();
+            let unearned = if last_depth > 0.0 { self.unearned } else { 0.0 };
+            self.unearned = (unearned - emerged + (depth - last_depth - earned).max(0.0)).clamp(0.0, depth);
+        }
+        self.last_depth = depth;
+        let (patches, share) = (cut.earlier_patches + cut.patch.norm(), force.norm());
+        Ok(Some(Seat {
+            depth: depth - self.unearned,
+            share,
+            normal: force / share,
+            spoke: in_world(cut.push) * (-patches / (push * cut.length)),
+            wedge: patches / push,
+            nearest: in_world(nearest),
+        }))
+    }
+
+    /// The depth of the last seat.
+    #[cfg(test)]
+    pub fn depth(&self) -> f64 {
+        (self.last_depth - self.unearned).max(0.0)
+    }
+
+    fn cut(
+        &self,
+        spec: &TyreSpec,
+        ground: &Ground,
+        hub: Point3<f64>,
+        [ahead, axle, up]: [Vector3<f64>; 3],
+        ground_spacing: f64,
+    ) -> Cut {
+        let (radius, rail) = (*spec.radius, RAIL * *spec.width);
+        let mut samples = FEWEST_SAMPLES;
+        while samples < MOST_SAMPLES && radius / samples > ground_spacing {
+            samples *= 2.0;
+        }
+        let interval = radius / samples;
+        let phase = self.odometer - (self.odometer / interval).floor() * interval;
+        let (left, foot_offset) = (Vector2::new(-ahead.y, ahead.x), radius * axle.z);
+        let foot = hub.xy() + left * foot_offset;
+
+        // Where the line between the rails crosses the wheel's plane, and how that line leans to the axle.
+        let sample = |along: f64| {
+            let middle: Point2<f64> = foot + ahead.xy() * along;
+            let (port, starboard) = (ground.at(middle + left * rail)?, ground.at(middle - left * rail)?);
+            let slope = (port.height - starboard.height) / (2.0 * rail);
+            let height = f64::midpoint(port.height, starboard.height) - hub.z - slope * foot_offset;
+            let squareness = 1.0 / (up.z + slope * axle.z).max(0.1);
+            let lean = ((axle.z - slope * up.z) * squareness).clamp(-STEEPEST_LEAN, STEEPEST_LEAN);
+            Some((Vector2::new(along, height * squareness), lean))
+        };
+        let (mut cut, mut last) = (Cut::default(), None);
+        for index in 0..2 * samples as usize + 2 {
+            let next = sample(index as f64 * interval - radius - phase);
+            if let (Some((from, from_lean)), Some((to, to_lean))) = (last, next) {
+                cut.add(radius, from, to, f64::midpoint(from_lean, to_lean));
+            }
+            last = next;
+        }
+        cut
+    }
+}
+
+impl Cut {
+    /// Adds a stretch of the profile, whose ends are given from the hub.
+    fn add(&mut self, radius: f64, from: Vector2<f64>, to: Vector2<f64>, lean: f64) {
+        let length = (to - from).norm();
+        let tangent = (to - from) / length;
+        let normal = Vector2::new(-tangent.y, tangent.x);
+        let (height, start) = (-from.dot(&normal), from.dot(&tangent));
+        let half_chord_squared = radius * radius - height * height;
+        let half_chord = half_chord_squared.max(0.0).sqrt();
+        let (enter, leave) = (start.max(-half_chord), (start + length).min(half_chord));
+        if enter >= leave {
+            return;
+        }
+        if enter > start {
+            self.earlier_patches += std::mem::take(&mut self.patch).norm();
+        }
+        // With t along the stretch from its point nearest the hub, the weight is `half_chord² - t²`.
+        let integral_of_t_to =
+            |power: i32| (leave.powi(power + 1) - enter.powi(power + 1)) / f64::from(power + 1);
+        let weighted =
+            |power: i32| half_chord_squared * integral_of_t_to(power) - integral_of_t_to(power + 2);
+        let inside = weighted(0);
+        let push = normal * height * inside - tangent * weighted(1);
+        self.q += half_chord_squared * inside - weighted(2);
+        self.length += inside;
+        self.push += push;
+        self.patch += push;
+        self.aside += lean * height * inside * normal.y;
+        let nearest = tangent * 0.0_f64.clamp(enter, leave) - normal * height;
+        if self.nearest.is_none_or(|known| nearest.norm_squared() < known.norm_squared()) {
+            self.nearest = Some(nearest);
+        }
+    }
+}
