@@ -1,5 +1,6 @@
 //! The `fieldtrial` command.
 
+mod bench;
 mod check;
 mod console;
 mod init;
@@ -9,6 +10,7 @@ mod run;
 mod score;
 mod snapshot;
 mod terrain;
+mod vehicle;
 
 use std::process::ExitCode;
 
@@ -49,6 +51,12 @@ enum Command {
     /// Look at a route's file
     #[command(subcommand)]
     Route(route::Command),
+    /// Try a vehicle on its own
+    #[command(subcommand)]
+    Vehicle(vehicle::Command),
+    /// Measure how fast this machine simulates
+    #[command(subcommand)]
+    Bench(bench::Command),
 }
 
 /// The exit status.
@@ -74,6 +82,8 @@ fn main() -> ExitCode {
         Command::Init(args) => init::execute(&args, console),
         Command::Terrain(command) => terrain::execute(&command, console),
         Command::Route(command) => route::execute(&command, console),
+        Command::Vehicle(command) => vehicle::execute(&command, console),
+        Command::Bench(command) => bench::execute(&command, console),
     };
     let status = outcome.unwrap_or_else(|faults| {
         console.faults(&faults);

@@ -1,0 +1,71 @@
+//! A proving ground for the vehicles themselves: standard manoeuvres, scaled to any ground vehicle.
+
+mod chart;
+pub mod grounds;
+mod rig;
+#[cfg(test)]
+mod tests;
+mod trials;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use vehicles::Model;
+
+use crate::chart::Chart;
+use crate::rig::Subject;
+
+/// One measured result.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Figure {
+    /// The manoeuvre that it comes from.
+    pub test: &'static str,
+    /// What was measured.
+    pub name: String,
+    /// `None` if the vehicle cannot do what is asked.
+    pub value: Option<f64>,
+    /// That of the value.
+    pub unit: &'static str,
+}
+
+/// All that the manoeuvres found.
+pub struct Results {
+    /// In the order of the manoeuvres.
+    pub figures: Vec<Figure>,
+    title: String,
+    charts: Vec<Chart>,
+}
+
+/// The vehicle's state stopped being finite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Diverged;
+
+/// How finely the vehicle's motion is integrated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// As in a mission.
+    Usual,
+    /// In steps half as long.
+    Halved,
+}
+
+/// Puts a vehicle through every manoeuvre.
+pub fn prove(model: &Arc<Model>, step: Step) -> Result<Results, Diverged> {
+    let subject = Subject::new(model.clone(), step)?;
+    let outcomes: Vec<_> = trials::ALL.par_iter().map(|(_, run)| run(&subject)).collect::<Result<_, _>>()?;
+    let mut results = Results { figures: Vec::new(), title: model.spec().name.clone(), charts: Vec::new() };
+    for (&(test, _), outcome) in trials::ALL.iter().zip(outcomes) {
+        let figures = outcome.figures.into_iter();
+        results.figures.extend(figures.map(|(name, value, unit)| Figure { test, name, value, unit }));
+        results.charts.extend(outcome.charts);
+    }
+    Ok(results)
+}
+
+impl Results {
+    /// One sheet of plots, as an SVG document.
+    pub fn plots(&self) -> String {
+        chart::sheet(&self.title, &self.charts)
+    }
+}
