@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Rotation2, Vector2};
 use vehicles::{Model, Twist};
-use world::{Motion, Route, RouteProgress};
+use world::{Motion, Route, RouteProgress, Zone};
 
 use crate::speed_plan::{CRAWL, SpeedPlan, cornering_speed, stopping_speed};
 
@@ -31,14 +31,31 @@ pub struct WaypointDriver {
     station: f64,
     /// Whether it is backing up, or turning on the spot, to get the route ahead of it.
     is_manoeuvring: bool,
+    zones_heeded: usize,
 }
 
 impl WaypointDriver {
     /// Keeps to `speed` where curves allow, and passes within `reach` of every waypoint.
     pub fn new(route: Route, speed: f64, reach: f64) -> Self {
         let approval_radius = APPROVAL_SHARE * reach;
-        let (plan, approved) = (SpeedPlan::new(&route), RouteProgress::new(&route, approval_radius));
-        Self { route, plan, speed, approval_radius, approved, station: 0.0, is_manoeuvring: false }
+        let (plan, approved) = (SpeedPlan::new(&route, &[]), RouteProgress::new(&route, approval_radius));
+        Self {
+            route,
+            plan,
+            speed,
+            approval_radius,
+            approved,
+            station: 0.0,
+            is_manoeuvring: false,
+            zones_heeded: 0,
+        }
+    }
+
+    /// Keeps to the limits of speed zones from now on. Zones are only ever added, so their number tells if any is new.
+    pub fn heed(&mut self, zones: &[Zone]) {
+        if std::mem::replace(&mut self.zones_heeded, zones.len()) != zones.len() {
+            self.plan = SpeedPlan::new(&self.route, zones);
+        }
     }
 
     /// What the vehicle should do now; `None` once it has arrived.

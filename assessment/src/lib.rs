@@ -20,11 +20,11 @@ pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
 
 /// Scores a run from its entries.
 pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Tick, Entry)>) -> Report {
-    let contexts: Vec<Context> = manifest
+    let mut contexts: Vec<Context> = manifest
         .tasks
         .iter()
         .enumerate()
-        .map(|(vehicle, task)| Context { manifest, vehicle, task })
+        .map(|(vehicle, task)| Context { manifest, vehicle, task, zones: manifest.zones.clone() })
         .collect();
     let mut meters: Vec<Vec<_>> =
         contexts.iter().map(|context| METERS.iter().map(|new| new(context)).collect()).collect();
@@ -37,6 +37,9 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
             }
             Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
             Entry::Event(Event::Aid { name }) => aids.push(name),
+            Entry::Event(Event::ZoneAdded { zone }) => {
+                contexts.iter_mut().for_each(|context| context.zones.push(zone.clone()))
+            }
             Entry::Event(event) => {
                 for (context, meters) in contexts.iter().zip(&mut meters) {
                     meters.iter_mut().for_each(|meter| meter.event(context, tick, &event));

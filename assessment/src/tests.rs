@@ -16,6 +16,7 @@ fn manifest() -> Manifest {
         origin: LocalFrame::about(GeoPoint { lat: 10.0, lon: 20.0 }),
         time_limit_s: 600.0,
         tasks: vec![Task { vehicle: "ugv".into(), route, speed: 5.0, reach: 3.0 }],
+        zones: Vec::new(),
         aids: Vec::new(),
         warnings: Vec::new(),
     }

@@ -36,9 +36,11 @@ dimensions! {
     NUMBER "a plain number" ["" 1.0, "%" 0.01];
     LENGTH "a length" ["m" 1.0, "km" 1e3, "cm" 1e-2, "mm" 1e-3, "ft" FOOT, "in" 0.0254, "mi" 1609.344];
     AREA "an area" ["m2" 1.0, "cm2" 1e-4];
+    DENSITY "a number per area" ["/m2" 1.0, "/ha" 1e-4, "/km2" 1e-6];
     TIME "a time" ["s" 1.0, "ms" 1e-3, "sec" 1.0, "min" 60.0, "h" 3600.0];
     FREQUENCY "a frequency" ["Hz" 1.0];
     SPEED "a speed" ["m/s" 1.0, "km/h" 1.0 / 3.6, "kph" 1.0 / 3.6, "mph" 0.44704, "kt" 1852.0 / 3600.0];
+    RAINFALL "a rate of rain" ["m/s" 1.0, "mm/h" 1e-3 / 3600.0];
     ANGLE "an angle" ["rad" 1.0, "deg" DEGREE, "°" DEGREE];
     ANGULAR_SPEED "an angular speed" ["rad/s" 1.0, "deg/s" DEGREE, "rpm" TAU / 60.0];
     MASS "a mass" ["kg" 1.0, "t" 1e3, "lb" 0.453_592_37];

@@ -1,5 +1,7 @@
 //! The mission file: reading it, checking it, and preparing all that a run needs.
 
+mod environment;
+mod events;
 mod placement;
 mod renames;
 mod spec;
@@ -9,6 +11,7 @@ mod vehicle;
 
 use std::path::Path;
 
+pub use events::Event;
 use input::{Document, Fault, Faults, did_you_mean};
 pub use renames::Renames;
 pub use spec::Driver;
@@ -33,6 +36,8 @@ pub struct Mission {
     pub time_limit: Tick,
     /// Where it takes place.
     pub world: World,
+    /// What changes in it, in the order of time.
+    pub events: Vec<Event>,
     /// In the order of the file.
     pub vehicles: Vec<VehiclePlan>,
     /// The topics and frames that are not to have their usual names.
@@ -79,7 +84,7 @@ impl Mission {
                     .help("add one, with a model, driver, route and speed"),
             );
         }
-        let site = faults.keep(Site::open(&spec.site, &mut warnings));
+        let site = faults.keep(Site::open(&spec.site(), &mut warnings));
         let equip =
             |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, site.as_ref(), &mut warnings));
         let equipment: Vec<Equipment> = spec.vehicles.iter().filter_map(equip).collect();
@@ -87,8 +92,13 @@ impl Mission {
 
         let waypoints: Vec<_> =
             equipment.iter().flat_map(|equipment| equipment.waypoints.iter().map(|point| **point)).collect();
-        let world = site.build(&waypoints, &mut warnings)?;
+        let mut world = site.build(&waypoints, &mut warnings)?;
         let mut faults = Faults::default();
+        if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
+            environment.apply(&mut world);
+        }
+        let events =
+            faults.keep(events::prepare(&spec.events, &site, &world, &mut warnings)).unwrap_or_default();
         let vehicles: Vec<_> =
             equipment.into_iter().filter_map(|equipment| faults.keep(equipment.place(&world))).collect();
         let name = spec.name.unwrap_or_else(|| untitled.into());
@@ -98,6 +108,7 @@ impl Mission {
             seed: spec.seed.unwrap_or(1),
             time_limit,
             world,
+            events,
             vehicles,
             renames: spec.ros,
             warnings,

@@ -1,13 +1,15 @@
 //! The keys of a mission file.
 
 use indexmap::IndexMap;
-use input::{Placed, quantity};
+use input::{Either, Placed, quantity};
 use sensors::SensorSpec;
 use serde::Deserialize;
 use terrain_data::SiteSpec;
 use terrain_data::routes::RouteSpec;
 
 use crate::Renames;
+use crate::environment::EnvironmentSpec;
+use crate::events::EventSpec;
 
 quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
 quantity!(pub(crate) Speed: SPEED, 0.05..=50.0);
@@ -22,11 +24,25 @@ pub(crate) struct MissionSpec {
     _version: f64,
     pub name: Option<String>,
     pub seed: Option<u64>,
-    pub site: Placed<SiteSpec>,
+    pub site: Placed<Either<String, SiteSpec>>,
+    #[serde(default)]
+    pub environment: EnvironmentSpec,
+    #[serde(default)]
+    pub events: Vec<EventSpec>,
     pub vehicles: Placed<IndexMap<String, Placed<VehicleSpec>>>,
     pub time_limit: TimeLimit,
     #[serde(default)]
     pub ros: Renames,
+}
+
+impl MissionSpec {
+    pub fn site(&self) -> Placed<SiteSpec> {
+        let place = self.site.place.clone();
+        match self.site.value.clone() {
+            Either::Short(value) => SiteSpec::named(Placed { value, place }),
+            Either::Long(value) => Placed { value, place },
+        }
+    }
 }
 
 #[derive(Deserialize)]

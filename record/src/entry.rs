@@ -1,7 +1,7 @@
 //! The things that a record holds.
 
 use serde::{Deserialize, Serialize};
-use world::{Motion, Tick};
+use world::{Motion, Tick, Zone};
 
 use crate::Error;
 
@@ -55,6 +55,23 @@ pub enum Event {
     LeftSite {
         /// Which.
         vehicle: usize,
+    },
+    /// A vehicle drove onto a surface that cannot be crossed.
+    Stranded {
+        /// Which.
+        vehicle: usize,
+        /// The surface's name.
+        surface: String,
+    },
+    /// One of the mission's events took place.
+    Fired {
+        /// Its name.
+        name: String,
+    },
+    /// A zone came into force.
+    ZoneAdded {
+        /// The zone.
+        zone: Zone,
     },
     /// The last entry of a whole record.
     Ended {

@@ -45,6 +45,7 @@ mod tests {
             origin: LocalFrame::about(GeoPoint { lat: 1.0, lon: 2.0 }),
             time_limit_s: 60.0,
             tasks: vec![Task { vehicle: "ugv".into(), route, speed: 1.0, reach: 3.0 }],
+            zones: Vec::new(),
             aids: Vec::new(),
             warnings: Vec::new(),
         };

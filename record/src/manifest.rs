@@ -1,7 +1,7 @@
 //! `run.json`: the terms that a run is assessed on.
 
 use serde::{Deserialize, Serialize};
-use world::{LocalFrame, Route};
+use world::{LocalFrame, Route, Zone};
 
 use crate::{Error, RunFolder};
 
@@ -21,6 +21,8 @@ pub struct Manifest {
     pub time_limit_s: f64,
     /// One for each vehicle. Entries of the record count vehicles in this order.
     pub tasks: Vec<Task>,
+    /// Those that are in force from the start.
+    pub zones: Vec<Zone>,
     /// The help that the mission gives from its start.
     pub aids: Vec<String>,
     /// What was assumed or mended in the input.

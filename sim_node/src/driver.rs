@@ -4,7 +4,7 @@ use agents::WaypointDriver;
 use missions::VehiclePlan;
 use serde::Serialize;
 use vehicles::{Controls, Twist, TwistController, Vehicle};
-use world::{Route, Tick};
+use world::{Route, Tick, World};
 
 /// The aid that the report lists when the built-in driver steered.
 pub(crate) const BUILT_IN_DRIVER: &str = "built_in_driver";
@@ -64,11 +64,14 @@ impl Driver {
     }
 
     /// The controls for the tick that starts `now`.
-    pub fn controls(&mut self, vehicle: &Vehicle, now: Tick) -> Controls {
+    pub fn controls(&mut self, vehicle: &Vehicle, world: &World, now: Tick) -> Controls {
         let twist = match &mut self.mode {
             Mode::Pedals { controls, until } if now < *until => return *controls,
             Mode::Twist { twist, until } if now < *until => Some(*twist),
-            Mode::Waypoints(driver) => driver.drive(vehicle.model(), &vehicle.motion()),
+            Mode::Waypoints(driver) => {
+                driver.heed(&world.zones);
+                driver.drive(vehicle.model(), &vehicle.motion())
+            }
             _ => None,
         };
         if twist.is_none() {

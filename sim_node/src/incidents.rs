@@ -51,9 +51,13 @@ impl Incidents {
     }
 
     /// The event by which a vehicle can go no further, if it cannot.
-    pub fn loss(index: usize, vehicle: &Vehicle) -> Option<Event> {
+    pub fn loss(index: usize, vehicle: &Vehicle, world: &World) -> Option<Event> {
         if vehicle.motion().tilt() > OVERTURNED.to_radians() {
             return Some(Event::Rollover { vehicle: index });
+        }
+        let surface = world.cover.surface_at(vehicle.motion().position());
+        if surface.is_impassable {
+            return Some(Event::Stranded { vehicle: index, surface: surface.name.clone() });
         }
         (!vehicle.is_on_site()).then_some(Event::LeftSite { vehicle: index })
     }

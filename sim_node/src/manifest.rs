@@ -20,6 +20,7 @@ pub fn manifest(mission: &Mission) -> Manifest {
         origin: mission.world.frame,
         time_limit_s: mission.time_limit.seconds(),
         tasks: mission.vehicles.iter().map(task).collect(),
+        zones: mission.world.zones.clone(),
         aids: mission.vehicles.iter().flat_map(aids).map(String::from).collect(),
         warnings: mission.warnings.iter().map(|warning| warning.message.clone()).collect(),
     }

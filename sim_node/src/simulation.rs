@@ -66,6 +66,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
             digest: Digest::default(),
             sink,
         };
+        simulation.change_world();
         simulation.run_sensors();
         simulation.record()?;
         Ok(simulation)
@@ -82,6 +83,8 @@ impl<'a, S: Sink> Simulation<'a, S> {
         }
         self.vehicles.iter_mut().for_each(|vehicle| vehicle.leave_ruts(&mut self.world));
         self.find_events(&contacts);
+        self.world.environment.unix_time += Tick::DURATION;
+        self.change_world();
         self.run_sensors();
         self.record()
     }
@@ -104,7 +107,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
         self.drivers
             .iter_mut()
             .zip(&self.vehicles)
-            .map(|(driver, vehicle)| driver.controls(vehicle, self.tick))
+            .map(|(driver, vehicle)| driver.controls(vehicle, &self.world, self.tick))
             .collect()
     }
 
@@ -129,13 +132,23 @@ impl<'a, S: Sink> Simulation<'a, S> {
     fn find_events(&mut self, contacts: &[Contact]) {
         self.events.extend(self.incidents.collisions(contacts, self.mission, &self.world, self.tick));
         for (index, vehicle) in self.vehicles.iter().enumerate() {
-            if let Some(loss) = Incidents::loss(index, vehicle) {
+            if let Some(loss) = Incidents::loss(index, vehicle, &self.world) {
                 self.events.push(loss);
                 self.ending = Some(Ending::VehicleLost);
             }
         }
         if self.tick >= self.mission.time_limit {
             self.ending.get_or_insert(Ending::TimeLimit);
+        }
+    }
+
+    fn change_world(&mut self) {
+        for event in self.mission.events.iter().filter(|event| event.at == self.tick) {
+            let known = self.world.zones.len();
+            event.edits.iter().for_each(|edit| edit.apply(&mut self.world));
+            self.events.push(Event::Fired { name: event.name.clone() });
+            self.events
+                .extend(self.world.zones[known..].iter().map(|zone| Event::ZoneAdded { zone: zone.clone() }));
         }
     }
 

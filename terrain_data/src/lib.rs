@@ -3,14 +3,17 @@
 mod choice;
 mod crs;
 mod elevation;
+mod export;
 #[cfg(test)]
 mod fixtures;
 mod geodesic;
 mod geokeys;
 mod georeference;
 mod gis;
+mod layers;
 mod length_unit;
 mod list_or_keys;
+mod meshes;
 mod offline;
 mod position;
 mod raster;
@@ -22,7 +25,11 @@ mod warp;
 mod xml;
 
 pub use elevation::{Content, Description};
+pub use export::FILES as EXPORTED_FILES;
+pub use layers::library::{Paint, soils};
+pub use layers::{Edit, LayerSpec};
 pub use length_unit::LengthUnit;
+pub use meshes::{Look, ModelSpec};
 pub use position::Position;
 pub use site::{Site, SiteSpec};
 pub use survey::{Summary, Survey, SurveyOptions};

@@ -1,12 +1,17 @@
 //! The `site` block of a mission, and the world that it describes.
 
-use input::{Fault, Faults, Place, Placed, quantity};
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use input::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity};
 use serde::Deserialize;
 use world::{Area, GeoPoint, Ground, LocalFrame, World};
 
 use crate::Position;
 use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
 use crate::georeference::{Georeference, LocalGrid};
+use crate::layers::library::{self, SoilSpec, SurfaceSpec};
+use crate::layers::{Context, Edit, LayerSpec, Outline};
 use crate::length_unit::LengthUnit;
 
 quantity!(Margin: LENGTH, 10.0..=50e3);
@@ -15,10 +20,18 @@ quantity!(Resolution: LENGTH, 0.02..=1000.0);
 /// Beyond this distance from the origin, in metres, a flat world misplaces things by over half a metre.
 const FLAT_EARTH_REACH: f64 = 50e3;
 
-/// The `site` block of a mission.
+const FORMAT_VERSION: u32 = 1;
+const BUNDLED: &[(&str, &str)] = &[("krc", include_str!("../sites/krc.yaml"))];
+
+/// The `site` block of a mission, or a site file.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SiteSpec {
+    /// A site file's, which is checked before decoding.
+    #[serde(rename = "version")]
+    _version: Option<f64>,
+    /// A bundled site or a site file, which the other keys change and add to.
+    base: Option<Placed<String>>,
     elevation: Option<Placed<ElevationSpec>>,
     generate: Option<Placed<ReliefSpec>>,
     crs: Option<Placed<String>>,
@@ -28,13 +41,70 @@ pub struct SiteSpec {
     origin: Option<Placed<Position>>,
     margin: Option<Margin>,
     resolution: Option<Resolution>,
+    #[serde(default)]
+    surfaces: IndexMap<String, SurfaceSpec>,
+    #[serde(default)]
+    soils: IndexMap<String, SoilSpec>,
+    #[serde(default)]
+    layers: Vec<Placed<LayerSpec>>,
+}
+
+impl SiteSpec {
+    /// The bundled site of this name, or else the site file at this path.
+    pub fn named(name: Placed<String>) -> Placed<Self> {
+        Placed { place: name.place.clone(), value: Self { base: Some(name), ..Self::default() } }
+    }
+
+    /// The names of the bundled sites.
+    pub fn bundled() -> impl Iterator<Item = &'static str> {
+        BUNDLED.iter().map(|(name, _)| *name)
+    }
+
+    /// With its base, and that one's, taken in.
+    fn flattened(mut self) -> Result<Self, Faults> {
+        const MOST_BASES: usize = 8;
+        for _ in 0..MOST_BASES {
+            let Some(name) = self.base.take() else { return Ok(self) };
+            let document = match BUNDLED.iter().find(|(bundled, _)| *bundled == name.value) {
+                Some((bundled, text)) => Document::parse(text, Path::new(bundled)),
+                None if name.contains(['.', '/', '\\']) => Document::read(&name.path()),
+                None => Err(Fault::new(format!("unknown site `{}`", name.value))
+                    .help(did_you_mean(&name, Self::bundled()) + " (or give a site file)")),
+            };
+            let document = document.map_err(|fault| fault.or_at(&name.place))?;
+            document.expect_version(FORMAT_VERSION)?;
+            self = self.over(document.decode()?);
+        }
+        Err(Fault::new("sites are based on each other in a circle").help("remove one `base`"))?
+    }
+
+    fn over(self, base: Self) -> Self {
+        let has_heights = self.elevation.is_some() || self.generate.is_some();
+        // What says how to read the base's heights does not hold for others.
+        let kept = if has_heights { Self::default() } else { base.clone() };
+        Self {
+            _version: None,
+            base: base.base,
+            elevation: self.elevation.or(kept.elevation),
+            generate: self.generate.or(kept.generate),
+            vertical_unit: self.vertical_unit.or(kept.vertical_unit),
+            smoothing: self.smoothing.or(kept.smoothing),
+            crs: self.crs.or(kept.crs),
+            local_grid: self.local_grid.or(base.local_grid),
+            origin: self.origin.or(base.origin),
+            margin: self.margin.or(base.margin),
+            resolution: self.resolution.or(base.resolution),
+            surfaces: base.surfaces.into_iter().chain(self.surfaces).collect(),
+            soils: base.soils.into_iter().chain(self.soils).collect(),
+            layers: [base.layers, self.layers].concat(),
+        }
+    }
 }
 
 /// A site whose files have been opened, but not yet read.
 pub struct Site {
     spec: SiteSpec,
     place: Place,
-    origin: Option<GeoPoint>,
     georeference: Georeference,
     source: Box<dyn Source>,
 }
@@ -42,6 +112,8 @@ pub struct Site {
 impl Site {
     /// Opens the site's files. What may be wrong but need not be is added to `warnings`.
     pub fn open(spec: &Placed<SiteSpec>, warnings: &mut Vec<Fault>) -> Result<Self, Faults> {
+        let flattened = spec.value.clone().flattened()?;
+        let spec = Placed { value: flattened, place: spec.place.clone() };
         let origin = spec.origin.as_ref().map(|origin| Position::resolve(origin, None)).transpose()?;
         let georeference = Georeference::new(spec.crs.as_ref(), origin, spec.local_grid.as_ref())?;
         let source: Box<dyn Source> = match (&spec.elevation, &spec.generate, origin) {
@@ -56,12 +128,12 @@ impl Site {
                 .fault("a site needs one source of heights")
                 .help("give either `elevation: FILE` or `generate:`"))?,
         };
-        Ok(Self { spec: spec.value.clone(), place: spec.place.clone(), origin, georeference, source })
+        Ok(Self { spec: spec.value, place: spec.place, georeference, source })
     }
 
     /// The origin, if the site states one.
     pub fn origin(&self) -> Option<GeoPoint> {
-        self.origin
+        self.georeference.origin
     }
 
     pub(crate) fn georeference(&self) -> &Georeference {
@@ -81,8 +153,61 @@ impl Site {
     ///
     /// Unless the site states its origin, that is the first needed point.
     pub fn build(&self, needed: &[GeoPoint], warnings: &mut Vec<Fault>) -> Result<World, Faults> {
+        self.lay_out(self.bare_ground(needed, warnings)?, None, warnings)
+    }
+
+    /// Builds the site, and writes it into a folder as GeoTIFF and GeoPackage, at `resolution` or the ground's own.
+    pub fn export(
+        &self,
+        folder: &Path,
+        resolution: Option<f64>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Vec<PathBuf>, Faults> {
+        let mut outlines = Vec::new();
+        let world = self.lay_out(self.bare_ground(&[], warnings)?, Some(&mut outlines), warnings)?;
+        Ok(crate::export::write(
+            &world,
+            &outlines,
+            folder,
+            resolution.unwrap_or(world.ground.base().spacing()),
+        )?)
+    }
+
+    /// Reads a layer that is to be laid down later, on a world built from this site.
+    pub fn prepare(
+        &self,
+        layer: &Placed<LayerSpec>,
+        world: &World,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Edit, Fault> {
+        LayerSpec::prepare(
+            layer,
+            &mut Context { world, georeference: &self.georeference, warnings, outlines: None },
+        )
+    }
+
+    fn lay_out(
+        &self,
+        mut world: World,
+        mut outlines: Option<&mut Vec<Outline>>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<World, Faults> {
+        library::stock(&mut world.cover, &self.spec.surfaces, &self.spec.soils)
+            .map_err(|fault| fault.or_at(&self.place))?;
+        let mut faults = Faults::default();
+        for layer in &self.spec.layers {
+            let outlines = outlines.as_deref_mut();
+            let mut context = Context { world: &world, georeference: &self.georeference, warnings, outlines };
+            if let Some(edit) = faults.keep(LayerSpec::prepare(layer, &mut context)) {
+                edit.apply(&mut world);
+            }
+        }
+        faults.or_value(Some(world))
+    }
+
+    fn bare_ground(&self, needed: &[GeoPoint], warnings: &mut Vec<Fault>) -> Result<World, Faults> {
         const DEFAULT_MARGIN: f64 = 300.0;
-        let origin = self.origin.or(needed.first().copied()).unwrap_or_else(|| self.source.outline()[0]);
+        let origin = self.origin().or(needed.first().copied()).unwrap_or_else(|| self.source.outline()[0]);
         let needed = Area::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
         if needed.is_some_and(|area| area.outline(1).any(|corner| corner.coords.norm() > FLAT_EARTH_REACH)) {
             let fault = self

@@ -5,7 +5,7 @@
 use geo::{Distance, Euclidean, LineString, Point};
 use nalgebra::Point2;
 use record::Ending;
-use world::{Motion, RouteProgress, Tick};
+use world::{Motion, RouteProgress, Tick, Zone};
 
 use super::{Context, Meter};
 use crate::{Category, Metric};
@@ -53,7 +53,9 @@ impl Meter for DeviationMeter {
         let sample = Sample {
             position,
             off_route: Euclidean.distance(&Point::new(position.x, position.y), &self.line),
-            off_speed: (motion.velocity.xy().norm() - context.task.speed).abs(),
+            off_speed: (motion.velocity.xy().norm()
+                - context.task.speed.min(Zone::speed_limit_at(&context.zones, position)))
+            .abs(),
         };
         self.largest = self.largest.max(sample.off_route);
         if let Some(previous) = self.previous.replace(sample) {

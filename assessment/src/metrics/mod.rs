@@ -3,16 +3,17 @@
 mod deviation;
 mod route;
 mod safety;
+mod zones;
 
 use nalgebra::Point2;
 use record::{Ending, Event, Manifest, Task};
-use world::{Motion, Tick};
+use world::{Motion, Tick, Zone};
 
 use crate::{Category, Metric, Value};
 
 type NewMeter = fn(&Context) -> Box<dyn Meter>;
 
-pub(crate) const METERS: &[NewMeter] = &[route::meter, deviation::meter, safety::meter];
+pub(crate) const METERS: &[NewMeter] = &[route::meter, deviation::meter, safety::meter, zones::meter];
 
 pub(crate) trait Meter {
     /// Sees a sample of the vehicle's true state.
@@ -29,6 +30,8 @@ pub(crate) struct Context<'a> {
     pub manifest: &'a Manifest,
     pub vehicle: usize,
     pub task: &'a Task,
+    /// Those in force at this point of the record.
+    pub zones: Vec<Zone>,
 }
 
 impl Context<'_> {

@@ -44,6 +44,10 @@ impl Meter for SafetyMeter {
                 self.left_site =
                     Some(format!("drove off the terrain {}", context.when_and_where(tick, self.position)));
             }
+            Event::Stranded { vehicle, ref surface } if vehicle == context.vehicle => {
+                let place = context.when_and_where(tick, self.position);
+                self.left_site = Some(format!("drove onto `{surface}`, which cannot be crossed, {place}"));
+            }
             _ => {}
         }
     }

@@ -1,0 +1,80 @@
+//! The `environment` block: time of day and weather.
+
+use input::{Fault, Placed, quantity};
+use jiff::Timestamp;
+use jiff::civil::{DateTime, Time};
+use serde::Deserialize;
+use terrain_data::Edit;
+use world::{Environment, GeoPoint};
+
+quantity!(Visibility: LENGTH, 5.0..=300e3);
+quantity!(Rain: RAINFALL, 0.0..=300e-3 / 3600.0);
+quantity!(Health: NUMBER, 0.0..=1.0);
+
+/// What it leaves out stays as it is.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EnvironmentSpec {
+    time: Option<Placed<String>>,
+    visibility: Option<Visibility>,
+    rain: Option<Rain>,
+    vegetation_health: Option<Health>,
+}
+
+impl EnvironmentSpec {
+    pub fn prepare(&self, place: GeoPoint) -> Result<Edit, Fault> {
+        let unix_time = self.time.as_ref().map(|time| unix_time(time, place)).transpose()?;
+        let Self { visibility, rain, vegetation_health, .. } = *self;
+        Ok(Edit::new(move |world| {
+            let now = world.environment;
+            world.environment = Environment {
+                unix_time: unix_time.unwrap_or(now.unix_time),
+                visibility: visibility.map_or(now.visibility, |distance| *distance),
+                rain: rain.map_or(now.rain, |rain| *rain),
+                vegetation_health: vegetation_health.map_or(now.vegetation_health, |share| *share),
+            };
+        }))
+    }
+}
+
+fn unix_time(text: &Placed<String>, place: GeoPoint) -> Result<f64, Fault> {
+    const NAMED: [(&str, &str); 5] =
+        [("dawn", "06:10"), ("day", "10:00"), ("noon", "12:00"), ("dusk", "17:50"), ("night", "00:00")];
+    let written =
+        NAMED.iter().find(|(name, _)| text.eq_ignore_ascii_case(name)).map_or(text.trim(), |(_, time)| time);
+    let compact = written.replace(" UTC", "Z").replace(" Z", "Z").replace(" +", "+").replace(" -", "-");
+    if let Ok(instant) = compact.parse::<Timestamp>() {
+        return Ok(instant.as_second() as f64);
+    }
+    if compact.parse::<DateTime>().is_ok() {
+        let fault = text.fault(format!("`{written}` does not say the time of day and its zone"));
+        return Err(fault.help("write it like `2025-06-21 14:30 -04:00` or `2025-06-21 18:30 UTC`"));
+    }
+    let is_plain =
+        compact.contains(':') && compact.chars().all(|letter| letter.is_ascii_digit() || letter == ':');
+    let padded = if compact.find(':') == Some(1) { format!("0{compact}") } else { compact };
+    let time = padded.parse::<Time>().ok().filter(|_| is_plain).ok_or_else(|| {
+        text.fault(format!("`{written}` is not a time"))
+            .help("write `2025-06-21 14:30 -04:00`; or by the sun, `14:30`, dawn, day, noon, dusk or night")
+    })?;
+    Ok(Environment::at_solar_time(time.duration_since(Time::midnight()).as_secs_f64(), place))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_an_instant_or_by_the_sun_and_never_in_an_unknown_zone() {
+        let place = GeoPoint { lat: 40.0, lon: -105.0 };
+        let read = |text: &str| unix_time(&Placed::nowhere(text.into()), place);
+        for text in ["2003-10-17 12:30:30 -07:00", "2003-10-17T19:30:30Z", "2003-10-17 19:30:30 UTC"] {
+            assert_eq!(read(text), Ok(1_066_419_030.0));
+        }
+        assert_eq!(read("9:30"), Ok(Environment::at_solar_time(9.5 * 3600.0, place)));
+        assert_eq!(read("Noon"), read("12:00"));
+        for text in ["2003-10-17 12:30", "2003-10-17", "14:30 +02:00", "14", "25:00", "teatime"] {
+            assert!(read(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Buildings, extruded from their footprints.
+
+use std::sync::Arc;
+
+use geo::{InteriorPoint, Orient, Polygon, TriangulateEarcut, orient::Direction};
+use input::{Fault, Placed, quantity};
+use nalgebra::{Isometry3, Point2, Point3, Vector3};
+use serde::Deserialize;
+use world::World;
+use world::objects::{Class, Finish, Material, Object, Sketch};
+use world::random::Noise;
+
+use super::library::{Map, Paint};
+use super::measure::Measure;
+use super::rasters::TopsSpec;
+use super::shapes::Shapes;
+use super::{Context, Edit, cover};
+
+quantity!(Height: LENGTH, 0.5..=900.0);
+
+const DEFAULT_HEIGHT: f64 = 6.0;
+const WALLS: [u32; 5] = [0x9c6a52, 0xc9bfa8, 0x8a5844, 0xb0aca4, 0xb08c68];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BuildingsSpec {
+    from: Shapes,
+    /// Above the highest ground at the walls.
+    height: Option<Measure<Height>>,
+    /// Takes the place of `height` where it has a value.
+    roofs: Option<TopsSpec>,
+    name: Option<Placed<String>>,
+    colour: Option<Paint>,
+}
+
+impl BuildingsSpec {
+    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let footprints = self.from.read_polygons(
+            "buildings",
+            self.height.as_ref().and_then(Measure::attribute),
+            context,
+        )?;
+        let roofs = self.roofs.as_ref().map(|roofs| roofs.read(900.0, context)).transpose()?;
+        let floor = cover::surface_or(None, "concrete", context.world)?;
+        let mut buildings = Vec::new();
+        for (footprint, feature) in footprints {
+            let Some(inside) = footprint.interior_point().map(|point| Point2::new(point.x(), point.y()))
+            else {
+                continue;
+            };
+            let [low, high] =
+                self.height.as_ref().map_or(Ok([DEFAULT_HEIGHT; 2]), |height| height.range(&feature))?;
+            let roof = roofs
+                .as_ref()
+                .and_then(|roofs| roofs.height_at(inside, context.world))
+                .filter(|roof| *roof > 2.0);
+            let chance = |key| (Noise(key).lattice(inside.x as i64, inside.y as i64) + 1.0) / 2.0;
+            let walls = Finish::Rough.coloured(WALLS[(chance(1) * 4.99) as usize]);
+            buildings.push(Building {
+                footprint: footprint.orient(Direction::Default),
+                inside,
+                height: roof.unwrap_or(low + (high - low) * chance(2)),
+                walls: self.colour.map_or(walls, |paint| Material { colour: paint.0, ..walls }),
+            });
+        }
+        let name: Option<Arc<str>> = self.name.as_ref().map(|name| name.as_str().into());
+        Ok(Edit::new(move |world| {
+            let built = buildings.iter().filter_map(|building| building.build(world));
+            let objects: Vec<_> = built.map(|object| Object { name: name.clone(), ..object }).collect();
+            Arc::make_mut(&mut world.scenery).add(objects);
+            // Nothing grows on a floor.
+            buildings
+                .iter()
+                .for_each(|building| Map::Surface.of(&mut world.cover).fill(&building.footprint, floor));
+        }))
+    }
+}
+
+struct Building {
+    /// With the inside on the left of every edge.
+    footprint: Polygon,
+    inside: Point2<f64>,
+    height: f64,
+    walls: Material,
+}
+
+impl Building {
+    /// `None` if there is no ground at any corner.
+    fn build(&self, world: &World) -> Option<Object> {
+        let corners = self.footprint.exterior().coords().map(|corner| Point2::new(corner.x, corner.y));
+        let grounds: Vec<f64> = corners.filter_map(|corner| Some(world.ground.at(corner)?.height)).collect();
+        let (lowest, floor) =
+            (grounds.iter().copied().reduce(f64::min)?, grounds.iter().copied().reduce(f64::max)?);
+        let at = |corner: geo::Coord, z: f64| {
+            Point3::new(corner.x - self.inside.x, corner.y - self.inside.y, z).cast()
+        };
+
+        let (mut sketch, footing) = (Sketch::default(), lowest - floor - 1.0);
+        for edge in geo::LinesIter::lines_iter(&self.footprint) {
+            let wall = [
+                (edge.start, footing),
+                (edge.end, footing),
+                (edge.end, self.height),
+                (edge.start, self.height),
+            ];
+            sketch.polygon(&wall.map(|(corner, z)| at(corner, z)), self.walls);
+            add_windows(&mut sketch, at(edge.start, 0.0), at(edge.end, 0.0), self.height as f32);
+        }
+        for triangle in self.footprint.earcut_triangles() {
+            sketch.polygon(
+                &triangle.to_array().map(|corner| at(corner, self.height)),
+                Finish::Rough.coloured(0x66605c),
+            );
+        }
+        Some(Object::new(Class::Building, sketch.finish(), Isometry3::from(self.inside.coords.push(floor))))
+    }
+}
+
+fn add_windows(sketch: &mut Sketch, start: Point3<f32>, end: Point3<f32>, height: f32) {
+    const BAY: f32 = 2.8;
+    const STOREY: f32 = 3.0;
+    const MOST_WINDOWS: usize = 400;
+    let (bays, storeys) = (((end - start).norm() / BAY) as usize, (height / STOREY) as usize);
+    let along = (end - start).normalize();
+    let proud = along.cross(&Vector3::z()) * 0.02;
+    for (storey, bay) in
+        (0..storeys).flat_map(|storey| (0..bays).map(move |bay| (storey, bay))).take(MOST_WINDOWS)
+    {
+        let sill = start.lerp(&end, (bay as f32 + 0.5) / bays as f32)
+            + proud
+            + Vector3::z() * (storey as f32 * STOREY + 1.0);
+        let corners = [(-0.6, 0.0), (0.6, 0.0), (0.6, 1.4), (-0.6, 1.4)]
+            .map(|(x, z)| sill + along * x + Vector3::z() * z);
+        sketch.polygon(&corners, Finish::Glass.coloured(0x303a44));
+    }
+}

@@ -1,0 +1,215 @@
+//! Layers that say what the ground is made of: land cover, soils, roads and water.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use geo::{Geometry, Polygon};
+use indexmap::IndexMap;
+use input::{Either, Fault, Placed, did_you_mean};
+use serde::Deserialize;
+use world::{Area, World};
+
+use super::library::{self, Map};
+use super::measure::Measure;
+use super::rasters::Band;
+use super::shapes::{Feature, Region, Shapes, Width, is_same_value};
+use super::{Context, Edit, earthworks};
+
+/// A `surface` or `soil` layer: one name for all of it, or one for each class.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CoverSpec {
+    /// The whole site, if left out.
+    from: Option<Shapes>,
+    is: Option<Placed<String>>,
+    /// The name of a bundled legend, or a name for each value.
+    classes: Option<Placed<Either<String, IndexMap<String, Placed<String>>>>>,
+    /// What holds the class in a vector file.
+    attribute: Option<Placed<String>>,
+}
+
+impl CoverSpec {
+    pub fn prepare(&self, map: Map, context: &mut Context) -> Result<Edit, Fault> {
+        let kind = if map == Map::Soil { "soil" } else { "surface" };
+        match (&self.from, &self.is, &self.classes, &self.attribute) {
+            (None, Some(name), None, None) => {
+                let index = map.index_of(name, &context.world.cover)?;
+                Ok(Edit::new(move |world| map.of(&mut world.cover).paint(|_| Some(index))))
+            }
+            (Some(from), Some(name), None, None) => {
+                let index = map.index_of(name, &context.world.cover)?;
+                let polygons = from.read_polygons(kind, [], context)?;
+                Ok(Edit::new(move |world| {
+                    polygons.iter().for_each(|(polygon, _)| lay(world, map, polygon, index))
+                }))
+            }
+            (Some(from), None, Some(classes), attribute) => {
+                let mut legend = Legend::new(classes, map, context.world)?;
+                let edit = match (from.raster(context)?, attribute) {
+                    (Some(raster), None) => from_raster(Band::read(&raster, context)?, map, &mut legend),
+                    (None, None) => Err(Fault::new("`classes` needs to know where a feature's class is")
+                        .help("add `attribute: NAME`"))?,
+                    (_, Some(attribute)) => from_features(
+                        from.read_polygons(kind, [attribute], context)?,
+                        attribute,
+                        map,
+                        &mut legend,
+                    ),
+                };
+                context.warnings.extend(legend.warning().map(|warning| warning.or_at(&classes.place)));
+                Ok(edit)
+            }
+            _ => Err(Fault::new(format!("this does not say which {kind} goes where"))
+                .help("give `is: NAME`, or else `from` and `classes`")),
+        }
+    }
+}
+
+/// From the values of a file to those of a map.
+struct Legend {
+    classes: Vec<(String, u8)>,
+    unknown: BTreeSet<String>,
+}
+
+impl Legend {
+    fn new(
+        spec: &Placed<Either<String, IndexMap<String, Placed<String>>>>,
+        map: Map,
+        world: &World,
+    ) -> Result<Self, Fault> {
+        let legends = if map == Map::Surface { library::legends() } else { IndexMap::new() };
+        let names = match &spec.value {
+            Either::Long(names) => names,
+            Either::Short(name) => legends.get(name).ok_or_else(|| {
+                let choices = did_you_mean(name, legends.keys().map(String::as_str));
+                spec.fault(format!("unknown legend `{name}`"))
+                    .help(choices + " (or write `{VALUE: NAME, ...}`)")
+            })?,
+        };
+        let classes =
+            names.iter().map(|(value, name)| Ok((value.clone(), map.index_of(name, &world.cover)?)));
+        Ok(Self { classes: classes.collect::<Result<_, Fault>>()?, unknown: BTreeSet::new() })
+    }
+
+    fn look_up(&mut self, value: &str) -> Option<u8> {
+        let find = |value: &str| self.classes.iter().find(|(class, _)| is_same_value(class, value));
+        let found = find(value).or_else(|| find("other")).map(|(_, index)| *index);
+        self.unknown.extend(found.is_none().then(|| value.to_owned()));
+        found
+    }
+
+    fn warning(&self) -> Option<Fault> {
+        let some: Vec<_> = self.unknown.iter().take(12).map(|value| format!("`{value}`")).collect();
+        let rest = if self.unknown.len() > some.len() { " and more" } else { "" };
+        let warning =
+            Fault::new(format!("the ground is left as it was for the classes {}{rest}", some.join(", ")));
+        (!some.is_empty()).then(|| warning.help("add them to `classes`, or add `other: NAME`"))
+    }
+}
+
+fn from_raster(band: Band, map: Map, legend: &mut Legend) -> Edit {
+    let mut known = BTreeMap::new();
+    let class_of = |value: &f32| {
+        let look_up = || if value.is_nan() { None } else { legend.look_up(&value.to_string()) };
+        *known.entry(value.to_bits()).or_insert_with(look_up)
+    };
+    let classes: Vec<Option<u8>> = band.values.iter().map(class_of).collect();
+    Edit::new(move |world| map.of(&mut world.cover).paint(|point| classes[band.index(point)?]))
+}
+
+fn from_features(features: Vec<(Polygon, Feature)>, attribute: &str, map: Map, legend: &mut Legend) -> Edit {
+    let with_class = |(polygon, feature): (Polygon, Feature)| {
+        Some((polygon, legend.look_up(feature.attribute(attribute).unwrap_or_default())?))
+    };
+    let polygons: Vec<_> = features.into_iter().filter_map(with_class).collect();
+    Edit::new(move |world| {
+        polygons.iter().for_each(|(polygon, index)| map.of(&mut world.cover).fill(polygon, *index))
+    })
+}
+
+/// A surface that is laid by name is new, and so hides the photograph; classes only describe what that shows.
+pub(super) fn lay(world: &mut World, map: Map, polygon: &Polygon, index: u8) {
+    map.of(&mut world.cover).fill(polygon, index);
+    if let Some(imagery) = world.cover.imagery.as_mut().filter(|_| map == Map::Surface) {
+        imagery.fill(polygon, [0; 4]);
+    }
+}
+
+pub(super) fn surface_or(name: Option<&Placed<String>>, default: &str, world: &World) -> Result<u8, Fault> {
+    Map::Surface.index_of(name.unwrap_or(&Placed::nowhere(default.into())), &world.cover)
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RoadsSpec {
+    from: Shapes,
+    /// Of those given by their centre lines.
+    width: Option<Measure<Width>>,
+    surface: Option<Placed<String>>,
+    /// Whether they are cut into the ground: level across, and even along.
+    #[serde(default)]
+    graded: bool,
+}
+
+impl RoadsSpec {
+    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        const DEFAULT_WIDTH: f64 = 6.0;
+        let surface = surface_or(self.surface.as_ref(), "gravel", context.world)?;
+        let features = self.from.read("roads", self.width.as_ref().and_then(Measure::attribute), context)?;
+        let (mut strips, mut centre_lines) = (Vec::new(), Vec::new());
+        for feature in &features {
+            let width = self
+                .width
+                .as_ref()
+                .map_or(Ok(DEFAULT_WIDTH), |width| width.range(feature).map(|range| range[1]))?;
+            strips.extend(feature.widened(width));
+            match feature.geometry {
+                _ if !self.graded => {}
+                Geometry::LineString(_) => {
+                    centre_lines.extend(feature.lines().into_iter().map(|line| (line, width)))
+                }
+                _ => Err(Fault::new("only a road given by its centre line can be graded")
+                    .help("level an area with `earthwork`"))?,
+            }
+        }
+        Ok(Edit::new(move |world| {
+            centre_lines.iter().for_each(|(line, width)| earthworks::grade(&mut world.ground, line, *width));
+            strips.iter().for_each(|strip| lay(world, Map::Surface, strip, surface));
+        }))
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WaterSpec {
+    from: Shapes,
+    /// Whether it can be forded.
+    #[serde(default)]
+    shallow: bool,
+}
+
+impl WaterSpec {
+    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let surface = surface_or(None, if self.shallow { "shallow_water" } else { "water" }, context.world)?;
+        let lakes = self.from.read_polygons("water", [], context)?;
+        Ok(Edit::new(move |world| {
+            for (polygon, feature) in &lakes {
+                lay(world, Map::Surface, polygon, surface);
+                fill_holes(world, polygon, feature);
+            }
+        }))
+    }
+}
+
+/// Water gives a laser no returns, so surveys have holes there. They are filled to the level of the lowest bank.
+fn fill_holes(world: &mut World, lake: &Polygon, feature: &Feature) {
+    let shores = feature.lines();
+    let banks =
+        shores.iter().flat_map(|shore| shore.stations_every(1.0).map(|station| shore.point_at(station)));
+    let level =
+        banks.filter_map(|point| world.ground.at(point)).map(|bank| bank.height).fold(f64::NAN, f64::min);
+    if let Some((region, area)) = Region::new([lake].into_iter(), world).zip(Area::of(lake)) {
+        world.ground.reshape(area, &|point, height| {
+            if height.is_nan() && region.contains(point) { level } else { height }
+        });
+    }
+}

@@ -1,0 +1,124 @@
+//! Walls and fences, which follow the ground along a line. Each line is one object, however long.
+
+use std::sync::Arc;
+
+use input::{Fault, Placed, quantity};
+use nalgebra::{Isometry3, Point3, Vector3};
+use serde::Deserialize;
+use world::objects::{Class, Finish, Material, Object, Sketch};
+use world::{Route, World};
+
+use super::library::Paint;
+use super::measure::Measure;
+use super::shapes::Shapes;
+use super::{Context, Edit};
+
+quantity!(Size: LENGTH, 0.02..=50.0);
+
+/// The longest straight piece, and so the distance between a fence's posts, in metres.
+const PANEL: f64 = 2.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Style {
+    Wall,
+    Fence,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FenceSpec {
+    from: Shapes,
+    height: Option<Measure<Size>>,
+    thickness: Option<Size>,
+    name: Option<Placed<String>>,
+    colour: Option<Paint>,
+}
+
+#[derive(Clone)]
+pub(super) struct Fence {
+    style: Style,
+    height: f64,
+    thickness: f64,
+    material: Material,
+    name: Option<Arc<str>>,
+}
+
+impl FenceSpec {
+    pub fn prepare(&self, style: Style, context: &mut Context) -> Result<Edit, Fault> {
+        let kind = if style == Style::Wall { "walls" } else { "fences" };
+        let features = self.from.read(kind, self.height.as_ref().and_then(Measure::attribute), context)?;
+        self.from.check_has_no_points(&features)?;
+        let mut usual = Fence::new(style, self.name.as_deref().map(String::as_str));
+        usual.thickness = self.thickness.map_or(usual.thickness, |thickness| *thickness);
+        usual.material.colour = self.colour.map_or(usual.material.colour, |paint| paint.0);
+        let mut fences = Vec::new();
+        for feature in &features {
+            let [_, height] =
+                self.height.as_ref().map_or(Ok([usual.height; 2]), |height| height.range(feature))?;
+            fences.extend(feature.lines().into_iter().map(|line| (Fence { height, ..usual.clone() }, line)));
+        }
+        Ok(Edit::new(move |world| {
+            let objects: Vec<_> = fences.iter().map(|(fence, line)| fence.along(line, world)).collect();
+            Arc::make_mut(&mut world.scenery).add(objects);
+        }))
+    }
+}
+
+impl Fence {
+    pub fn new(style: Style, name: Option<&str>) -> Self {
+        let (height, thickness, colour) =
+            if style == Style::Wall { (2.0, 0.3, 0xa39a8c) } else { (1.4, 0.1, 0x8a7a62) };
+        Self {
+            style,
+            height,
+            thickness,
+            material: Finish::Rough.coloured(colour),
+            name: name.map(Into::into),
+        }
+    }
+
+    /// It has gaps where there is no ground.
+    pub fn along(&self, line: &Route, world: &World) -> Object {
+        let origin =
+            line.point_at(0.0).sup(&world.ground.base().area().min).inf(&world.ground.base().area().max);
+        let foot = |station: f64| {
+            let point = line.point_at(station);
+            Some(Point3::from((point - origin).push(world.ground.at(point)?.height)).cast())
+        };
+        let feet: Vec<Option<Point3<f32>>> = line.stations_every(PANEL).map(foot).collect();
+        let (height, half) = (self.height as f32, self.thickness as f32 / 2.0);
+        let mut sketch = Sketch::default();
+        for ends in feet.windows(2).filter_map(|pair| Some([pair[0]?, pair[1]?])) {
+            match self.style {
+                Style::Wall => self.beam(&mut sketch, ends, [-0.4, height], half),
+                Style::Fence => {
+                    for top in [0.35, 0.65, 0.95].map(|share| share * height) {
+                        self.beam(&mut sketch, ends, [top - 0.08 * height, top], half / 3.0);
+                    }
+                }
+            }
+        }
+        for post in feet.iter().flatten().filter(|_| self.style == Style::Fence) {
+            sketch.cuboid(
+                [post.x - half, post.y - half, post.z - 0.2],
+                [post.x + half, post.y + half, post.z + height],
+                self.material,
+            );
+        }
+        let class = if self.style == Style::Wall { Class::Wall } else { Class::Fence };
+        Object {
+            name: self.name.clone(),
+            ..Object::new(class, sketch.finish(), Isometry3::from(origin.coords.push(0.0)))
+        }
+    }
+
+    fn beam(&self, sketch: &mut Sketch, ends: [Point3<f32>; 2], [bottom, top]: [f32; 2], half: f32) {
+        let across = Vector3::z().cross(&(ends[1] - ends[0])).normalize() * half;
+        let section = |end: Point3<f32>| {
+            [(-1.0, bottom), (1.0, bottom), (1.0, top), (-1.0, top)]
+                .map(|(side, z)| end + across * side + Vector3::z() * z)
+                .to_vec()
+        };
+        sketch.loft(&ends.map(section), self.material);
+    }
+}

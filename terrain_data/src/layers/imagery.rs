@@ -1,0 +1,90 @@
+//! A photograph draped on the ground.
+
+use gdal::raster::GdalDataType;
+use input::{Either, Fault, Placed};
+use serde::Deserialize;
+use world::cover::Cells;
+
+use super::{Context, Edit, rasters};
+use crate::raster::{Raster, Window};
+
+/// A photograph is thinned to this many pixels over the site.
+const MOST_PIXELS: f64 = 25e6;
+
+/// A file's name, or `{file, crs}`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub(super) struct ImagerySpec(Placed<Either<String, Keys>>);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    file: Placed<String>,
+    crs: Option<Placed<String>>,
+}
+
+impl ImagerySpec {
+    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let raster = match &self.0.value {
+            Either::Short(name) => {
+                rasters::open(&Placed { value: name.clone(), place: self.0.place.clone() }, None, context)
+            }
+            Either::Long(keys) => rasters::open(&keys.file, keys.crs.as_ref(), context),
+        }?;
+        let area = context.area();
+        let spacing = raster
+            .cell_size(context.world.frame.origin)
+            .min()
+            .max((area.size().product() / MOST_PIXELS).sqrt());
+        // An odd stride can leave up to three times the pixels each way that were asked for.
+        let Some(window) = rasters::window(&raster, 1.5 * spacing, context)? else {
+            return Ok(Edit::new(|_| {}));
+        };
+        let pixels = read_colours(&raster, &window)?;
+        Ok(Edit::new(move |world| {
+            world.cover.imagery.get_or_insert_with(|| Cells::new(area, spacing, [0; 4])).paint(|point| {
+                let at = window.locate(point);
+                window.index(at).filter(|&index| pixels[index][3] > 0)?;
+                let mut sum = nalgebra::Vector4::<f64>::zeros();
+                for (index, weight) in window.neighbours(at).filter(|(index, _)| pixels[*index][3] > 0) {
+                    sum += nalgebra::Vector4::from(pixels[index]).cast() * weight;
+                }
+                Some((sum * 255.0 / sum.w).map(|level| (level + 0.5) as u8).into())
+            });
+        }))
+    }
+}
+
+/// Red, green, blue, and 255 where there is a value: from three bands, a palette, or shades of grey.
+fn read_colours(raster: &Raster, window: &Window) -> Result<Vec<[u8; 4]>, Fault> {
+    let first = raster.band(1)?;
+    if let Some(palette) = first.color_table() {
+        let colour = |index: f32| {
+            let entry = palette.entry_as_rgb(index as usize).filter(|entry| entry.a > 0 && !index.is_nan());
+            entry.map_or([0; 4], |entry| [entry.r as u8, entry.g as u8, entry.b as u8, 255])
+        };
+        return Ok(raster.read(1, window)?.into_iter().map(colour).collect());
+    }
+    let mut pixels = vec![[0; 4]; window.size.product()];
+    let mut white = (first.band_type() == GdalDataType::UInt8).then_some(255.0);
+    for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+        let is_named =
+            |&band: &usize| raster.band(band).is_ok_and(|band| band.color_interpretation().name() == name);
+        let by_order = if raster.band_count() >= 3 { channel + 1 } else { 1 };
+        let values = raster.read((1..=raster.band_count()).find(is_named).unwrap_or(by_order), window)?;
+        let white = *white.get_or_insert_with(|| near_brightest(&values));
+        // A dark pixel may hold the nodata value in one band alone.
+        for (pixel, value) in pixels.iter_mut().zip(values).filter(|(_, value)| !value.is_nan()) {
+            (pixel[channel], pixel[3]) = ((value / white * 255.0).round() as u8, 255);
+        }
+    }
+    Ok(pixels)
+}
+
+/// Deeper pictures seldom use their whole range, so the 98th percentile is taken as a light grey.
+fn near_brightest(values: &[f32]) -> f32 {
+    let mut sample: Vec<f32> =
+        values.iter().step_by(values.len() / 10_000 + 1).copied().filter(|value| !value.is_nan()).collect();
+    sample.sort_by(f32::total_cmp);
+    sample.get(sample.len() * 98 / 100).map_or(1.0, |bright| bright / 0.85)
+}

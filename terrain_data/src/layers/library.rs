@@ -1,0 +1,183 @@
+//! The surfaces and soils that layers can name: the bundled ones, and the site's own.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use input::{Document, Either, Fault, Placed, did_you_mean, quantity};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use world::cover::{Cover, Soil, Surface};
+use world::objects::{Class, Colour, linear};
+
+quantity!(Friction: NUMBER, 0.02..=1.5);
+quantity!(Share: NUMBER, 0.0..=1.0);
+quantity!(Exponent: NUMBER, 0.05..=2.0);
+quantity!(CohesiveModulus: FORCE, 0.0..=1e7);
+// Tables give kN. The lower end is high enough to refuse one of their numbers copied without its unit.
+quantity!(FrictionalModulus: FORCE, 1e4..=1e9);
+quantity!(Cohesion: PRESSURE, 0.0..=1e6);
+quantity!(FrictionAngle: ANGLE, 0.0..=1.0);
+quantity!(ShearModulus: LENGTH, 1e-3..=0.2);
+
+/// A colour, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Option<String>")]
+pub struct Paint(pub Colour);
+
+impl TryFrom<Option<String>> for Paint {
+    type Error = &'static str;
+
+    fn try_from(text: Option<String>) -> Result<Self, Self::Error> {
+        let digits = text.as_deref().unwrap_or_default().trim_start_matches('#');
+        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+            Ok([_, red, green, blue]) if digits.len() == 6 => Ok(Self(linear([red, green, blue]))),
+            _ => Err("a colour is written like \"#6b7a3f\", with the quotes"),
+        }
+    }
+}
+
+/// An entry of a site's `surfaces`. What it leaves out is as in the surface of that name, or as firm ground.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SurfaceSpec {
+    class: Option<SurfaceClass>,
+    /// One for all weathers, or dry and wet.
+    friction: Option<Either<Friction, [Friction; 2]>>,
+    rolling_resistance: Option<Share>,
+    impassable: Option<bool>,
+    colours: Option<[Paint; 2]>,
+    greenery: Option<Share>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SurfaceClass {
+    Ground,
+    Grass,
+    Road,
+    Water,
+}
+
+impl SurfaceSpec {
+    fn apply(&self, surface: &mut Surface) {
+        surface.class = match self.class {
+            None => surface.class,
+            Some(SurfaceClass::Ground) => Class::Ground,
+            Some(SurfaceClass::Grass) => Class::Grass,
+            Some(SurfaceClass::Road) => Class::Road,
+            Some(SurfaceClass::Water) => Class::Water,
+        };
+        surface.friction = match self.friction {
+            None => surface.friction,
+            Some(Either::Short(friction)) => [*friction; 2],
+            Some(Either::Long(pair)) => pair.map(|friction| *friction),
+        };
+        surface.rolling_resistance =
+            self.rolling_resistance.map_or(surface.rolling_resistance, |share| *share);
+        surface.is_impassable = self.impassable.unwrap_or(surface.is_impassable);
+        if let Some(paints) = self.colours {
+            (surface.colours, surface.greenery) = (paints.map(|paint| paint.0), 0.0);
+        }
+        surface.greenery = self.greenery.map_or(surface.greenery, |share| *share as f32);
+    }
+}
+
+/// An entry of a site's `soils`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SoilSpec {
+    n: Exponent,
+    kc: CohesiveModulus,
+    kphi: FrictionalModulus,
+    cohesion: Cohesion,
+    friction_angle: FrictionAngle,
+    shear_modulus: ShearModulus,
+}
+
+impl SoilSpec {
+    fn named(&self, name: &str) -> Soil {
+        Soil {
+            name: name.into(),
+            n: *self.n,
+            kc: *self.kc,
+            kphi: *self.kphi,
+            cohesion: *self.cohesion,
+            friction_angle: *self.friction_angle,
+            shear_modulus: *self.shear_modulus,
+        }
+    }
+}
+
+fn bundled<T: DeserializeOwned>(text: &str) -> IndexMap<String, T> {
+    let document = Document::parse(text, Path::new("library")).expect("the library is YAML");
+    document.decode().expect("the library is valid")
+}
+
+/// The bundled soils.
+pub fn soils() -> Vec<Soil> {
+    let specs = bundled::<SoilSpec>(include_str!("../../library/soils.yaml"));
+    specs.iter().map(|(name, spec)| spec.named(name)).collect()
+}
+
+/// For each bundled legend, the surface of each class.
+pub(super) fn legends() -> IndexMap<String, IndexMap<String, Placed<String>>> {
+    bundled(include_str!("../../library/legends.yaml"))
+}
+
+/// Gives a cover the bundled surfaces and soils, and then the site's own.
+pub(crate) fn stock(
+    cover: &mut Cover,
+    own_surfaces: &IndexMap<String, SurfaceSpec>,
+    own_soils: &IndexMap<String, SoilSpec>,
+) -> Result<(), Fault> {
+    const MOST_OWN: usize = 200;
+    if own_surfaces.len().max(own_soils.len()) > MOST_OWN {
+        return Err(Fault::new(format!("a site can define {MOST_OWN} surfaces and {MOST_OWN} soils"))
+            .help("let similar classes share one"));
+    }
+    for (name, spec) in bundled(include_str!("../../library/surfaces.yaml")).iter().chain(own_surfaces) {
+        let index = cover.surfaces.iter().position(|surface| surface.name == *name).unwrap_or_else(|| {
+            cover.surfaces.push(Surface { name: name.clone(), ..Surface::firm_ground() });
+            cover.surfaces.len() - 1
+        });
+        spec.apply(&mut cover.surfaces[index]);
+    }
+    cover.soils = soils();
+    cover.soils.retain(|soil| !own_soils.contains_key(&soil.name));
+    cover.soils.extend(own_soils.iter().map(|(name, spec)| spec.named(name)));
+    Ok(())
+}
+
+/// One of a cover's two maps.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Map {
+    Surface,
+    Soil,
+}
+
+impl Map {
+    /// The value that stands for a name in this map.
+    pub fn index_of(self, name: &Placed<String>, cover: &Cover) -> Result<u8, Fault> {
+        let (kind, names): (_, Vec<(&str, u8)>) = match self {
+            Self::Surface => {
+                ("surface", cover.surfaces.iter().map(|surface| surface.name.as_str()).zip(0..).collect())
+            }
+            Self::Soil => {
+                let soils = cover.soils.iter().map(|soil| soil.name.as_str()).zip(0..);
+                ("soil", soils.chain([("rigid", Cover::RIGID)]).collect())
+            }
+        };
+        names.iter().find(|(known, _)| *known == name.value).map(|(_, index)| *index).ok_or_else(|| {
+            let choices = did_you_mean(name, names.iter().map(|(known, _)| *known));
+            name.fault(format!("unknown {kind} `{}`", name.value))
+                .help(format!("{choices} (or define it in `site.{kind}s`)"))
+        })
+    }
+
+    pub fn of(self, cover: &mut Cover) -> &mut world::cover::Cells<u8> {
+        match self {
+            Self::Surface => &mut cover.surface_map,
+            Self::Soil => &mut cover.soil_map,
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Layers of objects: one at each point, in a row along each line, and scattered over each polygon.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use geo::{Geometry, Polygon, Rect};
+use input::{Fault, Placed, quantity};
+use nalgebra::{Isometry3, Point2, UnitQuaternion, Vector3};
+use rand::RngExt;
+use serde::Deserialize;
+use world::objects::{Class, Object};
+use world::random::{Noise, stream};
+use world::{Route, World};
+
+use super::measure::Measure;
+use super::rasters::{Tops, TopsSpec};
+use super::shapes::{Feature, Region, Shapes};
+use super::{Context, Edit};
+use crate::meshes::{Look, ModelSpec};
+
+quantity!(Height: LENGTH, 0.02..=150.0);
+quantity!(Density: DENSITY, 1e-8..=50.0);
+quantity!(Spacing: LENGTH, 0.1..=10e3);
+quantity!(Yaw: ANGLE, -TAU..=TAU);
+
+/// A site holds up to this many objects, which take about 600 MB to load.
+const MOST_OBJECTS: usize = 3_000_000;
+/// A canopy lower than this, in metres, is undergrowth.
+const LOWEST_CANOPY: f64 = 2.0;
+
+/// What a kind of layer places, unless it is told otherwise.
+pub(super) struct Defaults {
+    kind: &'static str,
+    models: &'static [&'static str],
+    class: Option<Class>,
+    /// Per square metre.
+    density: Option<f64>,
+}
+
+pub(super) const TREES: Defaults = Defaults {
+    kind: "trees",
+    models: &["conifer", "broadleaf"],
+    class: Some(Class::Tree),
+    density: Some(0.02),
+};
+pub(super) const BUSHES: Defaults =
+    Defaults { kind: "bushes", models: &["bush"], class: Some(Class::Bush), density: Some(0.01) };
+pub(super) const GRASS: Defaults =
+    Defaults { kind: "grass", models: &["grass"], class: Some(Class::Grass), density: Some(0.5) };
+pub(super) const ROCKS: Defaults =
+    Defaults { kind: "rocks", models: &["rock"], class: Some(Class::Rock), density: Some(0.002) };
+pub(super) const OBJECTS: Defaults = Defaults { kind: "objects", models: &[], class: None, density: None };
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScatterSpec {
+    /// The whole site, if left out.
+    from: Option<Shapes>,
+    model: Option<ModelSpec>,
+    class: Option<Class>,
+    name: Option<Placed<String>>,
+    height: Option<Measure<Height>>,
+    /// Gives the heights, and leaves bare what is low or has no value.
+    canopy: Option<TopsSpec>,
+    /// Over polygons.
+    density: Option<Density>,
+    /// Along lines.
+    spacing: Option<Spacing>,
+    /// Anticlockwise from east, or from the direction of a line.
+    yaw: Option<Measure<Yaw>>,
+    solid: Option<bool>,
+    #[serde(default)]
+    seed: u64,
+}
+
+/// Where one object goes, and the ranges from which its height and yaw are drawn.
+#[derive(Clone, Copy)]
+struct Spot {
+    point: Point2<f64>,
+    heights: Option<[f64; 2]>,
+    yaws: Option<[f64; 2]>,
+    /// That of the line it is on.
+    direction: f64,
+    is_scattered: bool,
+}
+
+impl ScatterSpec {
+    pub fn prepare(&self, defaults: &Defaults, context: &mut Context) -> Result<Edit, Fault> {
+        let looks = match &self.model {
+            Some(model) => vec![model.load(context.warnings)?],
+            None if defaults.models.is_empty() => {
+                Err(Fault::new("these objects have no `model`").help(Look::choices("")))?
+            }
+            None => defaults.models.iter().filter_map(|name| Look::built_in(name)).collect(),
+        };
+        let class = self.class.or(defaults.class).unwrap_or(looks[0].class);
+        let seed = stream(self.seed, defaults.kind).random();
+        let spots = self.spots(defaults, &looks[0], seed, context)?;
+        let planting = Planting {
+            looks,
+            class,
+            name: self.name.as_ref().map(|name| name.as_str().into()),
+            is_solid: self.solid.unwrap_or(!matches!(class, Class::Grass | Class::Bush)),
+            canopy: self.canopy.as_ref().map(|canopy| canopy.read(130.0, context)).transpose()?,
+            seed,
+        };
+        Ok(Edit::new(move |world| {
+            let objects: Vec<_> = spots.iter().filter_map(|spot| planting.place(spot, world)).collect();
+            Arc::make_mut(&mut world.scenery).add(objects);
+        }))
+    }
+
+    fn spots(
+        &self,
+        defaults: &Defaults,
+        look: &Look,
+        seed: u32,
+        context: &mut Context,
+    ) -> Result<Vec<Spot>, Fault> {
+        let attributes = [
+            self.height.as_ref().and_then(Measure::attribute),
+            self.yaw.as_ref().and_then(Measure::attribute),
+        ];
+        let site = context.area();
+        let features = match &self.from {
+            Some(from) => from.read(defaults.kind, attributes.into_iter().flatten(), context)?,
+            None => vec![Feature::plain(
+                Rect::new((site.min.x, site.min.y), (site.max.x, site.max.y)).to_polygon(),
+            )],
+        };
+        let room = MOST_OBJECTS.saturating_sub(context.world.scenery.all().len());
+        let too_many = || {
+            Fault::new(format!(
+                "with these the site would have over {} million objects",
+                MOST_OBJECTS / 1_000_000
+            ))
+            .help("lower `density` or `site.margin`, raise `spacing`, or narrow `from`")
+        };
+        let mut spots = Vec::new();
+        for feature in &features {
+            let heights = self.height.as_ref().map(|height| height.range(feature)).transpose()?;
+            let yaws = self.yaw.as_ref().map(|yaw| yaw.range(feature)).transpose()?;
+            let spot =
+                |point, direction, is_scattered| Spot { point, heights, yaws, direction, is_scattered };
+            let left = room.saturating_sub(spots.len()) + 1;
+            match &feature.geometry {
+                Geometry::Point(point) => spots.push(spot(Point2::new(point.x(), point.y()), 0.0, false)),
+                Geometry::Polygon(polygon) => {
+                    let missing = || {
+                        Fault::new("objects over an area need a `density`").help("add one, such as `20 /ha`")
+                    };
+                    let density =
+                        self.density.map(|density| *density).or(defaults.density).ok_or_else(missing)?;
+                    spots.extend(
+                        scatter(polygon, density, seed, context.world)
+                            .take(left)
+                            .map(|point| spot(point, 0.0, true)),
+                    );
+                }
+                _ => {
+                    let spacing = self.spacing.map_or_else(|| look.length(), |spacing| *spacing);
+                    let lines = feature.lines();
+                    let row = lines
+                        .iter()
+                        .flat_map(|line| row(line, spacing))
+                        .filter(|(point, _)| site.contains(*point));
+                    spots.extend(row.take(left).map(|(point, direction)| spot(point, direction, false)));
+                }
+            }
+            if spots.len() > room {
+                return Err(too_many());
+            }
+        }
+        Ok(spots)
+    }
+}
+
+/// Points and directions every `spacing` along each leg, centred on it, so that long objects lie end to end.
+fn row(line: &Route, spacing: f64) -> impl Iterator<Item = (Point2<f64>, f64)> {
+    let count = (line.length() / spacing + 1e-6).floor().max(1.0);
+    let first = (line.length() - (count - 1.0) * spacing) / 2.0;
+    let stations = (0..count as usize).map(move |index| first + index as f64 * spacing);
+    stations.map(|station| (line.point_at(station), line.yaw_at(station)))
+}
+
+/// One point in each square of a lattice that is fixed to the origin: so a wider margin adds trees, and moves none.
+fn scatter(
+    polygon: &Polygon,
+    density: f64,
+    seed: u32,
+    world: &World,
+) -> impl Iterator<Item = Point2<f64>> + use<> {
+    let side = 1.0 / density.sqrt();
+    Region::new([polygon].into_iter(), world).into_iter().flat_map(move |region| {
+        let [columns, rows] = [0, 1].map(|axis| {
+            (region.bounds.min[axis] / side).floor() as i64..=(region.bounds.max[axis] / side).floor() as i64
+        });
+        let point = move |column: i64, row: i64| {
+            let jitter = |key: u32| 0.5 + 0.45 * Noise(seed ^ key).lattice(column, row);
+            Point2::new(column as f64 + jitter(0x0101_0101), row as f64 + jitter(0x7654_3210)) * side
+        };
+        let lattice = rows.flat_map(move |row| columns.clone().map(move |column| point(column, row)));
+        lattice.filter(move |point| region.contains(*point))
+    })
+}
+
+struct Planting {
+    looks: Vec<Look>,
+    class: Class,
+    name: Option<Arc<str>>,
+    is_solid: bool,
+    canopy: Option<Tops>,
+    seed: u32,
+}
+
+impl Planting {
+    fn place(&self, spot: &Spot, world: &World) -> Option<Object> {
+        let Spot { point, .. } = *spot;
+        let ground = world.ground.at(point)?;
+        if spot.is_scattered && matches!(world.cover.surface_at(point).class, Class::Road | Class::Water) {
+            return None;
+        }
+        let draw = |key: u32, [low, high]: [f64; 2]| {
+            let noise = Noise(self.seed ^ key.wrapping_mul(0x9E37_79B1));
+            low + (high - low)
+                * (0.5 + 0.4999 * noise.lattice((point.x * 64.0) as i64, (point.y * 64.0) as i64))
+        };
+        let look = &self.looks[draw(1, [0.0, self.looks.len() as f64]) as usize];
+        let mesh = look.variants[draw(2, [0.0, look.variants.len() as f64]) as usize].clone();
+        let height = match &self.canopy {
+            Some(canopy) => Some(
+                canopy.height_at(point, world).filter(|height| (LOWEST_CANOPY..130.0).contains(height))?,
+            ),
+            None => spot.heights.or(look.heights).map(|heights| draw(3, heights)),
+        };
+        let usual_yaws = if spot.is_scattered || look.heights.is_some() { [0.0, TAU] } else { [0.0; 2] };
+        let mut turn =
+            UnitQuaternion::new(Vector3::z() * (spot.direction + draw(4, spot.yaws.unwrap_or(usual_yaws))));
+        if matches!(self.class, Class::Barrier | Class::Vehicle | Class::Object) {
+            turn =
+                UnitQuaternion::rotation_between(&Vector3::z(), &ground.normal()).unwrap_or_default() * turn;
+        }
+        Some(Object {
+            name: self.name.clone(),
+            scale: height.map_or(1.0, |height| height / f64::from(mesh.bounds().max.z).max(1e-3)),
+            is_solid: self.is_solid,
+            ..Object::new(
+                self.class,
+                mesh,
+                Isometry3::from_parts(point.coords.push(ground.height).into(), turn),
+            )
+        })
+    }
+}
+
+/// Removes objects that earlier layers placed: those in an area, those of a name, or those that are both.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ClearSpec {
+    from: Option<Shapes>,
+    name: Option<Placed<String>>,
+}
+
+impl ClearSpec {
+    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let areas = self.from.as_ref().map(|from| from.read_polygons("clear", [], context)).transpose()?;
+        let region = areas.map(|areas| Region::new(areas.iter().map(|(polygon, _)| polygon), context.world));
+        let name = self.name.as_ref().map(|name| name.value.clone());
+        if region.is_none() && name.is_none() {
+            return Err(Fault::new("this does not say what to clear").help("give `from` or `name`"));
+        }
+        if let Some(name) = &self.name {
+            let names: indexmap::IndexSet<_> =
+                context.world.scenery.all().iter().filter_map(|object| object.name.as_deref()).collect();
+            if !names.contains(name.as_str()) {
+                let warning = name.fault(format!("no object on the site is named `{}`", name.value));
+                context.warnings.push(warning.help(input::did_you_mean(name, names)));
+            }
+        }
+        Ok(Edit::new(move |world| {
+            Arc::make_mut(&mut world.scenery).retain(|object| {
+                let foot = object.pose.translation.vector.xy().into();
+                // A wall or a fence is one object that is in many places, so only its name can pick it.
+                let is_inside = |region: &Region| {
+                    region.contains(foot) && !matches!(object.class, Class::Wall | Class::Fence)
+                };
+                let is_named = name.as_deref().is_none_or(|name| object.name.as_deref() == Some(name));
+                !(is_named && region.as_ref().is_none_or(|region| region.as_ref().is_some_and(is_inside)))
+            });
+        }))
+    }
+}

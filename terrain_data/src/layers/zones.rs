@@ -1,0 +1,99 @@
+//! No-go and speed zones.
+
+use std::sync::Arc;
+
+use input::{Either, Fault, Placed, quantity};
+use nalgebra::{Isometry3, Vector3};
+use serde::Deserialize;
+use world::objects::Object;
+use world::objects::models::Model;
+use world::{Route, Rule, World, Zone};
+
+use super::fences::{Fence, Style};
+use super::measure::Measure;
+use super::shapes::{Feature, Shapes};
+use super::{Context, Edit};
+
+quantity!(Limit: SPEED, 0.05..=100.0);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ZoneSpec {
+    from: Shapes,
+    name: Option<Either<String, NameFrom>>,
+    limit: Option<Measure<Limit>>,
+    /// Whether it can be seen: a fence round a no-go zone, and a sign at each corner of a speed zone.
+    #[serde(default)]
+    physical: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NameFrom {
+    attribute: Placed<String>,
+}
+
+impl ZoneSpec {
+    pub fn prepare_no_go(&self, context: &mut Context) -> Result<Edit, Fault> {
+        if self.limit.is_some() {
+            return Err(
+                Fault::new("a no-go zone has no `limit`").help("remove it, or make this a `speed_zone`")
+            );
+        }
+        self.prepare("no_go", |_| Ok(Rule::NoGo), context)
+    }
+
+    pub fn prepare_speed_zone(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let missing = || Fault::new("a speed zone needs a `limit`").help("add one, such as `limit: 15 km/h`");
+        let limit = self.limit.as_ref().ok_or_else(missing)?;
+        self.prepare("speed_zone", |feature| Ok(Rule::SpeedLimit(limit.range(feature)?[0])), context)
+    }
+
+    fn prepare(
+        &self,
+        kind: &'static str,
+        rule: impl Fn(&Feature) -> Result<Rule, Fault>,
+        context: &mut Context,
+    ) -> Result<Edit, Fault> {
+        let (name, attribute) = match &self.name {
+            Some(Either::Short(name)) => (name.as_str(), None),
+            Some(Either::Long(from)) => (kind, Some(&from.attribute)),
+            None => (kind, None),
+        };
+        let attributes = attribute.into_iter().chain(self.limit.as_ref().and_then(Measure::attribute));
+        let mut zones = Vec::new();
+        for (polygon, feature) in self.from.read_polygons(kind, attributes, context)? {
+            let name = attribute.and_then(|attribute| feature.attribute(attribute)).unwrap_or(name);
+            let outline = if self.physical { Feature::plain(polygon.clone()).lines() } else { Vec::new() };
+            zones.push((Zone::new(name.into(), rule(&feature)?, polygon), outline));
+        }
+        Ok(Edit::new(move |world| {
+            let rings = zones.iter().flat_map(|(zone, outline)| outline.iter().map(move |ring| (zone, ring)));
+            let marks: Vec<Object> = rings.flat_map(|(zone, ring)| marks(zone, ring, world)).collect();
+            if !marks.is_empty() {
+                Arc::make_mut(&mut world.scenery).add(marks);
+            }
+            world.zones.extend(zones.iter().map(|(zone, _)| zone.clone()));
+        }))
+    }
+}
+
+fn marks(zone: &Zone, ring: &Route, world: &World) -> Vec<Object> {
+    /// The least distance between signs along the edge, in metres.
+    const SIGN_SPACING: f64 = 10.0;
+    if zone.rule == Rule::NoGo {
+        return vec![Fence::new(Style::Fence, None).along(ring, world)];
+    }
+    let model = Model::named("sign").expect("it is built in");
+    let (mesh, mut corners) = (model.mesh(0), ring.stations()[1..].to_vec());
+    corners.dedup_by(|next, kept| *next - *kept < SIGN_SPACING);
+    let sign = |station: f64| {
+        let point = ring.point_at(station);
+        let pose = Isometry3::new(
+            point.coords.push(world.ground.at(point)?.height),
+            Vector3::z() * ring.yaw_at(station),
+        );
+        Some(Object::new(model.class, mesh.clone(), pose))
+    };
+    corners.into_iter().filter_map(sign).collect()
+}

@@ -1,0 +1,90 @@
+//! glTF 2.0, as text or binary, in the base colours of its materials and vertices.
+
+use std::path::Path;
+
+use base64::Engine;
+use gltf::accessor::{DataType, Dimensions};
+use gltf::buffer::Source;
+use gltf::mesh::Mode;
+use gltf::{Gltf, Node, Primitive, Semantic};
+use input::Fault;
+use nalgebra::{Matrix4, Point3, Vector3};
+use world::objects::{Finish, Material, Triangle};
+
+use super::{check_size, unreadable};
+
+pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, Fault> {
+    let bytes = input::read_bytes(path)?;
+    // The reader trusts some of a file's lengths and types, and panics where they are wrong.
+    std::panic::catch_unwind(|| read_scene(path, &bytes))
+        .unwrap_or_else(|_| Err(unreadable(path, "it is damaged")))
+}
+
+fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, Fault> {
+    let file = Gltf::from_slice(bytes).map_err(|error| unreadable(path, error))?;
+    let buffer = |buffer: gltf::Buffer| match buffer.source() {
+        Source::Bin => Ok(file.blob.clone().unwrap_or_default()),
+        Source::Uri(uri) => match uri.split_once(";base64,") {
+            Some((_, data)) => {
+                base64::prelude::BASE64_STANDARD.decode(data).map_err(|error| unreadable(path, error))
+            }
+            None => input::read_bytes(&path.with_file_name(uri.replace("%20", " "))),
+        },
+    };
+    let buffers: Vec<Vec<u8>> = file.buffers().map(buffer).collect::<Result<_, _>>()?;
+
+    let roots = file.default_scene().or(file.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
+    let mut pending: Vec<(Node, Matrix4<f32>)> = roots.map(|node| (node, Matrix4::identity())).collect();
+    let (mut triangles, mut visits) = (Vec::new(), 0);
+    while let Some((node, scene_from_parent)) = pending.pop() {
+        visits += 1;
+        if visits > file.nodes().len() {
+            return Err(unreadable(path, "its nodes do not form a tree"));
+        }
+        let scene_from_node = scene_from_parent * Matrix4::from(node.transform().matrix());
+        for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
+            let found = triangles_of(&primitive, &buffers, &scene_from_node);
+            triangles
+                .extend(found.ok_or_else(|| unreadable(path, "some of its vertices are missing or packed"))?);
+            check_size(path, triangles.len())?;
+        }
+        pending.extend(node.children().map(|child| (child, scene_from_node)));
+    }
+    Ok(triangles)
+}
+
+fn triangles_of(
+    primitive: &Primitive,
+    buffers: &[Vec<u8>],
+    scene_from_node: &Matrix4<f32>,
+) -> Option<Vec<Triangle>> {
+    let positions = primitive.get(&Semantic::Positions)?;
+    if (positions.dimensions(), positions.data_type()) != (Dimensions::Vec3, DataType::F32) {
+        return None;
+    }
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(Vec::as_slice));
+    let points: Vec<_> =
+        reader.read_positions()?.map(|at| scene_from_node.transform_point(&Point3::from(at))).collect();
+    let tints: Vec<_> = reader.read_colors(0).into_iter().flat_map(|tints| tints.into_rgb_f32()).collect();
+    let order: Vec<u32> = match primitive.indices() {
+        Some(_) => reader.read_indices()?.into_u32().collect(),
+        None => (0..points.len() as u32).collect(),
+    };
+    let faces: Vec<[u32; 3]> = match primitive.mode() {
+        Mode::Triangles => order.as_chunks().0.to_vec(),
+        Mode::TriangleStrip => order.windows(3).map(|strip| [strip[0], strip[1], strip[2]]).collect(),
+        Mode::TriangleFan => order.windows(2).skip(1).map(|edge| [order[0], edge[0], edge[1]]).collect(),
+        _ => Vec::new(),
+    };
+    let surface = primitive.material().pbr_metallic_roughness();
+    // Textures are not drawn, and the factor that goes with one is mostly white.
+    let for_texture = if surface.base_color_texture().is_some() { 0.3 } else { 1.0 };
+    let base = Vector3::from_column_slice(&surface.base_color_factor()[..3]) * for_texture;
+    let triangle = |face: [u32; 3]| {
+        let [a, b, c] = face.map(|index| points.get(index as usize).copied());
+        let colour =
+            tints.get(face[0] as usize).map_or(base, |&tint| base.component_mul(&Vector3::from(tint)));
+        Some(Triangle { corners: [a?, b?, c?], material: Material { colour, finish: Finish::Plain } })
+    };
+    faces.into_iter().map(triangle).collect()
+}
