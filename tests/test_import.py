@@ -19,10 +19,14 @@ def sample(*arguments, spot=SPOT):
     return fieldtrial("terrain", "sample", *arguments, "--lat", lat, "--lon", lon)
 
 
-def write_features(name, geometries, **properties):
+def tool(command):
+    gdal(*command.split())
+
+
+def write_features(path, geometries, **properties):
     crs = {"type": "name", "properties": {"name": CRS}}
     features = [{"type": "Feature", "properties": properties, "geometry": shape} for shape in geometries]
-    Path(name).write_text(json.dumps({"type": "FeatureCollection", "crs": crs, "features": features}))
+    Path(path).write_text(json.dumps({"type": "FeatureCollection", "crs": crs, "features": features}))
 
 
 @pytest.mark.parametrize(
@@ -62,16 +66,16 @@ def test_a_sample_is_the_ground_that_a_mission_starts_on(mission):
 
 
 def test_the_size_is_the_grounds_not_the_maps(mission):
-    gdal(*["gdal_translate", "-a_srs", "EPSG:3857", "-a_ullr", "0", "8399838", "200", "8399638", "dem.tif", "north.tif"])
+    tool("gdal_translate -a_srs EPSG:3857 -a_ullr 0 8399838 200 8399638 dem.tif north.tif")
     # At 60 degrees north, Web Mercator doubles lengths on a sphere; the ellipsoid's radii do the rest.
     size = fieldtrial("terrain", "info", "north.tif").json["ground_size_m"]
     assert size == pytest.approx([100.252, 100.084], abs=0.01)
 
 
 def test_one_of_several_grids_or_bands_is_chosen(mission):
-    gdal(*["gdal_translate", "-scale", "0", "1", "10", "11", "dem.tif", "canopy.tif"])
-    gdal(*["gdalbuildvrt", "-separate", "both.vrt", "canopy.tif", "dem.tif"])
-    gdal(*["gdal_translate", "both.vrt", "both.nc"])
+    tool("gdal_translate -scale 0 1 10 11 dem.tif canopy.tif")
+    tool("gdalbuildvrt -separate both.vrt canopy.tif dem.tif")
+    tool("gdal_translate both.vrt both.nc")
     assert sample("both.nc", "--name", "Band2").json["elevation_m"] == pytest.approx(height(*SPOT), abs=0.01)
     assert "2 grids" in fieldtrial("check", mission, "--set", "site.elevation=both.nc").messages
     assert "2 bands" in sample("both.vrt").messages
@@ -128,9 +132,9 @@ def test_polygons_with_heights_are_a_tin(mission, name, options, flags):
     ],
 )
 def test_what_gives_no_height_says_why(mission, arguments, said):
-    gdal(*["gdal_translate", "-ot", "Byte", "-b", "1", "-b", "1", "-b", "1", "dem.tif", "picture.tif"])
-    gdal(*["gdal_translate", "-srcwin", "0", "0", "20", "20", "dem.tif", "corner.tif"])
-    gdal(*["gdal_translate", "-scale", "0", "1", "7", "7", "-a_nodata", "7", "dem.tif", "empty.tif"])
+    tool("gdal_translate -ot Byte -b 1 -b 1 -b 1 dem.tif picture.tif")
+    tool("gdal_translate -srcwin 0 0 20 20 dem.tif corner.tif")
+    tool("gdal_translate -scale 0 1 7 7 -a_nodata 7 dem.tif empty.tif")
     Path("cut.tif").write_bytes(Path("dem.tif").read_bytes()[:9000])
     result = sample(*arguments)
     assert result.status == 2 and said in result.messages, result.messages
@@ -165,9 +169,9 @@ def test_every_file_of_one_route_gives_its_points(mission, name, options):
 
 def test_a_spreadsheet_and_a_zipped_shapefile_are_routes(mission):
     Path("a.csv").write_text("Name,Latitude,Longitude\nA,45,10\nB,45.001,10\n")
-    gdal(*["ogr2ogr", "-oo", "AUTODETECT_TYPE=YES", "a.xlsx", "a.csv"])
+    tool("ogr2ogr -oo AUTODETECT_TYPE=YES a.xlsx a.csv")
     assert fieldtrial("route", "info", "a.xlsx").json["length_m"] == pytest.approx(111.132, abs=1e-3)
-    gdal(*["ogr2ogr", "line.shp", "route.kml"])
+    tool("ogr2ogr line.shp route.kml")
     with zipfile.ZipFile("line.zip", "w") as archive:
         for part in Path().glob("line.[sdp]??"):
             archive.write(part)
@@ -215,7 +219,7 @@ def test_init_leaves_no_mission_that_cannot_run(mission):
 
 
 def test_init_places_a_local_grid_and_its_route(mission):
-    gdal(*["gdal_translate", "-of", "AAIGrid", "-a_ullr", "0", "200", "200", "0", "dem.asc", "local.asc"])
+    tool("gdal_translate -of AAIGrid -a_ullr 0 200 200 0 dem.asc local.asc")
     Path("local.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in ROUTE))
     assert (
         fieldtrial("init", "local.asc", "local.csv", "--origin", "-33.9,151.2", "--out", "a.yaml").status == 0
@@ -233,7 +237,7 @@ def test_no_file_or_string_makes_gdal_call_a_server(mission):
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/a"
-        gdal(*["gdal_translate", "-of", "VRT", "dem.tif", "local.vrt"])
+        tool("gdal_translate -of VRT dem.tif local.vrt")
         virtual = Path("local.vrt").read_text()
         Path("remote.vrt").write_text(virtual.replace("dem.tif", f"/vsicurl/{url}.tif"))
         Path("nested.vrt").write_text(virtual.replace("dem.tif", "remote.vrt"))

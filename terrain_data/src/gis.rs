@@ -32,7 +32,15 @@ pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
 
 /// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
 pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
-    open(path, GdalOpenFlags::GDAL_OF_VECTOR)
+    open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
+        // Shapefiles travel zipped.
+        let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
+        let is_zip = extension(path) == "zip" && path.is_file();
+        is_zip
+            .then(|| Dataset::open_ex(format!("/vsizip/{}", path.display()), options).ok())
+            .flatten()
+            .ok_or(fault)
+    })
 }
 
 fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {

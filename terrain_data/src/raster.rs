@@ -104,9 +104,16 @@ impl Raster {
 
     /// The pixels under an area, thinned to no finer than `resolution` needs. `None` if there are none.
     pub fn window(&self, frame: &LocalFrame, area: Area, resolution: f64) -> Option<Window> {
+        let whole = pixel_area(&self.dataset);
+        // Most of a folder of tiles is far away, and a glance at the edge shows it.
+        let edge = self.pixels_of(area.outline(4).map(|point| frame.to_geo(point)));
+        if let Some(near) =
+            Area::around(edge.iter().copied()).filter(|_| edge.iter().all(|pixel| !pixel.x.is_nan()))
+        {
+            near.grown(0.1 * near.size().max() + 2.0).intersection(whole)?;
+        }
         let pixel_from_local =
             Warp::new(area, |points| self.pixels_of(points.iter().map(|&point| frame.to_geo(point))));
-        let whole = pixel_area(&self.dataset);
         // With an odd stride, the pixel that GDAL picks is exactly in the middle of those it stands for.
         let odd_below = |ratio: f64| ((ratio + 1e-3) as usize).saturating_sub(1) / 2 * 2 + 1;
         let stride = self

@@ -114,7 +114,7 @@ impl Survey {
 
     /// Builds the ground of a mission that starts at `place`, and so has a vertex there.
     fn ground_at(&self, place: GeoPoint, what: &str, warnings: &mut Vec<Fault>) -> Result<f64, Fault> {
-        let wanted = Area::centred(Point2::origin(), Vector2::repeat(2.0 * self.0.reach_of_mending(place)));
+        let wanted = Area::centred(Point2::origin(), Vector2::repeat(2.0 * self.0.margin_for_a_look(place)));
         let (frame, grid) = elevation::build(&self.0, place, Some(wanted), None, warnings)?;
         let height =
             elevation::height_at_origin(grid.heights(), grid.size()[0], grid.area().min, grid.spacing());

@@ -51,7 +51,7 @@ impl Cloud {
 
     fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Description, Fault> {
         let (mut ground_points, mut min_m, mut max_m) = (0, None, None);
-        let classes = self.file.scan(&self.ground_classes, |returns| {
+        let classes = self.file.scan(&self.ground_classes, warnings, |returns| {
             ground_points += returns.len() as u64;
             (min_m, max_m) =
                 range(returns.iter().map(|point| point.z * self.vertical_unit).chain(min_m).chain(max_m));
@@ -104,8 +104,8 @@ impl Clouds {
         let mut groundless = Vec::new();
         for cloud in &self.clouds {
             let Some(under) = cloud.footprint.under(frame, area) else { continue };
-            let classes = cloud.file.scan(&cloud.ground_classes, |mut returns| {
-                returns.retain(|point| under.contains(point.xy()) && point.z.is_finite());
+            let classes = cloud.file.scan(&cloud.ground_classes, warnings, |mut returns| {
+                returns.retain(|point| under.contains(point.xy()));
                 let places =
                     cloud.footprint.crs.to_geo(&returns.iter().map(|point| point.xy()).collect::<Vec<_>>());
                 for (place, point) in places.into_iter().zip(returns).filter(|(place, _)| place.is_valid()) {
@@ -152,6 +152,24 @@ impl HasPosition for Return {
     }
 }
 
+/// For each face, whether it is one of the long slivers that make a ragged edge convex. Their heights mean little.
+fn fringe(triangulation: &DelaunayTriangulation<Return>, ordinary_edge: f64) -> Vec<bool> {
+    let mut is_fringe = vec![false; triangulation.num_all_faces()];
+    let mut exposed: Vec<_> = triangulation.convex_hull().map(|edge| edge.rev()).collect();
+    while let Some(edge) = exposed.pop() {
+        let (Some(face), others) = (edge.face().as_inner(), [edge.next(), edge.prev()]) else { continue };
+        let length = edge.length_2().sqrt();
+        let depth = 2.0 * plan_area(face.vertices().map(|vertex| vertex.data().0.xy())) / length;
+        let is_sliver = length > ordinary_edge
+            && depth < ordinary_edge / 2.0
+            && others.iter().all(|other| other.length_2() < edge.length_2());
+        if is_sliver && !std::mem::replace(&mut is_fringe[face.index()], true) {
+            exposed.extend(others.map(|other| other.rev()));
+        }
+    }
+    is_fringe
+}
+
 impl Source for Clouds {
     fn outline(&self) -> Vec<GeoPoint> {
         self.clouds.iter().flat_map(|cloud| cloud.footprint.outline()).collect()
@@ -182,7 +200,8 @@ impl Source for Clouds {
         })?;
 
         let (mut triangles, mut bridged) = (Vec::new(), 0.0);
-        for face in triangulation.inner_faces() {
+        let is_fringe = fringe(&triangulation, ordinary_edge);
+        for face in triangulation.inner_faces().filter(|face| !is_fringe[face.index()]) {
             let longest = face.adjacent_edges().iter().map(|edge| edge.length_2()).fold(0.0, f64::max).sqrt();
             if longest <= widest_gap {
                 triangles.push(face.vertices().map(|vertex| vertex.fix().index() as u32));

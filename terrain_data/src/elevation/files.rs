@@ -98,10 +98,10 @@ impl Files {
         Ok(descriptions)
     }
 
-    /// The height at a place depends on nothing further from it than this.
-    pub fn reach_of_mending(&self, near: GeoPoint) -> f64 {
-        let smoothing = self.smoothing.map_or(0.0, |radius| *radius);
-        self.widest_filled(near) + smoothing + 5.0 * self.cell_size(near).max(1.0)
+    /// A mission's default margin, or less where the cells are tiny; but all that filling and smoothing draw on.
+    pub fn margin_for_a_look(&self, near: GeoPoint) -> f64 {
+        let (cell, smoothing) = (self.cell_size(near), self.smoothing.map_or(0.0, |radius| *radius));
+        (600.0 * cell).min(300.0).max(self.widest_filled(near) + smoothing + 5.0 * cell)
     }
 
     /// A cloud bridges its own gaps, and those of a TIN are meant.

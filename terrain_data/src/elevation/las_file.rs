@@ -62,6 +62,7 @@ impl LasFile {
     pub fn scan(
         &self,
         classes: &[u8],
+        warnings: &mut Vec<Fault>,
         mut take: impl FnMut(Vec<Point3<f64>>) -> Result<(), Fault>,
     ) -> Result<BTreeSet<u8>, Fault> {
         const BATCH_BYTES: u64 = 8 << 20;
@@ -69,11 +70,11 @@ impl LasFile {
         let format = self.header.point_format();
         let withheld_bit = if format.is_extended { 1 << 2 } else { 1 << 7 };
         let mut reader = guarded(&self.path, || Reader::from_path(&self.path))?;
-        let mut is_met = [false; 256];
+        let (mut is_met, mut strays) = ([false; 256], 0);
         loop {
             let batch = guarded(&self.path, || reader.read_points(BATCH_BYTES / u64::from(format.len())))?;
             if batch.is_empty() {
-                return Ok((0..=u8::MAX).filter(|&class| is_met[usize::from(class)]).collect());
+                break;
             }
             let records = batch.raw_bytes().chunks_exact(batch.record_len()).zip(batch.classification());
             let mut wanted = Vec::new();
@@ -83,8 +84,27 @@ impl LasFile {
                     wanted.push(Point3::new(x, y, z));
                 }
             }
+            strays += wanted.extract_if(.., |point| !self.is_within_bounds(*point)).count();
             take(wanted)?;
         }
+        if strays > 0 {
+            let message = format!(
+                "{strays} ground returns of {} lie outside its own bounds, and are left out",
+                self.path.display()
+            );
+            warnings.push(
+                Fault::new(message)
+                    .help("the file may be damaged; if only its header is stale, run `lasinfo -repair_bb`"),
+            );
+        }
+        Ok((0..=u8::MAX).filter(|&class| is_met[usize::from(class)]).collect())
+    }
+
+    /// LAZ has no checksum: damage shows only as points in wild places.
+    fn is_within_bounds(&self, point: Point3<f64>) -> bool {
+        let (extent, las::Bounds { min, max }) = (self.extent(), self.header.bounds());
+        extent.grown(0.01 * extent.size().max()).contains(point.xy())
+            && (min.z - 1.0..=max.z + 1.0).contains(&point.z)
     }
 }
 

@@ -113,15 +113,15 @@ impl Tile {
 
 /// A netCDF, HDF or GeoPackage file may hold several rasters, which GDAL calls subdatasets.
 fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut Opening) -> Result<Dataset, Fault> {
-    let address = |number: usize| dataset.metadata_item(&format!("SUBDATASET_{number}_NAME"), "SUBDATASETS");
-    let addresses: Vec<String> = (1..).map_while(address).collect();
+    let items = dataset.metadata_domain("SUBDATASETS").unwrap_or_default();
+    let addresses: Vec<&str> = items.iter().filter_map(|item| Some(item.split_once("_NAME=")?.1)).collect();
     if dataset.raster_count() > 0 || addresses.is_empty() {
         return Ok(dataset);
     }
     let name =
-        |address: &String| address.rsplit(':').next().unwrap_or_default().trim_matches(['/', '"']).to_owned();
+        |address: &&str| address.rsplit(':').next().unwrap_or_default().trim_matches(['/', '"']).to_owned();
     let chosen = opening.choose(&addresses.iter().map(name).collect::<Vec<_>>(), "grid", path)?;
-    Dataset::open(&addresses[chosen]).map_err(|error| gis::unreadable(path, &error))
+    Dataset::open(addresses[chosen]).map_err(|error| gis::unreadable(path, &error))
 }
 
 fn chosen_band(raster: &Raster, opening: &mut Opening) -> Result<usize, Fault> {

@@ -11,22 +11,21 @@ use roxmltree::Node;
 use super::line::{Axes, Line, point};
 use crate::{gis, xml};
 
-/// The main document of a KMZ. `None` if the archive is something else.
-pub(super) fn unzip(path: &Path) -> Result<Option<String>, Fault> {
+/// The documents of a KMZ, of which the first may only link to the others. An archive of another kind has none.
+pub(super) fn unzip(path: &Path) -> Result<Vec<String>, Fault> {
     const LARGEST: u64 = 256 << 20;
-    let read = || -> zip::result::ZipResult<Option<String>> {
+    let read = || -> zip::result::ZipResult<Vec<String>> {
         let mut archive = zip::ZipArchive::new(File::open(path)?)?;
-        let mut documents = Vec::new();
+        let (mut documents, mut allowance) = (Vec::new(), LARGEST);
         for index in 0..archive.len() {
             let name = archive.by_index_raw(index)?.enclosed_name().unwrap_or_default();
             if gis::extension(&name) == "kml" && !name.starts_with("__MACOSX") {
-                documents.push((name.components().count(), index));
+                let mut bytes = Vec::new();
+                allowance -= archive.by_index(index)?.take(allowance).read_to_end(&mut bytes)? as u64;
+                documents.push(input::decode_text(&bytes));
             }
         }
-        let Some((_, index)) = documents.into_iter().min() else { return Ok(None) };
-        let mut bytes = Vec::new();
-        archive.by_index(index)?.take(LARGEST).read_to_end(&mut bytes)?;
-        Ok(Some(input::decode_text(&bytes)))
+        Ok(documents)
     };
     read().map_err(|error| {
         Fault::new(format!("cannot unpack {}: {error}", path.display())).help("check that the file is whole")

@@ -115,7 +115,9 @@ fn stray_point(points: &[Placed<GeoPoint>]) -> Option<Fault> {
 fn lines_of(path: &Path, options: &Options) -> Result<Vec<Line>, Fault> {
     let (extension, head) = (gis::extension(path), gis::head(path));
     if head.starts_with(b"PK\x03\x04") {
-        return kml::unzip(path)?.map_or_else(|| vector::lines(path), |text| markup(path, &text));
+        let documents = kml::unzip(path)?;
+        let lines = documents.iter().map(|text| markup(path, text)).collect::<Result<Vec<_>, _>>()?;
+        return if documents.is_empty() { vector::lines(path) } else { Ok(lines.concat()) };
     }
     if !extension.is_empty() && !TEXT_EXTENSIONS.split(' ').any(|known| known == extension) {
         let is_binary = path.is_dir() || input::decode_text(&head).contains('\0');

@@ -59,14 +59,16 @@ fn an_unknown_or_unfitting_crs_is_refused_by_name() {
 
 #[test]
 fn keys_that_gdal_gives_up_on_are_placed_by_their_epsg_code() {
-    let folder = Folder::new();
-    folder.raster("dem.tif", "EPSG:32617", 1.0, hill);
-    // The model type goes from "projected" to "user-defined".
-    let [old, new] = [1, 32767].map(|model| [1024_u16, 0, 1, model].map(u16::to_le_bytes).concat());
-    let mut bytes = fs::read(folder.path("dem.tif")).unwrap();
-    let at = bytes.windows(8).rposition(|key| key == old).unwrap();
-    bytes[at..at + 8].copy_from_slice(&new);
-    fs::write(folder.path("dem.tif"), bytes).unwrap();
-    assert!(gdal::Dataset::open(folder.path("dem.tif")).unwrap().spatial_ref().unwrap().is_local());
-    assert!(error_from_hill(&folder.build("{elevation: dem.tif}").unwrap().0) < 0.01);
+    // The model type should be 1, for projected. These say undefined, geographic and geocentric.
+    for model in [0, 2, 3] {
+        let folder = Folder::new();
+        folder.raster("dem.tif", "EPSG:32617", 1.0, hill);
+        let [old, new] = [1, model].map(|model| [1024_u16, 0, 1, model].map(u16::to_le_bytes).concat());
+        let mut bytes = fs::read(folder.path("dem.tif")).unwrap();
+        let at = bytes.windows(8).rposition(|key| key == old).unwrap();
+        bytes[at..at + 8].copy_from_slice(&new);
+        fs::write(folder.path("dem.tif"), bytes).unwrap();
+        assert!(!gdal::Dataset::open(folder.path("dem.tif")).unwrap().spatial_ref().unwrap().is_projected());
+        assert!(error_from_hill(&folder.build("{elevation: dem.tif}").unwrap().0) < 0.01);
+    }
 }
