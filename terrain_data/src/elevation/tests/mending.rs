@@ -66,6 +66,15 @@ fn stairs_are_warned_of_and_smoothing_gives_the_slope_back() {
 }
 
 #[test]
+fn stairs_that_have_been_resampled_are_still_stairs() {
+    let folder = Folder::new();
+    folder.raster("dem.tif", UTM, 1.0, |point| {
+        100.0 + (point.x / 10.0).floor() + (point.x.rem_euclid(10.0) / 2.0).min(1.0)
+    });
+    assert!(folder.build("{elevation: dem.tif}").unwrap().1.contains("1.00 m up at once"));
+}
+
+#[test]
 fn a_wall_is_not_a_staircase() {
     let folder = Folder::new();
     folder.raster("dem.tif", UTM, 1.0, |point| if point.x > 9.0 { 101.0 } else { 100.0 });
