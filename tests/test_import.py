@@ -227,7 +227,8 @@ def test_init_places_a_local_grid_and_its_route(mission):
     assert fieldtrial("run", "a.yaml").json["verdict"] == "pass"
 
 
-def test_no_file_or_string_makes_gdal_call_a_server(mission):
+def test_no_file_or_string_makes_gdal_call_a_server(mission, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     requests = []
 
     class Handler(http.server.BaseHTTPRequestHandler):

@@ -40,11 +40,14 @@ pub(crate) fn is_remote(name: &str) -> bool {
         || name.split("/vsi").skip(1).any(|rest| !LOCAL.iter().any(|local| rest.starts_with(local)))
 }
 
-/// Refuses a virtual dataset that draws on a server, itself or through others.
+/// Refuses a file that draws on a server, itself or through others. The proxy above yields to `no_proxy`.
 pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
     let (mut waiting, mut seen) = (vec![path.to_owned()], Vec::<PathBuf>::new());
     while let Some(path) = waiting.pop() {
         let head = String::from_utf8_lossy(&gis::head(&path)).into_owned();
+        if head.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('{') {
+            check_crs_is_no_link(&path)?;
+        }
         let identity = path.canonicalize().unwrap_or_default();
         if !(head.contains("<VRTDataset") || head.contains("<OGRVRTDataSource")) || seen.contains(&identity) {
             continue;
@@ -60,6 +63,19 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
             }
             waiting.extend([path.with_file_name("").join(&source), source.into()]);
         }
+    }
+    Ok(())
+}
+
+/// The GeoJSON of 2008 could give a CRS as an address, which GDAL fetches.
+fn check_crs_is_no_link(path: &Path) -> Result<(), Fault> {
+    let text = input::read_text(path)?.to_lowercase();
+    let mut objects = text.split("\"crs\"").skip(1).filter_map(|rest| {
+        rest.trim_start_matches([':', ' ', '\t', '\n']).strip_prefix('{')?.split('}').next()
+    });
+    if objects.any(|crs| crs.contains("\"href\"") || crs.contains("\"url\"")) {
+        return Err(Fault::new(format!("{} gives its CRS as a link, which is not followed", path.display()))
+            .help("take the `crs` out of the file, and give it as an EPSG code"));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::line::{Line, point};
 use super::number;
 
-pub(super) const WAYPOINTS_HEADER: &str = "QGC WPL";
+const WAYPOINTS_HEADER: &str = "QGC WPL";
 
 // MAV_CMD and MAV_FRAME, from MAVLink's common.xml.
 const WAYPOINT_COMMANDS: [u32; 2] = [16, 82];
@@ -110,10 +110,15 @@ pub(super) fn plan(items: &[Value], file: &Place) -> Result<Vec<Line>, Fault> {
     Ok(mission.finish(file))
 }
 
+/// Read as a plain table, such a file would give its home and its commands for points.
+pub(super) fn is_waypoints(text: &str) -> bool {
+    text.lines().take(5).any(|line| line.trim_start_matches(['"', ' ']).starts_with(WAYPOINTS_HEADER))
+}
+
 pub(super) fn waypoints(text: &str, file: &Place) -> Result<Vec<Line>, Fault> {
     let mut mission = Mission::default();
     let is_item = |row: &str| {
-        row.contains(char::is_alphanumeric) && !row.starts_with('#') && !row.starts_with(WAYPOINTS_HEADER)
+        row.contains(char::is_alphanumeric) && !row.starts_with('#') && !row.contains(WAYPOINTS_HEADER)
     };
     for (number, row) in (1..).zip(text.lines()).filter(|(_, row)| is_item(row.trim_start())) {
         let place = file.at_line(number, row);

@@ -133,7 +133,7 @@ fn lines_of(path: &Path, options: &Options) -> Result<Vec<Line>, Fault> {
         Err(file.fault("this file is empty").help("save the route again"))
     } else if start.starts_with('<') {
         markup(path, &text)
-    } else if start.starts_with(mavlink::WAYPOINTS_HEADER) {
+    } else if mavlink::is_waypoints(start) {
         mavlink::waypoints(&text, &file)
     } else if ["yaml", "yml"].contains(&extension.as_str()) {
         let document = Document::parse(&text, path)?;

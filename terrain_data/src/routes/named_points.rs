@@ -105,5 +105,9 @@ fn look_up(paths: &[Row], points: &Path) -> Result<Vec<Line>, Fault> {
     };
     // A header names no point at all.
     let is_header = paths.len() > 1 && !paths[0].cells.iter().any(|name| row_of.contains_key(name.as_str()));
-    paths[usize::from(is_header)..].iter().map(line).collect()
+    let mut lines: Vec<Line> = paths[usize::from(is_header)..].iter().map(line).collect::<Result<_, _>>()?;
+    let warning =
+        is_header.then(|| paths[0].place.fault("this row names no known point, and is taken for a header"));
+    lines.iter_mut().for_each(|line| line.warnings.extend(warning.clone()));
+    Ok(lines)
 }

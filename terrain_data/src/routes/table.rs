@@ -75,6 +75,13 @@ impl Table {
     /// The coordinates are the first two columns of numbers side by side, after a count or a time.
     fn without_header(mut rows: Vec<Row>, separator: u8) -> Option<Self> {
         rows.retain(|row| !row.is_comment());
+        for column in (0..FURTHEST_COLUMN).rev() {
+            if rows.iter().all(|row| row.cell(column).is_empty()) {
+                rows.iter_mut()
+                    .filter(|row| column < row.cells.len())
+                    .for_each(|row| _ = row.cells.remove(column));
+            }
+        }
         let pairs = |first: usize| rows.iter().filter_map(move |row| row.pair([first, first + 1]));
         let most = (0..FURTHEST_COLUMN).map(|first| pairs(first).count()).max().filter(|&most| most > 0)?;
         let candidates: Vec<usize> =

@@ -63,6 +63,7 @@ fn tables_are_read_however_they_are_saved() {
 fn what_a_table_leaves_unsaid_is_warned_of() {
     for (head, row, tail, warning) in [
         ("", "LAT LON", "", "which number is the latitude"),
+        ("", "LAT,,LON", "", "which number is the latitude"),
         ("", "L,AT L,ON", "", "which number is the latitude"),
         ("Day 2\n", "NO, LAT, LON, 101.5", "", "which number is the latitude"),
         ("", "WPNO\t1700000NO.25\tLAT\tLON", "", "which number is the latitude"),
@@ -124,6 +125,7 @@ fn every_text_format_gives_the_same_route() {
             "]}}",
         ),
         ("mission.txt", home, "NO\t0\t3\t16\t0\t0\t0\t0\tLAT\tLON\t9\t1", "\n", ""),
+        ("quoted.csv", "\"QGC WPL 110\"\n", r#""NO",0,3,16,0,0,0,0,"LAT","LON",9,1"#, "\n", ""),
         ("nav2.yaml", "waypoints:\n", "- {latitude: LAT, longitude: LON, yaw: 1.5}", "\n", ""),
         ("named.yml", "frame: wgs84\n", "wpNO: {lat: LAT, lon: LON}", "\n", ""),
         ("list.json", "[", r#"{"position": {"lng": LON, "lat": LAT}}"#, ",", "]"),
