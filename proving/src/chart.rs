@@ -21,12 +21,12 @@ pub(crate) struct Chart {
     labels: [&'static str; 2],
     /// With their names, which may be empty.
     lines: Vec<(String, Vec<[f64; 2]>)>,
-    is_to_scale: bool,
+    is_isometric: bool,
 }
 
 impl Chart {
     pub fn new(title: impl Into<String>, x: &'static str, y: &'static str) -> Self {
-        Self { title: title.into(), labels: [x, y], lines: Vec::new(), is_to_scale: false }
+        Self { title: title.into(), labels: [x, y], lines: Vec::new(), is_isometric: false }
     }
 
     pub fn line(mut self, name: impl Into<String>, points: Vec<[f64; 2]>) -> Self {
@@ -38,8 +38,8 @@ impl Chart {
     }
 
     /// With a unit as long across as up, so that a circle is round.
-    pub fn to_scale(self) -> Self {
-        Self { is_to_scale: true, ..self }
+    pub fn isometric(self) -> Self {
+        Self { is_isometric: true, ..self }
     }
 
     fn draw(&self, panel: &DrawingArea<SVGBackend, Shift>) -> Drawn {
@@ -48,12 +48,12 @@ impl Chart {
         let points = self.lines.iter().flat_map(|(_, points)| points).map(|&point| point.into());
         let area = Area::around(points).unwrap_or(Area { min: [0.0; 2].into(), max: [1.0; 2].into() });
         let mut size = area.size().map(|side| if side > 1e-6 { 1.06 * side } else { 2.0 });
-        if self.is_to_scale {
+        if self.is_isometric {
             size = Vector2::new(ASPECT, 1.0) * size.y.max(size.x / ASPECT);
         }
         let Area { min, mut max } = Area::centred(area.centre(), size);
         let has_legend = self.lines.iter().any(|(name, _)| !name.is_empty());
-        if has_legend && !self.is_to_scale {
+        if has_legend && !self.is_isometric {
             max.y += 0.1 * self.lines.len() as f64 * size.y;
         }
 

@@ -30,7 +30,7 @@ pub(super) fn full_lock(subject: &Subject) -> Result<Outcome, Diverged> {
     let mut outcome = Outcome::default();
     outcome.figure("turning_diameter_cg", diameter(|lap| &lap.centre), "m");
     outcome.figure("turning_diameter_wall_to_wall", diameter(|lap| &lap.outermost), "m");
-    let mut chart = Chart::new("Tightest turn to the left", "east, m", "north, m").to_scale();
+    let mut chart = Chart::new("Tightest turn to the left", "east, m", "north, m").isometric();
     if let Some(lap) = &laps[0] {
         let line = |path: &[Point2<f64>]| path.iter().map(|point| [point.x, point.y]).collect();
         chart = chart.line("centre of mass", line(&lap.centre)).line("outermost point", line(&lap.outermost));
