@@ -5,16 +5,12 @@
 //! flat ground with the same `Q`, and its force is that energy's gradient. So it is a linear spring on the
 //! flat, softer on an edge, pushes on a floor and a wall at once, and gives back only what was put in.
 
-use nalgebra::{Point2, Point3, Vector2, Vector3};
-use world::{Area, Ground};
+use nalgebra::{Point3, Vector2, Vector3};
+use world::Ground;
 
+use super::profile::{Profile, Station};
 use crate::spec::TyreSpec;
 
-/// Samples of the profile to a radius, on the coarsest and on the finest ground. Both are powers of two.
-const FEWEST_SAMPLES: f64 = 2.0;
-const MOST_SAMPLES: f64 = 16.0;
-/// The ground is read along two lines, this share of the tread's width either side of its middle.
-const RAIL: f64 = 0.3;
 /// The most sideways force, per unit of radial, with which a bank or kerb pushes a tyre off.
 const STEEPEST_LEAN: f64 = 2.0;
 /// A tyre that finds itself in the ground comes out by this much per metre that it moves.
@@ -23,9 +19,8 @@ const EMERGING_SLOPE: f64 = 0.25;
 /// What the tyre remembers from step to step.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Envelope {
+    pub profile: Profile,
     last_hub: Option<Point3<f64>>,
-    /// The distance rolled, which pins the samples to the ground.
-    odometer: f64,
     last_depth: f64,
     /// Depth that no motion of the hub explains, as when a kerb comes under the tread from the side.
     unearned: f64,
@@ -47,9 +42,6 @@ pub(super) struct Seat {
     /// From the hub to the nearest ground.
     pub nearest: Vector3<f64>,
 }
-
-/// There is no ground under the hub.
-pub(super) struct OutOfBounds;
 
 /// Integrals over the part of the profile inside the circle, all but `q` weighted by `R² - r²` as the pressure is.
 /// Vectors are ahead and up in the wheel's plane.
@@ -75,26 +67,25 @@ impl Envelope {
         ground: &Ground,
         hub: Point3<f64>,
         axle: Vector3<f64>,
-    ) -> Result<Option<Seat>, OutOfBounds> {
+        step: f64,
+    ) -> Option<Seat> {
         /// A wheel that is nearer flat than this sine lies on its rim, which is a matter of rigid contact.
         const LEAST_UPRIGHT: f64 = 0.2;
         let moved = self.last_hub.replace(hub).map(|last| hub - last);
         let last_depth = std::mem::take(&mut self.last_depth);
-        ground.at(hub.xy()).ok_or(OutOfBounds)?;
-        let spacing = ground.finest_spacing(Area::centred(hub.xy(), Vector2::repeat(2.0 * *spec.radius)));
         let upright = axle.xy().norm();
         if upright < LEAST_UPRIGHT {
-            return Ok(None);
+            return None;
         }
         let ahead = Vector3::new(axle.y, -axle.x, 0.0) / upright;
         let up = ahead.cross(&axle);
-        self.odometer += moved.map_or(0.0, |moved| moved.dot(&ahead));
+        let (radius, rolled) = (*spec.radius, moved.map_or(0.0, |moved| moved.dot(&ahead)));
+        self.profile.follow(spec, ground, [(hub.coords - up * radius).xy(), ahead.xy()], rolled, step);
 
-        let cut = self.cut(spec, ground, hub, [ahead, axle, up], spacing);
-        let (push, Some(nearest)) = (cut.push.norm(), cut.nearest) else { return Ok(None) };
-        let radius = *spec.radius;
+        let cut = self.cut(radius, hub, [ahead, axle, up]);
+        let (push, nearest) = (cut.push.norm(), cut.nearest?);
         if push <= 0.0 || cut.q <= 0.0 || cut.length <= 0.0 {
-            return Ok(None);
+            return None;
         }
         // On flat ground, `Q` is 16/15 of the half chord to the fifth, and `length` 4/3 of its cube.
         let half_chord = libm::pow(15.0 / 16.0 * cut.q, 0.2);
@@ -106,20 +97,20 @@ impl Envelope {
         if let Some(moved) = moved {
             // The gradient changes over a step, so leave it a margin.
             let earned = 1.5 * (-force.dot(&moved)).max(0.0) + EMERGING_SLOPE * moved.norm();
-            let emerged = EMERGING_SLOPE * moved.dot(&ahead).abs();
+            let emerged = EMERGING_SLOPE * rolled.abs();
             let unearned = if last_depth > 0.0 { self.unearned } else { 0.0 };
             self.unearned = (unearned - emerged + (depth - last_depth - earned).max(0.0)).clamp(0.0, depth);
         }
         self.last_depth = depth;
         let (patches, share) = (cut.earlier_patches + cut.patch.norm(), force.norm());
-        Ok(Some(Seat {
+        Some(Seat {
             depth: depth - self.unearned,
             share,
             normal: force / share,
             spoke: in_world(cut.push) * (-patches / (push * cut.length)),
             wedge: patches / push,
             nearest: in_world(nearest),
-        }))
+        })
     }
 
     /// The depth of the last seat.
@@ -128,39 +119,18 @@ impl Envelope {
         (self.last_depth - self.unearned).max(0.0)
     }
 
-    fn cut(
-        &self,
-        spec: &TyreSpec,
-        ground: &Ground,
-        hub: Point3<f64>,
-        [ahead, axle, up]: [Vector3<f64>; 3],
-        ground_spacing: f64,
-    ) -> Cut {
-        let (radius, rail) = (*spec.radius, RAIL * *spec.width);
-        let mut samples = FEWEST_SAMPLES;
-        while samples < MOST_SAMPLES && radius / samples > ground_spacing {
-            samples *= 2.0;
-        }
-        let interval = radius / samples;
-        let phase = self.odometer - (self.odometer / interval).floor() * interval;
-        let (left, foot_offset) = (Vector2::new(-ahead.y, ahead.x), radius * axle.z);
-        let foot = hub.xy() + left * foot_offset;
-
-        // Where the line between the rails crosses the wheel's plane, and how that line leans to the axle.
-        let sample = |along: f64| {
-            let middle: Point2<f64> = foot + ahead.xy() * along;
-            let (port, starboard) = (ground.at(middle + left * rail)?, ground.at(middle - left * rail)?);
-            let slope = (port.height - starboard.height) / (2.0 * rail);
-            let height = f64::midpoint(port.height, starboard.height) - hub.z - slope * foot_offset;
-            let squareness = 1.0 / (up.z + slope * axle.z).max(0.1);
-            let lean = ((axle.z - slope * up.z) * squareness).clamp(-STEEPEST_LEAN, STEEPEST_LEAN);
-            Some((Vector2::new(along, height * squareness), lean))
+    fn cut(&self, radius: f64, hub: Point3<f64>, [ahead, axle, up]: [Vector3<f64>; 3]) -> Cut {
+        // Where a station's line crosses the wheel's plane, and how that line leans to the axle.
+        let in_plane = |Station { place, height, slope }| {
+            let offset: Vector2<f64> = place - hub.xy();
+            let rise = height - hub.z - slope * ahead.xy().perp(&offset);
+            let squareness = 1.0 / f64::max(up.z + slope * axle.z, 0.1);
+            (Vector2::new(offset.dot(&ahead.xy()), rise * squareness), (axle.z - slope * up.z) * squareness)
         };
         let (mut cut, mut last) = (Cut::default(), None);
-        for index in 0..2 * samples as usize + 2 {
-            let next = sample(index as f64 * interval - radius - phase);
+        for next in self.profile.stations.iter().map(|station| station.map(in_plane)) {
             if let (Some((from, from_lean)), Some((to, to_lean))) = (last, next) {
-                cut.add(radius, from, to, f64::midpoint(from_lean, to_lean));
+                cut.add(radius, from, to, (from_lean + to_lean) / 2.0);
             }
             last = next;
         }
@@ -170,7 +140,14 @@ impl Envelope {
 
 impl Cut {
     /// Adds a stretch of the profile, whose ends are given from the hub.
+    #[inline]
     fn add(&mut self, radius: f64, from: Vector2<f64>, to: Vector2<f64>, lean: f64) {
+        let is_clear_of = |end: Vector2<f64>, other: Vector2<f64>| {
+            end.norm_squared() >= radius * radius && end.dot(&(other - end)) >= 0.0
+        };
+        if is_clear_of(from, to) || is_clear_of(to, from) {
+            return;
+        }
         let length = (to - from).norm();
         let tangent = (to - from) / length;
         let normal = Vector2::new(-tangent.y, tangent.x);
@@ -195,7 +172,7 @@ impl Cut {
         self.length += inside;
         self.push += push;
         self.patch += push;
-        self.aside += lean * height * inside * normal.y;
+        self.aside += lean.clamp(-STEEPEST_LEAN, STEEPEST_LEAN) * height * inside * normal.y;
         let nearest = tangent * 0.0_f64.clamp(enter, leave) - normal * height;
         if self.nearest.is_none_or(|known| nearest.norm_squared() < known.norm_squared()) {
             self.nearest = Some(nearest);

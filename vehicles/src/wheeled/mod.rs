@@ -7,6 +7,7 @@ mod driveline;
 mod envelope;
 mod parking;
 mod powertrain;
+mod profile;
 mod sinkage;
 mod soil;
 mod suspension;
@@ -231,7 +232,7 @@ impl Vehicle {
 
     /// Whether there is ground under every wheel.
     pub fn is_on_site(&self) -> bool {
-        self.wheels.iter().all(|wheel| !wheel.is_out_of_bounds)
+        self.wheels.iter().all(|wheel| !wheel.envelope.profile.is_out_of_bounds)
     }
 
     /// The force with which the engine would drive it, with the throttle shut and wide open.

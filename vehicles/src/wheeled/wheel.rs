@@ -28,7 +28,7 @@ pub(super) struct Wheel {
     pub slide: Option<Slide>,
     /// The unit vector to its left, along the chassis's axes.
     pub axle: Vector3<f64>,
-    envelope: Envelope,
+    pub envelope: Envelope,
     pub sinkage: Sinkage,
     /// Of the carcass, along and across.
     deflection: Vector2<f64>,
@@ -37,7 +37,6 @@ pub(super) struct Wheel {
     pub load: f64,
     /// Where the ground has pressed the tyre flat against the rim.
     pub rim_touch: Option<Touch>,
-    pub is_out_of_bounds: bool,
 }
 
 /// A tyre that bears load, with directions along the chassis's axes.
@@ -93,7 +92,7 @@ impl Wheel {
         let spec = &model.spec.tyre;
         let (hub, axle) =
             (frame.centre + frame.world_from_chassis * arm, frame.world_from_chassis * self.axle);
-        let seat = self.seat(spec, world, hub, axle);
+        let seat = self.seat(spec, world, hub, axle, step);
         let footprint = seat.and_then(|seat| self.footprint(spec, seat, frame, arm, rotor.spin));
         self.load = footprint.as_ref().map_or(0.0, |footprint| footprint.support * footprint.seat.wedge);
 
@@ -125,7 +124,9 @@ impl Wheel {
             moment: spoke.cross(&(rest + traction)),
         };
         rotor.torque -= friction.x * radius;
-        rotor.friction += (*spec.rolling_resistance + footing.rolling_resistance) * self.load * radius;
+        // A surface's own drag stands in for the soil's, where that is not worked out.
+        let surface = if footing.soil.is_some() { 0.0 } else { footing.rolling_resistance };
+        rotor.friction += (*spec.rolling_resistance + surface) * self.load * radius;
     }
 
     /// In the tyre's radial spring and its carcass.
@@ -135,12 +136,17 @@ impl Wheel {
         *spec.stiffness * (self.envelope.depth().powi(2) + carcass) / 2.0
     }
 
-    fn seat(&mut self, spec: &TyreSpec, world: &World, hub: Point3<f64>, axle: Vector3<f64>) -> Option<Seat> {
+    fn seat(
+        &mut self,
+        spec: &TyreSpec,
+        world: &World,
+        hub: Point3<f64>,
+        axle: Vector3<f64>,
+        step: f64,
+    ) -> Option<Seat> {
         self.sinkage.set_down(hub.xy(), &world.ground);
         let raised = hub + Vector3::z() * self.sinkage.depth;
-        let seat = self.envelope.seat(spec, world.ground.unrutted(), raised, axle);
-        self.is_out_of_bounds = seat.is_err();
-        let seat = seat.unwrap_or(None);
+        let seat = self.envelope.seat(spec, world.ground.unrutted(), raised, axle, step);
         self.rim_touch = seat.and_then(|seat| {
             let depth = spec.rim() - seat.nearest.norm();
             (depth > 0.0).then_some(Touch { point: hub + seat.nearest, normal: seat.normal, depth })
