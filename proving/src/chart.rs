@@ -47,15 +47,17 @@ impl Chart {
         const ASPECT: f64 = 1.55;
         let points = self.lines.iter().flat_map(|(_, points)| points).map(|&point| point.into());
         let area = Area::around(points).unwrap_or(Area { min: [0.0; 2].into(), max: [1.0; 2].into() });
-        let mut size = area.size().map(|side| if side > 1e-6 { 1.06 * side } else { 2.0 });
-        if self.is_isometric {
-            size = Vector2::new(ASPECT, 1.0) * size.y.max(size.x / ASPECT);
-        }
-        let Area { min, mut max } = Area::centred(area.centre(), size);
+        let size = area.size().map(|side| if side > 1e-6 { 1.06 * side } else { 2.0 });
+        let mut area = Area::centred(area.centre(), size);
         let has_legend = self.lines.iter().any(|(name, _)| !name.is_empty());
-        if has_legend && !self.is_isometric {
-            max.y += 0.1 * self.lines.len() as f64 * size.y;
+        if has_legend {
+            area.max.y += 0.13 * self.lines.len() as f64 * size.y;
         }
+        if self.is_isometric {
+            let height = area.size().y.max(size.x / ASPECT);
+            area = Area::centred(area.centre(), Vector2::new(ASPECT, 1.0) * height);
+        }
+        let Area { min, max } = area;
 
         let mut chart = ChartBuilder::on(panel)
             .caption(&self.title, (FONT, 19))
@@ -65,6 +67,7 @@ impl Chart {
             .build_cartesian_2d(min.x..max.x, min.y..max.y)?;
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(self.labels[0]).y_desc(self.labels[1]).label_style((FONT, 15)).x_labels(8).y_labels(8);
+        mesh.x_label_formatter(&tick_label).y_label_formatter(&tick_label);
         mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.1)).draw()?;
         for ((name, points), colour) in self.lines.iter().zip(COLOURS.into_iter().cycle()) {
             let pen = colour.stroke_width(2);
@@ -78,6 +81,11 @@ impl Chart {
         }
         Ok(())
     }
+}
+
+/// Without trailing zeros, or a sign on zero.
+fn tick_label(value: &f64) -> String {
+    ((value * 1e6).round() / 1e6 + 0.0).to_string()
 }
 
 /// An SVG document.

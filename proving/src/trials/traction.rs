@@ -65,6 +65,7 @@ fn pull_against_slip(subject: &Subject, world: World, speed: f64) -> Result<Vec<
     const FIRMNESS: f64 = 20.0;
     /// How fast the throttle's integral term catches up with its proportional one, in 1/s.
     const RESET_RATE: f64 = 10.0;
+    const RUN_UP: f64 = 2.0;
     let (mass, gain) = (subject.model.mass(), throttle_gain(&subject.model));
     let mut rig = subject.on(world, 0.0)?;
     let (mut curve, mut integral) = (Vec::new(), 0.0);
@@ -73,13 +74,14 @@ fn pull_against_slip(subject: &Subject, world: World, speed: f64) -> Result<Vec<
         for _ in 0..MOMENT.0 {
             let pull = FIRMNESS * mass * (rig.speed() - speed).max(0.0);
             rig.vehicle.set_drawbar_load(pull);
-            let shortfall = speed / (1.0 - MOST_SLIP * rig.time() / SWEEP) - rig.vehicle.tread_speed();
+            let shortfall = speed.max(entry) / (1.0 - MOST_SLIP * (rig.time() / SWEEP).powi(2))
+                - rig.vehicle.tread_speed();
             integral = (integral + RESET_RATE * gain * shortfall * Tick::DURATION).clamp(0.0, 1.0);
             rig.step(Controls { throttle: integral + gain * shortfall, ..Controls::default() })?;
             (travel, tread) = (travel + rig.speed(), tread + rig.vehicle.tread_speed());
             impulse += pull * Tick::DURATION;
         }
-        if entry.min(rig.speed()) > speed && tread > 0.0 {
+        if rig.time() > RUN_UP && entry.min(rig.speed()) > speed && tread > 0.0 {
             // What sped it up or slowed it down was pull too.
             let pull = (impulse / mass + rig.speed() - entry) / MOMENT.seconds() / GRAVITY;
             curve.push([100.0 * (1.0 - travel / tread), pull]);

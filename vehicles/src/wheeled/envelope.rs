@@ -8,6 +8,7 @@
 use nalgebra::{Point3, Vector2, Vector3};
 use world::Ground;
 
+use super::power;
 use super::profile::{Profile, Station};
 use crate::spec::TyreSpec;
 
@@ -88,7 +89,7 @@ impl Envelope {
             return None;
         }
         // On flat ground, `Q` is 16/15 of the half chord to the fifth, and `length` 4/3 of its cube.
-        let half_chord = libm::pow(15.0 / 16.0 * cut.q, 0.2);
+        let half_chord = power(15.0 / 16.0 * cut.q, 0.2);
         let height = (radius.powi(2) - half_chord.powi(2)).max(radius.powi(2) / 4.0).sqrt();
         let depth = half_chord.powi(2) / (radius + height);
         let in_world = |vector: Vector2<f64>| ahead * vector.x + up * vector.y;

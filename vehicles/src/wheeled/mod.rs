@@ -269,3 +269,8 @@ impl Vehicle {
         chassis.rotation = UnitQuaternion::new(shift[1]) * chassis.rotation;
     }
 }
+
+/// Cheaper than `libm::pow`, which labours over the last bit.
+fn power(base: f64, exponent: f64) -> f64 {
+    libm::exp(exponent * libm::log(base))
+}

@@ -5,6 +5,8 @@
 
 use world::cover::Soil;
 
+use super::power;
+
 /// The part of a tyre or track that meets the soil.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tread {
@@ -75,7 +77,7 @@ impl Tread {
             ),
             Shape::Track { .. } => (1.0, 0.0),
         };
-        let pressure = self.modulus(soil) * libm::pow(depth, soil.n);
+        let pressure = self.modulus(soil) * power(depth, soil.n);
         (pressure * fullness * self.width * length, soil.n * cut / depth + lengthening)
     }
 
@@ -111,8 +113,8 @@ impl Tread {
         if depth <= rut {
             return 0.0;
         }
-        let power = soil.n + 1.0;
-        self.modulus(soil) * (libm::pow(depth, power) - libm::pow(rut, power)) / power
+        let exponent = soil.n + 1.0;
+        self.modulus(soil) * (power(depth, exponent) - power(rut, exponent)) / exponent
     }
 
     /// The force at which the soil under it shears, by Mohr and Coulomb.

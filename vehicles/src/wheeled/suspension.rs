@@ -1,5 +1,6 @@
 //! Springs, stops and dampers. Every force is at the wheel, pushing it down and the chassis up.
 
+use super::power;
 use super::wheel::Wheel;
 use crate::spec::{AirSpringSpec, DamperSpec, SuspensionSpec};
 
@@ -47,7 +48,7 @@ fn gas(spec: &AirSpringSpec, compression: f64) -> f64 {
     // The law has a pole at full compression, which the stops, being soft, do not rule out.
     const LEAST_VOLUME: f64 = 0.15;
     let volume = (1.0 - compression / *spec.length).max(LEAST_VOLUME);
-    *spec.force * (libm::pow(volume, -POLYTROPIC_INDEX) - 1.0)
+    *spec.force * (power(volume, -POLYTROPIC_INDEX) - 1.0)
 }
 
 fn damper(spec: &DamperSpec, speed: f64, lagged_speed: &mut f64, step: f64) -> f64 {
