@@ -64,14 +64,24 @@ pub fn execute(Command::Test(args): &Command, console: Console) -> Outcome {
     Ok(Status::Passed)
 }
 
+/// A count as it is, and an amount to at least three figures unless it is next to nothing.
+fn rounded(value: f64, unit: &str) -> String {
+    let decimals = match value.abs() {
+        _ if unit.is_empty() => 0,
+        0.001..0.1 => 4,
+        0.1..1.0 => 3,
+        _ => 2,
+    };
+    format!("{value:.decimals$}")
+}
+
 fn table(figures: &[Figure]) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '─');
     table.set_header(["Test", "Figure", "Value", "Unit"]);
     for group in figures.chunk_by(|a, b| a.test == b.test) {
         for (index, Figure { test, name, value, unit }) in group.iter().enumerate() {
-            let decimals = if unit.is_empty() { 0 } else { 2 };
-            let shown = value.map_or("not reached".into(), |value| format!("{value:.decimals$}"));
+            let shown = value.map_or("not reached".into(), |value| rounded(value, unit));
             table.add_row([if index == 0 { test } else { "" }, name, &shown, value.map_or("", |_| unit)]);
         }
     }

@@ -24,7 +24,7 @@ impl RunFolder {
             || Error::at(path)("this folder holds an earlier run; choose another --out, or add --overwrite");
         // The report goes first, so that a stale one never stands beside a new record.
         for file in
-            [folder.report(), folder.record(), folder.manifest(), folder.stack_log(), folder.bridge_log()]
+            [folder.report(), folder.record(), folder.manifest(), folder.stack_log(), folder.bridge_log(), folder.ruts()]
         {
             match (file.symlink_metadata().is_ok(), overwrite) {
                 (true, true) => fs::remove_file(&file).map_err(Error::at(&file))?,
@@ -75,6 +75,11 @@ impl RunFolder {
     /// What the ROS 2 bridge printed.
     pub fn bridge_log(&self) -> PathBuf {
         self.0.join("bridge.log")
+    }
+
+    /// The depth of the ruts at the end of the run, if there were any.
+    pub fn ruts(&self) -> PathBuf {
+        self.0.join("ruts.tif")
     }
 
     pub(crate) fn manifest(&self) -> PathBuf {

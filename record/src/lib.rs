@@ -25,7 +25,8 @@ pub struct Error {
 }
 
 impl Error {
-    fn at<Cause: ToString>(path: &Path) -> impl FnOnce(Cause) -> Self {
+    /// For `map_err`: makes a cause into an error at this path.
+    pub fn at<Cause: ToString>(path: &Path) -> impl FnOnce(Cause) -> Self {
         |cause| Self { path: path.to_owned(), cause: cause.to_string() }
     }
 }

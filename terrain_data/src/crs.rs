@@ -52,6 +52,10 @@ impl Crs {
         Some(Self { definition, to_geo, from_geo })
     }
 
+    pub fn definition(&self) -> &SpatialRef {
+        &self.definition
+    }
+
     pub fn name(&self) -> String {
         self.definition.name().unwrap_or_default()
     }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use gdal::Dataset;
 use gdal::raster::{GdalType, RasterBand};
+use gdal::{Dataset, Metadata};
 use input::Fault;
 use nalgebra::{Matrix2, Point2, Vector2};
 use world::{Area, GeoPoint, LocalFrame};
@@ -88,6 +88,22 @@ impl Raster {
 
     pub fn outline(&self) -> Vec<GeoPoint> {
         self.geo_of(&pixel_area(&self.dataset).outline(16).collect::<Vec<_>>())
+    }
+
+    /// The corners of each block of a band, but for those that a sparse GeoTIFF leaves out.
+    pub fn stored_blocks(&self, band: usize) -> Result<Vec<Vec<GeoPoint>>, Fault> {
+        let (band, is_tiff) = (self.band(band)?, self.dataset.driver().short_name() == "GTiff");
+        let block = Vector2::from(<[usize; 2]>::from(band.block_size()));
+        let counts = self.size().zip_map(&block, usize::div_ceil);
+        let all = (0..counts.product()).map(|index| Vector2::new(index % counts.x, index / counts.x));
+        let stored = all.filter(|at| {
+            !is_tiff || band.metadata_item(&format!("BLOCK_OFFSET_{}_{}", at.x, at.y), "TIFF").is_some()
+        });
+        let corners = |at: Vector2<usize>| {
+            let corner = |at: Vector2<usize>| at.component_mul(&block).inf(&self.size()).cast().into();
+            self.geo_of(&Area { min: corner(at), max: corner(at.add_scalar(1)) }.outline(1).collect::<Vec<_>>())
+        };
+        Ok(stored.map(corners).collect())
     }
 
     pub fn covers(&self, point: GeoPoint) -> bool {

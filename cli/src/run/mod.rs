@@ -103,7 +103,9 @@ impl Run<'_> {
         let mut simulation = Simulation::new(self.mission, writer)?;
         let ending =
             self.drive(&mut simulation, interface).unwrap_or_else(|cause| Ending::Invalid(cause.to_string()));
+        let ruts = terrain_data::save_ruts(simulation.world(), &self.folder.ruts());
         simulation.finish(ending)?.finish()?;
+        ruts.map_err(record::Error::at(self.folder.path()))?;
         let report = assessment::assess(self.folder)?;
         self.folder.write_whole(&self.folder.report(), report.to_json().as_bytes())?;
         Ok(report)

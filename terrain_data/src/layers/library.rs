@@ -18,6 +18,8 @@ quantity!(FrictionalModulus: FORCE, 1e4..=1e9);
 quantity!(Cohesion: PRESSURE, 0.0..=1e6);
 quantity!(FrictionAngle: ANGLE, 0.0..=1.0);
 quantity!(ShearModulus: LENGTH, 1e-3..=0.2);
+quantity!(SlipSinkage: NUMBER, 0.0..=5.0);
+quantity!(YieldingTime: TIME, 1e-3..=2.0);
 
 /// A colour, written `"#rrggbb"`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -92,6 +94,8 @@ pub(crate) struct SoilSpec {
     cohesion: Cohesion,
     friction_angle: FrictionAngle,
     shear_modulus: ShearModulus,
+    slip_sinkage: Option<SlipSinkage>,
+    yielding_time: Option<YieldingTime>,
 }
 
 impl SoilSpec {
@@ -104,6 +108,8 @@ impl SoilSpec {
             cohesion: *self.cohesion,
             friction_angle: *self.friction_angle,
             shear_modulus: *self.shear_modulus,
+            slip_sinkage: self.slip_sinkage.map_or(Soil::USUAL_SLIP_SINKAGE, |share| *share),
+            yielding_time: self.yielding_time.map_or(Soil::USUAL_YIELDING_TIME, |time| *time),
         }
     }
 }

@@ -11,6 +11,7 @@ mod imagery;
 pub(crate) mod library;
 mod measure;
 mod rasters;
+mod ruts;
 mod scatter;
 mod shapes;
 #[cfg(test)]
@@ -43,6 +44,7 @@ enum Kind {
     HalfRound(earthworks::HalfRoundSpec),
     Ditch(earthworks::DitchSpec),
     RoughTrack(earthworks::RoughTrackSpec),
+    Ruts(ruts::RutsSpec),
     Buildings(buildings::BuildingsSpec),
     Walls(fences::FenceSpec),
     Fences(fences::FenceSpec),
@@ -70,6 +72,7 @@ impl LayerSpec {
             Kind::HalfRound(spec) => spec.prepare(context),
             Kind::Ditch(spec) => spec.prepare(context),
             Kind::RoughTrack(spec) => spec.prepare(context),
+            Kind::Ruts(spec) => spec.prepare(context),
             Kind::Buildings(spec) => spec.prepare(context),
             Kind::Walls(spec) => spec.prepare(fences::Style::Wall, context),
             Kind::Fences(spec) => spec.prepare(fences::Style::Fence, context),

@@ -10,10 +10,6 @@ use world::{Area, Ground, World};
 use super::soil::{Shape, Tread};
 use crate::Model;
 
-/// The time constant, in seconds, with which soil yields. An assumption: tables of soils give none.
-const YIELDING_TIME: f64 = 0.05;
-/// At full slip a wheel digs in by this share more than when it rolls. An assumption likewise.
-const SLIP_SINKAGE: f64 = 1.0;
 /// A print reaches this far ahead of the hub, and a reading is blurred over as much as a cell's diagonal.
 const PRINT_REACH: f64 = Ground::RUT_SPACING;
 const BLUR: f64 = std::f64::consts::SQRT_2 * Ground::RUT_SPACING;
@@ -98,10 +94,10 @@ impl Sinkage {
             self.departure += (1.0 - self.departure) * renewal;
         }
 
-        // Slip stretches the curve of pressure against sinkage.
-        let stretch = 1.0 + SLIP_SINKAGE * pass.slip;
         let (target, feedback, compaction) = match pass.soil.filter(|_| pass.load > 0.0) {
             Some(soil) => {
+                // Slip stretches the curve of pressure against sinkage.
+                let stretch = 1.0 + soil.slip_sinkage * pass.slip;
                 let rut = self.rut / stretch;
                 let resting = tread.equilibrium(soil, pass.load, rut, self.resting_depth);
                 self.resting_depth = resting.depth;
@@ -113,7 +109,7 @@ impl Sinkage {
         };
         // Soil does not spring back: the wheel rises only by climbing onto new soil, and pays for the climb.
         let climb = pass.load * (self.depth - target).max(0.0) / front;
-        let rate = renewal + if target > self.depth { step / YIELDING_TIME } else { 0.0 };
+        let rate = renewal + pass.soil.filter(|_| target > self.depth).map_or(0.0, |soil| step / soil.yielding_time);
         // Sinking unloads the tyre, which is stiff, so this is stepped implicitly.
         self.depth += (target - self.depth) * rate / (1.0 + rate * (1.0 + feedback));
         if pass.soil.is_none() && self.depth.max(self.rut) < FAINTEST_RUT / 100.0 {

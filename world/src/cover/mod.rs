@@ -65,6 +65,17 @@ pub struct Soil {
     pub friction_angle: f64,
     /// In metres.
     pub shear_modulus: f64,
+    /// The share by which a wheel at full slip digs in deeper than one that rolls.
+    pub slip_sinkage: f64,
+    /// The time constant with which it yields to a load, in seconds.
+    pub yielding_time: f64,
+}
+
+impl Soil {
+    /// Tables of soils give no `slip_sinkage`, so this is an assumption.
+    pub const USUAL_SLIP_SINKAGE: f64 = 1.0;
+    /// The same for `yielding_time`.
+    pub const USUAL_YIELDING_TIME: f64 = 0.05;
 }
 
 /// What a wheel finds at one point.
