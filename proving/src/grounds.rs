@@ -45,7 +45,7 @@ pub fn sandy_loam() -> Soil {
         cohesion: 1.72e3,
         friction_angle: 29_f64.to_radians(),
         shear_modulus: 0.025,
- slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
- yielding_time: Soil::USUAL_YIELDING_TIME,
+        slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
+        yielding_time: Soil::USUAL_YIELDING_TIME,
     }
 }

@@ -23,9 +23,14 @@ impl RunFolder {
         let taken =
             || Error::at(path)("this folder holds an earlier run; choose another --out, or add --overwrite");
         // The report goes first, so that a stale one never stands beside a new record.
-        for file in
-            [folder.report(), folder.record(), folder.manifest(), folder.stack_log(), folder.bridge_log(), folder.ruts()]
-        {
+        for file in [
+            folder.report(),
+            folder.record(),
+            folder.manifest(),
+            folder.stack_log(),
+            folder.bridge_log(),
+            folder.ruts(),
+        ] {
             match (file.symlink_metadata().is_ok(), overwrite) {
                 (true, true) => fs::remove_file(&file).map_err(Error::at(&file))?,
                 (true, false) => return Err(taken()),

@@ -101,7 +101,9 @@ impl Raster {
         });
         let corners = |at: Vector2<usize>| {
             let corner = |at: Vector2<usize>| at.component_mul(&block).inf(&self.size()).cast().into();
-            self.geo_of(&Area { min: corner(at), max: corner(at.add_scalar(1)) }.outline(1).collect::<Vec<_>>())
+            self.geo_of(
+                &Area { min: corner(at), max: corner(at.add_scalar(1)) }.outline(1).collect::<Vec<_>>(),
+            )
         };
         Ok(stored.map(corners).collect())
     }

@@ -20,21 +20,33 @@ pub fn save_ruts(world: &World, path: &Path) -> Result<(), Fault> {
     let crs = Crs::local(world.frame.origin, Point2::origin(), 1.0)?;
     let partial = path.with_extension("partial");
     let cannot_write = |cause: String| Fault::new(format!("cannot write {}: {cause}", path.display()));
-    write(&world.ground, extent, crs.definition(), &partial).map_err(|error| cannot_write(gis::cause(&error)))?;
+    write(&world.ground, extent, crs.definition(), &partial)
+        .map_err(|error| cannot_write(gis::cause(&error)))?;
     std::fs::rename(&partial, path).map_err(|error| cannot_write(error.to_string()))
 }
 
 fn write(ground: &Ground, extent: Area, reference: &SpatialRef, path: &Path) -> gdal::errors::Result<()> {
     const CELL: f64 = Ground::RUT_SPACING;
     let pixels = |length: f64| (length / CELL).round() as usize;
-    let options =
-        RasterCreationOptions::from_iter(["TILED=YES", "SPARSE_OK=TRUE", "COMPRESS=DEFLATE", "BIGTIFF=IF_SAFER"]);
+    let options = RasterCreationOptions::from_iter([
+        "TILED=YES",
+        "SPARSE_OK=TRUE",
+        "COMPRESS=DEFLATE",
+        "BIGTIFF=IF_SAFER",
+    ]);
     let [columns, rows] = extent.size().map(pixels).into();
     let mut dataset = DriverManager::get_driver_by_name("GTiff")?
         .create_with_band_type_with_options::<f32, _>(path, columns, rows, 1, &options)?;
     dataset.set_spatial_ref(reference)?;
     // An area's pixels have their centres on its west and north edges, and stop short of the other two.
-    dataset.set_geo_transform(&[extent.min.x - CELL / 2.0, CELL, 0.0, extent.max.y + CELL / 2.0, 0.0, -CELL])?;
+    dataset.set_geo_transform(&[
+        extent.min.x - CELL / 2.0,
+        CELL,
+        0.0,
+        extent.max.y + CELL / 2.0,
+        0.0,
+        -CELL,
+    ])?;
     let mut band = dataset.rasterband(1)?;
     band.set_description("Rut depth, m")?;
     band.set_no_data_value(Some(0.0))?;
@@ -46,7 +58,11 @@ fn write(ground: &Ground, extent: Area, reference: &SpatialRef, path: &Path) -> 
             Some(ground.rut_depth(north_west + offset)).filter(|depth| *depth > 2e-4).unwrap_or(0.0) as f32
         };
         let first = (pixels(area.min.x - extent.min.x) as isize, pixels(extent.max.y - area.max.y) as isize);
-        band.write(first, (side, side), &mut Buffer::new((side, side), (0..side * side).map(depth).collect()))?;
+        band.write(
+            first,
+            (side, side),
+            &mut Buffer::new((side, side), (0..side * side).map(depth).collect()),
+        )?;
     }
     dataset.close()
 }

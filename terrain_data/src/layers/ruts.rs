@@ -32,7 +32,8 @@ impl RutsSpec {
         for square in squares_with_values(&raster, context)? {
             patches.extend(self.read(&raster, square, context)?);
             if patches.len() as f64 * PATCH * PATCH > LARGEST {
-                let fault = self.file.fault(format!("{} has over 20 hectares of ruts", raster.path.display()));
+                let fault =
+                    self.file.fault(format!("{} has over 20 hectares of ruts", raster.path.display()));
                 return Err(fault.help("clip it to where the mission goes, with 0 wherever there is no rut"));
             }
         }
@@ -58,7 +59,9 @@ impl RutsSpec {
         let depths: Vec<f64> = raster.read(1, &window)?.into_iter().map(in_metres).collect();
         if let Some(depth) = depths.iter().find(|depth| !(0.0..=DEEPEST).contains(*depth)) {
             let fault = self.file.fault(format!("{} has a rut {depth:.2} m deep", raster.path.display()));
-            return Err(fault.help("it must hold depths, not elevations: from 0 to 5, in metres, positive down"));
+            return Err(
+                fault.help("it must hold depths, not elevations: from 0 to 5, in metres, positive down")
+            );
         }
         if depths.iter().all(|depth| *depth == 0.0) {
             return Ok(Vec::new());
@@ -68,7 +71,11 @@ impl RutsSpec {
         };
         let patches = (0..PATCHES * PATCHES).map(|index| {
             let min = square.min + Vector2::new(index % PATCHES, index / PATCHES).cast() * PATCH;
-            HeightGrid::from_fn(Area { min, max: min + Vector2::repeat(PATCH) }, Ground::RUT_SPACING, depth_at)
+            HeightGrid::from_fn(
+                Area { min, max: min + Vector2::repeat(PATCH) },
+                Ground::RUT_SPACING,
+                depth_at,
+            )
         });
         Ok(patches.filter(|patch| patch.bounds()[1] > 1e-4).collect())
     }
@@ -81,7 +88,8 @@ fn squares_with_values(raster: &Raster, context: &Context) -> Result<Vec<Area>, 
         let block = Area::around(corners.into_iter().map(|corner| context.world.frame.to_local(corner)));
         let Some(part) = block.and_then(|block| block.intersection(context.area())) else { continue };
         let [first, last] = [part.min, part.max].map(|corner| corner.map(|at| (at / SQUARE).floor() as i32));
-        squares.extend((first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| [row, column])));
+        squares
+            .extend((first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| [row, column])));
     }
     let area = |[row, column]: [i32; 2]| {
         let min = Point2::new(column, row).cast::<f64>() * SQUARE;

@@ -71,12 +71,16 @@ impl Sinkage {
     }
 
     pub fn tread(&self, model: &Model, deflection: f64) -> Tread {
+        /// A belt bends before it touches, so a footprint is only about 0.7 of the chord that its deflection cuts.
+        const FLATTENED: f64 = 0.5;
         let tyre = &model.spec.tyre;
         let shape = match model.track {
             Some(track) => Shape::Track { pitch: track.pitch, length: track.length },
-            None => {
-                Shape::Wheel { diameter: 2.0 * *tyre.radius, deflection, rear_share: 1.0 - self.departure }
-            }
+            None => Shape::Wheel {
+                diameter: 2.0 * *tyre.radius,
+                deflection: FLATTENED * deflection,
+                rear_share: 1.0 - self.departure,
+            },
         };
         Tread { width: *tyre.width, shape }
     }
@@ -109,7 +113,8 @@ impl Sinkage {
         };
         // Soil does not spring back: the wheel rises only by climbing onto new soil, and pays for the climb.
         let climb = pass.load * (self.depth - target).max(0.0) / front;
-        let rate = renewal + pass.soil.filter(|_| target > self.depth).map_or(0.0, |soil| step / soil.yielding_time);
+        let rate =
+            renewal + pass.soil.filter(|_| target > self.depth).map_or(0.0, |soil| step / soil.yielding_time);
         // Sinking unloads the tyre, which is stiff, so this is stepped implicitly.
         self.depth += (target - self.depth) * rate / (1.0 + rate * (1.0 + feedback));
         if pass.soil.is_none() && self.depth.max(self.rut) < FAINTEST_RUT / 100.0 {

@@ -148,3 +148,18 @@ fn grazing_rays_meet_a_tilted_plane_within_a_millimetre() {
         assert!((f64::from(range) - 2.0 / (direction.y / 8.0 - direction.z)).abs() < 1e-3);
     }
 }
+
+#[test]
+fn rays_see_the_floor_of_a_rut() {
+    let area = Area::centred(Point2::origin(), Vector2::repeat(40.0));
+    let mut world = world_of(HeightGrid::from_fn(area, 1.0, |point| point.x / 10.0));
+    world.ground.press(Area::centred(Point2::origin(), Vector2::new(6.0, 0.4)), |_| 0.3);
+    let (pose, rays) = (Isometry3::new(Vector3::z() * 3.0, Vector3::y() * 1.5), fan(0.4));
+    let mut in_the_rut = 0;
+    for (ray, range) in world.cast(&pose, &rays, &(0.0..50.0).into()).range.into_iter().enumerate() {
+        let point = pose * rays.point(ray, range).cast::<f64>();
+        assert!((point.z - world.ground.at(point.xy()).unwrap().height).abs() < 1e-3);
+        in_the_rut += usize::from((point.z - (point.x / 10.0 - 0.3)).abs() < 1e-3);
+    }
+    assert!(in_the_rut >= 4 * 16, "{in_the_rut}");
+}

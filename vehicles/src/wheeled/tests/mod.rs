@@ -51,8 +51,8 @@ fn soil(n: f64, [kc, kphi, cohesion]: [f64; 3], degrees: f64) -> Soil {
         cohesion,
         friction_angle: degrees.to_radians(),
         shear_modulus: 0.025,
- slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
- yielding_time: Soil::USUAL_YIELDING_TIME,
+        slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
+        yielding_time: Soil::USUAL_YIELDING_TIME,
     }
 }
 

@@ -51,7 +51,7 @@ fn a_rolling_rigid_wheel_sinks_and_drags_as_bekker_says() {
     let wheels: Vec<WheelState> = run.vehicle.wheels().collect();
     // Only the front arc bears, lengthened by the little that even this wheel flattens.
     let WheelState { load, sinkage, .. } = wheels[0];
-    let flattening = load / 1e8 / sinkage;
+    let flattening = 0.5 * load / 1e8 / sinkage;
     let lengthening = (1.0 + flattening).sqrt() + flattening.sqrt();
     assert_relative_eq!(borne_by_front_arc(&soil, sinkage) * lengthening, load, max_relative = 0.02);
 
