@@ -69,6 +69,20 @@ def test_ruts_that_nothing_drives_in_come_out_as_they_went_in(first, tmp_path, w
         assert saved == pytest.approx(depth(first, x, HALF_TRACK), abs=1e-3)
 
 
+def test_a_rut_has_no_gaps_as_saved_or_as_loaded(first, tmp_path):
+    run(tmp_path, "robot", layers=[f"ruts: {{file: {first}}}"], model="skid_robot")
+    every_pixel = "".join(f"{step * 0.05} 1\n" for step in range(-180, 180))
+    saved, loaded = (
+        [
+            float(found)
+            for found in gdal("gdallocationinfo", "-valonly", "-geoloc", file, feed=every_pixel).split()
+        ]
+        for file in (first, tmp_path / "robot/ruts.tif")
+    )
+    assert len(saved) == 360 and min(saved) > 0.03
+    assert loaded == pytest.approx(saved, abs=1e-5)
+
+
 def test_a_file_of_elevations_is_not_taken_for_ruts(first, tmp_path):
     gdal("gdal_translate", "-scale", 0, 1, 100, 101, first, tmp_path / "heights.tif")
     result = run(tmp_path, "wrong", layers=["ruts: {file: heights.tif}"])

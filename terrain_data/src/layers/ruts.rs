@@ -42,7 +42,10 @@ impl RutsSpec {
         }
         Ok(Edit::new(move |world| {
             for patch in &patches {
-                world.ground.press(patch.area(), |point| patch.at(point).map_or(0.0, |depth| depth.height));
+                // Rounding must not leave a vertex on the edge between two patches out of both.
+                let (reached, inside) = (patch.area().grown(1e-6), patch.area().grown(-1e-6));
+                let depth_at = |point: Point2<f64>| patch.at(point.sup(&inside.min).inf(&inside.max));
+                world.ground.press(reached, |point| depth_at(point).map_or(0.0, |depth| depth.height));
             }
         }))
     }

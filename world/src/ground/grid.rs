@@ -119,10 +119,19 @@ impl HeightGrid {
         let at = (point - self.corner) / self.spacing;
         let is_inside =
             at.x >= 0.0 && at.y >= 0.0 && at.x <= (self.columns - 1) as f64 && at.y <= (self.rows - 1) as f64;
-        is_inside.then(|| {
-            let (column, row) = ((at.x as usize).min(self.columns - 2), (at.y as usize).min(self.rows - 2));
-            ([column, row], at - Vector2::new(column as f64, row as f64))
-        })
+        is_inside.then(|| self.cell_of(at))
+    }
+
+    /// The same for a point that is known to be on the grid, even if rounding puts it just beyond the edge.
+    #[inline]
+    pub(crate) fn locate_on_grid(&self, point: Point2<f64>) -> ([usize; 2], Vector2<f64>) {
+        self.cell_of((point - self.corner) / self.spacing)
+    }
+
+    #[inline]
+    fn cell_of(&self, at: Vector2<f64>) -> ([usize; 2], Vector2<f64>) {
+        let (column, row) = ((at.x as usize).min(self.columns - 2), (at.y as usize).min(self.rows - 2));
+        ([column, row], at - Vector2::new(column as f64, row as f64))
     }
 
     /// The height and slope at a point; `None` off the grid or in a hole.

@@ -129,9 +129,7 @@ impl Ground {
     fn locate(&self, point: Point2<f64>) -> Option<(&HeightGrid, [usize; 2], Vector2<f64>)> {
         let (mut ground, (mut cell, mut within)) = (self, self.base.locate(point)?);
         while let Some(finer) = ground.finer(cell.map(|cell| cell / BRANCH)) {
-            // On its very edge, rounding can put the point outside.
-            let Some(found) = finer.base.locate(point) else { break };
-            (ground, (cell, within)) = (finer, found);
+            (ground, (cell, within)) = (finer, finer.base.locate_on_grid(point));
         }
         Some((&ground.base, cell, within))
     }

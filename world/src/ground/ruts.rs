@@ -97,6 +97,17 @@ mod tests {
     use crate::HeightGrid;
     use crate::random::Noise;
 
+    #[test]
+    fn a_rut_is_unbroken_on_the_very_edges_of_blocks() {
+        let site = Area::centred(Point2::origin(), Vector2::repeat(200.0));
+        let mut ground = Ground::new(HeightGrid::from_fn(site, 1.0, |_| 0.0));
+        ground.press(Area::centred(Point2::origin(), Vector2::new(61.0, 1.0)), |_| 0.125);
+        for vertex in -600..600 {
+            let depth = ground.rut_depth(Point2::new(f64::from(vertex) * Ground::RUT_SPACING, 0.0));
+            assert!((depth - 0.125).abs() < 1e-9, "{depth} at vertex {vertex}");
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { cases: 40, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
