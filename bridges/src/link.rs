@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 /// The bridge's one argument. It changes whenever the frames do, as the two programs are built apart.
-pub const PROTOCOL: &str = "--link=1";
+pub const PROTOCOL: &str = "--link=2";
 const LONGEST_FRAME: usize = 256 << 20;
 
 /// The simulator's first frame: the topics, which later frames name by their index here.
@@ -65,6 +65,8 @@ pub enum FromBridge {
         /// CDR.
         bytes: ByteBuf,
     },
+    /// Which of the outputs have subscribers, whenever that changes.
+    Subscribed(Vec<bool>),
     /// Something that the user should know.
     Notice(String),
 }

@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod init;
 mod mission_args;
+mod picture;
 mod route;
 mod run;
 mod score;

@@ -1,18 +1,17 @@
 //! `fieldtrial snapshot`.
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use input::{Fault, did_you_mean};
 use missions::{Driver, Mission};
-use sensors::{Kind, Measurement};
+use sensors::{Measurement, Picture};
 use serde_json::json;
-use sim_node::Simulation;
-use world::{Motion, Tick};
+use sim_node::{SensorId, Simulation};
+use world::Tick;
 
 use crate::console::Console;
 use crate::mission_args::{MissionArgs, seconds};
+use crate::picture::save_png;
 use crate::{Outcome, Status};
 
 #[derive(clap::Args)]
@@ -32,46 +31,40 @@ pub struct Args {
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
     let mut mission = args.mission.load(console)?;
-    // With the sensors taken off, the drive takes no time.
     let mut cameras = Vec::new();
     for (vehicle, plan) in mission.vehicles.iter_mut().enumerate() {
         plan.driver = Driver::Waypoint;
-        let own = plan.sensors.drain(..).filter(|mounted| mounted.sensor.kind == Kind::Camera);
-        cameras
-            .extend(own.map(|mounted| (format!("{}/{}", plan.name, mounted.name), vehicle, mounted.sensor)));
+        for (sensor, mounted) in plan.sensors.iter_mut().enumerate() {
+            // With no sensor running, the drive takes no time.
+            mounted.sensor.is_on_demand = true;
+            if mounted.sensor.usual_name == "camera" {
+                cameras.push((format!("{}/{}", plan.name, mounted.name), SensorId { vehicle, sensor }));
+            }
+        }
     }
-    let chosen = cameras.iter().find(|(name, ..)| args.camera.as_ref().is_none_or(|wanted| wanted == name));
-    let (_, vehicle, camera) = chosen.ok_or_else(|| match &args.camera {
+    let chosen = cameras.iter().find(|(name, _)| args.camera.as_ref().is_none_or(|wanted| wanted == name));
+    let (_, camera) = chosen.ok_or_else(|| match &args.camera {
         Some(wanted) => Fault::new(format!("there is no camera `{wanted}`"))
-            .help(did_you_mean(wanted, cameras.iter().map(|(name, ..)| name.as_str()))),
+            .help(did_you_mean(wanted, cameras.iter().map(|(name, _)| name.as_str()))),
         None => Fault::new("no vehicle has a camera").help("add `camera` to a vehicle's `sensors`"),
     })?;
 
-    let (tick, motions) =
-        drive(&mission, Tick::from_seconds(args.at)).map_err(|error| Fault::new(error.to_string()))?;
-    if let Measurement::Image(image) = camera.measure(&mission.world, &motions[*vehicle]) {
-        save_png(&args.out, image.intrinsics.size, &image.pixels)?;
-    }
+    let (tick, picture) = look(&mission, Tick::from_seconds(args.at), *camera)
+        .map_err(|error| Fault::new(error.to_string()))?;
+    save_png(&args.out, &picture)?;
     let text = format!("saved the view at {:.1} s to {}", tick.seconds(), args.out.display());
     console.result(&json!({ "file": args.out.display().to_string(), "time_s": tick.seconds() }), text);
     Ok(Status::Passed)
 }
 
-fn drive(mission: &Mission, until: Tick) -> Result<(Tick, Vec<Motion>), record::Error> {
+fn look(mission: &Mission, at: Tick, camera: SensorId) -> Result<(Tick, Picture<[u8; 3]>), record::Error> {
     let mut simulation = Simulation::new(mission, Vec::new())?;
-    while simulation.tick() < until && simulation.ending().is_none() {
+    while simulation.tick() < at && simulation.ending().is_none() {
         simulation.step()?;
     }
-    Ok((simulation.tick(), simulation.motions().collect()))
-}
-
-pub fn save_png(path: &Path, [width, height]: [usize; 2], pixels: &[[u8; 3]]) -> Result<(), Fault> {
-    let save = || {
-        let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), width as u32, height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(pixels.as_flattened())?;
-        writer.finish()
-    };
-    save().map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))
+    simulation.watch(camera, true);
+    let mut measurements = simulation.readings().iter().flat_map(|reading| &reading.measurements);
+    let picture = measurements
+        .find_map(|found| if let Measurement::Colour(picture) = found { Some(picture) } else { None });
+    Ok((simulation.tick(), picture.expect("a watched camera has a picture").clone()))
 }

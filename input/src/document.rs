@@ -26,6 +26,11 @@ impl Document {
         Ok(Self { root: Node::parse(text, &file)?, file })
     }
 
+    /// Whether it has a key at its top level.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.root.child(key).is_some()
+    }
+
     /// Checks the `version` key. Do so before decoding: the keys of a newer format would mislead.
     pub fn expect_version(&self, newest: u32) -> Result<(), Fault> {
         let Some(version) = self.root.child("version") else {

@@ -41,6 +41,7 @@ dimensions! {
     FREQUENCY "a frequency" ["Hz" 1.0];
     SPEED "a speed" ["m/s" 1.0, "km/h" 1.0 / 3.6, "kph" 1.0 / 3.6, "mph" 0.44704, "kt" 1852.0 / 3600.0];
     RAINFALL "a rate of rain" ["m/s" 1.0, "mm/h" 1e-3 / 3600.0];
+    ACCELERATION "an acceleration" ["m/s2" 1.0, "g" 9.806_65];
     ANGLE "an angle" ["rad" 1.0, "deg" DEGREE, "°" DEGREE];
     ANGULAR_SPEED "an angular speed" ["rad/s" 1.0, "deg/s" DEGREE, "rpm" TAU / 60.0];
     MASS "a mass" ["kg" 1.0, "t" 1e3, "lb" 0.453_592_37];

@@ -3,6 +3,7 @@
 use serde_bytes::ByteBuf;
 
 use crate::Floats;
+use crate::geometry_msgs::{Quaternion, Vector3};
 use crate::std_msgs::Header;
 
 messages! { "sensor_msgs":
@@ -22,6 +23,15 @@ messages! { "sensor_msgs":
         header: Header, status: NavSatStatus, latitude: f64, longitude: f64, altitude: f64,
         position_covariance: Floats<9>, position_covariance_type: u8,
     }
+    LaserScan {
+        header: Header, angle_min: f32, angle_max: f32, angle_increment: f32, time_increment: f32, scan_time: f32,
+        range_min: f32, range_max: f32, ranges: Vec<f32>, intensities: Vec<f32>,
+    }
+    Imu {
+        header: Header, orientation: Quaternion, orientation_covariance: Floats<9>,
+        angular_velocity: Vector3, angular_velocity_covariance: Floats<9>,
+        linear_acceleration: Vector3, linear_acceleration_covariance: Floats<9>,
+    }
     Joy { header: Header, axes: Vec<f32>, buttons: Vec<i32> }
 }
 
@@ -29,5 +39,17 @@ impl PointField {
     /// A value of `datatype`.
     pub const UINT16: u8 = 4;
     /// A value of `datatype`.
+    pub const UINT32: u8 = 6;
+    /// A value of `datatype`.
     pub const FLOAT32: u8 = 7;
+}
+
+impl NavSatStatus {
+    /// An unaugmented fix from GPS.
+    pub const GPS_FIX: Self = Self { status: 0, service: 1 };
+}
+
+impl NavSatFix {
+    /// A value of `position_covariance_type`.
+    pub const COVARIANCE_TYPE_DIAGONAL_KNOWN: u8 = 2;
 }

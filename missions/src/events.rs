@@ -40,25 +40,25 @@ pub struct Event {
     pub edits: Vec<Edit>,
 }
 
-/// The events in the order that they happen. Each is checked against the world as those before it leave it.
+/// The events in the order that they happen. Each is checked against, and then made on, a copy of the world.
 pub(crate) fn prepare(
     specs: &[EventSpec],
     site: &Site,
-    world: &World,
+    later: &mut World,
     warnings: &mut Vec<Fault>,
 ) -> Result<Vec<Event>, Faults> {
     let tick = |EventSpec { when: Trigger::Time(time), .. }: &EventSpec| Tick::from_seconds(**time);
     let mut numbered: Vec<_> = (1..).zip(specs).collect();
     numbered.sort_by_key(|(_, spec)| tick(spec));
-    let (mut faults, mut later, mut events) = (Faults::default(), world.clone(), Vec::new());
+    let (mut faults, mut events) = (Faults::default(), Vec::new());
     for (number, spec) in numbered {
         let mut edits = Vec::new();
         for action in &spec.r#do {
             let edit = match action {
-                Action::Environment(environment) => environment.prepare(world.frame.origin),
-                Action::Layer(layer) => site.prepare(layer, &later, warnings),
+                Action::Environment(environment) => environment.prepare(later.frame.origin),
+                Action::Layer(layer) => site.prepare(layer, later, warnings),
             };
-            edits.extend(faults.keep(edit).inspect(|edit| edit.apply(&mut later)));
+            edits.extend(faults.keep(edit).inspect(|edit| edit.apply(later)));
         }
         events.push(Event {
             name: spec.name.clone().unwrap_or(format!("event {number}")),

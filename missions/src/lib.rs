@@ -97,8 +97,9 @@ impl Mission {
         if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
             environment.apply(&mut world);
         }
+        let mut later = world.clone();
         let events =
-            faults.keep(events::prepare(&spec.events, &site, &world, &mut warnings)).unwrap_or_default();
+            faults.keep(events::prepare(&spec.events, &site, &mut later, &mut warnings)).unwrap_or_default();
         let vehicles: Vec<_> =
             equipment.into_iter().filter_map(|equipment| faults.keep(equipment.place(&world))).collect();
         let name = spec.name.unwrap_or_else(|| untitled.into());
@@ -114,6 +115,7 @@ impl Mission {
             warnings,
         };
         faults.keep(placement::check_starts_are_clear(&mission));
+        faults.keep(vehicle::check_named_objects(&mission, &later));
         faults.or_value(Some(mission))
     }
 }

@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 use input::{Either, Placed, quantity};
 use sensors::SensorSpec;
 use serde::Deserialize;
-use terrain_data::SiteSpec;
 use terrain_data::routes::RouteSpec;
+
+use terrain_data::{ModelSpec, Paint, SiteSpec};
 
 use crate::Renames;
 use crate::environment::EnvironmentSpec;
@@ -49,6 +50,10 @@ impl MissionSpec {
 #[serde(deny_unknown_fields)]
 pub(crate) struct VehicleSpec {
     pub model: Placed<String>,
+    /// How it looks, in place of what is drawn from its model.
+    pub mesh: Option<ModelSpec>,
+    pub colour: Option<Paint>,
+    pub headlights: Option<bool>,
     pub driver: Driver,
     #[serde(default)]
     pub sensors: Vec<Placed<SensorSpec>>,

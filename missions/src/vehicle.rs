@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use input::{Fault, Faults, Place, Placed};
-use sensors::{Kind, Mounts, Sensor, SensorSpec};
-use terrain_data::Site;
+use indexmap::IndexSet;
+use input::{Fault, Faults, Place, Placed, did_you_mean};
+use sensors::{Mounts, Sensor, SensorSpec};
 use terrain_data::routes::RouteSpec;
-use vehicles::{Model, Vehicle};
+use terrain_data::{Look, Site};
+use vehicles::{Appearance, Model, Vehicle};
 use world::{GeoPoint, Route, Tick, World};
 
 use crate::spec::VehicleSpec;
-use crate::{Driver, placement};
+use crate::{Driver, Mission, placement};
 
 /// In metres.
 const DEFAULT_REACH: f64 = 3.0;
@@ -25,6 +26,10 @@ pub struct VehiclePlan {
     pub place: Place,
     /// Parked at the route's first point, facing the second.
     pub start: Vehicle,
+    /// How sensors see it.
+    pub appearance: Appearance,
+    /// Whether it lights its way after dark.
+    pub has_headlights: bool,
     /// Who drives it.
     pub driver: Driver,
     /// What it carries.
@@ -52,6 +57,7 @@ pub(crate) struct Equipment<'a> {
     name: &'a str,
     spec: &'a Placed<VehicleSpec>,
     model: Arc<Model>,
+    mesh: Option<Look>,
     sensors: Vec<MountedSensor>,
     pub waypoints: Vec<Placed<GeoPoint>>,
 }
@@ -69,11 +75,13 @@ impl<'a> Equipment<'a> {
         let model = faults.keep(Model::load(&spec.model));
         let sensors = model.as_ref().and_then(|model| faults.keep(mount(&spec.sensors, model)));
         let waypoints = faults.keep(waypoints(spec, site, warnings));
+        let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(warnings)));
         let parts = model.zip(sensors).zip(waypoints);
         faults.or_value(parts.map(|((model, sensors), waypoints)| Self {
             name,
             spec,
             model,
+            mesh,
             sensors,
             waypoints,
         }))
@@ -86,6 +94,11 @@ impl<'a> Equipment<'a> {
         Ok(VehiclePlan {
             name: self.name.to_owned(),
             place: self.spec.place.clone(),
+            appearance: match self.mesh {
+                Some(look) => Appearance::of_mesh(look.variants[0].clone()),
+                None => Appearance::drawn(start.model(), self.spec.colour.map(|paint| paint.0)),
+            },
+            has_headlights: self.spec.headlights.unwrap_or(true),
             start,
             driver: self.spec.driver,
             sensors: self.sensors,
@@ -131,7 +144,7 @@ fn mount(specs: &[Placed<SensorSpec>], model: &Model) -> Result<Vec<MountedSenso
         let name = sensor
             .name
             .as_ref()
-            .map_or_else(|| default_name(sensor.kind, &mounted), |name| name.value.clone());
+            .map_or_else(|| default_name(sensor.usual_name, &mounted), |name| name.value.clone());
         faults.keep(check_name(&name, &spec.place));
         if mounted.iter().any(|other| other.name == name) {
             faults
@@ -143,11 +156,27 @@ fn mount(specs: &[Placed<SensorSpec>], model: &Model) -> Result<Vec<MountedSenso
 }
 
 /// `lidar`, then `lidar_2`, and so on.
-fn default_name(kind: Kind, before: &[MountedSensor]) -> String {
-    match before.iter().filter(|other| other.sensor.kind == kind).count() {
-        0 => kind.default_name().into(),
-        count => format!("{}_{}", kind.default_name(), count + 1),
+fn default_name(usual: &str, before: &[MountedSensor]) -> String {
+    match before.iter().filter(|other| other.sensor.usual_name == usual).count() {
+        0 => usual.into(),
+        count => format!("{usual}_{}", count + 1),
     }
+}
+
+/// What sensors are to leave out must be there, at the start or `later`.
+pub(crate) fn check_named_objects(mission: &Mission, later: &World) -> Result<(), Fault> {
+    let scenery = [&mission.world, later].into_iter().flat_map(|world| world.scenery.all());
+    let vehicles = mission.vehicles.iter().map(|plan| plan.name.as_str());
+    let known: IndexSet<&str> = vehicles.chain(scenery.filter_map(|object| object.name.as_deref())).collect();
+    let sensors = mission.vehicles.iter().flat_map(|plan| &plan.sensors);
+    let unknown =
+        sensors.flat_map(|mounted| &mounted.sensor.named_objects).find(|name| !known.contains(name.as_str()));
+    unknown.map_or(Ok(()), |name| {
+        let choices = did_you_mean(name, known.iter().copied().chain(["terrain"]));
+        Err(name
+            .fault(format!("nothing is named `{}`", name.value))
+            .help(choices + " (or a class, such as tree)"))
+    })
 }
 
 fn check_name(name: &str, place: &Place) -> Result<(), Fault> {

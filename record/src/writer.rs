@@ -54,6 +54,23 @@ impl Writer {
         start().map_err(Error::at(&path))
     }
 
+    /// Adds a topic that the assessment does not read, and gives its channel.
+    pub fn add_topic(&mut self, topic: &str, message_type: &str, definition: &str) -> Result<u16, Error> {
+        add_channel_of(&mut self.mcap, topic, message_type, definition).map_err(Error::at(&self.path))
+    }
+
+    /// Writes a message, as CDR, to a channel.
+    pub fn write_encoded(&mut self, channel_id: u16, tick: Tick, bytes: &[u8]) -> Result<(), Error> {
+        let time = tick.nanoseconds();
+        let header = MessageHeader { channel_id, sequence: 0, log_time: time, publish_time: time };
+        self.mcap.write_to_known_channel(&header, bytes).map_err(Error::at(&self.path))?;
+        if tick >= self.last_flush + FLUSH_INTERVAL {
+            self.last_flush = tick;
+            self.mcap.flush().map_err(Error::at(&self.path))?;
+        }
+        Ok(())
+    }
+
     /// Writes the index and closes the file.
     pub fn finish(mut self) -> Result<(), Error> {
         self.mcap.finish().map_err(Error::at(&self.path))?;
@@ -62,7 +79,16 @@ impl Writer {
 }
 
 fn add_channel<M: Message>(mcap: &mut mcap::Writer<BufWriter<File>>, topic: &str) -> McapResult<u16> {
-    let schema = mcap.add_schema(M::TYPE, "ros2msg", M::definition().as_bytes())?;
+    add_channel_of(mcap, topic, M::TYPE, &M::definition())
+}
+
+fn add_channel_of(
+    mcap: &mut mcap::Writer<BufWriter<File>>,
+    topic: &str,
+    message_type: &str,
+    definition: &str,
+) -> McapResult<u16> {
+    let schema = mcap.add_schema(message_type, "ros2msg", definition.as_bytes())?;
     mcap.add_channel(schema, topic, "cdr", &BTreeMap::new())
 }
 
@@ -88,12 +114,6 @@ impl Sink for Writer {
                 (self.event_channel, encode(&std_msgs::String { data }))
             }
         };
-        let header = MessageHeader { channel_id, sequence: 0, log_time: time, publish_time: time };
-        self.mcap.write_to_known_channel(&header, &bytes).map_err(Error::at(&self.path))?;
-        if tick >= self.last_flush + FLUSH_INTERVAL {
-            self.last_flush = tick;
-            self.mcap.flush().map_err(Error::at(&self.path))?;
-        }
-        Ok(())
+        self.write_encoded(channel_id, tick, &bytes)
     }
 }

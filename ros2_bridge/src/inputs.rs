@@ -4,7 +4,7 @@
 //! best-effort publisher. So each subscription follows the publishers that the ROS graph shows.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bridges::link::{FromBridge, Input};
 use futures::StreamExt;
@@ -12,9 +12,7 @@ use r2r::qos::ReliabilityPolicy;
 use r2r::{Context, Node, QosProfile};
 use tokio::sync::mpsc::Sender;
 
-use crate::Result;
-
-const GRAPH_INTERVAL: Duration = Duration::from_millis(100);
+use crate::{GRAPH_INTERVAL, Result};
 
 pub struct Inputs {
     context: Context,

@@ -6,6 +6,7 @@ mod outputs;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use bridges::link::{self, FromBridge, Setup};
 use tokio::sync::mpsc;
@@ -13,6 +14,9 @@ use tokio::task::spawn_blocking;
 
 use crate::inputs::Inputs;
 use crate::outputs::Outputs;
+
+/// How often the ROS graph is looked at.
+const GRAPH_INTERVAL: Duration = Duration::from_millis(100);
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -39,10 +43,10 @@ async fn bridge() -> Result {
     let context = r2r::Context::create()?;
     let (sender, mut frames) = mpsc::channel(64);
     let outputs = Outputs::advertise(context.clone(), &setup.outputs)?;
-    let inputs = Inputs::subscribe(context, setup.inputs, sender)?;
+    let inputs = Inputs::subscribe(context, setup.inputs, sender.clone())?;
     link::send(&mut to_simulator, &FromBridge::Ready)?;
 
-    let mut publishing = spawn_blocking(move || outputs.publish_all(from_simulator));
+    let mut publishing = spawn_blocking(move || outputs.publish_all(from_simulator, &sender));
     let mut listening = spawn_blocking(move || inputs.listen());
     let result = loop {
         tokio::select! {

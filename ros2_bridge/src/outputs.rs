@@ -2,11 +2,13 @@
 
 use std::io::BufReader;
 use std::os::unix::net::UnixStream;
+use std::time::Instant;
 
-use bridges::link::{self, Output, Publish};
+use bridges::link::{self, FromBridge, Output, Publish};
 use r2r::{Context, Node, PublisherUntyped, QosProfile};
+use tokio::sync::mpsc::Sender;
 
-use crate::Result;
+use crate::{GRAPH_INTERVAL, Result};
 
 pub struct Outputs {
     publishers: Vec<PublisherUntyped>,
@@ -31,11 +33,22 @@ impl Outputs {
         Ok(Self { publishers: publishers.collect::<Result<_>>()?, _node: node })
     }
 
-    /// Publishes what the simulator sends, until it hangs up.
-    pub fn publish_all(self, simulator: UnixStream) -> Result {
+    /// Publishes what the simulator sends, until it hangs up, and tells it which topics are listened to.
+    pub fn publish_all(self, simulator: UnixStream, to_simulator: &Sender<FromBridge>) -> Result {
         let mut simulator = BufReader::new(simulator);
+        let (mut subscribed, mut next_look) = (Vec::new(), Instant::now());
         while let Ok(Publish { output, bytes }) = link::receive(&mut simulator) {
             self.publishers.get(output).ok_or("the simulator named an unknown topic")?.publish_raw(&bytes)?;
+            if Instant::now() >= next_look {
+                next_look = Instant::now() + GRAPH_INTERVAL;
+                let counts =
+                    self.publishers.iter().map(PublisherUntyped::get_inter_process_subscription_count);
+                let now: Vec<bool> = counts.map(|count| count.is_ok_and(|count| count > 0)).collect();
+                // Waiting for room here could leave each side waiting for the other.
+                if now != subscribed && to_simulator.try_send(FromBridge::Subscribed(now.clone())).is_ok() {
+                    subscribed = now;
+                }
+            }
         }
         Ok(())
     }

@@ -1,30 +1,49 @@
-//! A sensor's rows and columns of rays, cut into the bundles that the world casts.
+//! A sensor's rows of rays, cut into the bundles that the world casts.
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use world::rays::{BUNDLE, LANES, Rays};
 
 /// A bundle spans at most this angle each way, in radians: well within what the caster allows.
-const WIDEST_BUNDLE: f64 = 0.9;
+const WIDEST_BUNDLE: f64 = 0.8;
 
-/// The rays of a sensor, a column or row apart by a roughly even angle.
+/// Rays in rows, a roughly even angle apart. A row is a line of a picture, or one firing of all a LiDAR's beams.
 pub(crate) struct RayGrid {
-    size: [usize; 2],
-    tiles: Vec<Tile>,
+    /// Rays to a row, and rows.
+    pub size: [usize; 2],
+    /// Each can be worked on by another thread.
+    pub bands: Vec<Band>,
 }
 
-struct Tile {
-    rays: Rays,
-    /// The column and row of each ray. Lanes that the grid does not fill repeat a ray and have none.
-    cells: [Option<[u16; 2]>; BUNDLE],
+/// Some whole rows.
+pub(crate) struct Band {
+    pub first_row: usize,
+    pub rows: usize,
+    pub tiles: Vec<Tile>,
+}
+
+/// Lanes that the grid does not fill repeat a ray.
+pub(crate) struct Tile {
+    pub rays: Rays,
+    /// Where each ray is in its band, counted row by row.
+    pub cells: [u32; BUNDLE],
+    /// Its row in the band.
+    pub rows: [f32; BUNDLE],
 }
 
 impl RayGrid {
-    /// `size` is in columns and rows, and `pitch` is the widest angle between two of each.
-    pub fn new(size: [usize; 2], pitch: [f64; 2], direction: impl Fn([usize; 2]) -> Vector3<f64>) -> Self {
-        let packet = squarest(LANES, [1, 1], size, pitch);
-        let shape = squarest(LANES, packet, size, pitch);
-        let used = [0, 1].map(|axis| shape[axis].min((WIDEST_BUNDLE / pitch[axis]) as usize).max(1));
+    /// `pitch` is the widest angle between neighbours along a row, and between rows. A band has up to `most_rows`.
+    pub fn new(
+        size: [usize; 2],
+        pitch: [f64; 2],
+        most_rows: usize,
+        direction: impl Fn([usize; 2]) -> Vector3<f64>,
+    ) -> Self {
+        let room = [size[0], size[1].min(most_rows)];
+        let packet = squarest(LANES, [1, 1], room, pitch);
+        let shape = squarest(LANES, packet, room, pitch);
+        let used =
+            [0, 1].map(|axis| shape[axis].min(room[axis]).min((WIDEST_BUNDLE / pitch[axis]) as usize).max(1));
         let packets_across = shape[0] / packet[0];
         let within = |ray: usize| {
             let (index, lane) = (ray / LANES, ray % LANES);
@@ -35,45 +54,53 @@ impl RayGrid {
         };
         let tile = |first: [usize; 2]| {
             let last = [0, 1].map(|axis| (first[axis] + used[axis]).min(size[axis]) - 1);
-            let wanted = |ray: usize| [0, 1].map(|axis| first[axis] + within(ray)[axis]);
-            let cast = |ray: usize| [0, 1].map(|axis| wanted(ray)[axis].min(last[axis]));
+            let cell = |ray: usize| [0, 1].map(|axis| (first[axis] + within(ray)[axis]).min(last[axis]));
             Tile {
-                rays: Rays::from_directions(|ray| direction(cast(ray)).normalize().cast()),
-                cells: std::array::from_fn(|ray| {
-                    (cast(ray) == wanted(ray)).then(|| cast(ray).map(|index| index as u16))
-                }),
+                rays: Rays::from_directions(|ray| direction(cell(ray)).normalize().cast()),
+                cells: std::array::from_fn(|ray| ((cell(ray)[1] - first[1]) * size[0] + cell(ray)[0]) as u32),
+                rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
             }
         };
-        let firsts = (0..size[1])
-            .step_by(used[1])
-            .flat_map(|row| (0..size[0]).step_by(used[0]).map(move |column| [column, row]));
-        Self { size, tiles: firsts.map(tile).collect() }
+        let band = |first_row: usize| Band {
+            first_row,
+            rows: used[1].min(size[1] - first_row),
+            tiles: (0..size[0]).step_by(used[0]).map(|column| tile([column, first_row])).collect(),
+        };
+        Self { size, bands: (0..size[1]).step_by(used[1]).map(band).collect() }
     }
 
-    /// Turns each bundle into values on all cores, and lays them out with `index` of each column and row.
-    pub fn gather<T: Copy + Default + Send>(
+    /// The cells of every band but the last.
+    pub fn band_length(&self) -> usize {
+        self.size[0] * self.bands[0].rows
+    }
+
+    /// A value for each ray, row by row, worked out on all cores. `start` is called once for each band.
+    pub fn gather<T: Copy + Default + Send, Measure: FnMut(&Tile) -> [T; BUNDLE]>(
         &self,
-        index: impl Fn([usize; 2]) -> usize,
-        measure: impl Fn(&Rays) -> [T; BUNDLE] + Sync,
+        start: impl Fn(&Band) -> Measure + Sync,
     ) -> Vec<T> {
-        let measured: Vec<[T; BUNDLE]> = self.tiles.par_iter().map(|tile| measure(&tile.rays)).collect();
         let mut values = vec![T::default(); self.size[0] * self.size[1]];
-        for (tile, measured) in self.tiles.iter().zip(&measured) {
-            for (cell, &value) in tile.cells.iter().zip(measured) {
-                if let Some(cell) = cell {
-                    values[index(cell.map(usize::from))] = value;
-                }
-            }
-        }
+        values.par_chunks_mut(self.band_length()).zip(&self.bands).for_each(|(values, band)| {
+            let mut measure = start(band);
+            band.tiles.iter().for_each(|tile| tile.store(&measure(tile), values));
+        });
         values
     }
 }
 
-/// The columns and rows of `count` blocks of size `block`, arranged to span as even an angle as the grid allows.
-fn squarest(count: usize, mut block: [usize; 2], size: [usize; 2], pitch: [f64; 2]) -> [usize; 2] {
+impl Tile {
+    /// Puts a value for each ray in its place among those of the band.
+    #[inline]
+    pub fn store<T: Copy>(&self, values: &[T; BUNDLE], band: &mut [T]) {
+        self.cells.iter().zip(values).for_each(|(&cell, &value)| band[cell as usize] = value);
+    }
+}
+
+/// The columns and rows of `count` blocks of size `block`, arranged to span as even an angle as there is room for.
+fn squarest(count: usize, mut block: [usize; 2], room: [usize; 2], pitch: [f64; 2]) -> [usize; 2] {
     for _ in 0..count.ilog2() {
         let is_wider = block[0] as f64 * pitch[0] > block[1] as f64 * pitch[1];
-        let grows_in_rows = block[1] < size[1] && (is_wider || block[0] >= size[0]);
+        let grows_in_rows = block[1] < room[1] && (is_wider || block[0] >= room[0]);
         block[usize::from(grows_in_rows)] *= 2;
     }
     block
@@ -84,19 +111,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_ray_of_any_grid_is_cast_once_in_its_own_direction() {
-        for (size, pitch) in [
-            ([1, 1], [1.0, 1.0]),
-            ([37, 3], [0.17, 0.01]),
-            ([5, 70], [0.001, 0.02]),
-            ([100, 50], [0.01, 0.01]),
+    fn every_ray_of_any_grid_is_cast_in_its_own_direction() {
+        for (size, pitch, most_rows) in [
+            ([1, 1], [1.0, 1.0], 9),
+            ([37, 3], [0.17, 0.01], 9),
+            ([5, 70], [0.02, 0.001], 3),
+            ([1, 700], [0.0, 0.001], 999),
+            ([100, 50], [0.01, 0.01], 999),
         ] {
             let direction = |[column, row]: [usize; 2]| Vector3::new(1.0, column as f64, row as f64);
-            let grid = RayGrid::new(size, pitch, direction);
-            let cast = grid.gather(
-                |[column, row]| row * size[0] + column,
-                |rays| std::array::from_fn(|ray| rays.direction(ray)),
-            );
+            let grid = RayGrid::new(size, pitch, most_rows, direction);
+            let cast = grid.gather(|_| |tile: &Tile| std::array::from_fn(|ray| tile.rays.direction(ray)));
             for (index, cast) in cast.into_iter().enumerate() {
                 assert_eq!(cast, direction([index % size[0], index / size[0]]).normalize().cast());
             }

@@ -14,11 +14,7 @@ impl Digest {
     }
 
     pub fn add_measurement(&mut self, measurement: &Measurement) {
-        match measurement {
-            Measurement::Cloud(cloud) => _ = self.0.update(&crate::ros::point_bytes(cloud)),
-            Measurement::Image(image) => _ = self.0.update(image.pixels.as_flattened()),
-            Measurement::Odometry(motion) => self.add_motion(motion),
-        }
+        measurement.feed(|bytes| _ = self.0.update(bytes));
     }
 
     pub fn to_hex(&self) -> String {

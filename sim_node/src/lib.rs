@@ -5,10 +5,12 @@ mod driver;
 mod incidents;
 mod manifest;
 pub mod ros;
+mod sensing;
 mod simulation;
 #[cfg(test)]
 mod tests;
 
 pub use driver::Command;
 pub use manifest::manifest;
-pub use simulation::{Reading, Simulation};
+pub use sensing::{Reading, SensorId};
+pub use simulation::Simulation;

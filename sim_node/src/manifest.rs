@@ -2,7 +2,6 @@
 
 use missions::{Driver, Mission, VehiclePlan};
 use record::{Manifest, Task};
-use sensors::Kind;
 
 use crate::driver::BUILT_IN_DRIVER;
 
@@ -28,9 +27,6 @@ pub fn manifest(mission: &Mission) -> Manifest {
 
 /// The built-in driver steers by true state, with or without an odometry sensor.
 fn aids(plan: &VehiclePlan) -> impl Iterator<Item = &'static str> {
-    let is_built_in = plan.driver == Driver::Waypoint;
-    let has_odometry = plan.sensors.iter().any(|mounted| mounted.sensor.kind == Kind::Odometry);
-    [is_built_in.then_some(BUILT_IN_DRIVER), (is_built_in || has_odometry).then_some("ideal_odometry")]
-        .into_iter()
-        .flatten()
+    let of_driver = (plan.driver == Driver::Waypoint).then_some([BUILT_IN_DRIVER, "ideal_odometry"]);
+    of_driver.into_iter().flatten().chain(plan.sensors.iter().filter_map(|mounted| mounted.sensor.aid))
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use missions::Mission;
+use nalgebra::Isometry3;
 use record::{Ending, Entry, Error, Event, Sink};
-use sensors::Measurement;
 use vehicles::{Contact, Controls, Vehicle, resolve_contacts};
 use world::{Motion, RouteProgress, Schedule, Tick, World};
 
@@ -12,20 +12,10 @@ use crate::Command;
 use crate::digest::Digest;
 use crate::driver::Driver;
 use crate::incidents::Incidents;
+use crate::sensing::{Reading, Sensing, SensorId};
 
 /// How often true state is recorded, and so how finely a run is scored.
 const STATE_SCHEDULE: Schedule = Schedule::hertz(50.0);
-
-/// One measurement, and which of the mission's sensors took it.
-#[derive(Clone, Debug)]
-pub struct Reading {
-    /// The vehicle's index in the mission.
-    pub vehicle: usize,
-    /// The sensor's index on that vehicle.
-    pub sensor: usize,
-    /// What it measured.
-    pub measurement: Measurement,
-}
 
 /// A mission under way, writing its record to `S`.
 pub struct Simulation<'a, S> {
@@ -41,7 +31,7 @@ pub struct Simulation<'a, S> {
     incidents: Incidents,
     /// Those of the present tick.
     events: Vec<Event>,
-    readings: Vec<Reading>,
+    sensing: Sensing<'a>,
     ending: Option<Ending>,
     digest: Digest,
     sink: S,
@@ -61,7 +51,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
             commands: BTreeMap::new(),
             incidents: Incidents::default(),
             events: Vec::new(),
-            readings: Vec::new(),
+            sensing: Sensing::new(mission),
             ending: None,
             digest: Digest::default(),
             sink,
@@ -153,23 +143,11 @@ impl<'a, S: Sink> Simulation<'a, S> {
     }
 
     fn run_sensors(&mut self) {
-        self.readings.clear();
-        for (vehicle, plan) in self.mission.vehicles.iter().enumerate() {
-            for (sensor, mounted) in plan
-                .sensors
-                .iter()
-                .enumerate()
-                .filter(|(_, mounted)| mounted.sensor.schedule.is_due(self.tick))
-            {
-                let measurement = mounted.sensor.measure(&self.world, &self.vehicles[vehicle].motion());
-                self.readings.push(Reading { vehicle, sensor, measurement });
-            }
-        }
+        self.sensing.step(self.tick, &self.vehicles, &mut self.world, &mut self.digest);
     }
 
     fn record(&mut self) -> Result<(), Error> {
         self.vehicles.iter().for_each(|vehicle| self.digest.add_motion(&vehicle.motion()));
-        self.readings.iter().for_each(|reading| self.digest.add_measurement(&reading.measurement));
         if STATE_SCHEDULE.is_due(self.tick) || self.ending.is_some() {
             self.record_states()?;
         }
@@ -192,6 +170,21 @@ impl<'a, S: Sink> Simulation<'a, S> {
     /// Gives a vehicle a command from the next step on.
     pub fn command(&mut self, vehicle: usize, command: Command) {
         self.commands.insert(vehicle, command);
+    }
+
+    /// Says whether anyone watches a sensor. One that is on demand measures only then; the run is the same either way.
+    pub fn watch(&mut self, sensor: SensorId, is_watched: bool) {
+        self.sensing.watch(sensor, is_watched, self.tick, &self.vehicles, &mut self.world);
+    }
+
+    /// Where a vehicle's odometry puts it, if it has any.
+    pub fn odom_from_body(&self, vehicle: usize) -> Option<Isometry3<f64>> {
+        self.sensing.odom_from_body(vehicle)
+    }
+
+    /// What the record is written to.
+    pub fn sink(&mut self) -> &mut S {
+        &mut self.sink
     }
 
     /// Ends the record, for the simulation's own [`Self::ending`] or for a reason from outside.
@@ -220,9 +213,9 @@ impl<'a, S: Sink> Simulation<'a, S> {
         self.vehicles.iter().map(Vehicle::motion)
     }
 
-    /// What was measured at the present tick.
+    /// What sensors have delivered at the present tick.
     pub fn readings(&self) -> &[Reading] {
-        &self.readings
+        &self.sensing.readings
     }
 
     /// Roughly how much of the run is over, from 0 to 1: for a progress bar.

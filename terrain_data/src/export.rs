@@ -74,6 +74,8 @@ pub(crate) fn write(
         export.cover(&paths[1], &paths[2])?;
         export.features(&paths[3], outlines)
     };
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Fault::new(format!("cannot make {}: {error}", folder.display())))?;
     write().map_err(|error| {
         Fault::new(format!("cannot write to {}: {}", folder.display(), gis::cause(&error)))
     })?;

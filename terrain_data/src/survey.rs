@@ -3,7 +3,7 @@
 use input::{Fault, Placed};
 use nalgebra::{Point2, Vector2};
 use serde::Serialize;
-use world::{Area, GeoPoint};
+use world::{Area, GeoPoint, Ground, LocalFrame, World};
 
 use crate::crs::Crs;
 use crate::elevation::{self, Description, ElevationSpec, FileKeys, Files, Reading, Smoothing, Source};
@@ -80,6 +80,18 @@ impl Survey {
             north_east: bounds.and_then(|bounds| corner(bounds.max)),
             files,
         })
+    }
+
+    /// All of the ground, no finer than `vertices` along its longer side: for a picture.
+    pub fn overview(&self, vertices: usize, warnings: &mut Vec<Fault>) -> Result<World, Fault> {
+        let outline: Vec<_> = self.0.outline().into_iter().filter(|point| point.is_valid()).collect();
+        let edge = LocalFrame::about(outline.first().copied().unwrap_or_default());
+        let extent = Area::around(outline.iter().map(|&point| edge.to_local(point)));
+        let centre = extent.map_or(edge.origin, |extent| edge.to_geo(extent.centre()));
+        let resolution =
+            extent.map(|extent| (extent.size().max() / vertices as f64).max(self.0.cell_size(centre)));
+        let (frame, grid) = elevation::build(&self.0, centre, None, resolution, warnings)?;
+        Ok(World::new(frame, Ground::new(grid)))
     }
 
     /// Whether the files have a CRS.

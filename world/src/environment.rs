@@ -42,6 +42,11 @@ impl Environment {
         (self.rain / (2.5 * MM_PER_HOUR)).min(1.0)
     }
 
+    /// The visibility, with the rain.
+    pub fn sight(&self) -> f64 {
+        -libm::log(0.05) / self.extinction()
+    }
+
     /// The share of light that fog and rain scatter out of a beam, per metre.
     pub fn extinction(&self) -> f64 {
         // Koschmieder's law, and Carbonneau's 1.076 R^0.67 dB/km for rain of R mm/h (ITU-R P.1814).

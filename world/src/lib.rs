@@ -23,7 +23,7 @@ pub use environment::Environment;
 pub use geodesy::{GeoPoint, LocalFrame};
 pub use ground::{Area, Ground, GroundPoint, HeightGrid, SmoothCell};
 pub use motion::Motion;
-use nalgebra::{Point2, Vector3};
+use nalgebra::{Isometry3, Point2, Vector3};
 pub use route::{Route, RouteProgress};
 pub use solid::{Solid, Touch};
 pub use time::{Schedule, Tick};
@@ -48,6 +48,8 @@ pub struct World {
     pub scenery: Arc<Objects>,
     /// What moves over it, as sensors see it.
     pub movers: Objects,
+    /// The pose of each pair of headlights that is switched on after dark.
+    pub headlights: Vec<Isometry3<f64>>,
     /// Where rules hold.
     pub zones: Vec<Zone>,
     /// Time and weather.
@@ -61,6 +63,7 @@ impl World {
             cover: Cover::new(ground.base().area()),
             scenery: Arc::default(),
             movers: Objects::default(),
+            headlights: Vec::new(),
             zones: Vec::new(),
             environment: Environment::fair(frame.origin),
             frame,

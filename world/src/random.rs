@@ -3,8 +3,11 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+/// A source of random numbers.
+pub type Stream = ChaCha8Rng;
+
 /// The random stream of one named source. Adding another source leaves it as it was.
-pub fn stream(seed: u64, name: &str) -> ChaCha8Rng {
+pub fn stream(seed: u64, name: &str) -> Stream {
     let key = blake3::Hasher::new().update(&seed.to_le_bytes()).update(name.as_bytes()).finalize();
     ChaCha8Rng::from_seed(key.into())
 }

@@ -1,5 +1,7 @@
 //! `fieldtrial bench`: how fast this machine runs each costly part.
 
+mod forest;
+mod rays;
 mod vehicle;
 
 use rustix::time::{ClockId, clock_gettime};
@@ -11,11 +13,20 @@ use crate::console::Console;
 pub enum Command {
     /// Vehicle dynamics, on rigid ground and in soft soil
     Vehicle,
+    /// Ray casting, for a LiDAR and a depth camera in a forest
+    Rays,
+    /// A drive with a large LiDAR and a coloured depth cloud, on all cores
+    Sensors,
+    /// Loading forests of up to 4 x 4 km
+    Site,
 }
 
 pub fn execute(command: &Command, console: Console) -> Outcome {
     match command {
         Command::Vehicle => vehicle::execute(console),
+        Command::Rays => rays::execute(console),
+        Command::Sensors => forest::sensors(console),
+        Command::Site => forest::site(console),
     }
 }
 
@@ -25,4 +36,11 @@ fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let result = work();
     let taken = clock_gettime(ClockId::ProcessCPUTime) - start;
     (result, taken.tv_sec as f64 + taken.tv_nsec as f64 * 1e-9)
+}
+
+/// The most memory that the process has held, where the system tells.
+fn peak_memory_mib() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    kibibytes.parse().ok().map(|kibibytes: f64| kibibytes / 1024.0)
 }

@@ -3,6 +3,7 @@
 mod pace;
 mod progress;
 mod ros_link;
+mod sensor_record;
 mod stack;
 mod watchdog;
 
@@ -20,6 +21,7 @@ use sim_node::ros::Interface;
 use self::pace::{Pacer, Rate};
 use self::progress::Progress;
 use self::ros_link::RosLink;
+use self::sensor_record::SensorRecord;
 use self::stack::Stack;
 use self::watchdog::Watchdog;
 use crate::console::Console;
@@ -36,6 +38,9 @@ pub struct Args {
     /// Replace an earlier run in that folder
     #[arg(long)]
     overwrite: bool,
+    /// Put measurements and frames into the record too
+    #[arg(long)]
+    record_sensors: bool,
     /// Simulated seconds per second [default: 1 when ROS drives, otherwise max]
     #[arg(long, value_name = "R|max")]
     rate: Option<Rate>,
@@ -126,16 +131,24 @@ impl Run<'_> {
 
         let mut pacer =
             Pacer::new(self.args.rate.unwrap_or(if ros.is_some() { Rate::REAL_TIME } else { Rate::MAX }));
+        let sensor_record = self
+            .args
+            .record_sensors
+            .then(|| SensorRecord::start(&interface.outputs, simulation))
+            .transpose()?;
         let progress = Progress::start();
         loop {
             simulation.step()?;
+            if let Some(sensor_record) = &sensor_record {
+                sensor_record.write(simulation)?;
+            }
+            if let Some(ros) = &mut ros {
+                ros.publish(simulation)?;
+            }
             if let Some(ending) = simulation.ending() {
                 return Ok(ending.clone());
             }
             progress.show(simulation);
-            if let Some(ros) = &mut ros {
-                ros.publish(simulation, simulation.tick())?;
-            }
             pacer.wait();
             if let Some(ros) = &mut ros {
                 ros.deliver_commands(simulation)?;
@@ -163,7 +176,7 @@ impl Run<'_> {
         let mut pacer =
             Pacer::new(self.args.rate.filter(|rate| *rate != Rate::MAX).unwrap_or(Rate::REAL_TIME));
         while Instant::now() < deadline {
-            ros.publish(simulation, ros.ticks_published())?;
+            ros.publish(simulation)?;
             pacer.wait();
             let has_command = ros.deliver_commands(simulation)?;
             match stack.as_mut().and_then(Stack::exit_status) {

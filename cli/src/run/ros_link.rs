@@ -24,7 +24,7 @@ impl<'a> RosLink<'a> {
     pub fn start(interface: &'a Interface, folder: &RunFolder, console: Console) -> Result<Self, Error> {
         let outputs = interface.outputs.topics().iter().map(|topic| link::Output {
             topic: topic.name.clone(),
-            message_type: topic.message_type.into(),
+            message_type: topic.schema.message_type.into(),
             is_latched: topic.is_latched,
         });
         let inputs = interface.inputs.iter().map(|input| link::Input {
@@ -45,15 +45,14 @@ impl<'a> RosLink<'a> {
         self.interface.inputs.iter().map(|input| input.topic.as_str()).collect::<Vec<_>>().join(" or ")
     }
 
-    pub fn ticks_published(&self) -> Tick {
-        self.ticks_published
-    }
-
-    /// Publishes the present state as the clock's next tick. `phase` says what is due.
-    pub fn publish(&mut self, simulation: &Simulation<impl Sink>, phase: Tick) -> Result<(), Error> {
-        let clock = Outputs::CLOCK_START + self.ticks_published;
+    /// Publishes the present state as the clock's next tick.
+    pub fn publish(&mut self, simulation: &Simulation<impl Sink>) -> Result<(), Error> {
+        let (outputs, waited) = (&self.interface.outputs, self.ticks_published);
         self.ticks_published.0 += 1;
-        self.send(self.interface.outputs.at(clock, phase, simulation.motions(), simulation.readings()))
+        self.send(match simulation.tick() {
+            Tick(0) => outputs.of_wait(Outputs::CLOCK_START + waited, waited, simulation),
+            _ => outputs.of_step(Outputs::CLOCK_START + waited, simulation),
+        })
     }
 
     fn send(&mut self, messages: Vec<Outgoing>) -> Result<(), Error> {
@@ -76,6 +75,14 @@ impl<'a> RosLink<'a> {
                         Err(cause) => {
                             self.warn_once(format!("dropped a message on {}: {cause}", input.topic))
                         }
+                    }
+                }
+                FromBridge::Subscribed(subscribed) => {
+                    let topics = self.interface.outputs.topics().iter().zip(subscribed);
+                    let of_sensors: Vec<_> =
+                        topics.filter_map(|(topic, is_heard)| Some((topic.sensor?, is_heard))).collect();
+                    for outputs in of_sensors.chunk_by(|a, b| a.0 == b.0) {
+                        simulation.watch(outputs[0].0, outputs.iter().any(|(_, is_heard)| *is_heard));
                     }
                 }
                 FromBridge::Notice(notice) => self.warn_once(notice),

@@ -1,10 +1,13 @@
 //! `fieldtrial terrain`.
 
 mod files;
+mod generate;
 mod info;
+mod preview;
 mod sample;
 
 pub use files::ElevationFlags;
+use input::{Place, Placed};
 
 use crate::Outcome;
 use crate::console::Console;
@@ -15,11 +18,22 @@ pub enum Command {
     Info(info::Args),
     /// Give the elevation of the ground that vehicles would drive on
     Sample(sample::Args),
+    /// Draw a map of a mission, a site or elevation files
+    Preview(preview::Args),
+    /// Write a site as GeoTIFF and GeoPackage
+    Generate(generate::Args),
 }
 
 pub fn execute(command: &Command, console: Console) -> Outcome {
     match command {
         Command::Info(args) => info::execute(args, console),
         Command::Sample(args) => sample::execute(args, console),
+        Command::Preview(args) => preview::execute(args, console),
+        Command::Generate(args) => generate::execute(args, console),
     }
+}
+
+/// A name from the command line, as though a file in the working folder held it.
+fn argument(name: &str) -> Placed<String> {
+    Placed { value: name.into(), place: Place { file: "the command line".into(), ..Place::default() } }
 }

@@ -1,114 +1,229 @@
-//! A pinhole colour camera.
+//! Cameras: colour, depth, labels and stereo.
 
-mod shading;
+mod lens;
+mod render;
+#[cfg(test)]
+mod tests;
 
-use input::{Fault, Placed, quantity};
-use nalgebra::{Isometry3, Vector3};
+use std::cell::Cell;
+use std::sync::Arc;
+
+use input::{Either, Fault, quantity};
+pub use lens::Calibration;
+use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 use serde::Deserialize;
-use world::{Motion, Schedule, World};
 
+use self::render::{Camera, Focus, Products};
 use crate::ray_grid::RayGrid;
-use crate::{Build, Instrument, Kind, Measurement, MountSpec, Mounts, Rate, Sensor};
+use crate::settings::{self, Distance, MountSpec, OwnBody, Share};
+use crate::{Frame, Kind, Mounts, Output, Sensor};
 
 quantity!(FieldOfView: ANGLE, 1_f64.to_radians()..=160_f64.to_radians());
+quantity!(FocalLength: NUMBER, 1.0..=1e6);
+quantity!(Pixels: NUMBER, -1e4..=1e4);
+quantity!(Coefficient: NUMBER, -100.0..=100.0);
+quantity!(Shutter: TIME, 1e-6..=1.0);
+quantity!(Gain: NUMBER, 1e-3..=1e3);
+quantity!(FNumber: NUMBER, 0.5..=64.0);
+quantity!(FocusDistance: LENGTH, 0.05..=1e4);
+quantity!(SensorWidth: LENGTH, 1e-3..=0.1);
+quantity!(Baseline: LENGTH, 1e-3..=10.0);
 
-/// The camera sees from and to these distances, in metres.
-const REACH: std::ops::Range<f32> = 0.05..3000.0;
+/// An optical frame has z forward, x right and y down.
+const CAMERA_FROM_OPTICAL: UnitQuaternion<f64> =
+    UnitQuaternion::new_unchecked(Quaternion::new(0.5, -0.5, 0.5, -0.5));
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CameraSpec {
-    name: Option<Placed<String>>,
-    rate: Option<Rate>,
+pub(crate) struct Preset {
+    size: [u32; 2],
+    rate: f64,
+    has_depth: bool,
+    baseline: Option<f64>,
+}
+
+pub(crate) const MONO: Preset = Preset { size: [640, 360], rate: 10.0, has_depth: false, baseline: None };
+/// Both as a ZED at its lowest resolution.
+pub(crate) const DEPTH: Preset = Preset { size: [672, 376], rate: 15.0, has_depth: true, baseline: None };
+pub(crate) const STEREO: Preset =
+    Preset { size: [672, 376], rate: 15.0, has_depth: false, baseline: Some(0.12) };
+
+sensor_spec!(CameraSpec {
     #[serde(default)]
     mount: MountSpec,
     width: Option<u32>,
     height: Option<u32>,
-    /// From the left edge to the right.
+    /// From the left edge to the right, before distortion.
     field_of_view: Option<FieldOfView>,
+    intrinsics: Option<IntrinsicsSpec>,
+    skew: Option<Pixels>,
+    distortion: Option<[Coefficient; 5]>,
+    /// The shutter's time. Without it, exposure follows the daylight.
+    exposure: Option<Shutter>,
+    gain: Option<Gain>,
+    aperture: Option<FNumber>,
+    /// Without it, all is sharp.
+    focus: Option<FocusDistance>,
+    sensor_width: Option<SensorWidth>,
+    /// Rays to a pixel of the colour image.
+    samples: Option<u8>,
+    shadows: Option<bool>,
+    own_body: Option<OwnBody>,
+    /// Of each channel, as a share of white.
+    noise: Option<Share>,
+    depth: Option<bool>,
+    cloud: Option<Either<Density, Thinned>>,
+    /// Of depth.
+    range: Option<[Distance; 2]>,
+    /// At 10 m. It grows with the square of the depth, as a stereo camera's does.
+    depth_noise: Option<Distance>,
+    #[serde(default)]
+    labels: bool,
+    baseline: Option<Baseline>,
+});
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct IntrinsicsSpec {
+    fx: FocalLength,
+    fy: FocalLength,
+    cx: Pixels,
+    cy: Pixels,
 }
 
-/// How a camera maps directions to pixels. As in OpenCV, the centre of the top left pixel is (0, 0).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Intrinsics {
-    /// Width and height, in pixels.
-    pub size: [usize; 2],
-    /// In pixels.
-    pub focal_length: f64,
-    /// The pixel on the optical axis.
-    pub principal_point: [f64; 2],
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Density {
+    None,
+    Dense,
+    Sparse,
 }
 
-/// One frame.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Image {
-    /// Of the camera that took it.
-    pub intrinsics: Intrinsics,
-    /// sRGB, row by row from the top.
-    pub pixels: Vec<[u8; 3]>,
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Thinned {
+    /// Pixel, across and down.
+    every: u8,
 }
 
-struct Camera {
-    intrinsics: Intrinsics,
-    grid: RayGrid,
-}
+impl CameraSpec {
+    pub fn build(&self, preset: &Preset, mounts: &Mounts) -> Result<Sensor, Fault> {
+        /// By the sunny 16 rule, 1/100 s at f/16 exposes a sunlit scene rightly.
+        const SUNNY: f64 = 0.01 / (16.0 * 16.0);
+        let calibration = self.calibration(preset)?;
+        let (aperture, gain) = (self.aperture.map_or(2.8, |stop| *stop), self.gain.map_or(1.0, |gain| *gain));
+        let lens_length = self.sensor_width.map_or(6.4e-3, |width| *width) * calibration.focal_length[0]
+            / calibration.size[0] as f64;
+        let products = self.products(preset);
+        let camera = Camera {
+            grid: Arc::new(ray_grid(&calibration)?),
+            calibration,
+            baseline: self.baseline.map(|baseline| *baseline).or(preset.baseline),
+            shutter: self.exposure.map(|time| (*time / (aperture * aperture) / SUNNY) as f32),
+            gain: gain as f32,
+            focus: self.focus.map(|distance| Focus {
+                distance: *distance as f32,
+                lens_radius: (lens_length / aperture / 2.0) as f32,
+            }),
+            samples: self
+                .samples
+                .map_or(if self.focus.is_some() { 12 } else { 1 }, |samples| usize::from(samples).max(1)),
+            has_shadows: self.shadows.unwrap_or(true),
+            own_body: self.own_body.unwrap_or(OwnBody::Hit),
+            noise: self.noise.map_or(0.0, |share| *share),
+            depth_reach: settings::reach(self.range, 0.2..120.0)?,
+            depth_noise: self.depth_noise.map_or(0.0, |noise| *noise / 100.0),
+            products,
+        };
+        Ok(Sensor {
+            body_from_sensor: self.mount.or_at(mounts.front),
+            outputs: outputs(products, camera.baseline),
+            aid: self.labels.then_some("camera_labels"),
+            ..self.sensor("camera", preset.rate, camera)
+        })
+    }
 
-impl Build for CameraSpec {
-    fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
-        let size = [self.width.unwrap_or(640) as usize, self.height.unwrap_or(360) as usize];
+    fn products(&self, preset: &Preset) -> Products {
+        let cloud_step = match self.cloud {
+            None => preset.has_depth.then_some(1),
+            Some(Either::Short(Density::None)) => None,
+            Some(Either::Short(Density::Dense)) => Some(1),
+            Some(Either::Short(Density::Sparse)) => Some(8),
+            Some(Either::Long(Thinned { every })) => Some(usize::from(every).max(1)),
+        };
+        Products { has_depth: self.depth.unwrap_or(preset.has_depth), cloud_step, has_labels: self.labels }
+    }
+
+    fn calibration(&self, preset: &Preset) -> Result<Calibration, Fault> {
+        let size =
+            [self.width.unwrap_or(preset.size[0]) as usize, self.height.unwrap_or(preset.size[1]) as usize];
         if !size.iter().all(|pixels| (1..=4096).contains(pixels)) {
             let fault = Fault::new(format!("a camera cannot have {} x {} pixels", size[0], size[1]));
             return Err(fault.help("give a `width` and `height` of 1 to 4096"));
         }
-        let field_of_view = self.field_of_view.map_or(90_f64.to_radians(), |angle| *angle);
-        let focal_length = size[0] as f64 / 2.0 / libm::tan(field_of_view / 2.0);
-        let principal_point = size.map(|pixels| (pixels as f64 - 1.0) / 2.0);
-        let direction = |[column, row]: [usize; 2]| {
-            Vector3::new(focal_length, principal_point[0] - column as f64, principal_point[1] - row as f64)
+        let (focal_length, principal_point) = match (self.intrinsics, self.field_of_view) {
+            (Some(_), Some(_)) => {
+                Err(Fault::new("`intrinsics` fix the field of view").help("remove `field_of_view`"))?
+            }
+            (Some(IntrinsicsSpec { fx, fy, cx, cy }), None) => ([*fx, *fy], [*cx, *cy]),
+            (None, angle) => {
+                let half_view = angle.map_or(90_f64.to_radians(), |angle| *angle) / 2.0;
+                (
+                    [size[0] as f64 / 2.0 / libm::tan(half_view); 2],
+                    size.map(|pixels| (pixels as f64 - 1.0) / 2.0),
+                )
+            }
         };
-        let grid = RayGrid::new(size, [1.0 / focal_length; 2], direction);
-        Ok(Sensor {
-            kind: Kind::Camera,
-            name: self.name.clone(),
-            body_from_sensor: self.mount.or_at(mounts.front),
-            schedule: Schedule::hertz(self.rate.map_or(10.0, |rate| *rate)),
-            instrument: Box::new(Camera {
-                intrinsics: Intrinsics { size, focal_length, principal_point },
-                grid,
-            }),
+        let distortion = self.distortion.map_or([0.0; 5], |terms| terms.map(|term| *term));
+        Ok(Calibration {
+            size,
+            focal_length,
+            principal_point,
+            skew: self.skew.map_or(0.0, |skew| *skew),
+            distortion,
+            baseline: 0.0,
         })
     }
 }
 
-impl Instrument for Camera {
-    fn measure(&self, world: &World, _carrier: &Motion, world_from_sensor: &Isometry3<f64>) -> Measurement {
-        let shader = shading::Shader::new(world, world_from_sensor, 1.0 / self.intrinsics.focal_length);
-        let row_by_row = |[column, row]: [usize; 2]| row * self.intrinsics.size[0] + column;
-        let pixels = self.grid.gather(row_by_row, |rays| {
-            shader.shade(rays, &world.cast(world_from_sensor, rays, &REACH.into()))
-        });
-        Measurement::Image(Image { intrinsics: self.intrinsics, pixels })
-    }
+fn ray_grid(calibration: &Calibration) -> Result<RayGrid, Fault> {
+    let folded = Cell::new(None);
+    let direction = |pixel| {
+        calibration.direction(pixel).unwrap_or_else(|| {
+            folded.set(Some(pixel));
+            Vector3::x()
+        })
+    };
+    let grid =
+        RayGrid::new(calibration.size, calibration.focal_length.map(f64::recip), usize::MAX, direction);
+    folded.get().map_or(Ok(grid), |[column, row]| {
+        Err(Fault::new(format!("with this `distortion`, no direction falls on pixel {column}, {row}")).help(
+            "give the `intrinsics`, `width` and `height` that it was calibrated with, or narrow the view",
+        ))
+    })
 }
 
-#[cfg(test)]
-mod tests {
-    use crate::Measurement;
-    use crate::fixtures::measure;
-
-    #[test]
-    fn the_skyline_is_where_the_intrinsics_put_it() {
-        // A plateau 100 m ahead and 20 m above the camera, on the left only.
-        let plateau =
-            |point: nalgebra::Point2<f64>| if point.x >= 100.0 && point.y >= 0.0 { 22.0 } else { 0.0 };
-        let Measurement::Image(image) = measure("camera: {width: 200, height: 100}", plateau) else {
-            panic!("no image")
-        };
-        let is_sky = |column: usize, row: usize| {
-            let [red, _, blue] = image.pixels[row * 200 + column];
-            blue > red + 10
-        };
-        let skyline = |column| (0..100).take_while(|&row| is_sky(column, row)).count();
-        assert_eq!((image.intrinsics.focal_length.round(), skyline(80), skyline(120)), (100.0, 30, 51));
-    }
+/// In the order of [`Camera`]'s measurements.
+fn outputs(products: Products, baseline: Option<f64>) -> Vec<Output> {
+    let optical = |side: &str, right: f64| {
+        Frame::Attached(
+            format!("{side}_optical"),
+            Isometry3::from_parts([0.0, -right, 0.0].into(), CAMERA_FROM_OPTICAL),
+        )
+    };
+    let (folder, frame) =
+        if baseline.is_some() { ("/left", optical("_left", 0.0)) } else { ("", optical("", 0.0)) };
+    let mut outputs = Vec::new();
+    let mut add = |is_wanted: bool, topic: &str, kind, frame: &Frame| {
+        outputs.extend(is_wanted.then(|| Output { topic: topic.into(), kind, frame: frame.clone() }));
+    };
+    add(true, &format!("{folder}/camera_info"), Kind::Calibration, &frame);
+    add(true, &format!("{folder}/image_raw"), Kind::Image, &frame);
+    add(products.has_depth, "/depth/camera_info", Kind::Calibration, &frame);
+    add(products.has_depth, "/depth/image_raw", Kind::Image, &frame);
+    add(products.cloud_step.is_some(), "/points", Kind::Cloud, &frame);
+    add(products.has_labels, "/classes", Kind::Image, &frame);
+    add(products.has_labels, "/instances", Kind::Image, &frame);
+    let right = optical("_right", baseline.unwrap_or_default());
+    add(baseline.is_some(), "/right/camera_info", Kind::Calibration, &right);
+    add(baseline.is_some(), "/right/image_raw", Kind::Image, &right);
+    outputs
 }

@@ -1,73 +1,178 @@
 //! Measurements as ROS messages.
 
-use messages::Floats;
-use messages::sensor_msgs::{self, CameraInfo, PointCloud2, PointField};
+use bytemuck::{Pod, cast_slice};
+use messages::nav_msgs::Odometry;
+use messages::sensor_msgs::{
+    CameraInfo, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2, PointField,
+};
 use messages::std_msgs::Header;
-use sensors::{Image, Intrinsics, PointCloud};
+use messages::{Floats, encode};
+use nalgebra::{Matrix3, Matrix6, Vector3, Vector6};
+use sensors::{Calibration, Kind, Measurement, Picture};
 
-/// The name, offset and type of each field of a point, as Velodyne's driver has them.
-const POINT_FIELDS: [(&str, u32, u8); 5] = [
-    ("x", 0, PointField::FLOAT32),
-    ("y", 4, PointField::FLOAT32),
-    ("z", 8, PointField::FLOAT32),
-    ("intensity", 12, PointField::FLOAT32),
-    ("ring", 16, PointField::UINT16),
+use super::outputs::Schema;
+
+const F32: u8 = PointField::FLOAT32;
+
+/// The name, offset and type of each field that a point has after x, y and z.
+type Fields = [(&'static str, u32, u8)];
+
+/// As Velodyne's driver has them, which LiDAR odometry packages all read.
+const LIDAR_FIELDS: &Fields = &[("intensity", 12, F32), ("ring", 16, PointField::UINT16), ("time", 20, F32)];
+/// PCL packs a colour into the bits of a float.
+const COLOUR_FIELDS: &Fields = &[("rgb", 12, F32)];
+const DETECTION_FIELDS: &Fields = &[
+    ("length", 12, F32),
+    ("width", 16, F32),
+    ("height", 20, F32),
+    ("yaw", 24, F32),
+    ("visible", 28, F32),
+    ("class", 32, PointField::UINT32),
+    ("id", 36, PointField::UINT32),
 ];
-const POINT_STEP: usize = 20;
 
-/// The points, laid out as [`POINT_FIELDS`] says.
-pub(crate) fn point_bytes(cloud: &PointCloud) -> Vec<u8> {
-    let mut bytes = vec![0; cloud.points.len() * POINT_STEP];
-    for (point, bytes) in cloud.points.iter().zip(bytes.chunks_exact_mut(POINT_STEP)) {
-        let floats = [point.position.x, point.position.y, point.position.z, point.intensity];
-        bytes[..16].copy_from_slice(floats.map(f32::to_le_bytes).as_flattened());
-        bytes[16..18].copy_from_slice(&point.ring.to_le_bytes());
+pub(super) fn schema(kind: Kind) -> Schema {
+    match kind {
+        Kind::Cloud => Schema::of::<PointCloud2>(),
+        Kind::Scan => Schema::of::<LaserScan>(),
+        Kind::Image => Schema::of::<Image>(),
+        Kind::Calibration => Schema::of::<CameraInfo>(),
+        Kind::Odometry => Schema::of::<Odometry>(),
+        Kind::Imu => Schema::of::<Imu>(),
+        Kind::Fix => Schema::of::<NavSatFix>(),
     }
-    bytes
 }
 
-pub(super) fn cloud(header: Header, cloud: &PointCloud) -> PointCloud2 {
-    let data = point_bytes(cloud);
+pub(super) fn encoded(measurement: &Measurement, header: Header, base_link: &str) -> Vec<u8> {
+    match measurement {
+        Measurement::Returns(points) => encode(&cloud(header, points, 1, LIDAR_FIELDS)),
+        Measurement::Detections(points) => encode(&cloud(header, points, 1, DETECTION_FIELDS)),
+        Measurement::DepthCloud(points) => encode(&PointCloud2 {
+            is_dense: false,
+            ..cloud(header, &points.pixels, points.size[1], COLOUR_FIELDS)
+        }),
+        Measurement::Scan(measured) => encode(&scan(header, measured)),
+        Measurement::Colour(picture) => encode(&image(header, picture, "rgb8")),
+        Measurement::Depth(picture) => encode(&image(header, picture, "32FC1")),
+        Measurement::Classes(picture) => encode(&image(header, picture, "mono8")),
+        Measurement::Instances(picture) => encode(&image(header, picture, "32SC1")),
+        Measurement::Calibration(calibration) => encode(&camera_info(header, calibration)),
+        Measurement::Odometry(measured) => encode(&odometry(header, base_link, measured)),
+        Measurement::Imu(measured) => encode(&imu(header, measured)),
+        Measurement::Fix(measured) => encode(&fix(header, measured)),
+    }
+}
+
+fn cloud<Point: Pod>(header: Header, points: &[Point], rows: usize, fields: &Fields) -> PointCloud2 {
+    let fields = [("x", 0, F32), ("y", 4, F32), ("z", 8, F32)].into_iter().chain(fields.iter().copied());
     PointCloud2 {
         header,
-        height: 1,
-        width: cloud.points.len() as u32,
-        fields: POINT_FIELDS
+        height: rows as u32,
+        width: (points.len() / rows) as u32,
+        fields: fields
             .map(|(name, offset, datatype)| PointField { name: name.into(), offset, datatype, count: 1 })
-            .into(),
-        is_bigendian: false,
-        point_step: POINT_STEP as u32,
-        row_step: data.len() as u32,
-        data: data.into(),
+            .collect(),
+        is_bigendian: cfg!(target_endian = "big"),
+        point_step: size_of::<Point>() as u32,
+        row_step: (size_of_val(points) / rows) as u32,
+        data: cast_slice(points).to_vec().into(),
         is_dense: true,
     }
 }
 
-pub(super) fn image(header: Header, image: &Image) -> sensor_msgs::Image {
-    let [width, height] = image.intrinsics.size.map(|pixels| pixels as u32);
-    let data = image.pixels.as_flattened().to_vec().into();
-    sensor_msgs::Image {
+fn image<Pixel: Pod>(
+    header: Header,
+    Picture { size: [width, height], pixels }: &Picture<Pixel>,
+    encoding: &str,
+) -> Image {
+    Image {
         header,
-        height,
-        width,
-        encoding: "rgb8".into(),
-        is_bigendian: 0,
-        step: 3 * width,
-        data,
+        height: *height as u32,
+        width: *width as u32,
+        encoding: encoding.into(),
+        is_bigendian: cfg!(target_endian = "big").into(),
+        step: (width * size_of::<Pixel>()) as u32,
+        data: cast_slice(pixels).to_vec().into(),
     }
 }
 
-pub(super) fn camera_info(header: Header, intrinsics: &Intrinsics) -> CameraInfo {
-    let Intrinsics { size: [width, height], focal_length: f, principal_point: [cx, cy] } = *intrinsics;
+fn scan(header: Header, scan: &sensors::Scan) -> LaserScan {
+    LaserScan {
+        header,
+        angle_min: scan.first_angle as f32,
+        angle_max: (scan.first_angle + scan.angle_step * (scan.ranges.len() - 1) as f64) as f32,
+        angle_increment: scan.angle_step as f32,
+        time_increment: scan.time_step as f32,
+        scan_time: scan.period as f32,
+        range_min: scan.reach.start,
+        range_max: scan.reach.end,
+        ranges: scan.ranges.clone(),
+        intensities: Vec::new(),
+    }
+}
+
+fn camera_info(header: Header, calibration: &Calibration) -> CameraInfo {
+    let Calibration {
+        size: [width, height],
+        focal_length: [fx, fy],
+        principal_point: [cx, cy],
+        baseline,
+        ..
+    } = *calibration;
     CameraInfo {
         header,
         height: height as u32,
         width: width as u32,
         distortion_model: "plumb_bob".into(),
-        d: vec![0.0; 5],
-        k: Floats([f, 0.0, cx, 0.0, f, cy, 0.0, 0.0, 1.0]),
-        r: Floats([1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]),
-        p: Floats([f, 0.0, cx, 0.0, 0.0, f, cy, 0.0, 0.0, 0.0, 1.0, 0.0]),
+        d: calibration.distortion.into(),
+        k: Floats(calibration.matrix()),
+        r: diagonal(Vector3::repeat(1.0)),
+        p: Floats([fx, 0.0, cx, 0.0 - fx * baseline, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0]),
         ..CameraInfo::default()
     }
+}
+
+fn odometry(header: Header, base_link: &str, measured: &sensors::Odometry) -> Odometry {
+    /// Where x, y and yaw are among a pose's six coordinates.
+    const PLANAR: [usize; 3] = [0, 1, 5];
+    let (motion, [linear, angular]) = (measured.motion, measured.twist_variances);
+    let mut message =
+        Odometry::exact(header, base_link, motion.world_from_body, motion.velocity, motion.angular_velocity);
+    for (index, covariance) in measured.pose_covariance.iter().enumerate() {
+        message.pose.covariance.0[6 * PLANAR[index / 3] + PLANAR[index % 3]] = *covariance;
+    }
+    let twist = Matrix6::from_diagonal(&Vector6::new(linear, linear, linear, angular, angular, angular));
+    message.twist.covariance.0.copy_from_slice(twist.as_slice());
+    message
+}
+
+fn imu(header: Header, measured: &sensors::Imu) -> Imu {
+    let [orientation, turning, acceleration] =
+        measured.variances.map(|variance| diagonal(Vector3::repeat(variance)));
+    Imu {
+        header,
+        orientation: measured.orientation.into(),
+        orientation_covariance: orientation,
+        angular_velocity: measured.angular_velocity.into(),
+        angular_velocity_covariance: turning,
+        linear_acceleration: measured.acceleration.into(),
+        linear_acceleration_covariance: acceleration,
+    }
+}
+
+fn fix(header: Header, measured: &sensors::Fix) -> NavSatFix {
+    NavSatFix {
+        header,
+        status: NavSatStatus::GPS_FIX,
+        latitude: measured.place.lat,
+        longitude: measured.place.lon,
+        altitude: measured.altitude,
+        position_covariance: diagonal(measured.variances),
+        position_covariance_type: NavSatFix::COVARIANCE_TYPE_DIAGONAL_KNOWN,
+    }
+}
+
+fn diagonal(entries: Vector3<f64>) -> Floats<9> {
+    let matrix = Matrix3::from_diagonal(&entries);
+    Floats(std::array::from_fn(|index| matrix[index]))
 }

@@ -7,9 +7,8 @@ mod outputs;
 
 use input::Faults;
 pub use inputs::Input;
-pub(crate) use measurements::point_bytes;
 use missions::{Driver, Mission};
-pub use outputs::{Outgoing, Outputs, Topic};
+pub use outputs::{Outgoing, Outputs, Schema, Topic};
 
 use self::names::Names;
 

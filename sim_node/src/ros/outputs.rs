@@ -1,38 +1,54 @@
 //! What the stack is told: its task once, and then time, frames and measurements.
 
+use indexmap::IndexMap;
 use messages::builtin_interfaces::Time;
 use messages::geometry_msgs::{PoseStamped, TransformStamped};
-use messages::nav_msgs::{Odometry, Path};
+use messages::nav_msgs::Path;
 use messages::rosgraph_msgs::Clock;
-use messages::sensor_msgs::{CameraInfo, Image, NavSatFix, PointCloud2};
+use messages::sensor_msgs::NavSatFix;
 use messages::std_msgs::{Float64, Header};
 use messages::tf2_msgs::TFMessage;
 use messages::{Message, encode};
 use missions::{Mission, MountedSensor, VehiclePlan};
-use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
-use sensors::{Kind, Measurement};
-use world::{Motion, Schedule, Tick};
+use nalgebra::{Isometry3, Vector3};
+use record::Sink;
+use sensors::{Frame, Output};
+use world::{Schedule, Tick};
 
 use super::measurements;
 use super::names::Names;
-use crate::Reading;
+use crate::{Reading, SensorId, Simulation};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
 const TF_SCHEDULE: Schedule = Schedule::hertz(50.0);
 /// In metres, between the poses of a published route.
 const ROUTE_SPACING: f64 = 1.0;
-/// An optical frame has z forward, x right and y down.
-const CAMERA_FROM_OPTICAL: UnitQuaternion<f64> =
-    UnitQuaternion::new_unchecked(Quaternion::new(0.5, -0.5, 0.5, -0.5));
 
 /// A topic that the simulation publishes.
 pub struct Topic {
     /// Its name.
     pub name: String,
     /// Its type.
-    pub message_type: &'static str,
+    pub schema: Schema,
+    /// The sensor that it is of, if any.
+    pub sensor: Option<SensorId>,
     /// Whether its one message is kept for subscribers that come later.
     pub is_latched: bool,
+}
+
+/// A type of message.
+#[derive(Clone, Copy)]
+pub struct Schema {
+    /// Such as `nav_msgs/msg/Path`.
+    pub message_type: &'static str,
+    /// Gives its `.msg` text.
+    pub definition: fn() -> String,
+}
+
+impl Schema {
+    pub(super) fn of<M: Message>() -> Self {
+        Self { message_type: M::TYPE, definition: M::definition }
+    }
 }
 
 /// An encoded message, and the index of its topic.
@@ -54,10 +70,8 @@ pub(super) struct Frames {
 
 struct VehicleOutputs {
     frames: Frames,
-    /// The pose in `odom` is told only to a vehicle that has the sensor for it.
-    has_odometry: bool,
-    /// The frame and the first topic of each sensor.
-    sensors: Vec<(String, usize)>,
+    /// The frame and the topic of each output of each sensor.
+    sensors: Vec<Vec<(String, usize)>>,
 }
 
 /// The topics that one mission publishes.
@@ -77,8 +91,8 @@ impl<'a> Outputs<'a> {
     pub(super) fn new(mission: &'a Mission, names: &mut Names) -> Self {
         let mut outputs =
             Self { mission, topics: Vec::new(), latched: Vec::new(), clock: 0, tf: 0, vehicles: Vec::new() };
-        outputs.clock = outputs.advertise::<Clock>(names, "/clock");
-        outputs.tf = outputs.advertise::<TFMessage>(names, "/tf");
+        outputs.clock = outputs.advertise(names, "/clock", Schema::of::<Clock>());
+        outputs.tf = outputs.advertise(names, "/tf", Schema::of::<TFMessage>());
         let map = names.frames.name("map");
         let mut fixed = Vec::new();
         for plan in &mission.vehicles {
@@ -104,15 +118,31 @@ impl<'a> Outputs<'a> {
     ) {
         let [odom, base_link] =
             ["odom", "base_link"].map(|frame| names.frames.name(&format!("{}/{frame}", plan.name)));
-        let has_odometry = plan.sensors.iter().any(|mounted| mounted.sensor.kind == Kind::Odometry);
-        fixed.extend(has_odometry.then(|| transform(at_start(map), &odom, Isometry3::identity())));
+        // The pose in `odom` is told only to a vehicle that has the sensor for it.
+        let mut outputs = plan.sensors.iter().flat_map(|mounted| &mounted.sensor.outputs);
+        if outputs.any(|output| output.frame == Frame::Odom) {
+            fixed.push(transform(at_start(map), &odom, Isometry3::identity()));
+        }
         let frames = Frames { map: map.to_owned(), odom, base_link };
-        let sensors = plan
-            .sensors
-            .iter()
-            .map(|mounted| self.add_sensor(names, plan, mounted, &frames, fixed))
-            .collect();
-        self.vehicles.push(VehicleOutputs { frames, has_odometry, sensors });
+        let sensors = plan.sensors.iter().enumerate().map(|(sensor, mounted)| {
+            let (id, name) = (
+                SensorId { vehicle: self.vehicles.len(), sensor },
+                format!("{}/{}", plan.name, mounted.name),
+            );
+            let output_frames = sensor_frames(names, &name, mounted, &frames, fixed);
+            let topics = mounted.sensor.outputs.iter().map(|output| {
+                let topic = self.advertise(
+                    names,
+                    &format!("/{name}{}", output.topic),
+                    measurements::schema(output.kind),
+                );
+                self.topics[topic].sensor = Some(id);
+                topic
+            });
+            output_frames.into_iter().zip(topics).collect()
+        });
+        let sensors = sensors.collect();
+        self.vehicles.push(VehicleOutputs { frames, sensors });
 
         let route = self.path(plan, map, plan.route.stations_every(ROUTE_SPACING));
         self.latch(names, &format!("/{}/route", plan.name), &route);
@@ -120,40 +150,6 @@ impl<'a> Outputs<'a> {
         self.latch(names, &format!("/{}/waypoints", plan.name), &waypoints);
         self.latch(names, &format!("/{}/waypoint_reach", plan.name), &Float64 { data: plan.reach });
         self.latch(names, &format!("/{}/target_speed", plan.name), &Float64 { data: plan.speed });
-    }
-
-    fn add_sensor(
-        &mut self,
-        names: &mut Names,
-        plan: &VehiclePlan,
-        mounted: &MountedSensor,
-        frames: &Frames,
-        fixed: &mut Vec<TransformStamped>,
-    ) -> (String, usize) {
-        let name = format!("{}/{}", plan.name, mounted.name);
-        let mut attach = |parent: &str, usual: &str, pose| {
-            let frame = names.frames.name(usual);
-            fixed.push(transform(at_start(parent), &frame, pose));
-            frame
-        };
-        match mounted.sensor.kind {
-            Kind::Odometry => (frames.odom.clone(), self.advertise::<Odometry>(names, &format!("/{name}"))),
-            Kind::Lidar => {
-                let frame = attach(&frames.base_link, &name, mounted.sensor.body_from_sensor);
-                (frame, self.advertise::<PointCloud2>(names, &format!("/{name}/points")))
-            }
-            Kind::Camera => {
-                let frame = attach(&frames.base_link, &name, mounted.sensor.body_from_sensor);
-                let optical = attach(
-                    &frame,
-                    &format!("{name}_optical"),
-                    Isometry3::from_parts(Default::default(), CAMERA_FROM_OPTICAL),
-                );
-                let image = self.advertise::<Image>(names, &format!("/{name}/image_raw"));
-                self.advertise::<CameraInfo>(names, &format!("/{name}/camera_info"));
-                (optical, image)
-            }
-        }
     }
 
     /// Poses on the ground, facing along the route.
@@ -167,13 +163,13 @@ impl<'a> Outputs<'a> {
         Path { header: at_start(map), poses: poses.collect() }
     }
 
-    fn advertise<M: Message>(&mut self, names: &mut Names, usual: &str) -> usize {
-        self.topics.push(Topic { name: names.topics.name(usual), message_type: M::TYPE, is_latched: false });
+    fn advertise(&mut self, names: &mut Names, usual: &str, schema: Schema) -> usize {
+        self.topics.push(Topic { name: names.topics.name(usual), schema, sensor: None, is_latched: false });
         self.topics.len() - 1
     }
 
     fn latch<M: Message>(&mut self, names: &mut Names, usual: &str, message: &M) {
-        let topic = self.advertise::<M>(names, usual);
+        let topic = self.advertise(names, usual, Schema::of::<M>());
         self.topics[topic].is_latched = true;
         self.latched.push(outgoing(topic, message));
     }
@@ -192,58 +188,90 @@ impl<'a> Outputs<'a> {
         &self.latched
     }
 
-    /// The messages of one tick, stamped `clock`. Of the readings, those go out that are due at `phase`.
-    ///
-    /// A measurement is always preceded by the clock and the frames for its very stamp.
-    pub fn at(
+    /// The messages of the tick that the simulation is at, when the clock says `clock`.
+    pub fn of_step(&self, clock: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
+        self.messages(clock, simulation.tick(), simulation, simulation.readings().iter())
+    }
+
+    /// Those of a simulation that has stood at its start for `waited`: its first readings, over and over.
+    pub fn of_wait(&self, clock: Tick, waited: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
+        let is_due = |Reading { from, .. }: &&Reading| {
+            self.mission.vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
+        };
+        self.messages(clock, waited, simulation, simulation.readings().iter().filter(is_due))
+    }
+
+    /// The clock and the frames go out whenever a sensor measures, and ahead of what it measured.
+    fn messages<'r>(
         &self,
         clock: Tick,
         phase: Tick,
-        motions: impl Iterator<Item = Motion>,
-        readings: &[Reading],
+        simulation: &Simulation<impl Sink>,
+        readings: impl Iterator<Item = &'r Reading>,
     ) -> Vec<Outgoing> {
-        let stamp = clock.nanoseconds();
-        let is_due = |reading: &&Reading| {
-            self.mission.vehicles[reading.vehicle].sensors[reading.sensor].sensor.schedule.is_due(phase)
-        };
-        let readings: Vec<&Reading> = readings.iter().filter(is_due).collect();
+        let mut sensors = self.mission.vehicles.iter().flat_map(|plan| &plan.sensors);
+        let (now, is_measuring) =
+            (clock.nanoseconds(), sensors.any(|mounted| mounted.sensor.schedule.is_due(phase)));
         let mut messages = Vec::new();
-        if CLOCK_SCHEDULE.is_due(phase) || !readings.is_empty() {
-            messages.push(outgoing(self.clock, &Clock { clock: Time::from_nanoseconds(stamp) }));
+        if CLOCK_SCHEDULE.is_due(phase) || is_measuring {
+            messages.push(outgoing(self.clock, &Clock { clock: Time::from_nanoseconds(now) }));
         }
-        if TF_SCHEDULE.is_due(phase) || !readings.is_empty() {
-            let located = self.vehicles.iter().zip(motions).filter(|(vehicle, _)| vehicle.has_odometry);
-            let transforms = located.map(|(VehicleOutputs { frames, .. }, motion)| {
-                transform(Header::new(stamp, &frames.odom), &frames.base_link, motion.world_from_body)
-            });
+        if TF_SCHEDULE.is_due(phase) || is_measuring {
+            let transforms =
+                self.vehicles.iter().enumerate().filter_map(|(vehicle, VehicleOutputs { frames, .. })| {
+                    Some(transform(
+                        Header::new(now, &frames.odom),
+                        &frames.base_link,
+                        simulation.odom_from_body(vehicle)?,
+                    ))
+                });
             messages.push(outgoing(self.tf, &TFMessage { transforms: transforms.collect() }));
         }
-        messages.extend(readings.into_iter().flat_map(|reading| self.measurement(stamp, reading)));
+        for Reading { from, age, measurements } in readings.filter(|reading| reading.age <= clock) {
+            let VehicleOutputs { frames, sensors } = &self.vehicles[from.vehicle];
+            messages.extend(measurements.iter().zip(&sensors[from.sensor]).map(
+                |(measurement, (frame, topic))| {
+                    let header = Header::new(now - age.nanoseconds(), frame);
+                    Outgoing {
+                        topic: *topic,
+                        bytes: measurements::encoded(measurement, header, &frames.base_link),
+                    }
+                },
+            ));
+        }
         messages
     }
+}
 
-    fn measurement(&self, stamp: u64, reading: &Reading) -> Vec<Outgoing> {
-        let vehicle = &self.vehicles[reading.vehicle];
-        let (frame, topic) = &vehicle.sensors[reading.sensor];
-        let header = Header::new(stamp, frame);
-        match &reading.measurement {
-            Measurement::Cloud(cloud) => vec![outgoing(*topic, &measurements::cloud(header, cloud))],
-            Measurement::Image(image) => vec![
-                outgoing(topic + 1, &measurements::camera_info(header.clone(), &image.intrinsics)),
-                outgoing(*topic, &measurements::image(header, image)),
-            ],
-            Measurement::Odometry(Motion { world_from_body, velocity, angular_velocity }) => {
-                let odometry = Odometry::exact(
-                    header,
-                    &vehicle.frames.base_link,
-                    *world_from_body,
-                    *velocity,
-                    *angular_velocity,
-                );
-                vec![outgoing(*topic, &odometry)]
-            }
+/// The frame of each of a sensor's outputs. The transforms that lead to them are added to `fixed`.
+fn sensor_frames(
+    names: &mut Names,
+    name: &str,
+    mounted: &MountedSensor,
+    frames: &Frames,
+    fixed: &mut Vec<TransformStamped>,
+) -> Vec<String> {
+    let mut attached: IndexMap<String, String> = IndexMap::new();
+    let mut attach = |parent: &str, usual: String, pose| {
+        let frame = attached.entry(usual).or_insert_with_key(|usual| {
+            let frame = names.frames.name(usual);
+            fixed.push(transform(at_start(parent), &frame, pose));
+            frame
+        });
+        frame.clone()
+    };
+    let frame_of = |output: &Output| {
+        if output.frame == Frame::Odom {
+            return frames.odom.clone();
         }
-    }
+        let own = attach(&frames.base_link, name.into(), mounted.sensor.body_from_sensor);
+        if let Frame::Attached(suffix, pose) = &output.frame {
+            attach(&own, format!("{name}{suffix}"), *pose)
+        } else {
+            own
+        }
+    };
+    mounted.sensor.outputs.iter().map(frame_of).collect()
 }
 
 fn outgoing(topic: usize, message: &impl Message) -> Outgoing {

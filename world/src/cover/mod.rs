@@ -3,7 +3,7 @@
 mod cells;
 
 pub use cells::Cells;
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector4};
 
 use crate::Area;
 use crate::objects::{Class, Colour, linear};
@@ -136,6 +136,19 @@ impl Cover {
         self.soils
             .get(usize::from(self.soil_map.at(point)))
             .filter(|_| self.surface_at(point).class != Class::Road)
+    }
+
+    /// The colour of the imagery at a point, blended between its pixels; `None` where there is none.
+    #[inline]
+    pub fn photograph_at(&self, point: Point2<f64>) -> Option<Colour> {
+        let (pixels, between) = self.imagery.as_ref()?.around(point);
+        let [south_west, south_east, north_west, north_east] =
+            pixels.map(|pixel| Vector4::from(pixel.map(f32::from)));
+        let blend =
+            south_west.lerp(&south_east, between.x).lerp(&north_west.lerp(&north_east, between.x), between.y);
+        // The photograph was taken in sunshine, and is to be lit again.
+        let unlit = (blend.xyz() / blend.w).map(|level| 0.75 * level * level);
+        (blend.w > 127.0).then_some(unlit)
     }
 
     #[inline]

@@ -121,7 +121,7 @@ impl Mesh {
     }
 
     /// All its triangles.
-    pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = Triangle> {
         (0..self.faces.len()).map(|index| self.triangle(index))
     }
 

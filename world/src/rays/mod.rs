@@ -52,6 +52,23 @@ impl Rays {
         rays
     }
 
+    /// The rays of a sensor that moves while it fires them, as seen from its pose at the time `middle`.
+    ///
+    /// In a unit of time it shifts and turns by `drift`, along its own axes. The turn is taken to be small.
+    pub fn swept(&self, times: &[f32; BUNDLE], middle: f32, [shift, turn]: [Vector3<f32>; 2]) -> Self {
+        dispatch!(Level::new(), _ => {
+            let mut swept = Self { origin: [[0.0; BUNDLE]; 3], direction: [[0.0; BUNDLE]; 3] };
+            for (axis, [next, last]) in [[1, 2], [2, 0], [0, 1]].into_iter().enumerate() {
+                for (ray, time) in times.iter().enumerate() {
+                    let swing = turn[next] * self.direction[last][ray] - turn[last] * self.direction[next][ray];
+                    swept.origin[axis][ray] = shift[axis] * (time - middle);
+                    swept.direction[axis][ray] = self.direction[axis][ray] + swing * (time - middle);
+                }
+            }
+            swept
+        })
+    }
+
     /// The direction of one ray.
     #[inline]
     pub fn direction(&self, ray: usize) -> Vector3<f32> {
@@ -114,6 +131,34 @@ impl World {
     /// Casts a bundle from a sensor.
     pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &Rays, sight: &Sight) -> Hits {
         self.cast_at_level(Level::new(), world_from_sensor, rays, sight)
+    }
+
+    /// Which of the rays that are `asked` about meet anything: a bit to a ray, packet by packet.
+    ///
+    /// The others' origins are overwritten.
+    pub fn blocked(
+        &self,
+        world_from_sensor: &Isometry3<f64>,
+        rays: &mut Rays,
+        asked: [u16; LANES],
+        sight: &Sight,
+    ) -> [u16; LANES] {
+        let first_asked = |packet: usize| {
+            (asked[packet] != 0).then(|| packet * LANES + asked[packet].trailing_zeros() as usize)
+        };
+        let Some(spare) = (0..LANES).find_map(first_asked) else { return [0; LANES] };
+        for (packet, asked) in asked.iter().enumerate() {
+            let twin = first_asked(packet).unwrap_or(spare);
+            for lane in beam::Lanes((!asked).into()) {
+                rays.origin.iter_mut().for_each(|axis| axis[packet * LANES + lane] = axis[twin]);
+            }
+        }
+        let hits = self.cast(world_from_sensor, rays, sight);
+        let met = |packet: usize| {
+            (0..LANES)
+                .fold(0, |bits, lane| bits | u16::from(hits.range[packet * LANES + lane].is_finite()) << lane)
+        };
+        std::array::from_fn(|packet| asked[packet] & met(packet))
     }
 
     /// What one ray of a cast met.

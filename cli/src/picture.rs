@@ -1,0 +1,28 @@
+//! Saving pictures.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+
+use input::Fault;
+use sensors::Picture;
+
+pub fn save_png(
+    path: &Path,
+    Picture { size: [width, height], pixels }: &Picture<[u8; 3]>,
+) -> Result<(), Fault> {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(
+            Fault::new(format!("{} is not the name of a PNG", path.display())).help("end --out with .png")
+        );
+    }
+    let save = || {
+        let mut encoder =
+            png::Encoder::new(BufWriter::new(File::create(path)?), *width as u32, *height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(pixels.as_flattened())?;
+        writer.finish()
+    };
+    save().map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))
+}

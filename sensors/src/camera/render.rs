@@ -1,0 +1,260 @@
+//! Taking a frame. One cast serves colour, depth and labels, so they agree pixel for pixel.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::{Isometry3, Translation3, Vector2, Vector3};
+use rayon::prelude::*;
+use world::objects::Class;
+use world::random::Stream;
+use world::rays::{BUNDLE, Hit, Hits, Rays, Sight};
+
+use super::Calibration;
+use crate::noise::normal;
+use crate::ray_grid::{RayGrid, Tile};
+use crate::settings::OwnBody;
+use crate::shading::{Radiance, Shader, unpack};
+use crate::{ColouredPoint, Instrument, Measurement, Picture, View};
+
+/// A camera sees from and to these distances, in metres.
+const REACH: Range<f32> = 0.05..5000.0;
+
+#[derive(Clone)]
+pub(super) struct Camera {
+    pub grid: Arc<RayGrid>,
+    pub calibration: Calibration,
+    pub baseline: Option<f64>,
+    /// The exposure, as a multiple of that for sunshine; `None` to follow the daylight.
+    pub shutter: Option<f32>,
+    pub gain: f32,
+    pub focus: Option<Focus>,
+    pub samples: usize,
+    pub has_shadows: bool,
+    pub own_body: OwnBody,
+    pub noise: f64,
+    pub depth_reach: Range<f32>,
+    /// Per square metre of depth.
+    pub depth_noise: f64,
+    pub products: Products,
+}
+
+/// A thin lens.
+#[derive(Clone, Copy)]
+pub(super) struct Focus {
+    pub distance: f32,
+    pub lens_radius: f32,
+}
+
+/// What it gives besides colour.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Products {
+    pub has_depth: bool,
+    pub cloud_step: Option<usize>,
+    pub has_labels: bool,
+}
+
+/// The pictures of one frame. Those that are not wanted are empty.
+struct Plates {
+    colours: Vec<[u8; 3]>,
+    depths: Vec<f32>,
+    points: Vec<ColouredPoint>,
+    classes: Vec<u8>,
+    instances: Vec<u32>,
+}
+
+impl Instrument for Camera {
+    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+        let (size, calibration, products) = (self.grid.size, self.calibration, self.products);
+        let Plates { colours, depths, points, classes, instances } = self.expose(view, 0.0, products);
+        let mut measurements = vec![
+            Measurement::Calibration(calibration),
+            Measurement::Colour(Picture { size, pixels: colours }),
+        ];
+        if products.has_depth {
+            measurements.extend([
+                Measurement::Calibration(calibration),
+                Measurement::Depth(Picture { size, pixels: depths }),
+            ]);
+        }
+        measurements.extend(
+            products
+                .cloud_step
+                .map(|step| Measurement::DepthCloud(thinned(Picture { size, pixels: points }, step))),
+        );
+        if products.has_labels {
+            measurements.push(Measurement::Classes(Picture { size, pixels: classes }));
+            measurements.push(Measurement::Instances(Picture { size, pixels: instances }));
+        }
+        if let Some(baseline) = self.baseline {
+            measurements.push(Measurement::Calibration(Calibration { baseline, ..calibration }));
+            measurements.push(Measurement::Colour(Picture {
+                size,
+                pixels: self.expose(view, baseline, Products::default()).colours,
+            }));
+        }
+        measurements
+    }
+
+    fn ranges(&self, view: &View) -> Vec<f32> {
+        let (pose, sight) = (&view.pose(0.0), &Sight { reach: self.depth_reach.clone(), ..self.sight(view) });
+        self.grid.gather(|_| |tile: &Tile| view.scene.world.cast(pose, &tile.rays, sight).range)
+    }
+}
+
+impl Camera {
+    fn sight(&self, view: &View) -> Sight {
+        Sight { reach: REACH, through: (self.own_body == OwnBody::Ignore).then_some(view.scene.carrier) }
+    }
+
+    /// Takes a frame from so far to the right.
+    fn expose(&self, view: &View, right: f64, products: Products) -> Plates {
+        let (world, pose, sight) =
+            (view.scene.world, view.pose(0.0) * Translation3::new(0.0, -right, 0.0), self.sight(view));
+        let shader =
+            Shader::for_camera(world, &pose, 1.0 / self.calibration.focal_length[0] as f32, self.has_shadows);
+        let exposure = self.gain * self.shutter.unwrap_or(shader.automatic_exposure());
+        let length = |is_wanted: bool| if is_wanted { self.grid.size[0] * self.grid.size[1] } else { 0 };
+        let mut plates = Plates {
+            colours: vec![[0; 3]; length(true)],
+            depths: vec![0.0; length(products.has_depth)],
+            points: bytemuck::zeroed_vec(length(products.cloud_step.is_some())),
+            classes: vec![0; length(products.has_labels)],
+            instances: vec![0; length(products.has_labels)],
+        };
+        let Plates { colours, depths, points, classes, instances } = &mut plates;
+        let strips = (
+            self.strips(colours),
+            self.strips(depths),
+            self.strips(points),
+            self.strips(classes),
+            self.strips(instances),
+        );
+        strips.into_par_iter().zip(&self.grid.bands).for_each(
+            |((colours, depths, points, classes, instances), band)| {
+                let mut random = view.random(2 * band.first_row + usize::from(right != 0.0));
+                for tile in &band.tiles {
+                    let hits = world.cast(&pose, &tile.rays, &sight);
+                    let rgb = self.add_noise(
+                        self.radiance(&shader, &pose, &sight, tile, &hits).develop(exposure),
+                        &mut random,
+                    );
+                    tile.store(&rgb.map(unpack), colours);
+                    if products.has_depth || products.cloud_step.is_some() {
+                        let found = self.depths(view, &tile.rays, &hits, &mut random);
+                        products.has_depth.then(|| tile.store(&found, depths));
+                        products.cloud_step.inspect(|_| tile.store(&cloud(&tile.rays, &found, &rgb), points));
+                    }
+                    if products.has_labels {
+                        let found = labels(view, &pose, &tile.rays, &hits);
+                        tile.store(&found.map(|(class, _)| class as u8), classes);
+                        tile.store(&found.map(|(_, id)| id), instances);
+                    }
+                }
+            },
+        );
+        plates
+    }
+
+    /// A picture's part for each band; of an empty picture, empty parts.
+    fn strips<'a, T>(&self, picture: &'a mut [T]) -> Vec<&'a mut [T]> {
+        let strips =
+            picture.chunks_mut(self.grid.band_length()).chain(std::iter::repeat_with(Default::default));
+        strips.take(self.grid.bands.len()).collect()
+    }
+
+    /// The mean over the samples, each through another point of the pixel and of the lens.
+    fn radiance(
+        &self,
+        shader: &Shader,
+        pose: &Isometry3<f64>,
+        sight: &Sight,
+        tile: &Tile,
+        hits: &Hits,
+    ) -> Radiance {
+        const GOLDEN_ANGLE: f32 = 2.399_963;
+        if self.samples == 1 {
+            return shader.shade(&tile.rays, hits);
+        }
+        let Focus { distance, lens_radius } = self.focus.unwrap_or(Focus { distance: 1.0, lens_radius: 0.0 });
+        // Points that fill a disc evenly, as a sunflower's seeds do.
+        let seed = |index: usize| {
+            let (sin, cos) = libm::sincosf(index as f32 * GOLDEN_ANGLE);
+            Vector2::new(cos, sin) * ((index as f32 + 0.5) / self.samples as f32).sqrt()
+        };
+        let centre = (0..self.samples).map(seed).sum::<Vector2<f32>>() / self.samples as f32;
+        let sample = |index: usize| {
+            let [on_lens, in_pixel] =
+                [index, self.samples - 1 - index].map(|index| (seed(index) - centre).insert_row(0, 0.0));
+            let (on_lens, in_pixel) =
+                (on_lens * lens_radius, in_pixel * 0.56 / self.calibration.focal_length[0] as f32);
+            let mut rays = Rays::from_directions(|ray| {
+                let through_centre = tile.rays.direction(ray);
+                ((through_centre / through_centre.x + in_pixel) * distance - on_lens).normalize()
+            });
+            rays.origin = [0, 1, 2].map(|axis| [on_lens[axis]; BUNDLE]);
+            shader.shade(&rays, &shader.world.cast(pose, &rays, sight))
+        };
+        Radiance::mean((0..self.samples).map(sample))
+    }
+
+    fn add_noise(&self, rgb: [u32; BUNDLE], random: &mut Stream) -> [u32; BUNDLE] {
+        if self.noise == 0.0 {
+            return rgb;
+        }
+        let mut grainy = |level: u8| (f64::from(level) + normal(random, 255.0 * self.noise)).round() as u8;
+        rgb.map(|pixel| unpack(pixel).iter().fold(0, |packed, &level| packed << 8 | u32::from(grainy(level))))
+    }
+
+    fn depths(&self, view: &View, rays: &Rays, hits: &Hits, random: &mut Stream) -> [f32; BUNDLE] {
+        let (world, nearest) = (view.scene.world, self.depth_reach.start);
+        let furthest = self.depth_reach.end.min(world.environment.sight() as f32);
+        let mut depths = std::array::from_fn(|ray| match hits.range[ray] * rays.direction[0][ray] {
+            depth if depth < nearest => f32::NEG_INFINITY,
+            depth if depth > furthest => f32::INFINITY,
+            depth => depth,
+        });
+        if self.depth_noise > 0.0 || self.own_body == OwnBody::Shadow {
+            for (ray, depth) in depths.iter_mut().enumerate().filter(|(_, depth)| depth.is_finite()) {
+                let is_own =
+                    matches!(world.hit(hits, ray), Hit::Object(object, _) if object.id == view.scene.carrier);
+                let noisy = *depth + normal(random, self.depth_noise * f64::from(*depth * *depth)) as f32;
+                *depth = if is_own && self.own_body == OwnBody::Shadow { f32::NAN } else { noisy };
+            }
+        }
+        depths
+    }
+}
+
+fn cloud(rays: &Rays, depths: &[f32; BUNDLE], rgb: &[u32; BUNDLE]) -> [ColouredPoint; BUNDLE] {
+    std::array::from_fn(|ray| {
+        let (direction, depth) = (rays.direction(ray), depths[ray]);
+        let optical = Vector3::new(-direction.y, -direction.z, direction.x) * (depth / direction.x);
+        ColouredPoint {
+            position: if depth.is_finite() { optical.into() } else { [f32::NAN; 3] },
+            rgb: rgb[ray],
+        }
+    })
+}
+
+fn labels(view: &View, pose: &Isometry3<f64>, rays: &Rays, hits: &Hits) -> [(Class, u32); BUNDLE] {
+    let world = view.scene.world;
+    std::array::from_fn(|ray| match world.hit(hits, ray) {
+        Hit::Nothing => (Class::Sky, 0),
+        Hit::Ground => {
+            (world.cover.surface_at((pose * rays.point(ray, hits.range[ray]).cast()).xy()).class, 0)
+        }
+        Hit::Object(object, _) => (object.class, object.id),
+    })
+}
+
+/// Every `step`th pixel of every `step`th row.
+fn thinned<T: Copy>(picture: Picture<T>, step: usize) -> Picture<T> {
+    if step == 1 {
+        return picture;
+    }
+    let rows = picture.pixels.chunks(picture.size[0]).step_by(step);
+    Picture {
+        size: picture.size.map(|side| side.div_ceil(step)),
+        pixels: rows.flat_map(|row| row.iter().step_by(step).copied()).collect(),
+    }
+}

@@ -1,0 +1,134 @@
+//! A satellite receiver. It always has the sky in view.
+
+use input::{Fault, quantity};
+use nalgebra::Vector3;
+use serde::Deserialize;
+
+use crate::noise::{Lag, normal_vector};
+use crate::settings::{Delay, Distance, MountSpec};
+use crate::{Fix, Instrument, Kind, Measurement, Mounts, Output, Sensor, View};
+
+quantity!(Duration: TIME, 0.0..=86_400.0);
+quantity!(GeoidHeight: LENGTH, -120.0..=120.0);
+
+sensor_spec!(GnssSpec {
+    #[serde(default)]
+    mount: MountSpec,
+    #[serde(default)]
+    noise: Deviations,
+    /// How long the noise takes to lose all but 37 % of its correlation.
+    correlation_time: Option<Duration>,
+    /// Drawn once for the run.
+    #[serde(default)]
+    bias: Deviations,
+    lag: Option<Delay>,
+    /// Of the elevation data's zero, above the ellipsoid.
+    geoid_height: Option<GeoidHeight>,
+});
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Deviations {
+    /// East and north, each.
+    horizontal: Option<Distance>,
+    vertical: Option<Distance>,
+}
+
+impl Deviations {
+    fn values(self) -> Vector3<f64> {
+        [self.horizontal, self.horizontal, self.vertical].map(|it| it.map_or(0.0, |it| *it)).into()
+    }
+}
+
+#[derive(Clone)]
+struct Receiver {
+    noise: Vector3<f64>,
+    correlation_time: f64,
+    bias_deviations: Vector3<f64>,
+    geoid_height: f64,
+    lag: Lag,
+    /// The bias and the present noise.
+    errors: Option<[Vector3<f64>; 2]>,
+}
+
+impl GnssSpec {
+    pub fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+        let receiver = Receiver {
+            noise: self.noise.values(),
+            correlation_time: self.correlation_time.map_or(0.0, |time| *time),
+            bias_deviations: self.bias.values(),
+            geoid_height: self.geoid_height.map_or(0.0, |height| *height),
+            lag: Lag::new(self.lag),
+            errors: None,
+        };
+        Ok(Sensor {
+            body_from_sensor: self.mount.or_at(mounts.roof),
+            outputs: Output::own("/fix", Kind::Fix),
+            aid: (receiver.noise.x == 0.0 && receiver.bias_deviations.x == 0.0).then_some("ideal_gnss"),
+            ..self.sensor("gnss", 10.0, receiver)
+        })
+    }
+}
+
+impl Instrument for Receiver {
+    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+        let mut random = view.random(0);
+        let fresh = normal_vector(&mut random, self.noise);
+        // A Gauss-Markov process, whose variance stays that of its first value.
+        let kept =
+            if self.correlation_time > 0.0 { libm::exp(-view.elapsed / self.correlation_time) } else { 0.0 };
+        let [bias, noise] = *self.errors.insert(match self.errors {
+            Some([bias, noise]) => [bias, noise * kept + fresh * (1.0 - kept * kept).sqrt()],
+            None => [normal_vector(&mut random, self.bias_deviations), fresh],
+        });
+        let position = self.lag.follow(view.pose(0.0).translation.vector, view.elapsed) + bias + noise;
+        let frame = &view.scene.world.frame;
+        vec![Measurement::Fix(Fix {
+            place: frame.to_geo(position.xy().into()),
+            altitude: position.z + frame.elevation_m + self.geoid_height,
+            variances: self.noise.component_mul(&self.noise),
+        })]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::{assert_abs_diff_eq, assert_relative_eq};
+
+    use super::*;
+    use crate::fixtures::{Rig, circling, level, variance};
+
+    fn fixes(spec: &str, seconds: f64, speed: f64) -> Vec<Fix> {
+        let measurements = Rig::new(spec, level()).run(1, seconds, &circling(speed, 1e-12)).into_iter();
+        measurements.map(|(_, it)| if let Measurement::Fix(fix) = it { fix } else { panic!() }).collect()
+    }
+
+    #[test]
+    fn it_tells_where_its_antenna_is() {
+        // On the equator, a degree of longitude is 111,319.49 m.
+        let fix = fixes("gnss: {mount: {x: 1.31949 m}, geoid_height: -30 m}", 10.0, 11.0)[100];
+        assert_abs_diff_eq!(fix.place.lon, 111.319_49 / 111_319.49, epsilon = 1e-9);
+        assert_abs_diff_eq!(fix.altitude, 2.0 - 30.0, epsilon = 1e-9);
+    }
+
+    /// Known fault: GNSS messages carry no covariance.
+    #[test]
+    fn the_stated_variance_is_the_measured_one_white_or_correlated() {
+        for (correlation, seconds) in [("0", 50.0), ("20 ms", 400.0)] {
+            let spec = format!(
+                "gnss: {{rate: 200 Hz, noise: {{horizontal: 1.5, vertical: 3}}, correlation_time: {correlation}}}"
+            );
+            let all = fixes(&spec, seconds, 0.0);
+            assert_relative_eq!(
+                variance(all.iter().map(|fix| fix.place.lon * 111_319.49)),
+                all[0].variances.x,
+                max_relative = 0.05
+            );
+            assert_relative_eq!(
+                variance(all.iter().map(|fix| fix.altitude)),
+                all[0].variances.z,
+                max_relative = 0.05
+            );
+        }
+    }
+}

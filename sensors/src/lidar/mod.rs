@@ -1,0 +1,165 @@
+//! Spinning LiDARs, in three dimensions and in two.
+
+mod echo;
+mod scan;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::sync::Arc;
+
+use input::{Either, Fault, Placed, quantity};
+use rayon::prelude::*;
+pub(crate) use scan::ScanSpec;
+use serde::Deserialize;
+
+use self::echo::{Echoes, Receiver};
+use self::sweep::{Beam, Sweep};
+use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
+use crate::{Instrument, Kind, LidarPoint, Measurement, Mounts, Output, Sensor, View};
+
+quantity!(Elevation: ANGLE, -FRAC_PI_2..=FRAC_PI_2);
+quantity!(Azimuth: ANGLE, -0.2..=0.2);
+
+/// The beams of a common unit, evenly spaced.
+pub(crate) struct Preset {
+    beams: u32,
+    columns: u32,
+    /// Of the lowest and the highest beam, in degrees.
+    elevation: [f64; 2],
+}
+
+/// Velodyne's VLP-16 and HDL-32E, and Ouster's OS1-64 and OS1-128.
+pub(crate) const BEAMS_16: Preset = Preset { beams: 16, columns: 1800, elevation: [-15.0, 15.0] };
+pub(crate) const BEAMS_32: Preset = Preset { beams: 32, columns: 2170, elevation: [-30.67, 10.67] };
+pub(crate) const BEAMS_64: Preset = Preset { beams: 64, columns: 1024, elevation: [-22.5, 22.5] };
+pub(crate) const BEAMS_128: Preset = Preset { beams: 128, columns: 1024, elevation: [-22.5, 22.5] };
+
+sensor_spec!(LidarSpec {
+    #[serde(default)]
+    mount: MountSpec,
+    /// How many, evenly spaced; or a table of them.
+    beams: Option<Either<String, Vec<Either<Elevation, BeamSpec>>>>,
+    columns: Option<u32>,
+    /// Of the lowest and the highest beam.
+    elevation: Option<[Elevation; 2]>,
+    range: Option<[Distance; 2]>,
+    /// Whether a whole turn is taken from one pose.
+    #[serde(default)]
+    instant: bool,
+    #[serde(default)]
+    own_body: OwnBody,
+    #[serde(default)]
+    exclude: Vec<Placed<String>>,
+    noise: Option<Distance>,
+    bias: Option<Offset>,
+    point_dropout: Option<Share>,
+});
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BeamSpec {
+    elevation: Elevation,
+    /// Anticlockwise from its column.
+    azimuth: Option<Azimuth>,
+}
+
+#[derive(Clone)]
+struct Lidar {
+    sweep: Arc<Sweep>,
+    receiver: Receiver,
+}
+
+impl LidarSpec {
+    pub fn build(&self, preset: &Preset, mounts: &Mounts) -> Result<Sensor, Fault> {
+        let (beams, columns) = (self.beam_table(preset)?, self.columns.unwrap_or(preset.columns) as usize);
+        if !(8..=8192).contains(&columns) {
+            return Err(Fault::new(format!("a LiDAR cannot have {columns} columns")).help("give 8 to 8192"));
+        }
+        let duration = Sweep::duration(self.rate_or(10.0), self.instant);
+        let sweep = Sweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
+        let (receiver, named_objects) =
+            Receiver::new(settings::reach(self.range, 0.5..120.0)?, self.own_body, &self.exclude);
+        let receiver = receiver.with_errors(self.noise, self.bias, self.point_dropout);
+        Ok(Sensor {
+            body_from_sensor: self.mount.or_at(mounts.roof),
+            duration,
+            outputs: Output::own("/points", Kind::Cloud),
+            aid: (!self.exclude.is_empty()).then_some("filtered_lidar"),
+            named_objects,
+            ..self.sensor("lidar", 10.0, Lidar { sweep: sweep.into(), receiver })
+        })
+    }
+
+    /// From the lowest up.
+    fn beam_table(&self, preset: &Preset) -> Result<Vec<Beam>, Fault> {
+        let mut beams: Vec<Beam> = match &self.beams {
+            Some(Either::Long(_)) if self.elevation.is_some() => {
+                Err(Fault::new("a table of `beams` has its own elevations").help("remove `elevation`"))?
+            }
+            Some(Either::Long(table)) => table.iter().map(beam).collect(),
+            count => {
+                let count = if let Some(Either::Short(count)) = count {
+                    count.parse().unwrap_or(0)
+                } else {
+                    preset.beams
+                };
+                let span = self
+                    .elevation
+                    .map_or(preset.elevation.map(f64::to_radians), |pair| pair.map(|angle| *angle));
+                Beam::fan(count.min(513) as usize, span)
+            }
+        };
+        if !(1..=512).contains(&beams.len()) {
+            return Err(Fault::new("a LiDAR has 1 to 512 beams")
+                .help("give `beams` as a count, or as a list of elevations"));
+        }
+        beams.sort_by(|a, b| a.elevation.total_cmp(&b.elevation));
+        Ok(beams)
+    }
+}
+
+fn beam(spec: &Either<Elevation, BeamSpec>) -> Beam {
+    match spec {
+        Either::Short(elevation) => Beam { elevation: **elevation, azimuth: 0.0 },
+        Either::Long(spec) => {
+            Beam { elevation: *spec.elevation, azimuth: spec.azimuth.map_or(0.0, |angle| *angle) }
+        }
+    }
+}
+
+impl Instrument for Lidar {
+    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+        let (grid, sight) = (&self.sweep.grid, self.receiver.sight(view));
+        let beams = grid.size[0] as u32;
+        let bands = grid.bands.par_iter().map(|band| {
+            let (pass, mut echoes) = (self.sweep.pass(band, view), Echoes::new(&self.receiver, band, view));
+            let mut points = vec![LidarPoint::default(); band.rows * beams as usize];
+            for tile in &band.tiles {
+                let (rays, hits) = pass.cast(tile, &sight);
+                for (ray, (&cell, &column)) in tile.cells.iter().zip(&tile.rows).enumerate() {
+                    let Some(echo) = echoes.hear(&pass, &rays, &hits, ray) else { continue };
+                    points[cell as usize] = LidarPoint {
+                        position: (tile.rays.direction(ray) * echo.range).into(),
+                        intensity: echo.intensity,
+                        ring: (cell - column as u32 * beams) as u16,
+                        padding: 0,
+                        time: (band.first_row as f32 + column) * self.sweep.time_step as f32,
+                    };
+                }
+            }
+            points.retain(|point| point.position != [0.0; 3]);
+            points
+        });
+        vec![Measurement::Returns(bands.collect::<Vec<_>>().concat())]
+    }
+
+    fn ranges(&self, view: &View) -> Vec<f32> {
+        let sight = &self.receiver.sight(view);
+        self.sweep.grid.gather(|band| {
+            let pass = self.sweep.pass(band, view);
+            move |tile: &_| pass.cast(tile, sight).1.range
+        })
+    }
+}

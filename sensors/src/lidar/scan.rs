@@ -1,0 +1,145 @@
+//! Two-dimensional scans: one beam in a plane, or many beams with the ground taken out and the rest flattened.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use input::{Fault, Placed, quantity};
+use world::World;
+use world::objects::Class;
+
+use super::echo::{Echo, Echoes, Receiver};
+use super::sweep::{Beam, Sweep};
+use crate::ray_grid::Tile;
+use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
+use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, View};
+
+quantity!(FieldOfView: ANGLE, 0.1..=TAU + 1e-9);
+quantity!(Slope: ANGLE, 0.05..=1.57);
+
+sensor_spec!(ScanSpec {
+    #[serde(default)]
+    mount: MountSpec,
+    columns: Option<u32>,
+    field_of_view: Option<FieldOfView>,
+    range: Option<[Distance; 2]>,
+    #[serde(default)]
+    instant: bool,
+    #[serde(default)]
+    own_body: OwnBody,
+    #[serde(default)]
+    exclude: Vec<Placed<String>>,
+    noise: Option<Distance>,
+    bias: Option<Offset>,
+    point_dropout: Option<Share>,
+    /// What is higher above the ground than this can be driven under.
+    headroom: Option<Distance>,
+    /// Steeper ground than this is an obstacle.
+    steepest: Option<Slope>,
+});
+
+#[derive(Clone)]
+struct Scanner {
+    sweep: Arc<Sweep>,
+    receiver: Receiver,
+    /// With no ranges.
+    blank: Scan,
+    obstacles: Option<Obstacles>,
+}
+
+/// What stands in a vehicle's way.
+#[derive(Clone, Copy)]
+struct Obstacles {
+    headroom: f64,
+    /// Rise over run.
+    steepest: f64,
+}
+
+impl ScanSpec {
+    pub fn build_planar(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+        if self.headroom.is_some() || self.steepest.is_some() {
+            return Err(Fault::new("a `scan` sees one plane, ground and all")
+                .help("use `obstacle_scan` to take the ground out"));
+        }
+        self.build(&Beam::fan(1, [0.0; 2]), None, mounts)
+    }
+
+    pub fn build_without_ground(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+        let obstacles = Obstacles {
+            headroom: self.headroom.map_or(mounts.roof.z + 0.3, |height| *height),
+            steepest: libm::tan(self.steepest.map_or(35_f64.to_radians(), |slope| *slope)),
+        };
+        let sensor =
+            self.build(&Beam::fan(64, [-45_f64, 18.0].map(f64::to_radians)), Some(obstacles), mounts)?;
+        Ok(Sensor { aid: Some("ground_removed_scan"), ..sensor })
+    }
+
+    fn build(&self, beams: &[Beam], obstacles: Option<Obstacles>, mounts: &Mounts) -> Result<Sensor, Fault> {
+        let (columns, view) =
+            (self.columns.unwrap_or(720) as usize, self.field_of_view.map_or(TAU, |angle| *angle));
+        if !(8..=8192).contains(&columns) {
+            return Err(Fault::new(format!("a scan cannot have {columns} columns")).help("give 8 to 8192"));
+        }
+        // A full circle does not end on the ray that it starts with.
+        let (first_angle, angle_step) =
+            (-view / 2.0, view / (columns - usize::from(view < TAU - 1e-6)) as f64);
+        let (rate, reach) = (self.rate_or(10.0), settings::reach(self.range, 0.1..60.0)?);
+        let duration = Sweep::duration(rate, self.instant);
+        let sweep = Sweep::new(beams, columns, [first_angle, angle_step], duration);
+        let (receiver, named_objects) = Receiver::new(reach.clone(), self.own_body, &self.exclude);
+        let scanner = Scanner {
+            blank: Scan {
+                first_angle,
+                angle_step,
+                time_step: sweep.time_step,
+                period: 1.0 / rate,
+                reach,
+                ranges: Vec::new(),
+            },
+            sweep: sweep.into(),
+            receiver: receiver.with_errors(self.noise, self.bias, self.point_dropout),
+            obstacles,
+        };
+        Ok(Sensor {
+            body_from_sensor: self.mount.or_at(mounts.roof),
+            duration,
+            outputs: Output::own("", Kind::Scan),
+            aid: (!self.exclude.is_empty()).then_some("filtered_lidar"),
+            named_objects,
+            ..self.sensor("scan", rate, scanner)
+        })
+    }
+}
+
+impl Obstacles {
+    fn include(self, echo: &Echo, world: &World) -> bool {
+        let Some((class, point)) = echo.source else { return false };
+        world.ground.at(point.xy()).is_some_and(|ground| match class {
+            Class::Ground | Class::Road | Class::Grass | Class::Water => ground.slope.norm() > self.steepest,
+            _ => point.z - ground.height <= self.headroom,
+        })
+    }
+}
+
+impl Instrument for Scanner {
+    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+        let (sight, world, obstacles) = (&self.receiver.sight(view), view.scene.world, self.obstacles);
+        let ranges = self.sweep.grid.gather(|band| {
+            let (pass, mut echoes) = (self.sweep.pass(band, view), Echoes::new(&self.receiver, band, view));
+            move |tile: &Tile| {
+                let (rays, hits) = pass.cast(tile, sight);
+                std::array::from_fn(|ray| match (echoes.hear(&pass, &rays, &hits, ray), obstacles) {
+                    (Some(echo), None) => echo.range,
+                    (None, None) if hits.range[ray].is_finite() => f32::NAN,
+                    (Some(echo), Some(obstacles)) if obstacles.include(&echo, world) => {
+                        echo.range * tile.rays.direction(ray).xy().norm()
+                    }
+                    _ => f32::INFINITY,
+                })
+            }
+        });
+        let nearest = ranges
+            .chunks(self.sweep.grid.size[0])
+            .map(|column| column.iter().copied().fold(f32::NAN, f32::min));
+        vec![Measurement::Scan(Scan { ranges: nearest.collect(), ..self.blank.clone() })]
+    }
+}

@@ -1,0 +1,100 @@
+//! Columns of beams, each fired from where the sensor is at its own time.
+
+use nalgebra::{Isometry3, Matrix3, Vector3};
+use world::rays::{Hits, Rays, Sight};
+use world::{Tick, World};
+
+use crate::ray_grid::{Band, RayGrid, Tile};
+use crate::{Track, View};
+
+/// Over this long, in seconds, a vehicle's motion is as good as steady.
+const STEADY_FOR: f64 = 0.012;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Beam {
+    pub elevation: f64,
+    pub azimuth: f64,
+}
+
+impl Beam {
+    /// Evenly spaced. A single one is midway.
+    pub fn fan(count: usize, [lowest, highest]: [f64; 2]) -> Vec<Self> {
+        let share = |beam: usize| if count == 1 { 0.5 } else { beam as f64 / (count - 1) as f64 };
+        (0..count)
+            .map(|beam| Self { elevation: lowest + (highest - lowest) * share(beam), azimuth: 0.0 })
+            .collect()
+    }
+}
+
+pub(super) struct Sweep {
+    /// A row for each column of beams.
+    pub grid: RayGrid,
+    /// From one column to the next, in seconds.
+    pub time_step: f64,
+    duration: f64,
+}
+
+/// The sensor's motion while it fires one band.
+pub(super) struct Pass<'a> {
+    world: &'a World,
+    /// At the band's middle.
+    pub pose: Isometry3<f64>,
+    pub turn: Matrix3<f32>,
+    middle_row: f32,
+    /// The shift and the turn from one column to the next, along the sensor's axes.
+    drift: [Vector3<f32>; 2],
+}
+
+impl Sweep {
+    /// A turn takes as many whole ticks as there are between two, up to the length of a [`Track`].
+    pub fn duration(rate: f64, is_instant: bool) -> Tick {
+        if is_instant {
+            Tick(0)
+        } else {
+            Tick((Tick::PER_SECOND as f64 / rate + 1e-9) as u64).min(Track::LENGTH)
+        }
+    }
+
+    /// The beams rise. The columns start at one azimuth, and are a step apart. A whole turn would take `duration`.
+    pub fn new(beams: &[Beam], columns: usize, [first, step]: [f64; 2], duration: Tick) -> Self {
+        let time_step = duration.seconds() * step / std::f64::consts::TAU;
+        let widest_gap =
+            beams.windows(2).map(|pair| pair[1].elevation - pair[0].elevation).fold(0.0, f64::max);
+        let direction = |[beam, column]: [usize; 2]| {
+            let (left, forward) = libm::sincos(first + column as f64 * step + beams[beam].azimuth);
+            let (up, level) = libm::sincos(beams[beam].elevation);
+            Vector3::new(level * forward, level * left, up)
+        };
+        let most_rows = ((STEADY_FOR / time_step) as usize).max(1);
+        Self {
+            grid: RayGrid::new([beams.len(), columns], [widest_gap, step], most_rows, direction),
+            time_step,
+            duration: duration.seconds(),
+        }
+    }
+
+    pub fn pass<'a>(&self, band: &Band, view: &View<'a>) -> Pass<'a> {
+        let span = (band.rows - 1) as f64;
+        let pose_at =
+            |row: f64| view.pose((self.duration - (band.first_row as f64 + row) * self.time_step).max(0.0));
+        let (start, pose, end) = (pose_at(0.0), pose_at(span / 2.0), pose_at(span));
+        let shift = pose.inverse_transform_vector(&(end.translation.vector - start.translation.vector));
+        let drift = [shift, (start.rotation.inverse() * end.rotation).scaled_axis()];
+        Pass {
+            world: view.scene.world,
+            pose,
+            turn: pose.rotation.to_rotation_matrix().into_inner().cast(),
+            middle_row: span as f32 / 2.0,
+            drift: drift.map(|change| (change / span.max(1.0)).cast()),
+        }
+    }
+}
+
+impl Pass<'_> {
+    /// The rays as they were fired, seen from [`Self::pose`], and what they met.
+    pub fn cast(&self, tile: &Tile, sight: &Sight) -> (Rays, Hits) {
+        let rays = tile.rays.swept(&tile.rows, self.middle_row, self.drift);
+        let hits = self.world.cast(&self.pose, &rays, sight);
+        (rays, hits)
+    }
+}

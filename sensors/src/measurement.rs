@@ -1,0 +1,178 @@
+//! What sensors give. Points are laid out as they are sent, so that they need no copying.
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use nalgebra::{Matrix3, UnitQuaternion, Vector3};
+use world::{GeoPoint, Motion};
+
+use crate::Calibration;
+
+/// The types of message that measurements make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the type of the measurement of that name")]
+pub enum Kind {
+    Cloud,
+    Scan,
+    Image,
+    Calibration,
+    Odometry,
+    Imu,
+    Fix,
+}
+
+/// What one output of a sensor gives.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measurement {
+    /// A cloud: one turn of a LiDAR, in firing order, without the rays that met nothing.
+    Returns(Vec<LidarPoint>),
+    /// A cloud: a point for each pixel, in the optical frame. It is NaN where there is no depth.
+    DepthCloud(Picture<ColouredPoint>),
+    /// A cloud: a point for each object in sight, the nearest first.
+    Detections(Vec<Detection>),
+    /// Ranges in a plane.
+    Scan(Scan),
+    /// An image in sRGB.
+    Colour(Picture<[u8; 3]>),
+    /// An image of distances along the optical axis: infinite beyond the range, and negatively so short of it.
+    Depth(Picture<f32>),
+    /// An image of [`world::objects::Class`] numbers.
+    Classes(Picture<u8>),
+    /// An image of objects' ids, with 0 for ground and sky.
+    Instances(Picture<u32>),
+    /// How a camera maps directions to pixels.
+    Calibration(Calibration),
+    /// Where a vehicle reckons that it is.
+    Odometry(Odometry),
+    /// What an inertial unit feels.
+    Imu(Imu),
+    /// A position on the Earth.
+    Fix(Fix),
+}
+
+impl Measurement {
+    /// Passes on all its numbers, as bytes, for a digest.
+    pub fn feed(&self, mut digest: impl FnMut(&[u8])) {
+        match self {
+            Self::Returns(points) => digest(cast_slice(points)),
+            Self::DepthCloud(cloud) => digest(cast_slice(&cloud.pixels)),
+            Self::Detections(points) => digest(cast_slice(points)),
+            Self::Scan(scan) => digest(cast_slice(&scan.ranges)),
+            Self::Colour(image) => digest(cast_slice(&image.pixels)),
+            Self::Depth(image) => digest(cast_slice(&image.pixels)),
+            Self::Classes(image) => digest(&image.pixels),
+            Self::Instances(image) => digest(cast_slice(&image.pixels)),
+            Self::Calibration(calibration) => digest(cast_slice(&calibration.matrix())),
+            Self::Odometry(odometry) => digest(cast_slice(&odometry.motion.components().collect::<Vec<_>>())),
+            Self::Imu(Imu { orientation, angular_velocity, acceleration, .. }) => {
+                let parts =
+                    [orientation.coords.as_slice(), angular_velocity.as_slice(), acceleration.as_slice()];
+                digest(cast_slice(&parts.concat()));
+            }
+            Self::Fix(fix) => digest(cast_slice(&[fix.place.lat, fix.place.lon, fix.altitude])),
+        }
+    }
+}
+
+/// Values row by row from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture<T> {
+    /// Width and height.
+    pub size: [usize; 2],
+    /// All of them.
+    pub pixels: Vec<T>,
+}
+
+/// One return of a LiDAR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct LidarPoint {
+    /// In the sensor's frame as that was at `time`.
+    pub position: [f32; 3],
+    /// From 0 to 255.
+    pub intensity: f32,
+    /// The beam, counted from the lowest.
+    pub ring: u16,
+    /// Zero.
+    pub padding: u16,
+    /// Seconds since the turn began.
+    pub time: f32,
+}
+
+/// One point of a depth camera.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ColouredPoint {
+    /// Right, down and forward.
+    pub position: [f32; 3],
+    /// `0x00RRGGBB`.
+    pub rgb: u32,
+}
+
+/// One object in sight, as a box.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Detection {
+    /// Of the box's middle, in the sensor's frame.
+    pub position: [f32; 3],
+    /// Length, width and height.
+    pub size: [f32; 3],
+    /// Of its length, in the sensor's frame.
+    pub yaw: f32,
+    /// How much of the object is in sight, from 0 to 1.
+    pub visible: f32,
+    /// Its [`world::objects::Class`] number.
+    pub class: u32,
+    /// The same in every measurement.
+    pub id: u32,
+}
+
+/// One sweep in a plane, anticlockwise.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scan {
+    /// That of the first ray, from straight ahead.
+    pub first_angle: f64,
+    /// From one ray to the next.
+    pub angle_step: f64,
+    /// The same in seconds.
+    pub time_step: f64,
+    /// From one scan to the next.
+    pub period: f64,
+    /// The distances that it can measure.
+    pub reach: std::ops::Range<f32>,
+    /// Infinite where nothing was met, and NaN where the ray was lost.
+    pub ranges: Vec<f32>,
+}
+
+/// The motion of `base_link` in `odom`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Odometry {
+    /// With its errors.
+    pub motion: Motion,
+    /// Of x, y and yaw.
+    pub pose_covariance: Matrix3<f64>,
+    /// Of each component of the velocity, and of the angular velocity.
+    pub twist_variances: [f64; 2],
+}
+
+/// All along the sensor's own axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Imu {
+    /// In east, north and up.
+    pub orientation: UnitQuaternion<f64>,
+    /// In rad/s.
+    pub angular_velocity: Vector3<f64>,
+    /// Specific force: at rest, gravity upwards.
+    pub acceleration: Vector3<f64>,
+    /// Of each component of those three.
+    pub variances: [f64; 3],
+}
+
+/// Where an antenna is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fix {
+    /// On the map.
+    pub place: GeoPoint,
+    /// In metres.
+    pub altitude: f64,
+    /// East, north and up.
+    pub variances: Vector3<f64>,
+}

@@ -1,0 +1,182 @@
+//! What all sensors have in common, as they are fitted and as they run.
+
+use dyn_clone::DynClone;
+use input::Placed;
+use nalgebra::Isometry3;
+use rand::RngExt;
+use world::random::{Stream, stream};
+use world::{Schedule, Tick, World};
+
+use crate::{Kind, Measurement, Track};
+
+/// A sensor on a vehicle.
+pub struct Sensor {
+    /// The name of a vehicle's first sensor of this kind.
+    pub usual_name: &'static str,
+    /// Its name, if the mission gives one.
+    pub name: Option<Placed<String>>,
+    /// Its frame has x forward and z up, whatever its kind.
+    pub body_from_sensor: Isometry3<f64>,
+    /// When it measures.
+    pub schedule: Schedule,
+    /// How long a measurement takes. It is stamped with its start.
+    pub duration: Tick,
+    /// How long after its end a measurement arrives.
+    pub latency: Tick,
+    /// The chance that one never does.
+    pub dropout: f64,
+    /// Whether it measures only while it is watched.
+    pub is_on_demand: bool,
+    /// What each measurement is made of.
+    pub outputs: Vec<Output>,
+    /// What the report calls the help that it gives, if it tells what no real sensor could.
+    pub aid: Option<&'static str>,
+    /// The objects that its settings name.
+    pub named_objects: Vec<Placed<String>>,
+    pub(crate) instrument: Box<dyn Instrument>,
+}
+
+/// One of the things that a sensor gives.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// What its topic has after the sensor's name.
+    pub topic: String,
+    /// Its type.
+    pub kind: Kind,
+    /// What its coordinates are in.
+    pub frame: Frame,
+}
+
+/// The frame of an [`Output`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Frame {
+    /// The sensor's.
+    Own,
+    /// One that is fixed to the sensor's: what its name has after the sensor's, and its pose.
+    Attached(String, Isometry3<f64>),
+    /// The vehicle's `odom`.
+    Odom,
+}
+
+impl Output {
+    pub(crate) fn own(topic: &str, kind: Kind) -> Vec<Self> {
+        vec![Self { topic: topic.into(), kind, frame: Frame::Own }]
+    }
+}
+
+/// What there is to sense.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// With its movers where they are now.
+    pub world: &'a World,
+    /// That of the vehicle that carries the sensor.
+    pub track: &'a Track,
+    /// That vehicle's id among the movers.
+    pub carrier: u32,
+    /// The mission's time.
+    pub tick: Tick,
+}
+
+/// A scene, from where one sensor is.
+pub(crate) struct View<'a> {
+    pub scene: Scene<'a>,
+    pub body_from_sensor: Isometry3<f64>,
+    /// Since the measurement before, in seconds; zero for the first.
+    pub elapsed: f64,
+    random: &'a Stream,
+}
+
+impl View<'_> {
+    /// The sensor's pose, so many seconds ago.
+    pub fn pose(&self, ago: f64) -> Isometry3<f64> {
+        self.scene.track.pose(ago) * self.body_from_sensor
+    }
+
+    /// Randomness that is this measurement's own. Work that is shared between threads takes a `part` each.
+    pub fn random(&self, part: usize) -> Stream {
+        let mut random = self.random.clone();
+        random.set_stream((self.scene.tick.0 + 1) << 24 | (part as u64 + 1));
+        random
+    }
+}
+
+/// The part of a sensor that differs from kind to kind. Each run has a clone, so that it can keep state.
+pub(crate) trait Instrument: DynClone + Send + Sync + 'static {
+    /// One measurement for each of the sensor's outputs.
+    fn measure(&mut self, view: &View) -> Vec<Measurement>;
+
+    /// The distance that each ray goes, for an instrument that casts them.
+    fn ranges(&self, _view: &View) -> Vec<f32> {
+        Vec::new()
+    }
+
+    /// How the vehicle's `odom` frame has drifted, for the instrument that defines it.
+    fn odom_from_map(&self) -> Option<Isometry3<f64>> {
+        None
+    }
+}
+
+impl Sensor {
+    pub(crate) fn new(usual_name: &'static str, rate: f64, instrument: impl Instrument) -> Self {
+        Self {
+            usual_name,
+            name: None,
+            body_from_sensor: Isometry3::identity(),
+            schedule: Schedule::hertz(rate),
+            duration: Tick(0),
+            latency: Tick(0),
+            dropout: 0.0,
+            is_on_demand: false,
+            outputs: Vec::new(),
+            aid: None,
+            named_objects: Vec::new(),
+            instrument: Box::new(instrument),
+        }
+    }
+
+    /// Switches it on for a run. Its noise comes from the seed and from `name` alone.
+    pub fn start(&self, seed: u64, name: &str) -> Running<'_> {
+        Running {
+            sensor: self,
+            instrument: dyn_clone::clone_box(&*self.instrument),
+            random: stream(seed, name),
+            last: None,
+        }
+    }
+}
+
+/// A sensor during one run.
+pub struct Running<'a> {
+    /// As it was fitted.
+    pub sensor: &'a Sensor,
+    instrument: Box<dyn Instrument>,
+    random: Stream,
+    last: Option<Tick>,
+}
+
+impl Running<'_> {
+    /// One measurement for each of its outputs.
+    pub fn measure(&mut self, scene: Scene) -> Vec<Measurement> {
+        let elapsed = self.last.replace(scene.tick).map_or(0.0, |last| Tick(scene.tick.0 - last.0).seconds());
+        let body_from_sensor = self.sensor.body_from_sensor;
+        self.instrument.measure(&View { scene, body_from_sensor, elapsed, random: &self.random })
+    }
+
+    /// Whether the measurement of this tick is lost on its way.
+    pub fn drops_out(&self, tick: Tick) -> bool {
+        let mut random = self.random.clone();
+        random.set_stream((tick.0 + 1) << 24);
+        self.sensor.dropout > 0.0 && random.random_bool(self.sensor.dropout)
+    }
+
+    /// Casts its rays as [`Self::measure`] does, and gives only how far each goes: infinite for a miss.
+    pub fn ranges(&self, scene: Scene) -> Vec<f32> {
+        let body_from_sensor = self.sensor.body_from_sensor;
+        self.instrument.ranges(&View { scene, body_from_sensor, elapsed: 0.0, random: &self.random })
+    }
+
+    /// How the vehicle's `odom` frame has drifted, if this sensor is its odometry.
+    pub fn odom_from_map(&self) -> Option<Isometry3<f64>> {
+        self.instrument.odom_from_map()
+    }
+}

@@ -1,0 +1,294 @@
+//! The colour that a ray brings back: matt surfaces under sun, sky and headlights, seen through the air.
+//!
+//! As in the ray caster, every CPU does the same arithmetic on the same lanes, and closures are kept out of it.
+
+mod daylight;
+mod lanes;
+mod surfaces;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
+use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
+use world::World;
+use world::objects::Colour;
+use world::rays::{BUNDLE, Hits, LANES, Rays, Sight};
+
+use self::daylight::Daylight;
+use self::lanes::{Planes, Triple, decay, load, noise, saturate, store};
+use self::surfaces::Surfaces;
+
+/// The sizes, in metres, of the coarse, medium and fine mottle.
+const MOTTLES: [f32; 3] = [9.0, 0.6, 0.11];
+/// Shadows are drawn up to this far from a camera, and cast from up to this far away, in metres.
+const SHADOW_REACH: f32 = 200.0;
+/// Headlights further from the camera than this, in metres, light nothing that it would notice.
+const HEADLIGHT_REACH: f64 = 300.0;
+
+/// Linear red, green and blue for each ray of a bundle.
+#[derive(Debug, PartialEq)]
+#[repr(align(64))]
+pub(crate) struct Radiance(Planes);
+
+/// Shades the bundles of one picture. All its vectors are from the eye, along the world's axes.
+pub(crate) struct Shader<'a> {
+    pub world: &'a World,
+    eye: Point3<f64>,
+    turn: Matrix3<f32>,
+    light: Daylight,
+    /// The width of a pixel at the eye, and what that gains per metre.
+    footprint: [f32; 2],
+    shadows_within: f32,
+    /// The place of each, and its axes as rows.
+    headlights: Vec<(Vector3<f32>, Matrix3<f32>)>,
+}
+
+impl<'a> Shader<'a> {
+    pub fn for_camera(world: &'a World, pose: &Isometry3<f64>, pixel_angle: f32, has_shadows: bool) -> Self {
+        let (eye, light) = (pose * Point3::origin(), Daylight::new(world));
+        let lamps = world
+            .headlights
+            .iter()
+            .map(|lamp| (lamp.translation.vector - eye.coords, lamp.rotation.inverse()));
+        let lit = lamps.filter(|(place, _)| light.darkness > 0.0 && place.norm() < HEADLIGHT_REACH);
+        Self {
+            world,
+            eye,
+            turn: pose.rotation.to_rotation_matrix().into_inner().cast(),
+            footprint: [0.0, pixel_angle],
+            shadows_within: if has_shadows && light.sun.y > 0.0 { SHADOW_REACH } else { 0.0 },
+            headlights: lit
+                .map(|(place, axes)| (place.cast(), axes.to_rotation_matrix().into_inner().cast()))
+                .collect(),
+            light,
+        }
+    }
+
+    /// For parallel rays, with no air in between, lit from the north-west as maps are.
+    pub fn for_map(world: &'a World, pose: &Isometry3<f64>, pixel: f32) -> Self {
+        let camera = Self::for_camera(world, pose, 0.0, true);
+        let light =
+            Daylight { towards_sun: Vector3::new(-0.55, 0.55, 0.63), extinction: 0.0, ..camera.light };
+        Self { light, footprint: [pixel, 0.0], shadows_within: f32::MAX, ..camera }
+    }
+
+    pub fn automatic_exposure(&self) -> f32 {
+        self.light.automatic_exposure()
+    }
+
+    pub fn shade(&self, rays: &Rays, hits: &Hits) -> Radiance {
+        self.shade_at_level(Level::new(), rays, hits)
+    }
+
+    pub fn shade_at_level(&self, level: Level, rays: &Rays, hits: &Hits) -> Radiance {
+        dispatch!(level, simd => self.shade_with(simd, rays, hits))
+    }
+
+    #[inline(always)]
+    fn shade_with<S: Simd>(&self, simd: S, rays: &Rays, hits: &Hits) -> Radiance {
+        let [mut directions, mut points, mut noises, mut radiance] = [[[0.0; BUNDLE]; 3]; 4];
+        for packet in 0..LANES {
+            let (direction, range) = (
+                Triple::load(simd, &rays.direction, packet).turned(&self.turn),
+                load(simd, &hits.range, packet),
+            );
+            let point =
+                Triple::load(simd, &rays.origin, packet).turned(&self.turn) + direction * range.min(1e5);
+            direction.store(&mut directions, packet);
+            point.store(&mut points, packet);
+            self.mottle(direction, point, range).store(&mut noises, packet);
+        }
+        let mut surfaces = Surfaces::find(self.world, hits, self.eye.xy(), &points, &noises);
+        for packet in 0..LANES {
+            let normal = Triple::load(simd, &surfaces.normal, packet).normalised();
+            let is_facing = normal.dot(Triple::load(simd, &directions, packet)).simd_le(0.0);
+            normal.or(is_facing, normal * f32x16::splat(simd, -1.0)).store(&mut surfaces.normal, packet);
+        }
+        let sunlit = self.sunlit(simd, hits, &points, &surfaces.normal);
+        for packet in 0..LANES {
+            let (direction, range) =
+                (Triple::load(simd, &directions, packet), load(simd, &hits.range, packet));
+            let (mottle, is_hit) = (Triple::load(simd, &noises, packet), range.simd_lt(f32::INFINITY));
+            let mut colour = Triple::splat(simd, self.light.horizon);
+            if is_hit.any_true() {
+                let point = Triple::load(simd, &points, packet);
+                let lit =
+                    self.light_up(&surfaces, packet, [direction, point, mottle], load(simd, &sunlit, packet));
+                colour = colour.towards(lit, decay(range.min(1e5) * self.light.extinction));
+            }
+            if !is_hit.all_true() {
+                colour = colour.or(is_hit, self.sky(direction, mottle));
+            }
+            colour.store(&mut radiance, packet);
+        }
+        Radiance(radiance)
+    }
+
+    /// Three sizes of noise, fixed to the world or to the sky. Detail finer than a pixel would only flicker.
+    #[inline(always)]
+    fn mottle<S: Simd>(
+        &self,
+        Triple([east, north, up]): Triple<S>,
+        point: Triple<S>,
+        range: f32x16<S>,
+    ) -> Triple<S> {
+        let (simd, is_hit) = (range.simd, range.simd_lt(f32::INFINITY));
+        let Triple([x, y, z]) = point + Triple::splat(simd, self.eye.coords.cast());
+        let to_clouds = f32x16::splat(simd, 13.0) / (up.abs() + 0.12);
+        let (u, v) = (
+            is_hit.select(x * 0.8 + y * 0.6 + z * 0.71, east * to_clouds),
+            is_hit.select(y * 0.8 - x * 0.6 - z * 0.67, north * to_clouds),
+        );
+        let footprint =
+            is_hit.select(range.min(1e5) * self.footprint[1] + self.footprint[0], f32x16::splat(simd, 0.0));
+        let mut noises = [footprint; 3];
+        for (index, in_sky) in [9.0, 3.1, 1.1].into_iter().enumerate() {
+            let per_size =
+                is_hit.select(f32x16::splat(simd, 1.0 / MOTTLES[index]), f32x16::splat(simd, 1.0 / in_sky));
+            noises[index] = noise(u * per_size, v * per_size) * saturate(footprint * per_size * -1.2 + 1.2);
+        }
+        Triple(noises)
+    }
+
+    /// 1 where the sun reaches a point, and 0 where something is in its way.
+    #[inline(always)]
+    fn sunlit<S: Simd>(&self, simd: S, hits: &Hits, points: &Planes, normals: &Planes) -> [f32; BUNDLE] {
+        let (sun, mut sunlit) = (self.light.towards_sun, [1.0; BUNDLE]);
+        let mut rays =
+            Rays { origin: *points, direction: [[sun.x; BUNDLE], [sun.y; BUNDLE], [sun.z; BUNDLE]] };
+        let mut asked = [0; LANES];
+        for (packet, asked) in asked.iter_mut().enumerate() {
+            let (normal, range) = (Triple::load(simd, normals, packet), load(simd, &hits.range, packet));
+            let is_turned_away = normal.along(sun).simd_le(0.0);
+            store(
+                is_turned_away.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0)),
+                &mut sunlit,
+                packet,
+            );
+            *asked = (range.simd_lt(self.shadows_within) & !is_turned_away).to_bitmask() as u16;
+            // Lifted off its own surface, by more than that and its smoothed normal disagree.
+            (Triple::load(simd, points, packet) + normal * (range.min(200.0) * 2e-4 + 0.02))
+                .store(&mut rays.origin, packet);
+        }
+        let blocked = self.world.blocked(
+            &Isometry3::from(self.eye.coords),
+            &mut rays,
+            asked,
+            &Sight::from(0.0..SHADOW_REACH),
+        );
+        for (packet, blocked) in blocked.into_iter().enumerate() {
+            let is_blocked = fearless_simd::mask32x16::from_bitmask(simd, blocked.into());
+            store(
+                is_blocked.select(f32x16::splat(simd, 0.0), load(simd, &sunlit, packet)),
+                &mut sunlit,
+                packet,
+            );
+        }
+        sunlit
+    }
+
+    #[inline(always)]
+    fn light_up<S: Simd>(
+        &self,
+        surfaces: &Surfaces,
+        packet: usize,
+        [direction, point, mottle]: [Triple<S>; 3],
+        sunlit: f32x16<S>,
+    ) -> Triple<S> {
+        let (simd, light, Triple([_, medium, fine])) = (sunlit.simd, &self.light, mottle);
+        let tangle = load(simd, &surfaces.tangle, packet);
+        let normal = (Triple::load(simd, &surfaces.normal, packet)
+            + Triple([medium, fine, (medium + fine) * 0.5 + 0.4]) * tangle)
+            .normalised();
+        let colour = Triple::load(simd, &surfaces.colour, packet)
+            * (load(simd, &surfaces.grain, packet) * (medium * 0.7 + fine) + 1.0).max(0.1);
+
+        // Leaves pass some sunlight on, and the ground throws some back up.
+        let up = normal.0[2];
+        let sunshine =
+            normal.along(light.towards_sun).max(0.0) * sunlit + tangle * 0.14 + (up * -0.07 + 0.07);
+        let mut lighting =
+            Triple::splat(simd, light.sun) * sunshine + Triple::splat(simd, light.sky) * (up * 0.3 + 0.7);
+        let glow = load(simd, &surfaces.glow, packet) * (0.12 * light.darkness);
+        lighting = lighting + Triple([glow; 3]);
+        for (place, axes) in &self.headlights {
+            lighting =
+                lighting + headlight(point - Triple::splat(simd, *place), normal, axes, light.darkness);
+        }
+
+        // Schlick's approximation, from a mirror share that is raised to show the sky in windows.
+        let slant = normal.dot(direction).min(0.0) + 1.0;
+        let mirrored = load(simd, &surfaces.gloss, packet) * (slant * slant * slant * slant * 0.7 + 0.06);
+        (colour * lighting).towards(Triple::splat(simd, light.horizon.lerp(&light.zenith, 0.35)), mirrored)
+    }
+
+    #[inline(always)]
+    fn sky<S: Simd>(&self, direction: Triple<S>, Triple([coarse, medium, fine]): Triple<S>) -> Triple<S> {
+        /// Fog and haze lie this deep, in metres.
+        const AIR_DEPTH: f32 = 250.0;
+        const FAR_LAND: Colour = Colour::new(0.5, 0.56, 0.5);
+        let (up, light) = (direction.0[2], &self.light);
+        let (simd, horizon) = (up.simd, Triple::splat(up.simd, light.horizon));
+        let mut sky = horizon.towards(Triple::splat(simd, light.zenith), saturate(up * 1.3).sqrt());
+        let off_sun = direction.along(light.towards_sun) * -1.0 + 1.0;
+        let glare = saturate(off_sun * -8e3 + 2.0) * 20.0 + f32x16::splat(simd, 0.006) / (off_sun + 0.008);
+        sky = sky + Triple::splat(simd, light.sun) * glare;
+        let cloud = saturate((coarse + medium * 0.45 + fine * 0.2 + (light.overcast * 0.3 - 0.3)) * 1.6)
+            * saturate(up * 7.0);
+        sky = sky.towards(Triple::splat(simd, light.cloud), cloud * 0.85);
+        // Past the edge of the site, the land goes on.
+        sky = sky.or(up.simd_ge(0.0), Triple::splat(simd, light.horizon.component_mul(&FAR_LAND)));
+        horizon.towards(sky, decay(f32x16::splat(simd, light.extinction * AIR_DEPTH) / (up.abs() + 0.03)))
+    }
+}
+
+/// The light of a dipped beam at points so far from it. It casts no shadows.
+#[inline(always)]
+fn headlight<S: Simd>(offset: Triple<S>, normal: Triple<S>, axes: &Matrix3<f32>, strength: f32) -> Triple<S> {
+    const BRIGHTNESS: Colour = Colour::new(62.0, 57.0, 46.0);
+    let (simd, square) = (offset.0[0].simd, offset.dot(offset) + 1e-3);
+    let outward = offset * (f32x16::splat(simd, 1.0) / square.sqrt());
+    let Triple([forward, _, up]) = outward.turned(axes);
+    let spread = saturate(forward * 4.0 - 3.0);
+    let beam = spread * spread * (saturate(up * -9.0 + 0.7) + 0.06);
+    Triple::splat(simd, BRIGHTNESS * strength)
+        * (beam * (normal.dot(outward).abs() * 0.6 + 0.4) / (square + 70.0))
+}
+
+impl Radiance {
+    pub fn mean(samples: impl ExactSizeIterator<Item = Self>) -> Self {
+        let (share, mut mean) = (1.0 / samples.len() as f32, [[0.0; BUNDLE]; 3]);
+        for Self(sample) in samples {
+            mean.as_flattened_mut()
+                .iter_mut()
+                .zip(sample.as_flattened())
+                .for_each(|(sum, light)| *sum += light * share);
+        }
+        Self(mean)
+    }
+
+    /// Each ray's `0x00RRGGBB`, through a gamma of 2, which is close to sRGB's curve.
+    pub fn develop(&self, exposure: f32) -> [u32; BUNDLE] {
+        dispatch!(Level::new(), simd => self.develop_with(simd, exposure))
+    }
+
+    #[inline(always)]
+    fn develop_with<S: Simd>(&self, simd: S, exposure: f32) -> [u32; BUNDLE] {
+        let mut pixels = [0; BUNDLE];
+        for (packet, pixels) in pixels.chunks_exact_mut(LANES).enumerate() {
+            let mut packed = u32x16::splat(simd, 0);
+            for channel in &self.0 {
+                let level = saturate(load(simd, channel, packet) * exposure).sqrt() * 255.0 + 0.5;
+                packed = (packed << 8) | level.to_int::<i32x16<S>>().bitcast::<u32x16<S>>();
+            }
+            packed.store_slice(pixels);
+        }
+        pixels
+    }
+}
+
+/// Red, green and blue of a developed pixel.
+#[inline]
+pub(crate) fn unpack(pixel: u32) -> [u8; 3] {
+    let [_, red, green, blue] = pixel.to_be_bytes();
+    [red, green, blue]
+}

@@ -1,0 +1,161 @@
+//! The sensors of a run: when each measures, and when what it measured arrives.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use missions::Mission;
+use nalgebra::Isometry3;
+use sensors::{Measurement, Running, Scene, Track};
+use vehicles::Vehicle;
+use world::objects::Objects;
+use world::{Tick, World};
+
+use crate::digest::Digest;
+
+/// Which of a mission's sensors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SensorId {
+    /// The vehicle's index in the mission.
+    pub vehicle: usize,
+    /// The sensor's index on that vehicle.
+    pub sensor: usize,
+}
+
+/// What one sensor has just delivered.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// Which.
+    pub from: SensorId,
+    /// How long before now it is stamped.
+    pub age: Tick,
+    /// One for each of the sensor's outputs.
+    pub measurements: Vec<Measurement>,
+}
+
+pub(crate) struct Sensing<'a> {
+    mission: &'a Mission,
+    names: Vec<Arc<str>>,
+    tracks: Vec<Track>,
+    channels: Vec<Channel<'a>>,
+    pub readings: Vec<Reading>,
+}
+
+struct Channel<'a> {
+    id: SensorId,
+    running: Running<'a>,
+    is_watched: bool,
+    /// Measurements on their way, each with the tick at which it arrives.
+    delayed: VecDeque<(Tick, Vec<Measurement>)>,
+}
+
+impl<'a> Sensing<'a> {
+    pub fn new(mission: &'a Mission) -> Self {
+        let channels = mission.vehicles.iter().enumerate().flat_map(|(vehicle, plan)| {
+            plan.sensors.iter().enumerate().map(move |(sensor, mounted)| Channel {
+                id: SensorId { vehicle, sensor },
+                running: mounted.sensor.start(mission.seed, &format!("{}/{}", plan.name, mounted.name)),
+                is_watched: false,
+                delayed: VecDeque::new(),
+            })
+        });
+        Self {
+            mission,
+            names: mission.vehicles.iter().map(|plan| plan.name.as_str().into()).collect(),
+            tracks: mission.vehicles.iter().map(|plan| Track::new(plan.start.motion())).collect(),
+            channels: channels.collect(),
+            readings: Vec::new(),
+        }
+    }
+
+    /// Takes the measurements that are due, and delivers those that have arrived.
+    ///
+    /// The first are neither late nor lost, since a stack comes up on them.
+    pub fn step(&mut self, tick: Tick, vehicles: &[Vehicle], world: &mut World, digest: &mut Digest) {
+        self.tracks.iter_mut().zip(vehicles).for_each(|(track, vehicle)| track.push(vehicle.motion()));
+        self.readings.clear();
+        if self.channels.iter().any(|channel| channel.is_due(tick)) {
+            self.show(vehicles, world);
+        }
+        for channel in &mut self.channels {
+            let sensor = channel.running.sensor;
+            let latency = if tick == Tick(0) { tick } else { sensor.latency };
+            if channel.is_due(tick) {
+                let measurements = channel.measure(tick, &self.tracks, world);
+                if !sensor.is_on_demand {
+                    measurements.iter().for_each(|measurement| digest.add_measurement(measurement));
+                }
+                if tick == Tick(0) || !channel.running.drops_out(tick) {
+                    channel.delayed.push_back((tick + latency, measurements));
+                }
+            }
+            if let Some((_, measurements)) = channel.delayed.pop_front_if(|(arrival, _)| *arrival <= tick) {
+                self.readings.push(Reading {
+                    from: channel.id,
+                    age: sensor.duration + latency,
+                    measurements,
+                });
+            }
+        }
+    }
+
+    /// Puts the vehicles into the world, for sensors to see.
+    fn show(&self, vehicles: &[Vehicle], world: &mut World) {
+        let all = || self.mission.vehicles.iter().zip(vehicles).enumerate();
+        let parts = all().flat_map(|(index, (plan, vehicle))| {
+            plan.appearance.objects(vehicle, mover_id(index), &self.names[index])
+        });
+        world.movers = Objects::new(parts.collect());
+        let lit = all().filter(|(_, (plan, _))| plan.has_headlights);
+        world.headlights = lit
+            .map(|(_, (plan, vehicle))| vehicle.motion().world_from_body * plan.appearance.headlights())
+            .collect();
+    }
+
+    /// An on-demand sensor that begins to be watched has a reading at once.
+    pub fn watch(
+        &mut self,
+        id: SensorId,
+        is_watched: bool,
+        tick: Tick,
+        vehicles: &[Vehicle],
+        world: &mut World,
+    ) {
+        let Some(index) = self.channels.iter().position(|channel| channel.id == id) else { return };
+        let sensor = self.channels[index].running.sensor;
+        if !std::mem::replace(&mut self.channels[index].is_watched, is_watched)
+            && is_watched
+            && sensor.is_on_demand
+        {
+            self.show(vehicles, world);
+            let measurements = self.channels[index].measure(tick, &self.tracks, world);
+            self.readings.retain(|reading| reading.from != id);
+            self.readings.push(Reading { from: id, age: sensor.duration, measurements });
+        }
+    }
+
+    /// Where a vehicle's first odometry puts it, if it has any.
+    pub fn odom_from_body(&self, vehicle: usize) -> Option<Isometry3<f64>> {
+        let mut own = self.channels.iter().filter(|channel| channel.id.vehicle == vehicle);
+        Some(
+            own.find_map(|channel| channel.running.odom_from_map())?
+                * self.tracks[vehicle].motion(Tick(0)).world_from_body,
+        )
+    }
+}
+
+impl Channel<'_> {
+    fn is_due(&self, tick: Tick) -> bool {
+        let sensor = self.running.sensor;
+        sensor.schedule.is_due(tick) && (self.is_watched || !sensor.is_on_demand)
+    }
+
+    fn measure(&mut self, tick: Tick, tracks: &[Track], world: &World) -> Vec<Measurement> {
+        let vehicle = self.id.vehicle;
+        self.running.measure(Scene { world, track: &tracks[vehicle], carrier: mover_id(vehicle), tick })
+    }
+}
+
+/// In an instance image, 0 is no object.
+fn mover_id(vehicle: usize) -> u32 {
+    vehicle as u32 + 1
+}

@@ -1,0 +1,164 @@
+//! How a vehicle looks to sensors: drawn from its file, or a mesh that the mission gives.
+
+use std::sync::Arc;
+
+use nalgebra::{Isometry3, Point3, Vector3};
+use world::objects::Finish::{Glass, Lamp, Plain};
+use world::objects::{Class, Colour, Material, Mesh, Object, Sketch};
+
+use crate::spec::BoxSpec;
+use crate::{Model, Vehicle};
+
+const SAND: u32 = 0xa89468;
+const RUBBER: u32 = 0x262626;
+/// A body lower than this, in metres, has no room for a cab.
+const LOWEST_CAB: f32 = 1.3;
+
+/// The meshes of one vehicle.
+#[derive(Clone, Debug)]
+pub struct Appearance {
+    body: Arc<Mesh>,
+    /// `None` if the body's mesh has them.
+    wheel: Option<Arc<Mesh>>,
+}
+
+impl Appearance {
+    /// The boxes and wheels of its file, with windows, lamps and tracks.
+    pub fn drawn(model: &Model, colour: Option<Colour>) -> Self {
+        let paint = colour.map_or(Plain.coloured(SAND), |colour| Material { colour, finish: Plain });
+        let boxes: Vec<Block> = model.spec.body.iter().map(|part| Block::of(part)).collect();
+        let mut body = Sketch::default();
+        for block in &boxes {
+            let is_cab =
+                boxes.len() > 1 && block.top > LOWEST_CAB && boxes.iter().all(|other| other.top <= block.top);
+            if is_cab { block.draw_cab(&mut body, paint) } else { block.draw(&mut body, paint) }
+        }
+        if let Some(hull) = boxes.iter().max_by(|a, b| a.front.total_cmp(&b.front)) {
+            hull.draw_lamps(&mut body);
+        }
+        if model.spec.has_tracks() {
+            draw_tracks(&mut body, model);
+        }
+        Self { body: body.finish(), wheel: Some(wheel(model, paint)) }
+    }
+
+    /// A mesh in `base_link`, wheels and all.
+    pub fn of_mesh(body: Arc<Mesh>) -> Self {
+        Self { body, wheel: None }
+    }
+
+    /// Its parts where they are now, the body first. They do not collide: the vehicle's own shape does.
+    pub fn objects(&self, vehicle: &Vehicle, id: u32, name: &Arc<str>) -> impl Iterator<Item = Object> {
+        let world_from_body = vehicle.motion().world_from_body;
+        let wheels = vehicle
+            .wheels()
+            .filter_map(move |wheel| Some((self.wheel.clone()?, world_from_body * wheel.body_from_wheel)));
+        [(self.body.clone(), world_from_body)].into_iter().chain(wheels).map(move |(mesh, pose)| Object {
+            id,
+            name: Some(name.clone()),
+            is_solid: false,
+            ..Object::new(Class::Vehicle, mesh, pose)
+        })
+    }
+
+    /// The pose of its headlights in `base_link`.
+    pub fn headlights(&self) -> Isometry3<f64> {
+        let nose = self.body.bounds().max.cast::<f64>();
+        Isometry3::translation(nose.x, 0.0, 0.55 * nose.z)
+    }
+}
+
+struct Block {
+    back: f32,
+    front: f32,
+    half_width: f32,
+    bottom: f32,
+    top: f32,
+}
+
+impl Block {
+    fn of(spec: &BoxSpec) -> Self {
+        let [back, front, width, bottom, top] =
+            [*spec.x[0], *spec.x[1], *spec.width, *spec.z[0], *spec.z[1]].map(|at| at as f32);
+        Self { back, front, half_width: width / 2.0, bottom, top }
+    }
+
+    fn height(&self) -> f32 {
+        self.top - self.bottom
+    }
+
+    /// Its outline at a share of its height, drawn in by other shares of that at the front and elsewhere.
+    fn outline(&self, [up, front_inset, inset]: [f32; 3]) -> Vec<Point3<f32>> {
+        let unit = self.height().min(self.half_width).min((self.front - self.back) / 2.0);
+        let (back, front, y) =
+            (self.back + inset * unit, self.front - front_inset * unit, self.half_width - inset * unit);
+        [[back, -y], [front, -y], [front, y], [back, y]]
+            .map(|[x, y]| Point3::new(x, y, self.bottom + up * self.height()))
+            .into()
+    }
+
+    fn draw(&self, sketch: &mut Sketch, paint: Material) {
+        let outlines = [[0.0, 0.12, 0.06], [0.2, 0.0, 0.0], [0.8, 0.0, 0.0], [1.0, 0.3, 0.12]];
+        sketch.loft(&outlines.map(|outline| self.outline(outline)), paint);
+    }
+
+    fn draw_cab(&self, sketch: &mut Sketch, paint: Material) {
+        let at = |up: f32, proud: f32| self.outline([up, 0.55 * up - proud, 0.16 * up - proud]);
+        sketch.loft(&[at(0.0, 0.0), at(1.0, 0.0)], paint);
+        let (sill, lintel) = (at(0.2, 0.01), at(0.82, 0.01));
+        for (this, next) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
+            for [from, to] in [[0.07, 0.47], [0.53, 0.93]] {
+                let on = |ring: &[Point3<f32>], share: f32| ring[this].lerp(&ring[next], share);
+                sketch.polygon(
+                    &[on(&sill, from), on(&sill, to), on(&lintel, to), on(&lintel, from)],
+                    Glass.coloured(0x202a30),
+                );
+            }
+        }
+    }
+
+    fn draw_lamps(&self, sketch: &mut Sketch) {
+        let mut panel = |x: f32, [inner, outer]: [f32; 2], [low, high]: [f32; 2], material| {
+            let z = |share: f32| self.bottom + share * self.height();
+            for side in [-self.half_width, self.half_width] {
+                let corners = [(inner, low), (outer, low), (outer, high), (inner, high)];
+                sketch.polygon(&corners.map(|(y, up)| Point3::new(x, y * side, z(up))), material);
+            }
+        };
+        panel(self.front + 0.004, [0.0, 0.5], [0.42, 0.76], Plain.coloured(RUBBER));
+        panel(self.front + 0.004, [0.62, 0.88], [0.52, 0.74], Lamp.coloured(0xfff6dc));
+        panel(self.back - 0.004, [0.72, 0.92], [0.55, 0.74], Lamp.coloured(0xb01414));
+        for x in [self.front + 0.004, self.back - 0.004] {
+            panel(x, [0.0, 1.0], [0.2, 0.34], Plain.coloured(0x3a3832));
+        }
+    }
+}
+
+fn wheel(model: &Model, paint: Material) -> Arc<Mesh> {
+    let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
+    let ring = |(y, share): (f32, f32)| {
+        Sketch::ring(Point3::new(0.0, y * half, 0.0), Vector3::y(), share * radius, 16)
+    };
+    let mut sketch = Sketch::default();
+    sketch.loft(&[(-1.0, 0.88), (-0.7, 1.0), (0.7, 1.0), (1.0, 0.88)].map(ring), Plain.coloured(RUBBER));
+    sketch.rod([[0.0, -1.03 * half, 0.0], [0.0, 1.03 * half, 0.0]], [0.52 * radius; 2], 8, paint).finish()
+}
+
+/// A band round each side's wheels, as they are at rest.
+fn draw_tracks(sketch: &mut Sketch, model: &Model) {
+    let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
+    for side in 0..2 {
+        let hubs: Vec<Point3<f32>> =
+            model.corners.iter().skip(side).step_by(2).map(|corner| corner.hub.cast()).collect();
+        let outermost = |outward: Point3<f32>| {
+            let hub = hubs
+                .iter()
+                .max_by(|a, b| a.coords.dot(&outward.coords).total_cmp(&b.coords.dot(&outward.coords)));
+            hub.copied().unwrap_or_default() + outward.coords * 1.04 * radius
+        };
+        let band: Vec<_> =
+            Sketch::ring(Point3::origin(), Vector3::y(), 1.0, 25).into_iter().map(outermost).collect();
+        let edges = [-half, half].map(|y| band.iter().map(|point| point + Vector3::y() * y).collect());
+        sketch.tube(&edges, Plain.coloured(RUBBER));
+    }
+}
