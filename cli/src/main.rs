@@ -5,7 +5,9 @@ mod check;
 mod console;
 mod init;
 mod mission_args;
+mod past_run;
 mod picture;
+mod replay;
 mod route;
 mod run;
 mod score;
@@ -42,6 +44,8 @@ enum Command {
     Check(check::Args),
     /// Score a past run again, from its folder
     Score(score::Args),
+    /// Simulate a past run's commands again, and check that the same happens
+    Replay(replay::Args),
     /// Save what a vehicle's camera sees, as a PNG
     Snapshot(snapshot::Args),
     /// Write a mission from an elevation file and a route
@@ -79,6 +83,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::execute(&args, console),
         Command::Check(args) => check::execute(&args, console),
         Command::Score(args) => score::execute(&args, console),
+        Command::Replay(args) => replay::execute(&args, console),
         Command::Snapshot(args) => snapshot::execute(&args, console),
         Command::Init(args) => init::execute(&args, console),
         Command::Terrain(command) => terrain::execute(&command, console),

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use input::store::Store;
 use input::units::TIME;
 use input::{Fault, Faults};
 use missions::Mission;
+use record::Inputs;
 
 use crate::console::Console;
 
@@ -18,20 +20,40 @@ pub struct MissionArgs {
     /// What all randomness comes from [default: the mission's, or 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(clap::Args)]
+pub struct Threads {
     /// Threads to compute with; the result is the same for any number [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
-impl MissionArgs {
-    /// Loads the mission and shows its warnings.
-    pub fn load(&self, console: Console) -> Result<Mission, Faults> {
+impl Threads {
+    pub fn start(&self) -> Result<(), Fault> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         pool.build_global()
-            .map_err(|error| Fault::new(format!("cannot start threads: {error}")).help("lower --threads"))?;
-        let settings: Vec<String> =
-            self.settings.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect();
-        let mission = Mission::load(&self.mission, &settings)?;
+            .map_err(|error| Fault::new(format!("cannot start threads: {error}")).help("lower --threads"))
+    }
+}
+
+impl MissionArgs {
+    fn settings(&self) -> Vec<String> {
+        self.settings.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect()
+    }
+
+    /// As [`Self::load`], with what it takes to load the mission again without its files.
+    pub fn load_and_keep(&self, console: Console) -> Result<(Mission, Inputs, Store), Faults> {
+        let (mission, store) = Store::keep(|| self.load(console));
+        Ok((mission?, Inputs::new(&self.mission, &self.settings(), &store), store))
+    }
+
+    /// Loads the mission and shows its warnings.
+    pub fn load(&self, console: Console) -> Result<Mission, Faults> {
+        self.threads.start()?;
+        let mission = Mission::load(&self.mission, &self.settings())?;
         mission.warnings.iter().for_each(|warning| console.warn(warning));
         Ok(mission)
     }

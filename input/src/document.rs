@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use crate::node::{Node, Value};
-use crate::{Fault, Faults, Place, read_text};
+use crate::{Fault, Faults, Place, read_text, store};
 
 /// A parsed YAML file, in which every value knows its line.
 #[derive(Clone, Debug)]
@@ -17,11 +17,17 @@ pub struct Document {
 impl Document {
     /// Reads and parses a file.
     pub fn read(path: &Path) -> Result<Self, Fault> {
-        Self::parse(&read_text(path)?, path)
+        Self::of_text(&store::value(&format!("file {}", path.display()), || read_text(path))?, path)
     }
 
     /// Parses text as though it were the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Fault> {
+        // A bundled file may differ in the version of fieldtrial that recalls it.
+        let kept = store::value(&format!("text of {}", path.display()), || Ok(text.to_owned()));
+        Self::of_text(kept.as_deref().unwrap_or(text), path)
+    }
+
+    fn of_text(text: &str, path: &Path) -> Result<Self, Fault> {
         let file = Place::file(path);
         Ok(Self { root: Node::parse(text, &file)?, file })
     }
@@ -60,6 +66,11 @@ impl Document {
         *node = Node::parse(value, &place)?;
         move_to(node, &place);
         Ok(())
+    }
+
+    /// The document as it now stands, as YAML.
+    pub fn to_yaml(&self) -> String {
+        crate::emit::to_yaml(&self.root)
     }
 
     /// Decodes the document, or lists all that is wrong with it.

@@ -6,9 +6,11 @@
 
 mod decode;
 mod document;
+mod emit;
 mod fault;
 mod node;
 mod shapes;
+pub mod store;
 mod text;
 pub mod units;
 

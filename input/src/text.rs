@@ -13,6 +13,7 @@ const LARGEST_FILE: u64 = 512 << 20;
 
 /// The content of a file.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
+    crate::store::note_file(path);
     let mut bytes = Vec::new();
     match File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)) {
         Ok(size) if size as u64 > LARGEST_FILE => {

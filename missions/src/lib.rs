@@ -122,9 +122,10 @@ impl Mission {
 
 fn find(mission: &Path) -> Result<Document, Fault> {
     let name = mission.to_string_lossy();
+    let is_file = input::store::is_file(mission);
     match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
-        Some((_, text)) if !mission.is_file() => Document::parse(text, mission),
-        _ if mission.exists() || name.contains(['.', '/']) => Document::read(mission),
+        Some((_, text)) if !is_file => Document::parse(text, mission),
+        _ if is_file || name.contains(['.', '/']) => Document::read(mission),
         _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission"))
             .help(did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)))),
     }

@@ -1,10 +1,35 @@
 //! The files of a run's folder, and the care not to lose an earlier run.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+
+/// A form of the report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// All of it, for programs.
+    Json,
+    /// One page with a map, plots and pictures.
+    Html,
+    /// For a pull request or a CI summary.
+    Markdown,
+    /// The criteria as test cases.
+    JUnit,
+    /// The metrics, for a spreadsheet.
+    Csv,
+    /// Tracks, routes, zones and events, for a GIS.
+    GeoJson,
+    /// The same, for Google Earth.
+    Kml,
+}
+
+impl Format {
+    /// Those that take least time to write are first.
+    pub const ALL: [Self; 7] =
+        [Self::Json, Self::JUnit, Self::Csv, Self::Markdown, Self::GeoJson, Self::Kml, Self::Html];
+}
 
 /// The folder of one run.
 #[derive(Clone, Debug)]
@@ -22,15 +47,18 @@ impl RunFolder {
         fs::create_dir_all(path).map_err(Error::at(path))?;
         let taken =
             || Error::at(path)("this folder holds an earlier run; choose another --out, or add --overwrite");
-        // The report goes first, so that a stale one never stands beside a new record.
-        for file in [
-            folder.report(),
+        let others = [
             folder.record(),
             folder.manifest(),
+            folder.inputs(),
+            folder.world(),
+            folder.resolved_mission(),
             folder.stack_log(),
             folder.bridge_log(),
             folder.ruts(),
-        ] {
+        ];
+        // The reports go first, so that a stale one never stands beside a new record.
+        for file in Format::ALL.map(|format| folder.report(format)).into_iter().chain(others) {
             match (file.symlink_metadata().is_ok(), overwrite) {
                 (true, true) => fs::remove_file(&file).map_err(Error::at(&file))?,
                 (true, false) => return Err(taken()),
@@ -67,9 +95,22 @@ impl RunFolder {
         &self.0
     }
 
-    /// The verdict and the metrics.
-    pub fn report(&self) -> PathBuf {
-        self.0.join("report.json")
+    /// One of the reports.
+    pub fn report(&self, format: Format) -> PathBuf {
+        self.0.join(match format {
+            Format::Json => "report.json",
+            Format::Html => "report.html",
+            Format::Markdown => "report.md",
+            Format::JUnit => "report.junit.xml",
+            Format::Csv => "report.csv",
+            Format::GeoJson => "report.geojson",
+            Format::Kml => "report.kml",
+        })
+    }
+
+    /// The mission with its settings applied, for people to read.
+    pub fn resolved_mission(&self) -> PathBuf {
+        self.0.join("mission.resolved.yaml")
     }
 
     /// What the stack printed.
@@ -91,13 +132,35 @@ impl RunFolder {
         self.0.join("run.json")
     }
 
+    pub(crate) fn inputs(&self) -> PathBuf {
+        self.0.join("inputs.json")
+    }
+
+    pub(crate) fn world(&self) -> PathBuf {
+        self.0.join("world.bin")
+    }
+
     pub(crate) fn record(&self) -> PathBuf {
         self.0.join("record.mcap")
     }
 
     /// Writes one of the folder's files so that it is there whole or not at all.
     pub fn write_whole(&self, file: &Path, content: &[u8]) -> Result<(), Error> {
+        self.stream_whole(file, |out| out.write_all(content))
+    }
+
+    /// The same, for content that is made as it is written.
+    pub fn stream_whole(
+        &self,
+        file: &Path,
+        write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>,
+    ) -> Result<(), Error> {
         let partial = file.with_extension("partial");
-        fs::write(&partial, content).and_then(|()| fs::rename(&partial, file)).map_err(Error::at(file))
+        let written = fs::File::create(&partial).map(BufWriter::new).and_then(|mut out| {
+            write(&mut out)?;
+            out.flush()?;
+            fs::rename(&partial, file)
+        });
+        written.inspect_err(|_| _ = fs::remove_file(&partial)).map_err(Error::at(file))
     }
 }

@@ -1,9 +1,10 @@
 //! A run's folder: what was asked in `run.json`, and what happened in `record.mcap`.
 //!
-//! The assessment reads these two files and nothing else.
+//! The assessment reads these two files and nothing else. A replay also needs the [`Inputs`].
 
 mod entry;
 mod folder;
+mod inputs;
 mod manifest;
 mod reader;
 mod writer;
@@ -11,10 +12,14 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 pub use entry::{Ending, Entry, Event, Sink};
-pub use folder::RunFolder;
+pub use folder::{Format, RunFolder};
+pub use inputs::{InputFile, Inputs};
 pub use manifest::{Manifest, Task};
 pub use reader::Reader;
 pub use writer::Writer;
+
+/// Why a run is invalid whose record has no end.
+pub const CUT_SHORT: &str = "the record stops before the end of the run";
 
 /// A run's folder could not be written or read.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +33,12 @@ impl Error {
     /// For `map_err`: makes a cause into an error at this path.
     pub fn at<Cause: ToString>(path: &Path) -> impl FnOnce(Cause) -> Self {
         |cause| Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+impl From<Error> for input::Faults {
+    fn from(error: Error) -> Self {
+        input::Fault::new(error.to_string()).into()
     }
 }
 

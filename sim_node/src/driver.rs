@@ -2,7 +2,7 @@
 
 use agents::WaypointDriver;
 use missions::VehiclePlan;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use vehicles::{Controls, Twist, TwistController, Vehicle};
 use world::{Route, Tick, World};
 
@@ -10,7 +10,7 @@ use world::{Route, Tick, World};
 pub(crate) const BUILT_IN_DRIVER: &str = "built_in_driver";
 
 /// What a stack can ask of a vehicle. The latest command holds, whatever its kind.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
     /// Holds until the vehicle's command timeout.

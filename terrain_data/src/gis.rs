@@ -48,6 +48,7 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
     if !path.exists() {
         return Err(input::missing_file(path));
     }
+    input::store::note_file(path);
     offline::check_sources(path)?;
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     Dataset::open_ex(path, DatasetOptions { open_flags, ..Default::default() })
@@ -56,6 +57,7 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
 
 /// The first bytes of a file, by which to tell its format. There are none if it cannot be read.
 pub(crate) fn head(path: &Path) -> Vec<u8> {
+    input::store::note_file(path);
     let mut head = Vec::new();
     _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
     head

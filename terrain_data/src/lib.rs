@@ -15,6 +15,7 @@ mod length_unit;
 mod list_or_keys;
 mod meshes;
 mod offline;
+mod packing;
 mod position;
 mod raster;
 pub mod routes;

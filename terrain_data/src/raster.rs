@@ -10,6 +10,7 @@ use world::{Area, GeoPoint, LocalFrame};
 
 use crate::crs::Crs;
 use crate::geokeys::GeoKeys;
+use crate::packing::pair;
 use crate::stated::Stated;
 use crate::warp::Warp;
 use crate::{geodesic, gis};
@@ -25,9 +26,13 @@ pub(crate) struct Raster {
 }
 
 /// A rectangle of pixels, of which every `stride`th is read.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Window {
+    #[serde(with = "pair")]
     first: Vector2<usize>,
+    #[serde(with = "pair")]
     stride: Vector2<usize>,
+    #[serde(with = "pair")]
     pub size: Vector2<usize>,
     pixel_from_local: Warp,
 }

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use input::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity};
+use input::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity, store};
 use serde::Deserialize;
-use world::{Area, GeoPoint, Ground, LocalFrame, World};
+use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, World};
 
-use crate::Position;
 use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
 use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
 use crate::layers::{Context, Edit, LayerSpec, Outline};
 use crate::length_unit::LengthUnit;
+use crate::{Position, packing};
 
 quantity!(Margin: LENGTH, 10.0..=50e3);
 quantity!(Resolution: LENGTH, 0.02..=1000.0);
@@ -106,7 +106,8 @@ pub struct Site {
     spec: SiteSpec,
     place: Place,
     georeference: Georeference,
-    source: Box<dyn Source>,
+    /// `None` for files, while what was read from them is recalled.
+    source: Option<Box<dyn Source>>,
 }
 
 impl Site {
@@ -115,12 +116,18 @@ impl Site {
         let flattened = spec.value.clone().flattened()?;
         let spec = Placed { value: flattened, place: spec.place.clone() };
         let origin = spec.origin.as_ref().map(|origin| Position::resolve(origin, None)).transpose()?;
-        let georeference = Georeference::new(spec.crs.as_ref(), origin, spec.local_grid.as_ref())?;
-        let source: Box<dyn Source> = match (&spec.elevation, &spec.generate, origin) {
-            (Some(files), None, _) => {
-                Box::new(Files::open(files, &georeference, spec.vertical_unit, spec.smoothing, warnings)?)
-            }
-            (None, Some(relief), Some(centre)) => Box::new(Generated::new(relief, centre)),
+        let crs = spec.crs.as_ref().filter(|_| !store::is_recalling());
+        let georeference = Georeference::new(crs, origin, spec.local_grid.as_ref())?;
+        let source: Option<Box<dyn Source>> = match (&spec.elevation, &spec.generate, origin) {
+            (Some(_), None, _) if store::is_recalling() => None,
+            (Some(files), None, _) => Some(Box::new(Files::open(
+                files,
+                &georeference,
+                spec.vertical_unit,
+                spec.smoothing,
+                warnings,
+            )?)),
+            (None, Some(relief), Some(centre)) => Some(Box::new(Generated::new(relief, centre))),
             (None, Some(relief), None) => Err(relief
                 .fault("generated ground needs a place on Earth")
                 .help("give its centre as `site.origin: {lat, lon}`"))?,
@@ -142,10 +149,10 @@ impl Site {
 
     /// Checks that a point is within the extent of the elevation data. `what` names it in the fault.
     pub fn check_covers(&self, point: &Placed<GeoPoint>, what: &str) -> Result<(), Fault> {
-        if self.source.covers(**point) {
+        let Some(source) = self.source.as_deref().filter(|source| !source.covers(**point)) else {
             return Ok(());
-        }
-        let help = elevation::whereabouts(self.source.as_ref(), **point);
+        };
+        let help = elevation::whereabouts(source, **point);
         Err(point.fault(format!("{what}, at {}, is off the terrain", **point)).help(help))
     }
 
@@ -206,8 +213,22 @@ impl Site {
     }
 
     fn bare_ground(&self, needed: &[GeoPoint], warnings: &mut Vec<Fault>) -> Result<World, Faults> {
+        let mut read = || self.heights(needed, warnings);
+        let (frame, grid) = match self.spec.generate {
+            Some(_) => read()?,
+            None => store::packed("elevation", read, packing::pack_ground, packing::unpack_ground)?,
+        };
+        Ok(World::new(frame, Ground::new(grid)))
+    }
+
+    fn heights(
+        &self,
+        needed: &[GeoPoint],
+        warnings: &mut Vec<Fault>,
+    ) -> Result<(LocalFrame, HeightGrid), Fault> {
         const DEFAULT_MARGIN: f64 = 300.0;
-        let origin = self.origin().or(needed.first().copied()).unwrap_or_else(|| self.source.outline()[0]);
+        let source = self.source.as_deref().expect("heights that are recalled are not read");
+        let origin = self.origin().or(needed.first().copied()).unwrap_or_else(|| source.outline()[0]);
         let needed = Area::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
         if needed.is_some_and(|area| area.outline(1).any(|corner| corner.coords.norm() > FLAT_EARTH_REACH)) {
             let fault = self
@@ -217,9 +238,8 @@ impl Site {
         }
         let wanted = needed.map(|area| area.grown(self.spec.margin.map_or(DEFAULT_MARGIN, |margin| *margin)));
         let resolution = self.spec.resolution.map(|resolution| *resolution);
-        let built = elevation::build(self.source.as_ref(), origin, wanted, resolution, warnings);
-        let (frame, grid) = built.map_err(|fault| fault.or_at(&self.place))?;
-        Ok(World::new(frame, Ground::new(grid)))
+        elevation::build(source, origin, wanted, resolution, warnings)
+            .map_err(|fault| fault.or_at(&self.place))
     }
 }
 

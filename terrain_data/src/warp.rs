@@ -1,13 +1,19 @@
 //! A change of coordinates that is cheap enough to make for every vertex of the ground.
 
 use nalgebra::{Point2, Vector2};
+use serde::{Deserialize, Serialize};
 use world::{Area, HeightGrid};
 
+use crate::packing::{pair, points};
+
 /// A smooth map of the plane, computed exactly on a coarse lattice and interpolated between.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Warp {
+    #[serde(with = "pair")]
     corner: Point2<f64>,
     spacing: f64,
     columns: usize,
+    #[serde(with = "points")]
     images: Vec<Point2<f64>>,
 }
 

@@ -13,13 +13,13 @@ use std::time::{Duration, Instant};
 use assessment::Report;
 use input::Fault;
 use missions::Mission;
-use record::{Ending, RunFolder, Writer};
+use record::{Ending, Format, RunFolder, Writer};
 use serde_json::json;
 use sim_node::Simulation;
 use sim_node::ros::Interface;
 
 use self::pace::{Pacer, Rate};
-use self::progress::Progress;
+pub use self::progress::Progress;
 use self::ros_link::RosLink;
 use self::sensor_record::SensorRecord;
 use self::stack::Stack;
@@ -59,7 +59,7 @@ pub struct Args {
 type Invalid = Box<dyn std::error::Error>;
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
-    let mission = args.mission.load(console)?;
+    let (mission, inputs, store) = args.mission.load_and_keep(console)?;
     let interface = Interface::new(&mission)?;
     if args.stack.is_some() && !mission.needs_ros() {
         let fault = Fault::new(
@@ -71,10 +71,13 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         Some(path) => RunFolder::create(path, args.overwrite),
         None => RunFolder::create_numbered(Path::new("runs"), &mission.name),
     };
-    let folder = folder.map_err(|error| Fault::new(error.to_string()))?;
+    let folder = folder?;
 
     let started = Instant::now();
-    Ok(match (Run { args, console, mission: &mission, folder: &folder }).record_and_assess(&interface) {
+    let kept = inputs.write(&store, &folder);
+    drop(store);
+    let run = Run { args, console, mission: &mission, folder: &folder };
+    Ok(match kept.and_then(|()| run.record_and_assess(&interface)) {
         Ok(report) => {
             let status = console.report(&report);
             console.note(format_args!(
@@ -112,7 +115,7 @@ impl Run<'_> {
         simulation.finish(ending)?.finish()?;
         ruts.map_err(record::Error::at(self.folder.path()))?;
         let report = assessment::assess(self.folder)?;
-        self.folder.write_whole(&self.folder.report(), report.to_json().as_bytes())?;
+        self.folder.write_whole(&self.folder.report(Format::Json), report.to_json().as_bytes())?;
         Ok(report)
     }
 

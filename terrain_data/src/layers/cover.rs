@@ -44,8 +44,8 @@ impl CoverSpec {
             }
             (Some(from), None, Some(classes), attribute) => {
                 let mut legend = Legend::new(classes, map, context.world)?;
-                let edit = match (from.raster(context)?, attribute) {
-                    (Some(raster), None) => from_raster(Band::read(&raster, context)?, map, &mut legend),
+                let edit = match (from.band(context)?, attribute) {
+                    (Some(band), None) => from_raster(band, map, &mut legend),
                     (None, None) => Err(Fault::new("`classes` needs to know where a feature's class is")
                         .help("add `attribute: NAME`"))?,
                     (_, Some(attribute)) => from_features(

@@ -1,8 +1,8 @@
 //! A photograph draped on the ground.
 
 use gdal::raster::GdalDataType;
-use input::{Either, Fault, Placed};
-use serde::Deserialize;
+use input::{Either, Fault, Placed, store};
+use serde::{Deserialize, Serialize};
 use world::cover::Cells;
 
 use super::{Context, Edit, rasters};
@@ -23,8 +23,36 @@ struct Keys {
     crs: Option<Placed<String>>,
 }
 
+/// The part that is on the site.
+#[derive(Serialize, Deserialize)]
+struct Photograph {
+    /// Of the cells that it is to be painted on.
+    spacing: f64,
+    window: Window,
+    pixels: Vec<[u8; 4]>,
+}
+
 impl ImagerySpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let Some(Photograph { spacing, window, pixels }) = store::value("imagery", || self.read(context))?
+        else {
+            return Ok(Edit::new(|_| {}));
+        };
+        let area = context.area();
+        Ok(Edit::new(move |world| {
+            world.cover.imagery.get_or_insert_with(|| Cells::new(area, spacing, [0; 4])).paint(|point| {
+                let at = window.locate(point);
+                window.index(at).filter(|&index| pixels[index][3] > 0)?;
+                let mut sum = nalgebra::Vector4::<f64>::zeros();
+                for (index, weight) in window.neighbours(at).filter(|(index, _)| pixels[*index][3] > 0) {
+                    sum += nalgebra::Vector4::from(pixels[index]).cast() * weight;
+                }
+                Some((sum * 255.0 / sum.w).map(|level| (level + 0.5) as u8).into())
+            });
+        }))
+    }
+
+    fn read(&self, context: &mut Context) -> Result<Option<Photograph>, Fault> {
         let raster = match &self.0.value {
             Either::Short(name) => {
                 rasters::open(&Placed { value: name.clone(), place: self.0.place.clone() }, None, context)
@@ -38,20 +66,9 @@ impl ImagerySpec {
             .max((area.size().product() / MOST_PIXELS).sqrt());
         // An odd stride can leave up to three times the pixels each way that were asked for.
         let Some(window) = rasters::window(&raster, 1.5 * spacing, context)? else {
-            return Ok(Edit::new(|_| {}));
+            return Ok(None);
         };
-        let pixels = read_colours(&raster, &window)?;
-        Ok(Edit::new(move |world| {
-            world.cover.imagery.get_or_insert_with(|| Cells::new(area, spacing, [0; 4])).paint(|point| {
-                let at = window.locate(point);
-                window.index(at).filter(|&index| pixels[index][3] > 0)?;
-                let mut sum = nalgebra::Vector4::<f64>::zeros();
-                for (index, weight) in window.neighbours(at).filter(|(index, _)| pixels[*index][3] > 0) {
-                    sum += nalgebra::Vector4::from(pixels[index]).cast() * weight;
-                }
-                Some((sum * 255.0 / sum.w).map(|level| (level + 0.5) as u8).into())
-            });
-        }))
+        Ok(Some(Photograph { spacing, pixels: read_colours(&raster, &window)?, window }))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reading the rasters of layers.
 
-use input::{Fault, Placed};
+use input::{Fault, Placed, store};
 use nalgebra::Point2;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use world::World;
 
 use super::Context;
@@ -36,6 +36,7 @@ pub(super) fn window(
 }
 
 /// The first band of a raster, over the site.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Band {
     window: Option<Window>,
     pub values: Vec<f32>,
@@ -72,13 +73,14 @@ pub(super) struct TopsSpec {
     crs: Option<Placed<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Datum {
     Ground,
     Sea,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Tops {
     band: Band,
     above: Datum,
@@ -90,6 +92,12 @@ pub(super) struct Tops {
 impl TopsSpec {
     /// Refuses a raster in which most heights come out below the ground or over `tallest`.
     pub fn read(&self, tallest: f64, context: &mut Context) -> Result<Tops, Fault> {
+        store::value(&format!("heights in {}", self.file.path().display()), || {
+            self.read_file(tallest, context)
+        })
+    }
+
+    fn read_file(&self, tallest: f64, context: &mut Context) -> Result<Tops, Fault> {
         let raster = open(&self.file, self.crs.as_ref(), context)?;
         let (band, unit) = (raster.band(1)?, self.unit.map_or(1.0, LengthUnit::metres));
         let (scale, offset) = (band.scale().unwrap_or(1.0) * unit, band.offset().unwrap_or(0.0) * unit);

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use world::{Area, Ground, HeightGrid};
 
 use super::{Context, Edit, rasters};
+use crate::packing;
 use crate::raster::Raster;
 
 /// The raster is read in squares of this many patches a side, and kept as patches of this many cells a side.
@@ -25,6 +26,19 @@ pub(super) struct RutsSpec {
 
 impl RutsSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+        let label = format!("ruts in {}", self.file.path().display());
+        let patches = packing::list(&label, || self.patches(context))?;
+        Ok(Edit::new(move |world| {
+            for patch in &patches {
+                // Rounding must not leave a vertex on the edge between two patches out of both.
+                let (reached, inside) = (patch.area().grown(1e-6), patch.area().grown(-1e-6));
+                let depth_at = |point: Point2<f64>| patch.at(point.sup(&inside.min).inf(&inside.max));
+                world.ground.press(reached, |point| depth_at(point).map_or(0.0, |depth| depth.height));
+            }
+        }))
+    }
+
+    fn patches(&self, context: &mut Context) -> Result<Vec<HeightGrid>, Fault> {
         /// In square metres: those of some 50 km of driving, and 600 MB.
         const LARGEST: f64 = 200e3;
         let raster = rasters::open(&self.file, self.crs.as_ref(), context)?;
@@ -40,14 +54,7 @@ impl RutsSpec {
         if patches.is_empty() {
             context.note_off_site(&raster.path, raster.centre())?;
         }
-        Ok(Edit::new(move |world| {
-            for patch in &patches {
-                // Rounding must not leave a vertex on the edge between two patches out of both.
-                let (reached, inside) = (patch.area().grown(1e-6), patch.area().grown(-1e-6));
-                let depth_at = |point: Point2<f64>| patch.at(point.sup(&inside.min).inf(&inside.max));
-                world.ground.press(reached, |point| depth_at(point).map_or(0.0, |depth| depth.height));
-            }
-        }))
+        Ok(patches)
     }
 
     /// The depths in those patches of a square that have any.

@@ -12,6 +12,8 @@ use serde::Deserialize;
 use world::objects::models::{MODELS, Model};
 use world::objects::{Class, Mesh, Triangle};
 
+use crate::packing;
+
 quantity!(Scale: NUMBER, 1e-4..=1e4);
 
 /// A mesh may have this many triangles, which take about 400 MB to load.
@@ -93,12 +95,13 @@ impl ModelSpec {
 impl FileSpec {
     fn read(&self, warnings: &mut Vec<Fault>) -> Result<Mesh, Fault> {
         let path = self.file.path();
-        let triangles = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("obj") => obj::read(&path, warnings)?,
-            Some("gltf" | "glb") => gltf::read(&path)?,
+        let read = || match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("obj") => obj::read(&path, warnings),
+            Some("gltf" | "glb") => gltf::read(&path),
             _ => Err(Fault::new(format!("{} is not a mesh file", path.display()))
-                .help("give a .obj, .gltf or .glb"))?,
+                .help("give a .obj, .gltf or .glb")),
         };
+        let triangles = packing::list(&format!("mesh in {}", path.display()), read)?;
         let scale = self.scale.map_or(1.0, |scale| *scale as f32);
         let upright = |point: Point3<f32>| match self.up {
             Up::Y => Point3::new(point.z, point.x, point.y) * scale,

@@ -1,6 +1,6 @@
 //! The `route` key of a vehicle.
 
-use input::{Either, Fault, Faults, Placed};
+use input::{Either, Fault, Faults, Placed, store};
 use serde::Deserialize;
 use world::{GeoPoint, LocalFrame};
 
@@ -46,10 +46,19 @@ impl RouteSpec {
             }
         };
         let unknown = Georeference::default();
-        let route =
-            Route::read_on_site(&file.path(), &options, site.map_or(&unknown, Site::georeference), warnings);
-        let route = route.map_err(|fault| fault.or_at(&file.place))?;
-        Ok(if route.is_logged { thinned(route.points) } else { route.points })
+        let read = || {
+            let georeference = site.map_or(&unknown, Site::georeference);
+            let route = Route::read_on_site(&file.path(), &options, georeference, warnings)?;
+            Ok(if route.is_logged { thinned(route.points) } else { route.points })
+        };
+        let placed = |value| Placed { value, place: file.place.clone() };
+        let points = store::packed(
+            &format!("route in {}", file.path().display()),
+            read,
+            |points| points.iter().map(|point| point.value).collect(),
+            |points: Vec<GeoPoint>| Some(points.into_iter().map(placed).collect()),
+        );
+        Ok(points.map_err(|fault| fault.or_at(&file.place))?)
     }
 }
 

@@ -9,14 +9,16 @@ use std::path::Path;
 
 use geo::{Buffer, Geometry, LineString, MultiPolygon, Polygon};
 use indexmap::IndexMap;
-use input::{Either, Fault, Placed, quantity};
+use input::{Either, Fault, Placed, quantity, store};
 use nalgebra::Point2;
 use serde::Deserialize;
 use world::cover::Cells;
 use world::{Area, GeoPoint, Route, World};
 
 use self::inline::Vertex;
-use super::{Context, rasters};
+use super::Context;
+use super::rasters::{self, Band};
+use crate::packing::{self, Pack};
 use crate::raster::Raster;
 
 quantity!(pub(super) Width: LENGTH, 0.05..=20e3);
@@ -88,6 +90,18 @@ impl Feature {
     }
 }
 
+impl Pack for Feature {
+    type Packed = (<Geometry as Pack>::Packed, Vec<(String, String)>);
+
+    fn pack(&self) -> Self::Packed {
+        (self.geometry.pack(), self.attributes.clone())
+    }
+
+    fn unpack((geometry, attributes): Self::Packed) -> Option<Self> {
+        Some(Self { geometry: Geometry::unpack(geometry)?, attributes })
+    }
+}
+
 /// Whether two values of an attribute are the same. `31` is `31.0`.
 pub(super) fn is_same_value(a: &str, b: &str) -> bool {
     a == b || a.parse::<f64>().is_ok_and(|a| Ok(a) == b.parse())
@@ -105,10 +119,17 @@ impl Shapes {
     }
 
     /// The raster that it names, if it names one.
-    pub fn raster(&self, context: &mut Context) -> Result<Option<Raster>, Fault> {
+    fn raster(&self, context: &mut Context) -> Result<Option<Raster>, Fault> {
         let Keys { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
         let is_raster = !vector::has_layers(&file.path()) && crate::gis::open_raster(&file.path()).is_ok();
         is_raster.then(|| rasters::open(&file, crs.as_ref(), context)).transpose()
+    }
+
+    /// The values of the raster that it names, if it names one.
+    pub fn band(&self, context: &mut Context) -> Result<Option<Band>, Fault> {
+        store::value("raster of classes", || {
+            self.raster(context)?.map(|raster| Band::read(&raster, context)).transpose()
+        })
     }
 
     /// The features that are on the site. `kind` is what an export files them under.
@@ -124,8 +145,12 @@ impl Shapes {
             .iter()
             .map(|(name, values)| Placed { value: name.clone(), place: values.place.clone() });
         let attributes: Vec<_> = attributes.into_iter().cloned().chain(tested).collect();
-        let mut features =
-            self.read_all(&keys, &attributes, context).map_err(|fault| fault.or_at(&self.0.place))?;
+        let mut read = || self.read_all(&keys, &attributes, context);
+        let features = match &keys.file {
+            Some(file) => packing::list(&format!("shapes in {}", file.path().display()), read),
+            None => read(),
+        };
+        let mut features = features.map_err(|fault| fault.or_at(&self.0.place))?;
         for (name, wanted) in &keys.r#where {
             select(&mut features, name, wanted, context);
         }

@@ -1,0 +1,128 @@
+//! `fieldtrial replay`.
+
+use std::path::PathBuf;
+
+use assessment::Verdict;
+use input::Fault;
+use missions::Mission;
+use record::{Ending, Entry, Error, Event, Inputs, Manifest, Reader, RunFolder, Writer};
+use sim_node::Simulation;
+use world::Tick;
+
+use crate::console::Console;
+use crate::mission_args::Threads;
+use crate::run::Progress;
+use crate::{Outcome, past_run};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+pub fn execute(args: &Args, console: Console) -> Outcome {
+    args.threads.start()?;
+    let original = RunFolder::existing(&args.folder);
+    let recorded = assessment::assess(&original)?;
+    let mission = past_run::mission_of(&original)?;
+    let scratch = tempfile::tempdir().map_err(|error| {
+        Fault::new(format!("cannot make a temporary folder: {error}"))
+            .help("set TMPDIR to one that can be written")
+    })?;
+    let again = RunFolder::create(scratch.path(), false)?;
+    simulate(&mission, &original, &again)?;
+
+    let mut report = assessment::assess(&again)?;
+    let [digest, recorded_digest] =
+        [&report, &recorded].map(|report| report.digest.clone().unwrap_or_default());
+    // A record that is cut short may have lost the commands of its last tick.
+    let whole_until =
+        if recorded.digest.is_some() { Tick(u64::MAX) } else { Tick::from_seconds(recorded.sim_time_s) };
+    match first_difference(&original, &again, whole_until)? {
+        None if recorded.digest.is_none() => {
+            report.digest = None;
+            console.note(format_args!(
+                "The replay matches the record to {:.1} s, where that stops. It has no digest to compare.",
+                report.sim_time_s
+            ));
+        }
+        None => console.note(format_args!("The replay matches the record. Its digest is {digest}.")),
+        Some(difference) => {
+            let digests = match recorded.digest {
+                Some(_) if digest != recorded_digest => {
+                    format!(" (its digest is {digest}, not {recorded_digest})")
+                }
+                _ => String::new(),
+            };
+            report.verdict = Verdict::Invalid;
+            report.reasons = vec![format!(
+                "the replay differs from the record{digests}: {difference}. The folder has been changed, or was made \
+                 by another build of fieldtrial (it says {}, and this is {})",
+                Inputs::read(&original)?.fieldtrial,
+                env!("CARGO_PKG_VERSION"),
+            )];
+            report.metrics.iter_mut().for_each(|metric| (metric.passed, metric.reason) = (None, None));
+        }
+    }
+    Ok(console.report(&report))
+}
+
+/// Gives the recorded commands at their ticks, for as long as the record goes on.
+fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Result<(), Error> {
+    let reader = Reader::open(original)?;
+    // Warnings come of reading files, which a replay does not do.
+    let manifest = Manifest { warnings: reader.manifest().warnings.clone(), ..sim_node::manifest(mission) };
+    let mut simulation = Simulation::new(mission, Writer::create(again, &manifest)?)?;
+    let progress = Progress::start();
+    let advance = |simulation: &mut Simulation<Writer>, until: Tick| {
+        while simulation.tick() < until && simulation.ending().is_none() {
+            simulation.step()?;
+            progress.show(simulation);
+        }
+        Ok::<_, Error>(())
+    };
+    let (mut last, mut ending) = (Tick(0), Ending::Invalid(record::CUT_SHORT.into()));
+    for (tick, entry) in reader {
+        // A command is recorded at the end of the step that it acts in.
+        advance(&mut simulation, Tick(tick.0.saturating_sub(1)))?;
+        last = tick;
+        match entry {
+            Entry::Event(Event::Command { vehicle, command }) if vehicle < mission.vehicles.len() => {
+                let command = serde_json::from_value(command).map_err(Error::at(original.path()))?;
+                simulation.command(vehicle, command);
+            }
+            Entry::Event(Event::Ended { ending: recorded, .. }) => ending = recorded,
+            _ => {}
+        }
+    }
+    advance(&mut simulation, last)?;
+    // Only an ending that came from outside the simulation is taken on trust.
+    let ending = match (simulation.ending(), ending) {
+        (_, ending @ (Ending::Invalid(_) | Ending::StackExited(_))) => ending,
+        (Some(own), _) => own.clone(),
+        (None, _) => Ending::Invalid("the mission is not over where the record ends".into()),
+    };
+    simulation.finish(ending)?.finish()?;
+    Ok(())
+}
+
+/// The digest is stored in the record, and so vouches for nothing in it: every entry is compared.
+fn first_difference(original: &RunFolder, again: &RunFolder, until: Tick) -> Result<Option<String>, Error> {
+    let (original, mut again) = (Reader::open(original)?, Reader::open(again)?);
+    if original.manifest() != again.manifest() {
+        return Ok(Some("the terms in run.json are not the mission's".into()));
+    }
+    let mut pairs = original.take_while(|(tick, _)| *tick < until).map(|recorded| (recorded, again.next()));
+    Ok(pairs.find(|(recorded, replayed)| Some(recorded) != replayed.as_ref()).map(
+        |((tick, entry), replayed)| match (entry, replayed) {
+            (
+                Entry::Event(Event::Ended { ending, .. }),
+                Some((_, Entry::Event(Event::Ended { ending: other, .. }))),
+            ) if ending == other => "the recorded motion is the same, so measurements differ".into(),
+            _ => format!("they part at {:.2} s", tick.seconds()),
+        },
+    ))
+}
