@@ -1,16 +1,20 @@
 //! A record in; metrics, a verdict and reports out. The score comes from true state alone.
 
+mod judge;
 mod metrics;
 mod report;
+mod situation;
+mod standing;
 mod table;
 #[cfg(test)]
 mod tests;
 
-use record::{Ending, Entry, Event, Manifest, Reader, RunFolder};
-pub use report::{Category, Metric, Report, Value, Verdict};
+use record::{Criterion, Ending, Entry, Event, Manifest, Reader, RunFolder};
+pub use report::{Bound, Category, Failure, Metric, Phase, Report, Status, Value, Verdict};
 use world::Tick;
 
-use crate::metrics::{Context, METERS};
+use crate::judge::Judge;
+use crate::situation::Situation;
 
 /// Scores the run in a folder.
 pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
@@ -18,72 +22,87 @@ pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
     Ok(assess_entries(&reader.manifest().clone(), reader))
 }
 
+/// Scores a record against other criteria than its mission's.
+pub fn assess_against(reader: Reader, criteria: Vec<Criterion>) -> Report {
+    assess_entries(&Manifest { criteria, ..reader.manifest().clone() }, reader)
+}
+
 /// Scores a run from its entries.
 pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Tick, Entry)>) -> Report {
-    let mut contexts: Vec<Context> = manifest
-        .tasks
-        .iter()
-        .enumerate()
-        .map(|(vehicle, task)| Context { manifest, vehicle, task, zones: manifest.zones.clone() })
-        .collect();
-    let mut meters: Vec<Vec<_>> =
-        contexts.iter().map(|context| METERS.iter().map(|new| new(context)).collect()).collect();
-    let (mut end, mut last_tick, mut aids) = (None, Tick(0), manifest.aids.clone());
+    let standing = standing::criteria(manifest);
+    let criteria = manifest.criteria.iter().chain(&standing);
+    let mut judges: Vec<Judge> = criteria.flat_map(|criterion| Judge::all(criterion, manifest)).collect();
+    let mut situation = Situation::new(manifest);
+    let (mut end, mut aids) = (None, manifest.aids.clone());
     for (tick, entry) in entries {
-        last_tick = tick;
+        situation.take(tick, &entry);
         match entry {
-            Entry::State { vehicle, motion } => {
-                meters[vehicle].iter_mut().for_each(|meter| meter.state(&contexts[vehicle], tick, &motion));
+            Entry::State { vehicle, .. } if vehicle + 1 == manifest.tasks.len() => {
+                judges.iter_mut().for_each(|judge| judge.sample(&situation));
             }
+            Entry::State { .. } | Entry::Actor { .. } => {}
             Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
             Entry::Event(Event::Aid { name }) => aids.push(name),
-            Entry::Event(Event::ZoneAdded { zone }) => {
-                contexts.iter_mut().for_each(|context| context.zones.push(zone.clone()))
-            }
-            Entry::Event(event) => {
-                for (context, meters) in contexts.iter().zip(&mut meters) {
-                    meters.iter_mut().for_each(|meter| meter.event(context, tick, &event));
-                }
-            }
+            Entry::Event(event) => judges.iter_mut().for_each(|judge| judge.event(&situation, &event)),
         }
     }
     aids.sort();
     aids.dedup();
 
     let (ending, digest) = end.unzip();
-    let ending =
-        ending.unwrap_or_else(|| Ending::Invalid("the record stops before the end of the run".into()));
-    let of_vehicle = |(context, meters): (&Context, &Vec<Box<dyn metrics::Meter>>)| -> Vec<Metric> {
-        meters.iter().flat_map(|meter| meter.metrics(context, &ending)).collect()
-    };
-    let mut metrics: Vec<Metric> = contexts.iter().zip(&meters).flat_map(of_vehicle).collect();
+    let ending = ending.unwrap_or_else(|| Ending::Invalid(record::CUT_SHORT.into()));
+    let mut metrics: Vec<Metric> =
+        judges.iter().filter_map(|judge| judge.metric(&situation, &ending)).collect();
     metrics.sort_by_key(|metric| metric.category);
-
-    let (verdict, reasons) = judge(&mut metrics, &ending);
+    let (verdict, reasons) = verdict(&metrics, &ending);
+    let progress = situation.progress();
     Report {
         version: Report::VERSION,
         mission: manifest.mission.clone(),
         verdict,
+        score: (verdict != Verdict::Invalid).then(|| score(&metrics, progress, verdict)),
+        progress,
         reasons,
         ending: ending.to_string(),
         seed: manifest.seed,
-        sim_time_s: last_tick.seconds(),
+        parameters: manifest.script.parameters.clone(),
+        sim_time_s: situation.tick.seconds(),
         digest,
         origin: manifest.origin,
         aids,
         warnings: manifest.warnings.clone(),
+        phases: situation.phases,
         metrics,
     }
 }
 
-/// An invalid run keeps what was measured, but nothing in it passes or fails.
-fn judge(metrics: &mut [Metric], ending: &Ending) -> (Verdict, Vec<String>) {
+fn verdict(metrics: &[Metric], ending: &Ending) -> (Verdict, Vec<String>) {
     if let Ending::Invalid(cause) = ending {
-        metrics.iter_mut().for_each(|metric| (metric.passed, metric.reason) = (None, None));
         return (Verdict::Invalid, vec![cause.clone()]);
     }
-    let verdict =
-        if metrics.iter().any(|metric| metric.passed == Some(false)) { Verdict::Fail } else { Verdict::Pass };
-    let reason = |metric: &Metric| Some(format!("{} {}", metric.vehicle, metric.reason.as_ref()?));
-    (verdict, metrics.iter().filter_map(reason).collect())
+    let reason = |metric: &Metric| {
+        let label = metric.criterion.as_ref().map_or(String::new(), |name| format!("{name}: "));
+        let who = if metric.vehicle == judge::ALL { String::new() } else { format!("{} ", metric.vehicle) };
+        Some(format!("{label}{who}{}", metric.reason.as_ref()?))
+    };
+    let reasons: Vec<String> = metrics.iter().filter_map(reason).collect();
+    (if reasons.is_empty() { Verdict::Pass } else { Verdict::Fail }, reasons)
+}
+
+/// Progress, times the share of the weight that was earned. It is rounded down, so a failure never shows as 100.
+fn score(metrics: &[Metric], progress: f64, verdict: Verdict) -> f64 {
+    if verdict == Verdict::Pass {
+        return 100.0;
+    }
+    // Giving up must not be a way to stay under an allowance.
+    let is_earned = |metric: &&Metric| match (metric.value, metric.limit, metric.bound) {
+        (Some(Value::Count(count)), Some(Value::Count(most)), Some(Bound::AtMost)) => {
+            metric.passed == Some(true) && count as f64 <= most as f64 * progress
+        }
+        _ => metric.passed == Some(true),
+    };
+    let judged = metrics.iter().filter(|metric| metric.passed.is_some());
+    let earned = judged.clone().filter(is_earned).fold(0.0, |sum, metric| sum + metric.weight);
+    let all: f64 = judged.map(|metric| metric.weight).sum();
+    (1000.0 * progress * earned / all).floor() / 10.0
 }

@@ -1,10 +1,12 @@
 //! `report.json`.
 
-use serde::Serialize;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 use world::LocalFrame;
 
 /// The result of a run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// Of this format.
     pub version: u32,
@@ -12,12 +14,18 @@ pub struct Report {
     pub mission: String,
     /// The result in a word.
     pub verdict: Verdict,
+    /// From 0 to 100, which only a pass gets. `None` for an invalid run.
+    pub score: Option<f64>,
+    /// How much of the mission was done, from 0 to 1.
+    pub progress: f64,
     /// Why it failed or was invalid; empty for a pass.
     pub reasons: Vec<String>,
     /// Why the run ended when it did.
     pub ending: String,
     /// What the run's randomness came from.
     pub seed: u64,
+    /// The value that each of the mission's parameters took.
+    pub parameters: BTreeMap<String, String>,
     /// The mission's time at the end.
     pub sim_time_s: f64,
     /// Equal for two runs whose true state and scheduled measurements were equal. `None` if the record is cut short.
@@ -28,6 +36,8 @@ pub struct Report {
     pub aids: Vec<String>,
     /// What was assumed or mended in the input.
     pub warnings: Vec<String>,
+    /// In their order.
+    pub phases: Vec<Phase>,
     /// By category.
     pub metrics: Vec<Metric>,
 }
@@ -42,10 +52,10 @@ impl Report {
 }
 
 /// The result of a run in a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// Every criterion was met.
+    /// Every criterion that applied was met.
     Pass,
     /// At least one was not.
     Fail,
@@ -53,8 +63,19 @@ pub enum Verdict {
     Invalid,
 }
 
+/// One part of a mission.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Phase {
+    /// What the mission calls it.
+    pub name: String,
+    /// `None` if it never began.
+    pub start_s: Option<f64>,
+    /// `None` if it was never finished.
+    pub end_s: Option<f64>,
+}
+
 /// What a metric is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     /// Whether it did what was asked.
@@ -63,12 +84,16 @@ pub enum Category {
     Deviation,
     /// How fast.
     Timing,
+    /// Whether it knew what it saw.
+    Identification,
+    /// Whether it did the right thing when something happened, and how soon.
+    Response,
     /// At what risk.
     Safety,
 }
 
 /// A measured value, or a limit on one.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Value {
     /// Yes or no.
@@ -79,36 +104,80 @@ pub enum Value {
     Amount(f64),
 }
 
-/// One measurement of one vehicle. With `passed`, it is a criterion.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// How a value must stand to its limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Bound {
+    Is,
+    AtMost,
+    AtLeast,
+}
+
+/// What became of a metric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It has no limit, or the run was invalid.
+    NotJudged,
+    /// It is within its limit.
+    Passed,
+    /// It is not.
+    Failed,
+    /// It could not be measured, which fails too.
+    NotEvaluated,
+    /// The mission withheld what it depends on. It counts neither way.
+    NotApplicable,
+}
+
+/// One measurement. With a `limit`, it is a criterion.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Metric {
     /// What it is about.
     pub category: Category,
-    /// What it is called.
-    pub name: &'static str,
-    /// Whom it is about.
+    /// What is measured, such as `collisions`.
+    pub name: String,
+    /// What the mission calls it, if it is one of the mission's own. No two of one vehicle's are the same.
+    pub criterion: Option<String>,
+    /// Whom it is about: `all` for the vehicles together.
     pub vehicle: String,
+    /// The phase that it is confined to.
+    pub phase: Option<String>,
     /// `None` if it could not be measured.
     pub value: Option<Value>,
     /// `None` for a flag or a count.
-    pub unit: Option<&'static str>,
-    /// What a flag must be, or the most that a number may be.
+    pub unit: Option<String>,
+    /// What the value is held to.
     pub limit: Option<Value>,
-    /// `None` if it is not a criterion, or the run was invalid.
+    /// In which way.
+    pub bound: Option<Bound>,
+    /// Its part in the score; 0 if it has no limit.
+    pub weight: f64,
+    /// What became of it.
+    pub status: Status,
+    /// `None` if it is not judged or not applicable.
     pub passed: Option<bool>,
-    /// When, where and how it failed.
+    /// When, where and how it failed, in words.
     pub reason: Option<String>,
+    /// The same as data.
+    pub failure: Option<Failure>,
 }
 
-impl Metric {
-    /// Makes it a criterion. One that could not be measured does not pass.
-    pub(crate) fn limited_to(self, limit: Value, reason: impl FnOnce() -> String) -> Self {
-        let passed = match (self.value, limit) {
-            (Some(Value::Flag(value)), Value::Flag(wanted)) => value == wanted,
-            (Some(Value::Count(value)), Value::Count(most)) => value <= most,
-            (Some(Value::Amount(value)), Value::Amount(most)) => value <= most,
-            _ => false,
-        };
-        Self { limit: Some(limit), passed: Some(passed), reason: (!passed).then(reason), ..self }
-    }
+/// When, where and how a criterion failed. For something left undone, that is the nearest miss or the end of the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// The mission's time.
+    pub time_s: f64,
+    /// In metres east and north.
+    pub position: [f64; 2],
+    /// The same place in degrees.
+    pub lat: f64,
+    /// Likewise.
+    pub lon: f64,
+    /// The vehicle, then the other things involved.
+    pub objects: Vec<String>,
+    /// What was measured.
+    pub value: Option<Value>,
+    /// What it was held to.
+    pub limit: Value,
 }

@@ -24,12 +24,12 @@ fn row(metric: &Metric) -> [String; 6] {
     let show = |value: Value| match value {
         Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
         Value::Count(count) => count.to_string(),
-        Value::Amount(amount) => format!("{amount:.2} {}", metric.unit.unwrap_or_default()),
+        Value::Amount(amount) => format!("{amount:.2} {}", metric.unit.as_deref().unwrap_or_default()),
     };
     [
         format!("{:?}", metric.category).to_lowercase(),
         metric.vehicle.clone(),
-        metric.name.into(),
+        metric.criterion.clone().unwrap_or(metric.name.clone()),
         metric.value.map_or("not measured".into(), show),
         metric.limit.map(show).unwrap_or_default(),
         metric.passed.map_or("", |passed| if passed { "pass" } else { "FAIL" }).into(),

@@ -15,8 +15,16 @@ fn manifest() -> Manifest {
         seed: 1,
         origin: LocalFrame::about(GeoPoint { lat: 10.0, lon: 20.0 }),
         time_limit_s: 600.0,
-        tasks: vec![Task { vehicle: "ugv".into(), route, speed: 5.0, reach: 3.0 }],
+        tasks: vec![Task {
+            vehicle: "ugv".into(),
+            route: Some(route),
+            stability: 1.0,
+            speed: 5.0,
+            reach: 3.0,
+        }],
         zones: Vec::new(),
+        script: Default::default(),
+        criteria: Vec::new(),
         aids: Vec::new(),
         warnings: Vec::new(),
     }

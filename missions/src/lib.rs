@@ -1,7 +1,9 @@
 //! The mission file: reading it, checking it, and preparing all that a run needs.
 
+mod criteria;
 mod environment;
 mod events;
+mod names;
 mod placement;
 mod renames;
 mod spec;
@@ -11,6 +13,7 @@ mod vehicle;
 
 use std::path::Path;
 
+pub use criteria::read_criteria;
 pub use events::Event;
 use input::{Document, Fault, Faults, did_you_mean};
 pub use renames::Renames;

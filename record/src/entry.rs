@@ -1,9 +1,13 @@
 //! The things that a record holds.
 
 use serde::{Deserialize, Serialize};
+use world::objects::Class;
 use world::{Motion, Tick, Zone};
 
-use crate::Error;
+use crate::{Error, Order};
+
+/// Clearance is measured up to this distance, in metres.
+pub const CLEARANCE_RANGE: f64 = 3.0;
 
 /// One thing that was true, or happened, at a tick. Vehicles are counted as in the manifest.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +16,13 @@ pub enum Entry {
     State {
         /// Which.
         vehicle: usize,
+        /// Its motion.
+        motion: Motion,
+    },
+    /// The true motion of an actor, when it appears and whenever that has changed.
+    Actor {
+        /// Which.
+        actor: usize,
         /// Its motion.
         motion: Motion,
     },
@@ -29,6 +40,15 @@ pub enum Event {
         vehicle: usize,
         /// The command.
         command: serde_json::Value,
+    },
+    /// An actor was moved from outside. Like a command, this is an input, which a replay feeds back.
+    Steered {
+        /// Which.
+        actor: usize,
+        /// In metres east and north, and above the ground.
+        position: [f64; 3],
+        /// Zero at east, growing anticlockwise.
+        yaw: f64,
     },
     /// The stack made use of help that the manifest does not list.
     Aid {
@@ -68,6 +88,60 @@ pub enum Event {
         /// Its name.
         name: String,
     },
+    /// A phase began.
+    PhaseBegan {
+        /// Its name.
+        name: String,
+    },
+    /// A phase was finished.
+    PhaseEnded {
+        /// Its name.
+        name: String,
+    },
+    /// The mission sent a signal to the vehicles.
+    Signal {
+        /// Its name.
+        name: String,
+    },
+    /// The mission gave a vehicle an order.
+    Ordered {
+        /// Which.
+        vehicle: usize,
+        /// The order.
+        order: Order,
+    },
+    /// An actor left the world.
+    Removed {
+        /// Which.
+        actor: usize,
+    },
+    /// An actor is in the view and line of sight of a vehicle's sensors. It is repeated for as long as that lasts.
+    Sighted {
+        /// Whose.
+        vehicle: usize,
+        /// Which.
+        actor: usize,
+    },
+    /// A vehicle's driver reported an object.
+    Reported {
+        /// Whose.
+        vehicle: usize,
+        /// What it took it for.
+        class: Class,
+        /// In metres east and north.
+        position: [f64; 2],
+        /// The distance from there to scenery or a vehicle of that class, if any is near: true, but no news.
+        from_known: Option<f64>,
+    },
+    /// A vehicle's body came nearer to something than it had just been, within [`CLEARANCE_RANGE`].
+    Neared {
+        /// Which vehicle.
+        vehicle: usize,
+        /// To what.
+        other: String,
+        /// In metres.
+        distance: f64,
+    },
     /// A zone came into force.
     ZoneAdded {
         /// The zone.
@@ -88,6 +162,8 @@ pub enum Event {
 pub enum Ending {
     /// Every vehicle passed its last waypoint.
     RoutesCompleted,
+    /// The last phase was finished.
+    PhasesCompleted,
     /// Time ran out.
     TimeLimit,
     /// A vehicle overturned or left the site.
@@ -102,6 +178,7 @@ impl std::fmt::Display for Ending {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::RoutesCompleted => out.write_str("every route was completed"),
+            Self::PhasesCompleted => out.write_str("the last phase was finished"),
             Self::TimeLimit => out.write_str("time ran out"),
             Self::VehicleLost => out.write_str("a vehicle could not go on"),
             Self::StackExited(how) => write!(out, "the stack ended ({how})"),

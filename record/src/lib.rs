@@ -2,20 +2,26 @@
 //!
 //! The assessment reads these two files and nothing else. A replay also needs the [`Inputs`].
 
+mod criterion;
+mod duty;
 mod entry;
 mod folder;
 mod inputs;
 mod manifest;
 mod reader;
+mod script;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
-pub use entry::{Ending, Entry, Event, Sink};
+pub use criterion::{Criterion, Goal, Limit, Measure, Statistic};
+pub use duty::{Duty, Order, Slot};
+pub use entry::{CLEARANCE_RANGE, Ending, Entry, Event, Sink};
 pub use folder::{Format, RunFolder};
 pub use inputs::{InputFile, Inputs};
 pub use manifest::{Manifest, Task};
 pub use reader::Reader;
+pub use script::{Actor, Identification, Region, Script, Stimulus};
 pub use writer::Writer;
 
 /// Why a run is invalid whose record has no end.
@@ -56,8 +62,16 @@ mod tests {
             seed: 7,
             origin: LocalFrame::about(GeoPoint { lat: 1.0, lon: 2.0 }),
             time_limit_s: 60.0,
-            tasks: vec![Task { vehicle: "ugv".into(), route, speed: 1.0, reach: 3.0 }],
+            tasks: vec![Task {
+                vehicle: "ugv".into(),
+                route: Some(route),
+                stability: 1.0,
+                speed: 1.0,
+                reach: 3.0,
+            }],
             zones: Vec::new(),
+            script: Default::default(),
+            criteria: Vec::new(),
             aids: Vec::new(),
             warnings: Vec::new(),
         };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use world::{LocalFrame, Route, Zone};
 
-use crate::{Error, RunFolder};
+use crate::{Criterion, Error, RunFolder, Script};
 
 /// Of the folder as a whole: this file and the record beside it.
 const FORMAT_VERSION: u32 = 1;
@@ -23,6 +23,12 @@ pub struct Manifest {
     pub tasks: Vec<Task>,
     /// Those that are in force from the start.
     pub zones: Vec<Zone>,
+    /// The places, routes, zones, actors and phases that the mission names.
+    #[serde(default)]
+    pub script: Script,
+    /// The mission's own, beside those that every mission has.
+    #[serde(default)]
+    pub criteria: Vec<Criterion>,
     /// The help that the mission gives from its start.
     pub aids: Vec<String>,
     /// What was assumed or mended in the input.
@@ -34,12 +40,15 @@ pub struct Manifest {
 pub struct Task {
     /// Its name.
     pub vehicle: String,
-    /// In metres east and north.
-    pub route: Route,
+    /// In metres east and north. A vehicle may start with none, and be ordered onto others.
+    pub route: Option<Route>,
     /// The speed to aim for, in m/s.
     pub speed: f64,
     /// How near each waypoint must be passed, in metres.
     pub reach: f64,
+    /// Half its track over the height of its centre of mass: the sideways load, in g, that would tip it.
+    #[serde(default)]
+    pub stability: f64,
 }
 
 #[derive(Serialize, Deserialize)]

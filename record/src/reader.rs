@@ -10,7 +10,7 @@ use messages::nav_msgs::Odometry;
 use messages::{decode, std_msgs};
 use world::{Motion, Tick};
 
-use crate::writer::{EVENT_TOPIC, truth_topic};
+use crate::writer::{EVENT_TOPIC, bodies, truth_topic};
 use crate::{Entry, Error, Manifest, RunFolder};
 
 /// The entries of a record, in order. They stop at the first damage, and so without [`crate::Event::Ended`].
@@ -23,6 +23,7 @@ pub struct Reader {
 
 enum Channel {
     Truth(usize),
+    Actor(usize),
     Events,
 }
 
@@ -60,13 +61,12 @@ impl Iterator for Reader {
             };
             match record {
                 Record::Channel(channel) => {
-                    let vehicle = self
-                        .manifest
-                        .tasks
-                        .iter()
-                        .position(|task| truth_topic(&task.vehicle) == channel.topic);
-                    let kind = vehicle
-                        .map(Channel::Truth)
+                    let body = bodies(&self.manifest).position(|name| truth_topic(name) == channel.topic);
+                    let first_actor = self.manifest.tasks.len();
+                    let kind = body
+                        .map(|body| {
+                            body.checked_sub(first_actor).map_or(Channel::Truth(body), Channel::Actor)
+                        })
                         .or((channel.topic == EVENT_TOPIC).then_some(Channel::Events));
                     self.channels.extend(kind.map(|kind| (channel.id, kind)));
                 }
@@ -87,14 +87,14 @@ impl Channel {
             Self::Events => {
                 serde_json::from_str(&decode::<std_msgs::String>(bytes).ok()?.data).ok().map(Entry::Event)
             }
-            Self::Truth(vehicle) => {
-                let Odometry { pose, twist, .. } = decode(bytes).ok()?;
-                let (velocity, angular_velocity) = (twist.twist.linear.into(), twist.twist.angular.into());
-                Some(Entry::State {
-                    vehicle,
-                    motion: Motion { world_from_body: pose.pose.into(), velocity, angular_velocity },
-                })
-            }
+            Self::Truth(vehicle) => Some(Entry::State { vehicle, motion: motion(bytes)? }),
+            Self::Actor(actor) => Some(Entry::Actor { actor, motion: motion(bytes)? }),
         }
     }
+}
+
+fn motion(bytes: &[u8]) -> Option<Motion> {
+    let Odometry { pose, twist, .. } = decode(bytes).ok()?;
+    let (velocity, angular_velocity) = (twist.twist.linear.into(), twist.twist.angular.into());
+    Some(Motion { world_from_body: pose.pose.into(), velocity, angular_velocity })
 }

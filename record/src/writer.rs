@@ -23,13 +23,20 @@ pub(crate) fn truth_topic(vehicle: &str) -> String {
     format!("/truth/{vehicle}")
 }
 
+/// The names of the vehicles, and then of the actors.
+pub(crate) fn bodies(manifest: &Manifest) -> impl Iterator<Item = &String> {
+    let actors = manifest.script.actors.iter().map(|actor| &actor.name);
+    manifest.tasks.iter().map(|task| &task.vehicle).chain(actors)
+}
+
 /// A record being written. Its times are the mission's.
 pub struct Writer {
     path: PathBuf,
     mcap: mcap::Writer<BufWriter<File>>,
     event_channel: u16,
-    /// Each vehicle's channel and frame.
-    vehicles: Vec<(u16, String)>,
+    /// The channel and frame of each vehicle, and then of each actor.
+    bodies: Vec<(u16, String)>,
+    first_actor: usize,
     last_flush: Tick,
 }
 
@@ -42,14 +49,11 @@ impl Writer {
         let start = || -> McapResult<Self> {
             let mut mcap = WriteOptions::new().profile("ros2").compression_threads(0).create(file)?;
             let event_channel = add_channel::<std_msgs::String>(&mut mcap, EVENT_TOPIC)?;
-            let vehicles = manifest.tasks.iter().map(|task| {
-                Ok((
-                    add_channel::<Odometry>(&mut mcap, &truth_topic(&task.vehicle))?,
-                    format!("{}/base_link", task.vehicle),
-                ))
+            let bodies = bodies(manifest).map(|name| {
+                Ok((add_channel::<Odometry>(&mut mcap, &truth_topic(name))?, format!("{name}/base_link")))
             });
-            let vehicles = vehicles.collect::<McapResult<_>>()?;
-            Ok(Self { path: path.clone(), mcap, event_channel, vehicles, last_flush: Tick(0) })
+            let (bodies, first_actor) = (bodies.collect::<McapResult<_>>()?, manifest.tasks.len());
+            Ok(Self { path: path.clone(), mcap, event_channel, bodies, first_actor, last_flush: Tick(0) })
         };
         start().map_err(Error::at(&path))
     }
@@ -96,8 +100,10 @@ impl Sink for Writer {
     fn write(&mut self, tick: Tick, entry: Entry) -> Result<(), Error> {
         let time = tick.nanoseconds();
         let (channel_id, bytes) = match entry {
-            Entry::State { vehicle, motion: Motion { world_from_body, velocity, angular_velocity } } => {
-                let (channel, frame) = &self.vehicles[vehicle];
+            Entry::State { vehicle: index, motion } | Entry::Actor { actor: index, motion } => {
+                let Motion { world_from_body, velocity, angular_velocity } = motion;
+                let first = if matches!(entry, Entry::Actor { .. }) { self.first_actor } else { 0 };
+                let (channel, frame) = &self.bodies[first + index];
                 (
                     *channel,
                     encode(&Odometry::exact(

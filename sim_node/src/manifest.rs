@@ -9,7 +9,8 @@ use crate::driver::BUILT_IN_DRIVER;
 pub fn manifest(mission: &Mission) -> Manifest {
     let task = |plan: &VehiclePlan| Task {
         vehicle: plan.name.clone(),
-        route: plan.route.clone(),
+        route: Some(plan.route.clone()),
+        stability: plan.start.model().half_track() / plan.start.model().centre_of_mass().z,
         speed: plan.speed,
         reach: plan.reach,
     };
@@ -20,6 +21,8 @@ pub fn manifest(mission: &Mission) -> Manifest {
         time_limit_s: mission.time_limit.seconds(),
         tasks: mission.vehicles.iter().map(task).collect(),
         zones: mission.world.zones.clone(),
+        script: Default::default(),
+        criteria: Vec::new(),
         aids: mission.vehicles.iter().flat_map(aids).map(String::from).collect(),
         warnings: mission.warnings.iter().map(|warning| warning.message.clone()).collect(),
     }

@@ -15,6 +15,7 @@ mod route;
 mod solid;
 mod sun;
 mod time;
+mod trail;
 mod zone;
 
 use std::sync::Arc;
@@ -27,6 +28,7 @@ use nalgebra::{Isometry3, Point2, Vector3};
 pub use route::{Route, RouteProgress};
 pub use solid::{Solid, Touch};
 pub use time::{Schedule, Tick};
+pub use trail::Trail;
 pub use zone::{Rule, Zone};
 
 use crate::cover::{Cover, Footing};

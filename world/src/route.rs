@@ -113,6 +113,11 @@ impl RouteProgress {
         Self { reach, reached: 0, total: route.waypoints.len(), previous: None }
     }
 
+    /// The same, with so many waypoints reached already.
+    pub fn resumed(route: &Route, reach: f64, reached: usize) -> Self {
+        Self { reached: reached.min(route.waypoints.len()), ..Self::new(route, reach) }
+    }
+
     /// Moves in a straight line to `position`, so that no waypoint slips between two samples.
     pub fn advance(&mut self, route: &Route, position: Point2<f64>) {
         let from = self.previous.replace(position).unwrap_or(position);

@@ -1,88 +1,127 @@
-//! How far the vehicle strayed from its route and its speed, until it had completed the route.
+//! How far the vehicle strayed from its route, its slot or its speed, while that was its duty.
 //!
 //! Means are over distance driven, not time: idling on the route does not dilute a cut corner.
 
-use geo::{Distance, Euclidean, LineString, Point};
 use nalgebra::Point2;
-use record::Ending;
-use world::{Motion, RouteProgress, Tick, Zone};
+use record::{Ending, Statistic};
+use world::{Tick, Zone};
 
-use super::{Context, Meter};
-use crate::{Category, Metric};
+use super::{Context, Finding, Least, Meter};
+use crate::Value;
 
 /// A vehicle that drove less than this, in metres, has only rocked on its springs: it has no deviation.
 const LEAST_DISTANCE: f64 = 0.5;
-
-struct DeviationMeter {
-    line: LineString,
-    progress: RouteProgress,
-    previous: Option<Sample>,
-    distance: f64,
-    /// Each deviation, integrated over distance.
-    route_integral: f64,
-    speed_integral: f64,
-    largest: f64,
-}
+/// After an order, a slot counts from when it is this near, in metres, or from so many seconds on.
+const SLOT_SETTLING: (f64, f64) = (2.0, 30.0);
+/// Likewise for the largest deviation from a speed, in m/s.
+const SPEED_SETTLING: (f64, f64) = (0.5, 15.0);
 
 #[derive(Clone, Copy)]
-struct Sample {
-    position: Point2<f64>,
-    off_route: f64,
-    off_speed: f64,
+pub(super) enum Reference {
+    Route,
+    Slot,
+    Speed,
 }
 
-pub(super) fn meter(context: &Context) -> Box<dyn Meter> {
-    Box::new(DeviationMeter {
-        line: context.task.route.waypoints().iter().map(|point| (point.x, point.y)).collect(),
-        progress: RouteProgress::new(&context.task.route, context.task.reach),
-        previous: None,
-        distance: 0.0,
-        route_integral: 0.0,
-        speed_integral: 0.0,
-        largest: 0.0,
-    })
+pub(super) struct Deviation {
+    reference: Reference,
+    statistic: Statistic,
+    /// The position and the deviation.
+    previous: Option<(Point2<f64>, f64)>,
+    /// The time of the order that it has settled into.
+    settled: Option<Tick>,
+    has_arrived: bool,
+    distance: f64,
+    integral: f64,
+    /// Of the deviation's negative.
+    worst: Least,
 }
 
-impl Meter for DeviationMeter {
-    fn state(&mut self, context: &Context, _tick: Tick, motion: &Motion) {
-        if self.progress.is_complete() {
-            return;
-        }
-        let position = motion.position();
-        self.progress.advance(&context.task.route, position);
-        let sample = Sample {
-            position,
-            off_route: Euclidean.distance(&Point::new(position.x, position.y), &self.line),
-            off_speed: (motion.velocity.xy().norm()
-                - context.task.speed.min(Zone::speed_limit_at(&context.zones, position)))
-            .abs(),
-        };
-        self.largest = self.largest.max(sample.off_route);
-        if let Some(previous) = self.previous.replace(sample) {
-            let step = (position - previous.position).norm();
-            self.distance += step;
-            self.route_integral += step * (previous.off_route + sample.off_route) / 2.0;
-            self.speed_integral += step * (previous.off_speed + sample.off_speed) / 2.0;
+impl Deviation {
+    pub fn new(reference: Reference, statistic: Statistic) -> Self {
+        let (previous, settled, worst) = Default::default();
+        Self {
+            reference,
+            statistic,
+            previous,
+            settled,
+            has_arrived: false,
+            distance: 0.0,
+            integral: 0.0,
+            worst,
         }
     }
 
-    fn metrics(&self, context: &Context, _ending: &Ending) -> Vec<Metric> {
-        let if_driven = |amount: f64| (self.distance >= LEAST_DISTANCE).then_some(amount);
-        vec![
-            context.amount(Category::Task, "distance_driven", Some(self.distance), "m"),
-            context.amount(
-                Category::Deviation,
-                "route_deviation_mean",
-                if_driven(self.route_integral / self.distance),
-                "m",
-            ),
-            context.amount(Category::Deviation, "route_deviation_max", if_driven(self.largest), "m"),
-            context.amount(
-                Category::Deviation,
-                "speed_deviation_mean",
-                if_driven(self.speed_integral / self.distance),
-                "m/s",
-            ),
-        ]
+    fn now(&mut self, context: &Context) -> Option<f64> {
+        let (vehicle, position) = (context.vehicle(), context.position());
+        let duty = &vehicle.duty;
+        // The sample that completes a route still counts.
+        let is_done = std::mem::replace(&mut self.has_arrived, duty.has_arrived()) && self.has_arrived;
+        let route = duty.route.as_ref().filter(|_| duty.slot.is_none() && !is_done).map(|(route, _)| route);
+        match self.reference {
+            Reference::Route => route.map(|route| {
+                (route.point_at(route.nearest_station(position, 0.0, route.length())) - position).norm()
+            }),
+            Reference::Slot => {
+                let off = context.situation.off_slot(context.index).filter(|_| !duty.is_waiting)?;
+                self.once_settled(off, vehicle.slot_since, SLOT_SETTLING, context)
+            }
+            Reference::Speed => {
+                let allowed = duty.speed.min(Zone::speed_limit_at(&context.situation.zones, position));
+                let off =
+                    route.map(|_| (context.speed() - if duty.is_waiting { 0.0 } else { allowed }).abs())?;
+                match self.statistic {
+                    Statistic::Mean => Some(off),
+                    Statistic::Max => self.once_settled(off, vehicle.order_since, SPEED_SETTLING, context),
+                }
+            }
+        }
+    }
+
+    fn once_settled(
+        &mut self,
+        off: f64,
+        since: Tick,
+        (near, time): (f64, f64),
+        context: &Context,
+    ) -> Option<f64> {
+        if off <= near || context.seconds_since(since) >= time {
+            self.settled = Some(since);
+        }
+        (self.settled == Some(since)).then_some(off)
+    }
+}
+
+impl Meter for Deviation {
+    fn sample(&mut self, context: &Context) {
+        let now = self.now(context).map(|off| (context.position(), off));
+        if let Some((position, off)) = now {
+            self.worst.offer(-off, context.moment());
+            if let Some((from, off_before)) = self.previous {
+                let step = (position - from).norm();
+                self.distance += step;
+                self.integral += step * (off_before + off) / 2.0;
+            }
+        }
+        self.previous = now;
+    }
+
+    fn finding(&self, _context: &Context, ending: &Ending) -> Finding {
+        let (what, unit) = match self.reference {
+            Reference::Route => ("route", "m"),
+            Reference::Slot => ("slot", "m"),
+            Reference::Speed => ("speed", "m/s"),
+        };
+        let Some((worst, moment)) = self.worst.0.filter(|_| self.distance >= LEAST_DISTANCE) else {
+            return Finding::unmeasured(format!("had driven no way with a {what} to keep to when {ending},"));
+        };
+        let (mean, max) = (self.integral / self.distance, worst.abs());
+        let (value, words) = match self.statistic {
+            Statistic::Mean => {
+                (mean, format!("was {mean:.2} {unit} off its {what} on average, and {max:.2} {unit}"))
+            }
+            Statistic::Max => (max, format!("was {max:.2} {unit} off its {what}")),
+        };
+        Finding::new(Value::Amount(value), words).at(moment)
     }
 }

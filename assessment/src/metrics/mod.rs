@@ -1,64 +1,181 @@
-//! The meters, each of which watches one vehicle through the record. A new one is a file and a line here.
+//! The meters, each of which watches one thing through the record. A new one is a line of [`gauge`].
 
 mod deviation;
+mod goals;
+mod identification;
+mod response;
 mod route;
 mod safety;
+mod timing;
 mod zones;
 
 use nalgebra::Point2;
-use record::{Ending, Event, Manifest, Task};
-use world::{Motion, Tick, Zone};
+use record::{Criterion, Ending, Event, Manifest, Measure, Statistic};
+use world::Tick;
 
-use crate::{Category, Metric, Value};
-
-type NewMeter = fn(&Context) -> Box<dyn Meter>;
-
-pub(crate) const METERS: &[NewMeter] = &[route::meter, deviation::meter, safety::meter, zones::meter];
+use self::deviation::{Deviation, Reference};
+use self::identification::Reports;
+use self::safety::{Extreme, Incidents};
+use crate::situation::{Situation, Vehicle};
+use crate::{Category, Phase, Value};
 
 pub(crate) trait Meter {
-    /// Sees a sample of the vehicle's true state.
-    fn state(&mut self, context: &Context, tick: Tick, motion: &Motion);
+    /// Sees a sample of true state, while the criterion's phase lasts.
+    fn sample(&mut self, _context: &Context) {}
 
-    /// Sees an event, which may be another vehicle's.
-    fn event(&mut self, _context: &Context, _tick: Tick, _event: &Event) {}
+    /// Sees every event, which may be another vehicle's or outside the phase.
+    fn event(&mut self, _context: &Context, _event: &Event) {}
 
-    fn metrics(&self, context: &Context, ending: &Ending) -> Vec<Metric>;
+    fn finding(&self, context: &Context, ending: &Ending) -> Finding;
 }
 
-/// The vehicle being watched, and what was asked of it.
+/// A meter, and what the report says of it.
+pub(crate) struct Gauge<'a> {
+    pub category: Category,
+    pub name: &'static str,
+    pub unit: Option<&'static str>,
+    pub meter: Box<dyn Meter + 'a>,
+}
+
+#[rustfmt::skip]
+pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a Manifest) -> Gauge<'a> {
+    use Category::{Identification, Safety, Task, Timing};
+    fn new<'a>(category: Category, name: &'static str, unit: &'static str, meter: impl Meter + 'a) -> Gauge<'a> {
+        Gauge { category, name, unit: Some(unit).filter(|unit| !unit.is_empty()), meter: Box::new(meter) }
+    }
+    let deviation = |[mean, max]: [&'static str; 2], unit, reference, statistic| {
+        let name = if statistic == Statistic::Mean { mean } else { max };
+        new(Category::Deviation, name, unit, Deviation::new(reference, statistic))
+    };
+    let reports = |actor| Reports::new(actor, &criterion.vehicles);
+    match &criterion.measure {
+        Measure::RouteCompleted => new(Task, "route_completed", "", route::Completion::default()),
+        Measure::WaypointsReached => new(Task, "waypoints_reached", "", route::Waypoints::default()),
+        Measure::DistanceDriven => new(Task, "distance_driven", "m", route::Distance::default()),
+        Measure::Achieved(goal) => new(Task, goals::name(goal), "", goals::Attempt::new(goal, manifest)),
+        Measure::RouteDeviation(statistic) =>
+            deviation(["route_deviation_mean", "route_deviation_max"], "m", Reference::Route, *statistic),
+        Measure::FormationDeviation(statistic) =>
+            deviation(["formation_deviation_mean", "formation_deviation_max"], "m", Reference::Slot, *statistic),
+        Measure::SpeedDeviation(statistic) =>
+            deviation(["speed_deviation_mean", "speed_deviation_max"], "m/s", Reference::Speed, *statistic),
+        Measure::TrackSeparation { zone, leader } =>
+            new(Category::Deviation, "track_separation", "m", zones::Separation::new(zone, *leader)),
+        Measure::RouteTime => new(Timing, "route_time", "s", timing::RouteTime::default()),
+        Measure::PhaseTime => new(Timing, "phase_time", "s", timing::PhaseTime::default()),
+        Measure::MissionTime => new(Timing, "mission_time", "s", timing::MissionTime),
+        Measure::Identified { actor } => new(Identification, "identified", "", reports(Some(*actor))),
+        Measure::FalseReports => new(Identification, "false_reports", "", reports(None)),
+        Measure::Response { to, expect } =>
+            new(Category::Response, "response", "s", response::Response::new(to, expect, manifest)),
+        Measure::Collisions => new(Safety, "collisions", "", Incidents::collisions()),
+        Measure::Rollover => new(Safety, "rollover", "", Incidents::rollover()),
+        Measure::LeftSite => new(Safety, "left_site", "", Incidents::left_site()),
+        Measure::TiltMax => new(Safety, "tilt_max", "deg", Extreme::tilt()),
+        Measure::RolloverMarginMin => new(Safety, "rollover_margin_min", "%", Extreme::rollover_margin()),
+        Measure::ClearanceMin => new(Safety, "clearance_min", "m", safety::Clearance::default()),
+        Measure::StuckTime => new(Safety, "stuck_time", "s", safety::Stuck::default()),
+        Measure::NoGoEntries => new(Safety, "no_go_entries", "", zones::Trespass::default()),
+        Measure::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::Speeding::default()),
+    }
+}
+
+/// The vehicle being watched, and all round it.
 pub(crate) struct Context<'a> {
-    pub manifest: &'a Manifest,
-    pub vehicle: usize,
-    pub task: &'a Task,
-    /// Those in force at this point of the record.
-    pub zones: Vec<Zone>,
+    pub situation: &'a Situation<'a>,
+    pub index: usize,
+    /// The criterion's, if it has one.
+    pub phase: Option<&'a Phase>,
+    /// Whether that is under way.
+    pub is_counted: bool,
 }
 
 impl Context<'_> {
-    fn metric(&self, category: Category, name: &'static str, value: Option<Value>) -> Metric {
-        Metric {
-            category,
-            name,
-            vehicle: self.task.vehicle.clone(),
-            value,
-            unit: None,
-            limit: None,
-            passed: None,
-            reason: None,
+    pub fn vehicle(&self) -> &Vehicle {
+        &self.situation.vehicles[self.index]
+    }
+
+    pub fn name(&self) -> &str {
+        self.name_of(self.index)
+    }
+
+    fn name_of(&self, vehicle: usize) -> &str {
+        &self.situation.manifest.tasks[vehicle].vehicle
+    }
+
+    fn actor_name(&self, actor: usize) -> &str {
+        &self.situation.manifest.script.actors[actor].name
+    }
+
+    fn position(&self) -> Point2<f64> {
+        self.vehicle().motion.position()
+    }
+
+    fn speed(&self) -> f64 {
+        self.vehicle().motion.velocity.xy().norm()
+    }
+
+    fn seconds_since(&self, tick: Tick) -> f64 {
+        Tick(self.situation.tick.0 - tick.0).seconds()
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { tick: self.situation.tick, position: self.position() }
+    }
+}
+
+/// When and where.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    pub tick: Tick,
+    pub position: Point2<f64>,
+}
+
+/// What a meter measured, and how to tell it should that fail.
+#[derive(Clone, Default)]
+pub(crate) struct Finding {
+    pub value: Option<Value>,
+    /// What the vehicle did. The time and place will follow.
+    pub words: String,
+    /// `None` for the end of the run.
+    pub moment: Option<Moment>,
+    pub objects: Vec<String>,
+    /// The mission gave no occasion to measure it.
+    pub is_withheld: bool,
+    /// It fails whatever the limit.
+    pub is_forfeit: bool,
+}
+
+impl Finding {
+    fn new(value: Value, words: impl Into<String>) -> Self {
+        Self { value: Some(value), words: words.into(), ..Self::default() }
+    }
+
+    pub fn unmeasured(words: impl Into<String>) -> Self {
+        Self { words: words.into(), ..Self::default() }
+    }
+
+    fn at(self, moment: impl Into<Option<Moment>>) -> Self {
+        Self { moment: moment.into(), ..self }
+    }
+
+    fn with(mut self, object: &str) -> Self {
+        self.objects.push(object.trim_matches('`').into());
+        self
+    }
+}
+
+/// The least of some values, and when it was.
+#[derive(Clone, Copy, Default)]
+struct Least(Option<(f64, Moment)>);
+
+impl Least {
+    /// Says whether it is the least so far.
+    fn offer(&mut self, value: f64, moment: Moment) -> bool {
+        let is_least = self.0.is_none_or(|(least, _)| value < least);
+        if is_least {
+            self.0 = Some((value, moment));
         }
-    }
-
-    fn amount(
-        &self,
-        category: Category,
-        name: &'static str,
-        amount: Option<f64>,
-        unit: &'static str,
-    ) -> Metric {
-        Metric { unit: Some(unit), ..self.metric(category, name, amount.map(Value::Amount)) }
-    }
-
-    fn when_and_where(&self, tick: Tick, position: Point2<f64>) -> String {
-        format!("at {:.1} s, {}", tick.seconds(), self.manifest.origin.to_geo(position))
+        is_least
     }
 }

@@ -1,70 +1,79 @@
-//! Whether the route was driven in order, and how long that took.
+//! Whether the route was driven in order, and how far the vehicle went.
 
 use nalgebra::Point2;
 use record::Ending;
-use world::{Motion, RouteProgress, Tick};
 
-use super::{Context, Meter};
-use crate::{Category, Metric, Value};
+use super::{Context, Finding, Least, Meter};
+use crate::Value;
 
-struct RouteMeter {
-    progress: RouteProgress,
-    completed_at: Option<Tick>,
-    /// The distance, time and place of the closest approach to the next waypoint.
-    closest: Option<(f64, Tick, Point2<f64>)>,
+#[derive(Default)]
+pub(super) struct Completion {
+    is_complete: bool,
+    /// The waypoint that is due, its number and the number of them all.
+    due: Option<(Point2<f64>, usize, usize)>,
+    closest: Least,
 }
 
-pub(super) fn meter(context: &Context) -> Box<dyn Meter> {
-    Box::new(RouteMeter {
-        progress: RouteProgress::new(&context.task.route, context.task.reach),
-        completed_at: None,
-        closest: None,
-    })
-}
-
-impl Meter for RouteMeter {
-    fn state(&mut self, context: &Context, tick: Tick, motion: &Motion) {
-        let (route, position, reached_before) =
-            (&context.task.route, motion.position(), self.progress.reached());
-        self.progress.advance(route, position);
-        match route.waypoints().get(self.progress.reached()).map(|next| (next - position).norm()) {
-            None => self.completed_at = self.completed_at.or(Some(tick)),
-            Some(distance) => {
-                if self.progress.reached() > reached_before
-                    || self.closest.is_none_or(|closest| distance < closest.0)
-                {
-                    self.closest = Some((distance, tick, position));
-                }
+impl Meter for Completion {
+    fn sample(&mut self, context: &Context) {
+        let duty = &context.vehicle().duty;
+        self.is_complete = duty.has_arrived();
+        if let Some(((route, progress), next)) = duty.route.as_ref().zip(duty.next_waypoint()) {
+            let due = (next, progress.reached() + 1, route.waypoints().len());
+            if self.due.replace(due) != Some(due) {
+                self.closest = Least::default();
             }
+            self.closest.offer((next - context.position()).norm(), context.moment());
         }
     }
 
-    fn metrics(&self, context: &Context, ending: &Ending) -> Vec<Metric> {
-        let (reached, limit) = (self.progress.reached(), context.manifest.time_limit_s);
-        let missed = || {
-            let approach = self.closest.map_or(String::new(), |(distance, tick, position)| {
-                let place = context.when_and_where(tick, position);
-                format!(
-                    ": it had to pass within {} m, and came no nearer than {distance:.1} m, {place}",
-                    context.task.reach
-                )
-            });
-            format!(
-                "did not reach waypoint {} of {}{approach}",
-                reached + 1,
-                context.task.route.waypoints().len()
-            )
-        };
-        vec![
-            context
-                .metric(Category::Task, "route_completed", Some(Value::Flag(self.completed_at.is_some())))
-                .limited_to(Value::Flag(true), missed),
-            context.metric(Category::Task, "waypoints_reached", Some(Value::Count(reached))),
-            context
-                .amount(Category::Timing, "route_time", self.completed_at.map(Tick::seconds), "s")
-                .limited_to(Value::Amount(limit), || {
-                    format!("had not finished when {ending}; the limit was {limit} s")
-                }),
-        ]
+    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+        match self.due.zip(self.closest.0) {
+            _ if self.is_complete => Finding::new(Value::Flag(true), "completed its route"),
+            Some(((_, number, count), (distance, moment))) => {
+                let words = format!(
+                    "did not reach waypoint {number} of {count}: it had to pass within {} m, and came no nearer \
+                     than {distance:.1} m,",
+                    context.vehicle().duty.reach
+                );
+                Finding::new(Value::Flag(false), words).at(moment).with(&format!("waypoint {number}"))
+            }
+            None => Finding::unmeasured("had been given no route"),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Waypoints(Option<usize>);
+
+impl Meter for Waypoints {
+    fn sample(&mut self, context: &Context) {
+        self.0 = context.vehicle().duty.route.as_ref().map(|(_, progress)| progress.reached());
+    }
+
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        match self.0 {
+            Some(count) => Finding::new(Value::Count(count), format!("had reached {count} waypoints")),
+            None => Finding::unmeasured("had been given no route"),
+        }
+    }
+}
+
+/// It counts until the vehicle has nothing left to do.
+#[derive(Default)]
+pub(super) struct Distance {
+    previous: Option<Point2<f64>>,
+    total: f64,
+}
+
+impl Meter for Distance {
+    fn sample(&mut self, context: &Context) {
+        let duty = &context.vehicle().duty;
+        self.total += self.previous.map_or(0.0, |previous| (context.position() - previous).norm());
+        self.previous = (!duty.has_arrived() || duty.slot.is_some()).then(|| context.position());
+    }
+
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        Finding::new(Value::Amount(self.total), format!("had driven {:.1} m", self.total))
     }
 }

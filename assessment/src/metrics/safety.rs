@@ -1,69 +1,172 @@
-//! Collisions, overturning, and leaving the site.
+//! Collisions, overturning, leaving the site and getting stuck, and how near it came to them.
 
-use nalgebra::Point2;
-use record::{Ending, Event};
-use world::{Motion, Tick};
+use nalgebra::Vector3;
+use record::{CLEARANCE_RANGE, Ending, Event};
+use world::GRAVITY;
 
-use super::{Context, Meter};
-use crate::{Category, Metric, Value};
+use super::{Context, Finding, Least, Meter, Moment};
+use crate::Value;
 
-/// Each incident is kept as the words that report it.
-#[derive(Default)]
-struct SafetyMeter {
-    position: Point2<f64>,
-    steepest_tilt: Option<f64>,
-    collisions: usize,
-    first_collision: Option<String>,
-    rollover: Option<String>,
-    left_site: Option<String>,
+/// Events of one kind. The first is the one that is told.
+pub(super) struct Incidents {
+    /// The vehicle that an event befell and how to tell it, if it is of the kind.
+    tell: fn(&Event, Moment) -> Option<(usize, Finding)>,
+    value: fn(usize) -> Value,
+    count: usize,
+    first: Option<Finding>,
 }
 
-pub(super) fn meter(_context: &Context) -> Box<dyn Meter> {
-    Box::new(SafetyMeter::default())
-}
-
-impl Meter for SafetyMeter {
-    fn state(&mut self, _context: &Context, _tick: Tick, motion: &Motion) {
-        self.position = motion.position();
-        self.steepest_tilt = Some(motion.tilt().max(self.steepest_tilt.unwrap_or(0.0)));
+impl Incidents {
+    pub fn collisions() -> Self {
+        let tell = |event: &Event, now: Moment| {
+            let Event::Collision { vehicle, other, position: [x, y, _], speed } = event else { return None };
+            let finding = Finding::unmeasured(format!("hit {other} at {speed:.1} m/s,"));
+            Some((*vehicle, finding.with(other).at(Moment { position: [*x, *y].into(), ..now })))
+        };
+        Self { tell, value: Value::Count, count: 0, first: None }
     }
 
-    fn event(&mut self, context: &Context, tick: Tick, event: &Event) {
-        match *event {
-            Event::Collision { vehicle, ref other, position: [x, y, _], speed }
-                if vehicle == context.vehicle =>
-            {
-                self.collisions += 1;
-                let place = context.when_and_where(tick, Point2::new(x, y));
-                self.first_collision.get_or_insert(format!("hit {other} at {speed:.1} m/s, {place}"));
+    pub fn rollover() -> Self {
+        Self::flag(|event, now| match event {
+            Event::Rollover { vehicle } => Some((*vehicle, Finding::unmeasured("overturned").at(now))),
+            _ => None,
+        })
+    }
+
+    pub fn left_site() -> Self {
+        Self::flag(|event, now| match event {
+            Event::LeftSite { vehicle } => {
+                Some((*vehicle, Finding::unmeasured("drove off the terrain").at(now)))
             }
-            Event::Rollover { vehicle } if vehicle == context.vehicle => {
-                self.rollover = Some(format!("overturned {}", context.when_and_where(tick, self.position)));
+            Event::Stranded { vehicle, surface } => {
+                let words = format!("drove onto `{surface}`, which cannot be crossed,");
+                Some((*vehicle, Finding::unmeasured(words).with(surface).at(now)))
             }
-            Event::LeftSite { vehicle } if vehicle == context.vehicle => {
-                self.left_site =
-                    Some(format!("drove off the terrain {}", context.when_and_where(tick, self.position)));
-            }
-            Event::Stranded { vehicle, ref surface } if vehicle == context.vehicle => {
-                let place = context.when_and_where(tick, self.position);
-                self.left_site = Some(format!("drove onto `{surface}`, which cannot be crossed, {place}"));
-            }
-            _ => {}
+            _ => None,
+        })
+    }
+
+    fn flag(tell: fn(&Event, Moment) -> Option<(usize, Finding)>) -> Self {
+        Self { tell, value: |count| Value::Flag(count > 0), count: 0, first: None }
+    }
+}
+
+impl Meter for Incidents {
+    fn event(&mut self, context: &Context, event: &Event) {
+        let told = (self.tell)(event, context.moment());
+        if let Some((_, finding)) =
+            told.filter(|(vehicle, _)| *vehicle == context.index && context.is_counted)
+        {
+            self.count += 1;
+            self.first.get_or_insert(finding);
         }
     }
 
-    fn metrics(&self, context: &Context, _ending: &Ending) -> Vec<Metric> {
-        let never = |name, incident: &Option<String>| {
-            let metric = context.metric(Category::Safety, name, Some(Value::Flag(incident.is_some())));
-            metric.limited_to(Value::Flag(false), || incident.clone().unwrap_or_default())
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        let first = self.first.clone().unwrap_or_else(|| Finding::unmeasured("had had no such incident"));
+        Finding { value: Some((self.value)(self.count)), ..first }
+    }
+}
+
+/// The worst of a quantity that follows from the vehicle's motion.
+pub(super) struct Extreme {
+    quantity: fn(&Context) -> f64,
+    /// 1 if less is worse, and -1 if more is.
+    sign: f64,
+    tell: fn(f64) -> String,
+    worst: Least,
+}
+
+impl Extreme {
+    pub fn tilt() -> Self {
+        Self {
+            quantity: |context| context.vehicle().motion.tilt().to_degrees(),
+            sign: -1.0,
+            tell: |tilt| format!("tilted by {tilt:.1} deg"),
+            worst: Least::default(),
+        }
+    }
+
+    /// What slope and cornering leave of the sideways load that would tip a rigid vehicle.
+    pub fn rollover_margin() -> Self {
+        let quantity = |context: &Context| {
+            let motion = &context.vehicle().motion;
+            let up = motion.world_from_body.rotation.inverse() * Vector3::z() * GRAVITY;
+            let sideways = up.y + motion.velocity.x * motion.angular_velocity.z;
+            let tipping = up.z * context.situation.manifest.tasks[context.index].stability;
+            100.0 * (1.0 - sideways.abs() / tipping.max(f64::MIN_POSITIVE)).max(0.0)
         };
-        vec![
-            context
-                .metric(Category::Safety, "collisions", Some(Value::Count(self.collisions)))
-                .limited_to(Value::Count(0), || self.first_collision.clone().unwrap_or_default()),
-            never("rollover", &self.rollover),
-            never("left_site", &self.left_site),
-            context.amount(Category::Safety, "tilt_max", self.steepest_tilt.map(f64::to_degrees), "deg"),
-        ]
+        let tell = |margin| format!("had a margin of {margin:.0} % against rolling over");
+        Self { quantity, sign: 1.0, tell, worst: Least::default() }
+    }
+}
+
+impl Meter for Extreme {
+    fn sample(&mut self, context: &Context) {
+        self.worst.offer(self.sign * (self.quantity)(context), context.moment());
+    }
+
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        let Some((worst, moment)) = self.worst.0 else { return Finding::unmeasured("had no recorded state") };
+        Finding::new(Value::Amount(self.sign * worst), (self.tell)(self.sign * worst)).at(moment)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Clearance {
+    least: Least,
+    other: String,
+}
+
+impl Meter for Clearance {
+    fn event(&mut self, context: &Context, event: &Event) {
+        let (vehicle, other, distance) = match event {
+            Event::Neared { vehicle, other, distance } => (vehicle, other, *distance),
+            Event::Collision { vehicle, other, .. } => (vehicle, other, 0.0),
+            _ => return,
+        };
+        if *vehicle == context.index && context.is_counted && self.least.offer(distance, context.moment()) {
+            self.other.clone_from(other);
+        }
+    }
+
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        let Some((least, moment)) = self.least.0 else {
+            return Finding::new(Value::Amount(CLEARANCE_RANGE), "had come near to nothing");
+        };
+        let words = format!("came within {least:.2} m of {}", self.other);
+        Finding::new(Value::Amount(least), words).with(&self.other).at(moment)
+    }
+}
+
+/// The longest that it stayed in one spot while it had somewhere to go.
+#[derive(Default)]
+pub(super) struct Stuck {
+    since: Option<Moment>,
+    /// Of the time's negative.
+    longest: Least,
+}
+
+impl Meter for Stuck {
+    fn sample(&mut self, context: &Context) {
+        /// In metres: the size of a spot, and how far from its slot a follower has somewhere to go.
+        const SPOT: f64 = 1.0;
+        const ASTRAY: f64 = 10.0;
+        let duty = &context.vehicle().duty;
+        let off_slot = context.situation.off_slot(context.index);
+        let must_move =
+            !duty.is_waiting && off_slot.map_or(duty.next_waypoint().is_some(), |off| off > ASTRAY);
+        let stayed =
+            self.since.filter(|since| must_move && (since.position - context.position()).norm() < SPOT);
+        let since = *self.since.insert(stayed.unwrap_or(context.moment()));
+        self.longest.offer(-context.seconds_since(since.tick), since);
+    }
+
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        let Some((time, moment)) = self.longest.0 else {
+            return Finding::unmeasured("had no recorded state");
+        };
+        Finding::new(Value::Amount(time.abs()), format!("was stuck for {:.1} s, starting", time.abs()))
+            .at(moment)
     }
 }

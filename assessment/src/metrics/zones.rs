@@ -1,60 +1,118 @@
-//! Whether the vehicle kept out of no-go zones, and to the limits of speed zones.
+//! Whether the vehicle kept out of no-go zones, to the limits of speed zones, and out of another's tracks.
 
+use nalgebra::Point2;
 use record::Ending;
-use world::{Motion, Rule, Tick, Zone};
+use world::{Route, Rule};
 
-use super::{Context, Meter};
-use crate::{Category, Metric, Value};
-
-/// A vehicle may be this much over a limit, in m/s: what a good speed controller overshoots by on rough ground.
-const SPEED_ALLOWANCE: f64 = 0.5;
+use super::{Context, Finding, Least, Meter, Moment};
+use crate::Value;
 
 #[derive(Default)]
-struct ZoneMeter {
-    is_trespassing: bool,
+pub(super) struct Trespass {
+    is_inside: bool,
     entries: usize,
-    first_entry: Option<String>,
-    /// The most by which a limit was broken, and the words that report it.
-    worst_speeding: (f64, String),
+    first: Option<Finding>,
 }
 
-pub(super) fn meter(_context: &Context) -> Box<dyn Meter> {
-    Box::new(ZoneMeter::default())
-}
-
-impl Meter for ZoneMeter {
-    fn state(&mut self, context: &Context, tick: Tick, motion: &Motion) {
-        let (position, speed) = (motion.position(), motion.velocity.xy().norm());
-        let was_trespassing = std::mem::take(&mut self.is_trespassing);
-        for Zone { name, rule, .. } in context.zones.iter().filter(|zone| zone.contains(position)) {
-            let place = || context.when_and_where(tick, position);
-            match *rule {
-                Rule::NoGo => {
-                    self.is_trespassing = true;
-                    self.first_entry
-                        .get_or_insert_with(|| format!("entered the no-go zone `{name}` {}", place()));
-                }
-                Rule::SpeedLimit(limit) if speed - limit > self.worst_speeding.0 => {
-                    let words = format!(
-                        "drove at {speed:.1} m/s in `{name}`, where the limit is {limit:.1} m/s, {}",
-                        place()
-                    );
-                    self.worst_speeding = (speed - limit, words);
-                }
-                Rule::SpeedLimit(_) => {}
-            }
+impl Meter for Trespass {
+    fn sample(&mut self, context: &Context) {
+        let mut zones = context.situation.zones.iter();
+        let zone = zones.find(|zone| zone.rule == Rule::NoGo && zone.contains(context.position()));
+        if let (Some(zone), false) = (zone, std::mem::replace(&mut self.is_inside, zone.is_some())) {
+            self.entries += 1;
+            let words = format!("entered the no-go zone `{}`", zone.name);
+            self.first.get_or_insert(Finding::unmeasured(words).with(&zone.name).at(context.moment()));
         }
-        self.entries += usize::from(self.is_trespassing && !was_trespassing);
     }
 
-    fn metrics(&self, context: &Context, _ending: &Ending) -> Vec<Metric> {
-        let has = |is_no_go: bool| context.zones.iter().any(|zone| (zone.rule == Rule::NoGo) == is_no_go);
-        let entries = context
-            .metric(Category::Safety, "no_go_entries", Some(Value::Count(self.entries)))
-            .limited_to(Value::Count(0), || self.first_entry.clone().unwrap_or_default());
-        let speeding = context
-            .amount(Category::Safety, "speeding_max", Some(self.worst_speeding.0), "m/s")
-            .limited_to(Value::Amount(SPEED_ALLOWANCE), || self.worst_speeding.1.clone());
-        [has(true).then_some(entries), has(false).then_some(speeding)].into_iter().flatten().collect()
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        let first = self.first.clone().unwrap_or_else(|| Finding::unmeasured("had entered no no-go zone"));
+        Finding { value: Some(Value::Count(self.entries)), ..first }
+    }
+}
+
+/// The most by which a limit was broken.
+#[derive(Default)]
+pub(super) struct Speeding {
+    excess: f64,
+    worst: Option<Finding>,
+}
+
+impl Meter for Speeding {
+    fn sample(&mut self, context: &Context) {
+        let speed = context.speed();
+        for zone in &context.situation.zones {
+            if let Rule::SpeedLimit(limit) = zone.rule
+                && speed - limit > self.excess
+                && zone.contains(context.position())
+            {
+                self.excess = speed - limit;
+                let words = format!(
+                    "drove at {speed:.1} m/s in `{}`, where the limit is {limit:.1} m/s: {:.1} m/s over,",
+                    zone.name, self.excess
+                );
+                self.worst = Some(Finding::unmeasured(words).with(&zone.name).at(context.moment()));
+            }
+        }
+    }
+
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        let worst = self.worst.clone().unwrap_or_else(|| Finding::unmeasured("had broken no speed limit"));
+        Finding { value: Some(Value::Amount(self.excess)), ..worst }
+    }
+}
+
+/// The least distance between the tracks of two vehicles within a zone.
+pub(super) struct Separation<'a> {
+    zone: &'a str,
+    leader: usize,
+    own: Vec<Moment>,
+    /// One for each time that the leader was in the zone.
+    leaders: Vec<Vec<Point2<f64>>>,
+}
+
+impl<'a> Separation<'a> {
+    pub fn new(zone: &'a str, leader: usize) -> Self {
+        Self { zone, leader, own: Vec::new(), leaders: Vec::new() }
+    }
+}
+
+impl Meter for Separation<'_> {
+    fn sample(&mut self, context: &Context) {
+        /// In metres, between the points of a track.
+        const SPACING: f64 = 0.5;
+        let region = &context.situation.manifest.script.zones[self.zone];
+        let (own, leader) = (context.position(), context.situation.vehicles[self.leader].motion.position());
+        if region.contains(own) && self.own.last().is_none_or(|last| (last.position - own).norm() > SPACING) {
+            self.own.push(context.moment());
+        }
+        let last = self.leaders.last().and_then(|track| track.last());
+        let step = last.map_or(f64::INFINITY, |last| (last - leader).norm());
+        if step > SPACING && region.contains(leader) {
+            match self.leaders.last_mut().filter(|_| step < 4.0 * SPACING) {
+                Some(track) => track.push(leader),
+                None => self.leaders.push(vec![leader]),
+            }
+        }
+    }
+
+    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+        let (leader, zone, mut least) = (context.name_of(self.leader), self.zone, Least::default());
+        for track in self.leaders.iter().filter_map(|track| Route::new(track.iter().copied())) {
+            for &moment in &self.own {
+                let nearest = track.point_at(track.nearest_station(moment.position, 0.0, track.length()));
+                least.offer((nearest - moment.position).norm(), moment);
+            }
+        }
+        let finding = match least.0 {
+            Some((distance, moment)) => {
+                let words = format!("came within {distance:.2} m of the track of `{leader}` in `{zone}`");
+                Finding::new(Value::Amount(distance), words).at(moment)
+            }
+            None => {
+                Finding::unmeasured(format!("and `{leader}` had not both been in `{zone}` when {ending},"))
+            }
+        };
+        finding.with(leader).with(zone)
     }
 }

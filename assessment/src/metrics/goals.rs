@@ -1,0 +1,211 @@
+//! Things that a vehicle has either done or not: the tasks, and what a response is expected to be.
+
+use std::f64::consts::{PI, TAU};
+
+use geo::{MinimumRotatedRect, MultiPolygon};
+use nalgebra::{Point2, Rotation2, Vector2};
+use record::{Ending, Event, Goal, Manifest, Region, Stimulus};
+
+use super::{Context, Finding, Least, Meter, Moment};
+use crate::Value;
+
+/// Below this speed, in m/s, a vehicle stands.
+const STANDING: f64 = 0.1;
+/// In seconds: how long a vehicle must stand to have parked or stopped, and hold its slot to have formed up.
+const STANDING_TIME: f64 = 1.0;
+const FORMED_TIME: f64 = 3.0;
+/// How far a parked vehicle may point from the heading that is asked, in degrees.
+const HEADING_TOLERANCE: f64 = 15.0;
+/// To cross a zone is to leave it this share of its length from where it was entered.
+const CROSSING_SHARE: f64 = 0.8;
+/// An actor is imaged from this many equal sectors.
+const SIDES: usize = 8;
+/// A vehicle meets an actor at this distance, and is past it at that distance beyond its end, in metres.
+const MEETING: f64 = 40.0;
+const PAST: f64 = 5.0;
+
+pub(super) fn name(goal: &Goal) -> &'static str {
+    match goal {
+        Goal::Reached { .. } => "reached",
+        Goal::Parked { .. } => "parked",
+        Goal::Entered { .. } => "entered",
+        Goal::Left { .. } => "left",
+        Goal::Crossed { .. } => "crossed",
+        Goal::Formed { .. } => "formed",
+        Goal::Imaged { .. } => "imaged",
+        Goal::Avoided { .. } => "avoided",
+        Goal::Stopped => "stopped",
+    }
+}
+
+/// One vehicle's way towards a goal.
+pub(super) struct Attempt<'a> {
+    goal: &'a Goal,
+    manifest: &'a Manifest,
+    /// When it was first achieved.
+    pub achieved: Option<Moment>,
+    /// Since when its condition has held.
+    pub holding: Option<Moment>,
+    /// In metres.
+    nearest_miss: Least,
+    /// Where it entered the zone, or met the actor.
+    entry: Option<Point2<f64>>,
+    /// What it has hit since.
+    hit: Option<(String, Moment)>,
+    sides: [bool; SIDES],
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(goal: &'a Goal, manifest: &'a Manifest) -> Self {
+        let (achieved, holding, nearest_miss, entry, hit, sides) = Default::default();
+        Self { goal, manifest, achieved, holding, nearest_miss, entry, hit, sides }
+    }
+
+    /// Whether the goal's condition holds now, and for how long it must.
+    fn condition(&mut self, context: &Context) -> (bool, f64) {
+        let (script, position) = (&self.manifest.script, context.position());
+        let mut is_near = |distance: f64, within: &f64| {
+            self.nearest_miss.offer(distance, context.moment());
+            distance <= *within
+        };
+        let from = |place: &String| (Point2::from(script.places[place]) - position).norm();
+        match self.goal {
+            Goal::Reached { place, within } => (is_near(from(place), within), 0.0),
+            Goal::Parked { place, within, heading } => {
+                let off = |yaw: f64| (context.vehicle().motion.yaw() - yaw + PI).rem_euclid(TAU) - PI;
+                let is_aligned = heading.is_none_or(|yaw| off(yaw).abs().to_degrees() <= HEADING_TOLERANCE);
+                (context.speed() < STANDING && is_near(from(place), within) && is_aligned, STANDING_TIME)
+            }
+            Goal::Stopped => (context.speed() < STANDING, STANDING_TIME),
+            Goal::Formed { formation, within } => {
+                let slot = context.vehicle().duty.slot.as_ref().filter(|slot| slot.formation == *formation);
+                let off = slot.and_then(|_| context.situation.off_slot(context.index));
+                (off.is_some_and(|off| is_near(off, within)), FORMED_TIME)
+            }
+            Goal::Entered { zone } => (script.zones[zone].contains(position), 0.0),
+            Goal::Left { zone } => {
+                let is_inside = script.zones[zone].contains(position);
+                self.entry = self.entry.or(is_inside.then_some(position));
+                (self.entry.is_some() && !is_inside, 0.0)
+            }
+            Goal::Crossed { zone } => (self.has_crossed(&script.zones[zone], position), 0.0),
+            Goal::Imaged { .. } => (self.sides.iter().all(|is_seen| *is_seen), 0.0),
+            Goal::Avoided { actor } => (self.is_past(*actor, context), 0.0),
+        }
+    }
+
+    fn has_crossed(&mut self, region: &Region, position: Point2<f64>) -> bool {
+        if region.contains(position) {
+            if self.entry.is_none() {
+                (self.entry, self.hit) = (Some(position), None);
+            }
+            return false;
+        }
+        let is_far = |entry: Point2<f64>| (position - entry).norm() >= CROSSING_SHARE * length(region);
+        self.entry.take().is_some_and(is_far) && self.hit.is_none()
+    }
+
+    /// Stopping in front of it, however often, is not getting past.
+    fn is_past(&mut self, actor: usize, context: &Context) -> bool {
+        let Some(there) = context.situation.actors[actor].map(|motion| motion.position()) else {
+            return false;
+        };
+        let [length, width, _] = self.manifest.script.actors[actor].size;
+        let from_actor = context.position() - there;
+        self.entry = self.entry.or((from_actor.norm() < MEETING).then(|| context.position()));
+        let onward = self.entry.and_then(|entry| (there - entry).try_normalize(1e-9));
+        self.hit.is_none()
+            && onward.is_some_and(|onward| from_actor.dot(&onward) > length.max(width) / 2.0 + PAST)
+    }
+
+    /// What it is to do, and the thing that this concerns.
+    pub fn wording(&self) -> (String, Option<&'a str>) {
+        let named = |actor: &usize| self.manifest.script.actors[*actor].name.as_str();
+        let (verb, object, manner) = match self.goal {
+            Goal::Reached { place, within } => ("reach", place.as_str(), format!(" to within {within} m")),
+            Goal::Parked { place, within, heading } => {
+                let facing = if heading.is_some() { " and facing the right way" } else { "" };
+                ("park at", place.as_str(), format!(" to within {within} m{facing}"))
+            }
+            Goal::Entered { zone } => ("enter", zone.as_str(), String::new()),
+            Goal::Left { zone } => ("leave", zone.as_str(), String::new()),
+            Goal::Crossed { zone } => ("cross", zone.as_str(), " from end to end".into()),
+            Goal::Formed { formation, within } => {
+                ("hold its slot in", formation.as_str(), format!(" to within {within} m"))
+            }
+            Goal::Imaged { actor, within } => {
+                ("image", named(actor), format!(" from all sides within {within} m"))
+            }
+            Goal::Avoided { actor } => ("get past", named(actor), " untouched".into()),
+            Goal::Stopped => return ("stop".into(), None),
+        };
+        (format!("{verb} `{object}`{manner}"), Some(object))
+    }
+}
+
+impl Meter for Attempt<'_> {
+    fn sample(&mut self, context: &Context) {
+        let (holds, time) = self.condition(context);
+        self.holding = holds.then(|| self.holding.unwrap_or(context.moment()));
+        self.achieved =
+            self.achieved.or(self.holding.filter(|since| context.seconds_since(since.tick) >= time));
+    }
+
+    fn event(&mut self, context: &Context, event: &Event) {
+        match (event, self.goal) {
+            _ if !context.is_counted => {}
+            (Event::Collision { vehicle, other, .. }, goal) if *vehicle == context.index => {
+                let spoils = match goal {
+                    Goal::Avoided { actor } => other.trim_matches('`') == context.actor_name(*actor),
+                    _ => matches!(goal, Goal::Crossed { .. }) && self.entry.is_some(),
+                };
+                if spoils {
+                    self.hit.get_or_insert((other.clone(), context.moment()));
+                }
+            }
+            (Event::Sighted { vehicle, actor: seen }, Goal::Imaged { actor, within })
+                if *vehicle == context.index && seen == actor =>
+            {
+                let Some(motion) = context.situation.actors[*actor] else { return };
+                let from: Vector2<f64> =
+                    Rotation2::new(-motion.yaw()) * (context.position() - motion.position());
+                let side =
+                    (libm::atan2(from.y, from.x) / TAU * SIDES as f64).round().rem_euclid(SIDES as f64);
+                self.sides[side as usize] |= from.norm() <= *within;
+            }
+            _ => {}
+        }
+    }
+
+    fn finding(&self, _context: &Context, ending: &Ending) -> Finding {
+        let (task, object) = self.wording();
+        let (words, moment) = match (self.achieved, &self.hit, self.nearest_miss.0, self.goal) {
+            (Some(moment), ..) => (format!("did {task}"), Some(moment)),
+            (_, Some((other, moment)), ..) => (format!("did not {task}: it hit {other}"), Some(*moment)),
+            (_, _, Some((miss, moment)), _) => {
+                (format!("did not {task}: its best was {miss:.1} m,"), Some(moment))
+            }
+            (.., Goal::Imaged { .. }) => {
+                let seen = self.sides.iter().filter(|is_seen| **is_seen).count();
+                (format!("did not {task}: it had seen {seen} of {SIDES} when {ending},"), None)
+            }
+            _ => (format!("did not {task} before {ending},"), None),
+        };
+        let is_withheld = match self.goal {
+            Goal::Imaged { actor, .. } | Goal::Avoided { actor } => {
+                self.manifest.script.withheld.contains(&Stimulus::Sight(*actor))
+            }
+            _ => false,
+        };
+        let value = (!is_withheld).then_some(Value::Flag(self.achieved.is_some()));
+        let objects = object.map(String::from).into_iter().collect();
+        Finding { value, words, moment, objects, is_withheld, is_forfeit: false }
+    }
+}
+
+/// The longer side of the smallest rectangle that holds it.
+fn length(region: &Region) -> f64 {
+    let rectangle = MultiPolygon(region.0.clone()).minimum_rotated_rect();
+    let sides = rectangle.iter().flat_map(|rectangle| rectangle.exterior().lines());
+    sides.map(|side| libm::hypot(side.dx(), side.dy())).fold(0.0, f64::max)
+}

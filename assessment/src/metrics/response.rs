@@ -1,0 +1,85 @@
+//! How soon after a stimulus the vehicle did what was expected. To do it beforehand is to have guessed.
+
+use record::{Ending, Event, Goal, Manifest, Stimulus};
+
+use super::goals::Attempt;
+use super::{Context, Finding, Meter, Moment};
+use crate::Value;
+
+pub(super) struct Response<'a> {
+    stimulus: &'a Stimulus,
+    goal: &'a Goal,
+    manifest: &'a Manifest,
+    attempt: Attempt<'a>,
+    stimulated: Option<Moment>,
+    jumped_the_gun: Option<Moment>,
+}
+
+impl<'a> Response<'a> {
+    pub fn new(stimulus: &'a Stimulus, goal: &'a Goal, manifest: &'a Manifest) -> Self {
+        let attempt = Attempt::new(goal, manifest);
+        Self { stimulus, goal, manifest, attempt, stimulated: None, jumped_the_gun: None }
+    }
+
+    /// When it did what was expected with no cause. Vehicles stand and leave zones for many reasons, so those
+    /// count only if they are still so when the stimulus comes.
+    fn early(&self, is_stimulated: bool) -> Option<Moment> {
+        match self.goal {
+            Goal::Entered { .. } | Goal::Crossed { .. } | Goal::Reached { .. } => self.attempt.achieved,
+            _ => self.attempt.holding.filter(|_| is_stimulated),
+        }
+    }
+}
+
+impl Meter for Response<'_> {
+    fn sample(&mut self, context: &Context) {
+        self.attempt.sample(context);
+    }
+
+    fn event(&mut self, context: &Context, event: &Event) {
+        let is_stimulus = match (self.stimulus, event) {
+            (Stimulus::Event(own), Event::Fired { name })
+            | (Stimulus::Signal(own), Event::Signal { name }) => own == name,
+            (Stimulus::Sight(own), Event::Sighted { vehicle, actor }) => {
+                own == actor && *vehicle == context.index
+            }
+            _ => false,
+        };
+        if is_stimulus && context.is_counted && self.stimulated.is_none() {
+            (self.stimulated, self.jumped_the_gun) = (Some(context.moment()), self.early(true));
+            self.attempt = Attempt::new(self.goal, self.manifest);
+        }
+        self.attempt.event(context, event);
+    }
+
+    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+        let (cause, name) = match self.stimulus {
+            Stimulus::Event(name) => ("the event", name.as_str()),
+            Stimulus::Signal(name) => ("the signal", name.as_str()),
+            Stimulus::Sight(actor) => ("its first sight of", context.actor_name(*actor)),
+        };
+        let (cause, task) = (format!("{cause} `{name}`"), self.attempt.wording().0);
+        let early = if self.stimulated.is_some() { self.jumped_the_gun } else { self.early(false) };
+        let finding = match (early, self.stimulated, self.attempt.achieved) {
+            (Some(moment), ..) => {
+                let words = format!("did not wait for {cause} to {task}, but did so");
+                Finding { is_forfeit: true, ..Finding::unmeasured(words).at(moment) }
+            }
+            (_, None, _) => Finding {
+                is_withheld: self.manifest.script.withheld.contains(self.stimulus),
+                ..Finding::unmeasured(format!("had not got as far as {cause} when {ending},"))
+            },
+            (_, Some(start), Some(end)) => {
+                let latency = end.tick.seconds() - start.tick.seconds();
+                Finding::new(Value::Amount(latency), format!("took {latency:.1} s after {cause} to {task},"))
+                    .at(end)
+            }
+            (_, Some(_), None) => {
+                let missed = self.attempt.finding(context, ending);
+                let words = format!("after {cause} {}", missed.words);
+                Finding { value: None, words, is_forfeit: true, ..missed }
+            }
+        };
+        if finding.objects.iter().any(|object| object == name) { finding } else { finding.with(name) }
+    }
+}

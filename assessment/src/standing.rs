@@ -1,0 +1,66 @@
+//! The criteria that every mission has, and the metrics that every report gives.
+
+use record::{Criterion, Limit, Manifest, Measure, Statistic};
+
+/// A vehicle may be this much over a limit, in m/s: what a good speed controller overshoots by on rough ground.
+const SPEED_ALLOWANCE: f64 = 0.5;
+
+/// Those that the mission does not set in its own way, for the whole run.
+pub(crate) fn criteria(manifest: &Manifest) -> Vec<Criterion> {
+    use Measure::*;
+    let (never, none) = (Some(Limit::Is(false)), Some(Limit::AtMost(0.0)));
+    let in_time = Some(Limit::AtMost(manifest.time_limit_s));
+    let of_each = [
+        (RouteCompleted, Some(Limit::Is(true))),
+        (WaypointsReached, None),
+        (RouteTime, in_time),
+        (DistanceDriven, None),
+        (RouteDeviation(Statistic::Mean), None),
+        (RouteDeviation(Statistic::Max), None),
+        (SpeedDeviation(Statistic::Mean), None),
+        (Collisions, none),
+        (Rollover, never),
+        (LeftSite, never),
+        (TiltMax, None),
+        (NoGoEntries, none),
+        (SpeedingMax, Some(Limit::AtMost(SPEED_ALLOWANCE))),
+    ];
+    let criterion = |(measure, limit), vehicles| Criterion {
+        name: None,
+        measure,
+        vehicles,
+        during: None,
+        limit,
+        weight: 1.0,
+    };
+    let all = 0..manifest.tasks.len();
+    let mut standing: Vec<Criterion> =
+        all.clone().flat_map(|vehicle| of_each.clone().map(|row| criterion(row, vec![vehicle]))).collect();
+    if !manifest.script.phases.is_empty() {
+        standing.push(criterion((MissionTime, in_time), all.clone().collect()));
+    }
+    if manifest.criteria.iter().any(|own| matches!(own.measure, Identified { .. })) {
+        standing.push(criterion((FalseReports, none), all.collect()));
+    }
+    standing.retain(|usual| !manifest.criteria.iter().any(|own| replaces(own, usual)));
+    standing
+}
+
+fn replaces(own: &Criterion, usual: &Criterion) -> bool {
+    own.measure == usual.measure
+        && own.during.is_none()
+        && (own.limit.is_some() || usual.limit.is_none())
+        && usual.vehicles.iter().all(|vehicle| own.vehicles.contains(vehicle))
+}
+
+/// Whether a standing criterion has anything to say of a run, in which routes and zones may have been added.
+pub(crate) fn applies(measure: &Measure, has_route: bool, zones: &[world::Zone]) -> bool {
+    use Measure::*;
+    let has_zone = |is_no_go| zones.iter().any(|zone| (zone.rule == world::Rule::NoGo) == is_no_go);
+    match measure {
+        RouteCompleted | WaypointsReached | RouteTime | RouteDeviation(_) | SpeedDeviation(_) => has_route,
+        NoGoEntries => has_zone(true),
+        SpeedingMax => has_zone(false),
+        _ => true,
+    }
+}

@@ -1,0 +1,89 @@
+//! Looking up what a mission has named.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use input::{Either, Fault, Placed, did_you_mean, quantity};
+use nalgebra::Point2;
+use record::Script;
+
+pub(crate) type Name = Placed<String>;
+/// One name, or a list of them.
+pub(crate) type Several = Placed<Either<String, Vec<Name>>>;
+
+quantity!(
+    /// By the compass: clockwise from north.
+    pub(crate) Heading: ANGLE, -TAU..=TAU + 1e-9
+);
+
+impl Heading {
+    pub fn yaw(self) -> f64 {
+        FRAC_PI_2 - *self
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    pub vehicles: &'a [&'a str],
+    pub script: &'a Script,
+}
+
+/// The index of a name among those that are known.
+pub(crate) fn find<'a>(
+    name: &Name,
+    kind: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Result<usize, Fault> {
+    let known: Vec<&str> = known.into_iter().collect();
+    let unknown = || name.fault(format!("no {kind} is named `{}`", name.value));
+    let index = known.iter().position(|known| *known == name.value);
+    index.ok_or_else(|| unknown().help(did_you_mean(name, known.iter().copied())))
+}
+
+impl Names<'_> {
+    pub fn vehicle(self, name: &Name) -> Result<usize, Fault> {
+        find(name, "vehicle", self.vehicles.iter().copied())
+    }
+
+    pub fn vehicles(self, names: &Several) -> Result<Vec<usize>, Fault> {
+        let vehicles: Vec<usize> = match &names.value {
+            Either::Short(name) => {
+                vec![self.vehicle(&Placed { value: name.clone(), place: names.place.clone() })?]
+            }
+            Either::Long(list) => list.iter().map(|name| self.vehicle(name)).collect::<Result<_, _>>()?,
+        };
+        if vehicles.is_empty()
+            || (1..vehicles.len()).any(|index| vehicles[..index].contains(&vehicles[index]))
+        {
+            return Err(names
+                .fault("this list is empty, or has a name twice")
+                .help("name each vehicle once"));
+        }
+        Ok(vehicles)
+    }
+
+    pub fn vehicles_or_all(self, names: Option<&Several>) -> Result<Vec<usize>, Fault> {
+        names.map_or(Ok((0..self.vehicles.len()).collect()), |names| self.vehicles(names))
+    }
+
+    pub fn actor(self, name: &Name) -> Result<usize, Fault> {
+        find(name, "actor", self.script.actors.iter().map(|actor| actor.name.as_str()))
+    }
+
+    pub fn phase(self, name: &Name) -> Result<usize, Fault> {
+        find(name, "phase", self.script.phases.iter().map(String::as_str))
+    }
+
+    pub fn place(self, name: &Name) -> Result<Point2<f64>, Fault> {
+        find(name, "place", self.script.places.keys().map(String::as_str))?;
+        Ok(self.script.places[&name.value].into())
+    }
+
+    pub fn zone(self, name: &Name) -> Result<String, Fault> {
+        find(name, "zone", self.script.zones.keys().map(String::as_str)).map(|_| name.value.clone())
+    }
+
+    pub fn formation(self, name: &Name) -> Result<String, Fault> {
+        let ordered = self.script.formations.iter().map(String::as_str);
+        find(name, "formation that the mission orders", ordered).map(|_| name.value.clone())
+    }
+}

@@ -1,0 +1,104 @@
+//! The things that a mission names, in metres east and north.
+
+use std::collections::BTreeMap;
+
+use geo::{Intersects, Polygon};
+use nalgebra::Point2;
+use serde::{Deserialize, Serialize};
+use world::Route;
+use world::objects::Class;
+
+/// All that criteria and reports can speak of, beside the vehicles.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Script {
+    /// The value that each parameter took.
+    pub parameters: BTreeMap<String, String>,
+    /// Named points.
+    pub places: BTreeMap<String, [f64; 2]>,
+    /// Named routes.
+    pub routes: BTreeMap<String, Route>,
+    /// Named areas. Those with a rule are the manifest's own `zones`.
+    pub zones: BTreeMap<String, Region>,
+    /// Entries of the record count actors in this order.
+    pub actors: Vec<Actor>,
+    /// In their order.
+    pub phases: Vec<String>,
+    /// The names of the formations that are ordered.
+    pub formations: Vec<String>,
+    /// The names of the events.
+    pub events: Vec<String>,
+    /// The names of the signals that are sent.
+    pub signals: Vec<String>,
+    /// What the mission keeps back with this seed, whatever the vehicles do.
+    pub withheld: Vec<Stimulus>,
+    /// How reports of objects are matched.
+    pub identification: Identification,
+}
+
+/// One or more polygons.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<Rings>", into = "Vec<Rings>")]
+pub struct Region(pub Vec<Polygon>);
+
+/// The outline, then any holes.
+type Rings = Vec<Vec<[f64; 2]>>;
+
+impl Region {
+    /// Whether a point is inside or on the edge.
+    pub fn contains(&self, point: Point2<f64>) -> bool {
+        self.0.iter().any(|polygon| polygon.intersects(&geo::Point::new(point.x, point.y)))
+    }
+}
+
+impl From<Vec<Rings>> for Region {
+    fn from(polygons: Vec<Rings>) -> Self {
+        let polygon = |rings: Rings| {
+            let mut rings = rings.into_iter().map(geo::LineString::from);
+            Some(Polygon::new(rings.next()?, rings.collect()))
+        };
+        Self(polygons.into_iter().filter_map(polygon).collect())
+    }
+}
+
+impl From<Region> for Vec<Rings> {
+    fn from(region: Region) -> Self {
+        let rings = |polygon: &Polygon| {
+            let rings = [polygon.exterior()].into_iter().chain(polygon.interiors());
+            rings.map(|ring| ring.coords().map(|&point| point.into()).collect()).collect()
+        };
+        region.0.iter().map(rings).collect()
+    }
+}
+
+/// A person, animal, vehicle, aircraft or obstacle that the mission places and moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Actor {
+    /// Its name.
+    pub name: String,
+    /// What a report must call it.
+    pub class: Class,
+    /// Its length, width and height.
+    pub size: [f64; 3],
+}
+
+/// What a vehicle may have to respond to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stimulus {
+    /// The event of this name takes place.
+    Event(String),
+    /// The signal of this name is sent.
+    Signal(String),
+    /// This actor comes into the vehicle's sight.
+    Sight(usize),
+}
+
+/// The terms on which reports of objects are taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Identification {
+    /// How near to an actor a report must be, in metres.
+    pub within: f64,
+    /// Reports after this many earn nothing.
+    pub budget: usize,
+}
