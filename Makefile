@@ -27,7 +27,7 @@ ros: build ros-prerequisites
 	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
 
 test: ros $(TOOLS)/.installed
-	scripts/install-packages iproute2 gdal-bin
+	scripts/install-packages iproute2 gdal-bin chromium
 	cargo test --release --locked
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
 

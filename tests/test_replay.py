@@ -137,7 +137,7 @@ def test_a_stacks_run_replays_with_no_stack(mission):
 
 def test_100_fresh_processes_on_1_to_16_threads_under_load_agree(mission):
     sensors = "[{lidar: {noise: 2 cm}}, {camera: {width: 64, height: 36, noise: 0.02}}, imu, gnss]"
-    options = ("--set", "time_limit=0.5 s", "--set", f"vehicles.ugv.sensors={sensors}")
+    options = ("--set", "time_limit=0.5 s", "--set", f"vehicles.ugv.sensors={sensors}", "--no-html")
     reports = []
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as load:
         try:

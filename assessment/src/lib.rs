@@ -5,7 +5,6 @@ mod metrics;
 mod report;
 mod situation;
 mod standing;
-mod table;
 #[cfg(test)]
 mod tests;
 

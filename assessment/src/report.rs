@@ -43,7 +43,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) const VERSION: u32 = 1;
+    /// Of the format.
+    pub const VERSION: u32 = 1;
 
     /// The report as it is stored and printed.
     pub fn to_json(&self) -> String {

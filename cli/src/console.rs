@@ -60,22 +60,14 @@ impl Console {
 
     /// Prints a report, and gives the exit status of its verdict.
     pub fn report(self, report: &Report) -> Status {
-        let (word, status) = match report.verdict {
-            Verdict::Pass => (style("PASS").green(), Status::Passed),
-            Verdict::Fail => (style("FAIL").red(), Status::Failed),
-            Verdict::Invalid => (style("INVALID").yellow(), Status::Invalid),
-        };
-        let mut verdict = format!("{} after {:.1} s", word.bold(), report.sim_time_s);
-        verdict.extend(report.reasons.iter().map(|reason| format!("\n  - {reason}")));
-        let aids = if report.aids.is_empty() { "none".into() } else { report.aids.join(", ") };
-        let mut text = format!("{} (seed {}; aids: {aids})\n\n", style(&report.mission).bold(), report.seed);
-        if report.sim_time_s > 0.0 {
-            text += &format!("{}\n\n", report.table());
-        }
-        self.result(report, text + &verdict);
+        self.result(report, reports::terminal::report(report));
         if self.json {
-            self.note(verdict);
+            self.note(reports::terminal::verdict(report));
         }
-        status
+        match report.verdict {
+            Verdict::Pass => Status::Passed,
+            Verdict::Fail => Status::Failed,
+            Verdict::Invalid => Status::Invalid,
+        }
     }
 }

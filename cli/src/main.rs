@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod compare;
 mod console;
 mod init;
 mod mission_args;
@@ -46,6 +47,8 @@ enum Command {
     Score(score::Args),
     /// Simulate a past run's commands again, and check that the same happens
     Replay(replay::Args),
+    /// Show what got better or worse from one run to another, and fail on a regression
+    Compare(compare::Args),
     /// Save what a vehicle's camera sees, as a PNG
     Snapshot(snapshot::Args),
     /// Write a mission from an elevation file and a route
@@ -84,6 +87,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::execute(&args, console),
         Command::Score(args) => score::execute(&args, console),
         Command::Replay(args) => replay::execute(&args, console),
+        Command::Compare(args) => compare::execute(&args, console),
         Command::Snapshot(args) => snapshot::execute(&args, console),
         Command::Init(args) => init::execute(&args, console),
         Command::Terrain(command) => terrain::execute(&command, console),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assessment::Verdict;
+use assessment::{Status, Verdict};
 use input::Fault;
 use missions::Mission;
 use record::{Ending, Entry, Error, Event, Inputs, Manifest, Reader, RunFolder, Writer};
@@ -64,7 +64,11 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
                 Inputs::read(&original)?.fieldtrial,
                 env!("CARGO_PKG_VERSION"),
             )];
-            report.metrics.iter_mut().for_each(|metric| (metric.passed, metric.reason) = (None, None));
+            report.score = None;
+            for metric in &mut report.metrics {
+                (metric.status, metric.passed, metric.reason, metric.failure) =
+                    (Status::NotJudged, None, None, None);
+            }
         }
     }
     Ok(console.report(&report))

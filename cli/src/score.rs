@@ -1,22 +1,68 @@
 //! `fieldtrial score`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use input::Fault;
-use record::RunFolder;
+use assessment::Report;
+use input::{Fault, Faults};
+use record::{Format, Reader, RunFolder};
 
-use crate::Outcome;
 use crate::console::Console;
+use crate::{Outcome, past_run};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The run's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Judge it on the `criteria` of this file, in place of its mission's
+    #[arg(long, value_name = "FILE")]
+    criteria: Option<PathBuf>,
+    /// Write the reports into this folder, which may be the run's own
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace the reports that are there
+    #[arg(long, requires = "out")]
+    overwrite: bool,
 }
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
-    let report = assessment::assess(&RunFolder::existing(&args.folder))
-        .map_err(|error| Fault::new(error.to_string()))?;
+    let run = RunFolder::existing(&args.folder);
+    let report = match &args.criteria {
+        None => assessment::assess(&run)?,
+        Some(file) => {
+            let reader = Reader::open(&run)?;
+            let criteria = missions::read_criteria(file, reader.manifest())?;
+            let mut report = assessment::assess_against(reader, criteria);
+            report
+                .warnings
+                .push(format!("judged on the criteria of {}, not on the mission's own", file.display()));
+            report
+        }
+    };
+    if let Some(out) = &args.out {
+        write_reports(&report, &run, out, args.overwrite, console)?;
+    }
     Ok(console.report(&report))
+}
+
+fn write_reports(
+    report: &Report,
+    run: &RunFolder,
+    path: &Path,
+    overwrite: bool,
+    console: Console,
+) -> Result<(), Faults> {
+    let out = RunFolder::existing(path);
+    if let Some(file) =
+        Format::ALL.map(|format| out.report(format)).iter().find(|file| !overwrite && file.exists())
+    {
+        Err(Fault::new(format!("{} is already there", file.display()))
+            .help("choose another --out, or add --overwrite"))?;
+    }
+    std::fs::create_dir_all(path).map_err(record::Error::at(path))?;
+    let mission = past_run::mission_of(run)
+        .inspect_err(|faults| console.warn(format_args!("the page will have no pictures: {faults}")));
+    reports::write(report, &Format::ALL, run, mission.ok().as_ref(), &out)?;
+    console.note(format_args!("The reports are in {}", path.display()));
+    Ok(())
 }

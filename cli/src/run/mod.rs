@@ -41,6 +41,9 @@ pub struct Args {
     /// Put measurements and frames into the record too
     #[arg(long)]
     record_sensors: bool,
+    /// Leave out report.html, the one report that takes time to make
+    #[arg(long)]
+    no_html: bool,
     /// Simulated seconds per second [default: 1 when ROS drives, otherwise max]
     #[arg(long, value_name = "R|max")]
     rate: Option<Rate>,
@@ -115,7 +118,11 @@ impl Run<'_> {
         simulation.finish(ending)?.finish()?;
         ruts.map_err(record::Error::at(self.folder.path()))?;
         let report = assessment::assess(self.folder)?;
-        self.folder.write_whole(&self.folder.report(Format::Json), report.to_json().as_bytes())?;
+        let formats: Vec<_> = Format::ALL
+            .into_iter()
+            .filter(|format| !(self.args.no_html && *format == Format::Html))
+            .collect();
+        reports::write(&report, &formats, self.folder, Some(self.mission), self.folder)?;
         Ok(report)
     }
 

@@ -1,0 +1,85 @@
+//! The report as one page, which asks for nothing from outside.
+//!
+//! Its words, tables and pictures are written here and need no script. Those in `page/` draw the map and the plots.
+
+mod data;
+mod frames;
+mod playback;
+mod relief;
+mod sections;
+
+use assessment::Report;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use missions::Mission;
+use record::Inputs;
+use sensors::Picture;
+
+use self::relief::Relief;
+use crate::markup::{Element, element};
+use crate::story::Story;
+use crate::words;
+
+const STYLE: &str = include_str!("../../page/page.css");
+const SCRIPT: &str = concat!(
+    include_str!("../../page/common.js"),
+    include_str!("../../page/map.js"),
+    include_str!("../../page/plots.js"),
+    include_str!("../../page/player.js"),
+);
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+pub(crate) fn write(
+    report: &Report,
+    story: &Story,
+    mission: Option<&Mission>,
+    inputs: Option<&Inputs>,
+) -> String {
+    let bounds = data::bounds(story);
+    let relief = mission.and_then(|mission| Relief::of(&mission.world, bounds, report.sim_time_s));
+    let frames = mission.map(|mission| frames::of(mission, story)).unwrap_or_default();
+    let head = element("head").lines([
+        element("meta").with("charset", "utf-8"),
+        element("meta").with("http-equiv", "Content-Security-Policy").with("content", POLICY),
+        element("meta").with("name", "viewport").with("content", "width=device-width, initial-scale=1"),
+        element("link").with("rel", "icon").with("href", "data:,"),
+        element("title").text(format_args!("{}: {}", words::verdict(report.verdict), report.mission)),
+        element("style").source(STYLE),
+    ]);
+    let data = data::of(report, story, bounds, relief.as_ref());
+    let parts = [
+        Some(sections::verdict(report)),
+        Some(playback::section(report, story, relief.as_ref())),
+        sections::incidents(story, &frames),
+        sections::criteria(report),
+        sections::measurements(report),
+        sections::highlights(story, &frames),
+        Some(sections::provenance(report, inputs)),
+        Some(element("script").with("id", "run").with("type", "application/json").json(&data)),
+        Some(element("script").source(SCRIPT)),
+    ];
+    let body = element("body").lines(parts.into_iter().flatten());
+    format!("<!DOCTYPE html>\n{}\n", element("html").with("lang", "en").lines([head, body]))
+}
+
+/// Adds a sentence to an element, with the names that it has in backticks set in bold.
+fn with_prose(parent: Element, text: &str) -> Element {
+    if !text.matches('`').count().is_multiple_of(2) {
+        return parent.text(text);
+    }
+    text.split('`').enumerate().fold(parent, |parent, (index, part)| match index % 2 {
+        0 => parent.text(part),
+        _ => parent.child(element("b").text(part)),
+    })
+}
+
+/// A picture as the address of an image.
+fn data_url(Picture { size, pixels }: &Picture<[u8; 3]>) -> String {
+    const QUALITY: u8 = 82;
+    let ([width, height], mut jpeg) = (size.map(|side| side as u16), Vec::new());
+    jpeg_encoder::Encoder::new(&mut jpeg, QUALITY)
+        .encode(pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgb)
+        .expect("a picture has as many pixels as its size says, and at least one");
+    format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))
+}

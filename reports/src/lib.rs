@@ -1,0 +1,50 @@
+//! A scored run in the forms that people and their tools read, and two runs compared.
+//!
+//! Nothing here measures or judges. What a mission has named stays text in every form.
+
+mod compare;
+mod features;
+mod geojson;
+mod html;
+mod junit;
+mod kml;
+mod markdown;
+mod markup;
+mod spreadsheet;
+mod story;
+pub mod terminal;
+mod track;
+mod words;
+
+use std::cell::LazyCell;
+
+use assessment::Report;
+pub use compare::Comparison;
+use missions::Mission;
+use record::{Error, Format, Inputs, Reader, RunFolder};
+
+use crate::story::Story;
+
+/// Writes the report of the run in `run` into `out`. Without its `mission`, the page has no pictures.
+pub fn write(
+    report: &Report,
+    formats: &[Format],
+    run: &RunFolder,
+    mission: Option<&Mission>,
+    out: &RunFolder,
+) -> Result<(), Error> {
+    let reader = Reader::open(run)?;
+    let story = LazyCell::new(|| Story::new(&reader.manifest().clone(), reader, report));
+    formats.iter().try_for_each(|&format| {
+        let text = match format {
+            Format::Json => report.to_json(),
+            Format::JUnit => junit::write(report),
+            Format::Csv => spreadsheet::write(report),
+            Format::Markdown => markdown::write(report),
+            Format::GeoJson => geojson::write(&features::of(&story, report)),
+            Format::Kml => kml::write(&report.mission, &features::of(&story, report)),
+            Format::Html => html::write(report, &story, mission, Inputs::read(run).ok().as_ref()),
+        };
+        out.write_whole(&out.report(format), text.as_bytes())
+    })
+}

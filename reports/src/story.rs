@@ -1,0 +1,307 @@
+//! What there is to show of a run: its plan, its tracks and its moments, from one pass over the record.
+
+use std::collections::VecDeque;
+
+use assessment::{Failure, Metric, Report};
+use geo::Polygon;
+use nalgebra::{Isometry3, Point2};
+use record::{Duty, Entry, Event, Manifest, Order};
+use serde::Serialize;
+use world::{Motion, Route, Rule, Schedule, Tick, Trail, Zone};
+
+use crate::track::{Sample, Track};
+use crate::words;
+
+const SAMPLING: Schedule = Schedule::hertz(10.0);
+/// Of each kind; the rest are only counted. Failed criteria are always kept.
+const MOST_MOMENTS: usize = 300;
+/// Of tracks, of routes and of zones that are added during the run.
+const MOST_ADDED: usize = 300;
+
+#[derive(Default)]
+pub(crate) struct Story {
+    /// The vehicles first. An actor has one for each time that it appears.
+    pub tracks: Vec<Track>,
+    pub routes: Vec<(String, Route)>,
+    pub zones: Vec<Outline>,
+    pub places: Vec<(String, Point2<f64>)>,
+    /// In the order of time.
+    pub moments: Vec<Moment>,
+    pub moments_left_out: usize,
+    /// The names of the mission's events, as they took place.
+    pub fired: Vec<String>,
+}
+
+pub(crate) struct Outline {
+    pub name: String,
+    pub rule: Option<Rule>,
+    pub polygon: Polygon,
+    pub from: Tick,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    /// A collision or the like, or where a criterion failed.
+    Incident,
+    Phase,
+    /// One of the mission's events or signals.
+    Event,
+    /// An order to a vehicle, or a report from one.
+    Message,
+    End,
+}
+
+pub(crate) struct Moment {
+    pub tick: Tick,
+    pub kind: Kind,
+    pub text: String,
+    /// Why each criterion that failed here did.
+    pub reasons: Vec<String>,
+    pub vehicle: Option<usize>,
+    pub point: Option<Point2<f64>>,
+    /// Incidents are counted from 1.
+    pub number: Option<usize>,
+    pub stage: Stage,
+}
+
+/// How the world stood.
+pub(crate) struct Stage {
+    pub vehicles: Vec<Isometry3<f64>>,
+    pub actors: Vec<Option<Isometry3<f64>>>,
+    /// How many of [`Story::fired`] had.
+    pub fired: usize,
+}
+
+impl Story {
+    pub fn new(
+        manifest: &Manifest,
+        entries: impl IntoIterator<Item = (Tick, Entry)>,
+        report: &Report,
+    ) -> Self {
+        let mut teller = Teller::new(manifest, report);
+        for (tick, entry) in entries {
+            if tick > teller.tick {
+                teller.close_tick(SAMPLING.is_due(teller.tick));
+                teller.tick = tick;
+            }
+            teller.take(entry);
+        }
+        teller.close_tick(true);
+        teller.add(Kind::End, format!("End: {}", report.ending), None, None);
+        let mut story = teller.story;
+        let incidents = story.moments.iter_mut().filter(|moment| moment.kind == Kind::Incident);
+        incidents.zip(1..).for_each(|(moment, number)| moment.number = Some(number));
+        story.tracks.retain(|track| !track.samples.is_empty());
+        story
+    }
+
+    fn add_route(&mut self, name: String, route: &Route) {
+        if self.routes.len() < MOST_ADDED && !self.routes.iter().any(|(_, known)| known == route) {
+            self.routes.push((name, route.clone()));
+        }
+    }
+
+    fn add_zone(&mut self, zone: &Zone, from: Tick) {
+        let (name, polygon) = (zone.name.clone(), zone.polygon().clone());
+        self.zones.push(Outline { name, rule: Some(zone.rule), polygon, from });
+    }
+}
+
+struct Teller<'a> {
+    manifest: &'a Manifest,
+    story: Story,
+    tick: Tick,
+    duties: Vec<Duty>,
+    /// `None` before a vehicle's first state.
+    vehicles: Vec<Option<(Motion, Trail)>>,
+    /// The motion of each that is there, and the index of its track.
+    actors: Vec<Option<(Motion, usize)>>,
+    /// Those that are still to come.
+    failures: VecDeque<(&'a Metric, &'a Failure)>,
+}
+
+impl<'a> Teller<'a> {
+    fn new(manifest: &'a Manifest, report: &'a Report) -> Self {
+        let (mut story, script) = (Story::default(), &manifest.script);
+        script.routes.iter().for_each(|(name, route)| story.add_route(name.clone(), route));
+        for (index, task) in manifest.tasks.iter().enumerate() {
+            story.tracks.push(Track::new(&task.vehicle, Some(index)));
+            task.route.iter().for_each(|route| story.add_route(format!("route of {}", task.vehicle), route));
+        }
+        manifest.zones.iter().for_each(|zone| story.add_zone(zone, Tick(0)));
+        for (name, region) in
+            script.zones.iter().filter(|(name, _)| manifest.zones.iter().all(|zone| zone.name != **name))
+        {
+            let outline = |polygon| Outline { name: name.clone(), rule: None, polygon, from: Tick(0) };
+            story.zones.extend(region.0.iter().cloned().map(outline));
+        }
+        story.places = script.places.iter().map(|(name, point)| (name.clone(), (*point).into())).collect();
+        let mut failures: Vec<_> =
+            report.metrics.iter().filter_map(|metric| Some((metric, metric.failure.as_ref()?))).collect();
+        failures.sort_by(|a, b| a.1.time_s.total_cmp(&b.1.time_s));
+        Self {
+            manifest,
+            story,
+            tick: Tick(0),
+            duties: manifest.tasks.iter().map(Duty::new).collect(),
+            vehicles: vec![None; manifest.tasks.len()],
+            actors: vec![None; script.actors.len()],
+            failures: failures.into(),
+        }
+    }
+
+    fn take(&mut self, entry: Entry) {
+        match entry {
+            Entry::State { vehicle, motion } => {
+                let (latest, trail) =
+                    self.vehicles[vehicle].get_or_insert_with(|| (motion, Trail::new(&motion)));
+                *latest = motion;
+                trail.extend(&motion);
+                self.duties[vehicle].advance(motion.position());
+            }
+            Entry::Actor { actor, motion } => {
+                let tracks = &mut self.story.tracks;
+                let track = self.actors[actor].map_or(tracks.len(), |(_, track)| track);
+                if track == tracks.len() && track < MOST_ADDED {
+                    tracks.push(Track::new(&self.manifest.script.actors[actor].name, None));
+                }
+                self.actors[actor] = Some((motion, track));
+            }
+            Entry::Event(event) => self.tell(event),
+        }
+    }
+
+    fn tell(&mut self, event: Event) {
+        match event {
+            Event::Collision { vehicle, other, position: [x, y, _], speed } => {
+                self.of_vehicle(
+                    Kind::Incident,
+                    vehicle,
+                    &format!("hit {other} at {speed:.1} m/s"),
+                    Some([x, y]),
+                );
+            }
+            Event::Rollover { vehicle } => self.of_vehicle(Kind::Incident, vehicle, "overturned", None),
+            Event::LeftSite { vehicle } => {
+                self.of_vehicle(Kind::Incident, vehicle, "drove off the terrain", None)
+            }
+            Event::Stranded { vehicle, surface } => {
+                self.of_vehicle(Kind::Incident, vehicle, &format!("was stranded on `{surface}`"), None);
+            }
+            Event::Reported { vehicle, class, position, .. } => {
+                self.of_vehicle(Kind::Message, vehicle, &format!("reported: {class}"), Some(position));
+            }
+            Event::Ordered { vehicle, order } => self.order(vehicle, &order),
+            Event::Fired { name } => {
+                self.story.fired.push(name.clone());
+                self.add(Kind::Event, format!("Event `{name}`"), None, None);
+            }
+            Event::Signal { name } => self.add(Kind::Event, format!("Signal `{name}`"), None, None),
+            Event::PhaseBegan { name } => self.add(Kind::Phase, format!("Phase `{name}`"), None, None),
+            Event::ZoneAdded { zone } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
+                self.story.add_zone(&zone, self.tick);
+            }
+            Event::Removed { actor } => self.actors[actor] = None,
+            _ => {}
+        }
+    }
+
+    fn order(&mut self, vehicle: usize, order: &Order) {
+        self.duties[vehicle].obey(order);
+        let name = |vehicle: usize| &self.manifest.tasks[vehicle].vehicle;
+        let words = match order {
+            Order::Route { route, .. } => {
+                self.story.add_route(
+                    format!("route of {} from {:.1} s", name(vehicle), self.tick.seconds()),
+                    route,
+                );
+                "take a new route".into()
+            }
+            Order::Follow(slot) => format!("follow {} in {}", name(slot.leader), slot.formation),
+            Order::Speed(speed) => format!("drive at {:.0} km/h", speed * 3.6),
+            Order::Wait => "wait".into(),
+            Order::Resume => "go on".into(),
+        };
+        self.add(Kind::Message, format!("{} is to {words}", name(vehicle)), Some(vehicle), None);
+    }
+
+    fn position(&self, vehicle: usize) -> Option<Point2<f64>> {
+        self.vehicles.get(vehicle)?.as_ref().map(|(motion, _)| motion.position())
+    }
+
+    fn of_vehicle(&mut self, kind: Kind, vehicle: usize, words: &str, point: Option<[f64; 2]>) {
+        let text = format!("{} {words}", self.manifest.tasks[vehicle].vehicle);
+        self.add(kind, text, Some(vehicle), point.map(Point2::from).or(self.position(vehicle)));
+    }
+
+    fn add(&mut self, kind: Kind, text: String, vehicle: Option<usize>, point: Option<Point2<f64>>) {
+        if self.story.moments.iter().filter(|moment| moment.kind == kind).count() >= MOST_MOMENTS {
+            self.story.moments_left_out += 1;
+        } else {
+            // The mission's events have no place of their own, and are marked where its first vehicle was.
+            let point = point.or(self.position(0).filter(|_| kind == Kind::Event));
+            self.story.moments.push(self.moment(kind, text, vehicle, point));
+        }
+    }
+
+    fn moment(&self, kind: Kind, text: String, vehicle: Option<usize>, point: Option<Point2<f64>>) -> Moment {
+        let stage = Stage {
+            vehicles: self.vehicles.iter().flatten().map(|(motion, _)| motion.world_from_body).collect(),
+            actors: self.actors.iter().map(|actor| actor.map(|(motion, _)| motion.world_from_body)).collect(),
+            fired: self.story.fired.len(),
+        };
+        Moment { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
+    }
+
+    fn close_tick(&mut self, is_sampled: bool) {
+        let now = self.tick;
+        while let Some((metric, failure)) =
+            self.failures.pop_front_if(|(_, failure)| Tick::from_seconds(failure.time_s) <= now)
+        {
+            self.add_failure(metric, failure);
+        }
+        if is_sampled {
+            for vehicle in 0..self.vehicles.len() {
+                self.sample(vehicle).into_iter().for_each(|sample| self.story.tracks[vehicle].push(sample));
+            }
+            for (motion, track) in self.actors.iter().flatten() {
+                self.story
+                    .tracks
+                    .get_mut(*track)
+                    .into_iter()
+                    .for_each(|track| track.push(Sample::new(now, *motion)));
+            }
+        }
+    }
+
+    /// All that went wrong at one time and place is one incident.
+    fn add_failure(&mut self, metric: &Metric, failure: &Failure) {
+        let vehicle =
+            self.manifest.tasks.iter().position(|task| failure.objects.first() == Some(&task.vehicle));
+        let point = Point2::from(failure.position);
+        let is_same = |moment: &Moment| {
+            (moment.tick, moment.kind, moment.vehicle) == (self.tick, Kind::Incident, vehicle)
+                && moment.point.is_some_and(|other| (other - point).norm() < 10.0)
+        };
+        let index = self.story.moments.iter().position(is_same).unwrap_or_else(|| {
+            let text = format!("Failed: {} ({})", words::title(metric), metric.vehicle);
+            self.story.moments.push(self.moment(Kind::Incident, text, vehicle, Some(point)));
+            self.story.moments.len() - 1
+        });
+        let reason = metric.reason.as_deref().unwrap_or_default();
+        self.story.moments[index].reasons.push(format!("{}: {reason}", words::title(metric)));
+    }
+
+    fn sample(&self, vehicle: usize) -> Option<Sample> {
+        let ((motion, _), duty) = (self.vehicles[vehicle].as_ref()?, &self.duties[vehicle]);
+        let position = motion.position();
+        let route = duty.route.as_ref().filter(|_| duty.slot.is_none() && !duty.has_arrived());
+        let nearest =
+            route.map(|(route, _)| route.point_at(route.nearest_station(position, 0.0, route.length())));
+        let slot = duty.slot.as_ref().filter(|_| !duty.is_waiting);
+        let slot = slot.and_then(|slot| Some(slot.position(&self.vehicles[slot.leader].as_ref()?.1)));
+        let [off_route, off_slot] = [nearest, slot].map(|due| due.map(|due| (due - position).norm()));
+        Some(Sample { off_route, off_slot, ..Sample::new(self.tick, *motion) })
+    }
+}
