@@ -1,5 +1,7 @@
 """A small site, written with GDAL's own tools, whose grid is turned and stretched against true north."""
 
+import json
+
 import numpy as np
 from product import gdal
 
@@ -48,3 +50,19 @@ def write_site(folder):
     )
     (folder / "mission.yaml").write_text(MISSION)
     return folder / "mission.yaml"
+
+
+def heights_above_file(points, origin, dem):
+    """Against the file as GDAL reads it, bilinear between cell centres."""
+    about_origin = f"+proj=aeqd +lat_0={origin.latitude} +lon_0={origin.longitude} +datum=WGS84"
+    info = json.loads(gdal("gdalinfo", "-json", dem))
+    west, width, _, north, _, height = info["geoTransform"]
+    on_grid = transform(points[:, :2], about_origin, info["coordinateSystem"]["wkt"])
+    cells = np.loadtxt(gdal("gdal_translate", "-q", "-of", "XYZ", dem, "/vsistdout/").splitlines())
+    cells = cells[:, 2].reshape(info["size"][::-1])
+    at = np.clip((on_grid - (west, north)) / (width, height) - 0.5, 0, np.subtract(info["size"], 1.000001))
+    (column, row), (right, down) = at.astype(int).T, (at % 1).T
+    upper, lower = (
+        cells[line, column] * (1 - right) + cells[line, column + 1] * right for line in (row, row + 1)
+    )
+    return points[:, 2] + origin.altitude - (upper * (1 - down) + lower * down)

@@ -5,11 +5,14 @@ import os
 import shlex
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hillside import transform
-from product import ROOT, fieldtrial, finish, gdal, start
+from hillside import heights_above_file
+from product import ROOT, fieldtrial, finish, start
+
+from messages import Frames, stamp, xyz
 
 ROS_DRIVES = ("--set", "vehicles.ugv.driver=ros", "--out", "run")
 
@@ -76,62 +79,35 @@ def test_a_bridge_without_its_ros_says_what_to_source(mission):
     assert result.status == 3 and "Source the ROS 2" in result.json["reasons"][0]
 
 
-def in_map(points, frame, heard):
-    """Carries points up the received tree of frames."""
-    edges = {
-        edge["child_frame_id"]: edge for tree in ("/tf", "/tf_static") for edge in heard[tree]["transforms"]
-    }
-    while frame != "map":
-        *axis, w = edges[frame]["transform"]["rotation"].values()
-        points = points + 2 * np.cross(axis, np.cross(axis, points) + w * points)
-        points += list(edges[frame]["transform"]["translation"].values())
-        frame = edges[frame]["header"]["frame_id"]
-    return points
-
-
-def heights_above_file(points, origin, dem):
-    """Against the file as GDAL reads it, bilinear between cell centres."""
-    about_origin = f"+proj=aeqd +lat_0={origin['latitude']} +lon_0={origin['longitude']} +datum=WGS84"
-    info = json.loads(gdal("gdalinfo", "-json", dem))
-    west, width, _, north, _, height = info["geoTransform"]
-    on_grid = transform(points[:, :2], about_origin, info["coordinateSystem"]["wkt"])
-    cells = np.loadtxt(gdal("gdal_translate", "-q", "-of", "XYZ", dem, "/vsistdout/").splitlines())
-    cells = cells[:, 2].reshape(info["size"][::-1])
-    at = np.clip((on_grid - (west, north)) / (width, height) - 0.5, 0, np.subtract(info["size"], 1.000001))
-    (column, row), (right, down) = at.astype(int).T, (at % 1).T
-    upper, lower = (
-        cells[line, column] * (1 - right) + cells[line, column + 1] * right for line in (row, row + 1)
-    )
-    return points[:, 2] + origin["altitude"] - (upper * (1 - down) + lower * down)
-
-
-def cloud_in_map(heard):
-    cloud = heard["/ugv/lidar/points"]
-    data = np.array(cloud["data"], np.uint8).reshape(cloud["width"], cloud["point_step"])
-    offsets = {field["name"]: field["offset"] for field in cloud["fields"]}
-    points = np.hstack([data[:, offsets[axis] :][:, :4].copy().view("<f4") for axis in "xyz"])
-    return in_map(points.astype(float), cloud["header"]["frame_id"], heard)
-
-
 def test_what_a_moving_stack_hears_agrees_with_the_elevation_file(mission):
     result = drive(mission, "tests/ros/listener.py", "heard.json")
-    heard = json.loads(Path("heard.json").read_text())
-    origin = heard["/map_origin"]
-    assert [origin[key] for key in ("latitude", "longitude", "altitude")] == list(
-        result.json["origin"].values()
-    )
+    heard = vars(json.loads(Path("heard.json").read_text(), object_hook=lambda keys: SimpleNamespace(**keys)))
+    origin, frames = heard["/map_origin"], Frames([*heard["all /tf"], heard["/tf_static"]])
+    assert [origin.latitude, origin.longitude, origin.altitude] == list(result.json["origin"].values())
 
-    points = cloud_in_map(heard)
+    points = frames.cloud_in_map(heard["/ugv/lidar/points"])
     assert len(points) > 8000 and np.abs(heights_above_file(points, origin, "dem.tif")).max() < 0.05
-    route = np.array([list(step["pose"]["position"].values()) for step in heard["/ugv/route"]["poses"]])
+    route = np.array([xyz(step.pose.position) for step in heard["/ugv/route"].poses])
     assert np.abs(heights_above_file(route, origin, "dem.tif")).max() < 0.05
 
     odometry = heard["/ugv/odom"]
-    base_link = in_map(np.zeros((1, 3)), odometry["child_frame_id"], heard)[0]
-    assert base_link == pytest.approx(list(odometry["pose"]["pose"]["position"].values()))
+    base_link = frames.in_map(np.zeros(3), odometry.child_frame_id, stamp(odometry))
+    assert base_link == pytest.approx(xyz(odometry.pose.pose.position))
 
     image, info = heard["/ugv/camera/image_raw"], heard["/ugv/camera/camera_info"]
-    assert image["header"] == info["header"] and len(image["data"]) == info["width"] * info["height"] * 3
+    assert image.header == info.header and len(image.data) == info.width * info.height * 3
     # The top of the picture is up, and so sky.
-    eye, upward = in_map(np.array([[0.0, 0, 0], [0, -1, 0]]), image["header"]["frame_id"], heard)
-    assert (upward - eye)[2] > 0.9 and image["data"][2] > image["data"][0]
+    eye, upward = frames.in_map(np.array([[0.0, 0, 0], [0, -1, 0]]), image.header.frame_id, stamp(image))
+    assert (upward - eye)[2] > 0.9 and image.data[2] > image.data[0]
+
+
+def test_rclpy_reads_every_other_sensor_and_wakes_those_on_demand(mission):
+    sensors = "[odometry, imu, gnss, {scan: {on_demand: true}}, {depth_camera: {width: 8, on_demand: true}}]"
+    result = drive(mission, "tests/ros/sampler.py", options=("--set", f"vehicles.ugv.sensors={sensors}"))
+    heard = json.loads(Path("run/stack.log").read_text())
+    assert heard == {
+        "gravity": 10,
+        "latitude": round(result.json["origin"]["lat"], 3),
+        "rays": 720,
+        "depth": "32FC1",
+    }

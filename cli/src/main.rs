@@ -23,6 +23,10 @@ use input::Faults;
 
 use crate::console::Console;
 
+/// Sensors take and free megabytes for each frame, which the C library would hand back to the kernel every time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A proving ground for autonomy software: from GIS files to a verdict.
 #[derive(Parser)]
 #[command(

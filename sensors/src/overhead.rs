@@ -25,11 +25,10 @@ pub fn overhead(world: &World, area: Area, size: [usize; 2]) -> Picture<[u8; 3]>
         (area.size().x / size[0] as f64 / 2.0, (0.0..high - low + 2.0 * ABOVE_EVERYTHING).into());
 
     let place = |ray: usize| [ray / LANES % 4 * 4 + ray % 4, ray / LANES / 4 * 4 + ray % LANES / 4];
-    let mut rays = Rays::from_directions(|_| -Vector3::z());
-    for (axis, sign) in [(0, 1.0), (1, -1.0)] {
-        rays.origin[axis] =
-            std::array::from_fn(|ray| (sign * (place(ray)[axis] as f64 + 0.5) * half_pixel) as f32);
-    }
+    let origins = |axis: usize, sign: f64| {
+        std::array::from_fn(|ray| (sign * (place(ray)[axis] as f64 + 0.5) * half_pixel) as f32)
+    };
+    let rays = Rays::parallel(Box::new([origins(0, 1.0), origins(1, -1.0), [0.0; BUNDLE]]), -Vector3::z());
     let mut sums = vec![[0_u16; 3]; size[0] * size[1]];
     sums.par_chunks_mut(TILE * size[0]).enumerate().for_each(|(band, sums)| {
         for first in (0..size[0]).step_by(TILE) {

@@ -29,6 +29,8 @@ pub(crate) struct Tile {
     pub cells: [u32; BUNDLE],
     /// Its row in the band.
     pub rows: [f32; BUNDLE],
+    /// Whether each four rays are side by side, so that their values can be moved together.
+    is_in_fours: bool,
 }
 
 impl RayGrid {
@@ -56,6 +58,8 @@ impl RayGrid {
             let last = [0, 1].map(|axis| (first[axis] + used[axis]).min(size[axis]) - 1);
             let cell = |ray: usize| [0, 1].map(|axis| (first[axis] + within(ray)[axis]).min(last[axis]));
             Tile {
+                is_in_fours: (0..BUNDLE)
+                    .all(|ray| cell(ray) == [cell(ray / 4 * 4)[0] + ray % 4, cell(ray / 4 * 4)[1]]),
                 rays: Rays::from_directions(|ray| direction(cell(ray)).normalize().cast()),
                 cells: std::array::from_fn(|ray| ((cell(ray)[1] - first[1]) * size[0] + cell(ray)[0]) as u32),
                 rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
@@ -92,7 +96,13 @@ impl Tile {
     /// Puts a value for each ray in its place among those of the band.
     #[inline]
     pub fn store<T: Copy>(&self, values: &[T; BUNDLE], band: &mut [T]) {
-        self.cells.iter().zip(values).for_each(|(&cell, &value)| band[cell as usize] = value);
+        if self.is_in_fours {
+            for (cells, values) in self.cells.as_chunks::<4>().0.iter().zip(values.as_chunks::<4>().0) {
+                band[cells[0] as usize..][..4].copy_from_slice(values);
+            }
+        } else {
+            self.cells.iter().zip(values).for_each(|(&cell, &value)| band[cell as usize] = value);
+        }
     }
 }
 

@@ -146,3 +146,75 @@ fn messages_become_commands_or_are_refused() {
     );
     assert!(command(&Joy { axes: vec![1.0], ..Joy::default() }).is_err());
 }
+
+#[test]
+fn a_sensor_on_demand_measures_only_while_watched_and_is_outside_the_digest() {
+    let mission =
+        mission(&["time_limit=1 s", "vehicles.ugv.sensors=[{scan: {on_demand: true, noise: 0.1}}]"]);
+    let run = |watched_from: u64| {
+        let (mut simulation, mut readings) = (Simulation::new(&mission, Vec::new()).unwrap(), 0);
+        while simulation.ending().is_none() {
+            simulation.watch(crate::SensorId { vehicle: 0, sensor: 0 }, simulation.tick().0 >= watched_from);
+            simulation.step().unwrap();
+            readings += simulation.readings().len();
+        }
+        (readings, simulation.finish(Ending::TimeLimit).unwrap().pop())
+    };
+    let (unwatched, watched) = (run(999), run(101));
+    assert_eq!((unwatched.0, watched.0, unwatched.1), (0, 5, watched.1));
+}
+
+#[test]
+fn late_readings_keep_their_stamps_and_lost_ones_never_come() {
+    let mission =
+        mission(&["time_limit=100 s", "vehicles.ugv.sensors=[{gnss: {latency: 235 ms, dropout: 30 %}}]"]);
+    let (mut simulation, mut readings) = (Simulation::new(&mission, Vec::new()).unwrap(), 0_u32);
+    while simulation.ending().is_none() {
+        simulation.step().unwrap();
+        for reading in simulation.readings() {
+            assert_eq!((reading.age, (simulation.tick().0 - reading.age.0) % 20), (Tick(47), 0));
+            readings += 1;
+        }
+    }
+    assert!(readings.abs_diff(700) < 40, "{readings}");
+}
+
+#[test]
+fn rain_and_snow_that_come_during_a_run_lengthen_the_stop() {
+    let stop = |change: &str| {
+        let events = format!("events=[{{when: {{time: 8 s}}, do: [{change}]}}]");
+        let mission = mission(&["time_limit=25 s", "site.layers=[{surface: {is: grass}}]", &events]);
+        let pedals = |time| Controls {
+            throttle: f64::from(time < 10.0),
+            brake: f64::from(time >= 10.0),
+            ..Controls::default()
+        };
+        let motions = motions(&run(&mission, |time| Some(Command::Pedals(pedals(time)))));
+        (motions[motions.len() - 1].position().x - motions[500].position().x)
+            / motions[500].velocity.x.powi(2)
+    };
+    let dry = stop("{environment: {vegetation_health: 0.5}}");
+    assert!(
+        stop("{environment: {rain: 5 mm/h}}") > 1.2 * dry
+            && stop("{layer: {surface: {is: snow}}}") > 2.0 * dry
+    );
+}
+
+#[test]
+fn a_tree_stops_a_vehicle_a_bush_does_not_and_water_ends_the_run() {
+    let drive_at = |layer: &str| {
+        let mission = mission(&[
+            "time_limit=10 s",
+            &format!("site.layers=[{{{layer}: {{from: {{points: [[20, 0]]}}}}}}]"),
+        ]);
+        run(&mission, |_| Some(Command::Twist(Twist { speed: 6.0, yaw_rate: 0.0 })))
+    };
+    let (tree, bush) = (drive_at("trees"), drive_at("bushes"));
+    assert!(matches!(events(&tree)[..], [Event::Collision { other, .. }, _] if other == "a tree"));
+    assert!(motions(&tree).iter().all(|motion| motion.position().x < 20.0 - 2.4));
+    assert!(events(&bush).len() == 1 && motions(&bush).last().unwrap().position().x > 40.0);
+
+    let lake = mission(&["site.layers=[{water: {from: {points: [[30, 0]], width: 20}}}]"]);
+    let record = run(&lake, |_| Some(Command::Twist(Twist { speed: 6.0, yaw_rate: 0.0 })));
+    assert!(matches!(events(&record)[0], Event::Stranded { surface, .. } if surface == "water"));
+}

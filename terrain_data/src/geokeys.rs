@@ -63,10 +63,9 @@ impl GeoKeys {
         static FILES: AtomicUsize = AtomicUsize::new(0);
         crate::gis::init();
         let name = format!("/vsimem/geokeys_{}.tif", FILES.fetch_add(1, Ordering::Relaxed));
-        vsi::create_mem_file(&name, self.tiff(doubles, ascii)).ok()?;
-        let crs = Dataset::open(&name).and_then(|dataset| dataset.spatial_ref());
-        _ = vsi::unlink_mem_file(&name);
-        crs.ok()
+        let mut tiff = self.tiff(doubles, ascii);
+        let _file = vsi::create_mem_file_from_ref(&name, &mut tiff).ok()?;
+        Dataset::open(&name).and_then(|dataset| dataset.spatial_ref()).ok()
     }
 
     fn tiff(&self, doubles: &[u8], ascii: &[u8]) -> Vec<u8> {

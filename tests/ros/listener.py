@@ -30,6 +30,10 @@ def plain(value):
     return value.tolist() if isinstance(value, array.array) or hasattr(value, "dtype") else value
 
 
+def time_of(tf):
+    return tf.transforms[0].header.stamp.sec, tf.transforms[0].header.stamp.nanosec
+
+
 def hear(topic, message):
     stamp = (
         message.clock
@@ -42,7 +46,8 @@ def hear(topic, message):
         commands.publish(Twist(linear=Vector3(x=4.0), angular=Vector3(z=0.3)))
     if len(heard) == len(STREAMS) and heard["/ugv/odom"].twist.twist.linear.x > 3.9:
         with open(sys.argv[1], "w") as file:
-            json.dump(latched | heard, file, default=plain)
+            all_tf = [messages["/tf"] for messages in by_stamp.values() if "/tf" in messages]
+            json.dump(latched | heard | {"all /tf": sorted(all_tf, key=time_of)}, file, default=plain)
         sys.exit()
 
 

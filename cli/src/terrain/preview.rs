@@ -47,7 +47,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let mut map = Map { picture: sensors::overhead(&world, area, size.into()), area, pixel };
 
     let [low, high] = world.ground.base().bounds();
-    let contour = round_number(f64::from(high - low) / 8.0);
+    let contour = round_number(f64::from(high - low) / 8.0).max(0.5);
     map.draw_contours_and_soil(&world, contour);
     for zone in &world.zones {
         let ring: Vec<_> = zone.polygon().exterior().coords().map(|at| Point2::new(at.x, at.y)).collect();
@@ -144,8 +144,8 @@ impl Map {
             if here != east || here != north {
                 self.blend(at, BLACK, 0.22);
             }
-            if (at[0] + at[1]) % 7 == 0 && world.footing_at(point).soil.is_some() {
-                self.blend(at, SOFT_SOIL, 0.6);
+            if (at[0] + at[1]) % 10 == 0 && world.footing_at(point).soil.is_some() {
+                self.blend(at, SOFT_SOIL, 0.45);
             }
         }
     }

@@ -138,7 +138,10 @@ impl Camera {
                         self.radiance(&shader, &pose, &sight, tile, &hits).develop(exposure),
                         &mut random,
                     );
-                    tile.store(&rgb.map(unpack), colours);
+                    tile.cells
+                        .iter()
+                        .zip(&rgb)
+                        .for_each(|(&cell, &pixel)| colours[cell as usize] = unpack(pixel));
                     if products.has_depth || products.cloud_step.is_some() {
                         let found = self.depths(view, &tile.rays, &hits, &mut random);
                         products.has_depth.then(|| tile.store(&found, depths));
@@ -187,12 +190,13 @@ impl Camera {
                 [index, self.samples - 1 - index].map(|index| (seed(index) - centre).insert_row(0, 0.0));
             let (on_lens, in_pixel) =
                 (on_lens * lens_radius, in_pixel * 0.56 / self.calibration.focal_length[0] as f32);
-            let mut rays = Rays::from_directions(|ray| {
+            let rays = Rays::from_directions(|ray| {
                 let through_centre = tile.rays.direction(ray);
                 ((through_centre / through_centre.x + in_pixel) * distance - on_lens).normalize()
             });
-            rays.origin = [0, 1, 2].map(|axis| [on_lens[axis]; BUNDLE]);
-            shader.shade(&rays, &shader.world.cast(pose, &rays, sight))
+            // The shader is left at the middle of the lens, which moves only textures and shadows, and by less than the blur.
+            shader
+                .shade(&rays, &shader.world.cast(&(pose * Translation3::from(on_lens.cast())), &rays, sight))
         };
         Radiance::mean((0..self.samples).map(sample))
     }
@@ -208,7 +212,7 @@ impl Camera {
     fn depths(&self, view: &View, rays: &Rays, hits: &Hits, random: &mut Stream) -> [f32; BUNDLE] {
         let (world, nearest) = (view.scene.world, self.depth_reach.start);
         let furthest = self.depth_reach.end.min(world.environment.sight() as f32);
-        let mut depths = std::array::from_fn(|ray| match hits.range[ray] * rays.direction[0][ray] {
+        let mut depths = std::array::from_fn(|ray| match hits.range[ray] * rays.directions()[0][ray] {
             depth if depth < nearest => f32::NEG_INFINITY,
             depth if depth > furthest => f32::INFINITY,
             depth => depth,

@@ -5,10 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use nalgebra::{Matrix3, Vector3};
-use world::rays::{BUNDLE, LANES};
-
-/// Three numbers for each ray of a bundle.
-pub(super) type Planes = [[f32; BUNDLE]; 3];
+use world::rays::{BUNDLE, LANES, Planes};
 
 /// x, y and z, or red, green and blue.
 #[derive(Clone, Copy)]

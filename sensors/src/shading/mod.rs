@@ -11,10 +11,10 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use world::World;
 use world::objects::Colour;
-use world::rays::{BUNDLE, Hits, LANES, Rays, Sight};
+use world::rays::{BUNDLE, Hits, LANES, Planes, Rays, Sight};
 
 use self::daylight::Daylight;
-use self::lanes::{Planes, Triple, decay, load, noise, saturate, store};
+use self::lanes::{Triple, decay, load, noise, saturate, store};
 use self::surfaces::Surfaces;
 
 /// The sizes, in metres, of the coarse, medium and fine mottle.
@@ -88,11 +88,11 @@ impl<'a> Shader<'a> {
         let [mut directions, mut points, mut noises, mut radiance] = [[[0.0; BUNDLE]; 3]; 4];
         for packet in 0..LANES {
             let (direction, range) = (
-                Triple::load(simd, &rays.direction, packet).turned(&self.turn),
+                Triple::load(simd, rays.directions(), packet).turned(&self.turn),
                 load(simd, &hits.range, packet),
             );
             let point =
-                Triple::load(simd, &rays.origin, packet).turned(&self.turn) + direction * range.min(1e5);
+                Triple::load(simd, rays.origins(), packet).turned(&self.turn) + direction * range.min(1e5);
             direction.store(&mut directions, packet);
             point.store(&mut points, packet);
             self.mottle(direction, point, range).store(&mut noises, packet);
@@ -134,14 +134,15 @@ impl<'a> Shader<'a> {
         let (simd, is_hit) = (range.simd, range.simd_lt(f32::INFINITY));
         let Triple([x, y, z]) = point + Triple::splat(simd, self.eye.coords.cast());
         let to_clouds = f32x16::splat(simd, 13.0) / (up.abs() + 0.12);
-        let (u, v) = (
-            is_hit.select(x * 0.8 + y * 0.6 + z * 0.71, east * to_clouds),
-            is_hit.select(y * 0.8 - x * 0.6 - z * 0.67, north * to_clouds),
-        );
         let footprint =
             is_hit.select(range.min(1e5) * self.footprint[1] + self.footprint[0], f32x16::splat(simd, 0.0));
         let mut noises = [footprint; 3];
         for (index, in_sky) in [9.0, 3.1, 1.1].into_iter().enumerate() {
+            // Each size is slanted another way, so that no wall shows only streaks; and turned, to hide its lattice.
+            let (u, v) = (x + z * 0.7, y + z * [0.0, 0.7, -0.7][index]);
+            let turned = (u * 0.8 + v * 0.6, v * 0.8 - u * 0.6);
+            let (u, v) =
+                (is_hit.select(turned.0, east * to_clouds), is_hit.select(turned.1, north * to_clouds));
             let per_size =
                 is_hit.select(f32x16::splat(simd, 1.0 / MOTTLES[index]), f32x16::splat(simd, 1.0 / in_sky));
             noises[index] = noise(u * per_size, v * per_size) * saturate(footprint * per_size * -1.2 + 1.2);
@@ -153,8 +154,7 @@ impl<'a> Shader<'a> {
     #[inline(always)]
     fn sunlit<S: Simd>(&self, simd: S, hits: &Hits, points: &Planes, normals: &Planes) -> [f32; BUNDLE] {
         let (sun, mut sunlit) = (self.light.towards_sun, [1.0; BUNDLE]);
-        let mut rays =
-            Rays { origin: *points, direction: [[sun.x; BUNDLE], [sun.y; BUNDLE], [sun.z; BUNDLE]] };
+        let mut origins = Box::new(*points);
         let mut asked = [0; LANES];
         for (packet, asked) in asked.iter_mut().enumerate() {
             let (normal, range) = (Triple::load(simd, normals, packet), load(simd, &hits.range, packet));
@@ -167,12 +167,12 @@ impl<'a> Shader<'a> {
             *asked = (range.simd_lt(self.shadows_within) & !is_turned_away).to_bitmask() as u16;
             // Lifted off its own surface, by more than that and its smoothed normal disagree.
             (Triple::load(simd, points, packet) + normal * (range.min(200.0) * 2e-4 + 0.02))
-                .store(&mut rays.origin, packet);
+                .store(&mut origins, packet);
         }
         let blocked = self.world.blocked(
             &Isometry3::from(self.eye.coords),
-            &mut rays,
-            asked,
+            &Rays::parallel(origins, sun),
+            &asked,
             &Sight::from(0.0..SHADOW_REACH),
         );
         for (packet, blocked) in blocked.into_iter().enumerate() {

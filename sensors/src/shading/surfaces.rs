@@ -2,10 +2,8 @@
 
 use nalgebra::{Point2, Vector2, Vector3};
 use world::objects::{Class, Colour, Face, Finish, Object};
-use world::rays::{BUNDLE, Hit, Hits};
+use world::rays::{BUNDLE, Hit, Hits, Planes};
 use world::{SmoothCell, World};
-
-use super::lanes::Planes;
 
 /// The colour of dead plants.
 const STRAW: Colour = Colour::new(0.3, 0.22, 0.09);

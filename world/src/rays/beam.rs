@@ -2,99 +2,156 @@
 //!
 //! The beam has axes of its own: *depth* along the bundle's mean direction, and two *lateral* ones.
 //! In them a ray is the line `lateral = offset + slope * depth`.
-//!
-//! Closures and iterator adaptors are avoided here: what is not inlined loses the SIMD instruction set.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
+use super::bundle::Pencil;
 use super::frusta::{Frusta, SIDES, Side};
+use super::lanes::{greatest_of_each, load, relative, rotate};
 use super::{BUNDLE, Hits, LANES, Rays, Target};
-
-/// Sixteen vectors, axis by axis.
-pub(super) type Vectors<S> = [f32x16<S>; 3];
 
 /// Frusta are this much wider than their rays, in metres and in slope, so that rounding culls no hit.
 const OFFSET_MARGIN: f32 = 1e-3;
 const SLOPE_MARGIN: f32 = 2e-6;
+/// Beyond any distance, and yet safe to add and to multiply.
+pub(super) const FAR_AWAY: f32 = 1e15;
 
-#[derive(Clone, Copy)]
-struct Packet<S: Simd> {
-    offset: [f32x16<S>; 2],
-    slope: [f32x16<S>; 2],
-    /// The depth of each ray's origin, and the depth it gains per metre.
-    start: f32x16<S>,
-    pace: f32x16<S>,
-    /// A hit counts between these depths. `far` shrinks to the nearest hit so far.
-    near: f32x16<S>,
-    far: f32x16<S>,
-    target: u32x16<S>,
-    face: u32x16<S>,
-}
+/// A number for each ray, packet by packet.
+type PerRay<S> = [f32x16<S>; LANES];
 
 pub(super) struct Beam<S: Simd> {
     pub simd: S,
+    pub pencil: Pencil,
+    /// Whether any hit will do, and not only the nearest.
+    pub is_shadow: bool,
     /// The point of the world that the beam's coordinates start from.
     pub apex: Point3<f64>,
     pub beam_from_world: Matrix3<f32>,
-    packets: [Packet<S>; LANES],
+    pub offset: [PerRay<S>; 2],
+    pub slope: [PerRay<S>; 2],
+    /// The depth of each ray's origin, and the depth it gains per metre.
+    start: PerRay<S>,
+    pace: PerRay<S>,
+    /// A hit counts between these depths. `far` shrinks to the nearest hit so far.
+    pub near: PerRay<S>,
+    pub far: PerRay<S>,
+    pub target: [u32x16<S>; LANES],
+    pub face: [u32x16<S>; LANES],
     /// A packet to a lane.
-    packet_sides: [Side<S>; 4],
+    pub packet_sides: [Side<S>; 4],
     pub packet_far: f32x16<S>,
     /// The whole bundle, in every lane.
-    bundle_sides: [Side<S>; 4],
+    pub bundle_sides: [Side<S>; 4],
+    pub bundle_far: f32,
 }
 
 impl<S: Simd> Beam<S> {
     #[inline(always)]
-    pub fn new(simd: S, world_from_sensor: &Isometry3<f64>, rays: &Rays, reach: Range<f32>) -> Self {
+    pub fn blank(simd: S, pencil: Pencil) -> Self {
         let zero = f32x16::splat(simd, 0.0);
-        let beam_from_sensor = beam_axes(simd, rays);
-        let apex = rearmost_origin(simd, rays, &beam_from_sensor);
-        let sensor_from_world = world_from_sensor.rotation.inverse().to_rotation_matrix().into_inner();
-        let beam_from_world = beam_from_sensor * sensor_from_world.cast::<f32>();
+        let sides = [Side { offset: zero, slope: zero }; 4];
+        Self {
+            simd,
+            pencil,
+            is_shadow: false,
+            apex: Point3::origin(),
+            beam_from_world: Matrix3::identity(),
+            offset: [[zero; LANES]; 2],
+            slope: [[zero; LANES]; 2],
+            start: [zero; LANES],
+            pace: [zero; LANES],
+            near: [zero; LANES],
+            far: [zero; LANES],
+            target: [u32x16::splat(simd, 0); LANES],
+            face: [u32x16::splat(simd, 0); LANES],
+            packet_sides: sides,
+            packet_far: zero,
+            bundle_sides: sides,
+            bundle_far: 0.0,
+        }
+    }
 
-        let target = u32x16::splat(simd, Target::NOTHING.0);
-        let blank = Packet {
-            offset: [zero; 2],
-            slope: [zero; 2],
-            start: zero,
-            pace: zero,
-            near: zero,
-            far: zero,
-            target,
-            face: target,
+    /// With `asked`, a bit to a ray, the beam finds only whether those rays meet anything.
+    #[inline(always)]
+    pub fn aim(
+        &mut self,
+        world_from_sensor: &Isometry3<f64>,
+        rays: &Rays,
+        reach: &Range<f32>,
+        asked: Option<&[u16; LANES]>,
+    ) {
+        let simd = self.simd;
+        let first = rays.point(asked.map_or(0, first_of), 0.0).coords;
+        // Shadow rays start where the sensor's own ended: nearly on one line from it, to which the frusta are turned.
+        let beam_from_sensor = beam_axes(simd, rays, if asked.is_some() { first } else { Vector3::z() });
+        let apex = if self.pencil == Pencil::Central {
+            Vector3::zeros()
+        } else {
+            first + rearmost(simd, rays, first, &beam_from_sensor, asked)
         };
-        let mut packets = [blank; LANES];
-        let mut packet_sides = [Side { offset: zero, slope: zero }; 4];
-        let mut packet_far = zero;
-        for (index, packet) in packets.iter_mut().enumerate() {
-            let [x, y, z] = load(simd, &rays.origin, index);
-            let origin = rotate(&beam_from_sensor, [x - apex.x, y - apex.y, z - apex.z]);
-            let direction = rotate(&beam_from_sensor, load(simd, &rays.direction, index));
-            (packet.start, packet.pace) = (origin[2], direction[2]);
-            packet.near = packet.start + packet.pace * reach.start;
-            packet.far = packet.start + packet.pace * reach.end;
-            packet_far[index] = packet.far.reduce_max();
-            for axis in 0..2 {
-                packet.slope[axis] = direction[axis] / packet.pace;
-                packet.offset[axis] = origin[axis] - packet.slope[axis] * packet.start;
+        let sensor_from_world = world_from_sensor.rotation.inverse().to_rotation_matrix().into_inner();
+        self.beam_from_world = beam_from_sensor * sensor_from_world.cast::<f32>();
+        self.apex = world_from_sensor * Point3::from(apex.cast::<f64>());
+        self.is_shadow = asked.is_some();
+
+        for packet in 0..LANES {
+            self.target[packet] = u32x16::splat(simd, Target::NOTHING.0);
+            self.pace[packet] = f32x16::splat(simd, 1.0);
+            if self.pencil != Pencil::Parallel {
+                let [first, second, pace] = rotate(&beam_from_sensor, load(simd, rays.directions(), packet));
+                (self.slope[0][packet], self.slope[1][packet], self.pace[packet]) =
+                    (first / pace, second / pace, pace);
             }
-            for (side, (axis, sign)) in packet_sides.iter_mut().zip(SIDES) {
-                side.offset[index] = (packet.offset[axis] * sign).reduce_max() + OFFSET_MARGIN;
-                side.slope[index] = (packet.slope[axis] * sign).reduce_max() + SLOPE_MARGIN;
+            if self.pencil != Pencil::Central {
+                let [first, second, start] =
+                    rotate(&beam_from_sensor, relative(load(simd, rays.origins(), packet), apex));
+                self.offset[0][packet] = first - self.slope[0][packet] * start;
+                self.offset[1][packet] = second - self.slope[1][packet] * start;
+                self.start[packet] = start;
+            }
+            self.near[packet] = self.start[packet] + self.pace[packet] * reach.start;
+            self.far[packet] = self.start[packet] + self.pace[packet] * reach.end;
+            if let Some(asked) = asked {
+                self.far[packet] = only(asked[packet], self.far[packet], -FAR_AWAY);
             }
         }
-        let mut bundle_sides = packet_sides;
-        for side in &mut bundle_sides {
-            side.offset = f32x16::splat(simd, side.offset.reduce_max());
-            side.slope = f32x16::splat(simd, side.slope.reduce_max());
+        self.fit_sides(asked);
+        self.refresh_far();
+    }
+
+    #[inline(always)]
+    fn fit_sides(&mut self, asked: Option<&[u16; LANES]>) {
+        for (index, (axis, sign)) in SIDES.into_iter().enumerate() {
+            let side = &mut self.packet_sides[index];
+            if let Some(asked) = asked {
+                let mut offsets = self.offset[axis];
+                for (offset, &asked) in offsets.iter_mut().zip(asked) {
+                    *offset = only(asked, *offset, -sign * FAR_AWAY);
+                }
+                side.offset = greatest_of_each(&offsets, sign);
+            } else if self.pencil != Pencil::Central {
+                side.offset = greatest_of_each(&self.offset[axis], sign);
+            }
+            if self.pencil != Pencil::Parallel {
+                side.slope = greatest_of_each(&self.slope[axis], sign);
+            }
+            *side = Side { offset: side.offset + OFFSET_MARGIN, slope: side.slope + SLOPE_MARGIN };
+            self.bundle_sides[index] = Side {
+                offset: f32x16::splat(self.simd, side.offset.reduce_max()),
+                slope: f32x16::splat(self.simd, side.slope.reduce_max()),
+            };
         }
-        let apex = world_from_sensor * Point3::from(apex.cast::<f64>());
-        Self { simd, apex, beam_from_world, packets, packet_sides, packet_far, bundle_sides }
+    }
+
+    /// Call after `far` has changed.
+    #[inline(always)]
+    pub fn refresh_far(&mut self) {
+        self.packet_far = greatest_of_each(&self.far, 1.0);
+        self.bundle_far = self.packet_far.reduce_max();
     }
 
     /// The beam as seen along other axes, with their origin at the apex.
@@ -103,153 +160,70 @@ impl<S: Simd> Beam<S> {
         Frusta::new(&self.packet_sides, &self.bundle_sides, beam_from_local)
     }
 
-    /// Meets the packets with sixteen two-sided triangles, given in the beam's axes. NaN is never hit.
-    ///
-    /// They are the faces of `target` from `first_face` on.
-    #[inline(always)]
-    pub fn meet_triangles(
-        &mut self,
-        packets: Lanes,
-        corners: &[Vectors<S>; 3],
-        target: Target,
-        first_face: u32,
-    ) {
-        let [a, b, c] = corners;
-        let is_ahead = a[2].simd_gt(0.0) | b[2].simd_gt(0.0) | c[2].simd_gt(0.0);
-        for index in packets {
-            let far = self.packet_far[index];
-            let mut may_hit = is_ahead & (a[2].simd_lt(far) | b[2].simd_lt(far) | c[2].simd_lt(far));
-            for (side, (axis, sign)) in self.packet_sides.iter().zip(SIDES) {
-                let (offset, slope) = (side.offset[index], side.slope[index]);
-                may_hit &= (a[axis] * sign - a[2] * slope).simd_le(offset)
-                    | (b[axis] * sign - b[2] * slope).simd_le(offset)
-                    | (c[axis] * sign - c[2] * slope).simd_le(offset);
-            }
-            let triangles = Lanes(may_hit.to_bitmask());
-            if triangles.is_empty() {
-                continue;
-            }
-            let packet = &mut self.packets[index];
-            for triangle in triangles {
-                packet.meet_triangle(corners, triangle, target, first_face + triangle as u32);
-            }
-            self.packet_far[index] = packet.far.reduce_max();
-        }
-    }
-
     #[inline(always)]
     pub fn hits(&self) -> Hits {
         let mut hits = Hits { range: [0.0; BUNDLE], target: [0; BUNDLE], face: [0; BUNDLE] };
-        for (index, packet) in self.packets.iter().enumerate() {
-            let lanes = index * LANES..(index + 1) * LANES;
+        for packet in 0..LANES {
+            let lanes = packet * LANES..(packet + 1) * LANES;
             let (is_miss, miss) =
-                (packet.target.simd_eq(Target::NOTHING.0), f32x16::splat(self.simd, f32::INFINITY));
-            is_miss
-                .select(miss, (packet.far - packet.start) / packet.pace)
-                .store_slice(&mut hits.range[lanes.clone()]);
-            packet.target.store_slice(&mut hits.target[lanes.clone()]);
-            packet.face.store_slice(&mut hits.face[lanes]);
+                (self.target[packet].simd_eq(Target::NOTHING.0), f32x16::splat(self.simd, f32::INFINITY));
+            let range = (self.far[packet] - self.start[packet]) / self.pace[packet];
+            is_miss.select(miss, range).store_slice(&mut hits.range[lanes.clone()]);
+            self.target[packet].store_slice(&mut hits.target[lanes.clone()]);
+            self.face[packet].store_slice(&mut hits.face[lanes]);
         }
         hits
     }
 }
 
-impl<S: Simd> Packet<S> {
-    /// The watertight test of Woop, Benthin and Wald (2013): shear the triangle so that the ray is the
-    /// depth axis, then see on which side of each edge the axis passes.
-    #[inline(always)]
-    fn meet_triangle(&mut self, [a, b, c]: &[Vectors<S>; 3], triangle: usize, target: Target, face: u32) {
-        let (sheared_a, sheared_b, sheared_c) =
-            (self.shear(a, triangle), self.shear(b, triangle), self.shear(c, triangle));
-        let weight_a = cross(sheared_b, sheared_c);
-        let weight_b = cross(sheared_c, sheared_a);
-        let weight_c = cross(sheared_a, sheared_b);
-        let is_inside = (weight_a.simd_ge(0.0) & weight_b.simd_ge(0.0) & weight_c.simd_ge(0.0))
-            | (weight_a.simd_le(0.0) & weight_b.simd_le(0.0) & weight_c.simd_le(0.0));
-        let depth = (weight_a * a[2][triangle] + weight_b * b[2][triangle] + weight_c * c[2][triangle])
-            / (weight_a + weight_b + weight_c);
-        let is_hit = is_inside & depth.simd_gt(self.near) & depth.simd_lt(self.far);
-        self.far = is_hit.select(depth, self.far);
-        self.target = is_hit.select(u32x16::splat(depth.simd, target.0), self.target);
-        self.face = is_hit.select(u32x16::splat(depth.simd, face), self.face);
+/// The values whose bits are set, and `otherwise` for the rest.
+#[inline(always)]
+fn only<S: Simd>(bits: u16, values: f32x16<S>, otherwise: f32) -> f32x16<S> {
+    mask32x16::from_bitmask(values.simd, bits.into()).select(values, f32x16::splat(values.simd, otherwise))
+}
+
+/// The rows are the beam's axes in the sensor's frame. The first is square to `up`.
+#[inline(always)]
+fn beam_axes<S: Simd>(simd: S, rays: &Rays, up: Vector3<f32>) -> Matrix3<f32> {
+    let mut forward = rays.direction(0);
+    if rays.pencil != Pencil::Parallel {
+        let mut sum = load(simd, rays.directions(), 0);
+        for packet in 1..LANES {
+            let [x, y, z] = load(simd, rays.directions(), packet);
+            sum = [sum[0] + x, sum[1] + y, sum[2] + z];
+        }
+        forward = Vector3::new(sum[0].reduce_sum(), sum[1].reduce_sum(), sum[2].reduce_sum()).normalize();
     }
-
-    #[inline(always)]
-    fn shear(&self, [first, second, depth]: &Vectors<S>, lane: usize) -> [f32x16<S>; 2] {
-        [
-            self.offset[0] + self.slope[0] * depth[lane] - first[lane],
-            self.offset[1] + self.slope[1] * depth[lane] - second[lane],
-        ]
-    }
-}
-
-#[inline(always)]
-fn cross<S: Simd>(a: [f32x16<S>; 2], b: [f32x16<S>; 2]) -> f32x16<S> {
-    a[0] * b[1] - a[1] * b[0]
-}
-
-#[inline(always)]
-pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: Vectors<S>) -> Vectors<S> {
-    [
-        x * matrix.m11 + y * matrix.m12 + z * matrix.m13,
-        x * matrix.m21 + y * matrix.m22 + z * matrix.m23,
-        x * matrix.m31 + y * matrix.m32 + z * matrix.m33,
-    ]
-}
-
-#[inline(always)]
-pub(super) fn load<S: Simd, const N: usize>(simd: S, [x, y, z]: &[[f32; N]; 3], packet: usize) -> Vectors<S> {
-    let lanes = packet * LANES..(packet + 1) * LANES;
-    [
-        f32x16::from_slice(simd, &x[lanes.clone()]),
-        f32x16::from_slice(simd, &y[lanes.clone()]),
-        f32x16::from_slice(simd, &z[lanes]),
-    ]
-}
-
-/// The rows are the beam's axes in the sensor's frame. The first is level, as rows of rays are.
-#[inline(always)]
-fn beam_axes<S: Simd>(simd: S, rays: &Rays) -> Matrix3<f32> {
-    let mut sum = load(simd, &rays.direction, 0);
-    for packet in 1..LANES {
-        let [x, y, z] = load(simd, &rays.direction, packet);
-        sum = [sum[0] + x, sum[1] + y, sum[2] + z];
-    }
-    let forward = Vector3::new(sum[0].reduce_sum(), sum[1].reduce_sum(), sum[2].reduce_sum()).normalize();
-    let level = Vector3::z().cross(&forward).try_normalize(1e-6).unwrap_or(Vector3::y());
+    let square_to = |axis: Vector3<f32>| axis.cross(&forward).try_normalize(0.01 * axis.norm());
+    let level = [up, Vector3::x(), Vector3::y()].into_iter().find_map(square_to).unwrap_or_default();
     Matrix3::from_rows(&[level.transpose(), forward.cross(&level).transpose(), forward.transpose()])
 }
 
-/// The first ray's origin, moved back until no origin is behind it.
+/// The first ray whose bit is set.
 #[inline(always)]
-fn rearmost_origin<S: Simd>(simd: S, rays: &Rays, beam_from_sensor: &Matrix3<f32>) -> Vector3<f32> {
-    let first = rays.point(0, 0.0).coords;
+fn first_of(bits: &[u16; LANES]) -> usize {
+    bits.iter()
+        .position(|&bits| bits != 0)
+        .map_or(0, |packet| packet * LANES + bits[packet].trailing_zeros() as usize)
+}
+
+/// How far to move back from the `first` origin, for none that counts to be behind.
+#[inline(always)]
+fn rearmost<S: Simd>(
+    simd: S,
+    rays: &Rays,
+    first: Vector3<f32>,
+    beam_from_sensor: &Matrix3<f32>,
+    asked: Option<&[u16; LANES]>,
+) -> Vector3<f32> {
+    let asked = asked.unwrap_or(&[u16::MAX; LANES]);
     let mut least = f32x16::splat(simd, 0.0);
-    for packet in 0..LANES {
-        let [x, y, z] = load(simd, &rays.origin, packet);
-        least = least.min(rotate(beam_from_sensor, [x - first.x, y - first.y, z - first.z])[2]);
+    for (packet, &asked) in asked.iter().enumerate() {
+        least = least.min(only(
+            asked,
+            rotate(beam_from_sensor, relative(load(simd, rays.origins(), packet), first))[2],
+            0.0,
+        ));
     }
-    first + beam_from_sensor.row(2).transpose() * least.reduce_min()
-}
-
-/// The indices of the set bits of a mask.
-#[derive(Clone, Copy)]
-pub(super) struct Lanes(pub u64);
-
-impl Lanes {
-    #[inline(always)]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-}
-
-impl Iterator for Lanes {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let lane = (self.0 != 0).then_some(self.0.trailing_zeros() as usize % LANES)?;
-        self.0 &= self.0 - 1;
-        Some(lane)
-    }
+    beam_from_sensor.row(2).transpose() * least.reduce_min()
 }

@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use nalgebra::Matrix3;
 
-use super::beam::{Beam, Lanes, Vectors};
+use super::beam::Beam;
+use super::lanes::{Lanes, Vectors};
 
 /// The lateral axis and the sign of each of a frustum's four sides.
 pub(super) const SIDES: [(usize, f32); 4] = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)];
@@ -73,7 +74,7 @@ impl<S: Simd> Frusta<S> {
         let middle = x * forward[0] + y * forward[1] + z * forward[2];
         let extent = half_x * forward[0].abs() + half_y * forward[1].abs() + half_z * forward[2].abs();
         let depth = middle - extent;
-        let is_in_reach = depth.simd_lt(beam.packet_far.reduce_max()) & (middle + extent).simd_gt(0.0);
+        let is_in_reach = depth.simd_lt(beam.bundle_far) & (middle + extent).simd_gt(0.0);
         let first = stack.len();
         for lane in Lanes((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask()) {
             let candidate = Candidate {

@@ -4,8 +4,10 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use nalgebra::Vector3;
 
-use super::beam::{Beam, Lanes, Vectors, rotate};
+use super::beam::Beam;
 use super::frusta::{Boxes, Candidate, Frusta};
+use super::lanes::{Lanes, Vectors, rotate};
+use super::triangles::Triangles;
 use super::{LANES, Target};
 use crate::ground::grid::BRANCH;
 use crate::{Ground, HeightGrid};
@@ -113,18 +115,10 @@ impl<'a> View<'a> {
         let (column, row) = (block.column * BRANCH, block.row * BRANCH);
         let south_east = self.vertices(beam, [column + 1, row]);
         let north_west = self.vertices(beam, [column, row + 1]);
-        beam.meet_triangles(
-            packets,
-            &[self.vertices(beam, [column, row]), south_east, north_west],
-            Target::GROUND,
-            0,
-        );
-        beam.meet_triangles(
-            packets,
-            &[self.vertices(beam, [column + 1, row + 1]), north_west, south_east],
-            Target::GROUND,
-            0,
-        );
+        for (tip, [first, second]) in [(0, [south_east, north_west]), (1, [north_west, south_east])] {
+            let corners = [self.vertices(beam, [column + tip, row + tip]), first, second];
+            beam.meet_triangles(packets, &Triangles { corners, target: Target::GROUND, first_face: 0 });
+        }
     }
 
     /// Four by four vertices from `[column, row]`, in the beam's axes.

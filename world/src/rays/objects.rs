@@ -3,8 +3,10 @@
 use fearless_simd::prelude::*;
 use nalgebra::Vector3;
 
-use super::beam::{Beam, Vectors, load, rotate};
+use super::beam::Beam;
 use super::frusta::{Boxes, Candidate, Frusta};
+use super::lanes::{load, relative, rotate};
+use super::triangles::Triangles;
 use super::{LANES, Target};
 use crate::objects::tree::{BoxTree, Node};
 use crate::objects::{Object, Objects};
@@ -62,11 +64,11 @@ fn meet_object<S: Simd>(beam: &mut Beam<S>, object: &Object, target: Target, sta
         }
         let [a, b, c] = &mesh.batches[node.index as usize].0;
         let corners = [
-            rotate(&beam_from_mesh, from_apex(load(beam.simd, a, 0), apex)),
-            rotate(&beam_from_mesh, from_apex(load(beam.simd, b, 0), apex)),
-            rotate(&beam_from_mesh, from_apex(load(beam.simd, c, 0), apex)),
+            rotate(&beam_from_mesh, relative(load(beam.simd, a, 0), apex)),
+            rotate(&beam_from_mesh, relative(load(beam.simd, b, 0), apex)),
+            rotate(&beam_from_mesh, relative(load(beam.simd, c, 0), apex)),
         ];
-        beam.meet_triangles(packets, &corners, target, node.index * LANES as u32);
+        beam.meet_triangles(packets, &Triangles { corners, target, first_face: node.index * LANES as u32 });
     }
 }
 
@@ -81,11 +83,6 @@ fn push_children<S: Simd>(
 ) {
     let children = tree.children(parent);
     let half_size = load(beam.simd, &children.half_size, 0);
-    let boxes = Boxes { centre: from_apex(load(beam.simd, &children.centre, 0), apex), half_size };
+    let boxes = Boxes { centre: relative(load(beam.simd, &children.centre, 0), apex), half_size };
     frusta.push_candidates(beam, &boxes, half_size[0].simd_ge(0.0), stack, |lane| parent.child(lane));
-}
-
-#[inline(always)]
-fn from_apex<S: Simd>([x, y, z]: Vectors<S>, apex: Vector3<f32>) -> Vectors<S> {
-    [x - apex.x, y - apex.y, z - apex.z]
 }

@@ -1,6 +1,6 @@
 //! The fast caster against closed forms, and against a plain one that tries every triangle.
 
-use nalgebra::{Point2, UnitQuaternion, Vector2};
+use nalgebra::{Point2, Point3, UnitQuaternion, Vector2, Vector3};
 use rand::RngExt;
 
 use super::*;
@@ -87,10 +87,13 @@ fn random_scene(seed: u64) -> (World, Isometry3<f64>, Rays) {
     let position = Vector3::new(between(890.0, 910.0), between(-410.0, -390.0), between(2.0, 6.0));
     let attitude =
         UnitQuaternion::from_euler_angles(between(-3.0, 3.0), between(0.0, 1.0), between(-3.0, 3.0));
-    let mut rays = fan(between(0.02, 1.5) as f32);
-    if seed.is_multiple_of(2) {
-        rays.origin.as_flattened_mut().fill_with(|| between(-0.5, 0.5) as f32);
-    }
+    let central = fan(between(0.02, 1.5) as f32);
+    let mut scatter = |size: f64| std::array::from_fn(|_| between(-size, size) as f32);
+    let rays = match seed % 3 {
+        0 => central,
+        1 => Rays::parallel(Box::new([scatter(0.5), scatter(5.0), scatter(0.9)]), central.direction(0)),
+        _ => central.swept(&scatter(1.0), 0.1, [Vector3::new(0.5, -0.3, 0.2), Vector3::new(1e-3, 0.0, 2e-3)]),
+    };
     (world, Isometry3::from_parts(position.into(), attitude), rays)
 }
 
@@ -130,7 +133,7 @@ fn every_instruction_set_gives_the_same_bits() {
         let (world, pose, rays) = random_scene(seed);
         for &level in &levels {
             assert_eq!(
-                world.cast_at_level(level, &pose, &rays, &(0.0..50.0).into()),
+                world.cast_at_level(level, &pose, &rays, &(0.0..50.0).into(), None),
                 world.cast(&pose, &rays, &(0.0..50.0).into())
             );
         }
@@ -162,4 +165,39 @@ fn rays_see_the_floor_of_a_rut() {
         in_the_rut += usize::from((point.z - (point.x / 10.0 - 0.3)).abs() < 1e-3);
     }
     assert!(in_the_rut >= 4 * 16, "{in_the_rut}");
+}
+
+#[test]
+fn the_rays_that_are_blocked_are_those_asked_about_that_hit() {
+    let (sight, asked) =
+        ((0.0..25.0).into(), std::array::from_fn(|packet| 0xb6d3_u16.wrapping_mul(packet as u16)));
+    let mut count = 0;
+    for seed in (1..60).step_by(3) {
+        let (mut world, mut pose, rays) = random_scene(seed);
+        // Nothing may come at the ground from beneath: through a hole, past its edge, or by starting there.
+        let area = world.ground.base().area().grown(40.0);
+        world.ground = Ground::new(HeightGrid::from_fn(area, 1.0, |at| Noise(1).at(at.x / 3.0, at.y / 3.0)));
+        pose.translation.z += 5.0;
+        let (hits, blocked) = (world.cast(&pose, &rays, &sight), world.blocked(&pose, &rays, &asked, &sight));
+        for (ray, range) in hits.range.iter().enumerate() {
+            let bit = |bits: [u16; LANES]| bits[ray / LANES] >> (ray % LANES) & 1 == 1;
+            assert_eq!(bit(blocked), bit(asked) && range.is_finite(), "seed {seed}, ray {ray}");
+            count += usize::from(bit(blocked));
+        }
+    }
+    assert!(count > 500, "only {count} rays were blocked");
+}
+
+#[test]
+fn no_ray_slips_between_triangles() {
+    let world =
+        world_of(HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(64.0)), 0.5, |_| 0.0));
+    let pose = Isometry3::translation(0.0, 0.0, 4.0);
+    // Each is aimed at a vertex, or at the middle of an edge.
+    let aim =
+        |ray: usize| Vector3::new(3.0 + (ray % 16) as f32 / 4.0, (ray / 16) as f32 / 4.0, -4.0).normalize();
+    let central = Rays::from_directions(aim);
+    for rays in [central.swept(&[0.0; BUNDLE], 0.0, [Vector3::zeros(); 2]), central] {
+        assert!(world.cast(&pose, &rays, &(0.0..50.0).into()).range.iter().all(|range| range.is_finite()));
+    }
 }

@@ -1,0 +1,96 @@
+//! The rays that are cast together.
+
+use fearless_simd::{Level, dispatch};
+use nalgebra::{Point3, Vector3};
+
+use super::BUNDLE;
+
+/// The x, y and z of something for each ray of a bundle.
+pub type Planes = [[f32; BUNDLE]; 3];
+
+/// A bundle of rays in a sensor's frame, packet after packet.
+///
+/// All must point within about 60° of their mean. The closer those of a packet lie, the faster the cast.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub struct Rays {
+    directions: Planes,
+    /// `None` if all start at the sensor's origin.
+    origins: Option<Box<Planes>>,
+    pub(super) pencil: Pencil,
+}
+
+/// What the rays have in common.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pencil {
+    /// Their origin, as a camera's.
+    Central,
+    /// Their direction, as the sun's.
+    Parallel,
+    /// Nothing, as a LiDAR's.
+    Skew,
+}
+
+static ZEROS: Planes = [[0.0; BUNDLE]; 3];
+
+impl Rays {
+    /// Rays from the sensor's origin, in the unit direction given for each index.
+    pub fn from_directions(direction: impl Fn(usize) -> Vector3<f32>) -> Self {
+        let mut directions = ZEROS;
+        for ray in 0..BUNDLE {
+            let direction = direction(ray);
+            (0..3).for_each(|axis| directions[axis][ray] = direction[axis]);
+        }
+        Self { directions, origins: None, pencil: Pencil::Central }
+    }
+
+    /// Rays in one unit direction.
+    #[inline]
+    pub fn parallel(origins: Box<Planes>, direction: Vector3<f32>) -> Self {
+        let directions = [[direction.x; BUNDLE], [direction.y; BUNDLE], [direction.z; BUNDLE]];
+        Self { directions, origins: Some(origins), pencil: Pencil::Parallel }
+    }
+
+    /// These directions from a sensor that moves while it fires, as seen from its pose at the time `middle`.
+    ///
+    /// In a unit of time it shifts and turns by `drift`, along its own axes. The turn is taken to be small.
+    pub fn swept(&self, times: &[f32; BUNDLE], middle: f32, [shift, turn]: [Vector3<f32>; 2]) -> Self {
+        dispatch!(Level::new(), _ => {
+            let (mut origins, mut directions, still) = (Box::new(ZEROS), ZEROS, &self.directions);
+            for (axis, [next, last]) in [[1, 2], [2, 0], [0, 1]].into_iter().enumerate() {
+                for (ray, time) in times.iter().enumerate() {
+                    let swing = turn[next] * still[last][ray] - turn[last] * still[next][ray];
+                    origins[axis][ray] = shift[axis] * (time - middle);
+                    directions[axis][ray] = still[axis][ray] + swing * (time - middle);
+                }
+            }
+            Self { directions, origins: Some(origins), pencil: Pencil::Skew }
+        })
+    }
+
+    /// Where each starts.
+    #[inline]
+    pub fn origins(&self) -> &Planes {
+        self.origins.as_deref().unwrap_or(&ZEROS)
+    }
+
+    /// Where each points.
+    #[inline]
+    pub fn directions(&self) -> &Planes {
+        &self.directions
+    }
+
+    /// The direction of one ray.
+    #[inline]
+    pub fn direction(&self, ray: usize) -> Vector3<f32> {
+        let [x, y, z] = &self.directions;
+        Vector3::new(x[ray], y[ray], z[ray])
+    }
+
+    /// The point so far along one ray.
+    #[inline]
+    pub fn point(&self, ray: usize, range: f32) -> Point3<f32> {
+        let [x, y, z] = self.origins();
+        Point3::new(x[ray], y[ray], z[ray]) + self.direction(ray) * range
+    }
+}

@@ -1,0 +1,92 @@
+//! Sixteen of everything.
+//!
+//! Closures and iterator adaptors are avoided in the caster: what is not inlined loses the SIMD instruction set.
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+use nalgebra::{Matrix3, Vector3};
+
+use super::LANES;
+
+/// Sixteen vectors, axis by axis.
+pub(super) type Vectors<S> = [f32x16<S>; 3];
+
+/// The `index`th sixteen of some vectors.
+#[inline(always)]
+pub(super) fn load<S: Simd, const N: usize>(simd: S, [x, y, z]: &[[f32; N]; 3], index: usize) -> Vectors<S> {
+    let lanes = index * LANES..(index + 1) * LANES;
+    [
+        f32x16::from_slice(simd, &x[lanes.clone()]),
+        f32x16::from_slice(simd, &y[lanes.clone()]),
+        f32x16::from_slice(simd, &z[lanes]),
+    ]
+}
+
+#[inline(always)]
+pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: Vectors<S>) -> Vectors<S> {
+    [
+        x * matrix.m11 + y * matrix.m12 + z * matrix.m13,
+        x * matrix.m21 + y * matrix.m22 + z * matrix.m23,
+        x * matrix.m31 + y * matrix.m32 + z * matrix.m33,
+    ]
+}
+
+#[inline(always)]
+pub(super) fn relative<S: Simd>([x, y, z]: Vectors<S>, origin: Vector3<f32>) -> Vectors<S> {
+    [x - origin.x, y - origin.y, z - origin.z]
+}
+
+#[inline(always)]
+pub(super) fn difference<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+#[inline(always)]
+pub(super) fn scaled<S: Simd>([x, y, z]: Vectors<S>, factor: f32x16<S>) -> Vectors<S> {
+    [x * factor, y * factor, z * factor]
+}
+
+#[inline(always)]
+pub(super) fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+/// In each lane, the greatest of `sign` times the row of that number. Folding rows pairwise takes a third of the
+/// work of reducing each.
+#[inline(always)]
+pub(super) fn greatest_of_each<S: Simd>(rows: &[f32x16<S>; LANES], sign: f32) -> f32x16<S> {
+    let mut folded = [rows[0]; LANES / 2];
+    for (index, fold) in folded.iter_mut().enumerate() {
+        let (even, odd) = (rows[2 * index] * sign).deinterleave(rows[2 * index + 1] * sign);
+        *fold = even.max(odd);
+    }
+    for count in [4, 2, 1] {
+        for index in 0..count {
+            let (even, odd) = folded[2 * index].deinterleave(folded[2 * index + 1]);
+            folded[index] = even.max(odd);
+        }
+    }
+    folded[0]
+}
+
+/// The indices of the set bits of a mask.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes(pub u64);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl Iterator for Lanes {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lane = (self.0 != 0).then_some(self.0.trailing_zeros() as usize % LANES)?;
+        self.0 &= self.0 - 1;
+        Some(lane)
+    }
+}
