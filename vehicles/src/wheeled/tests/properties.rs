@@ -145,6 +145,32 @@ proptest! {
     }
 
     #[test]
+    fn two_that_collide_gain_no_energy_and_do_not_pass_through_each_other(
+        models in [any_model(), any_model()], yaw in -3.2..3.2, aside in -0.2..0.2, speed in 3.0..15.0,
+    ) {
+        let (world, gap) = (slope(0.0), models[0].reach() + models[1].reach());
+        let places = [(Point2::new(-gap, aside * models[1].reach()), 0.0), (Point2::origin(), yaw)];
+        let mut vehicles = [0, 1].map(|at| Vehicle::park(models[at].clone(), &world, places[at].0, places[at].1).unwrap());
+        vehicles[0].set_speed(speed);
+        let at_first: f64 = vehicles.iter().map(energy).sum();
+        let mut has_met = false;
+        for _ in 0..3 * Tick::PER_SECOND {
+            vehicles.iter_mut().for_each(|vehicle| vehicle.step(COASTING, &world, Tick::DURATION));
+            let contacts = resolve_contacts(&mut vehicles, &world, Tick::DURATION);
+            has_met |= contacts.iter().any(|contact| contact.other == Party::Vehicle(1));
+            prop_assert!(vehicles.iter().map(energy).sum::<f64>() < 1.001 * at_first);
+            let mut touches = Vec::new();
+            for (own_pose, own) in vehicles[0].solids() {
+                vehicles[1].solids().for_each(|(pose, other)| own.touch(&own_pose, other, &pose, &mut touches));
+            }
+            let depth = touches.iter().map(|touch| touch.depth).fold(0.0, f64::max);
+            prop_assert!(depth < 0.03, "{depth} m into each other");
+        }
+        // Only the lowest can pass beneath the highest.
+        prop_assert!(has_met || models.iter().any(|model| model.mass() < 100.0));
+    }
+
+    #[test]
     fn any_file_that_is_accepted_comes_to_rest(
         (name, _) in prop::sample::select(BUNDLED), scales in prop::array::uniform6(-1.5..1.5),
     ) {
