@@ -13,6 +13,8 @@ use crate::Model;
 /// A print reaches this far ahead of the hub, and a reading is blurred over as much as a cell's diagonal.
 const PRINT_REACH: f64 = Ground::RUT_SPACING;
 const BLUR: f64 = std::f64::consts::SQRT_2 * Ground::RUT_SPACING;
+/// The walls of a rut slope out over this width. Steeper ones would follow the grid's zigzag.
+const WALL: f64 = BLUR;
 /// In metres. A shallower rut is neither pressed nor followed.
 const FAINTEST_RUT: f64 = 5e-4;
 
@@ -139,11 +141,14 @@ impl Sinkage {
     pub fn print(&mut self, width: f64, is_loaded: bool, world: &mut World) {
         const LONGEST_STRIDE: f64 = 1.5 * Ground::RUT_SPACING;
         const LARGEST_DEEPENING: f64 = 0.002;
+        /// No wheel rolls this many metres between two prints.
+        const LEAP: f64 = 1.0;
         let Some((hub, heading)) = self.place.filter(|_| is_loaded && self.depth >= FAINTEST_RUT) else {
             self.last_print = None;
             return;
         };
-        let (from, printed_depth) = self.last_print.unwrap_or((hub, f64::NEG_INFINITY));
+        let (from, printed_depth) =
+            self.last_print.filter(|last| (hub - last.0).norm() < LEAP).unwrap_or((hub, f64::NEG_INFINITY));
         if (hub - from).norm() < LONGEST_STRIDE && self.depth < printed_depth + LARGEST_DEEPENING {
             return;
         }
@@ -151,12 +156,13 @@ impl Sinkage {
         let in_own_axes =
             |offset: Vector2<f64>| Vector2::new(offset.dot(&heading), heading.perp(&offset)).abs();
         let centre = nalgebra::center(&from, &hub);
-        let half = in_own_axes(hub - centre) + Vector2::new(PRINT_REACH, (width / 2.0).max(BLUR / 2.0));
+        let half = in_own_axes(hub - centre) + Vector2::new(PRINT_REACH, width / 2.0 + WALL);
         let extent = Vector2::new(half.dot(&heading.abs()), half.dot(&heading.abs().yx()));
         let (cover, depth) = (&world.cover, self.depth);
         world.ground.press(Area::centred(centre, 2.0 * extent), |point| {
-            let is_under = in_own_axes(point - centre) <= half && cover.soil_at(point).is_some();
-            if is_under { depth } else { 0.0 }
+            let inside = half - in_own_axes(point - centre);
+            let is_under = inside.min() >= 0.0 && cover.soil_at(point).is_some();
+            if is_under { depth * (inside.y / WALL).min(1.0) } else { 0.0 }
         });
     }
 }
@@ -165,7 +171,8 @@ impl Sinkage {
 /// `way` is a unit vector, along and across.
 fn rut_ahead(ground: &Ground, pass: &Pass, width: f64, way: Vector2<f64>, front: f64) -> f64 {
     let direction = pass.heading * way.x + Vector2::new(-pass.heading.y, pass.heading.x) * way.y;
-    let (past_front, past_side) = ((PRINT_REACH + BLUR) / way.x.abs(), (width / 2.0 + BLUR) / way.y.abs());
+    let (past_front, past_side) =
+        ((PRINT_REACH + BLUR) / way.x.abs(), (width / 2.0 + WALL + BLUR) / way.y.abs());
     let middle = pass.hub + direction * front.max(past_front.min(past_side));
     let inset = (width / 2.0 - BLUR).min(width / 3.0);
     if inset <= 0.0 {
