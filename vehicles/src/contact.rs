@@ -59,8 +59,10 @@ fn resolve(vehicles: &mut [Vehicle], mut constraints: Vec<Constraint>, duration:
     for _ in 0..ITERATIONS {
         constraints.iter_mut().for_each(|constraint| constraint.stop(&mut bodies));
     }
-    // The impulses should have acted from the start of the step; without this, a body at rest would creep.
-    bodies.iter_mut().for_each(|body| body.shift = body.kick.map(|kick| kick * duration));
+    // The impulses should have been forces throughout the step; without this, a body at rest would creep.
+    for (body, vehicle) in bodies.iter_mut().zip(&*vehicles) {
+        body.shift = body.kick.map(|kick| kick * vehicle.drift_time(duration));
+    }
     for _ in 0..ITERATIONS {
         constraints.iter().for_each(|constraint| constraint.separate(&mut bodies));
     }
@@ -233,7 +235,8 @@ impl Constraint {
     fn separate(&self, bodies: &mut [Body]) {
         /// Overlap that is left, so that a body at rest keeps touching.
         const SLOP: f64 = 1e-3;
-        const LARGEST_SHIFT: f64 = 0.05;
+        /// A tick of travel at 30 m/s.
+        const LARGEST_SHIFT: f64 = 0.15;
         let normal = self.touch.normal;
         let overlap = (self.touch.depth - SLOP).min(LARGEST_SHIFT)
             - self.relative(bodies, |body| body.shift).dot(&normal);

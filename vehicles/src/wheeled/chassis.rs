@@ -71,7 +71,7 @@ impl Chassis {
     /// Semi-implicit Euler, which does not feed energy into springs.
     pub fn advance(&mut self, acceleration: &Acceleration, step: f64) {
         self.velocity += self.rotation * acceleration.0.fixed_rows::<3>(0).into_owned() * step;
-        self.angular_velocity += acceleration.0.fixed_rows::<3>(3) * step;
+        self.angular_velocity += acceleration.angular() * step;
         self.centre += self.velocity * step;
         let turn = nalgebra::Quaternion::from_parts(1.0, self.angular_velocity * step / 2.0);
         self.rotation = UnitQuaternion::new_normalize(self.rotation.into_inner() * turn);
@@ -120,6 +120,12 @@ impl Loads {
         strut.map(|strut| Slide { if_chassis_held: (free.z - strut) / mass, arm })
     }
 
+    /// Adds the inertia that a wheel has about its unit `axle`, and the torque that speeds up its relative spin.
+    pub fn add_spin(&mut self, inertia: f64, axle: Vector3<f64>, spinning_up: f64) {
+        self.carry(inertia, [(3, axle.x), (4, axle.y), (5, axle.z)]);
+        self.moment -= axle * (inertia * spinning_up);
+    }
+
     /// Adds a mass that moves in one direction, at a speed that is this weighted sum of the chassis's six.
     #[inline]
     fn carry(&mut self, mass: f64, jacobian: [(usize, f64); 3]) {
@@ -135,6 +141,12 @@ impl Loads {
         let Self { mass, force, moment } = self;
         let loads = Vector6::new(force.x, force.y, force.z, moment.x, moment.y, moment.z);
         Acceleration(mass.cholesky().map_or(Vector6::repeat(f64::NAN), |factors| factors.solve(&loads)))
+    }
+}
+
+impl Acceleration {
+    pub fn angular(&self) -> Vector3<f64> {
+        self.0.fixed_rows::<3>(3).into_owned()
     }
 }
 

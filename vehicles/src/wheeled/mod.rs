@@ -105,7 +105,7 @@ impl Vehicle {
 
     /// Advances by `duration` with the controls held.
     pub fn step(&mut self, controls: Controls, world: &World, duration: f64) {
-        let steps = (duration / self.longest_step - 1e-9).ceil();
+        let steps = self.steps_in(duration);
         for _ in 0..steps as usize {
             self.integrate(controls.clamped(), world, duration / steps);
         }
@@ -116,6 +116,10 @@ impl Vehicle {
         for wheel in &mut self.wheels {
             wheel.sinkage.print(*self.model.spec.tyre.width, wheel.load > 0.0, world);
         }
+    }
+
+    fn steps_in(&self, duration: f64) -> f64 {
+        (duration / self.longest_step - 1e-9).ceil()
     }
 
     fn integrate(&mut self, controls: Controls, world: &World, step: f64) {
@@ -131,7 +135,10 @@ impl Vehicle {
 
         let acceleration = self.loads(&frame, step).solve();
         self.chassis.advance(&acceleration, step);
-        for wheel in &mut self.wheels {
+        for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
+            // Spin is relative to the chassis, which a free wheel does not follow as it pitches.
+            self.driveline.rotors[corner.shaft].torque -=
+                *self.model.spec.tyre.spin_inertia * acceleration.angular().dot(&wheel.axle);
             wheel.travel_speed += wheel.slide.map_or(0.0, |slide| slide.acceleration(&acceleration)) * step;
             wheel.travel += wheel.travel_speed * step;
         }
@@ -151,12 +158,11 @@ impl Vehicle {
             for ((wheel, corner), bar) in pair.iter_mut().zip(corners).zip([bar, -bar]) {
                 let strut = springs.zip(corner.sprung_load);
                 let strut = strut.map(|(springs, load)| load + bar + suspension::strut(springs, wheel, step));
-                // What spins the wheel up does not reach the chassis.
-                let mut ground = wheel.ground;
-                ground.moment -=
-                    wheel.axle * (*spec.tyre.spin_inertia * self.driveline.rotors[corner.shaft].acceleration);
+                let spinning_up = self.driveline.rotors[corner.shaft].acceleration;
+                loads.add_spin(*spec.tyre.spin_inertia, wheel.axle, spinning_up);
                 let arm = wheel.hub(corner) - model.chassis_centre;
-                wheel.slide = loads.add_wheel(frame, arm, corner.mass, wheel.travel_speed, ground, strut);
+                wheel.slide =
+                    loads.add_wheel(frame, arm, corner.mass, wheel.travel_speed, wheel.ground, strut);
             }
         }
         loads
@@ -259,14 +265,24 @@ impl Vehicle {
         self.model.hull.solids.iter().map(move |solid| (world_from_body, solid)).chain(wheels)
     }
 
+    /// How far a steady force moves it in a [`Self::step`] of `duration`, per unit of the speed that it adds.
+    pub(crate) fn drift_time(&self, duration: f64) -> f64 {
+        f64::midpoint(duration, duration / self.steps_in(duration))
+    }
+
     /// Changes velocity and pose as a rigid body's, about a point of the world.
     pub(crate) fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) {
         let chassis = &mut self.chassis;
         let arm = chassis.centre - about;
         chassis.velocity += kick[0] + kick[1].cross(&arm);
-        chassis.angular_velocity += chassis.rotation.inverse_transform_vector(&kick[1]);
+        let gained = chassis.rotation.inverse_transform_vector(&kick[1]);
+        chassis.angular_velocity += gained;
         chassis.centre += shift[0] + shift[1].cross(&arm);
         chassis.rotation = UnitQuaternion::new(shift[1]) * chassis.rotation;
+        for (wheel, corner) in self.wheels.iter().zip(&self.model.corners) {
+            let share = *self.model.spec.tyre.spin_inertia / self.model.shafts[corner.shaft].inertia;
+            self.driveline.rotors[corner.shaft].spin -= share * gained.dot(&wheel.axle);
+        }
     }
 }
 

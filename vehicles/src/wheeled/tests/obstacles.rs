@@ -33,7 +33,7 @@ fn dropped_on_its_roof_it_lies_still_on_a_slope() {
     };
     let roof = after(5);
     assert_abs_diff_eq!(roof.z, world.ground.at(roof.xy()).unwrap().height, epsilon = 0.01);
-    assert_abs_diff_eq!(after(10), roof, epsilon = 0.03);
+    assert_abs_diff_eq!(after(10), roof, epsilon = 0.002);
 }
 
 #[test]

@@ -64,7 +64,10 @@ fn energy(vehicle: &Vehicle) -> f64 {
             coil * wheel.travel / 20.0
                 + springs.anti_roll.as_ref().map_or(0.0, |bar| *bar.rate * twist.powi(2) / 4.0)
         });
-        let spin = *spec.tyre.spin_inertia * vehicle.driveline.rotors[corner.shaft].spin.powi(2) / 2.0;
+        let spin = *spec.tyre.spin_inertia
+            * (vehicle.driveline.rotors[corner.shaft].spin + motion.angular_velocity.dot(&wheel.axle))
+                .powi(2)
+            / 2.0;
         of_mass(corner.mass, wheel.hub(corner), wheel.travel_speed)
             + strut
             + spin
@@ -105,7 +108,7 @@ proptest! {
         let wheel = *model.spec.tyre.radius;
         let mut run = Run::new(model.clone(), rough_ground(&model, seed, grade, soil), [-2.0 * model.reach(), 0.0], yaw);
         run.vehicle.set_speed(briskness * (GRAVITY * wheel).sqrt());
-        // The steering's actuator does a little work, and the wheels' gyroscopic terms are left out.
+        // The steering's actuator does a little work, and a step has its error.
         let allowed = 0.05 * model.mass() * GRAVITY * wheel;
         let mut least = f64::INFINITY;
         for (controls, seconds) in driving {
