@@ -18,7 +18,7 @@ endif
 .PHONY: demo build ros test lint prerequisites ros-prerequisites
 
 demo: build
-	target/release/fieldtrial run first_drive
+	target/release/fieldtrial run krc_convoy
 
 build: prerequisites
 	cargo build --release --locked

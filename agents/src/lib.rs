@@ -1,6 +1,16 @@
-//! Built-in autonomy.
+//! Built-in autonomy. An agent knows its own pose, the site's heights and zones, and where the other vehicles are.
+//! Of obstacles and objects it knows only what its sensors give it.
 
+mod detour;
+mod follower;
+mod lookout;
+mod obstacles;
+mod pilot;
 mod speed_plan;
+mod steering;
 mod waypoint;
 
+pub use detour::Avoidance;
+pub use lookout::Lookout;
+pub use pilot::{Habits, Mate, Pilot, Surroundings, Turning};
 pub use waypoint::WaypointDriver;

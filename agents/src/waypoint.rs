@@ -4,27 +4,22 @@ use nalgebra::{Point2, Rotation2, Vector2};
 use vehicles::{Model, Twist};
 use world::{Motion, Route, RouteProgress, Zone};
 
-use crate::speed_plan::{CRAWL, SpeedPlan, cornering_speed, stopping_speed};
+use crate::detour::Detour;
+use crate::speed_plan::{CRAWL, SpeedPlan, stopping_speed};
+use crate::steering::{self, ThreePointTurn};
 
-/// It steers for the point of the route that is this far ahead: wheelbases, plus seconds at its speed.
-const LOOK_AHEAD_WHEELBASES: f64 = 0.6;
-const LOOK_AHEAD_TIME: f64 = 0.6;
-/// In metres, for the smallest vehicles.
-const LEAST_LOOK_AHEAD: f64 = 0.5;
-/// What can turn on the spot does so when its target is further than this off its nose, until it is this near.
-const PIVOT_ANGLES: [f64; 2] = [0.9, 0.15];
-/// It then asks for this yaw rate per unit of that angle, in 1/s, and leaves the steering this share in hand.
-const PIVOT_GAIN: f64 = 2.5;
-const STEERING_RESERVE: f64 = 0.3;
 /// It passes each waypoint within this share of the distance that counts, to leave a margin.
 const APPROVAL_SHARE: f64 = 0.85;
+/// It parks at this speed, in m/s, until it is this near to the end, in metres.
+const CREEP: f64 = 0.3;
+const PARKED: f64 = 0.05;
 
 /// Drives a route, and stops at its end.
 #[derive(Clone, Debug)]
 pub struct WaypointDriver {
     route: Route,
     plan: SpeedPlan,
-    speed: f64,
+    pub(crate) speed: f64,
     approval_radius: f64,
     approved: RouteProgress,
     /// How far along the route it is. This never goes back, so a route may cross itself.
@@ -32,6 +27,10 @@ pub struct WaypointDriver {
     /// Whether it is backing up, or turning on the spot, to get the route ahead of it.
     is_manoeuvring: bool,
     zones_heeded: usize,
+    /// Whether it goes on to the very end.
+    pub(crate) parks: bool,
+    /// With none, it turns round forwards.
+    pub(crate) turn: Option<ThreePointTurn>,
 }
 
 impl WaypointDriver {
@@ -48,7 +47,30 @@ impl WaypointDriver {
             station: 0.0,
             is_manoeuvring: false,
             zones_heeded: 0,
+            parks: false,
+            turn: None,
         }
+    }
+
+    /// Takes up the route part of the way along, with so many waypoints behind it.
+    pub(crate) fn resume(&mut self, reached: usize, position: Point2<f64>) {
+        self.approved = RouteProgress::resumed(&self.route, self.approval_radius, reached);
+        let station =
+            |waypoint: usize| self.route.stations().get(waypoint).copied().unwrap_or(self.route.length());
+        self.station =
+            self.route.nearest_station(position, station(reached.saturating_sub(1)), station(reached));
+    }
+
+    /// The station that it is at, and the last.
+    pub(crate) fn stretch(&self) -> [f64; 2] {
+        [self.station, self.route.length()]
+    }
+
+    /// The point and the direction of the route at a station, with its corners eased.
+    pub(crate) fn path(&self, station: f64) -> (Point2<f64>, Vector2<f64>) {
+        let chord = self.route.point_at(station + 2.0) - self.route.point_at(station - 2.0);
+        let of_leg = || Rotation2::new(self.route.yaw_at(station)) * Vector2::x();
+        (self.route.point_at(station), chord.try_normalize(1e-9).unwrap_or_else(of_leg))
     }
 
     /// Keeps to the limits of speed zones from now on. Zones are only ever added, so their number tells if any is new.
@@ -60,54 +82,55 @@ impl WaypointDriver {
 
     /// What the vehicle should do now; `None` once it has arrived.
     pub fn drive(&mut self, model: &Model, motion: &Motion) -> Option<Twist> {
+        self.drive_round(model, motion, &Detour::default())
+    }
+
+    pub(crate) fn drive_round(&mut self, model: &Model, motion: &Motion, detour: &Detour) -> Option<Twist> {
         let position = motion.position();
-        self.approved.advance(&self.route, position);
-        if self.approved.is_complete() {
+        // It does not turn back for a waypoint that an obstacle has kept it from.
+        let is_aside = detour.offset_at(self.station) != 0.0;
+        self.approved
+            .advance(&self.route, if is_aside { self.route.point_at(self.station) } else { position });
+        if self.approved.is_complete() && !self.parks {
             return None;
         }
-        let next = self.approved.reached();
-        let look_ahead = (LOOK_AHEAD_WHEELBASES * model.wheelbase()).max(LEAST_LOOK_AHEAD)
-            + LOOK_AHEAD_TIME * motion.velocity.x.abs();
+        let next = self.approved.reached().min(self.route.waypoints().len() - 1);
+        let look_ahead = steering::look_ahead(model, motion);
         // Past an approved corner, the leg that leaves it counts even while the one before is nearer.
         let earliest = self.station.max(self.route.stations()[next.max(1) - 1] - self.approval_radius);
         let latest = (earliest + 2.0 * look_ahead).min(self.route.stations()[next] + self.approval_radius);
         self.station = self.route.nearest_station(position, earliest, latest.max(earliest));
+        let to_go = self.route.length() - self.station;
+        if self.approved.is_complete() && to_go < PARKED {
+            return None;
+        }
 
-        let seen_from_pivot = |point: Point2<f64>| {
-            Rotation2::new(-motion.yaw()) * (point - position) - Vector2::x() * model.pivot_x()
-        };
-        let target =
-            seen_from_pivot(self.aim(position, self.station + look_ahead + self.distance_off(position)));
-        let waypoint = seen_from_pivot(self.route.waypoints()[next]);
+        // Off the route it looks further ahead, so as to rejoin at a slant and not overshoot.
+        let ahead = self.station + look_ahead + (self.beside(self.station, detour) - position).norm();
+        let aim = if detour.is_aside() { self.beside(ahead, detour) } else { self.aim(position, ahead) };
+        let target = steering::seen_from_pivot(aim, model, motion);
+        let waypoint = steering::seen_from_pivot(self.route.waypoints()[next], model, motion);
         let manoeuvre = match model.max_curvature() {
-            Some(tightest) => self.back_up(waypoint, model, tightest),
-            None => self.pivot(target, model),
+            _ if self.approved.is_complete() => None,
+            Some(tightest) => {
+                let turn = self.turn.as_mut().and_then(|turn| turn.steer(target, tightest, motion.yaw()));
+                turn.or_else(|| self.back_up(waypoint, model, tightest).filter(|_| !is_aside))
+            }
+            None => steering::pivot(target, model, self.is_manoeuvring),
         };
         self.is_manoeuvring = manoeuvre.is_some();
-        if manoeuvre.is_some() {
-            return manoeuvre;
-        }
-
-        let tightest = model.max_curvature().unwrap_or(2.0 / look_ahead);
-        let pursuit =
-            if target.x > 0.0 { 2.0 * target.y / target.norm_squared() } else { tightest.copysign(target.y) };
-        let curvature = pursuit.clamp(-tightest, tightest);
-        let curves = self
-            .plan
-            .at(self.station)
-            .min(self.plan.at(self.station + look_ahead))
-            .min(cornering_speed(curvature));
-        let end = stopping_speed(CRAWL, self.route.length() - self.station - self.approval_radius);
-        let mut speed = self.speed.min(curves).min(end);
-        if model.max_curvature().is_none() {
-            speed = speed.min(brisk_yaw_rate(model) / curvature.abs());
-        }
-        Some(Twist { speed, yaw_rate: speed * curvature })
+        let curves = self.plan.at(self.station).min(self.plan.at(self.station + look_ahead));
+        let end = match self.parks {
+            true => stopping_speed(0.0, to_go / 2.0).min(to_go).max(CREEP),
+            false => stopping_speed(CRAWL, to_go - self.approval_radius),
+        };
+        let speed = self.speed.min(curves).min(end).min(detour.speed_at(self.station));
+        Some(manoeuvre.unwrap_or_else(|| steering::pursue(target, speed, model, motion)))
     }
 
-    /// Off the route it looks further ahead, so as to rejoin at a slant and not overshoot.
-    fn distance_off(&self, position: Point2<f64>) -> f64 {
-        (self.route.point_at(self.station) - position).norm()
+    fn beside(&self, station: f64, detour: &Detour) -> Point2<f64> {
+        let (point, direction) = self.path(station);
+        point + Vector2::new(-direction.y, direction.x) * detour.offset_at(station)
     }
 
     /// The point of the route at `station`, or an earlier waypoint if making straight for that would miss it.
@@ -135,18 +158,6 @@ impl WaypointDriver {
         (depth_inside > if self.is_manoeuvring { 0.0 } else { self.approval_radius })
             .then(|| Twist { speed, yaw_rate: (speed * tightest).copysign(waypoint.y) })
     }
-
-    /// Turns on the spot towards a target that is too far to one side to drive to.
-    fn pivot(&self, target: Vector2<f64>, model: &Model) -> Option<Twist> {
-        let (bearing, most) = (libm::atan2(target.y, target.x), brisk_yaw_rate(model));
-        (bearing.abs() > PIVOT_ANGLES[usize::from(self.is_manoeuvring)])
-            .then(|| Twist { speed: 0.0, yaw_rate: (PIVOT_GAIN * bearing).clamp(-most, most) })
-    }
-}
-
-/// The fastest that it turns a skid-steered vehicle.
-fn brisk_yaw_rate(model: &Model) -> f64 {
-    (1.0 - STEERING_RESERVE) * model.max_yaw_rate(0.0)
 }
 
 #[cfg(test)]

@@ -26,13 +26,26 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         ground.spacing(),
         mission.world.frame.origin
     );
-    for plan in &mission.vehicles {
-        let (length, limit) = (plan.route.length(), mission.time_limit.seconds());
+    for (plan, route) in mission.vehicles.iter().filter_map(|plan| Some((plan, plan.route.as_ref()?))) {
+        let (length, limit) = (route.length(), mission.time_limit.seconds());
         text += &format!(
             "\n  {}: {length:.0} m of route, {:.0} s at its speed, of {limit} s allowed",
             plan.name,
             length / plan.speed
         );
+    }
+    let script = &mission.script;
+    let actors: Vec<String> = script.actors.iter().map(|actor| actor.name.clone()).collect();
+    let parameters: Vec<String> =
+        script.parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    let lists = [
+        ("parameters", &parameters),
+        ("actors", &actors),
+        ("phases", &script.phases),
+        ("events", &script.events),
+    ];
+    for (heading, names) in lists.iter().filter(|(_, names)| !names.is_empty()) {
+        text += &format!("\n  {heading}: {}", names.join(", "));
     }
     console.result(&json!({ "mission": mission.name, "errors": [], "warnings": mission.warnings }), text);
     Ok(Status::Passed)

@@ -46,7 +46,10 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let mut draft = || -> Result<Mission, Faults> {
         file.write_all(mission_text(args, 1.0).as_bytes()).map_err(unwritable)?;
         let mission = Mission::load(&args.out, &[])?;
-        let minutes = 2.0 * mission.vehicles[0].route.length() / 1e3 / SPEED_KMH * 60.0 + 1.0;
+        let minutes =
+            2.0 * mission.vehicles[0].route.as_ref().map_or(0.0, world::Route::length) / 1e3 / SPEED_KMH
+                * 60.0
+                + 1.0;
         fs::write(&args.out, mission_text(args, minutes.ceil())).map_err(unwritable)?;
         Ok(mission)
     };

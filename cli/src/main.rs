@@ -11,6 +11,7 @@ mod picture;
 mod replay;
 mod route;
 mod run;
+mod schema;
 mod score;
 mod snapshot;
 mod terrain;
@@ -47,6 +48,8 @@ enum Command {
     Run(run::Args),
     /// Find what is wrong with a mission, without running it
     Check(check::Args),
+    /// Print the JSON Schema of a mission file, for editors
+    Schema,
     /// Score a past run again, from its folder
     Score(score::Args),
     /// Simulate a past run's commands again, and check that the same happens
@@ -89,6 +92,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args, console),
         Command::Check(args) => check::execute(&args, console),
+        Command::Schema => schema::execute(console),
         Command::Score(args) => score::execute(&args, console),
         Command::Replay(args) => replay::execute(&args, console),
         Command::Compare(args) => compare::execute(&args, console),

@@ -98,6 +98,9 @@ fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Resul
                 let command = serde_json::from_value(command).map_err(Error::at(original.path()))?;
                 simulation.command(vehicle, command);
             }
+            Entry::Event(Event::Steered { actor, position, yaw }) => {
+                _ = simulation.steer_actor(actor, position, yaw)
+            }
             Entry::Event(Event::Ended { ending: recorded, .. }) => ending = recorded,
             _ => {}
         }

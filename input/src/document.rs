@@ -10,7 +10,7 @@ use crate::{Fault, Faults, Place, read_text, store};
 /// A parsed YAML file, in which every value knows its line.
 #[derive(Clone, Debug)]
 pub struct Document {
-    root: Node,
+    pub(crate) root: Node,
     file: Place,
 }
 

@@ -4,11 +4,13 @@
 //! `serde` type reports all its [`Faults`] at once. [`quantity!`] declares the numbers of such a
 //! type, with their units and allowed range.
 
+mod compose;
 mod decode;
 mod document;
 mod emit;
 mod fault;
 mod node;
+mod schema;
 mod shapes;
 pub mod store;
 mod text;
@@ -16,5 +18,6 @@ pub mod units;
 
 pub use document::Document;
 pub use fault::{Fault, Faults, Place, closest, did_you_mean};
+pub use schema::json_schema;
 pub use shapes::{Either, Placed};
 pub use text::{decode_text, missing_file, read_bytes, read_text};

@@ -132,7 +132,7 @@ impl Visitor<'_> for QuantityVisitor<'_> {
 }
 
 /// The longest finite number that `text` starts with, and the rest.
-fn split(text: &str) -> Option<(f64, &str)> {
+pub fn split(text: &str) -> Option<(f64, &str)> {
     let numeric =
         text.find(|c: char| !matches!(c, '0'..='9' | '+' | '-' | '.' | 'e' | 'E')).unwrap_or(text.len());
     (1..=numeric.min(64)).rev().find_map(|end| {

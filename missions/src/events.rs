@@ -1,70 +1,142 @@
-//! The `events` of a mission: what happens while it runs, and when.
+//! The `phases` and `events` of a mission: what happens while it runs, and when.
 
-use input::{Fault, Faults, Placed, quantity};
+use input::{Faults, Place, Placed, quantity};
+use rand::RngExt;
+use record::Script;
 use serde::Deserialize;
-use terrain_data::{Edit, LayerSpec, Site};
-use world::{Tick, World};
+use world::Tick;
 
-use crate::environment::EnvironmentSpec;
+use crate::actions::{Action, ActionSpec, Workshop};
+use crate::names::Name;
+use crate::spec::MissionSpec;
+use crate::triggers::{Time, Trigger, TriggerSpec};
 
-quantity!(Time: TIME, 0.0..=30.0 * 86_400.0);
+quantity!(Chance: NUMBER, 0.0..=1.0);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EventSpec {
     name: Option<String>,
-    when: Trigger,
-    r#do: Vec<Action>,
+    during: Option<Name>,
+    when: Placed<TriggerSpec>,
+    delay: Option<Time>,
+    chance: Option<Chance>,
+    #[serde(default)]
+    r#do: Vec<Placed<ActionSpec>>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Trigger {
-    Time(Time),
+#[serde(deny_unknown_fields)]
+pub(crate) struct PhaseSpec {
+    name: String,
+    #[serde(default)]
+    r#do: Vec<Placed<ActionSpec>>,
+    until: Option<Placed<TriggerSpec>>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Action {
-    Environment(EnvironmentSpec),
-    Layer(Placed<LayerSpec>),
-}
-
-/// A change that the mission makes to its world.
+/// Something that happens at most once.
 pub struct Event {
     /// For the record.
     pub name: String,
-    /// When.
-    pub at: Tick,
-    /// What, in order.
-    pub edits: Vec<Edit>,
+    /// The phase in which its trigger is watched, if not in all.
+    pub during: Option<usize>,
+    /// What sets it off.
+    pub when: Trigger,
+    /// From then until it takes place.
+    pub delay: Tick,
+    /// Whether the seed has ruled it out.
+    pub is_withheld: bool,
+    /// What it does, in order.
+    pub actions: Vec<Action>,
+    pub(crate) is_certain: bool,
+    pub(crate) place: Place,
 }
 
-/// The events in the order that they happen. Each is checked against, and then made on, a copy of the world.
-pub(crate) fn prepare(
-    specs: &[EventSpec],
-    site: &Site,
-    later: &mut World,
-    warnings: &mut Vec<Fault>,
-) -> Result<Vec<Event>, Faults> {
-    let tick = |EventSpec { when: Trigger::Time(time), .. }: &EventSpec| Tick::from_seconds(**time);
-    let mut numbered: Vec<_> = (1..).zip(specs).collect();
-    numbered.sort_by_key(|(_, spec)| tick(spec));
-    let (mut faults, mut events) = (Faults::default(), Vec::new());
-    for (number, spec) in numbered {
-        let mut edits = Vec::new();
-        for action in &spec.r#do {
-            let edit = match action {
-                Action::Environment(environment) => environment.prepare(later.frame.origin),
-                Action::Layer(layer) => site.prepare(layer, later, warnings),
-            };
-            edits.extend(faults.keep(edit).inspect(|edit| edit.apply(later)));
-        }
-        events.push(Event {
-            name: spec.name.clone().unwrap_or(format!("event {number}")),
-            at: tick(spec),
-            edits,
-        });
+/// One part of a mission. It begins when the one before ends.
+pub struct Phase {
+    /// For the record.
+    pub name: String,
+    /// What is done as it begins.
+    pub actions: Vec<Action>,
+    /// What ends it, unless an event does.
+    pub until: Option<Trigger>,
+    pub(crate) place: Place,
+}
+
+impl MissionSpec {
+    pub fn actions(&self) -> impl Iterator<Item = &ActionSpec> {
+        let of_events = self.events.iter().flat_map(|event| &event.r#do);
+        self.phases.iter().flat_map(|phase| &phase.r#do).chain(of_events).map(|action| &action.value)
     }
-    faults.or_value(Some(events))
+
+    /// Puts the names of phases, events, signals and formations into a script.
+    pub fn declare(&self, script: &mut Script, faults: &mut Faults) {
+        let mut add = |all: &mut Vec<String>, name: String, kind: &str, place: &Place| {
+            if all.contains(&name) {
+                faults.push(
+                    place.fault(format!("two {kind} are named `{name}`")).help("give one another `name`"),
+                );
+            }
+            all.push(name);
+        };
+        for phase in &self.phases {
+            add(&mut script.phases, phase.name.clone(), "phases", &phase.place);
+        }
+        for (number, event) in (1..).zip(&self.events) {
+            add(
+                &mut script.events,
+                event.name.clone().unwrap_or(format!("event {number}")),
+                "events",
+                &event.place,
+            );
+        }
+        for action in self.actions() {
+            match action {
+                ActionSpec::Signal(name) => script.signals.push(name.clone()),
+                ActionSpec::Formation(formation) => script.formations.push(formation.shape.value.clone()),
+                _ => {}
+            }
+        }
+        for names in [&mut script.signals, &mut script.formations] {
+            names.sort();
+            names.dedup();
+        }
+    }
+}
+
+impl Workshop<'_, '_> {
+    pub fn phases(&mut self, specs: &[Placed<PhaseSpec>], faults: &mut Faults) -> Vec<Phase> {
+        let phase = |spec: &Placed<PhaseSpec>| Phase {
+            name: spec.name.clone(),
+            actions: self.actions(&spec.r#do, faults),
+            until: spec.until.as_ref().and_then(|until| faults.keep(TriggerSpec::resolve(until, self.names))),
+            place: spec.place.clone(),
+        };
+        specs.iter().map(phase).collect()
+    }
+
+    /// Those at set times come first, in the order of time, since a layer is checked against those before it.
+    pub fn events(&mut self, specs: &[Placed<EventSpec>], seed: u64, faults: &mut Faults) -> Vec<Event> {
+        let mut named: Vec<_> = self.names.script.events.iter().zip(specs).collect();
+        named.sort_by_key(|(_, spec)| match spec.when.value {
+            TriggerSpec::Time(time) => Tick::from_seconds(*time),
+            _ => Tick(u64::MAX),
+        });
+        let event = |(name, spec): (&String, &Placed<EventSpec>)| {
+            let chance = spec.chance.map_or(1.0, |chance| *chance);
+            let actions = self.actions(&spec.r#do, faults);
+            let during = faults.keep(spec.during.as_ref().map(|phase| self.names.phase(phase)).transpose());
+            Some(Event {
+                name: name.clone(),
+                when: faults.keep(TriggerSpec::resolve(&spec.when, self.names))?,
+                during: during?,
+                delay: Tick::from_seconds(spec.delay.map_or(0.0, |delay| *delay)),
+                is_withheld: world::random::stream(seed, &format!("event {name}")).random::<f64>() >= chance,
+                actions,
+                is_certain: chance == 1.0,
+                place: spec.place.clone(),
+            })
+        };
+        named.into_iter().filter_map(event).collect()
+    }
 }

@@ -1,33 +1,53 @@
 //! The mission file: reading it, checking it, and preparing all that a run needs.
 
+mod actions;
+mod actors;
 mod criteria;
 mod environment;
 mod events;
+mod formations;
+mod geography;
 mod names;
 mod placement;
+mod prospects;
 mod renames;
+mod source;
 mod spec;
 #[cfg(test)]
 mod tests;
+mod triggers;
 mod vehicle;
 
 use std::path::Path;
 
+pub use actions::Action;
+pub use actors::{ActorPlan, Journey};
 pub use criteria::read_criteria;
-pub use events::Event;
-use input::{Document, Fault, Faults, did_you_mean};
+pub use events::{Event, Phase};
+use input::{Fault, Faults};
+use record::{Criterion, Script};
 pub use renames::Renames;
+pub use source::BUNDLED;
 pub use spec::Driver;
 use terrain_data::Site;
+pub use triggers::{Body, Trigger};
 pub use vehicle::{MountedSensor, VehiclePlan};
 use vehicles::Party;
 use world::{Tick, World};
 
+use crate::actions::Workshop;
+use crate::actors::ActorSpec;
+use crate::geography::Surveyor;
+use crate::names::Names;
 use crate::spec::MissionSpec;
 use crate::vehicle::Equipment;
 
 const FORMAT_VERSION: u32 = 1;
-const BUNDLED: &[(&str, &str)] = &[("first_drive", include_str!("../profiles/first_drive.yaml"))];
+
+/// The JSON Schema of a mission file, for editors.
+pub fn schema() -> serde_json::Value {
+    input::json_schema::<MissionSpec>("A fieldtrial mission")
+}
 
 /// A mission that has passed its checks, with its world loaded and its vehicles parked at their starts.
 pub struct Mission {
@@ -39,10 +59,18 @@ pub struct Mission {
     pub time_limit: Tick,
     /// Where it takes place.
     pub world: World,
-    /// What changes in it, in the order of time.
-    pub events: Vec<Event>,
     /// In the order of the file.
     pub vehicles: Vec<VehiclePlan>,
+    /// Likewise.
+    pub actors: Vec<ActorPlan>,
+    /// With none, the mission is over when every route is completed.
+    pub phases: Vec<Phase>,
+    /// In the order in which they are tried at each tick.
+    pub events: Vec<Event>,
+    /// What it names.
+    pub script: Script,
+    /// Its own, beside those that every mission has.
+    pub criteria: Vec<Criterion>,
     /// The topics and frames that are not to have their usual names.
     pub renames: Renames,
     /// What was assumed or mended in the input.
@@ -52,84 +80,111 @@ pub struct Mission {
 impl Mission {
     /// Loads a mission file, or else the bundled mission of that name, with `path=value` settings applied.
     pub fn load(mission: &Path, settings: &[String]) -> Result<Self, Faults> {
-        let mut document = find(mission)?;
-        document.expect_version(FORMAT_VERSION)?;
-        let mut faults = Faults::default();
-        for setting in settings {
-            faults.keep(document.set(setting));
-        }
-        let spec = faults.keep(document.decode());
+        let (document, parameters) = source::read(mission, settings)?;
         let untitled = mission.file_stem().unwrap_or_default().to_string_lossy();
-        Self::prepare(faults.or_value(spec)?, &untitled)
+        Self::prepare(&document.decode()?, &untitled, Script { parameters, ..Script::default() })
     }
 
     /// Whether the stack under test drives any vehicle.
     pub fn needs_ros(&self) -> bool {
-        self.vehicles.iter().any(|vehicle| vehicle.driver == Driver::Ros)
+        (0..self.vehicles.len()).any(|vehicle| self.hands_over(vehicle))
+    }
+
+    /// Whether the stack under test drives a vehicle, from the start or later.
+    pub fn hands_over(&self, vehicle: usize) -> bool {
+        self.vehicles[vehicle].driver == Driver::Ros
+            || self
+                .actions()
+                .any(|action| matches!(action, Action::Driver(own, Driver::Ros) if *own == vehicle))
+    }
+
+    /// All that its phases and events do.
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        let of_events = self.events.iter().flat_map(|event| &event.actions);
+        self.phases.iter().flat_map(|phase| &phase.actions).chain(of_events)
     }
 
     /// What to call something that a vehicle ran into.
     pub fn name_of(&self, party: Party, world: &World) -> String {
         match party {
             Party::Ground => "the ground".into(),
-            Party::Object(id) => world.scenery.get(id).map_or("an object".into(), ToString::to_string),
+            Party::Object(id) => {
+                world.scenery.get(id).or(world.movers.get(id)).map_or("an object".into(), ToString::to_string)
+            }
             Party::Vehicle(index) => format!("`{}`", self.vehicles[index].name),
         }
     }
 
-    /// Faults are gathered in two rounds: those that need no ground, which is slow to load, and those that do.
-    fn prepare(spec: MissionSpec, untitled: &str) -> Result<Self, Faults> {
+    /// Faults are gathered in rounds: those that need no ground, which is slow to load; those that do; and those of
+    /// the whole.
+    fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Self, Faults> {
         let (mut faults, mut warnings) = (Faults::default(), Vec::new());
-        if spec.vehicles.is_empty() {
-            faults.push(
-                spec.vehicles
-                    .fault("the mission has no vehicle")
-                    .help("add one, with a model, driver, route and speed"),
-            );
-        }
+        let seed = spec.seed.unwrap_or(source::DEFAULT_SEED);
+        spec.check_cast(&mut faults);
+        spec.declare(&mut script, &mut faults);
         let site = faults.keep(Site::open(&spec.site(), &mut warnings));
-        let equip =
-            |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, site.as_ref(), &mut warnings));
+        let mut surveyor = Surveyor::new(spec, site.as_ref(), &mut warnings);
+        let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, &mut surveyor));
         let equipment: Vec<Equipment> = spec.vehicles.iter().filter_map(equip).collect();
-        let site = faults.or_value(site)?;
+        surveyor.survey_named(&mut faults);
+        spec.actors.values().for_each(|actor| actor.survey(&mut surveyor, &mut faults));
+        spec.actions().for_each(|action| action.survey(&mut surveyor, &mut faults));
+        let mut world = faults.or_value(site.as_ref())?.build(&surveyor.needed, surveyor.warnings)?;
 
-        let waypoints: Vec<_> =
-            equipment.iter().flat_map(|equipment| equipment.waypoints.iter().map(|point| **point)).collect();
-        let mut world = site.build(&waypoints, &mut warnings)?;
         let mut faults = Faults::default();
         if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
             environment.apply(&mut world);
         }
-        let mut later = world.clone();
-        let events =
-            faults.keep(events::prepare(&spec.events, &site, &mut later, &mut warnings)).unwrap_or_default();
-        let vehicles: Vec<_> =
-            equipment.into_iter().filter_map(|equipment| faults.keep(equipment.place(&world))).collect();
-        let name = spec.name.unwrap_or_else(|| untitled.into());
-        let time_limit = Tick::from_seconds(*spec.time_limit);
+        surveyor.fill_in(&mut script, &world, &mut faults);
+        let place = |equipment: Equipment| faults.keep(equipment.place(&mut surveyor, &world));
+        let vehicles: Vec<_> = equipment.into_iter().filter_map(place).collect();
+        let cast = |(name, actor): (&String, _)| {
+            faults.keep(ActorSpec::prepare(name, actor, seed, &mut surveyor, &world))
+        };
+        let actors: Vec<_> = spec.actors.iter().filter_map(cast).collect();
+        if actors.len() < spec.actors.len() {
+            return Err(faults);
+        }
+        script.actors = actors.iter().map(ActorPlan::for_record).collect();
+        script.identification = spec.identification.resolve(actors.len());
+        let vehicle_names: Vec<&str> = spec.vehicles.keys().map(String::as_str).collect();
+        let (names, mut later) = (Names { vehicles: &vehicle_names, script: &script }, world.clone());
+        let mut workshop =
+            Workshop { names, formations: &spec.formations, surveyor: &mut surveyor, later: &mut later };
+        let phases = workshop.phases(&spec.phases, &mut faults);
+        let events = workshop.events(&spec.events, seed, &mut faults);
+        let criteria = faults.keep(criteria::resolve(&spec.criteria, names));
+
         let mission = Self {
-            name,
-            seed: spec.seed.unwrap_or(1),
-            time_limit,
+            name: spec.name.clone().unwrap_or_else(|| untitled.into()),
+            seed,
+            time_limit: Tick::from_seconds(*spec.time_limit),
             world,
-            events,
             vehicles,
-            renames: spec.ros,
+            actors,
+            phases,
+            events,
+            script,
+            criteria: faults.or_value(criteria)?,
+            renames: spec.ros.clone(),
             warnings,
         };
-        faults.keep(placement::check_starts_are_clear(&mission));
-        faults.keep(vehicle::check_named_objects(&mission, &later));
-        faults.or_value(Some(mission))
+        mission.checked(&later)
     }
-}
 
-fn find(mission: &Path) -> Result<Document, Fault> {
-    let name = mission.to_string_lossy();
-    let is_file = input::store::is_file(mission);
-    match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
-        Some((_, text)) if !is_file => Document::parse(text, mission),
-        _ if is_file || name.contains(['.', '/']) => Document::read(mission),
-        _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission"))
-            .help(did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)))),
+    fn checked(mut self, later: &World) -> Result<Self, Faults> {
+        let mut faults = Faults::default();
+        faults.keep(placement::check_starts_are_clear(&self));
+        faults.keep(vehicle::check_named_objects(&self, later));
+        faults.keep(vehicle::check_there_is_a_task(&self));
+        let unlikely = faults.keep(prospects::check(&self)).unwrap_or_default();
+        // What is named in several places has been read as often.
+        for warning in std::mem::take(&mut self.warnings).into_iter().chain(unlikely) {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        self.script.withheld = prospects::withheld(&self);
+        faults.or_value(Some(self))
     }
 }

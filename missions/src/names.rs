@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use input::{Either, Fault, Placed, did_you_mean, quantity};
+use input::{Either, Fault, Place, Placed, did_you_mean, quantity};
 use nalgebra::Point2;
 use record::Script;
 
@@ -86,4 +86,14 @@ impl Names<'_> {
         let ordered = self.script.formations.iter().map(String::as_str);
         find(name, "formation that the mission orders", ordered).map(|_| name.value.clone())
     }
+}
+
+pub(crate) fn check_name(name: &str, place: &Place) -> Result<(), Fault> {
+    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_plain && name.starts_with(|first: char| first.is_ascii_alphabetic()) && name.len() <= 64 {
+        return Ok(());
+    }
+    Err(place
+        .fault(format!("`{name}` cannot be part of a ROS name"))
+        .help("use up to 64 letters, digits and underscores, starting with a letter"))
 }

@@ -1,22 +1,21 @@
 //! The checks that need the ground: that routes lie on it, and that vehicles can start.
 
-use std::sync::Arc;
-
-use input::{Fault, Placed};
-use nalgebra::{Rotation2, Vector2};
+use input::{Fault, Place};
+use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 use vehicles::{Model, Vehicle, resolve_contacts};
-use world::{GeoPoint, Route, Tick, World};
+use world::objects::{Object, Objects};
+use world::{Route, Rule, Tick, World};
 
-use crate::Mission;
+use crate::{ActorPlan, Mission};
 
-/// The route in local metres, and the vehicle parked at its start.
+/// A vehicle's first route.
 pub(crate) fn lay_route(
-    waypoints: &[Placed<GeoPoint>],
+    points: &[Point2<f64>],
     reach: f64,
-    model: Arc<Model>,
+    model: &Model,
     world: &World,
-) -> Result<(Route, Vehicle), Fault> {
-    let route = Route::new(waypoints.iter().map(|point| world.frame.to_local(**point)));
+) -> Result<Route, Fault> {
+    let route = Route::new(points.iter().copied());
     let goes_somewhere =
         |route: &Route| route.waypoints().iter().any(|point| (point - route.point_at(0.0)).norm() > reach);
     let route = route.filter(goes_somewhere).ok_or_else(|| {
@@ -26,15 +25,47 @@ pub(crate) fn lay_route(
         .help("lengthen the route, or lower `reach`")
     })?;
     check_on_ground(&route, model.half_track(), world)?;
-    let start = Vehicle::park(model, world, route.point_at(0.0), route.yaw_at(0.0)).ok_or_else(|| {
-        waypoints[0]
-            .fault("the vehicle would start with a wheel off the terrain")
-            .help("move the route's first point further in")
-    })?;
-    Ok((route, start))
+    Ok(route)
 }
 
-fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), Fault> {
+pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), Fault> {
+    let fault = || Fault::new(format!("there is no ground at {}", world.frame.to_geo(point)));
+    world
+        .ground
+        .at(point)
+        .map(drop)
+        .ok_or_else(|| fault().help("move the point, add data, or raise `site.margin`"))
+}
+
+/// A warning, if a route enters a no-go zone.
+pub(crate) fn trespass(route: &Route, place: &Place, world: &World) -> Option<Fault> {
+    route.stations_every(0.5).find_map(|station| {
+        let zone = world
+            .zones
+            .iter()
+            .find(|zone| zone.rule == Rule::NoGo && zone.contains(route.point_at(station)))?;
+        let warning =
+            format!("the route enters the no-go zone `{}` {station:.0} m from its start", zone.name);
+        Some(place.fault(warning).help("a vehicle that keeps to it will fail; move it"))
+    })
+}
+
+/// The solid scenery that is straight above a point of the ground.
+pub(crate) fn obstacle_at(point: Point2<f64>, world: &World) -> Option<&Object> {
+    /// In metres.
+    const TALLEST: f64 = 40.0;
+    let ground = Point3::from(point.coords.push(world.ground.at(point)?.height));
+    let covers = |corners: &[Point3<f64>; 3]| {
+        let [a, b, c] = corners.map(|corner| corner.xy() - point);
+        let sides = [a.perp(&b), b.perp(&c), c.perp(&a)];
+        let is_inside = sides.iter().all(|side| *side >= 0.0) != sides.iter().all(|side| *side <= 0.0);
+        is_inside && corners.iter().any(|corner| corner.z > ground.z)
+    };
+    let mut near = world.scenery.near(ground, TALLEST).into_iter();
+    near.find(|object| object.solid_triangles(ground, TALLEST).iter().any(covers))
+}
+
+pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), Fault> {
     let is_off = |&station: &f64| {
         let left = Rotation2::new(route.yaw_at(station)) * Vector2::y() * half_track;
         [-left, left].into_iter().any(|side| world.ground.at(route.point_at(station) + side).is_none())
@@ -49,12 +80,19 @@ fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), 
 /// A vehicle that starts in a collision would fail through no fault of its driver.
 pub(crate) fn check_starts_are_clear(mission: &Mission) -> Result<(), Fault> {
     let mut vehicles: Vec<Vehicle> = mission.vehicles.iter().map(|plan| plan.start.clone()).collect();
-    resolve_contacts(&mut vehicles, &mission.world, Tick::DURATION).first().map_or(Ok(()), |contact| {
-        let (plan, other) =
-            (&mission.vehicles[contact.vehicle], mission.name_of(contact.other, &mission.world));
+    let placed = |(id, actor): (u32, &ActorPlan)| {
+        let height =
+            mission.world.ground.at(actor.position).filter(|_| actor.is_present)?.height + actor.altitude;
+        let pose = nalgebra::Isometry3::new(actor.position.coords.push(height), Vector3::z() * actor.yaw);
+        Some(Object { id, pose, ..actor.object.clone() })
+    };
+    let actors = Objects::new((1..).zip(&mission.actors).filter_map(placed).collect());
+    let world = World { movers: actors, ..mission.world.clone() };
+    resolve_contacts(&mut vehicles, &world, Tick::DURATION).first().map_or(Ok(()), |contact| {
+        let (plan, other) = (&mission.vehicles[contact.vehicle], mission.name_of(contact.other, &world));
         Err(plan
             .place
             .fault(format!("`{}` would start with its body against {other}", plan.name))
-            .help("move its route's first point"))
+            .help("move its start"))
     })
 }

@@ -1,17 +1,28 @@
 //! The keys of a mission file.
 
+use agents::Turning;
 use indexmap::IndexMap;
-use input::{Either, Placed, quantity};
+use input::{Either, Faults, Placed, quantity};
+use record::Identification;
 use sensors::SensorSpec;
 use serde::Deserialize;
-use terrain_data::routes::RouteSpec;
-
-use terrain_data::{ModelSpec, Paint, SiteSpec};
+use terrain_data::{ModelSpec, Paint, ShapeSpec, SiteSpec};
+use world::objects::Class;
 
 use crate::Renames;
+use crate::actors::ActorSpec;
+use crate::criteria::CriterionSpec;
 use crate::environment::EnvironmentSpec;
-use crate::events::EventSpec;
+use crate::events::{EventSpec, PhaseSpec};
+use crate::formations::Formations;
+use crate::geography::{PathSpec, PointSpec};
+use crate::names::Heading;
+use crate::source::Parameters;
 
+quantity!(pub(crate) Margin: LENGTH, 0.05..=10.0);
+quantity!(pub(crate) Room: LENGTH, 0.0..=40.0);
+quantity!(pub(crate) Factor: NUMBER, 1.0..=5.0);
+quantity!(Tolerance: LENGTH, 0.1..=100.0);
 quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
 quantity!(pub(crate) Speed: SPEED, 0.05..=50.0);
 quantity!(pub(crate) Reach: LENGTH, 0.1..=500.0);
@@ -23,20 +34,68 @@ pub(crate) struct MissionSpec {
     /// Checked before decoding.
     #[serde(rename = "version")]
     _version: f64,
+    /// These two have been dealt with before decoding.
+    #[serde(default, rename = "include")]
+    _include: Vec<String>,
+    #[serde(default, rename = "parameters")]
+    _parameters: Parameters,
     pub name: Option<String>,
     pub seed: Option<u64>,
     pub site: Placed<Either<String, SiteSpec>>,
     #[serde(default)]
     pub environment: EnvironmentSpec,
     #[serde(default)]
-    pub events: Vec<EventSpec>,
+    pub places: IndexMap<String, PointSpec>,
+    #[serde(default)]
+    pub routes: IndexMap<String, PathSpec>,
+    #[serde(default)]
+    pub zones: IndexMap<String, Placed<ShapeSpec>>,
+    #[serde(default)]
+    pub formations: Formations,
     pub vehicles: Placed<IndexMap<String, Placed<VehicleSpec>>>,
+    #[serde(default)]
+    pub actors: IndexMap<String, Placed<ActorSpec>>,
+    #[serde(default)]
+    pub phases: Vec<Placed<PhaseSpec>>,
+    #[serde(default)]
+    pub events: Vec<Placed<EventSpec>>,
+    #[serde(default)]
+    pub identification: IdentificationSpec,
+    #[serde(default)]
+    pub criteria: Vec<Placed<CriterionSpec>>,
     pub time_limit: TimeLimit,
     #[serde(default)]
     pub ros: Renames,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct IdentificationSpec {
+    within: Option<Tolerance>,
+    budget: Option<u32>,
+}
+
+impl IdentificationSpec {
+    pub fn resolve(&self, actors: usize) -> Identification {
+        Identification {
+            within: self.within.map_or(5.0, |within| *within),
+            budget: self.budget.map_or(2 * actors, |budget| budget as usize),
+        }
+    }
+}
+
 impl MissionSpec {
+    pub fn check_cast(&self, faults: &mut Faults) {
+        if self.vehicles.is_empty() {
+            let fault = self.vehicles.fault("the mission has no vehicle");
+            faults.push(fault.help("add one, with a model, driver, route and speed"));
+        }
+        for (name, actor) in self.actors.iter().filter(|(name, _)| self.vehicles.contains_key(*name)) {
+            faults
+                .push(actor.fault(format!("a vehicle is named `{name}` too")).help("give one another name"));
+        }
+    }
+
     pub fn site(&self) -> Placed<SiteSpec> {
         let place = self.site.place.clone();
         match self.site.value.clone() {
@@ -57,17 +116,41 @@ pub(crate) struct VehicleSpec {
     pub driver: Driver,
     #[serde(default)]
     pub sensors: Vec<Placed<SensorSpec>>,
-    pub route: Placed<RouteSpec>,
+    pub route: Option<PathSpec>,
+    pub at: Option<PointSpec>,
+    pub heading: Option<Heading>,
     pub speed: Speed,
     pub reach: Option<Reach>,
     pub command_timeout: Option<Timeout>,
+    pub avoid: Option<Placed<Either<Switch, AvoidSpec>>>,
+    #[serde(default)]
+    pub turning: Turning,
+    pub catch_up: Option<Factor>,
+    pub report: Option<Placed<Vec<Class>>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Switch {
+    #[serde(alias = "yes", alias = "on", alias = "True")]
+    True,
+    #[serde(alias = "no", alias = "off", alias = "False")]
+    False,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AvoidSpec {
+    pub margin: Option<Margin>,
+    pub detour: Option<Room>,
+    pub least_height: Option<Margin>,
 }
 
 /// Who drives a vehicle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Driver {
-    /// The built-in driver follows the route.
+    /// The built-in driver follows the route, or keeps formation.
     Waypoint,
     /// The stack under test sends commands.
     Ros,

@@ -79,3 +79,107 @@ fn every_bundled_mission_passes_its_checks() {
         assert_eq!(Mission::load(Path::new(name), &[]).unwrap().warnings, []);
     }
 }
+
+fn with(keys: &str) -> Result<Mission, String> {
+    load(&[("time_limit", &format!("{keys}\ntime_limit"))])
+}
+
+#[test]
+fn a_script_is_checked_before_it_runs() {
+    let crowd = "actors: {hiker: {model: person, at: [9, 9], present: false}}\n";
+    for (keys, said) in [
+        ("events: [{when: {arrived: ugw}}]", "did you mean `ugv`?"),
+        ("events: [{when: {signal: go}}]", "no signal that is sent is named `go`"),
+        ("events: [{name: a, when: {event: b}}, {name: b, when: {event: a}}]", "`a` can never fire"),
+        ("events: [{when: {waypoint: {vehicle: ugv, number: 3}}}]", "can never fire"),
+        (
+            &format!("{crowd}events: [{{when: {{near: {{between: [ugv, hiker], distance: 5}}}}}}]"),
+            "can never fire",
+        ),
+        ("events: [{name: a, when: {time: 1}}, {name: a, when: {time: 2}}]", "two events are named `a`"),
+        (
+            "events: [{when: {time: 1}, do: [formation: {shape: column, leader: ugv, followers: ugv}]}]",
+            "follow itself",
+        ),
+        (
+            "events: [{when: {time: 1}, do: [take_route: {vehicle: ugv, route: home}]}]",
+            "no route is named `home`",
+        ),
+        ("phases: [{name: out}]", "the phase `out` can never end"),
+        (
+            "phases: [{name: out}]\nevents: [{when: {time: 1}, chance: 0.5, do: [end_phase]}]",
+            "only by `chance`",
+        ),
+        ("places: {far: [900, 0]}", "the place `far`, at"),
+        ("zones: {far: {rectangle: [[900, 0], [950, 9]]}}", "off the site"),
+        ("zones: {thin: {line: [[0, 0], [9, 9]]}}", "add a `width`"),
+        ("actors: {ugv: {model: person, at: [9, 9]}}", "a vehicle is named `ugv` too"),
+        ("actors: {drum: {model: barrel, at: [1, 2]}}", "would start with its body against `drum`"),
+        ("criteria: [{metric: colisions}]", "did you mean `collisions`?"),
+        ("criteria: [{metric: crossed}]", "needs the key `zone`"),
+        ("criteria: [{metric: collisions, within: 3 m}]", "`within` means nothing"),
+        ("criteria: [{metric: route_time, at_most: 3 m}]", "is a length, not a time"),
+        ("criteria: [{metric: clearance_min, at_least: 9 m}]", "out of range"),
+        ("criteria: [{metric: tilt_max, weight: 2}]", "has no limit"),
+        ("criteria: [{metric: rollover, at_most: 1}]", "yes or no"),
+        ("seed: $sede", "no parameter is named `sede`"),
+        ("parameters: {a: {between: [1 s, 2 min]}}", "two numbers in one unit"),
+        ("include: [trial.yaml]", "in a circle"),
+    ] {
+        let message = with(keys).err().unwrap_or_default();
+        assert!(message.contains("trial.yaml:1") && message.contains(said), "{keys} gave: {message}");
+    }
+    assert!(
+        load(&[("sensors: [lidar_128, lidar, odometry]", "avoid: true")])
+            .err()
+            .unwrap()
+            .contains("no sensor")
+    );
+}
+
+#[test]
+fn what_is_only_unlikely_is_a_warning() {
+    let layers = "  layers: [no_go: {from: {rectangle: [[-5, 20], [5, 30]]}, name: mines},
+           buildings: {from: {rectangle: [[20, 20], [40, 40]]}}]
+places: {hall: [30, 30], yard: [45, 30]}
+events: [{name: late, when: {time: 2 min}}, {name: astray, when: {reached: {vehicles: ugv, place: yard}}}]
+vehicles:";
+    let warnings = load(&[("vehicles:", layers)]).unwrap().warnings;
+    assert_eq!(
+        warnings.iter().map(|warning| warning.message.replace("21 m", "20 m")).collect::<Vec<_>>(),
+        [
+            "the place `hall` is inside or under a building",
+            "the route enters the no-go zone `mines` 20 m from its start",
+            "`late` can never fire within the time limit",
+            "`astray` can never fire on these routes",
+        ]
+    );
+}
+
+#[test]
+fn parameters_and_chances_follow_the_seed_and_can_be_pinned() {
+    let load = |setting: String| Mission::load(Path::new("threat_signal"), &[setting]);
+    let scripts: Vec<_> = (0..24).map(|seed| load(format!("seed={seed}")).unwrap().script).collect();
+    let times: Vec<f64> = scripts
+        .iter()
+        .map(|script| script.parameters["threat_time"].trim_end_matches(" s").parse().unwrap())
+        .collect();
+    assert!(times.iter().all(|time| (2.0..=10.0).contains(time)));
+    assert!(times.iter().any(|time| *time < 4.0) && times.iter().any(|time| *time > 8.0));
+    let signal = record::Stimulus::Signal("take_cover".into());
+    assert!((6..=18).contains(&scripts.iter().filter(|script| script.withheld.contains(&signal)).count()));
+    assert_eq!(load("seed=3".into()).unwrap().script, scripts[3]);
+    assert_eq!(load("parameters.threat_time=7s".into()).unwrap().script.parameters["threat_time"], "7s");
+    assert!(load("parameters.threat_tim=7s".into()).err().unwrap().to_string().contains("`threat_time`?"));
+}
+
+#[test]
+fn a_mission_changes_and_adds_to_what_it_includes() {
+    let folder = tempfile::tempdir().unwrap();
+    let own = "version: 1\ninclude: [avoid_obstacles, rules.yaml]\nvehicles: {ugv: {speed: 2}}\ncriteria: [{metric: stuck_time}]";
+    std::fs::write(folder.path().join("own.yaml"), own).unwrap();
+    std::fs::write(folder.path().join("rules.yaml"), "version: 1\ntime_limit: 7 min").unwrap();
+    let mission = Mission::load(&folder.path().join("own.yaml"), &[]).unwrap();
+    assert_eq!((mission.vehicles[0].speed, mission.time_limit.seconds()), (2.0, 420.0));
+    assert_eq!((mission.actors.len(), mission.criteria.len()), (2, 4));
+}

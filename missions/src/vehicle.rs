@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
+use agents::{Avoidance, Habits};
 use indexmap::IndexSet;
-use input::{Fault, Faults, Place, Placed, did_you_mean};
+use input::{Either, Fault, Faults, Place, Placed, did_you_mean};
 use sensors::{Mounts, Sensor, SensorSpec};
-use terrain_data::routes::RouteSpec;
-use terrain_data::{Look, Site};
+use terrain_data::Look;
 use vehicles::{Appearance, Model, Vehicle};
-use world::{GeoPoint, Route, Tick, World};
+use world::objects::Class;
+use world::{Route, Tick, World};
 
-use crate::spec::VehicleSpec;
+use crate::actions::ActionSpec;
+use crate::geography::{Path, Surveyor};
+use crate::names::{Heading, check_name};
+use crate::spec::{AvoidSpec, Switch, VehicleSpec};
 use crate::{Driver, Mission, placement};
 
 /// In metres.
 const DEFAULT_REACH: f64 = 3.0;
+const DEFAULT_CATCH_UP: f64 = 1.4;
 /// In seconds: what ROS 2's own drive controllers use.
 const DEFAULT_COMMAND_TIMEOUT: f64 = 0.5;
 
@@ -24,7 +29,7 @@ pub struct VehiclePlan {
     pub name: String,
     /// Where the mission describes it.
     pub place: Place,
-    /// Parked at the route's first point, facing the second.
+    /// Parked where it starts.
     pub start: Vehicle,
     /// How sensors see it.
     pub appearance: Appearance,
@@ -32,10 +37,14 @@ pub struct VehiclePlan {
     pub has_headlights: bool,
     /// Who drives it.
     pub driver: Driver,
+    /// How the built-in driver does.
+    pub habits: Habits,
+    /// The classes of object that the built-in driver reports.
+    pub reports: Vec<Class>,
     /// What it carries.
     pub sensors: Vec<MountedSensor>,
-    /// What it must drive.
-    pub route: Route,
+    /// What it must drive, until an event says otherwise.
+    pub route: Option<Route>,
     /// The speed to aim for.
     pub speed: f64,
     /// How near it must pass each waypoint.
@@ -59,38 +68,43 @@ pub(crate) struct Equipment<'a> {
     model: Arc<Model>,
     mesh: Option<Look>,
     sensors: Vec<MountedSensor>,
-    pub waypoints: Vec<Placed<GeoPoint>>,
+    /// Its route, or the one point that it starts at.
+    path: Path,
 }
 
 impl<'a> Equipment<'a> {
-    /// `site` is `None` if it has faults of its own.
     pub fn gather(
         name: &'a String,
         spec: &'a Placed<VehicleSpec>,
-        site: Option<&Site>,
-        warnings: &mut Vec<Fault>,
+        surveyor: &mut Surveyor,
     ) -> Result<Self, Faults> {
         let mut faults = Faults::default();
         faults.keep(check_name(name, &spec.place));
         let model = faults.keep(Model::load(&spec.model));
         let sensors = model.as_ref().and_then(|model| faults.keep(mount(&spec.sensors, model)));
-        let waypoints = faults.keep(waypoints(spec, site, warnings));
-        let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(warnings)));
-        let parts = model.zip(sensors).zip(waypoints);
-        faults.or_value(parts.map(|((model, sensors), waypoints)| Self {
-            name,
-            spec,
-            model,
-            mesh,
-            sensors,
-            waypoints,
-        }))
+        sensors.iter().for_each(|sensors| check_can_sense(spec, sensors, &mut faults));
+        let path = faults.keep(path(spec, surveyor));
+        let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(surveyor.warnings)));
+        let parts = model.zip(sensors).zip(path);
+        faults.or_value(parts.map(|((model, sensors), path)| Self { name, spec, model, mesh, sensors, path }))
     }
 
-    pub fn place(self, world: &World) -> Result<VehiclePlan, Fault> {
+    pub fn place(self, surveyor: &mut Surveyor, world: &World) -> Result<VehiclePlan, Fault> {
         let reach = self.spec.reach.map_or(DEFAULT_REACH, |reach| *reach);
-        let placed = placement::lay_route(&self.waypoints, reach, self.model, world);
-        let (route, start) = placed.map_err(|fault| fault.or_at(&self.spec.route.place))?;
+        let (points, habits) = (surveyor.lay(&self.path, world)?, self.habits(surveyor));
+        let (mut route, mut yaw) = (None, self.spec.heading.map_or(0.0, Heading::yaw));
+        if let Some(path) = &self.spec.route {
+            let laid = placement::lay_route(&points, reach, &self.model, world)
+                .map_err(|fault| fault.or_at(&path.place))?;
+            surveyor.warnings.extend(placement::trespass(&laid, &path.place, world));
+            yaw = self.spec.heading.map_or(laid.yaw_at(0.0), Heading::yaw);
+            route = Some(laid);
+        }
+        let start = Vehicle::park(self.model, world, points[0], yaw).ok_or_else(|| {
+            self.path[0]
+                .fault("the vehicle would start with a wheel off the terrain")
+                .help("move its start further in")
+        })?;
         Ok(VehiclePlan {
             name: self.name.to_owned(),
             place: self.spec.place.clone(),
@@ -101,6 +115,8 @@ impl<'a> Equipment<'a> {
             has_headlights: self.spec.headlights.unwrap_or(true),
             start,
             driver: self.spec.driver,
+            habits,
+            reports: self.spec.report.as_ref().map(|classes| classes.value.clone()).unwrap_or_default(),
             sensors: self.sensors,
             route,
             speed: *self.spec.speed,
@@ -110,28 +126,71 @@ impl<'a> Equipment<'a> {
             ),
         })
     }
+
+    fn habits(&self, surveyor: &Surveyor) -> Habits {
+        let size = self.model.body_bounds()[1];
+        let avoidance = self.spec.avoidance().map(|spec| Avoidance {
+            margin: spec.margin.map_or(size.y, |margin| *margin),
+            detour: spec.detour.map_or(8.0 * size.y, |detour| *detour),
+            least_height: spec.least_height.map_or(0.15 * size.z, |height| *height),
+        });
+        let has_formations = surveyor.spec.actions().any(|action| matches!(action, ActionSpec::Formation(_)));
+        Habits {
+            avoidance,
+            turning: self.spec.turning,
+            catch_up: self.spec.catch_up.map_or(DEFAULT_CATCH_UP, |factor| *factor),
+            gives_way: avoidance.is_some() || has_formations,
+            parks: !surveyor.spec.phases.is_empty(),
+        }
+    }
 }
 
-fn waypoints(
-    spec: &VehicleSpec,
-    site: Option<&Site>,
-    warnings: &mut Vec<Fault>,
-) -> Result<Vec<Placed<GeoPoint>>, Faults> {
-    let mut faults = Faults::default();
-    let points = RouteSpec::waypoints(&spec.route, site, warnings)?;
-    if let Some(site) = site {
-        // A route in the wrong place has many points off the terrain, for one reason.
-        let check = |(number, point)| site.check_covers(point, &format!("point {number} of the route"));
-        faults.keep((1..).zip(&points).try_for_each(check));
+impl VehicleSpec {
+    fn avoidance(&self) -> Option<AvoidSpec> {
+        match self.avoid.as_ref()?.value {
+            Either::Short(Switch::False) => None,
+            Either::Short(Switch::True) => Some(AvoidSpec::default()),
+            Either::Long(spec) => Some(spec),
+        }
     }
-    if points.len() < 2 && faults.as_slice().is_empty() {
-        faults.push(
-            spec.route
+}
+
+fn path(spec: &Placed<VehicleSpec>, surveyor: &mut Surveyor) -> Result<Path, Faults> {
+    match (&spec.route, &spec.at) {
+        (Some(route), None) => Some(surveyor.path(route)?).filter(|path| path.len() >= 2).ok_or_else(|| {
+            route
                 .fault("a route needs at least two points")
-                .help("it starts at the first, facing the second"),
+                .help("it starts at the first, facing the second")
+                .into()
+        }),
+        (None, Some(point)) => Ok(vec![surveyor.spot(point, "the start")?]),
+        (None, None) => Err(spec
+            .fault("the key `route` is missing")
+            .help("add it; or `at`, to start with no route")
+            .into()),
+        (Some(_), Some(point)) => {
+            Err(point.fault("a vehicle starts where its route does").help("remove `at`").into())
+        }
+    }
+}
+
+/// A built-in driver knows only what its sensors give it.
+fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut Faults) {
+    let has = |kinds: &[&str]| {
+        sensors
+            .iter()
+            .any(|MountedSensor { sensor, .. }| kinds.contains(&sensor.usual_name) && !sensor.is_on_demand)
+    };
+    if let Some(avoid) =
+        spec.avoid.as_ref().filter(|_| spec.avoidance().is_some() && !has(&["lidar", "scan"]))
+    {
+        faults.push(
+            avoid.fault("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
         );
     }
-    faults.or_value(Some(points))
+    if let Some(classes) = spec.report.as_ref().filter(|classes| !classes.is_empty() && !has(&["detector"])) {
+        faults.push(classes.fault("it has no sensor to name objects with").help("add a `detector`"));
+    }
 }
 
 fn mount(specs: &[Placed<SensorSpec>], model: &Model) -> Result<Vec<MountedSensor>, Faults> {
@@ -166,7 +225,8 @@ fn default_name(usual: &str, before: &[MountedSensor]) -> String {
 /// What sensors are to leave out must be there, at the start or `later`.
 pub(crate) fn check_named_objects(mission: &Mission, later: &World) -> Result<(), Fault> {
     let scenery = [&mission.world, later].into_iter().flat_map(|world| world.scenery.all());
-    let vehicles = mission.vehicles.iter().map(|plan| plan.name.as_str());
+    let actors = mission.actors.iter().map(|plan| plan.name.as_str());
+    let vehicles = mission.vehicles.iter().map(|plan| plan.name.as_str()).chain(actors);
     let known: IndexSet<&str> = vehicles.chain(scenery.filter_map(|object| object.name.as_deref())).collect();
     let sensors = mission.vehicles.iter().flat_map(|plan| &plan.sensors);
     let unknown =
@@ -179,12 +239,11 @@ pub(crate) fn check_named_objects(mission: &Mission, later: &World) -> Result<()
     })
 }
 
-fn check_name(name: &str, place: &Place) -> Result<(), Fault> {
-    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    if is_plain && name.starts_with(|first: char| first.is_ascii_alphabetic()) && name.len() <= 64 {
-        return Ok(());
+/// With nothing to finish, a vehicle that never moved would pass.
+pub(crate) fn check_there_is_a_task(mission: &Mission) -> Result<(), Fault> {
+    if mission.phases.is_empty() && mission.vehicles.iter().all(|plan| plan.route.is_none()) {
+        let fault = mission.vehicles[0].place.fault("the mission has nothing to finish");
+        return Err(fault.help("give a vehicle a `route`, or add `phases`"));
     }
-    Err(place
-        .fault(format!("`{name}` cannot be part of a ROS name"))
-        .help("use up to 64 letters, digits and underscores, starting with a letter"))
+    Ok(())
 }

@@ -5,9 +5,11 @@ use std::f64::consts::TAU;
 use input::{Fault, quantity};
 use nalgebra::{Isometry3, Point3, Vector3};
 use rand::RngExt;
+use world::World;
 use world::objects::{Bounds, Class, Object};
 use world::rays::{BUNDLE, Hit, Rays, Sight};
 
+use crate::coverage::Coverage;
 use crate::noise::normal_vector;
 use crate::settings::{Distance, MountSpec, Share};
 use crate::{Detection, Instrument, Kind, Measurement, Mounts, Output, Sensor, View};
@@ -57,6 +59,7 @@ impl DetectorSpec {
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             outputs: Output::own("/objects", Kind::Cloud),
+            coverage: Some(Coverage { range: detector.range, field_of_view: detector.field_of_view }),
             aid: Some("object_detector"),
             ..self.sensor("detector", 10.0, detector)
         })
@@ -78,7 +81,7 @@ impl Instrument for Detector {
             if centre.norm() > range || libm::atan2(centre.y, centre.x).abs() > self.field_of_view / 2.0 {
                 continue;
             }
-            let visible = share_in_sight(&parts[0], &pose, view);
+            let visible = share_in_sight(&parts[0], &pose, world, view.scene.carrier);
             if visible > 0.0 && visible >= self.least_visible && !random.random_bool(self.miss_rate) {
                 let forward = pose.rotation.inverse() * parts[0].pose.rotation * Vector3::x();
                 detections.push(Detection {
@@ -113,7 +116,12 @@ fn box_of(parts: &[Object]) -> (Point3<f64>, Vector3<f32>) {
 
 /// Of rays aimed all over an object's faces, the share that meets it before anything else. Each counts by the
 /// area that its face shows.
-fn share_in_sight(object: &Object, world_from_sensor: &Isometry3<f64>, view: &View) -> f32 {
+pub(crate) fn share_in_sight(
+    object: &Object,
+    world_from_sensor: &Isometry3<f64>,
+    world: &World,
+    carrier: u32,
+) -> f32 {
     let sensor_from_world = world_from_sensor.inverse();
     let stride = object.mesh.triangles().len().div_ceil(BUNDLE);
     let aim = |corners: [Point3<f32>; 3]| {
@@ -128,10 +136,8 @@ fn share_in_sight(object: &Object, world_from_sensor: &Isometry3<f64>, view: &Vi
     let Some(&(middle, _)) = aims.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return 0.0 };
     aims.retain(|(direction, _)| direction.dot(&middle) > 0.85);
 
-    let world = view.scene.world;
     let rays = Rays::from_directions(|ray| aims[ray * aims.len() / BUNDLE].0);
-    let hits =
-        world.cast(world_from_sensor, &rays, &Sight { reach: 0.0..1e4, through: Some(view.scene.carrier) });
+    let hits = world.cast(world_from_sensor, &rays, &Sight { reach: 0.0..1e4, through: Some(carrier) });
     let (mut seen, mut all) = (0.0, 0.0);
     for ray in 0..BUNDLE {
         let area = aims[ray * aims.len() / BUNDLE].1;
@@ -156,7 +162,7 @@ mod tests {
         let people = [[20.0, 0.0], [30.0, 15.0], [-20.0, 0.0], [70.0, -30.0]].map(|at| model("person", at));
         std::sync::Arc::make_mut(&mut world.scenery)
             .add(people.into_iter().chain([model("container", [24.0, 12.0])]));
-        let seen = |world: &world::World| {
+        let seen = |world: &World| {
             let [Measurement::Detections(found)] =
                 &Rig::new("detector: {field_of_view: 180 deg}", world.clone()).once()[..]
             else {

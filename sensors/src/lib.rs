@@ -6,6 +6,7 @@
 mod settings;
 
 mod camera;
+mod coverage;
 mod detector;
 #[cfg(test)]
 mod fixtures;

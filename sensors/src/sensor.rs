@@ -7,6 +7,7 @@ use rand::RngExt;
 use world::random::{Stream, stream};
 use world::{Schedule, Tick, World};
 
+use crate::coverage::Coverage;
 use crate::{Kind, Measurement, Track};
 
 /// A sensor on a vehicle.
@@ -33,6 +34,7 @@ pub struct Sensor {
     pub aid: Option<&'static str>,
     /// The objects that its settings name.
     pub named_objects: Vec<Placed<String>>,
+    pub(crate) coverage: Option<Coverage>,
     pub(crate) instrument: Box<dyn Instrument>,
 }
 
@@ -130,6 +132,7 @@ impl Sensor {
             outputs: Vec::new(),
             aid: None,
             named_objects: Vec::new(),
+            coverage: None,
             instrument: Box::new(instrument),
         }
     }

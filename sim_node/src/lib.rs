@@ -1,14 +1,20 @@
 //! The step loop. There is no ROS library, socket, thread of control or wall clock in it or beneath it.
 
+mod actors;
 mod digest;
 mod driver;
 mod incidents;
 mod manifest;
 pub mod ros;
+mod script;
 mod sensing;
 mod simulation;
+mod splice;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod trials;
+mod witness;
 
 pub use driver::Command;
 pub use manifest::manifest;

@@ -7,7 +7,7 @@ use missions::Mission;
 use nalgebra::Isometry3;
 use sensors::{Measurement, Running, Scene, Track};
 use vehicles::Vehicle;
-use world::objects::Objects;
+use world::objects::{Object, Objects};
 use world::{Tick, World};
 
 use crate::digest::Digest;
@@ -38,6 +38,8 @@ pub(crate) struct Sensing<'a> {
     tracks: Vec<Track>,
     channels: Vec<Channel<'a>>,
     pub readings: Vec<Reading>,
+    /// Those that are there, with ids after the vehicles'.
+    pub actors: Vec<Object>,
 }
 
 struct Channel<'a> {
@@ -64,6 +66,7 @@ impl<'a> Sensing<'a> {
             tracks: mission.vehicles.iter().map(|plan| Track::new(plan.start.motion())).collect(),
             channels: channels.collect(),
             readings: Vec::new(),
+            actors: Vec::new(),
         }
     }
 
@@ -98,13 +101,13 @@ impl<'a> Sensing<'a> {
         }
     }
 
-    /// Puts the vehicles into the world, for sensors to see.
-    fn show(&self, vehicles: &[Vehicle], world: &mut World) {
+    /// Puts the vehicles and actors into the world, for sensors to see.
+    pub fn show(&self, vehicles: &[Vehicle], world: &mut World) {
         let all = || self.mission.vehicles.iter().zip(vehicles).enumerate();
         let parts = all().flat_map(|(index, (plan, vehicle))| {
             plan.appearance.objects(vehicle, mover_id(index), &self.names[index])
         });
-        world.movers = Objects::new(parts.collect());
+        world.movers = Objects::new(parts.chain(self.actors.iter().cloned()).collect());
         let lit = all().filter(|(_, (plan, _))| plan.has_headlights);
         world.headlights = lit
             .map(|(_, (plan, vehicle))| vehicle.motion().world_from_body * plan.appearance.headlights())
@@ -156,6 +159,6 @@ impl Channel<'_> {
 }
 
 /// In an instance image, 0 is no object.
-fn mover_id(vehicle: usize) -> u32 {
+pub(crate) fn mover_id(vehicle: usize) -> u32 {
     vehicle as u32 + 1
 }

@@ -92,8 +92,10 @@ layers:
   - grass: {from: {rectangle: [[110, 380], [300, 620]]}, density: 1500 /ha}   # the field
   - clear: {from: {line: *loop, width: 16 m}}
   - clear: {from: {line: *covered, width: 6.5 m}}
-  - clear: {from: *soil_pit}
+  - clear: {from: {line: *main_road, width: 18 m}}
+  - clear: {from: {line: [[-105, -40], [-120, -70], [-159, -131], [-185, -155]], width: 30 m}}   # the soil pit
+  - clear: {from: {points: [[250, -458]], width: 70 m}}   # a lay-by on the loop
+  - clear: {from: {points: [[-222, -228]], width: 70 m}}   # where the loop meets the main road
 
-  - objects: {from: {points: [[250, -458]]}, model: pickup, name: disabled_vehicle, yaw: 70 deg}
   - speed_zone: {from: {rectangle: [[130, 648], [230, 770]]}, name: base, limit: 15 km/h}
   - no_go: {from: *pond, name: pond}

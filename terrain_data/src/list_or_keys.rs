@@ -8,8 +8,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 /// As the long form of an [`input::Either`], it gives a key three forms.
 #[derive(Clone, Debug)]
-pub(crate) enum ListOrKeys<Item, Keys> {
+pub enum ListOrKeys<Item, Keys> {
+    /// Written as a list.
     List(Vec<Item>),
+    /// Written as `key: value` pairs.
     Keys(Keys),
 }
 

@@ -4,18 +4,19 @@ use input::{Fault, Placed, quantity};
 use serde::Deserialize;
 use world::{GeoPoint, LocalFrame};
 
-quantity!(Coordinate: LENGTH, -50e3..=50e3);
+quantity!(pub Coordinate: LENGTH, -50e3..=50e3);
 
 /// `{lat, lon}` in degrees, or `{x, y}` east and north of the site's origin.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub struct Position {
     #[serde(alias = "latitude")]
-    lat: Option<f64>,
+    pub lat: Option<f64>,
     #[serde(alias = "longitude")]
-    lon: Option<f64>,
-    x: Option<Coordinate>,
-    y: Option<Coordinate>,
+    pub lon: Option<f64>,
+    pub x: Option<Coordinate>,
+    pub y: Option<Coordinate>,
 }
 
 impl Position {

@@ -10,7 +10,7 @@ use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, World};
 use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
 use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
-use crate::layers::{Context, Edit, LayerSpec, Outline};
+use crate::layers::{Context, Edit, LayerSpec, Outline, ShapeSpec};
 use crate::length_unit::LengthUnit;
 use crate::{Position, packing};
 
@@ -191,6 +191,16 @@ impl Site {
             layer,
             &mut Context { world, georeference: &self.georeference, warnings, outlines: None },
         )
+    }
+
+    /// Reads shapes into the local metres of a world built from this site.
+    pub fn shapes(
+        &self,
+        shape: &ShapeSpec,
+        world: &World,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Vec<geo::Geometry>, Fault> {
+        shape.read(&mut Context { world, georeference: &self.georeference, warnings, outlines: None })
     }
 
     fn lay_out(

@@ -17,7 +17,7 @@ const ITERATIONS: usize = 12;
 pub enum Party {
     /// The ground.
     Ground,
-    /// The object of the scenery with this id.
+    /// The object of the scenery, or the actor, with this id.
     Object(u32),
     /// The vehicle with this index.
     Vehicle(usize),
@@ -85,7 +85,7 @@ fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
         add(index, Party::Ground, &mut touches);
         let (centre, reach) =
             (vehicle.motion().world_from_body * Point3::origin(), vehicle.model().hull.reach);
-        for object in world.scenery.near(centre, reach) {
+        for object in world.scenery.near(centre, reach).into_iter().chain(world.movers.all()) {
             let triangles = object.solid_triangles(centre, reach);
             if !triangles.is_empty() {
                 vehicle

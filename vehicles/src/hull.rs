@@ -13,7 +13,7 @@ pub(crate) struct Hull {
     pub solids: Vec<Solid>,
     /// The least and the greatest corner of each box, and of all together.
     boxes: Vec<[Point3<f64>; 2]>,
-    bounds: [Point3<f64>; 2],
+    pub bounds: [Point3<f64>; 2],
     /// A lattice on the underside of each box, and the corners on top.
     probes: Vec<Point3<f64>>,
     /// No part of the vehicle, wheels included, is further from `base_link`.

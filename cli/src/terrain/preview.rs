@@ -96,7 +96,15 @@ fn load(args: &Args, console: Console) -> Result<(World, Vec<Route>), Faults> {
     } else if is_yaml || is_a_name {
         let mission = Mission::load(path, &[])?;
         warnings = mission.warnings;
-        (mission.world, mission.vehicles.into_iter().map(|plan| plan.route).collect())
+        (
+            mission.world,
+            mission
+                .vehicles
+                .into_iter()
+                .filter_map(|plan| plan.route)
+                .chain(mission.script.routes.into_values())
+                .collect(),
+        )
     } else {
         (Survey::open(&options, &mut warnings)?.overview(args.size.into(), &mut warnings)?, Vec::new())
     };

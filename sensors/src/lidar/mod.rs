@@ -16,6 +16,7 @@ use serde::Deserialize;
 
 use self::echo::{Echoes, Receiver};
 use self::sweep::{Beam, Sweep};
+use crate::coverage::Coverage;
 use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
 use crate::{Instrument, Kind, LidarPoint, Measurement, Mounts, Output, Sensor, View};
 
@@ -79,8 +80,9 @@ impl LidarSpec {
         }
         let duration = Sweep::duration(self.rate_or(10.0), self.instant);
         let sweep = Sweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
-        let (receiver, named_objects) =
-            Receiver::new(settings::reach(self.range, 0.5..120.0)?, self.own_body, &self.exclude);
+        let reach = settings::reach(self.range, 0.5..120.0)?;
+        let coverage = Some(Coverage { range: reach.end.into(), field_of_view: TAU });
+        let (receiver, named_objects) = Receiver::new(reach, self.own_body, &self.exclude);
         let receiver = receiver.with_errors(self.noise, self.bias, self.point_dropout);
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
@@ -88,6 +90,7 @@ impl LidarSpec {
             outputs: Output::own("/points", Kind::Cloud),
             aid: (!self.exclude.is_empty()).then_some("filtered_lidar"),
             named_objects,
+            coverage,
             ..self.sensor("lidar", 10.0, Lidar { sweep: sweep.into(), receiver })
         })
     }

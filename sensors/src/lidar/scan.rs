@@ -9,6 +9,7 @@ use world::objects::Class;
 
 use super::echo::{Echo, Echoes, Receiver};
 use super::sweep::{Beam, Sweep};
+use crate::coverage::Coverage;
 use crate::ray_grid::Tile;
 use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
 use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, View};
@@ -105,6 +106,7 @@ impl ScanSpec {
             outputs: Output::own("", Kind::Scan),
             aid: (!self.exclude.is_empty()).then_some("filtered_lidar"),
             named_objects,
+            coverage: Some(Coverage { range: scanner.blank.reach.end.into(), field_of_view: view }),
             ..self.sensor("scan", rate, scanner)
         })
     }

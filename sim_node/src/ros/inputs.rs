@@ -2,7 +2,7 @@
 
 use messages::geometry_msgs::{PoseStamped, Twist, TwistStamped};
 use messages::sensor_msgs::Joy;
-use messages::{Message, decode};
+use messages::{Message, decode, std_msgs};
 use nalgebra::Point3;
 use vehicles::{Controls, Gear};
 use world::Motion;
@@ -28,18 +28,27 @@ pub struct Input {
 }
 
 impl Input {
-    pub(super) fn all(vehicle: usize, name: &str, frames: &Frames, names: &mut Names) -> [Self; 3] {
-        const TOPICS: [(&str, &[&str]); 3] = [
+    pub(super) fn all(
+        vehicle: usize,
+        name: &str,
+        has_actors: bool,
+        frames: &Frames,
+        names: &mut Names,
+    ) -> Vec<Self> {
+        const TOPICS: [(&str, &[&str]); 4] = [
             ("cmd_vel", &[Twist::TYPE, TwistStamped::TYPE]),
             ("cmd_pedals", &[Joy::TYPE]),
             ("goal_pose", &[PoseStamped::TYPE]),
+            ("report", &[std_msgs::String::TYPE]),
         ];
-        TOPICS.map(|(topic, types)| Self {
+        let wanted = TOPICS.into_iter().filter(|(topic, _)| has_actors || *topic != "report");
+        let input = |(topic, types)| Self {
             topic: names.topics.name(&format!("/{name}/{topic}")),
             types,
             vehicle,
             frames: frames.clone(),
-        })
+        };
+        wanted.map(input).collect()
     }
 
     /// The command in a message, or why it has none. Stamps are not trusted: a command counts from its arrival.
@@ -52,6 +61,7 @@ impl Input {
             TwistStamped::TYPE => twist(&read::<TwistStamped>(bytes)?.twist),
             Joy::TYPE => pedals(&read(bytes)?),
             PoseStamped::TYPE => self.goal(&read(bytes)?, motion),
+            std_msgs::String::TYPE => report(&read::<std_msgs::String>(bytes)?.data),
             other => Err(format!("{other} is not a command")),
         }
     }
@@ -76,6 +86,17 @@ fn twist(twist: &Twist) -> Result<Command, String> {
     let [speed, yaw_rate] =
         finite([twist.linear.x, twist.angular.z])?.map(|rate| rate.clamp(-FASTEST, FASTEST));
     Ok(Command::Twist(vehicles::Twist { speed, yaw_rate }))
+}
+
+/// Such as `person 12.5 -40`, in `map`.
+fn report(text: &str) -> Result<Command, String> {
+    let read = || {
+        let [class, x, y] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let position = [x.parse::<f64>().ok()?, y.parse().ok()?];
+        let class = serde_json::from_value(class.into()).ok()?;
+        position.iter().all(|axis| axis.abs() <= FURTHEST_GOAL).then_some(Command::Report(class, position))
+    };
+    read().ok_or_else(|| "a report must be a class, x and y, such as `person 12.5 -40`".into())
 }
 
 fn pedals(joy: &Joy) -> Result<Command, String> {

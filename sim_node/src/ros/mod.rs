@@ -1,5 +1,6 @@
 //! The simulation as ROS 2 sees it: topics, frames and encoded messages. Any carrier can take it from here.
 
+mod briefing;
 mod inputs;
 mod measurements;
 mod names;
@@ -7,7 +8,7 @@ mod outputs;
 
 use input::Faults;
 pub use inputs::Input;
-use missions::{Driver, Mission};
+use missions::Mission;
 pub use outputs::{Outgoing, Outputs, Schema, Topic};
 
 use self::names::Names;
@@ -25,9 +26,11 @@ impl<'a> Interface<'a> {
     pub fn new(mission: &'a Mission) -> Result<Self, Faults> {
         let mut names = Names::new(&mission.renames);
         let outputs = Outputs::new(mission, &mut names);
-        let commanded = mission.vehicles.iter().enumerate().filter(|(_, plan)| plan.driver == Driver::Ros);
-        let inputs = commanded
-            .flat_map(|(vehicle, plan)| Input::all(vehicle, &plan.name, outputs.frames(vehicle), &mut names));
+        let commanded =
+            mission.vehicles.iter().enumerate().filter(|(vehicle, _)| mission.hands_over(*vehicle));
+        let inputs = commanded.flat_map(|(vehicle, plan)| {
+            Input::all(vehicle, &plan.name, !mission.actors.is_empty(), outputs.frames(vehicle), &mut names)
+        });
         let inputs = inputs.collect();
         names.check().or_value(Some(Self { outputs, inputs }))
     }

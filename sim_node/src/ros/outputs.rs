@@ -2,27 +2,25 @@
 
 use indexmap::IndexMap;
 use messages::builtin_interfaces::Time;
-use messages::geometry_msgs::{PoseStamped, TransformStamped};
-use messages::nav_msgs::Path;
+use messages::geometry_msgs::TransformStamped;
 use messages::rosgraph_msgs::Clock;
 use messages::sensor_msgs::NavSatFix;
 use messages::std_msgs::{Float64, Header};
 use messages::tf2_msgs::TFMessage;
 use messages::{Message, encode};
 use missions::{Mission, MountedSensor, VehiclePlan};
-use nalgebra::{Isometry3, Vector3};
+use nalgebra::Isometry3;
 use record::Sink;
 use sensors::{Frame, Output};
 use world::{Schedule, Tick};
 
+use super::briefing::Briefing;
 use super::measurements;
 use super::names::Names;
 use crate::{Reading, SensorId, Simulation};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
 const TF_SCHEDULE: Schedule = Schedule::hertz(50.0);
-/// In metres, between the poses of a published route.
-const ROUTE_SPACING: f64 = 1.0;
 
 /// A topic that the simulation publishes.
 pub struct Topic {
@@ -32,7 +30,7 @@ pub struct Topic {
     pub schema: Schema,
     /// The sensor that it is of, if any.
     pub sensor: Option<SensorId>,
-    /// Whether its one message is kept for subscribers that come later.
+    /// Whether its latest message is kept for subscribers that come later.
     pub is_latched: bool,
 }
 
@@ -81,6 +79,7 @@ pub struct Outputs<'a> {
     latched: Vec<Outgoing>,
     clock: usize,
     tf: usize,
+    briefing: Briefing,
     vehicles: Vec<VehicleOutputs>,
 }
 
@@ -89,8 +88,15 @@ impl<'a> Outputs<'a> {
     pub const CLOCK_START: Tick = Tick(Tick::PER_SECOND);
 
     pub(super) fn new(mission: &'a Mission, names: &mut Names) -> Self {
-        let mut outputs =
-            Self { mission, topics: Vec::new(), latched: Vec::new(), clock: 0, tf: 0, vehicles: Vec::new() };
+        let mut outputs = Self {
+            mission,
+            topics: Vec::new(),
+            latched: Vec::new(),
+            clock: 0,
+            tf: 0,
+            briefing: Briefing::default(),
+            vehicles: Vec::new(),
+        };
         outputs.clock = outputs.advertise(names, "/clock", Schema::of::<Clock>());
         outputs.tf = outputs.advertise(names, "/tf", Schema::of::<TFMessage>());
         let map = names.frames.name("map");
@@ -98,6 +104,12 @@ impl<'a> Outputs<'a> {
         for plan in &mission.vehicles {
             outputs.add_vehicle(names, plan, &map, &mut fixed);
         }
+        outputs.briefing = Briefing::new(mission, |usual, schema, is_latched| {
+            let topic = outputs.advertise(names, usual, schema);
+            outputs.topics[topic].is_latched = is_latched;
+            topic
+        });
+        outputs.latched.extend(outputs.briefing.at_start(mission, &at_start(&map)));
         outputs.latch(names, "/tf_static", &TFMessage { transforms: fixed });
         let origin = mission.world.frame;
         let (latitude, longitude, altitude) = (origin.origin.lat, origin.origin.lon, origin.elevation_m);
@@ -144,23 +156,7 @@ impl<'a> Outputs<'a> {
         let sensors = sensors.collect();
         self.vehicles.push(VehicleOutputs { frames, sensors });
 
-        let route = self.path(plan, map, plan.route.stations_every(ROUTE_SPACING));
-        self.latch(names, &format!("/{}/route", plan.name), &route);
-        let waypoints = self.path(plan, map, plan.route.stations().iter().copied());
-        self.latch(names, &format!("/{}/waypoints", plan.name), &waypoints);
         self.latch(names, &format!("/{}/waypoint_reach", plan.name), &Float64 { data: plan.reach });
-        self.latch(names, &format!("/{}/target_speed", plan.name), &Float64 { data: plan.speed });
-    }
-
-    /// Poses on the ground, facing along the route.
-    fn path(&self, plan: &VehiclePlan, map: &str, stations: impl Iterator<Item = f64>) -> Path {
-        let poses = stations.map(|station| {
-            let point = plan.route.point_at(station);
-            let height = self.mission.world.ground.at(point).map_or(0.0, |ground| ground.height);
-            let pose = Isometry3::new(point.coords.push(height), Vector3::z() * plan.route.yaw_at(station));
-            PoseStamped { header: at_start(map), pose: pose.into() }
-        });
-        Path { header: at_start(map), poses: poses.collect() }
     }
 
     fn advertise(&mut self, names: &mut Names, usual: &str, schema: Schema) -> usize {
@@ -215,6 +211,13 @@ impl<'a> Outputs<'a> {
         let mut messages = Vec::new();
         if CLOCK_SCHEDULE.is_due(phase) || is_measuring {
             messages.push(outgoing(self.clock, &Clock { clock: Time::from_nanoseconds(now) }));
+        }
+        let map = Header::new(now, &self.vehicles[0].frames.map);
+        if phase == simulation.tick() {
+            messages.extend(self.briefing.news(simulation, &map));
+        }
+        if TF_SCHEDULE.is_due(phase) {
+            messages.extend(self.briefing.slots(simulation, &map));
         }
         if TF_SCHEDULE.is_due(phase) || is_measuring {
             let transforms =
@@ -274,7 +277,7 @@ fn sensor_frames(
     mounted.sensor.outputs.iter().map(frame_of).collect()
 }
 
-fn outgoing(topic: usize, message: &impl Message) -> Outgoing {
+pub(super) fn outgoing(topic: usize, message: &impl Message) -> Outgoing {
     Outgoing { topic, bytes: encode(message) }
 }
 

@@ -92,6 +92,17 @@ impl LayerSpec {
     }
 }
 
+/// A shape as a layer's `from` gives it: a GIS file, or points in place.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct ShapeSpec(shapes::Shapes);
+
+impl ShapeSpec {
+    pub(crate) fn read(&self, context: &mut Context) -> Result<Vec<Geometry>, Fault> {
+        Ok(self.0.read("shape", [], context)?.into_iter().map(|feature| feature.geometry).collect())
+    }
+}
+
 /// A change to a world, ready to be made.
 pub struct Edit(Box<dyn Fn(&mut World) + Send + Sync>);
 

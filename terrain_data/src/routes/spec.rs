@@ -24,6 +24,11 @@ struct FileKeys {
 }
 
 impl RouteSpec {
+    /// The route in a file.
+    pub fn file(name: &str) -> Self {
+        Self(Either::Short(name.into()))
+    }
+
     /// The waypoints. Without a `site`, which has faults of its own, only those faults are found that need none.
     pub fn waypoints(
         spec: &Placed<Self>,

@@ -135,6 +135,11 @@ impl Model {
         self.hull.reach
     }
 
+    /// The least and the greatest corner of the box that holds its body.
+    pub fn body_bounds(&self) -> [Point3<f64>; 2] {
+        self.hull.bounds
+    }
+
     /// The x of the point on the centre line that does not slide sideways in a slow turn.
     pub fn pivot_x(&self) -> f64 {
         self.pivot_x

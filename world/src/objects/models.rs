@@ -39,6 +39,7 @@ pub const MODELS: &[Model] = &[
     Model { name: "pickup", class: Class::Vehicle, heights: None, draw: pickup },
     Model { name: "person", class: Class::Person, heights: None, draw: person },
     Model { name: "deer", class: Class::Animal, heights: None, draw: deer },
+    Model { name: "aircraft", class: Class::Aircraft, heights: None, draw: aircraft },
 ];
 
 impl Model {
@@ -230,6 +231,18 @@ fn person(sketch: &mut Sketch, dice: &mut Dice) {
     sketch.loft(&[(0.88, 0.19), (1.15, 0.17), (1.44, 0.22), (1.53, 0.07)].map(girth), jacket);
     sketch.lump([0.01, 0.0, 1.64], [0.1, 0.085, 0.12], 0.0, skin);
     sketch.lump([-0.015, 0.0, 1.68], [0.1, 0.092, 0.09], 0.0, dark);
+}
+
+/// A small fixed-wing UAV, 5 m in span.
+fn aircraft(sketch: &mut Sketch, _: &mut Dice) {
+    let paint = Plain.coloured(0x9aa0a6);
+    sketch.lump([0.3, 0.0, 0.5], [1.3, 0.28, 0.3], 0.0, paint);
+    sketch.cuboid([-0.2, -2.5, 0.72], [0.4, 2.5, 0.79], paint);
+    sketch.cuboid([-2.4, -0.7, 0.72], [-2.05, 0.7, 0.77], paint);
+    for side in [-0.7, 0.7] {
+        sketch.rod([[0.0, side, 0.74], [-2.3, side, 0.74]], [0.04; 2], 4, paint);
+        sketch.cuboid([-2.4, side - 0.02, 0.5], [-2.05, side + 0.02, 1.25], paint);
+    }
 }
 
 fn deer(sketch: &mut Sketch, dice: &mut Dice) {

@@ -1,0 +1,223 @@
+//! The built-in driver of one vehicle: on a route or in a formation, round obstacles, and clear of the others.
+
+use nalgebra::{Isometry3, Point2, Rotation2, Vector2};
+use sensors::Measurement;
+use serde::Deserialize;
+use vehicles::{Model, Twist, Vehicle};
+use world::{Ground, Motion, Route, Schedule, Tick, Trail, Zone};
+
+use crate::detour::{Avoidance, Detour};
+use crate::follower::Follower;
+use crate::obstacles::{Glimpse, ObstacleMap};
+use crate::speed_plan::stopping_speed;
+use crate::steering::ThreePointTurn;
+use crate::waypoint::WaypointDriver;
+
+const PLANNING: Schedule = Schedule::hertz(5.0);
+
+/// How a built-in driver drives.
+#[derive(Clone, Copy, Debug)]
+pub struct Habits {
+    /// With none, it takes no notice of obstacles.
+    pub avoidance: Option<Avoidance>,
+    /// How it turns round.
+    pub turning: Turning,
+    /// How many times its speed it may do to catch up with a leader.
+    pub catch_up: f64,
+    /// Whether it slows for other vehicles in its way.
+    pub gives_way: bool,
+    /// Whether it goes on to the very end of a route, and not just to within reach.
+    pub parks: bool,
+}
+
+/// How a vehicle that cannot turn on the spot turns round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Turning {
+    /// Forwards, at full lock.
+    #[default]
+    Loop,
+    /// Forwards and backwards, in less room.
+    ThreePoint,
+}
+
+/// A vehicle, as the others know it.
+#[derive(Clone, Copy, Debug)]
+pub struct Mate {
+    /// Of `base_link`.
+    pub motion: Motion,
+    /// How far its body reaches from there, lengthways and sideways.
+    pub half_size: Vector2<f64>,
+    /// That of its body.
+    pub height: f64,
+    map_from_body: Rotation2<f64>,
+}
+
+impl Mate {
+    /// As it is now.
+    pub fn of(vehicle: &Vehicle) -> Self {
+        let ([min, max], motion) = (vehicle.model().body_bounds(), vehicle.motion());
+        let half_size = max.coords.sup(&-min.coords).xy();
+        Self { motion, half_size, height: max.z, map_from_body: Rotation2::new(motion.yaw()) }
+    }
+
+    /// How far ahead of it and to its left a point is.
+    pub fn sees(&self, point: Point2<f64>) -> Vector2<f64> {
+        self.map_from_body.inverse() * (point - self.motion.position())
+    }
+
+    /// Whether a point that was measured up to `age` ago may be on its body.
+    pub(crate) fn explains(&self, point: Point2<f64>, age: Tick) -> bool {
+        let slack = Vector2::new(self.motion.velocity.x.abs() * age.seconds(), 0.0) + 0.25 * self.half_size;
+        self.sees(point).abs() <= self.half_size + slack
+    }
+}
+
+/// What a driver is told.
+pub struct Surroundings<'a> {
+    /// Its vehicle's index.
+    pub own: usize,
+    /// All the vehicles, its own among them.
+    pub mates: &'a [Mate],
+    /// Theirs.
+    pub trails: &'a [Trail],
+    /// Those with a rule.
+    pub zones: &'a [Zone],
+    /// The site's heights.
+    pub ground: &'a Ground,
+    /// The mission's time.
+    pub now: Tick,
+}
+
+impl Surroundings<'_> {
+    pub(crate) fn others(&self) -> impl Iterator<Item = &Mate> {
+        self.mates.iter().enumerate().filter(|(index, _)| *index != self.own).map(|(_, mate)| mate)
+    }
+}
+
+/// One vehicle's built-in driver.
+pub struct Pilot {
+    habits: Habits,
+    job: Option<Job>,
+    map: ObstacleMap,
+    detour: Detour,
+}
+
+enum Job {
+    Route(WaypointDriver),
+    Slot(Follower),
+}
+
+impl Pilot {
+    /// With nothing to do yet.
+    pub fn new(habits: Habits) -> Self {
+        Self { habits, job: None, map: ObstacleMap::default(), detour: Detour::default() }
+    }
+
+    /// Takes up a route, of which so many waypoints are behind a vehicle at `position`.
+    pub fn take_route(&mut self, route: Route, reached: usize, reach: f64, position: Point2<f64>) {
+        let mut driver = WaypointDriver::new(route, 0.0, reach);
+        driver.resume(reached, position);
+        (driver.parks, driver.turn) = (self.habits.parks, self.turn());
+        (self.job, self.detour) = (Some(Job::Route(driver)), Detour::default());
+    }
+
+    /// Takes up the slot that is so far behind a leader and to its left.
+    pub fn take_slot(&mut self, leader: usize, slot: [f64; 2], trail: &Trail, position: Point2<f64>) {
+        let mut follower = Follower::new(leader, slot, trail, position);
+        follower.turn = self.turn();
+        (self.job, self.detour) = (Some(Job::Slot(follower)), Detour::default());
+    }
+
+    fn turn(&self) -> Option<ThreePointTurn> {
+        (self.habits.turning == Turning::ThreePoint).then(ThreePointTurn::default)
+    }
+
+    /// Tells it where the vehicle is. Call it at every tick, before [`Self::see`].
+    pub fn track(&mut self, motion: &Motion) {
+        if self.habits.avoidance.is_some() {
+            self.map.track(motion.world_from_body);
+        }
+    }
+
+    /// Shows it what one of the vehicle's sensors began to measure `age` ago.
+    pub fn see(
+        &mut self,
+        measurement: &Measurement,
+        body_from_sensor: Isometry3<f64>,
+        age: Tick,
+        around: &Surroundings,
+    ) {
+        let Some(Avoidance { least_height, .. }) = self.habits.avoidance else { return };
+        let Surroundings { own, mates, ground, now, .. } = *around;
+        self.map.add(&Glimpse {
+            measurement,
+            body_from_sensor,
+            age,
+            now,
+            ground,
+            own: &mates[own],
+            mates,
+            least_height,
+        });
+    }
+
+    /// What the vehicle should do now, aiming for `speed`; `None` if it has nothing to do.
+    pub fn drive(&mut self, model: &Model, speed: f64, around: &Surroundings) -> Option<Twist> {
+        if PLANNING.is_due(around.now) {
+            self.plan(around);
+        }
+        let twist = match self.job.as_mut()? {
+            Job::Route(driver) => {
+                driver.speed = speed;
+                driver.heed(around.zones);
+                driver.drive_round(model, &around.mates[around.own].motion, &self.detour)?
+            }
+            Job::Slot(follower) => {
+                let pace = speed.max(around.mates[follower.leader].motion.velocity.x);
+                follower.drive(model, around, self.habits.catch_up * pace, &self.detour)
+            }
+        };
+        Some(if self.habits.gives_way { giving_way(twist, around) } else { twist })
+    }
+
+    fn plan(&mut self, around: &Surroundings) {
+        let (Some(avoidance), Some(job)) = (&self.habits.avoidance, &self.job) else { return };
+        let own = &around.mates[around.own];
+        let obstacles = self.map.points(own.motion.position(), around.now);
+        self.detour = match job {
+            Job::Route(driver) => {
+                let path = |station| driver.path(station);
+                self.detour.replanned(driver.stretch(), path, &obstacles, own.half_size, avoidance)
+            }
+            Job::Slot(follower) => {
+                let trail = &around.trails[follower.leader];
+                let (stretch, path) =
+                    ([follower.station, trail.head() + 20.0], |station| follower.path(trail, station));
+                self.detour.replanned(stretch, path, &obstacles, own.half_size, avoidance)
+            }
+        };
+    }
+}
+
+/// The same arc, slowly enough to stop short of any vehicle on it.
+fn giving_way(twist: Twist, around: &Surroundings) -> Twist {
+    let own = &around.mates[around.own];
+    if twist.speed == 0.0 {
+        return twist;
+    }
+    let (way, curvature) = (twist.speed.signum(), twist.yaw_rate / twist.speed);
+    let allowed = |mate: &Mate| {
+        let (there, size) = (own.sees(mate.motion.position()), own.half_size + mate.half_size);
+        // The arc is trusted only for a few lengths.
+        let aside = there.y - curvature * there.x.abs().min(2.0 * size.x).powi(2) / 2.0;
+        if way * there.x <= 0.0 || aside.abs() > 1.25 * size.y {
+            return f64::INFINITY;
+        }
+        let velocity = own.map_from_body.inverse() * (mate.map_from_body * mate.motion.velocity.xy());
+        let gap = way * there.x - 1.4 * size.x;
+        if gap > 0.0 { stopping_speed((way * velocity.x).max(0.0), gap) } else { 0.0 }
+    };
+    let speed = way * around.others().map(allowed).fold(twist.speed.abs(), f64::min);
+    Twist { speed, yaw_rate: speed * curvature }
+}

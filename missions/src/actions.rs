@@ -1,0 +1,151 @@
+//! What events and phases do.
+
+use input::{Faults, Placed};
+use nalgebra::Point2;
+use record::Order;
+use serde::Deserialize;
+use terrain_data::{Edit, LayerSpec};
+use world::{Route, World};
+
+use crate::actors::Pace;
+use crate::environment::EnvironmentSpec;
+use crate::formations::{FormationSpec, Formations};
+use crate::geography::{PathSpec, PointSpec, Surveyor};
+use crate::names::{Name, Names, Several};
+use crate::spec::Speed;
+use crate::{Driver, placement};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum ActionSpec {
+    Spawn(Name),
+    Remove(Name),
+    Move { actor: Name, to: Option<PointSpec>, along: Option<PathSpec>, speed: Option<Pace> },
+    TakeRoute { vehicle: Name, route: PathSpec, rejoin: Option<bool>, at_once: Option<bool> },
+    Formation(FormationSpec),
+    Speed { vehicles: Several, to: Speed },
+    Driver { vehicles: Several, to: Driver },
+    Wait(Several),
+    Resume(Several),
+    Signal(String),
+    Environment(EnvironmentSpec),
+    Layer(Box<Placed<LayerSpec>>),
+    EndPhase,
+}
+
+/// One change. Vehicles and actors are counted as in the mission.
+#[expect(missing_docs, reason = "docs/missions.md defines each")]
+pub enum Action {
+    Spawn(usize),
+    Remove(usize),
+    /// With no speed, it is at the last point at once.
+    Move {
+        actor: usize,
+        points: Vec<Point2<f64>>,
+        speed: Option<f64>,
+    },
+    TakeRoute {
+        vehicle: usize,
+        points: Vec<Point2<f64>>,
+        rejoins: bool,
+        is_at_once: bool,
+    },
+    Order(usize, Order),
+    Driver(usize, Driver),
+    Signal(String),
+    Edit(Edit),
+    EndPhase,
+}
+
+/// What actions are read with.
+pub(crate) struct Workshop<'a, 'b> {
+    pub names: Names<'a>,
+    pub formations: &'a Formations,
+    pub surveyor: &'a mut Surveyor<'b>,
+    /// A copy of the world, on which each edit is checked and then made.
+    pub later: &'a mut World,
+}
+
+impl ActionSpec {
+    /// Reads where it leads, so that the ground will hold that.
+    pub fn survey(&self, surveyor: &mut Surveyor, faults: &mut Faults) {
+        match self {
+            Self::TakeRoute { route: path, .. } | Self::Move { along: Some(path), .. } => {
+                faults.keep(surveyor.path(path));
+            }
+            Self::Move { to: Some(point), .. } => _ = faults.keep(surveyor.spot(point, "this point")),
+            _ => {}
+        }
+    }
+}
+
+impl Workshop<'_, '_> {
+    pub fn actions(&mut self, specs: &[Placed<ActionSpec>], faults: &mut Faults) -> Vec<Action> {
+        specs.iter().filter_map(|spec| faults.keep(self.resolve(spec))).flatten().collect()
+    }
+
+    fn resolve(&mut self, spec: &Placed<ActionSpec>) -> Result<Vec<Action>, Faults> {
+        let names = self.names;
+        let each = |vehicles, action: &dyn Fn(usize) -> Action| {
+            Ok(names.vehicles(vehicles)?.into_iter().map(action).collect())
+        };
+        let action = match &spec.value {
+            ActionSpec::Spawn(actor) => Action::Spawn(names.actor(actor)?),
+            ActionSpec::Remove(actor) => Action::Remove(names.actor(actor)?),
+            ActionSpec::Move { actor, to, along, speed } => {
+                let points = match (to, along, speed) {
+                    (Some(point), None, _) => vec![self.surveyor.point(point, self.later)?],
+                    (None, Some(path), Some(_)) => self.surveyor.points(path, self.later)?,
+                    _ => Err(spec
+                        .fault("this does not say where to move")
+                        .help("give `to`, or `along` and `speed`"))?,
+                };
+                Action::Move { actor: names.actor(actor)?, points, speed: speed.map(|speed| *speed) }
+            }
+            ActionSpec::TakeRoute { vehicle, route, rejoin, at_once } => {
+                let (vehicle, points) = (names.vehicle(vehicle)?, self.surveyor.points(route, self.later)?);
+                if let Some(line) = Route::new(points.iter().copied()) {
+                    placement::check_on_ground(&line, 0.0, self.later)
+                        .map_err(|fault| fault.or_at(&route.place))?;
+                    self.surveyor.warnings.extend(placement::trespass(&line, &route.place, self.later));
+                }
+                let (rejoins, is_at_once) = (rejoin.unwrap_or(true), at_once.unwrap_or(false));
+                Action::TakeRoute { vehicle, points, rejoins, is_at_once }
+            }
+            ActionSpec::Formation(formation) => {
+                let slots = formation.slots(self.formations, names)?.into_iter();
+                return Ok(slots
+                    .map(|(vehicle, slot)| Action::Order(vehicle, Order::Follow(slot)))
+                    .collect());
+            }
+            ActionSpec::Speed { vehicles, to } => {
+                return each(vehicles, &|vehicle| Action::Order(vehicle, Order::Speed(**to)));
+            }
+            ActionSpec::Driver { vehicles, to } => {
+                return each(vehicles, &|vehicle| Action::Driver(vehicle, *to));
+            }
+            ActionSpec::Wait(vehicles) => {
+                return each(vehicles, &|vehicle| Action::Order(vehicle, Order::Wait));
+            }
+            ActionSpec::Resume(vehicles) => {
+                return each(vehicles, &|vehicle| Action::Order(vehicle, Order::Resume));
+            }
+            ActionSpec::Signal(name) => Action::Signal(name.clone()),
+            ActionSpec::Environment(environment) => {
+                Action::Edit(environment.prepare(self.later.frame.origin)?)
+            }
+            ActionSpec::Layer(layer) => {
+                let site = self.surveyor.site.ok_or_else(Faults::default)?;
+                Action::Edit(site.prepare(layer, self.later, self.surveyor.warnings)?)
+            }
+            ActionSpec::EndPhase if names.script.phases.is_empty() => {
+                Err(spec.fault("there is no phase to end").help("add `phases`"))?
+            }
+            ActionSpec::EndPhase => Action::EndPhase,
+        };
+        if let Action::Edit(edit) = &action {
+            edit.apply(self.later);
+        }
+        Ok(vec![action])
+    }
+}

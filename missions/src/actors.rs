@@ -1,0 +1,133 @@
+//! The `actors` of a mission: people, animals, vehicles, aircraft and obstacles that it places and moves.
+
+use std::sync::Arc;
+
+use input::{Faults, Placed, quantity};
+use nalgebra::{Isometry3, Point2, Rotation2, Vector2};
+use rand::RngExt;
+use serde::Deserialize;
+use terrain_data::ModelSpec;
+use world::objects::{Class, Object};
+use world::{Route, World};
+
+use crate::geography::{PathSpec, PointSpec, Surveyor};
+use crate::names::{Heading, check_name};
+
+quantity!(pub(crate) Pace: SPEED, 0.05..=350.0);
+quantity!(Distance: LENGTH, 0.0..=20e3);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ActorSpec {
+    model: ModelSpec,
+    class: Option<Class>,
+    at: Option<PointSpec>,
+    heading: Option<Heading>,
+    route: Option<PathSpec>,
+    speed: Option<Pace>,
+    #[serde(default)]
+    repeat: bool,
+    scatter: Option<Distance>,
+    altitude: Option<Distance>,
+    present: Option<bool>,
+    solid: Option<bool>,
+    #[serde(default)]
+    external: bool,
+}
+
+/// An actor, and what it does until an event says otherwise.
+pub struct ActorPlan {
+    /// Fit for use in a ROS name.
+    pub name: String,
+    /// How it looks, with no id or pose yet.
+    pub object: Object,
+    /// Where it appears.
+    pub position: Point2<f64>,
+    /// Which way it then faces.
+    pub yaw: f64,
+    /// Above the ground.
+    pub altitude: f64,
+    /// What it sets out on when it appears.
+    pub journey: Option<Journey>,
+    /// Whether it is there from the start.
+    pub is_present: bool,
+    /// Whether it may be moved from outside.
+    pub is_external: bool,
+}
+
+/// A way to go.
+#[derive(Clone)]
+pub struct Journey {
+    /// Where.
+    pub route: Route,
+    /// How fast.
+    pub speed: f64,
+    /// Whether to start again at the end.
+    pub repeats: bool,
+}
+
+impl ActorSpec {
+    /// Reads where it goes, so that the ground will hold that.
+    pub fn survey(&self, surveyor: &mut Surveyor, faults: &mut Faults) {
+        self.at.iter().for_each(|point| _ = faults.keep(surveyor.spot(point, "this actor")));
+        self.route.iter().for_each(|path| _ = faults.keep(surveyor.path(path)));
+    }
+
+    pub fn prepare(
+        name: &str,
+        spec: &Placed<Self>,
+        seed: u64,
+        surveyor: &mut Surveyor,
+        world: &World,
+    ) -> Result<ActorPlan, Faults> {
+        check_name(name, &spec.place)?;
+        let mut random = world::random::stream(seed, &format!("actor {name}"));
+        let shift = Rotation2::new(random.random::<f64>() * std::f64::consts::TAU)
+            * Vector2::x()
+            * (random.random::<f64>().sqrt() * spec.scatter.map_or(0.0, |radius| *radius));
+        let (position, yaw, journey) = match (&spec.at, &spec.route, spec.speed) {
+            (Some(point), None, None) if !spec.repeat => {
+                (surveyor.point(point, world)? + shift, spec.heading.map_or(0.0, Heading::yaw), None)
+            }
+            (None, Some(path), Some(speed)) if spec.heading.is_none() => {
+                let mut points = surveyor.points(path, world)?;
+                points.extend(spec.repeat.then_some(points[0]));
+                let route = Route::new(points.iter().map(|point| point + shift)).ok_or_else(|| {
+                    path.fault("a route needs at least two points").help("add more, or use `at`")
+                })?;
+                (
+                    route.point_at(0.0),
+                    route.yaw_at(0.0),
+                    Some(Journey { route, speed: *speed, repeats: spec.repeat }),
+                )
+            }
+            _ => Err(spec
+                .fault("an actor either stands or moves")
+                .help("give `at`, and perhaps `heading`; or `route` and `speed`, and perhaps `repeat`"))?,
+        };
+        let look = spec.model.load(surveyor.warnings)?;
+        let object = Object {
+            name: Some(Arc::from(name)),
+            scale: look.heights.map_or(1.0, |[least, most]| (least + most) / 2.0),
+            is_solid: spec.solid.unwrap_or(true),
+            ..Object::new(spec.class.unwrap_or(look.class), look.variants[0].clone(), Isometry3::identity())
+        };
+        Ok(ActorPlan {
+            name: name.into(),
+            object,
+            position,
+            yaw,
+            altitude: spec.altitude.map_or(0.0, |altitude| *altitude),
+            journey,
+            is_present: spec.present.unwrap_or(true),
+            is_external: spec.external,
+        })
+    }
+}
+
+impl ActorPlan {
+    pub(crate) fn for_record(&self) -> record::Actor {
+        let size = self.object.mesh.bounds().size().cast::<f64>() * self.object.scale;
+        record::Actor { name: self.name.clone(), class: self.object.class, size: size.into() }
+    }
+}

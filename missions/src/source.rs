@@ -1,0 +1,124 @@
+//! From a mission's name to its whole text: with its parts included, its settings made and its parameters filled in.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use input::{Document, Either, Fault, Faults, Placed, did_you_mean};
+use rand::RngExt;
+use serde::Deserialize;
+
+use crate::FORMAT_VERSION;
+
+macro_rules! bundled {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../profiles/", $name, ".yaml")))),*] };
+}
+
+/// The name and the text of each mission that is inside the program.
+pub const BUNDLED: &[(&str, &str)] = bundled!(
+    "first_drive",
+    "krc_convoy",
+    "avoid_obstacles",
+    "formations",
+    "pedestrian_crossing",
+    "threat_signal",
+    "find_and_report",
+    "turn_and_park"
+);
+
+pub(crate) const DEFAULT_SEED: u64 = 1;
+
+/// A value, or how to draw one.
+pub(crate) type Parameters = IndexMap<String, Either<String, Draw>>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Draw {
+    Between(Placed<[String; 2]>),
+    OneOf(Placed<Vec<String>>),
+}
+
+/// The document, and the value that each parameter took.
+pub(crate) fn read(
+    mission: &Path,
+    settings: &[String],
+) -> Result<(Document, BTreeMap<String, String>), Faults> {
+    let mut document = with_parts(find(mission)?, 0)?;
+    let mut faults = Faults::default();
+    let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
+    for setting in settings {
+        faults.keep(document.set(setting));
+    }
+    let seed = document.decode_key("seed").ok().flatten().flatten().unwrap_or(DEFAULT_SEED);
+    let parameters =
+        faults.keep(document.decode_key::<Parameters>("parameters")).flatten().unwrap_or_default();
+    let mut values = BTreeMap::new();
+    for (name, parameter) in parameters {
+        let value = match parameter {
+            Either::Short(value) => Some(value),
+            Either::Long(draw) => faults.keep(draw.value(seed, &name)),
+        };
+        values.extend(value.map(|value| (name, value)));
+    }
+    let set = settings
+        .iter()
+        .filter_map(|setting| setting.trim().strip_prefix("parameters.")?.split(['=', '.']).next());
+    for name in set.map(str::trim).filter(|name| !declared.contains_key(*name)) {
+        let help = did_you_mean(name, declared.keys().map(String::as_str));
+        faults.push(
+            Fault::new(format!("--set names the parameter `{name}`, which the mission lacks")).help(help),
+        );
+    }
+    faults.or_value(Some(()))?;
+    document.substitute(&values)?;
+    Ok((document, values))
+}
+
+fn find(mission: &Path) -> Result<Document, Fault> {
+    let name = mission.to_string_lossy();
+    let is_file = input::store::is_file(mission);
+    match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
+        Some((_, text)) if !is_file => Document::parse(text, mission),
+        _ if is_file || name.contains(['.', '/']) => Document::read(mission),
+        _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission"))
+            .help(did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)))),
+    }
+}
+
+fn with_parts(mut document: Document, depth: usize) -> Result<Document, Faults> {
+    const DEEPEST: usize = 8;
+    document.expect_version(FORMAT_VERSION)?;
+    for name in document.decode_key::<Vec<Placed<String>>>("include")?.iter().flatten().rev() {
+        if depth == DEEPEST {
+            Err(name.fault("files include each other in a circle").help("remove one `include`"))?;
+        }
+        let path = if name.contains(['.', '/', '\\']) { name.path() } else { name.value.clone().into() };
+        document.include(with_parts(find(&path).map_err(|fault| fault.or_at(&name.place))?, depth + 1)?);
+    }
+    Ok(document)
+}
+
+impl Draw {
+    /// Each parameter has a stream of its own, so adding one leaves the others as they were.
+    fn value(&self, seed: u64, name: &str) -> Result<String, Fault> {
+        let mut random = world::random::stream(seed, &format!("parameter {name}"));
+        match self {
+            Self::OneOf(choices) if choices.is_empty() => {
+                Err(choices.fault("there is nothing to choose from").help("list some values"))
+            }
+            Self::OneOf(choices) => {
+                Ok(choices[random.random_range(0..choices.len() as u32) as usize].clone())
+            }
+            Self::Between(ends) => match ends.each_ref().map(|end| input::units::split(end.trim())) {
+                [Some((least, unit)), Some((most, other))] if unit == other => {
+                    let number = least + (most - least) * random.random::<f64>();
+                    let rounded: f64 = format!("{number:.8e}").parse().unwrap_or(number);
+                    Ok(format!("{rounded} {unit}").trim_end().to_owned())
+                }
+                _ => Err(ends
+                    .fault("these are not two numbers in one unit")
+                    .help("write them like `[5 s, 20 s]`")),
+            },
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The conditions on which events take place and phases end.
+
+use input::{Fault, Faults, Place, Placed, quantity};
+use nalgebra::Point2;
+use serde::Deserialize;
+use world::Tick;
+use world::objects::Class;
+
+use crate::names::{Name, Names, Several, find};
+
+quantity!(pub(crate) Time: TIME, 0.0..=30.0 * 86_400.0);
+quantity!(pub(crate) Distance: LENGTH, 0.01..=100e3);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum TriggerSpec {
+    Time(Time),
+    Waypoint { vehicle: Name, number: Placed<u32> },
+    Arrived(Several),
+    Reached { vehicles: Several, place: Name, within: Option<Distance> },
+    Entered { vehicles: Several, zone: Name },
+    Left { vehicles: Several, zone: Name },
+    Near { between: [Name; 2], distance: Distance },
+    Apart { between: [Name; 2], distance: Distance },
+    Formed { vehicles: Several, within: Option<Distance> },
+    Stopped(Several),
+    Reported(Class),
+    Phase(Name),
+    Signal(Name),
+    Event(Name),
+    All(Vec<Placed<TriggerSpec>>),
+    Any(Vec<Placed<TriggerSpec>>),
+    Not(Box<Placed<TriggerSpec>>),
+}
+
+/// A condition that holds or not at each tick.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "docs/missions.md defines each")]
+pub enum Trigger {
+    Time(Tick),
+    Waypoint { vehicle: usize, number: usize },
+    Arrived(usize),
+    Reached { vehicle: usize, place: Point2<f64>, within: f64 },
+    Entered { vehicle: usize, zone: String },
+    Left { vehicle: usize, zone: String, has_been_inside: bool },
+    Near { between: [Body; 2], distance: f64 },
+    Apart { between: [Body; 2], distance: f64 },
+    Formed { vehicle: usize, within: f64 },
+    Stopped(usize),
+    Reported(Class),
+    Phase(usize),
+    Signal(String),
+    Event(String),
+    All(Vec<Trigger>),
+    Any(Vec<Trigger>),
+    Not(Box<Trigger>),
+}
+
+/// Something that has a position, by its index.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Body {
+    Vehicle(usize),
+    Actor(usize),
+}
+
+impl TriggerSpec {
+    pub fn resolve(spec: &Placed<Self>, names: Names) -> Result<Trigger, Faults> {
+        let each = |vehicles: &Several, trigger: &dyn Fn(usize) -> Trigger| {
+            Ok::<_, Fault>(Trigger::All(names.vehicles(vehicles)?.into_iter().map(trigger).collect()))
+        };
+        let pair = |[first, second]: &[Name; 2]| Ok::<_, Fault>([body(first, names)?, body(second, names)?]);
+        let known = |name: &Name, kind, all: &[String]| {
+            find(name, kind, all.iter().map(String::as_str)).map(|_| name.value.clone())
+        };
+        Ok(match &spec.value {
+            Self::Time(time) => Trigger::Time(Tick::from_seconds(**time)),
+            Self::Waypoint { number, .. } if number.value == 0 => {
+                Err(number.fault("there is no waypoint 0").help("the start is waypoint 1"))?
+            }
+            Self::Waypoint { vehicle, number } => {
+                Trigger::Waypoint { vehicle: names.vehicle(vehicle)?, number: number.value as usize }
+            }
+            Self::Arrived(vehicles) => each(vehicles, &Trigger::Arrived)?,
+            Self::Reached { vehicles, place, within } => {
+                let (place, within) = (names.place(place)?, within.map_or(3.0, |within| *within));
+                each(vehicles, &|vehicle| Trigger::Reached { vehicle, place, within })?
+            }
+            Self::Entered { vehicles, zone } => {
+                let zone = names.zone(zone)?;
+                each(vehicles, &|vehicle| Trigger::Entered { vehicle, zone: zone.clone() })?
+            }
+            Self::Left { vehicles, zone } => {
+                let zone = names.zone(zone)?;
+                each(vehicles, &|vehicle| Trigger::Left {
+                    vehicle,
+                    zone: zone.clone(),
+                    has_been_inside: false,
+                })?
+            }
+            Self::Near { between, distance } => {
+                Trigger::Near { between: pair(between)?, distance: **distance }
+            }
+            Self::Apart { between, distance } => {
+                Trigger::Apart { between: pair(between)?, distance: **distance }
+            }
+            Self::Formed { vehicles, within } => each(vehicles, &|vehicle| Trigger::Formed {
+                vehicle,
+                within: within.map_or(2.0, |within| *within),
+            })?,
+            Self::Stopped(vehicles) => each(vehicles, &Trigger::Stopped)?,
+            Self::Reported(class) => Trigger::Reported(*class),
+            Self::Phase(name) => Trigger::Phase(names.phase(name)?),
+            Self::Signal(name) => Trigger::Signal(known(name, "signal that is sent", &names.script.signals)?),
+            Self::Event(name) => Trigger::Event(known(name, "event", &names.script.events)?),
+            Self::All(parts) => Trigger::All(several(parts, &spec.place, names)?),
+            Self::Any(parts) => Trigger::Any(several(parts, &spec.place, names)?),
+            Self::Not(part) => Trigger::Not(Self::resolve(part, names)?.into()),
+        })
+    }
+}
+
+fn several(parts: &[Placed<TriggerSpec>], place: &Place, names: Names) -> Result<Vec<Trigger>, Faults> {
+    let mut faults = Faults::default();
+    if parts.is_empty() {
+        faults.push(place.fault("this list of triggers is empty").help("add some"));
+    }
+    let triggers = parts.iter().filter_map(|part| faults.keep(TriggerSpec::resolve(part, names))).collect();
+    faults.or_value(Some(triggers))
+}
+
+fn body(name: &Name, names: Names) -> Result<Body, Fault> {
+    let actors = names.script.actors.iter().map(|actor| actor.name.as_str());
+    let index = find(name, "vehicle or actor", names.vehicles.iter().copied().chain(actors))?;
+    Ok(index.checked_sub(names.vehicles.len()).map_or(Body::Vehicle(index), Body::Actor))
+}

@@ -1,0 +1,83 @@
+//! Carrying out what the mission's phases and events do.
+
+use missions::Action;
+use record::{Ending, Event, Order, Sink};
+
+use super::Simulation;
+use crate::script::Stage;
+use crate::{manifest, splice};
+
+impl<'a, S: Sink> Simulation<'a, S> {
+    pub(super) fn run_script(&mut self) {
+        loop {
+            let Self { tick, vehicles, duties, trails, actors, .. } = self;
+            let stage = Stage { tick: *tick, vehicles, duties, trails, actors };
+            let Some((event, actions)) = self.script.next(&stage) else { break };
+            if matches!(event, Event::PhaseBegan { .. }) {
+                self.clearances = crate::witness::Clearances::new(self.vehicles.len());
+            }
+            self.events.push(event);
+            actions.iter().for_each(|action| self.act(action));
+        }
+        let mut routes = self.duties.iter().filter(|duty| duty.route.is_some()).peekable();
+        let (is_done, ending) = match self.mission.phases.len() {
+            0 => (routes.peek().is_some() && routes.all(|duty| duty.has_arrived()), Ending::RoutesCompleted),
+            count => (self.script.phases_ended() == count, Ending::PhasesCompleted),
+        };
+        if is_done && self.ending != Some(Ending::VehicleLost) {
+            self.ending = Some(ending);
+        }
+    }
+
+    fn act(&mut self, action: &'a Action) {
+        match action {
+            Action::Spawn(actor) => self.actors[*actor].set_present(true),
+            Action::Remove(actor) => {
+                self.actors[*actor].set_present(false);
+                self.events.push(Event::Removed { actor: *actor });
+            }
+            Action::Move { actor, points, speed } => self.actors[*actor].go(points, *speed),
+            Action::TakeRoute { vehicle, points, rejoins, is_at_once } => {
+                let position = self.vehicles[*vehicle].motion().position();
+                if let Some(order) =
+                    splice::order(&self.duties[*vehicle], position, points, *rejoins, *is_at_once)
+                {
+                    self.order(*vehicle, order);
+                }
+            }
+            Action::Order(vehicle, order) => self.order(*vehicle, order.clone()),
+            Action::Driver(vehicle, kind) => {
+                self.drivers[*vehicle].hand_to(*kind);
+                self.brief(*vehicle);
+            }
+            Action::Signal(name) => {
+                self.script.note_signal(name);
+                self.events.push(Event::Signal { name: name.clone() });
+            }
+            Action::Edit(edit) => {
+                let known = self.world.zones.len();
+                edit.apply(&mut self.world);
+                let added = self.world.zones[known..].iter();
+                self.events.extend(added.map(|zone| Event::ZoneAdded { zone: zone.clone() }));
+            }
+            Action::EndPhase => self.script.end_phase(),
+        }
+    }
+
+    fn order(&mut self, vehicle: usize, order: Order) {
+        self.duties[vehicle].obey(&order);
+        if matches!(order, Order::Route { .. } | Order::Follow(_)) {
+            self.brief(vehicle);
+        }
+        self.events.push(Event::Ordered { vehicle, order });
+    }
+
+    fn brief(&mut self, vehicle: usize) {
+        let (driver, duty) = (&mut self.drivers[vehicle], &self.duties[vehicle]);
+        driver.brief(duty, &self.vehicles[vehicle], &self.trails);
+        let aids = manifest::aids_of(driver.kind).iter().copied();
+        let of_follower =
+            (duty.slot.is_some() && driver.kind == missions::Driver::Waypoint).then_some("leader_pose");
+        self.events.extend(aids.chain(of_follower).map(|name| Event::Aid { name: name.into() }));
+    }
+}

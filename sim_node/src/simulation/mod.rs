@@ -1,0 +1,266 @@
+//! One run of a mission, tick by tick.
+
+mod actions;
+mod outside;
+
+use agents::{Lookout, Mate, Surroundings};
+use missions::Mission;
+use nalgebra::Point2;
+use record::{Duty, Ending, Entry, Error, Event, Sink};
+use sensors::Measurement;
+use vehicles::{Contact, Controls, Vehicle, resolve_contacts};
+use world::objects::Class;
+use world::{Schedule, Tick, Trail, World};
+
+use crate::actors::Actor;
+use crate::digest::Digest;
+use crate::driver::Driver;
+use crate::incidents::Incidents;
+use crate::script::Script;
+use crate::sensing::{Sensing, mover_id};
+use crate::witness::{self, Clearances};
+use crate::{Command, manifest};
+
+/// How often true state is recorded, and so how finely a run is scored. Actors move as often.
+const STATE_RATE: f64 = 50.0;
+const STATE_SCHEDULE: Schedule = Schedule::hertz(STATE_RATE);
+const CLEARANCE_SCHEDULE: Schedule = Schedule::hertz(25.0);
+const SIGHT_SCHEDULE: Schedule = Schedule::hertz(5.0);
+
+/// A mission under way, writing its record to `S`.
+pub struct Simulation<'a, S> {
+    mission: &'a Mission,
+    /// The mission's, as the run has changed it.
+    world: World,
+    tick: Tick,
+    vehicles: Vec<Vehicle>,
+    /// The vehicles as drivers know them.
+    mates: Vec<Mate>,
+    drivers: Vec<Driver>,
+    duties: Vec<Duty>,
+    trails: Vec<Trail>,
+    actors: Vec<Actor<'a>>,
+    script: Script<'a>,
+    lookout: Lookout,
+    /// Those since the last step, each with its vehicle.
+    commands: Vec<(usize, Command)>,
+    /// Likewise: an actor, its position and its yaw.
+    steering: Vec<(usize, [f64; 3], f64)>,
+    incidents: Incidents,
+    clearances: Clearances,
+    /// Those of the present tick.
+    events: Vec<Event>,
+    sensing: Sensing<'a>,
+    ending: Option<Ending>,
+    digest: Digest,
+    sink: S,
+}
+
+impl<'a, S: Sink> Simulation<'a, S> {
+    /// The mission at tick 0, with its first measurements taken.
+    pub fn new(mission: &'a Mission, sink: S) -> Result<Self, Error> {
+        let (plans, count) = (mission.vehicles.iter(), mission.vehicles.len());
+        let actors = mission.actors.iter().zip(count..);
+        let mut simulation = Self {
+            mission,
+            world: mission.world.clone(),
+            tick: Tick(0),
+            vehicles: plans.clone().map(|plan| plan.start.clone()).collect(),
+            mates: Vec::new(),
+            drivers: plans.clone().map(Driver::new).collect(),
+            duties: plans.clone().map(|plan| Duty::new(&manifest::task(plan))).collect(),
+            trails: plans.map(|plan| Trail::new(&plan.start.motion())).collect(),
+            actors: actors.map(|(plan, index)| Actor::new(plan, mover_id(index))).collect(),
+            script: Script::new(mission),
+            lookout: Lookout::default(),
+            commands: Vec::new(),
+            steering: Vec::new(),
+            incidents: Incidents::default(),
+            clearances: Clearances::new(count),
+            events: Vec::new(),
+            sensing: Sensing::new(mission),
+            ending: None,
+            digest: Digest::default(),
+            sink,
+        };
+        for (index, driver) in simulation.drivers.iter_mut().enumerate() {
+            driver.brief(&simulation.duties[index], &simulation.vehicles[index], &simulation.trails);
+        }
+        simulation.conclude_tick()?;
+        Ok(simulation)
+    }
+
+    /// Advances by one tick. Call it until there is an [`Self::ending`].
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.events.clear();
+        self.take_commands();
+        let controls = self.run_drivers();
+        self.move_all(&controls);
+        let contacts = resolve_contacts(&mut self.vehicles, &self.world, Tick::DURATION);
+        if self.has_diverged() {
+            return Ok(());
+        }
+        self.vehicles.iter_mut().for_each(|vehicle| vehicle.leave_ruts(&mut self.world));
+        self.find_events(&contacts);
+        self.world.environment.unix_time += Tick::DURATION;
+        self.conclude_tick()
+    }
+
+    fn conclude_tick(&mut self) -> Result<(), Error> {
+        self.mates = self.vehicles.iter().map(Mate::of).collect();
+        let is_sampled = STATE_SCHEDULE.is_due(self.tick) || self.ending.is_some();
+        if is_sampled {
+            self.record_states()?;
+        }
+        self.run_script();
+        if !is_sampled && self.ending.is_some() {
+            self.record_states()?;
+        }
+        self.show_actors()?;
+        self.run_sensors();
+        self.bear_witness();
+        self.inform_drivers();
+        self.record()
+    }
+
+    fn take_commands(&mut self) {
+        for (vehicle, command) in std::mem::take(&mut self.commands) {
+            let until = self.tick + self.mission.vehicles[vehicle].command_timeout;
+            let aid =
+                self.drivers[vehicle].obey(command, until, &self.duties[vehicle], &self.vehicles[vehicle]);
+            let value = serde_json::to_value(command).expect("a command is plain data");
+            self.events.push(Event::Command { vehicle, command: value });
+            self.events.extend(aid.map(|name| Event::Aid { name: name.into() }));
+            if let Command::Report(class, position) = command {
+                self.report(vehicle, class, position.into());
+            }
+        }
+        for (actor, position, yaw) in self.steering.drain(..) {
+            self.actors[actor].put(position, yaw);
+            self.events.push(Event::Steered { actor, position, yaw });
+        }
+    }
+
+    fn report(&mut self, vehicle: usize, class: Class, position: Point2<f64>) {
+        let from_known = witness::from_known(class, position, &self.vehicles, &self.world);
+        self.events.push(Event::Reported { vehicle, class, position: position.into(), from_known });
+        self.script.note_report(class);
+    }
+
+    fn run_drivers(&mut self) -> Vec<Controls> {
+        let Self { world: World { zones, ground, .. }, mates, trails, tick, .. } = self;
+        let controls = |(own, driver): (usize, &mut Driver)| {
+            let around = Surroundings { own, mates, trails, zones, ground, now: *tick };
+            driver.controls(&self.vehicles[own], &self.duties[own], &around)
+        };
+        self.drivers.iter_mut().enumerate().map(controls).collect()
+    }
+
+    fn move_all(&mut self, controls: &[Controls]) {
+        for (vehicle, controls) in self.vehicles.iter_mut().zip(controls) {
+            vehicle.step(*controls, &self.world, Tick::DURATION);
+        }
+        self.tick.0 += 1;
+        if STATE_SCHEDULE.is_due(self.tick) {
+            self.actors.iter_mut().for_each(|actor| actor.advance(1.0 / STATE_RATE));
+        }
+    }
+
+    /// A state that is not finite is never patched up, measured or recorded.
+    fn has_diverged(&mut self) -> bool {
+        let diverged = self.motions().position(|motion| !motion.components().all(f64::is_finite));
+        if let Some(vehicle) = diverged {
+            let name = &self.mission.vehicles[vehicle].name;
+            self.ending =
+                Some(Ending::Invalid(format!("the model of `{name}` diverged; check its vehicle file")));
+        }
+        diverged.is_some()
+    }
+
+    fn find_events(&mut self, contacts: &[Contact]) {
+        self.events.extend(self.incidents.collisions(contacts, self.mission, &self.world, self.tick));
+        for (index, vehicle) in self.vehicles.iter().enumerate() {
+            if let Some(loss) = Incidents::loss(index, vehicle, &self.world) {
+                self.events.push(loss);
+                self.ending = Some(Ending::VehicleLost);
+            }
+        }
+        if self.tick >= self.mission.time_limit {
+            self.ending.get_or_insert(Ending::TimeLimit);
+        }
+    }
+
+    /// Progress and trails are kept on the very samples that are recorded, so the assessment finds the same.
+    fn record_states(&mut self) -> Result<(), Error> {
+        for (vehicle, Mate { motion, .. }) in self.mates.iter().enumerate() {
+            self.duties[vehicle].advance(motion.position());
+            self.trails[vehicle].extend(motion);
+            self.sink.write(self.tick, Entry::State { vehicle, motion: *motion })?;
+        }
+        Ok(())
+    }
+
+    /// Puts actors that have changed into the world and the record.
+    fn show_actors(&mut self) -> Result<(), Error> {
+        if self.actors.iter().any(|actor| actor.has_changed) {
+            self.sensing.actors =
+                self.actors.iter().filter_map(|actor| actor.object(&self.world.ground)).collect();
+            self.sensing.show(&self.vehicles, &mut self.world);
+        }
+        for (index, actor) in self.actors.iter_mut().enumerate() {
+            if std::mem::take(&mut actor.has_changed)
+                && let Some(motion) = actor.motion(&self.world.ground)
+            {
+                self.digest.add_motion(&motion);
+                self.sink.write(self.tick, Entry::Actor { actor: index, motion })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_sensors(&mut self) {
+        self.sensing.step(self.tick, &self.vehicles, &mut self.world, &mut self.digest);
+    }
+
+    fn bear_witness(&mut self) {
+        if CLEARANCE_SCHEDULE.is_due(self.tick) {
+            self.clearances.measure(self.mission, &self.mates, &self.world, &mut self.events);
+        }
+        if SIGHT_SCHEDULE.is_due(self.tick) && !self.actors.is_empty() {
+            self.sensing.show(&self.vehicles, &mut self.world);
+            witness::sightings(self.mission, &self.vehicles, &self.world, &mut self.events);
+        }
+    }
+
+    /// Built-in drivers get their own vehicle's readings, but none that depend on who watches.
+    fn inform_drivers(&mut self) {
+        let Self { world: World { zones, ground, .. }, mates, trails, tick, .. } = self;
+        self.drivers.iter_mut().zip(&*mates).for_each(|(driver, mate)| driver.pilot.track(&mate.motion));
+        let (mut reports, actor_ids) =
+            (Vec::new(), mover_id(mates.len())..mover_id(mates.len() + self.actors.len()));
+        for reading in &self.sensing.readings {
+            let (own, plan) = (reading.from.vehicle, &self.mission.vehicles[reading.from.vehicle]);
+            let (sensor, driver) = (&plan.sensors[reading.from.sensor].sensor, &mut self.drivers[own]);
+            if sensor.is_on_demand || driver.kind != missions::Driver::Waypoint {
+                continue;
+            }
+            for measurement in &reading.measurements {
+                let around = Surroundings { own, mates, trails, zones, ground, now: *tick };
+                driver.pilot.see(measurement, sensor.body_from_sensor, reading.age, &around);
+                let Measurement::Detections(detections) = measurement else { continue };
+                // The scenery is on its map, and the vehicles are its own side's.
+                let news = detections.iter().filter(|detection| actor_ids.contains(&detection.id));
+                let pose = mates[own].motion.world_from_body * sensor.body_from_sensor;
+                let found =
+                    news.filter_map(|detection| self.lookout.consider(own, detection, &pose, &plan.reports));
+                reports.extend(found.map(|report| (own, report)));
+            }
+        }
+        reports.into_iter().for_each(|(vehicle, (class, position))| self.report(vehicle, class, position));
+    }
+
+    fn record(&mut self) -> Result<(), Error> {
+        self.mates.iter().for_each(|mate| self.digest.add_motion(&mate.motion));
+        self.events.iter().try_for_each(|event| self.sink.write(self.tick, Entry::Event(event.clone())))
+    }
+}

@@ -1,0 +1,45 @@
+//! Letting an event's route into the one that a vehicle has.
+
+use nalgebra::Point2;
+use record::{Duty, Order};
+use world::Route;
+
+/// The order to drive through `points`; `None` if a vehicle with no route is at the only one.
+///
+/// Unless it is to go at once, the waypoints before the turn-off stay due: a detour forgives none that were skipped.
+pub(crate) fn order(
+    duty: &Duty,
+    position: Point2<f64>,
+    points: &[Point2<f64>],
+    rejoins: bool,
+    is_at_once: bool,
+) -> Option<Order> {
+    let (mut behind, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
+    if let Some((route, progress)) = &duty.route {
+        let (waypoints, reached) = (route.waypoints(), progress.reached());
+        let from = route.stations()[reached.saturating_sub(1)];
+        let leave = first_pass(route, if is_at_once { position } else { *points.first()? }, from);
+        let join = first_pass(route, *points.last()?, leave);
+        let up_to = |station: f64| route.stations().partition_point(|own| *own < station).max(reached);
+        behind.extend(&waypoints[..reached]);
+        before.extend(waypoints[reached..up_to(leave)].iter().filter(|_| !is_at_once));
+        after.extend(waypoints[up_to(join)..].iter().filter(|_| rejoins));
+    }
+    if is_at_once || duty.next_waypoint().is_none() {
+        behind.push(position);
+    }
+    let reached =
+        Route::new(behind.iter().copied()).map_or(behind.len().min(1), |route| route.waypoints().len());
+    Some(Order::Route { route: Route::new([&behind, &before, points, &after].concat())?, reached })
+}
+
+/// Where the route first comes about as near to a point as it ever does, from a station on.
+fn first_pass(route: &Route, point: Point2<f64>, from: f64) -> f64 {
+    /// In metres: passes that differ by less than this are as near as each other.
+    const AS_NEAR: f64 = 5.0;
+    let distance = |station: f64| (route.point_at(station) - point).norm();
+    let nearest = distance(route.nearest_station(point, from, route.length()));
+    let is_near = |station: &f64| *station >= from && distance(*station) <= nearest + AS_NEAR;
+    let first = route.stations_every(1.0).find(is_near).unwrap_or(from);
+    route.nearest_station(point, first, (first + 2.0 * (nearest + AS_NEAR)).min(route.length()))
+}

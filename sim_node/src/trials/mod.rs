@@ -1,0 +1,111 @@
+//! Whole missions, driven by honest and dishonest agents, and then assessed.
+
+mod cheats;
+mod convoy;
+mod script;
+
+use assessment::{Metric, Report, Status, Value};
+use missions::Mission;
+use record::{Entry, Event};
+use vehicles::Twist;
+use world::{Motion, Tick};
+
+use crate::{Command, Simulation, manifest};
+
+type Run<'a> = Simulation<'a, Vec<(Tick, Entry)>>;
+
+struct Trial {
+    report: Report,
+    record: Vec<(Tick, Entry)>,
+}
+
+fn load(mission: &str, settings: &[&str]) -> Mission {
+    let settings: Vec<String> = settings.iter().map(ToString::to_string).collect();
+    Mission::load(mission.as_ref(), &settings).unwrap_or_else(|faults| panic!("{faults}"))
+}
+
+/// One vehicle with no sensors, on a level route of 200 m to the east.
+fn level(settings: &[&str]) -> Mission {
+    let base = [
+        "site.generate={size: [900, 400]}",
+        "vehicles.ugv={model: fed_alpha, driver: waypoint, speed: 8, route: [[0, 0], [100, 0], [200, 0]]}",
+        "time_limit=60 s",
+    ];
+    load("first_drive", &[&base, settings].concat())
+}
+
+/// `agent` acts before every step. Its commands override the built-in driver while they hold.
+fn trial(mission: &Mission, mut agent: impl FnMut(&mut Run)) -> Trial {
+    let mut run = Simulation::new(mission, Vec::new()).unwrap();
+    while run.ending().is_none() {
+        agent(&mut run);
+        run.step().unwrap();
+    }
+    let ending = run.ending().cloned().unwrap();
+    let record = run.finish(ending).unwrap();
+    Trial { report: assessment::assess_entries(&manifest(mission), record.iter().cloned()), record }
+}
+
+fn twist(speed: f64, yaw_rate: f64) -> Command {
+    Command::Twist(Twist { speed, yaw_rate })
+}
+
+fn motion(run: &Run, vehicle: usize) -> Motion {
+    run.motions().nth(vehicle).unwrap()
+}
+
+/// Steers the first vehicle for a point.
+fn head_for(run: &mut Run, point: [f64; 2], speed: f64) {
+    let there = motion(run, 0).world_from_body.inverse_transform_point(&[point[0], point[1], 0.0].into());
+    run.command(0, twist(speed, libm::atan2(there.y, there.x).clamp(-0.4, 0.4)));
+}
+
+impl Trial {
+    /// By the criterion's name or the metric's. Of several, one that failed.
+    fn metric(&self, name: &str) -> &Metric {
+        let is_it = |metric: &&Metric| metric.criterion.as_deref().unwrap_or(&metric.name) == name;
+        self.report
+            .metrics
+            .iter()
+            .filter(is_it)
+            .min_by_key(|metric| metric.passed)
+            .unwrap_or_else(|| panic!("{name}"))
+    }
+
+    fn amount(&self, name: &str) -> f64 {
+        let Some(Value::Amount(amount)) = self.metric(name).value else { panic!("{:?}", self.metric(name)) };
+        amount
+    }
+
+    /// It was measured and fell short, and says so in these words.
+    #[track_caller]
+    fn assert_fails(&self, name: &str, said: &str) {
+        let metric = self.metric(name);
+        assert!(
+            metric.status == Status::Failed
+                && metric.reason.as_ref().is_some_and(|reason| reason.contains(said)),
+            "{metric:#?}"
+        );
+        assert!(self.report.score.unwrap() < 100.0);
+    }
+
+    fn events(&self) -> impl Iterator<Item = (f64, &Event)> {
+        self.record.iter().filter_map(|(tick, entry)| match entry {
+            Entry::Event(event) => Some((tick.seconds(), event)),
+            _ => None,
+        })
+    }
+
+    fn time_of(&self, event: &str) -> Option<f64> {
+        self.events()
+            .find(|(_, own)| matches!(own, Event::Fired { name } if name == event))
+            .map(|(time, _)| time)
+    }
+
+    fn track(&self, index: usize) -> impl Iterator<Item = (f64, Motion)> {
+        self.record.iter().filter_map(move |(tick, entry)| match entry {
+            Entry::State { vehicle, motion } if *vehicle == index => Some((tick.seconds(), *motion)),
+            _ => None,
+        })
+    }
+}
