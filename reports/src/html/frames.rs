@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use input::{Document, Placed};
-use missions::Mission;
+use missions::{Action, Mission};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use sensors::{Measurement, Mounts, Scene, Sensor, SensorSpec, Track};
 use world::objects::{Object, Objects};
@@ -29,7 +29,11 @@ pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
         let moment = &story.moments[index];
         for name in &story.fired[fired..moment.stage.fired] {
             let events = mission.events.iter().filter(|event| event.name == *name);
-            events.flat_map(|event| &event.edits).for_each(|edit| edit.apply(&mut world));
+            for action in events.flat_map(|event| &event.actions) {
+if let Action::Edit(edit) = action {
+edit.apply(&mut world);
+}
+}
         }
         fired = moment.stage.fired;
         let mut staged = World { movers: movers(mission, &moment.stage), ..world.clone() };
