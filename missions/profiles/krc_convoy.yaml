@@ -9,7 +9,7 @@ time_limit: 20 min
 parameters:
   road_speed: 27 km/h
   recon_speed: 19 km/h
-  uav_delay: {between: [2 s, 14 s]}       # from leaving the assembly area; the fork is 20 s away
+  uav_delay: {between: [1 s, 8 s]}        # from setting out for home; the fork is 11 s away
 
 places:
   gate: [180, 630]
@@ -139,7 +139,7 @@ events:
   - name: agv1 parks
     during: withdrawal
     when: {entered: {vehicles: agv1, zone: passage}}
-    do: [take_route: {vehicle: agv1, route: [[180, 728], [188, 735], bay_1]}]
+    do: [take_route: {vehicle: agv1, route: [[180, 728], [188, 735], bay_1], rejoin: false}]
   - name: agv2 parks
     during: withdrawal
     when: {entered: {vehicles: agv2, zone: passage}}

@@ -30,10 +30,10 @@ pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
         for name in &story.fired[fired..moment.stage.fired] {
             let events = mission.events.iter().filter(|event| event.name == *name);
             for action in events.flat_map(|event| &event.actions) {
-if let Action::Edit(edit) = action {
-edit.apply(&mut world);
-}
-}
+                if let Action::Edit(edit) = action {
+                    edit.apply(&mut world);
+                }
+            }
         }
         fired = moment.stage.fired;
         let mut staged = World { movers: movers(mission, &moment.stage), ..world.clone() };
