@@ -11,7 +11,7 @@ use messages::{decode, std_msgs};
 use world::{Motion, Tick};
 
 use crate::writer::{EVENT_TOPIC, bodies, truth_topic};
-use crate::{Entry, Error, Manifest, RunFolder};
+use crate::{Entry, Error, Event, Manifest, Order, RunFolder};
 
 /// The entries of a record, in order. They stop at the first damage, and so without [`crate::Event::Ended`].
 pub struct Reader {
@@ -72,7 +72,8 @@ impl Iterator for Reader {
                 }
                 Record::Message { header, data } => {
                     if let Some(channel) = self.channels.get(&header.channel_id) {
-                        return Some((Tick::from_nanoseconds(header.log_time), channel.entry(&data)?));
+                        let entry = channel.entry(&data).filter(|entry| is_of(&self.manifest, entry))?;
+                        return Some((Tick::from_nanoseconds(header.log_time), entry));
                     }
                 }
                 _ => {}
@@ -90,6 +91,26 @@ impl Channel {
             Self::Truth(vehicle) => Some(Entry::State { vehicle, motion: motion(bytes)? }),
             Self::Actor(actor) => Some(Entry::Actor { actor, motion: motion(bytes)? }),
         }
+    }
+}
+
+/// An event that counts more vehicles or actors than the manifest has is another run's.
+fn is_of(manifest: &Manifest, entry: &Entry) -> bool {
+    let Entry::Event(event) = entry else { return true };
+    let (vehicles, actors) = (manifest.tasks.len(), manifest.script.actors.len());
+    match event {
+        Event::Ordered { vehicle, order: Order::Follow(slot) } => *vehicle.max(&slot.leader) < vehicles,
+        Event::Command { vehicle, .. }
+        | Event::Collision { vehicle, .. }
+        | Event::Rollover { vehicle }
+        | Event::LeftSite { vehicle }
+        | Event::Stranded { vehicle, .. }
+        | Event::Ordered { vehicle, .. }
+        | Event::Reported { vehicle, .. }
+        | Event::Neared { vehicle, .. } => *vehicle < vehicles,
+        Event::Steered { actor, .. } | Event::Removed { actor } => *actor < actors,
+        Event::Sighted { vehicle, actor } => *vehicle < vehicles && *actor < actors,
+        _ => true,
     }
 }
 

@@ -2,6 +2,7 @@
 
 const map = (() => {
   const svg = byId("map");
+  const [labels, pins] = [[], []];
   const pointsText = (points) => points.map(([x, y]) => `${x},${-y}`).join(" ");
   const place = (element, [x, y]) => element.setAttribute("transform", `translate(${x} ${-y})`);
 
@@ -26,16 +27,39 @@ const map = (() => {
   }
 
   function drawRoute({ name, points }) {
-    const MOST_WAYPOINTS = 60;
     add(add(svg, "polyline", { points: pointsText(points), class: "plan" }), "title", {}, name);
+  }
+
+  function drawWaypoints({ points }) {
+    const MOST_WAYPOINTS = 60;
     if (points.length > MOST_WAYPOINTS) return;
-    for (const point of points) add(marker(point), "circle", { r: 2.5, class: "waypoint" });
+    for (const point of points) add(marker(point), "circle", { r: 2, class: "waypoint" });
   }
 
   function drawPlace({ name, point }) {
     const group = marker(point);
-    add(group, "circle", { r: 4, class: "place" });
-    add(group, "text", { x: -8, y: 4, "text-anchor": "end" }, name);
+    add(add(group, "circle", { r: 3.5, class: "place" }), "title", {}, name);
+    labels.push(add(group, "text", { x: -8, y: 4, "text-anchor": "end", class: "place-name" }, name));
+  }
+
+  function drawZoneName({ name, kind, rings }) {
+    const [xs, ys] = [0, 1].map((axis) => rings[0].map((point) => point[axis]).sort((a, b) => a - b));
+    labels.push(add(marker([(xs[0] + xs.at(-1)) / 2, ys.at(-1)]), "text", { y: -4, class: `zone-name ${kind}` }, name));
+  }
+
+  /** Hides the names that would cover others, and stacks the pins of incidents that are in one spot. */
+  function declutter() {
+    const shown = [];
+    for (const label of labels) {
+      const box = label.getBoundingClientRect();
+      const isFree = shown.every((other) => box.right < other.left || box.left > other.right || box.bottom < other.top || box.top > other.bottom);
+      label.style.visibility = isFree ? "" : "hidden";
+      if (isFree) shown.push(box);
+    }
+    pins.forEach(({ point: [x, y], head }, index) => {
+      const near = pins.slice(0, index).filter(({ point }) => Math.hypot(point[0] - x, point[1] - y) < 16 * view.pixel);
+      head.setAttribute("transform", `translate(0 ${-20 * Math.min(near.length, 5)})`);
+    });
   }
 
   /** Where a track is at a time, between its samples. */
@@ -67,8 +91,10 @@ const map = (() => {
     add(pin, "title", {}, `${clockText(moment.time)} ${moment.text}`);
     if (!moment.number) return add(pin, "rect", { x: -3.5, y: -3.5, width: 7, height: 7, transform: "rotate(45)" });
     add(pin, "path", { d: "M0,0V-12", stroke: "#d3222c", "stroke-width": 2 });
-    add(pin, "circle", { r: 9.5, cy: -21 });
-    add(pin, "text", { y: -17 }, moment.number);
+    const head = add(pin, "g");
+    add(head, "circle", { r: 9.5, cy: -21 });
+    add(head, "text", { y: -17 }, moment.number);
+    pins.push({ point: moment.point, head });
   }
 
   /** Gives a function that moves the marker, and puts its name clear of those at `taken`. */
@@ -102,6 +128,7 @@ const map = (() => {
     byId("scale").style.width = `${bar / view.pixel}px`;
     byId("scale").textContent = bar < 1000 ? `${bar} m` : `${bar / 1000} km`;
     moveMovers(clock.time);
+    declutter();
   }
 
   function fit() {
@@ -134,8 +161,10 @@ const map = (() => {
 
   drawGround();
   run.zones.forEach(drawZone);
-  drawTracks(run.tracks);
   run.routes.forEach(drawRoute);
+  drawTracks(run.tracks);
+  run.routes.forEach(drawWaypoints);
+  run.zones.slice(0, 100).forEach(drawZoneName);
   run.places.forEach(drawPlace);
   run.moments.filter((moment) => !moment.number).forEach(drawPin);
   const movers = run.tracks.map(drawMover);

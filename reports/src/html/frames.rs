@@ -7,7 +7,7 @@ use std::sync::Arc;
 use input::{Document, Placed};
 use missions::{Action, Mission};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
-use sensors::{Measurement, Mounts, Scene, Sensor, SensorSpec, Track};
+use sensors::{Measurement, Mounts, Picture, Scene, Sensor, SensorSpec, Track};
 use world::objects::{Object, Objects};
 use world::rays::Rays;
 use world::{Environment, Motion, World};
@@ -91,9 +91,19 @@ fn photograph(camera: &Sensor, world: &World, moment: &Moment) -> Option<String>
     let track = Track::new(Motion { world_from_body: viewpoint(world, moment)?, ..Motion::default() });
     let scene = Scene { world, track: &track, carrier: 0, tick: moment.tick };
     camera.start(0, "chase").measure(scene).iter().find_map(|measurement| match measurement {
-        Measurement::Colour(picture) => Some(super::data_url(picture)),
+        Measurement::Colour(picture) => Some(super::data_url(&brightened(picture))),
         _ => None,
     })
+}
+
+/// The camera exposes for open sky, which leaves a forest's floor dark.
+fn brightened(Picture { size, pixels }: &Picture<[u8; 3]>) -> Picture<[u8; 3]> {
+    const USUAL_LEVEL: f64 = 100.0;
+    let levels = pixels.as_flattened();
+    let mean = levels.iter().map(|&level| f64::from(level)).sum::<f64>() / levels.len() as f64;
+    let gain = (USUAL_LEVEL / mean).clamp(1.0, 2.5);
+    let lift = |level: u8| (gain * f64::from(level) / (1.0 + (gain - 1.0) * f64::from(level) / 255.0)) as u8;
+    Picture { size: *size, pixels: pixels.iter().map(|pixel| pixel.map(lift)).collect() }
 }
 
 /// From above and behind, on the side of the incident; or from elsewhere if trees or walls are in the way.

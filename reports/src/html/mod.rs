@@ -7,6 +7,7 @@ mod frames;
 mod playback;
 mod relief;
 mod sections;
+mod table;
 
 use assessment::Report;
 use base64::Engine;

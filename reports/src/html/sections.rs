@@ -2,9 +2,11 @@
 
 use assessment::{Metric, Report};
 use record::Inputs;
+use world::Tick;
 
 use super::frames::Frames;
 use super::playback::headline;
+use super::table::{self, tone};
 use super::with_prose;
 use crate::markup::{Element, element};
 use crate::story::{Kind, Story};
@@ -25,8 +27,10 @@ pub(super) fn verdict(report: &Report) -> Element {
     let header = element("header").with("class", words::key(report.verdict));
     let categories = report.metrics.chunk_by(|a, b| a.category == b.category).filter_map(category);
     let aids = (!report.aids.is_empty()).then(|| {
-        element("small")
-            .text(format_args!("Driven with these aids: {}.", words::aids(report).replace('_', " ")))
+        element("small").text(format_args!(
+            "Driven with these aids: {}.",
+            words::aids(report).replace("built_in", "built-in").replace('_', " ")
+        ))
     });
     header
         .child(headline.child(element("div").children(title)).children(score))
@@ -35,16 +39,18 @@ pub(super) fn verdict(report: &Report) -> Element {
         .children(aids)
 }
 
+/// In the order of time, since the first failure is often the cause of the rest.
 fn reasons(report: &Report) -> Option<Element> {
     /// More would push the map off the first screen.
-    const MOST_SHOWN: usize = 5;
-    let mut times =
-        report.metrics.iter().filter_map(|metric| metric.failure.as_ref()).map(|failure| failure.time_s);
-    let mut items = report.reasons.iter().map(|reason| {
+    const MOST_SHOWN: usize = 6;
+    let mut times = report.metrics.iter().filter_map(|metric| Some(metric.failure.as_ref()?.time_s));
+    let mut timed: Vec<_> = report.reasons.iter().map(|reason| (times.next(), reason)).collect();
+    timed.sort_by_key(|(time, _)| time.map(Tick::from_seconds));
+    let mut items = timed.into_iter().map(|(time, reason)| {
         let button = |time| {
             element("button").with("data-time", time).text(format_args!("Show {}", words::clock(time)))
         };
-        element("li").child(with_prose(element("span"), reason)).children(times.next().map(button))
+        element("li").child(with_prose(element("span"), reason)).children(time.map(button))
     });
     let first = element("ul").class("why").lines(items.by_ref().take(MOST_SHOWN));
     let rest = (report.reasons.len() > MOST_SHOWN).then(|| {
@@ -52,10 +58,6 @@ fn reasons(report: &Report) -> Option<Element> {
         element("details").children([summary, element("ul").class("why").lines(items)])
     });
     (!report.reasons.is_empty()).then(|| element("div").child(first).children(rest))
-}
-
-fn tone(metric: &Metric) -> &'static str {
-    metric.passed.map_or("", |passed| if passed { "pass" } else { "fail" })
 }
 
 fn category(metrics: &[Metric]) -> Option<Element> {
@@ -104,75 +106,11 @@ fn gallery(title: &str, story: &Story, frames: &Frames, of_incidents: bool) -> O
 }
 
 pub(super) fn criteria(report: &Report) -> Option<Element> {
-    let criteria: Vec<_> = report.metrics.iter().filter(|metric| metric.limit.is_some()).collect();
-    let cell = |tag, class, text: &str| element(tag).class(class).text(text);
-    let header = [
-        ("", "Criterion"),
-        ("", "Vehicle"),
-        ("figure", "Measured"),
-        ("figure", "Limit"),
-        ("figure", "Weight"),
-        ("", "Result"),
-    ];
-    let row = |metric: &&Metric| {
-        element("tr").class(tone(metric)).children([
-            name_cell(metric),
-            cell("td", "", &metric.vehicle),
-            cell("td", "figure", &words::value(metric)),
-            cell("td", "figure", &words::limit(metric)),
-            cell("td", "figure faint", &words::rounded(metric.weight, 2).to_string()),
-            cell("td", "result", words::result(metric.status)),
-        ])
-    };
-    let groups = criteria.chunk_by(|a, b| a.category == b.category);
-    let bodies = groups.map(|group| body(group[0], header.len()).lines(group.iter().map(row)));
-    let table = table(header.map(|(class, text)| cell("th", class, text)), bodies);
-    (!criteria.is_empty()).then(|| section("Criteria", table))
+    table::of(report, true).map(|table| section("Criteria", table))
 }
 
-/// A row for each metric, and a column for each vehicle.
 pub(super) fn measurements(report: &Report) -> Option<Element> {
-    let metrics: Vec<_> = report.metrics.iter().filter(|metric| metric.limit.is_none()).collect();
-    let is_same_row = |a: &Metric, b: &Metric| a.name == b.name && a.criterion == b.criterion;
-    let vehicles = distinct(&metrics, |a, b| a.vehicle == b.vehicle);
-    let row = |first: &&Metric| {
-        let cells = vehicles.iter().map(|column| {
-            let found =
-                metrics.iter().find(|metric| is_same_row(metric, first) && metric.vehicle == column.vehicle);
-            element("td").class("figure").text(found.map(|metric| words::value(metric)).unwrap_or_default())
-        });
-        element("tr").child(name_cell(first)).children(cells)
-    };
-    let rows = distinct(&metrics, is_same_row);
-    let groups = rows.chunk_by(|a, b| a.category == b.category);
-    let bodies = groups.map(|group| body(group[0], vehicles.len() + 1).lines(group.iter().map(row)));
-    let names = vehicles.iter().map(|metric| element("th").class("figure").text(&metric.vehicle));
-    let table = table([element("th").text("Metric")].into_iter().chain(names), bodies);
-    (!metrics.is_empty()).then(|| section("Other measurements", table))
-}
-
-/// The first of each set that are alike.
-fn distinct<'a>(metrics: &[&'a Metric], are_alike: impl Fn(&Metric, &Metric) -> bool) -> Vec<&'a Metric> {
-    let is_first = |&index: &usize| !metrics[..index].iter().any(|other| are_alike(other, metrics[index]));
-    (0..metrics.len()).filter(is_first).map(|index| metrics[index]).collect()
-}
-
-fn name_cell(metric: &Metric) -> Element {
-    let measure = metric.criterion.as_ref().map(|_| words::measure(metric));
-    let details: Vec<_> =
-        measure.into_iter().chain(metric.phase.iter().map(|phase| format!("during {phase}"))).collect();
-    element("td").text(words::title(metric)).child(element("small").text(details.join(", ")))
-}
-
-/// The start of the rows of a metric's category.
-fn body(metric: &Metric, columns: usize) -> Element {
-    let heading = element("th").with("colspan", columns).text(capitalised(&words::key(metric.category)));
-    element("tbody").child(element("tr").child(heading))
-}
-
-fn table(header: impl IntoIterator<Item = Element>, bodies: impl Iterator<Item = Element>) -> Element {
-    let table = element("table").child(element("thead").child(element("tr").children(header))).lines(bodies);
-    element("div").class("scroll").child(table)
+    table::of(report, false).map(|table| section("Other measurements", table))
 }
 
 pub(super) fn provenance(report: &Report, inputs: Option<&Inputs>) -> Element {
