@@ -255,11 +255,16 @@ def test_compare_counts_a_slower_pass_only_beyond_the_tolerance(passed, tmp_path
     )
 
 
-def test_compare_lets_no_dropped_criterion_or_invalid_run_through(passed, tmp_path):
+def test_compare_lets_no_dropped_or_eased_criterion_or_invalid_run_through(passed, tmp_path):
     criteria = criteria_file(tmp_path, {"name": "level", "metric": "tilt_max", "at_most": "30 deg"})
     fieldtrial("score", passed[0], "--criteria", criteria, "--out", tmp_path / "more")
     dropped = fieldtrial("compare", tmp_path / "more", passed[0])
     assert (dropped.status, dropped.json["regressions"]) == (1, ["level (ugv) is no longer judged"])
+    criteria = criteria_file(tmp_path, {"name": "level", "metric": "tilt_max", "at_most": "40 deg"})
+    fieldtrial("score", passed[0], "--criteria", criteria, "--out", tmp_path / "eased")
+    eased = fieldtrial("compare", tmp_path / "more", tmp_path / "eased")
+    assert eased.json["regressions"] == ["level (ugv) is held to ≤ 40.00 deg, and was to ≤ 30.00 deg"]
+    assert fieldtrial("compare", tmp_path / "eased", tmp_path / "more").status == 0
     run(tmp_path, "--wall-timeout", 0, "--no-html")
     assert fieldtrial("compare", passed[0], tmp_path / "run").status == 3
 

@@ -128,7 +128,7 @@ impl<'a> Change<'a> {
         let has_begun_to_fail = passed_after == Some(false) && passed_before != Some(false);
         let (trend, is_regression) = match (before, after) {
             (None, _) => (Trend::Added, has_begun_to_fail),
-            // Dropping a criterion must not be a way to get through.
+            // Dropping or easing a criterion must not be a way to get through.
             (Some(before), None) => (Trend::Removed, before.limit.is_some()),
             (Some(before), Some(after)) => {
                 let cells =
@@ -137,13 +137,18 @@ impl<'a> Change<'a> {
                     return None;
                 }
                 let trend = if is_withheld { Trend::Changed } else { trend(before, after) };
-                let is_past_tolerance =
-                    tolerance.is_some_and(|tolerance| match (number(before), number(after)) {
+                let is_past_tolerance = tolerance.is_some_and(|tolerance| {
+                    match (before.value.map(number), after.value.map(number)) {
                         (Some(from), Some(to)) => (to - from).abs() > tolerance * from.abs(),
                         _ => true,
-                    });
-                let has_lost_limit = before.limit.is_some() && after.limit.is_none();
-                (trend, has_begun_to_fail || has_lost_limit || trend == Trend::Worse && is_past_tolerance)
+                    }
+                });
+                (
+                    trend,
+                    has_begun_to_fail
+                        || is_eased(before, after)
+                        || trend == Trend::Worse && is_past_tolerance,
+                )
             }
         };
         Some(Self { trend, is_regression, before, after, metric })
@@ -153,7 +158,10 @@ impl<'a> Change<'a> {
         let name = format!("{} ({})", words::label(self.metric), self.metric.vehicle);
         match (self.before, self.after) {
             (_, Some(Metric { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
-            (Some(before), Some(after)) if before.limit.is_some() == after.limit.is_some() => {
+            (Some(before), Some(after)) if after.limit.is_some() && is_eased(before, after) => {
+                format!("{name} is held to {}, and was to {}", words::limit(after), words::limit(before))
+            }
+            (Some(before), Some(after)) if !is_eased(before, after) => {
                 format!("{name} went from {} to {}", words::value(before), words::value(after))
             }
             _ => format!("{name} is no longer judged"),
@@ -191,17 +199,33 @@ impl<'a> Change<'a> {
     }
 }
 
-fn number(metric: &Metric) -> Option<f64> {
-    Some(match metric.value? {
+fn number(value: Value) -> f64 {
+    match value {
         Value::Flag(flag) => flag.into(),
         Value::Count(count) => count as f64,
         Value::Amount(amount) => amount,
-    })
+    }
+}
+
+/// Whether some value that would have failed can now pass.
+fn is_eased(before: &Metric, after: &Metric) -> bool {
+    let [from, to] = [before, after].map(|metric| metric.limit.map(number));
+    match before.bound {
+        None => false,
+        Some(_) if before.bound != after.bound => true,
+        Some(Bound::Is) => to != from,
+        Some(Bound::AtMost) => to > from,
+        Some(Bound::AtLeast) => to < from,
+    }
 }
 
 fn trend(before: &Metric, after: &Metric) -> Trend {
-    let order = match (before.passed.zip(after.passed), number(before), number(after), is_more_better(after))
-    {
+    let order = match (
+        before.passed.zip(after.passed),
+        before.value.map(number),
+        after.value.map(number),
+        is_more_better(after),
+    ) {
         (Some((from, to)), ..) if from != to && before.limit == after.limit => to.cmp(&from),
         (_, Some(from), Some(to), Some(true)) => to.total_cmp(&from),
         (_, Some(from), Some(to), Some(false)) => from.total_cmp(&to),
