@@ -148,3 +148,15 @@ def test_100_fresh_processes_on_1_to_16_threads_under_load_agree(mission):
         finally:
             load.kill()
     assert reports[0]["digest"] and reports == [reports[0]] * 100
+
+
+def test_the_resolved_mission_runs_the_same_on_its_own(tmp_path):
+    options = ("--no-html", "--set", "time_limit=8 s")
+    first = fieldtrial("run", "threat_signal", "--seed", 4, "--out", "run", *options, cwd=tmp_path)
+    assert "$" not in (tmp_path / "run/mission.resolved.yaml").read_text()
+    assert fieldtrial("run", "run/mission.resolved.yaml", "--no-html", cwd=tmp_path).json == first.json
+
+
+def test_a_scripted_mission_replays_with_its_actors_and_reports(tmp_path):
+    first = fieldtrial("run", "find_and_report", "--out", "run", "--no-html", cwd=tmp_path)
+    assert (first.status, fieldtrial("replay", "run", cwd=tmp_path).json) == (0, first.json)

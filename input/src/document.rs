@@ -68,6 +68,14 @@ impl Document {
         Ok(())
     }
 
+    /// The document without a key of its top level.
+    pub fn without(mut self, key: &str) -> Self {
+        if let Value::Map(entries) = &mut self.root.value {
+            entries.retain(|(name, _)| name.text() != Some(key));
+        }
+        self
+    }
+
     /// The document as it now stands, as YAML.
     pub fn to_yaml(&self) -> String {
         crate::emit::to_yaml(&self.root)

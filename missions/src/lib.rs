@@ -75,6 +75,8 @@ pub struct Mission {
     pub renames: Renames,
     /// What was assumed or mended in the input.
     pub warnings: Vec<Fault>,
+    /// Its YAML, with its parts included, its settings made and its parameters filled in.
+    pub resolved: String,
 }
 
 impl Mission {
@@ -82,7 +84,9 @@ impl Mission {
     pub fn load(mission: &Path, settings: &[String]) -> Result<Self, Faults> {
         let (document, parameters) = source::read(mission, settings)?;
         let untitled = mission.file_stem().unwrap_or_default().to_string_lossy();
-        Self::prepare(&document.decode()?, &untitled, Script { parameters, ..Script::default() })
+        let mission =
+            Self::prepare(&document.decode()?, &untitled, Script { parameters, ..Script::default() })?;
+        Ok(Self { resolved: document.without("include").to_yaml(), ..mission })
     }
 
     /// Whether the stack under test drives any vehicle.
@@ -168,6 +172,7 @@ impl Mission {
             criteria: faults.or_value(criteria)?,
             renames: spec.ros.clone(),
             warnings,
+            resolved: String::new(),
         };
         mission.checked(&later)
     }

@@ -108,7 +108,7 @@ impl RunFolder {
         })
     }
 
-    /// The mission with its settings applied, for people to read.
+    /// The mission with its parts, settings and parameters in place, for people to read.
     pub fn resolved_mission(&self) -> PathBuf {
         self.0.join("mission.resolved.yaml")
     }

@@ -28,8 +28,8 @@ pub(crate) struct Story {
     /// In the order of time.
     pub moments: Vec<Moment>,
     pub moments_left_out: usize,
-    /// The names of the mission's events, as they took place.
-    pub fired: Vec<String>,
+    /// The mission's events and phases, as they took place or began. Each may have changed the world.
+    pub cues: Vec<Event>,
 }
 
 pub(crate) struct Outline {
@@ -69,8 +69,8 @@ pub(crate) struct Moment {
 pub(crate) struct Stage {
     pub vehicles: Vec<Isometry3<f64>>,
     pub actors: Vec<Option<Isometry3<f64>>>,
-    /// How many of [`Story::fired`] had.
-    pub fired: usize,
+    /// How many of [`Story::cues`] had come.
+    pub cues: usize,
 }
 
 impl Story {
@@ -173,6 +173,9 @@ impl<'a> Teller<'a> {
     }
 
     fn tell(&mut self, event: Event) {
+        if matches!(event, Event::Fired { .. } | Event::PhaseBegan { .. }) {
+            self.story.cues.push(event.clone());
+        }
         match event {
             Event::Collision { vehicle, other, position: [x, y, _], speed } => {
                 self.of_vehicle(
@@ -193,10 +196,7 @@ impl<'a> Teller<'a> {
                 self.of_vehicle(Kind::Message, vehicle, &format!("reported: {class}"), Some(position));
             }
             Event::Ordered { vehicle, order } => self.order(vehicle, &order),
-            Event::Fired { name } => {
-                self.story.fired.push(name.clone());
-                self.add(Kind::Event, format!("Event `{name}`"), None, None);
-            }
+            Event::Fired { name } => self.add(Kind::Event, format!("Event `{name}`"), None, None),
             Event::Signal { name } => self.add(Kind::Event, format!("Signal `{name}`"), None, None),
             Event::PhaseBegan { name } => self.add(Kind::Phase, format!("Phase `{name}`"), None, None),
             Event::ZoneAdded { zone } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
@@ -223,6 +223,14 @@ impl<'a> Teller<'a> {
             Order::Wait => "wait".into(),
             Order::Resume => "go on".into(),
         };
+        // An event is shown at the first vehicle that it gives an order to.
+        let position = self.position(vehicle);
+        let mut of_tick = self.story.moments.iter_mut().rev().take_while(|moment| moment.tick == self.tick);
+        if let Some(cause) = of_tick.find(|moment| matches!(moment.kind, Kind::Event | Kind::Phase))
+            && cause.vehicle.is_none()
+        {
+            (cause.vehicle, cause.point) = (Some(vehicle), cause.point.and(position));
+        }
         self.add(Kind::Message, format!("{} is to {words}", name(vehicle)), Some(vehicle), None);
     }
 
@@ -239,7 +247,7 @@ impl<'a> Teller<'a> {
         if self.story.moments.iter().filter(|moment| moment.kind == kind).count() >= MOST_MOMENTS {
             self.story.moments_left_out += 1;
         } else {
-            // The mission's events have no place of their own, and are marked where its first vehicle was.
+            // The mission's events have no place of their own, and are marked where a vehicle was.
             let point = point.or(self.position(0).filter(|_| kind == Kind::Event));
             self.story.moments.push(self.moment(kind, text, vehicle, point));
         }
@@ -249,7 +257,7 @@ impl<'a> Teller<'a> {
         let stage = Stage {
             vehicles: self.vehicles.iter().flatten().map(|(motion, _)| motion.world_from_body).collect(),
             actors: self.actors.iter().map(|actor| actor.map(|(motion, _)| motion.world_from_body)).collect(),
-            fired: self.story.fired.len(),
+            cues: self.story.cues.len(),
         };
         Moment { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
     }

@@ -88,6 +88,9 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
                 started.elapsed().as_secs_f64(),
                 folder.path().display()
             ));
+            if folder.report(Format::Html).exists() {
+                console.note(format_args!("To see it, open {}", folder.report(Format::Html).display()));
+            }
             status
         }
         Err(cause) => {
@@ -110,6 +113,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn record_and_assess(&self, interface: &Interface) -> Result<Report, record::Error> {
+        self.folder.write_whole(&self.folder.resolved_mission(), self.mission.resolved.as_bytes())?;
         let writer = Writer::create(self.folder, &sim_node::manifest(self.mission))?;
         let mut simulation = Simulation::new(self.mission, writer)?;
         let ending =
@@ -118,12 +122,22 @@ impl Run<'_> {
         simulation.finish(ending)?.finish()?;
         ruts.map_err(record::Error::at(self.folder.path()))?;
         let report = assessment::assess(self.folder)?;
-        let formats: Vec<_> = Format::ALL
-            .into_iter()
-            .filter(|format| !(self.args.no_html && *format == Format::Html))
-            .collect();
-        reports::write(&report, &formats, self.folder, Some(self.mission), self.folder)?;
+        self.write_reports(&report)?;
         Ok(report)
+    }
+
+    /// Once `report.json` is written the verdict stands, whatever becomes of the other forms.
+    fn write_reports(&self, report: &Report) -> Result<(), record::Error> {
+        let write = |formats: &[Format]| {
+            reports::write(report, formats, self.folder, Some(self.mission), self.folder)
+        };
+        write(&[Format::Json])?;
+        let is_wanted =
+            |format: &Format| *format != Format::Json && !(self.args.no_html && *format == Format::Html);
+        if let Err(error) = write(&Format::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>()) {
+            self.console.warn(format_args!("{error}; write the reports again with `fieldtrial score --out`"));
+        }
+        Ok(())
     }
 
     fn drive(&self, simulation: &mut Simulation<Writer>, interface: &Interface) -> Result<Ending, Invalid> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use input::{Document, Placed};
 use missions::{Action, Mission};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+use record::Event;
 use sensors::{Measurement, Mounts, Picture, Scene, Sensor, SensorSpec, Track};
 use world::objects::{Object, Objects};
 use world::rays::Rays;
@@ -23,24 +24,34 @@ const MOST_HIGHLIGHTS: usize = 9;
 pub(super) type Frames = BTreeMap<usize, String>;
 
 pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
-    let (camera, mut world, mut fired) = (camera(), mission.world.clone(), 0);
+    let (camera, mut world, mut cues) = (camera(), mission.world.clone(), 0);
     let mut frames = Frames::new();
     for index in chosen(&story.moments) {
         let moment = &story.moments[index];
-        for name in &story.fired[fired..moment.stage.fired] {
-            let events = mission.events.iter().filter(|event| event.name == *name);
-            for action in events.flat_map(|event| &event.actions) {
-                if let Action::Edit(edit) = action {
-                    edit.apply(&mut world);
-                }
+        for action in story.cues[cues..moment.stage.cues].iter().flat_map(|cue| actions(mission, cue)) {
+            if let Action::Edit(edit) = action {
+                edit.apply(&mut world);
             }
         }
-        fired = moment.stage.fired;
+        cues = moment.stage.cues;
         let mut staged = World { movers: movers(mission, &moment.stage), ..world.clone() };
         light(&mut staged, moment.tick.seconds());
         frames.extend(photograph(&camera, &staged, moment).map(|image| (index, image)));
     }
     frames
+}
+
+fn actions<'a>(mission: &'a Mission, cue: &Event) -> &'a [Action] {
+    let actions = match cue {
+        Event::Fired { name } => {
+            mission.events.iter().find(|event| event.name == *name).map(|event| &event.actions)
+        }
+        Event::PhaseBegan { name } => {
+            mission.phases.iter().find(|phase| phase.name == *name).map(|phase| &phase.actions)
+        }
+        _ => None,
+    };
+    actions.map_or(&[], Vec::as_slice)
 }
 
 /// Every incident, and a spread of the mission's own moments; or if there are none of either, the end.
@@ -73,7 +84,10 @@ fn movers(mission: &Mission, stage: &Stage) -> Objects {
             plan.appearance.objects(&plan.start, id, &Arc::from(plan.name.as_str())).collect();
         parts.into_iter().map(move |part| Object { pose: moved * part.pose, ..part })
     });
-    Objects::new(vehicles.collect())
+    let actors = mission.actors.iter().zip(&stage.actors).zip(mission.vehicles.len() as u32 + 1..);
+    let actors =
+        actors.filter_map(|((plan, pose), id)| Some(Object { id, pose: (*pose)?, ..plan.object.clone() }));
+    Objects::new(vehicles.chain(actors).collect())
 }
 
 /// The mission's weather and sun, unless they would hide what happened.
