@@ -204,7 +204,7 @@ def test_the_page_shows_a_failure_and_asks_for_nothing_from_outside(failed, tmp_
     assert all(address.startswith("data:") for address in addresses) and len(page.all("tag", "script")) == 2
 
     incidents = page.all("class", "pin incident")
-    frames = [image for image in page.all("tag", "img") if not image["alt"].startswith("Event")]
+    frames = [image for image in page.all("tag", "img") if not image["alt"].startswith(("Event", "End"))]
     assert len(frames) == len(incidents) >= 2
     (tmp_path / "frame.jpg").write_bytes(base64.b64decode(frames[0]["src"].split(",")[1]))
     picture = json.loads(gdal("gdalinfo", "-json", "-stats", tmp_path / "frame.jpg"))

@@ -16,7 +16,7 @@ const map = (() => {
   function drawGround() {
     if (!run.relief) return;
     const [west, south, east, north] = run.relief.bounds;
-    add(svg, "image", { href: run.relief.image, x: west, y: -north, width: east - west, height: north - south });
+    add(svg, "image", { preserveAspectRatio: "none", href: run.relief.image, x: west, y: -north, width: east - west, height: north - south });
   }
 
   function drawZone(zone) {

@@ -211,11 +211,12 @@ impl<'a> Teller<'a> {
         self.duties[vehicle].obey(order);
         let name = |vehicle: usize| &self.manifest.tasks[vehicle].vehicle;
         let words = match order {
-            Order::Route { route, .. } => {
-                self.story.add_route(
-                    format!("route of {} from {:.1} s", name(vehicle), self.tick.seconds()),
-                    route,
-                );
+            Order::Route { route, reached } => {
+                let ahead = route.waypoints().iter().skip(*reached).copied();
+                if let Some(route) = Route::new(self.position(vehicle).into_iter().chain(ahead)) {
+                    let name = format!("route of {} from {:.1} s", name(vehicle), self.tick.seconds());
+                    self.story.add_route(name, &route);
+                }
                 "take a new route".into()
             }
             Order::Follow(slot) => format!("follow {} in {}", name(slot.leader), slot.formation),

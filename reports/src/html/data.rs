@@ -17,7 +17,7 @@ pub(super) fn bounds(story: &Story) -> Area {
     let waypoints = story.routes.iter().flat_map(|(_, route)| route.waypoints().iter().copied());
     let area = Area::around(samples.map(|sample| sample.motion.position()).chain(waypoints));
     let area = area.unwrap_or(Area::centred(Point2::origin(), Vector2::zeros()));
-    area.grown(15.0 + 0.04 * area.size().max())
+    area.grown(15.0 + 0.06 * area.size().max())
 }
 
 pub(super) fn of(report: &Report, story: &Story, bounds: Area, relief: Option<&Relief>) -> Json {
@@ -126,7 +126,7 @@ impl Plot {
     fn of(&self, report: &Report, story: &Story) -> Option<Json> {
         let vehicles = story.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
         let series = vehicles.filter_map(|(index, track)| {
-            let value = |sample| (self.value)(sample, report).map(|value| rounded(value, self.decimals));
+            let value = |sample| (self.value)(sample, report).map(|value| rounded(value, self.decimals + 1));
             let values: Vec<_> = track.samples.iter().map(value).collect();
             values.iter().any(Option::is_some).then(|| json!({ "track": index, "values": values }))
         });

@@ -18,7 +18,7 @@ use crate::story::{Kind, Moment, Stage, Story};
 const CAMERA: &str = "camera: {width: 640, height: 360, field_of_view: 62 deg, samples: 2}";
 /// Each takes about 40 kB.
 const MOST_INCIDENTS: usize = 100;
-const MOST_HIGHLIGHTS: usize = 9;
+const MOST_HIGHLIGHTS: usize = 8;
 
 /// Images, by the index of their moment.
 pub(super) type Frames = BTreeMap<usize, String>;
@@ -54,7 +54,7 @@ fn actions<'a>(mission: &'a Mission, cue: &Event) -> &'a [Action] {
     actions.map_or(&[], Vec::as_slice)
 }
 
-/// Every incident, and a spread of the mission's own moments; or if there are none of either, the end.
+/// Every incident, and a spread of the mission's own moments, the end among them.
 fn chosen(moments: &[Moment]) -> Vec<usize> {
     let of_kinds = |kinds: &[Kind]| -> Vec<usize> {
         (0..moments.len()).filter(|&index| kinds.contains(&moments[index].kind)).collect()
@@ -65,8 +65,9 @@ fn chosen(moments: &[Moment]) -> Vec<usize> {
     let mut chosen = of_kinds(&[Kind::Incident]);
     chosen.truncate(MOST_INCIDENTS);
     chosen.extend((0..count).map(|part| highlights[part * highlights.len() / count]));
+    chosen.extend(of_kinds(&[Kind::End]));
     chosen.sort_unstable();
-    if chosen.is_empty() { of_kinds(&[Kind::End]) } else { chosen }
+    chosen
 }
 
 fn camera() -> Sensor {
