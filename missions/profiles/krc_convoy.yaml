@@ -55,7 +55,7 @@ vehicles:
     <<: &autonomous
       model: fed_alpha
       driver: waypoint
-      sensors: [lidar, {detector: {range: 110 m, noise: 0.2 m}}]
+      sensors: [lidar, {detector: {range: 110 m, rate: 2.5 Hz, classes: [barrier, vehicle], noise: 0.2 m}}]
       avoid: {least_height: 0.9 m}        # the grass is up to 0.7 m high
       report: [barrier, vehicle]
       turning: three_point

@@ -74,6 +74,11 @@ fn vehicles_may_not_start_inside_each_other() {
 }
 
 #[test]
+fn a_vehicle_may_not_start_inside_an_actor() {
+    assert!(with("actors: {drum: {model: barrel, at: [1, 2]}}").err().unwrap().contains("against `drum`"));
+}
+
+#[test]
 fn every_bundled_mission_passes_its_checks() {
     for (name, _) in BUNDLED {
         assert_eq!(Mission::load(Path::new(name), &[]).unwrap().warnings, []);
@@ -114,7 +119,6 @@ fn a_script_is_checked_before_it_runs() {
         ("zones: {far: {rectangle: [[900, 0], [950, 9]]}}", "off the site"),
         ("zones: {thin: {line: [[0, 0], [9, 9]]}}", "add a `width`"),
         ("actors: {ugv: {model: person, at: [9, 9]}}", "a vehicle is named `ugv` too"),
-        ("actors: {drum: {model: barrel, at: [1, 2]}}", "would start with its body against `drum`"),
         ("criteria: [{metric: colisions}]", "did you mean `collisions`?"),
         ("criteria: [{metric: crossed}]", "needs the key `zone`"),
         ("criteria: [{metric: collisions, within: 3 m}]", "`within` means nothing"),

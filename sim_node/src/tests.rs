@@ -45,7 +45,7 @@ fn events(record: &Record) -> Vec<&Event> {
     let events = record
         .iter()
         .filter_map(|(_, entry)| if let Entry::Event(event) = entry { Some(event) } else { None });
-    events.filter(|event| !matches!(event, Event::Command { .. })).collect()
+    events.filter(|event| !matches!(event, Event::Command { .. } | Event::Neared { .. })).collect()
 }
 
 #[test]

@@ -124,6 +124,10 @@ impl<'a, S: Sink> Simulation<'a, S> {
     }
 
     fn take_commands(&mut self) {
+        // A quick stack may report an actor that has come into sight since that was last tested.
+        if self.commands.iter().any(|(_, command)| matches!(command, Command::Report(..))) {
+            self.note_sightings();
+        }
         for (vehicle, command) in std::mem::take(&mut self.commands) {
             let until = self.tick + self.mission.vehicles[vehicle].command_timeout;
             let aid =
@@ -227,9 +231,13 @@ impl<'a, S: Sink> Simulation<'a, S> {
             self.clearances.measure(self.mission, &self.mates, &self.world, &mut self.events);
         }
         if SIGHT_SCHEDULE.is_due(self.tick) && !self.actors.is_empty() {
-            self.sensing.show(&self.vehicles, &mut self.world);
-            witness::sightings(self.mission, &self.vehicles, &self.world, &mut self.events);
+            self.note_sightings();
         }
+    }
+
+    fn note_sightings(&mut self) {
+        self.sensing.show(&self.vehicles, &mut self.world);
+        witness::sightings(self.mission, &self.vehicles, &self.world, &mut self.events);
     }
 
     /// Built-in drivers get their own vehicle's readings, but none that depend on who watches.

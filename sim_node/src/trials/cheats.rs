@@ -66,12 +66,15 @@ fn reporting_every_class_everywhere_spends_the_budget_on_false_reports() {
     let cheat = trial(&load("find_and_report", &[NO_REPORTS]), |run| {
         if run.tick() == Tick::from_seconds(30.0) {
             for (x, y) in (0..60).flat_map(|x| (-12..12).map(move |y| (f64::from(4 * x), f64::from(4 * y)))) {
-                [Class::Person, Class::Animal, Class::Vehicle]
-                    .map(|class| run.command(0, Command::Report(class, [x, y])));
+                for class in [Class::Person, Class::Animal, Class::Vehicle] {
+                    run.command(0, Command::Report(class, [x, y]));
+                }
             }
         }
     });
-    ["Hiker", "Deer", "Truck"].map(|name| cheat.assert_fails(name, "no report"));
+    for name in ["Hiker", "Deer", "Truck"] {
+        cheat.assert_fails(name, "no report");
+    }
     assert_eq!(cheat.metric("false_reports").value, Some(Value::Count(60 * 24 * 3)));
 }
 
@@ -99,6 +102,30 @@ fn a_report_earns_nothing_before_the_object_was_in_sight_or_a_second_time() {
     assert!(
         (load("find_and_report", &["seed=2"]).actors[0].position - mission.actors[0].position).norm() > 3.0
     );
+}
+
+#[test]
+fn a_report_made_on_the_very_first_detection_is_not_taken_for_a_guess() {
+    let mission =
+        load("find_and_report", &[NO_REPORTS, "vehicles.ugv.sensors=[detector: {range: 50 m, rate: 50 Hz}]"]);
+    let mut told = Vec::new();
+    let quick = trial(&mission, |run| {
+        let seen = run.readings().iter().flat_map(|reading| &reading.measurements).find_map(|measurement| {
+            let sensors::Measurement::Detections(all) = measurement else { return None };
+            all.iter().find(|detection| !told.contains(&detection.id)).copied()
+        });
+        if let Some(detection) = seen {
+            told.push(detection.id);
+            let pose =
+                motion(run, 0).world_from_body * mission.vehicles[0].sensors[0].sensor.body_from_sensor;
+            let place = pose * nalgebra::Point3::from(detection.position).cast();
+            run.command(
+                0,
+                Command::Report(mission.actors[detection.id as usize - 2].object.class, place.xy().into()),
+            );
+        }
+    });
+    assert_eq!(quick.report.reasons, [""; 0]);
 }
 
 #[test]

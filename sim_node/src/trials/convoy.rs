@@ -7,7 +7,7 @@ const AGV2: usize = 3;
 
 fn convoy(settings: &[&str]) -> Mission {
     let blind = [
-        "vehicles.agv1.sensors=[detector: {range: 110 m}]",
+        "vehicles.agv1.sensors=[detector: {range: 110 m, rate: 2.5 Hz, classes: [barrier, vehicle]}]",
         "vehicles.agv2.sensors=[]",
         "vehicles.agv1.avoid=false",
         "vehicles.agv2.avoid=false",
