@@ -39,8 +39,8 @@ def test_a_scripted_run_replays_to_the_same_digest(tmp_path):
 
 
 def test_the_convoy_fills_every_row_of_the_table_from_measurement(tmp_path):
-    thinned = "[{lidar: {columns: 450, rate: 5 Hz}}, {detector: {range: 110 m, rate: 2.5 Hz, classes: [barrier, vehicle]}}]"
-    settings = [part for name in ("agv1", "agv2") for part in ("--set", f"vehicles.{name}.sensors={thinned}")]
+    thinned = "sensors.0={lidar: {columns: 450, rate: 5 Hz}}"
+    settings = [part for name in ("agv1", "agv2") for part in ("--set", f"vehicles.{name}.{thinned}")]
     result = fieldtrial("run", "krc_convoy", "--out", tmp_path, "--no-html", *settings)
     assert (result.status, result.json["score"]) == (0, 100), result.json["reasons"]
     assert 12 * 60 < result.json["sim_time_s"] < 16 * 60

@@ -86,6 +86,30 @@ fn an_actor_is_solid_only_while_it_is_there() {
 }
 
 #[test]
+fn the_stack_is_told_of_a_signal_and_of_the_route_that_follows() {
+    let mission = load(
+        "threat_signal",
+        &["parameters.threat_chance=1", "parameters.threat_time=1 s", "time_limit=2 s"],
+    );
+    let (interface, mut told) = (crate::ros::Interface::new(&mission).unwrap(), Vec::new());
+    trial(&mission, |run| {
+        for message in interface.outputs.of_step(run.tick(), run) {
+            match interface.outputs.topics()[message.topic].name.as_str() {
+                "/mission/signal" => {
+                    told.push(messages::decode::<messages::std_msgs::String>(&message.bytes).unwrap().data)
+                }
+                "/ugv/waypoints" => {
+                    let path: messages::nav_msgs::Path = messages::decode(&message.bytes).unwrap();
+                    told.push(format!("{} waypoints at {} s", path.poses.len(), run.tick().seconds()));
+                }
+                _ => {}
+            }
+        }
+    });
+    assert_eq!(told, ["take_cover", "8 waypoints at 1 s"]);
+}
+
+#[test]
 fn a_driver_avoids_only_what_its_sensors_show() {
     let short_sighted = "vehicles.ugv.sensors=[lidar: {range: [0.5 m, 1 m], columns: 90}]";
     trial(&load("avoid_obstacles", &[short_sighted, "time_limit=15 s"]), |_| {})
