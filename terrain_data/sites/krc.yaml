@@ -76,11 +76,6 @@ layers:
   - buildings: {from: {rectangle: [[186, 752], [222, 764]]}, height: 4 m}
   - buildings: {from: {rectangle: [[136, 704], [146, 728]]}, height: 3.5 m}
   - fences: {from: {line: [[176.5, 690], [130, 690], [130, 770], [230, 770], [230, 690], [183.5, 690]]}, height: 2 m}
-  - objects: {from: {line: [[177.2, 690], [177.2, 650]]}, model: jersey_barrier}
-  - objects: {from: {line: [[182.8, 690], [182.8, 650]]}, model: jersey_barrier}
-  - objects: {from: {line: [[150, 694], [171, 694]]}, model: container, spacing: 7 m}
-  - objects: {from: {line: [[226, 700], [226, 740]]}, model: cone, spacing: 5 m}
-  - objects: {from: {points: [[190, 692], [228, 746], [150, 740], [10, 155]]}, model: light_post}
 
   - trees: {from: *west_wood, model: broadleaf, density: 260 /ha, height: [13 m, 19 m]}
   - trees: {from: *south_wood, density: 220 /ha}
@@ -96,6 +91,13 @@ layers:
   - clear: {from: {line: [[-105, -40], [-120, -70], [-159, -131], [-185, -155]], width: 30 m}}   # the soil pit
   - clear: {from: {points: [[250, -458]], width: 70 m}}   # a lay-by on the loop
   - clear: {from: {points: [[-222, -228]], width: 70 m}}   # where the loop meets the main road
+
+  # After the clearing, which would take them away.
+  - objects: {from: {line: [[177.2, 690], [177.2, 650]]}, model: jersey_barrier}
+  - objects: {from: {line: [[182.8, 690], [182.8, 650]]}, model: jersey_barrier}
+  - objects: {from: {line: [[150, 694], [171, 694]]}, model: container, spacing: 7 m}
+  - objects: {from: {line: [[226, 700], [226, 740]]}, model: cone, spacing: 5 m}
+  - objects: {from: {points: [[190, 692], [228, 746], [150, 740], [10, 155]]}, model: light_post}
 
   - speed_zone: {from: {rectangle: [[130, 648], [230, 770]]}, name: base, limit: 15 km/h}
   - no_go: {from: *pond, name: pond}

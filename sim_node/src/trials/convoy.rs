@@ -65,9 +65,9 @@ fn a_leader_that_dawdles_wanders_and_ignores_what_it_meets_fails_the_rest() {
             began = (phase, now);
         }
         let rest = match run.phase() {
-            Some("departure") => 35.0,
-            Some("force_protection") => 50.0,
-            _ => 110.0,
+            Some("departure") => 45.0,
+            Some("force_protection") => 65.0,
+            _ => 140.0,
         };
         let position = motion(run, AGV1).position();
         if now - began.1 < rest {
