@@ -86,7 +86,7 @@ phases:
     do:
       - speed: {vehicles: agv1, to: $recon_speed}
       - take_route: {vehicle: agv1, route: loop}
-      - take_route: {vehicle: agv2, route: [[-212, -210], [-226, -238]]}
+      - take_route: {vehicle: agv2, route: [[-208, -205], [-218, -236]]}   # beside the road
     until: {arrived: agv1}
   - name: withdrawal
     do:

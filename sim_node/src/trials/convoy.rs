@@ -55,7 +55,7 @@ fn a_straggler_behind_a_leader_that_heeds_no_obstacle_fails_force_protection() {
 
 #[test]
 fn a_leader_that_dawdles_wanders_and_ignores_what_it_meets_fails_the_rest() {
-    let wrong_bay = "events.9.do=[take_route: {vehicle: agv1, route: [[180, 728], [188, 735], [210, 735]]}]";
+    let wrong_bay = "events.9.do=[take_route: {vehicle: agv1, route: [[180, 728], [188, 735], [210, 735]], rejoin: false}]";
     let mission =
         convoy(&["vehicles.agv1.report=[barrier]", "events.8.do=[]", wrong_bay, "time_limit=25 min"]);
     let mut began = (None, 0.0);
