@@ -53,6 +53,10 @@
     if (!target.closest(".playback")) byId("map").scrollIntoView({ behavior: "smooth", block: "center" });
   });
 
-  const asked = Number.parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
-  clock.set(Number.isFinite(asked) ? asked : run.duration);
+  function showAskedTime() {
+    const asked = Number.parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
+    clock.set(Number.isFinite(asked) ? asked : run.duration);
+  }
+  addEventListener("hashchange", showAskedTime);
+  showAskedTime();
 }

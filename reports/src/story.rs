@@ -1,7 +1,5 @@
 //! What there is to show of a run: its plan, its tracks and its moments, from one pass over the record.
 
-use std::collections::VecDeque;
-
 use assessment::{Failure, Metric, Report};
 use geo::Polygon;
 use nalgebra::{Isometry3, Point2};
@@ -117,8 +115,8 @@ struct Teller<'a> {
     vehicles: Vec<Option<(Motion, Trail)>>,
     /// The motion of each that is there, and the index of its track.
     actors: Vec<Option<(Motion, usize)>>,
-    /// Those that are still to come.
-    failures: VecDeque<(&'a Metric, &'a Failure)>,
+    /// Those that are still to come, the next last.
+    failures: Vec<(&'a Metric, &'a Failure)>,
 }
 
 impl<'a> Teller<'a> {
@@ -140,6 +138,7 @@ impl<'a> Teller<'a> {
         let mut failures: Vec<_> =
             report.metrics.iter().filter_map(|metric| Some((metric, metric.failure.as_ref()?))).collect();
         failures.sort_by(|a, b| a.1.time_s.total_cmp(&b.1.time_s));
+        failures.reverse();
         Self {
             manifest,
             story,
@@ -147,7 +146,7 @@ impl<'a> Teller<'a> {
             duties: manifest.tasks.iter().map(Duty::new).collect(),
             vehicles: vec![None; manifest.tasks.len()],
             actors: vec![None; script.actors.len()],
-            failures: failures.into(),
+            failures,
         }
     }
 
@@ -266,7 +265,7 @@ impl<'a> Teller<'a> {
     fn close_tick(&mut self, is_sampled: bool) {
         let now = self.tick;
         while let Some((metric, failure)) =
-            self.failures.pop_front_if(|(_, failure)| Tick::from_seconds(failure.time_s) <= now)
+            self.failures.pop_if(|(_, failure)| Tick::from_seconds(failure.time_s) <= now)
         {
             self.add_failure(metric, failure);
         }
