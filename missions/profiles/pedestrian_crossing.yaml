@@ -12,7 +12,7 @@ vehicles:
     model: fed_alpha
     driver: waypoint
     sensors: [lidar]
-    avoid: {detour: 0 m}                  # it may not leave its lane, so it stops
+    avoid: {detour: 0 m, least_height: 0.9 m}   # it may not leave its lane, so it stops
     route: [[0, 0], [160, 0]]
     speed: $speed
 actors:
