@@ -20,7 +20,7 @@ use crate::{Driver, placement};
 pub(crate) enum ActionSpec {
     Spawn(Name),
     Remove(Name),
-    Move { actor: Name, to: Option<PointSpec>, along: Option<PathSpec>, speed: Option<Pace> },
+    Move { actor: Name, to: Option<Box<PointSpec>>, along: Option<PathSpec>, speed: Option<Pace> },
     TakeRoute { vehicle: Name, route: PathSpec, rejoin: Option<bool>, at_once: Option<bool> },
     Formation(FormationSpec),
     Speed { vehicles: Several, to: Speed },
