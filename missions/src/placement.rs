@@ -3,7 +3,7 @@
 use input::{Fault, Place};
 use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 use vehicles::{Model, Vehicle, resolve_contacts};
-use world::objects::{Object, Objects};
+use world::objects::{Class, Object, Objects};
 use world::{Route, Rule, Tick, World};
 
 use crate::{ActorPlan, Mission};
@@ -79,6 +79,14 @@ pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> 
 
 /// A vehicle that starts in a collision would fail through no fault of its driver.
 pub(crate) fn check_starts_are_clear(mission: &Mission) -> Result<(), Fault> {
+    // A building is hollow, so a vehicle well inside one touches nothing.
+    for plan in &mission.vehicles {
+        let over = obstacle_at(plan.start.motion().position(), &mission.world);
+        if let Some(building) = over.filter(|object| object.class == Class::Building) {
+            let fault = plan.place.fault(format!("`{}` would start inside {building}", plan.name));
+            return Err(fault.help("move its start"));
+        }
+    }
     let mut vehicles: Vec<Vehicle> = mission.vehicles.iter().map(|plan| plan.start.clone()).collect();
     let placed = |(id, actor): (u32, &ActorPlan)| {
         let height =

@@ -29,6 +29,6 @@ impl Sensor {
         let centre = pose.inverse_transform_point(&object.in_world(object.mesh.bounds().centre()));
         centre.coords.norm() <= range.min(world.environment.sight())
             && libm::atan2(centre.y, centre.x).abs() <= field_of_view / 2.0
-            && share_in_sight(object, &pose, world, carrier) > 0.0
+            && share_in_sight(object, &pose, world, carrier, |_| true) > 0.0
     }
 }

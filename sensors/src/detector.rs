@@ -72,16 +72,20 @@ impl Instrument for Detector {
         let (eye, range) = (pose * Point3::origin(), self.range.min(world.environment.sight()));
         let scenery = world.scenery.near(eye, range).into_iter().map(std::slice::from_ref);
         let things = scenery.chain(world.movers.all().chunk_by(|part, next| part.id == next.id));
+        let least_forward = libm::cos(self.field_of_view / 2.0) as f32 - 1e-6;
+        let is_in_view = |point: &Vector3<f32>| {
+            point.norm() <= range as f32 && point.x >= least_forward * point.xy().norm()
+        };
         let mut detections = Vec::new();
         for parts in
             things.filter(|parts| self.classes.contains(&parts[0].class) && parts[0].id != view.scene.carrier)
         {
             let (centre, size) = box_of(parts);
             let centre = pose.inverse_transform_point(&centre).coords;
-            if centre.norm() > range || libm::atan2(centre.y, centre.x).abs() > self.field_of_view / 2.0 {
+            if centre.norm() - f64::from(size.norm()) / 2.0 > range {
                 continue;
             }
-            let visible = share_in_sight(&parts[0], &pose, world, view.scene.carrier);
+            let visible = share_in_sight(&parts[0], &pose, world, view.scene.carrier, is_in_view);
             if visible > 0.0 && visible >= self.least_visible && !random.random_bool(self.miss_rate) {
                 let forward = pose.rotation.inverse() * parts[0].pose.rotation * Vector3::x();
                 detections.push(Detection {
@@ -114,24 +118,27 @@ fn box_of(parts: &[Object]) -> (Point3<f64>, Vector3<f32>) {
     (parts[0].pose * bounds.centre().cast(), bounds.size())
 }
 
-/// Of rays aimed all over an object's faces, the share that meets it before anything else. Each counts by the
-/// area that its face shows.
+/// Of rays aimed all over the part of an object that is in view, the share that meets it before anything else.
+/// Each counts by how large its face looks.
 pub(crate) fn share_in_sight(
     object: &Object,
     world_from_sensor: &Isometry3<f64>,
     world: &World,
     carrier: u32,
+    is_in_view: impl Fn(&Vector3<f32>) -> bool,
 ) -> f32 {
-    let sensor_from_world = world_from_sensor.inverse();
-    let stride = object.mesh.triangles().len().div_ceil(BUNDLE);
-    let aim = |corners: [Point3<f32>; 3]| {
-        let [a, b, c] =
-            corners.map(|corner| (sensor_from_world * object.in_world(corner)).coords.cast::<f32>());
-        let direction = (a + b + c).try_normalize(1e-6)?;
-        Some((direction, (b - a).cross(&(c - a)).dot(&direction).abs()))
+    let (sensor_from_mesh, count) =
+        (world_from_sensor.inv_mul(&object.pose).cast::<f32>(), object.mesh.triangle_count());
+    let aim = |ray: usize| {
+        let face = object.mesh.triangle(ray * count / BUNDLE);
+        let [a, b, c] = face.corners.map(|corner| (sensor_from_mesh * (corner * object.scale as f32)).coords);
+        // Irrational steps spread the rays evenly over a face that has many.
+        let [across, out] = [0.754_877_7, 0.569_840_3].map(|step: f32| (0.5 + step * ray as f32).fract());
+        let point = Some(a.lerp(&b.lerp(&c, across), out.sqrt())).filter(&is_in_view)?;
+        let direction = point.try_normalize(1e-6)?;
+        Some((direction, (b - a).cross(&(c - a)).dot(&direction).abs() / point.norm_squared()))
     };
-    let mut aims: Vec<_> =
-        object.mesh.triangles().step_by(stride).filter_map(|face| aim(face.corners)).collect();
+    let mut aims: Vec<_> = (0..BUNDLE).filter_map(aim).collect();
     // Close up, an object can fill more of the view than one bundle may.
     let Some(&(middle, _)) = aims.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return 0.0 };
     aims.retain(|(direction, _)| direction.dot(&middle) > 0.85);
@@ -171,7 +178,21 @@ mod tests {
             found.iter().map(|it| (it.class, it.position[0].round(), it.size[2].round())).collect::<Vec<_>>()
         };
         assert_eq!(seen(&world), [(Class::Person as u32, 20.0, 2.0), (Class::Object as u32, 24.0, 3.0)]);
-        world.environment.visibility = 22.0;
+        world.environment.visibility = 21.0;
         assert_eq!(seen(&world).len(), 1);
+    }
+
+    #[test]
+    fn a_long_wall_is_seen_by_its_near_part() {
+        let mut wall = world::objects::Sketch::default();
+        wall.cuboid([-20.0, 8.0, 0.0], [130.0, 8.3, 3.0], world::objects::Finish::Plain.coloured(0));
+        let mut world = level();
+        std::sync::Arc::make_mut(&mut world.scenery).add([Object::new(
+            Class::Wall,
+            wall.finish(),
+            Isometry3::identity(),
+        )]);
+        let found = Rig::new("detector: {classes: [wall], range: 30 m}", world).once();
+        assert!(matches!(&found[..], [Measurement::Detections(walls)] if walls.len() == 1));
     }
 }

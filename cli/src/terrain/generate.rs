@@ -1,9 +1,9 @@
 //! `fieldtrial terrain generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use input::Fault;
 use input::units::LENGTH;
+use input::{Document, Fault};
 use serde_json::json;
 use terrain_data::{EXPORTED_FILES, Site, SiteSpec};
 
@@ -31,6 +31,10 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     {
         Err(Fault::new(format!("{} is there already", taken.display()))
             .help("choose another --out, or add --overwrite"))?;
+    }
+    if Document::read(Path::new(&args.site)).is_ok_and(|document| document.has_key("vehicles")) {
+        Err(Fault::new(format!("{} is a mission, not a site", args.site))
+            .help("move the keys of its `site` into a file of their own, after `version: 1`"))?;
     }
     let mut warnings = Vec::new();
     let site = Site::open(&SiteSpec::named(super::argument(&args.site)), &mut warnings)?;

@@ -56,7 +56,7 @@ sensor_spec!(CameraSpec {
     field_of_view: Option<FieldOfView>,
     intrinsics: Option<IntrinsicsSpec>,
     skew: Option<Pixels>,
-    distortion: Option<[Coefficient; 5]>,
+    distortion: Option<Vec<Coefficient>>,
     /// The shutter's time. Without it, exposure follows the daylight.
     exposure: Option<Shutter>,
     gain: Option<Gain>,
@@ -179,7 +179,18 @@ impl CameraSpec {
                 )
             }
         };
-        let distortion = self.distortion.map_or([0.0; 5], |terms| terms.map(|term| *term));
+        if (0..2).any(|axis| !(-0.5..=size[axis] as f64).contains(&principal_point[axis])) {
+            let fault = Fault::new(format!("`cx`, `cy` is outside the picture of {} x {}", size[0], size[1]));
+            return Err(fault.help("give the `width` and `height` that the intrinsics are for"));
+        }
+        let distortion = match self.distortion.as_deref() {
+            None => [0.0; 5],
+            Some(terms @ ([_, _, _, _] | [_, _, _, _, _])) => {
+                std::array::from_fn(|index| terms.get(index).map_or(0.0, |term| **term))
+            }
+            Some(_) => Err(Fault::new("only the plumb-bob model of distortion is known")
+                .help("write `[k1, k2, p1, p2, k3]`"))?,
+        };
         Ok(Calibration {
             size,
             focal_length,

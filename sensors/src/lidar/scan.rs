@@ -6,6 +6,7 @@ use std::sync::Arc;
 use input::{Fault, Placed, quantity};
 use world::World;
 use world::objects::Class;
+use world::rays::Hit;
 
 use super::echo::{Echo, Echoes, Receiver};
 use super::sweep::{Beam, Sweep};
@@ -135,13 +136,17 @@ impl Instrument for Scanner {
                     (Some(echo), Some(obstacles)) if obstacles.include(&echo, world) => {
                         echo.range * tile.rays.direction(ray).xy().norm()
                     }
+                    (None, Some(_)) if matches!(world.hit(&hits, ray), Hit::Object(..)) => f32::NAN,
                     _ => f32::INFINITY,
                 })
             }
         });
-        let nearest = ranges
-            .chunks(self.sweep.grid.size[0])
-            .map(|column| column.iter().copied().fold(f32::NAN, f32::min));
+        // A lost ray may have hidden an obstacle, so its column is not known to be free.
+        let of_column = |column: &[f32]| match column.iter().copied().fold(f32::INFINITY, f32::min) {
+            f32::INFINITY if column.iter().any(|range| range.is_nan()) => f32::NAN,
+            nearest => nearest,
+        };
+        let nearest = ranges.chunks(self.sweep.grid.size[0]).map(of_column);
         vec![Measurement::Scan(Scan { ranges: nearest.collect(), ..self.blank.clone() })]
     }
 }

@@ -170,3 +170,11 @@ fn an_obstacle_scan_shows_low_things_and_cliffs_but_not_hills_or_boughs() {
     assert!((20.0..20.3).contains(&west) && (7.75..8.0).contains(&north), "{west} {north}");
     assert_eq!([south, east], [f32::INFINITY; 2]);
 }
+
+#[test]
+fn a_lost_ray_is_not_free_space() {
+    for preset in ["scan", "obstacle_scan"] {
+        let ranges = scan(&format!("{preset}: {{point_dropout: 100 %}}"), &walled()).ranges;
+        assert!(ranges[360].is_nan() && ranges[0] == f32::INFINITY, "{preset}");
+    }
+}

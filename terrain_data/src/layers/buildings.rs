@@ -59,7 +59,10 @@ impl BuildingsSpec {
             buildings.push(Building {
                 footprint: footprint.orient(Direction::Default),
                 inside,
-                height: roof.unwrap_or(low + (high - low) * chance(2)),
+                height: low + (high - low) * chance(2),
+                roof: roof
+                    .zip(context.world.ground.at(inside))
+                    .map(|(height, ground)| ground.height + height),
                 walls: self.colour.map_or(walls, |paint| Material { colour: paint.0, ..walls }),
             });
         }
@@ -81,6 +84,8 @@ struct Building {
     footprint: Polygon,
     inside: Point2<f64>,
     height: f64,
+    /// Its z, where a raster gives it.
+    roof: Option<f64>,
     walls: Material,
 }
 
@@ -95,20 +100,16 @@ impl Building {
             Point3::new(corner.x - self.inside.x, corner.y - self.inside.y, z).cast()
         };
 
+        let height = self.roof.map_or(self.height, |roof| (roof - floor).max(0.5));
         let (mut sketch, footing) = (Sketch::default(), lowest - floor - 1.0);
         for edge in geo::LinesIter::lines_iter(&self.footprint) {
-            let wall = [
-                (edge.start, footing),
-                (edge.end, footing),
-                (edge.end, self.height),
-                (edge.start, self.height),
-            ];
+            let wall = [(edge.start, footing), (edge.end, footing), (edge.end, height), (edge.start, height)];
             sketch.polygon(&wall.map(|(corner, z)| at(corner, z)), self.walls);
-            add_windows(&mut sketch, at(edge.start, 0.0), at(edge.end, 0.0), self.height as f32);
+            add_windows(&mut sketch, at(edge.start, 0.0), at(edge.end, 0.0), height as f32);
         }
         for triangle in self.footprint.earcut_triangles() {
             sketch.polygon(
-                &triangle.to_array().map(|corner| at(corner, self.height)),
+                &triangle.to_array().map(|corner| at(corner, height)),
                 Finish::Rough.coloured(0x66605c),
             );
         }

@@ -2,15 +2,14 @@
 
 use std::f64::consts::TAU;
 
-use geo::{Contains, Polygon};
+use geo::orient::Direction;
+use geo::{Contains, Orient, unary_union};
 use input::{Either, Fault, quantity};
-use nalgebra::{Point2, Vector2};
 use rand::RngExt;
-use rstar::primitives::{GeomWithData, Line};
-use rstar::{PointDistance, RTree};
 use serde::Deserialize;
 use world::{Area, Ground, Route};
 
+use super::lines::{Lines, points_on};
 use super::shapes::{Feature, Shapes, Width};
 use super::{Context, Edit};
 
@@ -23,68 +22,10 @@ quantity!(Rms: LENGTH, 0.001..=0.3);
 /// In metres. A vertical face leans by this much.
 const FINEST: f64 = 0.015;
 
-/// Lines, and the means to find the nearest point on them.
-struct Lines<'a> {
-    routes: &'a [Route],
-    /// Each leg, with the station at which it starts.
-    legs: RTree<GeomWithData<Line<[f64; 2]>, f64>>,
-}
-
-impl<'a> Lines<'a> {
-    fn new(routes: &'a [Route]) -> Self {
-        let legs = routes.iter().flat_map(|route| route.waypoints().windows(2).zip(route.stations()));
-        let legs =
-            legs.map(|(leg, &start)| GeomWithData::new(Line::new(leg[0].into(), leg[1].into()), start));
-        Self { routes, legs: RTree::bulk_load(legs.collect()) }
-    }
-
-    /// The station of the nearest point within `reach`, and the distance to it.
-    fn nearest(&self, point: Point2<f64>, reach: f64) -> Option<(f64, f64)> {
-        let at = point.into();
-        let near = self.legs.locate_within_distance(at, reach * reach);
-        let leg = near.min_by(|a, b| a.distance_2(&at).total_cmp(&b.distance_2(&at)))?;
-        let foot = Point2::from(leg.geom().nearest_point(&at));
-        Some((leg.data + (foot - Point2::from(leg.geom().from)).norm(), (point - foot).norm()))
-    }
-
-    /// Refines the ground within `reach` of the lines, and gives the area of that.
-    fn refine(&self, ground: &mut Ground, reach: f64, spacing: f64) -> Option<Area> {
-        let (step, margin) = ((reach / 2.0).max(8.0 * spacing), reach + 2.0 * spacing);
-        for route in self.routes {
-            for station in route.stations_every(step) {
-                ground.refine(
-                    Area::centred(route.point_at(station), Vector2::repeat(step)).grown(margin),
-                    spacing,
-                );
-            }
-        }
-        Area::around(self.routes.iter().flat_map(|route| route.waypoints().iter().copied()))
-            .map(|area| area.grown(margin))
-    }
-}
-
-/// Gives the ground within `reach` of a line the height `profile(station, distance, old height)`.
-fn reshape_along(
-    ground: &mut Ground,
-    line: &Route,
-    reach: f64,
-    spacing: f64,
-    profile: impl Fn(f64, f64, f64) -> f64,
-) {
-    let lines = Lines::new(std::slice::from_ref(line));
-    if let Some(area) = lines.refine(ground, reach, spacing) {
-        ground.reshape(area, &|point, height| {
-            lines
-                .nearest(point, reach)
-                .map_or(height, |(station, distance)| profile(station, distance, height))
-        });
-    }
-}
-
 /// Refuses detail that would take more than about 400 MB.
-fn check_cost<'a>(lines: impl IntoIterator<Item = &'a Route>, reach: f64, spacing: f64) -> Result<(), Fault> {
+fn check_cost(lines: &[Route], reach: f64, spacing: f64, context: &Context) -> Result<(), Fault> {
     const MOST_VERTICES: f64 = 80e6;
-    let length: f64 = lines.into_iter().map(Route::length).sum();
+    let length = points_on(lines, 1.0).filter(|point| context.area().contains(*point)).count() as f64;
     if length * (3.0 * reach + 64.0 * spacing) / (spacing * spacing) <= MOST_VERTICES {
         return Ok(());
     }
@@ -105,9 +46,9 @@ struct Profile {
 }
 
 impl Profile {
-    fn sample(line: &Route, spacing: f64, value: impl Fn(f64) -> f64) -> Self {
-        let steps = (line.length() / spacing).ceil();
-        let step = line.length() / steps;
+    fn sample(length: f64, spacing: f64, value: impl Fn(f64) -> f64) -> Self {
+        let steps = (length / spacing).ceil();
+        let step = length / steps;
         Self { step, values: (0..=steps as usize).map(|index| value(index as f64 * step)).collect() }
     }
 
@@ -122,18 +63,24 @@ impl Profile {
 pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
     const SHOULDER: f64 = 5.0;
     const METRES_EACH_WAY: usize = 15;
-    let natural = Profile::sample(line, 1.0, |station| {
-        ground.at(line.point_at(station)).map_or(f64::NAN, |at| at.height)
+    // The profile runs on past both ends, so that a road that comes in pieces has no joints.
+    let (reach, line) = (width / 2.0 + SHOULDER, std::slice::from_ref(line));
+    let lead = reach + METRES_EACH_WAY as f64;
+    let natural = Profile::sample(line[0].length() + 2.0 * lead, 1.0, |station| {
+        ground.at(line[0].point_at(station - lead)).map_or(f64::NAN, |at| at.height)
     });
-    // The window narrows towards the ends, so that the road meets whatever it joins.
     let mean = |index: usize| {
-        let reach = METRES_EACH_WAY.min(index).min(natural.values.len() - 1 - index);
-        let known = natural.values[index - reach..=index + reach].iter().filter(|height| !height.is_nan());
+        let window = natural
+            .values
+            .iter()
+            .take(index + METRES_EACH_WAY + 1)
+            .skip(index.saturating_sub(METRES_EACH_WAY));
+        let known = window.filter(|height| !height.is_nan());
         known.clone().sum::<f64>() / known.count() as f64
     };
     let graded = Profile { step: natural.step, values: (0..natural.values.len()).map(mean).collect() };
-    reshape_along(ground, line, width / 2.0 + SHOULDER, 1.0, |station, distance, height| {
-        let change = (graded.at(station) - height) * fade(distance - width / 2.0, SHOULDER);
+    Lines::new(line).reshape(ground, reach, 1.0, |foot, height| {
+        let change = (graded.at(foot.station + lead) - height) * fade(foot.distance - width / 2.0, SHOULDER);
         if change.is_nan() { height } else { height + change }
     });
 }
@@ -168,31 +115,39 @@ impl EarthworkSpec {
         if self.level.is_none() && self.raise.is_none() {
             return Err(Fault::new("this earthwork changes nothing").help("give it `raise` or `level`"));
         }
-        self.prepare_for(self.from.read_polygons("earthwork", [], context)?)
+        self.prepare_for("earthwork", context)
     }
 
-    fn prepare_for(&self, areas: Vec<(Polygon, Feature)>) -> Result<Edit, Fault> {
+    fn prepare_for(&self, kind: &'static str, context: &mut Context) -> Result<Edit, Fault> {
         let (level, rise) = (self.level.clone(), self.raise.map_or(0.0, |rise| *rise));
         let edge = self.edge.map_or(2.0, |edge| *edge).max(FINEST / 10.0);
         let spacing = (edge / 5.0).max(FINEST);
-        let areas: Vec<_> = areas.into_iter().map(|(polygon, feature)| (polygon, feature.lines())).collect();
-        check_cost(areas.iter().flat_map(|(_, outline)| outline), edge, spacing)?;
+        let parts = self.from.read_polygons(kind, [], context)?;
+        let parts: Vec<_> = parts.iter().map(|(polygon, _)| polygon.orient(Direction::Default)).collect();
+        // Each area of the union, and which of the outlines are its own.
+        let (mut areas, mut outlines) = (Vec::new(), Vec::new());
+        for polygon in if parts.len() > 1 { unary_union(&parts).0 } else { parts } {
+            let first = outlines.len();
+            outlines.extend(Feature::plain(polygon.clone()).lines());
+            areas.push((polygon, first..outlines.len()));
+        }
+        check_cost(&outlines, edge, spacing, context)?;
         Ok(Edit::new(move |world| {
-            for (polygon, outline) in &areas {
+            let lines = Lines::new(&outlines);
+            lines.refine(&mut world.ground, edge, spacing);
+            for (polygon, own) in &areas {
                 let level = level.as_ref().map(|level| match level {
-                    Either::Short(Level::Mean) => mean_height(&world.ground, outline),
+                    Either::Short(Level::Mean) => mean_height(&world.ground, &outlines[own.clone()]),
                     Either::Long(ToElevation { elevation }) => **elevation - world.frame.elevation_m,
                 });
-                let outline = Lines::new(outline);
-                let Some(area) = outline.refine(&mut world.ground, edge, spacing) else { continue };
-                world.ground.reshape(area, &|point, height| {
+                let Some(area) = Area::of(polygon) else { continue };
+                world.ground.reshape(area.grown(edge), &|point, height| {
                     let target = level.filter(|level| !level.is_nan()).unwrap_or(height) + rise;
                     if polygon.contains(&geo::Point::new(point.x, point.y)) {
                         return target;
                     }
-                    outline
-                        .nearest(point, edge)
-                        .map_or(height, |(_, away)| height + (target - height) * fade(away, edge))
+                    let foot = lines.nearest(point, edge).filter(|foot| own.contains(&foot.route));
+                    foot.map_or(height, |foot| height + (target - height) * fade(foot.distance, edge))
                 });
             }
         }))
@@ -200,8 +155,8 @@ impl EarthworkSpec {
 }
 
 fn mean_height(ground: &Ground, lines: &[Route]) -> f64 {
-    let points = lines.iter().flat_map(|line| line.stations_every(1.0).map(|station| line.point_at(station)));
-    let heights: Vec<f64> = points.filter_map(|point| Some(ground.at(point)?.height)).collect();
+    let heights: Vec<f64> =
+        points_on(lines, 1.0).filter_map(|point| Some(ground.at(point)?.height)).collect();
     heights.iter().sum::<f64>() / heights.len() as f64
 }
 
@@ -221,24 +176,21 @@ impl StepSpec {
             raise: Some(self.height),
             edge: Some(Edge(0.0)),
         };
-        spec.prepare_for(self.from.read_polygons("step", [], context)?)
+        spec.prepare_for("step", context)
     }
 }
 
 /// Adds `rise(distance)` to the ground within `reach` of each line.
 fn cross_section(
     lines: Vec<Route>,
-    reach: f64,
-    spacing: f64,
+    [reach, spacing]: [f64; 2],
+    context: &Context,
     rise: impl Fn(f64) -> f64 + Send + Sync + 'static,
 ) -> Result<Edit, Fault> {
-    check_cost(&lines, reach, spacing)?;
+    check_cost(&lines, reach, spacing, context)?;
     Ok(Edit::new(move |world| {
-        for line in &lines {
-            reshape_along(&mut world.ground, line, reach, spacing, |_, distance, height| {
-                height + rise(distance)
-            });
-        }
+        Lines::new(&lines)
+            .reshape(&mut world.ground, reach, spacing, |foot, height| height + rise(foot.distance));
     }))
 }
 
@@ -253,7 +205,7 @@ pub(super) struct HalfRoundSpec {
 impl HalfRoundSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
         let (lines, radius) = (self.from.read_lines("half_round", context)?, *self.height);
-        cross_section(lines, radius, (radius / 12.0).max(FINEST), move |off| {
+        cross_section(lines, [radius, (radius / 12.0).max(FINEST)], context, move |off| {
             (radius * radius - off * off).max(0.0).sqrt()
         })
     }
@@ -272,7 +224,9 @@ pub(super) struct DitchSpec {
 impl DitchSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
         let (lines, reach, depth) = (self.from.read_lines("ditch", context)?, *self.width / 2.0, *self.depth);
-        cross_section(lines, reach, (reach / 25.0).max(FINEST), move |off| depth * (off / reach - 1.0))
+        cross_section(lines, [reach, (reach / 25.0).max(FINEST)], context, move |off| {
+            depth * (off / reach - 1.0)
+        })
     }
 }
 
@@ -293,20 +247,13 @@ impl RoughTrackSpec {
         const SPACING: f64 = 0.1;
         const VERGE: f64 = 1.0;
         let (lines, half_width) = (self.from.read_lines("rough_track", context)?, *self.width / 2.0);
-        check_cost(&lines, half_width + VERGE, SPACING)?;
-        let tracks: Vec<_> = lines.into_iter().map(|line| (self.bumps(&line, SPACING / 2.0), line)).collect();
+        check_cost(&lines, half_width + VERGE, SPACING, context)?;
+        let bumps: Vec<_> = lines.iter().map(|line| self.bumps(line, SPACING / 2.0)).collect();
         Ok(Edit::new(move |world| {
-            for (bumps, line) in &tracks {
-                reshape_along(
-                    &mut world.ground,
-                    line,
-                    half_width + VERGE,
-                    SPACING,
-                    |station, distance, height| {
-                        height + bumps.at(station) * fade(distance - half_width, VERGE)
-                    },
-                );
-            }
+            Lines::new(&lines).reshape(&mut world.ground, half_width + VERGE, SPACING, |foot, height| {
+                let station = foot.station.clamp(0.0, lines[foot.route].length());
+                height + bumps[foot.route].at(station) * fade(foot.distance - half_width, VERGE)
+            });
         }))
     }
 
@@ -323,7 +270,7 @@ impl RoughTrackSpec {
                 )
             })
             .collect();
-        let mut bumps = Profile::sample(line, spacing, |station| {
+        let mut bumps = Profile::sample(line.length(), spacing, |station| {
             let sum: f64 = waves
                 .iter()
                 .map(|(length, phase)| length.sqrt() * libm::sin(TAU * station / length + phase))

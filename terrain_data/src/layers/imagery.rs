@@ -83,25 +83,28 @@ fn read_colours(raster: &Raster, window: &Window) -> Result<Vec<[u8; 4]>, Fault>
         return Ok(raster.read(1, window)?.into_iter().map(colour).collect());
     }
     let mut pixels = vec![[0; 4]; window.size.product()];
-    let mut white = (first.band_type() == GdalDataType::UInt8).then_some(255.0);
+    let mut levels = (first.band_type() == GdalDataType::UInt8).then_some([0.0, 255.0]);
     for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
         let is_named =
             |&band: &usize| raster.band(band).is_ok_and(|band| band.color_interpretation().name() == name);
         let by_order = if raster.band_count() >= 3 { channel + 1 } else { 1 };
         let values = raster.read((1..=raster.band_count()).find(is_named).unwrap_or(by_order), window)?;
-        let white = *white.get_or_insert_with(|| near_brightest(&values));
+        let [black, white] = *levels.get_or_insert_with(|| black_and_white(&values));
         // A dark pixel may hold the nodata value in one band alone.
         for (pixel, value) in pixels.iter_mut().zip(values).filter(|(_, value)| !value.is_nan()) {
-            (pixel[channel], pixel[3]) = ((value / white * 255.0).round() as u8, 255);
+            (pixel[channel], pixel[3]) = (((value - black) / (white - black) * 255.0).round() as u8, 255);
         }
     }
     Ok(pixels)
 }
 
-/// Deeper pictures seldom use their whole range, so the 98th percentile is taken as a light grey.
-fn near_brightest(values: &[f32]) -> f32 {
+/// Deeper pictures seldom use their whole range, so the 2nd and 98th percentiles are taken as dark and light grey.
+fn black_and_white(values: &[f32]) -> [f32; 2] {
     let mut sample: Vec<f32> =
         values.iter().step_by(values.len() / 10_000 + 1).copied().filter(|value| !value.is_nan()).collect();
     sample.sort_by(f32::total_cmp);
-    sample.get(sample.len() * 98 / 100).map_or(1.0, |bright| bright / 0.85)
+    let [dark, light] =
+        [2, 98].map(|percentile| sample.get(sample.len() * percentile / 100).copied().unwrap_or_default());
+    let margin = ((light - dark) / 4.0).max(light.abs() * 1e-3).max(1e-6);
+    [dark - margin, light + margin]
 }

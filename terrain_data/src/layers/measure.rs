@@ -34,13 +34,22 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> Measure<Q> {
         if let Self::Attribute(from) = self { Some(&from.attribute) } else { None }
     }
 
+    /// The attribute, if a feature has a bare number for it and no unit is stated.
+    pub fn bare_attribute(&self, feature: &Feature) -> Option<&Placed<String>> {
+        let Self::Attribute(FromAttribute { attribute, unit: None, .. }) = self else { return None };
+        feature.attribute(attribute)?.parse::<f64>().is_ok().then_some(attribute)
+    }
+
     /// The least and the most that it is for a feature.
     pub fn range(&self, feature: &Feature) -> Result<[f64; 2], Fault> {
         let FromAttribute { attribute, unit, default } = match self {
             Self::Between(range) => return Ok(range.map(|end| *end)),
             Self::Attribute(from) => from,
         };
-        let Some(text) = feature.attribute(attribute) else {
+        // Files often hold 0 for "not known". Where 0 is a possible value, it stands.
+        let is_unknown =
+            |text: &&str| default.is_some() && text.parse() == Ok(0.0) && parse::<Q>("0").is_err();
+        let Some(text) = feature.attribute(attribute).filter(|text| !is_unknown(text)) else {
             return default.map(|value| [*value; 2]).ok_or_else(|| {
                 attribute
                     .fault(format!("a feature has no `{}`", attribute.value))
@@ -48,14 +57,17 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> Measure<Q> {
             });
         };
         let unit = unit.as_deref().filter(|_| text.parse::<f64>().is_ok()).unwrap_or_default();
-        let parsed = Q::deserialize(format!("{text} {unit}").trim_end().into_deserializer());
-        parsed.map(|value| [*value; 2]).map_err(|error: value::Error| {
+        parse::<Q>(format!("{text} {unit}").trim_end()).map(|value| [*value; 2]).map_err(|error| {
             let said = error.to_string().replace("\nhelp: ", ": ");
             attribute
                 .fault(format!("a feature's `{}` will not do: {said}", attribute.value))
-                .help("check the attribute and its `unit`, or leave such features out with `where`")
+                .help("check the attribute and its `unit`, or pick the other features with `where`")
         })
     }
+}
+
+fn parse<Q: DeserializeOwned>(text: &str) -> Result<Q, value::Error> {
+    Q::deserialize(text.into_deserializer())
 }
 
 impl<'de, Q: Copy + Deserialize<'de>> Deserialize<'de> for Measure<Q> {

@@ -3,12 +3,15 @@
 //! A layer is read once, into an [`Edit`] that needs no files. So the same layer can be part of the site, or be laid
 //! down while a mission runs. A kind of layer is a spec with a `prepare` function, and one line of [`Kind`].
 
+#[cfg(test)]
+mod awkward_tests;
 mod buildings;
 mod cover;
 mod earthworks;
 mod fences;
 mod imagery;
 pub(crate) mod library;
+mod lines;
 mod measure;
 mod rasters;
 mod ruts;

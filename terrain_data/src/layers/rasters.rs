@@ -117,6 +117,17 @@ impl TopsSpec {
             );
             return Err(self.file.fault(message).help("check `above` (ground or sea) and `unit`"));
         }
+        let lowest = f64::from(context.world.ground.base().bounds()[0]) + context.world.frame.elevation_m;
+        if self.above == Datum::Ground
+            && lowest > 5.0
+            && heights.len() > 20
+            && heights.iter().all(|height| *height >= lowest)
+        {
+            let warning = format!("no value of {} is below the site's elevation", raster.path.display());
+            context
+                .warnings
+                .push(self.file.fault(warning).help("if they are elevations, write `above: sea`"));
+        }
         Ok(tops)
     }
 }

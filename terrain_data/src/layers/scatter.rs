@@ -1,5 +1,6 @@
 //! Layers of objects: one at each point, in a row along each line, and scattered over each polygon.
 
+use std::collections::HashSet;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -94,16 +95,24 @@ impl ScatterSpec {
             None => defaults.models.iter().filter_map(|name| Look::built_in(name)).collect(),
         };
         let class = self.class.or(defaults.class).unwrap_or(looks[0].class);
-        let seed = stream(self.seed, defaults.kind).random();
+        let model = self.model.as_ref().map_or("", ModelSpec::name);
+        let seed = stream(self.seed, &format!("{}{model}", defaults.kind)).random();
         let spots = self.spots(defaults, &looks[0], seed, context)?;
         let planting = Planting {
             looks,
             class,
             name: self.name.as_ref().map(|name| name.as_str().into()),
             is_solid: self.solid.unwrap_or(!matches!(class, Class::Grass | Class::Bush)),
-            canopy: self.canopy.as_ref().map(|canopy| canopy.read(130.0, context)).transpose()?,
+            canopy: self.canopy.as_ref().map(|canopy| canopy.read(70.0, context)).transpose()?,
+            keeps_off_roads: defaults.class.is_some(),
             seed,
         };
+        if !spots.is_empty() && spots.iter().all(|spot| planting.place(spot, context.world).is_none()) {
+            let warning = Fault::new(format!("no {} are placed by this layer", defaults.kind));
+            context.warnings.push(warning.help(
+                "they need ground under them, and plants and rocks are not scattered on paving or water",
+            ));
+        }
         Ok(Edit::new(move |world| {
             let objects: Vec<_> = spots.iter().filter_map(|spot| planting.place(spot, world)).collect();
             Arc::make_mut(&mut world.scenery).add(objects);
@@ -136,7 +145,8 @@ impl ScatterSpec {
             ))
             .help("lower `density` or `site.margin`, raise `spacing`, or narrow `from`")
         };
-        let mut spots = Vec::new();
+        // Where polygons overlap, they share their points.
+        let (mut spots, mut taken) = (Vec::new(), HashSet::new());
         for feature in &features {
             let heights = self.height.as_ref().map(|height| height.range(feature)).transpose()?;
             let yaws = self.yaw.as_ref().map(|yaw| yaw.range(feature)).transpose()?;
@@ -153,6 +163,7 @@ impl ScatterSpec {
                         self.density.map(|density| *density).or(defaults.density).ok_or_else(missing)?;
                     spots.extend(
                         scatter(polygon, density, seed, context.world)
+                            .filter(|point| taken.insert([point.x, point.y].map(f64::to_bits)))
                             .take(left)
                             .map(|point| spot(point, 0.0, true)),
                     );
@@ -210,6 +221,7 @@ struct Planting {
     name: Option<Arc<str>>,
     is_solid: bool,
     canopy: Option<Tops>,
+    keeps_off_roads: bool,
     seed: u32,
 }
 
@@ -217,7 +229,8 @@ impl Planting {
     fn place(&self, spot: &Spot, world: &World) -> Option<Object> {
         let Spot { point, .. } = *spot;
         let ground = world.ground.at(point)?;
-        if spot.is_scattered && matches!(world.cover.surface_at(point).class, Class::Road | Class::Water) {
+        let surface = world.cover.surface_at(point).class;
+        if spot.is_scattered && (surface == Class::Water || surface == Class::Road && self.keeps_off_roads) {
             return None;
         }
         let draw = |key: u32, [low, high]: [f64; 2]| {

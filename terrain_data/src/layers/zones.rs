@@ -46,7 +46,13 @@ impl ZoneSpec {
     pub fn prepare_speed_zone(&self, context: &mut Context) -> Result<Edit, Fault> {
         let missing = || Fault::new("a speed zone needs a `limit`").help("add one, such as `limit: 15 km/h`");
         let limit = self.limit.as_ref().ok_or_else(missing)?;
-        self.prepare("speed_zone", |feature| Ok(Rule::SpeedLimit(limit.range(feature)?[0])), context)
+        let rule = |feature: &Feature| match limit.bare_attribute(feature) {
+            Some(attribute) => Err(attribute
+                .fault(format!("the limits in `{}` do not say their unit", attribute.value))
+                .help("add `unit: km/h`, `mph` or `m/s` beside the attribute")),
+            None => Ok(Rule::SpeedLimit(limit.range(feature)?[0])),
+        };
+        self.prepare("speed_zone", rule, context)
     }
 
     fn prepare(

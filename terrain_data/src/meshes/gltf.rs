@@ -9,6 +9,7 @@ use gltf::mesh::Mode;
 use gltf::{Gltf, Node, Primitive, Semantic};
 use input::Fault;
 use nalgebra::{Matrix4, Point3, Vector3};
+use percent_encoding::percent_decode_str;
 use world::objects::{Finish, Material, Triangle};
 
 use super::{check_size, unreadable};
@@ -21,14 +22,20 @@ pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, Fault> {
 }
 
 fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, Fault> {
-    let file = Gltf::from_slice(bytes).map_err(|error| unreadable(path, error))?;
+    let Gltf { document, blob } =
+        Gltf::from_slice_without_validation(bytes).map_err(|error| unreadable(path, error))?;
+    let mut json = document.into_json();
+    let is_about_looks =
+        |name: &String| ["materials", "texture", "lights"].iter().any(|part| name.contains(part));
+    json.extensions_required.retain(|name| !is_about_looks(name));
+    let file = gltf::Document::from_json(json).map_err(|error| unreadable(path, error))?;
     let buffer = |buffer: gltf::Buffer| match buffer.source() {
-        Source::Bin => Ok(file.blob.clone().unwrap_or_default()),
+        Source::Bin => Ok(blob.clone().unwrap_or_default()),
         Source::Uri(uri) => match uri.split_once(";base64,") {
             Some((_, data)) => {
                 base64::prelude::BASE64_STANDARD.decode(data).map_err(|error| unreadable(path, error))
             }
-            None => input::read_bytes(&path.with_file_name(uri.replace("%20", " "))),
+            None => input::read_bytes(&path.with_file_name(&*percent_decode_str(uri).decode_utf8_lossy())),
         },
     };
     let buffers: Vec<Vec<u8>> = file.buffers().map(buffer).collect::<Result<_, _>>()?;

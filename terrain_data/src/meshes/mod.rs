@@ -73,6 +73,14 @@ impl Look {
 }
 
 impl ModelSpec {
+    /// As the user wrote it.
+    pub(crate) fn name(&self) -> &str {
+        match &self.0.value {
+            Either::Short(name) => name,
+            Either::Long(spec) => &spec.file,
+        }
+    }
+
     /// The model's meshes.
     pub fn load(&self, warnings: &mut Vec<Fault>) -> Result<Look, Fault> {
         let spec = match &self.0.value {

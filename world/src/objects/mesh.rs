@@ -133,7 +133,13 @@ impl Mesh {
         });
     }
 
-    fn triangle(&self, index: usize) -> Triangle {
+    /// How many triangles it has.
+    pub fn triangle_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    /// One of them.
+    pub fn triangle(&self, index: usize) -> Triangle {
         let Batch(corners) = &self.batches[index / LANES];
         let corners = corners.each_ref().map(|axes| axes.each_ref().map(|lanes| lanes[index % LANES]).into());
         Triangle { corners, material: self.faces[index].material }

@@ -33,7 +33,7 @@ pub(super) struct Shapes(Placed<Either<String, Keys>>);
 struct Keys {
     file: Option<Placed<String>>,
     crs: Option<Placed<String>>,
-    /// In a file that has several.
+    /// In a file that has several: its name, or `all`.
     layer: Option<Placed<String>>,
     /// Only features whose attributes have one of these values.
     r#where: IndexMap<String, Placed<Either<String, Vec<String>>>>,
@@ -44,7 +44,7 @@ struct Keys {
     polygon: Option<Vec<Placed<Vertex>>>,
     /// Two opposite corners.
     rectangle: Option<[Placed<Vertex>; 2]>,
-    /// Makes strips of lines, and discs of points.
+    /// Makes strips of lines and discs of points, and grows polygons by half of it.
     width: Option<Width>,
 }
 
@@ -127,9 +127,17 @@ impl Shapes {
 
     /// The values of the raster that it names, if it names one.
     pub fn band(&self, context: &mut Context) -> Result<Option<Band>, Fault> {
-        store::value("raster of classes", || {
+        let band: Option<Band> = store::value("raster of classes", || {
             self.raster(context)?.map(|raster| Band::read(&raster, context)).transpose()
-        })
+        })?;
+        let Keys { values, r#where, width, .. } = self.keys();
+        if band.is_some() && (values.is_some() || !r#where.is_empty() || width.is_some()) {
+            let fault = self.0.fault("`classes` takes the whole raster as it is");
+            return Err(
+                fault.help("remove `values`, `where` and `width`; or give `is` in place of `classes`")
+            );
+        }
+        Ok(band)
     }
 
     /// The features that are on the site. `kind` is what an export files them under.
@@ -156,7 +164,7 @@ impl Shapes {
         }
         if let Some(width) = keys.width {
             let widen = |feature: Feature| {
-                let parts = feature.widened(*width).into_iter();
+                let parts = feature.geometry.buffer(*width / 2.0).into_iter();
                 parts.map(move |polygon| Feature {
                     geometry: polygon.into(),
                     attributes: feature.attributes.clone(),
