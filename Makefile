@@ -46,7 +46,7 @@ prerequisites:
 ros-prerequisites: $(ROS)
 	@scripts/install-packages libclang-dev
 
-target/ros/setup.bash: scripts/install-private-ros scripts/ros-requirements.txt
+target/ros/setup.bash: scripts/install-private-ros scripts/ros-requirements.txt $(wildcard scripts/interfaces/*/*/*)
 	scripts/install-private-ros
 
 $(TOOLS)/.installed: scripts/tool-requirements.txt

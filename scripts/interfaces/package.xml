@@ -1,8 +1,8 @@
 <?xml version="1.0"?>
 <package format="3">
-  <name>tf2_msgs</name>
+  <name>PACKAGE</name>
   <version>0.1.0</version>
-  <description>The one message of tf2_msgs that fieldtrial's private ROS 2 needs and no wheel brings.</description>
+  <description>The part of this package that fieldtrial's private ROS 2 needs.</description>
   <maintainer email="maintainers@fieldtrial.invalid">fieldtrial</maintainer>
   <license>MIT OR Apache-2.0</license>
   <buildtool_depend>ament_cmake</buildtool_depend>

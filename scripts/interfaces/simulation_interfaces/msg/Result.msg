@@ -1,0 +1,2 @@
+uint8 result
+string error_message

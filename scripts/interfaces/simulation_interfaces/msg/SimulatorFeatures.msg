@@ -1,0 +1,3 @@
+uint16[] features
+string[] spawn_formats
+string custom_info
