@@ -10,7 +10,7 @@ import yaml
 from product import FIELDTRIAL, ROOT, fieldtrial
 
 PROFILES = sorted((ROOT / "missions/profiles").glob("*.yaml"))
-LESSONS = [path.stem for path in PROFILES if path.stem not in ("first_drive", "krc_convoy")]
+LESSONS = [path.stem for path in PROFILES if not path.stem.startswith(("first_drive", "krc_", "demo_"))]
 TABLE_1 = {
     "task": [
         "Exit FOB",

@@ -23,7 +23,8 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
     "pedestrian_crossing",
     "threat_signal",
     "find_and_report",
-    "turn_and_park"
+    "turn_and_park",
+    "demo_navigate"
 );
 
 pub(crate) const DEFAULT_SEED: u64 = 1;
