@@ -40,7 +40,9 @@ class Pilot:
         self.tracker.update(elapsed, points[:, :2])
 
     def see_returns(self, motion: Motion, points: Array) -> None:
-        if self.tracker:
+        if self.follows:
+            if self.tracker is None:
+                return  # The leader would be mapped as an obstacle.
             leader = self.tracker.place + HALF_LENGTH * self.tracker.heading
             points = points[lengths(points[:, :2] - leader) > LEADER_RADIUS]
         self.cost_map.update(motion.pose.xy, points)

@@ -20,7 +20,7 @@ TOO_NEAR = HALF_WIDTH + 0.8  # m from one of them to an obstacle
 TOO_NEAR_COST = 100.0
 NEARNESS_COST = 4.0
 TURNING_COST = 0.3
-STRAYING_COST = 0.1  # for each metre from the guide
+STRAYING_COST = 0.25  # for each metre from the guide
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Ends:
 
 def plan(start: Pose, speed: float, goal: Array, cost_map: CostMap, guide: Array | None = None) -> Array:
     """The cheapest path towards the goal, near any guide. It may be blocked, if there is no better."""
-    guide = None if guide is None else evenly(guide, 1.0)
+    guide = None if guide is None else evenly(guide, 0.7)
     layers = [Ends(rear_axle(start)[None], np.array([start.yaw]), np.zeros(1), np.zeros(1, np.intp))]
     while len(layers) <= MOST_ARCS and lengths(layers[-1].places[0] - goal) > ARC:
         braked_squared = max(speed**2 - 2 * BRAKING * ARC * (len(layers) - 1), 1.0)
@@ -71,7 +71,9 @@ def extended(ends: Ends, tightest: float, cost_map: CostMap, guide: Array | None
 def most_promising(ends: Ends, goal: Array) -> Ends:
     """The best first. Of those that end much alike only one is kept, so that the beam stays wide."""
     ranked = np.argsort(ends.costs + lengths(ends.places - goal), kind="stable")
-    likeness = np.column_stack([ends.places, ends.yaws / 0.15])[ranked].round() @ [1, 1e4, 1e8]
+    if len(ranked) <= BEAM:
+        return ends.take(ranked)
+    likeness = np.column_stack([ends.places, ends.yaws / 0.1])[ranked].round() @ [1, 1e4, 1e8]
     _, firsts = np.unique(likeness, return_index=True)
     return ends.take(ranked[np.sort(firsts)[:BEAM]])
 
