@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(fieldtrial_bringup NONE)
+find_package(ament_cmake_core REQUIRED)
+
+install(DIRECTORY config launch rviz DESTINATION share/${PROJECT_NAME})
+ament_package()
