@@ -15,10 +15,15 @@ ROS := target/ros/setup.bash
 IN_ROS := . target/ros/setup.bash &&
 endif
 
-.PHONY: demo build ros test lint prerequisites ros-prerequisites
+.PHONY: demo demo-ros build ros test lint prerequisites ros-prerequisites
 
 demo: build
 	target/release/fieldtrial run krc_convoy
+
+demo-ros: ros
+	@scripts/install-packages iproute2
+	$(IN_ROS) scripts/in-private-network target/release/fieldtrial run demo_navigate \
+		--stack "python3 examples/reference_stack navigate"
 
 build: prerequisites
 	cargo build --release --locked
@@ -26,7 +31,7 @@ build: prerequisites
 ros: build ros-prerequisites
 	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
 
-test: ros $(TOOLS)/.installed
+test: ros $(TOOLS)/.installed target/kilted/.installed
 	scripts/install-packages iproute2 gdal-bin chromium
 	cargo test --release --locked
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
@@ -48,6 +53,13 @@ ros-prerequisites: $(ROS)
 
 target/ros/setup.bash: scripts/install-private-ros scripts/ros-requirements.txt $(wildcard scripts/interfaces/*/*/*)
 	scripts/install-private-ros
+
+target/kilted/.installed: scripts/kilted-requirements.txt
+	@scripts/install-packages python3-venv
+	@echo "Installing a ROS 2 Kilted client in target/kilted (about 260 MB)" >&2
+	/usr/bin/python3 -m venv --clear target/kilted
+	target/kilted/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 $(TOOLS)/.installed: scripts/tool-requirements.txt
 	@scripts/install-packages python3-venv
