@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod console;
 mod init;
+mod manual;
 mod mission_args;
 mod past_run;
 mod picture;
@@ -72,6 +73,10 @@ enum Command {
     /// Measure how fast this machine simulates
     #[command(subcommand)]
     Bench(bench::Command),
+    /// Print a script that completes commands in a shell
+    Completions(manual::CompletionsArgs),
+    /// Write a man page for each command
+    Man(manual::ManArgs),
 }
 
 /// The exit status.
@@ -102,6 +107,8 @@ fn main() -> ExitCode {
         Command::Route(command) => route::execute(&command, console),
         Command::Vehicle(command) => vehicle::execute(&command, console),
         Command::Bench(command) => bench::execute(&command, console),
+        Command::Completions(args) => manual::print_completions(&args, console),
+        Command::Man(args) => manual::write_man_pages(&args, console),
     };
     let status = outcome.unwrap_or_else(|faults| {
         console.faults(&faults);
