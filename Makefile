@@ -15,7 +15,7 @@ ROS := target/ros/setup.bash
 IN_ROS := . target/ros/setup.bash &&
 endif
 
-.PHONY: demo demo-ros build ros test lint prerequisites ros-prerequisites
+.PHONY: demo demo-ros build ros dist test compose-test lint prerequisites ros-prerequisites
 
 demo: build
 	target/release/fieldtrial run krc_convoy
@@ -31,10 +31,20 @@ build: prerequisites
 ros: build ros-prerequisites
 	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
 
+dist: build
+	scripts/make-packages target/dist
+
 test: ros $(TOOLS)/.installed target/kilted/.installed
 	scripts/install-packages iproute2 gdal-bin chromium
 	cargo test --release --locked
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
+
+# The stand-in for a base image holds the private ROS 2, so a bridge for any other is compiled in the official image.
+ifneq ($(filter-out $(CURDIR)/target/ros/venv,$(AMENT_PREFIX_PATH)),)
+compose-test: export BASE_IMAGE ?= ros:$(ROS_DISTRO)-ros-base
+endif
+compose-test: $(if $(BASE_IMAGE),,ros) $(TOOLS)/.installed
+	docker/test
 
 lint: prerequisites ros-prerequisites $(TOOLS)/.installed
 	cargo fmt --all --check
@@ -47,6 +57,7 @@ lint: prerequisites ros-prerequisites $(TOOLS)/.installed
 prerequisites:
 	@scripts/install-packages build-essential pkg-config libgdal-dev
 	@scripts/install-rust
+	@mkdir -p target && touch target/COLCON_IGNORE
 
 ros-prerequisites: $(ROS)
 	@scripts/install-packages libclang-dev

@@ -1,0 +1,33 @@
+# An assessment of a ROS 2 stack. It exits with the verdict, and leaves the reports in results/:
+#   STACK_IMAGE=my-stack docker compose up --exit-code-from sim
+services:
+  stack:
+    # The one name to replace. Until then the reference stack drives.
+    image: ${STACK_IMAGE-fieldtrial}
+    # Compose stops everything when a container that it is attached to ends, and a stack that dies would then
+    # escape its verdict. Read its output with `docker compose logs stack`.
+    attach: false
+    environment:
+      # Room for a whole cloud, which a best-effort subscriber loses with any one of its packets.
+      FASTDDS_BUILTIN_TRANSPORTS: DEFAULT?sockets_size=4MB
+    shm_size: 1g
+
+  sim:
+    image: ${FIELDTRIAL_IMAGE:-fieldtrial}
+    command: >-
+      fieldtrial run "${MISSION:-demo_navigate}" --out results --overwrite --wait-for-stack ${WAIT_FOR_STACK:-2min}
+      ${RUN_FLAGS:-}
+    build:
+      context: ${FIELDTRIAL_SOURCE:-..}
+      dockerfile: docker/Dockerfile
+    volumes:
+      - ${MISSION_DIR:-.}:/work
+    # The entrypoint at once becomes the owner of that folder, with no capabilities.
+    user: root
+    init: true
+    environment:
+      # Two containers can look like one host to Fast DDS, which then sends into memory that they do not share.
+      FASTDDS_BUILTIN_TRANSPORTS: UDPv4
+    # When interrupted, the simulator is stopped first, and has time to finish its record.
+    depends_on: [stack]
+    stop_grace_period: 1m
