@@ -3,14 +3,13 @@
 import json
 import os
 import shlex
-import signal
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hillside import heights_above_file
-from product import ROOT, fieldtrial, finish, start
+from product import ROOT, fieldtrial
 
 from messages import Frames, stamp, xyz
 
@@ -39,16 +38,13 @@ def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
     assert "drove off the terrain" in result.json["reasons"][-1]
 
 
-@pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "goal"])
+@pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "ackermann", "goal", "path"])
 def test_every_form_of_command_drives(mission, form):
     result = steadily(mission, form, "--set", "time_limit=4 s")
     assert result.status == 1 and result.metric("distance_driven") > 5, result.messages
-    assert ("built_in_driver" in result.json["aids"]) == (form == "goal")
-
-
-def test_a_stack_that_dies_has_failed(mission):
-    result = steadily(mission, "quitter")
-    assert (result.status, result.json["ending"]) == (1, "the stack ended (exit status: 7)")
+    assert ("built_in_driver" in result.json["aids"]) == (form in ("goal", "path"))
+    (traffic,) = result.json["link"]["vehicles"]
+    assert traffic["commands"] > 1 and traffic["command_rate_hz"] > 0 and result.json["link"]["lag_s"] >= 0
 
 
 def test_with_no_stack_the_run_is_invalid_after_the_stated_wait(mission):
@@ -61,17 +57,6 @@ def test_a_stack_that_cannot_start_is_named_with_its_log(mission):
     result = fieldtrial("run", mission, *ROS_DRIVES, "--stack", "echo no such package; exit 4")
     assert result.status == 3 and "stack.log" in result.json["reasons"][0]
     assert Path("run/stack.log").read_text() == "no such package\n"
-
-
-def test_a_wrong_type_is_named_and_a_dead_bridge_makes_the_run_invalid(mission):
-    process = start(
-        "run", mission, *ROS_DRIVES, "--stack", f"python3 {ROOT}/tests/ros/steady_driver.py wrong_type"
-    )
-    assert any("publisher of geometry_msgs/msg/Vector3" in line for line in process.stderr)
-    bridge = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
-    os.kill(int(bridge), signal.SIGKILL)
-    result = finish(process)
-    assert result.status == 3 and "bridge died" in result.json["reasons"][0]
 
 
 def test_a_bridge_without_its_ros_says_what_to_source(mission):

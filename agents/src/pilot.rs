@@ -61,6 +61,11 @@ impl Mate {
         Self { motion, half_size, height: max.z, map_from_body: Rotation2::new(motion.yaw()) }
     }
 
+    /// As it would be with this motion.
+    pub fn moving(self, motion: Motion) -> Self {
+        Self { motion, map_from_body: Rotation2::new(motion.yaw()), ..self }
+    }
+
     /// How far ahead of it and to its left a point is.
     pub fn sees(&self, point: Point2<f64>) -> Vector2<f64> {
         self.map_from_body.inverse() * (point - self.motion.position())

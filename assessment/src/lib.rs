@@ -32,7 +32,8 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
     let criteria = manifest.criteria.iter().chain(&standing);
     let mut judges: Vec<Judge> = criteria.flat_map(|criterion| Judge::all(criterion, manifest)).collect();
     let mut situation = Situation::new(manifest);
-    let (mut end, mut aids) = (None, manifest.aids.clone());
+    let (mut end, mut link) = (None, None);
+    let (mut aids, mut warnings) = (manifest.aids.clone(), manifest.warnings.clone());
     for (tick, entry) in entries {
         situation.take(tick, &entry);
         match entry {
@@ -42,6 +43,11 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
             Entry::State { .. } | Entry::Actor { .. } => {}
             Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
             Entry::Event(Event::Aid { name }) => aids.push(name),
+            Entry::Event(Event::Linked { link: figures, aids: taken, warnings: amiss }) => {
+                link = Some(*figures);
+                aids.extend(taken);
+                warnings.extend(amiss);
+            }
             Entry::Event(event) => judges.iter_mut().for_each(|judge| judge.event(&situation, &event)),
         }
     }
@@ -50,6 +56,10 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
 
     let (ending, digest) = end.unzip();
     let ending = ending.unwrap_or_else(|| Ending::Invalid(record::CUT_SHORT.into()));
+    let ending = match (&manifest.void, ending) {
+        (None, ending) | (_, ending @ Ending::Invalid(_)) => ending,
+        (Some(cause), ending) => Ending::Invalid(format!("{ending}, but {cause}")),
+    };
     let mut metrics: Vec<Metric> =
         judges.iter().filter_map(|judge| judge.metric(&situation, &ending)).collect();
     metrics.sort_by_key(|metric| metric.category);
@@ -69,7 +79,8 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
         digest,
         origin: manifest.origin,
         aids,
-        warnings: manifest.warnings.clone(),
+        warnings,
+        link,
         phases: situation.phases,
         metrics,
     }
@@ -84,7 +95,10 @@ fn verdict(metrics: &[Metric], ending: &Ending) -> (Verdict, Vec<String>) {
         let who = if metric.vehicle == judge::ALL { String::new() } else { format!("{} ", metric.vehicle) };
         Some(format!("{label}{who}{}", metric.reason.as_ref()?))
     };
-    let reasons: Vec<String> = metrics.iter().filter_map(reason).collect();
+    let mut reasons: Vec<String> = metrics.iter().filter_map(reason).collect();
+    if let Ending::StackLost(cause) = ending {
+        reasons.push(cause.clone());
+    }
     (if reasons.is_empty() { Verdict::Pass } else { Verdict::Fail }, reasons)
 }
 

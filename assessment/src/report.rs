@@ -34,8 +34,10 @@ pub struct Report {
     pub origin: LocalFrame,
     /// The help that the driver had.
     pub aids: Vec<String>,
-    /// What was assumed or mended in the input.
+    /// What was assumed or mended in the input, or was amiss with the stack's set-up.
     pub warnings: Vec<String>,
+    /// How the exchange with the stack went, if there was one.
+    pub link: Option<record::Link>,
     /// In their order.
     pub phases: Vec<Phase>,
     /// By category.

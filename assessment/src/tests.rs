@@ -11,6 +11,7 @@ use super::*;
 fn manifest() -> Manifest {
     let route = vec![[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]].try_into().unwrap();
     Manifest {
+        void: None,
         mission: "Trial".into(),
         seed: 1,
         origin: LocalFrame::about(GeoPoint { lat: 10.0, lon: 20.0 }),

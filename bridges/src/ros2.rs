@@ -1,47 +1,26 @@
-//! Starts `fieldtrial-ros2` and talks to it. Nothing that the bridge does can hang the caller.
+//! Starts `fieldtrial-ros2` and talks to it.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
-use std::thread;
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
-use crate::link::{self, FromBridge, Publish, Setup};
+use link::{FromBridge, Greeting, Setup, ToBridge};
+
+use crate::{Carrier, Error};
 
 const PROGRAM: &str = "fieldtrial-ros2";
-/// A bridge that takes nothing, or does not come up, for this long has hung.
+/// A bridge that takes nothing or says nothing for this long has hung.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// Received messages that may wait to be taken. Beyond this the middleware's own queue decides what is kept.
 const QUEUE_LENGTH: usize = 256;
-
-/// Why there is no working bridge.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// It has not been built.
-    #[error(
-        "{PROGRAM} is neither beside fieldtrial nor on PATH. Build it with `make ros` in fieldtrial's source folder, \
-         with your ROS 2 sourced; with none sourced, that sets up a private one"
-    )]
-    Missing,
-    /// It ended before it was ready.
-    #[error(
-        "{PROGRAM} could not start: {0}. Source the ROS 2 that it was built against \
-         (the private one with `. target/ros/setup.bash`), or build it again with `make ros`"
-    )]
-    CannotStart(String),
-    /// It ended.
-    #[error("the ROS 2 bridge died: {0}")]
-    Died(String),
-    /// It stopped answering.
-    #[error("the ROS 2 bridge hung for {} s", PATIENCE.as_secs())]
-    Hung,
-}
 
 /// A running bridge. Dropping it ends the process.
 pub struct Ros2Bridge {
@@ -49,6 +28,9 @@ pub struct Ros2Bridge {
     stream: UnixStream,
     incoming: Receiver<FromBridge>,
     log: PathBuf,
+    greeting: Greeting,
+    /// For how long it has been listened to in vain, and when last.
+    silence: (Duration, Instant),
 }
 
 impl Ros2Bridge {
@@ -59,52 +41,50 @@ impl Ros2Bridge {
             _ => Error::CannotStart(error.to_string()),
         })?;
         // If this fails, the bridge has ended, and what it printed says more.
-        _ = link::send(&mut bridge.stream, setup);
-        match bridge.incoming.recv_timeout(PATIENCE) {
-            Ok(_) => Ok(bridge),
-            Err(RecvTimeoutError::Timeout) => Err(Error::Hung),
-            Err(RecvTimeoutError::Disconnected) => Err(Error::CannotStart(bridge.last_words())),
-        }
+        _ = link::send(&mut Patient(&bridge.stream), setup);
+        _ = bridge.stream.set_read_timeout(Some(PATIENCE));
+        bridge.greeting =
+            link::receive(&mut bridge.stream).map_err(|error| bridge.failure(&error, Error::CannotStart))?;
+        _ = bridge.stream.set_read_timeout(None);
+        let mut reader =
+            BufReader::new(bridge.stream.try_clone().map_err(|error| Error::CannotStart(error.to_string()))?);
+        let (sender, incoming) = mpsc::sync_channel(QUEUE_LENGTH);
+        thread::spawn(
+            move || while link::receive(&mut reader).is_ok_and(|frame| sender.send(frame).is_ok()) {},
+        );
+        bridge.incoming = incoming;
+        Ok(bridge)
     }
 
     fn spawn(log: &Path) -> io::Result<Self> {
-        let beside = std::env::current_exe()?.with_file_name(PROGRAM);
+        let beside = env::current_exe()?.with_file_name(PROGRAM);
         let (stream, far_end) = UnixStream::pair()?;
-        stream.set_write_timeout(Some(PATIENCE))?;
-        let mut reader = BufReader::new(stream.try_clone()?);
+        stream.set_write_timeout(Some(link::BEAT))?;
         let output = File::create(log)?;
         let process = Command::new(if beside.is_file() { beside } else { PROGRAM.into() })
             .arg(link::PROTOCOL)
+            .envs(larger_buffers())
             .stdin(OwnedFd::from(far_end))
             .stdout(output.try_clone()?)
             .stderr(output)
             // Ctrl-C is for the simulator, which then ends the bridge in good order.
             .process_group(0)
             .spawn()?;
-        let (sender, incoming) = mpsc::sync_channel(QUEUE_LENGTH);
-        thread::spawn(
-            move || while link::receive(&mut reader).is_ok_and(|frame| sender.send(frame).is_ok()) {},
-        );
-        Ok(Self { process, stream, incoming, log: log.to_owned() })
+        let (incoming, silence) = (mpsc::channel().1, (Duration::ZERO, Instant::now()));
+        Ok(Self { process, stream, incoming, log: log.to_owned(), greeting: Greeting::default(), silence })
     }
 
-    /// Publishes an encoded message on the output with this index.
-    pub fn publish(&mut self, output: usize, bytes: Vec<u8>) -> Result<(), Error> {
-        link::send(&mut self.stream, &Publish { output, bytes: bytes.into() }).map_err(|error| {
-            match error.kind() {
-                ErrorKind::WouldBlock | ErrorKind::TimedOut => Error::Hung,
-                _ => Error::Died(self.last_words()),
-            }
-        })
-    }
-
-    /// What has come since the last call, without waiting.
-    pub fn take_incoming(&mut self) -> Result<Vec<FromBridge>, Error> {
-        match self.incoming.try_recv() {
-            Ok(first) => Ok([first].into_iter().chain(self.incoming.try_iter().take(QUEUE_LENGTH)).collect()),
-            Err(TryRecvError::Empty) => Ok(Vec::new()),
-            Err(TryRecvError::Disconnected) => Err(Error::Died(self.last_words())),
+    fn failure(&mut self, error: &io::Error, ended: fn(String) -> Error) -> Error {
+        match error.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => self.hung(),
+            _ => ended(self.last_words()),
         }
+    }
+
+    /// Nothing more is to wait for it.
+    fn hung(&mut self) -> Error {
+        _ = self.process.kill();
+        Error::Hung(PATIENCE)
     }
 
     fn last_words(&mut self) -> String {
@@ -131,8 +111,62 @@ impl Ros2Bridge {
     }
 }
 
+impl Carrier for Ros2Bridge {
+    fn greeting(&self) -> &Greeting {
+        &self.greeting
+    }
+
+    fn send(&mut self, frame: ToBridge) -> Result<(), Error> {
+        link::send(&mut Patient(&self.stream), &frame).map_err(|error| self.failure(&error, Error::Died))
+    }
+
+    fn receive(&mut self, wait: Duration) -> Result<Option<FromBridge>, Error> {
+        let frame = match self.incoming.recv_timeout(wait) {
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::Died(self.last_words())),
+            frame => frame.ok(),
+        };
+        // A long gap between two calls may be one in which this process was stopped, and is not the bridge's fault.
+        let (silence, last) = self.silence;
+        let silence =
+            if frame.is_some() { Duration::ZERO } else { silence + last.elapsed().min(wait + link::BEAT) };
+        self.silence = (silence, Instant::now());
+        if silence > PATIENCE { Err(self.hung()) } else { Ok(frame) }
+    }
+}
+
 impl Drop for Ros2Bridge {
     fn drop(&mut self) {
         self.stop();
     }
+}
+
+/// A socket's timeout starts anew after a part of a write. So that is short, and this tries again until patience ends.
+struct Patient<'a>(&'a UnixStream);
+
+impl Write for Patient<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let tries = (0..PATIENCE.div_duration_f64(link::BEAT) as u32).map(|_| self.0.write(bytes));
+        let mut outcomes =
+            tries.filter(|outcome| !outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::WouldBlock));
+        outcomes.next().unwrap_or(Err(ErrorKind::TimedOut.into()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Fast DDS sends through half a megabyte of shared memory, which loses most clouds on their way to a best-effort
+/// subscriber. This gives it more, unless the user has set it up or it is too old to understand.
+fn larger_buffers() -> Option<(&'static str, String)> {
+    const TRANSPORTS: &str = "FASTDDS_BUILTIN_TRANSPORTS";
+    let is_set_up = [TRANSPORTS, "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"]
+        .iter()
+        .any(|it| env::var_os(it).is_some());
+    let is_old = env::var("ROS_DISTRO").is_ok_and(|name| name.as_str() < "jazzy");
+    // The bridge's two participants take twice this each, and a container has only 64 MB.
+    let megabytes =
+        rustix::fs::statvfs("/dev/shm").map_or(0, |room| ((room.f_bavail * room.f_frsize) >> 20) / 8).min(16);
+    (!is_set_up && !is_old && megabytes > 0)
+        .then(|| (TRANSPORTS, format!("DEFAULT?sockets_size={megabytes}MB")))
 }

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod compare;
 mod console;
+mod doctor;
 mod init;
 mod manual;
 mod mission_args;
@@ -15,6 +16,7 @@ mod run;
 mod schema;
 mod score;
 mod snapshot;
+mod stack;
 mod terrain;
 mod vehicle;
 
@@ -49,6 +51,8 @@ enum Command {
     Run(run::Args),
     /// Find what is wrong with a mission, without running it
     Check(check::Args),
+    /// Check this machine's ROS 2 set-up, and a running stack against a mission
+    Doctor(doctor::Args),
     /// Print the JSON Schema of a mission file, for editors
     Schema,
     /// Score a past run again, from its folder
@@ -97,6 +101,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args, console),
         Command::Check(args) => check::execute(&args, console),
+        Command::Doctor(args) => doctor::execute(&args, console),
         Command::Schema => schema::execute(console),
         Command::Score(args) => score::execute(&args, console),
         Command::Replay(args) => replay::execute(&args, console),

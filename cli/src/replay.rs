@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use assessment::{Status, Verdict};
 use input::Fault;
 use missions::Mission;
-use record::{Ending, Entry, Error, Event, Inputs, Manifest, Reader, RunFolder, Writer};
+use record::{Ending, Entry, Error, Event, Inputs, Manifest, Reader, RunFolder, Sink, Writer};
 use sim_node::Simulation;
 use world::Tick;
 
@@ -101,6 +101,10 @@ fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Resul
             Entry::Event(Event::Steered { actor, position, yaw }) => {
                 _ = simulation.steer_actor(actor, position, yaw)
             }
+            entry @ Entry::Event(Event::Linked { .. }) => {
+                advance(&mut simulation, tick)?;
+                simulation.sink().write(tick, entry)?;
+            }
             Entry::Event(Event::Ended { ending: recorded, .. }) => ending = recorded,
             _ => {}
         }
@@ -108,7 +112,7 @@ fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Resul
     advance(&mut simulation, last)?;
     // Only an ending that came from outside the simulation is taken on trust.
     let ending = match (simulation.ending(), ending) {
-        (_, ending @ (Ending::Invalid(_) | Ending::StackExited(_))) => ending,
+        (_, ending @ (Ending::Invalid(_) | Ending::StackLost(_))) => ending,
         (Some(own), _) => own.clone(),
         (None, _) => Ending::Invalid("the mission is not over where the record ends".into()),
     };

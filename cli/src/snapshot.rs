@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use input::{Fault, did_you_mean};
-use missions::{Driver, Mission};
+use missions::{Driver, Mission, Mode};
 use sensors::{Measurement, Picture};
 use serde_json::json;
 use sim_node::{SensorId, Simulation};
@@ -33,7 +33,8 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let mut mission = args.mission.load(console)?;
     let mut cameras = Vec::new();
     for (vehicle, plan) in mission.vehicles.iter_mut().enumerate() {
-        plan.driver = Driver::Waypoint;
+        (plan.driver, plan.localisation, plan.actuator) =
+            (Driver::Waypoint, Mode::Simulated, Mode::Simulated);
         for (sensor, mounted) in plan.sensors.iter_mut().enumerate() {
             // With no sensor running, the drive takes no time.
             mounted.sensor.is_on_demand = true;

@@ -1,7 +1,8 @@
 //! One declaration gives a message its Rust type, its ROS name and its `.msg` text.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_big_array::BigArray;
 
 /// A type that a message's field can have.
@@ -48,6 +49,37 @@ impl<const N: usize> Field for Floats<N> {
     }
 }
 
+/// A `uint8[]`. In text it is base64, as rosbridge has it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => serializer.serialize_str(&BASE64_STANDARD.encode(&self.0)),
+            false => serializer.serialize_bytes(&self.0),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "base64, or a list of bytes")]
+        enum Text {
+            Base64(String),
+            List(Vec<u8>),
+        }
+        if !deserializer.is_human_readable() {
+            return serde_bytes::deserialize(deserializer).map(Self);
+        }
+        match Text::deserialize(deserializer)? {
+            Text::Base64(text) => BASE64_STANDARD.decode(text).map(Self).map_err(serde::de::Error::custom),
+            Text::List(bytes) => Ok(Self(bytes)),
+        }
+    }
+}
+
 impl<T: Field> Field for Vec<T> {
     fn ros_type() -> String {
         format!("{}[]", T::ros_type())
@@ -70,7 +102,7 @@ macro_rules! primitives {
 
 primitives! {
     bool => "bool", i8 => "int8", u8 => "uint8", u16 => "uint16", i32 => "int32", u32 => "uint32",
-    f32 => "float32", f64 => "float64", String => "string", serde_bytes::ByteBuf => "uint8[]"
+    f32 => "float32", f64 => "float64", String => "string", Bytes => "uint8[]"
 }
 
 /// Declares the messages of one ROS package. Fields must be in the order of the `.msg` file.
@@ -78,6 +110,7 @@ macro_rules! messages {
     ($package:literal: $($name:ident { $($field:ident: $type:ty),+ $(,)? })+) => {$(
         #[doc = concat!("`", $package, "/msg/", stringify!($name), "`.")]
         #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
         pub struct $name {
             $(#[doc = concat!("The ROS field `", stringify!($field), "`.")] pub $field: $type,)+
         }
@@ -93,7 +126,7 @@ macro_rules! messages {
 
             fn describe(definitions: &mut Vec<(std::string::String, std::string::String)>) {
                 if definitions.iter().all(|(name, _)| *name != Self::ros_type()) {
-                    let lines = [$(format!("{} {}\n", <$type>::ros_type(), stringify!($field))),+];
+                    let lines = [$(format!("{} {}\n", <$type>::ros_type(), stringify!($field).trim_start_matches("r#"))),+];
                     definitions.push((Self::ros_type(), lines.concat()));
                     $(<$type>::describe(definitions);)+
                 }

@@ -31,6 +31,21 @@ impl From<Vector3> for nalgebra::Vector3<f64> {
     }
 }
 
+impl From<nalgebra::Point3<f64>> for Point {
+    fn from(point: nalgebra::Point3<f64>) -> Self {
+        Self { x: point.x, y: point.y, z: point.z }
+    }
+}
+
+impl Pose {
+    /// With its quaternion brought to unit length, or taken as no turn if it was left at zero.
+    pub fn normalised(&self) -> Isometry3<f64> {
+        let mut pose = Isometry3::from(self.clone());
+        pose.rotation = UnitQuaternion::try_new(pose.rotation.into_inner(), 1e-9).unwrap_or_default();
+        pose
+    }
+}
+
 impl From<UnitQuaternion<f64>> for Quaternion {
     fn from(rotation: UnitQuaternion<f64>) -> Self {
         Self { x: rotation.i, y: rotation.j, z: rotation.k, w: rotation.w }

@@ -9,9 +9,11 @@ mod encoding;
 
 pub mod geometry_msgs;
 pub mod nav_msgs;
+mod schema;
 pub mod sensor_msgs;
 mod small;
 
-pub use definition::{Field, Floats, Message};
+pub use definition::{Bytes, Field, Floats, Message};
 pub use encoding::{DecodeError, decode, encode};
-pub use small::{builtin_interfaces, rosgraph_msgs, std_msgs, tf2_msgs};
+pub use schema::Schema;
+pub use small::*;

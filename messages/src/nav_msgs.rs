@@ -1,13 +1,16 @@
-//! Odometry and paths.
+//! Odometry, paths and maps.
 
 use nalgebra::{Isometry3, Vector3};
 
-use crate::geometry_msgs::{PoseStamped, PoseWithCovariance, Twist, TwistWithCovariance};
+use crate::builtin_interfaces::Time;
+use crate::geometry_msgs::{Pose, PoseStamped, PoseWithCovariance, Twist, TwistWithCovariance};
 use crate::std_msgs::Header;
 
 messages! { "nav_msgs":
     Odometry { header: Header, child_frame_id: String, pose: PoseWithCovariance, twist: TwistWithCovariance }
     Path { header: Header, poses: Vec<PoseStamped> }
+    MapMetaData { map_load_time: Time, resolution: f32, width: u32, height: u32, origin: Pose }
+    OccupancyGrid { header: Header, info: MapMetaData, data: Vec<i8> }
 }
 
 impl Odometry {

@@ -1,18 +1,17 @@
 //! What sensors measure, and pedals.
 
-use serde_bytes::ByteBuf;
-
-use crate::Floats;
 use crate::geometry_msgs::{Quaternion, Vector3};
 use crate::std_msgs::Header;
+use crate::{Bytes, Floats};
 
 messages! { "sensor_msgs":
     PointField { name: String, offset: u32, datatype: u8, count: u32 }
     PointCloud2 {
         header: Header, height: u32, width: u32, fields: Vec<PointField>, is_bigendian: bool,
-        point_step: u32, row_step: u32, data: ByteBuf, is_dense: bool,
+        point_step: u32, row_step: u32, data: Bytes, is_dense: bool,
     }
-    Image { header: Header, height: u32, width: u32, encoding: String, is_bigendian: u8, step: u32, data: ByteBuf }
+    Image { header: Header, height: u32, width: u32, encoding: String, is_bigendian: u8, step: u32, data: Bytes }
+    CompressedImage { header: Header, format: String, data: Bytes }
     RegionOfInterest { x_offset: u32, y_offset: u32, height: u32, width: u32, do_rectify: bool }
     CameraInfo {
         header: Header, height: u32, width: u32, distortion_model: String, d: Vec<f64>,

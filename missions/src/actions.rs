@@ -11,24 +11,47 @@ use crate::actors::Pace;
 use crate::environment::EnvironmentSpec;
 use crate::formations::{FormationSpec, Formations};
 use crate::geography::{PathSpec, PointSpec, Surveyor};
+use crate::injection::{Injection, InjectionSpec, find_unit};
 use crate::names::{Name, Names, Several};
 use crate::spec::Speed;
-use crate::{Driver, placement};
+use crate::{Driver, Unit, VehiclePlan, placement};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum ActionSpec {
     Spawn(Name),
     Remove(Name),
-    Move { actor: Name, to: Option<Box<PointSpec>>, along: Option<PathSpec>, speed: Option<Pace> },
-    TakeRoute { vehicle: Name, route: PathSpec, rejoin: Option<bool>, at_once: Option<bool> },
+    Move {
+        actor: Name,
+        to: Option<Box<PointSpec>>,
+        along: Option<PathSpec>,
+        speed: Option<Pace>,
+    },
+    TakeRoute {
+        vehicle: Name,
+        route: PathSpec,
+        rejoin: Option<bool>,
+        at_once: Option<bool>,
+    },
     Formation(FormationSpec),
-    Speed { vehicles: Several, to: Speed },
-    Driver { vehicles: Several, to: Driver },
+    Speed {
+        vehicles: Several,
+        to: Speed,
+    },
+    Driver {
+        vehicles: Several,
+        to: Driver,
+    },
     Wait(Several),
     Resume(Several),
     Signal(String),
-    Environment(EnvironmentSpec),
+    Fault(Box<InjectionSpec>),
+    Mend {
+        vehicle: Name,
+        #[serde(rename = "in")]
+        unit: Name,
+    },
+    Environment(Box<EnvironmentSpec>),
     Layer(Box<Placed<LayerSpec>>),
     EndPhase,
 }
@@ -53,6 +76,12 @@ pub enum Action {
     Order(usize, Order),
     Driver(usize, Driver),
     Signal(String),
+    /// It takes the place of any that is there. With none, the flow is mended.
+    Fault {
+        vehicle: usize,
+        unit: Unit,
+        injection: Option<Box<Injection>>,
+    },
     Edit(Edit),
     EndPhase,
 }
@@ -60,6 +89,7 @@ pub enum Action {
 /// What actions are read with.
 pub(crate) struct Workshop<'a, 'b> {
     pub names: Names<'a>,
+    pub vehicles: &'a [VehiclePlan],
     pub formations: &'a Formations,
     pub surveyor: &'a mut Surveyor<'b>,
     /// A copy of the world, on which each edit is checked and then made.
@@ -131,6 +161,18 @@ impl Workshop<'_, '_> {
                 return each(vehicles, &|vehicle| Action::Order(vehicle, Order::Resume));
             }
             ActionSpec::Signal(name) => Action::Signal(name.clone()),
+            ActionSpec::Fault(fault) => {
+                let (vehicle, unit) = self.unit(&fault.vehicle, &fault.unit)?;
+                Action::Fault {
+                    vehicle,
+                    unit,
+                    injection: Some(fault.resolve(unit, &self.vehicles[vehicle])?.into()),
+                }
+            }
+            ActionSpec::Mend { vehicle, unit } => {
+                let (vehicle, unit) = self.unit(vehicle, unit)?;
+                Action::Fault { vehicle, unit, injection: None }
+            }
             ActionSpec::Environment(environment) => {
                 Action::Edit(environment.prepare(self.later.frame.origin)?)
             }
@@ -147,5 +189,13 @@ impl Workshop<'_, '_> {
             edit.apply(self.later);
         }
         Ok(vec![action])
+    }
+
+    fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, Unit), Faults> {
+        let index = self.names.vehicle(vehicle)?;
+        // With a vehicle missing, its own fault has been given.
+        let is_whole = self.vehicles.len() == self.names.vehicles.len();
+        let plan = self.vehicles.get(index).filter(|_| is_whole).ok_or_else(Faults::default)?;
+        Ok((index, find_unit(unit, plan)?))
     }
 }

@@ -50,6 +50,7 @@ enum Metric {
     Imaged,
     Avoided,
     Stopped,
+    Acknowledged,
     RouteDeviationMean,
     RouteDeviationMax,
     FormationDeviationMean,
@@ -183,7 +184,14 @@ impl CriterionSpec {
             Metric::FalseReports => (Measure::FalseReports, Scale::Count),
             Metric::Response => {
                 let (to, expect) = (take(&mut self.to, "to")?, take(&mut self.expect, "expect")?);
-                (Measure::Response { to: stimulus(&to, names)?, expect: self.goal(&expect, names)? }, time)
+                let to = stimulus(&to, names)?;
+                let expect = match (*expect, &to) {
+                    (Metric::Acknowledged, Stimulus::Signal(signal)) => {
+                        Goal::Acknowledged { signal: signal.clone() }
+                    }
+                    _ => self.goal(&expect, names)?,
+                };
+                (Measure::Response { to, expect }, time)
             }
             Metric::Collisions => (Measure::Collisions, Scale::Count),
             Metric::Rollover => (Measure::Rollover, Scale::Flag(false)),
@@ -223,8 +231,11 @@ impl CriterionSpec {
             Metric::Imaged => Goal::Imaged { actor: actor()?, within: within(30.0) },
             Metric::Avoided => Goal::Avoided { actor: actor()? },
             Metric::Stopped => Goal::Stopped,
+            Metric::Acknowledged => Err(metric
+                .fault("only a signal can be acknowledged")
+                .help("write `metric: response, to: SIGNAL, expect: acknowledged`"))?,
             _ => Err(metric.fault("this is not something that a vehicle does").help(
-                "choose from: reached, parked, entered, left, crossed, formed, imaged, avoided, stopped",
+                "choose from: reached, parked, entered, left, crossed, formed, imaged, avoided, stopped, acknowledged",
             ))?,
         })
     }

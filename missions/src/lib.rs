@@ -7,15 +7,17 @@ mod environment;
 mod events;
 mod formations;
 mod geography;
+mod injection;
 mod names;
 mod placement;
 mod prospects;
-mod renames;
+mod ros;
 mod source;
 mod spec;
 #[cfg(test)]
 mod tests;
 mod triggers;
+mod units;
 mod vehicle;
 
 use std::path::Path;
@@ -24,13 +26,15 @@ pub use actions::Action;
 pub use actors::{ActorPlan, Journey};
 pub use criteria::read_criteria;
 pub use events::{Event, Phase};
+pub use injection::Injection;
 use input::{Fault, Faults};
 use record::{Criterion, Script};
-pub use renames::Renames;
+pub use ros::{Grant, Handover, Preset, QosSpec, Reliability, Ros};
 pub use source::BUNDLED;
 pub use spec::Driver;
 use terrain_data::Site;
 pub use triggers::{Body, Trigger};
+pub use units::{Mode, Unit};
 pub use vehicle::{MountedSensor, VehiclePlan};
 use vehicles::Party;
 use world::{Tick, World};
@@ -71,8 +75,8 @@ pub struct Mission {
     pub script: Script,
     /// Its own, beside those that every mission has.
     pub criteria: Vec<Criterion>,
-    /// The topics and frames that are not to have their usual names.
-    pub renames: Renames,
+    /// How the stack under test is connected.
+    pub ros: Ros,
     /// What was assumed or mended in the input.
     pub warnings: Vec<Fault>,
     /// Its YAML, with its parts included, its settings made and its parameters filled in.
@@ -89,17 +93,29 @@ impl Mission {
         Ok(Self { resolved: document.without("include").to_yaml(), ..mission })
     }
 
-    /// Whether the stack under test drives any vehicle.
+    /// Whether anything outside the simulator takes part.
     pub fn needs_ros(&self) -> bool {
-        (0..self.vehicles.len()).any(|vehicle| self.hands_over(vehicle))
+        (0..self.vehicles.len()).any(|vehicle| self.is_connected(vehicle))
+            || self.actors.iter().any(|actor| actor.is_external)
+            || self.ros.grants(Grant::AllVehicles)
+            || self.ros.preset == Some(Preset::Lio)
     }
 
-    /// Whether the stack under test drives a vehicle, from the start or later.
-    pub fn hands_over(&self, vehicle: usize) -> bool {
-        self.vehicles[vehicle].driver == Driver::Ros
-            || self
-                .actions()
-                .any(|action| matches!(action, Action::Driver(own, Driver::Ros) if *own == vehicle))
+    /// Whether a vehicle's driver, or any other of its units, is ever outside the simulator.
+    pub fn is_connected(&self, vehicle: usize) -> bool {
+        self.is_driven_by(vehicle, Driver::Ros) || self.vehicles[vehicle].has_external_unit()
+    }
+
+    /// Whether a vehicle is among those that are connected; or with none such, at all.
+    pub fn is_under_test(&self, vehicle: usize) -> bool {
+        self.is_connected(vehicle) || (0..self.vehicles.len()).all(|other| !self.is_connected(other))
+    }
+
+    /// Whether a vehicle has this driver, from the start or later.
+    pub fn is_driven_by(&self, vehicle: usize, driver: Driver) -> bool {
+        let hands_over =
+            |action: &Action| matches!(action, Action::Driver(own, to) if (*own, *to) == (vehicle, driver));
+        self.vehicles[vehicle].driver == driver || self.actions().any(hands_over)
     }
 
     /// All that its phases and events do.
@@ -126,9 +142,10 @@ impl Mission {
         let seed = spec.seed.unwrap_or(source::DEFAULT_SEED);
         spec.check_cast(&mut faults);
         spec.declare(&mut script, &mut faults);
+        let ros = Ros::resolve(spec.ros.as_ref(), &mut faults);
         let site = faults.keep(Site::open(&spec.site(), &mut warnings));
         let mut surveyor = Surveyor::new(spec, site.as_ref(), &mut warnings);
-        let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, &mut surveyor));
+        let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, &ros, &mut surveyor));
         let equipment: Vec<Equipment> = spec.vehicles.iter().filter_map(equip).collect();
         surveyor.survey_named(&mut faults);
         spec.actors.values().for_each(|actor| actor.survey(&mut surveyor, &mut faults));
@@ -153,8 +170,13 @@ impl Mission {
         script.identification = spec.identification.resolve(actors.len());
         let vehicle_names: Vec<&str> = spec.vehicles.keys().map(String::as_str).collect();
         let (names, mut later) = (Names { vehicles: &vehicle_names, script: &script }, world.clone());
-        let mut workshop =
-            Workshop { names, formations: &spec.formations, surveyor: &mut surveyor, later: &mut later };
+        let mut workshop = Workshop {
+            names,
+            vehicles: &vehicles,
+            formations: &spec.formations,
+            surveyor: &mut surveyor,
+            later: &mut later,
+        };
         let phases = workshop.phases(&spec.phases, &mut faults);
         let events = workshop.events(&spec.events, seed, &mut faults);
         let criteria = faults.keep(criteria::resolve(&spec.criteria, names));
@@ -170,7 +192,7 @@ impl Mission {
             events,
             script,
             criteria: faults.or_value(criteria)?,
-            renames: spec.ros.clone(),
+            ros,
             warnings,
             resolved: String::new(),
         };
@@ -182,6 +204,7 @@ impl Mission {
         faults.keep(placement::check_starts_are_clear(&self));
         faults.keep(vehicle::check_named_objects(&self, later));
         faults.keep(vehicle::check_there_is_a_task(&self));
+        units::check(&self, &mut faults);
         let unlikely = faults.keep(prospects::check(&self)).unwrap_or_default();
         // What is named in several places has been read as often.
         for warning in std::mem::take(&mut self.warnings).into_iter().chain(unlikely) {

@@ -9,7 +9,6 @@ use serde::Deserialize;
 use terrain_data::{ModelSpec, Paint, ShapeSpec, SiteSpec};
 use world::objects::Class;
 
-use crate::Renames;
 use crate::actors::ActorSpec;
 use crate::criteria::CriterionSpec;
 use crate::environment::EnvironmentSpec;
@@ -17,7 +16,9 @@ use crate::events::{EventSpec, PhaseSpec};
 use crate::formations::Formations;
 use crate::geography::{PathSpec, PointSpec};
 use crate::names::Heading;
+use crate::ros::{Preset, RosSpec};
 use crate::source::Parameters;
+use crate::units::UnitsSpec;
 
 quantity!(pub(crate) Margin: LENGTH, 0.05..=10.0);
 quantity!(pub(crate) Room: LENGTH, 0.0..=40.0);
@@ -64,8 +65,7 @@ pub(crate) struct MissionSpec {
     #[serde(default)]
     pub criteria: Vec<Placed<CriterionSpec>>,
     pub time_limit: TimeLimit,
-    #[serde(default)]
-    pub ros: Renames,
+    pub ros: Option<Either<Preset, RosSpec>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,6 +116,8 @@ pub(crate) struct VehicleSpec {
     pub driver: Driver,
     #[serde(default)]
     pub sensors: Vec<Placed<SensorSpec>>,
+    #[serde(default)]
+    pub units: UnitsSpec,
     pub route: Option<PathSpec>,
     pub at: Option<PointSpec>,
     pub heading: Option<Heading>,
@@ -154,4 +156,6 @@ pub enum Driver {
     Waypoint,
     /// The stack under test sends commands.
     Ros,
+    /// It stands on its brakes.
+    Nobody,
 }

@@ -15,7 +15,8 @@ use crate::actions::ActionSpec;
 use crate::geography::{Path, Surveyor};
 use crate::names::{Heading, check_name};
 use crate::spec::{AvoidSpec, Switch, VehicleSpec};
-use crate::{Driver, Mission, placement};
+use crate::units::FIXED_UNITS;
+use crate::{Driver, Mission, Mode, Ros, placement};
 
 /// In metres.
 const DEFAULT_REACH: f64 = 3.0;
@@ -37,6 +38,10 @@ pub struct VehiclePlan {
     pub has_headlights: bool,
     /// Who drives it.
     pub driver: Driver,
+    /// Where the unit is that tells the built-in driver its place.
+    pub localisation: Mode,
+    /// Where the one is that works the pedals and the steering.
+    pub actuator: Mode,
     /// How the built-in driver does.
     pub habits: Habits,
     /// The classes of object that the built-in driver reports.
@@ -59,6 +64,16 @@ pub struct MountedSensor {
     pub name: String,
     /// The sensor.
     pub sensor: Sensor,
+    /// Whether what it measures is only the stimulus of a unit outside.
+    pub is_external: bool,
+}
+
+impl VehiclePlan {
+    /// Whether any of its units but the driver is outside the simulator.
+    pub fn has_external_unit(&self) -> bool {
+        [self.localisation, self.actuator].contains(&Mode::External)
+            || self.sensors.iter().any(|it| it.is_external)
+    }
 }
 
 /// All of a vehicle that can be known without the ground.
@@ -76,13 +91,19 @@ impl<'a> Equipment<'a> {
     pub fn gather(
         name: &'a String,
         spec: &'a Placed<VehicleSpec>,
+        ros: &Ros,
         surveyor: &mut Surveyor,
     ) -> Result<Self, Faults> {
         let mut faults = Faults::default();
         faults.keep(check_name(name, &spec.place));
         let model = faults.keep(Model::load(&spec.model));
-        let sensors = model.as_ref().and_then(|model| faults.keep(mount(&spec.sensors, model)));
-        sensors.iter().for_each(|sensors| check_can_sense(spec, sensors, &mut faults));
+        let is_for_the_stack = spec.driver() == Driver::Ros || surveyor.spec.vehicles.len() == 1;
+        let needed = if is_for_the_stack { ros.needed_sensors() } else { &[] };
+        let mut sensors = model.as_ref().and_then(|model| faults.keep(mount(spec, needed, model)));
+        if let Some(sensors) = &mut sensors {
+            spec.put_on_bench(sensors, &mut faults);
+            check_can_sense(spec, sensors, &mut faults);
+        }
         let path = faults.keep(path(spec, surveyor));
         let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(surveyor.warnings)));
         let parts = model.zip(sensors).zip(path);
@@ -114,7 +135,9 @@ impl<'a> Equipment<'a> {
             },
             has_headlights: self.spec.headlights.unwrap_or(true),
             start,
-            driver: self.spec.driver,
+            driver: self.spec.driver(),
+            localisation: self.spec.mode("localisation"),
+            actuator: self.spec.mode("actuator"),
             habits,
             reports: self.spec.report.as_ref().map(|classes| classes.value.clone()).unwrap_or_default(),
             sensors: self.sensors,
@@ -193,23 +216,42 @@ fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut F
     }
 }
 
-fn mount(specs: &[Placed<SensorSpec>], model: &Model) -> Result<Vec<MountedSensor>, Faults> {
+/// The vehicle's own sensors, and then any of those `needed` that it lacks.
+fn mount(
+    vehicle: &Placed<VehicleSpec>,
+    needed: &[(&'static str, &str)],
+    model: &Model,
+) -> Result<Vec<MountedSensor>, Faults> {
     let places = &model.spec().mounts;
     let [roof, front] = [places.roof, places.front].map(|offsets| offsets.map(|offset| *offset).into());
     let mut faults = Faults::default();
     let mut mounted: Vec<MountedSensor> = Vec::new();
-    for spec in specs {
-        let Some(sensor) = faults.keep(SensorSpec::build(spec, &Mounts { roof, front })) else { continue };
+    let stock = |(usual, preset): &(&'static str, &str)| {
+        let value =
+            serde_json::from_value(serde_json::json!({ *preset: {} })).expect("it is a preset's name");
+        (Some(*usual), Placed { value, place: vehicle.place.clone() })
+    };
+    for (usual, spec) in
+        vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
+    {
+        if mounted.iter().any(|other| Some(other.sensor.usual_name) == usual) {
+            continue;
+        }
+        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &Mounts { roof, front })) else { continue };
         let name = sensor
             .name
             .as_ref()
             .map_or_else(|| default_name(sensor.usual_name, &mounted), |name| name.value.clone());
         faults.keep(check_name(&name, &spec.place));
-        if mounted.iter().any(|other| other.name == name) {
+        if FIXED_UNITS.iter().any(|(unit, _)| *unit == name) {
+            faults.push(
+                spec.fault(format!("`{name}` is the name of another unit")).help("give it another `name`"),
+            );
+        } else if mounted.iter().any(|other| other.name == name) {
             faults
                 .push(spec.fault(format!("two sensors are named `{name}`")).help("give one another `name`"));
         }
-        mounted.push(MountedSensor { name, sensor });
+        mounted.push(MountedSensor { name, sensor, is_external: false });
     }
     faults.or_value(Some(mounted))
 }

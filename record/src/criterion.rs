@@ -75,6 +75,7 @@ pub enum Goal {
     Imaged { actor: usize, within: f64 },
     Avoided { actor: usize },
     Stopped,
+    Acknowledged { signal: String },
 }
 
 /// How a deviation is summed up.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use world::objects::Class;
 use world::{Motion, Tick, Zone};
 
-use crate::{Error, Order};
+use crate::{Error, Link, Order};
 
 /// Clearance is measured up to this distance, in metres.
 pub const CLEARANCE_RANGE: f64 = 3.0;
@@ -103,6 +103,13 @@ pub enum Event {
         /// Its name.
         name: String,
     },
+    /// A vehicle's driver said that it had heard a signal.
+    Acknowledged {
+        /// Whose.
+        vehicle: usize,
+        /// The signal's name.
+        signal: String,
+    },
     /// The mission gave a vehicle an order.
     Ordered {
         /// Which.
@@ -147,6 +154,15 @@ pub enum Event {
         /// The zone.
         zone: Zone,
     },
+    /// How the exchange with the stack went, just before the end. A replay takes it as it is.
+    Linked {
+        /// In figures.
+        link: Box<Link>,
+        /// The help that the stack took with time.
+        aids: Vec<String>,
+        /// What was amiss.
+        warnings: Vec<String>,
+    },
     /// The last entry of a whole record.
     Ended {
         /// Why.
@@ -168,8 +184,8 @@ pub enum Ending {
     TimeLimit,
     /// A vehicle overturned or left the site.
     VehicleLost,
-    /// The stack's process ended, in this way, and its vehicles came to rest.
-    StackExited(String),
+    /// The stack is gone or does not answer, as these words say, with its task undone.
+    StackLost(String),
     /// The run says nothing about the stack, for this reason.
     Invalid(String),
 }
@@ -181,8 +197,7 @@ impl std::fmt::Display for Ending {
             Self::PhasesCompleted => out.write_str("the last phase was finished"),
             Self::TimeLimit => out.write_str("time ran out"),
             Self::VehicleLost => out.write_str("a vehicle could not go on"),
-            Self::StackExited(how) => write!(out, "the stack ended ({how})"),
-            Self::Invalid(cause) => out.write_str(cause),
+            Self::StackLost(cause) | Self::Invalid(cause) => out.write_str(cause),
         }
     }
 }

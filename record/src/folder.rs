@@ -65,6 +65,15 @@ impl RunFolder {
                 (false, _) => {}
             }
         }
+        if overwrite {
+            for attempt in (1..).map(|number| folder.attempt(number)).take_while(|it| it.record().exists()) {
+                [attempt.record(), attempt.manifest()]
+                    .iter()
+                    .try_for_each(fs::remove_file)
+                    .map_err(Error::at(&attempt.0))?;
+                _ = fs::remove_dir(&attempt.0);
+            }
+        }
         // Of two runs started at once, only one can make this file.
         match fs::File::create_new(folder.manifest()) {
             Ok(_) => Ok(folder),
@@ -88,6 +97,19 @@ impl RunFolder {
                 made => return made.map_err(Error::at(&path)).and_then(|()| Self::create(&path, false)),
             }
         }
+    }
+
+    /// Moves the record of an attempt that was reset into a folder of its own, which can be scored.
+    pub fn set_aside(&self, number: usize) -> Result<(), Error> {
+        let attempt = self.attempt(number);
+        fs::create_dir_all(&attempt.0)
+            .and_then(|()| fs::copy(self.manifest(), attempt.manifest()))
+            .and_then(|_| fs::rename(self.record(), attempt.record()))
+            .map_err(Error::at(&attempt.0))
+    }
+
+    fn attempt(&self, number: usize) -> Self {
+        Self(self.0.join(format!("attempt-{number}")))
     }
 
     /// The folder itself.

@@ -7,6 +7,7 @@ mod duty;
 mod entry;
 mod folder;
 mod inputs;
+mod link;
 mod manifest;
 mod reader;
 mod script;
@@ -19,6 +20,7 @@ pub use duty::{Duty, Order, Slot};
 pub use entry::{CLEARANCE_RANGE, Ending, Entry, Event, Sink};
 pub use folder::{Format, RunFolder};
 pub use inputs::{InputFile, Inputs};
+pub use link::{Link, Spread, Traffic};
 pub use manifest::{Manifest, Task};
 pub use reader::Reader;
 pub use script::{Actor, Identification, Region, Script, Stimulus};
@@ -58,6 +60,7 @@ mod tests {
     fn record(folder: &RunFolder, seconds: u64) -> (Manifest, Vec<(Tick, Entry)>) {
         let route = vec![[0.0, 0.0], [0.1, 1.0 / 3.0]].try_into().unwrap();
         let manifest = Manifest {
+            void: None,
             mission: "Trial".into(),
             seed: 7,
             origin: LocalFrame::about(GeoPoint { lat: 1.0, lon: 2.0 }),

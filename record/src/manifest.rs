@@ -31,6 +31,9 @@ pub struct Manifest {
     pub criteria: Vec<Criterion>,
     /// The help that the mission gives from its start.
     pub aids: Vec<String>,
+    /// Why it can have no verdict, if it cannot.
+    #[serde(default)]
+    pub void: Option<String>,
     /// What was assumed or mended in the input.
     pub warnings: Vec<String>,
 }

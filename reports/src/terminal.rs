@@ -15,6 +15,7 @@ pub fn report(report: &Report) -> String {
         let rows =
             groups.flat_map(|group| group.iter().enumerate().map(|(index, metric)| row(metric, index == 0)));
         parts.push(table(["Category", "Vehicle", "Metric", "Value", "Limit", "Result"], rows.collect()));
+        parts.extend(report.link.as_ref().map(|_| format!("Link: {}", words::link(report).join("\n  "))));
     }
     parts.push(verdict(report));
     parts.join("\n\n")

@@ -130,3 +130,28 @@ pub(crate) fn clock(seconds: f64) -> String {
 pub(crate) fn rounded(number: f64, decimals: i32) -> f64 {
     (number * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
 }
+
+/// A line for the link to the stack, and one for each vehicle's commands.
+pub(crate) fn link(report: &Report) -> Vec<String> {
+    let Some(link) = &report.link else { return Vec::new() };
+    let milliseconds = |what: &str, spread: Option<record::Spread>| {
+        spread.map(|it| format!("{what} {:.0} ms (at most {:.0})", it.mean * 1e3, it.max * 1e3))
+    };
+    let whole = [
+        Some(link.carrier.clone()),
+        link.lock_step_s.map(|period| format!("lock-step of {period} s")),
+        link.rate.zip(link.lag_s).map(|(rate, lag)| format!("{lag:.1} s behind {rate} x real time")),
+        (link.resets > 0).then(|| format!("attempt {}", link.resets + 1)),
+    ];
+    let of_vehicle = |traffic: &record::Traffic| {
+        let rate = traffic.command_rate_hz.map_or(String::new(), |rate| format!(" at {rate:.1} Hz"));
+        [
+            Some(format!("{}: {} commands{rate}", traffic.vehicle, traffic.commands)),
+            traffic.longest_gap_s.map(|gap| format!("longest gap {gap:.2} s")),
+            milliseconds("latency", traffic.latency_s),
+            milliseconds("reply in", traffic.reply_wall_s),
+        ]
+    };
+    let lines = [whole].into_iter().chain(link.vehicles.iter().map(of_vehicle));
+    lines.map(|parts| parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).collect()
+}

@@ -1,22 +1,29 @@
 //! `fieldtrial-ros2`: carries encoded messages between `fieldtrial` and ROS 2, and knows nothing of their meaning.
 
+mod goals;
+mod graph;
 mod inputs;
 mod outputs;
+mod services;
+mod subscribers;
 
+use std::io::BufReader;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
-use std::time::Duration;
 
-use bridges::link::{self, FromBridge, Setup};
+use link::{Greeting, Setup, ToBridge};
+use r2r::{Context, Node, WrappedNativeMsgUntyped};
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 
+use crate::goals::Goals;
+use crate::graph::Graph;
 use crate::inputs::Inputs;
 use crate::outputs::Outputs;
+use crate::services::Services;
 
-/// How often the ROS graph is looked at.
-const GRAPH_INTERVAL: Duration = Duration::from_millis(100);
+const NODE: &str = "fieldtrial";
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -36,28 +43,52 @@ async fn main() -> ExitCode {
 }
 
 async fn bridge() -> Result {
-    let mut from_simulator = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
-    let mut to_simulator = from_simulator.try_clone()?;
-    let setup: Setup = link::receive(&mut from_simulator)?;
+    let mut to_simulator = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let mut from_simulator = BufReader::new(to_simulator.try_clone()?);
+    let mut setup: Setup = link::receive(&mut from_simulator)?;
 
-    let context = r2r::Context::create()?;
+    let context = Context::create()?;
+    let mut node = Node::create(context.clone(), NODE, "")?;
     let (sender, mut frames) = mpsc::channel(64);
-    let outputs = Outputs::advertise(context.clone(), &setup.outputs)?;
-    let inputs = Inputs::subscribe(context, setup.inputs, sender.clone())?;
-    link::send(&mut to_simulator, &FromBridge::Ready)?;
+    let mut missing = Vec::new();
+    let mut is_known = |message_type: &String| {
+        WrappedNativeMsgUntyped::new_from(message_type)
+            .inspect_err(|_| missing.push(message_type.clone()))
+            .is_ok()
+    };
+    setup.inputs.iter_mut().for_each(|input| input.types.retain(&mut is_known));
+    let outputs = Outputs::advertise(&mut node, &setup.outputs, is_known)?;
+    let services = Services::serve(&mut node, &setup.services, &sender, &mut missing)?;
+    let goals = Goals::connect(&mut node, &setup.actions, &sender, &mut missing);
+    let inputs = Inputs::subscribe(context, setup.inputs.clone(), Graph::new(setup)?, sender.clone())?;
+    link::send(&mut to_simulator, &Greeting { name: format!("ROS 2 {}", r2r::ROS_DISTRO), missing })?;
 
-    let mut publishing = spawn_blocking(move || outputs.publish_all(from_simulator, &sender));
     let mut listening = spawn_blocking(move || inputs.listen());
+    spawn_blocking(move || {
+        while !sender.is_closed() {
+            node.spin_once(link::BEAT);
+        }
+    });
+    let mut obeying = spawn_blocking(move || {
+        while let Ok(frame) = link::receive(&mut from_simulator) {
+            match frame {
+                ToBridge::Publish { output, bytes } => outputs.publish(output, &bytes)?,
+                ToBridge::Reply { call, response } => services.reply(call, &response)?,
+                ToBridge::Goal { action, goal } => goals.set(action, goal.as_deref())?,
+            }
+        }
+        Ok(())
+    });
     let result = loop {
         tokio::select! {
             Some(frame) = frames.recv() => if link::send(&mut to_simulator, &frame).is_err() {
                 break Ok(());
             },
-            ended = &mut publishing => break ended?,
+            ended = &mut obeying => break ended?,
             ended = &mut listening => break ended?,
         }
     };
-    // Both threads watch their channel, and the runtime waits for them.
+    // Each thread watches its channel, and the runtime waits for them.
     _ = to_simulator.shutdown(std::net::Shutdown::Both);
     result
 }

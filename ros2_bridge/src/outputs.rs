@@ -1,55 +1,35 @@
 //! From the simulator to ROS 2.
 
-use std::io::BufReader;
-use std::os::unix::net::UnixStream;
-use std::time::Instant;
+use link::Output;
+use r2r::{Node, PublisherUntyped, QosProfile};
 
-use bridges::link::{self, FromBridge, Output, Publish};
-use r2r::{Context, Node, PublisherUntyped, QosProfile};
-use tokio::sync::mpsc::Sender;
+use crate::Result;
 
-use crate::{GRAPH_INTERVAL, Result};
-
-pub struct Outputs {
-    publishers: Vec<PublisherUntyped>,
-    /// The publishers live as long as this does.
-    _node: Node,
-}
+/// There is none for a type that this ROS 2 lacks.
+pub struct Outputs(Vec<Option<PublisherUntyped>>);
 
 impl Outputs {
-    /// Publishers are reliable, which serves both kinds of subscriber. Their queues are bounded, so that a
-    /// slow subscriber loses messages and holds nothing up.
-    pub fn advertise(context: Context, outputs: &[Output]) -> Result<Self> {
-        let mut node = Node::create(context, "fieldtrial", "")?;
-        let publishers = outputs.iter().map(|output| {
-            let qos = match output.is_latched {
-                true => QosProfile::default().reliable().transient_local().keep_last(1),
-                false => QosProfile::default().reliable().volatile().keep_last(20),
-            };
-            node.create_publisher_untyped(&output.topic, &output.message_type, qos).map_err(|error| {
-                format!("cannot publish {} on {}: {error}", output.message_type, output.topic).into()
-            })
+    /// Queues are bounded, so that a slow subscriber loses messages and holds nothing up.
+    pub fn advertise(
+        node: &mut Node,
+        outputs: &[Output],
+        mut is_known: impl FnMut(&String) -> bool,
+    ) -> Result<Self> {
+        let publishers = outputs.iter().map(|Output { topic, message_type, qos, depth }| {
+            let profile = QosProfile::default().keep_last((*depth).into());
+            let profile = if qos.is_reliable { profile.reliable() } else { profile.best_effort() };
+            let profile = if qos.is_latched { profile.transient_local() } else { profile.volatile() };
+            let publisher =
+                is_known(message_type).then(|| node.create_publisher_untyped(topic, message_type, profile));
+            publisher
+                .transpose()
+                .map_err(|error| format!("cannot publish {message_type} on {topic}: {error}").into())
         });
-        Ok(Self { publishers: publishers.collect::<Result<_>>()?, _node: node })
+        publishers.collect::<Result<_>>().map(Self)
     }
 
-    /// Publishes what the simulator sends, until it hangs up, and tells it which topics are listened to.
-    pub fn publish_all(self, simulator: UnixStream, to_simulator: &Sender<FromBridge>) -> Result {
-        let mut simulator = BufReader::new(simulator);
-        let (mut subscribed, mut next_look) = (Vec::new(), Instant::now());
-        while let Ok(Publish { output, bytes }) = link::receive(&mut simulator) {
-            self.publishers.get(output).ok_or("the simulator named an unknown topic")?.publish_raw(&bytes)?;
-            if Instant::now() >= next_look {
-                next_look = Instant::now() + GRAPH_INTERVAL;
-                let counts =
-                    self.publishers.iter().map(PublisherUntyped::get_inter_process_subscription_count);
-                let now: Vec<bool> = counts.map(|count| count.is_ok_and(|count| count > 0)).collect();
-                // Waiting for room here could leave each side waiting for the other.
-                if now != subscribed && to_simulator.try_send(FromBridge::Subscribed(now.clone())).is_ok() {
-                    subscribed = now;
-                }
-            }
-        }
-        Ok(())
+    pub fn publish(&self, output: usize, cdr: &[u8]) -> Result {
+        let publisher = self.0.get(output).ok_or("the simulator named an unknown topic")?;
+        Ok(publisher.iter().try_for_each(|publisher| publisher.publish_raw(cdr))?)
     }
 }

@@ -8,6 +8,7 @@ mod settings;
 mod camera;
 mod coverage;
 mod detector;
+mod disturbance;
 #[cfg(test)]
 mod fixtures;
 mod gnss;
@@ -23,8 +24,10 @@ mod shading;
 mod track;
 
 pub use camera::Calibration;
+pub use disturbance::{Change, Quantity, disturb_motion};
 use input::{Fault, Placed};
 pub use measurement::*;
+pub use noise::normal;
 pub use overhead::overhead;
 pub use sensor::{Frame, Output, Running, Scene, Sensor};
 use serde::Deserialize;

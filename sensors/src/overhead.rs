@@ -38,8 +38,8 @@ pub fn overhead(world: &World, area: Area, size: [usize; 2]) -> Picture<[u8; 3]>
             );
             let hits = world.cast(&pose, &rays, &sight);
             let colours = Shader::for_map(world, &pose, half_pixel as f32).shade(&rays, &hits).develop(1.1);
-            for ray in 0..BUNDLE {
-                let ([column, row], colour) = (place(ray).map(|half| half / 2), unpack(colours[ray]));
+            for (ray, colour) in colours.into_iter().map(unpack).enumerate() {
+                let [column, row] = place(ray).map(|half| half / 2);
                 if let Some(sum) =
                     sums.get_mut(row * size[0] + first + column).filter(|_| first + column < size[0])
                 {

@@ -1,60 +1,55 @@
 //! Who has the wheel of one vehicle, and what they last asked for.
 
 use agents::{Pilot, Surroundings, WaypointDriver};
-use missions::VehiclePlan;
+use missions::{Injection, VehiclePlan};
 use record::{Duty, Slot};
-use serde::{Deserialize, Serialize};
+use sensors::{Change, Quantity};
 use vehicles::{Controls, Twist, TwistController, Vehicle};
-use world::objects::Class;
 use world::{Route, Tick, Trail};
 
-/// The aid that the report lists when the built-in driver steered.
-pub(crate) const BUILT_IN_DRIVER: &str = "built_in_driver";
+use crate::Command;
+use crate::flow::{Flow, Held};
 
-/// What a stack can ask of a vehicle. Of those that move it, the latest holds, whatever its kind.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Command {
-    /// Holds until the vehicle's command timeout.
-    Pedals(Controls),
-    /// Holds until the vehicle's command timeout.
-    Twist(Twist),
-    /// A point east and north in the world, which the built-in driver goes to and stops at.
-    Goal([f64; 2]),
-    /// That there is an object of this class at this point. It is timed by its arrival.
-    Report(Class, [f64; 2]),
-}
-
-pub(crate) struct Driver {
+pub(crate) struct Driver<'a> {
     /// Who drives while no command holds.
     pub kind: missions::Driver,
     pub pilot: Pilot,
     mode: Mode,
+    timeout: Tick,
+    from_stack: Flow<'a, Command>,
+    from_pilot: Held<'a, Twist>,
     controller: TwistController,
-    has_had_a_goal: bool,
 }
 
 enum Mode {
     Uncommanded,
     Pedals { controls: Controls, until: Tick },
     Twist { twist: Twist, until: Tick },
-    Goal(Box<WaypointDriver>),
+    Path(Box<WaypointDriver>),
 }
 
-impl Driver {
-    pub fn new(plan: &VehiclePlan) -> Self {
+impl<'a> Driver<'a> {
+    pub fn new(plan: &VehiclePlan, seed: u64) -> Self {
+        let name = format!("{}/driver", plan.name);
         Self {
             kind: plan.driver,
             pilot: Pilot::new(plan.habits),
             mode: Mode::Uncommanded,
+            timeout: plan.command_timeout,
+            from_stack: Flow::new(seed, &name),
+            from_pilot: Held::new(seed, &name, plan.command_timeout),
             controller: TwistController::default(),
-            has_had_a_goal: false,
         }
     }
 
     /// Gives the wheel to another, who starts with no command.
     pub fn hand_to(&mut self, kind: missions::Driver) {
         (self.kind, self.mode) = (kind, Mode::Uncommanded);
+    }
+
+    pub fn inject(&mut self, injection: Option<&'a Injection>, now: Tick) {
+        self.from_stack.inject(injection, now);
+        self.from_pilot.flow.inject(injection, now);
     }
 
     /// Tells the built-in driver of the vehicle's route or slot.
@@ -71,43 +66,54 @@ impl Driver {
         }
     }
 
-    /// Takes a command, and names the aid that it makes first use of.
-    pub fn obey(
-        &mut self,
-        command: Command,
-        until: Tick,
-        duty: &Duty,
-        vehicle: &Vehicle,
-    ) -> Option<&'static str> {
-        self.mode = match command {
-            Command::Pedals(controls) => Mode::Pedals { controls, until },
-            Command::Twist(twist) => Mode::Twist { twist, until },
-            Command::Goal(goal) => Route::new([vehicle.motion().position(), goal.into()])
-                .map_or(Mode::Uncommanded, |route| {
-                    Mode::Goal(WaypointDriver::new(route, duty.speed, duty.reach).into())
-                }),
-            Command::Report(..) => return None,
-        };
-        let is_first_goal =
-            matches!(command, Command::Goal(_)) && !std::mem::replace(&mut self.has_had_a_goal, true);
-        is_first_goal.then_some(BUILT_IN_DRIVER)
+    /// Takes a command that [`Command::drives`].
+    pub fn obey(&mut self, command: Command, now: Tick) {
+        self.from_stack.send(command, now, Tick(0), |command, change| {
+            if let Command::Twist(twist) = command {
+                disturb(twist, change);
+            }
+        });
     }
 
-    /// The controls for the tick that starts now.
-    pub fn controls(&mut self, vehicle: &Vehicle, duty: &Duty, around: &Surroundings) -> Controls {
+    /// The controls for the tick that starts now. A built-in driver that is lost brings the vehicle to a halt.
+    pub fn controls(
+        &mut self,
+        vehicle: &Vehicle,
+        duty: &Duty,
+        around: &Surroundings,
+        is_lost: bool,
+    ) -> Controls {
+        let (now, believed) = (around.now, around.mates[around.own].motion);
+        while let Some((command, _)) = self.from_stack.take(now) {
+            let until = now + self.timeout;
+            self.mode = match command {
+                Command::Pedals(controls) => Mode::Pedals { controls, until },
+                Command::Twist(twist) => Mode::Twist { twist, until },
+                Command::Path(points) => {
+                    Route::new([believed.position()].into_iter().chain(points.into_iter().map(Into::into)))
+                        .map_or(Mode::Uncommanded, |route| {
+                            Mode::Path(WaypointDriver::new(route, duty.speed, duty.reach).into())
+                        })
+                }
+                _ => continue,
+            };
+        }
         let mut twist = match &mut self.mode {
-            Mode::Pedals { controls, until } if around.now < *until => return *controls,
-            Mode::Twist { twist, until } if around.now < *until => Some(*twist),
-            Mode::Goal(driver) => {
+            Mode::Pedals { controls, until } if now < *until => return *controls,
+            Mode::Twist { twist, until } if now < *until => Some(*twist),
+            Mode::Path(_) if is_lost => Some(Twist::default()),
+            Mode::Path(driver) => {
                 driver.heed(around.zones);
-                driver.drive(vehicle.model(), &vehicle.motion())
+                driver.drive(vehicle.model(), &believed)
             }
             _ => None,
         };
         if twist.is_none() {
             self.mode = Mode::Uncommanded;
-            if self.kind == missions::Driver::Waypoint && !duty.is_waiting {
-                twist = self.pilot.drive(vehicle.model(), duty.speed, around);
+            if self.kind == missions::Driver::Waypoint {
+                let may_go = !duty.is_waiting && !is_lost;
+                let wanted = may_go.then(|| self.pilot.drive(vehicle.model(), duty.speed, around)).flatten();
+                twist = self.from_pilot.pass(Some(wanted.unwrap_or_default()), now, disturb);
             }
         }
         self.controller.follow(twist.unwrap_or_default(), vehicle, Tick::DURATION)
@@ -116,4 +122,11 @@ impl Driver {
     pub fn is_uncommanded(&self) -> bool {
         matches!(self.mode, Mode::Uncommanded)
     }
+}
+
+fn disturb(twist: &mut Twist, change: Change) {
+    *twist = Twist {
+        speed: change(Quantity::Speed, twist.speed),
+        yaw_rate: change(Quantity::TurnRate, twist.yaw_rate),
+    };
 }

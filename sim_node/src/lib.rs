@@ -1,8 +1,10 @@
 //! The step loop. There is no ROS library, socket, thread of control or wall clock in it or beneath it.
 
 mod actors;
+mod command;
 mod digest;
 mod driver;
+mod flow;
 mod incidents;
 mod manifest;
 pub mod ros;
@@ -14,9 +16,10 @@ mod splice;
 mod tests;
 #[cfg(test)]
 mod trials;
+mod units;
 mod witness;
 
-pub use driver::Command;
+pub use command::Command;
 pub use manifest::manifest;
 pub use sensing::{Reading, SensorId};
 pub use simulation::Simulation;

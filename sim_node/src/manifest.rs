@@ -1,12 +1,11 @@
 //! The terms of a mission, as its record states them.
 
-use missions::{Driver, Mission, VehiclePlan};
+use missions::{Driver, Grant, Mission, Mode, VehiclePlan};
 use record::{Manifest, Task};
-
-use crate::driver::BUILT_IN_DRIVER;
 
 /// What a run of this mission is to be assessed on.
 pub fn manifest(mission: &Mission) -> Manifest {
+    let under_test = (0..mission.vehicles.len()).filter(|vehicle| mission.is_under_test(*vehicle));
     Manifest {
         mission: mission.name.clone(),
         seed: mission.seed,
@@ -16,7 +15,13 @@ pub fn manifest(mission: &Mission) -> Manifest {
         zones: mission.world.zones.clone(),
         script: mission.script.clone(),
         criteria: mission.criteria.clone(),
-        aids: mission.vehicles.iter().flat_map(aids).map(String::from).collect(),
+        aids: under_test
+            .flat_map(|vehicle| aids(&mission.vehicles[vehicle]))
+            .chain(grants(mission))
+            .map(String::from)
+            .collect(),
+        void: (mission.needs_ros() && mission.ros.grants(Grant::Truth))
+            .then(|| "the run is void: `ros.grant` lets the stack read true state and teleport".into()),
         warnings: mission.warnings.iter().map(|warning| warning.message.clone()).collect(),
     }
 }
@@ -33,10 +38,25 @@ pub(crate) fn task(plan: &VehiclePlan) -> Task {
 }
 
 fn aids(plan: &VehiclePlan) -> impl Iterator<Item = &'static str> {
-    aids_of(plan.driver).iter().copied().chain(plan.sensors.iter().filter_map(|mounted| mounted.sensor.aid))
+    let of_driver = (plan.driver == Driver::Waypoint).then(|| aids_of_built_in_driver(plan));
+    of_driver.into_iter().flatten().chain(plan.sensors.iter().filter_map(|mounted| mounted.sensor.aid))
 }
 
-/// The built-in driver steers by true state, with or without an odometry sensor.
-pub(crate) fn aids_of(driver: Driver) -> &'static [&'static str] {
-    if driver == Driver::Waypoint { &[BUILT_IN_DRIVER, "ideal_odometry"] } else { &[] }
+/// With simulated localisation it steers by true state, with or without an odometry sensor.
+pub(crate) fn aids_of_built_in_driver(plan: &VehiclePlan) -> impl Iterator<Item = &'static str> + use<> {
+    ["built_in_driver"].into_iter().chain((plan.localisation == Mode::Simulated).then_some("ideal_odometry"))
+}
+
+fn grants(mission: &Mission) -> impl Iterator<Item = &'static str> {
+    let granted = mission.ros.grants.iter().map(|grant| match grant {
+        Grant::LeaderPose => "leader_pose",
+        Grant::Map => "prior_map",
+        Grant::AllVehicles => "all_vehicles",
+        Grant::Reset => "reset",
+        Grant::Truth => "true_state",
+    });
+    let settings =
+        [(mission.ros.lock_step.is_some(), "lock_step"), (mission.ros.is_planar, "planar_odometry")];
+    let set = settings.into_iter().filter_map(|(is_set, name)| is_set.then_some(name));
+    granted.chain(set).filter(|_| mission.needs_ros())
 }

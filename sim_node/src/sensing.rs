@@ -1,9 +1,8 @@
 //! The sensors of a run: when each measures, and when what it measured arrives.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use missions::Mission;
+use missions::{Injection, Mission};
 use nalgebra::Isometry3;
 use sensors::{Measurement, Running, Scene, Track};
 use vehicles::Vehicle;
@@ -11,6 +10,7 @@ use world::objects::{Object, Objects};
 use world::{Tick, World};
 
 use crate::digest::Digest;
+use crate::flow::Flow;
 
 /// Which of a mission's sensors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +46,8 @@ struct Channel<'a> {
     id: SensorId,
     running: Running<'a>,
     is_watched: bool,
-    /// Measurements on their way, each with the tick at which it arrives.
-    delayed: VecDeque<(Tick, Vec<Measurement>)>,
+    is_external: bool,
+    flow: Flow<'a, Vec<Measurement>>,
 }
 
 impl<'a> Sensing<'a> {
@@ -57,7 +57,8 @@ impl<'a> Sensing<'a> {
                 id: SensorId { vehicle, sensor },
                 running: mounted.sensor.start(mission.seed, &format!("{}/{}", plan.name, mounted.name)),
                 is_watched: false,
-                delayed: VecDeque::new(),
+                is_external: mounted.is_external,
+                flow: Flow::new(mission.seed, &format!("{}/{}", plan.name, mounted.name)),
             })
         });
         Self {
@@ -81,17 +82,22 @@ impl<'a> Sensing<'a> {
         }
         for channel in &mut self.channels {
             let sensor = channel.running.sensor;
-            let latency = if tick == Tick(0) { tick } else { sensor.latency };
             if channel.is_due(tick) {
                 let measurements = channel.measure(tick, &self.tracks, world);
                 if !sensor.is_on_demand {
                     measurements.iter().for_each(|measurement| digest.add_measurement(measurement));
                 }
-                if tick == Tick(0) || !channel.running.drops_out(tick) {
-                    channel.delayed.push_back((tick + latency, measurements));
+                if tick == Tick(0) {
+                    self.readings.push(Reading { from: channel.id, age: sensor.duration, measurements });
+                } else if !channel.running.drops_out(tick) {
+                    channel.flow.send(measurements, tick, sensor.latency, |measurements, change| {
+                        measurements
+                            .iter_mut()
+                            .for_each(|measurement| measurement.disturb(&world.frame, change));
+                    });
                 }
             }
-            if let Some((_, measurements)) = channel.delayed.pop_front_if(|(arrival, _)| *arrival <= tick) {
+            while let Some((measurements, latency)) = channel.flow.take(tick) {
                 self.readings.push(Reading {
                     from: channel.id,
                     age: sensor.duration + latency,
@@ -99,6 +105,13 @@ impl<'a> Sensing<'a> {
                 });
             }
         }
+    }
+
+    pub fn inject(&mut self, id: SensorId, injection: Option<&'a Injection>, now: Tick) {
+        self.channels
+            .iter_mut()
+            .filter(|channel| channel.id == id)
+            .for_each(|it| it.flow.inject(injection, now));
     }
 
     /// Puts the vehicles and actors into the world, for sensors to see.
@@ -128,6 +141,7 @@ impl<'a> Sensing<'a> {
         if !std::mem::replace(&mut self.channels[index].is_watched, is_watched)
             && is_watched
             && sensor.is_on_demand
+            && !self.channels[index].flow.is_faulty()
         {
             self.show(vehicles, world);
             let measurements = self.channels[index].measure(tick, &self.tracks, world);
@@ -136,13 +150,18 @@ impl<'a> Sensing<'a> {
         }
     }
 
-    /// Where a vehicle's first odometry puts it, if it has any.
-    pub fn odom_from_body(&self, vehicle: usize) -> Option<Isometry3<f64>> {
-        let mut own = self.channels.iter().filter(|channel| channel.id.vehicle == vehicle);
-        Some(
-            own.find_map(|channel| channel.running.odom_from_map())?
-                * self.tracks[vehicle].motion(Tick(0)).world_from_body,
-        )
+    /// Where a vehicle's first odometry puts it, and how long ago. With a fault, that is only what gets through.
+    pub fn odom_from_body(&self, vehicle: usize) -> Option<(Isometry3<f64>, Tick)> {
+        let mut own =
+            self.channels.iter().filter(|channel| channel.id.vehicle == vehicle && !channel.is_external);
+        let (channel, odom_from_map) =
+            own.find_map(|channel| Some((channel, channel.running.odom_from_map()?)))?;
+        if !channel.flow.is_faulty() {
+            return Some((odom_from_map * self.tracks[vehicle].motion(Tick(0)).world_from_body, Tick(0)));
+        }
+        let reading = self.readings.iter().rfind(|reading| reading.from == channel.id)?;
+        let [Measurement::Odometry(odometry)] = &reading.measurements[..] else { return None };
+        Some((odometry.motion.world_from_body, reading.age))
     }
 }
 

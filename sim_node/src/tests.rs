@@ -1,19 +1,14 @@
-use messages::geometry_msgs::{self, PoseStamped};
-use messages::sensor_msgs::Joy;
-use messages::std_msgs::Header;
-use messages::{Message, encode};
 use missions::Mission;
 use record::{Ending, Entry, Event};
 use vehicles::{Controls, Twist};
 use world::{Motion, Tick};
 
-use crate::ros::Interface;
 use crate::{Command, Simulation};
 
 type Record = Vec<(Tick, Entry)>;
 
 /// A vehicle that takes commands, with 400 m of level route ahead of it to the east.
-fn mission(settings: &[&str]) -> Mission {
+pub(crate) fn mission(settings: &[&str]) -> Mission {
     let level = ["site.generate={size: [900, 200]}", "vehicles.ugv.route=[{x: 0, y: 0}, {x: 400, y: 0}]"];
     let commanded = ["vehicles.ugv.driver=ros", "vehicles.ugv.sensors=[odometry]"];
     let settings: Vec<String> =
@@ -55,7 +50,7 @@ fn commands_that_stop_coming_bring_the_vehicle_to_a_halt() {
         Command::Twist(Twist { speed: 8.0, yaw_rate: 0.0 }),
         Command::Pedals(Controls { throttle: 0.7, ..Controls::default() }),
     ] {
-        let motions = motions(&run(&mission, |time| (time < 6.0).then_some(command)));
+        let motions = motions(&run(&mission, |time| (time < 6.0).then_some(command.clone())));
         assert!(motions[320].velocity.x > 7.5, "the command holds for half a second");
         assert!(motions[550..].iter().all(|motion| motion.velocity.norm() < 0.02));
     }
@@ -63,8 +58,9 @@ fn commands_that_stop_coming_bring_the_vehicle_to_a_halt() {
 
 #[test]
 fn one_goal_is_driven_to_and_counts_as_an_aid() {
-    let record =
-        run(&mission(&["time_limit=40 s"]), |time| (time == 0.0).then_some(Command::Goal([-30.0, 25.0])));
+    let record = run(&mission(&["time_limit=40 s"]), |time| {
+        (time == 0.0).then_some(Command::Path(vec![[-30.0, 25.0]]))
+    });
     let last = *motions(&record).last().unwrap();
     assert!(
         (last.position() - nalgebra::Point2::new(-30.0, 25.0)).norm() < 3.0 && last.velocity.norm() < 0.01
@@ -105,46 +101,6 @@ fn a_sensor_changes_the_digest_but_not_the_motion() {
         (drive("vehicles.ugv.sensors=[]"), drive("vehicles.ugv.sensors=[{lidar: {rate: 7 Hz}}]"));
     assert_eq!(motions(&plain), motions(&seeing));
     assert_ne!(plain.last(), seeing.last());
-}
-
-#[test]
-fn topics_and_frames_can_be_renamed_but_not_confused() {
-    let renamed = mission(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}"]);
-    assert_eq!(Interface::new(&renamed).unwrap().inputs[0].topic, "/cmd_vel");
-    for (renames, said) in [
-        ("ros={topics: {/ugv/cmd_val: /cmd_vel}}", "did you mean `/ugv/cmd_vel`?"),
-        ("ros={topics: {/ugv/odom: odom}}", "`odom` cannot name a topic"),
-        ("ros={frames: {ugv/odom: map}}", "two frames would be named `map`"),
-    ] {
-        assert!(Interface::new(&mission(&[renames])).err().unwrap().to_string().contains(said), "{renames}");
-    }
-}
-
-#[test]
-fn messages_become_commands_or_are_refused() {
-    fn command<M: Message>(message: &M) -> Result<Command, String> {
-        let facing_north =
-            nalgebra::Isometry3::new([10.0, 0.0, 0.0].into(), [0.0, 0.0, std::f64::consts::FRAC_PI_2].into());
-        let motion = Motion { world_from_body: facing_north, ..Motion::default() };
-        Interface::new(&mission(&[])).unwrap().inputs[0].command(M::TYPE, &encode(message), &motion)
-    }
-    let goal = |frame| PoseStamped {
-        header: Header::new(0, frame),
-        pose: nalgebra::Isometry3::translation(5.0, 0.0, 0.0).into(),
-    };
-    assert_eq!(command(&goal("map")), Ok(Command::Goal([5.0, 0.0])));
-    assert!(
-        matches!(command(&goal("ugv/base_link")), Ok(Command::Goal([x, y])) if (x - 10.0).abs() + (y - 5.0).abs() < 1e-9)
-    );
-    assert!(command(&goal("earth")).is_err());
-    assert!(
-        command(&geometry_msgs::Twist {
-            linear: nalgebra::Vector3::repeat(f64::NAN).into(),
-            ..Default::default()
-        })
-        .is_err()
-    );
-    assert!(command(&Joy { axes: vec![1.0], ..Joy::default() }).is_err());
 }
 
 #[test]

@@ -1,10 +1,13 @@
 """A stack that sends one command over and over, in the form named by its argument."""
 
+import os
+import signal
 import sys
 
 import rclpy
+from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped, Vector3
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import Odometry, Path
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Joy
 
@@ -18,15 +21,22 @@ topic, command, qos = {
     "best_effort": ("cmd_vel", ahead, qos_profile_sensor_data),
     "pedals": ("cmd_pedals", Joy(axes=[0.5, 0.0, 0.0]), 1),
     "goal": ("goal_pose", goal, 1),
+    "path": ("cmd_path", Path(header=goal.header, poses=[goal]), 1),
+    "ackermann": ("cmd_ackermann", AckermannDriveStamped(drive=AckermannDrive(speed=3.0)), 1),
     "astray": ("cmd_vel", Twist(linear=Vector3(x=-6.0)), 1),
     "quitter": ("cmd_vel", ahead, 1),
+    "sleeper": ("cmd_vel", ahead, 1),
     "wrong_type": ("cmd_vel", ahead.linear, 1),
 }[form]
 
 
 def answer(odometry):
-    if form == "quitter" and odometry.twist.twist.linear.x > 2:
-        sys.exit(7)
+    if odometry.twist.twist.linear.x > 2:
+        if form == "quitter":
+            sys.exit(7)
+        if form == "sleeper":
+            os.kill(os.getpid(), signal.SIGSTOP)
+        print("moving", flush=True)
     publisher.publish(command)
 
 

@@ -35,6 +35,7 @@ pub(super) fn name(goal: &Goal) -> &'static str {
         Goal::Imaged { .. } => "imaged",
         Goal::Avoided { .. } => "avoided",
         Goal::Stopped => "stopped",
+        Goal::Acknowledged { .. } => "acknowledged",
     }
 }
 
@@ -89,6 +90,7 @@ impl<'a> Attempt<'a> {
                 (self.entry.is_some() && !is_inside, 0.0)
             }
             Goal::Crossed { zone } => (self.has_crossed(&script.zones[zone], position), 0.0),
+            Goal::Acknowledged { .. } => (false, 0.0),
             Goal::Imaged { .. } => (self.sides.iter().all(|is_seen| *is_seen), 0.0),
             Goal::Avoided { actor } => (self.is_past(*actor, context), 0.0),
         }
@@ -137,6 +139,7 @@ impl<'a> Attempt<'a> {
                 ("image", named(actor), format!(" from all sides within {within} m"))
             }
             Goal::Avoided { actor } => ("get past", named(actor), " untouched".into()),
+            Goal::Acknowledged { signal } => ("acknowledge", signal.as_str(), String::new()),
             Goal::Stopped => return ("stop".into(), None),
         };
         (format!("{verb} `{object}`{manner}"), Some(object))
@@ -162,6 +165,11 @@ impl Meter for Attempt<'_> {
                 if spoils {
                     self.hit.get_or_insert((other.clone(), context.moment()));
                 }
+            }
+            (Event::Acknowledged { vehicle, signal: heard }, Goal::Acknowledged { signal })
+                if *vehicle == context.index && heard == signal =>
+            {
+                self.achieved.get_or_insert(context.moment());
             }
             (Event::Sighted { vehicle, actor: seen }, Goal::Imaged { actor, within })
                 if *vehicle == context.index && seen == actor =>

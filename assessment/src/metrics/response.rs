@@ -25,7 +25,10 @@ impl<'a> Response<'a> {
     /// count only if they are still so when the stimulus comes.
     fn early(&self, is_stimulated: bool) -> Option<Moment> {
         match self.goal {
-            Goal::Entered { .. } | Goal::Crossed { .. } | Goal::Reached { .. } => self.attempt.achieved,
+            Goal::Entered { .. }
+            | Goal::Crossed { .. }
+            | Goal::Reached { .. }
+            | Goal::Acknowledged { .. } => self.attempt.achieved,
             _ => self.attempt.holding.filter(|_| is_stimulated),
         }
     }

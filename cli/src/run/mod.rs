@@ -2,30 +2,26 @@
 
 mod pace;
 mod progress;
-mod ros_link;
 mod sensor_record;
-mod stack;
 mod watchdog;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use assessment::Report;
-use input::Fault;
 use missions::Mission;
-use record::{Ending, Format, RunFolder, Writer};
+use record::{Ending, Entry, Format, RunFolder, Sink, Writer};
 use serde_json::json;
 use sim_node::Simulation;
 use sim_node::ros::Interface;
 
-use self::pace::{Pacer, Rate};
+pub use self::pace::{Pacer, Rate};
 pub use self::progress::Progress;
-use self::ros_link::RosLink;
 use self::sensor_record::SensorRecord;
-use self::stack::Stack;
-use self::watchdog::Watchdog;
+pub use self::watchdog::Watchdog;
 use crate::console::Console;
 use crate::mission_args::{MissionArgs, seconds};
+use crate::stack::{Session, StackArgs, Turn};
 use crate::{Outcome, Status};
 
 #[derive(clap::Args)]
@@ -44,32 +40,24 @@ pub struct Args {
     /// Leave out report.html, the one report that takes time to make
     #[arg(long)]
     no_html: bool,
-    /// Simulated seconds per second [default: 1 when ROS drives, otherwise max]
+    /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, otherwise max]
     #[arg(long, value_name = "R|max")]
     rate: Option<Rate>,
-    /// A shell command that starts the stack under test; its output is kept, and it is stopped afterwards
-    #[arg(long, value_name = "CMD")]
-    stack: Option<String>,
-    /// How long to wait for the stack's first command
-    #[arg(long, value_name = "T", default_value = "60s", value_parser = seconds)]
-    wait_for_stack: f64,
+    #[command(flatten)]
+    stack: StackArgs,
     /// Give the run up as invalid after this much wall-clock time
     #[arg(long, value_name = "T", value_parser = seconds)]
     wall_timeout: Option<f64>,
 }
 
 /// Why a run is invalid, in words for the user.
-type Invalid = Box<dyn std::error::Error>;
+pub type Invalid = Box<dyn std::error::Error>;
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
     let (mission, inputs, store) = args.mission.load_and_keep(console)?;
-    let interface = Interface::new(&mission)?;
-    if args.stack.is_some() && !mission.needs_ros() {
-        let fault = Fault::new(
-            "--stack is given, but the stack would drive nothing, and be scored on the built-in driver's work",
-        );
-        Err(fault.help(format!("add --set vehicles.{}.driver=ros", mission.vehicles[0].name)))?;
-    }
+    Interface::whole(&mission)?;
+    args.stack.check(&mission)?;
+    let watchdog = Watchdog::start(args.wall_timeout)?;
     let folder = match &args.out {
         Some(path) => RunFolder::create(path, args.overwrite),
         None => RunFolder::create_numbered(Path::new("runs"), &mission.name),
@@ -79,8 +67,8 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let started = Instant::now();
     let kept = inputs.write(&store, &folder);
     drop(store);
-    let run = Run { args, console, mission: &mission, folder: &folder };
-    Ok(match kept.and_then(|()| run.record_and_assess(&interface)) {
+    let run = Run { args, console, mission: &mission, folder: &folder, watchdog: &watchdog };
+    Ok(match kept.map_err(Invalid::from).and_then(|()| run.record_and_assess()) {
         Ok(report) => {
             let status = console.report(&report);
             console.note(format_args!(
@@ -109,21 +97,51 @@ struct Run<'a> {
     console: Console,
     mission: &'a Mission,
     folder: &'a RunFolder,
+    watchdog: &'a Watchdog,
 }
 
-impl Run<'_> {
-    fn record_and_assess(&self, interface: &Interface) -> Result<Report, record::Error> {
-        self.folder.write_whole(&self.folder.resolved_mission(), self.mission.resolved.as_bytes())?;
-        let writer = Writer::create(self.folder, &sim_node::manifest(self.mission))?;
-        let mut simulation = Simulation::new(self.mission, writer)?;
-        let ending =
-            self.drive(&mut simulation, interface).unwrap_or_else(|cause| Ending::Invalid(cause.to_string()));
-        let ruts = terrain_data::save_ruts(simulation.world(), &self.folder.ruts());
+impl<'a> Run<'a> {
+    fn record_and_assess(&self) -> Result<Report, Invalid> {
+        let Self { args, mission, folder, console, watchdog } = *self;
+        folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
+        let mut simulation = self.begin()?;
+        let mut session = mission
+            .needs_ros()
+            .then(|| Session::start(mission, &args.stack, args.rate, folder, watchdog, console))
+            .transpose();
+        let ending = loop {
+            let outcome = match &mut session {
+                Ok(session) => self.attempt(&mut simulation, session.as_mut()),
+                Err(cause) => Err(cause.to_string().into()),
+            };
+            match (outcome, &mut session) {
+                (Ok(None), Ok(Some(session))) => {
+                    simulation.finish(Ending::Invalid("the run was reset".into()))?.finish()?;
+                    folder.set_aside(session.reset()?)?;
+                    simulation = self.begin()?;
+                }
+                (Ok(ending), _) => break ending.expect("only a stack resets"),
+                (Err(cause), _) => break Ending::Invalid(cause.to_string()),
+            }
+        };
+        let mut session = session.ok().flatten();
+        if let Some(summary) = session.as_mut().map(|session| session.summary(&simulation)) {
+            let tick = simulation.tick();
+            simulation.sink().write(tick, Entry::Event(summary))?;
+        }
+        let ruts = terrain_data::save_ruts(simulation.world(), &folder.ruts());
         simulation.finish(ending)?.finish()?;
-        ruts.map_err(record::Error::at(self.folder.path()))?;
-        let report = assessment::assess(self.folder)?;
+        ruts.map_err(record::Error::at(folder.path()))?;
+        let report = assessment::assess(folder)?;
+        if let Some(mut session) = session {
+            session.announce(json!(report.verdict).as_str().unwrap_or_default());
+        }
         self.write_reports(&report)?;
         Ok(report)
+    }
+
+    fn begin(&self) -> Result<Simulation<'a, Writer>, record::Error> {
+        Simulation::new(self.mission, Writer::create(self.folder, &sim_node::manifest(self.mission))?)
     }
 
     /// Once `report.json` is written the verdict stands, whatever becomes of the other forms.
@@ -140,83 +158,32 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn drive(&self, simulation: &mut Simulation<Writer>, interface: &Interface) -> Result<Ending, Invalid> {
-        let watchdog = Watchdog::start(self.args.wall_timeout)?;
-        let mut ros = self
-            .mission
-            .needs_ros()
-            .then(|| RosLink::start(interface, self.folder, self.console))
-            .transpose()?;
-        let mut stack =
-            self.args.stack.as_deref().map(|command| Stack::start(command, self.folder)).transpose()?;
-        if let Some(ros) = &mut ros {
-            self.wait_for_stack(simulation, ros, &mut stack, &watchdog)?;
-        }
-
-        let mut pacer =
-            Pacer::new(self.args.rate.unwrap_or(if ros.is_some() { Rate::REAL_TIME } else { Rate::MAX }));
-        let sensor_record = self
-            .args
-            .record_sensors
-            .then(|| SensorRecord::start(&interface.outputs, simulation))
-            .transpose()?;
-        let progress = Progress::start();
-        loop {
-            simulation.step()?;
-            if let Some(sensor_record) = &sensor_record {
-                sensor_record.write(simulation)?;
-            }
-            if let Some(ros) = &mut ros {
-                ros.publish(simulation)?;
-            }
-            if let Some(ending) = simulation.ending() {
-                return Ok(ending.clone());
-            }
-            progress.show(simulation);
-            pacer.wait();
-            if let Some(ros) = &mut ros {
-                ros.deliver_commands(simulation)?;
-            }
-            watchdog.check()?;
-            if let Some(status) =
-                stack.as_mut().and_then(Stack::exit_status).filter(|_| simulation.is_waiting_for_commands())
-            {
-                return Ok(Ending::StackExited(status.to_string()));
-            }
-        }
-    }
-
-    /// Publishes the standing world, so that a stack can come up, until its first command.
-    fn wait_for_stack(
+    /// Runs to the mission's end; or with no ending, until the stack resets the run.
+    fn attempt(
         &self,
         simulation: &mut Simulation<Writer>,
-        ros: &mut RosLink,
-        stack: &mut Option<Stack>,
-        watchdog: &Watchdog,
-    ) -> Result<(), Invalid> {
-        let (wait, topics) = (self.args.wait_for_stack, ros.command_topics());
-        self.console.note(format_args!("Waiting up to {wait} s for a command on {topics}"));
-        let deadline = Instant::now() + Duration::from_secs_f64(wait);
-        let mut pacer =
-            Pacer::new(self.args.rate.filter(|rate| *rate != Rate::MAX).unwrap_or(Rate::REAL_TIME));
-        while Instant::now() < deadline {
-            ros.publish(simulation)?;
-            pacer.wait();
-            let has_command = ros.deliver_commands(simulation)?;
-            match stack.as_mut().and_then(Stack::exit_status) {
-                _ if has_command => return Ok(()),
-                // It may have handed over to a daemon, of which nothing more can be known.
-                Some(status) if status.success() => *stack = None,
-                Some(status) => Err(format!(
-                    "the stack ended ({status}) before its first command; see {}",
-                    self.folder.stack_log().display()
-                ))?,
-                None => watchdog.check()?,
+        mut session: Option<&mut Session>,
+    ) -> Result<Option<Ending>, Invalid> {
+        let mut sensor_record =
+            self.args.record_sensors.then(|| SensorRecord::start(self.mission, simulation)).transpose()?;
+        let (mut pacer, mut progress) = (Pacer::new(self.args.rate.unwrap_or(Rate::MAX)), None);
+        let ending = loop {
+            self.watchdog.check()?;
+            match session.as_mut().map(|session| session.await_tick(simulation)).transpose()? {
+                None => pacer.wait(),
+                Some(Turn::Step) => {}
+                Some(Turn::Reset) => return Ok(None),
+                Some(Turn::End(ending)) => break ending,
             }
-        }
-        Err(format!(
-            "no stack came: nothing commanded {topics} within {wait} s. Start it with --stack or with the same ROS_DOMAIN_ID, \
-             or raise --wait-for-stack"
-        ))?
+            simulation.step()?;
+            sensor_record.iter_mut().try_for_each(|record| record.write(simulation))?;
+            session.iter_mut().try_for_each(|session| session.publish(simulation))?;
+            if let Some(ending) = simulation.ending() {
+                break ending.clone();
+            }
+            progress.get_or_insert_with(Progress::start).show(simulation);
+        };
+        session.into_iter().try_for_each(Session::confirm)?;
+        Ok(Some(ending))
     }
 }

@@ -17,6 +17,11 @@ pub struct Rate(f64);
 impl Rate {
     pub const REAL_TIME: Self = Self(1.0);
     pub const MAX: Self = Self(f64::INFINITY);
+
+    /// `None` for as fast as can be.
+    pub fn finite(self) -> Option<f64> {
+        self.0.is_finite().then_some(self.0)
+    }
 }
 
 impl FromStr for Rate {
@@ -28,19 +33,41 @@ impl FromStr for Rate {
 }
 
 pub struct Pacer {
-    period: Duration,
+    rate: Rate,
     due: Instant,
+    lag: Duration,
 }
 
 impl Pacer {
     pub fn new(rate: Rate) -> Self {
-        Self { period: Duration::from_secs_f64(Tick::DURATION / rate.0), due: Instant::now() }
+        Self { rate, due: Instant::now(), lag: Duration::ZERO }
+    }
+
+    pub fn rate(&self) -> Rate {
+        self.rate
+    }
+
+    pub fn set_rate(&mut self, rate: Rate) {
+        self.rate = rate;
+        self.resume();
+    }
+
+    /// The time that has been lost, and not made up.
+    pub fn lag(&self) -> Duration {
+        self.lag
+    }
+
+    /// Goes on from now, after a halt that was asked for.
+    pub fn resume(&mut self) {
+        self.due = Instant::now();
     }
 
     /// Sleeps until the next tick is due.
     pub fn wait(&mut self) {
-        let now = Instant::now();
-        self.due = (self.due + self.period).max(now.checked_sub(MOST_CATCH_UP).unwrap_or(now));
-        std::thread::sleep(self.due.saturating_duration_since(now));
+        let Some(rate) = self.rate.finite() else { return };
+        self.due += Duration::from_secs_f64(Tick::DURATION / rate);
+        let lost = self.due.elapsed().saturating_sub(MOST_CATCH_UP);
+        (self.due, self.lag) = (self.due + lost, self.lag + lost);
+        std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use input::Fault;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Invalid;
@@ -15,10 +16,11 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn start(timeout: Option<f64>) -> Result<Self, Invalid> {
+    pub fn start(timeout: Option<f64>) -> Result<Self, Fault> {
         let is_interrupted = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, is_interrupted.clone())?;
+            signal_hook::flag::register(signal, is_interrupted.clone())
+                .map_err(|error| Fault::new(format!("cannot catch signals: {error}")))?;
         }
         Ok(Self { is_interrupted, started: Instant::now(), timeout })
     }

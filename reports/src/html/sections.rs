@@ -127,6 +127,7 @@ pub(super) fn provenance(report: &Report, inputs: Option<&Inputs>) -> Element {
         ),
         ("Digest", report.digest.as_deref().map(code).into_iter().collect()),
         ("Origin", vec![plain(origin)]),
+        ("Link", words::link(report).into_iter().map(plain).collect()),
         ("Warnings", report.warnings.iter().map(|warning| with_prose(element("p"), warning)).collect()),
     ];
     if let Some(inputs) = inputs {

@@ -1,70 +1,80 @@
-//! What the stack is told as the mission goes on: phases, signals and orders.
+//! What the stack is told of its task as the mission goes on: phases, signals and orders.
 
+use messages::Schema;
 use messages::geometry_msgs::PoseStamped;
-use messages::nav_msgs::Path;
+use messages::nav_msgs::{Odometry, Path};
 use messages::std_msgs::{self, Float64, Header};
-use missions::{Action, Mission};
-use nalgebra::{Isometry3, Vector3};
-use record::{Event, Order, Sink};
-use world::{Route, World};
+use messages::visualization_msgs::MarkerArray;
+use missions::{Action, Grant, Mission};
+use nalgebra::{Isometry3, Point2, Vector3};
+use record::{Duty, Event, Order, Sink};
 
-use super::outputs::{Outgoing, Schema, outgoing};
+use super::catalogue::{Catalogue, Outgoing, outgoing};
+use super::{landmarks, measurements};
 use crate::Simulation;
 
 /// In metres, between the poses of a published route.
 const ROUTE_SPACING: f64 = 1.0;
 
 /// The topics. A mission has only those that it has use for.
-#[derive(Default)]
-pub(super) struct Briefing {
+pub(super) struct Briefing<'a> {
+    mission: &'a Mission,
     phase: Option<usize>,
     signal: Option<usize>,
+    zones: usize,
+    places: usize,
+    markers: usize,
     vehicles: Vec<Orders>,
 }
 
 struct Orders {
-    /// The line, and the waypoints.
-    route: Option<[usize; 2]>,
+    vehicle: usize,
+    /// The line, the waypoints, and the one that is due.
+    route: Option<[usize; 3]>,
     speed: usize,
+    reach: usize,
     slot: Option<usize>,
+    /// The slot's pose, and the leader's odometry.
+    leader: Option<[usize; 2]>,
+    last_goal: Option<Point2<f64>>,
 }
 
-impl Briefing {
-    /// `advertise` takes a topic's usual name, its type and whether it is latched.
-    pub fn new(mission: &Mission, mut advertise: impl FnMut(&str, Schema, bool) -> usize) -> Self {
-        let text = Schema::of::<std_msgs::String>();
-        let phase = (!mission.phases.is_empty()).then(|| advertise("/mission/phase", text, true));
-        let signal = (!mission.script.signals.is_empty()).then(|| advertise("/mission/signal", text, true));
-        let orders = |(index, plan): (usize, &missions::VehiclePlan)| {
-            let mut topic =
-                |name, schema, is_latched| advertise(&format!("/{}/{name}", plan.name), schema, is_latched);
-            let routes =
-                |action: &Action| matches!(action, Action::TakeRoute { vehicle, .. } if *vehicle == index);
-            let follows = |action: &Action| matches!(action, Action::Order(vehicle, Order::Follow(_)) if *vehicle == index);
-            Orders {
-                route: (plan.route.is_some() || mission.actions().any(routes))
-                    .then(|| ["route", "waypoints"].map(|name| topic(name, Schema::of::<Path>(), true))),
-                speed: topic("target_speed", Schema::of::<Float64>(), true),
-                slot: mission
-                    .actions()
-                    .any(follows)
-                    .then(|| topic("formation_slot", Schema::of::<PoseStamped>(), false)),
-            }
-        };
-        Self { phase, signal, vehicles: mission.vehicles.iter().enumerate().map(orders).collect() }
+impl<'a> Briefing<'a> {
+    pub fn new(
+        mission: &'a Mission,
+        vehicles: impl Iterator<Item = usize>,
+        catalogue: &mut Catalogue,
+    ) -> Self {
+        /// Several signals can be sent at one tick.
+        const SIGNALS_KEPT: u16 = 10;
+        Self {
+            mission,
+            phase: (!mission.phases.is_empty())
+                .then(|| catalogue.latched::<std_msgs::String>("/mission/phase")),
+            signal: (!mission.script.signals.is_empty()).then(|| {
+                catalogue.add("/mission/signal", Schema::of::<std_msgs::String>(), true, SIGNALS_KEPT)
+            }),
+            zones: catalogue.latched::<std_msgs::String>("/mission/zones"),
+            places: catalogue.latched::<std_msgs::String>("/mission/places"),
+            markers: catalogue.latched::<MarkerArray>("/mission/markers"),
+            vehicles: vehicles.map(|vehicle| Orders::new(mission, vehicle, catalogue)).collect(),
+        }
     }
 
-    /// Each vehicle's first route and speed.
-    pub fn at_start(&self, mission: &Mission, map: &Header) -> Vec<Outgoing> {
-        let of_vehicle = |(orders, plan): (&Orders, &missions::VehiclePlan)| {
-            let route = plan.route.iter().flat_map(|route| orders.route(route, 0.0, &mission.world, map));
-            route.chain([outgoing(orders.speed, &Float64 { data: plan.speed })]).collect::<Vec<_>>()
-        };
-        self.vehicles.iter().zip(&mission.vehicles).flat_map(of_vehicle).collect()
+    /// The zones and places, and each vehicle's first orders.
+    pub fn at_start(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+        let mut messages = self.landmarks(simulation, map);
+        for orders in &self.vehicles {
+            let duty = simulation.duty(orders.vehicle);
+            messages.push(outgoing(orders.reach, &Float64 { data: duty.reach }));
+            messages.extend(orders.route(simulation, map));
+            messages.extend(orders.standing(self.mission, duty, map));
+        }
+        messages
     }
 
-    /// What has changed at the present tick. A vehicle that is to wait has a target speed of zero.
-    pub fn news(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+    /// What has changed at the present tick.
+    pub fn news(&mut self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
         let text = |topic: Option<usize>, data: &String| {
             Some(outgoing(topic?, &std_msgs::String { data: data.clone() }))
         };
@@ -74,48 +84,136 @@ impl Briefing {
                 Event::PhaseBegan { name } => messages.extend(text(self.phase, name)),
                 Event::Signal { name } => messages.extend(text(self.signal, name)),
                 Event::Ordered { vehicle, order } => {
-                    let (orders, duty) = (&self.vehicles[*vehicle], simulation.duty(*vehicle));
-                    if let Order::Route { route, reached } = order {
-                        let from =
-                            route.stations().get(reached.saturating_sub(1)).copied().unwrap_or_default();
-                        messages.extend(orders.route(route, from, simulation.world(), map));
+                    let Some(orders) = self.vehicles.iter().find(|orders| orders.vehicle == *vehicle) else {
+                        continue;
+                    };
+                    if matches!(order, Order::Route { .. }) {
+                        messages.extend(orders.route(simulation, map));
                     }
-                    let data = if duty.is_waiting { 0.0 } else { duty.speed };
-                    messages.push(outgoing(orders.speed, &Float64 { data }));
+                    messages.extend(orders.standing(self.mission, simulation.duty(*vehicle), map));
                 }
                 _ => {}
+            }
+        }
+        if simulation.events().iter().any(|event| matches!(event, Event::ZoneAdded { .. })) {
+            messages.extend(self.landmarks(simulation, map));
+        }
+        for orders in &mut self.vehicles {
+            let goal = next_waypoint(simulation.duty(orders.vehicle));
+            if let Some(([.., topic], (point, yaw))) = orders.route.zip(goal)
+                && orders.last_goal.replace(point) != Some(point)
+            {
+                messages.push(outgoing(topic, &on_ground(point, yaw, simulation, map)));
             }
         }
         messages
     }
 
-    /// Where each follower is to be.
-    pub fn slots(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
-        let slot = |(vehicle, orders): (usize, &Orders)| {
-            let (point, yaw) = simulation.slot_pose(vehicle)?;
-            Some(outgoing(orders.slot?, &on_ground(point, yaw, simulation.world(), map)))
+    /// Where each follower is to be and where its leader is, if the mission grants that.
+    pub fn leaders(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+        let told = |orders: &Orders| {
+            let ([slot, odometry], (point, yaw)) = (orders.leader?, simulation.slot_pose(orders.vehicle)?);
+            let leader = simulation.duty(orders.vehicle).slot.as_ref()?.leader;
+            let frame = format!("{}/base_link", self.mission.vehicles[leader].name);
+            Some([
+                outgoing(slot, &on_ground(point, yaw, simulation, map)),
+                outgoing(odometry, &measurements::exact(map, &frame, simulation.motion(leader))),
+            ])
         };
-        self.vehicles.iter().enumerate().filter_map(slot).collect()
+        self.vehicles.iter().filter_map(told).flatten().collect()
+    }
+
+    fn landmarks(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+        let landmarks = landmarks::Landmarks::of(self.mission, simulation.world());
+        let [zones, places] = landmarks.to_json().map(|data| std_msgs::String { data });
+        let lift = |point| on_ground(point, 0.0, simulation, map).pose.position;
+        vec![
+            outgoing(self.zones, &zones),
+            outgoing(self.places, &places),
+            outgoing(self.markers, &landmarks.to_markers(map, lift)),
+        ]
     }
 }
 
 impl Orders {
-    fn route(&self, route: &Route, from: f64, world: &World, map: &Header) -> Vec<Outgoing> {
+    fn new(mission: &Mission, vehicle: usize, catalogue: &mut Catalogue) -> Self {
+        let plan = &mission.vehicles[vehicle];
+        let usual = |topic: &str| format!("/{}/{topic}", plan.name);
+        let has_route = plan.route.is_some()
+            || mission
+                .actions()
+                .any(|action| matches!(action, Action::TakeRoute { vehicle: own, .. } if *own == vehicle));
+        let follows = mission
+            .actions()
+            .any(|action| matches!(action, Action::Order(own, Order::Follow(_)) if *own == vehicle));
+        Self {
+            vehicle,
+            route: has_route.then(|| {
+                let [route, waypoints] =
+                    ["route", "waypoints"].map(|topic| catalogue.latched::<Path>(&usual(topic)));
+                [route, waypoints, catalogue.latched::<PoseStamped>(&usual("goal"))]
+            }),
+            speed: catalogue.latched::<Float64>(&usual("target_speed")),
+            reach: catalogue.latched::<Float64>(&usual("waypoint_reach")),
+            slot: follows.then(|| catalogue.latched::<PoseStamped>(&usual("formation_slot"))),
+            leader: (follows && mission.ros.grants(Grant::LeaderPose)).then(|| {
+                [
+                    catalogue.stream::<PoseStamped>(&usual("formation_pose")),
+                    catalogue.stream::<Odometry>(&usual("leader/odom")),
+                ]
+            }),
+            last_goal: None,
+        }
+    }
+
+    /// From the last waypoint reached.
+    fn route(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+        let Some((route, progress)) = &simulation.duty(self.vehicle).route else { return Vec::new() };
+        let from = if simulation.tick().0 == 0 {
+            0.0
+        } else {
+            route.stations()[progress.reached().saturating_sub(1)]
+        };
         let path = |(topic, stations): (usize, Vec<f64>)| {
-            let ahead = stations.into_iter().filter(|station| *station >= from);
-            let poses =
-                ahead.map(|station| on_ground(route.point_at(station), route.yaw_at(station), world, map));
-            outgoing(topic, &Path { header: map.clone(), poses: poses.collect() })
+            let pose = |station| on_ground(route.point_at(station), route.yaw_at(station), simulation, map);
+            let poses = stations.into_iter().filter(|station| *station >= from).map(pose).collect();
+            outgoing(topic, &Path { header: map.clone(), poses })
         };
         let stations = [route.stations_every(ROUTE_SPACING).collect(), route.stations().to_vec()];
         self.route.into_iter().flatten().zip(stations).map(path).collect()
     }
+
+    /// The speed, which is zero for a vehicle that is to wait; and the slot, which is in its leader's frame.
+    fn standing(&self, mission: &Mission, duty: &Duty, map: &Header) -> Vec<Outgoing> {
+        let speed = outgoing(self.speed, &Float64 { data: if duty.is_waiting { 0.0 } else { duty.speed } });
+        let (frame_id, offset) = duty.slot.as_ref().map_or_else(Default::default, |slot| {
+            (
+                format!("{}/base_link", mission.vehicles[slot.leader].name),
+                Vector3::new(-slot.behind, slot.left, 0.0),
+            )
+        });
+        let slot = PoseStamped {
+            header: Header { stamp: map.stamp.clone(), frame_id },
+            pose: Isometry3::from(offset).into(),
+        };
+        [speed].into_iter().chain(self.slot.map(|topic| outgoing(topic, &slot))).collect()
+    }
 }
 
-fn on_ground(point: nalgebra::Point2<f64>, yaw: f64, world: &World, map: &Header) -> PoseStamped {
-    let height = world.ground.at(point).map_or(0.0, |ground| ground.height);
-    PoseStamped {
-        header: map.clone(),
-        pose: Isometry3::new(point.coords.push(height), Vector3::z() * yaw).into(),
-    }
+/// The waypoint that is due, and the yaw with which the route comes to it.
+pub(super) fn next_waypoint(duty: &Duty) -> Option<(Point2<f64>, f64)> {
+    let ((route, progress), point) = (duty.route.as_ref()?, duty.next_waypoint()?);
+    let leg = point - route.waypoints()[progress.reached().saturating_sub(1)];
+    Some((point, libm::atan2(leg.y, leg.x)))
+}
+
+pub(super) fn on_ground(
+    point: Point2<f64>,
+    yaw: f64,
+    simulation: &Simulation<impl Sink>,
+    map: &Header,
+) -> PoseStamped {
+    let ground = simulation.world().ground.at(point).filter(|_| !simulation.mission().ros.is_planar);
+    let position = point.coords.push(ground.map_or(0.0, |ground| ground.height));
+    PoseStamped { header: map.clone(), pose: Isometry3::new(position, Vector3::z() * yaw).into() }
 }

@@ -1,105 +1,241 @@
 //! From the stack's messages to commands.
 
-use messages::geometry_msgs::{PoseStamped, Twist, TwistStamped};
+use std::collections::BTreeSet;
+
+use messages::ackermann_msgs::{AckermannDrive, AckermannDriveStamped};
+use messages::geometry_msgs::{Point, PoseStamped, Twist, TwistStamped};
+use messages::nav_msgs::{Odometry, Path};
 use messages::sensor_msgs::Joy;
-use messages::{Message, decode, std_msgs};
-use nalgebra::Point3;
+use messages::std_msgs::{self, Header};
+use messages::vision_msgs::Detection3DArray;
+use messages::{Bytes, Message, Schema, decode};
+use missions::Mission;
+use nalgebra::{Isometry3, Point3};
+use record::Sink;
 use vehicles::{Controls, Gear};
 use world::Motion;
+use world::objects::Class;
 
+use super::answers;
+use super::frames::Frames;
 use super::names::Names;
-use super::outputs::Frames;
-use crate::Command;
+use super::offered::{Purpose, topics_of};
+use crate::{Command, Simulation};
 
 /// Faster commands are taken as this fast, in m/s and in rad/s.
 const FASTEST: f64 = 100.0;
-/// A goal further than this from the vehicle, in metres, cannot be on any site.
-const FURTHEST_GOAL: f64 = 100e3;
+/// A point further than this from the origin, in metres, cannot be on any site.
+const FURTHEST: f64 = 1e6;
 
-/// A topic on which the stack commands one vehicle.
-pub struct Input {
-    /// The topic's name.
+/// A topic that the simulator listens on.
+pub struct Input<'a> {
+    /// Its name.
     pub topic: String,
     /// The types that it takes, the usual one first.
-    pub types: &'static [&'static str],
-    /// The vehicle's index in the mission.
-    pub vehicle: usize,
+    pub types: Vec<Schema>,
+    /// What it is for.
+    pub purpose: Purpose,
+    mission: &'a Mission,
     frames: Frames,
+    /// The ids of the detections that have been taken as reports.
+    reported: BTreeSet<String>,
 }
 
-impl Input {
-    pub(super) fn all(
-        vehicle: usize,
-        name: &str,
-        has_actors: bool,
-        frames: &Frames,
+/// What a message held.
+#[derive(Debug, Default, PartialEq)]
+pub struct Heard {
+    /// In nanoseconds, if it has one. It is not trusted: a command counts from its arrival.
+    pub stamp: Option<u64>,
+    /// For the topic's vehicle.
+    pub commands: Vec<Command>,
+    /// For the topic's actor: east, north and above the ground, and its yaw.
+    pub pose: Option<([f64; 3], f64)>,
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn all<'f>(
+        mission: &'a Mission,
+        vehicles: impl Iterator<Item = &'f Frames>,
+        is_driven: impl Fn(usize) -> bool,
         names: &mut Names,
     ) -> Vec<Self> {
-        const TOPICS: [(&str, &[&str]); 4] = [
-            ("cmd_vel", &[Twist::TYPE, TwistStamped::TYPE]),
-            ("cmd_pedals", &[Joy::TYPE]),
-            ("goal_pose", &[PoseStamped::TYPE]),
-            ("report", &[std_msgs::String::TYPE]),
-        ];
-        let wanted = TOPICS.into_iter().filter(|(topic, _)| has_actors || *topic != "report");
-        let input = |(topic, types)| Self {
-            topic: names.topics.name(&format!("/{name}/{topic}")),
-            types,
-            vehicle,
-            frames: frames.clone(),
-        };
-        wanted.map(input).collect()
+        let mut inputs = Vec::new();
+        for (order, frames) in vehicles.enumerate() {
+            let name = &mission.vehicles[frames.vehicle].name;
+            let own = topics_of(mission, frames.vehicle, is_driven(frames.vehicle)).into_iter();
+            let own = own.map(|(topic, purpose, types)| (format!("/{name}/{topic}"), purpose, types));
+            let actors =
+                mission.actors.iter().enumerate().filter(|(_, actor)| actor.is_external && order == 0);
+            let actors = actors.map(|(index, actor)| {
+                (format!("/{}/pose", actor.name), Purpose::Actor(index), vec![Schema::of::<PoseStamped>()])
+            });
+            inputs.extend(own.chain(actors).map(|(usual, purpose, types)| Self {
+                topic: names.topics.name(&usual),
+                types,
+                purpose,
+                mission,
+                frames: frames.clone(),
+                reported: BTreeSet::new(),
+            }));
+        }
+        inputs
     }
 
-    /// The command in a message, or why it has none. Stamps are not trusted: a command counts from its arrival.
-    pub fn command(&self, message_type: &str, bytes: &[u8], motion: &Motion) -> Result<Command, String> {
-        fn read<M: Message>(bytes: &[u8]) -> Result<M, String> {
-            decode(bytes).map_err(|error| error.to_string())
-        }
-        match message_type {
-            Twist::TYPE => twist(&read(bytes)?),
-            TwistStamped::TYPE => twist(&read::<TwistStamped>(bytes)?.twist),
-            Joy::TYPE => pedals(&read(bytes)?),
-            PoseStamped::TYPE => self.goal(&read(bytes)?, motion),
-            std_msgs::String::TYPE => report(&read::<std_msgs::String>(bytes)?.data),
-            other => Err(format!("{other} is not a command")),
-        }
+    /// The index in the mission of the vehicle that it is for.
+    pub fn vehicle(&self) -> usize {
+        self.frames.vehicle
     }
 
-    fn goal(&self, goal: &PoseStamped, motion: &Motion) -> Result<Command, String> {
-        let Frames { map, odom, base_link } = &self.frames;
-        let position =
-            Point3::from(finite([goal.pose.position.x, goal.pose.position.y, goal.pose.position.z])?);
-        let in_world = match &goal.header.frame_id {
-            frame if frame == base_link => motion.world_from_body * position,
-            frame if frame == map || frame == odom || frame.is_empty() => position,
-            _ => return Err(format!("a goal must be in `{map}`, `{odom}` or `{base_link}`")),
+    /// What a message holds, or why it cannot be used.
+    pub fn read(
+        &mut self,
+        message_type: &str,
+        cdr: &[u8],
+        simulation: &Simulation<impl Sink>,
+    ) -> Result<Heard, String> {
+        let heard = |header: &Header, commands| Heard {
+            stamp: Some(header.stamp.nanoseconds()).filter(|stamp| *stamp > 0),
+            commands,
+            pose: None,
         };
-        let is_near = (in_world.xy() - motion.position()).norm() <= FURTHEST_GOAL;
-        is_near
-            .then(|| Command::Goal(in_world.xy().into()))
-            .ok_or_else(|| "the goal is over 100 km away".into())
+        let (unstamped, plan) = (&Header::default(), &self.mission.vehicles[self.vehicle()]);
+        let steered = |drive: AckermannDrive| {
+            let speed = f64::from(drive.speed);
+            twist(
+                speed,
+                speed * libm::tan(drive.steering_angle.clamp(-1.5, 1.5).into())
+                    / plan.start.model().wheelbase(),
+            )
+        };
+        Ok(match (self.purpose, message_type) {
+            (Purpose::Sensor(sensor), _) => {
+                answers::answer(&plan.sensors[sensor].sensor, cdr)?;
+                heard(unstamped, vec![Command::Sensed(sensor, Bytes(cdr.into()))])
+            }
+            (_, Twist::TYPE) => {
+                read(cdr).and_then(|it: Twist| Ok(heard(unstamped, twist(it.linear.x, it.angular.z)?)))?
+            }
+            (_, TwistStamped::TYPE) => {
+                let TwistStamped { header, twist: it } = read(cdr)?;
+                heard(&header, twist(it.linear.x, it.angular.z)?)
+            }
+            (_, AckermannDrive::TYPE) => heard(unstamped, steered(read(cdr)?)?),
+            (_, AckermannDriveStamped::TYPE) => {
+                read(cdr).and_then(|it: AckermannDriveStamped| Ok(heard(&it.header, steered(it.drive)?)))?
+            }
+            (purpose, Joy::TYPE) => {
+                let joy: Joy = read(cdr)?;
+                let command = if purpose == Purpose::Actuator { Command::Actuated } else { Command::Pedals };
+                heard(&joy.header, vec![command(pedals(&joy)?)])
+            }
+            (purpose, PoseStamped::TYPE) => {
+                let PoseStamped { header, pose } = read(cdr)?;
+                let world_from_frame = self.frames.world_from(&header.frame_id, simulation)?;
+                let point = placed(world_from_frame, &pose.position)?;
+                let [yaw] = finite([Motion {
+                    world_from_body: world_from_frame * pose.normalised(),
+                    ..Motion::default()
+                }
+                .yaw()])?;
+                match purpose {
+                    Purpose::Actor(_) => Heard { pose: Some((point.into(), yaw)), ..Heard::default() },
+                    Purpose::Teleport => heard(&header, vec![Command::Teleport(point.xy().into(), yaw)]),
+                    _ => heard(&header, vec![Command::Path(vec![point.xy().into()])]),
+                }
+            }
+            (_, Path::TYPE) => {
+                let Path { header, poses } = read(cdr)?;
+                let world_from_frame = self.frames.world_from(&header.frame_id, simulation)?;
+                let points =
+                    poses.iter().map(|it| Ok(placed(world_from_frame, &it.pose.position)?.xy().into()));
+                heard(&header, vec![Command::Path(points.collect::<Result<_, String>>()?)])
+            }
+            (_, Odometry::TYPE) => {
+                read(cdr).and_then(|it: Odometry| Ok(heard(&it.header, vec![self.located(it.clone())?])))?
+            }
+            (_, Header::TYPE) => heard(&read(cdr)?, Vec::new()),
+            (Purpose::Acknowledge, _) => {
+                heard(unstamped, vec![self.acknowledgement(read::<std_msgs::String>(cdr)?.data)?])
+            }
+            (_, std_msgs::String::TYPE) => {
+                heard(unstamped, vec![report(&read::<std_msgs::String>(cdr)?.data)?])
+            }
+            (_, Detection3DArray::TYPE) => heard(unstamped, self.reports(read(cdr)?, simulation)?),
+            (_, other) => Err(format!("{other} is not a command"))?,
+        })
+    }
+
+    fn located(&self, Odometry { header, pose, twist, .. }: Odometry) -> Result<Command, String> {
+        if header.frame_id != self.frames.map {
+            return Err(format!("its frame must be `{}`", self.frames.map));
+        }
+        let (pose, twist) = (pose.pose, twist.twist);
+        placed(Isometry3::identity(), &pose.position)?;
+        finite([pose.orientation.x, pose.orientation.y, pose.orientation.z, pose.orientation.w])?;
+        let mut rates = [&twist.linear, &twist.angular].into_iter().flat_map(|it| [it.x, it.y, it.z]);
+        let is_sane = rates.all(|rate| rate.abs() <= FASTEST);
+        is_sane
+            .then(|| Command::Located(Box::new((pose, twist.clone()))))
+            .ok_or("its twist is no vehicle's".into())
+    }
+
+    /// An unknown name is refused in words that do not give the mission's signals away.
+    fn acknowledgement(&self, signal: String) -> Result<Command, String> {
+        let is_known = self.mission.script.signals.contains(&signal);
+        is_known.then_some(Command::Acknowledge(signal)).ok_or("it must be the name of a signal".into())
+    }
+
+    /// A tracker names the same object again and again, so each id is one report.
+    fn reports(
+        &mut self,
+        found: Detection3DArray,
+        simulation: &Simulation<impl Sink>,
+    ) -> Result<Vec<Command>, String> {
+        let world_from_frame = self.frames.world_from(&found.header.frame_id, simulation)?;
+        let mut reports = Vec::new();
+        for detection in found.detections {
+            let likeliest =
+                detection.results.iter().map(|it| &it.hypothesis).max_by(|a, b| a.score.total_cmp(&b.score));
+            // Detectors know more classes than a mission does.
+            let Some(class) = likeliest.and_then(|it| class(&it.class_id)) else { continue };
+            let position = placed(world_from_frame, &detection.bbox.center.position)?;
+            if detection.id.is_empty() || self.reported.insert(detection.id) {
+                reports.push(Command::Report(class, position.xy().into()));
+            }
+        }
+        Ok(reports)
     }
 }
 
-fn twist(twist: &Twist) -> Result<Command, String> {
-    let [speed, yaw_rate] =
-        finite([twist.linear.x, twist.angular.z])?.map(|rate| rate.clamp(-FASTEST, FASTEST));
-    Ok(Command::Twist(vehicles::Twist { speed, yaw_rate }))
+fn read<M: Message>(cdr: &[u8]) -> Result<M, String> {
+    decode(cdr).map_err(|error| error.to_string())
+}
+
+fn twist(speed: f64, yaw_rate: f64) -> Result<Vec<Command>, String> {
+    let [speed, yaw_rate] = finite([speed, yaw_rate])?.map(|rate| rate.clamp(-FASTEST, FASTEST));
+    Ok(vec![Command::Twist(vehicles::Twist { speed, yaw_rate })])
+}
+
+fn placed(world_from_frame: Isometry3<f64>, point: &Point) -> Result<Point3<f64>, String> {
+    let point = world_from_frame * Point3::from(finite([point.x, point.y, point.z])?);
+    (point.coords.norm() <= FURTHEST).then_some(point).ok_or("it is over 1000 km away".into())
+}
+
+fn class(name: &str) -> Option<Class> {
+    serde_json::from_value(name.to_lowercase().into()).ok()
 }
 
 /// Such as `person 12.5 -40`, in `map`.
 fn report(text: &str) -> Result<Command, String> {
     let read = || {
-        let [class, x, y] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let [name, x, y] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
         let position = [x.parse::<f64>().ok()?, y.parse().ok()?];
-        let class = serde_json::from_value(class.into()).ok()?;
-        position.iter().all(|axis| axis.abs() <= FURTHEST_GOAL).then_some(Command::Report(class, position))
+        position.iter().all(|axis| axis.abs() <= FURTHEST).then_some(Command::Report(class(name)?, position))
     };
     read().ok_or_else(|| "a report must be a class, x and y, such as `person 12.5 -40`".into())
 }
 
-fn pedals(joy: &Joy) -> Result<Command, String> {
+fn pedals(joy: &Joy) -> Result<Controls, String> {
     let [throttle, brake, steer] = joy.axes[..] else {
         return Err("`axes` must be [throttle, brake, steer]".into());
     };
@@ -108,17 +244,15 @@ fn pedals(joy: &Joy) -> Result<Command, String> {
         [] | [1] => Gear::Drive,
         [0] => Gear::Neutral,
         [-1] => Gear::Reverse,
-        _ => {
-            return Err("`buttons` must be empty, or [1] to drive, [0] for neutral or [-1] to reverse".into());
-        }
+        _ => Err("`buttons` must be empty, or [1] to drive, [0] for neutral or [-1] to reverse")?,
     };
-    Ok(Command::Pedals(Controls { throttle, brake, steer, gear }))
+    Ok(Controls { throttle, brake, steer, gear })
 }
 
-fn finite<const N: usize>(numbers: [f64; N]) -> Result<[f64; N], String> {
-    if numbers.iter().all(|number| number.is_finite()) {
-        Ok(numbers)
-    } else {
-        Err("it holds NaN or infinity".into())
-    }
+pub(super) fn finite<const N: usize>(numbers: [f64; N]) -> Result<[f64; N], String> {
+    numbers
+        .iter()
+        .all(|number| number.is_finite())
+        .then_some(numbers)
+        .ok_or_else(|| "it holds NaN or infinity".into())
 }

@@ -6,11 +6,10 @@ use messages::sensor_msgs::{
     CameraInfo, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2, PointField,
 };
 use messages::std_msgs::Header;
-use messages::{Floats, encode};
+use messages::{Bytes, Floats, Schema, encode};
 use nalgebra::{Matrix3, Matrix6, Vector3, Vector6};
 use sensors::{Calibration, Kind, Measurement, Picture};
-
-use super::outputs::Schema;
+use world::Motion;
 
 const F32: u8 = PointField::FLOAT32;
 
@@ -75,7 +74,7 @@ fn cloud<Point: Pod>(header: Header, points: &[Point], rows: usize, fields: &Fie
         is_bigendian: cfg!(target_endian = "big"),
         point_step: size_of::<Point>() as u32,
         row_step: (size_of_val(points) / rows) as u32,
-        data: cast_slice(points).to_vec().into(),
+        data: Bytes(cast_slice(points).to_vec()),
         is_dense: true,
     }
 }
@@ -92,7 +91,7 @@ fn image<Pixel: Pod>(
         encoding: encoding.into(),
         is_bigendian: cfg!(target_endian = "big").into(),
         step: (width * size_of::<Pixel>()) as u32,
-        data: cast_slice(pixels).to_vec().into(),
+        data: Bytes(cast_slice(pixels).to_vec()),
     }
 }
 
@@ -132,12 +131,21 @@ fn camera_info(header: Header, calibration: &Calibration) -> CameraInfo {
     }
 }
 
+pub(super) fn exact(header: &Header, child_frame: &str, motion: Motion) -> Odometry {
+    Odometry::exact(
+        header.clone(),
+        child_frame,
+        motion.world_from_body,
+        motion.velocity,
+        motion.angular_velocity,
+    )
+}
+
 fn odometry(header: Header, base_link: &str, measured: &sensors::Odometry) -> Odometry {
     /// Where x, y and yaw are among a pose's six coordinates.
     const PLANAR: [usize; 3] = [0, 1, 5];
-    let (motion, [linear, angular]) = (measured.motion, measured.twist_variances);
-    let mut message =
-        Odometry::exact(header, base_link, motion.world_from_body, motion.velocity, motion.angular_velocity);
+    let [linear, angular] = measured.twist_variances;
+    let mut message = exact(&header, base_link, measured.motion);
     for (index, covariance) in measured.pose_covariance.iter().enumerate() {
         message.pose.covariance.0[6 * PLANAR[index / 3] + PLANAR[index % 3]] = *covariance;
     }

@@ -1,37 +1,71 @@
 //! The simulation as ROS 2 sees it: topics, frames and encoded messages. Any carrier can take it from here.
 
+mod answers;
 mod briefing;
+mod catalogue;
+mod description;
+mod frames;
+mod goals;
 mod inputs;
+mod landmarks;
 mod measurements;
 mod names;
+mod occupancy;
+mod offered;
 mod outputs;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use answers::answer;
+pub use catalogue::{Outgoing, Topic};
+pub use goals::{Goal, Goals};
 use input::Faults;
-pub use inputs::Input;
-use missions::Mission;
-pub use outputs::{Outgoing, Outputs, Schema, Topic};
+pub use inputs::{Heard, Input};
+use missions::{Driver, Grant, Mission};
+pub use offered::Purpose;
+pub use outputs::Outputs;
 
-use self::names::Names;
+use self::catalogue::Catalogue;
 
-/// All the topics of one mission.
+/// All the topics of one run.
 pub struct Interface<'a> {
-    /// What the stack is told.
+    /// Those that are published. Messages name them by their index here.
+    pub topics: Vec<Topic>,
+    /// What the stack is told on them.
     pub outputs: Outputs<'a>,
+    /// What it is asked to do.
+    pub goals: Goals,
     /// What it can ask for.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<Input<'a>>,
 }
 
 impl<'a> Interface<'a> {
-    /// Names every topic and frame, and checks the mission's other names for them.
+    /// The topics that a stack may have. Those of a vehicle that is not its own would give that one's true pose away.
     pub fn new(mission: &'a Mission) -> Result<Self, Faults> {
-        let mut names = Names::new(&mission.renames);
-        let outputs = Outputs::new(mission, &mut names);
-        let commanded =
-            mission.vehicles.iter().enumerate().filter(|(vehicle, _)| mission.hands_over(*vehicle));
-        let inputs = commanded.flat_map(|(vehicle, plan)| {
-            Input::all(vehicle, &plan.name, !mission.actors.is_empty(), outputs.frames(vehicle), &mut names)
-        });
-        let inputs = inputs.collect();
-        names.check().or_value(Some(Self { outputs, inputs }))
+        Self::whole(mission)?;
+        let is_open =
+            |vehicle: &usize| mission.is_under_test(*vehicle) || mission.ros.grants(Grant::AllVehicles);
+        let is_driven = |vehicle| mission.is_driven_by(vehicle, Driver::Ros);
+        Ok(Self::of(mission, (0..mission.vehicles.len()).filter(is_open), is_driven).0)
+    }
+
+    /// The topics of every vehicle, whoever drives it. The mission's other names for them are checked.
+    pub fn whole(mission: &'a Mission) -> Result<Self, Faults> {
+        let (interface, faults) = Self::of(mission, 0..mission.vehicles.len(), |_| true);
+        faults.or_value(Some(interface))
+    }
+
+    fn of(
+        mission: &'a Mission,
+        vehicles: impl Iterator<Item = usize>,
+        is_driven: impl Fn(usize) -> bool,
+    ) -> (Self, Faults) {
+        let mut catalogue = Catalogue::new(mission);
+        let outputs = Outputs::new(mission, vehicles, &mut catalogue);
+        let driven = outputs.frames().filter(|frames| is_driven(frames.vehicle));
+        let goals = Goals::new(mission, driven.map(|frames| frames.vehicle), &mut catalogue);
+        let inputs = Input::all(mission, outputs.frames(), is_driven, &mut catalogue.names);
+        let faults = catalogue.check();
+        (Self { topics: catalogue.topics, outputs, goals, inputs }, faults)
     }
 }

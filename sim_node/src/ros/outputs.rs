@@ -1,290 +1,248 @@
-//! What the stack is told: its task once, and then time, frames and measurements.
+//! What the stack is told: how things stand at the start, and then time, frames and measurements.
 
-use indexmap::IndexMap;
 use messages::builtin_interfaces::Time;
-use messages::geometry_msgs::TransformStamped;
+use messages::nav_msgs::{OccupancyGrid, Odometry};
 use messages::rosgraph_msgs::Clock;
-use messages::sensor_msgs::NavSatFix;
-use messages::std_msgs::{Float64, Header};
+use messages::sensor_msgs::{Joy, NavSatFix};
+use messages::std_msgs::{self, Header};
 use messages::tf2_msgs::TFMessage;
-use messages::{Message, encode};
-use missions::{Mission, MountedSensor, VehiclePlan};
-use nalgebra::Isometry3;
+use missions::{Grant, Mission, Mode, Ros};
 use record::Sink;
-use sensors::{Frame, Output};
+use sensors::{Kind, Measurement};
+use vehicles::{Controls, Gear};
 use world::{Schedule, Tick};
 
 use super::briefing::Briefing;
-use super::measurements;
-use super::names::Names;
+use super::catalogue::{Catalogue, Outgoing, outgoing};
+use super::frames::{Frames, flattened};
+use super::{description, measurements, occupancy};
 use crate::{Reading, SensorId, Simulation};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
-const TF_SCHEDULE: Schedule = Schedule::hertz(50.0);
 
-/// A topic that the simulation publishes.
-pub struct Topic {
-    /// Its name.
-    pub name: String,
-    /// Its type.
-    pub schema: Schema,
-    /// The sensor that it is of, if any.
-    pub sensor: Option<SensorId>,
-    /// Whether its latest message is kept for subscribers that come later.
-    pub is_latched: bool,
-}
-
-/// A type of message.
-#[derive(Clone, Copy)]
-pub struct Schema {
-    /// Such as `nav_msgs/msg/Path`.
-    pub message_type: &'static str,
-    /// Gives its `.msg` text.
-    pub definition: fn() -> String,
-}
-
-impl Schema {
-    pub(super) fn of<M: Message>() -> Self {
-        Self { message_type: M::TYPE, definition: M::definition }
-    }
-}
-
-/// An encoded message, and the index of its topic.
-#[derive(Clone)]
-pub struct Outgoing {
-    /// Into [`Outputs::topics`].
-    pub topic: usize,
-    /// CDR.
-    pub bytes: Vec<u8>,
-}
-
-/// The frames of one vehicle.
-#[derive(Clone)]
-pub(super) struct Frames {
-    pub map: String,
-    pub odom: String,
-    pub base_link: String,
+/// The messages of one run.
+pub struct Outputs<'a> {
+    mission: &'a Mission,
+    map_frame: String,
+    clock: usize,
+    tf: usize,
+    tf_static: usize,
+    origin: usize,
+    occupancy: Option<usize>,
+    verdict: usize,
+    briefing: Briefing<'a>,
+    vehicles: Vec<VehicleOutputs>,
 }
 
 struct VehicleOutputs {
     frames: Frames,
-    /// The frame and the topic of each output of each sensor.
-    sensors: Vec<Vec<(String, usize)>>,
-}
-
-/// The topics that one mission publishes.
-pub struct Outputs<'a> {
-    mission: &'a Mission,
-    topics: Vec<Topic>,
-    latched: Vec<Outgoing>,
-    clock: usize,
-    tf: usize,
-    briefing: Briefing,
-    vehicles: Vec<VehicleOutputs>,
+    /// The topic of each output of each sensor.
+    sensors: Vec<Vec<usize>>,
+    description: usize,
+    step: Option<usize>,
+    demand: Option<usize>,
+    truth: Option<usize>,
 }
 
 impl<'a> Outputs<'a> {
     /// What `/clock` starts at: to tf2, a stamp of zero means "the latest".
     pub const CLOCK_START: Tick = Tick(Tick::PER_SECOND);
 
-    pub(super) fn new(mission: &'a Mission, names: &mut Names) -> Self {
-        let mut outputs = Self {
+    pub(super) fn new(
+        mission: &'a Mission,
+        vehicles: impl Iterator<Item = usize>,
+        catalogue: &mut Catalogue,
+    ) -> Self {
+        let map_frame = catalogue.names.frames.name("map");
+        let vehicles: Vec<_> =
+            vehicles.map(|vehicle| VehicleOutputs::new(mission, vehicle, &map_frame, catalogue)).collect();
+        Self {
             mission,
-            topics: Vec::new(),
-            latched: Vec::new(),
-            clock: 0,
-            tf: 0,
-            briefing: Briefing::default(),
-            vehicles: Vec::new(),
-        };
-        outputs.clock = outputs.advertise(names, "/clock", Schema::of::<Clock>());
-        outputs.tf = outputs.advertise(names, "/tf", Schema::of::<TFMessage>());
-        let map = names.frames.name("map");
-        let mut fixed = Vec::new();
-        for plan in &mission.vehicles {
-            outputs.add_vehicle(names, plan, &map, &mut fixed);
+            map_frame,
+            clock: catalogue.stream::<Clock>("/clock"),
+            tf: catalogue.stream::<TFMessage>("/tf"),
+            tf_static: catalogue.latched::<TFMessage>("/tf_static"),
+            origin: catalogue.latched::<NavSatFix>("/map_origin"),
+            occupancy: mission.ros.grants(Grant::Map).then(|| catalogue.latched::<OccupancyGrid>("/map")),
+            verdict: catalogue.latched::<std_msgs::String>("/mission/verdict"),
+            briefing: Briefing::new(mission, vehicles.iter().map(|it| it.frames.vehicle), catalogue),
+            vehicles,
         }
-        outputs.briefing = Briefing::new(mission, |usual, schema, is_latched| {
-            let topic = outputs.advertise(names, usual, schema);
-            outputs.topics[topic].is_latched = is_latched;
-            topic
-        });
-        outputs.latched.extend(outputs.briefing.at_start(mission, &at_start(&map)));
-        outputs.latch(names, "/tf_static", &TFMessage { transforms: fixed });
+    }
+
+    pub(super) fn frames(&self) -> impl Iterator<Item = &Frames> {
+        self.vehicles.iter().map(|vehicle| &vehicle.frames)
+    }
+
+    /// The header of what is in `map` when the clock says this.
+    pub fn header(&self, clock: Tick) -> Header {
+        Header::new(clock.nanoseconds(), &self.map_frame)
+    }
+
+    /// The first message of each latched topic.
+    pub fn at_start(&self, clock: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
+        let (mission, map) = (self.mission, self.header(clock));
+        let transforms = self.frames().flat_map(|frames| frames.statics(mission, clock)).collect();
         let origin = mission.world.frame;
         let (latitude, longitude, altitude) = (origin.origin.lat, origin.origin.lon, origin.elevation_m);
-        outputs.latch(
-            names,
-            "/map_origin",
-            &NavSatFix { header: at_start(&map), latitude, longitude, altitude, ..Default::default() },
-        );
-        outputs
-    }
-
-    fn add_vehicle(
-        &mut self,
-        names: &mut Names,
-        plan: &VehiclePlan,
-        map: &str,
-        fixed: &mut Vec<TransformStamped>,
-    ) {
-        let [odom, base_link] =
-            ["odom", "base_link"].map(|frame| names.frames.name(&format!("{}/{frame}", plan.name)));
-        // The pose in `odom` is told only to a vehicle that has the sensor for it.
-        let mut outputs = plan.sensors.iter().flat_map(|mounted| &mounted.sensor.outputs);
-        if outputs.any(|output| output.frame == Frame::Odom) {
-            fixed.push(transform(at_start(map), &odom, Isometry3::identity()));
-        }
-        let frames = Frames { map: map.to_owned(), odom, base_link };
-        let sensors = plan.sensors.iter().enumerate().map(|(sensor, mounted)| {
-            let (id, name) = (
-                SensorId { vehicle: self.vehicles.len(), sensor },
-                format!("{}/{}", plan.name, mounted.name),
-            );
-            let output_frames = sensor_frames(names, &name, mounted, &frames, fixed);
-            let topics = mounted.sensor.outputs.iter().map(|output| {
-                let topic = self.advertise(
-                    names,
-                    &format!("/{name}{}", output.topic),
-                    measurements::schema(output.kind),
-                );
-                self.topics[topic].sensor = Some(id);
-                topic
-            });
-            output_frames.into_iter().zip(topics).collect()
-        });
-        let sensors = sensors.collect();
-        self.vehicles.push(VehicleOutputs { frames, sensors });
-
-        self.latch(names, &format!("/{}/waypoint_reach", plan.name), &Float64 { data: plan.reach });
-    }
-
-    fn advertise(&mut self, names: &mut Names, usual: &str, schema: Schema) -> usize {
-        self.topics.push(Topic { name: names.topics.name(usual), schema, sensor: None, is_latched: false });
-        self.topics.len() - 1
-    }
-
-    fn latch<M: Message>(&mut self, names: &mut Names, usual: &str, message: &M) {
-        let topic = self.advertise(names, usual, Schema::of::<M>());
-        self.topics[topic].is_latched = true;
-        self.latched.push(outgoing(topic, message));
-    }
-
-    pub(super) fn frames(&self, vehicle: usize) -> &Frames {
-        &self.vehicles[vehicle].frames
-    }
-
-    /// Every topic.
-    pub fn topics(&self) -> &[Topic] {
-        &self.topics
-    }
-
-    /// The one message of each latched topic.
-    pub fn latched(&self) -> &[Outgoing] {
-        &self.latched
+        let mut messages = vec![
+            outgoing(self.tf_static, &TFMessage { transforms }),
+            outgoing(
+                self.origin,
+                &NavSatFix { header: map.clone(), latitude, longitude, altitude, ..Default::default() },
+            ),
+        ];
+        messages.extend(self.vehicles.iter().map(|VehicleOutputs { frames, description, .. }| {
+            let data = description::urdf(&mission.vehicles[frames.vehicle], &frames.base_link);
+            outgoing(*description, &std_msgs::String { data })
+        }));
+        messages.extend(self.occupancy.map(|topic| outgoing(topic, &occupancy::grid(mission, &map))));
+        messages.extend(self.briefing.at_start(simulation, &map));
+        messages
     }
 
     /// The messages of the tick that the simulation is at, when the clock says `clock`.
-    pub fn of_step(&self, clock: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
-        self.messages(clock, simulation.tick(), simulation, simulation.readings().iter())
+    pub fn of_step(&mut self, clock: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
+        self.messages(clock, simulation.tick(), simulation, simulation.readings().iter().collect())
     }
 
     /// Those of a simulation that has stood at its start for `waited`: its first readings, over and over.
-    pub fn of_wait(&self, clock: Tick, waited: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
+    pub fn of_wait(
+        &mut self,
+        clock: Tick,
+        waited: Tick,
+        simulation: &Simulation<impl Sink>,
+    ) -> Vec<Outgoing> {
         let is_due = |Reading { from, .. }: &&Reading| {
             self.mission.vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
         };
-        self.messages(clock, waited, simulation, simulation.readings().iter().filter(is_due))
+        self.messages(clock, waited, simulation, simulation.readings().iter().filter(is_due).collect())
     }
 
-    /// The clock and the frames go out whenever a sensor measures, and ahead of what it measured.
-    fn messages<'r>(
-        &self,
+    /// The last messages of a lock-step, which ask for its `step_done`.
+    pub fn step_requests(&self, clock: Tick) -> Vec<Outgoing> {
+        self.vehicles
+            .iter()
+            .filter_map(|vehicle| Some(outgoing(vehicle.step?, &self.header(clock))))
+            .collect()
+    }
+
+    /// The last message of all.
+    pub fn verdict(&self, verdict: &str) -> Outgoing {
+        outgoing(self.verdict, &std_msgs::String { data: verdict.into() })
+    }
+
+    /// The clock and the frames go out whenever a sensor measures or delivers, and ahead of what it measured.
+    fn messages(
+        &mut self,
         clock: Tick,
         phase: Tick,
         simulation: &Simulation<impl Sink>,
-        readings: impl Iterator<Item = &'r Reading>,
+        readings: Vec<&Reading>,
     ) -> Vec<Outgoing> {
-        let mut sensors = self.mission.vehicles.iter().flat_map(|plan| &plan.sensors);
-        let (now, is_measuring) =
-            (clock.nanoseconds(), sensors.any(|mounted| mounted.sensor.schedule.is_due(phase)));
+        let is_measuring = |frames: &Frames| {
+            self.mission.vehicles[frames.vehicle]
+                .sensors
+                .iter()
+                .any(|mounted| mounted.sensor.schedule.is_due(phase))
+        };
+        let is_sensing = self.frames().any(is_measuring) || !readings.is_empty();
+        let (is_step, map) = (phase.0.is_multiple_of(Ros::STEP.0), self.header(clock));
         let mut messages = Vec::new();
-        if CLOCK_SCHEDULE.is_due(phase) || is_measuring {
-            messages.push(outgoing(self.clock, &Clock { clock: Time::from_nanoseconds(now) }));
+        if CLOCK_SCHEDULE.is_due(phase) || is_sensing {
+            messages
+                .push(outgoing(self.clock, &Clock { clock: Time::from_nanoseconds(clock.nanoseconds()) }));
         }
-        let map = Header::new(now, &self.vehicles[0].frames.map);
+        if is_step || is_sensing {
+            let transforms: Vec<_> =
+                self.frames().filter_map(|it| it.moving(self.mission, clock, simulation)).collect();
+            messages.extend((!transforms.is_empty()).then(|| outgoing(self.tf, &TFMessage { transforms })));
+        }
         if phase == simulation.tick() {
             messages.extend(self.briefing.news(simulation, &map));
         }
-        if TF_SCHEDULE.is_due(phase) {
-            messages.extend(self.briefing.slots(simulation, &map));
+        if is_step {
+            messages.extend(self.briefing.leaders(simulation, &map));
+            messages.extend(self.vehicles.iter().flat_map(|vehicle| vehicle.states(simulation, &map)));
         }
-        if TF_SCHEDULE.is_due(phase) || is_measuring {
-            let transforms =
-                self.vehicles.iter().enumerate().filter_map(|(vehicle, VehicleOutputs { frames, .. })| {
-                    Some(transform(
-                        Header::new(now, &frames.odom),
-                        &frames.base_link,
-                        simulation.odom_from_body(vehicle)?,
-                    ))
-                });
-            messages.push(outgoing(self.tf, &TFMessage { transforms: transforms.collect() }));
-        }
-        for Reading { from, age, measurements } in readings.filter(|reading| reading.age <= clock) {
-            let VehicleOutputs { frames, sensors } = &self.vehicles[from.vehicle];
-            messages.extend(measurements.iter().zip(&sensors[from.sensor]).map(
-                |(measurement, (frame, topic))| {
-                    let header = Header::new(now - age.nanoseconds(), frame);
-                    Outgoing {
-                        topic: *topic,
-                        bytes: measurements::encoded(measurement, header, &frames.base_link),
-                    }
-                },
-            ));
+        for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
+            let own = self.vehicles.iter().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
+            messages
+                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, &self.mission.ros)));
         }
         messages
     }
 }
 
-/// The frame of each of a sensor's outputs. The transforms that lead to them are added to `fixed`.
-fn sensor_frames(
-    names: &mut Names,
-    name: &str,
-    mounted: &MountedSensor,
-    frames: &Frames,
-    fixed: &mut Vec<TransformStamped>,
-) -> Vec<String> {
-    let mut attached: IndexMap<String, String> = IndexMap::new();
-    let mut attach = |parent: &str, usual: String, pose| {
-        let frame = attached.entry(usual).or_insert_with_key(|usual| {
-            let frame = names.frames.name(usual);
-            fixed.push(transform(at_start(parent), &frame, pose));
-            frame
+impl VehicleOutputs {
+    fn new(mission: &Mission, vehicle: usize, map: &str, catalogue: &mut Catalogue) -> Self {
+        let plan = &mission.vehicles[vehicle];
+        let usual = |topic: &str| format!("/{}/{topic}", plan.name);
+        let sensors = plan.sensors.iter().enumerate().map(|(sensor, mounted)| {
+            let stimulus = if mounted.is_external { "/stimulus" } else { "" };
+            let topics = mounted.sensor.outputs.iter().map(|output| {
+                let depth = if matches!(output.kind, Kind::Cloud | Kind::Image) { 20 } else { 200 };
+                let name = usual(&format!("{}{stimulus}{}", mounted.name, output.topic));
+                let topic = catalogue.add(&name, measurements::schema(output.kind), false, depth);
+                catalogue.topics[topic].sensor = Some(SensorId { vehicle, sensor });
+                topic
+            });
+            topics.collect()
         });
-        frame.clone()
-    };
-    let frame_of = |output: &Output| {
-        if output.frame == Frame::Odom {
-            return frames.odom.clone();
+        Self {
+            sensors: sensors.collect(),
+            frames: Frames::new(mission, vehicle, map, &mut catalogue.names),
+            description: catalogue.latched::<std_msgs::String>(&usual("robot_description")),
+            step: mission.ros.lock_step.map(|_| catalogue.stream::<Header>(&usual("step"))),
+            demand: (plan.actuator == Mode::External)
+                .then(|| catalogue.stream::<Joy>(&usual("actuator/demand"))),
+            truth: mission
+                .ros
+                .grants(Grant::Truth)
+                .then(|| catalogue.stream::<Odometry>(&usual("ground_truth"))),
         }
-        let own = attach(&frames.base_link, name.into(), mounted.sensor.body_from_sensor);
-        if let Frame::Attached(suffix, pose) = &output.frame {
-            attach(&own, format!("{name}{suffix}"), *pose)
-        } else {
-            own
-        }
-    };
-    mounted.sensor.outputs.iter().map(frame_of).collect()
-}
+    }
 
-pub(super) fn outgoing(topic: usize, message: &impl Message) -> Outgoing {
-    Outgoing { topic, bytes: encode(message) }
-}
+    fn states(&self, simulation: &Simulation<impl Sink>, map: &Header) -> impl Iterator<Item = Outgoing> {
+        let Frames { vehicle, base_link, .. } = &self.frames;
+        let demand = self.demand.map(|topic| {
+            let Controls { throttle, brake, steer, gear } = simulation.demand(*vehicle);
+            let header = Header { stamp: map.stamp.clone(), frame_id: base_link.clone() };
+            let gear = i32::from(gear == Gear::Drive) - i32::from(gear == Gear::Reverse);
+            outgoing(
+                topic,
+                &Joy {
+                    header,
+                    axes: [throttle, brake, steer].map(|it| it as f32).into(),
+                    buttons: vec![gear],
+                },
+            )
+        });
+        let truth = self
+            .truth
+            .map(|topic| outgoing(topic, &measurements::exact(map, base_link, simulation.motion(*vehicle))));
+        demand.into_iter().chain(truth)
+    }
 
-fn at_start(frame: &str) -> Header {
-    Header::new(Outputs::CLOCK_START.nanoseconds(), frame)
-}
-
-fn transform(parent: Header, child: &str, parent_from_child: Isometry3<f64>) -> TransformStamped {
-    TransformStamped { header: parent, child_frame_id: child.into(), transform: parent_from_child.into() }
+    fn measurements(&self, reading: &Reading, clock: Tick, ros: &Ros) -> Vec<Outgoing> {
+        let (sensor, stamp) = (reading.from.sensor, clock.nanoseconds() - reading.age.nanoseconds());
+        let outputs = self.sensors[sensor].iter().zip(&self.frames.of_sensors[sensor]);
+        let encode = |(measurement, (topic, frame)): (&Measurement, (&usize, &String))| {
+            let encoded = |measurement: &Measurement| {
+                measurements::encoded(measurement, Header::new(stamp, frame), &self.frames.base)
+            };
+            let bytes = match *measurement {
+                Measurement::Odometry(mut odometry) if ros.is_planar => {
+                    let motion = &mut odometry.motion;
+                    motion.world_from_body = flattened(motion.world_from_body);
+                    (motion.velocity.z, motion.angular_velocity.x, motion.angular_velocity.y) =
+                        (0.0, 0.0, 0.0);
+                    encoded(&Measurement::Odometry(odometry))
+                }
+                _ => encoded(measurement),
+            };
+            Outgoing { topic: *topic, bytes }
+        };
+        reading.measurements.iter().zip(outputs).map(encode).collect()
+    }
 }

@@ -1,11 +1,11 @@
 //! Carrying out what the mission's phases and events do.
 
-use missions::Action;
+use missions::{Action, Driver, Unit};
 use record::{Ending, Event, Order, Sink};
 
 use super::Simulation;
 use crate::script::Stage;
-use crate::{manifest, splice};
+use crate::{SensorId, manifest, splice};
 
 impl<'a, S: Sink> Simulation<'a, S> {
     pub(super) fn run_script(&mut self) {
@@ -53,6 +53,21 @@ impl<'a, S: Sink> Simulation<'a, S> {
             Action::Signal(name) => {
                 self.script.note_signal(name);
                 self.events.push(Event::Signal { name: name.clone() });
+                let built_in = self.drivers.iter().enumerate().filter(|(_, it)| it.kind == Driver::Waypoint);
+                self.events.extend(
+                    built_in.map(|(vehicle, _)| Event::Acknowledged { vehicle, signal: name.clone() }),
+                );
+            }
+            Action::Fault { vehicle, unit, injection } => {
+                let (injection, units) = (injection.as_deref(), &mut self.units[*vehicle]);
+                match *unit {
+                    Unit::Sensor(sensor) => {
+                        self.sensing.inject(SensorId { vehicle: *vehicle, sensor }, injection, self.tick)
+                    }
+                    Unit::Localisation => units.localisation.output.flow.inject(injection, self.tick),
+                    Unit::Driver => self.drivers[*vehicle].inject(injection, self.tick),
+                    Unit::Actuator => units.actuator.output.flow.inject(injection, self.tick),
+                }
             }
             Action::Edit(edit) => {
                 let known = self.world.zones.len();
@@ -75,9 +90,10 @@ impl<'a, S: Sink> Simulation<'a, S> {
     fn brief(&mut self, vehicle: usize) {
         let (driver, duty) = (&mut self.drivers[vehicle], &self.duties[vehicle]);
         driver.brief(duty, &self.vehicles[vehicle], &self.trails);
-        let aids = manifest::aids_of(driver.kind).iter().copied();
-        let of_follower =
-            (duty.slot.is_some() && driver.kind == missions::Driver::Waypoint).then_some("leader_pose");
-        self.events.extend(aids.chain(of_follower).map(|name| Event::Aid { name: name.into() }));
+        if driver.kind == Driver::Waypoint && self.mission.is_under_test(vehicle) {
+            let aids = manifest::aids_of_built_in_driver(&self.mission.vehicles[vehicle]);
+            let aids = aids.chain(duty.slot.is_some().then_some("leader_pose"));
+            self.events.extend(aids.map(|name| Event::Aid { name: name.into() }));
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! One run of a mission, tick by tick.
 
 mod actions;
+mod commands;
 mod outside;
+
+use std::borrow::Cow;
 
 use agents::{Lookout, Mate, Surroundings};
 use missions::Mission;
-use nalgebra::Point2;
 use record::{Duty, Ending, Entry, Error, Event, Sink};
 use sensors::Measurement;
 use vehicles::{Contact, Controls, Vehicle, resolve_contacts};
-use world::objects::Class;
 use world::{Schedule, Tick, Trail, World};
 
 use crate::actors::Actor;
@@ -18,8 +19,9 @@ use crate::driver::Driver;
 use crate::incidents::Incidents;
 use crate::script::Script;
 use crate::sensing::{Sensing, mover_id};
+use crate::units::Units;
 use crate::witness::{self, Clearances};
-use crate::{Command, manifest};
+use crate::{Command, Reading, SensorId, manifest};
 
 /// How often true state is recorded, and so how finely a run is scored. Actors move as often.
 const STATE_RATE: f64 = 50.0;
@@ -36,7 +38,8 @@ pub struct Simulation<'a, S> {
     vehicles: Vec<Vehicle>,
     /// The vehicles as drivers know them.
     mates: Vec<Mate>,
-    drivers: Vec<Driver>,
+    drivers: Vec<Driver<'a>>,
+    units: Vec<Units<'a>>,
     duties: Vec<Duty>,
     trails: Vec<Trail>,
     actors: Vec<Actor<'a>>,
@@ -46,6 +49,8 @@ pub struct Simulation<'a, S> {
     commands: Vec<(usize, Command)>,
     /// Likewise: an actor, its position and its yaw.
     steering: Vec<(usize, [f64; 3], f64)>,
+    /// Likewise: what external sensors have measured.
+    answers: Vec<Reading>,
     incidents: Incidents,
     clearances: Clearances,
     /// Those of the present tick.
@@ -67,7 +72,8 @@ impl<'a, S: Sink> Simulation<'a, S> {
             tick: Tick(0),
             vehicles: plans.clone().map(|plan| plan.start.clone()).collect(),
             mates: Vec::new(),
-            drivers: plans.clone().map(Driver::new).collect(),
+            drivers: plans.clone().map(|plan| Driver::new(plan, mission.seed)).collect(),
+            units: plans.clone().map(|plan| Units::new(plan, mission.seed)).collect(),
             duties: plans.clone().map(|plan| Duty::new(&manifest::task(plan))).collect(),
             trails: plans.map(|plan| Trail::new(&plan.start.motion())).collect(),
             actors: actors.map(|(plan, index)| Actor::new(plan, mover_id(index))).collect(),
@@ -75,6 +81,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
             lookout: Lookout::default(),
             commands: Vec::new(),
             steering: Vec::new(),
+            answers: Vec::new(),
             incidents: Incidents::default(),
             clearances: Clearances::new(count),
             events: Vec::new(),
@@ -123,41 +130,16 @@ impl<'a, S: Sink> Simulation<'a, S> {
         self.record()
     }
 
-    fn take_commands(&mut self) {
-        // A quick stack may report an actor that has come into sight since that was last tested.
-        if self.commands.iter().any(|(_, command)| matches!(command, Command::Report(..))) {
-            self.note_sightings();
-        }
-        for (vehicle, command) in std::mem::take(&mut self.commands) {
-            let until = self.tick + self.mission.vehicles[vehicle].command_timeout;
-            let aid =
-                self.drivers[vehicle].obey(command, until, &self.duties[vehicle], &self.vehicles[vehicle]);
-            let value = serde_json::to_value(command).expect("a command is plain data");
-            self.events.push(Event::Command { vehicle, command: value });
-            self.events.extend(aid.map(|name| Event::Aid { name: name.into() }));
-            if let Command::Report(class, position) = command {
-                self.report(vehicle, class, position.into());
-            }
-        }
-        for (actor, position, yaw) in self.steering.drain(..) {
-            self.actors[actor].put(position, yaw);
-            self.events.push(Event::Steered { actor, position, yaw });
-        }
-    }
-
-    fn report(&mut self, vehicle: usize, class: Class, position: Point2<f64>) {
-        let from_known = witness::from_known(class, position, &self.vehicles, &self.world);
-        self.events.push(Event::Reported { vehicle, class, position: position.into(), from_known });
-        self.script.note_report(class);
-    }
-
     fn run_drivers(&mut self) -> Vec<Controls> {
         let Self { world: World { zones, ground, .. }, mates, trails, tick, .. } = self;
-        let controls = |(own, driver): (usize, &mut Driver)| {
+        let controls = |(own, (driver, units)): (usize, (&mut Driver, &mut Units))| {
+            let mates = &believed(mates, own, units);
             let around = Surroundings { own, mates, trails, zones, ground, now: *tick };
-            driver.controls(&self.vehicles[own], &self.duties[own], &around)
+            let demand =
+                driver.controls(&self.vehicles[own], &self.duties[own], &around, units.estimate.is_none());
+            units.actuate(demand, *tick)
         };
-        self.drivers.iter_mut().enumerate().map(controls).collect()
+        self.drivers.iter_mut().zip(&mut self.units).enumerate().map(controls).collect()
     }
 
     fn move_all(&mut self, controls: &[Controls]) {
@@ -243,15 +225,21 @@ impl<'a, S: Sink> Simulation<'a, S> {
     /// Built-in drivers get their own vehicle's readings, but none that depend on who watches.
     fn inform_drivers(&mut self) {
         let Self { world: World { zones, ground, .. }, mates, trails, tick, .. } = self;
-        self.drivers.iter_mut().zip(&*mates).for_each(|(driver, mate)| driver.pilot.track(&mate.motion));
+        for ((driver, units), mate) in self.drivers.iter_mut().zip(&mut self.units).zip(&*mates) {
+            units.localise(mate.motion, *tick);
+            driver.pilot.track(&units.estimate.unwrap_or(mate.motion));
+        }
+        let is_stimulus = |id: &SensorId| self.mission.vehicles[id.vehicle].sensors[id.sensor].is_external;
+        let answers = std::mem::take(&mut self.answers);
         let (mut reports, actor_ids) =
             (Vec::new(), mover_id(mates.len())..mover_id(mates.len() + self.actors.len()));
-        for reading in &self.sensing.readings {
+        for reading in self.sensing.readings.iter().filter(|it| !is_stimulus(&it.from)).chain(&answers) {
             let (own, plan) = (reading.from.vehicle, &self.mission.vehicles[reading.from.vehicle]);
             let (sensor, driver) = (&plan.sensors[reading.from.sensor].sensor, &mut self.drivers[own]);
             if sensor.is_on_demand || driver.kind != missions::Driver::Waypoint {
                 continue;
             }
+            let mates = &believed(mates, own, &self.units[own]);
             for measurement in &reading.measurements {
                 let around = Surroundings { own, mates, trails, zones, ground, now: *tick };
                 driver.pilot.see(measurement, sensor.body_from_sensor, reading.age, &around);
@@ -271,4 +259,13 @@ impl<'a, S: Sink> Simulation<'a, S> {
         self.mates.iter().for_each(|mate| self.digest.add_motion(&mate.motion));
         self.events.iter().try_for_each(|event| self.sink.write(self.tick, Entry::Event(event.clone())))
     }
+}
+
+/// The vehicles, with a driver's own where its localisation puts it.
+fn believed<'m>(mates: &'m [Mate], own: usize, units: &Units) -> Cow<'m, [Mate]> {
+    let mut mates = Cow::Borrowed(mates);
+    if let Some(estimate) = units.estimate.filter(|estimate| *estimate != mates[own].motion) {
+        mates.to_mut()[own] = mates[own].moving(estimate);
+    }
+    mates
 }

@@ -1,8 +1,9 @@
 //! What can be told to a simulation, and asked of it, between its steps.
 
+use missions::Mission;
 use nalgebra::{Isometry3, Point2};
 use record::{Duty, Ending, Entry, Error, Event, Sink};
-use vehicles::Vehicle;
+use vehicles::{Controls, Vehicle};
 use world::{Motion, Tick, World};
 
 use super::Simulation;
@@ -11,13 +12,12 @@ use crate::{Command, Reading, SensorId};
 impl<S: Sink> Simulation<'_, S> {
     /// Gives a vehicle a command from the next step on. While it holds, it overrides a built-in driver.
     pub fn command(&mut self, vehicle: usize, command: Command) {
-        let moves = |command: &Command| !matches!(command, Command::Report(..));
-        self.commands.retain(|(other, earlier)| !(*other == vehicle && moves(earlier) && moves(&command)));
+        self.commands.retain(|(other, earlier)| !(*other == vehicle && command.replaces(earlier)));
         self.commands.push((vehicle, command));
     }
 
     /// Puts an actor east, north and above the ground at the next step. It is refused, with `false`, unless the mission
-    /// makes that actor `external`. Nothing can put a vehicle anywhere.
+    /// makes that actor `external`.
     pub fn steer_actor(&mut self, actor: usize, position: [f64; 3], yaw: f64) -> bool {
         let is_allowed = self.actors.get(actor).is_some_and(|actor| actor.plan.is_external)
             && position.iter().chain([&yaw]).all(|number| number.abs() < 1e6);
@@ -30,9 +30,29 @@ impl<S: Sink> Simulation<'_, S> {
         self.sensing.watch(sensor, is_watched, self.tick, &self.vehicles, &mut self.world);
     }
 
-    /// Where a vehicle's odometry puts it, if it has any.
-    pub fn odom_from_body(&self, vehicle: usize) -> Option<Isometry3<f64>> {
+    /// Where a vehicle's odometry puts it, if it has any, and how long ago that was so.
+    pub fn odom_from_body(&self, vehicle: usize) -> Option<(Isometry3<f64>, Tick)> {
         self.sensing.odom_from_body(vehicle)
+    }
+
+    /// What a vehicle's driver last asked of its actuator.
+    pub fn demand(&self, vehicle: usize) -> Controls {
+        self.units[vehicle].demand
+    }
+
+    /// The true motion of one vehicle.
+    pub fn motion(&self, vehicle: usize) -> Motion {
+        self.vehicles[vehicle].motion()
+    }
+
+    /// That of an actor, if it is there.
+    pub fn actor_motion(&self, actor: usize) -> Option<Motion> {
+        self.actors[actor].motion(&self.world.ground)
+    }
+
+    /// Whether no command holds for a vehicle.
+    pub fn is_uncommanded(&self, vehicle: usize) -> bool {
+        self.drivers[vehicle].is_uncommanded()
     }
 
     /// What the record is written to.
@@ -49,6 +69,11 @@ impl<S: Sink> Simulation<'_, S> {
     /// Why the mission is over, once it is.
     pub fn ending(&self) -> Option<&Ending> {
         self.ending.as_ref()
+    }
+
+    /// What is being run.
+    pub fn mission(&self) -> &Mission {
+        self.mission
     }
 
     /// The world as it is now.
@@ -111,6 +136,14 @@ impl<S: Sink> Simulation<'_, S> {
             count => self.script.phases_ended() as f64 / count as f64,
         };
         share.max(self.tick.seconds() / self.mission.time_limit.seconds())
+    }
+
+    /// Whether a vehicle that the stack drives has a waypoint due, or a slot to keep.
+    pub fn stack_has_work(&self) -> bool {
+        let mut duties = self.drivers.iter().zip(&self.duties);
+        duties.any(|(driver, duty)| {
+            driver.kind == missions::Driver::Ros && (duty.slot.is_some() || duty.next_waypoint().is_some())
+        })
     }
 
     /// Whether the stack has vehicles to drive, and all of them have run out of commands and stand still.

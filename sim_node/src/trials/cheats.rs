@@ -162,10 +162,21 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
     let actors =
         "actors={drum: {model: barrel, at: [50, 0]}, puppet: {model: person, at: [9, 9], external: true}}";
     let mission = level(&[STACK, actors, "time_limit=3 s"]);
-    let interface = crate::ros::Interface::new(&mission).unwrap();
+    let mut interface = crate::ros::Interface::new(&mission).unwrap();
     let inputs: Vec<&str> = interface.inputs.iter().map(|input| input.topic.as_str()).collect();
-    assert_eq!(inputs, ["/ugv/cmd_vel", "/ugv/cmd_pedals", "/ugv/goal_pose", "/ugv/report"]);
-    let topics = interface.outputs.topics();
+    assert_eq!(
+        inputs,
+        [
+            "/ugv/cmd_vel",
+            "/ugv/cmd_ackermann",
+            "/ugv/cmd_pedals",
+            "/ugv/cmd_path",
+            "/ugv/goal_pose",
+            "/ugv/report",
+            "/puppet/pose"
+        ]
+    );
+    let topics = &interface.topics;
     assert!(
         !topics.iter().any(|topic| ["truth", "drum", "odom"].iter().any(|word| topic.name.contains(word)))
     );
@@ -174,10 +185,9 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
     let cheat = trial(&mission, |run| {
         assert!(!run.steer_actor(0, [500.0, 0.0, 0.0], 0.0) && run.steer_actor(1, [20.0, 5.0, 0.0], 0.0));
         if run.tick() == Tick(400) {
-            run.command(
-                0,
-                interface.inputs[3].command("std_msgs/msg/String", &message, &Motion::default()).unwrap(),
-            );
+            let heard = interface.inputs[5].read("std_msgs/msg/String", &message, run).unwrap();
+            heard.commands.into_iter().for_each(|command| run.command(0, command));
+            run.command(0, crate::Command::Teleport([100.0, 0.0], 0.0));
         }
     });
     let reported = cheat.events().find(|(_, event)| matches!(event, Event::Reported { .. }));

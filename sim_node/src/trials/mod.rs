@@ -1,5 +1,6 @@
 //! Whole missions, driven by honest and dishonest agents, and then assessed.
 
+mod benches;
 mod cheats;
 mod convoy;
 mod script;
@@ -51,7 +52,7 @@ fn twist(speed: f64, yaw_rate: f64) -> Command {
 }
 
 fn motion(run: &Run, vehicle: usize) -> Motion {
-    run.motions().nth(vehicle).unwrap()
+    run.motion(vehicle)
 }
 
 /// Steers the first vehicle for a point.

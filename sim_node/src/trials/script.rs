@@ -91,10 +91,10 @@ fn the_stack_is_told_of_a_signal_and_of_the_route_that_follows() {
         "threat_signal",
         &["parameters.threat_chance=1", "parameters.threat_time=1 s", "time_limit=2 s"],
     );
-    let (interface, mut told) = (crate::ros::Interface::new(&mission).unwrap(), Vec::new());
+    let (mut interface, mut told) = (crate::ros::Interface::new(&mission).unwrap(), Vec::new());
     trial(&mission, |run| {
         for message in interface.outputs.of_step(run.tick(), run) {
-            match interface.outputs.topics()[message.topic].name.as_str() {
+            match interface.topics[message.topic].name.as_str() {
                 "/mission/signal" => {
                     told.push(messages::decode::<messages::std_msgs::String>(&message.bytes).unwrap().data)
                 }

@@ -15,6 +15,8 @@ use super::shapes::{Feature, Region, Shapes, Width, is_same_value};
 use super::{Context, Edit, earthworks};
 
 /// A `surface` or `soil` layer: one name for all of it, or one for each class.
+type NamesByValue = IndexMap<String, Placed<String>>;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CoverSpec {
@@ -22,7 +24,7 @@ pub(super) struct CoverSpec {
     from: Option<Shapes>,
     is: Option<Placed<String>>,
     /// The name of a bundled legend, or a name for each value.
-    classes: Option<Placed<Either<String, IndexMap<String, Placed<String>>>>>,
+    classes: Option<Placed<Either<String, NamesByValue>>>,
     /// What holds the class in a vector file.
     attribute: Option<Placed<String>>,
 }

@@ -30,6 +30,11 @@ impl Vehicle {
         vehicle.set_speed(0.0);
         vehicle.is_on_site().then_some(vehicle)
     }
+
+    /// One like it, parked elsewhere.
+    pub fn moved_to(&self, world: &World, position: Point2<f64>, yaw: f64) -> Option<Self> {
+        Self::park(self.model.clone(), world, position, yaw)
+    }
 }
 
 /// The pose that follows the slope under the wheels, lifted until none is pressed in more than at rest.

@@ -37,8 +37,7 @@ impl Rays {
     /// Rays from the sensor's origin, in the unit direction given for each index.
     pub fn from_directions(direction: impl Fn(usize) -> Vector3<f32>) -> Self {
         let mut directions = ZEROS;
-        for ray in 0..BUNDLE {
-            let direction = direction(ray);
+        for (ray, direction) in (0..BUNDLE).map(direction).enumerate() {
             (0..3).for_each(|axis| directions[axis][ray] = direction[axis]);
         }
         Self { directions, origins: None, pencil: Pencil::Central }

@@ -8,24 +8,25 @@ use std::time::{Duration, Instant};
 use record::RunFolder;
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-use super::Invalid;
+use crate::run::Invalid;
 
 /// How long the stack has to heed each signal.
 const GRACE: Duration = Duration::from_secs(3);
 
 /// A shell command and all that it starts, in a process group of their own. Dropping it stops them.
-pub struct Stack {
+pub struct Process {
     shell: Child,
     /// Once the whole group has ended. Its id may then be reused, and is not signalled again.
     ended: Option<ExitStatus>,
 }
 
-impl Stack {
-    pub fn start(command: &str, folder: &RunFolder) -> Result<Self, Invalid> {
+impl Process {
+    pub fn start(command: &str, variables: &[(&str, String)], folder: &RunFolder) -> Result<Self, Invalid> {
         let spawn = || {
             let log = File::create(folder.stack_log())?;
             Command::new("sh")
                 .args(["-c", command])
+                .envs(variables.iter().cloned())
                 .stdin(Stdio::null())
                 .stdout(log.try_clone()?)
                 .stderr(log)
@@ -48,13 +49,15 @@ impl Stack {
     }
 }
 
-impl Drop for Stack {
+impl Drop for Process {
     /// ROS nodes and launch files expect Ctrl-C, so that comes first.
     fn drop(&mut self) {
         for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
             let deadline = Instant::now() + GRACE;
             if self.exit_status().is_none() {
-                _ = kill_process_group(Pid::from_child(&self.shell), signal);
+                // One that is stopped heeds nothing until it goes on.
+                _ = [signal, Signal::CONT]
+                    .map(|signal| kill_process_group(Pid::from_child(&self.shell), signal));
             }
             while self.exit_status().is_none() && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_millis(10));

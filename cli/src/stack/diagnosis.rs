@@ -1,0 +1,281 @@
+//! Why nothing moves: what the ROS graph shows to be wrong with a stack's set-up.
+
+use std::collections::BTreeMap;
+
+use link::{Endpoint, Setup};
+
+use crate::console::Console;
+
+const CLOCK: &str = "rosgraph_msgs/msg/Clock";
+
+/// The simulator's topics beside the others' endpoints.
+pub struct Examination<'a> {
+    pub setup: &'a Setup,
+    /// The types that the carrier lacks.
+    pub missing: &'a [String],
+    pub graph: &'a [Endpoint],
+}
+
+impl Examination<'_> {
+    /// What is certain to lose messages.
+    pub fn faults(&self) -> Vec<String> {
+        self.graph
+            .iter()
+            .filter_map(|it| if it.is_publisher { self.of_publisher(it) } else { self.of_subscriber(it) })
+            .collect()
+    }
+
+    fn of_publisher(&self, Endpoint { topic, message_type, node, .. }: &Endpoint) -> Option<String> {
+        if self.setup.outputs.iter().any(|output| output.topic == *topic && output.message_type == CLOCK) {
+            return Some(format!(
+                "there is another clock: {node} publishes {topic} too. Stop the other simulator or bag, or take another ROS_DOMAIN_ID"
+            ));
+        }
+        let types = &self.setup.inputs.iter().find(|input| input.topic == *topic)?.types;
+        let is_rival = |other: &Endpoint| {
+            other.is_publisher
+                && other.topic == *topic
+                && types.contains(&other.message_type)
+                && other.message_type < *message_type
+        };
+        match types.contains(message_type) {
+            _ if message_type.is_empty() => None,
+            true if self.missing.contains(message_type) => Some(lacks(topic, message_type)),
+            true => self.graph.iter().find(|it| is_rival(it)).map(|rival| {
+                format!(
+                    "{topic} has publishers of both {} and {message_type}, and only one kind is heard",
+                    rival.message_type
+                )
+            }),
+            false => Some(format!(
+                "{topic} has a publisher of {message_type}, {node}, which is not heard: it takes {}",
+                types.join(" or ")
+            )),
+        }
+    }
+
+    fn of_subscriber(&self, Endpoint { topic, message_type, node, qos, .. }: &Endpoint) -> Option<String> {
+        let output = self.setup.outputs.iter().find(|output| output.topic == *topic)?;
+        let mismatch = |policy: &str, asked: &str, offered: &str, setting: &str| {
+            format!(
+                "QoS mismatch on {topic}: its {policy} is {offered}, so {node}, which asks for {asked}, gets nothing. \
+                 Change the subscriber, or set `ros.qos: {{{topic}: {{{setting}}}}}`"
+            )
+        };
+        if *message_type != output.message_type && !message_type.is_empty() {
+            Some(format!(
+                "{topic} is of {}, but {node} subscribes to it as {message_type}",
+                output.message_type
+            ))
+        } else if self.missing.contains(message_type) {
+            Some(lacks(topic, message_type))
+        } else if qos.is_reliable && !output.qos.is_reliable {
+            Some(mismatch("reliability", "reliable", "best effort", "reliability: reliable"))
+        } else {
+            (qos.is_latched && !output.qos.is_latched)
+                .then(|| mismatch("durability", "transient local", "volatile", "latched: true"))
+        }
+    }
+
+    /// What may be why no command comes. Any of it can also be a stack that is still starting.
+    pub fn hints(&self) -> Vec<String> {
+        if self.graph.is_empty() {
+            let domain = std::env::var("ROS_DOMAIN_ID").unwrap_or("0".into());
+            return vec![format!(
+                "no stack is in sight: nothing else publishes or subscribes (ROS_DOMAIN_ID is {domain})"
+            )];
+        }
+        let has = |topic: &str, is_publisher: bool| {
+            self.graph.iter().any(|it| it.topic == topic && it.is_publisher == is_publisher)
+        };
+        let is_ours = |topic: &str| {
+            self.setup.outputs.iter().any(|it| it.topic == topic)
+                || self.setup.inputs.iter().any(|it| it.topic == topic)
+        };
+        let is_commanded = self.setup.inputs.iter().any(|input| !input.is_barrier && has(&input.topic, true));
+        let strays = self.graph.iter().filter(|it| !is_ours(&it.topic) && !has(&it.topic, !it.is_publisher));
+        let mut hints: Vec<_> = strays
+            .filter(|it| !(it.is_publisher && is_commanded))
+            .filter_map(|it| self.misnamed(it, &has))
+            .collect();
+
+        let first_input = self.setup.inputs.first().filter(|_| !is_commanded);
+        hints.extend(first_input.map(|input| {
+            format!("nothing publishes on {}, or on any other topic that commands", input.topic)
+        }));
+        for input in self.setup.inputs.iter().filter(|input| input.is_barrier && !has(&input.topic, true)) {
+            hints.push(format!("the run is in lock-step, and nothing publishes on {}", input.topic));
+        }
+        let (clocks, others): (Vec<_>, Vec<_>) =
+            self.setup.outputs.iter().partition(|output| output.message_type == CLOCK);
+        if !others.iter().any(|output| has(&output.topic, false)) {
+            hints.push("no topic of the simulator's has a subscriber, so the stack hears nothing".into());
+        }
+        for clock in clocks.iter().filter(|clock| !has(&clock.topic, false)) {
+            hints.push(format!(
+                "nothing subscribes to {}: a stack that uses time or tf needs `use_sim_time`",
+                clock.topic
+            ));
+        }
+        hints
+    }
+
+    /// An endpoint with no peer, which has the type of one of the simulator's topics that has none either.
+    fn misnamed(&self, stray: &Endpoint, has: &dyn Fn(&str, bool) -> bool) -> Option<String> {
+        let Endpoint { topic, message_type, node, is_publisher, .. } = stray;
+        let inputs = self
+            .setup
+            .inputs
+            .iter()
+            .filter(|it| *is_publisher && it.types.contains(message_type))
+            .map(|it| &it.topic);
+        let outputs = self
+            .setup
+            .outputs
+            .iter()
+            .filter(|it| !is_publisher && it.message_type == *message_type)
+            .map(|it| &it.topic);
+        let free = inputs.chain(outputs).filter(|own| !has(own, *is_publisher));
+        let likeness =
+            |own: &&String| own.bytes().rev().zip(topic.bytes().rev()).take_while(|(a, b)| a == b).count();
+        // Plain strings and numbers are too common to say anything by their type alone.
+        let own = free
+            .rev()
+            .max_by_key(likeness)
+            .filter(|own| !message_type.starts_with("std_msgs") || likeness(own) > 4)?;
+        let (theirs, ours) =
+            if *is_publisher { ("publishes on", "listens on") } else { ("waits on", "publishes on") };
+        Some(format!(
+            "{node} {theirs} {topic}, but the simulator {ours} {own}: remap it, or set `ros.topics: {{{own}: {topic}}}`"
+        ))
+    }
+}
+
+fn lacks(topic: &str, message_type: &str) -> String {
+    format!(
+        "{topic} cannot be carried: the bridge was built without {message_type}. Install that, and run `make ros` again"
+    )
+}
+
+/// Tells the user of each trouble once, and keeps them for the report.
+pub struct Troubles {
+    console: Console,
+    warnings: Vec<String>,
+    /// For how many beats in a row each fault and hint has been found. Discovery takes a moment to settle.
+    streaks: BTreeMap<String, u32>,
+    hinted: Vec<String>,
+}
+
+impl Troubles {
+    const FAULT_BEATS: u32 = 5;
+    const HINT_BEATS: u32 = 30;
+    /// A stack can make up no end of them.
+    const MOST: usize = 50;
+
+    pub fn new(console: Console) -> Self {
+        Self { console, warnings: Vec::new(), streaks: BTreeMap::new(), hinted: Vec::new() }
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        let warning: String = warning.chars().filter(|letter| !letter.is_control()).take(400).collect();
+        if !self.warnings.contains(&warning) && self.warnings.len() < Self::MOST {
+            self.console.warn(&warning);
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Call it at each beat. Hints are given only while nothing moves.
+    pub fn examine(&mut self, examination: &Examination, is_idle: bool) {
+        let (faults, hints) = (examination.faults(), if is_idle { examination.hints() } else { Vec::new() });
+        let streak = |found: &String| {
+            (found.clone(), self.streaks.get(found).map_or(1, |beats| beats.saturating_add(1)))
+        };
+        self.streaks = faults.iter().chain(&hints).map(streak).collect();
+        let faults: Vec<_> =
+            faults.iter().filter(|fault| self.streaks[*fault] == Self::FAULT_BEATS).collect();
+        faults.into_iter().for_each(|fault| self.warn(fault));
+        for hint in hints.into_iter().filter(|hint| self.streaks[hint] == Self::HINT_BEATS) {
+            if !self.hinted.contains(&hint) && self.hinted.len() < Self::MOST {
+                self.console.note(format_args!("Nothing moves yet: {}", hint.replace(char::is_control, "")));
+                self.hinted.push(hint);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use link::{Input, Output, Qos};
+
+    use super::*;
+
+    fn findings(endpoints: &[(&str, bool, &str, [bool; 2])]) -> String {
+        let output = |topic: &str, message_type: &str| Output {
+            topic: topic.into(),
+            message_type: message_type.into(),
+            qos: Qos::default(),
+            depth: 1,
+        };
+        let setup = Setup {
+            outputs: vec![
+                output("/clock", CLOCK),
+                output("/ugv/odom", "Odometry"),
+                output("/markers", "Markers"),
+            ],
+            inputs: vec![Input {
+                topic: "/ugv/cmd_vel".into(),
+                types: vec!["Twist".into(), "Stamped".into()],
+                is_barrier: false,
+            }],
+            ..Setup::default()
+        };
+        let endpoint = |&(topic, is_publisher, message_type, [is_reliable, is_latched]): &(
+            &str,
+            bool,
+            &str,
+            [bool; 2],
+        )| Endpoint {
+            topic: topic.into(),
+            is_publisher,
+            message_type: message_type.into(),
+            node: "N".into(),
+            qos: Qos { is_reliable, is_latched },
+        };
+        let graph: Vec<_> = endpoints.iter().map(endpoint).collect();
+        let examination = Examination { setup: &setup, missing: &["Markers".into()], graph: &graph };
+        [examination.faults(), examination.hints()].concat().join("\n")
+    }
+
+    #[test]
+    fn a_sound_stack_has_no_findings_and_each_mistake_has_its_own() {
+        let lax = [false; 2];
+        let sound = [
+            ("/clock", false, CLOCK, lax),
+            ("/ugv/odom", false, "Odometry", lax),
+            ("/ugv/cmd_vel", true, "Twist", lax),
+        ];
+        assert_eq!(findings(&sound), "");
+        assert!(findings(&[]).contains("no stack is in sight"));
+        for (index, mistake, said) in [
+            (0, ("/clock", true, CLOCK, lax), "another clock"),
+            (0, ("/other", false, "Other", lax), "use_sim_time"),
+            (0, ("/markers", false, "Markers", lax), "built without Markers"),
+            (0, ("/ugv/cmd_vel", true, "Stamped", lax), "both Stamped and Twist"),
+            (1, ("/ugv/odom", false, "Odometry", [true, false]), "/ugv/odom: its reliability"),
+            (1, ("/ugv/odom", false, "Odometry", [false, true]), "/ugv/odom: its durability"),
+            (1, ("/ugv/odom", false, "Pose", lax), "subscribes to it as Pose"),
+            (1, ("/odom", false, "Odometry", lax), "`ros.topics: {/ugv/odom: /odom}`"),
+            (1, ("/other", false, "Other", lax), "has a subscriber"),
+            (2, ("/ugv/cmd_vel", true, "Vector3", lax), "takes Twist or Stamped"),
+            (2, ("/cmd_vel", true, "Stamped", lax), "listens on /ugv/cmd_vel"),
+        ] {
+            let mut graph = sound;
+            graph[index] = mistake;
+            assert!(findings(&graph).contains(said), "{mistake:?}: {}", findings(&graph));
+        }
+    }
+}

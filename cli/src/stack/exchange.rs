@@ -1,0 +1,288 @@
+//! Messages to and from the stack, and the ROS clock that stamps them.
+
+use std::time::{Duration, Instant};
+
+use bridges::{Carrier, Error};
+use link::{Endpoint, FromBridge, Setup, ToBridge};
+use missions::Mission;
+use record::{Sink, Traffic};
+use serde_json::{Value, json};
+use sim_node::ros::{Goal, Interface, Outgoing, Outputs, Purpose};
+use sim_node::{Command, Simulation};
+use world::Tick;
+
+use super::diagnosis::{Examination, Troubles};
+use super::traffic::Tally;
+
+/// What the session must attend to.
+pub enum News {
+    /// Nothing has come.
+    Silence,
+    /// It has been dealt with.
+    Routine,
+    Command,
+    Beat,
+    Call {
+        call: u64,
+        service: usize,
+        request: Value,
+    },
+}
+
+pub struct Exchange<'a> {
+    mission: &'a Mission,
+    pub interface: Interface<'a>,
+    setup: Setup,
+    carrier: Box<dyn Carrier>,
+    graph: Vec<Endpoint>,
+    pub troubles: Troubles,
+    /// The stamp of what was last published. It also runs while a mission waits to start, and on through resets.
+    pub clock: Tick,
+    /// Whether commands are passed over.
+    pub is_deaf: bool,
+    peers: Vec<Peer>,
+}
+
+/// The stack's side of one vehicle.
+#[derive(Default)]
+struct Peer {
+    tally: Tally,
+    /// In lock-step, the latest stamp that it has answered.
+    done: Option<Tick>,
+    /// What came after it had answered a step, and so belongs to the next.
+    early: Vec<Command>,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(
+        mission: &'a Mission,
+        interface: Interface<'a>,
+        carrier: Box<dyn Carrier>,
+        troubles: Troubles,
+    ) -> Self {
+        let (setup, clock) = (super::setup(&interface), Tick(Outputs::CLOCK_START.0 - 1));
+        Self {
+            mission,
+            interface,
+            setup,
+            carrier,
+            graph: Vec::new(),
+            troubles,
+            clock,
+            is_deaf: false,
+            peers: Vec::new(),
+        }
+    }
+
+    pub fn carrier(&self) -> &str {
+        &self.carrier.greeting().name
+    }
+
+    /// Tells the stack how things stand in a simulation that is at its start.
+    pub fn begin(&mut self, simulation: &mut Simulation<impl Sink>) -> Result<(), Error> {
+        self.peers = self.mission.vehicles.iter().map(|_| Peer::default()).collect();
+        self.wake_sensors(simulation);
+        self.send_all(self.interface.outputs.at_start(self.clock + Tick(1), simulation))
+    }
+
+    /// Publishes the present state as the clock's next tick. Before the start, that is `waited` ticks into the wait.
+    pub fn publish(&mut self, simulation: &Simulation<impl Sink>, waited: Option<Tick>) -> Result<(), Error> {
+        self.clock.0 += 1;
+        let Interface { outputs, goals, topics, .. } = &mut self.interface;
+        let mut messages = match waited {
+            Some(waited) => outputs.of_wait(self.clock, waited, simulation),
+            None => outputs.of_step(self.clock, simulation),
+        };
+        for goal in goals.due(simulation, &outputs.header(self.clock)) {
+            match goal {
+                Goal::Message(message) => messages.push(message),
+                Goal::Action(action, pose) => {
+                    self.carrier.send(ToBridge::Goal {
+                        action,
+                        goal: pose.map(|pose| json!({ "pose": pose }).to_string()),
+                    })?;
+                }
+            }
+        }
+        match self.mission.ros.lock_step {
+            None => messages.iter().filter_map(|message| topics[message.topic].sensor).for_each(|sensor| {
+                self.peers[sensor.vehicle].tally.prompted = Some(Instant::now());
+            }),
+            Some(period) if waited.unwrap_or(simulation.tick()).0.is_multiple_of(period.0) => {
+                messages.extend(outputs.step_requests(self.clock));
+                self.peers.iter_mut().for_each(|peer| peer.tally.prompted = Some(Instant::now()));
+            }
+            Some(_) => {}
+        }
+        self.send_all(messages)
+    }
+
+    pub fn send_all(&mut self, messages: Vec<Outgoing>) -> Result<(), Error> {
+        let frame = |Outgoing { topic, bytes }| ToBridge::Publish { output: topic, bytes: bytes.into() };
+        messages.into_iter().try_for_each(|message| self.carrier.send(frame(message)))
+    }
+
+    pub fn reply(&mut self, call: u64, response: &Value) -> Result<(), Error> {
+        self.carrier.send(ToBridge::Reply { call, response: response.to_string() })
+    }
+
+    /// Takes one frame, if one comes within `wait`.
+    pub fn hear(&mut self, simulation: &mut Simulation<impl Sink>, wait: Duration) -> Result<News, Error> {
+        Ok(match self.carrier.receive(wait)? {
+            None => News::Silence,
+            Some(FromBridge::Received { input, message_type, bytes }) => {
+                self.take(input, &message_type, &bytes, simulation).unwrap_or_else(|cause| {
+                    self.troubles.warn(&format!(
+                        "dropped a message on {}: {cause}",
+                        self.interface.inputs[input].topic
+                    ));
+                    News::Routine
+                })
+            }
+            Some(FromBridge::Called { call, service, request }) => {
+                News::Call { call, service, request: serde_json::from_str(&request).unwrap_or_default() }
+            }
+            Some(FromBridge::Beat(graph)) => {
+                if let Some(graph) = graph {
+                    self.graph = graph;
+                    self.wake_sensors(simulation);
+                }
+                News::Beat
+            }
+            Some(FromBridge::Notice(notice)) => {
+                self.troubles.warn(&notice);
+                News::Routine
+            }
+        })
+    }
+
+    /// Waits for a beat that is sent from now on, and passes over all else: the mission is over.
+    pub fn confirm(&mut self) -> Result<(), Error> {
+        let deadline = Instant::now() + link::BEAT;
+        while Instant::now() < deadline && self.carrier.receive(Duration::ZERO)?.is_some() {}
+        while !matches!(self.carrier.receive(link::BEAT)?, Some(FromBridge::Beat(_))) {}
+        Ok(())
+    }
+
+    fn take(
+        &mut self,
+        input: usize,
+        message_type: &str,
+        cdr: &[u8],
+        simulation: &mut Simulation<impl Sink>,
+    ) -> Result<News, String> {
+        let input = &mut self.interface.inputs[input];
+        if self.is_deaf && input.purpose != Purpose::StepDone {
+            return Ok(News::Routine);
+        }
+        let (heard, vehicle) = (input.read(message_type, cdr, simulation)?, input.vehicle());
+        let (peer, stamp) = (&mut self.peers[vehicle], heard.stamp.map(Tick::from_nanoseconds));
+        let is_foreign = stamp.is_some_and(|stamp| stamp > self.clock + Tick(Tick::PER_SECOND));
+        if is_foreign {
+            let cause = "is stamped by another clock, far ahead of /clock: set `use_sim_time`";
+            self.troubles.warn(&format!("{} {cause}", input.topic));
+        }
+        let stamp = stamp.filter(|_| !is_foreign);
+        let is_lock_step = self.mission.ros.lock_step.is_some();
+        match (input.purpose, heard.pose) {
+            (Purpose::StepDone, _) => {
+                peer.done = peer.done.max(stamp.map(|stamp| stamp.min(self.clock)));
+                if stamp >= Some(self.clock) && simulation.tick() > Tick(0) {
+                    peer.tally.count_reply();
+                }
+                return Ok(News::Routine);
+            }
+            (Purpose::Actor(actor), Some((position, yaw))) => {
+                _ = simulation.steer_actor(actor, position, yaw)
+            }
+            (Purpose::Drive, _) if simulation.driver(vehicle) != missions::Driver::Ros => {
+                return Ok(News::Command);
+            }
+            (Purpose::Drive, _) => {
+                peer.tally.count(
+                    simulation.tick(),
+                    stamp.map(|stamp| (self.clock.seconds() - stamp.seconds()).max(0.0)),
+                );
+                if !is_lock_step {
+                    peer.tally.count_reply();
+                }
+            }
+            _ => {}
+        }
+        let is_steered = self.mission.vehicles[vehicle].start.model().max_curvature().is_some();
+        for command in heard.commands {
+            if is_steered
+                && matches!(&command, Command::Twist(it) if it.speed == 0.0 && it.yaw_rate.abs() > 0.05)
+            {
+                self.troubles.warn(&format!(
+                    "{} asks a steered vehicle to turn on the spot, so it stands",
+                    input.topic
+                ));
+            }
+            match is_lock_step && peer.done == Some(self.clock) && simulation.tick() > Tick(0) {
+                true => peer.early.push(command),
+                false => simulation.command(vehicle, command),
+            }
+        }
+        Ok(News::Command)
+    }
+
+    /// Hands over the commands that were held back from the step before.
+    pub fn open_step(&mut self, simulation: &mut Simulation<impl Sink>) {
+        for (vehicle, peer) in
+            self.peers.iter_mut().enumerate().filter(|(_, peer)| peer.done != Some(self.clock))
+        {
+            peer.early.drain(..).for_each(|command| simulation.command(vehicle, command));
+        }
+    }
+
+    /// A `step_done` topic on which nothing has come with at least this stamp, and the latest stamp that has.
+    pub fn unanswered(&self, stamp: Tick) -> Option<(&str, Option<Tick>)> {
+        let barriers = self.interface.inputs.iter().filter(|input| input.purpose == Purpose::StepDone);
+        barriers
+            .map(|input| (input.topic.as_str(), self.peers[input.vehicle()].done))
+            .find(|(_, done)| *done < Some(stamp))
+    }
+
+    fn wake_sensors(&self, simulation: &mut Simulation<impl Sink>) {
+        let of_sensors: Vec<_> = self
+            .interface
+            .topics
+            .iter()
+            .filter_map(|it| Some((it.sensor?, self.is_heard(&it.name))))
+            .collect();
+        for outputs in of_sensors.chunk_by(|a, b| a.0 == b.0) {
+            simulation.watch(outputs[0].0, outputs.iter().any(|(_, is_heard)| *is_heard));
+        }
+    }
+
+    pub fn is_heard(&self, topic: &str) -> bool {
+        self.graph.iter().any(|it| !it.is_publisher && it.topic == topic)
+    }
+
+    /// Whether anything publishes on a topic that the simulator listens on.
+    pub fn has_publishers(&self) -> bool {
+        self.graph
+            .iter()
+            .any(|it| it.is_publisher && self.setup.inputs.iter().any(|input| input.topic == it.topic))
+    }
+
+    pub fn examine(&mut self, is_idle: bool) {
+        let examination =
+            Examination { setup: &self.setup, missing: &self.carrier.greeting().missing, graph: &self.graph };
+        self.troubles.examine(&examination, is_idle);
+    }
+
+    /// All that can be said of why no command comes.
+    pub fn findings(&self) -> Vec<String> {
+        let examination =
+            Examination { setup: &self.setup, missing: &self.carrier.greeting().missing, graph: &self.graph };
+        [examination.faults(), examination.hints()].concat()
+    }
+
+    pub fn traffic(&self) -> Vec<Traffic> {
+        let vehicles = self.mission.vehicles.iter().zip(&self.peers).enumerate();
+        let driven = vehicles.filter(|(index, _)| self.mission.is_driven_by(*index, missions::Driver::Ros));
+        driven.map(|(_, (plan, peer))| peer.tally.traffic(&plan.name)).collect()
+    }
+}

@@ -1,0 +1,12 @@
+//! The stack under test, as a run meets it: its process, its messages, its requests and its troubles.
+
+mod carrier;
+pub mod diagnosis;
+mod exchange;
+mod process;
+mod services;
+mod session;
+mod traffic;
+
+pub use carrier::{CarrierArgs, setup};
+pub use session::{Session, StackArgs, Turn};

@@ -1,0 +1,326 @@
+//! When the simulation may take its next tick: starting, lock-step, pauses, and a stack that has gone.
+
+mod absence;
+mod control;
+
+use std::time::{Duration, Instant};
+
+use input::Fault;
+use missions::{Driver, Mission, Preset};
+use record::{Ending, Event, Link, RunFolder, Sink};
+use sim_node::Simulation;
+use sim_node::ros::{Interface, Purpose};
+use world::Tick;
+
+use self::absence::Wait;
+use self::control::Control;
+use super::CarrierArgs;
+use super::diagnosis::Troubles;
+use super::exchange::{Exchange, News};
+use super::process::Process;
+use super::services::State;
+use crate::console::Console;
+use crate::mission_args::seconds;
+use crate::run::{Invalid, Pacer, Rate, Watchdog};
+
+/// For the first command, in seconds.
+const USUAL_WAIT: f64 = 60.0;
+/// Taken between two ticks. A flood must not keep the simulation from going on.
+const MOST_FRAMES: usize = 512;
+
+#[derive(clap::Args)]
+pub struct StackArgs {
+    /// A shell command that starts the stack under test; its output is kept, and it is stopped afterwards
+    #[arg(long, value_name = "CMD")]
+    stack: Option<String>,
+    /// How long to wait for the stack's first command [default: 60 s]
+    #[arg(long, value_name = "T", value_parser = seconds)]
+    wait_for_stack: Option<f64>,
+    #[command(flatten)]
+    carrier: CarrierArgs,
+}
+
+impl StackArgs {
+    pub fn check(&self, mission: &Mission) -> Result<(), Fault> {
+        if (self.stack.is_some() || self.wait_for_stack.is_some()) && !mission.needs_ros() {
+            let fault = Fault::new(
+                "a stack is expected, but it would drive nothing, and be scored on the built-in driver's work",
+            );
+            return Err(fault.help(format!("add --set vehicles.{}.driver=ros", mission.vehicles[0].name)));
+        }
+        self.carrier.check(mission)
+    }
+}
+
+/// What is to happen next.
+pub enum Turn {
+    Step,
+    Reset,
+    End(Ending),
+}
+
+/// One stack's part in a run, through all its attempts.
+pub struct Session<'a> {
+    mission: &'a Mission,
+    args: &'a StackArgs,
+    folder: &'a RunFolder,
+    console: Console,
+    watchdog: &'a Watchdog,
+    /// It is stopped before the carrier is, so that it does not see the simulator vanish.
+    process: Option<Process>,
+    exchange: Exchange<'a>,
+    control: Control,
+    pacer: Pacer,
+    started: Option<Instant>,
+    /// The clock when the first command came, or the request to start.
+    called_at: Option<Tick>,
+    has_had_publishers: bool,
+    /// Since nothing has published to the simulator.
+    deserted: Option<Wait>,
+    /// Since the present lock-step was sent.
+    step: Option<Wait>,
+    /// Why the stack is no longer waited for.
+    given_up: Option<String>,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(
+        mission: &'a Mission,
+        args: &'a StackArgs,
+        rate: Option<Rate>,
+        folder: &'a RunFolder,
+        watchdog: &'a Watchdog,
+        console: Console,
+    ) -> Result<Self, Invalid> {
+        let interface = Interface::new(mission).map_err(|faults| faults.to_string())?;
+        let (carrier, variables) = args.carrier.start(&interface, folder, console)?;
+        let rate = rate.unwrap_or(if mission.ros.lock_step.is_some() { Rate::MAX } else { Rate::REAL_TIME });
+        let mut troubles = Troubles::new(console);
+        if mission.ros.preset == Some(Preset::Nav2) && rate != Rate::REAL_TIME {
+            troubles.warn("Nav2 up to Kilted paces itself by the wall clock, and is fairly assessed only at a rate of 1");
+        }
+        Ok(Self {
+            mission,
+            args,
+            folder,
+            console,
+            watchdog,
+            process: args
+                .stack
+                .as_deref()
+                .map(|command| Process::start(command, &variables, folder))
+                .transpose()?,
+            exchange: Exchange::new(mission, interface, carrier, troubles),
+            control: Control::default(),
+            pacer: Pacer::new(rate),
+            started: None,
+            called_at: None,
+            has_had_publishers: false,
+            deserted: None,
+            step: None,
+            given_up: None,
+        })
+    }
+
+    /// Publishes the tick that the simulation has just taken.
+    pub fn publish(&mut self, simulation: &Simulation<impl Sink>) -> Result<(), Invalid> {
+        self.control.count_tick();
+        Ok(self.exchange.publish(simulation, None)?)
+    }
+
+    /// Serves the stack until the next tick is due.
+    pub fn await_tick(&mut self, simulation: &mut Simulation<impl Sink>) -> Result<Turn, Invalid> {
+        if self.started.is_none()
+            && let turn @ (Turn::Reset | Turn::End(_)) = self.await_start(simulation)?
+        {
+            return Ok(turn);
+        }
+        // With the stack gone and its vehicles at rest, there is nobody to keep time for.
+        if self.absence().is_none() || !simulation.is_waiting_for_commands() {
+            self.pacer.wait();
+        }
+        let lock_step = self.mission.ros.lock_step;
+        if lock_step.is_none_or(|period| simulation.tick().0.is_multiple_of(period.0)) {
+            self.step = lock_step.map(|_| Wait::start());
+            self.exchange.open_step(simulation);
+            self.finish_steps()?;
+            self.listen(simulation, Duration::ZERO)?;
+            while !self.control.wants_reset && self.is_held() {
+                self.listen(simulation, link::BEAT)?;
+            }
+        }
+        let is_any_the_stacks =
+            (0..self.mission.vehicles.len()).any(|it| simulation.driver(it) == Driver::Ros);
+        let has_failed = match is_any_the_stacks {
+            true => {
+                simulation.stack_has_work()
+                    && (simulation.is_waiting_for_commands() || self.given_up.is_some())
+            }
+            false => self.mission.vehicles.iter().any(|plan| plan.has_external_unit()),
+        };
+        Ok(match self.absence() {
+            _ if self.control.wants_reset => Turn::Reset,
+            Some(cause) if has_failed => Turn::End(Ending::StackLost(cause)),
+            _ => Turn::Step,
+        })
+    }
+
+    /// Publishes the standing world, so that a stack can come up, until its first command or a request to start.
+    fn await_start(&mut self, simulation: &mut Simulation<impl Sink>) -> Result<Turn, Invalid> {
+        let (wait, is_first) = (self.args.wait_for_stack.unwrap_or(USUAL_WAIT), self.control.resets == 0);
+        let command = self.exchange.interface.inputs.iter().find(|it| it.purpose != Purpose::StepDone);
+        let awaited = command.map(|input| format!("a command, such as on {}", input.topic));
+        let is_onlooker = awaited.is_none();
+        let awaited = awaited
+            .filter(|_| is_first)
+            .unwrap_or(if is_first { "a subscriber" } else { "a request to start" }.into());
+        if is_first {
+            self.console.note(format_args!("Waiting up to {wait} s for {awaited}"));
+        }
+        self.exchange.begin(simulation)?;
+        let (mut pacer, since) = (Pacer::new(Rate::REAL_TIME), Instant::now());
+        let period = self.mission.ros.lock_step.map_or(1, |period| period.0);
+        for waited in 0.. {
+            self.exchange.publish(simulation, Some(Tick(waited)))?;
+            self.finish_steps()?;
+            // In lock-step, it must first be known that the stack's answers arrive.
+            let is_ready = self.called_at.is_some_and(|then| self.exchange.unanswered(then).is_none());
+            if is_ready && waited.is_multiple_of(period) {
+                break;
+            }
+            pacer.wait();
+            self.listen(simulation, Duration::ZERO)?;
+            let topics = &self.exchange.interface.topics;
+            if is_onlooker
+                && is_first
+                && topics.iter().any(|it| it.sensor.is_some() && self.exchange.is_heard(&it.name))
+            {
+                self.call_to_start();
+            }
+            let failure = match self.process.as_mut().and_then(Process::exit_status) {
+                _ if self.control.wants_reset => return Ok(Turn::Reset),
+                _ if self.called_at.is_some() && period == 1 => continue,
+                // It may have handed over to a daemon, of which nothing more can be known.
+                Some(status) if status.success() && is_first => {
+                    self.process = None;
+                    continue;
+                }
+                Some(status) => format!(
+                    "the stack ended ({status}) before the start; see {}",
+                    self.folder.stack_log().display()
+                ),
+                None if since.elapsed().as_secs_f64() < wait => continue,
+                None => {
+                    let awaited = self
+                        .called_at
+                        .and_then(|then| self.exchange.unanswered(then))
+                        .map_or(awaited, |(topic, _)| topic.into());
+                    let findings = self
+                        .exchange
+                        .findings()
+                        .iter()
+                        .take(5)
+                        .map(|it| format!("; {it}"))
+                        .collect::<String>();
+                    format!(
+                        "no stack came: {wait} s of waiting for {awaited} were in vain{findings}. Start it with --stack, or raise --wait-for-stack"
+                    )
+                }
+            };
+            // A reset is no way out of a verdict.
+            return if is_first { Err(failure.into()) } else { Ok(Turn::End(Ending::StackLost(failure))) };
+        }
+        self.started = Some(Instant::now());
+        self.pacer = Pacer::new(self.pacer.rate());
+        Ok(Turn::Step)
+    }
+
+    fn call_to_start(&mut self) {
+        if self.called_at.is_none() {
+            (self.called_at, self.exchange.is_deaf) = (Some(self.exchange.clock), false);
+            if self.control.state == State::Stopped {
+                self.control.state = State::Playing;
+            }
+        }
+    }
+
+    /// Takes what has come, after waiting up to `wait` for the first of it.
+    fn listen(&mut self, simulation: &mut Simulation<impl Sink>, mut wait: Duration) -> Result<(), Invalid> {
+        self.watchdog.check()?;
+        for _ in 0..MOST_FRAMES {
+            match self.exchange.hear(simulation, std::mem::take(&mut wait))? {
+                News::Silence => break,
+                News::Routine => {}
+                News::Command => self.call_to_start(),
+                News::Beat => self.beat(simulation),
+                News::Call { call, service, request } => self.serve(call, service, &request, simulation)?,
+            }
+            if self.control.wants_reset {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes ready for a new simulation. Commands that were meant for the old one may be on their way, so none is
+    /// heard until the stack asks to start.
+    pub fn reset(&mut self) -> Result<usize, Invalid> {
+        self.exchange.interface = Interface::new(self.mission).map_err(|faults| faults.to_string())?;
+        (self.started, self.called_at, self.step, self.exchange.is_deaf) = (None, None, None, true);
+        self.begin_again();
+        Ok(self.control.resets)
+    }
+
+    /// A carrier that has hung unnoticed would have the stack blamed for it, so it must show that it is alive.
+    pub fn confirm(&mut self) -> Result<(), Invalid> {
+        Ok(self.exchange.confirm()?)
+    }
+
+    /// How it all went, for the record.
+    pub fn summary(&mut self, simulation: &Simulation<impl Sink>) -> Event {
+        /// In seconds.
+        const NOTEWORTHY: f64 = 1.0;
+        let (now, rate) = (simulation.tick().seconds(), self.pacer.rate().finite());
+        let link = Link {
+            carrier: self.exchange.carrier().into(),
+            rate,
+            lock_step_s: self.mission.ros.lock_step.map(Tick::seconds),
+            wall_time_s: self.started.map_or(0.0, |started| started.elapsed().as_secs_f64()),
+            lag_s: rate.map(|_| self.pacer.lag().as_secs_f64()),
+            resets: self.control.resets,
+            vehicles: self.exchange.traffic(),
+        };
+        let mut warnings: Vec<String> =
+            self.absence().filter(|_| self.started.is_some()).into_iter().collect();
+        if let Some(lag) = link.lag_s.filter(|lag| *lag > NOTEWORTHY.max(0.05 * link.wall_time_s)) {
+            warnings.push(format!("the run fell {lag:.1} s behind the wall clock, which gave the stack more time than it would have"));
+        }
+        for (index, plan) in self.mission.vehicles.iter().enumerate() {
+            let is_abandoned =
+                simulation.is_uncommanded(index) && simulation.duty(index).next_waypoint().is_some();
+            let last =
+                link.vehicles.iter().find(|it| it.vehicle == plan.name).and_then(|it| it.last_command_s);
+            if let Some(last) = last.filter(|last| is_abandoned && now - last > NOTEWORTHY) {
+                warnings.push(format!(
+                    "the stack sent `{}` no command after {last:.1} s, so it was brought to a halt",
+                    plan.name
+                ));
+            }
+        }
+        warnings.iter().for_each(|warning| self.exchange.troubles.warn(warning));
+        let (aids, warnings) = (
+            self.control.aids.iter().map(|aid| aid.to_string()).collect(),
+            self.exchange.troubles.warnings().into(),
+        );
+        Event::Linked { link: link.into(), aids, warnings }
+    }
+
+    /// Publishes the verdict, and gives a subscriber a moment to take it. The run stands whatever becomes of that.
+    pub fn announce(&mut self, verdict: &str) {
+        let message = self.exchange.interface.outputs.verdict(verdict);
+        let is_awaited = self.exchange.is_heard(&self.exchange.interface.topics[message.topic].name);
+        if self.exchange.send_all(vec![message]).is_ok() && is_awaited {
+            std::thread::sleep(5 * link::BEAT);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The bench that a vehicle is on: which of its units are simulated, which are outside, and which are off.
+
+use indexmap::IndexMap;
+use input::{Faults, Placed, did_you_mean};
+use serde::Deserialize;
+
+use crate::spec::VehicleSpec;
+use crate::{Action, Driver, Mission, MountedSensor};
+
+/// Where a unit is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// In the simulator.
+    #[default]
+    Simulated,
+    /// Outside: it is sent its stimulus, and its answers are used.
+    External,
+    /// Nowhere.
+    Disabled,
+}
+
+/// One of a vehicle's units, and so the flow of data that comes out of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// By its index on the vehicle.
+    Sensor(usize),
+    /// It tells the built-in driver where the vehicle is.
+    Localisation,
+    /// It asks for a twist, for pedals or for a goal.
+    Driver,
+    /// It works the pedals and the steering.
+    Actuator,
+}
+
+pub(crate) type UnitsSpec = IndexMap<String, Placed<Mode>>;
+
+pub(crate) const FIXED_UNITS: [(&str, Unit); 3] =
+    [("localisation", Unit::Localisation), ("driver", Unit::Driver), ("actuator", Unit::Actuator)];
+
+impl VehicleSpec {
+    pub fn mode(&self, unit: &str) -> Mode {
+        self.units.get(unit).map_or_else(Mode::default, |mode| mode.value)
+    }
+
+    /// `units.driver` overrides `driver`, so that one kind of setting changes the bench.
+    pub fn driver(&self) -> Driver {
+        self.units.get("driver").map_or(self.driver, |mode| match mode.value {
+            Mode::Simulated => Driver::Waypoint,
+            Mode::External => Driver::Ros,
+            Mode::Disabled => Driver::Nobody,
+        })
+    }
+
+    /// Gives each sensor its mode, and takes off those that are disabled.
+    pub fn put_on_bench(&self, sensors: &mut Vec<MountedSensor>, faults: &mut Faults) {
+        let known = || sensors.iter().map(|it| it.name.as_str()).chain(FIXED_UNITS.map(|(name, _)| name));
+        for (name, mode) in &self.units {
+            let sensor = sensors.iter().find(|mounted| mounted.name == *name);
+            if known().all(|known| known != name) {
+                faults.push(
+                    mode.fault(format!("the vehicle has no unit `{name}`")).help(did_you_mean(name, known())),
+                );
+            } else if mode.value == Mode::External && sensor.is_some_and(|it| it.sensor.is_on_demand) {
+                faults.push(
+                    mode.fault("an external sensor cannot be on demand").help("remove its `on_demand`"),
+                );
+            }
+        }
+        sensors.retain(|mounted| self.mode(&mounted.name) != Mode::Disabled);
+        sensors
+            .iter_mut()
+            .for_each(|mounted| mounted.is_external = self.mode(&mounted.name) == Mode::External);
+    }
+}
+
+/// Refuses a bench on which some unit would lack what it needs.
+pub(crate) fn check(mission: &Mission, faults: &mut Faults) {
+    for (index, plan) in mission.vehicles.iter().enumerate() {
+        let [is_built_in, is_stack] =
+            [Driver::Waypoint, Driver::Ros].map(|it| mission.is_driven_by(index, it));
+        let mut refuse = |is_so: bool, cause: &str, mend: &str| {
+            if is_so {
+                faults.push(plan.place.fault(format!("`{}` {cause}", plan.name)).help(mend));
+            }
+        };
+        refuse(
+            is_built_in && plan.localisation == Mode::Disabled,
+            "has its localisation disabled, and the built-in driver must know where it is",
+            "make `localisation` simulated or external, or `driver` external",
+        );
+        refuse(
+            plan.localisation == Mode::External && plan.sensors.is_empty(),
+            "has external localisation, and no sensor to stimulate it",
+            "add the sensors that it needs",
+        );
+        refuse(
+            plan.actuator == Mode::External && !is_built_in && !is_stack,
+            "has an external actuator, and no driver to command it",
+            "make `driver` simulated or external",
+        );
+        refuse(
+            plan.route.is_some() && !is_built_in && !is_stack,
+            "has a route, and no driver to drive it",
+            "make `driver` simulated or external, or give `at` in place of `route`",
+        );
+        let misleads = |action: &Action| matches!(action, Action::Fault { vehicle, unit: Unit::Localisation, .. } if *vehicle == index);
+        refuse(
+            !is_built_in && mission.actions().any(misleads),
+            "gets a fault in its localisation, which only the built-in driver would feel",
+            "put the fault in the sensors that the stack finds its place with, such as `odom`",
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! The numbers in a measurement that an injected fault can change.
+
+use input::units::{ACCELERATION, ANGLE, ANGULAR_SPEED, Dimension, LENGTH, NUMBER, SPEED};
+use nalgebra::{Point2, UnitQuaternion, Vector3};
+use world::{LocalFrame, Motion};
+
+use crate::{Measurement, Sensor};
+
+/// A kind of number that flows from one of a vehicle's units to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "docs/benches.md defines each")]
+pub enum Quantity {
+    Range,
+    Brightness,
+    X,
+    Y,
+    Yaw,
+    Speed,
+    TurnRate,
+    Acceleration,
+    Throttle,
+    Brake,
+    Steer,
+}
+
+/// Gives what becomes of each number.
+pub type Change<'a> = &'a mut dyn FnMut(Quantity, f64) -> f64;
+
+impl Quantity {
+    /// Those of a [`Motion`].
+    pub const OF_MOTION: &[Self] = &[Self::X, Self::Y, Self::Yaw, Self::Speed, Self::TurnRate];
+
+    /// What a mission calls it, and writes it in.
+    pub fn key(self) -> (&'static str, &'static Dimension) {
+        match self {
+            Self::Range => ("range", &LENGTH),
+            Self::Brightness => ("brightness", &NUMBER),
+            Self::X => ("x", &LENGTH),
+            Self::Y => ("y", &LENGTH),
+            Self::Yaw => ("yaw", &ANGLE),
+            Self::Speed => ("speed", &SPEED),
+            Self::TurnRate => ("turn_rate", &ANGULAR_SPEED),
+            Self::Acceleration => ("acceleration", &ACCELERATION),
+            Self::Throttle => ("throttle", &NUMBER),
+            Self::Brake => ("brake", &NUMBER),
+            Self::Steer => ("steer", &NUMBER),
+        }
+    }
+}
+
+impl Sensor {
+    /// Those that [`Measurement::disturb`] finds in what it measures.
+    pub fn quantities(&self) -> &'static [Quantity] {
+        let has_depth =
+            self.outputs.iter().any(|output| output.topic.contains("depth") || output.topic == "/points");
+        match self.usual_name {
+            "camera" if has_depth => &[Quantity::Brightness, Quantity::Range],
+            "camera" => &[Quantity::Brightness],
+            "odom" => Quantity::OF_MOTION,
+            "imu" => &[Quantity::Yaw, Quantity::TurnRate, Quantity::Acceleration],
+            "gnss" | "detector" => &[Quantity::X, Quantity::Y],
+            _ => &[Quantity::Range],
+        }
+    }
+}
+
+impl Measurement {
+    /// Passes each of its quantities through `change`.
+    pub fn disturb(&mut self, frame: &LocalFrame, change: Change) {
+        let mut range = |range: f32| change(Quantity::Range, range.into()).max(0.0) as f32;
+        let mut along_ray = |position: &mut [f32; 3]| {
+            let before = Vector3::from(*position).norm();
+            let factor = range(before) / before;
+            *position = position.map(|axis| axis * factor);
+        };
+        match self {
+            Self::Returns(points) => points.iter_mut().for_each(|point| along_ray(&mut point.position)),
+            Self::DepthCloud(cloud) => {
+                cloud.pixels.iter_mut().for_each(|point| along_ray(&mut point.position))
+            }
+            Self::Scan(crate::Scan { ranges, .. }) | Self::Depth(crate::Picture { pixels: ranges, .. }) => {
+                ranges.iter_mut().filter(|it| it.is_finite()).for_each(|it| *it = range(*it));
+            }
+            Self::Colour(picture) => {
+                for level in picture.pixels.as_flattened_mut() {
+                    *level = (change(Quantity::Brightness, f64::from(*level) / 255.0) * 255.0).round() as u8;
+                }
+            }
+            Self::Detections(detections) => {
+                for [x, y, _] in detections.iter_mut().map(|detection| &mut detection.position) {
+                    [*x, *y] = shifted(Point2::new(*x, *y).cast(), change).cast::<f32>().into();
+                }
+            }
+            Self::Odometry(odometry) => disturb_motion(&mut odometry.motion, change),
+            Self::Imu(imu) => {
+                imu.orientation = turned(imu.orientation, change);
+                imu.angular_velocity.z = change(Quantity::TurnRate, imu.angular_velocity.z);
+                imu.acceleration.x = change(Quantity::Acceleration, imu.acceleration.x);
+            }
+            Self::Fix(fix) => fix.place = frame.to_geo(shifted(frame.to_local(fix.place), change)),
+            Self::Classes(_) | Self::Instances(_) | Self::Calibration(_) => {}
+        }
+    }
+}
+
+/// Passes each of [`Quantity::OF_MOTION`] through `change`.
+pub fn disturb_motion(motion: &mut Motion, change: Change) {
+    let (position, pose) = (shifted(motion.position(), change), &mut motion.world_from_body);
+    (pose.translation.x, pose.translation.y) = (position.x, position.y);
+    pose.rotation = turned(pose.rotation, change);
+    motion.velocity.x = change(Quantity::Speed, motion.velocity.x);
+    motion.angular_velocity.z = change(Quantity::TurnRate, motion.angular_velocity.z);
+}
+
+fn shifted(point: Point2<f64>, change: Change) -> Point2<f64> {
+    Point2::new(change(Quantity::X, point.x), change(Quantity::Y, point.y))
+}
+
+fn turned(rotation: UnitQuaternion<f64>, change: Change) -> UnitQuaternion<f64> {
+    UnitQuaternion::new(Vector3::z() * change(Quantity::Yaw, 0.0)) * rotation
+}

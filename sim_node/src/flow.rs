@@ -1,0 +1,107 @@
+//! The way from one of a vehicle's units to the next, and what an injected fault does on it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use missions::Injection;
+use rand::RngExt;
+use sensors::{Change, Quantity, normal};
+use world::Tick;
+use world::random::{Stream, stream};
+
+/// Messages on their way, which arrive in the order in which they were sent.
+pub(crate) struct Flow<'a, T> {
+    fault: Option<Fault<'a, T>>,
+    random: Stream,
+    queue: VecDeque<Passenger<T>>,
+}
+
+struct Fault<'a, T> {
+    injection: &'a Injection,
+    since: Tick,
+    frozen: Option<T>,
+    stuck_at: BTreeMap<Quantity, f64>,
+}
+
+struct Passenger<T> {
+    sent: Tick,
+    arrival: Tick,
+    message: T,
+}
+
+impl<'a, T: Clone> Flow<'a, T> {
+    pub fn new(seed: u64, name: &str) -> Self {
+        Self { fault: None, random: stream(seed, &format!("fault in {name}")), queue: VecDeque::new() }
+    }
+
+    /// Replaces the fault, or with none, mends it.
+    pub fn inject(&mut self, injection: Option<&'a Injection>, now: Tick) {
+        self.fault = injection.map(|injection| Fault {
+            injection,
+            since: now,
+            frozen: None,
+            stuck_at: BTreeMap::new(),
+        });
+    }
+
+    /// Whether what arrives may differ from what is sent.
+    pub fn is_faulty(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    /// `disturb` passes each of the message's numbers through a change.
+    pub fn send(&mut self, mut message: T, now: Tick, latency: Tick, disturb: impl FnOnce(&mut T, Change)) {
+        self.fault
+            .take_if(|fault| fault.injection.duration.is_some_and(|duration| now >= fault.since + duration));
+        let mut arrival = now + latency;
+        if let Some(Fault { injection, frozen, stuck_at, .. }) = &mut self.fault {
+            if injection.freezes {
+                message = frozen.get_or_insert(message).clone();
+            }
+            if self.random.random_bool(injection.drop) {
+                return;
+            }
+            if !(injection.bias.is_empty() && injection.noise.is_empty() && injection.stuck.is_empty()) {
+                disturb(&mut message, &mut |quantity, value| {
+                    let [bias, noise] =
+                        [&injection.bias, &injection.noise].map(|it| *it.get(&quantity).unwrap_or(&0.0));
+                    let value = value + bias + normal(&mut self.random, noise);
+                    if injection.stuck.contains(&quantity) {
+                        *stuck_at.entry(quantity).or_insert(value)
+                    } else {
+                        value
+                    }
+                });
+            }
+            arrival = arrival + injection.delay;
+        }
+        self.queue.push_back(Passenger { sent: now, arrival, message });
+    }
+
+    /// The next message that has arrived, and how long it took.
+    pub fn take(&mut self, now: Tick) -> Option<(T, Tick)> {
+        self.queue.front().filter(|next| next.arrival <= now)?;
+        self.queue.pop_front().map(|Passenger { sent, message, .. }| (message, Tick(now.0 - sent.0)))
+    }
+}
+
+/// A flow whose receiver goes by the latest message, until that is too old.
+pub(crate) struct Held<'a, T> {
+    pub flow: Flow<'a, T>,
+    timeout: Tick,
+    latest: Option<(T, Tick)>,
+}
+
+impl<'a, T: Copy> Held<'a, T> {
+    pub fn new(seed: u64, name: &str, timeout: Tick) -> Self {
+        Self { flow: Flow::new(seed, name), timeout, latest: None }
+    }
+
+    /// Sends the message, if there is one, and gives the one that holds now.
+    pub fn pass(&mut self, message: Option<T>, now: Tick, disturb: fn(&mut T, Change)) -> Option<T> {
+        message.into_iter().for_each(|message| self.flow.send(message, now, Tick(0), disturb));
+        while let Some((message, _)) = self.flow.take(now) {
+            self.latest = Some((message, now + self.timeout));
+        }
+        self.latest.filter(|(_, until)| now < *until).map(|(message, _)| message)
+    }
+}

@@ -1,0 +1,245 @@
+use approx::assert_abs_diff_eq;
+use messages::ackermann_msgs::AckermannDrive;
+use messages::geometry_msgs::{self, PoseStamped};
+use messages::nav_msgs::{OccupancyGrid, Odometry};
+use messages::sensor_msgs::Joy;
+use messages::std_msgs::{self, Header};
+use messages::tf2_msgs::TFMessage;
+use messages::vision_msgs::{Detection3D, Detection3DArray, ObjectHypothesisWithPose};
+use messages::{Message, decode, encode};
+use nalgebra::Isometry3;
+use proptest::prelude::*;
+use world::Tick;
+use world::objects::Class;
+
+use super::*;
+use crate::tests::mission;
+use crate::{Command, Simulation};
+
+/// Every message of a run so far, with the name of its topic.
+struct Told(Vec<(String, Vec<u8>)>);
+
+impl Told {
+    fn until(seconds: f64, settings: &[&str]) -> Self {
+        let mission = mission(settings);
+        let (mut interface, mut run) =
+            (Interface::new(&mission).unwrap(), Simulation::new(&mission, Vec::new()).unwrap());
+        let mut messages = interface.outputs.at_start(Tick(0), &run);
+        while run.tick().seconds() < seconds {
+            messages.extend(interface.outputs.of_step(run.tick(), &run));
+            run.step().unwrap();
+        }
+        Self(messages.into_iter().map(|it| (interface.topics[it.topic].name.clone(), it.bytes)).collect())
+    }
+
+    fn all<M: Message>(&self, topic: &str) -> Vec<M> {
+        self.0.iter().filter(|(name, _)| name == topic).map(|(_, cdr)| decode(cdr).unwrap()).collect()
+    }
+
+    fn last<M: Message>(&self, topic: &str) -> M {
+        self.all(topic).pop().unwrap_or_else(|| panic!("nothing on {topic}"))
+    }
+
+    fn edges(&self) -> Vec<String> {
+        let messages = [self.all::<TFMessage>("/tf_static").pop(), self.all("/tf").pop()];
+        let edges = messages.into_iter().flatten().flat_map(|message| message.transforms);
+        edges.map(|edge| format!("{} {}", edge.header.frame_id, edge.child_frame_id)).collect()
+    }
+}
+
+#[test]
+fn topics_and_frames_can_be_renamed_but_not_confused() {
+    let renamed = mission(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}"]);
+    assert_eq!(Interface::new(&renamed).unwrap().inputs[0].topic, "/cmd_vel");
+    let on_another_bench =
+        mission(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}", "vehicles.ugv.driver=waypoint"]);
+    assert!(Interface::new(&on_another_bench).unwrap().inputs.is_empty());
+    for (renames, said) in [
+        ("ros={topics: {/ugv/cmd_val: /cmd_vel}}", "did you mean `/ugv/cmd_vel`?"),
+        ("ros={topics: {/ugv/odom: odom}}", "`odom` cannot name a topic"),
+        ("ros={frames: {ugv/odom: map}}", "two frames would be named `map`"),
+        ("ros={qos: {/ugv/odometry: {depth: 1}}}", "publishes no topic `/ugv/odometry`"),
+    ] {
+        assert!(Interface::new(&mission(&[renames])).err().unwrap().to_string().contains(said), "{renames}");
+    }
+}
+
+#[test]
+fn each_preset_has_the_names_and_the_tree_that_its_stack_expects() {
+    let hilly = "site.generate={size: [900, 200], relief: 30, hill_size: 100}";
+    let nav2 = Told::until(0.1, &[hilly, "ros={preset: nav2, grant: []}"]);
+    assert_eq!(
+        nav2.edges(),
+        ["map odom", "base_footprint base_link", "base_link scan", "odom base_footprint"]
+    );
+    let Odometry { child_frame_id, pose, .. } = nav2.last("/odom");
+    assert_eq!(
+        (child_frame_id.as_str(), pose.pose.position.z, pose.pose.orientation.x),
+        ("base_footprint", 0.0, 0.0)
+    );
+    assert!(nav2.last::<TFMessage>("/tf_static").transforms[2].transform.translation.z < 0.8);
+    assert_eq!(nav2.last::<PoseStamped>("/goal").pose.position.z, 0.0);
+
+    let lio = Told::until(0.1, &["ros=lio"]);
+    assert_eq!(lio.edges(), ["base_link lidar", "base_link imu"]);
+    assert!(["/points", "/imu/data"].iter().all(|topic| lio.0.iter().any(|(name, _)| name == topic)));
+    assert_eq!(Told::until(0.1, &["ros.tf.map_to_odom=false"]).edges(), ["ugv/odom ugv/base_link"]);
+}
+
+#[test]
+fn a_leader_is_hidden_unless_the_mission_grants_it() {
+    let convoy = [
+        "vehicles.lead={model: fed_alpha, driver: waypoint, speed: 5, sensors: [odometry], route: [[20, 0], [90, 0]]}",
+        "events=[{when: {time: 0}, do: [formation: {shape: column, leader: lead, followers: [ugv], spacing: 18}]}]",
+    ];
+    let hidden = Told::until(0.1, &convoy);
+    assert!(hidden.0.iter().all(|(topic, _)| !topic.contains("lead") && !topic.contains("formation_pose")));
+    assert!(hidden.edges().iter().all(|edge| !edge.contains("lead")));
+    let slot: PoseStamped = hidden.last("/ugv/formation_slot");
+    assert_eq!((slot.header.frame_id.as_str(), slot.pose.position.x), ("lead/base_link", -18.0));
+    assert_eq!(crate::manifest(&mission(&convoy)).aids, ["ideal_odometry"]);
+
+    let granted = [&convoy[..], &["ros.grant=[leader_pose]"]].concat();
+    assert_abs_diff_eq!(
+        Told::until(0.1, &granted).last::<Odometry>("/ugv/leader/odom").pose.pose.position.x,
+        20.0,
+        epsilon = 0.1
+    );
+    assert_eq!(crate::manifest(&mission(&granted)).aids, ["ideal_odometry", "leader_pose"]);
+}
+
+#[test]
+fn only_the_places_and_zones_that_are_scored_are_told() {
+    let told = Told::until(
+        0.0,
+        &[
+            "places={bay: [30, 5], cache: [60, 9]}",
+            "zones={yard: {rectangle: [[0, 0], [9, 9]]}, ambush: {rectangle: [[20, 0], [29, 9]]}}",
+            "criteria=[{metric: parked, place: bay, heading: 90 deg}, {metric: entered, zone: yard}]",
+        ],
+    );
+    let [places, zones] =
+        ["places", "zones"].map(|it| told.last::<std_msgs::String>(&format!("/mission/{it}")).data);
+    assert_eq!(places, r#"{"bay":{"position":[30.0,5.0],"within":1.0,"yaw":0.0}}"#);
+    assert!(zones.contains("yard") && !zones.contains("ambush"));
+}
+
+#[test]
+fn a_fault_in_odometry_is_in_its_transform_too() {
+    let fault =
+        "events=[{when: {time: 0.1}, do: [fault: {vehicle: ugv, in: odom, bias: {y: 3 m}, delay: 45 ms}]}]";
+    let told = Told::until(0.5, &[fault]);
+    let (odometry, edge) = (told.last::<Odometry>("/ugv/odom"), &told.last::<TFMessage>("/tf").transforms[0]);
+    assert_eq!(edge.header, odometry.header);
+    assert_abs_diff_eq!(edge.transform.translation.y, 3.0, epsilon = 0.01);
+}
+
+#[test]
+fn the_map_has_the_scenery_and_not_the_actors() {
+    let told = Told::until(
+        0.0,
+        &[
+            "site={origin: {lat: 35, lon: -79}, generate: {size: [100, 60]}, layers: [objects: {model: container, from: {points: [[20, 10]]}}]}",
+            "vehicles.ugv.route=[[0, 0], [40, 0]]",
+            "actors={drum: {model: barrel, at: [20, -10]}}",
+            "ros.grant=[map]",
+        ],
+    );
+    let OccupancyGrid { info, data, .. } = told.last("/map");
+    let occupied = data.iter().enumerate().filter(|(_, cell)| **cell == 100).map(|(cell, _)| {
+        let [column, row] = [cell % info.width as usize, cell / info.width as usize]
+            .map(|it| (it as f64 + 0.5) * f64::from(info.resolution));
+        libm::hypot(info.origin.position.x + column - 20.0, info.origin.position.y + row - 10.0)
+    });
+    let distances: Vec<f64> = occupied.collect();
+    assert!(distances.len() > 50 && distances.iter().all(|distance| *distance < 3.6), "{distances:?}");
+}
+
+fn commands<M: Message>(topic: &str, messages: &[M]) -> Result<Vec<Command>, String> {
+    let mission =
+        mission(&["vehicles.ugv.route=[[10, 0], [10, 50]]", "actors={drum: {model: barrel, at: [50, 0]}}"]);
+    let (mut inputs, run) =
+        (Interface::new(&mission).unwrap().inputs, Simulation::new(&mission, Vec::new()).unwrap());
+    let input = inputs.iter_mut().find(|input| input.topic == format!("/ugv/{topic}")).unwrap();
+    let heard = messages.iter().map(|message| Ok(input.read(M::TYPE, &encode(message), &run)?.commands));
+    heard.collect::<Result<Vec<_>, String>>().map(|all| all.concat())
+}
+
+#[test]
+fn messages_become_commands_or_are_refused() {
+    let goal = |frame| {
+        commands(
+            "goal_pose",
+            &[PoseStamped {
+                header: Header::new(0, frame),
+                pose: Isometry3::translation(5.0, 0.0, 0.0).into(),
+            }],
+        )
+    };
+    assert_eq!(goal("map"), Ok(vec![Command::Path(vec![[5.0, 0.0]])]));
+    let [Command::Path(ahead)] = &goal("ugv/base_link").unwrap()[..] else { panic!() };
+    assert_abs_diff_eq!(ahead[0][..], [10.0, 5.0], epsilon = 0.01);
+    assert!(goal("earth").is_err());
+    let spoilt =
+        geometry_msgs::Twist { linear: nalgebra::Vector3::repeat(f64::NAN).into(), ..Default::default() };
+    assert!(commands("cmd_vel", &[spoilt]).is_err());
+    assert!(commands("cmd_pedals", &[Joy { axes: vec![1.0], ..Joy::default() }]).is_err());
+
+    let drive = AckermannDrive { speed: 4.0, steering_angle: 0.25, ..Default::default() };
+    let [Command::Twist(twist)] = commands("cmd_ackermann", &[drive]).unwrap()[..] else { panic!() };
+    let wheelbase = mission(&[]).vehicles[0].start.model().wheelbase();
+    assert_abs_diff_eq!(libm::atan(wheelbase * twist.yaw_rate / twist.speed), 0.25, epsilon = 1e-6);
+}
+
+#[test]
+fn a_tracked_detection_is_one_report() {
+    let detection = |id: &str, class: &str| {
+        let mut result = ObjectHypothesisWithPose::default();
+        result.hypothesis.class_id = class.into();
+        Detection3D { id: id.into(), results: vec![result], ..Default::default() }
+    };
+    let found = Detection3DArray {
+        detections: vec![detection("7", "Person"), detection("8", "toaster")],
+        ..Default::default()
+    };
+    assert_eq!(
+        commands("report", &[found.clone(), found]),
+        Ok(vec![Command::Report(Class::Person, [0.0; 2])])
+    );
+}
+
+#[test]
+fn a_goal_is_handed_over_once_and_withdrawn_for_a_wait() {
+    let events = "events=[{when: {time: 3}, do: [wait: ugv]}, {when: {time: 4}, do: [resume: ugv]}]";
+    let mission = mission(&["ros.goals=navigate_to_pose", events, "time_limit=9 s"]);
+    let (mut interface, mut run) =
+        (Interface::new(&mission).unwrap(), Simulation::new(&mission, Vec::new()).unwrap());
+    let mut handed = Vec::new();
+    while run.ending().is_none() {
+        for goal in interface.goals.due(&run, &interface.outputs.header(run.tick())) {
+            let Goal::Action(0, pose) = goal else { panic!() };
+            handed.push((run.tick().seconds(), pose.map(|it| it.pose.position.x)));
+        }
+        run.step().unwrap();
+    }
+    assert_eq!(handed, [(0.0, Some(400.0)), (3.0, None), (4.0, Some(400.0))]);
+}
+
+#[test]
+fn a_damaged_answer_of_an_external_sensor_is_refused_or_harmless() {
+    let mission =
+        mission(&["vehicles.ugv.sensors=[lidar: {columns: 8}]", "vehicles.ugv.units.lidar=external"]);
+    let run = Simulation::new(&mission, Vec::new()).unwrap();
+    let sound = measurements::encoded(&run.readings()[0].measurements[0], Header::default(), "");
+    let sensor = &mission.vehicles[0].sensors[0].sensor;
+    assert!(matches!(answer(sensor, &sound), Ok(sensors::Measurement::Returns(points)) if points.len() > 8));
+    let config =
+        ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() };
+    proptest!(config, |(at in 0..200usize, byte in prop_oneof![Just(0), any::<u8>()])| {
+        let mut cdr = sound.clone();
+        cdr[at] = byte;
+        if let Ok(sensors::Measurement::Returns(points)) = answer(sensor, &cdr) {
+            prop_assert!(points.iter().all(|point| point.position.iter().chain([&point.time]).all(|it| it.is_finite())));
+        }
+    });
+}

@@ -1,0 +1,69 @@
+//! The units on either side of a vehicle's driver: the localisation that informs it, and the actuator that obeys it.
+
+use missions::{Mode, VehiclePlan};
+use sensors::{Change, Quantity, disturb_motion};
+use vehicles::Controls;
+use world::{Motion, Tick};
+
+use crate::flow::Held;
+
+/// A unit that, simulated, passes on what it is given.
+pub(crate) struct Unit<'a, T> {
+    mode: Mode,
+    /// What the external unit has said since the last tick.
+    pub answer: Option<T>,
+    pub output: Held<'a, T>,
+}
+
+impl<T: Copy> Unit<'_, T> {
+    fn pass(&mut self, stimulus: T, now: Tick, disturb: fn(&mut T, Change)) -> Option<T> {
+        let message = match self.mode {
+            Mode::Simulated => Some(stimulus),
+            Mode::External => self.answer.take(),
+            Mode::Disabled => None,
+        };
+        self.output.pass(message, now, disturb)
+    }
+}
+
+pub(crate) struct Units<'a> {
+    pub localisation: Unit<'a, Motion>,
+    pub actuator: Unit<'a, Controls>,
+    /// What the driver last asked of the actuator.
+    pub demand: Controls,
+    /// Where the localisation last put the vehicle, unless it has fallen silent.
+    pub estimate: Option<Motion>,
+}
+
+impl Units<'_> {
+    pub fn new(plan: &VehiclePlan, seed: u64) -> Self {
+        fn unit<'a, T: Copy>(mode: Mode, name: &str, plan: &VehiclePlan, seed: u64) -> Unit<'a, T> {
+            Unit {
+                mode,
+                answer: None,
+                output: Held::new(seed, &format!("{}/{name}", plan.name), plan.command_timeout),
+            }
+        }
+        Self {
+            localisation: unit(plan.localisation, "localisation", plan, seed),
+            actuator: unit(plan.actuator, "actuator", plan, seed),
+            demand: Controls::PARKED,
+            estimate: None,
+        }
+    }
+
+    pub fn localise(&mut self, truth: Motion, now: Tick) {
+        self.estimate = self.localisation.pass(truth, now, disturb_motion);
+    }
+
+    /// An actuator that is told nothing holds the brakes.
+    pub fn actuate(&mut self, demand: Controls, now: Tick) -> Controls {
+        self.demand = demand;
+        let disturb = |controls: &mut Controls, change: Change| {
+            controls.throttle = change(Quantity::Throttle, controls.throttle);
+            controls.brake = change(Quantity::Brake, controls.brake);
+            controls.steer = change(Quantity::Steer, controls.steer);
+        };
+        self.actuator.pass(demand, now, disturb).unwrap_or(Controls::PARKED)
+    }
+}

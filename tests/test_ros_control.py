@@ -1,0 +1,75 @@
+"""Lock-step, services and goals, with real rclpy nodes."""
+
+import json
+from pathlib import Path
+
+import pytest
+from product import fieldtrial
+from test_ros import drive
+
+LOCK_STEP = ("--overwrite", "--set", "ros.lock_step=100 ms", "--set", "vehicles.ugv.sensors=[odometry]")
+
+
+def step(mission, *arguments, limit="1.5 s", options=()):
+    options = (*LOCK_STEP, "--set", f"time_limit={limit}", *options)
+    return drive(mission, "tests/ros/stepper.py", *arguments, options=options)
+
+
+def log():
+    return Path("run/stack.log").read_text()
+
+
+def test_in_lock_step_a_stack_with_random_delays_gets_one_result(mission):
+    """Known fault 2."""
+    results = [step(mission), step(mission, "--dawdle=1"), step(mission, "--dawdle=2")]
+    assert len({result.json["digest"] for result in results}) == 1
+    assert results[0].metric("distance_driven") > 1 and "lock_step" in results[0].json["aids"]
+    assert fieldtrial("replay", "run").json["digest"] == results[0].json["digest"]
+
+
+def test_a_stack_that_does_not_answer_ends_in_a_named_timeout(mission):
+    result = step(mission, "--hang", limit="1 min", options=("--set", "ros.patience=2 s"))
+    assert result.status == 1 and "timed out in lock-step (/ugv/step_done" in result.json["ending"]
+
+
+def test_after_fifty_resets_time_has_not_gone_back_and_each_attempt_matches_a_fresh_run(mission):
+    """Known fault 4."""
+    result = step(mission, "--resets=50", options=("--set", "ros.grant=[reset]"))
+    assert result.json["link"]["resets"] == 50 and "reset" in result.json["aids"], log()
+    attempts = [fieldtrial("score", f"run/attempt-{number}").json for number in range(1, 51)]
+    assert result.json["digest"] == step(mission).json["digest"]
+    fresh = step(mission, limit=attempts[0]["sim_time_s"])
+    assert {attempt["digest"] for attempt in attempts} == {fresh.json["digest"]}
+    assert not Path("run/attempt-1").exists()
+
+
+@pytest.mark.parametrize(("grant", "verdict"), [("", "fail"), ("truth", "invalid")])
+def test_services_control_the_run_and_the_truth_is_refused_or_voids_it(mission, grant, verdict):
+    options = ("--set", f"ros.grant=[{grant}]", "--set", "time_limit=2 s")
+    result = drive(mission, "tests/ros/conductor.py", grant, options=options)
+    assert (result.json["verdict"], log().splitlines()[0]) == (verdict, verdict), log()
+    assert {"pause", "rate_change"} <= set(result.json["aids"]) and result.json["link"]["rate"] == 4
+    assert fieldtrial("replay", "run").json == result.json
+
+
+@pytest.mark.parametrize("goals", ["navigate_to_pose", "goal_pose"])
+def test_a_stack_with_nav2s_names_is_handed_each_waypoint(mission, goals):
+    options = (
+        "--set",
+        f"ros={{preset: nav2, goals: {goals}}}",
+        "--set",
+        "vehicles.ugv.sensors=[]",
+        "--rate",
+        3,
+    )
+    result = drive(mission, "tests/ros/navigator.py", goals, options=options)
+    assert result.status == 0, result.messages + log()
+    assert result.json["aids"] == ["ground_removed_scan", "ideal_odometry", "planar_odometry", "prior_map"]
+
+
+def test_reliable_and_best_effort_readers_get_every_sensor_and_the_task(mission):
+    """Known fault 5."""
+    sensors = "vehicles.ugv.sensors=[odometry, imu, gnss, scan, lidar, detector, depth_camera]"
+    zone = "site.layers=[speed_zone: {name: <slow>, from: {rectangle: [[0, 0], [9, 9]]}, limit: 2}]"
+    drive("first_drive", "tests/ros/surveyor.py", options=("--set", sensors, "--set", zone))
+    assert json.loads(log()) == {"wheels": 4, "zones": [["<slow>", 2]], "labels": ["<slow>"], "goal": "map"}

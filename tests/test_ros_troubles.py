@@ -1,0 +1,91 @@
+"""Stacks and bridges that are set up wrongly, die or stop. Each must end in a report that names the cause."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from product import PATIENCE, ROOT, fieldtrial, finish, start
+from test_ros import ROS_DRIVES, steadily
+
+STEADY = f"python3 {ROOT}/tests/ros/steady_driver.py"
+MUDDLED = f"python3 {ROOT}/tests/ros/muddled.py"
+BEST_EFFORT = ("--set", "ros.qos={/ugv/odom: {reliability: best_effort}}")
+
+
+def await_lines(process, expected):
+    """Reads the simulator's messages until it has said all of these."""
+    for line in process.stderr:
+        expected = [words for words in expected if words not in line]
+        if not expected:
+            return
+    pytest.fail(f"it never said {expected}")
+
+
+def signal_the_bridge_in_mid_run(mission, number):
+    process = start("run", mission, *ROS_DRIVES, "--stack", f"{STEADY} twist")
+    log, deadline = Path("run/stack.log"), time.monotonic() + PATIENCE
+    while not (log.exists() and "moving" in log.read_text()):
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.05)
+    os.kill(int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]), number)
+    return finish(process)
+
+
+def test_a_stack_that_dies_has_failed(mission):
+    result = steadily(mission, "quitter")
+    assert (result.status, result.json["ending"]) == (1, "the stack ended (exit status: 7)")
+    assert fieldtrial("replay", "run").json == result.json
+
+
+def test_a_stack_that_is_stopped_has_failed(mission):
+    result = steadily(mission, "sleeper", "--set", "ros.patience=1 s", "--set", "time_limit=5 min")
+    assert result.status == 1 and "killed, stopped or cut off" in result.json["reasons"][-1]
+    assert any("no command after" in warning for warning in result.json["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("number", "said"), [(signal.SIGKILL, "bridge died"), (signal.SIGSTOP, "bridge hung")]
+)
+def test_a_bridge_that_dies_or_stops_makes_the_run_invalid_and_leaves_the_record(mission, number, said):
+    result = signal_the_bridge_in_mid_run(mission, number)
+    assert result.status == 3 and said in result.json["reasons"][0]
+    assert fieldtrial("score", "run").json["sim_time_s"] == result.json["sim_time_s"] > 0
+
+
+def test_each_mistake_in_a_set_up_is_named_while_the_run_waits(mission):
+    """Known faults 5 and 16."""
+    process = start("run", mission, *ROS_DRIVES, *BEST_EFFORT, "--stack", MUDDLED)
+    faults = [
+        "/ugv/cmd_pedals has a publisher of geometry_msgs/msg/Vector3",
+        "QoS mismatch on /ugv/odom: its reliability",
+        "QoS mismatch on /ugv/lidar/points: its durability",
+        "there is another clock",
+    ]
+    await_lines(process, [*faults, "use_sim_time", "`ros.topics: {/ugv/route: /route}`"])
+    process.send_signal(signal.SIGTERM)
+    warnings = finish(process).json["warnings"]
+    assert all(any(fault in warning for warning in warnings) for fault in faults)
+
+
+def test_the_doctor_finds_the_same_with_no_run(mission):
+    assert fieldtrial("doctor", "--listen", 0).status == 0
+    assert "Source the ROS 2" in str(fieldtrial("doctor", env={"PATH": os.environ["PATH"]}).json)
+    with subprocess.Popen(MUDDLED.split(), stdout=subprocess.PIPE) as stack:
+        try:
+            stack.stdout.readline()
+            result = fieldtrial(
+                "doctor", mission, "--set", "vehicles.ugv.driver=ros", *BEST_EFFORT, "--listen", 6
+            )
+        finally:
+            stack.kill()
+    faults = [finding["text"] for finding in result.json["findings"] if finding["grade"] == "fault"]
+    assert result.status == 1 and len(faults) == 4, faults
+
+
+def test_a_stack_that_is_expected_but_has_no_part_is_refused(mission):
+    for options in [("--wait-for-stack", 5), ("--stack", "true"), ("--rosbridge",)]:
+        result = fieldtrial("run", mission, *options)
+        assert result.status == 2 and "driver=ros" in result.messages
