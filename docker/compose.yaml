@@ -3,7 +3,7 @@
 services:
   stack:
     # The one name to replace. Until then the reference stack drives.
-    image: ${STACK_IMAGE-fieldtrial}
+    image: ${STACK_IMAGE-${FIELDTRIAL_IMAGE:-fieldtrial}}
     # Compose stops everything when a container that it is attached to ends, and a stack that dies would then
     # escape its verdict. Read its output with `docker compose logs stack`.
     attach: false
@@ -14,14 +14,18 @@ services:
 
   sim:
     image: ${FIELDTRIAL_IMAGE:-fieldtrial}
+    # By default in real time, since few stacks answer a lock-step.
     command: >-
-      fieldtrial run "${MISSION:-demo_navigate}" --out results --overwrite --wait-for-stack ${WAIT_FOR_STACK:-2min}
-      ${RUN_FLAGS:-}
+      fieldtrial run ${MISSION:-demo_navigate --set ros.lock_step=null} ${RUN_FLAGS:-}
+      --out results --overwrite --wait-for-stack ${WAIT_FOR_STACK:-2min}
     build:
       context: ${FIELDTRIAL_SOURCE:-..}
       dockerfile: docker/Dockerfile
     volumes:
-      - ${MISSION_DIR:-.}:/work
+      - type: bind
+        source: ${MISSION_DIR:-.}
+        target: /work
+        bind: {create_host_path: false}
     # The entrypoint at once becomes the owner of that folder, with no capabilities.
     user: root
     init: true

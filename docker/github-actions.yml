@@ -13,7 +13,7 @@ jobs:
       COMPOSE_FILE: fieldtrial/docker/compose.yaml
       STACK_IMAGE: stack-under-test
       MISSION_DIR: ${{ github.workspace }}
-      MISSION: demo_navigate # or a file of this repository
+      # MISSION: missions/patrol.yaml
     steps:
       - uses: actions/checkout@v4
         with:

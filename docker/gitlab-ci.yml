@@ -10,7 +10,7 @@ fieldtrial:
     COMPOSE_FILE: fieldtrial/docker/compose.yaml
     STACK_IMAGE: stack-under-test
     MISSION_DIR: $CI_PROJECT_DIR
-    MISSION: demo_navigate # or a file of this repository
+    # MISSION: missions/patrol.yaml
   before_script:
     - apk add --no-cache git
     - echo "$CI_REGISTRY_PASSWORD" | docker login --username "$CI_REGISTRY_USER" --password-stdin "$CI_REGISTRY"

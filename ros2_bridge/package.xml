@@ -24,6 +24,7 @@
   <depend>std_msgs</depend>
   <depend>std_srvs</depend>
   <depend>tf2_msgs</depend>
+  <depend>vision_msgs</depend>
   <depend>visualization_msgs</depend>
 
   <exec_depend>python3-numpy</exec_depend>

@@ -21,7 +21,7 @@ def test_the_installed_deb_runs_a_mission_without_root_files_or_network():
 
 
 def test_the_reference_stack_passes_and_the_reports_are_the_users(assessment):
-    assessment.start(STACK_IMAGE=IMAGE)
+    assessment.start()
     assert assessment.status() == 0
     assert assessment.report()["verdict"] == "pass"
     assert problems_in_junit(assessment) == []
@@ -35,6 +35,29 @@ def test_a_stack_that_leaves_the_route_fails(assessment, counting_stack):
     assessment.start(**counting_stack, RUN_FLAGS=bend)
     assert assessment.status() == 1
     assert assessment.report()["verdict"] == "fail"
+    assert problems_in_junit(assessment)
+
+
+def test_a_mission_that_no_stack_drives_is_refused(assessment):
+    assessment.start(MISSION="first_drive")
+    assert assessment.status() == 2
+    assert not assessment.results.exists()
+
+
+@pytest.mark.parametrize("mishap", ["killed", "cut off"])
+def test_a_stack_that_is_lost_in_mid_run_fails_and_the_report_says_why(assessment, counting_stack, mishap):
+    assessment.start(**counting_stack, RUN_FLAGS="--set ros.patience=2s")
+    assessment.wait_until_under_way()
+    if mishap == "killed":
+        docker("kill", assessment.container("stack"))
+    else:
+        docker("network", "disconnect", f"{assessment.name}_default", assessment.container("stack"))
+    assert assessment.status() == 1
+    report = assessment.report()
+    assert report["verdict"] == "fail"
+    assert "the stack left the network" in report["ending"]
+    assert report["ending"] in report["reasons"]
+    assert "the stack left the network" in (assessment.results / "report.html").read_text()
     assert problems_in_junit(assessment)
 
 
