@@ -60,6 +60,6 @@ fn criterion(report: &Report, metric: &Metric) -> Element {
 }
 
 /// Some tools show the message, and others the text.
-fn problem(name: &'static str, kind: &str, message: &str) -> Element {
+pub fn problem(name: &'static str, kind: &str, message: &str) -> Element {
     element(name).with("type", kind).with("message", message).text(message)
 }

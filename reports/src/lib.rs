@@ -16,6 +16,16 @@ pub mod terminal;
 mod track;
 mod words;
 
+/// What other reports are made of, so that they look the same and are as safe.
+pub mod kit {
+    pub use crate::html::{facts, page, section, with_prose};
+    pub use crate::junit::problem;
+    pub use crate::markup::{Element, element};
+    pub use crate::spreadsheet::{number as cell_number, text as cell_text};
+    pub use crate::terminal::table;
+    pub use crate::words::{driven_with, key, one_line};
+}
+
 use std::cell::LazyCell;
 
 use assessment::Report;

@@ -4,17 +4,19 @@ use std::fmt::{self, Display, Write};
 
 /// An element, with all that is in it.
 #[derive(Clone)]
-pub(crate) struct Element {
+pub struct Element {
     name: &'static str,
     attributes: String,
     content: String,
 }
 
-pub(crate) fn element(name: &'static str) -> Element {
+/// One with nothing in it.
+pub fn element(name: &'static str) -> Element {
     Element { name, attributes: String::new(), content: String::new() }
 }
 
 impl Element {
+    /// Adds an attribute.
     pub fn with(mut self, attribute: &'static str, value: impl Display) -> Self {
         _ = write!(
             self.attributes,
@@ -24,19 +26,23 @@ impl Element {
         self
     }
 
+    /// Sets its class.
     pub fn class(self, class: &'static str) -> Self {
         self.with("class", class)
     }
 
+    /// Adds text.
     pub fn text(mut self, text: impl Display) -> Self {
         self.content += &escaped(&text.to_string());
         self
     }
 
+    /// Adds an element.
     pub fn child(self, child: Self) -> Self {
         self.children([child])
     }
 
+    /// Adds several.
     pub fn children(mut self, children: impl IntoIterator<Item = Self>) -> Self {
         children.into_iter().for_each(|child| _ = write!(self.content, "{child}"));
         self
@@ -61,6 +67,7 @@ impl Element {
         self
     }
 
+    /// As a whole XML file.
     pub fn into_xml(self) -> String {
         format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{self}\n")
     }

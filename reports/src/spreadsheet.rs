@@ -61,12 +61,12 @@ fn row(report: &Report, metric: &Metric) -> [String; 18] {
 }
 
 /// As JSON has it; empty if it was not measured.
-fn number(value: Option<impl Serialize>) -> String {
+pub fn number(value: Option<impl Serialize>) -> String {
     value.and_then(|value| serde_json::to_string(&value).ok()).unwrap_or_default()
 }
 
 /// An apostrophe keeps a spreadsheet from running text as a formula. In much of Europe, `;` starts a new cell.
-fn text(text: &str) -> String {
+pub fn text(text: &str) -> String {
     let guard = |part: &str| match part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
         true => format!("'{part}"),
         false => part.into(),

@@ -51,10 +51,7 @@ fn row(metric: &Metric, is_first_of_category: bool) -> ([String; 6], Style) {
 }
 
 /// The two columns before the last hold figures.
-pub(crate) fn table<const COLUMNS: usize>(
-    header: [&str; COLUMNS],
-    rows: Vec<([String; COLUMNS], Style)>,
-) -> String {
+pub fn table<const COLUMNS: usize>(header: [&str; COLUMNS], rows: Vec<([String; COLUMNS], Style)>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '─').set_header(header);
     table.add_rows(rows.iter().map(|(cells, _)| cells.each_ref().map(|cell| one_line(cell))));

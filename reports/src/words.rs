@@ -12,12 +12,13 @@ pub(crate) fn printable(letter: char) -> char {
     }
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+/// Text that is safe to print in a row.
+pub fn one_line(text: &str) -> String {
     text.chars().map(printable).collect()
 }
 
 /// What `report.json` calls a category, a status or the like.
-pub(crate) fn key(choice: impl Serialize) -> String {
+pub fn key(choice: impl Serialize) -> String {
     serde_json::to_value(choice).ok().and_then(|key| key.as_str().map(String::from)).unwrap_or_default()
 }
 
@@ -118,6 +119,11 @@ pub(crate) fn score(score: f64) -> String {
 
 pub(crate) fn aids(report: &Report) -> String {
     if report.aids.is_empty() { "none".into() } else { report.aids.join(", ") }
+}
+
+/// A list of aids as a sentence.
+pub fn driven_with(aids: &str) -> String {
+    format!("Driven with these aids: {}.", aids.replace("built_in", "built-in").replace('_', " "))
 }
 
 /// Minutes and seconds.

@@ -40,14 +40,6 @@ pub(crate) fn write(
     let bounds = data::bounds(story);
     let relief = mission.and_then(|mission| Relief::of(&mission.world, bounds, report.sim_time_s));
     let frames = mission.map(|mission| frames::of(mission, story)).unwrap_or_default();
-    let head = element("head").lines([
-        element("meta").with("charset", "utf-8"),
-        element("meta").with("http-equiv", "Content-Security-Policy").with("content", POLICY),
-        element("meta").with("name", "viewport").with("content", "width=device-width, initial-scale=1"),
-        element("link").with("rel", "icon").with("href", "data:,"),
-        element("title").text(format_args!("{}: {}", words::verdict(report.verdict), report.mission)),
-        element("style").source(STYLE),
-    ]);
     let data = data::of(report, story, bounds, relief.as_ref());
     let parts = [
         Some(sections::verdict(report)),
@@ -60,12 +52,37 @@ pub(crate) fn write(
         Some(element("script").with("id", "run").with("type", "application/json").json(&data)),
         Some(element("script").source(SCRIPT)),
     ];
-    let body = element("body").lines(parts.into_iter().flatten());
+    page(&format!("{}: {}", words::verdict(report.verdict), report.mission), "", parts.into_iter().flatten())
+}
+
+/// A whole page.
+pub fn page(title: &str, more_style: &'static str, parts: impl IntoIterator<Item = Element>) -> String {
+    let head = element("head").lines([
+        element("meta").with("charset", "utf-8"),
+        element("meta").with("http-equiv", "Content-Security-Policy").with("content", POLICY),
+        element("meta").with("name", "viewport").with("content", "width=device-width, initial-scale=1"),
+        element("link").with("rel", "icon").with("href", "data:,"),
+        element("title").text(title),
+        element("style").source(STYLE).source(more_style),
+    ]);
+    let body = element("body").lines(parts);
     format!("<!DOCTYPE html>\n{}\n", element("html").with("lang", "en").lines([head, body]))
 }
 
+/// A card with a heading.
+pub fn section(title: &str, content: Element) -> Element {
+    element("section").lines([element("h2").text(title), content])
+}
+
+/// Names, each with its lines. Those that have none are left out.
+pub fn facts(facts: Vec<(&str, Vec<Element>)>) -> Element {
+    let known = facts.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let entries = known.flat_map(|(name, lines)| [element("dt").text(name), element("dd").children(lines)]);
+    element("dl").class("facts").lines(entries)
+}
+
 /// Adds a sentence to an element, with the names that it has in backticks set in bold.
-fn with_prose(parent: Element, text: &str) -> Element {
+pub fn with_prose(parent: Element, text: &str) -> Element {
     if !text.matches('`').count().is_multiple_of(2) {
         return parent.text(text);
     }

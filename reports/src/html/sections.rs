@@ -7,7 +7,7 @@ use world::Tick;
 use super::frames::Frames;
 use super::playback::headline;
 use super::table::{self, tone};
-use super::with_prose;
+use super::{section, with_prose};
 use crate::markup::{Element, element};
 use crate::story::{Kind, Story};
 use crate::words::{self, capitalised};
@@ -26,12 +26,8 @@ pub(super) fn verdict(report: &Report) -> Element {
         .child(element("p").class("verdict").text(words::verdict(report.verdict)));
     let header = element("header").with("class", words::key(report.verdict));
     let categories = report.metrics.chunk_by(|a, b| a.category == b.category).filter_map(category);
-    let aids = (!report.aids.is_empty()).then(|| {
-        element("small").text(format_args!(
-            "Driven with these aids: {}.",
-            words::aids(report).replace("built_in", "built-in").replace('_', " ")
-        ))
-    });
+    let aids =
+        (!report.aids.is_empty()).then(|| element("small").text(words::driven_with(&words::aids(report))));
     header
         .child(headline.child(element("div").children(title)).children(score))
         .children(reasons(report))
@@ -73,10 +69,6 @@ fn category(metrics: &[Metric]) -> Option<Element> {
     (judged > 0).then(|| {
         element("div").children([element("dt").text(capitalised(&words::key(metrics[0].category))), count])
     })
-}
-
-fn section(title: &str, content: Element) -> Element {
-    element("section").lines([element("h2").text(title), content])
 }
 
 pub(super) fn incidents(story: &Story, frames: &Frames) -> Option<Element> {
@@ -143,8 +135,5 @@ pub(super) fn provenance(report: &Report, inputs: Option<&Inputs>) -> Element {
             ("Run by", vec![plain(format!("fieldtrial {}", inputs.fieldtrial))]),
         ]);
     }
-    facts.retain(|(_, lines)| !lines.is_empty());
-    let facts =
-        facts.into_iter().flat_map(|(name, lines)| [element("dt").text(name), element("dd").children(lines)]);
-    section("The run", element("dl").class("facts").lines(facts))
+    section("The run", super::facts(facts))
 }
