@@ -35,7 +35,7 @@ dist: build
 	scripts/make-packages target/dist
 
 test: ros $(TOOLS)/.installed target/kilted/.installed
-	scripts/install-packages iproute2 gdal-bin chromium
+	scripts/install-packages iproute2 gdal-bin chromium slurm-wlm
 	cargo test --release --locked
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
 

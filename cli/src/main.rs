@@ -1,6 +1,7 @@
 //! The `fieldtrial` command.
 
 mod bench;
+mod campaign;
 mod check;
 mod compare;
 mod console;
@@ -49,6 +50,8 @@ struct Cli {
 enum Command {
     /// Run a mission and score it
     Run(run::Args),
+    /// Run missions over seeds and parameters, and find where they fail
+    Campaign(campaign::Args),
     /// Find what is wrong with a mission, without running it
     Check(check::Args),
     /// Check this machine's ROS 2 set-up, and a running stack against a mission
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
     let console = Console { json: cli.json };
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args, console),
+        Command::Campaign(args) => campaign::execute(&args, console),
         Command::Check(args) => check::execute(&args, console),
         Command::Doctor(args) => doctor::execute(&args, console),
         Command::Schema => schema::execute(console),

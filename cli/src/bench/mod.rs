@@ -1,5 +1,6 @@
 //! `fieldtrial bench`: how fast this machine runs each costly part.
 
+mod campaign;
 mod forest;
 mod rays;
 mod vehicle;
@@ -19,6 +20,8 @@ pub enum Command {
     Sensors,
     /// Loading forests of up to 4 x 4 km
     Site,
+    /// Short runs in a campaign: two workers against one, and memory over many
+    Campaign(campaign::Args),
 }
 
 pub fn execute(command: &Command, console: Console) -> Outcome {
@@ -27,6 +30,7 @@ pub fn execute(command: &Command, console: Console) -> Outcome {
         Command::Rays => rays::execute(console),
         Command::Sensors => forest::sensors(console),
         Command::Site => forest::site(console),
+        Command::Campaign(args) => campaign::execute(args, console),
     }
 }
 
@@ -40,7 +44,11 @@ fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 
 /// The most memory that the process has held, where the system tells.
 fn peak_memory_mib() -> Option<f64> {
+    memory_mib("VmHWM:")
+}
+
+fn memory_mib(field: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix(field))?.split_whitespace().next()?;
     kibibytes.parse().ok().map(|kibibytes: f64| kibibytes / 1024.0)
 }

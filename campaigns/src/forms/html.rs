@@ -1,0 +1,178 @@
+//! The report as one page, with no script, which asks for nothing from outside.
+
+use record::{Format, RunFolder};
+use reports::kit::{self, Element, element, key, section, with_prose};
+
+use super::{plot, words};
+use crate::effects::Effect;
+use crate::folder::CampaignFolder;
+use crate::launcher::LOG;
+use crate::summary::{Boundary, MissionSummary, Run, Summary, Tally};
+
+const STYLE: &str = include_str!("../../page/campaign.css");
+
+pub(super) fn write(summary: &Summary, folder: &CampaignFolder) -> String {
+    let missions = summary.missions.iter().filter_map(|mission| findings(summary, mission));
+    let parts = [verdict(summary), rates(summary)].into_iter().chain(missions);
+    let parts = parts.chain(worst(summary, folder)).chain([provenance(summary)]);
+    kit::page(&format!("{}: {}", words::verdict(summary), summary.name), STYLE, parts)
+}
+
+fn verdict(summary: &Summary) -> Element {
+    let title = [element("h1").text(&summary.name), element("p").class("faint").text(words::scope(summary))];
+    let rate = summary.sample.pass_rate.map(|_| {
+        let rate = element("p")
+            .child(element("b").text(words::rate(&summary.sample)))
+            .child(element("small").text(" passed"));
+        element("div")
+            .class("score")
+            .child(rate)
+            .child(element("small").text(format_args!("95 % interval: {}", words::interval(&summary.sample))))
+    });
+    let word = element("p").class("verdict").text(words::verdict(summary));
+    let headline =
+        element("div").class("headline").children([word, element("div").children(title)]).children(rate);
+    let reasons =
+        summary.reasons.iter().map(|reason| element("li").child(with_prose(element("span"), reason)));
+    let aids = words::aids(summary).map(|aids| element("small").text(kit::driven_with(&aids)));
+    element("header")
+        .with("class", summary.verdict.map_or("done".into(), key))
+        .child(headline)
+        .children((!summary.reasons.is_empty()).then(|| element("ul").class("why").lines(reasons)))
+        .children(aids)
+}
+
+fn table(headings: &[&str], rows: impl IntoIterator<Item = Element>) -> Element {
+    let head = element("tr").children(headings.iter().map(|heading| element("th").text(heading)));
+    let parts = [element("thead").child(head), element("tbody").lines(rows)];
+    element("div").class("scroll").child(element("table").children(parts))
+}
+
+/// A dot at the rate, on a bar that spans its interval.
+fn rate_row(name: &str, tally: &Tally) -> Element {
+    let marks = tally.pass_rate.zip(tally.interval).map(|(rate, [least, most])| {
+        let span = format!("left:{:.1}%;right:{:.1}%", 100.0 * least, 100.0 * (1.0 - most));
+        [
+            element("i").with("style", span),
+            element("b").with("style", format_args!("left:{:.1}%", 100.0 * rate)),
+        ]
+    });
+    let bar = element("div")
+        .class("rate")
+        .with("title", words::interval(tally))
+        .children(marks.into_iter().flatten());
+    let figures =
+        [words::passes(tally), words::rate(tally)].map(|text| element("td").class("count").text(text));
+    element("tr")
+        .child(element("td").text(name))
+        .children(figures)
+        .child(element("td").class("bar").child(bar))
+}
+
+fn rates(summary: &Summary) -> Element {
+    let row = |mission: &MissionSummary| {
+        let (failures, sample) = (mission.failures.iter(), &mission.sample);
+        let unjudged = [("invalid", sample.invalid), ("still due", sample.missing)]
+            .into_iter()
+            .filter(|(_, count)| *count > 0);
+        let causes = failures.take(5).map(|(name, count)| (name.as_str(), *count)).chain(unjudged);
+        let causes = causes.map(|(name, count)| {
+            element("p").text(name).child(element("small").text(format_args!("× {count}")))
+        });
+        rate_row(&mission.name, sample)
+            .child(element("td").class("count").text(words::interval(sample)))
+            .child(element("td").children(causes))
+    };
+    let headings = ["Mission", "Passed", "Rate", "", "95 % interval", "What failed most"];
+    section("Pass rates", table(&headings, summary.missions.iter().map(row)))
+}
+
+fn findings(summary: &Summary, mission: &MissionSummary) -> Option<Element> {
+    let plots = plot::of(summary, mission);
+    let is_mixed = mission.sample.passed > 0 && mission.sample.failed > 0;
+    let effects = (is_mixed && !mission.effects.is_empty()).then(|| {
+        element("div")
+            .class("effects")
+            .child(element("h3").text("Which parameters matter"))
+            .lines(mission.effects.iter().map(effect))
+    });
+    let left = element("div")
+        .class("maps")
+        .lines(plots.iter().cloned())
+        .lines(mission.boundaries.iter().map(boundary));
+    (!plots.is_empty())
+        .then(|| section(&mission.name, element("div").class("findings").child(left).children(effects)))
+}
+
+fn effect(effect: &Effect) -> Element {
+    /// A long list would bury the other parameters.
+    const MOST_LEVELS: usize = 12;
+    let (finding, p) = (words::finding(effect), words::p_value(effect.p_value));
+    let detail = format!("{finding}: explains {} (p: {p})", words::explains(effect));
+    let heading =
+        element("p").child(element("b").text(&effect.parameter)).child(element("small").text(detail));
+    let rows = effect.levels.iter().map(|level| rate_row(&level.value, &level.tally));
+    let levels = element("table").lines(rows);
+    let is_shown = effect.levels.len() <= MOST_LEVELS;
+    element("div").child(heading).child(if is_shown { levels } else { folded("Its values", levels) })
+}
+
+fn folded(title: &str, content: Element) -> Element {
+    element("details").children([element("summary").text(title), content])
+}
+
+fn boundary(boundary: &Boundary) -> Element {
+    let rows = boundary.lines.iter().map(|line| {
+        let cells = [words::conditions(line.seed, &line.parameters), words::crossings(line, &boundary.unit)];
+        element("tr").children(cells.map(|text| element("td").text(text)))
+    });
+    let title = format!("The boundary in {}, {}", boundary.parameter, words::search_cost(boundary));
+    folded(&title, table(&["With", &boundary.parameter], rows))
+}
+
+fn worst(summary: &Summary, folder: &CampaignFolder) -> Option<Element> {
+    let row = |run: &Run| {
+        let has_page = RunFolder::existing(&folder.run(&run.id)).report(Format::Html).exists();
+        let link = element("a")
+            .with("href", format_args!("runs/{}/{}", run.id, if has_page { "report.html" } else { LOG }));
+        let command = folded("Run it again", element("code").text(words::command(summary, run)));
+        element("tr").children([
+            element("td").child(link.child(element("code").text(&run.id))),
+            element("td")
+                .class("count")
+                .text(run.score().map_or("invalid".into(), |score| score.to_string())),
+            element("td")
+                .child(element("b").text(&run.mission))
+                .child(element("p").text(words::conditions(run.seed, &run.parameters))),
+            with_prose(element("td"), words::first_reason(run)).child(command),
+        ])
+    };
+    let runs = table(&["Run", "Score", "Conditions", "Why"], summary.worst_runs().map(row));
+    (!summary.worst.is_empty()).then(|| section("The worst runs", runs))
+}
+
+fn provenance(summary: &Summary) -> Element {
+    const MOST_FILES: usize = 30;
+    let (design, code) = (&summary.design, |text: &str| element("p").child(element("code").text(text)));
+    let hashed = |name: &str, hash: &str| {
+        element("p").text(format_args!("{name} ")).child(element("code").class("faint").text(hash))
+    };
+    let missions =
+        design.missions.iter().map(|own| code(&format!("{} {}", own.file, words::as_flags(&own.settings))));
+    let files = summary.fingerprint.files.iter().take(MOST_FILES);
+    let facts = vec![
+        ("Missions", missions.collect()),
+        (
+            "Must pass",
+            summary
+                .required_pass_rate
+                .iter()
+                .map(|share| element("p").text(words::percent(*share)))
+                .collect(),
+        ),
+        ("Stack", design.stack.iter().map(|stack| code(stack)).collect()),
+        ("Files (SHA-256)", files.map(|(name, hash)| hashed(name, hash)).collect()),
+        ("Run by (BLAKE3)", vec![hashed("fieldtrial", &summary.fingerprint.program)]),
+    ];
+    section("The campaign", kit::facts(facts))
+}

@@ -1,0 +1,177 @@
+//! How all forms put things.
+
+use indexmap::IndexMap;
+use reports::kit::{key, one_line};
+
+use crate::counted;
+use crate::effects::Effect;
+use crate::sampling::Sampling;
+use crate::shard::Shard;
+use crate::shrink::Shrunk;
+use crate::summary::{Boundary, BoundaryLine, Run, Summary, Tally};
+
+/// Only all is 100 %, and only none is 0 %.
+pub(crate) fn percent(share: f64) -> String {
+    let text = |decimals: usize| format!("{:.decimals$}", share * 100.0);
+    let is_clear = |text: &String| {
+        share <= 0.0 || share >= 1.0 || text.parse().is_ok_and(|shown: f64| shown % 100.0 != 0.0)
+    };
+    format!("{} %", (0..5).map(text).find(is_clear).unwrap_or_else(|| text(5)))
+}
+
+pub(super) fn rate(tally: &Tally) -> String {
+    tally.pass_rate.map(percent).unwrap_or_default()
+}
+
+pub(super) fn interval(tally: &Tally) -> String {
+    let text =
+        |[least, most]: [f64; 2]| format!("{} to {}", percent(least).trim_end_matches(" %"), percent(most));
+    tally.interval.map(text).unwrap_or_default()
+}
+
+pub(super) fn passes(tally: &Tally) -> String {
+    format!("{} of {}", tally.passed, tally.passed + tally.failed)
+}
+
+pub(super) fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
+}
+
+pub(super) fn verdict(summary: &Summary) -> String {
+    summary.verdict.map_or("DONE".into(), |verdict| key(verdict).to_uppercase())
+}
+
+pub(crate) fn values(parameters: &IndexMap<String, String>) -> String {
+    parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn conditions(seed: u64, parameters: &IndexMap<String, String>) -> String {
+    if parameters.is_empty() {
+        format!("seed {seed}")
+    } else {
+        format!("{}, seed {seed}", values(parameters))
+    }
+}
+
+pub(super) fn first_reason(run: &Run) -> &str {
+    run.reasons().first().map_or("", String::as_str)
+}
+
+/// One sentence on what was run.
+pub(super) fn scope(summary: &Summary) -> String {
+    let (design, sample) = (&summary.design, summary.sample.total());
+    let mut text =
+        format!("{} with {}", counted(design.missions.len(), "mission"), counted(design.seeds.len(), "seed"));
+    if !design.parameters.is_empty() {
+        let sampling = match design.sampling {
+            Sampling::Grid => "on a grid",
+            Sampling::Random(_) => "at random",
+            Sampling::LatinHypercube(_) => "in a Latin hypercube",
+        };
+        text += &format!(", and {} {sampling}", counted(design.parameters.len(), "parameter"));
+    }
+    text += &format!(": {}", counted(sample, "run"));
+    if design.has_search() {
+        text += &format!(", and {} more for the search", summary.runs.len() - sample);
+    }
+    if summary.shard != Shard::WHOLE {
+        text += &format!(", in shard {} alone", summary.shard);
+    }
+    text + "."
+}
+
+pub(super) fn aids(summary: &Summary) -> Option<String> {
+    let outcomes = summary.runs.iter().filter_map(|run| run.outcome.as_ref());
+    let aids: std::collections::BTreeSet<&str> =
+        outcomes.flat_map(|outcome| &outcome.aids).map(String::as_str).collect();
+    (!aids.is_empty()).then(|| Vec::from_iter(aids).join(", "))
+}
+
+pub(super) fn finding(effect: &Effect) -> &'static str {
+    if effect.matters { "matters" } else { "could be noise" }
+}
+
+pub(super) fn explains(effect: &Effect) -> String {
+    match &effect.on_boundary_of {
+        Some(searched) => format!("{} of the boundary in {searched}", percent(effect.explains)),
+        None => format!("{} of the verdicts", percent(effect.explains)),
+    }
+}
+
+pub(super) fn amount(number: f64, unit: &str) -> String {
+    format!("{number} {unit}").trim_end().into()
+}
+
+pub(super) fn search_cost(boundary: &Boundary) -> String {
+    let (resolution, runs) = (amount(boundary.resolution, &boundary.unit), counted(boundary.runs, "run"));
+    format!("to {resolution}, in {runs}; a grid as fine takes {}", boundary.grid_runs)
+}
+
+/// What passes on a line, from its least value up.
+pub(super) fn crossings(line: &BoundaryLine, unit: &str) -> String {
+    let crossings = line.crossings.iter().map(|crossing| {
+        let [passes, fails] = [crossing.passes_at, crossing.fails_at].map(|number| amount(number, unit));
+        match crossing.passes_at < crossing.fails_at {
+            true => format!("passes at {passes}, fails at {fails}"),
+            false => format!("fails at {fails}, passes at {passes}"),
+        }
+    });
+    let text = crossings.collect::<Vec<_>>().join("; ");
+    match line.passing_share {
+        None if text.is_empty() => "not known: runs are invalid or still due".into(),
+        None => text + " (runs are invalid or still due)",
+        Some(share) if text.is_empty() => {
+            format!("{} wherever it was tried", if share > 0.0 { "passes" } else { "fails" })
+        }
+        Some(_) => text,
+    }
+}
+
+/// As `sh` needs it.
+pub(super) fn quoted(word: &str) -> String {
+    match word.chars().all(|letter| letter.is_alphanumeric() || "_-./=,:".contains(letter))
+        && !word.is_empty()
+    {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+pub(super) fn as_flags(settings: &[String]) -> String {
+    settings.iter().map(|setting| format!("--set {}", quoted(setting))).collect::<Vec<_>>().join(" ")
+}
+
+/// The command that makes a run again, in the campaign file's folder.
+pub(super) fn command(summary: &Summary, run: &Run) -> String {
+    let design = &summary.design;
+    let index = design.missions.iter().position(|mission| mission.name == run.mission).unwrap_or_default();
+    let settings = as_flags(&design.settings(&design.trial(index, run.seed, run.point.clone())));
+    let stack = design.stack.iter().flat_map(|stack| ["--stack", stack]);
+    let flags: String = stack
+        .chain(design.flags.iter().map(String::as_str))
+        .map(|word| format!(" {}", quoted(word)))
+        .collect();
+    format!("fieldtrial run {} {settings}{flags}", quoted(&design.missions[index].file))
+}
+
+/// The head of a shrunk mission's file.
+pub(crate) fn shrunk_comment(shrunk: &Shrunk, campaign: &str) -> String {
+    let mut lines = vec![
+        format!("Shrunk from run {} of the campaign `{campaign}`. It fails so:", shrunk.run),
+        format!("  {}", shrunk.failure),
+    ];
+    if !shrunk.passes_with.is_empty() {
+        lines.push(format!("It meets that criterion with {}", as_flags(&shrunk.passes_with)));
+    }
+    lines.iter().map(|line| format!("# {}\n", one_line(line))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rare_failure_is_not_rounded_away() {
+        assert_eq!([1.0, 0.9996, 0.5, 0.001, 0.0].map(percent), ["100 %", "99.96 %", "50 %", "0.1 %", "0 %"]);
+    }
+}

@@ -1,0 +1,43 @@
+"""What the tests of campaigns share."""
+
+import json
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from product import PATIENCE, ROOT
+
+EXAMPLES = ROOT / "examples/campaigns"
+
+
+def write_campaign(folder, **keys):
+    """Of the example's emergency stop, unless it says otherwise."""
+    shutil.copy(EXAMPLES / "emergency_stop.yaml", folder)
+    campaign = {"version": 1, "missions": ["emergency_stop.yaml"], **keys}
+    (folder / "campaign.yaml").write_text(json.dumps(campaign, indent=1, ensure_ascii=False))
+    return folder / "campaign.yaml"
+
+
+def journal(folder):
+    """The ids of the runs that are recorded, as often as they are."""
+    with suppress(FileNotFoundError):
+        return [json.loads(line)["run"] for line in (folder / "results.jsonl").read_text().split("\n")[:-1]]
+    return []
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def processes_of(folder):
+    """The ids of all that the runs of the campaign in a folder have started."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if f"FIELDTRIAL_RUN={folder}/".encode() in (process / "environ").read_bytes():
+                found.append(int(process.name))
+    return found
