@@ -208,7 +208,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         }
     }
 
-    whole_numbers!(deserialize_u8 visit_u8 u8, deserialize_u32 visit_u32 u32, deserialize_u64 visit_u64 u64);
+    whole_numbers!(deserialize_u8 visit_u8 u8, deserialize_u16 visit_u16 u16, deserialize_u32 visit_u32 u32, deserialize_u64 visit_u64 u64);
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.node.text().and_then(|text| text.trim().parse::<f64>().ok()) {
@@ -293,7 +293,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
     }
 
     forward_to_deserialize_any! {
-        i8 i16 i32 i64 u16 f32 char str string bytes byte_buf unit unit_struct tuple tuple_struct
+        i8 i16 i32 i64 f32 char str string bytes byte_buf unit unit_struct tuple tuple_struct
         identifier ignored_any
     }
 }

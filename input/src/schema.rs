@@ -216,8 +216,8 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         }
     }
 
-    scalars!(deserialize_bool "boolean", deserialize_u8 "integer", deserialize_u32 "integer", deserialize_u64 "integer",
-             deserialize_f64 "number");
+    scalars!(deserialize_bool "boolean", deserialize_u8 "integer", deserialize_u16 "integer", deserialize_u32 "integer",
+             deserialize_u64 "integer", deserialize_f64 "number");
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Wish> {
         visitor.visit_some(self)
@@ -278,6 +278,6 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     forward_to_deserialize_any! {
-        i8 i16 i32 i64 u16 f32 char str string bytes byte_buf unit_struct tuple_struct identifier ignored_any
+        i8 i16 i32 i64 f32 char str string bytes byte_buf unit_struct tuple_struct identifier ignored_any
     }
 }

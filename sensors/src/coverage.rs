@@ -1,6 +1,6 @@
 //! What a sensor could see, whether or not anything reads it.
 
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Vector3};
 use world::World;
 use world::objects::Object;
 
@@ -15,8 +15,17 @@ pub(crate) struct Coverage {
     pub field_of_view: f64,
 }
 
+impl Coverage {
+    /// Tests whether a point, in the sensor's frame, is in range and in view in the world's weather.
+    pub fn holds(self, world: &World) -> impl Fn(&Vector3<f32>) -> bool + Copy + use<> {
+        let range = self.range.min(world.environment.sight()) as f32;
+        let least_forward = libm::cos(self.field_of_view / 2.0) as f32 - 1e-6;
+        move |point| point.norm() <= range && point.x >= least_forward * point.xy().norm()
+    }
+}
+
 impl Sensor {
-    /// Whether an object is in its range and view, with some part in line of sight. `carrier` is its vehicle's id.
+    /// Whether some part of an object is in its range, view and line of sight. `carrier` is its vehicle's id.
     pub fn sees(
         &self,
         object: &Object,
@@ -24,11 +33,10 @@ impl Sensor {
         world_from_body: &Isometry3<f64>,
         carrier: u32,
     ) -> bool {
-        let Some(Coverage { range, field_of_view }) = self.coverage else { return false };
-        let pose = world_from_body * self.body_from_sensor;
-        let centre = pose.inverse_transform_point(&object.in_world(object.mesh.bounds().centre()));
-        centre.coords.norm() <= range.min(world.environment.sight())
-            && libm::atan2(centre.y, centre.x).abs() <= field_of_view / 2.0
-            && share_in_sight(object, &pose, world, carrier, |_| true) > 0.0
+        let Some(coverage) = self.coverage else { return false };
+        let (pose, bounds) = (world_from_body * self.body_from_sensor, object.mesh.bounds());
+        let distance = (object.in_world(bounds.centre()).coords - pose.translation.vector).norm();
+        distance - f64::from(bounds.size().norm()) * object.scale / 2.0 <= coverage.range
+            && share_in_sight(object, &pose, world, carrier, coverage.holds(world)) > 0.0
     }
 }

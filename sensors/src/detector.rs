@@ -38,8 +38,7 @@ sensor_spec!(DetectorSpec {
 
 #[derive(Clone)]
 struct Detector {
-    range: f64,
-    field_of_view: f64,
+    coverage: Coverage,
     classes: Vec<Class>,
     least_visible: f32,
     noise: f64,
@@ -49,8 +48,10 @@ struct Detector {
 impl DetectorSpec {
     pub fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
         let detector = Detector {
-            range: self.range.map_or(60.0, |range| *range),
-            field_of_view: self.field_of_view.map_or(TAU, |angle| *angle),
+            coverage: Coverage {
+                range: self.range.map_or(60.0, |range| *range),
+                field_of_view: self.field_of_view.map_or(TAU, |angle| *angle),
+            },
             classes: self.classes.clone().unwrap_or(USUAL_CLASSES.into()),
             least_visible: self.least_visible.map_or(0.2, |share| *share as f32),
             noise: self.noise.map_or(0.0, |noise| *noise),
@@ -59,7 +60,7 @@ impl DetectorSpec {
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             outputs: Output::own("/objects", Kind::Cloud),
-            coverage: Some(Coverage { range: detector.range, field_of_view: detector.field_of_view }),
+            coverage: Some(detector.coverage),
             aid: Some("object_detector"),
             ..self.sensor("detector", 10.0, detector)
         })
@@ -69,13 +70,10 @@ impl DetectorSpec {
 impl Instrument for Detector {
     fn measure(&mut self, view: &View) -> Vec<Measurement> {
         let (world, pose, mut random) = (view.scene.world, view.pose(0.0), view.random(0));
-        let (eye, range) = (pose * Point3::origin(), self.range.min(world.environment.sight()));
+        let (eye, range) = (pose * Point3::origin(), self.coverage.range.min(world.environment.sight()));
         let scenery = world.scenery.near(eye, range).into_iter().map(std::slice::from_ref);
         let things = scenery.chain(world.movers.all().chunk_by(|part, next| part.id == next.id));
-        let least_forward = libm::cos(self.field_of_view / 2.0) as f32 - 1e-6;
-        let is_in_view = |point: &Vector3<f32>| {
-            point.norm() <= range as f32 && point.x >= least_forward * point.xy().norm()
-        };
+        let is_in_view = self.coverage.holds(world);
         let mut detections = Vec::new();
         for parts in
             things.filter(|parts| self.classes.contains(&parts[0].class) && parts[0].id != view.scene.carrier)

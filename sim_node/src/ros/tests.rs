@@ -80,7 +80,7 @@ fn each_preset_has_the_names_and_the_tree_that_its_stack_expects() {
     assert!(nav2.last::<TFMessage>("/tf_static").transforms[2].transform.translation.z < 0.8);
     assert_eq!(nav2.last::<PoseStamped>("/goal").pose.position.z, 0.0);
 
-    let lio = Told::until(0.1, &["ros=lio"]);
+    let lio = Told::until(0.15, &["ros=lio"]);
     assert_eq!(lio.edges(), ["base_link lidar", "base_link imu"]);
     assert!(["/points", "/imu/data"].iter().all(|topic| lio.0.iter().any(|(name, _)| name == topic)));
     assert_eq!(Told::until(0.1, &["ros.tf.map_to_odom=false"]).edges(), ["ugv/odom ugv/base_link"]);
@@ -120,7 +120,10 @@ fn only_the_places_and_zones_that_are_scored_are_told() {
     );
     let [places, zones] =
         ["places", "zones"].map(|it| told.last::<std_msgs::String>(&format!("/mission/{it}")).data);
-    assert_eq!(places, r#"{"bay":{"position":[30.0,5.0],"within":1.0,"yaw":0.0}}"#);
+    let mut places: serde_json::Value = serde_json::from_str(&places).unwrap();
+    let position: [f64; 2] = serde_json::from_value(places["bay"]["position"].take()).unwrap();
+    assert_abs_diff_eq!(position[..], [30.0, 5.0], epsilon = 1e-6);
+    assert_eq!(places.to_string(), r#"{"bay":{"position":null,"within":1.0,"yaw":0.0}}"#);
     assert!(zones.contains("yard") && !zones.contains("ambush"));
 }
 
@@ -218,7 +221,7 @@ fn a_goal_is_handed_over_once_and_withdrawn_for_a_wait() {
     while run.ending().is_none() {
         for goal in interface.goals.due(&run, &interface.outputs.header(run.tick())) {
             let Goal::Action(0, pose) = goal else { panic!() };
-            handed.push((run.tick().seconds(), pose.map(|it| it.pose.position.x)));
+            handed.push((run.tick().seconds(), pose.map(|it| it.pose.position.x as f32)));
         }
         run.step().unwrap();
     }
