@@ -1,7 +1,8 @@
 """The topics, and when to act.
 
 The stack acts once it has every sensor's data up to some stamp, and then says so on `step_done`. It keeps
-time by stamps alone, so it does the same in real time as in lock-step.
+time by stamps alone, so it does the same in real time as in lock-step, where each sensor must measure once
+a step.
 """
 
 import time
@@ -40,6 +41,7 @@ class StackNode:
         self.clouds: dict[str, PointCloud2] = {}
         self.seen_until = dict.fromkeys(self.sensors, 0)
         self.acted_at = 0
+        self.awaits_slot = pilot.follows
         self.is_blind = False
         self.step, self.step_came = 0, 0.0
 
@@ -68,11 +70,13 @@ class StackNode:
 
     def on_slot(self, slot: PoseStamped) -> None:
         self.pilot.distance_behind = -slot.pose.position.x if slot.header.frame_id else None
+        self.awaits_slot = False
 
     def on_odometry(self, odometry: Odometry) -> None:
         self.odometry.append(odometry)
         self.act_if_ready()
-        if self.acted_at and nanoseconds(odometry.header.stamp) > self.acted_at + SILENCE:
+        in_real_time = not self.step
+        if in_real_time and self.acted_at and nanoseconds(odometry.header.stamp) > self.acted_at + SILENCE:
             self.stop_blind()
 
     def on_cloud(self, sensor: str, cloud: PointCloud2) -> None:
@@ -85,11 +89,10 @@ class StackNode:
 
     def act_if_ready(self) -> None:
         # The first command starts the mission, so none is sent until all is there.
-        if not (
-            self.pilot.has_orders and self.mounts and self.odometry and len(self.clouds) == len(self.sensors)
-        ):
+        is_briefed = self.pilot.has_orders and not self.awaits_slot
+        if not (is_briefed and self.mounts and self.odometry and len(self.clouds) == len(self.sensors)):
             return
-        ends = {name: nanoseconds(self.clouds[name].header.stamp) + DURATIONS[name] for name in self.sensors}
+        ends = {sensor: self.measured_until(sensor) for sensor in self.sensors}
         latest = self.odometry[-1]
         if min(ends.values()) <= self.acted_at or max(ends.values()) > nanoseconds(latest.header.stamp):
             return
@@ -99,6 +102,9 @@ class StackNode:
         self.acted_at, self.is_blind = min(ends.values()), False
         self.send(self.pilot.command(motion_of(latest)))
         self.answers.publish(Header(stamp=stamp_of(self.acted_at)))
+
+    def measured_until(self, sensor: str) -> int:
+        return nanoseconds(self.clouds[sensor].header.stamp) + DURATIONS[sensor]
 
     def look(self, sensor: str, end: int) -> None:
         cloud = self.clouds[sensor]
@@ -123,13 +129,14 @@ class StackNode:
 
     def answer_if_blind(self) -> None:
         """In lock-step no time passes while the stack waits, so only the wall clock can tell of silence."""
-        if self.step > self.acted_at and (self.is_blind or time.monotonic() > self.step_came + STEP_PATIENCE):
+        is_overdue = self.is_blind or time.monotonic() > self.step_came + STEP_PATIENCE
+        if self.acted_at and self.step > self.acted_at and is_overdue:
             self.stop_blind()
             self.answers.publish(Header(stamp=stamp_of(self.step)))
 
     def stop_blind(self) -> None:
         if not self.is_blind:
-            self.log.warning(f"Stopping: nothing new on {min(self.sensors, key=self.seen_until.__getitem__)}")
+            self.log.warning(f"Stopping: nothing new on {min(self.sensors, key=self.measured_until)}")
         self.is_blind = True
         self.send(STOP)
 

@@ -25,3 +25,4 @@ criteria:
   - {name: No long detour, metric: distance_driven, at_most: 190 m}
   - {name: Never stuck, metric: stuck_time, at_most: 5 s}
 time_limit: 45 s
+ros: {lock_step: 100 ms}

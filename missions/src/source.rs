@@ -24,7 +24,9 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
     "threat_signal",
     "find_and_report",
     "turn_and_park",
-    "demo_navigate"
+    "demo_navigate",
+    "demo_follow",
+    "demo_follow_avoid"
 );
 
 pub(crate) const DEFAULT_SEED: u64 = 1;

@@ -1,0 +1,51 @@
+"""The three demonstrations, driven by the reference stack over ROS 2, in lock-step."""
+
+import json
+import shlex
+
+import pytest
+from product import ROOT, fieldtrial
+
+from messages import recorded
+
+TASKS = {"demo_navigate": "navigate", "demo_follow": "follow", "demo_follow_avoid": "both"}
+
+
+def demonstrate(name, folder, events=()):
+    mission = folder / "mission.yaml"
+    profile = ROOT / f"missions/profiles/{name}.yaml"
+    mission.write_text(json.dumps({"version": 1, "include": [str(profile)], "events": events}))
+    stack = shlex.join(["python3", str(ROOT / "examples/reference_stack"), TASKS[name]])
+    return fieldtrial("run", mission, "--stack", stack, "--out", folder / "run", "--no-html")
+
+
+def speeds(folder, vehicle):
+    """In km/h."""
+    return [3.6 * state.twist.twist.linear.x for state in recorded(folder / "run")[f"/truth/{vehicle}"]]
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_reference_stack_passes_by_its_own_sensors(name, tmp_path):
+    result = demonstrate(name, tmp_path)
+    assert (result.status, result.json["score"]) == (0, 100), result.json["reasons"]
+    assert result.json["aids"] == ["ideal_odometry", "lock_step"]
+    if name == "demo_follow":
+        assert max(speeds(tmp_path, "lead")) == pytest.approx(40, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "sensor", "missed"),
+    [
+        ("demo_navigate", "lidar", "Past the container"),
+        ("demo_follow", "camera", "Never drops back"),
+        ("demo_follow_avoid", "lidar", "Past the obstacle"),
+    ],
+)
+def test_blinded_under_way_it_halts_and_fails(name, sensor, missed, tmp_path):
+    fault = {"vehicle": "ugv", "in": sensor, "drop": "100 %"}
+    result = demonstrate(name, tmp_path, [{"when": {"time": "3 s"}, "do": [{"fault": fault}]}])
+    failed = [metric["criterion"] for metric in result.json["metrics"] if metric["status"] == "failed"]
+    assert result.status == 1 and missed in failed, result.json["reasons"]
+    assert f"nothing new on {sensor}/points" in (tmp_path / "run/stack.log").read_text()
+    own = speeds(tmp_path, "ugv")
+    assert max(own) > 15 and abs(own[-1]) < 0.1
