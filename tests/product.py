@@ -22,7 +22,7 @@ class Result:
 
 
 def start(*arguments, program=FIELDTRIAL, **options):
-    command = [program, *map(str, arguments), "--json"]
+    command = [program, "--json", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 

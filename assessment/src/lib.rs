@@ -32,7 +32,7 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
     let criteria = manifest.criteria.iter().chain(&standing);
     let mut judges: Vec<Judge> = criteria.flat_map(|criterion| Judge::all(criterion, manifest)).collect();
     let mut situation = Situation::new(manifest);
-    let (mut end, mut link) = (None, None);
+    let (mut end, mut link, mut interventions) = (None, None, Vec::new());
     let (mut aids, mut warnings) = (manifest.aids.clone(), manifest.warnings.clone());
     for (tick, entry) in entries {
         situation.take(tick, &entry);
@@ -43,6 +43,8 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
             Entry::State { .. } | Entry::Actor { .. } => {}
             Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
             Entry::Event(Event::Aid { name }) => aids.push(name),
+            Entry::Event(Event::Intervened { words, .. }) => interventions
+                .extend(words.map(|words| format!("at {:.1} s an operator {words}", tick.seconds()))),
             Entry::Event(Event::Linked { link: figures, aids: taken, warnings: amiss }) => {
                 link = Some(*figures);
                 aids.extend(taken);
@@ -51,6 +53,8 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
             Entry::Event(event) => judges.iter_mut().for_each(|judge| judge.event(&situation, &event)),
         }
     }
+    aids.extend((!interventions.is_empty()).then(|| "operator".into()));
+    warnings.extend(interventions);
     aids.sort();
     aids.dedup();
 

@@ -16,6 +16,7 @@ mod route;
 mod run;
 mod schema;
 mod score;
+mod serve_console;
 mod snapshot;
 mod stack;
 mod terrain;
@@ -50,6 +51,8 @@ struct Cli {
 enum Command {
     /// Run a mission and score it
     Run(run::Args),
+    /// Plan missions on a map and operate their runs, in a browser
+    Console(serve_console::Args),
     /// Run missions over seeds and parameters, and find where they fail
     Campaign(campaign::Args),
     /// Find what is wrong with a mission, without running it
@@ -103,6 +106,7 @@ fn main() -> ExitCode {
     let console = Console { json: cli.json };
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args, console),
+        Command::Console(args) => serve_console::execute(&args, console),
         Command::Campaign(args) => campaign::execute(&args, console),
         Command::Check(args) => check::execute(&args, console),
         Command::Doctor(args) => doctor::execute(&args, console),

@@ -94,12 +94,8 @@ fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Resul
         advance(&mut simulation, Tick(tick.0.saturating_sub(1)))?;
         last = tick;
         match entry {
-            Entry::Event(Event::Command { vehicle, command }) if vehicle < mission.vehicles.len() => {
-                let command = serde_json::from_value(command).map_err(Error::at(original.path()))?;
-                simulation.command(vehicle, command);
-            }
-            Entry::Event(Event::Steered { actor, position, yaw }) => {
-                _ = simulation.steer_actor(actor, position, yaw)
+            Entry::Event(event) if event.is_input() => {
+                simulation.feed(&event).map_err(Error::at(original.path()))?
             }
             entry @ Entry::Event(Event::Linked { .. }) => {
                 advance(&mut simulation, tick)?;

@@ -60,7 +60,7 @@ fn inline(node: &Node) -> String {
     }
 }
 
-fn scalar(text: &str) -> String {
+pub(crate) fn scalar(text: &str) -> String {
     let is_plain = text.strip_prefix('-').unwrap_or(text).starts_with(char::is_alphanumeric)
         && text.chars().all(|letter| letter.is_alphanumeric() || " _-./".contains(letter))
         && !text.ends_with(' ')

@@ -10,14 +10,18 @@ mod document;
 mod emit;
 mod fault;
 mod node;
+mod reach;
 mod schema;
 mod shapes;
+mod source;
 pub mod store;
 mod text;
 pub mod units;
 
 pub use document::Document;
 pub use fault::{Fault, Faults, Place, closest, did_you_mean};
+pub use reach::{check_reach, confine};
 pub use schema::json_schema;
 pub use shapes::{Either, Placed};
+pub use source::Source;
 pub use text::{decode_text, missing_file, read_bytes, read_text};

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::{Fault, closest};
+use crate::{Fault, check_reach, closest};
 
 /// No text that we parse whole is larger; this also bounds what a device file can cost.
 const LARGEST_FILE: u64 = 512 << 20;
 
 /// The content of a file.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
+    check_reach(path)?;
     crate::store::note_file(path);
     let mut bytes = Vec::new();
     match File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)) {
@@ -45,6 +46,9 @@ pub fn decode_text(bytes: &[u8]) -> String {
 
 /// The fault for a file that is not there, with the neighbour that was probably meant.
 pub fn missing_file(path: &Path) -> Fault {
+    if let Err(fault) = check_reach(path) {
+        return fault;
+    }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let help = match fs::read_dir(folder) {
         Ok(entries) => {

@@ -1,5 +1,7 @@
 //! What events and phases do.
 
+use std::sync::Arc;
+
 use input::{Faults, Placed};
 use nalgebra::Point2;
 use record::Order;
@@ -80,7 +82,7 @@ pub enum Action {
     Fault {
         vehicle: usize,
         unit: Unit,
-        injection: Option<Box<Injection>>,
+        injection: Option<Arc<Injection>>,
     },
     Edit(Edit),
     EndPhase,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
-use input::{Either, Fault, Placed, quantity};
+use input::{Document, Either, Fault, Faults, Placed, quantity};
 use sensors::Quantity;
 use serde::Deserialize;
 use world::Tick;
@@ -53,9 +53,26 @@ pub struct Injection {
     pub duration: Option<Tick>,
 }
 
+impl Injection {
+    /// Reads what the action `fault` takes, for one of this vehicle's units.
+    pub fn read(document: &Document, plan: &VehiclePlan) -> Result<(Unit, Self), Faults> {
+        let spec: InjectionSpec = document.decode()?;
+        let unit = find_unit(&spec.unit, plan)?;
+        Ok((unit, spec.resolve(unit, plan)?))
+    }
+}
+
+impl VehiclePlan {
+    /// The units into which a fault can be injected, with their names.
+    pub fn units(&self) -> impl Iterator<Item = (&str, Unit)> {
+        let sensors =
+            self.sensors.iter().enumerate().map(|(index, it)| (it.name.as_str(), Unit::Sensor(index)));
+        sensors.chain(FIXED_UNITS)
+    }
+}
+
 pub(crate) fn find_unit(name: &Name, plan: &VehiclePlan) -> Result<Unit, Fault> {
-    let sensors = plan.sensors.iter().enumerate().map(|(index, it)| (it.name.as_str(), Unit::Sensor(index)));
-    let (names, units): (Vec<_>, Vec<_>) = sensors.chain(FIXED_UNITS).unzip();
+    let (names, units): (Vec<_>, Vec<_>) = plan.units().unzip();
     Ok(units[find(name, &format!("working unit of `{}`", plan.name), names)?])
 }
 

@@ -27,7 +27,7 @@ pub use actors::{ActorPlan, Journey};
 pub use criteria::read_criteria;
 pub use events::{Event, Phase};
 pub use injection::Injection;
-use input::{Fault, Faults};
+use input::{Document, Fault, Faults};
 use record::{Criterion, Script};
 pub use ros::{Grant, Handover, Preset, QosSpec, Reliability, Ros};
 pub use source::BUNDLED;
@@ -63,6 +63,8 @@ pub struct Mission {
     pub time_limit: Tick,
     /// Where it takes place.
     pub world: World,
+    /// Whether it states the site's origin, so that points can be written as `[x, y]`.
+    pub states_origin: bool,
     /// In the order of the file.
     pub vehicles: Vec<VehiclePlan>,
     /// Likewise.
@@ -86,7 +88,16 @@ pub struct Mission {
 impl Mission {
     /// Loads a mission file, or else the bundled mission of that name, with `path=value` settings applied.
     pub fn load(mission: &Path, settings: &[String]) -> Result<Self, Faults> {
-        let (document, parameters) = source::read(mission, settings)?;
+        Self::of(source::find(mission)?, mission, settings)
+    }
+
+    /// Loads a mission from text, as though that were the file at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Faults> {
+        Self::of(Document::parse(text, path)?, path, &[])
+    }
+
+    fn of(document: Document, mission: &Path, settings: &[String]) -> Result<Self, Faults> {
+        let (document, parameters) = source::complete(document, settings)?;
         let untitled = mission.file_stem().unwrap_or_default().to_string_lossy();
         let mission =
             Self::prepare(&document.decode()?, &untitled, Script { parameters, ..Script::default() })?;
@@ -186,6 +197,7 @@ impl Mission {
             seed,
             time_limit: Tick::from_seconds(*spec.time_limit),
             world,
+            states_origin: site.as_ref().and_then(Site::origin).is_some(),
             vehicles,
             actors,
             phases,

@@ -42,11 +42,11 @@ pub(crate) enum Draw {
 }
 
 /// The document, and the value that each parameter took.
-pub(crate) fn read(
-    mission: &Path,
+pub(crate) fn complete(
+    document: Document,
     settings: &[String],
 ) -> Result<(Document, BTreeMap<String, String>), Faults> {
-    let mut document = with_parts(find(mission)?, 0)?;
+    let mut document = with_parts(document, 0)?;
     let mut faults = Faults::default();
     let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
     for setting in settings {
@@ -77,7 +77,7 @@ pub(crate) fn read(
     Ok((document, values))
 }
 
-fn find(mission: &Path) -> Result<Document, Fault> {
+pub(crate) fn find(mission: &Path) -> Result<Document, Fault> {
     let name = mission.to_string_lossy();
     let is_file = input::store::is_file(mission);
     match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {

@@ -216,28 +216,41 @@ fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut F
     }
 }
 
+impl VehiclePlan {
+    /// The camera that it would have, were `camera` among its sensors.
+    pub fn usual_camera(&self) -> Sensor {
+        SensorSpec::build(&preset("camera", &Place::default()), &mounts(self.start.model()))
+            .expect("a preset's settings agree")
+    }
+}
+
+fn preset(name: &str, place: &Place) -> Placed<SensorSpec> {
+    let value = serde_json::from_value(serde_json::json!({ name: {} })).expect("it is a preset's name");
+    Placed { value, place: place.clone() }
+}
+
+fn mounts(model: &Model) -> Mounts {
+    let places = &model.spec().mounts;
+    let [roof, front] = [places.roof, places.front].map(|offsets| offsets.map(|offset| *offset).into());
+    Mounts { roof, front }
+}
+
 /// The vehicle's own sensors, and then any of those `needed` that it lacks.
 fn mount(
     vehicle: &Placed<VehicleSpec>,
     needed: &[(&'static str, &str)],
     model: &Model,
 ) -> Result<Vec<MountedSensor>, Faults> {
-    let places = &model.spec().mounts;
-    let [roof, front] = [places.roof, places.front].map(|offsets| offsets.map(|offset| *offset).into());
     let mut faults = Faults::default();
     let mut mounted: Vec<MountedSensor> = Vec::new();
-    let stock = |(usual, preset): &(&'static str, &str)| {
-        let value =
-            serde_json::from_value(serde_json::json!({ *preset: {} })).expect("it is a preset's name");
-        (Some(*usual), Placed { value, place: vehicle.place.clone() })
-    };
+    let stock = |(usual, name): &(&'static str, &str)| (Some(*usual), preset(name, &vehicle.place));
     for (usual, spec) in
         vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
     {
         if mounted.iter().any(|other| Some(other.sensor.usual_name) == usual) {
             continue;
         }
-        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &Mounts { roof, front })) else { continue };
+        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
         let name = sensor
             .name
             .as_ref()

@@ -50,6 +50,13 @@ pub enum Event {
         /// Zero at east, growing anticlockwise.
         yaw: f64,
     },
+    /// An operator changed the run. This is an input too.
+    Intervened {
+        /// The change.
+        intervention: serde_json::Value,
+        /// What the operator did, unless it only goes on from the change before.
+        words: Option<String>,
+    },
     /// The stack made use of help that the manifest does not list.
     Aid {
         /// What the report calls it.
@@ -170,6 +177,13 @@ pub enum Event {
         /// Of all true state and scheduled measurements.
         digest: String,
     },
+}
+
+impl Event {
+    /// Whether it came from outside the simulation, so that a replay must give it again.
+    pub fn is_input(&self) -> bool {
+        matches!(self, Self::Command { .. } | Self::Steered { .. } | Self::Intervened { .. })
+    }
 }
 
 /// Why a run ended.

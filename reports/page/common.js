@@ -1,6 +1,5 @@
-// What the map, the plots and the player share. A mission's names reach the page only as text nodes.
+// What the scripts of the report and of the console share. A mission's names reach the page only as text nodes.
 
-const run = JSON.parse(document.getElementById("run").textContent);
 const byId = (id) => document.getElementById(id);
 
 /** Adds an element to a parent, in the parent's namespace unless it starts a drawing. */
@@ -35,13 +34,3 @@ function clockText(time, decimals = 1) {
   const seconds = rounded % 60;
   return `${Math.floor(rounded / 60)}:${seconds < 10 ? "0" : ""}${seconds.toFixed(decimals)}`;
 }
-
-/** The time that the page shows. */
-const clock = {
-  time: run.duration,
-  listeners: [],
-  set(time) {
-    this.time = Math.min(Math.max(time, 0), run.duration);
-    for (const listener of this.listeners) listener(this.time);
-  },
-};

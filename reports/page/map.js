@@ -1,50 +1,55 @@
 // The map. Its units are metres east and south, since y runs down a drawing.
 
-const map = (() => {
+/** `bounds` gives what "Show all" shows, and `onLook` hears of each pan and zoom. A plain wheel scrolls a page. */
+function createMap({ bounds, onLook = () => {}, wheelZooms = false }) {
   const svg = byId("map");
-  const [labels, pins] = [[], []];
+  const names = ["ground", "zones", "routes", "tracks", "labels", "places", "pins", "movers", "incidents"];
+  const layers = Object.fromEntries(names.map((name) => [name, add(svg, "g", { "data-layer": name })]));
+  const view = { centre: [0, 0], pixel: 1, time: 0 };
+  let [labels, pins, movers, zoneFaders, trackCutters] = [[], [], [], [], []];
   const pointsText = (points) => points.map(([x, y]) => `${x},${-y}`).join(" ");
   const place = (element, [x, y]) => element.setAttribute("transform", `translate(${x} ${-y})`);
 
   /** A group that is drawn in pixels, whatever the zoom. */
-  function marker(point, attributes = {}) {
-    const group = add(svg, "g", attributes);
+  function marker(layer, point, attributes = {}) {
+    const group = add(layer, "g", attributes);
     place(group, point);
     return add(group, "g", { class: "fixed" });
   }
 
-  function drawGround() {
-    if (!run.relief) return;
-    const [west, south, east, north] = run.relief.bounds;
-    add(svg, "image", { preserveAspectRatio: "none", href: run.relief.image, x: west, y: -north, width: east - west, height: north - south });
+  function showGround(...pictures) {
+    layers.ground.replaceChildren();
+    for (const { bounds: [west, south, east, north], image } of pictures) {
+      add(layers.ground, "image", { preserveAspectRatio: "none", href: image, x: west, y: -north, width: east - west, height: north - south });
+    }
   }
 
   function drawZone(zone) {
     const d = zone.rings.map((ring) => `M${pointsText(ring)}Z`).join("");
-    const shape = add(svg, "path", { d, class: `zone ${zone.kind}` });
+    const shape = add(layers.zones, "path", { d, class: `zone ${zone.kind}` });
     add(shape, "title", {}, zone.name);
-    clock.listeners.push((time) => (shape.style.opacity = time >= zone.from ? 1 : 0.25));
+    return (time) => (shape.style.opacity = time >= zone.from ? 1 : 0.25);
   }
 
   function drawRoute({ name, points }) {
-    add(add(svg, "polyline", { points: pointsText(points), class: "plan" }), "title", {}, name);
+    add(add(layers.routes, "polyline", { points: pointsText(points), class: "plan" }), "title", {}, name);
   }
 
   function drawWaypoints({ points }) {
     const MOST_WAYPOINTS = 60;
     if (points.length > MOST_WAYPOINTS) return;
-    for (const point of points) add(marker(point), "circle", { r: 2, class: "waypoint" });
+    for (const point of points) add(marker(layers.routes, point), "circle", { r: 2, class: "waypoint" });
   }
 
   function drawPlace({ name, point }) {
-    const group = marker(point);
+    const group = marker(layers.places, point);
     add(add(group, "circle", { r: 3.5, class: "place" }), "title", {}, name);
     labels.push(add(group, "text", { x: -8, y: 4, "text-anchor": "end", class: "place-name" }, name));
   }
 
   function drawZoneName({ name, kind, rings }) {
     const [xs, ys] = [0, 1].map((axis) => rings[0].map((point) => point[axis]).sort((a, b) => a - b));
-    labels.push(add(marker([(xs[0] + xs.at(-1)) / 2, ys.at(-1)]), "text", { y: -4, class: `zone-name ${kind}` }, name));
+    labels.push(add(marker(layers.labels, [(xs[0] + xs.at(-1)) / 2, ys.at(-1)]), "text", { y: -4, class: `zone-name ${kind}` }, name));
   }
 
   /** Hides the names that would cover others, and stacks the pins of incidents that are in one spot. */
@@ -72,12 +77,12 @@ const map = (() => {
   }
 
   function drawTracks(tracks) {
-    const line = (track, kind) => add(svg, "polyline", { class: kind, color: track.colour, points: pointsText(track.points) });
+    const line = (track, kind) => add(layers.tracks, "polyline", { class: kind, color: track.colour, points: pointsText(track.points) });
     tracks.forEach((track) => line(track, "ahead"));
     for (const kind of ["casing", "driven"]) {
       for (const track of tracks) {
         const driven = line(track, kind);
-        clock.listeners.push((time) => {
+        trackCutters.push((time) => {
           const { index, point } = poseAt(track, time);
           driven.setAttribute("points", pointsText([...track.points.slice(0, index + 1), point]));
         });
@@ -87,7 +92,7 @@ const map = (() => {
 
   function drawPin(moment) {
     if (!moment.point) return;
-    const pin = marker(moment.point, { class: `pin ${moment.kind}`, "data-time": moment.time });
+    const pin = marker(moment.number ? layers.incidents : layers.pins, moment.point, { class: `pin ${moment.kind}`, "data-time": moment.time });
     add(pin, "title", {}, `${clockText(moment.time)} ${moment.text}`);
     if (!moment.number) return add(pin, "rect", { x: -3.5, y: -3.5, width: 7, height: 7, transform: "rotate(45)" });
     add(pin, "path", { d: "M0,0V-12", stroke: "#d3222c", "stroke-width": 2 });
@@ -99,7 +104,7 @@ const map = (() => {
 
   /** Gives a function that moves the marker, and puts its name clear of those at `taken`. */
   function drawMover(track) {
-    const mover = marker([0, 0], { color: track.colour });
+    const mover = marker(layers.movers, [0, 0], { color: track.colour });
     const d = track.is_vehicle ? "M11,0L-7,7L-3,0L-7,-7Z" : "M6,0L0,5L-5,0L0,-5Z";
     const [body, name] = [add(mover, "path", { d, class: "body" }), add(mover, "text", { x: 13, class: "name" }, track.name)];
     return (time, taken) => {
@@ -117,8 +122,6 @@ const map = (() => {
     };
   }
 
-  const view = { centre: [0, 0], pixel: 1 };
-
   function look(centre, pixel) {
     Object.assign(view, { centre, pixel: Math.min(Math.max(pixel, 0.02), 500) });
     const [width, height] = [svg.clientWidth * view.pixel, svg.clientHeight * view.pixel];
@@ -127,13 +130,20 @@ const map = (() => {
     const bar = roundNumber(140 * view.pixel);
     byId("scale").style.width = `${bar / view.pixel}px`;
     byId("scale").textContent = bar < 1000 ? `${bar} m` : `${bar / 1000} km`;
-    moveMovers(clock.time);
+    moveMovers();
     declutter();
+    onLook();
   }
 
   function fit() {
-    const [west, south, east, north] = run.bounds;
+    const [west, south, east, north] = bounds();
     look([(west + east) / 2, (south + north) / 2], Math.max((east - west) / svg.clientWidth, (north - south) / svg.clientHeight));
+  }
+
+  /** The point, east and north, that is under the pointer. */
+  function pointAt({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
+    return [x, -y];
   }
 
   function listen() {
@@ -145,39 +155,51 @@ const map = (() => {
     };
     const zoomAt = (event, factor) => {
       event.preventDefault();
-      const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-      look([x + (view.centre[0] - x) * factor, -y + (view.centre[1] + y) * factor], view.pixel * factor);
+      look(pointAt(event).map((at, axis) => at + (view.centre[axis] - at) * factor), view.pixel * factor);
     };
     svg.ondblclick = (event) => zoomAt(event, 0.5);
-    // A plain wheel is left to scroll the page.
-    svg.onwheel = (event) => (event.ctrlKey || event.metaKey) && zoomAt(event, event.deltaY > 0 ? 1.15 : 1 / 1.15);
-    addEventListener("resize", fit);
+    svg.onwheel = (event) => {
+      if (wheelZooms || event.ctrlKey || event.metaKey) zoomAt(event, event.deltaY > 0 ? 1.15 : 1 / 1.15);
+    };
   }
 
-  function moveMovers(time) {
+  function moveMovers() {
     const taken = [];
-    movers.forEach((move) => move(time, taken));
+    movers.forEach((move) => move(view.time, taken));
   }
 
-  drawGround();
-  run.zones.forEach(drawZone);
-  run.routes.forEach(drawRoute);
-  drawTracks(run.tracks);
-  run.routes.forEach(drawWaypoints);
-  run.zones.slice(0, 100).forEach(drawZoneName);
-  run.places.forEach(drawPlace);
-  run.moments.filter((moment) => !moment.number).forEach(drawPin);
-  const movers = run.tracks.map(drawMover);
-  run.moments.filter((moment) => moment.number).forEach(drawPin);
-  clock.listeners.push(moveMovers);
-  listen();
-  fit();
+  function showPlan({ zones, routes, places }) {
+    for (const name of ["zones", "routes", "labels", "places"]) layers[name].replaceChildren();
+    labels = [];
+    zoneFaders = zones.map(drawZone);
+    routes.forEach(drawRoute);
+    routes.forEach(drawWaypoints);
+    zones.slice(0, 100).forEach(drawZoneName);
+    places.forEach(drawPlace);
+    declutter();
+  }
 
-  return {
-    /** Brings a point into view, if it is not. */
-    reveal(point) {
-      const halves = [svg.clientWidth, svg.clientHeight].map((side) => (side * view.pixel) / 2);
-      if (point.some((at, axis) => Math.abs(at - view.centre[axis]) > halves[axis])) look(point, view.pixel);
-    },
-  };
-})();
+  function showRun({ tracks, moments }) {
+    for (const name of ["tracks", "pins", "movers", "incidents"]) layers[name].replaceChildren();
+    [pins, trackCutters] = [[], []];
+    const begun = tracks.filter((track) => track.times.length);
+    drawTracks(begun);
+    moments.forEach(drawPin);
+    movers = begun.map(drawMover);
+  }
+
+  function showTime(time) {
+    view.time = time;
+    [...zoneFaders, ...trackCutters].forEach((show) => show(time));
+    moveMovers();
+  }
+
+  /** Brings a point into view, if it is not. */
+  function reveal(point) {
+    const halves = [svg.clientWidth, svg.clientHeight].map((side) => (side * view.pixel) / 2);
+    if (point.some((at, axis) => Math.abs(at - view.centre[axis]) > halves[axis])) look(point, view.pixel);
+  }
+
+  listen();
+  return { svg, view, marker, pointsText, pointAt, look, fit, reveal, showGround, showPlan, showRun, showTime };
+}

@@ -1,4 +1,29 @@
-// The time slider and the list of events. `report.html#t=90` opens at 90 s.
+// The report's map, plots, time slider and list of events. `report.html#t=90` opens at 90 s.
+
+const run = JSON.parse(byId("run").textContent);
+
+/** The time that the page shows. */
+const clock = {
+  time: run.duration,
+  listeners: [],
+  set(time) {
+    this.time = Math.min(Math.max(time, 0), run.duration);
+    for (const listener of this.listeners) listener(this.time);
+  },
+};
+
+const map = createMap({ bounds: () => run.bounds });
+{
+  if (run.relief) map.showGround(run.relief);
+  map.showPlan(run.plan);
+  map.showRun(run);
+  map.fit();
+  let moveCursors;
+  const plot = () => (moveCursors = drawPlots(byId("plots"), run, (time) => clock.set(time)))(clock.time);
+  plot();
+  clock.listeners.push(map.showTime, (time) => moveCursors(time));
+  addEventListener("resize", () => (map.fit(), plot()));
+}
 
 {
   const [slider, play, events] = ["slider", "play", "events"].map(byId);

@@ -1,13 +1,22 @@
-// Plots against time, with a cursor that follows the clock and can be dragged.
+// Plots against time, with a cursor that can be dragged.
 
-function drawPlot(plot, figure) {
+/** Draws a run's plots into a parent, and gives a function that moves their cursors to a time. */
+function drawPlots(parent, run, seek) {
+  parent.replaceChildren();
+  // All are laid out before any is measured.
+  const figures = run.plots.map(() => add(parent, "figure"));
+  const cursors = run.plots.map((plot, index) => drawPlot(plot, figures[index], run, seek));
+  return (time) => cursors.forEach((move) => move(time));
+}
+
+function drawPlot(plot, figure, run, seek) {
   const caption = add(figure, "figcaption");
   add(caption, "h3", {}, `${plot.title} (${plot.unit})`);
   const svg = add(figure, "svg", { role: "img", "aria-label": plot.title });
   const [left, right, top, bottom] = [40, svg.clientWidth - 14, 8, svg.clientHeight - 20];
 
   const values = [...plot.series.flatMap((series) => series.values), ...plot.limits].filter((value) => value !== null);
-  const least = values.reduce((a, b) => Math.min(a, b), plot.from_zero ? 0 : Infinity);
+  const least = values.reduce((a, b) => Math.min(a, b), plot.from_zero ? 0 : (values[0] ?? 0));
   const most = values.reduce((a, b) => Math.max(a, b), least + 0.1);
   const step = roundNumber((most - least) / 2.5);
   const [first, last] = [Math.floor(least / step), Math.ceil(most / step)];
@@ -29,7 +38,8 @@ function drawPlot(plot, figure) {
     add(svg, "text", { x: left + 4, y: y(limit) + 12 }, "limit");
   }
 
-  const readouts = plot.series.map(({ track: index, values }) => {
+  const measured = plot.series.filter(({ values }) => values.some((value) => value !== null));
+  const readouts = measured.map(({ track: index, values }) => {
     const track = run.tracks[index];
     // A value that was not measured leaves a gap.
     const stroke = (value, at) =>
@@ -42,24 +52,10 @@ function drawPlot(plot, figure) {
   });
   const cursor = add(svg, "line", { y1: top, y2: bottom, class: "cursor" });
   svg.onpointerdown = svg.onpointermove = ({ buttons, clientX }) => {
-    if (buttons) clock.set((run.duration * (clientX - svg.getBoundingClientRect().left - left)) / (right - left));
+    if (buttons) seek((run.duration * (clientX - svg.getBoundingClientRect().left - left)) / (right - left));
   };
   return (time) => {
     cursor.setAttribute("transform", `translate(${x(time)})`);
     readouts.forEach((show) => show(time));
   };
-}
-
-{
-  let cursors = [];
-  const draw = () => {
-    byId("plots").replaceChildren();
-    // All are laid out before any is measured.
-    const figures = run.plots.map(() => add(byId("plots"), "figure"));
-    cursors = run.plots.map((plot, index) => drawPlot(plot, figures[index]));
-    cursors.forEach((move) => move(clock.time));
-  };
-  clock.listeners.push((time) => cursors.forEach((move) => move(time)));
-  addEventListener("resize", draw);
-  draw();
 }

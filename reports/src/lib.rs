@@ -8,6 +8,7 @@ mod geojson;
 mod html;
 mod junit;
 mod kml;
+mod live;
 mod markdown;
 mod markup;
 mod spreadsheet;
@@ -18,7 +19,7 @@ mod words;
 
 /// What other reports are made of, so that they look the same and are as safe.
 pub mod kit {
-    pub use crate::html::{facts, page, section, with_prose};
+    pub use crate::html::{DRAWING_SCRIPT, STYLE, backdrop, data_url, facts, page, section, with_prose};
     pub use crate::junit::problem;
     pub use crate::markup::{Element, element};
     pub use crate::spreadsheet::{number as cell_number, text as cell_text};
@@ -30,6 +31,7 @@ use std::cell::LazyCell;
 
 use assessment::Report;
 pub use compare::Comparison;
+pub use live::Live;
 use missions::Mission;
 use record::{Error, Format, Inputs, Reader, RunFolder};
 

@@ -47,6 +47,8 @@ pub(crate) enum Kind {
     Event,
     /// An order to a vehicle, or a report from one.
     Message,
+    /// What an operator did.
+    Operator,
     End,
 }
 
@@ -77,14 +79,8 @@ impl Story {
         entries: impl IntoIterator<Item = (Tick, Entry)>,
         report: &Report,
     ) -> Self {
-        let mut teller = Teller::new(manifest, report);
-        for (tick, entry) in entries {
-            if tick > teller.tick {
-                teller.close_tick(SAMPLING.is_due(teller.tick));
-                teller.tick = tick;
-            }
-            teller.take(entry);
-        }
+        let mut teller = Teller::new(manifest.clone(), &report.metrics);
+        entries.into_iter().for_each(|(tick, entry)| teller.take(tick, entry));
         teller.close_tick(true);
         teller.add(Kind::End, format!("End: {}", report.ending), None, None);
         let mut story = teller.story;
@@ -92,6 +88,11 @@ impl Story {
         incidents.zip(1..).for_each(|(moment, number)| moment.number = Some(number));
         story.tracks.retain(|track| !track.samples.is_empty());
         story
+    }
+
+    /// Only the tracks, and only their samples after a time.
+    pub fn after(&self, time: f64) -> Self {
+        Self { tracks: self.tracks.iter().map(|track| track.after(time)).collect(), ..Self::default() }
     }
 
     fn add_route(&mut self, name: String, route: &Route) {
@@ -106,9 +107,9 @@ impl Story {
     }
 }
 
-struct Teller<'a> {
-    manifest: &'a Manifest,
-    story: Story,
+pub(crate) struct Teller<'a> {
+    pub manifest: Manifest,
+    pub story: Story,
     tick: Tick,
     duties: Vec<Duty>,
     /// `None` before a vehicle's first state.
@@ -120,7 +121,7 @@ struct Teller<'a> {
 }
 
 impl<'a> Teller<'a> {
-    fn new(manifest: &'a Manifest, report: &'a Report) -> Self {
+    pub fn new(manifest: Manifest, metrics: &'a [Metric]) -> Self {
         let (mut story, script) = (Story::default(), &manifest.script);
         script.routes.iter().for_each(|(name, route)| story.add_route(name.clone(), route));
         for (index, task) in manifest.tasks.iter().enumerate() {
@@ -136,21 +137,25 @@ impl<'a> Teller<'a> {
         }
         story.places = script.places.iter().map(|(name, point)| (name.clone(), (*point).into())).collect();
         let mut failures: Vec<_> =
-            report.metrics.iter().filter_map(|metric| Some((metric, metric.failure.as_ref()?))).collect();
+            metrics.iter().filter_map(|metric| Some((metric, metric.failure.as_ref()?))).collect();
         failures.sort_by(|a, b| a.1.time_s.total_cmp(&b.1.time_s));
         failures.reverse();
         Self {
-            manifest,
             story,
             tick: Tick(0),
             duties: manifest.tasks.iter().map(Duty::new).collect(),
             vehicles: vec![None; manifest.tasks.len()],
             actors: vec![None; script.actors.len()],
             failures,
+            manifest,
         }
     }
 
-    fn take(&mut self, entry: Entry) {
+    pub fn take(&mut self, tick: Tick, entry: Entry) {
+        if tick > self.tick {
+            self.close_tick(SAMPLING.is_due(self.tick));
+            self.tick = tick;
+        }
         match entry {
             Entry::State { vehicle, motion } => {
                 let (latest, trail) =
@@ -197,6 +202,9 @@ impl<'a> Teller<'a> {
             Event::Ordered { vehicle, order } => self.order(vehicle, &order),
             Event::Fired { name } => self.add(Kind::Event, format!("Event `{name}`"), None, None),
             Event::Signal { name } => self.add(Kind::Event, format!("Signal `{name}`"), None, None),
+            Event::Intervened { words: Some(words), .. } => {
+                self.add(Kind::Operator, format!("An operator {words}"), None, None);
+            }
             Event::PhaseBegan { name } => self.add(Kind::Phase, format!("Phase `{name}`"), None, None),
             Event::ZoneAdded { zone } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
                 self.story.add_zone(&zone, self.tick);
@@ -262,7 +270,7 @@ impl<'a> Teller<'a> {
         Moment { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
     }
 
-    fn close_tick(&mut self, is_sampled: bool) {
+    pub fn close_tick(&mut self, is_sampled: bool) {
         let now = self.tick;
         while let Some((metric, failure)) =
             self.failures.pop_if(|(_, failure)| Tick::from_seconds(failure.time_s) <= now)

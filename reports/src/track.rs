@@ -53,8 +53,14 @@ impl Track {
         self.vehicle.map_or(ACTOR_COLOUR, |index| VEHICLE_COLOURS[index % VEHICLE_COLOURS.len()])
     }
 
+    pub fn after(&self, time: f64) -> Self {
+        let first = self.samples.partition_point(|sample| sample.tick.seconds() <= time);
+        Self { samples: self.samples[first..].into(), ..Self::new(&self.name, self.vehicle) }
+    }
+
     pub fn push(&mut self, sample: Sample) {
         match &mut self.samples[..] {
+            [.., last] if last.tick == sample.tick => {}
             [.., before, last]
                 if last.tick.0 < before.tick.0 + self.interval
                     || before.motion == last.motion && last.motion == sample.motion =>

@@ -11,6 +11,7 @@ use crate::coverage::Coverage;
 use crate::{Kind, Measurement, Track};
 
 /// A sensor on a vehicle.
+#[derive(Clone)]
 pub struct Sensor {
     /// The name of a vehicle's first sensor of this kind.
     pub usual_name: &'static str,
@@ -118,6 +119,8 @@ pub(crate) trait Instrument: DynClone + Send + Sync + 'static {
     }
 }
 
+dyn_clone::clone_trait_object!(Instrument);
+
 impl Sensor {
     pub(crate) fn new(usual_name: &'static str, rate: f64, instrument: impl Instrument) -> Self {
         Self {
@@ -139,12 +142,7 @@ impl Sensor {
 
     /// Switches it on for a run. Its noise comes from the seed and from `name` alone.
     pub fn start(&self, seed: u64, name: &str) -> Running<'_> {
-        Running {
-            sensor: self,
-            instrument: dyn_clone::clone_box(&*self.instrument),
-            random: stream(seed, name),
-            last: None,
-        }
+        Running { sensor: self, instrument: self.instrument.clone(), random: stream(seed, name), last: None }
     }
 }
 

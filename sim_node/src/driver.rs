@@ -1,7 +1,10 @@
 //! Who has the wheel of one vehicle, and what they last asked for.
 
+use std::sync::Arc;
+
 use agents::{Pilot, Surroundings, WaypointDriver};
 use missions::{Injection, VehiclePlan};
+use nalgebra::Point2;
 use record::{Duty, Slot};
 use sensors::{Change, Quantity};
 use vehicles::{Controls, Twist, TwistController, Vehicle};
@@ -9,15 +12,18 @@ use world::{Route, Tick, Trail};
 
 use crate::Command;
 use crate::flow::{Flow, Held};
+use crate::operation::Manoeuvre;
 
-pub(crate) struct Driver<'a> {
+pub(crate) struct Driver {
     /// Who drives while no command holds.
     pub kind: missions::Driver,
     pub pilot: Pilot,
     mode: Mode,
+    /// What an operator asks, who overrules everyone.
+    by_hand: Option<Mode>,
     timeout: Tick,
-    from_stack: Flow<'a, Command>,
-    from_pilot: Held<'a, Twist>,
+    from_stack: Flow<Command>,
+    from_pilot: Held<Twist>,
     controller: TwistController,
 }
 
@@ -28,13 +34,22 @@ enum Mode {
     Path(Box<WaypointDriver>),
 }
 
-impl<'a> Driver<'a> {
+impl Mode {
+    fn path(from: Point2<f64>, through: impl IntoIterator<Item = Point2<f64>>, duty: &Duty) -> Self {
+        Route::new([from].into_iter().chain(through)).map_or(Self::Uncommanded, |route| {
+            Self::Path(WaypointDriver::new(route, duty.speed, duty.reach).into())
+        })
+    }
+}
+
+impl Driver {
     pub fn new(plan: &VehiclePlan, seed: u64) -> Self {
         let name = format!("{}/driver", plan.name);
         Self {
             kind: plan.driver,
             pilot: Pilot::new(plan.habits),
             mode: Mode::Uncommanded,
+            by_hand: None,
             timeout: plan.command_timeout,
             from_stack: Flow::new(seed, &name),
             from_pilot: Held::new(seed, &name, plan.command_timeout),
@@ -47,8 +62,8 @@ impl<'a> Driver<'a> {
         (self.kind, self.mode) = (kind, Mode::Uncommanded);
     }
 
-    pub fn inject(&mut self, injection: Option<&'a Injection>, now: Tick) {
-        self.from_stack.inject(injection, now);
+    pub fn inject(&mut self, injection: Option<Arc<Injection>>, now: Tick) {
+        self.from_stack.inject(injection.clone(), now);
         self.from_pilot.flow.inject(injection, now);
     }
 
@@ -75,6 +90,18 @@ impl<'a> Driver<'a> {
         });
     }
 
+    /// Gives the wheel to an operator; or with no manoeuvre, takes it back.
+    pub fn operate(&mut self, manoeuvre: Option<Manoeuvre>, position: Point2<f64>, duty: &Duty, now: Tick) {
+        self.by_hand = manoeuvre.map(|manoeuvre| match manoeuvre {
+            Manoeuvre::Twist(twist) => Mode::Twist { twist, until: now + self.timeout },
+            Manoeuvre::Route(points) => Mode::path(position, points, duty),
+        });
+    }
+
+    pub fn is_operated(&self) -> bool {
+        self.by_hand.is_some()
+    }
+
     /// The controls for the tick that starts now. A built-in driver that is lost brings the vehicle to a halt.
     pub fn controls(
         &mut self,
@@ -90,13 +117,21 @@ impl<'a> Driver<'a> {
                 Command::Pedals(controls) => Mode::Pedals { controls, until },
                 Command::Twist(twist) => Mode::Twist { twist, until },
                 Command::Path(points) => {
-                    Route::new([believed.position()].into_iter().chain(points.into_iter().map(Into::into)))
-                        .map_or(Mode::Uncommanded, |route| {
-                            Mode::Path(WaypointDriver::new(route, duty.speed, duty.reach).into())
-                        })
+                    Mode::path(believed.position(), points.into_iter().map(Into::into), duty)
                 }
                 _ => continue,
             };
+        }
+        if let Some(mode) = &mut self.by_hand {
+            let twist = match mode {
+                Mode::Twist { twist, until } if now < *until => Some(*twist),
+                Mode::Path(driver) => driver.drive(vehicle.model(), &vehicle.motion()),
+                _ => None,
+            };
+            if twist.is_none() {
+                *mode = Mode::Uncommanded;
+            }
+            return self.controller.follow(twist.unwrap_or_default(), vehicle, Tick::DURATION);
         }
         let mut twist = match &mut self.mode {
             Mode::Pedals { controls, until } if now < *until => return *controls,

@@ -1,6 +1,7 @@
 //! The way from one of a vehicle's units to the next, and what an injected fault does on it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use missions::Injection;
 use rand::RngExt;
@@ -9,14 +10,14 @@ use world::Tick;
 use world::random::{Stream, stream};
 
 /// Messages on their way, which arrive in the order in which they were sent.
-pub(crate) struct Flow<'a, T> {
-    fault: Option<Fault<'a, T>>,
+pub(crate) struct Flow<T> {
+    fault: Option<Fault<T>>,
     random: Stream,
     queue: VecDeque<Passenger<T>>,
 }
 
-struct Fault<'a, T> {
-    injection: &'a Injection,
+struct Fault<T> {
+    injection: Arc<Injection>,
     since: Tick,
     frozen: Option<T>,
     stuck_at: BTreeMap<Quantity, f64>,
@@ -28,13 +29,13 @@ struct Passenger<T> {
     message: T,
 }
 
-impl<'a, T: Clone> Flow<'a, T> {
+impl<T: Clone> Flow<T> {
     pub fn new(seed: u64, name: &str) -> Self {
         Self { fault: None, random: stream(seed, &format!("fault in {name}")), queue: VecDeque::new() }
     }
 
     /// Replaces the fault, or with none, mends it.
-    pub fn inject(&mut self, injection: Option<&'a Injection>, now: Tick) {
+    pub fn inject(&mut self, injection: Option<Arc<Injection>>, now: Tick) {
         self.fault = injection.map(|injection| Fault {
             injection,
             since: now,
@@ -85,13 +86,13 @@ impl<'a, T: Clone> Flow<'a, T> {
 }
 
 /// A flow whose receiver goes by the latest message, until that is too old.
-pub(crate) struct Held<'a, T> {
-    pub flow: Flow<'a, T>,
+pub(crate) struct Held<T> {
+    pub flow: Flow<T>,
     timeout: Tick,
     latest: Option<(T, Tick)>,
 }
 
-impl<'a, T: Copy> Held<'a, T> {
+impl<T: Copy> Held<T> {
     pub fn new(seed: u64, name: &str, timeout: Tick) -> Self {
         Self { flow: Flow::new(seed, name), timeout, latest: None }
     }

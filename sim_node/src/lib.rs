@@ -7,6 +7,7 @@ mod driver;
 mod flow;
 mod incidents;
 mod manifest;
+mod operation;
 pub mod ros;
 mod script;
 mod sensing;
@@ -21,5 +22,6 @@ mod witness;
 
 pub use command::Command;
 pub use manifest::manifest;
+pub use operation::{Intervention, Request};
 pub use sensing::{Reading, SensorId};
 pub use simulation::Simulation;

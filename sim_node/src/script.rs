@@ -95,6 +95,15 @@ impl<'a> Script<'a> {
         self.next(stage)
     }
 
+    pub fn is_to_come(&self, event: usize) -> bool {
+        !matches!(self.cues[event], Cue::Over)
+    }
+
+    /// Makes an event due, whatever its trigger and its delay.
+    pub fn hasten(&mut self, event: usize, now: Tick) {
+        self.cues[event] = Cue::Due(now);
+    }
+
     pub fn end_phase(&mut self) {
         self.phase = Progress::ToEnd;
     }

@@ -47,7 +47,7 @@ struct Channel<'a> {
     running: Running<'a>,
     is_watched: bool,
     is_external: bool,
-    flow: Flow<'a, Vec<Measurement>>,
+    flow: Flow<Vec<Measurement>>,
 }
 
 impl<'a> Sensing<'a> {
@@ -107,11 +107,11 @@ impl<'a> Sensing<'a> {
         }
     }
 
-    pub fn inject(&mut self, id: SensorId, injection: Option<&'a Injection>, now: Tick) {
+    pub fn inject(&mut self, id: SensorId, injection: Option<Arc<Injection>>, now: Tick) {
         self.channels
             .iter_mut()
             .filter(|channel| channel.id == id)
-            .for_each(|it| it.flow.inject(injection, now));
+            .for_each(|it| it.flow.inject(injection.clone(), now));
     }
 
     /// Puts the vehicles and actors into the world, for sensors to see.

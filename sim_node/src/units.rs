@@ -8,14 +8,14 @@ use world::{Motion, Tick};
 use crate::flow::Held;
 
 /// A unit that, simulated, passes on what it is given.
-pub(crate) struct Unit<'a, T> {
+pub(crate) struct Unit<T> {
     mode: Mode,
     /// What the external unit has said since the last tick.
     pub answer: Option<T>,
-    pub output: Held<'a, T>,
+    pub output: Held<T>,
 }
 
-impl<T: Copy> Unit<'_, T> {
+impl<T: Copy> Unit<T> {
     fn pass(&mut self, stimulus: T, now: Tick, disturb: fn(&mut T, Change)) -> Option<T> {
         let message = match self.mode {
             Mode::Simulated => Some(stimulus),
@@ -26,18 +26,18 @@ impl<T: Copy> Unit<'_, T> {
     }
 }
 
-pub(crate) struct Units<'a> {
-    pub localisation: Unit<'a, Motion>,
-    pub actuator: Unit<'a, Controls>,
+pub(crate) struct Units {
+    pub localisation: Unit<Motion>,
+    pub actuator: Unit<Controls>,
     /// What the driver last asked of the actuator.
     pub demand: Controls,
     /// Where the localisation last put the vehicle, unless it has fallen silent.
     pub estimate: Option<Motion>,
 }
 
-impl Units<'_> {
+impl Units {
     pub fn new(plan: &VehiclePlan, seed: u64) -> Self {
-        fn unit<'a, T: Copy>(mode: Mode, name: &str, plan: &VehiclePlan, seed: u64) -> Unit<'a, T> {
+        fn unit<T: Copy>(mode: Mode, name: &str, plan: &VehiclePlan, seed: u64) -> Unit<T> {
             Unit {
                 mode,
                 answer: None,

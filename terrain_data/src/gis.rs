@@ -32,6 +32,7 @@ pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
 
 /// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
 pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
+    input::check_reach(path)?;
     open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
         // Shapefiles travel zipped.
         let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
@@ -45,6 +46,7 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
 
 fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
     init();
+    input::check_reach(path)?;
     if !path.exists() {
         return Err(input::missing_file(path));
     }
@@ -59,7 +61,9 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
 pub(crate) fn head(path: &Path) -> Vec<u8> {
     input::store::note_file(path);
     let mut head = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+    if input::check_reach(path).is_ok() {
+        _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+    }
     head
 }
 

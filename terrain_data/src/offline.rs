@@ -61,7 +61,16 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
                 ))
                 .help("fetch the part that you need with `gdal_translate` or `ogr2ogr`, and give that"));
             }
-            waiting.extend([path.with_file_name("").join(&source), source.into()]);
+            // The source is one of these, as an attribute says. A prefix, as in `/vsizip/` or `CSV:`, hides a path.
+            let places = [path.with_file_name("").join(&source), source.as_str().into()];
+            let hidden = source.split([':', '"']).map(|part| path.with_file_name("").join(part));
+            places
+                .iter()
+                .filter(|place| place.exists())
+                .cloned()
+                .chain(hidden)
+                .try_for_each(|it| input::check_reach(&it))?;
+            waiting.extend(places);
         }
     }
     Ok(())

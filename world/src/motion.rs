@@ -1,6 +1,6 @@
 //! Where a body is and how it moves.
 
-use nalgebra::{Isometry3, Point2, Vector3};
+use nalgebra::{Isometry3, Point2, Quaternion, UnitQuaternion, Vector3};
 
 /// The pose and velocity of a body's frame: x forward, y left, z up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,5 +35,13 @@ impl Motion {
         let pose = &self.world_from_body;
         let parts = pose.translation.vector.iter().chain(&pose.rotation.coords);
         parts.chain(&self.velocity).chain(&self.angular_velocity).copied()
+    }
+
+    /// The inverse of [`Self::components`].
+    pub fn from_components(numbers: &[f64; 13]) -> Self {
+        let three = |first: usize| Vector3::from_column_slice(&numbers[first..first + 3]);
+        let rotation = UnitQuaternion::new_unchecked(Quaternion::from_parts(numbers[6], three(3)));
+        let world_from_body = Isometry3::from_parts(three(0).into(), rotation);
+        Self { world_from_body, velocity: three(7), angular_velocity: three(10) }
     }
 }

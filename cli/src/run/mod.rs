@@ -1,5 +1,7 @@
 //! `fieldtrial run`: ties the simulation to the wall clock, the stack and the run's folder.
 
+mod for_console;
+mod operator;
 mod pace;
 mod progress;
 mod sensor_record;
@@ -15,6 +17,7 @@ use serde_json::json;
 use sim_node::Simulation;
 use sim_node::ros::Interface;
 
+use self::operator::Operator;
 pub use self::pace::{Pacer, Rate};
 pub use self::progress::Progress;
 use self::sensor_record::SensorRecord;
@@ -48,12 +51,18 @@ pub struct Args {
     /// Give the run up as invalid after this much wall-clock time
     #[arg(long, value_name = "T", value_parser = seconds)]
     wall_timeout: Option<f64>,
+    /// The console has started this run, and is on its standard input
+    #[arg(long, hide = true)]
+    for_console: bool,
 }
 
 /// Why a run is invalid, in words for the user.
 pub type Invalid = Box<dyn std::error::Error>;
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
+    if args.for_console {
+        input::confine()?;
+    }
     let (mission, inputs, store) = args.mission.load_and_keep(console)?;
     Interface::whole(&mission)?;
     args.stack.check(&mission)?;
@@ -105,13 +114,16 @@ impl<'a> Run<'a> {
         let Self { args, mission, folder, console, watchdog } = *self;
         folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
         let mut simulation = self.begin()?;
+        let mut operator = args.for_console.then(|| for_console::operator(folder)).transpose()?;
+        // The wait for a stack may be long, and the start can be shown meanwhile.
+        operator.iter_mut().try_for_each(|it| it.show(&simulation, args.rate.unwrap_or(Rate::MAX)))?;
         let mut session = mission
             .needs_ros()
             .then(|| Session::start(mission, &args.stack, args.rate, folder, watchdog, console))
             .transpose();
         let ending = loop {
             let outcome = match &mut session {
-                Ok(session) => self.attempt(&mut simulation, session.as_mut()),
+                Ok(session) => self.attempt(&mut simulation, session.as_mut(), operator.as_mut()),
                 Err(cause) => Err(cause.to_string().into()),
             };
             match (outcome, &mut session) {
@@ -163,12 +175,16 @@ impl<'a> Run<'a> {
         &self,
         simulation: &mut Simulation<Writer>,
         mut session: Option<&mut Session>,
+        mut operator: Option<&mut Operator>,
     ) -> Result<Option<Ending>, Invalid> {
         let mut sensor_record =
             self.args.record_sensors.then(|| SensorRecord::start(self.mission, simulation)).transpose()?;
         let (mut pacer, mut progress) = (Pacer::new(self.args.rate.unwrap_or(Rate::MAX)), None);
         let ending = loop {
             self.watchdog.check()?;
+            if let Some(operator) = &mut operator {
+                self.heed(operator, simulation, session.as_deref_mut(), &mut pacer)?;
+            }
             match session.as_mut().map(|session| session.await_tick(simulation)).transpose()? {
                 None => pacer.wait(),
                 Some(Turn::Step) => {}
@@ -184,6 +200,31 @@ impl<'a> Run<'a> {
             progress.get_or_insert_with(Progress::start).show(simulation);
         };
         session.into_iter().try_for_each(Session::confirm)?;
+        operator.into_iter().try_for_each(|operator| operator.show(simulation, pacer.rate()))?;
         Ok(Some(ending))
+    }
+
+    /// Shows the run to its operator and does what is asked, until the next tick may be taken.
+    fn heed(
+        &self,
+        operator: &mut Operator,
+        simulation: &mut Simulation<Writer>,
+        mut session: Option<&mut Session>,
+        pacer: &mut Pacer,
+    ) -> Result<(), Invalid> {
+        loop {
+            operator.show(simulation, session.as_deref().map_or(pacer.rate(), Session::rate))?;
+            let may_step = operator.attend(simulation, self.console)?;
+            if let Some(rate) = operator.new_rate.take() {
+                pacer.set_rate(rate);
+                session.iter_mut().for_each(|session| session.set_rate(rate));
+            }
+            if may_step {
+                return Ok(());
+            }
+            self.watchdog.check()?;
+            pacer.resume();
+            session.iter_mut().try_for_each(|session| session.stand_by(simulation))?;
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Choosing and starting the way to the stack.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use bridges::{Carrier, Ros2Bridge, Rosbridge};
 use input::Fault;
@@ -12,6 +12,7 @@ use sim_node::ros::{Interface, Purpose};
 
 use super::services::SERVICES;
 use crate::console::Console;
+use crate::mission_args::address;
 use crate::run::Invalid;
 
 const NAVIGATE_TO_POSE: &str = "nav2_msgs/action/NavigateToPose";
@@ -24,14 +25,6 @@ pub struct CarrierArgs {
     /// Let web pages from this origin use rosbridge, such as http://localhost:8000
     #[arg(long = "allow-origin", value_name = "ORIGIN", requires = "rosbridge")]
     origins: Vec<String>,
-}
-
-fn address(text: &str) -> Result<SocketAddr, Fault> {
-    let on_loopback =
-        text.trim_start_matches("localhost:").parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    on_loopback
-        .or(text.parse())
-        .map_err(|_| Fault::new("this is no address").help("give 9090, or 0.0.0.0:9090"))
 }
 
 /// With the variables that tell a stack where to find it.

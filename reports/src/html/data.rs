@@ -1,12 +1,12 @@
 //! What the page's scripts draw.
 
-use assessment::{Report, Value};
+use assessment::{Metric, Report, Value};
 use nalgebra::{Point2, Vector2};
 use serde_json::{Value as Json, json};
 use world::{Area, Rule};
 
 use super::relief::Relief;
-use crate::story::{Outline, Story};
+use crate::story::{Moment, Outline, Story};
 use crate::track::{Sample, Track};
 use crate::words::rounded;
 
@@ -21,29 +21,36 @@ pub(super) fn bounds(story: &Story) -> Area {
 }
 
 pub(super) fn of(report: &Report, story: &Story, bounds: Area, relief: Option<&Relief>) -> Json {
-    let corners = |area: Area| [area.min.x, area.min.y, area.max.x, area.max.y];
-    let routes = story.routes.iter().map(|(name, route)| {
-        json!({ "name": name, "points": route.waypoints().iter().copied().map(point).collect::<Json>() })
-    });
-    let moments = story.moments.iter().map(|moment| {
-        let (time, point) = (moment.tick.seconds(), moment.point.map(point));
-        json!({ "time": time, "kind": moment.kind, "text": moment.text, "number": moment.number, "point": point })
-    });
     let phases = report.phases.iter().filter_map(|phase| {
         Some(json!({ "name": phase.name, "from": phase.start_s?, "to": phase.end_s.unwrap_or(report.sim_time_s) }))
     });
+    let plots = PLOTS.iter().filter(|plot| report.sim_time_s > 0.0 && plot.has_values(story));
     json!({
         "duration": report.sim_time_s,
-        "bounds": corners(bounds),
-        "relief": relief.map(|relief| json!({ "bounds": corners(relief.area), "image": relief.image })),
+        "bounds": [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
+        "relief": relief.map(Relief::to_json),
+        "plan": plan(story),
+        "tracks": story.tracks.iter().map(track).collect::<Json>(),
+        "moments": story.moments.iter().map(moment).collect::<Json>(),
+        "phases": phases.collect::<Json>(),
+        "plots": plots.map(|plot| plot.of(story, report.origin.elevation_m, &report.metrics)).collect::<Json>(),
+    })
+}
+
+pub(crate) fn plan(story: &Story) -> Json {
+    let routes = story.routes.iter().map(|(name, route)| {
+        json!({ "name": name, "points": route.waypoints().iter().copied().map(point).collect::<Json>() })
+    });
+    json!({
         "zones": story.zones.iter().map(zone).collect::<Json>(),
         "places": story.places.iter().map(|(name, at)| json!({ "name": name, "point": point(*at) })).collect::<Json>(),
         "routes": routes.collect::<Json>(),
-        "tracks": story.tracks.iter().map(track).collect::<Json>(),
-        "moments": moments.collect::<Json>(),
-        "phases": phases.collect::<Json>(),
-        "plots": PLOTS.iter().filter_map(|plot| plot.of(report, story)).collect::<Json>(),
     })
+}
+
+pub(crate) fn moment(moment: &Moment) -> Json {
+    let (time, point) = (moment.tick.seconds(), moment.point.map(point));
+    json!({ "time": time, "kind": moment.kind, "text": moment.text, "number": moment.number, "point": point })
 }
 
 fn point(point: Point2<f64>) -> Json {
@@ -66,7 +73,7 @@ fn zone(Outline { name, rule, polygon, from }: &Outline) -> Json {
     json!({ "name": name, "kind": zone_class(*rule), "rings": rings, "from": from.seconds() })
 }
 
-fn track(track: &Track) -> Json {
+pub(crate) fn track(track: &Track) -> Json {
     let each = |value: fn(&Sample) -> Json| track.samples.iter().map(value).collect::<Json>();
     json!({
         "name": track.name,
@@ -78,19 +85,20 @@ fn track(track: &Track) -> Json {
     })
 }
 
-struct Plot {
+pub(crate) struct Plot {
     title: &'static str,
     unit: &'static str,
     decimals: i32,
     from_zero: bool,
     /// The metric that is the greatest of what is plotted, so that its limit can be drawn.
     peak: Option<&'static str>,
-    value: fn(&Sample, &Report) -> Option<f64>,
+    /// It is also given the elevation of the origin.
+    value: fn(&Sample, f64) -> Option<f64>,
 }
 
 const USUAL: Plot =
     Plot { title: "", unit: "m", decimals: 2, from_zero: true, peak: None, value: |_, _| None };
-const PLOTS: [Plot; 5] = [
+pub(crate) const PLOTS: [Plot; 5] = [
     Plot {
         title: "Speed",
         unit: "km/h",
@@ -116,31 +124,41 @@ const PLOTS: [Plot; 5] = [
     Plot {
         title: "Elevation",
         from_zero: false,
-        value: |sample, report| Some(sample.motion.world_from_body.translation.z + report.origin.elevation_m),
+        value: |sample, origin| Some(sample.motion.world_from_body.translation.z + origin),
         ..USUAL
     },
 ];
+/// Those that only an operator may want.
+pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
+    title: "Turn rate",
+    unit: "deg/s",
+    decimals: 1,
+    value: |sample, _| Some(sample.motion.angular_velocity.z.to_degrees()),
+    ..USUAL
+}];
 
 impl Plot {
-    /// `None` if there is nothing to plot.
-    fn of(&self, report: &Report, story: &Story) -> Option<Json> {
+    fn has_values(&self, story: &Story) -> bool {
+        let vehicles = story.tracks.iter().filter(|track| track.vehicle.is_some());
+        vehicles.flat_map(|track| &track.samples).any(|sample| (self.value)(sample, 0.0).is_some())
+    }
+
+    pub fn of(&self, story: &Story, origin_elevation: f64, metrics: &[Metric]) -> Json {
         let vehicles = story.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
-        let series = vehicles.filter_map(|(index, track)| {
-            let value = |sample| (self.value)(sample, report).map(|value| rounded(value, self.decimals + 1));
-            let values: Vec<_> = track.samples.iter().map(value).collect();
-            values.iter().any(Option::is_some).then(|| json!({ "track": index, "values": values }))
+        let series = vehicles.map(|(index, track)| {
+            let value = |sample| {
+                (self.value)(sample, origin_elevation).map(|value| rounded(value, self.decimals + 1))
+            };
+            json!({ "track": index, "values": track.samples.iter().map(value).collect::<Json>() })
         });
-        let series: Vec<Json> = series.collect();
         let peaks =
-            report.metrics.iter().filter(|metric| Some(&*metric.name) == self.peak && metric.phase.is_none());
+            metrics.iter().filter(|metric| Some(&*metric.name) == self.peak && metric.phase.is_none());
         let mut limits: Vec<Value> = peaks.filter_map(|metric| metric.limit).collect();
         limits.dedup();
         let Self { title, unit, decimals, from_zero, .. } = self;
-        (!series.is_empty() && report.sim_time_s > 0.0).then(|| {
-            json!({
-                "title": title, "unit": unit, "decimals": decimals, "from_zero": from_zero,
-                "series": series, "limits": limits,
-            })
+        json!({
+            "title": title, "unit": unit, "decimals": decimals, "from_zero": from_zero,
+            "series": series.collect::<Json>(), "limits": limits,
         })
     }
 }

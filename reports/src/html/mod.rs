@@ -2,7 +2,7 @@
 //!
 //! Its words, tables and pictures are written here and need no script. Those in `page/` draw the map and the plots.
 
-mod data;
+pub(crate) mod data;
 mod frames;
 mod playback;
 mod relief;
@@ -17,16 +17,18 @@ use record::Inputs;
 use sensors::Picture;
 
 use self::relief::Relief;
+pub use self::relief::backdrop;
 use crate::markup::{Element, element};
 use crate::story::Story;
 use crate::words;
 
-const STYLE: &str = include_str!("../../page/page.css");
-const SCRIPT: &str = concat!(
+/// The style sheet of every page.
+pub const STYLE: &str = include_str!("../../page/page.css");
+/// Defines `createMap` and `drawPlots`.
+pub const DRAWING_SCRIPT: &str = concat!(
     include_str!("../../page/common.js"),
     include_str!("../../page/map.js"),
-    include_str!("../../page/plots.js"),
-    include_str!("../../page/player.js"),
+    include_str!("../../page/plots.js")
 );
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
@@ -50,7 +52,7 @@ pub(crate) fn write(
         sections::highlights(story, &frames),
         Some(sections::provenance(report, inputs)),
         Some(element("script").with("id", "run").with("type", "application/json").json(&data)),
-        Some(element("script").source(SCRIPT)),
+        Some(element("script").source(DRAWING_SCRIPT).source(include_str!("../../page/player.js"))),
     ];
     page(&format!("{}: {}", words::verdict(report.verdict), report.mission), "", parts.into_iter().flatten())
 }
@@ -93,7 +95,7 @@ pub fn with_prose(parent: Element, text: &str) -> Element {
 }
 
 /// A picture as the address of an image.
-fn data_url(Picture { size, pixels }: &Picture<[u8; 3]>) -> String {
+pub fn data_url(Picture { size, pixels }: &Picture<[u8; 3]>) -> String {
     const QUALITY: u8 = 82;
     let ([width, height], mut jpeg) = (size.map(|side| side as u16), Vec::new());
     jpeg_encoder::Encoder::new(&mut jpeg, QUALITY)

@@ -2,6 +2,7 @@
 
 use nalgebra::{Point2, Vector2, Vector3};
 use rayon::prelude::*;
+use serde_json::{Value as Json, json};
 use world::{Area, World};
 
 pub(super) struct Relief {
@@ -22,26 +23,35 @@ impl Relief {
         let shown = Area::centred(bounds.centre(), Vector2::new(width, width / ASPECT) * 1.12);
         let area = shown.intersection(world.ground.base().area())?;
         let pixels = (duration * 10e3).clamp(0.6e6, 2.5e6);
-        let pixel = (area.size().product() / pixels).sqrt().max(FINEST_PIXEL).max(area.size().max() / 8192.0);
+        Some(Self::drawn(world, area, (area.size().product() / pixels).sqrt().max(FINEST_PIXEL), true))
+    }
+
+    pub fn to_json(&self) -> Json {
+        let Area { min, max } = self.area;
+        json!({ "bounds": [min.x, min.y, max.x, max.y], "image": self.image })
+    }
+
+    fn drawn(world: &World, area: Area, pixel: f64, has_relief: bool) -> Self {
+        let pixel = pixel.max(area.size().max() / 8192.0);
         let size = area.size().map(|side| ((side / pixel) as usize).max(1));
         let area = Area { max: area.min + size.cast() * pixel, ..area };
 
         let mut picture = sensors::overhead(world, area, size.into());
         let shading = Shading::new(world, area, pixel);
-        let rows = picture.pixels.par_chunks_mut(size.x).enumerate();
+        let rows = picture.pixels.par_chunks_mut(size.x).enumerate().filter(|_| has_relief);
         let soft_pixels = rows.map(|(row, pixels)| {
             let shade =
                 |(column, colour): (usize, &mut [u8; 3])| usize::from(shading.apply([column, row], colour));
             pixels.iter_mut().enumerate().map(shade).sum::<usize>()
         });
         let has_soft_soil = soft_pixels.sum::<usize>() > 0;
-        Some(Self {
-            area,
-            image: super::data_url(&picture),
-            contour_interval: shading.interval,
-            has_soft_soil,
-        })
+        Self { area, image: super::data_url(&picture), contour_interval: shading.interval, has_soft_soil }
     }
+}
+
+/// An area from above, for the map's `showGround`. A pixel is in metres.
+pub fn backdrop(world: &World, area: Area, pixel: f64, has_relief: bool) -> Json {
+    Relief::drawn(world, area, pixel, has_relief).to_json()
 }
 
 struct Shading<'a> {

@@ -1,6 +1,8 @@
 //! Carrying out what the mission's phases and events do.
 
-use missions::{Action, Driver, Unit};
+use std::sync::Arc;
+
+use missions::{Action, Driver, Injection, Unit};
 use record::{Ending, Event, Order, Sink};
 
 use super::Simulation;
@@ -58,17 +60,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
                     built_in.map(|(vehicle, _)| Event::Acknowledged { vehicle, signal: name.clone() }),
                 );
             }
-            Action::Fault { vehicle, unit, injection } => {
-                let (injection, units) = (injection.as_deref(), &mut self.units[*vehicle]);
-                match *unit {
-                    Unit::Sensor(sensor) => {
-                        self.sensing.inject(SensorId { vehicle: *vehicle, sensor }, injection, self.tick)
-                    }
-                    Unit::Localisation => units.localisation.output.flow.inject(injection, self.tick),
-                    Unit::Driver => self.drivers[*vehicle].inject(injection, self.tick),
-                    Unit::Actuator => units.actuator.output.flow.inject(injection, self.tick),
-                }
-            }
+            Action::Fault { vehicle, unit, injection } => self.inject(*vehicle, *unit, injection.clone()),
             Action::Edit(edit) => {
                 let known = self.world.zones.len();
                 edit.apply(&mut self.world);
@@ -76,6 +68,16 @@ impl<'a, S: Sink> Simulation<'a, S> {
                 self.events.extend(added.map(|zone| Event::ZoneAdded { zone: zone.clone() }));
             }
             Action::EndPhase => self.script.end_phase(),
+        }
+    }
+
+    pub(super) fn inject(&mut self, vehicle: usize, unit: Unit, injection: Option<Arc<Injection>>) {
+        let (units, now) = (&mut self.units[vehicle], self.tick);
+        match unit {
+            Unit::Sensor(sensor) => self.sensing.inject(SensorId { vehicle, sensor }, injection, now),
+            Unit::Localisation => units.localisation.output.flow.inject(injection, now),
+            Unit::Driver => self.drivers[vehicle].inject(injection, now),
+            Unit::Actuator => units.actuator.output.flow.inject(injection, now),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod commands;
+mod interventions;
 mod outside;
 
 use std::borrow::Cow;
@@ -17,11 +18,12 @@ use crate::actors::Actor;
 use crate::digest::Digest;
 use crate::driver::Driver;
 use crate::incidents::Incidents;
+use crate::operation::Deed;
 use crate::script::Script;
 use crate::sensing::{Sensing, mover_id};
 use crate::units::Units;
 use crate::witness::{self, Clearances};
-use crate::{Command, Reading, SensorId, manifest};
+use crate::{Command, Intervention, Reading, SensorId, manifest};
 
 /// How often true state is recorded, and so how finely a run is scored. Actors move as often.
 const STATE_RATE: f64 = 50.0;
@@ -38,8 +40,8 @@ pub struct Simulation<'a, S> {
     vehicles: Vec<Vehicle>,
     /// The vehicles as drivers know them.
     mates: Vec<Mate>,
-    drivers: Vec<Driver<'a>>,
-    units: Vec<Units<'a>>,
+    drivers: Vec<Driver>,
+    units: Vec<Units>,
     duties: Vec<Duty>,
     trails: Vec<Trail>,
     actors: Vec<Actor<'a>>,
@@ -51,6 +53,8 @@ pub struct Simulation<'a, S> {
     steering: Vec<(usize, [f64; 3], f64)>,
     /// Likewise: what external sensors have measured.
     answers: Vec<Reading>,
+    /// Likewise: what an operator has done.
+    interventions: Vec<(Intervention, Deed)>,
     incidents: Incidents,
     clearances: Clearances,
     /// Those of the present tick.
@@ -82,6 +86,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
             commands: Vec::new(),
             steering: Vec::new(),
             answers: Vec::new(),
+            interventions: Vec::new(),
             incidents: Incidents::default(),
             clearances: Clearances::new(count),
             events: Vec::new(),
@@ -101,6 +106,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
     pub fn step(&mut self) -> Result<(), Error> {
         self.events.clear();
         self.take_commands();
+        self.take_interventions();
         let controls = self.run_drivers();
         self.move_all(&controls);
         let contacts = resolve_contacts(&mut self.vehicles, &self.world, Tick::DURATION);

@@ -3,13 +3,14 @@
 use missions::Mission;
 use nalgebra::{Isometry3, Point2};
 use record::{Duty, Ending, Entry, Error, Event, Sink};
+use serde::Deserialize;
 use vehicles::{Controls, Vehicle};
 use world::{Motion, Tick, World};
 
 use super::Simulation;
 use crate::{Command, Reading, SensorId};
 
-impl<S: Sink> Simulation<'_, S> {
+impl<'a, S: Sink> Simulation<'a, S> {
     /// Gives a vehicle a command from the next step on. While it holds, it overrides a built-in driver.
     pub fn command(&mut self, vehicle: usize, command: Command) {
         self.commands.retain(|(other, earlier)| !(*other == vehicle && command.replaces(earlier)));
@@ -23,6 +24,21 @@ impl<S: Sink> Simulation<'_, S> {
             && position.iter().chain([&yaw]).all(|number| number.abs() < 1e6);
         self.steering.extend(is_allowed.then_some((actor, position, yaw)));
         is_allowed
+    }
+
+    /// Gives a recorded input again. It was recorded at the end of the step that it acts in. Other events are passed over.
+    pub fn feed(&mut self, event: &Event) -> Result<(), serde_json::Error> {
+        match event {
+            Event::Command { vehicle, command } if *vehicle < self.vehicles.len() => {
+                self.command(*vehicle, Deserialize::deserialize(command)?)
+            }
+            Event::Steered { actor, position, yaw } => _ = self.steer_actor(*actor, *position, *yaw),
+            Event::Intervened { intervention, .. } => {
+                _ = self.intervene(Deserialize::deserialize(intervention)?)
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Says whether anyone watches a sensor. One that is on demand measures only then; the run is the same either way.
@@ -72,13 +88,20 @@ impl<S: Sink> Simulation<'_, S> {
     }
 
     /// What is being run.
-    pub fn mission(&self) -> &Mission {
+    pub fn mission(&self) -> &'a Mission {
         self.mission
     }
 
     /// The world as it is now.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// A copy of it, with the vehicles and actors where they are now.
+    pub fn scene(&self) -> World {
+        let mut world = self.world.clone();
+        self.sensing.show(&self.vehicles, &mut world);
+        world
     }
 
     /// The mission's time.

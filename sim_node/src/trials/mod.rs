@@ -3,6 +3,7 @@
 mod benches;
 mod cheats;
 mod convoy;
+mod interventions;
 mod script;
 
 use assessment::{Metric, Report, Status, Value};

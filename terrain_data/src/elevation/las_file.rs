@@ -24,6 +24,7 @@ pub(super) struct LasFile {
 
 impl LasFile {
     pub fn open(path: &Path) -> Result<Self, Fault> {
+        input::check_reach(path)?;
         let header = guarded(path, || Reader::from_path(path))?.header().clone();
         if header.number_of_points() == 0 {
             return Err(Fault::new(format!("{} holds no points", path.display())).help("leave it out"));

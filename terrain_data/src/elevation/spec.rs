@@ -72,6 +72,7 @@ impl FileKeys {
 
 fn expand(entry: &Placed<String>) -> Result<Vec<PathBuf>, Fault> {
     let path = entry.path();
+    input::check_reach(&path)?;
     let is_among =
         |extensions: &str, path: &Path| extensions.split(' ').any(|known| known == gis::extension(path));
     let escaped = |path: &Path| PathBuf::from(glob::Pattern::escape(&path.to_string_lossy()));

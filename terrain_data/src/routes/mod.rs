@@ -15,6 +15,7 @@ mod table;
 mod tests;
 mod tree;
 mod vector;
+mod write;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use input::{Document, Fault, Place, Placed};
 use line::Line;
 pub use spec::RouteSpec;
 use world::GeoPoint;
+pub use write::{FORMATS, write};
 
 use crate::choice::{Choice, tell_apart};
 use crate::crs::Crs;
@@ -113,6 +115,7 @@ fn stray_point(points: &[Placed<GeoPoint>]) -> Option<Fault> {
 
 /// A file's content tells its format, as far as it can.
 fn lines_of(path: &Path, options: &Options) -> Result<Vec<Line>, Fault> {
+    input::check_reach(path)?;
     let (extension, head) = (gis::extension(path), gis::head(path));
     if head.starts_with(b"PK\x03\x04") {
         let documents = kml::unzip(path)?;

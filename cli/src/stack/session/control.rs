@@ -1,6 +1,7 @@
 //! Carrying out what the stack asks through services.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use messages::geometry_msgs::{Pose, Twist};
 use missions::{Grant, Ros};
@@ -11,7 +12,7 @@ use world::Motion;
 
 use super::Session;
 use super::absence::Wait;
-use crate::run::Invalid;
+use crate::run::{Invalid, Rate};
 use crate::stack::services::{Answer, Refusal, Request, SERVICES, State};
 
 #[derive(Default)]
@@ -39,6 +40,22 @@ impl Control {
 }
 
 impl Session<'_> {
+    pub fn rate(&self) -> Rate {
+        self.pacer.rate()
+    }
+
+    pub fn set_rate(&mut self, rate: Rate) {
+        self.pacer.set_rate(rate);
+        self.control.aids.insert("rate_change");
+    }
+
+    /// Keeps up with the carrier while an operator holds the run.
+    pub fn stand_by(&mut self, simulation: &mut Simulation<impl Sink>) -> Result<(), Invalid> {
+        self.control.aids.insert("pause");
+        self.pacer.resume();
+        self.listen(simulation, Duration::ZERO)
+    }
+
     pub(super) fn serve(
         &mut self,
         call: u64,
@@ -88,10 +105,7 @@ impl Session<'_> {
                 self.control.wants_reset = true;
                 return Ok(None);
             }
-            Request::SetRate(rate) => {
-                self.pacer.set_rate(rate);
-                self.control.aids.insert("rate_change");
-            }
+            Request::SetRate(rate) => self.set_rate(rate),
             Request::GetState => return Ok(Some(Answer::State(self.control.state))),
             Request::GetFeatures => {
                 return Ok(Some(Answer::Features {

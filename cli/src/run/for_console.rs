@@ -1,0 +1,26 @@
+//! A run that the console has started, with a socket for its standard input.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+
+use browser_console::Reporter;
+use record::{RunFolder, Writer};
+use sim_node::Simulation;
+
+use super::Invalid;
+use super::operator::{Feed, Operator, Outlook};
+
+pub fn operator(folder: &RunFolder) -> io::Result<Operator> {
+    let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Ok(Operator::new(io::stdin(), Reporter::new(socket, folder.path().into())))
+}
+
+impl Feed for Reporter<File> {
+    fn show(&mut self, simulation: &Simulation<Writer>, outlook: Outlook) -> Result<(), Invalid> {
+        let Outlook { is_paused, rate, looks_from } = outlook;
+        Ok(self
+            .report(simulation, is_paused, rate.finite(), looks_from)
+            .map_err(|_| "the console has gone")?)
+    }
+}

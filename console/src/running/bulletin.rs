@@ -1,0 +1,25 @@
+//! What a run tells the console, as lines of JSON.
+
+use std::path::PathBuf;
+
+use record::{Event, Manifest};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Bulletin {
+    /// An attempt begins.
+    Begin {
+        folder: PathBuf,
+        manifest: Box<Manifest>,
+    },
+    /// A tick, a vehicle and its motion.
+    State(u64, usize, [f64; 13]),
+    /// The same for an actor.
+    Actor(u64, usize, [f64; 13]),
+    Event(u64, Event),
+    /// The clock and the gauges, which go to the page as they are. All entries so far have been told.
+    Status(Value),
+    /// A vehicle, and what its camera sees, as the address of an image.
+    Picture(usize, String),
+}

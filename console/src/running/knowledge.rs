@@ -1,0 +1,109 @@
+//! What the console knows of the latest run, and what of that is news to a page.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use record::Entry;
+use reports::Live;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use world::{Motion, Tick};
+
+use super::bulletin::Bulletin;
+use crate::past_runs;
+
+const MOST_NOTES: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Knowledge {
+    /// Counts the runs, and the attempts within them.
+    number: u64,
+    pub is_running: bool,
+    mission: PathBuf,
+    folder: Option<PathBuf>,
+    story: Option<Live>,
+    status: Value,
+    picture: Option<(usize, String)>,
+    /// What the run has said on its standard error, and at what time.
+    notes: Vec<(f64, String)>,
+    result: Option<Value>,
+}
+
+/// How much a page has been told.
+#[derive(Deserialize)]
+pub(crate) struct Known {
+    number: u64,
+    time: f64,
+    moments: usize,
+    notes: usize,
+}
+
+impl Knowledge {
+    pub fn begin(&mut self, mission: &Path) {
+        *self =
+            Self { number: self.number + 1, is_running: true, mission: mission.into(), ..Self::default() };
+    }
+
+    pub fn take(&mut self, bulletin: Bulletin) {
+        let (tick, entry) = match bulletin {
+            Bulletin::Begin { folder, manifest } => {
+                (self.number, self.folder, self.story) =
+                    (self.number + 1, Some(folder), Some(Live::new(*manifest)));
+                return;
+            }
+            Bulletin::Status(status) => {
+                self.story.iter_mut().for_each(Live::catch_up);
+                self.status = status;
+                return;
+            }
+            Bulletin::Picture(vehicle, image) => {
+                self.picture = Some((vehicle, image));
+                return;
+            }
+            Bulletin::State(tick, vehicle, motion) => {
+                (tick, Entry::State { vehicle, motion: Motion::from_components(&motion) })
+            }
+            Bulletin::Actor(tick, actor, motion) => {
+                (tick, Entry::Actor { actor, motion: Motion::from_components(&motion) })
+            }
+            Bulletin::Event(tick, event) => (tick, Entry::Event(event)),
+        };
+        if let Some(story) = &mut self.story {
+            story.take(Tick(tick), entry);
+        }
+    }
+
+    pub fn note(&mut self, text: String) {
+        if self.notes.len() < MOST_NOTES {
+            self.notes.push((self.status["time"].as_f64().unwrap_or_default(), text));
+        }
+    }
+
+    pub fn end(&mut self, status: io::Result<ExitStatus>) {
+        (self.is_running, self.result) = (false, self.folder.as_deref().and_then(past_runs::summary));
+        if self.result.is_none() {
+            let cause = status.map_or_else(|error| error.to_string(), |status| status.to_string());
+            self.note(format!("error: the run ended with no report ({cause})"));
+        }
+    }
+
+    pub fn news(&self, known: &Known) -> Value {
+        let nothing = Known { number: self.number, time: -1.0, moments: 0, notes: 0 };
+        let known = if known.number == self.number { known } else { &nothing };
+        let story = self.story.as_ref().map(|story| story.news(known.time, known.moments));
+        // Routes and zones are added only by the mission's events, and each of those is a moment.
+        let is_plan_news = known.time < 0.0 || story.as_ref().is_some_and(|it| it["moments"] != json!([]));
+        json!({
+            "number": self.number,
+            "is_running": self.is_running,
+            "mission": self.mission.to_string_lossy(),
+            "status": self.status,
+            "picture": self.picture.as_ref().filter(|_| self.is_running || known.time < 0.0),
+            "notes": self.notes.get(known.notes..).unwrap_or_default(),
+            "plan": self.story.as_ref().filter(|_| is_plan_news).map(Live::plan),
+            "story": story,
+            "result": self.result,
+        })
+    }
+}

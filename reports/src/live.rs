@@ -1,0 +1,45 @@
+//! A run that is not over, or not begun, as the map and the plots draw it.
+
+use record::{Entry, Manifest};
+use serde_json::{Value as Json, json};
+use world::Tick;
+
+use crate::html::data;
+use crate::story::Teller;
+
+/// The story so far. Its size is bounded, however long the run.
+pub struct Live(Teller<'static>);
+
+impl Live {
+    /// A run that has only its plan.
+    pub fn new(manifest: Manifest) -> Self {
+        Self(Teller::new(manifest, &[]))
+    }
+
+    /// Takes the next entry. States need come only ten times a second.
+    pub fn take(&mut self, tick: Tick, entry: Entry) {
+        self.0.take(tick, entry);
+    }
+
+    /// Says that the latest tick has had all its entries.
+    pub fn catch_up(&mut self) {
+        self.0.close_tick(true);
+    }
+
+    /// The zones, places and routes.
+    pub fn plan(&self) -> Json {
+        data::plan(&self.0.story)
+    }
+
+    /// The tracks and their plots after a time, and the moments after so many.
+    pub fn news(&self, time: f64, moments: usize) -> Json {
+        let story = self.0.story.after(time);
+        let plots = data::PLOTS.iter().chain(&data::LIVE_PLOTS);
+        let elevation = self.0.manifest.origin.elevation_m;
+        json!({
+            "tracks": story.tracks.iter().map(data::track).collect::<Json>(),
+            "plots": plots.map(|plot| plot.of(&story, elevation, &[])).collect::<Json>(),
+            "moments": self.0.story.moments.iter().skip(moments).map(data::moment).collect::<Json>(),
+        })
+    }
+}
