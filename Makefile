@@ -15,7 +15,12 @@ ROS := target/ros/setup.bash
 IN_ROS := . target/ros/setup.bash &&
 endif
 
-.PHONY: demo demo-ros build ros dist test compose-test lint prerequisites ros-prerequisites
+WITH_VIEWER := --workspace --exclude fieldtrial-ros2
+# Once the viewer has been built it is kept in step, since it must simulate as `fieldtrial` does.
+# It also changes the features of some shared crates, which would otherwise be compiled both ways.
+CRATES = $(shell test -e target/release/fieldtrial-view && echo $(WITH_VIEWER))
+
+.PHONY: demo demo-ros build ros viewer pictures dist test compose-test lint prerequisites ros-prerequisites
 
 demo: build
 	target/release/fieldtrial run krc_convoy
@@ -26,17 +31,25 @@ demo-ros: ros
 		--stack "python3 examples/reference_stack navigate"
 
 build: prerequisites
-	cargo build --release --locked
+	cargo build --release --locked $(CRATES)
 
 ros: build ros-prerequisites
 	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
 
+viewer: prerequisites
+	@scripts/install-packages libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6
+	cargo build --release --locked $(WITH_VIEWER)
+
+pictures: viewer
+	@scripts/install-packages chromium gdal-bin
+	scripts/make-pictures
+
 dist: build
 	scripts/make-packages target/dist
 
-test: ros $(TOOLS)/.installed target/kilted/.installed
-	scripts/install-packages iproute2 gdal-bin chromium slurm-wlm
-	cargo test --release --locked
+test: viewer ros $(TOOLS)/.installed target/kilted/.installed
+	scripts/install-packages iproute2 gdal-bin chromium slurm-wlm xvfb xdotool
+	cargo test --release --locked $(WITH_VIEWER)
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
 
 # The stand-in for a base image holds the private ROS 2, so a bridge for any other is compiled in the official image.
@@ -48,7 +61,7 @@ compose-test: $(if $(BASE_IMAGE),,ros) $(TOOLS)/.installed
 
 lint: prerequisites ros-prerequisites $(TOOLS)/.installed
 	cargo fmt --all --check
-	cargo clippy --all-targets --locked -- -D warnings
+	cargo clippy --all-targets --locked $(WITH_VIEWER) -- -D warnings
 	$(IN_ROS) cargo clippy --release --all-targets --locked -p fieldtrial-ros2 -- -D warnings
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check

@@ -30,6 +30,7 @@ def test_the_tarball_runs_a_mission_in_an_empty_folder(prefix, tmp_path):
     run = fieldtrial("run", "turn_and_park", program=prefix / "bin/fieldtrial", cwd=tmp_path)
     assert run.status == 0
     assert len(list(tmp_path.glob("runs/*/report.html"))) == 1
+    assert (prefix / "bin/fieldtrial-view").is_file()
 
 
 def test_the_deb_holds_the_same_files_and_asks_for_gdal(packages, prefix, tmp_path):

@@ -2,18 +2,18 @@
 
 mod judge;
 mod metrics;
+mod panel;
 mod report;
 mod situation;
 mod standing;
 #[cfg(test)]
 mod tests;
 
+pub use panel::Panel;
 use record::{Criterion, Ending, Entry, Event, Manifest, Reader, RunFolder};
 pub use report::{Bound, Category, Failure, Metric, Phase, Report, Status, Value, Verdict};
+pub use standing::criteria as standing_criteria;
 use world::Tick;
-
-use crate::judge::Judge;
-use crate::situation::Situation;
 
 /// Scores the run in a folder.
 pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
@@ -28,19 +28,13 @@ pub fn assess_against(reader: Reader, criteria: Vec<Criterion>) -> Report {
 
 /// Scores a run from its entries.
 pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Tick, Entry)>) -> Report {
-    let standing = standing::criteria(manifest);
-    let criteria = manifest.criteria.iter().chain(&standing);
-    let mut judges: Vec<Judge> = criteria.flat_map(|criterion| Judge::all(criterion, manifest)).collect();
-    let mut situation = Situation::new(manifest);
+    let standing = standing_criteria(manifest);
+    let mut panel = Panel::new(manifest, &standing);
     let (mut end, mut link, mut interventions) = (None, None, Vec::new());
     let (mut aids, mut warnings) = (manifest.aids.clone(), manifest.warnings.clone());
     for (tick, entry) in entries {
-        situation.take(tick, &entry);
+        panel.take(tick, &entry);
         match entry {
-            Entry::State { vehicle, .. } if vehicle + 1 == manifest.tasks.len() => {
-                judges.iter_mut().for_each(|judge| judge.sample(&situation));
-            }
-            Entry::State { .. } | Entry::Actor { .. } => {}
             Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
             Entry::Event(Event::Aid { name }) => aids.push(name),
             Entry::Event(Event::Intervened { words, .. }) => interventions
@@ -50,7 +44,7 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
                 aids.extend(taken);
                 warnings.extend(amiss);
             }
-            Entry::Event(event) => judges.iter_mut().for_each(|judge| judge.event(&situation, &event)),
+            _ => {}
         }
     }
     aids.extend((!interventions.is_empty()).then(|| "operator".into()));
@@ -64,9 +58,7 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
         (None, ending) | (_, ending @ Ending::Invalid(_)) => ending,
         (Some(cause), ending) => Ending::Invalid(format!("{ending}, but {cause}")),
     };
-    let mut metrics: Vec<Metric> =
-        judges.iter().filter_map(|judge| judge.metric(&situation, &ending)).collect();
-    metrics.sort_by_key(|metric| metric.category);
+    let (metrics, situation) = (panel.metrics(&ending), panel.situation);
     let (verdict, reasons) = verdict(&metrics, &ending);
     let progress = situation.progress();
     Report {

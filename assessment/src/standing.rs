@@ -6,7 +6,7 @@ use record::{Criterion, Limit, Manifest, Measure, Statistic};
 const SPEED_ALLOWANCE: f64 = 0.5;
 
 /// Those that the mission does not set in its own way, for the whole run.
-pub(crate) fn criteria(manifest: &Manifest) -> Vec<Criterion> {
+pub fn criteria(manifest: &Manifest) -> Vec<Criterion> {
     use Measure::*;
     let (never, none) = (Some(Limit::Is(false)), Some(Limit::AtMost(0.0)));
     let in_time = Some(Limit::AtMost(manifest.time_limit_s));

@@ -9,7 +9,6 @@ mod doctor;
 mod init;
 mod manual;
 mod mission_args;
-mod past_run;
 mod picture;
 mod replay;
 mod route;
@@ -21,6 +20,7 @@ mod snapshot;
 mod stack;
 mod terrain;
 mod vehicle;
+mod view;
 
 use std::process::ExitCode;
 
@@ -65,6 +65,8 @@ enum Command {
     Score(score::Args),
     /// Simulate a past run's commands again, and check that the same happens
     Replay(replay::Args),
+    /// Watch a past run in 3-D, or save a picture of it
+    View(view::Args),
     /// Show what got better or worse from one run to another, and fail on a regression
     Compare(compare::Args),
     /// Save what a vehicle's camera sees, as a PNG
@@ -113,6 +115,7 @@ fn main() -> ExitCode {
         Command::Schema => schema::execute(console),
         Command::Score(args) => score::execute(&args, console),
         Command::Replay(args) => replay::execute(&args, console),
+        Command::View(args) => view::execute(&args, console),
         Command::Compare(args) => compare::execute(&args, console),
         Command::Snapshot(args) => snapshot::execute(&args, console),
         Command::Init(args) => init::execute(&args, console),

@@ -11,11 +11,7 @@ pub fn save_png(
     path: &Path,
     Picture { size: [width, height], pixels }: &Picture<[u8; 3]>,
 ) -> Result<(), Fault> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(
-            Fault::new(format!("{} is not the name of a PNG", path.display())).help("end --out with .png")
-        );
-    }
+    check_png_name(path, "--out")?;
     let save = || {
         let mut encoder =
             png::Encoder::new(BufWriter::new(File::create(path)?), *width as u32, *height as u32);
@@ -25,4 +21,12 @@ pub fn save_png(
         writer.finish()
     };
     save().map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))
+}
+
+pub fn check_png_name(path: &Path, flag: &str) -> Result<(), Fault> {
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        true => Ok(()),
+        false => Err(Fault::new(format!("{} is not the name of a PNG", path.display()))
+            .help(format!("end {flag} with .png"))),
+    }
 }

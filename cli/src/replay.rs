@@ -9,10 +9,10 @@ use record::{Ending, Entry, Error, Event, Inputs, Manifest, Reader, RunFolder, S
 use sim_node::Simulation;
 use world::Tick;
 
+use crate::Outcome;
 use crate::console::Console;
 use crate::mission_args::Threads;
 use crate::run::Progress;
-use crate::{Outcome, past_run};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     args.threads.start()?;
     let original = RunFolder::existing(&args.folder);
     let recorded = assessment::assess(&original)?;
-    let mission = past_run::mission_of(&original)?;
+    let mission = Mission::of_run(&original)?;
     let scratch = tempfile::tempdir().map_err(|error| {
         Fault::new(format!("cannot make a temporary folder: {error}"))
             .help("set TMPDIR to one that can be written")

@@ -6,8 +6,8 @@ use assessment::Report;
 use input::{Fault, Faults};
 use record::{Format, Reader, RunFolder};
 
+use crate::Outcome;
 use crate::console::Console;
-use crate::{Outcome, past_run};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,7 +60,7 @@ fn write_reports(
             .help("choose another --out, or add --overwrite"))?;
     }
     std::fs::create_dir_all(path).map_err(record::Error::at(path))?;
-    let mission = past_run::mission_of(run)
+    let mission = missions::Mission::of_run(run)
         .inspect_err(|faults| console.warn(format_args!("the page will have no pictures: {faults}")));
     reports::write(report, &Format::ALL, run, mission.ok().as_ref(), &out)?;
     console.note(format_args!("The reports are in {}", path.display()));

@@ -28,7 +28,7 @@ pub use criteria::read_criteria;
 pub use events::{Event, Phase};
 pub use injection::Injection;
 use input::{Document, Fault, Faults};
-use record::{Criterion, Script};
+use record::{Criterion, Inputs, RunFolder, Script};
 pub use ros::{Grant, Handover, Preset, QosSpec, Reliability, Ros};
 pub use source::BUNDLED;
 pub use spec::Driver;
@@ -104,6 +104,12 @@ impl Mission {
         Ok(Self { resolved: document.without("include").to_yaml(), ..mission })
     }
 
+    /// The mission that a run was made from, loaded from its folder alone.
+    pub fn of_run(folder: &RunFolder) -> Result<Self, Faults> {
+        let inputs = Inputs::read(folder)?;
+        Inputs::read_store(folder)?.recall(|| Self::load(Path::new(&inputs.mission), &inputs.settings))
+    }
+
     /// Whether anything outside the simulator takes part.
     pub fn needs_ros(&self) -> bool {
         (0..self.vehicles.len()).any(|vehicle| self.is_connected(vehicle))
@@ -133,6 +139,20 @@ impl Mission {
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
         let of_events = self.events.iter().flat_map(|event| &event.actions);
         self.phases.iter().flat_map(|phase| &phase.actions).chain(of_events)
+    }
+
+    /// What it does when an event of the record takes place, if that is one of its own events or the start of a phase.
+    pub fn actions_at(&self, cue: &record::Event) -> &[Action] {
+        let actions = match cue {
+            record::Event::Fired { name } => {
+                self.events.iter().find(|event| event.name == *name).map(|event| &event.actions)
+            }
+            record::Event::PhaseBegan { name } => {
+                self.phases.iter().find(|phase| phase.name == *name).map(|phase| &phase.actions)
+            }
+            _ => None,
+        };
+        actions.map_or(&[], Vec::as_slice)
     }
 
     /// What to call something that a vehicle ran into.

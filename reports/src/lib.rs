@@ -12,7 +12,7 @@ mod live;
 mod markdown;
 mod markup;
 mod spreadsheet;
-mod story;
+pub mod story;
 pub mod terminal;
 mod track;
 mod words;
@@ -24,7 +24,8 @@ pub mod kit {
     pub use crate::markup::{Element, element};
     pub use crate::spreadsheet::{number as cell_number, text as cell_text};
     pub use crate::terminal::table;
-    pub use crate::words::{driven_with, key, one_line};
+    pub use crate::track::vehicle_colour;
+    pub use crate::words::{clock, driven_with, key, limit, one_line, title, value};
 }
 
 use std::cell::LazyCell;

@@ -16,32 +16,43 @@ const MOST_MOMENTS: usize = 300;
 /// Of tracks, of routes and of zones that are added during the run.
 const MOST_ADDED: usize = 300;
 
+/// What there is to show of a run.
 #[derive(Default)]
-pub(crate) struct Story {
+pub struct Story {
     /// The vehicles first. An actor has one for each time that it appears.
-    pub tracks: Vec<Track>,
-    pub routes: Vec<(String, Route)>,
+    pub(crate) tracks: Vec<Track>,
+    pub(crate) routes: Vec<(String, Route)>,
+    /// With a rule, or only a name.
     pub zones: Vec<Outline>,
+    /// Those that the mission names.
     pub places: Vec<(String, Point2<f64>)>,
     /// In the order of time.
     pub moments: Vec<Moment>,
-    pub moments_left_out: usize,
+    pub(crate) moments_left_out: usize,
     /// The mission's events and phases, as they took place or began. Each may have changed the world.
-    pub cues: Vec<Event>,
+    pub(crate) cues: Vec<Event>,
 }
 
-pub(crate) struct Outline {
+/// A zone, or one piece of it.
+#[derive(Clone)]
+pub struct Outline {
+    /// What the mission calls it.
     pub name: String,
+    /// What it asks, if anything.
     pub rule: Option<Rule>,
+    /// In metres east and north.
     pub polygon: Polygon,
+    /// When it came into force.
     pub from: Tick,
 }
 
+/// What sort of thing a moment is.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+pub enum Kind {
     /// A collision or the like, or where a criterion failed.
     Incident,
+    /// The start of one.
     Phase,
     /// One of the mission's events or signals.
     Event,
@@ -49,23 +60,32 @@ pub(crate) enum Kind {
     Message,
     /// What an operator did.
     Operator,
+    /// That of the run.
     End,
 }
 
-pub(crate) struct Moment {
+/// Something that happened.
+#[derive(Clone)]
+pub struct Moment {
+    /// When.
     pub tick: Tick,
+    /// What sort of thing.
     pub kind: Kind,
+    /// In a few words, with names between backticks.
     pub text: String,
     /// Why each criterion that failed here did.
     pub reasons: Vec<String>,
+    /// To whom.
     pub vehicle: Option<usize>,
+    /// Where.
     pub point: Option<Point2<f64>>,
     /// Incidents are counted from 1.
     pub number: Option<usize>,
-    pub stage: Stage,
+    pub(crate) stage: Stage,
 }
 
 /// How the world stood.
+#[derive(Clone)]
 pub(crate) struct Stage {
     pub vehicles: Vec<Isometry3<f64>>,
     pub actors: Vec<Option<Isometry3<f64>>>,
@@ -74,6 +94,7 @@ pub(crate) struct Stage {
 }
 
 impl Story {
+    /// That of a whole record.
     pub fn new(
         manifest: &Manifest,
         entries: impl IntoIterator<Item = (Tick, Entry)>,
@@ -107,8 +128,10 @@ impl Story {
     }
 }
 
-pub(crate) struct Teller<'a> {
-    pub manifest: Manifest,
+/// Tells the story of a run, which may be under way.
+pub struct Teller<'a> {
+    pub(crate) manifest: Manifest,
+    /// What has been told so far.
     pub story: Story,
     tick: Tick,
     duties: Vec<Duty>,
@@ -121,6 +144,7 @@ pub(crate) struct Teller<'a> {
 }
 
 impl<'a> Teller<'a> {
+    /// Those of the `metrics` that failed become incidents.
     pub fn new(manifest: Manifest, metrics: &'a [Metric]) -> Self {
         let (mut story, script) = (Story::default(), &manifest.script);
         script.routes.iter().for_each(|(name, route)| story.add_route(name.clone(), route));
@@ -151,6 +175,7 @@ impl<'a> Teller<'a> {
         }
     }
 
+    /// Takes the next entry of the record.
     pub fn take(&mut self, tick: Tick, entry: Entry) {
         if tick > self.tick {
             self.close_tick(SAMPLING.is_due(self.tick));
@@ -270,7 +295,7 @@ impl<'a> Teller<'a> {
         Moment { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
     }
 
-    pub fn close_tick(&mut self, is_sampled: bool) {
+    pub(crate) fn close_tick(&mut self, is_sampled: bool) {
         let now = self.tick;
         while let Some((metric, failure)) =
             self.failures.pop_if(|(_, failure)| Tick::from_seconds(failure.time_s) <= now)

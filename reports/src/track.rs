@@ -8,6 +8,11 @@ const VEHICLE_COLOURS: [&str; 8] =
     ["#1f6fff", "#f07800", "#d633c8", "#00a3a3", "#8455ff", "#b08d00", "#e8537a", "#6b8e00"];
 const ACTOR_COLOUR: &str = "#3d4554";
 
+/// That of the vehicle with this index, as `#rrggbb`.
+pub fn vehicle_colour(vehicle: usize) -> &'static str {
+    VEHICLE_COLOURS[vehicle % VEHICLE_COLOURS.len()]
+}
+
 pub(crate) struct Track {
     pub name: String,
     /// Its index in the manifest; `None` for an actor.
@@ -50,7 +55,7 @@ impl Track {
 
     /// As `#rrggbb`.
     pub fn colour(&self) -> &'static str {
-        self.vehicle.map_or(ACTOR_COLOUR, |index| VEHICLE_COLOURS[index % VEHICLE_COLOURS.len()])
+        self.vehicle.map_or(ACTOR_COLOUR, vehicle_colour)
     }
 
     pub fn after(&self, time: f64) -> Self {

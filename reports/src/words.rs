@@ -37,7 +37,7 @@ pub(crate) fn label(metric: &Metric) -> &str {
 }
 
 /// The same, with our own as words: "Route deviation, max".
-pub(crate) fn title(metric: &Metric) -> String {
+pub fn title(metric: &Metric) -> String {
     metric.criterion.clone().unwrap_or_else(|| capitalised(&measure(metric)))
 }
 
@@ -69,13 +69,15 @@ fn decimals(metric: &Metric) -> usize {
     (2..=6).find(is_clear).unwrap_or(2)
 }
 
-pub(crate) fn value(metric: &Metric) -> String {
+/// What was measured, with its unit.
+pub fn value(metric: &Metric) -> String {
     metric
         .value
         .map_or("not measured".into(), |value| amount(value, metric.unit.as_deref(), decimals(metric)))
 }
 
-pub(crate) fn limit(metric: &Metric) -> String {
+/// What it was held to; empty if nothing.
+pub fn limit(metric: &Metric) -> String {
     let sign = match (metric.bound, metric.limit) {
         (Some(Bound::AtMost), Some(Value::Count(0))) | (Some(Bound::Is) | None, _) => "",
         (Some(Bound::AtMost), _) => "≤ ",
@@ -127,7 +129,7 @@ pub fn driven_with(aids: &str) -> String {
 }
 
 /// Minutes and seconds.
-pub(crate) fn clock(seconds: f64) -> String {
+pub fn clock(seconds: f64) -> String {
     let tenths = (seconds * 10.0).round() as u64;
     format!("{}:{:02}.{}", tenths / 600, tenths % 600 / 10, tenths % 10)
 }

@@ -32,6 +32,7 @@ pub use overhead::overhead;
 pub use sensor::{Frame, Output, Running, Scene, Sensor};
 use serde::Deserialize;
 pub use settings::Mounts;
+pub use shading::Daylight;
 pub use track::Track;
 
 use crate::sensor::{Instrument, View};

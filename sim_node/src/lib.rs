@@ -2,6 +2,7 @@
 
 mod actors;
 mod command;
+mod cue;
 mod digest;
 mod driver;
 mod flow;
@@ -21,6 +22,7 @@ mod units;
 mod witness;
 
 pub use command::Command;
+pub use cue::{Cue, Greeting, Pace};
 pub use manifest::manifest;
 pub use operation::{Intervention, Request};
 pub use sensing::{Reading, SensorId};

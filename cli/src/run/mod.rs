@@ -5,6 +5,7 @@ mod operator;
 mod pace;
 mod progress;
 mod sensor_record;
+mod view;
 mod watchdog;
 
 use std::path::{Path, PathBuf};
@@ -43,7 +44,11 @@ pub struct Args {
     /// Leave out report.html, the one report that takes time to make
     #[arg(long)]
     no_html: bool,
-    /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, otherwise max]
+    /// Show the run in 3-D as it goes, where any vehicle can be driven by the keys
+    #[arg(long)]
+    view: bool,
+    /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, or with no stack and --view;
+    /// otherwise max]
     #[arg(long, value_name = "R|max")]
     rate: Option<Rate>,
     #[command(flatten)]
@@ -56,6 +61,13 @@ pub struct Args {
     for_console: bool,
 }
 
+impl Args {
+    /// A stack's session has a default of its own.
+    fn rate_without_stack(&self) -> Rate {
+        self.rate.unwrap_or(if self.view { Rate::REAL_TIME } else { Rate::MAX })
+    }
+}
+
 /// Why a run is invalid, in words for the user.
 pub type Invalid = Box<dyn std::error::Error>;
 
@@ -66,18 +78,20 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let (mission, inputs, store) = args.mission.load_and_keep(console)?;
     Interface::whole(&mission)?;
     args.stack.check(&mission)?;
+    let viewer = args.view.then(view::Waiting::open).transpose()?;
     let watchdog = Watchdog::start(args.wall_timeout)?;
     let folder = match &args.out {
         Some(path) => RunFolder::create(path, args.overwrite),
         None => RunFolder::create_numbered(Path::new("runs"), &mission.name),
     };
     let folder = folder?;
+    let (viewer, operator) = viewer.map(|viewer| viewer.attach(&folder)).unzip();
 
     let started = Instant::now();
     let kept = inputs.write(&store, &folder);
     drop(store);
     let run = Run { args, console, mission: &mission, folder: &folder, watchdog: &watchdog };
-    Ok(match kept.map_err(Invalid::from).and_then(|()| run.record_and_assess()) {
+    Ok(match kept.map_err(Invalid::from).and_then(|()| run.record_and_assess(operator)) {
         Ok(report) => {
             let status = console.report(&report);
             console.note(format_args!(
@@ -88,6 +102,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
             if folder.report(Format::Html).exists() {
                 console.note(format_args!("To see it, open {}", folder.report(Format::Html).display()));
             }
+            viewer.into_iter().for_each(|viewer| viewer.linger(&watchdog, console));
             status
         }
         Err(cause) => {
@@ -110,13 +125,13 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn record_and_assess(&self) -> Result<Report, Invalid> {
+    fn record_and_assess(&self, at_viewer: Option<Operator>) -> Result<Report, Invalid> {
         let Self { args, mission, folder, console, watchdog } = *self;
         folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
         let mut simulation = self.begin()?;
-        let mut operator = args.for_console.then(|| for_console::operator(folder)).transpose()?;
+        let mut operator = args.for_console.then(|| for_console::operator(folder)).transpose()?.or(at_viewer);
         // The wait for a stack may be long, and the start can be shown meanwhile.
-        operator.iter_mut().try_for_each(|it| it.show(&simulation, args.rate.unwrap_or(Rate::MAX)))?;
+        operator.iter_mut().try_for_each(|it| it.show(&simulation, args.rate_without_stack()))?;
         let mut session = mission
             .needs_ros()
             .then(|| Session::start(mission, &args.stack, args.rate, folder, watchdog, console))
@@ -179,7 +194,7 @@ impl<'a> Run<'a> {
     ) -> Result<Option<Ending>, Invalid> {
         let mut sensor_record =
             self.args.record_sensors.then(|| SensorRecord::start(self.mission, simulation)).transpose()?;
-        let (mut pacer, mut progress) = (Pacer::new(self.args.rate.unwrap_or(Rate::MAX)), None);
+        let (mut pacer, mut progress) = (Pacer::new(self.args.rate_without_stack()), None);
         let ending = loop {
             self.watchdog.check()?;
             if let Some(operator) = &mut operator {

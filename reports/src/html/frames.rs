@@ -7,7 +7,6 @@ use std::sync::Arc;
 use input::{Document, Placed};
 use missions::{Action, Mission};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
-use record::Event;
 use sensors::{Measurement, Mounts, Picture, Scene, Sensor, SensorSpec, Track};
 use world::objects::{Object, Objects};
 use world::rays::Rays;
@@ -28,7 +27,7 @@ pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
     let mut frames = Frames::new();
     for index in chosen(&story.moments) {
         let moment = &story.moments[index];
-        for action in story.cues[cues..moment.stage.cues].iter().flat_map(|cue| actions(mission, cue)) {
+        for action in story.cues[cues..moment.stage.cues].iter().flat_map(|cue| mission.actions_at(cue)) {
             if let Action::Edit(edit) = action {
                 edit.apply(&mut world);
             }
@@ -39,19 +38,6 @@ pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
         frames.extend(photograph(&camera, &staged, moment).map(|image| (index, image)));
     }
     frames
-}
-
-fn actions<'a>(mission: &'a Mission, cue: &Event) -> &'a [Action] {
-    let actions = match cue {
-        Event::Fired { name } => {
-            mission.events.iter().find(|event| event.name == *name).map(|event| &event.actions)
-        }
-        Event::PhaseBegan { name } => {
-            mission.phases.iter().find(|phase| phase.name == *name).map(|phase| &phase.actions)
-        }
-        _ => None,
-    };
-    actions.map_or(&[], Vec::as_slice)
 }
 
 /// Every incident, and a spread of the mission's own moments, the end among them.

@@ -4,14 +4,20 @@ use nalgebra::Vector3;
 use world::World;
 use world::objects::Colour;
 
-pub(super) struct Daylight {
+/// The light that cameras see by.
+#[derive(Clone, Copy)]
+pub struct Daylight {
+    /// Of unit length.
     pub towards_sun: Vector3<f32>,
     /// On a face square to it.
     pub sun: Colour,
     /// On a level face.
     pub sky: Colour,
+    /// The colour of the sky there, and so of fog.
     pub horizon: Colour,
+    /// That of the sky overhead.
     pub zenith: Colour,
+    /// That of clouds.
     pub cloud: Colour,
     /// From 0 to 1.
     pub overcast: f32,
@@ -22,6 +28,7 @@ pub(super) struct Daylight {
 }
 
 impl Daylight {
+    /// As it is now in a world.
     pub fn new(world: &World) -> Self {
         let (towards_sun, weather) = (world.sun().cast::<f32>(), &world.environment);
         let between = |value: f32, low: f32, high: f32| ((value - low) / (high - low)).clamp(0.0, 1.0);

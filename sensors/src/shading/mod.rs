@@ -13,7 +13,7 @@ use world::World;
 use world::objects::Colour;
 use world::rays::{BUNDLE, Hits, LANES, Planes, Rays, Sight};
 
-use self::daylight::Daylight;
+pub use self::daylight::Daylight;
 use self::lanes::{Triple, decay, load, noise, saturate, store};
 use self::surfaces::Surfaces;
 

@@ -61,7 +61,12 @@ impl<'a, S: Sink> Simulation<'a, S> {
         self.vehicles[vehicle].motion()
     }
 
-    /// That of an actor, if it is there.
+    /// A vehicle with its wheels, for drawing it.
+    pub fn vehicle(&self, vehicle: usize) -> &Vehicle {
+        &self.vehicles[vehicle]
+    }
+
+    /// The motion of an actor, if it is there.
     pub fn actor_motion(&self, actor: usize) -> Option<Motion> {
         self.actors[actor].motion(&self.world.ground)
     }
