@@ -60,7 +60,9 @@ def test_other_origins_and_names_are_refused_and_a_token_is_needed_beyond_loopba
             return server.send("POST", "/api/missions", "{}", **headers)[0]
 
         assert server.url.startswith("http://127.0.0.1:")
-        assert status() == status(Host="localhost:1", Origin="http://localhost:1") == status(Host="bench") == 200
+        assert (
+            status() == status(Host="localhost:1", Origin="http://localhost:1") == status(Host="bench") == 200
+        )
         for origin in ["http://example.org", "null", f"http://127.0.0.1:{server.port + 1}"]:
             assert status(Origin=origin) == 403
         assert status(Host="example.org") == status(Host="localhost.example.org") == 403

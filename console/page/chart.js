@@ -20,7 +20,9 @@ const chart = (() => {
     return [west - margin, south - margin, east + margin, north + margin];
   }
 
-  const grounds = ["Relief", "Imagery", "Buildings and trees"].map((name) => addSwitch(byId("layers"), name, () => showGround(true)));
+  const grounds = ["Relief", "Imagery", "Buildings and trees", "Soft soil"].map((name) =>
+    addSwitch(byId("layers"), name, () => showGround(true), name !== "Soft soil"),
+  );
   const overlays = {
     Zones: ["zones", "labels"],
     Plans: ["routes", "places", "handles"],
@@ -37,8 +39,8 @@ const chart = (() => {
   /** The whole site lies coarsely under the view, so that a pan or a zoom never shows a void. */
   async function showGround(isAllNew = false) {
     if (!site) return;
-    const [request, [relief, imagery, features]] = [++latestRequest, grounds.map((box) => box.checked)];
-    const draw = (bounds, pixel) => ask("backdrop", { site: site.site, bounds, pixel, relief, imagery, features });
+    const [request, [relief, imagery, features, soil]] = [++latestRequest, grounds.map((box) => box.checked)];
+    const draw = (bounds, pixel) => ask("backdrop", { site: site.site, bounds, pixel, relief, imagery, features, soil });
     const { x, y, width, height } = map.svg.viewBox.baseVal;
     if (isAllNew) overview = null;
     const detail = await draw([x, -y - height, x + width, -y], map.view.pixel);

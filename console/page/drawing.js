@@ -11,9 +11,12 @@
     order: { kind: "line", hint: FINISH, finish: (points) => cockpit.sendAlong(points) },
   };
   const EDITING = "Drag a point to move it, or a small one to add one. A right click deletes a point. Ctrl-Z undoes.";
-  let [tool, sketch, shapes, selected] = [null, [], [], null];
+  const FIXED = "The points of this route are not in the text. To move them, export it and import it again.";
+  let [tool, sketch, shapes, selected, trouble] = [null, [], [], null, ""];
 
   const nameOf = (shape) => shape.path.join(".");
+  /** A route from a file lies under those that the text writes out, and can only be exported. */
+  const fixedShape = ({ name, points }) => ({ path: ["", name], kind: "line", isFixed: true, points: points.map((point) => [null, point]) });
   const corners = (kind, points) =>
     kind === "rectangle" ? [points[0], [points[1][0], points[0][1]], points[1], [points[0][0], points[1][1]]] : points;
   const outline = (parent, kind, points, name) =>
@@ -75,13 +78,14 @@
     }
     const shape = shapes.find((shape) => nameOf(shape) === selected);
     byId("selection").hidden = !shape;
-    byId("hint").textContent = tool?.hint ?? (shape && shape.kind !== "point" ? EDITING : "");
+    byId("hint").textContent = tool?.hint ?? (shape?.isFixed ? FIXED : shape && shape.kind !== "point" ? EDITING : trouble);
     if (!shape) return;
     byId("selected-name").textContent = shape.path[1];
     byId("export").hidden = shape.kind !== "line";
     byId("remove").hidden = !["routes", "zones", "places"].includes(shape.path[0]);
     if (shape.kind === "point") return addGrip(shape, 0, "grip");
     outline(handles, shape.kind, shape.points.map(([, point]) => point), "sketch");
+    if (shape.isFixed) return;
     const gaps = { line: shape.points.length - 1, polygon: shape.points.length, rectangle: 0 }[shape.kind];
     for (let index = 1; index <= gaps; index++) addGrip(shape, index, "grip between");
     shape.points.forEach((_, index) => addGrip(shape, index, "grip"));
@@ -159,7 +163,8 @@
   });
   addEventListener("checked", ({ detail: { isGood, isOwnMap } }) => {
     // With faults in the text, the points of the last good one may no longer be where its paths say.
-    shapes = isGood ? chart.site.shapes : [];
+    shapes = isGood ? [...chart.site.plan.routes.map(fixedShape), ...chart.site.shapes] : [];
+    trouble = isGood ? "" : "The text has faults, so the map is as it last was. Ctrl-Z undoes a change made on the map.";
     for (const button of document.querySelectorAll(".tools > button")) button.disabled = !isOwnMap;
     drawHandles();
   });

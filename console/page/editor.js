@@ -35,11 +35,12 @@ const editor = (() => {
     area.onscroll();
   }
 
+  /** Says whether the text has no faults. */
   async function check() {
     const [number, { path }, text] = [++latestCheck, file, area.value];
     byId("findings").ariaBusy = true;
     const checked = await ask("check", { path, text }).catch((error) => ({ errors: error.errors ?? [error] }));
-    if (number !== latestCheck) return;
+    if (number !== latestCheck) return !checked.errors;
     showFindings(checked);
     checkedText = checked.errors ? null : text;
     if (!checked.errors) {
@@ -47,6 +48,7 @@ const editor = (() => {
       shownPath = path;
     }
     dispatchEvent(new CustomEvent("checked", { detail: { isGood: !checked.errors, isOwnMap: shownPath === path } }));
+    return !checked.errors;
   }
 
   function showFindings({ errors = [], warnings = [] }) {
@@ -135,8 +137,10 @@ const editor = (() => {
     change,
     /** The path of the mission, once what is in the editor has been saved and has no faults. */
     async readyPath() {
-      if (checkedText !== area.value) await check();
-      if (checkedText !== area.value) return showTab("mission"), toast("The mission has faults. They are listed under its text.");
+      if (checkedText !== area.value && !(await check())) {
+        showTab("mission");
+        return toast("The mission has faults. They are listed under its text.");
+      }
       return (!isChanged() || (await save())) && file.path;
     },
     get path() { return file.path; },

@@ -38,6 +38,7 @@ const follower = (() => {
   }
 
   function showControls({ is_running, status, result }) {
+    document.body.classList.toggle("has-run", latest.number > 0);
     byId("start").disabled = is_running;
     for (const control of document.querySelectorAll(".while-running")) control.disabled = !is_running;
     byId("pause").textContent = is_running && status?.is_paused ? "Resume" : "Pause";

@@ -32,6 +32,7 @@ function createMap({ bounds, onLook = () => {}, wheelZooms = false }) {
   }
 
   function drawRoute({ name, points }) {
+    add(layers.routes, "polyline", { points: pointsText(points), class: "halo" });
     add(add(layers.routes, "polyline", { points: pointsText(points), class: "plan" }), "title", {}, name);
   }
 

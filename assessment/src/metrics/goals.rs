@@ -190,6 +190,9 @@ impl Meter for Attempt<'_> {
         let (words, moment) = match (self.achieved, &self.hit, self.nearest_miss.0, self.goal) {
             (Some(moment), ..) => (format!("did {task}"), Some(moment)),
             (_, Some((other, moment)), ..) => (format!("did not {task}: it hit {other}"), Some(*moment)),
+            (_, _, Some((miss, moment)), Goal::Formed { within, .. }) if miss <= *within => {
+                (format!("did not {task} for {FORMED_TIME} s on end, though it was there"), Some(moment))
+            }
             (_, _, Some((miss, moment)), _) => {
                 (format!("did not {task}: its best was {miss:.1} m,"), Some(moment))
             }

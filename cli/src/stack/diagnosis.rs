@@ -106,6 +106,11 @@ impl Examination<'_> {
         for input in self.setup.inputs.iter().filter(|input| input.is_barrier && !has(&input.topic, true)) {
             hints.push(format!("the run is in lock-step, and nothing publishes on {}", input.topic));
         }
+        let is_latched = |topic: &str| self.setup.outputs.iter().any(|it| it.topic == topic && it.qos.is_latched);
+        let latecomers = self.graph.iter().filter(|it| !it.is_publisher && !it.qos.is_latched && is_latched(&it.topic));
+        hints.extend(latecomers.map(|Endpoint { node, topic, .. }| {
+            format!("{topic} is latched, so {node} misses what was sent before it came: subscribe as transient local")
+        }));
         let (clocks, others): (Vec<_>, Vec<_>) =
             self.setup.outputs.iter().partition(|output| output.message_type == CLOCK);
         if !others.iter().any(|output| has(&output.topic, false)) {
@@ -225,6 +230,7 @@ mod tests {
                 output("/clock", CLOCK),
                 output("/ugv/odom", "Odometry"),
                 output("/markers", "Markers"),
+                Output { qos: Qos { is_reliable: true, is_latched: true }, ..output("/ugv/goal", "Goal") },
             ],
             inputs: vec![Input {
                 topic: "/ugv/cmd_vel".into(),
@@ -269,6 +275,7 @@ mod tests {
             (1, ("/ugv/odom", false, "Odometry", [false, true]), "/ugv/odom: its durability"),
             (1, ("/ugv/odom", false, "Pose", lax), "subscribes to it as Pose"),
             (1, ("/odom", false, "Odometry", lax), "`ros.topics: {/ugv/odom: /odom}`"),
+            (1, ("/ugv/goal", false, "Goal", lax), "subscribe as transient local"),
             (1, ("/other", false, "Other", lax), "has a subscriber"),
             (2, ("/ugv/cmd_vel", true, "Vector3", lax), "takes Twist or Stamped"),
             (2, ("/cmd_vel", true, "Stamped", lax), "listens on /ugv/cmd_vel"),

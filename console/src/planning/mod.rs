@@ -40,6 +40,7 @@ pub(crate) struct View {
     relief: bool,
     imagery: bool,
     features: bool,
+    soil: bool,
 }
 
 impl Planner {
@@ -92,6 +93,9 @@ impl Planner {
         }
         if !view.features {
             world.scenery = Arc::default();
+        }
+        if !view.soil {
+            world.cover.soils.clear();
         }
         let [west, south, east, north] = view.bounds;
         let wanted = Area { min: [west, south].into(), max: [east, north].into() };

@@ -222,8 +222,12 @@ impl<'a> Session<'a> {
                         .take(5)
                         .map(|it| format!("; {it}"))
                         .collect::<String>();
+                    let mend = match self.args.stack {
+                        Some(_) => format!("See {}", self.folder.stack_log().display()),
+                        None => "Start it with --stack".into(),
+                    };
                     format!(
-                        "no stack came: {wait} s of waiting for {awaited} were in vain{findings}. Start it with --stack, or raise --wait-for-stack"
+                        "no stack came: {wait} s of waiting for {awaited} were in vain{findings}. {mend}, or raise --wait-for-stack"
                     )
                 }
             };

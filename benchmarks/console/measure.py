@@ -1,0 +1,98 @@
+"""What a browser costs a run in real time: with none, with one that watches, and with one that has stalled.
+
+Run it with the tools' Python, after `make test`: target/tools/bin/python benchmarks/console/measure.py
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+HERE = Path(__file__).resolve().parent
+FIELDTRIAL = str(HERE.parent.parent / "target/release/fieldtrial")
+STACK = [
+    "--rosbridge",
+    "0",
+    "--stack",
+    f"{sys.executable} {HERE.parent.parent}/examples/rosbridge_follower.py",
+]
+SETTLING = 10
+
+
+def children(process: int) -> list[int]:
+    lists = Path(f"/proc/{process}/task").glob("*/children")
+    return [int(child) for file in lists for child in file.read_text().split()]
+
+
+def family(process: int) -> list[int]:
+    return [process, *(member for child in children(process) for member in family(child))]
+
+
+def megabytes(process: int) -> float:
+    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def follow(title: str, run: int, folder: Path) -> None:
+    """Samples the run's memory from when it has settled until it has its report."""
+    time.sleep(SETTLING)
+    memory = []
+    while not (reports := list(folder.glob("runs/*/report.json"))):
+        with suppress(OSError):
+            memory.append(megabytes(run))
+        time.sleep(0.5)
+    report, half = json.loads(reports[0].read_text()), len(memory) // 2
+    print(
+        f"{title}: {report['verdict']} after {report['sim_time_s']:.1f} s, with a lag of {report['link']['lag_s']:.2f} s;"
+        f" at most {max(memory[:half]):.0f} MB in the first half, and {max(memory[half:-2]):.0f} MB in the second"
+    )
+
+
+@contextmanager
+def started(*arguments: str) -> Iterator[tuple[subprocess.Popen[str], Path]]:
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(HERE / "mission.yaml", folder)
+        command = [FIELDTRIAL, *arguments, *STACK]
+        with subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ) as process:
+            try:
+                yield process, Path(folder)
+            finally:
+                time.sleep(3)
+                process.terminate()
+
+
+def with_browser(title: str, stalls: bool) -> None:
+    with started("console", "--listen", "0", "--") as (console, folder), sync_playwright() as playwright:
+        assert console.stdout
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(console.stdout.readline().split()[-1])
+        page.locator("#map image").nth(1).wait_for()
+        page.get_by_role("button", name="Start").click()
+        page.wait_for_function("() => document.getElementById('camera').naturalWidth > 0")
+        browser = [
+            member for child in children(os.getpid()) if child != console.pid for member in family(child)
+        ]
+        for member in browser if stalls else []:
+            os.kill(member, signal.SIGSTOP)
+        try:
+            follow(title, children(console.pid)[0], folder)
+        finally:
+            for member in browser if stalls else []:
+                os.kill(member, signal.SIGCONT)
+
+
+if __name__ == "__main__":
+    with started("run", "mission.yaml") as (run, folder):
+        follow("no console", run.pid, folder)
+    with_browser("a browser that watches", stalls=False)
+    with_browser("a browser that has stalled", stalls=True)
