@@ -50,9 +50,11 @@ def follow(title: str, run: int, folder: Path) -> None:
             memory.append(megabytes(run))
         time.sleep(0.5)
     report, half = json.loads(reports[0].read_text()), len(memory) // 2
+    early, late = max(memory[:half]), max(memory[half:-2])
     print(
-        f"{title}: {report['verdict']} after {report['sim_time_s']:.1f} s, with a lag of {report['link']['lag_s']:.2f} s;"
-        f" at most {max(memory[:half]):.0f} MB in the first half, and {max(memory[half:-2]):.0f} MB in the second"
+        f"{title}: {report['verdict']} after {report['sim_time_s']:.1f} s,"
+        f" with a lag of {report['link']['lag_s']:.2f} s;"
+        f" at most {early:.0f} MB in the first half, and {late:.0f} MB in the second"
     )
 
 
