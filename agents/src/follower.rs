@@ -1,7 +1,7 @@
 //! Keeping a slot in a formation, by driving along the leader's trail.
 
 use nalgebra::{Point2, Vector2};
-use vehicles::{Model, Twist};
+use vehicles::{GroundModel, Twist};
 use world::{Tick, Trail, Zone};
 
 use crate::detour::Detour;
@@ -50,7 +50,13 @@ impl Follower {
     }
 
     /// `fastest` is the most that it may do to catch up.
-    pub fn drive(&mut self, model: &Model, around: &Surroundings, fastest: f64, detour: &Detour) -> Twist {
+    pub fn drive(
+        &mut self,
+        model: &GroundModel,
+        around: &Surroundings,
+        fastest: f64,
+        detour: &Detour,
+    ) -> Twist {
         let (own, trail) = (&around.mates[around.own], &around.trails[self.leader]);
         let (motion, position) = (&own.motion, own.motion.position());
         // In small steps, so that it does not jump about inside a bend.
@@ -65,7 +71,8 @@ impl Follower {
         let leader_speed = around.mates[self.leader].motion.velocity.x.max(0.0);
         let joining =
             if lag > -self.behind { CLOSING_GAIN * (astray - own.half_size.y).min(3.0) } else { 0.0 };
-        let wanted = (leader_speed + closing).max(joining).min(fastest).min(self.limit(trail, around.zones));
+        let wanted =
+            (leader_speed + closing).max(joining).min(fastest).min(self.limit(trail, &around.world.zones));
         if wanted < LEAST_SPEED {
             return Twist::default();
         }

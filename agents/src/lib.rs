@@ -4,6 +4,7 @@
 mod detour;
 mod follower;
 mod lookout;
+mod navigator;
 mod obstacles;
 mod pilot;
 mod speed_plan;
@@ -12,5 +13,6 @@ mod waypoint;
 
 pub use detour::Avoidance;
 pub use lookout::Lookout;
+pub use navigator::Navigator;
 pub use pilot::{Habits, Mate, Pilot, Surroundings, Turning};
 pub use waypoint::WaypointDriver;

@@ -3,11 +3,12 @@
 use nalgebra::{Isometry3, Point2, Rotation2, Vector2};
 use sensors::Measurement;
 use serde::Deserialize;
-use vehicles::{Model, Twist, Vehicle};
-use world::{Ground, Motion, Route, Schedule, Tick, Trail, Zone};
+use vehicles::{GroundModel, Twist, Vehicle};
+use world::{GroundPoint, Manoeuvre, Motion, Route, Schedule, Tick, Trail, World};
 
 use crate::detour::{Avoidance, Detour};
 use crate::follower::Follower;
+use crate::navigator::Navigator;
 use crate::obstacles::{Glimpse, ObstacleMap};
 use crate::speed_plan::stopping_speed;
 use crate::steering::ThreePointTurn;
@@ -50,15 +51,22 @@ pub struct Mate {
     pub half_size: Vector2<f64>,
     /// That of its body.
     pub height: f64,
+    is_ground_vehicle: bool,
     map_from_body: Rotation2<f64>,
 }
 
 impl Mate {
     /// As it is now.
     pub fn of(vehicle: &Vehicle) -> Self {
-        let ([min, max], motion) = (vehicle.model().body_bounds(), vehicle.motion());
+        let ([min, max], motion) = (vehicle.body_bounds(), vehicle.motion());
         let half_size = max.coords.sup(&-min.coords).xy();
-        Self { motion, half_size, height: max.z, map_from_body: Rotation2::new(motion.yaw()) }
+        Self {
+            motion,
+            half_size,
+            height: max.z,
+            is_ground_vehicle: vehicle.as_ground().is_some(),
+            map_from_body: Rotation2::new(motion.yaw()),
+        }
     }
 
     /// As it would be with this motion.
@@ -86,17 +94,29 @@ pub struct Surroundings<'a> {
     pub mates: &'a [Mate],
     /// Theirs.
     pub trails: &'a [Trail],
-    /// Those with a rule.
-    pub zones: &'a [Zone],
-    /// The site's heights.
-    pub ground: &'a Ground,
+    /// Of which it may use the heights, the zones and the front of any fire, but none of the objects.
+    pub world: &'a World,
     /// The mission's time.
     pub now: Tick,
 }
 
 impl Surroundings<'_> {
+    /// Those that are on the ground, or near it.
     pub(crate) fn others(&self) -> impl Iterator<Item = &Mate> {
-        self.mates.iter().enumerate().filter(|(index, _)| *index != self.own).map(|(_, mate)| mate)
+        let is_overhead = |mate: &Mate| {
+            let above = |ground: GroundPoint| mate.motion.point().z - ground.height;
+            !mate.is_ground_vehicle
+                && self
+                    .world
+                    .ground
+                    .at(mate.motion.position())
+                    .is_none_or(|it| above(it) > self.mates[self.own].height)
+        };
+        self.mates
+            .iter()
+            .enumerate()
+            .filter(move |(index, mate)| *index != self.own && !is_overhead(mate))
+            .map(|(_, mate)| mate)
     }
 }
 
@@ -111,6 +131,7 @@ pub struct Pilot {
 enum Job {
     Route(WaypointDriver),
     Slot(Follower),
+    Flight(Navigator),
 }
 
 impl Pilot {
@@ -121,6 +142,10 @@ impl Pilot {
 
     /// Takes up a route, of which so many waypoints are behind a vehicle at `position`.
     pub fn take_route(&mut self, route: Route, reached: usize, reach: f64, position: Point2<f64>) {
+        if route.has_heights() {
+            self.job = Some(Job::Flight(Navigator::on_route(route, reached, reach)));
+            return;
+        }
         let mut driver = WaypointDriver::new(route, 0.0, reach);
         driver.resume(reached, position);
         (driver.parks, driver.turn) = (self.habits.parks, self.turn());
@@ -132,6 +157,11 @@ impl Pilot {
         let mut follower = Follower::new(leader, slot, trail, position);
         follower.turn = self.turn();
         (self.job, self.detour) = (Some(Job::Slot(follower)), Detour::default());
+    }
+
+    /// Takes up a manoeuvre, for a craft that is in this motion; or with none, drops its job.
+    pub fn take_manoeuvre(&mut self, manoeuvre: Option<Manoeuvre>, motion: &Motion) {
+        self.job = manoeuvre.map(|manoeuvre| Job::Flight(Navigator::in_manoeuvre(manoeuvre, motion)));
     }
 
     fn turn(&self) -> Option<ThreePointTurn> {
@@ -154,7 +184,7 @@ impl Pilot {
         around: &Surroundings,
     ) {
         let Some(Avoidance { least_height, .. }) = self.habits.avoidance else { return };
-        let Surroundings { own, mates, ground, now, .. } = *around;
+        let Surroundings { own, mates, world: World { ground, .. }, now, .. } = *around;
         self.map.add(&Glimpse {
             measurement,
             body_from_sensor,
@@ -168,20 +198,30 @@ impl Pilot {
     }
 
     /// What the vehicle should do now, aiming for `speed`; `None` if it has nothing to do.
-    pub fn drive(&mut self, model: &Model, speed: f64, around: &Surroundings) -> Option<Twist> {
+    pub fn drive(&mut self, vehicle: &Vehicle, speed: f64, around: &Surroundings) -> Option<Twist> {
+        match (vehicle, self.job.as_mut()?) {
+            (Vehicle::Craft(craft), Job::Flight(navigator)) => {
+                navigator.steer(craft, &around.mates[around.own].motion, speed, around.world)
+            }
+            _ => self.drive_on_ground(vehicle.as_ground()?.model(), speed, around),
+        }
+    }
+
+    fn drive_on_ground(&mut self, model: &GroundModel, speed: f64, around: &Surroundings) -> Option<Twist> {
         if PLANNING.is_due(around.now) {
             self.plan(around);
         }
         let twist = match self.job.as_mut()? {
             Job::Route(driver) => {
                 driver.speed = speed;
-                driver.heed(around.zones);
+                driver.heed(&around.world.zones);
                 driver.drive_round(model, &around.mates[around.own].motion, &self.detour)?
             }
             Job::Slot(follower) => {
                 let pace = speed.max(around.mates[follower.leader].motion.velocity.x);
                 follower.drive(model, around, self.habits.catch_up * pace, &self.detour)
             }
+            Job::Flight(_) => return None,
         };
         Some(if self.habits.gives_way { giving_way(twist, around) } else { twist })
     }
@@ -201,6 +241,7 @@ impl Pilot {
                     ([follower.station, trail.head() + 20.0], |station| follower.path(trail, station));
                 self.detour.replanned(stretch, path, &obstacles, own.half_size, avoidance)
             }
+            Job::Flight(_) => return,
         };
     }
 }
@@ -224,5 +265,5 @@ fn giving_way(twist: Twist, around: &Surroundings) -> Twist {
         if gap > 0.0 { stopping_speed((way * velocity.x).max(0.0), gap) } else { 0.0 }
     };
     let speed = way * around.others().map(allowed).fold(twist.speed.abs(), f64::min);
-    Twist { speed, yaw_rate: speed * curvature }
+    Twist::level(speed, speed * curvature)
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, Rotation2, Vector2};
-use vehicles::{Model, Twist};
+use vehicles::{GroundModel, Twist};
 use world::Motion;
 
 use crate::speed_plan::cornering_speed;
@@ -23,18 +23,18 @@ const THREE_POINT_ANGLES: [f64; 2] = [1.9, 0.5];
 const LEG_ANGLE: f64 = PI / 3.0;
 const LEG_SPEED: f64 = 1.2;
 
-pub(crate) fn look_ahead(model: &Model, motion: &Motion) -> f64 {
+pub(crate) fn look_ahead(model: &GroundModel, motion: &Motion) -> f64 {
     (LOOK_AHEAD_WHEELBASES * model.wheelbase()).max(LEAST_LOOK_AHEAD)
         + LOOK_AHEAD_TIME * motion.velocity.x.abs()
 }
 
 /// Ahead of and to the left of the point that the vehicle turns about.
-pub(crate) fn seen_from_pivot(point: Point2<f64>, model: &Model, motion: &Motion) -> Vector2<f64> {
+pub(crate) fn seen_from_pivot(point: Point2<f64>, model: &GroundModel, motion: &Motion) -> Vector2<f64> {
     Rotation2::new(-motion.yaw()) * (point - motion.position()) - Vector2::x() * model.pivot_x()
 }
 
 /// Drives the arc through a target, at `speed` if that can be held.
-pub(crate) fn pursue(target: Vector2<f64>, speed: f64, model: &Model, motion: &Motion) -> Twist {
+pub(crate) fn pursue(target: Vector2<f64>, speed: f64, model: &GroundModel, motion: &Motion) -> Twist {
     let tightest = model.max_curvature().unwrap_or(2.0 / look_ahead(model, motion));
     let pursuit =
         if target.x > 0.0 { 2.0 * target.y / target.norm_squared() } else { tightest.copysign(target.y) };
@@ -43,18 +43,18 @@ pub(crate) fn pursue(target: Vector2<f64>, speed: f64, model: &Model, motion: &M
     if model.max_curvature().is_none() {
         speed = speed.min(brisk_yaw_rate(model) / curvature.abs());
     }
-    Twist { speed, yaw_rate: speed * curvature }
+    Twist::level(speed, speed * curvature)
 }
 
 /// Turns on the spot towards a target that is too far to one side to drive to.
-pub(crate) fn pivot(target: Vector2<f64>, model: &Model, is_pivoting: bool) -> Option<Twist> {
+pub(crate) fn pivot(target: Vector2<f64>, model: &GroundModel, is_pivoting: bool) -> Option<Twist> {
     let (bearing, most) = (libm::atan2(target.y, target.x), brisk_yaw_rate(model));
     (bearing.abs() > PIVOT_ANGLES[usize::from(is_pivoting)])
-        .then(|| Twist { speed: 0.0, yaw_rate: (PIVOT_GAIN * bearing).clamp(-most, most) })
+        .then(|| Twist::level(0.0, (PIVOT_GAIN * bearing).clamp(-most, most)))
 }
 
 /// The fastest that it turns a skid-steered vehicle.
-fn brisk_yaw_rate(model: &Model) -> f64 {
+fn brisk_yaw_rate(model: &GroundModel) -> f64 {
     (1.0 - STEERING_RESERVE) * model.max_yaw_rate(0.0)
 }
 
@@ -80,6 +80,6 @@ impl ThreePointTurn {
         if leg.side * ((yaw - leg.first_yaw + PI).rem_euclid(TAU) - PI) > LEG_ANGLE {
             *leg = Leg { speed: -leg.speed, first_yaw: yaw, ..*leg };
         }
-        Some(Twist { speed: leg.speed, yaw_rate: leg.side * LEG_SPEED * tightest })
+        Some(Twist::level(leg.speed, leg.side * LEG_SPEED * tightest))
     }
 }

@@ -1,7 +1,7 @@
 //! The waypoint driver: speed control, steering by pure pursuit, and waypoint approval.
 
 use nalgebra::{Point2, Rotation2, Vector2};
-use vehicles::{Model, Twist};
+use vehicles::{GroundModel, Twist};
 use world::{Motion, Route, RouteProgress, Zone};
 
 use crate::detour::Detour;
@@ -9,7 +9,7 @@ use crate::speed_plan::{CRAWL, SpeedPlan, stopping_speed};
 use crate::steering::{self, ThreePointTurn};
 
 /// It passes each waypoint within this share of the distance that counts, to leave a margin.
-const APPROVAL_SHARE: f64 = 0.85;
+pub(crate) const APPROVAL_SHARE: f64 = 0.85;
 /// It parks at this speed, in m/s, until it is this near to the end, in metres.
 const CREEP: f64 = 0.3;
 const PARKED: f64 = 0.05;
@@ -81,16 +81,21 @@ impl WaypointDriver {
     }
 
     /// What the vehicle should do now; `None` once it has arrived.
-    pub fn drive(&mut self, model: &Model, motion: &Motion) -> Option<Twist> {
+    pub fn drive(&mut self, model: &GroundModel, motion: &Motion) -> Option<Twist> {
         self.drive_round(model, motion, &Detour::default())
     }
 
-    pub(crate) fn drive_round(&mut self, model: &Model, motion: &Motion, detour: &Detour) -> Option<Twist> {
+    pub(crate) fn drive_round(
+        &mut self,
+        model: &GroundModel,
+        motion: &Motion,
+        detour: &Detour,
+    ) -> Option<Twist> {
         let position = motion.position();
         // It does not turn back for a waypoint that an obstacle has kept it from.
         let is_aside = detour.offset_at(self.station) != 0.0;
-        self.approved
-            .advance(&self.route, if is_aside { self.route.point_at(self.station) } else { position });
+        let counted = if is_aside { self.route.point_at(self.station) } else { position };
+        self.approved.advance(&self.route, counted.coords.push(0.0).into());
         if self.approved.is_complete() && !self.parks {
             return None;
         }
@@ -149,21 +154,21 @@ impl WaypointDriver {
     }
 
     /// A waypoint inside the turning circle cannot be reached by driving on. Backing up brings it out.
-    fn back_up(&self, waypoint: Vector2<f64>, model: &Model, tightest: f64) -> Option<Twist> {
+    fn back_up(&self, waypoint: Vector2<f64>, model: &GroundModel, tightest: f64) -> Option<Twist> {
         // Tyres slip, so the circle is a little wider than the steering's geometry.
         let radius = 1.1 / tightest;
         let from_centre = (waypoint - Vector2::y() * radius.copysign(waypoint.y)).norm();
         let depth_inside = libm::hypot(radius, model.pivot_x()) - from_centre;
         let speed = -self.speed.min(CRAWL);
         (depth_inside > if self.is_manoeuvring { 0.0 } else { self.approval_radius })
-            .then(|| Twist { speed, yaw_rate: (speed * tightest).copysign(waypoint.y) })
+            .then(|| Twist::level(speed, (speed * tightest).copysign(waypoint.y)))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use vehicles::{TwistController, Vehicle};
+    use vehicles::{GroundVehicle, TwistController};
     use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, Tick, World};
 
     use super::*;
@@ -173,8 +178,8 @@ mod tests {
         let grid =
             HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(2000.0)), 100.0, |_| 0.0);
         let world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
-        let model = Model::load(&input::Placed::nowhere(model.into())).unwrap();
-        let mut vehicle = Vehicle::park(model, &world, route.point_at(0.0), route.yaw_at(0.0)).unwrap();
+        let model = GroundModel::load(&input::Placed::nowhere(model.into())).unwrap();
+        let mut vehicle = GroundVehicle::park(model, &world, route.point_at(0.0), route.yaw_at(0.0)).unwrap();
         let (mut driver, mut controller) =
             (WaypointDriver::new(route.clone(), speed, reach), TwistController::default());
         let step = |_| {
@@ -231,8 +236,8 @@ mod tests {
             });
             let route = Route::new([Point2::origin()].into_iter().chain(points)).unwrap();
             let mut progress = RouteProgress::new(&route, reach);
-            progress.advance(&route, Point2::origin());
-            drive(model, &route, speed, reach).iter().for_each(|motion| progress.advance(&route, motion.position()));
+            progress.advance(&route, nalgebra::Point3::origin());
+            drive(model, &route, speed, reach).iter().for_each(|motion| progress.advance(&route, motion.point()));
             prop_assert!(progress.is_complete(), "reached {}", progress.reached());
         }
     }

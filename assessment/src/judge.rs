@@ -45,7 +45,9 @@ impl<'a> Judge<'a> {
     pub fn metric(&self, situation: &Situation, ending: &Ending) -> Option<Metric> {
         let (criterion, context) = (self.criterion, self.context(situation));
         let has_route = context.vehicle().duty.route.is_some();
-        if criterion.name.is_none() && !standing::applies(&criterion.measure, has_route, &situation.zones) {
+        if criterion.name.is_none()
+            && !standing::applies(&criterion.measure, has_route, context.medium(), &situation.zones)
+        {
             return None;
         }
         let finding = match context.phase {

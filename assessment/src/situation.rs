@@ -1,7 +1,8 @@
 //! How things stand at one point of a record.
 
+use nalgebra::Vector2;
 use record::{Duty, Entry, Event, Manifest, Order};
-use world::{Motion, Tick, Trail, Zone};
+use world::{Medium, Motion, Tick, Trail, Zone};
 
 use crate::Phase;
 
@@ -14,6 +15,8 @@ pub(crate) struct Situation<'a> {
     /// Those with a rule that are in force.
     pub zones: Vec<Zone>,
     pub phases: Vec<Phase>,
+    /// The mean wind and current.
+    flows: [Vector2<f64>; 2],
 }
 
 pub(crate) struct Vehicle {
@@ -45,6 +48,7 @@ impl<'a> Situation<'a> {
             vehicles: manifest.tasks.iter().map(vehicle).collect(),
             actors: vec![None; manifest.script.actors.len()],
             zones: manifest.zones.clone(),
+            flows: Default::default(),
             phases: manifest.script.phases.iter().map(phase).collect(),
         }
     }
@@ -55,7 +59,7 @@ impl<'a> Situation<'a> {
             Entry::State { vehicle, motion } => {
                 let vehicle = &mut self.vehicles[*vehicle];
                 vehicle.motion = *motion;
-                vehicle.duty.advance(motion.position());
+                vehicle.duty.advance(motion.point());
                 vehicle.trail.get_or_insert_with(|| Trail::new(motion)).extend(motion);
                 let share = vehicle.duty.share_done(motion.position());
                 vehicle.share_done = share.map(|share| share.max(vehicle.share_done.unwrap_or(0.0)));
@@ -63,6 +67,7 @@ impl<'a> Situation<'a> {
             Entry::Actor { actor, motion } => self.actors[*actor] = Some(*motion),
             Entry::Event(Event::Removed { actor }) => self.actors[*actor] = None,
             Entry::Event(Event::ZoneAdded { zone }) => self.zones.push(zone.clone()),
+            Entry::Event(Event::Weather { wind, current }) => self.flows = [*wind, *current].map(Into::into),
             Entry::Event(Event::Ordered { vehicle, order }) => {
                 let vehicle = &mut self.vehicles[*vehicle];
                 vehicle.duty.obey(order);
@@ -83,6 +88,17 @@ impl<'a> Situation<'a> {
 
     pub fn phase(&self, name: &str) -> Option<&Phase> {
         self.phases.iter().find(|phase| phase.name == name)
+    }
+
+    /// A vehicle's speed, of the kind that it is told to keep.
+    pub fn pace(&self, vehicle: usize) -> f64 {
+        let (task, motion) = (&self.manifest.tasks[vehicle], &self.vehicles[vehicle].motion);
+        let flow = self.flows[usize::from(task.medium == Medium::Water)];
+        match task.medium {
+            Medium::Ground => motion.velocity.xy().norm(),
+            _ if task.drifts => (motion.velocity_in_world() - flow.push(0.0)).norm(),
+            _ => motion.velocity_in_world().xy().norm(),
+        }
     }
 
     /// How far a vehicle is from its slot, if it has one.

@@ -1,6 +1,7 @@
 //! The criteria that every mission has, and the metrics that every report gives.
 
 use record::{Criterion, Limit, Manifest, Measure, Statistic};
+use world::Medium;
 
 /// A vehicle may be this much over a limit, in m/s: what a good speed controller overshoots by on rough ground.
 const SPEED_ALLOWANCE: f64 = 0.5;
@@ -17,9 +18,12 @@ pub fn criteria(manifest: &Manifest) -> Vec<Criterion> {
         (DistanceDriven, None),
         (RouteDeviation(Statistic::Mean), None),
         (RouteDeviation(Statistic::Max), None),
+        (HeightDeviation(Statistic::Mean), None),
+        (HeightDeviation(Statistic::Max), None),
         (SpeedDeviation(Statistic::Mean), None),
         (Collisions, none),
         (Rollover, never),
+        (Wrecked, never),
         (LeftSite, never),
         (TiltMax, None),
         (NoGoEntries, none),
@@ -54,13 +58,16 @@ fn replaces(own: &Criterion, usual: &Criterion) -> bool {
 }
 
 /// Whether a standing criterion has anything to say of a run, in which routes and zones may have been added.
-pub(crate) fn applies(measure: &Measure, has_route: bool, zones: &[world::Zone]) -> bool {
+pub(crate) fn applies(measure: &Measure, has_route: bool, medium: Medium, zones: &[world::Zone]) -> bool {
     use Measure::*;
     let has_zone = |is_no_go| zones.iter().any(|zone| (zone.rule == world::Rule::NoGo) == is_no_go);
     match measure {
         RouteCompleted | WaypointsReached | RouteTime | RouteDeviation(_) | SpeedDeviation(_) => has_route,
+        HeightDeviation(_) => has_route && medium != Medium::Ground,
+        Rollover => medium == Medium::Ground,
+        Wrecked => medium != Medium::Ground,
         NoGoEntries => has_zone(true),
-        SpeedingMax => has_zone(false),
+        SpeedingMax => medium == Medium::Ground && has_zone(false),
         _ => true,
     }
 }

@@ -20,6 +20,8 @@ fn manifest() -> Manifest {
             vehicle: "ugv".into(),
             route: Some(route),
             stability: 1.0,
+            medium: world::Medium::Ground,
+            drifts: false,
             speed: 5.0,
             reach: 3.0,
         }],

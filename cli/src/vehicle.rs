@@ -6,7 +6,7 @@ use comfy_table::{CellAlignment, Table, TableComponent, presets};
 use input::{Fault, Placed};
 use proving::{Diverged, Figure, Step};
 use serde_json::json;
-use vehicles::Model;
+use vehicles::GroundModel;
 
 use crate::console::Console;
 use crate::{Outcome, Status};
@@ -35,7 +35,7 @@ pub fn execute(Command::Test(args): &Command, console: Console) -> Outcome {
         let fault = Fault::new(format!("plots are drawn as SVG, and cannot be saved as {}", path.display()));
         Err(fault.help("end the name in .svg"))?;
     }
-    let model = Model::load(&Placed::nowhere(args.model.clone()))?;
+    let model = GroundModel::load(&Placed::nowhere(args.model.clone()))?;
     let name = &model.spec().name;
     let results = match proving::prove(&model, if args.half_step { Step::Halved } else { Step::Usual }) {
         Ok(results) => results,

@@ -114,6 +114,11 @@ impl Faults {
         value.filter(|_| self.0.is_empty()).ok_or(self)
     }
 
+    /// Gives a place to those that have none.
+    pub fn or_at(self, place: &Place) -> Self {
+        Self(self.0.into_iter().map(|fault| fault.or_at(place)).collect())
+    }
+
     /// The faults, in the order they were found.
     pub fn as_slice(&self) -> &[Fault] {
         &self.0

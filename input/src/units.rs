@@ -48,6 +48,7 @@ dimensions! {
     INERTIA "a moment of inertia" ["kg m2" 1.0];
     FORCE "a force" ["N" 1.0, "kN" 1e3, "lbf" 4.448_221_615_260_5];
     TORQUE "a torque" ["N m" 1.0, "kN m" 1e3];
+    POWER "a power" ["W" 1.0, "kW" 1e3, "hp" 745.699_871_582_27];
     STIFFNESS "a stiffness" ["N/m" 1.0, "kN/m" 1e3];
     DAMPING "a damping rate" ["N s/m" 1.0, "kN s/m" 1e3];
     PRESSURE "a pressure" ["Pa" 1.0, "kPa" 1e3, "MPa" 1e6, "bar" 1e5, "psi" 6_894.757_293_168];

@@ -17,6 +17,7 @@ messages! { "geometry_msgs":
     Twist { linear: Vector3, angular: Vector3 }
     TwistStamped { header: Header, twist: Twist }
     TwistWithCovariance { twist: Twist, covariance: Floats<36> }
+    TwistWithCovarianceStamped { header: Header, twist: TwistWithCovariance }
 }
 
 impl From<nalgebra::Vector3<f64>> for Vector3 {

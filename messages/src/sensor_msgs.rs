@@ -31,6 +31,11 @@ messages! { "sensor_msgs":
         angular_velocity: Vector3, angular_velocity_covariance: Floats<9>,
         linear_acceleration: Vector3, linear_acceleration_covariance: Floats<9>,
     }
+    Range {
+        header: Header, radiation_type: u8, field_of_view: f32, min_range: f32, max_range: f32, range: f32,
+        variance: f32,
+    }
+    FluidPressure { header: Header, fluid_pressure: f64, variance: f64 }
     Joy { header: Header, axes: Vec<f32>, buttons: Vec<i32> }
 }
 
@@ -46,6 +51,8 @@ impl PointField {
 impl NavSatStatus {
     /// An unaugmented fix from GPS.
     pub const GPS_FIX: Self = Self { status: 0, service: 1 };
+    /// None.
+    pub const NO_FIX: Self = Self { status: -1, service: 1 };
 }
 
 impl NavSatFix {

@@ -70,8 +70,8 @@ vehicles:
 actors:
   obstacle: {model: container, class: barrier, at: [-155, -100], heading: 123 deg, scatter: 1.5 m}
   disabled_vehicle: {model: pickup, at: [250, -458], heading: 20 deg, scatter: 3 m}
-  uav: {model: aircraft, route: [[500, 200], [250, 480], [330, 700]], speed: 90 km/h, repeat: true, altitude: 120 m,
-        present: false}
+  uav: {model: aircraft, flies_as: pioneer, route: [[500, -100], [420, 700], [-300, 750], [-330, 100]], repeat: true,
+        speed: 65 kt, altitude: 150 m, sight: 600 m, present: false}
 
 phases:
   - name: departure
@@ -184,6 +184,7 @@ criteria:
      at_most: 45 s, weight: 2}
 
   - {name: Out of the leader's tracks, metric: track_separation, zone: soil_pit, leader: agv1, vehicles: agv2, at_least: 2.5 m}
+  - {name: Concealment, metric: exposure_time, actor: uav, vehicles: *agvs, at_most: 100 s}
   - {name: RMS track, metric: crossed, zone: rms_track, vehicles: agv1}
   - {name: Soft-soil track, metric: crossed, zone: soft_soil_track, vehicles: agv1}
   - {name: Clearance, metric: clearance_min, vehicles: *agvs, at_least: 0.5 m}

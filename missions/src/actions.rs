@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use input::{Faults, Placed};
-use nalgebra::Point2;
+use input::{Faults, Placed, quantity};
+use nalgebra::{Point2, Point3};
 use record::Order;
 use serde::Deserialize;
 use terrain_data::{Edit, LayerSpec};
-use world::{Route, World};
+use world::{Fire, Route, World};
 
 use crate::actors::Pace;
 use crate::environment::EnvironmentSpec;
 use crate::formations::{FormationSpec, Formations};
 use crate::geography::{PathSpec, PointSpec, Surveyor};
 use crate::injection::{Injection, InjectionSpec, find_unit};
+use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandSpec, LoiterSpec, Radius, TakeOffSpec};
 use crate::names::{Name, Names, Several};
 use crate::spec::Speed;
-use crate::{Driver, Unit, VehiclePlan, placement};
+use crate::{Driver, Unit, VehiclePlan, heights, placement};
+
+quantity!(pub(crate) Spread: SPEED, 0.0..=5.0);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -36,6 +39,11 @@ pub(crate) enum ActionSpec {
         at_once: Option<bool>,
     },
     Formation(FormationSpec),
+    TakeOff(TakeOffSpec),
+    Hold(HoldSpec),
+    Loiter(LoiterSpec),
+    Land(LandSpec),
+    FollowFire(FollowFireSpec),
     Speed {
         vehicles: Several,
         to: Speed,
@@ -54,6 +62,11 @@ pub(crate) enum ActionSpec {
         unit: Name,
     },
     Environment(Box<EnvironmentSpec>),
+    Ignite {
+        place: Name,
+        radius: Option<Radius>,
+        spread: Option<Spread>,
+    },
     Layer(Box<Placed<LayerSpec>>),
     EndPhase,
 }
@@ -69,9 +82,10 @@ pub enum Action {
         points: Vec<Point2<f64>>,
         speed: Option<f64>,
     },
+    /// The points' heights are for a craft.
     TakeRoute {
         vehicle: usize,
-        points: Vec<Point2<f64>>,
+        points: Vec<Point3<f64>>,
         rejoins: bool,
         is_at_once: bool,
     },
@@ -111,9 +125,12 @@ impl ActionSpec {
     }
 }
 
-impl Workshop<'_, '_> {
+impl<'a> Workshop<'a, '_> {
     pub fn actions(&mut self, specs: &[Placed<ActionSpec>], faults: &mut Faults) -> Vec<Action> {
-        specs.iter().filter_map(|spec| faults.keep(self.resolve(spec))).flatten().collect()
+        let resolve = |spec: &Placed<ActionSpec>| {
+            faults.keep(self.resolve(spec).map_err(|faults| faults.or_at(&spec.place)))
+        };
+        specs.iter().filter_map(resolve).flatten().collect()
     }
 
     fn resolve(&mut self, spec: &Placed<ActionSpec>) -> Result<Vec<Action>, Faults> {
@@ -135,22 +152,33 @@ impl Workshop<'_, '_> {
                 Action::Move { actor: names.actor(actor)?, points, speed: speed.map(|speed| *speed) }
             }
             ActionSpec::TakeRoute { vehicle, route, rejoin, at_once } => {
-                let (vehicle, points) = (names.vehicle(vehicle)?, self.surveyor.points(route, self.later)?);
-                if let Some(line) = Route::new(points.iter().copied()) {
-                    placement::check_on_ground(&line, 0.0, self.later)
-                        .map_err(|fault| fault.or_at(&route.place))?;
-                    self.surveyor.warnings.extend(placement::trespass(&line, &route.place, self.later));
-                }
+                let (vehicle, plan) = self.plan(vehicle)?;
+                let points = self.route(route, plan)?;
                 let (rejoins, is_at_once) = (rejoin.unwrap_or(true), at_once.unwrap_or(false));
                 Action::TakeRoute { vehicle, points, rejoins, is_at_once }
             }
             ActionSpec::Formation(formation) => {
                 let slots = formation.slots(self.formations, names)?.into_iter();
+                if slots.clone().any(|(vehicle, _)| {
+                    self.vehicles.get(vehicle).is_some_and(|plan| plan.start.as_craft().is_some())
+                }) {
+                    Err(spec.fault("a craft cannot follow in a formation").help("give it a route"))?;
+                }
                 return Ok(slots
                     .map(|(vehicle, slot)| Action::Order(vehicle, Order::Follow(slot)))
                     .collect());
             }
+            ActionSpec::TakeOff(manoeuvre) => manoeuvre.resolve(self)?,
+            ActionSpec::Hold(manoeuvre) => manoeuvre.resolve(self)?,
+            ActionSpec::Loiter(manoeuvre) => manoeuvre.resolve(self)?,
+            ActionSpec::Land(manoeuvre) => manoeuvre.resolve(self)?,
+            ActionSpec::FollowFire(manoeuvre) => manoeuvre.resolve(self)?,
             ActionSpec::Speed { vehicles, to } => {
+                let plans =
+                    names.vehicles(vehicles)?.into_iter().filter_map(|vehicle| self.vehicles.get(vehicle));
+                plans
+                    .filter_map(|plan| plan.start.as_craft())
+                    .try_for_each(|craft| heights::check_speed(**to, craft.model()))?;
                 return each(vehicles, &|vehicle| Action::Order(vehicle, Order::Speed(**to)));
             }
             ActionSpec::Driver { vehicles, to } => {
@@ -178,6 +206,14 @@ impl Workshop<'_, '_> {
             ActionSpec::Environment(environment) => {
                 Action::Edit(environment.prepare(self.later.frame.origin)?)
             }
+            ActionSpec::Ignite { place, radius, spread } => {
+                let fire = Fire::new(
+                    names.place(place)?,
+                    radius.map_or(10.0, |it| *it),
+                    spread.map_or(0.05, |it| *it),
+                );
+                Action::Edit(Edit::new(move |world| world.fire = Some(fire.clone().into())))
+            }
             ActionSpec::Layer(layer) => {
                 let site = self.surveyor.site.ok_or_else(Faults::default)?;
                 Action::Edit(site.prepare(layer, self.later, self.surveyor.warnings)?)
@@ -193,11 +229,37 @@ impl Workshop<'_, '_> {
         Ok(vec![action])
     }
 
-    fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, Unit), Faults> {
+    fn route(&mut self, route: &PathSpec, plan: &VehiclePlan) -> Result<Vec<Point3<f64>>, Faults> {
+        let (points, craft) = (self.surveyor.points(route, self.later)?, plan.start.as_craft());
+        let points = match craft {
+            Some(craft) => heights::lift(
+                &points,
+                &self.surveyor.heights(route)?,
+                plan.height,
+                craft.model(),
+                self.later,
+            )?,
+            None => points.iter().map(|point| point.coords.push(0.0).into()).collect(),
+        };
+        if let Some(line) = Route::through(points.iter().copied(), craft.is_some()) {
+            if craft.is_none() {
+                placement::check_on_ground(&line, 0.0, self.later)
+                    .map_err(|fault| fault.or_at(&route.place))?;
+            }
+            self.surveyor.warnings.extend(placement::doubts(&line, &route.place, self.later));
+        }
+        Ok(points)
+    }
+
+    pub fn plan(&self, vehicle: &Name) -> Result<(usize, &'a VehiclePlan), Faults> {
         let index = self.names.vehicle(vehicle)?;
         // With a vehicle missing, its own fault has been given.
         let is_whole = self.vehicles.len() == self.names.vehicles.len();
-        let plan = self.vehicles.get(index).filter(|_| is_whole).ok_or_else(Faults::default)?;
+        Ok((index, self.vehicles.get(index).filter(|_| is_whole).ok_or_else(Faults::default)?))
+    }
+
+    fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, Unit), Faults> {
+        let (index, plan) = self.plan(vehicle)?;
         Ok((index, find_unit(unit, plan)?))
     }
 }

@@ -7,10 +7,12 @@ use nalgebra::{Isometry3, Point2, Rotation2, Vector2};
 use rand::RngExt;
 use serde::Deserialize;
 use terrain_data::ModelSpec;
+use vehicles::{Craft, Model};
 use world::objects::{Class, Object};
-use world::{Route, World};
+use world::{Medium, Route, World};
 
 use crate::geography::{PathSpec, PointSpec, Surveyor};
+use crate::heights::{self, Height};
 use crate::names::{Heading, check_name};
 
 quantity!(pub(crate) Pace: SPEED, 0.05..=350.0);
@@ -29,6 +31,9 @@ pub(crate) struct ActorSpec {
     repeat: bool,
     scatter: Option<Distance>,
     altitude: Option<Distance>,
+    /// The aircraft whose dynamics and autopilot move it.
+    flies_as: Option<Placed<String>>,
+    sight: Option<Distance>,
     present: Option<bool>,
     solid: Option<bool>,
     #[serde(default)]
@@ -49,6 +54,10 @@ pub struct ActorPlan {
     pub altitude: f64,
     /// What it sets out on when it appears.
     pub journey: Option<Journey>,
+    /// With one, it is flown along its journey and not carried, and this is how it starts.
+    pub craft: Option<Craft>,
+    /// How far it sees, if it keeps watch.
+    pub sight: Option<f64>,
     /// Whether it is there from the start.
     pub is_present: bool,
     /// Whether it may be moved from outside.
@@ -73,6 +82,33 @@ impl ActorSpec {
         self.route.iter().for_each(|path| _ = faults.keep(surveyor.path(path)));
     }
 
+    /// Gives its journey heights, and starts an aircraft on it.
+    fn launch(
+        &self,
+        name: &Placed<String>,
+        journey: Option<&mut Journey>,
+        world: &World,
+    ) -> Result<Craft, Faults> {
+        let (Model::Craft(model), Some(journey), Some(altitude), false) =
+            (Model::load(name)?, journey, self.altitude, self.external)
+        else {
+            return Err(name
+                .fault("this actor cannot be flown")
+                .help("name an aircraft, give `route` and `altitude`, and no `external`")
+                .into());
+        };
+        if model.medium() != Medium::Air {
+            Err(name.fault(format!("the {} does not fly", model.name)).help("name an aircraft"))?;
+        }
+        let in_place = |fault: input::Fault| fault.or_at(&name.place);
+        heights::check_speed(journey.speed, &model).map_err(in_place)?;
+        let points =
+            heights::lift(journey.route.waypoints(), &[], Some(Height::Altitude(*altitude)), &model, world)
+                .map_err(in_place)?;
+        journey.route = Route::through(points.iter().copied(), true).expect("it was a route already");
+        Ok(Craft::launch(model, world, points[0], journey.route.yaw_at(0.0), journey.speed))
+    }
+
     pub fn prepare(
         name: &str,
         spec: &Placed<Self>,
@@ -85,7 +121,7 @@ impl ActorSpec {
         let shift = Rotation2::new(random.random::<f64>() * std::f64::consts::TAU)
             * Vector2::x()
             * (random.random::<f64>().sqrt() * spec.scatter.map_or(0.0, |radius| *radius));
-        let (position, yaw, journey) = match (&spec.at, &spec.route, spec.speed) {
+        let (position, yaw, mut journey) = match (&spec.at, &spec.route, spec.speed) {
             (Some(point), None, None) if !spec.repeat => {
                 (surveyor.point(point, world)? + shift, spec.heading.map_or(0.0, Heading::yaw), None)
             }
@@ -105,6 +141,8 @@ impl ActorSpec {
                 .fault("an actor either stands or moves")
                 .help("give `at`, and perhaps `heading`; or `route` and `speed`, and perhaps `repeat`"))?,
         };
+        let craft =
+            spec.flies_as.as_ref().map(|model| spec.launch(model, journey.as_mut(), world)).transpose()?;
         let look = spec.model.load(surveyor.warnings)?;
         let object = Object {
             name: Some(Arc::from(name)),
@@ -119,6 +157,8 @@ impl ActorSpec {
             yaw,
             altitude: spec.altitude.map_or(0.0, |altitude| *altitude),
             journey,
+            craft,
+            sight: spec.sight.map(|range| *range),
             is_present: spec.present.unwrap_or(true),
             is_external: spec.external,
         })
@@ -128,6 +168,11 @@ impl ActorSpec {
 impl ActorPlan {
     pub(crate) fn for_record(&self) -> record::Actor {
         let size = self.object.mesh.bounds().size().cast::<f64>() * self.object.scale;
-        record::Actor { name: self.name.clone(), class: self.object.class, size: size.into() }
+        record::Actor {
+            name: self.name.clone(),
+            class: self.object.class,
+            size: size.into(),
+            keeps_watch: self.sight.is_some(),
+        }
     }
 }

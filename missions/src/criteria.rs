@@ -46,6 +46,8 @@ enum Metric {
     Entered,
     Left,
     Crossed,
+    Circled,
+    Landed,
     Formed,
     Imaged,
     Avoided,
@@ -55,6 +57,8 @@ enum Metric {
     RouteDeviationMax,
     FormationDeviationMean,
     FormationDeviationMax,
+    HeightDeviationMean,
+    HeightDeviationMax,
     SpeedDeviationMean,
     SpeedDeviationMax,
     TrackSeparation,
@@ -66,6 +70,9 @@ enum Metric {
     Response,
     Collisions,
     Rollover,
+    Wrecked,
+    SinkRateMax,
+    ExposureTime,
     LeftSite,
     TiltMax,
     ClearanceMin,
@@ -165,6 +172,8 @@ impl CriterionSpec {
             Metric::RouteDeviationMax => (Measure::RouteDeviation(Max), length),
             Metric::FormationDeviationMean => (Measure::FormationDeviation(Mean), length),
             Metric::FormationDeviationMax => (Measure::FormationDeviation(Max), length),
+            Metric::HeightDeviationMean => (Measure::HeightDeviation(Mean), length),
+            Metric::HeightDeviationMax => (Measure::HeightDeviation(Max), length),
             Metric::SpeedDeviationMean => (Measure::SpeedDeviation(Mean), speed),
             Metric::SpeedDeviationMax => (Measure::SpeedDeviation(Max), speed),
             Metric::TrackSeparation => {
@@ -195,6 +204,18 @@ impl CriterionSpec {
             }
             Metric::Collisions => (Measure::Collisions, Scale::Count),
             Metric::Rollover => (Measure::Rollover, Scale::Flag(false)),
+            Metric::Wrecked => (Measure::Wrecked, Scale::Flag(false)),
+            Metric::SinkRateMax => (Measure::SinkRateMax, speed),
+            Metric::ExposureTime => {
+                let (name, zone) = (take(&mut self.actor, "actor")?, self.zone.take());
+                let (actor, zone) = (names.actor(&name)?, zone.map(|zone| names.zone(&zone)).transpose()?);
+                if !names.script.actors[actor].keeps_watch {
+                    Err(name
+                        .fault(format!("`{}` sees nothing", name.value))
+                        .help("give that actor a `sight`"))?;
+                }
+                (Measure::ExposureTime { actor, zone }, time)
+            }
             Metric::LeftSite => (Measure::LeftSite, Scale::Flag(false)),
             Metric::TiltMax => {
                 (Measure::TiltMax, Scale::Amount(&ANGLE, 1_f64.to_radians(), 180_f64.to_radians()))
@@ -224,6 +245,8 @@ impl CriterionSpec {
             Metric::Entered => Goal::Entered { zone: zone()? },
             Metric::Left => Goal::Left { zone: zone()? },
             Metric::Crossed => Goal::Crossed { zone: zone()? },
+            Metric::Circled => Goal::Circled { place: place()?, within: within(30.0) },
+            Metric::Landed => Goal::Landed { zone: zone()? },
             Metric::Formed => {
                 let formation = names.formation(&take(&mut self.formation, "formation")?)?;
                 Goal::Formed { formation, within: within(2.0) }
@@ -235,7 +258,7 @@ impl CriterionSpec {
                 .fault("only a signal can be acknowledged")
                 .help("write `metric: response, to: SIGNAL, expect: acknowledged`"))?,
             _ => Err(metric.fault("this is not something that a vehicle does").help(
-                "choose from: reached, parked, entered, left, crossed, formed, imaged, avoided, stopped, acknowledged",
+                "choose from: reached, parked, entered, left, crossed, circled, landed, formed, imaged, avoided, stopped, acknowledged",
             ))?,
         })
     }

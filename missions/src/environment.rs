@@ -3,12 +3,18 @@
 use input::{Fault, Placed, quantity};
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
+use nalgebra::{Rotation2, Vector2};
+use rand::RngExt;
 use serde::Deserialize;
 use terrain_data::Edit;
-use world::{Environment, GeoPoint};
+use world::{Environment, Flow, GeoPoint, World};
+
+use crate::heights::Elevation;
+use crate::names::Heading;
 
 quantity!(Visibility: LENGTH, 5.0..=300e3);
 quantity!(Rain: RAINFALL, 0.0..=300e-3 / 3600.0);
+quantity!(Speed: SPEED, 0.0..=60.0);
 quantity!(Health: NUMBER, 0.0..=1.0);
 
 /// What it leaves out stays as it is.
@@ -19,12 +25,43 @@ pub(crate) struct EnvironmentSpec {
     visibility: Option<Visibility>,
     rain: Option<Rain>,
     vegetation_health: Option<Health>,
+    wind: Option<WindSpec>,
+    current: Option<CurrentSpec>,
+    sea_level: Option<Elevation>,
+}
+
+/// A wind is named for where it comes from.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WindSpec {
+    from: Heading,
+    speed: Speed,
+    gusts: Option<Speed>,
+}
+
+/// A current, for where it goes.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CurrentSpec {
+    to: Heading,
+    speed: Speed,
+}
+
+fn along(heading: Heading, speed: f64) -> Vector2<f64> {
+    Rotation2::new(heading.yaw()) * Vector2::x() * speed
+}
+
+/// Seeds the gusts; and for a mission that needs a sea and gives none, puts one at the zero of the elevation data.
+pub(crate) fn settle(world: &mut World, seed: u64, needs_sea: bool) {
+    let weather = &mut world.environment;
+    weather.wind.seed = world::random::stream(seed, "gusts").random();
+    weather.sea_level = weather.sea_level.or(needs_sea.then_some(-world.frame.elevation_m));
 }
 
 impl EnvironmentSpec {
     pub fn prepare(&self, place: GeoPoint) -> Result<Edit, Fault> {
         let unix_time = self.time.as_ref().map(|time| unix_time(time, place)).transpose()?;
-        let Self { visibility, rain, vegetation_health, .. } = *self;
+        let Self { visibility, rain, vegetation_health, wind, current, sea_level, .. } = *self;
         Ok(Edit::new(move |world| {
             let now = world.environment;
             world.environment = Environment {
@@ -32,6 +69,14 @@ impl EnvironmentSpec {
                 visibility: visibility.map_or(now.visibility, |distance| *distance),
                 rain: rain.map_or(now.rain, |rain| *rain),
                 vegetation_health: vegetation_health.map_or(now.vegetation_health, |share| *share),
+                wind: wind.map_or(now.wind, |WindSpec { from, speed, gusts }| Flow {
+                    mean: along(from, -*speed),
+                    gusts: gusts.map_or(0.0, |gusts| *gusts),
+                    ..now.wind
+                }),
+                current: current
+                    .map_or(now.current, |it| Flow { mean: along(it.to, *it.speed), ..now.current }),
+                sea_level: sea_level.map(|level| *level - world.frame.elevation_m).or(now.sea_level),
             };
         }))
     }

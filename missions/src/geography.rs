@@ -9,11 +9,12 @@ use terrain_data::routes::RouteSpec;
 use terrain_data::{Coordinate, ListOrKeys, Position, ShapeSpec, Site};
 use world::{GeoPoint, Route, World};
 
+use crate::heights::{Altitude, Depth, Elevation, Height};
 use crate::names::{Name, find};
 use crate::placement;
 use crate::spec::MissionSpec;
 
-/// A place's name, `[x, y]`, or keys.
+/// A place's name, `[x, y]`, `[x, y, altitude]`, or keys.
 pub(crate) type PointSpec = Placed<Either<String, ListOrKeys<Coordinate, PointKeys>>>;
 /// A route's name, a file's, a list of points, or `{file, name, crs, points}`.
 pub(crate) type PathSpec = Placed<Either<String, ListOrKeys<PointSpec, RouteSpec>>>;
@@ -29,6 +30,10 @@ pub(crate) struct PointKeys {
     y: Option<Coordinate>,
     /// The middle of a shape, as from a GIS file.
     from: Option<ShapeSpec>,
+    /// These three are for craft.
+    altitude: Option<Altitude>,
+    elevation: Option<Elevation>,
+    depth: Option<Depth>,
 }
 
 /// A point as far as it is known before the ground is.
@@ -69,10 +74,10 @@ impl<'a> Surveyor<'a> {
                 return self.spot(named, &format!("the place `{}`", name.value));
             }
             Either::Long(ListOrKeys::List(pair)) => match pair[..] {
-                [x, y] => Position { lat: None, lon: None, x: Some(x), y: Some(y) },
+                [x, y] | [x, y, _] => Position { lat: None, lon: None, x: Some(x), y: Some(y) },
                 _ => Err(point.fault("this is not a whole position").help("give `[x, y]`"))?,
             },
-            Either::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from })) => match from {
+            Either::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from, .. })) => match from {
                 None => Position { lat: *lat, lon: *lon, x: *x, y: *y },
                 Some(shape) if lat.or(*lon).is_none() && x.or(*y).is_none() => {
                     return Ok(Placed {
@@ -124,6 +129,30 @@ impl<'a> Surveyor<'a> {
             .zip(points)
             .map(|(number, point)| self.need(point, &what(number)))
             .collect::<Result<_, _>>()?)
+    }
+
+    /// The heights that the points of a [`Self::path`] give, which has passed its checks.
+    pub fn heights(&self, path: &PathSpec) -> Result<Vec<Option<Height>>, Fault> {
+        match &path.value {
+            Either::Short(name) => match self.spec.routes.get(name) {
+                Some(named) if matches!(named.value, Either::Long(_)) => self.heights(named),
+                _ => Ok(Vec::new()),
+            },
+            Either::Long(ListOrKeys::Keys(_)) => Ok(Vec::new()),
+            Either::Long(ListOrKeys::List(points)) => points.iter().map(|point| self.height(point)).collect(),
+        }
+    }
+
+    /// The same for a [`Self::spot`].
+    pub fn height(&self, point: &PointSpec) -> Result<Option<Height>, Fault> {
+        match &point.value {
+            Either::Short(name) => self.height(&self.spec.places[name]),
+            Either::Long(ListOrKeys::List(numbers)) => {
+                Ok(numbers.get(2).map(|altitude| Height::Altitude(**altitude)))
+            }
+            Either::Long(ListOrKeys::Keys(keys)) => Height::of(keys.altitude, keys.elevation, keys.depth)
+                .map_err(|fault| fault.or_at(&point.place)),
+        }
     }
 
     fn site(&self) -> &'a Site {

@@ -78,11 +78,12 @@ pub(crate) fn find_unit(name: &Name, plan: &VehiclePlan) -> Result<Unit, Fault> 
 
 impl InjectionSpec {
     pub fn resolve(&self, unit: Unit, plan: &VehiclePlan) -> Result<Injection, Fault> {
-        use Quantity::{Brake, Speed, Steer, Throttle, TurnRate};
+        use Quantity::{Brake, Pitch, Roll, Speed, Steer, Throttle, TurnRate};
         let carried: &[Quantity] = match unit {
             Unit::Sensor(index) => plan.sensors[index].sensor.quantities(),
             Unit::Localisation => Quantity::OF_MOTION,
             Unit::Driver => &[Speed, TurnRate],
+            Unit::Actuator if plan.start.as_craft().is_some() => &[Throttle, Brake, Steer, Pitch, Roll],
             Unit::Actuator => &[Throttle, Brake, Steer],
         };
         let quantity = |name: Name| {

@@ -5,9 +5,12 @@ mod actors;
 mod criteria;
 mod environment;
 mod events;
+mod fitting;
 mod formations;
 mod geography;
+mod heights;
 mod injection;
+mod manoeuvres;
 mod names;
 mod placement;
 mod prospects;
@@ -26,6 +29,7 @@ pub use actions::Action;
 pub use actors::{ActorPlan, Journey};
 pub use criteria::read_criteria;
 pub use events::{Event, Phase};
+pub use fitting::MountedSensor;
 pub use injection::Injection;
 use input::{Document, Fault, Faults};
 use record::{Criterion, Inputs, RunFolder, Script};
@@ -35,7 +39,7 @@ pub use spec::Driver;
 use terrain_data::Site;
 pub use triggers::{Body, Trigger};
 pub use units::{Mode, Unit};
-pub use vehicle::{MountedSensor, VehiclePlan};
+pub use vehicle::VehiclePlan;
 use vehicles::Party;
 use world::{Tick, World};
 
@@ -187,6 +191,7 @@ impl Mission {
         if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
             environment.apply(&mut world);
         }
+        environment::settle(&mut world, seed, equipment.iter().any(Equipment::is_submersible));
         surveyor.fill_in(&mut script, &world, &mut faults);
         let place = |equipment: Equipment| faults.keep(equipment.place(&mut surveyor, &world));
         let vehicles: Vec<_> = equipment.into_iter().filter_map(place).collect();
@@ -234,7 +239,7 @@ impl Mission {
     fn checked(mut self, later: &World) -> Result<Self, Faults> {
         let mut faults = Faults::default();
         faults.keep(placement::check_starts_are_clear(&self));
-        faults.keep(vehicle::check_named_objects(&self, later));
+        faults.keep(fitting::check_named_objects(&self, later));
         faults.keep(vehicle::check_there_is_a_task(&self));
         units::check(&self, &mut faults);
         let unlikely = faults.keep(prospects::check(&self)).unwrap_or_default();

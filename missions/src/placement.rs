@@ -2,30 +2,22 @@
 
 use input::{Fault, Place};
 use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
-use vehicles::{Model, Vehicle, resolve_contacts};
+use vehicles::{Vehicle, resolve_contacts};
 use world::objects::{Class, Object, Objects};
 use world::{Route, Rule, Tick, World};
 
-use crate::{ActorPlan, Mission};
+use crate::{ActorPlan, Mission, heights};
 
 /// A vehicle's first route.
-pub(crate) fn lay_route(
-    points: &[Point2<f64>],
-    reach: f64,
-    model: &Model,
-    world: &World,
-) -> Result<Route, Fault> {
-    let route = Route::new(points.iter().copied());
+pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, Fault> {
     let goes_somewhere =
         |route: &Route| route.waypoints().iter().any(|point| (point - route.point_at(0.0)).norm() > reach);
-    let route = route.filter(goes_somewhere).ok_or_else(|| {
+    route.filter(goes_somewhere).ok_or_else(|| {
         Fault::new(format!(
             "the whole route is within {reach} m of its start, so standing still would complete it"
         ))
         .help("lengthen the route, or lower `reach`")
-    })?;
-    check_on_ground(&route, model.half_track(), world)?;
-    Ok(route)
+    })
 }
 
 pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), Fault> {
@@ -37,8 +29,14 @@ pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), 
         .ok_or_else(|| fault().help("move the point, add data, or raise `site.margin`"))
 }
 
+/// Warnings of what would keep a vehicle from following a route.
+pub(crate) fn doubts(route: &Route, place: &Place, world: &World) -> impl Iterator<Item = Fault> + use<> {
+    let grounding = route.has_heights().then(|| heights::grounding(route, place, world)).flatten();
+    trespass(route, place, world).into_iter().chain(grounding)
+}
+
 /// A warning, if a route enters a no-go zone.
-pub(crate) fn trespass(route: &Route, place: &Place, world: &World) -> Option<Fault> {
+fn trespass(route: &Route, place: &Place, world: &World) -> Option<Fault> {
     route.stations_every(0.5).find_map(|station| {
         let zone = world
             .zones
@@ -82,7 +80,8 @@ pub(crate) fn check_starts_are_clear(mission: &Mission) -> Result<(), Fault> {
     // A building is hollow, so a vehicle well inside one touches nothing.
     for plan in &mission.vehicles {
         let over = obstacle_at(plan.start.motion().position(), &mission.world);
-        if let Some(building) = over.filter(|object| object.class == Class::Building) {
+        let is_under = |object: &&Object| plan.start.motion().point().z < object.bounds().max.z.into();
+        if let Some(building) = over.filter(|object| object.class == Class::Building).filter(is_under) {
             let fault = plan.place.fault(format!("`{}` would start inside {building}", plan.name));
             return Err(fault.help("move its start"));
         }

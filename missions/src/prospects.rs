@@ -96,7 +96,11 @@ impl<'a> Prospects<'a> {
             Trigger::Event(name) => self.events.contains(name.as_str()),
             Trigger::All(parts) => parts.iter().all(|part| self.can_hold(part)),
             Trigger::Any(parts) => parts.iter().any(|part| self.can_hold(part)),
-            Trigger::Stopped(_) | Trigger::Reported(_) | Trigger::Not(_) => true,
+            Trigger::Above { .. }
+            | Trigger::Landed(_)
+            | Trigger::Stopped(_)
+            | Trigger::Reported(_)
+            | Trigger::Not(_) => true,
         }
     }
 
@@ -159,9 +163,11 @@ pub(crate) fn check(mission: &Mission) -> Result<Vec<Fault>, Faults> {
         let fault = phase.place.fault(format!("the phase `{}` ends only by `chance`", phase.name));
         faults.push(fault.help("give it a way to end when that event is withheld"));
     }
-    let ways = ways(mission);
+    // A manoeuvre takes a craft anywhere.
+    let roams = mission.actions().any(|action| matches!(action, Action::Order(_, Order::Manoeuvre(_))));
+    let ways = (!roams).then(|| ways(mission));
     let late = Prospects::new(mission, mission.time_limit, None, |_| true);
-    let astray = Prospects::new(mission, NEVER, Some(&ways), |_| true);
+    let astray = Prospects::new(mission, NEVER, ways.as_deref(), |_| true);
     let late = late.faults(" within the time limit", "make it earlier, or raise `time_limit`");
     faults.or_value(Some(
         [late, astray.faults(" on these routes", "no route comes near its place or zone")].concat(),
@@ -176,7 +182,7 @@ fn ways(mission: &Mission) -> Vec<Point2<f64>> {
             _ => &[],
         });
         let (start, own) = (plan.start.motion().position(), plan.route.iter().flat_map(Route::waypoints));
-        let route = Route::new([start].iter().chain(own).chain(taken).copied());
+        let route = Route::new([start].iter().chain(own).copied().chain(taken.map(|point| point.xy())));
         route.map_or(vec![start], |route| {
             route.stations_every(5.0).map(|station| route.point_at(station)).collect()
         })

@@ -24,6 +24,9 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
     "threat_signal",
     "find_and_report",
     "turn_and_park",
+    "quadrotor_rings",
+    "pioneer_patrol",
+    "auv_survey",
     "demo_navigate",
     "demo_follow",
     "demo_follow_avoid"

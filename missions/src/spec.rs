@@ -15,6 +15,7 @@ use crate::environment::EnvironmentSpec;
 use crate::events::{EventSpec, PhaseSpec};
 use crate::formations::Formations;
 use crate::geography::{PathSpec, PointSpec};
+use crate::heights::{Altitude, Depth, Elevation};
 use crate::names::Heading;
 use crate::ros::{Preset, RosSpec};
 use crate::source::Parameters;
@@ -25,7 +26,7 @@ quantity!(pub(crate) Room: LENGTH, 0.0..=40.0);
 quantity!(pub(crate) Factor: NUMBER, 1.0..=5.0);
 quantity!(Tolerance: LENGTH, 0.1..=100.0);
 quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
-quantity!(pub(crate) Speed: SPEED, 0.05..=50.0);
+quantity!(pub(crate) Speed: SPEED, 0.05..=150.0);
 quantity!(pub(crate) Reach: LENGTH, 0.1..=500.0);
 quantity!(pub(crate) Timeout: TIME, 0.02..=60.0);
 
@@ -121,6 +122,11 @@ pub(crate) struct VehicleSpec {
     pub route: Option<PathSpec>,
     pub at: Option<PointSpec>,
     pub heading: Option<Heading>,
+    /// These four are for craft.
+    pub altitude: Option<Altitude>,
+    pub elevation: Option<Elevation>,
+    pub depth: Option<Depth>,
+    pub airborne: Option<bool>,
     pub speed: Speed,
     pub reach: Option<Reach>,
     pub command_timeout: Option<Timeout>,
@@ -156,6 +162,6 @@ pub enum Driver {
     Waypoint,
     /// The stack under test sends commands.
     Ros,
-    /// It stands on its brakes.
+    /// It stands on its brakes; a craft hovers, circles or drifts.
     Nobody,
 }

@@ -24,6 +24,8 @@ pub(crate) enum TriggerSpec {
     Apart { between: [Name; 2], distance: Distance },
     Formed { vehicles: Several, within: Option<Distance> },
     Stopped(Several),
+    Above { vehicles: Several, altitude: Distance },
+    Landed(Several),
     Reported(Class),
     Phase(Name),
     Signal(Name),
@@ -47,6 +49,8 @@ pub enum Trigger {
     Apart { between: [Body; 2], distance: f64 },
     Formed { vehicle: usize, within: f64 },
     Stopped(usize),
+    Above { vehicle: usize, altitude: f64 },
+    Landed(usize),
     Reported(Class),
     Phase(usize),
     Signal(String),
@@ -109,6 +113,10 @@ impl TriggerSpec {
                 within: within.map_or(2.0, |within| *within),
             })?,
             Self::Stopped(vehicles) => each(vehicles, &Trigger::Stopped)?,
+            Self::Above { vehicles, altitude } => {
+                each(vehicles, &|vehicle| Trigger::Above { vehicle, altitude: **altitude })?
+            }
+            Self::Landed(vehicles) => each(vehicles, &Trigger::Landed)?,
             Self::Reported(class) => Trigger::Reported(*class),
             Self::Phase(name) => Trigger::Phase(names.phase(name)?),
             Self::Signal(name) => Trigger::Signal(known(name, "signal that is sent", &names.script.signals)?),

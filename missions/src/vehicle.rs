@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use agents::{Avoidance, Habits};
-use indexmap::IndexSet;
-use input::{Either, Fault, Faults, Place, Placed, did_you_mean};
-use sensors::{Mounts, Sensor, SensorSpec};
+use input::{Either, Fault, Faults, Place, Placed};
+use nalgebra::Point2;
 use terrain_data::Look;
-use vehicles::{Appearance, Model, Vehicle};
+use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Model, Vehicle};
 use world::objects::Class;
-use world::{Route, Tick, World};
+use world::{Medium, Route, Tick, World};
 
 use crate::actions::ActionSpec;
-use crate::geography::{Path, Surveyor};
+use crate::fitting::{MountedSensor, check_can_sense, mount};
+use crate::geography::{Path, PathSpec, Surveyor};
+use crate::heights::{self, Height};
 use crate::names::{Heading, check_name};
 use crate::spec::{AvoidSpec, Switch, VehicleSpec};
-use crate::units::FIXED_UNITS;
 use crate::{Driver, Mission, Mode, Ros, placement};
 
 /// In metres.
@@ -30,7 +30,7 @@ pub struct VehiclePlan {
     pub name: String,
     /// Where the mission describes it.
     pub place: Place,
-    /// Parked where it starts.
+    /// As it starts.
     pub start: Vehicle,
     /// How sensors see it.
     pub appearance: Appearance,
@@ -56,16 +56,8 @@ pub struct VehiclePlan {
     pub reach: f64,
     /// How long a command from outside holds.
     pub command_timeout: Tick,
-}
-
-/// A sensor, with a name that no other on its vehicle has.
-pub struct MountedSensor {
-    /// Fit for use in a ROS name.
-    pub name: String,
-    /// The sensor.
-    pub sensor: Sensor,
-    /// Whether what it measures is only the stimulus of a unit outside.
-    pub is_external: bool,
+    /// That of a craft, wherever the mission gives no other.
+    pub(crate) height: Option<Height>,
 }
 
 impl VehiclePlan {
@@ -80,7 +72,7 @@ impl VehiclePlan {
 pub(crate) struct Equipment<'a> {
     name: &'a str,
     spec: &'a Placed<VehicleSpec>,
-    model: Arc<Model>,
+    model: Model,
     mesh: Option<Look>,
     sensors: Vec<MountedSensor>,
     /// Its route, or the one point that it starts at.
@@ -104,6 +96,7 @@ impl<'a> Equipment<'a> {
             spec.put_on_bench(sensors, &mut faults);
             check_can_sense(spec, sensors, &mut faults);
         }
+        model.iter().for_each(|model| check_suits(spec, model, &mut faults));
         let path = faults.keep(path(spec, surveyor));
         let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(surveyor.warnings)));
         let parts = model.zip(sensors).zip(path);
@@ -111,27 +104,23 @@ impl<'a> Equipment<'a> {
     }
 
     pub fn place(self, surveyor: &mut Surveyor, world: &World) -> Result<VehiclePlan, Fault> {
-        let reach = self.spec.reach.map_or(DEFAULT_REACH, |reach| *reach);
-        let (points, habits) = (surveyor.lay(&self.path, world)?, self.habits(surveyor));
-        let (mut route, mut yaw) = (None, self.spec.heading.map_or(0.0, Heading::yaw));
-        if let Some(path) = &self.spec.route {
-            let laid = placement::lay_route(&points, reach, &self.model, world)
-                .map_err(|fault| fault.or_at(&path.place))?;
-            surveyor.warnings.extend(placement::trespass(&laid, &path.place, world));
-            yaw = self.spec.heading.map_or(laid.yaw_at(0.0), Heading::yaw);
-            route = Some(laid);
+        let (points, habits, reach) = (surveyor.lay(&self.path, world)?, self.habits(surveyor), self.reach());
+        let in_place = |fault: Fault| fault.or_at(&self.spec.place);
+        let height =
+            Height::of(self.spec.altitude, self.spec.elevation, self.spec.depth).map_err(in_place)?;
+        let (start, route) = match &self.model {
+            Model::Ground(model) => self.park(model, &points, world)?,
+            Model::Craft(model) => self.launch(model, &points, height, surveyor, world).map_err(in_place)?,
+        };
+        if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
+            surveyor.warnings.extend(placement::doubts(route, &path.place, world));
         }
-        let start = Vehicle::park(self.model, world, points[0], yaw).ok_or_else(|| {
-            self.path[0]
-                .fault("the vehicle would start with a wheel off the terrain")
-                .help("move its start further in")
-        })?;
         Ok(VehiclePlan {
             name: self.name.to_owned(),
             place: self.spec.place.clone(),
             appearance: match self.mesh {
                 Some(look) => Appearance::of_mesh(look.variants[0].clone()),
-                None => Appearance::drawn(start.model(), self.spec.colour.map(|paint| paint.0)),
+                None => Appearance::drawn(&self.model, self.spec.colour.map(|paint| paint.0)),
             },
             has_headlights: self.spec.headlights.unwrap_or(true),
             start,
@@ -142,12 +131,81 @@ impl<'a> Equipment<'a> {
             reports: self.spec.report.as_ref().map(|classes| classes.value.clone()).unwrap_or_default(),
             sensors: self.sensors,
             route,
+            height,
             speed: *self.spec.speed,
             reach,
             command_timeout: Tick::from_seconds(
                 self.spec.command_timeout.map_or(DEFAULT_COMMAND_TIMEOUT, |time| *time),
             ),
         })
+    }
+
+    pub fn is_submersible(&self) -> bool {
+        self.model.medium() == Medium::Water
+    }
+
+    fn reach(&self) -> f64 {
+        let usual = match &self.model {
+            Model::Ground(_) => DEFAULT_REACH,
+            Model::Craft(model) if model.envelope.hovers() => DEFAULT_REACH / 3.0,
+            Model::Craft(model) => {
+                DEFAULT_REACH.max((model.envelope.turn_radius(*self.spec.speed) / 4.0).round())
+            }
+        };
+        self.spec.reach.map_or(usual, |reach| *reach)
+    }
+
+    /// The route through its points, if it has one, and the way that it faces at the start.
+    fn lay(&self, route: Option<Route>) -> Result<(Option<Route>, f64), Fault> {
+        let lay = |path: &PathSpec| {
+            placement::lay_route(route, self.reach()).map_err(|fault| fault.or_at(&path.place))
+        };
+        let route = self.spec.route.as_ref().map(lay).transpose()?;
+        let yaw = self.spec.heading.map(Heading::yaw).or(route.as_ref().map(|route| route.yaw_at(0.0)));
+        Ok((route, yaw.unwrap_or(0.0)))
+    }
+
+    fn park(
+        &self,
+        model: &Arc<GroundModel>,
+        points: &[Point2<f64>],
+        world: &World,
+    ) -> Result<(Vehicle, Option<Route>), Fault> {
+        let (route, yaw) = self.lay(Route::new(points.iter().copied()))?;
+        if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
+            placement::check_on_ground(route, model.half_track(), world)
+                .map_err(|fault| fault.or_at(&path.place))?;
+        }
+        let start = GroundVehicle::park(model.clone(), world, points[0], yaw).ok_or_else(|| {
+            self.path[0]
+                .fault("the vehicle would start with a wheel off the terrain")
+                .help("move its start further in")
+        })?;
+        Ok((Vehicle::Ground(start), route))
+    }
+
+    /// An aircraft starts on the ground, unless it is `airborne`.
+    fn launch(
+        &self,
+        model: &Arc<CraftModel>,
+        points: &[Point2<f64>],
+        usual: Option<Height>,
+        surveyor: &Surveyor,
+        world: &World,
+    ) -> Result<(Vehicle, Option<Route>), Fault> {
+        let is_under_way = self.is_submersible() || self.spec.airborne == Some(true);
+        let mut own = self.spec.route.as_ref().map_or(Ok(Vec::new()), |route| surveyor.heights(route))?;
+        own.resize(
+            points.len(),
+            self.spec.at.as_ref().map(|point| surveyor.height(point)).transpose()?.flatten(),
+        );
+        if !is_under_way {
+            own[0] = Some(Height::Altitude(0.0));
+        }
+        let points = heights::lift(points, &own, usual, model, world)?;
+        let (route, yaw) = self.lay(Route::through(points.iter().copied(), true))?;
+        let start = heights::start(model, points[0], yaw, is_under_way.then_some(*self.spec.speed), world)?;
+        Ok((Vehicle::Craft(start), route))
     }
 
     fn habits(&self, surveyor: &Surveyor) -> Habits {
@@ -169,7 +227,7 @@ impl<'a> Equipment<'a> {
 }
 
 impl VehicleSpec {
-    fn avoidance(&self) -> Option<AvoidSpec> {
+    pub fn avoidance(&self) -> Option<AvoidSpec> {
         match self.avoid.as_ref()?.value {
             Either::Short(Switch::False) => None,
             Either::Short(Switch::True) => Some(AvoidSpec::default()),
@@ -197,101 +255,26 @@ fn path(spec: &Placed<VehicleSpec>, surveyor: &mut Surveyor) -> Result<Path, Fau
     }
 }
 
-/// A built-in driver knows only what its sensors give it.
-fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut Faults) {
-    let has = |kinds: &[&str]| {
-        sensors
-            .iter()
-            .any(|MountedSensor { sensor, .. }| kinds.contains(&sensor.usual_name) && !sensor.is_on_demand)
-    };
-    if let Some(avoid) =
-        spec.avoid.as_ref().filter(|_| spec.avoidance().is_some() && !has(&["lidar", "scan"]))
-    {
-        faults.push(
-            avoid.fault("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
-        );
-    }
-    if let Some(classes) = spec.report.as_ref().filter(|classes| !classes.is_empty() && !has(&["detector"])) {
-        faults.push(classes.fault("it has no sensor to name objects with").help("add a `detector`"));
-    }
-}
-
-impl VehiclePlan {
-    /// The camera that it would have, were `camera` among its sensors.
-    pub fn usual_camera(&self) -> Sensor {
-        SensorSpec::build(&preset("camera", &Place::default()), &mounts(self.start.model()))
-            .expect("a preset's settings agree")
-    }
-}
-
-fn preset(name: &str, place: &Place) -> Placed<SensorSpec> {
-    let value = serde_json::from_value(serde_json::json!({ name: {} })).expect("it is a preset's name");
-    Placed { value, place: place.clone() }
-}
-
-fn mounts(model: &Model) -> Mounts {
-    let places = &model.spec().mounts;
-    let [roof, front] = [places.roof, places.front].map(|offsets| offsets.map(|offset| *offset).into());
-    Mounts { roof, front }
-}
-
-/// The vehicle's own sensors, and then any of those `needed` that it lacks.
-fn mount(
-    vehicle: &Placed<VehicleSpec>,
-    needed: &[(&'static str, &str)],
-    model: &Model,
-) -> Result<Vec<MountedSensor>, Faults> {
-    let mut faults = Faults::default();
-    let mut mounted: Vec<MountedSensor> = Vec::new();
-    let stock = |(usual, name): &(&'static str, &str)| (Some(*usual), preset(name, &vehicle.place));
-    for (usual, spec) in
-        vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
-    {
-        if mounted.iter().any(|other| Some(other.sensor.usual_name) == usual) {
-            continue;
-        }
-        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
-        let name = sensor
-            .name
-            .as_ref()
-            .map_or_else(|| default_name(sensor.usual_name, &mounted), |name| name.value.clone());
-        faults.keep(check_name(&name, &spec.place));
-        if FIXED_UNITS.iter().any(|(unit, _)| *unit == name) {
+/// Some keys are for one kind of vehicle.
+fn check_suits(spec: &Placed<VehicleSpec>, model: &Model, faults: &mut Faults) {
+    let (is_craft, is_aircraft) = (model.medium() != Medium::Ground, model.medium() == Medium::Air);
+    for (key, is_given, suits) in [
+        ("altitude", spec.altitude.is_some(), is_craft),
+        ("elevation", spec.elevation.is_some(), is_craft),
+        ("depth", spec.depth.is_some(), model.medium() == Medium::Water),
+        ("airborne", spec.airborne.is_some(), is_aircraft),
+        ("avoid", spec.avoidance().is_some(), !is_craft),
+        ("catch_up", spec.catch_up.is_some(), !is_craft),
+    ] {
+        if is_given && !suits {
             faults.push(
-                spec.fault(format!("`{name}` is the name of another unit")).help("give it another `name`"),
+                spec.fault(format!("`{key}` means nothing to a `{}`", spec.model.value)).help("remove it"),
             );
-        } else if mounted.iter().any(|other| other.name == name) {
-            faults
-                .push(spec.fault(format!("two sensors are named `{name}`")).help("give one another `name`"));
         }
-        mounted.push(MountedSensor { name, sensor, is_external: false });
     }
-    faults.or_value(Some(mounted))
-}
-
-/// `lidar`, then `lidar_2`, and so on.
-fn default_name(usual: &str, before: &[MountedSensor]) -> String {
-    match before.iter().filter(|other| other.sensor.usual_name == usual).count() {
-        0 => usual.into(),
-        count => format!("{usual}_{}", count + 1),
+    if let Model::Craft(model) = model {
+        faults.keep(heights::check_speed(*spec.speed, model).map_err(|fault| fault.or_at(&spec.place)));
     }
-}
-
-/// What sensors are to leave out must be there, at the start or `later`.
-pub(crate) fn check_named_objects(mission: &Mission, later: &World) -> Result<(), Fault> {
-    let scenery = [&mission.world, later].into_iter().flat_map(|world| world.scenery.all());
-    let actors = mission.actors.iter().map(|plan| plan.name.as_str());
-    let vehicles = mission.vehicles.iter().map(|plan| plan.name.as_str()).chain(actors);
-    let known: IndexSet<&str> = vehicles.chain(scenery.filter_map(|object| object.name.as_deref())).collect();
-    let sensors = mission.vehicles.iter().flat_map(|plan| &plan.sensors);
-    let unknown =
-        sensors.flat_map(|mounted| &mounted.sensor.named_objects).find(|name| !known.contains(name.as_str()));
-    unknown.map_or(Ok(()), |name| {
-        let choices = did_you_mean(name, known.iter().copied().chain(["terrain"]));
-        Err(name
-            .fault(format!("nothing is named `{}`", name.value))
-            .help(choices + " (or a class, such as tree)"))
-    })
 }
 
 /// With nothing to finish, a vehicle that never moved would pass.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use vehicles::Model;
+use vehicles::GroundModel;
 
 use crate::chart::Chart;
 use crate::rig::Subject;
@@ -51,7 +51,7 @@ pub enum Step {
 }
 
 /// Puts a vehicle through every manoeuvre.
-pub fn prove(model: &Arc<Model>, step: Step) -> Result<Results, Diverged> {
+pub fn prove(model: &Arc<GroundModel>, step: Step) -> Result<Results, Diverged> {
     let subject = Subject::new(model.clone(), step)?;
     let outcomes: Vec<_> = trials::ALL.par_iter().map(|(_, run)| run(&subject)).collect::<Result<_, _>>()?;
     let mut results = Results { figures: Vec::new(), title: model.spec().name.clone(), charts: Vec::new() };

@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
-use vehicles::{Controls, Model, Twist, TwistController, Vehicle, resolve_contacts};
+use vehicles::{Controls, GroundModel, GroundVehicle, Twist, TwistController, resolve_contacts};
 use world::{Motion, Tick, World};
 
 use crate::{Diverged, Step, grounds};
 
 /// The vehicle under test.
 pub(crate) struct Subject {
-    pub model: Arc<Model>,
+    pub model: Arc<GroundModel>,
     step: Step,
     /// On level pavement. The other manoeuvres are scaled by it.
     pub top_speed: f64,
 }
 
 pub(crate) struct Rig {
-    pub vehicle: Vehicle,
+    pub vehicle: GroundVehicle,
     world: World,
     controller: TwistController,
     ticks: Tick,
@@ -26,7 +26,7 @@ pub(crate) struct Rig {
 }
 
 impl Subject {
-    pub fn new(model: Arc<Model>, step: Step) -> Result<Self, Diverged> {
+    pub fn new(model: Arc<GroundModel>, step: Step) -> Result<Self, Diverged> {
         let mut subject = Self { model, step, top_speed: 0.0 };
         let flat_out = |rig: &mut Rig| rig.step(Controls { throttle: rig.time(), ..Controls::default() });
         subject.top_speed = subject.on(grounds::pavement(0.0), 0.0)?.steady_speed(flat_out)?;
@@ -36,7 +36,7 @@ impl Subject {
     /// Parked at this x, facing east.
     pub fn on(&self, world: World, x: f64) -> Result<Rig, Diverged> {
         let mut vehicle =
-            Vehicle::park(self.model.clone(), &world, Point2::new(x, 0.0), 0.0).ok_or(Diverged)?;
+            GroundVehicle::park(self.model.clone(), &world, Point2::new(x, 0.0), 0.0).ok_or(Diverged)?;
         if self.step == Step::Halved {
             vehicle.halve_step();
         }
@@ -74,7 +74,7 @@ impl Rig {
 
     /// Advances by a tick, with the built-in controller at the pedals.
     pub fn follow(&mut self, speed: f64, yaw_rate: f64) -> Result<(), Diverged> {
-        let controls = self.controller.follow(Twist { speed, yaw_rate }, &self.vehicle, Tick::DURATION);
+        let controls = self.controller.follow(Twist::level(speed, yaw_rate), &self.vehicle, Tick::DURATION);
         self.step(controls)
     }
 

@@ -9,7 +9,7 @@ use super::*;
 const MODELS: [&str; 3] = ["fed_alpha", "skid_robot", "tracked_robot"];
 
 fn results(model: &str, step: Step) -> Vec<Figure> {
-    prove(&Model::load(&Placed::nowhere(model.into())).unwrap(), step).unwrap().figures
+    prove(&GroundModel::load(&Placed::nowhere(model.into())).unwrap(), step).unwrap().figures
 }
 
 static USUAL: LazyLock<[Vec<Figure>; 3]> = LazyLock::new(|| MODELS.map(|model| results(model, Step::Usual)));

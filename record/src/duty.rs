@@ -1,8 +1,8 @@
 //! What a vehicle has been told to do. The simulation and the assessment both keep this, so they cannot disagree.
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use serde::{Deserialize, Serialize};
-use world::{Route, RouteProgress, Trail};
+use world::{Manoeuvre, Route, RouteProgress, Trail};
 
 use crate::Task;
 
@@ -10,7 +10,7 @@ use crate::Task;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
-    /// To drive this route, and no longer to follow or wait.
+    /// To drive this route, and no longer to follow, manoeuvre or wait.
     Route {
         /// What was left of the old route, with the new one let in.
         route: Route,
@@ -19,11 +19,13 @@ pub enum Order {
     },
     /// To keep a place in a formation, and no longer to wait.
     Follow(Slot),
+    /// To leave its route for this, and no longer to wait. It is for a craft.
+    Manoeuvre(Manoeuvre),
     /// To aim for this speed, in m/s.
     Speed(f64),
     /// To stand still.
     Wait,
-    /// To go on after waiting.
+    /// To go on after waiting, or after a manoeuvre.
     Resume,
 }
 
@@ -54,6 +56,8 @@ pub struct Duty {
     pub route: Option<(Route, RouteProgress)>,
     /// While it has one, it keeps to this and not to its route.
     pub slot: Option<Slot>,
+    /// Likewise.
+    pub manoeuvre: Option<Manoeuvre>,
     /// The speed to aim for.
     pub speed: f64,
     /// How near each waypoint must be passed.
@@ -66,7 +70,7 @@ impl Duty {
     /// As at the start.
     pub fn new(task: &Task) -> Self {
         let route = task.route.as_ref().map(|route| (route.clone(), RouteProgress::new(route, task.reach)));
-        Self { route, slot: None, speed: task.speed, reach: task.reach, is_waiting: false }
+        Self { route, slot: None, manoeuvre: None, speed: task.speed, reach: task.reach, is_waiting: false }
     }
 
     /// Takes an order.
@@ -74,17 +78,19 @@ impl Duty {
         match order {
             Order::Route { route, reached } => {
                 self.route = Some((route.clone(), RouteProgress::resumed(route, self.reach, *reached)));
-                (self.slot, self.is_waiting) = (None, false);
+                (self.slot, self.manoeuvre, self.is_waiting) = (None, None, false);
             }
             Order::Follow(slot) => (self.slot, self.is_waiting) = (Some(slot.clone()), false),
+            Order::Manoeuvre(manoeuvre) => (self.manoeuvre, self.is_waiting) = (Some(*manoeuvre), false),
             Order::Speed(speed) => self.speed = *speed,
             Order::Wait => self.is_waiting = true,
-            Order::Resume => self.is_waiting = false,
+            Order::Resume => (self.manoeuvre, self.is_waiting) = (None, false),
         }
     }
 
     /// Takes a sample of where the vehicle is.
-    pub fn advance(&mut self, position: Point2<f64>) {
+    pub fn advance(&mut self, position: Point3<f64>) {
+        self.manoeuvre = self.manoeuvre.filter(|manoeuvre| !manoeuvre.is_over(position.z));
         if let Some((route, progress)) = &mut self.route {
             progress.advance(route, position);
         }

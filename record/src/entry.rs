@@ -78,6 +78,30 @@ pub enum Event {
         /// Which.
         vehicle: usize,
     },
+    /// A craft crashed.
+    Wrecked {
+        /// Which.
+        vehicle: usize,
+    },
+    /// A craft came down on its legs, other than from a bounce.
+    TouchedDown {
+        /// Which.
+        vehicle: usize,
+        /// In m/s.
+        sink_rate: f64,
+    },
+    /// A craft has been off the ground for longer than a bounce.
+    LiftedOff {
+        /// Which.
+        vehicle: usize,
+    },
+    /// The mean wind or current is this from now on, in m/s towards the east and the north. Both start at zero.
+    Weather {
+        /// That of the air.
+        wind: [f64; 2],
+        /// That of the sea.
+        current: [f64; 2],
+    },
     /// A vehicle ran off the known ground.
     LeftSite {
         /// Which.
@@ -135,6 +159,15 @@ pub enum Event {
         vehicle: usize,
         /// Which.
         actor: usize,
+    },
+    /// A vehicle is in the line of sight of an actor that keeps watch. It is repeated for as long as that lasts.
+    Exposed {
+        /// Which.
+        vehicle: usize,
+        /// To whom.
+        actor: usize,
+        /// The time since the last look, times the share of the vehicle that is in sight.
+        seconds: f64,
     },
     /// A vehicle's driver reported an object.
     Reported {
@@ -196,7 +229,7 @@ pub enum Ending {
     PhasesCompleted,
     /// Time ran out.
     TimeLimit,
-    /// A vehicle overturned or left the site.
+    /// A vehicle overturned, crashed or left the site.
     VehicleLost,
     /// The stack is gone or does not answer, as these words say, with its task undone.
     StackLost(String),

@@ -69,6 +69,8 @@ mod tests {
                 vehicle: "ugv".into(),
                 route: Some(route),
                 stability: 1.0,
+                medium: world::Medium::Ground,
+                drifts: false,
                 speed: 1.0,
                 reach: 3.0,
             }],

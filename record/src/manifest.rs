@@ -1,7 +1,7 @@
 //! `run.json`: the terms that a run is assessed on.
 
 use serde::{Deserialize, Serialize};
-use world::{LocalFrame, Route, Zone};
+use world::{LocalFrame, Medium, Route, Zone};
 
 use crate::{Criterion, Error, RunFolder, Script};
 
@@ -52,6 +52,12 @@ pub struct Task {
     /// Half its track over the height of its centre of mass: the sideways load, in g, that would tip it.
     #[serde(default)]
     pub stability: f64,
+    /// What carries it.
+    #[serde(default)]
+    pub medium: Medium,
+    /// Whether its speed is to be kept through the air or the water, and not over the ground.
+    #[serde(default)]
+    pub drifts: bool,
 }
 
 #[derive(Serialize, Deserialize)]

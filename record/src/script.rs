@@ -80,6 +80,9 @@ pub struct Actor {
     pub class: Class,
     /// Its length, width and height.
     pub size: [f64; 3],
+    /// Whether the record tells what it has in sight.
+    #[serde(default)]
+    pub keeps_watch: bool,
 }
 
 /// What a vehicle may have to respond to.

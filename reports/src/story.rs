@@ -187,7 +187,7 @@ impl<'a> Teller<'a> {
                     self.vehicles[vehicle].get_or_insert_with(|| (motion, Trail::new(&motion)));
                 *latest = motion;
                 trail.extend(&motion);
-                self.duties[vehicle].advance(motion.position());
+                self.duties[vehicle].advance(motion.point());
             }
             Entry::Actor { actor, motion } => {
                 let tracks = &mut self.story.tracks;
@@ -215,6 +215,11 @@ impl<'a> Teller<'a> {
                 );
             }
             Event::Rollover { vehicle } => self.of_vehicle(Kind::Incident, vehicle, "overturned", None),
+            Event::Wrecked { vehicle } => self.of_vehicle(Kind::Incident, vehicle, "was wrecked", None),
+            Event::LiftedOff { vehicle } => self.of_vehicle(Kind::Message, vehicle, "lifted off", None),
+            Event::TouchedDown { vehicle, sink_rate } => {
+                self.of_vehicle(Kind::Message, vehicle, &format!("touched down at {sink_rate:.1} m/s"), None);
+            }
             Event::LeftSite { vehicle } => {
                 self.of_vehicle(Kind::Incident, vehicle, "drove off the terrain", None)
             }
@@ -252,7 +257,8 @@ impl<'a> Teller<'a> {
                 "take a new route".into()
             }
             Order::Follow(slot) => format!("follow {} in {}", name(slot.leader), slot.formation),
-            Order::Speed(speed) => format!("drive at {:.0} km/h", speed * 3.6),
+            Order::Manoeuvre(manoeuvre) => manoeuvre.words().into(),
+            Order::Speed(speed) => format!("go at {:.0} km/h", speed * 3.6),
             Order::Wait => "wait".into(),
             Order::Resume => "go on".into(),
         };
@@ -337,7 +343,10 @@ impl<'a> Teller<'a> {
     fn sample(&self, vehicle: usize) -> Option<Sample> {
         let ((motion, _), duty) = (self.vehicles[vehicle].as_ref()?, &self.duties[vehicle]);
         let position = motion.position();
-        let route = duty.route.as_ref().filter(|_| duty.slot.is_none() && !duty.has_arrived());
+        let route = duty
+            .route
+            .as_ref()
+            .filter(|_| duty.slot.is_none() && duty.manoeuvre.is_none() && !duty.has_arrived());
         let nearest =
             route.map(|(route, _)| route.point_at(route.nearest_station(position, 0.0, route.length())));
         let slot = duty.slot.as_ref().filter(|_| !duty.is_waiting);

@@ -40,3 +40,10 @@ impl Sensor {
             && share_in_sight(object, &pose, world, carrier, coverage.holds(world)) > 0.0
     }
 }
+
+/// How much of an object an observer, who looks all round and as far as `range`, has in its line of sight.
+pub fn share_seen_from(observer: &Object, range: f64, object: &Object, world: &World) -> f64 {
+    let eye = Isometry3::from(observer.in_world(observer.mesh.bounds().centre()));
+    let all_round = Coverage { range, field_of_view: std::f64::consts::TAU };
+    share_in_sight(object, &eye, world, observer.id, all_round.holds(world)).into()
+}

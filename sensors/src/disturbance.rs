@@ -1,6 +1,6 @@
 //! The numbers in a measurement that an injected fault can change.
 
-use input::units::{ACCELERATION, ANGLE, ANGULAR_SPEED, Dimension, LENGTH, NUMBER, SPEED};
+use input::units::{ACCELERATION, ANGLE, ANGULAR_SPEED, Dimension, LENGTH, NUMBER, PRESSURE, SPEED};
 use nalgebra::{Point2, UnitQuaternion, Vector3};
 use world::{LocalFrame, Motion};
 
@@ -18,9 +18,12 @@ pub enum Quantity {
     Speed,
     TurnRate,
     Acceleration,
+    Pressure,
     Throttle,
     Brake,
     Steer,
+    Pitch,
+    Roll,
 }
 
 /// Gives what becomes of each number.
@@ -41,9 +44,12 @@ impl Quantity {
             Self::Speed => ("speed", &SPEED),
             Self::TurnRate => ("turn_rate", &ANGULAR_SPEED),
             Self::Acceleration => ("acceleration", &ACCELERATION),
+            Self::Pressure => ("pressure", &PRESSURE),
             Self::Throttle => ("throttle", &NUMBER),
             Self::Brake => ("brake", &NUMBER),
             Self::Steer => ("steer", &NUMBER),
+            Self::Pitch => ("pitch", &NUMBER),
+            Self::Roll => ("roll", &NUMBER),
         }
     }
 }
@@ -59,6 +65,8 @@ impl Sensor {
             "odom" => Quantity::OF_MOTION,
             "imu" => &[Quantity::Yaw, Quantity::TurnRate, Quantity::Acceleration],
             "gnss" | "detector" => &[Quantity::X, Quantity::Y],
+            "dvl" => &[Quantity::Speed, Quantity::Range],
+            "pressure" => &[Quantity::Pressure],
             _ => &[Quantity::Range],
         }
     }
@@ -97,6 +105,12 @@ impl Measurement {
                 imu.angular_velocity.z = change(Quantity::TurnRate, imu.angular_velocity.z);
                 imu.acceleration.x = change(Quantity::Acceleration, imu.acceleration.x);
             }
+            Self::Range { range: measured, .. } => {
+                *measured = if measured.is_finite() { range(*measured) } else { *measured }
+            }
+            Self::Velocity { velocity, .. } => velocity.x = change(Quantity::Speed, velocity.x),
+            Self::Pressure { pressure, .. } => *pressure = change(Quantity::Pressure, *pressure),
+            Self::Fix(fix) if fix.altitude.is_nan() => {}
             Self::Fix(fix) => fix.place = frame.to_geo(shifted(frame.to_local(fix.place), change)),
             Self::Classes(_) | Self::Instances(_) | Self::Calibration(_) => {}
         }

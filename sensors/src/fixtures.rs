@@ -19,6 +19,13 @@ pub fn level() -> World {
     terrain(|_| 0.0)
 }
 
+/// A level bed, under so many metres of water.
+pub fn sea(depth: f64) -> World {
+    let mut world = level();
+    world.environment.sea_level = Some(depth);
+    world
+}
+
 pub fn model(name: &str, [x, y]: [f64; 2]) -> Object {
     let model = Model::named(name).unwrap();
     Object {
@@ -75,7 +82,7 @@ impl Rig {
             if self.sensor.schedule.is_due(tick) {
                 let measurements =
                     running.measure(Scene { world: &self.world, track: &track, carrier: CARRIER, tick });
-                assert_eq!(measurements.len(), self.sensor.outputs.len());
+                assert!((1..=self.sensor.outputs.len()).contains(&measurements.len()));
                 all.extend(measurements.into_iter().map(|measurement| (tick, measurement)));
             }
         }

@@ -1,8 +1,9 @@
-//! A satellite receiver. It always has the sky in view.
+//! A satellite receiver. It has the sky in view unless it is under water.
 
 use input::{Fault, quantity};
 use nalgebra::Vector3;
 use serde::Deserialize;
+use world::GeoPoint;
 
 use crate::noise::{Lag, normal_vector};
 use crate::settings::{Delay, Distance, MountSpec};
@@ -83,6 +84,10 @@ impl Instrument for Receiver {
         });
         let position = self.lag.follow(view.pose(0.0).translation.vector, view.elapsed) + bias + noise;
         let frame = &view.scene.world.frame;
+        if view.scene.world.depth_at(view.pose(0.0).translation.z) > 0.0 {
+            let place = GeoPoint { lat: f64::NAN, lon: f64::NAN };
+            return vec![Measurement::Fix(Fix { place, altitude: f64::NAN, variances: Vector3::zeros() })];
+        }
         vec![Measurement::Fix(Fix {
             place: frame.to_geo(position.xy().into()),
             altitude: position.z + frame.elevation_m + self.geoid_height,
@@ -96,7 +101,7 @@ mod tests {
     use approx::{assert_abs_diff_eq, assert_relative_eq};
 
     use super::*;
-    use crate::fixtures::{Rig, circling, level, variance};
+    use crate::fixtures::{Rig, circling, level, sea, variance};
 
     fn fixes(spec: &str, seconds: f64, speed: f64) -> Vec<Fix> {
         let measurements = Rig::new(spec, level()).run(1, seconds, &circling(speed, 1e-12)).into_iter();
@@ -109,6 +114,14 @@ mod tests {
         let fix = fixes("gnss: {mount: {x: 1.31949 m}, geoid_height: -30 m}", 10.0, 11.0)[100];
         assert_abs_diff_eq!(fix.place.lon, 111.319_49 / 111_319.49, epsilon = 1e-9);
         assert_abs_diff_eq!(fix.altitude, 2.0 - 30.0, epsilon = 1e-9);
+    }
+
+    #[test]
+    fn it_has_a_fix_only_while_its_antenna_is_out_of_the_water() {
+        for (depth, has_fix) in [(1.9, true), (2.1, false)] {
+            let [Measurement::Fix(fix)] = Rig::new("gnss", sea(depth)).once()[..] else { panic!() };
+            assert_eq!(fix.place.lat.is_finite(), has_fix);
+        }
     }
 
     /// Known fault: GNSS messages carry no covariance.

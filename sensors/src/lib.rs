@@ -9,6 +9,7 @@ mod camera;
 mod coverage;
 mod detector;
 mod disturbance;
+mod dvl;
 #[cfg(test)]
 mod fixtures;
 mod gnss;
@@ -18,12 +19,15 @@ mod measurement;
 mod noise;
 mod odometry;
 mod overhead;
+mod pressure;
 mod ray_grid;
 mod sensor;
 mod shading;
+mod sonar;
 mod track;
 
 pub use camera::Calibration;
+pub use coverage::share_seen_from;
 pub use disturbance::{Change, Quantity, disturb_motion};
 use input::{Fault, Placed};
 pub use measurement::*;
@@ -62,6 +66,10 @@ enum Preset {
     Imu(imu::ImuSpec),
     Gnss(gnss::GnssSpec),
     Detector(detector::DetectorSpec),
+    Pressure(pressure::PressureSpec),
+    Dvl(dvl::DvlSpec),
+    ScanningSonar(sonar::SonarSpec),
+    ProfilingSonar(sonar::SonarSpec),
 }
 
 impl SensorSpec {
@@ -81,6 +89,10 @@ impl SensorSpec {
             Preset::Imu(spec) => spec.build(),
             Preset::Gnss(spec) => spec.build(mounts),
             Preset::Detector(spec) => spec.build(mounts),
+            Preset::Pressure(spec) => spec.build(),
+            Preset::Dvl(spec) => spec.build(),
+            Preset::ScanningSonar(spec) => spec.build_scanning(mounts),
+            Preset::ProfilingSonar(spec) => spec.build_profiling(mounts),
         };
         built.map_err(|fault| fault.or_at(&spec.place))
     }

@@ -17,6 +17,9 @@ pub enum Kind {
     Odometry,
     Imu,
     Fix,
+    Range,
+    Velocity,
+    Pressure,
 }
 
 /// What one output of a sensor gives.
@@ -46,6 +49,27 @@ pub enum Measurement {
     Imu(Imu),
     /// A position on the Earth.
     Fix(Fix),
+    /// A distance along the frame's x.
+    Range {
+        /// Infinite if nothing is within reach.
+        range: f32,
+        /// The distances that it can measure.
+        reach: std::ops::Range<f32>,
+    },
+    /// A velocity over the ground.
+    Velocity {
+        /// Along the sensor's axes.
+        velocity: Vector3<f64>,
+        /// Of each component.
+        variance: f64,
+    },
+    /// An absolute pressure.
+    Pressure {
+        /// In pascals.
+        pressure: f64,
+        /// Of that.
+        variance: f64,
+    },
 }
 
 impl Measurement {
@@ -68,6 +92,9 @@ impl Measurement {
                 digest(cast_slice(&parts.concat()));
             }
             Self::Fix(fix) => digest(cast_slice(&[fix.place.lat, fix.place.lon, fix.altitude])),
+            Self::Range { range, .. } => digest(&range.to_le_bytes()),
+            Self::Velocity { velocity, .. } => digest(cast_slice(velocity.as_slice())),
+            Self::Pressure { pressure, .. } => digest(&pressure.to_le_bytes()),
         }
     }
 }
@@ -166,7 +193,7 @@ pub struct Imu {
     pub variances: [f64; 3],
 }
 
-/// Where an antenna is.
+/// Where an antenna is. Under water, it is nowhere: all NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fix {
     /// On the map.

@@ -105,7 +105,7 @@ impl View<'_> {
 
 /// The part of a sensor that differs from kind to kind. Each run has a clone, so that it can keep state.
 pub(crate) trait Instrument: DynClone + Send + Sync + 'static {
-    /// One measurement for each of the sensor's outputs.
+    /// One measurement for each of the sensor's outputs, as far as there is any.
     fn measure(&mut self, view: &View) -> Vec<Measurement>;
 
     /// The distance that each ray goes, for an instrument that casts them.
@@ -156,7 +156,7 @@ pub struct Running<'a> {
 }
 
 impl Running<'_> {
-    /// One measurement for each of its outputs.
+    /// One measurement for each of its outputs, as far as there is any.
     pub fn measure(&mut self, scene: Scene) -> Vec<Measurement> {
         let elapsed = self.last.replace(scene.tick).map_or(0.0, |last| Tick(scene.tick.0 - last.0).seconds());
         let body_from_sensor = self.sensor.body_from_sensor;

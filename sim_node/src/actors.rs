@@ -1,9 +1,11 @@
 //! Actors on the move. They follow their paths whatever is in the way.
 
+use agents::Navigator;
 use missions::{ActorPlan, Journey};
 use nalgebra::{Isometry3, Point2, Vector3};
+use vehicles::{Controller, Vehicle};
 use world::objects::Object;
-use world::{Ground, Motion, Route};
+use world::{Ground, Motion, Route, Tick, World};
 
 pub(crate) struct Actor<'a> {
     pub plan: &'a ActorPlan,
@@ -14,6 +16,7 @@ pub(crate) struct Actor<'a> {
     altitude: f64,
     /// With how far along it is.
     journey: Option<(Journey, f64)>,
+    flight: Option<Flight>,
     /// Whether sensors and the record have yet to hear of a change.
     pub has_changed: bool,
 }
@@ -22,7 +25,12 @@ impl<'a> Actor<'a> {
     pub fn new(plan: &'a ActorPlan, id: u32) -> Self {
         let ActorPlan { position, yaw, altitude, is_present, .. } = *plan;
         let journey = plan.journey.clone().map(|journey| (journey, 0.0));
-        Self { plan, id, is_present, position, yaw, altitude, journey, has_changed: is_present }
+        let flight = plan.craft.clone().map(|craft| Flight {
+            vehicle: Vehicle::Craft(craft),
+            controller: Controller::default(),
+            navigator: None,
+        });
+        Self { plan, id, is_present, position, yaw, altitude, journey, flight, has_changed: is_present }
     }
 
     pub fn set_present(&mut self, is_present: bool) {
@@ -31,12 +39,20 @@ impl<'a> Actor<'a> {
 
     pub fn put(&mut self, [x, y, altitude]: [f64; 3], yaw: f64) {
         (self.position, self.altitude, self.yaw) = (Point2::new(x, y), altitude, yaw);
-        (self.journey, self.has_changed) = (None, true);
+        (self.journey, self.flight, self.has_changed) = (None, None, true);
     }
 
     /// Sets out from where it is; or with no speed, is at the last point at once.
     pub fn go(&mut self, points: &[Point2<f64>], speed: Option<f64>) {
-        match speed.zip(Route::new([self.position].iter().chain(points).copied())) {
+        let height = self.flight.as_mut().map(|flight| {
+            flight.navigator = None;
+            flight.vehicle.motion().point().z
+        });
+        let level = [&self.position]
+            .into_iter()
+            .chain(points)
+            .map(|point| point.coords.push(height.unwrap_or(0.0)).into());
+        match speed.zip(Route::through(level, height.is_some())) {
             Some((speed, route)) => self.journey = Some((Journey { route, speed, repeats: false }, 0.0)),
             None => {
                 let end = points.last().unwrap_or(&self.position);
@@ -45,7 +61,13 @@ impl<'a> Actor<'a> {
         }
     }
 
-    pub fn advance(&mut self, seconds: f64) {
+    pub fn advance(&mut self, seconds: f64, world: &World) {
+        if let Some(flight) = self.flight.as_mut().filter(|_| self.is_present) {
+            (0..Tick::from_seconds(seconds).0)
+                .for_each(|_| flight.step(self.journey.as_ref().map(|it| &it.0), world));
+            (self.position, self.has_changed) = (flight.vehicle.motion().position(), true);
+            return;
+        }
         let Some((Journey { route, speed, repeats }, station)) =
             self.journey.as_mut().filter(|_| self.is_present)
         else {
@@ -64,8 +86,11 @@ impl<'a> Actor<'a> {
         self.is_present.then_some(self.position)
     }
 
-    /// It stays upright.
+    /// Unless it is flown, it stays upright.
     pub fn motion(&self, ground: &Ground) -> Option<Motion> {
+        if let Some(flight) = &self.flight {
+            return self.is_present.then(|| flight.vehicle.motion());
+        }
         let height = ground.at(self.position()?).map_or(0.0, |ground| ground.height) + self.altitude;
         Some(Motion {
             world_from_body: Isometry3::new(self.position.coords.push(height), Vector3::z() * self.yaw),
@@ -76,5 +101,30 @@ impl<'a> Actor<'a> {
 
     pub fn object(&self, ground: &Ground) -> Option<Object> {
         Some(Object { id: self.id, pose: self.motion(ground)?.world_from_body, ..self.plan.object.clone() })
+    }
+}
+
+/// An actor that moves as an aircraft under its autopilot does.
+struct Flight {
+    vehicle: Vehicle,
+    controller: Controller,
+    /// `None` until it takes up its journey.
+    navigator: Option<Navigator>,
+}
+
+impl Flight {
+    /// At the end of its journey it starts again, or else hovers or circles.
+    fn step(&mut self, journey: Option<&Journey>, world: &World) {
+        let twist =
+            journey.zip(self.vehicle.as_craft()).and_then(|(Journey { route, speed, repeats }, craft)| {
+                let reach = (craft.envelope().turn_radius(*speed) / 2.0).max(1.0);
+                let navigator =
+                    self.navigator.get_or_insert_with(|| Navigator::on_route(route.clone(), 1, reach));
+                let twist = navigator.steer(craft, &craft.motion(), *speed, world);
+                self.navigator.take_if(|_| *repeats && twist.is_none());
+                twist
+            });
+        let controls = self.controller.follow(twist.unwrap_or_default(), &self.vehicle, Tick::DURATION);
+        self.vehicle.step(controls, world, Tick::DURATION);
     }
 }

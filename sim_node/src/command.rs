@@ -14,8 +14,8 @@ pub enum Command {
     Pedals(Controls),
     /// Holds until the vehicle's command timeout.
     Twist(Twist),
-    /// The built-in driver goes through these points, and stops at the last.
-    Path(Vec<[f64; 2]>),
+    /// The built-in driver goes through these points, and stops at the last. A craft keeps its height where z is zero.
+    Path(Vec<[f64; 3]>),
     /// That there is an object of this class at this point. It is timed by its arrival.
     Report(Class, [f64; 2]),
     /// That the signal of this name has been heard.

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use agents::{Pilot, Surroundings, WaypointDriver};
+use agents::{Navigator, Pilot, Surroundings, WaypointDriver};
 use missions::{Injection, VehiclePlan};
-use nalgebra::Point2;
+use nalgebra::Point3;
 use record::{Duty, Slot};
 use sensors::{Change, Quantity};
-use vehicles::{Controls, Twist, TwistController, Vehicle};
-use world::{Route, Tick, Trail};
+use vehicles::{Controller, Controls, Twist, Vehicle};
+use world::{Manoeuvre, Motion, Route, Tick, Trail, World};
 
 use crate::Command;
 use crate::flow::{Flow, Held};
-use crate::operation::Manoeuvre;
+use crate::operation::Steering;
 
 pub(crate) struct Driver {
     /// Who drives while no command holds.
@@ -24,7 +24,9 @@ pub(crate) struct Driver {
     timeout: Tick,
     from_stack: Flow<Command>,
     from_pilot: Held<Twist>,
-    controller: TwistController,
+    controller: Controller,
+    /// That which the pilot was last briefed on.
+    manoeuvre: Option<Manoeuvre>,
 }
 
 enum Mode {
@@ -32,13 +34,31 @@ enum Mode {
     Pedals { controls: Controls, until: Tick },
     Twist { twist: Twist, until: Tick },
     Path(Box<WaypointDriver>),
+    Flight { navigator: Box<Navigator>, speed: f64 },
 }
 
 impl Mode {
-    fn path(from: Point2<f64>, through: impl IntoIterator<Item = Point2<f64>>, duty: &Duty) -> Self {
-        Route::new([from].into_iter().chain(through)).map_or(Self::Uncommanded, |route| {
-            Self::Path(WaypointDriver::new(route, duty.speed, duty.reach).into())
-        })
+    fn path(vehicle: &Vehicle, from: &Motion, through: &[Point3<f64>], speed: f64, reach: f64) -> Self {
+        let (is_craft, start) = (vehicle.as_craft().is_some(), from.point());
+        // A point straight above a craft would leave it no leg to follow.
+        let start =
+            if is_craft { start - from.world_from_body * nalgebra::Vector3::x() * 0.01 } else { start };
+        match Route::through([start].iter().chain(through).copied(), is_craft) {
+            Some(route) if is_craft => {
+                Self::Flight { navigator: Navigator::on_route(route, 1, reach).into(), speed }
+            }
+            Some(route) => Self::Path(WaypointDriver::new(route, speed, reach).into()),
+            None => Self::Uncommanded,
+        }
+    }
+
+    /// What a vehicle in this motion should do, while it is on its way somewhere.
+    fn guide(&mut self, vehicle: &Vehicle, motion: &Motion, world: &World) -> Option<Twist> {
+        match self {
+            Self::Path(driver) => driver.drive(vehicle.as_ground()?.model(), motion),
+            Self::Flight { navigator, speed } => navigator.steer(vehicle.as_craft()?, motion, *speed, world),
+            _ => None,
+        }
     }
 }
 
@@ -53,7 +73,8 @@ impl Driver {
             timeout: plan.command_timeout,
             from_stack: Flow::new(seed, &name),
             from_pilot: Held::new(seed, &name, plan.command_timeout),
-            controller: TwistController::default(),
+            controller: Controller::default(),
+            manoeuvre: None,
         }
     }
 
@@ -67,10 +88,13 @@ impl Driver {
         self.from_pilot.flow.inject(injection, now);
     }
 
-    /// Tells the built-in driver of the vehicle's route or slot.
+    /// Tells the built-in driver of the vehicle's route, slot or manoeuvre.
     pub fn brief(&mut self, duty: &Duty, vehicle: &Vehicle, trails: &[Trail]) {
         let position = vehicle.motion().position();
+        self.manoeuvre = duty.manoeuvre;
+        self.pilot.take_manoeuvre(duty.manoeuvre, &vehicle.motion());
         match (&duty.slot, &duty.route) {
+            _ if duty.manoeuvre.is_some() => {}
             (Some(Slot { leader, behind, left, .. }), _) => {
                 self.pilot.take_slot(*leader, [*behind, *left], &trails[*leader], position);
             }
@@ -90,11 +114,24 @@ impl Driver {
         });
     }
 
-    /// Gives the wheel to an operator; or with no manoeuvre, takes it back.
-    pub fn operate(&mut self, manoeuvre: Option<Manoeuvre>, position: Point2<f64>, duty: &Duty, now: Tick) {
-        self.by_hand = manoeuvre.map(|manoeuvre| match manoeuvre {
-            Manoeuvre::Twist(twist) => Mode::Twist { twist, until: now + self.timeout },
-            Manoeuvre::Route(points) => Mode::path(position, points, duty),
+    /// Gives the wheel to an operator; or with no steering, takes it back.
+    pub fn operate(&mut self, steering: Option<Steering>, vehicle: &Vehicle, duty: &Duty, now: Tick) {
+        let motion = vehicle.motion();
+        self.by_hand = steering.map(|steering| match steering {
+            Steering::Twist(twist) => Mode::Twist { twist, until: now + self.timeout },
+            Steering::Route { points, heights, speed } => {
+                let height = |index: usize| heights.get(index).copied().unwrap_or(motion.point().z);
+                let points: Vec<_> = points
+                    .iter()
+                    .enumerate()
+                    .map(|(index, at)| at.coords.push(height(index)).into())
+                    .collect();
+                Mode::path(vehicle, &motion, &points, speed.unwrap_or(duty.speed), duty.reach)
+            }
+            Steering::Manoeuvre(manoeuvre, speed) => Mode::Flight {
+                navigator: Navigator::in_manoeuvre(manoeuvre, &motion).into(),
+                speed: speed.unwrap_or(duty.speed),
+            },
         });
     }
 
@@ -111,22 +148,30 @@ impl Driver {
         is_lost: bool,
     ) -> Controls {
         let (now, believed) = (around.now, around.mates[around.own].motion);
+        let kept_level =
+            |[x, y, z]: [f64; 3]| Point3::new(x, y, if z == 0.0 { believed.point().z } else { z });
+        if self.manoeuvre != duty.manoeuvre {
+            self.brief(duty, vehicle, around.trails);
+        }
         while let Some((command, _)) = self.from_stack.take(now) {
             let until = now + self.timeout;
             self.mode = match command {
                 Command::Pedals(controls) => Mode::Pedals { controls, until },
                 Command::Twist(twist) => Mode::Twist { twist, until },
-                Command::Path(points) => {
-                    Mode::path(believed.position(), points.into_iter().map(Into::into), duty)
-                }
+                Command::Path(points) => Mode::path(
+                    vehicle,
+                    &believed,
+                    &points.into_iter().map(kept_level).collect::<Vec<_>>(),
+                    duty.speed,
+                    duty.reach,
+                ),
                 _ => continue,
             };
         }
         if let Some(mode) = &mut self.by_hand {
             let twist = match mode {
                 Mode::Twist { twist, until } if now < *until => Some(*twist),
-                Mode::Path(driver) => driver.drive(vehicle.model(), &vehicle.motion()),
-                _ => None,
+                _ => mode.guide(vehicle, &vehicle.motion(), around.world),
             };
             if twist.is_none() {
                 *mode = Mode::Uncommanded;
@@ -136,18 +181,19 @@ impl Driver {
         let mut twist = match &mut self.mode {
             Mode::Pedals { controls, until } if now < *until => return *controls,
             Mode::Twist { twist, until } if now < *until => Some(*twist),
-            Mode::Path(_) if is_lost => Some(Twist::default()),
-            Mode::Path(driver) => {
-                driver.heed(around.zones);
-                driver.drive(vehicle.model(), &believed)
+            Mode::Path(_) | Mode::Flight { .. } if is_lost => Some(Twist::default()),
+            mode => {
+                if let Mode::Path(driver) = mode {
+                    driver.heed(&around.world.zones);
+                }
+                mode.guide(vehicle, &believed, around.world)
             }
-            _ => None,
         };
         if twist.is_none() {
             self.mode = Mode::Uncommanded;
             if self.kind == missions::Driver::Waypoint {
                 let may_go = !duty.is_waiting && !is_lost;
-                let wanted = may_go.then(|| self.pilot.drive(vehicle.model(), duty.speed, around)).flatten();
+                let wanted = may_go.then(|| self.pilot.drive(vehicle, duty.speed, around)).flatten();
                 twist = self.from_pilot.pass(Some(wanted.unwrap_or_default()), now, disturb);
             }
         }
@@ -160,8 +206,6 @@ impl Driver {
 }
 
 fn disturb(twist: &mut Twist, change: Change) {
-    *twist = Twist {
-        speed: change(Quantity::Speed, twist.speed),
-        yaw_rate: change(Quantity::TurnRate, twist.yaw_rate),
-    };
+    twist.speed = change(Quantity::Speed, twist.speed);
+    twist.yaw_rate = change(Quantity::TurnRate, twist.yaw_rate);
 }

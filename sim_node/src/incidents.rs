@@ -4,20 +4,40 @@ use std::collections::BTreeMap;
 
 use missions::Mission;
 use record::Event;
-use vehicles::{Contact, Party, Vehicle};
+use vehicles::{Contact, Craft, Loss, Party, Vehicle};
 use world::{Tick, World};
 
 /// Touching the same thing again within this time is the same collision.
 const SAME_COLLISION: Tick = Tick(2 * Tick::PER_SECOND);
-/// In degrees: past what any slope that a tyre can hold explains, and past recovery.
-const OVERTURNED: f64 = 70.0;
 
-#[derive(Default)]
 pub(crate) struct Incidents {
     last_touch: BTreeMap<(usize, Party), Tick>,
+    /// Whether each vehicle is a craft in flight, as the record has it.
+    is_aloft: Vec<bool>,
+    /// The wind and the current, likewise.
+    flows: [[f64; 2]; 2],
 }
 
 impl Incidents {
+    pub fn new(mission: &Mission) -> Self {
+        let is_aloft = mission.vehicles.iter().map(|plan| plan.start.as_craft().is_some_and(Craft::is_aloft));
+        Self { last_touch: BTreeMap::new(), is_aloft: is_aloft.collect(), flows: Default::default() }
+    }
+
+    pub fn touchdown_or_lift_off(&mut self, index: usize, vehicle: &Vehicle) -> Option<Event> {
+        let craft = vehicle.as_craft()?;
+        let has_lifted = !std::mem::replace(&mut self.is_aloft[index], craft.is_aloft()) && craft.is_aloft();
+        let touchdown = craft.touchdown().map(|sink_rate| Event::TouchedDown { vehicle: index, sink_rate });
+        touchdown.or(has_lifted.then_some(Event::LiftedOff { vehicle: index }))
+    }
+
+    /// An event, if the wind or the current has changed.
+    pub fn weather(&mut self, world: &World) -> Option<Event> {
+        let flows @ [wind, current] =
+            [world.environment.wind, world.environment.current].map(|flow| flow.mean.into());
+        (std::mem::replace(&mut self.flows, flows) != flows).then_some(Event::Weather { wind, current })
+    }
+
     /// An event for each contact that starts a collision, however gentle.
     pub fn collisions(
         &mut self,
@@ -52,13 +72,11 @@ impl Incidents {
 
     /// The event by which a vehicle can go no further, if it cannot.
     pub fn loss(index: usize, vehicle: &Vehicle, world: &World) -> Option<Event> {
-        if vehicle.motion().tilt() > OVERTURNED.to_radians() {
-            return Some(Event::Rollover { vehicle: index });
-        }
-        let surface = world.cover.surface_at(vehicle.motion().position());
-        if surface.is_impassable {
-            return Some(Event::Stranded { vehicle: index, surface: surface.name.clone() });
-        }
-        (!vehicle.is_on_site()).then_some(Event::LeftSite { vehicle: index })
+        Some(match vehicle.loss(world)? {
+            Loss::Overturned => Event::Rollover { vehicle: index },
+            Loss::Stranded(surface) => Event::Stranded { vehicle: index, surface },
+            Loss::OffSite => Event::LeftSite { vehicle: index },
+            Loss::Wrecked => Event::Wrecked { vehicle: index },
+        })
     }
 }

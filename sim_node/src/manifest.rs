@@ -2,6 +2,7 @@
 
 use missions::{Driver, Grant, Mission, Mode, VehiclePlan};
 use record::{Manifest, Task};
+use vehicles::GroundVehicle;
 
 /// What a run of this mission is to be assessed on.
 pub fn manifest(mission: &Mission) -> Manifest {
@@ -27,13 +28,15 @@ pub fn manifest(mission: &Mission) -> Manifest {
 }
 
 pub(crate) fn task(plan: &VehiclePlan) -> Task {
-    let model = plan.start.model();
+    let model = plan.start.as_ground().map(GroundVehicle::model);
     Task {
         vehicle: plan.name.clone(),
         route: plan.route.clone(),
         speed: plan.speed,
         reach: plan.reach,
-        stability: model.half_track() / model.centre_of_mass().z,
+        stability: model.map_or(0.0, |model| model.half_track() / model.centre_of_mass().z),
+        medium: plan.start.medium(),
+        drifts: plan.start.as_craft().is_some_and(|craft| !craft.envelope().hovers()),
     }
 }
 

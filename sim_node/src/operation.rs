@@ -9,6 +9,7 @@ use nalgebra::Point2;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use vehicles::Twist;
+use world::Manoeuvre;
 
 /// In m/s and in rad/s: beyond any vehicle.
 const FASTEST: f64 = 1000.0;
@@ -55,9 +56,24 @@ pub enum Intervention {
         unit: String,
     },
     /// Takes the wheel, in m/s and rad/s. Unless it is repeated within the command timeout, the vehicle halts.
-    Drive { vehicle: String, speed: f64, turn_rate: f64 },
+    Drive {
+        vehicle: String,
+        speed: f64,
+        turn_rate: f64,
+        #[serde(default)]
+        climb: f64,
+    },
     /// Takes the wheel, drives through points that are east and north in the world, and halts.
-    Route { vehicle: String, points: Vec<[f64; 2]> },
+    /// A craft passes each at its z among the `heights`, or with none keeps its own.
+    Route {
+        vehicle: String,
+        points: Vec<[f64; 2]>,
+        #[serde(default)]
+        heights: Vec<f64>,
+        speed: Option<f64>,
+    },
+    /// Takes a craft, and keeps it in a manoeuvre.
+    Manoeuvre { vehicle: String, manoeuvre: Manoeuvre, speed: Option<f64> },
     /// Takes the wheel, and halts.
     Hold { vehicle: String },
     /// Gives the wheel back.
@@ -69,12 +85,13 @@ pub(crate) enum Deed {
     Fire(usize),
     Inject(usize, Unit, Option<Arc<Injection>>),
     /// With none, the wheel is given back.
-    Steer(usize, Option<Manoeuvre>),
+    Steer(usize, Option<Steering>),
 }
 
-pub(crate) enum Manoeuvre {
+pub(crate) enum Steering {
     Twist(Twist),
-    Route(Vec<Point2<f64>>),
+    Route { points: Vec<Point2<f64>>, heights: Vec<f64>, speed: Option<f64> },
+    Manoeuvre(Manoeuvre, Option<f64>),
 }
 
 impl Intervention {
@@ -95,23 +112,48 @@ impl Intervention {
                 let (names, units): (Vec<_>, Vec<_>) = mission.vehicles[vehicle].units().unzip();
                 Deed::Inject(vehicle, units[find(unit, "unit", names.into_iter())?], None)
             }
-            Self::Drive { vehicle, speed, turn_rate } => {
-                if !(speed.abs() < FASTEST && turn_rate.abs() < FASTEST) {
+            Self::Drive { vehicle, speed, turn_rate, climb } => {
+                if ![speed, turn_rate, climb].iter().all(|rate| rate.abs() < FASTEST) {
                     Err(Fault::new("no vehicle moves like that").help("give m/s and rad/s"))?;
                 }
                 Deed::Steer(
                     index(vehicle)?,
-                    Some(Manoeuvre::Twist(Twist { speed: *speed, yaw_rate: *turn_rate })),
+                    Some(Steering::Twist(Twist { climb: *climb, ..Twist::level(*speed, *turn_rate) })),
                 )
             }
-            Self::Route { vehicle, points } => {
+            Self::Route { vehicle, points, heights, speed } => {
+                if !(heights.is_empty() || heights.len() == points.len())
+                    || !heights.iter().all(|z| z.abs() < 1e5)
+                {
+                    Err(Fault::new("these heights do not fit the route")
+                        .help("give one for each point, or none"))?;
+                }
                 let points: Vec<Point2<f64>> = points.iter().copied().map(Into::into).collect();
                 if points.is_empty() || points.iter().any(|point| mission.world.ground.at(*point).is_none()) {
                     Err(Fault::new("this route is empty, or leaves the site").help("keep it on the map"))?;
                 }
-                Deed::Steer(index(vehicle)?, Some(Manoeuvre::Route(points)))
+                Deed::Steer(
+                    index(vehicle)?,
+                    Some(Steering::Route { points, heights: heights.clone(), speed: checked(*speed)? }),
+                )
             }
-            Self::Hold { vehicle } => Deed::Steer(index(vehicle)?, Some(Manoeuvre::Twist(Twist::default()))),
+            Self::Manoeuvre { vehicle, manoeuvre, speed } => {
+                let (vehicle, needs_legs) = (
+                    index(vehicle)?,
+                    matches!(manoeuvre, Manoeuvre::TakeOff { .. } | Manoeuvre::Land { .. }),
+                );
+                let plan = &mission.vehicles[vehicle];
+                if plan.start.as_craft().is_none_or(|craft| needs_legs && !craft.model().has_legs()) {
+                    Err(Fault::new(format!("`{}` cannot {}", plan.name, manoeuvre.words()))
+                        .help("give it a route"))?;
+                }
+                if !manoeuvre.is_sound() {
+                    Err(Fault::new("no craft can follow this")
+                        .help("give metres and radians, with sizes and rates above zero"))?;
+                }
+                Deed::Steer(vehicle, Some(Steering::Manoeuvre(*manoeuvre, checked(*speed)?)))
+            }
+            Self::Hold { vehicle } => Deed::Steer(index(vehicle)?, Some(Steering::Twist(Twist::default()))),
             Self::Release { vehicle } => Deed::Steer(index(vehicle)?, None),
         })
     }
@@ -128,10 +170,20 @@ impl Intervention {
             Self::Mend { vehicle, unit } => format!("mended `{unit}` of `{vehicle}`"),
             Self::Drive { vehicle, .. } => format!("took the wheel of `{vehicle}`"),
             Self::Route { vehicle, .. } => format!("sent `{vehicle}` along another route"),
+            Self::Manoeuvre { vehicle, manoeuvre, .. } => {
+                format!("told `{vehicle}` to {}", manoeuvre.words())
+            }
             Self::Hold { vehicle } => format!("halted `{vehicle}`"),
             Self::Release { vehicle } => format!("gave the wheel of `{vehicle}` back"),
         }
     }
+}
+
+fn checked(speed: Option<f64>) -> Result<Option<f64>, Fault> {
+    let is_sane = speed.is_none_or(|speed| speed > 0.0 && speed < FASTEST);
+    is_sane
+        .then_some(speed)
+        .ok_or_else(|| Fault::new("no vehicle keeps to this speed").help("give m/s, above zero"))
 }
 
 fn find<'a>(name: &str, kind: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Fault> {

@@ -6,7 +6,7 @@ use missions::{Action, Body, Mission, Trigger};
 use record::{Duty, Event};
 use vehicles::Vehicle;
 use world::objects::Class;
-use world::{Tick, Trail};
+use world::{Ground, Tick, Trail};
 
 use crate::actors::Actor;
 
@@ -20,6 +20,7 @@ pub(crate) struct Stage<'a> {
     pub duties: &'a [Duty],
     pub trails: &'a [Trail],
     pub actors: &'a [Actor<'a>],
+    pub ground: &'a Ground,
 }
 
 pub(crate) struct Script<'a> {
@@ -155,6 +156,14 @@ impl Past<'_> {
                 (slot.position(&stage.trails[slot.leader]) - at(*vehicle)).norm() <= *within
             }),
             Trigger::Stopped(vehicle) => stage.vehicles[*vehicle].motion().velocity.norm() < STANDING,
+            Trigger::Above { vehicle, altitude } => {
+                let height = stage.vehicles[*vehicle].motion().point().z;
+                stage.ground.at(at(*vehicle)).is_none_or(|ground| height - ground.height >= *altitude)
+            }
+            Trigger::Landed(vehicle) => {
+                let craft = stage.vehicles[*vehicle].as_craft();
+                craft.is_some_and(|craft| craft.is_on_ground() && craft.motion().velocity.norm() < STANDING)
+            }
             Trigger::Reported(class) => self.reports.contains(class),
             Trigger::Phase(phase) => self.phases_ended == *phase,
             Trigger::Signal(name) => self.signals.contains(name.as_str()),

@@ -1,7 +1,8 @@
 //! Letting an event's route into the one that a vehicle has.
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use record::{Duty, Order};
+use vehicles::Vehicle;
 use world::Route;
 
 /// The order to drive through `points`; `None` if a vehicle with no route is at the only one.
@@ -9,17 +10,18 @@ use world::Route;
 /// Unless it is to go at once, the waypoints before the turn-off stay due: a detour forgives none that were skipped.
 pub(crate) fn order(
     duty: &Duty,
-    position: Point2<f64>,
-    points: &[Point2<f64>],
+    vehicle: &Vehicle,
+    points: &[Point3<f64>],
     rejoins: bool,
     is_at_once: bool,
 ) -> Option<Order> {
+    let (position, has_heights) = (vehicle.motion().point(), vehicle.as_craft().is_some());
     let (mut behind, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
     if let Some((route, progress)) = &duty.route {
-        let (waypoints, reached) = (route.waypoints(), progress.reached());
+        let (waypoints, reached) = (route.points().collect::<Vec<_>>(), progress.reached());
         let from = route.stations()[reached.saturating_sub(1)];
-        let leave = first_pass(route, if is_at_once { position } else { *points.first()? }, from);
-        let join = first_pass(route, *points.last()?, leave);
+        let leave = first_pass(route, if is_at_once { position } else { *points.first()? }.xy(), from);
+        let join = first_pass(route, points.last()?.xy(), leave);
         let up_to = |station: f64| route.stations().partition_point(|own| *own < station).max(reached);
         behind.extend(&waypoints[..reached]);
         before.extend(waypoints[reached..up_to(leave)].iter().filter(|_| !is_at_once));
@@ -28,9 +30,12 @@ pub(crate) fn order(
     if is_at_once || duty.next_waypoint().is_none() {
         behind.push(position);
     }
-    let reached =
-        Route::new(behind.iter().copied()).map_or(behind.len().min(1), |route| route.waypoints().len());
-    Some(Order::Route { route: Route::new([&behind, &before, points, &after].concat())?, reached })
+    let reached = Route::through(behind.iter().copied(), has_heights)
+        .map_or(behind.len().min(1), |route| route.waypoints().len());
+    Some(Order::Route {
+        route: Route::through([&behind, &before, points, &after].concat(), has_heights)?,
+        reached,
+    })
 }
 
 /// Where the route first comes about as near to a point as it ever does, from a station on.

@@ -47,7 +47,7 @@ fn events(record: &Record) -> Vec<&Event> {
 fn commands_that_stop_coming_bring_the_vehicle_to_a_halt() {
     let mission = mission(&["time_limit=15 s"]);
     for command in [
-        Command::Twist(Twist { speed: 8.0, yaw_rate: 0.0 }),
+        Command::Twist(Twist::level(8.0, 0.0)),
         Command::Pedals(Controls { throttle: 0.7, ..Controls::default() }),
     ] {
         let motions = motions(&run(&mission, |time| (time < 6.0).then_some(command.clone())));
@@ -59,7 +59,7 @@ fn commands_that_stop_coming_bring_the_vehicle_to_a_halt() {
 #[test]
 fn one_goal_is_driven_to_and_counts_as_an_aid() {
     let record = run(&mission(&["time_limit=40 s"]), |time| {
-        (time == 0.0).then_some(Command::Path(vec![[-30.0, 25.0]]))
+        (time == 0.0).then_some(Command::Path(vec![[-30.0, 25.0, 0.0]]))
     });
     let last = *motions(&record).last().unwrap();
     assert!(
@@ -70,7 +70,7 @@ fn one_goal_is_driven_to_and_counts_as_an_aid() {
 
 #[test]
 fn driving_off_the_edge_ends_the_run() {
-    let record = run(&mission(&[]), |_| Some(Command::Twist(Twist { speed: -5.0, yaw_rate: 0.02 })));
+    let record = run(&mission(&[]), |_| Some(Command::Twist(Twist::level(-5.0, 0.02))));
     assert!(matches!(
         events(&record)[..],
         [Event::LeftSite { vehicle: 0 }, Event::Ended { ending: Ending::VehicleLost, .. }]
@@ -81,9 +81,8 @@ fn driving_off_the_edge_ends_the_run() {
 fn pushing_another_vehicle_is_one_collision_for_each() {
     let parked =
         "vehicles.other={model: fed_alpha, driver: ros, speed: 1, route: [{x: 12, y: 0}, {x: 90, y: 0}]}";
-    let record = run(&mission(&[parked, "time_limit=20 s"]), |_| {
-        Some(Command::Twist(Twist { speed: 2.0, yaw_rate: 0.0 }))
-    });
+    let record =
+        run(&mission(&[parked, "time_limit=20 s"]), |_| Some(Command::Twist(Twist::level(2.0, 0.0))));
     let [Event::Collision { vehicle: 0, other, speed, .. }, Event::Collision { vehicle: 1, .. }, _] =
         events(&record)[..]
     else {
@@ -163,7 +162,7 @@ fn a_tree_stops_a_vehicle_a_bush_does_not_and_water_ends_the_run() {
             "time_limit=10 s",
             &format!("site.layers=[{{{layer}: {{from: {{points: [[20, 0]]}}}}}}]"),
         ]);
-        run(&mission, |_| Some(Command::Twist(Twist { speed: 6.0, yaw_rate: 0.0 })))
+        run(&mission, |_| Some(Command::Twist(Twist::level(6.0, 0.0))))
     };
     let (tree, bush) = (drive_at("trees"), drive_at("bushes"));
     assert!(matches!(events(&tree)[..], [Event::Collision { other, .. }, _] if other == "a tree"));
@@ -171,6 +170,6 @@ fn a_tree_stops_a_vehicle_a_bush_does_not_and_water_ends_the_run() {
     assert!(events(&bush).len() == 1 && motions(&bush).last().unwrap().position().x > 40.0);
 
     let lake = mission(&["site.layers=[{water: {from: {points: [[30, 0]], width: 20}}}]"]);
-    let record = run(&lake, |_| Some(Command::Twist(Twist { speed: 6.0, yaw_rate: 0.0 })));
+    let record = run(&lake, |_| Some(Command::Twist(Twist::level(6.0, 0.0))));
     assert!(matches!(events(&record)[0], Event::Stranded { surface, .. } if surface == "water"));
 }

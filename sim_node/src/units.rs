@@ -63,6 +63,8 @@ impl Units {
             controls.throttle = change(Quantity::Throttle, controls.throttle);
             controls.brake = change(Quantity::Brake, controls.brake);
             controls.steer = change(Quantity::Steer, controls.steer);
+            controls.pitch = change(Quantity::Pitch, controls.pitch);
+            controls.roll = change(Quantity::Roll, controls.roll);
         };
         self.actuator.pass(demand, now, disturb).unwrap_or(Controls::PARKED)
     }

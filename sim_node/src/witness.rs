@@ -24,6 +24,22 @@ pub(crate) fn sightings(mission: &Mission, vehicles: &[Vehicle], world: &World, 
     }
 }
 
+/// An `Exposed` for each vehicle that an actor on watch has in sight, in a look that stands for `period`.
+pub(crate) fn exposures(mission: &Mission, world: &World, period: f64, events: &mut Vec<Event>) {
+    let count = mission.vehicles.len();
+    for (actor, plan) in mission.actors.iter().enumerate() {
+        let Some((range, observer)) = plan.sight.zip(world.movers.get(mover_id(count + actor))) else {
+            continue;
+        };
+        for (vehicle, body) in
+            (0..count).filter_map(|vehicle| Some((vehicle, world.movers.get(mover_id(vehicle))?)))
+        {
+            let seconds = period * sensors::share_seen_from(observer, range, body, world);
+            events.extend((seconds > 0.0).then_some(Event::Exposed { vehicle, actor, seconds }));
+        }
+    }
+}
+
 /// The distance from a reported position to the nearest scenery or vehicle of the class, if any is about.
 pub(crate) fn from_known(
     class: Class,
@@ -48,11 +64,18 @@ impl Clearances {
         Self(vec![None; vehicles])
     }
 
-    pub fn measure(&mut self, mission: &Mission, mates: &[Mate], world: &World, events: &mut Vec<Event>) {
+    pub fn measure(
+        &mut self,
+        mission: &Mission,
+        vehicles: &[Vehicle],
+        mates: &[Mate],
+        world: &World,
+        events: &mut Vec<Event>,
+    ) {
         /// In metres: a smaller change is not worth an entry.
         const RESOLUTION: f64 = 0.005;
         for (vehicle, recorded) in self.0.iter_mut().enumerate() {
-            let Some((party, distance)) = nearest(vehicle, mates, world) else {
+            let Some((party, distance)) = nearest(vehicle, vehicles, mates, world) else {
                 *recorded = None;
                 continue;
             };
@@ -64,12 +87,20 @@ impl Clearances {
     }
 }
 
-/// Seen from above, among the things that reach to the height of the body.
-fn nearest(vehicle: usize, mates: &[Mate], world: &World) -> Option<(Party, f64)> {
+/// For a ground vehicle it is as seen from above, among the things that reach to the height of the body.
+/// To or from a craft, it is the shortest way between the two.
+fn nearest(vehicle: usize, vehicles: &[Vehicle], mates: &[Mate], world: &World) -> Option<(Party, f64)> {
     let own = &mates[vehicle];
     let (pose, reach) = (own.motion.world_from_body, own.half_size.norm() + CLEARANCE_RANGE);
+    let (body, is_craft) = (&vehicles[vehicle], |index: usize| vehicles[index].as_craft().is_some());
     let centre = pose * Point3::new(0.0, 0.0, own.height / 2.0);
     let to_object = |object: &Object| {
+        if is_craft(vehicle) {
+            return (
+                Party::Object(object.id),
+                from_triangles(body, &object.triangles_in_the_way(body.medium(), centre, reach)),
+            );
+        }
         let triangles = object.solid_triangles(centre, reach).into_iter();
         let in_body = triangles.map(|corners| corners.map(|corner| pose.inverse_transform_point(&corner)));
         let level = in_body.filter(|corners| {
@@ -80,6 +111,9 @@ fn nearest(vehicle: usize, mates: &[Mate], world: &World) -> Option<(Party, f64)
         (Party::Object(object.id), distances.fold(f64::INFINITY, f64::min))
     };
     let to_vehicle = |(index, mate): (usize, &Mate)| {
+        if is_craft(vehicle) || is_craft(index) {
+            return (Party::Vehicle(index), between(body, &vehicles[index]));
+        }
         let corner = |corner: Vector2<f64>| {
             own.sees((mate.motion.world_from_body * Point3::from(corner.push(0.0))).xy())
         };
@@ -91,6 +125,28 @@ fn nearest(vehicle: usize, mates: &[Mate], world: &World) -> Option<(Party, f64)
         .chain(others)
         .filter(|(_, distance)| *distance < CLEARANCE_RANGE)
         .min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+fn from_triangles(vehicle: &Vehicle, triangles: &[[Point3<f64>; 3]]) -> f64 {
+    let solids = vehicle.solids();
+    let distances = triangles
+        .iter()
+        .flat_map(|corners| solids.iter().map(|(pose, solid)| solid.distance_to_triangle(pose, corners)));
+    distances.fold(f64::INFINITY, f64::min)
+}
+
+/// Infinite if that is surely beyond the range of clearances.
+fn between(first: &Vehicle, second: &Vehicle) -> f64 {
+    if (first.motion().point() - second.motion().point()).norm()
+        > first.reach() + second.reach() + CLEARANCE_RANGE
+    {
+        return f64::INFINITY;
+    }
+    let (own, others) = (first.solids(), second.solids());
+    let distances = own
+        .iter()
+        .flat_map(|(pose, solid)| others.iter().map(|(at, other)| solid.distance_to(pose, other, at)));
+    distances.fold(f64::INFINITY, f64::min)
 }
 
 fn corners(half_size: Vector2<f64>) -> [Vector2<f64>; 4] {

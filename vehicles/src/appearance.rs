@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point3, Vector3};
+use world::Medium;
 use world::objects::Finish::{Glass, Lamp, Plain};
 use world::objects::{Class, Colour, Material, Mesh, Object, Sketch};
 
 use crate::spec::BoxSpec;
-use crate::{Model, Vehicle};
+use crate::{GroundModel, Model, Vehicle};
 
 const SAND: u32 = 0xa89468;
 const RUBBER: u32 = 0x262626;
@@ -23,9 +24,17 @@ pub struct Appearance {
 }
 
 impl Appearance {
-    /// The boxes and wheels of its file, with windows, lamps and tracks.
+    /// As its file describes it.
     pub fn drawn(model: &Model, colour: Option<Colour>) -> Self {
-        let paint = colour.map_or(Plain.coloured(SAND), |colour| Material { colour, finish: Plain });
+        let paint = colour.map(|colour| Material { colour, finish: Plain });
+        match model {
+            Model::Ground(model) => Self::on_wheels(model, paint.unwrap_or(Plain.coloured(SAND))),
+            Model::Craft(model) => Self::of_mesh(model.drawn(paint)),
+        }
+    }
+
+    /// Its boxes and wheels, with windows, lamps and tracks.
+    fn on_wheels(model: &GroundModel, paint: Material) -> Self {
         let boxes: Vec<Block> = model.spec.body.iter().map(|part| Block::of(part)).collect();
         let mut body = Sketch::default();
         for block in &boxes {
@@ -50,6 +59,7 @@ impl Appearance {
     /// Its parts where they are now, the body first. They do not collide: the vehicle's own shape does.
     pub fn objects(&self, vehicle: &Vehicle, id: u32, name: &Arc<str>) -> impl Iterator<Item = Object> {
         let world_from_body = vehicle.motion().world_from_body;
+        let class = if vehicle.medium() == Medium::Air { Class::Aircraft } else { Class::Vehicle };
         let wheels = vehicle
             .wheels()
             .filter_map(move |wheel| Some((self.wheel.clone()?, world_from_body * wheel.body_from_wheel)));
@@ -57,7 +67,7 @@ impl Appearance {
             id,
             name: Some(name.clone()),
             is_solid: false,
-            ..Object::new(Class::Vehicle, mesh, pose)
+            ..Object::new(class, mesh, pose)
         })
     }
 
@@ -134,7 +144,7 @@ impl Block {
     }
 }
 
-fn wheel(model: &Model, paint: Material) -> Arc<Mesh> {
+fn wheel(model: &GroundModel, paint: Material) -> Arc<Mesh> {
     let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
     let ring = |(y, share): (f32, f32)| {
         Sketch::ring(Point3::new(0.0, y * half, 0.0), Vector3::y(), share * radius, 16)
@@ -145,7 +155,7 @@ fn wheel(model: &Model, paint: Material) -> Arc<Mesh> {
 }
 
 /// A band round each side's wheels, as they are at rest.
-fn draw_tracks(sketch: &mut Sketch, model: &Model) {
+fn draw_tracks(sketch: &mut Sketch, model: &GroundModel) {
     let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
     for side in 0..2 {
         let hubs: Vec<Point3<f32>> =

@@ -4,9 +4,10 @@
 //! resolved by sequential impulses on each vehicle as one rigid body.
 
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
-use world::{Ground, Touch, World};
+use world::{Ground, Medium, Motion, Solid, Touch, World};
 
-use crate::Vehicle;
+use crate::body::{MassProperties, Screw};
+use crate::hull::Hull;
 
 /// Painted steel on soil, wood or steel: a middling handbook value.
 const FRICTION: f64 = 0.5;
@@ -36,21 +37,45 @@ pub struct Contact {
     pub speed: f64,
 }
 
+/// What contacts need of a vehicle.
+pub(crate) trait Collider {
+    fn medium(&self) -> Medium;
+
+    fn motion(&self) -> Motion;
+
+    fn hull(&self) -> &Hull;
+
+    fn whole(&self) -> &MassProperties;
+
+    /// Adds where its body went into the ground during a step of `duration`.
+    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>);
+
+    /// Its parts, each with the pose of the frame that it is placed in.
+    fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)>;
+
+    /// The length of the steps in which it integrates one of `duration`.
+    fn substep(&self, duration: f64) -> f64;
+
+    /// Changes its velocity and pose as a rigid body's, about a point of the world.
+    fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw);
+}
+
 /// Stops the vehicles where they have run into something during a step of `duration`, and says where.
-pub fn resolve_contacts(vehicles: &mut [Vehicle], world: &World, duration: f64) -> Vec<Contact> {
+#[expect(private_bounds, reason = "the kinds of vehicle are this crate's own")]
+pub fn resolve_contacts(vehicles: &mut [impl Collider], world: &World, duration: f64) -> Vec<Contact> {
     let constraints = find(vehicles, world, duration);
     resolve(vehicles, constraints, duration)
 }
 
 /// The same for one vehicle and the ground alone.
-pub(crate) fn rest_on_ground(vehicle: &mut Vehicle, ground: &Ground, duration: f64) {
+pub(crate) fn rest_on_ground(vehicle: &mut impl Collider, ground: &Ground, duration: f64) {
     let mut touches = Vec::new();
     vehicle.touch_ground(ground, duration, &mut touches);
     let constraints = touches.into_iter().map(|touch| Constraint::new(0, Party::Ground, touch)).collect();
     resolve(std::slice::from_mut(vehicle), constraints, duration);
 }
 
-fn resolve(vehicles: &mut [Vehicle], mut constraints: Vec<Constraint>, duration: f64) -> Vec<Contact> {
+fn resolve(vehicles: &mut [impl Collider], mut constraints: Vec<Constraint>, duration: f64) -> Vec<Contact> {
     if constraints.is_empty() {
         return Vec::new();
     }
@@ -61,7 +86,7 @@ fn resolve(vehicles: &mut [Vehicle], mut constraints: Vec<Constraint>, duration:
     }
     // The impulses should have been forces throughout the step; without this, a body at rest would creep.
     for (body, vehicle) in bodies.iter_mut().zip(&*vehicles) {
-        body.shift = body.kick.map(|kick| kick * vehicle.drift_time(duration));
+        body.shift = body.kick.map(|kick| kick * f64::midpoint(duration, vehicle.substep(duration)));
     }
     for _ in 0..ITERATIONS {
         constraints.iter().for_each(|constraint| constraint.separate(&mut bodies));
@@ -74,7 +99,7 @@ fn resolve(vehicles: &mut [Vehicle], mut constraints: Vec<Constraint>, duration:
     contacts
 }
 
-fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
+fn find(vehicles: &[impl Collider], world: &World, duration: f64) -> Vec<Constraint> {
     let mut constraints = Vec::new();
     let mut touches = Vec::new();
     let mut add = |vehicle, other, touches: &mut Vec<Touch>| {
@@ -83,13 +108,13 @@ fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
     for (index, vehicle) in vehicles.iter().enumerate() {
         vehicle.touch_ground(&world.ground, duration, &mut touches);
         add(index, Party::Ground, &mut touches);
-        let (centre, reach) =
-            (vehicle.motion().world_from_body * Point3::origin(), vehicle.model().hull.reach);
+        let (centre, reach) = (vehicle.motion().world_from_body * Point3::origin(), vehicle.hull().reach);
         for object in world.scenery.near(centre, reach).into_iter().chain(world.movers.all()) {
-            let triangles = object.solid_triangles(centre, reach);
+            let triangles = object.triangles_in_the_way(vehicle.medium(), centre, reach);
             if !triangles.is_empty() {
                 vehicle
                     .solids()
+                    .into_iter()
                     .for_each(|(pose, solid)| solid.touch_triangles(&pose, &triangles, &mut touches));
                 add(index, Party::Object(object.id), &mut touches);
             }
@@ -107,9 +132,9 @@ fn find(vehicles: &[Vehicle], world: &World, duration: f64) -> Vec<Constraint> {
 }
 
 /// Sweeps from west to east, so that distant vehicles cost next to nothing.
-fn pairs_within_reach(vehicles: &[Vehicle]) -> Vec<(usize, usize)> {
-    let sphere = |(index, vehicle): (usize, &Vehicle)| {
-        (vehicle.motion().world_from_body.translation.vector, vehicle.model().hull.reach, index)
+fn pairs_within_reach<V: Collider>(vehicles: &[V]) -> Vec<(usize, usize)> {
+    let sphere = |(index, vehicle): (usize, &V)| {
+        (vehicle.motion().world_from_body.translation.vector, vehicle.hull().reach, index)
     };
     let mut spheres: Vec<_> = vehicles.iter().enumerate().map(sphere).collect();
     spheres.sort_by(|a, b| (a.0.x - a.1).total_cmp(&(b.0.x - b.1)));
@@ -122,10 +147,7 @@ fn pairs_within_reach(vehicles: &[Vehicle]) -> Vec<(usize, usize)> {
     pairs
 }
 
-/// A linear and an angular part, along the world's axes.
-pub(crate) type Screw = [Vector3<f64>; 2];
-
-/// A vehicle as the solver sees it.
+/// A vehicle as the solver sees it, along the world's axes.
 struct Body {
     centre: Point3<f64>,
     inverse_mass: f64,
@@ -138,8 +160,8 @@ struct Body {
 }
 
 impl Body {
-    fn of(vehicle: &Vehicle) -> Self {
-        let (whole, motion) = (&vehicle.model().whole, vehicle.motion());
+    fn of(vehicle: &impl Collider) -> Self {
+        let (whole, motion) = (vehicle.whole(), vehicle.motion());
         let Isometry3 { rotation, .. } = motion.world_from_body;
         let axes = rotation.to_rotation_matrix();
         let velocity = motion.velocity + motion.angular_velocity.cross(&whole.centre.coords);

@@ -15,7 +15,7 @@ pub enum Gear {
     Reverse,
 }
 
-/// Pedals, steering and gear selector. Values beyond their range act as its end.
+/// Pedals, steering, gear selector, and the stick of a craft. Values beyond their range act as its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Controls {
     /// From 0 to 1.
@@ -24,20 +24,39 @@ pub struct Controls {
     pub brake: f64,
     /// From -1, hard right, to 1, hard left. A skid-steered vehicle in gear turns even with the throttle shut.
     pub steer: f64,
+    /// From -1, nose down, to 1, nose up.
+    #[serde(default)]
+    pub pitch: f64,
+    /// From -1, left wing down, to 1, right wing down.
+    #[serde(default)]
+    pub roll: f64,
+    /// Cross-body thrust, from -1 to 1, to the left.
+    #[serde(default)]
+    pub sway: f64,
+    /// The same, upwards.
+    #[serde(default)]
+    pub heave: f64,
     /// The selector.
     pub gear: Gear,
 }
 
 impl Controls {
     /// Standing on the brake.
-    pub const PARKED: Self = Self { throttle: 0.0, brake: 1.0, steer: 0.0, gear: Gear::Drive };
+    pub const PARKED: Self = Self {
+        throttle: 0.0,
+        brake: 1.0,
+        steer: 0.0,
+        pitch: 0.0,
+        roll: 0.0,
+        sway: 0.0,
+        heave: 0.0,
+        gear: Gear::Drive,
+    };
 
     pub(crate) fn clamped(self) -> Self {
-        Self {
-            throttle: self.throttle.clamp(0.0, 1.0),
-            brake: self.brake.clamp(0.0, 1.0),
-            steer: self.steer.clamp(-1.0, 1.0),
-            gear: self.gear,
-        }
+        let [throttle, brake] = [self.throttle, self.brake].map(|pedal| pedal.clamp(0.0, 1.0));
+        let [steer, pitch, roll, sway, heave] =
+            [self.steer, self.pitch, self.roll, self.sway, self.heave].map(|axis| axis.clamp(-1.0, 1.0));
+        Self { throttle, brake, steer, pitch, roll, sway, heave, gear: self.gear }
     }
 }

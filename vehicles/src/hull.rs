@@ -3,16 +3,17 @@
 //! Points of the body are tried against the ground, and the ground's vertices against the body: the
 //! first finds a corner in a bank, the second the edge of a step in the belly.
 
+use input::Placed;
 use nalgebra::{Point3, Rotation3, Vector3};
 use world::{Area, Ground, Motion, Solid, Touch};
 
-use crate::spec::VehicleSpec;
+use crate::spec::BoxSpec;
 
 #[derive(Debug)]
 pub(crate) struct Hull {
     pub solids: Vec<Solid>,
     /// The least and the greatest corner of each box, and of all together.
-    boxes: Vec<[Point3<f64>; 2]>,
+    pub boxes: Vec<[Point3<f64>; 2]>,
     pub bounds: [Point3<f64>; 2],
     /// A lattice on the underside of each box, and the corners on top.
     probes: Vec<Point3<f64>>,
@@ -28,13 +29,14 @@ struct Sweep<'a> {
 }
 
 impl Hull {
-    pub fn new(spec: &VehicleSpec) -> Self {
+    /// `least_reach` is that of any parts that are not among the boxes.
+    pub fn new(body: &[Placed<BoxSpec>], least_reach: f64) -> Self {
         const PROBES_ALONG: usize = 6;
         const PROBES_ACROSS: usize = 3;
-        let corners = |part: &crate::spec::BoxSpec| {
+        let corners = |part: &BoxSpec| {
             [0, 1].map(|end| Point3::new(*part.x[end], (end as f64 - 0.5) * *part.width, *part.z[end]))
         };
-        let boxes: Vec<_> = spec.body.iter().map(|part| corners(part)).collect();
+        let boxes: Vec<_> = body.iter().map(|part| corners(part)).collect();
         let mut probes = Vec::new();
         for &[min, max] in &boxes {
             for (along, across, up) in [(PROBES_ALONG, PROBES_ACROSS, 0.0), (2, 2, 1.0)] {
@@ -46,15 +48,10 @@ impl Hull {
                 }));
             }
         }
-        let wheels = spec.axles.iter().map(|axle| {
-            let height = *spec.tyre.radius + axle.lift.map_or(0.0, |lift| *lift);
-            Vector3::new(*axle.x, (*axle.track + *spec.tyre.width) / 2.0, height).norm()
-                + 1.5 * *spec.tyre.radius
-        });
         Self {
             solids: boxes.iter().map(|&[min, max]| Solid::cuboid(min, max)).collect(),
             bounds: boxes.iter().fold(boxes[0], |[min, max], part| [min.inf(&part[0]), max.sup(&part[1])]),
-            reach: probes.iter().map(|probe| probe.coords.norm()).chain(wheels).fold(0.0, f64::max),
+            reach: probes.iter().map(|probe| probe.coords.norm()).fold(least_reach, f64::max),
             boxes,
             probes,
         }

@@ -1,18 +1,25 @@
 //! Vehicles: the files that describe them, their dynamics, and their low-level control.
 
 mod appearance;
+mod body;
+mod catalogue;
 mod contact;
 mod controls;
+mod craft;
 mod curve;
 mod hull;
 mod model;
 pub mod spec;
 mod twist;
+mod vehicle;
 mod wheeled;
 
 pub use appearance::Appearance;
+pub use catalogue::Model;
 pub use contact::{Contact, Party, resolve_contacts};
 pub use controls::{Controls, Gear};
-pub use model::Model;
+pub use craft::{Craft, CraftModel, Envelope};
+pub use model::GroundModel;
 pub use twist::{Twist, TwistController};
-pub use wheeled::{Vehicle, WheelState};
+pub use vehicle::{AirData, Controller, Loss, Vehicle};
+pub use wheeled::{GroundVehicle, WheelState};

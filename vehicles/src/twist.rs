@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use world::GRAVITY;
 
 use crate::spec::SteeringSpec;
-use crate::{Controls, Gear, Vehicle};
+use crate::{Controls, Gear, GroundVehicle};
 
 /// A wanted motion, as in a ROS `cmd_vel`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,19 @@ pub struct Twist {
     pub speed: f64,
     /// Anticlockwise.
     pub yaw_rate: f64,
+    /// Straight up, for a craft.
+    #[serde(default)]
+    pub climb: f64,
+    /// To the left, for a craft.
+    #[serde(default)]
+    pub sideways: f64,
+}
+
+impl Twist {
+    /// With no climb, and straight ahead or back.
+    pub fn level(speed: f64, yaw_rate: f64) -> Self {
+        Self { speed, yaw_rate, ..Self::default() }
+    }
 }
 
 /// Acceleration asked per unit of speed error, in 1/s.
@@ -43,12 +56,13 @@ pub struct TwistController {
 
 impl TwistController {
     /// The controls for the next `duration`.
-    pub fn follow(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
+    pub fn follow(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
+        let twist = Twist::level(twist.speed, twist.yaw_rate);
         let steer = self.steer(twist, vehicle, duration);
         Controls { steer, ..self.pedals(twist, vehicle, duration) }.clamped()
     }
 
-    fn steer(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> f64 {
+    fn steer(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> f64 {
         let model = vehicle.model();
         match &model.spec().steering {
             // Keep to the curve while stopping.
@@ -74,7 +88,7 @@ impl TwistController {
         }
     }
 
-    fn pedals(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
+    fn pedals(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
         let (model, motion) = (vehicle.model(), vehicle.motion());
         let speed = motion.velocity.x;
         let is_standing = speed.abs() < STANDING;
@@ -107,7 +121,7 @@ impl TwistController {
         if throttle < 1.0 && brake < 1.0 {
             self.expected_speed = Some(speed + wanted * duration);
         }
-        Controls { throttle: if is_stopping { 0.0 } else { throttle }, brake, steer: 0.0, gear }
+        Controls { throttle: if is_stopping { 0.0 } else { throttle }, brake, gear, ..Controls::default() }
     }
 
     /// It stops before it changes direction.
@@ -120,7 +134,7 @@ impl TwistController {
 
 /// Whether the sides of a skid-steered vehicle run opposite ways, or nearly. Brakes then only hinder the turn,
 /// so the powertrain must do all the slowing too.
-fn is_pivoting(vehicle: &Vehicle) -> bool {
+fn is_pivoting(vehicle: &GroundVehicle) -> bool {
     let SteeringSpec::Skid(skid) = &vehicle.model().spec().steering else { return false };
     vehicle.tread_speed().abs()
         < STANDING + vehicle.steer().abs() * *skid.turn_rate * vehicle.model().half_track()

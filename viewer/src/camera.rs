@@ -99,7 +99,7 @@ impl Camera {
         size: Vector2<f32>,
     ) -> Eye {
         let (plan, body) = (&mission.vehicles[self.vehicle], frame.body(self.vehicle));
-        let (reach, focal_length) = (plan.start.model().reach() as f32, FOCAL_LENGTH * size.y);
+        let (reach, focal_length) = (plan.start.reach() as f32, FOCAL_LENGTH * size.y);
         let above_vehicle = body * Point3::origin() + Vector3::z() * 0.6 * reach;
         let (focus, distance) = match self.mode {
             Mode::Chase => {
@@ -146,7 +146,7 @@ impl Camera {
 /// That of its first camera, or else over its roof.
 fn mount(plan: &VehiclePlan) -> Isometry3<f32> {
     let camera = plan.sensors.iter().find(|mounted| mounted.sensor.usual_name == "camera");
-    let [low, high] = plan.start.model().body_bounds();
+    let [low, high] = plan.start.body_bounds();
     let on_roof =
         Isometry3::new(Vector3::new(0.35 * low.x + 0.65 * high.x, 0.0, 1.15 * high.z), Vector3::y() * 0.08);
     camera.map_or(on_roof, |camera| camera.sensor.body_from_sensor).cast()

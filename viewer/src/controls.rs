@@ -19,7 +19,7 @@ pub const KEYS: [(&str, &str); 13] = [
     ("1 to 5", "chase, orbit, overhead, on-board, site"),
     ("Drag, scroll", "turn the camera, zoom"),
     ("Tab", "follow the next vehicle"),
-    ("W, A, S, D", "drive it, in a live run"),
+    ("W, A, S, D; Q, E", "drive it, in a live run; down, up"),
     ("R", "give the wheel back"),
     ("L, T, M", "hide LiDAR, plans and tracks, metrics"),
     ("Escape", "close"),
@@ -27,7 +27,7 @@ pub const KEYS: [(&str, &str); 13] = [
 
 /// A jump lands this many seconds before its moment, to show how that came about.
 const RUN_UP: f64 = 3.0;
-const DRIVING_KEYS: [Key; 4] = [Key::W, Key::S, Key::A, Key::D];
+const DRIVING_KEYS: [Key; 6] = [Key::W, Key::S, Key::A, Key::D, Key::E, Key::Q];
 
 #[derive(Default)]
 pub struct Controls {
@@ -94,12 +94,17 @@ impl Controls {
     }
 
     /// When the keys are let go, the vehicle halts.
-    fn drive(&mut self, held: [bool; 4], viewer: &Viewer) {
+    fn drive(&mut self, held: [bool; 6], viewer: &Viewer) {
         let is_driving = held.contains(&true) && viewer.player.is_live() && !viewer.player.pace().is_paused;
         if std::mem::replace(&mut self.was_driving, is_driving) || is_driving {
-            let ([ahead, back, left, right], vehicle) = (held.map(f64::from), viewer.camera.vehicle);
+            let ([ahead, back, left, right, up, down], vehicle) =
+                (held.map(f64::from), viewer.camera.vehicle);
             let speed = viewer.run.timeline().frame_at(viewer.player.time).vehicles[vehicle].speed;
-            wheel::drive(&viewer.run.mission.vehicles[vehicle], speed.into(), [ahead - back, left - right]);
+            wheel::drive(
+                &viewer.run.mission.vehicles[vehicle],
+                speed.into(),
+                [ahead - back, left - right, up - down],
+            );
         }
     }
 }

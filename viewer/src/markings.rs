@@ -69,7 +69,7 @@ impl<'a> Markings<'a> {
         let frame = self.frame;
         for index in (followed..mission.vehicles.len()).chain(0..followed) {
             let (plan, base) = (&mission.vehicles[index], frame.body(index) * Point3::origin());
-            let model = plan.start.model();
+            let model = &plan.start;
             let top = self.place_of(base + Vector3::z() * 1.1 * model.body_bounds()[1].z as f32);
             let half = 0.6 * model.reach() as f32 * self.eye.scale_at(base) / self.paint.scale;
             if let Some((top, base)) = top.zip(self.place_of(base)) {

@@ -203,19 +203,19 @@ impl<'a> Scribe<'a> {
         let time = simulation.tick().seconds() as f32;
         for (index, pens) in self.pens.iter_mut().enumerate() {
             let vehicle = simulation.vehicle(index);
-            let (motion, tyre) = (vehicle.motion(), &vehicle.model().spec().tyre);
+            let (motion, tyre) = (vehicle.motion(), vehicle.as_ground().map(|it| &it.model().spec().tyre));
+            let [width, stroke_length] =
+                tyre.map_or([0.0, vehicle.reach()], |it| [*it.width, *it.radius]).map(|it| it as f32);
             let ruts = vehicle.wheels().map(|wheel| {
                 let point = (motion.world_from_body * wheel.body_from_wheel * Point3::origin()).xy();
                 let depth = world.ground.rut_depth(point);
-                (
-                    point,
-                    (depth > FAINTEST_RUT)
-                        .then_some(TraceKind::Rut { width: *tyre.width as f32, depth: depth as f32 }),
-                )
+                (point, (depth > FAINTEST_RUT).then_some(TraceKind::Rut { width, depth: depth as f32 }))
             });
             let path = (motion.position(), Some(TraceKind::Path { vehicle: index as u32 }));
+            let aloft = vehicle.as_craft().map(|_| motion.point().cast());
             for (pen, (point, kind)) in pens.iter_mut().zip([path].into_iter().chain(ruts)) {
-                let stroke = draw(pen, kind.and_then(|_| on_ground(world, point)), *tyre.radius as f32);
+                let stroke =
+                    draw(pen, kind.and_then(|_| aloft.or_else(|| on_ground(world, point))), stroke_length);
                 timeline.traces.extend(stroke.zip(kind).map(|(ends, kind)| Trace { time, ends, kind }));
             }
         }

@@ -1,6 +1,6 @@
 //! Time and weather, the same all over the site.
 
-use crate::GeoPoint;
+use crate::{Flow, GeoPoint};
 
 /// One millimetre an hour, in m/s.
 const MM_PER_HOUR: f64 = 1e-3 / 3600.0;
@@ -16,6 +16,12 @@ pub struct Environment {
     pub rain: f64,
     /// From 0, dried out, to 1, green.
     pub vegetation_health: f64,
+    /// How the air moves. Ground vehicles do not feel it.
+    pub wind: Flow,
+    /// How the sea does.
+    pub current: Flow,
+    /// The z of the sea's surface, if there is a sea.
+    pub sea_level: Option<f64>,
 }
 
 impl Environment {
@@ -25,7 +31,16 @@ impl Environment {
     /// A clear morning.
     pub fn fair(place: GeoPoint) -> Self {
         let unix_time = Self::at_solar_time(10.0 * 3600.0, place);
-        Self { unix_time, visibility: Self::CLEAR, rain: 0.0, vegetation_health: 1.0 }
+        let (wind, current, sea_level) = Default::default();
+        Self {
+            unix_time,
+            visibility: Self::CLEAR,
+            rain: 0.0,
+            vegetation_health: 1.0,
+            wind,
+            current,
+            sea_level,
+        }
     }
 
     /// The instant, so many seconds after local midnight by the sun, on the day of the March equinox of 2025.

@@ -5,8 +5,11 @@
 
 pub mod cover;
 mod environment;
+mod fire;
+mod fluid;
 mod geodesy;
 mod ground;
+mod manoeuvre;
 mod motion;
 pub mod objects;
 pub mod random;
@@ -21,8 +24,11 @@ mod zone;
 use std::sync::Arc;
 
 pub use environment::Environment;
+pub use fire::Fire;
+pub use fluid::{Air, Flow, Medium, SEA_WATER_DENSITY};
 pub use geodesy::{GeoPoint, LocalFrame};
 pub use ground::{Area, Ground, GroundPoint, HeightGrid, SmoothCell};
+pub use manoeuvre::{Level, Manoeuvre};
 pub use motion::Motion;
 use nalgebra::{Isometry3, Point2, Vector3};
 pub use route::{Route, RouteProgress};
@@ -56,6 +62,8 @@ pub struct World {
     pub zones: Vec<Zone>,
     /// Time and weather.
     pub environment: Environment,
+    /// What is burning, if anything.
+    pub fire: Option<Box<Fire>>,
 }
 
 impl World {
@@ -68,8 +76,18 @@ impl World {
             headlights: Vec::new(),
             zones: Vec::new(),
             environment: Environment::fair(frame.origin),
+            fire: None,
             frame,
             ground,
+        }
+    }
+
+    /// Lets the time of day go on to `now`, which is a tick later, and any fire burn.
+    pub fn advance(&mut self, now: Tick) {
+        const BURNING_RATE: f64 = 2.0;
+        self.environment.unix_time += Tick::DURATION;
+        if let Some(fire) = self.fire.as_mut().filter(|_| Schedule::hertz(BURNING_RATE).is_due(now)) {
+            fire.spread(self.environment.wind.mean, 1.0 / BURNING_RATE);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Where a body is and how it moves.
 
-use nalgebra::{Isometry3, Point2, Quaternion, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Point2, Point3, Quaternion, UnitQuaternion, Vector3};
 
 /// The pose and velocity of a body's frame: x forward, y left, z up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,6 +17,16 @@ impl Motion {
     /// The position on the map.
     pub fn position(&self) -> Point2<f64> {
         self.world_from_body.translation.vector.xy().into()
+    }
+
+    /// The position with its height.
+    pub fn point(&self) -> Point3<f64> {
+        self.world_from_body.translation.vector.into()
+    }
+
+    /// The velocity along the world's axes.
+    pub fn velocity_in_world(&self) -> Vector3<f64> {
+        self.world_from_body.rotation * self.velocity
     }
 
     /// The direction of the nose on the map: zero at east, growing anticlockwise.

@@ -1,28 +1,64 @@
 //! A route on the map, and what it means to have driven it.
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::{Point2, Point3, Vector2};
 use serde::{Deserialize, Serialize};
 
 /// Waypoints joined by straight legs. There are at least two, and no two in a row coincide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<[f64; 2]>", into = "Vec<[f64; 2]>")]
+#[serde(try_from = "Vec<Vec<f64>>", into = "Vec<Vec<f64>>")]
 pub struct Route {
     waypoints: Vec<Point2<f64>>,
     /// The distance along the route of each waypoint.
     stations: Vec<f64>,
+    /// The z of each; empty for a route that lies on the ground.
+    heights: Vec<f64>,
 }
 
 impl Route {
     /// Joins the points, passing over repeats. `None` if fewer than two remain.
     pub fn new(points: impl IntoIterator<Item = Point2<f64>>) -> Option<Self> {
+        Self::through(points.into_iter().map(|point| point.coords.push(0.0).into()), false)
+    }
+
+    /// The same, with or without the points' heights. Of those that are one above another, the last counts.
+    pub fn through(points: impl IntoIterator<Item = Point3<f64>>, has_heights: bool) -> Option<Self> {
         const SAME_POINT: f64 = 1e-3;
-        let mut waypoints: Vec<_> = points.into_iter().collect();
-        waypoints.dedup_by(|next, kept| (*next - *kept).norm() < SAME_POINT);
+        let mut points: Vec<_> = points.into_iter().collect();
+        points.dedup_by(|next, kept| {
+            let is_repeat = (*next - *kept).xy().norm() < SAME_POINT;
+            kept.z = if is_repeat { next.z } else { kept.z };
+            is_repeat
+        });
+        let waypoints: Vec<_> = points.iter().map(Point3::xy).collect();
+        let heights = points.iter().filter(|_| has_heights).map(|point| point.z).collect();
         let mut stations = vec![0.0];
         for (index, leg) in waypoints.windows(2).enumerate() {
             stations.push(stations[index] + (leg[1] - leg[0]).norm());
         }
-        (waypoints.len() >= 2).then_some(Self { waypoints, stations })
+        (waypoints.len() >= 2).then_some(Self { waypoints, stations, heights })
+    }
+
+    /// The waypoints with their heights, which are zero on a route that has none.
+    pub fn points(&self) -> impl Iterator<Item = Point3<f64>> {
+        (0..self.waypoints.len()).filter_map(|index| self.point(index))
+    }
+
+    /// One of [`Self::points`].
+    pub fn point(&self, index: usize) -> Option<Point3<f64>> {
+        Some(self.waypoints.get(index)?.coords.push(self.heights.get(index).copied().unwrap_or(0.0)).into())
+    }
+
+    /// Whether its waypoints have heights.
+    pub fn has_heights(&self) -> bool {
+        !self.heights.is_empty()
+    }
+
+    /// The z so far along, if it has heights. Beyond its ends, it runs level.
+    pub fn height_at(&self, station: f64) -> Option<f64> {
+        let leg = self.leg_at(station);
+        let share = (station - self.stations[leg]) / (self.stations[leg + 1] - self.stations[leg]);
+        let from = self.heights.get(leg)?;
+        Some(from + (self.heights[leg + 1] - from) * share.clamp(0.0, 1.0))
     }
 
     /// The waypoints, the start among them.
@@ -82,6 +118,28 @@ impl Route {
     }
 }
 
+impl TryFrom<Vec<Vec<f64>>> for Route {
+    type Error = &'static str;
+
+    fn try_from(rows: Vec<Vec<f64>>) -> Result<Self, Self::Error> {
+        let has_heights = rows.first().is_some_and(|row| row.len() == 3);
+        let point = |row: &Vec<f64>| match (&row[..], has_heights) {
+            (&[x, y], false) => Ok(Point3::new(x, y, 0.0)),
+            (&[x, y, z], true) => Ok(Point3::new(x, y, z)),
+            _ => Err("the points of a route all have two numbers, or all three"),
+        };
+        let points = rows.iter().map(point).collect::<Result<Vec<_>, _>>()?;
+        Self::through(points, has_heights).ok_or("a route needs two distinct points")
+    }
+}
+
+impl From<Route> for Vec<Vec<f64>> {
+    fn from(route: Route) -> Self {
+        let numbers = 2 + usize::from(route.has_heights());
+        route.points().map(|point| point.coords.as_slice()[..numbers].to_vec()).collect()
+    }
+}
+
 impl TryFrom<Vec<[f64; 2]>> for Route {
     type Error = &'static str;
 
@@ -104,7 +162,7 @@ pub struct RouteProgress {
     reach: f64,
     reached: usize,
     total: usize,
-    previous: Option<Point2<f64>>,
+    previous: Option<Point3<f64>>,
 }
 
 impl RouteProgress {
@@ -119,10 +177,12 @@ impl RouteProgress {
     }
 
     /// Moves in a straight line to `position`, so that no waypoint slips between two samples.
-    pub fn advance(&mut self, route: &Route, position: Point2<f64>) {
+    /// Its z counts only on a route with heights.
+    pub fn advance(&mut self, route: &Route, mut position: Point3<f64>) {
+        position.z = if route.has_heights() { position.z } else { 0.0 };
         let from = self.previous.replace(position).unwrap_or(position);
         let step = position - from;
-        while let Some(waypoint) = route.waypoints.get(self.reached) {
+        while let Some(waypoint) = route.point(self.reached) {
             let share = (waypoint - from).dot(&step) / step.norm_squared().max(f64::MIN_POSITIVE);
             let is_within_reach = (from + step * share.clamp(0.0, 1.0) - waypoint).norm() <= self.reach;
             if !is_within_reach {
@@ -153,7 +213,7 @@ mod tests {
 
     fn reached(path: &[[f64; 2]]) -> usize {
         let mut progress = RouteProgress::new(&square(), 3.0);
-        path.iter().for_each(|&point| progress.advance(&square(), point.into()));
+        path.iter().for_each(|&[x, y]| progress.advance(&square(), Point3::new(x, y, 50.0)));
         progress.reached()
     }
 
@@ -165,6 +225,18 @@ mod tests {
         assert_eq!(route.nearest_station(Point2::new(1.0, 2.0), 0.0, 100.0), 1.0);
         assert_eq!(route.nearest_station(Point2::new(1.0, 2.0), 100.0, 200.0), 198.0);
         assert_eq!(route.stations_every(30.0).take(3).collect::<Vec<_>>(), [0.0, 25.0, 50.0]);
+    }
+
+    #[test]
+    fn a_waypoint_with_a_height_is_not_reached_from_above() {
+        let route = Route::try_from(vec![vec![0.0, 0.0, 10.0], vec![100.0, 0.0, 30.0]]).unwrap();
+        assert_eq!((route.height_at(25.0), route.height_at(150.0)), (Some(15.0), Some(30.0)));
+        assert_eq!(Route::try_from(Vec::<Vec<f64>>::from(route.clone())).as_ref(), Ok(&route));
+        for (height, reached) in [(32.9, 2), (33.1, 1)] {
+            let mut progress = RouteProgress::resumed(&route, 3.0, 1);
+            [90.0, 110.0].into_iter().for_each(|x| progress.advance(&route, Point3::new(x, 0.0, height)));
+            assert_eq!(progress.reached(), reached);
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use nalgebra::{Isometry3, Point3, Vector3};
 use parry3d_f64::bounding_volume::BoundingVolume;
 use parry3d_f64::math::{Pose, Rotation, Vector};
-use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
+use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, distance};
 use parry3d_f64::shape::{Shape, SharedShape, Triangle};
 
 /// A convex shape, placed in the frame of whatever it is part of.
@@ -68,6 +68,28 @@ impl Solid {
                 self.touch_shape(&world_from_own, &triangle, &Pose::IDENTITY, touches);
             }
         }
+    }
+
+    /// How far it is from a triangle of the world; zero if they touch.
+    pub fn distance_to_triangle(&self, own_pose: &Isometry3<f64>, corners: &[Point3<f64>; 3]) -> f64 {
+        let [a, b, c] = corners.map(|corner| Vector::from_array(corner.into()));
+        self.distance_to_shape(own_pose, &Triangle::new(a, b, c), &Pose::IDENTITY)
+    }
+
+    /// How far it is from another solid; zero if they touch.
+    pub fn distance_to(&self, own_pose: &Isometry3<f64>, other: &Self, other_pose: &Isometry3<f64>) -> f64 {
+        self.distance_to_shape(own_pose, other.shape.as_ref(), &(pose(other_pose) * other.owner_from_shape))
+    }
+
+    fn distance_to_shape(
+        &self,
+        own_pose: &Isometry3<f64>,
+        other: &dyn Shape,
+        world_from_other: &Pose,
+    ) -> f64 {
+        distance(&(pose(own_pose) * self.owner_from_shape), self.shape.as_ref(), world_from_other, other)
+            .expect("any two convex shapes can be tested")
+            .distance
     }
 
     fn touch_shape(

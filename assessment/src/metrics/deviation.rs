@@ -1,10 +1,10 @@
-//! How far the vehicle strayed from its route, its slot or its speed, while that was its duty.
+//! How far the vehicle strayed from its route, its height, its slot or its speed, while that was its duty.
 //!
 //! Means are over distance driven, not time: idling on the route does not dilute a cut corner.
 
 use nalgebra::Point2;
 use record::{Ending, Statistic};
-use world::{Tick, Zone};
+use world::{Level, Manoeuvre, Medium, Tick, Zone};
 
 use super::{Context, Finding, Least, Meter};
 use crate::Value;
@@ -15,10 +15,13 @@ const LEAST_DISTANCE: f64 = 0.5;
 const SLOT_SETTLING: (f64, f64) = (2.0, 30.0);
 /// Likewise for the largest deviation from a speed, in m/s.
 const SPEED_SETTLING: (f64, f64) = (0.5, 15.0);
+/// Likewise for the height of a manoeuvre, in metres.
+const HEIGHT_SETTLING: (f64, f64) = (0.5, 300.0);
 
 #[derive(Clone, Copy)]
 pub(super) enum Reference {
     Route,
+    Height,
     Slot,
     Speed,
 }
@@ -57,19 +60,40 @@ impl Deviation {
         let duty = &vehicle.duty;
         // The sample that completes a route still counts.
         let is_done = std::mem::replace(&mut self.has_arrived, duty.has_arrived()) && self.has_arrived;
-        let route = duty.route.as_ref().filter(|_| duty.slot.is_none() && !is_done).map(|(route, _)| route);
+        let is_on_route = duty.slot.is_none() && duty.manoeuvre.is_none() && !is_done;
+        let route = duty.route.as_ref().filter(|_| is_on_route).map(|(route, _)| route);
         match self.reference {
             Reference::Route => route.map(|route| {
                 (route.point_at(route.nearest_station(position, 0.0, route.length())) - position).norm()
             }),
+            Reference::Height => {
+                let off = |height: f64| (vehicle.motion.point().z - height).abs();
+                if let Some(
+                    Manoeuvre::Hold { level: Level::Height(height), .. }
+                    | Manoeuvre::Loiter { height, .. }
+                    | Manoeuvre::FollowFire { height, .. },
+                ) = duty.manoeuvre
+                {
+                    return self.once_settled(off(height), vehicle.order_since, HEIGHT_SETTLING, context);
+                }
+                // Only the legs at hand count, since a route may cross itself at another height.
+                let (route, next) = (route?, duty.route.as_ref()?.1.reached());
+                let [from, to] = [next.saturating_sub(2), next.min(route.stations().len() - 1)]
+                    .map(|it| route.stations()[it]);
+                route.height_at(route.nearest_station(position, from, to)).map(off)
+            }
             Reference::Slot => {
                 let off = context.situation.off_slot(context.index).filter(|_| !duty.is_waiting)?;
                 self.once_settled(off, vehicle.slot_since, SLOT_SETTLING, context)
             }
             Reference::Speed => {
-                let allowed = duty.speed.min(Zone::speed_limit_at(&context.situation.zones, position));
-                let off =
-                    route.map(|_| (context.speed() - if duty.is_waiting { 0.0 } else { allowed }).abs())?;
+                let zones =
+                    if context.medium() == Medium::Ground { &context.situation.zones[..] } else { &[] };
+                let (allowed, pace) = (
+                    duty.speed.min(Zone::speed_limit_at(zones, position)),
+                    context.situation.pace(context.index),
+                );
+                let off = route.map(|_| (pace - if duty.is_waiting { 0.0 } else { allowed }).abs())?;
                 match self.statistic {
                     Statistic::Mean => Some(off),
                     Statistic::Max => self.once_settled(off, vehicle.order_since, SPEED_SETTLING, context),
@@ -109,6 +133,7 @@ impl Meter for Deviation {
     fn finding(&self, _context: &Context, ending: &Ending) -> Finding {
         let (what, unit) = match self.reference {
             Reference::Route => ("route", "m"),
+            Reference::Height => ("height", "m"),
             Reference::Slot => ("slot", "m"),
             Reference::Speed => ("speed", "m/s"),
         };

@@ -31,6 +31,8 @@ pub(super) fn name(goal: &Goal) -> &'static str {
         Goal::Entered { .. } => "entered",
         Goal::Left { .. } => "left",
         Goal::Crossed { .. } => "crossed",
+        Goal::Circled { .. } => "circled",
+        Goal::Landed { .. } => "landed",
         Goal::Formed { .. } => "formed",
         Goal::Imaged { .. } => "imaged",
         Goal::Avoided { .. } => "avoided",
@@ -49,17 +51,19 @@ pub(super) struct Attempt<'a> {
     pub holding: Option<Moment>,
     /// In metres.
     nearest_miss: Least,
-    /// Where it entered the zone, or met the actor.
+    /// Where it entered the zone, met the actor or touched down; or while it circles, where it last was.
     entry: Option<Point2<f64>>,
     /// What it has hit since.
     hit: Option<(String, Moment)>,
     sides: [bool; SIDES],
+    /// The angle that it has gone round the place.
+    swept: f64,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(goal: &'a Goal, manifest: &'a Manifest) -> Self {
-        let (achieved, holding, nearest_miss, entry, hit, sides) = Default::default();
-        Self { goal, manifest, achieved, holding, nearest_miss, entry, hit, sides }
+        let (achieved, holding, nearest_miss, entry, hit, sides, swept) = Default::default();
+        Self { goal, manifest, achieved, holding, nearest_miss, entry, hit, sides, swept }
     }
 
     /// Whether the goal's condition holds now, and for how long it must.
@@ -90,6 +94,20 @@ impl<'a> Attempt<'a> {
                 (self.entry.is_some() && !is_inside, 0.0)
             }
             Goal::Crossed { zone } => (self.has_crossed(&script.zones[zone], position), 0.0),
+            Goal::Circled { place, within } => {
+                let (centre, is_within) = (Point2::from(script.places[place]), from(place) <= *within);
+                let last =
+                    std::mem::replace(&mut self.entry, is_within.then_some(position)).filter(|_| is_within);
+                let step = |last: Point2<f64>| {
+                    Rotation2::rotation_between(&(last - centre), &(position - centre)).angle()
+                };
+                self.swept = last.map_or(0.0, |last| self.swept + step(last));
+                (self.swept.abs() >= TAU, 0.0)
+            }
+            Goal::Landed { zone } => {
+                self.entry = self.entry.filter(|_| script.zones[zone].contains(position));
+                (self.entry.is_some() && self.hit.is_none() && context.speed() < STANDING, STANDING_TIME)
+            }
             Goal::Acknowledged { .. } => (false, 0.0),
             Goal::Imaged { .. } => (self.sides.iter().all(|is_seen| *is_seen), 0.0),
             Goal::Avoided { actor } => (self.is_past(*actor, context), 0.0),
@@ -132,6 +150,8 @@ impl<'a> Attempt<'a> {
             Goal::Entered { zone } => ("enter", zone.as_str(), String::new()),
             Goal::Left { zone } => ("leave", zone.as_str(), String::new()),
             Goal::Crossed { zone } => ("cross", zone.as_str(), " from end to end".into()),
+            Goal::Circled { place, within } => ("circle", place.as_str(), format!(" within {within} m")),
+            Goal::Landed { zone } => ("land on", zone.as_str(), " and stop there".into()),
             Goal::Formed { formation, within } => {
                 ("hold its slot in", formation.as_str(), format!(" to within {within} m"))
             }
@@ -160,11 +180,17 @@ impl Meter for Attempt<'_> {
             (Event::Collision { vehicle, other, .. }, goal) if *vehicle == context.index => {
                 let spoils = match goal {
                     Goal::Avoided { actor } => other.trim_matches('`') == context.actor_name(*actor),
-                    _ => matches!(goal, Goal::Crossed { .. }) && self.entry.is_some(),
+                    _ => matches!(goal, Goal::Crossed { .. } | Goal::Landed { .. }) && self.entry.is_some(),
                 };
                 if spoils {
                     self.hit.get_or_insert((other.clone(), context.moment()));
                 }
+            }
+            (Event::TouchedDown { vehicle, .. }, Goal::Landed { .. }) if *vehicle == context.index => {
+                self.entry = Some(context.position());
+            }
+            (Event::LiftedOff { vehicle }, Goal::Landed { .. }) if *vehicle == context.index => {
+                self.entry = None
             }
             (Event::Acknowledged { vehicle, signal: heard }, Goal::Acknowledged { signal })
                 if *vehicle == context.index && heard == signal =>

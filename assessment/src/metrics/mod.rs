@@ -1,6 +1,7 @@
 //! The meters, each of which watches one thing through the record. A new one is a line of [`gauge`].
 
 mod deviation;
+mod exposure;
 mod goals;
 mod identification;
 mod response;
@@ -11,7 +12,7 @@ mod zones;
 
 use nalgebra::Point2;
 use record::{Criterion, Ending, Event, Manifest, Measure, Statistic};
-use world::Tick;
+use world::{Medium, Tick};
 
 use self::deviation::{Deviation, Reference};
 use self::identification::Reports;
@@ -57,6 +58,8 @@ pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a Manifest) -> Gau
             deviation(["route_deviation_mean", "route_deviation_max"], "m", Reference::Route, *statistic),
         Measure::FormationDeviation(statistic) =>
             deviation(["formation_deviation_mean", "formation_deviation_max"], "m", Reference::Slot, *statistic),
+        Measure::HeightDeviation(statistic) =>
+            deviation(["height_deviation_mean", "height_deviation_max"], "m", Reference::Height, *statistic),
         Measure::SpeedDeviation(statistic) =>
             deviation(["speed_deviation_mean", "speed_deviation_max"], "m/s", Reference::Speed, *statistic),
         Measure::TrackSeparation { zone, leader } =>
@@ -70,6 +73,10 @@ pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a Manifest) -> Gau
             new(Category::Response, "response", "s", response::Response::new(to, expect, manifest)),
         Measure::Collisions => new(Safety, "collisions", "", Incidents::collisions()),
         Measure::Rollover => new(Safety, "rollover", "", Incidents::rollover()),
+        Measure::Wrecked => new(Safety, "wrecked", "", Incidents::wrecked()),
+        Measure::SinkRateMax => new(Safety, "sink_rate_max", "m/s", safety::SinkRate::default()),
+        Measure::ExposureTime { actor, zone } =>
+            new(Safety, "exposure_time", "s", exposure::Exposure::new(*actor, zone.as_deref())),
         Measure::LeftSite => new(Safety, "left_site", "", Incidents::left_site()),
         Measure::TiltMax => new(Safety, "tilt_max", "deg", Extreme::tilt()),
         Measure::RolloverMarginMin => new(Safety, "rollover_margin_min", "%", Extreme::rollover_margin()),
@@ -111,8 +118,14 @@ impl Context<'_> {
         self.vehicle().motion.position()
     }
 
+    pub fn medium(&self) -> Medium {
+        self.situation.manifest.tasks[self.index].medium
+    }
+
+    /// Over the ground, leaving out the bouncing of a ground vehicle.
     fn speed(&self) -> f64 {
-        self.vehicle().motion.velocity.xy().norm()
+        let velocity = self.vehicle().motion.velocity;
+        if self.medium() == Medium::Ground { velocity.xy().norm() } else { velocity.norm() }
     }
 
     fn seconds_since(&self, tick: Tick) -> f64 {

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 use record::{CLEARANCE_RANGE, Ending, Event};
-use world::GRAVITY;
+use world::{GRAVITY, Medium};
 
 use super::{Context, Finding, Least, Meter, Moment};
 use crate::Value;
@@ -29,6 +29,13 @@ impl Incidents {
     pub fn rollover() -> Self {
         Self::flag(|event, now| match event {
             Event::Rollover { vehicle } => Some((*vehicle, Finding::unmeasured("overturned").at(now))),
+            _ => None,
+        })
+    }
+
+    pub fn wrecked() -> Self {
+        Self::flag(|event, now| match event {
+            Event::Wrecked { vehicle } => Some((*vehicle, Finding::unmeasured("was wrecked").at(now))),
             _ => None,
         })
     }
@@ -70,7 +77,8 @@ impl Meter for Incidents {
 
 /// The worst of a quantity that follows from the vehicle's motion.
 pub(super) struct Extreme {
-    quantity: fn(&Context) -> f64,
+    /// `None` for a vehicle that it means nothing to.
+    quantity: fn(&Context) -> Option<f64>,
     /// 1 if less is worse, and -1 if more is.
     sign: f64,
     tell: fn(f64) -> String,
@@ -80,7 +88,7 @@ pub(super) struct Extreme {
 impl Extreme {
     pub fn tilt() -> Self {
         Self {
-            quantity: |context| context.vehicle().motion.tilt().to_degrees(),
+            quantity: |context| Some(context.vehicle().motion.tilt().to_degrees()),
             sign: -1.0,
             tell: |tilt| format!("tilted by {tilt:.1} deg"),
             worst: Least::default(),
@@ -94,7 +102,8 @@ impl Extreme {
             let up = motion.world_from_body.rotation.inverse() * Vector3::z() * GRAVITY;
             let sideways = up.y + motion.velocity.x * motion.angular_velocity.z;
             let tipping = up.z * context.situation.manifest.tasks[context.index].stability;
-            100.0 * (1.0 - sideways.abs() / tipping.max(f64::MIN_POSITIVE)).max(0.0)
+            (context.medium() == Medium::Ground)
+                .then(|| 100.0 * (1.0 - sideways.abs() / tipping.max(f64::MIN_POSITIVE)).max(0.0))
         };
         let tell = |margin| format!("had a margin of {margin:.0} % against rolling over");
         Self { quantity, sign: 1.0, tell, worst: Least::default() }
@@ -103,12 +112,38 @@ impl Extreme {
 
 impl Meter for Extreme {
     fn sample(&mut self, context: &Context) {
-        self.worst.offer(self.sign * (self.quantity)(context), context.moment());
+        if let Some(value) = (self.quantity)(context) {
+            self.worst.offer(self.sign * value, context.moment());
+        }
     }
 
     fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
-        let Some((worst, moment)) = self.worst.0 else { return Finding::unmeasured("had no recorded state") };
+        let Some((worst, moment)) = self.worst.0 else {
+            return Finding::unmeasured("had no state that this is measured on");
+        };
         Finding::new(Value::Amount(self.sign * worst), (self.tell)(self.sign * worst)).at(moment)
+    }
+}
+
+/// Of its negative, over all touchdowns.
+#[derive(Default)]
+pub(super) struct SinkRate(Least);
+
+impl Meter for SinkRate {
+    fn event(&mut self, context: &Context, event: &Event) {
+        if let Event::TouchedDown { vehicle, sink_rate } = event
+            && *vehicle == context.index
+            && context.is_counted
+        {
+            self.0.offer(-sink_rate, context.moment());
+        }
+    }
+
+    fn finding(&self, _context: &Context, ending: &Ending) -> Finding {
+        let Some((rate, moment)) = self.0.0 else {
+            return Finding::unmeasured(format!("had not touched down when {ending},"));
+        };
+        Finding::new(Value::Amount(rate.abs()), format!("touched down at {:.2} m/s", rate.abs())).at(moment)
     }
 }
 
@@ -154,8 +189,9 @@ impl Meter for Stuck {
         const ASTRAY: f64 = 10.0;
         let duty = &context.vehicle().duty;
         let off_slot = context.situation.off_slot(context.index);
-        let must_move =
-            !duty.is_waiting && off_slot.map_or(duty.next_waypoint().is_some(), |off| off > ASTRAY);
+        let must_move = !duty.is_waiting
+            && duty.manoeuvre.is_none()
+            && off_slot.map_or(duty.next_waypoint().is_some(), |off| off > ASTRAY);
         let stayed =
             self.since.filter(|since| must_move && (since.position - context.position()).norm() < SPOT);
         let since = *self.since.insert(stayed.unwrap_or(context.moment()));

@@ -1,6 +1,7 @@
 //! `fieldtrial bench`: how fast this machine runs each costly part.
 
 mod campaign;
+mod collisions;
 mod forest;
 mod rays;
 mod vehicle;
@@ -14,6 +15,8 @@ use crate::console::Console;
 pub enum Command {
     /// Vehicle dynamics, on rigid ground and in soft soil
     Vehicle,
+    /// A quadrotor's contacts, among 100 to 30,000 objects
+    Collisions,
     /// Ray casting, for a LiDAR and a depth camera in a forest
     Rays,
     /// A drive with a large LiDAR and a coloured depth cloud, on all cores
@@ -27,6 +30,7 @@ pub enum Command {
 pub fn execute(command: &Command, console: Console) -> Outcome {
     match command {
         Command::Vehicle => vehicle::execute(console),
+        Command::Collisions => collisions::execute(console),
         Command::Rays => rays::execute(console),
         Command::Sensors => forest::sensors(console),
         Command::Site => forest::site(console),

@@ -8,7 +8,7 @@ use nalgebra::{Point2, Vector3};
 use proving::grounds;
 use serde::Serialize;
 use serde_json::json;
-use vehicles::{Controls, Model, Vehicle, resolve_contacts};
+use vehicles::{Controls, GroundModel, GroundVehicle, resolve_contacts};
 use world::{Ground, Tick, World};
 
 use super::cpu_timed;
@@ -35,7 +35,7 @@ struct Measured {
 }
 
 pub fn execute(console: Console) -> Outcome {
-    let model = Model::load(&Placed::nowhere("fed_alpha".into()))?;
+    let model = GroundModel::load(&Placed::nowhere("fed_alpha".into()))?;
     let flat = |lanes: usize| grounds::course([600.0, 200.0 + LANE * lanes as f64], GROUND_SPACING, |_| 0.0);
     let rigid = measure(&model, &flat(1), 1);
     let soil = measure(&model, &grounds::softened(flat(1), grounds::sandy_loam()), 1);
@@ -61,12 +61,12 @@ pub fn execute(console: Console) -> Outcome {
     Ok(Status::Passed)
 }
 
-fn measure(model: &Arc<Model>, world: &World, count: usize) -> Measured {
+fn measure(model: &Arc<GroundModel>, world: &World, count: usize) -> Measured {
     let park = |lane: usize| {
         let place = Point2::new(-200.0, LANE * (lane as f64 - (count - 1) as f64 / 2.0));
-        Vehicle::park(model.clone(), world, place, 0.0).expect("the lanes are on the site")
+        GroundVehicle::park(model.clone(), world, place, 0.0).expect("the lanes are on the site")
     };
-    let parked: Vec<Vehicle> = (0..count).map(park).collect();
+    let parked: Vec<GroundVehicle> = (0..count).map(park).collect();
     let (mut simulated, mut cpu_time) = (0.0, 0.0);
     loop {
         let (measured, taken) = cpu_timed(|| weave(parked.clone(), world.clone()));
@@ -77,7 +77,7 @@ fn measure(model: &Arc<Model>, world: &World, count: usize) -> Measured {
     }
 }
 
-fn weave(mut vehicles: Vec<Vehicle>, mut world: World) -> Measured {
+fn weave(mut vehicles: Vec<GroundVehicle>, mut world: World) -> Measured {
     let (mut distance_m, mut peak_lean) = (0.0, 0.0_f64);
     for tick in 0..DURATION.0 {
         let steer = 0.15 * libm::sin(TAU * Tick(tick).seconds() / 5.0);

@@ -209,7 +209,8 @@ impl<'a> Exchange<'a> {
             }
             _ => {}
         }
-        let is_steered = self.mission.vehicles[vehicle].start.model().max_curvature().is_some();
+        let on_ground = self.mission.vehicles[vehicle].start.as_ground();
+        let is_steered = on_ground.is_some_and(|vehicle| vehicle.model().max_curvature().is_some());
         for command in heard.commands {
             if is_steered
                 && matches!(&command, Command::Twist(it) if it.speed == 0.0 && it.yaw_rate.abs() > 0.05)

@@ -1,6 +1,6 @@
 //! Against a load: gravity's, or a drawbar's.
 
-use vehicles::{Controls, Model};
+use vehicles::{Controls, GroundModel};
 use world::{GRAVITY, Tick, World};
 
 use super::{KMH, Outcome, greatest};
@@ -91,7 +91,7 @@ fn pull_against_slip(subject: &Subject, world: World, speed: f64) -> Result<Vec<
 }
 
 /// The throttle per unit of tread speed that would halve the error of freely spinning wheels in a tick.
-fn throttle_gain(model: &Model) -> f64 {
+fn throttle_gain(model: &GroundModel) -> f64 {
     let spec = model.spec();
     let inertia = 2.0 * *spec.tyre.spin_inertia * spec.axles.iter().filter(|axle| axle.driven).count() as f64;
     let powertrain = &spec.powertrain;

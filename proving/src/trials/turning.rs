@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use nalgebra::{Point2, Point3, Vector3};
-use vehicles::{Model, Vehicle};
+use vehicles::{GroundModel, GroundVehicle};
 use world::{Area, GRAVITY, Tick};
 
 use super::{KMH, Outcome};
@@ -74,7 +74,7 @@ fn tightest_lap(subject: &Subject, way: f64) -> Result<Option<Lap>, Diverged> {
 }
 
 /// The corners of its boxes and of its tyres, seen from above.
-fn extremities(vehicle: &Vehicle) -> impl Iterator<Item = Point3<f64>> {
+fn extremities(vehicle: &GroundVehicle) -> impl Iterator<Item = Point3<f64>> {
     const CORNERS: [(usize, f64); 4] = [(0, -0.5), (0, 0.5), (1, -0.5), (1, 0.5)];
     let spec = vehicle.model().spec();
     let body = spec.body.iter().flat_map(|part| {
@@ -123,7 +123,7 @@ pub(super) fn constant_radius(subject: &Subject) -> Result<Outcome, Diverged> {
     Ok(outcome)
 }
 
-fn radius_for(model: &Model, top_speed: f64) -> f64 {
+fn radius_for(model: &GroundModel, top_speed: f64) -> f64 {
     let for_one_g = top_speed.powi(2) / GRAVITY;
     // Half the steering is left for corrections.
     let steerable = model.max_curvature().map_or(top_speed / model.max_yaw_rate(0.0), f64::recip) * 2.0;

@@ -8,6 +8,7 @@ use messages::visualization_msgs::MarkerArray;
 use missions::{Action, Grant, Mission};
 use nalgebra::{Isometry3, Point2, Vector3};
 use record::{Duty, Event, Order, Sink};
+use world::{Manoeuvre, Schedule};
 
 use super::catalogue::{Catalogue, Outgoing, outgoing};
 use super::{landmarks, measurements};
@@ -24,6 +25,7 @@ pub(super) struct Briefing<'a> {
     zones: usize,
     places: usize,
     markers: usize,
+    fire: Option<usize>,
     vehicles: Vec<Orders>,
 }
 
@@ -36,7 +38,9 @@ struct Orders {
     slot: Option<usize>,
     /// The slot's pose, and the leader's odometry.
     leader: Option<[usize; 2]>,
+    manoeuvre: Option<usize>,
     last_goal: Option<Point2<f64>>,
+    last_manoeuvre: Option<Manoeuvre>,
 }
 
 impl<'a> Briefing<'a> {
@@ -57,6 +61,12 @@ impl<'a> Briefing<'a> {
             zones: catalogue.latched::<std_msgs::String>("/mission/zones"),
             places: catalogue.latched::<std_msgs::String>("/mission/places"),
             markers: catalogue.latched::<MarkerArray>("/mission/markers"),
+            fire: mission
+                .actions()
+                .any(|action| {
+                    matches!(action, Action::Order(_, Order::Manoeuvre(Manoeuvre::FollowFire { .. })))
+                })
+                .then(|| catalogue.latched::<Path>("/mission/fire_front")),
             vehicles: vehicles.map(|vehicle| Orders::new(mission, vehicle, catalogue)).collect(),
         }
     }
@@ -98,12 +108,24 @@ impl<'a> Briefing<'a> {
         if simulation.events().iter().any(|event| matches!(event, Event::ZoneAdded { .. })) {
             messages.extend(self.landmarks(simulation, map));
         }
+        if let Some((topic, fire)) = self.fire.zip(simulation.world().fire.as_ref())
+            && Schedule::hertz(1.0).is_due(simulation.tick())
+        {
+            let poses = fire.front().map(|point| on_ground(point, 0.0, simulation, map)).collect();
+            messages.push(outgoing(topic, &Path { header: map.clone(), poses }));
+        }
         for orders in &mut self.vehicles {
+            let manoeuvre = simulation.duty(orders.vehicle).manoeuvre;
+            if std::mem::replace(&mut orders.last_manoeuvre, manoeuvre) != manoeuvre {
+                messages.extend(text(orders.manoeuvre, &serde_json::json!(manoeuvre).to_string()));
+            }
             let goal = next_waypoint(simulation.duty(orders.vehicle));
             if let Some(([.., topic], (point, yaw))) = orders.route.zip(goal)
                 && orders.last_goal.replace(point) != Some(point)
             {
-                messages.push(outgoing(topic, &on_ground(point, yaw, simulation, map)));
+                let pose = on_ground(point, yaw, simulation, map);
+                messages
+                    .push(outgoing(topic, &at_height(pose, next_height(simulation.duty(orders.vehicle)))));
             }
         }
         messages
@@ -162,7 +184,12 @@ impl Orders {
                     catalogue.stream::<Odometry>(&usual("leader/odom")),
                 ]
             }),
+            manoeuvre: mission
+                .actions()
+                .any(|action| matches!(action, Action::Order(own, Order::Manoeuvre(_)) if *own == vehicle))
+                .then(|| catalogue.latched::<std_msgs::String>(&usual("manoeuvre"))),
             last_goal: None,
+            last_manoeuvre: None,
         }
     }
 
@@ -175,7 +202,12 @@ impl Orders {
             route.stations()[progress.reached().saturating_sub(1)]
         };
         let path = |(topic, stations): (usize, Vec<f64>)| {
-            let pose = |station| on_ground(route.point_at(station), route.yaw_at(station), simulation, map);
+            let pose = |station| {
+                at_height(
+                    on_ground(route.point_at(station), route.yaw_at(station), simulation, map),
+                    route.height_at(station),
+                )
+            };
             let poses = stations.into_iter().filter(|station| *station >= from).map(pose).collect();
             outgoing(topic, &Path { header: map.clone(), poses })
         };
@@ -205,6 +237,17 @@ pub(super) fn next_waypoint(duty: &Duty) -> Option<(Point2<f64>, f64)> {
     let ((route, progress), point) = (duty.route.as_ref()?, duty.next_waypoint()?);
     let leg = point - route.waypoints()[progress.reached().saturating_sub(1)];
     Some((point, libm::atan2(leg.y, leg.x)))
+}
+
+/// The z of the waypoint that is due, if it has one.
+pub(super) fn next_height(duty: &Duty) -> Option<f64> {
+    let (route, progress) = duty.route.as_ref()?;
+    route.height_at(*route.stations().get(progress.reached())?)
+}
+
+pub(super) fn at_height(mut pose: PoseStamped, height: Option<f64>) -> PoseStamped {
+    pose.pose.position.z = height.unwrap_or(pose.pose.position.z);
+    pose
 }
 
 pub(super) fn on_ground(

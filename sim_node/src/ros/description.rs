@@ -16,8 +16,7 @@ pub(super) fn urdf(plan: &VehiclePlan, base_link: &str) -> String {
             "    <visual>{shape}<material name=\"{material}\"/></visual>\n    <collision>{shape}</collision>\n"
         )
     };
-    let model = plan.start.model();
-    let ([min, max], tyre) = (model.body_bounds(), &model.spec().tyre);
+    let [min, max] = plan.start.body_bounds();
     let size = max - min;
     let mut parts = part(
         center(&min, &max),
@@ -25,7 +24,8 @@ pub(super) fn urdf(plan: &VehiclePlan, base_link: &str) -> String {
         format!(r#"<box size="{:.3} {:.3} {:.3}"/>"#, size.x, size.y, size.z),
         "body",
     );
-    parts.extend(plan.start.wheels().map(|wheel| {
+    let tyre = plan.start.as_ground().map(|vehicle| &vehicle.model().spec().tyre);
+    parts.extend(plan.start.wheels().zip(tyre.into_iter().cycle()).map(|(wheel, tyre)| {
         let shape = format!(r#"<cylinder radius="{}" length="{}"/>"#, *tyre.radius, *tyre.width);
         part(wheel.body_from_wheel.translation.vector.into(), FRAC_PI_2, shape, "tyre")
     }));

@@ -7,7 +7,7 @@ use nalgebra::Point2;
 use record::Sink;
 use world::Tick;
 
-use super::briefing::{next_waypoint, on_ground};
+use super::briefing::{at_height, next_height, next_waypoint, on_ground};
 use super::catalogue::{Catalogue, Outgoing, outgoing};
 use crate::Simulation;
 
@@ -83,7 +83,7 @@ impl Goals {
                 return None;
             }
             (to.last, to.sent) = (point, clock);
-            let pose = |(point, yaw)| on_ground(point, yaw, simulation, map);
+            let pose = |(point, yaw)| at_height(on_ground(point, yaw, simulation, map), next_height(duty));
             let motion = simulation.motion(to.vehicle);
             Some(match to.topic {
                 // A topic cannot cancel, so a vehicle that is to halt is sent to where it is.

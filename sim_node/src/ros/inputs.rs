@@ -100,24 +100,25 @@ impl<'a> Input<'a> {
         };
         let (unstamped, plan) = (&Header::default(), &self.mission.vehicles[self.vehicle()]);
         let steered = |drive: AckermannDrive| {
-            let speed = f64::from(drive.speed);
-            twist(
-                speed,
-                speed * libm::tan(drive.steering_angle.clamp(-1.5, 1.5).into())
-                    / plan.start.model().wheelbase(),
-            )
+            let (speed, vehicle) =
+                (f64::from(drive.speed), plan.start.as_ground().ok_or("a craft has no wheels to steer")?);
+            let curvature =
+                libm::tan(drive.steering_angle.clamp(-1.5, 1.5).into()) / vehicle.model().wheelbase();
+            twist([speed, speed * curvature, 0.0, 0.0])
+        };
+        let moving = |Twist { linear, angular }| match plan.start.as_craft() {
+            Some(_) => twist([linear.x, angular.z, linear.z, linear.y]),
+            None => twist([linear.x, angular.z, 0.0, 0.0]),
         };
         Ok(match (self.purpose, message_type) {
             (Purpose::Sensor(sensor), _) => {
                 answers::answer(&plan.sensors[sensor].sensor, cdr)?;
                 heard(unstamped, vec![Command::Sensed(sensor, Bytes(cdr.into()))])
             }
-            (_, Twist::TYPE) => {
-                read(cdr).and_then(|it: Twist| Ok(heard(unstamped, twist(it.linear.x, it.angular.z)?)))?
-            }
+            (_, Twist::TYPE) => read(cdr).and_then(|it: Twist| Ok(heard(unstamped, moving(it)?)))?,
             (_, TwistStamped::TYPE) => {
                 let TwistStamped { header, twist: it } = read(cdr)?;
-                heard(&header, twist(it.linear.x, it.angular.z)?)
+                heard(&header, moving(it)?)
             }
             (_, AckermannDrive::TYPE) => heard(unstamped, steered(read(cdr)?)?),
             (_, AckermannDriveStamped::TYPE) => {
@@ -140,14 +141,13 @@ impl<'a> Input<'a> {
                 match purpose {
                     Purpose::Actor(_) => Heard { pose: Some((point.into(), yaw)), ..Heard::default() },
                     Purpose::Teleport => heard(&header, vec![Command::Teleport(point.xy().into(), yaw)]),
-                    _ => heard(&header, vec![Command::Path(vec![point.xy().into()])]),
+                    _ => heard(&header, vec![Command::Path(vec![point.into()])]),
                 }
             }
             (_, Path::TYPE) => {
                 let Path { header, poses } = read(cdr)?;
                 let world_from_frame = self.frames.world_from(&header.frame_id, simulation)?;
-                let points =
-                    poses.iter().map(|it| Ok(placed(world_from_frame, &it.pose.position)?.xy().into()));
+                let points = poses.iter().map(|it| Ok(placed(world_from_frame, &it.pose.position)?.into()));
                 heard(&header, vec![Command::Path(points.collect::<Result<_, String>>()?)])
             }
             (_, Odometry::TYPE) => {
@@ -211,9 +211,9 @@ fn read<M: Message>(cdr: &[u8]) -> Result<M, String> {
     decode(cdr).map_err(|error| error.to_string())
 }
 
-fn twist(speed: f64, yaw_rate: f64) -> Result<Vec<Command>, String> {
-    let [speed, yaw_rate] = finite([speed, yaw_rate])?.map(|rate| rate.clamp(-FASTEST, FASTEST));
-    Ok(vec![Command::Twist(vehicles::Twist { speed, yaw_rate })])
+fn twist(rates: [f64; 4]) -> Result<Vec<Command>, String> {
+    let [speed, yaw_rate, climb, sideways] = finite(rates)?.map(|rate| rate.clamp(-FASTEST, FASTEST));
+    Ok(vec![Command::Twist(vehicles::Twist { speed, yaw_rate, climb, sideways })])
 }
 
 fn placed(world_from_frame: Isometry3<f64>, point: &Point) -> Result<Point3<f64>, String> {
@@ -236,17 +236,18 @@ fn report(text: &str) -> Result<Command, String> {
 }
 
 fn pedals(joy: &Joy) -> Result<Controls, String> {
-    let [throttle, brake, steer] = joy.axes[..] else {
-        return Err("`axes` must be [throttle, brake, steer]".into());
-    };
-    let [throttle, brake, steer] = finite([throttle, brake, steer].map(f64::from))?;
+    if ![3, 5, 7].contains(&joy.axes.len()) {
+        return Err("`axes` must be [throttle, brake, steer]; for a craft, then pitch and roll, and then sway and heave".into());
+    }
+    let [throttle, brake, steer, pitch, roll, sway, heave] =
+        finite(std::array::from_fn(|axis| joy.axes.get(axis).map_or(0.0, |value| f64::from(*value))))?;
     let gear = match joy.buttons[..] {
         [] | [1] => Gear::Drive,
         [0] => Gear::Neutral,
         [-1] => Gear::Reverse,
         _ => Err("`buttons` must be empty, or [1] to drive, [0] for neutral or [-1] to reverse")?,
     };
-    Ok(Controls { throttle, brake, steer, gear })
+    Ok(Controls { throttle, brake, steer, pitch, roll, sway, heave, gear })
 }
 
 pub(super) fn finite<const N: usize>(numbers: [f64; N]) -> Result<[f64; N], String> {

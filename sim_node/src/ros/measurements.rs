@@ -1,9 +1,10 @@
 //! Measurements as ROS messages.
 
 use bytemuck::{Pod, cast_slice};
+use messages::geometry_msgs::TwistWithCovarianceStamped;
 use messages::nav_msgs::Odometry;
 use messages::sensor_msgs::{
-    CameraInfo, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2, PointField,
+    CameraInfo, FluidPressure, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2, PointField, Range,
 };
 use messages::std_msgs::Header;
 use messages::{Bytes, Floats, Schema, encode};
@@ -39,6 +40,9 @@ pub(super) fn schema(kind: Kind) -> Schema {
         Kind::Odometry => Schema::of::<Odometry>(),
         Kind::Imu => Schema::of::<Imu>(),
         Kind::Fix => Schema::of::<NavSatFix>(),
+        Kind::Range => Schema::of::<Range>(),
+        Kind::Velocity => Schema::of::<TwistWithCovarianceStamped>(),
+        Kind::Pressure => Schema::of::<FluidPressure>(),
     }
 }
 
@@ -59,6 +63,22 @@ pub(super) fn encoded(measurement: &Measurement, header: Header, base_link: &str
         Measurement::Odometry(measured) => encode(&odometry(header, base_link, measured)),
         Measurement::Imu(measured) => encode(&imu(header, measured)),
         Measurement::Fix(measured) => encode(&fix(header, measured)),
+        Measurement::Range { range, reach } => encode(&Range {
+            header,
+            min_range: reach.start,
+            max_range: reach.end,
+            range: *range,
+            ..Range::default()
+        }),
+        Measurement::Velocity { velocity, variance } => {
+            let mut message = TwistWithCovarianceStamped { header, ..Default::default() };
+            message.twist.twist.linear = (*velocity).into();
+            (0..3).for_each(|axis| message.twist.covariance.0[7 * axis] = *variance);
+            encode(&message)
+        }
+        Measurement::Pressure { pressure, variance } => {
+            encode(&FluidPressure { header, fluid_pressure: *pressure, variance: *variance })
+        }
     }
 }
 
@@ -171,7 +191,7 @@ fn imu(header: Header, measured: &sensors::Imu) -> Imu {
 fn fix(header: Header, measured: &sensors::Fix) -> NavSatFix {
     NavSatFix {
         header,
-        status: NavSatStatus::GPS_FIX,
+        status: if measured.altitude.is_nan() { NavSatStatus::NO_FIX } else { NavSatStatus::GPS_FIX },
         latitude: measured.place.lat,
         longitude: measured.place.lon,
         altitude: measured.altitude,

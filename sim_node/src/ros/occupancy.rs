@@ -24,7 +24,7 @@ pub(super) fn grid(mission: &Mission, map: &Header) -> OccupancyGrid {
     let mut data: Vec<i8> = (0..width * height).map(|cell| of_ground(centre(cell), world)).collect();
 
     let own = (0..mission.vehicles.len()).filter(|vehicle| mission.is_under_test(*vehicle));
-    let heights = own.map(|vehicle| mission.vehicles[vehicle].start.model().body_bounds()[1].z);
+    let heights = own.map(|vehicle| mission.vehicles[vehicle].start.body_bounds()[1].z);
     let (lowest, tallest) =
         (heights.clone().reduce(f64::min).unwrap_or(2.0), heights.reduce(f64::max).unwrap_or(2.0));
     for object in world.scenery.all() {

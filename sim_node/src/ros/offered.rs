@@ -48,7 +48,7 @@ pub(super) fn topics_of(
     let offered = [
         (is_driven, "cmd_vel", Purpose::Drive, vec![Schema::of::<Twist>(), Schema::of::<TwistStamped>()]),
         (
-            is_driven,
+            is_driven && plan.start.as_ground().is_some(),
             "cmd_ackermann",
             Purpose::Drive,
             vec![Schema::of::<AckermannDriveStamped>(), Schema::of::<AckermannDrive>()],

@@ -206,14 +206,17 @@ impl VehicleOutputs {
     fn states(&self, simulation: &Simulation<impl Sink>, map: &Header) -> impl Iterator<Item = Outgoing> {
         let Frames { vehicle, base_link, .. } = &self.frames;
         let demand = self.demand.map(|topic| {
-            let Controls { throttle, brake, steer, gear } = simulation.demand(*vehicle);
+            let Controls { throttle, brake, steer, pitch, roll, sway, heave, gear } =
+                simulation.demand(*vehicle);
+            let count = if simulation.vehicle(*vehicle).as_craft().is_some() { 7 } else { 3 };
             let header = Header { stamp: map.stamp.clone(), frame_id: base_link.clone() };
             let gear = i32::from(gear == Gear::Drive) - i32::from(gear == Gear::Reverse);
             outgoing(
                 topic,
                 &Joy {
                     header,
-                    axes: [throttle, brake, steer].map(|it| it as f32).into(),
+                    axes: [throttle, brake, steer, pitch, roll, sway, heave].map(|it| it as f32)[..count]
+                        .into(),
                     buttons: vec![gear],
                 },
             )

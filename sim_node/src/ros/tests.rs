@@ -179,7 +179,7 @@ fn messages_become_commands_or_are_refused() {
             }],
         )
     };
-    assert_eq!(goal("map"), Ok(vec![Command::Path(vec![[5.0, 0.0]])]));
+    assert_eq!(goal("map"), Ok(vec![Command::Path(vec![[5.0, 0.0, 0.0]])]));
     let [Command::Path(ahead)] = &goal("ugv/base_link").unwrap()[..] else { panic!() };
     assert_abs_diff_eq!(ahead[0][..], [10.0, 5.0], epsilon = 0.01);
     assert!(goal("earth").is_err());
@@ -190,7 +190,7 @@ fn messages_become_commands_or_are_refused() {
 
     let drive = AckermannDrive { speed: 4.0, steering_angle: 0.25, ..Default::default() };
     let [Command::Twist(twist)] = commands("cmd_ackermann", &[drive]).unwrap()[..] else { panic!() };
-    let wheelbase = mission(&[]).vehicles[0].start.model().wheelbase();
+    let wheelbase = mission(&[]).vehicles[0].start.as_ground().unwrap().model().wheelbase();
     assert_abs_diff_eq!(libm::atan(wheelbase * twist.yaw_rate / twist.speed), 0.25, epsilon = 1e-6);
 }
 

@@ -13,7 +13,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
     pub(super) fn run_script(&mut self) {
         loop {
             let Self { tick, vehicles, duties, trails, actors, .. } = self;
-            let stage = Stage { tick: *tick, vehicles, duties, trails, actors };
+            let stage = Stage { tick: *tick, vehicles, duties, trails, actors, ground: &self.world.ground };
             let Some((event, actions)) = self.script.next(&stage) else { break };
             if matches!(event, Event::PhaseBegan { .. }) {
                 self.clearances = crate::witness::Clearances::new(self.vehicles.len());
@@ -40,9 +40,8 @@ impl<'a, S: Sink> Simulation<'a, S> {
             }
             Action::Move { actor, points, speed } => self.actors[*actor].go(points, *speed),
             Action::TakeRoute { vehicle, points, rejoins, is_at_once } => {
-                let position = self.vehicles[*vehicle].motion().position();
-                if let Some(order) =
-                    splice::order(&self.duties[*vehicle], position, points, *rejoins, *is_at_once)
+                let own = &self.vehicles[*vehicle];
+                if let Some(order) = splice::order(&self.duties[*vehicle], own, points, *rejoins, *is_at_once)
                 {
                     self.order(*vehicle, order);
                 }

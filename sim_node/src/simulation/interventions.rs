@@ -42,9 +42,13 @@ impl<S: Sink> Simulation<'_, S> {
             match deed {
                 Deed::Fire(event) => self.script.hasten(event, self.tick),
                 Deed::Inject(vehicle, unit, injection) => self.inject(vehicle, unit, injection),
-                Deed::Steer(vehicle, manoeuvre) => {
-                    let position = self.vehicles[vehicle].motion().position();
-                    self.drivers[vehicle].operate(manoeuvre, position, &self.duties[vehicle], self.tick);
+                Deed::Steer(vehicle, steering) => {
+                    self.drivers[vehicle].operate(
+                        steering,
+                        &self.vehicles[vehicle],
+                        &self.duties[vehicle],
+                        self.tick,
+                    );
                 }
             }
         }

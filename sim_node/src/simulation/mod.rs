@@ -4,13 +4,13 @@ mod actions;
 mod commands;
 mod interventions;
 mod outside;
+mod perception;
 
 use std::borrow::Cow;
 
 use agents::{Lookout, Mate, Surroundings};
 use missions::Mission;
 use record::{Duty, Ending, Entry, Error, Event, Sink};
-use sensors::Measurement;
 use vehicles::{Contact, Controls, Vehicle, resolve_contacts};
 use world::{Schedule, Tick, Trail, World};
 
@@ -23,13 +23,14 @@ use crate::script::Script;
 use crate::sensing::{Sensing, mover_id};
 use crate::units::Units;
 use crate::witness::{self, Clearances};
-use crate::{Command, Intervention, Reading, SensorId, manifest};
+use crate::{Command, Intervention, Reading, manifest};
 
 /// How often true state is recorded, and so how finely a run is scored. Actors move as often.
 const STATE_RATE: f64 = 50.0;
 const STATE_SCHEDULE: Schedule = Schedule::hertz(STATE_RATE);
 const CLEARANCE_SCHEDULE: Schedule = Schedule::hertz(25.0);
-const SIGHT_SCHEDULE: Schedule = Schedule::hertz(5.0);
+const SIGHT_RATE: f64 = 5.0;
+const SIGHT_SCHEDULE: Schedule = Schedule::hertz(SIGHT_RATE);
 
 /// A mission under way, writing its record to `S`.
 pub struct Simulation<'a, S> {
@@ -87,7 +88,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
             steering: Vec::new(),
             answers: Vec::new(),
             interventions: Vec::new(),
-            incidents: Incidents::default(),
+            incidents: Incidents::new(mission),
             clearances: Clearances::new(count),
             events: Vec::new(),
             sensing: Sensing::new(mission),
@@ -115,7 +116,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
         }
         self.vehicles.iter_mut().for_each(|vehicle| vehicle.leave_ruts(&mut self.world));
         self.find_events(&contacts);
-        self.world.environment.unix_time += Tick::DURATION;
+        self.world.advance(self.tick);
         self.conclude_tick()
     }
 
@@ -137,10 +138,10 @@ impl<'a, S: Sink> Simulation<'a, S> {
     }
 
     fn run_drivers(&mut self) -> Vec<Controls> {
-        let Self { world: World { zones, ground, .. }, mates, trails, tick, .. } = self;
+        let Self { world, mates, trails, tick, .. } = self;
         let controls = |(own, (driver, units)): (usize, (&mut Driver, &mut Units))| {
             let mates = &believed(mates, own, units);
-            let around = Surroundings { own, mates, trails, zones, ground, now: *tick };
+            let around = Surroundings { own, mates, trails, world, now: *tick };
             let demand =
                 driver.controls(&self.vehicles[own], &self.duties[own], &around, units.estimate.is_none());
             units.actuate(demand, *tick)
@@ -154,7 +155,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
         }
         self.tick.0 += 1;
         if STATE_SCHEDULE.is_due(self.tick) {
-            self.actors.iter_mut().for_each(|actor| actor.advance(1.0 / STATE_RATE));
+            self.actors.iter_mut().for_each(|actor| actor.advance(1.0 / STATE_RATE, &self.world));
         }
     }
 
@@ -172,6 +173,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
     fn find_events(&mut self, contacts: &[Contact]) {
         self.events.extend(self.incidents.collisions(contacts, self.mission, &self.world, self.tick));
         for (index, vehicle) in self.vehicles.iter().enumerate() {
+            self.events.extend(self.incidents.touchdown_or_lift_off(index, vehicle));
             if let Some(loss) = Incidents::loss(index, vehicle, &self.world) {
                 self.events.push(loss);
                 self.ending = Some(Ending::VehicleLost);
@@ -185,7 +187,7 @@ impl<'a, S: Sink> Simulation<'a, S> {
     /// Progress and trails are kept on the very samples that are recorded, so the assessment finds the same.
     fn record_states(&mut self) -> Result<(), Error> {
         for (vehicle, Mate { motion, .. }) in self.mates.iter().enumerate() {
-            self.duties[vehicle].advance(motion.position());
+            self.duties[vehicle].advance(motion.point());
             self.trails[vehicle].extend(motion);
             self.sink.write(self.tick, Entry::State { vehicle, motion: *motion })?;
         }
@@ -216,49 +218,18 @@ impl<'a, S: Sink> Simulation<'a, S> {
 
     fn bear_witness(&mut self) {
         if CLEARANCE_SCHEDULE.is_due(self.tick) {
-            self.clearances.measure(self.mission, &self.mates, &self.world, &mut self.events);
+            self.clearances.measure(self.mission, &self.vehicles, &self.mates, &self.world, &mut self.events);
         }
         if SIGHT_SCHEDULE.is_due(self.tick) && !self.actors.is_empty() {
             self.note_sightings();
+            witness::exposures(self.mission, &self.world, 1.0 / SIGHT_RATE, &mut self.events);
         }
+        self.events.extend(self.incidents.weather(&self.world));
     }
 
     fn note_sightings(&mut self) {
         self.sensing.show(&self.vehicles, &mut self.world);
         witness::sightings(self.mission, &self.vehicles, &self.world, &mut self.events);
-    }
-
-    /// Built-in drivers get their own vehicle's readings, but none that depend on who watches.
-    fn inform_drivers(&mut self) {
-        let Self { world: World { zones, ground, .. }, mates, trails, tick, .. } = self;
-        for ((driver, units), mate) in self.drivers.iter_mut().zip(&mut self.units).zip(&*mates) {
-            units.localise(mate.motion, *tick);
-            driver.pilot.track(&units.estimate.unwrap_or(mate.motion));
-        }
-        let is_stimulus = |id: &SensorId| self.mission.vehicles[id.vehicle].sensors[id.sensor].is_external;
-        let answers = std::mem::take(&mut self.answers);
-        let (mut reports, actor_ids) =
-            (Vec::new(), mover_id(mates.len())..mover_id(mates.len() + self.actors.len()));
-        for reading in self.sensing.readings.iter().filter(|it| !is_stimulus(&it.from)).chain(&answers) {
-            let (own, plan) = (reading.from.vehicle, &self.mission.vehicles[reading.from.vehicle]);
-            let (sensor, driver) = (&plan.sensors[reading.from.sensor].sensor, &mut self.drivers[own]);
-            if sensor.is_on_demand || driver.kind != missions::Driver::Waypoint {
-                continue;
-            }
-            let mates = &believed(mates, own, &self.units[own]);
-            for measurement in &reading.measurements {
-                let around = Surroundings { own, mates, trails, zones, ground, now: *tick };
-                driver.pilot.see(measurement, sensor.body_from_sensor, reading.age, &around);
-                let Measurement::Detections(detections) = measurement else { continue };
-                // The scenery is on its map, and the vehicles are its own side's.
-                let news = detections.iter().filter(|detection| actor_ids.contains(&detection.id));
-                let pose = mates[own].motion.world_from_body * sensor.body_from_sensor;
-                let found =
-                    news.filter_map(|detection| self.lookout.consider(own, detection, &pose, &plan.reports));
-                reports.extend(found.map(|report| (own, report)));
-            }
-        }
-        reports.into_iter().for_each(|(vehicle, (class, position))| self.report(vehicle, class, position));
     }
 
     fn record(&mut self) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 mod benches;
 mod cheats;
 mod convoy;
+mod craft;
 mod interventions;
 mod script;
 
@@ -49,7 +50,7 @@ fn trial(mission: &Mission, mut agent: impl FnMut(&mut Run)) -> Trial {
 }
 
 fn twist(speed: f64, yaw_rate: f64) -> Command {
-    Command::Twist(Twist { speed, yaw_rate })
+    Command::Twist(Twist::level(speed, yaw_rate))
 }
 
 fn motion(run: &Run, vehicle: usize) -> Motion {

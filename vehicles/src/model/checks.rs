@@ -1,9 +1,9 @@
 //! What can be wrong with a vehicle file whose every value is within its range.
 
-use input::Faults;
+use input::{Faults, Placed};
 
 use super::Corner;
-use crate::spec::{SteeringSpec, VehicleSpec};
+use crate::spec::{BoxSpec, SteeringSpec, VehicleSpec};
 
 /// More than any real vehicle has, road wheels and idlers included.
 const MOST_AXLES: usize = 16;
@@ -16,18 +16,23 @@ pub(super) fn layout(spec: &VehicleSpec) -> Faults {
     if spec.tyre.rim() >= 0.95 * *spec.tyre.radius {
         faults.push(spec.tyre.fault("the rim leaves no room for a tyre").help("make `rim_radius` smaller"));
     }
-    if spec.body.is_empty() {
-        faults.push(spec.body.fault("the body has no shape").help("give it at least one box"));
+    check_body(&spec.body, 0.0, &mut faults);
+    faults
+}
+
+/// All of it must be above `floor`.
+pub(crate) fn check_body(body: &Placed<Vec<Placed<BoxSpec>>>, floor: f64, faults: &mut Faults) {
+    if body.is_empty() {
+        faults.push(body.fault("the body has no shape").help("give it at least one box"));
     }
     for part in
-        spec.body.iter().filter(|part| part.x[0] >= part.x[1] || part.z[0] >= part.z[1] || *part.z[0] <= 0.0)
+        body.iter().filter(|part| part.x[0] >= part.x[1] || part.z[0] >= part.z[1] || *part.z[0] <= floor)
     {
         faults.push(
             part.fault("this box is empty or in the ground")
                 .help("write `x: [back, front]` and `z: [bottom, top]`, above 0"),
         );
     }
-    faults
 }
 
 fn axles(spec: &VehicleSpec, faults: &mut Faults) {

@@ -1,28 +1,24 @@
-//! A vehicle file, checked, with what follows from it.
+//! A ground vehicle's file, checked, with what follows from it.
 
 mod checks;
 mod step;
 
-use std::path::Path;
 use std::sync::Arc;
 
-use input::{Document, Fault, Faults, Placed, did_you_mean};
+use input::{Document, Faults, Placed};
 use nalgebra::{Matrix3, Point3, Vector3};
 use world::{GRAVITY, Solid};
 
+pub(crate) use self::checks::check_body;
+use crate::Model;
+use crate::body::MassProperties;
+use crate::catalogue::FORMAT_VERSION;
 use crate::hull::Hull;
 use crate::spec::{AxleSpec, Differentials, Offset, SteeringSpec, VehicleSpec};
 
-const FORMAT_VERSION: u32 = 1;
-pub(crate) const BUNDLED: &[(&str, &str)] = &[
-    ("fed_alpha", include_str!("../../models/fed_alpha.yaml")),
-    ("skid_robot", include_str!("../../models/skid_robot.yaml")),
-    ("tracked_robot", include_str!("../../models/tracked_robot.yaml")),
-];
-
-/// All that does not change about a kind of vehicle. Any number of [`crate::Vehicle`]s share one.
+/// All that does not change about a kind of vehicle. Any number of [`crate::GroundVehicle`]s share one.
 #[derive(Debug)]
-pub struct Model {
+pub struct GroundModel {
     pub(crate) spec: VehicleSpec,
     /// Left then right, axle by axle.
     pub(crate) corners: Vec<Corner>,
@@ -65,25 +61,16 @@ pub(crate) struct Track {
     pub length: f64,
 }
 
-/// The vehicle as one rigid body.
-#[derive(Debug)]
-pub(crate) struct MassProperties {
-    pub mass: f64,
-    pub centre: Point3<f64>,
-    pub inverse_inertia: Matrix3<f64>,
-}
-
-impl Model {
-    /// The bundled model of this name, or else the vehicle file at this path.
+impl GroundModel {
+    /// As [`Model::load`], for a model that must be a ground vehicle's.
     pub fn load(name: &Placed<String>) -> Result<Arc<Self>, Faults> {
-        let document = match BUNDLED.iter().find(|(bundled, _)| *bundled == name.value) {
-            Some((bundled, text)) => Document::parse(text, Path::new(bundled)),
-            None if name.contains(['.', '/', '\\']) => Document::read(&name.path()),
-            None => Err(Fault::new(format!("unknown vehicle model `{}`", name.value)).help(
-                did_you_mean(name, BUNDLED.iter().map(|(bundled, _)| *bundled)) + " (or give a vehicle file)",
-            )),
+        let Model::Ground(model) = Model::load(name)? else {
+            return Err(name
+                .fault(format!("`{}` is not a ground vehicle", name.value))
+                .help("name one with wheels or tracks")
+                .into());
         };
-        Self::from_document(&document.map_err(|fault| fault.or_at(&name.place))?)
+        Ok(model)
     }
 
     /// The model that a vehicle file describes.
@@ -101,7 +88,7 @@ impl Model {
             track: spec.has_tracks().then(|| track(&spec)),
             chassis_centre: point(*spec.chassis.centre_of_mass),
             whole: mass_properties(&spec, &corners),
-            hull: Hull::new(&spec),
+            hull: Hull::new(&spec.body, wheel_reach(&spec)),
             wheel_solid: Solid::wheel(*spec.tyre.radius, *spec.tyre.width),
             pivot_x: mean(fixed.map(|corner| corner.hub.x)),
             rolling_radius: spec.tyre.rolling_radius(mean(standing().map(|corner| corner.hub.z))),
@@ -195,7 +182,16 @@ impl Model {
     }
 }
 
-fn point(offsets: [Offset; 3]) -> Point3<f64> {
+/// From `base_link` to the furthest that a wheel can get.
+fn wheel_reach(spec: &VehicleSpec) -> f64 {
+    let of_axle = |axle: &AxleSpec| {
+        let height = *spec.tyre.radius + axle.lift.map_or(0.0, |lift| *lift);
+        Vector3::new(*axle.x, (*axle.track + *spec.tyre.width) / 2.0, height).norm() + 1.5 * *spec.tyre.radius
+    };
+    spec.axles.iter().map(of_axle).fold(0.0, f64::max)
+}
+
+pub(crate) fn point(offsets: [Offset; 3]) -> Point3<f64> {
     offsets.map(|offset| *offset).into()
 }
 

@@ -2,7 +2,7 @@
 
 use super::powertrain::Powertrain;
 use crate::spec::SteeringSpec;
-use crate::{Controls, Gear, Model};
+use crate::{Controls, Gear, GroundModel};
 
 #[derive(Clone, Debug)]
 pub(super) struct Driveline {
@@ -32,17 +32,17 @@ impl Rotor {
 }
 
 impl Driveline {
-    pub fn at_rest(model: &Model) -> Self {
+    pub fn at_rest(model: &GroundModel) -> Self {
         Self { powertrain: Powertrain::default(), rotors: vec![Rotor::default(); model.shafts.len()] }
     }
 
     /// The mean spin of the driven wheels, which is what reaches the gearbox.
-    pub fn spin(&self, model: &Model) -> f64 {
+    pub fn spin(&self, model: &GroundModel) -> f64 {
         self.rotors.iter().zip(&model.shafts).map(|(rotor, shaft)| rotor.spin * shaft.drive_share).sum()
     }
 
     /// `controls.steer` is where the steering is, not where it is asked to go.
-    pub fn step(&mut self, model: &Model, controls: Controls, step: f64) {
+    pub fn step(&mut self, model: &GroundModel, controls: Controls, step: f64) {
         let (spec, spin) = (&model.spec.powertrain, self.spin(model));
         self.powertrain.step(spec, spin, step);
         let spin_after = |torque: f64| {
@@ -72,7 +72,7 @@ impl Driveline {
 
     /// The left and right torques that make the right side spin `lead` above the mean and the left as much
     /// below, and that are otherwise `drive` each. Steering has first call on what a side can give.
-    fn skid(&self, model: &Model, drive: f64, lead: f64, step: f64) -> [f64; 2] {
+    fn skid(&self, model: &GroundModel, drive: f64, lead: f64, step: f64) -> [f64; 2] {
         let mobility = step / model.shafts[0].inertia;
         let [left, right] = [self.rotors[0], self.rotors[1]];
         let [[left_low, left_high], [right_low, right_high]] = [left, right].map(|rotor| {

@@ -18,27 +18,28 @@ mod wheel;
 
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
-use world::{Ground, Motion, Solid, Touch, World};
+use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector3};
+use world::{Ground, Medium, Motion, Solid, Touch, World};
 
-use self::chassis::{Chassis, Frame, Loads};
 use self::driveline::Driveline;
 use self::powertrain::Powertrain;
 pub(crate) use self::suspension::hardest as hardest_strut;
 pub(crate) use self::tyre::CARCASS_DAMPING_TIME;
 use self::wheel::Wheel;
-use crate::contact::Screw;
+use crate::body::{Frame, Loads, MassProperties, RigidBody, Screw};
+use crate::contact::Collider;
+use crate::hull::Hull;
 use crate::spec::SteeringSpec;
-use crate::{Controls, Gear, Model};
+use crate::{Controls, Gear, GroundModel};
 
 /// Dry air at 20 °C and sea level, in kg/m³.
 const AIR_DENSITY: f64 = 1.2041;
 
-/// The state of one vehicle.
+/// The state of one ground vehicle.
 #[derive(Clone, Debug)]
-pub struct Vehicle {
-    model: Arc<Model>,
-    chassis: Chassis,
+pub struct GroundVehicle {
+    pub(crate) model: Arc<GroundModel>,
+    chassis: RigidBody,
     wheels: Vec<Wheel>,
     driveline: Driveline,
     /// From -1 to 1.
@@ -47,7 +48,7 @@ pub struct Vehicle {
     longest_step: f64,
 }
 
-/// One wheel of a [`Vehicle`], as it is now.
+/// One wheel of a [`GroundVehicle`], as it is now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WheelState {
     /// Its pose in `base_link`, steered and spun, with y along its axle to the left.
@@ -64,11 +65,11 @@ pub struct WheelState {
     pub sinkage: f64,
 }
 
-impl Vehicle {
+impl GroundVehicle {
     /// A vehicle at rest at this pose, with its springs as on level ground.
-    pub fn at(model: Arc<Model>, world_from_body: Isometry3<f64>) -> Self {
+    pub fn at(model: Arc<GroundModel>, world_from_body: Isometry3<f64>) -> Self {
         Self {
-            chassis: Chassis::at(world_from_body * model.chassis_centre, world_from_body.rotation),
+            chassis: RigidBody::at(world_from_body * model.chassis_centre, world_from_body.rotation),
             wheels: vec![Wheel::straight_ahead(); model.corners.len()],
             driveline: Driveline::at_rest(&model),
             steer: 0.0,
@@ -147,7 +148,8 @@ impl Vehicle {
     /// All that acts on the chassis: weight, air, the drawbar, and each wheel through its strut.
     fn loads(&mut self, frame: &Frame, step: f64) -> Loads {
         let (model, spec) = (&*self.model, &self.model.spec);
-        let mut loads = Loads::new(&spec.chassis, frame);
+        let inertia = Matrix3::from_diagonal(&spec.chassis.inertia.map(|inertia| *inertia).into());
+        let mut loads = Loads::new(*spec.chassis.mass, &inertia, frame);
         let drag = frame.velocity * (-0.5 * AIR_DENSITY * *spec.chassis.drag_area * frame.velocity.norm());
         loads.push(drag, Vector3::zeros());
         let hitch = Point3::new(0.0, 0.0, model.rolling_radius());
@@ -191,19 +193,13 @@ impl Vehicle {
     }
 
     /// What kind of vehicle it is.
-    pub fn model(&self) -> &Model {
+    pub fn model(&self) -> &GroundModel {
         &self.model
     }
 
     /// The true motion of `base_link`.
     pub fn motion(&self) -> Motion {
-        let Chassis { centre, rotation, velocity, angular_velocity } = self.chassis;
-        let arm = -self.model.chassis_centre.coords;
-        Motion {
-            world_from_body: Isometry3::from_parts((centre + rotation * arm).into(), rotation),
-            velocity: rotation.inverse_transform_vector(&velocity) + angular_velocity.cross(&arm),
-            angular_velocity,
-        }
+        self.chassis.motion(self.model.chassis_centre)
     }
 
     /// Where the steering is, from -1 to 1 as in [`Controls::steer`].
@@ -247,38 +243,47 @@ impl Vehicle {
         let torques = self.driveline.powertrain.torque_range(&self.model.spec.powertrain, gear, spin);
         torques.map(|torque| torque / self.model.rolling_radius())
     }
+}
 
-    /// Adds where the body or a rim went into the ground during a step of `duration`.
-    pub(crate) fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>) {
+impl Collider for GroundVehicle {
+    fn medium(&self) -> Medium {
+        Medium::Ground
+    }
+
+    fn motion(&self) -> Motion {
+        self.motion()
+    }
+
+    fn hull(&self) -> &Hull {
+        &self.model.hull
+    }
+
+    fn whole(&self) -> &MassProperties {
+        &self.model.whole
+    }
+
+    /// A rim counts as part of the body.
+    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>) {
         let wheels = self.wheels.iter().zip(&self.model.corners);
         let flanges = wheels.flat_map(|(wheel, corner)| wheel.flange(corner, &self.model.spec.tyre));
         self.model.hull.touch_ground(&self.motion(), flanges, ground, duration, touches);
         touches.extend(self.wheels.iter().filter_map(|wheel| wheel.rim_touch));
     }
 
-    /// The boxes of the body and the wheels, each with the pose of the frame it is placed in.
-    pub(crate) fn solids(&self) -> impl Iterator<Item = (Isometry3<f64>, &Solid)> {
+    fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)> {
         let world_from_body = self.motion().world_from_body;
         let wheels = self.wheels.iter().zip(&self.model.corners);
         let wheels = wheels
             .map(move |(wheel, corner)| (world_from_body * wheel.pose(corner), &self.model.wheel_solid));
-        self.model.hull.solids.iter().map(move |solid| (world_from_body, solid)).chain(wheels)
+        self.model.hull.solids.iter().map(move |solid| (world_from_body, solid)).chain(wheels).collect()
     }
 
-    /// How far a steady force moves it in a [`Self::step`] of `duration`, per unit of the speed that it adds.
-    pub(crate) fn drift_time(&self, duration: f64) -> f64 {
-        f64::midpoint(duration, duration / self.steps_in(duration))
+    fn substep(&self, duration: f64) -> f64 {
+        duration / self.steps_in(duration)
     }
 
-    /// Changes velocity and pose as a rigid body's, about a point of the world.
-    pub(crate) fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) {
-        let chassis = &mut self.chassis;
-        let arm = chassis.centre - about;
-        chassis.velocity += kick[0] + kick[1].cross(&arm);
-        let gained = chassis.rotation.inverse_transform_vector(&kick[1]);
-        chassis.angular_velocity += gained;
-        chassis.centre += shift[0] + shift[1].cross(&arm);
-        chassis.rotation = UnitQuaternion::new(shift[1]) * chassis.rotation;
+    fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) {
+        let gained = self.chassis.jolt(about, kick, shift);
         for (wheel, corner) in self.wheels.iter().zip(&self.model.corners) {
             let share = *self.model.spec.tyre.spin_inertia / self.model.shafts[corner.shaft].inertia;
             self.driveline.rotors[corner.shaft].spin -= share * gained.dot(&wheel.axle);

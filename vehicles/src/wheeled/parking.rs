@@ -6,11 +6,11 @@ use nalgebra::{Isometry3, Matrix3, Point2, Point3, Vector3};
 use world::{Tick, World};
 
 use crate::contact::rest_on_ground;
-use crate::{Controls, Model, Vehicle};
+use crate::{Controls, GroundModel, GroundVehicle};
 
-impl Vehicle {
+impl GroundVehicle {
     /// Parks a vehicle on the ground and lets it settle. `None` if a wheel would be out of bounds.
-    pub fn park(model: Arc<Model>, world: &World, position: Point2<f64>, yaw: f64) -> Option<Self> {
+    pub fn park(model: Arc<GroundModel>, world: &World, position: Point2<f64>, yaw: f64) -> Option<Self> {
         /// It is let down gently, by losing this share of its speed each tick: soil would keep any overshoot.
         const CUSHION: f64 = 0.1;
         const LOWERING: Tick = Tick(3 * Tick::PER_SECOND);
@@ -38,7 +38,12 @@ impl Vehicle {
 }
 
 /// The pose that follows the slope under the wheels, lifted until none is pressed in more than at rest.
-fn resting_pose(model: &Model, world: &World, position: Point2<f64>, yaw: f64) -> Option<Isometry3<f64>> {
+fn resting_pose(
+    model: &GroundModel,
+    world: &World,
+    position: Point2<f64>,
+    yaw: f64,
+) -> Option<Isometry3<f64>> {
     let standing = || model.corners.iter().filter(|corner| corner.sprung_load.is_some());
     let heights = |pose: Isometry3<f64>| -> Option<Vec<Point3<f64>>> {
         let feet = standing().map(|corner| pose * Point3::new(corner.hub.x, corner.hub.y, 0.0));

@@ -8,7 +8,7 @@ use world::cover::Soil;
 use world::{Area, Ground, World};
 
 use super::soil::{Shape, Tread};
-use crate::Model;
+use crate::GroundModel;
 
 /// A print reaches this far ahead of the hub, and a reading is blurred over as much as a cell's diagonal.
 const PRINT_REACH: f64 = Ground::RUT_SPACING;
@@ -72,7 +72,7 @@ impl Sinkage {
         (self.depth - self.rut).max(0.0)
     }
 
-    pub fn tread(&self, model: &Model, deflection: f64) -> Tread {
+    pub fn tread(&self, model: &GroundModel, deflection: f64) -> Tread {
         /// A belt bends before it touches, so a footprint is only about 0.7 of the chord that its deflection cuts.
         const FLATTENED: f64 = 0.5;
         let tyre = &model.spec.tyre;
@@ -88,7 +88,7 @@ impl Sinkage {
     }
 
     /// Sinks or rises for a step, and gives the force with which the soil holds the wheel back, along and across.
-    pub fn step(&mut self, model: &Model, ground: &Ground, pass: &Pass, step: f64) -> Vector2<f64> {
+    pub fn step(&mut self, model: &GroundModel, ground: &Ground, pass: &Pass, step: f64) -> Vector2<f64> {
         let moved =
             self.place.replace((pass.hub, pass.heading)).map_or(Vector2::zeros(), |last| pass.hub - last.0);
         let tread = self.tread(model, pass.deflection);

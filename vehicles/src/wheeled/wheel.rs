@@ -4,12 +4,13 @@ use nalgebra::{Isometry3, Point3, Vector2, Vector3};
 use world::cover::{Footing, Surface};
 use world::{Touch, World};
 
-use super::chassis::{Frame, Slide, Wrench};
+use super::chassis::{Slide, Wrench};
 use super::driveline::Rotor;
 use super::envelope::{Envelope, Seat};
 use super::sinkage::{Pass, Sinkage};
 use super::tyre::{self, Grip, Slip};
-use crate::Model;
+use crate::GroundModel;
+use crate::body::Frame;
 use crate::model::Corner;
 use crate::spec::TyreSpec;
 
@@ -82,7 +83,7 @@ impl Wheel {
     /// Finds what the ground does to the wheel at `arm` during a step, and passes its torque on to `rotor`.
     pub fn meet_ground(
         &mut self,
-        model: &Model,
+        model: &GroundModel,
         world: &World,
         frame: &Frame,
         arm: Vector3<f64>,
@@ -90,8 +91,7 @@ impl Wheel {
         step: f64,
     ) {
         let spec = &model.spec.tyre;
-        let (hub, axle) =
-            (frame.centre + frame.world_from_chassis * arm, frame.world_from_chassis * self.axle);
+        let (hub, axle) = (frame.centre + frame.world_from_body * arm, frame.world_from_body * self.axle);
         let seat = self.seat(spec, world, hub, axle, step);
         let footprint = seat.and_then(|seat| self.footprint(spec, seat, frame, arm, rotor.spin));
         self.load = footprint.as_ref().map_or(0.0, |footprint| footprint.support * footprint.seat.wedge);
@@ -162,8 +162,8 @@ impl Wheel {
         arm: Vector3<f64>,
         spin: f64,
     ) -> Option<Footprint> {
-        let [normal, spoke] = [seat.normal, seat.spoke]
-            .map(|vector| frame.world_from_chassis.inverse_transform_vector(&vector));
+        let [normal, spoke] =
+            [seat.normal, seat.spoke].map(|vector| frame.world_from_body.inverse_transform_vector(&vector));
         let velocity = frame.velocity + frame.angular_velocity.cross(&arm) + Vector3::z() * self.travel_speed;
         let closing = -velocity.dot(&normal) * seat.share;
         let support = seat.share * (*spec.stiffness * seat.depth + *spec.damping * closing);
@@ -182,7 +182,7 @@ impl Wheel {
         Some(Footprint { seat, support, normal, along, across, spoke, radius, slip })
     }
 
-    fn grip(&self, model: &Model, footing: &Footing, deflection: f64) -> Grip {
+    fn grip(&self, model: &GroundModel, footing: &Footing, deflection: f64) -> Grip {
         let surface = (footing.friction / Surface::REFERENCE_FRICTION).max(LEAST_HOLD);
         let rubber = Grip::of_rubber(&model.spec.tyre, self.load, surface);
         let Some(soil) = footing.soil else { return rubber };

@@ -14,6 +14,7 @@ pub use sketch::Sketch;
 pub use tree::Bounds;
 
 use self::tree::BoxTree;
+use crate::Medium;
 
 /// What kind of thing something is. The number is its label in a camera's class image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,7 +64,7 @@ pub struct Object {
     pub pose: Isometry3<f64>,
     /// How many times larger than its mesh it is.
     pub scale: f64,
-    /// Whether it stops vehicles. Its foliage never does.
+    /// Whether it stops vehicles.
     pub is_solid: bool,
 }
 
@@ -102,13 +103,24 @@ impl Object {
 
     /// Those of its triangles that stop a vehicle and may be within `reach` of a point, in the world.
     pub fn solid_triangles(&self, centre: Point3<f64>, reach: f64) -> Vec<[Point3<f64>; 3]> {
+        self.triangles_in_the_way(Medium::Ground, centre, reach)
+    }
+
+    /// The same for a vehicle of any medium. The crown of a tree gives way to a truck, but brings an aircraft down.
+    pub fn triangles_in_the_way(
+        &self,
+        medium: Medium,
+        centre: Point3<f64>,
+        reach: f64,
+    ) -> Vec<[Point3<f64>; 3]> {
+        let has_solid_foliage = medium == Medium::Air && self.class == Class::Tree;
         let mut triangles = Vec::new();
         if self.is_solid {
             let centre = self.pose.inverse_transform_point(&centre) / self.scale;
             self.mesh.visit_triangles(
                 &Bounds::about(centre.cast(), (reach / self.scale) as f32),
                 |triangle| {
-                    if triangle.material.finish != Finish::Foliage {
+                    if triangle.material.finish != Finish::Foliage || has_solid_foliage {
                         triangles.push(triangle.corners.map(|corner| self.in_world(corner)));
                     }
                 },

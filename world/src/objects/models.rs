@@ -32,6 +32,8 @@ pub const MODELS: &[Model] = &[
     Model { name: "jersey_barrier", class: Class::Barrier, heights: None, draw: jersey_barrier },
     Model { name: "post", class: Class::Post, heights: None, draw: post },
     Model { name: "light_post", class: Class::Post, heights: None, draw: light_post },
+    Model { name: "tower", class: Class::Post, heights: None, draw: tower },
+    Model { name: "ring", class: Class::Object, heights: None, draw: ring },
     Model { name: "sign", class: Class::Sign, heights: None, draw: sign },
     Model { name: "cone", class: Class::Barrier, heights: None, draw: cone },
     Model { name: "barrel", class: Class::Object, heights: None, draw: barrel },
@@ -146,6 +148,30 @@ fn light_post(sketch: &mut Sketch, _: &mut Dice) {
     sketch.rod([[0.0, 0.0, -0.2], [0.0, 0.0, 7.0]], [0.1, 0.06], 8, steel);
     sketch.rod([[0.0, 0.0, 6.95], [1.2, 0.0, 7.2]], [0.04; 2], 4, steel);
     sketch.cuboid([1.0, -0.14, 7.08], [1.6, 0.14, 7.22], Lamp.coloured(0xfff3d0));
+}
+
+/// A lattice, 30 m high and 6 m square at its foot. A small aircraft can fly through it.
+fn tower(sketch: &mut Sketch, _: &mut Dice) {
+    let corner = |storey: usize, side: usize| {
+        let ([x, y], half) =
+            ([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]][side % 4], 3.0 - 0.4 * storey as f32);
+        [x * half, y * half, 5.05 * storey as f32 - 0.3]
+    };
+    for (storey, side) in (0..6).flat_map(|storey| (0..4).map(move |side| (storey, side))) {
+        let (paint, top) = (Plain.coloured([0xc8402a, 0xe8e8e4][storey % 2]), corner(storey + 1, side));
+        sketch.rod([corner(storey, side), top], [0.1; 2], 4, paint);
+        sketch.rod([corner(storey, side + 1), top], [0.05; 2], 4, paint);
+        sketch.rod([corner(storey + 1, side + 1), top], [0.05; 2], 4, paint);
+    }
+}
+
+/// A hoop to fly through along x, 3 m across, on a pole that holds its middle 8 m up.
+fn ring(sketch: &mut Sketch, _: &mut Dice) {
+    let hoop = Sketch::ring(Point3::new(0.0, 0.0, 8.0), Vector3::x(), 1.6, 20);
+    for (from, to) in hoop.iter().zip(hoop.iter().cycle().skip(1)) {
+        sketch.rod([(*from).into(), (*to).into()], [0.1; 2], 6, Plain.coloured(0xf0601a));
+    }
+    sketch.rod([[0.0, 0.0, -0.2], [0.0, 0.0, 6.4]], [0.08, 0.05], 6, Plain.coloured(0x8d9296));
 }
 
 fn sign(sketch: &mut Sketch, _: &mut Dice) {

@@ -15,7 +15,7 @@ fn at_rest_the_axles_carry_their_static_loads_and_base_link_is_on_the_ground() {
 
 #[test]
 fn in_the_air_it_falls_freely() {
-    let mut vehicle = Vehicle::at(fed_alpha(), Isometry3::translation(0.0, 0.0, 100.0));
+    let mut vehicle = GroundVehicle::at(fed_alpha(), Isometry3::translation(0.0, 0.0, 100.0));
     vehicle.step(Controls::default(), &slope(0.0), 1.0);
     assert_relative_eq!(vehicle.motion().velocity.z, -GRAVITY, max_relative = 2e-3);
 }
@@ -40,7 +40,7 @@ fn undamped_it_bounces_at_the_ride_frequency() {
         damper: {compression: [[1, 0]], extension: [[1, 0]]}}";
     let [front, rear] = [0, 1].map(|axle| format!("axles.{axle}.suspension={strut}"));
     let model = variant("fed_alpha", &[&front, &rear, "chassis.centre_of_mass=[0, 0, 1]"]);
-    let (mut vehicle, world) = (Vehicle::at(model, Isometry3::translation(0.0, 0.0, 0.01)), slope(0.0));
+    let (mut vehicle, world) = (GroundVehicle::at(model, Isometry3::translation(0.0, 0.0, 0.01)), slope(0.0));
     let mut risings = Vec::new();
     for tick in 0..10 * Tick::PER_SECOND {
         let before = vehicle.motion().world_from_body.translation.z;

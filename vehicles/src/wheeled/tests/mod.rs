@@ -16,11 +16,12 @@ use world::cover::Soil;
 use world::{Area, GRAVITY, GeoPoint, HeightGrid, LocalFrame, Tick};
 
 use super::*;
-use crate::model::BUNDLED;
 use crate::{Contact, Party, Twist, TwistController, resolve_contacts};
 
-const COASTING: Controls = Controls { throttle: 0.0, brake: 0.0, steer: 0.0, gear: Gear::Neutral };
-const FLAT_OUT: Controls = Controls { throttle: 1.0, brake: 0.0, steer: 0.0, gear: Gear::Drive };
+const COASTING: Controls =
+    Controls { throttle: 0.0, brake: 0.0, steer: 0.0, gear: Gear::Neutral, ..Controls::PARKED };
+const FLAT_OUT: Controls =
+    Controls { throttle: 1.0, brake: 0.0, steer: 0.0, gear: Gear::Drive, ..Controls::PARKED };
 
 fn world_of(size: f64, spacing: f64, height: impl Fn(Point2<f64>) -> f64) -> World {
     let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(size)), spacing, height);
@@ -68,36 +69,36 @@ fn softened(mut world: World, soil: Soil, is_soft: impl Fn(Point2<f64>) -> bool)
 }
 
 /// A bundled vehicle with `path=value` settings.
-fn try_variant(name: &str, settings: &[&str]) -> Result<Arc<Model>, Faults> {
+fn try_variant(name: &str, settings: &[&str]) -> Result<Arc<GroundModel>, Faults> {
     let (_, text) = BUNDLED.iter().find(|(bundled, _)| *bundled == name).unwrap();
     let mut document = Document::parse(text, Path::new(name)).unwrap();
     settings.iter().for_each(|setting| document.set(setting).unwrap());
-    Model::from_document(&document)
+    GroundModel::from_document(&document)
 }
 
-fn variant(name: &str, settings: &[&str]) -> Arc<Model> {
+fn variant(name: &str, settings: &[&str]) -> Arc<GroundModel> {
     try_variant(name, settings).unwrap()
 }
 
-fn fed_alpha() -> Arc<Model> {
+fn fed_alpha() -> Arc<GroundModel> {
     variant("fed_alpha", &[])
 }
 
-fn parked(world: &World, yaw: f64) -> Vehicle {
-    Vehicle::park(fed_alpha(), world, Point2::origin(), yaw).unwrap()
+fn parked(world: &World, yaw: f64) -> GroundVehicle {
+    GroundVehicle::park(fed_alpha(), world, Point2::origin(), yaw).unwrap()
 }
 
 /// One vehicle in a world of its own, stepped as a mission steps it.
 struct Run {
-    vehicle: Vehicle,
+    vehicle: GroundVehicle,
     world: World,
     controller: TwistController,
     contacts: Vec<Contact>,
 }
 
 impl Run {
-    fn new(model: Arc<Model>, world: World, place: [f64; 2], yaw: f64) -> Self {
-        let vehicle = Vehicle::park(model, &world, place.into(), yaw).unwrap();
+    fn new(model: Arc<GroundModel>, world: World, place: [f64; 2], yaw: f64) -> Self {
+        let vehicle = GroundVehicle::park(model, &world, place.into(), yaw).unwrap();
         Self { vehicle, world, controller: TwistController::default(), contacts: Vec::new() }
     }
 
@@ -118,9 +119,13 @@ impl Run {
 
     fn follow(&mut self, speed: f64, yaw_rate: f64, seconds: f64) -> Motion {
         for _ in 0..Tick::from_seconds(seconds).0 {
-            let controls = self.controller.follow(Twist { speed, yaw_rate }, &self.vehicle, Tick::DURATION);
+            let controls =
+                self.controller.follow(Twist::level(speed, yaw_rate), &self.vehicle, Tick::DURATION);
             self.tick(controls);
         }
         self.vehicle.motion()
     }
 }
+
+/// Those of the ground vehicles.
+const BUNDLED: &[(&str, &str)] = crate::catalogue::BUNDLED.split_at(3).0;

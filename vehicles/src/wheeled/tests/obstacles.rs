@@ -6,7 +6,7 @@ use super::*;
 fn a_rear_end_collision_keeps_momentum() {
     let world = slope(0.0);
     let mut vehicles =
-        [0.0, 5.0].map(|x| Vehicle::park(fed_alpha(), &world, Point2::new(x, 0.0), 0.0).unwrap());
+        [0.0, 5.0].map(|x| GroundVehicle::park(fed_alpha(), &world, Point2::new(x, 0.0), 0.0).unwrap());
     vehicles[0].set_speed(4.0);
     let mut contacts = Vec::new();
     for _ in 0..Tick::PER_SECOND / 2 {
@@ -23,7 +23,8 @@ fn a_rear_end_collision_keeps_momentum() {
 #[test]
 fn dropped_on_its_roof_it_lies_still_on_a_slope() {
     let world = slope(10.0);
-    let mut vehicles = [Vehicle::at(fed_alpha(), Isometry3::new(Vector3::z() * 3.0, Vector3::x() * 3.1))];
+    let mut vehicles =
+        [GroundVehicle::at(fed_alpha(), Isometry3::new(Vector3::z() * 3.0, Vector3::x() * 3.1))];
     let mut after = |seconds: u64| {
         for _ in 0..seconds * Tick::PER_SECOND {
             vehicles[0].step(Controls::PARKED, &world, Tick::DURATION);

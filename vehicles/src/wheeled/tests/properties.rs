@@ -9,20 +9,21 @@ use super::*;
 /// From the middle of the yard to its walls, in units of the vehicle's reach.
 const YARD: f64 = 4.0;
 
-fn any_model() -> impl Strategy<Value = Arc<Model>> {
+fn any_model() -> impl Strategy<Value = Arc<GroundModel>> {
     prop::sample::select(BUNDLED).prop_map(|(name, _)| variant(name, &[]))
 }
 
 /// Controls, and the seconds for which each is held.
 fn any_driving() -> impl Strategy<Value = Vec<(Controls, f64)>> {
     let gear = prop::sample::select(&[Gear::Drive, Gear::Drive, Gear::Drive, Gear::Reverse, Gear::Neutral]);
-    let controls = (-0.2..1.5, -4.0..1.5, -1.2..1.2, gear)
-        .prop_map(|(throttle, brake, steer, gear)| Controls { throttle, brake, steer, gear });
+    let controls = (-0.2..1.5, -4.0..1.5, -1.2..1.2, gear).prop_map(|(throttle, brake, steer, gear)| {
+        Controls { throttle, brake, steer, gear, ..Controls::default() }
+    });
     prop::collection::vec((controls, 0.05..2.0), 4..10)
 }
 
 /// Hummocks and terraces in proportion to the vehicle's wheels, and soft in patches if `soil` is given.
-fn rough_ground(model: &Model, seed: u32, grade: f64, soil: Option<Soil>) -> World {
+fn rough_ground(model: &GroundModel, seed: u32, grade: f64, soil: Option<Soil>) -> World {
     let wheel = *model.spec.tyre.radius;
     let noise = move |layer: u32, point: Point2<f64>, size: f64| {
         Noise(seed ^ layer).at(point.x / size, point.y / size)
@@ -44,7 +45,7 @@ fn any_soil() -> impl Strategy<Value = Option<Soil>> {
 }
 
 /// Kinetic, gravitational and elastic.
-fn energy(vehicle: &Vehicle) -> f64 {
+fn energy(vehicle: &GroundVehicle) -> f64 {
     let (model, spec, motion) = (&vehicle.model, &vehicle.model.spec, vehicle.motion());
     let of_mass = |mass: f64, at: Point3<f64>, rising: f64| {
         let velocity = motion.velocity + motion.angular_velocity.cross(&at.coords) + Vector3::z() * rising;
@@ -153,7 +154,7 @@ proptest! {
     ) {
         let (world, gap) = (slope(0.0), models[0].reach() + models[1].reach());
         let places = [(Point2::new(-gap, aside * models[1].reach()), 0.0), (Point2::origin(), yaw)];
-        let mut vehicles = [0, 1].map(|at| Vehicle::park(models[at].clone(), &world, places[at].0, places[at].1).unwrap());
+        let mut vehicles = [0, 1].map(|at| GroundVehicle::park(models[at].clone(), &world, places[at].0, places[at].1).unwrap());
         vehicles[0].set_speed(speed);
         let at_first: f64 = vehicles.iter().map(energy).sum();
         let mut has_met = false;
@@ -164,7 +165,7 @@ proptest! {
             prop_assert!(vehicles.iter().map(energy).sum::<f64>() < 1.001 * at_first);
             let mut touches = Vec::new();
             for (own_pose, own) in vehicles[0].solids() {
-                vehicles[1].solids().for_each(|(pose, other)| own.touch(&own_pose, other, &pose, &mut touches));
+                vehicles[1].solids().into_iter().for_each(|(pose, other)| own.touch(&own_pose, other, &pose, &mut touches));
             }
             let depth = touches.iter().map(|touch| touch.depth).fold(0.0, f64::max);
             prop_assert!(depth < 0.03, "{depth} m into each other");

@@ -10,7 +10,7 @@ fn field(soil: Soil) -> World {
 }
 
 /// The FED Alpha on wheels that hardly flatten, and that lose nothing but to the soil.
-fn on_rigid_wheels() -> Arc<Model> {
+fn on_rigid_wheels() -> Arc<GroundModel> {
     variant("fed_alpha", &["tyre.stiffness=100000 kN/m", "tyre.rolling_resistance=0", "chassis.drag_area=0"])
 }
 
@@ -143,7 +143,7 @@ fn ruts_stay_and_ease_the_next_pass() {
 fn sinking_takes_the_same_time_at_any_step() {
     let world = field(sandy_loam());
     let depths = [0, 3].map(|halvings| {
-        let mut vehicle = Vehicle::at(fed_alpha(), Isometry3::identity());
+        let mut vehicle = GroundVehicle::at(fed_alpha(), Isometry3::identity());
         (0..halvings).for_each(|_| vehicle.halve_step());
         [0.03, 0.1, 2.0].map(|seconds| {
             vehicle.step(Controls::PARKED, &world, seconds);

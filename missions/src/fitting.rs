@@ -1,0 +1,128 @@
+//! The sensors on a vehicle, and their names.
+
+use indexmap::IndexSet;
+use input::{Fault, Faults, Place, Placed, did_you_mean};
+use sensors::{Mounts, Sensor, SensorSpec};
+use vehicles::Model;
+use world::World;
+use world::objects::Class;
+
+use crate::names::check_name;
+use crate::spec::VehicleSpec;
+use crate::units::FIXED_UNITS;
+use crate::{Mission, VehiclePlan};
+
+/// A sensor, with a name that no other on its vehicle has.
+pub struct MountedSensor {
+    /// Fit for use in a ROS name.
+    pub name: String,
+    /// The sensor.
+    pub sensor: Sensor,
+    /// Whether what it measures is only the stimulus of a unit outside.
+    pub is_external: bool,
+}
+
+/// A built-in driver knows only what its sensors give it.
+pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut Faults) {
+    let has = |kinds: &[&str]| {
+        sensors
+            .iter()
+            .any(|MountedSensor { sensor, .. }| kinds.contains(&sensor.usual_name) && !sensor.is_on_demand)
+    };
+    let is_for_sonar = |classes: &[Class]| classes == [Class::Object] && has(&["profiler"]);
+    if let Some(avoid) =
+        spec.avoid.as_ref().filter(|_| spec.avoidance().is_some() && !has(&["lidar", "scan"]))
+    {
+        faults.push(
+            avoid.fault("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
+        );
+    }
+    if let Some(classes) = spec
+        .report
+        .as_ref()
+        .filter(|classes| !classes.is_empty() && !has(&["detector"]) && !is_for_sonar(classes))
+    {
+        faults.push(
+            classes
+                .fault("it has no sensor to name objects with")
+                .help("add a `detector`; a `profiling_sonar` finds only the class `object`"),
+        );
+    }
+}
+
+impl VehiclePlan {
+    /// The camera that it would have, were `camera` among its sensors.
+    pub fn usual_camera(&self) -> Sensor {
+        SensorSpec::build(&preset("camera", &Place::default()), &mounts(&self.start.model()))
+            .expect("a preset's settings agree")
+    }
+}
+
+fn preset(name: &str, place: &Place) -> Placed<SensorSpec> {
+    let value = serde_json::from_value(serde_json::json!({ name: {} })).expect("it is a preset's name");
+    Placed { value, place: place.clone() }
+}
+
+fn mounts(model: &Model) -> Mounts {
+    let [roof, front] = model.mounts();
+    Mounts { roof, front }
+}
+
+/// The vehicle's own sensors, and then any of those `needed` that it lacks.
+pub(crate) fn mount(
+    vehicle: &Placed<VehicleSpec>,
+    needed: &[(&'static str, &str)],
+    model: &Model,
+) -> Result<Vec<MountedSensor>, Faults> {
+    let mut faults = Faults::default();
+    let mut mounted: Vec<MountedSensor> = Vec::new();
+    let stock = |(usual, name): &(&'static str, &str)| (Some(*usual), preset(name, &vehicle.place));
+    for (usual, spec) in
+        vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
+    {
+        if mounted.iter().any(|other| Some(other.sensor.usual_name) == usual) {
+            continue;
+        }
+        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
+        let name = sensor
+            .name
+            .as_ref()
+            .map_or_else(|| default_name(sensor.usual_name, &mounted), |name| name.value.clone());
+        faults.keep(check_name(&name, &spec.place));
+        if FIXED_UNITS.iter().any(|(unit, _)| *unit == name) {
+            faults.push(
+                spec.fault(format!("`{name}` is the name of another unit")).help("give it another `name`"),
+            );
+        } else if mounted.iter().any(|other| other.name == name) {
+            faults
+                .push(spec.fault(format!("two sensors are named `{name}`")).help("give one another `name`"));
+        }
+        mounted.push(MountedSensor { name, sensor, is_external: false });
+    }
+    faults.or_value(Some(mounted))
+}
+
+/// `lidar`, then `lidar_2`, and so on.
+fn default_name(usual: &str, before: &[MountedSensor]) -> String {
+    match before.iter().filter(|other| other.sensor.usual_name == usual).count() {
+        0 => usual.into(),
+        count => format!("{usual}_{}", count + 1),
+    }
+}
+
+/// What sensors are to leave out must be there, at the start or `later`.
+pub(crate) fn check_named_objects(mission: &Mission, later: &World) -> Result<(), Fault> {
+    let scenery = [&mission.world, later].into_iter().flat_map(|world| world.scenery.all());
+    let actors = mission.actors.iter().map(|plan| plan.name.as_str());
+    let vehicles = mission.vehicles.iter().map(|plan| plan.name.as_str()).chain(actors);
+    let known: IndexSet<&str> = vehicles.chain(scenery.filter_map(|object| object.name.as_deref())).collect();
+    let sensors = mission.vehicles.iter().flat_map(|plan| &plan.sensors);
+    let unknown =
+        sensors.flat_map(|mounted| &mounted.sensor.named_objects).find(|name| !known.contains(name.as_str()));
+    unknown.map_or(Ok(()), |name| {
+        let choices = did_you_mean(name, known.iter().copied().chain(["terrain"]));
+        Err(name
+            .fault(format!("nothing is named `{}`", name.value))
+            .help(choices + " (or a class, such as tree)"))
+    })
+}

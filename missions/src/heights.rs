@@ -1,0 +1,153 @@
+//! How high a craft is to be, and what follows for its routes and its start.
+
+use std::sync::Arc;
+
+use input::{Fault, Place, quantity};
+use nalgebra::{Point2, Point3};
+use vehicles::{Craft, CraftModel};
+use world::{Level, Medium, Route, World};
+
+quantity!(pub(crate) Altitude: LENGTH, 0.0..=20e3);
+quantity!(pub(crate) Elevation: LENGTH, -11e3..=20e3);
+quantity!(pub(crate) Depth: LENGTH, 0.0..=11e3);
+
+/// A height as a mission gives it.
+#[derive(Clone, Copy)]
+pub(crate) enum Height {
+    /// Above the ground.
+    Altitude(f64),
+    /// Above the zero of the elevation data.
+    Elevation(f64),
+    /// Below the sea.
+    Depth(f64),
+}
+
+impl Height {
+    /// From the three keys that can give one.
+    pub fn of(
+        altitude: Option<Altitude>,
+        elevation: Option<Elevation>,
+        depth: Option<Depth>,
+    ) -> Result<Option<Self>, Fault> {
+        let given = [
+            altitude.map(|it| Self::Altitude(*it)),
+            elevation.map(|it| Self::Elevation(*it)),
+            depth.map(|it| Self::Depth(*it)),
+        ];
+        let mut given = given.into_iter().flatten();
+        match (given.next(), given.next()) {
+            (height, None) => Ok(height),
+            _ => Err(Fault::new("the height is given twice")
+                .help("keep one of `altitude`, `elevation` and `depth`")),
+        }
+    }
+
+    pub fn missing(medium: Medium) -> Fault {
+        match medium {
+            Medium::Water => Fault::new("this does not say how deep").help("add `depth`"),
+            _ => Fault::new("this does not say how high")
+                .help("add `altitude`, above the ground, or `elevation`"),
+        }
+    }
+
+    /// Its z at a point of the ground, for a craft. A hull comes no higher than awash.
+    pub fn at(self, point: Point2<f64>, model: &CraftModel, world: &World) -> Result<f64, Fault> {
+        let ground = world.ground.at(point).map_or(0.0, |ground| ground.height);
+        let height = match (self, model.medium()) {
+            (Self::Altitude(altitude), _) => ground + altitude,
+            (Self::Elevation(elevation), _) => elevation - world.frame.elevation_m,
+            (Self::Depth(depth), Medium::Water) => world.depth_at(0.0) - depth,
+            (Self::Depth(_), _) => {
+                Err(Fault::new("an aircraft has no `depth`").help("give `altitude` or `elevation`"))?
+            }
+        };
+        let (depth, place) = (world.depth_at(height), world.frame.to_geo(point));
+        match model.medium() {
+            _ if height < ground => {
+                Err(Fault::new(format!("this is {:.1} m inside the ground at {place}", ground - height))
+                    .help("raise it; under water, check `environment.sea_level`"))
+            }
+            Medium::Water if depth < 0.0 => {
+                Err(Fault::new(format!("this is {:.1} m above the sea at {place}", -depth))
+                    .help("lower it, or check `environment.sea_level`"))
+            }
+            Medium::Water => Ok(height.min(world.depth_at(0.0) - model.body_bounds()[1].z)),
+            _ if depth > 0.0 => {
+                Err(Fault::new(format!("this is under the sea at {place}")).help("give a higher `elevation`"))
+            }
+            _ => Ok(height),
+        }
+    }
+
+    /// For a craft that may be anywhere when it is told.
+    pub fn level(self, model: &CraftModel, world: &World) -> Result<Level, Fault> {
+        Ok(match (self, model.medium()) {
+            (Self::Altitude(altitude), _) => Level::AboveGround(altitude),
+            (Self::Elevation(elevation), _) => Level::Height(elevation - world.frame.elevation_m),
+            (Self::Depth(depth), Medium::Water) => {
+                Level::Height(world.depth_at(0.0) - depth.max(model.body_bounds()[1].z))
+            }
+            (Self::Depth(_), _) => Level::Height(self.at(Point2::origin(), model, world)?),
+        })
+    }
+}
+
+/// Gives each point its own height, or else the `usual` one. A route's file gives none.
+pub(crate) fn lift(
+    points: &[Point2<f64>],
+    own: &[Option<Height>],
+    usual: Option<Height>,
+    model: &CraftModel,
+    world: &World,
+) -> Result<Vec<Point3<f64>>, Fault> {
+    let lift = |(index, point): (usize, &Point2<f64>)| {
+        let height =
+            own.get(index).copied().flatten().or(usual).ok_or_else(|| Height::missing(model.medium()))?;
+        Ok(point.coords.push(height.at(*point, model, world)?).into())
+    };
+    let lifted = points.iter().enumerate().map(lift).collect::<Result<Vec<Point3<f64>>, Fault>>()?;
+    match lifted
+        .windows(2)
+        .position(|leg| (leg[1] - leg[0]).xy().norm() < 0.01 && (leg[1].z - leg[0].z).abs() > 0.01)
+    {
+        Some(leg) => Err(Fault::new(format!("point {} is straight above or below the one before", leg + 2))
+            .help("move it a little aside; to climb on the spot, use `take_off` or `hold`")),
+        None => Ok(lifted),
+    }
+}
+
+/// A warning, if a route with heights passes through the ground. A take-off run does not count.
+pub(crate) fn grounding(route: &Route, place: &Place, world: &World) -> Option<Fault> {
+    let is_buried = |&station: &f64| {
+        let ground = world.ground.at(route.point_at(station));
+        ground.zip(route.height_at(station)).is_some_and(|(ground, height)| height < ground.height - 0.5)
+    };
+    let station = route.stations_every(world.ground.base().spacing()).find(is_buried)?;
+    let warning = place.fault(format!("the route passes through the ground {station:.0} m from its start"));
+    Some(warning.help("it runs straight from one point's height to the next; raise them, or add a point"))
+}
+
+pub(crate) fn check_speed(speed: f64, model: &CraftModel) -> Result<(), Fault> {
+    let (slowest, fastest) = (model.envelope.slowest, model.envelope.fastest);
+    let fault = || Fault::new(format!("the {} cannot keep to {speed:.2} m/s", model.name));
+    ((slowest - 1e-9..=fastest + 1e-9).contains(&speed))
+        .then_some(())
+        .ok_or_else(|| fault().help(format!("give from {slowest:.2} to {fastest:.2} m/s")))
+}
+
+/// One that is `under_way` starts at its height; any other on its legs.
+pub(crate) fn start(
+    model: &Arc<CraftModel>,
+    point: Point3<f64>,
+    yaw: f64,
+    under_way: Option<f64>,
+    world: &World,
+) -> Result<Craft, Fault> {
+    match under_way {
+        Some(speed) => Ok(Craft::launch(model.clone(), world, point, yaw, speed)),
+        None => Craft::park(model.clone(), world, point.xy(), yaw).ok_or_else(|| {
+            Fault::new("the craft cannot stand here")
+                .help("move its start onto level ground, or give `airborne: true`")
+        }),
+    }
+}

@@ -1,0 +1,56 @@
+//! A gauge of absolute pressure: a barometer in the air, and a depth gauge under water.
+
+use input::{Fault, quantity};
+use nalgebra::Point3;
+
+use crate::noise::normal;
+use crate::settings::MountSpec;
+use crate::{Instrument, Kind, Measurement, Output, Sensor, View};
+
+quantity!(Deviation: PRESSURE, 0.0..=1e6);
+
+sensor_spec!(PressureSpec {
+    #[serde(default)]
+    mount: MountSpec,
+    noise: Option<Deviation>,
+});
+
+#[derive(Clone)]
+struct Gauge {
+    noise: f64,
+}
+
+impl PressureSpec {
+    pub fn build(&self) -> Result<Sensor, Fault> {
+        Ok(Sensor {
+            body_from_sensor: self.mount.or_at(Point3::origin()),
+            outputs: Output::own("", Kind::Pressure),
+            ..self.sensor("pressure", 10.0, Gauge { noise: self.noise.map_or(0.0, |noise| *noise) })
+        })
+    }
+}
+
+impl Instrument for Gauge {
+    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+        let pressure = view.scene.world.pressure_at(view.pose(0.0).translation.z)
+            + normal(&mut view.random(0), self.noise);
+        vec![Measurement::Pressure { pressure, variance: self.noise * self.noise }]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{Rig, level, sea};
+
+    #[test]
+    fn ten_metres_of_sea_add_a_bar_and_ten_of_air_take_120_pascals() {
+        for (spec, world, expected) in [
+            ("pressure: {mount: {z: -10 m}}", sea(0.0), 101_325.0 + 100_518.2),
+            ("pressure: {mount: {z: 10 m}}", level(), 101_204.9),
+        ] {
+            let [Measurement::Pressure { pressure, .. }] = Rig::new(spec, world).once()[..] else { panic!() };
+            approx::assert_abs_diff_eq!(pressure, expected, epsilon = 0.1);
+        }
+    }
+}
