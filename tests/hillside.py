@@ -36,6 +36,13 @@ def transform(points, source, target):
     return np.loadtxt(output.splitlines(), ndmin=2)
 
 
+def write_raster(name, values, *options):
+    """On the site's grid, with the northernmost row first."""
+    header = f"ncols {CELLS}\nnrows {CELLS}\nxllcorner {WEST}\nyllcorner {SOUTH}\ncellsize 1"
+    np.savetxt("grid.asc", values, header=header, comments="", fmt="%g")
+    gdal("gdal_translate", "-a_srs", CRS, *options, "grid.asc", name)
+
+
 def write_site(folder):
     centres = np.arange(CELLS) + 0.5
     header = f"ncols {CELLS}\nnrows {CELLS}\nxllcorner {WEST}\nyllcorner {SOUTH}\ncellsize 1"

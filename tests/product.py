@@ -43,3 +43,9 @@ def gdal(*command, feed=None):
     return subprocess.run(
         list(map(str, command)), input=feed, capture_output=True, text=True, check=True
     ).stdout
+
+
+def true_length(route):
+    """Of the line in a file, on the ellipsoid, as SpatiaLite measures it."""
+    query = ("-dialect", "sqlite", "-sql", "SELECT GeodesicLength(SetSRID(geometry, 4326)) AS length FROM routes")
+    return float(gdal("ogrinfo", "-q", *query, route).split("=")[-1])

@@ -45,6 +45,10 @@ def test_no_file_outside_its_folder_is_read_written_or_run(folder, tmp_path):
                 assert OUTSIDE in fault(server.ask(route, {"path": path, "text": MISSION})), (route, path)
         for text in texts:
             assert OUTSIDE in fault(server.ask("check", {"path": "patrol.yaml", "text": text})), text
+        site = server.ask("check", {"path": "patrol.yaml", "text": MISSION})["site"]
+        wish = {"site": site, "ends": [[0, 0], [9, 9]], "range": "99", "cell": "", "nodes": 9}
+        for raster in ["../secret.tif", "up/secret.tif", "dem.vrt"]:
+            assert OUTSIDE in fault(server.ask("plan", {**wish, "raster": raster})), raster
         assert "no name for a mission" in fault(server.ask("save", {"path": ".bashrc", "text": ""}))
         assert OUTSIDE in server.send("GET", "/report?path=..")[1]
         assert server.ask("missions")["files"] == ["patrol.yaml"]

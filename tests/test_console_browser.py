@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import numpy as np
 import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
@@ -147,6 +148,41 @@ def test_points_are_moved_added_and_deleted_and_routes_go_out_and_come_in(page, 
     assert written(page)["zones"]["yard"]["polygon"] == near([[-50, 10], [-20, 10], [-30, 30]])
     assert list(written(page)["places"].values()) == near([[20, 35], [50, 30]])
     assert re.findall("# .*", text.input_value()) == re.findall("# .*", MISSION)
+
+
+def test_a_route_is_planned_over_a_risk_raster_and_given_to_a_vehicle(page, tmp_path):
+    east, north = np.meshgrid(np.arange(-198, 200, 4), np.arange(198, -200, -4))
+    # The last is the riskiest, but off the site.
+    peaks = [(-20, 30, 2), (40, -30, 1), (0, 150, 9)]
+    risk = sum(peak * np.exp(-((east - x) ** 2 + (north - y) ** 2) / 200) for x, y, peak in peaks)
+    header = "ncols 100\nnrows 100\nxllcorner -200\nyllcorner -200\ncellsize 4"
+    np.savetxt(tmp_path / "grid.asc", risk, header=header, comments="", fmt="%.2f")
+    crs = "+proj=aeqd +lat_0=47.167 +lon_0=-88.504 +datum=WGS84"
+    gdal("gdal_translate", "-a_srs", crs, tmp_path / "grid.asc", tmp_path / "fire.tif")
+
+    page.get_by_role("button", name="Plan by risk").click()
+    for point in [[-80, 10], [80, -10]]:
+        page.mouse.click(*on_screen(page, point))
+    page.get_by_label("Raster").select_option("fire.tif")
+    page.get_by_label("Range").fill("100 m")
+    page.keyboard.press("Enter")
+    expect(page.locator("#risk-status")).to_contain_text("beyond the range of 100 m")
+    page.get_by_label("Range").fill("0.25 km")
+    page.get_by_label("Cell size").fill("16 m")
+    page.get_by_label("Nodes").fill("15")
+    page.get_by_role("button", name="Plan", exact=True).click()
+    expect(page.locator("#toast")).to_contain_text("No route among them collects more")
+    expect(page.locator("[data-layer=risk] rect")).to_have_count(15)
+    page.locator("#choice").select_option("ugv")
+    page.get_by_role("button", name="OK").click()
+    expect(page.locator("#selected-name")).to_have_text("patrol_1")
+
+    route = np.array(written(page)["routes"]["patrol_1"])
+    length = np.linalg.norm(np.diff(route, axis=0), axis=1).sum()
+    assert written(page)["vehicles"]["ugv"]["route"] == "patrol_1"
+    assert route[[0, -1]].tolist() == near([[-80, 10], [80, -10]]) and 200 < length <= 250
+    assert all(np.linalg.norm(route - peak[:2], axis=1).min() < 12 for peak in peaks[:2])
+    expect(page.locator("#toast")).to_contain_text(f"{length:.1f} m long")
 
 
 def test_a_fault_is_shown_at_its_line_and_the_layout_is_remembered(page):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hillside import CELLS, CRS, SOUTH, WEST
+from hillside import CELLS, CRS, SOUTH, WEST, write_raster
 from product import ROOT, fieldtrial, finish, gdal, start
 
 LAYERS = """\
@@ -31,18 +31,12 @@ vehicles:"""
 SHORT = ("--set", "time_limit=3 s")
 
 
-def raster(name, values, *options):
-    header = f"ncols {CELLS}\nnrows {CELLS}\nxllcorner {WEST}\nyllcorner {SOUTH}\ncellsize 1"
-    np.savetxt("grid.asc", values, header=header, comments="", fmt="%g")
-    gdal("gdal_translate", "-a_srs", CRS, *options, "grid.asc", name)
-
-
 def add_every_kind_of_file(mission):
     east, south = np.meshgrid(np.arange(CELLS), np.arange(CELLS))
-    raster("photo.tif", (east * 7 + south * 3) % 256, "-ot", "Byte")
-    raster("classes.tif", east // 5 % 2)
-    raster("canopy.tif", 5 + east / 20)
-    raster("ruts.tif", 0.05 * ((abs(east - 64) < 2) & (abs(south - 139) < 3)))
+    write_raster("photo.tif", (east * 7 + south * 3) % 256, "-ot", "Byte")
+    write_raster("classes.tif", east // 5 % 2)
+    write_raster("canopy.tif", 5 + east / 20)
+    write_raster("ruts.tif", 0.05 * ((abs(east - 64) < 2) & (abs(south - 139) < 3)))
     ring = ", ".join(f"{WEST + x} {SOUTH + y}" for x, y in [(60, 80), (90, 85), (80, 120), (60, 80)])
     Path("wood.csv").write_text(f'id,WKT\n1,"POLYGON (({ring}))"\n')
     gdal("ogr2ogr", "-a_srs", CRS, "wood.shp", "wood.csv")

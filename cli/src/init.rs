@@ -153,7 +153,7 @@ fn relative_to(file: &Path, mission: &Path) -> PathBuf {
     }
 }
 
-fn place(text: &str) -> Result<GeoPoint, &'static str> {
+pub fn place(text: &str) -> Result<GeoPoint, &'static str> {
     let numbers =
         text.split_once(',').and_then(|(lat, lon)| lat.trim().parse().ok().zip(lon.trim().parse().ok()));
     let place = numbers.map(|(lat, lon)| GeoPoint { lat, lon });

@@ -10,6 +10,7 @@ mod init;
 mod manual;
 mod mission_args;
 mod picture;
+mod plan;
 mod replay;
 mod route;
 mod run;
@@ -65,6 +66,8 @@ enum Command {
     Score(score::Args),
     /// Simulate a past run's commands again, and check that the same happens
     Replay(replay::Args),
+    /// Go on with a saved or interrupted run, or from any moment of a finished one
+    Resume(run::resume::Args),
     /// Watch a past run in 3-D, or save a picture of it
     View(view::Args),
     /// Show what got better or worse from one run to another, and fail on a regression
@@ -73,6 +76,8 @@ enum Command {
     Snapshot(snapshot::Args),
     /// Write a mission from an elevation file and a route
     Init(init::Args),
+    /// Find the route that collects most risk from a raster, within a range
+    Plan(plan::Args),
     /// Look at elevation files and sites
     #[command(subcommand)]
     Terrain(terrain::Command),
@@ -115,10 +120,12 @@ fn main() -> ExitCode {
         Command::Schema => schema::execute(console),
         Command::Score(args) => score::execute(&args, console),
         Command::Replay(args) => replay::execute(&args, console),
+        Command::Resume(args) => run::resume::execute(&args, console),
         Command::View(args) => view::execute(&args, console),
         Command::Compare(args) => compare::execute(&args, console),
         Command::Snapshot(args) => snapshot::execute(&args, console),
         Command::Init(args) => init::execute(&args, console),
+        Command::Plan(args) => plan::execute(&args, console),
         Command::Terrain(command) => terrain::execute(&command, console),
         Command::Route(command) => route::execute(&command, console),
         Command::Vehicle(command) => vehicle::execute(&command, console),

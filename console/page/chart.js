@@ -26,10 +26,12 @@ const chart = (() => {
   const overlays = {
     Zones: ["zones", "labels"],
     Plans: ["routes", "places", "handles"],
+    Risk: ["risk"],
     Vehicles: ["movers"],
     Tracks: ["tracks"],
     Events: ["pins", "incidents"],
   };
+  map.svg.querySelector("[data-layer=ground]").after(add(map.svg, "g", { "data-layer": "risk" }));
   const handles = add(map.svg, "g", { "data-layer": "handles" });
   for (const [name, layers] of Object.entries(overlays)) {
     const show = (isShown) => layers.forEach((layer) => map.svg.querySelector(`[data-layer=${layer}]`).classList.toggle("off", !isShown));

@@ -6,8 +6,9 @@
   const FINISH = "Click each point. Enter or a double click ends, Backspace takes one back, Esc gives up.";
   const TOOLS = {
     route: { kind: "line", hint: FINISH, finish: (points) => addRoute(points, freeName("route")) },
+    risk: { kind: "line", most: 2, hint: "Click the start, and then the end. A double click makes a round trip.", finish: planRoute },
     zone: { kind: "polygon", hint: FINISH, finish: (points) => addNamed("zones", "zone", "polygon", points) },
-    place: { kind: "point", hint: "Click where the place is.", finish: (points) => addNamed("places", "place", "point", points) },
+    place: { kind: "point", most: 1, hint: "Click where the place is.", finish: (points) => addNamed("places", "place", "point", points) },
     order: { kind: "line", hint: FINISH, finish: (points) => cockpit.sendAlong(points) },
   };
   const EDITING = "Drag a point to move it, or a small one to add one. A right click deletes a point. Ctrl-Z undoes.";
@@ -34,6 +35,13 @@
     const changes = [{ deed: "set", kind: "line", points, path: ["routes", answer.name] }];
     if (answer.choice) changes.push({ deed: "refer", name: answer.name, path: ["vehicles", vehicles[answer.choice - 1], "route"] });
     await addShape(changes);
+  }
+
+  async function planRoute(ends) {
+    const points = await risk.plan(ends);
+    if (!points) return;
+    outline(sketchLayer, "line", points, "sketch");
+    await addRoute(points, freeName("patrol")).finally(drawSketch);
   }
 
   async function addNamed(section, noun, kind, points) {
@@ -151,7 +159,7 @@
     if (!tool) return select(null);
     if (event.detail > 1) return finish();
     sketch.push(map.pointAt(event));
-    if (tool.kind === "point") finish();
+    if (sketch.length === tool.most) finish();
     else drawSketch();
   });
   // A double click ends a drawing here, and does not zoom.

@@ -79,7 +79,7 @@ function askName(title, usual, { label = "", choices = [] } = {}) {
   });
 }
 
-const isTyping = ({ target }) => target.matches("textarea, select, input:not([type=checkbox])") || byId("question").open;
+const isTyping = ({ target }) => target.matches("textarea, select, input:not([type=checkbox])") || document.querySelector("dialog[open]");
 
 function showTab(name) {
   layout.tab = name;

@@ -59,13 +59,27 @@ pub(crate) fn missions() -> Vec<PathBuf> {
             Err(_) => text.contains("vehicles:"),
         })
     };
+    files().filter(is_mission).collect()
+}
+
+/// By their names alone.
+pub(crate) fn rasters() -> Vec<String> {
+    let rasters = files().filter(|path| ends_in(path, &["tif", "tiff", "vrt", "asc", "img", "jp2", "nc"]));
+    rasters.filter_map(|path| path.to_str().map(String::from)).collect()
+}
+
+fn files() -> impl Iterator<Item = PathBuf> {
     let folders = folders().into_iter().filter(|folder| !is_run(folder));
-    folders.flat_map(|folder| children(&folder, fs::FileType::is_file)).filter(is_mission).collect()
+    folders.flat_map(|folder| children(&folder, fs::FileType::is_file))
 }
 
 fn is_yaml(path: &Path) -> bool {
+    ends_in(path, &["yaml", "yml"])
+}
+
+fn ends_in(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
-        .is_some_and(|extension| ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+        .is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 fn check_is_for_missions(path: &Path) -> Result<(), Fault> {

@@ -6,11 +6,12 @@ use axum::routing::get;
 use reports::kit::{DRAWING_SCRIPT, STYLE};
 
 const POLICY: &str = "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'none'";
-const SCRIPTS: [&str; 9] = [
+const SCRIPTS: [&str; 10] = [
     DRAWING_SCRIPT,
     include_str!("../page/shell.js"),
     include_str!("../page/chart.js"),
     include_str!("../page/editor.js"),
+    include_str!("../page/risk.js"),
     include_str!("../page/drawing.js"),
     include_str!("../page/log.js"),
     include_str!("../page/cockpit.js"),

@@ -27,3 +27,4 @@ pub use manifest::manifest;
 pub use operation::{Intervention, Request};
 pub use sensing::{Reading, SensorId};
 pub use simulation::Simulation;
+pub use simulation::recap::Recap;

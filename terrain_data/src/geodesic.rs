@@ -1,13 +1,22 @@
 //! Distances on the WGS 84 ellipsoid, for things too large for a flat world.
 
-use geo::{Distance, Geodesic};
+use geo::{Distance, Geodesic, InterpolatePoint};
 use nalgebra::Point2;
 use world::{Area, GeoPoint};
 
+fn point(place: GeoPoint) -> geo::Point {
+    geo::Point::new(place.lon, place.lat)
+}
+
 /// The length of a path, in metres.
 pub(crate) fn length(path: &[GeoPoint]) -> f64 {
-    let point = |place: GeoPoint| geo::Point::new(place.lon, place.lat);
     path.windows(2).map(|leg| Geodesic.distance(point(leg[0]), point(leg[1]))).sum()
+}
+
+/// The middle of the shortest way between two places.
+pub(crate) fn halfway(from: GeoPoint, to: GeoPoint) -> GeoPoint {
+    let (lon, lat) = Geodesic.point_at_ratio_between(point(from), point(to), 0.5).x_y();
+    GeoPoint { lat, lon }
 }
 
 /// The true width and height, through its centre, of an area of a grid that `to_geo` ties to the Earth.

@@ -155,10 +155,17 @@ impl Raster {
 
     /// All of them.
     pub fn read_whole(&self, band: usize) -> Result<Vec<f32>, Fault> {
-        self.read_block(
-            band,
-            &Block { first: Vector2::zeros(), stride: Vector2::repeat(1), size: self.size() },
-        )
+        self.read_part(band, Vector2::zeros(), self.size())
+    }
+
+    /// All of them in a rectangle of pixels.
+    pub fn read_part(
+        &self,
+        band: usize,
+        first: Vector2<usize>,
+        size: Vector2<usize>,
+    ) -> Result<Vec<f32>, Fault> {
+        self.read_block(band, &Block { first, stride: Vector2::repeat(1), size })
     }
 
     fn read_block(&self, band: usize, block: &Block) -> Result<Vec<f32>, Fault> {
@@ -177,7 +184,7 @@ impl Raster {
         Ok(values)
     }
 
-    fn geo_of(&self, pixels: &[Point2<f64>]) -> Vec<GeoPoint> {
+    pub fn geo_of(&self, pixels: &[Point2<f64>]) -> Vec<GeoPoint> {
         self.crs.to_geo(
             &pixels.iter().map(|pixel| self.corner + self.map_from_pixel * pixel.coords).collect::<Vec<_>>(),
         )
@@ -218,6 +225,11 @@ impl Block {
 }
 
 impl Window {
+    /// Its first column and row.
+    pub fn first(&self) -> Vector2<usize> {
+        self.first
+    }
+
     /// How many pixels apart the values are, at the least.
     pub fn stride(&self) -> usize {
         self.stride.min()

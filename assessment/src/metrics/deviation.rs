@@ -113,7 +113,9 @@ impl Meter for Deviation {
             Reference::Speed => ("speed", "m/s"),
         };
         let Some((worst, moment)) = self.worst.0.filter(|_| self.distance >= LEAST_DISTANCE) else {
-            return Finding::unmeasured(format!("had not moved under orders to keep to a {what} when {ending},"));
+            return Finding::unmeasured(format!(
+                "had not moved under orders to keep to a {what} when {ending},"
+            ));
         };
         let (mean, max) = (self.integral / self.distance, worst.abs());
         let (value, words) = match self.statistic {

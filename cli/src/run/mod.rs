@@ -4,6 +4,7 @@ mod for_console;
 mod operator;
 mod pace;
 mod progress;
+pub mod resume;
 mod sensor_record;
 mod view;
 mod watchdog;
@@ -12,15 +13,18 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use assessment::Report;
+use input::store::Store;
 use missions::Mission;
-use record::{Ending, Entry, Format, RunFolder, Sink, Writer};
+use record::{Ending, Entry, Format, Inputs, RunFolder, Sink, Writer};
 use serde_json::json;
 use sim_node::Simulation;
 use sim_node::ros::Interface;
+use world::Tick;
 
 use self::operator::Operator;
 pub use self::pace::{Pacer, Rate};
 pub use self::progress::Progress;
+use self::resume::Past;
 use self::sensor_record::SensorRecord;
 pub use self::watchdog::Watchdog;
 use crate::console::Console;
@@ -32,12 +36,22 @@ use crate::{Outcome, Status};
 pub struct Args {
     #[command(flatten)]
     mission: MissionArgs,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// Those of a new run and of a resumed one.
+#[derive(clap::Args)]
+struct Flags {
     /// The run's folder [default: runs/MISSION-N]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Replace an earlier run in that folder
     #[arg(long)]
     overwrite: bool,
+    /// Stop at this time of the mission, with no verdict yet, for `fieldtrial resume` to go on from
+    #[arg(long, value_name = "T", value_parser = seconds)]
+    save_at: Option<f64>,
     /// Put measurements and frames into the record too
     #[arg(long)]
     record_sensors: bool,
@@ -61,23 +75,38 @@ pub struct Args {
     for_console: bool,
 }
 
-impl Args {
+impl Flags {
     /// A stack's session has a default of its own.
     fn rate_without_stack(&self) -> Rate {
         self.rate.unwrap_or(if self.view { Rate::REAL_TIME } else { Rate::MAX })
     }
 }
 
+/// It is invalid like any other that is unfinished, so that no script takes it for a pass.
+const SAVED: &str =
+    "the run was saved before its end, so it has no verdict yet; go on with `fieldtrial resume`";
+
 /// Why a run is invalid, in words for the user.
 pub type Invalid = Box<dyn std::error::Error>;
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
-    if args.for_console {
+    if args.flags.for_console {
         input::confine()?;
     }
     let (mission, inputs, store) = args.mission.load_and_keep(console)?;
-    Interface::whole(&mission)?;
-    args.stack.check(&mission)?;
+    conduct(&args.flags, &mission, (inputs, store), None, console)
+}
+
+/// Runs a mission from its start, or on from an earlier run's `past`.
+fn conduct(
+    args: &Flags,
+    mission: &Mission,
+    (inputs, store): (Inputs, Store),
+    past: Option<&Past>,
+    console: Console,
+) -> Outcome {
+    Interface::whole(mission)?;
+    args.stack.check(mission)?;
     let viewer = args.view.then(view::Waiting::open).transpose()?;
     let watchdog = Watchdog::start(args.wall_timeout)?;
     let folder = match &args.out {
@@ -90,7 +119,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let started = Instant::now();
     let kept = inputs.write(&store, &folder);
     drop(store);
-    let run = Run { args, console, mission: &mission, folder: &folder, watchdog: &watchdog };
+    let run = Run { args, console, mission, past, folder: &folder, watchdog: &watchdog };
     Ok(match kept.map_err(Invalid::from).and_then(|()| run.record_and_assess(operator)) {
         Ok(report) => {
             let status = console.report(&report);
@@ -117,25 +146,29 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
 }
 
 struct Run<'a> {
-    args: &'a Args,
+    args: &'a Flags,
     console: Console,
     mission: &'a Mission,
+    past: Option<&'a Past>,
     folder: &'a RunFolder,
     watchdog: &'a Watchdog,
 }
 
 impl<'a> Run<'a> {
     fn record_and_assess(&self, at_viewer: Option<Operator>) -> Result<Report, Invalid> {
-        let Self { args, mission, folder, console, watchdog } = *self;
+        let Self { args, mission, past, folder, console, watchdog } = *self;
         folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
         let mut simulation = self.begin()?;
+        let caught_up = past.map_or(Ok(()), |past| past.repeat(&mut simulation, watchdog, console));
         let mut operator = args.for_console.then(|| for_console::operator(folder)).transpose()?.or(at_viewer);
         // The wait for a stack may be long, and the start can be shown meanwhile.
         operator.iter_mut().try_for_each(|it| it.show(&simulation, args.rate_without_stack()))?;
-        let mut session = mission
-            .needs_ros()
-            .then(|| Session::start(mission, &args.stack, args.rate, folder, watchdog, console))
-            .transpose();
+        let mut session = caught_up.and_then(|()| {
+            mission
+                .needs_ros()
+                .then(|| Session::start(mission, &args.stack, args.rate, folder, watchdog, console))
+                .transpose()
+        });
         let ending = loop {
             let outcome = match &mut session {
                 Ok(session) => self.attempt(&mut simulation, session.as_mut(), operator.as_mut()),
@@ -152,7 +185,8 @@ impl<'a> Run<'a> {
             }
         };
         let mut session = session.ok().flatten();
-        if let Some(summary) = session.as_mut().map(|session| session.summary(&simulation)) {
+        if let Some(mut summary) = session.as_mut().map(|session| session.summary(&simulation)) {
+            past.inspect(|past| past.own_up(&mut summary));
             let tick = simulation.tick();
             simulation.sink().write(tick, Entry::Event(summary))?;
         }
@@ -168,7 +202,11 @@ impl<'a> Run<'a> {
     }
 
     fn begin(&self) -> Result<Simulation<'a, Writer>, record::Error> {
-        Simulation::new(self.mission, Writer::create(self.folder, &sim_node::manifest(self.mission))?)
+        let mut manifest = sim_node::manifest(self.mission);
+        if let Some(past) = self.past {
+            manifest.warnings = past.input_warnings().into();
+        }
+        Simulation::new(self.mission, Writer::create(self.folder, &manifest)?)
     }
 
     /// Once `report.json` is written the verdict stands, whatever becomes of the other forms.
@@ -197,6 +235,9 @@ impl<'a> Run<'a> {
         let (mut pacer, mut progress) = (Pacer::new(self.args.rate_without_stack()), None);
         let ending = loop {
             self.watchdog.check()?;
+            if self.args.save_at.is_some_and(|time| simulation.tick() >= Tick::from_seconds(time)) {
+                break Ending::Invalid(SAVED.into());
+            }
             if let Some(operator) = &mut operator {
                 self.heed(operator, simulation, session.as_deref_mut(), &mut pacer)?;
             }

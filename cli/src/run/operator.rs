@@ -111,11 +111,15 @@ impl Operator {
     /// Nothing is left waiting for an operator who has gone.
     fn leave(&mut self, simulation: &mut Simulation<impl Sink>) {
         (self.requests, self.ticks_left, self.looks_from) = (None, None, None);
-        for vehicle in 0..simulation.mission().vehicles.len() {
-            if simulation.is_operated(vehicle) {
-                let vehicle = simulation.mission().vehicles[vehicle].name.clone();
-                _ = simulation.intervene(Intervention::Release { vehicle });
-            }
+        give_wheels_back(simulation);
+    }
+}
+
+pub fn give_wheels_back(simulation: &mut Simulation<impl Sink>) {
+    for vehicle in 0..simulation.mission().vehicles.len() {
+        if simulation.is_operated(vehicle) {
+            let vehicle = simulation.mission().vehicles[vehicle].name.clone();
+            _ = simulation.intervene(Intervention::Release { vehicle });
         }
     }
 }

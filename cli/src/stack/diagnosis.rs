@@ -106,8 +106,10 @@ impl Examination<'_> {
         for input in self.setup.inputs.iter().filter(|input| input.is_barrier && !has(&input.topic, true)) {
             hints.push(format!("the run is in lock-step, and nothing publishes on {}", input.topic));
         }
-        let is_latched = |topic: &str| self.setup.outputs.iter().any(|it| it.topic == topic && it.qos.is_latched);
-        let latecomers = self.graph.iter().filter(|it| !it.is_publisher && !it.qos.is_latched && is_latched(&it.topic));
+        let is_latched =
+            |topic: &str| self.setup.outputs.iter().any(|it| it.topic == topic && it.qos.is_latched);
+        let latecomers =
+            self.graph.iter().filter(|it| !it.is_publisher && !it.qos.is_latched && is_latched(&it.topic));
         hints.extend(latecomers.map(|Endpoint { node, topic, .. }| {
             format!("{topic} is latched, so {node} misses what was sent before it came: subscribe as transient local")
         }));

@@ -38,6 +38,8 @@ pub struct Exchange<'a> {
     pub troubles: Troubles,
     /// The stamp of what was last published. It also runs while a mission waits to start, and on through resets.
     pub clock: Tick,
+    /// The one that the simulation stood at while it waited to start: 0, unless the run is resumed.
+    first_tick: Tick,
     /// Whether commands are passed over.
     pub is_deaf: bool,
     peers: Vec<Peer>,
@@ -69,6 +71,7 @@ impl<'a> Exchange<'a> {
             graph: Vec::new(),
             troubles,
             clock,
+            first_tick: Tick(0),
             is_deaf: false,
             peers: Vec::new(),
         }
@@ -81,11 +84,12 @@ impl<'a> Exchange<'a> {
     /// Tells the stack how things stand in a simulation that is at its start.
     pub fn begin(&mut self, simulation: &mut Simulation<impl Sink>) -> Result<(), Error> {
         self.peers = self.mission.vehicles.iter().map(|_| Peer::default()).collect();
+        self.first_tick = simulation.tick();
         self.wake_sensors(simulation);
         self.send_all(self.interface.outputs.at_start(self.clock + Tick(1), simulation))
     }
 
-    /// Publishes the present state as the clock's next tick. Before the start, that is `waited` ticks into the wait.
+    /// Publishes the present state as the clock's next tick. Before the start, `waited` counts on from the simulation's.
     pub fn publish(&mut self, simulation: &Simulation<impl Sink>, waited: Option<Tick>) -> Result<(), Error> {
         self.clock.0 += 1;
         let Interface { outputs, goals, topics, .. } = &mut self.interface;
@@ -187,7 +191,7 @@ impl<'a> Exchange<'a> {
         match (input.purpose, heard.pose) {
             (Purpose::StepDone, _) => {
                 peer.done = peer.done.max(stamp.map(|stamp| stamp.min(self.clock)));
-                if stamp >= Some(self.clock) && simulation.tick() > Tick(0) {
+                if stamp >= Some(self.clock) && simulation.tick() > self.first_tick {
                     peer.tally.count_reply();
                 }
                 return Ok(News::Routine);
@@ -219,7 +223,7 @@ impl<'a> Exchange<'a> {
                     input.topic
                 ));
             }
-            match is_lock_step && peer.done == Some(self.clock) && simulation.tick() > Tick(0) {
+            match is_lock_step && peer.done == Some(self.clock) && simulation.tick() > self.first_tick {
                 true => peer.early.push(command),
                 false => simulation.command(vehicle, command),
             }

@@ -1,6 +1,7 @@
 //! Checking the text in the editor, showing its site, and changing it from the map.
 
 mod exchange;
+mod risk;
 mod shapes;
 
 use std::sync::{Arc, Mutex, PoisonError};

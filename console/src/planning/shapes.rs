@@ -5,6 +5,7 @@ use missions::Mission;
 use nalgebra::Point2;
 use serde::{Deserialize, Serialize};
 use terrain_data::{Coordinate, ListOrKeys, Position};
+use world::GeoPoint;
 
 use super::Site;
 
@@ -136,10 +137,27 @@ impl Change {
     /// To a decimetre; in degrees if the point was so, or if metres would count from no stated origin.
     fn written(&self, source: &Source, point: Point2<f64>, site: &Site) -> String {
         if site.states_origin && !source.keys(&self.path).iter().any(|key| key.starts_with("lat")) {
-            let [x, y] = [point.x, point.y].map(|metres| (metres * 10.0).round() / 10.0 + 0.0);
+            let [x, y] = to_decimetres(point);
             return format!("[{x}, {y}]");
         }
         let place = site.world.frame.to_geo(point);
         format!("{{lat: {:.6}, lon: {:.6}}}", place.lat, place.lon)
+    }
+}
+
+fn to_decimetres(point: Point2<f64>) -> [f64; 2] {
+    [point.x, point.y].map(|metres| (metres * 10.0).round() / 10.0 + 0.0)
+}
+
+impl Site {
+    /// Where a point of a new shape will be, once [`Change::written`] has rounded it.
+    pub(super) fn as_written(&self, place: GeoPoint) -> GeoPoint {
+        let frame = self.world.frame;
+        let [lat, lon] = [place.lat, place.lon].map(|degrees| (degrees * 1e6).round() / 1e6);
+        if self.states_origin {
+            frame.to_geo(to_decimetres(frame.to_local(place)).into())
+        } else {
+            GeoPoint { lat, lon }
+        }
     }
 }

@@ -4,6 +4,7 @@ mod actions;
 mod commands;
 mod interventions;
 mod outside;
+pub(crate) mod recap;
 
 use std::borrow::Cow;
 

@@ -8,6 +8,7 @@ mod line;
 mod mavlink;
 mod named_points;
 mod number;
+mod plan;
 mod rows;
 mod spec;
 mod table;
@@ -21,9 +22,10 @@ use std::path::{Path, PathBuf};
 
 use input::{Document, Fault, Place, Placed};
 use line::Line;
+pub use plan::{Patrol, Plan};
 pub use spec::RouteSpec;
 use world::GeoPoint;
-pub use write::{FORMATS, write};
+pub use write::{FORMATS, as_written, write};
 
 use crate::choice::{Choice, tell_apart};
 use crate::crs::Crs;

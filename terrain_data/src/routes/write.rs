@@ -17,6 +17,12 @@ pub const FORMATS: [&str; 8] = ["kml", "gpx", "geojson", "gpkg", "csv", "plan", 
 const WAYPOINT: u32 = 16;
 const ABOVE_HOME: u32 = 3;
 
+/// A point to the eight decimals that every format keeps, which is a millimetre.
+pub fn as_written(point: GeoPoint) -> GeoPoint {
+    let [lat, lon] = [point.lat, point.lon].map(|degrees| (degrees * 1e8).round() / 1e8);
+    GeoPoint { lat, lon }
+}
+
 /// The content of a file that holds one line.
 pub fn write(format: &str, name: &str, points: &[GeoPoint]) -> Result<Vec<u8>, Fault> {
     let [home, _, ..] = points else {

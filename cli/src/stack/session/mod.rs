@@ -180,7 +180,8 @@ impl<'a> Session<'a> {
         self.exchange.begin(simulation)?;
         let (mut pacer, since) = (Pacer::new(Rate::REAL_TIME), Instant::now());
         let period = self.mission.ros.lock_step.map_or(1, |period| period.0);
-        for waited in 0.. {
+        // A resumed run counts on from its own tick, as the sensors' schedules and the steps do.
+        for waited in simulation.tick().0.. {
             self.exchange.publish(simulation, Some(Tick(waited)))?;
             self.finish_steps()?;
             // In lock-step, it must first be known that the stack's answers arrive.

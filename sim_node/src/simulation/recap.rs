@@ -1,0 +1,43 @@
+//! What a stack needs that joins a run which is under way.
+
+use record::{Event, Sink};
+
+use super::Simulation;
+use crate::Reading;
+
+/// The latest reading of each sensor, and the phases and signals so far.
+#[derive(Default)]
+pub struct Recap {
+    readings: Vec<Reading>,
+    events: Vec<Event>,
+}
+
+impl Recap {
+    /// Takes what the present tick has brought.
+    pub fn note(&mut self, simulation: &Simulation<impl Sink>) {
+        for reading in simulation.readings() {
+            self.readings.retain(|earlier| earlier.from != reading.from);
+            self.readings.push(reading.clone());
+        }
+        for event in simulation.events() {
+            match event {
+                Event::PhaseBegan { .. } => self.events.retain(|it| !matches!(it, Event::PhaseBegan { .. })),
+                Event::Signal { .. } => {}
+                _ => continue,
+            }
+            self.events.push(event.clone());
+        }
+    }
+}
+
+impl<S: Sink> Simulation<'_, S> {
+    /// Shows a recap as the present tick's readings and events. The next step forgets both, so the run is not changed.
+    pub fn recapitulate(&mut self, Recap { readings, events }: Recap) {
+        (self.sensing.readings, self.events) = (readings, events);
+    }
+
+    /// Of the run so far.
+    pub fn digest(&self) -> String {
+        self.digest.to_hex()
+    }
+}
