@@ -47,5 +47,10 @@ def gdal(*command, feed=None):
 
 def true_length(route):
     """Of the line in a file, on the ellipsoid, as SpatiaLite measures it."""
-    query = ("-dialect", "sqlite", "-sql", "SELECT GeodesicLength(SetSRID(geometry, 4326)) AS length FROM routes")
+    query = (
+        "-dialect",
+        "sqlite",
+        "-sql",
+        "SELECT GeodesicLength(SetSRID(geometry, 4326)) AS length FROM routes",
+    )
     return float(gdal("ogrinfo", "-q", *query, route).split("=")[-1])

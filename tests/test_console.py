@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 
 import pytest
-
 from console_helpers import MISSION, console
 from product import PATIENCE, ROOT, fieldtrial
 

@@ -7,9 +7,8 @@ import shutil
 import numpy as np
 import pytest
 import yaml
-from playwright.sync_api import expect, sync_playwright
-
 from console_helpers import MARKUP, MISSION, console
+from playwright.sync_api import expect, sync_playwright
 from product import PATIENCE, fieldtrial, gdal
 
 expect.set_options(timeout=1000 * PATIENCE)

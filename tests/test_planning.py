@@ -51,7 +51,9 @@ def test_a_mission_passes_on_the_best_route_from_a_geotiff(mission, risk):
     assert planned["risk"] == sum(map(risk.get, best)) < sum(risk.values())
     assert on_grid(planned["points"])[1:-1] == pytest.approx(np.array(best), abs=0.01)
 
-    run = fieldtrial("run", mission, "--no-html", "--set", "vehicles.ugv.sensors=[]", "--set", "time_limit=2 min")
+    run = fieldtrial(
+        "run", mission, "--no-html", "--set", "vehicles.ugv.sensors=[]", "--set", "time_limit=2 min"
+    )
     assert run.status == 0 and run.metric("waypoints_reached") >= len(best), run.messages
 
 
@@ -88,7 +90,7 @@ def test_hundreds_of_nodes_give_a_repeatable_round_trip_that_is_not_called_best(
 def test_a_band_is_scaled_and_a_patrol_crosses_the_date_line(mission):
     values = np.full((200, 200), -4)
     values[:20, :20], values[:20, -20:] = 10, 30
-    corners = ("-a_ullr", 179.5, 61, 180.5, 60.5, "-a_srs", "EPSG:4326", "-a_scale", 0.5, "-b", "mask", "-b", 1)
+    corners = ("-a_ullr", 179.5, 61, 180.5, 60.5, "-a_srs", "EPSG:4326", "-a_scale", 0.5, "-b", 1, "-b", 1)
     write_raster("risk.tif", values, *corners)
     options = ("--start", "60.6,180", "--range", "160 km", "--cell", "5.5 km", "--band", 2)
     result = fieldtrial("plan", "risk.tif", *options)

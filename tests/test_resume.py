@@ -4,7 +4,6 @@ import json
 import shlex
 import shutil
 import signal
-import sys
 import time
 from pathlib import Path
 
@@ -54,14 +53,14 @@ def test_a_finished_run_with_actors_goes_on_from_any_moment(tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_or_killed_run_goes_on_from_where_its_record_ends(mission, how):
-    options = (*BLIND, "--set", "vehicles.ugv.speed=0.2", "--set", "time_limit=4 min")
-    process = start("run", mission, "--out", "run", "--rate", 20, *options)
+    options = (*BLIND, "--set", "vehicles.ugv.speed=0.2", "--set", "time_limit=5 min")
+    process = start("run", mission, "--out", "run", "--rate", 50, *options)
     record = Path("run/record.mcap")
-    while process.poll() is None and not (record.exists() and record.stat().st_size > 30_000):
+    while process.poll() is None and not (record.exists() and record.stat().st_size > 60_000):
         time.sleep(0.01)
     process.send_signal(how)
     process.communicate()
-    assert 5 < fieldtrial("score", "run").json["sim_time_s"] < 240
+    assert 5 < fieldtrial("score", "run").json["sim_time_s"] < 300
     assert resume("run").json == fieldtrial("run", mission, *options).json
 
 
@@ -70,17 +69,24 @@ def test_what_an_operator_did_before_that_moment_is_done_again_and_nothing_after
     fault = {"fault": {"vehicle": "ugv", "in": "localisation", "noise": {"y": "0.2 m"}}}
     with console(tmp_path) as server:
         server.ask("start", {"path": "patrol.yaml", "rate": 1})
+        server.ask("request", "pause")
+        now = server.wait_for(lambda news: news["status"] and news["status"]["is_paused"])["status"]["time"]
         for deed in [fault, {"hold": {"vehicle": "ugv"}}, {"release": {"vehicle": "ugv"}}]:
-            then = server.wait_for(lambda news: news["status"])["status"]["time"]
-            held = server.wait_for(lambda news, then=then: news["status"]["time"] > then + 0.3)["status"]["time"]
-            server.ask("request", {"intervene": deed})
-        server.ask("request", {"rate": None})
+            for request in [{"intervene": deed}, *["step"] * 10]:
+                server.ask("request", request)
+            now += 0.2
+            server.wait_for(lambda news, then=now - 0.001: news["status"]["time"] > then)
+        for request in [{"rate": None}, "play"]:
+            server.ask("request", request)
         run = tmp_path / server.wait_for(lambda news: news["result"])["result"]["folder"]
     whole = json.loads((run / "report.json").read_text())
-    assert resume(run, "--at", whole["sim_time_s"] - 1, cwd=tmp_path).json == whole and "operator" in whole["aids"]
+    assert (
+        resume(run, "--at", whole["sim_time_s"] - 1, cwd=tmp_path).json == whole
+        and "operator" in whole["aids"]
+    )
 
     # Nobody is there to give the wheel back, so that is done at once.
-    early = resume(run, "--at", held - 0.01, "--out", "early", cwd=tmp_path)
+    early = resume(run, "--at", now - 0.3, "--out", "early", cwd=tmp_path)
     assert early.status == 0 and early.json["digest"] != whole["digest"] and len(early.json["warnings"]) == 3
     assert fieldtrial("replay", tmp_path / "early").json == early.json
 
@@ -91,13 +97,22 @@ def steer_in_lock_step(*arguments):
     try:
         client = Client(next(line for line in process.stderr if "rosbridge is at" in line).split()[-1])
         heard = {}
-        for topic in ["/mission/phase", "/mission/signal", "/ugv/goal", "/ugv/odom", "/mission/verdict", "/ugv/step"]:
+        for topic in [
+            "/mission/phase",
+            "/mission/signal",
+            "/ugv/goal",
+            "/ugv/odom",
+            "/mission/verdict",
+            "/ugv/step",
+        ]:
             client.send("subscribe", topic=topic)
         while (frame := client.next(op="publish"))["topic"] != "/mission/verdict":
             heard[frame["topic"]] = frame["msg"]
             if frame["topic"] == "/ugv/step" and "/ugv/odom" in heard:
                 speed = heard["/ugv/odom"]["twist"]["twist"]["linear"]["x"]
-                client.send("publish", topic="/ugv/cmd_vel", msg={"linear": {"x": 4}, "angular": {"z": speed % 0.1}})
+                client.send(
+                    "publish", topic="/ugv/cmd_vel", msg={"linear": {"x": 4}, "angular": {"z": speed % 0.1}}
+                )
                 client.send("publish", topic="/ugv/step_done", msg=frame["msg"])
         return finish(process), heard
     finally:
@@ -138,7 +153,7 @@ def test_a_ros_stack_comes_up_between_two_measurements_and_drives_on_to_a_pass(m
     ("setting", "message"),
     [
         ("vehicles.ugv.speed=1", "the terms in run.json"),
-        ("site.layers=[{soil: {is: sandy_loam}}]", "parts from its record at"),
+        ("vehicles.ugv.units={actuator: disabled}", "parts from its record at"),
         ("vehicles.ugv.sensors.1.camera.width=100", "another digest"),
     ],
 )

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use input::Faults;
 use input::units::LENGTH;
+use nalgebra::Vector2;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use terrain_data::RiskMap;
 use terrain_data::routes::Patrol;
-use world::GeoPoint;
+use world::{Area, GeoPoint};
 
 use super::Planner;
 
@@ -34,7 +35,7 @@ impl Planner {
     /// The route and the cells that it was chosen among, in the map's metres.
     pub fn plan(&self, wish: &Wish) -> Result<Value, Faults> {
         let (site, started) = (self.site(&wish.site)?, Instant::now());
-        let (frame, ground) = (site.world.frame, site.world.ground.base().area().grown(-MARGIN));
+        let (frame, ground) = (site.world.frame, &site.world.ground);
         let cell = Some(wish.cell.trim()).filter(|text| !text.is_empty());
         let cell = cell.map(|text| LENGTH.parse(text, Patrol::CELLS)).transpose()?;
         let patrol = Patrol {
@@ -43,7 +44,10 @@ impl Planner {
             range: LENGTH.parse(&wish.range, Patrol::RANGES)?,
             nodes: wish.nodes,
         };
-        let on_site = |place| ground.contains(frame.to_local(place)).then(|| site.as_written(place));
+        let on_site = |place| {
+            let mut around = Area::centred(frame.to_local(place), Vector2::repeat(2.0 * MARGIN)).outline(1);
+            around.all(|corner| ground.at(corner).is_some()).then(|| site.as_written(place))
+        };
         let mut warnings = Vec::new();
         let plan = patrol.plan(on_site, &|| started.elapsed() < TIME_LIMIT, &mut warnings)?;
         let on_map = |place: GeoPoint| <[f64; 2]>::from(frame.to_local(place));

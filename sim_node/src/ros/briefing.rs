@@ -67,7 +67,7 @@ impl<'a> Briefing<'a> {
         for orders in &self.vehicles {
             let duty = simulation.duty(orders.vehicle);
             messages.push(outgoing(orders.reach, &Float64 { data: duty.reach }));
-            messages.extend(orders.route(simulation, map));
+            messages.extend(orders.route(simulation, map, true));
             messages.extend(orders.standing(self.mission, duty, map));
         }
         messages
@@ -88,7 +88,7 @@ impl<'a> Briefing<'a> {
                         continue;
                     };
                     if matches!(order, Order::Route { .. }) {
-                        messages.extend(orders.route(simulation, map));
+                        messages.extend(orders.route(simulation, map, false));
                     }
                     messages.extend(orders.standing(self.mission, simulation.duty(*vehicle), map));
                 }
@@ -166,13 +166,15 @@ impl Orders {
         }
     }
 
-    /// From the last waypoint reached.
-    fn route(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+    /// From the last waypoint reached; or for a stack that joins a resumed run, from where the vehicle is.
+    fn route(&self, simulation: &Simulation<impl Sink>, map: &Header, is_joining: bool) -> Vec<Outgoing> {
         let Some((route, progress)) = &simulation.duty(self.vehicle).route else { return Vec::new() };
-        let from = if simulation.tick().0 == 0 {
-            0.0
-        } else {
-            route.stations()[progress.reached().saturating_sub(1)]
+        let last = route.stations()[progress.reached().saturating_sub(1)];
+        let next = route.stations().get(progress.reached()).copied().unwrap_or(last);
+        let from = match is_joining {
+            _ if simulation.tick().0 == 0 => 0.0,
+            true => route.nearest_station(simulation.motion(self.vehicle).position(), last, next),
+            false => last,
         };
         let path = |(topic, stations): (usize, Vec<f64>)| {
             let pose = |station| on_ground(route.point_at(station), route.yaw_at(station), simulation, map);

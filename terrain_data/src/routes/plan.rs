@@ -60,7 +60,8 @@ impl Patrol {
         warnings: &mut Vec<Fault>,
     ) -> Result<Plan, Fault> {
         let [Some(start), Some(end)] = self.ends.map(&as_written) else {
-            return Err(Fault::new("the start or the end is off the site").help("choose both on the ground"));
+            return Err(Fault::new("the start or the end is off the site, or at its edge")
+                .help("choose both further in"));
         };
         if !(1..=Self::MOST_NODES).contains(&self.nodes) {
             return Err(Fault::new(format!("a route cannot be chosen among {} nodes", self.nodes))
