@@ -1,4 +1,4 @@
-"""`fieldtrial plan` on rasters that GDAL's tools wrote, against exhaustive search and SpatiaLite's geodesics."""
+"""`fieldtrial plan` on rasters from GDAL's tools, against exhaustive search and SpatiaLite's geodesics."""
 
 import itertools
 import json
@@ -19,7 +19,7 @@ def place(east, north):
 
 @pytest.fixture
 def risk(mission):
-    """Blocks of 20 m, by column and row from the south-west. A lake with no data would be the riskiest of all."""
+    """Blocks of 20 m, by column and row from the south-west. One with no data would be the riskiest."""
     blocks = {(2, 4): 3, (4, 3): 5, (5, 5): 2, (7, 4): 4, (6, 7): 9, (3, 7): 6, (8, 1): 7}
     values = np.zeros((200, 200))
     for (column, row), value in {**blocks, (4, 5): NO_DATA}.items():

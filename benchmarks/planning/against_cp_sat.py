@@ -1,6 +1,6 @@
 """The planner's routes against those that OR-Tools' CP-SAT proves best, or bounds, among the same nodes.
 
-It needs `pip install numpy ortools pyproj`: python3 benchmarks/planning/measure.py NODES SECONDS_FOR_CP_SAT [CASES]
+After `pip install numpy ortools pyproj`: python3 against_cp_sat.py NODES SECONDS_FOR_CP_SAT [CASES]
 """
 
 import itertools
@@ -48,7 +48,7 @@ def plan(file: Path, nodes: int, reach: int) -> tuple[Any, float]:
 
 
 def bound(planned: Any, reach: int, seconds: float) -> tuple[float, float]:
-    """The most that CP-SAT collects, and the most that any route can. Legs are rounded down to centimetres."""
+    """The most that CP-SAT collects, and the most that any route can. Legs are rounded down to 1 cm."""
     places = [*planned["nodes"], planned["points"][0], planned["points"][-1]]
     start, end = len(places) - 2, len(places) - 1
     model, earth = cp_model.CpModel(), Geod(ellps="WGS84")
@@ -83,7 +83,8 @@ def main(nodes: int, seconds: int, cases: int = 4) -> None:
             write_risk(file, seed)
             planned, time = plan(file, nodes, reach)
             theirs = "{:7.0f} {:6.0f}".format(*bound(planned, reach, seconds)) if seconds else ""
-            ours = f"{time:6.2f} {len(planned['visited']):8} {planned['proven_best']!s:>7} {planned['risk']:6.0f}"
+            visited, is_proven = len(planned["visited"]), planned["proven_best"]
+            ours = f"{time:6.2f} {visited:8} {is_proven!s:>7} {planned['risk']:6.0f}"
             print(f"{len(planned['nodes']):5} {seed:5} {reach / 1000:9.0f} {ours} {theirs}", flush=True)
 
 
