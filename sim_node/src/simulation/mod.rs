@@ -5,6 +5,7 @@ mod commands;
 mod interventions;
 mod outside;
 mod perception;
+pub(crate) mod recap;
 
 use std::borrow::Cow;
 
