@@ -35,7 +35,7 @@ def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
     result = steadily(mission, "astray", "--rate", 2)
     assert result.status == 1
     assert "did not reach waypoint 2" in result.json["reasons"][0]
-    assert "drove off the terrain" in result.json["reasons"][-1]
+    assert "went off the terrain" in result.json["reasons"][-1]
 
 
 @pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "ackermann", "goal", "path"])

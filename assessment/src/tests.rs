@@ -97,7 +97,7 @@ fn each_incident_fails_a_completed_route() {
     for (event, said) in [
         (collision, "ugv hit a rock at 0.0 m/s, at 10.0 s, lat 10.000000, lon 20.000000"),
         (Event::Rollover { vehicle: 0 }, "ugv overturned at 10.0 s"),
-        (Event::LeftSite { vehicle: 0 }, "ugv drove off the terrain at 10.0 s"),
+        (Event::LeftSite { vehicle: 0 }, "ugv went off the terrain at 10.0 s"),
     ] {
         let mut entries = track(0, &[[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]]);
         entries.push(Entry::Event(event));

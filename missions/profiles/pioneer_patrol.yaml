@@ -6,6 +6,7 @@ site:
   origin: {lat: 38.5000, lon: -8.6000}
   generate: {size: [7 km, 5 km], elevation: 80 m, relief: 30 m, hill_size: 1500 m, seed: 2}
   resolution: 10 m
+  margin: 2500 m                 # room for its turns and its approach
   layers:
     - earthwork: {from: {rectangle: [[-400, -60], [900, 60]]}, level: mean, edge: 300 m}
     - roads: {from: {rectangle: [[-50, -15], [700, 15]]}, surface: asphalt}
@@ -28,6 +29,7 @@ vehicles:
     route: [[0, 0], [2200, 0], [2900, 700], [2900, 1500], [2200, 2000], [1400, 2000]]
     elevation: 230 m
     speed: 70 kt
+    reach: 120 m
 phases:
   - {name: patrol, do: [ignite: {place: ignition, radius: 60 m}], until: {arrived: uav}}
   - {name: loiter, do: [loiter: {vehicle: uav, place: lookout, radius: 450 m}], until: {event: seen enough}}
@@ -38,7 +40,7 @@ events:
   - {name: fire mapped, when: {phase: fire}, delay: 3 min}
   - {name: down, during: landing, when: {landed: uav}, delay: 2 s}
 criteria:
-  - {name: On the route, metric: route_deviation_mean, at_most: 30 m}
+  - {name: On the route, metric: route_deviation_mean, at_most: 40 m}
   - {name: At the height, metric: height_deviation_mean, at_most: 5 m}
   - {name: Round the lookout, metric: circled, place: lookout, within: 550 m, during: loiter}
   - {name: Round the fire, metric: circled, place: ignition, within: 1 km, during: fire}

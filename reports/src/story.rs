@@ -221,7 +221,7 @@ impl<'a> Teller<'a> {
                 self.of_vehicle(Kind::Message, vehicle, &format!("touched down at {sink_rate:.1} m/s"), None);
             }
             Event::LeftSite { vehicle } => {
-                self.of_vehicle(Kind::Incident, vehicle, "drove off the terrain", None)
+                self.of_vehicle(Kind::Incident, vehicle, "went off the terrain", None)
             }
             Event::Stranded { vehicle, surface } => {
                 self.of_vehicle(Kind::Incident, vehicle, &format!("was stranded on `{surface}`"), None);

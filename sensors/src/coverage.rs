@@ -13,12 +13,19 @@ pub(crate) struct Coverage {
     pub range: f64,
     /// From left to right.
     pub field_of_view: f64,
+    /// Whether fog and murk shorten its range.
+    pub is_optical: bool,
 }
 
 impl Coverage {
+    pub fn optical(range: f64, field_of_view: f64) -> Self {
+        Self { range, field_of_view, is_optical: true }
+    }
+
     /// Tests whether a point, in the sensor's frame, is in range and in view in the world's weather.
     pub fn holds(self, world: &World) -> impl Fn(&Vector3<f32>) -> bool + Copy + use<> {
-        let range = self.range.min(world.environment.sight()) as f32;
+        let range =
+            if self.is_optical { self.range.min(world.environment.sight()) } else { self.range } as f32;
         let least_forward = libm::cos(self.field_of_view / 2.0) as f32 - 1e-6;
         move |point| point.norm() <= range && point.x >= least_forward * point.xy().norm()
     }
@@ -44,6 +51,6 @@ impl Sensor {
 /// How much of an object an observer, who looks all round and as far as `range`, has in its line of sight.
 pub fn share_seen_from(observer: &Object, range: f64, object: &Object, world: &World) -> f64 {
     let eye = Isometry3::from(observer.in_world(observer.mesh.bounds().centre()));
-    let all_round = Coverage { range, field_of_view: std::f64::consts::TAU };
+    let all_round = Coverage::optical(range, std::f64::consts::TAU);
     share_in_sight(object, &eye, world, observer.id, all_round.holds(world)).into()
 }

@@ -48,10 +48,10 @@ struct Detector {
 impl DetectorSpec {
     pub fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
         let detector = Detector {
-            coverage: Coverage {
-                range: self.range.map_or(60.0, |range| *range),
-                field_of_view: self.field_of_view.map_or(TAU, |angle| *angle),
-            },
+            coverage: Coverage::optical(
+                self.range.map_or(60.0, |range| *range),
+                self.field_of_view.map_or(TAU, |angle| *angle),
+            ),
             classes: self.classes.clone().unwrap_or(USUAL_CLASSES.into()),
             least_visible: self.least_visible.map_or(0.2, |share| *share as f32),
             noise: self.noise.map_or(0.0, |noise| *noise),

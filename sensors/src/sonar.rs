@@ -65,8 +65,10 @@ impl SonarSpec {
             return Err(Fault::new(format!("a sonar cannot have {beams} beams")).help("give 2 to 2048"));
         }
         let reach = settings::reach(self.range, 0.3..75.0)?;
-        let (coverage, angle_step) =
-            (Coverage { range: reach.end.into(), field_of_view: view }, view / beams as f64);
+        let (coverage, angle_step) = (
+            Coverage { range: reach.end.into(), field_of_view: view, is_optical: false },
+            view / beams as f64,
+        );
         let (first_angle, period) = ((angle_step - view) / 2.0, 1.0 / self.rate_or(rate));
         let sonar = Sonar {
             blank: Scan { first_angle, angle_step, time_step: 0.0, period, reach, ranges: Vec::new() },

@@ -67,16 +67,16 @@ impl Navigator {
     /// What a craft that believes itself in `motion` should do now; `None` once there is nothing to do.
     pub fn steer(&mut self, craft: &Craft, motion: &Motion, speed: f64, world: &World) -> Option<Twist> {
         let course = Course::new(craft, motion, speed);
+        if let Task::Route { route, approved, .. } = &mut self.task {
+            approved.advance(route, course.point);
+        }
         if !matches!(self.task, Task::Land(_))
             && let Some(twist) = self.depart(craft, &course)
         {
             return Some(twist);
         }
         match &mut self.task {
-            Task::Route { route, approved, reach } => {
-                approved.advance(route, course.point);
-                course.along_route(route, approved, *reach)
-            }
+            Task::Route { route, approved, reach } => course.along_route(route, approved, *reach),
             Task::Hold { line, level, climb_rate, turn_rate } => {
                 let twist = course.holding(line, course.climb_to_level(*level, world));
                 Some(Twist {

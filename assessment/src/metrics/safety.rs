@@ -43,7 +43,7 @@ impl Incidents {
     pub fn left_site() -> Self {
         Self::flag(|event, now| match event {
             Event::LeftSite { vehicle } => {
-                Some((*vehicle, Finding::unmeasured("drove off the terrain").at(now)))
+                Some((*vehicle, Finding::unmeasured("went off the terrain").at(now)))
             }
             Event::Stranded { vehicle, surface } => {
                 let words = format!("drove onto `{surface}`, which cannot be crossed,");

@@ -81,7 +81,7 @@ impl LidarSpec {
         let duration = Sweep::duration(self.rate_or(10.0), self.instant);
         let sweep = Sweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
         let reach = settings::reach(self.range, 0.5..120.0)?;
-        let coverage = Some(Coverage { range: reach.end.into(), field_of_view: TAU });
+        let coverage = Some(Coverage::optical(reach.end.into(), TAU));
         let (receiver, named_objects) = Receiver::new(reach, self.own_body, &self.exclude);
         let receiver = receiver.with_errors(self.noise, self.bias, self.point_dropout);
         Ok(Sensor {

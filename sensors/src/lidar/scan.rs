@@ -107,7 +107,7 @@ impl ScanSpec {
             outputs: Output::own("", Kind::Scan),
             aid: (!self.exclude.is_empty()).then_some("filtered_lidar"),
             named_objects,
-            coverage: Some(Coverage { range: scanner.blank.reach.end.into(), field_of_view: view }),
+            coverage: Some(Coverage::optical(scanner.blank.reach.end.into(), view)),
             ..self.sensor("scan", rate, scanner)
         })
     }

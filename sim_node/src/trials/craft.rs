@@ -11,7 +11,7 @@ use crate::Intervention;
 /// One craft over level ground or a level bed, which does `action` for `seconds`.
 fn doing(vehicle: &str, action: &str, seconds: u32, more: &[&str]) -> Mission {
     let base = [
-        "site={origin: {lat: 0, lon: 0}, generate: {size: [9 km, 9 km], elevation: -60 m}, resolution: 100 m}".into(),
+        "site={origin: {lat: 0, lon: 0}, generate: {size: [9 km, 9 km], elevation: -60 m}, resolution: 100 m, margin: 8 km}".into(),
         format!("vehicles={{it: {{driver: waypoint, {vehicle}}}}}"),
         format!("phases=[{{name: all, do: [{action}], until: {{time: {seconds} s}}}}]"),
         "places={here: [0, 0]}".into(),
@@ -72,7 +72,7 @@ fn a_remus_holds_its_depth_for_an_hour_and_another_hull_its_height_over_the_bed(
     states(&dive, 300.0).for_each(|motion| assert_abs_diff_eq!(motion.point().z, 30.0, epsilon = 0.05));
     assert_abs_diff_eq!(dive.amount("criterion 1"), 0.5, epsilon = 0.01);
 
-    let hills = "site={origin: {lat: 0, lon: 0}, generate: {size: [1500, 200], elevation: -60, relief: 10, hill_size: 300}}";
+    let hills = "site={origin: {lat: 0, lon: 0}, generate: {size: [1500, 200], elevation: -60, relief: 10, hill_size: 300}, margin: 2 km}";
     for model in ["nps_auv_2", "aries"] {
         let vehicle = format!("model: {model}, at: [-600, 0], altitude: 8 m, speed: 1.5");
         let mission = doing(&vehicle, "hold: {vehicle: it, altitude: 5 m}", 600, &[hills]);

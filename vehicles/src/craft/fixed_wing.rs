@@ -142,7 +142,12 @@ impl Kind for FixedWing {
 
     fn autopilot(&self) -> Box<dyn Autopilot> {
         let tolerances = Tolerances { speed: 0.1, slip: 0.3, path: 0.2, bank: 0.6, rates: 1.5 };
-        Box::new(Aviator { regulator: Regulator::new(tolerances, *self.sensor_lag), is_rolling: None })
+        let weathervane = *self.yaw.beta / (self.yaw.rudder.abs() * *self.travel).max(1e-6);
+        Box::new(Aviator {
+            regulator: Regulator::new(tolerances, *self.sensor_lag),
+            is_rolling: false,
+            weathervane,
+        })
     }
 
     fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch) {
@@ -164,37 +169,41 @@ impl Kind for FixedWing {
 /// Flies by the regulator, and on its wheels steers, brakes and rotates. Told nothing in the air, it circles.
 struct Aviator {
     regulator: Regulator,
-    is_rolling: Option<bool>,
+    is_rolling: bool,
+    /// The steer that cancels a radian of side slip.
+    weathervane: f64,
 }
 
 impl Autopilot for Aviator {
     fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         let (envelope, speed) = (craft.envelope(), craft.speed_through_fluid());
         let has_lifted = !craft.is_on_ground() && (craft.is_aloft() || twist.climb > 0.0);
-        let is_rolling = craft.is_on_ground() || self.is_rolling == Some(true) && !has_lifted;
-        self.is_rolling = Some(is_rolling);
-        if is_rolling {
+        self.is_rolling = craft.is_on_ground() || self.is_rolling && !has_lifted;
+        if self.is_rolling {
             self.regulator.reset();
-            return on_wheels(twist, craft);
+            return on_wheels(twist, craft, self.weathervane);
         }
         let circling = Twist::level(1.15 * envelope.slowest, 0.7 * envelope.turn_rate(speed));
         self.regulator.follow(if twist == Twist::default() { circling } else { twist }, craft, duration)
     }
 }
 
-fn on_wheels(twist: Twist, craft: &Craft) -> Controls {
+fn on_wheels(twist: Twist, craft: &Craft, weathervane: f64) -> Controls {
     /// The sine of the pitch at which it lifts off.
     const ROTATED: f64 = 0.16;
     let (motion, up) = (craft.motion(), super::up(&craft.body.frame().world_from_body));
     let (spin, is_taking_off) = (motion.angular_velocity, twist.climb > 0.0 && twist.speed > 0.0);
     let shortfall = twist.speed.max(0.0) - motion.velocity.x;
     let is_rotating = is_taking_off && craft.speed_through_fluid() >= craft.envelope().slowest;
-    let steering = 6.0 / motion.velocity.x.abs().max(3.0);
+    // Lightly loaded tyres skid, so the rudder must keep the nose on the track against the wind.
+    let (air, slowest) = (craft.immersion().frame.velocity, craft.envelope().slowest);
+    let against_wind = -weathervane * air.y * air.x.max(0.0) / air.x.max(slowest).powi(2);
+    let skid = motion.velocity.y / motion.velocity.x.max(slowest / 3.0);
     Controls {
         throttle: if is_taking_off { 1.0 } else { shortfall * f64::from(twist.speed > 0.0) },
         brake: if is_taking_off { 0.0 } else { (f64::from(twist.speed <= 0.0) - shortfall).min(0.5) },
-        steer: steering * (2.0 * twist.yaw_rate - spin.z),
-        pitch: if is_rotating { 4.0 * (ROTATED - up.x) + spin.y } else { -0.3 },
+        steer: 4.0 * (1.5 * twist.yaw_rate - spin.z) + 8.0 * skid + against_wind,
+        pitch: if is_rotating { 4.0 * (ROTATED - up.x) + spin.y } else { -0.1 },
         roll: -3.0 * up.y - 0.5 * spin.x,
         ..Controls::default()
     }

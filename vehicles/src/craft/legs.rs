@@ -15,6 +15,8 @@ use crate::spec::{Lock, Offset};
 /// Rubber on dry ground: handbook values.
 const FRICTION: f64 = 0.7;
 const ROLLING_RESISTANCE: f64 = 0.03;
+/// A wheel swivels half as far at this speed, in m/s, and ever less above it, where the rudder takes over.
+const STEERING_FADES: f64 = 4.0;
 /// Of the critical damping.
 const DAMPING_RATIO: f64 = 0.6;
 
@@ -102,8 +104,8 @@ impl Legs {
             let (depth, velocity) = ((under.height - point.z) * under.normal().z, frame.velocity_at(*arm));
             foot.load = (self.stiffness * depth - self.damping * velocity.dot(&normal)).max(0.0);
 
-            let heading = Rotation3::new(Vector3::z() * controls.steer * spec.lock.map_or(0.0, |lock| *lock))
-                * Vector3::x();
+            let lock = spec.lock.map_or(0.0, |lock| *lock) / (1.0 + (velocity.x / STEERING_FADES).powi(2));
+            let heading = Rotation3::new(Vector3::z() * controls.steer * lock) * Vector3::x();
             let across = normal.cross(&heading).try_normalize(1e-9).unwrap_or_default();
             let rolling =
                 ROLLING_RESISTANCE + if spec.lock.is_none() { FRICTION * controls.brake } else { 0.0 };
