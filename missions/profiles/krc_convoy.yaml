@@ -184,7 +184,7 @@ criteria:
      at_most: 45 s, weight: 2}
 
   - {name: Out of the leader's tracks, metric: track_separation, zone: soil_pit, leader: agv1, vehicles: agv2, at_least: 2.5 m}
-  - {name: Concealment, metric: exposure_time, actor: uav, vehicles: *agvs, at_most: 100 s}
+  - {name: Concealment, metric: exposure_time, actor: uav, vehicles: *agvs, at_most: 45 s}
   - {name: RMS track, metric: crossed, zone: rms_track, vehicles: agv1}
   - {name: Soft-soil track, metric: crossed, zone: soft_soil_track, vehicles: agv1}
   - {name: Clearance, metric: clearance_min, vehicles: *agvs, at_least: 0.5 m}

@@ -12,7 +12,7 @@ const FINAL: f64 = 9.0;
 /// In metres: at this height it must be this near to the centre line, or it goes round again.
 const DECISION: (f64, f64) = (12.0, 10.0);
 /// It touches down at this rate, in m/s, and above that sinks faster by this much for each metre.
-const FLARE: (f64, f64) = (0.35, 0.25);
+const FLARE: (f64, f64) = (0.3, 0.2);
 /// Below this height, in metres, it swings its nose onto the runway's heading.
 const DECRAB: f64 = 4.0;
 

@@ -138,6 +138,7 @@ impl CameraSpec {
             body_from_sensor: self.mount.or_at(mounts.front),
             outputs: outputs(products, camera.baseline),
             coverage: Some(Coverage {
+                is_optical: true,
                 // Beyond this, a metre is under four pixels.
                 range: calibration.focal_length[0] / 4.0,
                 field_of_view: 2.0

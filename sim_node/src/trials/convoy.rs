@@ -83,6 +83,7 @@ fn a_leader_that_dawdles_wanders_and_ignores_what_it_meets_fails_the_rest() {
     lazy.assert_fails("Disabled vehicle", "no report");
     lazy.assert_fails("Recon disabled vehicle", "did not image");
     lazy.assert_fails("UAV threat diversion", "did not enter `tree_cover`");
+    lazy.assert_fails("Concealment", "was in the sight of `uav`");
     lazy.assert_fails("Return to base", "its best was 6.0 m");
     assert_eq!((lazy.metric("Obstacle").passed, lazy.report.progress), (Some(true), 1.0));
 }

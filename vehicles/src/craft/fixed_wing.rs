@@ -142,12 +142,7 @@ impl Kind for FixedWing {
 
     fn autopilot(&self) -> Box<dyn Autopilot> {
         let tolerances = Tolerances { speed: 0.1, slip: 0.3, path: 0.2, bank: 0.6, rates: 1.5 };
-        let weathervane = *self.yaw.beta / (self.yaw.rudder.abs() * *self.travel).max(1e-6);
-        Box::new(Aviator {
-            regulator: Regulator::new(tolerances, *self.sensor_lag),
-            is_rolling: false,
-            weathervane,
-        })
+        Box::new(Aviator { regulator: Regulator::new(tolerances, *self.sensor_lag), is_rolling: false })
     }
 
     fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch) {
@@ -170,8 +165,6 @@ impl Kind for FixedWing {
 struct Aviator {
     regulator: Regulator,
     is_rolling: bool,
-    /// The steer that cancels a radian of side slip.
-    weathervane: f64,
 }
 
 impl Autopilot for Aviator {
@@ -181,14 +174,14 @@ impl Autopilot for Aviator {
         self.is_rolling = craft.is_on_ground() || self.is_rolling && !has_lifted;
         if self.is_rolling {
             self.regulator.reset();
-            return on_wheels(twist, craft, self.weathervane);
+            return on_wheels(twist, craft);
         }
         let circling = Twist::level(1.15 * envelope.slowest, 0.7 * envelope.turn_rate(speed));
         self.regulator.follow(if twist == Twist::default() { circling } else { twist }, craft, duration)
     }
 }
 
-fn on_wheels(twist: Twist, craft: &Craft, weathervane: f64) -> Controls {
+fn on_wheels(twist: Twist, craft: &Craft) -> Controls {
     /// The sine of the pitch at which it lifts off.
     const ROTATED: f64 = 0.16;
     let (motion, up) = (craft.motion(), super::up(&craft.body.frame().world_from_body));
@@ -196,13 +189,11 @@ fn on_wheels(twist: Twist, craft: &Craft, weathervane: f64) -> Controls {
     let shortfall = twist.speed.max(0.0) - motion.velocity.x;
     let is_rotating = is_taking_off && craft.speed_through_fluid() >= craft.envelope().slowest;
     // Lightly loaded tyres skid, so the rudder must keep the nose on the track against the wind.
-    let (air, slowest) = (craft.immersion().frame.velocity, craft.envelope().slowest);
-    let against_wind = -weathervane * air.y * air.x.max(0.0) / air.x.max(slowest).powi(2);
-    let skid = motion.velocity.y / motion.velocity.x.max(slowest / 3.0);
+    let skid = motion.velocity.y / motion.velocity.x.max(craft.envelope().slowest / 3.0);
     Controls {
         throttle: if is_taking_off { 1.0 } else { shortfall * f64::from(twist.speed > 0.0) },
         brake: if is_taking_off { 0.0 } else { (f64::from(twist.speed <= 0.0) - shortfall).min(0.5) },
-        steer: 4.0 * (1.5 * twist.yaw_rate - spin.z) + 8.0 * skid + against_wind,
+        steer: 4.0 * (2.0 * twist.yaw_rate - spin.z) + 12.0 * skid,
         pitch: if is_rotating { 4.0 * (ROTATED - up.x) + spin.y } else { -0.1 },
         roll: -3.0 * up.y - 0.5 * spin.x,
         ..Controls::default()
