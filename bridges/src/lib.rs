@@ -1,13 +1,24 @@
 //! Carriers between the simulator and a stack under test. They move messages, and know nothing of their meaning.
+//!
+//! Beside them are the links to other systems, over UDP: [`dis`], [`flightgear`] and [`stanag`]. None of those ever waits.
 
+pub mod dis;
+mod earth;
+pub mod flightgear;
 mod ros2;
 mod rosbridge;
+pub mod stanag;
+mod tally;
+mod udp;
 
 use std::time::Duration;
 
+pub use earth::{Fix, Globe};
 use link::{FromBridge, ToBridge};
 pub use ros2::Ros2Bridge;
 pub use rosbridge::Rosbridge;
+pub use tally::Tally;
+pub use udp::Port;
 
 /// A way to the stack. Nothing that the stack or the carrier does can hang the caller.
 pub trait Carrier {

@@ -24,7 +24,7 @@ impl GeoPoint {
     }
 
     /// The rows are east, north and up, in Earth-centred coordinates.
-    fn local_from_earth(self) -> Matrix3<f64> {
+    pub fn local_from_earth(self) -> Matrix3<f64> {
         let (sin_lat, cos_lat) = libm::sincos(self.lat.to_radians());
         let (sin_lon, cos_lon) = libm::sincos(self.lon.to_radians());
         Matrix3::from_rows(&[
@@ -34,10 +34,27 @@ impl GeoPoint {
         ])
     }
 
-    fn earth_centred(self) -> Vector3<f64> {
+    /// In Earth-centred coordinates.
+    pub fn earth_centred(self) -> Vector3<f64> {
         let up = self.local_from_earth().row(2).transpose();
         let prime_vertical = SEMI_MAJOR_AXIS / (1.0 - (1.0 - AXIS_RATIO_SQUARED) * up.z * up.z).sqrt();
         prime_vertical * Vector3::new(up.x, up.y, AXIS_RATIO_SQUARED * up.z)
+    }
+
+    /// The place under a point in Earth-centred coordinates, and the point's height above it.
+    pub fn under(point: Vector3<f64>) -> (Self, f64) {
+        let (mut place, mut height, mut surface) = (Self::default(), 0.0, point);
+        // Each round shrinks the error by about the flattening.
+        for _ in 0..4 {
+            place = Self {
+                lat: libm::atan2(surface.z, AXIS_RATIO_SQUARED * surface.xy().norm()).to_degrees(),
+                lon: libm::atan2(point.y, point.x).to_degrees(),
+            };
+            let up = place.local_from_earth().row(2).transpose();
+            height = up.dot(&(point - place.earth_centred()));
+            surface = point - up * height;
+        }
+        (place, height)
     }
 }
 

@@ -1,0 +1,49 @@
+//! Deciding when others need to be told of an entity.
+
+use std::time::Instant;
+
+use world::Motion;
+
+use super::pdu::{self, Entity};
+use super::state::State;
+use super::{HEARTBEAT, ORIENTATION_THRESHOLD, POSITION_THRESHOLD};
+use crate::Globe;
+
+/// Tells of one entity.
+pub struct Publisher {
+    exercise: u8,
+    entity: Entity,
+    globe: Globe,
+    /// With when, by both clocks.
+    told: Option<(State, f64, Instant)>,
+}
+
+impl Publisher {
+    /// For an entity that has not been told of yet.
+    pub fn new(exercise: u8, entity: Entity, globe: Globe) -> Self {
+        Self { exercise, entity, globe, told: None }
+    }
+
+    /// A PDU, if one is due. With no motion, the entity is not there.
+    pub fn update(&mut self, motion: Option<Motion>, is_frozen: bool, time: f64) -> Option<Vec<u8>> {
+        let Some(motion) = motion else {
+            let (told, then, _) = self.told.take()?;
+            let (position, earth_from_body) = told.reckon(time - then);
+            let last = State { position, earth_from_body, is_gone: true, ..State::default() };
+            return Some(pdu::encode(self.exercise, &self.entity, &last, time));
+        };
+        let state = State { is_frozen, ..State::of(&self.globe.fix(&motion), &self.globe) };
+        let is_known = self.told.is_some_and(|(told, then, sent)| {
+            let (position, earth_from_body) = told.reckon(time - then);
+            (0.0..HEARTBEAT).contains(&(time - then))
+                && sent.elapsed().as_secs_f64() < HEARTBEAT
+                && told.is_frozen == is_frozen
+                && (position - state.position).norm() < POSITION_THRESHOLD
+                && earth_from_body.angle_to(&state.earth_from_body) < ORIENTATION_THRESHOLD
+        });
+        (!is_known).then(|| {
+            self.told = Some((state, time, Instant::now()));
+            pdu::encode(self.exercise, &self.entity, &state, time)
+        })
+    }
+}

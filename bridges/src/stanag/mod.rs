@@ -1,0 +1,37 @@
+//! Part of the data link interface of STANAG 4586 Edition 2: both the [`VehicleSide`] and the control [`Station`].
+//!
+//! Neither has been tried against another maker's system, and no conformance is claimed.
+
+mod field;
+mod frame;
+mod itinerary;
+pub mod messages;
+mod module;
+mod order;
+mod settings;
+mod station;
+mod telemetry;
+#[cfg(test)]
+mod tests;
+mod vehicle_side;
+
+pub use order::{Altitude, Course, Order, Pace, Refusal, Stop};
+pub use station::{Station, Telemetry};
+pub use telemetry::Readings;
+pub use vehicle_side::{Fleet, VehicleSide};
+
+/// An id that means everyone.
+const BROADCAST: u32 = 0xFFFF_FFFF;
+/// One that means nobody.
+const NULL: u32 = 0xFF00_0000;
+/// That of the vehicles' side.
+const MODULE_ID: u32 = 1;
+
+/// Vehicles are numbered from 1, with no country: the standard calls those logical.
+fn vehicle_id(vehicle: usize) -> u32 {
+    vehicle as u32 + 1
+}
+
+fn vehicle_index(id: u32) -> Option<usize> {
+    (id as usize).checked_sub(1)
+}
