@@ -47,7 +47,7 @@ pictures: viewer
 dist: build
 	scripts/make-packages target/dist
 
-test: viewer ros $(TOOLS)/.installed target/kilted/.installed
+test: viewer ros $(TOOLS)/.installed target/kilted/.installed target/opendis/.installed
 	scripts/install-packages iproute2 gdal-bin chromium slurm-wlm xvfb xdotool
 	cargo test --release --locked $(WITH_VIEWER)
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
@@ -83,6 +83,11 @@ target/kilted/.installed: scripts/kilted-requirements.txt
 	@echo "Installing a ROS 2 Kilted client in target/kilted (about 260 MB)" >&2
 	/usr/bin/python3 -m venv --clear target/kilted
 	target/kilted/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+# It asks for an older numpy than the other tools do, and works with theirs.
+target/opendis/.installed: $(TOOLS)/.installed
+	$(TOOLS)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(@D) opendis==1.0
 	touch $@
 
 $(TOOLS)/.installed: scripts/tool-requirements.txt

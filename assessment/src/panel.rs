@@ -31,7 +31,7 @@ impl<'a> Panel<'a> {
             }
             Entry::State { .. } | Entry::Actor { .. } => {}
             Entry::Event(
-                Event::Ended { .. } | Event::Aid { .. } | Event::Intervened { .. } | Event::Linked { .. },
+                Event::Ended { .. } | Event::Aid { .. } | Event::Intervened { .. } | Event::Linked { .. } | Event::Warned { .. },
             ) => {}
             Entry::Event(event) => judges.iter_mut().for_each(|judge| judge.event(situation, event)),
         }

@@ -17,8 +17,11 @@ impl Tally {
         self.0.values().sum()
     }
 
-    /// A line for each cause, such as `DIS: 3 × a malformed PDU was dropped`.
+    /// A line for each cause, such as `DIS: a malformed PDU was dropped (3 times)`.
     pub fn warnings(&self, link: &str) -> impl Iterator<Item = String> {
-        self.0.iter().map(move |(cause, count)| format!("{link}: {count} × {cause}"))
+        self.0.iter().map(move |(cause, count)| match count {
+            1 => format!("{link}: {cause} (once)"),
+            _ => format!("{link}: {cause} ({count} times)"),
+        })
     }
 }

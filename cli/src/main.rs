@@ -7,6 +7,7 @@ mod compare;
 mod console;
 mod doctor;
 mod init;
+mod links;
 mod manual;
 mod mission_args;
 mod picture;

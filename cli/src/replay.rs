@@ -97,7 +97,7 @@ fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Resul
             Entry::Event(event) if event.is_input() => {
                 simulation.feed(&event).map_err(Error::at(original.path()))?
             }
-            entry @ Entry::Event(Event::Linked { .. }) => {
+            entry @ Entry::Event(Event::Linked { .. } | Event::Warned { .. }) => {
                 advance(&mut simulation, tick)?;
                 simulation.sink().write(tick, entry)?;
             }

@@ -7,6 +7,7 @@ use input::Fault;
 use serde_json::json;
 
 use crate::console::Console;
+use crate::links::LinkArgs;
 use crate::mission_args::address;
 use crate::{Outcome, Status};
 
@@ -23,6 +24,8 @@ pub struct Args {
     /// Flags of `fieldtrial run` for missions that need a stack, such as --stack CMD
     #[arg(last = true, value_name = "RUN FLAGS")]
     stack_flags: Vec<String>,
+    #[command(flatten)]
+    links: LinkArgs,
 }
 
 pub fn execute(args: &Args, console: Console) -> Outcome {
@@ -40,6 +43,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     }
     let url = format!("http://{address}{}", gate.entrance());
     console.result(&json!({ "url": url }), format_args!("The console is at {url}\nEnd it with Ctrl-C."));
-    browser_console::serve(listener, gate, Launcher { program, stack_flags: args.stack_flags.clone() })?;
+    let launcher = Launcher { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
+    browser_console::serve(listener, gate, launcher)?;
     Ok(Status::Passed)
 }

@@ -6,7 +6,7 @@ use axum::routing::get;
 use reports::kit::{DRAWING_SCRIPT, STYLE};
 
 const POLICY: &str = "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'none'";
-const SCRIPTS: [&str; 10] = [
+const SCRIPTS: [&str; 12] = [
     DRAWING_SCRIPT,
     include_str!("../page/shell.js"),
     include_str!("../page/chart.js"),
@@ -14,6 +14,8 @@ const SCRIPTS: [&str; 10] = [
     include_str!("../page/risk.js"),
     include_str!("../page/drawing.js"),
     include_str!("../page/log.js"),
+    include_str!("../page/station.js"),
+    include_str!("../page/flying.js"),
     include_str!("../page/cockpit.js"),
     include_str!("../page/run.js"),
     include_str!("../page/start.js"),

@@ -116,8 +116,12 @@ impl Mission {
 
     /// Whether anything outside the simulator takes part.
     pub fn needs_ros(&self) -> bool {
+        self.needs_ros_for_vehicles() || self.actors.iter().any(|actor| actor.is_external)
+    }
+
+    /// The same, but for external actors, which DIS can move too.
+    pub fn needs_ros_for_vehicles(&self) -> bool {
         (0..self.vehicles.len()).any(|vehicle| self.is_connected(vehicle))
-            || self.actors.iter().any(|actor| actor.is_external)
             || self.ros.grants(Grant::AllVehicles)
             || self.ros.preset == Some(Preset::Lio)
     }

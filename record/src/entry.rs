@@ -203,6 +203,11 @@ pub enum Event {
         /// What was amiss.
         warnings: Vec<String>,
     },
+    /// What was amiss on a link to another system, just before the end. A replay takes it as it is.
+    Warned {
+        /// In words.
+        warning: String,
+    },
     /// The last entry of a whole record.
     Ended {
         /// Why.

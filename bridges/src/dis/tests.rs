@@ -96,7 +96,7 @@ fn a_bundle_is_read_past_other_pdus_and_a_namesake_is_passed_over() {
     let (mut tracker, mut tally) = (tracker(), Tally::default());
     tracker.hear(&[&other_type[..], &first_pdu(1), &first_pdu(2)].concat(), 0.0, &mut tally);
     assert!(tracker.pose(0, 0.0).is_some());
-    assert!(tally.warnings("DIS").collect::<String>().starts_with("DIS: 1 × a second entity"));
+    assert!(tally.warnings("DIS").collect::<String>().starts_with("DIS: a second entity"));
     tracker.hear(&first_pdu(2), 13.0, &mut tally);
     assert_eq!(tally.total(), 1);
 }

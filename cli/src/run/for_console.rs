@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::net::SocketAddr;
 use std::os::fd::AsFd;
 
 use browser_console::Reporter;
@@ -11,9 +12,9 @@ use sim_node::Simulation;
 use super::Invalid;
 use super::operator::{Feed, Operator, Outlook};
 
-pub fn operator(folder: &RunFolder) -> io::Result<Operator> {
+pub fn operator(folder: &RunFolder, stanag: Option<SocketAddr>) -> io::Result<Operator> {
     let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    Ok(Operator::new(io::stdin(), Reporter::new(socket, folder.path().into())))
+    Ok(Operator::new(io::stdin(), Reporter::new(socket, folder.path().into(), stanag)))
 }
 
 impl Feed for Reporter<File> {

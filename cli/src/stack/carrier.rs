@@ -31,6 +31,10 @@ pub struct CarrierArgs {
 type Started = (Box<dyn Carrier>, Vec<(&'static str, String)>);
 
 impl CarrierArgs {
+    pub(super) fn is_chosen(&self) -> bool {
+        self.rosbridge.is_some()
+    }
+
     pub(super) fn check(&self, mission: &Mission) -> Result<(), Fault> {
         match self.rosbridge {
             Some(_) if !mission.needs_ros() => {

@@ -6,6 +6,8 @@ use record::{Event, Manifest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::station::Briefing;
+
 #[derive(Serialize, Deserialize)]
 pub(super) enum Bulletin {
     /// An attempt begins.
@@ -13,6 +15,8 @@ pub(super) enum Bulletin {
         folder: PathBuf,
         manifest: Box<Manifest>,
     },
+    /// The run listens for control stations.
+    Station(Briefing),
     /// A tick, a vehicle and its motion.
     State(u64, usize, [f64; 13]),
     /// The same for an actor.

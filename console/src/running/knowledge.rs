@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use world::{Motion, Tick};
 
 use super::bulletin::Bulletin;
+use super::station::Desk;
 use crate::past_runs;
 
 const MOST_NOTES: usize = 1000;
@@ -28,6 +29,8 @@ pub(super) struct Knowledge {
     /// What the run has said on its standard error, and at what time.
     notes: Vec<(f64, String)>,
     result: Option<Value>,
+    /// If the run listens for control stations.
+    pub desk: Option<Desk>,
 }
 
 /// How much a page has been told.
@@ -52,7 +55,15 @@ impl Knowledge {
                     (self.number + 1, Some(folder), Some(Live::new(*manifest)));
                 return;
             }
+            Bulletin::Station(briefing) => {
+                match Desk::open(briefing) {
+                    Ok(desk) => self.desk = Some(desk),
+                    Err(error) => self.note(format!("error: the console cannot be a control station: {error}")),
+                }
+                return;
+            }
             Bulletin::Status(status) => {
+                self.desk.iter_mut().for_each(Desk::attend);
                 self.story.iter_mut().for_each(Live::catch_up);
                 self.status = status;
                 return;
@@ -104,6 +115,7 @@ impl Knowledge {
             "plan": self.story.as_ref().filter(|_| is_plan_news).map(Live::plan),
             "story": story,
             "result": self.result,
+            "stanag": self.desk.as_ref().map(Desk::news),
         })
     }
 }

@@ -4,6 +4,7 @@ mod bulletin;
 mod knowledge;
 mod photographer;
 mod reporter;
+mod station;
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::OwnedFd;
@@ -28,6 +29,8 @@ pub struct Launcher {
     pub program: PathBuf,
     /// More flags of `fieldtrial run`, for missions that need a stack.
     pub stack_flags: Vec<String>,
+    /// Likewise, for every mission: those of its links to other systems.
+    pub link_flags: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +38,13 @@ pub(crate) struct Order {
     path: PathBuf,
     /// `None` for flat out.
     rate: Option<f64>,
+}
+
+/// Whether a vehicle is to be reached over STANAG 4586.
+#[derive(Deserialize)]
+pub(crate) struct Engagement {
+    vehicle: usize,
+    is_engaged: bool,
 }
 
 /// One run at a time.
@@ -58,7 +68,7 @@ impl Runs {
         if lock(&self.knowledge).is_running {
             Err(Fault::new("a run is under way").help("stop it first"))?;
         }
-        let Launcher { program, stack_flags } = &self.launcher;
+        let Launcher { program, stack_flags, link_flags } = &self.launcher;
         let mut command = Command::new(program);
         command.args([
             "run",
@@ -69,7 +79,7 @@ impl Runs {
         if !stack_flags.is_empty() && Mission::load(&order.path, &[])?.needs_ros() {
             command.args(stack_flags);
         }
-        command.arg("--").arg(&order.path);
+        command.args(link_flags).arg("--").arg(&order.path);
         let socket = self
             .follow(command, order)
             .map_err(|error| Fault::new(format!("cannot start the run: {error}")))?;
@@ -105,11 +115,22 @@ impl Runs {
     }
 
     pub fn request(&self, request: &Request) -> Result<Value, Faults> {
+        if let (Request::Intervene(intervention), Some(desk)) = (request, &mut lock(&self.knowledge).desk)
+            && desk.pass_on(intervention)?
+        {
+            return Ok(json!({}));
+        }
         let requests = lock(&self.requests);
         let mut socket = requests.as_ref().ok_or_else(|| Fault::new("no run has been started"))?;
         socket
             .write_all(format!("{}\n", json!(request)).as_bytes())
             .map_err(|_| Fault::new("the run does not listen"))?;
+        Ok(json!({}))
+    }
+
+    pub fn engage(&self, Engagement { vehicle, is_engaged }: Engagement) -> Result<Value, Faults> {
+        let no_link = || Fault::new("the run has no STANAG 4586 link").help("start the console with --stanag");
+        lock(&self.knowledge).desk.as_mut().ok_or_else(no_link)?.engage(vehicle, is_engaged)?;
         Ok(json!({}))
     }
 

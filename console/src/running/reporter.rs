@@ -1,6 +1,7 @@
 //! The run's side: telling the console what happens.
 
 use std::io::{self, BufWriter, Write};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -8,11 +9,12 @@ use missions::Driver;
 use record::{Event, Sink};
 use serde_json::{Value, json};
 use sim_node::Simulation;
-use vehicles::Gear;
+use vehicles::{Gear, Vehicle};
 use world::{Motion, Schedule, Tick};
 
 use super::bulletin::Bulletin;
 use super::photographer::Photographer;
+use super::station::Briefing;
 
 const SAMPLING: Schedule = Schedule::hertz(10.0);
 /// Of wall-clock time, between two looks at the gauges.
@@ -22,6 +24,8 @@ const INTERVAL: Duration = Duration::from_millis(100);
 pub struct Reporter<W: Write> {
     out: BufWriter<W>,
     folder: PathBuf,
+    /// Where the run listens for control stations, until the console has been told.
+    stanag: Option<SocketAddr>,
     /// The latest that has been told of.
     tick: Option<Tick>,
     due: Instant,
@@ -30,10 +34,11 @@ pub struct Reporter<W: Write> {
 
 impl<W: Write> Reporter<W> {
     /// For the run in a folder.
-    pub fn new(out: W, folder: PathBuf) -> Self {
+    pub fn new(out: W, folder: PathBuf, stanag: Option<SocketAddr>) -> Self {
         Self {
             out: BufWriter::new(out),
             folder,
+            stanag,
             tick: None,
             due: Instant::now(),
             photographer: Photographer::default(),
@@ -56,6 +61,10 @@ impl<W: Write> Reporter<W> {
                 folder: self.folder.clone(),
                 manifest: sim_node::manifest(mission).into(),
             })?;
+        }
+        if let Some(address) = self.stanag.take() {
+            let vehicles = mission.vehicles.iter().map(|plan| (plan.name.clone(), hovers(&plan.start))).collect();
+            self.send(&Bulletin::Station(Briefing { address, frame: mission.world.frame, vehicles }))?;
         }
         let is_status_due = Instant::now() >= self.due || simulation.ending().is_some();
         // The gauges and the map must agree where the clock stops.
@@ -116,6 +125,11 @@ fn status(simulation: &Simulation<impl Sink>, is_paused: bool, rate: Option<f64>
     })
 }
 
+/// Whether it can stand still. If so, its speeds are over the ground.
+fn hovers(vehicle: &Vehicle) -> bool {
+    vehicle.as_craft().is_none_or(|craft| craft.envelope().hovers())
+}
+
 fn gauges(simulation: &Simulation<impl Sink>, vehicle: usize) -> Value {
     let (mission, motion, controls) =
         (simulation.mission(), simulation.motion(vehicle), simulation.demand(vehicle));
@@ -126,8 +140,18 @@ fn gauges(simulation: &Simulation<impl Sink>, vehicle: usize) -> Value {
         Driver::Ros => "stack",
         _ => "built-in driver",
     };
+    let (world, own, z) = (simulation.world(), simulation.vehicle(vehicle), motion.world_from_body.translation.z);
     json!({
         "name": plan.name,
+        "medium": own.medium(),
+        "hovers": hovers(own),
+        "turn_radius": own.as_craft().map(|craft| craft.envelope().turn_radius(duty.speed)),
+        "airspeed": own.air_data(world).airspeed,
+        "climb": (motion.world_from_body.rotation * motion.velocity).z,
+        "altitude": z + world.frame.elevation_m,
+        "above_ground": z - world.ground.at(motion.position()).map_or(0.0, |ground| ground.height),
+        "origin_elevation": world.frame.elevation_m,
+        "sea_level": world.environment.sea_level.map(|level| level + world.frame.elevation_m),
         "driver": driver,
         "speed": motion.velocity.x,
         "target_speed": duty.speed,

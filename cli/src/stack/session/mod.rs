@@ -41,6 +41,11 @@ pub struct StackArgs {
 }
 
 impl StackArgs {
+    /// Whether a flag says that a stack is to take part.
+    pub fn is_expected(&self) -> bool {
+        self.stack.is_some() || self.wait_for_stack.is_some() || self.carrier.is_chosen()
+    }
+
     pub fn check(&self, mission: &Mission) -> Result<(), Fault> {
         if (self.stack.is_some() || self.wait_for_stack.is_some()) && !mission.needs_ros() {
             let fault = Fault::new(

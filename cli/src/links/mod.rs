@@ -1,0 +1,130 @@
+//! A run's links to other systems. None of them waits, and none can end the run.
+
+mod args;
+mod dis_in;
+mod dis_out;
+mod flightgear;
+mod kml;
+mod stanag;
+
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use bridges::{Globe, Port};
+use input::{Fault, Faults, did_you_mean};
+use missions::Mission;
+use record::{Entry, Event, Sink, Writer};
+use sim_node::Simulation;
+use world::{Motion, World};
+
+pub use self::args::LinkArgs;
+use self::dis_in::DisIn;
+use self::dis_out::DisOut;
+use self::flightgear::FlightGear;
+use self::kml::LiveKml;
+use self::stanag::Stanag;
+use crate::console::Console;
+
+trait Link {
+    /// It is called before each tick, and now and then during a pause. After a reset, the ticks begin again.
+    fn serve(&mut self, simulation: &mut Simulation<Writer>, is_paused: bool);
+
+    /// Tells of the run's end, and gives what was amiss.
+    fn close(self: Box<Self>, simulation: &Simulation<Writer>) -> Vec<String>;
+}
+
+/// Those that were asked for.
+pub struct Links {
+    all: Vec<Box<dyn Link>>,
+    /// Where control stations are listened for.
+    pub stanag: Option<SocketAddr>,
+}
+
+impl Links {
+    pub fn open(args: &LinkArgs, mission: &Mission, console: Console) -> Result<Self, Faults> {
+        let globe = Globe { frame: mission.world.frame, geoid_height: args.geoid_height };
+        let listen = |address, what: &str, flag: &str| {
+            let port = Port::listen(address).map_err(|error| {
+                Fault::new(format!("cannot listen for {what} on {address}: {error}"))
+                    .help(format!("give {flag} another port, or an address of this machine"))
+            })?;
+            console.note(format_args!("Listening for {what} on {}", port.address()));
+            Ok::<_, Fault>(port)
+        };
+        let mut links = Self { all: Vec::new(), stanag: None };
+        if let Some(address) = args.dis_listen {
+            let port = listen(address, "DIS", "--dis-listen")?;
+            links.all.push(Box::new(DisIn::new(port, args, mission, globe)?));
+        }
+        if let Some(address) = args.stanag {
+            let port = listen(address, "STANAG 4586", "--stanag")?;
+            links.stanag = Some(port.address());
+            links.all.push(Box::new(Stanag::new(port, mission, globe, console)));
+        }
+        if let Some(peer) = args.dis {
+            links.all.push(Box::new(DisOut::new(peer, args, mission, globe)?));
+        }
+        if let Some(peer) = args.flightgear {
+            links.all.push(Box::new(FlightGear::new(peer, args.flightgear_vehicle.as_deref(), mission, globe)?));
+        }
+        if let Some(folder) = &args.live_kml {
+            links.all.push(Box::new(LiveKml::start(folder, mission, globe, console)?));
+        }
+        Ok(links)
+    }
+
+    pub fn serve(&mut self, simulation: &mut Simulation<Writer>, is_paused: bool) {
+        self.all.iter_mut().for_each(|link| link.serve(simulation, is_paused));
+    }
+
+    /// What was amiss goes into the record, and so into the report.
+    pub fn close(self, simulation: &mut Simulation<Writer>) -> Result<(), record::Error> {
+        let warnings: Vec<_> = self.all.into_iter().flat_map(|link| link.close(simulation)).collect();
+        let tick = simulation.tick();
+        warnings.into_iter().try_for_each(|warning| simulation.sink().write(tick, Entry::Event(Event::Warned { warning })))
+    }
+}
+
+/// For what goes by the wall clock, since a person is watching.
+struct Metronome {
+    interval: Duration,
+    due: Instant,
+}
+
+impl Metronome {
+    fn hertz(rate: f64) -> Self {
+        Self { interval: Duration::from_secs_f64(1.0 / rate), due: Instant::now() }
+    }
+
+    fn is_due(&mut self) -> bool {
+        let now = Instant::now();
+        let is_due = now >= self.due;
+        if is_due {
+            self.due = (self.due + self.interval).max(now);
+        }
+        is_due
+    }
+}
+
+fn port_towards(peer: SocketAddr) -> Result<Port, Fault> {
+    if peer.port() == 0 {
+        Err(Fault::new("nothing can be sent to port 0").help("give the port that the other program listens on"))?;
+    }
+    Port::towards(peer).map_err(|error| Fault::new(format!("cannot send to {peer}: {error}")).help("check the address"))
+}
+
+fn find<'a>(name: &str, kind: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Fault> {
+    let unknown = || Fault::new(format!("no {kind} is named `{name}`")).help(did_you_mean(name, known.clone()));
+    known.clone().position(|known| known == name).ok_or_else(unknown)
+}
+
+/// Those of the vehicles, and then of the actors, which may not be there.
+fn motions(simulation: &Simulation<Writer>) -> impl Iterator<Item = Option<Motion>> {
+    let actors = (0..simulation.mission().actors.len()).map(|actor| simulation.actor_motion(actor));
+    simulation.motions().map(Some).chain(actors)
+}
+
+/// Beyond the site, the ground counts as z = 0.
+fn above_ground(motion: &Motion, world: &World) -> f64 {
+    motion.world_from_body.translation.z - world.ground.at(motion.position()).map_or(0.0, |ground| ground.height)
+}
