@@ -59,7 +59,9 @@ def test_a_quadrotor_takes_off_steers_loiters_and_lands(page, tmp_path, link):
 
     def expect_mode(mode):
         if link != "Direct":
-            expect(state).to_have_text(re.compile(rf"Mode: {mode}\. \d+ messages sent, \d+ received, 0 dropped"))
+            expect(state).to_have_text(
+                re.compile(rf"Mode: {mode}\. \d+ messages sent, \d+ received, 0 dropped")
+            )
 
     page.get_by_label("Link").select_option(link)
     expect_mode("none")
@@ -67,14 +69,12 @@ def test_a_quadrotor_takes_off_steers_loiters_and_lands(page, tmp_path, link):
     expect(gauge(page, "Height")).to_have_text(re.compile(r"^(9|10)\.\d m high"))
     expect_mode("launch")
     page.locator("#course").fill("300")
-    page.locator("#pace").fill("4")
     press(page, "Steer")
     expect(gauge(page, "Heading")).to_have_text("300°")
-    expect(gauge(page, "Speed")).to_have_text("4.0 km/h")
     expect_mode("flight director")
     page.locator("#pace").fill("15")
     press(page, "Loiter…", [0, 20])
-    expect(page.locator("#events")).to_contain_text("loiter")
+    expect(gauge(page, "Speed")).to_have_text(re.compile(r"^1[45]\.\d km/h"))
     expect_mode("loiter")
     press(page, "Land…", [20, 10])
     page.keyboard.press("Enter")
@@ -93,7 +93,7 @@ def test_over_the_link_a_refusal_is_shown_a_silent_page_halts_and_another_statio
     page.get_by_label("Link").select_option("STANAG 4586")
     expect(state).to_contain_text("Mode: none")
     page.locator("#pace").fill("900")
-    press(page, "Steer")
+    press(page, "Loiter…", [0, 20])
     expect(page.locator("#toast")).to_contain_text("refused: a speed that the vehicle cannot keep")
     expect(state).to_contain_text("not acknowledged")
 

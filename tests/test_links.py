@@ -68,7 +68,9 @@ def test_opendis_decodes_every_entity_to_its_place_and_attitude(told):
         assert times[0] == 0 and np.diff([*times, 20]).max() < 5.03 and len(own) < 100
         for pdu, time in list(zip(own, times, strict=True))[:: 1 + len(own) // 4]:
             turn, (point, attitude, velocity) = pdu.entityOrientation, truth(told, name, time)
-            *place, height, roll, pitch, heading = GPS().ecef2llarpy(*xyz(pdu.entityLocation), turn.psi, turn.theta, turn.phi)
+            *place, height, roll, pitch, heading = GPS().ecef2llarpy(
+                *xyz(pdu.entityLocation), turn.psi, turn.theta, turn.phi
+            )
             assert [*in_world([place])[0], height - GEOID_HEIGHT] == pytest.approx(point, abs=0.005)
             assert same_angles([roll, pitch, heading], attitude)
             north, east, down = np.array(GPS().ecefvec2nedvec(*place)) @ xyz(pdu.entityLinearVelocity)
@@ -81,7 +83,10 @@ def test_flightgear_gets_the_aircrafts_pose_in_the_layout_of_its_header(told):
     layout = struct.Struct(">II 3d 6f 11f 3f 2f I4I36f I4f I3I9f Iif 10f")
     assert {len(pose) for pose in told.poses} == {layout.size} == {408}
     version, _, lon, lat, altitude, above_ground, *rest = layout.unpack(told.poses[-1])
-    (point, attitude, velocity), (knots, climb, north, east, down, forward) = truth(told, "plane", 20), rest[8:14]
+    (point, attitude, velocity), (knots, climb, north, east, down, forward) = (
+        truth(told, "plane", 20),
+        rest[8:14],
+    )
     assert version == 24 and same_angles(rest[:3], attitude)
     assert [*in_world([[lat, lon]])[0], altitude] == pytest.approx(point, abs=0.005)
     assert 0.3048 * np.array([east, north, -down, climb]) == pytest.approx([*velocity, velocity[2]], abs=0.01)
@@ -90,22 +95,32 @@ def test_flightgear_gets_the_aircrafts_pose_in_the_layout_of_its_header(told):
 
 def test_gdal_reads_the_live_kml_that_the_network_link_names(told):
     entrance = ElementTree.parse(told.folder / "earth/live.kml").find("NetworkLink", KML)
-    assert (entrance.findtext("name", None, KML), entrance.findtext("*/refreshMode", None, KML)) == (NAME, "onInterval")
+    assert (entrance.findtext("name", None, KML), entrance.findtext("*/refreshMode", None, KML)) == (
+        NAME,
+        "onInterval",
+    )
     positions = told.folder / "earth" / entrance.findtext("Link/href", None, KML)
     features = json.loads(gdal("ogr2ogr", "-f", "GeoJSON", "/vsistdout/", positions))["features"]
     assert [feature["properties"]["Name"] for feature in features] == ["ugv", "plane", "walker"]
     (lon, lat, altitude), track = (part["coordinates"] for part in features[1]["geometry"]["geometries"])
-    assert [*in_world(np.radians([[lat, lon]]))[0], altitude] == pytest.approx(truth(told, "plane", 20)[0], abs=0.02)
+    assert [*in_world(np.radians([[lat, lon]]))[0], altitude] == pytest.approx(
+        truth(told, "plane", 20)[0], abs=0.02
+    )
     assert len(track) == 41 and len(list(positions.parent.iterdir())) == 2
 
 
 def entity_state(marking, number, point, altitude, heading, speed, exercise=1):
     (place,) = on_earth([point])
     *location, psi, theta, phi = GPS().llarpy2ecef(*place, altitude, 0, 0, heading)
-    velocity = speed * np.array([np.cos(heading), np.sin(heading), 0]) @ np.array(GPS().ecefvec2nedvec(*place))
+    velocity = (
+        speed * np.array([np.cos(heading), np.sin(heading), 0]) @ np.array(GPS().ecefvec2nedvec(*place))
+    )
     pdu = EntityStatePdu(EntityID(2, 1, number), entityAppearance=0, capabilities=0)
     pdu.entityLocation, pdu.entityLinearVelocity = Vector3Double(*location), Vector3Float(*velocity)
-    pdu.entityOrientation, pdu.deadReckoningParameters.deadReckoningAlgorithm = EulerAngles(psi, theta, phi), 2
+    pdu.entityOrientation, pdu.deadReckoningParameters.deadReckoningAlgorithm = (
+        EulerAngles(psi, theta, phi),
+        2,
+    )
     # Its encoder leaves these to the caller.
     pdu.exerciseID, pdu.length, pdu.pduStatus = exercise, 144, 0
     pdu.marking.setString(marking)

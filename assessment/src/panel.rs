@@ -31,7 +31,11 @@ impl<'a> Panel<'a> {
             }
             Entry::State { .. } | Entry::Actor { .. } => {}
             Entry::Event(
-                Event::Ended { .. } | Event::Aid { .. } | Event::Intervened { .. } | Event::Linked { .. } | Event::Warned { .. },
+                Event::Ended { .. }
+                | Event::Aid { .. }
+                | Event::Intervened { .. }
+                | Event::Linked { .. }
+                | Event::Warned { .. },
             ) => {}
             Entry::Event(event) => judges.iter_mut().for_each(|judge| judge.event(situation, event)),
         }

@@ -77,7 +77,7 @@ impl Globe {
         let turn = self.local_from_world(place) * motion.world_from_body.rotation.to_rotation_matrix();
         Fix {
             place,
-            altitude: motion.world_from_body.translation.z + self.frame.elevation_m,
+            altitude: motion.point().z + self.frame.elevation_m,
             local_from_body: turn * flip(),
             velocity: turn * motion.velocity,
             angular_velocity: flip() * motion.angular_velocity,

@@ -43,7 +43,8 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     }
     let url = format!("http://{address}{}", gate.entrance());
     console.result(&json!({ "url": url }), format_args!("The console is at {url}\nEnd it with Ctrl-C."));
-    let launcher = Launcher { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
+    let launcher =
+        Launcher { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
     browser_console::serve(listener, gate, launcher)?;
     Ok(Status::Passed)
 }

@@ -34,7 +34,7 @@ const flying = (() => {
 
   byId("steer").onclick = async () => {
     const hold = { yaw: yawOf(number("course")), level: { height: height() }, climb_rate: null, turn_rate: null };
-    await order({ hold }, speed());
+    await order({ hold }, gauges.hovers ? null : speed());
   };
   byId("take-off").onclick = async () => order({ take_off: { height: height() } });
 

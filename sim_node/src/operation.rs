@@ -158,6 +158,18 @@ impl Intervention {
         })
     }
 
+    /// The vehicle whose wheel it takes or gives back, if any.
+    pub fn steers(&self) -> Option<&str> {
+        match self {
+            Self::Fire { .. } | Self::Fault { .. } | Self::Mend { .. } => None,
+            Self::Drive { vehicle, .. }
+            | Self::Route { vehicle, .. }
+            | Self::Manoeuvre { vehicle, .. }
+            | Self::Hold { vehicle }
+            | Self::Release { vehicle } => Some(vehicle),
+        }
+    }
+
     /// What follows "an operator" in a report.
     pub(crate) fn words(&self) -> String {
         match self {

@@ -67,22 +67,32 @@ impl LinkArgs {
             ("stanag", self.stanag.map(|it| it.to_string())),
             ("geoid-height", Some(self.geoid_height.to_string())),
         ];
-        let actors = self.dis_actors.iter().map(|(name, id)| ("dis-actor", Some(format!("{name}={}", joined(id)))));
-        values.into_iter().chain(actors).filter_map(|(flag, value)| Some(format!("--{flag}={}", value?))).collect()
+        let actors =
+            self.dis_actors.iter().map(|(name, id)| ("dis-actor", Some(format!("{name}={}", joined(id)))));
+        values
+            .into_iter()
+            .chain(actors)
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)))
+            .collect()
     }
 }
 
 /// In DIS, 0 means none, and the two highest numbers mean more than one.
 fn numbers<const COUNT: usize>(text: &str) -> Result<[u16; COUNT], Fault> {
-    let numbers: Option<Vec<u16>> =
-        text.split(':').map(|part| part.parse().ok().filter(|number| (1..=65_533).contains(number))).collect();
+    let numbers: Option<Vec<u16>> = text
+        .split(':')
+        .map(|part| part.parse().ok().filter(|number| (1..=65_533).contains(number)))
+        .collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
-        Fault::new("this is no DIS id").help(format!("give {COUNT} numbers from 1 to 65533, with colons between them"))
+        Fault::new("this is no DIS id")
+            .help(format!("give {COUNT} numbers from 1 to 65533, with colons between them"))
     })
 }
 
 fn actor(text: &str) -> Result<(String, Id), Fault> {
-    let (name, id) = text.split_once('=').ok_or_else(|| Fault::new("no actor is named").help("write it as in truck=2:1:7"))?;
+    let (name, id) = text
+        .split_once('=')
+        .ok_or_else(|| Fault::new("no actor is named").help("write it as in truck=2:1:7"))?;
     Ok((name.into(), numbers(id)?))
 }
 

@@ -31,12 +31,18 @@ struct Puppet {
 impl DisIn {
     pub fn new(port: Port, args: &LinkArgs, mission: &Mission, globe: Globe) -> Result<Self, Fault> {
         for (name, _) in &args.dis_actors {
-            if !mission.actors[find(name, "actor", mission.actors.iter().map(|plan| plan.name.as_str()))?].is_external {
+            if !mission.actors[find(name, "actor", mission.actors.iter().map(|plan| plan.name.as_str()))?]
+                .is_external
+            {
                 Err(Fault::new(format!("`{name}` cannot be moved from outside"))
                     .help(format!("add --set actors.{name}.external=true")))?;
             }
         }
-        let names = mission.vehicles.iter().map(|plan| &plan.name).chain(mission.actors.iter().map(|plan| &plan.name));
+        let names = mission
+            .vehicles
+            .iter()
+            .map(|plan| &plan.name)
+            .chain(mission.actors.iter().map(|plan| &plan.name));
         let (mut wanted, mut puppets) = (Vec::new(), Vec::new());
         for (actor, plan) in mission.actors.iter().enumerate().filter(|(_, plan)| plan.is_external) {
             let (name, own) = (&plan.name, marking(&plan.name));
@@ -51,7 +57,12 @@ impl DisIn {
             });
             puppets.push(Puppet { actor, pose: None, was_heard: false, was_off_site: false });
         }
-        Ok(Self { port, tracker: Tracker::new(args.dis_exercise, wanted, globe), puppets, tally: Tally::default() })
+        Ok(Self {
+            port,
+            tracker: Tracker::new(args.dis_exercise, wanted, globe),
+            puppets,
+            tally: Tally::default(),
+        })
     }
 }
 
@@ -66,7 +77,8 @@ impl Link for DisIn {
         }
         for (index, puppet) in self.puppets.iter_mut().enumerate() {
             let Some((point, yaw)) = self.tracker.pose(index, now.seconds()) else { continue };
-            let (plan, ground) = (&simulation.mission().actors[puppet.actor], simulation.world().ground.at(point.xy()));
+            let (plan, ground) =
+                (&simulation.mission().actors[puppet.actor], simulation.world().ground.at(point.xy()));
             (puppet.was_heard, puppet.was_off_site) = (true, puppet.was_off_site || ground.is_none());
             // No two simulators agree on the ground, so what does not fly is put on ours.
             let flies = plan.object.class == Class::Aircraft || plan.altitude > 0.0;
@@ -82,12 +94,17 @@ impl Link for DisIn {
         let amiss = self.puppets.iter().filter_map(|puppet| {
             let name = &simulation.mission().actors[puppet.actor].name;
             match (puppet.was_heard, puppet.was_off_site) {
-                (false, _) => Some(format!("DIS: no PDU came for `{name}`; check the port, the exercise and its marking or id")),
+                (false, _) => Some(format!(
+                    "DIS: no PDU came for `{name}`; check the port, the exercise and its marking or id"
+                )),
                 (_, true) => Some(format!("DIS: the entity of `{name}` was off the site")),
                 _ => None,
             }
         });
-        let idle = self.puppets.is_empty().then(|| "DIS: --dis-listen moved nothing, as no actor is `external`".into());
+        let idle = self
+            .puppets
+            .is_empty()
+            .then(|| "DIS: --dis-listen moved nothing, as no actor is `external`".into());
         self.tally.warnings("DIS").chain(amiss).chain(idle).collect()
     }
 }

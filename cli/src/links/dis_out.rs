@@ -26,7 +26,8 @@ pub struct DisOut {
 
 impl DisOut {
     pub fn new(peer: SocketAddr, args: &LinkArgs, mission: &Mission, globe: Globe) -> Result<Self, Fault> {
-        let vehicles = mission.vehicles.iter().map(|plan| Some((&plan.name, vehicle_kind(plan.start.medium()), true)));
+        let vehicles =
+            mission.vehicles.iter().map(|plan| Some((&plan.name, vehicle_kind(plan.start.medium()), true)));
         let actors = mission.actors.iter().map(|plan| {
             let is_ours = !(plan.is_external && args.dis_listen.is_some());
             is_ours.then_some((&plan.name, actor_kind(plan.object.class), false))
@@ -36,7 +37,12 @@ impl DisOut {
             let entity = Entity { id: [site, application, number], name: name.clone(), kind, is_friendly };
             Some(Publisher::new(args.dis_exercise, entity, globe))
         });
-        Ok(Self { port: port_towards(peer)?, peer, publishers: publishers.collect(), tally: Tally::default() })
+        Ok(Self {
+            port: port_towards(peer)?,
+            peer,
+            publishers: publishers.collect(),
+            tally: Tally::default(),
+        })
     }
 
     fn tell(&mut self, motions: impl Iterator<Item = Option<Motion>>, is_frozen: bool, time: f64) {
@@ -75,7 +81,9 @@ fn actor_kind(class: Class) -> Kind {
         Class::Aircraft => Kind::Aircraft,
         Class::Person => Kind::Person,
         Class::Animal => Kind::Animal,
-        Class::Building | Class::Wall | Class::Fence | Class::Barrier | Class::Post | Class::Sign => Kind::Structure,
+        Class::Building | Class::Wall | Class::Fence | Class::Barrier | Class::Post | Class::Sign => {
+            Kind::Structure
+        }
         _ => Kind::Other,
     }
 }

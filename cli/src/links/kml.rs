@@ -51,19 +51,38 @@ impl LiveKml {
         std::fs::create_dir_all(path)
             .map_err(record::Error::at(path))
             .and_then(|()| folder.write_whole(&path.join(ENTRANCE), entrance.as_bytes()))
-            .map_err(|error| Fault::new(error.to_string()).help("give --live-kml a folder that can be written"))?;
-        console.note(format_args!("To follow the run in Google Earth, open {}", path.join(ENTRANCE).display()));
+            .map_err(|error| {
+                Fault::new(error.to_string()).help("give --live-kml a folder that can be written")
+            })?;
+        console
+            .note(format_args!("To follow the run in Google Earth, open {}", path.join(ENTRANCE).display()));
 
         let (documents, waiting) = sync_channel::<String>(1);
         let writer = std::thread::spawn(move || {
             waiting.iter().filter_map(|text| folder.write_whole(&positions, text.as_bytes()).err()).last()
         });
         let vehicles = mission.vehicles.iter().enumerate();
-        let vehicles = vehicles.map(|(index, plan)| (&plan.name, vehicle_colour(index), plan.start.medium() != Medium::Ground));
-        let actors = mission.actors.iter().map(|plan| (&plan.name, "#ffffff", plan.altitude > 0.0 || plan.is_external));
-        let mover = |(name, colour, is_aloft): (&String, _, _)| Mover { name: name.clone(), colour, is_aloft, track: Vec::new() };
+        let vehicles = vehicles
+            .map(|(index, plan)| (&plan.name, vehicle_colour(index), plan.start.medium() != Medium::Ground));
+        let actors = mission
+            .actors
+            .iter()
+            .map(|plan| (&plan.name, "#ffffff", plan.altitude > 0.0 || plan.is_external));
+        let mover = |(name, colour, is_aloft): (&String, _, _)| Mover {
+            name: name.clone(),
+            colour,
+            is_aloft,
+            track: Vec::new(),
+        };
         let movers = vehicles.chain(actors).map(mover).collect();
-        Ok(Self { globe, movers, spacing: Self::FIRST_SPACING, metronome: Metronome::hertz(2.0), documents, writer })
+        Ok(Self {
+            globe,
+            movers,
+            spacing: Self::FIRST_SPACING,
+            metronome: Metronome::hertz(2.0),
+            documents,
+            writer,
+        })
     }
 
     fn extend_tracks(&mut self, simulation: &Simulation<Writer>) {
@@ -71,14 +90,17 @@ impl LiveKml {
             mover.track.extend(motion.map(|motion| self.globe.fix(&motion)));
         }
         if self.movers.iter().any(|mover| mover.track.len() > MOST_POINTS) {
-            self.movers.iter_mut().for_each(|mover| mover.track = mover.track.iter().copied().step_by(2).collect());
+            self.movers
+                .iter_mut()
+                .for_each(|mover| mover.track = mover.track.iter().copied().step_by(2).collect());
             self.spacing.0 *= 2;
         }
     }
 
     fn document(&self, simulation: &Simulation<Writer>) -> String {
         let present = self.movers.iter().zip(motions(simulation));
-        let placemarks = present.filter_map(|(mover, motion)| Some(mover.placemark(self.globe.fix(&motion?))));
+        let placemarks =
+            present.filter_map(|(mover, motion)| Some(mover.placemark(self.globe.fix(&motion?))));
         let title = format!("{} at {:.1} s", simulation.mission().name, simulation.tick().seconds());
         kml(element("Document").child(element("name").text(title)).lines(placemarks))
     }
@@ -108,8 +130,10 @@ impl Link for LiveKml {
 impl Mover {
     fn placemark(&self, now: Fix) -> Element {
         let geometry = |name, fixes: &[Fix]| {
-            let triples: Vec<_> =
-                fixes.iter().map(|fix| format!("{:.7},{:.7},{:.2}", fix.place.lon, fix.place.lat, fix.altitude)).collect();
+            let triples: Vec<_> = fixes
+                .iter()
+                .map(|fix| format!("{:.7},{:.7},{:.2}", fix.place.lon, fix.place.lat, fix.altitude))
+                .collect();
             let mode = element("altitudeMode").text(if self.is_aloft { "absolute" } else { "clampToGround" });
             element(name).children([mode, element("coordinates").text(triples.join(" "))])
         };
@@ -119,7 +143,8 @@ impl Mover {
             element("IconStyle").child(colour.clone()),
             element("LineStyle").children([colour, element("width").text(3)]),
         ]);
-        let track = (!self.track.is_empty()).then(|| geometry("LineString", &[&self.track[..], &[now]].concat()));
+        let track =
+            (!self.track.is_empty()).then(|| geometry("LineString", &[&self.track[..], &[now]].concat()));
         let shapes = element("MultiGeometry").child(geometry("Point", &[now])).children(track);
         element("Placemark").children([element("name").text(&self.name), style, shapes])
     }

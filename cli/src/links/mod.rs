@@ -65,7 +65,12 @@ impl Links {
             links.all.push(Box::new(DisOut::new(peer, args, mission, globe)?));
         }
         if let Some(peer) = args.flightgear {
-            links.all.push(Box::new(FlightGear::new(peer, args.flightgear_vehicle.as_deref(), mission, globe)?));
+            links.all.push(Box::new(FlightGear::new(
+                peer,
+                args.flightgear_vehicle.as_deref(),
+                mission,
+                globe,
+            )?));
         }
         if let Some(folder) = &args.live_kml {
             links.all.push(Box::new(LiveKml::start(folder, mission, globe, console)?));
@@ -81,7 +86,9 @@ impl Links {
     pub fn close(self, simulation: &mut Simulation<Writer>) -> Result<(), record::Error> {
         let warnings: Vec<_> = self.all.into_iter().flat_map(|link| link.close(simulation)).collect();
         let tick = simulation.tick();
-        warnings.into_iter().try_for_each(|warning| simulation.sink().write(tick, Entry::Event(Event::Warned { warning })))
+        warnings
+            .into_iter()
+            .try_for_each(|warning| simulation.sink().write(tick, Entry::Event(Event::Warned { warning })))
     }
 }
 
@@ -108,13 +115,16 @@ impl Metronome {
 
 fn port_towards(peer: SocketAddr) -> Result<Port, Fault> {
     if peer.port() == 0 {
-        Err(Fault::new("nothing can be sent to port 0").help("give the port that the other program listens on"))?;
+        Err(Fault::new("nothing can be sent to port 0")
+            .help("give the port that the other program listens on"))?;
     }
-    Port::towards(peer).map_err(|error| Fault::new(format!("cannot send to {peer}: {error}")).help("check the address"))
+    Port::towards(peer)
+        .map_err(|error| Fault::new(format!("cannot send to {peer}: {error}")).help("check the address"))
 }
 
 fn find<'a>(name: &str, kind: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<usize, Fault> {
-    let unknown = || Fault::new(format!("no {kind} is named `{name}`")).help(did_you_mean(name, known.clone()));
+    let unknown =
+        || Fault::new(format!("no {kind} is named `{name}`")).help(did_you_mean(name, known.clone()));
     known.clone().position(|known| known == name).ok_or_else(unknown)
 }
 
@@ -126,5 +136,5 @@ fn motions(simulation: &Simulation<Writer>) -> impl Iterator<Item = Option<Motio
 
 /// Beyond the site, the ground counts as z = 0.
 fn above_ground(motion: &Motion, world: &World) -> f64 {
-    motion.world_from_body.translation.z - world.ground.at(motion.position()).map_or(0.0, |ground| ground.height)
+    motion.point().z - world.ground.at(motion.position()).map_or(0.0, |ground| ground.height)
 }

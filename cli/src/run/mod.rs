@@ -28,6 +28,7 @@ use self::resume::Past;
 use self::sensor_record::SensorRecord;
 pub use self::watchdog::Watchdog;
 use crate::console::Console;
+use crate::links::{LinkArgs, Links};
 use crate::mission_args::{MissionArgs, seconds};
 use crate::stack::{Session, StackArgs, Turn};
 use crate::{Outcome, Status};
@@ -61,8 +62,8 @@ struct Flags {
     /// Show the run in 3-D as it goes, where any vehicle can be driven by the keys
     #[arg(long)]
     view: bool,
-    /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, or with no stack and --view;
-    /// otherwise max]
+    /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, or with no stack and --view
+    /// or a link; otherwise max]
     #[arg(long, value_name = "R|max")]
     rate: Option<Rate>,
     #[command(flatten)]
@@ -73,12 +74,22 @@ struct Flags {
     /// The console has started this run, and is on its standard input
     #[arg(long, hide = true)]
     for_console: bool,
+    #[command(flatten)]
+    links: LinkArgs,
 }
 
 impl Flags {
     /// A stack's session has a default of its own.
     fn rate_without_stack(&self) -> Rate {
-        self.rate.unwrap_or(if self.view { Rate::REAL_TIME } else { Rate::MAX })
+        self.rate.unwrap_or(if self.view || self.links.is_any_on() { Rate::REAL_TIME } else { Rate::MAX })
+    }
+
+    /// Actors that DIS moves need no stack.
+    fn needs_stack(&self, mission: &Mission) -> bool {
+        match self.links.moves_actors() && !self.stack.is_expected() {
+            true => mission.needs_ros_for_vehicles(),
+            false => mission.needs_ros(),
+        }
     }
 }
 
@@ -107,6 +118,7 @@ fn conduct(
 ) -> Outcome {
     Interface::whole(mission)?;
     args.stack.check(mission)?;
+    let links = Links::open(&args.links, mission, console)?;
     let viewer = args.view.then(view::Waiting::open).transpose()?;
     let watchdog = Watchdog::start(args.wall_timeout)?;
     let folder = match &args.out {
@@ -120,7 +132,7 @@ fn conduct(
     let kept = inputs.write(&store, &folder);
     drop(store);
     let run = Run { args, console, mission, past, folder: &folder, watchdog: &watchdog };
-    Ok(match kept.map_err(Invalid::from).and_then(|()| run.record_and_assess(operator)) {
+    Ok(match kept.map_err(Invalid::from).and_then(|()| run.record_and_assess(operator, links)) {
         Ok(report) => {
             let status = console.report(&report);
             console.note(format_args!(
@@ -155,23 +167,23 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn record_and_assess(&self, at_viewer: Option<Operator>) -> Result<Report, Invalid> {
+    fn record_and_assess(&self, at_viewer: Option<Operator>, mut links: Links) -> Result<Report, Invalid> {
         let Self { args, mission, past, folder, console, watchdog } = *self;
         folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
         let mut simulation = self.begin()?;
         let caught_up = past.map_or(Ok(()), |past| past.repeat(&mut simulation, watchdog, console));
-        let mut operator = args.for_console.then(|| for_console::operator(folder)).transpose()?.or(at_viewer);
+        let mut operator =
+            args.for_console.then(|| for_console::operator(folder, links.stanag)).transpose()?.or(at_viewer);
         // The wait for a stack may be long, and the start can be shown meanwhile.
         operator.iter_mut().try_for_each(|it| it.show(&simulation, args.rate_without_stack()))?;
         let mut session = caught_up.and_then(|()| {
-            mission
-                .needs_ros()
+            args.needs_stack(mission)
                 .then(|| Session::start(mission, &args.stack, args.rate, folder, watchdog, console))
                 .transpose()
         });
         let ending = loop {
             let outcome = match &mut session {
-                Ok(session) => self.attempt(&mut simulation, session.as_mut(), operator.as_mut()),
+                Ok(session) => self.attempt(&mut simulation, session.as_mut(), operator.as_mut(), &mut links),
                 Err(cause) => Err(cause.to_string().into()),
             };
             match (outcome, &mut session) {
@@ -184,6 +196,7 @@ impl<'a> Run<'a> {
                 (Err(cause), _) => break Ending::Invalid(cause.to_string()),
             }
         };
+        links.close(&mut simulation)?;
         let mut session = session.ok().flatten();
         if let Some(mut summary) = session.as_mut().map(|session| session.summary(&simulation)) {
             past.inspect(|past| past.own_up(&mut summary));
@@ -229,6 +242,7 @@ impl<'a> Run<'a> {
         simulation: &mut Simulation<Writer>,
         mut session: Option<&mut Session>,
         mut operator: Option<&mut Operator>,
+        links: &mut Links,
     ) -> Result<Option<Ending>, Invalid> {
         let mut sensor_record =
             self.args.record_sensors.then(|| SensorRecord::start(self.mission, simulation)).transpose()?;
@@ -238,8 +252,9 @@ impl<'a> Run<'a> {
             if self.args.save_at.is_some_and(|time| simulation.tick() >= Tick::from_seconds(time)) {
                 break Ending::Invalid(SAVED.into());
             }
+            links.serve(simulation, false);
             if let Some(operator) = &mut operator {
-                self.heed(operator, simulation, session.as_deref_mut(), &mut pacer)?;
+                self.heed(operator, simulation, session.as_deref_mut(), &mut pacer, links)?;
             }
             match session.as_mut().map(|session| session.await_tick(simulation)).transpose()? {
                 None => pacer.wait(),
@@ -267,6 +282,7 @@ impl<'a> Run<'a> {
         simulation: &mut Simulation<Writer>,
         mut session: Option<&mut Session>,
         pacer: &mut Pacer,
+        links: &mut Links,
     ) -> Result<(), Invalid> {
         loop {
             operator.show(simulation, session.as_deref().map_or(pacer.rate(), Session::rate))?;
@@ -280,6 +296,7 @@ impl<'a> Run<'a> {
             }
             self.watchdog.check()?;
             pacer.resume();
+            links.serve(simulation, true);
             session.iter_mut().try_for_each(|session| session.stand_by(simulation))?;
         }
     }

@@ -121,8 +121,9 @@ impl Past {
         if terms != self.manifest {
             return Err(self.refusal("the terms in run.json are not the mission's"));
         }
-        let is_outside =
-            |entry: &Entry| matches!(entry, Entry::Event(Event::Linked { .. } | Event::Ended { .. }));
+        let is_outside = |entry: &Entry| {
+            matches!(entry, Entry::Event(Event::Linked { .. } | Event::Warned { .. } | Event::Ended { .. }))
+        };
         let mut record = Reader::open(&self.folder)?.filter(|(_, entry)| !is_outside(entry)).peekable();
         let (mut recap, progress) = (Recap::default(), Progress::start());
         for tick in (0..=self.until.0).map(Tick) {

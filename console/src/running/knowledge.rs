@@ -58,7 +58,9 @@ impl Knowledge {
             Bulletin::Station(briefing) => {
                 match Desk::open(briefing) {
                     Ok(desk) => self.desk = Some(desk),
-                    Err(error) => self.note(format!("error: the console cannot be a control station: {error}")),
+                    Err(error) => {
+                        self.note(format!("error: the console cannot be a control station: {error}"))
+                    }
                 }
                 return;
             }

@@ -129,7 +129,8 @@ impl Runs {
     }
 
     pub fn engage(&self, Engagement { vehicle, is_engaged }: Engagement) -> Result<Value, Faults> {
-        let no_link = || Fault::new("the run has no STANAG 4586 link").help("start the console with --stanag");
+        let no_link =
+            || Fault::new("the run has no STANAG 4586 link").help("start the console with --stanag");
         lock(&self.knowledge).desk.as_mut().ok_or_else(no_link)?.engage(vehicle, is_engaged)?;
         Ok(json!({}))
     }

@@ -63,7 +63,8 @@ impl<W: Write> Reporter<W> {
             })?;
         }
         if let Some(address) = self.stanag.take() {
-            let vehicles = mission.vehicles.iter().map(|plan| (plan.name.clone(), hovers(&plan.start))).collect();
+            let vehicles =
+                mission.vehicles.iter().map(|plan| (plan.name.clone(), hovers(&plan.start))).collect();
             self.send(&Bulletin::Station(Briefing { address, frame: mission.world.frame, vehicles }))?;
         }
         let is_status_due = Instant::now() >= self.due || simulation.ending().is_some();
@@ -140,14 +141,14 @@ fn gauges(simulation: &Simulation<impl Sink>, vehicle: usize) -> Value {
         Driver::Ros => "stack",
         _ => "built-in driver",
     };
-    let (world, own, z) = (simulation.world(), simulation.vehicle(vehicle), motion.world_from_body.translation.z);
+    let (world, own, z) = (simulation.world(), simulation.vehicle(vehicle), motion.point().z);
     json!({
         "name": plan.name,
         "medium": own.medium(),
         "hovers": hovers(own),
         "turn_radius": own.as_craft().map(|craft| craft.envelope().turn_radius(duty.speed)),
         "airspeed": own.air_data(world).airspeed,
-        "climb": (motion.world_from_body.rotation * motion.velocity).z,
+        "climb": motion.velocity_in_world().z,
         "altitude": z + world.frame.elevation_m,
         "above_ground": z - world.ground.at(motion.position()).map_or(0.0, |ground| ground.height),
         "origin_elevation": world.frame.elevation_m,

@@ -9,7 +9,7 @@ use nalgebra::Vector3;
 use record::{Event, Writer};
 use serde::Deserialize;
 use sim_node::{Intervention, Simulation};
-use world::{Motion, Tick};
+use world::Tick;
 
 use self::orders::Reader;
 use super::{Link, Metronome, above_ground};
@@ -42,9 +42,19 @@ struct Charge {
 
 impl Stanag {
     pub fn new(port: Port, mission: &Mission, globe: Globe, console: Console) -> Self {
-        let side = VehicleSide::new(&mission.name, mission.vehicles.iter().map(|plan| plan.name.clone()).collect());
+        let side =
+            VehicleSide::new(&mission.name, mission.vehicles.iter().map(|plan| plan.name.clone()).collect());
         let vehicles = vec![Charge::default(); mission.vehicles.len()];
-        Self { port, side, globe, vehicles, tick: None, metronome: Metronome::hertz(10.0), refused: Tally::default(), console }
+        Self {
+            port,
+            side,
+            globe,
+            vehicles,
+            tick: None,
+            metronome: Metronome::hertz(10.0),
+            refused: Tally::default(),
+            console,
+        }
     }
 
     /// Takes in the tick that has just been taken.
@@ -52,11 +62,14 @@ impl Stanag {
         let now = simulation.tick();
         for (vehicle, charge) in self.vehicles.iter_mut().enumerate() {
             let (plan, motion) = (&simulation.mission().vehicles[vehicle], simulation.motion(vehicle));
-            let before = std::mem::replace(&mut charge.velocity, world_velocity(&motion));
-            charge.acceleration = if is_first { Vector3::zeros() } else { (charge.velocity - before) / Tick::DURATION };
+            let before = std::mem::replace(&mut charge.velocity, motion.velocity_in_world());
+            charge.acceleration =
+                if is_first { Vector3::zeros() } else { (charge.velocity - before) / Tick::DURATION };
 
             let latest = simulation.events().iter().rev().find_map(|event| steering_of(&plan.name, event));
-            if is_first || latest.is_some_and(|latest| charge.given.as_ref().is_none_or(|(own, _)| *own != latest)) {
+            if is_first
+                || latest.is_some_and(|latest| charge.given.as_ref().is_none_or(|(own, _)| *own != latest))
+            {
                 charge.given = None;
                 self.side.overrule(vehicle);
             }
@@ -95,12 +108,12 @@ impl Link for Stanag {
     }
 
     fn close(self: Box<Self>, _: &Simulation<Writer>) -> Vec<String> {
-        self.side.dropped.warnings("STANAG 4586").chain(self.refused.warnings("STANAG 4586 refused")).collect()
+        self.side
+            .dropped
+            .warnings("STANAG 4586")
+            .chain(self.refused.warnings("STANAG 4586 refused"))
+            .collect()
     }
-}
-
-fn world_velocity(motion: &Motion) -> Vector3<f64> {
-    motion.world_from_body.rotation * motion.velocity
 }
 
 /// What an operator has done to a vehicle's wheel, if the event is that.
@@ -152,7 +165,9 @@ impl Fleet for Simulated<'_, '_> {
 
     fn carry_out(&mut self, vehicle: usize, order: &Order) -> Result<(), Refusal> {
         let intervention = self.read(vehicle, order)?;
-        self.simulation.intervene(intervention.clone()).map_err(|_| "an order that this vehicle cannot carry out")?;
+        self.simulation
+            .intervene(intervention.clone())
+            .map_err(|_| "an order that this vehicle cannot carry out")?;
         self.vehicles[vehicle].given = Some((intervention, self.simulation.tick()));
         Ok(())
     }

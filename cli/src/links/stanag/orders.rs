@@ -4,7 +4,7 @@ use bridges::Globe;
 use bridges::stanag::{Altitude, Course, Order, Pace, Refusal, Stop};
 use nalgebra::{Point2, Point3};
 use sim_node::Intervention;
-use vehicles::{Craft, Vehicle};
+use vehicles::{Craft, Envelope, Vehicle};
 use world::{GeoPoint, Level, Manoeuvre, World};
 
 const OFF_SITE: Refusal = "a place that is off the site";
@@ -30,7 +30,9 @@ impl Reader<'_> {
                 return self.route(&points.collect::<Result<Vec<_>, _>>()?, pace);
             }
             Order::Hover { .. } if !self.hovers() => Err("a hover, for a vehicle that must keep moving")?,
-            Order::Hover { place, altitude, pace } => return self.route(&[self.point(place, altitude)?], pace),
+            Order::Hover { place, altitude, pace } => {
+                return self.route(&[self.point(place, altitude)?], pace);
+            }
             _ if self.vehicle.as_craft().is_none() => {
                 Err("a heading, a circle, a launch or a landing, for a ground vehicle")?
             }
@@ -38,29 +40,54 @@ impl Reader<'_> {
                 let level = match altitude {
                     Some(Altitude::AboveGround(metres)) => Level::AboveGround(metres),
                     Some(altitude) => Level::Height(self.height(altitude, motion.position())?),
-                    None => Level::Height(motion.world_from_body.translation.z),
+                    None => Level::Height(motion.point().z),
                 };
-                (Manoeuvre::Hold { yaw: self.yaw(course)?, level, climb_rate, turn_rate }, self.kept_speed(pace)?)
+                let speed = self.kept_speed(pace)?;
+                if speed.is_some() && self.hovers() {
+                    Err("a heading with a speed, for a craft that holds a heading by hovering")?;
+                }
+                (Manoeuvre::Hold { yaw: self.yaw(course)?, level, climb_rate, turn_rate }, speed)
             }
             Order::Circle { centre, radius, is_clockwise, altitude, pace } => {
-                let centre = self.point(centre, altitude)?;
-                let loiter = Manoeuvre::Loiter { centre: centre.xy().into(), radius, is_clockwise, height: centre.z };
-                (loiter, self.kept_speed(pace)?)
+                let (centre, speed) = (self.point(centre, altitude)?, self.kept_speed(pace)?);
+                if self
+                    .envelope()
+                    .is_some_and(|it| !it.hovers() && radius < it.turn_radius(speed.unwrap_or(0.0)))
+                {
+                    Err("a circle that is tighter than the craft can turn")?;
+                }
+                let loiter =
+                    Manoeuvre::Loiter { centre: centre.xy().into(), radius, is_clockwise, height: centre.z };
+                (loiter, speed)
             }
-            Order::Launch { altitude } => (Manoeuvre::TakeOff { height: self.point(None, altitude)?.z }, None),
+            Order::Launch { altitude } => {
+                (Manoeuvre::TakeOff { height: self.point(None, altitude)?.z }, None)
+            }
             Order::Land { leg: Some(leg) } => (self.landing(leg)?, None),
-            Order::Land { leg: None } if self.hovers() => {
-                (Manoeuvre::Land { place: motion.position().into(), yaw: motion.yaw(), glide_slope: GLIDE_SLOPE }, None)
-            }
+            Order::Land { leg: None } if self.hovers() => (
+                Manoeuvre::Land {
+                    place: motion.position().into(),
+                    yaw: motion.yaw(),
+                    glide_slope: GLIDE_SLOPE,
+                },
+                None,
+            ),
             Order::Land { leg: None } => Err("a landing with no approach route")?,
         };
         let intervention = Intervention::Manoeuvre { vehicle, manoeuvre, speed };
-        manoeuvre.is_sound().then_some(intervention).ok_or("a size, a rate or a glide slope that cannot be flown")
+        manoeuvre
+            .is_sound()
+            .then_some(intervention)
+            .ok_or("a size, a rate or a glide slope that cannot be flown")
+    }
+
+    fn envelope(&self) -> Option<&Envelope> {
+        self.vehicle.as_craft().map(Craft::envelope)
     }
 
     /// One that does keeps its speed over the ground. The others keep theirs through the air or the water.
     fn hovers(&self) -> bool {
-        self.vehicle.as_craft().is_none_or(|craft| craft.envelope().hovers())
+        self.envelope().is_none_or(Envelope::hovers)
     }
 
     fn rates(&self, turn_rate: f64, climb: f64, pace: Pace) -> Result<Intervention, Refusal> {
@@ -76,7 +103,11 @@ impl Reader<'_> {
         Ok(Intervention::Route {
             vehicle: self.name.to_owned(),
             points: points.iter().map(|point| point.xy().into()).collect(),
-            heights: points.iter().map(|point| point.z).filter(|_| self.vehicle.as_craft().is_some()).collect(),
+            heights: points
+                .iter()
+                .map(|point| point.z)
+                .filter(|_| self.vehicle.as_craft().is_some())
+                .collect(),
             speed: self.kept_speed(pace)?,
         })
     }
@@ -94,14 +125,15 @@ impl Reader<'_> {
         let here = self.globe.frame.to_geo(self.vehicle.motion().position());
         match course {
             Course::Kept => Ok(None),
-            Course::Track(_) if !self.hovers() => Err("a course, for a vehicle that holds a heading"),
-            Course::Heading(angle) | Course::Track(angle) => Ok(Some(self.globe.yaw(angle, here))),
+            Course::Track(_) => Err("a course in place of a heading"),
+            Course::Heading(angle) => Ok(Some(self.globe.yaw(angle, here))),
         }
     }
 
     /// With no place, where the vehicle is.
     fn point(&self, place: Option<GeoPoint>, altitude: Altitude) -> Result<Point3<f64>, Refusal> {
-        let position = place.map_or(self.vehicle.motion().position(), |place| self.globe.frame.to_local(place));
+        let position =
+            place.map_or(self.vehicle.motion().position(), |place| self.globe.frame.to_local(place));
         self.world.ground.at(position).ok_or(OFF_SITE)?;
         Ok(position.coords.push(self.height(altitude, position)?).into())
     }
@@ -109,7 +141,9 @@ impl Reader<'_> {
     fn height(&self, altitude: Altitude, at: Point2<f64>) -> Result<f64, Refusal> {
         Ok(match altitude {
             Altitude::AboveSea(metres) => metres - self.globe.frame.elevation_m,
-            Altitude::AboveEllipsoid(metres) => metres - self.globe.geoid_height - self.globe.frame.elevation_m,
+            Altitude::AboveEllipsoid(metres) => {
+                metres - self.globe.geoid_height - self.globe.frame.elevation_m
+            }
             Altitude::AboveGround(metres) => metres + self.world.ground.at(at).ok_or(OFF_SITE)?.height,
         })
     }
@@ -119,7 +153,7 @@ impl Reader<'_> {
             (Pace::Indicated(0.0) | Pace::True(0.0) | Pace::OverGround(0.0), _) => Ok(0.0),
             (Pace::OverGround(speed), true) | (Pace::True(speed), false) => Ok(speed),
             (Pace::Indicated(speed), false) => {
-                let density = self.world.air_at(self.vehicle.motion().world_from_body.translation.z).density;
+                let density = self.world.air_at(self.vehicle.motion().point().z).density;
                 Ok(speed * (world::Air::SEA_LEVEL.density / density).sqrt())
             }
             (Pace::OverGround(_), false) => Err("a ground speed, for a vehicle that keeps an airspeed"),
@@ -127,11 +161,15 @@ impl Reader<'_> {
         }
     }
 
-    /// To one that must keep moving, a speed of 0 is none.
+    /// A speed of 0 is none.
     fn kept_speed(&self, pace: Option<Pace>) -> Result<Option<f64>, Refusal> {
-        let speed = pace.map(|pace| self.speed(pace)).transpose()?.filter(|speed| *speed != 0.0 || self.hovers());
-        match speed.zip(self.vehicle.as_craft().map(Craft::envelope)) {
-            Some((speed, envelope)) if envelope.speed(speed) != speed => Err("a speed that the vehicle cannot keep"),
+        /// In m/s: more than a message's rounding.
+        const SLACK: f64 = 1e-3;
+        let speed = pace.map(|pace| self.speed(pace)).transpose()?.filter(|speed| *speed != 0.0);
+        match speed.zip(self.envelope()) {
+            Some((speed, envelope)) if (envelope.speed(speed) - speed).abs() > SLACK => {
+                Err("a speed that the vehicle cannot keep")
+            }
             _ => Ok(speed),
         }
     }

@@ -42,8 +42,12 @@ fn now() -> f64 {
 impl Desk {
     pub fn open(mut briefing: Briefing) -> io::Result<Self> {
         match briefing.address {
-            SocketAddr::V4(it) if it.ip().is_unspecified() => briefing.address.set_ip(Ipv4Addr::LOCALHOST.into()),
-            SocketAddr::V6(it) if it.ip().is_unspecified() => briefing.address.set_ip(Ipv6Addr::LOCALHOST.into()),
+            SocketAddr::V4(it) if it.ip().is_unspecified() => {
+                briefing.address.set_ip(Ipv4Addr::LOCALHOST.into())
+            }
+            SocketAddr::V6(it) if it.ip().is_unspecified() => {
+                briefing.address.set_ip(Ipv6Addr::LOCALHOST.into())
+            }
             _ => {}
         }
         let port = Port::towards(briefing.address)?;
@@ -59,7 +63,11 @@ impl Desk {
     /// Asks for a vehicle, or lets it go.
     pub fn engage(&mut self, vehicle: usize, is_engaged: bool) -> Result<(), Fault> {
         self.briefing.vehicles.get(vehicle).ok_or_else(|| Fault::new("the run has no such vehicle"))?;
-        let datagrams = if is_engaged { self.station.engage(vehicle, now()) } else { self.station.disengage(vehicle, now()) };
+        let datagrams = if is_engaged {
+            self.station.engage(vehicle, now())
+        } else {
+            self.station.disengage(vehicle, now())
+        };
         self.send(&datagrams);
         Ok(())
     }
@@ -68,7 +76,8 @@ impl Desk {
     pub fn pass_on(&mut self, intervention: &Intervention) -> Result<bool, Fault> {
         let Briefing { frame, vehicles, .. } = &self.briefing;
         let vehicle = vehicles.iter().position(|(name, _)| Some(name.as_str()) == intervention.steers());
-        let Some((vehicle, telemetry)) = vehicle.and_then(|it| Some((it, self.station.telemetry(it)?))) else {
+        let Some((vehicle, telemetry)) = vehicle.and_then(|it| Some((it, self.station.telemetry(it)?)))
+        else {
             return Ok(false);
         };
         let (name, hovers) = vehicles[vehicle].clone();
@@ -84,7 +93,8 @@ impl Desk {
 
     /// Call it many times a second.
     pub fn attend(&mut self) {
-        for (datagram, _) in self.port.receive().iter().filter(|(_, sender)| *sender == self.briefing.address) {
+        for (datagram, _) in self.port.receive().iter().filter(|(_, sender)| *sender == self.briefing.address)
+        {
             self.station.hear(datagram);
         }
         if let Some((vehicle, _)) = self.by_hand.take_if(|(_, heard)| heard.elapsed() > LONGEST_SILENCE) {
@@ -93,7 +103,8 @@ impl Desk {
     }
 
     pub fn news(&self) -> Value {
-        let vehicles = (0..self.briefing.vehicles.len()).map(|vehicle| self.station.telemetry(vehicle).map(news_of));
+        let vehicles =
+            (0..self.briefing.vehicles.len()).map(|vehicle| self.station.telemetry(vehicle).map(news_of));
         json!({
             "vehicles": vehicles.collect::<Value>(),
             "sent": self.station.sent,
@@ -108,7 +119,8 @@ fn news_of(telemetry: &Telemetry) -> Value {
     let Telemetry { inertial, air_and_ground: air, operating, .. } = telemetry;
     let gauges = inertial.as_ref().map(|inertial| {
         let ([roll, pitch, heading], [north, east, down]) = (inertial.attitude, inertial.velocity);
-        let ((sin_heading, cos_heading), (sin_pitch, cos_pitch)) = (libm::sincosf(heading), libm::sincosf(pitch));
+        let ((sin_heading, cos_heading), (sin_pitch, cos_pitch)) =
+            (libm::sincosf(heading), libm::sincosf(pitch));
         json!({
             "speed": (north * cos_heading + east * sin_heading) * cos_pitch - down * sin_pitch,
             "airspeed": air.true_airspeed,

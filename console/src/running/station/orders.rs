@@ -10,9 +10,15 @@ use world::{GeoPoint, Level, Manoeuvre};
 /// In metres. An approach only gives a touchdown, a direction and a slope, so any length will do.
 const APPROACH: f64 = 100.0;
 
-pub(super) fn of(intervention: &Intervention, globe: Globe, telemetry: &Telemetry, hovers: bool) -> Result<Order, Fault> {
+pub(super) fn of(
+    intervention: &Intervention,
+    globe: Globe,
+    telemetry: &Telemetry,
+    hovers: bool,
+) -> Result<Order, Fault> {
     let inertial = telemetry.inertial.as_ref();
-    let [lat, lon] = inertial.ok_or_else(|| Fault::new("the vehicle has not answered yet"))?.place.map(f64::to_degrees);
+    let [lat, lon] =
+        inertial.ok_or_else(|| Fault::new("the vehicle has not answered yet"))?.place.map(f64::to_degrees);
     let pace = |speed: f64| if hovers { Pace::OverGround(speed) } else { Pace::True(speed) };
     let altitude = |height: f64| Altitude::AboveSea(height + globe.frame.elevation_m);
     let place = |point: [f64; 2]| globe.frame.to_geo(point.into());
@@ -33,7 +39,8 @@ pub(super) fn of(intervention: &Intervention, globe: Globe, telemetry: &Telemetr
         Intervention::Manoeuvre { manoeuvre, speed, .. } => match manoeuvre {
             Manoeuvre::TakeOff { height } => Order::Launch { altitude: altitude(height) },
             Manoeuvre::Hold { yaw, level, climb_rate, turn_rate } => Order::Steer {
-                course: yaw.map_or(Course::Kept, |yaw| Course::Heading(globe.heading(yaw, GeoPoint { lat, lon }))),
+                course: yaw
+                    .map_or(Course::Kept, |yaw| Course::Heading(globe.heading(yaw, GeoPoint { lat, lon }))),
                 turn_rate,
                 altitude: Some(match level {
                     Level::Height(height) => altitude(height),
@@ -42,13 +49,19 @@ pub(super) fn of(intervention: &Intervention, globe: Globe, telemetry: &Telemetr
                 climb_rate,
                 pace: speed.map(pace),
             },
-            Manoeuvre::Loiter { centre, radius, is_clockwise, height } => {
-                Order::Circle { centre: Some(place(centre)), radius, is_clockwise, altitude: altitude(height), pace: speed.map(pace) }
-            }
+            Manoeuvre::Loiter { centre, radius, is_clockwise, height } => Order::Circle {
+                centre: Some(place(centre)),
+                radius,
+                is_clockwise,
+                altitude: altitude(height),
+                pace: speed.map(pace),
+            },
             Manoeuvre::Land { place: end, yaw, glide_slope } => {
                 let start = Point2::from(end) - Vector2::new(libm::cos(yaw), libm::sin(yaw)) * APPROACH;
                 let stop = |point, height| Stop { place: place(point), altitude: altitude(height) };
-                Order::Land { leg: Some([stop(start.into(), APPROACH * libm::tan(glide_slope)), stop(end, 0.0)]) }
+                Order::Land {
+                    leg: Some([stop(start.into(), APPROACH * libm::tan(glide_slope)), stop(end, 0.0)]),
+                }
             }
             _ => Err(no_message())?,
         },
