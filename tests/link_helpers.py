@@ -7,7 +7,6 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
-
 from hillside import transform
 from product import PATIENCE, finish, start
 

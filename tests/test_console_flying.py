@@ -5,10 +5,9 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-
 from console_helpers import console
 from link_helpers import open_port
+from playwright.sync_api import expect, sync_playwright
 from product import PATIENCE, fieldtrial
 from stanag import frame, unpack
 from test_console_browser import on_screen
@@ -20,7 +19,8 @@ site:
   origin: {lat: 47.167, lon: -88.504}
   generate: {size: [600 m, 600 m], relief: 1 m}
 vehicles:
-  drone: {model: quadrotor, at: [0, 0], speed: 5 m/s}
+  drone: {model: quadrotor, driver: nobody, at: [0, 0], speed: 5 m/s}
+phases: [{name: flight, until: {time: 9 h}}]
 time_limit: 10 h
 """
 
@@ -44,7 +44,7 @@ def page(tmp_path):
 
 
 def gauge(page, name):
-    return page.get_by_role("img", name=name, exact=True).locator("text").last
+    return page.locator("#gauges").get_by_label(name).locator("text").last
 
 
 def press(page, button, *points):
@@ -59,9 +59,7 @@ def test_a_quadrotor_takes_off_steers_loiters_and_lands(page, tmp_path, link):
 
     def expect_mode(mode):
         if link != "Direct":
-            expect(state).to_have_text(
-                re.compile(rf"Mode: {mode}\. \d+ messages sent, \d+ received, 0 dropped")
-            )
+            expect(state).to_have_text(re.compile(rf"Mode: {mode}\s\d+ sent, \d+ received, 0 dropped"))
 
     page.get_by_label("Link").select_option(link)
     expect_mode("none")

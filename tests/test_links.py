@@ -8,14 +8,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from link_helpers import MISSION, NAME, collecting, in_world, listening, on_earth, open_port, wait_until
 from opendis.DataOutputStream import DataOutputStream
 from opendis.dis7 import EntityID, EntityStatePdu, EulerAngles, Vector3Double, Vector3Float
 from opendis.PduFactory import createPdu
 from opendis.RangeCoordinates import GPS
-
-from link_helpers import MISSION, NAME, collecting, in_world, listening, on_earth, open_port, wait_until
-from messages import quaternion, recorded, rotate, stamp, xyz
 from product import fieldtrial, gdal
+
+from messages import quaternion, recorded, rotate, stamp, xyz
 
 GEOID_HEIGHT = 22
 KML = {"": "http://www.opengis.net/kml/2.2"}
@@ -34,7 +34,7 @@ def told(tmp_path_factory):
 
 
 def truth(told, name, time):
-    """From the record: east, north and altitude; roll, pitch and heading; and the velocity, east, north and up."""
+    """From the record: east, north and altitude; roll, pitch and heading; and the world's velocity."""
     state = min(told.record[f"/truth/{name}"], key=lambda state: abs(stamp(state) - time))
     turn, point = quaternion(state.pose.pose.orientation), xyz(state.pose.pose.position)
     forward, left, up = rotate(turn, np.eye(3))
@@ -122,7 +122,7 @@ def entity_state(marking, number, point, altitude, heading, speed, exercise=1):
         2,
     )
     # Its encoder leaves these to the caller.
-    pdu.exerciseID, pdu.length, pdu.pduStatus = exercise, 144, 0
+    pdu.exerciseID, pdu.pduType, pdu.protocolFamily, pdu.length, pdu.pduStatus = exercise, 1, 1, 144, 0
     pdu.marking.setString(marking)
     pdu.serialize(DataOutputStream(encoded := io.BytesIO()))
     return encoded.getvalue()

@@ -5,7 +5,6 @@ import time
 
 import numpy as np
 import pytest
-
 from link_helpers import MISSION, in_world, listening, on_earth
 from product import PATIENCE, fieldtrial
 from stanag import BROADCAST, frame, unpack

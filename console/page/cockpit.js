@@ -59,7 +59,7 @@ const cockpit = (() => {
     showOnScale(altimeter, height, 0, `${height.toFixed(height < 100 ? 1 : 0)} m ${word}`);
     const range = medium === "water" ? 0.5 : 5;
     variometer(-90 + 60 * Math.min(Math.max(climb / range, -1.4), 1.4), `${climb < -0.05 ? "↓" : "↑"} ${Math.abs(climb).toFixed(1)} m/s`, [-range, 0, `+${range}`]);
-    const inAir = `altitude ${altitude.toFixed(0)} m, airspeed ${(3.6 * airspeed).toFixed(0)} km/h`;
+    const inAir = `altitude ${altitude.toFixed(0)} m${isWinged() ? "" : `\nairspeed ${(3.6 * airspeed).toFixed(1)} km/h`}`;
     situation.textContent = medium === "water" ? `${above_ground.toFixed(1)} m above the bottom` : inAir;
   }
 

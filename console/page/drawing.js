@@ -10,8 +10,8 @@
     zone: { kind: "polygon", hint: FINISH, finish: (points) => addNamed("zones", "zone", "polygon", points) },
     place: { kind: "point", most: 1, hint: "Click where the place is.", finish: (points) => addNamed("places", "place", "point", points) },
     order: { kind: "line", hint: FINISH, finish: (points) => cockpit.sendAlong(points) },
-    loiter: { kind: "point", hint: "Click the centre of the circle.", finish: (points) => flying.loiter(points) },
-    land: { kind: "line", hint: "Click where to touch down, and a point further along the runway. Enter ends.", finish: (points) => flying.land(points) },
+    loiter: { kind: "point", most: 1, hint: "Click the centre of the circle.", finish: (points) => flying.loiter(points) },
+    land: { kind: "line", most: 2, hint: "Click where to touch down, and a point further along the runway. Enter keeps the present heading.", finish: (points) => flying.land(points) },
   };
   const EDITING = "Drag a point to move it, or a small one to add one. A right click deletes a point. Ctrl-Z undoes.";
   const FIXED = "The points of this route are not in the text. To move them, export it and import it again.";

@@ -14,8 +14,8 @@ const station = (() => {
     byId("link-state").hidden = !own;
     if (!own) return direct;
     const standing = !own.gauges ? "No answer yet" : own.is_in_control ? `Mode: ${own.mode}` : "Another station has control";
-    const traffic = `${link.sent} messages sent, ${link.received} received, ${link.dropped} dropped`;
-    byId("link-state").textContent = [standing, !own.is_acknowledged && "The last order is not acknowledged", traffic].filter(Boolean).join(". ");
+    const traffic = `${link.sent} sent, ${link.received} received, ${link.dropped} dropped`;
+    byId("link-state").textContent = [standing, !own.is_acknowledged && "The last order is not acknowledged", traffic].filter(Boolean).join("\n");
     return own.gauges ? { ...direct, ...UNTOLD, ...own.gauges } : direct;
   }
 

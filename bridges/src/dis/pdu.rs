@@ -74,7 +74,7 @@ pub fn marking(name: &str) -> String {
 pub(super) fn encode(exercise: u8, entity: &Entity, state: &State, time: f64) -> Vec<u8> {
     let floats = |vector: Vector3<f64>| VectorF32::new(vector.x as f32, vector.y as f32, vector.z as f32);
     let ([site, application, number], (phi, theta, psi)) = (entity.id, state.earth_from_body.euler_angles());
-    let appearance = u32::from(state.is_frozen) * FROZEN | u32::from(state.is_gone) * DEACTIVATED;
+    let appearance = u32::from(state.is_frozen) * FROZEN + u32::from(state.is_gone) * DEACTIVATED;
     let body = EntityState {
         entity_id: EntityId::new(site, application, number),
         force_id: if entity.is_friendly { ForceId::Friendly } else { ForceId::Other },

@@ -7,9 +7,8 @@ use missions::Mission;
 use record::Writer;
 use sim_node::Simulation;
 use world::Schedule;
-use world::objects::Class;
 
-use super::{Link, LinkArgs, find};
+use super::{Link, LinkArgs, find, flies};
 
 const SCHEDULE: Schedule = Schedule::hertz(50.0);
 
@@ -81,8 +80,8 @@ impl Link for DisIn {
                 (&simulation.mission().actors[puppet.actor], simulation.world().ground.at(point.xy()));
             (puppet.was_heard, puppet.was_off_site) = (true, puppet.was_off_site || ground.is_none());
             // No two simulators agree on the ground, so what does not fly is put on ours.
-            let flies = plan.object.class == Class::Aircraft || plan.altitude > 0.0;
-            let altitude = if flies { (point.z - ground.map_or(0.0, |it| it.height)).max(0.0) } else { 0.0 };
+            let altitude =
+                if flies(plan) { (point.z - ground.map_or(0.0, |it| it.height)).max(0.0) } else { 0.0 };
             let pose = ([point.x, point.y, altitude], yaw);
             if puppet.pose.replace(pose) != Some(pose) || now.0 == 0 {
                 simulation.steer_actor(puppet.actor, pose.0, yaw);

@@ -12,7 +12,7 @@ use reports::kit::{Element, element, vehicle_colour};
 use sim_node::Simulation;
 use world::{Medium, Tick};
 
-use super::{Link, Metronome, motions};
+use super::{Link, Metronome, flies, motions};
 use crate::console::Console;
 
 const ENTRANCE: &str = "live.kml";
@@ -64,10 +64,7 @@ impl LiveKml {
         let vehicles = mission.vehicles.iter().enumerate();
         let vehicles = vehicles
             .map(|(index, plan)| (&plan.name, vehicle_colour(index), plan.start.medium() != Medium::Ground));
-        let actors = mission
-            .actors
-            .iter()
-            .map(|plan| (&plan.name, "#ffffff", plan.altitude > 0.0 || plan.is_external));
+        let actors = mission.actors.iter().map(|plan| (&plan.name, "#ffffff", flies(plan)));
         let mover = |(name, colour, is_aloft): (&String, _, _)| Mover {
             name: name.clone(),
             colour,

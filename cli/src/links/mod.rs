@@ -12,9 +12,10 @@ use std::time::{Duration, Instant};
 
 use bridges::{Globe, Port};
 use input::{Fault, Faults, did_you_mean};
-use missions::Mission;
+use missions::{ActorPlan, Mission};
 use record::{Entry, Event, Sink, Writer};
 use sim_node::Simulation;
+use world::objects::Class;
 use world::{Motion, World};
 
 pub use self::args::LinkArgs;
@@ -132,6 +133,10 @@ fn find<'a>(name: &str, kind: &str, known: impl Iterator<Item = &'a str> + Clone
 fn motions(simulation: &Simulation<Writer>) -> impl Iterator<Item = Option<Motion>> {
     let actors = (0..simulation.mission().actors.len()).map(|actor| simulation.actor_motion(actor));
     simulation.motions().map(Some).chain(actors)
+}
+
+fn flies(actor: &ActorPlan) -> bool {
+    actor.object.class == Class::Aircraft || actor.altitude > 0.0
 }
 
 /// Beyond the site, the ground counts as z = 0.
