@@ -47,3 +47,11 @@ def test_twists_dive_a_hull_whose_sensors_say_where_it_is():
     assert (first["fix"], last["fix"]) == (0, -1)
     assert last["pressure"] == pytest.approx(101_325 + 1025 * 9.80665 * 8, abs=3000)
     assert (last["altitude"], last["nadir"], last["speed"]) == pytest.approx((22, 22, 1.4), rel=0.05)
+
+
+@pytest.mark.parametrize("mission", ["quadrotor_rings", "pioneer_patrol", "auv_survey"])
+def test_each_kind_is_saved_under_way_and_resumed_to_the_same_end(mission):
+    options = ("--no-html", "--set", "time_limit=60 s")
+    fieldtrial("run", mission, "--out", "saved", "--save-at", 35, *options)
+    resumed = fieldtrial("resume", "saved", "--no-html")
+    assert resumed.json == fieldtrial("run", mission, *options).json and resumed.json["sim_time_s"] == 60
