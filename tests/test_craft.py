@@ -5,7 +5,6 @@ import shlex
 from pathlib import Path
 
 import pytest
-
 from product import ROOT, fieldtrial
 
 MISSION = """
@@ -16,6 +15,11 @@ vehicles:
 ros: {lock_step: 200 ms}
 time_limit: 3 min
 """
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def steer(ground, vehicle, gain):

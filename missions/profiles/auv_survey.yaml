@@ -5,6 +5,7 @@ name: AUV survey
 site:
   origin: {lat: 36.6150, lon: -121.8850}
   generate: {size: [500 m, 300 m], elevation: -26 m, relief: 4 m, hill_size: 120 m, seed: 4}
+  layers: [surface: {is: sand}]
 parameters:
   current_to: {between: [0 deg, 360 deg]}
 environment:

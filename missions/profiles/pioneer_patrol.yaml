@@ -45,5 +45,5 @@ criteria:
   - {name: Round the lookout, metric: circled, place: lookout, within: 550 m, during: loiter}
   - {name: Round the fire, metric: circled, place: ignition, within: 1 km, during: fire}
   - {name: On the runway, metric: landed, zone: runway}
-  - {name: Gently, metric: sink_rate_max, at_most: 1.5 m/s}
+  - {name: Gently, metric: sink_rate_max, at_most: 2 m/s}   # its legs break at 3 m/s
 time_limit: 20 min

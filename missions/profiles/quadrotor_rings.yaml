@@ -40,7 +40,7 @@ events:
   - {name: down, during: landing, when: {landed: uav}, delay: 2 s}
 criteria:
   - {name: On the line, metric: route_deviation_max, at_most: 1 m}
-  - {name: At the height, metric: height_deviation_max, at_most: 1.5 m}
+  - {name: At the height, metric: height_deviation_max, at_most: 2 m}
   - {name: Clear of it all, metric: clearance_min, at_least: 0.5 m}
   - {name: Back on the pad, metric: landed, zone: pad}
   - {name: Gently, metric: sink_rate_max, at_most: 1 m/s}

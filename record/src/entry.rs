@@ -102,6 +102,11 @@ pub enum Event {
         /// That of the sea.
         current: [f64; 2],
     },
+    /// A fire has spread so far. It is repeated every two minutes.
+    Burning {
+        /// In metres east and north.
+        front: Vec<[f64; 2]>,
+    },
     /// A vehicle ran off the known ground.
     LeftSite {
         /// Which.

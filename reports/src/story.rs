@@ -239,6 +239,10 @@ impl<'a> Teller<'a> {
             Event::ZoneAdded { zone } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
                 self.story.add_zone(&zone, self.tick);
             }
+            Event::Burning { front } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
+                let polygon = geo::Polygon::new(front.into(), Vec::new());
+                self.story.zones.push(Outline { name: "fire".into(), rule: None, polygon, from: self.tick });
+            }
             Event::Removed { actor } => self.actors[actor] = None,
             _ => {}
         }

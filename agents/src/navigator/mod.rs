@@ -23,10 +23,27 @@ pub struct Navigator {
 
 #[derive(Clone, Debug)]
 enum Task {
-    Route { route: Route, approved: RouteProgress, reach: f64 },
-    Hold { line: Line, level: Level, climb_rate: f64, turn_rate: f64 },
-    Loiter { ring: Route, height: f64 },
-    FollowFire { standoff: f64, height: f64 },
+    Route {
+        route: Route,
+        approved: RouteProgress,
+        reach: f64,
+    },
+    Hold {
+        line: Line,
+        level: Level,
+        climb_rate: f64,
+        turn_rate: f64,
+    },
+    Loiter {
+        ring: Route,
+        height: f64,
+    },
+    /// With the ring that it last drew, and the fire that this was round.
+    FollowFire {
+        standoff: f64,
+        height: f64,
+        drawn: Option<(Route, Box<Fire>)>,
+    },
     Land(Landing),
 }
 
@@ -56,7 +73,7 @@ impl Navigator {
             Manoeuvre::Loiter { centre, radius, is_clockwise, height } => {
                 Task::Loiter { ring: circle(centre.into(), radius, is_clockwise), height }
             }
-            Manoeuvre::FollowFire { standoff, height } => Task::FollowFire { standoff, height },
+            Manoeuvre::FollowFire { standoff, height } => Task::FollowFire { standoff, height, drawn: None },
             Manoeuvre::Land { place, yaw, glide_slope } => {
                 Task::Land(Landing::new(place.into(), yaw, glide_slope, motion))
             }
@@ -86,8 +103,12 @@ impl Navigator {
                 })
             }
             Task::Loiter { ring, height } => Some(course.round(ring, *height)),
-            Task::FollowFire { standoff, height } => {
-                Some(course.round(&outside(world.fire.as_ref()?, *standoff)?, *height))
+            Task::FollowFire { standoff, height, drawn } => {
+                let fire = world.fire.as_ref()?;
+                if drawn.as_ref().is_none_or(|(_, before)| before != fire) {
+                    *drawn = Some((outside(fire, *standoff)?, fire.clone()));
+                }
+                drawn.as_ref().map(|(ring, _)| course.round(ring, *height))
             }
             Task::Land(landing) => Some(landing.steer(craft, course, world)),
         }
@@ -117,13 +138,14 @@ fn circle(centre: Point2<f64>, radius: f64, is_clockwise: bool) -> Route {
     Route::new(points).expect("its points are apart")
 }
 
-/// A ring round a fire, `standoff` beyond its front.
+/// A ring round a fire, `standoff` beyond its front, which cuts across any bay in that.
 fn outside(fire: &Fire, standoff: f64) -> Option<Route> {
-    let front: Vec<_> = fire.front().collect();
-    let at = |index: usize| front[index % front.len()];
-    Route::new((1..front.len() + 2).map(|index| {
-        let along = (at(index + 1) - at(index - 1)).normalize();
-        at(index) + Vector2::new(along.y, -along.x) * standoff
+    let (front, unit): (Vec<_>, _) = (fire.front().collect(), circle(Point2::origin(), 1.0, false));
+    Route::new(unit.waypoints().iter().filter_map(|outward| {
+        let furthest = front
+            .iter()
+            .max_by(|a, b| a.coords.dot(&outward.coords).total_cmp(&b.coords.dot(&outward.coords)));
+        Some(furthest? + outward.coords * standoff)
     }))
 }
 

@@ -30,6 +30,7 @@ use crate::{Command, Intervention, Reading, manifest};
 const STATE_RATE: f64 = 50.0;
 const STATE_SCHEDULE: Schedule = Schedule::hertz(STATE_RATE);
 const CLEARANCE_SCHEDULE: Schedule = Schedule::hertz(25.0);
+const FIRE_INTERVAL: Tick = Tick(120 * Tick::PER_SECOND);
 const SIGHT_RATE: f64 = 5.0;
 const SIGHT_SCHEDULE: Schedule = Schedule::hertz(SIGHT_RATE);
 
@@ -226,6 +227,9 @@ impl<'a, S: Sink> Simulation<'a, S> {
             witness::exposures(self.mission, &self.world, 1.0 / SIGHT_RATE, &mut self.events);
         }
         self.events.extend(self.incidents.weather(&self.world));
+        if let Some(fire) = self.world.fire.as_ref().filter(|_| self.tick.0.is_multiple_of(FIRE_INTERVAL.0)) {
+            self.events.push(Event::Burning { front: fire.front().map(Into::into).collect() });
+        }
     }
 
     fn note_sightings(&mut self) {
