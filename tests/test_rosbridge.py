@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import os
+import random
 import socket
 import sys
 
@@ -17,6 +18,7 @@ from websockets.sync.client import connect
 
 NO_ROS = {"PATH": os.defpath}
 ON_A_FREE_PORT = ("--set", "vehicles.ugv.driver=ros", "--out", "run", "--rosbridge", 0)
+WITH_AN_ACTOR = ("--set", "actors.walker={model: person, route: route.kml, speed: 1, present: false}")
 
 
 class Client:
@@ -142,3 +144,62 @@ def test_an_external_actuator_is_sent_its_demand_in_lock_step_and_the_run_replay
             client.send("publish", topic=answers[frame["topic"]], msg=frame["msg"])
         result = finish(process)
     assert result.status == 0 and fieldtrial("replay", "run").json == result.json
+
+
+def test_commands_that_are_not_finite_huge_or_a_flood_are_counted(mission):
+    with server(mission, *WITH_AN_ACTOR, "--set", "time_limit=1 s") as process:
+        client = Client(process.url)
+        far = [{"pose": {"position": {"x": (-1) ** number * 9e5}}} for number in range(1000)]
+        seen = {"results": [{"hypothesis": {"class_id": "person"}}]}
+        for topic, message in [
+            ("cmd_pedals", {"axes": [None, 0, 0]}),
+            ("cmd_path", {"header": {"frame_id": "map"}, "poses": far}),
+            ("report", {"header": {"frame_id": "map"}, "detections": [seen] * 1001}),
+            ("cmd_pedals", {"axes": [7, 0, 0]}),
+            ("cmd_vel", {"linear": {"x": 1e300}}),
+        ]:
+            client.send("publish", topic=f"/ugv/{topic}", msg=message)
+        client.send("subscribe", topic="/mission/verdict")
+        client.next(topic="/mission/verdict")
+        result = finish(process)
+    assert (result.status, result.json["link"]["dropped"], result.json["link"]["clamped"]) == (1, 3, 2)
+
+
+def damaged(value, chance):
+    """With some of its parts replaced by others, of any type."""
+    if chance.random() < 0.06:
+        return chance.choice([None, -1, 2**64 - 1, 1e308, -1e308, 1e-320, 9e5, "", "é/", [], {}, [[]], True])
+    if isinstance(value, dict):
+        return {key: damaged(part, chance) for key, part in value.items()}
+    return [damaged(part, chance) for part in value] if isinstance(value, list) else value
+
+
+def test_damaged_frames_do_not_end_the_run(mission):
+    header = {"frame_id": "map", "stamp": {"sec": 1, "nanosec": 0}}
+    pose = {"position": {"x": 5, "y": 1, "z": 0}, "orientation": {"x": 0, "y": 0, "z": 0, "w": 1}}
+    seen = {"results": [{"hypothesis": {"class_id": "person", "score": 1}}], "bbox": {"center": pose}}
+    messages = {
+        "cmd_vel": {"linear": {"x": 1, "y": 0, "z": 0}, "angular": {"z": 0.1}},
+        "cmd_pedals": {"header": header, "axes": [0.2, 0, 0], "buttons": [1]},
+        "cmd_ackermann": {"header": header, "drive": {"speed": 1, "steering_angle": 0.1}},
+        "cmd_path": {"header": header, "poses": [{"pose": pose}, {"pose": pose}]},
+        "report": {"header": header, "detections": [seen]},
+    }
+    frames = [{"op": "publish", "topic": f"/ugv/{topic}", "msg": it} for topic, it in messages.items()] + [
+        {"op": "publish", "topic": "/ugv/report", "msg": {"data": "person 1 2"}},
+        {"op": "subscribe", "topic": "/ugv/odom", "throttle_rate": 900, "queue_length": 1, "id": 1},
+        {"op": "unsubscribe", "topic": "/ugv/odom", "id": 1},
+        {"op": "advertise", "topic": "/other", "type": "std_msgs/String"},
+        {"op": "call_service", "service": "/rosapi/topic_type", "args": {"topic": "/clock"}},
+    ]
+    chance = random.Random(1)
+    with server(mission, *WITH_AN_ACTOR, "--set", "time_limit=1 h") as process:
+        client = Client(process.url)
+        for _ in range(20 * int(os.environ.get("FUZZ_ROUNDS", "1"))):
+            for frame in (damaged(chance.choice(frames), chance) for _ in range(100)):
+                client.socket.send(chance.choice([json.dumps, cbor2.dumps])(frame))
+            assert client.call("/rosapi/services")["result"]
+        process.terminate()
+        result = finish(process)
+    assert result.json["reasons"] == ["the run was interrupted"] and "panicked" not in result.messages
+    assert result.json["link"]["dropped"] > 0 and result.json["link"]["vehicles"][0]["commands"] > 0

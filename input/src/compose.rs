@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
-use crate::node::{Node, Value};
-use crate::{Document, Faults, did_you_mean};
+use crate::node::{MOST_VALUES, Node, Value, too_much};
+use crate::{Document, Fault, Faults, did_you_mean};
+
+/// In bytes. A parameter's value is copied to every place that names it.
+const LONGEST_PARAMETER: usize = 1000;
 
 impl Document {
     /// Decodes the value of one key at the top level, if that is there.
@@ -14,8 +17,9 @@ impl Document {
     }
 
     /// Takes in what another document says and this one does not. Lists at the top level are joined, the other's first.
-    pub fn include(&mut self, other: Self) {
+    pub fn include(&mut self, other: Self) -> Result<(), Fault> {
         merge(&mut self.root, other.root, 0);
+        if self.root.size() > MOST_VALUES { Err(too_much(&self.root.place)) } else { Ok(()) }
     }
 
     /// Puts its value in the place of every `$name`.
@@ -29,18 +33,19 @@ impl Document {
 fn merge(own: &mut Node, other: Node, depth: usize) {
     match (&mut own.value, other.value) {
         (Value::Map(entries), Value::Map(others)) => {
-            let mut merged = Vec::new();
+            let name = |key: &Node| key.text().map(str::to_owned);
+            let indices: BTreeMap<_, _> = entries.iter().map(|(key, _)| name(key)).zip(0..).collect();
+            let mut rest: Vec<_> = entries.drain(..).map(Some).collect();
             for (key, value) in others {
-                match entries.iter().position(|(own, _)| own.text() == key.text()) {
-                    Some(index) => {
-                        let mut entry = entries.remove(index);
+                match indices.get(&name(&key)).and_then(|index: &usize| rest[*index].take()) {
+                    Some(mut entry) => {
                         merge(&mut entry.1, value, depth + 1);
-                        merged.push(entry);
+                        entries.push(entry);
                     }
-                    None => merged.push((key, value)),
+                    None => entries.push((key, value)),
                 }
             }
-            entries.splice(..0, merged);
+            entries.extend(rest.into_iter().flatten());
         }
         (Value::List(items), Value::List(others)) if depth == 1 => _ = items.splice(..0, others),
         _ => {}
@@ -59,6 +64,11 @@ fn substitute(node: &mut Node, values: &BTreeMap<String, String>, faults: &mut F
             };
             let Some(name) = text.strip_prefix('$').filter(is_name) else { return };
             match values.get(name) {
+                Some(value) if value.len() > LONGEST_PARAMETER => faults.push(
+                    node.place
+                        .fault(format!("the parameter `{name}` is over {LONGEST_PARAMETER} characters long"))
+                        .help("write its value here, in its place"),
+                ),
                 Some(value) => text.clone_from(value),
                 None => faults.push(
                     node.place

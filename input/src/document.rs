@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::node::{Node, Value};
-use crate::{Fault, Faults, Place, read_text, store};
+use crate::node::{DEEPEST, Node, Value};
+use crate::{Fault, Faults, Place, decode_text, read_at_most, store};
+
+const LARGEST_FILE: u64 = 16 << 20;
 
 /// A parsed YAML file, in which every value knows its line.
 #[derive(Clone, Debug)]
@@ -17,7 +19,8 @@ pub struct Document {
 impl Document {
     /// Reads and parses a file.
     pub fn read(path: &Path) -> Result<Self, Fault> {
-        Self::of_text(&store::value(&format!("file {}", path.display()), || read_text(path))?, path)
+        let read = || Ok(decode_text(&read_at_most(path, LARGEST_FILE)?));
+        Self::of_text(&store::value(&format!("file {}", path.display()), read)?, path)
     }
 
     /// Parses text as though it were the file at `path`.
@@ -55,10 +58,14 @@ impl Document {
 
     /// Applies `path.to.key=value`, as though the file had said so. A list takes an index as its key.
     pub fn set(&mut self, assignment: &str) -> Result<(), Fault> {
-        let place = Place { file: format!("--set {assignment}"), ..self.file.clone() };
+        // Every value gets a copy of the place.
+        let place = Place { file: format!("--set {assignment:.200}"), ..self.file.clone() };
         let Some((path, value)) = assignment.split_once('=') else {
             return Err(place.fault("there is no `=`").help("write it like --set vehicles.ugv.speed=20km/h"));
         };
+        if path.split('.').count() > DEEPEST {
+            return Err(place.fault(format!("this path has over {DEEPEST} keys")).help("no key is so deep"));
+        }
         let mut node = &mut self.root;
         for key in path.trim().split('.') {
             node = child_or_new(node, key, &place)?;

@@ -97,9 +97,10 @@ impl std::error::Error for Fault {}
 pub struct Faults(Vec<Fault>);
 
 impl Faults {
-    /// Adds a fault, unless it is already known.
+    /// Adds a fault, unless it is already known or there are more than anyone would read.
     pub fn push(&mut self, fault: Fault) {
-        if !self.0.contains(&fault) {
+        const MOST: usize = 200;
+        if self.0.len() < MOST && !self.0.contains(&fault) {
             self.0.push(fault);
         }
     }

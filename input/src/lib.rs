@@ -24,4 +24,4 @@ pub use reach::{check_reach, confine};
 pub use schema::json_schema;
 pub use shapes::{Either, Placed};
 pub use source::Source;
-pub use text::{decode_text, missing_file, read_bytes, read_text};
+pub use text::{check_is_stored, decode_text, missing_file, read_at_most, read_bytes, read_text};

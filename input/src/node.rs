@@ -8,6 +8,10 @@ use serde_saphyr::Spanned;
 
 use crate::{Fault, Place};
 
+/// Keys and values, lists and maps among them, in one document with its aliases expanded.
+pub(crate) const MOST_VALUES: usize = 250_000;
+pub(crate) const DEEPEST: usize = 64;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub value: Value<Node>,
@@ -34,16 +38,36 @@ impl Node {
             strict_booleans: true,
             leading_zero_numbers_as_strings: true,
             with_snippet: false,
+            // `!include part.yaml` is not the text `part.yaml`.
+            reject_unsupported_tags: true,
+            // The key that `.nan` is given to has the better words for it.
+            non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+            // One anchor may well serve hundreds of actors.
+            budget: serde_saphyr::budget! {
+                max_nodes: MOST_VALUES,
+                max_depth: DEEPEST,
+                enforce_alias_anchor_ratio: false,
+            },
         };
         match serde_saphyr::from_str_with_options::<Parsed>(text, options) {
             Ok(parsed) => Ok(parsed.into_node(text, &place)),
             Err(error) => {
                 let place = place(error.location().map_or(0, |location| location.line()));
+                if is_too_much(&error) {
+                    return Err(too_much(&place));
+                }
                 let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-                Err(place.fault(format!("this is not valid YAML: {cause}")).help(
-                    "indent with spaces, give each key once, and put quotes round text that holds `:` or `#`",
-                ))
+                Err(place.fault(format!("this is not valid YAML: {cause}")).help(likely_mend(text)))
             }
+        }
+    }
+
+    /// How many values it is made of, itself among them.
+    pub fn size(&self) -> usize {
+        1 + match &self.value {
+            Value::Null | Value::Scalar(_) => 0,
+            Value::List(items) => items.iter().map(Self::size).sum(),
+            Value::Map(entries) => entries.iter().map(|(key, value)| key.size() + value.size()).sum(),
         }
     }
 
@@ -64,6 +88,31 @@ impl Node {
             _ => None,
         }
     }
+}
+
+/// Text that was copied from a web page or a chat brings faults that are hard to see.
+fn likely_mend(text: &str) -> String {
+    match text.lines().position(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}')) {
+        Some(index) => format!("line {} has a no-break space; type a plain one in its place", index + 1),
+        None if text.trim_start().starts_with("```") => "remove the lines that start with ```".into(),
+        None => {
+            "indent with spaces, give each key once, and put quotes round text that holds `:` or `#`".into()
+        }
+    }
+}
+
+fn is_too_much(error: &serde_saphyr::Error) -> bool {
+    match error {
+        serde_saphyr::Error::AliasError { error, .. } => is_too_much(error),
+        other => matches!(other, serde_saphyr::Error::Budget { .. }),
+    }
+}
+
+pub(crate) fn too_much(place: &Place) -> Fault {
+    place.fault("this is more YAML than fieldtrial reads").help(format!(
+        "keep to {MOST_VALUES} values, {DEEPEST} levels and 64 MiB, with aliases and parts expanded; \
+         put a long route in a file of its own"
+    ))
 }
 
 #[derive(Deserialize)]

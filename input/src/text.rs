@@ -8,22 +8,39 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::{Fault, check_reach, closest};
 
-/// No text that we parse whole is larger; this also bounds what a device file can cost.
+/// No file that we parse whole is larger.
 const LARGEST_FILE: u64 = 512 << 20;
 
 /// The content of a file.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
-    check_reach(path)?;
+    read_at_most(path, LARGEST_FILE)
+}
+
+/// The content of a file that may have no more than so many bytes.
+pub fn read_at_most(path: &Path, largest: u64) -> Result<Vec<u8>, Fault> {
+    check_is_stored(path)?;
     crate::store::note_file(path);
     let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)) {
-        Ok(size) if size as u64 > LARGEST_FILE => {
-            Err(Fault::new(format!("{} is larger than {} MiB", path.display(), LARGEST_FILE >> 20))
+    match File::open(path).and_then(|file| file.take(largest + 1).read_to_end(&mut bytes)) {
+        Ok(size) if size as u64 > largest => {
+            Err(Fault::new(format!("{} is larger than {} MiB", path.display(), largest >> 20))
                 .help("check that it is the file you meant, and cut it down to the part that is needed"))
         }
         Ok(_) => Ok(bytes),
         Err(error) if error.kind() == ErrorKind::NotFound => Err(missing_file(path)),
         Err(error) => Err(Fault::new(format!("cannot read {}: {error}", path.display()))),
+    }
+}
+
+/// Refuses what is out of reach, and a pipe or a device, which could keep its reader waiting for ever.
+pub fn check_is_stored(path: &Path) -> Result<(), Fault> {
+    check_reach(path)?;
+    match path.metadata() {
+        Ok(it) if !it.is_file() && !it.is_dir() => {
+            Err(Fault::new(format!("{} is a pipe or a device, not a file", path.display()))
+                .help("save its content in a file, and give that"))
+        }
+        _ => Ok(()),
     }
 }
 

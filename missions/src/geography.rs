@@ -183,7 +183,8 @@ impl<'a> Surveyor<'a> {
     }
 
     pub fn lay(&mut self, path: &Path, world: &World) -> Result<Vec<Point2<f64>>, Fault> {
-        path.iter().map(|spot| self.locate(spot, world)).collect()
+        let points = path.iter().map(|spot| self.locate(spot, world)).collect::<Result<Vec<_>, _>>()?;
+        crate::limits::check_length(path, &points).map(|()| points)
     }
 
     pub fn points(&mut self, path: &PathSpec, world: &World) -> Result<Vec<Point2<f64>>, Faults> {

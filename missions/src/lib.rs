@@ -10,6 +10,7 @@ mod formations;
 mod geography;
 mod heights;
 mod injection;
+mod limits;
 mod manoeuvres;
 mod names;
 mod placement;
@@ -173,6 +174,7 @@ impl Mission {
     /// Faults are gathered in rounds: those that need no ground, which is slow to load; those that do; and those of
     /// the whole.
     fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Self, Faults> {
+        limits::check(spec)?;
         let (mut faults, mut warnings) = (Faults::default(), Vec::new());
         let seed = spec.seed.unwrap_or(source::DEFAULT_SEED);
         spec.check_cast(&mut faults);

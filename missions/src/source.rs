@@ -49,7 +49,7 @@ pub(crate) fn complete(
     document: Document,
     settings: &[String],
 ) -> Result<(Document, BTreeMap<String, String>), Faults> {
-    let mut document = with_parts(document, 0)?;
+    let mut document = with_parts(document, 0, &mut 0)?;
     let mut faults = Faults::default();
     let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
     for setting in settings {
@@ -91,15 +91,24 @@ pub(crate) fn find(mission: &Path) -> Result<Document, Fault> {
     }
 }
 
-fn with_parts(mut document: Document, depth: usize) -> Result<Document, Faults> {
+fn with_parts(mut document: Document, depth: usize, parts: &mut usize) -> Result<Document, Faults> {
     const DEEPEST: usize = 8;
+    const MOST_PARTS: usize = 64;
     document.expect_version(FORMAT_VERSION)?;
     for name in document.decode_key::<Vec<Placed<String>>>("include")?.iter().flatten().rev() {
         if depth == DEEPEST {
-            Err(name.fault("files include each other in a circle").help("remove one `include`"))?;
+            let cause = format!("files include each other in a circle, or over {DEEPEST} deep");
+            Err(name.fault(cause).help("remove one `include`"))?;
+        }
+        *parts += 1;
+        if *parts > MOST_PARTS {
+            Err(name
+                .fault(format!("the mission includes over {MOST_PARTS} files"))
+                .help("join some of them"))?;
         }
         let path = if name.contains(['.', '/', '\\']) { name.path() } else { name.value.clone().into() };
-        document.include(with_parts(find(&path).map_err(|fault| fault.or_at(&name.place))?, depth + 1)?);
+        let part = find(&path).map_err(|fault| fault.or_at(&name.place))?;
+        document.include(with_parts(part, depth + 1, parts)?)?;
     }
     Ok(document)
 }

@@ -66,7 +66,7 @@ impl RunFolder {
             }
         }
         if overwrite {
-            for attempt in (1..).map(|number| folder.attempt(number)).take_while(|it| it.record().exists()) {
+            for attempt in (1..).map(|number| folder.attempt(number)).take_while(Self::is_attempt) {
                 [attempt.record(), attempt.manifest()]
                     .iter()
                     .try_for_each(fs::remove_file)
@@ -102,7 +102,9 @@ impl RunFolder {
     /// Moves the record of an attempt that was reset into a folder of its own, which can be scored.
     pub fn set_aside(&self, number: usize) -> Result<(), Error> {
         let attempt = self.attempt(number);
-        fs::create_dir_all(&attempt.0)
+        // What else has its name is not ours to write into.
+        _ = fs::remove_dir(&attempt.0);
+        fs::create_dir(&attempt.0)
             .and_then(|()| fs::copy(self.manifest(), attempt.manifest()))
             .and_then(|_| fs::rename(self.record(), attempt.record()))
             .map_err(Error::at(&attempt.0))
@@ -110,6 +112,10 @@ impl RunFolder {
 
     fn attempt(&self, number: usize) -> Self {
         Self(self.0.join(format!("attempt-{number}")))
+    }
+
+    fn is_attempt(&self) -> bool {
+        !self.0.is_symlink() && self.record().exists()
     }
 
     /// The folder itself.
@@ -178,7 +184,9 @@ impl RunFolder {
         write: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>,
     ) -> Result<(), Error> {
         let partial = file.with_extension("partial");
-        let written = fs::File::create(&partial).map(BufWriter::new).and_then(|mut out| {
+        // In a folder from someone else, it may be a link that leads out.
+        _ = fs::remove_file(&partial);
+        let written = fs::File::create_new(&partial).map(BufWriter::new).and_then(|mut out| {
             write(&mut out)?;
             out.flush()?;
             fs::rename(&partial, file)

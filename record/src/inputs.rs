@@ -16,6 +16,8 @@ const FORMAT_VERSION: u32 = 1;
 const SIGNATURE: &[u8] = b"fieldtrial world";
 /// Files are hashed from the smallest up, until this many bytes have been: a mosaic must not hold up every run.
 const HASH_BUDGET: u64 = 1 << 30;
+/// Of `world.bin`, unpacked. The largest site that can be built takes less.
+const LARGEST_WORLD: u64 = 2 << 30;
 /// GDAL reads these beside a file of the same stem.
 const SIDECARS: [&str; 8] = ["cpg", "dbf", "hdr", "jgw", "pgw", "prj", "shx", "tfw"];
 
@@ -89,7 +91,12 @@ impl Inputs {
             return Err(damaged(&path)("it does not start as it should"));
         }
         check_version(u32::from_le_bytes(version).into(), &path)?;
-        postcard::from_bytes(&zstd::decode_all(file).map_err(damaged(&path))?).map_err(damaged(&path))
+        let mut bytes = Vec::new();
+        let unpacked = zstd::Decoder::new(file).and_then(|it| it.take(LARGEST_WORLD).read_to_end(&mut bytes));
+        if unpacked.map_err(damaged(&path))? as u64 == LARGEST_WORLD {
+            return Err(damaged(&path)(format!("it unpacks to {} GiB or more", LARGEST_WORLD >> 30)));
+        }
+        postcard::from_bytes(&bytes).map_err(damaged(&path))
     }
 }
 

@@ -18,6 +18,10 @@ pub struct Link {
     pub lag_s: Option<f64>,
     /// How often the run was begun again before this attempt.
     pub resets: usize,
+    /// The messages that could not be used, or came in a flood.
+    pub dropped: usize,
+    /// The commands that asked for more than their range.
+    pub clamped: usize,
     /// One for each vehicle that the stack could command.
     pub vehicles: Vec<Traffic>,
 }

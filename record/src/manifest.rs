@@ -77,6 +77,9 @@ impl Manifest {
         let path = folder.manifest();
         let bytes = std::fs::read(&path)
             .map_err(|error| Error::at(&path)(format!("{error}; is this a run's folder?")))?;
+        if bytes.is_empty() {
+            return Err(Error::at(&path)("this run was stopped before its first step, so it holds nothing"));
+        }
         let stored: Versioned<serde_json::Value> =
             serde_json::from_slice(&bytes).map_err(Error::at(&path))?;
         if stored.version > FORMAT_VERSION {

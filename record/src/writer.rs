@@ -6,7 +6,7 @@ use std::io::BufWriter;
 use std::path::PathBuf;
 
 use mcap::records::MessageHeader;
-use mcap::{McapResult, WriteOptions};
+use mcap::{McapError, McapResult, WriteOptions};
 use messages::nav_msgs::Odometry;
 use messages::std_msgs::{self, Header};
 use messages::{Message, encode};
@@ -38,6 +38,8 @@ pub struct Writer {
     bodies: Vec<(u16, String)>,
     first_actor: usize,
     last_flush: Tick,
+    /// Why a write failed. After one, the library says only that it did.
+    failure: Option<String>,
 }
 
 impl Writer {
@@ -53,32 +55,51 @@ impl Writer {
                 Ok((add_channel::<Odometry>(&mut mcap, &truth_topic(name))?, format!("{name}/base_link")))
             });
             let (bodies, first_actor) = (bodies.collect::<McapResult<_>>()?, manifest.tasks.len());
-            Ok(Self { path: path.clone(), mcap, event_channel, bodies, first_actor, last_flush: Tick(0) })
+            Ok(Self {
+                path: path.clone(),
+                mcap,
+                event_channel,
+                bodies,
+                first_actor,
+                last_flush: Tick(0),
+                failure: None,
+            })
         };
-        start().map_err(Error::at(&path))
+        start().map_err(cause).map_err(Error::at(&path))
     }
 
     /// Adds a topic that the assessment does not read, and gives its channel.
     pub fn add_topic(&mut self, topic: &str, message_type: &str, definition: &str) -> Result<u16, Error> {
-        add_channel_of(&mut self.mcap, topic, message_type, definition).map_err(Error::at(&self.path))
+        add_channel_of(&mut self.mcap, topic, message_type, definition).map_err(|error| self.fail(error))
     }
 
     /// Writes a message, as CDR, to a channel.
     pub fn write_encoded(&mut self, channel_id: u16, tick: Tick, bytes: &[u8]) -> Result<(), Error> {
         let time = tick.nanoseconds();
         let header = MessageHeader { channel_id, sequence: 0, log_time: time, publish_time: time };
-        self.mcap.write_to_known_channel(&header, bytes).map_err(Error::at(&self.path))?;
+        self.mcap.write_to_known_channel(&header, bytes).map_err(|error| self.fail(error))?;
         if tick >= self.last_flush + FLUSH_INTERVAL {
             self.last_flush = tick;
-            self.mcap.flush().map_err(Error::at(&self.path))?;
+            self.mcap.flush().map_err(|error| self.fail(error))?;
         }
         Ok(())
     }
 
     /// Writes the index and closes the file.
     pub fn finish(mut self) -> Result<(), Error> {
-        self.mcap.finish().map_err(Error::at(&self.path))?;
+        self.mcap.finish().map_err(|error| self.fail(error))?;
         self.mcap.into_inner().into_inner().map(drop).map_err(Error::at(&self.path))
+    }
+
+    fn fail(&mut self, error: McapError) -> Error {
+        Error::at(&self.path)(self.failure.get_or_insert_with(|| cause(error)))
+    }
+}
+
+fn cause(error: McapError) -> String {
+    match error {
+        McapError::Io(error) => error.to_string(),
+        other => other.to_string(),
     }
 }
 

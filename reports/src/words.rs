@@ -150,6 +150,8 @@ pub(crate) fn link(report: &Report) -> Vec<String> {
         link.lock_step_s.map(|period| format!("lock-step of {period} s")),
         link.rate.zip(link.lag_s).map(|(rate, lag)| format!("{lag:.1} s behind {rate} x real time")),
         (link.resets > 0).then(|| format!("attempt {}", link.resets + 1)),
+        (link.dropped + link.clamped > 0)
+            .then(|| format!("{} dropped and {} clamped", link.dropped, link.clamped)),
     ];
     let of_vehicle = |traffic: &record::Traffic| {
         let rate = traffic.command_rate_hz.map_or(String::new(), |rate| format!(" at {rate:.1} Hz"));

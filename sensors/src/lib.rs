@@ -73,6 +73,20 @@ enum Preset {
 }
 
 impl SensorSpec {
+    /// The pixels of a camera, or the rays of a LiDAR. Those of other sensors take no memory to speak of.
+    pub fn rays(&self) -> usize {
+        match &self.0 {
+            Preset::Lidar(spec) => spec.rays(&lidar::BEAMS_16),
+            Preset::Lidar32(spec) => spec.rays(&lidar::BEAMS_32),
+            Preset::Lidar64(spec) => spec.rays(&lidar::BEAMS_64),
+            Preset::Lidar128(spec) => spec.rays(&lidar::BEAMS_128),
+            Preset::Camera(spec) => spec.pixels(&camera::MONO),
+            Preset::DepthCamera(spec) => spec.pixels(&camera::DEPTH),
+            Preset::StereoCamera(spec) => spec.pixels(&camera::STEREO),
+            _ => 0,
+        }
+    }
+
     /// The sensor, on a vehicle with these default mounts.
     pub fn build(spec: &Placed<Self>, mounts: &Mounts) -> Result<Sensor, Fault> {
         let built = match &spec.0 {

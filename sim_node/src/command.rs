@@ -37,7 +37,7 @@ impl Command {
     }
 
     /// Whether an earlier one of the same tick would have no effect.
-    pub(crate) fn replaces(&self, earlier: &Self) -> bool {
+    pub fn replaces(&self, earlier: &Self) -> bool {
         self.drives() && earlier.drives()
             || matches!(
                 (self, earlier),

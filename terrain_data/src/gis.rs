@@ -46,14 +46,16 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
 
 fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
     init();
-    input::check_reach(path)?;
+    input::check_is_stored(path)?;
     if !path.exists() {
         return Err(input::missing_file(path));
     }
     input::store::note_file(path);
     offline::check_sources(path)?;
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
-    Dataset::open_ex(path, DatasetOptions { open_flags, ..Default::default() })
+    // The GML driver would leave a file beside the one that it reads. With `@`, other drivers pass the option over.
+    let open_options = Some(&["@WRITE_GFS=NO"][..]);
+    Dataset::open_ex(path, DatasetOptions { open_flags, open_options, ..Default::default() })
         .map_err(|error| unreadable(path, &error))
 }
 
@@ -61,7 +63,7 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
 pub(crate) fn head(path: &Path) -> Vec<u8> {
     input::store::note_file(path);
     let mut head = Vec::new();
-    if input::check_reach(path).is_ok() {
+    if input::check_is_stored(path).is_ok() {
         _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
     }
     head

@@ -1,4 +1,4 @@
-//! Keeping GDAL off the network: a file may name a server, and a run must depend on its files alone.
+//! Keeping GDAL to reading local files: a file may name a server, or hold SQL that writes.
 
 use std::path::{Path, PathBuf};
 
@@ -7,12 +7,12 @@ use input::Fault;
 
 use crate::{gis, xml};
 
-/// The drivers that talk to servers, fetch schemas or start programs.
-const REMOTE_DRIVERS: &str = "ADBC AmigoCloud Carto CouchDB CSW DAAS EEDA EEDAI Elasticsearch GMLAS GPSBabel HANA \
-    HTTP MongoDBv3 MSSQLSpatial MySQL NGW OAPIF OCI ODBC OGCAPI OGR_OGDI PLMOSAIC PLSCENES PostGISRaster \
-    PostgreSQL STACIT STACTA WCS WFS WMS WMTS";
+/// The drivers that talk to servers, fetch schemas, start programs or run SQL from a file.
+const UNSAFE_DRIVERS: &str = "ADBC AmigoCloud Carto CouchDB CSW DAAS EEDA EEDAI Elasticsearch GMLAS GPSBabel HANA \
+    HTTP MongoDBv3 MSSQLSpatial MySQL NGW OAPIF OCI ODBC OGCAPI OGR_OGDI OGR_VRT PLMOSAIC PLSCENES \
+    PostGISRaster PostgreSQL STACIT STACTA WCS WFS WMS WMTS";
 
-const OPTIONS: [(&str, &str); 8] = [
+const OPTIONS: [(&str, &str); 9] = [
     ("CPL_VSIL_CURL_ALLOWED_FILENAME", "none"),
     // curl gives up on a proxy of an unknown scheme before it opens a socket.
     ("GDAL_HTTP_PROXY", "offline://none"),
@@ -21,6 +21,7 @@ const OPTIONS: [(&str, &str); 8] = [
     ("AZURE_NO_SIGN_REQUEST", "YES"),
     ("GS_NO_SIGN_REQUEST", "YES"),
     ("GML_DOWNLOAD_WFS_SCHEMA", "NO"),
+    ("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"),
     ("GDAL_VRT_ENABLE_PYTHON", "NO"),
 ];
 
@@ -28,7 +29,7 @@ pub(crate) fn configure() {
     for (key, value) in OPTIONS {
         config::set_config_option(key, value).expect("the option holds no NUL");
     }
-    for driver in REMOTE_DRIVERS.split(' ').filter_map(|name| DriverManager::get_driver_by_name(name).ok()) {
+    for driver in UNSAFE_DRIVERS.split(' ').filter_map(|name| DriverManager::get_driver_by_name(name).ok()) {
         DriverManager::deregister_driver(&driver);
     }
 }
@@ -48,8 +49,15 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
         if head.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('{') {
             check_crs_is_no_link(&path)?;
         }
+        if head.contains("<OGRVRTDataSource") {
+            return Err(Fault::new(format!(
+                "{} is a vector VRT, which can run SQL and is not read",
+                path.display()
+            ))
+            .help("if you trust it, convert it with `ogr2ogr out.gpkg FILE`, and give that"));
+        }
         let identity = path.canonicalize().unwrap_or_default();
-        if !(head.contains("<VRTDataset") || head.contains("<OGRVRTDataSource")) || seen.contains(&identity) {
+        if !head.contains("<VRTDataset") || seen.contains(&identity) {
             continue;
         }
         seen.push(identity);
@@ -90,8 +98,7 @@ fn check_crs_is_no_link(path: &Path) -> Result<(), Fault> {
 }
 
 fn sources(file: &xml::File) -> Vec<String> {
-    let names_a_source = |node: &roxmltree::Node| {
-        ["SourceFilename", "SourceDataset", "SrcDataSource"].iter().any(|tag| xml::is(*node, tag))
-    };
+    let names_a_source =
+        |node: &roxmltree::Node| ["SourceFilename", "SourceDataset"].iter().any(|tag| xml::is(*node, tag));
     file.root().descendants().filter(names_a_source).map(xml::text).collect()
 }

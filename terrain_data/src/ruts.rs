@@ -20,7 +20,10 @@ pub fn save_ruts(world: &World, path: &Path) -> Result<(), Fault> {
     let crs = Crs::local(world.frame.origin, Point2::origin(), 1.0)?;
     let partial = path.with_extension("partial");
     let cannot_write = |cause: String| Fault::new(format!("cannot write {}: {cause}", path.display()));
+    // It may be a link, which GDAL would write through.
+    _ = std::fs::remove_file(&partial);
     write(&world.ground, extent, crs.definition(), &partial)
+        .inspect_err(|_| _ = std::fs::remove_file(&partial))
         .map_err(|error| cannot_write(gis::cause(&error)))?;
     std::fs::rename(&partial, path).map_err(|error| cannot_write(error.to_string()))
 }

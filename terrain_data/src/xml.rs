@@ -19,6 +19,7 @@ pub(crate) fn read<T>(
 ) -> Result<T, Fault> {
     const MOST_REPAIRS: usize = 8;
     let (place, mut text) = (Place::file(path), without_declaration(text.trim_end_matches('\0')));
+    check_size(&text, &place)?;
     let mut repairs = 0;
     loop {
         let options = ParsingOptions { allow_dtd: true, ..Default::default() };
@@ -41,6 +42,20 @@ pub(crate) fn read<T>(
         text.insert_str(name_end.unwrap_or_default(), &format!(" xmlns:{prefix}=\"{prefix}\""));
         repairs += 1;
     }
+}
+
+/// The parser takes memory for every tag and attribute before it starts, and expands entities to any length.
+fn check_size(text: &str, file: &Place) -> Result<(), Fault> {
+    const MOST_PARTS: usize = 16_000_000;
+    if text.contains("<!ENTITY") {
+        let fault = file.fault("this XML declares entities, which are not expanded");
+        return Err(fault.help("if you trust it, expand them with `xmllint --noent --dropdtd`"));
+    }
+    if text.bytes().filter(|byte| b"<=".contains(byte)).count() > MOST_PARTS {
+        let fault = file.fault(format!("this XML has over {MOST_PARTS} tags and attributes"));
+        return Err(fault.help("cut it down to the part that is needed"));
+    }
+    Ok(())
 }
 
 /// The text is already decoded, and a declaration is an error after so much as a blank line.

@@ -53,7 +53,8 @@ impl Controls {
         gear: Gear::Drive,
     };
 
-    pub(crate) fn clamped(self) -> Self {
+    /// With each value brought into its range.
+    pub fn clamped(self) -> Self {
         let [throttle, brake] = [self.throttle, self.brake].map(|pedal| pedal.clamp(0.0, 1.0));
         let [steer, pitch, roll, sway, heave] =
             [self.steer, self.pitch, self.roll, self.sway, self.heave].map(|axis| axis.clamp(-1.0, 1.0));

@@ -14,6 +14,9 @@ use world::Tick;
 use super::diagnosis::{Examination, Troubles};
 use super::traffic::Tally;
 
+/// Of the commands that add up, such as reports, no more are taken for one vehicle in one tick.
+const MOST_AT_ONCE: usize = 1000;
+
 /// What the session must attend to.
 pub enum News {
     /// Nothing has come.
@@ -42,6 +45,9 @@ pub struct Exchange<'a> {
     first_tick: Tick,
     /// Whether commands are passed over.
     pub is_deaf: bool,
+    /// How many messages were of no use, and how many asked for too much.
+    pub dropped: usize,
+    pub clamped: usize,
     peers: Vec<Peer>,
 }
 
@@ -53,6 +59,8 @@ struct Peer {
     done: Option<Tick>,
     /// What came after it had answered a step, and so belongs to the next.
     early: Vec<Command>,
+    /// How many commands that add up have come since the clock last ticked.
+    burst: usize,
 }
 
 impl<'a> Exchange<'a> {
@@ -73,6 +81,8 @@ impl<'a> Exchange<'a> {
             clock,
             first_tick: Tick(0),
             is_deaf: false,
+            dropped: 0,
+            clamped: 0,
             peers: Vec::new(),
         }
     }
@@ -84,7 +94,7 @@ impl<'a> Exchange<'a> {
     /// Tells the stack how things stand in a simulation that is at its start.
     pub fn begin(&mut self, simulation: &mut Simulation<impl Sink>) -> Result<(), Error> {
         self.peers = self.mission.vehicles.iter().map(|_| Peer::default()).collect();
-        self.first_tick = simulation.tick();
+        (self.first_tick, self.dropped, self.clamped) = (simulation.tick(), 0, 0);
         self.wake_sensors(simulation);
         self.send_all(self.interface.outputs.at_start(self.clock + Tick(1), simulation))
     }
@@ -92,6 +102,7 @@ impl<'a> Exchange<'a> {
     /// Publishes the present state as the clock's next tick. Before the start, `waited` counts on from the simulation's.
     pub fn publish(&mut self, simulation: &Simulation<impl Sink>, waited: Option<Tick>) -> Result<(), Error> {
         self.clock.0 += 1;
+        self.peers.iter_mut().for_each(|peer| peer.burst = 0);
         let Interface { outputs, goals, topics, .. } = &mut self.interface;
         let mut messages = match waited {
             Some(waited) => outputs.of_wait(self.clock, waited, simulation),
@@ -136,6 +147,7 @@ impl<'a> Exchange<'a> {
             None => News::Silence,
             Some(FromBridge::Received { input, message_type, bytes }) => {
                 self.take(input, &message_type, &bytes, simulation).unwrap_or_else(|cause| {
+                    self.dropped += 1;
                     self.troubles.warn(&format!(
                         "dropped a message on {}: {cause}",
                         self.interface.inputs[input].topic
@@ -181,6 +193,12 @@ impl<'a> Exchange<'a> {
         }
         let (heard, vehicle) = (input.read(message_type, cdr, simulation)?, input.vehicle());
         let (peer, stamp) = (&mut self.peers[vehicle], heard.stamp.map(Tick::from_nanoseconds));
+        let adding = heard.commands.iter().filter(|command| !command.replaces(command)).count();
+        peer.burst += adding + usize::from(heard.pose.is_some());
+        if peer.burst > MOST_AT_ONCE && (adding > 0 || heard.pose.is_some()) {
+            return Err(format!("over {MOST_AT_ONCE} reports, poses and answers came within one tick"));
+        }
+        self.clamped += usize::from(heard.is_clamped());
         let is_foreign = stamp.is_some_and(|stamp| stamp > self.clock + Tick(Tick::PER_SECOND));
         if is_foreign {
             let cause = "is stamped by another clock, far ahead of /clock: set `use_sim_time`";
@@ -225,7 +243,10 @@ impl<'a> Exchange<'a> {
                 ));
             }
             match is_lock_step && peer.done == Some(self.clock) && simulation.tick() > self.first_tick {
-                true => peer.early.push(command),
+                true => {
+                    peer.early.retain(|earlier| !command.replaces(earlier));
+                    peer.early.push(command);
+                }
                 false => simulation.command(vehicle, command),
             }
         }

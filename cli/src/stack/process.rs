@@ -1,6 +1,7 @@
 //! The process of the stack under test.
 
 use std::fs::File;
+use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -13,30 +14,41 @@ use crate::run::Invalid;
 /// How long the stack has to heed each signal.
 const GRACE: Duration = Duration::from_secs(3);
 
+/// What stops the stack if this process is killed, and so cannot. The kernel then closes the pipe that it reads.
+const GUARD: &str = r#"read -r group || exit; read -r nothing
+for signal in INT TERM KILL; do kill -s $signal -- -$group && kill -s CONT -- -$group || exit; sleep "$0"; done"#;
+
 /// A shell command and all that it starts, in a process group of their own. Dropping it stops them.
 pub struct Process {
     shell: Child,
+    guard: Child,
     /// Once the whole group has ended. Its id may then be reused, and is not signalled again.
     ended: Option<ExitStatus>,
 }
 
 impl Process {
     pub fn start(command: &str, variables: &[(&str, String)], folder: &RunFolder) -> Result<Self, Invalid> {
-        let spawn = || {
+        let spawn = || -> io::Result<Self> {
             let log = File::create(folder.stack_log())?;
-            Command::new("sh")
+            let mut guard = Command::new("sh")
+                .args(["-c", GUARD, &GRACE.as_secs().to_string()])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .process_group(0)
+                .spawn()?;
+            let shell = Command::new("sh")
                 .args(["-c", command])
                 .envs(variables.iter().cloned())
                 .stdin(Stdio::null())
                 .stdout(log.try_clone()?)
                 .stderr(log)
                 .process_group(0)
-                .spawn()
+                .spawn()?;
+            _ = guard.stdin.as_mut().map(|pipe| writeln!(pipe, "{}", shell.id()));
+            Ok(Self { shell, guard, ended: None })
         };
-        Ok(Self {
-            shell: spawn().map_err(|error| format!("the stack could not be started: {error}"))?,
-            ended: None,
-        })
+        Ok(spawn().map_err(|error| format!("the stack could not be started: {error}"))?)
     }
 
     /// How the command ended, once all that it started has ended too.
@@ -44,6 +56,9 @@ impl Process {
         if self.ended.is_none() {
             let status = self.shell.try_wait().ok()??;
             self.ended = test_kill_process_group(Pid::from_child(&self.shell)).is_err().then_some(status);
+            if self.ended.is_some() {
+                _ = self.guard.kill().and_then(|()| self.guard.wait());
+            }
         }
         self.ended
     }

@@ -159,6 +159,11 @@ impl CameraSpec {
         Products { has_depth: self.depth.unwrap_or(preset.has_depth), cloud_step, has_labels: self.labels }
     }
 
+    /// None, if it is one that cannot be built.
+    pub fn pixels(&self, preset: &Preset) -> usize {
+        self.calibration(preset).map_or(0, |calibration| calibration.size.iter().product())
+    }
+
     fn calibration(&self, preset: &Preset) -> Result<Calibration, Fault> {
         let size =
             [self.width.unwrap_or(preset.size[0]) as usize, self.height.unwrap_or(preset.size[1]) as usize];

@@ -20,6 +20,8 @@ use crate::coverage::Coverage;
 use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
 use crate::{Instrument, Kind, LidarPoint, Measurement, Mounts, Output, Sensor, View};
 
+const MOST_COLUMNS: usize = 8192;
+
 quantity!(Elevation: ANGLE, -FRAC_PI_2..=FRAC_PI_2);
 quantity!(Azimuth: ANGLE, -0.2..=0.2);
 
@@ -75,8 +77,9 @@ struct Lidar {
 impl LidarSpec {
     pub fn build(&self, preset: &Preset, mounts: &Mounts) -> Result<Sensor, Fault> {
         let (beams, columns) = (self.beam_table(preset)?, self.columns.unwrap_or(preset.columns) as usize);
-        if !(8..=8192).contains(&columns) {
-            return Err(Fault::new(format!("a LiDAR cannot have {columns} columns")).help("give 8 to 8192"));
+        if !(8..=MOST_COLUMNS).contains(&columns) {
+            return Err(Fault::new(format!("a LiDAR cannot have {columns} columns"))
+                .help(format!("give 8 to {MOST_COLUMNS}")));
         }
         let duration = Sweep::duration(self.rate_or(10.0), self.instant);
         let sweep = Sweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
@@ -93,6 +96,11 @@ impl LidarSpec {
             coverage,
             ..self.sensor("lidar", 10.0, Lidar { sweep: sweep.into(), receiver })
         })
+    }
+
+    pub fn rays(&self, preset: &Preset) -> usize {
+        let columns = (self.columns.unwrap_or(preset.columns) as usize).min(MOST_COLUMNS);
+        self.beam_table(preset).map_or(0, |beams| beams.len() * columns)
     }
 
     /// From the lowest up.

@@ -26,6 +26,9 @@ use crate::{Command, Simulation};
 const FASTEST: f64 = 100.0;
 /// A point further than this from the origin, in metres, cannot be on any site.
 const FURTHEST: f64 = 1e6;
+/// In metres, from the origin through all its points. Its speeds are planned metre by metre, within one tick.
+const LONGEST_PATH: f64 = 300e3;
+const MOST_POSES: usize = 100_000;
 
 /// A topic that the simulator listens on.
 pub struct Input<'a> {
@@ -50,6 +53,19 @@ pub struct Heard {
     pub commands: Vec<Command>,
     /// For the topic's actor: east, north and above the ground, and its yaw.
     pub pose: Option<([f64; 3], f64)>,
+}
+
+impl Heard {
+    /// Whether it asked for more than a command can.
+    pub fn is_clamped(&self) -> bool {
+        self.commands.iter().any(|command| match command {
+            Command::Twist(it) => {
+                [it.speed, it.yaw_rate, it.climb, it.sideways].map(f64::abs).contains(&FASTEST)
+            }
+            Command::Pedals(controls) | Command::Actuated(controls) => controls.clamped() != *controls,
+            _ => false,
+        })
+    }
 }
 
 impl<'a> Input<'a> {
@@ -141,14 +157,14 @@ impl<'a> Input<'a> {
                 match purpose {
                     Purpose::Actor(_) => Heard { pose: Some((point.into(), yaw)), ..Heard::default() },
                     Purpose::Teleport => heard(&header, vec![Command::Teleport(point.xy().into(), yaw)]),
-                    _ => heard(&header, vec![Command::Path(vec![point.into()])]),
+                    _ => heard(&header, vec![path(&[point])?]),
                 }
             }
             (_, Path::TYPE) => {
                 let Path { header, poses } = read(cdr)?;
                 let world_from_frame = self.frames.world_from(&header.frame_id, simulation)?;
-                let points = poses.iter().map(|it| Ok(placed(world_from_frame, &it.pose.position)?.into()));
-                heard(&header, vec![Command::Path(points.collect::<Result<_, String>>()?)])
+                let points = poses.iter().map(|it| placed(world_from_frame, &it.pose.position));
+                heard(&header, vec![path(&points.collect::<Result<Vec<_>, _>>()?)?])
             }
             (_, Odometry::TYPE) => {
                 read(cdr).and_then(|it: Odometry| Ok(heard(&it.header, vec![self.located(it.clone())?])))?
@@ -219,6 +235,15 @@ fn twist(rates: [f64; 4]) -> Result<Vec<Command>, String> {
 fn placed(world_from_frame: Isometry3<f64>, point: &Point) -> Result<Point3<f64>, String> {
     let point = world_from_frame * Point3::from(finite([point.x, point.y, point.z])?);
     (point.coords.norm() <= FURTHEST).then_some(point).ok_or("it is over 1000 km away".into())
+}
+
+fn path(points: &[Point3<f64>]) -> Result<Command, String> {
+    let length =
+        [Point3::origin()].iter().chain(points).zip(points).map(|(from, to)| (to - from).norm()).sum::<f64>();
+    if points.len() > MOST_POSES || length > LONGEST_PATH {
+        return Err(format!("a path may have {MOST_POSES} poses, and be {} km long", LONGEST_PATH / 1e3));
+    }
+    Ok(Command::Path(points.iter().map(|point| (*point).into()).collect()))
 }
 
 fn class(name: &str) -> Option<Class> {

@@ -9,27 +9,32 @@ use nalgebra::Point2;
 use roxmltree::Node;
 
 use super::line::{Axes, Line, point};
+use super::size::{self, LARGEST};
 use crate::{gis, xml};
 
 /// The documents of a KMZ, of which the first may only link to the others. An archive of another kind has none.
 pub(super) fn unzip(path: &Path) -> Result<Vec<String>, Fault> {
-    const LARGEST: u64 = 256 << 20;
-    let read = || -> zip::result::ZipResult<Vec<String>> {
+    let read = || -> zip::result::ZipResult<Vec<Vec<u8>>> {
         let mut archive = zip::ZipArchive::new(File::open(path)?)?;
-        let (mut documents, mut allowance) = (Vec::new(), LARGEST);
+        let (mut documents, mut allowance) = (Vec::new(), LARGEST + 1);
         for index in 0..archive.len() {
             let name = archive.by_index_raw(index)?.enclosed_name().unwrap_or_default();
             if gis::extension(&name) == "kml" && !name.starts_with("__MACOSX") {
                 let mut bytes = Vec::new();
                 allowance -= archive.by_index(index)?.take(allowance).read_to_end(&mut bytes)? as u64;
-                documents.push(input::decode_text(&bytes));
+                documents.push(bytes);
             }
         }
         Ok(documents)
     };
-    read().map_err(|error| {
+    let documents = read().map_err(|error| {
         Fault::new(format!("cannot unpack {}: {error}", path.display())).help("check that the file is whole")
-    })
+    })?;
+    if documents.iter().map(Vec::len).sum::<usize>() as u64 > LARGEST {
+        return Err(Fault::new(format!("{} unpacks to over {} MiB of KML", path.display(), LARGEST >> 20))
+            .help("save the route alone"));
+    }
+    documents.iter().map(|bytes| size::decode(path, bytes)).collect()
 }
 
 pub(super) fn lines(file: &xml::File) -> Result<Vec<Line>, Fault> {

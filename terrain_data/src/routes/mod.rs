@@ -10,6 +10,7 @@ mod named_points;
 mod number;
 mod plan;
 mod rows;
+mod size;
 mod spec;
 mod table;
 #[cfg(test)]
@@ -132,7 +133,7 @@ fn lines_of(path: &Path, options: &Options) -> Result<Vec<Line>, Fault> {
             _ => {}
         }
     }
-    let (text, file) = (input::read_text(path)?, Place::file(path));
+    let (text, file) = (size::decode(path, &input::read_at_most(path, size::LARGEST)?)?, Place::file(path));
     let start = text.trim_start();
     if start.is_empty() {
         Err(file.fault("this file is empty").help("save the route again"))

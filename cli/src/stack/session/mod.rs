@@ -293,6 +293,8 @@ impl<'a> Session<'a> {
             wall_time_s: self.started.map_or(0.0, |started| started.elapsed().as_secs_f64()),
             lag_s: rate.map(|_| self.pacer.lag().as_secs_f64()),
             resets: self.control.resets,
+            dropped: self.exchange.dropped,
+            clamped: self.exchange.clamped,
             vehicles: self.exchange.traffic(),
         };
         let mut warnings: Vec<String> =

@@ -1,0 +1,172 @@
+//! Sound files are damaged at random, from a fixed seed. Whatever is made of them, it is not a panic.
+//!
+//! `FUZZ_ROUNDS=50` tries fifty times as many.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use missions::Mission;
+use rand::RngExt;
+use sim_node::Simulation;
+use terrain_data::routes::{self, Route};
+use world::GeoPoint;
+use world::random::Stream;
+
+const NUMBERS: [&str; 12] = [
+    "0",
+    "-1",
+    "1",
+    "2",
+    "0.001",
+    "1e-300",
+    "1e300",
+    ".nan",
+    "inf",
+    "255",
+    "4294967295",
+    "18446744073709551615",
+];
+const SCRAPS: [&str; 20] = [
+    "", "[]", "{}", "null", "\"\"", ",", ";", ":", "\n", " ", "-", "°", "é", "\0", "[", "}", "<", "\"", "$x",
+    "*x",
+];
+
+/// One to three changes, most of them to a number, so that the text gets past its syntax.
+fn damage(text: &str, random: &mut Stream) -> String {
+    let is_part = |letter: char| letter.is_alphanumeric() || "._".contains(letter);
+    let sound: Vec<char> = text.chars().collect();
+    let mut words: Vec<String> =
+        sound.chunk_by(|a, b| is_part(*a) && is_part(*b)).map(String::from_iter).collect();
+    let numbers: Vec<usize> = (0..words.len()).filter(|at| words[*at].parse::<f64>().is_ok()).collect();
+    let mut below = |count: usize| random.random_range(0..count as u32) as usize;
+    for _ in 0..=below(3) {
+        let (at, other) = (below(words.len()), below(words.len()));
+        match below(10) {
+            0..6 => words[numbers[below(numbers.len())]] = NUMBERS[below(NUMBERS.len())].into(),
+            6 => words[at] = SCRAPS[below(SCRAPS.len())].into(),
+            7 => words[at] = words[other].clone(),
+            8 => words[at..].iter_mut().take_while(|word| *word != "\n").for_each(String::clear),
+            _ => words[at..].iter_mut().take(other).for_each(String::clear),
+        }
+    }
+    words.concat()
+}
+
+/// `takes` says whether the file was accepted. Some must be and some not, or the damage tells nothing.
+fn try_damaged(samples: &[(String, String)], each: usize, takes: impl Fn(&Path) -> bool) {
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().expect("it is a count"));
+    let folder = tempfile::tempdir().expect("there is a place for temporary files");
+    let (mut taken, mut refused, mut panics) = (0, 0, Vec::new());
+    for (name, sound) in samples {
+        let (path, mut random) = (folder.path().join(name), world::random::stream(1, name));
+        let take = |text: &str| {
+            std::fs::write(&path, text).expect("it is ours");
+            catch_unwind(AssertUnwindSafe(|| takes(&path)))
+        };
+        assert!(matches!(take(sound), Ok(true)), "{name} is not sound");
+        for text in (0..each * rounds).map(|_| damage(sound, &mut random)) {
+            match take(&text) {
+                Ok(true) => taken += 1,
+                Ok(false) => refused += 1,
+                Err(_) => {
+                    let changed = text.lines().filter(|line| !sound.lines().any(|other| other == *line));
+                    panics.push(format!("{name}: {}", changed.collect::<Vec<_>>().join("\n")));
+                }
+            }
+        }
+    }
+    println!("{taken} were taken and {refused} refused");
+    assert!(panics.is_empty(), "{}", panics.join("\n"));
+    assert!(taken > 0 && refused > 0);
+}
+
+fn without_comments(text: &str) -> String {
+    text.lines().flat_map(|line| [line.split('#').next().unwrap_or_default(), "\n"]).collect()
+}
+
+/// What loads must also take its first steps.
+fn starts(path: &Path) -> bool {
+    let Ok(mission) = Mission::load(path, &[]) else { return false };
+    let mut simulation = Simulation::new(&mission, Vec::new()).expect("nothing is written");
+    for _ in 0..5 {
+        if simulation.ending().is_none() {
+            simulation.step().expect("nothing is written");
+        }
+    }
+    true
+}
+
+#[test]
+fn missions() {
+    // The others are slow to load.
+    let quick = [
+        "formations",
+        "pedestrian_crossing",
+        "threat_signal",
+        "turn_and_park",
+        "quadrotor_rings",
+        "auv_survey",
+    ];
+    let bundled = missions::BUNDLED.iter().filter(|(name, _)| quick.contains(name));
+    let samples: Vec<_> =
+        bundled.map(|(name, text)| (format!("{name}.yaml"), without_comments(text))).collect();
+    try_damaged(&samples, 20, starts);
+}
+
+#[test]
+fn vehicles() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../vehicles/models");
+    let files: Vec<PathBuf> = folder.read_dir().expect("it is there").flatten().map(|it| it.path()).collect();
+    let sample = |file: &PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        (name, without_comments(&input::read_text(file).expect("it is there")))
+    };
+    try_damaged(&files.iter().map(sample).collect::<Vec<_>>(), 40, |path| {
+        let place = input::Place::default();
+        let Ok(model) = vehicles::Model::load(&input::Placed { value: path.display().to_string(), place })
+        else {
+            return false;
+        };
+        let (ground, start) = match model.medium() {
+            world::Medium::Ground => ("", "speed: 1"),
+            world::Medium::Air => ("", "speed: 15, altitude: 50, airborne: true"),
+            world::Medium::Water => (", elevation: -30", "speed: 1.2, depth: 5"),
+        };
+        let mission = format!(
+            "version: 1\ntime_limit: 9\nsite: {{origin: {{lat: 1, lon: 1}}, generate: {{size: [60, 60]{ground}}}}}\n\
+             vehicles: {{it: {{model: {path:?}, driver: waypoint, route: [[-25, 0], [25, 0]], reach: 2, {start}}}}}"
+        );
+        std::fs::write(path.with_file_name("mission"), mission).expect("it is ours");
+        // Whether this mission suits the vehicle is neither here nor there.
+        starts(&path.with_file_name("mission"));
+        true
+    });
+}
+
+#[test]
+fn routes() {
+    let points =
+        [(35.1, -79.1), (35.101, -79.102), (35.1025, -79.1015)].map(|(lat, lon)| GeoPoint { lat, lon });
+    let written = routes::FORMATS.iter().filter_map(|format| {
+        let text = String::from_utf8(routes::write(format, "Ford", &points).expect("it is known"));
+        Some((format!("written.{format}"), text.ok()?))
+    });
+    let typed = [
+        ("degrees.csv", "Patrol\n\nName;Breite;Länge\nA;35°06'00\"N;79°06'00\"W\nB;35,101;-79,102\n"),
+        ("points.yaml", "waypoints:\n- {lat: 35.1, lon: -79.1}\n- {lat: 35.101, lon: -79.102}\n"),
+        (
+            "craft.waypoints",
+            "QGC WPL 110\n0\t1\t0\t16\t0\t0\t0\t0\t35.1\t-79.1\t0\t1\n1\t0\t3\t16\t0\t0\t0\t0\t35.101\t-79.102\t9\t1\n\
+             2\t0\t3\t16\t0\t0\t0\t0\t35.102\t-79.101\t9\t1\n",
+        ),
+    ];
+    let samples: Vec<_> = written.chain(typed.map(|(name, text)| (name.into(), text.into()))).collect();
+    try_damaged(&samples, 300, |path| {
+        let route = Route::read(path, &routes::Options::default(), &mut Vec::new());
+        route.is_ok_and(|route| {
+            assert!(route.points.iter().all(|point| point.lat.abs() <= 90.0 && point.lon.abs() <= 360.0));
+            assert!(route.length().is_finite());
+            true
+        })
+    });
+}

@@ -1,0 +1,57 @@
+//! How much a mission may hold. Each limit is far above what real missions need, and is checked before the work that it
+//! bounds.
+
+use input::{Fault, Faults, Place};
+use nalgebra::Point2;
+
+use crate::geography::Path;
+use crate::spec::MissionSpec;
+
+const MOST_VEHICLES: usize = 256;
+const MOST_ACTORS: usize = 10_000;
+/// Of each of phases, events, criteria, and named places, routes and zones.
+const MOST_OF_A_KIND: usize = 2000;
+/// On one vehicle.
+const MOST_SENSORS: usize = 64;
+/// The pixels of all cameras and the rays of all LiDARs: eight 4K cameras.
+const MOST_RAYS: usize = 70_000_000;
+/// In metres. It is checked against the ground, and its speeds are planned, metre by metre.
+const LONGEST_ROUTE: f64 = 3e6;
+
+pub(crate) fn check(spec: &MissionSpec) -> Result<(), Faults> {
+    let (mut faults, file) =
+        (Faults::default(), Place { line: 0, excerpt: String::new(), ..spec.site.place.clone() });
+    let sensors = spec.vehicles.values().map(|vehicle| &vehicle.sensors);
+    for (what, count, most) in [
+        ("vehicles", spec.vehicles.len(), MOST_VEHICLES),
+        ("actors", spec.actors.len(), MOST_ACTORS),
+        ("phases", spec.phases.len(), MOST_OF_A_KIND),
+        ("events", spec.events.len(), MOST_OF_A_KIND),
+        ("criteria", spec.criteria.len(), MOST_OF_A_KIND),
+        ("places", spec.places.len(), MOST_OF_A_KIND),
+        ("routes", spec.routes.len(), MOST_OF_A_KIND),
+        ("zones", spec.zones.len(), MOST_OF_A_KIND),
+        ("sensors on one vehicle", sensors.clone().map(Vec::len).max().unwrap_or(0), MOST_SENSORS),
+        ("pixels and rays in its sensors", sensors.flatten().map(|it| it.rays()).sum(), MOST_RAYS),
+    ] {
+        if count > most {
+            let fault = file.fault(format!("the mission has {count} {what}"));
+            faults.push(fault.help(format!("keep to {most}, or split it into the missions of a campaign")));
+        }
+    }
+    faults.or_value(Some(()))
+}
+
+/// `points` are where the spots of `path` lie.
+pub(crate) fn check_length(path: &Path, points: &[Point2<f64>]) -> Result<(), Fault> {
+    let mut length = 0.0;
+    for (leg, end) in points.windows(2).zip(path.iter().skip(1)) {
+        length += (leg[1] - leg[0]).norm();
+        if length > LONGEST_ROUTE {
+            let fault =
+                end.fault(format!("by this point, the route is over {} km long", LONGEST_ROUTE / 1e3));
+            return Err(fault.help("check the point, or shorten the route"));
+        }
+    }
+    Ok(())
+}
