@@ -1,4 +1,4 @@
-"""Past a limit of docs/limits.md the refusal names it, under a cap on memory and time; and a file only gets read."""
+"""Past a limit the refusal names it, under a cap on memory and time; and a file is only ever read."""
 
 import os
 import resource

@@ -145,7 +145,7 @@ pub(crate) fn link(report: &Report) -> Vec<String> {
     let milliseconds = |what: &str, spread: Option<record::Spread>| {
         spread.map(|it| format!("{what} {:.0} ms (at most {:.0})", it.mean * 1e3, it.max * 1e3))
     };
-    let whole = [
+    let whole = vec![
         Some(link.carrier.clone()),
         link.lock_step_s.map(|period| format!("lock-step of {period} s")),
         link.rate.zip(link.lag_s).map(|(rate, lag)| format!("{lag:.1} s behind {rate} x real time")),
@@ -155,7 +155,7 @@ pub(crate) fn link(report: &Report) -> Vec<String> {
     ];
     let of_vehicle = |traffic: &record::Traffic| {
         let rate = traffic.command_rate_hz.map_or(String::new(), |rate| format!(" at {rate:.1} Hz"));
-        [
+        vec![
             Some(format!("{}: {} commands{rate}", traffic.vehicle, traffic.commands)),
             traffic.longest_gap_s.map(|gap| format!("longest gap {gap:.2} s")),
             milliseconds("latency", traffic.latency_s),

@@ -16,10 +16,7 @@ steps, states = gather(Header, "/it/step"), gather(Odometry, "/it/odom")
 pressures, fixes = gather(FluidPressure, "/it/pressure"), gather(NavSatFix, "/it/gnss/fix")
 heights, profiles = gather(Range, "/it/dvl/altitude"), gather(LaserScan, "/it/profiler")
 velocities = gather(TwistWithCovarianceStamped, "/it/dvl/twist")
-wheel, done = (
-    node.create_publisher(Twist, "/it/cmd_vel", 1),
-    node.create_publisher(Header, "/it/step_done", 1),
-)
+wheel, done = node.create_publisher(Twist, "/it/cmd_vel", 1), node.create_publisher(Header, "/it/step_done", 1)
 
 until(lambda: goals and speeds and states)
 while True:
