@@ -31,7 +31,7 @@ const SCRAPS: [&str; 20] = [
     "*x",
 ];
 
-/// One to three changes, most of them to a number, so that the text gets past its syntax.
+/// One or two changes, most of them to a number, so that the text gets past its syntax.
 fn damage(text: &str, random: &mut Stream) -> String {
     let is_part = |letter: char| letter.is_alphanumeric() || "._".contains(letter);
     let sound: Vec<char> = text.chars().collect();
@@ -39,10 +39,11 @@ fn damage(text: &str, random: &mut Stream) -> String {
         sound.chunk_by(|a, b| is_part(*a) && is_part(*b)).map(String::from_iter).collect();
     let numbers: Vec<usize> = (0..words.len()).filter(|at| words[*at].parse::<f64>().is_ok()).collect();
     let mut below = |count: usize| random.random_range(0..count as u32) as usize;
-    for _ in 0..=below(3) {
+    for _ in 0..=below(3) / 2 {
         let (at, other) = (below(words.len()), below(words.len()));
         match below(10) {
-            0..6 => words[numbers[below(numbers.len())]] = NUMBERS[below(NUMBERS.len())].into(),
+            0..3 => words[numbers[below(numbers.len())]] = NUMBERS[below(NUMBERS.len())].into(),
+            3..6 => words[numbers[below(numbers.len())]] += ["e-3", "e-1", "e1", "e3"][below(4)],
             6 => words[at] = SCRAPS[below(SCRAPS.len())].into(),
             7 => words[at] = words[other].clone(),
             8 => words[at..].iter_mut().take_while(|word| *word != "\n").for_each(String::clear),
@@ -111,6 +112,11 @@ fn missions() {
     let samples: Vec<_> =
         bundled.map(|(name, text)| (format!("{name}.yaml"), without_comments(text))).collect();
     try_damaged(&samples, 20, starts);
+}
+
+#[test]
+fn layers_and_sensors() {
+    try_damaged(&[("crowded.yaml".into(), without_comments(include_str!("crowded.yaml")))], 60, starts);
 }
 
 #[test]
