@@ -142,7 +142,7 @@ impl Kind for FixedWing {
 
     fn autopilot(&self) -> Box<dyn Autopilot> {
         let tolerances = Tolerances { speed: 0.1, slip: 0.3, path: 0.2, bank: 0.6, rates: 1.5 };
-        Box::new(Aviator { regulator: Regulator::new(tolerances, *self.sensor_lag), is_rolling: None })
+        Box::new(Aviator { regulator: Regulator::new(tolerances, *self.sensor_lag), is_rolling: false })
     }
 
     fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch) {
@@ -164,16 +164,15 @@ impl Kind for FixedWing {
 /// Flies by the regulator, and on its wheels steers, brakes and rotates. Told nothing in the air, it circles.
 struct Aviator {
     regulator: Regulator,
-    is_rolling: Option<bool>,
+    is_rolling: bool,
 }
 
 impl Autopilot for Aviator {
     fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         let (envelope, speed) = (craft.envelope(), craft.speed_through_fluid());
         let has_lifted = !craft.is_on_ground() && (craft.is_aloft() || twist.climb > 0.0);
-        let is_rolling = craft.is_on_ground() || self.is_rolling == Some(true) && !has_lifted;
-        self.is_rolling = Some(is_rolling);
-        if is_rolling {
+        self.is_rolling = craft.is_on_ground() || self.is_rolling && !has_lifted;
+        if self.is_rolling {
             self.regulator.reset();
             return on_wheels(twist, craft);
         }
@@ -189,12 +188,13 @@ fn on_wheels(twist: Twist, craft: &Craft) -> Controls {
     let (spin, is_taking_off) = (motion.angular_velocity, twist.climb > 0.0 && twist.speed > 0.0);
     let shortfall = twist.speed.max(0.0) - motion.velocity.x;
     let is_rotating = is_taking_off && craft.speed_through_fluid() >= craft.envelope().slowest;
-    let steering = 6.0 / motion.velocity.x.abs().max(3.0);
+    // Lightly loaded tyres skid, so the rudder must keep the nose on the track against the wind.
+    let skid = motion.velocity.y / motion.velocity.x.max(craft.envelope().slowest / 3.0);
     Controls {
         throttle: if is_taking_off { 1.0 } else { shortfall * f64::from(twist.speed > 0.0) },
         brake: if is_taking_off { 0.0 } else { (f64::from(twist.speed <= 0.0) - shortfall).min(0.5) },
-        steer: steering * (2.0 * twist.yaw_rate - spin.z),
-        pitch: if is_rotating { 4.0 * (ROTATED - up.x) + spin.y } else { -0.3 },
+        steer: 4.0 * (2.0 * twist.yaw_rate - spin.z) + 12.0 * skid,
+        pitch: if is_rotating { 4.0 * (ROTATED - up.x) + spin.y } else { -0.1 },
         roll: -3.0 * up.y - 0.5 * spin.x,
         ..Controls::default()
     }
