@@ -181,7 +181,7 @@ fn messages_become_commands_or_are_refused() {
     };
     assert_eq!(goal("map"), Ok(vec![Command::Path(vec![[5.0, 0.0, 0.0]])]));
     let [Command::Path(ahead)] = &goal("ugv/base_link").unwrap()[..] else { panic!() };
-    assert_abs_diff_eq!(ahead[0][..], [10.0, 5.0], epsilon = 0.01);
+    assert_abs_diff_eq!(ahead[0][..2], [10.0, 5.0], epsilon = 0.01);
     assert!(goal("earth").is_err());
     let spoilt =
         geometry_msgs::Twist { linear: nalgebra::Vector3::repeat(f64::NAN).into(), ..Default::default() };
