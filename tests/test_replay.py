@@ -154,3 +154,11 @@ def test_the_resolved_mission_runs_the_same_on_its_own(tmp_path):
 def test_a_scripted_mission_replays_with_its_actors_and_reports(tmp_path):
     first = fieldtrial("run", "find_and_report", "--out", "run", "--no-html", cwd=tmp_path)
     assert (first.status, fieldtrial("replay", "run", cwd=tmp_path).json) == (0, first.json)
+
+
+def test_a_run_whose_terms_name_no_vehicle_is_refused_and_does_not_pass(mission):
+    fieldtrial("run", mission, "--out", "run", "--no-html", "--set", "time_limit=0.1")
+    terms = Path("run/run.json")
+    terms.write_text(json.dumps(json.loads(terms.read_text()) | {"tasks": []}))
+    result = fieldtrial("score", "run")
+    assert result.status == 2 and "names no vehicle" in result.messages

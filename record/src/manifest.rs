@@ -88,6 +88,11 @@ impl Manifest {
                 stored.version
             )));
         }
-        serde_json::from_value(stored.content).map_err(Error::at(&path))
+        let manifest: Self = serde_json::from_value(stored.content).map_err(Error::at(&path))?;
+        // With nothing to judge, it would pass.
+        match manifest.tasks.is_empty() {
+            true => Err(Error::at(&path)("it names no vehicle; restore the file, or run the mission again")),
+            false => Ok(manifest),
+        }
     }
 }
