@@ -98,8 +98,13 @@ impl<'a> Markings<'a> {
         let dash = libm::exp2f(libm::log2f(self.eye.distance() / 60.0).ceil().max(0.0)) as f64;
         for start in (0..(route.length() / dash / 2.0).ceil() as usize).map(|index| 2.0 * dash * index as f64)
         {
-            let ends = [start, (start + 1.2 * dash).min(route.length())]
-                .map(|station| self.on_ground(route.point_at(station)));
+            let ends = [start, (start + 1.2 * dash).min(route.length())].map(|station| {
+                let point = route.point_at(station);
+                route
+                    .height_at(station)
+                    .map(|z| Point3::from(point.coords.push(z)).cast())
+                    .or_else(|| self.on_ground(point))
+            });
             if let [Some(from), Some(to)] = ends {
                 self.line([from, to], 2.0, faded(WHITE, 215));
             }
