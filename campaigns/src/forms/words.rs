@@ -14,7 +14,7 @@ use crate::summary::{Boundary, BoundaryLine, Run, Summary, Tally};
 pub(crate) fn percent(share: f64) -> String {
     let text = |decimals: usize| format!("{:.decimals$}", share * 100.0);
     let is_clear = |text: &String| {
-        share <= 0.0 || share >= 1.0 || text.parse().is_ok_and(|shown: f64| shown % 100.0 != 0.0)
+        !(1e-9..1.0 - 1e-9).contains(&share) || text.parse().is_ok_and(|shown: f64| shown % 100.0 != 0.0)
     };
     format!("{} %", (0..5).map(text).find(is_clear).unwrap_or_else(|| text(5)))
 }
