@@ -14,7 +14,7 @@ def samples(request, tmp_path, monkeypatch):
 
 
 def test_a_mission_with_its_vehicle_files_and_saved_ruts_runs():
-    layers = "site.layers=[soil: {is: sandy_loam}, ruts: run/ruts.tif]"
+    layers = "site.layers=[soil: {is: sandy_loam}, ruts: {file: run/ruts.tif}]"
     assert fieldtrial("run", "mission.yaml", "--no-html", "--set", layers).status == 0
 
 
@@ -28,7 +28,7 @@ def test_a_runs_world_and_report_open_without_its_inputs():
     for path in Path().glob("*.yaml"):
         path.unlink()
     result = fieldtrial("score", "run", "--out", "again")
-    assert result.status == 0 and "<image" in Path("again/report.html").read_text() + result.messages
+    assert result.status == 0 and "data:image/" in Path("again/report.html").read_text()
     assert fieldtrial("compare", "run/report.json", "again/report.json").status == 0
 
 
