@@ -1,6 +1,6 @@
-"""What a browser costs a run in real time: with none, with one that watches, and with one that has stalled.
+"""What it costs a run in real time to be watched: by the viewer, by a browser, and by one that has stalled.
 
-Run it with the tools' Python, after `make test`: target/tools/bin/python benchmarks/console/measure.py
+Run it with the tools' Python, after `make test`: xvfb-run target/tools/bin/python benchmarks/console/measure.py
 """
 
 import json
@@ -95,6 +95,8 @@ def with_browser(title: str, stalls: bool) -> None:
 
 if __name__ == "__main__":
     with started("run", "mission.yaml") as (run, folder):
-        follow("no console", run.pid, folder)
+        follow("unwatched", run.pid, folder)
+    with started("run", "mission.yaml", "--view") as (run, folder):
+        follow("the viewer", run.pid, folder)
     with_browser("a browser that watches", stalls=False)
     with_browser("a browser that has stalled", stalls=True)
