@@ -1,6 +1,6 @@
 """What it costs a run in real time to be watched: by the viewer, by a browser, and by one that has stalled.
 
-Run it with the tools' Python, after `make test`: xvfb-run target/tools/bin/python benchmarks/console/measure.py
+After `make test`, run `xvfb-run target/tools/bin/python benchmarks/console/measure.py`.
 """
 
 import json
