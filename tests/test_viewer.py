@@ -124,6 +124,9 @@ class Desktop:
     def focus(self, words):
         self.wait_for(words)
         self.xdotool("search", "--name", "fieldtrial$", "windowfocus", "--sync")
+        # A key that is struck as the focus arrives may be lost or doubled, so these can be repeated.
+        for key, camera in [("2", "orbit"), ("1", "chase")]:
+            self.wait_until(lambda key=key, camera=camera: self.xdotool("key", key) or camera in self.title())
 
     def press(self, key, words):
         self.xdotool("key", key)
@@ -133,6 +136,7 @@ class Desktop:
 @pytest.fixture
 def desktop():
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
+    command.append("-r")  # On a busy machine, a key may be down for long enough to repeat.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         yield Desktop(int(server.stdout.readline()))
         server.terminate()
