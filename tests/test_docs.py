@@ -31,6 +31,10 @@ def help_of(*command):
     return subprocess.run([FIELDTRIAL, *command, "--help"], capture_output=True, text=True, check=True).stdout
 
 
+def flags_of(*command):
+    return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", help_of(*command), re.MULTILINE))
+
+
 @each_page
 def test_links_lead_to_files_and_headings(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
@@ -48,7 +52,7 @@ def test_commands_and_flags_exist(page):
                 break
             command += (word,)
         own = words[: words.index("--")] if "--" in words else words
-        assert command and all(flag in help_of(*command) for flag in own if flag.startswith("--")), line
+        assert command and {word for word in own if word.startswith("--")} <= flags_of(*command), line
 
 
 @each_page

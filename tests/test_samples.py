@@ -15,7 +15,10 @@ def samples(request, tmp_path, monkeypatch):
 
 def test_a_mission_with_its_vehicle_files_and_saved_ruts_runs():
     layers = "site.layers=[soil: {is: sandy_loam}, ruts: {file: run/ruts.tif}]"
-    assert fieldtrial("run", "mission.yaml", "--no-html", "--set", layers).status == 0
+    fresh, rutted = (
+        fieldtrial("run", "mission.yaml", "--no-html", *more) for more in [(), ("--set", layers)]
+    )
+    assert (fresh.status, rutted.status) == (0, 0) and fresh.json["digest"] != rutted.json["digest"]
 
 
 def test_a_run_scores_as_it_did_and_by_other_criteria():
