@@ -69,7 +69,13 @@ const chart = (() => {
     const [x, y] = map.pointAt(event);
     byId("pointer").textContent = `${x.toFixed(1)} m east, ${y.toFixed(1)} m north`;
   });
-  new ResizeObserver(() => map.look(map.view.centre, map.view.pixel)).observe(map.svg);
+  // What was in view stays so when the plots take some of the map's height.
+  let height = 0;
+  new ResizeObserver(() => {
+    const now = map.svg.clientHeight;
+    map.look(map.view.centre, map.view.pixel * (height && now ? height / now : 1));
+    height = now;
+  }).observe(map.svg);
 
   return { map, handles, show, get site() { return site; } };
 })();
