@@ -97,7 +97,7 @@ def test_a_route_is_drawn_saved_run_disturbed_and_reported(page, tmp_path):
     page.get_by_role("button", name="Fire").click()
     page.get_by_role("button", name="Step").click()
     expect(page.locator("#events")).to_contain_text(f"Event {MARKUP}")
-    expect(page.locator("#clock")).to_have_text(re.compile(f"{(paused_at + 0.02) % 60:05.2f}$"))
+    expect(page.locator("#clock")).to_have_text(re.compile(f"{(paused_at + 0.02) % 60:06.3f}$"))
     page.get_by_label("Operator").uncheck()
     expect(page.locator("#events li:visible", has_text="operator")).to_have_count(0)
     page.get_by_label("Pace").select_option("Flat out")

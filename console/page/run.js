@@ -42,7 +42,7 @@ const follower = (() => {
     byId("start").disabled = is_running;
     for (const control of document.querySelectorAll(".while-running")) control.disabled = !is_running;
     byId("pause").textContent = is_running && status?.is_paused ? "Resume" : "Pause";
-    byId("clock").textContent = status ? clockText(status.time, status.is_paused ? 2 : 1) : "";
+    byId("clock").textContent = status ? clockText(status.time, status.is_paused ? 3 : 1) : "";
     Object.assign(byId("progress"), { hidden: !is_running, value: status?.share_done ?? 0 });
     const state = byId("state");
     if (result) {
