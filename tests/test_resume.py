@@ -149,6 +149,19 @@ def test_a_ros_stack_comes_up_between_two_measurements_and_drives_on_to_a_pass(m
     assert fieldtrial("replay", "resumed", env={}).json == resumed.json
 
 
+@pytest.mark.parametrize("link", ["--stanag", "--dis-listen"])
+def test_a_run_that_is_resumed_with_a_link_that_listens_has_an_aid_for_good(mission, link):
+    saved = fieldtrial("run", mission, "--out", "saved", "--save-at", 1, "--set", "time_limit=3 s", *BLIND)
+    linked = resume("saved", "--out", "linked", "--save-at", 2, link, 0, "--rate", "max")
+    assert linked.json["aids"] == sorted([*saved.json["aids"], "resume"])
+    assert linked.json["warnings"][0] == "the run was resumed at 1 s"
+    plain = resume("linked", "--out", "plain")
+    assert (plain.json["aids"], plain.json["sim_time_s"]) == (linked.json["aids"], 3)
+    assert plain.json["warnings"] == [f"in an earlier run, {warning}" for warning in linked.json["warnings"]]
+    for folder, run in [("linked", linked), ("plain", plain)]:
+        assert fieldtrial("replay", folder).json == run.json
+
+
 @pytest.mark.parametrize(
     ("setting", "message"),
     [

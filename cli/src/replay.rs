@@ -97,9 +97,9 @@ fn simulate(mission: &Mission, original: &RunFolder, again: &RunFolder) -> Resul
             Entry::Event(event) if event.is_input() => {
                 simulation.feed(&event).map_err(Error::at(original.path()))?
             }
-            entry @ Entry::Event(Event::Linked { .. } | Event::Warned { .. }) => {
+            Entry::Event(event) if event.is_remark() => {
                 advance(&mut simulation, tick)?;
-                simulation.sink().write(tick, entry)?;
+                simulation.sink().write(tick, Entry::Event(event))?;
             }
             Entry::Event(Event::Ended { ending: recorded, .. }) => ending = recorded,
             _ => {}

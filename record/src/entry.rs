@@ -8,6 +8,8 @@ use crate::{Error, Link, Order};
 
 /// Clearance is measured up to this distance, in metres.
 pub const CLEARANCE_RANGE: f64 = 3.0;
+/// The aid of a run that was resumed while something outside could steer it.
+pub const RESUME_AID: &str = "resume";
 
 /// One thing that was true, or happened, at a tick. Vehicles are counted as in the manifest.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +59,7 @@ pub enum Event {
         /// What the operator did, unless it only goes on from the change before.
         words: Option<String>,
     },
-    /// The stack made use of help that the manifest does not list.
+    /// The run had help that the manifest does not list.
     Aid {
         /// What the report calls it.
         name: String,
@@ -208,7 +210,7 @@ pub enum Event {
         /// What was amiss.
         warnings: Vec<String>,
     },
-    /// What was amiss on a link to another system, just before the end. A replay takes it as it is.
+    /// What was amiss on a link to another system, or what a resumed run has to say of its past. A replay takes it as it is.
     Warned {
         /// In words.
         warning: String,
@@ -226,6 +228,12 @@ impl Event {
     /// Whether it came from outside the simulation, so that a replay must give it again.
     pub fn is_input(&self) -> bool {
         matches!(self, Self::Command { .. } | Self::Steered { .. } | Self::Intervened { .. })
+    }
+
+    /// Whether it only tells how the run was conducted, so that simulating does not give it again.
+    pub fn is_remark(&self) -> bool {
+        matches!(self, Self::Aid { name } if name == RESUME_AID)
+            || matches!(self, Self::Linked { .. } | Self::Warned { .. })
     }
 }
 

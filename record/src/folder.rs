@@ -1,7 +1,7 @@
 //! The files of a run's folder, and the care not to lose an earlier run.
 
 use std::fs;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -189,8 +189,23 @@ impl RunFolder {
         let written = fs::File::create_new(&partial).map(BufWriter::new).and_then(|mut out| {
             write(&mut out)?;
             out.flush()?;
+            // A network's disk may say only now that it is full, and after a power cut the name may outlast the content.
+            out.get_ref().sync_data()?;
             fs::rename(&partial, file)
         });
         written.inspect_err(|_| _ = fs::remove_file(&partial)).map_err(Error::at(file))
     }
+}
+
+/// Opens one of a folder's files. In a folder from someone else it may be a pipe or a device, which has no end.
+pub(crate) fn open_file(path: &Path) -> io::Result<fs::File> {
+    match path.metadata()?.is_file() {
+        true => fs::File::open(path),
+        false => Err(io::Error::other("this is not a plain file")),
+    }
+}
+
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open_file(path)?.read_to_end(&mut bytes).map(|_| bytes)
 }

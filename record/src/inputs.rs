@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use input::store::Store;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::folder::{open_file, read_file};
 use crate::{Error, RunFolder};
 
 /// Of both files. Raise it with any change to a form that is kept in a [`Store`].
@@ -74,7 +75,7 @@ impl Inputs {
     pub fn read(folder: &RunFolder) -> Result<Self, Error> {
         let path = folder.inputs();
         let stored: serde_json::Value =
-            serde_json::from_slice(&fs::read(&path).map_err(missing(&path))?).map_err(damaged(&path))?;
+            serde_json::from_slice(&read_file(&path).map_err(missing(&path))?).map_err(damaged(&path))?;
         check_version(stored["version"].as_u64().unwrap_or(0), &path)?;
         serde_json::from_value(stored).map_err(damaged(&path))
     }
@@ -82,7 +83,7 @@ impl Inputs {
     /// Reads what was read from the files.
     pub fn read_store(folder: &RunFolder) -> Result<Store, Error> {
         let path = folder.world();
-        let mut file = File::open(&path).map_err(missing(&path))?;
+        let mut file = open_file(&path).map_err(missing(&path))?;
         let (mut signature, mut version) = ([0; SIGNATURE.len()], [0; 4]);
         file.read_exact(&mut signature)
             .and_then(|()| file.read_exact(&mut version))
@@ -91,13 +92,21 @@ impl Inputs {
             return Err(damaged(&path)("it does not start as it should"));
         }
         check_version(u32::from_le_bytes(version).into(), &path)?;
-        let mut bytes = Vec::new();
-        let unpacked = zstd::Decoder::new(file).and_then(|it| it.take(LARGEST_WORLD).read_to_end(&mut bytes));
-        if unpacked.map_err(damaged(&path))? as u64 == LARGEST_WORLD {
-            return Err(damaged(&path)(format!("it unpacks to {} GiB or more", LARGEST_WORLD >> 30)));
-        }
+        let bytes = unpack(file).map_err(damaged(&path))?;
         postcard::from_bytes(&bytes).map_err(damaged(&path))
     }
+}
+
+/// The rest of a file. It is measured first, so that refusing it takes no memory.
+fn unpack(mut file: File) -> io::Result<Vec<u8>> {
+    let start = file.stream_position()?;
+    let size = io::copy(&mut zstd::Decoder::new(&file)?.take(LARGEST_WORLD), &mut io::sink())?;
+    if size == LARGEST_WORLD {
+        return Err(io::Error::other(format!("it unpacks to {} GiB or more", LARGEST_WORLD >> 30)));
+    }
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = vec![0; size as usize];
+    zstd::Decoder::new(file)?.read_exact(&mut bytes).map(|()| bytes)
 }
 
 fn check_version(version: u64, path: &Path) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use world::{LocalFrame, Medium, Route, Zone};
 
+use crate::folder::read_file;
 use crate::{Criterion, Error, RunFolder, Script};
 
 /// Of the folder as a whole: this file and the record beside it.
@@ -75,7 +76,7 @@ impl Manifest {
 
     pub(crate) fn read(folder: &RunFolder) -> Result<Self, Error> {
         let path = folder.manifest();
-        let bytes = std::fs::read(&path)
+        let bytes = read_file(&path)
             .map_err(|error| Error::at(&path)(format!("{error}; is this a run's folder?")))?;
         if bytes.is_empty() {
             return Err(Error::at(&path)("this run was stopped before its first step, so it holds nothing"));

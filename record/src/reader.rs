@@ -10,6 +10,7 @@ use messages::nav_msgs::Odometry;
 use messages::{decode, std_msgs};
 use world::{Motion, Tick};
 
+use crate::folder::open_file;
 use crate::writer::{EVENT_TOPIC, bodies, truth_topic};
 use crate::{Entry, Error, Event, Manifest, Order, RunFolder};
 
@@ -33,7 +34,7 @@ impl Reader {
         /// Far more than the writer puts in one piece, and little enough to allocate for a damaged length.
         const LONGEST_PIECE: usize = 256 << 20;
         let manifest = Manifest::read(folder)?;
-        let file = BufReader::new(File::open(folder.record()).map_err(Error::at(&folder.record()))?);
+        let file = BufReader::new(open_file(&folder.record()).map_err(Error::at(&folder.record()))?);
         let options = LinearReaderOptions::default()
             .with_prevalidate_chunk_crcs(true)
             .with_record_length_limit(LONGEST_PIECE);
@@ -103,14 +104,31 @@ fn is_of(manifest: &Manifest, entry: &Entry) -> bool {
         Event::Command { vehicle, .. }
         | Event::Collision { vehicle, .. }
         | Event::Rollover { vehicle }
+        | Event::Wrecked { vehicle }
+        | Event::TouchedDown { vehicle, .. }
+        | Event::LiftedOff { vehicle }
         | Event::LeftSite { vehicle }
         | Event::Stranded { vehicle, .. }
+        | Event::Acknowledged { vehicle, .. }
         | Event::Ordered { vehicle, .. }
         | Event::Reported { vehicle, .. }
         | Event::Neared { vehicle, .. } => *vehicle < vehicles,
         Event::Steered { actor, .. } | Event::Removed { actor } => *actor < actors,
-        Event::Sighted { vehicle, actor } => *vehicle < vehicles && *actor < actors,
-        _ => true,
+        Event::Sighted { vehicle, actor } | Event::Exposed { vehicle, actor, .. } => {
+            *vehicle < vehicles && *actor < actors
+        }
+        Event::Intervened { .. }
+        | Event::Aid { .. }
+        | Event::Weather { .. }
+        | Event::Burning { .. }
+        | Event::Fired { .. }
+        | Event::PhaseBegan { .. }
+        | Event::PhaseEnded { .. }
+        | Event::Signal { .. }
+        | Event::ZoneAdded { .. }
+        | Event::Linked { .. }
+        | Event::Warned { .. }
+        | Event::Ended { .. } => true,
     }
 }
 

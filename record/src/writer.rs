@@ -85,10 +85,11 @@ impl Writer {
         Ok(())
     }
 
-    /// Writes the index and closes the file.
+    /// Writes the index, and waits for the disk, so that no report outlasts its record.
     pub fn finish(mut self) -> Result<(), Error> {
         self.mcap.finish().map_err(|error| self.fail(error))?;
-        self.mcap.into_inner().into_inner().map(drop).map_err(Error::at(&self.path))
+        let file = self.mcap.into_inner().into_inner().map_err(Error::at(&self.path))?;
+        file.sync_data().map_err(Error::at(&self.path))
     }
 
     fn fail(&mut self, error: McapError) -> Error {

@@ -49,6 +49,10 @@ impl LinkArgs {
         self.dis.or(self.dis_listen).or(self.flightgear).or(self.stanag).is_some() || self.live_kml.is_some()
     }
 
+    pub fn listens(&self) -> bool {
+        self.dis_listen.or(self.stanag).is_some()
+    }
+
     pub fn moves_actors(&self) -> bool {
         self.dis_listen.is_some()
     }

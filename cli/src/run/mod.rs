@@ -171,7 +171,10 @@ impl<'a> Run<'a> {
         let Self { args, mission, past, folder, console, watchdog } = *self;
         folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
         let mut simulation = self.begin()?;
-        let caught_up = past.map_or(Ok(()), |past| past.repeat(&mut simulation, watchdog, console));
+        let caught_up = past.map_or(Ok::<_, Invalid>(()), |past| {
+            past.repeat(&mut simulation, watchdog, console)?;
+            Ok(past.own_up(&mut simulation, args.needs_stack(mission) || args.links.listens())?)
+        });
         let mut operator =
             args.for_console.then(|| for_console::operator(folder, links.stanag)).transpose()?.or(at_viewer);
         // The wait for a stack may be long, and the start can be shown meanwhile.
@@ -199,7 +202,7 @@ impl<'a> Run<'a> {
         links.close(&mut simulation)?;
         let mut session = session.ok().flatten();
         if let Some(mut summary) = session.as_mut().map(|session| session.summary(&simulation)) {
-            past.inspect(|past| past.own_up(&mut summary));
+            past.inspect(|past| past.pass_on_aids(&mut summary));
             let tick = simulation.tick();
             simulation.sink().write(tick, Entry::Event(summary))?;
         }

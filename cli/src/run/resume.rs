@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use input::{Fault, Faults};
 use missions::Mission;
-use record::{Ending, Entry, Event, Inputs, Manifest, Reader, RunFolder, Writer};
+use record::{Ending, Entry, Event, Inputs, Manifest, RESUME_AID, Reader, RunFolder, Sink, Writer};
 use serde_json::json;
 use sim_node::{Recap, Simulation};
 use world::Tick;
@@ -68,7 +68,7 @@ pub struct Past {
     until: Tick,
     /// Only the end of a record has one.
     digest: Option<String>,
-    /// Of its link to a stack.
+    /// Of its remarks.
     aids: Vec<String>,
     warnings: Vec<String>,
 }
@@ -76,12 +76,17 @@ pub struct Past {
 impl Past {
     fn read(folder: RunFolder, reader: Reader, mission: &Mission, at: Option<Tick>) -> Result<Self, Faults> {
         let manifest = reader.manifest().clone();
-        let (mut last, mut end, mut link) = (Tick(0), None, Default::default());
+        let (mut last, mut end, mut aids, mut warnings) = (Tick(0), None, Vec::new(), Vec::new());
         for (tick, entry) in reader {
             last = tick;
             match entry {
                 Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
-                Entry::Event(Event::Linked { aids, warnings, .. }) => link = (aids, warnings),
+                Entry::Event(Event::Linked { aids: taken, warnings: amiss, .. }) => {
+                    aids.extend(taken);
+                    warnings.extend(amiss);
+                }
+                Entry::Event(Event::Aid { name }) if name == RESUME_AID => aids.push(name),
+                Entry::Event(Event::Warned { warning }) => warnings.push(warning),
                 _ => {}
             }
         }
@@ -100,7 +105,7 @@ impl Past {
         }
         // A stack in lock-step can take over only where a step begins.
         let period = mission.ros.lock_step.filter(|_| mission.needs_ros()).map_or(1, |period| period.0);
-        let (until, (aids, warnings)) = (Tick(until.0 / period * period), link);
+        let until = Tick(until.0 / period * period);
         Ok(Self { folder, manifest, until, digest: digest.filter(|_| until == last), aids, warnings })
     }
 
@@ -121,9 +126,7 @@ impl Past {
         if terms != self.manifest {
             return Err(self.refusal("the terms in run.json are not the mission's"));
         }
-        let is_outside = |entry: &Entry| {
-            matches!(entry, Entry::Event(Event::Linked { .. } | Event::Warned { .. } | Event::Ended { .. }))
-        };
+        let is_outside = |entry: &Entry| matches!(entry, Entry::Event(event) if event.is_remark() || matches!(event, Event::Ended { .. }));
         let mut record = Reader::open(&self.folder)?.filter(|(_, entry)| !is_outside(entry)).peekable();
         let (mut recap, progress) = (Recap::default(), Progress::start());
         for tick in (0..=self.until.0).map(Tick) {
@@ -170,17 +173,28 @@ impl Past {
         .into()
     }
 
-    /// A stack that may try again from any moment has had help, and so has one that had it before that moment.
-    pub fn own_up(&self, summary: &mut Event) {
-        let Event::Linked { link, aids, warnings } = summary else { return };
-        aids.extend(self.aids.iter().cloned().chain(["resume".into()]));
-        // A reset goes back to the mission's start, and leaves nothing of the past.
-        if link.resets == 0 {
-            let time = self.until.seconds();
-            warnings.push(format!(
-                "the run was resumed at {time} s, and the figures of its link count from there"
-            ));
-            warnings.extend(self.warnings.iter().map(|warning| format!("in the earlier run, {warning}")));
+    /// Whoever can steer a run, and may try again from any moment, has had help. The record says so at once, so that a
+    /// kill cannot lose it, and keeps saying so however often it is resumed.
+    pub fn own_up(
+        &self,
+        simulation: &mut Simulation<Writer>,
+        can_be_steered: bool,
+    ) -> Result<(), record::Error> {
+        const EARLIER: &str = "in an earlier run, ";
+        let is_aided = can_be_steered || self.aids.iter().any(|aid| aid == RESUME_AID);
+        let aid = is_aided.then(|| Event::Aid { name: RESUME_AID.into() });
+        let moment = can_be_steered.then(|| format!("the run was resumed at {} s", self.until.seconds()));
+        let earlier = self.warnings.iter().map(|it| format!("{EARLIER}{}", it.trim_start_matches(EARLIER)));
+        let warnings = moment.into_iter().chain(earlier).map(|warning| Event::Warned { warning });
+        aid.into_iter()
+            .chain(warnings)
+            .try_for_each(|it| simulation.sink().write(self.until, Entry::Event(it)))
+    }
+
+    /// Adds the help that a stack took in the earlier run to the summary of its link in this one.
+    pub fn pass_on_aids(&self, summary: &mut Event) {
+        if let Event::Linked { aids, .. } = summary {
+            aids.extend(self.aids.iter().cloned());
         }
     }
 }
