@@ -1,7 +1,9 @@
 """Past a limit the refusal names it, under a cap on memory and time; and a file is only ever read."""
 
+import gzip
 import os
 import resource
+import struct
 import zipfile
 from pathlib import Path
 
@@ -86,9 +88,29 @@ def test_a_route_cannot_swell():
         archive.writestr("doc.kml", b"<a/>" * (17 << 20))
     Path("entities.kml").write_text(f'<!DOCTYPE k [<!ENTITY a "{"x" * 10**6}">]><kml>{"&a;" * 10**5}</kml>')
     Path("long.csv").write_text("lat,lon\n" + "1,1\n" * 3_000_000)
-    for name, said in [("swells.kmz", "64 MiB"), ("entities.kml", "entities"), ("long.csv", "numbers")]:
+    Path("tags.kml").write_text(f"<kml>{'<a/>' * 16_000_000}</kml>")
+    cases = {"swells.kmz": "64 MiB", "entities.kml": "entities", "long.csv": "numbers", "tags.kml": "tags and"}
+    for name, said in cases.items():
         result = capped("route", "info", name)
         assert result.status == 2 and said in result.messages
+
+
+def test_an_archive_that_gdal_would_unpack_cannot_swell():
+    mebibyte = b" " * (1 << 20)
+    Path("swells.gml.gz").write_bytes(gzip.compress(mebibyte) * 513)
+    with (
+        zipfile.ZipFile("swells.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("line.dbf", "w") as member,
+    ):
+        member.writelines([mebibyte] * 513)
+    size = struct.pack("<I", 513 << 20)
+    Path("modest.xlsx").write_bytes(Path("swells.zip").read_bytes().replace(size, struct.pack("<I", 1000)))
+    for name in ["swells.gml.gz", "swells.zip", "modest.xlsx"]:
+        Path("mission.yaml").write_text(mission_with())
+        as_layer = ("check", "mission.yaml", "--set", f"site.layers=[no_go: {{from: {name}}}]")
+        for command in [("route", "info", name), ("terrain", "info", name), as_layer]:
+            result = capped(*command)
+            assert result.status == 2 and f"{name} unpacks to over 512 MiB" in result.messages, command
 
 
 def test_a_truncated_raster_is_named(mission):

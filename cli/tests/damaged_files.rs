@@ -176,3 +176,19 @@ fn routes() {
         })
     });
 }
+
+#[test]
+fn meshes() {
+    const OBJ: &str = "v 0 0 0 1 0 0\nv 0 0 4 1 0 0\nv 0 2 4 0 1 0\nv 0 1 2 0 0 1\nv 0 2 0 1 1 1\nv 1.5 0 0 0 0 0\n\
+                       vt 0 1\nvn 1 0 0\nf 1/1/1 2/1/1 3/1/1 4/1/1 5/1/1\nf -1 -2 -6\n";
+    let samples = [("wall.obj", OBJ), ("wall.gltf", include_str!("wall.gltf"))];
+    try_damaged(&samples.map(|(name, text)| (name.into(), text.into())), 150, |path| {
+        let mission = format!(
+            "version: 1\ntime_limit: 9\nsite: {{origin: {{lat: 1, lon: 1}}, generate: {{size: [30, 30]}}, \
+             layers: [objects: {{from: {{points: [[1, 1]]}}, model: {path:?}}}]}}\n\
+             vehicles: {{it: {{model: fed_alpha, driver: waypoint, route: [[-5, 0], [9, 0]], speed: 1, sensors: [scan]}}}}"
+        );
+        std::fs::write(path.with_file_name("mission"), mission).expect("it is ours");
+        starts(&path.with_file_name("mission"))
+    });
+}

@@ -7,6 +7,7 @@ use gdal::spatial_ref::SpatialRef;
 use gdal::{Dataset, DriverManager};
 use input::{Document, Fault, Placed};
 use nalgebra::Point2;
+use rand::RngExt;
 use world::{GeoPoint, LocalFrame, World};
 
 use crate::crs::Crs;
@@ -70,6 +71,25 @@ impl Folder {
     /// The world round [`HILL_TOP`] of a `site` block, and its warnings; or the faults.
     pub fn build(&self, site: &str) -> Result<(World, String), String> {
         self.build_at(site, HILL_TOP)
+    }
+
+    /// Builds on an elevation file with a few bytes changed, mostly near its ends, where the lengths and tables are.
+    /// Some builds must succeed and some not, and none may panic. `FUZZ_ROUNDS=50` tries fifty times as many.
+    pub fn build_on_damaged(&self, name: &str) {
+        let rounds = std::env::var("FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+        let (sound, mut random) = (std::fs::read(self.path(name)).unwrap(), world::random::stream(1, name));
+        let mut below = |count: usize| random.random_range(0..count.min(sound.len()) as u32) as usize;
+        let mut outcomes = std::collections::BTreeSet::new();
+        for _ in 0..40 * rounds {
+            let mut bytes = sound.clone();
+            for _ in 0..=below(3) {
+                let at = [below(600), below(600), sound.len() - 1 - below(400), below(sound.len())][below(4)];
+                bytes[at] = [0, 0x7f, 0xff, below(256) as u8][below(4)];
+            }
+            std::fs::write(self.path(name), bytes).unwrap();
+            outcomes.insert(self.build(&format!("{{elevation: {name}, margin: 10, resolution: 2}}")).is_ok());
+        }
+        assert_eq!(outcomes.len(), 2, "{name}");
     }
 
     pub fn build_at(&self, site: &str, about: GeoPoint) -> Result<(World, String), String> {

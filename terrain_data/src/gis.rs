@@ -9,7 +9,7 @@ use gdal::errors::GdalError;
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags, config};
 use input::Fault;
 
-use crate::offline;
+use crate::{archive, offline};
 
 /// Sets GDAL up. Whatever uses it calls this first.
 pub(crate) fn init() {
@@ -27,12 +27,13 @@ pub(crate) fn init() {
 
 /// Opens a local file as a raster.
 pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
+    check(path)?;
     open(path, GdalOpenFlags::GDAL_OF_RASTER)
 }
 
 /// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
 pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
-    input::check_reach(path)?;
+    check(path)?;
     open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
         // Shapefiles travel zipped.
         let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
@@ -44,14 +45,19 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
     })
 }
 
-fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
-    init();
+/// Refuses what GDAL is not to be given.
+fn check(path: &Path) -> Result<(), Fault> {
     input::check_is_stored(path)?;
     if !path.exists() {
         return Err(input::missing_file(path));
     }
     input::store::note_file(path);
-    offline::check_sources(path)?;
+    archive::check_size(path)?;
+    offline::check_sources(path)
+}
+
+fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
+    init();
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     // The GML driver would leave a file beside the one that it reads. With `@`, other drivers pass the option over.
     let open_options = Some(&["@WRITE_GFS=NO"][..]);

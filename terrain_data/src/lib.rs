@@ -1,5 +1,6 @@
 //! GIS files and generated sites into a [`world::World`]. This is the only crate that links GDAL.
 
+mod archive;
 mod choice;
 mod crs;
 mod elevation;
@@ -16,6 +17,7 @@ mod list_or_keys;
 mod meshes;
 mod offline;
 mod packing;
+mod panics;
 mod position;
 mod raster;
 mod risk;

@@ -25,7 +25,10 @@ pub fn save_ruts(world: &World, path: &Path) -> Result<(), Fault> {
     write(&world.ground, extent, crs.definition(), &partial)
         .inspect_err(|_| _ = std::fs::remove_file(&partial))
         .map_err(|error| cannot_write(gis::cause(&error)))?;
-    std::fs::rename(&partial, path).map_err(|error| cannot_write(error.to_string()))
+    std::fs::File::open(&partial)
+        .and_then(|file| file.sync_data())
+        .and_then(|()| std::fs::rename(&partial, path))
+        .map_err(|error| cannot_write(error.to_string()))
 }
 
 fn write(ground: &Ground, extent: Area, reference: &SpatialRef, path: &Path) -> gdal::errors::Result<()> {
@@ -68,4 +71,25 @@ fn write(ground: &Ground, extent: Area, reference: &SpatialRef, path: &Path) -> 
         )?;
     }
     dataset.close()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::Folder;
+
+    #[test]
+    fn links_that_are_named_like_the_file_are_not_written_through() {
+        let folder = Folder::new();
+        let (mut world, _) =
+            folder.build("{origin: {lat: 35.1, lon: -79.1}, generate: {size: [40, 40]}}").unwrap();
+        world.ground.press(Area::centred(Point2::origin(), Vector2::repeat(1.0)), |_| 0.1);
+        std::fs::write(folder.path("mine"), "mine").unwrap();
+        for name in ["ruts.partial", "ruts.tif"] {
+            std::os::unix::fs::symlink("mine", folder.path(name)).unwrap();
+        }
+        save_ruts(&world, &folder.path("ruts.tif")).unwrap();
+        assert_eq!(std::fs::read(folder.path("mine")).unwrap(), b"mine");
+        assert!(gis::open_raster(&folder.path("ruts.tif")).is_ok());
+    }
 }

@@ -95,7 +95,7 @@ impl Survey {
     }
 
     /// Whether the files have a CRS.
-    pub fn is_on_earth(&self) -> bool {
+    fn is_on_earth(&self) -> bool {
         self.0.is_on_earth()
     }
 

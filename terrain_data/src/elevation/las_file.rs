@@ -1,7 +1,9 @@
 //! Reading LAS and LAZ files.
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::fs::File;
+use std::io::BufReader;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use input::Fault;
@@ -9,9 +11,9 @@ use las::{Header, Reader};
 use nalgebra::{Point2, Point3};
 use world::Area;
 
-use crate::crs;
 use crate::geokeys::{ASCII_TAG, DIRECTORY_TAG, DOUBLES_TAG, GeoKeys};
 use crate::stated::Stated;
+use crate::{crs, panics};
 
 // Classes, from the ASPRS LAS 1.4 specification. Before its point formats, 11 had no fixed meaning.
 const GROUND: u8 = 2;
@@ -25,6 +27,7 @@ pub(super) struct LasFile {
 impl LasFile {
     pub fn open(path: &Path) -> Result<Self, Fault> {
         input::check_reach(path)?;
+        guarded(path, || check_lengths(path))?;
         let header = guarded(path, || Reader::from_path(path))?.header().clone();
         if header.number_of_points() == 0 {
             return Err(Fault::new(format!("{} holds no points", path.display())).help("leave it out"));
@@ -109,12 +112,37 @@ impl LasFile {
     }
 }
 
-/// The decompressor trusts its input, and may panic on a damaged file.
+/// The library takes memory for as much as a file states, and running out of that cannot be caught.
+fn check_lengths(path: &Path) -> las::Result<()> {
+    const COMPRESSED: u8 = 0x80;
+    const RECORD_LENGTH_OFFSET: u64 = 20;
+    const CHUNK_COUNT_OFFSET: u64 = 4;
+    let file = File::open(path)?;
+    let (header, size) = (las::raw::Header::read_from(BufReader::new(&file))?, file.metadata()?.len());
+    let number = |at: u64, width: usize| {
+        let mut bytes = [0; 8];
+        file.read_exact_at(&mut bytes[..width], at).ok().map(|()| u64::from_le_bytes(bytes))
+    };
+    let record =
+        header.evlr.and_then(|it| number(it.start_of_first_evlr.checked_add(RECORD_LENGTH_OFFSET)?, 8));
+    // A writer that could not go back has put the place of its table of chunks at the very end.
+    let points = u64::from(header.offset_to_point_data);
+    let table =
+        number(points, 8).filter(|at| at.cast_signed() > points.cast_signed()).or(number(size - 8, 8));
+    let chunks = table
+        .filter(|_| header.point_data_record_format & COMPRESSED != 0)
+        .and_then(|at| number(at.checked_add(CHUNK_COUNT_OFFSET)?, 4));
+    match record.max(chunks) > Some(size) {
+        true => Err(std::io::Error::other("it states more than it holds").into()),
+        false => Ok(()),
+    }
+}
+
 fn guarded<T>(path: &Path, read: impl FnOnce() -> las::Result<T>) -> Result<T, Fault> {
-    let cause = match catch_unwind(AssertUnwindSafe(read)) {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "it is damaged".into(),
+    let cause = match panics::contain(read) {
+        Some(Ok(value)) => return Ok(value),
+        Some(Err(error)) => error.to_string(),
+        None => "it is damaged".into(),
     };
     Err(Fault::new(format!("cannot read {}: {cause}", path.display())).help("check that the file is whole"))
 }

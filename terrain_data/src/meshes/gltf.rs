@@ -13,12 +13,11 @@ use percent_encoding::percent_decode_str;
 use world::objects::{Finish, Material, Triangle};
 
 use super::{check_size, unreadable};
+use crate::panics;
 
 pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, Fault> {
     let bytes = input::read_bytes(path)?;
-    // The reader trusts some of a file's lengths and types, and panics where they are wrong.
-    std::panic::catch_unwind(|| read_scene(path, &bytes))
-        .unwrap_or_else(|_| Err(unreadable(path, "it is damaged")))
+    panics::contain(|| read_scene(path, &bytes)).unwrap_or_else(|| Err(unreadable(path, "it is damaged")))
 }
 
 fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, Fault> {
@@ -40,6 +39,11 @@ fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, Fault> {
     };
     let buffers: Vec<Vec<u8>> = file.buffers().map(buffer).collect::<Result<_, _>>()?;
 
+    // A sparse list need not be stored, and memory would be taken for all that it states.
+    check_size(
+        path,
+        file.accessors().filter(|it| it.view().is_none()).map(|it| it.count() / 3).max().unwrap_or(0),
+    )?;
     let roots = file.default_scene().or(file.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
     let mut pending: Vec<(Node, Matrix4<f32>)> = roots.map(|node| (node, Matrix4::identity())).collect();
     let (mut triangles, mut visits) = (Vec::new(), 0);

@@ -31,7 +31,7 @@ pub use write::{FORMATS, as_written, write};
 use crate::choice::{Choice, tell_apart};
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::{geodesic, gis, xml};
+use crate::{archive, geodesic, gis, xml};
 
 /// The extensions of files that are not offered to GDAL first.
 const TEXT_EXTENSIONS: &str = "csv dat geojson gpx json kml mission plan tsv txt waypoints yaml yml";
@@ -120,7 +120,7 @@ fn stray_point(points: &[Placed<GeoPoint>]) -> Option<Fault> {
 fn lines_of(path: &Path, options: &Options) -> Result<Vec<Line>, Fault> {
     input::check_reach(path)?;
     let (extension, head) = (gis::extension(path), gis::head(path));
-    if head.starts_with(b"PK\x03\x04") {
+    if archive::is_zip(&head) {
         let documents = kml::unzip(path)?;
         let lines = documents.iter().map(|text| markup(path, text)).collect::<Result<Vec<_>, _>>()?;
         return if documents.is_empty() { vector::lines(path) } else { Ok(lines.concat()) };

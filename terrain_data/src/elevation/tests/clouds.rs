@@ -184,3 +184,33 @@ fn a_cloud_that_is_cut_short_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_damaged_cloud_is_read_or_refused() {
+    let folder = Folder::new();
+    for (name, point_format) in [("plain.las", 1), ("packed.laz", 1), ("layered.laz", 6)] {
+        Flight { point_format, is_seen: |spot| spot.coords.amax() < 15.0, ..Default::default() }
+            .write(&folder, name);
+        folder.build_on_damaged(name);
+    }
+}
+
+#[test]
+fn a_cloud_that_states_more_than_it_holds_is_refused_before_memory_is_taken() {
+    const POINTS: usize = 96;
+    const EXTENDED_RECORDS: usize = 235;
+    let folder = Folder::new();
+    Flight::default().write(&folder, "cloud.laz");
+    let sound = fs::read(folder.path("cloud.laz")).unwrap();
+    let number = |at: usize| u32::from_le_bytes(sound[at..at + 4].try_into().unwrap()) as usize;
+
+    let mut many_chunks = sound.clone();
+    many_chunks[number(number(POINTS)) + 4..][..4].fill(0xff);
+    let mut long_record = [&sound[..], &[0; 20], &(1_u64 << 50).to_le_bytes(), &[0; 32]].concat();
+    long_record[EXTENDED_RECORDS..][..8].copy_from_slice(&(sound.len() as u64).to_le_bytes());
+    long_record[EXTENDED_RECORDS + 8] = 1;
+    for bytes in [many_chunks, long_record] {
+        fs::write(folder.path("cloud.laz"), bytes).unwrap();
+        assert!(folder.build("{elevation: cloud.laz}").unwrap_err().contains("states more than it holds"));
+    }
+}

@@ -155,3 +155,10 @@ fn too_much_ground_is_refused_with_the_setting_to_change() {
     let fault = folder.build("{elevation: dem.tif, margin: 10 km, resolution: 1}").unwrap_err();
     assert!(fault.contains("set `site.resolution` to 2 m or more"), "{fault}");
 }
+
+#[test]
+fn a_damaged_raster_is_read_or_refused() {
+    let folder = Folder::new();
+    drop(folder.raster("dem.tif", "EPSG:32617", 1.0, hill));
+    folder.build_on_damaged("dem.tif");
+}
