@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from campaign_helpers import processes_of, wait_until
 from product import PATIENCE, ROOT, fieldtrial, finish, start
 from test_ros import ROS_DRIVES, steadily
 
@@ -24,12 +25,17 @@ def await_lines(process, expected):
     pytest.fail(f"it never said {expected}")
 
 
-def signal_the_bridge_in_mid_run(mission, number):
-    process = start("run", mission, *ROS_DRIVES, "--stack", f"{STEADY} twist")
+def start_driving(mission, **options):
+    process = start("run", mission, *ROS_DRIVES, "--stack", f"{STEADY} twist", **options)
     log, deadline = Path("run/stack.log"), time.monotonic() + PATIENCE
     while not (log.exists() and "moving" in log.read_text()):
         assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.05)
+    return process
+
+
+def signal_the_bridge_in_mid_run(mission, number):
+    process = start_driving(mission)
     os.kill(int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]), number)
     return finish(process)
 
@@ -53,6 +59,15 @@ def test_a_bridge_that_dies_or_stops_makes_the_run_invalid_and_leaves_the_record
     result = signal_the_bridge_in_mid_run(mission, number)
     assert result.status == 3 and said in result.json["reasons"][0]
     assert fieldtrial("score", "run").json["sim_time_s"] == result.json["sim_time_s"] > 0
+
+
+def test_a_killed_run_takes_its_bridge_and_its_nodes_with_it(mission):
+    process = start_driving(mission, env={**os.environ, "FIELDTRIAL_RUN": f"{mission.parent}/"})
+    names = {Path(f"/proc/{number}/comm").read_text().strip() for number in processes_of(mission.parent)}
+    assert {"fieldtrial-ros2", "python3"} <= names
+    process.kill()
+    process.communicate()
+    wait_until(lambda: not processes_of(mission.parent))
 
 
 def test_each_mistake_in_a_set_up_is_named_while_the_run_waits(mission):
