@@ -101,13 +101,13 @@ impl Globe {
 
 impl Fix {
     /// Roll to the right, pitch up, and true heading from -π to π.
-    pub fn attitude(&self) -> Vector3<f64> {
+    pub(crate) fn attitude(&self) -> Vector3<f64> {
         let (roll, pitch, heading) = self.local_from_body.euler_angles();
         Vector3::new(roll, pitch, heading)
     }
 
     /// How fast each of those changes. With the nose straight up or down two have no value, and are kept finite.
-    pub fn attitude_rates(&self) -> Vector3<f64> {
+    pub(crate) fn attitude_rates(&self) -> Vector3<f64> {
         let (attitude, rates) = (self.attitude(), self.angular_velocity);
         let ((sin_roll, cos_roll), (sin_pitch, cos_pitch)) =
             (libm::sincos(attitude.x), libm::sincos(attitude.y));

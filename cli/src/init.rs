@@ -10,6 +10,7 @@ use serde_json::json;
 use world::GeoPoint;
 
 use crate::console::Console;
+use crate::mission_args::place;
 use crate::terrain::ElevationFlags;
 use crate::{Outcome, Status};
 
@@ -151,11 +152,4 @@ fn relative_to(file: &Path, mission: &Path) -> PathBuf {
         relative if relative.as_os_str().is_empty() => ".".into(),
         relative => relative,
     }
-}
-
-pub fn place(text: &str) -> Result<GeoPoint, &'static str> {
-    let numbers =
-        text.split_once(',').and_then(|(lat, lon)| lat.trim().parse().ok().zip(lon.trim().parse().ok()));
-    let place = numbers.map(|(lat, lon)| GeoPoint { lat, lon });
-    place.filter(|place| place.is_valid()).ok_or("write latitude and longitude in degrees, like 35.1,-79.1")
 }

@@ -8,6 +8,7 @@ use input::units::TIME;
 use input::{Fault, Faults};
 use missions::Mission;
 use record::Inputs;
+use world::GeoPoint;
 
 use crate::console::Console;
 
@@ -72,4 +73,12 @@ pub fn address(text: &str) -> Result<SocketAddr, Fault> {
     on_loopback
         .or(text.parse())
         .map_err(|_| Fault::new("this is no address").help("give a port, or as in 0.0.0.0:9090"))
+}
+
+/// Parses a latitude and a longitude.
+pub fn place(text: &str) -> Result<GeoPoint, &'static str> {
+    let numbers =
+        text.split_once(',').and_then(|(lat, lon)| lat.trim().parse().ok().zip(lon.trim().parse().ok()));
+    let place = numbers.map(|(lat, lon)| GeoPoint { lat, lon });
+    place.filter(|place| place.is_valid()).ok_or("write latitude and longitude in degrees, like 35.1,-79.1")
 }

@@ -11,8 +11,7 @@ use terrain_data::routes::{self, Patrol};
 use world::GeoPoint;
 
 use crate::console::Console;
-use crate::init::place;
-use crate::mission_args::seconds;
+use crate::mission_args::{place, seconds};
 use crate::{Outcome, Status};
 
 #[derive(clap::Args)]

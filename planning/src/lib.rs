@@ -13,7 +13,7 @@ mod tests;
 pub use problem::{Problem, Tour};
 
 /// With no more nodes than this the best route is always found, whatever the time.
-pub const ALWAYS_EXACT: usize = 15;
+const ALWAYS_EXACT: usize = 15;
 
 /// What is known of a route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ pub use super::field::Text;
 use super::field::{Field, bodies, choices};
 
 /// Levels of interoperability, as bits.
-pub mod level {
+pub(super) mod level {
     /// Level 2.
     pub const WATCH: u8 = 0x01;
     /// Level 4: all but launch and recovery.
@@ -27,13 +27,13 @@ pub mod mode {
     pub const LAUNCH: u8 = 21;
 }
 
-pub mod pattern {
+pub(super) mod pattern {
     pub const CIRCLE: u8 = 1;
     pub const HOVER: u8 = 4;
 }
 
 /// What is to be done with a mission.
-pub mod action {
+pub(super) mod action {
     pub const CLEAR: u8 = 1;
     pub const LOAD: u8 = 2;
     pub const DOWNLOAD: u8 = 3;
