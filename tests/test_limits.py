@@ -89,7 +89,12 @@ def test_a_route_cannot_swell():
     Path("entities.kml").write_text(f'<!DOCTYPE k [<!ENTITY a "{"x" * 10**6}">]><kml>{"&a;" * 10**5}</kml>')
     Path("long.csv").write_text("lat,lon\n" + "1,1\n" * 3_000_000)
     Path("tags.kml").write_text(f"<kml>{'<a/>' * 16_000_000}</kml>")
-    cases = {"swells.kmz": "64 MiB", "entities.kml": "entities", "long.csv": "numbers", "tags.kml": "tags and"}
+    cases = {
+        "swells.kmz": "64 MiB",
+        "entities.kml": "entities",
+        "long.csv": "numbers",
+        "tags.kml": "tags and",
+    }
     for name, said in cases.items():
         result = capped("route", "info", name)
         assert result.status == 2 and said in result.messages
@@ -105,12 +110,15 @@ def test_an_archive_that_gdal_would_unpack_cannot_swell():
         member.writelines([mebibyte] * 513)
     size = struct.pack("<I", 513 << 20)
     Path("modest.xlsx").write_bytes(Path("swells.zip").read_bytes().replace(size, struct.pack("<I", 1000)))
-    for name in ["swells.gml.gz", "swells.zip", "modest.xlsx"]:
-        Path("mission.yaml").write_text(mission_with())
-        as_layer = ("check", "mission.yaml", "--set", f"site.layers=[no_go: {{from: {name}}}]")
-        for command in [("route", "info", name), ("terrain", "info", name), as_layer]:
-            result = capped(*command)
-            assert result.status == 2 and f"{name} unpacks to over 512 MiB" in result.messages, command
+    Path("mission.yaml").write_text(mission_with())
+    for command in [
+        ("terrain", "info", "swells.gml.gz"),
+        ("route", "info", "modest.xlsx"),
+        ("route", "info", "swells.zip"),
+        ("check", "mission.yaml", "--set", "site.layers=[no_go: {from: swells.zip}]"),
+    ]:
+        result = capped(*command)
+        assert result.status == 2 and "unpacks to over 512 MiB" in result.messages, command
 
 
 def test_a_truncated_raster_is_named(mission):

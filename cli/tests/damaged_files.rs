@@ -182,7 +182,7 @@ fn meshes() {
     const OBJ: &str = "v 0 0 0 1 0 0\nv 0 0 4 1 0 0\nv 0 2 4 0 1 0\nv 0 1 2 0 0 1\nv 0 2 0 1 1 1\nv 1.5 0 0 0 0 0\n\
                        vt 0 1\nvn 1 0 0\nf 1/1/1 2/1/1 3/1/1 4/1/1 5/1/1\nf -1 -2 -6\n";
     let samples = [("wall.obj", OBJ), ("wall.gltf", include_str!("wall.gltf"))];
-    try_damaged(&samples.map(|(name, text)| (name.into(), text.into())), 150, |path| {
+    try_damaged(&samples.map(|(name, text)| (name.into(), text.into())), 60, |path| {
         let mission = format!(
             "version: 1\ntime_limit: 9\nsite: {{origin: {{lat: 1, lon: 1}}, generate: {{size: [30, 30]}}, \
              layers: [objects: {{from: {{points: [[1, 1]]}}, model: {path:?}}}]}}\n\

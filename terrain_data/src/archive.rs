@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use flate2::read::{DeflateDecoder, MultiGzDecoder};
 use input::Fault;
-use zip::ZipArchive;
+use zip::{CompressionMethod, ZipArchive};
 
 use crate::gis;
 
@@ -34,16 +34,19 @@ pub(crate) fn check_size(path: &Path) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Up to the first member that takes it past the limit. A member may hold more than it states.
+/// Up to the first member that takes it past the limit.
 fn zipped_size(file: File) -> u64 {
     let Ok(mut archive) = ZipArchive::new(file) else { return 0 };
-    let mut total = 0;
+    let mut total = 0_u64;
     for index in 0..archive.len() {
-        let stated = archive.by_index_raw(index).map_or(0, |member| member.size());
-        if stated > LARGEST - total {
-            return LARGEST + 1;
-        }
-        total += archive.by_index(index).map_or(0, measure).max(stated);
+        let Ok(member) = archive.by_index_raw(index) else { continue };
+        // GDAL reads on past the size that a member states.
+        let is_in_doubt = member.compression() == CompressionMethod::Deflated && member.size() <= LARGEST;
+        total = total.saturating_add(if is_in_doubt {
+            measure(DeflateDecoder::new(member))
+        } else {
+            member.size()
+        });
         if total > LARGEST {
             break;
         }
