@@ -48,6 +48,8 @@ fn merge(own: &mut Node, other: Node, depth: usize) {
             entries.extend(rest.into_iter().flatten());
         }
         (Value::List(items), Value::List(others)) if depth == 1 => _ = items.splice(..0, others),
+        // A key whose entries are all commented out adds none, and takes none away.
+        (nothing @ Value::Null, others @ Value::List(_)) if depth == 1 => *nothing = others,
         _ => {}
     }
 }
@@ -66,7 +68,7 @@ fn substitute(node: &mut Node, values: &BTreeMap<String, String>, faults: &mut F
             match values.get(name) {
                 Some(value) if value.len() > LONGEST_PARAMETER => faults.push(
                     node.place
-                        .fault(format!("the parameter `{name}` is over {LONGEST_PARAMETER} characters long"))
+                        .fault(format!("the parameter `{name}` is over {LONGEST_PARAMETER} bytes long"))
                         .help("write its value here, in its place"),
                 ),
                 Some(value) => text.clone_from(value),

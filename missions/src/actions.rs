@@ -149,7 +149,13 @@ impl<'a> Workshop<'a, '_> {
                         .fault("this does not say where to move")
                         .help("give `to`, or `along` and `speed`"))?,
                 };
-                Action::Move { actor: names.actor(actor)?, points, speed: speed.map(|speed| *speed) }
+                let (actor, specs) = (names.actor(actor)?, &self.surveyor.spec.actors);
+                self.surveyor.pass_over_heights(
+                    to.as_deref(),
+                    along.as_ref(),
+                    specs[actor].altitude.is_some(),
+                )?;
+                Action::Move { actor, points, speed: speed.map(|speed| *speed) }
             }
             ActionSpec::TakeRoute { vehicle, route, rejoin, at_once } => {
                 let (vehicle, plan) = self.plan(vehicle)?;

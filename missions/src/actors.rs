@@ -16,7 +16,7 @@ use crate::heights::{self, Height};
 use crate::names::{Heading, check_name};
 
 quantity!(pub(crate) Pace: SPEED, 0.05..=350.0);
-quantity!(Distance: LENGTH, 0.0..=20e3);
+quantity!(pub(crate) Distance: LENGTH, 0.0..=20e3);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,7 +30,7 @@ pub(crate) struct ActorSpec {
     #[serde(default)]
     repeat: bool,
     scatter: Option<Distance>,
-    altitude: Option<Distance>,
+    pub altitude: Option<Distance>,
     /// The aircraft whose dynamics and autopilot move it.
     flies_as: Option<Placed<String>>,
     sight: Option<Distance>,
@@ -141,6 +141,7 @@ impl ActorSpec {
                 .fault("an actor either stands or moves")
                 .help("give `at`, and perhaps `heading`; or `route` and `speed`, and perhaps `repeat`"))?,
         };
+        surveyor.pass_over_heights(spec.at.as_ref(), spec.route.as_ref(), spec.altitude.is_some())?;
         let craft =
             spec.flies_as.as_ref().map(|model| spec.launch(model, journey.as_mut(), world)).transpose()?;
         let look = spec.model.load(surveyor.warnings)?;

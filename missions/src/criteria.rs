@@ -128,10 +128,17 @@ pub(crate) fn resolve(specs: &[Placed<CriterionSpec>], names: Names) -> Result<V
 /// Each key is taken out as it is used, so what is left has no meaning for the metric.
 impl CriterionSpec {
     fn resolve(mut self, number: usize, names: Names) -> Result<Criterion, Fault> {
-        let vehicles = names.vehicles_or_all(self.vehicles.as_ref())?;
+        let mut vehicles = names.vehicles_or_all(self.vehicles.as_ref())?;
         let during = self.during.as_ref().map(|phase| names.phase(phase).map(|_| phase.value.clone()));
         let (measure, scale) = self.measure(names)?;
         let limit = self.limit(&scale)?;
+        if let Measure::TrackSeparation { leader, .. } = measure {
+            vehicles.retain(|vehicle| *vehicle != leader);
+            if vehicles.is_empty() {
+                Err(Fault::new("no vehicle can keep out of its own track")
+                    .help("name a follower in `vehicles`"))?;
+            }
+        }
         let left_over = [
             ("zone", self.zone.is_some()),
             ("place", self.place.is_some()),

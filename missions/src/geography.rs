@@ -131,19 +131,57 @@ impl<'a> Surveyor<'a> {
             .collect::<Result<_, _>>()?)
     }
 
-    /// The heights that the points of a [`Self::path`] give, which has passed its checks.
-    pub fn heights(&self, path: &PathSpec) -> Result<Vec<Option<Height>>, Fault> {
+    /// The heights that the points of a [`Self::path`] give, which has passed its checks. A file's are not read.
+    fn written_heights(&self, path: &PathSpec) -> Result<Option<Vec<Option<Height>>>, Fault> {
         match &path.value {
             Either::Short(name) => match self.spec.routes.get(name) {
-                Some(named) if matches!(named.value, Either::Long(_)) => self.heights(named),
-                _ => Ok(Vec::new()),
+                Some(named) if matches!(named.value, Either::Long(_)) => self.written_heights(named),
+                _ => Ok(None),
             },
-            Either::Long(ListOrKeys::Keys(_)) => Ok(Vec::new()),
-            Either::Long(ListOrKeys::List(points)) => points.iter().map(|point| self.height(point)).collect(),
+            Either::Long(ListOrKeys::Keys(_)) => Ok(None),
+            Either::Long(ListOrKeys::List(points)) => {
+                points.iter().map(|point| self.height(point)).collect::<Result<_, _>>().map(Some)
+            }
         }
     }
 
-    /// The same for a [`Self::spot`].
+    /// The same for a craft, with a warning if they are in a file.
+    pub fn heights(&mut self, path: &PathSpec) -> Result<Vec<Option<Height>>, Fault> {
+        let heights = self.written_heights(path)?;
+        if heights.is_none() {
+            let warning = path.fault(
+                "any heights in this route's file are not read: the vehicle's own `altitude`, `elevation` or `depth` serves every point",
+            );
+            self.warnings.push(warning.help("for heights that differ, list the points in the mission"));
+        }
+        Ok(heights.unwrap_or_default())
+    }
+
+    /// Warns of heights in an actor's point or path, which has passed its checks. A file's matter only to one `aloft`.
+    pub fn pass_over_heights(
+        &mut self,
+        point: Option<&PointSpec>,
+        path: Option<&PathSpec>,
+        is_aloft: bool,
+    ) -> Result<(), Fault> {
+        let mut places = Vec::new();
+        if let Some(point) = point {
+            places.extend(self.height(point)?.map(|_| &point.place));
+        }
+        if let Some(path) = path {
+            let has_heights =
+                self.written_heights(path)?.map_or(is_aloft, |all| all.iter().any(Option::is_some));
+            places.extend(has_heights.then_some(&path.place));
+        }
+        self.warnings.extend(places.into_iter().map(|place| {
+            place
+                .fault("any heights in an actor's points are not used: it keeps to its one `altitude`")
+                .help("give the actor that; only a vehicle can climb from point to point")
+        }));
+        Ok(())
+    }
+
+    /// The height that a [`Self::spot`] gives.
     pub fn height(&self, point: &PointSpec) -> Result<Option<Height>, Fault> {
         match &point.value {
             Either::Short(name) => self.height(&self.spec.places[name]),

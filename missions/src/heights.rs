@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use input::{Fault, Place, quantity};
 use nalgebra::{Point2, Point3};
+use record::{Criterion, Measure, Order};
 use vehicles::{Craft, CraftModel};
-use world::{Level, Medium, Route, World};
+use world::{Level, Manoeuvre, Medium, Route, World};
+
+use crate::{Action, Mission};
 
 quantity!(pub(crate) Altitude: LENGTH, 0.0..=20e3);
 quantity!(pub(crate) Elevation: LENGTH, -11e3..=20e3);
@@ -101,8 +104,13 @@ pub(crate) fn lift(
     world: &World,
 ) -> Result<Vec<Point3<f64>>, Fault> {
     let lift = |(index, point): (usize, &Point2<f64>)| {
-        let height =
-            own.get(index).copied().flatten().or(usual).ok_or_else(|| Height::missing(model.medium()))?;
+        let height = own.get(index).copied().flatten().or(usual).ok_or_else(|| {
+            let fault = Height::missing(model.medium());
+            Fault {
+                help: fault.help.map(|help| help + "; the heights in a route's file are not read"),
+                ..fault
+            }
+        })?;
         Ok(point.coords.push(height.at(*point, model, world)?).into())
     };
     let lifted = points.iter().enumerate().map(lift).collect::<Result<Vec<Point3<f64>>, Fault>>()?;
@@ -127,12 +135,34 @@ pub(crate) fn grounding(route: &Route, place: &Place, world: &World) -> Option<F
     Some(warning.help("it runs straight from one point's height to the next; raise them, or add a point"))
 }
 
+/// A warning for each craft whose height is judged, and that is to follow the ground, which the record lacks.
+pub(crate) fn unmeasured(mission: &Mission) -> Vec<Fault> {
+    let warning = |action: &Action| {
+        let Action::Order(vehicle, Order::Manoeuvre(Manoeuvre::Hold { level: Level::AboveGround(_), .. })) =
+            action
+        else {
+            return None;
+        };
+        let judges = |it: &Criterion| {
+            matches!(it.measure, Measure::HeightDeviation(_)) && it.vehicles.contains(vehicle)
+        };
+        let plan = &mission.vehicles[*vehicle];
+        let cause =
+            format!("the height deviation of `{}` is not measured while it holds an `altitude`", plan.name);
+        let help = "give that `hold` an `elevation` or a `depth`";
+        mission.criteria.iter().any(judges).then(|| plan.place.fault(cause).help(help))
+    };
+    mission.actions().filter_map(warning).collect()
+}
+
 pub(crate) fn check_speed(speed: f64, model: &CraftModel) -> Result<(), Fault> {
     let (slowest, fastest) = (model.envelope.slowest, model.envelope.fastest);
+    // Rounded inwards, so that either can be given.
+    let (least, most) = ((slowest * 100.0 - 1e-9).ceil() / 100.0, (fastest * 100.0 + 1e-9).floor() / 100.0);
     let fault = || Fault::new(format!("the {} cannot keep to {speed:.2} m/s", model.name));
     ((slowest - 1e-9..=fastest + 1e-9).contains(&speed))
         .then_some(())
-        .ok_or_else(|| fault().help(format!("give from {slowest:.2} to {fastest:.2} m/s")))
+        .ok_or_else(|| fault().help(format!("give from {least} to {most} m/s")))
 }
 
 /// One that is `under_way` starts at its height; any other on its legs.

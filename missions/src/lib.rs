@@ -249,8 +249,9 @@ impl Mission {
         faults.keep(vehicle::check_there_is_a_task(&self));
         units::check(&self, &mut faults);
         let unlikely = faults.keep(prospects::check(&self)).unwrap_or_default();
+        let unmeasured = heights::unmeasured(&self);
         // What is named in several places has been read as often.
-        for warning in std::mem::take(&mut self.warnings).into_iter().chain(unlikely) {
+        for warning in std::mem::take(&mut self.warnings).into_iter().chain(unlikely).chain(unmeasured) {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }

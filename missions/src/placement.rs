@@ -10,8 +10,9 @@ use crate::{ActorPlan, Mission, heights};
 
 /// A vehicle's first route.
 pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, Fault> {
-    let goes_somewhere =
-        |route: &Route| route.waypoints().iter().any(|point| (point - route.point_at(0.0)).norm() > reach);
+    let goes_somewhere = |route: &Route| {
+        route.point(0).is_some_and(|start| route.points().any(|point| (point - start).norm() > reach))
+    };
     route.filter(goes_somewhere).ok_or_else(|| {
         Fault::new(format!(
             "the whole route is within {reach} m of its start, so standing still would complete it"

@@ -126,6 +126,10 @@ fn a_script_is_checked_before_it_runs() {
         ("criteria: [{metric: clearance_min, at_least: 9 m}]", "out of range"),
         ("criteria: [{metric: tilt_max, weight: 2}]", "has no limit"),
         ("criteria: [{metric: rollover, at_most: 1}]", "yes or no"),
+        (
+            "zones: {pit: {rectangle: [[0, 0], [9, 9]]}}\ncriteria: [{metric: track_separation, zone: pit, leader: ugv}]",
+            "its own track",
+        ),
         ("seed: $sede", "no parameter is named `sede`"),
         ("parameters: {a: {between: [1 s, 2 min]}}", "two numbers in one unit"),
         ("include: [trial.yaml]", "in a circle"),
@@ -186,4 +190,40 @@ fn a_mission_changes_and_adds_to_what_it_includes() {
     let mission = Mission::load(&folder.path().join("own.yaml"), &[]).unwrap();
     assert_eq!((mission.vehicles[0].speed, mission.time_limit.seconds()), (2.0, 420.0));
     assert_eq!((mission.actors.len(), mission.criteria.len()), (2, 4));
+}
+
+#[test]
+fn an_empty_list_of_criteria_takes_none_of_those_included_away() {
+    let mission =
+        Mission::parse("version: 1\ninclude: [avoid_obstacles]\ncriteria:\n", Path::new("own.yaml"));
+    assert_eq!(mission.unwrap().criteria.len(), 3);
+}
+
+#[test]
+fn heights_that_are_not_used_are_never_passed_over_in_silence() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("leg.csv");
+    std::fs::write(&file, "lat,lon,altitude\n47.1670,-88.5040,20\n47.1673,-88.5040,30\n").unwrap();
+    let said = |settings: &[&str]| {
+        let settings: Vec<_> =
+            settings.iter().map(|it| it.replace("FILE", &file.to_string_lossy())).collect();
+        match Mission::load(Path::new("quadrotor_rings"), &settings) {
+            Ok(mission) => mission.warnings.iter().map(ToString::to_string).collect(),
+            Err(faults) => faults.to_string(),
+        }
+    };
+    for settings in [
+        &["vehicles.uav.route=FILE"][..],
+        &["vehicles.uav.route=FILE", "vehicles.uav.altitude="],
+        &["routes.leg={file: FILE}", "phases.0.do=[take_route: {vehicle: uav, route: leg}]"],
+    ] {
+        assert!(said(settings).contains("route's file are not read"), "{}", said(settings));
+    }
+    for setting in [
+        "actors.jet={model: aircraft, route: [[0, 50, 20], [90, 50, 40]], speed: 9}",
+        "actors.jet={model: aircraft, route: FILE, altitude: 30, speed: 9}",
+        "phases.0.do=[move: {actor: fir, to: [9, 9, 9]}]",
+    ] {
+        assert!(said(&[setting]).contains("keeps to its one `altitude`"), "{}", said(&[setting]));
+    }
 }

@@ -190,7 +190,7 @@ impl<'a> Equipment<'a> {
         model: &Arc<CraftModel>,
         points: &[Point2<f64>],
         usual: Option<Height>,
-        surveyor: &Surveyor,
+        surveyor: &mut Surveyor,
         world: &World,
     ) -> Result<(Vehicle, Option<Route>), Fault> {
         let is_under_way = self.is_submersible() || self.spec.airborne == Some(true);
