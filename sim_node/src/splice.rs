@@ -1,6 +1,6 @@
 //! Letting an event's route into the one that a vehicle has.
 
-use nalgebra::{Point2, Point3};
+use nalgebra::{Point2, Point3, Vector3};
 use record::{Duty, Order};
 use vehicles::Vehicle;
 use world::Route;
@@ -15,6 +15,8 @@ pub(crate) fn order(
     rejoins: bool,
     is_at_once: bool,
 ) -> Option<Order> {
+    /// In metres.
+    const ASIDE: f64 = 0.01;
     let (position, has_heights) = (vehicle.motion().point(), vehicle.as_craft().is_some());
     let (mut behind, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
     if let Some((route, progress)) = &duty.route {
@@ -28,7 +30,9 @@ pub(crate) fn order(
         after.extend(waypoints[up_to(join)..].iter().filter(|_| rejoins));
     }
     if is_at_once || duty.next_waypoint().is_none() {
-        behind.push(position);
+        // A point straight above a craft would leave it no leg to follow, and so would count as reached.
+        let is_in_line = has_heights && (points.first()? - position).xy().norm() < ASIDE / 2.0;
+        behind.push(if is_in_line { position - Vector3::x() * ASIDE } else { position });
     }
     let reached = Route::through(behind.iter().copied(), has_heights)
         .map_or(behind.len().min(1), |route| route.waypoints().len());

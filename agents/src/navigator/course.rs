@@ -98,6 +98,8 @@ impl<'a> Course<'a> {
     pub fn along_route(&self, route: &Route, approved: &RouteProgress, reach: f64) -> Option<Twist> {
         /// In metres.
         const ARRIVED: f64 = 0.1;
+        /// On a steeper slope, a craft that hovers tells by its height how far along it is.
+        const STEEP: f64 = 2.0;
         let next = approved.reached().min(route.waypoints().len() - 1);
         let (to, from) = (
             route.point(next)?,
@@ -121,6 +123,16 @@ impl<'a> Course<'a> {
             } else {
                 self.pursuing(target, climb)
             });
+        }
+        if slope.abs() > STEEP {
+            let most = 0.8 * self.envelope.climb_rate(0.0);
+            let climb = self.climb_to(to.z).clamp(-most, most);
+            let abreast = leg.at(((self.point.z - from.z) / slope).clamp(0.0, length));
+            return Some(self.moving(
+                leg.direction * climb / slope + self.towards(abreast),
+                climb,
+                leg.direction,
+            ));
         }
         let bend = route.point(next + 1).map(|after| ((after - to).xy().normalize() - leg.direction).norm());
         let at_corner = bend

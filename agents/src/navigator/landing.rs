@@ -46,6 +46,15 @@ impl Landing {
         }
     }
 
+    /// Whether a craft that is on the ground must first take off. Only one that hovers makes such a hop.
+    pub fn needs_hop(&self, craft: &Craft, course: &Course) -> bool {
+        /// In metres.
+        const THERE: f64 = 1.0;
+        craft.envelope().hovers()
+            && self.stage == Stage::Positioning
+            && (self.place - course.point.xy()).norm() > THERE
+    }
+
     pub fn steer(&mut self, craft: &Craft, mut course: Course, world: &World) -> Twist {
         let ground = |point| world.ground.at(point).map(|ground| ground.height);
         let runway = Line::new(lifted(self.place, ground(self.place).unwrap_or(self.height)), self.yaw);

@@ -87,7 +87,7 @@ impl Navigator {
         if let Task::Route { route, approved, .. } = &mut self.task {
             approved.advance(route, course.point);
         }
-        if !matches!(self.task, Task::Land(_))
+        if !matches!(&self.task, Task::Land(landing) if !landing.needs_hop(craft, &course))
             && let Some(twist) = self.depart(craft, &course)
         {
             return Some(twist);

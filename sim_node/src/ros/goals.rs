@@ -85,11 +85,13 @@ impl Goals {
             (to.last, to.sent) = (point, clock);
             let pose = |(point, yaw)| at_height(on_ground(point, yaw, simulation, map), next_height(duty));
             let motion = simulation.motion(to.vehicle);
+            let here = || {
+                let height = simulation.vehicle(to.vehicle).as_craft().map(|_| motion.point().z);
+                at_height(on_ground(motion.position(), motion.yaw(), simulation, map), height)
+            };
             Some(match to.topic {
                 // A topic cannot cancel, so a vehicle that is to halt is sent to where it is.
-                Some(topic) => {
-                    Goal::Message(outgoing(topic, &pose(target.unwrap_or((motion.position(), motion.yaw())))))
-                }
+                Some(topic) => Goal::Message(outgoing(topic, &target.map_or_else(here, pose))),
                 None => Goal::Action(index, target.map(pose)),
             })
         };

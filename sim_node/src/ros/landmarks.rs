@@ -42,7 +42,9 @@ impl<'a> Landmarks<'a> {
         let mut landmarks = Self { zones: ruled.collect(), places: BTreeMap::new() };
         for criterion in &mission.criteria {
             match &criterion.measure {
-                Measure::TrackSeparation { zone, .. } => landmarks.add_zone(zone, mission),
+                Measure::TrackSeparation { zone, .. } | Measure::ExposureTime { zone: Some(zone), .. } => {
+                    landmarks.add_zone(zone, mission)
+                }
                 Measure::Achieved(goal) | Measure::Response { expect: goal, .. } => {
                     landmarks.add_goal(goal, mission)
                 }
@@ -54,12 +56,16 @@ impl<'a> Landmarks<'a> {
 
     fn add_goal(&mut self, goal: &'a Goal, mission: &Mission) {
         let (name, within, yaw) = match goal {
-            Goal::Entered { zone } | Goal::Left { zone } | Goal::Crossed { zone } => {
+            Goal::Entered { zone } | Goal::Left { zone } | Goal::Crossed { zone } | Goal::Landed { zone } => {
                 return self.add_zone(zone, mission);
             }
-            Goal::Reached { place, within } => (place, *within, None),
+            Goal::Reached { place, within } | Goal::Circled { place, within } => (place, *within, None),
             Goal::Parked { place, within, heading } => (place, *within, *heading),
-            _ => return,
+            Goal::Formed { .. }
+            | Goal::Imaged { .. }
+            | Goal::Avoided { .. }
+            | Goal::Stopped
+            | Goal::Acknowledged { .. } => return,
         };
         let place =
             self.places.entry(name).or_insert(Place { position: mission.script.places[name], within, yaw });

@@ -128,6 +128,21 @@ fn only_the_places_and_zones_that_are_scored_are_told() {
 }
 
 #[test]
+fn a_place_to_circle_and_a_zone_to_land_on_are_told() {
+    let told = Told::until(
+        0.0,
+        &[
+            "places={mast: [30, 5]}",
+            "zones={pad: {rectangle: [[0, 0], [9, 9]]}}",
+            "criteria=[{metric: circled, place: mast}, {metric: landed, zone: pad}]",
+        ],
+    );
+    for (topic, name) in [("/mission/places", "mast"), ("/mission/zones", "pad")] {
+        assert!(told.last::<std_msgs::String>(topic).data.contains(name), "{name}");
+    }
+}
+
+#[test]
 fn a_fault_in_odometry_is_in_its_transform_too() {
     let fault =
         "events=[{when: {time: 0.1}, do: [fault: {vehicle: ugv, in: odom, bias: {y: 3 m}, delay: 45 ms}]}]";

@@ -199,7 +199,7 @@ impl Craft {
     }
 
     /// Its airspeed, or its speed through the water.
-    pub fn speed_through_fluid(&self) -> f64 {
+    fn speed_through_fluid(&self) -> f64 {
         (self.body.velocity - self.fluid.velocity).norm()
     }
 
