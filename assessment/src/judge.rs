@@ -3,6 +3,7 @@
 use record::{Criterion, Ending, Event, Limit, Manifest};
 
 use crate::metrics::{self, Context, Finding, Gauge, Moment};
+use crate::rounding::{SLACK, limit_beside};
 use crate::situation::Situation;
 use crate::{Bound, Failure, Metric, Status, Value, standing};
 
@@ -14,25 +15,36 @@ pub(crate) struct Judge<'a> {
     criterion: &'a Criterion,
     vehicle: usize,
     gauge: Gauge<'a>,
+    /// Whether it has had the first sample after its phase.
+    is_closed: bool,
 }
 
 impl<'a> Judge<'a> {
     pub fn all(criterion: &'a Criterion, manifest: &'a Manifest) -> impl Iterator<Item = Self> {
         let count = if criterion.measure.is_joint() { 1 } else { usize::MAX };
-        let judge = move |&vehicle| Self { criterion, vehicle, gauge: metrics::gauge(criterion, manifest) };
+        let judge = move |&vehicle| Self {
+            criterion,
+            vehicle,
+            gauge: metrics::gauge(criterion, manifest),
+            is_closed: false,
+        };
         criterion.vehicles.iter().take(count).map(judge)
     }
 
     fn context<'s>(&self, situation: &'s Situation<'s>) -> Context<'s> {
         let phase = self.criterion.during.as_ref().and_then(|name| situation.phase(name));
         let is_counted = phase.is_none_or(|phase| phase.start_s.is_some() && phase.end_s.is_none());
-        Context { situation, index: self.vehicle, phase, is_counted }
+        let limit = self.criterion.limit.map(|limit| self.bound_and_value(limit).1.number());
+        Context { situation, index: self.vehicle, phase, is_counted, limit }
     }
 
     pub fn sample(&mut self, situation: &Situation) {
         let context = self.context(situation);
         if context.is_counted {
             self.gauge.meter.sample(&context);
+        } else if !self.is_closed && context.phase.is_some_and(|phase| phase.end_s.is_some()) {
+            self.is_closed = true;
+            self.gauge.meter.close(&context);
         }
     }
 
@@ -111,12 +123,9 @@ impl<'a> Judge<'a> {
         let place = context.situation.manifest.origin.to_geo(position);
         let side = if bound == Bound::AtLeast { "the least allowed" } else { "the limit" };
         let held_to = match (limit, finding.value) {
-            (Value::Amount(amount), _) => {
-                format!(
-                    "; {side} was {} {}",
-                    (amount * 1e3).round() / 1e3,
-                    self.gauge.unit.unwrap_or_default()
-                )
+            (Value::Amount(amount), found) => {
+                let amount = limit_beside(found.map_or(amount, Value::number), amount);
+                format!("; {side} was {amount} {}", self.gauge.unit.unwrap_or_default())
             }
             (Value::Count(count), Some(Value::Count(found))) => {
                 format!("; {found} in all, and {side} was {count}")
@@ -140,14 +149,9 @@ impl<'a> Judge<'a> {
 }
 
 fn is_within(value: Value, limit: Limit) -> bool {
-    let number = match value {
-        Value::Flag(flag) => return limit == Limit::Is(flag),
-        Value::Count(count) => count as f64,
-        Value::Amount(amount) => amount,
-    };
     match limit {
-        Limit::AtMost(most) => number <= most,
-        Limit::AtLeast(least) => number >= least,
-        Limit::Is(_) => false,
+        Limit::Is(flag) => value == Value::Flag(flag),
+        Limit::AtMost(most) => value.number() <= most + SLACK,
+        Limit::AtLeast(least) => value.number() >= least - SLACK,
     }
 }

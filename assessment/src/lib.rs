@@ -1,9 +1,10 @@
-//! A record in; metrics, a verdict and reports out. The score comes from true state alone.
+//! A record in; metrics and a verdict out. The score comes from true state alone.
 
 mod judge;
 mod metrics;
 mod panel;
 mod report;
+mod rounding;
 mod situation;
 mod standing;
 #[cfg(test)]
@@ -12,8 +13,11 @@ mod tests;
 pub use panel::Panel;
 use record::{Criterion, Ending, Entry, Event, Manifest, Reader, RunFolder};
 pub use report::{Bound, Category, Failure, Metric, Phase, Report, Status, Value, Verdict};
+pub use rounding::decimals_apart;
 pub use standing::criteria as standing_criteria;
 use world::Tick;
+
+use crate::rounding::SLACK;
 
 /// Scores the run in a folder.
 pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
@@ -99,7 +103,7 @@ fn verdict(metrics: &[Metric], ending: &Ending) -> (Verdict, Vec<String>) {
     (if reasons.is_empty() { Verdict::Pass } else { Verdict::Fail }, reasons)
 }
 
-/// Progress, times the share of the weight that was earned. It is rounded down, so a failure never shows as 100.
+/// Progress, times the share of the weight that was earned. It is rounded down, and a failure never gets 100.
 fn score(metrics: &[Metric], progress: f64, verdict: Verdict) -> f64 {
     if verdict == Verdict::Pass {
         return 100.0;
@@ -107,12 +111,12 @@ fn score(metrics: &[Metric], progress: f64, verdict: Verdict) -> f64 {
     // Giving up must not be a way to stay under an allowance.
     let is_earned = |metric: &&Metric| match (metric.value, metric.limit, metric.bound) {
         (Some(Value::Count(count)), Some(Value::Count(most)), Some(Bound::AtMost)) => {
-            metric.passed == Some(true) && count as f64 <= most as f64 * progress
+            metric.passed == Some(true) && count as f64 <= most as f64 * progress + SLACK
         }
         _ => metric.passed == Some(true),
     };
     let judged = metrics.iter().filter(|metric| metric.passed.is_some());
     let earned = judged.clone().filter(is_earned).fold(0.0, |sum, metric| sum + metric.weight);
     let all: f64 = judged.map(|metric| metric.weight).sum();
-    (1000.0 * progress * earned / all).floor() / 10.0
+    (1000.0 * progress * earned / all + SLACK).floor().min(999.0) / 10.0
 }

@@ -107,6 +107,17 @@ pub enum Value {
     Amount(f64),
 }
 
+impl Value {
+    /// As a number, in which yes is 1.
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Flag(flag) => flag.into(),
+            Self::Count(count) => count as f64,
+            Self::Amount(amount) => amount,
+        }
+    }
+}
+
 /// How a value must stand to its limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -166,7 +177,7 @@ pub struct Metric {
     pub failure: Option<Failure>,
 }
 
-/// When, where and how a criterion failed. For something left undone, that is the nearest miss or the end of the run.
+/// When, where and how a criterion failed. For something left undone, that is the nearest miss, or an end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     /// The mission's time.

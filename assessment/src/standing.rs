@@ -46,15 +46,20 @@ pub fn criteria(manifest: &Manifest) -> Vec<Criterion> {
     if manifest.criteria.iter().any(|own| matches!(own.measure, Identified { .. })) {
         standing.push(criterion((FalseReports, none), all.collect()));
     }
-    standing.retain(|usual| !manifest.criteria.iter().any(|own| replaces(own, usual)));
+    for own in &manifest.criteria {
+        for usual in &mut standing {
+            if replaces(own, usual) {
+                usual.vehicles.retain(|vehicle| !own.vehicles.contains(vehicle));
+            }
+        }
+    }
+    standing.retain(|usual| !usual.vehicles.is_empty());
     standing
 }
 
+/// For the vehicles that it names.
 fn replaces(own: &Criterion, usual: &Criterion) -> bool {
-    own.measure == usual.measure
-        && own.during.is_none()
-        && (own.limit.is_some() || usual.limit.is_none())
-        && usual.vehicles.iter().all(|vehicle| own.vehicles.contains(vehicle))
+    own.measure == usual.measure && own.during.is_none() && (own.limit.is_some() || usual.limit.is_none())
 }
 
 /// Whether a standing criterion has anything to say of a run, in which routes and zones may have been added.

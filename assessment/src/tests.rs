@@ -113,3 +113,25 @@ fn a_record_with_no_end_is_invalid_however_well_it_went() {
     assert_eq!((report.verdict, report.digest), (Verdict::Invalid, None));
     assert!(report.metrics.iter().all(|metric| metric.passed.is_none()));
 }
+
+#[test]
+fn a_lost_stack_never_scores_a_hundred() {
+    let whole = track(0, &[[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]]);
+    let report = score(whole, Some(Ending::StackLost("the stack is gone".into())));
+    assert_eq!((report.verdict, report.score), (Verdict::Fail, Some(99.9)));
+}
+
+#[test]
+fn a_near_miss_does_not_look_like_its_limit() {
+    let report = score(track(0, &[[0.0, 0.0], [96.996, 0.0]]), Some(Ending::TimeLimit));
+    assert!(
+        report.reasons[0].contains("within 3 m, and came no nearer than 3.004 m"),
+        "{:?}",
+        report.reasons
+    );
+    for (value, limit, shown) in
+        [(4.16668, 15.0 / 3.6, ["4.16668", "4.16667"]), (10.26, 10.0, ["10.3", "10"])]
+    {
+        assert_eq!([rounding::beside(value, limit, 1), rounding::limit_beside(value, limit)], shown);
+    }
+}

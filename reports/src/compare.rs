@@ -133,12 +133,12 @@ impl<'a> Change<'a> {
             (Some(before), Some(after)) => {
                 let cells =
                     |metric| (words::value(metric), words::limit(metric), words::result(metric.status));
-                if cells(before) == cells(after) {
+                if cells(before) == cells(after) && !is_eased(before, after) {
                     return None;
                 }
                 let trend = if is_withheld { Trend::Changed } else { trend(before, after) };
                 let is_past_tolerance = tolerance.is_some_and(|tolerance| {
-                    match (before.value.map(number), after.value.map(number)) {
+                    match (before.value.map(Value::number), after.value.map(Value::number)) {
                         (Some(from), Some(to)) => (to - from).abs() > tolerance * from.abs(),
                         _ => true,
                     }
@@ -199,17 +199,9 @@ impl<'a> Change<'a> {
     }
 }
 
-fn number(value: Value) -> f64 {
-    match value {
-        Value::Flag(flag) => flag.into(),
-        Value::Count(count) => count as f64,
-        Value::Amount(amount) => amount,
-    }
-}
-
 /// Whether some value that would have failed can now pass.
 fn is_eased(before: &Metric, after: &Metric) -> bool {
-    let [from, to] = [before, after].map(|metric| metric.limit.map(number));
+    let [from, to] = [before, after].map(|metric| metric.limit.map(Value::number));
     match before.bound {
         None => false,
         Some(_) if before.bound != after.bound => true,
@@ -222,8 +214,8 @@ fn is_eased(before: &Metric, after: &Metric) -> bool {
 fn trend(before: &Metric, after: &Metric) -> Trend {
     let order = match (
         before.passed.zip(after.passed),
-        before.value.map(number),
-        after.value.map(number),
+        before.value.map(Value::number),
+        after.value.map(Value::number),
         is_more_better(after),
     ) {
         (Some((from, to)), ..) if from != to && before.limit == after.limit => to.cmp(&from),

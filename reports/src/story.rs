@@ -112,7 +112,7 @@ impl Story {
     }
 
     /// Only the tracks, and only their samples after a time.
-    pub fn after(&self, time: f64) -> Self {
+    pub(crate) fn after(&self, time: f64) -> Self {
         Self { tracks: self.tracks.iter().map(|track| track.after(time)).collect(), ..Self::default() }
     }
 
@@ -262,7 +262,7 @@ impl<'a> Teller<'a> {
             }
             Order::Follow(slot) => format!("follow {} in {}", name(slot.leader), slot.formation),
             Order::Manoeuvre(manoeuvre) => manoeuvre.words().into(),
-            Order::Speed(speed) => format!("go at {:.0} km/h", speed * 3.6),
+            Order::Speed(speed) => format!("go at {} km/h", words::rounded(speed * 3.6, 1)),
             Order::Wait => "wait".into(),
             Order::Resume => "go on".into(),
         };
@@ -347,10 +347,11 @@ impl<'a> Teller<'a> {
     fn sample(&self, vehicle: usize) -> Option<Sample> {
         let ((motion, _), duty) = (self.vehicles[vehicle].as_ref()?, &self.duties[vehicle]);
         let position = motion.position();
+        let is_adrift = duty.is_waiting && self.manifest.tasks[vehicle].drifts;
         let route = duty
             .route
             .as_ref()
-            .filter(|_| duty.slot.is_none() && duty.manoeuvre.is_none() && !duty.has_arrived());
+            .filter(|_| duty.slot.is_none() && duty.manoeuvre.is_none() && !duty.has_arrived() && !is_adrift);
         let nearest =
             route.map(|(route, _)| route.point_at(route.nearest_station(position, 0.0, route.length())));
         let slot = duty.slot.as_ref().filter(|_| !duty.is_waiting);

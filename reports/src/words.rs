@@ -1,6 +1,6 @@
 //! How all forms of a report put things.
 
-use assessment::{Bound, Metric, Report, Status, Value, Verdict};
+use assessment::{Bound, Metric, Report, Status, Value, Verdict, decimals_apart};
 use serde::Serialize;
 
 /// A control character could move a terminal's cursor, or end a row of a table.
@@ -60,13 +60,12 @@ fn amount(value: Value, unit: Option<&str>, decimals: usize) -> String {
     }
 }
 
-/// Two, or as many more as it takes for a value that has failed not to look like its limit.
+/// Two, or as many more as it takes for a limit not to look like zero, or like a value that has failed.
 fn decimals(metric: &Metric) -> usize {
-    let show = |value: Option<Value>, decimals| value.map(|value| amount(value, None, decimals));
-    let is_clear = |&decimals: &usize| {
-        metric.status != Status::Failed || show(metric.value, decimals) != show(metric.limit, decimals)
-    };
-    (2..=6).find(is_clear).unwrap_or(2)
+    let Some(Value::Amount(limit)) = metric.limit else { return 2 };
+    let least = decimals_apart(limit, 0.0, 2);
+    let failed = metric.value.filter(|_| metric.status == Status::Failed);
+    failed.map_or(least, |value| decimals_apart(value.number(), limit, least))
 }
 
 /// What was measured, with its unit.
@@ -125,7 +124,7 @@ pub(crate) fn aids(report: &Report) -> String {
 
 /// A list of aids as a sentence.
 pub fn driven_with(aids: &str) -> String {
-    format!("Driven with these aids: {}.", aids.replace("built_in", "built-in").replace('_', " "))
+    format!("Run with these aids: {}.", aids.replace("built_in", "built-in").replace('_', " "))
 }
 
 /// Minutes and seconds.

@@ -1,15 +1,15 @@
 //! How far the vehicle strayed from its route, its height, its slot or its speed, while that was its duty.
 //!
-//! Means are over distance driven, not time: idling on the route does not dilute a cut corner.
+//! Means are over distance, not time: idling on the route does not dilute a cut corner.
 
-use nalgebra::Point2;
+use nalgebra::Point3;
 use record::{Ending, Statistic};
-use world::{Level, Manoeuvre, Medium, Tick, Zone};
+use world::{Level, Manoeuvre, Medium, Route, Tick, Zone};
 
 use super::{Context, Finding, Least, Meter};
 use crate::Value;
 
-/// A vehicle that drove less than this, in metres, has only rocked on its springs: it has no deviation.
+/// A vehicle that went less than this, in metres, has only rocked on its springs: it has no deviation.
 const LEAST_DISTANCE: f64 = 0.5;
 /// After an order, a slot counts from when it is this near, in metres, or from so many seconds on.
 const SLOT_SETTLING: (f64, f64) = (2.0, 30.0);
@@ -29,8 +29,8 @@ pub(super) enum Reference {
 pub(super) struct Deviation {
     reference: Reference,
     statistic: Statistic,
-    /// The position and the deviation.
-    previous: Option<(Point2<f64>, f64)>,
+    /// When and where, and the deviation.
+    previous: Option<(Tick, Point3<f64>, f64)>,
     /// The time of the order that it has settled into.
     settled: Option<Tick>,
     has_arrived: bool,
@@ -60,27 +60,26 @@ impl Deviation {
         let duty = &vehicle.duty;
         // The sample that completes a route still counts.
         let is_done = std::mem::replace(&mut self.has_arrived, duty.has_arrived()) && self.has_arrived;
-        let is_on_route = duty.slot.is_none() && duty.manoeuvre.is_none() && !is_done;
+        // A craft that cannot hover can keep to nothing while it waits.
+        let is_adrift = duty.is_waiting && context.drifts();
+        let is_on_route = duty.slot.is_none() && duty.manoeuvre.is_none() && !is_done && !is_adrift;
         let route = duty.route.as_ref().filter(|_| is_on_route).map(|(route, _)| route);
         match self.reference {
             Reference::Route => route.map(|route| {
                 (route.point_at(route.nearest_station(position, 0.0, route.length())) - position).norm()
             }),
             Reference::Height => {
-                let off = |height: f64| (vehicle.motion.point().z - height).abs();
                 if let Some(
                     Manoeuvre::Hold { level: Level::Height(height), .. }
                     | Manoeuvre::Loiter { height, .. }
                     | Manoeuvre::FollowFire { height, .. },
                 ) = duty.manoeuvre
                 {
-                    return self.once_settled(off(height), vehicle.order_since, HEIGHT_SETTLING, context);
+                    let off = Some((context.point().z - height).abs()).filter(|_| !duty.is_waiting)?;
+                    return self.once_settled(off, vehicle.order_since, HEIGHT_SETTLING, context);
                 }
-                // Only the legs at hand count, since a route may cross itself at another height.
-                let (route, next) = (route?, duty.route.as_ref()?.1.reached());
-                let [from, to] = [next.saturating_sub(2), next.min(route.stations().len() - 1)]
-                    .map(|it| route.stations()[it]);
-                route.height_at(route.nearest_station(position, from, to)).map(off)
+                let route = route.filter(|route| route.has_heights())?;
+                off_height(route, duty.route.as_ref()?.1.reached(), duty.reach, context.point())
             }
             Reference::Slot => {
                 let off = context.situation.off_slot(context.index).filter(|_| !duty.is_waiting)?;
@@ -102,6 +101,19 @@ impl Deviation {
         }
     }
 
+    /// What the stretch since the sample before weighs in the mean, in metres.
+    fn step(&self, since: Tick, from: Point3<f64>, context: &Context) -> f64 {
+        let (duty, moved) = (&context.vehicle().duty, context.point() - from);
+        match self.reference {
+            // To hover is what it may have been told.
+            Reference::Height if duty.manoeuvre.is_some() && !context.drifts() => {
+                duty.speed * context.seconds_since(since)
+            }
+            Reference::Height => moved.norm(),
+            _ => moved.xy().norm(),
+        }
+    }
+
     fn once_settled(
         &mut self,
         off: f64,
@@ -116,13 +128,32 @@ impl Deviation {
     }
 }
 
+/// How far a point is above or below a route, of which so many waypoints are `reached`; square to a leg that slopes.
+///
+/// Only the leg at hand counts, and the way into it, since a route may pass over itself at another height.
+fn off_height(route: &Route, reached: usize, reach: f64, point: Point3<f64>) -> Option<f64> {
+    let stations = route.stations();
+    let next = reached.clamp(1, stations.len() - 1);
+    let from = stations[next - 1] - 2.0 * reach;
+    let off_leg = |leg: usize| {
+        let start = route.point(leg)?;
+        let along = route.point(leg + 1)? - start;
+        let least = ((from - stations[leg]) / along.xy().norm()).clamp(0.0, 1.0);
+        let share = (point - start).dot(&along) / along.norm_squared();
+        let off = point - (start + along * share.clamp(least, 1.0));
+        let secant = if (least..=1.0).contains(&share) { along.norm() / along.xy().norm() } else { 1.0 };
+        Some((off.norm(), off.z.abs() * secant))
+    };
+    (route.leg_at(from)..next).filter_map(off_leg).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, off)| off)
+}
+
 impl Meter for Deviation {
     fn sample(&mut self, context: &Context) {
-        let now = self.now(context).map(|off| (context.position(), off));
-        if let Some((position, off)) = now {
+        let now = self.now(context).map(|off| (context.situation.tick, context.point(), off));
+        if let Some((.., off)) = now {
             self.worst.offer(-off, context.moment());
-            if let Some((from, off_before)) = self.previous {
-                let step = (position - from).norm();
+            if let Some((since, from, off_before)) = self.previous {
+                let step = self.step(since, from, context);
                 self.distance += step;
                 self.integral += step * (off_before + off) / 2.0;
             }
@@ -130,7 +161,7 @@ impl Meter for Deviation {
         self.previous = now;
     }
 
-    fn finding(&self, _context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
         let (what, unit) = match self.reference {
             Reference::Route => ("route", "m"),
             Reference::Height => ("height", "m"),
@@ -144,10 +175,14 @@ impl Meter for Deviation {
         };
         let (mean, max) = (self.integral / self.distance, worst.abs());
         let (value, words) = match self.statistic {
-            Statistic::Mean => {
-                (mean, format!("was {mean:.2} {unit} off its {what} on average, and {max:.2} {unit}"))
-            }
-            Statistic::Max => (max, format!("was {max:.2} {unit} off its {what}")),
+            Statistic::Mean => (
+                mean,
+                format!(
+                    "was {} {unit} off its {what} on average, and {max:.2} {unit}",
+                    context.shown(mean, 2)
+                ),
+            ),
+            Statistic::Max => (max, format!("was {} {unit} off its {what}", context.shown(max, 2))),
         };
         Finding::new(Value::Amount(value), words).at(moment)
     }

@@ -53,7 +53,7 @@ impl Meter for Exposure<'_> {
                 ..Finding::unmeasured(format!("had not had to hide from `{actor}` when {ending},"))
             };
         }
-        let words = format!("was in the sight of `{actor}` for {:.1} s, first", self.seconds);
+        let words = format!("was in the sight of `{actor}` for {} s, first", context.shown(self.seconds, 1));
         Finding::new(Value::Amount(self.seconds), words).with(actor).at(self.first)
     }
 }

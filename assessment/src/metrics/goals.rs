@@ -8,6 +8,7 @@ use record::{Ending, Event, Goal, Manifest, Region, Stimulus};
 
 use super::{Context, Finding, Least, Meter, Moment};
 use crate::Value;
+use crate::rounding::beside;
 
 /// Below this speed, in m/s, a vehicle stands.
 const STANDING: f64 = 0.1;
@@ -41,6 +42,15 @@ pub(super) fn name(goal: &Goal) -> &'static str {
     }
 }
 
+/// For how many seconds its condition must hold.
+fn duration(goal: &Goal) -> f64 {
+    match goal {
+        Goal::Parked { .. } | Goal::Landed { .. } | Goal::Stopped => STANDING_TIME,
+        Goal::Formed { .. } => FORMED_TIME,
+        _ => 0.0,
+    }
+}
+
 /// One vehicle's way towards a goal.
 pub(super) struct Attempt<'a> {
     goal: &'a Goal,
@@ -58,16 +68,18 @@ pub(super) struct Attempt<'a> {
     sides: [bool; SIDES],
     /// The angle that it has gone round the place.
     swept: f64,
+    /// When its phase was over.
+    closed: Option<Moment>,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(goal: &'a Goal, manifest: &'a Manifest) -> Self {
-        let (achieved, holding, nearest_miss, entry, hit, sides, swept) = Default::default();
-        Self { goal, manifest, achieved, holding, nearest_miss, entry, hit, sides, swept }
+        let (achieved, holding, nearest_miss, entry, hit, sides, swept, closed) = Default::default();
+        Self { goal, manifest, achieved, holding, nearest_miss, entry, hit, sides, swept, closed }
     }
 
-    /// Whether the goal's condition holds now, and for how long it must.
-    fn condition(&mut self, context: &Context) -> (bool, f64) {
+    /// Whether the goal's condition holds now.
+    fn holds(&mut self, context: &Context) -> bool {
         let (script, position) = (&self.manifest.script, context.position());
         let mut is_near = |distance: f64, within: &f64| {
             self.nearest_miss.offer(distance, context.moment());
@@ -75,25 +87,25 @@ impl<'a> Attempt<'a> {
         };
         let from = |place: &String| (Point2::from(script.places[place]) - position).norm();
         match self.goal {
-            Goal::Reached { place, within } => (is_near(from(place), within), 0.0),
+            Goal::Reached { place, within } => is_near(from(place), within),
             Goal::Parked { place, within, heading } => {
                 let off = |yaw: f64| (context.vehicle().motion.yaw() - yaw + PI).rem_euclid(TAU) - PI;
                 let is_aligned = heading.is_none_or(|yaw| off(yaw).abs().to_degrees() <= HEADING_TOLERANCE);
-                (context.speed() < STANDING && is_near(from(place), within) && is_aligned, STANDING_TIME)
+                context.speed() < STANDING && is_near(from(place), within) && is_aligned
             }
-            Goal::Stopped => (context.speed() < STANDING, STANDING_TIME),
+            Goal::Stopped => context.speed() < STANDING,
             Goal::Formed { formation, within } => {
                 let slot = context.vehicle().duty.slot.as_ref().filter(|slot| slot.formation == *formation);
                 let off = slot.and_then(|_| context.situation.off_slot(context.index));
-                (off.is_some_and(|off| is_near(off, within)), FORMED_TIME)
+                off.is_some_and(|off| is_near(off, within))
             }
-            Goal::Entered { zone } => (script.zones[zone].contains(position), 0.0),
+            Goal::Entered { zone } => script.zones[zone].contains(position),
             Goal::Left { zone } => {
                 let is_inside = script.zones[zone].contains(position);
                 self.entry = self.entry.or(is_inside.then_some(position));
-                (self.entry.is_some() && !is_inside, 0.0)
+                self.entry.is_some() && !is_inside
             }
-            Goal::Crossed { zone } => (self.has_crossed(&script.zones[zone], position), 0.0),
+            Goal::Crossed { zone } => self.has_crossed(&script.zones[zone], position),
             Goal::Circled { place, within } => {
                 let (centre, is_within) = (Point2::from(script.places[place]), from(place) <= *within);
                 let last =
@@ -102,15 +114,15 @@ impl<'a> Attempt<'a> {
                     Rotation2::rotation_between(&(last - centre), &(position - centre)).angle()
                 };
                 self.swept = last.map_or(0.0, |last| self.swept + step(last));
-                (self.swept.abs() >= TAU, 0.0)
+                self.swept.abs() >= TAU
             }
             Goal::Landed { zone } => {
                 self.entry = self.entry.filter(|_| script.zones[zone].contains(position));
-                (self.entry.is_some() && self.hit.is_none() && context.speed() < STANDING, STANDING_TIME)
+                self.entry.is_some() && self.hit.is_none() && context.speed() < STANDING
             }
-            Goal::Acknowledged { .. } => (false, 0.0),
-            Goal::Imaged { .. } => (self.sides.iter().all(|is_seen| *is_seen), 0.0),
-            Goal::Avoided { actor } => (self.is_past(*actor, context), 0.0),
+            Goal::Acknowledged { .. } => false,
+            Goal::Imaged { .. } => self.sides.iter().all(|is_seen| *is_seen),
+            Goal::Avoided { actor } => self.is_past(*actor, context),
         }
     }
 
@@ -168,10 +180,15 @@ impl<'a> Attempt<'a> {
 
 impl Meter for Attempt<'_> {
     fn sample(&mut self, context: &Context) {
-        let (holds, time) = self.condition(context);
+        let (holds, time) = (self.holds(context), duration(self.goal));
         self.holding = holds.then(|| self.holding.unwrap_or(context.moment()));
         self.achieved =
             self.achieved.or(self.holding.filter(|since| context.seconds_since(since.tick) >= time));
+    }
+
+    fn close(&mut self, context: &Context) {
+        self.sample(context);
+        self.closed = Some(context.moment());
     }
 
     fn event(&mut self, context: &Context, event: &Event) {
@@ -216,16 +233,27 @@ impl Meter for Attempt<'_> {
         let (words, moment) = match (self.achieved, &self.hit, self.nearest_miss.0, self.goal) {
             (Some(moment), ..) => (format!("did {task}"), Some(moment)),
             (_, Some((other, moment)), ..) => (format!("did not {task}: it hit {other}"), Some(*moment)),
+            (.., goal) if self.holding.is_some() => {
+                let time = duration(goal);
+                (
+                    format!("did not {task} for {time} s before its phase or the run ended, having begun"),
+                    self.holding,
+                )
+            }
             (_, _, Some((miss, moment)), Goal::Formed { within, .. }) if miss <= *within => {
                 (format!("did not {task} for {FORMED_TIME} s on end, though it was there"), Some(moment))
             }
-            (_, _, Some((miss, moment)), _) => {
-                (format!("did not {task}: its best was {miss:.1} m,"), Some(moment))
-            }
+            (
+                _,
+                _,
+                Some((miss, moment)),
+                Goal::Reached { within, .. } | Goal::Parked { within, .. } | Goal::Formed { within, .. },
+            ) => (format!("did not {task}: its best was {} m,", beside(miss, *within, 1)), Some(moment)),
             (.., Goal::Imaged { .. }) => {
                 let seen = self.sides.iter().filter(|is_seen| **is_seen).count();
                 (format!("did not {task}: it had seen {seen} of {SIDES} when {ending},"), None)
             }
+            _ if self.closed.is_some() => (format!("did not {task} before its phase ended,"), self.closed),
             _ => (format!("did not {task} before {ending},"), None),
         };
         let is_withheld = match self.goal {

@@ -10,19 +10,23 @@ mod safety;
 mod timing;
 mod zones;
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use record::{Criterion, Ending, Event, Manifest, Measure, Statistic};
 use world::{Medium, Tick};
 
 use self::deviation::{Deviation, Reference};
 use self::identification::Reports;
 use self::safety::{Extreme, Incidents};
+use crate::rounding::beside;
 use crate::situation::{Situation, Vehicle};
 use crate::{Category, Phase, Value};
 
 pub(crate) trait Meter {
     /// Sees a sample of true state, while the criterion's phase lasts.
     fn sample(&mut self, _context: &Context) {}
+
+    /// Sees the first sample after that. A phase can end between two, on the very thing that is watched for.
+    fn close(&mut self, _context: &Context) {}
 
     /// Sees every event, which may be another vehicle's or outside the phase.
     fn event(&mut self, _context: &Context, _event: &Event) {}
@@ -95,6 +99,8 @@ pub(crate) struct Context<'a> {
     pub phase: Option<&'a Phase>,
     /// Whether that is under way.
     pub is_counted: bool,
+    /// What the criterion holds the value to.
+    pub limit: Option<f64>,
 }
 
 impl Context<'_> {
@@ -118,6 +124,22 @@ impl Context<'_> {
         self.vehicle().motion.position()
     }
 
+    /// With a craft's height. Like its route, a ground vehicle is at zero.
+    fn point(&self) -> Point3<f64> {
+        let height = if self.medium() == Medium::Ground { 0.0 } else { self.vehicle().motion.point().z };
+        self.position().coords.push(height).into()
+    }
+
+    /// Whether it is a craft that cannot hover.
+    fn drifts(&self) -> bool {
+        self.situation.manifest.tasks[self.index].drifts
+    }
+
+    /// The measured value to so many decimals, or to more if it would look like its limit.
+    fn shown(&self, value: f64, decimals: usize) -> String {
+        beside(value, self.limit.unwrap_or(value), decimals)
+    }
+
     pub fn medium(&self) -> Medium {
         self.situation.manifest.tasks[self.index].medium
     }
@@ -129,12 +151,21 @@ impl Context<'_> {
     }
 
     fn seconds_since(&self, tick: Tick) -> f64 {
-        Tick(self.situation.tick.0 - tick.0).seconds()
+        seconds_between(tick, self.situation.tick)
+    }
+
+    fn phase_start(&self) -> Tick {
+        Tick::from_seconds(self.phase.and_then(|phase| phase.start_s).unwrap_or(0.0))
     }
 
     pub fn moment(&self) -> Moment {
         Moment { tick: self.situation.tick, position: self.position() }
     }
+}
+
+/// Ticks are subtracted exactly, where seconds would not be.
+fn seconds_between(start: Tick, end: Tick) -> f64 {
+    Tick(end.0.saturating_sub(start.0)).seconds()
 }
 
 /// When and where.

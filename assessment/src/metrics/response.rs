@@ -3,7 +3,7 @@
 use record::{Ending, Event, Goal, Manifest, Stimulus};
 
 use super::goals::Attempt;
-use super::{Context, Finding, Meter, Moment};
+use super::{Context, Finding, Meter, Moment, seconds_between};
 use crate::Value;
 
 pub(super) struct Response<'a> {
@@ -13,12 +13,13 @@ pub(super) struct Response<'a> {
     attempt: Attempt<'a>,
     stimulated: Option<Moment>,
     jumped_the_gun: Option<Moment>,
+    has_sampled: bool,
 }
 
 impl<'a> Response<'a> {
     pub fn new(stimulus: &'a Stimulus, goal: &'a Goal, manifest: &'a Manifest) -> Self {
         let attempt = Attempt::new(goal, manifest);
-        Self { stimulus, goal, manifest, attempt, stimulated: None, jumped_the_gun: None }
+        Self { stimulus, goal, manifest, attempt, stimulated: None, jumped_the_gun: None, has_sampled: false }
     }
 
     /// When it did what was expected with no cause. Vehicles stand and leave zones for many reasons, so those
@@ -37,6 +38,14 @@ impl<'a> Response<'a> {
 impl Meter for Response<'_> {
     fn sample(&mut self, context: &Context) {
         self.attempt.sample(context);
+        // A stimulus that opens the phase comes before any sample, so the first must tell how things stood.
+        if !std::mem::replace(&mut self.has_sampled, true) && self.stimulated.is_some() {
+            self.jumped_the_gun = self.jumped_the_gun.or(self.attempt.holding);
+        }
+    }
+
+    fn close(&mut self, context: &Context) {
+        self.attempt.close(context);
     }
 
     fn event(&mut self, context: &Context, event: &Event) {
@@ -73,9 +82,9 @@ impl Meter for Response<'_> {
                 ..Finding::unmeasured(format!("had not got as far as {cause} when {ending},"))
             },
             (_, Some(start), Some(end)) => {
-                let latency = end.tick.seconds() - start.tick.seconds();
-                Finding::new(Value::Amount(latency), format!("took {latency:.1} s after {cause} to {task},"))
-                    .at(end)
+                let latency = seconds_between(start.tick, end.tick);
+                let words = format!("took {} s after {cause} to {task},", context.shown(latency, 1));
+                Finding::new(Value::Amount(latency), words).at(end)
             }
             (_, Some(_), None) => {
                 let missed = self.attempt.finding(context, ending);

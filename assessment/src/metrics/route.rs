@@ -1,16 +1,17 @@
-//! Whether the route was driven in order, and how far the vehicle went.
+//! Whether the route was followed in order, and how far the vehicle went.
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use record::Ending;
 
 use super::{Context, Finding, Least, Meter};
 use crate::Value;
+use crate::rounding::beside;
 
 #[derive(Default)]
 pub(super) struct Completion {
     is_complete: bool,
     /// The waypoint that is due, its number and the number of them all.
-    due: Option<(Point2<f64>, usize, usize)>,
+    due: Option<(Point3<f64>, usize, usize)>,
     closest: Least,
 }
 
@@ -18,12 +19,14 @@ impl Meter for Completion {
     fn sample(&mut self, context: &Context) {
         let duty = &context.vehicle().duty;
         self.is_complete = duty.has_arrived();
-        if let Some(((route, progress), next)) = duty.route.as_ref().zip(duty.next_waypoint()) {
+        if let Some((route, progress)) = &duty.route
+            && let Some(next) = route.point(progress.reached())
+        {
             let due = (next, progress.reached() + 1, route.waypoints().len());
             if self.due.replace(due) != Some(due) {
                 self.closest = Least::default();
             }
-            self.closest.offer((next - context.position()).norm(), context.moment());
+            self.closest.offer((next - context.point()).norm(), context.moment());
         }
     }
 
@@ -31,10 +34,11 @@ impl Meter for Completion {
         match self.due.zip(self.closest.0) {
             _ if self.is_complete => Finding::new(Value::Flag(true), "completed its route"),
             Some(((_, number, count), (distance, moment))) => {
+                let reach = context.vehicle().duty.reach;
                 let words = format!(
-                    "did not reach waypoint {number} of {count}: it had to pass within {} m, and came no nearer \
-                     than {distance:.1} m,",
-                    context.vehicle().duty.reach
+                    "did not reach waypoint {number} of {count}: it had to pass within {reach} m, and came no nearer \
+                     than {} m,",
+                    beside(distance, reach, 1)
                 );
                 Finding::new(Value::Flag(false), words).at(moment).with(&format!("waypoint {number}"))
             }
@@ -70,10 +74,11 @@ impl Meter for Distance {
     fn sample(&mut self, context: &Context) {
         let duty = &context.vehicle().duty;
         self.total += self.previous.map_or(0.0, |previous| (context.position() - previous).norm());
-        self.previous = (!duty.has_arrived() || duty.slot.is_some()).then(|| context.position());
+        let has_work = !duty.has_arrived() || duty.slot.is_some() || duty.manoeuvre.is_some();
+        self.previous = has_work.then(|| context.position());
     }
 
-    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
-        Finding::new(Value::Amount(self.total), format!("had driven {:.1} m", self.total))
+    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+        Finding::new(Value::Amount(self.total), format!("had travelled {} m", context.shown(self.total, 1)))
     }
 }

@@ -1,6 +1,6 @@
 //! Collisions, overturning, leaving the site and getting stuck, and how near it came to them.
 
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
 use record::{CLEARANCE_RANGE, Ending, Event};
 use world::{GRAVITY, Medium};
 
@@ -46,7 +46,7 @@ impl Incidents {
                 Some((*vehicle, Finding::unmeasured("went off the terrain").at(now)))
             }
             Event::Stranded { vehicle, surface } => {
-                let words = format!("drove onto `{surface}`, which cannot be crossed,");
+                let words = format!("was stranded on `{surface}`, which cannot be crossed,");
                 Some((*vehicle, Finding::unmeasured(words).with(surface).at(now)))
             }
             _ => None,
@@ -81,7 +81,7 @@ pub(super) struct Extreme {
     quantity: fn(&Context) -> Option<f64>,
     /// 1 if less is worse, and -1 if more is.
     sign: f64,
-    tell: fn(f64) -> String,
+    tell: fn(f64, &Context) -> String,
     worst: Least,
 }
 
@@ -90,7 +90,7 @@ impl Extreme {
         Self {
             quantity: |context| Some(context.vehicle().motion.tilt().to_degrees()),
             sign: -1.0,
-            tell: |tilt| format!("tilted by {tilt:.1} deg"),
+            tell: |tilt, context| format!("tilted by {} deg", context.shown(tilt, 1)),
             worst: Least::default(),
         }
     }
@@ -105,7 +105,9 @@ impl Extreme {
             (context.medium() == Medium::Ground)
                 .then(|| 100.0 * (1.0 - sideways.abs() / tipping.max(f64::MIN_POSITIVE)).max(0.0))
         };
-        let tell = |margin| format!("had a margin of {margin:.0} % against rolling over");
+        let tell = |margin, context: &Context| {
+            format!("had a margin of {} % against rolling over", context.shown(margin, 0))
+        };
         Self { quantity, sign: 1.0, tell, worst: Least::default() }
     }
 }
@@ -117,11 +119,11 @@ impl Meter for Extreme {
         }
     }
 
-    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
         let Some((worst, moment)) = self.worst.0 else {
             return Finding::unmeasured("had no state that this is measured on");
         };
-        Finding::new(Value::Amount(self.sign * worst), (self.tell)(self.sign * worst)).at(moment)
+        Finding::new(Value::Amount(self.sign * worst), (self.tell)(self.sign * worst, context)).at(moment)
     }
 }
 
@@ -139,11 +141,15 @@ impl Meter for SinkRate {
         }
     }
 
-    fn finding(&self, _context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
         let Some((rate, moment)) = self.0.0 else {
             return Finding::unmeasured(format!("had not touched down when {ending},"));
         };
-        Finding::new(Value::Amount(rate.abs()), format!("touched down at {:.2} m/s", rate.abs())).at(moment)
+        Finding::new(
+            Value::Amount(rate.abs()),
+            format!("touched down at {} m/s", context.shown(rate.abs(), 2)),
+        )
+        .at(moment)
     }
 }
 
@@ -165,11 +171,11 @@ impl Meter for Clearance {
         }
     }
 
-    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
         let Some((least, moment)) = self.least.0 else {
             return Finding::new(Value::Amount(CLEARANCE_RANGE), "had come near to nothing");
         };
-        let words = format!("came within {least:.2} m of {}", self.other);
+        let words = format!("came within {} m of {}", context.shown(least, 2), self.other);
         Finding::new(Value::Amount(least), words).with(&self.other).at(moment)
     }
 }
@@ -177,7 +183,7 @@ impl Meter for Clearance {
 /// The longest that it stayed in one spot while it had somewhere to go.
 #[derive(Default)]
 pub(super) struct Stuck {
-    since: Option<Moment>,
+    since: Option<(Moment, Point3<f64>)>,
     /// Of the time's negative.
     longest: Least,
 }
@@ -192,17 +198,19 @@ impl Meter for Stuck {
         let must_move = !duty.is_waiting
             && duty.manoeuvre.is_none()
             && off_slot.map_or(duty.next_waypoint().is_some(), |off| off > ASTRAY);
-        let stayed =
-            self.since.filter(|since| must_move && (since.position - context.position()).norm() < SPOT);
-        let since = *self.since.insert(stayed.unwrap_or(context.moment()));
+        let stayed = self.since.filter(|(_, spot)| must_move && (spot - context.point()).norm() < SPOT);
+        let (since, _) = *self.since.insert(stayed.unwrap_or((context.moment(), context.point())));
         self.longest.offer(-context.seconds_since(since.tick), since);
     }
 
-    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
         let Some((time, moment)) = self.longest.0 else {
             return Finding::unmeasured("had no recorded state");
         };
-        Finding::new(Value::Amount(time.abs()), format!("was stuck for {:.1} s, starting", time.abs()))
-            .at(moment)
+        Finding::new(
+            Value::Amount(time.abs()),
+            format!("was stuck for {} s, starting", context.shown(time.abs(), 1)),
+        )
+        .at(moment)
     }
 }

@@ -1,8 +1,9 @@
 //! How long things took. What was not finished has no time.
 
 use record::Ending;
+use world::Tick;
 
-use super::{Context, Finding, Meter, Moment};
+use super::{Context, Finding, Meter, Moment, seconds_between};
 use crate::Value;
 
 #[derive(Default)]
@@ -14,8 +15,7 @@ impl Meter for RouteTime {
     }
 
     fn finding(&self, context: &Context, ending: &Ending) -> Finding {
-        let start = context.phase.and_then(|phase| phase.start_s).unwrap_or(0.0);
-        took(self.0.map(|moment| moment.tick.seconds() - start), "its route", ending).at(self.0)
+        took(self.0.map(|moment| moment.tick), "its route", context, ending).at(self.0)
     }
 }
 
@@ -28,8 +28,8 @@ impl Meter for PhaseTime {
     }
 
     fn finding(&self, context: &Context, ending: &Ending) -> Finding {
-        let time = context.phase.and_then(|phase| Some(phase.end_s? - phase.start_s?));
-        took(time, "the phase", ending).at(self.0)
+        let end = context.phase.and_then(|phase| phase.end_s).map(Tick::from_seconds);
+        took(end, "the phase", context, ending).at(self.0)
     }
 }
 
@@ -38,15 +38,17 @@ pub(super) struct MissionTime;
 impl Meter for MissionTime {
     fn finding(&self, context: &Context, ending: &Ending) -> Finding {
         let is_done = matches!(ending, Ending::RoutesCompleted | Ending::PhasesCompleted);
-        took(is_done.then(|| context.situation.tick.seconds()), "the mission", ending)
+        took(is_done.then_some(context.situation.tick), "the mission", context, ending)
     }
 }
 
-fn took(seconds: Option<f64>, what: &str, ending: &Ending) -> Finding {
-    match seconds {
-        Some(seconds) => {
-            Finding::new(Value::Amount(seconds), format!("took {seconds:.1} s over {what}, finishing"))
-        }
-        None => Finding::unmeasured(format!("had not finished {what} when {ending},")),
-    }
+fn took(end: Option<Tick>, what: &str, context: &Context, ending: &Ending) -> Finding {
+    let Some(end) = end else {
+        return Finding::unmeasured(format!("had not finished {what} when {ending},"));
+    };
+    let seconds = seconds_between(context.phase_start(), end);
+    Finding::new(
+        Value::Amount(seconds),
+        format!("took {} s over {what}, finishing", context.shown(seconds, 1)),
+    )
 }

@@ -6,6 +6,7 @@ use world::{Route, Rule};
 
 use super::{Context, Finding, Least, Meter, Moment};
 use crate::Value;
+use crate::rounding::{beside, limit_beside};
 
 #[derive(Default)]
 pub(super) struct Trespass {
@@ -48,8 +49,11 @@ impl Meter for Speeding {
             {
                 self.excess = speed - limit;
                 let words = format!(
-                    "drove at {speed:.1} m/s in `{}`, where the limit is {limit:.1} m/s: {:.1} m/s over,",
-                    zone.name, self.excess
+                    "went at {} m/s in `{}`, where the limit is {} m/s: {} m/s over,",
+                    beside(speed, limit, 2),
+                    zone.name,
+                    limit_beside(speed, limit),
+                    context.shown(self.excess, 2)
                 );
                 self.worst = Some(Finding::unmeasured(words).with(&zone.name).at(context.moment()));
             }
@@ -106,7 +110,10 @@ impl Meter for Separation<'_> {
         }
         let finding = match least.0 {
             Some((distance, moment)) => {
-                let words = format!("came within {distance:.2} m of the track of `{leader}` in `{zone}`");
+                let words = format!(
+                    "came within {} m of the track of `{leader}` in `{zone}`",
+                    context.shown(distance, 2)
+                );
                 Finding::new(Value::Amount(distance), words).at(moment)
             }
             None => {

@@ -27,7 +27,7 @@ fn at_an_equal_rate_of_faults_quitting_early_never_scores_more() {
         let mission = level(&[STACK, &strips, &criteria, "time_limit=35 s"]);
         let scores = [32.0, 72.0, 112.0, 152.0, 300.0].map(|quit: f64| {
             let agent = |run: &mut Run| {
-                run.command(0, twist(if motion(run, 0).position().x < quit { 8.0 } else { 0.0 }, 0.0))
+                run.command(0, twist(if run.motion(0).position().x < quit { 8.0 } else { 0.0 }, 0.0))
             };
             trial(&mission, agent).report.score.unwrap()
         });
@@ -116,8 +116,7 @@ fn a_report_made_on_the_very_first_detection_is_not_taken_for_a_guess() {
         });
         if let Some(detection) = seen {
             told.push(detection.id);
-            let pose =
-                motion(run, 0).world_from_body * mission.vehicles[0].sensors[0].sensor.body_from_sensor;
+            let pose = run.motion(0).world_from_body * mission.vehicles[0].sensors[0].sensor.body_from_sensor;
             let place = pose * nalgebra::Point3::from(detection.position).cast();
             run.command(
                 0,

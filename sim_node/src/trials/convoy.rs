@@ -69,7 +69,7 @@ fn a_leader_that_dawdles_wanders_and_ignores_what_it_meets_fails_the_rest() {
             Some("force_protection") => 65.0,
             _ => 140.0,
         };
-        let position = motion(run, AGV1).position();
+        let position = run.motion(AGV1).position();
         if now - began.1 < rest {
             run.command(AGV1, twist(0.0, 0.0));
         } else if position.y < -660.0 && (-200.0..-125.0).contains(&position.x) {

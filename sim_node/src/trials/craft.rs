@@ -173,6 +173,7 @@ fn flying_over_the_rings_or_landing_beside_the_pad_or_hard_earns_nothing() {
         }
     });
     high.assert_fails("route_completed", "did not reach waypoint 2");
+    assert!(!high.metric("route_completed").reason.as_ref().unwrap().contains("no nearer than 0."));
 
     let beside = trial(
         &load(
@@ -191,6 +192,56 @@ fn flying_over_the_rings_or_landing_beside_the_pad_or_hard_earns_nothing() {
     dropped.assert_fails("wrecked", "was wrecked");
     dropped.assert_fails("Gently", "touched down at");
     dropped.assert_fails("Back on the pad", "did not land");
+}
+
+#[test]
+fn a_multirotor_that_hovers_as_it_is_told_has_a_height_deviation() {
+    let criteria = "criteria=[{name: Level, metric: height_deviation_mean, at_most: 0.2 m}]";
+    let hover = trial(&doing(QUADROTOR, "hold: {vehicle: it, elevation: -50 m}", 10, &[criteria]), |_| {});
+    assert_eq!(hover.report.reasons, [""; 0]);
+    let over_ground = doing(QUADROTOR, "hold: {vehicle: it, altitude: 10 m}", 10, &[criteria]);
+    assert!(over_ground.warnings.iter().any(|warning| warning.message.contains("is not measured while")));
+}
+
+#[test]
+fn a_route_may_double_back_at_another_height_or_climb_almost_straight_up() {
+    for route in ["[[0, 0, 10], [40, 0, 10], [0, 0, 25]]", "[[0, 0, 10], [0.05, 0, 40], [20, 0, 40]]"] {
+        let vehicle = format!("model: quadrotor, route: {route}, airborne: true, speed: 3");
+        let more = [
+            "criteria=[{name: Stuck, metric: stuck_time}]",
+            "environment={wind: {from: 60 deg, speed: 5, gusts: 2}}",
+        ];
+        let flight = trial(&doing(&vehicle, "", 40, &more), |_| {});
+        assert_eq!(flight.report.reasons, [""; 0]);
+        let figures = ["height_deviation_max", "Stuck"].map(|name| flight.amount(name));
+        assert!(figures[0] < 1.5 && figures[1] < 3.0, "{route}: {figures:?}");
+    }
+}
+
+#[test]
+fn a_parked_multirotor_climbs_to_a_point_straight_above_it_or_hops_to_another_pad() {
+    let parked = "model: quadrotor, at: [0, 0], speed: 3";
+    let climb =
+        trial(&doing(parked, "take_route: {vehicle: it, route: [[0, 0, 10], [30, 0, 10]]}", 30, &[]), |_| {});
+    assert_eq!(climb.metric("waypoints_reached").value, Some(Value::Count(3)));
+    assert!(climb.amount("height_deviation_max") < 1.0);
+
+    let pad = [
+        "places.there=[30, 0]",
+        "zones={pad: {points: [[30, 0]], width: 2 m}}",
+        "criteria=[{metric: landed, zone: pad}]",
+    ];
+    assert_eq!(
+        trial(&doing(parked, "land: {vehicle: it, place: there}", 40, &pad), |_| {}).report.reasons,
+        [""; 0]
+    );
+}
+
+#[test]
+fn an_aeroplane_that_circles_while_it_waits_is_not_off_its_route_or_its_speed() {
+    let vehicle = "model: pioneer, route: [[0, 0], [4000, 0]], altitude: 100 m, airborne: true, speed: 70 kt";
+    let flight = trial(&doing(vehicle, "", 90, &["events=[{when: {time: 20 s}, do: [wait: it]}]"]), |_| {});
+    assert!(flight.amount("speed_deviation_mean") < 0.1 && flight.amount("route_deviation_max") < 1.0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Whole missions, driven by honest and dishonest agents, and then assessed.
 
 mod benches;
+mod boundaries;
 mod cheats;
 mod convoy;
 mod craft;
@@ -53,13 +54,9 @@ fn twist(speed: f64, yaw_rate: f64) -> Command {
     Command::Twist(Twist::level(speed, yaw_rate))
 }
 
-fn motion(run: &Run, vehicle: usize) -> Motion {
-    run.motion(vehicle)
-}
-
 /// Steers the first vehicle for a point.
 fn head_for(run: &mut Run, point: [f64; 2], speed: f64) {
-    let there = motion(run, 0).world_from_body.inverse_transform_point(&[point[0], point[1], 0.0].into());
+    let there = run.motion(0).world_from_body.inverse_transform_point(&[point[0], point[1], 0.0].into());
     run.command(0, twist(speed, libm::atan2(there.y, there.x).clamp(-0.4, 0.4)));
 }
 
