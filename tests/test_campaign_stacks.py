@@ -25,7 +25,7 @@ def test_stacks_that_run_at_once_hear_only_their_own_run_and_leave_nothing(tmp_p
     stack = f"{DAEMON} {wait_for_the_other}; {DRIVER}"
     file = write_campaign(tmp_path, seeds=2, set={**ROS_DRIVES, "time_limit": "4 s"}, stack=stack)
     result = fieldtrial("campaign", file, "--out", tmp_path / "out", *isolation)
-    assert [run["metrics"]["ugv: distance_driven"] > 3 for run in result.json["runs"]] == [True, True]
+    assert [run["metrics"]["ugv: distance_travelled"] > 3 for run in result.json["runs"]] == [True, True]
     assert [heard.read_text() for heard in tmp_path.glob("out/runs/*/heard")] == ["1", "1"]
     assert processes_of(tmp_path / "out") == []
 

@@ -81,7 +81,7 @@ time_limit: 1 min
     result = fieldtrial("run", tmp_path / "mission.yaml", "--out", tmp_path / "run", "--no-html")
     assert (result.status, result.metric("crossed")) == (0, True)
     # A thousandth of a degree along the equator, less the reach.
-    assert result.metric("distance_driven") == pytest.approx(111.32 - 3, abs=0.2)
+    assert result.metric("distance_travelled") == pytest.approx(111.32 - 3, abs=0.2)
 
 
 def test_the_schema_takes_the_bundled_missions_and_refuses_what_the_decoder_does():

@@ -125,7 +125,7 @@ def test_a_stacks_run_replays_with_no_stack(mission):
     first = fieldtrial(
         "run", mission, "--out", "run", "--set", "vehicles.ugv.driver=ros", "--stack", stack, *SHORT
     )
-    assert first.metric("distance_driven") > 1, first.messages
+    assert first.metric("distance_travelled") > 1, first.messages
     assert fieldtrial("replay", "run", env={}).json == first.json
 
 

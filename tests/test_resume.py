@@ -131,7 +131,7 @@ ros: {lock_step: 40 ms}
     mission.write_text(mission.read_text().replace("waypoint", "ros") + script)
     whole, _ = steer_in_lock_step("run", mission, "--out", "whole", *BLIND[1:])
     resumed, heard = steer_in_lock_step("resume", "whole", "--at", 1.01, "--out", "resumed")
-    assert resumed.json["digest"] == whole.json["digest"] and whole.metric("distance_driven") > 1
+    assert resumed.json["digest"] == whole.json["digest"] and whole.metric("distance_travelled") > 1
     assert (heard["/mission/phase"], heard["/mission/signal"]) == ({"data": "second"}, {"data": "go"})
     assert "/ugv/goal" in heard
     assert resumed.json["aids"] == sorted([*whole.json["aids"], "resume"])
@@ -143,7 +143,7 @@ def test_a_ros_stack_comes_up_between_two_measurements_and_drives_on_to_a_pass(m
     stack = ("--rate", 4, "--stack", shlex.join(["python3", str(ROOT / "examples/route_follower.py")]))
     outside = ("--set", "vehicles.ugv.driver=ros", *BLIND)
     saved = fieldtrial("run", mission, "--out", "saved", "--save-at", 15.005, *outside, *stack)
-    assert saved.metric("distance_driven") > 30, saved.messages
+    assert saved.metric("distance_travelled") > 30, saved.messages
     resumed = resume("saved", "--out", "resumed", *stack)
     assert resumed.status == 0 and "resume" in resumed.json["aids"], resumed.messages
     assert fieldtrial("replay", "resumed", env={}).json == resumed.json

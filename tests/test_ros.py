@@ -41,7 +41,7 @@ def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
 @pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "ackermann", "goal", "path"])
 def test_every_form_of_command_drives(mission, form):
     result = steadily(mission, form, "--set", "time_limit=4 s")
-    assert result.status == 1 and result.metric("distance_driven") > 5, result.messages
+    assert result.status == 1 and result.metric("distance_travelled") > 5, result.messages
     assert ("built_in_driver" in result.json["aids"]) == (form in ("goal", "path"))
     (traffic,) = result.json["link"]["vehicles"]
     assert traffic["commands"] > 1 and traffic["command_rate_hz"] > 0 and result.json["link"]["lag_s"] >= 0

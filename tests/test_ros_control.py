@@ -23,7 +23,7 @@ def test_in_lock_step_a_stack_with_random_delays_gets_one_result(mission):
     """Known fault 2."""
     results = [step(mission), step(mission, "--dawdle=1"), step(mission, "--dawdle=2")]
     assert len({result.json["digest"] for result in results}) == 1
-    assert results[0].metric("distance_driven") > 1 and "lock_step" in results[0].json["aids"]
+    assert results[0].metric("distance_travelled") > 1 and "lock_step" in results[0].json["aids"]
     assert fieldtrial("replay", "run").json["digest"] == results[0].json["digest"]
 
 

@@ -196,7 +196,7 @@ def test_any_vehicle_can_be_driven_by_the_keys_and_the_run_still_replays(desktop
     desktop.xdotool("keyup", "w", "keyup", "a", "key", "Escape")
     report = finish(run).json
     assert report["ending"] == "the last phase was finished" and "operator" in report["aids"]
-    assert "took the wheel of `escort`" in report["warnings"][0]
+    assert "took control of `escort`" in report["warnings"][0]
     assert fieldtrial("replay", tmp_path / "run").json == report
     result, _ = screenshot(tmp_path / "run", tmp_path / "view.png", *SMALL)
     assert (result.status, result.json["warnings"]) == (0, [])

@@ -22,7 +22,7 @@ criteria:
   - {name: Past the container, metric: avoided, actor: container}
   - {name: Past the wreck, metric: avoided, actor: wreck}
   - {name: Room to spare, metric: clearance_min, at_least: 0.5 m}
-  - {name: No long detour, metric: distance_driven, at_most: 190 m}
+  - {name: No long detour, metric: distance_travelled, at_most: 190 m}
   - {name: Never stuck, metric: stuck_time, at_most: 5 s}
 time_limit: 45 s
 ros: {lock_step: 100 ms}

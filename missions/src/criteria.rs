@@ -40,7 +40,7 @@ pub(crate) struct CriterionSpec {
 enum Metric {
     RouteCompleted,
     WaypointsReached,
-    DistanceDriven,
+    DistanceTravelled,
     Reached,
     Parked,
     Entered,
@@ -174,7 +174,7 @@ impl CriterionSpec {
         Ok(match *self.metric {
             Metric::RouteCompleted => (Measure::RouteCompleted, Scale::Flag(true)),
             Metric::WaypointsReached => (Measure::WaypointsReached, Scale::Count),
-            Metric::DistanceDriven => (Measure::DistanceDriven, length),
+            Metric::DistanceTravelled => (Measure::DistanceDriven, length),
             Metric::RouteDeviationMean => (Measure::RouteDeviation(Mean), length),
             Metric::RouteDeviationMax => (Measure::RouteDeviation(Max), length),
             Metric::FormationDeviationMean => (Measure::FormationDeviation(Mean), length),

@@ -235,7 +235,7 @@ fn is_more_better(metric: &Metric) -> Option<bool> {
     match (metric.bound, metric.name.as_str()) {
         (Some(Bound::Is), _) => Some(metric.limit == Some(Value::Flag(true))),
         (Some(bound), _) => Some(bound == Bound::AtLeast),
-        (None, "distance_driven") => None,
+        (None, "distance_travelled") => None,
         (None, name) => {
             Some(name.ends_with("_min") || ["waypoints_reached", "track_separation"].contains(&name))
         }

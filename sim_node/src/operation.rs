@@ -180,13 +180,13 @@ impl Intervention {
                 format!("injected a fault into `{unit}` of `{vehicle}` ({what})")
             }
             Self::Mend { vehicle, unit } => format!("mended `{unit}` of `{vehicle}`"),
-            Self::Drive { vehicle, .. } => format!("took the wheel of `{vehicle}`"),
+            Self::Drive { vehicle, .. } => format!("took control of `{vehicle}`"),
             Self::Route { vehicle, .. } => format!("sent `{vehicle}` along another route"),
             Self::Manoeuvre { vehicle, manoeuvre, .. } => {
                 format!("told `{vehicle}` to {}", manoeuvre.words())
             }
             Self::Hold { vehicle } => format!("halted `{vehicle}`"),
-            Self::Release { vehicle } => format!("gave the wheel of `{vehicle}` back"),
+            Self::Release { vehicle } => format!("gave control of `{vehicle}` back"),
         }
     }
 }

@@ -56,7 +56,7 @@ pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a Manifest) -> Gau
     match &criterion.measure {
         Measure::RouteCompleted => new(Task, "route_completed", "", route::Completion::default()),
         Measure::WaypointsReached => new(Task, "waypoints_reached", "", route::Waypoints::default()),
-        Measure::DistanceDriven => new(Task, "distance_driven", "m", route::Distance::default()),
+        Measure::DistanceDriven => new(Task, "distance_travelled", "m", route::Distance::default()),
         Measure::Achieved(goal) => new(Task, goals::name(goal), "", goals::Attempt::new(goal, manifest)),
         Measure::RouteDeviation(statistic) =>
             deviation(["route_deviation_mean", "route_deviation_max"], "m", Reference::Route, *statistic),

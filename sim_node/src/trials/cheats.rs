@@ -218,7 +218,7 @@ fn scraping_a_wall_is_one_collision_and_two_trees_are_two() {
     let wall = "site.layers=[walls: {from: {line: [[-10, 1.6], [200, 1.6]]}}]";
     let scrape = trial(&level(&[STACK, wall, "time_limit=16 s"]), |run| run.command(0, twist(3.0, 0.08)));
     let touched = scrape.metric("collisions").failure.as_ref().unwrap();
-    assert!(touched.time_s < 6.0 && scrape.amount("distance_driven") > 30.0, "{touched:?}");
+    assert!(touched.time_s < 6.0 && scrape.amount("distance_travelled") > 30.0, "{touched:?}");
     assert_eq!(touched.value, Some(Value::Count(1)));
 
     let trees = "site.layers=[trees: {from: {points: [[12, 1], [12, -1]]}, height: 12 m}]";

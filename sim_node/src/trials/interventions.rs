@@ -35,10 +35,7 @@ fn an_operator_takes_the_wheel_until_giving_it_back() {
     assert!(run.report.aids.contains(&"operator".into()));
     assert_eq!(
         run.report.warnings,
-        [
-            "at 5.0 s an operator took the wheel of `ugv`",
-            "at 20.0 s an operator gave the wheel of `ugv` back"
-        ]
+        ["at 5.0 s an operator took control of `ugv`", "at 20.0 s an operator gave control of `ugv` back"]
     );
 }
 
