@@ -1,12 +1,11 @@
 //! All the runs that a design calls for, given the verdicts so far.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use assessment::Verdict;
 use indexmap::IndexMap;
 
 use crate::design::{Design, Trial};
-use crate::sampling::Sampling;
 use crate::search::{self, Findings};
 use crate::shard::Shard;
 
@@ -74,25 +73,35 @@ impl Agenda {
 
 /// The sample, in groups that no search leads out of. A shard takes whole groups.
 fn families(design: &Design) -> Vec<Vec<Trial>> {
-    let mut families: IndexMap<String, Vec<Trial>> = IndexMap::new();
+    // Draws from lists can coincide, and a run is made once.
+    let mut sample: IndexMap<String, Trial> = IndexMap::new();
     for &seed in &design.seeds {
         for point in design.sampling.points(&design.parameters, seed) {
-            let mut corner = point.clone();
-            for (parameter, coordinate) in design.parameters.iter().zip(&mut corner) {
-                *coordinate = parameter.search().map_or(*coordinate, |(range, _)| range.least);
-            }
-            // Drawn points share no line if two ranges are searched, and would all fall to one shard.
-            let searches = design.parameters.iter().filter_map(|parameter| parameter.search()).count();
-            let head = if design.sampling != Sampling::Grid && searches > 1 { &point } else { &corner };
-            for mission in 0..design.missions.len() {
-                let family = families.entry(design.trial(mission, seed, head.clone()).id).or_default();
-                family.push(design.trial(mission, seed, point.clone()));
-            }
+            let trials = (0..design.missions.len()).map(|mission| design.trial(mission, seed, point.clone()));
+            sample.extend(trials.map(|trial| (trial.id.clone(), trial)));
         }
     }
-    // Draws from lists can coincide, and a run is made once.
-    let mut seen = HashSet::new();
-    families.values_mut().for_each(|family| family.retain(|trial| seen.insert(trial.id.clone())));
+    // Trials on one line are kin. Each points to an earlier one of its family, and the first to itself.
+    let mut elders: Vec<usize> = (0..sample.len()).collect();
+    let head = |elders: &[usize], mut index: usize| {
+        while elders[index] != index {
+            index = elders[index];
+        }
+        index
+    };
+    for (parameter, searched) in design.parameters.iter().enumerate() {
+        let Some((range, _)) = searched.search() else { continue };
+        let mut first_by_foot = HashMap::new();
+        for (index, trial) in sample.values().enumerate() {
+            let first = *first_by_foot.entry(design.moved(trial, parameter, range.least).id).or_insert(index);
+            let [ours, theirs] = [index, first].map(|index| head(&elders, index));
+            elders[ours.max(theirs)] = ours.min(theirs);
+        }
+    }
+    let mut families: IndexMap<usize, Vec<Trial>> = IndexMap::new();
+    for (index, trial) in sample.into_values().enumerate() {
+        families.entry(head(&elders, index)).or_default().push(trial);
+    }
     families.into_values().collect()
 }
 
@@ -102,6 +111,7 @@ mod tests {
 
     use super::*;
     use crate::parameter::Parameter;
+    use crate::sampling::Sampling;
 
     /// Runs a shard to its end, against a stopping distance, and no trial twice.
     fn complete(design: &Design, shard: Shard) -> (Agenda, BTreeMap<String, Verdict>) {
@@ -137,6 +147,16 @@ mod tests {
                 assert_eq!(runs, Vec::from_iter(complete(&design, Shard::WHOLE).1));
             }
         }
+    }
+
+    #[test]
+    fn drawn_points_that_happen_to_share_a_line_share_its_runs() {
+        let parameters = ["speed", "friction"].map(|name| Parameter::between(name, [0.0, 1.0], 2, Some(0.6)));
+        let design = Design::of(parameters.into(), Sampling::Random(300), 1);
+        let shards = [1, 2].map(|number| Agenda::of(&design, Shard { number, count: 2 }, |_| None));
+        let ids: Vec<&String> = shards.iter().flat_map(Agenda::trials).map(|trial| &trial.id).collect();
+        assert_eq!(ids.iter().collect::<HashSet<_>>().len(), ids.len());
+        assert!(shards.iter().map(|shard| shard.lines.len()).sum::<usize>() < 2 * 300);
     }
 
     #[test]

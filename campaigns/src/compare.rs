@@ -1,6 +1,6 @@
 //! Two campaigns, and whether what differs between them is more than noise.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use input::Fault;
@@ -38,10 +38,18 @@ pub(crate) struct Change {
     /// How many pairs changed each way.
     pub worse: Option<usize>,
     pub better: Option<usize>,
-    /// The chance that noise goes as far this way, times the number of measures that changed.
+    /// The chance that noise goes as far this way, times the number of different tests.
     pub p_value: f64,
     pub finding: Finding,
+    /// The runs or lines that its test rests on, and whether each speaks well.
+    #[serde(skip)]
+    evidence: Vec<(String, bool)>,
 }
+
+/// A run's id, and whether it did well.
+type Mark<'a> = (&'a str, bool);
+/// The id of a run or a line, and its share before and after.
+type Pair<'a> = (&'a str, [f64; 2]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,13 +66,11 @@ impl Comparison {
         let Matched { old, new, is_paired } = Matched::of(before, after)?;
         let mut changes = Vec::new();
         let mut test = |mission: Option<&str>, measure: &str, is_good: &dyn Fn(&Run) -> bool| {
-            let marks = |runs: &[&Run]| -> Vec<bool> {
-                runs.iter()
-                    .filter(|run| mission.is_none_or(|name| run.mission == name))
-                    .map(|run| is_good(run))
-                    .collect()
-            };
-            changes.extend(Change::of_marks(mission, measure, &marks(&old), &marks(&new), is_paired));
+            let [old, new] = [&old, &new].map(|runs| -> Vec<Mark> {
+                let own = runs.iter().filter(|run| mission.is_none_or(|name| run.mission == name));
+                own.map(|run| (run.id.as_str(), is_good(run))).collect()
+            });
+            changes.extend(Change::of_marks(mission, measure, &old, &new, is_paired));
         };
         let passed = |run: &Run| run.passed() == Some(true);
         if after.missions.len() > 1 {
@@ -137,7 +143,8 @@ impl<'a> Matched<'a> {
             paired if are_alike && 2 * paired < old.len().min(new.len()) => {
                 Ok(Self { old, new, is_paired: false })
             }
-            0 => Err(Fault::new("these campaigns have no judged run in common")
+            // A stack that never came is no fault of the command line.
+            0 if after.sample.pass_rate.is_some() || after.sample.total() == 0 => Err(Fault::new("these campaigns have no judged run in common")
                 .help("compare two with the same names of missions, `parameters` and `sampling`")),
             _ => Ok(Self { old: pairs.0, new: pairs.1, is_paired: true }),
         }
@@ -148,17 +155,18 @@ impl Change {
     fn of_marks(
         mission: Option<&str>,
         measure: &str,
-        old: &[bool],
-        new: &[bool],
+        old: &[Mark],
+        new: &[Mark],
         is_paired: bool,
     ) -> Option<Self> {
         if is_paired {
-            let pairs: Vec<[f64; 2]> =
-                old.iter().zip(new).map(|(old, new)| [*old, *new].map(f64::from)).collect();
+            let pairs: Vec<Pair> =
+                old.iter().zip(new).map(|((id, old), (_, new))| (*id, [*old, *new].map(f64::from))).collect();
             return Self::of_pairs(mission, measure, &pairs, 0.0);
         }
+        let evidence = old.iter().chain(new).map(|(id, is_good)| (id.to_string(), *is_good)).collect();
         let [old, new] =
-            [old, new].map(|marks| (marks.iter().filter(|is_good| **is_good).count(), marks.len()));
+            [old, new].map(|marks| (marks.iter().filter(|(_, is_good)| *is_good).count(), marks.len()));
         let [before, after] = [old, new].map(|(good, all)| good as f64 / all as f64);
         let (p_value, finding) = match after.partial_cmp(&before)? {
             std::cmp::Ordering::Less => (fisher_test(new, old), Finding::Regression),
@@ -166,7 +174,7 @@ impl Change {
             std::cmp::Ordering::Greater => (fisher_test(old, new), Finding::Improvement),
         };
         let (mission, measure) = (mission.map(String::from), measure.into());
-        Some(Self { mission, measure, before, after, worse: None, better: None, p_value, finding })
+        Some(Self { mission, measure, before, after, worse: None, better: None, p_value, finding, evidence })
     }
 
     fn of_boundaries(mission: &str, old: &Boundary, new: &Boundary, width: f64) -> Option<Self> {
@@ -175,17 +183,19 @@ impl Change {
         let pairs = new
             .lines
             .iter()
-            .filter_map(|line| Some([(*earlier.get(line.id.as_str())?)?, line.passing_share?]));
+            .filter_map(|line| Some((line.id.as_str(), [(*earlier.get(line.id.as_str())?)?, line.passing_share?])));
         // Searches that start from other values, or end at other resolutions, place the same boundary this far apart.
         let blur = (old.resolution + new.resolution) / 2.0 / width;
         let measure = format!("passing part of {}", new.parameter);
         Self::of_pairs(Some(mission), &measure, &pairs.collect::<Vec<_>>(), blur)
     }
 
-    fn of_pairs(mission: Option<&str>, measure: &str, pairs: &[[f64; 2]], blur: f64) -> Option<Self> {
-        let worse = pairs.iter().filter(|[old, new]| old - new > blur).count();
-        let better = pairs.iter().filter(|[old, new]| new - old > blur).count();
-        let mean = |side: usize| pairs.iter().map(|pair| pair[side]).sum::<f64>() / pairs.len() as f64;
+    fn of_pairs(mission: Option<&str>, measure: &str, pairs: &[Pair], blur: f64) -> Option<Self> {
+        let changed = pairs.iter().filter(|(_, [old, new])| (old - new).abs() > blur);
+        let evidence: Vec<_> = changed.map(|(id, [old, new])| (id.to_string(), new > old)).collect();
+        let better = evidence.iter().filter(|(_, is_better)| *is_better).count();
+        let worse = evidence.len() - better;
+        let mean = |side: usize| pairs.iter().map(|(_, pair)| pair[side]).sum::<f64>() / pairs.len() as f64;
         (!pairs.is_empty()).then(|| Self {
             mission: mission.map(String::from),
             measure: measure.into(),
@@ -199,13 +209,16 @@ impl Change {
                 _ if worse >= better => Finding::Regression,
                 _ => Finding::Improvement,
             },
+            evidence,
         })
     }
 }
 
-/// Bonferroni's correction: among many measures, one would often look bad by chance.
+/// Bonferroni's correction: among many measures, one would often look bad by chance. Those that changed in the very
+/// same runs are one test, as when each crash fails three criteria.
 fn correct_for_their_number(changes: &mut [Change]) {
-    let tests = changes.iter().filter(|change| change.finding != Finding::Same).count();
+    let changed = changes.iter().filter(|change| change.finding != Finding::Same);
+    let tests = changed.map(|change| &change.evidence).collect::<HashSet<_>>().len();
     for change in changes.iter_mut().filter(|change| change.finding != Finding::Same) {
         change.p_value = (change.p_value * tests as f64).min(1.0);
         if change.p_value >= SIGNIFICANCE {

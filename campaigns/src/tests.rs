@@ -53,6 +53,28 @@ fn noise_is_seldom_a_regression_and_a_real_drop_nearly_always_is() {
 }
 
 #[test]
+fn criteria_that_fail_together_do_not_hide_a_regression() {
+    for later_seeds in [0..5, 5..10] {
+        let before = Summary::imagined(&seeds(0..5), 1.0, |_| Verdict::Pass);
+        let mut after = Summary::imagined(&seeds(later_seeds), 1.0, |_| Verdict::Fail);
+        for outcome in after.runs.iter_mut().filter_map(|run| run.outcome.as_mut()) {
+            outcome.failed = (0..20).map(|number| format!("ugv: criterion {number}")).collect();
+        }
+        let changes = Comparison::new(&before, &after).unwrap().changes;
+        assert_eq!(changes.iter().filter(|change| change.finding == Finding::Regression).count(), 21);
+    }
+}
+
+#[test]
+fn a_campaign_with_no_verdict_at_all_compares_as_incomplete() {
+    let [before, after] =
+        [Verdict::Pass, Verdict::Invalid].map(|verdict| Summary::imagined(&seeds(0..5), 1.0, |_| verdict));
+    let comparison = Comparison::new(&before, &after).unwrap();
+    assert!(!comparison.is_complete && !comparison.has_regressed);
+    assert!(Comparison::new(&after, &before).is_err());
+}
+
+#[test]
 fn a_boundary_that_moves_between_the_grids_steps_is_a_regression() {
     let design = Design::of(vec![Parameter::between("speed", [0.0, 20.0], 3, Some(0.1))], Sampling::Grid, 6);
     let up_to = |limit| Summary::imagined(&design, 0.0, |trial| verdict(trial.point[0] < limit));
