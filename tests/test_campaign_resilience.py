@@ -133,6 +133,7 @@ def test_broken_runs_do_not_end_it_and_are_made_again_only_when_asked(tmp_path):
     result = fieldtrial("campaign", file, "--out", out)
     assert [run["verdict"] for run in result.json["runs"]] == ["pass", "pass", "pass", "invalid"]
     assert result.status == 3 and "emergency_stop.yaml" in result.json["runs"][3]["reasons"][0]
+    assert f"the first invalid run is {result.json['runs'][3]['id']}: " in result.messages
     assert fieldtrial("campaign", file, "--out", out).status == 3 and len(journal(out)) == 4
     assert fieldtrial("campaign", file, "--out", out, "--retry-invalid").status == 3
     assert journal(out)[4:] == [result.json["runs"][3]["id"]]

@@ -16,7 +16,7 @@ def isolation(request):
     unshare = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "true"]
     if request.param == "namespaces" and subprocess.run(unshare).returncode != 0:
         pytest.skip("no namespaces can be made here")
-    return ["--isolation", request.param, "--workers", 2]
+    return ["--trust", "--isolation", request.param, "--workers", 2]
 
 
 def test_stacks_that_run_at_once_hear_only_their_own_run_and_leave_nothing(tmp_path, isolation):
@@ -49,14 +49,32 @@ def test_stacks_end_when_their_campaign_is_killed(tmp_path, isolation):
 
 def test_isolation_is_never_weakened_unasked(tmp_path):
     file = write_campaign(tmp_path, set=ROS_DRIVES, stack="true")
-    result = fieldtrial("campaign", file, "--out", tmp_path / "out", env={"PATH": str(tmp_path)})
+    result = fieldtrial("campaign", file, "--out", tmp_path / "out", "--trust", env={"PATH": str(tmp_path)})
     assert result.status == 2 and "--isolation domain" in result.messages
 
 
 def test_a_changed_stack_is_not_mixed_with_the_old_ones_results(tmp_path):
     (tmp_path / "stack.sh").write_text("exit 1")
     file = write_campaign(tmp_path, set=ROS_DRIVES, stack="sh stack.sh", stack_files=["stack.sh"])
-    command = ["campaign", file, "--out", tmp_path / "out", "--isolation", "domain"]
+    command = ["campaign", file, "--out", tmp_path / "out", "--trust", "--isolation", "domain"]
     assert "exit status: 1" in fieldtrial(*command).json["runs"][0]["reasons"][0]
     (tmp_path / "stack.sh").write_text("exit 2")
     assert "a change to stack.sh" in fieldtrial(*command, "--retry-invalid").messages
+
+
+def test_a_stack_is_started_only_with_trust_and_its_old_results_come_with_a_warning(tmp_path):
+    stack = f"touch started; {DRIVER}"
+    file, out = write_campaign(tmp_path, set={**ROS_DRIVES, "time_limit": "1 s"}, stack=stack), tmp_path / "out"
+    command = ["campaign", file, "--out", out, "--isolation", "domain"]
+
+    def is_refused(*command):
+        result = fieldtrial(*command)
+        is_told = "touch started" in result.messages and "--trust" in result.messages
+        return result.status == 2 and is_told and not (tmp_path / "started").exists()
+
+    assert is_refused(*command) and not out.exists()
+    first = fieldtrial(*command, "--trust")
+    assert first.status == 1 and "stack_files" not in first.messages
+    (tmp_path / "started").unlink()
+    assert is_refused("campaign", "shrink", out, "--out", tmp_path / "small.yaml")
+    assert "a change to the stack is not seen" in fieldtrial(*command, "--trust").messages

@@ -147,6 +147,7 @@ def test_a_failure_shrinks_to_what_it_needs_and_runs_from_another_folder(mission
         ("parameters: {speed: {between: [1 km/h, 20 km/h], search: 1}}", "0.19 km/h, say"),
         ("parameters: {speed: {between: [1, 20], step: 3}}", "did you mean `steps`?"),
         ("parameters: {speed: [3, 3]}", "listed twice"),
+        ("parameters: {speed: [3, 4], parameters.speed: [5, 6]}", "would overwrite `speed`"),
         ("sampling: {random: 5}", "nothing to draw"),
         ("seeds: 1..5", "give a count"),
         ("pass_rate: 90", "out of range"),
@@ -163,6 +164,32 @@ def test_a_mistake_is_named_at_its_line_before_any_run(tmp_path, lines, said):
     assert result.status == 2 and said in result.messages, result.messages
     assert [(error["file"], error["line"]) for error in result.json["errors"]] == [(str(file), 3)]
     assert not (tmp_path / "out").exists()
+
+
+def test_flags_that_reach_outside_a_runs_folder_need_trust(tmp_path):
+    def status(flags, *more):
+        return fieldtrial("campaign", write_campaign(tmp_path, flags=flags), "--check", *more).status
+
+    assert status(["--rate", "max", "--wait-for-stack=9", "--record-sensors"]) == 0
+    for flags in (["--live-kml", "kml"], ["--rate=1", "--dis=3000"], ["--rosbridge"], ["--view"]):
+        assert (status(flags), status(flags, "--trust")) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"seeds": []},
+        {"wall_timeout": -99},
+        {"sampling": {"random": 2**32 - 1}},
+        {"parameters": [{"name": "speed", "one_of": []}]},
+        {"parameters": [{"name": "speed", "between": {"least": 2, "most": 1, "unit": "", "steps": 3}}]},
+    ],
+)
+def test_a_damaged_design_in_a_folder_is_refused(failed, tmp_path, damage):
+    header = json.loads((failed[0] / "campaign.json").read_text())
+    (tmp_path / "campaign.json").write_text(json.dumps(header | {"design": header["design"] | damage}))
+    result = fieldtrial("campaign", "report", tmp_path)
+    assert result.status == 2 and "no campaign has such a `design`" in result.messages
 
 
 def test_the_examples_have_no_faults():

@@ -144,8 +144,10 @@ impl<'a> Matched<'a> {
                 Ok(Self { old, new, is_paired: false })
             }
             // A stack that never came is no fault of the command line.
-            0 if after.sample.pass_rate.is_some() || after.sample.total() == 0 => Err(Fault::new("these campaigns have no judged run in common")
-                .help("compare two with the same names of missions, `parameters` and `sampling`")),
+            0 if after.sample.pass_rate.is_some() || after.sample.total() == 0 => {
+                Err(Fault::new("these campaigns have no judged run in common")
+                    .help("compare two with the same names of missions, `parameters` and `sampling`"))
+            }
             _ => Ok(Self { old: pairs.0, new: pairs.1, is_paired: true }),
         }
     }
@@ -180,10 +182,9 @@ impl Change {
     fn of_boundaries(mission: &str, old: &Boundary, new: &Boundary, width: f64) -> Option<Self> {
         let earlier: HashMap<&str, Option<f64>> =
             old.lines.iter().map(|line| (line.id.as_str(), line.passing_share)).collect();
-        let pairs = new
-            .lines
-            .iter()
-            .filter_map(|line| Some((line.id.as_str(), [(*earlier.get(line.id.as_str())?)?, line.passing_share?])));
+        let pairs = new.lines.iter().filter_map(|line| {
+            Some((line.id.as_str(), [(*earlier.get(line.id.as_str())?)?, line.passing_share?]))
+        });
         // Searches that start from other values, or end at other resolutions, place the same boundary this far apart.
         let blur = (old.resolution + new.resolution) / 2.0 / width;
         let measure = format!("passing part of {}", new.parameter);

@@ -1,10 +1,19 @@
 //! What a campaign is to try.
 
+use std::ops::RangeInclusive;
+
 use indexmap::IndexMap;
+use input::Fault;
 use serde::{Deserialize, Serialize};
 
 use crate::parameter::Parameter;
 use crate::sampling::{Point, Sampling};
+
+pub(crate) const MOST_RUNS: usize = 1_000_000;
+/// In seconds.
+pub(crate) const WALL_TIMEOUTS: RangeInclusive<f64> = 0.1..=1e7;
+/// The flags of `fieldtrial run` that open no port and write nothing outside the run's folder.
+const HARMLESS_FLAGS: [&str; 3] = ["--rate", "--record-sensors", "--wait-for-stack"];
 
 /// A campaign file, checked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +79,27 @@ impl Design {
     /// Whether it looks for a boundary.
     pub fn has_search(&self) -> bool {
         self.parameters.iter().any(|parameter| parameter.search().is_some())
+    }
+
+    /// Refuses what would let someone else's campaign act on this machine.
+    pub fn check_is_harmless(&self) -> Result<(), Fault> {
+        let is_harmless = |word: &String| {
+            !word.starts_with('-') || HARMLESS_FLAGS.contains(&word.split('=').next().unwrap_or(word))
+        };
+        let stack = self.stack.iter().map(|command| format!("run the command {command:?}"));
+        let flags = (!self.flags.iter().all(is_harmless))
+            .then(|| format!("give its runs the flags {:?}", self.flags));
+        match stack.chain(flags).collect::<Vec<_>>().join(", and ") {
+            acts if acts.is_empty() => Ok(()),
+            acts => Err(Fault::new(format!("this campaign would {acts}")).help("add --trust to allow that")),
+        }
+    }
+
+    /// Whether a campaign file could have given it. One that is read back may be damaged.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.parameters.iter().all(Parameter::is_sound)
+            && (1..=MOST_RUNS).contains(&self.sample_size())
+            && self.wall_timeout.is_none_or(|limit| WALL_TIMEOUTS.contains(&limit))
     }
 
     pub(crate) fn trial(&self, mission: usize, seed: u64, point: Point) -> Trial {

@@ -107,7 +107,12 @@ impl CampaignFolder {
     /// Reads `campaign.json`.
     pub fn header(&self) -> Result<Header, Fault> {
         match self.header_file().is_file() {
-            true => read_versioned(&self.header_file()),
+            true => Some(read_versioned::<Header>(&self.header_file())?)
+                .filter(|header| header.campaign.design.is_sound())
+                .ok_or_else(|| {
+                    trouble_with(&self.header_file())("this is damaged: no campaign has such a `design`")
+                        .help("restore it, or run the campaign again with --overwrite")
+                }),
             false if self.shards().is_empty() => {
                 Err(trouble_with(&self.0)("this is not a campaign's folder")
                     .help("give the folder that `fieldtrial campaign` wrote, which has a campaign.json"))

@@ -43,6 +43,18 @@ impl Parameter {
         self.range().and_then(|range| Some((range, range.search?)))
     }
 
+    pub fn is_sound(&self) -> bool {
+        match &self.values {
+            Values::OneOf(values) => !values.is_empty(),
+            Values::Between(range) => {
+                range.least < range.most
+                    && range.width().is_normal()
+                    && (2..=Range::FINEST).contains(&range.steps)
+                    && range.search.is_none_or(|step| range.can_be_searched_to(step))
+            }
+        }
+    }
+
     /// The key of the mission that it sets.
     pub fn path(&self) -> String {
         if self.name.contains('.') { self.name.clone() } else { format!("parameters.{}", self.name) }
@@ -51,7 +63,7 @@ impl Parameter {
     pub fn text(&self, coordinate: f64) -> String {
         match &self.values {
             Values::OneOf(values) => values[coordinate as usize].clone(),
-            Values::Between(range) => range.text(coordinate),
+            Values::Between(range) => amount(coordinate, &range.unit),
         }
     }
 
@@ -90,8 +102,12 @@ impl Range {
         self.most - self.least
     }
 
-    pub fn text(&self, number: f64) -> String {
-        format!("{number} {}", self.unit).trim_end().to_owned()
+    pub fn finest_step(&self) -> f64 {
+        self.width() / f64::from(Self::FINEST)
+    }
+
+    pub fn can_be_searched_to(&self, step: f64) -> bool {
+        (self.finest_step() * 0.999..self.width()).contains(&step)
     }
 
     fn at(&self, share: f64) -> f64 {
@@ -109,6 +125,10 @@ impl Range {
         // Adding 0 turns -0 into 0.
         rounded.clamp(self.least, self.most) + 0.0
     }
+}
+
+pub(crate) fn amount(number: f64, unit: &str) -> String {
+    format!("{number} {unit}").trim_end().into()
 }
 
 #[cfg(test)]

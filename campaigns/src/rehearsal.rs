@@ -73,10 +73,10 @@ fn extremes(design: &Design, mission: usize) -> Vec<Trial> {
 
 fn check_driver(mission: &Mission, name: &str, stack: Option<&Place>) -> Result<(), Fault> {
     match (mission.needs_ros(), stack) {
-        (true, None) => {
-            Err(Fault::new(format!("a stack is to drive in `{name}`, but the campaign starts none"))
-                .help("add `stack:` with the command that starts it; each run gets a copy of its own"))
-        }
+        (true, None) => Err(Fault::new(format!(
+            "a stack is to drive in `{name}`, but the campaign starts none"
+        ))
+        .help("add `stack:` with the command that starts it, and --trust; each run gets a copy of its own")),
         (false, Some(place)) => Err(place
             .fault(format!(
                 "the stack would drive nothing in `{name}`, and be scored on the built-in driver's work"

@@ -7,6 +7,7 @@ use std::thread;
 
 use assessment::Verdict;
 use input::Fault;
+use reports::kit::one_line;
 
 use crate::agenda::Agenda;
 use crate::design::{Keep, Trial};
@@ -17,7 +18,7 @@ use crate::shard::Shard;
 use crate::spec::Loaded;
 
 /// How far a campaign has come, with what was done before it was resumed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub struct Progress {
     pub passed: usize,
@@ -25,6 +26,8 @@ pub struct Progress {
     pub invalid: usize,
     /// A guess, while a search is under way.
     pub to_come: usize,
+    /// The id of the run that has just ended, and the reasons, if that was invalid.
+    pub trouble: Option<String>,
 }
 
 impl Progress {
@@ -87,10 +90,12 @@ impl<'a> Runner<'a> {
             if due.is_empty() {
                 return Ok(());
             }
-            self.run_round(due, launcher, workers, |verdict| {
-                progress.count(verdict);
+            self.run_round(due, launcher, workers, |id, outcome| {
+                progress.count(outcome.verdict);
                 progress.to_come -= 1;
-                show(progress);
+                let is_invalid = outcome.verdict == Verdict::Invalid;
+                let trouble = is_invalid.then(|| format!("{id}: {}", one_line(&outcome.reasons.join("; "))));
+                show(Progress { trouble, ..progress });
             })?;
         }
     }
@@ -115,7 +120,7 @@ impl<'a> Runner<'a> {
         due: Vec<Trial>,
         launcher: &Launcher,
         workers: usize,
-        mut tell: impl FnMut(Verdict),
+        mut tell: impl FnMut(&str, &Outcome),
     ) -> Result<(), Fault> {
         let (loaded, folder, workers) = (self.loaded, self.folder, workers.min(due.len()));
         let queue = Mutex::new(due.into_iter());
@@ -130,19 +135,19 @@ impl<'a> Runner<'a> {
             }
             finished.into_iter().try_for_each(|result| {
                 let (id, outcome) = result?;
-                self.record(id, &outcome).map(|()| tell(outcome.verdict))
+                self.record(&id, &outcome).map(|()| tell(&id, &outcome))
             })
         })
     }
 
-    fn record(&mut self, id: String, outcome: &Outcome) -> Result<(), Fault> {
-        self.journal.add(&id, outcome)?;
+    fn record(&mut self, id: &str, outcome: &Outcome) -> Result<(), Fault> {
+        self.journal.add(id, outcome)?;
         self.journal.sync()?;
         if outcome.verdict == Verdict::Pass && self.loaded.campaign.keep == Keep::Failures {
             // A folder too many does no harm.
-            _ = self.folder.remove_run(&id);
+            _ = self.folder.remove_run(id);
         }
-        self.verdicts.insert(id, outcome.verdict);
+        self.verdicts.insert(id.into(), outcome.verdict);
         Ok(())
     }
 }

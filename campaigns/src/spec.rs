@@ -8,7 +8,7 @@ use input::{Document, Either, Fault, Faults, Place, Placed, quantity};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::design::{Assignment, Campaign, Design, Keep};
+use crate::design::{Assignment, Campaign, Design, Keep, MOST_RUNS, WALL_TIMEOUTS};
 use crate::parameter::{Parameter, Range, Values};
 use crate::rehearsal::{self, Places};
 use crate::sampling::Sampling;
@@ -16,11 +16,10 @@ use crate::sources::Sources;
 use crate::trouble_with;
 
 const FORMAT_VERSION: u32 = 1;
-const MOST_RUNS: usize = 1_000_000;
 const DEFAULT_STEPS: u32 = 5;
 
 quantity!(Share: NUMBER, 0.0..=1.0);
-quantity!(Timeout: TIME, 0.1..=1e7);
+quantity!(Timeout: TIME, WALL_TIMEOUTS);
 
 type Settings = IndexMap<String, Placed<Value>>;
 
@@ -65,6 +64,8 @@ pub struct Loaded {
     pub warnings: Vec<Fault>,
     /// Where its `flags` are written, for faults that only `fieldtrial run` can find.
     pub flags_place: Place,
+    /// Whether a change to its stack can be seen.
+    pub has_stack_files: bool,
     /// What its paths are relative to, and where its runs start.
     pub home: PathBuf,
     pub(crate) sources: Sources,
@@ -90,6 +91,7 @@ impl Loaded {
         Ok(Self {
             sources: Sources::of(&files, &folder, program)?,
             flags_place: spec.flags.map(|flags| flags.place).unwrap_or_default(),
+            has_stack_files: !spec.stack_files.is_empty(),
             campaign,
             warnings,
             home,
@@ -106,6 +108,14 @@ impl CampaignSpec {
             Some(Parameter { name: name.clone(), values })
         };
         let parameters: Vec<Parameter> = self.parameters.iter().filter_map(parameter).collect();
+        for (index, later) in parameters.iter().enumerate() {
+            let within = format!("{}.", later.path());
+            let is_undone = |earlier: &&Parameter| format!("{}.", earlier.path()).starts_with(&within);
+            if let Some(earlier) = parameters[..index].iter().find(is_undone) {
+                let cause = format!("`{}` would overwrite `{}`", later.name, earlier.name);
+                faults.push(self.parameters[&later.name].fault(cause).help("vary only one of them"));
+            }
+        }
         let design = Design {
             missions: self.assignments(&parameters, &mut faults),
             seeds: self
@@ -248,11 +258,10 @@ fn range(ends: &Value, spec: &Value, sampling: Sampling) -> Result<Range, Fault>
         };
     }
     if let Some(search) = spec.get("search") {
-        let finest = range.width() / f64::from(Range::FINEST);
-        let fits = |step: f64| (finest * 0.999..range.width()).contains(&step);
-        let Some((step, _)) = number(search).filter(|(step, own)| plain(own) == plain(unit) && fits(*step))
-        else {
-            let [finest, usual] = [1.0, 10.0].map(|times| format!("{} {unit}", (finest * times) as f32));
+        let fits = |(step, own): &(f64, &str)| plain(own) == plain(unit) && range.can_be_searched_to(*step);
+        let Some((step, _)) = number(search).filter(fits) else {
+            let [finest, usual] =
+                [1.0, 10.0].map(|times| format!("{} {unit}", (range.finest_step() * times) as f32));
             let (finest, usual) = (finest.trim_end(), usual.trim_end());
             return Err(Fault::new(format!("`{}` is not how closely to search this range", yaml(search)))
                 .help(format!("give a small part of it, in its unit: {usual}, say, and at least {finest}")));

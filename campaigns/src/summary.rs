@@ -116,6 +116,12 @@ impl Run {
         self.outcome.as_ref().map_or(&[], |outcome| &outcome.reasons)
     }
 
+    /// Its mission's file, and the settings that make that into this run.
+    pub fn recipe<'a>(&self, design: &'a Design) -> (&'a str, Vec<String>) {
+        let index = design.missions.iter().position(|own| own.name == self.mission).unwrap_or_default();
+        (&design.missions[index].file, design.settings(&design.trial(index, self.seed, self.point.clone())))
+    }
+
     pub fn failed_criteria(&self) -> &[String] {
         self.outcome.as_ref().map_or(&[], |outcome| &outcome.failed)
     }
@@ -140,8 +146,12 @@ impl Tally {
         self.passed + self.failed + self.invalid + self.missing
     }
 
+    pub fn is_mixed(&self) -> bool {
+        self.passed > 0 && self.failed > 0
+    }
+
     /// Even if all the runs that say nothing had passed.
-    pub fn falls_short_of(&self, required: f64) -> bool {
+    fn falls_short_of(&self, required: f64) -> bool {
         ((self.total() - self.failed) as f64) < required * self.total() as f64 - 1e-9
     }
 }
@@ -218,6 +228,10 @@ impl Summary {
                     self.verdict.filter(|verdict| *verdict == Verdict::Fail).or(Some(Verdict::Invalid));
             }
         }
+    }
+
+    pub(crate) fn misses_pass_rate(&self, sample: &Tally) -> bool {
+        self.required_pass_rate.is_some_and(|required| sample.falls_short_of(required))
     }
 
     /// The sample and the search together.

@@ -33,7 +33,7 @@ spec:
             - sh
             - -c
             - >-
-              exec fieldtrial campaign campaign.yaml --out results --retry-invalid --isolation domain
+              exec fieldtrial campaign campaign.yaml --out results --trust --retry-invalid --isolation domain
               --shard "$((JOB_COMPLETION_INDEX + 1))/$SHARDS"
           resources:
             requests: {cpu: "4", memory: 4Gi}

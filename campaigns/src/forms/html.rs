@@ -89,8 +89,7 @@ fn rates(summary: &Summary) -> Element {
 
 fn findings(summary: &Summary, mission: &MissionSummary) -> Option<Element> {
     let plots = plot::of(summary, mission);
-    let is_mixed = mission.sample.passed > 0 && mission.sample.failed > 0;
-    let effects = (is_mixed && !mission.effects.is_empty()).then(|| {
+    let effects = (mission.sample.is_mixed() && !mission.effects.is_empty()).then(|| {
         element("div")
             .class("effects")
             .child(element("h3").text("Which parameters matter"))

@@ -47,7 +47,7 @@ fn cases<'a>(summary: &'a Summary, mission: &'a MissionSummary) -> impl Iterator
         (end, case.with("name", name).children(outcome))
     };
     let sample = &mission.sample;
-    let is_short = summary.required_pass_rate.is_some_and(|required| sample.falls_short_of(required));
+    let is_short = summary.misses_pass_rate(sample);
     let rate = summary.required_pass_rate.map(|required| {
         let message = format!("{} passed, and {} must", words::passes(sample), words::percent(required));
         case("pass rate", if is_short { End::Failure } else { End::Passed }, &message)

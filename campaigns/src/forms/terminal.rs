@@ -21,7 +21,7 @@ pub fn summary(summary: &Summary) -> String {
     let mut parts =
         vec![format!("{}\n{}{aids}", style(one_line(&summary.name)).bold(), words::scope(summary))];
     let rate = |MissionSummary { name, sample, .. }: &MissionSummary| {
-        let is_short = summary.required_pass_rate.is_some_and(|required| sample.falls_short_of(required));
+        let is_short = summary.misses_pass_rate(sample);
         let cells = [name.clone(), words::passes(sample), words::rate(sample), words::interval(sample)];
         (cells, if is_short { Style::new().red() } else { Style::new() })
     };
@@ -29,8 +29,7 @@ pub fn summary(summary: &Summary) -> String {
         ["Mission", "Passed", "Rate", "95 % interval"],
         summary.missions.iter().map(rate).collect(),
     ));
-    let mixed =
-        summary.missions.iter().filter(|mission| mission.sample.passed > 0 && mission.sample.failed > 0);
+    let mixed = summary.missions.iter().filter(|mission| mission.sample.is_mixed());
     let effects: Vec<_> =
         mixed.flat_map(|mission| mission.effects.iter().map(|own| effect(mission, own))).collect();
     if !effects.is_empty() {

@@ -5,6 +5,7 @@ use reports::kit::{key, one_line};
 
 use crate::counted;
 use crate::effects::Effect;
+use crate::parameter::amount;
 use crate::sampling::Sampling;
 use crate::shard::Shard;
 use crate::shrink::Shrunk;
@@ -98,10 +99,6 @@ pub(super) fn explains(effect: &Effect) -> String {
     }
 }
 
-pub(super) fn amount(number: f64, unit: &str) -> String {
-    format!("{number} {unit}").trim_end().into()
-}
-
 pub(super) fn search_cost(boundary: &Boundary) -> String {
     let (resolution, runs) = (amount(boundary.resolution, &boundary.unit), counted(boundary.runs, "run"));
     format!("to {resolution}, in {runs}; a grid as fine takes {}", boundary.grid_runs)
@@ -128,7 +125,7 @@ pub(super) fn crossings(line: &BoundaryLine, unit: &str) -> String {
 }
 
 /// As `sh` needs it.
-pub(super) fn quoted(word: &str) -> String {
+fn quoted(word: &str) -> String {
     match word.chars().all(|letter| letter.is_alphanumeric() || "_-./=,:".contains(letter))
         && !word.is_empty()
     {
@@ -144,14 +141,13 @@ pub(super) fn as_flags(settings: &[String]) -> String {
 /// The command that makes a run again, in the campaign file's folder.
 pub(super) fn command(summary: &Summary, run: &Run) -> String {
     let design = &summary.design;
-    let index = design.missions.iter().position(|mission| mission.name == run.mission).unwrap_or_default();
-    let settings = as_flags(&design.settings(&design.trial(index, run.seed, run.point.clone())));
+    let (file, settings) = run.recipe(design);
     let stack = design.stack.iter().flat_map(|stack| ["--stack", stack]);
     let flags: String = stack
         .chain(design.flags.iter().map(String::as_str))
         .map(|word| format!(" {}", quoted(word)))
         .collect();
-    format!("fieldtrial run {} {settings}{flags}", quoted(&design.missions[index].file))
+    format!("fieldtrial run {} {}{flags}", quoted(file), as_flags(&settings))
 }
 
 /// The head of a shrunk mission's file.

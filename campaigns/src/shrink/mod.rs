@@ -173,11 +173,8 @@ impl Shrinker<'_> {
 
     /// With its parts included and its values filled in.
     fn mission_of(&self, run: &Run) -> Result<Value, Faults> {
-        let design = &self.header.campaign.design;
-        let index =
-            design.missions.iter().position(|mission| mission.name == run.mission).unwrap_or_default();
-        let file = locate(&design.missions[index].file, &self.header.home);
-        let settings = design.settings(&design.trial(index, run.seed, run.point.clone()));
+        let (file, settings) = run.recipe(&self.header.campaign.design);
+        let file = locate(file, &self.header.home);
         let (mission, store) = Store::keep(|| Mission::load(&file, &settings));
         let mission = mission?;
         let mut tree: Value = Document::parse(&mission.resolved, &file)?.without("parameters").decode()?;

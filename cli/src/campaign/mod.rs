@@ -6,11 +6,11 @@ mod start;
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use campaigns::Isolation;
+use campaigns::{Design, Isolation};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use input::Fault;
+use input::{Fault, Place};
 
 use crate::console::Console;
 use crate::{Outcome, run};
@@ -59,11 +59,24 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct IsolationArgs {
+struct LaunchArgs {
+    /// Let the campaign run its `stack`, and give its runs `flags` that reach outside their folders
+    #[arg(long)]
+    trust: bool,
     /// What keeps copies of the stack apart: a network and processes of their own, or only a ROS domain
     #[arg(long, default_value = "namespaces", value_parser = PossibleValuesParser::new(["namespaces", "domain"])
         .map(|name| if name == "domain" { Isolation::Domain } else { Isolation::Namespaces }))]
     isolation: Isolation,
+}
+
+impl LaunchArgs {
+    fn check_allows(&self, design: &Design, file: &Path) -> Result<(), Fault> {
+        if self.trust {
+            Ok(())
+        } else {
+            design.check_is_harmless().map_err(|fault| fault.or_at(&Place::file(file)))
+        }
+    }
 }
 
 pub fn execute(args: &Args, console: Console) -> Outcome {

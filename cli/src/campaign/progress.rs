@@ -17,6 +17,7 @@ pub struct Meter {
     done_before: usize,
     workers: usize,
     last_line: Instant,
+    has_warned: bool,
 }
 
 impl Meter {
@@ -32,13 +33,19 @@ impl Meter {
         let style =
             ProgressStyle::with_template("{bar:24.cyan/blue} {wide_msg}").expect("the template is valid");
         let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
-        let mut meter = Self { bar, console, done_before: done, workers, last_line: Instant::now() };
+        let mut meter =
+            Self { bar, console, done_before: done, workers, last_line: Instant::now(), has_warned: false };
         meter.show(progress);
         meter
     }
 
     pub fn show(&mut self, progress: Progress) {
-        let (Progress { passed, failed, invalid, to_come }, done) = (progress, progress.done());
+        let (done, Progress { passed, failed, invalid, to_come, trouble }) = (progress.done(), progress);
+        // A slip in the set-up spoils every run, and should not take them all to show.
+        if let Some(trouble) = trouble.filter(|_| !self.has_warned) {
+            self.bar.suspend(|| self.console.warn(format_args!("the first invalid run is {trouble}")));
+            self.has_warned = true;
+        }
         let mut text = format!("{done} of {}: {passed} passed, {failed} failed", done + to_come);
         if invalid > 0 {
             text += &format!(", {invalid} invalid");

@@ -10,7 +10,7 @@ use input::Fault;
 use rayon::prelude::*;
 use record::{Format, RunFolder};
 
-use super::{IsolationArgs, cores, program};
+use super::{LaunchArgs, cores, program};
 use crate::console::Console;
 use crate::{Outcome, Status};
 
@@ -44,7 +44,7 @@ pub struct ShrinkArgs {
     #[arg(long, value_name = "N", default_value_t = 200)]
     most_runs: usize,
     #[command(flatten)]
-    isolation: IsolationArgs,
+    launch: LaunchArgs,
 }
 
 pub fn report(path: &Path, console: Console) -> Outcome {
@@ -102,12 +102,13 @@ pub fn compare(before: &Path, after: &Path, console: Console) -> Outcome {
 
 pub fn shrink(args: &ShrinkArgs, console: Console) -> Outcome {
     let header = CampaignFolder::at(&args.folder).header()?;
+    args.launch.check_allows(&header.campaign.design, &args.folder)?;
     if args.out.exists() && !args.overwrite {
         Err(Fault::new(format!("{} is already there", args.out.display()))
             .help("choose another --out, or add --overwrite"))?;
     }
     let launcher =
-        Launcher::new(&header.campaign.design, &header.home, &program()?, args.isolation.isolation, cores())?;
+        Launcher::new(&header.campaign.design, &header.home, &program()?, args.launch.isolation, cores())?;
     let show = |runs, bytes| console.note(format_args!("Down to {bytes} bytes, after {runs} runs"));
     let shrinker = Shrinker {
         header: &header,

@@ -9,7 +9,7 @@ use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::progress::Meter;
-use super::{IsolationArgs, cores, program, results};
+use super::{LaunchArgs, cores, program, results};
 use crate::console::Console;
 use crate::{Outcome, Status, run};
 
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     workers: Option<u16>,
     #[command(flatten)]
-    isolation: IsolationArgs,
+    launch: LaunchArgs,
     /// Find what is wrong with it and count its runs, without making any
     #[arg(long)]
     check: bool,
@@ -50,6 +50,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     loaded.warnings.iter().for_each(|warning| console.warn(warning));
     check_flags(&loaded)?;
     let (name, design) = (&loaded.campaign.name, &loaded.campaign.design);
+    args.launch.check_allows(design, &file)?;
     if args.check {
         let (runs, search) =
             (design.sample_size(), if design.has_search() { ", and then a search" } else { "" });
@@ -62,13 +63,13 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let usual_workers = if design.stack.is_some() { (cores() / 2).max(1) } else { cores() };
     let workers = args.workers.map_or(usual_workers, usize::from);
     let has_a_port = design.flags.iter().any(|flag| flag.starts_with("--rosbridge"));
-    if has_a_port && workers > 1 && args.isolation.isolation == Isolation::Domain {
+    if has_a_port && workers > 1 && args.launch.isolation == Isolation::Domain {
         let fault =
             loaded.flags_place.fault("a ROS domain cannot keep stacks apart that connect to one port");
         Err(fault.help("leave out --isolation, or add --workers 1"))?;
     }
     let threads = (cores() / workers).clamp(1, 1024);
-    let launcher = Launcher::new(design, &loaded.home, &program, args.isolation.isolation, threads)?;
+    let launcher = Launcher::new(design, &loaded.home, &program, args.launch.isolation, threads)?;
     let mut out =
         args.out.clone().unwrap_or_else(|| Path::new("runs").join(file.file_stem().unwrap_or_default()));
     out.extend(args.shard.map(Shard::folder_name));
@@ -76,6 +77,10 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let mut runner = Runner::open(&loaded, &folder, args.shard.unwrap_or(Shard::WHOLE), args.overwrite)?;
     if args.retry_invalid {
         runner.retry_invalid();
+    }
+    let progress = runner.progress();
+    if design.stack.is_some() && !loaded.has_stack_files && progress.passed + progress.failed > 0 {
+        console.warn("earlier results are kept, and with no `stack_files` a change to the stack is not seen; after one, add --overwrite");
     }
 
     // Nothing needs saving, and the runs end of themselves. But a container's first process would ignore these.
@@ -86,7 +91,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
             std::sync::Arc::new(true.into()),
         );
     }
-    let mut meter = Meter::start(runner.progress(), workers, &out, console);
+    let mut meter = Meter::start(progress, workers, &out, console);
     let ended = runner.run(&launcher, workers, |progress| meter.show(progress));
     drop(meter);
     match ended {
