@@ -1,9 +1,11 @@
 # An assessment of a ROS 2 stack. It exits with the verdict, and leaves the reports in results/:
 #   STACK_IMAGE=my-stack docker compose up --exit-code-from sim
+# Or a campaign, with an image that is built FROM fieldtrial. Its reports are in results/campaign/:
+#   STACK_IMAGE=my-stack docker compose run --rm campaign
 services:
   stack:
     # The one name to replace. Until then the reference stack drives.
-    image: ${STACK_IMAGE-${FIELDTRIAL_IMAGE:-fieldtrial}}
+    image: &stack-image ${STACK_IMAGE-${FIELDTRIAL_IMAGE:-fieldtrial}}
     # Compose stops everything when a container that it is attached to ends, and a stack that dies would then
     # escape its verdict. Read its output with `docker compose logs stack`.
     attach: false
@@ -21,7 +23,7 @@ services:
     build:
       context: ${FIELDTRIAL_SOURCE:-..}
       dockerfile: docker/Dockerfile
-    volumes:
+    volumes: &missions
       - type: bind
         source: ${MISSION_DIR:-.}
         target: /work
@@ -35,3 +37,19 @@ services:
     # When interrupted, the simulator is stopped first, and has time to finish its record.
     depends_on: [stack]
     stop_grace_period: 1m
+
+  # Each run starts a stack of its own, so here the stack and the simulator share a container.
+  campaign:
+    profiles: [campaign]
+    image: *stack-image
+    entrypoint: fieldtrial-entrypoint
+    working_dir: /work
+    # Results that are there may be another commit's. A container may not make namespaces.
+    command: >-
+      fieldtrial campaign ${CAMPAIGN:-campaign.yaml} ${CAMPAIGN_FLAGS:-}
+      --out results/campaign --overwrite --trust --isolation domain
+    volumes: *missions
+    user: root
+    init: true
+    network_mode: none
+    shm_size: 1g

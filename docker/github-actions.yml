@@ -18,8 +18,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           submodules: true
-      - name: Build the stack
-        run: docker build --tag "$STACK_IMAGE" .
       - uses: docker/setup-buildx-action@v3
       - name: Build fieldtrial, or take it from the cache
         uses: docker/build-push-action@v6
@@ -30,7 +28,11 @@ jobs:
           load: true
           cache-from: type=gha,scope=fieldtrial
           cache-to: type=gha,scope=fieldtrial,mode=max
+      - name: Build the stack
+        # The engine's own builder, which knows the image fieldtrial.
+        run: docker buildx build --builder default --tag "$STACK_IMAGE" .
       - name: Assess
+        # For a campaign: docker compose run --rm campaign
         run: docker compose up --exit-code-from sim
       - name: Sum up
         if: ${{ !cancelled() && hashFiles('results/report.md') != '' }}

@@ -17,8 +17,10 @@ fieldtrial:
     # Each version of fieldtrial is built once.
     - export FIELDTRIAL_IMAGE="$CI_REGISTRY_IMAGE/fieldtrial:$(git rev-parse HEAD:fieldtrial)"
     - docker pull "$FIELDTRIAL_IMAGE" || { docker compose build sim && docker push "$FIELDTRIAL_IMAGE"; }
+    - docker tag "$FIELDTRIAL_IMAGE" fieldtrial
   script:
     - docker build --tag "$STACK_IMAGE" .
+    # For a campaign: docker compose run --rm campaign
     - docker compose up --exit-code-from sim
   after_script:
     - docker compose logs --no-color stack >results/stack.log
@@ -26,4 +28,4 @@ fieldtrial:
     when: always
     paths: [results/]
     reports:
-      junit: results/report.junit.xml
+      junit: [results/report.junit.xml, results/campaign/report.junit.xml]
