@@ -64,7 +64,10 @@ def test_a_changed_stack_is_not_mixed_with_the_old_ones_results(tmp_path):
 
 def test_a_stack_is_started_only_with_trust_and_its_old_results_come_with_a_warning(tmp_path):
     stack = f"touch started; {DRIVER}"
-    file, out = write_campaign(tmp_path, set={**ROS_DRIVES, "time_limit": "1 s"}, stack=stack), tmp_path / "out"
+    file, out = (
+        write_campaign(tmp_path, set={**ROS_DRIVES, "time_limit": "1 s"}, stack=stack),
+        tmp_path / "out",
+    )
     command = ["campaign", file, "--out", out, "--isolation", "domain"]
 
     def is_refused(*command):

@@ -71,3 +71,15 @@ def test_the_readmes_mission_passes(mission):
     route.rename("ridge.kml")
     mission.write_text(blocks(ROOT / "README.md", "yaml")[0])
     assert fieldtrial("run", mission, "--no-html").status == 0
+
+
+def test_the_first_verdicts_mission_has_no_faults(tmp_path):
+    (tmp_path / "mission.yaml").write_text(blocks(ROOT / "docs/your_stack.md", "yaml")[0])
+    assert fieldtrial("check", tmp_path / "mission.yaml").status == 0
+
+
+def test_the_example_follower_repeats_itself_in_lock_step(mission):
+    flags = ["--set", "vehicles.ugv.driver=ros", "--set", "ros.lock_step=100ms", "--no-html"]
+    stack = shlex.join(["python3", str(ROOT / "examples/route_follower.py")])
+    first, second = (fieldtrial("run", mission, *flags, "--stack", stack) for _ in range(2))
+    assert first.status == 0 and first.json["digest"] == second.json["digest"]

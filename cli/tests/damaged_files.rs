@@ -192,3 +192,13 @@ fn meshes() {
         starts(&path.with_file_name("mission"))
     });
 }
+
+#[test]
+fn campaigns() {
+    let grid = "version: 1\nmissions: [turn_and_park, {mission: turn_and_park, name: b, set: {time_limit: 90}}]\n\
+        seeds: 2\npass_rate: 90 %\nwall_timeout: 60\nparameters:\n  environment.time: [day, dusk]\n  \
+        environment.visibility: {between: [50 m, 900 m], steps: 3, search: 10 m}\n";
+    let drawn = grid.replace(" steps: 3,", "").replace("seeds: 2", "seeds: [3, 7]\nsampling: {random: 4}");
+    let samples = [("grid.yaml".into(), grid.into()), ("drawn.yaml".into(), drawn)];
+    try_damaged(&samples, 40, |path| campaigns::Loaded::read(path, &[], path).is_ok());
+}

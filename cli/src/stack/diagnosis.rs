@@ -7,6 +7,8 @@ use link::{Endpoint, Setup};
 use crate::console::Console;
 
 const CLOCK: &str = "rosgraph_msgs/msg/Clock";
+/// What reports and acknowledgements come as, neither of which moves a vehicle.
+const WORDS: &str = "std_msgs/msg/String";
 
 /// The simulator's topics beside the others' endpoints.
 pub struct Examination<'a> {
@@ -85,19 +87,15 @@ impl Examination<'_> {
                 "no stack is in sight: nothing else publishes or subscribes (ROS_DOMAIN_ID is {domain})"
             )];
         }
-        let has = |topic: &str, is_publisher: bool| {
-            self.graph.iter().any(|it| it.topic == topic && it.is_publisher == is_publisher)
-        };
-        let is_ours = |topic: &str| {
-            self.setup.outputs.iter().any(|it| it.topic == topic)
-                || self.setup.inputs.iter().any(|it| it.topic == topic)
-        };
-        let is_commanded = self.setup.inputs.iter().any(|input| !input.is_barrier && has(&input.topic, true));
-        let strays = self.graph.iter().filter(|it| !is_ours(&it.topic) && !has(&it.topic, !it.is_publisher));
-        let mut hints: Vec<_> = strays
-            .filter(|it| !(it.is_publisher && is_commanded))
-            .filter_map(|it| self.misnamed(it, &has))
-            .collect();
+        let has = |topic: &str, is_publisher| self.has(topic, is_publisher);
+        let mut commands = self
+            .setup
+            .inputs
+            .iter()
+            .filter(|it| !it.is_barrier && !it.types.iter().any(|name| name == WORDS));
+        let is_commanded = commands.any(|input| has(&input.topic, true));
+        let strays = self.strays().filter(|it| !(it.is_publisher && is_commanded));
+        let mut hints: Vec<_> = strays.filter_map(|it| self.misnamed(it, 0)).collect();
 
         let first_input = self.setup.inputs.first().filter(|_| !is_commanded);
         hints.extend(first_input.map(|input| {
@@ -127,8 +125,27 @@ impl Examination<'_> {
         hints
     }
 
-    /// An endpoint with no peer, which has the type of one of the simulator's topics that has none either.
-    fn misnamed(&self, stray: &Endpoint, has: &dyn Fn(&str, bool) -> bool) -> Option<String> {
+    /// What a stack can drive in spite of, such as `/points` for `/ugv/lidar/points`.
+    fn slips(&self) -> Vec<String> {
+        let last_part = |topic: &str| topic.len() - topic.rfind('/').unwrap_or(0);
+        self.strays().filter_map(|it| self.misnamed(it, last_part(&it.topic))).collect()
+    }
+
+    fn has(&self, topic: &str, is_publisher: bool) -> bool {
+        self.graph.iter().any(|it| it.topic == topic && it.is_publisher == is_publisher)
+    }
+
+    /// The endpoints that have no peer.
+    fn strays(&self) -> impl Iterator<Item = &Endpoint> {
+        let is_ours = |topic: &str| {
+            self.setup.outputs.iter().any(|it| it.topic == topic)
+                || self.setup.inputs.iter().any(|it| it.topic == topic)
+        };
+        self.graph.iter().filter(move |it| !is_ours(&it.topic) && !self.has(&it.topic, !it.is_publisher))
+    }
+
+    /// A stray that has the type, and at least so many last letters, of a topic of the simulator's with no peer either.
+    fn misnamed(&self, stray: &Endpoint, letters: usize) -> Option<String> {
         let Endpoint { topic, message_type, node, is_publisher, .. } = stray;
         let inputs = self
             .setup
@@ -142,13 +159,14 @@ impl Examination<'_> {
             .iter()
             .filter(|it| !is_publisher && it.message_type == *message_type)
             .map(|it| &it.topic);
-        let free = inputs.chain(outputs).filter(|own| !has(own, *is_publisher));
+        let free = inputs.chain(outputs).filter(|own| !self.has(own, *is_publisher));
         let likeness =
             |own: &&String| own.bytes().rev().zip(topic.bytes().rev()).take_while(|(a, b)| a == b).count();
         // Plain strings and numbers are too common to say anything by their type alone.
         let own = free
             .rev()
             .max_by_key(likeness)
+            .filter(|own| likeness(own) >= letters)
             .filter(|own| !message_type.starts_with("std_msgs") || likeness(own) > 4)?;
         let (theirs, ours) =
             if *is_publisher { ("publishes on", "listens on") } else { ("waits on", "publishes on") };
@@ -195,9 +213,10 @@ impl Troubles {
         &self.warnings
     }
 
-    /// Call it at each beat. Hints are given only while nothing moves.
+    /// Call it at each beat. Once something moves, only slips in a name are hinted at.
     pub fn examine(&mut self, examination: &Examination, is_idle: bool) {
-        let (faults, hints) = (examination.faults(), if is_idle { examination.hints() } else { Vec::new() });
+        let (faults, hints) =
+            (examination.faults(), if is_idle { examination.hints() } else { examination.slips() });
         let streak = |found: &String| {
             (found.clone(), self.streaks.get(found).map_or(1, |beats| beats.saturating_add(1)))
         };
@@ -207,7 +226,8 @@ impl Troubles {
         faults.into_iter().for_each(|fault| self.warn(fault));
         for hint in hints.into_iter().filter(|hint| self.streaks[hint] == Self::HINT_BEATS) {
             if !self.hinted.contains(&hint) && self.hinted.len() < Self::MOST {
-                self.console.note(format_args!("Nothing moves yet: {}", hint.replace(char::is_control, "")));
+                let lead = if is_idle { "Nothing moves yet" } else { "Perhaps a slip" };
+                self.console.note(format_args!("{lead}: {}", hint.replace(char::is_control, "")));
                 self.hinted.push(hint);
             }
         }
@@ -220,7 +240,13 @@ mod tests {
 
     use super::*;
 
-    fn findings(endpoints: &[(&str, bool, &str, [bool; 2])]) -> String {
+    type Row<'a> = (&'a str, bool, &'a str, [bool; 2]);
+
+    fn findings(endpoints: &[Row]) -> String {
+        examined(endpoints, |it| [it.faults(), it.hints()].concat())
+    }
+
+    fn examined(endpoints: &[Row], find: fn(&Examination) -> Vec<String>) -> String {
         let output = |topic: &str, message_type: &str| Output {
             topic: topic.into(),
             message_type: message_type.into(),
@@ -234,19 +260,16 @@ mod tests {
                 output("/markers", "Markers"),
                 Output { qos: Qos { is_reliable: true, is_latched: true }, ..output("/ugv/goal", "Goal") },
             ],
-            inputs: vec![Input {
-                topic: "/ugv/cmd_vel".into(),
-                types: vec!["Twist".into(), "Stamped".into()],
-                is_barrier: false,
-            }],
+            inputs: [("/ugv/cmd_vel", &["Twist", "Stamped"][..]), ("/ugv/report", &[WORDS])]
+                .map(|(topic, types)| Input {
+                    topic: topic.into(),
+                    types: types.iter().map(|name| name.to_string()).collect(),
+                    is_barrier: false,
+                })
+                .into(),
             ..Setup::default()
         };
-        let endpoint = |&(topic, is_publisher, message_type, [is_reliable, is_latched]): &(
-            &str,
-            bool,
-            &str,
-            [bool; 2],
-        )| Endpoint {
+        let endpoint = |&(topic, is_publisher, message_type, [is_reliable, is_latched]): &Row| Endpoint {
             topic: topic.into(),
             is_publisher,
             message_type: message_type.into(),
@@ -255,7 +278,16 @@ mod tests {
         };
         let graph: Vec<_> = endpoints.iter().map(endpoint).collect();
         let examination = Examination { setup: &setup, missing: &["Markers".into()], graph: &graph };
-        [examination.faults(), examination.hints()].concat().join("\n")
+        find(&examination).join("\n")
+    }
+
+    #[test]
+    fn a_stack_that_drives_is_told_only_of_names_that_end_alike() {
+        let slips =
+            |topic, is_publisher, kind| examined(&[(topic, is_publisher, kind, [false; 2])], |it| it.slips());
+        assert!(slips("/odom", false, "Odometry").contains("{/ugv/odom: /odom}"));
+        assert!(slips("/report", true, WORDS).contains("{/ugv/report: /report}"));
+        assert_eq!(slips("/wheel_odom", false, "Odometry"), "");
     }
 
     #[test]
@@ -265,6 +297,7 @@ mod tests {
             ("/clock", false, CLOCK, lax),
             ("/ugv/odom", false, "Odometry", lax),
             ("/ugv/cmd_vel", true, "Twist", lax),
+            ("/ugv/report", true, WORDS, lax),
         ];
         assert_eq!(findings(&sound), "");
         assert!(findings(&[]).contains("no stack is in sight"));

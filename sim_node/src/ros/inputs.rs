@@ -255,9 +255,11 @@ fn report(text: &str) -> Result<Command, String> {
     let read = || {
         let [name, x, y] = text.split_whitespace().collect::<Vec<_>>()[..] else { return None };
         let position = [x.parse::<f64>().ok()?, y.parse().ok()?];
-        position.iter().all(|axis| axis.abs() <= FURTHEST).then_some(Command::Report(class(name)?, position))
+        position.iter().all(|axis| axis.abs() <= FURTHEST).then_some((name, position))
     };
-    read().ok_or_else(|| "a report must be a class, x and y, such as `person 12.5 -40`".into())
+    let (name, position) = read().ok_or("a report must be a class, x and y, such as `person 12.5 -40`")?;
+    let unknown = || format!("`{name:.40}` is not a class, as `person`, `animal` and `vehicle` are");
+    Ok(Command::Report(class(name).ok_or_else(unknown)?, position))
 }
 
 fn pedals(joy: &Joy) -> Result<Controls, String> {
