@@ -26,7 +26,7 @@ pub struct MissionArgs {
     threads: Threads,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Threads {
     /// Threads to compute with; the result is the same for any number [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -34,9 +34,11 @@ pub struct Threads {
 }
 
 impl Threads {
+    /// The calling thread is one of them, which spares waking it after each measurement.
     pub fn start(&self) -> Result<(), Fault> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.build_global()
+        pool.use_current_thread()
+            .build_global()
             .map_err(|error| Fault::new(format!("cannot start threads: {error}")).help("lower --threads"))
     }
 }

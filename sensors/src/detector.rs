@@ -142,7 +142,9 @@ pub(crate) fn share_in_sight(
     aims.retain(|(direction, _)| direction.dot(&middle) > 0.85);
 
     let rays = Rays::from_directions(|ray| aims[ray * aims.len() / BUNDLE].0);
-    let hits = world.cast(world_from_sensor, &rays, &Sight { reach: 0.0..1e4, through: Some(carrier) });
+    let (bounds, scale) = (object.mesh.bounds(), object.scale as f32);
+    let beyond = (sensor_from_mesh * (bounds.centre() * scale)).coords.norm() + bounds.size().norm() * scale;
+    let hits = world.cast(world_from_sensor, &rays, &Sight { reach: 0.0..beyond, through: Some(carrier) });
     let (mut seen, mut all) = (0.0, 0.0);
     for ray in 0..BUNDLE {
         let area = aims[ray * aims.len() / BUNDLE].1;

@@ -7,6 +7,7 @@ use rand::RngExt;
 use world::random::Stream;
 
 /// Normally distributed, with a mean of zero (Box and Muller). It draws nothing if the deviation is zero.
+#[inline]
 pub fn normal(random: &mut Stream, deviation: f64) -> f64 {
     if deviation == 0.0 {
         return 0.0;

@@ -1,6 +1,7 @@
 //! A hash of everything that a run computed, by which two runs are shown to be the same.
 
 use sensors::Measurement;
+use twox_hash::XxHash3_128;
 use world::Motion;
 
 #[derive(Default)]
@@ -13,8 +14,9 @@ impl Digest {
         }
     }
 
+    /// Clouds and pictures come by the megabyte, so a faster hash goes over them first.
     pub fn add_measurement(&mut self, measurement: &Measurement) {
-        measurement.feed(|bytes| _ = self.0.update(bytes));
+        measurement.feed(|bytes| _ = self.0.update(&XxHash3_128::oneshot(bytes).to_le_bytes()));
     }
 
     pub fn to_hex(&self) -> String {

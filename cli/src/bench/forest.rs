@@ -10,6 +10,7 @@ use sim_node::Simulation;
 
 use super::{cpu_timed, peak_memory_mib};
 use crate::console::Console;
+use crate::mission_args::Threads;
 use crate::{Outcome, Status};
 
 const TREES_PER_SQUARE_KM: u32 = 12_500;
@@ -46,6 +47,7 @@ pub fn site(console: Console) -> Outcome {
 }
 
 pub fn sensors(console: Console) -> Outcome {
+    Threads::default().start()?;
     let mission = mission(1, 20_000, SENSORS)?;
     let started = Instant::now();
     let (simulated, cpu_s) = cpu_timed(|| {

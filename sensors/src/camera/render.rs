@@ -244,7 +244,7 @@ fn labels(view: &View, pose: &Isometry3<f64>, rays: &Rays, hits: &Hits) -> [(Cla
     let world = view.scene.world;
     std::array::from_fn(|ray| match world.hit(hits, ray) {
         Hit::Nothing => (Class::Sky, 0),
-        Hit::Ground => {
+        Hit::Ground(_) => {
             (world.cover.surface_at((pose * rays.point(ray, hits.range[ray]).cast()).xy()).class, 0)
         }
         Hit::Object(object, _) => (object.class, object.id),

@@ -1,6 +1,7 @@
 //! Spinning LiDARs, in three dimensions and in two.
 
 mod echo;
+mod receiver;
 mod scan;
 mod sweep;
 #[cfg(test)]
@@ -14,7 +15,8 @@ use rayon::prelude::*;
 pub(crate) use scan::ScanSpec;
 use serde::Deserialize;
 
-use self::echo::{Echoes, Receiver};
+use self::echo::Listener;
+use self::receiver::Receiver;
 use self::sweep::{Beam, Sweep};
 use crate::coverage::Coverage;
 use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
@@ -145,12 +147,13 @@ impl Instrument for Lidar {
         let (grid, sight) = (&self.sweep.grid, self.receiver.sight(view));
         let beams = grid.size[0] as u32;
         let bands = grid.bands.par_iter().map(|band| {
-            let (pass, mut echoes) = (self.sweep.pass(band, view), Echoes::new(&self.receiver, band, view));
+            let (pass, mut listener) =
+                (self.sweep.pass(band, view), Listener::new(&self.receiver, band, view));
             let mut points = vec![LidarPoint::default(); band.rows * beams as usize];
             for tile in &band.tiles {
-                let (rays, hits) = pass.cast(tile, &sight);
+                let reflections = listener.reflect(&pass, pass.cast(tile, &sight));
                 for (ray, (&cell, &column)) in tile.cells.iter().zip(&tile.rows).enumerate() {
-                    let Some(echo) = echoes.hear(&pass, &rays, &hits, ray) else { continue };
+                    let Some(echo) = listener.hear(&reflections, ray) else { continue };
                     points[cell as usize] = LidarPoint {
                         position: (tile.rays.direction(ray) * echo.range).into(),
                         intensity: echo.intensity,

@@ -4,11 +4,13 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use input::{Fault, Placed, quantity};
+use nalgebra::Point3;
 use world::World;
 use world::objects::Class;
 use world::rays::Hit;
 
-use super::echo::{Echo, Echoes, Receiver};
+use super::echo::Listener;
+use super::receiver::Receiver;
 use super::sweep::{Beam, Sweep};
 use crate::coverage::Coverage;
 use crate::ray_grid::Tile;
@@ -114,8 +116,7 @@ impl ScanSpec {
 }
 
 impl Obstacles {
-    fn include(self, echo: &Echo, world: &World) -> bool {
-        let Some((class, point)) = echo.source else { return false };
+    fn include(self, (class, point): (Class, Point3<f64>), world: &World) -> bool {
         world.ground.at(point.xy()).is_some_and(|ground| match class {
             Class::Ground | Class::Road | Class::Grass | Class::Water => ground.slope.norm() > self.steepest,
             _ => point.z - ground.height <= self.headroom,
@@ -127,16 +128,23 @@ impl Instrument for Scanner {
     fn measure(&mut self, view: &View) -> Vec<Measurement> {
         let (sight, world, obstacles) = (&self.receiver.sight(view), view.scene.world, self.obstacles);
         let ranges = self.sweep.grid.gather(|band| {
-            let (pass, mut echoes) = (self.sweep.pass(band, view), Echoes::new(&self.receiver, band, view));
+            let (pass, mut listener) =
+                (self.sweep.pass(band, view), Listener::new(&self.receiver, band, view));
             move |tile: &Tile| {
-                let (rays, hits) = pass.cast(tile, sight);
-                std::array::from_fn(|ray| match (echoes.hear(&pass, &rays, &hits, ray), obstacles) {
+                let reflections = listener.reflect(&pass, pass.cast(tile, sight));
+                let is_among = |obstacles: Obstacles, ray| {
+                    reflections
+                        .source(world, &pass, ray)
+                        .is_some_and(|source| obstacles.include(source, world))
+                };
+                let hits = &reflections.hits;
+                std::array::from_fn(|ray| match (listener.hear(&reflections, ray), obstacles) {
                     (Some(echo), None) => echo.range,
                     (None, None) if hits.range[ray].is_finite() => f32::NAN,
-                    (Some(echo), Some(obstacles)) if obstacles.include(&echo, world) => {
+                    (Some(echo), Some(obstacles)) if !echo.is_from_air && is_among(obstacles, ray) => {
                         echo.range * tile.rays.direction(ray).xy().norm()
                     }
-                    (None, Some(_)) if matches!(world.hit(&hits, ray), Hit::Object(..)) => f32::NAN,
+                    (None, Some(_)) if matches!(world.hit(hits, ray), Hit::Object(..)) => f32::NAN,
                     _ => f32::INFINITY,
                 })
             }

@@ -58,7 +58,7 @@ impl Surfaces {
         for ray in 0..BUNDLE {
             let spot = match world.hit(hits, ray) {
                 Hit::Nothing => continue,
-                Hit::Ground => {
+                Hit::Ground(_) => {
                     let point = eye + Vector2::new(f64::from(points[0][ray]), f64::from(points[1][ray]));
                     finder.on_ground(point, [noises[0][ray], noises[1][ray], noises[2][ray]])
                 }

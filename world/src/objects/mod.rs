@@ -74,6 +74,12 @@ impl Object {
         Self { id: 0, class, name: None, mesh, pose, scale: 1.0, is_solid: true }
     }
 
+    /// The normal of one of its faces, along the world's axes.
+    #[inline]
+    pub fn normal(&self, face: &Face) -> Vector3<f32> {
+        self.pose.rotation.cast::<f32>() * face.normal
+    }
+
     /// A box along the world's axes that holds it.
     pub fn bounds(&self) -> Bounds {
         let (own, turn) = (self.mesh.bounds(), self.pose.rotation.to_rotation_matrix().into_inner());

@@ -49,6 +49,22 @@ pub(super) struct Beam<S: Simd> {
     pub bundle_far: f32,
 }
 
+/// One packet's nearest hits, while it tries a batch of triangles.
+pub(super) struct Nearest<S: Simd> {
+    near: f32x16<S>,
+    depth: f32x16<S>,
+    face: u32x16<S>,
+}
+
+impl<S: Simd> Nearest<S> {
+    #[inline(always)]
+    pub fn consider(&mut self, is_inside: mask32x16<S>, depth: f32x16<S>, face: u32) {
+        let is_hit = is_inside & depth.simd_gt(self.near) & depth.simd_lt(self.depth);
+        self.depth = is_hit.select(depth, self.depth);
+        self.face = is_hit.select(u32x16::splat(depth.simd, face), self.face);
+    }
+}
+
 impl<S: Simd> Beam<S> {
     #[inline(always)]
     pub fn blank(simd: S, pencil: Pencil) -> Self {
@@ -120,7 +136,8 @@ impl<S: Simd> Beam<S> {
             }
         }
         self.fit_sides(asked);
-        self.refresh_far();
+        self.packet_far = greatest_of_each(&self.far, 1.0);
+        self.bundle_far = self.packet_far.reduce_max();
     }
 
     #[inline(always)]
@@ -147,11 +164,24 @@ impl<S: Simd> Beam<S> {
         }
     }
 
-    /// Call after `far` has changed.
     #[inline(always)]
-    pub fn refresh_far(&mut self) {
-        self.packet_far = greatest_of_each(&self.far, 1.0);
-        self.bundle_far = self.packet_far.reduce_max();
+    pub fn nearest(&self, packet: usize) -> Nearest<S> {
+        Nearest { near: self.near[packet], depth: self.far[packet], face: self.face[packet] }
+    }
+
+    /// Takes the hits that a packet has gained on a target. `bundle_far` is left to the caller.
+    #[inline(always)]
+    pub fn keep(&mut self, packet: usize, nearest: &Nearest<S>, target: Target) {
+        let is_hit = nearest.depth.simd_lt(self.far[packet]);
+        self.target[packet] = is_hit.select(u32x16::splat(self.simd, target.0), self.target[packet]);
+        self.face[packet] = nearest.face;
+        self.far[packet] = match self.is_shadow {
+            true => is_hit.select(f32x16::splat(self.simd, -FAR_AWAY), nearest.depth),
+            false => nearest.depth,
+        };
+        let is_this = mask32x16::from_bitmask(self.simd, 1 << packet);
+        self.packet_far =
+            is_this.select(f32x16::splat(self.simd, self.far[packet].reduce_max()), self.packet_far);
     }
 
     /// The beam as seen along other axes, with their origin at the apex.

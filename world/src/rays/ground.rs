@@ -1,12 +1,12 @@
 //! Carries a beam down the ground's tree of bounds, front to back, to its triangles.
 
-use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 use nalgebra::Vector3;
 
 use super::beam::Beam;
 use super::frusta::{Boxes, Candidate, Frusta};
-use super::lanes::{Lanes, Vectors, rotate};
+use super::lanes::{Lanes, rotate};
 use super::triangles::Triangles;
 use super::{LANES, Target};
 use crate::ground::grid::BRANCH;
@@ -31,6 +31,7 @@ struct View<'a> {
     ground: &'a Ground,
     grid: &'a HeightGrid,
     spacing: f32,
+    per_metre: f32,
     apex_vertex: [f64; 2],
     /// From the apex to that vertex, at z = 0.
     shift: Vector3<f32>,
@@ -66,7 +67,8 @@ impl<'a> View<'a> {
         let from_corner = beam.apex.xy() - grid.position(0, 0);
         let apex_vertex = (from_corner / grid.spacing()).map(f64::round);
         let shift = (apex_vertex * grid.spacing() - from_corner).push(-beam.apex.z).cast();
-        Self { ground, grid, spacing: grid.spacing() as f32, apex_vertex: apex_vertex.into(), shift }
+        let spacing = grid.spacing() as f32;
+        Self { ground, grid, spacing, per_metre: 1.0 / spacing, apex_vertex: apex_vertex.into(), shift }
     }
 
     #[inline(always)]
@@ -112,30 +114,70 @@ impl<'a> View<'a> {
 
     #[inline(always)]
     fn meet_block<S: Simd>(&self, beam: &mut Beam<S>, packets: Lanes, block: Square) {
-        let (column, row) = (block.column * BRANCH, block.row * BRANCH);
-        let south_east = self.vertices(beam, [column + 1, row]);
-        let north_west = self.vertices(beam, [column, row + 1]);
-        for (tip, [first, second]) in [(0, [south_east, north_west]), (1, [north_west, south_east])] {
-            let corners = [self.vertices(beam, [column + tip, row + tip]), first, second];
-            beam.meet_triangles(packets, &Triangles { corners, target: Target::GROUND, first_face: 0 });
+        let (simd, column, row) = (beam.simd, block.column * BRANCH, block.row * BRANCH);
+        let heights = self.heights([column, row]);
+        let [west, south] = self.lattice(simd, [column, row], 1.0);
+        let [east, north] = self.lattice(simd, [column + 1, row + 1], 1.0);
+        let (south_east, north_west) = (corners(simd, &heights, [1, 0]), corners(simd, &heights, [0, 1]));
+        let diagonal = [
+            rotate(&beam.beam_from_world, [east, south, south_east + self.shift.z]),
+            rotate(&beam.beam_from_world, [west, north, north_west + self.shift.z]),
+        ];
+        for (tip, [x, y]) in [(0, [west, south]), (1, [east, north])] {
+            let z = corners(simd, &heights, [tip, tip]);
+            let rise =
+                if tip == 0 { [south_east - z, north_west - z] } else { [z - north_west, z - south_east] };
+            let corners =
+                [rotate(&beam.beam_from_world, [x, y, z + self.shift.z]), diagonal[tip], diagonal[1 - tip]];
+            let faces = Slope::pack([rise[0] * self.per_metre, rise[1] * self.per_metre]);
+            beam.meet_triangles(packets, &Triangles { corners, target: Target::GROUND, faces });
         }
     }
 
-    /// Four by four vertices from `[column, row]`, in the beam's axes.
+    /// Those of the vertices of the block at `[column, row]`.
     #[inline(always)]
-    fn vertices<S: Simd>(&self, beam: &Beam<S>, [column, row]: [usize; 2]) -> Vectors<S> {
+    fn heights(&self, [column, row]: [usize; 2]) -> BlockHeights {
         let [columns, rows] = self.grid.size();
-        let mut heights = [0.0; LANES];
-        for (north, line) in heights.chunks_exact_mut(BRANCH).enumerate() {
-            if column + BRANCH <= columns && row + north < rows {
-                line.copy_from_slice(&self.grid.heights()[(row + north) * columns + column..][..BRANCH]);
+        let is_whole = column + BRANCH < columns && row + BRANCH < rows;
+        let mut heights = [[0.0; BRANCH + 1]; BRANCH + 1];
+        for (north, line) in heights.iter_mut().enumerate() {
+            if is_whole {
+                line.copy_from_slice(&self.grid.heights()[(row + north) * columns + column..][..=BRANCH]);
             } else {
-                line.iter_mut()
-                    .zip(column..)
-                    .for_each(|(height, column)| *height = self.grid.vertex(column, row + north));
+                for (east, height) in line.iter_mut().enumerate() {
+                    *height = self.grid.vertex(column + east, row + north);
+                }
             }
         }
-        let [x, y] = self.lattice(beam.simd, [column, row], 1.0);
-        rotate(&beam.beam_from_world, [x, y, f32x16::from_slice(beam.simd, &heights) + self.shift.z])
+        heights
+    }
+}
+
+type BlockHeights = [[f32; BRANCH + 1]; BRANCH + 1];
+
+/// The height of the same corner of each of a block's cells.
+#[inline(always)]
+fn corners<S: Simd>(simd: S, heights: &BlockHeights, [east, north]: [usize; 2]) -> f32x16<S> {
+    let mut lanes = [0.0; LANES];
+    for (row, line) in lanes.chunks_exact_mut(BRANCH).enumerate() {
+        line.copy_from_slice(&heights[row + north][east..][..BRANCH]);
+    }
+    f32x16::from_slice(simd, &lanes)
+}
+
+/// The rise per metre east and north of a triangle of the ground, to within 1 %: the upper halves of two `f32`.
+#[derive(Clone, Copy, Debug)]
+pub struct Slope(pub(super) u32);
+
+impl Slope {
+    #[inline(always)]
+    fn pack<S: Simd>([east, north]: [f32x16<S>; 2]) -> u32x16<S> {
+        (east.bitcast::<u32x16<S>>() & 0xffff_0000) | (north.bitcast::<u32x16<S>>() >> 16)
+    }
+
+    /// Out of the ground, with a z of 1.
+    #[inline(always)]
+    pub fn normal(self) -> Vector3<f32> {
+        Vector3::new(-f32::from_bits(self.0 & 0xffff_0000), -f32::from_bits(self.0 << 16), 1.0)
     }
 }

@@ -78,6 +78,11 @@ impl Lanes {
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
+
+    #[inline(always)]
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
+    }
 }
 
 impl Iterator for Lanes {

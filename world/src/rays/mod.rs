@@ -23,6 +23,7 @@ use std::ops::Range;
 pub use bundle::{Planes, Rays};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+pub use ground::Slope;
 use nalgebra::Isometry3;
 
 use self::beam::Beam;
@@ -59,13 +60,21 @@ pub struct Hits {
     face: [u32; BUNDLE],
 }
 
+impl Hits {
+    /// Whether a ray met the same face of the same object as the ray before it, as most do.
+    #[inline]
+    pub fn repeats(&self, ray: usize) -> bool {
+        ray > 0 && self.target[ray] == self.target[ray - 1] && self.face[ray] == self.face[ray - 1]
+    }
+}
+
 /// What one ray met.
 #[derive(Clone, Copy, Debug)]
 pub enum Hit<'a> {
     /// Nothing within reach.
     Nothing,
     /// The ground.
-    Ground,
+    Ground(Slope),
     /// One face of an object.
     Object(&'a Object, &'a Face),
 }
@@ -112,7 +121,7 @@ impl World {
     pub fn hit(&self, hits: &Hits, ray: usize) -> Hit<'_> {
         match Target(hits.target[ray]) {
             Target::NOTHING => Hit::Nothing,
-            Target::GROUND => Hit::Ground,
+            Target::GROUND => Hit::Ground(Slope(hits.face[ray])),
             Target(index) => {
                 let (index, scenery) = (index as usize, self.scenery.all());
                 let object = scenery.get(index).unwrap_or_else(|| &self.movers.all()[index - scenery.len()]);
@@ -140,9 +149,9 @@ impl World {
     #[inline(always)]
     fn carry<S: Simd>(&self, beam: &mut Beam<S>, sight: &Sight) {
         let frusta = beam.frusta(&beam.beam_from_world);
+        // Movers are few and hide the ruts that they stand in; the ground hides much of the scenery.
+        objects::cast(beam, &frusta, &self.movers, self.scenery.all().len() as u32, sight.through);
         ground::cast(beam, &frusta, &self.ground);
-        for (objects, first) in [(&self.movers, self.scenery.all().len()), (&*self.scenery, 0)] {
-            objects::cast(beam, &frusta, objects, first as u32, sight.through);
-        }
+        objects::cast(beam, &frusta, &self.scenery, 0, sight.through);
     }
 }

@@ -1,6 +1,7 @@
 //! Carries a beam down the tree of objects, and down the tree of each mesh that it comes to.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use nalgebra::Vector3;
 
 use super::beam::Beam;
@@ -10,6 +11,8 @@ use super::triangles::Triangles;
 use super::{LANES, Target};
 use crate::objects::tree::{BoxTree, Node};
 use crate::objects::{Object, Objects};
+
+const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 type Stack = Vec<(Candidate, Node)>;
 
@@ -68,7 +71,8 @@ fn meet_object<S: Simd>(beam: &mut Beam<S>, object: &Object, target: Target, sta
             rotate(&beam_from_mesh, relative(load(beam.simd, b, 0), apex)),
             rotate(&beam_from_mesh, relative(load(beam.simd, c, 0), apex)),
         ];
-        beam.meet_triangles(packets, &Triangles { corners, target, first_face: node.index * LANES as u32 });
+        let faces = u32x16::from_slice(beam.simd, &INDICES) + node.index * LANES as u32;
+        beam.meet_triangles(packets, &Triangles { corners, target, faces });
     }
 }
 

@@ -114,7 +114,7 @@ fn random_scenes_agree_with_the_plain_caster() {
             );
             match world.hit(&hits, ray) {
                 Hit::Object(object, _) if object.id == id => on_objects += 1,
-                Hit::Ground if id == 0 => on_ground += 1,
+                Hit::Ground(_) if id == 0 => on_ground += 1,
                 other => {
                     assert!(matches!(other, Hit::Nothing) && plain.is_infinite(), "seed {seed}, ray {ray}")
                 }

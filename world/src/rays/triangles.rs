@@ -8,17 +8,18 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use super::Target;
 use super::beam::{Beam, FAR_AWAY};
 use super::bundle::Pencil;
 use super::frusta::SIDES;
 use super::lanes::{Lanes, Vectors, cross, difference, scaled};
+use super::{LANES, Target};
 
-/// Sixteen triangles in the beam's axes, which are the faces of `target` from `first_face` on. NaN is never hit.
+/// Sixteen triangles in the beam's axes. NaN is never hit.
 pub(super) struct Triangles<S: Simd> {
     pub corners: [Vectors<S>; 3],
     pub target: Target,
-    pub first_face: u32,
+    /// What [`super::Hits`] will know each by.
+    pub faces: u32x16<S>,
 }
 
 /// The boxes of sixteen triangles, on the screen and in depth.
@@ -37,6 +38,9 @@ struct Screened<S: Simd> {
     depth: Vectors<S>,
 }
 
+/// For each packet, a bit for each triangle that it may meet.
+type Pairs = [u32; LANES];
+
 impl<S: Simd> Beam<S> {
     /// Both sides of a triangle can be hit.
     #[inline(always)]
@@ -46,40 +50,40 @@ impl<S: Simd> Beam<S> {
         if may_be_met.is_empty() {
             return;
         }
-        let [first, second, third, fourth] = self.packet_sides;
-        let reach = match self.pencil {
-            Pencil::Parallel => [first.offset, second.offset, third.offset, fourth.offset],
-            _ => [first.slope, second.slope, third.slope, fourth.slope],
-        };
-        let mut has_tried = false;
+        let (packets, pairs) = self.pair(packets, may_be_met, &extents);
+        if packets.is_empty() {
+            return;
+        }
         if self.pencil == Pencil::Skew {
-            for triangle in may_be_met {
-                for packet in Lanes(packets.0 & self.packets_in_box(&reach, &extents, triangle).to_bitmask())
-                {
+            for packet in packets {
+                let mut nearest = self.nearest(packet);
+                for triangle in Lanes(pairs[packet].into()) {
                     let (is_inside, depth) = self.shear_test(packet, &triangles.corners, triangle);
-                    self.keep(packet, is_inside, depth, triangles, triangle);
-                    has_tried = true;
+                    nearest.consider(is_inside, depth, triangles.faces[triangle]);
                 }
+                self.keep(packet, &nearest, triangles.target);
             }
         } else {
             let screened = self.screened(&triangles.corners);
-            for triangle in may_be_met {
-                let may_hit = self.packets_in_box(&reach, &extents, triangle)
-                    & packets_in_edges(&reach, &screened, triangle);
-                for packet in Lanes(packets.0 & may_hit.to_bitmask()) {
+            for packet in packets {
+                let mut nearest = self.nearest(packet);
+                let in_edges = self.in_edges(packet, &screened).to_bitmask();
+                for triangle in Lanes(u64::from(pairs[packet]) & in_edges) {
                     let (is_inside, depth) = self.screen_test(packet, &screened, triangle);
                     // Seen edge on, a triangle's plane says little.
                     let depth = depth
                         .simd_gt(extents.nearest[triangle])
                         .select(depth, f32x16::splat(self.simd, extents.nearest[triangle]));
-                    self.keep(packet, is_inside, depth.min(extents.furthest[triangle]), triangles, triangle);
-                    has_tried = true;
+                    nearest.consider(
+                        is_inside,
+                        depth.min(extents.furthest[triangle]),
+                        triangles.faces[triangle],
+                    );
                 }
+                self.keep(packet, &nearest, triangles.target);
             }
         }
-        if has_tried {
-            self.refresh_far();
-        }
+        self.bundle_far = self.packet_far.reduce_max();
     }
 
     /// Also gives the triangles that the bundle may meet.
@@ -121,18 +125,53 @@ impl<S: Simd> Beam<S> {
         (Extents { needed, nearest, furthest }, may_be_met)
     }
 
+    /// How far each packet reaches towards each of the [`SIDES`] of the screen.
     #[inline(always)]
-    fn packets_in_box(
-        &self,
-        reach: &[f32x16<S>; 4],
-        Extents { needed, nearest, .. }: &Extents<S>,
-        triangle: usize,
-    ) -> mask32x16<S> {
-        self.packet_far.simd_gt(nearest[triangle])
-            & reach[0].simd_ge(needed[0][triangle])
-            & reach[1].simd_ge(needed[1][triangle])
-            & reach[2].simd_ge(needed[2][triangle])
-            & reach[3].simd_ge(needed[3][triangle])
+    fn reach(&self, side: usize) -> &f32x16<S> {
+        let side = &self.packet_sides[side];
+        if self.pencil == Pencil::Parallel { &side.offset } else { &side.slope }
+    }
+
+    /// Which packets touch which triangles' boxes, and the packets that touch any. It goes through whichever are
+    /// fewer, and tries all sixteen of the others at once.
+    #[inline(always)]
+    fn pair(&self, packets: Lanes, triangles: Lanes, extents: &Extents<S>) -> (Lanes, Pairs) {
+        let (mut touching, mut pairs) = (0, [0; LANES]);
+        if packets.len() <= triangles.len() {
+            for packet in packets {
+                let mut touches = extents.nearest.simd_lt(self.packet_far[packet]);
+                for side in 0..SIDES.len() {
+                    touches &= extents.needed[side].simd_le(self.reach(side)[packet]);
+                }
+                pairs[packet] = (triangles.0 & touches.to_bitmask()) as u32;
+                touching |= u64::from(pairs[packet] != 0) << packet;
+            }
+        } else {
+            let mut bits = u32x16::splat(self.simd, 0);
+            for triangle in triangles {
+                let mut touches = self.packet_far.simd_gt(extents.nearest[triangle]);
+                for side in 0..SIDES.len() {
+                    touches &= self.reach(side).simd_ge(extents.needed[side][triangle]);
+                }
+                bits = touches.select(bits | 1 << triangle, bits);
+            }
+            bits.store_slice(&mut pairs);
+            touching = packets.0 & bits.simd_gt(0).to_bitmask();
+        }
+        (Lanes(touching), pairs)
+    }
+
+    /// The triangles that have a corner of a packet's rectangle inside each edge.
+    #[inline(always)]
+    fn in_edges(&self, packet: usize, screened: &Screened<S>) -> mask32x16<S> {
+        let (right, left) = (self.reach(0)[packet], -self.reach(1)[packet]);
+        let (top, bottom) = (self.reach(2)[packet], -self.reach(3)[packet]);
+        let mut is_inside = mask32x16::splat(self.simd, true);
+        for &[first, second, third] in &screened.edges {
+            let best = (first * right).max(first * left) + (second * top).max(second * bottom);
+            is_inside &= (best + third).simd_ge(0.0);
+        }
+        is_inside
     }
 
     #[inline(always)]
@@ -203,27 +242,6 @@ impl<S: Simd> Beam<S> {
             self.offset[1][packet] + self.slope[1][packet] * depth[lane] - second[lane],
         ]
     }
-
-    #[inline(always)]
-    fn keep(
-        &mut self,
-        packet: usize,
-        is_inside: mask32x16<S>,
-        depth: f32x16<S>,
-        triangles: &Triangles<S>,
-        triangle: usize,
-    ) {
-        let is_hit = is_inside & depth.simd_gt(self.near[packet]) & depth.simd_lt(self.far[packet]);
-        self.target[packet] =
-            is_hit.select(u32x16::splat(self.simd, triangles.target.0), self.target[packet]);
-        if self.is_shadow {
-            self.far[packet] = is_hit.select(f32x16::splat(self.simd, -FAR_AWAY), self.far[packet]);
-        } else {
-            self.far[packet] = is_hit.select(depth, self.far[packet]);
-            self.face[packet] = is_hit
-                .select(u32x16::splat(self.simd, triangles.first_face | triangle as u32), self.face[packet]);
-        }
-    }
 }
 
 /// Twice `from × to`, in a form that keeps its digits for a short edge far away.
@@ -239,22 +257,6 @@ fn evaluate<S: Simd>(
     [u, v]: [f32x16<S>; 2],
 ) -> f32x16<S> {
     u * first[triangle] + v * second[triangle] + third[triangle]
-}
-
-/// The packets whose rectangles on the screen have a corner inside each edge.
-#[inline(always)]
-fn packets_in_edges<S: Simd>(
-    reach: &[f32x16<S>; 4],
-    screened: &Screened<S>,
-    triangle: usize,
-) -> mask32x16<S> {
-    let mut is_inside = mask32x16::splat(reach[0].simd, true);
-    for [first, second, third] in &screened.edges {
-        let (first, second) = (first[triangle], second[triangle]);
-        let best = (reach[0] * first).max(reach[1] * -first) + (reach[2] * second).max(reach[3] * -second);
-        is_inside &= (best + third[triangle]).simd_ge(0.0);
-    }
-    is_inside
 }
 
 #[inline(always)]

@@ -1,0 +1,100 @@
+//! A LiDAR's optics and the filters behind them: what it hears, and how loudly.
+
+use std::ops::Range;
+
+use input::Placed;
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use world::cover::Surface;
+use world::objects::{Class, Colour, Face, Finish, Object};
+use world::rays::Sight;
+
+use crate::View;
+use crate::settings::{Distance, Offset, OwnBody, Share};
+
+#[derive(Clone)]
+pub(super) struct Receiver {
+    pub reach: Range<f32>,
+    own_body: OwnBody,
+    excludes_terrain: bool,
+    excluded_classes: Vec<Class>,
+    excluded_names: Vec<String>,
+    pub noise: f64,
+    pub bias: f32,
+    pub dropout: f64,
+}
+
+impl Receiver {
+    /// Also gives those of the excluded words that are no class, and so must name objects.
+    pub fn new(
+        reach: Range<f32>,
+        own_body: OwnBody,
+        exclude: &[Placed<String>],
+    ) -> (Self, Vec<Placed<String>>) {
+        let class = |word: &str| {
+            Class::deserialize(word.into_deserializer()).map_err(|_: serde::de::value::Error| ()).ok()
+        };
+        let names: Vec<_> =
+            exclude.iter().filter(|word| word.value != "terrain" && class(word).is_none()).cloned().collect();
+        let receiver = Self {
+            reach,
+            own_body,
+            excludes_terrain: exclude.iter().any(|word| word.value == "terrain"),
+            excluded_classes: exclude.iter().filter_map(|word| class(word)).collect(),
+            excluded_names: names.iter().map(|name| name.value.clone()).collect(),
+            noise: 0.0,
+            bias: 0.0,
+            dropout: 0.0,
+        };
+        (receiver, names)
+    }
+
+    pub fn with_errors(self, noise: Option<Distance>, bias: Option<Offset>, dropout: Option<Share>) -> Self {
+        let bias = bias.map_or(0.0, |bias| *bias as f32);
+        Self {
+            noise: noise.map_or(0.0, |noise| *noise),
+            bias,
+            dropout: dropout.map_or(0.0, |chance| *chance),
+            ..self
+        }
+    }
+
+    /// What is too near to measure still blocks the beam.
+    pub fn sight(&self, view: &View) -> Sight {
+        let through = (self.own_body == OwnBody::Ignore).then_some(view.scene.carrier);
+        Sight { reach: 0.0..self.reach.end, through }
+    }
+
+    /// The share of a pulse that a surface of the ground returns; `None` if that is filtered out.
+    pub fn off_ground(&self, surface: &Surface) -> Option<f32> {
+        let reflectance = match surface.class {
+            Class::Water => 0.02,
+            _ => in_infrared(surface.colours[0], surface.greenery),
+        };
+        (!self.excludes_terrain && !self.excluded_classes.contains(&surface.class)).then_some(reflectance)
+    }
+
+    /// The same for a face of an object, as heard from the vehicle whose id is `carrier`.
+    #[inline]
+    pub fn off_face(&self, object: &Object, face: &Face, carrier: u32) -> Option<f32> {
+        let is_filtered = self.excluded_classes.contains(&object.class)
+            || self.excluded_names.iter().any(|name| object.name.as_deref() == Some(name))
+            || object.id == carrier && self.own_body == OwnBody::Shadow;
+        let reflectance = match face.material.finish {
+            Finish::Plain | Finish::Rough => in_infrared(face.material.colour, 0.0),
+            Finish::Foliage => in_infrared(face.material.colour, 1.0),
+            Finish::Glass => 0.04,
+            Finish::Lamp => RETROREFLECTOR,
+        };
+        (!is_filtered).then_some(reflectance)
+    }
+}
+
+/// On Velodyne's scale, diffuse surfaces reach 100 and retroreflectors 255.
+const RETROREFLECTOR: f32 = 2.55;
+
+/// At 905 nm, paint and minerals are about as bright as in red light, and living leaves reflect nearly half.
+#[inline]
+fn in_infrared(colour: Colour, greenery: f32) -> f32 {
+    colour.x + (0.45 - colour.x) * greenery
+}
