@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use nalgebra::{Isometry3, Point2, Point3, Rotation2, Vector2};
-use sensors::Measurement;
+use rayon::prelude::*;
+use sensors::{LidarPoint, Measurement};
 use world::{Ground, Tick};
 
 use crate::Mate;
@@ -14,6 +15,8 @@ const CELL_SHARE: f64 = 0.15;
 const RANGE: f64 = 50.0;
 /// It uses one in so many of a LiDAR's points.
 const THINNING: usize = 5;
+/// Points taken within this time, in seconds, are placed from one pose.
+const SAME_POSE: f32 = 0.001;
 /// What is not seen again in this time is gone, unless it is too near and low to be seen.
 const MEMORY: Tick = Tick(2 * Tick::PER_SECOND);
 /// Drop over distance of the lowest ray that can be counted on.
@@ -55,9 +58,9 @@ impl ObstacleMap {
 
     pub fn add(&mut self, glimpse: &Glimpse) {
         let Some(oldest) = self.poses.len().checked_sub(1) else { return };
-        let in_world = |point: Point3<f64>, time: f64| {
+        let world_from_sensor = |time: f64| {
             let ago = glimpse.age.0.saturating_sub(Tick::from_seconds(time).0) as usize;
-            self.poses[ago.min(oldest)] * (glimpse.body_from_sensor * point)
+            self.poses[ago.min(oldest)] * glimpse.body_from_sensor
         };
         let headroom = glimpse.own.height + 0.2;
         let height = |point: &Point3<f64>| Some(point.z - glimpse.ground.at(point.xy())?.height);
@@ -68,21 +71,28 @@ impl ObstacleMap {
         };
         let found: Vec<(Point2<f64>, f64)> = match glimpse.measurement {
             Measurement::Returns(points) => {
-                let points = points
-                    .iter()
-                    .step_by(THINNING)
-                    .map(|point| (Point3::from(point.position).cast(), point.time));
-                let near = points
-                    .filter(|(point, _): &(Point3<f64>, _)| point.coords.norm_squared() < RANGE * RANGE);
-                near.filter_map(|(point, time)| standing(in_world(point, time.into()))).collect()
+                let in_slice = |slice: &[LidarPoint]| {
+                    let (mut found, mut pose) = (Vec::new(), (f32::NEG_INFINITY, Isometry3::identity()));
+                    for LidarPoint { position, time, .. } in slice.iter().step_by(THINNING) {
+                        let point = Point3::from(*position).cast::<f64>();
+                        if point.coords.norm_squared() < RANGE * RANGE {
+                            if (time - pose.0).abs() >= SAME_POSE {
+                                pose = (*time, world_from_sensor(f64::from(*time)));
+                            }
+                            found.extend(standing(pose.1 * point));
+                        }
+                    }
+                    found
+                };
+                points.par_chunks(500 * THINNING).flat_map_iter(in_slice).collect()
             }
             Measurement::Scan(scan) => {
                 let rays = scan.ranges.iter().enumerate().filter(|(_, range)| f64::from(**range) < RANGE);
                 let hit = |(ray, range): (usize, &f32)| {
                     let point =
                         Rotation2::new(scan.first_angle + ray as f64 * scan.angle_step) * Vector2::x();
-                    let point =
-                        in_world((point * f64::from(*range)).push(0.0).into(), ray as f64 * scan.time_step);
+                    let point = world_from_sensor(ray as f64 * scan.time_step)
+                        * Point3::from((point * f64::from(*range)).push(0.0));
                     // A plane that meets the ground has met no obstacle.
                     (height(&point)? > glimpse.body_from_sensor.translation.z / 2.0)
                         .then_some((point.xy(), headroom))

@@ -27,6 +27,8 @@ pub(crate) struct Tile {
     pub rays: Rays,
     /// Where each ray is in its band, counted row by row.
     pub cells: [u32; BUNDLE],
+    /// Its place along its row.
+    pub columns: [u16; BUNDLE],
     /// Its row in the band.
     pub rows: [f32; BUNDLE],
     /// Whether each four rays are side by side, so that their values can be moved together.
@@ -62,6 +64,7 @@ impl RayGrid {
                     .all(|ray| cell(ray) == [cell(ray / 4 * 4)[0] + ray % 4, cell(ray / 4 * 4)[1]]),
                 rays: Rays::from_directions(|ray| direction(cell(ray)).normalize().cast()),
                 cells: std::array::from_fn(|ray| ((cell(ray)[1] - first[1]) * size[0] + cell(ray)[0]) as u32),
+                columns: std::array::from_fn(|ray| cell(ray)[0] as u16),
                 rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
             }
         };

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Translation3, Vector2, Vector3};
+use fearless_simd::{Level, dispatch};
+use nalgebra::{Isometry3, Translation3, Vector2};
 use rayon::prelude::*;
 use world::objects::Class;
 use world::random::Stream;
@@ -113,13 +114,12 @@ impl Camera {
         let shader =
             Shader::for_camera(world, &pose, 1.0 / self.calibration.focal_length[0] as f32, self.has_shadows);
         let exposure = self.gain * self.shutter.unwrap_or(shader.automatic_exposure());
-        let length = |is_wanted: bool| if is_wanted { self.grid.size[0] * self.grid.size[1] } else { 0 };
         let mut plates = Plates {
-            colours: vec![[0; 3]; length(true)],
-            depths: vec![0.0; length(products.has_depth)],
-            points: bytemuck::zeroed_vec(length(products.cloud_step.is_some())),
-            classes: vec![0; length(products.has_labels)],
-            instances: vec![0; length(products.has_labels)],
+            colours: self.plate(true),
+            depths: self.plate(products.has_depth),
+            points: self.plate(products.cloud_step.is_some()),
+            classes: self.plate(products.has_labels),
+            instances: self.plate(products.has_labels),
         };
         let Plates { colours, depths, points, classes, instances } = &mut plates;
         let strips = (
@@ -138,14 +138,16 @@ impl Camera {
                         self.radiance(&shader, &pose, &sight, tile, &hits).develop(exposure),
                         &mut random,
                     );
-                    tile.cells
-                        .iter()
-                        .zip(&rgb)
-                        .for_each(|(&cell, &pixel)| colours[cell as usize] = unpack(pixel));
+                    tile.store(&dispatch!(Level::new(), _ => unpacked(&rgb)), colours);
                     if products.has_depth || products.cloud_step.is_some() {
                         let found = self.depths(view, &tile.rays, &hits, &mut random);
                         products.has_depth.then(|| tile.store(&found, depths));
-                        products.cloud_step.inspect(|_| tile.store(&cloud(&tile.rays, &found, &rgb), points));
+                        if products.cloud_step.is_some() {
+                            tile.store(
+                                &dispatch!(Level::new(), _ => cloud(&tile.rays, &found, &rgb)),
+                                points,
+                            );
+                        }
                     }
                     if products.has_labels {
                         let found = labels(view, &pose, &tile.rays, &hits);
@@ -156,6 +158,12 @@ impl Camera {
             },
         );
         plates
+    }
+
+    /// A blank picture, or an empty one. Blanking takes long enough to be shared among the cores.
+    fn plate<T: Clone + Default + Send>(&self, is_wanted: bool) -> Vec<T> {
+        let length = if is_wanted { self.grid.size[0] * self.grid.size[1] } else { 0 };
+        rayon::iter::repeat_n(T::default(), length).with_min_len(1 << 14).collect()
     }
 
     /// A picture's part for each band; of an empty picture, empty parts.
@@ -212,11 +220,14 @@ impl Camera {
     fn depths(&self, view: &View, rays: &Rays, hits: &Hits, random: &mut Stream) -> [f32; BUNDLE] {
         let (world, nearest) = (view.scene.world, self.depth_reach.start);
         let furthest = self.depth_reach.end.min(world.environment.sight() as f32);
-        let mut depths = std::array::from_fn(|ray| match hits.range[ray] * rays.directions()[0][ray] {
-            depth if depth < nearest => f32::NEG_INFINITY,
-            depth if depth > furthest => f32::INFINITY,
-            depth => depth,
-        });
+        let mut depths = hits.range;
+        for (depth, forward) in depths.iter_mut().zip(&rays.directions()[0]) {
+            *depth = match *depth * forward {
+                depth if depth < nearest => f32::NEG_INFINITY,
+                depth if depth > furthest => f32::INFINITY,
+                depth => depth,
+            };
+        }
         if self.depth_noise > 0.0 || self.own_body == OwnBody::Shadow {
             for (ray, depth) in depths.iter_mut().enumerate().filter(|(_, depth)| depth.is_finite()) {
                 let is_own =
@@ -229,15 +240,28 @@ impl Camera {
     }
 }
 
+#[inline(always)]
+fn unpacked(rgb: &[u32; BUNDLE]) -> [[u8; 3]; BUNDLE] {
+    let mut colours = [[0; 3]; BUNDLE];
+    for (colour, &pixel) in colours.iter_mut().zip(rgb) {
+        *colour = unpack(pixel);
+    }
+    colours
+}
+
+/// The loop is kept plain, for the compiler to do many rays at once.
+#[inline(always)]
 fn cloud(rays: &Rays, depths: &[f32; BUNDLE], rgb: &[u32; BUNDLE]) -> [ColouredPoint; BUNDLE] {
-    std::array::from_fn(|ray| {
-        let (direction, depth) = (rays.direction(ray), depths[ray]);
-        let optical = Vector3::new(-direction.y, -direction.z, direction.x) * (depth / direction.x);
-        ColouredPoint {
-            position: if depth.is_finite() { optical.into() } else { [f32::NAN; 3] },
+    let (mut points, [forward, left, up]) = ([ColouredPoint::default(); BUNDLE], rays.directions());
+    for (ray, point) in points.iter_mut().enumerate() {
+        let (range, is_found) = (depths[ray] / forward[ray], depths[ray].is_finite());
+        let along = |axis: f32| if is_found { axis * range } else { f32::NAN };
+        *point = ColouredPoint {
+            position: [along(-left[ray]), along(-up[ray]), along(forward[ray])],
             rgb: rgb[ray],
-        }
-    })
+        };
+    }
+    points
 }
 
 fn labels(view: &View, pose: &Isometry3<f64>, rays: &Rays, hits: &Hits) -> [(Class, u32); BUNDLE] {

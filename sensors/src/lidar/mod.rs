@@ -14,6 +14,7 @@ use input::{Either, Fault, Placed, quantity};
 use rayon::prelude::*;
 pub(crate) use scan::ScanSpec;
 use serde::Deserialize;
+use world::rays::BUNDLE;
 
 use self::echo::Listener;
 use self::receiver::Receiver;
@@ -145,21 +146,22 @@ fn beam(spec: &Either<Elevation, BeamSpec>) -> Beam {
 impl Instrument for Lidar {
     fn measure(&mut self, view: &View) -> Vec<Measurement> {
         let (grid, sight) = (&self.sweep.grid, self.receiver.sight(view));
-        let beams = grid.size[0] as u32;
+        let time_step = self.sweep.time_step as f32;
         let bands = grid.bands.par_iter().map(|band| {
             let (pass, mut listener) =
                 (self.sweep.pass(band, view), Listener::new(&self.receiver, band, view));
-            let mut points = vec![LidarPoint::default(); band.rows * beams as usize];
+            let mut points = bytemuck::zeroed_vec::<LidarPoint>(band.rows * grid.size[0]);
+            let first_row = band.first_row as f32;
             for tile in &band.tiles {
                 let reflections = listener.reflect(&pass, pass.cast(tile, &sight));
-                for (ray, (&cell, &column)) in tile.cells.iter().zip(&tile.rows).enumerate() {
+                for ray in 0..BUNDLE {
                     let Some(echo) = listener.hear(&reflections, ray) else { continue };
-                    points[cell as usize] = LidarPoint {
+                    points[tile.cells[ray] as usize] = LidarPoint {
                         position: (tile.rays.direction(ray) * echo.range).into(),
                         intensity: echo.intensity,
-                        ring: (cell - column as u32 * beams) as u16,
+                        ring: tile.columns[ray],
                         padding: 0,
-                        time: (band.first_row as f32 + column) * self.sweep.time_step as f32,
+                        time: (first_row + tile.rows[ray]) * time_step,
                     };
                 }
             }
