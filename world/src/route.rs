@@ -91,9 +91,11 @@ impl Route {
     /// The station from `first` to `last` that is nearest to `point`.
     pub fn nearest_station(&self, point: Point2<f64>, first: f64, last: f64) -> f64 {
         let on_leg = |leg: usize| {
-            let station = self.stations[leg] + (point - self.waypoints[leg]).dot(&self.direction(leg));
-            let station = station.clamp(self.stations[leg], self.stations[leg + 1]).min(last).max(first);
-            ((self.point_at(station) - point).norm_squared(), station)
+            let (start, end, offset) =
+                (self.stations[leg], self.stations[leg + 1], point - self.waypoints[leg]);
+            let direction = (self.waypoints[leg + 1] - self.waypoints[leg]) / (end - start);
+            let station = (start + offset.dot(&direction)).clamp(start, end).min(last).max(first);
+            ((direction * (station - start) - offset).norm_squared(), station)
         };
         let candidates = (self.leg_at(first)..=self.leg_at(last)).map(on_leg);
         candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(first, |(_, station)| station)
