@@ -41,7 +41,7 @@ TOO_MUCH = {
     "64 levels": lambda: START + "name: " + "[" * 100 + "]" * 100,
     "250000 values": lambda: START + "name: [" + "1," * 250_000 + "]",
     "with aliases": lambda: START + f"name: [&a {'x' * 1_000_000}, {'*a, ' * 20_000}]",
-    "1000 characters": lambda: START + f"parameters: {{a: {'x' * 1_000_000}}}\nname: [{'$a, ' * 20_000}]",
+    "1000 bytes": lambda: START + f"parameters: {{a: {'x' * 1_000_000}}}\nname: [{'$a, ' * 20_000}]",
     "257 vehicles": lambda: mission_with(lines("  v#: {model: fed_alpha, driver: nobody, speed: 1}", 256)),
     "10001 actors": lambda: mission_with("actors:\n" + lines("  a#: {model: person, at: [9, 9]}", 10_001)),
     "2001 events": lambda: mission_with("events:\n" + lines("- when: {time: #}", 2001)),
