@@ -1,5 +1,5 @@
 # Laps for a day, with all that could pile up: a follower's trail, ruts, obstacles, sightings and late measurements.
-# measure.py repeats the route.
+# memory.py repeats the route.
 version: 1
 name: Soak
 site:

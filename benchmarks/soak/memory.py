@@ -1,6 +1,6 @@
 """The memory of a run of 24 simulated hours, from its start to its reports.
 
-After `make build`, run `python3 benchmarks/soak/measure.py`. Further arguments go to `fieldtrial run`.
+After `make build`, run `python3 benchmarks/soak/memory.py`. Further arguments go to `fieldtrial run`.
 """
 
 import json
@@ -24,7 +24,7 @@ def megabytes(process: int) -> float:
 
 def soak(folder: Path) -> None:
     command = [FIELDTRIAL, "run", str(HERE / "mission.yaml"), "--set", ROUTE, "--out", str(folder)]
-    memory = []
+    memory: list[float] = []
     with subprocess.Popen([*command, *sys.argv[1:]]) as run:
         while run.poll() is None:
             memory.append(megabytes(run.pid))
