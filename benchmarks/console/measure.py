@@ -4,9 +4,7 @@ After `make test`, run `xvfb-run target/tools/bin/python benchmarks/console/meas
 """
 
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -15,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).resolve().parent
@@ -28,26 +27,13 @@ STACK = [
 SETTLING = 10
 
 
-def children(process: int) -> list[int]:
-    lists = Path(f"/proc/{process}/task").glob("*/children")
-    return [int(child) for file in lists for child in file.read_text().split()]
-
-
-def family(process: int) -> list[int]:
-    return [process, *(member for child in children(process) for member in family(child))]
-
-
-def megabytes(process: int) -> float:
-    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
 def follow(title: str, run: int, folder: Path) -> None:
     """Samples the run's memory from when it has settled until it has its report."""
     time.sleep(SETTLING)
     memory = []
     while not (reports := list(folder.glob("runs/*/report.json"))):
-        with suppress(OSError):
-            memory.append(megabytes(run))
+        with suppress(psutil.NoSuchProcess):
+            memory.append(psutil.Process(run).memory_info().rss / 1e6)
         time.sleep(0.5)
     report, half = json.loads(reports[0].read_text()), len(memory) // 2
     early, late = max(memory[:half]), max(memory[half:-2])
@@ -81,16 +67,16 @@ def with_browser(title: str, stalls: bool) -> None:
         page.locator("#map image").nth(1).wait_for()
         page.get_by_role("button", name="Start").click()
         page.wait_for_function("() => document.getElementById('camera').naturalWidth > 0")
-        browser = [
-            member for child in children(os.getpid()) if child != console.pid for member in family(child)
-        ]
+        [run] = psutil.Process(console.pid).children()
+        own = {console.pid, run.pid, *(member.pid for member in run.children(recursive=True))}
+        browser = [member for member in psutil.Process().children(recursive=True) if member.pid not in own]
         for member in browser if stalls else []:
-            os.kill(member, signal.SIGSTOP)
+            member.suspend()
         try:
-            follow(title, children(console.pid)[0], folder)
+            follow(title, run.pid, folder)
         finally:
             for member in browser if stalls else []:
-                os.kill(member, signal.SIGCONT)
+                member.resume()
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """The memory of a run of 24 simulated hours, from its start to its reports.
 
-After `make build`, run `python3 benchmarks/soak/memory.py`. Further arguments go to `fieldtrial run`.
+After `make test`, run `target/tools/bin/python benchmarks/soak/memory.py`.
+Further arguments go to `fieldtrial run`.
 """
 
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -12,14 +12,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 HERE = Path(__file__).resolve().parent
 FIELDTRIAL = str(HERE.parent.parent / "target/release/fieldtrial")
 ROUTE = "vehicles.lead.route=[" + "a, b, c, d, " * 445 + "a]"
 PARTS = 8
-
-
-def megabytes(process: int) -> float:
-    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def soak(folder: Path) -> None:
@@ -27,12 +25,10 @@ def soak(folder: Path) -> None:
     memory: list[float] = []
     with subprocess.Popen([*command, *sys.argv[1:]]) as run:
         while run.poll() is None:
-            memory.append(megabytes(run.pid))
+            memory.append(psutil.Process(run.pid).memory_info().rss / 1e6)
             time.sleep(0.5)
-    report, usage = (
-        json.loads((folder / "report.json").read_text()),
-        resource.getrusage(resource.RUSAGE_CHILDREN),
-    )
+    report = json.loads((folder / "report.json").read_text())
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     parts = [memory[len(memory) * part // PARTS : len(memory) * (part + 1) // PARTS] for part in range(PARTS)]
     print(
         f"{report['sim_time_s'] / 3600:.1f} h took {usage.ru_utime + usage.ru_stime:.0f} s of CPU time,"

@@ -91,9 +91,8 @@ impl Route {
     /// The station from `first` to `last` that is nearest to `point`.
     pub fn nearest_station(&self, point: Point2<f64>, first: f64, last: f64) -> f64 {
         let on_leg = |leg: usize| {
-            let (start, end, offset) =
-                (self.stations[leg], self.stations[leg + 1], point - self.waypoints[leg]);
-            let direction = (self.waypoints[leg + 1] - self.waypoints[leg]) / (end - start);
+            let (start, end) = (self.stations[leg], self.stations[leg + 1]);
+            let (direction, offset) = (self.direction(leg), point - self.waypoints[leg]);
             let station = (start + offset.dot(&direction)).clamp(start, end).min(last).max(first);
             ((direction * (station - start) - offset).norm_squared(), station)
         };
@@ -207,7 +206,10 @@ impl RouteProgress {
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
+    use crate::random::stream;
 
     fn square() -> Route {
         vec![[0.0, 0.0], [50.0, 0.0], [50.0, 0.0], [50.0, 50.0], [0.0, 50.0], [0.0, 0.0]].try_into().unwrap()
@@ -227,6 +229,24 @@ mod tests {
         assert_eq!(route.nearest_station(Point2::new(1.0, 2.0), 0.0, 100.0), 1.0);
         assert_eq!(route.nearest_station(Point2::new(1.0, 2.0), 100.0, 200.0), 198.0);
         assert_eq!(route.stations_every(30.0).take(3).collect::<Vec<_>>(), [0.0, 25.0, 50.0]);
+    }
+
+    #[test]
+    fn no_station_of_a_stretch_is_nearer_than_its_nearest() {
+        let mut random = stream(1, "routes");
+        let mut between = |low: f64, high: f64| random.random_range(low..high);
+        for _ in 0..300 {
+            let [point, waypoints @ ..] =
+                [(); 7].map(|()| Point2::new(between(0.0, 99.0), between(0.0, 99.0)));
+            let route = Route::new(waypoints).unwrap();
+            let first = between(0.0, route.length());
+            let last = between(first, route.length());
+            let distance = |station: f64| (route.point_at(station) - point).norm();
+            let nearest = route.nearest_station(point, first, last);
+            assert!((first..=last).contains(&nearest));
+            let mut others = (0..=500).map(|step| first + (last - first) * f64::from(step) / 500.0);
+            assert!(others.all(|other| distance(nearest) <= distance(other) + 1e-9));
+        }
     }
 
     #[test]
