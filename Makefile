@@ -75,7 +75,7 @@ lint: prerequisites ros-prerequisites $(TOOLS)/.installed
 	$(TOOLS)/mypy
 
 prerequisites:
-	@scripts/install-packages build-essential pkg-config libgdal-dev
+	@scripts/install-packages build-essential pkg-config libgdal-dev proj-data
 	@scripts/install-rust
 	@mkdir -p target && touch target/COLCON_IGNORE
 

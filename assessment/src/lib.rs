@@ -93,6 +93,7 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
         origin: manifest.origin,
         aids,
         warnings,
+        inputs: manifest.inputs.clone(),
         link,
         phases: situation.phases,
         events,

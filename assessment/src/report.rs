@@ -39,6 +39,9 @@ pub struct Report {
     pub aids: Vec<String>,
     /// What was assumed or mended in the input, or was amiss with the stack's set-up.
     pub warnings: Vec<String>,
+    /// What was used of each file, and what was left out.
+    #[serde(default)]
+    pub inputs: Vec<record::Account>,
     /// How the exchange with the stack went, if there was one.
     pub link: Option<record::Link>,
     /// In their order.

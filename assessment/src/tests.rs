@@ -33,6 +33,7 @@ fn manifest() -> Manifest {
         criteria: Vec::new(),
         aids: Vec::new(),
         warnings: Vec::new(),
+        inputs: Vec::new(),
     }
 }
 

@@ -176,8 +176,8 @@ impl CampaignFolder {
             return Err(trouble_with(&taken)("this is not a campaign's, and is in the way")
                 .help("choose another --out"));
         }
-        fs::create_dir_all(&self.0).map_err(trouble_with(&self.0))?;
-        let mut journal = Journal::open(&self.journal_file())?;
+        let folder = RunFolder::lock(&self.0).map_err(|error| Fault::new(error.to_string()))?;
+        let mut journal = Journal::open(&self.journal_file(), folder)?;
         if overwrite {
             journal.clear()?;
             self.remove_runs()?;

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use input::Fault;
+use record::RunFolder;
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::Outcome;
@@ -21,18 +22,20 @@ struct Entry<Kept> {
 pub(crate) struct Journal {
     file: File,
     path: PathBuf,
+    /// Keeps runs and other campaigns out of the folder.
+    _folder: RunFolder,
 }
 
 impl Journal {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path, folder: RunFolder) -> Result<Self, Fault> {
         let file = File::options().create(true).append(true).open(path).map_err(trouble_with(path))?;
-        // Some cluster file systems have no locks. There, each shard is trusted to be started once.
+        // NFS can lock a file that is open for writing, but no folder.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(
                 trouble_with(path)("another campaign is writing this").help("wait, or choose another --out")
             );
         }
-        Ok(Self { file, path: path.to_owned() })
+        Ok(Self { file, path: path.to_owned(), _folder: folder })
     }
 
     /// As [`read`], and drops half a line that a kill has left.
@@ -85,9 +88,9 @@ mod tests {
     fn a_kill_at_any_byte_loses_only_the_line_being_written() {
         let folder = tempfile::tempdir().unwrap();
         let (path, outcome) = (folder.path().join("results.jsonl"), Outcome::broken("naïve\nline".into()));
-        let mut journal = Journal::open(&path).unwrap();
+        let mut journal = Journal::open(&path, RunFolder::existing(&path)).unwrap();
         ["a", "b"].iter().for_each(|run| journal.add(run, &outcome).unwrap());
-        assert!(Journal::open(&path).is_err());
+        assert!(Journal::open(&path, RunFolder::existing(&path)).is_err());
         let bytes = std::fs::read(&path).unwrap();
         for cut in 0..=bytes.len() {
             std::fs::write(&path, &bytes[..cut]).unwrap();

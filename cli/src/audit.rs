@@ -14,9 +14,9 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let mission = args.mission.load(console)?;
     sim_node::ros::Interface::new(&mission)?;
     let audit = ::audit::audit(mission, |progress| console.note(progress));
-    console.result(&audit, &audit);
+    console.styled().result(&audit, &audit);
     if console.json {
-        console.note(audit.conclusion());
+        console.styled().note(audit.conclusion());
     }
     Ok(audit.verdict.into())
 }

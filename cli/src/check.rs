@@ -47,6 +47,8 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     for (heading, names) in lists.iter().filter(|(_, names)| !names.is_empty()) {
         text += &format!("\n  {heading}: {}", names.join(", "));
     }
-    console.result(&json!({ "mission": mission.name, "errors": [], "warnings": mission.warnings }), text);
+    text.extend(mission.inputs.iter().map(|input| format!("\n  {input}")));
+    let document = json!({ "mission": mission.name, "errors": [], "warnings": mission.warnings, "inputs": mission.inputs });
+    console.result(&document, text);
     Ok(Status::Passed)
 }

@@ -38,7 +38,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     if is_upgrade {
         comparison.doubt_regressions();
     }
-    console.result(&comparison, &comparison);
+    console.styled().result(&comparison, &comparison);
     Ok(match comparison.regressions[..] {
         _ if comparison.void_cause().is_some() => Status::Invalid,
         [] => Status::Passed,

@@ -7,6 +7,8 @@ use std::path::{self, Component, Path, PathBuf};
 use input::{Fault, Faults};
 use missions::Mission;
 use serde_json::json;
+use terrain_data::routes::{Options, Route};
+use terrain_data::{Columns, Survey, SurveyOptions};
 use world::GeoPoint;
 
 use crate::console::Console;
@@ -31,6 +33,9 @@ pub struct Args {
     /// The route's CRS [default: its file's, or --crs]
     #[arg(long, value_name = "C")]
     route_crs: Option<String>,
+    /// The columns of the route's table, such as time,x,y
+    #[arg(long, value_name = "NAMES")]
+    route_columns: Option<Columns>,
     /// Where x = y = 0 is, for files on a local grid
     #[arg(long, value_name = "LAT,LON", value_parser = place, allow_hyphen_values = true)]
     origin: Option<GeoPoint>,
@@ -54,7 +59,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         fs::write(&args.out, mission_text(args, minutes.ceil())).map_err(unwritable)?;
         Ok(mission)
     };
-    let mission = draft().inspect_err(|_| {
+    let mission = draft().map_err(|faults| swapped(args).map_or(faults, Faults::from)).inspect_err(|_| {
         _ = fs::remove_file(&args.out);
         console.note(format_args!(
             "{out} is not written, as it would have these faults (see `fieldtrial init --help`):"
@@ -66,6 +71,27 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     Ok(Status::Passed)
 }
 
+/// A fault, if the route's file holds heights and the elevation's does not.
+fn swapped(args: &Args) -> Option<Fault> {
+    let (options, route) = (args.elevation.options(), args.route.display().to_string());
+    let opens = |files: Vec<String>| {
+        Survey::open(&SurveyOptions { files, ..options.clone() }, &mut Vec::new()).is_ok()
+    };
+    let is_route = || {
+        Route::read(&args.route, &Options { settles_for_first: true, ..Options::default() }, &mut Vec::new())
+            .is_ok()
+    };
+    let first = options
+        .files
+        .first()
+        .filter(|first| !opens(vec![(*first).clone()]) && opens(vec![route.clone()]) && !is_route())?;
+    let rest = options.files[1..].iter().chain([&route, first]).map(String::as_str);
+    let fault = Fault::new(format!(
+        "{route} holds heights, and {first} does not: the elevation comes first, and the route last"
+    ));
+    Some(fault.help(format!("type `fieldtrial init {}`", rest.collect::<Vec<_>>().join(" "))))
+}
+
 fn mission_text(args: &Args, minutes: f64) -> String {
     let options = args.elevation.options();
     let file = |path: &Path| quoted(&relative_to(path, &args.out).to_string_lossy());
@@ -74,11 +100,14 @@ fn mission_text(args: &Args, minutes: f64) -> String {
         several => format!("[{}]", several.join(", ")),
     };
     let classes = options.ground_classes.map(|classes| format!("{classes:?}"));
+    let (band, nodata) =
+        (options.band.map(|band| band.to_string()), options.nodata.map(|it| format!("{:?}", it.0)));
+    let name = options.name.as_deref().map(quoted);
     let elevation =
-        with_keys(files, [("name", options.name.as_deref().map(quoted)), ("ground_classes", classes)]);
-    let route_keys = [("name", &args.route_name), ("crs", &args.route_crs)];
-    let route =
-        with_keys(file(&args.route), route_keys.map(|(key, value)| (key, value.as_deref().map(quoted))));
+        with_keys(files, [("name", name), ("ground_classes", classes), ("band", band), ("nodata", nodata)]);
+    let [name, crs] = [&args.route_name, &args.route_crs].map(|value| value.as_deref().map(quoted));
+    let columns = args.route_columns.as_ref().map(Columns::to_yaml);
+    let route = with_keys(file(&args.route), [("name", name), ("crs", crs), ("columns", columns)]);
     let origin = args.origin.map(|GeoPoint { lat, lon }| format!("{{lat: {lat}, lon: {lon}}}"));
     let site = [
         setting("crs", options.crs.as_deref().map(quoted), "EPSG:32617", "for files that do not say theirs"),
@@ -99,7 +128,7 @@ fn mission_text(args: &Args, minutes: f64) -> String {
     format!(
         "\
 # `fieldtrial check` finds this file's faults, and `fieldtrial run` runs it.
-# Paths are relative to this file. A bare number is SI.
+# Paths are relative to this file. A bare number is SI, but an angle needs `deg` or `rad`.
 version: 1
 name: {name}
 site:
@@ -125,7 +154,7 @@ fn setting(key: &str, value: Option<String>, example: &str, meaning: &str) -> St
 }
 
 /// A file's name alone, or with the keys that are given.
-fn with_keys(file: String, keys: [(&str, Option<String>); 2]) -> String {
+fn with_keys<const COUNT: usize>(file: String, keys: [(&str, Option<String>); COUNT]) -> String {
     let keys: String =
         keys.into_iter().filter_map(|(key, value)| Some(format!(", {key}: {}", value?))).collect();
     if keys.is_empty() { file } else { format!("{{file: {file}{keys}}}") }

@@ -8,17 +8,20 @@ mod compare;
 mod console;
 mod doctor;
 mod init;
+mod layer;
 mod links;
 mod manual;
 mod mission_args;
 mod picture;
 mod plan;
+mod printable;
 mod replay;
 mod route;
 mod run;
 mod schema;
 mod score;
 mod serve_console;
+mod signals;
 mod snapshot;
 mod stack;
 mod terrain;
@@ -89,6 +92,9 @@ enum Command {
     /// Look at a route's file
     #[command(subcommand)]
     Route(route::Command),
+    /// Look at a file of features
+    #[command(subcommand)]
+    Layer(layer::Command),
     /// Try a vehicle on its own
     #[command(subcommand)]
     Vehicle(vehicle::Command),
@@ -124,8 +130,16 @@ impl From<Verdict> for Status {
 type Outcome = Result<Status, Faults>;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let console = Console { json: cli.json };
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => error.exit(),
+        Err(help) => {
+            let console = Console::new(false);
+            console.check_printed(help.print());
+            return ExitCode::from(console.close(Status::Passed) as u8);
+        }
+    };
+    let console = Console::new(cli.json);
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args, console),
         Command::Console(args) => serve_console::execute(&args, console),
@@ -144,6 +158,7 @@ fn main() -> ExitCode {
         Command::Plan(args) => plan::execute(&args, console),
         Command::Terrain(command) => terrain::execute(&command, console),
         Command::Route(command) => route::execute(&command, console),
+        Command::Layer(command) => layer::execute(&command, console),
         Command::Vehicle(command) => vehicle::execute(&command, console),
         Command::Bench(command) => bench::execute(&command, console),
         Command::Completions(args) => manual::print_completions(&args, console),
@@ -153,5 +168,5 @@ fn main() -> ExitCode {
         console.faults(&faults);
         Status::BadInput
     });
-    ExitCode::from(status as u8)
+    ExitCode::from(console.close(status) as u8)
 }

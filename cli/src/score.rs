@@ -53,7 +53,7 @@ fn write_reports(
     overwrite: bool,
     console: Console,
 ) -> Result<(), Faults> {
-    let out = RunFolder::existing(path);
+    let out = RunFolder::lock(path)?;
     if let Some(file) =
         Format::ALL.map(|format| out.report(format)).iter().find(|file| !overwrite && file.exists())
     {

@@ -15,7 +15,7 @@ use crate::{Fault, Faults, did_you_mean};
 /// The name by which [`crate::Placed`] asks for a value's place.
 pub(crate) const PLACED: &str = "input::Placed";
 /// In a custom `serde` error, this parts the cause from the mend.
-pub(crate) const HELP: &str = "\nhelp: ";
+pub const HELP: &str = "\nhelp: ";
 const MOST_ATTEMPTS: usize = 60;
 
 pub(crate) fn decode<T: DeserializeOwned>(root: &Node) -> Result<T, Faults> {

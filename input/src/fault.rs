@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::INVALID_BYTE;
+
 /// Where in the input something was written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Place {
@@ -86,7 +88,14 @@ impl fmt::Display for Fault {
         if let Some(place) = self.place.as_ref().filter(|place| !place.excerpt.is_empty()) {
             write!(out, "\n{:>6} | {}", place.line, place.excerpt)?;
         }
-        self.help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))
+        self.help.iter().try_for_each(|help| write!(out, "\n  help: {help}"))?;
+        let excerpt = self.place.as_ref().map(|place| &place.excerpt);
+        let mut texts = [Some(&self.message), excerpt, self.help.as_ref()].into_iter().flatten();
+        match texts.find_map(|text| text.chars().find(|letter| [INVALID_BYTE, '\0'].contains(letter))) {
+            Some('\0') => write!(out, "\n  note: the file has NUL bytes, as UTF-16 has; save it as UTF-8"),
+            Some(_) => write!(out, "\n  note: {INVALID_BYTE} stands for bytes that are not UTF-8"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -94,6 +94,9 @@ impl Node {
 fn likely_mend(text: &str) -> String {
     match text.lines().position(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}')) {
         Some(index) => format!("line {} has a no-break space; type a plain one in its place", index + 1),
+        None if text.contains('\0') => {
+            "it has NUL bytes, as UTF-16 and binary files have; give YAML in UTF-8".into()
+        }
         None if text.trim_start().starts_with("```") => "remove the lines that start with ```".into(),
         None => {
             "indent with spaces, give each key once, and put quotes round text that holds `:` or `#`".into()

@@ -21,6 +21,9 @@ pub struct Store {
     values: BTreeMap<String, VecDeque<ByteBuf>>,
     #[serde(skip)]
     files: BTreeSet<PathBuf>,
+    /// Whether it was kept in version 1 of its format.
+    #[serde(skip)]
+    pub is_version_1: bool,
 }
 
 enum Mode {
@@ -61,6 +64,11 @@ impl Store {
 /// Whether files are out of reach.
 pub fn is_recalling() -> bool {
     MODE.with_borrow(|mode| matches!(mode, Mode::Recalling(_)))
+}
+
+/// Whether a run is loaded that was stored in version 1. It was made by that version's rules, and keeps other forms.
+pub fn recalls_version_1() -> bool {
+    MODE.with_borrow(|mode| matches!(mode, Mode::Recalling(store) if store.is_version_1))
 }
 
 /// Lists a file among those that were opened.

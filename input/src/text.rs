@@ -1,12 +1,15 @@
-//! Reading a user's file, in whatever encoding their editor chose.
+//! Reading a user's file.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
-use crate::{Fault, check_reach, closest};
+use crate::{Fault, Place, check_reach, closest};
+
+/// What bytes that are not valid in a file's encoding are decoded to.
+pub const INVALID_BYTE: char = char::REPLACEMENT_CHARACTER;
 
 /// No file that we parse whole is larger.
 const LARGEST_FILE: u64 = 512 << 20;
@@ -49,16 +52,21 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
     read_bytes(path).map(|bytes| decode_text(&bytes))
 }
 
-/// Decodes UTF-8, UTF-16 or else Windows-1252, and ends every line with `\n`.
+/// Decodes by the byte-order mark, or else as UTF-8, and ends every line with `\n`.
 pub fn decode_text(bytes: &[u8]) -> String {
-    let text = match (Encoding::for_bom(bytes), bytes, str::from_utf8(bytes)) {
-        (Some((encoding, _)), ..) => encoding.decode(bytes).0,
-        (None, [_, 0, ..], _) => UTF_16LE.decode(bytes).0,
-        (None, [0, _, ..], _) => UTF_16BE.decode(bytes).0,
-        (None, _, Ok(text)) => text.into(),
-        (None, _, Err(_)) => WINDOWS_1252.decode(bytes).0,
-    };
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    decode_as(UTF_8, bytes)
+}
+
+/// The same for a format that declares its encoding.
+pub fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> String {
+    encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A warning, if decoding has cost a text some of its letters.
+pub fn invalid_bytes(text: &str, file: &Place) -> Option<Fault> {
+    let (number, line) = (1..).zip(text.lines()).find(|(_, line)| line.contains(INVALID_BYTE))?;
+    let warning = file.at_line(number, line).fault("some names in this file are not UTF-8, and lose letters");
+    Some(warning.help("save it as UTF-8; Excel calls that `CSV UTF-8`"))
 }
 
 /// The fault for a file that is not there, with the neighbour that was probably meant.
@@ -94,19 +102,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_common_encoding_gives_the_same_text() {
+    fn a_byte_order_mark_decides_and_nothing_is_guessed() {
         let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect();
-        let saved: [Vec<u8>; 6] = [
-            "a: 5°\nb".into(),
+        let saved: [Vec<u8>; 4] = [
+            "a: 5°\rb".into(),
             "\u{feff}a: 5°\r\nb".into(),
-            b"a: 5\xb0\rb".into(),
             utf16(u16::to_le_bytes, "\u{feff}a: 5°\r\nb"),
             utf16(u16::to_be_bytes, "\u{feff}a: 5°\nb"),
-            utf16(u16::to_le_bytes, "a: 5°\nb"),
         ];
         for bytes in saved {
             assert_eq!(decode_text(&bytes), "a: 5°\nb");
         }
+        let from_excel = decode_text(b"name,x\n\xb3\xb9ka,1");
+        assert_eq!(from_excel, "name,x\n\u{fffd}\u{fffd}ka,1");
+        assert_eq!(invalid_bytes(&from_excel, &Place::default()).unwrap().place.unwrap().line, 2);
     }
 
     #[test]

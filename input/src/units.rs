@@ -1,4 +1,4 @@
-//! Numbers with units. A bare number is SI.
+//! Numbers with units. A bare number is SI, but an angle needs its unit.
 
 use std::f64::consts::{PI, TAU};
 use std::ops::RangeInclusive;
@@ -60,6 +60,12 @@ impl Dimension {
         let (number, unit) = split(text.trim()).ok_or_else(|| self.not_a_number(text))?;
         let (unit, size) = match self.unit(unit) {
             Some(known) => known,
+            None if unit.is_empty() && number != 0.0 && self.needs_unit() => {
+                return Err(Fault::new(format!("the angle `{number}` has no unit")).help(format!(
+                    "write `{number} deg`, or `{number} rad`, which is {} deg",
+                    round_for_show((number.to_degrees() * 10.0).round() / 10.0)
+                )));
+            }
             None if unit.is_empty() => self.units[0],
             None => return Err(self.wrong_unit(text, unit)),
         };
@@ -72,6 +78,11 @@ impl Dimension {
             help += &format!("; a bare number is in {unit}, so write any other unit after it");
         }
         Err(Fault::new(format!("`{text}` is out of range")).help(help))
+    }
+
+    /// Degrees and radians are both common, and a number often makes sense in either.
+    fn needs_unit(&self) -> bool {
+        *self == ANGLE && !crate::store::recalls_version_1()
     }
 
     /// Letter case, spaces and the spelling of powers are free: `Nm`, `KM/H`, `kg m²`, `kg*m^2`.
@@ -207,6 +218,13 @@ mod tests {
         assert!(said("200 km/h").ends_with("the range is 0 km/h to 180 km/h"));
         assert!(said("80").contains("a bare number is in m/s"));
         assert!(said("NaN").starts_with("expected a speed"));
+    }
+
+    #[test]
+    fn only_an_angle_of_zero_needs_no_unit() {
+        let help = ANGLE.parse("5", ANY).unwrap_err().help.unwrap();
+        assert_eq!(help, "write `5 deg`, or `5 rad`, which is 286.5 deg");
+        assert_eq!(["0", "0.5 rad"].map(|text| ANGLE.parse(text, ANY)), [Ok(0.0), Ok(0.5)]);
     }
 
     proptest! {

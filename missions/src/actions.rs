@@ -7,7 +7,7 @@ use nalgebra::{Point2, Point3};
 use record::Order;
 use serde::Deserialize;
 use terrain_data::{Edit, LayerSpec};
-use world::{Fire, Route, World};
+use world::{Fire, Route, World, Zone};
 
 use crate::actors::Pace;
 use crate::environment::EnvironmentSpec;
@@ -15,7 +15,7 @@ use crate::formations::{FormationSpec, Formations};
 use crate::geography::{PathSpec, PointSpec, Surveyor};
 use crate::injection::{Injection, InjectionSpec, find_unit};
 use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandSpec, LoiterSpec, Radius, TakeOffSpec};
-use crate::names::{Name, Names, Several};
+use crate::names::{Name, Names, PlaceName, Several};
 use crate::spec::Speed;
 use crate::{Driver, Unit, VehiclePlan, heights, placement};
 
@@ -63,7 +63,7 @@ pub(crate) enum ActionSpec {
     },
     Environment(Box<EnvironmentSpec>),
     Ignite {
-        place: Name,
+        place: PlaceName,
         radius: Option<Radius>,
         spread: Option<Spread>,
     },
@@ -142,26 +142,36 @@ impl<'a> Workshop<'a, '_> {
             ActionSpec::Spawn(actor) => Action::Spawn(names.actor(actor)?),
             ActionSpec::Remove(actor) => Action::Remove(names.actor(actor)?),
             ActionSpec::Move { actor, to, along, speed } => {
-                let points = match (to, along, speed) {
-                    (Some(point), None, _) => vec![self.surveyor.point(point, self.later)?],
-                    (None, Some(path), Some(_)) => self.surveyor.points(path, self.later)?,
+                let (path, points) = match (to, along, speed) {
+                    (Some(point), None, _) => (None, vec![self.surveyor.point(point, self.later)?]),
+                    (None, Some(path), Some(_)) => {
+                        self.surveyor.points(path, self.later).map(|(path, points)| (Some(path), points))?
+                    }
                     _ => Err(spec
                         .fault("this does not say where to move")
                         .help("give `to`, or `along` and `speed`"))?,
                 };
-                let (actor, specs) = (names.actor(actor)?, &self.surveyor.spec.actors);
-                self.surveyor.pass_over_heights(
+                let actor = names.actor(actor)?;
+                let is_aloft = self.surveyor.spec.actors[actor].altitude.is_some();
+                self.surveyor.check_actor_has_no_heights(
                     to.as_deref(),
-                    along.as_ref(),
-                    specs[actor].altitude.is_some(),
+                    along.as_ref().zip(path.as_ref()),
+                    is_aloft,
                 )?;
                 Action::Move { actor, points, speed: speed.map(|speed| *speed) }
             }
             ActionSpec::TakeRoute { vehicle, route, rejoin, at_once } => {
                 let (vehicle, plan) = self.plan(vehicle)?;
-                let points = self.route(route, plan)?;
+                let (points, fences) = self.route(route, plan)?;
                 let (rejoins, is_at_once) = (rejoin.unwrap_or(true), at_once.unwrap_or(false));
-                Action::TakeRoute { vehicle, points, rejoins, is_at_once }
+                self.later.zones.extend(fences.iter().cloned());
+                let fences = (!fences.is_empty()).then(|| {
+                    Action::Edit(Edit::new(move |world| world.zones.extend(fences.iter().cloned())))
+                });
+                return Ok(fences
+                    .into_iter()
+                    .chain([Action::TakeRoute { vehicle, points, rejoins, is_at_once }])
+                    .collect());
             }
             ActionSpec::Formation(formation) => {
                 let slots = formation.slots(self.formations, names)?.into_iter();
@@ -235,17 +245,23 @@ impl<'a> Workshop<'a, '_> {
         Ok(vec![action])
     }
 
-    fn route(&mut self, route: &PathSpec, plan: &VehiclePlan) -> Result<Vec<Point3<f64>>, Faults> {
-        let (points, craft) = (self.surveyor.points(route, self.later)?, plan.start.as_craft());
+    /// Its points, and the fences of its plan.
+    fn route(
+        &mut self,
+        route: &PathSpec,
+        plan: &VehiclePlan,
+    ) -> Result<(Vec<Point3<f64>>, Vec<Zone>), Faults> {
+        let ((path, points), craft) = (self.surveyor.points(route, self.later)?, plan.start.as_craft());
         let points = match craft {
-            Some(craft) => heights::lift(
-                &points,
-                &self.surveyor.heights(route)?,
-                plan.height,
-                craft.model(),
-                self.later,
-            )?,
-            None => points.iter().map(|point| point.coords.push(0.0).into()).collect(),
+            Some(craft) => {
+                let own = self.surveyor.heights(route, &path, craft.model().medium(), self.later)?;
+                heights::lift(&points, &own, plan.height, craft.model(), self.later)?
+            }
+            None => {
+                self.surveyor
+                    .check_has_two_numbers(self.surveyor.written_points(route), "a ground vehicle")?;
+                points.iter().map(|point| point.coords.push(0.0).into()).collect()
+            }
         };
         if let Some(line) = Route::through(points.iter().copied(), craft.is_some()) {
             if craft.is_none() {
@@ -254,7 +270,7 @@ impl<'a> Workshop<'a, '_> {
             }
             self.surveyor.warnings.extend(placement::doubts(&line, &route.place, self.later));
         }
-        Ok(points)
+        Ok((points, path.fences(&plan.name, self.later)))
     }
 
     pub fn plan(&self, vehicle: &Name) -> Result<(usize, &'a VehiclePlan), Faults> {

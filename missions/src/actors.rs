@@ -123,12 +123,16 @@ impl ActorSpec {
         let shift = Rotation2::new(random.random::<f64>() * std::f64::consts::TAU)
             * Vector2::x()
             * (random.random::<f64>().sqrt() * spec.scatter.map_or(0.0, |radius| *radius));
+        let is_aloft = spec.altitude.is_some();
         let (position, yaw, mut journey) = match (&spec.at, &spec.route, spec.speed) {
             (Some(point), None, None) if !spec.repeat => {
-                (surveyor.point(point, world)? + shift, spec.heading.map_or(0.0, Heading::yaw), None)
+                let position = surveyor.point(point, world)?;
+                surveyor.check_actor_has_no_heights(Some(point), None, is_aloft)?;
+                (position + shift, spec.heading.map_or(0.0, Heading::yaw), None)
             }
             (None, Some(path), Some(speed)) if spec.heading.is_none() => {
-                let mut points = surveyor.points(path, world)?;
+                let (read, mut points) = surveyor.points(path, world)?;
+                surveyor.check_actor_has_no_heights(None, Some((path, &read)), is_aloft)?;
                 points.extend(spec.repeat.then_some(points[0]));
                 let route = Route::new(points.iter().map(|point| point + shift)).ok_or_else(|| {
                     path.fault("a route needs at least two points").help("add more, or use `at`")
@@ -143,7 +147,6 @@ impl ActorSpec {
                 .fault("an actor either stands or moves")
                 .help("give `at`, and perhaps `heading`; or `route` and `speed`, and perhaps `repeat`"))?,
         };
-        surveyor.pass_over_heights(spec.at.as_ref(), spec.route.as_ref(), spec.altitude.is_some())?;
         let craft =
             spec.flies_as.as_ref().map(|model| spec.launch(model, journey.as_mut(), world)).transpose()?;
         let look = spec.model.load(surveyor.warnings)?;

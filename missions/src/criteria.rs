@@ -7,7 +7,7 @@ use input::{Document, Fault, Faults, Placed, quantity};
 use record::{CLEARANCE_RANGE, Criterion, Goal, Limit, Manifest, Measure, Statistic, Stimulus};
 use serde::{Deserialize, Deserializer};
 
-use crate::names::{Heading, Name, Names, Several};
+use crate::names::{Heading, Name, Names, PlaceName, Several};
 use crate::{FORMAT_VERSION, Mission, judgeable};
 
 quantity!(Tolerance: LENGTH, 0.01..=1000.0);
@@ -29,7 +29,7 @@ pub(crate) struct CriterionSpec {
     weight: Option<Weight>,
     critical: Option<bool>,
     zone: Option<Name>,
-    place: Option<Name>,
+    place: Option<PlaceName>,
     actor: Option<Name>,
     formation: Option<Name>,
     leader: Option<Name>,
@@ -292,7 +292,7 @@ impl CriterionSpec {
         let mut within = |usual: f64| self.within.take().map_or(usual, |within| *within);
         let mut zone = || names.zone(&take(&mut self.zone, "zone")?);
         let mut place =
-            || take(&mut self.place, "place").and_then(|name| names.place(&name).map(|_| name.value));
+            || take(&mut self.place, "place").and_then(|name| names.place(&name).map(|_| name.value.0));
         let mut actor = || names.actor(&take(&mut self.actor, "actor")?);
         Ok(match **metric {
             Metric::Reached => Goal::Reached { place: place()?, within: within(3.0) },

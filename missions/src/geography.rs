@@ -5,11 +5,11 @@ use input::{Either, Fault, Faults, Placed};
 use nalgebra::Point2;
 use record::{Region, Script};
 use serde::Deserialize;
-use terrain_data::routes::RouteSpec;
+use terrain_data::routes::{Details, RouteSpec, Waypoints};
 use terrain_data::{Coordinate, ListOrKeys, Position, ShapeSpec, Site};
-use world::{GeoPoint, Route, World};
+use world::{GeoPoint, Medium, Route, Rule, Scope, World, Zone};
 
-use crate::heights::{Altitude, Depth, Elevation, Height};
+use crate::heights::{self, Altitude, Depth, Elevation, Height};
 use crate::names::{Name, find};
 use crate::placement;
 use crate::spec::MissionSpec;
@@ -43,7 +43,30 @@ pub(crate) enum Spot {
     MiddleOf(Box<ShapeSpec>),
 }
 
-pub(crate) type Path = Vec<Placed<Spot>>;
+impl Spot {
+    pub fn place_on_earth(&self) -> Option<GeoPoint> {
+        if let Self::At(place) = self { Some(*place) } else { None }
+    }
+}
+
+/// A route as far as it is known before the ground is.
+#[derive(Default)]
+pub(crate) struct Path {
+    pub spots: Vec<Placed<Spot>>,
+    /// What its file says beside its points.
+    pub details: Details,
+}
+
+impl Path {
+    /// The fences of its plan, as no-go zones for the vehicle that follows it.
+    pub fn fences(&self, vehicle: &str, world: &World) -> Vec<Zone> {
+        let scope = Scope { binds: vec![vehicle.into()], ..Scope::default() };
+        let fences = self.details.fences.iter();
+        fences
+            .map(|fence| Zone::new(fence.name.clone(), Rule::NoGo, scope.clone(), fence.area(&world.frame)))
+            .collect()
+    }
+}
 
 /// Reads points and paths.
 pub(crate) struct Surveyor<'a> {
@@ -74,8 +97,14 @@ impl<'a> Surveyor<'a> {
                 return self.spot(named, &format!("the place `{}`", name.value));
             }
             Either::Long(ListOrKeys::List(pair)) => match pair[..] {
-                [x, y] | [x, y, _] => Position { lat: None, lon: None, x: Some(x), y: Some(y) },
-                _ => Err(point.fault("this is not a whole position").help("give `[x, y]`"))?,
+                [x, y] | [x, y, _] => {
+                    Position::check_is_in_metres([*x, *y], self.site.and_then(Site::origin))
+                        .map_err(|fault| fault.or_at(&point.place))?;
+                    Position { lat: None, lon: None, x: Some(x), y: Some(y) }
+                }
+                _ => Err(point
+                    .fault("this is not a whole position")
+                    .help("give `[x, y]`, with decimal points"))?,
             },
             Either::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from, .. })) => match from {
                 None => Position { lat: *lat, lon: *lon, x: *x, y: *y },
@@ -121,64 +150,83 @@ impl<'a> Surveyor<'a> {
             Either::Short(file) => Placed { value: RouteSpec::file(file), place: path.place.clone() },
             Either::Long(ListOrKeys::Keys(keys)) => Placed { value: keys.clone(), place: path.place.clone() },
             Either::Long(ListOrKeys::List(points)) => {
-                return (1..).zip(points).map(|(number, point)| self.spot(point, &what(number))).collect();
+                let spots = (1..).zip(points).map(|(number, point)| self.spot(point, &what(number)));
+                return Ok(Path { spots: spots.collect::<Result<_, _>>()?, ..Path::default() });
             }
         };
-        let points = RouteSpec::waypoints(&file, self.site, self.warnings)?;
-        Ok((1..)
-            .zip(points)
-            .map(|(number, point)| self.need(point, &what(number)))
-            .collect::<Result<_, _>>()?)
+        let Waypoints { points, details } = RouteSpec::waypoints(&file, self.site, self.warnings)?;
+        let spots = (1..).zip(points).map(|(number, point)| self.need(point, &what(number)));
+        Ok(Path { spots: spots.collect::<Result<_, _>>()?, details })
     }
 
-    /// The heights that the points of a [`Self::path`] give, which has passed its checks. A file's are not read.
-    fn written_heights(&self, path: &PathSpec) -> Result<Option<Vec<Option<Height>>>, Fault> {
+    /// The points that are written out in a [`Self::path`], which has passed its checks. A file has none.
+    pub fn written_points<'b>(&'b self, path: &'b PathSpec) -> &'b [PointSpec] {
         match &path.value {
             Either::Short(name) => match self.spec.routes.get(name) {
-                Some(named) if matches!(named.value, Either::Long(_)) => self.written_heights(named),
-                _ => Ok(None),
+                Some(named) if matches!(named.value, Either::Long(_)) => self.written_points(named),
+                _ => &[],
             },
-            Either::Long(ListOrKeys::Keys(_)) => Ok(None),
-            Either::Long(ListOrKeys::List(points)) => {
-                points.iter().map(|point| self.height(point)).collect::<Result<_, _>>().map(Some)
+            Either::Long(ListOrKeys::Keys(_)) => &[],
+            Either::Long(ListOrKeys::List(points)) => points,
+        }
+    }
+
+    /// For each point of a craft's path, the height that the mission or the file gives it.
+    pub fn heights(
+        &self,
+        spec: &PathSpec,
+        path: &Path,
+        medium: Medium,
+        world: &World,
+    ) -> Result<Vec<Option<Height>>, Fault> {
+        match self.written_points(spec) {
+            [] => heights::of_file(path, medium, world).map_err(|fault| fault.or_at(&spec.place)),
+            points => points.iter().map(|point| self.height(point)).collect(),
+        }
+    }
+
+    /// Refuses a third number in points that have no use for one. It is most often the rest of a decimal comma.
+    pub fn check_has_two_numbers<'b>(
+        &self,
+        points: impl IntoIterator<Item = &'b PointSpec>,
+        user: &str,
+    ) -> Result<(), Fault> {
+        // A stored run must open, even if an earlier version let it through.
+        for point in points.into_iter().filter(|_| !input::store::is_recalling()) {
+            match &point.value {
+                Either::Short(name) => self.check_has_two_numbers(
+                    self.spec.places.get(name).filter(|it| matches!(it.value, Either::Long(_))),
+                    user,
+                )?,
+                Either::Long(ListOrKeys::List(numbers)) if numbers.len() == 3 => {
+                    let fault = point
+                        .fault(format!("this point has a third number, and {user} has no use for a height"));
+                    return Err(fault.help("write `[x, y]`, with decimal points, as in `[12.5, 40]`; a point that a craft shares is `{x, y, altitude}`"));
+                }
+                Either::Long(_) => {}
             }
         }
+        Ok(())
     }
 
-    /// The same for a craft, with a warning if they are in a file.
-    pub fn heights(&mut self, path: &PathSpec) -> Result<Vec<Option<Height>>, Fault> {
-        let heights = self.written_heights(path)?;
-        if heights.is_none() {
-            let warning = path.fault(
-                "any heights in this route's file are not read: the vehicle's own `altitude`, `elevation` or `depth` serves every point",
-            );
-            self.warnings.push(warning.help("for heights that differ, list the points in the mission"));
-        }
-        Ok(heights.unwrap_or_default())
-    }
-
-    /// Warns of heights in an actor's point or path, which has passed its checks. A file's matter only to one `aloft`.
-    pub fn pass_over_heights(
-        &mut self,
+    /// Refuses heights in an actor's point or path. Those that are not mere numbers matter only to one that `is_aloft`.
+    pub fn check_actor_has_no_heights(
+        &self,
         point: Option<&PointSpec>,
-        path: Option<&PathSpec>,
+        path: Option<(&PathSpec, &Path)>,
         is_aloft: bool,
     ) -> Result<(), Fault> {
-        let mut places = Vec::new();
-        if let Some(point) = point {
-            places.extend(self.height(point)?.map(|_| &point.place));
+        let points = || point.into_iter().chain(path.iter().flat_map(|(spec, _)| self.written_points(spec)));
+        self.check_has_two_numbers(points(), "an actor")?;
+        let written =
+            points().find(|point| matches!(self.height(point), Ok(Some(_)))).map(|point| &point.place);
+        let in_file = path.filter(|(_, path)| !path.details.heights.is_empty()).map(|(spec, _)| &spec.place);
+        match written.or(in_file).filter(|_| is_aloft && !input::store::is_recalling()) {
+            Some(place) => Err(place
+                .fault("an actor keeps to its one `altitude`, so these heights would not be flown")
+                .help("take them out, or add `heights: ignore` beside the route's `file`; only a vehicle climbs from point to point")),
+            None => Ok(()),
         }
-        if let Some(path) = path {
-            let has_heights =
-                self.written_heights(path)?.map_or(is_aloft, |all| all.iter().any(Option::is_some));
-            places.extend(has_heights.then_some(&path.place));
-        }
-        self.warnings.extend(places.into_iter().map(|place| {
-            place
-                .fault("any heights in an actor's points are not used: it keeps to its one `altitude`")
-                .help("give the actor that; only a vehicle can climb from point to point")
-        }));
-        Ok(())
     }
 
     /// The height that a [`Self::spot`] gives.
@@ -221,19 +269,20 @@ impl<'a> Surveyor<'a> {
     }
 
     pub fn lay(&mut self, path: &Path, world: &World) -> Result<Vec<Point2<f64>>, Fault> {
-        let points = path.iter().map(|spot| self.locate(spot, world)).collect::<Result<Vec<_>, _>>()?;
+        let points = path.spots.iter().map(|spot| self.locate(spot, world)).collect::<Result<Vec<_>, _>>()?;
         crate::limits::check_length(path, &points).map(|()| points)
     }
 
-    pub fn points(&mut self, path: &PathSpec, world: &World) -> Result<Vec<Point2<f64>>, Faults> {
-        let spots = self.path(path)?;
-        let points = self.lay(&spots, world)?;
-        for (point, spot) in points.iter().zip(&spots) {
+    /// A path, and its points, which must all be on the ground.
+    pub fn points(&mut self, spec: &PathSpec, world: &World) -> Result<(Path, Vec<Point2<f64>>), Faults> {
+        let path = self.path(spec)?;
+        let points = self.lay(&path, world)?;
+        for (point, spot) in points.iter().zip(&path.spots) {
             placement::check_has_ground(*point, world).map_err(|fault| fault.or_at(&spot.place))?;
         }
         match points.is_empty() {
-            true => Err(path.fault("this route has no points").help("add some").into()),
-            false => Ok(points),
+            true => Err(spec.fault("this route has no points").help("add some").into()),
+            false => Ok((path, points)),
         }
     }
 
@@ -261,7 +310,7 @@ impl<'a> Surveyor<'a> {
         }
         for (name, path) in &self.spec.routes {
             let named = Placed { value: Either::Short(name.clone()), place: path.place.clone() };
-            let route = faults.keep(self.points(&named, world)).and_then(Route::new);
+            let route = faults.keep(self.points(&named, world)).and_then(|(_, points)| Route::new(points));
             script.routes.extend(route.map(|route| (name.clone(), route)));
         }
         for zone in &world.zones {
@@ -285,11 +334,11 @@ impl<'a> Surveyor<'a> {
             _ => None,
         };
         let polygons: Option<Vec<_>> =
-            self.site().shapes(shape, world, self.warnings)?.into_iter().map(polygon).collect();
+            self.site().zone(shape, world, self.warnings)?.into_iter().map(polygon).collect();
         let polygons = polygons.ok_or_else(|| {
             shape.fault("a zone needs areas, and is given points or lines").help("add a `width`")
         })?;
-        let ground = world.ground.base().area();
+        let ground = self.site().area_of_zones(world);
         match polygons.iter().filter_map(world::Area::of).any(|area| area.intersection(ground).is_some()) {
             true => Ok(Region(polygons)),
             false => Err(shape.fault("this zone is off the site").help("move it, or raise `site.margin`")),

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use input::{Fault, Place, quantity};
 use nalgebra::{Point2, Point3};
+use terrain_data::HeightFrame;
 use vehicles::{Craft, CraftModel};
 use world::{Level, Medium, Route, World};
 
+use crate::geography::Path;
 use crate::placement;
 
 quantity!(pub(crate) Altitude: LENGTH, 0.0..=20e3);
@@ -99,7 +101,40 @@ impl Height {
     }
 }
 
-/// Gives each point its own height, or else the `usual` one. A route's file gives none.
+/// The heights of a route's file, in the frames that it states.
+pub(crate) fn of_file(path: &Path, medium: Medium, world: &World) -> Result<Vec<Option<Height>>, Fault> {
+    let sea = world.datum.mean_sea_level();
+    // A vehicle stands on our ground at its home, whatever height the plan's own map has there.
+    let home = || {
+        let first = path.spots.first().and_then(|spot| spot.place_on_earth()).map(|place| (place, 0.0));
+        let (place, stated) =
+            path.details.home.filter(|(place, _)| (place.lat, place.lon) != (0.0, 0.0)).or(first)?;
+        let ground = world
+            .ground
+            .at(world.frame.to_local(place))
+            .map(|ground| ground.height + world.frame.elevation_m);
+        ground.or((stated.abs() > 0.0).then_some(stated + sea))
+    };
+    let height = |(frame, metres): (HeightFrame, f64)| {
+        match frame {
+        HeightFrame::AboveGround => Ok(Height::Altitude(metres)),
+        HeightFrame::Elevation => Ok(Height::Elevation(metres)),
+        HeightFrame::AboveSea => Ok(Height::Elevation(metres + sea)),
+        HeightFrame::Depth => Ok(Height::Depth(metres)),
+        // Under water, home is at the surface.
+        HeightFrame::AboveHome if medium == Medium::Water => Ok(Height::Depth(-metres)),
+        HeightFrame::AboveHome => home().map(|home| Height::Elevation(home + metres)).ok_or_else(|| {
+            Fault::new("this plan's heights count from its home, where the ground is not known")
+                .help("raise `site.margin` to take in the home, or give the home its height in the plan")
+        }),
+        HeightFrame::Unstated => Err(Fault::new(format!("this route's file has heights, such as {metres}, and does not say what they count from"))
+            .help("add `heights` beside `file`: `altitude` above the ground, `elevation`, `depth`, or `ignore` for the vehicle's own height")),
+    }
+    };
+    path.details.heights.iter().map(|own| own.map(height).transpose()).collect()
+}
+
+/// Gives each point its own height, or else the `usual` one.
 pub(crate) fn lift(
     points: &[Point2<f64>],
     own: &[Option<Height>],
@@ -108,13 +143,8 @@ pub(crate) fn lift(
     world: &World,
 ) -> Result<Vec<Point3<f64>>, Fault> {
     let lift = |(index, point): (usize, &Point2<f64>)| {
-        let height = own.get(index).copied().flatten().or(usual).ok_or_else(|| {
-            let fault = Height::missing(model.medium());
-            Fault {
-                help: fault.help.map(|help| help + "; the heights in a route's file are not read"),
-                ..fault
-            }
-        })?;
+        let height =
+            own.get(index).copied().flatten().or(usual).ok_or_else(|| Height::missing(model.medium()))?;
         Ok(point.coords.push(height.at(*point, model, world)?).into())
     };
     let lifted = points.iter().enumerate().map(lift).collect::<Result<Vec<Point3<f64>>, Fault>>()?;

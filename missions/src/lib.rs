@@ -34,7 +34,7 @@ pub use criteria::read_criteria;
 pub use events::{Event, Phase};
 pub use fitting::MountedSensor;
 pub use injection::Injection;
-use input::{Document, Fault, Faults};
+use input::{Account, Document, Fault, Faults, Place};
 use record::{Criterion, Inputs, RunFolder, Script};
 pub use ros::{Grant, Handover, Preset, QosSpec, Reliability, Ros};
 pub use source::BUNDLED;
@@ -88,6 +88,8 @@ pub struct Mission {
     pub ros: Ros,
     /// What was assumed or mended in the input.
     pub warnings: Vec<Fault>,
+    /// What was used of each file, and what was left out.
+    pub inputs: Vec<Account>,
     /// Its YAML, with its parts included, its settings made and its parameters filled in.
     pub resolved: String,
     /// With those that its events add.
@@ -110,9 +112,15 @@ impl Mission {
     fn of(document: Document, mission: &Path, settings: &[String]) -> Result<Self, Faults> {
         let (document, parameters) = source::complete(document, settings)?;
         let untitled = mission.file_stem().unwrap_or_default().to_string_lossy();
-        let mission =
-            Self::prepare(&document.decode()?, &untitled, Script { parameters, ..Script::default() })?;
-        Ok(Self { resolved: document.without("include").to_yaml(), ..mission })
+        let (spec, resolved) = (document.decode()?, document.without("include").to_yaml());
+        let (prepared, inputs) =
+            Account::collect(|| Self::prepare(&spec, &untitled, Script { parameters, ..Script::default() }));
+        let mut prepared = prepared?;
+        let lost = input::invalid_bytes(&resolved, &Place::default());
+        prepared
+            .warnings
+            .extend(lost.map(|warning| Fault { place: Some(Place::file(mission).into()), ..warning }));
+        Ok(Self { resolved, inputs, ..prepared })
     }
 
     /// The mission that a run was made from, loaded from its folder alone.
@@ -208,7 +216,22 @@ impl Mission {
         surveyor.survey_named(&mut faults);
         spec.actors.values().for_each(|actor| actor.survey(&mut surveyor, &mut faults));
         spec.actions().for_each(|action| action.survey(&mut surveyor, &mut faults));
-        let mut world = faults.or_value(site.as_ref())?.build(&surveyor.needed, surveyor.warnings)?;
+        let range = equipment.iter().filter_map(|it| it.range(*spec.time_limit)).reduce(f64::max);
+        if range.is_none() && equipment.len() == spec.vehicles.len() {
+            faults.keep(surveyor.check_has_two_numbers(spec.places.values(), "a mission with no craft"));
+        }
+        let built = faults.or_value(site.as_ref())?;
+        built.keep_zones_within(range.unwrap_or(0.0));
+        let mut world = built.build(&surveyor.needed, surveyor.warnings)?;
+        let fences: Vec<Zone> = equipment.iter().flat_map(|it| it.fences(&world)).collect();
+        world.zones.extend(fences);
+        // `/map_origin` must agree with a receiver that is given its geoid.
+        let of_receiver = spec.vehicles.values().flat_map(|it| &it.sensors).find_map(|it| it.geoid_height());
+        if let Some(height) =
+            of_receiver.filter(|_| !built.states_geoid() && !input::store::recalls_version_1())
+        {
+            world.datum.geoid_height = height;
+        }
 
         let mut faults = Faults::default();
         if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
@@ -254,6 +277,7 @@ impl Mission {
             criteria: faults.or_value(criteria)?,
             ros,
             warnings,
+            inputs: Vec::new(),
             resolved: String::new(),
             all_zones: later.zones.clone(),
             has_scenery: !later.scenery.all().is_empty(),

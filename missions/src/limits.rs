@@ -45,7 +45,7 @@ pub(crate) fn check(spec: &MissionSpec) -> Result<(), Faults> {
 /// `points` are where the spots of `path` lie.
 pub(crate) fn check_length(path: &Path, points: &[Point2<f64>]) -> Result<(), Fault> {
     let mut length = 0.0;
-    for (leg, end) in points.windows(2).zip(path.iter().skip(1)) {
+    for (leg, end) in points.windows(2).zip(path.spots.iter().skip(1)) {
         length += (leg[1] - leg[0]).norm();
         if length > LONGEST_ROUTE {
             let fault =

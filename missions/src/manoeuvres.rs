@@ -10,7 +10,7 @@ use world::{Level, Manoeuvre};
 use crate::Action;
 use crate::actions::Workshop;
 use crate::heights::{Altitude, Depth, Elevation, Height};
-use crate::names::{Heading, Name};
+use crate::names::{Heading, Name, PlaceName};
 
 quantity!(ClimbRate: SPEED, 0.01..=100.0);
 quantity!(TurnRate: ANGULAR_SPEED, 0.001..=10.0);
@@ -43,14 +43,14 @@ macro_rules! at_height {
 
 at_height!(TakeOffSpec {});
 at_height!(HoldSpec { heading: Option<Heading>, climb_rate: Option<ClimbRate>, turn_rate: Option<TurnRate>, });
-at_height!(LoiterSpec { place: Name, radius: Option<Radius>, #[serde(default)] clockwise: bool, });
+at_height!(LoiterSpec { place: PlaceName, radius: Option<Radius>, #[serde(default)] clockwise: bool, });
 at_height!(FollowFireSpec { standoff: Option<Radius>, });
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LandSpec {
     vehicle: Name,
-    place: Name,
+    place: PlaceName,
     heading: Option<Heading>,
     glide_slope: Option<GlideSlope>,
 }

@@ -2,13 +2,57 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use input::{Either, Fault, Place, Placed, did_you_mean, quantity};
+use input::{Either, Fault, HELP, Place, Placed, did_you_mean, quantity};
 use nalgebra::Point2;
 use record::Script;
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 pub(crate) type Name = Placed<String>;
 /// One name, or a list of them.
 pub(crate) type Several = Placed<Either<String, Vec<Name>>>;
+
+pub(crate) type PlaceName = Placed<PlaceWord>;
+
+/// The name of one of the mission's `places`. A position in its stead is a usual slip, which gets its own message.
+#[derive(Clone)]
+pub(crate) struct PlaceWord(pub String);
+
+impl<'de> Deserialize<'de> for PlaceWord {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Word;
+
+        impl<'de> Visitor<'de> for Word {
+            type Value = PlaceWord;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str("the name of a place")
+            }
+
+            fn visit_str<E: Error>(self, name: &str) -> Result<PlaceWord, E> {
+                Ok(PlaceWord(name.into()))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<PlaceWord, A::Error> {
+                let numbers: Vec<String> = std::iter::from_fn(|| list.next_element().ok()?).collect();
+                Err(unnamed(&format!("[{}]", numbers.join(", "))))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<PlaceWord, A::Error> {
+                let keys = std::iter::from_fn(|| map.next_entry::<String, String>().ok()?);
+                let keys: Vec<String> = keys.map(|(key, value)| format!("{key}: {value}")).collect();
+                Err(unnamed(&format!("{{{}}}", keys.join(", "))))
+            }
+        }
+
+        fn unnamed<E: Error>(position: &str) -> E {
+            E::custom(format!(
+                "`place` takes the name of a place, not a position{HELP}add `places: {{goal: {position}}}` at the mission's top level, and write `place: goal` here"
+            ))
+        }
+
+        deserializer.deserialize_any(Word)
+    }
+}
 
 quantity!(
     /// By the compass: clockwise from north.
@@ -73,7 +117,8 @@ impl Names<'_> {
         find(name, "phase", self.script.phases.iter().map(String::as_str))
     }
 
-    pub fn place(self, name: &Name) -> Result<Point2<f64>, Fault> {
+    pub fn place(self, name: &PlaceName) -> Result<Point2<f64>, Fault> {
+        let name = &Placed { value: name.0.clone(), place: name.place.clone() };
         find(name, "place", self.script.places.keys().map(String::as_str))?;
         Ok(self.script.places[&name.value].into())
     }

@@ -79,7 +79,7 @@ pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> 
     route.stations_every(0.5).find(is_off).map_or(Ok(()), |station| {
         let place = world.frame.to_geo(route.point_at(station));
         Err(Fault::new(format!("the route runs off the terrain {station:.0} m from its start, at {place}"))
-            .help("the elevation data end there or have a hole; move the route, or add data"))
+            .help("the elevation data end there or have a hole, as `fieldtrial terrain info` shows; move the route, or add data"))
     })
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use world::Tick;
 use world::objects::Class;
 
-use crate::names::{Name, Names, Several, find};
+use crate::names::{Name, Names, PlaceName, Several, find};
 
 quantity!(pub(crate) Time: TIME, 0.0..=30.0 * 86_400.0);
 quantity!(pub(crate) Distance: LENGTH, 0.01..=100e3);
@@ -17,7 +17,7 @@ pub(crate) enum TriggerSpec {
     Time(Time),
     Waypoint { vehicle: Name, number: Placed<u32> },
     Arrived(Several),
-    Reached { vehicles: Several, place: Name, within: Option<Distance> },
+    Reached { vehicles: Several, place: PlaceName, within: Option<Distance> },
     Entered { vehicles: Several, zone: Name },
     Left { vehicles: Several, zone: Name },
     Near { between: [Name; 2], distance: Distance },

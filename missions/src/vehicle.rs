@@ -8,7 +8,7 @@ use nalgebra::Point2;
 use terrain_data::Look;
 use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Model, Vehicle};
 use world::objects::Class;
-use world::{Medium, Route, Tick, World};
+use world::{Medium, Route, Tick, World, Zone};
 
 use crate::actions::ActionSpec;
 use crate::fitting::{MountedSensor, check_can_sense, mount};
@@ -107,6 +107,10 @@ impl<'a> Equipment<'a> {
         }
         model.iter().for_each(|model| check_suits(spec, model, &mut faults));
         let path = faults.keep(path(spec, surveyor));
+        if path.is_some() && matches!(model, Some(Model::Ground(_))) {
+            let points = spec.route.iter().flat_map(|route| surveyor.written_points(route)).chain(&spec.at);
+            faults.keep(surveyor.check_has_two_numbers(points, "a ground vehicle"));
+        }
         let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(surveyor.warnings)));
         let parts = model.zip(sensors).zip(path);
         faults.or_value(parts.map(|((model, sensors), path)| Self { name, spec, model, mesh, sensors, path }))
@@ -149,6 +153,22 @@ impl<'a> Equipment<'a> {
         })
     }
 
+    /// The fences of its route's plan.
+    pub fn fences(&self, world: &World) -> Vec<Zone> {
+        self.path.fences(self.name, world)
+    }
+
+    /// How far beyond the ground it could get in a time. Only a craft can.
+    pub fn range(&self, seconds: f64) -> Option<f64> {
+        /// In m/s: for a dive, and for a storm behind it.
+        const ALLOWANCE: f64 = 60.0;
+        if let Model::Craft(model) = &self.model {
+            Some((model.envelope.fastest + ALLOWANCE) * seconds)
+        } else {
+            None
+        }
+    }
+
     pub fn is_submersible(&self) -> bool {
         self.model.medium() == Medium::Water
     }
@@ -179,7 +199,7 @@ impl<'a> Equipment<'a> {
                 .map_err(|fault| fault.or_at(&path.place))?;
         }
         let start = GroundVehicle::park(model.clone(), world, points[0], yaw).ok_or_else(|| {
-            self.path[0]
+            self.path.spots[0]
                 .fault("the vehicle would start with a wheel off the terrain")
                 .help("move its start further in")
         })?;
@@ -196,7 +216,11 @@ impl<'a> Equipment<'a> {
         world: &World,
     ) -> Result<(Vehicle, Option<Route>), Fault> {
         let is_under_way = self.is_submersible() || self.spec.airborne == Some(true);
-        let mut own = self.spec.route.as_ref().map_or(Ok(Vec::new()), |route| surveyor.heights(route))?;
+        let mut own = self
+            .spec
+            .route
+            .as_ref()
+            .map_or(Ok(Vec::new()), |route| surveyor.heights(route, &self.path, model.medium(), world))?;
         own.resize(
             points.len(),
             self.spec.at.as_ref().map(|point| surveyor.height(point)).transpose()?.flatten(),
@@ -240,13 +264,17 @@ impl VehicleSpec {
 
 fn path(spec: &Placed<VehicleSpec>, surveyor: &mut Surveyor) -> Result<Path, Faults> {
     match (&spec.route, &spec.at) {
-        (Some(route), None) => Some(surveyor.path(route)?).filter(|path| path.len() >= 2).ok_or_else(|| {
-            route
-                .fault("a route needs at least two points")
-                .help("it starts at the first, facing the second")
-                .into()
-        }),
-        (None, Some(point)) => Ok(vec![surveyor.spot(point, "the start")?]),
+        (Some(route), None) => {
+            Some(surveyor.path(route)?).filter(|path| path.spots.len() >= 2).ok_or_else(|| {
+                route
+                    .fault("a route needs at least two points")
+                    .help("it starts at the first, facing the second")
+                    .into()
+            })
+        }
+        (None, Some(point)) => {
+            Ok(Path { spots: vec![surveyor.spot(point, "the start")?], ..Path::default() })
+        }
         (None, None) => Err(spec
             .fault("the key `route` is missing")
             .help("add it; or `at`, to start with no route")

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::Error;
 
@@ -33,18 +34,37 @@ impl Format {
 
 /// The folder of one run.
 #[derive(Clone, Debug)]
-pub struct RunFolder(PathBuf);
+pub struct RunFolder {
+    path: PathBuf,
+    /// Held for as long as any clone lives. The kernel lets go of it if the process is killed.
+    _lock: Option<Arc<fs::File>>,
+}
 
 impl RunFolder {
     /// The folder of a past run.
     pub fn existing(path: &Path) -> Self {
-        Self(path.to_owned())
+        Self { path: path.to_owned(), _lock: None }
+    }
+
+    /// A folder to write into, made if need be, which no other run or campaign can then write into.
+    pub fn lock(path: &Path) -> Result<Self, Error> {
+        let directory =
+            fs::create_dir_all(path).and_then(|()| fs::File::open(path)).map_err(Error::at(path))?;
+        // Some cluster file systems have no locks. There, each folder is trusted to be given once.
+        if let Err(fs::TryLockError::WouldBlock) = directory.try_lock() {
+            return Err(Error::at(path)(
+                "another run or campaign is writing into this folder; wait, or choose another --out",
+            ));
+        }
+        Ok(Self { path: path.to_owned(), _lock: Some(directory.into()) })
     }
 
     /// Takes a folder for a new run, making it if need be. Files that are not a run's are left alone.
     pub fn create(path: &Path, overwrite: bool) -> Result<Self, Error> {
-        let folder = Self::existing(path);
-        fs::create_dir_all(path).map_err(Error::at(path))?;
+        let folder = Self::lock(path)?;
+        if path.join("campaign.json").exists() {
+            return Err(Error::at(path)("this folder holds a campaign; choose another --out"));
+        }
         let taken =
             || Error::at(path)("this folder holds an earlier run; choose another --out, or add --overwrite");
         let others = [
@@ -70,8 +90,8 @@ impl RunFolder {
                 [attempt.record(), attempt.manifest()]
                     .iter()
                     .try_for_each(fs::remove_file)
-                    .map_err(Error::at(&attempt.0))?;
-                _ = fs::remove_dir(&attempt.0);
+                    .map_err(Error::at(&attempt.path))?;
+                _ = fs::remove_dir(&attempt.path);
             }
         }
         // Of two runs started at once, only one can make this file.
@@ -103,29 +123,29 @@ impl RunFolder {
     pub fn set_aside(&self, number: usize) -> Result<(), Error> {
         let attempt = self.attempt(number);
         // What else has its name is not ours to write into.
-        _ = fs::remove_dir(&attempt.0);
-        fs::create_dir(&attempt.0)
+        _ = fs::remove_dir(&attempt.path);
+        fs::create_dir(&attempt.path)
             .and_then(|()| fs::copy(self.manifest(), attempt.manifest()))
             .and_then(|_| fs::rename(self.record(), attempt.record()))
-            .map_err(Error::at(&attempt.0))
+            .map_err(Error::at(&attempt.path))
     }
 
     fn attempt(&self, number: usize) -> Self {
-        Self(self.0.join(format!("attempt-{number}")))
+        Self::existing(&self.path.join(format!("attempt-{number}")))
     }
 
     fn is_attempt(&self) -> bool {
-        !self.0.is_symlink() && self.record().exists()
+        !self.path.is_symlink() && self.record().exists()
     }
 
     /// The folder itself.
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// One of the reports.
     pub fn report(&self, format: Format) -> PathBuf {
-        self.0.join(match format {
+        self.path.join(match format {
             Format::Json => "report.json",
             Format::Html => "report.html",
             Format::Markdown => "report.md",
@@ -138,38 +158,38 @@ impl RunFolder {
 
     /// The mission with its parts, settings and parameters in place, for people to read.
     pub fn resolved_mission(&self) -> PathBuf {
-        self.0.join("mission.resolved.yaml")
+        self.path.join("mission.resolved.yaml")
     }
 
     /// What the stack printed.
     pub fn stack_log(&self) -> PathBuf {
-        self.0.join("stack.log")
+        self.path.join("stack.log")
     }
 
     /// What the ROS 2 bridge printed.
     pub fn bridge_log(&self) -> PathBuf {
-        self.0.join("bridge.log")
+        self.path.join("bridge.log")
     }
 
     /// The depth of the ruts at the end of the run, if there were any.
     pub fn ruts(&self) -> PathBuf {
-        self.0.join("ruts.tif")
+        self.path.join("ruts.tif")
     }
 
     pub(crate) fn manifest(&self) -> PathBuf {
-        self.0.join("run.json")
+        self.path.join("run.json")
     }
 
     pub(crate) fn inputs(&self) -> PathBuf {
-        self.0.join("inputs.json")
+        self.path.join("inputs.json")
     }
 
     pub(crate) fn world(&self) -> PathBuf {
-        self.0.join("world.bin")
+        self.path.join("world.bin")
     }
 
     pub(crate) fn record(&self) -> PathBuf {
-        self.0.join("record.mcap")
+        self.path.join("record.mcap")
     }
 
     /// Writes one of the folder's files so that it is there whole or not at all.

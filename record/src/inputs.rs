@@ -15,7 +15,7 @@ use crate::{Error, RunFolder};
 /// That of this program.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Of both files. Raise it with any change to a form that is kept in a [`Store`].
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const SIGNATURE: &[u8] = b"fieldtrial world";
 /// Files are hashed from the smallest up, until this many bytes have been: a mosaic must not hold up every run.
 const HASH_BUDGET: u64 = 1 << 30;
@@ -64,7 +64,9 @@ impl Inputs {
     /// Writes both files.
     pub fn write(&self, store: &Store, folder: &RunFolder) -> Result<(), Error> {
         folder.stream_whole(&folder.world(), |file| {
-            file.write_all(&[SIGNATURE, &FORMAT_VERSION.to_le_bytes()].concat())?;
+            // A resumed run keeps the store of the run that it goes on from.
+            let version = if store.is_version_1 { 1 } else { FORMAT_VERSION };
+            file.write_all(&[SIGNATURE, &version.to_le_bytes()].concat())?;
             let mut encoder = zstd::Encoder::new(file, 1)?;
             encoder.include_checksum(true)?;
             let buffered = postcard::to_io(store, BufWriter::new(encoder)).map_err(io::Error::other)?;
@@ -93,9 +95,12 @@ impl Inputs {
         if signature != SIGNATURE {
             return Err(damaged(&path)("it does not start as it should"));
         }
-        check_version(u32::from_le_bytes(version).into(), &path)?;
+        let version = u32::from_le_bytes(version);
+        check_version(version.into(), &path)?;
         let bytes = unpack(file).map_err(damaged(&path))?;
-        postcard::from_bytes(&bytes).map_err(damaged(&path))
+        let mut store: Store = postcard::from_bytes(&bytes).map_err(damaged(&path))?;
+        store.is_version_1 = version == 1;
+        Ok(store)
     }
 }
 

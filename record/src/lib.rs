@@ -22,6 +22,7 @@ pub use criterion::{Criterion, Goal, Limit, Measure, Statistic};
 pub use duty::{Duty, Order, Slot};
 pub use entry::{CLEARANCE_RANGE, Ending, Entry, Event, RESUME_AID, Sink};
 pub use folder::{Format, RunFolder};
+pub use input::Account;
 pub use inputs::{InputFile, Inputs, VERSION};
 pub use link::{Link, Spread, Traffic};
 pub use manifest::{Manifest, Task};

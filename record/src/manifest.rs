@@ -1,5 +1,6 @@
 //! `run.json`: the terms that a run is assessed on.
 
+use input::Account;
 use serde::{Deserialize, Serialize};
 use world::{LocalFrame, Medium, Route, Zone};
 
@@ -37,6 +38,9 @@ pub struct Manifest {
     pub void: Option<String>,
     /// What was assumed or mended in the input.
     pub warnings: Vec<String>,
+    /// What was used of each file, and what was left out.
+    #[serde(default)]
+    pub inputs: Vec<Account>,
 }
 
 /// What one vehicle was asked to do.
@@ -79,6 +83,11 @@ struct Versioned<T> {
 }
 
 impl Manifest {
+    /// With what an earlier run found as it read its files, which a run from its folder does not read again.
+    pub fn with_notes_of(self, earlier: &Self) -> Self {
+        Self { warnings: earlier.warnings.clone(), inputs: earlier.inputs.clone(), ..self }
+    }
+
     pub(crate) fn write(&self, folder: &RunFolder) -> Result<(), Error> {
         let json = serde_json::to_vec(&Versioned { version: FORMAT_VERSION, content: self });
         folder.write_whole(&folder.manifest(), &json.map_err(Error::at(&folder.manifest()))?)

@@ -31,6 +31,7 @@ fn record(folder: &RunFolder, seconds: u64) -> (Manifest, Vec<(Tick, Entry)>) {
         criteria: Vec::new(),
         aids: Vec::new(),
         warnings: Vec::new(),
+        inputs: Vec::new(),
     };
     let state = |second: u64| {
         let motion = Motion {

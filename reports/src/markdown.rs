@@ -12,6 +12,7 @@ pub(crate) fn write(report: &Report) -> String {
     facts.extend(report.parameters.iter().map(|(name, value)| format!("Parameter {name}: {value}")));
     facts.extend(report.digest.iter().map(|digest| format!("Digest: {digest}")));
     facts.extend(words::link(report).iter().map(|line| format!("Link: {line}")));
+    facts.extend(report.inputs.iter().map(|input| format!("Input: {input}")));
     facts.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}")));
     let blocks = [
         format!("# {}: {}", words::verdict(report.verdict), text(&report.mission)),

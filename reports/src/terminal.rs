@@ -17,6 +17,11 @@ pub fn report(report: &Report) -> String {
         parts.push(table(["Category", "Vehicle", "Metric", "Value", "Limit", "Result"], rows.collect()));
         parts.extend(report.link.as_ref().map(|_| format!("Link: {}", words::link(report).join("\n  "))));
     }
+    // The cells of a raster that are off the site would only be noise here.
+    let partly_used =
+        report.inputs.iter().filter(|input| input.left_out.iter().any(|it| !it.examples.is_empty()));
+    let inputs: Vec<_> = partly_used.map(|input| one_line(&input.to_string())).collect();
+    parts.extend((!inputs.is_empty()).then(|| format!("Input: {}", inputs.join("\n  "))));
     parts.push(verdict(report));
     parts.join("\n\n")
 }

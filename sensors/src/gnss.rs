@@ -23,7 +23,7 @@ sensor_spec!(GnssSpec {
     #[serde(default)]
     bias: Deviations,
     lag: Option<Delay>,
-    /// Of the elevation data's zero, above the ellipsoid.
+    /// Replaces the site's.
     geoid_height: Option<GeoidHeight>,
 });
 
@@ -46,19 +46,23 @@ struct Receiver {
     noise: Vector3<f64>,
     correlation_time: f64,
     bias_deviations: Vector3<f64>,
-    geoid_height: f64,
+    geoid_height: Option<f64>,
     lag: Lag,
     /// The bias and the present noise.
     errors: Option<[Vector3<f64>; 2]>,
 }
 
 impl GnssSpec {
+    pub fn geoid_height(&self) -> Option<f64> {
+        self.geoid_height.map(|height| *height)
+    }
+
     pub fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
         let receiver = Receiver {
             noise: self.noise.values(),
             correlation_time: self.correlation_time.map_or(0.0, |time| *time),
             bias_deviations: self.bias.values(),
-            geoid_height: self.geoid_height.map_or(0.0, |height| *height),
+            geoid_height: self.geoid_height(),
             lag: Lag::new(self.lag),
             errors: None,
         };
@@ -91,7 +95,9 @@ impl Instrument for Receiver {
         }
         vec![Measurement::Fix(Fix {
             place: frame.to_geo(position.xy().into()),
-            altitude: position.z + frame.elevation_m + self.geoid_height,
+            altitude: position.z
+                + frame.elevation_m
+                + view.scene.world.datum.above_ellipsoid(self.geoid_height),
             variances: self.noise.component_mul(&self.noise),
         })]
     }

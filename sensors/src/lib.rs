@@ -76,6 +76,11 @@ enum Preset {
 }
 
 impl SensorSpec {
+    /// That which a satellite receiver is given.
+    pub fn geoid_height(&self) -> Option<f64> {
+        if let Preset::Gnss(spec) = &self.0 { spec.geoid_height() } else { None }
+    }
+
     /// The pixels of a camera, or the rays of a LiDAR. Those of other sensors take no memory to speak of.
     pub fn rays(&self) -> usize {
         match &self.0 {

@@ -27,6 +27,7 @@ pub fn manifest(mission: &Mission) -> Manifest {
         void: (mission.needs_ros() && mission.ros.grants(Grant::Truth))
             .then(|| "the run is void: `ros.grant` lets the stack read true state and teleport".into()),
         warnings: mission.warnings.iter().map(|warning| warning.message.clone()).collect(),
+        inputs: mission.inputs.clone(),
     }
 }
 

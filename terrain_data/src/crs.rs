@@ -8,6 +8,8 @@ use input::{Fault, Placed};
 use nalgebra::Point2;
 use world::GeoPoint;
 
+use crate::gis;
+
 /// A CRS that can be tied to WGS 84. Its x is easting or longitude, whatever its official axis order.
 #[derive(Clone)]
 pub(crate) struct Crs {
@@ -47,8 +49,8 @@ impl Crs {
         let mut wgs84 = SpatialRef::from_epsg(4326).ok()?;
         wgs84.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
         definition.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
-        let to_geo = CoordTransform::new(&definition, &wgs84).ok()?.into();
-        let from_geo = CoordTransform::new(&wgs84, &definition).ok()?.into();
+        let to_geo = gis::quietly(|| CoordTransform::new(&definition, &wgs84)).ok()?.into();
+        let from_geo = gis::quietly(|| CoordTransform::new(&wgs84, &definition)).ok()?.into();
         Some(Self { definition, to_geo, from_geo })
     }
 
@@ -79,7 +81,15 @@ impl Crs {
         self.to_geo(&[point])[0].is_valid() && !(self.is_geographic() && point.x.abs() > 400.0)
     }
 
-    /// Checks that a point of a file is.
+    /// Whether a place is within a degree of the area that this CRS was made for.
+    pub fn is_meant_for(&self, place: GeoPoint) -> bool {
+        gis::quietly(|| self.definition.area_of_use()).is_some_and(|area| {
+            (area.west_lon_degree - 1.0..=area.east_lon_degree + 1.0).contains(&place.lon)
+                && (area.south_lat_degree - 1.0..=area.north_lat_degree + 1.0).contains(&place.lat)
+        })
+    }
+
+    /// Checks that a point of a file is on Earth.
     pub fn check_reaches(&self, point: Point2<f64>, file: &Path) -> Result<(), Fault> {
         let message = || format!("the coordinates of {} make no sense in {}", file.display(), self.name());
         self.reaches(point)
@@ -106,7 +116,7 @@ impl Crs {
 
 /// Any CRS that GDAL knows by this text, even one that is tied to nothing.
 pub(crate) fn definition(text: &str) -> Option<SpatialRef> {
-    crate::gis::init();
+    gis::init();
     let text = text.trim();
     let code =
         text.to_lowercase().trim_start_matches("epsg").trim_start_matches([':', '_', ' ', '-']).parse();
@@ -115,16 +125,16 @@ pub(crate) fn definition(text: &str) -> Option<SpatialRef> {
         keyword.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
     }) || text.starts_with("http://www.opengis.net/def/crs/")
         || !crate::offline::is_remote(text);
-    match code {
+    gis::quietly(|| match code {
         Ok(code) => SpatialRef::from_epsg(code).ok(),
         Err(_) if is_safe && !text.is_empty() => SpatialRef::from_definition(text).ok(),
         Err(_) => None,
-    }
+    })
 }
 
 /// The metres in a unit of height, if a CRS says. Negative if it counts depth.
 pub(crate) fn vertical_unit(definition: &SpatialRef) -> Option<f64> {
-    let attribute = |path, child| definition.get_attr_value(path, child).ok().flatten();
+    let attribute = |path, child| gis::quietly(|| definition.get_attr_value(path, child)).ok().flatten();
     let size: f64 = attribute("VERT_CS|UNIT", 1)?.parse().ok()?;
     Some(if attribute("VERT_CS|AXIS", 1).as_deref() == Some("DOWN") { -size } else { size })
 }
@@ -132,7 +142,9 @@ pub(crate) fn vertical_unit(definition: &SpatialRef) -> Option<f64> {
 /// GDAL fails a batch for one bad point, so a batch that fails is halved until that point stands alone.
 fn transform(transformation: &CoordTransform, points: &[Point2<f64>]) -> Vec<Point2<f64>> {
     let (mut xs, mut ys): (Vec<f64>, Vec<f64>) = points.iter().map(|point| (point.x, point.y)).unzip();
-    if points.is_empty() || transformation.transform_coords(&mut xs, &mut ys, &mut []).is_ok() {
+    if points.is_empty()
+        || gis::quietly(|| transformation.transform_coords(&mut xs, &mut ys, &mut [])).is_ok()
+    {
         let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
         return xs.into_iter().zip(ys).map(|(x, y)| Point2::new(finite(x), finite(y))).collect();
     }

@@ -16,6 +16,7 @@ pub(crate) const ASCII_TAG: u16 = 34737;
 const MODEL_TYPE: u16 = 1024;
 const GEODETIC_CRS: u16 = 2048;
 const PROJECTED_CRS: u16 = 3072;
+const VERTICAL_CRS: u16 = 4096;
 const VERTICAL_UNITS: u16 = 4099;
 const PROJECTED_MODEL: u16 = 1;
 
@@ -58,6 +59,11 @@ impl GeoKeys {
         }
     }
 
+    /// GeoTIFF 1.0 has a code for the heights above each ellipsoid, and 1.1 gives that of a CRS in three dimensions.
+    pub fn counts_from_ellipsoid(&self) -> bool {
+        matches!(self.code(VERTICAL_CRS), Some(5001..=5033 | 4937 | 4979 | 6319))
+    }
+
     /// What GDAL makes of them, which it will tell only of a TIFF: so they are wrapped in one, of one pixel.
     pub fn described_crs(&self, doubles: &[u8], ascii: &[u8]) -> Option<SpatialRef> {
         static FILES: AtomicUsize = AtomicUsize::new(0);
@@ -65,7 +71,7 @@ impl GeoKeys {
         let name = format!("/vsimem/geokeys_{}.tif", FILES.fetch_add(1, Ordering::Relaxed));
         let mut tiff = self.tiff(doubles, ascii);
         let _file = vsi::create_mem_file_from_ref(&name, &mut tiff).ok()?;
-        Dataset::open(&name).and_then(|dataset| dataset.spatial_ref()).ok()
+        crate::gis::quietly(|| Dataset::open(&name).and_then(|dataset| dataset.spatial_ref())).ok()
     }
 
     fn tiff(&self, doubles: &[u8], ascii: &[u8]) -> Vec<u8> {

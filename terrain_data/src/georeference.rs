@@ -30,6 +30,8 @@ pub(crate) struct Georeference {
     pub crs: Option<Crs>,
     pub origin: Option<GeoPoint>,
     pub local_grid: Option<LocalGrid>,
+    /// The longitudes and latitudes round the site, against which files that say too little are checked.
+    pub surroundings: Option<Area>,
 }
 
 impl Georeference {
@@ -45,7 +47,22 @@ impl Georeference {
                 .help("give `site.origin: {lat, lon}`, and no `site.crs`"));
         }
         let crs = crs.map(Crs::given).transpose()?;
-        Ok(Self { crs, origin, local_grid: local_grid.map(|grid| grid.value) })
+        let mut georeference =
+            Self { crs, origin, local_grid: local_grid.map(|grid| grid.value), surroundings: None };
+        georeference.surround(origin);
+        Ok(georeference)
+    }
+
+    /// Takes these places, and half a degree round them, for part of the site's surroundings.
+    pub fn surround(&mut self, places: impl IntoIterator<Item = GeoPoint>) {
+        let valid = places.into_iter().filter(|place| place.is_valid());
+        let area =
+            Area::around(valid.map(|place| Point2::new(place.lon, place.lat))).map(|area| area.grown(0.5));
+        self.surroundings = self.surroundings.into_iter().chain(area).reduce(Area::union);
+    }
+
+    pub fn is_near(&self, place: GeoPoint) -> bool {
+        self.surroundings.is_some_and(|area| area.contains(Point2::new(place.lon, place.lat)))
     }
 
     /// The CRS of a layer's file, whose coordinates span `extent`.

@@ -1,34 +1,92 @@
 //! Opening files with GDAL, and turning its errors into ours.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Once;
 
-use gdal::errors::GdalError;
+use gdal::errors::{CplErrType, GdalError};
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags, config};
 use input::Fault;
 
-use crate::{archive, offline};
+use crate::{archive, offline, xyz};
+
+const OPTIONS: [(&str, &str); 8] = [
+    // Without this, a GeoTIFF's vertical CRS is dropped.
+    ("GTIFF_REPORT_COMPD_CS", "YES"),
+    // In MB.
+    ("GDAL_CACHEMAX", "64"),
+    // Our own reader of tables finds a spreadsheet's header.
+    ("OGR_XLSX_HEADERS", "DISABLE"),
+    ("OGR_XLSX_FIELD_TYPES", "STRING"),
+    ("OGR_XLS_HEADERS", "DISABLE"),
+    ("OGR_XLS_FIELD_TYPES", "STRING"),
+    ("OGR_ODS_HEADERS", "DISABLE"),
+    ("OGR_ODS_FIELD_TYPES", "STRING"),
+];
+
+thread_local! {
+    /// What GDAL has said on this thread and nobody has seen yet, each with whether it was an error.
+    static MESSAGES: RefCell<Vec<(bool, String)>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Sets GDAL up. Whatever uses it calls this first.
 pub(crate) fn init() {
     static INIT: Once = Once::new();
     INIT.call_once(|| {
-        // Errors come back as results; printed as well, they would only alarm.
-        config::set_error_handler(|_, _, _| {});
-        // Without the first, a GeoTIFF's vertical CRS is dropped. The second keeps the block cache to 64 MB.
-        for (key, value) in [("GTIFF_REPORT_COMPD_CS", "YES"), ("GDAL_CACHEMAX", "64")] {
+        config::set_error_handler(keep_message);
+        for (key, value) in OPTIONS {
             config::set_config_option(key, value).expect("the option holds no NUL");
         }
-        offline::configure();
+        quietly(offline::configure);
     });
+}
+
+fn keep_message(class: CplErrType, _: i32, text: &str) {
+    const MOST_OF_A_CLASS: usize = 3;
+    let message = (matches!(class, CplErrType::Failure | CplErrType::Fatal), text.trim().to_owned());
+    _ = MESSAGES.try_with(|messages| {
+        let mut messages = messages.borrow_mut();
+        let is_heard = message.0 || matches!(class, CplErrType::Warning);
+        let alike = messages.iter().filter(|known| known.0 == message.0).count();
+        if is_heard && alike < MOST_OF_A_CLASS && !messages.contains(&message) {
+            messages.push(message);
+        }
+    });
+}
+
+/// For work that may fail with no harm, such as trying a CRS. Its outcome says all that matters.
+pub(crate) fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    let before = MESSAGES.take();
+    let outcome = work();
+    MESSAGES.set(before);
+    outcome
+}
+
+/// GDAL often goes on after an error, without the feature or the tile. So any error in reading a file refuses it.
+pub(crate) fn check_messages(path: &Path, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
+    const MOST_WARNINGS: usize = 5;
+    for (is_error, text) in MESSAGES.take() {
+        if is_error {
+            return Err(damaged(path, &text));
+        }
+        let start = format!("GDAL warns of {}: ", path.display());
+        let (warning, given) = (
+            Fault::new(format!("{start}{text}")),
+            warnings.iter().filter(|it| it.message.starts_with(&start)),
+        );
+        if given.count() < MOST_WARNINGS && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+    Ok(())
 }
 
 /// Opens a local file as a raster.
 pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
     check(path)?;
-    open(path, GdalOpenFlags::GDAL_OF_RASTER)
+    if xyz::is_named_so(path) { xyz::open(path) } else { open(path, GdalOpenFlags::GDAL_OF_RASTER) }
 }
 
 /// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
@@ -39,7 +97,11 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
         let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
         let is_zip = extension(path) == "zip" && path.is_file();
         is_zip
-            .then(|| Dataset::open_ex(format!("/vsizip/{}", path.display()), options).ok())
+            .then(|| {
+                Dataset::open_ex(format!("/vsizip/{}", path.display()), options)
+                    .inspect_err(|_| _ = MESSAGES.take())
+                    .ok()
+            })
             .flatten()
             .ok_or(fault)
     })
@@ -61,8 +123,10 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     // The GML driver would leave a file beside the one that it reads. With `@`, other drivers pass the option over.
     let open_options = Some(&["@WRITE_GFS=NO"][..]);
-    Dataset::open_ex(path, DatasetOptions { open_flags, open_options, ..Default::default() })
-        .map_err(|error| unreadable(path, &error))
+    MESSAGES.take();
+    let opened = Dataset::open_ex(path, DatasetOptions { open_flags, open_options, ..Default::default() });
+    // The errors of a driver that could not open the file do not belong to the next.
+    opened.inspect_err(|_| _ = MESSAGES.take()).map_err(|error| unreadable(path, &error))
 }
 
 /// The first bytes of a file, by which to tell its format. There are none if it cannot be read.
@@ -82,8 +146,12 @@ pub(crate) fn extension(path: &Path) -> String {
 
 /// The fault for a file that GDAL gave up on.
 pub(crate) fn unreadable(path: &Path, error: &GdalError) -> Fault {
-    Fault::new(format!("cannot read {}: {}", path.display(), cause(error)))
-        .help("check that the file is whole, and that it opens in QGIS")
+    damaged(path, &cause(error))
+}
+
+fn damaged(path: &Path, cause: &str) -> Fault {
+    Fault::new(format!("cannot read {}: {cause}", path.display()))
+        .help("check that the file is whole; if it opens in QGIS, save it as GeoTIFF or GeoPackage")
 }
 
 /// GDAL's own words, without the name of the function that failed.

@@ -7,10 +7,14 @@ use input::Fault;
 
 use crate::{gis, xml};
 
-/// The drivers that talk to servers, fetch schemas, start programs or run SQL from a file.
-const UNSAFE_DRIVERS: &str = "ADBC AmigoCloud Carto CouchDB CSW DAAS EEDA EEDAI Elasticsearch GMLAS GPSBabel HANA \
-    HTTP MongoDBv3 MSSQLSpatial MySQL NGW OAPIF OCI ODBC OGCAPI OGR_OGDI OGR_VRT PLMOSAIC PLSCENES \
-    PostGISRaster PostgreSQL STACIT STACTA WCS WFS WMS WMTS";
+/// The drivers that are kept. All others are switched off, among them those of a GDAL that is newer than this list:
+/// some talk to servers, fetch schemas, start programs, or run the SQL or the commands that a file holds.
+const ALLOWED_DRIVERS: &str = "AAIGrid,ACE2,AIG,Arrow,AVCBin,AVCE00,BAG,BIGGIF,BMP,BT,BYN,CAD,COG,DGN,DTED,DWG,DXF,ECW,EHdr,\
+    ENVI,ERS,ESRI Shapefile,ESRIJSON,FileGDB,FlatGeobuf,GeoJSON,GeoJSONSeq,GeoRSS,GIF,GML,GPKG,GPX,GRASSASCIIGrid,GRIB,\
+    GS7BG,GSAG,GSBG,GTiff,GTX,GXF,HDF4,HDF4Image,HDF5,HDF5Image,HF2,HFA,Idrisi,ILWIS,Interlis 1,Interlis 2,ISG,ISIS3,JDEM,\
+    JML,JP2ECW,JP2OpenJPEG,JPEG,JPEGXL,JSONFG,KML,Leveller,MapInfo File,MBTiles,MEM,Memory,MrSID,netCDF,NITF,NWT_GRD,ODS,\
+    OGR_GMT,OpenFileGDB,Parquet,PCIDSK,PCRaster,PDS,PDS4,PNG,PNM,RMF,RRASTER,RST,S102,S57,SAGA,SDTS,SIGDEM,SOSI,SQLite,\
+    SRTMHGT,SXF,Terragen,TopoJSON,USGSDEM,VRT,WEBP,XLS,XLSX,ZMap";
 
 const OPTIONS: [(&str, &str); 9] = [
     ("CPL_VSIL_CURL_ALLOWED_FILENAME", "none"),
@@ -29,9 +33,10 @@ pub(crate) fn configure() {
     for (key, value) in OPTIONS {
         config::set_config_option(key, value).expect("the option holds no NUL");
     }
-    for driver in UNSAFE_DRIVERS.split(' ').filter_map(|name| DriverManager::get_driver_by_name(name).ok()) {
-        DriverManager::deregister_driver(&driver);
-    }
+    let is_allowed =
+        |name: &str| ALLOWED_DRIVERS.split(',').any(|allowed| allowed.eq_ignore_ascii_case(name));
+    let others: Vec<_> = DriverManager::all().filter(|driver| !is_allowed(&driver.short_name())).collect();
+    others.iter().for_each(DriverManager::deregister_driver);
 }
 
 /// Whether GDAL would take a name for that of something on a server.
@@ -61,7 +66,9 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
             continue;
         }
         seen.push(identity);
-        for source in xml::read(&path, &input::read_text(&path)?, |file| Ok(sources(file)))? {
+        for source in
+            xml::read(&path, &xml::decode(&input::read_bytes(&path)?, &path)?, |file| Ok(sources(file)))?
+        {
             if is_remote(&source) {
                 return Err(Fault::new(format!(
                     "{} draws on `{source}`, which is not a local file",
@@ -101,4 +108,27 @@ fn sources(file: &xml::File) -> Vec<String> {
     let names_a_source =
         |node: &roxmltree::Node| ["SourceFilename", "SourceDataset"].iter().any(|tag| xml::is(*node, tag));
     file.root().descendants().filter(names_a_source).map(xml::text).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Those of GDAL 3.12 that reach a server, start a program, or open whatever datasets a file lists.
+    const REACHING: &str = "ADBC AIVector AmigoCloud Carto CSW DAAS EEDA EEDAI Elasticsearch GDALG GeoRaster GMLAS GPSBabel GTI \
+        HANA HTTP KMLSUPEROVERLAY LIBKML MongoDBv3 MRF MSSQLSpatial MySQL NAS NGW OAPIF OCI ODBC OGCAPI OGR_OGDI OGR_VRT PGeo \
+        PLMOSAIC PLSCENES PostGISRaster PostgreSQL STACIT STACTA TileDB WCS WFS WMS WMTS Zarr";
+
+    #[test]
+    fn only_drivers_that_read_local_data_are_left() {
+        gis::init();
+        let left: Vec<String> = DriverManager::all().map(|driver| driver.short_name()).collect();
+        assert!(["GTiff", "GPKG", "ESRI Shapefile"].iter().all(|name| left.iter().any(|own| own == name)));
+        for name in REACHING.split_whitespace() {
+            assert!(
+                !left.iter().any(|own| own == name) && !ALLOWED_DRIVERS.split(',').any(|own| own == name),
+                "{name}"
+            );
+        }
+    }
 }

@@ -20,6 +20,24 @@ pub struct Position {
 }
 
 impl Position {
+    /// Refuses an `[x, y]` that is the site's own longitude and latitude. In metres, a zone of such points is a speck.
+    pub fn check_is_in_metres([x, y]: [f64; 2], origin: Option<GeoPoint>) -> Result<(), Fault> {
+        /// In degrees.
+        const NEAR: f64 = 0.3;
+        let is_fine = [x, y].iter().any(|number| ((number * 100.0).round() - number * 100.0).abs() > 1e-6);
+        let is_near = |place: &GeoPoint| {
+            origin.is_some_and(|it| (it.lat - place.lat).abs().max((it.lon - place.lon).abs()) < NEAR)
+        };
+        let as_degrees = [GeoPoint { lat: y, lon: x }, GeoPoint { lat: x, lon: y }].into_iter().find(is_near);
+        match as_degrees.filter(|_| is_fine && !input::store::is_recalling()) {
+            Some(GeoPoint { lat, lon }) => Err(Fault::new(format!(
+                "`[{x}, {y}]` is in metres from the site's origin, but looks like degrees of longitude and latitude"
+            ))
+            .help(format!("write `{{lat: {lat}, lon: {lon}}}`; or `{{x: {x}, y: {y}}}`, if metres are meant"))),
+            None => Ok(()),
+        }
+    }
+
     /// Where on Earth it is. `origin` is the site's, if the mission states one.
     pub fn resolve(position: &Placed<Self>, origin: Option<GeoPoint>) -> Result<GeoPoint, Fault> {
         match (position.value, origin) {

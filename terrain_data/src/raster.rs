@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gdal::raster::{GdalType, RasterBand};
 use gdal::{Dataset, Metadata};
-use input::Fault;
+use input::{Account, Fault};
 use nalgebra::{Matrix2, Point2, Vector2};
 use world::{Area, GeoPoint, LocalFrame};
 
@@ -25,7 +25,7 @@ pub(crate) struct Raster {
     pixel_from_map: Matrix2<f64>,
 }
 
-/// A rectangle of pixels, of which every `stride`th is read.
+/// A rectangle of pixels, in blocks of `stride`, each of which gives one value.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Window {
     #[serde(with = "pair")]
@@ -63,7 +63,9 @@ impl Raster {
         let pixel_from_map = map_from_pixel.try_inverse().ok_or_else(unplaced)?;
         let corners = pixel_area(&dataset).outline(1).map(|pixel| corner + map_from_pixel * pixel.coords);
         let extent = Area::around(corners).ok_or_else(unplaced)?;
-        let crs = place(Stated::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent), extent)?;
+        let stated =
+            gis::quietly(|| Stated::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent));
+        let crs = place(stated, extent)?;
         crs.check_reaches(extent.centre(), path)?;
         Ok(Self { path: path.to_owned(), crs, dataset, corner, map_from_pixel, pixel_from_map })
     }
@@ -127,6 +129,15 @@ impl Raster {
 
     /// The pixels under an area, thinned to no finer than `resolution` needs. `None` if there are none.
     pub fn window(&self, frame: &LocalFrame, area: Area, resolution: f64) -> Option<Window> {
+        self.blocks(frame, area, resolution, false)
+    }
+
+    /// The same in blocks to be averaged, of which those at the raster's edge may be only partly filled.
+    pub fn window_to_average(&self, frame: &LocalFrame, area: Area, resolution: f64) -> Option<Window> {
+        self.blocks(frame, area, resolution, true)
+    }
+
+    fn blocks(&self, frame: &LocalFrame, area: Area, resolution: f64, is_averaged: bool) -> Option<Window> {
         let whole = pixel_area(&self.dataset);
         // Most of a folder of tiles is far away, and a glance at the edge shows it.
         let edge = self.pixels_of(area.outline(4).map(|point| frame.to_geo(point)));
@@ -137,28 +148,70 @@ impl Raster {
         }
         let pixel_from_local =
             Warp::new(area, |points| self.pixels_of(points.iter().map(|&point| frame.to_geo(point))));
-        // With an odd stride, the pixel that GDAL picks is exactly in the middle of those it stands for.
-        let odd_below = |ratio: f64| ((ratio + 1e-3) as usize).saturating_sub(1) / 2 * 2 + 1;
+        // With an odd stride, the pixel that is picked is exactly in the middle of those it stands for.
+        let below = |ratio: f64| match ((ratio + 1e-3) as usize).max(1) {
+            whole if is_averaged => whole,
+            whole => (whole - 1) / 2 * 2 + 1,
+        };
         let stride = self
             .cell_size(frame.to_geo(area.centre()))
-            .zip_map(&whole.size(), |cell, pixels| odd_below((resolution / cell).min(pixels)));
+            .zip_map(&whole.size(), |cell, pixels| below((resolution / cell).min(pixels)));
         let wanted = pixel_from_local.image_area()?.grown(2.0 * stride.max() as f64).intersection(whole)?;
         let first = wanted.min.coords.zip_map(&stride, |pixel, stride| pixel as usize / stride * stride);
-        let size = (wanted.max.coords.map(|pixel| pixel.ceil() as usize) - first).component_div(&stride);
+        let span = wanted.max.coords.map(|pixel| pixel.ceil() as usize) - first;
+        let size = span
+            .zip_map(&stride, |span, stride| if is_averaged { span.div_ceil(stride) } else { span / stride });
         (size.min() > 0).then_some(Window { first, stride, size, pixel_from_local })
     }
 
     /// A band's values in a window, row by row, with NaN where the file says there are none.
     pub fn read(&self, band: usize, window: &Window) -> Result<Vec<f32>, Fault> {
+        if window.stride.max() == 1 {
+            return self.read_part(band, window.first, window.size);
+        }
+        // Asked to thin them, GDAL would take an overview, whose values may be blends of classes or of nodata.
+        let (start, mut values) = (window.first + window.stride / 2, Vec::new());
+        for row in 0..window.size.y {
+            let size = Vector2::new((window.size.x - 1) * window.stride.x + 1, 1);
+            let pixels = self.read_part(band, start + Vector2::new(0, row * window.stride.y), size)?;
+            values.extend(pixels.into_iter().step_by(window.stride.x));
+        }
+        Ok(values)
+    }
+
+    /// The same, from an overview if the file has one.
+    pub fn read_for_picture(&self, band: usize, window: &Window) -> Result<Vec<f32>, Fault> {
         self.read_block(band, &Block { first: window.first, stride: window.stride, size: window.size })
     }
 
-    /// All of them.
-    pub fn read_whole(&self, band: usize) -> Result<Vec<f32>, Fault> {
-        self.read_part(band, Vector2::zeros(), self.size())
+    /// A few thousand values from all over it.
+    pub fn sample(&self, band: usize) -> Result<Vec<f32>, Fault> {
+        let stride = self.size().map(|pixels| pixels.div_ceil(64));
+        self.read_block(
+            band,
+            &Block { first: Vector2::zeros(), stride, size: self.size().component_div(&stride) },
+        )
     }
 
-    /// All of them in a rectangle of pixels.
+    /// Submits the account of a window of which `empty` values were missing, and hears what GDAL said as it read.
+    pub fn account_for(
+        &self,
+        window: &Window,
+        used_as: &str,
+        empty: usize,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<(), Fault> {
+        let (mut account, read) = (Account::new(&self.path, used_as, "pixels"), window.size.product());
+        let under = read * window.stride.product();
+        account.add_used(read - empty);
+        account.leave_out(empty, "with no data", || None);
+        account.leave_out(under - read, "finer than needed", || None);
+        account.leave_out(self.size().product() - under, crate::vector::reasons::OFF_SITE, || None);
+        account.submit();
+        gis::check_messages(&self.path, warnings)
+    }
+
+    /// All its values in a rectangle of pixels.
     pub fn read_part(
         &self,
         band: usize,
@@ -230,9 +283,9 @@ impl Window {
         self.first
     }
 
-    /// How many pixels apart the values are, at the least.
-    pub fn stride(&self) -> usize {
-        self.stride.min()
+    /// How many pixels apart the values are.
+    pub fn stride(&self) -> Vector2<usize> {
+        self.stride
     }
 
     /// Where a point of the site is among the values read, counted as pixels are.

@@ -128,6 +128,7 @@ impl RiskMap {
                 }
             }
         }
+        crate::gis::check_messages(&self.file, warnings)?;
         if has_negatives {
             let fault =
                 Fault::new(format!("{} has values below zero, taken as no risk", self.file.display()));

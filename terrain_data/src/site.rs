@@ -1,20 +1,22 @@
 //! The `site` block of a mission, and the world that it describes.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use input::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity, store};
 use serde::Deserialize;
-use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, World};
+use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, VerticalDatum, World};
 
 use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
 use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
-use crate::layers::{Context, Edit, LayerSpec, Outline, ShapeSpec};
+use crate::layers::{Budget, Context, Edit, LayerSpec, Outline, ShapeSpec};
 use crate::length_unit::LengthUnit;
-use crate::{Position, packing};
+use crate::{Position, packing, vertical};
 
 quantity!(Margin: LENGTH, 10.0..=50e3);
+quantity!(GeoidHeight: LENGTH, -120.0..=120.0);
 quantity!(Resolution: LENGTH, 0.02..=1000.0);
 
 /// Beyond this distance from the origin, in metres, a flat world misplaces things by over half a metre.
@@ -37,6 +39,7 @@ pub struct SiteSpec {
     crs: Option<Placed<String>>,
     local_grid: Option<Placed<LocalGrid>>,
     vertical_unit: Option<LengthUnit>,
+    geoid_height: Option<GeoidHeight>,
     smoothing: Option<Smoothing>,
     origin: Option<Placed<Position>>,
     margin: Option<Margin>,
@@ -88,6 +91,7 @@ impl SiteSpec {
             elevation: self.elevation.or(kept.elevation),
             generate: self.generate.or(kept.generate),
             vertical_unit: self.vertical_unit.or(kept.vertical_unit),
+            geoid_height: self.geoid_height.or(base.geoid_height),
             smoothing: self.smoothing.or(kept.smoothing),
             crs: self.crs.or(kept.crs),
             local_grid: self.local_grid.or(base.local_grid),
@@ -108,6 +112,9 @@ pub struct Site {
     georeference: Georeference,
     /// `None` for files, while what was read from them is recalled.
     source: Option<Box<dyn Source>>,
+    budget: Budget,
+    /// How far beyond the ground a vehicle can get, in metres.
+    range: Cell<f64>,
 }
 
 impl Site {
@@ -117,7 +124,7 @@ impl Site {
         let spec = Placed { value: flattened, place: spec.place.clone() };
         let origin = spec.origin.as_ref().map(|origin| Position::resolve(origin, None)).transpose()?;
         let crs = spec.crs.as_ref().filter(|_| !store::is_recalling());
-        let georeference = Georeference::new(crs, origin, spec.local_grid.as_ref())?;
+        let mut georeference = Georeference::new(crs, origin, spec.local_grid.as_ref())?;
         let source: Option<Box<dyn Source>> = match (&spec.elevation, &spec.generate, origin) {
             (Some(_), None, _) if store::is_recalling() => None,
             (Some(files), None, _) => Some(Box::new(Files::open(
@@ -135,7 +142,41 @@ impl Site {
                 .fault("a site needs one source of heights")
                 .help("give either `elevation: FILE` or `generate:`"))?,
         };
-        Ok(Self { spec: spec.value, place: spec.place, georeference, source })
+        georeference.surround(source.iter().flat_map(|source| source.outline()));
+        Ok(Self {
+            spec: spec.value,
+            place: spec.place,
+            georeference,
+            source,
+            budget: Budget::default(),
+            range: Cell::new(0.0),
+        })
+    }
+
+    /// Makes zones count up to this many metres beyond the ground, since a craft can fly there.
+    pub fn keep_zones_within(&self, range: f64) {
+        self.range.set(range.min(4.0 * FLAT_EARTH_REACH));
+    }
+
+    /// Where a zone counts, on a world built from this site.
+    pub fn area_of_zones(&self, world: &World) -> Area {
+        world.ground.base().area().grown(self.range.get())
+    }
+
+    /// Whether it gives its own geoid.
+    pub fn states_geoid(&self) -> bool {
+        self.spec.geoid_height.is_some()
+    }
+
+    fn context<'a>(&'a self, world: &'a World, warnings: &'a mut Vec<Fault>) -> Context<'a> {
+        Context {
+            world,
+            georeference: &self.georeference,
+            warnings,
+            budget: &self.budget,
+            reach: self.range.get(),
+            outlines: None,
+        }
     }
 
     /// The origin, if the site states one.
@@ -187,20 +228,27 @@ impl Site {
         world: &World,
         warnings: &mut Vec<Fault>,
     ) -> Result<Edit, Fault> {
-        LayerSpec::prepare(
-            layer,
-            &mut Context { world, georeference: &self.georeference, warnings, outlines: None },
-        )
+        LayerSpec::prepare(layer, &mut self.context(world, warnings))
     }
 
-    /// Reads shapes into the local metres of a world built from this site.
+    /// Reads shapes into the local metres of a world built from this site: those on its ground.
     pub fn shapes(
         &self,
         shape: &ShapeSpec,
         world: &World,
         warnings: &mut Vec<Fault>,
     ) -> Result<Vec<geo::Geometry>, Fault> {
-        shape.read(&mut Context { world, georeference: &self.georeference, warnings, outlines: None })
+        shape.read("place", &mut Context { reach: 0.0, ..self.context(world, warnings) })
+    }
+
+    /// The same for a zone, which counts wherever a vehicle can go.
+    pub fn zone(
+        &self,
+        shape: &ShapeSpec,
+        world: &World,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<Vec<geo::Geometry>, Fault> {
+        shape.read("zone", &mut self.context(world, warnings))
     }
 
     fn lay_out(
@@ -212,9 +260,9 @@ impl Site {
         library::stock(&mut world.cover, &self.spec.surfaces, &self.spec.soils)
             .map_err(|fault| fault.or_at(&self.place))?;
         let mut faults = Faults::default();
-        for layer in &self.spec.layers {
-            let outlines = outlines.as_deref_mut();
-            let mut context = Context { world: &world, georeference: &self.georeference, warnings, outlines };
+        self.budget.reset();
+        for layer in self.spec.layers.iter().take_while(|_| !self.budget.is_overdrawn()) {
+            let mut context = Context { outlines: outlines.as_deref_mut(), ..self.context(&world, warnings) };
             if let Some(edit) = faults.keep(LayerSpec::prepare(layer, &mut context)) {
                 edit.apply(&mut world);
             }
@@ -228,7 +276,18 @@ impl Site {
             Some(_) => read()?,
             None => store::packed("elevation", read, packing::pack_ground, packing::unpack_ground)?,
         };
-        Ok(World::new(frame, Ground::new(grid)))
+        let read = || {
+            let stated = self.source.as_deref().and_then(Source::datum);
+            vertical::of_site(stated, frame.origin, self.spec.geoid_height.map(|height| *height))
+                .map_err(|fault| fault.or_at(&self.place))
+        };
+        // Version 1 knew no geoid.
+        let datum = if store::recalls_version_1() {
+            VerticalDatum::default()
+        } else {
+            store::value("vertical datum", read)?
+        };
+        Ok(World { datum, ..World::new(frame, Ground::new(grid)) })
     }
 
     fn heights(

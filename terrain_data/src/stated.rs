@@ -5,6 +5,7 @@ use world::Area;
 
 use crate::crs::{self, Crs};
 use crate::geokeys::GeoKeys;
+use crate::vertical::Datum;
 
 /// The units are in metres.
 #[derive(Clone, Default)]
@@ -14,6 +15,7 @@ pub(crate) struct Stated {
     pub grid_unit: Option<f64>,
     /// Negative if it counts depth.
     pub vertical_unit: Option<f64>,
+    pub datum: Option<Datum>,
 }
 
 impl Stated {
@@ -21,6 +23,10 @@ impl Stated {
     ///
     /// Where GDAL's reading cannot be tied to the Earth, an EPSG code or the exact name of a CRS serves.
     pub fn new(found: Option<SpatialRef>, keys: &GeoKeys, extent: Area) -> Self {
+        crate::gis::quietly(|| Self::read(found, keys, extent))
+    }
+
+    fn read(found: Option<SpatialRef>, keys: &GeoKeys, extent: Area) -> Self {
         let by_code = || {
             SpatialRef::from_epsg(found.as_ref()?.authority().ok()?.strip_prefix("EPSG:")?.parse().ok()?).ok()
         };
@@ -38,6 +44,11 @@ impl Stated {
             crs,
             grid_unit: found.as_ref().filter(|found| found.is_local()).map(SpatialRef::linear_units),
             vertical_unit: keys.vertical_unit().map(|unit| unit.copysign(of_crs.unwrap_or(1.0))).or(of_crs),
+            datum: if keys.counts_from_ellipsoid() {
+                Datum::ellipsoid()
+            } else {
+                found.as_ref().and_then(Datum::of)
+            },
         }
     }
 }

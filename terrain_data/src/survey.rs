@@ -26,6 +26,10 @@ pub struct SurveyOptions {
     pub ground_classes: Option<Vec<u8>>,
     /// In metres.
     pub smoothing: Option<f64>,
+    /// Which band of a raster, counted from 1.
+    pub band: Option<u32>,
+    /// The values that stand for no data.
+    pub nodata: Option<elevation::Nodata>,
 }
 
 /// Elevation files that have been opened as a mission opens them.
@@ -50,6 +54,8 @@ impl Survey {
         let keys = FileKeys {
             name: options.name.clone(),
             ground_classes: options.ground_classes.clone(),
+            band: options.band,
+            nodata: options.nodata.clone(),
             ..FileKeys::of(options.files.clone())
         };
         let crs = options.crs.as_deref().map(Crs::parse).transpose()?;

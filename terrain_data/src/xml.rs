@@ -2,13 +2,49 @@
 
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use input::{Fault, Place};
+use quick_xml::events::Event;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
 pub(crate) struct File<'a> {
     document: Document<'a>,
     place: Place,
     line_starts: Vec<usize>,
+}
+
+/// The content of a file, in the encoding that it declares.
+pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, Fault> {
+    let label = match quick_xml::Reader::from_reader(bytes.trim_ascii_start()).read_event() {
+        Ok(Event::Decl(declaration)) => {
+            declaration.encoding().and_then(Result::ok).map(|label| label.into_owned())
+        }
+        _ => None,
+    };
+    let encoding = label.map_or(Ok(UTF_8), |label| {
+        Encoding::for_label_no_replacement(&label).ok_or_else(|| {
+            let fault = Place::file(path)
+                .fault(format!("`{:.40}` is not a known encoding", String::from_utf8_lossy(&label)));
+            fault.help("save the file as UTF-8")
+        })
+    })?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Ok(input::decode_as(encoding.output_encoding(), bytes))
+}
+
+/// The name of the first element of a text, or of the start of one. Empty if there is none.
+pub(crate) fn root_name(text: &str) -> String {
+    let mut reader = quick_xml::Reader::from_str(text);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag) | Event::Empty(tag)) => {
+                return String::from_utf8_lossy(tag.local_name().as_ref()).into_owned();
+            }
+            Ok(Event::Text(text)) if !text.trim_ascii().is_empty() => return String::new(),
+            Ok(Event::Eof) | Err(_) => return String::new(),
+            Ok(_) => {}
+        }
+    }
 }
 
 /// Parses `text`, the content of `path`, and hands it to `use_it`.
@@ -75,10 +111,15 @@ impl File<'_> {
         self.place.clone()
     }
 
-    /// The line on which a node starts.
+    /// The number of the line on which a node starts.
+    pub fn line(&self, node: Node) -> usize {
+        self.line_starts.partition_point(|&start| start <= node.range().start)
+    }
+
+    /// That line, with its text.
     pub fn place(&self, node: Node) -> Place {
         const LONGEST_EXCERPT: usize = 120;
-        let line = self.line_starts.partition_point(|&start| start <= node.range().start);
+        let line = self.line(node);
         let rest = self.document.input_text()[self.line_starts[line - 1]..].chars();
         self.place.at_line(
             line,
@@ -104,4 +145,17 @@ pub(crate) fn all<'a, 'input>(
 pub(crate) fn text(node: Node) -> String {
     let parts = node.children().filter(Node::is_text).filter_map(|part| part.text());
     parts.collect::<String>().trim().to_owned()
+}
+
+pub(crate) fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
+    node.children().find(|child| is(*child, name))
+}
+
+/// The name and the text of each child that holds text.
+pub(crate) fn fields(node: Node) -> Vec<(String, String)> {
+    let fields = node
+        .children()
+        .filter(Node::is_element)
+        .map(|child| (child.tag_name().name().to_owned(), text(child)));
+    fields.filter(|(_, text)| !text.is_empty()).collect()
 }

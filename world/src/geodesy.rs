@@ -64,6 +64,27 @@ impl std::fmt::Display for GeoPoint {
     }
 }
 
+/// What a site's elevations count from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VerticalDatum {
+    /// Of mean sea level above the WGS 84 ellipsoid, at the site's origin.
+    pub geoid_height: f64,
+    /// Whether they count from the ellipsoid, and not from the sea.
+    pub is_ellipsoid: bool,
+}
+
+impl VerticalDatum {
+    /// The height of elevation zero above the ellipsoid. A `geoid_height` that is given replaces the site's.
+    pub fn above_ellipsoid(self, geoid_height: Option<f64>) -> f64 {
+        if self.is_ellipsoid { 0.0 } else { geoid_height.unwrap_or(self.geoid_height) }
+    }
+
+    /// The elevation of mean sea level.
+    pub fn mean_sea_level(self) -> f64 {
+        if self.is_ellipsoid { self.geoid_height } else { 0.0 }
+    }
+}
+
 /// East-north-up coordinates on the plane that touches the ellipsoid at an origin.
 ///
 /// North is true north at the origin. Distances from it fall short by 4 mm at 10 km and 0.5 m at 50 km.

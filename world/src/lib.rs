@@ -29,7 +29,7 @@ use std::sync::Arc;
 pub use environment::Environment;
 pub use fire::Fire;
 pub use fluid::{Air, Flow, Medium, SEA_WATER_DENSITY};
-pub use geodesy::{GeoPoint, LocalFrame};
+pub use geodesy::{GeoPoint, LocalFrame, VerticalDatum};
 pub use ground::{Area, Ground, GroundPoint, HeightGrid, SmoothCell};
 pub use manoeuvre::{Level, Manoeuvre};
 pub use motion::Motion;
@@ -53,6 +53,8 @@ pub const GRAVITY: f64 = 9.806_65;
 pub struct World {
     /// Ties local coordinates to the Earth.
     pub frame: LocalFrame,
+    /// What the frame's elevation counts from.
+    pub datum: VerticalDatum,
     /// What is driven on, and what sensors see: there is one surface for both.
     pub ground: Ground,
     /// What the ground is made of, and how it looks.
@@ -82,6 +84,7 @@ impl World {
             zones: Vec::new(),
             environment: Environment::fair(frame.origin),
             fire: None,
+            datum: VerticalDatum::default(),
             frame,
             ground,
         }

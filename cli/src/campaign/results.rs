@@ -58,9 +58,9 @@ pub fn report(path: &Path, console: Console) -> Outcome {
         summary.worst.par_iter().for_each(|id| write_page(&folder.run(id), &program));
     }
     let written = forms::write(&summary, &folder);
-    console.result(&summary, terminal::summary(&summary));
+    console.styled().result(&summary, terminal::summary(&summary));
     if console.json {
-        console.note(terminal::verdict(&summary));
+        console.styled().note(terminal::verdict(&summary));
     }
     match &written {
         Ok(()) => console.note(format_args!("To see it, open {}", folder.report(Format::Html).display())),
@@ -99,7 +99,7 @@ pub fn merge(args: &MergeArgs, console: Console) -> Outcome {
 
 pub fn compare(paths: [&Path; 2], tolerance: Option<f64>, console: Console) -> Outcome {
     let comparison = Comparison::read(paths, tolerance)?;
-    console.result(&comparison, terminal::comparison(&comparison));
+    console.styled().result(&comparison, terminal::comparison(&comparison));
     Ok(match (comparison.has_regressed, comparison.doubts.is_empty()) {
         (true, _) => Status::Failed,
         (false, true) => Status::Passed,
@@ -125,6 +125,6 @@ pub fn shrink(args: &ShrinkArgs, console: Console) -> Outcome {
         show: &show,
     };
     let shrunk = shrinker.shrink(&Summary::read(&args.folder)?, args.run.as_deref())?;
-    console.result(&shrunk, terminal::shrunk(&shrunk));
+    console.styled().result(&shrunk, terminal::shrunk(&shrunk));
     Ok(Status::Passed)
 }

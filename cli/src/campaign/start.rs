@@ -6,7 +6,6 @@ use campaigns::{CampaignFolder, Isolation, Launcher, Loaded, Reuse, Runner, Shar
 use clap::Args as _;
 use input::Fault;
 use serde_json::json;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::progress::Meter;
 use super::{LaunchArgs, cores, program, results};
@@ -83,7 +82,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     let progress = runner.progress();
 
     // Nothing needs saving, and the runs end of themselves. But a container's first process would ignore these.
-    for signal in [SIGINT, SIGTERM] {
+    for signal in crate::signals::ending_signals() {
         _ = signal_hook::flag::register_conditional_shutdown(
             signal,
             Status::Invalid as i32,

@@ -39,9 +39,9 @@ pub struct LinkArgs {
     /// Listen here for STANAG 4586 control stations
     #[arg(long, value_name = "[ADDRESS:]PORT", num_args = 0..=1, default_missing_value = "4586", value_parser = address)]
     pub(super) stanag: Option<SocketAddr>,
-    /// The height of the elevation data's datum above the WGS 84 ellipsoid, for DIS and STANAG 4586
-    #[arg(long, value_name = "H", default_value = "0", allow_hyphen_values = true, value_parser = geoid_height)]
-    pub(super) geoid_height: f64,
+    /// The height of the geoid above the WGS 84 ellipsoid, for DIS and STANAG 4586 [default: the site's]
+    #[arg(long, value_name = "H", allow_hyphen_values = true, value_parser = geoid_height)]
+    pub(super) geoid_height: Option<f64>,
 }
 
 impl LinkArgs {
@@ -73,7 +73,7 @@ impl LinkArgs {
             ("flightgear", self.flightgear.map(|it| it.to_string())),
             ("flightgear-vehicle", self.flightgear_vehicle.clone()),
             ("stanag", self.stanag.map(|it| it.to_string())),
-            ("geoid-height", Some(self.geoid_height.to_string())),
+            ("geoid-height", self.geoid_height.map(|it| it.to_string())),
         ];
         let actors =
             self.dis_actors.iter().map(|(name, id)| ("dis-actor", Some(format!("{name}={}", joined(id)))));

@@ -45,7 +45,8 @@ pub struct Links {
 
 impl Links {
     pub fn open(args: &LinkArgs, mission: &Mission, console: Console) -> Result<Self, Faults> {
-        let globe = Globe { frame: mission.world.frame, geoid_height: args.geoid_height };
+        let geoid_height = mission.world.datum.above_ellipsoid(args.geoid_height);
+        let globe = Globe { frame: mission.world.frame, geoid_height };
         let listen = |address, what: &str, flag: &str| {
             let port = Port::listen(address).map_err(|error| {
                 Fault::new(format!("cannot listen for {what} on {address}: {error}"))

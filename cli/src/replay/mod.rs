@@ -7,9 +7,7 @@ use std::path::PathBuf;
 use assessment::{Status, Verdict};
 use input::Fault;
 use missions::Mission;
-use record::{
-    Ending, Entry, Error, Event, Inputs, Manifest, Reader, RunFolder, Sink, VERSION, Writer, by_tick,
-};
+use record::{Ending, Entry, Error, Event, Inputs, Reader, RunFolder, Sink, VERSION, Writer, by_tick};
 use sim_node::{Playback, Simulation};
 use world::Tick;
 
@@ -104,7 +102,7 @@ fn simulate(
 ) -> Result<(), Error> {
     let reader = Reader::open(original)?;
     // Warnings come of reading files, which a replay does not do.
-    let manifest = Manifest { warnings: reader.manifest().warnings.clone(), ..sim_node::manifest(mission) };
+    let manifest = sim_node::manifest(mission).with_notes_of(reader.manifest());
     let (writer, progress) = (Writer::create(again, &manifest)?, Progress::start());
     let mut simulation = match restart {
         None => Simulation::new(mission, writer)?,

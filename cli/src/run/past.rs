@@ -74,7 +74,7 @@ impl Past {
 
     /// The terms of the new run. Warnings come of reading the mission's files, which is not done again.
     pub fn terms(&self, mission: &Mission) -> Manifest {
-        Manifest { warnings: self.manifest.warnings.clone(), ..sim_node::manifest(mission) }
+        sim_node::manifest(mission).with_notes_of(&self.manifest)
     }
 
     /// A simulation at the moment to go on from, with its record so far in `folder`; and why it may not go on, if so.

@@ -1,11 +1,10 @@
-//! Ends a run in good order on Ctrl-C, SIGTERM or too much wall-clock time.
+//! Ends a run in good order on Ctrl-C, SIGTERM, SIGHUP or too much wall-clock time.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use input::Fault;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Invalid;
 
@@ -18,7 +17,7 @@ pub struct Watchdog {
 impl Watchdog {
     pub fn start(timeout: Option<f64>) -> Result<Self, Fault> {
         let is_interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
+        for signal in crate::signals::ending_signals() {
             signal_hook::flag::register(signal, is_interrupted.clone())
                 .map_err(|error| Fault::new(format!("cannot catch signals: {error}")))?;
         }

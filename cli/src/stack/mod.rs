@@ -3,6 +3,7 @@
 mod carrier;
 pub mod diagnosis;
 mod exchange;
+mod log;
 mod process;
 mod services;
 mod session;

@@ -1,9 +1,9 @@
 //! The process of the stack under test.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use record::RunFolder;
@@ -22,6 +22,8 @@ for signal in INT TERM KILL; do kill -s $signal -- -$group && kill -s CONT -- -$
 pub struct Process {
     shell: Child,
     guard: Child,
+    /// Copies what they print.
+    logger: JoinHandle<()>,
     /// Once the whole group has ended. Its id may then be reused, and is not signalled again.
     ended: Option<ExitStatus>,
 }
@@ -29,7 +31,7 @@ pub struct Process {
 impl Process {
     pub fn start(command: &str, variables: &[(&str, String)], folder: &RunFolder) -> Result<Self, Invalid> {
         let spawn = || -> io::Result<Self> {
-            let log = File::create(folder.stack_log())?;
+            let (log, logger) = super::log::open(&folder.stack_log())?;
             let mut guard = Command::new("sh")
                 .args(["-c", GUARD, &GRACE.as_secs().to_string()])
                 .stdin(Stdio::piped())
@@ -48,7 +50,7 @@ impl Process {
                 .process_group(0)
                 .spawn()?;
             _ = guard.stdin.as_mut().map(|pipe| writeln!(pipe, "{}", shell.id()));
-            Ok(Self { shell, guard, ended: None })
+            Ok(Self { shell, guard, logger, ended: None })
         };
         Ok(spawn().map_err(|error| format!("the stack could not be started: {error}"))?)
     }
@@ -79,6 +81,11 @@ impl Drop for Process {
             while self.exit_status().is_none() && Instant::now() < deadline {
                 std::thread::sleep(Duration::from_millis(10));
             }
+        }
+        // A daemon that has left the group may keep the pipe open for ever.
+        let deadline = Instant::now() + Duration::from_millis(500);
+        while !self.logger.is_finished() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 }

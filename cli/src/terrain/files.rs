@@ -2,7 +2,7 @@
 
 use input::Fault;
 use input::units::LENGTH;
-use terrain_data::{LengthUnit, SurveyOptions};
+use terrain_data::{LengthUnit, Nodata, SurveyOptions};
 
 #[derive(clap::Args)]
 pub struct ElevationFlags {
@@ -24,6 +24,12 @@ pub struct ElevationFlags {
     /// Average the heights within this distance, such as 10m
     #[arg(long, value_name = "D", value_parser = distance)]
     smoothing: Option<f64>,
+    /// Which band of a raster holds the heights, where it has several
+    #[arg(long, value_name = "N")]
+    band: Option<u32>,
+    /// The values that stand for no data, beside the one that the file declares [default: those that its cells show]
+    #[arg(long, value_name = "V,V|none", allow_hyphen_values = true)]
+    nodata: Option<Nodata>,
 }
 
 impl ElevationFlags {
@@ -35,6 +41,8 @@ impl ElevationFlags {
             name: self.name.clone(),
             ground_classes: self.ground_classes.clone(),
             smoothing: self.smoothing,
+            band: self.band,
+            nodata: self.nodata.clone(),
         }
     }
 }

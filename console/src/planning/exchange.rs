@@ -30,11 +30,11 @@ impl Planner {
         let first =
             Route::read(&file, &Options { settles_for_first: true, ..Options::default() }, &mut Vec::new())?;
         let (mut lines, mut warnings) = (Vec::new(), Vec::new());
-        for (name, _) in first.lines.into_iter().take(MOST_LINES) {
+        for (name, _) in first.lines.into_iter().filter(|(_, count)| *count != 1).take(MOST_LINES) {
             let route =
                 Route::read(&file, &Options { name: Some(name), ..Options::default() }, &mut warnings)?;
             let points: Vec<[f64; 2]> =
-                route.points.iter().map(|point| frame.to_local(point.value).into()).collect();
+                route.points.iter().map(|point| frame.to_local(*point).into()).collect();
             lines.push(json!({ "name": route.name, "points": points }));
         }
         Ok(json!({ "lines": lines, "warnings": warnings }))

@@ -125,6 +125,7 @@ pub(super) fn provenance(report: &Report, inputs: Option<&Inputs>) -> Element {
         ("Digest", report.digest.as_deref().map(code).into_iter().collect()),
         ("Origin", vec![plain(origin)]),
         ("Link", words::link(report).into_iter().map(plain).collect()),
+        ("Input", report.inputs.iter().map(|input| with_prose(element("p"), &input.to_string())).collect()),
         ("Warnings", report.warnings.iter().map(|warning| with_prose(element("p"), warning)).collect()),
     ];
     if let Some(inputs) = inputs {

@@ -4,7 +4,7 @@ use messages::nav_msgs::{MapMetaData, OccupancyGrid};
 use messages::std_msgs::Header;
 use missions::Mission;
 use nalgebra::{Isometry3, Point2, Point3};
-use world::{Rule, World, between_heights};
+use world::{Rule, World, Zone, between_heights};
 
 /// Along either side. A larger site gets larger cells.
 const MOST_CELLS: f64 = 4096.0;
@@ -21,7 +21,14 @@ pub(super) fn grid(mission: &Mission, map: &Header) -> OccupancyGrid {
     let centre = |cell: usize| {
         area.min + Point2::new(cell % width, cell / width).cast::<f64>().coords.add_scalar(0.5) * resolution
     };
-    let mut data: Vec<i8> = (0..width * height).map(|cell| of_ground(centre(cell), world)).collect();
+    let under_test =
+        || mission.vehicles.iter().enumerate().filter(|(index, _)| mission.is_under_test(*index));
+    let binds = |zone: &Zone| under_test().any(|(_, plan)| zone.scope.binds(&plan.name, plan.start.medium()));
+    let is_forbidden =
+        |zone: &&Zone| zone.rule == Rule::NoGo && zone.scope.spans(Some([0.0; 2])) && binds(zone);
+    let forbidden: Vec<&Zone> = world.zones.iter().filter(is_forbidden).collect();
+    let mut data: Vec<i8> =
+        (0..width * height).map(|cell| of_ground(centre(cell), &forbidden, world)).collect();
 
     let own = (0..mission.vehicles.len()).filter(|vehicle| mission.is_under_test(*vehicle));
     let heights = own.map(|vehicle| mission.vehicles[vehicle].start.body_bounds()[1].z);
@@ -52,13 +59,8 @@ pub(super) fn grid(mission: &Mission, map: &Header) -> OccupancyGrid {
     OccupancyGrid { header: map.clone(), info, data }
 }
 
-fn of_ground(point: Point2<f64>, world: &World) -> i8 {
-    let is_forbidden = || {
-        world
-            .zones
-            .iter()
-            .any(|zone| zone.rule == Rule::NoGo && zone.scope.spans(Some([0.0; 2])) && zone.contains(point))
-    };
+fn of_ground(point: Point2<f64>, forbidden: &[&Zone], world: &World) -> i8 {
+    let is_forbidden = || forbidden.iter().any(|zone| zone.contains(point));
     match world.ground.at(point) {
         None => UNKNOWN,
         Some(_) if world.cover.surface_at(point).is_impassable || is_forbidden() => OCCUPIED,

@@ -84,7 +84,8 @@ impl<'a> Outputs<'a> {
         let (mission, map) = (self.mission, self.header(clock));
         let transforms = self.frames().flat_map(|frames| frames.statics(mission, clock)).collect();
         let origin = mission.world.frame;
-        let (latitude, longitude, altitude) = (origin.origin.lat, origin.origin.lon, origin.elevation_m);
+        let (latitude, longitude) = (origin.origin.lat, origin.origin.lon);
+        let altitude = origin.elevation_m + mission.world.datum.above_ellipsoid(None);
         let mut messages = vec![
             outgoing(self.tf_static, &TFMessage { transforms }),
             outgoing(

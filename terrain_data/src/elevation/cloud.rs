@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use input::Fault;
+use input::{Account, Fault};
 use nalgebra::{Point2, Point3};
 use spade::{DelaunayTriangulation, HasPosition, Triangulation};
 use world::{Area, GeoPoint, LocalFrame};
@@ -13,6 +13,7 @@ use super::las_file::LasFile;
 use super::mesh::{Mesh, plan_area};
 use super::opening::{Footprint, Opening};
 use super::{Content, Description, FileKeys, Source, Surface};
+use crate::vector::reasons::OFF_SITE;
 
 /// This many returns take about 2 GB to triangulate.
 const MOST_RETURNS: usize = 10_000_000;
@@ -43,7 +44,8 @@ impl Cloud {
                 .help("mend it with `lasinfo -repair_bb`"));
         }
         let crs = opening.crs(path, &stated, extent)?;
-        let vertical_unit = opening.vertical_unit_of_points(path, &crs, stated.vertical_unit);
+        let vertical_unit =
+            opening.vertical_unit_of_points(path, &crs, stated.vertical_unit, file.middle_height());
         let ground_classes =
             opening.keys.ground_classes.clone().unwrap_or_else(|| file.usual_ground_classes());
         Ok(Self { footprint: Footprint::new(path, crs, extent)?, file, ground_classes, vertical_unit })
@@ -104,8 +106,15 @@ impl Clouds {
         let mut groundless = Vec::new();
         for cloud in &self.clouds {
             let Some(under) = cloud.footprint.under(frame, area) else { continue };
+            let (mut account, mut ground) = (Account::new(&cloud.file.path, "elevation", "returns"), 0);
             let classes = cloud.file.scan(&cloud.ground_classes, warnings, |mut returns| {
-                returns.retain(|point| under.contains(point.xy()));
+                ground += returns.len();
+                account.leave_out(
+                    returns.extract_if(.., |point| !under.contains(point.xy())).count(),
+                    OFF_SITE,
+                    || None,
+                );
+                account.add_used(returns.len());
                 let places =
                     cloud.footprint.crs.to_geo(&returns.iter().map(|point| point.xy()).collect::<Vec<_>>());
                 for (place, point) in places.into_iter().zip(returns).filter(|(place, _)| place.is_valid()) {
@@ -120,6 +129,12 @@ impl Clouds {
                 }
                 check_count(nearest.len(), area)
             })?;
+            account.leave_out(
+                (cloud.file.points() as usize).saturating_sub(ground),
+                "that are not ground",
+                || None,
+            );
+            account.submit();
             groundless.extend(cloud.check_has_ground(&classes).err());
         }
         // One tile among many may be all water.

@@ -9,7 +9,8 @@ use world::{Area, GeoPoint, LocalFrame};
 
 use super::cloud::{Cloud, Clouds};
 use super::opening::Opening;
-use super::tiles::{Tile, Tiles};
+use super::tile::Tile;
+use super::tiles::Tiles;
 use super::tin::Tin;
 use super::{
     Description, ElevationSpec, Lattice, Reading, Smoothing, Source, Surface, holes, landxml, polygons,
@@ -17,11 +18,15 @@ use super::{
 };
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::{LengthUnit, gis};
+use crate::vertical::Datum;
+use crate::warp::Warp;
+use crate::{LengthUnit, gis, xyz};
 
 /// Where files overlap, the first counts.
 pub(crate) struct Files {
     groups: Vec<Group>,
+    /// For each group, its first file and the datum that its files state.
+    datums: Vec<(PathBuf, Option<Datum>)>,
     /// The first file's.
     crs: Crs,
     is_adrift: bool,
@@ -56,25 +61,32 @@ impl Files {
         warnings: &mut Vec<Fault>,
     ) -> Result<Self, Fault> {
         let (keys, smoothing) = (spec.keys(), reading.smoothing);
-        let mut opening = Opening { keys: &keys, reading, warnings, is_adrift: false };
+        let mut opening = Opening { keys: &keys, reading, warnings, is_adrift: false, datum: None };
         let mut groups: Vec<Group> = Vec::new();
-        let mut crs = None;
+        let (mut crs, mut datums) = (None, Vec::<(PathBuf, Option<Datum>)>::new());
         for paths in keys.paths(&spec.place)? {
-            let opened =
-                paths.iter().map(|path| Group::open(path, &mut opening)).collect::<Result<Vec<_>, _>>()?;
+            let open = |path: &PathBuf| Ok((Group::open(path, &mut opening)?, opening.datum.take()));
+            let (opened, stated): (Vec<_>, Vec<_>) = paths.iter().map(open).collect::<Result<_, Fault>>()?;
             check_side_by_side(&paths, &opened)?;
-            for group in opened {
+            for ((group, datum), path) in opened.into_iter().zip(stated).zip(paths) {
                 crs.get_or_insert_with(|| group.crs().clone());
-                match (groups.last_mut(), group) {
+                let is_alike = match (datums.last().and_then(|(_, last)| last.as_ref()), &datum) {
+                    (Some(last), Some(own)) => last.is_same_as(own),
+                    (last, own) => last.is_none() && own.is_none(),
+                };
+                match (groups.last_mut().filter(|_| is_alike), group) {
                     (Some(Group::Tiles(tiles)), Group::Tiles(more)) => tiles.tiles.extend(more.tiles),
                     (Some(Group::Clouds(clouds)), Group::Clouds(more)) => clouds.clouds.extend(more.clouds),
-                    (_, group) => groups.push(group),
+                    (_, group) => {
+                        groups.push(group);
+                        datums.push((path, datum));
+                    }
                 }
             }
         }
         let crs = crs.expect("`paths` names at least one file");
         let largest_hole = keys.largest_hole.map(|size| *size);
-        Ok(Self { groups, crs, is_adrift: opening.is_adrift, smoothing, largest_hole })
+        Ok(Self { groups, datums, crs, is_adrift: opening.is_adrift, smoothing, largest_hole })
     }
 
     /// The first file's.
@@ -121,6 +133,33 @@ impl Files {
         }
     }
 
+    /// The first file that states a datum, and that datum. The other files' heights are converted to it.
+    fn reference(&self) -> Option<(&Path, &Datum)> {
+        self.datums.iter().find_map(|(path, datum)| Some((path.as_path(), datum.as_ref()?)))
+    }
+
+    /// What to add to the heights of a group over an area, as the x of a warp. `None` if nothing.
+    fn shift(&self, group: usize, frame: &LocalFrame, area: Area) -> Result<Option<Warp>, Fault> {
+        let (path, own) = &self.datums[group];
+        let Some((first, datum)) = self.reference() else { return Ok(None) };
+        // A file that states none counts from the sea, which is close to any datum but the ellipsoid.
+        if own.as_ref().map_or(!datum.is_ellipsoid, |own| own.is_same_as(datum)) {
+            return Ok(None);
+        }
+        let mut is_known = false;
+        let shift = Warp::new(area, |points| {
+            let places: Vec<GeoPoint> = points.iter().map(|point| frame.to_geo(*point)).collect();
+            let heights = own.as_ref().and_then(|own| own.heights_above(datum, &places));
+            is_known = heights.is_some();
+            heights.into_iter().flatten().map(|height| Point2::new(height, 0.0)).collect()
+        });
+        let own = own.as_ref().map_or("a datum that it does not state", |own| &own.name);
+        is_known.then_some(Some(shift)).ok_or_else(|| {
+            Fault::new(format!("the heights of {} count from {}, and those of {} from {own}; PROJ cannot convert between them", first.display(), datum.name, path.display()))
+                .help("install the geoid grids with `projsync`, or convert one file; if they do agree, give a `site.crs` with a datum, such as `EPSG:32616+5703`")
+        })
+    }
+
     fn sources(&self) -> impl Iterator<Item = &dyn Source> {
         self.groups.iter().map(Group::source)
     }
@@ -137,10 +176,16 @@ impl Group {
             return landxml::open(path, opening).map(Self::Tin);
         }
         let has_layers = |dataset: &Dataset| dataset.layer_count() > 0;
-        match gis::open_raster(path) {
+        let is_table = ["csv", "dat", "txt"].contains(&gis::extension(path).as_str());
+        match gis::open_raster(path).or_else(|fault| if is_table { xyz::open(path) } else { Err(fault) }) {
             Ok(dataset) => {
-                let is_smoothed = opening.reading.smoothing.is_some();
-                Ok(Self::Tiles(Tiles { tiles: vec![Tile::open(path, dataset, opening)?], is_smoothed }))
+                let (is_smoothed, is_a_look) =
+                    (opening.reading.smoothing.is_some(), opening.reading.is_a_look);
+                Ok(Self::Tiles(Tiles {
+                    tiles: vec![Tile::open(path, dataset, opening)?],
+                    is_smoothed,
+                    is_a_look,
+                }))
             }
             Err(fault) => {
                 let dataset = gis::open_vector(path).ok().filter(has_layers).ok_or(fault)?;
@@ -208,8 +253,24 @@ impl Source for Files {
         resolution: f64,
         warnings: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault> {
-        let surfaces = self.sources().map(|source| source.read(frame, area, resolution, warnings));
-        Ok(Box::new(Stack(surfaces.collect::<Result<_, _>>()?)))
+        let read = |(group, source): (usize, &dyn Source)| {
+            let is_under = Area::around(
+                source
+                    .outline()
+                    .into_iter()
+                    .filter(|place| place.is_valid())
+                    .map(|place| frame.to_local(place)),
+            )
+            .is_some_and(|own| own.intersection(area).is_some())
+                || source.covers(frame.to_geo(area.centre()));
+            let shift = if is_under { self.shift(group, frame, area)? } else { None };
+            Ok((source.read(frame, area, resolution, warnings)?, shift))
+        };
+        Ok(Box::new(Stack(self.sources().enumerate().map(read).collect::<Result<_, Fault>>()?)))
+    }
+
+    fn datum(&self) -> Option<&Datum> {
+        self.reference().map(|(_, datum)| datum)
     }
 
     fn mend(&self, lattice: &mut Lattice, frame: &LocalFrame, warnings: &mut Vec<Fault>) {
@@ -236,19 +297,21 @@ impl Source for Files {
     }
 }
 
-/// Surfaces, of which the first that has a height counts.
-struct Stack(Vec<Box<dyn Surface>>);
+/// Surfaces, each with the shift of its datum. The first that has a height counts.
+struct Stack(Vec<(Box<dyn Surface>, Option<Warp>)>);
 
 impl Surface for Stack {
     fn elevation(&self, point: Point2<f64>) -> f64 {
         self.0
             .iter()
-            .map(|surface| surface.elevation(point))
+            .map(|(surface, shift)| {
+                surface.elevation(point) + shift.as_ref().map_or(0.0, |shift| shift.apply(point).x)
+            })
             .find(|height| !height.is_nan())
             .unwrap_or(f64::NAN)
     }
 
     fn sharpest_crease(&self) -> f64 {
-        self.0.iter().map(|surface| surface.sharpest_crease()).fold(0.0, f64::max)
+        self.0.iter().map(|(surface, _)| surface.sharpest_crease()).fold(0.0, f64::max)
     }
 }

@@ -16,7 +16,7 @@ use crate::stated::Stated;
 use crate::xml;
 
 pub(super) fn open(path: &Path, opening: &mut Opening) -> Result<Tin, Fault> {
-    xml::read(path, &input::read_text(path)?, |file| {
+    xml::read(path, &xml::decode(&input::read_bytes(path)?, path)?, |file| {
         let has_faces = |surface: &Node| xml::all(*surface, "F").next().is_some();
         let surfaces: Vec<Node> = xml::all(file.root(), "Surface").filter(has_faces).collect();
         if surfaces.is_empty() {
@@ -43,7 +43,8 @@ fn stated(file: &xml::File) -> Result<Stated, Fault> {
     let grid_unit = unit("linearUnit").transpose()?;
     let system = xml::all(file.root(), "CoordinateSystem").next();
     let crs = ["epsgCode", "ogcWktCode"].into_iter().find_map(|key| Crs::parse(system?.attribute(key)?).ok());
-    Ok(Stated { crs, grid_unit, vertical_unit: unit("elevationUnit").transpose()?.or(grid_unit) })
+    let datum = crs.as_ref().and_then(|crs| crate::vertical::Datum::of(crs.definition()));
+    Ok(Stated { crs, datum, grid_unit, vertical_unit: unit("elevationUnit").transpose()?.or(grid_unit) })
 }
 
 fn faces(file: &xml::File, surface: Node) -> Result<Faces, Fault> {

@@ -44,6 +44,11 @@ impl LasFile {
         Area { min: Point2::new(min.x, min.y), max: Point2::new(max.x, max.y) }
     }
 
+    /// Halfway between its lowest and its highest return, in its own unit.
+    pub fn middle_height(&self) -> f64 {
+        self.header.bounds().min.z.midpoint(self.header.bounds().max.z)
+    }
+
     pub fn usual_ground_classes(&self) -> Vec<u8> {
         if self.header.point_format().is_extended { vec![GROUND, ROAD_SURFACE] } else { vec![GROUND] }
     }

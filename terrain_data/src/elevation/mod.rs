@@ -2,27 +2,31 @@
 
 mod cloud;
 mod description;
+mod feet;
 mod files;
 mod generated;
 mod holes;
 mod landxml;
 mod las_file;
 mod mesh;
-mod oddities;
+mod nodata;
 mod opening;
 mod polygons;
 mod smoothing;
 mod spec;
+mod stairs;
 #[cfg(test)]
 mod tests;
+mod tile;
 mod tiles;
 mod tin;
 
 pub use description::{Content, Description};
 pub(crate) use files::Files;
 pub(crate) use generated::{Generated, ReliefSpec};
-use input::Fault;
+use input::{Account, Fault};
 use nalgebra::{Point2, Vector2};
+pub use nodata::Nodata;
 pub(crate) use opening::Reading;
 use rayon::prelude::*;
 pub(crate) use spec::{ElevationSpec, FileKeys, Smoothing};
@@ -53,6 +57,10 @@ pub(crate) trait Source {
         resolution: f64,
         warnings: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault>;
+    /// What its heights count from, if it says.
+    fn datum(&self) -> Option<&crate::vertical::Datum> {
+        None
+    }
     /// Fills and smooths the heights, once they have been sampled.
     fn mend(&self, _: &mut Lattice, _: &LocalFrame, _warnings: &mut Vec<Fault>) {}
 }
@@ -101,7 +109,8 @@ pub(crate) fn build(
         surface.elevation(Point2::origin())
     } else {
         let around = Area::centred(Point2::origin(), Vector2::repeat(cell));
-        let elsewhere = source.read(&frame, around, resolution.unwrap_or(cell), &mut Vec::new());
+        let (elsewhere, _) =
+            Account::collect(|| source.read(&frame, around, resolution.unwrap_or(cell), &mut Vec::new()));
         elsewhere.map_or(f64::NAN, |surface| surface.elevation(Point2::origin()))
     };
     let anywhere = (0..rows).flat_map(|row| (0..columns).map(move |column| elevation(column, row).round()));

@@ -5,11 +5,12 @@ use std::path::Path;
 use input::Fault;
 use world::{Area, GeoPoint, LocalFrame};
 
-use super::{FileKeys, Smoothing};
+use super::{FileKeys, Smoothing, feet};
 use crate::choice::Choice;
 use crate::crs::Crs;
 use crate::georeference::{Georeference, LocalGrid};
 use crate::stated::Stated;
+use crate::vertical::Datum;
 use crate::{LengthUnit, geodesic};
 
 /// How elevation files are to be read.
@@ -28,6 +29,8 @@ pub(super) struct Opening<'a> {
     pub warnings: &'a mut Vec<Fault>,
     /// A file with no CRS has been put just anywhere.
     pub is_adrift: bool,
+    /// That of the file that was placed last, if the user or the file says.
+    pub datum: Option<Datum>,
 }
 
 impl Opening<'_> {
@@ -39,6 +42,8 @@ impl Opening<'_> {
 
     /// The CRS of a file whose coordinates span `extent`: the user's, the file's, or a local grid.
     pub fn crs(&mut self, path: &Path, stated: &Stated, extent: Area) -> Result<Crs, Fault> {
+        let given = self.reading.georeference.crs.as_ref().and_then(|crs| Datum::of(crs.definition()));
+        self.datum = given.or(stated.datum.clone());
         match (self.reading.georeference.crs.clone(), &stated.crs) {
             (Some(given), Some(own)) => {
                 /// In metres: more than datums that are commonly taken for each other differ by.
@@ -91,22 +96,23 @@ impl Opening<'_> {
         given.or(of_crs)
     }
 
-    /// The same for points, whose three coordinates as a rule share one unit.
-    pub fn vertical_unit_of_points(&mut self, path: &Path, crs: &Crs, stated: Option<f64>) -> f64 {
+    /// The same for points, whose three coordinates as a rule share one unit. `height` is a usual one of theirs.
+    pub fn vertical_unit_of_points(
+        &mut self,
+        path: &Path,
+        crs: &Crs,
+        stated: Option<f64>,
+        height: f64,
+    ) -> f64 {
         self.known_vertical_unit(crs, stated).unwrap_or_else(|| {
-            let unit = crs.horizontal_unit().unwrap_or(1.0);
-            if unit != 1.0 {
-                self.doubt_vertical_unit(path, &format!("in the unit of its grid, {unit:.4} m"));
+            let of_grid = crs.horizontal_unit().unwrap_or(1.0);
+            let unit = feet::only_possible_unit(crs, height).unwrap_or(of_grid);
+            if of_grid != 1.0 {
+                self.warnings
+                    .push(feet::unstated(path, &format!("heights are taken in units of {unit:.4} m")));
             }
             unit
         })
-    }
-
-    pub fn doubt_vertical_unit(&mut self, path: &Path, taken: &str) {
-        let message = format!("{} does not say its vertical unit; heights are taken {taken}", path.display());
-        self.warnings.push(Fault::new(message).help(
-            "they may be feet or metres: set `site.vertical_unit` or --vertical-unit to m, ft or us-ft",
-        ));
     }
 }
 

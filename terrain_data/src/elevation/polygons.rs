@@ -30,6 +30,7 @@ pub(super) fn open(path: &Path, dataset: &Dataset, opening: &mut Opening) -> Res
             surfaces.push((layer.name(), builder.faces, stated));
         }
     }
+    crate::gis::check_messages(path, opening.warnings)?;
     if surfaces.is_empty() {
         return Err(Fault::new(format!(
             "{} holds neither a raster nor polygons with heights",

@@ -34,6 +34,8 @@ pub(crate) struct FileKeys {
     pub ground_classes: Option<Vec<u8>>,
     /// The widest that is filled.
     pub largest_hole: Option<HoleSize>,
+    /// Takes the place of looking for the usual markers.
+    pub nodata: Option<super::Nodata>,
 }
 
 impl From<FileKeys> for ElevationSpec {
@@ -54,7 +56,14 @@ impl ElevationSpec {
 
 impl FileKeys {
     pub fn of(files: Vec<String>) -> Self {
-        Self { file: Either::Long(files), name: None, band: None, ground_classes: None, largest_hole: None }
+        Self {
+            file: Either::Long(files),
+            name: None,
+            band: None,
+            ground_classes: None,
+            largest_hole: None,
+            nodata: None,
+        }
     }
 
     /// For each entry, the files that it stands for, in the order of their names. The key is written at `place`.

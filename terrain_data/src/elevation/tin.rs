@@ -58,7 +58,12 @@ impl Tin {
                 .iter_mut()
                 .for_each(|vertex| *vertex = (vertex.xy() * scale).coords.push(vertex.z).into());
         }
-        let vertical_unit = opening.vertical_unit_of_points(path, &crs, stated.vertical_unit);
+        let vertical_unit = opening.vertical_unit_of_points(
+            path,
+            &crs,
+            stated.vertical_unit,
+            faces.vertices[faces.vertices.len() / 2].z,
+        );
         let footprint = Footprint::new(path, crs, faces.extent().ok_or_else(no_faces)?)?;
         Ok(Self { footprint, path: path.to_owned(), names, chosen, faces, vertical_unit })
     }
@@ -106,6 +111,9 @@ impl Source for Tin {
         _: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault> {
         let Faces { vertices, triangles } = &self.faces;
+        let mut account = input::Account::new(&self.path, "elevation", "faces");
+        account.add_used(triangles.len());
+        account.submit();
         let places =
             self.footprint.crs.to_geo(&vertices.iter().map(|vertex| vertex.xy()).collect::<Vec<_>>());
         let local = |(place, vertex): (GeoPoint, &Point3<f64>)| {

@@ -48,7 +48,7 @@ fn only_the_detail_that_is_on_the_site_counts_towards_its_limit() {
     assert_abs_diff_eq!(height(&flat(&[ditch]), 0.0, 0.0), -1.0, epsilon = 0.05);
     let zigzag: Vec<_> = (0..180).map(|leg| [leg % 2 * 190 - 95, leg - 90]).collect();
     let layer = format!("half_round: {{from: {{line: {zigzag:?}}}, height: 0.1}}");
-    assert!(lay(&Folder::new(), FLAT, &[&layer]).err().unwrap().contains("more fine detail"));
+    assert!(lay(&Folder::new(), FLAT, &[&layer]).err().unwrap().contains("heights of fine detail"));
 }
 
 #[test]

@@ -10,11 +10,13 @@ use world::World;
 use world::objects::{Class, Finish, Material, Object, Sketch};
 use world::random::Noise;
 
+use super::budget::Resource;
 use super::library::{Map, Paint};
 use super::measure::Measure;
 use super::rasters::TopsSpec;
-use super::shapes::Shapes;
+use super::shapes::{Purpose, Shapes};
 use super::{Context, Edit, cover};
+use crate::vector::osm::tags::Theme;
 
 quantity!(Height: LENGTH, 0.5..=900.0);
 
@@ -36,7 +38,7 @@ pub(super) struct BuildingsSpec {
 impl BuildingsSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
         let footprints = self.from.read_polygons(
-            "buildings",
+            Purpose::new("buildings").themed(Theme::Buildings),
             self.height.as_ref().and_then(Measure::attribute),
             context,
         )?;
@@ -48,12 +50,18 @@ impl BuildingsSpec {
             else {
                 continue;
             };
-            let [low, high] =
-                self.height.as_ref().map_or(Ok([DEFAULT_HEIGHT; 2]), |height| height.range(&feature))?;
+            let [low, high] = Measure::range_or_tag(self.height.as_ref(), "height", &feature)?
+                .unwrap_or([DEFAULT_HEIGHT; 2]);
             let roof = roofs
                 .as_ref()
                 .and_then(|roofs| roofs.height_at(inside, context.world))
                 .filter(|roof| *roof > 2.0);
+            let triangles = |edge: geo::Line| {
+                3.0 + 2.0 * windows(edge.dx().abs() + edge.dy().abs(), roof.unwrap_or(high)) as f64
+            };
+            context
+                .budget
+                .spend(Resource::Triangles, geo::LinesIter::lines_iter(&footprint).map(triangles).sum())?;
             let chance = |key| (Noise(key).lattice(inside.x as i64, inside.y as i64) + 1.0) / 2.0;
             let walls = Finish::Rough.coloured(WALLS[(chance(1) * 4.99) as usize]);
             buildings.push(Building {
@@ -66,6 +74,7 @@ impl BuildingsSpec {
                 walls: self.colour.map_or(walls, |paint| Material { colour: paint.0, ..walls }),
             });
         }
+        context.budget.index(context.world)?;
         let name: Option<Arc<str>> = self.name.as_ref().map(|name| name.as_str().into());
         Ok(Edit::new(move |world| {
             let built = buildings.iter().filter_map(|building| building.build(world));
@@ -90,10 +99,15 @@ struct Building {
 }
 
 impl Building {
-    /// `None` if there is no ground at any corner.
+    /// `None` if it is off the site. A survey often has no ground under a building, which must stand there all the same.
     fn build(&self, world: &World) -> Option<Object> {
         let corners = self.footprint.exterior().coords().map(|corner| Point2::new(corner.x, corner.y));
-        let grounds: Vec<f64> = corners.filter_map(|corner| Some(world.ground.at(corner)?.height)).collect();
+        let mut grounds: Vec<f64> =
+            corners.filter_map(|corner| Some(world.ground.at(corner)?.height)).collect();
+        if grounds.is_empty() {
+            let on_site = world::Area::of(&self.footprint)?.intersection(world.ground.base().area())?;
+            grounds.push(world.ground.height_near(on_site.centre()));
+        }
         let (lowest, floor) =
             (grounds.iter().copied().reduce(f64::min)?, grounds.iter().copied().reduce(f64::max)?);
         let at = |corner: geo::Coord, z: f64| {
@@ -117,10 +131,16 @@ impl Building {
     }
 }
 
+const BAY: f32 = 2.8;
+const STOREY: f32 = 3.0;
+/// In one wall.
+const MOST_WINDOWS: usize = 400;
+
+fn windows(length: f64, height: f64) -> usize {
+    ((length as f32 / BAY) as usize).saturating_mul((height as f32 / STOREY) as usize).min(MOST_WINDOWS)
+}
+
 fn add_windows(sketch: &mut Sketch, start: Point3<f32>, end: Point3<f32>, height: f32) {
-    const BAY: f32 = 2.8;
-    const STOREY: f32 = 3.0;
-    const MOST_WINDOWS: usize = 400;
     let (bays, storeys) = (((end - start).norm() / BAY) as usize, (height / STOREY) as usize);
     let along = (end - start).normalize();
     let proud = along.cross(&Vector3::z()) * 0.02;

@@ -11,8 +11,9 @@ use world::{Area, World};
 use super::library::{self, Map};
 use super::measure::Measure;
 use super::rasters::Band;
-use super::shapes::{Feature, Region, Shapes, Width, is_same_value};
+use super::shapes::{Feature, Purpose, Region, Shapes, Width, is_same_value, listed};
 use super::{Context, Edit, earthworks};
+use crate::vector::osm::tags::Theme;
 
 /// A `surface` or `soil` layer: one name for all of it, or one for each class.
 type NamesByValue = IndexMap<String, Placed<String>>;
@@ -32,14 +33,16 @@ pub(super) struct CoverSpec {
 impl CoverSpec {
     pub fn prepare(&self, map: Map, context: &mut Context) -> Result<Edit, Fault> {
         let kind = if map == Map::Soil { "soil" } else { "surface" };
+        let purpose = Purpose::new(kind);
         match (&self.from, &self.is, &self.classes, &self.attribute) {
             (None, Some(name), None, None) => {
+                context.charge_paint(1.0)?;
                 let index = map.index_of(name, &context.world.cover)?;
                 Ok(Edit::new(move |world| map.of(&mut world.cover).paint(|_| Some(index))))
             }
             (Some(from), Some(name), None, None) => {
                 let index = map.index_of(name, &context.world.cover)?;
-                let polygons = from.read_polygons(kind, [], context)?;
+                let polygons = from.read_polygons(purpose, [], context)?;
                 Ok(Edit::new(move |world| {
                     polygons.iter().for_each(|(polygon, _)| lay(world, map, polygon, index))
                 }))
@@ -47,16 +50,19 @@ impl CoverSpec {
             (Some(from), None, Some(classes), attribute) => {
                 let mut legend = Legend::new(classes, map, context.world)?;
                 let edit = match (from.band(context)?, attribute) {
-                    (Some(band), None) => from_raster(band, map, &mut legend),
+                    (Some(band), None) => {
+                        context.charge_paint(20.0).map(|()| from_raster(band, map, &mut legend))?
+                    }
                     (None, None) => Err(Fault::new("`classes` needs to know where a feature's class is")
                         .help("add `attribute: NAME`"))?,
                     (_, Some(attribute)) => from_features(
-                        from.read_polygons(kind, [attribute], context)?,
+                        from.read_polygons(purpose, [attribute], context)?,
                         attribute,
                         map,
                         &mut legend,
                     ),
                 };
+                legend.check().map_err(|fault| fault.or_at(&classes.place))?;
                 context.warnings.extend(legend.warning().map(|warning| warning.or_at(&classes.place)));
                 Ok(edit)
             }
@@ -70,6 +76,7 @@ impl CoverSpec {
 struct Legend {
     classes: Vec<(String, u8)>,
     unknown: BTreeSet<String>,
+    has_matched: bool,
 }
 
 impl Legend {
@@ -89,14 +96,35 @@ impl Legend {
         };
         let classes =
             names.iter().map(|(value, name)| Ok((value.clone(), map.index_of(name, &world.cover)?)));
-        Ok(Self { classes: classes.collect::<Result<_, Fault>>()?, unknown: BTreeSet::new() })
+        Ok(Self {
+            classes: classes.collect::<Result<_, Fault>>()?,
+            unknown: BTreeSet::new(),
+            has_matched: false,
+        })
     }
 
     fn look_up(&mut self, value: &str) -> Option<u8> {
-        let find = |value: &str| self.classes.iter().find(|(class, _)| is_same_value(class, value));
+        // Soil maps have classes that differ only in their letter case. Version 1 took no others.
+        let is_alike = |class: &str, value: &str| {
+            is_same_value(class, value)
+                && (value.parse::<f64>().is_ok() || !input::store::recalls_version_1())
+        };
+        let find = |value: &str| {
+            let exact = self.classes.iter().find(|(class, _)| class == value);
+            exact.or_else(|| self.classes.iter().find(|(class, _)| is_alike(class, value)))
+        };
         let found = find(value).or_else(|| find("other")).map(|(_, index)| *index);
         self.unknown.extend(found.is_none().then(|| value.to_owned()));
+        self.has_matched |= found.is_some();
         found
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        match self.has_matched || self.unknown.is_empty() || input::store::is_recalling() {
+            true => Ok(()),
+            false => Err(Fault::new("nothing on the site has any of these classes")
+                .help(listed("the file", &self.unknown))),
+        }
     }
 
     fn warning(&self) -> Option<Fault> {
@@ -156,13 +184,16 @@ impl RoadsSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
         const DEFAULT_WIDTH: f64 = 6.0;
         let surface = surface_or(self.surface.as_ref(), "gravel", context.world)?;
-        let features = self.from.read("roads", self.width.as_ref().and_then(Measure::attribute), context)?;
+        let features = self.from.read(
+            Purpose::new("roads").themed(Theme::Roads),
+            self.width.as_ref().and_then(Measure::attribute),
+            context,
+        )?;
         let (mut strips, mut centre_lines) = (Vec::new(), Vec::new());
         for feature in &features {
-            let width = self
-                .width
-                .as_ref()
-                .map_or(Ok(DEFAULT_WIDTH), |width| width.range(feature).map(|range| range[1]))?;
+            let [_, width] =
+                Measure::range_or_tag(self.width.as_ref(), "width", feature)?.unwrap_or([DEFAULT_WIDTH; 2]);
+            feature.charge_widening(width, context)?;
             strips.extend(feature.widened(width));
             match feature.geometry {
                 _ if !self.graded => {}
@@ -173,6 +204,10 @@ impl RoadsSpec {
                     .help("level an area with `earthwork`"))?,
             }
         }
+        strips.iter().try_for_each(|strip| context.charge_fill(strip))?;
+        centre_lines
+            .iter()
+            .try_for_each(|(line, width)| earthworks::charge_grading(line, *width, context))?;
         Ok(Edit::new(move |world| {
             centre_lines.iter().for_each(|(line, width)| earthworks::grade(&mut world.ground, line, *width));
             strips.iter().for_each(|strip| lay(world, Map::Surface, strip, surface));
@@ -192,7 +227,16 @@ pub(super) struct WaterSpec {
 impl WaterSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
         let surface = surface_or(None, if self.shallow { "shallow_water" } else { "water" }, context.world)?;
-        let lakes = self.from.read_polygons("water", [], context)?;
+        let theme = if self.from.has_width() { Theme::Waters } else { Theme::Lakes };
+        let lakes = self.from.read_polygons(Purpose::new("water").themed(theme), [], context)?;
+        for (polygon, feature) in &lakes {
+            context.budget.walk(&feature.lines(), 100.0)?;
+            context.budget.sweep(
+                Area::of(polygon),
+                10.0 * context.world.ground.base().spacing().powi(-2),
+                context.world,
+            )?;
+        }
         Ok(Edit::new(move |world| {
             for (polygon, feature) in &lakes {
                 lay(world, Map::Surface, polygon, surface);

@@ -9,8 +9,9 @@ use rand::RngExt;
 use serde::Deserialize;
 use world::{Area, Ground, Route};
 
+use super::budget::Resource;
 use super::lines::{Lines, points_on};
-use super::shapes::{Feature, Shapes, Width};
+use super::shapes::{Feature, Purpose, Shapes, Width};
 use super::{Context, Edit};
 
 quantity!(Rise: LENGTH, -100.0..=100.0);
@@ -21,16 +22,25 @@ quantity!(Rms: LENGTH, 0.001..=0.3);
 
 /// In metres. A vertical face leans by this much.
 const FINEST: f64 = 0.015;
+/// In metres, on each side of a graded road.
+const SHOULDER: f64 = 5.0;
 
-/// Refuses detail that would take more than about 400 MB.
+/// Charges for refining the ground along lines, and for going over the heights round each.
 fn check_cost(lines: &[Route], reach: f64, spacing: f64, context: &Context) -> Result<(), Fault> {
-    const MOST_VERTICES: f64 = 80e6;
+    let (budget, base) = (context.budget, context.world.ground.base().spacing());
+    budget.walk(lines, 200.0 + 20.0 / (reach / 2.0).max(8.0 * spacing))?;
     let length = points_on(lines, 1.0).filter(|point| context.area().contains(*point)).count() as f64;
-    if length * (3.0 * reach + 64.0 * spacing) / (spacing * spacing) <= MOST_VERTICES {
-        return Ok(());
+    if spacing < base {
+        let heights = length * (3.0 * reach + 64.0 * spacing) / (spacing * spacing);
+        budget
+            .spend(Resource::Heights, heights.min(context.area().size().product() / (spacing * spacing)))?;
     }
-    Err(Fault::new(format!("{:.1} km of this is more fine detail than a site can hold", length / 1e3))
-        .help("keep it to the part that is driven on"))
+    let bounds = |line: &Route| Area::around(line.waypoints().iter().copied()).map(|area| area.grown(reach));
+    lines.iter().try_for_each(|line| budget.sweep(bounds(line), 40.0 / (base * base), context.world))
+}
+
+pub(super) fn charge_grading(line: &Route, width: f64, context: &Context) -> Result<(), Fault> {
+    check_cost(std::slice::from_ref(line), width / 2.0 + SHOULDER, 1.0, context)
 }
 
 /// From 1 at distance 0 to 0 at `width`, with no kink.
@@ -61,7 +71,6 @@ impl Profile {
 
 /// Cuts and fills a road: level across, with the mean height of the 30 m about each point of its centre line.
 pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
-    const SHOULDER: f64 = 5.0;
     const METRES_EACH_WAY: usize = 15;
     // The profile runs on past both ends, so that a road that comes in pieces has no joints.
     let (reach, line) = (width / 2.0 + SHOULDER, std::slice::from_ref(line));
@@ -122,7 +131,7 @@ impl EarthworkSpec {
         let (level, rise) = (self.level.clone(), self.raise.map_or(0.0, |rise| *rise));
         let edge = self.edge.map_or(2.0, |edge| *edge).max(FINEST / 10.0);
         let spacing = (edge / 5.0).max(FINEST);
-        let parts = self.from.read_polygons(kind, [], context)?;
+        let parts = self.from.read_polygons(Purpose::new(kind), [], context)?;
         let parts: Vec<_> = parts.iter().map(|(polygon, _)| polygon.orient(Direction::Default)).collect();
         // Each area of the union, and which of the outlines are its own.
         let (mut areas, mut outlines) = (Vec::new(), Vec::new());
@@ -132,6 +141,11 @@ impl EarthworkSpec {
             areas.push((polygon, first..outlines.len()));
         }
         check_cost(&outlines, edge, spacing, context)?;
+        for (polygon, _) in &areas {
+            let steps = geo::CoordsIter::coords_count(polygon) as f64
+                * context.world.ground.base().spacing().powi(-2);
+            context.budget.sweep(Area::of(polygon), steps, context.world)?;
+        }
         Ok(Edit::new(move |world| {
             let lines = Lines::new(&outlines);
             lines.refine(&mut world.ground, edge, spacing);
@@ -248,6 +262,7 @@ impl RoughTrackSpec {
         const VERGE: f64 = 1.0;
         let (lines, half_width) = (self.from.read_lines("rough_track", context)?, *self.width / 2.0);
         check_cost(&lines, half_width + VERGE, SPACING, context)?;
+        context.budget.walk(&lines, 20_000.0)?;
         let bumps: Vec<_> = lines.iter().map(|line| self.bumps(line, SPACING / 2.0)).collect();
         Ok(Edit::new(move |world| {
             Lines::new(&lines).reshape(&mut world.ground, half_width + VERGE, SPACING, |foot, height| {

@@ -8,10 +8,12 @@ use serde::Deserialize;
 use world::objects::{Class, Finish, Material, Object, Sketch};
 use world::{Route, World};
 
+use super::budget::Resource;
 use super::library::Paint;
 use super::measure::Measure;
-use super::shapes::Shapes;
+use super::shapes::{Purpose, Shapes};
 use super::{Context, Edit};
+use crate::vector::osm::tags::Theme;
 
 quantity!(Size: LENGTH, 0.02..=50.0);
 
@@ -22,6 +24,20 @@ const PANEL: f64 = 2.5;
 pub(super) enum Style {
     Wall,
     Fence,
+}
+
+impl Style {
+    /// Charges for the part of a line that is on the site.
+    pub fn charge(self, line: &Route, context: &Context) -> Result<(), Fault> {
+        context.budget.walk([line], 200.0)?;
+        let panels = line
+            .stations_every(PANEL)
+            .filter(|station| context.area().contains(line.point_at(*station)))
+            .count();
+        context
+            .budget
+            .spend(Resource::Triangles, panels as f64 * if self == Self::Wall { 12.0 } else { 48.0 })
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -45,8 +61,11 @@ pub(super) struct Fence {
 
 impl FenceSpec {
     pub fn prepare(&self, style: Style, context: &mut Context) -> Result<Edit, Fault> {
-        let kind = if style == Style::Wall { "walls" } else { "fences" };
-        let features = self.from.read(kind, self.height.as_ref().and_then(Measure::attribute), context)?;
+        let purpose = match style {
+            Style::Wall => Purpose::new("walls").themed(Theme::Walls),
+            Style::Fence => Purpose::new("fences").themed(Theme::Fences),
+        };
+        let features = self.from.read(purpose, self.height.as_ref().and_then(Measure::attribute), context)?;
         self.from.check_has_no_points(&features)?;
         let mut usual = Fence::new(style, self.name.as_deref().map(String::as_str));
         usual.thickness = self.thickness.map_or(usual.thickness, |thickness| *thickness);
@@ -54,9 +73,11 @@ impl FenceSpec {
         let mut fences = Vec::new();
         for feature in &features {
             let [_, height] =
-                self.height.as_ref().map_or(Ok([usual.height; 2]), |height| height.range(feature))?;
+                Measure::range_or_tag(self.height.as_ref(), "height", feature)?.unwrap_or([usual.height; 2]);
             fences.extend(feature.lines().into_iter().map(|line| (Fence { height, ..usual.clone() }, line)));
         }
+        fences.iter().try_for_each(|(_, line)| style.charge(line, context))?;
+        context.budget.index(context.world)?;
         Ok(Edit::new(move |world| {
             let objects: Vec<_> = fences.iter().map(|(fence, line)| fence.along(line, world)).collect();
             Arc::make_mut(&mut world.scenery).add(objects);
@@ -77,13 +98,13 @@ impl Fence {
         }
     }
 
-    /// It has gaps where there is no ground.
+    /// It ends where the site does, and goes on over holes in the ground.
     pub fn along(&self, line: &Route, world: &World) -> Object {
         let origin =
             line.point_at(0.0).sup(&world.ground.base().area().min).inf(&world.ground.base().area().max);
         let foot = |station: f64| {
             let point = line.point_at(station);
-            Some(Point3::from((point - origin).push(world.ground.at(point)?.height)).cast())
+            Some(Point3::from((point - origin).push(super::footing(point, world)?)).cast())
         };
         let feet: Vec<Option<Point3<f32>>> = line.stations_every(PANEL).map(foot).collect();
         let (height, half) = (self.height as f32, self.thickness as f32 / 2.0);

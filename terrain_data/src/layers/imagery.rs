@@ -39,6 +39,7 @@ impl ImagerySpec {
             return Ok(Edit::new(|_| {}));
         };
         let area = context.area();
+        context.budget.sweep(Some(area), 60.0 / (spacing * spacing), context.world)?;
         Ok(Edit::new(move |world| {
             world.cover.imagery.get_or_insert_with(|| Cells::new(area, spacing, [0; 4])).paint(|point| {
                 let at = window.locate(point);
@@ -68,7 +69,14 @@ impl ImagerySpec {
         let Some(window) = rasters::window(&raster, 1.5 * spacing, context)? else {
             return Ok(None);
         };
-        Ok(Some(Photograph { spacing, pixels: read_colours(&raster, &window)?, window }))
+        let pixels = read_colours(&raster, &window)?;
+        raster.account_for(
+            &window,
+            "imagery",
+            pixels.iter().filter(|pixel| pixel[3] == 0).count(),
+            context.warnings,
+        )?;
+        Ok(Some(Photograph { spacing, pixels, window }))
     }
 }
 
@@ -80,7 +88,7 @@ fn read_colours(raster: &Raster, window: &Window) -> Result<Vec<[u8; 4]>, Fault>
             let entry = palette.entry_as_rgb(index as usize).filter(|entry| entry.a > 0 && !index.is_nan());
             entry.map_or([0; 4], |entry| [entry.r as u8, entry.g as u8, entry.b as u8, 255])
         };
-        return Ok(raster.read(1, window)?.into_iter().map(colour).collect());
+        return Ok(raster.read_for_picture(1, window)?.into_iter().map(colour).collect());
     }
     let mut pixels = vec![[0; 4]; window.size.product()];
     let mut levels = (first.band_type() == GdalDataType::UInt8).then_some([0.0, 255.0]);
@@ -88,7 +96,8 @@ fn read_colours(raster: &Raster, window: &Window) -> Result<Vec<[u8; 4]>, Fault>
         let is_named =
             |&band: &usize| raster.band(band).is_ok_and(|band| band.color_interpretation().name() == name);
         let by_order = if raster.band_count() >= 3 { channel + 1 } else { 1 };
-        let values = raster.read((1..=raster.band_count()).find(is_named).unwrap_or(by_order), window)?;
+        let values =
+            raster.read_for_picture((1..=raster.band_count()).find(is_named).unwrap_or(by_order), window)?;
         let [black, white] = *levels.get_or_insert_with(|| black_and_white(&values));
         // A dark pixel may hold the nodata value in one band alone.
         for (pixel, value) in pixels.iter_mut().zip(values).filter(|(_, value)| !value.is_nan()) {

@@ -10,6 +10,8 @@ use serde::de::{DeserializeOwned, Error, IntoDeserializer, MapAccess, SeqAccess,
 use serde::{Deserialize, Deserializer};
 
 use super::shapes::Feature;
+use crate::length_unit::unit_named;
+use crate::table::number;
 
 /// Written `8 m`, `[5 m, 12 m]`, or `{attribute: height, unit: ft, default: 8 m}`.
 #[derive(Clone, Debug)]
@@ -37,7 +39,7 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> Measure<Q> {
     /// The attribute, if a feature has a bare number for it and no unit is stated.
     pub fn bare_attribute(&self, feature: &Feature) -> Option<&Placed<String>> {
         let Self::Attribute(FromAttribute { attribute, unit: None, .. }) = self else { return None };
-        feature.attribute(attribute)?.parse::<f64>().is_ok().then_some(attribute)
+        is_bare(feature.attribute(attribute)?).then_some(attribute)
     }
 
     /// The least and the most that it is for a feature.
@@ -52,17 +54,64 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> Measure<Q> {
         let Some(text) = feature.attribute(attribute).filter(|text| !is_unknown(text)) else {
             return default.map(|value| [*value; 2]).ok_or_else(|| {
                 attribute
-                    .fault(format!("a feature has no `{}`", attribute.value))
+                    .fault(format!("{} has no `{}`", feature.label(), attribute.value))
                     .help("add a `default` beside it")
             });
         };
-        let unit = unit.as_deref().filter(|_| text.parse::<f64>().is_ok()).unwrap_or_default();
-        parse::<Q>(format!("{text} {unit}").trim_end()).map(|value| [*value; 2]).map_err(|error| {
-            let said = error.to_string().replace("\nhelp: ", ": ");
-            attribute
-                .fault(format!("a feature's `{}` will not do: {said}", attribute.value))
-                .help("check the attribute and its `unit`, or pick the other features with `where`")
-        })
+        let value = of_feature::<Q>(text, unit.as_deref(), feature, attribute)
+            .map_err(|fault| fault.or_at(&attribute.place))?;
+        Ok([value; 2])
+    }
+
+    /// The same for a setting that may be left out. A feature from OpenStreetMap then has the value of its tag.
+    pub fn range_or_tag(
+        setting: Option<&Self>,
+        tag: &str,
+        feature: &Feature,
+    ) -> Result<Option<[f64; 2]>, Fault> {
+        match (setting, feature.tag(tag).filter(|text| number::parse(text) != Some(0.0))) {
+            (Some(setting), _) => setting.range(feature).map(Some),
+            (None, text) => text.map(|text| Ok([of_feature::<Q>(text, None, feature, tag)?; 2])).transpose(),
+        }
+    }
+}
+
+fn is_bare(text: &str) -> bool {
+    !text.contains(|letter: char| letter.is_alphabetic() && !"eE".contains(letter) || "'\"°".contains(letter))
+}
+
+fn of_feature<Q: DeserializeOwned + Deref<Target = f64>>(
+    text: &str,
+    unit: Option<&str>,
+    feature: &Feature,
+    name: &str,
+) -> Result<f64, Fault> {
+    parse::<Q>(&as_typed(text, unit)).map(|value| *value).map_err(|error| {
+        let said = error.to_string().replace(input::HELP, ": ");
+        Fault::new(format!("the `{name}` of {} will not do: {said}", feature.label()))
+            .help("mend the value, or give the attribute's `unit`, or pick the other features with `where`")
+    })
+}
+
+/// A value of a file, such as `24'6"`, `7,5` or `12 meters`, as a mission would have it. `unit` is that of a bare number.
+fn as_typed(text: &str, unit: Option<&str>) -> String {
+    let text = text.trim_start_matches(['~', '≈', ' ']);
+    let figure = |text: &str| number::parse(text).filter(|_| !number::is_ambiguous(text));
+    if let Some((feet, inches)) = text.split_once(['\'', '′', '’']) {
+        let inches = inches.trim_matches(['"', '″', '”', '\'', ' ', '-']);
+        let inches = if inches.is_empty() { Some(0.0) } else { figure(inches) };
+        return figure(feet)
+            .zip(inches)
+            .map_or(text.into(), |(feet, inches)| format!("{} ft", feet + inches / 12.0));
+    }
+    let (digits, own) = text.split_at(
+        text.find(|letter: char| letter.is_alphabetic()).filter(|_| !is_bare(text)).unwrap_or(text.len()),
+    );
+    let own = if is_bare(text) { unit.unwrap_or_default() } else { own };
+    match (figure(digits).filter(|_| !text.contains('°')), unit_named(own.trim_end_matches('.'))) {
+        (Some(size), Some(metres)) => format!("{} m", size * metres),
+        (Some(size), None) => format!("{size} {}", own.replace("knots", "kt")).trim_end().into(),
+        (None, _) => text.into(),
     }
 }
 

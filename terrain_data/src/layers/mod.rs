@@ -4,7 +4,10 @@
 //! down while a mission runs. A kind of layer is a spec with a `prepare` function, and one line of [`Kind`].
 
 #[cfg(test)]
+mod account_tests;
+#[cfg(test)]
 mod awkward_tests;
+mod budget;
 mod buildings;
 mod cover;
 mod earthworks;
@@ -18,7 +21,7 @@ mod ruts;
 mod scatter;
 mod shapes;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod zones;
 
 use geo::Geometry;
@@ -26,6 +29,7 @@ use input::{Fault, Placed};
 use serde::Deserialize;
 use world::{Area, World};
 
+pub(crate) use self::budget::Budget;
 use self::library::Map;
 use crate::georeference::Georeference;
 
@@ -64,6 +68,9 @@ enum Kind {
 impl LayerSpec {
     pub(crate) fn prepare(spec: &Placed<Self>, context: &mut Context) -> Result<Edit, Fault> {
         let known_warnings = context.warnings.len();
+        if !matches!(spec.0, Kind::NoGo(_) | Kind::SpeedZone(_)) {
+            context.reach = 0.0;
+        }
         let edit = match &spec.0 {
             Kind::Imagery(spec) => spec.prepare(context),
             Kind::Surface(spec) => spec.prepare(Map::Surface, context),
@@ -101,8 +108,13 @@ impl LayerSpec {
 pub struct ShapeSpec(shapes::Shapes);
 
 impl ShapeSpec {
-    pub(crate) fn read(&self, context: &mut Context) -> Result<Vec<Geometry>, Fault> {
-        Ok(self.0.read("shape", [], context)?.into_iter().map(|feature| feature.geometry).collect())
+    pub(crate) fn read(&self, kind: &'static str, context: &mut Context) -> Result<Vec<Geometry>, Fault> {
+        Ok(self
+            .0
+            .read(shapes::Purpose::new(kind).with_points(), [], context)?
+            .into_iter()
+            .map(|feature| feature.geometry)
+            .collect())
     }
 }
 
@@ -130,6 +142,9 @@ pub(crate) struct Context<'a> {
     pub world: &'a World,
     pub georeference: &'a Georeference,
     pub warnings: &'a mut Vec<Fault>,
+    pub budget: &'a Budget,
+    /// How far beyond the ground its shapes count, in metres. A zone does wherever a craft can fly.
+    pub reach: f64,
     /// Gathered only for export.
     pub outlines: Option<&'a mut Vec<Outline>>,
 }
@@ -138,4 +153,36 @@ impl Context<'_> {
     fn area(&self) -> Area {
         self.world.ground.base().area()
     }
+
+    /// The cells of cover in a square metre.
+    fn cell_density(&self) -> f64 {
+        self.world.cover.surface_map.spacing().powi(-2)
+    }
+
+    /// Charges for painting a polygon into the cover.
+    fn charge_fill(&self, polygon: &geo::Polygon) -> Result<(), Fault> {
+        let rows = |edge: geo::Line| edge.dy().abs().min(self.area().size().y) * self.cell_density().sqrt();
+        let crossings: f64 = geo::LinesIter::lines_iter(polygon).map(rows).sum();
+        self.budget.spend(budget::Resource::Steps, 100.0 * crossings)?;
+        self.budget.sweep(Area::of(polygon), 0.2 * self.cell_density(), self.world)
+    }
+
+    /// Charges for painting each cell of the site's cover on its own.
+    fn charge_paint(&self, steps: f64) -> Result<(), Fault> {
+        self.budget.sweep(Some(self.area()), steps * self.cell_density(), self.world)
+    }
+}
+
+/// The height for something to stand at. A craft can meet it over a hole in the ground too. `None` off the site.
+fn footing(point: nalgebra::Point2<f64>, world: &World) -> Option<f64> {
+    /// In metres. Further from any ground, the site has ended.
+    const WIDEST_HOLE: f64 = 100.0;
+    let spacing = world.ground.base().spacing();
+    let offsets = (0..=(WIDEST_HOLE / spacing).min(200.0) as u32).flat_map(|step| {
+        [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]]
+            .map(|way| nalgebra::Vector2::from(way) * f64::from(step) * spacing.max(0.5))
+    });
+    let near = || offsets.clone().find_map(|offset| world.ground.at(point + offset));
+    let near = || world.ground.base().area().contains(point).then(near).flatten();
+    world.ground.at(point).or_else(near).map(|ground| ground.height)
 }

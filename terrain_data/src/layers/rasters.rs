@@ -45,9 +45,11 @@ pub(super) struct Band {
 }
 
 impl Band {
-    pub fn read(raster: &Raster, context: &mut Context) -> Result<Self, Fault> {
+    pub fn read(raster: &Raster, used_as: &str, context: &mut Context) -> Result<Self, Fault> {
         let window = window(raster, context.world.cover.surface_map.spacing(), context)?;
         let values = window.as_ref().map(|window| raster.read(1, window)).transpose()?.unwrap_or_default();
+        let empty = values.iter().filter(|value| value.is_nan()).count();
+        window.iter().try_for_each(|window| raster.account_for(window, used_as, empty, context.warnings))?;
         Ok(Self { window, values, cell_size: raster.cell_size(context.world.frame.origin).min() })
     }
 
@@ -101,7 +103,7 @@ impl TopsSpec {
         let raster = open(&self.file, self.crs.as_ref(), context)?;
         let (band, unit) = (raster.band(1)?, self.unit.map_or(1.0, LengthUnit::metres));
         let (scale, offset) = (band.scale().unwrap_or(1.0) * unit, band.offset().unwrap_or(0.0) * unit);
-        let tops = Tops { band: Band::read(&raster, context)?, above: self.above, scale, offset };
+        let tops = Tops { band: Band::read(&raster, "heights", context)?, above: self.above, scale, offset };
 
         let area = context.area();
         let lattice = (0..10_000).map(|index| nalgebra::Vector2::new(index % 100, index / 100).cast() / 99.0);

@@ -51,6 +51,7 @@ impl RutsSpec {
                 return Err(fault.help("clip it to where the mission goes, with 0 wherever there is no rut"));
             }
         }
+        crate::gis::check_messages(&raster.path, context.warnings)?;
         if patches.is_empty() {
             context.note_off_site(&raster.path, raster.centre())?;
         }

@@ -13,19 +13,19 @@ use world::objects::{Class, Object};
 use world::random::{Noise, stream};
 use world::{Route, World};
 
+use super::budget::Resource;
 use super::measure::Measure;
 use super::rasters::{Tops, TopsSpec};
-use super::shapes::{Feature, Region, Shapes};
+use super::shapes::{Feature, Purpose, Region, Shapes};
 use super::{Context, Edit};
 use crate::meshes::{Look, ModelSpec};
+use crate::vector::osm::tags::Theme;
 
 quantity!(Height: LENGTH, 0.02..=150.0);
 quantity!(Density: DENSITY, 1e-8..=50.0);
 quantity!(Spacing: LENGTH, 0.1..=10e3);
 quantity!(Yaw: ANGLE, -TAU..=TAU);
 
-/// A site holds up to this many objects, which take about 600 MB to load.
-const MOST_OBJECTS: usize = 3_000_000;
 /// A canopy lower than this, in metres, is undergrowth.
 const LOWEST_CANOPY: f64 = 2.0;
 
@@ -130,29 +130,25 @@ impl ScatterSpec {
             self.height.as_ref().and_then(Measure::attribute),
             self.yaw.as_ref().and_then(Measure::attribute),
         ];
-        let site = context.area();
+        let (site, purpose) = (context.area(), Purpose::new(defaults.kind).with_points());
         let features = match &self.from {
-            Some(from) => from.read(defaults.kind, attributes.into_iter().flatten(), context)?,
+            Some(from) if defaults.class == Some(Class::Tree) => {
+                from.read(purpose.themed(Theme::Trees), attributes.into_iter().flatten(), context)?
+            }
+            Some(from) => from.read(purpose, attributes.into_iter().flatten(), context)?,
             None => vec![Feature::plain(
                 Rect::new((site.min.x, site.min.y), (site.max.x, site.max.y)).to_polygon(),
             )],
         };
-        let room = MOST_OBJECTS.saturating_sub(context.world.scenery.all().len());
-        let too_many = || {
-            Fault::new(format!(
-                "with these the site would have over {} million objects",
-                MOST_OBJECTS / 1_000_000
-            ))
-            .help("lower `density` or `site.margin`, raise `spacing`, or narrow `from`")
-        };
+        context.budget.index(context.world)?;
         // Where polygons overlap, they share their points.
         let (mut spots, mut taken) = (Vec::new(), HashSet::new());
         for feature in &features {
-            let heights = self.height.as_ref().map(|height| height.range(feature)).transpose()?;
+            let heights = Measure::range_or_tag(self.height.as_ref(), "height", feature)?;
             let yaws = self.yaw.as_ref().map(|yaw| yaw.range(feature)).transpose()?;
             let spot =
                 |point, direction, is_scattered| Spot { point, heights, yaws, direction, is_scattered };
-            let left = room.saturating_sub(spots.len()) + 1;
+            let (before, left) = (spots.len(), (context.budget.left(Resource::Objects) + 1.0) as usize);
             match &feature.geometry {
                 Geometry::Point(point) => spots.push(spot(Point2::new(point.x(), point.y()), 0.0, false)),
                 Geometry::Polygon(polygon) => {
@@ -161,6 +157,8 @@ impl ScatterSpec {
                     };
                     let density =
                         self.density.map(|density| *density).or(defaults.density).ok_or_else(missing)?;
+                    context.charge_fill(polygon)?;
+                    context.budget.sweep(world::Area::of(polygon), 20.0 * density, context.world)?;
                     spots.extend(
                         scatter(polygon, density, seed, context.world)
                             .filter(|point| taken.insert([point.x, point.y].map(f64::to_bits)))
@@ -171,6 +169,7 @@ impl ScatterSpec {
                 _ => {
                     let spacing = self.spacing.map_or_else(|| look.length(), |spacing| *spacing);
                     let lines = feature.lines();
+                    context.budget.walk(&lines, 100.0 / spacing)?;
                     let row = lines
                         .iter()
                         .flat_map(|line| row(line, spacing))
@@ -178,9 +177,7 @@ impl ScatterSpec {
                     spots.extend(row.take(left).map(|(point, direction)| spot(point, direction, false)));
                 }
             }
-            if spots.len() > room {
-                return Err(too_many());
-            }
+            context.budget.spend(Resource::Objects, (spots.len() - before) as f64)?;
         }
         Ok(spots)
     }
@@ -228,7 +225,8 @@ struct Planting {
 impl Planting {
     fn place(&self, spot: &Spot, world: &World) -> Option<Object> {
         let Spot { point, .. } = *spot;
-        let ground = world.ground.at(point)?;
+        let ground = world.ground.at(point);
+        let foot = if spot.is_scattered { ground?.height } else { super::footing(point, world)? };
         let surface = world.cover.surface_at(point).class;
         if spot.is_scattered && (surface == Class::Water || surface == Class::Road && self.keeps_off_roads) {
             return None;
@@ -240,16 +238,17 @@ impl Planting {
         };
         let look = &self.looks[draw(1, [0.0, self.looks.len() as f64]) as usize];
         let mesh = look.variants[draw(2, [0.0, look.variants.len() as f64]) as usize].clone();
-        let height = match &self.canopy {
-            Some(canopy) => Some(
-                canopy.height_at(point, world).filter(|height| (LOWEST_CANOPY..130.0).contains(height))?,
-            ),
-            None => spot.heights.or(look.heights).map(|heights| draw(3, heights)),
+        let is_tree = |height: &f64| (LOWEST_CANOPY..130.0).contains(height);
+        let height = match self.canopy.as_ref().map(|canopy| canopy.height_at(point, world).filter(is_tree)) {
+            Some(None) if spot.is_scattered => return None,
+            // What was put at a point of its own stands there, even where the canopy does not show it.
+            Some(None) | None => spot.heights.or(look.heights).map(|heights| draw(3, heights)),
+            Some(top) => top,
         };
         let usual_yaws = if spot.is_scattered || look.heights.is_some() { [0.0, TAU] } else { [0.0; 2] };
         let mut turn =
             UnitQuaternion::new(Vector3::z() * (spot.direction + draw(4, spot.yaws.unwrap_or(usual_yaws))));
-        if matches!(self.class, Class::Barrier | Class::Vehicle | Class::Object) {
+        if let (Some(ground), Class::Barrier | Class::Vehicle | Class::Object) = (ground, self.class) {
             turn =
                 UnitQuaternion::rotation_between(&Vector3::z(), &ground.normal()).unwrap_or_default() * turn;
         }
@@ -257,11 +256,7 @@ impl Planting {
             name: self.name.clone(),
             scale: height.map_or(1.0, |height| height / f64::from(mesh.bounds().max.z).max(1e-3)),
             is_solid: self.is_solid,
-            ..Object::new(
-                self.class,
-                mesh,
-                Isometry3::from_parts(point.coords.push(ground.height).into(), turn),
-            )
+            ..Object::new(self.class, mesh, Isometry3::from_parts(point.coords.push(foot).into(), turn))
         })
     }
 }
@@ -276,7 +271,12 @@ pub(super) struct ClearSpec {
 
 impl ClearSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
-        let areas = self.from.as_ref().map(|from| from.read_polygons("clear", [], context)).transpose()?;
+        let areas = self
+            .from
+            .as_ref()
+            .map(|from| from.read_polygons(Purpose::new("clear"), [], context))
+            .transpose()?;
+        context.budget.index(context.world)?;
         let region = areas.map(|areas| Region::new(areas.iter().map(|(polygon, _)| polygon), context.world));
         let name = self.name.as_ref().map(|name| name.value.clone());
         if region.is_none() && name.is_none() {
@@ -286,8 +286,13 @@ impl ClearSpec {
             let names: indexmap::IndexSet<_> =
                 context.world.scenery.all().iter().filter_map(|object| object.name.as_deref()).collect();
             if !names.contains(name.as_str()) {
-                let warning = name.fault(format!("no object on the site is named `{}`", name.value));
-                context.warnings.push(warning.help(input::did_you_mean(name, names)));
+                let is_misspelt =
+                    input::closest(name, names.iter().copied()).is_some() && !input::store::is_recalling();
+                let fault = name
+                    .fault(format!("no object on the site is named `{}`", name.value))
+                    .help(input::did_you_mean(name, names));
+                // An event that takes place earlier, though it is listed later, may lay it.
+                if is_misspelt { Err(fault)? } else { context.warnings.push(fault) }
             }
         }
         Ok(Edit::new(move |world| {

@@ -8,20 +8,20 @@ use world::{LocalFrame, Rule, World};
 use crate::crs::Crs;
 use crate::fixtures::{Folder, HILL_TOP, hill};
 
-pub(super) const FLAT: &str = "origin: {lat: 35.1, lon: -79.1}\ngenerate: {size: [200, 200]}";
+pub(crate) const FLAT: &str = "origin: {lat: 35.1, lon: -79.1}\ngenerate: {size: [200, 200]}";
 
-pub(super) fn lay(folder: &Folder, site: &str, layers: &[&str]) -> Result<(World, String), String> {
+pub(crate) fn lay(folder: &Folder, site: &str, layers: &[&str]) -> Result<(World, String), String> {
     folder.build(&format!(
         "{site}\nlayers: [{}]",
         layers.iter().map(|layer| format!("{{{layer}}}")).collect::<Vec<_>>().join(", ")
     ))
 }
 
-pub(super) fn flat(layers: &[&str]) -> World {
+pub(crate) fn flat(layers: &[&str]) -> World {
     lay(&Folder::new(), FLAT, layers).unwrap().0
 }
 
-pub(super) fn height(world: &World, x: f64, y: f64) -> f64 {
+pub(crate) fn height(world: &World, x: f64, y: f64) -> f64 {
     world.ground.at(Point2::new(x, y)).unwrap().height
 }
 
@@ -30,7 +30,7 @@ fn surface(world: &World, x: f64, y: f64) -> &str {
 }
 
 /// 3-D squares of 20 m, in a state plane in feet, each with its centre and its properties.
-pub(super) fn write_squares(folder: &Folder, squares: &[([f64; 2], &str)]) {
+pub(crate) fn write_squares(folder: &Folder, squares: &[([f64; 2], &str)]) {
     let feature = |([x, y], properties): &([f64; 2], &str)| {
         let corners =
             [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[east, north]| {
@@ -331,18 +331,28 @@ fn a_bundled_site_takes_other_heights_and_more_layers() {
 }
 
 #[test]
-fn overlapping_woods_share_their_trees_and_a_feature_with_no_shape_is_reported() {
+fn overlapping_woods_share_their_trees() {
     let folder = Folder::new();
     let plant = || lay(&folder, FLAT, &["trees: {from: squares.geojson, density: 0.1 /m2}"]).unwrap();
     write_squares(&folder, &[([0.0, 0.0], "")]);
     let once = plant().0.scenery.all().len();
     write_squares(&folder, &[([0.0, 0.0], ""), ([0.0, 0.0], "")]);
-    let text = std::fs::read_to_string(folder.path("squares.geojson")).unwrap();
-    let shapeless = r#""features": [{"type": "Feature", "properties": {}, "geometry": null}, "#;
-    std::fs::write(folder.path("squares.geojson"), text.replace(r#""features": ["#, shapeless)).unwrap();
-    let (world, warnings) = plant();
-    assert!(
-        once > 30 && world.scenery.all().len() == once && warnings.contains("1 of the 3 features"),
-        "{warnings}"
-    );
+    assert!(once > 30 && plant().0.scenery.all().len() == once);
+}
+
+/// The longitude and the latitude of a point of the site.
+pub(crate) fn degrees(x: f64, y: f64) -> [f64; 2] {
+    let place = LocalFrame::about(HILL_TOP).to_geo(Point2::new(x, y));
+    [place.lon, place.lat]
+}
+
+/// Lays one layer on level ground, from a file with this content.
+pub(crate) fn lay_file(
+    name: &str,
+    content: impl AsRef<[u8]>,
+    layer: &str,
+) -> Result<(World, String), String> {
+    let folder = Folder::new();
+    std::fs::write(folder.path(name), content).unwrap();
+    lay(&folder, FLAT, &[layer])
 }

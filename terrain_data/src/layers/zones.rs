@@ -11,7 +11,7 @@ use world::{Route, Rule, Scope, World, Zone};
 
 use super::fences::{Fence, Style};
 use super::measure::Measure;
-use super::shapes::{Feature, Shapes};
+use super::shapes::{Feature, Purpose, Shapes};
 use super::{Context, Edit};
 
 quantity!(Limit: SPEED, 0.05..=100.0);
@@ -92,10 +92,14 @@ impl ZoneSpec {
         };
         let attributes = attribute.into_iter().chain(self.limit.as_ref().and_then(Measure::attribute));
         let (mut zones, scope) = (Vec::new(), self.scope()?);
-        for (polygon, feature) in self.from.read_polygons(kind, attributes, context)? {
+        for (polygon, feature) in self.from.read_polygons(Purpose::new(kind), attributes, context)? {
             let name = attribute.and_then(|attribute| feature.attribute(attribute)).unwrap_or(name);
             let outline = if self.physical { Feature::plain(polygon.clone()).lines() } else { Vec::new() };
+            outline.iter().try_for_each(|ring| Style::Fence.charge(ring, context))?;
             zones.push((Zone::new(name.into(), rule(&feature)?, scope.clone(), polygon), outline));
+        }
+        if self.physical {
+            context.budget.index(context.world)?;
         }
         Ok(Edit::new(move |world| {
             let rings = zones.iter().flat_map(|(zone, outline)| outline.iter().map(move |ring| (zone, ring)));

@@ -126,9 +126,12 @@ impl FileSpec {
         let (bounds, size) = (mesh.bounds(), mesh.bounds().size());
         if self.scale.is_none() && !(0.02..=100.0).contains(&size.max()) {
             let warning = format!("{} is {:.3} x {:.3} x {:.3} m", path.display(), size.x, size.y, size.z);
-            warnings.push(
-                self.file.fault(warning).help("if its unit is not the metre, write `model: {file, scale}`"),
-            );
+            let fault = self
+                .file
+                .fault(warning)
+                .help("give its unit, as in `model: {file: FILE, scale: 0.001}`; `scale: 1` confirms metres");
+            // A stored run must open, even if an earlier version let it through.
+            if input::store::is_recalling() { warnings.push(fault) } else { Err(fault)? }
         } else if bounds.centre().coords.xy().norm() > size.max()
             || bounds.min.z > size.z
             || bounds.max.z <= 0.0

@@ -1,40 +1,29 @@
 //! Routes drawn in other tools.
 
-mod columns;
-mod geojson;
-mod gpx;
-mod kml;
 mod line;
-mod mavlink;
+mod lines;
 mod named_points;
-mod number;
 mod plan;
-mod rows;
-mod size;
 mod spec;
-mod table;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tree;
-mod vector;
 mod write;
 
 use std::path::{Path, PathBuf};
 
-use input::{Document, Fault, Place, Placed};
-use line::Line;
+use input::{Account, Fault, Place, Placed};
 pub use plan::{Patrol, Plan};
-pub use spec::RouteSpec;
+pub use spec::{Details, RouteSpec, Waypoints};
 use world::GeoPoint;
 pub use write::{FORMATS, as_written, write};
 
+use self::line::{Line, Waypoint};
+use self::lines::Lines;
 use crate::choice::{Choice, tell_apart};
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::{archive, geodesic, gis, xml};
-
-/// The extensions of files that are not offered to GDAL first.
-const TEXT_EXTENSIONS: &str = "csv dat geojson gpx json kml mission plan tsv txt waypoints yaml yml";
+use crate::{Columns, Geofence, geodesic, vector};
 
 /// What the user says about a route's file.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +34,8 @@ pub struct Options {
     pub crs: Option<String>,
     /// The table of named points that its paths refer to.
     pub points: Option<PathBuf>,
+    /// What the columns of a table are.
+    pub columns: Option<Columns>,
     /// Whether the first of several lines will do, if none is named.
     pub settles_for_first: bool,
 }
@@ -54,132 +45,120 @@ pub struct Options {
 pub struct Route {
     /// Its own, or else its number.
     pub name: String,
-    /// There are at least two. Each knows its place in the file.
-    pub points: Vec<Placed<GeoPoint>>,
+    /// There are at least two. A plan's loiters and landings are not among them.
+    pub points: Vec<GeoPoint>,
     /// The name and the number of points of every line in the file.
     pub lines: Vec<(String, usize)>,
-    /// A receiver logged it, so it wanders where the receiver stood still.
-    is_logged: bool,
+    /// Those of a mission plan.
+    pub fences: Vec<Geofence>,
+}
+
+/// The chosen line, with all that a mission takes from its file.
+struct Chosen {
+    name: String,
+    points: Vec<(GeoPoint, Waypoint)>,
+    /// A satellite receiver logged it, so it wanders where the receiver stood still.
+    wanders: bool,
+    lines: Vec<(String, usize)>,
+    home: Option<(GeoPoint, f64)>,
+    fences: Vec<Geofence>,
+    account: Account,
 }
 
 impl Route {
     /// Reads a line from a file of any known format.
     pub fn read(path: &Path, options: &Options, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
-        Self::read_on_site(path, options, &Georeference::default(), warnings)
+        let Chosen { name, points, lines, fences, account, .. } =
+            Chosen::read(path, options, &Georeference::default(), warnings)?;
+        vector::close(account, warnings);
+        let waypoints = || points.iter().filter(|(_, point)| point.is_waypoint).map(|(place, _)| *place);
+        let points = if waypoints().nth(1).is_some() {
+            waypoints().collect()
+        } else {
+            points.iter().map(|(place, _)| *place).collect()
+        };
+        Ok(Self { name, points, lines, fences })
     }
 
-    fn read_on_site(
+    /// Horizontal, in metres on the WGS 84 ellipsoid.
+    pub fn length(&self) -> f64 {
+        geodesic::length(&self.points)
+    }
+}
+
+impl Chosen {
+    fn read(
         path: &Path,
         options: &Options,
         site: &Georeference,
         warnings: &mut Vec<Fault>,
     ) -> Result<Self, Fault> {
         let crs = options.crs.as_deref().map(Crs::parse).transpose()?;
-        let mut lines = lines_of(path, options)?;
-        let has_a_point = lines.iter().any(|line| !line.points.is_empty());
-        lines.retain(|line| line.points.len() >= 2);
+        let Lines { mut lines, home, fences, mut account } =
+            Lines::read(path, options, crs.as_ref(), site, warnings)?;
+        let too_short = |count: usize| {
+            Place::file(path)
+                .fault(format!(
+                    "this file holds {}",
+                    if count > 0 { "only one point" } else { "no line and no points" }
+                ))
+                .help("a route is a line or path of at least two points; a polygon is not one")
+        };
+        // A lone row of a table may be a point of the route, whose line was misnamed. So the user must choose.
+        let single: usize = lines
+            .extract_if(.., |line| line.points.len() < 2 && !line.layer.is_table)
+            .map(|line| line.points.len())
+            .sum();
+        account.leave_out(single, "in lines of one point", || None);
         if lines.is_empty() {
-            let holds = if has_a_point { "only one point" } else { "no line and no points" };
-            return Err(Place::file(path)
-                .fault(format!("this file holds {holds}"))
-                .help("a route is a line or path of at least two points; a polygon is not one"));
+            return Err(too_short(single));
         }
         let names = tell_apart(lines.iter().map(|line| line.name.trim().to_owned()));
         let choice = Choice { name: options.name.as_deref(), settles_for_first: options.settles_for_first };
-        let chosen = choice.among(&names, "line", path, warnings)?;
-        let points = lines[chosen].on_earth(path, crs, site, warnings)?;
-        warnings.extend(stray_point(&points));
-        Ok(Self {
-            points,
-            name: names[chosen].clone(),
-            is_logged: lines[chosen].is_logged,
-            lines: names.into_iter().zip(lines.iter().map(|line| line.points.len())).collect(),
-        })
+        let chosen =
+            choice.among(&names, "line", path, warnings).map_err(|fault| match fault.help.clone() {
+                Some(help) if lines.iter().all(|line| line.layer.is_table) => {
+                    fault.help(help + "; if they are one route, name the position's `columns` alone")
+                }
+                _ => fault,
+            })?;
+        let counts: Vec<_> = names.iter().cloned().zip(lines.iter().map(Line::waypoint_count)).collect();
+        for (index, line) in lines.iter().enumerate().filter(|(index, _)| *index != chosen) {
+            account.leave_out(line.points.len(), "in other lines", || Some(format!("`{}`", names[index])));
+        }
+        let (points, wanders) =
+            lines.swap_remove(chosen).on_earth(path, crs.as_ref(), site, &mut account, warnings)?;
+        if points.len() < 2 {
+            return Err(too_short(points.len()));
+        }
+        account.add_used(points.len());
+        warnings.extend(stray_point(&points, path));
+        Ok(Self { name: names[chosen].clone(), points, wanders, lines: counts, home, fences, account })
     }
 
-    /// Horizontal, in metres on the WGS 84 ellipsoid.
-    pub fn length(&self) -> f64 {
-        geodesic::length(&self.points.iter().map(|point| point.value).collect::<Vec<_>>())
+    fn placed(&self, path: &Path) -> Vec<Placed<GeoPoint>> {
+        let file = Place::file(path);
+        self.points
+            .iter()
+            .map(|(value, point)| Placed { value: *value, place: file.at_line(point.line, "") })
+            .collect()
     }
 }
 
-/// A slip in one coordinate, or a fix of 0, 0 from a receiver that had none, makes a leg that no mission has.
-fn stray_point(points: &[Placed<GeoPoint>]) -> Option<Fault> {
+/// A slip in one coordinate makes a leg that no mission has. A mission refuses it, as off the terrain.
+fn stray_point(points: &[(GeoPoint, Waypoint)], path: &Path) -> Option<Fault> {
     const LONGEST_LEG: f64 = 100e3;
-    let mut legs = (2..)
-        .zip(points.windows(2))
-        .map(|(number, leg)| (number, &leg[1], geodesic::length(&[*leg[0], *leg[1]])));
-    legs.find(|(.., length)| *length > LONGEST_LEG).map(|(number, point, length)| {
-        point
-            .fault(format!("point {number} is {:.0} km from the one before", length / 1e3))
-            .help("check that both are points of the route")
-    })
-}
-
-/// A file's content tells its format, as far as it can.
-fn lines_of(path: &Path, options: &Options) -> Result<Vec<Line>, Fault> {
-    input::check_reach(path)?;
-    let (extension, head) = (gis::extension(path), gis::head(path));
-    if archive::is_zip(&head) {
-        let documents = kml::unzip(path)?;
-        let lines = documents.iter().map(|text| markup(path, text)).collect::<Result<Vec<_>, _>>()?;
-        return if documents.is_empty() { vector::lines(path) } else { Ok(lines.concat()) };
-    }
-    if !extension.is_empty() && !TEXT_EXTENSIONS.split(' ').any(|known| known == extension) {
-        let is_binary = path.is_dir() || input::decode_text(&head).contains('\0');
-        match vector::lines(path) {
-            Ok(lines) if is_binary || !head.trim_ascii_start().starts_with(b"<") => return Ok(lines),
-            Err(fault) if is_binary => return Err(fault),
-            _ => {}
-        }
-    }
-    let (text, file) = (size::decode(path, &input::read_at_most(path, size::LARGEST)?)?, Place::file(path));
-    let start = text.trim_start();
-    if start.is_empty() {
-        Err(file.fault("this file is empty").help("save the route again"))
-    } else if start.starts_with('<') {
-        markup(path, &text)
-    } else if mavlink::is_waypoints(start) {
-        mavlink::waypoints(&text, &file)
-    } else if ["yaml", "yml"].contains(&extension.as_str()) {
-        let document = Document::parse(&text, path)?;
-        tree::lines(&document.decode().map_err(|faults| faults.as_slice()[0].clone())?, &file)
-    } else if start.starts_with('{') || ["json", "geojson", "plan"].contains(&extension.as_str()) {
-        json(&text, &file)
-    } else {
-        match table::read(&text, &file).filter(|_| options.points.is_none()) {
-            Some(table) => table.lines(),
-            None if start.starts_with("WKT") => vector::lines(path),
-            None => named_points::lines(&text, path, options.points.as_deref()),
-        }
-    }
-}
-
-fn markup(path: &Path, text: &str) -> Result<Vec<Line>, Fault> {
-    xml::read(path, text, |file| match file.root() {
-        root if xml::is(root, "gpx") => gpx::lines(file),
-        root if ["kml", "Document", "Folder", "Placemark"].iter().any(|tag| xml::is(root, tag)) => {
-            kml::lines(file)
-        }
-        _ => vector::lines(path),
-    })
-}
-
-fn json(text: &str, file: &Place) -> Result<Vec<Line>, Fault> {
-    let root: serde_json::Value = serde_json::from_str(text).map_err(|error| {
-        let excerpt = text.lines().nth(error.line().wrapping_sub(1)).unwrap_or_default();
-        file.at_line(error.line(), excerpt)
-            .fault(format!("this is not valid JSON: {error}"))
-            .help("check that the file is whole, or save it again")
-    })?;
-    if let Some(items) = root["mission"]["items"]
-        .as_array()
-        .or(root["items"].as_array().filter(|_| root["groundStation"].is_string()))
-    {
-        mavlink::plan(items, file)
-    } else if geojson::is_one(&root) {
-        geojson::lines(&root, file)
-    } else {
-        tree::lines(&root, file)
-    }
+    let length = |leg: &[(GeoPoint, Waypoint)]| geodesic::length(&[leg[0].0, leg[1].0]);
+    let is_long = |leg: &&[(GeoPoint, Waypoint)]| {
+        (leg[0].0.lat - leg[1].0.lat).abs() + (leg[0].0.lon - leg[1].0.lon).abs() > 0.5
+    };
+    let (number, leg) =
+        (2..).zip(points.windows(2)).find(|(_, leg)| is_long(leg) && length(leg) > LONGEST_LEG)?;
+    let warning = format!("point {number} is {:.0} km from the one before", length(leg) / 1e3);
+    Some(
+        Place::file(path)
+            .at_line(leg[1].1.line, "")
+            .fault(warning)
+            .help("check that both are points of the route"),
+    )
 }

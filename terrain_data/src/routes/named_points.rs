@@ -1,22 +1,28 @@
 //! Paths that are rows of names, whose positions are in another table.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use input::{Fault, Place, did_you_mean};
+use input::{Account, Fault, Place, did_you_mean};
 
-use super::line::Line;
-use super::rows::{self, Row, SEPARATORS};
-use super::table;
+use super::line::{Line, Waypoint};
 use crate::gis;
+use crate::table::Hints;
+use crate::table::rows::{self, Row, SEPARATORS};
+use crate::vector::{Content, Feature, Shape};
 
 /// Each row is a path's name and then its points'. Without `points`, the table is sought beside the file.
-pub(super) fn lines(text: &str, path: &Path, points: Option<&Path>) -> Result<Vec<Line>, Fault> {
+pub(super) fn lines(
+    text: &str,
+    path: &Path,
+    points: Option<&Path>,
+    hints: &Hints,
+) -> Result<Vec<Line>, Fault> {
     let file = Place::file(path);
     let split = |separator: u8| {
-        let mut rows = rows::split(text, separator, &file);
-        rows.retain(|row| row.cells.len() >= 3 && !row.is_comment());
-        rows
+        rows::split(text, separator)
+            .filter(|row| row.cells.len() >= 3 && !row.is_marked())
+            .collect::<Vec<_>>()
     };
     // Spaces part the words of any prose.
     let separators = SEPARATORS.into_iter().filter(|&separator| separator != b' ');
@@ -30,11 +36,11 @@ pub(super) fn lines(text: &str, path: &Path, points: Option<&Path>) -> Result<Ve
         return Err(unknown(""));
     }
     if let Some(points) = points {
-        return look_up(&paths, points);
+        return look_up(&paths, &file, points, hints);
     }
     let mut found: Vec<_> = neighbours(path)
         .into_iter()
-        .filter_map(|table| Some((look_up(&paths, &table).ok()?, table)))
+        .filter_map(|table| Some((look_up(&paths, &file, &table, hints).ok()?, table)))
         .collect();
     match &mut found[..] {
         [] => Err(unknown("; for rows of names, give the table of their positions as `points` or --points")),
@@ -71,43 +77,53 @@ fn neighbours(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn look_up(paths: &[Row], points: &Path) -> Result<Vec<Line>, Fault> {
-    let file = Place::file(points);
-    let table = table::read(&input::read_text(points)?, &file).ok_or_else(|| {
-        file.fault("found no positions in this file").help("give it a header such as `name,x,y`")
-    })?;
-    let has_name = |index: &usize| {
-        table.rows.iter().any(|row| paths.iter().any(|path| row.cell(*index) == path.cell(1)))
-    };
-    let naming = (0..table.rows.first().map_or(0, |row| row.cells.len())).find(has_name).unwrap_or(0);
-    let mut row_of = HashMap::new();
-    for row in table.rows.iter().filter(|row| !row.cell(naming).is_empty()) {
-        if row_of.insert(row.cell(naming), row).is_some() {
-            return Err(row
-                .place
-                .fault(format!("two points are named `{}`", row.cell(naming)))
-                .help("rename one"));
+fn look_up(paths: &[Row], file: &Place, points: &Path, hints: &Hints) -> Result<Vec<Line>, Fault> {
+    let (table, mut features) =
+        (Content::open(points, hints, &mut Vec::new())?.features(points)?, Vec::<Feature>::new());
+    table.read(
+        &table.whole()[..table.layers.len().min(1)],
+        &mut Account::new(points, "", ""),
+        &mut Vec::new(),
+        |_, feature, _| {
+            features.push(feature);
+            Ok(())
+        },
+    )?;
+    let firsts: HashSet<&str> = paths.iter().map(|path| path.cell(1)).collect();
+    let mut cells = features.iter().flat_map(|feature| &feature.attributes);
+    let naming = cells.find(|(_, value)| firsts.contains(value.as_str())).map_or("name", |(key, _)| key);
+    let mut point_of = HashMap::new();
+    for feature in &features {
+        let (Some(name), [Shape::Point(at)]) = (feature.attribute(naming), &feature.shapes[..]) else {
+            continue;
+        };
+        if point_of.insert(name, Waypoint::of(*at, feature)).is_some() {
+            let fault =
+                Place::file(points).at_line(feature.line, "").fault(format!("two points are named `{name}`"));
+            return Err(fault.help("rename one"));
         }
     }
     let line = |path: &Row| {
-        let position = |name: &String| match row_of.get(name.as_str()) {
-            Some(row) => table.position(row),
-            None => Err(path
-                .place
-                .fault(format!("{} has no point named `{name}`", points.display()))
-                .help(did_you_mean(name, table.rows.iter().map(|row| row.cell(naming))))),
+        let position = |name: &String| {
+            let point = point_of.get(name.as_str()).map(|point| Waypoint { line: path.line, ..*point });
+            point.ok_or_else(|| {
+                let known = features.iter().filter_map(|feature| feature.attribute(naming)).take(200);
+                let fault = file
+                    .at_line(path.line, path.text)
+                    .fault(format!("{} has no point named `{name}`", points.display()));
+                fault.help(did_you_mean(name, known))
+            })
         };
-        Ok(Line::new(
-            path.cell(0),
-            path.cells[1..].iter().map(position).collect::<Result<_, _>>()?,
-            table.axes(),
-        ))
+        let positions = path.cells[1..].iter().map(position).collect::<Result<_, _>>()?;
+        Ok(Line::new(path.cell(0), positions, table.layers[0].clone()))
     };
     // A header names no point at all.
-    let is_header = paths.len() > 1 && !paths[0].cells.iter().any(|name| row_of.contains_key(name.as_str()));
-    let mut lines: Vec<Line> = paths[usize::from(is_header)..].iter().map(line).collect::<Result<_, _>>()?;
-    let warning =
-        is_header.then(|| paths[0].place.fault("this row names no known point, and is taken for a header"));
+    let is_header =
+        paths.len() > 1 && !paths[0].cells.iter().any(|name| point_of.contains_key(name.as_str()));
+    let mut lines: Vec<Line> =
+        paths[usize::from(is_header)..].iter().map(line).collect::<Result<_, Fault>>()?;
+    let header = file.at_line(paths[0].line, paths[0].text);
+    let warning = is_header.then(|| header.fault("this row names no known point, and is taken for a header"));
     lines.iter_mut().for_each(|line| line.warnings.extend(warning.clone()));
     Ok(lines)
 }

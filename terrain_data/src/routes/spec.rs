@@ -1,18 +1,18 @@
-//! The `route` key of a vehicle.
+//! The `route` key of a vehicle, where it names a file.
 
-use input::{Either, Fault, Faults, Placed, store};
-use serde::Deserialize;
+use input::{Either, Fault, Placed, store};
+use serde::{Deserialize, Serialize};
 use world::{GeoPoint, LocalFrame};
 
-use super::{Options, Route};
+use super::{Chosen, Options};
 use crate::georeference::Georeference;
-use crate::list_or_keys::ListOrKeys;
-use crate::{Position, Site};
+use crate::vector::{self, HeightFrame};
+use crate::{Columns, Geofence, Site};
 
-/// A file, a list of positions, or `{file, name, crs, points}`.
+/// A file, or `{file, name, crs, points, columns, heights}`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
-pub struct RouteSpec(Either<String, ListOrKeys<Placed<Position>, FileKeys>>);
+pub struct RouteSpec(Either<String, FileKeys>);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +21,38 @@ struct FileKeys {
     name: Option<String>,
     crs: Option<String>,
     points: Option<Placed<String>>,
+    columns: Option<Columns>,
+    heights: Option<Heights>,
+}
+
+/// What the user says that a file's heights are.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Heights {
+    Altitude,
+    Elevation,
+    Depth,
+    Ignore,
+}
+
+/// All that a mission takes from a route's file.
+#[derive(Default)]
+pub struct Waypoints {
+    /// There are at least two. Each knows its place in the file.
+    pub points: Vec<Placed<GeoPoint>>,
+    /// What else the file says.
+    pub details: Details,
+}
+
+/// What a route's file says beside its points.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Details {
+    /// For each point that has one, in metres. Empty if the file gives none, or only zeros.
+    pub heights: Vec<Option<(HeightFrame, f64)>>,
+    /// That of a plan, with the height above the sea that the plan gives it.
+    pub home: Option<(GeoPoint, f64)>,
+    /// Those of a plan.
+    pub fences: Vec<Geofence>,
 }
 
 impl RouteSpec {
@@ -29,57 +61,76 @@ impl RouteSpec {
         Self(Either::Short(name.into()))
     }
 
-    /// The waypoints. Without a `site`, which has faults of its own, only those faults are found that need none.
+    /// Without a `site`, which has faults of its own, only those faults are found that need none.
     pub fn waypoints(
         spec: &Placed<Self>,
         site: Option<&Site>,
         warnings: &mut Vec<Fault>,
-    ) -> Result<Vec<Placed<GeoPoint>>, Faults> {
-        let (file, options) = match &spec.0 {
-            Either::Short(file) => {
-                (Placed { value: file.clone(), place: spec.place.clone() }, Options::default())
-            }
-            Either::Long(ListOrKeys::Keys(FileKeys { file, name, crs, points })) => {
+    ) -> Result<Waypoints, Fault> {
+        let (file, options, heights) = match spec.0.clone() {
+            Either::Short(value) => (Placed { value, place: spec.place.clone() }, Options::default(), None),
+            Either::Long(FileKeys { file, name, crs, points, columns, heights }) => {
                 let points = points.as_ref().map(Placed::path);
-                (
-                    file.clone(),
-                    Options { name: name.clone(), crs: crs.clone(), points, settles_for_first: false },
-                )
-            }
-            Either::Long(ListOrKeys::List(positions)) => {
-                return resolve(positions, site.ok_or_else(Faults::default)?);
+                (file, Options { name, crs, points, columns, settles_for_first: false }, heights)
             }
         };
-        let unknown = Georeference::default();
+        let (path, unknown) = (file.path(), Georeference::default());
         let read = || {
-            let georeference = site.map_or(&unknown, Site::georeference);
-            let route = Route::read_on_site(&file.path(), &options, georeference, warnings)?;
-            Ok(if route.is_logged { thinned(route.points) } else { route.points })
+            let mut chosen =
+                Chosen::read(&path, &options, site.map_or(&unknown, Site::georeference), warnings)?;
+            chosen.thin();
+            let (points, heights) = (chosen.placed(&path), chosen.heights(heights));
+            vector::close(chosen.account, warnings);
+            Ok(Waypoints { points, details: Details { heights, home: chosen.home, fences: chosen.fences } })
         };
-        let placed = |value| Placed { value, place: file.place.clone() };
-        let points = store::packed(
-            &format!("route in {}", file.path().display()),
-            read,
-            |points| points.iter().map(|point| point.value).collect(),
-            |points: Vec<GeoPoint>| Some(points.into_iter().map(placed).collect()),
-        );
-        Ok(points.map_err(|fault| fault.or_at(&file.place))?)
+        let places = |read: &Waypoints| read.points.iter().map(|point| point.value).collect::<Vec<_>>();
+        let recalled = |places: Vec<GeoPoint>, details| {
+            let points =
+                places.into_iter().map(|value| Placed { value, place: file.place.clone() }).collect();
+            Some(Waypoints { points, details })
+        };
+        let label = format!("route in {}", path.display());
+        let waypoints = match store::recalls_version_1() {
+            true => store::packed(&label, read, places, |places| recalled(places, Details::default())),
+            false => store::packed(
+                &label,
+                read,
+                |read| (places(read), read.details.clone()),
+                |(places, rest)| recalled(places, rest),
+            ),
+        };
+        waypoints.map_err(|fault| fault.or_at(&file.place))
     }
 }
 
-fn resolve(positions: &[Placed<Position>], site: &Site) -> Result<Vec<Placed<GeoPoint>>, Faults> {
-    let mut faults = Faults::default();
-    let resolve = |position: &Placed<Position>| {
-        let value = faults.keep(Position::resolve(position, site.origin()))?;
-        Some(Placed { value, place: position.place.clone() })
-    };
-    let points = positions.iter().filter_map(resolve).collect();
-    faults.or_value(Some(points))
-}
+impl Chosen {
+    /// A receiver that stands still logs a tangle, which would set the starting heading and lengthen the route.
+    fn thin(&mut self) {
+        const LEAST_STEP: f64 = 1.0;
+        let (count, Some(&end), true) = (self.points.len(), self.points.last(), self.wanders) else { return };
+        self.points.dedup_by(|(next, _), (kept, _)| {
+            LocalFrame::about(*kept).to_local(*next).coords.norm() < LEAST_STEP
+        });
+        if let [_, .., last] = &mut self.points[..] {
+            *last = end;
+        }
+        self.account.withdraw(count - self.points.len(), "within 1 m of the one before", || None);
+    }
 
-/// A receiver that stands still logs a tangle, which would set the starting heading and lengthen the route.
-fn thinned(mut points: Vec<Placed<GeoPoint>>) -> Vec<Placed<GeoPoint>> {
-    const LEAST_STEP: f64 = 1.0;
-    points.dedup_by(|next, kept| LocalFrame::about(**kept).to_local(**next).coords.norm() < LEAST_STEP);
-    points
+    fn heights(&self, said: Option<Heights>) -> Vec<Option<(HeightFrame, f64)>> {
+        let frame = match said {
+            Some(Heights::Ignore) => return Vec::new(),
+            Some(Heights::Altitude) => Some(HeightFrame::AboveGround),
+            Some(Heights::Elevation) => Some(HeightFrame::Elevation),
+            Some(Heights::Depth) => Some(HeightFrame::Depth),
+            None => None,
+        };
+        let points = || self.points.iter().map(|(_, point)| point);
+        // Programs that know no height write 0.
+        let has_heights = points().any(|point| point.at.z.abs() > 0.0);
+        let height = |point: &super::Waypoint| {
+            point.at.z.is_finite().then(|| (frame.unwrap_or(point.frame), point.at.z))
+        };
+        points().filter(|_| has_heights).map(height).collect()
+    }
 }

@@ -2,12 +2,18 @@
 
 use std::fs;
 
+use input::Account;
+
 use super::*;
 use crate::fixtures::Folder;
 
 const ROUTE: [(f64, f64); 3] = [(35.1, -79.1), (35.101, -79.102), (35.1025, -79.1015)];
 
-fn read_with(name: &str, text: &str, options: &Options) -> Result<(Route, String), String> {
+pub(crate) fn read_with(
+    name: &str,
+    text: impl AsRef<[u8]>,
+    options: &Options,
+) -> Result<(Route, String), String> {
     let (folder, mut warnings) = (Folder::new(), Vec::new());
     fs::write(folder.path(name), text).unwrap();
     let route = Route::read(&folder.path(name), options, &mut warnings).map_err(|fault| fault.to_string())?;
@@ -65,10 +71,9 @@ fn what_a_table_leaves_unsaid_is_warned_of() {
         ("", "LAT LON", "", "which number is the latitude"),
         ("", "LAT,,LON", "", "which number is the latitude"),
         ("", "L,AT L,ON", "", "which number is the latitude"),
-        ("Day 2\n", "NO, LAT, LON, 101.5", "", "which number is the latitude"),
-        ("", "WPNO\t1700000NO.25\tLAT\tLON", "", "which number is the latitude"),
+        ("Day 2\n", "WPNO, LAT, LON", "", "which number is the latitude"),
         ("X,Y\n", "LON,LAT", "", "taken as WGS 84 longitude and latitude"),
-        ("name,lat,lon\n", "P,LAT,LON", "\nTotal,85.3,-37.3", "route.txt:5: this row is taken for a note"),
+        ("name,lat,lon\n", "P,LAT,LON", "\nTotal,85.3,-37.3", "left out 1 taken for notes (line 5)"),
     ] {
         let warnings = assert_is_the_route("route.txt", &saved(head, row, "\n", tail));
         assert!(warnings.contains(warning), "{row}: {warnings}");
@@ -233,11 +238,76 @@ fn each_mistake_is_given_its_place_and_its_cause() {
         (
             "a.waypoints",
             "QGC WPL 110\n1 0 1 16 0 0 0 0 5 5 0 1",
-            "a.waypoints:2: waypoint 1 is in the local frame",
+            "a.waypoints:2: the waypoint at line 2 is in the local frame",
         ),
         ("a.plan", r#"{"mission": {"items": [{"complexItemType": "survey"}]}}"#, "holds no waypoints"),
     ] {
         let fault = read_with(name, text, &Options::default()).map(|(route, _)| route).unwrap_err();
         assert!(fault.contains(said), "{text}\ngave: {fault}");
     }
+}
+
+#[test]
+fn xml_is_decoded_as_it_declares() {
+    let kml = |declared: &str, name: &[u8]| {
+        let line = "</name><LineString><coordinates>1,1 1,1.1</coordinates></LineString></Placemark></kml>";
+        [
+            format!("<?xml version='1.0' encoding='{declared}'?><kml><Placemark><name>").as_bytes(),
+            name,
+            line.as_bytes(),
+        ]
+        .concat()
+    };
+    for (declared, bytes, name) in
+        [("windows-1251", &b"\xcb\xe5\xf1"[..], "Лес"), ("ISO-8859-2", b"\xb3", "ł"), ("UTF-16", b"A", "A")]
+    {
+        assert_eq!(read_with("a.kml", kml(declared, bytes), &Options::default()).unwrap().0.name, name);
+    }
+    let (route, warnings) = read_with("a.kml", kml("UTF-8", b"S\xfcd"), &Options::default()).unwrap();
+    assert!(route.points.len() == 2 && warnings.contains("not UTF-8"), "{warnings}");
+    assert!(
+        read_with("a.kml", kml("EBCDIC", b"A"), &Options::default())
+            .unwrap_err()
+            .contains("not a known encoding")
+    );
+}
+
+#[test]
+fn a_log_loses_its_fixes_at_zero_and_a_typed_list_does_not() {
+    let gpx = |kind: &str, point: &str| {
+        let points =
+            ["0' lon='0", "35.1' lon='-79.1", "35.2' lon='-79.1"].map(|at| format!("<{point} lat='{at}'/>"));
+        format!("<gpx><{kind}>{}</{kind}></gpx>", points.concat())
+    };
+    let (route, warnings) = read_with("a.gpx", gpx("trk", "trkpt"), &Options::default()).unwrap();
+    assert!(route.points.len() == 2 && warnings.contains("1 with no fix"), "{warnings}");
+    assert!(
+        read_with("a.gpx", gpx("rte", "rtept"), &Options::default())
+            .unwrap_err()
+            .contains("point 1 is at 0, 0")
+    );
+}
+
+#[test]
+fn every_item_of_a_plan_is_followed_or_named() {
+    let items = [(16, 35.1), (178, 0.0), (36, 35.2), (19, 35.3), (16, 35.4), (601, 0.0), (777, 0.0)];
+    let rows = items
+        .iter()
+        .enumerate()
+        .map(|(index, (command, lat))| format!("{index} 0 3 {command} 0 0 0 0 {lat} {lat} 20 1\n"));
+    let rows: String = rows.collect();
+    let read = |version: u32| {
+        Account::collect(|| {
+            read_with("a.txt", format!("QGC WPL {version}\n{rows}"), &Options::default()).unwrap()
+        })
+    };
+    let ((route, warnings), accounts) = read(120);
+    assert_eq!(route.points.iter().map(|point| point.lat).collect::<Vec<_>>(), [35.1, 35.2, 35.4]);
+    assert!(warnings.contains("arc (flown straight), loiter (its place is passed), jump"), "{warnings}");
+    assert_eq!((accounts[0].read, accounts[0].used), (7, 4));
+    assert_eq!(
+        accounts[0].left_out[0].examples,
+        ["change of speed at line 3", "jump at line 7", "command 777 at line 8"]
+    );
+    assert_eq!(read(110).0.0.points[0].lat, 35.2);
 }

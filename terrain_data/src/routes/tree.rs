@@ -3,8 +3,12 @@
 use input::{Fault, Place};
 use serde_json::{Map, Value};
 
-use super::line::{Axes, Line, point};
-use super::{columns, number};
+use super::line::{Line, Waypoint};
+use crate::table::{headings, number};
+use crate::vector::{Axes, HeightFrame, Layer, Vertex};
+
+/// The values of a waypoint: two coordinates, and any height.
+type Values<'a> = ([&'a Value; 2], Option<(&'a Value, HeightFrame)>);
 
 /// Each line is named by its key.
 pub(super) fn lines(root: &Value, file: &Place) -> Result<Vec<Line>, Fault> {
@@ -41,7 +45,7 @@ fn gather(value: &Value, name: &str, file: &Place, lines: &mut Vec<Line>) -> Res
     let Some((_, axes)) = positions.iter().flatten().next().filter(|_| is_line) else {
         return children.into_iter().try_for_each(|(name, child)| gather(child, name, file, lines));
     };
-    let mut line = Line::new(name, Vec::new(), axes.clone());
+    let mut line = Line::new(name, Vec::new(), Layer::new("", axes.clone()));
     for (number, position) in
         (1..).zip(&positions).filter(|(_, position)| value.is_array() || position.is_some())
     {
@@ -54,20 +58,23 @@ fn gather(value: &Value, name: &str, file: &Place, lines: &mut Vec<Line>) -> Res
 }
 
 /// The two values of a waypoint. Those of a pose are under `position`.
-fn position(value: &Value, may_be_bare: bool) -> Option<([&Value; 2], Axes)> {
+fn position(value: &Value, may_be_bare: bool) -> Option<(Values<'_>, Axes)> {
     match value {
         Value::Array(items)
             if may_be_bare && (2..=4).contains(&items.len()) && number::of_json(&items[0]).is_some() =>
         {
-            Some(([&items[0], &items[1]], Axes::Unnamed))
+            Some((([&items[0], &items[1]], items.get(2).map(|z| (z, HeightFrame::Unstated))), Axes::Unnamed))
         }
         Value::Object(entries) => {
             let plain: Vec<_> =
                 entries.iter().filter(|(_, value)| !value.is_array() && !value.is_object()).collect();
-            let own = columns::find(plain.iter().map(|(key, _)| key.as_str()));
+            let keys = || plain.iter().map(|(key, _)| key.as_str());
+            let height = headings::find_height(keys()).map(|(index, frame)| (plain[index].1, frame));
             let nested =
                 || ["pose", "position"].into_iter().find_map(|key| position(entries.get(key)?, false));
-            own.map(|columns| (columns.indices.map(|index| plain[index].1), columns.axes)).or_else(nested)
+            let own = headings::find_pair(keys()).filter(|pair| pair.rival.is_none());
+            own.map(|pair| ((pair.indices.map(|index| plain[index].1), height), axes_of(&pair)))
+                .or_else(nested)
         }
         _ => None,
     }
@@ -76,7 +83,7 @@ fn position(value: &Value, may_be_bare: bool) -> Option<([&Value; 2], Axes)> {
 fn paired_lists(entries: &Map<String, Value>, name: &str, file: &Place) -> Result<Option<Line>, Fault> {
     let lists: Vec<_> =
         entries.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_array()?))).collect();
-    let Some(columns) = columns::find(lists.iter().map(|(key, _)| *key)) else { return Ok(None) };
+    let Some(columns) = headings::find_pair(lists.iter().map(|(key, _)| *key)) else { return Ok(None) };
     let [(x_key, xs), (y_key, ys)] = columns.indices.map(|index| lists[index]);
     if let Some(rival) = columns.rival {
         let message = format!("the route may be in `{x_key}` and `{y_key}`, or in `{}`", lists[rival].0);
@@ -88,18 +95,27 @@ fn paired_lists(entries: &Map<String, Value>, name: &str, file: &Place) -> Resul
         let message = format!("`{x_key}` has {} entries, and `{y_key}` {}", xs.len(), ys.len());
         return Err(file.fault(message).help("give each point both its coordinates"));
     }
-    let points = (1..).zip(xs.iter().zip(ys)).map(|(number, (x, y))| pair(Some([x, y]), number, x_key, file));
-    Ok(Some(Line::new(name, points.collect::<Result<_, _>>()?, columns.axes)))
+    let heights = headings::find_height(lists.iter().map(|(key, _)| *key));
+    let height = |index: usize| heights.and_then(|(list, frame)| Some((lists[list].1.get(index)?, frame)));
+    let points = xs
+        .iter()
+        .zip(ys)
+        .enumerate()
+        .map(|(index, (x, y))| pair(Some(([x, y], height(index))), index + 1, x_key, file));
+    Ok(Some(Line::new(name, points.collect::<Result<_, _>>()?, Layer::new("", axes_of(&columns)))))
 }
 
-fn pair(
-    values: Option<[&Value; 2]>,
-    number: usize,
-    list: &str,
-    file: &Place,
-) -> Result<input::Placed<nalgebra::Point2<f64>>, Fault> {
-    match values.map(|values| values.map(number::of_json)) {
-        Some([Some(x), Some(y)]) => Ok(point(x, y, file.clone())),
+fn axes_of(pair: &headings::Pair) -> Axes {
+    if pair.is_in_degrees { Axes::Degrees } else { Axes::Named }
+}
+
+fn pair(values: Option<Values>, number: usize, list: &str, file: &Place) -> Result<Waypoint, Fault> {
+    match values.map(|(pair, height)| (pair.map(number::of_json), height)) {
+        Some(([Some(x), Some(y)], height)) => {
+            let z = height.and_then(|(z, _)| number::of_json(z)).unwrap_or(f64::NAN);
+            let frame = height.map(|(_, frame)| frame).unwrap_or_default();
+            Ok(Waypoint { at: Vertex::new(x, y, z), frame, line: 0, is_waypoint: true })
+        }
         _ => {
             let of_list = if list.is_empty() { String::new() } else { format!(" of `{list}`") };
             Err(file

@@ -89,3 +89,52 @@ fn smoothing_keeps_a_plane_up_to_its_edges() {
     let (world, _) = folder.build("{elevation: dem.tif, smoothing: 15, margin: 40}").unwrap();
     assert!((elevation(&world, 39.5, -39.5).unwrap() - plane(Point2::new(39.5, -39.5))).abs() < 1e-3);
 }
+
+/// The hill with a hole and a border of `marker`, whose edges a resampler has blended over `width` metres.
+fn smeared(marker: f64, width: f64) -> impl Fn(Point2<f64>) -> f64 {
+    move |point| {
+        let clearance =
+            ((point - Point2::new(30.3, 0.0)).norm() - 1.5).min(85.0 - (0.9 * point.x + 0.4 * point.y).abs());
+        marker + (hill(point) - marker) * (clearance / width).clamp(0.0, 1.0)
+    }
+}
+
+#[test]
+fn no_blend_of_a_marker_becomes_ground() {
+    for (marker, width) in [
+        (-9999.0, 1.0),
+        (-9999.0, 6.0),
+        (0.0, 1.0),
+        (0.0, 3.0),
+        (32767.0, 1.5),
+        (-32768.0, 2.0),
+        (-3.4e38, 1.0),
+    ] {
+        let folder = Folder::new();
+        folder.raster("dem.tif", UTM, 1.0, smeared(marker, width));
+        let (world, warnings) = folder.build("{elevation: {file: dem.tif, largest_hole: 0}}").unwrap();
+        let points = (-95..95).flat_map(|x| (-95..95).map(move |y| Point2::new(f64::from(x), f64::from(y))));
+        let errors: Vec<f64> =
+            points.filter_map(|at| Some((elevation(&world, at.x, at.y)? - hill(at)).abs())).collect();
+        assert!(
+            errors.len() > 25_000 && errors.iter().all(|error| *error < 0.1),
+            "{marker}, {width}: {}",
+            errors.len()
+        );
+        assert!(warnings.contains("taken as having no data"), "{warnings}");
+    }
+}
+
+#[test]
+fn a_border_of_zeros_is_no_ground_but_a_sea_and_a_floor_are() {
+    let at_the_edge = |value: &dyn Fn(Point2<f64>) -> f64, keys: &str| {
+        let folder = Folder::new();
+        folder.raster("dem.tif", UTM, 1.0, value);
+        elevation(&folder.build(&format!("{{elevation: {{file: dem.tif, {keys}}}}}")).unwrap().0, 80.0, 0.0)
+    };
+    let low_ground =
+        |at: Point2<f64>| if at.x + 0.1 * at.y > 50.0 { 0.0 } else { 3.0 + 0.01 * at.x + 0.01 * at.y };
+    assert_eq!([at_the_edge(&low_ground, ""), at_the_edge(&low_ground, "nodata: none")], [None, Some(0.0)]);
+    assert_eq!(at_the_edge(&|at| (0.05 * (50.0 - at.x)).max(0.0), ""), Some(0.0));
+    assert_eq!(at_the_edge(&|at| if at.coords.amax() < 20.0 { 2.0 } else { 0.0 }, ""), Some(0.0));
+}

@@ -96,15 +96,15 @@ fn scale_and_offset_are_applied() {
 }
 
 #[test]
-fn heights_that_may_be_feet_are_not_taken_in_silence() {
+fn heights_that_may_be_feet_are_never_just_taken_for_metres() {
     let folder = Folder::new();
     folder.raster("plane.tif", "EPSG:2264", 3.0, hill);
+    assert!(folder.build("{elevation: plane.tif}").unwrap_err().contains("may be feet or metres"));
+    // No ground in North Carolina is as high as 4000 m.
+    folder.raster("high.tif", "EPSG:2264", 3.0, |_| 4000.0);
+    let (world, warnings) = folder.build("{elevation: high.tif}").unwrap();
     assert!(
-        folder
-            .build("{elevation: plane.tif}")
-            .unwrap()
-            .1
-            .contains("plane.tif does not say its vertical unit")
+        (world.frame.elevation_m - 4000.0 * US_SURVEY_FOOT).abs() < 1e-3 && warnings.contains("only as feet")
     );
     folder.raster("peak.tif", UTM, 1.0, |point| hill(point) + 12_000.0);
     assert!(folder.build("{elevation: peak.tif}").unwrap_err().contains("`site.vertical_unit`"));
@@ -161,4 +161,94 @@ fn a_damaged_raster_is_read_or_refused() {
     let folder = Folder::new();
     drop(folder.raster("dem.tif", "EPSG:32617", 1.0, hill));
     folder.build_on_damaged("dem.tif");
+}
+
+#[test]
+fn coarser_ground_is_the_mean_of_every_cell() {
+    for (resolution, offset) in [(5.0, 1.0), (5.0, 2.0), (1.5, 0.7), (2.0, 1.0)] {
+        let folder = Folder::new();
+        // One cell wide and 1 m high, so that 1 m² stands in each section across it.
+        let centre = Crs::parse(UTM).unwrap().project([HILL_TOP])[0];
+        let transform = [centre.x - 100.5 + offset, 1.0, 0.0, centre.y + 100.0, 0.0, -1.0];
+        folder.raster_at("dem.tif", UTM, transform, HILL_TOP, |at| {
+            100.0 + f64::from((at.x - offset).abs() < 0.5)
+        });
+        let (world, _) =
+            folder.build(&format!("{{elevation: dem.tif, margin: 20, resolution: {resolution}}}")).unwrap();
+        let section: f64 =
+            (-3..=3).map(|step| elevation(&world, f64::from(step) * resolution, 0.0).unwrap() - 100.0).sum();
+        assert!((section * resolution - 1.0).abs() < 0.2, "{resolution}, {offset}: {}", section * resolution);
+    }
+}
+
+#[test]
+fn an_overview_never_becomes_ground_or_a_class() {
+    let folder = Folder::new();
+    let mut dataset = folder.raster("dem.tif", UTM, 1.0, hill);
+    dataset.build_overviews("NEAREST", &[2], &[]).unwrap();
+    let mut overview = dataset.rasterband(1).unwrap().overview(0).unwrap();
+    overview.fill(500.0, None).unwrap();
+    drop(dataset);
+    let (world, _) = folder.build("{elevation: dem.tif, margin: 40, resolution: 6}").unwrap();
+    assert!((elevation(&world, 24.0, -18.0).unwrap() - hill(Point2::new(24.0, -18.0))).abs() < 0.05);
+    let raster = crate::raster::Raster::open(&folder.path("dem.tif"), |crs, _| Ok(crs.unwrap())).unwrap();
+    let window = raster.window(&world.frame, world.ground.base().area(), 6.0).unwrap();
+    assert!(raster.read(1, &window).unwrap().iter().all(|value| *value < 200.0));
+}
+
+#[test]
+fn datums_are_converted_where_proj_has_the_grid_and_refused_otherwise() {
+    let (folder, geoid) = (Folder::new(), flat_geoid());
+    let half = |name: &str, crs: &str, side: f64, height: f64| {
+        folder.raster(name, crs, 1e-5, |at| if at.x * side > -5.0 { height } else { f64::NAN });
+    };
+    half("sea.tif", "EPSG:4326+5773", -1.0, 100.0);
+    half("ellipsoid.tif", "EPSG:4979", 1.0, 100.0 + geoid);
+    half("national.tif", "EPSG:4326+5701", 1.0, 100.0);
+    let (world, _) = folder.build("{elevation: [sea.tif, ellipsoid.tif]}").unwrap();
+    assert!(
+        (elevation(&world, 50.0, 0.0).unwrap() - 100.0).abs() < 0.01
+            && world.datum.above_ellipsoid(None) == geoid
+    );
+    assert_eq!(folder.build("{elevation: ellipsoid.tif}").unwrap().0.datum.above_ellipsoid(Some(5.0)), 0.0);
+    let fault = folder.build("{elevation: [sea.tif, national.tif]}").unwrap_err();
+    assert!(fault.contains("EGM96") && fault.contains("Newlyn"), "{fault}");
+}
+
+fn flat_geoid() -> f64 {
+    Folder::new()
+        .build("{origin: {lat: 35.1, lon: -79.1}, generate: {size: [20, 20]}}")
+        .unwrap()
+        .0
+        .datum
+        .geoid_height
+}
+
+#[test]
+fn the_geoid_has_the_heights_that_its_makers_publish() {
+    // Test points of the NGA's program for EGM96.
+    for (lat, lon, height) in
+        [(38.628155, -90.220845, -31.628), (-14.621217, -54.978886, -2.969), (38.625473, -0.0005, 50.066)]
+    {
+        let found = crate::vertical::of_site(None, GeoPoint { lat, lon }, None).unwrap();
+        assert!((found.geoid_height - height).abs() < 0.1, "{lat}, {lon}: {found:?}");
+    }
+}
+
+#[test]
+fn rows_of_x_y_and_z_are_a_grid_in_any_order_and_with_cells_missing() {
+    let (folder, centre) = (Folder::new(), Crs::parse(UTM).unwrap().project([HILL_TOP])[0]);
+    let cells = (-20..20)
+        .flat_map(|x| (-20..20).map(move |y| (f64::from(x), f64::from(-y))))
+        .filter(|(x, y)| x + y < 30.0);
+    let rows: String = cells
+        .map(|(x, y)| format!("{:.2};{:.2};{:.2}\n", centre.y + y, centre.x + x, 50.0 + 0.1 * x))
+        .collect();
+    std::fs::write(folder.path("a.xyz"), format!("Northing;Easting;Height\n{}", rows.replace('.', ",")))
+        .unwrap();
+    let (world, _) = folder.build("{elevation: a.xyz, crs: 'EPSG:32617'}").unwrap();
+    assert!(
+        (elevation(&world, 10.0, 0.0).unwrap() - 51.0).abs() < 0.01
+            && elevation(&world, 18.0, 18.0).is_none()
+    );
 }

@@ -47,7 +47,10 @@ pub(super) fn read(keys: &Keys, context: &Context) -> Result<Vec<Feature>, Fault
 fn locate(vertex: &Placed<Vertex>, context: &Context) -> Result<Coord, Fault> {
     let origin = context.georeference.origin;
     let position = match vertex.value {
-        Vertex::Pair([x, y]) if origin.is_some() => return Ok(Coord { x: *x, y: *y }),
+        Vertex::Pair([x, y]) if origin.is_some() => {
+            Position::check_is_in_metres([*x, *y], origin).map_err(|fault| fault.or_at(&vertex.place))?;
+            return Ok(Coord { x: *x, y: *y });
+        }
         Vertex::Pair(_) => Err(vertex
             .fault("`[x, y]` is in metres from the site's origin, which is not stated")
             .help("give `site.origin: {lat, lon}`, or write this point as `{lat, lon}`"))?,

@@ -1,25 +1,32 @@
 //! Where a layer goes: the `from` key, which names a file or gives a shape in place.
 
+mod file;
+mod filter;
 mod inline;
 mod mask;
-mod vector;
-mod zone_list;
 
 use std::path::Path;
 
 use geo::{Buffer, Geometry, LineString, MultiPolygon, Polygon};
-use indexmap::IndexMap;
 use input::{Either, Fault, Placed, quantity, store};
 use nalgebra::Point2;
+use rstar::primitives::Rectangle;
+use rstar::{RTree, RTreeObject};
 use serde::Deserialize;
 use world::cover::Cells;
 use world::{Area, GeoPoint, Route, World};
 
+use self::filter::Where;
+pub(super) use self::filter::{is_same_value, listed};
 use self::inline::Vertex;
 use super::Context;
+use super::budget::Resource;
 use super::rasters::{self, Band};
 use crate::packing::{self, Pack};
 use crate::raster::Raster;
+use crate::vector::attribute_among;
+use crate::vector::osm::tags::Theme;
+use crate::{Columns, gis};
 
 quantity!(pub(super) Width: LENGTH, 0.05..=20e3);
 
@@ -36,7 +43,9 @@ struct Keys {
     /// In a file that has several: its name, or `all`.
     layer: Option<Placed<String>>,
     /// Only features whose attributes have one of these values.
-    r#where: IndexMap<String, Placed<Either<String, Vec<String>>>>,
+    r#where: Where,
+    /// Those of a table.
+    columns: Option<Columns>,
     /// In a raster, the values that make up the shape.
     values: Option<Vec<f64>>,
     points: Option<Vec<Placed<Vertex>>>,
@@ -48,22 +57,58 @@ struct Keys {
     width: Option<Width>,
 }
 
+/// What shapes are read for.
+#[derive(Clone, Copy)]
+pub(super) struct Purpose {
+    /// The kind of layer, for accounts and exports.
+    kind: &'static str,
+    /// What it takes from OpenStreetMap, unless `where` says.
+    theme: Option<Theme>,
+    /// Whether it has a use for points.
+    takes_points: bool,
+}
+
+impl Purpose {
+    pub fn new(kind: &'static str) -> Self {
+        Self { kind, theme: None, takes_points: false }
+    }
+
+    pub fn themed(self, theme: Theme) -> Self {
+        Self { theme: Some(theme), ..self }
+    }
+
+    pub fn with_points(self) -> Self {
+        Self { takes_points: true, ..self }
+    }
+}
+
 /// A point, a line or a polygon in local metres, with those of its attributes that were asked for.
 #[derive(Clone, Debug)]
 pub(super) struct Feature {
     pub geometry: Geometry,
     attributes: Vec<(String, String)>,
+    /// Which it is, for messages. Empty if it is from no file.
+    label: String,
 }
 
 impl Feature {
     pub fn plain(geometry: impl Into<Geometry>) -> Self {
-        Self { geometry: geometry.into(), attributes: Vec::new() }
+        Self { geometry: geometry.into(), attributes: Vec::new(), label: String::new() }
     }
 
     /// `None` if it is empty.
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        let found = self.attributes.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
+        attribute_among(&self.attributes, name)
+    }
+
+    /// The value of one of OpenStreetMap's [`crate::vector::osm::tags::MEASURES`], if it is from there.
+    pub fn tag(&self, key: &str) -> Option<&str> {
+        self.attribute(&file::kept_tag(key))
+    }
+
+    /// For the start of a sentence about it.
+    pub fn label(&self) -> &str {
+        if self.label.is_empty() { "a feature" } else { &self.label }
     }
 
     /// The line, or each ring of the polygon.
@@ -79,6 +124,26 @@ impl Feature {
             .into_iter()
             .filter_map(|line| Route::new(line.coords().map(|at| Point2::new(at.x, at.y))))
             .collect()
+    }
+
+    /// Widening takes time for each pair of edges that come near each other, as in a scribble.
+    pub fn charge_widening(&self, width: f64, context: &Context) -> Result<(), Fault> {
+        const STEPS_PER_PAIR: f64 = 1500.0;
+        let lines = self.lines();
+        let edges = lines.iter().flat_map(|line| line.waypoints().windows(2));
+        let boxes =
+            edges.filter_map(|ends| Area::around(ends.iter().copied())).map(|area| area.grown(width / 2.0));
+        let tree = RTree::bulk_load(
+            boxes.map(|area| Rectangle::<[f64; 2]>::from_corners(area.min.into(), area.max.into())).collect(),
+        );
+        // Edges that are short beside the width merge, and cross little.
+        let is_long = |edge: &&Rectangle<[f64; 2]>| {
+            (0..2).any(|axis| edge.upper()[axis] - edge.lower()[axis] > 2.0 * width)
+        };
+        tree.iter().filter(is_long).try_for_each(|edge| {
+            let pairs = tree.locate_in_envelope_intersecting(edge.envelope()).count();
+            context.budget.spend(Resource::Steps, STEPS_PER_PAIR * pairs as f64)
+        })
     }
 
     /// A polygon as it is; a line as a strip, and a point as a disc, of this width.
@@ -98,13 +163,8 @@ impl Pack for Feature {
     }
 
     fn unpack((geometry, attributes): Self::Packed) -> Option<Self> {
-        Some(Self { geometry: Geometry::unpack(geometry)?, attributes })
+        Some(Self { geometry: Geometry::unpack(geometry)?, attributes, label: String::new() })
     }
-}
-
-/// Whether two values of an attribute are the same. `31` is `31.0`.
-pub(super) fn is_same_value(a: &str, b: &str) -> bool {
-    a == b || a.parse::<f64>().is_ok_and(|a| Ok(a) == b.parse())
 }
 
 impl Shapes {
@@ -121,14 +181,16 @@ impl Shapes {
     /// The raster that it names, if it names one.
     fn raster(&self, context: &mut Context) -> Result<Option<Raster>, Fault> {
         let Keys { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
-        let is_raster = !vector::has_layers(&file.path()) && crate::gis::open_raster(&file.path()).is_ok();
+        // A GeoPackage may hold both.
+        let has_layers = || gis::open_vector(&file.path()).is_ok_and(|dataset| dataset.layer_count() > 0);
+        let is_raster = gis::quietly(|| gis::open_raster(&file.path()).is_ok() && !has_layers());
         is_raster.then(|| rasters::open(&file, crs.as_ref(), context)).transpose()
     }
 
     /// The values of the raster that it names, if it names one.
     pub fn band(&self, context: &mut Context) -> Result<Option<Band>, Fault> {
         let band: Option<Band> = store::value("raster of classes", || {
-            self.raster(context)?.map(|raster| Band::read(&raster, context)).transpose()
+            self.raster(context)?.map(|raster| Band::read(&raster, "classes", context)).transpose()
         })?;
         let Keys { values, r#where, width, .. } = self.keys();
         if band.is_some() && (values.is_some() || !r#where.is_empty() || width.is_some()) {
@@ -140,40 +202,43 @@ impl Shapes {
         Ok(band)
     }
 
-    /// The features that are on the site. `kind` is what an export files them under.
+    /// Whether it makes areas of lines and points.
+    pub fn has_width(&self) -> bool {
+        matches!(&self.0.value, Either::Long(keys) if keys.width.is_some())
+    }
+
+    /// The features that are on the site.
     pub fn read<'a>(
         &self,
-        kind: &'static str,
+        purpose: Purpose,
         attributes: impl IntoIterator<Item = &'a Placed<String>>,
         context: &mut Context,
     ) -> Result<Vec<Feature>, Fault> {
         let keys = self.keys();
-        let tested = keys
-            .r#where
-            .iter()
-            .map(|(name, values)| Placed { value: name.clone(), place: values.place.clone() });
-        let attributes: Vec<_> = attributes.into_iter().cloned().chain(tested).collect();
-        let mut read = || self.read_all(&keys, &attributes, context);
+        let attributes: Vec<_> = attributes.into_iter().cloned().chain(keys.r#where.attributes()).collect();
+        let mut read = || self.read_all(&keys, purpose, &attributes, context);
         let features = match &keys.file {
             Some(file) => packing::list(&format!("shapes in {}", file.path().display()), read),
             None => read(),
         };
         let mut features = features.map_err(|fault| fault.or_at(&self.0.place))?;
-        for (name, wanted) in &keys.r#where {
-            select(&mut features, name, wanted, context);
+        if store::recalls_version_1() {
+            features.retain(|feature| keys.r#where.picked_in_version_1(&feature.attributes));
         }
         if let Some(width) = keys.width {
+            features.iter().try_for_each(|feature| feature.charge_widening(*width, context))?;
             let widen = |feature: Feature| {
                 let parts = feature.geometry.buffer(*width / 2.0).into_iter();
                 parts.map(move |polygon| Feature {
                     geometry: polygon.into(),
                     attributes: feature.attributes.clone(),
+                    label: feature.label.clone(),
                 })
             };
             features = features.into_iter().flat_map(widen).collect();
         }
         if let Some(outlines) = &mut context.outlines {
-            outlines.extend(features.iter().map(|feature| (kind, feature.geometry.clone())));
+            outlines.extend(features.iter().map(|feature| (purpose.kind, feature.geometry.clone())));
         }
         Ok(features)
     }
@@ -181,6 +246,7 @@ impl Shapes {
     fn read_all(
         &self,
         keys: &Keys,
+        purpose: Purpose,
         attributes: &[Placed<String>],
         context: &mut Context,
     ) -> Result<Vec<Feature>, Fault> {
@@ -195,14 +261,11 @@ impl Shapes {
                 .help("pick features with `where`"));
         }
         match (&keys.file, raster, attributes) {
-            (Some(file), None, _) if zone_list::is_one(&file.path()) => {
-                zone_list::read(file, keys, attributes, context)
-            }
-            (Some(file), None, _) => vector::read(file, keys, attributes, context),
+            (Some(file), None, _) => file::read(file, keys, purpose, attributes, context),
             (_, _, [attribute, ..]) => Err(attribute
                 .fault("only the features of a vector file have attributes")
                 .help("give the value itself; from a raster, pick with `values`")),
-            (_, Some(raster), []) => mask::read(&raster, keys.values.as_deref(), context),
+            (_, Some(raster), []) => mask::read(&raster, keys.values.as_deref(), purpose, context),
             (None, None, []) => inline::read(keys, context),
         }
     }
@@ -210,7 +273,7 @@ impl Shapes {
     /// The same, for a layer that needs areas. A line that ends where it starts counts as one.
     pub fn read_polygons<'a>(
         &self,
-        kind: &'static str,
+        purpose: Purpose,
         attributes: impl IntoIterator<Item = &'a Placed<String>>,
         context: &mut Context,
     ) -> Result<Vec<(Polygon, Feature)>, Fault> {
@@ -221,47 +284,31 @@ impl Shapes {
             }
             _ => Err(self
                 .0
-                .fault("this layer needs areas, and is given points or lines")
-                .help("add a `width` to `from`, or pick the polygons with `where` or `layer`")),
+                .fault(format!("this layer needs areas, and {} is a point or an open line", feature.label()))
+                .help("close it; or add a `width` to `from`, or pick the polygons with `where` or `layer`")),
         };
-        self.read(kind, attributes, context)?.into_iter().map(polygon).collect()
+        let polygons: Vec<_> =
+            self.read(purpose, attributes, context)?.into_iter().map(polygon).collect::<Result<_, _>>()?;
+        polygons.iter().try_for_each(|(polygon, _)| context.charge_fill(polygon))?;
+        Ok(polygons)
     }
 
     /// The same, for a layer that follows lines, or the edges of polygons.
     pub fn read_lines(&self, kind: &'static str, context: &mut Context) -> Result<Vec<Route>, Fault> {
-        let features = self.read(kind, [], context)?;
+        let features = self.read(Purpose::new(kind), [], context)?;
         self.check_has_no_points(&features)?;
         Ok(features.iter().flat_map(Feature::lines).collect())
     }
 
     pub fn check_has_no_points(&self, features: &[Feature]) -> Result<(), Fault> {
-        if features.iter().any(|feature| matches!(feature.geometry, Geometry::Point(_))) {
-            let fault = self.0.fault("this layer needs lines, and is given points");
+        if let Some(point) =
+            features.iter().find(|feature| feature.lines().is_empty()).filter(|_| !store::is_recalling())
+        {
+            let fault = self.0.fault(format!("this layer needs lines, and {} is a point", point.label()));
             return Err(fault.help("give a `line`, or pick the lines with `where` or `layer`"));
         }
         Ok(())
     }
-}
-
-fn select(
-    features: &mut Vec<Feature>,
-    name: &str,
-    wanted: &Placed<Either<String, Vec<String>>>,
-    context: &mut Context,
-) {
-    let values = match &wanted.value {
-        Either::Short(value) => std::slice::from_ref(value),
-        Either::Long(values) => values,
-    };
-    let has =
-        |feature: &Feature, value: &str| is_same_value(feature.attribute(name).unwrap_or_default(), value);
-    for value in values.iter().filter(|value| !features.iter().any(|feature| has(feature, value))) {
-        let found: indexmap::IndexSet<_> =
-            features.iter().filter_map(|feature| feature.attribute(name)).collect();
-        let warning = wanted.fault(format!("no feature on the site has `{name}` = `{value}`"));
-        context.warnings.push(warning.help(input::did_you_mean(value, found.into_iter().take(30))));
-    }
-    features.retain(|feature| values.iter().any(|value| has(feature, value)));
 }
 
 /// Polygons as cells, which answer in constant time whether a point is inside.
@@ -298,6 +345,6 @@ impl Context<'_> {
         }
         let place = if centre.is_valid() { format!("at {centre}") } else { "off the Earth".into() };
         Err(Fault::new(format!("{} lies {place}, far from the site", path.display()))
-            .help("give its right `crs` beside `file`"))
+            .help("give its right `crs` beside `file`; or check the signs, and that latitude and longitude are not swapped"))
     }
 }

@@ -1,15 +1,25 @@
 //! Coordinates as people and spreadsheets write them.
 
+use input::INVALID_BYTE;
 use serde_json::Value;
 
 /// A number, or text that holds one.
-pub(super) fn of_json(value: &Value) -> Option<f64> {
+pub(crate) fn of_json(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| parse(value.as_str()?))
 }
 
 /// Reads `-79.1`, `-79,1`, `7 886 163,7`, `79.1° W`, `W79.1` or `79°06'00"W`.
-pub(super) fn parse(text: &str) -> Option<f64> {
-    let text = text.trim().replace(['\u{2212}', '\u{2013}'], "-");
+pub(crate) fn parse(text: &str) -> Option<f64> {
+    if text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'))
+        && let Ok(plain) = text.parse::<f64>()
+    {
+        return plain.is_finite().then_some(plain);
+    }
+    let mut text = text.trim().replace(['\u{2212}', '\u{2013}'], "-");
+    // Excel's degree sign is not UTF-8. Where nothing else could stand, losing it costs nothing.
+    if hemisphere(&text).is_some() || text.contains('\'') || text.ends_with(INVALID_BYTE) {
+        text = text.replace(INVALID_BYTE, "°");
+    }
     // A spreadsheet's ways of keeping a number as text.
     let text = text.trim_start_matches(['\'', '=', '"']).trim_end_matches('"');
     let text = text.strip_suffix(" m").or(text.strip_suffix("deg")).unwrap_or(text).trim();
@@ -30,18 +40,18 @@ pub(super) fn parse(text: &str) -> Option<f64> {
 const SIDES: [char; 4] = ['N', 'S', 'E', 'W'];
 
 /// The letter of the hemisphere that a number starts or ends with.
-pub(super) fn hemisphere(text: &str) -> Option<char> {
+pub(crate) fn hemisphere(text: &str) -> Option<char> {
     let text = text.trim();
     [text.chars().next(), text.chars().last()].into_iter().flatten().find(|letter| SIDES.contains(letter))
 }
 
 /// Whether some text has a decimal number anywhere in it.
-pub(super) fn is_held_in(text: &str) -> bool {
+pub(crate) fn is_held_in(text: &str) -> bool {
     text.as_bytes().windows(3).any(|three| matches!(three, [b'0'..=b'9', b'.' | b',', b'0'..=b'9']))
 }
 
 /// Whether a comma in the text could as well mark thousands as decimals, as in `1,234`.
-pub(super) fn is_ambiguous(text: &str) -> bool {
+pub(crate) fn is_ambiguous(text: &str) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     text.trim().trim_start_matches('-').split_once(',').is_some_and(|(before, after)| {
         (1..=3).contains(&before.len())
@@ -98,6 +108,7 @@ mod tests {
             "79° 6′ W",
             "-79°6'",
             "'-79.1",
+            "79\u{fffd}06'W",
         ] {
             assert!((parse(text).unwrap() + 79.1).abs() < 1e-12, "{text}");
         }

@@ -1,43 +1,6 @@
-//! What a raster does not say about its values, but they show.
+//! Finding heights that were rounded into a staircase.
 
 use std::collections::BTreeSet;
-
-/// From the deepest trench to the highest peak, in metres.
-const ON_EARTH: std::ops::RangeInclusive<f64> = -11_100.0..=8_900.0;
-const USUAL_MARKERS: [f32; 9] = [0.0, -999.0, -8888.0, -9999.0, 9999.0, -32767.0, -32768.0, 32767.0, 65535.0];
-
-/// A value that is too high for a height in metres but not for one in feet, if there are several such.
-pub(super) fn only_fits_in_feet(values: &[f32], to_metres: impl Fn(f32) -> f64) -> Option<f32> {
-    let too_high = *ON_EARTH.end()..*ON_EARTH.end() / input::units::FOOT;
-    let mut suspects = values.iter().filter(|&&value| too_high.contains(&to_metres(value)));
-    let first = suspects.next()?;
-    suspects.find(|other| *other != first).copied()
-}
-
-/// Turns to NaN the values that stand for "no data" in a file that does not say so. Gives one, and the count.
-pub(super) fn drop_undeclared_nodata(
-    values: &mut [f32],
-    to_metres: impl Fn(f32) -> f64,
-) -> Option<(f32, usize)> {
-    /// A marker is a real height if other heights come within this many metres of it.
-    const CLIFF: f64 = 50.0;
-    let is_on_earth = |value: f32| ON_EARTH.contains(&to_metres(value));
-    let ordinary = values.iter().filter(|&&value| is_on_earth(value) && !USUAL_MARKERS.contains(&value));
-    let (low, high) = super::description::range(ordinary.map(|&value| to_metres(value)));
-    let stands_apart = |value: f32| match low.zip(high) {
-        Some((low, high)) => !(low - CLIFF..=high + CLIFF).contains(&to_metres(value)),
-        None => value != 0.0,
-    };
-
-    let mut dropped = None;
-    for value in values.iter_mut().filter(|value| !value.is_nan()) {
-        if !is_on_earth(*value) || stands_apart(*value) && USUAL_MARKERS.contains(value) {
-            dropped.get_or_insert((*value, 0)).1 += 1;
-            *value = f32::NAN;
-        }
-    }
-    dropped
-}
 
 /// Level treads with a sudden rise between each and the next, where the real ground has a slope.
 pub(super) struct Stairs {
@@ -48,7 +11,7 @@ pub(super) struct Stairs {
 }
 
 /// Looks for stairs that a wheel would feel, in heights that are `cell` metres apart.
-pub(super) fn stairs(heights: &[f32], columns: usize, cell: f64) -> Option<Stairs> {
+pub(super) fn find(heights: &[f32], columns: usize, cell: f64) -> Option<Stairs> {
     /// Fewer are a wall or a kerb.
     const FEWEST_LEVELS: usize = 4;
     /// In metres, and in metres per metre.

@@ -1,0 +1,185 @@
+//! Nothing that could make a run easier is lost on its way from a file into a layer.
+
+use input::Account;
+use nalgebra::Point2;
+
+use super::tests::{FLAT, degrees, lay, lay_file, write_squares};
+use crate::fixtures::Folder;
+
+/// Rows of a name, a latitude and a longitude, along the site's x axis.
+fn table(header: &str, names: &[&str]) -> String {
+    let row = |(index, name): (u8, &&str)| {
+        let [lon, lat] = degrees(10.0 * f64::from(index), 0.0);
+        format!("{name},{lat},{lon}\n")
+    };
+    header.to_owned() + &(0..).zip(names).map(row).collect::<String>()
+}
+
+fn cones(text: &str) -> Result<usize, String> {
+    lay_file("cones.csv", text, "objects: {model: cone, from: cones.csv}")
+        .map(|(world, _)| world.scenery.all().len())
+}
+
+#[test]
+fn a_layer_reads_the_tables_that_a_route_does() {
+    let names = ["A", "Pipe 12\"", "#3", "Pipe 8\""];
+    for header in ["Cones on 3 May\nName,Latitude (deg),Longitude (deg)\n", "name,y,x\n", ""] {
+        assert_eq!(cones(&table(header, &names)), Ok(4), "{header}");
+    }
+    // With a site to check them against, a count and a height cannot be taken for the position.
+    assert_eq!(cones(&table("", &["1", "2"]).replace('\n', ",80.5\n")), Ok(2));
+    let [lon, lat] = degrees(5.0, 5.0);
+    assert!(cones(&format!("{lon},{lat}")).unwrap_err().contains("columns: [lon, lat]"));
+}
+
+#[test]
+fn a_row_that_is_not_placed_is_named() {
+    let (rows, [lon, lat]) = (table("name,lat,lon\n", &["A"]), degrees(40.0, 0.0));
+    for (row, said) in [
+        (format!("B,{lat},{}", -lon), "check its signs"),
+        (format!("B,{lon},{lat}"), "check its signs"),
+        ("B,0,0".into(), "give it a position"),
+        ("B,,".into(), "cones.csv:3: expected a coordinate"),
+        (format!("B,{},{lon}", lat * 1e6), "not on the Earth"),
+    ] {
+        let fault = cones(&(rows.clone() + &row)).unwrap_err();
+        assert!(fault.contains(said), "{row} gave: {fault}");
+    }
+    let (count, accounts) = Account::collect(|| cones(&format!("{rows}B,{},{lon}", lat + 0.01)));
+    assert_eq!(count, Ok(1));
+    assert!(accounts[0].to_string().ends_with("used 1 of 2 rows; left out 1 off the site (`B` at line 3)"));
+}
+
+#[test]
+fn a_filter_ignores_case_and_never_picks_nothing_in_silence() {
+    let folder = Folder::new();
+    let kinds = [r#""type": "Wetland""#, r#""type": "wetland ""#, r#""type": "fence", "open": true"#];
+    write_squares(&folder, &kinds.map(|kind| ([0.0, 0.0], kind)));
+    let zones = |filter: &str| {
+        lay(&folder, FLAT, &[&format!("no_go: {{from: {{file: squares.geojson, where: {{{filter}}}}}}}")])
+            .map(|(world, _)| world.zones.len())
+    };
+    assert_eq!(
+        ["type: WETLAND", "type: [fence, quarry]", "open: 1", "type: '*'"].map(zones),
+        [Ok(2), Ok(1), Ok(1), Ok(3)]
+    );
+    for (filter, said) in [
+        ("type: swamp", "`type` has `Wetland`, `wetland`, `fence`"),
+        ("type: [wetland, fense]", "did you mean `fence`?"),
+        ("type: wetland, open: true", "no feature has all"),
+        ("typ: wetland", "did you mean `type`?"),
+    ] {
+        assert!(zones(filter).unwrap_err().contains(said), "{filter}");
+    }
+    folder.raster("cover.tif", "EPSG:32617", 1.0, |_| 41.0);
+    for layer in
+        ["no_go: {from: {file: cover.tif, values: [90]}}", "surface: {from: cover.tif, classes: {90: mud}}"]
+    {
+        assert!(lay(&folder, FLAT, &[layer]).err().unwrap().contains("has `41`"), "{layer}");
+    }
+}
+
+#[test]
+fn a_feature_that_cannot_be_read_refuses_its_file() {
+    let ring = [[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 0.0]].map(|[x, y]| degrees(x, y));
+    for (geometry, said) in [
+        ("null".into(), "it has no shape"),
+        (format!(r#"{{"type": "Polygon", "coordinates": {ring:?}}}"#), "is not a position"),
+        (
+            format!(r#"{{"type": "MultiPolygon", "coordinates": [[{ring:?}], [[[1, null]]]]}}"#),
+            "is not a position",
+        ),
+        (format!(r#"{{"type": "Polygon", "coordinates": [{:?}]}}"#, &ring[..2]), "too few points"),
+        (format!(r#"{{"type": "Poligon", "coordinates": [{ring:?}]}}"#), "not a type"),
+    ] {
+        let good = format!(r#"{{"geometry": {{"type": "Polygon", "coordinates": [{ring:?}]}}}}"#);
+        let text = format!(
+            r#"{{"features": [{good}, {{"properties": {{"name": "pit"}}, "geometry": {geometry}}}]}}"#
+        );
+        let fault = lay_file("a.geojson", text, "no_go: {from: a.geojson}").err().unwrap();
+        assert!(fault.contains("`pit` at feature 2") && fault.contains(said), "{geometry} gave: {fault}");
+    }
+}
+
+#[test]
+fn a_folder_of_a_kml_has_the_folders_in_it_and_a_link_is_refused() {
+    let ring = [[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 0.0]]
+        .map(|[x, y]| format!("{},{} ", degrees(x, y)[0], degrees(x, y)[1]));
+    let zone = format!(
+        "<Placemark><Polygon><outerBoundaryIs><LinearRing><coordinates>{}</coordinates></LinearRing></outerBoundaryIs></Polygon></Placemark>",
+        ring.concat()
+    );
+    let kml = format!(
+        "<kml><Document>{zone}<Folder><name>Zones</name>{zone}<Folder>{zone}</Folder></Folder></Document></kml>"
+    );
+    let zones = |kml: &str, layer: &str| {
+        lay_file("a.kml", kml, &format!("no_go: {{from: {{file: a.kml, {layer}}}}}"))
+            .map(|(world, _)| world.zones.len())
+    };
+    assert_eq!([zones(&kml, "layer: Zones"), zones(&kml, "layer: all")], [Ok(2), Ok(3)]);
+    assert!(zones(&kml, "").unwrap_err().contains("has 3 layers"));
+    assert!(
+        zones(&kml.replace("</Document>", "<NetworkLink/></Document>"), "layer: all")
+            .unwrap_err()
+            .contains("not followed")
+    );
+}
+
+#[test]
+fn heights_are_read_as_maps_write_them_and_a_bad_one_is_named() {
+    let folder = Folder::new();
+    let build = |height: &str| {
+        write_squares(&folder, &[([0.0, 0.0], &format!(r#""name": "Mill", "h": {height:?}"#))]);
+        let built = lay(&folder, FLAT, &["buildings: {from: squares.geojson, height: {attribute: h}}"]);
+        built.map(|(world, _)| (world.scenery.all()[0].bounds().max.z * 100.0).round() / 100.0)
+    };
+    for (height, metres) in
+        [("60'", 18.29), ("24'6\"", 7.47), ("7,5", 7.5), ("12 meters", 12.0), ("~9m", 9.0), ("30 feet", 9.14)]
+    {
+        assert_eq!(build(height), Ok(metres), "{height}");
+    }
+    assert!(build("tall").unwrap_err().contains("the `h` of `Mill` at feature 1"));
+}
+
+#[test]
+fn a_zone_one_pixel_wide_is_kept_however_fine_the_raster() {
+    let folder = Folder::new();
+    folder.raster("mask.tif", "EPSG:32617", 0.02, |at| f64::from((0.41..0.435).contains(&at.x)));
+    let (world, _) = lay(&folder, FLAT, &["no_go: {from: mask.tif}"]).unwrap();
+    assert!(world.zones.iter().any(|zone| zone.meets([Point2::origin(), Point2::new(1.0, 0.0)])));
+}
+
+#[test]
+fn degrees_are_not_taken_for_metres() {
+    let corners = [degrees(20.0, -20.0), degrees(60.0, 20.0)];
+    let fault =
+        lay(&Folder::new(), FLAT, &[&format!("no_go: {{from: {{rectangle: {corners:?}}}}}")]).err().unwrap();
+    assert!(
+        fault.contains("looks like degrees") && fault.contains(&format!("{{lat: {}", corners[0][1])),
+        "{fault}"
+    );
+    let [[west, south], [east, north]] = corners;
+    let shape = format!("POLYGON (({west} {south}, {east} {south}, {east} {north}, {west} {south}))");
+    assert!(
+        lay_file("a.wkt", shape, "no_go: {from: a.wkt}").unwrap().0.zones[0]
+            .contains(Point2::new(55.0, -15.0))
+    );
+}
+
+#[test]
+fn what_stands_over_a_hole_in_the_ground_is_still_there() {
+    let folder = Folder::new();
+    folder.raster("dem.tif", "EPSG:32617", 1.0, |at| {
+        if (at.x - 40.0).abs().max(at.y.abs()) < 20.0 { f64::NAN } else { 100.0 }
+    });
+    let layers = [
+        "buildings: {from: {rectangle: [[30, -5], [50, 5]]}, height: 30 m}",
+        "objects: {from: {points: [[40, 10]]}, model: tower, height: 30 m}",
+        "walls: {from: {line: [[30, -10], [50, -10]]}, height: 30 m}",
+    ];
+    let (world, _) = lay(&folder, "elevation: dem.tif\norigin: {lat: 35.1, lon: -79.1}", &layers).unwrap();
+    assert_eq!(
+        world.scenery.all().iter().map(|object| object.bounds().max.z.round()).collect::<Vec<_>>(),
+        [30.0; 3]
+    );
+}

@@ -1,0 +1,278 @@
+//! Finding a table's separator, its header, and the columns that hold its positions.
+
+use input::{Fault, Place};
+use nalgebra::Point2;
+
+use super::headings::{self, Pair};
+use super::rows::{self, COMMENT_MARKS, Row, SEPARATORS};
+use super::{Columns, Hints, headerless, number, wkt};
+use crate::list_or_keys::ListOrKeys;
+use crate::vector::{Axes, HeightFrame};
+
+/// The layout is found from this many lines at the start.
+const SAMPLED_LINES: usize = 1000;
+/// A table with a column of times and this many rows was written by a program.
+const FEWEST_LOGGED: usize = 20;
+
+#[derive(Clone)]
+pub(super) enum Position {
+    Pair(Pair),
+    Wkt(usize),
+}
+
+#[derive(Clone)]
+pub(super) struct Layout {
+    pub separator: u8,
+    /// Rows that start before this line are the header, and titles.
+    pub first_line: usize,
+    /// Its line and its cells, if the file has one.
+    pub header: Option<(usize, Vec<String>)>,
+    /// What the columns are called, with their units.
+    pub names: Vec<String>,
+    /// The names of the attributes.
+    pub fields: Vec<String>,
+    /// How many cells a row has.
+    pub width: usize,
+    pub position: Position,
+    pub axes: Axes,
+    pub height: Option<(usize, HeightFrame)>,
+    /// The column that says which line a row belongs to.
+    pub line: Option<usize>,
+    pub is_log: bool,
+}
+
+/// The start of a table, cut by one separator.
+pub(super) struct Sample<'a> {
+    pub separator: u8,
+    pub rows: Vec<Row<'a>>,
+}
+
+impl Sample<'_> {
+    /// The rows that hold numbers or shapes, and are no comments.
+    pub fn data(&self) -> impl Iterator<Item = &Row<'_>> + Clone {
+        let is_remark = |row: &Row| COMMENT_MARKS.contains(&row.cell(0));
+        let has_data = |row: &Row| row.numbers() >= 2 || row.cells.iter().any(|cell| wkt::starts(cell));
+        self.rows.iter().filter(move |row| !is_remark(row) && has_data(row))
+    }
+
+    /// The number of cells that most rows of data have.
+    pub fn usual_width(&self) -> usize {
+        let mut widths: Vec<usize> = self.data().map(|row| row.width).collect();
+        widths.sort_unstable();
+        widths.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(0, |same| same[0])
+    }
+}
+
+/// `None` if the text has neither a header that names coordinates nor two columns of numbers.
+pub(super) fn find(text: &str, file: &Place, hints: &Hints) -> Result<Option<Layout>, Fault> {
+    let start = &text[..text.match_indices('\n').nth(SAMPLED_LINES).map_or(text.len(), |(end, _)| end)];
+    let samples =
+        SEPARATORS.map(|separator| Sample { separator, rows: rows::split(start, separator).collect() });
+    // The way of reading that finds the most positions is the right one; the rows that it fails on are at fault.
+    let best = |layout_of: &dyn Fn(&Sample) -> Option<Layout>| {
+        let found = samples.iter().rev().filter_map(|sample| Some((layout_of(sample)?, sample)));
+        found.max_by_key(|(layout, sample)| layout.positions_in(sample))
+    };
+    let found = match hints.columns {
+        Some(columns) => {
+            columns.check()?;
+            let found = best(&|sample| given(sample, columns, text));
+            Some(found.ok_or_else(|| misfit(&samples, file))?)
+        }
+        None => best(&headed),
+    };
+    let Some((layout, sample)) = found else { return headerless::find(&samples, text, file, hints) };
+    let Position::Pair(Pair { indices, rival: Some(rival), .. }) = layout.position else {
+        return Ok(Some(layout));
+    };
+    if layout.rows_in(sample).all(|row| row.number(rival).is_none()) {
+        return Ok(Some(layout));
+    }
+    let ([x, y], rival) = (indices.map(|index| &layout.fields[index]), &layout.fields[rival]);
+    let keys = if matches!(layout.axes, Axes::Degrees) { ["lon", "lat"] } else { ["x", "y"] };
+    let [first, second] = [0, 1].map(|axis| (keys[axis], indices[axis] + 1));
+    Err(file.fault(format!("the position may be in `{x}` and `{y}`, or in `{rival}`")).help(format!(
+        "say which, by heading or number: add `columns: {{{}: {}, {}: {}}}` beside `file`, or give --columns {}={},{}={}",
+        first.0, first.1, second.0, second.1, first.0, first.1, second.0, second.1
+    )))
+}
+
+fn misfit(samples: &[Sample], file: &Place) -> Fault {
+    file.fault(format!("`columns` finds no positions in this table{}", headerless::first_rows(&samples[0]))).help(
+        "name every column in order, as in `[time, x, y]`; or give headings or numbers, as in `{lat: Breite, lon: 3}`",
+    )
+}
+
+/// The names in a row, if it is a header. A comment may part them otherwise than the data are parted.
+fn names_in(row: &Row, sample: &Sample) -> Vec<String> {
+    let without_mark = |row: Row| {
+        let is_marked =
+            COMMENT_MARKS.contains(&row.cell(0)) && row.text.split_whitespace().next() == Some(row.cell(0));
+        row.cells[usize::from(is_marked)..].to_vec()
+    };
+    let others = SEPARATORS.into_iter().filter(|_| row.is_marked() && row.cells.len() == 1);
+    let mut otherwise =
+        others.filter_map(|separator| rows::split(row.text, separator).next().map(without_mark));
+    otherwise
+        .find(|names| names.len() > 1 && names.len() == sample.usual_width())
+        .unwrap_or(without_mark(row.clone()))
+}
+
+fn headed(sample: &Sample) -> Option<Layout> {
+    const DEEPEST_HEADER: usize = 200;
+    // Of several, the last above the data.
+    let mut found: Option<(Layout, bool)> = None;
+    for (index, row) in sample.rows.iter().enumerate().take(DEEPEST_HEADER) {
+        if found.as_ref().is_some_and(|(layout, _)| layout.has_position(row)) {
+            break;
+        }
+        let is_outranked = found.as_ref().is_some_and(|(_, is_marked)| row.is_marked() && !is_marked);
+        if row.numbers() < 2 && !is_outranked {
+            let names = names_in(row, sample);
+            found = Layout::under(sample, index, &names, &names)
+                .map(|layout| (layout, row.is_marked()))
+                .or(found);
+        }
+    }
+    // A title that merely speaks of latitude and longitude is no header, and nor is a row of points' names.
+    found.map(|(layout, _)| layout).filter(|layout| {
+        layout.positions_in(sample) > 0
+            || sample.separator != b' ' && layout.rows_in(sample).any(|row| row.numbers() > 0)
+    })
+}
+
+fn given(sample: &Sample, columns: &Columns, text: &str) -> Option<Layout> {
+    let under_a_header =
+        sample.rows.iter().enumerate().take_while(|(_, row)| row.numbers() < 2 || row.is_marked());
+    let under_a_header =
+        under_a_header.filter(|_| matches!(columns.0, ListOrKeys::Keys(_))).filter_map(|(index, row)| {
+            let header = names_in(row, sample);
+            let roles =
+                columns.roles(&header).filter(|roles| roles.len() <= header.len() && row.numbers() == 0)?;
+            Layout::under(sample, index, &header, &roles)
+                .filter(|_| header.len() + 1 >= sample.usual_width() || sample.separator != b' ')
+        });
+    let mut under_a_header = under_a_header.filter(|layout| layout.positions_in(sample) > 0);
+    let layout = under_a_header.next().or_else(|| {
+        let mut layout = Layout::named(sample, &columns.roles(&[])?, Axes::Named)?;
+        layout.first_line = headerless::first_line(sample, &layout, text, true);
+        Some(layout)
+    })?;
+    // The user has said that these are x and y.
+    let axes = if matches!(layout.axes, Axes::Named) { Axes::Grid } else { layout.axes.clone() };
+    (layout.positions_in(sample) > 0).then_some(Layout { axes, ..layout })
+}
+
+impl Layout {
+    /// For columns of these names. `axes` are those of x and y.
+    pub fn named(sample: &Sample, names: &[String], axes: Axes) -> Option<Self> {
+        let all = || names.iter().map(String::as_str);
+        let holds_shapes = |&index: &usize| sample.rows.iter().any(|row| wkt::starts(row.cell(index)));
+        let shapes =
+            (0..names.len()).filter(|&index| headings::is_geometry(&names[index])).find(holds_shapes);
+        let (position, axes) = match (shapes, headings::find_pair(all())) {
+            (Some(index), _) => (Position::Wkt(index), Axes::Named),
+            (_, Some(pair)) if pair.is_in_degrees => (Position::Pair(pair), Axes::Degrees),
+            (_, pair) => (Position::Pair(pair?), axes),
+        };
+        let has_times = all().any(headings::is_time);
+        // In a log, `track` is the course over the ground.
+        let is_a_figure = |index: usize| {
+            let is_course = has_times && names[index].eq_ignore_ascii_case("track");
+            sample
+                .data()
+                .any(|row| row.number(index).is_some() && (is_course || number::is_held_in(row.cell(index))))
+        };
+        let field = |index: usize| {
+            names
+                .get(index)
+                .filter(|name| !name.is_empty() && *name != "_")
+                .cloned()
+                .unwrap_or((index + 1).to_string())
+        };
+        Some(Self {
+            separator: sample.separator,
+            first_line: 1,
+            header: None,
+            names: names.to_vec(),
+            fields: (0..names.len().max(sample.usual_width().min(100))).map(field).collect(),
+            width: sample.usual_width(),
+            position,
+            axes,
+            height: headings::find_height(all()),
+            line: all().position(headings::names_the_line).filter(|&index| !is_a_figure(index)),
+            is_log: has_times && sample.data().count() >= FEWEST_LOGGED,
+        })
+    }
+
+    /// For the rows under a header, which is the row at `index`. `roles` are what its columns are taken for.
+    fn under(sample: &Sample, index: usize, header: &[String], roles: &[String]) -> Option<Self> {
+        let (row, mut fields, mut roles) = (&sample.rows[index], header.to_vec(), roles.to_vec());
+        let mut layout = Self::named(sample, &roles, Axes::Named)?;
+        // RTKLIB and others write a week and a second, or a date and a time, under one heading.
+        let can_span =
+            |name: &String| headings::is_time(name) && (sample.separator == b' ' || name.starts_with('%'));
+        let time = fields.iter().position(can_span).filter(|&time| time < roles.len());
+        if let Some(time) = time.filter(|_| sample.usual_width() == fields.len() + 1) {
+            fields.insert(time + 1, String::new());
+            roles.insert(time + 1, String::new());
+            layout = Self::named(sample, &roles, Axes::Named)?;
+        }
+        let is_units = |row: &&Row| match &layout.position {
+            Position::Pair(pair) => {
+                row.numbers() == 0
+                    && pair
+                        .indices
+                        .iter()
+                        .all(|&at| !row.cell(at).is_empty() && headings::is_unit(row.cell(at)))
+            }
+            Position::Wkt(_) => false,
+        };
+        let units = sample.rows.get(index + 1).filter(is_units);
+        let with_unit =
+            |(at, name): (usize, &String)| format!("{name} {}", units.map_or("", |row| row.cell(at)));
+        Some(Self {
+            first_line: units.unwrap_or(row).line + 1,
+            header: Some((row.line, row.cells.clone())),
+            names: fields.iter().enumerate().map(with_unit).collect(),
+            width: fields.len() + row.width - row.cells.len(),
+            is_log: fields.iter().any(|name| headings::is_time(name))
+                && sample.data().count() >= FEWEST_LOGGED,
+            fields,
+            ..layout
+        })
+    }
+
+    pub fn rows_in<'a>(&self, sample: &'a Sample<'a>) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
+        let first_line = self.first_line;
+        sample.rows.iter().filter(move |row| row.line >= first_line)
+    }
+
+    fn positions_in(&self, sample: &Sample) -> usize {
+        self.rows_in(sample).filter(|row| self.has_position(row)).count()
+    }
+
+    pub fn has_position(&self, row: &Row) -> bool {
+        match &self.position {
+            Position::Pair(pair) => pair_in(row, pair.indices).is_some(),
+            Position::Wkt(index) => wkt::is_whole(row.cell(*index)),
+        }
+    }
+}
+
+/// Two numbers of a row. The cell after each may hold the letter of its hemisphere.
+pub(super) fn pair_in(row: &Row, indices: [usize; 2]) -> Option<Point2<f64>> {
+    let [x, y] = indices.map(|index| {
+        let value = row.number(index)?;
+        Some(if matches!(row.cell(index + 1), "S" | "W") && has_sides(row, indices) {
+            -value.abs()
+        } else {
+            value
+        })
+    });
+    Some(Point2::new(x?, y?))
+}
+
+fn has_sides(row: &Row, indices: [usize; 2]) -> bool {
+    indices.iter().all(|index| matches!(row.cell(index + 1), "N" | "S" | "E" | "W"))
+}

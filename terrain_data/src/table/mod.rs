@@ -1,0 +1,205 @@
+//! The one reader of tables, for routes and layers: as spreadsheets save them, and as loggers write them.
+
+mod columns;
+mod headerless;
+pub(crate) mod headings;
+mod layout;
+pub(crate) mod nmea;
+pub(crate) mod number;
+pub(crate) mod rows;
+#[cfg(test)]
+mod tests;
+mod values;
+mod wkt;
+
+use std::collections::HashMap;
+
+pub use columns::Columns;
+use input::{Fault, INVALID_BYTE, Place};
+use nalgebra::Point2;
+
+use self::layout::{Layout, Position, Sample};
+use self::rows::Row;
+use self::values::Values;
+use crate::vector::{Axes, Feature, Group, HeightFrame, Layer, Reading, reasons};
+
+const MOST_ROWS: usize = 2_000_000;
+/// How a spreadsheet's last row may start.
+const TOTALS: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
+
+/// What is known beside the text.
+#[derive(Clone, Copy)]
+pub(crate) struct Hints<'a> {
+    pub columns: Option<&'a Columns>,
+    /// Whether two numbers, in whatever order and CRS they could have, are a point at the site.
+    pub is_at_site: &'a dyn Fn(Point2<f64>) -> bool,
+}
+
+pub(crate) struct Table {
+    text: String,
+    file: Place,
+    layout: Layout,
+    is_bare_wkt: bool,
+    /// The lines that were not UTF-8, as they were.
+    invalid_lines: HashMap<usize, Vec<u8>>,
+}
+
+impl Table {
+    /// `None` if the text has neither a header that names coordinates nor two columns of numbers.
+    pub fn open(mut text: String, file: &Place, hints: &Hints) -> Result<Option<Self>, Fault> {
+        text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
+        if text.matches('\n').count() > MOST_ROWS {
+            let fault = file.fault(format!("this table has over {} million rows", MOST_ROWS / 1_000_000));
+            return Err(fault.help("thin it, or cut it down to the part that is needed"));
+        }
+        let is_bare_wkt = wkt::is_bare(&text);
+        let layout = match is_bare_wkt {
+            true => Layout::named(
+                &Sample { separator: b'\t', rows: wkt::rows(&text).take(1).collect() },
+                &["wkt".into()],
+                Axes::Named,
+            ),
+            false => layout::find(&text, file, hints)?,
+        };
+        Ok(layout.map(|layout| Self {
+            text,
+            file: file.clone(),
+            layout,
+            is_bare_wkt,
+            invalid_lines: HashMap::new(),
+        }))
+    }
+
+    /// Two lines whose names have lost their letters must still be two. So their bytes are kept, to tell them apart.
+    pub fn with_bytes(mut self, bytes: &[u8]) -> Self {
+        if self.layout.line.is_some() && self.text.contains(INVALID_BYTE) {
+            let lines = (1..).zip(bytes.split(|byte| *byte == b'\n')).filter(|(_, line)| !line.is_ascii());
+            self.invalid_lines = lines.map(|(number, line)| (number, line.to_vec())).collect();
+        }
+        self
+    }
+
+    fn rows(&self) -> Box<dyn Iterator<Item = Row<'_>> + '_> {
+        match self.is_bare_wkt {
+            true => Box::new(wkt::rows(&self.text)),
+            false => Box::new(rows::split(&self.text, self.layout.separator)),
+        }
+    }
+
+    fn first_rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let is_data = |row: &Row| row.line >= self.layout.first_line && self.layout.has_position(row);
+        self.rows().take(1000).filter(is_data)
+    }
+
+    pub fn layer(&self, name: &str) -> Result<Layer, Fault> {
+        let values = Values::new(&self.layout, &self.file);
+        let stated = match (&self.layout.position, self.first_rows().next()) {
+            (Position::Wkt(index), Some(row)) => wkt::stated_crs(row.cell(*index))?,
+            _ => None,
+        };
+        let shapes = self.first_rows().filter_map(|row| values.shapes(&row).ok()).flatten();
+        Ok(Layer {
+            fields: self.layout.fields.iter().filter(|name| !name.is_empty()).cloned().collect(),
+            sample: shapes
+                .flat_map(|shape| shape.vertices().take(100).map(|at| at.xy()).collect::<Vec<_>>())
+                .collect(),
+            unit: values.unit()?,
+            is_table: matches!(self.layout.position, Position::Pair(_)),
+            ..Layer::new(name, stated.map_or(self.layout.axes.clone(), Axes::Stated))
+        })
+    }
+
+    /// Offers each row as a feature of this layer, or says why not.
+    pub fn read(&self, layer: usize, reading: &mut Reading) -> Result<(), Fault> {
+        let (layout, mut values) = (&self.layout, Values::new(&self.layout, &self.file));
+        let plain_rows: Vec<Row> = self.first_rows().filter(|row| !row.is_marked()).collect();
+        // `#4a` can be a name. Among counts or times, the mark can only have been put there to take the row out.
+        let has_names = !values.starts_with_position()
+            && (plain_rows.is_empty()
+                || plain_rows.iter().any(|row| !row.cell(0).starts_with(char::is_numeric)));
+        let (mut notes, mut is_warned) = (Vec::<(usize, Fault)>::new(), plain_rows.is_empty());
+        for row in self.rows() {
+            let mut leave_out =
+                |reason| reading.account.leave_out(1, reason, || Some(format!("line {}", row.line)));
+            let is_named =
+                || has_names && values.has_a_coordinate(&row) && !rows::COMMENT_MARKS.contains(&row.cell(0));
+            match &layout.header {
+                Some((line, _)) if row.line == *line => continue,
+                _ if row.line < layout.first_line => leave_out("above the data"),
+                Some((_, header)) if row.cells == *header => leave_out("that repeat the header"),
+                _ if row.is_marked() && !is_named() => leave_out("marked as comments"),
+                _ if layout.is_log && values.has_no_fix(&row) => leave_out(reasons::NO_FIX),
+                _ if layout.is_log && row.width < layout.width && self.text.ends_with(row.text) => {
+                    leave_out(reasons::DAMAGED)
+                }
+                _ => match values.shapes(&row) {
+                    Ok(_) if is_total(&row) => {
+                        notes.push((row.line, self.fault(&row, "this row of totals is among the positions")))
+                    }
+                    Err(fault) if is_total(&row) || self.is_note(&row) => notes.push((row.line, fault)),
+                    shapes => {
+                        notes.drain(..).next().map_or(Ok(()), |(_, fault)| Err(fault))?;
+                        if row.is_marked() && !std::mem::replace(&mut is_warned, true) {
+                            let warning = self.fault(
+                                &row,
+                                "this row starts as a comment does, but has a position, so it is used",
+                            );
+                            reading.warnings.push(warning.help("to leave such a row out, delete it"));
+                        }
+                        values.note_commas(&row);
+                        reading.offer(&[layer], Feature { shapes: shapes?, ..self.feature(&row) })?;
+                    }
+                },
+            }
+        }
+        for (line, _) in notes {
+            reading.account.leave_out(1, reasons::NOTES, || Some(format!("line {line}")));
+        }
+        values.check_commas()
+    }
+
+    fn fault(&self, row: &Row, message: &str) -> Fault {
+        self.file.at_line(row.line, row.text).fault(message).help("delete the row")
+    }
+
+    /// A remark under the table. A lone name in a row of empty cells is a point that has no position yet.
+    fn is_note(&self, row: &Row) -> bool {
+        let is_prose = row.text.split_whitespace().count() >= 4 || row.text.contains(':');
+        let is_alone = row.cells.len() == 1 || self.layout.separator == b' ' && row.numbers() < 2;
+        let has_position =
+            row.cells.iter().any(|cell| number::is_held_in(cell) && !cell.contains(char::is_alphabetic));
+        !has_position
+            && !self.is_bare_wkt
+            && !wkt::starts(row.cell(0))
+            && (row.follows_blank && row.cells.len() < self.layout.width || is_alone && is_prose)
+    }
+
+    /// Without its shapes.
+    fn feature(&self, row: &Row) -> Feature {
+        let is_shape = |index: usize| matches!(self.layout.position, Position::Wkt(own) if own == index);
+        let named = self.layout.fields.iter().zip(&row.cells).enumerate();
+        let named = named.filter(|(index, (name, _))| !name.is_empty() && !is_shape(*index));
+        let group = |index: usize| {
+            let cells = self
+                .invalid_lines
+                .get(&row.line)
+                .map(|line| line.split(|byte| *byte == self.layout.separator));
+            let bytes = cells
+                .and_then(|mut cells| cells.nth(index))
+                .filter(|_| row.cell(index).contains(INVALID_BYTE));
+            Group { name: row.cell(index).into(), bytes: bytes.unwrap_or_default().trim_ascii().to_vec() }
+        };
+        Feature {
+            attributes: named.map(|(_, (name, value))| (name.clone(), value.clone())).collect(),
+            line: row.line,
+            heights: self.layout.height.map_or(HeightFrame::Unstated, |(_, frame)| frame),
+            is_logged: self.layout.is_log,
+            group: self.layout.line.filter(|&index| !row.cell(index).is_empty()).map(group),
+            ..Feature::default()
+        }
+    }
+}
+
+fn is_total(row: &Row) -> bool {
+    TOTALS.iter().any(|total| row.cell(0).trim_end_matches(':').eq_ignore_ascii_case(total))
+}

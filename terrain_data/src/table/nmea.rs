@@ -1,0 +1,91 @@
+//! The NMEA 0183 sentences of a satellite receiver.
+
+use input::Fault;
+
+use crate::vector::{Feature, Features, HeightFrame, Reading, Shape, Vertex, reasons};
+
+/// The sentences that hold a position, the best first, and the field at which it starts.
+const SENTENCES: [(&str, usize); 4] = [("GGA", 2), ("GNS", 2), ("RMC", 3), ("GLL", 1)];
+
+pub(crate) struct Log {
+    text: String,
+    /// A receiver tells each fix in several sentences, so one kind is read.
+    kind: (&'static str, usize),
+}
+
+/// The kind of the sentence in a line, and the sentence after its `$`. A logger may have put a time in front.
+fn sentence(line: &str) -> Option<(&str, &str)> {
+    let sentence = line.split_once('$')?.1.trim_end();
+    let is_address =
+        sentence.bytes().take(5).all(|byte| byte.is_ascii_uppercase()) && sentence.get(5..6)? == ",";
+    is_address.then(|| (&sentence[2..5], sentence))
+}
+
+pub(crate) fn is_one(text: &str) -> bool {
+    text.lines().take(100).filter_map(sentence).nth(1).is_some()
+        || text.lines().next().and_then(sentence).is_some()
+}
+
+impl Log {
+    pub fn new(text: String) -> Self {
+        let count = |kind: &str| text.lines().filter_map(sentence).filter(|(own, _)| *own == kind).count();
+        let kind = SENTENCES.into_iter().rev().max_by_key(|(kind, _)| count(kind)).unwrap_or(SENTENCES[0]);
+        Self { text, kind }
+    }
+
+    /// The fix, or why there is none.
+    fn fix(&self, sentence: &str) -> Result<Vertex, &'static str> {
+        let (body, checksum) =
+            sentence.split_once('*').map_or((sentence, None), |(body, sum)| (body, Some(sum)));
+        let sum = body.bytes().fold(0, |sum, byte| sum ^ byte);
+        let fields: Vec<&str> = body.split(',').collect();
+        let (kind, first) = self.kind;
+        let is_right =
+            |checksum: &str| checksum.get(..2).is_some_and(|it| u8::from_str_radix(it, 16) == Ok(sum));
+        if !checksum.is_none_or(is_right) || fields.len() < first + 4 {
+            return Err(reasons::DAMAGED);
+        }
+        let field = |index: usize| fields.get(index).copied().unwrap_or_default();
+        let has_fix = match kind {
+            "GGA" => field(6) != "0",
+            "GNS" => field(6).contains(|mode| mode != 'N'),
+            "RMC" => field(2) != "V",
+            _ => field(6) != "V",
+        };
+        if !has_fix || field(first).is_empty() {
+            return Err(reasons::NO_FIX);
+        }
+        let degrees = |index: usize, sides: [&str; 2]| {
+            let number: f64 = field(index).parse().ok().filter(|number| (0.0..=18_000.0).contains(number))?;
+            let sign = [1.0, -1.0][sides.iter().position(|side| *side == field(index + 1))?];
+            (number % 100.0 < 60.0).then(|| sign * ((number / 100.0).floor() + number % 100.0 / 60.0))
+        };
+        let (lat, lon) =
+            degrees(first, ["N", "S"]).zip(degrees(first + 2, ["E", "W"])).ok_or(reasons::DAMAGED)?;
+        let height = field(9).parse().ok().filter(|height: &f64| first == 2 && height.is_finite());
+        Ok(Vertex::new(lon, lat, height.unwrap_or(f64::NAN)))
+    }
+}
+
+impl Features for Log {
+    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+        for (line, text) in (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
+            let label = || format!("line {line}");
+            match sentence(text)
+                .filter(|(kind, _)| *kind == self.kind.0)
+                .map(|(_, sentence)| self.fix(sentence))
+            {
+                None => reading.account.leave_out(1, &format!("that are not {}", self.kind.0), || None),
+                Some(Err(reason)) => reading.account.leave_out(1, reason, || Some(label())),
+                Some(Ok(fix)) => {
+                    let (shapes, heights) = (vec![Shape::Point(fix)], HeightFrame::Unstated);
+                    reading.offer(
+                        &[0],
+                        Feature { shapes, line, heights, is_logged: true, ..Feature::default() },
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! From the cells of a row to its position, with the units and signs that the headings give.
+
+use input::{Fault, Place};
+
+use super::layout::{Layout, Position, pair_in};
+use super::rows::Row;
+use super::{headings, number, wkt};
+use crate::vector::{Axes, Shape, Vertex};
+
+/// What loggers write where they have no number.
+const MISSING: [&str; 7] = ["", "nan", "-nan", "null", "none", "na", "n/a"];
+
+pub(super) struct Values<'a> {
+    layout: &'a Layout,
+    file: &'a Place,
+    /// For x, y and z: what turns a cell into degrees or, for a height, into metres.
+    factors: [f64; 3],
+    counts_backwards: [bool; 2],
+    /// Each column that tells the state of a receiver, and its value for "no fix".
+    states: Vec<(usize, f64)>,
+    /// The first number such as `1,234`, until another shows that commas mark decimals.
+    doubt: Option<Fault>,
+    has_decimal_commas: bool,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(layout: &'a Layout, file: &'a Place) -> Self {
+        let name = |index: usize| layout.names.get(index).map_or("", String::as_str);
+        let angles = match (&layout.position, &layout.axes) {
+            (Position::Pair(pair), Axes::Degrees) => pair.indices.map(name),
+            _ => [""; 2],
+        };
+        let height = layout.height.and_then(|(index, _)| headings::length_unit(name(index)));
+        let states = layout.names.iter().enumerate();
+        Self {
+            layout,
+            file,
+            factors: [
+                headings::degrees_per_unit(angles[0]),
+                headings::degrees_per_unit(angles[1]),
+                height.unwrap_or(1.0),
+            ],
+            counts_backwards: angles.map(headings::counts_backwards),
+            states: states.filter_map(|(index, name)| Some((index, headings::no_fix_value(name)?))).collect(),
+            doubt: None,
+            has_decimal_commas: matches!(layout.axes, Axes::Degrees),
+        }
+    }
+
+    fn indices(&self) -> &'a [usize] {
+        match &self.layout.position {
+            Position::Pair(pair) => &pair.indices,
+            Position::Wkt(index) => std::slice::from_ref(index),
+        }
+    }
+
+    /// The metres in a unit of x and y, if the headings say.
+    pub fn unit(&self) -> Result<Option<f64>, Fault> {
+        let (&[x, y], false) = (self.indices(), matches!(self.layout.axes, Axes::Degrees)) else {
+            return Ok(None);
+        };
+        match [x, y].map(|index| headings::length_unit(self.layout.names.get(index)?)) {
+            [Some(one), Some(other)] if one != other => {
+                Err(self.file.fault("the headings give x and y different units").help("convert one of them"))
+            }
+            [one, other] => Ok(one.or(other)),
+        }
+    }
+
+    pub fn starts_with_position(&self) -> bool {
+        self.indices().contains(&0)
+    }
+
+    pub fn has_a_coordinate(&self, row: &Row) -> bool {
+        self.indices().iter().any(|&index| row.number(index).is_some() || wkt::starts(row.cell(index)))
+    }
+
+    pub fn has_no_fix(&self, row: &Row) -> bool {
+        let is_missing =
+            |&index: &usize| MISSING.iter().any(|word| row.cell(index).eq_ignore_ascii_case(word));
+        row.cells.len() > 1 && self.indices().iter().all(is_missing)
+            || self.states.iter().any(|&(index, no_fix)| row.number(index) == Some(no_fix))
+    }
+
+    pub fn shapes(&self, row: &Row) -> Result<Vec<Shape>, Fault> {
+        let pair = match &self.layout.position {
+            Position::Wkt(index) => {
+                return wkt::parse(row.cell(*index)).ok_or_else(|| self.not_a("shape in WKT", row, *index));
+            }
+            Position::Pair(pair) => pair.indices,
+        };
+        let point = pair_in(row, pair).ok_or_else(|| {
+            self.not_a("coordinate", row, if row.number(pair[0]).is_none() { pair[0] } else { pair[1] })
+        })?;
+        self.check_width(row, pair)?;
+        let [x, y] = [0, 1].map(|axis| {
+            let value = point[axis] * self.factors[axis];
+            if self.counts_backwards[axis] { -value.abs() } else { value }
+        });
+        let height = self.layout.height.and_then(|(index, _)| row.number(index));
+        Ok(vec![Shape::Point(Vertex::new(x, y, height.map_or(f64::NAN, |height| height * self.factors[2])))])
+    }
+
+    fn not_a(&self, expected: &str, row: &Row, index: usize) -> Fault {
+        let heading = self.layout.fields.get(index).filter(|_| self.layout.header.is_some());
+        let column = heading.map_or(format!("column {}", index + 1), |name| format!("`{name}`"));
+        let found =
+            if row.cell(index).is_empty() { "nothing".into() } else { format!("`{:.60}`", row.cell(index)) };
+        let fault = self
+            .file
+            .at_line(row.line, row.text)
+            .fault(format!("expected a {expected} in {column}, found {found}"));
+        fault.help("mend the row, or delete it")
+    }
+
+    /// A cell too many or too few moves the others, and a neighbour would be taken for a coordinate.
+    fn check_width(&self, row: &Row, pair: [usize; 2]) -> Result<(), Fault> {
+        let Layout { width, separator, header, .. } = self.layout;
+        let is_first = pair[0].max(pair[1]) == 1;
+        let is_whole = pair.iter().any(|&index| !row.cell(index).contains(['.', ',']));
+        let is_short = row.width < *width && (*separator == b' ' || header.is_none() || self.layout.is_log);
+        let place = || self.file.at_line(row.line, row.text);
+        if row.cells.len() > *width && *separator == b',' && is_whole && !row.text.contains('.') {
+            let fault = place().fault("these commas may mark decimals as well as columns");
+            Err(fault.help("write decimal points, or part the columns by `;` or tabs"))
+        } else if (row.cells.len() > *width && (!is_first || is_whole))
+            || is_short && (!is_first || is_whole && header.is_none() && *separator == b' ')
+        {
+            let others = if header.is_some() { "the header has" } else { "the others have" };
+            let fault = place().fault(format!("this row has {} cells, where {others} {width}", row.width));
+            Err(fault.help("mend the row; put quotes round a cell that holds the separator"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn note_commas(&mut self, row: &Row) {
+        let Position::Pair(pair) = &self.layout.position else { return };
+        for cell in pair.indices.map(|index| row.cell(index)).into_iter().filter(|cell| cell.contains(',')) {
+            if !number::is_ambiguous(cell) {
+                self.has_decimal_commas |= cell.matches(',').count() == 1 && !cell.contains('.');
+            } else if self.doubt.is_none() {
+                let fault = self
+                    .file
+                    .at_line(row.line, row.text)
+                    .fault(format!("the comma in `{cell}` may mark decimals or thousands"));
+                self.doubt = Some(fault.help("write a decimal point, and no mark for thousands"));
+            }
+        }
+    }
+
+    pub fn check_commas(self) -> Result<(), Fault> {
+        self.doubt.filter(|_| !self.has_decimal_commas).map_or(Ok(()), Err)
+    }
+}

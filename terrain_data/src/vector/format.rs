@@ -1,0 +1,209 @@
+//! Telling a file's format, by its content as far as that can.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use input::{Document, Fault, Place};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{Axes, Feature, Features, Layer, Reading, VectorFile, geojson, gpx, kml, ogr, osm, zone_list};
+use crate::crs::Crs;
+use crate::mavlink::{self, MissionPlan};
+use crate::table::{Hints, Table, nmea};
+use crate::{archive, gis, xml};
+
+/// The extensions of files that are not offered to GDAL first.
+const TEXT_EXTENSIONS: &str =
+    "csv dat geojson gpx json kml mission nmea plan pos tsv tum txt waypoints wkt yaml yml";
+/// In bytes.
+const LARGEST_TEXT: u64 = 256 << 20;
+
+/// What a file holds.
+pub(crate) enum Content {
+    Features(VectorFile),
+    Plan(MissionPlan),
+    /// YAML or JSON of no fixed form.
+    Tree(Value),
+    /// Text with no positions in it.
+    Words(String),
+}
+
+impl Content {
+    pub fn open(path: &Path, hints: &Hints, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
+        let content = Self::identify(path, hints, warnings)?;
+        let has_columns = matches!(&content, Self::Features(file) if file.items == "rows");
+        if hints.columns.is_some() && !has_columns {
+            return Err(Place::file(path)
+                .fault("this file is not a table, so it has no `columns`")
+                .help("remove them"));
+        }
+        Ok(content)
+    }
+
+    fn identify(path: &Path, hints: &Hints, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
+        input::check_reach(path)?;
+        let (extension, head, file) = (gis::extension(path), gis::head(path), Place::file(path));
+        let start = input::decode_text(&head);
+        let (is_markup, is_binary) = (
+            start.trim_start().starts_with('<'),
+            path.is_dir() || start.trim_end_matches('\0').contains('\0'),
+        );
+        if let Some(osm) = osm::open(path, &head, &start)? {
+            return Ok(Self::Features(osm));
+        }
+        if archive::is_zip(&head) {
+            let documents = kml::unzip(path)?;
+            let opened = if documents.is_empty() {
+                ogr::open(path, hints)
+            } else {
+                kml::open(path, &documents, warnings)
+            };
+            return opened.map(Self::Features);
+        }
+        let is_text = extension.is_empty() || TEXT_EXTENSIONS.split(' ').any(|known| known == extension);
+        if path.is_dir() || !is_text && !["<kml", "<gpx"].iter().any(|root| start.contains(root)) {
+            match ogr::open(path, hints) {
+                Err(_) if !is_binary && !is_markup && path.exists() => {}
+                opened => return opened.map(Self::Features),
+            }
+        }
+        if is_binary {
+            let fault = file
+                .fault("this file has NUL bytes, as binary files and UTF-16 without a byte-order mark have");
+            return Err(fault.help("save it as UTF-8, or give it the extension of its format"));
+        }
+        let bytes = input::read_at_most(path, LARGEST_TEXT)?;
+        if is_markup {
+            return markup(path, bytes, hints, warnings).map(Self::Features);
+        }
+        let text = input::decode_text(&bytes);
+        warnings.extend(input::invalid_bytes(&text, &file));
+        let start = text.trim_start();
+        if start.is_empty() {
+            Err(file.fault("this file is empty").help("save it again"))
+        } else if mavlink::is_waypoints(start) {
+            mavlink::waypoints(&text, path).map(Self::Plan)
+        } else if ["yaml", "yml"].contains(&extension.as_str()) {
+            let tree = Document::parse(&text, path)?.decode();
+            tree.map(Self::Tree).map_err(|faults| faults.as_slice()[0].clone())
+        } else if start.starts_with('{') || ["json", "geojson", "plan"].contains(&extension.as_str()) {
+            json(text, path, hints)
+        } else if nmea::is_one(&text) {
+            let layer = Layer { is_table: true, ..Layer::new(&stem(path), Axes::Degrees) };
+            Ok(Self::Features(VectorFile::new(path, "sentences", vec![layer], nmea::Log::new(text))))
+        } else {
+            let Some(table) = Table::open(text, &file, hints)? else {
+                return Ok(Self::Words(input::decode_text(&bytes)));
+            };
+            let mut layer = table.layer(&stem(path))?;
+            if let (Axes::Named | Axes::Unnamed | Axes::Grid, Some(crs)) = (&layer.axes, crs_beside(path)?) {
+                layer.axes = Axes::Stated(crs);
+            }
+            Ok(Self::Features(VectorFile::new(path, "rows", vec![layer], table.with_bytes(&bytes))))
+        }
+    }
+
+    /// For a layer, which takes a plan's fences.
+    pub fn features(self, path: &Path) -> Result<VectorFile, Fault> {
+        let none = |help: &str| {
+            Err(Place::file(path).fault("found no points, lines or polygons in this file").help(help))
+        };
+        match self {
+            Self::Features(file) => Ok(file),
+            Self::Plan(plan) if plan.fences.is_empty() => {
+                none("of a mission plan, a layer takes the fences, and this has none")
+            }
+            Self::Plan(plan) => {
+                let features: Vec<(_, Feature)> =
+                    plan.fences.iter().map(|fence| (vec![0], fence.feature())).collect();
+                Ok(VectorFile::new(path, "fences", vec![Layer::new("fences", Axes::Degrees)], features))
+            }
+            Self::Tree(_) => none("save it as GeoJSON, or as a table"),
+            Self::Words(_) => none("a table needs a header with `lat` and `lon`, `x` and `y`, or `WKT`"),
+        }
+    }
+}
+
+impl Features for Table {
+    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+        self.read(0, reading)
+    }
+}
+
+pub(super) fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// QGIS and GDAL write a table's CRS into a file of its own.
+fn crs_beside(path: &Path) -> Result<Option<Crs>, Fault> {
+    let beside = Some(path.with_extension("prj")).filter(|beside| beside.is_file());
+    beside
+        .map(|beside| {
+            Crs::parse(&input::read_text(&beside)?).map_err(|fault| fault.or_at(&Place::file(&beside)))
+        })
+        .transpose()
+}
+
+fn markup(
+    path: &Path,
+    bytes: Vec<u8>,
+    hints: &Hints,
+    warnings: &mut Vec<Fault>,
+) -> Result<VectorFile, Fault> {
+    let text = xml::decode(&bytes, path)?;
+    drop(bytes);
+    match xml::root_name(&text).to_lowercase().as_str() {
+        "gpx" => {
+            warnings.extend(input::invalid_bytes(&text, &Place::file(path)));
+            xml::read(path, &text, |file| gpx::open(path, file))
+        }
+        "kml" | "document" | "folder" | "placemark" | "" => kml::open(path, &[text], warnings),
+        _ => ogr::open(path, hints),
+    }
+}
+
+fn invalid_json(error: &serde_json::Error, text: &str, file: &Place) -> Fault {
+    let excerpt = text.lines().nth(error.line().wrapping_sub(1)).unwrap_or_default();
+    file.at_line(error.line(), excerpt)
+        .fault(format!("this is not valid JSON: {error}"))
+        .help("check that the file is whole, or save it again")
+}
+
+/// A value takes far more memory than its text, so its parts are counted first.
+pub(crate) fn json_value(text: &str, file: &Place) -> Result<Value, Fault> {
+    const MOST_PARTS: usize = 8_000_000;
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_PARTS {
+        let fault = file.fault(format!("this file has over {MOST_PARTS} numbers and lists in one object"));
+        return Err(fault.help("thin it, with `ogr2ogr -simplify` or in the program that made it"));
+    }
+    serde_json::from_str(text).map_err(|error| invalid_json(&error, text, file))
+}
+
+fn json(text: String, path: &Path, hints: &Hints) -> Result<Content, Fault> {
+    let file = Place::file(path);
+    if !text.trim_start().starts_with('{') {
+        return json_value(&text, &file).map(Content::Tree);
+    }
+    let members: HashMap<String, &RawValue> =
+        serde_json::from_str(&text).map_err(|error| invalid_json(&error, &text, &file))?;
+    let has = |keys: &[&str]| keys.iter().any(|key| members.contains_key(*key));
+    let features = if has(&["geometryType", "spatialReference", "arcs", "coordRefSys"]) {
+        ogr::open(path, hints)?
+    } else if has(&["features", "geometry", "geometries"]) || has(&["type"]) && has(&["coordinates"]) {
+        let layer = geojson::layer(&members, path)?;
+        VectorFile::new(path, "features", vec![layer], geojson::GeoJson { text, file })
+    } else if has(&["elements"]) {
+        osm::of_json(path, text)
+    } else if has(&["zones"]) {
+        zone_list::open(path, &text)?
+    } else {
+        let root = json_value(&text, &file)?;
+        return Ok(if mavlink::is_plan(&root) {
+            Content::Plan(mavlink::plan(&root, path)?)
+        } else {
+            Content::Tree(root)
+        });
+    };
+    Ok(Content::Features(features))
+}

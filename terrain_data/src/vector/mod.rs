@@ -1,0 +1,263 @@
+//! Files of points, lines and polygons, in any format, as one stream of features. Routes and layers both read it.
+//!
+//! A reader offers every feature that it finds, or enters it in the account with the reason why not.
+
+mod axes;
+mod format;
+mod geojson;
+mod gpx;
+mod kml;
+pub(crate) mod ogr;
+pub(crate) mod osm;
+mod summary;
+mod zone_list;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use axes::{Axes, Placement, is_at_site, look_like_degrees};
+pub(crate) use format::{Content, json_value};
+use input::{Account, Fault, did_you_mean};
+use nalgebra::{Point2, Point3};
+pub use summary::{AttributeSummary, LayerOptions, LayerSummary, summarise_layers};
+use world::Area;
+
+use crate::table::headings;
+
+/// The reasons for leaving something out that more than one reader has.
+pub(crate) mod reasons {
+    pub const NO_FIX: &str = "with no fix";
+    pub const DAMAGED: &str = "damaged or cut short";
+    pub const NOTES: &str = "taken for notes";
+    pub const DELETED: &str = "deleted in an editor";
+    pub const OFF_SITE: &str = "off the site";
+    pub const OTHER_LAYERS: &str = "in other layers";
+    /// Those that the user may not expect, and is warned of.
+    pub const UNEXPECTED: [&str; 3] = [NO_FIX, DAMAGED, NOTES];
+}
+
+/// In a file's own coordinates. z is NaN where the file gives no height.
+pub(crate) type Vertex = Point3<f64>;
+
+#[derive(Clone)]
+pub(crate) enum Shape {
+    Point(Vertex),
+    Line(Vec<Vertex>),
+    /// The outline, then any holes.
+    Polygon(Vec<Vec<Vertex>>),
+}
+
+impl Shape {
+    pub fn vertices(&self) -> impl Iterator<Item = &Vertex> {
+        let (own, rings) = match self {
+            Self::Point(point) => (std::slice::from_ref(point), &[][..]),
+            Self::Line(points) => (&points[..], &[][..]),
+            Self::Polygon(rings) => (&[][..], &rings[..]),
+        };
+        own.iter().chain(rings.iter().flatten())
+    }
+}
+
+/// What a file says that its heights count from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum HeightFrame {
+    /// It does not say.
+    #[default]
+    Unstated,
+    /// The ground under each point.
+    AboveGround,
+    /// Mean sea level.
+    AboveSea,
+    /// The ground at a plan's home position.
+    AboveHome,
+    /// The zero of the elevation data.
+    Elevation,
+    /// Down from the surface of the sea.
+    Depth,
+}
+
+/// The line that a row of a table belongs to.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Group {
+    pub name: String,
+    /// Those of a name that is not UTF-8.
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Feature {
+    pub shapes: Vec<Shape>,
+    pub attributes: Vec<(String, String)>,
+    /// Where it starts in a text file, or 0.
+    pub line: usize,
+    /// What else tells it from the others, such as `way 500`.
+    pub id: String,
+    /// Why `shapes` is not all of it. This matters only if the feature is wanted.
+    pub flaw: Option<Fault>,
+    pub heights: HeightFrame,
+    /// A receiver logged it, so it may wander, and be at 0, 0 where there was no fix.
+    pub is_logged: bool,
+    pub group: Option<Group>,
+}
+
+impl Feature {
+    pub fn name(&self) -> Option<&str> {
+        headings::name_among(&self.attributes)
+    }
+
+    /// By which the user can find it in the file.
+    pub fn label(&self) -> String {
+        let place = if self.id.is_empty() { format!("line {}", self.line) } else { self.id.clone() };
+        self.name().map_or(place.clone(), |name| format!("`{name:.40}` at {place}"))
+    }
+
+    /// `None` if it is empty.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        attribute_among(&self.attributes, name)
+    }
+}
+
+/// The value of an attribute, whatever the letter case of its name. `None` if it is empty.
+pub(crate) fn attribute_among<'a>(attributes: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let named = attributes.iter().filter(|(own, _)| own.eq_ignore_ascii_case(name));
+    named.map(|(_, value)| value.trim()).find(|value| !value.is_empty())
+}
+
+#[derive(Clone)]
+pub(crate) struct Layer {
+    pub name: String,
+    pub axes: Axes,
+    /// The attributes that it declares. Its features may have others.
+    pub fields: Vec<String>,
+    /// Some of its points, by which to tell what coordinates with no CRS are.
+    pub sample: Vec<Point2<f64>>,
+    /// The metres in a unit of x and y, if the headings say.
+    pub unit: Option<f64>,
+    /// Its features are rows of points, whose order is meant.
+    pub is_table: bool,
+    /// A line that has no name of its own takes the layer's.
+    pub names_its_lines: bool,
+}
+
+impl Layer {
+    pub fn new(name: &str, axes: Axes) -> Self {
+        let (fields, sample) = (Vec::new(), Vec::new());
+        Self { name: name.into(), axes, fields, sample, unit: None, is_table: false, names_its_lines: false }
+    }
+}
+
+/// The part of a file that can be read through.
+pub(crate) trait Features {
+    fn read(&self, reading: &mut Reading) -> Result<(), Fault>;
+}
+
+/// Features that have been read already, each with the layers that it is in.
+impl Features for Vec<(Vec<usize>, Feature)> {
+    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+        self.iter().try_for_each(|(layers, feature)| reading.offer(layers, feature.clone()))
+    }
+}
+
+/// A layer that is to be read.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    pub layer: usize,
+    /// In its own coordinates. The reader of a large file may count what is outside as off the site.
+    pub window: Option<Area>,
+}
+
+/// Is given the index of a feature's layer, and must enter the feature in the account.
+type Take<'a> = dyn FnMut(usize, Feature, &mut Account) -> Result<(), Fault> + 'a;
+
+/// One pass through a file.
+pub(crate) struct Reading<'a> {
+    wanted: &'a [Wanted],
+    take: &'a mut Take<'a>,
+    pub account: &'a mut Account,
+    pub warnings: &'a mut Vec<Fault>,
+}
+
+impl Reading<'_> {
+    /// The first of these layers that is to be read.
+    pub fn wanted(&self, layers: &[usize]) -> Option<Wanted> {
+        layers.iter().find_map(|layer| self.wanted.iter().find(|wanted| wanted.layer == *layer)).copied()
+    }
+
+    pub fn offer(&mut self, layers: &[usize], feature: Feature) -> Result<(), Fault> {
+        match self.wanted(layers) {
+            Some(wanted) => (self.take)(wanted.layer, feature, self.account),
+            None => {
+                self.account.leave_out(1, reasons::OTHER_LAYERS, || None);
+                Ok(())
+            }
+        }
+    }
+}
+
+pub(crate) struct VectorFile {
+    pub path: PathBuf,
+    /// What the account counts.
+    pub items: &'static str,
+    pub layers: Vec<Layer>,
+    /// All its features are in one layer, or in the layers that hold that one. So none needs choosing.
+    pub is_one_layer: bool,
+    pub is_osm: bool,
+    features: Box<dyn Features>,
+}
+
+impl VectorFile {
+    pub fn new(
+        path: &Path,
+        items: &'static str,
+        layers: Vec<Layer>,
+        features: impl Features + 'static,
+    ) -> Self {
+        Self {
+            path: path.into(),
+            items,
+            is_one_layer: layers.len() == 1,
+            is_osm: false,
+            layers,
+            features: Box::new(features),
+        }
+    }
+
+    /// Every layer, with no window.
+    pub fn whole(&self) -> Vec<Wanted> {
+        (0..self.layers.len()).map(|layer| Wanted { layer, window: None }).collect()
+    }
+
+    /// The layers of a name, or `all`.
+    pub fn chosen(&self, name: &str) -> Result<Vec<Wanted>, Fault> {
+        let named = |is_it: &dyn Fn(&str) -> bool| {
+            let all = self.whole().into_iter();
+            Some(all.filter(|it| is_it(&self.layers[it.layer].name)).collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
+        };
+        let found =
+            named(&|own| own == name).or_else(|| named(&|own| own.to_lowercase() == name.to_lowercase()));
+        found.or((name == "all").then(|| self.whole())).ok_or_else(|| {
+            Fault::new(format!("{} has no layer `{name}`", self.path.display()))
+                .help(did_you_mean(name, self.layers.iter().map(|layer| layer.name.as_str())))
+        })
+    }
+
+    pub fn read(
+        &self,
+        wanted: &[Wanted],
+        account: &mut Account,
+        warnings: &mut Vec<Fault>,
+        mut take: impl FnMut(usize, Feature, &mut Account) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.features.read(&mut Reading { wanted, take: &mut take, account, warnings })
+    }
+}
+
+/// Submits an account, with a warning of each kind of loss that the user may not expect.
+pub(crate) fn close(account: Account, warnings: &mut Vec<Fault>) {
+    let Account { file, items, .. } = &account;
+    let unexpected = account.left_out.iter().filter(|it| reasons::UNEXPECTED.contains(&it.reason.as_str()));
+    warnings.extend(
+        unexpected.map(|left_out| Fault::new(format!("of the {items} of {file}, left out {left_out}"))),
+    );
+    account.submit();
+}

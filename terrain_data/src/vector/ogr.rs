@@ -1,0 +1,193 @@
+//! The formats that GDAL reads for us: shapefiles, GeoPackages, spreadsheets and others.
+
+use std::path::Path;
+
+use gdal::Dataset;
+use gdal::vector::{
+    self, Geometry, LayerAccess, OGRwkbGeometryType as Type, geometry_type_flatten, geometry_type_has_z,
+};
+use input::{Fault, Place};
+use nalgebra::Point2;
+use world::Area;
+
+use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, Wanted, reasons};
+use crate::crs::Crs;
+use crate::gis;
+use crate::table::{Hints, Table};
+
+/// A layer with more features is read only round the site.
+const MOST_READ_THROUGH: u64 = 200_000;
+
+enum Part {
+    /// The index of a layer of the dataset.
+    Shapes(usize),
+    /// A sheet that cannot be understood is a fault only if it is wanted.
+    Sheet(Result<Box<Table>, Fault>),
+}
+
+struct Ogr {
+    dataset: Dataset,
+    path: std::path::PathBuf,
+    parts: Vec<Part>,
+}
+
+pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
+    let dataset = gis::open_vector(path).map_err(|fault| match gis::open_raster(path) {
+        Ok(_) => Place::file(path)
+            .fault("this is a raster, not a file of points, lines or polygons")
+            .help("`fieldtrial terrain info` describes it"),
+        Err(_) => fault,
+    })?;
+    let is_spreadsheet = ["XLSX", "XLS", "ODS"].contains(&dataset.driver().short_name().as_str());
+    let (mut layers, mut parts) = (Vec::new(), Vec::new());
+    for (index, mut layer) in dataset.layers().enumerate() {
+        let name = layer.name();
+        let described = if layer.defn().geom_fields().next().is_none() {
+            let file = Place { file: format!("{} (`{name}`)", path.display()), ..Place::file(path) };
+            let Some(table) = Table::open(as_text(&mut layer, !is_spreadsheet), &file, hints).transpose()
+            else {
+                continue;
+            };
+            let described =
+                table.as_ref().map_or(Ok(Layer::new(&name, Axes::Degrees)), |table| table.layer(&name))?;
+            parts.push(Part::Sheet(table.map(Box::new)));
+            described
+        } else if dataset.layer_count() == 1 || layer.feature_count() > 0 {
+            parts.push(Part::Shapes(index));
+            describe(&layer)
+        } else {
+            continue;
+        };
+        layers.push(Layer { names_its_lines: true, ..described });
+    }
+    // A GeoPackage keeps styles and the like in tables beside its features.
+    if parts.iter().any(|part| matches!(part, Part::Shapes(_))) {
+        let is_kept = |(_, part): &(Layer, Part)| !matches!(part, Part::Sheet(Err(_)));
+        (layers, parts) = layers.into_iter().zip(parts).filter(is_kept).unzip();
+    }
+    let items = if parts.iter().all(|part| matches!(part, Part::Sheet(_))) { "rows" } else { "features" };
+    Ok(VectorFile::new(path, items, layers, Ogr { dataset, path: path.into(), parts }))
+}
+
+fn describe(layer: &vector::Layer) -> Layer {
+    gis::quietly(|| {
+        // A GeoPackage with no CRS says that it is in one that is undefined.
+        let crs = layer.spatial_ref().filter(|crs| !crs.name().unwrap_or_default().starts_with("Undefined"));
+        let corners =
+            layer.get_extent().map(|it| [Point2::new(it.MinX, it.MinY), Point2::new(it.MaxX, it.MaxY)]);
+        Layer {
+            fields: layer.defn().fields().map(|field| field.name()).collect(),
+            sample: corners.into_iter().flatten().collect(),
+            ..Layer::new(&layer.name(), crs.and_then(Crs::new).map_or(Axes::Named, Axes::Stated))
+        }
+    })
+}
+
+impl Features for Ogr {
+    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+        for (own, part) in self.parts.iter().enumerate() {
+            match (part, reading.wanted(&[own])) {
+                (Part::Sheet(table), Some(_)) => table.as_ref().map_err(Fault::clone)?.read(own, reading)?,
+                (Part::Sheet(_), None) => {}
+                (Part::Shapes(index), wanted) => {
+                    let layer =
+                        self.dataset.layer(*index).map_err(|error| gis::unreadable(&self.path, &error))?;
+                    match wanted {
+                        Some(wanted) => self.read_layer(layer, wanted, reading)?,
+                        None => reading.account.leave_out(
+                            layer.feature_count() as usize,
+                            reasons::OTHER_LAYERS,
+                            || Some(layer.name()),
+                        ),
+                    }
+                }
+            }
+        }
+        gis::check_messages(&self.path, reading.warnings)
+    }
+}
+
+impl Ogr {
+    fn read_layer(
+        &self,
+        mut layer: vector::Layer,
+        wanted: Wanted,
+        reading: &mut Reading,
+    ) -> Result<(), Fault> {
+        layer.clear_spatial_filter();
+        let names: Vec<String> = layer.defn().fields().map(|field| field.name()).collect();
+        let (promised, mut count) = (layer.feature_count(), 0);
+        let window = wanted.window.filter(|_| promised > MOST_READ_THROUGH);
+        if let Some(Area { min, max }) = window {
+            layer.set_spatial_filter_rect(min.x, min.y, max.x, max.y);
+        }
+        for found in layer.features() {
+            let shapes = found.geometry_by_index(0).map_or(Some(Vec::new()), shapes);
+            let flaw = Fault::new("its shape cannot be read")
+                .help("mend it with `ogr2ogr -makevalid -nlt CONVERT_TO_LINEAR`");
+            let feature = Feature {
+                flaw: shapes.is_none().then_some(flaw),
+                shapes: shapes.unwrap_or_default(),
+                attributes: names.iter().cloned().zip(values(&found)).collect(),
+                id: format!("feature {}", found.fid().unwrap_or(count)),
+                ..Feature::default()
+            };
+            // What GDAL says of a feature explains best why it has no shape.
+            gis::check_messages(&self.path, reading.warnings)?;
+            reading.offer(&[wanted.layer], feature)?;
+            count += 1;
+        }
+        gis::check_messages(&self.path, reading.warnings)?;
+        let unread = promised.saturating_sub(count) as usize;
+        match window {
+            Some(_) => reading.account.leave_out(unread, reasons::OFF_SITE, || None),
+            // A shapefile keeps the records that were deleted, and counts them.
+            None if self.dataset.driver().short_name() == "ESRI Shapefile" => {
+                reading.account.leave_out(unread, reasons::DELETED, || None)
+            }
+            None if unread > 0 => Err(Place::file(&self.path)
+                .fault(format!("only {count} of its {promised} features can be read"))
+                .help("check that the file is whole"))?,
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+/// The points, lines and polygons that a geometry is made of. `None` if GDAL cannot straighten its arcs.
+pub(crate) fn shapes(geometry: &Geometry) -> Option<Vec<Shape>> {
+    let has_heights = geometry_type_has_z(geometry.geometry_type());
+    let vertices = |part: &Geometry| -> Vec<Vertex> {
+        let points = (0..part.point_count() as i32).map(|index| part.get_point(index));
+        points.map(|(x, y, z)| Vertex::new(x, y, if has_heights { z } else { f64::NAN })).collect()
+    };
+    let children = (0..geometry.geometry_count()).map(|index| geometry.get_geometry(index));
+    Some(match geometry_type_flatten(geometry.geometry_type()) {
+        _ if geometry.is_empty() => Vec::new(),
+        Type::wkbPoint => vec![Shape::Point(*vertices(geometry).first()?)],
+        Type::wkbLineString => vec![Shape::Line(vertices(geometry))],
+        Type::wkbPolygon | Type::wkbTriangle => {
+            vec![Shape::Polygon(children.map(|ring| vertices(&ring)).collect())]
+        }
+        // On its way through GEOS, an arc becomes straight pieces.
+        Type::wkbCircularString | Type::wkbCompoundCurve => shapes(&geometry.simplify(0.0).ok()?)?,
+        Type::wkbCurvePolygon => shapes(&geometry.buffer(0.0, 1).ok()?)?,
+        _ => children.map(|child| shapes(&child)).collect::<Option<Vec<_>>>()?.concat(),
+    })
+}
+
+fn values<'a>(feature: &'a vector::Feature) -> impl Iterator<Item = String> + 'a {
+    (0..feature.field_count()).map(|index| feature.field_as_string(index).ok().flatten().unwrap_or_default())
+}
+
+/// A sheet of a spreadsheet, or a database's table, as tab-separated text.
+fn as_text(layer: &mut vector::Layer, has_header: bool) -> String {
+    let row = |cells: &mut dyn Iterator<Item = String>| {
+        let quoted =
+            |cell: String| format!("\"{}\"", cell.replace(['\t', '\n', '\r'], " ").replace('"', "\"\""));
+        cells.map(quoted).collect::<Vec<_>>().join("\t") + "\n"
+    };
+    let header =
+        if has_header { row(&mut layer.defn().fields().map(|field| field.name())) } else { String::new() };
+    layer.features().fold(header, |text, feature| text + &row(&mut values(&feature)))
+}
