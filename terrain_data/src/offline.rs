@@ -9,7 +9,7 @@ use crate::{gis, xml};
 
 /// The drivers that are kept. All others are switched off, among them those of a GDAL that is newer than this list:
 /// some talk to servers, fetch schemas, start programs, or run the SQL or the commands that a file holds.
-const ALLOWED_DRIVERS: &str = "AAIGrid,ACE2,AIG,Arrow,AVCBin,AVCE00,BAG,BIGGIF,BMP,BT,BYN,CAD,COG,DGN,DTED,DWG,DXF,ECW,EHdr,\
+const ALLOWED_DRIVERS: &str = "AAIGrid,ACE2,AIG,Arrow,AVCBin,AVCE00,BAG,BIGGIF,BMP,BT,BYN,CAD,COG,CSV,DGN,DTED,DWG,DXF,ECW,EHdr,\
     ENVI,ERS,ESRI Shapefile,ESRIJSON,FileGDB,FlatGeobuf,GeoJSON,GeoJSONSeq,GeoRSS,GIF,GML,GPKG,GPX,GRASSASCIIGrid,GRIB,\
     GS7BG,GSAG,GSBG,GTiff,GTX,GXF,HDF4,HDF4Image,HDF5,HDF5Image,HF2,HFA,Idrisi,ILWIS,Interlis 1,Interlis 2,ISG,ISIS3,JDEM,\
     JML,JP2ECW,JP2OpenJPEG,JPEG,JPEGXL,JSONFG,KML,Leveller,MapInfo File,MBTiles,MEM,Memory,MrSID,netCDF,NITF,NWT_GRD,ODS,\

@@ -154,7 +154,8 @@ fn points_on_a_map_grid_need_their_crs() {
             (route.points[1].lon + 81.0).abs() < 1e-9 && (route.length() - 1000.0).abs() < 1e-3,
             "{name}"
         );
-        assert!(read_with(name, text, &Options::default()).unwrap_err().contains("does not say its CRS"));
+        let cause = if name == "a.txt" { "nothing says which columns" } else { "does not say its CRS" };
+        assert!(read_with(name, text, &Options::default()).unwrap_err().contains(cause));
     }
     assert!(
         read_with("local.csv", "x,y\n0,0\n50,10", &Options::default()).unwrap_err().contains("site.origin")

@@ -38,7 +38,11 @@ pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
             .help("`fieldtrial terrain info` describes it"),
         Err(_) => fault,
     })?;
-    let is_spreadsheet = ["XLSX", "XLS", "ODS"].contains(&dataset.driver().short_name().as_str());
+    let driver = dataset.driver().short_name();
+    if driver == "CSV" {
+        return Err(Place::file(path).fault("this holds tables of text").help("name one table's own file"));
+    }
+    let is_spreadsheet = ["XLSX", "XLS", "ODS"].contains(&driver.as_str());
     let (mut layers, mut parts) = (Vec::new(), Vec::new());
     for (index, mut layer) in dataset.layers().enumerate() {
         let name = layer.name();

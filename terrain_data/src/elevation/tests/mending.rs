@@ -95,7 +95,8 @@ fn smeared(marker: f64, width: f64) -> impl Fn(Point2<f64>) -> f64 {
     move |point| {
         let clearance =
             ((point - Point2::new(30.3, 0.0)).norm() - 1.5).min(85.0 - (0.9 * point.x + 0.4 * point.y).abs());
-        marker + (hill(point) - marker) * (clearance / width).clamp(0.0, 1.0)
+        let share = (clearance / width).clamp(0.0, 1.0);
+        marker * (1.0 - share) + hill(point) * share
     }
 }
 
@@ -130,7 +131,8 @@ fn a_border_of_zeros_is_no_ground_but_a_sea_and_a_floor_are() {
     let at_the_edge = |value: &dyn Fn(Point2<f64>) -> f64, keys: &str| {
         let folder = Folder::new();
         folder.raster("dem.tif", UTM, 1.0, value);
-        elevation(&folder.build(&format!("{{elevation: {{file: dem.tif, {keys}}}}}")).unwrap().0, 80.0, 0.0)
+        let (world, _) = folder.build(&format!("{{elevation: {{file: dem.tif, {keys}}}}}")).unwrap();
+        elevation(&world, 80.0, 0.0).map(|height| (height * 1e3).round())
     };
     let low_ground =
         |at: Point2<f64>| if at.x + 0.1 * at.y > 50.0 { 0.0 } else { 3.0 + 0.01 * at.x + 0.01 * at.y };
