@@ -55,7 +55,7 @@ check: lint viewer
 	$(TOOLS)/pytest $(QUICK_TESTS)
 
 test: viewer ros $(TOOLS)/.installed target/kilted/.installed target/opendis/.installed
-	scripts/install-packages iproute2 gdal-bin chromium slurm-wlm xvfb xdotool
+	scripts/install-packages iproute2 gdal-bin osmium-tool chromium slurm-wlm xvfb xdotool
 	cargo test --release --locked $(WITH_VIEWER)
 	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
 

@@ -11,12 +11,13 @@ from product import ROOT, fieldtrial
 FOLDER = ROOT.parent / "shared/field_data"
 if not FOLDER.is_dir():
     pytest.skip(f"there is no {FOLDER}", allow_module_level=True)
-EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+SETS = {name: json.loads((FOLDER / name / "expected.json").read_text()) for name in ["", "second_set/"]}
 
 # What these files do not say, and their user would.
 FLAGS = {
     "sites/delft": ["--crs", "EPSG:28992"],
     "sites/krc": ["--crs", "EPSG:6495"],
+    "second_set/routes/krc": ["--crs", "EPSG:6495"],
     "elevation/muncie": ["--vertical-unit", "us-ft"],
 }
 FOOT = 0.3048
@@ -32,8 +33,9 @@ def look(command, name, *arguments):
 def each(section, parts):
     """Every file of a section, or each of its parts with the flag that chooses it."""
     return [
-        pytest.param(name, part, ["--name", part["name"]] if parts in file else [], id=name)
-        for name, file in EXPECTED[section].items()
+        pytest.param(folder + name, part, ["--name", part["name"]] if parts in file else [], id=name)
+        for folder, expected in SETS.items()
+        for name, file in expected[section].items()
         for part in file.get(parts, [file])
     ]
 
@@ -70,3 +72,9 @@ def test_a_route_has_its_points(name, expected, choice):
     assert route["length_m"] == pytest.approx(expected["length_m"], abs=0.01)
     for end in ["first_point", "last_point"]:
         assert route[end] == pytest.approx(expected[end], abs=1e-8)
+
+
+@pytest.mark.parametrize(("name", "expected", "_"), each("vectors", "all"))
+def test_a_vector_file_has_its_features(name, expected, _):
+    layers = {layer["name"]: layer["features"] for layer in look("layer info", name)["layers"]}
+    assert layers == {name: layer["features"] for name, layer in expected.items()}

@@ -22,6 +22,10 @@ def lines(pattern, count):
     return "".join(pattern.replace("#", str(number)) + "\n" for number in range(count))
 
 
+def with_layers(layer, count=1):
+    return mission_with().replace("900]}", f"900]}}, margin: 450, layers: [{f'{layer}, ' * count}]")
+
+
 def capped(*arguments):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
@@ -35,6 +39,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+ZIGZAG = [[400 * (-1) ** turn, 20 + turn / 10] for turn in range(3000)]
 # Each is made only when its turn comes.
 TOO_MUCH = {
     "larger than 16 MiB": lambda: START + "\n" * (17 << 20),
@@ -55,6 +60,11 @@ TOO_MUCH = {
     "a pipe or a device": lambda: mission_with(route="pipe.csv"),
     "`.nan`": lambda: mission_with(route="[[0, 0], [.nan, 0]]"),
     "tag": lambda: mission_with("name: !include name.yaml"),
+    "6 million triangles": lambda: with_layers(f"fences: {{from: {{line: {ZIGZAG}}}}}"),
+    "3 million objects": lambda: with_layers("grass: {density: 10000 /ha}", 5),
+    "layers would take over": lambda: mission_with(
+        "events:\n" + lines("- {when: {time: #}, do: [layer: {trees: {density: 2000 /ha, seed: #}}]}", 2000)
+    ),
     "line 6 has a no-break space": lambda: mission_with("name:\u00a0a\nseed: 1\n"),
 }
 
@@ -92,7 +102,7 @@ def test_a_route_cannot_swell():
     cases = {
         "swells.kmz": "64 MiB",
         "entities.kml": "entities",
-        "long.csv": "numbers",
+        "long.csv": "2 million rows",
         "tags.kml": "tags and",
     }
     for name, said in cases.items():

@@ -4,6 +4,7 @@ import json
 import math
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -68,14 +69,58 @@ def test_a_stack_is_not_scored_on_the_built_in_drivers_work(mission):
     assert fieldtrial("run", mission, "--stack", "true").status == 2
 
 
-def test_an_interrupted_run_is_invalid_and_keeps_its_record(mission):
-    process = start("run", mission, "--out", "run", "--rate", 1)
-    while process.poll() is None and not catches_sigterm(process.pid):
+def start_slowly(mission, *arguments, **options):
+    process = start("run", mission, "--out", "run", "--rate", 1, *arguments, **options)
+    while process.poll() is None and not (catches_sigterm(process.pid) and Path("run/run.json").exists()):
         time.sleep(0.01)
-    process.send_signal(signal.SIGTERM)
+    return process
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupted_run_is_invalid_and_keeps_its_record(mission, ending):
+    process = start_slowly(mission, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    process.send_signal(ending)
     result = finish(process)
     assert (result.status, result.json["reasons"]) == (3, ["the run was interrupted"])
     assert fieldtrial("score", "run").json == result.json
+
+
+def test_a_run_under_nohup_outlives_its_terminal(mission):
+    process = start_slowly(
+        mission, "--set", "time_limit=3 s", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    )
+    process.send_signal(signal.SIGHUP)
+    assert finish(process).json["sim_time_s"] == 3
+
+
+def test_nothing_else_writes_into_the_folder_of_a_run_that_is_going_on(mission):
+    process = start_slowly(mission, "--set", "vehicles.ugv.speed=0.1", "--set", "time_limit=1 h")
+    Path("campaign.yaml").write_text("version: 1\nmissions: [mission.yaml]")
+    others = [("run", mission), ("campaign", "campaign.yaml")]
+    results = [fieldtrial(*other, "--out", "run", "--overwrite") for other in others]
+    process.terminate()
+    assert finish(process).json == fieldtrial("score", "run").json
+    assert all(result.status == 2 and "is writing into" in result.messages for result in results)
+
+
+@pytest.mark.parametrize("command", [["check", "first_drive"], ["--json", "check", "first_drive"], ["schema"]])
+def test_output_that_cannot_be_written_is_a_failure(command):
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([FIELDTRIAL, *command], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 3 and "standard output" in result.stderr
+
+
+def test_control_characters_from_files_reach_no_terminal(mission):
+    Path("zones.csv").write_text("name,lat,lon\n\x1b]0;title\x07\x9b2J,35.1,-79.1\n")
+    name = 'name="\\e[2J\\x9b2J"'
+    for command in [
+        ["layer", "info", "zones.csv"],
+        ["check", mission, "--set", "site.layers=[rocks: {from: {file: zones.csv, where: {name: other}}}]"],
+        ["run", mission, "--no-html", "--set", name, "--set", "time_limit=1 s"],
+    ]:
+        result = subprocess.run([FIELDTRIAL, *command], capture_output=True, text=True)
+        shown = result.stdout + result.stderr
+        assert "2J" in shown and not set(shown) & set("\x1b\x07\x9b"), command
 
 
 def catches_sigterm(pid):

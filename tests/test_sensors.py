@@ -9,7 +9,7 @@ import pytest
 from hillside import heights_above_file
 from kiss_icp.config import load_config
 from kiss_icp.kiss_icp import KissICP
-from product import fieldtrial
+from product import fieldtrial, gdal
 
 from messages import Frames, fields, positions, quaternion, recorded, rotate, stamp, xyz
 
@@ -153,3 +153,15 @@ def test_every_sensor_is_recorded_in_frames_that_lead_to_the_map():
     antenna = frames.in_map(np.zeros(3), fix.header.frame_id, 0)
     assert fix.altitude - origin.altitude == pytest.approx(antenna[2]) and fix.position_covariance_type == 2
     assert "class" in fields(topics["/ugv/detector/objects"][0]).dtype.names
+
+
+def test_altitudes_are_above_the_ellipsoid_by_gdals_geoid_or_by_the_users():
+    def altitudes(*settings):
+        topics, _ = record("first_drive", "[{gnss: {noise: {vertical: 0}}}]", "time_limit=0.3", *settings)
+        return topics["/map_origin"][0], topics["/ugv/gnss/fix"][0].altitude
+
+    (at_zero, fix_at_zero), (origin, fix) = altitudes("site.geoid_height=0"), altitudes()
+    place = f"{origin.longitude} {origin.latitude} {at_zero.altitude}"
+    expected = gdal("gdaltransform", "-s_srs", "EPSG:4326+5773", "-t_srs", "EPSG:4979", feed=place).split()[2]
+    assert origin.altitude == pytest.approx(float(expected), abs=0.002)
+    assert fix - fix_at_zero == pytest.approx(origin.altitude - at_zero.altitude) and abs(fix - fix_at_zero) > 20

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from campaign_helpers import journal, processes_of, wait_until, write_campaign
@@ -157,3 +158,10 @@ def test_a_slow_stack_fails_and_a_rate_above_what_the_machine_gives_is_no_overlo
     assert finish(run_in_real_time(f"{DRIVER} 1.5 3")).status == 1
     idle = ("--set", "time_limit=5 min", "--rate", 1e6, "--overwrite")
     assert finish(run_in_real_time(f"{DRIVER} 0", *idle)).status == 1
+
+
+def test_the_log_of_a_stack_that_never_stops_printing_keeps_its_start_and_its_end():
+    stack = "echo first; head -c 100000000 /dev/zero; echo last"
+    fieldtrial("run", "short.yaml", "--out", "run", "--rosbridge", 0, "--stack", stack)
+    log = Path("run/stack.log").read_bytes()
+    assert log.startswith(b"first\n") and log.endswith(b"last\n") and 16 << 20 < len(log) <= 32 << 20

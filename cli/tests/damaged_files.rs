@@ -97,6 +97,18 @@ fn starts(path: &Path) -> bool {
     true
 }
 
+const FLAT: &str = "generate: {size: [30, 30]}";
+
+/// Whether a short drive starts on a site with these keys. Its mission is written beside `file`.
+fn starts_on(file: &Path, keys: &str) -> bool {
+    let mission = format!(
+        "version: 1\ntime_limit: 9\nsite: {{origin: {{lat: 1, lon: 1}}, {keys}}}\nvehicles: {{it: {{model: fed_alpha, \
+         driver: waypoint, route: [[-9, -5], [9, -5]], speed: 1, sensors: [scan]}}}}"
+    );
+    std::fs::write(file.with_file_name("mission"), mission).expect("it is ours");
+    starts(&file.with_file_name("mission"))
+}
+
 #[test]
 fn missions() {
     // The others are slow to load.
@@ -165,6 +177,20 @@ fn routes() {
             "QGC WPL 110\n0\t1\t0\t16\t0\t0\t0\t0\t35.1\t-79.1\t0\t1\n1\t0\t3\t16\t0\t0\t0\t0\t35.101\t-79.102\t9\t1\n\
              2\t0\t3\t16\t0\t0\t0\t0\t35.102\t-79.101\t9\t1\n",
         ),
+        (
+            "receiver.nmea",
+            "$GPGGA,120000,3506.000,N,07906.000,W,1,08,0.9,45.4,M,-33.0,M,,\n\
+             $GPGGA,120001,3506.060,N,07906.120,W,1,08,0.9,45.4,M,-33.0,M,,\n",
+        ),
+        (
+            "solution.pos",
+            "% program : RTKPOST\n%  GPST latitude(deg) longitude(deg) height(m) Q\n\
+             2200 345600.0 35.100 -79.100 45.1 1\n2200 345601.0 35.101 -79.102 45.2 1\n",
+        ),
+        (
+            "shape.wkt",
+            "SRID=4326;MULTILINESTRING Z ((-79.1 35.1 3, -79.102 35.101 4), (-79.102 35.101 4, -79.1 35.2 5))\n",
+        ),
     ];
     let samples: Vec<_> = written.chain(typed.map(|(name, text)| (name.into(), text.into()))).collect();
     try_damaged(&samples, 300, |path| {
@@ -178,18 +204,58 @@ fn routes() {
 }
 
 #[test]
+fn vector_files() {
+    let osm = "<osm version='0.6'><node id='1' lat='1.0' lon='1.0'/><node id='2' lat='1.0' lon='1.0001'/>\n\
+        <node id='3' lat='1.0001' lon='1.0001'><tag k='natural' v='tree'/></node>\n\
+        <way id='4'><nd ref='1'/><nd ref='2'/><nd ref='3'/></way><way id='5'><nd ref='3'/><nd ref='1'/></way>\n\
+        <relation id='6'><member type='way' ref='4' role='outer'/><member type='way' ref='5' role='outer'/>\n\
+        <tag k='type' v='multipolygon'/><tag k='building' v='yes'/><tag k='height' v='12'/></relation></osm>";
+    let ring = "[[1.0, 1.0], [1.0001, 1.0], [1.0001, 1.0001], [1.0, 1.0]]";
+    let samples = [
+        ("map.osm", osm.to_owned()),
+        (
+            "overpass.json",
+            r#"{"elements": [{"type": "way", "id": 4, "tags": {"building": "yes"}, "geometry": [{"lat": 1.0, "lon": 1.0},
+            {"lat": 1.0, "lon": 1.0001}, {"lat": 1.0001, "lon": 1.0001}, {"lat": 1.0, "lon": 1.0}]}]}"#.into(),
+        ),
+        ("shed.geojson", format!(r#"{{"type": "Feature", "geometry": {{"type": "Polygon", "coordinates": [{ring}]}}}}"#)),
+        (
+            "shed.kml",
+            "<kml><Folder><name>a</name><Placemark><Polygon><outerBoundaryIs><LinearRing><coordinates>\n\
+             1,1,0 1.0001,1,0 1.0001,1.0001,0 1,1,0</coordinates></LinearRing></outerBoundaryIs></Polygon></Placemark></Folder></kml>".into(),
+        ),
+        ("shed.csv", "name,WKT\nshed,\"POLYGON ((1 1, 1.0001 1, 1.0001 1.0001, 1 1))\"\n".into()),
+        (
+            "fences.plan",
+            format!(r#"{{"mission": {{"items": []}}, "geoFence": {{"polygons": [{{"inclusion": false, "polygon": {ring}}}],
+            "circles": [{{"inclusion": false, "circle": {{"center": [1.0002, 1.0], "radius": 5}}}}]}}}}"#),
+        ),
+    ];
+    try_damaged(&samples.map(|(name, text)| (name.into(), text)), 100, |path| {
+        _ = terrain_data::summarise_layers(path, &terrain_data::LayerOptions::default(), &mut Vec::new());
+        starts_on(path, &format!("{FLAT}, layers: [buildings: {{from: {path:?}}}]"))
+    });
+}
+
+#[test]
+fn grids_as_text() {
+    let rows =
+        (0..36).map(|cell| format!("{} {} {}\n", cell % 6 * 10 - 25, cell / 6 * 10 - 25, 50 + cell % 6));
+    try_damaged(&[("dem.xyz".into(), rows.collect())], 100, |path| {
+        starts_on(path, &format!("elevation: {path:?}"))
+    });
+}
+
+#[test]
 fn meshes() {
     const OBJ: &str = "v 0 0 0 1 0 0\nv 0 0 4 1 0 0\nv 0 2 4 0 1 0\nv 0 1 2 0 0 1\nv 0 2 0 1 1 1\nv 1.5 0 0 0 0 0\n\
                        vt 0 1\nvn 1 0 0\nf 1/1/1 2/1/1 3/1/1 4/1/1 5/1/1\nf -1 -2 -6\n";
     let samples = [("wall.obj", OBJ), ("wall.gltf", include_str!("wall.gltf"))];
     try_damaged(&samples.map(|(name, text)| (name.into(), text.into())), 60, |path| {
-        let mission = format!(
-            "version: 1\ntime_limit: 9\nsite: {{origin: {{lat: 1, lon: 1}}, generate: {{size: [30, 30]}}, \
-             layers: [objects: {{from: {{points: [[1, 1]]}}, model: {path:?}}}]}}\n\
-             vehicles: {{it: {{model: fed_alpha, driver: waypoint, route: [[-5, 0], [9, 0]], speed: 1, sensors: [scan]}}}}"
-        );
-        std::fs::write(path.with_file_name("mission"), mission).expect("it is ours");
-        starts(&path.with_file_name("mission"))
+        starts_on(
+            path,
+            &format!("{FLAT}, layers: [objects: {{from: {{points: [[1, 1]]}}, model: {path:?}}}]"),
+        )
     });
 }
 

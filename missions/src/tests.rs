@@ -217,13 +217,13 @@ fn heights_that_are_not_used_are_never_passed_over_in_silence() {
         &["vehicles.uav.route=FILE", "vehicles.uav.altitude="],
         &["routes.leg={file: FILE}", "phases.0.do=[take_route: {vehicle: uav, route: leg}]"],
     ] {
-        assert!(said(settings).contains("route's file are not read"), "{}", said(settings));
+        assert!(said(settings).contains("does not say what they count from"), "{}", said(settings));
     }
-    for setting in [
-        "actors.jet={model: aircraft, route: [[0, 50, 20], [90, 50, 40]], speed: 9}",
-        "actors.jet={model: aircraft, route: FILE, altitude: 30, speed: 9}",
-        "phases.0.do=[move: {actor: fir, to: [9, 9, 9]}]",
+    for (setting, cause) in [
+        ("actors.jet={model: aircraft, route: [[0, 50, 20], [90, 50, 40]], speed: 9}", "a third number"),
+        ("actors.jet={model: aircraft, route: FILE, altitude: 30, speed: 9}", "keeps to its one `altitude`"),
+        ("phases.0.do=[move: {actor: fir, to: [9, 9, 9]}]", "a third number"),
     ] {
-        assert!(said(&[setting]).contains("keeps to its one `altitude`"), "{}", said(&[setting]));
+        assert!(said(&[setting]).contains(cause), "{}", said(&[setting]));
     }
 }

@@ -75,8 +75,10 @@ fn an_earlier_run_is_replaced_only_when_asked_and_other_files_never() {
     let folder = RunFolder::create(parent.path(), false).unwrap();
     record(&folder, 1);
     fs::write(parent.path().join("notes.txt"), "mine").unwrap();
+    assert!(RunFolder::create(parent.path(), true).unwrap_err().to_string().contains("is writing into"));
+    drop(folder);
     assert!(RunFolder::create(parent.path(), false).unwrap_err().to_string().contains("--overwrite"));
-    RunFolder::create(parent.path(), true).unwrap();
+    let folder = RunFolder::create(parent.path(), true).unwrap();
     assert!(!folder.record().exists() && parent.path().join("notes.txt").exists());
 }
 
@@ -111,8 +113,8 @@ fn a_record_stops_at_an_event_of_a_vehicle_or_an_actor_that_its_manifest_lacks()
 #[test]
 fn a_link_that_is_named_like_an_attempt_is_neither_emptied_nor_written_through() {
     let parent = tempfile::tempdir().unwrap();
-    let [other, folder] =
-        ["other", "run"].map(|it| RunFolder::create(&parent.path().join(it), false).unwrap());
+    let [other, folder] = ["other", "run"].map(|it| RunFolder::existing(&parent.path().join(it)));
+    [&other, &folder].iter().for_each(|it| fs::create_dir(it.path()).unwrap());
     let (_, entries) = record(&other, 3);
     symlink(other.path(), folder.path().join("attempt-1")).unwrap();
     RunFolder::create(folder.path(), true).unwrap();

@@ -8,6 +8,7 @@ mod contacts;
 mod convoy;
 mod craft;
 mod evidence;
+mod files;
 mod interventions;
 mod properties;
 mod route_end;
