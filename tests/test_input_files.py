@@ -47,14 +47,31 @@ def test_layer_info_lists_what_a_filter_can_name(mission):
 
 @pytest.mark.parametrize("marker", [-9999, 0])
 @pytest.mark.parametrize("method", ["near", "bilinear", "cubic", "lanczos"])
-def test_nodata_that_gdalwarp_was_not_told_of_does_not_become_ground(mission, marker, method):
+@pytest.mark.parametrize("cell", [0.7, 0.25])
+def test_nodata_that_gdalwarp_was_not_told_of_does_not_become_ground(mission, marker, method, cell):
     write_raster("cut.tif", np.where(CENTRES[0] > 150, marker, height(*CENTRES)), "-ot", "Float32")
-    gdal("gdalwarp", "-r", method, "-tr", 0.7, 0.7, "cut.tif", "warped.tif")
+    gdal("gdalwarp", "-r", method, "-tr", cell, cell, "cut.tif", "warped.tif")
     [file] = fieldtrial("terrain", "info", "warped.tif").json["files"]
     real = height(*CENTRES)[CENTRES[0] < 150]
     assert real.min() - 0.3 < file["min_m"] < file["max_m"] < real.max() + 0.3
-    sample = fieldtrial("terrain", "sample", "warped.tif", "--x", WEST + 140, "--y", SOUTH + 100)
-    assert sample.json["elevation_m"] == pytest.approx(height(140, 100), abs=0.05)
+    sample = fieldtrial("terrain", "sample", "warped.tif", "--x", WEST + 130, "--y", SOUTH + 100)
+    assert sample.json["elevation_m"] == pytest.approx(height(130, 100), abs=0.05)
+
+
+def test_a_seam_that_was_blended_with_zeros_is_filled(mission):
+    write_raster("seam.tif", height(*CENTRES) * np.where(abs(CENTRES[0] - 100) < 1, 0.5, 1))
+    sample = fieldtrial("terrain", "sample", "seam.tif", "--x", WEST + 100, "--y", SOUTH + 100)
+    assert sample.json["elevation_m"] == pytest.approx(height(100, 100), abs=0.1)
+
+
+def test_feet_are_not_taken_for_metres_in_a_mosaic(mission):
+    tile = Path("tile.vrt")
+    gdal("gdal_translate", "dem.tif", tile)
+    tile.write_text(tile.read_text().replace("<SimpleSource>", "<UnitType>ft</UnitType><SimpleSource>"))
+    gdal("gdal_translate", tile, "feet.tif")
+    gdal("gdalbuildvrt", "mosaic.vrt", "feet.tif")
+    result = fieldtrial("check", mission, "--set", "site.elevation=mosaic.vrt")
+    assert result.status == 2 and "vertical_unit" in result.messages
 
 
 def test_a_mosaic_that_has_lost_a_tile_is_refused(mission):

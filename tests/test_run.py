@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from product import FIELDTRIAL, fieldtrial, finish, start
+from product import FIELDTRIAL, ROOT, fieldtrial, finish, start
 from rosbags.highlevel import AnyReader
 
 
@@ -101,6 +101,27 @@ def test_nothing_else_writes_into_the_folder_of_a_run_that_is_going_on(mission):
     process.terminate()
     assert finish(process).json == fieldtrial("score", "run").json
     assert all(result.status == 2 and "is writing into" in result.messages for result in results)
+
+
+def test_a_report_does_not_go_into_the_folder_of_another_run(mission):
+    for name in ("one", "other"):
+        fieldtrial("run", mission, "--out", name, "--no-html", "--set", "time_limit=1", "--set", f"name={name} #1")
+    assert fieldtrial("score", "one", "--out", "other", "--overwrite").status == 2
+    assert json.loads(Path("other/report.json").read_text())["mission"] == "other #1"
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("mission.yaml", "fieldtrial run FILE"),
+        ("run mission", "did you mean `mission.yaml`"),
+        ("run mission.yaml --set vehicles.ugv.speed=20 km/h", "needs quotes"),
+        (f"run {ROOT}/tests/samples/version_1/campaign.yaml", "fieldtrial campaign FILE"),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_what_to_type(mission, typed, said):
+    result = subprocess.run([FIELDTRIAL, *typed.split()], capture_output=True, text=True)
+    assert result.returncode == 2 and said in result.stderr
 
 
 @pytest.mark.parametrize("command", [["check", "first_drive"], ["--json", "check", "first_drive"], ["schema"]])

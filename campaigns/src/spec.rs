@@ -258,6 +258,11 @@ fn range(ends: &Value, spec: &Value, sampling: Sampling) -> Result<Range, Fault>
             {
                 (a.min(b), a.max(b), unit)
             }
+            Some(&[Some((0.0, "")), Some((end, unit))] | &[Some((end, unit)), Some((0.0, ""))])
+                if end.is_normal() =>
+            {
+                (end.min(0.0), end.max(0.0), unit)
+            }
             _ => Err(Fault::new("`between` takes two different numbers in one unit")
                 .help("write them like `[0.5 s, 20 s]`, with a decimal point and no commas"))?,
         };

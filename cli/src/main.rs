@@ -31,6 +31,7 @@ mod view;
 use std::process::ExitCode;
 
 use assessment::Verdict;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use input::Faults;
 
@@ -129,10 +130,26 @@ impl From<Verdict> for Status {
 /// What a command ends with. Faults are bad input.
 type Outcome = Result<Status, Faults>;
 
+/// Adds what to type, for two usual slips.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let is_file = |name: &ContextValue| std::path::Path::new(&name.to_string()).is_file();
+    let tip = match (error.get(ContextKind::InvalidSubcommand), error.get(ContextKind::InvalidArg)) {
+        (Some(name), _) if is_file(name) => "put a command before the file, as in `fieldtrial run FILE`",
+        (_, Some(word))
+            if error.kind() == ErrorKind::UnknownArgument && !word.to_string().starts_with('-') =>
+        {
+            "a value with a space needs quotes, as in --set 'vehicles.ugv.speed=20 km/h'"
+        }
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
+}
+
 fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() => error.exit(),
+        Err(error) if error.use_stderr() => with_tip(error).exit(),
         Err(help) => {
             let console = Console::new(false);
             console.check_printed(help.print());

@@ -54,13 +54,17 @@ fn write_reports(
     console: Console,
 ) -> Result<(), Faults> {
     let out = RunFolder::lock(path)?;
+    let is_own = path.canonicalize().ok() == run.path().canonicalize().ok();
+    if !is_own && out.record().exists() || path.join("campaign.json").exists() {
+        Err(Fault::new(format!("{} holds another run or a campaign", path.display()))
+            .help("choose another --out"))?;
+    }
     if let Some(file) =
         Format::ALL.map(|format| out.report(format)).iter().find(|file| !overwrite && file.exists())
     {
         Err(Fault::new(format!("{} is already there", file.display()))
             .help("choose another --out, or add --overwrite"))?;
     }
-    std::fs::create_dir_all(path).map_err(record::Error::at(path))?;
     let mission = missions::Mission::of_run(run)
         .inspect_err(|faults| console.warn(format_args!("the page will have no pictures: {faults}")));
     reports::write(report, &Format::ALL, run, mission.ok().as_ref(), &out)?;

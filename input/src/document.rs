@@ -70,7 +70,14 @@ impl Document {
         for key in path.trim().split('.') {
             node = child_or_new(node, key, &place)?;
         }
-        *node = Node::parse(value, &place)?;
+        // To YAML, the `#` of `Run #4` would start a comment.
+        let is_text = value.contains('#')
+            && !value.trim_start().starts_with(['[', '{', '"', '\''])
+            && !value.contains('\n');
+        *node = match is_text && !crate::store::recalls_version_1() {
+            true => Node { value: Value::Scalar(value.trim().into()), place: place.clone() },
+            false => Node::parse(value, &place)?,
+        };
         move_to(node, &place);
         Ok(())
     }

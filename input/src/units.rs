@@ -97,7 +97,7 @@ impl Dimension {
     }
 
     fn not_a_number(&self, text: &str) -> Fault {
-        let example = format!("2.5 {}", self.units[0].0);
+        let example = format!("2.5 {}", if *self == ANGLE { "deg" } else { self.units[0].0 });
         Fault::new(format!("expected {}, found `{text}`", self.name))
             .help(format!("write it like `{}`, with a decimal point and no commas", example.trim_end()))
     }

@@ -117,6 +117,8 @@ pub(crate) fn of_file(path: &Path, medium: Medium, world: &World) -> Result<Vec<
     };
     let height = |(frame, metres): (HeightFrame, f64)| {
         match frame {
+        _ if metres.is_infinite() => Err(Fault::new("a height in this route's file is not a number")
+            .help("write each as `30` or `100 ft`, or add `heights: ignore` beside `file`")),
         HeightFrame::AboveGround => Ok(Height::Altitude(metres)),
         HeightFrame::Elevation => Ok(Height::Elevation(metres)),
         HeightFrame::AboveSea => Ok(Height::Elevation(metres + sea)),

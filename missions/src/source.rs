@@ -49,6 +49,10 @@ pub(crate) fn complete(
     document: Document,
     settings: &[String],
 ) -> Result<(Document, BTreeMap<String, String>), Faults> {
+    if document.has_key("missions") {
+        Err(Fault::new("this file lists `missions`, so it is a campaign")
+            .help("run it with `fieldtrial campaign FILE`"))?;
+    }
     let mut document = with_parts(document, 0, &mut 0)?;
     let mut faults = Faults::default();
     let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
@@ -86,8 +90,12 @@ pub(crate) fn find(mission: &Path) -> Result<Document, Fault> {
     match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
         Some((_, text)) if !is_file => Document::parse(text, mission),
         _ if is_file || name.contains(['.', '/']) => Document::read(mission),
-        _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission"))
-            .help(did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)))),
+        _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission")).help(
+            match input::store::is_file(&mission.with_extension("yaml")) {
+                true => format!("did you mean `{name}.yaml`?"),
+                false => did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)),
+            },
+        )),
     }
 }
 

@@ -95,15 +95,12 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
     open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
         // Shapefiles travel zipped.
         let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
-        let is_zip = extension(path) == "zip" && path.is_file();
-        is_zip
-            .then(|| {
-                Dataset::open_ex(format!("/vsizip/{}", path.display()), options)
-                    .inspect_err(|_| _ = MESSAGES.take())
-                    .ok()
-            })
-            .flatten()
-            .ok_or(fault)
+        let is_shapefile = |name: &std::path::PathBuf| extension(name) == "shp" && extension(path) == "zip";
+        let Some(first) = archive::members(path).into_iter().find(is_shapefile) else { return Err(fault) };
+        let folder = format!("/vsizip/{}/{}", path.display(), first.with_file_name("").display());
+        Dataset::open_ex(folder.trim_end_matches('/'), options)
+            .inspect_err(|_| _ = MESSAGES.take())
+            .or(Err(fault))
     })
 }
 

@@ -55,6 +55,7 @@ pub(crate) fn unit_named(name: &str) -> Option<f64> {
         "m" | "metre" | "metres" | "meter" | "meters" => Some(1.0),
         "km" | "kilometre" | "kilometer" => Some(1000.0),
         "in" | "inch" | "inches" => Some(0.0254),
+        "yd" | "yard" | "yards" => Some(3.0 * FOOT),
         "dm" | "decimetre" | "decimeter" => Some(0.1),
         "cm" | "centimetre" | "centimetres" | "centimeter" | "centimeters" => Some(0.01),
         "mm" | "millimetre" | "millimetres" | "millimeter" | "millimeters" => Some(0.001),

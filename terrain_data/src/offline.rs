@@ -1,6 +1,7 @@
 //! Keeping GDAL to reading local files: a file may name a server, or hold SQL that writes.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 
 use gdal::{DriverManager, config};
 use input::Fault;
@@ -48,7 +49,7 @@ pub(crate) fn is_remote(name: &str) -> bool {
 
 /// Refuses a file that draws on a server, itself or through others. The proxy above yields to `no_proxy`.
 pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
-    let (mut waiting, mut seen) = (vec![path.to_owned()], Vec::<PathBuf>::new());
+    let (mut waiting, mut seen) = (vec![path.to_owned()], HashSet::new());
     while let Some(path) = waiting.pop() {
         let head = String::from_utf8_lossy(&gis::head(&path)).into_owned();
         if head.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('{') {
@@ -62,13 +63,10 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
             .help("if you trust it, convert it with `ogr2ogr out.gpkg FILE`, and give that"));
         }
         let identity = path.canonicalize().unwrap_or_default();
-        if !head.contains("<VRTDataset") || seen.contains(&identity) {
+        if !seen.insert(identity) {
             continue;
         }
-        seen.push(identity);
-        for source in
-            xml::read(&path, &xml::decode(&input::read_bytes(&path)?, &path)?, |file| Ok(sources(file)))?
-        {
+        for source in sources_of(&path)? {
             if is_remote(&source) {
                 return Err(Fault::new(format!(
                     "{} draws on `{source}`, which is not a local file",
@@ -104,10 +102,16 @@ fn check_crs_is_no_link(path: &Path) -> Result<(), Fault> {
     Ok(())
 }
 
-fn sources(file: &xml::File) -> Vec<String> {
+/// The names of the files that a VRT draws on. Any other file has none.
+pub(crate) fn sources_of(path: &Path) -> Result<Vec<String>, Fault> {
+    if !String::from_utf8_lossy(&gis::head(path)).contains("<VRTDataset") {
+        return Ok(Vec::new());
+    }
     let names_a_source =
         |node: &roxmltree::Node| ["SourceFilename", "SourceDataset"].iter().any(|tag| xml::is(*node, tag));
-    file.root().descendants().filter(names_a_source).map(xml::text).collect()
+    xml::read(path, &xml::decode(&input::read_bytes(path)?, path)?, |file| {
+        Ok(file.root().descendants().filter(names_a_source).map(xml::text).collect())
+    })
 }
 
 #[cfg(test)]

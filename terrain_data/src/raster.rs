@@ -149,7 +149,8 @@ impl Raster {
         let pixel_from_local =
             Warp::new(area, |points| self.pixels_of(points.iter().map(|&point| frame.to_geo(point))));
         // With an odd stride, the pixel that is picked is exactly in the middle of those it stands for.
-        let below = |ratio: f64| match ((ratio + 1e-3) as usize).max(1) {
+        // A grid's metres differ from true ones by up to a hundredth.
+        let below = |ratio: f64| match ((ratio * 1.01) as usize).max(1) {
             whole if is_averaged => whole,
             whole => (whole - 1) / 2 * 2 + 1,
         };

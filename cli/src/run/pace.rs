@@ -28,7 +28,11 @@ impl FromStr for Rate {
     type Err = Fault;
 
     fn from_str(text: &str) -> Result<Self, Fault> {
-        if text == "max" { Ok(Self::MAX) } else { NUMBER.parse(text, 0.01..=1e6).map(Self) }
+        if text == "max" {
+            Ok(Self::MAX)
+        } else {
+            NUMBER.parse(text.trim_end_matches('x'), 0.01..=1e6).map(Self)
+        }
     }
 }
 

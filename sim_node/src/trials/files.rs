@@ -53,7 +53,7 @@ fn a_plan_is_flown_at_its_heights_in_each_frame() {
 
 #[test]
 fn the_heights_of_a_table_count_from_what_the_mission_says() {
-    let table = "x,y,z\n0,0,410\n40,0,420\n";
+    let table = "x,y,z\n0,0,410\n40,0,1378 ft\n";
     for (heights, expected) in [("elevation", 20.0), ("altitude", 420.0), ("ignore", 5.0)] {
         let route = format!("vehicles.ugv.route={{file: FILE, heights: {heights}}}");
         let flight = with_file("a.csv", table, &[QUADROTOR, &route, "vehicles.ugv.altitude=5"]);

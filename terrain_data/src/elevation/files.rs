@@ -156,7 +156,7 @@ impl Files {
         let own = own.as_ref().map_or("a datum that it does not state", |own| &own.name);
         is_known.then_some(Some(shift)).ok_or_else(|| {
             Fault::new(format!("the heights of {} count from {}, and those of {} from {own}; PROJ cannot convert between them", first.display(), datum.name, path.display()))
-                .help("install the geoid grids with `projsync`, or convert one file; if they do agree, give a `site.crs` with a datum, such as `EPSG:32616+5703`")
+                .help("convert one file, after `projsync` if PROJ lacks a grid; or give each file its datum with `gdal_edit -a_srs`. If they do agree, give a `site.crs` with a datum, such as `EPSG:32616+5703`")
         })
     }
 

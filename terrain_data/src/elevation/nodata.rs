@@ -24,7 +24,9 @@ pub(super) const USUAL_MARKERS: [(f32, bool); 13] = [
     (65535.0, false),
 ];
 /// In cells. Resampling blends a marker into no more than these.
-pub(super) const WIDEST_SMEAR: usize = 24;
+pub(super) const WIDEST_SMEAR: usize = 48;
+/// In cells: how far from a marker the ground is looked for. In a raster that was made finer, it is further.
+pub(super) const DEPTHS: [usize; 5] = [7, 14, 28, 56, 112];
 /// In metres. No ground drops by this from one cell to the next all round a level patch.
 const CLIFF: f32 = 50.0;
 
@@ -70,6 +72,8 @@ pub(super) struct Rim {
     cliffs: usize,
     /// Where the first cell is pulled towards them.
     blends: usize,
+    /// The cells of the wide ramps that lead from them up to the ground.
+    pub ramps: Vec<usize>,
 }
 
 impl Rim {
@@ -82,6 +86,11 @@ impl Rim {
     pub fn is_blended(&self) -> bool {
         self.blends > 0 && 20 * self.blends >= self.samples
     }
+}
+
+/// The greatest step between neighbours.
+fn steepest(heights: &[f32]) -> f32 {
+    heights.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
 }
 
 impl Patch {
@@ -100,35 +109,50 @@ impl Patch {
     }
 
     pub fn rim(&self, marker: f32) -> Rim {
-        const DEPTH: usize = 7;
-        // Zero is the usual filling, and ground near the sea is low.
-        let least = if marker == 0.0 { (0.25 * self.cell).max(0.5) } else { CLIFF };
         let mut rim = Rim::default();
         let held = (0..self.heights.len()).filter(|&index| self.heights[index] == marker);
         for ray in held.flat_map(|index| self.rays(index)) {
-            let ground = ray
-                .map(|index| self.heights[index])
-                .take_while(|height| !height.is_nan() && *height != marker);
-            let ground: Vec<f32> = ground.take(DEPTH).map(|height| height - marker).collect();
-            let (Some(&first), Some(&last)) = (ground.first(), ground.last()) else { continue };
-            let is_cliff = ground.iter().take(3).any(|rise| rise.abs() > CLIFF + 3.0 * self.cell);
-            let slope = (ground.len() == DEPTH).then(|| (last - ground[DEPTH - 2]).abs());
-            // Boxes on a level floor have level tops, which real ground has not.
-            let is_wall = slope.is_some_and(|slope| {
-                last.abs() > least.max(16.0 * slope) && (slope > 0.0 || last.abs() >= 10.0)
-            });
-            let pull = (last - first) * last.signum();
+            let cells =
+                ray.take_while(|&index| !self.heights[index].is_nan() && self.heights[index] != marker);
+            let cells: Vec<usize> = cells.take(DEPTHS[4]).collect();
+            let ground: Vec<f32> = cells.iter().map(|&index| self.heights[index] - marker).collect();
+            let Some(&first) = ground.first() else { continue };
+            let is_cliff = (1_u8..)
+                .zip(&ground)
+                .any(|(step, rise)| rise.abs() > CLIFF + f32::from(step.max(3)) * self.cell);
+            let wall = DEPTHS
+                .into_iter()
+                .find(|&depth| ground.get(..depth).is_some_and(|it| self.is_wall(it, marker)));
+            let near = &ground[..ground.len().min(DEPTHS[0])];
+            let (last, slope) = (
+                near[near.len() - 1],
+                if near.len() == DEPTHS[0] { steepest(&near[5..]) } else { self.cell },
+            );
+            let is_pulled =
+                (last - first) * last.signum() > (0.05 * last.abs()).max(0.2 + 12.0 * slope.min(self.cell));
+            let ramp = wall.filter(|&depth| depth > DEPTHS[0]).map_or(&[][..], |depth| &cells[..depth]);
             rim.samples += 1;
             rim.cliffs += usize::from(is_cliff);
-            rim.walls += usize::from(is_cliff || is_wall);
-            rim.blends += usize::from(
-                pull > (0.05 * last.abs()).max(0.2 + 12.0 * slope.unwrap_or(self.cell).min(self.cell)),
-            );
+            rim.walls += usize::from(is_cliff || wall.is_some());
+            rim.blends += usize::from(is_pulled || !ramp.is_empty() || is_cliff && first.abs() < 1.0);
+            rim.ramps.extend(ramp);
         }
         rim
     }
 
-    /// The cells that no ground could have: off the Earth, beside a step of a kilometre, or in a shaft.
+    /// Whether these rises from a marker end on ground whose own slope could never have led down to it.
+    fn is_wall(&self, rises: &[f32], marker: f32) -> bool {
+        // Zero is the usual filling, and ground near the sea is low.
+        let least = if marker == 0.0 { (0.25 * self.cell).max(0.5) } else { CLIFF };
+        let (depth, height) = (rises.len(), rises[rises.len() - 1].abs());
+        let (slope, is_wide) = (steepest(&rises[depth - 1 - depth / 4..]), depth > DEPTHS[0]);
+        // Boxes on a level floor have level tops, which real ground has not.
+        height > least.max(16.0 * slope * (depth / DEPTHS[0]) as f32)
+            && (slope > 0.0 || height >= if is_wide { CLIFF } else { 10.0 })
+            && (!is_wide || steepest(rises) > 0.75 * self.cell)
+    }
+
+    /// The cells that no ground could have: off the Earth, beside a step of a kilometre, or in a shaft or a slot.
     pub fn impossible(&self) -> Vec<usize> {
         const LOWEST_LAND: f32 = -450.0;
         let (steep, mut found) = (10.0 * self.cell, Vec::new());
@@ -144,9 +168,16 @@ impl Patch {
             }
             let around: Vec<f32> =
                 self.rays(index).filter_map(|mut ray| Some(self.heights[ray.next()?])).collect();
-            let is_shaft = around.len() == 4 && around.iter().all(|rim| rim - height > CLIFF + steep);
+            let is_high = |rim: &f32| rim - height > CLIFF + 3.0 * self.cell;
+            let is_shaft = around.len() == 4 && around.iter().all(is_high);
+            // The two sides of a seam have one height, as those of an alley have not.
+            let sides: Vec<f32> =
+                self.rays(index).map(|mut ray| ray.nth(1).map_or(f32::NAN, |at| self.heights[at])).collect();
+            let is_slot =
+                sides.chunks(2).any(|pair| pair.iter().all(is_high) && (pair[0] - pair[1]).abs() < self.cell);
             if !ON_EARTH.contains(&height)
                 || is_shaft
+                || is_slot
                 || around.iter().any(|other| ON_EARTH.contains(other) && is_step(height, *other))
             {
                 found.push(index);

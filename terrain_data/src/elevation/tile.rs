@@ -8,14 +8,14 @@ use input::{Account, Fault};
 use nalgebra::Vector2;
 
 use super::description::range;
-use super::nodata::{Nodata, Patch, USUAL_MARKERS, WIDEST_SMEAR};
+use super::nodata::{DEPTHS, Nodata, Patch, USUAL_MARKERS, WIDEST_SMEAR};
 use super::opening::Opening;
 use super::{Content, Description, feet};
-use crate::gis;
 use crate::length_unit::unit_named;
 use crate::raster::{Raster, Window};
 use crate::stated::Stated;
 use crate::vector::reasons;
+use crate::{gis, offline};
 
 const ASK_FOR_BAND: &str =
     "choose the band that holds heights, as in `elevation: {file: FILE, band: 1}` or with --band";
@@ -68,6 +68,8 @@ impl Tile {
             && !["", "unknown", "unspecified", "none"].contains(&band.unit().to_lowercase().as_str())
         {
             Some(feet::unstated(path, &format!("`{}` is not a known one", band.unit())))
+        } else if known.is_none() && has_sources_in_another_unit(path) {
+            Some(feet::unstated(path, "the files that it joins are not in metres"))
         } else {
             None
         };
@@ -117,25 +119,24 @@ impl Tile {
     fn ground(&self, own: Rectangle, unit: f64, undeclared: &mut Undeclared) -> Result<Vec<f32>, Fault> {
         /// In cells: where to look for a rim, if the rectangle has little.
         const SURROUNDINGS: usize = 1000;
-        let around = self.grown(own, WIDEST_SMEAR + 8);
+        let around = self.grown(own, DEPTHS[4] + WIDEST_SMEAR);
         let mut patch = self.patch(around, unit)?;
         patch.check_is_not_in_feet(&self.raster.path)?;
         let given = self
             .nodata
             .as_ref()
             .map(|given| given.0.iter().map(|value| (*value as f32, false)).collect::<Vec<_>>());
-        let (mut holes, mut is_blended) = (Vec::new(), false);
+        let (mut holes, mut ramps, mut is_blended) = (Vec::new(), Vec::new(), false);
         for (stored, may_be_level) in given.clone().unwrap_or(USUAL_MARKERS.into()) {
             let marker = self.to_metres(stored, unit);
             if !patch.heights.contains(&marker) {
                 continue;
             }
-            let rim = match patch.rim(marker) {
-                little if little.samples < 200 => {
-                    self.patch(self.grown(own, SURROUNDINGS), unit)?.rim(marker)
-                }
-                rim => rim,
-            };
+            let mut rim = patch.rim(marker);
+            let own_ramps = std::mem::take(&mut rim.ramps);
+            if rim.samples < 200 {
+                rim = self.patch(self.grown(own, SURROUNDINGS), unit)?.rim(marker);
+            }
             if given.is_some() || rim.is_of_a_hole().unwrap_or(!may_be_level) {
                 // Resampling leaves a marker only nearly as it was.
                 let near = 1e-4 * marker.abs();
@@ -144,9 +145,11 @@ impl Tile {
                 );
                 undeclared.example.get_or_insert(stored);
                 is_blended |= rim.is_blended();
+                ramps.extend(own_ramps.into_iter().filter(|_| rim.is_blended()));
             }
         }
         holes.iter().for_each(|index| patch.heights[*index] = f32::NAN);
+        ramps.retain(|index| !std::mem::replace(&mut patch.heights[*index], f32::NAN).is_nan());
         let mut impossible = patch.impossible();
         impossible
             .retain(|index| given.is_none() || !super::nodata::ON_EARTH.contains(&patch.heights[*index]));
@@ -159,7 +162,8 @@ impl Tile {
         }
         impossible.iter().for_each(|index| patch.heights[*index] = f32::NAN);
         holes.extend(impossible);
-        let blended = if is_blended { patch.erode(&holes) } else { Vec::new() };
+        let eroded = if is_blended { patch.erode(&[&holes[..], &ramps].concat()) } else { Vec::new() };
+        let blended = [ramps, eroded].concat();
 
         let (start, size) = (own[0] - around[0], own[1]);
         let is_own = |index: &&usize| {
@@ -283,6 +287,22 @@ impl Tile {
             max_m,
         })
     }
+}
+
+/// `gdalbuildvrt` drops the unit of its tiles.
+fn has_sources_in_another_unit(path: &Path) -> bool {
+    let unit = |source: &Path| {
+        let dataset = gis::open_raster(source).ok()?;
+        unit_named(&dataset.rasterband(1).ok()?.unit())
+    };
+    let sources = offline::sources_of(path).unwrap_or_default();
+    gis::quietly(|| {
+        sources
+            .iter()
+            .take(100)
+            .filter_map(|source| unit(&path.with_file_name("").join(source)))
+            .any(|unit| unit != 1.0)
+    })
 }
 
 /// A netCDF, HDF or GeoPackage file may hold several rasters, which GDAL calls subdatasets.

@@ -183,3 +183,62 @@ fn what_stands_over_a_hole_in_the_ground_is_still_there() {
         [30.0; 3]
     );
 }
+
+/// The corners of a square about a point of the x axis.
+fn ring(x: f64, half: f64) -> Vec<[f64; 2]> {
+    [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]
+        .map(|[u, v]| degrees(x + u * half, v * half))
+        .into()
+}
+
+#[test]
+fn the_rings_of_a_polygon_are_outlines_or_holes_by_where_they_lie() {
+    let mut rings = [ring(0.0, 20.0), ring(0.0, 10.0), ring(0.0, 3.0), ring(30.0, 10.0), ring(-50.0, 5.0)];
+    for _ in 0..rings.len() {
+        rings.rotate_left(1);
+        let text = serde_json::json!({"type": "Polygon", "coordinates": rings}).to_string();
+        let (world, _) = lay_file("a.geojson", &text, "no_go: {from: a.geojson}").unwrap();
+        let is_forbidden = |x: f64| world.zones.iter().any(|zone| zone.contains(Point2::new(x, 0.0)));
+        assert_eq!(
+            [0.0, 6.0, 15.0, 30.0, -50.0, -35.0].map(is_forbidden),
+            [true, false, true, true, true, false]
+        );
+        lay_file("a.geojson", &text, "water: {from: a.geojson}").unwrap();
+    }
+}
+
+fn zipped(members: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn no_part_of_an_archive_or_a_drawing_is_passed_over() {
+    let sheet = "<sheetData><row r='7'><c><f>B1</f><v></v></c></row></sheetData>";
+    let drawing = |header: &str, entity: &str| {
+        let text = format!(
+            "0 SECTION 2 HEADER {header}0 ENDSEC 0 SECTION 2 ENTITIES 0 POINT 8 trees 10 30.0 20 40.0 \
+             0 {entity} 8 ponds 10 50.0 20 60.0 0 ENDSEC 0 EOF "
+        );
+        text.replace(' ', "\n").into_bytes()
+    };
+    let lay = |name: &str, content: &[u8], keys: &str| {
+        lay_file(name, content, &format!("rocks: {{from: {{file: {name}, {keys}}}}}"))
+            .map(|it| it.0.scenery.all().len())
+    };
+    for (name, content, said) in [
+        ("a.zip", zipped(&[("a.kml", ""), ("b.shp", "")]), "holds b.shp as well as a.kml"),
+        ("a.zip", zipped(&[("a.shp", ""), ("more/b.shp", "")]), "holds more/b.shp"),
+        ("a.xlsx", zipped(&[("xl/worksheets/sheet1.xml", sheet)]), "row 7 of a sheet has only formulas"),
+        ("a.dxf", drawing("", "REGION"), "it is a REGION"),
+        ("a.dxf", drawing("9 $INSUNITS 70 2 ", "POINT"), "says that it is in feet"),
+    ] {
+        let fault = lay(name, &content, "").unwrap_err();
+        assert!(fault.contains(said), "{fault}");
+    }
+    assert_eq!(lay("a.dxf", &drawing("", "REGION"), "where: {Layer: trees}"), Ok(1));
+}

@@ -38,7 +38,7 @@ pub(super) struct BuildingsSpec {
 impl BuildingsSpec {
     pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
         let footprints = self.from.read_polygons(
-            Purpose::new("buildings").themed(Theme::Buildings),
+            Purpose::new("buildings").themed(Theme::Buildings).with_points(),
             self.height.as_ref().and_then(Measure::attribute),
             context,
         )?;

@@ -36,7 +36,7 @@ impl CoverSpec {
         let purpose = Purpose::new(kind);
         match (&self.from, &self.is, &self.classes, &self.attribute) {
             (None, Some(name), None, None) => {
-                context.charge_paint(1.0)?;
+                context.charge_paint(3.0)?;
                 let index = map.index_of(name, &context.world.cover)?;
                 Ok(Edit::new(move |world| map.of(&mut world.cover).paint(|_| Some(index))))
             }

@@ -35,6 +35,8 @@ fn check_cost(lines: &[Route], reach: f64, spacing: f64, context: &Context) -> R
         budget
             .spend(Resource::Heights, heights.min(context.area().size().product() / (spacing * spacing)))?;
     }
+    // Each height is compared with every leg within reach of it.
+    budget.spend(Resource::Steps, 60.0 * length * 2.0 * reach / (base * base))?;
     let bounds = |line: &Route| Area::around(line.waypoints().iter().copied()).map(|area| area.grown(reach));
     lines.iter().try_for_each(|line| budget.sweep(bounds(line), 40.0 / (base * base), context.world))
 }

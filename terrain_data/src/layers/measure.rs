@@ -96,7 +96,7 @@ fn of_feature<Q: DeserializeOwned + Deref<Target = f64>>(
 /// A value of a file, such as `24'6"`, `7,5` or `12 meters`, as a mission would have it. `unit` is that of a bare number.
 fn as_typed(text: &str, unit: Option<&str>) -> String {
     let text = text.trim_start_matches(['~', '≈', ' ']);
-    let figure = |text: &str| number::parse(text).filter(|_| !number::is_ambiguous(text));
+    let figure = |text: &str| number::parse(text).filter(|_| !number::is_ambiguous(text, ','));
     if let Some((feet, inches)) = text.split_once(['\'', '′', '’']) {
         let inches = inches.trim_matches(['"', '″', '”', '\'', ' ', '-']);
         let inches = if inches.is_empty() { Some(0.0) } else { figure(inches) };

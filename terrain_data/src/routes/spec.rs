@@ -129,7 +129,7 @@ impl Chosen {
         // Programs that know no height write 0.
         let has_heights = points().any(|point| point.at.z.abs() > 0.0);
         let height = |point: &super::Waypoint| {
-            point.at.z.is_finite().then(|| (frame.unwrap_or(point.frame), point.at.z))
+            (!point.at.z.is_nan()).then(|| (frame.unwrap_or(point.frame), point.at.z))
         };
         points().filter(|_| has_heights).map(height).collect()
     }

@@ -21,7 +21,7 @@ pub(super) fn find(
     };
     let Some(sample) = samples.iter().rev().max_by_key(fit).filter(|sample| sample.data().next().is_some())
     else {
-        return Ok(None);
+        return check_has_no_pairs_in_cells(samples, file).map(|()| None);
     };
     let is_of_most =
         |has: &dyn Fn(&Row) -> bool| 2 * sample.data().filter(|row| has(row)).count() > sample.data().count();
@@ -72,6 +72,20 @@ pub(super) fn find(
     }
 }
 
+/// Web maps copy a position as `47.167, -88.504`.
+fn check_has_no_pairs_in_cells(samples: &[Sample], file: &Place) -> Result<(), Fault> {
+    let is_pair = |cell: &&String| {
+        let is_decimal = |part: &str| part.contains('.') && number::parse(part).is_some();
+        cell.split_once([',', ' ']).is_some_and(|(one, other)| is_decimal(one) && is_decimal(other))
+    };
+    let mut rows = samples.iter().flat_map(|sample| &sample.rows);
+    rows.find_map(|row| Some((row, row.cells.iter().find(is_pair)?))).map_or(Ok(()), |(row, cell)| {
+        let fault =
+            file.at_line(row.line, row.text).fault(format!("`{cell:.60}` has both coordinates in one cell"));
+        Err(fault.help("split that column into two, such as `lat` and `lon`"))
+    })
+}
+
 /// The columns of the logs that have no header and a fixed form.
 fn log_format(sample: &Sample, numeric: &[usize]) -> Option<&'static [(usize, &'static str)]> {
     let rows = || sample.data().filter(|row| row.width == sample.usual_width());
@@ -110,13 +124,21 @@ pub(super) fn first_line(sample: &Sample, layout: &Layout, text: &str, mut may_h
         _ if count_line == Some(row.line) => true,
         true => false,
         false if row.is_marked() => true,
-        false if row.cells.iter().any(|cell| number::parse(cell).is_some_and(|it| it.fract() != 0.0)) => {
-            false
-        }
+        false if may_be_data(row) => false,
         false if row.cells.len() < 2 || row.cells.len() != layout.width => row.numbers() < row.cells.len(),
         false => row.numbers() == 0 && std::mem::take(&mut may_have_header),
     };
     sample.rows.iter().find(|row| !is_title(row)).map_or(usize::MAX, |row| row.line)
+}
+
+/// Whether a row may hold a position that was typed wrongly, as with another separator.
+fn may_be_data(row: &Row) -> bool {
+    let words = || row.text.split([' ', '\t', ',', ';', '|', '(', ')']).filter(|word| !word.is_empty());
+    let has_fraction = |text: &str| number::parse(text).is_some_and(|number| number.fract() != 0.0);
+    row.cells.iter().any(|cell| has_fraction(cell))
+        || wkt::starts(row.text.trim_start())
+        || words().filter(|word| has_fraction(word)).count() >= 2
+        || words().count() >= 2 && words().all(|word| number::parse(word).is_some())
 }
 
 /// For the end of a message.

@@ -18,7 +18,7 @@ const PAIRS: [(&str, &str, bool); 3] = [
 ];
 /// Words that may stand beside those without changing their meaning.
 const FILLERS: &str = "cm coord coordinate dd dec decimal deg degree degrees e feet field fix foot ft ftus gnss gps grad in km \
-    m meters metres mm n point points pos pose position rad radians s survey us usft utm w waypoint waypoints wgs wp";
+    m meters metres mm n point points pos pose position rad radians s survey us usft utm w waypoint waypoints wgs wp yards yd";
 /// Words that make a column something else, as in `orientation.x`, `lat_error` or `long_accel`.
 const OTHER_QUANTITIES: &str = "acc accel acceleration accuracy angular b bias cov covariance delta dev ecef err error force \
     gyro linear mag orientation q quat quaternion rate rot rotation sd sigma speed std stddev twist v var variance vel \

@@ -14,6 +14,9 @@ const SAMPLED_LINES: usize = 1000;
 /// A table with a column of times and this many rows was written by a program.
 const FEWEST_LOGGED: usize = 20;
 
+/// The first heading that `rostopic echo -p` writes.
+const ROSTOPIC_TIME: &str = "%time";
+
 #[derive(Clone)]
 pub(super) enum Position {
     Pair(Pair),
@@ -82,6 +85,7 @@ pub(super) fn find(text: &str, file: &Place, hints: &Hints) -> Result<Option<Lay
         None => best(&headed),
     };
     let Some((layout, sample)) = found else { return headerless::find(&samples, text, file, hints) };
+    layout.check_degrees_are_whole_angles(sample, file)?;
     let Position::Pair(Pair { indices, rival: Some(rival), .. }) = layout.position else {
         return Ok(Some(layout));
     };
@@ -237,10 +241,26 @@ impl Layout {
             names: fields.iter().enumerate().map(with_unit).collect(),
             width: fields.len() + row.width - row.cells.len(),
             is_log: fields.iter().any(|name| headings::is_time(name))
-                && sample.data().count() >= FEWEST_LOGGED,
+                && (sample.data().count() >= FEWEST_LOGGED || fields[0] == ROSTOPIC_TIME),
             fields,
             ..layout
         })
+    }
+
+    fn check_degrees_are_whole_angles(&self, sample: &Sample, file: &Place) -> Result<(), Fault> {
+        let (Position::Pair(pair), Axes::Degrees) = (&self.position, &self.axes) else { return Ok(()) };
+        let is_split = |index: usize| {
+            self.fields.get(index + 1).is_some_and(|next| next.to_lowercase().contains("min"))
+                && self
+                    .rows_in(sample)
+                    .filter_map(|row| row.number(index))
+                    .all(|degrees| degrees.fract() == 0.0)
+        };
+        if pair.indices.into_iter().all(is_split) {
+            let fault = file.fault("this table has degrees and minutes in columns of their own");
+            return Err(fault.help("write each angle in one cell, as `47.167` or `47°10.02'N`"));
+        }
+        Ok(())
     }
 
     pub fn rows_in<'a>(&self, sample: &'a Sample<'a>) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
@@ -264,7 +284,7 @@ impl Layout {
 pub(super) fn pair_in(row: &Row, indices: [usize; 2]) -> Option<Point2<f64>> {
     let [x, y] = indices.map(|index| {
         let value = row.number(index)?;
-        Some(if matches!(row.cell(index + 1), "S" | "W") && has_sides(row, indices) {
+        Some(if matches!(side_after(row, index), Some('S' | 'W')) && has_sides(row, indices) {
             -value.abs()
         } else {
             value
@@ -274,5 +294,11 @@ pub(super) fn pair_in(row: &Row, indices: [usize; 2]) -> Option<Point2<f64>> {
 }
 
 fn has_sides(row: &Row, indices: [usize; 2]) -> bool {
-    indices.iter().all(|index| matches!(row.cell(index + 1), "N" | "S" | "E" | "W"))
+    indices.iter().all(|index| side_after(row, *index).is_some())
+}
+
+fn side_after(row: &Row, index: usize) -> Option<char> {
+    let cell = row.cell(index + 1);
+    let is_it = |side: &&str| side.eq_ignore_ascii_case(cell) || side[..1].eq_ignore_ascii_case(cell);
+    ["North", "South", "East", "West"].into_iter().find(is_it)?.chars().next()
 }

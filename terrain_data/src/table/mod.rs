@@ -16,7 +16,7 @@ use std::collections::HashMap;
 
 pub use columns::Columns;
 use input::{Fault, INVALID_BYTE, Place};
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector2};
 
 use self::layout::{Layout, Position, Sample};
 use self::rows::Row;
@@ -118,6 +118,7 @@ impl Table {
             && (plain_rows.is_empty()
                 || plain_rows.iter().any(|row| !row.cell(0).starts_with(char::is_numeric)));
         let (mut notes, mut is_warned) = (Vec::<(usize, Fault)>::new(), plain_rows.is_empty());
+        let mut sums = Sums::default();
         for row in self.rows() {
             let mut leave_out =
                 |reason| reading.account.leave_out(1, reason, || Some(format!("line {}", row.line)));
@@ -134,7 +135,12 @@ impl Table {
                 }
                 _ => match values.shapes(&row) {
                     Ok(_) if is_total(&row) => {
-                        notes.push((row.line, self.fault(&row, "this row of totals is among the positions")))
+                        let fault = self.fault(&row, "this row of totals is among the positions");
+                        let fault = fault.help("delete the row; if it is a place, give it another name");
+                        if !sums.fits(&row, layout) {
+                            return Err(fault);
+                        }
+                        notes.push((row.line, fault));
                     }
                     Err(fault) if is_total(&row) || self.is_note(&row) => notes.push((row.line, fault)),
                     shapes => {
@@ -146,7 +152,8 @@ impl Table {
                             );
                             reading.warnings.push(warning.help("to leave such a row out, delete it"));
                         }
-                        values.note_commas(&row);
+                        values.note_marks(&row);
+                        sums.add(&row, layout);
                         reading.offer(&[layer], Feature { shapes: shapes?, ..self.feature(&row) })?;
                     }
                 },
@@ -155,7 +162,7 @@ impl Table {
         for (line, _) in notes {
             reading.account.leave_out(1, reasons::NOTES, || Some(format!("line {line}")));
         }
-        values.check_commas()
+        values.check_marks()
     }
 
     fn fault(&self, row: &Row, message: &str) -> Fault {
@@ -197,6 +204,27 @@ impl Table {
             group: self.layout.line.filter(|&index| !row.cell(index).is_empty()).map(group),
             ..Feature::default()
         }
+    }
+}
+
+/// Those of the positions so far. They tell a row of totals from a place that is named `Total`.
+#[derive(Default)]
+struct Sums(Vector2<f64>, f64);
+
+impl Sums {
+    fn position(row: &Row, layout: &Layout) -> Option<Vector2<f64>> {
+        let Position::Pair(pair) = &layout.position else { return None };
+        Some(Vector2::new(row.number(pair.indices[0])?, row.number(pair.indices[1])?))
+    }
+
+    fn add(&mut self, row: &Row, layout: &Layout) {
+        *self = Self(self.0 + Self::position(row, layout).unwrap_or_default(), self.1 + 1.0);
+    }
+
+    fn fits(&self, row: &Row, layout: &Layout) -> bool {
+        let is_mean = !row.cell(0).to_lowercase().starts_with(['t', 's']);
+        let expected = if is_mean { self.0 / self.1 } else { self.0 };
+        Self::position(row, layout).is_some_and(|own| (own - expected).norm() <= 0.01 * expected.norm())
     }
 }
 

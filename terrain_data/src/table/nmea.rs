@@ -21,6 +21,12 @@ fn sentence(line: &str) -> Option<(&str, &str)> {
     is_address.then(|| (&sentence[2..5], sentence))
 }
 
+/// A line, cut before each of its sentences but the first. A logger may have lost a line's end.
+fn pieces(line: &str) -> impl Iterator<Item = &str> {
+    let (mut start, ends) = (0, line.match_indices('$').skip(1).map(|(at, _)| at).chain([line.len()]));
+    ends.map(move |end| &line[std::mem::replace(&mut start, end)..end])
+}
+
 pub(crate) fn is_one(text: &str) -> bool {
     text.lines().take(100).filter_map(sentence).nth(1).is_some()
         || text.lines().next().and_then(sentence).is_some()
@@ -28,7 +34,9 @@ pub(crate) fn is_one(text: &str) -> bool {
 
 impl Log {
     pub fn new(text: String) -> Self {
-        let count = |kind: &str| text.lines().filter_map(sentence).filter(|(own, _)| *own == kind).count();
+        let count = |kind: &str| {
+            text.lines().flat_map(pieces).filter_map(sentence).filter(|(own, _)| *own == kind).count()
+        };
         let kind = SENTENCES.into_iter().rev().max_by_key(|(kind, _)| count(kind)).unwrap_or(SENTENCES[0]);
         Self { text, kind }
     }
@@ -69,7 +77,8 @@ impl Log {
 
 impl Features for Log {
     fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
-        for (line, text) in (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
+        let lines = (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty());
+        for (line, text) in lines.flat_map(|(line, text)| pieces(text).map(move |piece| (line, piece))) {
             let label = || format!("line {line}");
             match sentence(text)
                 .filter(|(kind, _)| *kind == self.kind.0)

@@ -50,10 +50,10 @@ pub(crate) fn is_held_in(text: &str) -> bool {
     text.as_bytes().windows(3).any(|three| matches!(three, [b'0'..=b'9', b'.' | b',', b'0'..=b'9']))
 }
 
-/// Whether a comma in the text could as well mark thousands as decimals, as in `1,234`.
-pub(crate) fn is_ambiguous(text: &str) -> bool {
+/// Whether a mark in the text could as well mark thousands as decimals, as in `1,234`.
+pub(crate) fn is_ambiguous(text: &str, mark: char) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    text.trim().trim_start_matches('-').split_once(',').is_some_and(|(before, after)| {
+    text.trim().trim_start_matches('-').split_once(mark).is_some_and(|(before, after)| {
         (1..=3).contains(&before.len())
             && !before.starts_with('0')
             && after.len() == 3

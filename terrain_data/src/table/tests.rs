@@ -137,11 +137,32 @@ fn a_row_that_may_be_a_waypoint_is_never_passed_over() {
         (format!("name,lat,lon\nTotal,1.5,1.5\n{table}"), "csv:2: this row of totals"),
         (format!("name lat lon\n{}", rows("WP NO LAT LON")), "4 cells, where the header has 3"),
         (format!("name,lat,lon\n{table}Gate,2,35.1,-79.1"), "4 cells, where the header has 3"),
+        (format!("name,lat,lon\n{table}Total,35.8,-79.1"), "give it another name"),
+        (format!("35.4 -79.2\n{}", rows("LAT,LON")), "csv:1: expected a coordinate"),
+        (format!("name,place\n{}", rows("P,\"LAT, LON\"")), "both coordinates in one cell"),
+        ("lat_deg,lat_min,lon_deg,lon_min\n35,1.5,-79,2.5\n35,2.5,-79,2.5".into(), "columns of their own"),
+        ("x;y\n0;0\n250;0\n1.250;0".into(), "decimals or thousands"),
+        ("LINESTRING (1 1, 2 2));\nLINESTRING (2 2, 3 3)".into(), "expected a shape"),
         ("7 3\n1.5 1.5 0.5\n9.5 9.5 0.5\n19.5 9.5 0.5".into(), "nothing says which columns"),
     ] {
         let fault = points(&text).unwrap_err();
         assert!(fault.contains(said), "{text}\ngave: {fault}");
     }
+}
+
+#[test]
+fn columns_that_qualify_a_position_are_heeded() {
+    let exif =
+        "GPSLatitude,GPSLatitudeRef,GPSLongitude,GPSLongitudeRef\n".to_owned() + &rows("LAT,North,LON,West");
+    let rostopic = format!(
+        "%time,field.status.status,field.latitude,field.longitude\n0,-1,3.5,3.5\n{}",
+        rows("NO,0,LAT,LON")
+    );
+    for text in [exif.replace('-', ""), rostopic] {
+        assert_eq!(points(&text), Ok(ROUTE.to_vec()), "{text}");
+    }
+    let joined = "$GPGLL,3530.0,N,07915.0,W,1,A$GPGLL,3537.5,N,07915.0,W,2,A\n$GPGLL,3545.0,N,07907.5,W,3,A";
+    assert_eq!(points(joined), Ok(ROUTE.to_vec()));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use input::{Fault, Place};
 use super::layout::{Layout, Position, pair_in};
 use super::rows::Row;
 use super::{headings, number, wkt};
+use crate::length_unit::unit_named;
 use crate::vector::{Axes, Shape, Vertex};
 
 /// What loggers write where they have no number.
@@ -18,9 +19,17 @@ pub(super) struct Values<'a> {
     counts_backwards: [bool; 2],
     /// Each column that tells the state of a receiver, and its value for "no fix".
     states: Vec<(usize, f64)>,
-    /// The first number such as `1,234`, until another shows that commas mark decimals.
+    /// Of the comma and of the point.
+    marks: [Usage; 2],
+    has_other_than_points: bool,
+}
+
+/// How a mark is used in a table's coordinates.
+#[derive(Default)]
+struct Usage {
+    /// The first number such as `1,234`.
     doubt: Option<Fault>,
-    has_decimal_commas: bool,
+    marks_decimals: bool,
 }
 
 impl<'a> Values<'a> {
@@ -42,8 +51,8 @@ impl<'a> Values<'a> {
             ],
             counts_backwards: angles.map(headings::counts_backwards),
             states: states.filter_map(|(index, name)| Some((index, headings::no_fix_value(name)?))).collect(),
-            doubt: None,
-            has_decimal_commas: matches!(layout.axes, Axes::Degrees),
+            marks: Default::default(),
+            has_other_than_points: false,
         }
     }
 
@@ -97,8 +106,18 @@ impl<'a> Values<'a> {
             let value = point[axis] * self.factors[axis];
             if self.counts_backwards[axis] { -value.abs() } else { value }
         });
-        let height = self.layout.height.and_then(|(index, _)| row.number(index));
-        Ok(vec![Shape::Point(Vertex::new(x, y, height.map_or(f64::NAN, |height| height * self.factors[2])))])
+        Ok(vec![Shape::Point(Vertex::new(x, y, self.height(row)))])
+    }
+
+    /// NaN if it has none, and infinite if it cannot be read. That matters only where heights are used.
+    fn height(&self, row: &Row) -> f64 {
+        let cell = self.layout.height.map_or("", |(index, _)| row.cell(index));
+        if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+            return f64::NAN;
+        }
+        let figure = cell.trim_end_matches(char::is_alphabetic);
+        let unit = if figure == cell { Some(self.factors[2]) } else { unit_named(&cell[figure.len()..]) };
+        number::parse(figure).zip(unit).map_or(f64::INFINITY, |(height, unit)| height * unit)
     }
 
     fn not_a(&self, expected: &str, row: &Row, index: usize) -> Fault {
@@ -134,22 +153,32 @@ impl<'a> Values<'a> {
         }
     }
 
-    pub fn note_commas(&mut self, row: &Row) {
-        let Position::Pair(pair) = &self.layout.position else { return };
-        for cell in pair.indices.map(|index| row.cell(index)).into_iter().filter(|cell| cell.contains(',')) {
-            if !number::is_ambiguous(cell) {
-                self.has_decimal_commas |= cell.matches(',').count() == 1 && !cell.contains('.');
-            } else if self.doubt.is_none() {
-                let fault = self
-                    .file
-                    .at_line(row.line, row.text)
-                    .fault(format!("the comma in `{cell}` may mark decimals or thousands"));
-                self.doubt = Some(fault.help("write a decimal point, and no mark for thousands"));
+    pub fn note_marks(&mut self, row: &Row) {
+        let (Position::Pair(pair), false) =
+            (&self.layout.position, matches!(self.layout.axes, Axes::Degrees))
+        else {
+            return;
+        };
+        for cell in pair.indices.map(|index| row.cell(index)) {
+            self.has_other_than_points |= !cell.contains('.');
+            for (usage, (mark, name)) in self.marks.iter_mut().zip([(',', "comma"), ('.', "point")]) {
+                if !number::is_ambiguous(cell, mark) {
+                    usage.marks_decimals |=
+                        cell.rfind(['.', ',']).is_some_and(|last| Some(last) == cell.find(mark));
+                } else if usage.doubt.is_none() {
+                    let place = self.file.at_line(row.line, row.text);
+                    usage.doubt =
+                        Some(place.fault(format!("the {name} in `{cell}` may mark decimals or thousands")));
+                }
             }
         }
     }
 
-    pub fn check_commas(self) -> Result<(), Fault> {
-        self.doubt.filter(|_| !self.has_decimal_commas).map_or(Ok(()), Err)
+    pub fn check_marks(self) -> Result<(), Fault> {
+        let [comma, point] = self.marks.map(|usage| usage.doubt.filter(|_| !usage.marks_decimals));
+        // Spreadsheets write semicolons where a point marks thousands.
+        let point = point.filter(|_| self.layout.separator == b';' && self.has_other_than_points);
+        let mend = "write no mark for thousands, and more or fewer than three decimals";
+        comma.or(point).map(|doubt| doubt.help(mend)).map_or(Ok(()), Err)
     }
 }

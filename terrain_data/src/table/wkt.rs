@@ -37,7 +37,7 @@ pub(super) fn starts(text: &str) -> bool {
         is_keyword
             && rest
                 .trim_start()
-                .starts_with(|first: char| "(-+.PLMplm".contains(first) || first.is_ascii_digit())
+                .starts_with(|first: char| "(-+.CPLMcplm".contains(first) || first.is_ascii_digit())
     };
     KINDS.iter().any(is_of) && text.split_once('(').is_some_and(opens)
 }

@@ -207,6 +207,11 @@ fn crs_of(
             .fault("this file does not say its CRS, and its points do not look like degrees")
             .help("give --crs EPSG:CODE; in a mission, `crs: EPSG:CODE` beside `file`, or `site.origin` for a local grid")),
         (_, None) => {
+            let is_unit_known = site.crs.is_some() || site.local_grid.is_some_and(|grid| grid.unit.is_some());
+            if let Some(unit) = layer.drawing_unit.filter(|_| !is_unit_known) {
+                let fault = file.fault(format!("this drawing says that it is in {unit}, and the local grid is in metres"));
+                return Err(fault.help("give the unit of its coordinates as `site.local_grid: {unit: ft}`, `us-ft` or `m`, or give its `crs`"));
+            }
             let extent = Area::around(points()).unwrap_or(Area { min: Point2::origin(), max: Point2::origin() });
             site.crs.clone().map_or_else(|| site.local_crs(path, extent, layer.unit, warnings), Ok).map(Some)
         }

@@ -53,6 +53,7 @@ impl Content {
             return Ok(Self::Features(osm));
         }
         if archive::is_zip(&head) {
+            archive::check_is_read_whole(path)?;
             let documents = kml::unzip(path)?;
             let opened = if documents.is_empty() {
                 ogr::open(path, hints)

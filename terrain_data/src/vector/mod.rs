@@ -3,12 +3,14 @@
 //! A reader offers every feature that it finds, or enters it in the account with the reason why not.
 
 mod axes;
+mod dxf;
 mod format;
 mod geojson;
 mod gpx;
 mod kml;
 pub(crate) mod ogr;
 pub(crate) mod osm;
+mod rings;
 mod summary;
 mod zone_list;
 
@@ -28,11 +30,12 @@ pub(crate) mod reasons {
     pub const NO_FIX: &str = "with no fix";
     pub const DAMAGED: &str = "damaged or cut short";
     pub const NOTES: &str = "taken for notes";
+    pub const NO_POSITIONS: &str = "in sheets with no positions";
     pub const DELETED: &str = "deleted in an editor";
     pub const OFF_SITE: &str = "off the site";
     pub const OTHER_LAYERS: &str = "in other layers";
     /// Those that the user may not expect, and is warned of.
-    pub const UNEXPECTED: [&str; 3] = [NO_FIX, DAMAGED, NOTES];
+    pub const UNEXPECTED: [&str; 4] = [NO_FIX, DAMAGED, NOTES, NO_POSITIONS];
 }
 
 /// In a file's own coordinates. z is NaN where the file gives no height.
@@ -122,7 +125,7 @@ pub(crate) fn attribute_among<'a>(attributes: &'a [(String, String)], name: &str
     named.map(|(_, value)| value.trim()).find(|value| !value.is_empty())
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Layer {
     pub name: String,
     pub axes: Axes,
@@ -132,6 +135,8 @@ pub(crate) struct Layer {
     pub sample: Vec<Point2<f64>>,
     /// The metres in a unit of x and y, if the headings say.
     pub unit: Option<f64>,
+    /// The name of a drawing's unit. Its coordinates are often in another, so the user is asked.
+    pub drawing_unit: Option<&'static str>,
     /// Its features are rows of points, whose order is meant.
     pub is_table: bool,
     /// A line that has no name of its own takes the layer's.
@@ -140,8 +145,7 @@ pub(crate) struct Layer {
 
 impl Layer {
     pub fn new(name: &str, axes: Axes) -> Self {
-        let (fields, sample) = (Vec::new(), Vec::new());
-        Self { name: name.into(), axes, fields, sample, unit: None, is_table: false, names_its_lines: false }
+        Self { name: name.into(), axes, ..Self::default() }
     }
 }
 
@@ -183,8 +187,15 @@ impl Reading<'_> {
     }
 
     pub fn offer(&mut self, layers: &[usize], feature: Feature) -> Result<(), Fault> {
+        let sorted = |shape| match shape {
+            Shape::Polygon(rings) if rings.len() > 1 => rings::polygons(rings),
+            shape => vec![shape],
+        };
         match self.wanted(layers) {
-            Some(wanted) => (self.take)(wanted.layer, feature, self.account),
+            Some(wanted) => {
+                let shapes = feature.shapes.into_iter().flat_map(sorted).collect();
+                (self.take)(wanted.layer, Feature { shapes, ..feature }, self.account)
+            }
             None => {
                 self.account.leave_out(1, reasons::OTHER_LAYERS, || None);
                 Ok(())

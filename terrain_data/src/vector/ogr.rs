@@ -10,7 +10,7 @@ use input::{Fault, Place};
 use nalgebra::Point2;
 use world::Area;
 
-use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, Wanted, reasons};
+use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, Wanted, dxf, reasons};
 use crate::crs::Crs;
 use crate::gis;
 use crate::table::{Hints, Table};
@@ -29,6 +29,10 @@ struct Ogr {
     dataset: Dataset,
     path: std::path::PathBuf,
     parts: Vec<Part>,
+    /// The entities of a drawing that GDAL leaves out.
+    unread: Vec<Feature>,
+    /// Each sheet that has no positions, with the number of its rows.
+    other_sheets: Vec<(String, usize)>,
 }
 
 pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
@@ -43,13 +47,15 @@ pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
         return Err(Place::file(path).fault("this holds tables of text").help("name one table's own file"));
     }
     let is_spreadsheet = ["XLSX", "XLS", "ODS"].contains(&driver.as_str());
-    let (mut layers, mut parts) = (Vec::new(), Vec::new());
+    let drawing = if driver == "DXF" { dxf::scan(path)? } else { dxf::Drawing::default() };
+    let (mut layers, mut parts, mut other_sheets) = (Vec::new(), Vec::new(), Vec::new());
     for (index, mut layer) in dataset.layers().enumerate() {
         let name = layer.name();
         let described = if layer.defn().geom_fields().next().is_none() {
             let file = Place { file: format!("{} (`{name}`)", path.display()), ..Place::file(path) };
             let Some(table) = Table::open(as_text(&mut layer, !is_spreadsheet), &file, hints).transpose()
             else {
+                other_sheets.extend(is_spreadsheet.then(|| (name, layer.feature_count() as usize)));
                 continue;
             };
             let described =
@@ -62,7 +68,7 @@ pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
         } else {
             continue;
         };
-        layers.push(Layer { names_its_lines: true, ..described });
+        layers.push(Layer { names_its_lines: true, drawing_unit: drawing.unit, ..described });
     }
     // A GeoPackage keeps styles and the like in tables beside its features.
     if parts.iter().any(|part| matches!(part, Part::Shapes(_))) {
@@ -70,7 +76,12 @@ pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
         (layers, parts) = layers.into_iter().zip(parts).filter(is_kept).unzip();
     }
     let items = if parts.iter().all(|part| matches!(part, Part::Sheet(_))) { "rows" } else { "features" };
-    Ok(VectorFile::new(path, items, layers, Ogr { dataset, path: path.into(), parts }))
+    Ok(VectorFile::new(
+        path,
+        items,
+        layers,
+        Ogr { dataset, path: path.into(), parts, unread: drawing.unread, other_sheets },
+    ))
 }
 
 fn describe(layer: &vector::Layer) -> Layer {
@@ -107,6 +118,10 @@ impl Features for Ogr {
                 }
             }
         }
+        for (name, rows) in &self.other_sheets {
+            reading.account.leave_out(*rows, reasons::NO_POSITIONS, || Some(format!("`{name}`")));
+        }
+        self.unread.iter().try_for_each(|entity| reading.offer(&[0], entity.clone()))?;
         gis::check_messages(&self.path, reading.warnings)
     }
 }

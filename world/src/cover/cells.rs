@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geo::{BoundingRect, LinesIter, Polygon};
+use geo::{LinesIter, Polygon};
 use nalgebra::{Point2, Vector2};
 
 use crate::Area;
@@ -78,7 +78,8 @@ impl<T: Copy> Cells<T> {
         let ([columns, rows], corner, per_metre) = (self.size, self.corner, self.per_metre);
         let in_cells =
             |point: geo::Coord| ((Point2::new(point.x, point.y) - corner) * per_metre).add_scalar(-0.5);
-        let Some(first_row) = polygon.bounding_rect().map(|bounds| in_cells(bounds.min()).y.ceil() as usize)
+        // A hole may reach out of its outline.
+        let Some(first_row) = polygon.lines_iter().map(|edge| in_cells(edge.start).y.ceil() as usize).min()
         else {
             return;
         };

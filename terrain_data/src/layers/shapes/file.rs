@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use geo::{Coord, Geometry, LineString, Point, Polygon};
+use geo::{Coord, Geometry, LineString, Point, Polygon, Rect};
 use indexmap::IndexSet;
 use input::{Account, Fault, Place, Placed, did_you_mean};
 use nalgebra::Point2;
@@ -19,6 +19,9 @@ use crate::vector::{self, Content, Placement, Shape, VectorFile, Wanted, is_at_s
 const OVERHANG: f64 = 50.0;
 /// In metres. A few features that are so far away, in a file that is otherwise on the site, are likely mistyped.
 const FAR: f64 = 100e3;
+
+/// The side of a building that is mapped as a point, in metres.
+const HUT: f64 = 3.0;
 
 /// The name under which a feature keeps one of OpenStreetMap's tags. No file's attribute has it.
 pub(super) fn kept_tag(key: &str) -> String {
@@ -59,6 +62,7 @@ pub(super) fn read(
         filter: Filter::new(&keys.r#where),
         theme: purpose.theme.filter(|_| file.is_osm && keys.r#where.is_empty()),
         is_osm: file.is_osm,
+        builds_on_points: file.is_osm && matches!(purpose.theme, Some(tags::Theme::Buildings)),
         fields: declared.cloned().collect(),
         features: Vec::new(),
         nearest: None,
@@ -80,7 +84,9 @@ fn choose_layers(file: &VectorFile, keys: &Keys, purpose: Purpose) -> Result<Vec
     match &keys.layer {
         Some(name) => file.chosen(name).map_err(|fault| fault.or_at(&name.place)),
         None if file.is_osm => {
-            let takes_points = purpose.takes_points || keys.width.is_some();
+            // A zone that `where` picks must not be lost because it is mapped as a point.
+            let is_picked_zone = ["no_go", "speed_zone"].contains(&purpose.kind) && !keys.r#where.is_empty();
+            let takes_points = purpose.takes_points || keys.width.is_some() || is_picked_zone;
             all.retain(|it| {
                 [osm::LINES, osm::AREAS].contains(&it.layer) || takes_points && it.layer == osm::POINTS
             });
@@ -106,6 +112,8 @@ struct Picker<'a> {
     filter: Filter<'a>,
     theme: Option<tags::Theme>,
     is_osm: bool,
+    /// OpenStreetMap has huts and towers as points.
+    builds_on_points: bool,
     /// The attributes that have been met.
     fields: IndexSet<String>,
     features: Vec<Feature>,
@@ -208,6 +216,10 @@ impl Picker<'_> {
             vertices.iter().zip(places).map(local).collect::<Result<Vec<_>, Fault>>().map(LineString)
         };
         Ok(match shape {
+            Shape::Point(vertex) if self.builds_on_points => {
+                let (centre, half) = (line(&[*vertex])?[0], Coord::from([HUT / 2.0; 2]));
+                Rect::new(centre - half, centre + half).to_polygon().into()
+            }
             Shape::Point(vertex) => Point(line(&[*vertex])?[0]).into(),
             Shape::Line(vertices) => line(vertices)?.into(),
             Shape::Polygon(rings) => {

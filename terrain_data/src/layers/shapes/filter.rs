@@ -31,7 +31,10 @@ pub(in crate::layers) fn is_same_value(a: &str, b: &str) -> bool {
 }
 
 fn fits(value: Option<&str>, wanted: &str) -> bool {
-    if wanted == ANY { value.is_some() } else { is_same_value(value.unwrap_or_default(), wanted) }
+    // OpenStreetMap lists several values with semicolons.
+    let own = value.unwrap_or_default();
+    let is_listed = || own.contains(';') && own.split(';').any(|part| is_same_value(part.trim(), wanted));
+    if wanted == ANY { value.is_some() } else { is_same_value(own, wanted) || is_listed() }
 }
 
 fn values(wanted: &Either<String, Vec<String>>) -> &[String] {

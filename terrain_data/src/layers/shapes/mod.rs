@@ -277,7 +277,8 @@ impl Shapes {
         attributes: impl IntoIterator<Item = &'a Placed<String>>,
         context: &mut Context,
     ) -> Result<Vec<(Polygon, Feature)>, Fault> {
-        let polygon = |feature: Feature| match &feature.geometry {
+        let polygon = |feature: Feature| {
+            match &feature.geometry {
             Geometry::Polygon(polygon) => Ok((polygon.clone(), feature)),
             Geometry::LineString(ring) if ring.is_closed() => {
                 Ok((Polygon::new(ring.clone(), Vec::new()), feature))
@@ -285,7 +286,8 @@ impl Shapes {
             _ => Err(self
                 .0
                 .fault(format!("this layer needs areas, and {} is a point or an open line", feature.label()))
-                .help("close it; or add a `width` to `from`, or pick the polygons with `where` or `layer`")),
+                .help("draw it as a polygon, or write its corners as WKT; or pick the polygons with `where` or `layer`. A `width` in `from` makes a disc of each point, and a strip of each line")),
+        }
         };
         let polygons: Vec<_> =
             self.read(purpose, attributes, context)?.into_iter().map(polygon).collect::<Result<_, _>>()?;

@@ -220,7 +220,9 @@ impl Output<'_, '_> {
         let known = || members.iter().filter_map(|(is_inner, way)| Some((*is_inner, (*way)?.as_slice())));
         let lines = || known().map(|(_, way)| Shape::Line(line(way))).collect();
         let kind = super::attribute_among(&relation.tags, "type").filter(|_| relation.tags.len() > 1);
-        let (layer, shapes, flaw) = match kind {
+        let is_area =
+            matches!(kind, None | Some("site")) && tags::is_of_an_area(&relation.tags) && !members.is_empty();
+        let (layer, shapes, flaw) = match if is_area { Some("multipolygon") } else { kind } {
             Some("route" | "multilinestring") => (ROUTES, lines(), None),
             Some("multipolygon" | "boundary") => match rings::polygons(known()) {
                 _ if members.is_empty() || known().count() < members.len() => {

@@ -30,12 +30,17 @@ fn has_key(tags: &Tags, keys: &str) -> bool {
 }
 
 fn has_tag(tags: &Tags, key: &str, values: &str) -> bool {
-    attribute_among(tags, key).is_some_and(|value| is_among(values, &value.to_lowercase()))
+    attribute_among(tags, key)
+        .is_some_and(|own| own.to_lowercase().split(';').any(|own| is_among(values, own.trim())))
 }
 
 /// Most nodes are only the corners of ways.
 pub(super) fn says_something(tags: &Tags) -> bool {
     tags.iter().any(|(key, _)| !is_among("created_by source", key))
+}
+
+pub(super) fn is_of_an_area(tags: &Tags) -> bool {
+    has_key(tags, AREA_KEYS)
 }
 
 /// Whether a way is an area, and the layers that it is in.
@@ -109,15 +114,18 @@ impl Theme {
         tags.iter().all(|(key, _)| is_among(PLAIN_KEYS, key))
             || match self {
                 Self::Buildings => {
-                    has_key(tags, "building building:part")
+                    has_key(tags, "building building:part") && !has("building", "entrance")
                         || has(
                             "man_made",
                             "chimney gasometer lighthouse silo storage_tank tower water_tower windmill",
                         )
                 }
                 Self::Roads => has_key(tags, "highway") && !has("highway", "abandoned proposed razed"),
-                Self::Walls => has("barrier", "city_wall jersey_barrier retaining_wall wall"),
-                Self::Fences => has("barrier", "cable_barrier chain fence guard_rail handrail hedge"),
+                Self::Walls => has("barrier", "city_wall dry_stone_wall jersey_barrier retaining_wall wall"),
+                Self::Fences => has(
+                    "barrier",
+                    "cable_barrier chain fence guard_rail handrail hedge railing wire_fence wood_fence",
+                ),
                 Self::Lakes => is_lake(),
                 Self::Waters => is_lake() || has("waterway", "canal ditch drain river stream"),
                 Self::Trees => has("natural", "tree tree_row wood") || has("landuse", "forest orchard"),

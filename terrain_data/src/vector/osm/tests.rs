@@ -125,3 +125,20 @@ fn a_download_that_is_not_whole_is_refused() {
         assert!(fault.contains(said), "{said}: {fault}");
     }
 }
+
+#[test]
+fn what_is_mapped_as_a_point_or_a_site_or_with_two_values_is_not_lost() {
+    let [lon, lat] = degrees(0.0, 0.0);
+    let node = |tags: &str| format!("<node id='1' lat='{lat}' lon='{lon}'>{tags}</node>");
+    let tower = node("<tag k='man_made' v='water_tower'/><tag k='height' v='30'/>");
+    assert_eq!(heights(&[tower]), Ok(vec![30.0]));
+
+    let (no_go, military) =
+        ("no_go: {from: {file: yard.osm, where: {landuse: military}}}", "<tag k='landuse' v='military'/>");
+    assert!(lay(&[node(military)], no_go).is_err_and(|fault| fault.contains("node 1")));
+    let site = format!(
+        "<relation id='2'><member type='way' ref='10' role=''/><tag k='type' v='site'/>{military}</relation>"
+    );
+    let elements = [&square(10, 0.0, "")[..], &square(20, 20.0, "landuse=forest;military"), &[site]].concat();
+    assert_eq!(lay(&elements, no_go).unwrap().zones.len(), 2);
+}

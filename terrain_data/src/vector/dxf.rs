@@ -1,0 +1,58 @@
+//! What GDAL passes over in a DXF drawing without a word: some kinds of entity, and the drawing's unit.
+
+use std::path::Path;
+
+use input::Fault;
+
+use super::Feature;
+
+/// Those that GDAL reads, their parts, and those that stand for nothing on the ground.
+const HANDLED: &str = "3DFACE ACAD_TABLE ARC ATTDEF ATTRIB CIRCLE DIMENSION ELLIPSE HATCH IMAGE INSERT LEADER LINE \
+    LWPOLYLINE MLEADER MLINE MTEXT MULTILEADER OLE2FRAME POINT POLYLINE RAY SEQEND SOLID SPLINE TEXT TOLERANCE TRACE VERTEX \
+    VIEWPORT WIPEOUT XLINE";
+
+#[derive(Default)]
+pub(super) struct Drawing {
+    /// Its unit, if that is not the metre. Many programs write inches whatever the unit, so those do not count.
+    pub unit: Option<&'static str>,
+    /// The entities that GDAL does not read, each with that as its flaw.
+    pub unread: Vec<Feature>,
+}
+
+pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
+    let (text, mut drawing) = (input::decode_text(&input::read_bytes(path)?), Drawing::default());
+    let mut lines = (1..).zip(text.lines().map(str::trim));
+    let (mut section, mut before, mut is_unread) = ("", "", false);
+    while let (Some((_, code)), Some((line, value))) = (lines.next(), lines.next()) {
+        match (code, before) {
+            ("2", "SECTION") => section = value,
+            ("70", "$INSUNITS") => {
+                let units = [("2", "feet"), ("21", "feet"), ("4", "millimetres"), ("5", "centimetres")];
+                drawing.unit = units.into_iter().find(|(number, _)| *number == value).map(|(_, name)| name);
+            }
+            ("0", _) => {
+                section = if value == "ENDSEC" { "" } else { section };
+                is_unread = section == "ENTITIES" && !HANDLED.split_whitespace().any(|known| known == value);
+                let flaw = || {
+                    Fault::new(format!("it is a {value:.40}, which GDAL does not read"))
+                        .help("explode it into polylines in your CAD program, or pick the others with `where: {Layer: NAME}`")
+                };
+                drawing.unread.extend(is_unread.then(|| Feature {
+                    line,
+                    flaw: Some(flaw()),
+                    ..Feature::default()
+                }));
+            }
+            ("8", _) if is_unread => {
+                drawing
+                    .unread
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|it| it.attributes.push(("Layer".into(), value.into())));
+            }
+            _ => {}
+        }
+        before = value;
+    }
+    Ok(drawing)
+}
