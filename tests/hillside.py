@@ -59,6 +59,14 @@ def write_site(folder):
     return folder / "mission.yaml"
 
 
+def above_sea(fix):
+    """The elevation of a NavSatFix, by GDAL's EGM96."""
+    place = f"{fix.longitude} {fix.latitude} {fix.altitude}"
+    return float(
+        gdal("gdaltransform", "-s_srs", "EPSG:4979", "-t_srs", "EPSG:4326+5773", feed=place).split()[2]
+    )
+
+
 def heights_above_file(points, origin, dem):
     """Against the file as GDAL reads it, bilinear between cell centres."""
     about_origin = f"+proj=aeqd +lat_0={origin.latitude} +lon_0={origin.longitude} +datum=WGS84"
@@ -72,4 +80,4 @@ def heights_above_file(points, origin, dem):
     upper, lower = (
         cells[line, column] * (1 - right) + cells[line, column + 1] * right for line in (row, row + 1)
     )
-    return points[:, 2] + origin.altitude - (upper * (1 - down) + lower * down)
+    return points[:, 2] + above_sea(origin) - (upper * (1 - down) + lower * down)

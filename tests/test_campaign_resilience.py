@@ -118,7 +118,7 @@ def test_runs_end_with_their_campaign_which_has_its_folder_to_itself(tmp_path, e
     campaign = start("campaign", file, "--out", out, "--workers", 2)
     try:
         wait_until(lambda: len(list(out.glob("runs/*/record.mcap"))) == 2)
-        assert "another campaign is writing" in fieldtrial("campaign", file, "--out", out).messages
+        assert "campaign is writing" in fieldtrial("campaign", file, "--out", out).messages
     finally:
         campaign.send_signal(ending)
     campaign.communicate()

@@ -31,7 +31,11 @@ def test_a_building_of_openstreetmap_stops_the_vehicle_and_the_rest_is_accounted
     result = fieldtrial("run", mission, "--out", "run", "--set", f"site.layers=[buildings: {{from: {name}}}]")
     assert result.status == 1 and result.metric("collisions") >= 1
     [account] = [account for account in result.json["inputs"] if account["file"].endswith(name)]
-    assert (account["read"], account["used"], [left["count"] for left in account["left_out"]]) == (3, 1, [1, 1])
+    assert (account["read"], account["used"], [left["count"] for left in account["left_out"]]) == (
+        3,
+        1,
+        [1, 1],
+    )
     assert "landuse=meadow" in Path("run/report.html").read_text()
 
 

@@ -61,7 +61,9 @@ TOO_MUCH = {
     "`.nan`": lambda: mission_with(route="[[0, 0], [.nan, 0]]"),
     "tag": lambda: mission_with("name: !include name.yaml"),
     "6 million triangles": lambda: with_layers(f"fences: {{from: {{line: {ZIGZAG}}}}}"),
-    "10 billion steps": lambda: with_layers(f"ditch: {{from: {{line: {ZIGZAG[:1000]}}}, width: 300, depth: 1}}"),
+    "10 billion steps": lambda: with_layers(
+        f"ditch: {{from: {{line: {ZIGZAG[:1000]}}}, width: 300, depth: 1}}"
+    ),
     "3 million objects": lambda: with_layers("grass: {density: 10000 /ha}", 5),
     "layers would take over": lambda: mission_with(
         "events:\n" + lines("- {when: {time: #}, do: [layer: {trees: {density: 2000 /ha, seed: #}}]}", 2000)

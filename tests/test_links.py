@@ -141,7 +141,7 @@ def test_opendis_moves_actors_with_no_ros_and_the_run_replays(tmp_path, monkeypa
         point = ElementTree.parse(positions).findtext(".//Placemark[name='bogey']//coordinates", None, KML)
         return float(point.split(",")[2])
 
-    flags = "--dis-listen 0 --dis-actor bogey=2:1:8 --live-kml earth --out run"
+    flags = "--geoid-height 0 --dis-listen 0 --dis-actor bogey=2:1:8 --live-kml earth --out run"
     with listening("range.yaml", *flags.split()) as (port, stop):
         good = entity_state("truck", 7, [200, 100], 999, np.pi / 2, 5)
         elsewhere = entity_state("absent", 9, [0, 0], 0, 0, 0, exercise=2)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hillside import heights_above_file
+from hillside import above_sea, heights_above_file
 from product import ROOT, fieldtrial
 
 from messages import Frames, stamp, xyz
@@ -68,7 +68,9 @@ def test_what_a_moving_stack_hears_agrees_with_the_elevation_file(mission):
     result = drive(mission, "tests/ros/listener.py", "heard.json")
     heard = vars(json.loads(Path("heard.json").read_text(), object_hook=lambda keys: SimpleNamespace(**keys)))
     origin, frames = heard["/map_origin"], Frames([*heard["all /tf"], heard["/tf_static"]])
-    assert [origin.latitude, origin.longitude, origin.altitude] == list(result.json["origin"].values())
+    assert [origin.latitude, origin.longitude, pytest.approx(above_sea(origin), abs=0.002)] == list(
+        result.json["origin"].values()
+    )
 
     points = frames.cloud_in_map(heard["/ugv/lidar/points"])
     assert len(points) > 8000 and np.abs(heights_above_file(points, origin, "dem.tif")).max() < 0.05

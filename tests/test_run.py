@@ -105,7 +105,9 @@ def test_nothing_else_writes_into_the_folder_of_a_run_that_is_going_on(mission):
 
 def test_a_report_does_not_go_into_the_folder_of_another_run(mission):
     for name in ("one", "other"):
-        fieldtrial("run", mission, "--out", name, "--no-html", "--set", "time_limit=1", "--set", f"name={name} #1")
+        fieldtrial(
+            "run", mission, "--out", name, "--no-html", "--set", "time_limit=1", "--set", f"name={name} #1"
+        )
     assert fieldtrial("score", "one", "--out", "other", "--overwrite").status == 2
     assert json.loads(Path("other/report.json").read_text())["mission"] == "other #1"
 
@@ -124,7 +126,9 @@ def test_a_slip_on_the_command_line_gets_what_to_type(mission, typed, said):
     assert result.returncode == 2 and said in result.stderr
 
 
-@pytest.mark.parametrize("command", [["check", "first_drive"], ["--json", "check", "first_drive"], ["schema"]])
+@pytest.mark.parametrize(
+    "command", [["check", "first_drive"], ["--json", "check", "first_drive"], ["schema"]]
+)
 def test_output_that_cannot_be_written_is_a_failure(command):
     with Path("/dev/full").open("w") as full:
         result = subprocess.run([FIELDTRIAL, *command], stdout=full, stderr=subprocess.PIPE, text=True)

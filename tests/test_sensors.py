@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from hillside import heights_above_file
+from hillside import above_sea, heights_above_file
 from kiss_icp.config import load_config
 from kiss_icp.kiss_icp import KissICP
-from product import fieldtrial, gdal
+from product import fieldtrial
 
 from messages import Frames, fields, positions, quaternion, recorded, rotate, stamp, xyz
 
@@ -161,7 +161,7 @@ def test_altitudes_are_above_the_ellipsoid_by_gdals_geoid_or_by_the_users():
         return topics["/map_origin"][0], topics["/ugv/gnss/fix"][0].altitude
 
     (at_zero, fix_at_zero), (origin, fix) = altitudes("site.geoid_height=0"), altitudes()
-    place = f"{origin.longitude} {origin.latitude} {at_zero.altitude}"
-    expected = gdal("gdaltransform", "-s_srs", "EPSG:4326+5773", "-t_srs", "EPSG:4979", feed=place).split()[2]
-    assert origin.altitude == pytest.approx(float(expected), abs=0.002)
-    assert fix - fix_at_zero == pytest.approx(origin.altitude - at_zero.altitude) and abs(fix - fix_at_zero) > 20
+    assert above_sea(origin) == pytest.approx(at_zero.altitude, abs=0.002)
+    assert (
+        fix - fix_at_zero == pytest.approx(origin.altitude - at_zero.altitude) and abs(fix - fix_at_zero) > 20
+    )

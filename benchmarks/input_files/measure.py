@@ -83,7 +83,9 @@ def compare(make: Callable[[int], tuple[Path, dict[str, object]]], count: int) -
         figures.append((seconds, memory))
         print(f"{size} in {file}, {file.stat().st_size / 1e6:.0f} MB: {seconds:.2f} s, {memory:.0f} MB")
     time_ratio, memory_ratio = (large / small for small, large in zip(*figures, strict=True))
-    print(f"Ten times the file takes {time_ratio:.1f} times the time, and {memory_ratio:.1f} times the memory.")
+    print(
+        f"Ten times the file takes {time_ratio:.1f} times the time, and {memory_ratio:.1f} times the memory."
+    )
 
 
 if __name__ == "__main__":

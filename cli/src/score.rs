@@ -55,7 +55,7 @@ fn write_reports(
 ) -> Result<(), Faults> {
     let out = RunFolder::lock(path)?;
     let is_own = path.canonicalize().ok() == run.path().canonicalize().ok();
-    if !is_own && out.record().exists() || path.join("campaign.json").exists() {
+    if !is_own && out.resolved_mission().exists() || path.join("campaign.json").exists() {
         Err(Fault::new(format!("{} holds another run or a campaign", path.display()))
             .help("choose another --out"))?;
     }

@@ -69,7 +69,11 @@ impl Inputs {
             file.write_all(&[SIGNATURE, &version.to_le_bytes()].concat())?;
             let mut encoder = zstd::Encoder::new(file, 1)?;
             encoder.include_checksum(true)?;
-            let buffered = postcard::to_io(store, BufWriter::new(encoder)).map_err(io::Error::other)?;
+            let mut buffered = BufWriter::new(encoder);
+            // postcard hides why it could not write, so the writer is asked again.
+            if let Err(error) = postcard::to_io(store, &mut buffered) {
+                return buffered.flush().and(Err(io::Error::other(error)));
+            }
             buffered.into_inner().map_err(io::IntoInnerError::into_error)?.finish().map(drop)
         })?;
         folder.stream_whole(&folder.inputs(), |file| Ok(serde_json::to_writer_pretty(file, self)?))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gdal::raster::GdalDataType;
+use gdal::raster::{ColorInterpretation, GdalDataType};
 use gdal::{Dataset, Metadata};
 use input::{Account, Fault};
 use nalgebra::Vector2;
@@ -59,7 +59,7 @@ impl Tile {
         let is_metric = raster.crs.horizontal_unit().is_none_or(|unit| unit == 1.0);
         let known = opening.known_vertical_unit(&raster.crs, of_crs.or(of_band));
         let disagree = of_crs.zip(of_band).is_some_and(|(one, other)| (one.abs() / other - 1.0).abs() > 1e-3);
-        let has_alpha = band.mask_flags().is_ok_and(|flags| flags.is_alpha());
+        let has_alpha = raster.band(count)?.color_interpretation() == ColorInterpretation::AlphaBand;
         let doubt = if count > 1 + usize::from(has_alpha) && opening.keys.band.is_none() && !is_survey {
             Some(Fault::new(format!("{} has {count} bands", path.display())).help(ASK_FOR_BAND))
         } else if disagree && opening.reading.vertical_unit.is_none() {
