@@ -35,7 +35,8 @@ def map_lines(count: int) -> Iterator[str]:
             yield f"n{index * CORNERS + corner + 1} x{x:.7f} y{y:.7f}\n"
     for index, _ in enumerate(grid(count)):
         nodes = ",".join(f"n{index * CORNERS + corner % CORNERS + 1}" for corner in range(CORNERS + 1))
-        yield f"w{index + 1} Tbuilding=yes,height={chance.randint(3, 30)},ref={chance.getrandbits(40)} N{nodes}\n"
+        tags = f"building=yes,height={chance.randint(3, 30)},ref={chance.getrandbits(40)}"
+        yield f"w{index + 1} T{tags} N{nodes}\n"
 
 
 def buildings(count: int) -> tuple[Path, dict[str, object]]:

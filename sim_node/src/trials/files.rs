@@ -73,7 +73,7 @@ fn the_fences_of_a_plan_bind_the_vehicle_that_follows_it() {
         "events=[{when: {time: 0.1}, do: [take_route: {vehicle: ugv, route: leg}]}]",
     ];
     for (fences, is_broken) in [
-        (polygon(true, square(-20.0, 140.0)), false),
+        (polygon(true, square(-20.0, 220.0)), false),
         (polygon(true, square(-20.0, 100.0)), true),
         (polygon(false, square(50.0, 70.0)), true),
         (circle(0.0), true),

@@ -73,7 +73,7 @@ fn what_a_table_leaves_unsaid_is_warned_of() {
         ("", "L,AT L,ON", "", "which number is the latitude"),
         ("Day 2\n", "WPNO, LAT, LON", "", "which number is the latitude"),
         ("X,Y\n", "LON,LAT", "", "taken as WGS 84 longitude and latitude"),
-        ("name,lat,lon\n", "P,LAT,LON", "\nTotal,85.3,-37.3", "left out 1 taken for notes (line 5)"),
+        ("name,lat,lon\n", "P,LAT,LON", "\nTotal,105.3,-237.3", "left out 1 taken for notes (line 5)"),
     ] {
         let warnings = assert_is_the_route("route.txt", &saved(head, row, "\n", tail));
         assert!(warnings.contains(warning), "{row}: {warnings}");

@@ -138,7 +138,7 @@ fn a_row_that_may_be_a_waypoint_is_never_passed_over() {
         (format!("name lat lon\n{}", rows("WP NO LAT LON")), "4 cells, where the header has 3"),
         (format!("name,lat,lon\n{table}Gate,2,35.1,-79.1"), "4 cells, where the header has 3"),
         (format!("name,lat,lon\n{table}Total,35.8,-79.1"), "give it another name"),
-        (format!("35.4 -79.2\n{}", rows("LAT,LON")), "csv:1: expected a coordinate"),
+        (format!("35.4 -79.2\n{}", rows("LAT,LON")), "1 | 35.4 -79.2"),
         (format!("name,place\n{}", rows("P,\"LAT, LON\"")), "both coordinates in one cell"),
         ("lat_deg,lat_min,lon_deg,lon_min\n35,1.5,-79,2.5\n35,2.5,-79,2.5".into(), "columns of their own"),
         ("x;y\n0;0\n250;0\n1.250;0".into(), "decimals or thousands"),

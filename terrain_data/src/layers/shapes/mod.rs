@@ -286,7 +286,7 @@ impl Shapes {
             _ => Err(self
                 .0
                 .fault(format!("this layer needs areas, and {} is a point or an open line", feature.label()))
-                .help("draw it as a polygon, or write its corners as WKT; or pick the polygons with `where` or `layer`. A `width` in `from` makes a disc of each point, and a strip of each line")),
+                .help("draw it as a polygon, or write its corners as WKT; or pick the polygons with `where` or `layer`; or add a `width` to `from`, for a disc round each point and a strip along each line")),
         }
         };
         let polygons: Vec<_> =
