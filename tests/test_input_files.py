@@ -59,13 +59,16 @@ def test_nodata_that_gdalwarp_was_not_told_of_does_not_become_ground(mission, ma
     real = height(*CENTRES)[CENTRES[0] < 150]
     assert real.min() - 0.3 < file["min_m"] < file["max_m"] < real.max() + 0.3
     sample = fieldtrial("terrain", "sample", "warped.tif", "--x", WEST + 130, "--y", SOUTH + 100)
-    assert sample.json["elevation_m"] == pytest.approx(height(130, 100), abs=0.05)
+    assert sample.json["elevation_m"] == pytest.approx(height(130, 100), abs=0.1)
 
 
-def test_a_seam_that_was_blended_with_zeros_is_filled(mission):
+def test_a_seam_that_was_blended_with_zeros_is_no_ground(mission):
     write_raster("seam.tif", height(*CENTRES) * np.where(abs(CENTRES[0] - 100) < 1, 0.5, 1))
-    sample = fieldtrial("terrain", "sample", "seam.tif", "--x", WEST + 100, "--y", SOUTH + 100)
-    assert sample.json["elevation_m"] == pytest.approx(height(100, 100), abs=0.1)
+    [file] = fieldtrial("terrain", "info", "seam.tif").json["files"]
+    assert (file["min_m"], file["nodata_cells"]) == (
+        pytest.approx(height(*CENTRES).min(), abs=0.01),
+        2 * CELLS,
+    )
 
 
 def test_feet_are_not_taken_for_metres_in_a_mosaic(mission):

@@ -242,3 +242,20 @@ fn no_part_of_an_archive_or_a_drawing_is_passed_over() {
     }
     assert_eq!(lay("a.dxf", &drawing("", "REGION"), "where: {Layer: trees}"), Ok(1));
 }
+
+#[test]
+fn arcs_enclose_the_areas_of_their_circles() {
+    for (ring, share) in [
+        ("CIRCULARSTRING(40 0,50 10,60 0,50 -10,40 0)", 1.0),
+        ("CIRCULARSTRING(40 0,60 0,40 0)", 1.0),
+        ("COMPOUNDCURVE(CIRCULARSTRING(60 0,50 10,40 0),(40 0,60 0))", 0.5),
+        ("COMPOUNDCURVE(CIRCULARSTRING(60 0,40 0,50 10),(50 10,50 0,60 0))", 0.75),
+    ] {
+        let (world, _) = lay_file("a.wkt", format!("CURVEPOLYGON({ring})"), "no_go: {from: a.wkt}").unwrap();
+        let points = (0..200).flat_map(|x| {
+            (0..200).map(move |y| Point2::new(40.05 + 0.1 * f64::from(x), 0.1 * f64::from(y) - 9.95))
+        });
+        let area = 0.01 * points.filter(|point| world.zones[0].contains(*point)).count() as f64;
+        assert!((area - share * 100.0 * std::f64::consts::PI).abs() < 0.5, "{ring}: {area}");
+    }
+}

@@ -89,6 +89,6 @@ impl Budget {
 
     /// For a layer that adds or removes objects, after which all of them are indexed again.
     pub fn index(&self, world: &World) -> Result<(), Fault> {
-        self.spend(Resource::Steps, 250.0 * world.scenery.all().len() as f64)
+        self.spend(Resource::Steps, 500.0 * world.scenery.all().len() as f64)
     }
 }

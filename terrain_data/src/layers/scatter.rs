@@ -97,7 +97,7 @@ impl ScatterSpec {
         let class = self.class.or(defaults.class).unwrap_or(looks[0].class);
         let model = self.model.as_ref().map_or("", ModelSpec::name);
         let seed = stream(self.seed, &format!("{}{model}", defaults.kind)).random();
-        let spots = self.spots(defaults, &looks[0], seed, context)?;
+        let spots = self.spots(defaults, &looks[0], seed, context)?.into_boxed_slice();
         let planting = Planting {
             looks,
             class,

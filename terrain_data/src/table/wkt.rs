@@ -63,7 +63,7 @@ pub(super) fn stated_crs(cell: &str) -> Result<Option<Crs>, Fault> {
 pub(super) fn parse(cell: &str) -> Option<Vec<Shape>> {
     gis::init();
     let geometry = gis::quietly(|| Geometry::from_wkt(split(cell).1)).ok().filter(|_| is_whole(cell))?;
-    ogr::shapes(&geometry)
+    Some(ogr::shapes(&geometry))
 }
 
 /// Whether a text is shapes alone, and no table.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::Fault;
+use input::{Fault, Place};
 
 use super::Feature;
 
@@ -22,7 +22,7 @@ pub(super) struct Drawing {
 pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
     let (text, mut drawing) = (input::decode_text(&input::read_bytes(path)?), Drawing::default());
     let mut lines = (1..).zip(text.lines().map(str::trim));
-    let (mut section, mut before, mut is_unread) = ("", "", false);
+    let (mut section, mut entity, mut before, mut is_unread) = ("", "", "", false);
     while let (Some((_, code)), Some((line, value))) = (lines.next(), lines.next()) {
         match (code, before) {
             ("2", "SECTION") => section = value,
@@ -31,7 +31,7 @@ pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
                 drawing.unit = units.into_iter().find(|(number, _)| *number == value).map(|(_, name)| name);
             }
             ("0", _) => {
-                section = if value == "ENDSEC" { "" } else { section };
+                (entity, section) = (value, if value == "ENDSEC" { "" } else { section });
                 is_unread = section == "ENTITIES" && !HANDLED.split_whitespace().any(|known| known == value);
                 let flaw = || {
                     Fault::new(format!("it is a {value:.40}, which GDAL does not read"))
@@ -42,6 +42,13 @@ pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
                     flaw: Some(flaw()),
                     ..Feature::default()
                 }));
+            }
+            // The flags of a block. This one says that it is in another file.
+            ("70", _) if entity == "BLOCK" && value.parse::<u32>().is_ok_and(|flags| flags & 4 != 0) => {
+                let fault = Place::file(path)
+                    .at_line(line, "")
+                    .fault("this drawing refers to another, which is not read");
+                return Err(fault.help("bind or detach its external references in your CAD program"));
             }
             ("8", _) if is_unread => {
                 drawing

@@ -2,6 +2,7 @@
 //!
 //! A reader offers every feature that it finds, or enters it in the account with the reason why not.
 
+mod arcs;
 mod axes;
 mod dxf;
 mod format;

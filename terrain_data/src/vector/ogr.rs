@@ -10,7 +10,7 @@ use input::{Fault, Place};
 use nalgebra::Point2;
 use world::Area;
 
-use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, Wanted, dxf, reasons};
+use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, Wanted, arcs, dxf, reasons};
 use crate::crs::Crs;
 use crate::gis;
 use crate::table::{Hints, Table};
@@ -141,12 +141,8 @@ impl Ogr {
             layer.set_spatial_filter_rect(min.x, min.y, max.x, max.y);
         }
         for found in layer.features() {
-            let shapes = found.geometry_by_index(0).map_or(Some(Vec::new()), shapes);
-            let flaw = Fault::new("its shape cannot be read")
-                .help("mend it with `ogr2ogr -makevalid -nlt CONVERT_TO_LINEAR`");
             let feature = Feature {
-                flaw: shapes.is_none().then_some(flaw),
-                shapes: shapes.unwrap_or_default(),
+                shapes: found.geometry_by_index(0).map(shapes).unwrap_or_default(),
                 attributes: names.iter().cloned().zip(values(&found)).collect(),
                 id: format!("feature {}", found.fid().unwrap_or(count)),
                 ..Feature::default()
@@ -173,26 +169,37 @@ impl Ogr {
     }
 }
 
-/// The points, lines and polygons that a geometry is made of. `None` if GDAL cannot straighten its arcs.
-pub(crate) fn shapes(geometry: &Geometry) -> Option<Vec<Shape>> {
-    let has_heights = geometry_type_has_z(geometry.geometry_type());
-    let vertices = |part: &Geometry| -> Vec<Vertex> {
-        let points = (0..part.point_count() as i32).map(|index| part.get_point(index));
-        points.map(|(x, y, z)| Vertex::new(x, y, if has_heights { z } else { f64::NAN })).collect()
-    };
+/// The points, lines and polygons that a geometry is made of.
+pub(crate) fn shapes(geometry: &Geometry) -> Vec<Shape> {
     let children = (0..geometry.geometry_count()).map(|index| geometry.get_geometry(index));
-    Some(match geometry_type_flatten(geometry.geometry_type()) {
+    match geometry_type_flatten(geometry.geometry_type()) {
         _ if geometry.is_empty() => Vec::new(),
-        Type::wkbPoint => vec![Shape::Point(*vertices(geometry).first()?)],
-        Type::wkbLineString => vec![Shape::Line(vertices(geometry))],
-        Type::wkbPolygon | Type::wkbTriangle => {
+        Type::wkbPoint => vertices(geometry).into_iter().map(Shape::Point).collect(),
+        Type::wkbLineString | Type::wkbCircularString | Type::wkbCompoundCurve => {
+            vec![Shape::Line(vertices(geometry))]
+        }
+        Type::wkbPolygon | Type::wkbTriangle | Type::wkbCurvePolygon => {
             vec![Shape::Polygon(children.map(|ring| vertices(&ring)).collect())]
         }
-        // On its way through GEOS, an arc becomes straight pieces.
-        Type::wkbCircularString | Type::wkbCompoundCurve => shapes(&geometry.simplify(0.0).ok()?)?,
-        Type::wkbCurvePolygon => shapes(&geometry.buffer(0.0, 1).ok()?)?,
-        _ => children.map(|child| shapes(&child)).collect::<Option<Vec<_>>>()?.concat(),
-    })
+        _ => children.flat_map(|child| shapes(&child)).collect(),
+    }
+}
+
+/// Of a point or a curve.
+fn vertices(curve: &Geometry) -> Vec<Vertex> {
+    let has_heights = geometry_type_has_z(curve.geometry_type());
+    let own = || {
+        let points = (0..curve.point_count() as i32).map(|index| curve.get_point(index));
+        points.map(|(x, y, z)| Vertex::new(x, y, if has_heights { z } else { f64::NAN })).collect::<Vec<_>>()
+    };
+    match geometry_type_flatten(curve.geometry_type()) {
+        Type::wkbCircularString => arcs::straighten(&own()),
+        Type::wkbCompoundCurve => {
+            let part = |index: usize| vertices(&curve.get_geometry(index)).into_iter().skip(index.min(1));
+            (0..curve.geometry_count()).flat_map(part).collect()
+        }
+        _ => own(),
+    }
 }
 
 fn values<'a>(feature: &'a vector::Feature) -> impl Iterator<Item = String> + 'a {

@@ -186,7 +186,9 @@ impl Objects {
 
     /// Adds objects, and gives each an id that has not been used.
     pub fn add(&mut self, objects: impl IntoIterator<Item = Object>) {
-        for object in objects.into_iter().filter(|object| !object.mesh.is_empty()) {
+        let objects = objects.into_iter();
+        self.all.reserve_exact(objects.size_hint().0);
+        for object in objects.filter(|object| !object.mesh.is_empty()) {
             self.all.push(Object { id: Self::FIRST_SCENERY_ID + self.added, ..object });
             self.added += 1;
         }
