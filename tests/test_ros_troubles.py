@@ -104,3 +104,19 @@ def test_a_stack_that_is_expected_but_has_no_part_is_refused(mission):
     for options in [("--wait-for-stack", 5), ("--stack", "true"), ("--rosbridge",)]:
         result = fieldtrial("run", mission, *options)
         assert result.status == 2 and "driver=ros" in result.messages
+
+
+def test_a_topic_with_two_types_does_the_bridge_no_harm(mission):
+    result = steadily(mission, "two_types", "--set", "time_limit=3 s")
+    assert (result.status, result.json["sim_time_s"]) == (1, 3), result.messages
+
+
+def test_a_bridge_that_is_kept_to_localhost_has_room_for_whole_clouds(mission):
+    def large_segments():
+        return {file for file in Path("/dev/shm").glob("fast*") if file.stat().st_size > 4 << 20}
+
+    before = large_segments()
+    process = start_driving(mission, env={**os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
+    during = large_segments()
+    process.terminate()
+    assert finish(process).metric("distance_travelled") > 0 and during - before

@@ -203,3 +203,30 @@ def test_damaged_frames_do_not_end_the_run(mission):
         result = finish(process)
     assert result.json["reasons"] == ["the run was interrupted"] and "panicked" not in result.messages
     assert result.json["link"]["dropped"] > 0 and result.json["link"]["vehicles"][0]["commands"] > 0
+
+
+def test_a_request_may_be_a_list_and_foxglove_is_told_that_this_is_ros_2(mission):
+    with server(mission, "--set", "ros.grant=[truth]") as process:
+        client = Client(process.url)
+        assert client.call("/rosapi/get_ros_version")["values"]["version"] == 2
+        client.send("call_service", service="/fieldtrial/get_entity_state", args=["ugv"], id="list")
+        assert client.next(id="list")["values"]["result"]["result"] == 1
+
+
+def test_an_entity_is_set_as_the_flags_and_the_frame_say(mission):
+    def set_and_get(frame="", twist=0, **flags):
+        pose = {"position": {"x": 5, "y": 0, "z": 0}, "orientation": {"x": 0, "y": 0, "z": 0, "w": 1}}
+        state = {"header": {"frame_id": frame}, "pose": pose, "twist": {"linear": {"x": twist}}}
+        answer = client.call("/fieldtrial/set_entity_state", entity="ugv", state=state, **flags)
+        client.call("/fieldtrial/step")
+        found = client.call("/fieldtrial/get_entity_state", entity="ugv")["values"]["state"]
+        return answer["values"]["result"]["result"], round(found["pose"]["position"]["x"])
+
+    with server(mission, "--set", "ros.grant=[truth]") as process:
+        client = Client(process.url)
+        client.call("/fieldtrial/pause")
+        assert set_and_get(set_pose=False) == (1, 0)
+        assert set_and_get(set_pose=True) == (1, 5)
+        assert set_and_get("ugv/base_link") == (1, 10)
+        assert set_and_get("elsewhere") == (4, 10)
+        assert set_and_get(twist=3, set_pose=True, set_twist=True) == (0, 10)

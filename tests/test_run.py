@@ -46,6 +46,13 @@ def test_rosbags_reads_the_record(mission):
     assert states[len(states) // 4].twist.twist.linear.x == pytest.approx(15 / 3.6, rel=0.05)
 
 
+def test_the_record_says_which_topics_are_latched(mission):
+    fieldtrial("run", mission, "--out", "run", "--record-sensors", "--set", "time_limit=0.1")
+    with AnyReader([Path("run/record.mcap")]) as reader:
+        offers = {it.topic: it.ext.offered_qos_profiles[0].durability.name for it in reader.connections}
+    assert (offers["/tf_static"], offers["/tf"]) == ("TRANSIENT_LOCAL", "VOLATILE")
+
+
 def test_an_earlier_run_is_kept_unless_told_otherwise(mission):
     fieldtrial("run", mission, "--out", "run", "--seed", 5, "--set", "time_limit=1")
     refused = fieldtrial("run", mission, "--out", "run")

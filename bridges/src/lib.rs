@@ -4,6 +4,7 @@
 
 pub mod dis;
 mod earth;
+mod fast_dds;
 pub mod flightgear;
 mod ros2;
 mod rosbridge;

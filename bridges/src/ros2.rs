@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use link::{FromBridge, Greeting, Setup, ToBridge};
+use tempfile::NamedTempFile;
 
-use crate::{Carrier, Error};
+use crate::{Carrier, Error, fast_dds};
 
 const PROGRAM: &str = "fieldtrial-ros2";
 /// A bridge that takes nothing or says nothing for this long has hung.
@@ -36,7 +37,7 @@ pub struct Ros2Bridge {
 impl Ros2Bridge {
     /// Starts the bridge, with its output going to `log`, and waits until its topics are up.
     pub fn start(setup: &Setup, log: &Path) -> Result<Self, Error> {
-        let mut bridge = Self::spawn(log).map_err(|error| match error.kind() {
+        let (mut bridge, _profile) = Self::spawn(log).map_err(|error| match error.kind() {
             ErrorKind::NotFound => Error::Missing,
             _ => Error::CannotStart(error.to_string()),
         })?;
@@ -56,14 +57,16 @@ impl Ros2Bridge {
         Ok(bridge)
     }
 
-    fn spawn(log: &Path) -> io::Result<Self> {
+    /// With a file that the bridge reads as it starts.
+    fn spawn(log: &Path) -> io::Result<(Self, Option<NamedTempFile>)> {
         let beside = env::current_exe()?.with_file_name(PROGRAM);
         let (stream, far_end) = UnixStream::pair()?;
         stream.set_write_timeout(Some(link::BEAT))?;
         let output = File::create(log)?;
-        let process = Command::new(if beside.is_file() { beside } else { PROGRAM.into() })
+        let mut command = Command::new(if beside.is_file() { beside } else { PROGRAM.into() });
+        let profile = fast_dds::enlarge_buffers(&mut command);
+        let process = command
             .arg(link::PROTOCOL)
-            .envs(larger_buffers())
             .stdin(OwnedFd::from(far_end))
             .stdout(output.try_clone()?)
             .stderr(output)
@@ -71,7 +74,10 @@ impl Ros2Bridge {
             .process_group(0)
             .spawn()?;
         let (incoming, silence) = (mpsc::channel().1, (Duration::ZERO, Instant::now()));
-        Ok(Self { process, stream, incoming, log: log.to_owned(), greeting: Greeting::default(), silence })
+        Ok((
+            Self { process, stream, incoming, log: log.to_owned(), greeting: Greeting::default(), silence },
+            profile,
+        ))
     }
 
     fn failure(&mut self, error: &io::Error, ended: fn(String) -> Error) -> Error {
@@ -154,19 +160,4 @@ impl Write for Patient<'_> {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// Fast DDS sends through half a megabyte of shared memory, which loses most clouds on their way to a best-effort
-/// subscriber. This gives it more, unless the user has set it up or it is too old to understand.
-fn larger_buffers() -> Option<(&'static str, String)> {
-    const TRANSPORTS: &str = "FASTDDS_BUILTIN_TRANSPORTS";
-    let is_set_up = [TRANSPORTS, "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"]
-        .iter()
-        .any(|it| env::var_os(it).is_some());
-    let is_old = env::var("ROS_DISTRO").is_ok_and(|name| name.as_str() < "jazzy");
-    // The bridge's two participants take twice this each, and a container has only 64 MB.
-    let megabytes =
-        rustix::fs::statvfs("/dev/shm").map_or(0, |room| ((room.f_bavail * room.f_frsize) >> 20) / 8).min(16);
-    (!is_set_up && !is_old && megabytes > 0)
-        .then(|| (TRANSPORTS, format!("DEFAULT?sockets_size={megabytes}MB")))
 }

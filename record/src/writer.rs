@@ -69,8 +69,15 @@ impl Writer {
     }
 
     /// Adds a topic that the assessment does not read, and gives its channel.
-    pub fn add_topic(&mut self, topic: &str, message_type: &str, definition: &str) -> Result<u16, Error> {
-        add_channel_of(&mut self.mcap, topic, message_type, definition).map_err(|error| self.fail(error))
+    pub fn add_topic(
+        &mut self,
+        topic: &str,
+        message_type: &str,
+        definition: &str,
+        is_latched: bool,
+    ) -> Result<u16, Error> {
+        add_channel_of(&mut self.mcap, topic, message_type, definition, is_latched)
+            .map_err(|error| self.fail(error))
     }
 
     /// Writes a message, as CDR, to a channel.
@@ -105,7 +112,7 @@ fn cause(error: McapError) -> String {
 }
 
 fn add_channel<M: Message>(mcap: &mut mcap::Writer<BufWriter<File>>, topic: &str) -> McapResult<u16> {
-    add_channel_of(mcap, topic, M::TYPE, &M::definition())
+    add_channel_of(mcap, topic, M::TYPE, &M::definition(), false)
 }
 
 fn add_channel_of(
@@ -113,9 +120,26 @@ fn add_channel_of(
     topic: &str,
     message_type: &str,
     definition: &str,
+    is_latched: bool,
 ) -> McapResult<u16> {
     let schema = mcap.add_schema(message_type, "ros2msg", definition.as_bytes())?;
-    mcap.add_channel(schema, topic, "cdr", &BTreeMap::new())
+    mcap.add_channel(
+        schema,
+        topic,
+        "cdr",
+        &BTreeMap::from([("offered_qos_profiles".into(), offered_qos(is_latched))]),
+    )
+}
+
+/// For `ros2 bag play`: reliable, and transient local or volatile. Policies are numbers, since rosbag2 expects that
+/// form of a file that it did not write.
+fn offered_qos(is_latched: bool) -> String {
+    const UNSET: &str = "{sec: 0, nsec: 0}";
+    let (depth, durability) = if is_latched { (1, 1) } else { (10, 2) };
+    format!(
+        "- {{history: 1, depth: {depth}, reliability: 1, durability: {durability}, deadline: {UNSET}, lifespan: {UNSET}, \
+         liveliness: 1, liveliness_lease_duration: {UNSET}, avoid_ros_namespace_conventions: false}}"
+    )
 }
 
 impl Sink for Writer {

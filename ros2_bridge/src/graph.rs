@@ -4,7 +4,7 @@ use link::{Endpoint, Qos, Setup};
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::{Node, QosProfile};
 
-use crate::subscribers::Observer;
+use crate::observer::Observer;
 use crate::{NODE, Result};
 
 /// Every node has these.
@@ -23,9 +23,7 @@ impl Graph {
     /// In a fixed order. Subscribers to the simulator's inputs are left out, since its own are among them.
     pub fn look(&self, node: &Node) -> Result<Vec<Endpoint>> {
         let mut endpoints = Vec::new();
-        for topic in
-            node.get_topic_names_and_types()?.keys().filter(|topic| !COMMONPLACE.contains(&topic.as_str()))
-        {
+        for topic in self.observer.topics()?.iter().filter(|topic| !COMMONPLACE.contains(&topic.as_str())) {
             // Programs that are not ROS can have topics whose names it refuses.
             let mut publishers = node.get_publishers_info_by_topic(topic, false).unwrap_or_default();
             // Another simulator's node has the same name, so only one is ours.

@@ -3,9 +3,9 @@
 mod goals;
 mod graph;
 mod inputs;
+mod observer;
 mod outputs;
 mod services;
-mod subscribers;
 
 use std::io::BufReader;
 use std::os::fd::AsFd;

@@ -17,6 +17,7 @@ goal = PoseStamped()
 goal.header.frame_id, goal.pose.position.x = "ugv/base_link", 30.0
 topic, command, qos = {
     "twist": ("cmd_vel", ahead, 1),
+    "two_types": ("cmd_vel", ahead, 1),
     "stamped": ("cmd_vel", TwistStamped(twist=ahead), 1),
     "best_effort": ("cmd_vel", ahead, qos_profile_sensor_data),
     "pedals": ("cmd_pedals", Joy(axes=[0.5, 0.0, 0.0]), 1),
@@ -44,4 +45,6 @@ rclpy.init()
 node = rclpy.create_node("steady_driver")
 publisher = node.create_publisher(type(command), f"/ugv/{topic}", qos)
 node.create_subscription(Odometry, "/ugv/odom", answer, 1)
+if form == "two_types":
+    node.create_publisher(Joy, "/ugv/waypoints", 1)
 rclpy.spin(node)

@@ -20,6 +20,9 @@ pub struct Twist {
     /// To the left, for a craft.
     #[serde(default)]
     pub sideways: f64,
+    /// For wheels that swivel, at rest, where no yaw rate can say it. It is that of a bicycle's front wheel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steering_angle: Option<f64>,
 }
 
 impl Twist {
@@ -84,8 +87,11 @@ impl TwistController {
         if std::mem::replace(&mut self.feedback, feedback) != feedback {
             self.expected_speed = None;
         }
-        let twist = Twist::level(twist.speed, twist.yaw_rate);
-        let steer = self.steer(twist, vehicle, duration);
+        let (angle, twist) = (twist.steering_angle, Twist::level(twist.speed, twist.yaw_rate));
+        let steer = match (&vehicle.model().spec().steering, angle) {
+            (SteeringSpec::Linkage(linkage), Some(angle)) => angle / *linkage.lock,
+            _ => self.steer(twist, vehicle, duration),
+        };
         Controls { steer, ..self.pedals(twist, vehicle, duration) }.clamped()
     }
 

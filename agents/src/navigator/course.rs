@@ -203,7 +203,7 @@ impl<'a> Course<'a> {
 
     pub fn moving(&self, velocity: Vector2<f64>, climb: f64, facing: Vector2<f64>) -> Twist {
         let own = Rotation2::new(-self.yaw) * velocity;
-        Twist { speed: own.x, sideways: own.y, climb, yaw_rate: CLOSING * self.turn_to(facing) }
+        Twist { sideways: own.y, climb, ..Twist::level(own.x, CLOSING * self.turn_to(facing)) }
     }
 
     pub fn turn_to(&self, direction: Vector2<f64>) -> f64 {

@@ -251,8 +251,10 @@ impl Hub {
                 json!({ "topics": topics, "types": types, "typedefs_full_text": texts })
             }
             "/rosapi/topic_type" => {
-                json!({ "type": args["topic"].as_str().and_then(type_of).unwrap_or_default() })
+                json!({ "type": args["topic"].as_str().or(args[0].as_str()).and_then(type_of).unwrap_or_default() })
             }
+            // Foxglove takes a server without this one for ROS 1. The types are those of Jazzy.
+            "/rosapi/get_ros_version" => json!({ "version": 2, "distro": "jazzy" }),
             "/rosapi/services" => {
                 json!({ "services": self.setup.services.iter().map(|(name, _)| name).collect::<Vec<_>>() })
             }

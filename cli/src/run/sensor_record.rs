@@ -18,7 +18,12 @@ impl<'a> SensorRecord<'a> {
         let Interface { topics, outputs, .. } =
             Interface::whole(mission).map_err(|faults| faults.to_string())?;
         let channels = topics.iter().map(|topic| {
-            simulation.sink().add_topic(&topic.name, topic.schema.message_type, &(topic.schema.definition)())
+            simulation.sink().add_topic(
+                &topic.name,
+                topic.schema.message_type,
+                &(topic.schema.definition)(),
+                topic.is_latched,
+            )
         });
         let mut record = Self { outputs, channels: channels.collect::<Result<_, _>>()? };
         record.write_all(record.outputs.at_start(simulation.tick(), simulation), simulation)?;

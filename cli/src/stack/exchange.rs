@@ -102,6 +102,7 @@ impl<'a> Exchange<'a> {
     /// Publishes the present state as the clock's next tick. Before the start, `waited` counts on from the simulation's.
     pub fn publish(&mut self, simulation: &Simulation<impl Sink>, waited: Option<Tick>) -> Result<(), Error> {
         self.clock.0 += 1;
+        self.interface.history.note(self.clock, simulation);
         self.peers.iter_mut().for_each(|peer| peer.burst = 0);
         let Interface { outputs, goals, topics, .. } = &mut self.interface;
         let mut messages = match waited {
@@ -191,7 +192,8 @@ impl<'a> Exchange<'a> {
         if self.is_deaf && input.purpose != Purpose::StepDone {
             return Ok(News::Routine);
         }
-        let (heard, vehicle) = (input.read(message_type, cdr, simulation)?, input.vehicle());
+        let (heard, vehicle) =
+            (input.read(message_type, cdr, simulation, &self.interface.history)?, input.vehicle());
         let (peer, stamp) = (&mut self.peers[vehicle], heard.stamp.map(Tick::from_nanoseconds));
         let adding = heard.commands.iter().filter(|command| !command.replaces(command)).count();
         peer.burst += adding + usize::from(heard.pose.is_some());

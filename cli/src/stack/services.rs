@@ -10,7 +10,7 @@ use crate::run::Rate;
 pub struct Service {
     pub name: &'static str,
     pub service_type: &'static str,
-    pub read: fn(&Value) -> Result<Request, Refusal>,
+    read: fn(&Value) -> Result<Request, Refusal>,
 }
 
 pub enum Request {
@@ -22,7 +22,15 @@ pub enum Request {
     GetState,
     GetFeatures,
     GetEntity(String),
-    SetEntity(String, Pose),
+    SetEntity(String, Placement),
+}
+
+/// What `set_entity_state` does to a vehicle.
+pub enum Placement {
+    /// It is set down at rest, at a pose in this frame.
+    At(String, Pose),
+    Halted,
+    Unchanged,
 }
 
 /// As `simulation_interfaces` numbers them.
@@ -135,12 +143,45 @@ fn entity(request: &Value) -> String {
 
 fn set_entity(request: &Value) -> Result<Request, Refusal> {
     const BAD_POSE: u8 = 101;
-    let pose = serde_json::from_value(request["state"]["pose"].clone());
-    pose.map(|pose| Request::SetEntity(entity(request), pose))
-        .map_err(|error| Refusal(BAD_POSE, error.to_string()))
+    // The request has no flags in Jazzy.
+    let (state, is_set) = (&request["state"], |flag: &str| request[flag].as_bool());
+    let mut rates =
+        ["linear", "angular"].into_iter().filter_map(|part| state["twist"][part].as_object()).flatten();
+    let sets_twist = is_set("set_twist") == Some(true);
+    if sets_twist && rates.any(|(_, rate)| rate.as_f64() != Some(0.0)) {
+        return Err(Refusal::unsupported("a vehicle can only be set down at rest"));
+    }
+    let placement = match (is_set("set_pose").unwrap_or(!sets_twist), sets_twist) {
+        (true, _) => {
+            let pose = serde_json::from_value(state["pose"].clone())
+                .map_err(|error| Refusal(BAD_POSE, error.to_string()))?;
+            Placement::At(state["header"]["frame_id"].as_str().unwrap_or_default().into(), pose)
+        }
+        (false, true) => Placement::Halted,
+        (false, false) => Placement::Unchanged,
+    };
+    Ok(Request::SetEntity(entity(request), placement))
 }
 
 impl Service {
+    /// A client of rosbridge may list a request's values, in the order of its fields.
+    pub fn request(&self, request: &Value) -> Result<Request, Refusal> {
+        let Some(values) = request.as_array() else { return (self.read)(request) };
+        let fields: &[&str] = match self.name {
+            "set_parameters" => &["parameters"],
+            "set_simulation_state" => &["state"],
+            "step_simulation" => &["steps"],
+            "reset_simulation" => &["scope"],
+            "get_entity_state" => &["entity"],
+            "set_entity_state" => &["entity", "state", "set_pose", "set_twist", "set_acceleration"],
+            _ => &[],
+        };
+        if values.len() > fields.len() {
+            return Err(Refusal::failed(format!("its request has {} fields", fields.len())));
+        }
+        (self.read)(&fields.iter().copied().zip(values.iter().cloned()).collect())
+    }
+
     pub fn response(&self, outcome: Result<Answer, Refusal>) -> Value {
         const OK: u8 = 1;
         let (code, cause) =

@@ -9,6 +9,7 @@ use record::Sink;
 use sensors::{Frame, Output};
 use world::{Motion, Tick};
 
+use super::history::{History, Poses};
 use super::names::Names;
 use crate::Simulation;
 
@@ -114,21 +115,25 @@ impl Frames {
         frame != self.map && !frame.is_empty() && !mission.vehicles[self.vehicle].has_ideal_odometry()
     }
 
-    /// Where a frame is now, for a message that the stack has put in it. One with no frame is in `map`.
+    /// Where a frame was at the stamp of a message that the stack has put in it. One with no frame is in `map`.
     pub fn world_from(
         &self,
-        frame: &str,
+        Header { stamp, frame_id: frame }: &Header,
         simulation: &Simulation<impl Sink>,
+        history: &History,
     ) -> Result<Isometry3<f64>, String> {
-        let world_from_body = simulation.motion(self.vehicle).world_from_body;
-        let fixed = self.fixed.values().find(|edge| edge.child == frame);
-        match fixed {
-            _ if frame == self.map || frame.is_empty() => Ok(Isometry3::identity()),
-            _ if frame == self.base || frame == self.base_link => Ok(world_from_body),
-            _ if frame == self.odom => {
-                Ok(simulation.odom_from_map(self.vehicle).unwrap_or_default().inverse())
+        let then = history.at(self.vehicle, Tick::from_nanoseconds(stamp.nanoseconds()), simulation);
+        let world_from_body = then.map(|poses| poses.world_from_body).ok_or_else(|| {
+            format!("it is in a frame that moves, and its stamp is over {} s behind /clock", History::SECONDS)
+        });
+        match self.fixed.values().find(|edge| edge.child == *frame) {
+            _ if *frame == self.map || frame.is_empty() => Ok(Isometry3::identity()),
+            _ if *frame == self.base || *frame == self.base_link => world_from_body,
+            // It only drifts, so a goal in it stays good.
+            _ if *frame == self.odom => {
+                Ok(then.unwrap_or_else(|| Poses::now(self.vehicle, simulation)).world_from_odom)
             }
-            Some(edge) => Ok(world_from_body * edge.body_from_child),
+            Some(edge) => Ok(world_from_body? * edge.body_from_child),
             None => Err(format!(
                 "its frame must be `{}`, `{}`, `{}` or a sensor's",
                 self.map, self.odom, self.base_link

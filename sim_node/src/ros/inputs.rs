@@ -16,10 +16,10 @@ use vehicles::{Controls, Gear};
 use world::Motion;
 use world::objects::Class;
 
-use super::answers;
 use super::frames::Frames;
 use super::names::Names;
 use super::offered::{Purpose, topics_of};
+use super::{History, answers};
 use crate::{Command, Simulation};
 
 /// Faster commands are taken as this fast, in m/s and in rad/s.
@@ -108,6 +108,7 @@ impl<'a> Input<'a> {
         message_type: &str,
         cdr: &[u8],
         simulation: &Simulation<impl Sink>,
+        history: &History,
     ) -> Result<Heard, String> {
         let heard = |header: &Header, commands| Heard {
             stamp: Some(header.stamp.nanoseconds()).filter(|stamp| *stamp > 0),
@@ -118,9 +119,14 @@ impl<'a> Input<'a> {
         let steered = |drive: AckermannDrive| {
             let (speed, vehicle) =
                 (f64::from(drive.speed), plan.start.as_ground().ok_or("a craft has no wheels to steer")?);
-            let curvature =
-                libm::tan(drive.steering_angle.clamp(-1.5, 1.5).into()) / vehicle.model().wheelbase();
-            twist([speed, speed * curvature, 0.0, 0.0])
+            let [angle] = finite([drive.steering_angle.clamp(-1.5, 1.5).into()])?;
+            match speed == 0.0 {
+                true => Ok(vec![Command::Twist(vehicles::Twist {
+                    steering_angle: Some(angle),
+                    ..Default::default()
+                })]),
+                false => twist([speed, speed * (libm::tan(angle) / vehicle.model().wheelbase()), 0.0, 0.0]),
+            }
         };
         let moving = |Twist { linear, angular }| match plan.start.as_craft() {
             Some(_) => twist([linear.x, angular.z, linear.z, linear.y]),
@@ -147,7 +153,7 @@ impl<'a> Input<'a> {
             }
             (purpose, PoseStamped::TYPE) => {
                 let PoseStamped { header, pose } = read(cdr)?;
-                let world_from_frame = self.frames.world_from(&header.frame_id, simulation)?;
+                let world_from_frame = self.frames.world_from(&header, simulation, history)?;
                 let point = placed(world_from_frame, &pose.position)?;
                 let [yaw] = finite([Motion {
                     world_from_body: world_from_frame * pose.normalised(),
@@ -162,7 +168,7 @@ impl<'a> Input<'a> {
             }
             (_, Path::TYPE) => {
                 let Path { header, poses } = read(cdr)?;
-                let world_from_frame = self.frames.world_from(&header.frame_id, simulation)?;
+                let world_from_frame = self.frames.world_from(&header, simulation, history)?;
                 let points = poses.iter().map(|it| placed(world_from_frame, &it.pose.position));
                 heard(&header, vec![path(&points.collect::<Result<Vec<_>, _>>()?)?])
             }
@@ -176,7 +182,7 @@ impl<'a> Input<'a> {
             (_, std_msgs::String::TYPE) => {
                 heard(unstamped, vec![report(&read::<std_msgs::String>(cdr)?.data)?])
             }
-            (_, Detection3DArray::TYPE) => heard(unstamped, self.reports(read(cdr)?, simulation)?),
+            (_, Detection3DArray::TYPE) => heard(unstamped, self.reports(read(cdr)?, simulation, history)?),
             (_, other) => Err(format!("{other} is not a command"))?,
         })
     }
@@ -206,8 +212,9 @@ impl<'a> Input<'a> {
         &mut self,
         found: Detection3DArray,
         simulation: &Simulation<impl Sink>,
+        history: &History,
     ) -> Result<Vec<Command>, String> {
-        let world_from_frame = self.frames.world_from(&found.header.frame_id, simulation)?;
+        let world_from_frame = self.frames.world_from(&found.header, simulation, history)?;
         let mut reports = Vec::new();
         for detection in found.detections {
             let likeliest =
@@ -232,7 +239,7 @@ fn read<M: Message>(cdr: &[u8]) -> Result<M, String> {
 
 fn twist(rates: [f64; 4]) -> Result<Vec<Command>, String> {
     let [speed, yaw_rate, climb, sideways] = finite(rates)?.map(|rate| rate.clamp(-FASTEST, FASTEST));
-    Ok(vec![Command::Twist(vehicles::Twist { speed, yaw_rate, climb, sideways })])
+    Ok(vec![Command::Twist(vehicles::Twist { speed, yaw_rate, climb, sideways, steering_angle: None })])
 }
 
 fn placed(world_from_frame: Isometry3<f64>, point: &Point) -> Result<Point3<f64>, String> {

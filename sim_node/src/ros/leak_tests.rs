@@ -67,7 +67,7 @@ fn a_report_that_is_put_on_the_map_by_the_true_pose_is_an_aid() {
         let detections = vec![Detection3D { results: vec![result], ..Default::default() }];
         let found = Detection3DArray { header: messages::std_msgs::Header::new(0, frame), detections };
         let input = interface.inputs.iter_mut().find(|input| input.purpose == Purpose::Report).unwrap();
-        let heard = input.read(Detection3DArray::TYPE, &encode(&found), &run).unwrap();
+        let heard = input.read(Detection3DArray::TYPE, &encode(&found), &run, &History::default()).unwrap();
         heard.commands.into_iter().for_each(|command| run.command(0, command));
         run.step().unwrap();
         assert_eq!(run.events().contains(&Event::Aid { name: "true_pose_for_reports".into() }), is_aid);

@@ -6,6 +6,7 @@ mod catalogue;
 mod description;
 mod frames;
 mod goals;
+mod history;
 mod inputs;
 mod landmarks;
 #[cfg(test)]
@@ -21,6 +22,7 @@ mod tests;
 pub(crate) use answers::answer;
 pub use catalogue::{Outgoing, Topic};
 pub use goals::{Goal, Goals};
+pub use history::History;
 use input::Faults;
 pub use inputs::{Heard, Input};
 use missions::{Driver, Grant, Mission};
@@ -39,6 +41,8 @@ pub struct Interface<'a> {
     pub goals: Goals,
     /// What it can ask for.
     pub inputs: Vec<Input<'a>>,
+    /// By which what it sends is placed.
+    pub history: History,
 }
 
 impl<'a> Interface<'a> {
@@ -68,6 +72,7 @@ impl<'a> Interface<'a> {
         let goals = Goals::new(mission, driven, &mut catalogue);
         let inputs = Input::all(mission, outputs.frames(), is_driven, &mut catalogue.names);
         let faults = catalogue.check();
-        (Self { topics: catalogue.topics, outputs, goals, inputs }, faults)
+        let history = History::of(inputs.iter().map(Input::vehicle));
+        (Self { topics: catalogue.topics, outputs, goals, inputs, history }, faults)
     }
 }

@@ -26,8 +26,11 @@ impl<'a> Names<'a> {
         let (mut topics, mut frames) = (Vec::new(), Vec::new());
         if let (Some(preset), [vehicle]) = (ros.preset, &own[..]) {
             let name = &mission.vehicles[*vehicle].name;
-            let special: &[_] =
-                if preset == Preset::Lio { &[("lidar/", ""), ("gnss/", "gps/")] } else { &[] };
+            let special: &[_] = match preset {
+                Preset::Lio => &[("lidar/", ""), ("gnss/", "gps/")],
+                // Nav2's panel in RViz has a `/waypoints` of another type.
+                Preset::Nav2 => &[("waypoints", "route_waypoints")],
+            };
             topics.extend(
                 special
                     .iter()

@@ -7,6 +7,7 @@ use messages::sensor_msgs::{Joy, NavSatFix};
 use messages::std_msgs::{self, Header};
 use messages::tf2_msgs::TFMessage;
 use missions::{Grant, Mission, Mode, Ros};
+use nalgebra::Isometry3;
 use record::Sink;
 use sensors::{Kind, Measurement};
 use vehicles::{Controls, Gear};
@@ -15,7 +16,7 @@ use world::{Schedule, Tick};
 use super::briefing::Briefing;
 use super::catalogue::{Catalogue, Outgoing, outgoing};
 use super::frames::{Frames, flattened};
-use super::{description, measurements, occupancy};
+use super::{History, description, measurements, occupancy};
 use crate::{Reading, SensorId, Simulation};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
@@ -72,6 +73,12 @@ impl<'a> Outputs<'a> {
 
     pub(super) fn frames(&self) -> impl Iterator<Item = &Frames> {
         self.vehicles.iter().map(|vehicle| &vehicle.frames)
+    }
+
+    /// Where a frame of any of the vehicles is now.
+    pub fn world_from(&self, frame: &str, simulation: &Simulation<impl Sink>) -> Option<Isometry3<f64>> {
+        let (header, history) = (Header::new(0, frame), History::default());
+        self.frames().find_map(|frames| frames.world_from(&header, simulation, &history).ok())
     }
 
     /// The header of what is in `map` when the clock says this.

@@ -180,7 +180,9 @@ fn commands<M: Message>(topic: &str, messages: &[M]) -> Result<Vec<Command>, Str
     let (mut inputs, run) =
         (Interface::new(&mission).unwrap().inputs, Simulation::new(&mission, Vec::new()).unwrap());
     let input = inputs.iter_mut().find(|input| input.topic == format!("/ugv/{topic}")).unwrap();
-    let heard = messages.iter().map(|message| Ok(input.read(M::TYPE, &encode(message), &run)?.commands));
+    let heard = messages
+        .iter()
+        .map(|message| Ok(input.read(M::TYPE, &encode(message), &run, &History::default())?.commands));
     heard.collect::<Result<Vec<_>, String>>().map(|all| all.concat())
 }
 
@@ -208,6 +210,61 @@ fn messages_become_commands_or_are_refused() {
     let [Command::Twist(twist)] = commands("cmd_ackermann", &[drive]).unwrap()[..] else { panic!() };
     let wheelbase = mission(&[]).vehicles[0].start.as_ground().unwrap().model().wheelbase();
     assert_abs_diff_eq!(libm::atan(wheelbase * twist.yaw_rate / twist.speed), 0.25, epsilon = 1e-6);
+}
+
+#[test]
+fn wheels_turn_to_an_ackermann_angle_at_rest() {
+    let [command] =
+        &commands("cmd_ackermann", &[AckermannDrive { steering_angle: 0.25, ..Default::default() }]).unwrap()
+            [..]
+    else {
+        panic!()
+    };
+    let steer_after = |command: &Command| {
+        let mission = mission(&[]);
+        let mut run = Simulation::new(&mission, Vec::new()).unwrap();
+        while run.tick().seconds() < 2.0 {
+            run.command(0, command.clone());
+            run.step().unwrap();
+        }
+        (run.vehicle(0).as_ground().unwrap().steer(), run.motion(0).velocity.norm())
+    };
+    let moving = AckermannDrive { speed: 1.0, steering_angle: 0.25, ..Default::default() };
+    let ((at_rest, speed), (in_motion, _)) =
+        (steer_after(command), steer_after(&commands("cmd_ackermann", &[moving]).unwrap()[0]));
+    assert!(
+        at_rest > 0.2 && (at_rest - in_motion).abs() < 1e-6 && speed < 0.05,
+        "{at_rest} {in_motion} {speed}"
+    );
+}
+
+#[test]
+fn a_goal_is_placed_by_the_pose_at_its_stamp() {
+    let mission = mission(&["vehicles.ugv.sensors=[]", "time_limit=40 s"]);
+    let (Interface { mut inputs, mut history, .. }, mut run) =
+        (Interface::new(&mission).unwrap(), Simulation::new(&mission, Vec::new()).unwrap());
+    let mut track = Vec::new();
+    while run.tick().seconds() < 35.0 {
+        run.command(0, Command::Twist(vehicles::Twist::level(4.0, 0.2)));
+        run.step().unwrap();
+        history.note(run.tick(), &run);
+        track.push(run.motion(0).world_from_body);
+    }
+    let input = inputs.iter_mut().find(|input| input.topic == "/ugv/goal_pose").unwrap();
+    let mut goal = |seconds: u64, frame| {
+        let goal = PoseStamped {
+            header: Header::new(seconds * 1_000_000_000, frame),
+            pose: Isometry3::translation(5.0, 0.0, 0.0).into(),
+        };
+        input.read(PoseStamped::TYPE, &encode(&goal), &run, &history).map(|heard| heard.commands)
+    };
+    // No stamp, and one of another clock, mean the present.
+    for (stamp, seconds) in [(6, 6), (34, 34), (0, 35), (1_700_000_000, 35)] {
+        let ahead = track[(seconds * Tick::PER_SECOND) as usize - 1] * nalgebra::Point3::new(5.0, 0.0, 0.0);
+        assert_eq!(goal(stamp, "ugv/base_link"), Ok(vec![Command::Path(vec![ahead.into()])]));
+    }
+    assert!(goal(4, "ugv/base_link").unwrap_err().contains("30 s behind"));
+    assert!(goal(4, "map").is_ok() && goal(4, "ugv/odom").is_ok());
 }
 
 #[test]

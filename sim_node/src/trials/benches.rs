@@ -112,7 +112,7 @@ fn the_built_in_driver_sees_by_an_external_sensors_answers_and_not_by_its_stimul
         for message in interface.outputs.of_step(run.tick(), run) {
             if interface.topics[message.topic].name == "/ugv/lidar/stimulus/points" {
                 let heard = interface.inputs[answers]
-                    .read("sensor_msgs/msg/PointCloud2", &message.bytes, run)
+                    .read("sensor_msgs/msg/PointCloud2", &message.bytes, run, &crate::ros::History::default())
                     .unwrap();
                 heard.commands.into_iter().for_each(|command| run.command(0, command));
             }

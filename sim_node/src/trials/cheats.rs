@@ -184,7 +184,9 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
     let cheat = trial(&mission, |run| {
         assert!(!run.steer_actor(0, [500.0, 0.0, 0.0], 0.0) && run.steer_actor(1, [20.0, 5.0, 0.0], 0.0));
         if run.tick() == Tick(400) {
-            let heard = interface.inputs[5].read("std_msgs/msg/String", &message, run).unwrap();
+            let heard = interface.inputs[5]
+                .read("std_msgs/msg/String", &message, run, &crate::ros::History::default())
+                .unwrap();
             heard.commands.into_iter().for_each(|command| run.command(0, command));
             run.command(0, crate::Command::Teleport([100.0, 0.0], 0.0));
         }

@@ -76,6 +76,7 @@ impl Rig {
             yaw_rate: up(&flow.world_from_body).dot(&motion.angular_velocity),
             climb: motion.velocity_in_world().z,
             sideways: flow.velocity.y,
+            steering_angle: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use messages::geometry_msgs::{Pose, Twist};
+use messages::geometry_msgs::Twist;
 use missions::{Grant, Ros};
 use record::Sink;
 use serde_json::Value;
@@ -13,7 +13,7 @@ use world::Motion;
 use super::Session;
 use super::absence::Wait;
 use crate::run::{Invalid, Rate};
-use crate::stack::services::{Answer, Refusal, Request, SERVICES, State};
+use crate::stack::services::{Answer, Placement, Refusal, Request, SERVICES, State};
 
 #[derive(Default)]
 pub(super) struct Control {
@@ -63,7 +63,8 @@ impl Session<'_> {
         request: &Value,
         simulation: &mut Simulation<impl Sink>,
     ) -> Result<(), Invalid> {
-        match (SERVICES[service].read)(request)
+        match SERVICES[service]
+            .request(request)
             .and_then(|request| self.carry_out(request, simulation))
             .transpose()
         {
@@ -117,7 +118,7 @@ impl Session<'_> {
                 Err(not_granted("truth"))?
             }
             Request::GetEntity(name) => return self.entity(&name, simulation).map(Some),
-            Request::SetEntity(name, pose) => self.teleport(&name, &pose, simulation)?,
+            Request::SetEntity(name, placement) => self.teleport(&name, placement, simulation)?,
         }
         Ok(Some(Answer::Done))
     }
@@ -138,12 +139,22 @@ impl Session<'_> {
     fn teleport(
         &self,
         name: &str,
-        pose: &Pose,
+        placement: Placement,
         simulation: &mut Simulation<impl Sink>,
     ) -> Result<(), Refusal> {
         let vehicle = self.mission.vehicles.iter().position(|plan| plan.name == name);
         let vehicle = vehicle.ok_or_else(|| Refusal::not_found("no vehicle has this name"))?;
-        let motion = Motion { world_from_body: pose.normalised(), ..Motion::default() };
+        let world_from_body = match placement {
+            Placement::At(frame, pose) => {
+                let known = self.exchange.interface.outputs.world_from(&frame, simulation);
+                let world_from_frame = known.or((frame == "world").then(Default::default));
+                world_from_frame.ok_or_else(|| Refusal::failed(format!("there is no frame `{frame:.60}`")))?
+                    * pose.normalised()
+            }
+            Placement::Halted => simulation.motion(vehicle).world_from_body,
+            Placement::Unchanged => return Ok(()),
+        };
+        let motion = Motion { world_from_body, ..Motion::default() };
         let (position, yaw) = (motion.position(), motion.yaw());
         self.mission.vehicles[vehicle]
             .start

@@ -1,4 +1,6 @@
-//! The subscribers of a topic, which r2r cannot list. It keeps its handles to itself, so this has an `rcl` node of its own.
+//! What r2r cannot list: a topic's subscribers, and the topics of a graph in which one has two types.
+//!
+//! r2r keeps its handles to itself, so this has an `rcl` node of its own.
 
 #![expect(unsafe_code, reason = "FFI")]
 
@@ -20,11 +22,12 @@ pub struct Observer {
 // SAFETY: rcl's handles belong to no thread, and only their owner uses these.
 unsafe impl Send for Observer {}
 
+fn check(code: rcl_ret_t) -> r2r::Result<()> {
+    if code == RCL_RET_OK as rcl_ret_t { Ok(()) } else { Err(r2r::Error::from_rcl_error(code)) }
+}
+
 impl Observer {
     pub fn new() -> Result<Self> {
-        let check = |code: rcl_ret_t| {
-            if code == RCL_RET_OK as rcl_ret_t { Ok(()) } else { Err(r2r::Error::from_rcl_error(code)) }
-        };
         // SAFETY: each structure is zero-initialised as rcl asks, and each pointer outlives its call.
         unsafe {
             let mut observer = Self {
@@ -46,6 +49,21 @@ impl Observer {
                 &options,
             ))?;
             Ok(observer)
+        }
+    }
+
+    pub fn topics(&self) -> Result<Vec<String>> {
+        // SAFETY: the node is initialised. On success there are `size` terminated names, which are copied before they
+        // are freed.
+        unsafe {
+            let (mut allocator, mut found) =
+                (rcutils_get_default_allocator(), rmw_get_zero_initialized_names_and_types());
+            check(rcl_get_topic_names_and_types(&self.node, &mut allocator, false, &mut found))?;
+            let name =
+                |index: usize| CStr::from_ptr(*found.names.data.add(index)).to_string_lossy().into_owned();
+            let topics = (0..found.names.size).map(name).collect();
+            rmw_names_and_types_fini(&mut found);
+            Ok(topics)
         }
     }
 
