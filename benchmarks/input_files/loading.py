@@ -1,6 +1,6 @@
 """How the time and the memory of loading grow with the size of an OpenStreetMap file and of a table.
 
-After `make test`, run `target/tools/bin/python benchmarks/input_files/measure.py`.
+After `make test`, run `target/tools/bin/python benchmarks/input_files/loading.py`. It needs GNU time.
 """
 
 import json
