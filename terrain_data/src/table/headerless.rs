@@ -98,7 +98,8 @@ fn log_format(sample: &Sample, numeric: &[usize]) -> Option<&'static [(usize, &'
     let is_stamped = !numeric.contains(&2)
         && rows().all(|row| [0, 1].iter().all(|&at| row.cell(at).parse::<u32>().is_ok()));
     let is_in_time = rows().zip(rows().skip(1)).all(|(row, next)| row.number(0) <= next.number(0));
-    match sample.usual_width() {
+    // Without the empty cells that a spreadsheet may add.
+    match rows().map(|row| row.cells.len()).max()? {
         // TUM: the time, a position and a quaternion.
         8 if numeric.len() == 8 && is_in_time && has_quaternion(4) => Some(&[(1, "x"), (2, "y"), (3, "z")]),
         // `ros2 topic echo --csv`: NavSatFix, PoseStamped, PoseWithCovarianceStamped and Odometry.

@@ -69,14 +69,17 @@ pub(super) fn parse(cell: &str) -> Option<Vec<Shape>> {
 /// Whether a text is shapes alone, and no table.
 pub(super) fn is_bare(text: &str) -> bool {
     let text = text.trim_start();
-    length(text).is_some_and(|end| text[end..].lines().next().is_none_or(|rest| rest.trim().is_empty()))
+    let is_alone =
+        |end: usize| text[end..].lines().next().is_none_or(|rest| !rest.contains(char::is_alphanumeric));
+    starts(text) && length(text).is_none_or(is_alone)
 }
 
 /// Each shape of such a text as a row, however many lines it takes.
 pub(super) fn rows(mut text: &str) -> impl Iterator<Item = Row<'_>> {
     let mut line = 1;
     std::iter::from_fn(move || {
-        let rest = Some(text.trim_start()).filter(|rest| !rest.is_empty())?;
+        let rest = Some(text.trim_start_matches(|it: char| it.is_whitespace() || ",;".contains(it)))
+            .filter(|rest| !rest.is_empty())?;
         let unclosed = starts(rest).then_some(rest.len());
         let (own, after) = rest.split_at(length(rest).or(unclosed).or(rest.find('\n')).unwrap_or(rest.len()));
         line += text[..text.len() - rest.len()].matches('\n').count();
