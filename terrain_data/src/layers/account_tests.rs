@@ -235,6 +235,11 @@ fn no_part_of_an_archive_or_a_drawing_is_passed_over() {
         ("a.zip", zipped(&[("a.shp", ""), ("more/b.shp", "")]), "holds more/b.shp"),
         ("a.xlsx", zipped(&[("xl/worksheets/sheet1.xml", sheet)]), "row 7 of a sheet has only formulas"),
         ("a.dxf", drawing("", "REGION"), "it is a REGION"),
+        (
+            "a.dxf",
+            drawing("0 ENDSEC 0 SECTION 2 BLOCKS 0 BLOCK 2 b 70 4 0 ENDBLK ", "POINT"),
+            "refers to another",
+        ),
         ("a.dxf", drawing("9 $INSUNITS 70 2 ", "POINT"), "says that it is in feet"),
     ] {
         let fault = lay(name, &content, "").unwrap_err();

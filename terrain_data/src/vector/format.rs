@@ -65,7 +65,7 @@ impl Content {
         let is_text = extension.is_empty() || TEXT_EXTENSIONS.split(' ').any(|known| known == extension);
         if path.is_dir() || !is_text && !["<kml", "<gpx"].iter().any(|root| start.contains(root)) {
             match ogr::open(path, hints) {
-                Err(_) if !is_binary && !is_markup && path.exists() => {}
+                Err(_) if !is_binary && !is_markup && extension != "dxf" && path.exists() => {}
                 opened => return opened.map(Self::Features),
             }
         }
