@@ -14,6 +14,15 @@ services:
       FASTDDS_BUILTIN_TRANSPORTS: DEFAULT?sockets_size=4MB
     shm_size: 1g
 
+  # Tells `sim` which ROS 2 the stack's image has, since DDS does not promise that two distributions understand each other.
+  stack-distribution:
+    image: *stack-image
+    entrypoint: [sh, -c, 'echo "$${ROS_DISTRO:-$$(ls /opt/ros 2>/dev/null)}" >/stack/distribution']
+    attach: false
+    user: root
+    network_mode: none
+    volumes: [stack:/stack]
+
   sim:
     image: ${FIELDTRIAL_IMAGE:-fieldtrial}
     # By default in real time, since few stacks answer a lock-step.
@@ -23,8 +32,12 @@ services:
     build:
       context: ${FIELDTRIAL_SOURCE:-..}
       dockerfile: docker/Dockerfile
-    volumes: &missions
-      - type: bind
+      args:
+        ROS_DISTRO: ${STACK_DISTRO:-jazzy}
+    volumes:
+      - stack:/stack:ro
+      - &missions
+        type: bind
         source: ${MISSION_DIR:-.}
         target: /work
         bind: {create_host_path: false}
@@ -34,8 +47,11 @@ services:
     environment:
       # Two containers can look like one host to Fast DDS, which then sends into memory that they do not share.
       FASTDDS_BUILTIN_TRANSPORTS: UDPv4
+      MIX_DISTROS: ${MIX_DISTROS:-}
     # When interrupted, the simulator is stopped first, and has time to finish its record.
-    depends_on: [stack]
+    depends_on:
+      stack: {condition: service_started}
+      stack-distribution: {condition: service_completed_successfully}
     stop_grace_period: 1m
 
   # Each run starts a stack of its own, so here the stack and the simulator share a container.
@@ -48,8 +64,11 @@ services:
     command: >-
       fieldtrial campaign ${CAMPAIGN:-campaign.yaml} ${CAMPAIGN_FLAGS:-}
       --out results/campaign --overwrite --trust --isolation domain
-    volumes: *missions
+    volumes: [*missions]
     user: root
     init: true
     network_mode: none
     shm_size: 1g
+
+volumes:
+  stack:

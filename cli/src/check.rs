@@ -16,6 +16,7 @@ pub struct Args {
 pub fn execute(args: &Args, console: Console) -> Outcome {
     let mission = args.mission.load(console)?;
     Interface::new(&mission)?;
+    crate::stack::nav2::check(&mission)?;
     let ground = mission.world.ground.base();
     let size = ground.area().size();
     let mut text = format!("{}: no faults\n", mission.name);

@@ -23,7 +23,7 @@ const PACKAGES: [(&str, &str); 6] = [
     ("visualization_msgs/msg/MarkerArray", "markers for RViz"),
     ("ackermann_msgs/msg/AckermannDrive", "cmd_ackermann"),
     ("vision_msgs/msg/Detection3DArray", "reports as detections"),
-    ("nav2_msgs/action/NavigateToPose", "goals by navigate_to_pose"),
+    ("nav2_msgs/action/NavigateToPose", "goals and speed limits for Nav2"),
     ("simulation_interfaces/msg/Result", "its services; the plain ones stay"),
 ];
 
@@ -122,7 +122,7 @@ fn probe() -> Setup {
         PACKAGES.iter().map(|(it, _)| it.to_string()).partition(|it| it.contains("/action/"));
     Setup {
         inputs: vec![Input { topic: "/_fieldtrial_doctor".into(), types: messages, is_barrier: false }],
-        actions: actions.into_iter().map(|it| ("/_fieldtrial_doctor".into(), it)).collect(),
+        clients: actions.into_iter().map(|it| vec![("/_fieldtrial_doctor".into(), it)]).collect(),
         ..Setup::default()
     }
 }

@@ -61,4 +61,4 @@ class Assessment:
             self.process.kill()
             self.process.wait()
             print(self.compose("logs", "--tail", "20", "stack"))
-            self.compose("down", "--timeout", "1")
+            self.compose("down", "--volumes", "--timeout", "1")

@@ -1,27 +1,13 @@
-<!-- Nav2 for a mission that has `ros: nav2`. fieldtrial localises the vehicle, so there is no AMCL. -->
+<!-- Nav2 for a mission that has `ros: nav2`. It asks the running simulator for the vehicle's size and limits. -->
 <launch>
-  <arg name="model" default="fed_alpha" description="fed_alpha, skid_robot or tracked_robot"/>
-  <arg name="params_file" default="$(find-pkg-share fieldtrial_bringup)/config/nav2/$(var model).yaml"
-       description="What is laid over common.yaml"/>
-  <let name="common" value="$(find-pkg-share fieldtrial_bringup)/config/nav2/common.yaml"/>
-
-  <node pkg="nav2_controller" exec="controller_server" output="screen">
-    <param from="$(var common)"/>
-    <param from="$(var params_file)"/>
-  </node>
-  <node pkg="nav2_planner" exec="planner_server" output="screen">
-    <param from="$(var common)"/>
-    <param from="$(var params_file)"/>
-  </node>
-  <node pkg="nav2_behaviors" exec="behavior_server" output="screen">
-    <param from="$(var common)"/>
-    <param from="$(var params_file)"/>
-  </node>
-  <node pkg="nav2_bt_navigator" exec="bt_navigator" output="screen">
-    <param from="$(var common)"/>
-    <param from="$(var params_file)"/>
-  </node>
-  <node pkg="nav2_lifecycle_manager" exec="lifecycle_manager" name="lifecycle_manager_navigation" output="screen">
-    <param from="$(var common)"/>
-  </node>
+  <arg name="controller" default="pure_pursuit">
+    <choice value="pure_pursuit"/>
+    <choice value="mppi"/>
+  </arg>
+  <arg name="localisation" default="simulator" description="With gnss, robot_localization publishes the transforms">
+    <choice value="simulator"/>
+    <choice value="gnss"/>
+  </arg>
+  <arg name="params_file" default="" description="Parameters of your own, which are laid over all others"/>
+  <include file="$(dirname)/nav2_nodes.py"/>
 </launch>

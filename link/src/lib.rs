@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 /// The bridge's one argument. It changes whenever the frames do, as the two programs are built apart.
-pub const PROTOCOL: &str = "--link=3";
+pub const PROTOCOL: &str = "--link=4";
 /// How often a carrier sends [`FromBridge::Beat`].
 pub const BEAT: Duration = Duration::from_millis(100);
 const LONGEST_FRAME: usize = 256 << 20;
@@ -25,8 +25,8 @@ pub struct Setup {
     pub inputs: Vec<Input>,
     /// What it serves: each name, and its type.
     pub services: Vec<(String, String)>,
-    /// The actions that it is a client of, likewise.
-    pub actions: Vec<(String, String)>,
+    /// Its action clients. Each has the names and types of the actions that it can use, the best first.
+    pub clients: Vec<Vec<(String, String)>>,
 }
 
 /// A topic that the simulator publishes.
@@ -70,8 +70,8 @@ pub enum ToBridge {
     Publish { output: usize, bytes: ByteBuf },
     /// The answer to [`FromBridge::Called`].
     Reply { call: u64, response: String },
-    /// A goal to pursue until it succeeds, in place of the last; or none.
-    Goal { action: usize, goal: Option<String> },
+    /// A goal to pursue until it succeeds, in place of the last, in a form for each of the client's actions; or none.
+    Goal { client: usize, forms: Vec<String> },
 }
 
 /// The first frame of the bridge's, once everything has been set up.
@@ -95,6 +95,25 @@ pub enum FromBridge {
     Beat(Option<Vec<Endpoint>>),
     /// Something that the user should know.
     Notice(String),
+    /// What has become of a client's goal, on its action with this index.
+    Goal { client: usize, action: usize, state: GoalState },
+    /// Another node has written this line to its log.
+    Logged(String),
+}
+
+/// How far a goal has got. It is sent again until it succeeds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum GoalState {
+    /// The server has neither accepted nor rejected it.
+    Unanswered,
+    /// Nav2 does that until it is active.
+    Rejected,
+    /// The server is at work on it.
+    Accepted,
+    /// The server says that it has been reached.
+    Succeeded,
+    /// The server has aborted or cancelled it, with this result.
+    Failed(String),
 }
 
 /// A publisher or a subscriber that is not the simulator's.

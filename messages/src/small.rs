@@ -57,6 +57,11 @@ pub mod ackermann_msgs {
     }
 }
 
+/// What Nav2 is told.
+pub mod nav2_msgs {
+    messages! { "nav2_msgs": SpeedLimit { header: crate::std_msgs::Header, percentage: bool, speed_limit: f64 } }
+}
+
 /// Objects that a stack has found.
 pub mod vision_msgs {
     use crate::geometry_msgs::{Pose, PoseWithCovariance, Vector3};
@@ -92,6 +97,10 @@ pub mod visualization_msgs {
     }
 
     impl Marker {
+        /// A value of `type`.
+        pub const CUBE: i32 = 1;
+        /// A value of `type`.
+        pub const TRIANGLE_LIST: i32 = 11;
         /// A value of `type`.
         pub const LINE_STRIP: i32 = 4;
         /// A value of `type`.

@@ -35,16 +35,27 @@ pub enum Grant {
     Truth,
 }
 
-/// How a stack is handed the waypoint that is due.
+/// How a stack is handed its way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Handover {
-    /// As a goal of Nav2's action.
+    /// The next few waypoints, as a goal of Nav2's action of that name.
+    NavigateThroughPoses,
+    /// The waypoint that is due, likewise.
     NavigateToPose,
-    /// On the topic of that name.
+    /// The line of the route, to Nav2's controller.
+    FollowPath,
+    /// The waypoint that is due, on the topic of that name.
     GoalPose,
     /// It is only published.
     None,
+}
+
+impl Handover {
+    /// Whether it is by one of Nav2's actions.
+    pub fn is_action(self) -> bool {
+        !matches!(self, Self::GoalPose | Self::None)
+    }
 }
 
 /// How one topic is published, where that is not as usual.
@@ -156,12 +167,21 @@ impl Ros {
             sensor_frames: spec.tf.sensors.unwrap_or(true),
             base_footprint: spec.base_footprint.unwrap_or(is_nav2),
             is_planar: spec.planar.unwrap_or(is_nav2),
-            goals: spec.goals.unwrap_or(if is_nav2 { Handover::NavigateToPose } else { Handover::None }),
+            goals: spec.goals.unwrap_or(if is_nav2 {
+                Handover::NavigateThroughPoses
+            } else {
+                Handover::None
+            }),
             grants: spec.grant.unwrap_or(if is_nav2 { vec![Grant::Map] } else { Vec::new() }),
             map_resolution: spec.map_resolution.map_or(0.25, |resolution| *resolution),
             lock_step: spec.lock_step.map(|period| Tick::from_seconds(*period.value)),
             patience: spec.patience.map_or(10.0, |patience| *patience),
         }
+    }
+
+    /// Whether the stack is taken to be Nav2.
+    pub fn is_nav2(&self) -> bool {
+        self.preset == Some(Preset::Nav2) || self.goals.is_action()
     }
 
     /// Whether the stack has this.

@@ -17,6 +17,8 @@ macro_rules! bundled {
 /// The name and the text of each mission that is inside the program.
 pub const BUNDLED: &[(&str, &str)] = bundled!(
     "first_drive",
+    "nav2_course",
+    "nav2_gnss",
     "krc_convoy",
     "avoid_obstacles",
     "formations",

@@ -29,7 +29,7 @@ pub use manifest::{Manifest, Task};
 pub use reader::Reader;
 pub use script::{Actor, EventPlan, Identification, Region, Script, Stimulus};
 pub use ticks::by_tick;
-pub use writer::Writer;
+pub use writer::{Writer, truth_frame};
 
 /// Why a run is invalid whose record has no end.
 pub const CUT_SHORT: &str = "the record stops before the end of the run";

@@ -7,8 +7,10 @@ use std::path::PathBuf;
 
 use mcap::records::MessageHeader;
 use mcap::{McapError, McapResult, WriteOptions};
+use messages::geometry_msgs::TransformStamped;
 use messages::nav_msgs::Odometry;
 use messages::std_msgs::{self, Header};
+use messages::tf2_msgs::TFMessage;
 use messages::{Message, encode};
 use world::{Motion, Tick};
 
@@ -18,6 +20,14 @@ use crate::{Entry, Error, Manifest, RunFolder, Sink};
 pub(crate) const EVENT_TOPIC: &str = "/events";
 /// A crash loses no more of the run than this.
 const FLUSH_INTERVAL: Tick = Tick(10 * Tick::PER_SECOND);
+
+/// How often a body's pose goes on `/tf`, which is only for viewers.
+const TF_INTERVAL: Tick = Tick(Tick::PER_SECOND / 10);
+
+/// The frame on `/tf` that is at the true pose of a vehicle or an actor. It is not `base_link`, which hangs from `odom`.
+pub fn truth_frame(body: &str) -> String {
+    format!("truth/{body}")
+}
 
 pub(crate) fn truth_topic(vehicle: &str) -> String {
     format!("/truth/{vehicle}")
@@ -34,12 +44,19 @@ pub struct Writer {
     path: PathBuf,
     mcap: mcap::Writer<BufWriter<File>>,
     event_channel: u16,
-    /// The channel and frame of each vehicle, and then of each actor.
-    bodies: Vec<(u16, String)>,
+    tf_channel: u16,
+    /// The vehicles, and then the actors.
+    bodies: Vec<Body>,
     first_actor: usize,
     last_flush: Tick,
     /// Why a write failed. After one, the library says only that it did.
     failure: Option<String>,
+}
+
+struct Body {
+    channel: u16,
+    base_link: String,
+    truth_frame: String,
 }
 
 impl Writer {
@@ -51,14 +68,17 @@ impl Writer {
         let start = || -> McapResult<Self> {
             let mut mcap = WriteOptions::new().profile("ros2").compression_threads(0).create(file)?;
             let event_channel = add_channel::<std_msgs::String>(&mut mcap, EVENT_TOPIC)?;
+            let tf_channel = add_channel::<TFMessage>(&mut mcap, "/tf")?;
             let bodies = bodies(manifest).map(|name| {
-                Ok((add_channel::<Odometry>(&mut mcap, &truth_topic(name))?, format!("{name}/base_link")))
+                let channel = add_channel::<Odometry>(&mut mcap, &truth_topic(name))?;
+                Ok(Body { channel, base_link: format!("{name}/base_link"), truth_frame: truth_frame(name) })
             });
             let (bodies, first_actor) = (bodies.collect::<McapResult<_>>()?, manifest.tasks.len());
             Ok(Self {
                 path: path.clone(),
                 mcap,
                 event_channel,
+                tf_channel,
                 bodies,
                 first_actor,
                 last_flush: Tick(0),
@@ -149,17 +169,21 @@ impl Sink for Writer {
             Entry::State { vehicle: index, motion } | Entry::Actor { actor: index, motion } => {
                 let Motion { world_from_body, velocity, angular_velocity } = motion;
                 let first = if matches!(entry, Entry::Actor { .. }) { self.first_actor } else { 0 };
-                let (channel, frame) = &self.bodies[first + index];
-                (
-                    *channel,
-                    encode(&Odometry::exact(
-                        Header::new(time, "map"),
-                        frame,
-                        world_from_body,
-                        velocity,
-                        angular_velocity,
-                    )),
-                )
+                let (body, header) = (&self.bodies[first + index], Header::new(time, "map"));
+                let state = Odometry::exact(
+                    header.clone(),
+                    &body.base_link,
+                    world_from_body,
+                    velocity,
+                    angular_velocity,
+                );
+                let written = (body.channel, encode(&state));
+                if tick.0.is_multiple_of(TF_INTERVAL.0) {
+                    let (child_frame_id, transform) = (body.truth_frame.clone(), world_from_body.into());
+                    let transforms = vec![TransformStamped { header, child_frame_id, transform }];
+                    self.write_encoded(self.tf_channel, tick, &encode(&TFMessage { transforms }))?;
+                }
+                written
             }
             Entry::Event(event) => {
                 let data = serde_json::to_string(&event).map_err(Error::at(&self.path))?;

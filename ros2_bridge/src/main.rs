@@ -3,6 +3,7 @@
 mod goals;
 mod graph;
 mod inputs;
+mod logs;
 mod observer;
 mod outputs;
 mod services;
@@ -59,7 +60,8 @@ async fn bridge() -> Result {
     setup.inputs.iter_mut().for_each(|input| input.types.retain(&mut is_known));
     let outputs = Outputs::advertise(&mut node, &setup.outputs, is_known)?;
     let services = Services::serve(&mut node, &setup.services, &sender, &mut missing)?;
-    let goals = Goals::connect(&mut node, &setup.actions, &sender, &mut missing);
+    let goals = Goals::connect(&mut node, &setup.clients, &sender, &mut missing);
+    logs::forward(&mut node, sender.clone())?;
     let inputs = Inputs::subscribe(context, setup.inputs.clone(), Graph::new(setup)?, sender.clone())?;
     link::send(&mut to_simulator, &Greeting { name: format!("ROS 2 {}", r2r::ROS_DISTRO), missing })?;
 
@@ -74,7 +76,7 @@ async fn bridge() -> Result {
             match frame {
                 ToBridge::Publish { output, bytes } => outputs.publish(output, &bytes)?,
                 ToBridge::Reply { call, response } => services.reply(call, &response)?,
-                ToBridge::Goal { action, goal } => goals.set(action, goal.as_deref())?,
+                ToBridge::Goal { client, forms } => goals.set(client, &forms)?,
             }
         }
         Ok(())

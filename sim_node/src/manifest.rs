@@ -48,7 +48,7 @@ pub(crate) fn task(mission: &Mission, vehicle: usize) -> Task {
     }
 }
 
-fn bounds_with_wheels(vehicle: &Vehicle) -> [Point3<f64>; 2] {
+pub(crate) fn bounds_with_wheels(vehicle: &Vehicle) -> [Point3<f64>; 2] {
     let body_from_world = vehicle.motion().world_from_body.inverse();
     let parts = vehicle.solids().into_iter().map(|(pose, solid)| solid.bounds(&(body_from_world * pose)));
     parts.fold(vehicle.body_bounds(), |[min, max], part| [min.inf(&part[0]), max.sup(&part[1])])

@@ -67,6 +67,14 @@ enum Feedback {
 }
 
 impl TwistController {
+    /// How hard a vehicle that stands on level ground can be made to accelerate and to brake, in m/s².
+    pub fn acceleration_limits(vehicle: &GroundVehicle) -> [f64; 2] {
+        let model = vehicle.model();
+        let drive = vehicle.tractive_range(Gear::Drive)[1] / model.mass();
+        let rolling = GRAVITY * *model.spec().tyre.rolling_resistance;
+        [(drive - rolling).clamp(0.0, ACCELERATION), (full_brake(vehicle) / model.mass()).min(BRAKING)]
+    }
+
     /// The controls for the next `duration`. Like a real drive, it knows only the speed of the wheels.
     pub fn follow(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
         self.control(twist, vehicle, Feedback::WheelSpeed, duration)
@@ -151,7 +159,7 @@ impl TwistController {
         let gear = if is_pivoting { gear_of(force) } else { gear };
 
         let [coasting, flat_out] = vehicle.tractive_range(gear);
-        let full_brake = *model.spec().brake_torque * model.corners.len() as f64 / model.rolling_radius();
+        let full_brake = full_brake(vehicle);
         let throttle = (way(gear) * force - coasting) / (flat_out - coasting).max(f64::MIN_POSITIVE);
         let brake = (coasting - way(gear) * force) / full_brake.max(f64::MIN_POSITIVE);
         // What the pedals cannot give is not expected, so the drag is learnt rightly even while they are at their stops.
@@ -174,6 +182,12 @@ fn is_pivoting(vehicle: &GroundVehicle) -> bool {
     let SteeringSpec::Skid(skid) = &vehicle.model().spec().steering else { return false };
     vehicle.tread_speed().abs()
         < STANDING + vehicle.steer().abs() * *skid.turn_rate * vehicle.model().half_track()
+}
+
+/// The force of all its brakes.
+fn full_brake(vehicle: &GroundVehicle) -> f64 {
+    let model = vehicle.model();
+    *model.spec().brake_torque * model.corners.len() as f64 / model.rolling_radius()
 }
 
 fn gear_of(direction: f64) -> Gear {

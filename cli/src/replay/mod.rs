@@ -103,7 +103,7 @@ fn simulate(
     let reader = Reader::open(original)?;
     // Warnings come of reading files, which a replay does not do.
     let manifest = sim_node::manifest(mission).with_notes_of(reader.manifest());
-    let (writer, progress) = (Writer::create(again, &manifest)?, Progress::start());
+    let (writer, progress) = (sim_node::ros::start_record(again, &manifest, mission)?, Progress::start());
     let mut simulation = match restart {
         None => Simulation::new(mission, writer)?,
         Some(until) => {

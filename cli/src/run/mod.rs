@@ -19,7 +19,7 @@ use missions::Mission;
 use record::{Ending, Entry, Event, Format, Inputs, RunFolder, Sink, Writer};
 use serde_json::json;
 use sim_node::Simulation;
-use sim_node::ros::Interface;
+use sim_node::ros::{Interface, start_record};
 use world::Tick;
 
 use self::operator::Operator;
@@ -232,7 +232,7 @@ impl<'a> Run<'a> {
     fn begin(&self) -> Result<Simulation<'a, Writer>, record::Error> {
         let manifest =
             self.past.map_or_else(|| sim_node::manifest(self.mission), |past| past.terms(self.mission));
-        Simulation::new(self.mission, Writer::create(self.folder, &manifest)?)
+        Simulation::new(self.mission, start_record(self.folder, &manifest, self.mission)?)
     }
 
     /// Once `report.json` is written the verdict stands, whatever becomes of the other forms.

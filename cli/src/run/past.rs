@@ -89,7 +89,8 @@ impl Past {
         let is_own = self.made_by == VERSION;
         let mut catch_up = CatchUp { record: self.ticks()?, recap: Recap::default(), watchdog };
         let played_until = if is_own { self.restart } else { Some(self.until) };
-        let mut simulation = catch_up.start(mission, Writer::create(folder, &terms)?, played_until)?;
+        let mut simulation =
+            catch_up.start(mission, sim_node::ros::start_record(folder, &terms, mission)?, played_until)?;
         let outcome = if !is_own {
             console.warn(format_args!(
                 "The run was made by fieldtrial {}, and this is {VERSION}. So it restarts at {time} s from its recorded \

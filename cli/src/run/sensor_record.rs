@@ -26,7 +26,8 @@ impl<'a> SensorRecord<'a> {
             )
         });
         let mut record = Self { outputs, channels: channels.collect::<Result<_, _>>()? };
-        record.write_all(record.outputs.at_start(simulation.tick(), simulation), simulation)?;
+        let latched = record.outputs.at_start(simulation.tick(), simulation);
+        record.write_all(latched, simulation)?;
         record.write(simulation)?;
         Ok(record)
     }

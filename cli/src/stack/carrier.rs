@@ -6,16 +6,15 @@ use bridges::{Carrier, Ros2Bridge, Rosbridge};
 use input::Fault;
 use link::{Qos, Setup};
 use messages::Schema;
-use missions::{Handover, Mission};
+use missions::Mission;
 use record::RunFolder;
 use sim_node::ros::{Interface, Purpose};
 
+use super::nav2;
 use super::services::SERVICES;
 use crate::console::Console;
 use crate::mission_args::address;
 use crate::run::Invalid;
-
-const NAVIGATE_TO_POSE: &str = "nav2_msgs/action/NavigateToPose";
 
 #[derive(clap::Args)]
 pub struct CarrierArgs {
@@ -41,7 +40,7 @@ impl CarrierArgs {
                 Err(Fault::new("--rosbridge is given, but nothing outside takes part")
                     .help(format!("add --set vehicles.{}.driver=ros", mission.vehicles[0].name)))
             }
-            Some(_) if mission.ros.goals == Handover::NavigateToPose => {
+            Some(_) if mission.ros.goals.is_action() => {
                 Err(Fault::new("this rosbridge server carries no actions")
                     .help("set `ros.goals` to goal_pose"))
             }
@@ -66,7 +65,7 @@ impl CarrierArgs {
             return Ok((Box::new(server), vec![("FIELDTRIAL_ROSBRIDGE", url)]));
         }
         let bridge = Ros2Bridge::start(&setup(interface), &folder.bridge_log())?;
-        if bridge.greeting().missing.iter().any(|missing| missing == NAVIGATE_TO_POSE) {
+        if bridge.greeting().missing.iter().any(|missing| missing.starts_with("nav2_msgs/action/")) {
             Err(
                 "the ROS 2 bridge was built without nav2_msgs: install that and run `make ros` again, or set `ros.goals` to goal_pose",
             )?;
@@ -95,6 +94,6 @@ pub fn setup(interface: &Interface) -> Setup {
             .iter()
             .map(|it| (format!("/fieldtrial/{}", it.name), it.service_type.into()))
             .collect(),
-        actions: interface.goals.actions.iter().map(|name| (name.clone(), NAVIGATE_TO_POSE.into())).collect(),
+        clients: interface.goals.clients.iter().map(nav2::actions).collect(),
     }
 }

@@ -95,7 +95,11 @@ impl Examination<'_> {
             .filter(|it| !it.is_barrier && !it.types.iter().any(|name| name == WORDS));
         let is_commanded = commands.any(|input| has(&input.topic, true));
         let strays = self.strays().filter(|it| !(it.is_publisher && is_commanded));
-        let mut hints: Vec<_> = strays.filter_map(|it| self.misnamed(it, 0)).collect();
+        // Nav2 has many topics that nothing need use, and gets its goals by an action.
+        let mut hints: Vec<_> = match self.setup.clients.is_empty() {
+            true => strays.filter_map(|it| self.misnamed(it, 0)).collect(),
+            false => [self.unserved(), self.slips()].concat(),
+        };
 
         let first_input = self.setup.inputs.first().filter(|_| !is_commanded);
         hints.extend(first_input.map(|input| {
@@ -123,6 +127,27 @@ impl Examination<'_> {
             ));
         }
         hints
+    }
+
+    /// The clients whose actions have no server.
+    fn unserved(&self) -> Vec<String> {
+        const STATUS: &str = "/_action/status";
+        let servers =
+            || self.graph.iter().filter(|it| it.is_publisher).filter_map(|it| it.topic.strip_suffix(STATUS));
+        let hint = |actions: &Vec<(String, String)>| {
+            let (name, _) =
+                actions.first().filter(|_| !servers().any(|it| actions.iter().any(|(own, _)| own == it)))?;
+            let last_part = &name[name.rfind('/').unwrap_or(0)..];
+            Some(match servers().find(|other| other.ends_with(last_part)) {
+                Some(other) => format!(
+                    "goals go to {name}, but the stack serves {other}: set `ros.topics: {{{name}: {other}}}`"
+                ),
+                None => format!(
+                    "nothing serves the action {name}, so the stack has no goal. Nav2 may still be starting"
+                ),
+            })
+        };
+        self.setup.clients.iter().filter_map(hint).collect()
     }
 
     /// What a stack can drive in spite of, such as `/points` for `/ugv/lidar/points`.

@@ -1,17 +1,21 @@
 //! Messages to and from the stack, and the ROS clock that stamps them.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use bridges::{Carrier, Error};
-use link::{Endpoint, FromBridge, Setup, ToBridge};
+use link::{Endpoint, FromBridge, GoalState, Setup, ToBridge};
 use missions::Mission;
 use record::{Sink, Traffic};
-use serde_json::{Value, json};
-use sim_node::ros::{Goal, Interface, Outgoing, Outputs, Purpose};
+use serde_json::Value;
+use sim_node::ros::{Client, Goal, Interface, Outgoing, Outputs, Purpose};
 use sim_node::{Command, Simulation};
 use world::Tick;
 
 use super::diagnosis::{Examination, Troubles};
+use super::error_lines::ErrorLines;
+use super::nav2;
+use super::standstill::Standstill;
 use super::traffic::Tally;
 
 /// Of the commands that add up, such as reports, no more are taken for one vehicle in one tick.
@@ -38,6 +42,8 @@ pub struct Exchange<'a> {
     setup: Setup,
     carrier: Box<dyn Carrier>,
     graph: Vec<Endpoint>,
+    /// The topics that have had a subscriber.
+    ever_heard: BTreeSet<usize>,
     pub troubles: Troubles,
     /// The stamp of what was last published. It also runs while a mission waits to start, and on through resets.
     pub clock: Tick,
@@ -49,6 +55,8 @@ pub struct Exchange<'a> {
     pub dropped: usize,
     pub clamped: usize,
     peers: Vec<Peer>,
+    /// Of `/rosout`.
+    pub logged: ErrorLines,
 }
 
 /// The stack's side of one vehicle.
@@ -61,6 +69,9 @@ struct Peer {
     early: Vec<Command>,
     /// How many commands that add up have come since the clock last ticked.
     burst: usize,
+    standstill: Standstill,
+    /// What has become of its latest goal, in words.
+    goal: Option<String>,
 }
 
 impl<'a> Exchange<'a> {
@@ -77,6 +88,7 @@ impl<'a> Exchange<'a> {
             setup,
             carrier,
             graph: Vec::new(),
+            ever_heard: BTreeSet::new(),
             troubles,
             clock,
             first_tick: Tick(0),
@@ -84,6 +96,7 @@ impl<'a> Exchange<'a> {
             dropped: 0,
             clamped: 0,
             peers: Vec::new(),
+            logged: ErrorLines::default(),
         }
     }
 
@@ -96,7 +109,8 @@ impl<'a> Exchange<'a> {
         self.peers = self.mission.vehicles.iter().map(|_| Peer::default()).collect();
         (self.first_tick, self.dropped, self.clamped) = (simulation.tick(), 0, 0);
         self.wake_sensors(simulation);
-        self.send_all(self.interface.outputs.at_start(self.clock + Tick(1), simulation))
+        let messages = self.interface.outputs.at_start(self.clock + Tick(1), simulation);
+        self.send_all(messages)
     }
 
     /// Publishes the present state as the clock's next tick. Before the start, `waited` counts on from the simulation's.
@@ -109,14 +123,12 @@ impl<'a> Exchange<'a> {
             Some(waited) => outputs.of_wait(self.clock, waited, simulation),
             None => outputs.of_step(self.clock, simulation),
         };
-        for goal in goals.due(simulation, &outputs.header(self.clock)) {
+        for goal in goals.due(simulation, &outputs.header(self.clock), waited.is_none()) {
             match goal {
                 Goal::Message(message) => messages.push(message),
-                Goal::Action(action, pose) => {
-                    self.carrier.send(ToBridge::Goal {
-                        action,
-                        goal: pose.map(|pose| json!({ "pose": pose }).to_string()),
-                    })?;
+                Goal::Action(client, poses) => {
+                    let forms = nav2::goal_forms(&goals.clients[client], &poses);
+                    self.carrier.send(ToBridge::Goal { client, forms })?;
                 }
             }
         }
@@ -125,7 +137,7 @@ impl<'a> Exchange<'a> {
                 self.peers[sensor.vehicle].tally.prompted = Some(Instant::now());
             }),
             Some(period) if waited.unwrap_or(simulation.tick()).0.is_multiple_of(period.0) => {
-                messages.extend(outputs.step_requests(self.clock));
+                messages.extend(outputs.step_requests(self.clock, topics));
                 self.peers.iter_mut().for_each(|peer| peer.tally.prompted = Some(Instant::now()));
             }
             Some(_) => {}
@@ -162,6 +174,10 @@ impl<'a> Exchange<'a> {
             Some(FromBridge::Beat(graph)) => {
                 if let Some(graph) = graph {
                     self.graph = graph;
+                    let topics = self.interface.topics.iter().enumerate();
+                    let heard: Vec<_> =
+                        topics.filter(|(_, it)| self.is_heard(&it.name)).map(|(it, _)| it).collect();
+                    self.ever_heard.extend(heard);
                     self.wake_sensors(simulation);
                 }
                 News::Beat
@@ -170,7 +186,45 @@ impl<'a> Exchange<'a> {
                 self.troubles.warn(&notice);
                 News::Routine
             }
+            Some(FromBridge::Goal { client, action, state }) => self.take_goal_state(client, action, &state),
+            Some(FromBridge::Logged(line)) => {
+                self.logged.add(&line);
+                News::Routine
+            }
         })
+    }
+
+    fn take_goal_state(&mut self, client: usize, action: usize, state: &GoalState) -> News {
+        let Client { vehicle, actions } = &self.interface.goals.clients[client];
+        let words = self.peers[*vehicle].goal.insert(nav2::describe(&actions[action].0, state));
+        match state {
+            GoalState::Failed(_) => self.troubles.warn(words),
+            GoalState::Succeeded => {
+                self.interface.goals.succeed(client);
+                // A stack that is already at its goal need not command anything, but it is ready.
+                return if self.is_deaf { News::Routine } else { News::Command };
+            }
+            _ => {}
+        }
+        News::Routine
+    }
+
+    /// For each vehicle that has just been found at a standstill: that, and what has become of its goal.
+    pub fn standstills(&mut self, simulation: &Simulation<impl Sink>) -> Vec<String> {
+        let found = |(vehicle, peer): (usize, &mut Peer)| {
+            Some([peer.standstill.watch(vehicle, simulation)?].into_iter().chain(peer.goal.clone()))
+        };
+        self.peers.iter_mut().enumerate().filter_map(found).flatten().collect()
+    }
+
+    /// Whether a stack has been told when to slow down for a zone.
+    pub fn has_slowed_for_zones(&self) -> bool {
+        self.interface.outputs.slowed_for_zones().any(|topic| self.ever_heard.contains(&topic))
+    }
+
+    /// Whether any other node has been seen.
+    pub fn has_company(&self) -> bool {
+        !self.graph.is_empty()
     }
 
     /// Waits for a beat that is sent from now on, and passes over all else: the mission is over.
@@ -236,6 +290,7 @@ impl<'a> Exchange<'a> {
         let on_ground = self.mission.vehicles[vehicle].start.as_ground();
         let is_steered = on_ground.is_some_and(|vehicle| vehicle.model().max_curvature().is_some());
         for command in heard.commands {
+            peer.standstill.note(&command);
             if is_steered
                 && matches!(&command, Command::Twist(it) if it.speed == 0.0 && it.yaw_rate.abs() > 0.05)
             {
@@ -305,7 +360,8 @@ impl<'a> Exchange<'a> {
     pub fn findings(&self) -> Vec<String> {
         let examination =
             Examination { setup: &self.setup, missing: &self.carrier.greeting().missing, graph: &self.graph };
-        [examination.faults(), examination.hints()].concat()
+        let goals = self.peers.iter().filter_map(|peer| peer.goal.clone()).collect();
+        [examination.faults(), goals, examination.hints()].concat()
     }
 
     pub fn traffic(&self) -> Vec<Traffic> {

@@ -1,10 +1,12 @@
 //! `stack.log`, which keeps the start and the end of what a stack prints.
 
 use std::fs::File;
-use std::io::{self, PipeWriter, Read};
+use std::io::{self, PipeWriter, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::thread::JoinHandle;
+
+use super::error_lines::ErrorLines;
 
 /// In bytes.
 const LARGEST: u64 = 32 << 20;
@@ -19,6 +21,16 @@ pub fn open(path: &Path) -> io::Result<(PipeWriter, JoinHandle<()>)> {
         _ = io::copy(&mut reader, &mut io::sink());
     };
     Ok((writer, std::thread::Builder::new().spawn(copy)?))
+}
+
+/// What stands out in the end of a log.
+pub fn error_lines(path: &Path) -> io::Result<ErrorLines> {
+    const END: u64 = 256 << 10;
+    let (mut file, mut end, mut lines) = (File::open(path)?, Vec::new(), ErrorLines::default());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(END)))?;
+    file.take(END).read_to_end(&mut end)?;
+    String::from_utf8_lossy(&end).lines().for_each(|line| lines.add(line));
+    Ok(lines)
 }
 
 struct CappedLog {

@@ -2,11 +2,14 @@
 
 mod carrier;
 pub mod diagnosis;
+mod error_lines;
 mod exchange;
 mod log;
+pub mod nav2;
 mod process;
 mod services;
 mod session;
+mod standstill;
 mod traffic;
 
 pub use carrier::{CarrierArgs, setup};

@@ -1,8 +1,11 @@
 //! What the stack is told of its task as the mission goes on: phases, signals and orders.
 
+use std::collections::BTreeSet;
+
 use messages::Schema;
 use messages::geometry_msgs::PoseStamped;
 use messages::nav_msgs::{Odometry, Path};
+use messages::nav2_msgs::SpeedLimit;
 use messages::std_msgs::{self, Float64, Header};
 use messages::visualization_msgs::MarkerArray;
 use missions::{Action, Grant, Mission};
@@ -11,7 +14,7 @@ use record::{Duty, Event, Order, Sink};
 use world::{Manoeuvre, Schedule};
 
 use super::catalogue::{Catalogue, Outgoing, outgoing};
-use super::{landmarks, measurements};
+use super::{landmarks, measurements, speed_limit};
 use crate::Simulation;
 
 /// In metres, between the poses of a published route.
@@ -27,6 +30,8 @@ pub(super) struct Briefing<'a> {
     markers: usize,
     fire: Option<usize>,
     vehicles: Vec<Orders>,
+    /// The topics on which a speed limit has been lowered for a zone.
+    pub slowed: BTreeSet<usize>,
 }
 
 struct Orders {
@@ -34,6 +39,7 @@ struct Orders {
     /// The line, the waypoints, and the one that is due.
     route: Option<[usize; 3]>,
     speed: usize,
+    speed_limit: Option<usize>,
     reach: usize,
     slot: Option<usize>,
     /// The slot's pose, and the leader's odometry.
@@ -68,6 +74,7 @@ impl<'a> Briefing<'a> {
                 })
                 .then(|| catalogue.latched::<Path>("/mission/fire_front")),
             vehicles: vehicles.map(|vehicle| Orders::new(mission, vehicle, catalogue)).collect(),
+            slowed: BTreeSet::new(),
         }
     }
 
@@ -131,6 +138,21 @@ impl<'a> Briefing<'a> {
         messages
     }
 
+    /// For Nav2, which forgets a limit with each goal that ends, and hears none that was sent before it came.
+    pub fn speed_limits(&mut self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
+        let told = |orders: &Orders| {
+            let (topic, duty) = (orders.speed_limit?, simulation.duty(orders.vehicle));
+            // A follower must keep up with its slot, whatever its own speed.
+            let target = if duty.slot.is_some() { f64::INFINITY } else { duty.speed };
+            let for_zones = speed_limit::for_zones(orders.vehicle, simulation);
+            self.slowed.extend((for_zones < target).then_some(topic));
+            // Zero stands for no limit.
+            let speed_limit = Some(target.min(for_zones)).filter(|limit| limit.is_finite()).unwrap_or(0.0);
+            Some(outgoing(topic, &SpeedLimit { header: map.clone(), percentage: false, speed_limit }))
+        };
+        self.vehicles.iter().filter_map(told).collect()
+    }
+
     /// Where each follower is to be and where its leader is, if the mission grants that.
     pub fn leaders(&self, simulation: &Simulation<impl Sink>, map: &Header) -> Vec<Outgoing> {
         let told = |orders: &Orders| {
@@ -176,6 +198,7 @@ impl Orders {
                 [route, waypoints, catalogue.latched::<PoseStamped>(&usual("goal"))]
             }),
             speed: catalogue.latched::<Float64>(&usual("target_speed")),
+            speed_limit: mission.ros.is_nav2().then(|| catalogue.stream::<SpeedLimit>(&usual("speed_limit"))),
             reach: catalogue.latched::<Float64>(&usual("waypoint_reach")),
             slot: follows.then(|| catalogue.latched::<PoseStamped>(&usual("formation_slot"))),
             leader: (follows && mission.ros.grants(Grant::LeaderPose)).then(|| {
@@ -235,14 +258,14 @@ impl Orders {
 }
 
 /// The waypoint that is due, and the yaw with which the route comes to it.
-pub(super) fn next_waypoint(duty: &Duty) -> Option<(Point2<f64>, f64)> {
+fn next_waypoint(duty: &Duty) -> Option<(Point2<f64>, f64)> {
     let ((route, progress), point) = (duty.route.as_ref()?, duty.next_waypoint()?);
     let leg = point - route.waypoints()[progress.reached().saturating_sub(1)];
     Some((point, libm::atan2(leg.y, leg.x)))
 }
 
 /// The z of the waypoint that is due, if it has one.
-pub(super) fn next_height(duty: &Duty) -> Option<f64> {
+fn next_height(duty: &Duty) -> Option<f64> {
     let (route, progress) = duty.route.as_ref()?;
     route.height_at(*route.stations().get(progress.reached())?)
 }

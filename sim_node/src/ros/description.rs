@@ -1,9 +1,37 @@
-//! A vehicle's `robot_description`.
+//! What a stack is told of its vehicle: `robot_description` and `limits`.
 
 use std::f64::consts::FRAC_PI_2;
 
-use missions::VehiclePlan;
+use missions::{Action, Mission, VehiclePlan};
 use nalgebra::{Point3, center};
+use record::Order;
+use serde_json::json;
+use vehicles::{GroundVehicle, TwistController};
+
+use crate::manifest::bounds_with_wheels;
+
+/// JSON from which a stack can set up its planner and controller.
+pub(super) fn limits(mission: &Mission, index: usize, vehicle: &GroundVehicle) -> String {
+    let (plan, model) = (&mission.vehicles[index], vehicle.model());
+    let [min, max] = bounds_with_wheels(&plan.start).map(|corner| corner.map(|it| (it * 1e3).round() / 1e3));
+    let ordered = mission.actions().filter_map(|action| match action {
+        Action::Order(own, Order::Speed(speed)) if *own == index => Some(*speed),
+        _ => None,
+    });
+    let [acceleration, braking] = TwistController::acceleration_limits(vehicle);
+    let top_speed = model.governed_speed(usize::MAX);
+    let speed = ordered.fold(plan.speed, f64::max).min(top_speed);
+    let limits = json!({
+        "footprint": [[max.x, max.y], [min.x, max.y], [min.x, min.y], [max.x, min.y]],
+        "turning_radius": model.max_curvature().map_or(0.0, |it| libm::hypot(1.0 / it, model.pivot_x())),
+        "top_speed": top_speed,
+        "mission_speed": speed,
+        "yaw_rate": model.max_yaw_rate(speed),
+        "acceleration": acceleration,
+        "braking": braking,
+    });
+    limits.to_string()
+}
 
 /// URDF with one link: the box round the body, and the wheels where they are at rest.
 /// Names need no escaping, since they are fit for ROS.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use geo::Polygon;
 use messages::geometry_msgs::{Point, Pose, Quaternion, Vector3};
 use messages::std_msgs::{ColorRGBA, Header};
 use messages::visualization_msgs::{Marker, MarkerArray};
@@ -103,6 +104,22 @@ impl<'a> Landmarks<'a> {
                 scope: Scope::default(),
             });
         }
+    }
+
+    /// The polygons that a vehicle under test must not drive into.
+    pub fn no_go_polygons(&self, mission: &Mission) -> impl Iterator<Item = &Polygon> {
+        let under_test = || {
+            (0..mission.vehicles.len())
+                .filter(|it| mission.is_under_test(*it))
+                .map(|it| &mission.vehicles[it])
+        };
+        let binds =
+            move |scope: &Scope| under_test().any(|plan| scope.binds(&plan.name, plan.start.medium()));
+        let zones = self
+            .zones
+            .iter()
+            .filter(move |it| it.no_go && it.scope.spans(Some([0.0; 2])) && binds(&it.scope));
+        zones.flat_map(|zone| &zone.polygons.0)
     }
 
     /// The zones, and the places.

@@ -16,18 +16,21 @@ mod names;
 mod occupancy;
 mod offered;
 mod outputs;
+mod scene;
+mod speed_limit;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use answers::answer;
 pub use catalogue::{Outgoing, Topic};
-pub use goals::{Goal, Goals};
+pub use goals::{Client, Goal, Goals};
 pub use history::History;
 use input::Faults;
 pub use inputs::{Heard, Input};
 use missions::{Driver, Grant, Mission};
 pub use offered::Purpose;
 pub use outputs::Outputs;
+pub use scene::start_record;
 
 use self::catalogue::Catalogue;
 

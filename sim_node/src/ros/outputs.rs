@@ -1,25 +1,30 @@
 //! What the stack is told: how things stand at the start, and then time, frames and measurements.
 
+use std::collections::BTreeMap;
+
 use messages::builtin_interfaces::Time;
-use messages::nav_msgs::{OccupancyGrid, Odometry};
+use messages::nav_msgs::Odometry;
 use messages::rosgraph_msgs::Clock;
 use messages::sensor_msgs::{Joy, NavSatFix};
 use messages::std_msgs::{self, Header};
 use messages::tf2_msgs::TFMessage;
 use missions::{Grant, Mission, Mode, Ros};
 use nalgebra::Isometry3;
-use record::Sink;
+use record::{Event, Sink};
 use sensors::{Kind, Measurement};
+use serde_json::json;
 use vehicles::{Controls, Gear};
 use world::{Schedule, Tick};
 
 use super::briefing::Briefing;
-use super::catalogue::{Catalogue, Outgoing, outgoing};
+use super::catalogue::{Catalogue, Outgoing, Topic, outgoing};
 use super::frames::{Frames, flattened};
-use super::{History, description, measurements, occupancy};
+use super::occupancy::Map;
+use super::{History, description, measurements};
 use crate::{Reading, SensorId, Simulation};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
+const SPEED_LIMIT_SCHEDULE: Schedule = Schedule::hertz(10.0);
 
 /// The messages of one run.
 pub struct Outputs<'a> {
@@ -29,7 +34,7 @@ pub struct Outputs<'a> {
     tf: usize,
     tf_static: usize,
     origin: usize,
-    occupancy: Option<usize>,
+    occupancy: Option<Map>,
     verdict: usize,
     briefing: Briefing<'a>,
     vehicles: Vec<VehicleOutputs>,
@@ -40,7 +45,11 @@ struct VehicleOutputs {
     /// The topic of each output of each sensor.
     sensors: Vec<Vec<usize>>,
     description: usize,
-    step: Option<usize>,
+    limits: Option<usize>,
+    /// `step` and `step_contents`.
+    step: Option<[usize; 2]>,
+    /// In lock-step, the stamp of the latest measurement on each topic that has had one since the last step.
+    in_step: BTreeMap<usize, Time>,
     demand: Option<usize>,
     truth: Option<usize>,
 }
@@ -64,7 +73,7 @@ impl<'a> Outputs<'a> {
             tf: catalogue.stream::<TFMessage>("/tf"),
             tf_static: catalogue.latched::<TFMessage>("/tf_static"),
             origin: catalogue.latched::<NavSatFix>("/map_origin"),
-            occupancy: mission.ros.grants(Grant::Map).then(|| catalogue.latched::<OccupancyGrid>("/map")),
+            occupancy: Map::new(mission, catalogue),
             verdict: catalogue.latched::<std_msgs::String>("/mission/verdict"),
             briefing: Briefing::new(mission, vehicles.iter().map(|it| it.frames.vehicle), catalogue),
             vehicles,
@@ -87,7 +96,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// The first message of each latched topic.
-    pub fn at_start(&self, clock: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
+    pub fn at_start(&mut self, clock: Tick, simulation: &Simulation<impl Sink>) -> Vec<Outgoing> {
         let (mission, map) = (self.mission, self.header(clock));
         let transforms = self.frames().flat_map(|frames| frames.statics(mission, clock)).collect();
         let origin = mission.world.frame;
@@ -104,7 +113,14 @@ impl<'a> Outputs<'a> {
             let data = description::urdf(&mission.vehicles[frames.vehicle], &frames.base_link);
             outgoing(*description, &std_msgs::String { data })
         }));
-        messages.extend(self.occupancy.map(|topic| outgoing(topic, &occupancy::grid(mission, &map))));
+        messages.extend(self.vehicles.iter().filter_map(|VehicleOutputs { frames, limits, .. }| {
+            let vehicle = mission.vehicles[frames.vehicle].start.as_ground()?;
+            Some(outgoing(
+                (*limits)?,
+                &std_msgs::String { data: description::limits(mission, frames.vehicle, vehicle) },
+            ))
+        }));
+        messages.extend(self.occupancy.as_mut().and_then(|it| it.update(mission, simulation.world(), &map)));
         messages.extend(self.briefing.at_start(simulation, &map));
         messages
     }
@@ -128,11 +144,21 @@ impl<'a> Outputs<'a> {
     }
 
     /// The last messages of a lock-step, which ask for its `step_done`.
-    pub fn step_requests(&self, clock: Tick) -> Vec<Outgoing> {
-        self.vehicles
-            .iter()
-            .filter_map(|vehicle| Some(outgoing(vehicle.step?, &self.header(clock))))
-            .collect()
+    pub fn step_requests(&mut self, clock: Tick, topics: &[Topic]) -> Vec<Outgoing> {
+        let header = self.header(clock);
+        let requests = |vehicle: &mut VehicleOutputs| {
+            let [step, contents] = vehicle.step?;
+            let stamps =
+                std::mem::take(&mut vehicle.in_step).into_iter().map(|(it, stamp)| (&topics[it].name, stamp));
+            let data = json!({ "stamp": header.stamp, "topics": BTreeMap::from_iter(stamps) }).to_string();
+            Some([outgoing(contents, &std_msgs::String { data }), outgoing(step, &header)])
+        };
+        self.vehicles.iter_mut().filter_map(requests).flatten().collect()
+    }
+
+    /// The topics on which a speed limit has been lowered for a zone, which takes the vehicle's true pose.
+    pub fn slowed_for_zones(&self) -> impl Iterator<Item = usize> {
+        self.briefing.slowed.iter().copied()
     }
 
     /// The last message of all.
@@ -168,13 +194,20 @@ impl<'a> Outputs<'a> {
         }
         if phase == simulation.tick() {
             messages.extend(self.briefing.news(simulation, &map));
+            let has_new_zone =
+                simulation.events().iter().any(|event| matches!(event, Event::ZoneAdded { .. }));
+            let outdated = self.occupancy.as_mut().filter(|_| has_new_zone);
+            messages.extend(outdated.and_then(|it| it.update(self.mission, simulation.world(), &map)));
+        }
+        if SPEED_LIMIT_SCHEDULE.is_due(phase) {
+            messages.extend(self.briefing.speed_limits(simulation, &map));
         }
         if is_step {
             messages.extend(self.briefing.leaders(simulation, &map));
             messages.extend(self.vehicles.iter().flat_map(|vehicle| vehicle.states(simulation, &map)));
         }
         for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
-            let own = self.vehicles.iter().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
+            let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
             messages
                 .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, &self.mission.ros)));
         }
@@ -201,7 +234,14 @@ impl VehicleOutputs {
             sensors: sensors.collect(),
             frames: Frames::new(mission, vehicle, map, &mut catalogue.names),
             description: catalogue.latched::<std_msgs::String>(&usual("robot_description")),
-            step: mission.ros.lock_step.map(|_| catalogue.stream::<Header>(&usual("step"))),
+            limits: plan.start.as_ground().map(|_| catalogue.latched::<std_msgs::String>(&usual("limits"))),
+            step: mission.ros.lock_step.map(|_| {
+                [
+                    catalogue.stream::<Header>(&usual("step")),
+                    catalogue.stream::<std_msgs::String>(&usual("step_contents")),
+                ]
+            }),
+            in_step: BTreeMap::new(),
             demand: (plan.actuator == Mode::External)
                 .then(|| catalogue.stream::<Joy>(&usual("actuator/demand"))),
             truth: mission
@@ -235,8 +275,12 @@ impl VehicleOutputs {
         demand.into_iter().chain(truth)
     }
 
-    fn measurements(&self, reading: &Reading, clock: Tick, ros: &Ros) -> Vec<Outgoing> {
+    fn measurements(&mut self, reading: &Reading, clock: Tick, ros: &Ros) -> Vec<Outgoing> {
         let (sensor, stamp) = (reading.from.sensor, clock.nanoseconds() - reading.age.nanoseconds());
+        if self.step.is_some() {
+            let topics = self.sensors[sensor].iter().take(reading.measurements.len());
+            self.in_step.extend(topics.map(|topic| (*topic, Time::from_nanoseconds(stamp))));
+        }
         let outputs = self.sensors[sensor].iter().zip(&self.frames.of_sensors[sensor]);
         let encode = |(measurement, (topic, frame)): (&Measurement, (&usize, &String))| {
             let encoded = |measurement: &Measurement| {

@@ -2,11 +2,12 @@
 
 mod absence;
 mod control;
+mod explanation;
 
 use std::time::{Duration, Instant};
 
 use input::Fault;
-use missions::{Driver, Mission, Preset};
+use missions::{Driver, Mission};
 use record::{Ending, Event, Link, RunFolder, Sink};
 use sim_node::Simulation;
 use sim_node::ros::{Interface, Purpose};
@@ -14,6 +15,7 @@ use world::Tick;
 
 use self::absence::Wait;
 use self::control::Control;
+use self::explanation::listed;
 use super::CarrierArgs;
 use super::diagnosis::Troubles;
 use super::exchange::{Exchange, News};
@@ -53,6 +55,7 @@ impl StackArgs {
             );
             return Err(fault.help(format!("add --set vehicles.{}.driver=ros", mission.vehicles[0].name)));
         }
+        super::nav2::check(mission)?;
         self.carrier.check(mission)
     }
 }
@@ -101,7 +104,7 @@ impl<'a> Session<'a> {
         let (carrier, variables) = args.carrier.start(&interface, folder, console)?;
         let rate = rate.unwrap_or(if mission.ros.lock_step.is_some() { Rate::MAX } else { Rate::REAL_TIME });
         let mut troubles = Troubles::new(console);
-        if mission.ros.preset == Some(Preset::Nav2) && rate != Rate::REAL_TIME {
+        if mission.ros.is_nav2() && mission.ros.lock_step.is_none() && rate != Rate::REAL_TIME {
             troubles.warn("Nav2 up to Kilted paces itself by the wall clock, and is fairly assessed only at a rate of 1");
         }
         Ok(Self {
@@ -130,6 +133,10 @@ impl<'a> Session<'a> {
     /// Publishes the tick that the simulation has just taken.
     pub fn publish(&mut self, simulation: &Simulation<impl Sink>) -> Result<(), Invalid> {
         self.control.count_tick();
+        let standstills = self.exchange.standstills(simulation);
+        if !standstills.is_empty() {
+            self.warn_of(standstills);
+        }
         Ok(self.exchange.publish(simulation, None)?)
     }
 
@@ -214,30 +221,12 @@ impl<'a> Session<'a> {
                     continue;
                 }
                 Some(status) => format!(
-                    "the stack ended ({status}) before the start; see {}",
+                    "the stack ended ({status}) before the start{}; see {}",
+                    listed(&self.last_errors()),
                     self.folder.stack_log().display()
                 ),
                 None if since.elapsed().as_secs_f64() < wait => continue,
-                None => {
-                    let awaited = self
-                        .called_at
-                        .and_then(|then| self.exchange.unanswered(then))
-                        .map_or(awaited, |(topic, _)| topic.into());
-                    let findings = self
-                        .exchange
-                        .findings()
-                        .iter()
-                        .take(5)
-                        .map(|it| format!("; {it}"))
-                        .collect::<String>();
-                    let mend = match self.args.stack {
-                        Some(_) => format!("See {}", self.folder.stack_log().display()),
-                        None => "Start it with --stack".into(),
-                    };
-                    format!(
-                        "no stack came: {wait} s of waiting for {awaited} were in vain{findings}. {mend}, or raise --wait-for-stack"
-                    )
-                }
+                None => self.why_no_start(wait, awaited),
             };
             // A reset is no way out of a verdict.
             return if is_first { Err(failure.into()) } else { Ok(Turn::End(Ending::StackLost(failure))) };
@@ -336,9 +325,13 @@ impl<'a> Session<'a> {
                 ));
             }
         }
+        if !warnings.is_empty() && self.absence().is_some() && simulation.stack_has_work() {
+            warnings.extend(self.last_errors());
+        }
         warnings.iter().for_each(|warning| self.exchange.troubles.warn(warning));
+        let for_zones = self.exchange.has_slowed_for_zones().then_some("zone_speed_limit");
         let (aids, warnings) = (
-            self.control.aids.iter().map(|aid| aid.to_string()).collect(),
+            self.control.aids.iter().copied().chain(for_zones).map(String::from).collect(),
             self.exchange.troubles.warnings().into(),
         );
         Event::Linked { link: link.into(), aids, warnings }

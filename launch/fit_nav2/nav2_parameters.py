@@ -1,0 +1,172 @@
+"""Those parameters of Nav2 that depend on the vehicle or the mission. The others are in config/nav2."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Parameters = dict[str, Any]
+
+CONFIG = Path(__file__).resolve().parent.parent / "config/nav2"
+CORNERING = 1.8  # m/s^2, which is gentle enough for loose ground
+BRAKING = 1.0  # m/s^2, for the end of a route
+STEERING_RESERVE = 1.3  # plans turn this much wider than full lock, so that the controller can correct
+MPPI_HORIZON = 3.0  # s, as in mppi.yaml
+
+
+@dataclass
+class Mission:
+    """What the simulator publishes. See docs/ros.md."""
+
+    limits: dict[str, Any]
+    reach: float
+    places: list[dict[str, Any]]
+    origin: tuple[float, float]
+    map_topic: str
+    map_resolution: float
+
+    @property
+    def speed(self) -> float:
+        return float(self.limits["mission_speed"])
+
+    @property
+    def is_steered(self) -> bool:
+        return bool(self.limits["turning_radius"] > 0)
+
+    @property
+    def half_width(self) -> float:
+        return float(max(abs(y) for _, y in self.limits["footprint"]))
+
+    @property
+    def radius(self) -> float:
+        """Of the circle round the footprint."""
+        return max(math.hypot(*corner) for corner in self.limits["footprint"])
+
+    @property
+    def turning_radius(self) -> float:
+        """Of plans. A vehicle that can turn on the spot is still faster on gentle curves."""
+        return float(STEERING_RESERVE * self.limits["turning_radius"]) if self.is_steered else 1.5 * self.radius
+
+    @property
+    def crawl(self) -> float:
+        return min(0.25, self.speed)
+
+    @property
+    def stopping_distance(self) -> float:
+        return self.speed**2 / (2 * BRAKING)
+
+    @property
+    def shortest_lookahead(self) -> float:
+        return max(0.6 * self.turning_radius, 1.5 * self.radius, 0.8)
+
+    @property
+    def goal_tolerance(self) -> float:
+        """Pure pursuit takes its lookahead point for the goal, and never starts, if this is as large as that."""
+        of_places = [place["within"] / 3 for place in self.places]
+        return float(min(self.reach / 3, self.shortest_lookahead / 2, *of_places))
+
+    @property
+    def local_range(self) -> float:
+        """How far the local costmap reaches from the vehicle."""
+        return self.radius + max(MPPI_HORIZON * self.speed, self.stopping_distance, 2 * self.shortest_lookahead) + 1
+
+    @property
+    def downsampling(self) -> int:
+        """Of the map, for the planner: a large vehicle needs no fine cells."""
+        return max(1, int(self.half_width / 2 / self.map_resolution))
+
+
+def parameters(mission: Mission, controller: str) -> Parameters:
+    def own(values: Parameters) -> Parameters:
+        return {"ros__parameters": values}
+
+    return {
+        "/**": own(costmaps(mission)),
+        "global_costmap": {"global_costmap": own(global_costmap(mission))},
+        "local_costmap": {"local_costmap": own(local_costmap(mission))},
+        "planner_server": own({"GridBased": planner(mission)}),
+        "controller_server": own(
+            {
+                "goal_checker": goal_checker(mission),
+                "progress_checker": {"required_movement_radius": min(0.5, 2 * mission.crawl)},
+                "FollowPath": mppi(mission) if controller == "mppi" else pure_pursuit(mission),
+            }
+        ),
+        "bt_navigator": own({"default_nav_through_poses_bt_xml": str(CONFIG / "through_poses.xml")}),
+        "navsat_transform": own({"datum": [*mission.origin, 0.0]}),
+    }
+
+
+def costmaps(mission: Mission) -> Parameters:
+    fade = 2 * mission.half_width + 0.5
+    return {
+        "footprint": json.dumps(mission.limits["footprint"]),
+        "static_layer": {"map_topic": mission.map_topic},
+        "inflation_layer": {"inflation_radius": mission.radius + fade, "cost_scaling_factor": 2.5 / fade},
+    }
+
+
+def global_costmap(mission: Mission) -> Parameters:
+    # A plan is kept until it touches an obstacle, so the padding is the least room that is left.
+    return {"resolution": mission.map_resolution, "footprint_padding": 0.1 + 0.3 * mission.half_width}
+
+
+def local_costmap(mission: Mission) -> Parameters:
+    size = math.ceil(2 * mission.local_range)
+    return {"width": size, "height": size, "resolution": max(mission.half_width / 5, size / 300, 0.05)}
+
+
+def planner(mission: Mission) -> Parameters:
+    return {
+        "minimum_turning_radius": mission.turning_radius,
+        "motion_model_for_search": "REEDS_SHEPP" if mission.is_steered else "DUBIN",
+        "tolerance": mission.reach / 2,
+        "analytic_expansion_max_length": max(5 * mission.turning_radius, 10 * mission.map_resolution),
+        "lookup_table_size": max(5 * mission.turning_radius, 20 * mission.map_resolution),
+        "downsample_costmap": mission.downsampling > 1,
+        "downsampling_factor": mission.downsampling,
+    }
+
+
+def goal_checker(mission: Mission) -> Parameters:
+    # A waypoint may be reached at any heading, and a vehicle is parked within 15 degrees.
+    has_heading = any(place["yaw"] is not None for place in mission.places)
+    return {"xy_goal_tolerance": mission.goal_tolerance, "yaw_goal_tolerance": 0.2 if has_heading else 3.15}
+
+
+def pure_pursuit(mission: Mission) -> Parameters:
+    return {
+        "desired_linear_vel": mission.speed,
+        "min_lookahead_dist": mission.shortest_lookahead,
+        "max_lookahead_dist": max(mission.shortest_lookahead, 1.2 * mission.speed),
+        "approach_velocity_scaling_dist": max(mission.stopping_distance, mission.speed, mission.radius),
+        "min_approach_linear_velocity": mission.crawl,
+        "regulated_linear_scaling_min_radius": max(mission.speed**2 / CORNERING, mission.turning_radius),
+        "regulated_linear_scaling_min_speed": min(mission.speed, math.sqrt(mission.turning_radius) / 2),
+        "use_rotate_to_heading": not mission.is_steered,
+        "rotate_to_heading_angular_vel": min(1.0, mission.limits["yaw_rate"] / 2),
+        "allow_reversing": mission.is_steered,
+    }
+
+
+def mppi(mission: Mission) -> Parameters:
+    horizon = MPPI_HORIZON * mission.speed
+    yaw_rate = min(mission.limits["yaw_rate"], 1.5)
+    return {
+        "motion_model": "Ackermann" if mission.is_steered else "DiffDrive",
+        "AckermannConstraints": {"min_turning_r": float(mission.limits["turning_radius"])},
+        "vx_max": mission.speed,
+        "vx_min": -min(mission.speed / 2, 1.5),
+        "wz_max": yaw_rate,
+        "ax_max": float(mission.limits["acceleration"]),
+        "ax_min": -float(mission.limits["braking"]),
+        "vx_std": 0.2 + mission.speed / 10,
+        "wz_std": min(0.4, yaw_rate / 4),
+        "prune_distance": mission.local_range - mission.radius,
+        "GoalCritic": {"threshold_to_consider": horizon},
+        "PathFollowCritic": {"threshold_to_consider": horizon},
+        "GoalAngleCritic": {"threshold_to_consider": mission.turning_radius if mission.is_steered else 0.5},
+        "PathAngleCritic": {"mode": 2 if mission.is_steered else 0},
+        "PreferForwardCritic": {"enabled": not mission.is_steered},
+    }
