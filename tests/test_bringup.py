@@ -3,17 +3,29 @@
 import json
 import math
 import subprocess
-from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import yaml
 from product import ROOT, fieldtrial
 
-PACKAGE = ROOT / "launch"
+from messages import fields, recorded, xyz
+
+CONFIG = ROOT / "launch/config"
 
 
-def parameters(node, model):
-    files = [PACKAGE / f"config/nav2/{name}.yaml" for name in ("common", model)]
+@pytest.fixture(scope="module")
+def share(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bringup")
+    subprocess.run(
+        ["cmake", "-S", ROOT / "launch", "-B", folder, f"-DCMAKE_INSTALL_PREFIX={folder}/i"], check=True
+    )
+    subprocess.run(["cmake", "--install", folder], check=True)
+    assert (folder / "i/share/ament_index/resource_index/packages/fieldtrial_bringup").exists()
+    return folder / "i/share/fieldtrial_bringup"
+
+
+def parameters(node, *files):
     return json.loads(subprocess.check_output(["python3", ROOT / "tests/ros/parameters.py", node, *files]))
 
 
@@ -21,37 +33,69 @@ def metres(text):
     return float(text.removesuffix(" m"))
 
 
-def test_it_installs_where_ament_finds_it(tmp_path):
-    subprocess.run(
-        ["cmake", "-S", PACKAGE, "-B", tmp_path, f"-DCMAKE_INSTALL_PREFIX={tmp_path}/i"], check=True
-    )
-    subprocess.run(["cmake", "--install", tmp_path], check=True)
-    share = tmp_path / "i/share"
-    assert (share / "ament_index/resource_index/packages/fieldtrial_bringup").exists()
-    launch_file = ElementTree.parse(share / "fieldtrial_bringup/launch/nav2.launch.xml")
-    started = {node.get("exec") for node in launch_file.iter("node")} - {"lifecycle_manager"}
-    assert started == set(parameters("/lifecycle_manager_navigation", "fed_alpha")["node_names"])
-
-
-@pytest.mark.parametrize("model", ["fed_alpha", "skid_robot", "tracked_robot"])
-def test_the_nav2_parameters_fit_the_vehicle(model):
+@pytest.mark.parametrize(("model", "stretch"), [("fed_alpha", 1), ("skid_robot", 1), ("tracked_robot", 1.3)])
+def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, model, stretch):
     vehicle = yaml.safe_load((ROOT / f"vehicles/models/{model}.yaml").read_text())
     tyre, boxes, axles = vehicle["tyre"], vehicle["body"], vehicle["axles"]
+    boxes[-1]["width"] = f"{stretch * metres(boxes[-1]['width'])} m"
+    own, fitted = tmp_path / "own.yaml", tmp_path / "fitted.yaml"
+    own.write_text(json.dumps(vehicle))
+    fit = f"python3 {share}/fit_nav2/fit.py {fitted}; exit 1"
+    fieldtrial(
+        "run", "nav2_course", f"--set=parameters.model={own}", "--out", tmp_path / "run", "--stack", fit
+    )
+    files = [share / "config/nav2/common.yaml", share / "config/nav2/pure_pursuit.yaml", fitted]
+
     half_length = max(
         *(abs(metres(x)) for box in boxes for x in box["x"]),
         *(abs(metres(axle["x"])) + metres(tyre["radius"]) for axle in axles),
     )
     width = max(*(metres(box["width"]) for box in boxes), metres(axles[0]["track"]) + metres(tyre["width"]))
     for costmap in ("/local_costmap/local_costmap", "/global_costmap/global_costmap"):
-        given = parameters(costmap, model)
+        given = parameters(costmap, *files)
         corners = json.loads(given["footprint"])
         assert corners[0] == pytest.approx([half_length, width / 2], abs=0.01)
         assert given["inflation_layer.inflation_radius"] > math.hypot(*corners[0])
         assert given["use_sim_time"] and all(f"{layer}.plugin" in given for layer in given["plugins"])
+        assert given["static_layer.map_topic"] == "/map" and "static_layer" in given["plugins"]
 
     measured = {test["name"]: test["value"] for test in fieldtrial("vehicle", "test", model).json["tests"]}
-    radius = parameters("/planner_server", model)["GridBased.minimum_turning_radius"]
+    radius = parameters("/planner_server", *files)["GridBased.minimum_turning_radius"]
     assert radius > measured["turning_diameter_cg"] / 2
-    assert (
-        parameters("/controller_server", model)["FollowPath.desired_linear_vel"] < measured["top_speed"] / 3.6
+    controller, navigator = parameters("/controller_server", *files), parameters("/bt_navigator", *files)
+    assert controller["FollowPath.desired_linear_vel"] == 1.5
+    # With a lookahead inside the tolerance, pure pursuit never starts. The bay allows 0.5 m.
+    assert controller["goal_checker.xy_goal_tolerance"] < min(
+        controller["FollowPath.min_lookahead_dist"], 0.25
     )
+    assert controller["goal_checker.yaw_goal_tolerance"] < math.radians(15)
+    assert navigator["default_server_timeout"] >= 1000
+    assert navigator["default_nav_through_poses_bt_xml"] == str(share / "config/nav2/through_poses.xml")
+    assert parameters("/navsat_transform", *files)["datum"] == pytest.approx([47.167, -88.504, 0])
+
+
+def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_path):
+    settings = [
+        "ros=lio",
+        "vehicles.ugv={model: skid_robot, driver: waypoint, speed: 1, route: [[0, 0], [9, 0]]}",
+    ]
+    walls = (
+        "site.layers=[walls: {from: {line: [[-9, -9], [19, -9], [19, 9], [-9, 9], [-9, -9]]}, height: 9 m}]"
+    )
+    options = [f"--set={it}" for it in (*settings, walls, "time_limit=0.5")]
+    fieldtrial("run", "first_drive", *options, "--record-sensors", "--out", tmp_path / "run")
+    topics = recorded(tmp_path / "run")
+    lio_sam, fast_lio = (parameters("/any", CONFIG / f"lio/{name}.yaml") for name in ("lio_sam", "fast_lio"))
+
+    cloud, imu = topics[lio_sam["pointCloudTopic"]][-1], topics[lio_sam["imuTopic"]][-1]
+    assert (fast_lio["common.lid_topic"], fast_lio["common.imu_topic"]) == ("/points", "/imu/data")
+    points = fields(cloud)
+    assert lio_sam["N_SCAN"] == fast_lio["preprocess.scan_line"] == points["ring"].max() + 1
+    assert lio_sam["Horizon_SCAN"] == len(np.unique(points["time"]))
+    assert points["time"].max() == pytest.approx(1 / fast_lio["preprocess.scan_rate"], rel=0.01)
+    mounts = {
+        edge.child_frame_id: xyz(edge.transform.translation) for edge in topics["/tf_static"][0].transforms
+    }
+    lidar_in_imu = mounts[lio_sam["lidarFrame"]] - mounts[imu.header.frame_id]
+    assert fast_lio["mapping.extrinsic_T"] == pytest.approx(lidar_in_imu)
+    assert lio_sam["extrinsicTrans"] == pytest.approx(-lidar_in_imu)

@@ -10,7 +10,9 @@ import yaml
 from product import FIELDTRIAL, ROOT, fieldtrial
 
 PROFILES = sorted((ROOT / "missions/profiles").glob("*.yaml"))
-LESSONS = [path.stem for path in PROFILES if not path.stem.startswith(("first_drive", "krc_", "demo_"))]
+LESSONS = [
+    path.stem for path in PROFILES if not path.stem.startswith(("first_drive", "krc_", "demo_", "nav2_"))
+]
 TABLE_1 = {
     "task": [
         "Exit FOB",

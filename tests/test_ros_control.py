@@ -1,5 +1,6 @@
 """Lock-step, services and goals, with real rclpy nodes."""
 
+import itertools
 import json
 from pathlib import Path
 
@@ -52,24 +53,21 @@ def test_services_control_the_run_and_the_truth_is_refused_or_voids_it(mission, 
     assert fieldtrial("replay", "run").json == result.json
 
 
-@pytest.mark.parametrize("goals", ["navigate_to_pose", "goal_pose"])
-def test_a_stack_with_nav2s_names_is_handed_each_waypoint(mission, goals):
-    options = (
-        "--set",
-        f"ros={{preset: nav2, goals: {goals}}}",
-        "--set",
-        "vehicles.ugv.sensors=[]",
-        "--rate",
-        3,
-    )
-    result = drive(mission, "tests/ros/navigator.py", goals, options=options)
-    assert result.status == 0, result.messages + log()
-    assert result.json["aids"] == ["ground_removed_scan", "ideal_odometry", "planar_odometry", "prior_map"]
-
-
 def test_reliable_and_best_effort_readers_get_every_sensor_and_the_task(mission):
     """Known fault 5."""
     sensors = "vehicles.ugv.sensors=[odometry, imu, gnss, scan, lidar, detector, depth_camera]"
     zone = "site.layers=[speed_zone: {name: <slow>, from: {rectangle: [[0, 0], [9, 9]]}, limit: 2}]"
     drive("first_drive", "tests/ros/surveyor.py", options=("--set", sensors, "--set", zone))
     assert json.loads(log()) == {"wheels": 4, "zones": [["<slow>", 2]], "labels": ["<slow>"], "goal": "map"}
+
+
+def test_a_step_lists_exactly_the_measurements_that_belong_to_it(mission):
+    sensors = "[odometry, lidar: {latency: 130 ms, dropout: 40 %, columns: 200}, gnss: {rate: 3 Hz}]"
+    settings = [f"vehicles.ugv.sensors={sensors}", "ros.lock_step=100 ms", "time_limit=6 s"]
+    result = drive(mission, "tests/ros/step_reader.py", options=[f"--set={it}" for it in settings])
+    assert result.json["sim_time_s"] == 6, result.json["reasons"]
+    steps = [json.loads(line) for line in log().splitlines() if line.startswith("{")][-55:]
+    for before, step in itertools.pairwise(steps):
+        new = {topic: stamp for topic, stamp in step["had"].items() if stamp != before["had"][topic]}
+        assert new == {topic: [it["sec"], it["nanosec"]] for topic, it in step["listed"].items()}
+    assert {len(step["listed"]) for step in steps} == {1, 2, 3}

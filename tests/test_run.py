@@ -8,9 +8,12 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from product import FIELDTRIAL, ROOT, fieldtrial, finish, start
 from rosbags.highlevel import AnyReader
+
+from messages import recorded, stamp, xyz
 
 
 def test_a_mission_passes_with_the_same_digest_on_any_number_of_threads(mission):
@@ -44,6 +47,19 @@ def test_rosbags_reads_the_record(mission):
         states = [reader.deserialize(data, channel.msgtype) for channel, _, data in reader.messages(truth)]
     assert len(states) == math.ceil(round(run.json["sim_time_s"] * 200) / 4) + 1
     assert states[len(states) // 4].twist.twist.linear.x == pytest.approx(15 / 3.6, rel=0.05)
+
+
+def test_a_record_has_frames_and_ground_for_a_viewer(mission):
+    fieldtrial("run", mission, "--out", "run")
+    topics = recorded("run")
+    (edge,), states = topics["/tf"][100].transforms, topics["/truth/ugv"]
+    assert (edge.header.frame_id, edge.child_frame_id, stamp(edge)) == ("map", "truth/ugv", 10)
+    position = xyz(states[500].pose.pose.position)
+    assert xyz(edge.transform.translation) == pytest.approx(position)
+    markers = {marker.ns: marker for marker in topics["/scene"][0].markers}
+    assert markers["vehicles"].header.frame_id == "truth/ugv" and markers["routes"].points
+    corners = np.array([xyz(point) for point in markers["ground"].points])
+    assert np.linalg.norm(corners - position, axis=1).min() < 3
 
 
 def test_the_record_says_which_topics_are_latched(mission):

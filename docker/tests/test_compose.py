@@ -94,3 +94,24 @@ def test_data_crosses_between_containers_that_look_like_one_host(assessment, cou
     assessment.command += ["--file", HERE / "one_address.yaml"]
     assessment.start(**counting_stack, RUN_FLAGS="--set vehicles.ugv.route.1.x=8")
     assert assessment.status() == 0
+
+
+def test_a_stack_of_another_distribution_is_refused_unless_that_is_wanted(
+    assessment, counting_stack, tmp_path
+):
+    image = f"{IMAGE}-other"
+    # It only claims to be another.
+    recipe = f"FROM {counting_stack['STACK_IMAGE']}\nENV ROS_DISTRO=humble\n"
+    command = '["env", "ROS_DISTRO=jazzy", "fieldtrial-entrypoint", "python3", "/counting_stack.py"]'
+    (tmp_path / "Dockerfile").write_text(f"{recipe}ENTRYPOINT {command}\n")
+    docker("build", "--quiet", "--tag", image, tmp_path)
+    try:
+        settings = counting_stack | {"STACK_IMAGE": image, "RUN_FLAGS": "--set time_limit=1s"}
+        assessment.start(**settings)
+        assert assessment.status() == 2 and not assessment.results.exists()
+        assert "has ROS 2 humble, and the simulator's has jazzy" in assessment.compose("logs", "sim")
+        assessment.start(**settings, MIX_DISTROS="true")
+        assert assessment.status() == 1 and assessment.report()["sim_time_s"] == 1
+    finally:
+        assessment.compose("down", "--timeout", "1")
+        docker("rmi", image)

@@ -46,7 +46,9 @@ class Mission:
     @property
     def turning_radius(self) -> float:
         """Of plans. A vehicle that can turn on the spot is still faster on gentle curves."""
-        return float(STEERING_RESERVE * self.limits["turning_radius"]) if self.is_steered else 1.5 * self.radius
+        return (
+            float(STEERING_RESERVE * self.limits["turning_radius"]) if self.is_steered else 1.5 * self.radius
+        )
 
     @property
     def crawl(self) -> float:
@@ -62,14 +64,18 @@ class Mission:
 
     @property
     def goal_tolerance(self) -> float:
-        """Pure pursuit takes its lookahead point for the goal, and never starts, if this is as large as that."""
+        """Pure pursuit never starts if its lookahead point is this near, since it takes that for the goal."""
         of_places = [place["within"] / 3 for place in self.places]
         return float(min(self.reach / 3, self.shortest_lookahead / 2, *of_places))
 
     @property
     def local_range(self) -> float:
         """How far the local costmap reaches from the vehicle."""
-        return self.radius + max(MPPI_HORIZON * self.speed, self.stopping_distance, 2 * self.shortest_lookahead) + 1
+        return (
+            self.radius
+            + max(MPPI_HORIZON * self.speed, self.stopping_distance, 2 * self.shortest_lookahead)
+            + 1
+        )
 
     @property
     def downsampling(self) -> int:
@@ -120,7 +126,6 @@ def local_costmap(mission: Mission) -> Parameters:
 def planner(mission: Mission) -> Parameters:
     return {
         "minimum_turning_radius": mission.turning_radius,
-        "motion_model_for_search": "REEDS_SHEPP" if mission.is_steered else "DUBIN",
         "tolerance": mission.reach / 2,
         "analytic_expansion_max_length": max(5 * mission.turning_radius, 10 * mission.map_resolution),
         "lookup_table_size": max(5 * mission.turning_radius, 20 * mission.map_resolution),
@@ -151,22 +156,27 @@ def pure_pursuit(mission: Mission) -> Parameters:
 
 
 def mppi(mission: Mission) -> Parameters:
-    horizon = MPPI_HORIZON * mission.speed
-    yaw_rate = min(mission.limits["yaw_rate"], 1.5)
-    return {
-        "motion_model": "Ackermann" if mission.is_steered else "DiffDrive",
-        "AckermannConstraints": {"min_turning_r": float(mission.limits["turning_radius"])},
+    # Unequal limits would bias the samples, which are clipped to them.
+    acceleration = float(min(mission.limits["acceleration"], mission.limits["braking"]))
+    fitted = {
+        "motion_model": "DiffDrive",
         "vx_max": mission.speed,
         "vx_min": -min(mission.speed / 2, 1.5),
-        "wz_max": yaw_rate,
-        "ax_max": float(mission.limits["acceleration"]),
-        "ax_min": -float(mission.limits["braking"]),
-        "vx_std": 0.2 + mission.speed / 10,
-        "wz_std": min(0.4, yaw_rate / 4),
+        "wz_max": min(mission.limits["yaw_rate"], 1.5),
+        "ax_max": acceleration,
+        "ax_min": -acceleration,
+        "wz_std": min(0.4, 0.7 / mission.speed),  # so that the ends of the samples spread alike at any speed
         "prune_distance": mission.local_range - mission.radius,
-        "GoalCritic": {"threshold_to_consider": horizon},
-        "PathFollowCritic": {"threshold_to_consider": horizon},
-        "GoalAngleCritic": {"threshold_to_consider": mission.turning_radius if mission.is_steered else 0.5},
-        "PathAngleCritic": {"mode": 2 if mission.is_steered else 0},
-        "PreferForwardCritic": {"enabled": not mission.is_steered},
     }
+    steered = {
+        "motion_model": "Ackermann",
+        "AckermannConstraints": {"min_turning_r": float(mission.limits["turning_radius"])},
+        "az_max": 1.0,
+        # Slow samples nearly all turn too tightly, so this critic would keep the vehicle from stopping.
+        "ConstraintCritic": {"enabled": False},
+        "PathAlignCritic": {"use_path_orientations": True},
+        "GoalAngleCritic": {"threshold_to_consider": 0.7 * mission.turning_radius},
+        "PathAngleCritic": {"mode": 2},
+        "PreferForwardCritic": {"enabled": False},
+    }
+    return fitted | steered if mission.is_steered else fitted

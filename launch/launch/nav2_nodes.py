@@ -32,7 +32,12 @@ def nodes(parameters: list[Any], localises: bool) -> list[Node]:
         started += [
             node("robot_localization", "ekf_node", name="ekf_odom", remappings=local),
             node("robot_localization", "ekf_node", name="ekf_map", remappings=in_map),
-            node("robot_localization", "navsat_transform_node", name="navsat_transform", remappings=in_map + fix),
+            node(
+                "robot_localization",
+                "navsat_transform_node",
+                name="navsat_transform",
+                remappings=in_map + fix,
+            ),
         ]
     return started
 
@@ -49,7 +54,7 @@ def fit_and_start(context: LaunchContext) -> list[ExecuteProcess]:
     def start(event: Any, _: LaunchContext) -> list[Node]:
         return nodes([str(file) for file in files], localises) if event.returncode == 0 else []
 
-    command = [sys.executable, str(SHARE / "fit_nav2"), "--controller", controller, str(fitted)]
+    command = [sys.executable, str(SHARE / "fit_nav2/fit.py"), "--controller", controller, str(fitted)]
     return [ExecuteProcess(cmd=command, name="fit_nav2", output="screen", on_exit=start)]
 
 

@@ -1,17 +1,26 @@
-"""Stands in for Nav2 on its stock names. Like Nav2 before it is active, it rejects its first goal."""
+"""Stands in for Nav2 on its stock names. Like Nav2, it rejects its first goal, commands only while it has
+a goal, and keeps to the speed limit. The argument is the action or topic that it serves, or `broken`."""
 
 import math
 import sys
 
 from client import LATCHED, executor, gather, node, until
 from geometry_msgs.msg import PoseStamped, Twist, Vector3
-from nav2_msgs.action import NavigateToPose
+from nav2_msgs.action import FollowPath, NavigateThroughPoses, NavigateToPose
+from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import OccupancyGrid, Odometry
-from rclpy.action import ActionServer, GoalResponse
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.qos import qos_profile_sensor_data
+from rclpy.task import Future
 from sensor_msgs.msg import LaserScan
 
-offers, goals = [], []
+ACTIONS = {
+    "navigate_to_pose": (NavigateToPose, lambda goal: [goal.pose]),
+    "navigate_through_poses": (NavigateThroughPoses, lambda goal: goal.poses),
+    "follow_path": (FollowPath, lambda goal: goal.path.poses),
+}
+mode = sys.argv[1]
+offers, ahead, running = [], [], []
 
 
 def consider(request):
@@ -19,27 +28,56 @@ def consider(request):
     return GoalResponse.ACCEPT if len(offers) > 1 else GoalResponse.REJECT
 
 
+def cancel(handle):
+    ahead.clear()
+    return CancelResponse.ACCEPT
+
+
+async def execute(handle):
+    if mode == "broken":
+        node.get_logger().error("the costmap is full of porridge")
+        handle.abort()
+        return kind.Result(error_code=305)
+    ahead[:] = poses_of(handle.request)
+    running.append(Future())
+    await running[-1]
+    handle.succeed()
+    return kind.Result()
+
+
+def take(goal):
+    ahead[:] = [goal]
+
+
 def steer(odometry):
-    if goals:
-        pose, goal = odometry.pose.pose, goals[-1].pose.position
-        yaw = 2 * math.atan2(pose.orientation.z, pose.orientation.w)
-        bearing = math.atan2(goal.y - pose.position.y, goal.x - pose.position.x) - yaw
-        commands.publish(Twist(linear=Vector3(x=4.0), angular=Vector3(z=math.sin(bearing))))
+    pose = odometry.pose.pose
+
+    def offset(goal):
+        return goal.pose.position.x - pose.position.x, goal.pose.position.y - pose.position.y
+
+    while len(ahead) > 1 and math.hypot(*offset(ahead[0])) < 2.5:
+        ahead.pop(0)
+    if ahead and math.hypot(*offset(ahead[0])) < 0.5:
+        ahead.clear()
+        if running:
+            running.pop().set_result(None)
+        else:
+            commands.publish(Twist())
+    if ahead:
+        (east, north), speed = offset(ahead[0]), limits[-1].speed_limit
+        bearing = math.atan2(north, east) - 2 * math.atan2(pose.orientation.z, pose.orientation.w)
+        commands.publish(Twist(linear=Vector3(x=speed), angular=Vector3(z=speed / 4 * math.sin(bearing))))
 
 
 scans, maps = gather(LaserScan, "/scan", qos_profile_sensor_data), gather(OccupancyGrid, "/map", LATCHED)
-until(lambda: scans and maps)
+limits = gather(SpeedLimit, "/speed_limit")
+until(lambda: scans and maps and limits)
 commands = node.create_publisher(Twist, "/cmd_vel", 1)
 node.create_subscription(Odometry, "/odom", steer, 1)
-if sys.argv[1] == "goal_pose":
-    goals = gather(PoseStamped, "/goal_pose")
+if mode == "goal_pose":
+    node.create_subscription(PoseStamped, "/goal_pose", take, 1)
 else:
-    server = ActionServer(
-        node,
-        NavigateToPose,
-        "/navigate_to_pose",
-        execute_callback=print,
-        goal_callback=consider,
-        handle_accepted_callback=lambda handle: goals.append(handle.request.pose),
-    )
+    name = "navigate_through_poses" if mode == "broken" else mode
+    kind, poses_of = ACTIONS[name]
+    server = ActionServer(node, kind, f"/{name}", execute, goal_callback=consider, cancel_callback=cancel)
 executor.spin()

@@ -87,6 +87,10 @@ impl Examination<'_> {
                 "no stack is in sight: nothing else publishes or subscribes (ROS_DOMAIN_ID is {domain})"
             )];
         }
+        let unserved = self.unserved();
+        if !unserved.is_empty() {
+            return unserved;
+        }
         let has = |topic: &str, is_publisher| self.has(topic, is_publisher);
         let mut commands = self
             .setup
@@ -98,7 +102,7 @@ impl Examination<'_> {
         // Nav2 has many topics that nothing need use, and gets its goals by an action.
         let mut hints: Vec<_> = match self.setup.clients.is_empty() {
             true => strays.filter_map(|it| self.misnamed(it, 0)).collect(),
-            false => [self.unserved(), self.slips()].concat(),
+            false => self.slips(),
         };
 
         let first_input = self.setup.inputs.first().filter(|_| !is_commanded);
@@ -313,6 +317,20 @@ mod tests {
         assert!(slips("/odom", false, "Odometry").contains("{/ugv/odom: /odom}"));
         assert!(slips("/report", true, WORDS).contains("{/ugv/report: /report}"));
         assert_eq!(slips("/wheel_odom", false, "Odometry"), "");
+    }
+
+    #[test]
+    fn a_stack_that_gets_goals_by_an_action_is_told_of_that_and_not_of_its_unused_topics() {
+        let hints = |server: &str| {
+            let graph = [("/goal_pose", false, "Goal", [false; 2]), (server, true, "Status", [false; 2])];
+            examined(&graph, |it| {
+                let clients = vec![vec![("/ugv/follow_path".into(), String::new())]];
+                Examination { setup: &Setup { clients, ..it.setup.clone() }, ..*it }.hints()
+            })
+        };
+        assert!(hints("/spin/_action/status").starts_with("nothing serves the action /ugv/follow_path"));
+        assert!(hints("/follow_path/_action/status").ends_with("{/ugv/follow_path: /follow_path}`"));
+        assert!(!hints("/ugv/follow_path/_action/status").contains("goal"));
     }
 
     #[test]

@@ -198,7 +198,10 @@ impl<'a> Exchange<'a> {
         let Client { vehicle, actions } = &self.interface.goals.clients[client];
         let words = self.peers[*vehicle].goal.insert(nav2::describe(&actions[action].0, state));
         match state {
-            GoalState::Failed(_) => self.troubles.warn(words),
+            GoalState::Failed(_) => {
+                self.troubles.warn(words);
+                self.interface.goals.fail(client);
+            }
             GoalState::Succeeded => {
                 self.interface.goals.succeed(client);
                 // A stack that is already at its goal need not command anything, but it is ready.
@@ -356,12 +359,16 @@ impl<'a> Exchange<'a> {
         self.troubles.examine(&examination, is_idle);
     }
 
+    /// What has become of each vehicle's latest goal.
+    pub fn goal_states(&self) -> Vec<String> {
+        self.peers.iter().filter_map(|peer| peer.goal.clone()).collect()
+    }
+
     /// All that can be said of why no command comes.
     pub fn findings(&self) -> Vec<String> {
         let examination =
             Examination { setup: &self.setup, missing: &self.carrier.greeting().missing, graph: &self.graph };
-        let goals = self.peers.iter().filter_map(|peer| peer.goal.clone()).collect();
-        [examination.faults(), goals, examination.hints()].concat()
+        [examination.faults(), self.goal_states(), examination.hints()].concat()
     }
 
     pub fn traffic(&self) -> Vec<Traffic> {

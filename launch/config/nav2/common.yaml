@@ -55,6 +55,7 @@ planner_server:
     GridBased:
       plugin: nav2_smac_planner::SmacPlannerHybrid
       allow_unknown: false          # where the site has no ground
+      motion_model_for_search: DUBIN  # forwards only: the controllers do not slow down for a change of direction
       reverse_penalty: 4.0
 
 controller_server:

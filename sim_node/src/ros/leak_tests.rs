@@ -47,7 +47,7 @@ fn the_goal_that_halts_a_vehicle_does_not_tell_where_it_is() {
         (Interface::new(&mission).unwrap(), Simulation::new(&mission, Vec::new()).unwrap());
     let mut frames = Vec::new();
     while run.tick().seconds() < 1.5 {
-        for goal in interface.goals.due(&run, &interface.outputs.header(run.tick())) {
+        for goal in interface.goals.due(&run, &interface.outputs.header(run.tick()), true) {
             let Goal::Message(message) = goal else { panic!() };
             frames.push(decode::<PoseStamped>(&message.bytes).unwrap().header.frame_id);
         }

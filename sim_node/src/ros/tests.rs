@@ -2,6 +2,7 @@ use approx::assert_abs_diff_eq;
 use messages::ackermann_msgs::AckermannDrive;
 use messages::geometry_msgs::{self, PoseStamped};
 use messages::nav_msgs::{OccupancyGrid, Odometry};
+use messages::nav2_msgs::SpeedLimit;
 use messages::sensor_msgs::Joy;
 use messages::std_msgs::{self, Header};
 use messages::tf2_msgs::TFMessage;
@@ -153,6 +154,16 @@ fn a_fault_in_odometry_is_in_its_transform_too() {
     assert_abs_diff_eq!(edge.transform.translation.y, 3.0, epsilon = 0.01);
 }
 
+/// The centres of a map's occupied cells.
+fn occupied(OccupancyGrid { info, data, .. }: &OccupancyGrid) -> Vec<[f64; 2]> {
+    let cells = data.iter().enumerate().filter(|(_, cell)| **cell == 100).map(|(cell, _)| {
+        let [x, y] = [cell % info.width as usize, cell / info.width as usize]
+            .map(|it| (it as f64 + 0.5) * f64::from(info.resolution));
+        [info.origin.position.x + x, info.origin.position.y + y]
+    });
+    cells.collect()
+}
+
 #[test]
 fn the_map_has_the_scenery_and_not_the_actors() {
     let told = Told::until(
@@ -164,14 +175,90 @@ fn the_map_has_the_scenery_and_not_the_actors() {
             "ros.grant=[map]",
         ],
     );
-    let OccupancyGrid { info, data, .. } = told.last("/map");
-    let occupied = data.iter().enumerate().filter(|(_, cell)| **cell == 100).map(|(cell, _)| {
-        let [column, row] = [cell % info.width as usize, cell / info.width as usize]
-            .map(|it| (it as f64 + 0.5) * f64::from(info.resolution));
-        libm::hypot(info.origin.position.x + column - 20.0, info.origin.position.y + row - 10.0)
-    });
-    let distances: Vec<f64> = occupied.collect();
+    let distances: Vec<f64> =
+        occupied(&told.last("/map")).iter().map(|[x, y]| libm::hypot(x - 20.0, y - 10.0)).collect();
     assert!(distances.len() > 50 && distances.iter().all(|distance| *distance < 3.6), "{distances:?}");
+}
+
+#[test]
+fn every_no_go_zone_reaches_nav2_with_or_without_the_map() {
+    for (grants, topic, has_scenery) in [("[map]", "/map", true), ("[]", "/mission/no_go_map", false)] {
+        let told = Told::until(
+            0.3,
+            &[
+                "site={origin: {lat: 35, lon: -79}, generate: {size: [100, 60]}, layers: [\
+                 objects: {model: container, from: {points: [[20, -20]]}}, \
+                 no_go: {from: {rectangle: [[10.01, 5], [10.05, 15]]}}]}",
+                "vehicles.ugv.route=[[0, 0], [40, 0]]",
+                "zones={lawn: {rectangle: [[20, 5], [24, 15]]}}",
+                "criteria=[{metric: no_go_entries, zone: lawn, at_most: 0}]",
+                "events=[{when: {time: 0.1}, do: [layer: {no_go: {from: {rectangle: [[30, 5], [34, 15]]}}}]}]",
+                &format!("ros={{preset: nav2, grant: {grants}}}"),
+            ],
+        );
+        let has = |map: &OccupancyGrid| {
+            let cells = occupied(map);
+            let near = |[x, y]: [f64; 2], within: f64| {
+                cells.iter().any(|it| libm::hypot(it[0] - x, it[1] - y) < within)
+            };
+            [
+                near([10.0, 10.0], 0.3),
+                near([22.0, 10.0], 0.3),
+                near([32.0, 10.0], 0.3),
+                near([20.0, -20.0], 4.0),
+            ]
+        };
+        let maps: Vec<_> = told.all::<OccupancyGrid>(topic).iter().map(has).collect();
+        assert_eq!(maps, [[true, true, false, has_scenery], [true, true, true, has_scenery]]);
+    }
+}
+
+#[test]
+fn a_vehicle_that_keeps_to_the_speed_limit_breaks_no_zone_and_is_not_held_back_by_one() {
+    for (model, speed, limit) in
+        [("fed_alpha", 12.0, 2.0), ("fed_alpha", 12.0, 8.0), ("skid_robot", 1.8, 0.3)]
+    {
+        let mission = mission(&[
+            &format!(
+                "vehicles.ugv={{model: {model}, driver: ros, speed: {speed}, route: [[0, 0], [400, 0]]}}"
+            ),
+            &format!(
+                "site.layers=[speed_zone: {{from: {{rectangle: [[{0}, -9], [{0}.5, 9]]}}, limit: {limit}}}, \
+                 speed_zone: {{from: {{rectangle: [[0, 2], [400, 9]]}}, limit: 0.1}}]",
+                (12.0 * speed) as u32
+            ),
+            "ros.goals=navigate_to_pose",
+            "time_limit=60 s",
+        ]);
+        let (mut interface, mut run) =
+            (Interface::new(&mission).unwrap(), Simulation::new(&mission, Vec::new()).unwrap());
+        let (edge, mut told, mut fastest) = (f64::floor(12.0 * speed), 0.0, [0.0f64; 3]);
+        while run.motion(0).position().x < edge + 2.0 {
+            let messages = interface.outputs.of_step(run.tick(), &run);
+            let limits = messages.iter().filter(|it| interface.topics[it.topic].name == "/ugv/speed_limit");
+            told = limits.fold(told, |_, it| decode::<SpeedLimit>(&it.bytes).unwrap().speed_limit);
+            run.command(0, Command::Twist(vehicles::Twist::level(told, 0.0)));
+            run.step().unwrap();
+            let x = run.motion(0).position().x;
+            let part = usize::from(x >= edge) + usize::from(x > edge + 0.5);
+            fastest[part] = fastest[part].max(if part == 1 { run.motion(0).velocity.x } else { told });
+        }
+        assert_eq!([fastest[0], fastest[2]], [speed; 2]);
+        assert!((fastest[1] / limit - 1.0).abs() < 0.05, "{model}: {fastest:?}");
+    }
+}
+
+#[test]
+fn the_limits_are_those_of_the_vehicles_file() {
+    let told = Told::until(0.0, &["events=[{when: {time: 9}, do: [speed: {vehicles: ugv, to: 11 m/s}]}]"]);
+    let limits: serde_json::Value =
+        serde_json::from_str(&told.last::<std_msgs::String>("/ugv/limits").data).unwrap();
+    assert_eq!(
+        (&limits["footprint"][0], &limits["mission_speed"]),
+        (&serde_json::json!([2.4, 1.144]), &11.0.into())
+    );
+    // A wheelbase of 3.302 m and a lock of 33.25 degrees, midway between the axles.
+    assert_abs_diff_eq!(limits["turning_radius"].as_f64().unwrap(), 5.30, epsilon = 0.01);
 }
 
 fn commands<M: Message>(topic: &str, messages: &[M]) -> Result<Vec<Command>, String> {
@@ -282,23 +369,6 @@ fn a_tracked_detection_is_one_report() {
         commands("report", &[found.clone(), found]),
         Ok(vec![Command::Report(Class::Person, [0.0; 2])])
     );
-}
-
-#[test]
-fn a_goal_is_handed_over_once_and_withdrawn_for_a_wait() {
-    let events = "events=[{when: {time: 3}, do: [wait: ugv]}, {when: {time: 4}, do: [resume: ugv]}]";
-    let mission = mission(&["ros.goals=navigate_to_pose", events, "time_limit=9 s"]);
-    let (mut interface, mut run) =
-        (Interface::new(&mission).unwrap(), Simulation::new(&mission, Vec::new()).unwrap());
-    let mut handed = Vec::new();
-    while run.ending().is_none() {
-        for goal in interface.goals.due(&run, &interface.outputs.header(run.tick())) {
-            let Goal::Action(0, pose) = goal else { panic!() };
-            handed.push((run.tick().seconds(), pose.map(|it| it.pose.position.x as f32)));
-        }
-        run.step().unwrap();
-    }
-    assert_eq!(handed, [(0.0, Some(400.0)), (3.0, None), (4.0, Some(400.0))]);
 }
 
 #[test]

@@ -26,6 +26,13 @@ impl Session<'_> {
             .for_each(|finding| self.exchange.troubles.warn(finding));
     }
 
+    /// Tells what has become of the goals, and the stack's last errors, while the wait for it goes on.
+    pub(super) fn explain_wait(&self) {
+        for finding in [self.exchange.goal_states(), self.last_errors()].concat() {
+            self.console.note(format_args!("Nothing moves yet: {}", finding.replace(char::is_control, "")));
+        }
+    }
+
     /// The reason of a run that has waited so many seconds in vain.
     pub(super) fn why_no_start(&self, wait: f64, awaited: String) -> String {
         let unanswered = self.called_at.and_then(|then| self.exchange.unanswered(then));

@@ -27,6 +27,8 @@ use crate::run::{Invalid, Pacer, Rate, Watchdog};
 
 /// For the first command, in seconds.
 const USUAL_WAIT: f64 = 60.0;
+/// A stack that has not started by then is more likely to be stuck than to be still starting.
+const EXPLAINED_AFTER: Tick = Tick(20 * Tick::PER_SECOND);
 /// Taken between two ticks. A flood must not keep the simulation from going on.
 const MOST_FRAMES: usize = 512;
 
@@ -205,6 +207,9 @@ impl<'a> Session<'a> {
             }
             pacer.wait();
             self.listen(simulation, Duration::ZERO)?;
+            if waited - simulation.tick().0 == EXPLAINED_AFTER.0 && is_first {
+                self.explain_wait();
+            }
             let topics = &self.exchange.interface.topics;
             if is_onlooker
                 && is_first

@@ -1,5 +1,6 @@
 //! Handing the stack its next goal, for one that does not read routes.
 
+mod bay;
 mod stretch;
 #[cfg(test)]
 mod tests;
@@ -8,9 +9,10 @@ use messages::geometry_msgs::PoseStamped;
 use messages::std_msgs::Header;
 use missions::{Driver, Grant, Handover, Mission};
 use nalgebra::{Isometry3, Point2};
-use record::{Event, Measure, Order, Sink};
-use world::Tick;
+use record::{Event, Order, Sink};
+use world::{Route, Tick};
 
+use self::bay::Bay;
 use self::stretch::{Stretch, Way};
 use super::briefing::{at_height, on_ground};
 use super::catalogue::{Catalogue, Outgoing, outgoing};
@@ -52,6 +54,10 @@ struct Recipient {
     sent: Tick,
     /// Whether the stack has said that it has reached the last goal.
     has_succeeded: bool,
+    /// Whether it has given that up.
+    has_failed: bool,
+    /// Whether a bay still gets a pose before it.
+    lines_up: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -94,6 +100,8 @@ impl Goals {
                 last,
                 sent: Tick(0),
                 has_succeeded: false,
+                has_failed: false,
+                lines_up: true,
             });
         }
         goals
@@ -104,13 +112,22 @@ impl Goals {
         self.vehicles[client].has_succeeded = true;
     }
 
+    /// Notes that a client's goal has been given up. The carrier offers it again, unless an easier one replaces it.
+    pub fn fail(&mut self, client: usize) {
+        self.vehicles[client].has_failed = true;
+    }
+
     /// Those that have changed, or must be repeated. `map` is stamped with the clock.
     pub fn due(&mut self, simulation: &Simulation<impl Sink>, map: &Header, has_started: bool) -> Vec<Goal> {
         let clock = Tick::from_nanoseconds(map.stamp.nanoseconds());
         let due = |(index, to): (usize, &mut Recipient)| {
-            let target = to.new_target(simulation, clock, has_started)?;
+            to.lines_up |= has_started && to.is_rerouted(simulation);
+            let has_lined_up = to.has_lined_up(simulation);
+            let target = to
+                .new_target(simulation, clock, has_started)
+                .or_else(|| has_lined_up.then(|| to.last.clone()))?;
             let was_here = std::mem::replace(&mut to.last, target) == Target::Here;
-            (to.sent, to.has_succeeded) = (clock, false);
+            (to.sent, to.has_succeeded, to.has_failed) = (clock, false, false);
             let poses = to.poses(simulation, map);
             Some(match (to.topic, poses.first()) {
                 (None, _) => Goal::Action(index, poses),
@@ -178,32 +195,41 @@ impl Recipient {
             (Target::Here, _) => vec![self.here(simulation, map)],
             (Target::Slot(point, yaw), _) => vec![on_ground(*point, *yaw, simulation, map)],
             (Target::Route(stretch), Some((route, _))) => {
-                let pose = |&(station, yaw): &(f64, f64)| {
+                let bay = self.bay(route, simulation.mission());
+                let poses = stretch.poses.iter().flat_map(|&(station, yaw)| {
                     let point = route.point_at(station);
-                    let bay =
-                        (station >= route.length()).then(|| self.bay(point, simulation.mission())).flatten();
-                    let (point, yaw) =
-                        bay.map_or((point, yaw), |(bay, heading)| (bay, heading.unwrap_or(yaw)));
-                    at_height(on_ground(point, yaw, simulation, map), route.height_at(station))
-                };
-                stretch.poses.iter().map(pose).collect()
+                    let poses = match bay.as_ref().filter(|_| station >= route.length()) {
+                        None => vec![(point, yaw)],
+                        Some(bay) => bay.poses(yaw, self.lines_up),
+                    };
+                    poses.into_iter().map(move |(point, yaw)| {
+                        at_height(on_ground(point, yaw, simulation, map), route.height_at(station))
+                    })
+                });
+                poses.collect()
             }
             _ => Vec::new(),
         }
     }
 
-    /// The place and any yaw of a task to park that is within reach of a route's end.
-    fn bay(&self, end: Point2<f64>, mission: &Mission) -> Option<(Point2<f64>, Option<f64>)> {
-        let own = mission.criteria.iter().filter(|criterion| criterion.vehicles.contains(&self.vehicle));
-        let bays = own.filter_map(|criterion| match &criterion.measure {
-            Measure::Achieved(record::Goal::Parked { place, heading, .. })
-            | Measure::Response { expect: record::Goal::Parked { place, heading, .. }, .. } => {
-                Some((Point2::from(mission.script.places[place]), *heading))
-            }
-            _ => None,
+    fn bay(&self, route: &Route, mission: &Mission) -> Option<Bay> {
+        Bay::at_end_of(route, self.vehicle, mission)
+    }
+
+    /// Stops asking for the pose before a bay once the vehicle has passed it, or the stack has failed with it.
+    fn has_lined_up(&mut self, simulation: &Simulation<impl Sink>) -> bool {
+        let (Target::Route(stretch), Some((route, _))) = (&self.last, &simulation.duty(self.vehicle).route)
+        else {
+            return false;
+        };
+        let has_end = stretch.poses.last().is_some_and(|(station, _)| *station >= route.length());
+        let bay = (self.lines_up && has_end).then(|| self.bay(route, simulation.mission())).flatten();
+        let is_next = stretch.poses.len() == 1;
+        let is_done = bay.filter(Bay::needs_lining_up).is_some_and(|bay| {
+            self.has_failed || is_next && bay.is_lined_up(&simulation.motion(self.vehicle))
         });
-        let near = bays.filter(|(bay, _)| (bay - end).norm() < mission.vehicles[self.vehicle].reach);
-        near.min_by(|a, b| (a.0 - end).norm().total_cmp(&(b.0 - end).norm()))
+        self.lines_up &= !is_done;
+        is_done
     }
 
     fn here(&self, simulation: &Simulation<impl Sink>, map: &Header) -> PoseStamped {

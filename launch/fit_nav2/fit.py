@@ -7,11 +7,12 @@ from typing import Any
 
 import rclpy
 import yaml
-from nav2_parameters import Mission, parameters
 from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import NavSatFix
 from std_msgs.msg import Float64, String
+
+from nav2_parameters import Mission, parameters
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NEEDED = {"/limits": String, "/waypoint_reach": Float64, "/mission/places": String, "/map_origin": NavSatFix}
