@@ -99,3 +99,15 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
     lidar_in_imu = mounts[lio_sam["lidarFrame"]] - mounts[imu.header.frame_id]
     assert fast_lio["mapping.extrinsic_T"] == pytest.approx(lidar_in_imu)
     assert lio_sam["extrinsicTrans"] == pytest.approx(-lidar_in_imu)
+
+
+@pytest.mark.parametrize(
+    ("mission", "localisation", "said"),
+    [
+        ("nav2_course", "gnss", "Leave out localisation:=gnss"),
+        ("nav2_gnss", "simulator", "add localisation:=gnss"),
+    ],
+)
+def test_a_localisation_that_does_not_fit_the_mission_is_named(share, tmp_path, mission, localisation, said):
+    fit = f"python3 {share}/fit_nav2/fit.py --localisation {localisation} {tmp_path}/fitted.yaml; exit 1"
+    assert said in fieldtrial("run", mission, "--out", tmp_path / "run", "--stack", fit).json["reasons"][0]

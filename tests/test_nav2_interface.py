@@ -53,6 +53,8 @@ def test_it_waits_at_the_start_and_then_drives_close_waypoints_through_a_speed_z
     assert result.status == 0, result.json["reasons"]
     aids = ["ground_removed_scan", "ideal_odometry", "planar_odometry", "prior_map", "zone_speed_limit"]
     assert result.json["aids"] == aids
+    has_fallen_back = any("goals go to /navigate_to_pose" in it for it in result.json["warnings"])
+    assert has_fallen_back == (served == "navigate_to_pose")
     assert result.metric("route_time") > 2 + 28 / 4
 
 
@@ -96,5 +98,5 @@ node.create_timer(0.02, lambda: commands.publish(Twist(angular=Vector3(z=0.5))))
 executor.spin()'"""
     settings = ["vehicles.ugv.model=skid_robot", "vehicles.ugv.speed=1", "time_limit=13"]
     result = fieldtrial(*RUN, *(f"--set={it}" for it in settings), "--rate", 4, "--stack", turn)
-    said = "`ugv` has stayed in one place since 2 s, with a waypoint due"
+    said = "`ugv` has stayed in one place since 2 s, 4.0 m from waypoint 3, which is due"
     assert any(said in it and "only ask it to turn on the spot" in it for it in result.json["warnings"])

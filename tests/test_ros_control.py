@@ -71,3 +71,9 @@ def test_a_step_lists_exactly_the_measurements_that_belong_to_it(mission):
         new = {topic: stamp for topic, stamp in step["had"].items() if stamp != before["had"][topic]}
         assert new == {topic: [it["sec"], it["nanosec"]] for topic, it in step["listed"].items()}
     assert {len(step["listed"]) for step in steps} == {1, 2, 3}
+
+
+def test_the_route_follower_answers_steps_whatever_the_rate_of_its_odometry(mission):
+    settings = ["vehicles.ugv.sensors=[odometry: {rate: 20 Hz}]", "ros.lock_step=40 ms"]
+    result = drive(mission, "examples/route_follower.py", options=[f"--set={it}" for it in settings])
+    assert result.status == 0, result.json["reasons"]

@@ -25,6 +25,7 @@ class Mission:
     origin: tuple[float, float]
     map_topic: str
     map_resolution: float
+    is_localised: bool
 
     @property
     def speed(self) -> float:
@@ -60,7 +61,15 @@ class Mission:
 
     @property
     def shortest_lookahead(self) -> float:
-        return max(0.6 * self.turning_radius, 1.5 * self.radius, 0.8)
+        if self.is_steered:
+            return max(0.6 * self.turning_radius, 1.5 * self.radius, 0.8)
+        return max(min(max(1.5 * self.radius, 0.8), 2 * self.reach), 0.3)
+
+    @property
+    def longest_lookahead(self) -> float:
+        """Pure pursuit cuts a corner by about a third of this. A steered vehicle needs it to stay stable."""
+        for_speed = 1.2 * self.speed
+        return max(self.shortest_lookahead, for_speed if self.is_steered else min(for_speed, 3 * self.reach))
 
     @property
     def goal_tolerance(self) -> float:
@@ -114,8 +123,8 @@ def costmaps(mission: Mission) -> Parameters:
 
 
 def global_costmap(mission: Mission) -> Parameters:
-    # A plan is kept until it touches an obstacle, so the padding is the least room that is left.
-    return {"resolution": mission.map_resolution, "footprint_padding": 0.1 + 0.3 * mission.half_width}
+    # The padding is the least room that a plan leaves. With more, a vehicle could not start beside a wall.
+    return {"resolution": mission.map_resolution, "footprint_padding": 0.1 * mission.half_width}
 
 
 def local_costmap(mission: Mission) -> Parameters:
@@ -126,7 +135,7 @@ def local_costmap(mission: Mission) -> Parameters:
 def planner(mission: Mission) -> Parameters:
     return {
         "minimum_turning_radius": mission.turning_radius,
-        "tolerance": mission.reach / 2,
+        "tolerance": 0.6 * mission.reach,
         "analytic_expansion_max_length": max(5 * mission.turning_radius, 10 * mission.map_resolution),
         "lookup_table_size": max(5 * mission.turning_radius, 20 * mission.map_resolution),
         "downsample_costmap": mission.downsampling > 1,
@@ -144,7 +153,7 @@ def pure_pursuit(mission: Mission) -> Parameters:
     return {
         "desired_linear_vel": mission.speed,
         "min_lookahead_dist": mission.shortest_lookahead,
-        "max_lookahead_dist": max(mission.shortest_lookahead, 1.2 * mission.speed),
+        "max_lookahead_dist": mission.longest_lookahead,
         "approach_velocity_scaling_dist": max(mission.stopping_distance, mission.speed, mission.radius),
         "min_approach_linear_velocity": mission.crawl,
         "regulated_linear_scaling_min_radius": max(mission.speed**2 / CORNERING, mission.turning_radius),

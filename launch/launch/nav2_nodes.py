@@ -52,9 +52,12 @@ def fit_and_start(context: LaunchContext) -> list[ExecuteProcess]:
         files.append(Path(settings["params_file"]).expanduser().resolve(strict=True))
 
     def start(event: Any, _: LaunchContext) -> list[Node]:
-        return nodes([str(file) for file in files], localises) if event.returncode == 0 else []
+        if event.returncode != 0:
+            raise RuntimeError("Nav2 was not started, since its parameters could not be fitted")
+        return nodes([str(file) for file in files], localises)
 
-    command = [sys.executable, str(SHARE / "fit_nav2/fit.py"), "--controller", controller, str(fitted)]
+    options = [f"--{name}={settings[name]}" for name in ("controller", "localisation")]
+    command = [sys.executable, str(SHARE / "fit_nav2/fit.py"), *options, str(fitted)]
     return [ExecuteProcess(cmd=command, name="fit_nav2", output="screen", on_exit=start)]
 
 

@@ -16,7 +16,12 @@ site:
 places:
   bay: [-28, 15]
 vehicles:
-  ugv: {model: $model, driver: ros, route: [[-30, -15], [8, -15], [22, 0], [8, 15], bay], speed: $speed}
+  ugv:
+    model: $model
+    driver: ros
+    route: [[-30, -15], [8, -15], [22, 0], [8, 15], bay]
+    speed: $speed
+    avoid: {margin: 0.6 m, detour: 5 m} # for the built-in driver, which `fieldtrial audit` uses
 actors:
   barrel: {model: barrel, at: [-11, 15], scatter: 0.5 m}
 criteria:

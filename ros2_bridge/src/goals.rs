@@ -27,7 +27,7 @@ struct Client {
     index: usize,
     /// The best first.
     actions: Vec<ActionClientUntyped>,
-    /// The one that is used, once a server has been found.
+    /// The one that is used, once its server has accepted a goal or a better one has proved useless.
     chosen: Option<usize>,
     unanswered: u8,
     accepted: Option<ActionClientGoalUntyped>,
@@ -104,7 +104,7 @@ impl Client {
                 Err(_) => GoalState::Unanswered,
                 Ok(Err(_)) => GoalState::Rejected,
                 Ok(Ok((accepted, result, _feedback))) => {
-                    self.accepted = Some(accepted);
+                    (self.accepted, self.chosen) = (Some(accepted), Some(action));
                     self.tell(action, GoalState::Accepted).await;
                     match unless(news, result).await.transpose()? {
                         None => return Ok(()),
@@ -126,7 +126,7 @@ impl Client {
         }
     }
 
-    /// Waits until an action is served, and gives its index. The choice is kept, since Nav2 runs one at a time.
+    /// Waits until an action is served, and gives its index. Nav2 runs one at a time, so they are not mixed.
     async fn find_server(&mut self) -> r2r::Result<usize> {
         if let Some(action) = self.chosen {
             Node::is_available(&self.actions[action])?.await?;
@@ -135,7 +135,7 @@ impl Client {
         let waits = self.actions.iter().map(|action| Ok(Box::pin(Node::is_available(action)?)));
         let (_, first, mut others) = select_all(waits.collect::<r2r::Result<Vec<_>>>()?).await;
         let has_best = first == 0 || timeout(DISCOVERY_TIME, others.remove(0)).await.is_ok();
-        Ok(*self.chosen.insert(if has_best { 0 } else { first }))
+        Ok(if has_best { 0 } else { first })
     }
 
     async fn tell(&mut self, action: usize, state: GoalState) {

@@ -146,9 +146,7 @@ impl Examination<'_> {
                 Some(other) => format!(
                     "goals go to {name}, but the stack serves {other}: set `ros.topics: {{{name}: {other}}}`"
                 ),
-                None => format!(
-                    "nothing serves the action {name}, so the stack has no goal. Nav2 may still be starting"
-                ),
+                None => format!("nothing serves the action {name}, so the stack has no goal yet"),
             })
         };
         self.setup.clients.iter().filter_map(hint).collect()

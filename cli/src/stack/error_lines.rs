@@ -1,34 +1,41 @@
 //! The lines of a stack's log that are most likely to say what went wrong.
 
-use std::collections::VecDeque;
+/// How many errors are kept from the start, where the cause often is, and from the end.
+const KEPT: usize = 2;
+const SIGNS_OF_ERROR: [&str; 7] = ["error", "fatal", "exception", "assertion", "fail", "not found", "denied"];
+/// Most of a ROS node's warnings are harmless.
+const SIGNS_IN_WARNING: [&str; 3] = ["fail", "timed out", "collision"];
 
-/// How many warnings and errors are kept.
-const KEPT: usize = 3;
-const SIGNS: [&str; 7] = ["error", "fatal", "warn", "exception", "fail", "not found", "denied"];
-
-/// The last few different warnings and errors, and the very last line.
-#[derive(Default)]
+/// The first and the last few different errors, and the very last line.
+#[derive(Clone, Default)]
 pub struct ErrorLines {
-    errors: VecDeque<String>,
+    errors: Vec<String>,
     last: Option<String>,
 }
 
 impl ErrorLines {
     pub fn add(&mut self, line: &str) {
         let line = line.trim();
-        if line.is_empty() {
-            return;
-        }
         let lower = line.to_lowercase();
-        self.last = None;
-        if !SIGNS.iter().any(|sign| lower.contains(sign)) {
-            return self.last = Some(line.into());
-        }
+        let signs: &[_] = match () {
+            () if line.is_empty() => return,
+            () if lower.contains("[info]") => &[],
+            () if lower.contains("[warn") => &SIGNS_IN_WARNING,
+            () => &SIGNS_OF_ERROR,
+        };
+        self.last = (!signs.iter().any(|sign| lower.contains(sign))).then(|| line.into());
         // A line that is repeated differs in its stamp and its figures.
-        let words = |line: &str| line.replace(|letter: char| letter.is_ascii_digit(), "");
-        self.errors.retain(|earlier| words(earlier) != words(line));
-        self.errors.push_back(line.into());
-        self.errors.drain(..self.errors.len().saturating_sub(KEPT));
+        let words = |line: &str| line.replace(|letter: char| letter.is_ascii_digit() || letter == '-', "");
+        if self.last.is_none() && self.errors.iter().all(|earlier| words(earlier) != words(line)) {
+            if self.errors.len() == 2 * KEPT {
+                self.errors.remove(KEPT);
+            }
+            self.errors.push(line.into());
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
     }
 
     /// Oldest first, each as a finding.
@@ -48,12 +55,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn repeated_errors_do_not_crowd_out_the_cause() {
+    fn neither_repeats_nor_consequences_crowd_out_the_cause() {
         let mut lines = ErrorLines::default();
-        ["[WARN] old", "[WARN] older", "starting", "[ERROR] no map"].iter().for_each(|line| lines.add(line));
+        let start = [
+            "[INFO] error codes are set",
+            "[WARN] verbose not found",
+            "Assertion `p' failed",
+            "[ERROR] died",
+        ];
+        start.iter().for_each(|line| lines.add(line));
+        ["a", "b", "c"].iter().for_each(|node| lines.add(&format!("[WARN] {node} timed out")));
         (0..50).for_each(|second| lines.add(&format!("[ERROR] [{second}.5] Goal failed")));
         ["[INFO] waiting for tf", " "].iter().for_each(|line| lines.add(line));
-        let kept = ["[WARN] older", "[ERROR] no map", "[ERROR] [49.5] Goal failed", "[INFO] waiting for tf"];
+        let kept =
+            [start[2], start[3], "[WARN] c timed out", "[ERROR] [0.5] Goal failed", "[INFO] waiting for tf"];
         assert_eq!(lines.findings(), kept.map(|line| format!("the stack printed: {line}")));
     }
 }

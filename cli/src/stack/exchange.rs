@@ -202,6 +202,11 @@ impl<'a> Exchange<'a> {
                 self.troubles.warn(words);
                 self.interface.goals.fail(client);
             }
+            GoalState::Accepted if action > 0 => {
+                let (best, used) = (&actions[0].0, &actions[action].0);
+                self.troubles
+                    .warn(&format!("the stack does not answer on {best}, so its goals go to {used}"));
+            }
             GoalState::Succeeded => {
                 self.interface.goals.succeed(client);
                 // A stack that is already at its goal need not command anything, but it is ready.
@@ -293,7 +298,7 @@ impl<'a> Exchange<'a> {
         let on_ground = self.mission.vehicles[vehicle].start.as_ground();
         let is_steered = on_ground.is_some_and(|vehicle| vehicle.model().max_curvature().is_some());
         for command in heard.commands {
-            peer.standstill.note(&command);
+            peer.standstill.note(&command, simulation.tick());
             if is_steered
                 && matches!(&command, Command::Twist(it) if it.speed == 0.0 && it.yaw_rate.abs() > 0.05)
             {

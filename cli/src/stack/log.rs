@@ -23,13 +23,14 @@ pub fn open(path: &Path) -> io::Result<(PipeWriter, JoinHandle<()>)> {
     Ok((writer, std::thread::Builder::new().spawn(copy)?))
 }
 
-/// What stands out in the end of a log.
+/// What stands out in the start and the end of a log. It is quick, since a run may be waiting.
 pub fn error_lines(path: &Path) -> io::Result<ErrorLines> {
-    const END: u64 = 256 << 10;
-    let (mut file, mut end, mut lines) = (File::open(path)?, Vec::new(), ErrorLines::default());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(END)))?;
-    file.take(END).read_to_end(&mut end)?;
-    String::from_utf8_lossy(&end).lines().for_each(|line| lines.add(line));
+    const PART: u64 = 256 << 10;
+    let (mut file, mut text, mut lines) = (File::open(path)?, Vec::new(), ErrorLines::default());
+    (&file).take(PART).read_to_end(&mut text)?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(PART).max(text.len() as u64)))?;
+    file.take(PART).read_to_end(&mut text)?;
+    String::from_utf8_lossy(&text).lines().for_each(|line| lines.add(line));
     Ok(lines)
 }
 

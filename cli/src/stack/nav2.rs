@@ -66,14 +66,10 @@ pub fn describe(action: &str, state: &GoalState) -> String {
     match state {
         GoalState::Unanswered => format!("{action} does not answer its goal"),
         GoalState::Rejected => {
-            format!("{action} rejects its goal, as Nav2 does until all its nodes are active")
+            format!("{action} rejects its goal, as Nav2 does unless all its nodes are active")
         }
         GoalState::Accepted => format!("{action} has accepted its goal, and is still at work on it"),
-        GoalState::Succeeded => {
-            format!(
-                "{action} says that it has reached its goal: check the stack's localisation and goal tolerance"
-            )
-        }
+        GoalState::Succeeded => format!("{action} says that it has reached its goal"),
         GoalState::Failed(result) => {
             let result: Value = serde_json::from_str(result).unwrap_or_default();
             let code =

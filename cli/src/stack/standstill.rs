@@ -10,12 +10,15 @@ use world::Tick;
 const RADIUS: f64 = 0.3;
 const TIME: Tick = Tick(10 * Tick::PER_SECOND);
 
+/// The commands of this long at its end are what explains a standstill.
+const RECENT: Tick = Tick(5 * Tick::PER_SECOND);
+
 /// Watches one vehicle.
 #[derive(Default)]
 pub struct Standstill {
     /// Where it has been, and since when.
     anchor: Option<(Point2<f64>, Tick)>,
-    /// What the commands since then have asked for.
+    /// The most that recent commands have asked for.
     asked: Asked,
     is_reported: bool,
 }
@@ -30,15 +33,18 @@ enum Asked {
 }
 
 impl Standstill {
-    pub fn note(&mut self, command: &Command) {
+    pub fn note(&mut self, command: &Command, now: Tick) {
         /// In m/s, in rad/s, and as a share of the throttle.
         const SLIGHT: f64 = 0.03;
+        let is_recent = self.anchor.is_some_and(|(_, since)| now + RECENT >= since + TIME);
         let asked = match command {
+            // One of these holds until the next.
+            Command::Path(_) => Asked::ToDrive,
+            _ if !is_recent => Asked::Nothing,
             Command::Twist(twist) if twist.speed.abs() > SLIGHT => Asked::ToDrive,
             Command::Twist(twist) if twist.yaw_rate.abs() > SLIGHT => Asked::ToTurn,
             Command::Pedals(pedals) if pedals.throttle > SLIGHT => Asked::ToDrive,
             Command::Twist(_) | Command::Pedals(_) => Asked::ToStand,
-            Command::Path(_) => Asked::ToDrive,
             _ => Asked::Nothing,
         };
         if asked > self.asked {
@@ -64,7 +70,7 @@ impl Standstill {
             return None;
         }
         let cause = match self.asked {
-            Asked::Nothing => "the stack sent it no command",
+            Asked::Nothing => "the stack sends it no commands",
             Asked::ToStand => "the stack's commands arrive, but all of them ask it to stand still",
             Asked::ToTurn => "the stack's commands arrive, but they only ask it to turn on the spot",
             Asked::ToDrive => {
@@ -72,9 +78,13 @@ impl Standstill {
             }
         };
         let name = &simulation.mission().vehicles[vehicle].name;
+        let (route, progress) = duty.route.as_ref()?;
+        let distance = (duty.next_waypoint()? - position).norm();
+        let due = if progress.has_missed(route) { "which it has missed" } else { "which is due" };
         Some(format!(
-            "`{name}` has stayed in one place since {:.0} s, with a waypoint due: {cause}",
-            since.seconds()
+            "`{name}` has stayed in one place since {:.0} s, {distance:.1} m from waypoint {}, {due}: {cause}",
+            since.seconds(),
+            progress.reached() + 1
         ))
     }
 }

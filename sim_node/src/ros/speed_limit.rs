@@ -11,9 +11,10 @@ use crate::Simulation;
 /// In m/s². `speed_deviation` allows braking as gentle as this, if it ends at most `LONGEST_LEAD` before a zone.
 const BRAKING: f64 = 1.0;
 /// In metres.
-const LONGEST_LEAD: f64 = 6.0;
-/// A zone's limit is asked for this many seconds early, since a vehicle's speed lags behind its command.
-const LEAD_TIME: f64 = 2.0;
+const LONGEST_LEAD: f64 = 7.0;
+/// A vehicle's speed lags behind its command. So each lower speed is asked for this many seconds early, and a zone's
+/// limit twice as early.
+const LEAD_TIME: f64 = 1.5;
 /// In how many straight steps the way ahead is searched.
 const STEPS: u8 = 64;
 
@@ -31,8 +32,7 @@ pub(super) fn for_zones(vehicle: usize, simulation: &Simulation<impl Sink>) -> f
     let along = |way: &dyn Fn(f64) -> Point2<f64>| {
         let allowed = |distance: f64| {
             let limit = Zone::speed_limit_on(zones.iter().copied(), [way(distance), way(distance + step)]);
-            let lead = (LEAD_TIME * limit).min(LONGEST_LEAD);
-            (limit * limit + 2.0 * BRAKING * (distance - lead).max(0.0)).sqrt()
+            if limit.is_finite() { approach_speed(limit, distance) } else { limit }
         };
         (0..STEPS).map(|index| allowed(f64::from(index) * step)).fold(f64::INFINITY, f64::min)
     };
@@ -40,6 +40,15 @@ pub(super) fn for_zones(vehicle: usize, simulation: &Simulation<impl Sink>) -> f
         along(&|ahead| route.point_at((progress.station() + ahead).min(route.length())))
     });
     along(&|ahead| on_course(&motion, ahead)).min(on_route.unwrap_or(f64::INFINITY))
+}
+
+/// The speed so many metres before a zone.
+fn approach_speed(limit: f64, distance: f64) -> f64 {
+    let squared = |lead: f64| limit * limit + 2.0 * BRAKING * (distance - lead).max(0.0);
+    let lag = BRAKING * LEAD_TIME;
+    // It solves v² = squared(LEAD_TIME * (limit + v)).
+    let early = (lag * lag + squared(LEAD_TIME * limit)).sqrt() - lag;
+    early.max(squared(LONGEST_LEAD).sqrt())
 }
 
 /// Where a vehicle will be after so many metres, if it keeps to its present curve for up to a quarter turn.

@@ -215,9 +215,12 @@ fn every_no_go_zone_reaches_nav2_with_or_without_the_map() {
 
 #[test]
 fn a_vehicle_that_keeps_to_the_speed_limit_breaks_no_zone_and_is_not_held_back_by_one() {
-    for (model, speed, limit) in
-        [("fed_alpha", 12.0, 2.0), ("fed_alpha", 12.0, 8.0), ("skid_robot", 1.8, 0.3)]
-    {
+    for (model, speed, limit) in [
+        ("fed_alpha", 12.0, 2.0),
+        ("fed_alpha", 12.0, 8.0),
+        ("skid_robot", 1.8, 0.3),
+        ("skid_robot", 1.5, 0.1),
+    ] {
         let mission = mission(&[
             &format!(
                 "vehicles.ugv={{model: {model}, driver: ros, speed: {speed}, route: [[0, 0], [400, 0]]}}"

@@ -178,6 +178,11 @@ impl RouteProgress {
         self.reached == self.total
     }
 
+    /// Whether the vehicle has gone past the waypoint that is due, without reaching it.
+    pub fn has_missed(&self, route: &Route) -> bool {
+        route.stations().get(self.reached).is_some_and(|due| self.station > due + self.reach)
+    }
+
     /// Whether the vehicle has also passed abeam of that waypoint, or has left its reach again.
     pub fn has_passed_end(&self) -> bool {
         self.has_passed_end

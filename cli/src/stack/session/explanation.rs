@@ -1,6 +1,7 @@
 //! Telling the user why a stack does nothing.
 
 use super::Session;
+use crate::stack::error_lines::ErrorLines;
 use crate::stack::log;
 
 /// Findings, to follow a sentence.
@@ -10,12 +11,13 @@ pub(super) fn listed(findings: &[String]) -> String {
 
 impl Session<'_> {
     /// From what the stack has printed if it was started here, or else from `/rosout`.
-    pub(super) fn last_errors(&self) -> Vec<String> {
+    fn error_lines(&self) -> ErrorLines {
         let printed = self.args.stack.as_ref().and_then(|_| log::error_lines(&self.folder.stack_log()).ok());
-        printed
-            .map(|lines| lines.findings())
-            .filter(|it| !it.is_empty())
-            .unwrap_or(self.exchange.logged.findings())
+        printed.filter(|lines| !lines.findings().is_empty()).unwrap_or_else(|| self.exchange.logged.clone())
+    }
+
+    pub(super) fn last_errors(&self) -> Vec<String> {
+        self.error_lines().findings()
     }
 
     /// Warns of these, and of the stack's last errors.
@@ -47,8 +49,9 @@ impl Session<'_> {
             None if self.exchange.has_company() => "See what the stack has printed".into(),
             None => "Start it with --stack".into(),
         };
+        let or_wait = if self.error_lines().has_errors() { "" } else { ", or raise --wait-for-stack" };
         format!(
-            "{lead}: {wait} s of waiting for {awaited} were in vain{}. {mend}, or raise --wait-for-stack",
+            "{lead}: {wait} s of waiting for {awaited} were in vain{}. {mend}{or_wait}",
             listed(&findings)
         )
     }

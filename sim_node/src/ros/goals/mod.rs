@@ -163,7 +163,7 @@ impl Recipient {
             (Some(_), _, Target::Slot(..)) if !is_stale => return None,
             (Some((point, yaw)), ..) => Target::Slot(point, yaw),
             (_, Some(way), Target::Route(last))
-                if !way.has_outrun(last) && !(has_started && self.is_rerouted(simulation)) =>
+                if !(way.has_outrun(last) || has_started && self.is_rerouted(simulation)) =>
             {
                 return (is_stale && is_unanswered && !duty.has_arrived()).then(|| self.ahead(way, mission));
             }

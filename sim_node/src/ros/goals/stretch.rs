@@ -22,7 +22,7 @@ pub(super) struct Stretch {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Expiry {
-    /// When the waypoint with this index has been reached, or one before it has been missed.
+    /// When the waypoint with this index has been reached, or one has been missed.
     Waypoint(usize),
     /// When the vehicle has come to this station.
     Station(f64),
@@ -54,10 +54,11 @@ impl<'a> Way<'a> {
     /// that are close together. So those are left out that a vehicle passes anyway on its way to the next.
     pub fn next_waypoints(self, turning_radius: f64) -> Stretch {
         let (stations, spacing) = (self.route.stations(), (2.0 * self.reach).max(2.5 * turning_radius));
-        let first = match self.has_missed() {
-            true => self.due(),
-            false => self.skip_close(self.progress.station(), self.due(), spacing),
-        };
+        if self.has_missed() {
+            // Alone, since the vehicle may already stand at a later one.
+            return self.next_waypoint();
+        }
+        let first = self.skip_close(self.progress.station(), self.due(), spacing);
         let horizon = stations[first] + spacing + TIME_IN_HAND * self.speed;
         let chosen = std::iter::successors(Some(first), |&last| {
             (last < self.last() && stations[last] < horizon)
@@ -88,7 +89,9 @@ impl<'a> Way<'a> {
     pub fn has_outrun(self, stretch: &Stretch) -> bool {
         self.route.point_at(stretch.poses[0].0) != stretch.first
             || match stretch.expiry {
-                Expiry::Waypoint(index) => self.due() > index || self.has_missed() && self.due() < index,
+                Expiry::Waypoint(index) => {
+                    self.due() > index || self.has_missed() && (self.due() < index || stretch.poses.len() > 1)
+                }
                 Expiry::Station(station) => self.progress.station() > station,
             }
     }
@@ -102,7 +105,9 @@ impl<'a> Way<'a> {
             before > from
                 && (route.point_at(route.nearest_station(end, from, before)) - end).norm() < self.reach
         };
-        poses.truncate(poses.iter().rposition(|(station, _)| !comes_back(*station)).unwrap_or(0) + 1);
+        poses.truncate(
+            poses.iter().position(|(station, _)| comes_back(*station)).unwrap_or(usize::MAX).max(1),
+        );
         Stretch { first: route.point_at(poses[0].0), poses, expiry }
     }
 
@@ -134,7 +139,7 @@ impl<'a> Way<'a> {
     }
 
     fn has_missed(self) -> bool {
-        self.progress.station() > self.route.stations()[self.due()] + self.reach
+        self.progress.has_missed(self.route)
     }
 
     /// The last waypoint stays due after it is reached, since the stack drives on to the point itself.

@@ -126,6 +126,16 @@ fn no_stretch_of_a_lap_ends_where_the_vehicle_is() {
 }
 
 #[test]
+fn the_line_of_a_route_that_turns_back_ends_at_the_turn_until_that_is_reached() {
+    let mut duty = duty([[0.0, 0.0], [10.0, 0.0], [0.0, 0.0]].map(Point2::from), 1.0);
+    for step in 0..90 {
+        duty.advance([0.1 * f64::from(step), 0.0, 0.0].into());
+        let end = *points(&Way::of(&duty).unwrap().line_ahead(), &duty).last().unwrap();
+        assert!(end.x >= 8.9, "{step}: {end}");
+    }
+}
+
+#[test]
 fn a_waypoint_that_was_left_out_and_then_missed_is_gone_back_to() {
     let mut duty = duty((0..30).map(|index| Point2::new(2.0 * f64::from(index), 0.0)), 1.0);
     let first = Way::of(&duty).unwrap().next_waypoints(5.0);
@@ -133,7 +143,7 @@ fn a_waypoint_that_was_left_out_and_then_missed_is_gone_back_to() {
     (0..=50).for_each(|step| duty.advance([0.1 * f64::from(step), 1.5, 0.0].into()));
     let way = Way::of(&duty).unwrap();
     assert!(way.has_outrun(&first) && !way.has_outrun(&way.next_waypoints(5.0)));
-    assert_eq!(points(&way.next_waypoints(5.0), &duty)[0].x, 2.0);
+    assert_eq!(points(&way.next_waypoints(5.0), &duty), [Point2::new(2.0, 0.0)]);
 }
 
 #[test]
