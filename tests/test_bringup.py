@@ -83,7 +83,12 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
         "site.layers=[walls: {from: {line: [[-9, -9], [19, -9], [19, 9], [-9, 9], [-9, -9]]}, height: 9 m}]"
     )
     options = [f"--set={it}" for it in (*settings, walls, "time_limit=0.5")]
-    fieldtrial("run", "first_drive", *options, "--record-sensors", "--out", tmp_path / "run")
+    listener = (
+        f"cd {ROOT}/tests/ros && python3 -c 'from client import *; from sensor_msgs.msg import Imu; "
+        """gather(Imu, "/imu/data"); executor.spin()'"""
+    )
+    run = ("run", "first_drive", "--record-sensors", "--out", tmp_path / "run", "--stack", listener)
+    fieldtrial(*run, *options)
     topics = recorded(tmp_path / "run")
     lio_sam, fast_lio = (parameters("/any", CONFIG / f"lio/{name}.yaml") for name in ("lio_sam", "fast_lio"))
 

@@ -89,7 +89,7 @@ class Mission:
     @property
     def downsampling(self) -> int:
         """Of the map, for the planner: a large vehicle needs no fine cells."""
-        return max(1, int(self.half_width / 2 / self.map_resolution))
+        return max(1, int(self.half_width / 3 / self.map_resolution))
 
 
 def parameters(mission: Mission, controller: str) -> Parameters:
