@@ -103,7 +103,7 @@ def parameters(mission: Mission, controller: str) -> Parameters:
         "planner_server": own({"GridBased": planner(mission)}),
         "controller_server": own(
             {
-                "goal_checker": goal_checker(mission),
+                "goal_checker": goal_checker(mission, controller),
                 "progress_checker": {"required_movement_radius": min(0.5, 2 * mission.crawl)},
                 "FollowPath": mppi(mission) if controller == "mppi" else pure_pursuit(mission),
             }
@@ -143,10 +143,17 @@ def planner(mission: Mission) -> Parameters:
     }
 
 
-def goal_checker(mission: Mission) -> Parameters:
+def goal_checker(mission: Mission, controller: str) -> Parameters:
     # A waypoint may be reached at any heading, and a vehicle is parked within 15 degrees.
     has_heading = any(place["yaw"] is not None for place in mission.places)
-    return {"xy_goal_tolerance": mission.goal_tolerance, "yaw_goal_tolerance": 0.2 if has_heading else 3.15}
+    fitted = {"xy_goal_tolerance": mission.goal_tolerance, "yaw_goal_tolerance": 0.2 if has_heading else 3.15}
+    # A vehicle that is still turning when its goal ends would swing on past the heading.
+    stopped = {
+        "plugin": "nav2_controller::StoppedGoalChecker",
+        "trans_stopped_velocity": 0.3,
+        "rot_stopped_velocity": 0.1,
+    }
+    return fitted | stopped if has_heading and controller == "pure_pursuit" else fitted
 
 
 def pure_pursuit(mission: Mission) -> Parameters:
