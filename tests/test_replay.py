@@ -111,7 +111,7 @@ def test_a_killed_run_is_scored_and_replayed_as_far_as_it_got(mission):
     slow = ("--set", "vehicles.ugv.speed=0.1", "--set", "time_limit=1 h", "--set", "vehicles.ugv.sensors=[]")
     process = start("run", mission, "--out", "run", "--rate", 50, *slow)
     record = Path("run/record.mcap")
-    while process.poll() is None and not (record.exists() and record.stat().st_size > 60_000):
+    while process.poll() is None and not (record.exists() and record.stat().st_size > 150_000):
         time.sleep(0.01)
     process.kill()
     process.communicate()

@@ -56,7 +56,7 @@ def test_an_interrupted_or_killed_run_goes_on_from_where_its_record_ends(mission
     options = (*BLIND, "--set", "vehicles.ugv.speed=0.2", "--set", "time_limit=5 min")
     process = start("run", mission, "--out", "run", "--rate", 50, *options)
     record = Path("run/record.mcap")
-    while process.poll() is None and not (record.exists() and record.stat().st_size > 60_000):
+    while process.poll() is None and not (record.exists() and record.stat().st_size > 150_000):
         time.sleep(0.01)
     process.send_signal(how)
     process.communicate()

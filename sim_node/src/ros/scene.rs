@@ -58,7 +58,7 @@ fn ground(area: Area, world: &World) -> Marker {
             area.min + Vector2::new(column, row).cast().component_div(&cells).component_mul(&area.size());
         let [r, g, b] = world.cover.surface_at(point).colours[0].map(f32::sqrt).into();
         Some((
-            Point::from(Point3::new(point.x, point.y, world.ground.at(point)?.height)),
+            Point::from(Point3::new(point.x, point.y, world.ground.at(point)?.height).map(rounded)),
             ColorRGBA { r, g, b, a: 1.0 },
         ))
     };
@@ -69,6 +69,11 @@ fn ground(area: Area, world: &World) -> Marker {
     let known = triangles.filter_map(|[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?]));
     let (points, colors) = known.flatten().unzip();
     Marker { points, colors, ..marker("ground", Marker::TRIANGLE_LIST, [1.0; 3], Vector3::repeat(1.0)) }
+}
+
+/// To a binary fraction of a metre, which compresses well.
+fn rounded(metres: f64) -> f64 {
+    (metres * 64.0).round() / 64.0
 }
 
 fn marker(group: &str, r#type: i32, [r, g, b]: [f32; 3], size: Vector3<f64>) -> Marker {
