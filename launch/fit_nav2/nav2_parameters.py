@@ -157,11 +157,14 @@ def goal_checker(mission: Mission, controller: str) -> Parameters:
 
 
 def pure_pursuit(mission: Mission) -> Parameters:
+    # It slows in proportion to the distance left, so a fast vehicle would crawl for long if it began too early.
+    latest = max(3 * mission.speed, mission.speed**2 / mission.limits["braking"])
+    approach = min(mission.stopping_distance, latest)
     return {
         "desired_linear_vel": mission.speed,
         "min_lookahead_dist": mission.shortest_lookahead,
         "max_lookahead_dist": mission.longest_lookahead,
-        "approach_velocity_scaling_dist": max(mission.stopping_distance, mission.speed, mission.radius),
+        "approach_velocity_scaling_dist": max(approach, mission.speed, mission.radius),
         "min_approach_linear_velocity": mission.crawl,
         "regulated_linear_scaling_min_radius": max(mission.speed**2 / CORNERING, mission.turning_radius),
         "regulated_linear_scaling_min_speed": min(mission.speed, math.sqrt(mission.turning_radius) / 2),

@@ -52,6 +52,7 @@ pub fn actions(client: &Client) -> Vec<(String, String)> {
 
 /// A goal as JSON, in a form for each of a client's actions.
 pub fn goal_forms(client: &Client, poses: &[PoseStamped]) -> Vec<String> {
+    let poses: Vec<_> = poses.iter().map(nudged).collect();
     let Some(first) = poses.first() else { return Vec::new() };
     let form = |kind| match kind {
         Handover::NavigateThroughPoses => json!({ "poses": poses }),
@@ -59,6 +60,15 @@ pub fn goal_forms(client: &Client, poses: &[PoseStamped]) -> Vec<String> {
         _ => json!({ "pose": first }),
     };
     client.actions.iter().map(|(_, kind)| form(*kind).to_string()).collect()
+}
+
+/// A few millimetres off. Nav2's Hybrid A* planner can die on an assertion of OMPL when a goal lies exactly straight
+/// ahead, as it often does on a route of round numbers.
+fn nudged(pose: &PoseStamped) -> PoseStamped {
+    let mut pose = pose.clone();
+    pose.pose.position.x += 0.002;
+    pose.pose.position.y += 0.004;
+    pose
 }
 
 /// What has become of a goal on an action, in words.
@@ -96,6 +106,14 @@ fn meaning(code: u64) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_goal_lies_exactly_along_an_axis_or_a_diagonal() {
+        let client = Client { vehicle: 0, actions: vec![("/go".into(), Handover::NavigateToPose)] };
+        let goal: Value = serde_json::from_str(&goal_forms(&client, &[PoseStamped::default()])[0]).unwrap();
+        let [x, y] = ["x", "y"].map(|axis| goal["pose"]["pose"]["position"][axis].as_f64().unwrap());
+        assert!([x, y, y - x].iter().all(|offset| (0.001..0.005).contains(&offset.abs())), "{goal}");
+    }
 
     #[test]
     fn a_failed_goal_is_described_by_its_result() {
