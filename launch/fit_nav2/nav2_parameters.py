@@ -157,7 +157,7 @@ def goal_checker(mission: Mission, controller: str) -> Parameters:
 
 
 def pure_pursuit(mission: Mission) -> Parameters:
-    # It slows in proportion to the distance left, so a fast vehicle would crawl for long if it began too early.
+    # It slows in proportion to the distance left, so a fast vehicle crawls for long if it begins too early.
     latest = max(3 * mission.speed, mission.speed**2 / mission.limits["braking"])
     approach = min(mission.stopping_distance, latest)
     return {
