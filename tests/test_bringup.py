@@ -106,6 +106,15 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
     assert lio_sam["extrinsicTrans"] == pytest.approx(-lidar_in_imu)
 
 
+def test_a_fine_map_is_not_made_coarse_again_for_the_planner(share, tmp_path):
+    fitted = tmp_path / "fitted.yaml"
+    settings = ("--set=parameters.model=fed_alpha", "--set=ros={preset: nav2, map_resolution: 0.1 m}")
+    fit = f"python3 {share}/fit_nav2/fit.py {fitted}; exit 1"
+    fieldtrial("run", "nav2_course", *settings, "--out", tmp_path / "run", "--stack", fit)
+    assert parameters("/global_costmap/global_costmap", fitted)["resolution"] == pytest.approx(0.1)
+    assert not parameters("/planner_server", fitted)["GridBased.downsample_costmap"]
+
+
 @pytest.mark.parametrize(
     ("mission", "localisation", "said"),
     [

@@ -12,6 +12,7 @@ CONFIG = Path(__file__).resolve().parent.parent / "config/nav2"
 CORNERING = 1.8  # m/s^2, which is gentle enough for loose ground
 BRAKING = 1.0  # m/s^2, for the end of a route
 STEERING_RESERVE = 1.3  # plans turn this much wider than full lock, so that the controller can correct
+USUAL_RESOLUTION = 0.25  # m, of the map
 MPPI_HORIZON = 3.0  # s, as in mppi.yaml
 
 
@@ -88,7 +89,9 @@ class Mission:
 
     @property
     def downsampling(self) -> int:
-        """Of the map, for the planner: a large vehicle needs no fine cells."""
+        """Of the map, for the planner: a large vehicle needs fine cells only if the mission asks for them."""
+        if self.map_resolution < USUAL_RESOLUTION:
+            return 1
         return max(1, int(self.half_width / 3 / self.map_resolution))
 
 
