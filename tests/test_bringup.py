@@ -35,7 +35,7 @@ def metres(text):
 
 @pytest.mark.parametrize(("model", "stretch"), [("fed_alpha", 1), ("skid_robot", 1), ("tracked_robot", 1.3)])
 def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, model, stretch):
-    vehicle = yaml.safe_load((ROOT / f"vehicles/models/{model}.yaml").read_text())
+    vehicle = yaml.safe_load((ROOT / f"core/vehicles/models/{model}.yaml").read_text())
     tyre, boxes, axles = vehicle["tyre"], vehicle["body"], vehicle["axles"]
     boxes[-1]["width"] = f"{stretch * metres(boxes[-1]['width'])} m"
     own, fitted = tmp_path / "own.yaml", tmp_path / "fitted.yaml"

@@ -66,5 +66,5 @@ def test_man_names_a_folder_that_it_cannot_write_to():
 
 
 def test_the_colcon_package_has_the_programs_version():
-    version = ElementTree.parse(ROOT / "ros2_bridge/package.xml").findtext("version")
+    version = ElementTree.parse(ROOT / "interfaces/ros2_bridge/package.xml").findtext("version")
     assert output(FIELDTRIAL, "--version") == f"fieldtrial {version}\n"

@@ -41,7 +41,7 @@ def add_every_kind_of_file(mission):
     Path("wood.csv").write_text(f'id,WKT\n1,"POLYGON (({ring}))"\n')
     gdal("ogr2ogr", "-a_srs", CRS, "wood.shp", "wood.csv")
     Path("wedge.obj").write_text("v -1 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\nf 2 3 4\n")
-    shutil.copy(ROOT / "vehicles/models/fed_alpha.yaml", "truck.yaml")
+    shutil.copy(ROOT / "core/vehicles/models/fed_alpha.yaml", "truck.yaml")
     mission.write_text(mission.read_text().replace("vehicles:", LAYERS).replace("fed_alpha", "truck.yaml"))
 
 

@@ -22,7 +22,7 @@ def robot(tmp_path):
     """Writes the skid-steered robot's file with one piece of text replaced."""
 
     def write(old, new):
-        text = (ROOT / "vehicles/models/skid_robot.yaml").read_text()
+        text = (ROOT / "core/vehicles/models/skid_robot.yaml").read_text()
         assert old in text
         path = tmp_path / "robot.yaml"
         path.write_text(text.replace(old, new))

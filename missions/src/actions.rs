@@ -1,23 +1,21 @@
 //! What events and phases do.
 
-use std::sync::Arc;
-
-use input::{Faults, Placed, quantity};
-use nalgebra::{Point2, Point3};
-use record::Order;
+use config::{Faults, Placed, quantity};
+use nalgebra::Point3;
+use scenario::{Action, Driver, InjectionSpec, Unit, VehiclePlan};
 use serde::Deserialize;
-use terrain_data::{Edit, LayerSpec};
-use world::{Fire, Route, World, Zone};
+use tasks::Order;
+use terrain_data::LayerSpec;
+use world::{Edit, Fire, Route, World, Zone};
 
 use crate::actors::Pace;
 use crate::environment::EnvironmentSpec;
 use crate::formations::{FormationSpec, Formations};
 use crate::geography::{PathSpec, PointSpec, Surveyor};
-use crate::injection::{Injection, InjectionSpec, find_unit};
 use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandSpec, LoiterSpec, Radius, TakeOffSpec};
 use crate::names::{Name, Names, PlaceName, Several};
 use crate::spec::Speed;
-use crate::{Driver, Unit, VehiclePlan, heights, placement};
+use crate::{heights, placement};
 
 quantity!(pub(crate) Spread: SPEED, 0.0..=5.0);
 
@@ -68,37 +66,6 @@ pub(crate) enum ActionSpec {
         spread: Option<Spread>,
     },
     Layer(Box<Placed<LayerSpec>>),
-    EndPhase,
-}
-
-/// One change. Vehicles and actors are counted as in the mission.
-#[expect(missing_docs, reason = "docs/missions.md defines each")]
-pub enum Action {
-    Spawn(usize),
-    Remove(usize),
-    /// With no speed, it is at the last point at once.
-    Move {
-        actor: usize,
-        points: Vec<Point2<f64>>,
-        speed: Option<f64>,
-    },
-    /// The points' heights are for a craft.
-    TakeRoute {
-        vehicle: usize,
-        points: Vec<Point3<f64>>,
-        rejoins: bool,
-        is_at_once: bool,
-    },
-    Order(usize, Order),
-    Driver(usize, Driver),
-    Signal(String),
-    /// It takes the place of any that is there. With none, the flow is mended.
-    Fault {
-        vehicle: usize,
-        unit: Unit,
-        injection: Option<Arc<Injection>>,
-    },
-    Edit(Edit),
     EndPhase,
 }
 
@@ -162,7 +129,7 @@ impl<'a> Workshop<'a, '_> {
             }
             ActionSpec::TakeRoute { vehicle, route, rejoin, at_once } => {
                 let (vehicle, plan) = self.plan(vehicle)?;
-                let (points, fences) = self.route(route, plan)?;
+                let (points, fences) = self.route(route, vehicle, plan)?;
                 let (rejoins, is_at_once) = (rejoin.unwrap_or(true), at_once.unwrap_or(false));
                 self.later.zones.extend(fences.iter().cloned());
                 let fences = (!fences.is_empty()).then(|| {
@@ -176,7 +143,7 @@ impl<'a> Workshop<'a, '_> {
             ActionSpec::Formation(formation) => {
                 let slots = formation.slots(self.formations, names)?.into_iter();
                 if slots.clone().any(|(vehicle, _)| {
-                    self.vehicles.get(vehicle).is_some_and(|plan| plan.start.as_craft().is_some())
+                    self.vehicles.get(vehicle).is_some_and(|plan| plan.start.controls_height())
                 }) {
                     Err(spec.fault("a craft cannot follow in a formation").help("give it a route"))?;
                 }
@@ -249,13 +216,14 @@ impl<'a> Workshop<'a, '_> {
     fn route(
         &mut self,
         route: &PathSpec,
+        vehicle: usize,
         plan: &VehiclePlan,
     ) -> Result<(Vec<Point3<f64>>, Vec<Zone>), Faults> {
         let ((path, points), craft) = (self.surveyor.points(route, self.later)?, plan.start.as_craft());
         let points = match craft {
             Some(craft) => {
                 let own = self.surveyor.heights(route, &path, craft.model().medium(), self.later)?;
-                heights::lift(&points, &own, plan.height, craft.model(), self.later)?
+                heights::lift(&points, &own, self.usual_height(vehicle), craft.model(), self.later)?
             }
             None => {
                 self.surveyor
@@ -273,6 +241,12 @@ impl<'a> Workshop<'a, '_> {
         Ok((points, path.fences(&plan.name, self.later)))
     }
 
+    /// The height of a craft, wherever the mission gives no other. It was checked when the craft was placed.
+    pub fn usual_height(&self, vehicle: usize) -> Option<heights::Height> {
+        let spec = &self.surveyor.spec.vehicles[vehicle];
+        heights::Height::of(spec.altitude, spec.elevation, spec.depth).ok()?
+    }
+
     pub fn plan(&self, vehicle: &Name) -> Result<(usize, &'a VehiclePlan), Faults> {
         let index = self.names.vehicle(vehicle)?;
         // With a vehicle missing, its own fault has been given.
@@ -282,6 +256,6 @@ impl<'a> Workshop<'a, '_> {
 
     fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, Unit), Faults> {
         let (index, plan) = self.plan(vehicle)?;
-        Ok((index, find_unit(unit, plan)?))
+        Ok((index, plan.find_unit(unit)?))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use input::{Faults, Place, Placed, quantity};
-use nalgebra::{Isometry3, Point2, Rotation2, Vector2};
+use config::{Faults, Placed, quantity};
+use nalgebra::{Isometry3, Rotation2, Vector2};
 use rand::RngExt;
+use scenario::{ActorPlan, Journey};
 use serde::Deserialize;
 use terrain_data::ModelSpec;
 use vehicles::{Craft, Model};
@@ -40,43 +41,6 @@ pub(crate) struct ActorSpec {
     external: bool,
 }
 
-/// An actor, and what it does until an event says otherwise.
-pub struct ActorPlan {
-    /// Fit for use in a ROS name.
-    pub name: String,
-    /// Where the mission defines it.
-    pub(crate) place: Place,
-    /// How it looks, with no id or pose yet.
-    pub object: Object,
-    /// Where it appears.
-    pub position: Point2<f64>,
-    /// Which way it then faces.
-    pub yaw: f64,
-    /// Above the ground.
-    pub altitude: f64,
-    /// What it sets out on when it appears.
-    pub journey: Option<Journey>,
-    /// With one, it is flown along its journey and not carried, and this is how it starts.
-    pub craft: Option<Craft>,
-    /// How far it sees, if it keeps watch.
-    pub sight: Option<f64>,
-    /// Whether it is there from the start.
-    pub is_present: bool,
-    /// Whether it may be moved from outside.
-    pub is_external: bool,
-}
-
-/// A way to go.
-#[derive(Clone)]
-pub struct Journey {
-    /// Where.
-    pub route: Route,
-    /// How fast.
-    pub speed: f64,
-    /// Whether to start again at the end.
-    pub repeats: bool,
-}
-
 impl ActorSpec {
     /// Reads where it goes, so that the ground will hold that.
     pub fn survey(&self, surveyor: &mut Surveyor, faults: &mut Faults) {
@@ -102,7 +66,7 @@ impl ActorSpec {
         if model.medium() != Medium::Air {
             Err(name.fault(format!("the {} does not fly", model.name)).help("name an aircraft"))?;
         }
-        let in_place = |fault: input::Fault| fault.or_at(&name.place);
+        let in_place = |fault: config::Fault| fault.or_at(&name.place);
         heights::check_speed(journey.speed, &model).map_err(in_place)?;
         let points =
             heights::lift(journey.route.waypoints(), &[], Some(Height::Altitude(*altitude)), &model, world)
@@ -169,17 +133,5 @@ impl ActorSpec {
             is_present: spec.present.unwrap_or(true),
             is_external: spec.external,
         })
-    }
-}
-
-impl ActorPlan {
-    pub(crate) fn for_record(&self) -> record::Actor {
-        let size = self.object.mesh.bounds().size().cast::<f64>() * self.object.scale;
-        record::Actor {
-            name: self.name.clone(),
-            class: self.object.class,
-            size: size.into(),
-            keeps_watch: self.sight.is_some(),
-        }
     }
 }

@@ -1,14 +1,19 @@
 //! The `criteria` of a mission, or of a file of their own.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
-use input::units::{ANGLE, Dimension, LENGTH, NUMBER, SPEED, TIME};
-use input::{Document, Fault, Faults, Placed, quantity};
-use record::{CLEARANCE_RANGE, Criterion, Goal, Limit, Manifest, Measure, Statistic, Stimulus};
+use config::{Document, Fault, Faults, Placed, quantity};
+use record::Manifest;
+use scenario::Mission;
+use scoring::{SIMPLE_METRICS, Scale, simple_metric};
 use serde::{Deserialize, Deserializer};
+use tasks::Statistic::{Max, Mean};
+use tasks::{Criterion, Goal, Limit, Measure, Stimulus};
 
+use crate::judgeable;
 use crate::names::{Heading, Name, Names, PlaceName, Several};
-use crate::{FORMAT_VERSION, Mission, judgeable};
+use crate::source::FORMAT_VERSION;
 
 quantity!(Tolerance: LENGTH, 0.01..=1000.0);
 quantity!(Weight: NUMBER, 0.01..=1000.0);
@@ -50,69 +55,86 @@ fn stated<T: Clone>(limit: &Option<Placed<Option<T>>>) -> Result<Option<Placed<T
         Some(Placed { value: Some(value), place }) => {
             Ok(Some(Placed { value: value.clone(), place: place.clone() }))
         }
-        Some(empty) if !input::store::is_recalling() => Err(empty
+        Some(empty) if !config::store::is_recalling() => Err(empty
             .fault("this limit is empty")
             .help("give it a value, or remove the key to have the metric only reported")),
         _ => Ok(None),
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Metric {
-    RouteCompleted,
-    OrdersFollowed,
-    WaypointsReached,
-    DistanceTravelled,
-    Reached,
-    Parked,
-    Entered,
-    Left,
-    Crossed,
-    Circled,
-    Landed,
-    Formed,
-    Imaged,
-    Avoided,
-    Stopped,
-    Acknowledged,
-    RouteDeviationMean,
-    RouteDeviationMax,
-    FormationDeviationMean,
-    FormationDeviationMax,
-    HeightDeviationMean,
-    HeightDeviationMax,
-    SpeedDeviationMean,
-    SpeedDeviationMax,
-    TrackSeparation,
-    RouteTime,
-    PhaseTime,
-    MissionTime,
-    Identified,
-    FalseReports,
-    Response,
-    Collisions,
-    ImpactSpeedMax,
-    Rollover,
-    Wrecked,
-    SinkRateMax,
-    ExposureTime,
-    LeftSite,
-    TiltMax,
-    ClearanceMin,
-    RolloverMarginMin,
-    StuckTime,
-    NoGoEntries,
-    SpeedingMax,
-}
+/// Takes a criterion's keys for one metric, and looks up the names in them.
+type ReadKeys<T> = fn(&mut CriterionSpec, Names) -> Result<T, Fault>;
 
-/// What a metric's limit is written in.
-enum Scale {
-    /// With the answer that is usually wanted.
-    Flag(bool),
-    Count,
-    /// With the size of the report's unit, and the largest limit.
-    Amount(&'static Dimension, f64, f64),
+/// The metrics that are not among [`scoring::SIMPLE_METRICS`] or [`GOALS`].
+#[rustfmt::skip]
+const METRICS: &[(&str, Scale, ReadKeys<Measure>)] = &[
+    ("distance_travelled", Scale::METRES, |_, _| Ok(Measure::DistanceDriven)),
+    ("route_deviation_mean", Scale::METRES, |_, _| Ok(Measure::RouteDeviation(Mean))),
+    ("route_deviation_max", Scale::METRES, |_, _| Ok(Measure::RouteDeviation(Max))),
+    ("formation_deviation_mean", Scale::METRES, |_, _| Ok(Measure::FormationDeviation(Mean))),
+    ("formation_deviation_max", Scale::METRES, |_, _| Ok(Measure::FormationDeviation(Max))),
+    ("height_deviation_mean", Scale::METRES, |_, _| Ok(Measure::HeightDeviation(Mean))),
+    ("height_deviation_max", Scale::METRES, |_, _| Ok(Measure::HeightDeviation(Max))),
+    ("speed_deviation_mean", Scale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Mean))),
+    ("speed_deviation_max", Scale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Max))),
+    ("track_separation", Scale::METRES, CriterionSpec::track_separation),
+    ("route_time", Scale::SECONDS, |_, _| Ok(Measure::RouteTime)),
+    ("phase_time", Scale::SECONDS, |spec, _| take(&mut spec.during.clone(), "during").map(|_| Measure::PhaseTime)),
+    ("mission_time", Scale::SECONDS, |_, _| Ok(Measure::MissionTime)),
+    ("identified", Scale::Flag(true), |spec, names| Ok(Measure::Identified { actor: spec.actor(names)? })),
+    ("false_reports", Scale::Count, |_, _| Ok(Measure::FalseReports)),
+    ("response", Scale::SECONDS, CriterionSpec::response),
+    ("exposure_time", Scale::SECONDS, CriterionSpec::exposure_time),
+    ("no_go_entries", Scale::Count, |spec, names| {
+        Ok(spec.optional_zone(names)?.map_or(Measure::NoGoEntries, |zone| Measure::EntriesInto { zone }))
+    }),
+    ("speeding_max", Scale::METRES_PER_SECOND, |spec, names| {
+        Ok(spec.optional_zone(names)?.map_or(Measure::SpeedingMax, |zone| Measure::SpeedingIn { zone }))
+    }),
+];
+
+/// The things that a vehicle has either done or not. Each is a metric, and what a `response` can expect.
+#[rustfmt::skip]
+const GOALS: &[(&str, ReadKeys<Goal>)] = &[
+    ("reached", |spec, names| Ok(Goal::Reached { place: spec.place(names)?, within: spec.within(3.0) })),
+    ("parked", |spec, names| {
+        let heading = spec.heading.take().map(Heading::yaw);
+        Ok(Goal::Parked { place: spec.place(names)?, within: spec.within(1.0), heading })
+    }),
+    ("entered", |spec, names| Ok(Goal::Entered { zone: spec.zone(names)? })),
+    ("left", |spec, names| Ok(Goal::Left { zone: spec.zone(names)? })),
+    ("crossed", |spec, names| Ok(Goal::Crossed { zone: spec.zone(names)? })),
+    ("circled", |spec, names| Ok(Goal::Circled { place: spec.place(names)?, within: spec.within(30.0) })),
+    ("landed", |spec, names| Ok(Goal::Landed { zone: spec.zone(names)? })),
+    ("formed", |spec, names| {
+        let formation = names.formation(&take(&mut spec.formation, "formation")?)?;
+        Ok(Goal::Formed { formation, within: spec.within(2.0) })
+    }),
+    ("imaged", |spec, names| Ok(Goal::Imaged { actor: spec.actor(names)?, within: spec.within(30.0) })),
+    ("avoided", |spec, names| Ok(Goal::Avoided { actor: spec.actor(names)? })),
+    ("stopped", |_, _| Ok(Goal::Stopped)),
+    (ACKNOWLEDGED, |_, _| {
+        Err(Fault::new("only a signal can be acknowledged")
+            .help("write `metric: response, to: SIGNAL, expect: acknowledged`"))
+    }),
+];
+const ACKNOWLEDGED: &str = "acknowledged";
+
+static METRIC_NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let simple = SIMPLE_METRICS.iter().map(|metric| metric.name);
+    simple.chain(GOALS.iter().map(|(name, _)| *name)).chain(METRICS.iter().map(|(name, ..)| *name)).collect()
+});
+
+/// One of [`METRIC_NAMES`].
+#[derive(Clone, Copy)]
+struct Metric(&'static str);
+
+impl<'de> Deserialize<'de> for Metric {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let known = METRIC_NAMES.iter().find(|known| **known == name);
+        known.map(|name| Self(name)).ok_or_else(|| serde::de::Error::unknown_variant(&name, &METRIC_NAMES))
+    }
 }
 
 /// Reads a file of `criteria`, which may name whatever the mission of a recorded run did.
@@ -212,119 +234,75 @@ impl CriterionSpec {
     }
 
     fn measure(&mut self, names: Names) -> Result<(Measure, Scale), Fault> {
-        use Statistic::{Max, Mean};
-        let [length, speed, time] =
-            [&LENGTH, &SPEED, &TIME].map(|dimension| Scale::Amount(dimension, 1.0, 1e8));
-        Ok(match *self.metric {
-            Metric::RouteCompleted => (Measure::RouteCompleted, Scale::Flag(true)),
-            Metric::OrdersFollowed => (Measure::OrdersFollowed, Scale::Flag(true)),
-            Metric::WaypointsReached => (Measure::WaypointsReached, Scale::Count),
-            Metric::DistanceTravelled => (Measure::DistanceDriven, length),
-            Metric::RouteDeviationMean => (Measure::RouteDeviation(Mean), length),
-            Metric::RouteDeviationMax => (Measure::RouteDeviation(Max), length),
-            Metric::FormationDeviationMean => (Measure::FormationDeviation(Mean), length),
-            Metric::FormationDeviationMax => (Measure::FormationDeviation(Max), length),
-            Metric::HeightDeviationMean => (Measure::HeightDeviation(Mean), length),
-            Metric::HeightDeviationMax => (Measure::HeightDeviation(Max), length),
-            Metric::SpeedDeviationMean => (Measure::SpeedDeviation(Mean), speed),
-            Metric::SpeedDeviationMax => (Measure::SpeedDeviation(Max), speed),
-            Metric::TrackSeparation => {
-                let zone = names.zone(&take(&mut self.zone, "zone")?)?;
-                let leader = names.vehicle(&take(&mut self.leader, "leader")?)?;
-                (Measure::TrackSeparation { zone, leader }, length)
-            }
-            Metric::RouteTime => (Measure::RouteTime, time),
-            Metric::PhaseTime => {
-                take(&mut self.during.clone(), "during").map(|_| (Measure::PhaseTime, time))?
-            }
-            Metric::MissionTime => (Measure::MissionTime, time),
-            Metric::Identified => (
-                Measure::Identified { actor: names.actor(&take(&mut self.actor, "actor")?)? },
-                Scale::Flag(true),
-            ),
-            Metric::FalseReports => (Measure::FalseReports, Scale::Count),
-            Metric::Response => {
-                let (to, expect) = (take(&mut self.to, "to")?, take(&mut self.expect, "expect")?);
-                let to = stimulus(&to, names)?;
-                let expect = match (*expect, &to) {
-                    (Metric::Acknowledged, Stimulus::Signal(signal)) => {
-                        Goal::Acknowledged { signal: signal.clone() }
-                    }
-                    _ => self.goal(&expect, names)?,
-                };
-                (Measure::Response { to, expect }, time)
-            }
-            Metric::Collisions => (Measure::Collisions, Scale::Count),
-            Metric::ImpactSpeedMax => (Measure::ImpactSpeedMax, speed),
-            Metric::Rollover => (Measure::Rollover, Scale::Flag(false)),
-            Metric::Wrecked => (Measure::Wrecked, Scale::Flag(false)),
-            Metric::SinkRateMax => (Measure::SinkRateMax, speed),
-            Metric::ExposureTime => {
-                let (name, zone) = (take(&mut self.actor, "actor")?, self.zone.take());
-                let (actor, zone) = (names.actor(&name)?, zone.map(|zone| names.zone(&zone)).transpose()?);
-                if !names.script.actors[actor].keeps_watch {
-                    Err(name
-                        .fault(format!("`{}` sees nothing", name.value))
-                        .help("give that actor a `sight`"))?;
-                }
-                (Measure::ExposureTime { actor, zone }, time)
-            }
-            Metric::LeftSite => (Measure::LeftSite, Scale::Flag(false)),
-            Metric::TiltMax => {
-                (Measure::TiltMax, Scale::Amount(&ANGLE, 1_f64.to_radians(), 180_f64.to_radians()))
-            }
-            Metric::ClearanceMin => (Measure::ClearanceMin, Scale::Amount(&LENGTH, 1.0, CLEARANCE_RANGE)),
-            Metric::RolloverMarginMin => (Measure::RolloverMarginMin, Scale::Amount(&NUMBER, 0.01, 1.0)),
-            Metric::StuckTime => (Measure::StuckTime, time),
-            Metric::NoGoEntries => {
-                let zone = self.zone.take().map(|zone| names.zone(&zone)).transpose()?;
-                (zone.map_or(Measure::NoGoEntries, |zone| Measure::EntriesInto { zone }), Scale::Count)
-            }
-            Metric::SpeedingMax => {
-                let zone = self.zone.take().map(|zone| names.zone(&zone)).transpose()?;
-                (zone.map_or(Measure::SpeedingMax, |zone| Measure::SpeedingIn { zone }), speed)
-            }
-            _ => (Measure::Achieved(self.goal(&self.metric.clone(), names)?), Scale::Flag(true)),
-        })
+        let name = self.metric.0;
+        if let Some(metric) = simple_metric(name) {
+            Ok((metric.measure(), metric.scale))
+        } else if let Some((_, scale, read)) = METRICS.iter().find(|(own, ..)| *own == name) {
+            Ok((read(self, names)?, *scale))
+        } else {
+            Ok((Measure::Achieved(self.goal(&self.metric.clone(), names)?), Scale::Flag(true)))
+        }
     }
 
     fn goal(&mut self, metric: &Placed<Metric>, names: Names) -> Result<Goal, Fault> {
-        let mut within = |usual: f64| self.within.take().map_or(usual, |within| *within);
-        let mut zone = || names.zone(&take(&mut self.zone, "zone")?);
-        let mut place =
-            || take(&mut self.place, "place").and_then(|name| names.place(&name).map(|_| name.value.0));
-        let mut actor = || names.actor(&take(&mut self.actor, "actor")?);
-        Ok(match **metric {
-            Metric::Reached => Goal::Reached { place: place()?, within: within(3.0) },
-            Metric::Parked => Goal::Parked {
-                place: place()?,
-                within: within(1.0),
-                heading: self.heading.take().map(Heading::yaw),
-            },
-            Metric::Entered => Goal::Entered { zone: zone()? },
-            Metric::Left => Goal::Left { zone: zone()? },
-            Metric::Crossed => Goal::Crossed { zone: zone()? },
-            Metric::Circled => Goal::Circled { place: place()?, within: within(30.0) },
-            Metric::Landed => Goal::Landed { zone: zone()? },
-            Metric::Formed => {
-                let formation = names.formation(&take(&mut self.formation, "formation")?)?;
-                Goal::Formed { formation, within: within(2.0) }
+        let (_, read) = GOALS.iter().find(|(name, _)| *name == metric.0).ok_or_else(|| {
+            let goals: Vec<_> = GOALS.iter().map(|(name, _)| *name).collect();
+            metric
+                .fault("this is not something that a vehicle does")
+                .help(format!("choose from: {}", goals.join(", ")))
+        })?;
+        read(self, names)
+    }
+
+    fn track_separation(&mut self, names: Names) -> Result<Measure, Fault> {
+        let zone = self.zone(names)?;
+        Ok(Measure::TrackSeparation { zone, leader: names.vehicle(&take(&mut self.leader, "leader")?)? })
+    }
+
+    fn response(&mut self, names: Names) -> Result<Measure, Fault> {
+        let (to, expect) = (take(&mut self.to, "to")?, take(&mut self.expect, "expect")?);
+        let to = stimulus(&to, names)?;
+        let expect = match &to {
+            Stimulus::Signal(signal) if expect.0 == ACKNOWLEDGED => {
+                Goal::Acknowledged { signal: signal.clone() }
             }
-            Metric::Imaged => Goal::Imaged { actor: actor()?, within: within(30.0) },
-            Metric::Avoided => Goal::Avoided { actor: actor()? },
-            Metric::Stopped => Goal::Stopped,
-            Metric::Acknowledged => Err(metric
-                .fault("only a signal can be acknowledged")
-                .help("write `metric: response, to: SIGNAL, expect: acknowledged`"))?,
-            _ => Err(metric.fault("this is not something that a vehicle does").help(
-                "choose from: reached, parked, entered, left, crossed, circled, landed, formed, imaged, avoided, stopped, acknowledged",
-            ))?,
-        })
+            _ => self.goal(&expect, names)?,
+        };
+        Ok(Measure::Response { to, expect })
+    }
+
+    fn exposure_time(&mut self, names: Names) -> Result<Measure, Fault> {
+        let name = take(&mut self.actor, "actor")?;
+        let (actor, zone) = (names.actor(&name)?, self.optional_zone(names)?);
+        if !names.script.actors[actor].keeps_watch {
+            Err(name.fault(format!("`{}` sees nothing", name.value)).help("give that actor a `sight`"))?;
+        }
+        Ok(Measure::ExposureTime { actor, zone })
+    }
+
+    fn within(&mut self, usual: f64) -> f64 {
+        self.within.take().map_or(usual, |within| *within)
+    }
+
+    fn zone(&mut self, names: Names) -> Result<String, Fault> {
+        names.zone(&take(&mut self.zone, "zone")?)
+    }
+
+    fn optional_zone(&mut self, names: Names) -> Result<Option<String>, Fault> {
+        self.zone.take().map(|zone| names.zone(&zone)).transpose()
+    }
+
+    fn place(&mut self, names: Names) -> Result<String, Fault> {
+        take(&mut self.place, "place").and_then(|name| names.place(&name).map(|_| name.value.0))
+    }
+
+    fn actor(&mut self, names: Names) -> Result<usize, Fault> {
+        names.actor(&take(&mut self.actor, "actor")?)
     }
 
     fn limit(&self, scale: &Scale) -> Result<Option<Limit>, Fault> {
         let number = |text: &Placed<String>| match scale {
-            Scale::Amount(dimension, unit, most) => dimension
+            Scale::Amount { dimension, unit: (_, unit), most } => dimension
                 .parse(text, 0.0..=*most)
                 .map(|si| si / unit)
                 .map_err(|fault| fault.or_at(&text.place)),

@@ -1,13 +1,12 @@
 //! The `environment` block: time of day and weather.
 
-use input::{Fault, Placed, quantity};
+use config::{Fault, Placed, quantity};
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use nalgebra::{Rotation2, Vector2};
 use rand::RngExt;
 use serde::Deserialize;
-use terrain_data::Edit;
-use world::{Environment, Flow, GeoPoint, World};
+use world::{Edit, Environment, Flow, GeoPoint, World};
 
 use crate::heights::Elevation;
 use crate::names::Heading;

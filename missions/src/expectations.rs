@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use record::EventPlan;
+use scenario::{Action, Event, Mission, Trigger};
+use tasks::EventPlan;
 
-use crate::{Action, Event, Mission, Trigger, prospects};
+use crate::prospects;
 
 /// The events and signals that come whatever else happens.
 struct Certainties<'a> {
@@ -108,4 +109,15 @@ fn added_route(mission: &Mission, action: &Action) -> Option<(usize, f64)> {
     let turn_off = plan.route.as_ref().map_or(plan.start.motion().position(), nearest);
     let legs = points.windows(2).map(|leg| (leg[1] - leg[0]).xy().norm());
     Some((*vehicle, legs.fold((first - turn_off).norm(), |sum, leg| sum + leg)))
+}
+
+/// Lets every event that has any `chance` take place, and gives the names of those that the seed had withheld.
+pub fn withhold_nothing(mission: &mut Mission) -> Vec<String> {
+    let mut names = Vec::new();
+    for event in mission.events.iter_mut().filter(|event| event.is_withheld && event.is_possible) {
+        event.is_withheld = false;
+        names.push(event.name.clone());
+    }
+    fill_in(mission);
+    names
 }

@@ -1,37 +1,28 @@
 //! The sensors on a vehicle, and their names.
 
+use config::{Fault, Faults, Place, Placed, did_you_mean};
 use indexmap::IndexSet;
-use input::{Fault, Faults, Place, Placed, did_you_mean};
-use sensors::{Mounts, Sensor, SensorSpec};
+use scenario::{FIXED_UNITS, Mission, VehiclePlan};
+use sensors::{MountedSensor, Mounts, Sensor, SensorKind, SensorSpec};
 use vehicles::Model;
 use world::World;
 use world::objects::Class;
 
 use crate::names::check_name;
 use crate::spec::VehicleSpec;
-use crate::units::FIXED_UNITS;
-use crate::{Mission, VehiclePlan};
-
-/// A sensor, with a name that no other on its vehicle has.
-pub struct MountedSensor {
-    /// Fit for use in a ROS name.
-    pub name: String,
-    /// The sensor.
-    pub sensor: Sensor,
-    /// Whether what it measures is only the stimulus of a unit outside.
-    pub is_external: bool,
-}
 
 /// A built-in driver knows only what its sensors give it.
 pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut Faults) {
-    let has = |kinds: &[&str]| {
+    let has = |kinds: &[SensorKind]| {
         sensors
             .iter()
-            .any(|MountedSensor { sensor, .. }| kinds.contains(&sensor.usual_name) && !sensor.is_on_demand)
+            .any(|MountedSensor { sensor, .. }| kinds.contains(&sensor.kind) && !sensor.is_on_demand)
     };
-    let is_for_sonar = |classes: &[Class]| classes == [Class::Object] && has(&["profiler"]);
-    if let Some(avoid) =
-        spec.avoid.as_ref().filter(|_| spec.avoidance().is_some() && !has(&["lidar", "scan"]))
+    let is_for_sonar = |classes: &[Class]| classes == [Class::Object] && has(&[SensorKind::ProfilingSonar]);
+    if let Some(avoid) = spec
+        .avoid
+        .as_ref()
+        .filter(|_| spec.avoidance().is_some() && !has(&[SensorKind::Lidar, SensorKind::LaserScanner]))
     {
         faults.push(
             avoid.fault("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
@@ -40,7 +31,7 @@ pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], fau
     if let Some(classes) = spec
         .report
         .as_ref()
-        .filter(|classes| !classes.is_empty() && !has(&["detector"]) && !is_for_sonar(classes))
+        .filter(|classes| !classes.is_empty() && !has(&[SensorKind::Detector]) && !is_for_sonar(classes))
     {
         faults.push(
             classes
@@ -50,17 +41,10 @@ pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], fau
     }
 }
 
-impl VehiclePlan {
-    /// Whether one of its sensors tells its true pose.
-    pub fn has_ideal_odometry(&self) -> bool {
-        self.sensors.iter().any(|mounted| mounted.sensor.is_ideal_odometry())
-    }
-
-    /// The camera that it would have, were `camera` among its sensors.
-    pub fn usual_camera(&self) -> Sensor {
-        SensorSpec::build(&preset("camera", &Place::default()), &mounts(&self.start.model()))
-            .expect("a preset's settings agree")
-    }
+/// The camera that a vehicle would have, were `camera` among its sensors.
+pub fn usual_camera(plan: &VehiclePlan) -> Sensor {
+    SensorSpec::build(&preset("camera", &Place::default()), &mounts(&plan.start.model()))
+        .expect("a preset's settings agree")
 }
 
 fn preset(name: &str, place: &Place) -> Placed<SensorSpec> {
@@ -76,23 +60,23 @@ fn mounts(model: &Model) -> Mounts {
 /// The vehicle's own sensors, and then any of those `needed` that it lacks.
 pub(crate) fn mount(
     vehicle: &Placed<VehicleSpec>,
-    needed: &[(&'static str, &str)],
+    needed: &[(SensorKind, &str)],
     model: &Model,
 ) -> Result<Vec<MountedSensor>, Faults> {
     let mut faults = Faults::default();
     let mut mounted: Vec<MountedSensor> = Vec::new();
-    let stock = |(usual, name): &(&'static str, &str)| (Some(*usual), preset(name, &vehicle.place));
+    let stock = |(usual, name): &(SensorKind, &str)| (Some(*usual), preset(name, &vehicle.place));
     for (usual, spec) in
         vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
     {
-        if mounted.iter().any(|other| Some(other.sensor.usual_name) == usual) {
+        if mounted.iter().any(|other| Some(other.sensor.kind) == usual) {
             continue;
         }
         let Some(sensor) = faults.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
         let name = sensor
             .name
             .as_ref()
-            .map_or_else(|| default_name(sensor.usual_name, &mounted), |name| name.value.clone());
+            .map_or_else(|| default_name(sensor.kind, &mounted), |name| name.value.clone());
         faults.keep(check_name(&name, &spec.place));
         if FIXED_UNITS.iter().any(|(unit, _)| *unit == name) {
             faults.push(
@@ -108,8 +92,9 @@ pub(crate) fn mount(
 }
 
 /// `lidar`, then `lidar_2`, and so on.
-fn default_name(usual: &str, before: &[MountedSensor]) -> String {
-    match before.iter().filter(|other| other.sensor.usual_name == usual).count() {
+fn default_name(kind: SensorKind, before: &[MountedSensor]) -> String {
+    let usual = kind.default_name();
+    match before.iter().filter(|other| other.sensor.kind == kind).count() {
         0 => usual.into(),
         count => format!("{usual}_{}", count + 1),
     }

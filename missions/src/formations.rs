@@ -1,9 +1,9 @@
 //! The shapes that vehicles drive in.
 
+use config::{Fault, quantity};
 use indexmap::IndexMap;
-use input::{Fault, quantity};
-use record::Slot;
 use serde::Deserialize;
+use tasks::Slot;
 
 use crate::names::{Name, Names, Several, find};
 

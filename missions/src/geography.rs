@@ -1,10 +1,10 @@
 //! The places, routes and zones of a mission, and the keys that name or give one.
 
+use config::{Either, Fault, Faults, Placed};
 use geo::{Centroid, Geometry, GeometryCollection};
-use input::{Either, Fault, Faults, Placed};
 use nalgebra::Point2;
-use record::{Region, Script};
 use serde::Deserialize;
+use tasks::{Region, Script};
 use terrain_data::routes::{Details, RouteSpec, Waypoints};
 use terrain_data::{Coordinate, ListOrKeys, Position, ShapeSpec, Site};
 use world::{GeoPoint, Medium, Route, Rule, Scope, World, Zone};
@@ -192,7 +192,7 @@ impl<'a> Surveyor<'a> {
         user: &str,
     ) -> Result<(), Fault> {
         // A stored run must open, even if an earlier version let it through.
-        for point in points.into_iter().filter(|_| !input::store::is_recalling()) {
+        for point in points.into_iter().filter(|_| !config::store::is_recalling()) {
             match &point.value {
                 Either::Short(name) => self.check_has_two_numbers(
                     self.spec.places.get(name).filter(|it| matches!(it.value, Either::Long(_))),
@@ -221,7 +221,7 @@ impl<'a> Surveyor<'a> {
         let written =
             points().find(|point| matches!(self.height(point), Ok(Some(_)))).map(|point| &point.place);
         let in_file = path.filter(|(_, path)| !path.details.heights.is_empty()).map(|(spec, _)| &spec.place);
-        match written.or(in_file).filter(|_| is_aloft && !input::store::is_recalling()) {
+        match written.or(in_file).filter(|_| is_aloft && !config::store::is_recalling()) {
             Some(place) => Err(place
                 .fault("an actor keeps to its one `altitude`, so these heights would not be flown")
                 .help("take them out, or add `heights: ignore` beside the route's `file`; only a vehicle climbs from point to point")),

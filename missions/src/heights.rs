@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use input::{Fault, Place, quantity};
+use config::{Fault, Place, quantity};
 use nalgebra::{Point2, Point3};
 use terrain_data::HeightFrame;
 use vehicles::{Craft, CraftModel};
@@ -68,7 +68,7 @@ impl Height {
         let (depth, place) = (world.depth_at(height), world.frame.to_geo(point));
         let needs_ground = matches!(self, Self::Altitude(_)) || height <= world.ground.height_at_most(point);
         // A stored run must open, even if an earlier version let it through.
-        if needs_ground && !input::store::is_recalling() {
+        if needs_ground && !config::store::is_recalling() {
             placement::check_has_ground(point, world)?;
         }
         match model.medium() {

@@ -1,11 +1,12 @@
 //! Whether each criterion, and each zone's list of vehicles, has anything to apply to.
 
-use input::{Fault, Faults, Placed, did_you_mean};
-use record::{Criterion, Goal, Measure, Order};
+use config::{Fault, Faults, Placed, did_you_mean};
+use scenario::{Action, Mission};
+use scoring::Prerequisite;
+use tasks::{Criterion, Goal, Measure, Order};
 use world::{Medium, Rule, Scope};
 
 use crate::criteria::CriterionSpec;
-use crate::{Action, Mission};
 
 /// Refuses a limit with nothing to judge. One that names no vehicles is left with those that it means something for.
 ///
@@ -24,7 +25,7 @@ pub(crate) fn check(
         };
         if !spec.names_vehicles() && lacking.len() < criterion.vehicles.len() {
             criterion.vehicles.retain(|own| lacking.iter().all(|(other, _)| other != own));
-        } else if !input::store::is_recalling() {
+        } else if !config::store::is_recalling() {
             let cause =
                 format!("this limit has nothing to judge: `{}` {lack}", mission.vehicles[vehicle].name);
             faults.push(spec.fault(cause).help(format!("{help}, or remove the criterion")));
@@ -68,12 +69,33 @@ fn lack(measure: &Measure, vehicle: usize, mission: &Mission) -> Option<(&'stati
     let is_ruled =
         |name: &String| mission.all_zones.iter().any(|zone| zone.name == *name && zone.rule == Rule::NoGo);
     let is_alone = mission.vehicles.len() == 1 && mission.actors.is_empty() && !mission.has_scenery;
-    Some(match measure {
-        RouteCompleted | WaypointsReached | RouteTime | RouteDeviation(_) | SpeedDeviation(_)
-            if !has_route() =>
-        {
-            ("is never given a route", "give it a `route`")
+    let requires = match measure {
+        Simple(name) => scoring::simple_metric(name)?.requires,
+        RouteTime | RouteDeviation(_) | SpeedDeviation(_) => Prerequisite::Route,
+        HeightDeviation(_) | Achieved(Goal::Landed { .. }) | Response { expect: Goal::Landed { .. }, .. } => {
+            Prerequisite::Craft
         }
+        _ => Prerequisite::Nothing,
+    };
+    let lack = match requires {
+        Prerequisite::Route if !has_route() => Some(("is never given a route", "give it a `route`")),
+        Prerequisite::SlotOrManoeuvre
+            if !is_told(&|order| matches!(order, Order::Follow(_) | Order::Manoeuvre(_))) =>
+        {
+            Some(("is never given a slot or a manoeuvre", OTHERS))
+        }
+        Prerequisite::Craft if medium == Medium::Ground => {
+            Some(("is a ground vehicle, and this metric is for a craft", OTHERS))
+        }
+        Prerequisite::GroundVehicle if medium != Medium::Ground => {
+            Some(("is a craft, and this metric is for a ground vehicle", OTHERS))
+        }
+        Prerequisite::Obstacles if is_alone => {
+            Some(("has nothing to keep clear of", "add scenery or an actor"))
+        }
+        _ => None,
+    };
+    Some(match measure {
         FormationDeviation(_) if !is_told(&|order| matches!(order, Order::Follow(_))) => {
             ("never follows in a formation", "make it one of a formation's `followers`")
         }
@@ -82,21 +104,6 @@ fn lack(measure: &Measure, vehicle: usize, mission: &Mission) -> Option<(&'stati
             if !is_told(&|order| matches!(order, Order::Follow(slot) if slot.formation == *formation)) =>
         {
             ("never follows in that formation", "make it one of the formation's `followers`")
-        }
-        OrdersFollowed if !is_told(&|order| matches!(order, Order::Follow(_) | Order::Manoeuvre(_))) => {
-            ("is never given a slot or a manoeuvre", OTHERS)
-        }
-        HeightDeviation(_)
-        | Wrecked
-        | SinkRateMax
-        | Achieved(Goal::Landed { .. })
-        | Response { expect: Goal::Landed { .. }, .. }
-            if medium == Medium::Ground =>
-        {
-            ("is a ground vehicle, and this metric is for a craft", OTHERS)
-        }
-        Rollover | RolloverMarginMin if medium != Medium::Ground => {
-            ("is a craft, and this metric is for a ground vehicle", OTHERS)
         }
         NoGoEntries if !has_zone(true, None) => {
             ("is bound by no no-go zone", "name one of the mission's zones with `zone`, add a `no_go` layer")
@@ -108,7 +115,6 @@ fn lack(measure: &Measure, vehicle: usize, mission: &Mission) -> Option<(&'stati
         SpeedingIn { zone } if !has_zone(false, Some(zone)) => {
             ("is bound by no speed limit in that zone", "make the zone a `speed_zone` layer")
         }
-        ClearanceMin if is_alone => ("has nothing to keep clear of", "add scenery or an actor"),
-        _ => return None,
+        _ => return lack,
     })
 }

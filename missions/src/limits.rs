@@ -1,7 +1,7 @@
 //! How much a mission may hold. Each limit is far above what real missions need, and is checked before the work that it
 //! bounds.
 
-use input::{Fault, Faults, Place};
+use config::{Fault, Faults, Place};
 use nalgebra::Point2;
 
 use crate::geography::Path;

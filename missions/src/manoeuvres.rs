@@ -1,13 +1,13 @@
 //! The actions that put a craft into a manoeuvre.
 
-use input::{Fault, Faults, quantity};
+use config::{Fault, Faults, quantity};
 use nalgebra::Point2;
-use record::Order;
+use scenario::Action;
 use serde::Deserialize;
+use tasks::Order;
 use vehicles::CraftModel;
 use world::{Level, Manoeuvre};
 
-use crate::Action;
 use crate::actions::Workshop;
 use crate::heights::{Altitude, Depth, Elevation, Height};
 use crate::names::{Heading, Name, PlaceName};
@@ -34,7 +34,7 @@ macro_rules! at_height {
             /// The craft's index, its model, and this height or else its usual one.
             fn subject<'a>(&self, workshop: &Workshop<'a, '_>) -> Result<(usize, &'a CraftModel, Height), Faults> {
                 let (vehicle, model) = workshop.craft(&self.vehicle)?;
-                let height = Height::of(self.altitude, self.elevation, self.depth)?.or(workshop.vehicles[vehicle].height);
+                let height = Height::of(self.altitude, self.elevation, self.depth)?.or(workshop.usual_height(vehicle));
                 Ok((vehicle, model, height.ok_or_else(|| Height::missing(model.medium()))?))
             }
         }

@@ -2,10 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use input::{Either, Fault, HELP, Place, Placed, did_you_mean, quantity};
+use config::{Either, Fault, HELP, Place, Placed, quantity};
 use nalgebra::Point2;
-use record::Script;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use tasks::Script;
 
 pub(crate) type Name = Placed<String>;
 /// One name, or a list of them.
@@ -77,10 +77,7 @@ pub(crate) fn find<'a>(
     kind: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Result<usize, Fault> {
-    let known: Vec<&str> = known.into_iter().collect();
-    let unknown = || name.fault(format!("no {kind} is named `{}`", name.value));
-    let index = known.iter().position(|known| *known == name.value);
-    index.ok_or_else(|| unknown().help(did_you_mean(name, known.iter().copied())))
+    config::find_name(name, kind, known).map_err(|fault| fault.or_at(&name.place))
 }
 
 impl Names<'_> {

@@ -1,12 +1,13 @@
 //! The checks that need the ground: that routes lie on it, and that vehicles can start.
 
-use input::{Fault, Faults, Place};
+use config::{Fault, Faults, Place};
 use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
+use scenario::{Action, ActorPlan, Mission};
 use vehicles::{MovingObject, Vehicle, resolve_contacts};
 use world::objects::{Class, Object, Objects};
 use world::{Route, Rule, Scope, Tick, World};
 
-use crate::{Action, ActorPlan, Mission, heights};
+use crate::heights;
 
 /// A vehicle's first route.
 pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, Fault> {
@@ -86,7 +87,7 @@ pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> 
 /// An actor keeps to the ground, or to a height above it, so the ground must be known wherever it is sure to go.
 pub(crate) fn check_actors_have_ground(mission: &Mission, faults: &mut Faults) {
     // A stored run must open, even if an earlier version let it through.
-    if input::store::is_recalling() {
+    if config::store::is_recalling() {
         return;
     }
     for (index, plan) in mission.actors.iter().enumerate().filter(|(_, plan)| plan.craft.is_none()) {

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use input::{Fault, Faults};
+use config::{Fault, Faults};
 use nalgebra::Point2;
-use record::{Order, Stimulus};
+use scenario::{Action, Body, Event, Mission, Trigger};
+use tasks::{Order, Stimulus};
 use world::{Route, Tick};
-
-use crate::{Action, Body, Event, Mission, Trigger};
 
 struct Prospects<'a> {
     mission: &'a Mission,
@@ -187,7 +186,7 @@ pub(crate) fn check(mission: &Mission) -> Result<Vec<Fault>, Faults> {
 /// Points all along every route. Those that events give are joined, since a vehicle drives from one to the next.
 /// `None` if there is a manoeuvre, which takes a craft anywhere.
 fn ways(mission: &Mission, actions: &[&Action]) -> Option<Vec<Point2<f64>>> {
-    let line = |(vehicle, plan): (usize, &crate::VehiclePlan)| {
+    let line = |(vehicle, plan): (usize, &scenario::VehiclePlan)| {
         let taken = actions.iter().flat_map(move |action| match action {
             Action::TakeRoute { vehicle: own, points, .. } if *own == vehicle => points.as_slice(),
             _ => &[],

@@ -1,83 +1,15 @@
 //! The `ros` block of a mission: how the stack under test is connected, and what it is granted.
 
+use config::{Either, Faults, Placed, quantity};
 use indexmap::IndexMap;
-use input::{Either, Faults, Placed, quantity};
+use scenario::{Grant, Handover, Preset, QosSpec, Ros};
+use sensors::SensorKind;
 use serde::Deserialize;
 use world::Tick;
 
 quantity!(Period: TIME, 0.02..=10.0);
 quantity!(Patience: TIME, 0.1..=86_400.0);
 quantity!(Resolution: LENGTH, 0.02..=10.0);
-
-/// Names, frames and habits that a well-known stack expects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Preset {
-    /// Navigation 2.
-    Nav2,
-    /// LiDAR-inertial odometry, such as LIO-SAM or FAST-LIO.
-    Lio,
-}
-
-/// Something that a stack has only if the mission says so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grant {
-    /// Its leader's true pose and speed.
-    LeaderPose,
-    /// An occupancy map of the scenery.
-    Map,
-    /// The topics of the vehicles that the built-in driver drives.
-    AllVehicles,
-    /// To begin the run again.
-    Reset,
-    /// To read true state and to teleport. The run is void.
-    Truth,
-}
-
-/// How a stack is handed its way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Handover {
-    /// The next few waypoints, as a goal of Nav2's action of that name.
-    NavigateThroughPoses,
-    /// The waypoint that is due, likewise.
-    NavigateToPose,
-    /// The line of the route, to Nav2's controller.
-    FollowPath,
-    /// The waypoint that is due, on the topic of that name.
-    GoalPose,
-    /// It is only published.
-    None,
-}
-
-impl Handover {
-    /// Whether it is by one of Nav2's actions.
-    pub fn is_action(self) -> bool {
-        !matches!(self, Self::GoalPose | Self::None)
-    }
-}
-
-/// How one topic is published, where that is not as usual.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct QosSpec {
-    /// Whether a message that is lost is sent again.
-    pub reliability: Option<Reliability>,
-    /// How many messages are kept for a slow subscriber.
-    pub depth: Option<u16>,
-    /// Whether they are kept for one that comes later.
-    pub latched: Option<bool>,
-}
-
-/// As in DDS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Reliability {
-    Reliable,
-    BestEffort,
-}
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -104,97 +36,48 @@ struct TfSpec {
     sensors: Option<bool>,
 }
 
-/// The `ros` block, with its preset and defaults filled in.
-#[derive(Clone, Debug)]
-pub struct Ros {
-    /// It also decides the usual names.
-    pub preset: Option<Preset>,
-    /// From a topic's usual name to the one to use, such as `/ugv/cmd_vel: /cmd_vel`.
-    pub topics: IndexMap<String, Placed<String>>,
-    /// The same for frames.
-    pub frames: IndexMap<String, Placed<String>>,
-    /// By a topic's usual name, or by the one that it has.
-    pub qos: IndexMap<String, Placed<QosSpec>>,
-    /// Whether the simulator publishes this edge of the tree of frames.
-    pub map_to_odom: bool,
-    /// Likewise.
-    pub odom_to_base: bool,
-    /// Likewise, for all below the base.
-    pub sensor_frames: bool,
-    /// Whether odometry is of `base_footprint`, with `base_link` below it.
-    pub base_footprint: bool,
-    /// Whether all is told as if the ground were level, at a height of zero.
-    pub is_planar: bool,
-    /// How goals are handed over.
-    pub goals: Handover,
-    /// What the stack has beyond its sensors and its task.
-    pub grants: Vec<Grant>,
-    /// Of the occupancy map, in metres.
-    pub map_resolution: f64,
-    /// How often the simulator waits for the stack, if it does.
-    pub lock_step: Option<Tick>,
-    /// How long a stack may be away or leave a step unanswered, in seconds of wall-clock time.
-    pub patience: f64,
+/// Fills in the preset and the defaults.
+pub(crate) fn resolve(spec: Option<&Either<Preset, RosSpec>>, faults: &mut Faults) -> Ros {
+    let spec = match spec.cloned() {
+        Some(Either::Long(spec)) => spec,
+        Some(Either::Short(preset)) => RosSpec { preset: Some(preset), ..RosSpec::default() },
+        None => RosSpec::default(),
+    };
+    let [is_nav2, is_lio] = [Preset::Nav2, Preset::Lio].map(|preset| spec.preset == Some(preset));
+    if let Some(period) = &spec.lock_step {
+        let steps = *period.value / Ros::STEP.seconds();
+        if (steps - steps.round()).abs() > 1e-6 {
+            faults.push(period.fault("this is not a multiple of 20 ms").help("try 20 ms, or 100 ms"));
+        }
+    }
+    for qos in spec.qos.values().filter(|qos| qos.depth == Some(0)) {
+        faults.push(qos.fault("with a depth of 0, nothing could be sent").help("give 1 or more"));
+    }
+    Ros {
+        preset: spec.preset,
+        topics: spec.topics,
+        frames: spec.frames,
+        qos: spec.qos,
+        map_to_odom: spec.tf.map_to_odom.unwrap_or(!is_lio),
+        odom_to_base: spec.tf.odom_to_base.unwrap_or(!is_lio),
+        sensor_frames: spec.tf.sensors.unwrap_or(true),
+        base_footprint: spec.base_footprint.unwrap_or(is_nav2),
+        is_planar: spec.planar.unwrap_or(is_nav2),
+        goals: spec.goals.unwrap_or(if is_nav2 { Handover::NavigateThroughPoses } else { Handover::None }),
+        grants: spec.grant.unwrap_or(if is_nav2 { vec![Grant::Map] } else { Vec::new() }),
+        map_resolution: spec.map_resolution.map_or(0.25, |resolution| *resolution),
+        lock_step: spec.lock_step.map(|period| Tick::from_seconds(*period.value)),
+        patience: spec.patience.map_or(10.0, |patience| *patience),
+    }
 }
 
-impl Ros {
-    /// The period of odometry and of `/tf`. A lock-step is a multiple of it, so that they bear each step's stamp.
-    pub const STEP: Tick = Tick(Tick::PER_SECOND / 50);
-
-    pub(crate) fn resolve(spec: Option<&Either<Preset, RosSpec>>, faults: &mut Faults) -> Self {
-        let spec = match spec.cloned() {
-            Some(Either::Long(spec)) => spec,
-            Some(Either::Short(preset)) => RosSpec { preset: Some(preset), ..RosSpec::default() },
-            None => RosSpec::default(),
-        };
-        let [is_nav2, is_lio] = [Preset::Nav2, Preset::Lio].map(|preset| spec.preset == Some(preset));
-        if let Some(period) = &spec.lock_step {
-            let steps = *period.value / Self::STEP.seconds();
-            if (steps - steps.round()).abs() > 1e-6 {
-                faults.push(period.fault("this is not a multiple of 20 ms").help("try 20 ms, or 100 ms"));
-            }
+/// The sensors that the preset's stack cannot do without: the kind of each, and its preset.
+pub(crate) fn needed_sensors(ros: &Ros) -> &'static [(SensorKind, &'static str)] {
+    match ros.preset {
+        Some(Preset::Nav2) => {
+            &[(SensorKind::Odometry, "odometry"), (SensorKind::LaserScanner, "obstacle_scan")]
         }
-        for qos in spec.qos.values().filter(|qos| qos.depth == Some(0)) {
-            faults.push(qos.fault("with a depth of 0, nothing could be sent").help("give 1 or more"));
-        }
-        Self {
-            preset: spec.preset,
-            topics: spec.topics,
-            frames: spec.frames,
-            qos: spec.qos,
-            map_to_odom: spec.tf.map_to_odom.unwrap_or(!is_lio),
-            odom_to_base: spec.tf.odom_to_base.unwrap_or(!is_lio),
-            sensor_frames: spec.tf.sensors.unwrap_or(true),
-            base_footprint: spec.base_footprint.unwrap_or(is_nav2),
-            is_planar: spec.planar.unwrap_or(is_nav2),
-            goals: spec.goals.unwrap_or(if is_nav2 {
-                Handover::NavigateThroughPoses
-            } else {
-                Handover::None
-            }),
-            grants: spec.grant.unwrap_or(if is_nav2 { vec![Grant::Map] } else { Vec::new() }),
-            map_resolution: spec.map_resolution.map_or(0.25, |resolution| *resolution),
-            lock_step: spec.lock_step.map(|period| Tick::from_seconds(*period.value)),
-            patience: spec.patience.map_or(10.0, |patience| *patience),
-        }
-    }
-
-    /// Whether the stack is taken to be Nav2.
-    pub fn is_nav2(&self) -> bool {
-        self.preset == Some(Preset::Nav2) || self.goals.is_action()
-    }
-
-    /// Whether the stack has this.
-    pub fn grants(&self, grant: Grant) -> bool {
-        self.grants.contains(&grant)
-    }
-
-    /// The sensors that the preset's stack cannot do without: each one's usual name, and its preset.
-    pub(crate) fn needed_sensors(&self) -> &'static [(&'static str, &'static str)] {
-        match self.preset {
-            Some(Preset::Nav2) => &[("odom", "odometry"), ("scan", "obstacle_scan")],
-            Some(Preset::Lio) => &[("lidar", "lidar"), ("imu", "imu")],
-            None => &[],
-        }
+        Some(Preset::Lio) => &[(SensorKind::Lidar, "lidar"), (SensorKind::Imu, "imu")],
+        None => &[],
     }
 }

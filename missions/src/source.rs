@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use config::{Document, Either, Fault, Faults, Placed, did_you_mean};
 use indexmap::IndexMap;
-use input::{Document, Either, Fault, Faults, Placed, did_you_mean};
 use rand::RngExt;
 use serde::Deserialize;
 
-use crate::FORMAT_VERSION;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 macro_rules! bundled {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../profiles/", $name, ".yaml")))),*] };
@@ -88,12 +88,12 @@ pub(crate) fn complete(
 
 pub(crate) fn find(mission: &Path) -> Result<Document, Fault> {
     let name = mission.to_string_lossy();
-    let is_file = input::store::is_file(mission);
-    match BUNDLED.iter().find(|(bundled, _)| *bundled == name) {
-        Some((_, text)) if !is_file => Document::parse(text, mission),
+    let is_file = config::store::is_file(mission);
+    match config::store::find_bundled("mission", &name, BUNDLED) {
+        Some(text) if !is_file => Document::parse(&text, mission),
         _ if is_file || name.contains(['.', '/']) => Document::read(mission),
         _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission")).help(
-            match input::store::is_file(&mission.with_extension("yaml")) {
+            match config::store::is_file(&mission.with_extension("yaml")) {
                 true => format!("did you mean `{name}.yaml`?"),
                 false => did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)),
             },
@@ -134,7 +134,7 @@ impl Draw {
             Self::OneOf(choices) => {
                 Ok(choices[random.random_range(0..choices.len() as u32) as usize].clone())
             }
-            Self::Between(ends) => match ends.each_ref().map(|end| input::units::split(end.trim())) {
+            Self::Between(ends) => match ends.each_ref().map(|end| config::units::split(end.trim())) {
                 [Some((least, unit)), Some((most, other))] if unit == other => {
                     let number = least + (most - least) * random.random::<f64>();
                     let rounded: f64 = format!("{number:.8e}").parse().unwrap_or(number);

@@ -1,11 +1,12 @@
 //! The keys of a mission file.
 
 use agents::Turning;
+use config::{Either, Faults, Placed, quantity};
 use indexmap::IndexMap;
-use input::{Either, Faults, Placed, quantity};
-use record::Identification;
+use scenario::{Driver, Preset};
 use sensors::SensorSpec;
 use serde::Deserialize;
+use tasks::Identification;
 use terrain_data::{ModelSpec, Paint, ShapeSpec, SiteSpec};
 use world::objects::Class;
 
@@ -17,7 +18,7 @@ use crate::formations::Formations;
 use crate::geography::{PathSpec, PointSpec};
 use crate::heights::{Altitude, Depth, Elevation};
 use crate::names::Heading;
-use crate::ros::{Preset, RosSpec};
+use crate::ros::RosSpec;
 use crate::source::Parameters;
 use crate::units::UnitsSpec;
 
@@ -29,6 +30,11 @@ quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
 quantity!(pub(crate) Speed: SPEED, 0.05..=150.0);
 quantity!(pub(crate) Reach: LENGTH, 0.1..=500.0);
 quantity!(pub(crate) Timeout: TIME, 0.02..=60.0);
+
+/// The JSON Schema of a mission file, for editors.
+pub fn schema() -> serde_json::Value {
+    config::json_schema::<MissionSpec>("A fieldtrial mission")
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -152,16 +158,4 @@ pub(crate) struct AvoidSpec {
     pub margin: Option<Margin>,
     pub detour: Option<Room>,
     pub least_height: Option<Margin>,
-}
-
-/// Who drives a vehicle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Driver {
-    /// The built-in driver follows the route, or keeps formation.
-    Waypoint,
-    /// The stack under test sends commands.
-    Ros,
-    /// It stands on its brakes; a craft hovers, circles or drifts.
-    Nobody,
 }

@@ -1,3 +1,7 @@
+use std::path::Path;
+
+use scenario::Mission;
+
 use super::*;
 
 const MISSION: &str = "\
@@ -21,7 +25,7 @@ fn load(edits: &[(&str, &str)]) -> Result<Mission, String> {
     let folder = tempfile::tempdir().unwrap();
     let text = edits.iter().fold(MISSION.to_owned(), |text, (old, new)| text.replace(old, new));
     std::fs::write(folder.path().join("trial.yaml"), text).unwrap();
-    Mission::load(&folder.path().join("trial.yaml"), &[]).map_err(|faults| faults.to_string())
+    crate::load(&folder.path().join("trial.yaml"), &[]).map_err(|faults| faults.to_string())
 }
 
 #[test]
@@ -81,7 +85,7 @@ fn a_vehicle_may_not_start_inside_an_actor() {
 #[test]
 fn every_bundled_mission_passes_its_checks() {
     for (name, _) in BUNDLED {
-        assert_eq!(Mission::load(Path::new(name), &[]).unwrap().warnings, []);
+        assert_eq!(crate::load(Path::new(name), &[]).unwrap().warnings, []);
     }
 }
 
@@ -166,7 +170,7 @@ vehicles:";
 
 #[test]
 fn parameters_and_chances_follow_the_seed_and_can_be_pinned() {
-    let load = |setting: String| Mission::load(Path::new("threat_signal"), &[setting]);
+    let load = |setting: String| crate::load(Path::new("threat_signal"), &[setting]);
     let scripts: Vec<_> = (0..24).map(|seed| load(format!("seed={seed}")).unwrap().script).collect();
     let times: Vec<f64> = scripts
         .iter()
@@ -174,7 +178,7 @@ fn parameters_and_chances_follow_the_seed_and_can_be_pinned() {
         .collect();
     assert!(times.iter().all(|time| (2.0..=10.0).contains(time)));
     assert!(times.iter().any(|time| *time < 4.0) && times.iter().any(|time| *time > 8.0));
-    let signal = record::Stimulus::Signal("take_cover".into());
+    let signal = tasks::Stimulus::Signal("take_cover".into());
     assert!((6..=18).contains(&scripts.iter().filter(|script| script.withheld.contains(&signal)).count()));
     assert_eq!(load("seed=3".into()).unwrap().script, scripts[3]);
     assert_eq!(load("parameters.threat_time=7s".into()).unwrap().script.parameters["threat_time"], "7s");
@@ -187,15 +191,14 @@ fn a_mission_changes_and_adds_to_what_it_includes() {
     let own = "version: 1\ninclude: [avoid_obstacles, rules.yaml]\nvehicles: {ugv: {speed: 2}}\ncriteria: [{metric: stuck_time}]";
     std::fs::write(folder.path().join("own.yaml"), own).unwrap();
     std::fs::write(folder.path().join("rules.yaml"), "version: 1\ntime_limit: 7 min").unwrap();
-    let mission = Mission::load(&folder.path().join("own.yaml"), &[]).unwrap();
+    let mission = crate::load(&folder.path().join("own.yaml"), &[]).unwrap();
     assert_eq!((mission.vehicles[0].speed, mission.time_limit.seconds()), (2.0, 420.0));
     assert_eq!((mission.actors.len(), mission.criteria.len()), (2, 4));
 }
 
 #[test]
 fn an_empty_list_of_criteria_takes_none_of_those_included_away() {
-    let mission =
-        Mission::parse("version: 1\ninclude: [avoid_obstacles]\ncriteria:\n", Path::new("own.yaml"));
+    let mission = crate::parse("version: 1\ninclude: [avoid_obstacles]\ncriteria:\n", Path::new("own.yaml"));
     assert_eq!(mission.unwrap().criteria.len(), 3);
 }
 
@@ -207,7 +210,7 @@ fn heights_that_are_not_used_are_never_passed_over_in_silence() {
     let said = |settings: &[&str]| {
         let settings: Vec<_> =
             settings.iter().map(|it| it.replace("FILE", &file.to_string_lossy())).collect();
-        match Mission::load(Path::new("quadrotor_rings"), &settings) {
+        match crate::load(Path::new("quadrotor_rings"), &settings) {
             Ok(mission) => mission.warnings.iter().map(ToString::to_string).collect(),
             Err(faults) => faults.to_string(),
         }

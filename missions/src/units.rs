@@ -1,42 +1,13 @@
 //! The bench that a vehicle is on: which of its units are simulated, which are outside, and which are off.
 
+use config::{Faults, Placed, did_you_mean};
 use indexmap::IndexMap;
-use input::{Faults, Placed, did_you_mean};
-use serde::Deserialize;
+use scenario::{Action, Driver, FIXED_UNITS, Mission, Mode, Unit};
+use sensors::MountedSensor;
 
 use crate::spec::VehicleSpec;
-use crate::{Action, Driver, Mission, MountedSensor};
-
-/// Where a unit is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mode {
-    /// In the simulator.
-    #[default]
-    Simulated,
-    /// Outside: it is sent its stimulus, and its answers are used.
-    External,
-    /// Nowhere.
-    Disabled,
-}
-
-/// One of a vehicle's units, and so the flow of data that comes out of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    /// By its index on the vehicle.
-    Sensor(usize),
-    /// It tells the built-in driver where the vehicle is.
-    Localisation,
-    /// It asks for a twist, for pedals or for a goal.
-    Driver,
-    /// It works the pedals and the steering.
-    Actuator,
-}
 
 pub(crate) type UnitsSpec = IndexMap<String, Placed<Mode>>;
-
-pub(crate) const FIXED_UNITS: [(&str, Unit); 3] =
-    [("localisation", Unit::Localisation), ("driver", Unit::Driver), ("actuator", Unit::Actuator)];
 
 impl VehicleSpec {
     pub fn mode(&self, unit: &str) -> Mode {

@@ -3,70 +3,27 @@
 use std::sync::Arc;
 
 use agents::{Avoidance, Habits};
-use input::{Either, Fault, Faults, Place, Placed};
+use config::{Either, Fault, Faults, Placed};
 use nalgebra::Point2;
+use scenario::{Driver, Mission, Ros, VehiclePlan};
+use sensors::MountedSensor;
 use terrain_data::Look;
 use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Model, Vehicle};
-use world::objects::Class;
 use world::{Medium, Route, Tick, World, Zone};
 
 use crate::actions::ActionSpec;
-use crate::fitting::{MountedSensor, check_can_sense, mount};
+use crate::fitting::{check_can_sense, mount};
 use crate::geography::{Path, PathSpec, Surveyor};
 use crate::heights::{self, Height};
 use crate::names::{Heading, check_name};
+use crate::placement;
 use crate::spec::{AvoidSpec, Switch, VehicleSpec};
-use crate::{Driver, Mission, Mode, Ros, placement};
 
 /// In metres.
 const DEFAULT_REACH: f64 = 3.0;
 const DEFAULT_CATCH_UP: f64 = 1.4;
 /// In seconds: what ROS 2's own drive controllers use.
 const DEFAULT_COMMAND_TIMEOUT: f64 = 0.5;
-
-/// A vehicle and its task.
-pub struct VehiclePlan {
-    /// Fit for use in a ROS name.
-    pub name: String,
-    /// Where the mission describes it.
-    pub place: Place,
-    /// As it starts.
-    pub start: Vehicle,
-    /// How sensors see it.
-    pub appearance: Appearance,
-    /// Whether it lights its way after dark.
-    pub has_headlights: bool,
-    /// Who drives it.
-    pub driver: Driver,
-    /// Where the unit is that tells the built-in driver its place.
-    pub localisation: Mode,
-    /// Where the one is that works the pedals and the steering.
-    pub actuator: Mode,
-    /// How the built-in driver does.
-    pub habits: Habits,
-    /// The classes of object that the built-in driver reports.
-    pub reports: Vec<Class>,
-    /// What it carries.
-    pub sensors: Vec<MountedSensor>,
-    /// What it must drive, until an event says otherwise.
-    pub route: Option<Route>,
-    /// The speed to aim for.
-    pub speed: f64,
-    /// How near it must pass each waypoint.
-    pub reach: f64,
-    /// How long a command from outside holds.
-    pub command_timeout: Tick,
-    /// That of a craft, wherever the mission gives no other.
-    pub(crate) height: Option<Height>,
-}
-
-impl VehiclePlan {
-    /// Whether any of its units but the driver is outside the simulator.
-    pub fn has_external_unit(&self) -> bool {
-        [self.localisation, self.actuator].contains(&Mode::External)
-            || self.sensors.iter().any(|it| it.is_external)
-    }
-}
 
 /// The `reach` of a vehicle whose mission gives none, in metres.
 pub fn usual_reach(model: &Model, speed: f64) -> f64 {
@@ -99,7 +56,7 @@ impl<'a> Equipment<'a> {
         faults.keep(check_name(name, &spec.place));
         let model = faults.keep(Model::load(&spec.model));
         let is_for_the_stack = spec.driver() == Driver::Ros || surveyor.spec.vehicles.len() == 1;
-        let needed = if is_for_the_stack { ros.needed_sensors() } else { &[] };
+        let needed = if is_for_the_stack { crate::ros::needed_sensors(ros) } else { &[] };
         let mut sensors = model.as_ref().and_then(|model| faults.keep(mount(spec, needed, model)));
         if let Some(sensors) = &mut sensors {
             spec.put_on_bench(sensors, &mut faults);
@@ -144,7 +101,6 @@ impl<'a> Equipment<'a> {
             reports: self.spec.report.as_ref().map(|classes| classes.value.clone()).unwrap_or_default(),
             sensors: self.sensors,
             route,
-            height,
             speed: *self.spec.speed,
             reach,
             command_timeout: Tick::from_seconds(

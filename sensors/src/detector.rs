@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Point3, Vector3};
 use rand::RngExt;
 use world::objects::{Bounds, Class, Object};
@@ -10,7 +10,7 @@ use world::objects::{Bounds, Class, Object};
 use crate::noise::normal_vector;
 use crate::settings::{Distance, MountSpec, Share};
 use crate::sight::Target;
-use crate::{Detection, Instrument, Kind, Measurement, Mounts, Output, Sensor, View};
+use crate::{Detection, Instrument, Kind, Measurement, Mounts, Output, Sensor, SensorKind, View};
 
 quantity!(FieldOfView: ANGLE, 0.01..=TAU + 1e-9);
 
@@ -59,7 +59,7 @@ impl DetectorSpec {
             outputs: Output::own("/objects", Kind::Cloud),
             sight_range: Some(detector.range),
             aids: vec!["object_detector"],
-            ..self.sensor("detector", 10.0, detector)
+            ..self.sensor(SensorKind::Detector, 10.0, detector)
         })
     }
 }

@@ -1,10 +1,10 @@
 //! The numbers in a measurement that an injected fault can change.
 
-use input::units::{ACCELERATION, ANGLE, ANGULAR_SPEED, Dimension, LENGTH, NUMBER, PRESSURE, SPEED};
+use config::units::{ACCELERATION, ANGLE, ANGULAR_SPEED, Dimension, LENGTH, NUMBER, PRESSURE, SPEED};
 use nalgebra::{Point2, UnitQuaternion, Vector3};
 use world::{LocalFrame, Motion};
 
-use crate::{Measurement, Sensor};
+use crate::Measurement;
 
 /// A kind of number that flows from one of a vehicle's units to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,24 +50,6 @@ impl Quantity {
             Self::Steer => ("steer", &NUMBER),
             Self::Pitch => ("pitch", &NUMBER),
             Self::Roll => ("roll", &NUMBER),
-        }
-    }
-}
-
-impl Sensor {
-    /// Those that [`Measurement::disturb`] finds in what it measures.
-    pub fn quantities(&self) -> &'static [Quantity] {
-        let has_depth =
-            self.outputs.iter().any(|output| output.topic.contains("depth") || output.topic == "/points");
-        match self.usual_name {
-            "camera" if has_depth => &[Quantity::Brightness, Quantity::Range],
-            "camera" => &[Quantity::Brightness],
-            "odom" => Quantity::OF_MOTION,
-            "imu" => &[Quantity::Yaw, Quantity::TurnRate, Quantity::Acceleration],
-            "gnss" | "detector" => &[Quantity::X, Quantity::Y],
-            "dvl" => &[Quantity::Speed, Quantity::Range],
-            "pressure" => &[Quantity::Pressure],
-            _ => &[Quantity::Range],
         }
     }
 }

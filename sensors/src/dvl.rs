@@ -3,14 +3,14 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, FRAC_PI_6};
 use std::ops::Range;
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use world::Tick;
 
 use crate::noise::normal_vector;
 use crate::settings::{self, Distance, MountSpec};
 use crate::sonar::ping;
-use crate::{Frame, Instrument, Kind, Measurement, Output, Sensor, View, aids};
+use crate::{Frame, Instrument, Kind, Measurement, Output, Sensor, SensorKind, View, aids};
 
 /// Of each beam from straight down.
 const SLANT: f64 = FRAC_PI_6;
@@ -45,7 +45,7 @@ impl DvlSpec {
             body_from_sensor: self.mount.or_at(Point3::origin()),
             outputs,
             aids: aids([(log.noise == 0.0, "ideal_dvl")]),
-            ..self.sensor("dvl", 5.0, log)
+            ..self.sensor(SensorKind::Dvl, 5.0, log)
         })
     }
 }

@@ -50,7 +50,7 @@ pub fn variance(values: impl Iterator<Item = f64>) -> f64 {
 
 /// Both default mounts are 2 m above `base_link`.
 pub fn build(spec: &str) -> Result<Sensor, String> {
-    let spec = input::Document::parse(spec, "test".as_ref())
+    let spec = config::Document::parse(spec, "test".as_ref())
         .unwrap()
         .decode()
         .map_err(|faults| faults.to_string())?;

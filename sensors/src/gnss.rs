@@ -1,13 +1,13 @@
 //! A satellite receiver. It has the sky in view unless it is under water.
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::Vector3;
 use serde::Deserialize;
 use world::GeoPoint;
 
 use crate::noise::{Lag, normal_vector};
 use crate::settings::{Delay, Distance, MountSpec};
-use crate::{Fix, Instrument, Kind, Measurement, Mounts, Output, Sensor, View, aids};
+use crate::{Fix, Instrument, Kind, Measurement, Mounts, Output, Sensor, SensorKind, View, aids};
 
 quantity!(Duration: TIME, 0.0..=86_400.0);
 quantity!(GeoidHeight: LENGTH, -120.0..=120.0);
@@ -71,7 +71,7 @@ impl GnssSpec {
             body_from_sensor: self.mount.or_at(mounts.roof),
             outputs: Output::own("/fix", Kind::Fix),
             aids: aids([(is_exact(0), "ideal_gnss"), (is_exact(2) && !is_exact(0), "ideal_height")]),
-            ..self.sensor("gnss", 10.0, receiver)
+            ..self.sensor(SensorKind::Gnss, 10.0, receiver)
         })
     }
 }

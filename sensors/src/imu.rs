@@ -1,13 +1,13 @@
 //! An inertial unit. Each sample is the mean since the one before, so that summing samples gives the true change.
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use serde::Deserialize;
 use world::{GRAVITY, Motion, Tick};
 
 use crate::noise::{Lag, normal_vector};
 use crate::settings::{Delay, MountSpec};
-use crate::{Imu, Instrument, Kind, Measurement, Output, Sensor, Track, View, aids};
+use crate::{Imu, Instrument, Kind, Measurement, Output, Sensor, SensorKind, Track, View, aids};
 
 quantity!(Angle: ANGLE, 0.0..=0.5);
 quantity!(TurnRate: ANGULAR_SPEED, 0.0..=2.0);
@@ -62,7 +62,7 @@ impl ImuSpec {
             body_from_sensor: self.mount.or_at(Point3::origin()),
             outputs: Output::own("/data", Kind::Imu),
             aids: aids([(has_exact_part, "ideal_imu")]),
-            ..self.sensor("imu", 200.0, unit)
+            ..self.sensor(SensorKind::Imu, 200.0, unit)
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Sensors: the world and a vehicle's recent motion in, measurements out.
 //!
-//! A kind of sensor is one file, with a spec that builds an [`Instrument`], and one line of [`SensorSpec`].
+//! CONTRIBUTING.md shows how to add a kind of sensor.
 
 #[macro_use]
 mod settings;
@@ -10,112 +10,42 @@ mod detector;
 mod disturbance;
 mod drift;
 mod dvl;
+mod faults;
 #[cfg(test)]
 mod fixtures;
 mod gnss;
 mod imu;
+mod kind;
 mod lidar;
 mod measurement;
 mod noise;
 mod odometry;
 mod overhead;
+mod presets;
 mod pressure;
 mod ray_grid;
 mod sensor;
 mod shading;
 mod sight;
 mod sonar;
+mod suite;
 mod track;
 
 pub use camera::Calibration;
 pub use disturbance::{Change, Quantity, disturb_motion};
-use input::{Fault, Placed};
+pub use faults::{Flow, Held, Injection};
+pub use kind::SensorKind;
 pub use lidar::{DROPLET_INTENSITY, DROPLET_RANGE};
 pub use measurement::*;
 pub use noise::normal;
 pub use odometry::IDEAL_HEIGHT_AND_TILT;
 pub use overhead::overhead;
+pub use presets::SensorSpec;
 pub use sensor::{Frame, Output, Running, Scene, Sensor};
-use serde::Deserialize;
 pub use settings::Mounts;
 pub use shading::Daylight;
 pub use sight::share_seen_from;
+pub use suite::{MountedSensor, Reading, SensorId, SensorSuite, mover_id};
 pub use track::Track;
 
 use crate::sensor::{Instrument, View, aids};
-
-/// An entry of a vehicle's `sensors`: a preset's name, or `preset: {settings}`.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(transparent)]
-pub struct SensorSpec(Preset);
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Preset {
-    #[serde(alias = "lidar_16")]
-    Lidar(lidar::LidarSpec),
-    #[serde(rename = "lidar_32")]
-    Lidar32(lidar::LidarSpec),
-    #[serde(rename = "lidar_64")]
-    Lidar64(lidar::LidarSpec),
-    #[serde(rename = "lidar_128")]
-    Lidar128(lidar::LidarSpec),
-    Scan(lidar::ScanSpec),
-    ObstacleScan(lidar::ScanSpec),
-    Camera(camera::CameraSpec),
-    DepthCamera(camera::CameraSpec),
-    StereoCamera(camera::CameraSpec),
-    Odometry(odometry::OdometrySpec),
-    Imu(imu::ImuSpec),
-    Gnss(gnss::GnssSpec),
-    Detector(detector::DetectorSpec),
-    Pressure(pressure::PressureSpec),
-    Dvl(dvl::DvlSpec),
-    ScanningSonar(sonar::SonarSpec),
-    ProfilingSonar(sonar::SonarSpec),
-}
-
-impl SensorSpec {
-    /// That which a satellite receiver is given.
-    pub fn geoid_height(&self) -> Option<f64> {
-        if let Preset::Gnss(spec) = &self.0 { spec.geoid_height() } else { None }
-    }
-
-    /// The pixels of a camera, or the rays of a LiDAR. Those of other sensors take no memory to speak of.
-    pub fn rays(&self) -> usize {
-        match &self.0 {
-            Preset::Lidar(spec) => spec.rays(&lidar::BEAMS_16),
-            Preset::Lidar32(spec) => spec.rays(&lidar::BEAMS_32),
-            Preset::Lidar64(spec) => spec.rays(&lidar::BEAMS_64),
-            Preset::Lidar128(spec) => spec.rays(&lidar::BEAMS_128),
-            Preset::Camera(spec) => spec.pixels(&camera::MONO),
-            Preset::DepthCamera(spec) => spec.pixels(&camera::DEPTH),
-            Preset::StereoCamera(spec) => spec.pixels(&camera::STEREO),
-            _ => 0,
-        }
-    }
-
-    /// The sensor, on a vehicle with these default mounts.
-    pub fn build(spec: &Placed<Self>, mounts: &Mounts) -> Result<Sensor, Fault> {
-        let built = match &spec.0 {
-            Preset::Lidar(spec) => spec.build(&lidar::BEAMS_16, mounts),
-            Preset::Lidar32(spec) => spec.build(&lidar::BEAMS_32, mounts),
-            Preset::Lidar64(spec) => spec.build(&lidar::BEAMS_64, mounts),
-            Preset::Lidar128(spec) => spec.build(&lidar::BEAMS_128, mounts),
-            Preset::Scan(spec) => spec.build_planar(mounts),
-            Preset::ObstacleScan(spec) => spec.build_without_ground(mounts),
-            Preset::Camera(spec) => spec.build(&camera::MONO, mounts),
-            Preset::DepthCamera(spec) => spec.build(&camera::DEPTH, mounts),
-            Preset::StereoCamera(spec) => spec.build(&camera::STEREO, mounts),
-            Preset::Odometry(spec) => spec.build(),
-            Preset::Imu(spec) => spec.build(),
-            Preset::Gnss(spec) => spec.build(mounts),
-            Preset::Detector(spec) => spec.build(mounts),
-            Preset::Pressure(spec) => spec.build(),
-            Preset::Dvl(spec) => spec.build(),
-            Preset::ScanningSonar(spec) => spec.build_scanning(mounts),
-            Preset::ProfilingSonar(spec) => spec.build_profiling(mounts),
-        };
-        built.map_err(|fault| fault.or_at(&spec.place))
-    }
-}

@@ -1,6 +1,6 @@
 //! Odometry: the true motion of `base_link`, or dead reckoning that drifts.
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Isometry3, Vector3};
 use serde::Deserialize;
 use world::{Motion, Tick};
@@ -8,7 +8,7 @@ use world::{Motion, Tick};
 use crate::drift::Drift;
 use crate::noise::{Lag, normal_vector};
 use crate::settings::{Delay, Distance};
-use crate::{Frame, Instrument, Kind, Measurement, Odometry, Output, Sensor, View, aids};
+use crate::{Frame, Instrument, Kind, Measurement, Odometry, Output, Sensor, SensorKind, View, aids};
 
 quantity!(Angle: ANGLE, 0.0..=0.5);
 quantity!(Speed: SPEED, 0.0..=10.0);
@@ -72,7 +72,7 @@ impl OdometrySpec {
                 (drifts && heading == 0.0, "ideal_heading"),
                 (drifts && position == 0.0, "ideal_speed"),
             ]),
-            ..self.sensor("odom", 50.0, odometer)
+            ..self.sensor(SensorKind::Odometry, 50.0, odometer)
         })
     }
 }

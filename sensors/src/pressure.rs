@@ -1,11 +1,11 @@
 //! A gauge of absolute pressure: a barometer in the air, and a depth gauge under water.
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::Point3;
 
 use crate::noise::normal;
 use crate::settings::MountSpec;
-use crate::{Instrument, Kind, Measurement, Output, Sensor, View, aids};
+use crate::{Instrument, Kind, Measurement, Output, Sensor, SensorKind, View, aids};
 
 quantity!(Deviation: PRESSURE, 0.0..=1e6);
 
@@ -27,7 +27,7 @@ impl PressureSpec {
             body_from_sensor: self.mount.or_at(Point3::origin()),
             outputs: Output::own("", Kind::Pressure),
             aids: aids([(noise == 0.0, "ideal_height")]),
-            ..self.sensor("pressure", 10.0, Gauge { noise })
+            ..self.sensor(SensorKind::Pressure, 10.0, Gauge { noise })
         })
     }
 }

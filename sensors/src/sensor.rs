@@ -1,20 +1,20 @@
 //! What all sensors have in common, as they are fitted and as they run.
 
+use config::Placed;
 use dyn_clone::DynClone;
-use input::Placed;
 use nalgebra::Isometry3;
 use rand::RngExt;
 use world::random::{Stream, stream};
 use world::{Schedule, Tick, World};
 
 use crate::sight::Target;
-use crate::{Kind, Measurement, Track};
+use crate::{Kind, Measurement, Quantity, SensorKind, Track};
 
 /// A sensor on a vehicle.
 #[derive(Clone)]
 pub struct Sensor {
-    /// The name of a vehicle's first sensor of this kind.
-    pub usual_name: &'static str,
+    /// What kind of sensor it is.
+    pub kind: SensorKind,
     /// Its name, if the mission gives one.
     pub name: Option<Placed<String>>,
     /// Its frame has x forward and z up, whatever its kind.
@@ -119,6 +119,11 @@ pub(crate) trait Instrument: DynClone + Send + Sync + 'static {
         false
     }
 
+    /// Whether it is a camera that gives depth or points.
+    fn measures_depth(&self) -> bool {
+        false
+    }
+
     /// How the vehicle's `odom` frame has drifted, for the instrument that defines it.
     fn odom_from_map(&self) -> Option<Isometry3<f64>> {
         None
@@ -133,9 +138,9 @@ pub(crate) fn aids<const N: usize>(all: [(bool, &'static str); N]) -> Vec<&'stat
 dyn_clone::clone_trait_object!(Instrument);
 
 impl Sensor {
-    pub(crate) fn new(usual_name: &'static str, rate: f64, instrument: impl Instrument) -> Self {
+    pub(crate) fn new(kind: SensorKind, rate: f64, instrument: impl Instrument) -> Self {
         Self {
-            usual_name,
+            kind,
             name: None,
             body_from_sensor: Isometry3::identity(),
             schedule: Schedule::hertz(rate),
@@ -151,27 +156,37 @@ impl Sensor {
         }
     }
 
+    /// The quantities that [`Measurement::disturb`] finds in what it measures.
+    pub fn quantities(&self) -> &'static [Quantity] {
+        match self.kind {
+            SensorKind::Camera if self.instrument.measures_depth() => {
+                &[Quantity::Brightness, Quantity::Range]
+            }
+            kind => kind.quantities(),
+        }
+    }
+
     /// Switches it on for a run. Its noise comes from the seed and from `name` alone.
-    pub fn start(&self, seed: u64, name: &str) -> Running<'_> {
-        Running { sensor: self, instrument: self.instrument.clone(), random: stream(seed, name), last: None }
+    pub fn start(&self, seed: u64, name: &str) -> Running {
+        Running { sensor: self.clone(), random: stream(seed, name), last: None }
     }
 }
 
 /// A sensor during one run.
-pub struct Running<'a> {
-    /// As it was fitted.
-    pub sensor: &'a Sensor,
-    instrument: Box<dyn Instrument>,
+#[derive(Clone)]
+pub struct Running {
+    /// Its instrument holds the state of this run.
+    pub sensor: Sensor,
     random: Stream,
     last: Option<Tick>,
 }
 
-impl Running<'_> {
+impl Running {
     /// One measurement for each of its outputs, as far as there is any.
     pub fn measure(&mut self, scene: Scene) -> Vec<Measurement> {
         let elapsed = self.last.replace(scene.tick).map_or(0.0, |last| Tick(scene.tick.0 - last.0).seconds());
         let body_from_sensor = self.sensor.body_from_sensor;
-        self.instrument.measure(&View { scene, body_from_sensor, elapsed, random: &self.random })
+        self.sensor.instrument.measure(&View { scene, body_from_sensor, elapsed, random: &self.random })
     }
 
     /// Whether the measurement of this tick is lost on its way.
@@ -184,11 +199,11 @@ impl Running<'_> {
     /// Casts its rays as [`Self::measure`] does, and gives only how far each goes: infinite for a miss.
     pub fn ranges(&self, scene: Scene) -> Vec<f32> {
         let body_from_sensor = self.sensor.body_from_sensor;
-        self.instrument.ranges(&View { scene, body_from_sensor, elapsed: 0.0, random: &self.random })
+        self.sensor.instrument.ranges(&View { scene, body_from_sensor, elapsed: 0.0, random: &self.random })
     }
 
     /// How the vehicle's `odom` frame has drifted, if this sensor is its odometry.
     pub fn odom_from_map(&self) -> Option<Isometry3<f64>> {
-        self.instrument.odom_from_map()
+        self.sensor.instrument.odom_from_map()
     }
 }

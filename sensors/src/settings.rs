@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Isometry3, Point3, UnitQuaternion};
 use serde::Deserialize;
 use world::Tick;
@@ -21,7 +21,7 @@ macro_rules! sensor_spec {
         #[derive(Clone, Debug, serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         pub(crate) struct $spec {
-            name: Option<input::Placed<String>>,
+            name: Option<config::Placed<String>>,
             rate: Option<$crate::settings::Rate>,
             latency: Option<$crate::settings::Delay>,
             /// The chance that a whole measurement is lost.
@@ -36,13 +36,13 @@ macro_rules! sensor_spec {
                 self.rate.map_or(default, |rate| *rate)
             }
 
-            fn sensor(&self, usual_name: &'static str, rate: f64, instrument: impl $crate::Instrument) -> $crate::Sensor {
+            fn sensor(&self, kind: $crate::SensorKind, rate: f64, instrument: impl $crate::Instrument) -> $crate::Sensor {
                 $crate::Sensor {
                     name: self.name.clone(),
                     latency: world::Tick::from_seconds(self.latency.map_or(0.0, |delay| *delay)),
                     dropout: self.dropout.map_or(0.0, |chance| *chance),
                     is_on_demand: self.on_demand,
-                    ..$crate::Sensor::new(usual_name, self.rate_or(rate), instrument)
+                    ..$crate::Sensor::new(kind, self.rate_or(rate), instrument)
                 }
             }
         }

@@ -3,14 +3,14 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::ops::Range;
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use world::rays::{LANES, Rays, Sight};
 
 use crate::noise::normal;
 use crate::settings::{self, Distance, MountSpec};
 use crate::sight::{Target, angles_of, direction_of, nearest_azimuth};
-use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, View};
+use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, SensorKind, View};
 
 /// The rays of one bundle may be this far apart, in radians.
 const WIDEST_BUNDLE: f64 = 0.5;
@@ -41,20 +41,20 @@ struct Sonar {
 impl SonarSpec {
     /// A level fan of tall beams, for finding what is in the way.
     pub fn build_scanning(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
-        let sensor = self.build("sonar", 1.0, [TAU, 20_f64.to_radians()], 200)?;
+        let sensor = self.build(SensorKind::ScanningSonar, 1.0, [TAU, 20_f64.to_radians()], 200)?;
         Ok(Sensor { body_from_sensor: self.mount.or_at(mounts.front), ..sensor })
     }
 
     /// A thin fan that looks down, across the track, for mapping the bed.
     pub fn build_profiling(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
-        let sensor = self.build("profiler", 5.0, [120_f64.to_radians(), 0.0], 128)?;
+        let sensor = self.build(SensorKind::ProfilingSonar, 5.0, [120_f64.to_radians(), 0.0], 128)?;
         let downwards = UnitQuaternion::new(Vector3::y() * FRAC_PI_2);
         Ok(Sensor { body_from_sensor: self.mount.or_at(mounts.front) * downwards, ..sensor })
     }
 
     fn build(
         &self,
-        name: &'static str,
+        kind: SensorKind,
         rate: f64,
         [view, thickness]: [f64; 2],
         beams: u32,
@@ -73,7 +73,7 @@ impl SonarSpec {
             thickness: self.thickness.map_or(thickness, |angle| *angle),
             noise: self.noise.map_or(0.0, |noise| *noise),
         };
-        Ok(Sensor { outputs: Output::own("", Kind::Scan), sight_range, ..self.sensor(name, rate, sonar) })
+        Ok(Sensor { outputs: Output::own("", Kind::Scan), sight_range, ..self.sensor(kind, rate, sonar) })
     }
 }
 

@@ -5,7 +5,7 @@ use sensors::Measurement;
 use twox_hash::XxHash3_128;
 use world::Motion;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Digest(blake3::Hasher);
 
 impl Digest {

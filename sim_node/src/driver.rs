@@ -3,20 +3,19 @@
 use std::sync::Arc;
 
 use agents::{Navigator, Pilot, Surroundings, WaypointDriver};
-use missions::{Injection, VehiclePlan};
 use nalgebra::Point3;
-use record::{Duty, Slot};
-use sensors::{Change, Quantity};
+use scenario::{Steering, VehiclePlan};
+use sensors::{Change, Flow, Held, Injection, Quantity};
+use tasks::{Duty, Trail};
 use vehicles::{Controller, Controls, Twist, Vehicle};
-use world::{Manoeuvre, Motion, Route, Tick, Trail, World};
+use world::{Manoeuvre, Motion, Route, Tick, World};
 
 use crate::Command;
-use crate::flow::{Flow, Held};
-use crate::operation::Steering;
 
+#[derive(Clone)]
 pub(crate) struct Driver {
     /// Who drives while no command holds.
-    pub kind: missions::Driver,
+    pub kind: scenario::Driver,
     pub pilot: Pilot,
     mode: Mode,
     /// What an operator asks, who overrules everyone.
@@ -31,6 +30,7 @@ pub(crate) struct Driver {
     manoeuvre: Option<Manoeuvre>,
 }
 
+#[derive(Clone)]
 enum Mode {
     Uncommanded,
     Pedals { controls: Controls, until: Tick },
@@ -41,7 +41,7 @@ enum Mode {
 
 impl Mode {
     fn path(vehicle: &Vehicle, from: &Motion, through: &[Point3<f64>], speed: f64, reach: f64) -> Self {
-        let (is_craft, start) = (vehicle.as_craft().is_some(), from.point());
+        let (is_craft, start) = (vehicle.controls_height(), from.point());
         // A point straight above a craft would leave it no leg to follow.
         let start =
             if is_craft { start - from.world_from_body * nalgebra::Vector3::x() * 0.01 } else { start };
@@ -82,7 +82,7 @@ impl Driver {
     }
 
     /// Gives the wheel to another, who starts with no command.
-    pub fn hand_to(&mut self, kind: missions::Driver) {
+    pub fn hand_to(&mut self, kind: scenario::Driver) {
         (self.kind, self.mode) = (kind, Mode::Uncommanded);
     }
 
@@ -92,9 +92,9 @@ impl Driver {
     }
 
     /// Tells the built-in driver of the vehicle's route, slot or manoeuvre.
-    pub fn brief(&mut self, duty: &Duty, vehicle: &Vehicle, trails: &[Trail]) {
+    pub fn brief(&mut self, duty: &Duty, vehicle: &Vehicle, leader_trail: Option<&Trail>) {
         self.manoeuvre = duty.manoeuvre;
-        brief_pilot(&mut self.pilot, duty, vehicle, trails);
+        self.pilot.take_orders(duty, vehicle, leader_trail);
     }
 
     /// Takes a command that [`Command::drives`].
@@ -143,7 +143,7 @@ impl Driver {
         let kept_level =
             |[x, y, z]: [f64; 3]| Point3::new(x, y, if z == 0.0 { believed.point().z } else { z });
         if self.manoeuvre != duty.manoeuvre {
-            self.brief(duty, vehicle, around.trails);
+            self.brief(duty, vehicle, around.leader_trail);
         }
         while let Some((command, _)) = self.from_stack.take(now) {
             let until = now + self.timeout;
@@ -184,11 +184,11 @@ impl Driver {
         // Only the built-in driver, which the report lists as an aid, knows its speed over the ground.
         let is_built_in = match self.mode {
             Mode::Twist { .. } if twist.is_some() => false,
-            _ => twist.is_some() || self.kind == missions::Driver::Waypoint,
+            _ => twist.is_some() || self.kind == scenario::Driver::Waypoint,
         };
         if twist.is_none() {
             self.mode = Mode::Uncommanded;
-            if self.kind == missions::Driver::Waypoint {
+            if self.kind == scenario::Driver::Waypoint {
                 let may_go = !duty.is_waiting && !is_lost;
                 let wanted = may_go.then(|| self.pilot.drive(vehicle, duty.speed, around)).flatten();
                 twist = self.from_pilot.pass(Some(wanted.unwrap_or_default()), now, disturb);
@@ -200,22 +200,6 @@ impl Driver {
 
     pub fn is_uncommanded(&self) -> bool {
         matches!(self.mode, Mode::Uncommanded)
-    }
-}
-
-/// Tells a pilot of a vehicle's route, slot or manoeuvre.
-pub fn brief_pilot(pilot: &mut Pilot, duty: &Duty, vehicle: &Vehicle, trails: &[Trail]) {
-    let position = vehicle.motion().position();
-    pilot.take_manoeuvre(duty.manoeuvre, &vehicle.motion());
-    match (&duty.slot, &duty.route) {
-        _ if duty.manoeuvre.is_some() => {}
-        (Some(Slot { leader, behind, left, .. }), _) => {
-            pilot.take_slot(*leader, [*behind, *left], &trails[*leader], position);
-        }
-        (None, Some((route, progress))) => {
-            pilot.take_route(route.clone(), progress.reached(), duty.reach, position);
-        }
-        (None, None) => {}
     }
 }
 

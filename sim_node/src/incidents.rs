@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use missions::Mission;
 use record::Event;
-use vehicles::{Contact, Craft, Loss, Party, Vehicle};
+use scenario::Mission;
+use vehicles::{Contact, Loss, Party, Vehicle};
 use world::objects::Class;
 use world::{Tick, World};
 
@@ -14,6 +14,7 @@ const SAME_COLLISION: Tick = Tick(2 * Tick::PER_SECOND);
 const CLEAR: Tick = Tick(Tick::PER_SECOND / 10);
 
 /// A vehicle in touch with one other thing.
+#[derive(Clone)]
 struct Encounter {
     last_touch: Tick,
     /// That which was recorded.
@@ -22,27 +23,14 @@ struct Encounter {
     is_counted: bool,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct Incidents {
     encounters: BTreeMap<(usize, Party), Encounter>,
-    /// Whether each vehicle is a craft in flight, as the record has it.
-    is_aloft: Vec<bool>,
-    /// The wind and the current, likewise.
+    /// The wind and the current, as the record has them.
     flows: [[f64; 2]; 2],
 }
 
 impl Incidents {
-    pub fn new(mission: &Mission) -> Self {
-        let is_aloft = mission.vehicles.iter().map(|plan| plan.start.as_craft().is_some_and(Craft::is_aloft));
-        Self { encounters: BTreeMap::new(), is_aloft: is_aloft.collect(), flows: Default::default() }
-    }
-
-    pub fn touchdown_or_lift_off(&mut self, index: usize, vehicle: &Vehicle) -> Option<Event> {
-        let craft = vehicle.as_craft()?;
-        let has_lifted = !std::mem::replace(&mut self.is_aloft[index], craft.is_aloft()) && craft.is_aloft();
-        let touchdown = craft.touchdown().map(|sink_rate| Event::TouchedDown { vehicle: index, sink_rate });
-        touchdown.or(has_lifted.then_some(Event::LiftedOff { vehicle: index }))
-    }
-
     /// An event, if the wind or the current has changed.
     pub fn weather(&mut self, world: &World) -> Option<Event> {
         let flows @ [wind, current] =
@@ -72,7 +60,8 @@ impl Incidents {
                 events.push(match is_excused {
                     true => Event::Struck { vehicle, other, position, speed },
                     false => {
-                        Event::Collision { vehicle, other, class: class_of(party, world), position, speed }
+                        let (actor, class) = (mission.actor_of(party), class_of(party, world));
+                        Event::Collision { vehicle, other, actor, class, position, speed }
                     }
                 });
             };

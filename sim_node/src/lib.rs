@@ -1,34 +1,24 @@
-//! The step loop. There is no ROS library, socket, thread of control or wall clock in it or beneath it.
+//! The step: a scenario and commands in, state and measurements out.
+//!
+//! Nothing in this crate or beneath it links GDAL or ROS, opens a socket or reads the wall clock.
 
 mod actors;
 mod clearance;
 mod command;
-mod cue;
 mod digest;
 mod driver;
+mod external_sensor;
 mod finish;
-mod flow;
 mod incidents;
-mod manifest;
-mod operation;
-pub mod ros;
 mod script;
-mod sensing;
 mod simulation;
 mod splice;
-#[cfg(test)]
-mod tests;
-#[cfg(test)]
-mod trials;
+mod stage;
 mod units;
+mod vehicle;
 mod witness;
 
 pub use command::Command;
-pub use cue::{Cue, Greeting, LiveEntry, Pace};
-pub use driver::brief_pilot;
-pub use manifest::manifest;
-pub use operation::{Intervention, Request};
-pub use sensing::{Reading, SensorId};
+pub use external_sensor::{decode_measurement, is_used_by_driver};
 pub use simulation::Simulation;
-pub use simulation::playback::{Playback, check_record_fits};
 pub use simulation::recap::Recap;

@@ -1,7 +1,7 @@
 //! Letting an event's route into the one that a vehicle has.
 
 use nalgebra::{Point2, Point3, Vector3};
-use record::{Duty, Order};
+use tasks::{Duty, Order};
 use vehicles::Vehicle;
 use world::Route;
 
@@ -18,7 +18,7 @@ pub(crate) fn order(
     /// In metres.
     const ASIDE: f64 = 0.01;
     const SAME_PLACE: f64 = 0.1;
-    let (position, has_heights) = (vehicle.motion().point(), vehicle.as_craft().is_some());
+    let (position, has_heights) = (vehicle.motion().point(), vehicle.controls_height());
     let (mut behind, mut before, mut after) = (Vec::new(), Vec::new(), Vec::new());
     if let Some((route, progress)) = &duty.route {
         let waypoints: Vec<_> = route.points().collect();

@@ -1,13 +1,12 @@
 //! The units on either side of a vehicle's driver: the localisation that informs it, and the actuator that obeys it.
 
-use missions::{Mode, VehiclePlan};
-use sensors::{Change, Quantity, disturb_motion};
+use scenario::{Mode, VehiclePlan};
+use sensors::{Change, Held, Quantity, disturb_motion};
 use vehicles::Controls;
 use world::{Motion, Tick};
 
-use crate::flow::Held;
-
 /// A unit that, simulated, passes on what it is given.
+#[derive(Clone)]
 pub(crate) struct Unit<T> {
     mode: Mode,
     /// What the external unit has said since the last tick.
@@ -26,6 +25,7 @@ impl<T: Copy> Unit<T> {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Units {
     pub localisation: Unit<Motion>,
     pub actuator: Unit<Controls>,

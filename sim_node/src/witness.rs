@@ -2,43 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use missions::Mission;
 use nalgebra::Point2;
 use record::Event;
-use vehicles::Vehicle;
+use scenario::Mission;
+use sensors::mover_id;
 use world::objects::{Class, Object};
 use world::{Tick, World};
 
-use crate::SensorId;
-use crate::sensing::mover_id;
+use crate::vehicle::SimulatedVehicle;
 
 /// When each vehicle last had each actor in sight, as the record has it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Sightings(BTreeMap<(usize, usize), Tick>);
 
 impl Sightings {
-    /// A `Sighted` for each actor that the measurements of these sensors show, unless there has just been one.
+    /// A `Sighted` for each actor that the measurements of this tick show, unless there has just been one.
     pub fn note(
         &mut self,
         now: Tick,
-        sensors: &[SensorId],
         mission: &Mission,
-        vehicles: &[Vehicle],
+        vehicles: &[SimulatedVehicle],
         world: &World,
     ) -> Vec<Event> {
         const INTERVAL: Tick = Tick(Tick::PER_SECOND / 5);
         let mut events = Vec::new();
         for actor in 0..mission.actors.len() {
-            let Some(object) = world.movers.get(mover_id(vehicles.len() + actor)) else { continue };
-            for &SensorId { vehicle, sensor } in sensors {
-                let sensor = &mission.vehicles[vehicle].sensors[sensor].sensor;
+            let Some(object) = world.movers.get(mission.actor_id(actor)) else { continue };
+            for (vehicle, own) in vehicles.iter().enumerate() {
+                let sees = |sensor: &sensors::Sensor| {
+                    sensor.sees(object, world, &own.motion().world_from_body, mover_id(vehicle))
+                };
                 if self.0.get(&(vehicle, actor)).is_none_or(|last| now >= *last + INTERVAL)
-                    && sensor.sees(
-                        object,
-                        world,
-                        &vehicles[vehicle].motion().world_from_body,
-                        mover_id(vehicle),
-                    )
+                    && own.sensors.seeing().any(sees)
                 {
                     self.0.insert((vehicle, actor), now);
                     events.push(Event::Sighted { vehicle, actor });
@@ -53,7 +48,7 @@ impl Sightings {
 pub(crate) fn exposures(mission: &Mission, world: &World, period: f64, events: &mut Vec<Event>) {
     let count = mission.vehicles.len();
     for (actor, plan) in mission.actors.iter().enumerate() {
-        let Some((range, observer)) = plan.sight.zip(world.movers.get(mover_id(count + actor))) else {
+        let Some((range, observer)) = plan.sight.zip(world.movers.get(mission.actor_id(actor))) else {
             continue;
         };
         for (vehicle, body) in
@@ -69,7 +64,7 @@ pub(crate) fn exposures(mission: &Mission, world: &World, period: f64, events: &
 pub(crate) fn from_known(
     class: Class,
     position: Point2<f64>,
-    vehicles: &[Vehicle],
+    vehicles: &[SimulatedVehicle],
     world: &World,
 ) -> Option<f64> {
     /// In metres.

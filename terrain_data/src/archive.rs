@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use config::{Fault, Place};
 use flate2::read::{DeflateDecoder, MultiGzDecoder};
-use input::{Fault, Place};
 use quick_xml::events::Event;
 use zip::{CompressionMethod, ZipArchive};
 

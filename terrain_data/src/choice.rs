@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Fault, did_you_mean};
+use config::{Fault, did_you_mean};
 
 /// Which to take.
 #[derive(Clone, Copy, Default)]

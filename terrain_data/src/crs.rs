@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use config::{Fault, Placed};
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
-use input::{Fault, Placed};
 use nalgebra::Point2;
 use world::GeoPoint;
 

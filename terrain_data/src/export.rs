@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use config::Fault;
 use gdal::errors::Result as GdalResult;
 use gdal::raster::{Buffer, ColorEntry, ColorTable, GdalType, RasterCreationOptions};
 use gdal::spatial_ref::SpatialRef;
@@ -11,7 +12,6 @@ use gdal::vector::{
 use gdal::{Dataset, DriverManager, Metadata};
 use geo::{Geometry, MapCoords, coord};
 use indexmap::IndexMap;
-use input::Fault;
 use nalgebra::{Point2, Vector2};
 use world::cover::Cover;
 use world::objects::{Class, Object};

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use config::{Document, Fault, Placed};
 use gdal::raster::Buffer;
 use gdal::spatial_ref::SpatialRef;
 use gdal::{Dataset, DriverManager};
-use input::{Document, Fault, Placed};
 use nalgebra::Point2;
 use rand::RngExt;
 use world::{GeoPoint, LocalFrame, World};

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use config::Fault;
 use geo::{LineString, Polygon};
-use input::Fault;
 use nalgebra::Point2;
 use serde::{Deserialize, Serialize};
 use world::{Area, GeoPoint, LocalFrame};

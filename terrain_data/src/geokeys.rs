@@ -5,9 +5,9 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use config::units::{FOOT, US_SURVEY_FOOT};
 use gdal::spatial_ref::SpatialRef;
 use gdal::{Dataset, vsi};
-use input::units::{FOOT, US_SURVEY_FOOT};
 
 // Tags and keys, from OGC 19-008r4.
 pub(crate) const DIRECTORY_TAG: u16 = 34735;

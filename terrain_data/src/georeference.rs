@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Fault, Placed};
+use config::{Fault, Placed};
 use nalgebra::Point2;
 use serde::Deserialize;
 use world::{Area, GeoPoint};

@@ -6,9 +6,9 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Once;
 
+use config::Fault;
 use gdal::errors::{CplErrType, GdalError};
-use gdal::{Dataset, DatasetOptions, GdalOpenFlags, config};
-use input::Fault;
+use gdal::{Dataset, DatasetOptions, GdalOpenFlags};
 
 use crate::{archive, offline, xyz};
 
@@ -35,9 +35,9 @@ thread_local! {
 pub(crate) fn init() {
     static INIT: Once = Once::new();
     INIT.call_once(|| {
-        config::set_error_handler(keep_message);
+        gdal::config::set_error_handler(keep_message);
         for (key, value) in OPTIONS {
-            config::set_config_option(key, value).expect("the option holds no NUL");
+            gdal::config::set_config_option(key, value).expect("the option holds no NUL");
         }
         quietly(offline::configure);
     });
@@ -106,11 +106,11 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
 
 /// Refuses what GDAL is not to be given.
 fn check(path: &Path) -> Result<(), Fault> {
-    input::check_is_stored(path)?;
+    config::check_is_stored(path)?;
     if !path.exists() {
-        return Err(input::missing_file(path));
+        return Err(config::missing_file(path));
     }
-    input::store::note_file(path);
+    config::store::note_file(path);
     archive::check_size(path)?;
     offline::check_sources(path)
 }
@@ -128,9 +128,9 @@ fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
 
 /// The first bytes of a file, by which to tell its format. There are none if it cannot be read.
 pub(crate) fn head(path: &Path) -> Vec<u8> {
-    input::store::note_file(path);
+    config::store::note_file(path);
     let mut head = Vec::new();
-    if input::check_is_stored(path).is_ok() {
+    if config::check_is_stored(path).is_ok() {
         _ = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
     }
     head

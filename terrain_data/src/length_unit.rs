@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use input::units::{FOOT, US_SURVEY_FOOT};
+use config::units::{FOOT, US_SURVEY_FOOT};
 use serde::Deserialize;
 
 /// The unit of a file's heights or of its grid, where the user must say.

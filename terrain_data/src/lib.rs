@@ -39,7 +39,7 @@ pub use elevation::{Content, Description, Nodata};
 pub use export::FILES as EXPORTED_FILES;
 pub use geofence::Geofence;
 pub use layers::library::{Paint, soils};
-pub use layers::{Edit, LayerSpec, ShapeSpec};
+pub use layers::{LayerSpec, ShapeSpec};
 pub use length_unit::LengthUnit;
 pub use list_or_keys::ListOrKeys;
 pub use meshes::{Look, ModelSpec};

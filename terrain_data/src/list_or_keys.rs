@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// As the long form of an [`input::Either`], it gives a key three forms.
+/// As the long form of an [`config::Either`], it gives a key three forms.
 #[derive(Clone, Debug)]
 pub enum ListOrKeys<Item, Keys> {
     /// Written as a list.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use gdal::{DriverManager, config};
-use input::Fault;
+use config::Fault;
+use gdal::DriverManager;
 
 use crate::{gis, xml};
 
@@ -32,7 +32,7 @@ const OPTIONS: [(&str, &str); 9] = [
 
 pub(crate) fn configure() {
     for (key, value) in OPTIONS {
-        config::set_config_option(key, value).expect("the option holds no NUL");
+        gdal::config::set_config_option(key, value).expect("the option holds no NUL");
     }
     let is_allowed =
         |name: &str| ALLOWED_DRIVERS.split(',').any(|allowed| allowed.eq_ignore_ascii_case(name));
@@ -82,7 +82,7 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
                 .filter(|place| place.exists())
                 .cloned()
                 .chain(hidden)
-                .try_for_each(|it| input::check_reach(&it))?;
+                .try_for_each(|it| config::check_reach(&it))?;
             waiting.extend(places);
         }
     }
@@ -91,7 +91,7 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
 
 /// The GeoJSON of 2008 could give a CRS as an address, which GDAL fetches.
 fn check_crs_is_no_link(path: &Path) -> Result<(), Fault> {
-    let text = input::read_text(path)?.to_lowercase();
+    let text = config::read_text(path)?.to_lowercase();
     let mut objects = text.split("\"crs\"").skip(1).filter_map(|rest| {
         rest.trim_start_matches([':', ' ', '\t', '\n']).strip_prefix('{')?.split('}').next()
     });
@@ -109,7 +109,7 @@ pub(crate) fn sources_of(path: &Path) -> Result<Vec<String>, Fault> {
     }
     let names_a_source =
         |node: &roxmltree::Node| ["SourceFilename", "SourceDataset"].iter().any(|tag| xml::is(*node, tag));
-    xml::read(path, &xml::decode(&input::read_bytes(path)?, path)?, |file| {
+    xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
         Ok(file.root().descendants().filter(names_a_source).map(xml::text).collect())
     })
 }

@@ -1,7 +1,7 @@
 //! The forms in which a run's folder keeps what was read from GIS files. Each gives back the very same bits.
 
+use config::{Fault, store};
 use geo::{Geometry, LineString, Polygon};
-use input::{Fault, store};
 use nalgebra::Point2;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

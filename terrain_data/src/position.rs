@@ -1,6 +1,6 @@
 //! A place on the map as users write it.
 
-use input::{Fault, Placed, quantity};
+use config::{Fault, Placed, quantity};
 use serde::Deserialize;
 use world::{GeoPoint, LocalFrame};
 
@@ -29,7 +29,7 @@ impl Position {
             origin.is_some_and(|it| (it.lat - place.lat).abs().max((it.lon - place.lon).abs()) < NEAR)
         };
         let as_degrees = [GeoPoint { lat: y, lon: x }, GeoPoint { lat: x, lon: y }].into_iter().find(is_near);
-        match as_degrees.filter(|_| is_fine && !input::store::is_recalling()) {
+        match as_degrees.filter(|_| is_fine && !config::store::is_recalling()) {
             Some(GeoPoint { lat, lon }) => Err(Fault::new(format!(
                 "`[{x}, {y}]` is in metres from the site's origin, but looks like degrees of longitude and latitude"
             ))

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use config::{Account, Fault};
 use gdal::raster::{GdalType, RasterBand};
 use gdal::{Dataset, Metadata};
-use input::{Account, Fault};
 use nalgebra::{Matrix2, Point2, Vector2};
 use world::{Area, GeoPoint, LocalFrame};
 

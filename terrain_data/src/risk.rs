@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use input::Fault;
+use config::Fault;
 use nalgebra::{Point2, Vector2};
 use serde::Serialize;
 use world::{Area, GeoPoint, LocalFrame};

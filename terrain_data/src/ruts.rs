@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use config::Fault;
 use gdal::raster::{Buffer, RasterCreationOptions};
 use gdal::spatial_ref::SpatialRef;
 use gdal::{DriverManager, Metadata};
-use input::Fault;
 use nalgebra::{Point2, Vector2};
 use world::{Area, Ground, World};
 

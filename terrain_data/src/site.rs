@@ -3,15 +3,15 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
+use config::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity, store};
 use indexmap::IndexMap;
-use input::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity, store};
 use serde::Deserialize;
-use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, VerticalDatum, World};
+use world::{Area, Edit, GeoPoint, Ground, HeightGrid, LocalFrame, VerticalDatum, World};
 
 use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
 use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
-use crate::layers::{Budget, Context, Edit, LayerSpec, Outline, ShapeSpec};
+use crate::layers::{Budget, Context, LayerSpec, Outline, ShapeSpec};
 use crate::length_unit::LengthUnit;
 use crate::{Position, packing, vertical};
 
@@ -68,8 +68,8 @@ impl SiteSpec {
         const MOST_BASES: usize = 8;
         for _ in 0..MOST_BASES {
             let Some(name) = self.base.take() else { return Ok(self) };
-            let document = match BUNDLED.iter().find(|(bundled, _)| *bundled == name.value) {
-                Some((bundled, text)) => Document::parse(text, Path::new(bundled)),
+            let document = match store::find_bundled("site", &name, BUNDLED) {
+                Some(text) => Document::parse(&text, Path::new(&name.value)),
                 None if name.contains(['.', '/', '\\']) => Document::read(&name.path()),
                 None => Err(Fault::new(format!("unknown site `{}`", name.value))
                     .help(did_you_mean(&name, Self::bundled()) + " (or give a site file)")),

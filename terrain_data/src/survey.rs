@@ -1,6 +1,6 @@
 //! A look at elevation files, outside any mission.
 
-use input::{Fault, Placed};
+use config::{Fault, Placed};
 use nalgebra::{Point2, Vector2};
 use serde::Serialize;
 use world::{Area, GeoPoint, Ground, LocalFrame, World};

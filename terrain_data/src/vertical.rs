@@ -1,7 +1,7 @@
 //! Vertical datums: what a file's heights count from, and how far that is from another datum or from the ellipsoid.
 
+use config::Fault;
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, CoordTransformOptions, SpatialRef};
-use input::Fault;
 use world::{GeoPoint, VerticalDatum};
 
 use crate::crs::{self, Crs};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use config::{Fault, Place};
 use encoding_rs::{Encoding, UTF_8};
-use input::{Fault, Place};
 use quick_xml::events::Event;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
@@ -29,7 +29,7 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, Fault> {
         })
     })?;
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Ok(input::decode_as(encoding.output_encoding(), bytes))
+    Ok(config::decode_as(encoding.output_encoding(), bytes))
 }
 
 /// The name of the first element of a text, or of the start of one. Empty if there is none.

@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use config::{Fault, Place};
 use flate2::read::MultiGzDecoder;
 use gdal::raster::Buffer;
 use gdal::{Dataset, DriverManager};
-use input::{Fault, Place};
 
 use crate::gis;
 use crate::table::{headings, number};
@@ -19,14 +19,14 @@ pub(crate) fn is_named_so(path: &Path) -> bool {
 
 /// As a raster in memory, with no CRS.
 pub(crate) fn open(path: &Path) -> Result<Dataset, Fault> {
-    let (file, mut bytes) = (Place::file(path), input::read_bytes(path)?);
+    let (file, mut bytes) = (Place::file(path), config::read_bytes(path)?);
     if gis::extension(path) == "gz" {
         let packed = std::mem::take(&mut bytes);
         MultiGzDecoder::new(&packed[..])
             .read_to_end(&mut bytes)
             .map_err(|error| file.fault(format!("cannot unpack this: {error}")))?;
     }
-    let points = points(&input::decode_text(&bytes), &file)?;
+    let points = points(&config::decode_text(&bytes), &file)?;
     let irregular = || {
         file.fault("these points are not on a regular grid")
             .help("make a raster of them with `gdal_grid`, or a LAS cloud with `txt2las`")

@@ -8,7 +8,7 @@ mod tests;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use input::{Either, Fault, quantity};
+use config::{Either, Fault, quantity};
 pub use lens::Calibration;
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use serde::Deserialize;
 use self::render::{Camera, Focus, Products};
 use crate::ray_grid::RayGrid;
 use crate::settings::{self, Distance, MountSpec, OwnBody, Share};
-use crate::{Frame, Kind, Mounts, Output, Sensor, aids};
+use crate::{Frame, Kind, Mounts, Output, Sensor, SensorKind, aids};
 
 quantity!(FieldOfView: ANGLE, 1_f64.to_radians()..=160_f64.to_radians());
 quantity!(FocalLength: NUMBER, 1.0..=1e6);
@@ -138,7 +138,7 @@ impl CameraSpec {
             outputs: outputs(products, camera.baseline),
             sight_range: Some(calibration.sight_range()),
             aids: aids([(self.labels, "camera_labels")]),
-            ..self.sensor("camera", preset.rate, camera)
+            ..self.sensor(SensorKind::Camera, preset.rate, camera)
         })
     }
 

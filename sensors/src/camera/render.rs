@@ -66,6 +66,10 @@ struct Plates {
 }
 
 impl Instrument for Camera {
+    fn measures_depth(&self) -> bool {
+        self.products.has_depth || self.products.cloud_step.is_some()
+    }
+
     fn measure(&mut self, view: &View) -> Vec<Measurement> {
         let (size, calibration, products) = (self.grid.size, self.calibration, self.products);
         let Plates { colours, depths, points, classes, instances } = self.expose(view, 0.0, products);

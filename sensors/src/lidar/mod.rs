@@ -12,7 +12,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
 pub use air::{DROPLET_INTENSITY, DROPLET_RANGE};
-use input::{Either, Fault, Placed, quantity};
+use config::{Either, Fault, Placed, quantity};
 use rayon::prelude::*;
 pub(crate) use scan::ScanSpec;
 use serde::Deserialize;
@@ -23,7 +23,7 @@ use self::receiver::Receiver;
 use self::sweep::{Beam, Sweep};
 use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
 use crate::sight::Target;
-use crate::{Instrument, Kind, LidarPoint, Measurement, Mounts, Output, Sensor, View, aids};
+use crate::{Instrument, Kind, LidarPoint, Measurement, Mounts, Output, Sensor, SensorKind, View, aids};
 
 const MOST_COLUMNS: usize = 8192;
 
@@ -99,7 +99,7 @@ impl LidarSpec {
             aids: aids([(!self.exclude.is_empty(), "filtered_lidar")]),
             named_objects,
             sight_range,
-            ..self.sensor("lidar", 10.0, Lidar { sweep: sweep.into(), receiver })
+            ..self.sensor(SensorKind::Lidar, 10.0, Lidar { sweep: sweep.into(), receiver })
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use input::Placed;
+use config::Placed;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use world::cover::Surface;

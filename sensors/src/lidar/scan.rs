@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use input::{Fault, Placed, quantity};
+use config::{Fault, Placed, quantity};
 use nalgebra::Point3;
 use world::World;
 use world::objects::Class;
@@ -15,7 +15,7 @@ use super::sweep::{Beam, Sweep};
 use crate::ray_grid::Tile;
 use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
 use crate::sight::Target;
-use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, View, aids};
+use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, SensorKind, View, aids};
 
 quantity!(FieldOfView: ANGLE, 0.1..=TAU + 1e-9);
 quantity!(Slope: ANGLE, 0.05..=1.57);
@@ -111,7 +111,7 @@ impl ScanSpec {
             ]),
             named_objects,
             sight_range: Some(scanner.blank.reach.end.into()),
-            ..self.sensor("scan", rate, scanner)
+            ..self.sensor(SensorKind::LaserScanner, rate, scanner)
         })
     }
 }

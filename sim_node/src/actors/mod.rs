@@ -3,8 +3,8 @@
 mod playback;
 
 use agents::Navigator;
-use missions::{ActorPlan, Journey};
 use nalgebra::{Isometry3, Point2, Vector3};
+use scenario::{ActorPlan, Journey};
 use vehicles::{Controller, MovingObject, Twist, Vehicle};
 use world::objects::Object;
 use world::{Ground, Motion, Route, Tick, World};
@@ -12,9 +12,12 @@ use world::{Ground, Motion, Route, Tick, World};
 /// In seconds. An actor that is moved from outside less often than this jumps, and has no speed in between.
 const LONGEST_STEERING_INTERVAL: f64 = 1.0;
 
-pub(crate) struct Actor<'a> {
-    pub plan: &'a ActorPlan,
-    id: u32,
+#[derive(Clone)]
+pub(crate) struct Actor {
+    /// How it looks, with its id.
+    object: Object,
+    /// As sensors see it. It is brought up to date only when some actor [`Self::has_changed`].
+    pub shown: Option<Object>,
     pub is_present: bool,
     position: Point2<f64>,
     yaw: f64,
@@ -30,8 +33,8 @@ pub(crate) struct Actor<'a> {
     pub has_changed: bool,
 }
 
-impl<'a> Actor<'a> {
-    pub fn new(plan: &'a ActorPlan, id: u32) -> Self {
+impl Actor {
+    pub fn new(plan: &ActorPlan, id: u32) -> Self {
         let ActorPlan { position, yaw, altitude, is_present, .. } = *plan;
         let journey = plan.journey.clone().map(|journey| (journey, 0.0));
         let flight = plan.craft.clone().map(|craft| Flight {
@@ -40,8 +43,8 @@ impl<'a> Actor<'a> {
             navigator: None,
         });
         Self {
-            plan,
-            id,
+            object: Object { id, ..plan.object.clone() },
+            shown: None,
             is_present,
             position,
             yaw,
@@ -139,7 +142,7 @@ impl<'a> Actor<'a> {
     }
 
     pub fn object(&self, ground: &Ground) -> Option<Object> {
-        Some(Object { id: self.id, pose: self.motion(ground)?.world_from_body, ..self.plan.object.clone() })
+        Some(Object { pose: self.motion(ground)?.world_from_body, ..self.object.clone() })
     }
 
     /// As contacts need it.
@@ -151,6 +154,7 @@ impl<'a> Actor<'a> {
 }
 
 /// An actor that moves as an aircraft under its autopilot does.
+#[derive(Clone)]
 struct Flight {
     vehicle: Vehicle,
     controller: Controller,

@@ -4,7 +4,7 @@ use world::{Motion, World};
 
 use super::Actor;
 
-impl Actor<'_> {
+impl Actor {
     /// Takes its next recorded motion, and keeps count of how far along its journey that is.
     pub fn play(&mut self, motion: Motion, world: &World) {
         let moved = (motion.position() - self.position).norm();

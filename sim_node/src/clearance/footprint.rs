@@ -14,16 +14,8 @@ pub(super) struct Footprint {
 impl Footprint {
     /// Its wheels count as pointing straight ahead.
     pub fn of(vehicle: &Vehicle) -> Self {
-        let [min, max] = vehicle.body_bounds();
-        let mut footprint = Self { min: min.coords.xy(), max: max.coords.xy(), height: max.z };
-        if let Some(spec) = vehicle.as_ground().map(|vehicle| vehicle.model().spec()) {
-            for axle in spec.axles.iter() {
-                let half = Vector2::new(*spec.tyre.radius, (*axle.track + *spec.tyre.width) / 2.0);
-                footprint.min = footprint.min.inf(&(Vector2::x() * *axle.x - half));
-                footprint.max = footprint.max.sup(&(Vector2::x() * *axle.x + half));
-            }
-        }
-        footprint
+        let [min, max] = vehicle.footprint();
+        Self { min, max, height: vehicle.body_bounds()[1].z }
     }
 
     /// No part of it is further than this from `base_link`.

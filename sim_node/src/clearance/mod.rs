@@ -3,21 +3,22 @@
 mod footprint;
 mod sweep;
 
-use missions::Mission;
 use nalgebra::{Isometry3, Point3};
 use record::{CLEARANCE_RANGE, Event};
+use scenario::Mission;
+use sensors::mover_id;
 use vehicles::{Party, Vehicle};
 use world::objects::Object;
 use world::{Motion, Tick, World};
 
 use self::footprint::Footprint;
 use self::sweep::{Sweep, least_distance};
-use crate::sensing::mover_id;
+use crate::vehicle::SimulatedVehicle;
 
 type Triangle = [Point3<f64>; 3];
 
 /// What has been measured so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Clearances {
     /// When it last measured, and the motions then of the vehicles and of the actors that were there.
     last: Option<(Tick, Vec<Option<Motion>>)>,
@@ -36,7 +37,7 @@ impl Clearances {
         &mut self,
         now: Tick,
         mission: &Mission,
-        vehicles: &[Vehicle],
+        vehicles: &[SimulatedVehicle],
         actors: impl Iterator<Item = Option<Motion>>,
         world: &World,
     ) -> Vec<Event> {
@@ -70,6 +71,7 @@ impl Clearances {
             events.extend(news.into_iter().chain(touches).map(|(party, distance)| Event::Neared {
                 vehicle,
                 other: mission.name_of(party, world),
+                actor: mission.actor_of(party),
                 distance,
             }));
         }
@@ -79,7 +81,7 @@ impl Clearances {
 
 /// Everything, from one measurement to the next.
 struct Scene<'a> {
-    vehicles: &'a [Vehicle],
+    vehicles: &'a [SimulatedVehicle],
     /// Those of the vehicles, and then of the actors.
     sweeps: &'a [Option<Sweep>],
     world: &'a World,
@@ -88,7 +90,7 @@ struct Scene<'a> {
 impl Scene<'_> {
     /// The least distance to each thing that has been within the range of clearances.
     fn distances(&self, own: usize) -> Vec<(Party, f64)> {
-        let (vehicle, world) = (&self.vehicles[own], self.world);
+        let (vehicle, world) = (&self.vehicles[own].dynamics, self.world);
         let Some(sweep) = &self.sweeps[own] else { return Vec::new() };
         let footprint = Footprint::of(vehicle);
         let body = Body { vehicle, sweep, reach: footprint.reach().max(vehicle.reach()), footprint };
@@ -101,7 +103,7 @@ impl Scene<'_> {
         let to_mover = |(index, other): (usize, &Option<Sweep>)| {
             let other = other.as_ref().filter(|_| index != own)?;
             if let Some(vehicle) = self.vehicles.get(index) {
-                return Some((Party::Vehicle(index), body.to_vehicle(vehicle, other)));
+                return Some((Party::Vehicle(index), body.to_vehicle(&vehicle.dynamics, other)));
             }
             let actor = world.movers.get(mover_id(index))?;
             let triangles = actor.triangles_near(centre, reach + other.travel(0.0));
@@ -134,8 +136,8 @@ impl Body<'_> {
     fn rolls_over(&self, triangles: &[Triangle], world: &World) -> bool {
         /// As a share of the radius of the tyres.
         const HIGHEST_BUMP: f64 = 0.6;
-        self.vehicle.as_ground().is_some_and(|vehicle| {
-            let highest = HIGHEST_BUMP * *vehicle.model().spec().tyre.radius;
+        self.vehicle.tyre_size().is_some_and(|tyre| {
+            let highest = HIGHEST_BUMP * tyre.radius;
             let is_low = |corner: &Point3<f64>| {
                 world.ground.at(corner.xy()).is_some_and(|ground| corner.z - ground.height <= highest)
             };
@@ -154,7 +156,7 @@ impl Body<'_> {
             true => corners.map(|corner| self.relative(other, ago) * corner),
             false => *corners,
         };
-        if self.vehicle.as_craft().is_some() {
+        if self.vehicle.controls_height() {
             let solids = self.vehicle.solids();
             let pairs = triangles.iter().flat_map(|corners| solids.iter().map(move |solid| (corners, solid)));
             return least_distance(pairs, travel, |(corners, (pose, solid)), ago| {
@@ -177,7 +179,7 @@ impl Body<'_> {
         {
             return f64::INFINITY;
         }
-        if self.vehicle.as_craft().or(vehicle.as_craft()).is_some() {
+        if self.vehicle.controls_height() || vehicle.controls_height() {
             let (own, others) = (self.vehicle.solids(), vehicle.solids());
             let pairs = own.iter().flat_map(|own| others.iter().map(move |other| (own, other)));
             return least_distance(pairs, travel, |((own_pose, own), (pose, solid)), ago| {

@@ -4,40 +4,31 @@ mod playback;
 
 use std::collections::BTreeSet;
 
-use missions::{Action, Body, Mission, Trigger};
 use nalgebra::Point2;
-use record::{Duty, Event};
-use vehicles::Vehicle;
+use record::Event;
+use scenario::{Action, Body, Mission, Trigger};
+use tasks::distance_to_step;
+use world::Tick;
 use world::objects::Class;
-use world::{Ground, Tick, Trail, distance_to_step};
 
-use crate::actors::Actor;
+use crate::stage::Stage;
 
-/// What triggers look at.
-#[derive(Clone, Copy)]
-pub(crate) struct Stage<'a> {
-    pub tick: Tick,
-    pub vehicles: &'a [Vehicle],
-    pub duties: &'a [Duty],
-    pub trails: &'a [Trail],
-    pub actors: &'a [Actor<'a>],
-    pub ground: &'a Ground,
-}
-
-pub(crate) struct Script<'a> {
-    mission: &'a Mission,
+#[derive(Clone)]
+pub(crate) struct Script {
     /// One for each event.
     cues: Vec<Cue>,
     phase: Progress,
-    past: Past<'a>,
+    past: Past,
 }
 
+#[derive(Clone)]
 enum Cue {
     Watching(Trigger),
     Due(Tick),
     Over,
 }
 
+#[derive(Clone)]
 enum Progress {
     ToBegin,
     Until(Option<Trigger>),
@@ -45,10 +36,10 @@ enum Progress {
 }
 
 #[derive(Clone, Default)]
-struct Past<'a> {
+struct Past {
     phases_ended: usize,
-    events: BTreeSet<&'a str>,
-    signals: BTreeSet<&'a str>,
+    events: BTreeSet<String>,
+    signals: BTreeSet<String>,
     reports: BTreeSet<Class>,
     /// Of the vehicles, at the tick before.
     positions: Vec<Point2<f64>>,
@@ -56,61 +47,56 @@ struct Past<'a> {
     is_all_at_rest: bool,
 }
 
-impl<'a> Script<'a> {
-    pub fn new(mission: &'a Mission) -> Self {
-        let cue = |event: &missions::Event| {
+impl Script {
+    pub fn new(mission: &Mission) -> Self {
+        let cue = |event: &scenario::Event| {
             if event.is_withheld { Cue::Over } else { Cue::Watching(event.when.clone()) }
         };
         Self {
-            mission,
             cues: mission.events.iter().map(cue).collect(),
             phase: Progress::ToBegin,
             past: Past::default(),
         }
     }
 
-    /// The next thing that is due, and what it does. Call it until there is none, since one thing leads to another.
-    pub fn next(&mut self, stage: &Stage) -> Option<(Event, &'a [Action])> {
-        let (mission, phase) = (self.mission, self.mission.phases.get(self.past.phases_ended));
+    /// The next thing that is due. Call it until there is none, since one thing leads to another.
+    pub fn next(&mut self, stage: &Stage) -> Option<Event> {
+        let (mission, phase) = (stage.mission, stage.mission.phases.get(self.past.phases_ended));
         match (phase, &self.phase) {
             (Some(phase), Progress::ToBegin) => {
                 self.phase = Progress::Until(phase.until.clone());
-                return Some((Event::PhaseBegan { name: phase.name.clone() }, &phase.actions));
+                return Some(Event::PhaseBegan { name: phase.name.clone() });
             }
             (Some(phase), Progress::ToEnd) => {
                 (self.phase, self.past.phases_ended) = (Progress::ToBegin, self.past.phases_ended + 1);
-                return Some((Event::PhaseEnded { name: phase.name.clone() }, &[]));
+                return Some(Event::PhaseEnded { name: phase.name.clone() });
             }
             _ => {}
         }
         for (event, cue) in mission.events.iter().zip(&mut self.cues) {
             if let Cue::Watching(trigger) = cue
                 && event.during.is_none_or(|during| during == self.past.phases_ended)
-                && self.past.holds(trigger, stage, mission)
+                && self.past.holds(trigger, stage)
             {
                 let due = stage.tick + event.delay;
                 *cue = Cue::Due(due);
                 if due > stage.tick {
-                    return Some((Event::Triggered { name: event.name.clone(), due_s: due.seconds() }, &[]));
+                    return Some(Event::Triggered { name: event.name.clone(), due_s: due.seconds() });
                 }
             }
             if matches!(cue, Cue::Due(tick) if *tick <= stage.tick) {
                 *cue = Cue::Over;
-                self.past.events.insert(&event.name);
-                return Some((Event::Fired { name: event.name.clone() }, &event.actions));
+                self.past.events.insert(event.name.clone());
+                return Some(Event::Fired { name: event.name.clone() });
             }
         }
         let Progress::Until(Some(until)) = &mut self.phase else { return None };
-        self.past.holds(until, stage, mission).then_some(())?;
+        self.past.holds(until, stage).then_some(())?;
         let mut ways_to_win = phase?.ways_to_win.iter().filter_map(|index| until.alternative(*index));
         let has_timed_out = ways_to_win.clone().next().is_some()
-            && !ways_to_win.any(|way| self.past.holds(&mut way.clone(), stage, mission));
+            && !ways_to_win.any(|way| self.past.holds(&mut way.clone(), stage));
         self.end_phase();
-        if has_timed_out {
-            Some((Event::TimedOut { phase: phase?.name.clone() }, &[]))
-        } else {
-            self.next(stage)
-        }
+        if has_timed_out { Some(Event::TimedOut { phase: phase?.name.clone() }) } else { self.next(stage) }
     }
 
     /// Whether the run must go on for an event, although every route has been `completed` since that tick.
@@ -118,12 +104,12 @@ impl<'a> Script<'a> {
     /// That is so for one that the arrival sets off, and for an order that will come if the vehicles just wait.
     /// Unless it `is_patient`, it no longer expects them to stop.
     pub fn has_more_to_come(&self, stage: &Stage, completed: Tick, is_patient: bool) -> bool {
-        let mission = self.mission;
+        let mission = stage.mission;
         let mut past = Past { is_all_at_rest: is_patient, ..self.past.clone() };
-        let follows_arrival = |(event, cue): (&missions::Event, &Cue)| match cue {
+        let follows_arrival = |(event, cue): (&scenario::Event, &Cue)| match cue {
             // A trigger such as `reached` can hold just before the route is completed.
             Cue::Due(due) => *due + Tick(Tick::PER_SECOND) >= completed + event.delay,
-            Cue::Watching(trigger) => past.holds(&mut trigger.clone(), stage, mission),
+            Cue::Watching(trigger) => past.holds(&mut trigger.clone(), stage),
             Cue::Over => false,
         };
         if mission.events.iter().zip(&self.cues).any(follows_arrival) {
@@ -134,19 +120,19 @@ impl<'a> Script<'a> {
             !past.events.contains(event.name.as_str())
                 && match cue {
                     Cue::Due(due) => *due <= later.tick,
-                    Cue::Watching(trigger) => past.holds(&mut trigger.clone(), &later, mission),
+                    Cue::Watching(trigger) => past.holds(&mut trigger.clone(), &later),
                     Cue::Over => false,
                 }
         }) {
             if event.gives_order() && !event.is_optional {
                 return true;
             }
-            past.events.insert(&event.name);
+            past.events.insert(event.name.clone());
             past.signals.extend(
                 event
                     .actions
                     .iter()
-                    .filter_map(|it| if let Action::Signal(name) = it { Some(name.as_str()) } else { None }),
+                    .filter_map(|it| if let Action::Signal(name) = it { Some(name.clone()) } else { None }),
             );
         }
         false
@@ -171,8 +157,8 @@ impl<'a> Script<'a> {
         self.phase = Progress::ToEnd;
     }
 
-    pub fn note_signal(&mut self, name: &'a str) {
-        self.past.signals.insert(name);
+    pub fn note_signal(&mut self, name: &str) {
+        self.past.signals.insert(name.into());
     }
 
     pub fn note_report(&mut self, class: Class) {
@@ -184,8 +170,8 @@ impl<'a> Script<'a> {
     }
 }
 
-impl Past<'_> {
-    fn holds(&self, trigger: &mut Trigger, stage: &Stage, mission: &Mission) -> bool {
+impl Past {
+    fn holds(&self, trigger: &mut Trigger, stage: &Stage) -> bool {
         let at = |vehicle: usize| stage.vehicles[vehicle].motion().position();
         let step = |vehicle: usize| {
             /// No vehicle goes so many metres in a tick, unless it is put there.
@@ -202,30 +188,33 @@ impl Past<'_> {
         };
         // Every part is asked, so that none misses the moment that it must remember.
         let count = |parts: &mut [Trigger]| {
-            parts.iter_mut().map(|part| usize::from(self.holds(part, stage, mission))).sum::<usize>()
+            parts.iter_mut().map(|part| usize::from(self.holds(part, stage))).sum::<usize>()
         };
         match trigger {
             Trigger::Time(time) => stage.tick >= *time,
-            Trigger::Waypoint { vehicle, number } => stage.duties[*vehicle]
+            Trigger::Waypoint { vehicle, number } => stage.vehicles[*vehicle]
+                .duty
                 .route
                 .as_ref()
                 .is_some_and(|(_, progress)| progress.reached() >= *number),
-            Trigger::Arrived(vehicle) => stage.duties[*vehicle].has_arrived(),
+            Trigger::Arrived(vehicle) => stage.vehicles[*vehicle].duty.has_arrived(),
             Trigger::Reached { vehicle, place, within } => {
                 let [from, to] = step(*vehicle).map(|it| it.coords.push(0.0).into());
                 distance_to_step(place.coords.push(0.0).into(), from, to) <= *within
             }
-            Trigger::Entered { vehicle, zone } => mission.script.zones[zone].meets(step(*vehicle)),
+            Trigger::Entered { vehicle, zone } => stage.mission.script.zones[zone].meets(step(*vehicle)),
             Trigger::Left { vehicle, zone, has_been_inside } => {
-                let is_inside = mission.script.zones[zone].meets(step(*vehicle));
+                let is_inside = stage.mission.script.zones[zone].meets(step(*vehicle));
                 *has_been_inside |= is_inside;
                 *has_been_inside && !is_inside
             }
             Trigger::Near { between: pair, distance } => between(*pair).is_some_and(|gap| gap <= *distance),
             Trigger::Apart { between: pair, distance } => between(*pair).is_some_and(|gap| gap >= *distance),
-            Trigger::Formed { vehicle, within } => stage.duties[*vehicle].slot.as_ref().is_some_and(|slot| {
-                (slot.position(&stage.trails[slot.leader]) - at(*vehicle)).norm() <= *within
-            }),
+            Trigger::Formed { vehicle, within } => {
+                stage.vehicles[*vehicle].duty.slot.as_ref().is_some_and(|slot| {
+                    (slot.position(&stage.vehicles[slot.leader].trail) - at(*vehicle)).norm() <= *within
+                })
+            }
             Trigger::Stopped(vehicle) => {
                 self.is_all_at_rest || stage.vehicles[*vehicle].motion().is_at_rest()
             }
@@ -233,17 +222,14 @@ impl Past<'_> {
                 let height = stage.vehicles[*vehicle].motion().point().z;
                 height - stage.ground.height_at_most(at(*vehicle)) >= *altitude
             }
-            Trigger::Landed(vehicle) => {
-                let craft = stage.vehicles[*vehicle].as_craft();
-                craft.is_some_and(|craft| craft.is_on_ground() && craft.motion().is_at_rest())
-            }
+            Trigger::Landed(vehicle) => stage.vehicles[*vehicle].dynamics.has_landed(),
             Trigger::Reported(class) => self.reports.contains(class),
             Trigger::Phase(phase) => self.phases_ended == *phase,
             Trigger::Signal(name) => self.signals.contains(name.as_str()),
             Trigger::Event(name) => self.events.contains(name.as_str()),
             Trigger::All(parts) => count(parts) == parts.len(),
             Trigger::Any(parts) => count(parts) > 0,
-            Trigger::Not(part) => !self.holds(part, stage, mission),
+            Trigger::Not(part) => !self.holds(part, stage),
         }
     }
 }

@@ -4,10 +4,9 @@ use record::Event;
 
 use super::{Cue, Progress, Script, Stage};
 
-impl Script<'_> {
+impl Script {
     /// Notes an event of the record.
-    pub fn play(&mut self, event: &Event) {
-        let mission = self.mission;
+    pub fn play(&mut self, event: &Event, mission: &scenario::Mission) {
         match event {
             Event::PhaseBegan { .. } => {
                 let phase = mission.phases.get(self.past.phases_ended);
@@ -19,7 +18,7 @@ impl Script<'_> {
             Event::Fired { name } => {
                 if let Some(index) = mission.events.iter().position(|event| event.name == *name) {
                     self.cues[index] = Cue::Over;
-                    self.past.events.insert(&mission.events[index].name);
+                    self.past.events.insert(name.clone());
                 }
             }
             _ => {}
@@ -28,17 +27,17 @@ impl Script<'_> {
 
     /// Starts the delay of each event whose trigger holds, and lets every trigger remember what it must.
     pub fn watch(&mut self, stage: &Stage) {
-        let mission = self.mission;
+        let mission = stage.mission;
         for (event, cue) in mission.events.iter().zip(&mut self.cues) {
             if let Cue::Watching(trigger) = cue
                 && event.during.is_none_or(|during| during == self.past.phases_ended)
-                && self.past.holds(trigger, stage, mission)
+                && self.past.holds(trigger, stage)
             {
                 *cue = Cue::Due(stage.tick + event.delay);
             }
         }
         if let Progress::Until(Some(until)) = &mut self.phase {
-            self.past.holds(until, stage, mission);
+            self.past.holds(until, stage);
         }
     }
 }

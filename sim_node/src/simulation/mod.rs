@@ -1,178 +1,172 @@
-//! One run of a mission, tick by tick.
+//! One run of a scenario, tick by tick.
 
 mod actions;
-mod commands;
-mod interventions;
-mod outside;
+mod inputs;
 mod perception;
-pub(crate) mod playback;
+mod queries;
 pub(crate) mod recap;
+mod restart;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use agents::{Lookout, Mate, Surroundings};
-use missions::Mission;
-use record::{Duty, Ending, Entry, Error, Event, Sink};
-use vehicles::{Contact, Controls, MovingObject, Vehicle, resolve_contacts};
-use world::{Schedule, Tick, Trail, World};
+use record::{Ending, Entry, Event};
+use scenario::Mission;
+use sensors::Reading;
+use vehicles::{Contact, MovingObject, resolve_contacts};
+use world::{Schedule, Tick, World};
 
+use self::inputs::PendingInputs;
 use crate::actors::Actor;
 use crate::clearance::Clearances;
 use crate::digest::Digest;
-use crate::driver::Driver;
 use crate::finish::Finish;
 use crate::incidents::Incidents;
-use crate::operation::Deed;
 use crate::script::Script;
-use crate::sensing::{Sensing, mover_id};
 use crate::units::Units;
+use crate::vehicle::SimulatedVehicle;
 use crate::witness::{self, Sightings};
-use crate::{Command, Intervention, Reading, manifest};
 
 /// How often true state is recorded, and so how finely a run is scored. Sensors see actors move as often.
-const STATE_RATE: f64 = 50.0;
-const STATE_SCHEDULE: Schedule = Schedule::hertz(STATE_RATE);
+const STATE_SCHEDULE: Schedule = Schedule::hertz(50.0);
 const CLEARANCE_SCHEDULE: Schedule = Schedule::hertz(25.0);
 const FIRE_INTERVAL: Tick = Tick(120 * Tick::PER_SECOND);
 const SIGHT_RATE: f64 = 5.0;
 const SIGHT_SCHEDULE: Schedule = Schedule::hertz(SIGHT_RATE);
 
-/// A mission under way, writing its record to `S`.
-pub struct Simulation<'a, S> {
-    mission: &'a Mission,
-    /// The mission's, as the run has changed it.
-    world: World,
+/// The state of one run. A clone goes on independently, and shares the scenario and the unchanged parts of the world.
+#[derive(Clone)]
+pub struct Simulation {
+    mission: Arc<Mission>,
     tick: Tick,
-    vehicles: Vec<Vehicle>,
-    /// The vehicles as drivers know them.
+    /// The scenario's, as the run has changed it.
+    world: World,
+    vehicles: Vec<SimulatedVehicle>,
+    actors: Vec<Actor>,
+    team: TeamKnowledge,
+    script: Script,
+    finish: Finish,
+    monitors: Monitors,
+    pending: PendingInputs,
+    output: TickOutput,
+    ending: Option<Ending>,
+    digest: Digest,
+}
+
+/// What all the built-in drivers know.
+#[derive(Clone, Default)]
+struct TeamKnowledge {
+    /// The vehicles at the end of the last tick.
     mates: Vec<Mate>,
-    drivers: Vec<Driver>,
-    units: Vec<Units>,
-    duties: Vec<Duty>,
-    trails: Vec<Trail>,
-    actors: Vec<Actor<'a>>,
-    script: Script<'a>,
-    finish: Finish<'a>,
-    /// Under each craft, as the record has it.
-    ground_below: Vec<Option<f64>>,
     lookout: Lookout,
-    /// Those since the last step, each with its vehicle.
-    commands: Vec<(usize, Command)>,
-    /// Likewise: an actor, its position and its yaw.
-    steering: Vec<(usize, [f64; 3], f64)>,
-    /// Likewise: what external sensors have measured.
-    answers: Vec<Reading>,
-    /// Likewise: what an operator has done.
-    interventions: Vec<(Intervention, Deed)>,
+}
+
+/// What finds the events that scoring cannot tell from the recorded motion alone.
+#[derive(Clone, Default)]
+struct Monitors {
     incidents: Incidents,
     clearances: Clearances,
     sightings: Sightings,
-    /// Those of the present tick.
-    events: Vec<Event>,
-    sensing: Sensing<'a>,
-    ending: Option<Ending>,
-    digest: Digest,
-    sink: S,
 }
 
-impl<'a, S: Sink> Simulation<'a, S> {
-    /// The mission at tick 0, with its first measurements taken.
-    pub fn new(mission: &'a Mission, sink: S) -> Result<Self, Error> {
-        let mut simulation = Self::before_first_tick(mission, sink);
-        simulation.conclude_tick()?;
-        Ok(simulation)
-    }
+/// What the present tick has produced.
+#[derive(Clone, Default)]
+struct TickOutput {
+    events: Vec<Event>,
+    readings: Vec<Reading>,
+    /// The events again, and any states, in the order of the record.
+    entries: Vec<Entry>,
+}
 
-    fn before_first_tick(mission: &'a Mission, sink: S) -> Self {
-        let (plans, count) = (mission.vehicles.iter(), mission.vehicles.len());
-        let actors = mission.actors.iter().zip(count..);
-        let mut simulation = Self {
-            mission,
-            world: mission.world.clone(),
-            tick: Tick(0),
-            vehicles: plans.clone().map(|plan| plan.start.clone()).collect(),
-            mates: Vec::new(),
-            drivers: plans.clone().map(|plan| Driver::new(plan, mission.seed)).collect(),
-            units: plans.clone().map(|plan| Units::new(plan, mission.seed)).collect(),
-            duties: (0..count).map(|vehicle| Duty::new(&manifest::task(mission, vehicle))).collect(),
-            trails: plans.map(|plan| Trail::new(&plan.start.motion())).collect(),
-            actors: actors.map(|(plan, index)| Actor::new(plan, mover_id(index))).collect(),
-            script: Script::new(mission),
-            finish: Finish::new(mission),
-            ground_below: vec![None; count],
-            lookout: Lookout::default(),
-            commands: Vec::new(),
-            steering: Vec::new(),
-            answers: Vec::new(),
-            interventions: Vec::new(),
-            incidents: Incidents::new(mission),
-            clearances: Clearances::default(),
-            sightings: Sightings::default(),
-            events: Vec::new(),
-            sensing: Sensing::new(mission),
-            ending: None,
-            digest: Digest::default(),
-            sink,
-        };
-        for (index, driver) in simulation.drivers.iter_mut().enumerate() {
-            driver.brief(&simulation.duties[index], &simulation.vehicles[index], &simulation.trails);
-        }
+impl Simulation {
+    /// The scenario at tick 0, with its first measurements taken.
+    pub fn new(mission: Arc<Mission>) -> Self {
+        let mut simulation = Self::before_first_tick(mission);
+        simulation.conclude_tick();
         simulation
     }
 
     /// Advances by one tick. Call it until there is an [`Self::ending`].
-    pub fn step(&mut self) -> Result<(), Error> {
-        self.events.clear();
+    pub fn step(&mut self) {
+        self.output.events.clear();
+        self.output.entries.clear();
         self.take_commands();
         self.take_interventions();
-        let controls = self.run_drivers();
-        self.move_all(&controls);
+        self.drive_vehicles();
+        self.tick.0 += 1;
+        self.move_actors();
         let actors = self.moving_actors();
         let contacts = resolve_contacts(&mut self.vehicles, &actors, &self.world, Tick::DURATION);
         if self.has_diverged() {
-            return Ok(());
+            return;
         }
-        self.vehicles.iter_mut().for_each(|vehicle| vehicle.leave_ruts(&mut self.world));
-        self.find_events(&contacts);
+        self.vehicles.iter_mut().for_each(|vehicle| vehicle.dynamics.leave_ruts(&mut self.world));
+        self.find_incidents(&contacts);
         self.world.advance(self.tick);
-        self.conclude_tick()
+        self.conclude_tick();
     }
 
-    fn conclude_tick(&mut self) -> Result<(), Error> {
-        self.mates = self.vehicles.iter().map(Mate::of).collect();
+    fn conclude_tick(&mut self) {
+        self.team.mates.clear();
+        self.team.mates.extend(self.vehicles.iter().map(|vehicle| Mate::of(&vehicle.dynamics)));
         let is_sampled = STATE_SCHEDULE.is_due(self.tick) || self.ending.is_some();
         if is_sampled {
-            self.record_states()?;
+            self.record_states();
         }
         self.run_script();
         if !is_sampled && self.ending.is_some() {
-            self.record_states()?;
+            self.record_states();
         }
-        self.show_actors()?;
+        self.record_actors();
         self.run_sensors();
-        self.bear_witness();
+        self.run_monitors();
         self.inform_drivers();
-        self.record()
+        self.record_events();
     }
 
-    fn run_drivers(&mut self) -> Vec<Controls> {
-        let Self { world, mates, trails, tick, .. } = self;
-        let controls = |(own, (driver, units)): (usize, (&mut Driver, &mut Units))| {
-            let mates = &believed(mates, own, units);
-            let name = &self.mission.vehicles[own].name;
-            let around = Surroundings { own, name, mates, trails, world, now: *tick };
-            let demand =
-                driver.controls(&self.vehicles[own], &self.duties[own], &around, units.estimate.is_none());
-            units.actuate(demand, *tick)
+    fn before_first_tick(mission: Arc<Mission>) -> Self {
+        let actors = mission.actors.iter().enumerate();
+        let mut simulation = Self {
+            tick: Tick(0),
+            world: mission.world.clone(),
+            vehicles: (0..mission.vehicles.len())
+                .map(|index| SimulatedVehicle::new(&mission, index))
+                .collect(),
+            actors: actors.map(|(index, plan)| Actor::new(plan, mission.actor_id(index))).collect(),
+            team: TeamKnowledge::default(),
+            script: Script::new(&mission),
+            finish: Finish::new(&mission),
+            monitors: Monitors::default(),
+            pending: PendingInputs::default(),
+            output: TickOutput::default(),
+            ending: None,
+            digest: Digest::default(),
+            mission,
         };
-        self.drivers.iter_mut().zip(&mut self.units).enumerate().map(controls).collect()
+        (0..simulation.vehicles.len()).for_each(|vehicle| simulation.pass_orders_to_driver(vehicle));
+        simulation
     }
 
-    fn move_all(&mut self, controls: &[Controls]) {
-        for (vehicle, controls) in self.vehicles.iter_mut().zip(controls) {
-            vehicle.step(*controls, &self.world, Tick::DURATION);
+    /// Drivers know the others as they were at the end of the last tick, so the order of the vehicles plays no part.
+    fn drive_vehicles(&mut self) {
+        for (own, plan) in self.mission.vehicles.iter().enumerate() {
+            let (vehicle, leader_trail) = SimulatedVehicle::with_leader_trail(&mut self.vehicles, own);
+            let mates = &believed(&self.team.mates, own, &vehicle.units);
+            let around = Surroundings {
+                own,
+                name: &plan.name,
+                mates,
+                leader_trail,
+                world: &self.world,
+                now: self.tick,
+            };
+            let controls = vehicle.controls(&around);
+            vehicle.dynamics.step(controls, &self.world, Tick::DURATION);
         }
-        self.tick.0 += 1;
+    }
+
+    fn move_actors(&mut self) {
         let is_sampled = STATE_SCHEDULE.is_due(self.tick);
         self.actors.iter_mut().for_each(|actor| actor.advance(&self.world, is_sampled));
     }
@@ -192,12 +186,13 @@ impl<'a, S: Sink> Simulation<'a, S> {
         diverged.is_some()
     }
 
-    fn find_events(&mut self, contacts: &[Contact]) {
-        self.events.extend(self.incidents.collisions(contacts, self.mission, &self.world, self.tick));
-        for (index, vehicle) in self.vehicles.iter().enumerate() {
-            self.events.extend(self.incidents.touchdown_or_lift_off(index, vehicle));
-            if let Some(loss) = Incidents::loss(index, vehicle, &self.world) {
-                self.events.push(loss);
+    fn find_incidents(&mut self, contacts: &[Contact]) {
+        let events = &mut self.output.events;
+        events.extend(self.monitors.incidents.collisions(contacts, &self.mission, &self.world, self.tick));
+        for (index, vehicle) in self.vehicles.iter_mut().enumerate() {
+            events.extend(vehicle.touchdown_or_lift_off(index));
+            if let Some(loss) = Incidents::loss(index, &vehicle.dynamics, &self.world) {
+                events.push(loss);
                 self.ending = Some(Ending::VehicleLost);
             }
         }
@@ -207,84 +202,90 @@ impl<'a, S: Sink> Simulation<'a, S> {
     }
 
     /// Progress and trails are kept on the very samples that are recorded, so the assessment finds the same.
-    fn record_states(&mut self) -> Result<(), Error> {
-        self.record_ground_below()?;
-        for (vehicle, Mate { motion, .. }) in self.mates.iter().enumerate() {
-            self.duties[vehicle].advance(motion.point());
-            self.trails[vehicle].extend(motion);
-            self.sink.write(self.tick, Entry::State { vehicle, motion: *motion })?;
+    fn record_states(&mut self) {
+        let TickOutput { events, entries, .. } = &mut self.output;
+        let vehicles = self.vehicles.iter_mut().enumerate();
+        let changes: Vec<_> =
+            vehicles.filter_map(|(index, it)| it.change_of_ground_below(index, &self.world)).collect();
+        entries.extend(changes.iter().cloned().map(Entry::Event));
+        events.splice(..0, changes);
+        for (index, (vehicle, Mate { motion, .. })) in
+            self.vehicles.iter_mut().zip(&self.team.mates).enumerate()
+        {
+            vehicle.duty.advance(motion.point());
+            vehicle.trail.extend(motion);
+            entries.push(Entry::State { vehicle: index, motion: *motion });
         }
-        Ok(())
     }
 
-    /// The record holds no terrain, so it must tell the heights that a craft is judged against.
-    fn record_ground_below(&mut self) -> Result<(), Error> {
-        /// In metres.
-        const PRECISION: f64 = 0.1;
-        let mut news = Vec::new();
-        for (vehicle, own) in self.vehicles.iter().enumerate().filter(|(_, it)| it.as_craft().is_some()) {
-            let is_needed = self.duties[vehicle].manoeuvre.is_some_and(|manoeuvre| manoeuvre.needs_ground())
-                || self.world.zones.iter().any(|zone| zone.scope.has_heights());
-            let ground = is_needed.then(|| self.world.ground.at(own.motion().position())).flatten();
-            let (height, known) = (ground.map(|ground| ground.height), self.ground_below[vehicle]);
-            if height.zip(known).map_or(height != known, |(height, known)| (height - known).abs() > PRECISION)
-            {
-                self.ground_below[vehicle] = height;
-                news.push(Event::GroundBelow { vehicle, height });
-            }
-        }
-        news.iter().try_for_each(|event| self.sink.write(self.tick, Entry::Event(event.clone())))?;
-        self.events.splice(..0, news);
-        Ok(())
-    }
-
-    /// Puts actors that have changed into the world and the record.
-    fn show_actors(&mut self) -> Result<(), Error> {
-        if self.actors.iter().any(|actor| actor.has_changed) {
-            self.sensing.actors =
-                self.actors.iter().filter_map(|actor| actor.object(&self.world.ground)).collect();
-            self.sensing.show(&self.vehicles, &mut self.world);
-        }
+    fn record_actors(&mut self) {
+        self.show_changed_actors();
         for (index, actor) in self.actors.iter_mut().enumerate() {
             if std::mem::take(&mut actor.has_changed)
                 && let Some(motion) = actor.motion(&self.world.ground)
             {
                 self.digest.add_motion(&motion);
-                self.sink.write(self.tick, Entry::Actor { actor: index, motion })?;
+                self.output.entries.push(Entry::Actor { actor: index, motion });
             }
         }
-        Ok(())
+    }
+
+    fn show_changed_actors(&mut self) {
+        if self.actors.iter().any(|actor| actor.has_changed) {
+            self.actors.iter_mut().for_each(|actor| actor.shown = actor.object(&self.world.ground));
+            self.update_movers();
+        }
+    }
+
+    /// Puts the vehicles and the actors into the world, for sensors to see.
+    fn update_movers(&mut self) {
+        place_movers(&self.mission, &self.vehicles, &self.actors, &mut self.world);
     }
 
     fn run_sensors(&mut self) {
-        self.sensing.step(self.tick, &self.vehicles, &mut self.world, &mut self.digest);
+        if self.vehicles.iter().any(|vehicle| vehicle.sensors.is_due(self.tick)) {
+            self.update_movers();
+        }
+        let Self { tick, world, output: TickOutput { readings, .. }, digest, .. } = self;
+        readings.clear();
+        for SimulatedVehicle { sensors, dynamics, .. } in &mut self.vehicles {
+            sensors.step(*tick, dynamics.motion(), world, readings, |it| digest.add_measurement(it));
+        }
     }
 
-    fn bear_witness(&mut self) {
-        let Self { mission, vehicles, world, sensing, events, tick, .. } = self;
+    fn run_monitors(&mut self) {
+        let Self {
+            mission, vehicles, actors, world, monitors, output: TickOutput { events, .. }, tick, ..
+        } = self;
         if CLEARANCE_SCHEDULE.is_due(*tick) || self.ending.is_some() {
-            let actors = self.actors.iter().map(|actor| actor.motion(&world.ground));
-            events.extend(self.clearances.measure(*tick, mission, vehicles, actors, world));
+            let actors = actors.iter().map(|actor| actor.motion(&world.ground));
+            events.extend(monitors.clearances.measure(*tick, mission, vehicles, actors, world));
         }
         let observers_look = SIGHT_SCHEDULE.is_due(*tick);
-        if !self.actors.is_empty() && (observers_look || !sensing.seeing.is_empty()) {
-            sensing.show(vehicles, world);
-            events.extend(self.sightings.note(*tick, &sensing.seeing, mission, vehicles, world));
+        let is_any_seeing = || vehicles.iter().any(|vehicle| vehicle.sensors.seeing().next().is_some());
+        if !actors.is_empty() && (observers_look || is_any_seeing()) {
+            place_movers(mission, vehicles, actors, world);
+            events.extend(monitors.sightings.note(*tick, mission, vehicles, world));
             if observers_look {
                 witness::exposures(mission, world, 1.0 / SIGHT_RATE, events);
             }
         }
-        self.events.extend(self.incidents.weather(&self.world));
-        if let Some(fire) = self.world.fire.as_ref().filter(|_| self.tick.0.is_multiple_of(FIRE_INTERVAL.0)) {
-            self.events.push(Event::Burning { front: fire.front().map(Into::into).collect() });
+        events.extend(monitors.incidents.weather(world));
+        if let Some(fire) = world.fire.as_ref().filter(|_| tick.0.is_multiple_of(FIRE_INTERVAL.0)) {
+            events.push(Event::Burning { front: fire.front().map(Into::into).collect() });
         }
     }
 
-    fn record(&mut self) -> Result<(), Error> {
-        self.mates.iter().for_each(|mate| self.digest.add_motion(&mate.motion));
-        let mut rest = self.events.iter().filter(|event| !event.precedes_states());
-        rest.try_for_each(|event| self.sink.write(self.tick, Entry::Event(event.clone())))
+    fn record_events(&mut self) {
+        self.team.mates.iter().for_each(|mate| self.digest.add_motion(&mate.motion));
+        let rest = self.output.events.iter().filter(|event| !event.precedes_states());
+        self.output.entries.extend(rest.cloned().map(Entry::Event));
     }
+}
+
+fn place_movers(mission: &Mission, vehicles: &[SimulatedVehicle], actors: &[Actor], world: &mut World) {
+    let actors = actors.iter().filter_map(|actor| actor.shown.clone());
+    mission.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
 }
 
 /// The vehicles, with a driver's own where its localisation puts it.

@@ -1,9 +1,9 @@
 //! What a stack needs that joins a run which is under way.
 
-use record::{Event, Sink};
+use record::Event;
+use sensors::Reading;
 
 use super::Simulation;
-use crate::Reading;
 
 /// The latest reading of each sensor, and the phases and signals so far.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Recap {
 
 impl Recap {
     /// Takes what the present tick has brought.
-    pub fn note(&mut self, simulation: &Simulation<impl Sink>) {
+    pub fn note(&mut self, simulation: &Simulation) {
         for reading in simulation.readings() {
             self.readings.retain(|earlier| earlier.from != reading.from);
             self.readings.push(reading.clone());
@@ -30,14 +30,9 @@ impl Recap {
     }
 }
 
-impl<S: Sink> Simulation<'_, S> {
+impl Simulation {
     /// Shows a recap as the present tick's readings and events. The next step forgets both, so the run is not changed.
     pub fn recapitulate(&mut self, Recap { readings, events }: Recap) {
-        (self.sensing.readings, self.events) = (readings, events);
-    }
-
-    /// Of the run so far.
-    pub fn digest(&self) -> String {
-        self.digest.to_hex()
+        (self.output.readings, self.output.events) = (readings, events);
     }
 }

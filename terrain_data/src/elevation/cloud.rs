@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use input::{Account, Fault};
+use config::{Account, Fault};
 use nalgebra::{Point2, Point3};
 use spade::{DelaunayTriangulation, HasPosition, Triangulation};
 use world::{Area, GeoPoint, LocalFrame};

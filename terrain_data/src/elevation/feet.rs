@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::Fault;
+use config::Fault;
 
 use crate::crs::Crs;
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use config::{Fault, Placed};
 use gdal::Dataset;
-use input::{Fault, Placed};
 use nalgebra::Point2;
 use world::{Area, GeoPoint, LocalFrame};
 
@@ -172,7 +172,7 @@ impl Group {
         if head.starts_with(b"LASF") {
             return Ok(Self::Clouds(Clouds::of(Cloud::open(path, opening)?, opening.keys)));
         }
-        if input::decode_text(&head).contains("<LandXML") {
+        if config::decode_text(&head).contains("<LandXML") {
             return landxml::open(path, opening).map(Self::Tin);
         }
         let has_layers = |dataset: &Dataset| dataset.layer_count() > 0;

@@ -1,6 +1,6 @@
 //! Ground made from a seed.
 
-use input::{Fault, quantity};
+use config::{Fault, quantity};
 use nalgebra::{Point2, Rotation2, Vector2};
 use rand::RngExt;
 use serde::Deserialize;

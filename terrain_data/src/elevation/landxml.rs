@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use input::Fault;
+use config::Fault;
 use nalgebra::Point3;
 use roxmltree::Node;
 
@@ -16,7 +16,7 @@ use crate::stated::Stated;
 use crate::xml;
 
 pub(super) fn open(path: &Path, opening: &mut Opening) -> Result<Tin, Fault> {
-    xml::read(path, &xml::decode(&input::read_bytes(path)?, path)?, |file| {
+    xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
         let has_faces = |surface: &Node| xml::all(*surface, "F").next().is_some();
         let surfaces: Vec<Node> = xml::all(file.root(), "Surface").filter(has_faces).collect();
         if surfaces.is_empty() {

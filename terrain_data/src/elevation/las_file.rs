@@ -6,7 +6,7 @@ use std::io::BufReader;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use input::Fault;
+use config::Fault;
 use las::{Header, Reader};
 use nalgebra::{Point2, Point3};
 use world::Area;
@@ -26,7 +26,7 @@ pub(super) struct LasFile {
 
 impl LasFile {
     pub fn open(path: &Path) -> Result<Self, Fault> {
-        input::check_reach(path)?;
+        config::check_reach(path)?;
         guarded(path, || check_lengths(path))?;
         let header = guarded(path, || Reader::from_path(path))?.header().clone();
         if header.number_of_points() == 0 {

@@ -21,10 +21,10 @@ mod tile;
 mod tiles;
 mod tin;
 
+use config::{Account, Fault};
 pub use description::{Content, Description};
 pub(crate) use files::Files;
 pub(crate) use generated::{Generated, ReliefSpec};
-use input::{Account, Fault};
 use nalgebra::{Point2, Vector2};
 pub use nodata::Nodata;
 pub(crate) use opening::Reading;

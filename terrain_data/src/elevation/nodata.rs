@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use input::{Either, Fault};
+use config::{Either, Fault};
 use serde::Deserialize;
 
 /// From the deepest trench to the highest peak, in metres.
@@ -222,7 +222,7 @@ impl Patch {
 
     /// Refuses smooth ground that is too high for the Earth in metres, but not in feet.
     pub fn check_is_not_in_feet(&self, path: &std::path::Path) -> Result<(), Fault> {
-        let too_high = *ON_EARTH.end()..*ON_EARTH.end() / input::units::FOOT as f32;
+        let too_high = *ON_EARTH.end()..*ON_EARTH.end() / config::units::FOOT as f32;
         let is_ground = |index: &usize| {
             let step = |next: usize| {
                 self.heights.get(next).map_or(f32::NAN, |next| (next - self.heights[*index]).abs())

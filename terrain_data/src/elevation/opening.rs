@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::Fault;
+use config::Fault;
 use world::{Area, GeoPoint, LocalFrame};
 
 use super::{FileKeys, Smoothing, feet};

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use config::Fault;
 use gdal::Dataset;
 use gdal::vector::{Geometry, LayerAccess, geometry_type_has_z};
 use geo::Contains;
-use input::Fault;
 use nalgebra::Point3;
 use spade::{ConstrainedDelaunayTriangulation, Triangulation};
 

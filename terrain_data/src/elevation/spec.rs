@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use input::{Either, Fault, Place, Placed, quantity};
+use config::{Either, Fault, Place, Placed, quantity};
 use serde::Deserialize;
 
 use crate::gis;
@@ -81,7 +81,7 @@ impl FileKeys {
 
 fn expand(entry: &Placed<String>) -> Result<Vec<PathBuf>, Fault> {
     let path = entry.path();
-    input::check_reach(&path)?;
+    config::check_reach(&path)?;
     let is_among =
         |extensions: &str, path: &Path| extensions.split(' ').any(|known| known == gis::extension(path));
     let escaped = |path: &Path| PathBuf::from(glob::Pattern::escape(&path.to_string_lossy()));
@@ -99,7 +99,7 @@ fn expand(entry: &Placed<String>) -> Result<Vec<PathBuf>, Fault> {
         return Ok(vec![path]);
     }
     if !entry.contains(['*', '?']) {
-        return Err(input::missing_file(&path));
+        return Err(config::missing_file(&path));
     }
     let is_sidecar =
         |file: &Path| is_among(SIDECAR_EXTENSIONS, file) || is_among("aux", &file.with_extension(""));

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use config::{Account, Fault};
 use gdal::raster::{ColorInterpretation, GdalDataType};
 use gdal::{Dataset, Metadata};
-use input::{Account, Fault};
 use nalgebra::Vector2;
 
 use super::description::range;

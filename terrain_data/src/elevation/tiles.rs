@@ -1,6 +1,6 @@
 //! Heights from one raster, or from several that tile a site.
 
-use input::Fault;
+use config::Fault;
 use nalgebra::{Point2, Vector2};
 use world::{Area, GeoPoint, LocalFrame};
 

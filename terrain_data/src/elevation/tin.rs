@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use input::Fault;
+use config::Fault;
 use nalgebra::Point3;
 use world::{Area, GeoPoint, LocalFrame};
 
@@ -111,7 +111,7 @@ impl Source for Tin {
         _: &mut Vec<Fault>,
     ) -> Result<Box<dyn Surface>, Fault> {
         let Faces { vertices, triangles } = &self.faces;
-        let mut account = input::Account::new(&self.path, "elevation", "faces");
+        let mut account = config::Account::new(&self.path, "elevation", "faces");
         account.add_used(triangles.len());
         account.submit();
         let places =

@@ -1,6 +1,6 @@
 //! Nothing that could make a run easier is lost on its way from a file into a layer.
 
-use input::Account;
+use config::Account;
 use nalgebra::Point2;
 
 use super::tests::{FLAT, degrees, lay, lay_file, write_squares};

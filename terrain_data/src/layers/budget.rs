@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use input::{Fault, store};
+use config::{Fault, store};
 use world::{Area, Route, World};
 
 /// What is counted. Each is charged before it is spent.

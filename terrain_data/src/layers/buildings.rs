@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use geo::{InteriorPoint, Orient, Polygon, TriangulateEarcut, orient::Direction};
-use input::{Fault, Placed, quantity};
+use config::{Fault, Placed, quantity};
+use geo::orient::Direction;
+use geo::{InteriorPoint, Orient, Polygon, TriangulateEarcut};
 use nalgebra::{Isometry3, Point2, Point3, Vector3};
 use serde::Deserialize;
-use world::World;
 use world::objects::{Class, Finish, Material, Object, Sketch};
 use world::random::Noise;
+use world::{Edit, World};
 
 use super::budget::Resource;
 use super::library::{Map, Paint};
 use super::measure::Measure;
 use super::rasters::TopsSpec;
 use super::shapes::{Purpose, Shapes};
-use super::{Context, Edit, cover};
+use super::{Context, cover};
 use crate::vector::osm::tags::Theme;
 
 quantity!(Height: LENGTH, 0.5..=900.0);

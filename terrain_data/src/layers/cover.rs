@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use config::{Either, Fault, Placed, did_you_mean};
 use geo::{Geometry, Polygon};
 use indexmap::IndexMap;
-use input::{Either, Fault, Placed, did_you_mean};
 use serde::Deserialize;
-use world::{Area, World};
+use world::{Area, Edit, World};
 
 use super::library::{self, Map};
 use super::measure::Measure;
 use super::rasters::Band;
 use super::shapes::{Feature, Purpose, Region, Shapes, Width, is_same_value, listed};
-use super::{Context, Edit, earthworks};
+use super::{Context, earthworks};
 use crate::vector::osm::tags::Theme;
 
 /// A `surface` or `soil` layer: one name for all of it, or one for each class.
@@ -85,7 +85,7 @@ impl Legend {
         map: Map,
         world: &World,
     ) -> Result<Self, Fault> {
-        let legends = if map == Map::Surface { library::legends() } else { IndexMap::new() };
+        let legends = if map == Map::Surface { library::legends()? } else { IndexMap::new() };
         let names = match &spec.value {
             Either::Long(names) => names,
             Either::Short(name) => legends.get(name).ok_or_else(|| {
@@ -107,7 +107,7 @@ impl Legend {
         // Soil maps have classes that differ only in their letter case. Version 1 took no others.
         let is_alike = |class: &str, value: &str| {
             is_same_value(class, value)
-                && (value.parse::<f64>().is_ok() || !input::store::recalls_version_1())
+                && (value.parse::<f64>().is_ok() || !config::store::recalls_version_1())
         };
         let find = |value: &str| {
             let exact = self.classes.iter().find(|(class, _)| class == value);
@@ -120,7 +120,7 @@ impl Legend {
     }
 
     fn check(&self) -> Result<(), Fault> {
-        match self.has_matched || self.unknown.is_empty() || input::store::is_recalling() {
+        match self.has_matched || self.unknown.is_empty() || config::store::is_recalling() {
             true => Ok(()),
             false => Err(Fault::new("nothing on the site has any of these classes")
                 .help(listed("the file", &self.unknown))),

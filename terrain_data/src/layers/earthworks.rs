@@ -2,17 +2,17 @@
 
 use std::f64::consts::TAU;
 
+use config::{Either, Fault, quantity};
 use geo::orient::Direction;
 use geo::{Contains, Orient, unary_union};
-use input::{Either, Fault, quantity};
 use rand::RngExt;
 use serde::Deserialize;
-use world::{Area, Ground, Route};
+use world::{Area, Edit, Ground, Route};
 
+use super::Context;
 use super::budget::Resource;
 use super::lines::{Lines, points_on};
 use super::shapes::{Feature, Purpose, Shapes, Width};
-use super::{Context, Edit};
 
 quantity!(Rise: LENGTH, -100.0..=100.0);
 quantity!(Elevation: LENGTH, -11e3..=9e3);

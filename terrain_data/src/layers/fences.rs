@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use input::{Fault, Placed, quantity};
+use config::{Fault, Placed, quantity};
 use nalgebra::{Isometry3, Point3, Vector3};
 use serde::Deserialize;
 use world::objects::{Class, Finish, Material, Object, Sketch};
-use world::{Route, World};
+use world::{Edit, Route, World};
 
+use super::Context;
 use super::budget::Resource;
 use super::library::Paint;
 use super::measure::Measure;
 use super::shapes::{Purpose, Shapes};
-use super::{Context, Edit};
 use crate::vector::osm::tags::Theme;
 
 quantity!(Size: LENGTH, 0.02..=50.0);

@@ -1,11 +1,12 @@
 //! A photograph draped on the ground.
 
+use config::{Either, Fault, Placed, store};
 use gdal::raster::GdalDataType;
-use input::{Either, Fault, Placed, store};
 use serde::{Deserialize, Serialize};
+use world::Edit;
 use world::cover::Cells;
 
-use super::{Context, Edit, rasters};
+use super::{Context, rasters};
 use crate::raster::{Raster, Window};
 
 /// A photograph is thinned to this many pixels over the site.

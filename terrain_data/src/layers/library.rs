@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use config::{Document, Either, Fault, Placed, did_you_mean, quantity};
 use indexmap::IndexMap;
-use input::{Document, Either, Fault, Placed, did_you_mean, quantity};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use world::cover::{Cover, Soil, Surface};
@@ -114,20 +114,22 @@ impl SoilSpec {
     }
 }
 
-fn bundled<T: DeserializeOwned>(text: &str) -> IndexMap<String, T> {
-    let document = Document::parse(text, Path::new("library")).expect("the library is YAML");
-    document.decode().expect("the library is valid")
+/// One file of the library. A stored run has its own copy.
+fn bundled<T: DeserializeOwned>(name: &str, built_in: &str) -> Result<IndexMap<String, T>, Fault> {
+    let text = config::store::bundled_text("library", name, Some(built_in)).unwrap_or_default();
+    let decoded = Document::parse(&text, Path::new(name))?.decode();
+    decoded.map_err(|faults| Fault::new(format!("cannot read the library of {name}: {faults}")))
 }
 
 /// The bundled soils.
-pub fn soils() -> Vec<Soil> {
-    let specs = bundled::<SoilSpec>(include_str!("../../library/soils.yaml"));
-    specs.iter().map(|(name, spec)| spec.named(name)).collect()
+pub fn soils() -> Result<Vec<Soil>, Fault> {
+    let specs = bundled::<SoilSpec>("soils", include_str!("../../library/soils.yaml"))?;
+    Ok(specs.iter().map(|(name, spec)| spec.named(name)).collect())
 }
 
 /// For each bundled legend, the surface of each class.
-pub(super) fn legends() -> IndexMap<String, IndexMap<String, Placed<String>>> {
-    bundled(include_str!("../../library/legends.yaml"))
+pub(super) fn legends() -> Result<IndexMap<String, IndexMap<String, Placed<String>>>, Fault> {
+    bundled("legends", include_str!("../../library/legends.yaml"))
 }
 
 /// Gives a cover the bundled surfaces and soils, and then the site's own.
@@ -141,14 +143,16 @@ pub(crate) fn stock(
         return Err(Fault::new(format!("a site can define {MOST_OWN} surfaces and {MOST_OWN} soils"))
             .help("let similar classes share one"));
     }
-    for (name, spec) in bundled(include_str!("../../library/surfaces.yaml")).iter().chain(own_surfaces) {
+    for (name, spec) in
+        bundled("surfaces", include_str!("../../library/surfaces.yaml"))?.iter().chain(own_surfaces)
+    {
         let index = cover.surfaces.iter().position(|surface| surface.name == *name).unwrap_or_else(|| {
             cover.surfaces.push(Surface { name: name.clone(), ..Surface::firm_ground() });
             cover.surfaces.len() - 1
         });
         spec.apply(&mut cover.surfaces[index]);
     }
-    cover.soils = soils();
+    cover.soils = soils()?;
     cover.soils.retain(|soil| !own_soils.contains_key(&soil.name));
     cover.soils.extend(own_soils.iter().map(|(name, spec)| spec.named(name)));
     Ok(())

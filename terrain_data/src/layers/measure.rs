@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use input::{Fault, Placed};
+use config::{Fault, Placed};
 use serde::de::value::{self, MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{DeserializeOwned, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -87,7 +87,7 @@ fn of_feature<Q: DeserializeOwned + Deref<Target = f64>>(
     name: &str,
 ) -> Result<f64, Fault> {
     parse::<Q>(&as_typed(text, unit)).map(|value| *value).map_err(|error| {
-        let said = error.to_string().replace(input::HELP, ": ");
+        let said = error.to_string().replace(config::HELP, ": ");
         Fault::new(format!("the `{name}` of {} will not do: {said}", feature.label()))
             .help("mend the value, or give the attribute's `unit`, or pick the other features with `where`")
     })

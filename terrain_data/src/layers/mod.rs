@@ -24,10 +24,10 @@ mod shapes;
 pub(crate) mod tests;
 mod zones;
 
+use config::{Fault, Placed};
 use geo::Geometry;
-use input::{Fault, Placed};
 use serde::Deserialize;
-use world::{Area, World};
+use world::{Area, Edit, World};
 
 pub(crate) use self::budget::Budget;
 use self::library::Map;
@@ -115,21 +115,6 @@ impl ShapeSpec {
             .into_iter()
             .map(|feature| feature.geometry)
             .collect())
-    }
-}
-
-/// A change to a world, ready to be made.
-pub struct Edit(Box<dyn Fn(&mut World) + Send + Sync>);
-
-impl Edit {
-    /// The change that a function makes.
-    pub fn new(change: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
-        Self(Box::new(change))
-    }
-
-    /// Makes the change.
-    pub fn apply(&self, world: &mut World) {
-        self.0(world);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reading the rasters of layers.
 
-use input::{Fault, Placed, store};
+use config::{Fault, Placed, store};
 use nalgebra::Point2;
 use serde::{Deserialize, Serialize};
 use world::World;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use input::{Fault, Placed};
+use config::{Fault, Placed};
 use nalgebra::{Point2, Vector2};
 use serde::Deserialize;
-use world::{Area, Ground, HeightGrid};
+use world::{Area, Edit, Ground, HeightGrid};
 
-use super::{Context, Edit, rasters};
+use super::{Context, rasters};
 use crate::packing;
 use crate::raster::Raster;
 

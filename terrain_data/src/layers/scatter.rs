@@ -4,20 +4,20 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use config::{Fault, Placed, quantity};
 use geo::{Geometry, Polygon, Rect};
-use input::{Fault, Placed, quantity};
 use nalgebra::{Isometry3, Point2, UnitQuaternion, Vector3};
 use rand::RngExt;
 use serde::Deserialize;
 use world::objects::{Class, Object};
 use world::random::{Noise, stream};
-use world::{Route, World};
+use world::{Edit, Route, World};
 
+use super::Context;
 use super::budget::Resource;
 use super::measure::Measure;
 use super::rasters::{Tops, TopsSpec};
 use super::shapes::{Feature, Purpose, Region, Shapes};
-use super::{Context, Edit};
 use crate::meshes::{Look, ModelSpec};
 use crate::vector::osm::tags::Theme;
 
@@ -287,10 +287,10 @@ impl ClearSpec {
                 context.world.scenery.all().iter().filter_map(|object| object.name.as_deref()).collect();
             if !names.contains(name.as_str()) {
                 let is_misspelt =
-                    input::closest(name, names.iter().copied()).is_some() && !input::store::is_recalling();
+                    config::closest(name, names.iter().copied()).is_some() && !config::store::is_recalling();
                 let fault = name
                     .fault(format!("no object on the site is named `{}`", name.value))
-                    .help(input::did_you_mean(name, names));
+                    .help(config::did_you_mean(name, names));
                 // An event that takes place earlier, though it is listed later, may lay it.
                 if is_misspelt { Err(fault)? } else { context.warnings.push(fault) }
             }

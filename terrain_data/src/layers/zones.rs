@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use input::{Either, Fault, Placed, quantity};
+use config::{Either, Fault, Placed, quantity};
 use nalgebra::{Isometry3, Vector3};
 use serde::Deserialize;
 use world::objects::Object;
 use world::objects::models::Model;
-use world::{Route, Rule, Scope, World, Zone};
+use world::{Edit, Route, Rule, Scope, World, Zone};
 
+use super::Context;
 use super::fences::{Fence, Style};
 use super::measure::Measure;
 use super::shapes::{Feature, Purpose, Shapes};
-use super::{Context, Edit};
 
 quantity!(Limit: SPEED, 0.05..=100.0);
 quantity!(Altitude: LENGTH, 0.0..=20e3);

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use base64::Engine;
+use config::Fault;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::Source;
 use gltf::mesh::Mode;
 use gltf::{Gltf, Node, Primitive, Semantic};
-use input::Fault;
 use nalgebra::{Matrix4, Point3, Vector3};
 use percent_encoding::percent_decode_str;
 use world::objects::{Finish, Material, Triangle};
@@ -16,7 +16,7 @@ use super::{check_size, unreadable};
 use crate::panics;
 
 pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, Fault> {
-    let bytes = input::read_bytes(path)?;
+    let bytes = config::read_bytes(path)?;
     panics::contain(|| read_scene(path, &bytes)).unwrap_or_else(|| Err(unreadable(path, "it is damaged")))
 }
 
@@ -34,7 +34,7 @@ fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, Fault> {
             Some((_, data)) => {
                 base64::prelude::BASE64_STANDARD.decode(data).map_err(|error| unreadable(path, error))
             }
-            None => input::read_bytes(&path.with_file_name(&*percent_decode_str(uri).decode_utf8_lossy())),
+            None => config::read_bytes(&path.with_file_name(&*percent_decode_str(uri).decode_utf8_lossy())),
         },
     };
     let buffers: Vec<Vec<u8>> = file.buffers().map(buffer).collect::<Result<_, _>>()?;

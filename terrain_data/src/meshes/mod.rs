@@ -6,7 +6,7 @@ mod obj;
 use std::path::Path;
 use std::sync::Arc;
 
-use input::{Either, Fault, Placed, did_you_mean, quantity};
+use config::{Either, Fault, Placed, did_you_mean, quantity};
 use nalgebra::Point3;
 use serde::Deserialize;
 use world::objects::models::{MODELS, Model};
@@ -131,7 +131,7 @@ impl FileSpec {
                 .fault(warning)
                 .help("give its unit, as in `model: {file: FILE, scale: 0.001}`; `scale: 1` confirms metres");
             // A stored run must open, even if an earlier version let it through.
-            if input::store::is_recalling() { warnings.push(fault) } else { Err(fault)? }
+            if config::store::is_recalling() { warnings.push(fault) } else { Err(fault)? }
         } else if bounds.centre().coords.xy().norm() > size.max()
             || bounds.min.z > size.z
             || bounds.max.z <= 0.0

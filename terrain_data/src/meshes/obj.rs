@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use config::Fault;
 use geo::{Polygon, TriangulateEarcut};
-use input::Fault;
 use nalgebra::{Point3, Vector3};
 use world::objects::{Finish, Material, Triangle};
 
@@ -14,12 +14,12 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<Fault>) -> Result<Vec<Triangl
     let read_materials = |name: &Path| {
         // Exporters often write the folder of their own machine.
         let name = PathBuf::from(name.to_string_lossy().replace('\\', "/"));
-        let text = input::read_text(&path.with_file_name(&name))
-            .or_else(|_| input::read_text(&path.with_file_name(name.file_name().unwrap_or_default())));
+        let text = config::read_text(&path.with_file_name(&name))
+            .or_else(|_| config::read_text(&path.with_file_name(name.file_name().unwrap_or_default())));
         tobj::load_mtl_buf(&mut text.map_err(|_| tobj::LoadError::OpenFileFailed)?.as_bytes())
     };
     let (models, materials) =
-        tobj::load_obj_buf(&mut input::read_text(path)?.as_bytes(), &options, read_materials)
+        tobj::load_obj_buf(&mut config::read_text(path)?.as_bytes(), &options, read_materials)
             .map_err(|error| unreadable(path, error))?;
     let materials = materials.unwrap_or_else(|_| {
         let warning =

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Account, Fault, Place};
+use config::{Account, Fault, Place};
 use nalgebra::Point2;
 use world::GeoPoint;
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use config::{Account, Fault, Place};
 use indexmap::IndexMap;
-use input::{Account, Fault, Place};
 use world::GeoPoint;
 
 use super::line::{Line, Waypoint};
@@ -39,7 +39,7 @@ impl Lines {
             Hints { columns: options.columns.as_ref(), is_at_site: &|point| is_at_site(point, crs, site) };
         let mut account = Account::new(path, "route", "points");
         let content = match options.points {
-            Some(_) => Content::Words(input::read_text(path)?),
+            Some(_) => Content::Words(config::read_text(path)?),
             None => Content::open(path, &hints, warnings)?,
         };
         let lines = match content {

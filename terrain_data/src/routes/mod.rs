@@ -12,7 +12,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use input::{Account, Fault, Place, Placed};
+use config::{Account, Fault, Place, Placed};
 pub use plan::{Patrol, Plan};
 pub use spec::{Details, RouteSpec, Waypoints};
 use world::GeoPoint;

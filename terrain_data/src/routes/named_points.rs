@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use input::{Account, Fault, Place, did_you_mean};
+use config::{Account, Fault, Place, did_you_mean};
 
 use super::line::{Line, Waypoint};
 use crate::gis;

@@ -1,6 +1,6 @@
 //! The route that collects most risk within a range.
 
-use input::Fault;
+use config::Fault;
 use planning::{Problem, Standing};
 use serde::Serialize;
 use world::GeoPoint;

@@ -1,6 +1,6 @@
 //! The `route` key of a vehicle, where it names a file.
 
-use input::{Either, Fault, Placed, store};
+use config::{Either, Fault, Placed, store};
 use serde::{Deserialize, Serialize};
 use world::{GeoPoint, LocalFrame};
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use input::Account;
+use config::Account;
 
 use super::*;
 use crate::fixtures::Folder;

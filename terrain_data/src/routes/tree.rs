@@ -1,6 +1,6 @@
 //! Waypoints in YAML or JSON: Nav2's list of latitudes and longitudes, or one list for x and one for y.
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use serde_json::{Map, Value};
 
 use super::line::{Line, Waypoint};

@@ -1,10 +1,10 @@
 //! A route as a file that other tools read.
 
+use config::{Fault, did_you_mean};
 use gdal::errors::Result as GdalResult;
 use gdal::spatial_ref::{AxisMappingStrategy, SpatialRef};
 use gdal::vector::{Feature, LayerAccess, LayerOptions, OGRFieldType, OGRwkbGeometryType, ToGdal};
 use gdal::{DriverManager, vsi};
-use input::{Fault, did_you_mean};
 use serde_json::json;
 use world::GeoPoint;
 

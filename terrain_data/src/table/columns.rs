@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
+use config::{Fault, did_you_mean};
 use indexmap::IndexMap;
-use input::{Fault, did_you_mean};
 use serde::Deserialize;
 
 use crate::list_or_keys::ListOrKeys;
@@ -38,7 +38,7 @@ impl FromStr for Columns {
 impl Columns {
     /// As a mission writes it.
     pub fn to_yaml(&self) -> String {
-        let quoted = |text: &String| input::Source::quoted(text);
+        let quoted = |text: &String| config::Source::quoted(text);
         match &self.0 {
             ListOrKeys::List(names) => {
                 format!("[{}]", names.iter().map(quoted).collect::<Vec<_>>().join(", "))

@@ -1,6 +1,6 @@
 //! Tables with no header. They are read only in a known format, or where they can have one meaning.
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 
 use super::layout::{Layout, Sample, pair_in};
 use super::rows::Row;

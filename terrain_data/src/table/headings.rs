@@ -1,7 +1,7 @@
 //! Telling by their names which columns, keys or fields hold a position.
 
-use input::INVALID_BYTE;
-use input::units::US_SURVEY_FOOT;
+use config::INVALID_BYTE;
+use config::units::US_SURVEY_FOOT;
 
 use crate::length_unit::unit_named;
 use crate::vector::HeightFrame;

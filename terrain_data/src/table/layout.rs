@@ -1,6 +1,6 @@
 //! Finding a table's separator, its header, and the columns that hold its positions.
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use nalgebra::Point2;
 
 use super::headings::{self, Pair};

@@ -15,7 +15,7 @@ mod wkt;
 use std::collections::HashMap;
 
 pub use columns::Columns;
-use input::{Fault, INVALID_BYTE, Place};
+use config::{Fault, INVALID_BYTE, Place};
 use nalgebra::{Point2, Vector2};
 
 use self::layout::{Layout, Position, Sample};

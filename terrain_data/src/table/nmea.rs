@@ -1,6 +1,6 @@
 //! The NMEA 0183 sentences of a satellite receiver.
 
-use input::Fault;
+use config::Fault;
 
 use crate::vector::{Feature, Features, HeightFrame, Reading, Shape, Vertex, reasons};
 

@@ -1,6 +1,6 @@
 //! Coordinates as people and spreadsheets write them.
 
-use input::INVALID_BYTE;
+use config::INVALID_BYTE;
 use serde_json::Value;
 
 /// A number, or text that holds one.

@@ -1,6 +1,6 @@
 //! Tables as loggers write them, and as people spoil them. `routes::tests` has those that spreadsheets save.
 
-use input::Account;
+use config::Account;
 use proptest::prelude::*;
 
 use crate::routes::Options;

@@ -1,6 +1,6 @@
 //! From the cells of a row to its position, with the units and signs that the headings give.
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 
 use super::layout::{Layout, Position, pair_in};
 use super::rows::Row;

@@ -1,7 +1,7 @@
 //! Shapes as well-known text, in a table's cells or on their own.
 
+use config::Fault;
 use gdal::vector::Geometry;
-use input::Fault;
 
 use super::rows::Row;
 use crate::crs::Crs;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use nalgebra::Point2;
 use world::{Area, GeoPoint};
 

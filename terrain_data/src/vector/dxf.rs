@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 
 use super::Feature;
 
@@ -20,7 +20,7 @@ pub(super) struct Drawing {
 }
 
 pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
-    let (text, mut drawing) = (input::decode_text(&input::read_bytes(path)?), Drawing::default());
+    let (text, mut drawing) = (config::decode_text(&config::read_bytes(path)?), Drawing::default());
     let mut lines = (1..).zip(text.lines().map(str::trim));
     let (mut section, mut entity, mut before, mut is_unread) = ("", "", "", false);
     while let (Some((_, code)), Some((line, value))) = (lines.next(), lines.next()) {

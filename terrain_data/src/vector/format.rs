@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use input::{Document, Fault, Place};
+use config::{Document, Fault, Place};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -42,9 +42,9 @@ impl Content {
     }
 
     fn identify(path: &Path, hints: &Hints, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
-        input::check_reach(path)?;
+        config::check_reach(path)?;
         let (extension, head, file) = (gis::extension(path), gis::head(path), Place::file(path));
-        let start = input::decode_text(&head);
+        let start = config::decode_text(&head);
         let (is_markup, is_binary) = (
             start.trim_start().starts_with('<'),
             path.is_dir() || start.trim_end_matches('\0').contains('\0'),
@@ -74,12 +74,12 @@ impl Content {
                 .fault("this file has NUL bytes, as binary files and UTF-16 without a byte-order mark have");
             return Err(fault.help("save it as UTF-8, or give it the extension of its format"));
         }
-        let bytes = input::read_at_most(path, LARGEST_TEXT)?;
+        let bytes = config::read_at_most(path, LARGEST_TEXT)?;
         if is_markup {
             return markup(path, bytes, hints, warnings).map(Self::Features);
         }
-        let text = input::decode_text(&bytes);
-        warnings.extend(input::invalid_bytes(&text, &file));
+        let text = config::decode_text(&bytes);
+        warnings.extend(config::invalid_bytes(&text, &file));
         let start = text.trim_start();
         if start.is_empty() {
             Err(file.fault("this file is empty").help("save it again"))
@@ -95,7 +95,7 @@ impl Content {
             Ok(Self::Features(VectorFile::new(path, "sentences", vec![layer], nmea::Log::new(text))))
         } else {
             let Some(table) = Table::open(text, &file, hints)? else {
-                return Ok(Self::Words(input::decode_text(&bytes)));
+                return Ok(Self::Words(config::decode_text(&bytes)));
             };
             let mut layer = table.layer(&stem(path))?;
             if let (Axes::Named | Axes::Unnamed | Axes::Grid, Some(crs)) = (&layer.axes, crs_beside(path)?) {
@@ -141,7 +141,7 @@ fn crs_beside(path: &Path) -> Result<Option<Crs>, Fault> {
     let beside = Some(path.with_extension("prj")).filter(|beside| beside.is_file());
     beside
         .map(|beside| {
-            Crs::parse(&input::read_text(&beside)?).map_err(|fault| fault.or_at(&Place::file(&beside)))
+            Crs::parse(&config::read_text(&beside)?).map_err(|fault| fault.or_at(&Place::file(&beside)))
         })
         .transpose()
 }
@@ -156,7 +156,7 @@ fn markup(
     drop(bytes);
     match xml::root_name(&text).to_lowercase().as_str() {
         "gpx" => {
-            warnings.extend(input::invalid_bytes(&text, &Place::file(path)));
+            warnings.extend(config::invalid_bytes(&text, &Place::file(path)));
             xml::read(path, &text, |file| gpx::open(path, file))
         }
         "kml" | "document" | "folder" | "placemark" | "" => kml::open(path, &[text], warnings),

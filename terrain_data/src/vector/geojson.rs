@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

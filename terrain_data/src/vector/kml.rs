@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use roxmltree::Node;
 
 use super::{Axes, Feature, HeightFrame, Layer, Shape, VectorFile, Vertex, format};
@@ -48,7 +48,7 @@ pub(super) fn open(
 ) -> Result<VectorFile, Fault> {
     let (mut layers, mut features, mut links) = (Vec::new(), Vec::new(), 0);
     for text in documents {
-        warnings.extend(input::invalid_bytes(text, &Place::file(path)));
+        warnings.extend(config::invalid_bytes(text, &Place::file(path)));
         if text.bytes().filter(|byte| *byte == b',').count() > 2 * MOST_POINTS {
             let fault = Place::file(path).fault(format!("this file has over {MOST_POINTS} points"));
             return Err(fault.help("save only the part that is needed"));

@@ -18,8 +18,8 @@ mod zone_list;
 use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Axes, Placement, is_at_site, look_like_degrees};
+use config::{Account, Fault, did_you_mean};
 pub(crate) use format::{Content, json_value};
-use input::{Account, Fault, did_you_mean};
 use nalgebra::{Point2, Point3};
 pub use summary::{AttributeSummary, LayerOptions, LayerSummary, summarise_layers};
 use world::Area;

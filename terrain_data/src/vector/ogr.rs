@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use config::{Fault, Place};
 use gdal::Dataset;
 use gdal::vector::{
     self, Geometry, LayerAccess, OGRwkbGeometryType as Type, geometry_type_flatten, geometry_type_has_z,
 };
-use input::{Fault, Place};
 use nalgebra::Point2;
 use world::Area;
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use config::{Account, Fault};
 use indexmap::IndexMap;
-use input::{Account, Fault};
 use serde::Serialize;
 use world::{Area, GeoPoint};
 

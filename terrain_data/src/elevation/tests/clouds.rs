@@ -1,6 +1,6 @@
 use std::fs;
 
-use input::units::US_SURVEY_FOOT;
+use config::units::US_SURVEY_FOOT;
 use las::point::Classification;
 use las::{Builder, Transform, Vector, Vlr, Writer};
 use nalgebra::Point2;

@@ -1,6 +1,6 @@
 use std::fs;
 
-use input::units::FOOT;
+use config::units::FOOT;
 use nalgebra::Point2;
 
 use super::error_from_hill;

@@ -1,5 +1,5 @@
+use config::units::{FOOT, US_SURVEY_FOOT};
 use gdal::Metadata;
-use input::units::{FOOT, US_SURVEY_FOOT};
 use nalgebra::Point2;
 use world::GeoPoint;
 

@@ -1,6 +1,6 @@
 use std::fs;
 
-use input::units::{FOOT, US_SURVEY_FOOT};
+use config::units::{FOOT, US_SURVEY_FOOT};
 use nalgebra::Point2;
 use world::LocalFrame;
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use config::{Account, Fault, Place, Placed, did_you_mean};
 use geo::{Coord, Geometry, LineString, Point, Polygon, Rect};
 use indexmap::IndexSet;
-use input::{Account, Fault, Place, Placed, did_you_mean};
 use nalgebra::Point2;
 use world::{Area, GeoPoint, LocalFrame};
 

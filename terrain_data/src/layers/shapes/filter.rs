@@ -1,7 +1,7 @@
 //! The `where` key, which picks features by their attributes.
 
+use config::{Either, Fault, INVALID_BYTE, Placed, closest};
 use indexmap::{IndexMap, IndexSet};
-use input::{Either, Fault, INVALID_BYTE, Placed, closest};
 use serde::Deserialize;
 
 use crate::table::number;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use config::{Fault, Placed, quantity};
 use geo::{Coord, LineString, Point, Polygon, Rect};
-use input::{Fault, Placed, quantity};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};

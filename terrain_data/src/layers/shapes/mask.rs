@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use config::{Account, Fault};
 use geo::{Coord, LineString, Polygon, Rect, unary_union};
-use input::{Account, Fault};
 use nalgebra::{Point2, Vector2};
 
 use super::{Context, Feature, Purpose, listed};

@@ -7,8 +7,8 @@ mod mask;
 
 use std::path::Path;
 
+use config::{Either, Fault, Placed, quantity, store};
 use geo::{Buffer, Geometry, LineString, MultiPolygon, Polygon};
-use input::{Either, Fault, Placed, quantity, store};
 use nalgebra::Point2;
 use rstar::primitives::Rectangle;
 use rstar::{RTree, RTreeObject};

@@ -68,7 +68,7 @@ pub(super) struct Member {
 }
 
 /// Overpass ends with a remark, and no other sign, when it has run out of time or memory.
-pub(super) fn check_remark(remark: &str, file: &input::Place) -> Result<(), input::Fault> {
+pub(super) fn check_remark(remark: &str, file: &config::Place) -> Result<(), config::Fault> {
     match remark.contains("error") {
         true => Err(file
             .fault(format!("Overpass did not finish this download: {:.200}", remark.trim()))

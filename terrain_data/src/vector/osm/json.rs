@@ -1,7 +1,7 @@
 //! The JSON of Overpass, and of OpenStreetMap's own API.
 
+use config::{Fault, Place};
 use indexmap::IndexMap;
-use input::{Fault, Place};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 

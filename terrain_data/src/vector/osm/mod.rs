@@ -15,7 +15,7 @@ mod xml;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use world::Area;
 
 use self::element::{Element, Kind, Location, Pass};

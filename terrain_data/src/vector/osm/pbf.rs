@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use input::{Fault, Place};
+use config::{Fault, Place};
 use osmpbf::{BlobDecode, BlobReader, PrimitiveGroup, RelMemberType};
 
 use super::element::{Element, Kind, Member, Pass, location};

@@ -1,6 +1,6 @@
 //! One yard, as each of OpenStreetMap's tools would write it.
 
-use input::Account;
+use config::Account;
 use nalgebra::Point2;
 use world::World;
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use config::{Fault, Place};
 use flate2::read::MultiGzDecoder;
-use input::{Fault, Place};
 use quick_xml::events::{BytesStart, Event};
 
 use super::element::{Element, Kind, Member, Pass, check_remark, location};

@@ -1,0 +1,114 @@
+//! `fieldtrial campaign`, and the commands that work on a campaign's folder.
+
+mod progress;
+mod results;
+mod start;
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+
+use campaigns::{Design, Isolation};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use config::{Fault, Place};
+
+use crate::console::Console;
+use crate::{Outcome, run};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    start: start::Args,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Join shards into one result
+    Merge(results::MergeArgs),
+    /// Write a campaign's reports from the results so far
+    Report {
+        /// The campaign's folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Tell a regression from noise, and fail on a regression
+    Compare {
+        /// The baseline: a campaign's folder, or its report.json
+        #[arg(value_name = "A")]
+        before: PathBuf,
+        /// The campaign to hold against it
+        #[arg(value_name = "B")]
+        after: PathBuf,
+        /// Also count any metric that gets worse by more than this share, such as 10%, as a regression
+        #[arg(long, value_name = "SHARE", value_parser = crate::compare::share)]
+        tolerance: Option<f64>,
+    },
+    /// Shrink a failed run to a small mission that fails in the same way
+    Shrink(results::ShrinkArgs),
+    /// `fieldtrial run`, which ends when its standard input closes
+    #[command(hide = true)]
+    Tethered {
+        #[arg(long)]
+        gently: bool,
+        #[command(flatten)]
+        run: Box<run::RunArgs>,
+    },
+    /// Run a command in a ROS domain of its own
+    #[command(hide = true)]
+    InDomain { program: OsString, arguments: Vec<OsString> },
+}
+
+#[derive(clap::Args)]
+struct LaunchArgs {
+    /// Let the campaign run its `stack`, and give its runs `flags` that reach outside their folders
+    #[arg(long)]
+    trust: bool,
+    /// What keeps copies of the stack apart: a network and processes of their own, or only a ROS domain
+    #[arg(long, default_value = "namespaces", value_parser = PossibleValuesParser::new(["namespaces", "domain"])
+        .map(|name| if name == "domain" { Isolation::Domain } else { Isolation::Namespaces }))]
+    isolation: Isolation,
+}
+
+impl LaunchArgs {
+    fn check_allows(&self, design: &Design, file: &Path) -> Result<(), Fault> {
+        if self.trust {
+            Ok(())
+        } else {
+            design.check_is_harmless().map_err(|fault| fault.or_at(&Place::file(file)))
+        }
+    }
+}
+
+pub fn execute(args: &Args, console: Console) -> Outcome {
+    match &args.command {
+        None => start::execute(&args.start, console),
+        Some(Command::Merge(args)) => results::merge(args, console),
+        Some(Command::Report { folder }) => results::report(folder, console),
+        Some(Command::Compare { before, after, tolerance }) => {
+            results::compare([before.as_path(), after.as_path()], *tolerance, console)
+        }
+        Some(Command::Shrink(args)) => results::shrink(args, console),
+        Some(Command::Tethered { gently, run }) => {
+            campaigns::tether::hold(*gently);
+            run::run(run, console)
+        }
+        Some(Command::InDomain { program, arguments }) => {
+            let status = campaigns::isolation::run_in_domain(program, arguments);
+            let status = status.map_err(|error| Fault::new(error.to_string()))?;
+            std::process::exit(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
+        }
+    }
+}
+
+/// What makes the runs: this very program.
+pub fn program() -> Result<PathBuf, Fault> {
+    std::env::current_exe().map_err(|error| Fault::new(format!("cannot find fieldtrial's own file: {error}")))
+}
+
+/// Those that a scheduler or a container allows.
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}

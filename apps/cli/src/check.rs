@@ -1,0 +1,55 @@
+//! `fieldtrial check`.
+
+use ros_topics::Interface;
+use serde_json::json;
+
+use crate::console::Console;
+use crate::mission_args::MissionArgs;
+use crate::{Outcome, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    mission: MissionArgs,
+}
+
+pub fn execute(args: &Args, console: Console) -> Outcome {
+    let mission = args.mission.load(console)?;
+    Interface::new(&mission)?;
+    runtime::check_nav2(&mission)?;
+    let ground = mission.world.ground.base();
+    let size = ground.area().size();
+    let mut text = format!("{}: no faults\n", mission.name);
+    text += &format!(
+        "  ground: {:.0} x {:.0} m at {} m, origin at {}",
+        size.x,
+        size.y,
+        ground.spacing(),
+        mission.world.frame.origin
+    );
+    for (plan, route) in mission.vehicles.iter().filter_map(|plan| Some((plan, plan.route.as_ref()?))) {
+        let (length, limit) = (route.length(), mission.time_limit.seconds());
+        text += &format!(
+            "\n  {}: {length:.0} m of route, {:.0} s at its speed, of {limit} s allowed",
+            plan.name,
+            length / plan.speed
+        );
+    }
+    let script = &mission.script;
+    let actors: Vec<String> = script.actors.iter().map(|actor| actor.name.clone()).collect();
+    let parameters: Vec<String> =
+        script.parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    let lists = [
+        ("parameters", &parameters),
+        ("actors", &actors),
+        ("phases", &script.phases),
+        ("events", &script.events),
+    ];
+    for (heading, names) in lists.iter().filter(|(_, names)| !names.is_empty()) {
+        text += &format!("\n  {heading}: {}", names.join(", "));
+    }
+    text.extend(mission.inputs.iter().map(|input| format!("\n  {input}")));
+    let document = json!({ "mission": mission.name, "errors": [], "warnings": mission.warnings, "inputs": mission.inputs });
+    console.result(&document, text);
+    Ok(Status::Passed)
+}

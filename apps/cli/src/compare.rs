@@ -1,0 +1,98 @@
+//! `fieldtrial compare`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use config::units::NUMBER;
+use config::{Fault, Faults};
+use record::{Format, RunFolder};
+use reports::Comparison;
+use scoring::{Report, Value};
+
+use crate::console::Console;
+use crate::{Outcome, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The baseline: a run's folder, or a report.json
+    #[arg(value_name = "A")]
+    before: PathBuf,
+    /// The run to hold against it
+    #[arg(value_name = "B")]
+    after: PathBuf,
+    /// Also count any value that gets worse by more than this share, such as 10%, as a regression
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    tolerance: Option<f64>,
+}
+
+pub fn execute(args: &Args, console: Console) -> Outcome {
+    let (mut before, mut after) = (read(&args.before)?, read(&args.after)?);
+    let mut notes = Vec::new();
+    let is_upgrade = before.scoring_version != after.scoring_version;
+    if is_upgrade {
+        notes.extend(score_by_todays_rules(&mut before, &args.before));
+        notes.extend(score_by_todays_rules(&mut after, &args.after));
+    }
+    let mut comparison = Comparison::new(&before, &after, args.tolerance);
+    comparison.notes.extend(notes);
+    if is_upgrade {
+        comparison.doubt_regressions();
+    }
+    console.styled().result(&comparison, &comparison);
+    Ok(match comparison.regressions[..] {
+        _ if comparison.void_cause().is_some() => Status::Invalid,
+        [] => Status::Passed,
+        _ => Status::Failed,
+    })
+}
+
+/// Replaces a report of other rules by what its record gives now, where that can be done. Says what became of it.
+fn score_by_todays_rules(stored: &mut Report, path: &Path) -> Option<String> {
+    if stored.scoring_version == Report::SCORING_VERSION {
+        return None;
+    }
+    let folder = RunFolder::existing(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+    let cause = format!("{} was scored by version {} of the rules", path.display(), stored.scoring_version);
+    Some(match scoring::assess(&folder).ok().filter(|again| again.digest == stored.digest) {
+        None => {
+            format!("{cause}, and its record is not beside it; give the run's folder, or make the run again")
+        }
+        Some(again) if own_criteria(&again) != own_criteria(stored) => format!(
+            "{cause}, and on other criteria than its mission's; score it again with `fieldtrial score --criteria`"
+        ),
+        Some(again) => {
+            *stored = again;
+            format!("{cause}, so it was scored again from its record, by version {}", Report::SCORING_VERSION)
+        }
+    })
+}
+
+/// The limit of each criterion that is not a standing one, by its vehicle and name.
+fn own_criteria(report: &Report) -> BTreeMap<(&str, &str), Option<Value>> {
+    let metrics = report.metrics.iter();
+    metrics.filter_map(|it| Some(((it.vehicle.as_str(), it.criterion.as_deref()?), it.limit))).collect()
+}
+
+/// A bare 10 is far more likely to mean 10 % than 1000 %, so it is refused.
+pub fn share(text: &str) -> Result<f64, Fault> {
+    NUMBER
+        .parse(text, 0.0..=if text.contains('%') { 100.0 } else { 0.99 })
+        .map_err(|_| Fault::new(format!("`{text}` is not a share")).help("write it like 10% or 0.1"))
+}
+
+fn read(path: &Path) -> Result<Report, Faults> {
+    let folder = RunFolder::existing(path);
+    let file = if path.is_dir() { folder.report(Format::Json) } else { path.to_owned() };
+    if path.is_dir() && !file.exists() {
+        return Ok(scoring::assess(&folder)?);
+    }
+    let unreadable = |error: serde_json::Error| {
+        Fault::new(format!("{} is not a whole report: {error}", file.display()))
+            .help("give a run's folder, or its report.json")
+    };
+    let stored: serde_json::Value = serde_json::from_str(&config::read_text(&file)?).map_err(unreadable)?;
+    if let Some(version) = stored["version"].as_u64().filter(|version| *version > Report::VERSION.into()) {
+        Err(Fault::new(format!("{} is of version {version}", file.display())).help("upgrade fieldtrial"))?;
+    }
+    Ok(serde_json::from_value(stored).map_err(unreadable)?)
+}

@@ -1,0 +1,189 @@
+//! The `fieldtrial` command.
+
+mod audit;
+mod bench;
+mod campaign;
+mod check;
+mod compare;
+mod console;
+mod doctor;
+mod init;
+mod layer;
+mod log;
+mod manual;
+mod mission_args;
+mod picture;
+mod plan;
+mod printable;
+mod progress;
+mod route;
+mod run;
+mod schema;
+mod score;
+mod serve_console;
+mod signals;
+mod snapshot;
+mod terrain;
+mod vehicle;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Parser, Subcommand};
+use config::Faults;
+use scoring::Verdict;
+
+use crate::console::Console;
+
+/// Sensors take and free megabytes for each frame, which the C library would hand back to the kernel every time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A proving ground for autonomy software: from GIS files to a verdict.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 passed, 1 a criterion failed, 2 bad input or usage, 3 the run was invalid."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON document; progress and messages go to standard error
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a mission and score it
+    Run(run::RunArgs),
+    /// Plan missions on a map and operate their runs, in a browser
+    Console(serve_console::Args),
+    /// Run missions over seeds and parameters, and find where they fail
+    Campaign(campaign::Args),
+    /// Find what is wrong with a mission, without running it
+    Check(check::Args),
+    /// Hand a mission's vehicles to saboteurs, to find the bad drivers that it would pass
+    Audit(audit::Args),
+    /// Check this machine's ROS 2 set-up, and a running stack against a mission
+    Doctor(doctor::Args),
+    /// Print the JSON Schema of a mission file, for editors
+    Schema,
+    /// Score a past run again, from its folder
+    Score(score::Args),
+    /// Simulate a past run's commands again, and check that the same happens
+    Replay(run::ReplayArgs),
+    /// Go on with a saved or interrupted run, or from any moment of a finished one
+    Resume(run::ResumeArgs),
+    /// Watch a past run in 3-D, or save a picture of it
+    View(view::Args),
+    /// Show what got better or worse from one run to another, and fail on a regression
+    Compare(compare::Args),
+    /// Save what a vehicle's camera sees, as a PNG
+    Snapshot(snapshot::Args),
+    /// Write a mission from an elevation file and a route
+    Init(init::Args),
+    /// Find the route that collects most risk from a raster, within a range
+    Plan(plan::Args),
+    /// Look at elevation files and sites
+    #[command(subcommand)]
+    Terrain(terrain::Command),
+    /// Look at a route's file
+    #[command(subcommand)]
+    Route(route::Command),
+    /// Look at a file of features
+    #[command(subcommand)]
+    Layer(layer::Command),
+    /// Try a vehicle on its own
+    #[command(subcommand)]
+    Vehicle(vehicle::Command),
+    /// Measure how fast this machine simulates
+    #[command(subcommand)]
+    Bench(bench::Command),
+    /// Print a script that completes commands in a shell
+    Completions(manual::CompletionsArgs),
+    /// Write a man page for each command
+    Man(manual::ManArgs),
+}
+
+/// The exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    BadInput = 2,
+    Invalid = 3,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Passed,
+            Verdict::Fail => Self::Failed,
+            Verdict::Invalid => Self::Invalid,
+        }
+    }
+}
+
+/// What a command ends with. Faults are bad input.
+type Outcome = Result<Status, Faults>;
+
+/// Adds what to type, for two usual slips.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let is_file = |name: &ContextValue| std::path::Path::new(&name.to_string()).is_file();
+    let tip = match (error.get(ContextKind::InvalidSubcommand), error.get(ContextKind::InvalidArg)) {
+        (Some(name), _) if is_file(name) => "put a command before the file, as in `fieldtrial run FILE`",
+        (_, Some(word))
+            if error.kind() == ErrorKind::UnknownArgument && !word.to_string().starts_with('-') =>
+        {
+            "a value with a space needs quotes, as in --set 'vehicles.ugv.speed=20 km/h'"
+        }
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => with_tip(error).exit(),
+        Err(help) => {
+            let console = Console::new(false);
+            console.check_printed(help.print());
+            return ExitCode::from(console.close(Status::Passed) as u8);
+        }
+    };
+    let console = Console::new(cli.json);
+    log::show_on(console);
+    let outcome = match cli.command {
+        Command::Run(args) => run::run(&args, console),
+        Command::Console(args) => serve_console::execute(&args, console),
+        Command::Campaign(args) => campaign::execute(&args, console),
+        Command::Check(args) => check::execute(&args, console),
+        Command::Audit(args) => audit::execute(&args, console),
+        Command::Doctor(args) => doctor::execute(&args, console),
+        Command::Schema => schema::execute(console),
+        Command::Score(args) => score::execute(&args, console),
+        Command::Replay(args) => run::replay(&args, console),
+        Command::Resume(args) => run::resume(&args, console),
+        Command::View(args) => view::execute(&args, console),
+        Command::Compare(args) => compare::execute(&args, console),
+        Command::Snapshot(args) => snapshot::execute(&args, console),
+        Command::Init(args) => init::execute(&args, console),
+        Command::Plan(args) => plan::execute(&args, console),
+        Command::Terrain(command) => terrain::execute(&command, console),
+        Command::Route(command) => route::execute(&command, console),
+        Command::Layer(command) => layer::execute(&command, console),
+        Command::Vehicle(command) => vehicle::execute(&command, console),
+        Command::Bench(command) => bench::execute(&command, console),
+        Command::Completions(args) => manual::print_completions(&args, console),
+        Command::Man(args) => manual::write_man_pages(&args, console),
+    };
+    let status = outcome.unwrap_or_else(|faults| {
+        console.faults(&faults);
+        Status::BadInput
+    });
+    ExitCode::from(console.close(status) as u8)
+}

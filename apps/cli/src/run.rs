@@ -1,0 +1,100 @@
+//! `fieldtrial run`, `fieldtrial resume` and `fieldtrial replay`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use record::Format;
+use runtime::arguments::seconds;
+use runtime::{Frontend, PreparedRun, RunOptions};
+use serde_json::json;
+use world::Tick;
+
+use crate::console::Console;
+use crate::mission_args::{MissionArgs, Threads};
+use crate::{Outcome, Status, progress, signals};
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    mission: MissionArgs,
+    /// The console has started this run, and is on its standard input
+    #[arg(long, hide = true)]
+    for_console: bool,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("view", |view| view.hide(true)))]
+pub struct ResumeArgs {
+    /// The folder of a saved, interrupted or finished run, which is left as it is
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The mission's time to go on from [default: where the record ends]
+    #[arg(long, value_name = "T", value_parser = seconds)]
+    at: Option<f64>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    options: RunOptions,
+}
+
+#[derive(clap::Args)]
+pub struct ReplayArgs {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+pub fn run(args: &RunArgs, console: Console) -> Outcome {
+    if args.for_console {
+        config::confine()?;
+    }
+    let connect_operator = args.for_console.then_some(browser_console::operator as _);
+    execute(args.mission.prepare_run()?, &args.options, Frontend { connect_operator, ..frontend() }, console)
+}
+
+pub fn resume(args: &ResumeArgs, console: Console) -> Outcome {
+    args.threads.start()?;
+    let run = PreparedRun::resume(&args.folder, args.at.map(Tick::from_seconds))?;
+    execute(run, &args.options, frontend(), console)
+}
+
+pub fn replay(args: &ReplayArgs, console: Console) -> Outcome {
+    args.threads.start()?;
+    Ok(console.report(&runtime::replay(&args.folder, &frontend())?))
+}
+
+fn frontend() -> Frontend {
+    Frontend { start_progress: progress::start_bar, ..Frontend::default() }
+}
+
+fn execute(run: PreparedRun, options: &RunOptions, frontend: Frontend, console: Console) -> Outcome {
+    signals::set_on_ending_signals(&frontend.is_interrupted)?;
+    let started = Instant::now();
+    let finished = run.execute(options, &frontend)?;
+    let status = match &finished.report {
+        Ok(report) => console.report(report),
+        Err(cause) => {
+            let reason = format!("the run could not be recorded: {cause}");
+            console.result(
+                &json!({ "version": 1, "verdict": "invalid", "reasons": [reason] }),
+                format_args!("INVALID: {reason}"),
+            );
+            return Ok(Status::Invalid);
+        }
+    };
+    let (folder, page) = (finished.folder.path(), finished.folder.report(Format::Html));
+    console.note(format_args!(
+        "Took {:.1} s. The run is in {}",
+        started.elapsed().as_secs_f64(),
+        folder.display()
+    ));
+    if page.exists() {
+        console.note(format_args!("To see it, open {}", page.display()));
+    }
+    finished.wait_for_viewer();
+    Ok(status)
+}

@@ -1,0 +1,73 @@
+//! `fieldtrial score`.
+
+use std::path::{Path, PathBuf};
+
+use config::{Fault, Faults};
+use record::{Format, Reader, RunFolder};
+use scoring::Report;
+
+use crate::Outcome;
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Judge it on the `criteria` of this file, in place of its mission's
+    #[arg(long, value_name = "FILE")]
+    criteria: Option<PathBuf>,
+    /// Write the reports into this folder, which may be the run's own
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Replace the reports that are there
+    #[arg(long, requires = "out")]
+    overwrite: bool,
+}
+
+pub fn execute(args: &Args, console: Console) -> Outcome {
+    let run = RunFolder::existing(&args.folder);
+    let report = match &args.criteria {
+        None => scoring::assess(&run)?,
+        Some(file) => {
+            let reader = Reader::open(&run)?;
+            let mission = missions::of_run(&run).ok();
+            let criteria = missions::read_criteria(file, reader.manifest(), mission.as_ref())?;
+            let mut report = scoring::assess_against(reader, criteria);
+            report
+                .warnings
+                .push(format!("judged on the criteria of {}, not on the mission's own", file.display()));
+            report
+        }
+    };
+    if let Some(out) = &args.out {
+        write_reports(&report, &run, out, args.overwrite, console)?;
+    }
+    Ok(console.report(&report))
+}
+
+fn write_reports(
+    report: &Report,
+    run: &RunFolder,
+    path: &Path,
+    overwrite: bool,
+    console: Console,
+) -> Result<(), Faults> {
+    let out = RunFolder::lock(path)?;
+    let is_own = path.canonicalize().ok() == run.path().canonicalize().ok();
+    if !is_own && out.resolved_mission().exists() || path.join("campaign.json").exists() {
+        Err(Fault::new(format!("{} holds another run or a campaign", path.display()))
+            .help("choose another --out"))?;
+    }
+    if let Some(file) =
+        Format::ALL.map(|format| out.report(format)).iter().find(|file| !overwrite && file.exists())
+    {
+        Err(Fault::new(format!("{} is already there", file.display()))
+            .help("choose another --out, or add --overwrite"))?;
+    }
+    let mission = missions::of_run(run)
+        .inspect_err(|faults| console.warn(format_args!("the page will have no pictures: {faults}")));
+    reports::write(report, &Format::ALL, run, mission.ok().as_ref(), &out)?;
+    console.note(format_args!("The reports are in {}", path.display()));
+    Ok(())
+}

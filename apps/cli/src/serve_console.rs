@@ -1,0 +1,49 @@
+//! `fieldtrial console`.
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+
+use browser_console::{Gate, Launcher};
+use config::Fault;
+use runtime::LinkArgs;
+use runtime::arguments::address;
+use serde_json::json;
+
+use crate::console::Console;
+use crate::{Outcome, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to listen. Beyond loopback a token is needed, which is made up unless FIELDTRIAL_CONSOLE_TOKEN gives it
+    #[arg(long, value_name = "[ADDRESS:]PORT", default_value = "8470", value_parser = address)]
+    listen: SocketAddr,
+    /// A name by which browsers reach this machine, beside its addresses and localhost
+    #[arg(long = "host-name", value_name = "NAME")]
+    host_names: Vec<String>,
+    /// Flags of `fieldtrial run` for missions that need a stack, such as --stack CMD
+    #[arg(last = true, value_name = "RUN FLAGS")]
+    stack_flags: Vec<String>,
+    #[command(flatten)]
+    links: LinkArgs,
+}
+
+pub fn execute(args: &Args, console: Console) -> Outcome {
+    let cannot_listen = |error| {
+        Fault::new(format!("cannot listen on {}: {error}", args.listen))
+            .help("choose another port with --listen")
+    };
+    let listener = TcpListener::bind(args.listen).map_err(cannot_listen)?;
+    let mut address = listener.local_addr().map_err(cannot_listen)?;
+    let gate =
+        Gate::new(address, args.host_names.clone(), std::env::var(runtime::CONSOLE_TOKEN_VARIABLE).ok())?;
+    let program =
+        std::env::current_exe().map_err(|error| Fault::new(format!("cannot find this program: {error}")))?;
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let url = format!("http://{address}{}", gate.entrance());
+    console.result(&json!({ "url": url }), format_args!("The console is at {url}\nEnd it with Ctrl-C."));
+    let launcher =
+        Launcher { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
+    browser_console::serve(listener, gate, launcher)?;
+    Ok(Status::Passed)
+}

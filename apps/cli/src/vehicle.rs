@@ -1,0 +1,95 @@
+//! `fieldtrial vehicle`.
+
+use std::path::PathBuf;
+
+use comfy_table::{CellAlignment, Table, TableComponent, presets};
+use config::{Fault, Placed};
+use serde_json::json;
+use vehicle_trials::{Diverged, Figure, Step};
+use vehicles::GroundModel;
+
+use crate::console::Console;
+use crate::{Outcome, Status};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Measure a ground vehicle in standard manoeuvres
+    Test(TestArgs),
+}
+
+#[derive(clap::Args)]
+pub struct TestArgs {
+    /// A vehicle file, or the name of a bundled vehicle
+    model: String,
+    /// Save a sheet of plots
+    #[arg(long, value_name = "FILE.svg")]
+    plots: Option<PathBuf>,
+    /// Integrate in steps half as long, to see whether the results depend on the step
+    #[arg(long)]
+    half_step: bool,
+}
+
+pub fn execute(Command::Test(args): &Command, console: Console) -> Outcome {
+    let is_svg = |path: &&PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+    if let Some(path) = args.plots.as_ref().filter(|path| !is_svg(path)) {
+        let fault = Fault::new(format!("plots are drawn as SVG, and cannot be saved as {}", path.display()));
+        Err(fault.help("end the name in .svg"))?;
+    }
+    let model = GroundModel::load(&Placed::nowhere(args.model.clone()))?;
+    let name = &model.spec().name;
+    let results = match vehicle_trials::prove(&model, if args.half_step { Step::Halved } else { Step::Usual })
+    {
+        Ok(results) => results,
+        Err(Diverged) => {
+            let reason = format!("the model of `{}` diverged; check its vehicle file", args.model);
+            console
+                .result(&json!({ "vehicle": name, "reasons": [reason] }), format_args!("INVALID: {reason}"));
+            return Ok(Status::Invalid);
+        }
+    };
+    match &args.plots {
+        Some(path) => std::fs::write(path, results.plots())
+            .map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))?,
+        None => console.note("Add --plots FILE.svg to see the curves."),
+    }
+    let step = model.longest_step() / if args.half_step { 2.0 } else { 1.0 };
+    console.result(
+        &json!({ "vehicle": name, "mass_kg": model.mass(), "step_s": step, "tests": results.figures }),
+        format_args!(
+            "{name} ({:.0} kg, in steps of {:.2} ms)\n\n{}",
+            model.mass(),
+            step * 1e3,
+            table(&results.figures)
+        ),
+    );
+    Ok(Status::Passed)
+}
+
+/// A count as it is, and an amount to at least three figures unless it is next to nothing.
+fn rounded(value: f64, unit: &str) -> String {
+    let decimals = match value.abs() {
+        _ if unit.is_empty() => 0,
+        0.001..0.1 => 4,
+        0.1..1.0 => 3,
+        _ => 2,
+    };
+    format!("{value:.decimals$}")
+}
+
+fn table(figures: &[Figure]) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '─');
+    table.set_header(["Test", "Figure", "Value", "Unit"]);
+    for group in figures.chunk_by(|a, b| a.test == b.test) {
+        for (index, Figure { test, name, value, unit }) in group.iter().enumerate() {
+            let shown = value.map_or("not reached".into(), |value| rounded(value, unit));
+            table.add_row([if index == 0 { test } else { "" }, name, &shown, value.map_or("", |_| unit)]);
+        }
+    }
+    table
+        .column_iter_mut()
+        .skip(2)
+        .take(1)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.trim_fmt()
+}

@@ -1,0 +1,27 @@
+//! A run that the console has started, with a socket for its standard input.
+
+use std::fs::File;
+use std::io;
+use std::net::SocketAddr;
+use std::os::fd::AsFd;
+
+use record::RunFolder;
+use runtime::{Feed, Invalid, Operator, Outlook};
+use sim_node::Simulation;
+
+use super::reporter::Reporter;
+
+/// The console as the operator of the run in this process.
+pub fn operator(folder: &RunFolder, stanag: Option<SocketAddr>) -> io::Result<Operator> {
+    let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    Ok(Operator::new(io::stdin(), Reporter::new(socket, folder.path().into(), stanag)))
+}
+
+impl Feed for Reporter<File> {
+    fn show(&mut self, simulation: &Simulation, outlook: Outlook) -> Result<(), Invalid> {
+        let Outlook { is_paused, rate, looks_from } = outlook;
+        Ok(self
+            .report(simulation, is_paused, rate.finite(), looks_from)
+            .map_err(|_| "the console has gone")?)
+    }
+}

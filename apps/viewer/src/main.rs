@@ -1,0 +1,109 @@
+//! `fieldtrial-view`, which `fieldtrial view` and `fieldtrial run --view` start.
+//!
+//! It plays a run's record, so a past run of any version and a live one are shown in the same way, and watching can
+//! change neither. The first line that it prints is a [`Greeting`]. In a live run, requests follow.
+
+mod camera;
+mod cloud;
+mod controls;
+mod cues;
+mod gauges;
+mod hud;
+mod markings;
+mod paint;
+mod player;
+mod reel;
+mod render;
+mod run;
+mod screen;
+mod timeline;
+mod timeline_builder;
+mod viewer;
+mod wheel;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use config::{Fault, Faults};
+use playback::{Cue, Greeting};
+use record::RunFolder;
+use serde::Serialize;
+
+use crate::camera::Mode;
+use crate::player::Player;
+use crate::run::Run;
+use crate::viewer::Viewer;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The window of `fieldtrial view` and `fieldtrial run --view`. Use those, which say what the flags mean.
+#[derive(Parser)]
+#[command(version)]
+struct Args {
+    #[arg(required_unless_present = "live")]
+    folder: Option<PathBuf>,
+    /// Follow the cues in standard input
+    #[arg(long, conflicts_with = "folder")]
+    live: bool,
+    #[arg(long, requires = "folder")]
+    screenshot: Option<PathBuf>,
+    #[arg(long)]
+    at: Option<f64>,
+    #[arg(long, default_value = "chase")]
+    camera: Mode,
+    #[arg(long)]
+    vehicle: Option<String>,
+    #[arg(long, default_value_t = 1280)]
+    width: u32,
+    #[arg(long, default_value_t = 720)]
+    height: u32,
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let outcome = match &args.folder {
+        Some(folder) => show_past_run(&args, RunFolder::existing(folder)),
+        None => show_live_run(&args),
+    };
+    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|faults| {
+        let words = |fault: &Fault| (Fault { help: None, ..fault.clone() }.to_string(), fault.help.clone());
+        say(&Greeting::Refused(faults.as_slice().iter().map(words).collect()));
+        ExitCode::from(2)
+    })
+}
+
+fn show_past_run(args: &Args, folder: RunFolder) -> Result<(), Faults> {
+    let size = [args.width, args.height];
+    let run = Run::of_record(folder)?;
+    let mut viewer = Viewer::new(run, Player::at(args.at.unwrap_or(0.0)), args.camera);
+    args.vehicle.iter().try_for_each(|name| viewer.follow(name))?;
+    match &args.screenshot {
+        Some(file) => say(&screen::save_screenshot(viewer, args.at, size, file)?),
+        None => {
+            let window = screen::open_window(size)?;
+            say(&Greeting::Open);
+            screen::show(viewer, window);
+        }
+    }
+    Ok(())
+}
+
+fn show_live_run(args: &Args) -> Result<(), Faults> {
+    // Before any thread starts, so that all of them give way to the run.
+    _ = rustix::process::setpriority_process(None, 19);
+    let window = screen::open_window([args.width, args.height])?;
+    say(&Greeting::Open);
+    let mut cues = cues::of_live_run();
+    let Some(Cue::Begin(folder)) = cues.next() else { return Ok(()) };
+    let run = Run::of_live_run(RunFolder::existing(folder.as_ref()), cues)?;
+    screen::show(Viewer::new(run, Player::live(), args.camera), window);
+    Ok(())
+}
+
+/// Tells `fieldtrial`, unless that has gone.
+fn say(message: &impl Serialize) {
+    _ = writeln!(std::io::stdout(), "{}", serde_json::json!(message));
+}

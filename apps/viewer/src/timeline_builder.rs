@@ -1,0 +1,203 @@
+//! Playing a run's record, and noting what there is to draw.
+
+use std::sync::Arc;
+
+use nalgebra::{Point2, Point3};
+use playback::{Cue, Playback};
+use record::{Entry, Event, Manifest};
+use reports::story::Teller;
+use scenario::Action;
+use scoring::Panel;
+use sensors::{Daylight, SensorId};
+use world::{Schedule, World};
+
+use crate::cloud::Cloud;
+use crate::gauges;
+use crate::run::Run;
+use crate::timeline::{Frame, Timeline, Trace, TraceKind, VehicleFrame};
+
+/// Each falls on a recorded state.
+const FRAMES: Schedule = Schedule::hertz(25.0);
+const GAUGES: Schedule = Schedule::hertz(2.0);
+/// Shallower ruts, in metres, are not drawn.
+const FAINTEST_RUT: f64 = 0.003;
+
+/// Plays a record, and writes its timeline.
+pub struct TimelineBuilder<'a> {
+    run: &'a Run,
+    playback: Playback<'a>,
+    panel: Panel<'a>,
+    teller: Teller<'a>,
+    /// The latest that was noted.
+    frame: Frame,
+    /// Where each vehicle's path, and then each of its wheels' ruts, has been drawn to.
+    pens: Vec<Vec<Option<Point3<f32>>>>,
+}
+
+impl<'a> TimelineBuilder<'a> {
+    /// `first` has the entries of tick 0.
+    pub fn new(run: &'a Run, manifest: &'a Manifest, panel: Panel<'a>, first: &[Entry]) -> Self {
+        let (mission, mut timeline) = (&*run.mission, run.timeline());
+        let lidars = timeline.clouds.keys().map(|&(vehicle, sensor)| SensorId { vehicle, sensor });
+        let playback = Playback::new(mission, first, lidars);
+        let teller = Teller::new(manifest.clone(), &[]);
+        if timeline.report.is_none() {
+            *timeline = Timeline::new(mission);
+            timeline.tell(&teller.story);
+        }
+        let mut builder = Self {
+            frame: frame(&playback, None),
+            pens: mission.vehicles.iter().map(|plan| vec![None; 1 + plan.start.wheels().count()]).collect(),
+            run,
+            playback,
+            panel,
+            teller,
+        };
+        builder.note(first, &mut timeline);
+        builder
+    }
+
+    /// Goes on to the cue that ends this attempt, if one does.
+    pub fn follow(&mut self, cues: &mut impl Iterator<Item = Cue>) -> Option<Cue> {
+        let last = loop {
+            match cues.next() {
+                Some(Cue::Entries(tick, entries)) => {
+                    (self.playback.tick.0 + 1..tick).for_each(|_| self.step(&[]));
+                    self.step(&entries.into_iter().map(Entry::from).collect::<Vec<_>>());
+                }
+                Some(Cue::Pace(pace)) => self.run.timeline().live_pace = Some(pace),
+                last => break last,
+            }
+        };
+        self.note_frame(&mut self.run.timeline());
+        last
+    }
+
+    fn step(&mut self, entries: &[Entry]) {
+        self.playback.step(entries);
+        self.note(entries, &mut self.run.timeline());
+    }
+
+    fn note(&mut self, entries: &[Entry], timeline: &mut Timeline) {
+        let (state, told) = (&self.playback, self.teller.story.moments.len());
+        let now = state.tick;
+        for entry in entries {
+            self.panel.take(now, entry);
+            self.teller.take(now, entry.clone());
+        }
+        if timeline.report.is_none() && self.teller.story.moments.len() > told {
+            timeline.tell(&self.teller.story);
+        }
+        let is_edit = |action: &Action| matches!(action, Action::Edit(_));
+        let edits = |event: &Event| self.run.mission.actions_at(event).iter().any(is_edit);
+        if record::events_in(entries).any(edits) {
+            self.frame.world = unrutted(&state.world);
+        }
+        if FRAMES.is_due(now)
+            || state
+                .readings
+                .iter()
+                .any(|reading| timeline.clouds.contains_key(&(reading.from.vehicle, reading.from.sensor)))
+        {
+            self.note_frame(timeline);
+            self.note_clouds(timeline);
+        }
+        if GAUGES.is_due(now) {
+            timeline.gauges.push(now, gauges::of(&self.panel.so_far(), &self.run.mission));
+        }
+    }
+
+    fn note_frame(&mut self, timeline: &mut Timeline) {
+        let (state, world) = (&self.playback, &self.playback.world);
+        self.frame = frame(state, Some(&self.frame));
+        timeline.frames.push(state.tick, self.frame.clone());
+
+        let time = state.tick.seconds() as f32;
+        for (index, pens) in self.pens.iter_mut().enumerate() {
+            let vehicle = &state.vehicles[index].dynamics;
+            let (motion, tyre) = (vehicle.motion(), vehicle.tyre_size());
+            let [width, stroke_length] =
+                tyre.map_or([0.0, vehicle.reach()], |it| [it.width, it.radius]).map(|it| it as f32);
+            let ruts = vehicle.wheels().map(|wheel| {
+                let point = (motion.world_from_body * wheel.body_from_wheel * Point3::origin()).xy();
+                let depth = world.ground.rut_depth(point);
+                (point, (depth > FAINTEST_RUT).then_some(TraceKind::Rut { width, depth: depth as f32 }))
+            });
+            let path = (motion.position(), Some(TraceKind::Path { vehicle: index as u32 }));
+            let aloft = vehicle.controls_height().then(|| motion.point().cast());
+            for (pen, (point, kind)) in pens.iter_mut().zip([path].into_iter().chain(ruts)) {
+                let stroke =
+                    draw(pen, kind.and_then(|_| aloft.or_else(|| on_ground(world, point))), stroke_length);
+                timeline.traces.extend(stroke.zip(kind).map(|(ends, kind)| Trace { time, ends, kind }));
+            }
+        }
+    }
+
+    fn note_clouds(&self, timeline: &mut Timeline) {
+        let now = self.playback.tick;
+        for reading in &self.playback.readings {
+            let SensorId { vehicle, sensor } = reading.from;
+            if timeline.clouds.contains_key(&(vehicle, sensor)) {
+                let mount =
+                    self.run.mission.vehicles[vehicle].sensors[sensor].sensor.body_from_sensor.cast::<f32>();
+                let start = now.seconds() - reading.age.seconds();
+                let pose_at = |time: f64| timeline.frame_at(start + time).body(vehicle) * mount;
+                let cloud =
+                    reading.measurements.iter().find_map(|measurement| Cloud::of(measurement, pose_at));
+                timeline
+                    .clouds
+                    .entry((vehicle, sensor))
+                    .and_modify(|reel| cloud.into_iter().for_each(|cloud| reel.push(now, cloud)));
+            }
+        }
+    }
+}
+
+/// It shares with the frame before it what has not changed.
+fn frame(state: &Playback, before: Option<&Frame>) -> Frame {
+    let mission = state.mission;
+    let vehicle = |index: usize| {
+        let (vehicle, duty) = (&state.vehicles[index].dynamics, &state.vehicles[index].duty);
+        let known = before.and_then(|frame| frame.vehicles[index].route.clone());
+        let route = duty.route.as_ref().filter(|_| duty.slot.is_none());
+        let parts = mission.vehicles[index]
+            .appearance
+            .objects(vehicle, 0, &Arc::default())
+            .map(|part| part.pose.cast())
+            .collect();
+        VehicleFrame {
+            parts,
+            speed: vehicle.motion().velocity.x as f32,
+            route: route.map(|(route, _)| {
+                known.filter(|known| **known == *route).unwrap_or_else(|| route.clone().into())
+            }),
+            is_operated: state.vehicles[index].is_operated,
+        }
+    };
+    let actor = |index: usize| state.actors[index].map(|motion| motion.world_from_body.cast());
+    Frame {
+        world: before.map_or_else(|| unrutted(&state.world), |frame| frame.world.clone()),
+        light: Daylight::new(&state.world),
+        phase: state.phase(),
+        vehicles: (0..mission.vehicles.len()).map(vehicle).collect(),
+        actors: (0..mission.actors.len()).map(actor).collect(),
+    }
+}
+
+fn unrutted(world: &World) -> Arc<World> {
+    Arc::new(World { ground: world.ground.unrutted().clone(), ..world.clone() })
+}
+
+fn on_ground(world: &World, point: Point2<f64>) -> Option<Point3<f32>> {
+    Some(point.coords.push(world.ground.unrutted().at(point)?.height).cast().into())
+}
+
+/// Moves a pen to a point that is at least `step` away, or lifts it. A teleport leaves no line.
+fn draw(pen: &mut Option<Point3<f32>>, to: Option<Point3<f32>>, step: f32) -> Option<[Point3<f32>; 2]> {
+    const LONGEST: f32 = 5.0;
+    if pen.zip(to).is_some_and(|(from, to)| (to - from).norm() < step) {
+        return None;
+    }
+    let ends = [std::mem::replace(pen, to)?, to?];
+    ((ends[1] - ends[0]).norm() < LONGEST).then_some(ends)
+}

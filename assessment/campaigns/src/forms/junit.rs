@@ -1,0 +1,69 @@
+//! A suite for each mission, and a case for each run. It has a failure or an error just when the campaign has not passed.
+
+use reports::kit::{Element, element, problem};
+use scoring::Verdict;
+
+use super::words;
+use crate::summary::{MissionSummary, Run, Summary};
+
+/// What became of a case.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Passed,
+    Failure,
+    Error,
+    Skipped,
+}
+
+pub(super) fn write(summary: &Summary) -> String {
+    let mut all = Vec::new();
+    let suite = |mission: &MissionSummary| {
+        let (ends, cases): (Vec<End>, Vec<Element>) = cases(summary, mission).unzip();
+        all.extend(&ends);
+        let skipped = ends.iter().filter(|end| **end == End::Skipped).count();
+        counting("testsuite", &mission.name, &ends).with("skipped", skipped).lines(cases)
+    };
+    let suites: Vec<Element> = summary.missions.iter().map(suite).collect();
+    counting("testsuites", &summary.name, &all).lines(suites).into_xml()
+}
+
+fn counting(tag: &'static str, name: &str, ends: &[End]) -> Element {
+    let count = |wanted| ends.iter().filter(|end| **end == wanted).count();
+    let tests = element(tag).with("name", name).with("tests", ends.len());
+    tests.with("failures", count(End::Failure)).with("errors", count(End::Error))
+}
+
+fn cases<'a>(summary: &'a Summary, mission: &'a MissionSummary) -> impl Iterator<Item = (End, Element)> {
+    let case = move |name: &str, end: End, message: &str| {
+        let outcome = match end {
+            End::Passed => None,
+            End::Failure => Some(problem("failure", "failed", message)),
+            End::Error => Some(problem("error", "invalid", message)),
+            End::Skipped => {
+                Some(element("skipped").with("message", format_args!("failed, as is allowed: {message}")))
+            }
+        };
+        let case = element("testcase").with("classname", format_args!("{}.{}", summary.name, mission.name));
+        (end, case.with("name", name).children(outcome))
+    };
+    let sample = &mission.sample;
+    let is_short = summary.misses_pass_rate(sample);
+    let rate = summary.required_pass_rate.map(|required| {
+        let message = format!("{} passed, and {} must", words::passes(sample), words::percent(required));
+        case("pass rate", if is_short { End::Failure } else { End::Passed }, &message)
+    });
+    let run = move |run: &Run| {
+        let (end, message) = match run.verdict() {
+            Some(Verdict::Pass) => (End::Passed, String::new()),
+            Some(Verdict::Fail) => {
+                (if is_short { End::Failure } else { End::Skipped }, run.reasons().join("; "))
+            }
+            Some(Verdict::Invalid) => (End::Error, run.reasons().join("; ")),
+            None => (End::Error, "the run has not been made".into()),
+        };
+        case(&words::conditions(run.seed, &run.parameters), end, &format!("{message} (run {})", run.id))
+    };
+    // Which runs a search makes differs from commit to commit, so they are cases only when something is wrong.
+    rate.into_iter()
+        .chain(summary.runs_of(&mission.name).filter(|run| run.is_sample || run.passed().is_none()).map(run))
+}

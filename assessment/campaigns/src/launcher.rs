@@ -1,0 +1,138 @@
+//! Each run is a process of its own, so that whatever breaks it, or leaks in it, ends with it.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
+
+use config::Fault;
+use record::{Format, RunFolder};
+use scoring::{Report, Verdict};
+
+use crate::design::Design;
+use crate::folder::CampaignFolder;
+use crate::isolation::{Isolation, with_folder_hidden};
+use crate::stack::StackCommand;
+use crate::stack_folder;
+
+/// What a run printed, in its folder.
+pub(crate) const LOG: &str = "run.log";
+
+/// Starts runs.
+pub struct Launcher {
+    /// All that comes before the mission.
+    words: Vec<OsString>,
+    stack: Option<String>,
+    isolation: Isolation,
+    home: PathBuf,
+    /// After this long, a run has hung where its own timeout cannot reach.
+    patience: Duration,
+}
+
+impl Launcher {
+    /// For the runs of a design, which start in `home` and compute on so many threads each.
+    pub fn new(
+        design: &Design,
+        home: &Path,
+        program: &Path,
+        isolation: Isolation,
+        threads: usize,
+    ) -> Result<Self, Fault> {
+        let mut words = if design.stack.is_some() { isolation.wrapper(program)? } else { Vec::new() };
+        words.extend([program.into(), "campaign".into(), "tethered".into()]);
+        words.extend((design.stack.is_some() && isolation == Isolation::Domain).then(|| "--gently".into()));
+        words.extend(design.flags.iter().cloned().chain(Self::flags(design, threads)).map(Into::into));
+        let patience =
+            design.wall_timeout.map_or(Duration::MAX, |limit| Duration::from_secs_f64(2.0 * limit + 30.0));
+        let text = |stack: &StackCommand| {
+            stack.text().map(String::from).ok_or_else(|| Fault::new("the stack's command is not known"))
+        };
+        let stack = design.stack.as_ref().map(text).transpose()?;
+        Ok(Self { words, stack, isolation, home: home.to_owned(), patience })
+    }
+
+    /// The flags of `fieldtrial run` that it gives every run, beside the design's own and its stack.
+    pub fn flags(design: &Design, threads: usize) -> Vec<String> {
+        let timeout = design.wall_timeout.map(|limit| format!("--wall-timeout={limit}"));
+        let always = ["--overwrite".into(), "--no-html".into(), format!("--threads={threads}")];
+        timeout.into_iter().chain(always).collect()
+    }
+
+    /// The report of the folder's run `id`, or why there is none. With no stack, a finished run is not made again.
+    pub(crate) fn run(
+        &self,
+        mission: &Path,
+        settings: &[String],
+        folder: &CampaignFolder,
+        id: &str,
+    ) -> Result<Report, String> {
+        let not_started = |error| format!("the run could not be started: {error}");
+        let folder = CampaignFolder::at(&std::path::absolute(folder.path()).map_err(not_started)?);
+        let (out, of_stack) = (folder.run(id), folder.stacks().join(id));
+        let log = open_log(&out).map_err(not_started)?;
+        if self.stack.is_some() {
+            stack_folder::prepare(&of_stack, &out).map_err(not_started)?;
+        } else if let Some(report) = read_report(&out).filter(|report| report.verdict != Verdict::Invalid) {
+            return Ok(report);
+        }
+        _ = fs::remove_file(RunFolder::existing(&out).report(Format::Json));
+        let stack = self.stack.as_ref().map(|command| match self.isolation {
+            Isolation::Namespaces => with_folder_hidden(command, &folder.runs()),
+            Isolation::Domain => command.clone(),
+        });
+        let mut command = Command::new(&self.words[0]);
+        command
+            .args(&self.words[1..])
+            .args(stack.map(|stack| format!("--stack={stack}")))
+            .args(settings.iter().map(|setting| format!("--set={setting}")))
+            .args([Path::new("--out"), &out, Path::new("--"), mission])
+            .env("FIELDTRIAL_RUN", &of_stack);
+        let status = self.start_and_wait(command, log).map_err(not_started)?;
+        // What cannot be moved stays where the stack wrote it, and the verdict stands.
+        _ = stack_folder::collect(&of_stack, &out);
+        read_report(&out).ok_or_else(|| last_words(&out, status))
+    }
+
+    fn start_and_wait(&self, mut command: Command, log: File) -> io::Result<ExitStatus> {
+        log.set_len(0)?;
+        let mut child = command
+            .current_dir(&self.home)
+            .stdin(Stdio::piped())
+            .stdout(log.try_clone()?)
+            .stderr(log)
+            // Ctrl-C is for the campaign. A run that caught it would be recorded as invalid.
+            .process_group(0)
+            .spawn()?;
+        let (tether, patience, (_waiting, ended)) =
+            (child.stdin.take(), self.patience, mpsc::channel::<()>());
+        thread::Builder::new().spawn(move || {
+            _ = ended.recv_timeout(patience);
+            drop(tether);
+        })?;
+        child.wait()
+    }
+}
+
+/// A run inherits the lock on its log, so this waits for the last breath of one whose campaign was killed.
+fn open_log(out: &Path) -> io::Result<File> {
+    fs::create_dir_all(out)?;
+    let log = File::options().create(true).append(true).open(out.join(LOG))?;
+    _ = log.lock();
+    Ok(log)
+}
+
+fn read_report(out: &Path) -> Option<Report> {
+    serde_json::from_slice(&fs::read(RunFolder::existing(out).report(Format::Json)).ok()?).ok()
+}
+
+fn last_words(out: &Path, status: ExitStatus) -> String {
+    let printed = config::read_text(&out.join(LOG)).unwrap_or_default();
+    match printed.lines().find_map(|line| line.strip_prefix("error: ").or(line.strip_prefix("INVALID: "))) {
+        Some(cause) => cause.into(),
+        None => format!("the run ended with no report ({status}); see its {LOG}"),
+    }
+}

@@ -1,0 +1,138 @@
+//! Joining shards into the folder that one process would have left.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use config::{Fault, Faults};
+
+use crate::agenda::Agenda;
+use crate::folder::{CampaignFolder, Header};
+use crate::outcome::Outcome;
+use crate::shard::Shard;
+use crate::{counted, trouble_with};
+
+struct Part {
+    folder: CampaignFolder,
+    header: Header,
+    outcomes: HashMap<String, Outcome>,
+}
+
+/// Each path is a shard's folder, or one that holds such folders. It writes nothing unless each shard is there once,
+/// and finished. The shards are left as they are.
+pub fn merge(paths: &[PathBuf], out: &CampaignFolder, overwrite: bool) -> Result<(), Faults> {
+    let parts = gather(paths)?;
+    check(&parts)?;
+    let place = |folder: &CampaignFolder| folder.path().canonicalize().ok();
+    if parts.iter().any(|part| place(&part.folder) == place(out)) {
+        Err(trouble_with(out.path())("this is one of the shards").help("choose another --out"))?;
+    }
+    let header = Header { shard: Shard::WHOLE, is_merged: true, ..parts[0].header.clone() };
+    let is_earlier_merge = |earlier: Header| earlier.is_merged && earlier.differences(&header).is_empty();
+    if out.header_file().exists() && !overwrite && !out.header().is_ok_and(is_earlier_merge) {
+        Err(trouble_with(out.path())("this holds other results")
+            .help("choose another --out, or add --overwrite"))?;
+    }
+
+    let mut journal = out.claim(&header, true)?;
+    out.begin(&header)?;
+    for part in &parts {
+        for trial in part.agenda().trials() {
+            let (from, to) = (part.folder.run(&trial.id), out.run(&trial.id));
+            if from.is_dir() {
+                link_or_copy(&from, &to).map_err(trouble_with(&to))?;
+            }
+            journal.add(&trial.id, &part.outcomes[&trial.id])?;
+        }
+    }
+    Ok(journal.sync()?)
+}
+
+impl Part {
+    fn agenda(&self) -> Agenda {
+        let verdict_of = |id: &str| self.outcomes.get(id).map(|outcome| outcome.verdict);
+        Agenda::of(&self.header.campaign.design, self.header.shard, verdict_of)
+    }
+
+    fn path(&self) -> std::path::Display<'_> {
+        self.folder.path().display()
+    }
+}
+
+fn gather(paths: &[PathBuf]) -> Result<Vec<Part>, Faults> {
+    let folders = paths.iter().map(|path| CampaignFolder::at(path)).flat_map(|folder| {
+        let shards = folder.shards();
+        if shards.is_empty() { vec![folder] } else { shards }
+    });
+    let read = |folder: CampaignFolder| -> Result<Part, Fault> {
+        Ok(Part { header: folder.header()?, outcomes: folder.outcomes()?, folder })
+    };
+    let mut faults = Faults::default();
+    let parts = folders.filter_map(|folder| faults.keep(read(folder))).collect();
+    faults.or_value(Some(parts))
+}
+
+fn check(parts: &[Part]) -> Result<(), Faults> {
+    let mut faults = Faults::default();
+    let first = parts.first().ok_or_else(|| Fault::new("there is nothing to merge"))?;
+    let count = first.header.shard.count;
+    for part in parts {
+        let mut differences = part.header.differences(&first.header);
+        differences.extend((part.header.shard.count != count).then(|| "the number of shards".into()));
+        differences.extend(
+            (part.header.campaign.pass_rate != first.header.campaign.pass_rate).then(|| "`pass_rate`".into()),
+        );
+        if !differences.is_empty() {
+            let cause = format!("{} and {} differ in {}", first.path(), part.path(), differences.join(", "));
+            faults.push(Fault::new(cause).help("merge only the shards of one campaign"));
+        }
+    }
+    faults.or_value(Some(()))?;
+
+    let (mut faults, mut missing) = (Faults::default(), Vec::new());
+    for shard in (1..=count).map(|number| Shard { number, count }) {
+        match parts.iter().filter(|part| part.header.shard == shard).collect::<Vec<_>>()[..] {
+            [] => missing.push(shard.to_string()),
+            [part] => {
+                let due =
+                    part.agenda().trials().filter(|trial| !part.outcomes.contains_key(&trial.id)).count();
+                if due > 0 {
+                    let cause = format!(
+                        "shard {shard} in {} is unfinished, with {} due",
+                        part.path(),
+                        counted(due, "run")
+                    );
+                    faults
+                        .push(Fault::new(cause).help("wait for it, or give its command again to resume it"));
+                }
+            }
+            ref doubles => {
+                let paths: Vec<String> = doubles.iter().map(|part| part.path().to_string()).collect();
+                let cause = format!("shard {shard} is doubled: it is in {}", paths.join(" and "));
+                faults.push(Fault::new(cause).help("give only one of them"));
+            }
+        }
+    }
+    if let [first, others @ ..] = &missing[..] {
+        let cause = match others {
+            [] => format!("shard {first} is missing"),
+            _ => format!("shards {} are missing", missing.join(", ")),
+        };
+        faults.push(Fault::new(cause).help(format!("give its folder too, or run it with --shard {first}")));
+    }
+    faults.or_value(Some(()))
+}
+
+fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if entry.file_type()?.is_dir() {
+            link_or_copy(&from, &to)?;
+        } else if fs::hard_link(&from, &to).is_err() && from.is_file() {
+            fs::copy(&from, &to)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,362 @@
+//! A campaign's `report.json`. It holds no time or path, so the same results give the same bytes wherever they ran.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use config::Fault;
+use indexmap::IndexMap;
+use scoring::Verdict;
+use serde::{Deserialize, Serialize};
+
+use crate::agenda::{Agenda, Line};
+use crate::design::{Campaign, Design, Keep, Trial};
+use crate::effects::{self, Effect};
+use crate::folder::{CampaignFolder, FORMAT_VERSION, read_versioned};
+use crate::forms::percent;
+use crate::outcome::{Cause, Outcome};
+use crate::search::Crossing;
+use crate::shard::Shard;
+use crate::sources::Fingerprint;
+use crate::{counted, failures, statistics};
+
+/// What a campaign found.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Summary {
+    version: u32,
+    pub(crate) name: String,
+    /// `None` for a shard, or for a search with no `pass_rate`, unless that is invalid.
+    pub verdict: Option<Verdict>,
+    pub(crate) reasons: Vec<String>,
+    pub(crate) required_pass_rate: Option<f64>,
+    pub(crate) shard: Shard,
+    pub(crate) sample: Tally,
+    pub(crate) missions: Vec<MissionSummary>,
+    /// The ids of failed runs of every kind, collisions first, and then of some invalid ones.
+    pub worst: Vec<String>,
+    pub(crate) design: Design,
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) runs: Vec<Run>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct MissionSummary {
+    pub name: String,
+    pub sample: Tally,
+    /// In how many runs of the sample each criterion failed, the commonest first.
+    pub failures: IndexMap<String, usize>,
+    pub effects: Vec<Effect>,
+    pub boundaries: Vec<Boundary>,
+}
+
+/// The search along one parameter.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Boundary {
+    pub parameter: String,
+    pub unit: String,
+    pub resolution: f64,
+    pub runs: usize,
+    /// What a grid would take, on the same lines and at the same resolution.
+    pub grid_runs: usize,
+    pub lines: Vec<BoundaryLine>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct BoundaryLine {
+    /// That of the run at its least value.
+    pub id: String,
+    pub seed: u64,
+    /// The others, which are held.
+    pub parameters: IndexMap<String, String>,
+    pub crossings: Vec<Crossing>,
+    pub passing_share: Option<f64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub id: String,
+    pub mission: String,
+    pub seed: u64,
+    pub parameters: IndexMap<String, String>,
+    /// The same as numbers. A value of a list has its index.
+    pub point: Vec<f64>,
+    /// Or else the search chose it.
+    pub is_sample: bool,
+    /// `None` if it has not been made.
+    #[serde(flatten)]
+    pub outcome: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub passed: usize,
+    pub failed: usize,
+    pub invalid: usize,
+    pub missing: usize,
+    /// Of those that passed or failed.
+    pub pass_rate: Option<f64>,
+    /// How many of those differ from each other.
+    #[serde(default)]
+    pub distinct: usize,
+    /// At 95 % confidence, which only the distinct runs add to.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Run {
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.outcome.as_ref().map(|outcome| outcome.verdict)
+    }
+
+    /// `None` if it says nothing about the stack.
+    pub fn passed(&self) -> Option<bool> {
+        self.verdict().filter(|verdict| *verdict != Verdict::Invalid).map(|verdict| verdict == Verdict::Pass)
+    }
+
+    pub fn score(&self) -> Option<f64> {
+        self.outcome.as_ref()?.score
+    }
+
+    pub fn reasons(&self) -> &[String] {
+        self.outcome.as_ref().map_or(&[], |outcome| &outcome.reasons)
+    }
+
+    /// Its mission's file, and the settings that make that into this run.
+    pub fn recipe<'a>(&self, design: &'a Design) -> (&'a str, Vec<String>) {
+        let index = design.missions.iter().position(|own| own.name == self.mission).unwrap_or_default();
+        (&design.missions[index].file, design.settings(&design.trial(index, self.seed, self.point.clone())))
+    }
+
+    pub fn failed_criteria(&self) -> &[String] {
+        self.outcome.as_ref().map_or(&[], |outcome| &outcome.failed)
+    }
+
+    /// Why it did not pass, collisions first.
+    pub fn causes(&self) -> Vec<Cause> {
+        self.outcome.as_ref().map(Outcome::causes).unwrap_or_default()
+    }
+
+    /// The same for runs that went the same way bit for bit, and were judged alike.
+    pub fn identity(&self) -> (&str, &str, Option<bool>, &[String]) {
+        let digest = self.outcome.as_ref().and_then(|outcome| outcome.digest.as_deref());
+        (&self.mission, digest.unwrap_or(&self.id), self.passed(), self.failed_criteria())
+    }
+}
+
+/// Identical runs are one sample, so only the first of them is kept.
+pub(crate) fn distinct<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<&'a Run> {
+    let mut seen = HashSet::new();
+    runs.filter(|&run| seen.insert(run.identity())).collect()
+}
+
+impl Tally {
+    pub fn of<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> Self {
+        let count = |verdict| runs.clone().filter(|run| run.verdict() == verdict).count();
+        let (passed, failed) = (count(Some(Verdict::Pass)), count(Some(Verdict::Fail)));
+        let judged = Some(passed + failed).filter(|judged| *judged > 0);
+        let pass_rate = judged.map(|judged| passed as f64 / judged as f64);
+        let distinct = distinct(runs.clone().filter(|run| run.passed().is_some())).len();
+        Self {
+            passed,
+            failed,
+            invalid: count(Some(Verdict::Invalid)),
+            missing: count(None),
+            pass_rate,
+            distinct,
+            interval: pass_rate.map(|rate| statistics::wilson_interval(rate, distinct)),
+        }
+    }
+
+    pub fn total(&self) -> usize {
+        self.passed + self.failed + self.invalid + self.missing
+    }
+
+    pub fn is_mixed(&self) -> bool {
+        self.passed > 0 && self.failed > 0
+    }
+
+    /// Even if all the runs that say nothing had passed.
+    fn falls_short_of(&self, required: f64) -> bool {
+        ((self.total() - self.failed) as f64) < required * self.total() as f64 - 1e-9
+    }
+}
+
+impl Summary {
+    /// Of a campaign's folder as it stands, finished or not; or a `report.json` as it was written.
+    pub fn read(path: &Path) -> Result<Self, Fault> {
+        if path.is_file() {
+            return read_versioned(path);
+        }
+        let folder = CampaignFolder::at(path);
+        let header = folder.header()?;
+        Ok(Self {
+            fingerprint: header.fingerprint,
+            ..Self::new(header.campaign, header.shard, folder.outcomes()?)
+        })
+    }
+
+    pub(crate) fn new(campaign: Campaign, shard: Shard, mut outcomes: HashMap<String, Outcome>) -> Self {
+        let design = campaign.design;
+        let agenda = Agenda::of(&design, shard, |id| outcomes.get(id).map(|outcome| outcome.verdict));
+        let run = |(index, trial): (usize, &Trial)| Run {
+            id: trial.id.clone(),
+            mission: design.missions[trial.mission].name.clone(),
+            seed: trial.seed,
+            parameters: design.values(&trial.point),
+            point: trial.point.clone(),
+            is_sample: index < agenda.sample.len(),
+            outcome: outcomes.remove(&trial.id),
+        };
+        let runs: Vec<Run> = agenda.trials().enumerate().map(run).collect();
+        let mission = |index| MissionSummary::new(index, &design, &runs, &agenda.lines);
+        let mut summary = Self {
+            version: FORMAT_VERSION,
+            name: campaign.name,
+            verdict: None,
+            reasons: Vec::new(),
+            required_pass_rate: campaign.pass_rate.filter(|_| shard == Shard::WHOLE),
+            shard,
+            sample: Tally::of(runs.iter().filter(|run| run.is_sample)),
+            missions: (0..design.missions.len()).map(mission).collect(),
+            worst: failures::worst(&runs),
+            design,
+            fingerprint: Fingerprint::default(),
+            runs,
+        };
+        summary.judge();
+        summary
+    }
+
+    /// Of the same campaign, had its runs come out so.
+    pub(crate) fn with_outcomes(self, outcomes: HashMap<String, Outcome>) -> Self {
+        let Self { name, required_pass_rate: pass_rate, design, shard, fingerprint, .. } = self;
+        let campaign = Campaign { name, pass_rate, keep: Keep::default(), design };
+        Self { fingerprint, ..Self::new(campaign, shard, outcomes) }
+    }
+
+    /// A run that says nothing never helps to a pass.
+    fn judge(&mut self) {
+        if let Some(required) = self.required_pass_rate {
+            for MissionSummary { name, sample, .. } in &self.missions {
+                if sample.falls_short_of(required) {
+                    let runs = counted(sample.total(), "run");
+                    let required = percent(required);
+                    self.reasons.push(format!(
+                        "`{name}` failed in {} of {runs}, and {required} must pass",
+                        sample.failed
+                    ));
+                }
+            }
+            self.verdict = Some(if self.reasons.is_empty() { Verdict::Pass } else { Verdict::Fail });
+        }
+        let all = self.all();
+        for (count, cause) in [
+            (all.invalid, "invalid; --retry-invalid makes them again"),
+            (all.missing, "still due; the campaign's command goes on with them"),
+        ] {
+            if count > 0 {
+                self.reasons.push(format!("{count} of {} {cause}", counted(all.total(), "run")));
+                self.verdict =
+                    self.verdict.filter(|verdict| *verdict == Verdict::Fail).or(Some(Verdict::Invalid));
+            }
+        }
+    }
+
+    pub(crate) fn misses_pass_rate(&self, sample: &Tally) -> bool {
+        self.required_pass_rate.is_some_and(|required| sample.falls_short_of(required))
+    }
+
+    /// The sample and the search together.
+    pub(crate) fn all(&self) -> Tally {
+        Tally::of(self.runs.iter())
+    }
+
+    pub(crate) fn worst_runs(&self) -> impl Iterator<Item = &Run> {
+        self.worst.iter().filter_map(|id| self.runs.iter().find(|run| run.id == *id))
+    }
+
+    pub(crate) fn runs_of<'a>(&'a self, mission: &'a str) -> impl Iterator<Item = &'a Run> + Clone {
+        self.runs.iter().filter(move |run| run.mission == mission)
+    }
+}
+
+impl MissionSummary {
+    fn new(index: usize, design: &Design, runs: &[Run], lines: &[Line]) -> Self {
+        let name = design.missions[index].name.clone();
+        let sample: Vec<&Run> = runs.iter().filter(|run| run.is_sample && run.mission == name).collect();
+        let mut failures: IndexMap<String, usize> = IndexMap::new();
+        for criterion in sample.iter().flat_map(|run| run.failed_criteria()) {
+            *failures.entry(criterion.clone()).or_default() += 1;
+        }
+        failures.sort_by(|_, a, _, b| b.cmp(a));
+        let lines: Vec<&Line> = lines.iter().filter(|line| line.foot.mission == index).collect();
+        let boundary = |parameter| {
+            let along = lines.iter().copied().filter(|line| line.parameter == parameter);
+            Boundary::new(parameter, design, along.collect())
+        };
+        Self {
+            name,
+            sample: Tally::of(sample.iter().copied()),
+            failures,
+            effects: effects::of(design, &sample, &lines),
+            boundaries: (0..design.parameters.len()).filter_map(boundary).collect(),
+        }
+    }
+}
+
+impl Boundary {
+    fn new(parameter: usize, design: &Design, lines: Vec<&Line>) -> Option<Self> {
+        let searched = &design.parameters[parameter];
+        let (range, resolution) = searched.search()?;
+        let line = |line: &&Line| BoundaryLine {
+            id: line.foot.id.clone(),
+            seed: line.foot.seed,
+            parameters: design
+                .values(&line.foot.point)
+                .into_iter()
+                .filter(|(name, _)| *name != searched.name)
+                .collect(),
+            crossings: line.findings.crossings.clone(),
+            passing_share: line.findings.passing_share,
+        };
+        Some(Self {
+            parameter: searched.name.clone(),
+            unit: range.unit.clone(),
+            resolution,
+            runs: lines.iter().map(|line| line.runs).sum(),
+            grid_runs: lines.len() * ((range.width() / resolution - 1e-9).ceil() as usize + 1),
+            lines: lines.iter().map(line).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+impl Summary {
+    /// Of a whole campaign, whose runs have the verdicts that `judge` gives them.
+    pub(crate) fn imagined(
+        design: &Design,
+        pass_rate: f64,
+        mut judge: impl FnMut(&Trial) -> Verdict,
+    ) -> Self {
+        let mut outcomes: HashMap<String, Outcome> = HashMap::new();
+        loop {
+            let agenda =
+                Agenda::of(design, Shard::WHOLE, |id| outcomes.get(id).map(|outcome| outcome.verdict));
+            if agenda.trials().all(|trial| outcomes.contains_key(&trial.id)) {
+                break;
+            }
+            for trial in agenda.trials() {
+                let outcome = || {
+                    let verdict = judge(trial);
+                    let failed = Vec::from_iter((verdict == Verdict::Fail).then(|| "ugv: collisions".into()));
+                    Outcome { verdict, failed, reasons: Vec::new(), ..Outcome::broken(String::new()) }
+                };
+                outcomes.entry(trial.id.clone()).or_insert_with(outcome);
+            }
+        }
+        let keep = Keep::All;
+        Self::new(
+            Campaign { name: String::new(), pass_rate: Some(pass_rate), keep, design: design.clone() },
+            Shard::WHOLE,
+            outcomes,
+        )
+    }
+}

@@ -1,0 +1,308 @@
+//! What got better or worse from one run to another.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use console::{Style, style};
+use scoring::{Bound, Metric, Report, Status, Value, Verdict};
+use serde::Serialize;
+
+use crate::{terminal, words};
+
+/// Two reports side by side.
+#[derive(Serialize)]
+pub struct Comparison<'a> {
+    version: u32,
+    before: Outcome<'a>,
+    after: Outcome<'a>,
+    /// Each in words. Any fails the comparison.
+    pub regressions: Vec<String>,
+    /// Why the runs may not be comparable.
+    pub notes: Vec<String>,
+    /// The metrics that differ.
+    changes: Vec<Change<'a>>,
+    unchanged: usize,
+    #[serde(skip)]
+    is_in_doubt: bool,
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    verdict: Verdict,
+    score: Option<f64>,
+    scoring_version: u32,
+    digest: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Change<'a> {
+    trend: Trend,
+    is_regression: bool,
+    before: Option<&'a Metric>,
+    after: Option<&'a Metric>,
+    /// Whichever there is.
+    #[serde(skip)]
+    metric: &'a Metric,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Trend {
+    Better,
+    Worse,
+    /// Neither way is better, or the terms differ.
+    Changed,
+    Added,
+    Removed,
+}
+
+impl<'a> Comparison<'a> {
+    /// With a `tolerance`, a value that gets worse by more than that share of itself is a regression too.
+    pub fn new(before: &'a Report, after: &'a Report, tolerance: Option<f64>) -> Self {
+        let twin = |metric: &Metric, report: &'a Report| {
+            let key =
+                |metric: &Metric| (metric.vehicle.clone(), metric.name.clone(), metric.criterion.clone());
+            report.metrics.iter().find(|other| key(other) == key(metric))
+        };
+        let kept = after.metrics.iter().map(|metric| (metric, twin(metric, before), Some(metric)));
+        let removed = before.metrics.iter().filter(|metric| twin(metric, after).is_none());
+        let pairs: Vec<_> = kept.chain(removed.map(|metric| (metric, Some(metric), None))).collect();
+        // What differs between two versions of the rules says nothing about the driver.
+        let are_rules_same = before.scoring_version == after.scoring_version;
+        let pairs = if are_rules_same { pairs } else { Vec::new() };
+        let changes: Vec<_> = pairs
+            .iter()
+            .filter_map(|&(metric, before, after)| Change::new(metric, before, after, tolerance))
+            .collect();
+
+        let mut regressions: Vec<_> =
+            changes.iter().filter(|change| change.is_regression).map(Change::tell).collect();
+        if let Some((from, to)) =
+            before.score.zip(after.score).filter(|(from, to)| are_rules_same && to < from)
+        {
+            regressions.push(format!("the score fell from {} to {}", words::score(from), words::score(to)));
+        }
+        let outcome = |report: &'a Report| Outcome {
+            verdict: report.verdict,
+            score: report.score,
+            scoring_version: report.scoring_version,
+            digest: report.digest.as_deref(),
+        };
+        Self {
+            version: 1,
+            before: outcome(before),
+            after: outcome(after),
+            regressions,
+            notes: notes(before, after),
+            is_in_doubt: false,
+            unchanged: pairs.len() - changes.len(),
+            changes,
+        }
+    }
+
+    /// For runs that different versions simulated. The newer may go on further or meet more, so its driver is not blamed.
+    pub fn doubt_regressions(&mut self) {
+        self.is_in_doubt = !self.regressions.is_empty();
+        self.notes
+            .extend(self.regressions.drain(..).map(|it| format!("this may be due to the upgrade: {it}")));
+        self.changes.iter_mut().for_each(|change| change.is_regression = false);
+    }
+
+    /// Why nothing follows from comparing the runs, if that is so.
+    pub fn void_cause(&self) -> Option<&'static str> {
+        if [&self.before, &self.after].iter().any(|run| run.verdict == Verdict::Invalid) {
+            return Some("an invalid run cannot be compared");
+        }
+        if self.is_in_doubt {
+            return Some(
+                "the run got worse, but another version of fieldtrial made the baseline; make that again",
+            );
+        }
+        (self.before.scoring_version != self.after.scoring_version)
+            .then_some("runs that were scored by different rules cannot be compared")
+    }
+}
+
+fn notes(before: &Report, after: &Report) -> Vec<String> {
+    let terms = |report: &Report| {
+        let parameters: Vec<_> =
+            report.parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        [
+            ("missions", report.mission.clone()),
+            ("seeds", report.seed.to_string()),
+            ("parameters", parameters.join(", ")),
+            ("aids", words::aids(report)),
+        ]
+    };
+    let pairs = terms(before).into_iter().zip(terms(after)).filter(|(before, after)| before != after);
+    pairs
+        .map(|((what, before), (_, after))| format!("the {what} differ: `{before}`, then `{after}`"))
+        .collect()
+}
+
+impl<'a> Change<'a> {
+    /// `None` if nothing has changed that a report would show.
+    fn new(
+        metric: &'a Metric,
+        before: Option<&'a Metric>,
+        after: Option<&'a Metric>,
+        tolerance: Option<f64>,
+    ) -> Option<Self> {
+        let [passed_before, passed_after] =
+            [before, after].map(|metric| metric.and_then(|metric| metric.passed));
+        let is_withheld =
+            [before, after].into_iter().flatten().any(|metric| metric.status == Status::NotApplicable);
+        let has_begun_to_fail = passed_after == Some(false) && passed_before != Some(false);
+        let (trend, is_regression) = match (before, after) {
+            (None, _) => (Trend::Added, has_begun_to_fail),
+            // Dropping or easing a criterion must not be a way to get through.
+            (Some(before), None) => (Trend::Removed, before.limit.is_some()),
+            (Some(before), Some(after)) => {
+                let cells =
+                    |metric| (words::value(metric), words::limit(metric), words::result(metric.status));
+                if cells(before) == cells(after) && !is_eased(before, after) {
+                    return None;
+                }
+                let trend = if is_withheld { Trend::Changed } else { trend(before, after) };
+                let is_past_tolerance = tolerance.is_some_and(|tolerance| {
+                    match (before.value.map(Value::number), after.value.map(Value::number)) {
+                        (Some(from), Some(to)) => (to - from).abs() > tolerance * from.abs(),
+                        _ => true,
+                    }
+                });
+                (
+                    trend,
+                    has_begun_to_fail
+                        || is_eased(before, after)
+                        || trend == Trend::Worse && is_past_tolerance,
+                )
+            }
+        };
+        Some(Self { trend, is_regression, before, after, metric })
+    }
+
+    fn tell(&self) -> String {
+        let name = format!("{} ({})", words::label(self.metric), self.metric.vehicle);
+        match (self.before, self.after) {
+            (_, Some(Metric { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
+            (Some(before), Some(after)) if after.limit.is_some() && is_eased(before, after) => {
+                format!("{name} is held to {}, and was to {}", words::limit(after), words::limit(before))
+            }
+            (Some(before), Some(after)) if !is_eased(before, after) => {
+                format!("{name} went from {} to {}", words::value(before), words::value(after))
+            }
+            _ => format!("{name} is no longer judged"),
+        }
+    }
+
+    fn row(&self) -> ([String; 5], Style) {
+        let has_new_limit =
+            self.before.zip(self.after).is_some_and(|(before, after)| before.limit != after.limit);
+        let cell = |metric: Option<&Metric>| {
+            let Some(metric) = metric else { return String::new() };
+            let limit = Some(words::limit(metric)).filter(|limit| has_new_limit && !limit.is_empty());
+            let result = if metric.passed == Some(true) { "" } else { words::result(metric.status) };
+            format!(
+                "{result} {}{}",
+                words::value(metric),
+                limit.map_or(String::new(), |limit| format!(" ({limit})"))
+            )
+        };
+        let (word, style) = match self.trend {
+            _ if self.is_regression => ("REGRESSION".into(), Style::new().red()),
+            Trend::Better => (words::key(self.trend), Style::new().green()),
+            _ => (words::key(self.trend), Style::new()),
+        };
+        (
+            [
+                self.metric.vehicle.clone(),
+                words::label(self.metric).into(),
+                cell(self.before),
+                cell(self.after),
+                word,
+            ],
+            style,
+        )
+    }
+}
+
+/// Whether some value that would have failed can now pass.
+fn is_eased(before: &Metric, after: &Metric) -> bool {
+    let [from, to] = [before, after].map(|metric| metric.limit.map(Value::number));
+    match before.bound {
+        None => false,
+        Some(_) if before.bound != after.bound => true,
+        Some(Bound::Is) => to != from,
+        Some(Bound::AtMost) => to > from,
+        Some(Bound::AtLeast) => to < from,
+    }
+}
+
+fn trend(before: &Metric, after: &Metric) -> Trend {
+    let order = match (
+        before.passed.zip(after.passed),
+        before.value.map(Value::number),
+        after.value.map(Value::number),
+        is_more_better(after),
+    ) {
+        (Some((from, to)), ..) if from != to && before.limit == after.limit => to.cmp(&from),
+        (_, Some(from), Some(to), Some(true)) => to.total_cmp(&from),
+        (_, Some(from), Some(to), Some(false)) => from.total_cmp(&to),
+        (_, from, to, _) => to.is_some().cmp(&from.is_some()),
+    };
+    match order {
+        Ordering::Greater => Trend::Better,
+        Ordering::Less => Trend::Worse,
+        Ordering::Equal => Trend::Changed,
+    }
+}
+
+/// Whether a higher value is better: by its limit; or with none, by its nature. `None` if neither way is.
+pub fn is_more_better(metric: &Metric) -> Option<bool> {
+    match (metric.bound, metric.name.as_str()) {
+        (Some(Bound::Is), _) => Some(metric.limit == Some(Value::Flag(true))),
+        (Some(bound), _) => Some(bound == Bound::AtLeast),
+        (None, "distance_travelled") => None,
+        (None, name) => {
+            Some(name.ends_with("_min") || ["waypoints_reached", "track_separation"].contains(&name))
+        }
+    }
+}
+
+impl fmt::Display for Outcome<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&words::verdict(self.verdict))?;
+        self.score.into_iter().try_for_each(|score| write!(out, " (score {})", words::score(score)))
+    }
+}
+
+impl fmt::Display for Comparison<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}, then {}", self.before, self.after)?;
+        self.notes.iter().try_for_each(|note| writeln!(out, "Note that {}", words::one_line(note)))?;
+        if let Some(cause) = self.void_cause() {
+            return write!(out, "\n{}: {cause}", style("INVALID").yellow().bold());
+        }
+        if !self.changes.is_empty() {
+            let rows = self.changes.iter().map(Change::row).collect();
+            writeln!(out, "\n{}", terminal::table(["Vehicle", "Metric", "Before", "After", "Change"], rows))?;
+        }
+        let is_same_run = self.before.digest.is_some() && self.before.digest == self.after.digest;
+        let digests = if is_same_run { ", and the digests are the same" } else { "" };
+        writeln!(
+            out,
+            "\n{} of {} metrics are unchanged{digests}.",
+            self.unchanged,
+            self.unchanged + self.changes.len()
+        )?;
+        match &self.regressions[..] {
+            [] => write!(out, "{}", style("NO REGRESSION").green().bold()),
+            regressions => {
+                write!(out, "{}", style("REGRESSION").red().bold())?;
+                regressions
+                    .iter()
+                    .try_for_each(|regression| write!(out, "\n  - {}", words::one_line(regression)))
+            }
+        }
+    }
+}

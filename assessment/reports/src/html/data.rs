@@ -1,0 +1,164 @@
+//! What the page's scripts draw.
+
+use nalgebra::{Point2, Vector2};
+use scoring::{Metric, Report, Value};
+use serde_json::{Value as Json, json};
+use world::{Area, Rule};
+
+use super::relief::Relief;
+use crate::story::{Moment, Outline, Story};
+use crate::track::{Sample, Track};
+use crate::words::rounded;
+
+/// What the map shows at first: the vehicles' tracks and the routes, with some ground round them.
+pub(super) fn bounds(story: &Story) -> Area {
+    let samples =
+        story.tracks.iter().filter(|track| track.vehicle.is_some()).flat_map(|track| &track.samples);
+    let waypoints = story.routes.iter().flat_map(|(_, route)| route.waypoints().iter().copied());
+    let area = Area::around(samples.map(|sample| sample.motion.position()).chain(waypoints));
+    let area = area.unwrap_or(Area::centred(Point2::origin(), Vector2::zeros()));
+    area.grown(15.0 + 0.06 * area.size().max())
+}
+
+pub(super) fn of(report: &Report, story: &Story, bounds: Area, relief: Option<&Relief>) -> Json {
+    let phases = report.phases.iter().filter_map(|phase| {
+        Some(json!({ "name": phase.name, "from": phase.start_s?, "to": phase.end_s.unwrap_or(report.sim_time_s) }))
+    });
+    let plots = PLOTS.iter().filter(|plot| report.sim_time_s > 0.0 && plot.has_values(story));
+    json!({
+        "duration": report.sim_time_s,
+        "bounds": [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
+        "relief": relief.map(Relief::to_json),
+        "plan": plan(story),
+        "tracks": story.tracks.iter().map(track).collect::<Json>(),
+        "moments": story.moments.iter().map(moment).collect::<Json>(),
+        "phases": phases.collect::<Json>(),
+        "plots": plots.map(|plot| plot.of(story, report.origin.elevation_m, &report.metrics)).collect::<Json>(),
+    })
+}
+
+pub(crate) fn plan(story: &Story) -> Json {
+    let routes = story.routes.iter().map(|(name, route)| {
+        json!({ "name": name, "points": route.waypoints().iter().copied().map(point).collect::<Json>() })
+    });
+    json!({
+        "zones": story.zones.iter().map(zone).collect::<Json>(),
+        "places": story.places.iter().map(|(name, at)| json!({ "name": name, "point": point(*at) })).collect::<Json>(),
+        "routes": routes.collect::<Json>(),
+    })
+}
+
+pub(crate) fn moment(moment: &Moment) -> Json {
+    let (time, point) = (moment.tick.seconds(), moment.point.map(point));
+    json!({ "time": time, "kind": moment.kind, "text": moment.text, "number": moment.number, "point": point })
+}
+
+fn point(point: Point2<f64>) -> Json {
+    json!([rounded(point.x, 2), rounded(point.y, 2)])
+}
+
+/// The class of a zone in the style sheet.
+pub(super) fn zone_class(rule: Option<Rule>) -> &'static str {
+    match rule {
+        Some(Rule::NoGo) => "no_go",
+        Some(Rule::SpeedLimit(_)) => "speed_limit",
+        None => "area",
+    }
+}
+
+fn zone(Outline { name, rule, polygon, from }: &Outline) -> Json {
+    let rings = [polygon.exterior()].into_iter().chain(polygon.interiors());
+    let rings: Json =
+        rings.map(|ring| ring.coords().map(|at| point(Point2::new(at.x, at.y))).collect::<Json>()).collect();
+    json!({ "name": name, "kind": zone_class(*rule), "rings": rings, "from": from.seconds() })
+}
+
+pub(crate) fn track(track: &Track) -> Json {
+    let each = |value: fn(&Sample) -> Json| track.samples.iter().map(value).collect::<Json>();
+    json!({
+        "name": track.name,
+        "colour": track.colour(),
+        "is_vehicle": track.vehicle.is_some(),
+        "times": each(|sample| sample.tick.seconds().into()),
+        "points": each(|sample| point(sample.motion.position())),
+        "yaws": each(|sample| (sample.motion.yaw().to_degrees().round() as i32).into()),
+    })
+}
+
+pub(crate) struct Plot {
+    title: &'static str,
+    unit: &'static str,
+    decimals: i32,
+    from_zero: bool,
+    /// The metric that is the greatest of what is plotted, so that its limit can be drawn.
+    peak: Option<&'static str>,
+    /// It is also given the elevation of the origin.
+    value: fn(&Sample, f64) -> Option<f64>,
+}
+
+const USUAL: Plot =
+    Plot { title: "", unit: "m", decimals: 2, from_zero: true, peak: None, value: |_, _| None };
+pub(crate) const PLOTS: [Plot; 5] = [
+    Plot {
+        title: "Speed",
+        unit: "km/h",
+        decimals: 1,
+        value: |sample, _| Some(3.6 * sample.motion.velocity.xy().norm()),
+        ..USUAL
+    },
+    Plot {
+        title: "Distance from route",
+        peak: Some("route_deviation_max"),
+        value: |sample, _| sample.off_route,
+        ..USUAL
+    },
+    Plot { title: "Distance from formation slot", value: |sample, _| sample.off_slot, ..USUAL },
+    Plot {
+        title: "Tilt",
+        unit: "deg",
+        decimals: 1,
+        peak: Some("tilt_max"),
+        value: |sample, _| Some(sample.tilt.to_degrees()),
+        ..USUAL
+    },
+    Plot {
+        title: "Elevation",
+        from_zero: false,
+        value: |sample, origin| Some(sample.motion.world_from_body.translation.z + origin),
+        ..USUAL
+    },
+];
+/// Those that only an operator may want.
+pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
+    title: "Turn rate",
+    unit: "deg/s",
+    decimals: 1,
+    value: |sample, _| Some(sample.motion.angular_velocity.z.to_degrees()),
+    ..USUAL
+}];
+
+impl Plot {
+    fn has_values(&self, story: &Story) -> bool {
+        let vehicles = story.tracks.iter().filter(|track| track.vehicle.is_some());
+        vehicles.flat_map(|track| &track.samples).any(|sample| (self.value)(sample, 0.0).is_some())
+    }
+
+    pub fn of(&self, story: &Story, origin_elevation: f64, metrics: &[Metric]) -> Json {
+        let vehicles = story.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
+        let series = vehicles.map(|(index, track)| {
+            let value = |sample| {
+                (self.value)(sample, origin_elevation).map(|value| rounded(value, self.decimals + 1))
+            };
+            json!({ "track": index, "values": track.samples.iter().map(value).collect::<Json>() })
+        });
+        let peaks =
+            metrics.iter().filter(|metric| Some(&*metric.name) == self.peak && metric.phase.is_none());
+        let mut limits: Vec<Value> = peaks.filter_map(|metric| metric.limit).collect();
+        limits.dedup();
+        let Self { title, unit, decimals, from_zero, .. } = self;
+        json!({
+            "title": title, "unit": unit, "decimals": decimals, "from_zero": from_zero,
+            "series": series.collect::<Json>(), "limits": limits,
+        })
+    }
+}

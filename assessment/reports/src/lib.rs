@@ -1,0 +1,64 @@
+//! A scored run in the forms that people and their tools read, and two runs compared.
+//!
+//! Nothing here measures or judges. What a mission has named stays text in every form.
+
+mod compare;
+mod features;
+mod geojson;
+mod html;
+mod junit;
+mod kml;
+mod live;
+mod markdown;
+mod markup;
+mod spreadsheet;
+pub mod story;
+pub mod terminal;
+mod track;
+mod words;
+
+/// What other reports are made of, so that they look the same and are as safe.
+pub mod kit {
+    pub use crate::compare::is_more_better;
+    pub use crate::html::{DRAWING_SCRIPT, STYLE, backdrop, data_url, facts, page, section, with_prose};
+    pub use crate::junit::problem;
+    pub use crate::markup::{Element, element};
+    pub use crate::spreadsheet::{number as cell_number, text as cell_text};
+    pub use crate::terminal::table;
+    pub use crate::track::vehicle_colour;
+    pub use crate::words::{clock, driven_with, key, limit, one_line, title, value};
+}
+
+use std::cell::LazyCell;
+
+pub use compare::Comparison;
+pub use live::Live;
+use record::{Error, Format, Inputs, Reader, RunFolder};
+use scenario::Mission;
+use scoring::Report;
+
+use crate::story::Story;
+
+/// Writes the report of the run in `run` into `out`. Without its `mission`, the page has no pictures.
+pub fn write(
+    report: &Report,
+    formats: &[Format],
+    run: &RunFolder,
+    mission: Option<&Mission>,
+    out: &RunFolder,
+) -> Result<(), Error> {
+    let reader = Reader::open(run)?;
+    let story = LazyCell::new(|| Story::new(&reader.manifest().clone(), reader, report));
+    formats.iter().try_for_each(|&format| {
+        let text = match format {
+            Format::Json => report.to_json(),
+            Format::JUnit => junit::write(report),
+            Format::Csv => spreadsheet::write(report),
+            Format::Markdown => markdown::write(report),
+            Format::GeoJson => geojson::write(&features::of(&story, report)),
+            Format::Kml => kml::write(&report.mission, &features::of(&story, report)),
+            Format::Html => html::write(report, &story, mission, Inputs::read(run).ok().as_ref()),
+        };
+        out.write_whole(&out.report(format), text.as_bytes())
+    })
+}

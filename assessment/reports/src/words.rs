@@ -1,0 +1,178 @@
+//! How all forms of a report put things.
+
+use scoring::{Bound, EventOutcome, EventStatus, Metric, Report, Status, Value, Verdict, decimals_apart};
+use serde::Serialize;
+
+/// A control character could move a terminal's cursor, or end a row of a table.
+pub(crate) fn printable(letter: char) -> char {
+    match letter {
+        _ if letter.is_whitespace() && (letter.is_control() || letter > '\u{2027}') => ' ',
+        _ if letter.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => letter,
+    }
+}
+
+/// Text that is safe to print in a row.
+pub fn one_line(text: &str) -> String {
+    text.chars().map(printable).collect()
+}
+
+/// What `report.json` calls a category, a status or the like.
+pub fn key(choice: impl Serialize) -> String {
+    serde_json::to_value(choice).ok().and_then(|key| key.as_str().map(String::from)).unwrap_or_default()
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub(crate) fn verdict(verdict: Verdict) -> String {
+    key(verdict).to_uppercase()
+}
+
+/// The mission's name for a metric, or else our own.
+pub(crate) fn label(metric: &Metric) -> &str {
+    metric.criterion.as_deref().unwrap_or(&metric.name)
+}
+
+/// The same, with our own as words: "Route deviation, max".
+pub fn title(metric: &Metric) -> String {
+    metric.criterion.clone().unwrap_or_else(|| capitalised(&measure(metric)))
+}
+
+pub(crate) fn measure(metric: &Metric) -> String {
+    match metric.name.replace("no_go", "no-go").rsplit_once('_') {
+        Some((what, statistic @ ("mean" | "max" | "min"))) => format!("{what}, {statistic}"),
+        Some((start, end)) => format!("{start} {end}"),
+        None => metric.name.clone(),
+    }
+    .replace('_', " ")
+}
+
+fn amount(value: Value, unit: Option<&str>, decimals: usize) -> String {
+    match value {
+        Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
+        Value::Count(count) => count.to_string(),
+        Value::Amount(amount) => {
+            format!("{amount:.decimals$} {}", unit.unwrap_or_default()).trim_end().into()
+        }
+    }
+}
+
+/// Two, or as many more as it takes for a limit not to look like zero, or like a value that has failed.
+fn decimals(metric: &Metric) -> usize {
+    let Some(Value::Amount(limit)) = metric.limit else { return 2 };
+    let least = decimals_apart(limit, 0.0, 2);
+    let failed = metric.value.filter(|_| metric.status == Status::Failed);
+    failed.map_or(least, |value| decimals_apart(value.number(), limit, least))
+}
+
+/// When an event took place, or why it did not.
+pub(crate) fn event(event: &EventOutcome) -> String {
+    let reason = event.reason.as_deref().unwrap_or_default();
+    match (event.status, event.time_s) {
+        (_, Some(time)) => format!("`{}` took place at {time:.1} s.", event.name),
+        (EventStatus::Missed, _) => {
+            format!("`{}` did not take place, so the run cannot pass: {reason}.", event.name)
+        }
+        _ => format!("`{}` did not take place: {reason}.", event.name),
+    }
+}
+
+/// What was measured, with its unit.
+pub fn value(metric: &Metric) -> String {
+    metric
+        .value
+        .map_or("not measured".into(), |value| amount(value, metric.unit.as_deref(), decimals(metric)))
+}
+
+/// What it was held to; empty if nothing.
+pub fn limit(metric: &Metric) -> String {
+    let sign = match (metric.bound, metric.limit) {
+        (Some(Bound::AtMost), Some(Value::Count(0))) | (Some(Bound::Is) | None, _) => "",
+        (Some(Bound::AtMost), _) => "≤ ",
+        (Some(Bound::AtLeast), _) => "≥ ",
+    };
+    let show = |limit| sign.to_owned() + &amount(limit, metric.unit.as_deref(), decimals(metric));
+    metric.limit.map(show).unwrap_or_default()
+}
+
+pub(crate) fn result(status: Status) -> &'static str {
+    match status {
+        Status::NotJudged => "",
+        Status::Passed => "pass",
+        Status::Failed | Status::NotEvaluated => "FAIL",
+        Status::NotApplicable => "not applicable",
+    }
+}
+
+/// How many of some criteria were met, and how many were judged.
+pub(crate) fn tally<'a>(metrics: impl IntoIterator<Item = &'a Metric>) -> (usize, usize) {
+    let results = metrics.into_iter().filter_map(|metric| metric.passed);
+    results.fold((0, 0), |(met, judged), passed| (met + usize::from(passed), judged + 1))
+}
+
+/// One or two sentences on the run as a whole.
+pub(crate) fn summary(report: &Report) -> String {
+    let time = clock(report.sim_time_s);
+    let criteria = match tally(&report.metrics) {
+        _ if report.verdict == Verdict::Invalid => {
+            return format!("The run stopped at {time}, and is not judged.");
+        }
+        (met, judged) if met == judged => format!("All {judged} criteria were met."),
+        (met, judged) => format!("{} of {judged} criteria failed.", judged - met),
+    };
+    format!("{criteria} The run ended at {time}, when {}.", report.ending)
+}
+
+pub(crate) fn score(score: f64) -> String {
+    format!("{score:.1}").trim_end_matches(".0").into()
+}
+
+pub(crate) fn aids(report: &Report) -> String {
+    if report.aids.is_empty() { "none".into() } else { report.aids.join(", ") }
+}
+
+/// A list of aids as a sentence.
+pub fn driven_with(aids: &str) -> String {
+    format!("Run with these aids: {}.", aids.replace("built_in", "built-in").replace('_', " "))
+}
+
+/// Minutes and seconds.
+pub fn clock(seconds: f64) -> String {
+    let tenths = (seconds * 10.0).round() as u64;
+    format!("{}:{:02}.{}", tenths / 600, tenths % 600 / 10, tenths % 10)
+}
+
+/// So that it takes few digits in JSON.
+pub(crate) fn rounded(number: f64, decimals: i32) -> f64 {
+    (number * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals)
+}
+
+/// A line for the link to the stack, and one for each vehicle's commands.
+pub(crate) fn link(report: &Report) -> Vec<String> {
+    let Some(link) = &report.link else { return Vec::new() };
+    let milliseconds = |what: &str, spread: Option<record::Spread>| {
+        spread.map(|it| format!("{what} {:.0} ms (at most {:.0})", it.mean * 1e3, it.max * 1e3))
+    };
+    let whole = vec![
+        Some(link.carrier.clone()),
+        link.lock_step_s.map(|period| format!("lock-step of {period} s")),
+        link.rate.zip(link.lag_s).map(|(rate, lag)| format!("{lag:.1} s behind {rate} x real time")),
+        (link.resets > 0).then(|| format!("attempt {}", link.resets + 1)),
+        (link.dropped + link.clamped > 0)
+            .then(|| format!("{} dropped and {} clamped", link.dropped, link.clamped)),
+    ];
+    let of_vehicle = |traffic: &record::Traffic| {
+        let rate = traffic.command_rate_hz.map_or(String::new(), |rate| format!(" at {rate:.1} Hz"));
+        vec![
+            Some(format!("{}: {} commands{rate}", traffic.vehicle, traffic.commands)),
+            traffic.longest_gap_s.map(|gap| format!("longest gap {gap:.2} s")),
+            milliseconds("latency", traffic.latency_s),
+            milliseconds("reply in", traffic.reply_wall_s),
+        ]
+    };
+    let lines = [whole].into_iter().chain(link.vehicles.iter().map(of_vehicle));
+    lines.map(|parts| parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).collect()
+}

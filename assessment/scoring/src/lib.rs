@@ -1,0 +1,150 @@
+//! A record in; metrics and a verdict out. The score comes from true state alone.
+
+mod events;
+mod judge;
+mod metrics;
+mod orders;
+mod panel;
+mod progress;
+mod report;
+mod rounding;
+mod situation;
+mod standing;
+#[cfg(test)]
+mod tests;
+
+pub use metrics::{Prerequisite, SIMPLE_METRICS, Scale, SimpleMetric, simple_metric};
+pub use panel::Panel;
+use record::{Ending, Entry, Event, Manifest, Reader, RunFolder};
+pub use report::{
+    Bound, Category, EventOutcome, EventStatus, Failure, Metric, Phase, Report, Status, Value, Verdict,
+};
+pub use rounding::decimals_apart;
+pub use standing::criteria as standing_criteria;
+use tasks::{Criterion, Measure};
+use world::Tick;
+
+use crate::rounding::SLACK;
+
+/// Scores the run in a folder.
+pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
+    let reader = Reader::open(folder)?;
+    for criterion in &reader.manifest().criteria {
+        if let Measure::Simple(name) = &criterion.measure
+            && simple_metric(name).is_none()
+        {
+            let cause =
+                format!("this run is judged on the unknown metric `{name}`; upgrade fieldtrial to score it");
+            return Err(record::Error::at(folder.path())(cause));
+        }
+    }
+    Ok(assess_entries(&reader.manifest().clone(), reader))
+}
+
+/// Scores a record against other criteria than its mission's.
+pub fn assess_against(reader: Reader, criteria: Vec<Criterion>) -> Report {
+    assess_entries(&Manifest { criteria, ..reader.manifest().clone() }, reader)
+}
+
+/// Scores a run from its entries.
+pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Tick, Entry)>) -> Report {
+    let standing = standing_criteria(manifest);
+    let mut panel = Panel::new(manifest, &standing);
+    let (mut end, mut link, mut interventions) = (None, None, Vec::new());
+    let (mut aids, mut warnings) = (manifest.aids.clone(), manifest.warnings.clone());
+    for (tick, entry) in entries {
+        panel.take(tick, &entry);
+        match entry {
+            Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
+            Entry::Event(Event::Aid { name }) => aids.push(name),
+            Entry::Event(Event::Warned { warning }) => warnings.push(warning),
+            Entry::Event(Event::Restarted { made_by }) => warnings.push(format!(
+                "this result is approximate: the run was restarted at {} s from the poses and velocities that \
+                 fieldtrial {made_by} recorded",
+                tick.seconds()
+            )),
+            Entry::Event(Event::Intervened { words, .. }) => interventions
+                .extend(words.map(|words| format!("at {:.1} s an operator {words}", tick.seconds()))),
+            Entry::Event(Event::Linked { link: figures, aids: taken, warnings: amiss }) => {
+                link = Some(*figures);
+                aids.extend(taken);
+                warnings.extend(amiss);
+            }
+            _ => {}
+        }
+    }
+    aids.extend((!interventions.is_empty()).then(|| "operator".into()));
+    warnings.extend(interventions);
+    aids.sort();
+    aids.dedup();
+
+    let (ending, digest) = end.unzip();
+    let ending = ending.unwrap_or_else(|| Ending::Invalid(record::CUT_SHORT.into()));
+    let ending = match (&manifest.void, ending) {
+        (None, ending) | (_, ending @ Ending::Invalid(_)) => ending,
+        (Some(cause), ending) => Ending::Invalid(format!("{ending}, but {cause}")),
+    };
+    let (metrics, situation) = (panel.metrics(&ending), panel.situation);
+    let (verdict, reasons) = verdict(&metrics, &ending);
+    let (progress, events) =
+        (progress::progress(&situation, &metrics), events::outcomes(&situation, &ending));
+    Report {
+        version: Report::VERSION,
+        scoring_version: Report::SCORING_VERSION,
+        mission: manifest.mission.clone(),
+        verdict,
+        score: (verdict != Verdict::Invalid).then(|| score(&metrics, progress, verdict)),
+        progress,
+        reasons,
+        ending: ending.to_string(),
+        seed: manifest.seed,
+        parameters: manifest.script.parameters.clone(),
+        sim_time_s: situation.tick.seconds(),
+        digest,
+        origin: manifest.origin,
+        aids,
+        warnings,
+        inputs: manifest.inputs.clone(),
+        link,
+        phases: situation.phases,
+        events,
+        metrics,
+    }
+}
+
+fn verdict(metrics: &[Metric], ending: &Ending) -> (Verdict, Vec<String>) {
+    if let Ending::Invalid(cause) = ending {
+        return (Verdict::Invalid, vec![cause.clone()]);
+    }
+    let reason = |metric: &Metric| {
+        let label = metric.criterion.as_ref().map_or(String::new(), |name| format!("{name}: "));
+        let who = if metric.vehicle == judge::ALL { String::new() } else { format!("{} ", metric.vehicle) };
+        Some(format!("{label}{who}{}", metric.reason.as_ref()?))
+    };
+    let mut reasons: Vec<String> = metrics.iter().filter_map(reason).collect();
+    if let Ending::StackLost(cause) = ending {
+        reasons.push(cause.clone());
+    }
+    (if reasons.is_empty() { Verdict::Pass } else { Verdict::Fail }, reasons)
+}
+
+/// Progress, times the share of the weight that was earned. It is rounded down, and a failure never gets 100.
+fn score(metrics: &[Metric], progress: f64, verdict: Verdict) -> f64 {
+    if verdict == Verdict::Pass {
+        return 100.0;
+    }
+    if metrics.iter().any(|metric| metric.critical && metric.passed == Some(false)) {
+        return 0.0;
+    }
+    // Giving up must not be a way to stay under an allowance.
+    let is_earned = |metric: &&Metric| match (metric.value, metric.limit, metric.bound) {
+        (Some(Value::Count(count)), Some(Value::Count(most)), Some(Bound::AtMost)) => {
+            metric.passed == Some(true) && count as f64 <= most as f64 * progress + SLACK
+        }
+        _ => metric.passed == Some(true),
+    };
+    let judged = metrics.iter().filter(|metric| metric.passed.is_some());
+    let earned = judged.clone().filter(is_earned).fold(0.0, |sum, metric| sum + metric.weight);
+    let all: f64 = judged.map(|metric| metric.weight).sum();
+    (1000.0 * progress * earned / all + SLACK).floor().min(999.0) / 10.0
+}

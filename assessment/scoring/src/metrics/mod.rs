@@ -1,0 +1,120 @@
+//! The list of metrics. Each is measured by a meter, in a file of its own. CONTRIBUTING.md shows how to add one.
+
+mod clearance;
+mod collisions;
+mod crossing;
+mod definition;
+mod deviation;
+mod exposure;
+mod goals;
+mod identification;
+mod loss;
+mod meter;
+mod obligations;
+mod response;
+mod rollover;
+mod route;
+mod separation;
+mod sink_rate;
+mod stuck;
+mod tilt;
+mod timing;
+mod zones;
+
+use record::{Ending, Manifest};
+use tasks::{Criterion, Measure, Statistic};
+
+pub(crate) use self::definition::ByDefault;
+pub use self::definition::{Prerequisite, Scale, SimpleMetric};
+use self::deviation::{Deviation, Reference};
+use self::identification::Reports;
+pub(crate) use self::meter::{Context, Finding, Meter, Moment};
+pub(crate) use self::zones::{MOST_SPEED_ALLOWANCE, has_zone};
+use crate::Category;
+
+/// The metrics that have no keys of their own. Those of one category are reported in this order.
+pub const SIMPLE_METRICS: &[SimpleMetric] = &[
+    route::ROUTE_COMPLETED,
+    obligations::ORDERS_FOLLOWED,
+    route::WAYPOINTS_REACHED,
+    collisions::COLLISIONS,
+    collisions::IMPACT_SPEED_MAX,
+    loss::ROLLOVER,
+    loss::WRECKED,
+    loss::LEFT_SITE,
+    tilt::TILT_MAX,
+    sink_rate::SINK_RATE_MAX,
+    clearance::CLEARANCE_MIN,
+    rollover::ROLLOVER_MARGIN_MIN,
+    stuck::STUCK_TIME,
+];
+
+/// The simple metric of this name.
+pub fn simple_metric(name: &str) -> Option<&'static SimpleMetric> {
+    SIMPLE_METRICS.iter().find(|metric| metric.name == name)
+}
+
+/// Stands in for a metric that a later version has added. A run that names one is not scored.
+struct Unknown;
+
+impl Meter for Unknown {
+    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+        Finding::unmeasured("was to be measured in a way that this version does not know,")
+    }
+}
+
+/// A meter, and what the report says of it.
+pub(crate) struct Gauge<'a> {
+    pub category: Category,
+    pub name: &'a str,
+    pub unit: Option<&'static str>,
+    pub meter: Box<dyn Meter + 'a>,
+}
+
+#[rustfmt::skip]
+pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a Manifest) -> Gauge<'a> {
+    use Category::{Identification, Safety, Task, Timing};
+    fn of_boxed<'a>(category: Category, name: &'a str, unit: &'static str, meter: Box<dyn Meter + 'a>) -> Gauge<'a> {
+        Gauge { category, name, unit: Some(unit).filter(|unit| !unit.is_empty()), meter }
+    }
+    fn new<'a>(category: Category, name: &'a str, unit: &'static str, meter: impl Meter + 'a) -> Gauge<'a> {
+        of_boxed(category, name, unit, Box::new(meter))
+    }
+    let deviation = |[mean, max]: [&'static str; 2], unit, reference, statistic| {
+        let name = if statistic == Statistic::Mean { mean } else { max };
+        new(Category::Deviation, name, unit, Deviation::new(reference, statistic))
+    };
+    let reports = |actor| Reports::new(actor, &criterion.vehicles);
+    match &criterion.measure {
+        Measure::Simple(name) => match simple_metric(name) {
+            Some(SimpleMetric { category, scale, meter, .. }) => of_boxed(*category, name, scale.unit(), meter(criterion)),
+            None => new(Task, name, "", Unknown),
+        },
+        Measure::MissedEvents => new(Task, "missed_events", "", obligations::MissedEvents),
+        Measure::DistanceDriven => new(Task, "distance_travelled", "m", route::Distance::default()),
+        Measure::Achieved(goal) => new(Task, goals::name(goal), "", goals::Attempt::new(goal, manifest)),
+        Measure::RouteDeviation(statistic) =>
+            deviation(["route_deviation_mean", "route_deviation_max"], "m", Reference::Route, *statistic),
+        Measure::FormationDeviation(statistic) =>
+            deviation(["formation_deviation_mean", "formation_deviation_max"], "m", Reference::Slot, *statistic),
+        Measure::HeightDeviation(statistic) =>
+            deviation(["height_deviation_mean", "height_deviation_max"], "m", Reference::Height, *statistic),
+        Measure::SpeedDeviation(statistic) =>
+            deviation(["speed_deviation_mean", "speed_deviation_max"], "m/s", Reference::Speed, *statistic),
+        Measure::TrackSeparation { zone, leader } =>
+            new(Category::Deviation, "track_separation", "m", separation::Separation::new(zone, *leader)),
+        Measure::RouteTime => new(Timing, "route_time", "s", timing::RouteTime::default()),
+        Measure::PhaseTime => new(Timing, "phase_time", "s", timing::PhaseTime::default()),
+        Measure::MissionTime => new(Timing, "mission_time", "s", timing::MissionTime),
+        Measure::Identified { actor } => new(Identification, "identified", "", reports(Some(*actor))),
+        Measure::FalseReports => new(Identification, "false_reports", "", reports(None)),
+        Measure::Response { to, expect } =>
+            new(Category::Response, "response", "s", response::Response::new(to, expect, manifest)),
+        Measure::ExposureTime { actor, zone } =>
+            new(Safety, "exposure_time", "s", exposure::Exposure::new(*actor, zone.as_deref())),
+        Measure::NoGoEntries => new(Safety, "no_go_entries", "", zones::Entries::new(None, criterion, manifest)),
+        Measure::EntriesInto { zone } => new(Safety, "no_go_entries", "", zones::Entries::new(Some(zone), criterion, manifest)),
+        Measure::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::Speeding::new(None, criterion)),
+        Measure::SpeedingIn { zone } => new(Safety, "speeding_max", "m/s", zones::Speeding::new(Some(zone), criterion)),
+    }
+}

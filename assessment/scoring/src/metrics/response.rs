@@ -1,0 +1,125 @@
+//! How soon after a stimulus the vehicle did what was expected. To do it beforehand is to have guessed.
+
+use record::{Ending, Event, Manifest};
+use tasks::{Goal, Stimulus};
+
+use super::goals::Attempt;
+use super::meter::{Context, Finding, Meter, Moment, seconds_between};
+use crate::Value;
+
+pub(super) struct Response<'a> {
+    stimulus: &'a Stimulus,
+    goal: &'a Goal,
+    manifest: &'a Manifest,
+    attempt: Attempt<'a>,
+    stimulated: Option<Moment>,
+    jumped_the_gun: Option<Moment>,
+    has_sampled: bool,
+    /// The slowest answer to an earlier sending of the same signal: when that came, and when it was answered.
+    slowest: Option<[Moment; 2]>,
+}
+
+impl<'a> Response<'a> {
+    pub fn new(stimulus: &'a Stimulus, goal: &'a Goal, manifest: &'a Manifest) -> Self {
+        let attempt = Attempt::new(goal, manifest);
+        Self {
+            stimulus,
+            goal,
+            manifest,
+            attempt,
+            stimulated: None,
+            jumped_the_gun: None,
+            has_sampled: false,
+            slowest: None,
+        }
+    }
+
+    fn slower(&self, latest: [Moment; 2]) -> [Moment; 2] {
+        let latency = |[start, end]: [Moment; 2]| seconds_between(start.tick, end.tick);
+        self.slowest.filter(|earlier| latency(*earlier) > latency(latest)).unwrap_or(latest)
+    }
+
+    /// When it did what was expected with no cause. Vehicles stand and leave zones for many reasons, so those
+    /// count only if they are still so when the stimulus comes.
+    fn early(&self, is_stimulated: bool) -> Option<Moment> {
+        match self.goal {
+            Goal::Entered { .. }
+            | Goal::Crossed { .. }
+            | Goal::Reached { .. }
+            | Goal::Acknowledged { .. } => self.attempt.achieved,
+            _ => self.attempt.holding.filter(|_| is_stimulated),
+        }
+    }
+}
+
+impl Meter for Response<'_> {
+    fn sample(&mut self, context: &Context) {
+        self.attempt.sample(context);
+        // A stimulus that opens the phase comes before any sample, so the first must tell how things stood.
+        if !std::mem::replace(&mut self.has_sampled, true) && self.stimulated.is_some() {
+            self.jumped_the_gun = self.jumped_the_gun.or(self.attempt.holding);
+        }
+    }
+
+    fn close(&mut self, context: &Context) {
+        self.attempt.close(context);
+    }
+
+    fn event(&mut self, context: &Context, event: &Event) {
+        let is_stimulus = match (self.stimulus, event) {
+            (Stimulus::Event(own), Event::Fired { name })
+            | (Stimulus::Signal(own), Event::Signal { name }) => own == name,
+            (Stimulus::Sight(own), Event::Sighted { vehicle, actor }) => {
+                own == actor && *vehicle == context.index
+            }
+            _ => false,
+        };
+        if is_stimulus && context.is_counted && self.stimulated.is_none() {
+            (self.stimulated, self.jumped_the_gun) = (Some(context.moment()), self.early(true));
+            self.attempt = Attempt::in_response(self.goal, self.manifest, context);
+        } else if is_stimulus
+            && context.is_counted
+            && matches!(
+                (self.stimulus, self.goal),
+                (Stimulus::Signal(_), Goal::Stopped | Goal::Acknowledged { .. })
+            )
+            && let Some((start, end)) = self.stimulated.zip(self.attempt.achieved)
+        {
+            (self.slowest, self.stimulated) = (Some(self.slower([start, end])), Some(context.moment()));
+            self.attempt = Attempt::in_response(self.goal, self.manifest, context);
+        }
+        self.attempt.event(context, event);
+    }
+
+    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+        let (cause, name) = match self.stimulus {
+            Stimulus::Event(name) => ("the event", name.as_str()),
+            Stimulus::Signal(name) => ("the signal", name.as_str()),
+            Stimulus::Sight(actor) => ("its first sight of", context.actor_name(*actor)),
+        };
+        let (cause, task) = (format!("{cause} `{name}`"), self.attempt.wording().0);
+        let early = if self.stimulated.is_some() { self.jumped_the_gun } else { self.early(false) };
+        let finding = match (early, self.stimulated, self.attempt.achieved) {
+            (Some(moment), ..) => {
+                let words = format!("did not wait for {cause} to {task}, but did so");
+                Finding { is_forfeit: true, ..Finding::unmeasured(words).at(moment) }
+            }
+            (_, None, _) => Finding {
+                is_withheld: context.situation.is_withheld(self.stimulus),
+                ..Finding::unmeasured(format!("had not got as far as {cause} when {ending},"))
+            },
+            (_, Some(start), Some(end)) => {
+                let [start, end] = self.slower([start, end]);
+                let latency = seconds_between(start.tick, end.tick);
+                let words = format!("took {} s after {cause} to {task},", context.shown(latency, 1));
+                Finding::new(Value::Amount(latency), words).at(end)
+            }
+            (_, Some(_), None) => {
+                let missed = self.attempt.finding(context, ending);
+                let words = format!("after {cause} {}", missed.words);
+                Finding { value: None, words, is_forfeit: true, ..missed }
+            }
+        };
+        if finding.objects.iter().any(|object| object == name) { finding } else { finding.with(name) }
+    }
+}

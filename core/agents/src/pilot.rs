@@ -1,0 +1,328 @@
+//! The built-in driver of one vehicle: on a route or in a formation, round obstacles, and clear of the others.
+
+use nalgebra::{Isometry3, Point2, Rotation2, Vector2};
+use sensors::Measurement;
+use serde::Deserialize;
+use tasks::{Duty, Trail};
+use vehicles::{GroundModel, Twist, Vehicle};
+use world::{GroundPoint, Medium, Motion, Route, Schedule, Tick, World, Zone};
+
+use crate::detour::{Avoidance, Detour};
+use crate::follower::Follower;
+use crate::navigator::Navigator;
+use crate::obstacles::{Glimpse, ObstacleMap};
+use crate::speed_plan::stopping_speed;
+use crate::steering::ThreePointTurn;
+use crate::waypoint::WaypointDriver;
+
+const PLANNING: Schedule = Schedule::hertz(5.0);
+
+/// How a built-in driver drives.
+#[derive(Clone, Copy, Debug)]
+pub struct Habits {
+    /// With none, it takes no notice of obstacles.
+    pub avoidance: Option<Avoidance>,
+    /// How it turns round.
+    pub turning: Turning,
+    /// How many times its speed it may do to catch up with a leader.
+    pub catch_up: f64,
+    /// Whether it slows for other vehicles in its way.
+    pub gives_way: bool,
+}
+
+/// How a vehicle that cannot turn on the spot turns round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Turning {
+    /// Forwards, at full lock.
+    #[default]
+    Loop,
+    /// Forwards and backwards, in less room.
+    ThreePoint,
+}
+
+/// A vehicle, as the others know it.
+#[derive(Clone, Copy, Debug)]
+pub struct Mate {
+    /// Of `base_link`.
+    pub motion: Motion,
+    /// How far its body reaches from there, lengthways and sideways.
+    pub half_size: Vector2<f64>,
+    /// That of its body.
+    pub height: f64,
+    is_ground_vehicle: bool,
+    map_from_body: Rotation2<f64>,
+}
+
+impl Mate {
+    /// As it is now.
+    pub fn of(vehicle: &Vehicle) -> Self {
+        let ([min, max], motion) = (vehicle.body_bounds(), vehicle.motion());
+        let half_size = max.coords.sup(&-min.coords).xy();
+        Self {
+            motion,
+            half_size,
+            height: max.z,
+            is_ground_vehicle: vehicle.as_ground().is_some(),
+            map_from_body: Rotation2::new(motion.yaw()),
+        }
+    }
+
+    /// As it would be with this motion.
+    pub fn moving(self, motion: Motion) -> Self {
+        Self { motion, map_from_body: Rotation2::new(motion.yaw()), ..self }
+    }
+
+    /// How far ahead of it and to its left a point is.
+    pub fn sees(&self, point: Point2<f64>) -> Vector2<f64> {
+        self.map_from_body.inverse() * (point - self.motion.position())
+    }
+
+    /// Whether a point that was measured up to `age` ago may be on its body.
+    pub(crate) fn explains(&self, point: Point2<f64>, age: Tick) -> bool {
+        let slack = Vector2::new(self.motion.velocity.x.abs() * age.seconds(), 0.0) + 0.25 * self.half_size;
+        self.sees(point).abs() <= self.half_size + slack
+    }
+}
+
+/// What a driver is told.
+pub struct Surroundings<'a> {
+    /// Its vehicle's index.
+    pub own: usize,
+    /// Its vehicle's name, by which a zone may bind it.
+    pub name: &'a str,
+    /// All the vehicles, its own among them.
+    pub mates: &'a [Mate],
+    /// The trail of the vehicle that it follows, if it follows one.
+    pub leader_trail: Option<&'a Trail>,
+    /// Of which it may use the heights, the zones and the front of any fire, but none of the objects.
+    pub world: &'a World,
+    /// The mission's time.
+    pub now: Tick,
+}
+
+impl Surroundings<'_> {
+    /// The zones whose rules hold for its own vehicle, if that is on the ground.
+    pub fn zones_on_ground(&self) -> impl Iterator<Item = &Zone> {
+        let holds =
+            |zone: &&Zone| zone.scope.binds(self.name, Medium::Ground) && zone.scope.spans(Some([0.0; 2]));
+        self.world.zones.iter().filter(holds)
+    }
+
+    /// The lowest limit that binds its vehicle where that is, or where it will soon be at `speed`.
+    pub fn speed_limit_ahead(&self, medium: Medium, speed: f64) -> f64 {
+        /// In seconds: long enough to slow down.
+        const FORESIGHT: f64 = 4.0;
+        let motion = &self.mates[self.own].motion;
+        let onward = motion.velocity_in_world().xy().try_normalize(1e-3).unwrap_or_default();
+        let way = [motion.position(), motion.position() + onward * speed * FORESIGHT];
+        let altitude = || self.world.ground.at(way[0]).map(|ground| [motion.point().z - ground.height; 2]);
+        let holds = |zone: &&Zone| {
+            zone.scope.binds(self.name, medium) && (!zone.scope.has_heights() || zone.scope.spans(altitude()))
+        };
+        Zone::speed_limit_on(self.world.zones.iter().filter(holds), way)
+    }
+
+    /// Those that are on the ground, or near it.
+    pub(crate) fn others(&self) -> impl Iterator<Item = &Mate> {
+        let is_overhead = |mate: &Mate| {
+            let above = |ground: GroundPoint| mate.motion.point().z - ground.height;
+            !mate.is_ground_vehicle
+                && self
+                    .world
+                    .ground
+                    .at(mate.motion.position())
+                    .is_none_or(|it| above(it) > self.mates[self.own].height)
+        };
+        self.mates
+            .iter()
+            .enumerate()
+            .filter(move |(index, mate)| *index != self.own && !is_overhead(mate))
+            .map(|(_, mate)| mate)
+    }
+}
+
+/// One vehicle's built-in driver.
+#[derive(Clone)]
+pub struct Pilot {
+    habits: Habits,
+    job: Option<Job>,
+    map: ObstacleMap,
+    told_obstacles: Vec<Point2<f64>>,
+    detour: Detour,
+}
+
+#[derive(Clone)]
+enum Job {
+    Route(WaypointDriver),
+    Slot(Follower),
+    Flight(Navigator),
+}
+
+impl Pilot {
+    /// With nothing to do yet.
+    pub fn new(habits: Habits) -> Self {
+        Self {
+            habits,
+            job: None,
+            map: ObstacleMap::default(),
+            told_obstacles: Vec::new(),
+            detour: Detour::default(),
+        }
+    }
+
+    /// Takes up a vehicle's manoeuvre, slot or route. A slot needs the trail of its leader.
+    pub fn take_orders(&mut self, duty: &Duty, vehicle: &Vehicle, leader_trail: Option<&Trail>) {
+        let motion = vehicle.motion();
+        self.job = duty.manoeuvre.map(|manoeuvre| Job::Flight(Navigator::in_manoeuvre(manoeuvre, &motion)));
+        match (duty.slot.as_ref().zip(leader_trail), &duty.route) {
+            _ if duty.manoeuvre.is_some() => {}
+            (Some((slot, trail)), _) => {
+                self.take_slot(slot.leader, [slot.behind, slot.left], trail, motion.position())
+            }
+            (None, Some((route, progress))) => {
+                self.take_route(route.clone(), progress.reached(), duty.reach, motion.position());
+            }
+            (None, None) => {}
+        }
+    }
+
+    /// The vehicle that it follows, if any.
+    pub fn leader(&self) -> Option<usize> {
+        if let Some(Job::Slot(follower)) = &self.job { Some(follower.leader) } else { None }
+    }
+
+    /// Takes up a route, of which so many waypoints are behind a vehicle at `position`.
+    fn take_route(&mut self, route: Route, reached: usize, reach: f64, position: Point2<f64>) {
+        if route.has_heights() {
+            self.job = Some(Job::Flight(Navigator::on_route(route, reached, reach)));
+            return;
+        }
+        let mut driver = WaypointDriver::new(route, 0.0, reach);
+        driver.resume(reached, position);
+        driver.turn = self.turn();
+        (self.job, self.detour) = (Some(Job::Route(driver)), Detour::default());
+    }
+
+    /// Takes up the slot that is so far behind a leader and to its left.
+    fn take_slot(&mut self, leader: usize, slot: [f64; 2], trail: &Trail, position: Point2<f64>) {
+        let mut follower = Follower::new(leader, slot, trail, position);
+        follower.turn = self.turn();
+        (self.job, self.detour) = (Some(Job::Slot(follower)), Detour::default());
+    }
+
+    fn turn(&self) -> Option<ThreePointTurn> {
+        (self.habits.turning == Turning::ThreePoint).then(ThreePointTurn::default)
+    }
+
+    /// Tells it where the vehicle is. Call it at every tick, before [`Self::see`].
+    pub fn track(&mut self, motion: &Motion) {
+        if self.habits.avoidance.is_some() {
+            self.map.track(motion.world_from_body);
+        }
+    }
+
+    /// Shows it what one of the vehicle's sensors began to measure `age` ago.
+    pub fn see(
+        &mut self,
+        measurement: &Measurement,
+        body_from_sensor: Isometry3<f64>,
+        age: Tick,
+        around: &Surroundings,
+    ) {
+        let Some(Avoidance { least_height, .. }) = self.habits.avoidance else { return };
+        let Surroundings { own, mates, world: World { ground, .. }, now, .. } = *around;
+        self.map.add(&Glimpse {
+            measurement,
+            body_from_sensor,
+            age,
+            now,
+            ground,
+            own: &mates[own],
+            mates,
+            least_height,
+        });
+    }
+
+    /// Gives it points to keep clear of, beside those that it sees, until it is given others.
+    pub fn tell_obstacles(&mut self, points: Vec<Point2<f64>>) {
+        self.told_obstacles = points;
+    }
+
+    /// Whether it means to go round an obstacle, or to stop for one.
+    pub fn is_avoiding(&self) -> bool {
+        self.detour.is_aside() || self.detour.is_blocked()
+    }
+
+    /// What the vehicle should do now, aiming for `speed`; `None` if it has nothing to do.
+    pub fn drive(&mut self, vehicle: &Vehicle, speed: f64, around: &Surroundings) -> Option<Twist> {
+        match (vehicle, self.job.as_mut()?) {
+            (Vehicle::Craft(craft), Job::Flight(navigator)) => {
+                let speed = speed.min(around.speed_limit_ahead(vehicle.medium(), speed));
+                navigator.steer(craft, &around.mates[around.own].motion, speed, around.world)
+            }
+            _ => self.drive_on_ground(vehicle.as_ground()?.model(), speed, around),
+        }
+    }
+
+    fn drive_on_ground(&mut self, model: &GroundModel, speed: f64, around: &Surroundings) -> Option<Twist> {
+        if PLANNING.is_due(around.now) {
+            self.plan(around);
+        }
+        let twist = match self.job.as_mut()? {
+            Job::Route(driver) => {
+                driver.speed = speed;
+                driver.heed(around);
+                driver.drive_round(model, &around.mates[around.own].motion, &self.detour)?
+            }
+            Job::Slot(follower) => {
+                let pace = speed.max(around.mates[follower.leader].motion.velocity.x);
+                follower.drive(model, around, around.leader_trail?, self.habits.catch_up * pace, &self.detour)
+            }
+            Job::Flight(_) => return None,
+        };
+        Some(if self.habits.gives_way { giving_way(twist, around) } else { twist })
+    }
+
+    fn plan(&mut self, around: &Surroundings) {
+        let (Some(avoidance), Some(job)) = (&self.habits.avoidance, &self.job) else { return };
+        let own = &around.mates[around.own];
+        let mut obstacles = self.map.points(own.motion.position(), around.now);
+        obstacles.extend(&self.told_obstacles);
+        self.detour = match job {
+            Job::Route(driver) => {
+                let path = |station| driver.path(station);
+                self.detour.replanned(driver.stretch(), path, &obstacles, own.half_size, avoidance)
+            }
+            Job::Slot(follower) => {
+                let Some(trail) = around.leader_trail else { return };
+                let (stretch, path) =
+                    ([follower.station, trail.head() + 20.0], |station| follower.path(trail, station));
+                self.detour.replanned(stretch, path, &obstacles, own.half_size, avoidance)
+            }
+            Job::Flight(_) => return,
+        };
+    }
+}
+
+/// The same arc, slowly enough to stop short of any vehicle on it.
+fn giving_way(twist: Twist, around: &Surroundings) -> Twist {
+    let own = &around.mates[around.own];
+    if twist.speed == 0.0 {
+        return twist;
+    }
+    let (way, curvature) = (twist.speed.signum(), twist.yaw_rate / twist.speed);
+    let allowed = |mate: &Mate| {
+        let (there, size) = (own.sees(mate.motion.position()), own.half_size + mate.half_size);
+        // The arc is trusted only for a few lengths.
+        let aside = there.y - curvature * there.x.abs().min(2.0 * size.x).powi(2) / 2.0;
+        if way * there.x <= 0.0 || aside.abs() > 1.25 * size.y {
+            return f64::INFINITY;
+        }
+        let velocity = own.map_from_body.inverse() * (mate.map_from_body * mate.motion.velocity.xy());
+        let gap = way * there.x - 1.4 * size.x;
+        if gap > 0.0 { stopping_speed((way * velocity.x).max(0.0), gap) } else { 0.0 }
+    };
+    let speed = way * around.others().map(allowed).fold(twist.speed.abs(), f64::min);
+    Twist::level(speed, speed * curvature)
+}

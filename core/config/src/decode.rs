@@ -1,0 +1,299 @@
+//! From the YAML tree to a `serde` type, finding every fault on the way.
+//!
+//! `serde` stops at its first error. So decoding is tried again and again, each time passing over
+//! the nodes already found at fault, until nothing new turns up.
+
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::{self, DeserializeOwned, Expected, IntoDeserializer, Unexpected, Visitor};
+use serde::forward_to_deserialize_any;
+
+use crate::node::{Node, Value};
+use crate::{Fault, Faults, did_you_mean};
+
+/// The name by which [`crate::Placed`] asks for a value's place.
+pub(crate) const PLACED: &str = "config::Placed";
+/// In a custom `serde` error, this parts the cause from the mend.
+pub const HELP: &str = "\nhelp: ";
+const MOST_ATTEMPTS: usize = 60;
+
+pub(crate) fn decode<T: DeserializeOwned>(root: &Node) -> Result<T, Faults> {
+    let mut faults = Faults::default();
+    let mut skipped = Vec::new();
+    for _ in 0..MOST_ATTEMPTS {
+        let error = match T::deserialize(Cursor { node: root, skipped: &skipped }) {
+            Ok(value) => return faults.or_value(Some(value)),
+            Err(error) => error,
+        };
+        if !error.is_echo {
+            faults.push(error.fault.or_at(&root.place));
+        }
+        match error.node {
+            Some(node) if node != address(root) => skipped.push(node),
+            _ => break,
+        }
+    }
+    Err(faults)
+}
+
+/// Identifies a node for as long as the tree is borrowed.
+fn address(node: &Node) -> usize {
+    std::ptr::from_ref(node).addr()
+}
+
+#[derive(Debug)]
+struct Error {
+    fault: Fault,
+    node: Option<usize>,
+    /// Something is missing or too short, which passing over a child may have caused.
+    is_lack: bool,
+    /// It is only the consequence of a fault that has been reported.
+    is_echo: bool,
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self { fault, node: None, is_lack: false, is_echo: false }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.fault.fmt(out)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl de::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        let message = message.to_string();
+        let fault = match message.split_once(HELP) {
+            Some((cause, mend)) => Fault::new(cause).help(mend),
+            None => Fault::new(message),
+        };
+        Self { is_lack: true, ..fault.into() }
+    }
+
+    fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        let found = match found {
+            Unexpected::Str(text) => format!("`{text}`"),
+            Unexpected::Unit => "nothing".into(),
+            Unexpected::Seq => "a list".into(),
+            Unexpected::Map => "`key: value` pairs".into(),
+            other => other.to_string(),
+        };
+        Fault::new(format!("expected {expected}, found {found}")).into()
+    }
+
+    fn invalid_length(length: usize, expected: &dyn Expected) -> Self {
+        Self::custom(format!("this list has {length} entries; expected {expected}"))
+    }
+
+    fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
+        Fault::new(format!("unknown key `{key}`")).help(did_you_mean(key, known.iter().copied())).into()
+    }
+
+    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
+        Fault::new(format!("unknown name `{name}`")).help(did_you_mean(name, known.iter().copied())).into()
+    }
+
+    fn missing_field(key: &'static str) -> Self {
+        Self::custom(format!("the key `{key}` is missing{HELP}add `{key}:` to the block that starts here"))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    node: &'a Node,
+    skipped: &'a [usize],
+}
+
+impl<'a> Cursor<'a> {
+    fn at(self, node: &'a Node) -> Self {
+        Self { node, ..self }
+    }
+
+    fn keeps(self, node: &Node) -> bool {
+        !self.skipped.contains(&address(node))
+    }
+
+    fn items(self) -> impl Iterator<Item = Self> {
+        let items = if let Value::List(items) = &self.node.value { items.as_slice() } else { &[] };
+        items.iter().filter(move |item| self.keeps(item)).map(move |item| self.at(item))
+    }
+
+    fn entries(self) -> impl Iterator<Item = (Self, Self)> {
+        let entries = if let Value::Map(entries) = &self.node.value { entries.as_slice() } else { &[] };
+        let kept = entries.iter().filter(move |(key, value)| self.keeps(key) && self.keeps(value));
+        kept.map(move |(key, value)| (self.at(key), self.at(value)))
+    }
+
+    fn has_lost_a_child(self) -> bool {
+        match &self.node.value {
+            Value::List(items) => self.items().count() < items.len(),
+            Value::Map(entries) => self.entries().count() < entries.len(),
+            _ => false,
+        }
+    }
+
+    /// Lays an error at this node's door, unless a node further in has taken it.
+    fn blame<T>(self, result: Result<T, Error>) -> Result<T, Error> {
+        result.map_err(|error| match error.node {
+            Some(_) => error,
+            None => Error {
+                node: Some(address(self.node)),
+                is_echo: error.is_lack && self.has_lost_a_child(),
+                fault: error.fault.or_at(&self.node.place),
+                ..error
+            },
+        })
+    }
+
+    fn mismatch<T>(self, expected: &str) -> Result<T, Error> {
+        let found = match &self.node.value {
+            Value::Null => Unexpected::Unit,
+            Value::Scalar(text) => Unexpected::Str(text),
+            Value::List(_) => Unexpected::Seq,
+            Value::Map(_) => Unexpected::Map,
+        };
+        self.blame(Err(de::Error::invalid_type(found, &expected)))
+    }
+}
+
+impl<'de> IntoDeserializer<'de, Error> for Cursor<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($method:ident $visit:ident $type:ty),*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            match self.node.text().and_then(|text| text.trim().parse::<$type>().ok()) {
+                Some(number) => self.blame(visitor.$visit(number)),
+                None => self.mismatch(&format!("a whole number from {} to {}", <$type>::MIN, <$type>::MAX)),
+            }
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for Cursor<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.blame(match &self.node.value {
+            Value::Null => visitor.visit_unit(),
+            Value::Scalar(text) => visitor.visit_str(text),
+            Value::List(_) => SeqDeserializer::new(self.items()).deserialize_any(visitor),
+            Value::Map(_) => MapDeserializer::new(self.entries()).deserialize_any(visitor),
+        })
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node.value {
+            Value::Null => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node.text().map(str::to_lowercase).as_deref() {
+            Some("true" | "yes" | "on") => visitor.visit_bool(true),
+            Some("false" | "no" | "off") => visitor.visit_bool(false),
+            _ => self.mismatch("`true` or `false`"),
+        }
+    }
+
+    whole_numbers!(deserialize_u8 visit_u8 u8, deserialize_u16 visit_u16 u16, deserialize_u32 visit_u32 u32, deserialize_u64 visit_u64 u64);
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node.text().and_then(|text| text.trim().parse::<f64>().ok()) {
+            Some(number) if number.is_finite() => visitor.visit_f64(number),
+            _ => self.mismatch("a number"),
+        }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node.value {
+            Value::List(_) | Value::Null => {
+                self.blame(SeqDeserializer::new(self.items()).deserialize_any(visitor))
+            }
+            _ => self.mismatch("a list, such as `[a, b]`"),
+        }
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node.value {
+            Value::Map(_) | Value::Null => {
+                self.blame(visitor.visit_map(MapDeserializer::new(self.entries())))
+            }
+            _ => self.mismatch("`key: value` pairs"),
+        }
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        keys: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.node.value {
+            Value::Map(_) | Value::Null => self.deserialize_map(visitor),
+            _ => self.mismatch(&format!("`key: value` pairs ({})", keys.join(", "))),
+        }
+    }
+
+    /// A choice is written `name`, or `name: settings` where there is more to say.
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let nothing = Node { value: Value::Null, place: self.node.place.clone() };
+        let choice = match &self.node.value {
+            Value::Scalar(_) => (self, self.at(&nothing)),
+            Value::Map(entries) if entries.len() == 1 => match self.entries().next() {
+                Some(entry) => entry,
+                None => return self.blame(Err(de::Error::custom("the choice is at fault"))),
+            },
+            _ => {
+                return self
+                    .mismatch(&format!("one of {}, alone or as `name: {{settings}}`", names.join(", ")));
+            }
+        };
+        let result =
+            visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new([choice].into_iter())));
+        self.blame(
+            result.map_err(|error| Error {
+                node: error.node.filter(|&node| node != address(&nothing)),
+                ..error
+            }),
+        )
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        if name != PLACED {
+            return visitor.visit_newtype_struct(self);
+        }
+        let place = &self.node.place;
+        let parts =
+            [&place.file, &place.line.to_string(), &place.excerpt, &place.folder.display().to_string()]
+                .map(|text| Node { value: Value::Scalar(text.clone()), place: Default::default() });
+        let fields = parts.iter().map(|part| Cursor { node: part, skipped: &[] }).chain([self]);
+        self.blame(visitor.visit_seq(SeqDeserializer::new(fields)))
+    }
+
+    forward_to_deserialize_any! {
+        i8 i16 i32 i64 f32 char str string bytes byte_buf unit unit_struct tuple tuple_struct
+        identifier ignored_any
+    }
+}

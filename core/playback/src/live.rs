@@ -1,0 +1,99 @@
+//! What a run and those who watch it tell each other, as lines of JSON.
+
+use std::ffi::OsString;
+
+use record::{Entry, Event};
+use scenario::Intervention;
+use serde::{Deserialize, Serialize};
+use world::Motion;
+
+/// One step in following a run.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cue {
+    /// The run in this folder starts, or starts again.
+    Begin(OsString),
+    /// The record's entries at this tick. Ticks that have none may be left out.
+    Entries(u64, Vec<LiveEntry>),
+    /// The run goes like this from now on.
+    Pace(Pace),
+    /// The record is whole.
+    End,
+}
+
+/// An [`Entry`] on its way to a viewer, with any motion as its [`Motion::components`].
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "they are those of an entry")]
+pub enum LiveEntry {
+    State(usize, [f64; 13]),
+    Actor(usize, [f64; 13]),
+    Event(Event),
+}
+
+impl From<Entry> for LiveEntry {
+    fn from(entry: Entry) -> Self {
+        let numbers = |motion: Motion| {
+            let mut components = motion.components();
+            std::array::from_fn(|_| components.next().unwrap_or_default())
+        };
+        match entry {
+            Entry::State { vehicle, motion } => Self::State(vehicle, numbers(motion)),
+            Entry::Actor { actor, motion } => Self::Actor(actor, numbers(motion)),
+            Entry::Event(event) => Self::Event(event),
+        }
+    }
+}
+
+impl From<LiveEntry> for Entry {
+    fn from(entry: LiveEntry) -> Self {
+        match entry {
+            LiveEntry::State(vehicle, it) => Self::State { vehicle, motion: Motion::from_components(&it) },
+            LiveEntry::Actor(actor, it) => Self::Actor { actor, motion: Motion::from_components(&it) },
+            LiveEntry::Event(event) => Self::Event(event),
+        }
+    }
+}
+
+/// How time passes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pace {
+    /// Simulated seconds per second; `None` for flat out.
+    pub rate: Option<f64>,
+    /// Whether the clock stands still.
+    pub is_paused: bool,
+}
+
+/// The viewer's first line.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Greeting {
+    /// Its window is open.
+    Open,
+    /// It has saved a screenshot.
+    Saved {
+        /// Of this moment.
+        time_s: f64,
+        /// Why the picture cannot be trusted, if it cannot.
+        warning: Option<String>,
+    },
+    /// It cannot go on, for these causes, each with its mend.
+    Refused(Vec<(String, Option<String>)>),
+}
+
+/// One request, which travels as a line of JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// To go on after a pause.
+    Play,
+    /// To stop the clock.
+    Pause,
+    /// To take one step, and then to pause.
+    Step,
+    /// To run at this many simulated seconds per second; or with none, flat out.
+    Rate(Option<f64>),
+    /// To end the run, which is then invalid.
+    Stop,
+    /// To be shown what this vehicle's camera sees; or with none, no camera. Only the console asks.
+    Look(Option<usize>),
+    /// To change what happens.
+    Intervene(Intervention),
+}

@@ -1,0 +1,145 @@
+//! A record played in its scenario: vehicles and actors are put where it has them, and its events change the world.
+
+use record::{Entry, Event, events_in, recorded_motion};
+use scenario::{Action, Deed, Intervention, Mission, Unit};
+use sensors::{Reading, SensorId, SensorSuite};
+use serde::Deserialize;
+use tasks::Duty;
+use vehicles::Vehicle;
+use world::objects::Object;
+use world::{Motion, Tick, World};
+
+/// How things stood at one tick of a recorded run.
+pub struct Playback<'a> {
+    /// The run's scenario.
+    pub mission: &'a Mission,
+    /// The mission's time.
+    pub tick: Tick,
+    /// With the ruts and the changes so far.
+    pub world: World,
+    /// In the scenario's order.
+    pub vehicles: Vec<PlayedVehicle>,
+    /// `None` for an actor that is not there.
+    pub actors: Vec<Option<Motion>>,
+    /// What the sensors have delivered at this tick. They measure again, from the recorded poses.
+    pub readings: Vec<Reading>,
+    phases_ended: usize,
+}
+
+/// One vehicle of a [`Playback`].
+pub struct PlayedVehicle {
+    /// The record has only the body, so the wheels are estimated.
+    pub dynamics: Vehicle,
+    /// The orders in force.
+    pub duty: Duty,
+    /// Whether an operator controls it.
+    pub is_operated: bool,
+    sensors: SensorSuite,
+}
+
+impl<'a> Playback<'a> {
+    /// At tick 0, which has these entries. Of the sensors on demand, only the `watched` ones measure.
+    ///
+    /// The record must pass [`Mission::check_matches`].
+    pub fn new(mission: &'a Mission, entries: &[Entry], watched: impl Iterator<Item = SensorId>) -> Self {
+        let vehicle = |(index, plan): (usize, &scenario::VehiclePlan)| PlayedVehicle {
+            dynamics: plan.start.clone(),
+            duty: Duty::new(&mission.task(index)),
+            is_operated: false,
+            sensors: plan.start_sensors(index, mission.seed),
+        };
+        let mut playback = Self {
+            mission,
+            tick: Tick(0),
+            world: mission.world.clone(),
+            vehicles: mission.vehicles.iter().enumerate().map(vehicle).collect(),
+            actors: vec![None; mission.actors.len()],
+            readings: Vec::new(),
+            phases_ended: 0,
+        };
+        for SensorId { vehicle, sensor } in watched {
+            playback.vehicles[vehicle].sensors.set_watched(sensor, true, Tick(0));
+        }
+        playback.take(entries);
+        playback
+    }
+
+    /// Advances to the next tick, which has these entries.
+    pub fn step(&mut self, entries: &[Entry]) {
+        self.tick.0 += 1;
+        self.world.advance(self.tick);
+        self.take(entries);
+    }
+
+    /// The index of the phase that is under way.
+    pub fn phase(&self) -> Option<usize> {
+        (self.phases_ended < self.mission.phases.len()).then_some(self.phases_ended)
+    }
+
+    fn take(&mut self, entries: &[Entry]) {
+        for (index, vehicle) in self.vehicles.iter_mut().enumerate() {
+            let recorded = recorded_motion(entries, index);
+            recorded.inspect(|motion| vehicle.duty.advance(motion.point()));
+            let motion = recorded.unwrap_or_else(|| vehicle.dynamics.motion().extrapolated(Tick::DURATION));
+            vehicle.dynamics.play(motion, &self.world);
+            vehicle.dynamics.leave_ruts(&mut self.world);
+        }
+        events_in(entries).for_each(|event| self.take_event(event));
+        // After the events, since an actor that is removed and spawned in one tick is there.
+        for entry in entries {
+            if let Entry::Actor { actor, motion } = entry {
+                self.actors[*actor] = Some(*motion);
+            }
+        }
+        self.run_sensors();
+    }
+
+    fn take_event(&mut self, event: &Event) {
+        match event {
+            Event::Ordered { vehicle, order } => self.vehicles[*vehicle].duty.obey(order),
+            Event::Removed { actor } => self.actors[*actor] = None,
+            Event::PhaseEnded { .. } => self.phases_ended += 1,
+            Event::Intervened { intervention, .. } => {
+                let intervention = Intervention::deserialize(intervention).ok();
+                match intervention.and_then(|it| it.resolve(self.mission).ok()) {
+                    Some(Deed::Steer(vehicle, steering)) => {
+                        self.vehicles[vehicle].is_operated = steering.is_some()
+                    }
+                    Some(Deed::Inject(vehicle, Unit::Sensor(sensor), injection)) => {
+                        self.vehicles[vehicle].sensors.inject(sensor, injection, self.tick);
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        for action in self.mission.actions_at(event) {
+            match action {
+                Action::Edit(edit) => edit.apply(&mut self.world),
+                Action::Fault { vehicle, unit: Unit::Sensor(sensor), injection } => {
+                    self.vehicles[*vehicle].sensors.inject(*sensor, injection.clone(), self.tick);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn run_sensors(&mut self) {
+        let Self { mission, tick, world, vehicles, actors, readings, .. } = self;
+        if vehicles.iter().any(|vehicle| vehicle.sensors.is_due(*tick)) {
+            let actors =
+                mission.actors.iter().zip(&*actors).enumerate().filter_map(|(index, (plan, motion))| {
+                    Some(Object {
+                        id: mission.actor_id(index),
+                        pose: (*motion)?.world_from_body,
+                        ..plan.object.clone()
+                    })
+                });
+            mission.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
+        }
+        readings.clear();
+        for vehicle in vehicles {
+            vehicle.sensors.step(*tick, vehicle.dynamics.motion(), world, readings, |_| {});
+        }
+    }
+}

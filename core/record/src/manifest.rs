@@ -1,0 +1,88 @@
+//! `run.json`: the terms that a run is assessed on.
+
+use config::Account;
+use serde::{Deserialize, Serialize};
+use tasks::{Criterion, Script, Task};
+use world::{LocalFrame, Zone};
+
+use crate::folder::read_file;
+use crate::{Error, RunFolder};
+
+/// Of the folder as a whole: this file and the record beside it.
+const FORMAT_VERSION: u32 = 2;
+
+/// What was asked of the vehicles, written before the run starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The mission's name.
+    pub mission: String,
+    /// What the run's randomness came from.
+    pub seed: u64,
+    /// Of all positions in the run.
+    pub origin: LocalFrame,
+    /// The time allowed.
+    pub time_limit_s: f64,
+    /// One for each vehicle. Entries of the record count vehicles in this order.
+    pub tasks: Vec<Task>,
+    /// Those that are in force from the start.
+    pub zones: Vec<Zone>,
+    /// The places, routes, zones, actors and phases that the mission names.
+    #[serde(default)]
+    pub script: Script,
+    /// The mission's own, beside those that every mission has.
+    #[serde(default)]
+    pub criteria: Vec<Criterion>,
+    /// The help that the mission gives from its start.
+    pub aids: Vec<String>,
+    /// Why it can have no verdict, if it cannot.
+    #[serde(default)]
+    pub void: Option<String>,
+    /// What was assumed or mended in the input.
+    pub warnings: Vec<String>,
+    /// What was used of each file, and what was left out.
+    #[serde(default)]
+    pub inputs: Vec<Account>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Manifest {
+    /// With what an earlier run found as it read its files, which a run from its folder does not read again.
+    pub fn with_notes_of(self, earlier: &Self) -> Self {
+        Self { warnings: earlier.warnings.clone(), inputs: earlier.inputs.clone(), ..self }
+    }
+
+    pub(crate) fn write(&self, folder: &RunFolder) -> Result<(), Error> {
+        let json = serde_json::to_vec(&Versioned { version: FORMAT_VERSION, content: self });
+        folder.write_whole(&folder.manifest(), &json.map_err(Error::at(&folder.manifest()))?)
+    }
+
+    /// With the version of its format.
+    pub(crate) fn read(folder: &RunFolder) -> Result<(Self, u32), Error> {
+        let path = folder.manifest();
+        let bytes = read_file(&path)
+            .map_err(|error| Error::at(&path)(format!("{error}; is this a run's folder?")))?;
+        if bytes.is_empty() {
+            return Err(Error::at(&path)("this run was stopped before its first step, so it holds nothing"));
+        }
+        let stored: Versioned<serde_json::Value> =
+            serde_json::from_slice(&bytes).map_err(Error::at(&path))?;
+        if stored.version > FORMAT_VERSION {
+            return Err(Error::at(&path)(format!(
+                "this run is of version {}; upgrade fieldtrial to read it",
+                stored.version
+            )));
+        }
+        let manifest: Self = serde_json::from_value(stored.content).map_err(Error::at(&path))?;
+        // With nothing to judge, it would pass.
+        match manifest.tasks.is_empty() {
+            true => Err(Error::at(&path)("it names no vehicle; restore the file, or run the mission again")),
+            false => Ok((manifest, stored.version)),
+        }
+    }
+}

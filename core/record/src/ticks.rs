@@ -1,0 +1,35 @@
+//! A record's entries, gathered by tick.
+
+use world::{Motion, Tick};
+
+use crate::{Entry, Event};
+
+/// Every tick from 0 to that of the last entry, each with its entries. Most ticks have none.
+pub fn by_tick(entries: impl Iterator<Item = (Tick, Entry)>) -> impl Iterator<Item = (Tick, Vec<Entry>)> {
+    let mut entries = entries.peekable();
+    (0..).map(Tick).map_while(move |tick| {
+        entries.peek()?;
+        let own = std::iter::from_fn(|| entries.next_if(|(at, _)| *at <= tick));
+        Some((tick, own.map(|(_, entry)| entry).collect()))
+    })
+}
+
+impl Entry {
+    /// Whether it tells how the run was conducted or how it ended, and so is written after the simulation's own.
+    pub fn is_from_outside(&self) -> bool {
+        matches!(self, Self::Event(event) if event.is_remark() || matches!(event, Event::Ended { .. }))
+    }
+}
+
+/// A vehicle's motion in the entries of one tick. Most ticks have none.
+pub fn recorded_motion(entries: &[Entry], index: usize) -> Option<Motion> {
+    entries.iter().find_map(|entry| match entry {
+        Entry::State { vehicle, motion } if *vehicle == index => Some(*motion),
+        _ => None,
+    })
+}
+
+/// The events among some entries.
+pub fn events_in(entries: &[Entry]) -> impl Iterator<Item = &Event> + Clone {
+    entries.iter().filter_map(|entry| if let Entry::Event(event) = entry { Some(event) } else { None })
+}

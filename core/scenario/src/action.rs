@@ -1,0 +1,41 @@
+//! What events and phases do.
+
+use std::sync::Arc;
+
+use nalgebra::{Point2, Point3};
+use sensors::Injection;
+use tasks::Order;
+use world::Edit;
+
+use crate::{Driver, Unit};
+
+/// One change. Vehicles and actors are counted as in the mission.
+#[expect(missing_docs, reason = "docs/missions.md defines each")]
+pub enum Action {
+    Spawn(usize),
+    Remove(usize),
+    /// With no speed, it is at the last point at once.
+    Move {
+        actor: usize,
+        points: Vec<Point2<f64>>,
+        speed: Option<f64>,
+    },
+    /// The points' heights are for a craft.
+    TakeRoute {
+        vehicle: usize,
+        points: Vec<Point3<f64>>,
+        rejoins: bool,
+        is_at_once: bool,
+    },
+    Order(usize, Order),
+    Driver(usize, Driver),
+    Signal(String),
+    /// It takes the place of any that is there. With none, the flow is mended.
+    Fault {
+        vehicle: usize,
+        unit: Unit,
+        injection: Option<Arc<Injection>>,
+    },
+    Edit(Edit),
+    EndPhase,
+}

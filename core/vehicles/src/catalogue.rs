@@ -1,0 +1,83 @@
+//! From a model's name, or its file, to a model of the kind that the file describes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use config::{Document, Fault, Faults, Placed, did_you_mean};
+use nalgebra::Point3;
+use world::Medium;
+
+use crate::{CraftModel, GroundModel, model};
+
+pub(crate) const FORMAT_VERSION: u32 = 1;
+
+macro_rules! bundled {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../models/", $name, ".yaml")))),*] };
+}
+
+pub(crate) const BUNDLED: &[(&str, &str)] = bundled!(
+    "fed_alpha",
+    "skid_robot",
+    "tracked_robot",
+    "quadrotor",
+    "pioneer",
+    "remus_100",
+    "nps_auv_2",
+    "aries"
+);
+
+/// A vehicle file of any kind, checked.
+#[derive(Clone, Debug)]
+pub enum Model {
+    /// On wheels or tracks.
+    Ground(Arc<GroundModel>),
+    /// In the air or under water.
+    Craft(Arc<CraftModel>),
+}
+
+impl Model {
+    /// The bundled model of this name, or else the vehicle file at this path.
+    pub fn load(name: &Placed<String>) -> Result<Self, Faults> {
+        let document = match config::store::find_bundled("vehicle model", name, BUNDLED) {
+            Some(text) => Document::parse(&text, Path::new(&name.value)),
+            None if name.contains(['.', '/', '\\']) => Document::read(&name.path()),
+            None => Err(Fault::new(format!("unknown vehicle model `{}`", name.value)).help(
+                did_you_mean(name, BUNDLED.iter().map(|(bundled, _)| *bundled)) + " (or give a vehicle file)",
+            )),
+        };
+        Self::from_document(&document.map_err(|fault| fault.or_at(&name.place))?)
+    }
+
+    /// The model that a vehicle file describes. A craft's has the key `kind`.
+    pub fn from_document(document: &Document) -> Result<Self, Faults> {
+        match document.has_key("kind") {
+            true => CraftModel::from_document(document).map(Self::Craft),
+            false => GroundModel::from_document(document).map(Self::Ground),
+        }
+    }
+
+    /// What carries it.
+    pub fn medium(&self) -> Medium {
+        match self {
+            Self::Ground(_) => Medium::Ground,
+            Self::Craft(model) => model.medium(),
+        }
+    }
+
+    /// The least and the greatest corner of the box that holds its body.
+    pub fn body_bounds(&self) -> [Point3<f64>; 2] {
+        match self {
+            Self::Ground(model) => model.hull.bounds,
+            Self::Craft(model) => model.hull.bounds,
+        }
+    }
+
+    /// Where sensors go by default: with a view all round, and with a view ahead.
+    pub fn mounts(&self) -> [Point3<f64>; 2] {
+        let mounts = match self {
+            Self::Ground(model) => &model.spec.mounts,
+            Self::Craft(model) => &model.mounts,
+        };
+        [mounts.roof, mounts.front].map(model::point)
+    }
+}

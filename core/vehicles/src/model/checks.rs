@@ -1,0 +1,124 @@
+//! What can be wrong with a vehicle file whose every value is within its range.
+
+use config::{Faults, Placed};
+
+use super::Corner;
+use crate::spec::{BoxSpec, SteeringSpec, VehicleSpec};
+
+/// More than any real vehicle has, road wheels and idlers included.
+const MOST_AXLES: usize = 16;
+
+pub(super) fn layout(spec: &VehicleSpec) -> Faults {
+    let mut faults = Faults::default();
+    axles(spec, &mut faults);
+    steering(spec, &mut faults);
+    powertrain(spec, &mut faults);
+    if spec.tyre.rim() >= 0.95 * *spec.tyre.radius {
+        faults.push(spec.tyre.fault("the rim leaves no room for a tyre").help("make `rim_radius` smaller"));
+    }
+    check_body(&spec.body, 0.0, &mut faults);
+    faults
+}
+
+/// All of it must be above `floor`.
+pub(crate) fn check_body(body: &Placed<Vec<Placed<BoxSpec>>>, floor: f64, faults: &mut Faults) {
+    if body.is_empty() {
+        faults.push(body.fault("the body has no shape").help("give it at least one box"));
+    }
+    for part in
+        body.iter().filter(|part| part.x[0] >= part.x[1] || part.z[0] >= part.z[1] || *part.z[0] <= floor)
+    {
+        faults.push(
+            part.fault("this box is empty or in the ground")
+                .help("write `x: [back, front]` and `z: [bottom, top]`, above 0"),
+        );
+    }
+}
+
+fn axles(spec: &VehicleSpec, faults: &mut Faults) {
+    let axles = &spec.axles;
+    let mut add = |cause, mend| faults.push(axles.fault(cause).help(mend));
+    if axles.iter().filter(|axle| axle.lift.is_none()).count() < 2 {
+        add("a vehicle needs two axles or more on the ground", "add an axle with no `lift`");
+    }
+    if axles.len() > MOST_AXLES {
+        add("there are too many axles", "keep to 16");
+    }
+    if !axles.is_sorted_by(|front, back| front.x > back.x) {
+        add("the axles are out of order", "list them from front to back, x falling");
+    }
+    if !axles.iter().any(|axle| axle.driven) {
+        add("no axle is driven", "give one `driven: true`");
+    }
+    if axles.iter().any(|axle| axle.lift.is_some() && axle.suspension.is_some()) {
+        add("a lifted axle is fixed to the chassis", "remove its `suspension`, or its `lift`");
+    }
+    if spec.has_tracks() && !axles.iter().all(|axle| axle.driven && axle.track == axles[0].track) {
+        add(
+            "a track turns every wheel of its side",
+            "give all axles the same `track`, and none `driven: false`",
+        );
+    }
+}
+
+fn steering(spec: &VehicleSpec, faults: &mut Faults) {
+    let axles = &spec.axles;
+    match spec.steering {
+        SteeringSpec::Linkage(_) => {
+            if axles.first().is_some_and(|first| !first.steered || *first.x <= 0.0 || first.lift.is_some()) {
+                let fault = axles.fault("the first axle must steer, on the ground and ahead of base_link");
+                faults.push(fault.help("give it `steered: true`, an x above 0 and no `lift`"));
+            }
+            if let Some(tracks) = spec.tracks.as_ref().filter(|tracks| tracks.value) {
+                faults.push(tracks.fault("tracks cannot swivel").help("use `steering: {skid: ...}`"));
+            }
+        }
+        SteeringSpec::Skid(_) => {
+            if axles.iter().any(|axle| axle.steered) {
+                let fault = axles.fault("with skid steering no axle swivels");
+                faults.push(fault.help("remove `steered`, or use `steering: {linkage: ...}`"));
+            }
+            if spec.powertrain.differentials.is_some() {
+                let fault = spec.powertrain.fault("skid steering ties the wheels of each side together");
+                faults.push(fault.help("remove `differentials`"));
+            }
+        }
+    }
+}
+
+fn powertrain(spec: &VehicleSpec, faults: &mut Faults) {
+    let powertrain = &spec.powertrain;
+    let mut add = |cause, mend| faults.push(powertrain.fault(cause).help(mend));
+    if powertrain.gears.is_empty() || !powertrain.gears.is_sorted_by(|low, high| low > high) {
+        add("`gears` must list reductions that fall", "write it like `gears: [4, 2, 1]`");
+    }
+    if powertrain.full_throttle.peak().1 == 0.0 {
+        add("the engine gives no torque", "give `full_throttle` a torque above zero");
+    }
+    match powertrain.shift_down.zip(powertrain.shift_up) {
+        None if powertrain.gears.len() > 1 => {
+            add("the gearbox does not know when to shift", "give `shift_up` and `shift_down`");
+        }
+        Some((down, up)) if down >= up || *up >= powertrain.full_throttle.end() => add(
+            "the gearbox would never settle in the right gear",
+            "put `shift_down` below `shift_up`, and that below the last speed of `full_throttle`",
+        ),
+        _ => {}
+    }
+}
+
+pub(super) fn loads(spec: &VehicleSpec, corners: &[Corner]) -> Faults {
+    let mut faults = Faults::default();
+    let centre = &spec.chassis.centre_of_mass;
+    let is_outboard = corners.iter().all(|corner| corner.hub.y <= centre[1].abs());
+    if is_outboard || corners.iter().any(|corner| corner.sprung_load.is_some_and(|load| load <= 0.0)) {
+        let fault = centre.fault("the vehicle would tip over, or lift an axle, at rest");
+        faults.push(fault.help("put the centre of mass nearer the middle of the wheels"));
+    }
+    let lowest_hub = f64::max(0.7 * *spec.tyre.radius, f64::midpoint(*spec.tyre.radius, spec.tyre.rim()));
+    if corners.iter().any(|corner| corner.hub.z < lowest_hub) {
+        let fault = spec.tyre.fault("the vehicle's weight flattens these tyres");
+        faults.push(fault.help("raise `stiffness`, or check the masses and `rim_radius`"));
+    }
+    faults
+}

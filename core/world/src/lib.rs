@@ -1,0 +1,121 @@
+//! The world that a mission takes place in, and the questions that can be put to it.
+//!
+//! The world is flat, with uniform gravity: x east and y north in true metres about a geodetic
+//! origin, and z the elevation less the origin's. Units are SI throughout.
+
+pub mod cover;
+mod environment;
+mod fire;
+mod fluid;
+mod geodesy;
+mod ground;
+mod manoeuvre;
+mod motion;
+pub mod objects;
+pub mod random;
+pub mod rays;
+mod route;
+mod solid;
+mod sun;
+mod time;
+mod water;
+mod zone;
+
+use std::sync::Arc;
+
+pub use environment::Environment;
+pub use fire::Fire;
+pub use fluid::{Air, Flow, Medium, SEA_WATER_DENSITY};
+pub use geodesy::{GeoPoint, LocalFrame, VerticalDatum};
+pub use ground::{Area, Ground, GroundPoint, HeightGrid, SmoothCell};
+pub use manoeuvre::{Level, Manoeuvre};
+pub use motion::Motion;
+use nalgebra::{Isometry3, Point2, Vector3};
+pub use route::Route;
+pub use solid::{Solid, Touch, between_heights, highest_over};
+pub use time::{Schedule, Tick};
+pub use zone::{Rule, Scope, Zone};
+
+use crate::cover::{Cover, Footing};
+use crate::objects::Objects;
+
+/// Standard gravity, in m/s² (3rd CGPM, 1901).
+pub const GRAVITY: f64 = 9.806_65;
+
+/// A site, layer by layer. A clone is cheap: the large parts are shared until they change.
+#[derive(Clone, Debug)]
+pub struct World {
+    /// Ties local coordinates to the Earth.
+    pub frame: LocalFrame,
+    /// What the frame's elevation counts from.
+    pub datum: VerticalDatum,
+    /// What is driven on, and what sensors see: there is one surface for both.
+    pub ground: Ground,
+    /// What the ground is made of, and how it looks.
+    pub cover: Cover,
+    /// What stands on the ground.
+    pub scenery: Arc<Objects>,
+    /// What moves over it, as sensors see it.
+    pub movers: Objects,
+    /// The pose of each pair of headlights that is switched on after dark.
+    pub headlights: Vec<Isometry3<f64>>,
+    /// Where rules hold.
+    pub zones: Vec<Zone>,
+    /// Time and weather.
+    pub environment: Environment,
+    /// What is burning, if anything.
+    pub fire: Option<Box<Fire>>,
+}
+
+/// A change to a world, ready to be made.
+pub struct Edit(Box<dyn Fn(&mut World) + Send + Sync>);
+
+impl Edit {
+    /// The change that a function makes.
+    pub fn new(change: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
+        Self(Box::new(change))
+    }
+
+    /// Makes the change.
+    pub fn apply(&self, world: &mut World) {
+        self.0(world);
+    }
+}
+
+impl World {
+    /// Bare, firm ground on a clear morning.
+    pub fn new(frame: LocalFrame, ground: Ground) -> Self {
+        Self {
+            cover: Cover::new(ground.base().area()),
+            scenery: Arc::default(),
+            movers: Objects::default(),
+            headlights: Vec::new(),
+            zones: Vec::new(),
+            environment: Environment::fair(frame.origin),
+            fire: None,
+            datum: VerticalDatum::default(),
+            frame,
+            ground,
+        }
+    }
+
+    /// Lets the time of day go on to `now`, which is a tick later, and any fire burn.
+    pub fn advance(&mut self, now: Tick) {
+        const BURNING_RATE: f64 = 2.0;
+        self.environment.unix_time += Tick::DURATION;
+        if let Some(fire) = self.fire.as_mut().filter(|_| Schedule::hertz(BURNING_RATE).is_due(now)) {
+            fire.spread(self.environment.wind.mean, 1.0 / BURNING_RATE);
+        }
+    }
+
+    /// What a wheel finds at a point, in today's weather.
+    #[inline]
+    pub fn footing_at(&self, point: Point2<f64>) -> Footing<'_> {
+        self.cover.footing_at(point, self.environment.wetness())
+    }
+
+    /// The unit vector towards the sun.
+    pub fn sun(&self) -> Vector3<f64> {
+        sun::direction(self.environment.unix_time, self.frame.origin)
+    }
+}

@@ -1,0 +1,61 @@
+//! The publishers and subscribers of the other nodes.
+
+use bridge_protocol::{Endpoint, Qos, Setup};
+use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
+use r2r::{Node, QosProfile};
+
+use crate::observer::Observer;
+use crate::{NODE, Result};
+
+/// Every node has these.
+const COMMONPLACE: [&str; 2] = ["/rosout", "/parameter_events"];
+
+pub struct Graph {
+    setup: Setup,
+    observer: Observer,
+}
+
+impl Graph {
+    pub fn new(setup: Setup) -> Result<Self> {
+        Ok(Self { setup, observer: Observer::new()? })
+    }
+
+    /// In a fixed order. Subscribers to the simulator's inputs are left out, since its own are among them.
+    pub fn look(&self, node: &Node) -> Result<Vec<Endpoint>> {
+        let mut endpoints = Vec::new();
+        for topic in self.observer.topics()?.iter().filter(|topic| !COMMONPLACE.contains(&topic.as_str())) {
+            // Programs that are not ROS can have topics whose names it refuses.
+            let mut publishers = node.get_publishers_info_by_topic(topic, false).unwrap_or_default();
+            // Another simulator's node has the same name, so only one is ours.
+            let own = publishers.iter().position(|it| it.node_name == NODE);
+            own.filter(|_| self.setup.outputs.iter().any(|it| it.topic == *topic))
+                .map(|own| publishers.remove(own));
+            endpoints.extend(
+                publishers
+                    .into_iter()
+                    .map(|it| endpoint(topic, true, it.topic_type, &it.node_name, &it.qos_profile)),
+            );
+            if self.setup.inputs.iter().all(|input| input.topic != *topic) {
+                endpoints.extend(self.observer.subscribers(topic));
+            }
+        }
+        endpoints.sort();
+        Ok(endpoints)
+    }
+}
+
+pub fn endpoint(
+    topic: &str,
+    is_publisher: bool,
+    message_type: String,
+    node: &str,
+    qos: &QosProfile,
+) -> Endpoint {
+    let qos = Qos {
+        is_reliable: qos.reliability == ReliabilityPolicy::Reliable,
+        is_latched: qos.durability == DurabilityPolicy::TransientLocal,
+    };
+    let node =
+        if node.starts_with("_NODE_NAME_UNKNOWN") { "a node".into() } else { format!("the node `{node}`") };
+    Endpoint { topic: topic.into(), is_publisher, message_type, node, qos }
+}

@@ -1,0 +1,102 @@
+//! Topics and frames under the names that the mission wants.
+
+use config::{Fault, Faults, Placed, did_you_mean};
+use indexmap::IndexMap;
+use scenario::{Mission, Preset};
+
+pub(super) struct Names<'a> {
+    pub topics: Namespace<'a>,
+    pub frames: Namespace<'a>,
+}
+
+/// Hands out names, and remembers the usual ones that were asked for.
+pub(super) struct Namespace<'a> {
+    kind: &'static str,
+    renames: &'a IndexMap<String, Placed<String>>,
+    /// How a preset changes usual names: each that starts with the first starts with the second instead.
+    prefixes: Vec<(String, String)>,
+    usual: Vec<String>,
+}
+
+impl<'a> Names<'a> {
+    /// A preset's stack expects one robot, with no namespace. Several keep theirs.
+    pub fn new(mission: &'a Mission) -> Self {
+        let (ros, count) = (&mission.ros, mission.vehicles.len());
+        let own: Vec<_> = (0..count).filter(|vehicle| count == 1 || mission.is_connected(*vehicle)).collect();
+        let (mut topics, mut frames) = (Vec::new(), Vec::new());
+        if let (Some(preset), [vehicle]) = (ros.preset, &own[..]) {
+            let name = &mission.vehicles[*vehicle].name;
+            let special: &[_] = match preset {
+                Preset::Lio => &[("lidar/", ""), ("gnss/", "gps/")],
+                // Nav2's panel in RViz has a `/waypoints` of another type.
+                Preset::Nav2 => &[("waypoints", "route_waypoints")],
+            };
+            topics.extend(
+                special
+                    .iter()
+                    .chain(&[("", "")])
+                    .map(|(old, new)| (format!("/{name}/{old}"), format!("/{new}"))),
+            );
+            frames.push((format!("{name}/"), String::new()));
+        }
+        Self {
+            topics: Namespace { kind: "topic", renames: &ros.topics, prefixes: topics, usual: Vec::new() },
+            frames: Namespace { kind: "frame", renames: &ros.frames, prefixes: frames, usual: Vec::new() },
+        }
+    }
+
+    /// Call once every name has been asked for.
+    pub fn check(&self) -> Faults {
+        let mut faults = Faults::default();
+        self.topics.check("/", &mut faults);
+        self.frames.check("", &mut faults);
+        faults
+    }
+}
+
+impl Namespace<'_> {
+    pub fn name(&mut self, usual: &str) -> String {
+        self.usual.push(usual.to_owned());
+        self.renamed(usual)
+    }
+
+    fn by_preset(&self, usual: &str) -> String {
+        let changed =
+            self.prefixes.iter().find_map(|(old, new)| Some(format!("{new}{}", usual.strip_prefix(old)?)));
+        changed.unwrap_or_else(|| usual.into())
+    }
+
+    /// The mission may call a thing by its usual name, or by the preset's.
+    fn rename(&self, usual: &str) -> Option<&Placed<String>> {
+        self.renames.get(usual).or_else(|| self.renames.get(&self.by_preset(usual)))
+    }
+
+    fn renamed(&self, usual: &str) -> String {
+        self.rename(usual).map_or_else(|| self.by_preset(usual), |name| name.value.clone())
+    }
+
+    fn check(&self, prefix: &str, faults: &mut Faults) {
+        let is_word = |word: &str| {
+            word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+                && word.starts_with(|first: char| !first.is_ascii_digit())
+        };
+        for (usual, name) in self.renames {
+            if !self.usual.iter().any(|known| known == usual || self.by_preset(known) == *usual) {
+                let fault = name.fault(format!("this mission has no {} `{usual}`", self.kind));
+                faults.push(fault.help(did_you_mean(usual, self.usual.iter().map(String::as_str))));
+            } else if !name.strip_prefix(prefix).is_some_and(|rest| rest.split('/').all(is_word)) {
+                let fault = name.fault(format!("`{}` cannot name a {}", name.value, self.kind));
+                faults.push(fault.help(format!("write it like `{prefix}robot/front_lidar`")));
+            }
+        }
+        for (index, usual) in self.usual.iter().enumerate() {
+            let name = self.renamed(usual);
+            if let Some(other) = self.usual[..index].iter().find(|other| self.renamed(other) == name) {
+                let fault = Fault::new(format!("two {}s would be named `{name}`", self.kind))
+                    .help("rename one, or its sensor");
+                let rename = self.rename(usual).or(self.rename(other));
+                faults.push(rename.into_iter().fold(fault, |fault, rename| fault.or_at(&rename.place)));
+            }
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! What the stack is told: how things stand at the start, and then time, frames and measurements.
+
+use std::collections::BTreeMap;
+
+use messages::builtin_interfaces::Time;
+use messages::nav_msgs::Odometry;
+use messages::rosgraph_msgs::Clock;
+use messages::sensor_msgs::{Joy, NavSatFix};
+use messages::std_msgs::{self, Header};
+use messages::tf2_msgs::TFMessage;
+use nalgebra::Isometry3;
+use record::Event;
+use scenario::{Grant, Mission, Mode, Ros};
+use sensors::{Kind, Measurement, Reading, SensorId};
+use serde_json::json;
+use sim_node::Simulation;
+use vehicles::{Controls, Gear};
+use world::{Schedule, Tick};
+
+use super::briefing::Briefing;
+use super::catalogue::{Catalogue, Outgoing, Topic, outgoing};
+use super::frames::{Frames, flattened};
+use super::occupancy::Map;
+use super::{History, description, measurements};
+
+const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
+const SPEED_LIMIT_SCHEDULE: Schedule = Schedule::hertz(10.0);
+
+/// The messages of one run.
+pub struct Outputs<'a> {
+    mission: &'a Mission,
+    map_frame: String,
+    clock: usize,
+    tf: usize,
+    tf_static: usize,
+    origin: usize,
+    occupancy: Option<Map>,
+    verdict: usize,
+    briefing: Briefing<'a>,
+    vehicles: Vec<VehicleOutputs>,
+}
+
+struct VehicleOutputs {
+    frames: Frames,
+    /// The topic of each output of each sensor.
+    sensors: Vec<Vec<usize>>,
+    description: usize,
+    limits: Option<usize>,
+    /// `step` and `step_contents`.
+    step: Option<[usize; 2]>,
+    /// In lock-step, the stamp of the latest measurement on each topic that has had one since the last step.
+    in_step: BTreeMap<usize, Time>,
+    demand: Option<usize>,
+    truth: Option<usize>,
+}
+
+impl<'a> Outputs<'a> {
+    /// What `/clock` starts at: to tf2, a stamp of zero means "the latest".
+    pub const CLOCK_START: Tick = Tick(Tick::PER_SECOND);
+
+    pub(super) fn new(
+        mission: &'a Mission,
+        vehicles: impl Iterator<Item = usize>,
+        catalogue: &mut Catalogue,
+    ) -> Self {
+        let map_frame = catalogue.names.frames.name("map");
+        let vehicles: Vec<_> =
+            vehicles.map(|vehicle| VehicleOutputs::new(mission, vehicle, &map_frame, catalogue)).collect();
+        Self {
+            mission,
+            map_frame,
+            clock: catalogue.stream::<Clock>("/clock"),
+            tf: catalogue.stream::<TFMessage>("/tf"),
+            tf_static: catalogue.latched::<TFMessage>("/tf_static"),
+            origin: catalogue.latched::<NavSatFix>("/map_origin"),
+            occupancy: Map::new(mission, catalogue),
+            verdict: catalogue.latched::<std_msgs::String>("/mission/verdict"),
+            briefing: Briefing::new(mission, vehicles.iter().map(|it| it.frames.vehicle), catalogue),
+            vehicles,
+        }
+    }
+
+    pub(super) fn frames(&self) -> impl Iterator<Item = &Frames> {
+        self.vehicles.iter().map(|vehicle| &vehicle.frames)
+    }
+
+    /// Where a frame of any of the vehicles is now.
+    pub fn world_from(&self, frame: &str, simulation: &Simulation) -> Option<Isometry3<f64>> {
+        let (header, history) = (Header::new(0, frame), History::default());
+        self.frames().find_map(|frames| frames.world_from(&header, simulation, &history).ok())
+    }
+
+    /// The header of what is in `map` when the clock says this.
+    pub fn header(&self, clock: Tick) -> Header {
+        Header::new(clock.nanoseconds(), &self.map_frame)
+    }
+
+    /// The first message of each latched topic.
+    pub fn at_start(&mut self, clock: Tick, simulation: &Simulation) -> Vec<Outgoing> {
+        let (mission, map) = (self.mission, self.header(clock));
+        let transforms = self.frames().flat_map(|frames| frames.statics(mission, clock)).collect();
+        let origin = mission.world.frame;
+        let (latitude, longitude) = (origin.origin.lat, origin.origin.lon);
+        let altitude = origin.elevation_m + mission.world.datum.above_ellipsoid(None);
+        let mut messages = vec![
+            outgoing(self.tf_static, &TFMessage { transforms }),
+            outgoing(
+                self.origin,
+                &NavSatFix { header: map.clone(), latitude, longitude, altitude, ..Default::default() },
+            ),
+        ];
+        messages.extend(self.vehicles.iter().map(|VehicleOutputs { frames, description, .. }| {
+            let data = description::urdf(&mission.vehicles[frames.vehicle], &frames.base_link);
+            outgoing(*description, &std_msgs::String { data })
+        }));
+        messages.extend(self.vehicles.iter().filter_map(|VehicleOutputs { frames, limits, .. }| {
+            let vehicle = mission.vehicles[frames.vehicle].start.as_ground()?;
+            Some(outgoing(
+                (*limits)?,
+                &std_msgs::String { data: description::limits(mission, frames.vehicle, vehicle) },
+            ))
+        }));
+        messages.extend(self.occupancy.as_mut().and_then(|it| it.update(mission, simulation.world(), &map)));
+        messages.extend(self.briefing.at_start(simulation, &map));
+        messages
+    }
+
+    /// The messages of the tick that the simulation is at, when the clock says `clock`.
+    pub fn of_step(&mut self, clock: Tick, simulation: &Simulation) -> Vec<Outgoing> {
+        self.messages(clock, simulation.tick(), simulation, simulation.readings().iter().collect())
+    }
+
+    /// Those of a simulation that has stood at its start for `waited`: its first readings, over and over.
+    pub fn of_wait(&mut self, clock: Tick, waited: Tick, simulation: &Simulation) -> Vec<Outgoing> {
+        let is_due = |Reading { from, .. }: &&Reading| {
+            self.mission.vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
+        };
+        self.messages(clock, waited, simulation, simulation.readings().iter().filter(is_due).collect())
+    }
+
+    /// The last messages of a lock-step, which ask for its `step_done`.
+    pub fn step_requests(&mut self, clock: Tick, topics: &[Topic]) -> Vec<Outgoing> {
+        let header = self.header(clock);
+        let requests = |vehicle: &mut VehicleOutputs| {
+            let [step, contents] = vehicle.step?;
+            let stamps =
+                std::mem::take(&mut vehicle.in_step).into_iter().map(|(it, stamp)| (&topics[it].name, stamp));
+            let data = json!({ "stamp": header.stamp, "topics": BTreeMap::from_iter(stamps) }).to_string();
+            Some([outgoing(contents, &std_msgs::String { data }), outgoing(step, &header)])
+        };
+        self.vehicles.iter_mut().filter_map(requests).flatten().collect()
+    }
+
+    /// The topics on which a speed limit has been lowered for a zone, which takes the vehicle's true pose.
+    pub fn slowed_for_zones(&self) -> impl Iterator<Item = usize> {
+        self.briefing.slowed.iter().copied()
+    }
+
+    /// The last message of all.
+    pub fn verdict(&self, verdict: &str) -> Outgoing {
+        outgoing(self.verdict, &std_msgs::String { data: verdict.into() })
+    }
+
+    /// The clock and the frames go out whenever a sensor measures or delivers, and ahead of what it measured.
+    fn messages(
+        &mut self,
+        clock: Tick,
+        phase: Tick,
+        simulation: &Simulation,
+        readings: Vec<&Reading>,
+    ) -> Vec<Outgoing> {
+        let is_measuring = |frames: &Frames| {
+            self.mission.vehicles[frames.vehicle]
+                .sensors
+                .iter()
+                .any(|mounted| mounted.sensor.schedule.is_due(phase))
+        };
+        let is_sensing = self.frames().any(is_measuring) || !readings.is_empty();
+        let (is_step, map) = (phase.0.is_multiple_of(Ros::STEP.0), self.header(clock));
+        let mut messages = Vec::new();
+        if CLOCK_SCHEDULE.is_due(phase) || is_sensing {
+            messages
+                .push(outgoing(self.clock, &Clock { clock: Time::from_nanoseconds(clock.nanoseconds()) }));
+        }
+        if is_step || is_sensing {
+            let transforms: Vec<_> =
+                self.frames().filter_map(|it| it.moving(self.mission, clock, simulation)).collect();
+            messages.extend((!transforms.is_empty()).then(|| outgoing(self.tf, &TFMessage { transforms })));
+        }
+        if phase == simulation.tick() {
+            messages.extend(self.briefing.news(simulation, &map));
+            let has_new_zone =
+                simulation.events().iter().any(|event| matches!(event, Event::ZoneAdded { .. }));
+            let outdated = self.occupancy.as_mut().filter(|_| has_new_zone);
+            messages.extend(outdated.and_then(|it| it.update(self.mission, simulation.world(), &map)));
+        }
+        if SPEED_LIMIT_SCHEDULE.is_due(phase) {
+            messages.extend(self.briefing.speed_limits(simulation, &map));
+        }
+        if is_step {
+            messages.extend(self.briefing.leaders(simulation, &map));
+            messages.extend(self.vehicles.iter().flat_map(|vehicle| vehicle.states(simulation, &map)));
+        }
+        for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
+            let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
+            messages
+                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, &self.mission.ros)));
+        }
+        messages
+    }
+}
+
+impl VehicleOutputs {
+    fn new(mission: &Mission, vehicle: usize, map: &str, catalogue: &mut Catalogue) -> Self {
+        let plan = &mission.vehicles[vehicle];
+        let usual = |topic: &str| format!("/{}/{topic}", plan.name);
+        let sensors = plan.sensors.iter().enumerate().map(|(sensor, mounted)| {
+            let stimulus = if mounted.is_external { "/stimulus" } else { "" };
+            let topics = mounted.sensor.outputs.iter().map(|output| {
+                let depth = if matches!(output.kind, Kind::Cloud | Kind::Image) { 20 } else { 200 };
+                let name = usual(&format!("{}{stimulus}{}", mounted.name, output.topic));
+                let topic = catalogue.add(&name, measurements::schema(output.kind), false, depth);
+                catalogue.topics[topic].sensor = Some(SensorId { vehicle, sensor });
+                topic
+            });
+            topics.collect()
+        });
+        Self {
+            sensors: sensors.collect(),
+            frames: Frames::new(mission, vehicle, map, &mut catalogue.names),
+            description: catalogue.latched::<std_msgs::String>(&usual("robot_description")),
+            limits: plan.start.tyre_size().map(|_| catalogue.latched::<std_msgs::String>(&usual("limits"))),
+            step: mission.ros.lock_step.map(|_| {
+                [
+                    catalogue.stream::<Header>(&usual("step")),
+                    catalogue.stream::<std_msgs::String>(&usual("step_contents")),
+                ]
+            }),
+            in_step: BTreeMap::new(),
+            demand: (plan.actuator == Mode::External)
+                .then(|| catalogue.stream::<Joy>(&usual("actuator/demand"))),
+            truth: mission
+                .ros
+                .grants(Grant::Truth)
+                .then(|| catalogue.stream::<Odometry>(&usual("ground_truth"))),
+        }
+    }
+
+    fn states(&self, simulation: &Simulation, map: &Header) -> impl Iterator<Item = Outgoing> {
+        let Frames { vehicle, base_link, .. } = &self.frames;
+        let demand = self.demand.map(|topic| {
+            let Controls { throttle, brake, steer, pitch, roll, sway, heave, gear } =
+                simulation.demand(*vehicle);
+            let count = if simulation.vehicle(*vehicle).controls_height() { 7 } else { 3 };
+            let header = Header { stamp: map.stamp.clone(), frame_id: base_link.clone() };
+            let gear = i32::from(gear == Gear::Drive) - i32::from(gear == Gear::Reverse);
+            outgoing(
+                topic,
+                &Joy {
+                    header,
+                    axes: [throttle, brake, steer, pitch, roll, sway, heave].map(|it| it as f32)[..count]
+                        .into(),
+                    buttons: vec![gear],
+                },
+            )
+        });
+        let truth = self
+            .truth
+            .map(|topic| outgoing(topic, &measurements::exact(map, base_link, simulation.motion(*vehicle))));
+        demand.into_iter().chain(truth)
+    }
+
+    fn measurements(&mut self, reading: &Reading, clock: Tick, ros: &Ros) -> Vec<Outgoing> {
+        let (sensor, stamp) = (reading.from.sensor, clock.nanoseconds() - reading.age.nanoseconds());
+        if self.step.is_some() {
+            let topics = self.sensors[sensor].iter().take(reading.measurements.len());
+            self.in_step.extend(topics.map(|topic| (*topic, Time::from_nanoseconds(stamp))));
+        }
+        let outputs = self.sensors[sensor].iter().zip(&self.frames.of_sensors[sensor]);
+        let encode = |(measurement, (topic, frame)): (&Measurement, (&usize, &String))| {
+            let encoded = |measurement: &Measurement| {
+                measurements::encoded(measurement, Header::new(stamp, frame), &self.frames.base)
+            };
+            let bytes = match *measurement {
+                Measurement::Odometry(mut odometry) if ros.is_planar => {
+                    let motion = &mut odometry.motion;
+                    motion.world_from_body = flattened(motion.world_from_body);
+                    (motion.velocity.z, motion.angular_velocity.x, motion.angular_velocity.y) =
+                        (0.0, 0.0, 0.0);
+                    encoded(&Measurement::Odometry(odometry))
+                }
+                _ => encoded(measurement),
+            };
+            Outgoing { topic: *topic, bytes }
+        };
+        reading.measurements.iter().zip(outputs).map(encode).collect()
+    }
+}

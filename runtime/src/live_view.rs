@@ -1,0 +1,89 @@
+//! `run --view`. The run appends its cues to a file that the viewer follows, so it neither waits for that nor holds any.
+
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::process::ChildStdout;
+
+use config::{Fault, Faults};
+use playback::{Cue, LiveEntry, Pace};
+use record::RunFolder;
+use sim_node::Simulation;
+use world::Tick;
+
+use crate::operator::{Feed, Operator, Outlook};
+use crate::{Invalid, Viewer};
+
+/// A viewer whose window is open, and which waits for a run.
+pub struct Waiting {
+    viewer: Viewer,
+    requests: BufReader<ChildStdout>,
+    cues: File,
+}
+
+impl Waiting {
+    pub fn open() -> Result<Self, Faults> {
+        let (cues, far_end) = nameless_file().map_err(|error| {
+            Fault::new(format!("cannot make a temporary file: {error}"))
+                .help("set TMPDIR to a folder that can be written")
+        })?;
+        let (viewer, _, requests) = Viewer::start(Viewer::command().arg("--live").stdin(far_end))?;
+        Ok(Self { viewer, requests, cues })
+    }
+
+    pub fn attach(self, folder: &RunFolder) -> (Viewer, Operator) {
+        let prompter = Prompter { file: Some(self.cues), folder: folder.clone(), tick: None, pace: None };
+        (self.viewer, Operator::new(self.requests, prompter))
+    }
+}
+
+/// Opened twice, so that each end has its own position.
+fn nameless_file() -> io::Result<(File, File)> {
+    let file = tempfile::NamedTempFile::new()?;
+    Ok((file.reopen()?, file.into_file()))
+}
+
+struct Prompter {
+    /// `None` once writing has failed, which is no reason to lose the run.
+    file: Option<File>,
+    folder: RunFolder,
+    /// As last shown.
+    tick: Option<Tick>,
+    pace: Option<Pace>,
+}
+
+impl Prompter {
+    fn send(&mut self, cue: &Cue) {
+        let line = serde_json::to_string(cue).expect("a cue has only string keys") + "\n";
+        self.file.take_if(|file| file.write_all(line.as_bytes()).is_err());
+    }
+}
+
+impl Feed for Prompter {
+    fn show(&mut self, simulation: &Simulation, outlook: Outlook) -> Result<(), Invalid> {
+        let (now, pace) =
+            (simulation.tick(), Pace { rate: outlook.rate.finite(), is_paused: outlook.is_paused });
+        let before = self.tick.replace(now);
+        if before.is_none_or(|before| before > now) {
+            self.send(&Cue::Begin(self.folder.path().into()));
+            self.pace = None;
+        }
+        // The record itself reaches the disk too seldom to be followed.
+        if before != Some(now) && !simulation.entries().is_empty() {
+            self.send(&Cue::Entries(
+                now.0,
+                simulation.entries().iter().cloned().map(LiveEntry::from).collect(),
+            ));
+        }
+        if self.pace.replace(pace) != Some(pace) {
+            self.send(&Cue::Pace(pace));
+        }
+        Ok(())
+    }
+}
+
+/// The run lets go of its operator when the record is whole.
+impl Drop for Prompter {
+    fn drop(&mut self) {
+        self.send(&Cue::End);
+    }
+}

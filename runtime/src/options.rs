@@ -1,0 +1,60 @@
+//! The options of a run.
+
+use std::path::PathBuf;
+
+use scenario::Mission;
+
+use crate::arguments::seconds;
+use crate::{LinkArgs, Rate, StackArgs};
+
+/// How to conduct a new run or a resumed one. These are also the flags of `fieldtrial run`.
+#[derive(Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct RunOptions {
+    /// The run's folder [default: runs/MISSION-N]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Replace an earlier run in that folder
+    #[arg(long)]
+    pub overwrite: bool,
+    /// Stop at this time of the mission, with no verdict yet, for `fieldtrial resume` to go on from
+    #[arg(long, value_name = "T", value_parser = seconds)]
+    pub save_at: Option<f64>,
+    /// Put measurements and frames into the record too
+    #[arg(long)]
+    pub record_sensors: bool,
+    /// Leave out report.html, the one report that takes time to make
+    #[arg(long)]
+    pub no_html: bool,
+    /// Show the run in 3-D as it goes, where any vehicle can be driven by the keys
+    #[arg(long)]
+    pub view: bool,
+    /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, or with no stack and --view
+    /// or a link; otherwise max]
+    #[arg(long, value_name = "R|max")]
+    pub rate: Option<Rate>,
+    /// The stack under test.
+    #[command(flatten)]
+    pub stack: StackArgs,
+    /// Give the run up as invalid after this much wall-clock time
+    #[arg(long, value_name = "T", value_parser = seconds)]
+    pub wall_timeout: Option<f64>,
+    /// The links to other systems.
+    #[command(flatten)]
+    pub links: LinkArgs,
+}
+
+impl RunOptions {
+    /// A stack's session has a default of its own.
+    pub(crate) fn rate_without_stack(&self) -> Rate {
+        self.rate.unwrap_or(if self.view || self.links.is_any_on() { Rate::REAL_TIME } else { Rate::MAX })
+    }
+
+    /// Actors that DIS moves need no stack.
+    pub(crate) fn needs_stack(&self, mission: &Mission) -> bool {
+        match self.links.moves_actors() && !self.stack.is_expected() {
+            true => mission.needs_ros_for_vehicles(),
+            false => mission.needs_ros(),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Puts what a stack would be told into the record, stamped with the mission's time.
+
+use ros_topics::{Interface, Outgoing, Outputs};
+use scenario::Mission;
+
+use crate::Invalid;
+use crate::recording::RecordedSimulation;
+
+pub struct SensorRecord<'a> {
+    outputs: Outputs<'a>,
+    /// One for each topic.
+    channels: Vec<u16>,
+}
+
+impl<'a> SensorRecord<'a> {
+    pub fn start(mission: &'a Mission, run: &mut RecordedSimulation) -> Result<Self, Invalid> {
+        let Interface { topics, outputs, .. } =
+            Interface::whole(mission).map_err(|faults| faults.to_string())?;
+        let channels = topics.iter().map(|topic| {
+            run.writer.add_topic(
+                &topic.name,
+                topic.schema.message_type,
+                &(topic.schema.definition)(),
+                topic.is_latched,
+            )
+        });
+        let mut record = Self { outputs, channels: channels.collect::<Result<_, _>>()? };
+        let latched = record.outputs.at_start(run.simulation.tick(), &run.simulation);
+        record.write_all(latched, run)?;
+        record.write(run)?;
+        Ok(record)
+    }
+
+    pub fn write(&mut self, run: &mut RecordedSimulation) -> Result<(), Invalid> {
+        let messages = self.outputs.of_step(run.simulation.tick(), &run.simulation);
+        self.write_all(messages, run)
+    }
+
+    fn write_all(&self, messages: Vec<Outgoing>, run: &mut RecordedSimulation) -> Result<(), Invalid> {
+        let tick = run.simulation.tick();
+        Ok(messages
+            .iter()
+            .try_for_each(|it| run.writer.write_encoded(self.channels[it.topic], tick, &it.bytes))?)
+    }
+}

@@ -1,0 +1,153 @@
+//! The way from one of a vehicle's units to the next, and what an injected fault does on it.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use rand::RngExt;
+use world::Tick;
+use world::random::{Stream, stream};
+
+use crate::{Change, Quantity, normal};
+
+/// What is wrong with a flow. The default is nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Injection {
+    /// The chance that a message is lost.
+    pub drop: f64,
+    /// How late each is.
+    pub delay: Tick,
+    /// Whether each repeats the first.
+    pub freezes: bool,
+    /// What is added.
+    pub bias: BTreeMap<Quantity, f64>,
+    /// The standard deviation of what is added at random.
+    pub noise: BTreeMap<Quantity, f64>,
+    /// What stays as it first was.
+    pub stuck: Vec<Quantity>,
+    /// How long it lasts, if not until it is mended.
+    pub duration: Option<Tick>,
+}
+
+/// Messages on their way, which arrive in the order in which they were sent.
+#[derive(Clone)]
+pub struct Flow<T> {
+    fault: Option<Fault<T>>,
+    random: Stream,
+    queue: VecDeque<Passenger<T>>,
+}
+
+#[derive(Clone)]
+struct Fault<T> {
+    injection: Arc<Injection>,
+    since: Tick,
+    frozen: Option<T>,
+    stuck_at: BTreeMap<Quantity, f64>,
+}
+
+impl<T> Fault<T> {
+    fn is_over(&self, now: Tick) -> bool {
+        self.injection.duration.is_some_and(|duration| now >= self.since + duration)
+    }
+}
+
+#[derive(Clone)]
+struct Passenger<T> {
+    sent: Tick,
+    arrival: Tick,
+    message: T,
+}
+
+impl<T: Clone> Flow<T> {
+    /// Its randomness comes from the seed and from `name` alone.
+    pub fn new(seed: u64, name: &str) -> Self {
+        Self { fault: None, random: stream(seed, &format!("fault in {name}")), queue: VecDeque::new() }
+    }
+
+    /// Replaces the fault, or with none, mends it.
+    pub fn inject(&mut self, injection: Option<Arc<Injection>>, now: Tick) {
+        self.fault = injection.map(|injection| Fault {
+            injection,
+            since: now,
+            frozen: None,
+            stuck_at: BTreeMap::new(),
+        });
+    }
+
+    /// Whether what arrives may differ from what is sent.
+    pub fn is_faulty(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    /// The fault that holds at this time.
+    pub fn injection(&self, now: Tick) -> Option<&Injection> {
+        self.fault.as_ref().filter(|fault| !fault.is_over(now)).map(|fault| &*fault.injection)
+    }
+
+    /// Gives whether the message is on its way, and not lost. `disturb` passes each of its numbers through a change.
+    pub fn send(
+        &mut self,
+        mut message: T,
+        now: Tick,
+        latency: Tick,
+        disturb: impl FnOnce(&mut T, Change),
+    ) -> bool {
+        self.fault.take_if(|fault| fault.is_over(now));
+        let mut arrival = now + latency;
+        if let Some(Fault { injection, frozen, stuck_at, .. }) = &mut self.fault {
+            if injection.freezes {
+                message = frozen.get_or_insert(message).clone();
+            }
+            if self.random.random_bool(injection.drop) {
+                return false;
+            }
+            if !(injection.bias.is_empty() && injection.noise.is_empty() && injection.stuck.is_empty()) {
+                disturb(&mut message, &mut |quantity, value| {
+                    let [bias, noise] =
+                        [&injection.bias, &injection.noise].map(|it| *it.get(&quantity).unwrap_or(&0.0));
+                    let value = value + bias + normal(&mut self.random, noise);
+                    if injection.stuck.contains(&quantity) {
+                        *stuck_at.entry(quantity).or_insert(value)
+                    } else {
+                        value
+                    }
+                });
+            }
+            arrival = arrival + injection.delay;
+        }
+        self.queue.push_back(Passenger { sent: now, arrival, message });
+        true
+    }
+
+    /// The next message that has arrived, and how long it took.
+    pub fn take(&mut self, now: Tick) -> Option<(T, Tick)> {
+        self.queue.front().filter(|next| next.arrival <= now)?;
+        self.queue.pop_front().map(|Passenger { sent, message, .. }| (message, Tick(now.0 - sent.0)))
+    }
+}
+
+/// A flow whose receiver goes by the latest message, until that is too old.
+#[derive(Clone)]
+pub struct Held<T> {
+    /// What brings the messages.
+    pub flow: Flow<T>,
+    timeout: Tick,
+    latest: Option<(T, Tick)>,
+}
+
+impl<T: Copy> Held<T> {
+    /// A message holds for `timeout` after it arrives.
+    pub fn new(seed: u64, name: &str, timeout: Tick) -> Self {
+        Self { flow: Flow::new(seed, name), timeout, latest: None }
+    }
+
+    /// Sends the message, if there is one, and gives the one that holds now.
+    pub fn pass(&mut self, message: Option<T>, now: Tick, disturb: fn(&mut T, Change)) -> Option<T> {
+        if let Some(message) = message {
+            self.flow.send(message, now, Tick(0), disturb);
+        }
+        while let Some((message, _)) = self.flow.take(now) {
+            self.latest = Some((message, now + self.timeout));
+        }
+        self.latest.filter(|(_, until)| now < *until).map(|(message, _)| message)
+    }
+}
