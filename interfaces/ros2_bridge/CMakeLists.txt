@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.16)
 project(fieldtrial NONE)
 find_package(ament_cmake_core REQUIRED)
 
-get_filename_component(root "${PROJECT_SOURCE_DIR}" DIRECTORY)
+get_filename_component(root "${PROJECT_SOURCE_DIR}/../.." ABSOLUTE)
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
 if(NOT CARGO)
   message(FATAL_ERROR "cargo was not found: run ${root}/scripts/install-rust")

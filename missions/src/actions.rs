@@ -3,23 +3,25 @@
 use config::{Faults, Placed, quantity};
 use nalgebra::Point3;
 use scenario::{Action, Driver, InjectionSpec, Unit, VehiclePlan};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tasks::Order;
 use terrain_data::LayerSpec;
-use world::{Edit, Fire, Route, World, Zone};
+use world::{Edit, Fire, Route, Zone};
 
 use crate::actors::Pace;
 use crate::environment::EnvironmentSpec;
-use crate::formations::{FormationSpec, Formations};
+use crate::formations::FormationSpec;
 use crate::geography::{PathSpec, PointSpec, Surveyor};
 use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandSpec, LoiterSpec, Radius, TakeOffSpec};
-use crate::names::{Name, Names, PlaceName, Several};
-use crate::spec::Speed;
+use crate::names::{Name, PlaceName, Several};
+use crate::resolver::Workshop;
 use crate::{heights, placement};
 
+quantity!(pub(crate) Speed: SPEED, 0.05..=150.0);
 quantity!(pub(crate) Spread: SPEED, 0.0..=5.0);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum ActionSpec {
     Spawn(Name),
@@ -69,16 +71,6 @@ pub(crate) enum ActionSpec {
     EndPhase,
 }
 
-/// What actions are read with.
-pub(crate) struct Workshop<'a, 'b> {
-    pub names: Names<'a>,
-    pub vehicles: &'a [VehiclePlan],
-    pub formations: &'a Formations,
-    pub surveyor: &'a mut Surveyor<'b>,
-    /// A copy of the world, on which each edit is checked and then made.
-    pub later: &'a mut World,
-}
-
 impl ActionSpec {
     /// Reads where it leads, so that the ground will hold that.
     pub fn survey(&self, surveyor: &mut Surveyor, faults: &mut Faults) {
@@ -92,7 +84,7 @@ impl ActionSpec {
     }
 }
 
-impl<'a> Workshop<'a, '_> {
+impl Workshop<'_, '_> {
     pub fn actions(&mut self, specs: &[Placed<ActionSpec>], faults: &mut Faults) -> Vec<Action> {
         let resolve = |spec: &Placed<ActionSpec>| {
             faults.keep(self.resolve(spec).map_err(|faults| faults.or_at(&spec.place)))
@@ -119,7 +111,7 @@ impl<'a> Workshop<'a, '_> {
                         .help("give `to`, or `along` and `speed`"))?,
                 };
                 let actor = names.actor(actor)?;
-                let is_aloft = self.surveyor.spec.actors[actor].altitude.is_some();
+                let is_aloft = self.actors_aloft[actor];
                 self.surveyor.check_actor_has_no_heights(
                     to.as_deref(),
                     along.as_ref().zip(path.as_ref()),
@@ -223,7 +215,7 @@ impl<'a> Workshop<'a, '_> {
         let points = match craft {
             Some(craft) => {
                 let own = self.surveyor.heights(route, &path, craft.model().medium(), self.later)?;
-                heights::lift(&points, &own, self.usual_height(vehicle), craft.model(), self.later)?
+                heights::lift(&points, &own, self.usual_heights[vehicle], craft.model(), self.later)?
             }
             None => {
                 self.surveyor
@@ -236,22 +228,9 @@ impl<'a> Workshop<'a, '_> {
                 placement::check_on_ground(&line, 0.0, self.later)
                     .map_err(|fault| fault.or_at(&route.place))?;
             }
-            self.surveyor.warnings.extend(placement::doubts(&line, &route.place, self.later));
+            self.surveyor.warnings.extend(crate::route_warnings::doubts(&line, &route.place, self.later));
         }
         Ok((points, path.fences(&plan.name, self.later)))
-    }
-
-    /// The height of a craft, wherever the mission gives no other. It was checked when the craft was placed.
-    pub fn usual_height(&self, vehicle: usize) -> Option<heights::Height> {
-        let spec = &self.surveyor.spec.vehicles[vehicle];
-        heights::Height::of(spec.altitude, spec.elevation, spec.depth).ok()?
-    }
-
-    pub fn plan(&self, vehicle: &Name) -> Result<(usize, &'a VehiclePlan), Faults> {
-        let index = self.names.vehicle(vehicle)?;
-        // With a vehicle missing, its own fault has been given.
-        let is_whole = self.vehicles.len() == self.names.vehicles.len();
-        Ok((index, self.vehicles.get(index).filter(|_| is_whole).ok_or_else(Faults::default)?))
     }
 
     fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, Unit), Faults> {

@@ -6,6 +6,7 @@ use config::{Faults, Placed, quantity};
 use nalgebra::{Isometry3, Rotation2, Vector2};
 use rand::RngExt;
 use scenario::{ActorPlan, Journey};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use terrain_data::ModelSpec;
 use vehicles::{Craft, Model};
@@ -19,7 +20,7 @@ use crate::names::{Heading, check_name};
 quantity!(pub(crate) Pace: SPEED, 0.05..=350.0);
 quantity!(pub(crate) Distance: LENGTH, 0.0..=20e3);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ActorSpec {
     model: ModelSpec,

@@ -1,24 +1,20 @@
 //! The `criteria` of a mission, or of a file of their own.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
-use config::{Document, Fault, Faults, Placed, quantity};
-use record::Manifest;
-use scenario::Mission;
+use config::{Fault, Faults, Placed, quantity};
+use schemars::JsonSchema;
 use scoring::{SIMPLE_METRICS, Scale, simple_metric};
 use serde::{Deserialize, Deserializer};
 use tasks::Statistic::{Max, Mean};
 use tasks::{Criterion, Goal, Limit, Measure, Stimulus};
 
-use crate::judgeable;
 use crate::names::{Heading, Name, Names, PlaceName, Several};
-use crate::source::FORMAT_VERSION;
 
 quantity!(Tolerance: LENGTH, 0.01..=1000.0);
 quantity!(Weight: NUMBER, 0.01..=1000.0);
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CriterionSpec {
     name: Option<String>,
@@ -137,32 +133,6 @@ impl<'de> Deserialize<'de> for Metric {
     }
 }
 
-/// Reads a file of `criteria`, which may name whatever the mission of a recorded run did.
-///
-/// If that `mission` can still be loaded, a limit with nothing to judge in it is refused.
-pub fn read_criteria(
-    path: &Path,
-    manifest: &Manifest,
-    mission: Option<&Mission>,
-) -> Result<Vec<Criterion>, Faults> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct File {
-        #[serde(rename = "version")]
-        _version: f64,
-        criteria: Vec<Placed<CriterionSpec>>,
-    }
-    let document = Document::read(path)?;
-    document.expect_version(FORMAT_VERSION)?;
-    let vehicles: Vec<&str> = manifest.tasks.iter().map(|task| task.vehicle.as_str()).collect();
-    let (specs, mut faults) = (document.decode::<File>()?.criteria, Faults::default());
-    let mut criteria = resolve(&specs, Names { vehicles: &vehicles, script: &manifest.script })?;
-    if let Some(mission) = mission.filter(|mission| mission.vehicles.len() == vehicles.len()) {
-        judgeable::check(mission, &mut criteria, &specs, &mut faults);
-    }
-    faults.or_value(Some(criteria))
-}
-
 pub(crate) fn resolve(specs: &[Placed<CriterionSpec>], names: Names) -> Result<Vec<Criterion>, Faults> {
     let (mut faults, mut criteria) = (Faults::default(), Vec::<Criterion>::new());
     for (number, spec) in (1..).zip(specs) {
@@ -180,6 +150,16 @@ pub(crate) fn resolve(specs: &[Placed<CriterionSpec>], names: Names) -> Result<V
         criteria.push(criterion);
     }
     faults.or_value(Some(criteria))
+}
+
+impl JsonSchema for Metric {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Metric".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "enum": *METRIC_NAMES })
+    }
 }
 
 /// Each key is taken out as it is used, so what is left has no meaning for the metric.

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use nalgebra::{Rotation2, Vector2};
 use rand::RngExt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Edit, Environment, Flow, GeoPoint, World};
 
@@ -17,7 +18,7 @@ quantity!(Speed: SPEED, 0.0..=60.0);
 quantity!(Health: NUMBER, 0.0..=1.0);
 
 /// What it leaves out stays as it is.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EnvironmentSpec {
     time: Option<Placed<String>>,
@@ -30,7 +31,7 @@ pub(crate) struct EnvironmentSpec {
 }
 
 /// A wind is named for where it comes from.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct WindSpec {
     from: Heading,
@@ -39,7 +40,7 @@ struct WindSpec {
 }
 
 /// A current, for where it goes.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CurrentSpec {
     to: Heading,

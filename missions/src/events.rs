@@ -1,23 +1,23 @@
 //! The `phases` and `events` of a mission: what happens while it runs, and when.
 
-use config::{Faults, Place, Placed, quantity};
+use config::{Faults, Placed, quantity};
 use rand::RngExt;
 use scenario::{Event, Phase};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use tasks::Script;
 use world::Tick;
 
-use crate::actions::{ActionSpec, Workshop};
+use crate::actions::ActionSpec;
 use crate::names::Name;
-use crate::spec::MissionSpec;
+use crate::resolver::Workshop;
 use crate::triggers::{Time, TriggerSpec};
 
 quantity!(Chance: NUMBER, 0.0..=1.0);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EventSpec {
-    name: Option<String>,
+    pub name: Option<String>,
     during: Option<Name>,
     when: Placed<TriggerSpec>,
     delay: Option<Time>,
@@ -25,57 +25,16 @@ pub(crate) struct EventSpec {
     #[serde(default)]
     optional: bool,
     #[serde(default)]
-    r#do: Vec<Placed<ActionSpec>>,
+    pub r#do: Vec<Placed<ActionSpec>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PhaseSpec {
-    name: String,
+    pub name: String,
     #[serde(default)]
-    r#do: Vec<Placed<ActionSpec>>,
+    pub r#do: Vec<Placed<ActionSpec>>,
     until: Option<Placed<TriggerSpec>>,
-}
-
-impl MissionSpec {
-    pub fn actions(&self) -> impl Iterator<Item = &ActionSpec> {
-        let of_events = self.events.iter().flat_map(|event| &event.r#do);
-        self.phases.iter().flat_map(|phase| &phase.r#do).chain(of_events).map(|action| &action.value)
-    }
-
-    /// Puts the names of phases, events, signals and formations into a script.
-    pub fn declare(&self, script: &mut Script, faults: &mut Faults) {
-        let mut add = |all: &mut Vec<String>, name: String, kind: &str, place: &Place| {
-            if all.contains(&name) {
-                faults.push(
-                    place.fault(format!("two {kind} are named `{name}`")).help("give one another `name`"),
-                );
-            }
-            all.push(name);
-        };
-        for phase in &self.phases {
-            add(&mut script.phases, phase.name.clone(), "phases", &phase.place);
-        }
-        for (number, event) in (1..).zip(&self.events) {
-            add(
-                &mut script.events,
-                event.name.clone().unwrap_or(format!("event {number}")),
-                "events",
-                &event.place,
-            );
-        }
-        for action in self.actions() {
-            match action {
-                ActionSpec::Signal(name) => script.signals.push(name.clone()),
-                ActionSpec::Formation(formation) => script.formations.push(formation.shape.value.clone()),
-                _ => {}
-            }
-        }
-        for names in [&mut script.signals, &mut script.formations] {
-            names.sort();
-            names.dedup();
-        }
-    }
 }
 
 impl Workshop<'_, '_> {

@@ -2,6 +2,7 @@
 
 use config::{Fault, quantity};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tasks::Slot;
 
@@ -19,14 +20,14 @@ const BUILT_IN: [&str; 3] = ["column", "diamond", "side_by_side"];
 /// The mission's own, with a slot for each follower.
 pub(crate) type Formations = IndexMap<String, Vec<SlotSpec>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SlotSpec {
     behind: Option<Behind>,
     left: Option<Left>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FormationSpec {
     pub shape: Name,

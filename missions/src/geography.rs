@@ -2,25 +2,28 @@
 
 use config::{Either, Fault, Faults, Placed};
 use geo::{Centroid, Geometry, GeometryCollection};
+use indexmap::IndexMap;
 use nalgebra::Point2;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tasks::{Region, Script};
-use terrain_data::routes::{Details, RouteSpec, Waypoints};
+use terrain_data::routes::{RouteSpec, Waypoints};
 use terrain_data::{Coordinate, ListOrKeys, Position, ShapeSpec, Site};
-use world::{GeoPoint, Medium, Route, Rule, Scope, World, Zone};
+use world::{GeoPoint, Medium, Route, World};
 
 use crate::heights::{self, Altitude, Depth, Elevation, Height};
 use crate::names::{Name, find};
+use crate::path::{Path, Spot};
 use crate::placement;
-use crate::spec::MissionSpec;
 
 /// A place's name, `[x, y]`, `[x, y, altitude]`, or keys.
 pub(crate) type PointSpec = Placed<Either<String, ListOrKeys<Coordinate, PointKeys>>>;
 /// A route's name, a file's, a list of points, or `{file, name, crs, points}`.
 pub(crate) type PathSpec = Placed<Either<String, ListOrKeys<PointSpec, RouteSpec>>>;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("aliases" = {"latitude": "lat", "longitude": "lon"}))]
 pub(crate) struct PointKeys {
     #[serde(alias = "latitude")]
     lat: Option<f64>,
@@ -36,41 +39,17 @@ pub(crate) struct PointKeys {
     depth: Option<Depth>,
 }
 
-/// A point as far as it is known before the ground is.
-#[derive(Clone)]
-pub(crate) enum Spot {
-    At(GeoPoint),
-    MiddleOf(Box<ShapeSpec>),
-}
-
-impl Spot {
-    pub fn place_on_earth(&self) -> Option<GeoPoint> {
-        if let Self::At(place) = self { Some(*place) } else { None }
-    }
-}
-
-/// A route as far as it is known before the ground is.
-#[derive(Default)]
-pub(crate) struct Path {
-    pub spots: Vec<Placed<Spot>>,
-    /// What its file says beside its points.
-    pub details: Details,
-}
-
-impl Path {
-    /// The fences of its plan, as no-go zones for the vehicle that follows it.
-    pub fn fences(&self, vehicle: &str, world: &World) -> Vec<Zone> {
-        let scope = Scope { binds: vec![vehicle.into()], ..Scope::default() };
-        let fences = self.details.fences.iter();
-        fences
-            .map(|fence| Zone::new(fence.name.clone(), Rule::NoGo, scope.clone(), fence.area(&world.frame)))
-            .collect()
-    }
+/// The `places`, `routes` and `zones` of a mission.
+#[derive(Clone, Copy)]
+pub(crate) struct NamedGeography<'a> {
+    pub places: &'a IndexMap<String, PointSpec>,
+    pub routes: &'a IndexMap<String, PathSpec>,
+    pub zones: &'a IndexMap<String, Placed<ShapeSpec>>,
 }
 
 /// Reads points and paths.
 pub(crate) struct Surveyor<'a> {
-    pub spec: &'a MissionSpec,
+    named: NamedGeography<'a>,
     /// `None` if it has faults of its own.
     pub site: Option<&'a Site>,
     pub warnings: &'a mut Vec<Fault>,
@@ -79,8 +58,8 @@ pub(crate) struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(spec: &'a MissionSpec, site: Option<&'a Site>, warnings: &'a mut Vec<Fault>) -> Self {
-        Self { spec, site, warnings, needed: Vec::new() }
+    pub fn new(named: NamedGeography<'a>, site: Option<&'a Site>, warnings: &'a mut Vec<Fault>) -> Self {
+        Self { named, site, warnings, needed: Vec::new() }
     }
 
     pub fn spot(&mut self, point: &PointSpec, what: &str) -> Result<Placed<Spot>, Faults> {
@@ -88,7 +67,7 @@ impl<'a> Surveyor<'a> {
             Either::Short(name) => {
                 let name = Placed { value: name.clone(), place: point.place.clone() };
                 let named =
-                    &self.spec.places[find(&name, "place", self.spec.places.keys().map(String::as_str))?];
+                    &self.named.places[find(&name, "place", self.named.places.keys().map(String::as_str))?];
                 if matches!(named.value, Either::Short(_)) {
                     Err(named
                         .fault("a place needs a position")
@@ -135,11 +114,11 @@ impl<'a> Surveyor<'a> {
         let what = |number: usize| format!("point {number} of the route");
         let file = match &path.value {
             Either::Short(name)
-                if !name.contains(['.', '/', '\\']) || self.spec.routes.contains_key(name) =>
+                if !name.contains(['.', '/', '\\']) || self.named.routes.contains_key(name) =>
             {
                 let name: Name = Placed { value: name.clone(), place: path.place.clone() };
                 let named =
-                    &self.spec.routes[find(&name, "route", self.spec.routes.keys().map(String::as_str))?];
+                    &self.named.routes[find(&name, "route", self.named.routes.keys().map(String::as_str))?];
                 match &named.value {
                     Either::Short(file) => {
                         Placed { value: RouteSpec::file(file), place: named.place.clone() }
@@ -162,7 +141,7 @@ impl<'a> Surveyor<'a> {
     /// The points that are written out in a [`Self::path`], which has passed its checks. A file has none.
     pub fn written_points<'b>(&'b self, path: &'b PathSpec) -> &'b [PointSpec] {
         match &path.value {
-            Either::Short(name) => match self.spec.routes.get(name) {
+            Either::Short(name) => match self.named.routes.get(name) {
                 Some(named) if matches!(named.value, Either::Long(_)) => self.written_points(named),
                 _ => &[],
             },
@@ -195,7 +174,7 @@ impl<'a> Surveyor<'a> {
         for point in points.into_iter().filter(|_| !config::store::is_recalling()) {
             match &point.value {
                 Either::Short(name) => self.check_has_two_numbers(
-                    self.spec.places.get(name).filter(|it| matches!(it.value, Either::Long(_))),
+                    self.named.places.get(name).filter(|it| matches!(it.value, Either::Long(_))),
                     user,
                 )?,
                 Either::Long(ListOrKeys::List(numbers)) if numbers.len() == 3 => {
@@ -232,7 +211,7 @@ impl<'a> Surveyor<'a> {
     /// The height that a [`Self::spot`] gives.
     pub fn height(&self, point: &PointSpec) -> Result<Option<Height>, Fault> {
         match &point.value {
-            Either::Short(name) => self.height(&self.spec.places[name]),
+            Either::Short(name) => self.height(&self.named.places[name]),
             Either::Long(ListOrKeys::List(numbers)) => {
                 Ok(numbers.get(2).map(|altitude| Height::Altitude(**altitude)))
             }
@@ -270,7 +249,7 @@ impl<'a> Surveyor<'a> {
 
     pub fn lay(&mut self, path: &Path, world: &World) -> Result<Vec<Point2<f64>>, Fault> {
         let points = path.spots.iter().map(|spot| self.locate(spot, world)).collect::<Result<Vec<_>, _>>()?;
-        crate::limits::check_length(path, &points).map(|()| points)
+        crate::path::check_length(path, &points).map(|()| points)
     }
 
     /// A path, and its points, which must all be on the ground.
@@ -288,19 +267,19 @@ impl<'a> Surveyor<'a> {
 
     /// Reads the named places and routes, so that the ground will hold them.
     pub fn survey_named(&mut self, faults: &mut Faults) {
-        for (name, point) in &self.spec.places {
+        for (name, point) in self.named.places {
             faults.keep(
                 self.spot(&Placed { value: Either::Short(name.clone()), place: point.place.clone() }, ""),
             );
         }
-        for (name, path) in &self.spec.routes {
+        for (name, path) in self.named.routes {
             faults.keep(self.path(&Placed { value: Either::Short(name.clone()), place: path.place.clone() }));
         }
     }
 
     /// Puts the named places, routes and zones into a script. The site's zones keep their names there.
     pub fn fill_in(&mut self, script: &mut Script, world: &World, faults: &mut Faults) {
-        for (name, spec) in &self.spec.places {
+        for (name, spec) in self.named.places {
             let point = faults.keep(self.point(spec, world)).unwrap_or_default();
             if let Some(obstacle) = placement::obstacle_at(point, world) {
                 let warning = spec.fault(format!("the place `{name}` is inside or under {obstacle}"));
@@ -308,7 +287,7 @@ impl<'a> Surveyor<'a> {
             }
             script.places.insert(name.clone(), point.into());
         }
-        for (name, path) in &self.spec.routes {
+        for (name, path) in self.named.routes {
             let named = Placed { value: Either::Short(name.clone()), place: path.place.clone() };
             let route = faults.keep(self.points(&named, world)).and_then(|(_, points)| Route::new(points));
             script.routes.extend(route.map(|route| (name.clone(), route)));
@@ -321,7 +300,7 @@ impl<'a> Surveyor<'a> {
                 .0
                 .push(zone.polygon().clone());
         }
-        for (name, shape) in &self.spec.zones {
+        for (name, shape) in self.named.zones {
             let region = faults.keep(self.region(shape, world));
             script.zones.insert(name.clone(), region.unwrap_or(Region(Vec::new())));
         }

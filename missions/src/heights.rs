@@ -8,7 +8,7 @@ use terrain_data::HeightFrame;
 use vehicles::{Craft, CraftModel};
 use world::{Level, Medium, Route, World};
 
-use crate::geography::Path;
+use crate::path::Path;
 use crate::placement;
 
 quantity!(pub(crate) Altitude: LENGTH, 0.0..=20e3);

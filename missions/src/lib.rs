@@ -3,6 +3,7 @@
 mod actions;
 mod actors;
 mod criteria;
+mod criteria_file;
 mod environment;
 mod events;
 mod expectations;
@@ -15,9 +16,12 @@ mod limits;
 mod load;
 mod manoeuvres;
 mod names;
+mod path;
 mod placement;
 mod prospects;
+mod resolver;
 mod ros;
+mod route_warnings;
 mod source;
 mod spec;
 #[cfg(test)]
@@ -26,7 +30,7 @@ mod triggers;
 mod units;
 mod vehicle;
 
-pub use criteria::read_criteria;
+pub use criteria_file::read_criteria;
 pub use expectations::withhold_nothing;
 pub use fitting::usual_camera;
 pub use load::{load, of_run, parse};

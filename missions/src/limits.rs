@@ -1,10 +1,8 @@
 //! How much a mission may hold. Each limit is far above what real missions need, and is checked before the work that it
 //! bounds.
 
-use config::{Fault, Faults, Place};
-use nalgebra::Point2;
+use config::{Faults, Place};
 
-use crate::geography::Path;
 use crate::spec::MissionSpec;
 
 const MOST_VEHICLES: usize = 256;
@@ -15,8 +13,6 @@ const MOST_OF_A_KIND: usize = 2000;
 const MOST_SENSORS: usize = 64;
 /// The pixels of all cameras and the rays of all LiDARs: eight 4K cameras.
 const MOST_RAYS: usize = 70_000_000;
-/// In metres. It is checked against the ground, and its speeds are planned, metre by metre.
-const LONGEST_ROUTE: f64 = 3e6;
 
 pub(crate) fn check(spec: &MissionSpec) -> Result<(), Faults> {
     let (mut faults, file) =
@@ -40,18 +36,4 @@ pub(crate) fn check(spec: &MissionSpec) -> Result<(), Faults> {
         }
     }
     faults.or_value(Some(()))
-}
-
-/// `points` are where the spots of `path` lie.
-pub(crate) fn check_length(path: &Path, points: &[Point2<f64>]) -> Result<(), Fault> {
-    let mut length = 0.0;
-    for (leg, end) in points.windows(2).zip(path.spots.iter().skip(1)) {
-        length += (leg[1] - leg[0]).norm();
-        if length > LONGEST_ROUTE {
-            let fault =
-                end.fault(format!("by this point, the route is over {} km long", LONGEST_ROUTE / 1e3));
-            return Err(fault.help("check the point, or shorten the route"));
-        }
-    }
-    Ok(())
 }

@@ -9,10 +9,11 @@ use tasks::Script;
 use terrain_data::Site;
 use world::{Tick, World, Zone};
 
-use crate::actions::Workshop;
 use crate::actors::ActorSpec;
-use crate::geography::Surveyor;
+use crate::geography::{NamedGeography, Surveyor};
+use crate::heights::Height;
 use crate::names::Names;
+use crate::resolver::Workshop;
 use crate::spec::MissionSpec;
 use crate::vehicle::Equipment;
 use crate::{
@@ -60,8 +61,9 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mis
     spec.declare(&mut script, &mut faults);
     let ros = crate::ros::resolve(spec.ros.as_ref(), &mut faults);
     let site = faults.keep(Site::open(&spec.site(), &mut warnings));
-    let mut surveyor = Surveyor::new(spec, site.as_ref(), &mut warnings);
-    let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, &ros, &mut surveyor));
+    let named = NamedGeography { places: &spec.places, routes: &spec.routes, zones: &spec.zones };
+    let mut surveyor = Surveyor::new(named, site.as_ref(), &mut warnings);
+    let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, spec, &ros, &mut surveyor));
     let equipment: Vec<Equipment> = spec.vehicles.iter().filter_map(equip).collect();
     surveyor.survey_named(&mut faults);
     spec.actors.values().for_each(|actor| actor.survey(&mut surveyor, &mut faults));
@@ -105,6 +107,12 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mis
         names,
         vehicles: &vehicles,
         formations: &spec.formations,
+        usual_heights: spec
+            .vehicles
+            .values()
+            .map(|it| Height::of(it.altitude, it.elevation, it.depth).ok()?)
+            .collect(),
+        actors_aloft: spec.actors.values().map(|actor| actor.altitude.is_some()).collect(),
         surveyor: &mut surveyor,
         later: &mut later,
     };

@@ -3,14 +3,15 @@
 use config::{Fault, Faults, quantity};
 use nalgebra::Point2;
 use scenario::Action;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use tasks::Order;
 use vehicles::CraftModel;
 use world::{Level, Manoeuvre};
 
-use crate::actions::Workshop;
 use crate::heights::{Altitude, Depth, Elevation, Height};
 use crate::names::{Heading, Name, PlaceName};
+use crate::resolver::Workshop;
 
 quantity!(ClimbRate: SPEED, 0.01..=100.0);
 quantity!(TurnRate: ANGULAR_SPEED, 0.001..=10.0);
@@ -20,7 +21,7 @@ quantity!(GlideSlope: ANGLE, 1_f64.to_radians()..=10_f64.to_radians());
 /// Declares the keys of a manoeuvre that has a height.
 macro_rules! at_height {
     ($spec:ident { $($fields:tt)* }) => {
-        #[derive(Deserialize)]
+        #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(crate) struct $spec {
             vehicle: Name,
@@ -34,7 +35,7 @@ macro_rules! at_height {
             /// The craft's index, its model, and this height or else its usual one.
             fn subject<'a>(&self, workshop: &Workshop<'a, '_>) -> Result<(usize, &'a CraftModel, Height), Faults> {
                 let (vehicle, model) = workshop.craft(&self.vehicle)?;
-                let height = Height::of(self.altitude, self.elevation, self.depth)?.or(workshop.usual_height(vehicle));
+                let height = Height::of(self.altitude, self.elevation, self.depth)?.or(workshop.usual_heights[vehicle]);
                 Ok((vehicle, model, height.ok_or_else(|| Height::missing(model.medium()))?))
             }
         }
@@ -46,7 +47,7 @@ at_height!(HoldSpec { heading: Option<Heading>, climb_rate: Option<ClimbRate>, t
 at_height!(LoiterSpec { place: PlaceName, radius: Option<Radius>, #[serde(default)] clockwise: bool, });
 at_height!(FollowFireSpec { standoff: Option<Radius>, });
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LandSpec {
     vehicle: Name,

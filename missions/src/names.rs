@@ -139,3 +139,5 @@ pub(crate) fn check_name(name: &str, place: &Place) -> Result<(), Fault> {
         .fault(format!("`{name}` cannot be part of a ROS name"))
         .help("use up to 64 letters, digits and underscores, starting with a letter"))
 }
+
+config::schema_as!([] PlaceWord => String);

@@ -1,13 +1,11 @@
 //! The checks that need the ground: that routes lie on it, and that vehicles can start.
 
-use config::{Fault, Faults, Place};
+use config::{Fault, Faults};
 use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 use scenario::{Action, ActorPlan, Mission};
 use vehicles::{MovingObject, Vehicle, resolve_contacts};
 use world::objects::{Class, Object, Objects};
-use world::{Route, Rule, Scope, Tick, World};
-
-use crate::heights;
+use world::{Route, Tick, World};
 
 /// A vehicle's first route.
 pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, Fault> {
@@ -29,32 +27,6 @@ pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), 
         .at(point)
         .map(drop)
         .ok_or_else(|| fault().help("move the point, add data, or raise `site.margin`"))
-}
-
-/// Warnings of what would keep a vehicle from following a route.
-pub(crate) fn doubts(route: &Route, place: &Place, world: &World) -> impl Iterator<Item = Fault> + use<> {
-    let grounding = route
-        .has_heights()
-        .then(|| {
-            heights::grounding(route, place, world)
-                .or_else(|| heights::over_unknown_ground(route, place, world))
-        })
-        .flatten();
-    trespass(route, place, world).into_iter().chain(grounding)
-}
-
-/// A warning, if a route enters a no-go zone.
-fn trespass(route: &Route, place: &Place, world: &World) -> Option<Fault> {
-    route.stations_every(0.5).find_map(|station| {
-        let zone = world.zones.iter().find(|zone| {
-            zone.rule == Rule::NoGo
-                && zone.scope == Scope::default()
-                && zone.contains(route.point_at(station))
-        })?;
-        let warning =
-            format!("the route enters the no-go zone `{}` {station:.0} m from its start", zone.name);
-        Some(place.fault(warning).help("a vehicle that keeps to it will fail; move it"))
-    })
 }
 
 /// The solid scenery that is straight above a point of the ground.

@@ -3,6 +3,7 @@
 use config::{Either, Faults, Placed, quantity};
 use indexmap::IndexMap;
 use scenario::{Grant, Handover, Preset, QosSpec, Ros};
+use schemars::JsonSchema;
 use sensors::SensorKind;
 use serde::Deserialize;
 use world::Tick;
@@ -11,7 +12,7 @@ quantity!(Period: TIME, 0.02..=10.0);
 quantity!(Patience: TIME, 0.1..=86_400.0);
 quantity!(Resolution: LENGTH, 0.02..=10.0);
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RosSpec {
     preset: Option<Preset>,
@@ -28,7 +29,7 @@ pub(crate) struct RosSpec {
     patience: Option<Patience>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct TfSpec {
     map_to_odom: Option<bool>,

@@ -6,6 +6,7 @@ use std::path::Path;
 use config::{Document, Either, Fault, Faults, Placed, did_you_mean};
 use indexmap::IndexMap;
 use rand::RngExt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
@@ -39,7 +40,7 @@ pub(crate) const DEFAULT_SEED: u64 = 1;
 /// A value, or how to draw one.
 pub(crate) type Parameters = IndexMap<String, Either<String, Draw>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Draw {
     Between(Placed<[String; 2]>),

@@ -1,15 +1,17 @@
 //! The keys of a mission file.
 
 use agents::Turning;
-use config::{Either, Faults, Placed, quantity};
+use config::{Either, Faults, Place, Placed, quantity};
 use indexmap::IndexMap;
-use scenario::{Driver, Preset};
+use scenario::{Driver, Mode, Preset};
+use schemars::JsonSchema;
 use sensors::SensorSpec;
 use serde::Deserialize;
-use tasks::Identification;
+use tasks::{Identification, Script};
 use terrain_data::{ModelSpec, Paint, ShapeSpec, SiteSpec};
 use world::objects::Class;
 
+use crate::actions::{ActionSpec, Speed};
 use crate::actors::ActorSpec;
 use crate::criteria::CriterionSpec;
 use crate::environment::EnvironmentSpec;
@@ -20,14 +22,12 @@ use crate::heights::{Altitude, Depth, Elevation};
 use crate::names::Heading;
 use crate::ros::RosSpec;
 use crate::source::Parameters;
-use crate::units::UnitsSpec;
 
 quantity!(pub(crate) Margin: LENGTH, 0.05..=10.0);
 quantity!(pub(crate) Room: LENGTH, 0.0..=40.0);
 quantity!(pub(crate) Factor: NUMBER, 1.0..=5.0);
 quantity!(Tolerance: LENGTH, 0.1..=100.0);
 quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
-quantity!(pub(crate) Speed: SPEED, 0.05..=150.0);
 quantity!(pub(crate) Reach: LENGTH, 0.1..=500.0);
 quantity!(pub(crate) Timeout: TIME, 0.02..=60.0);
 
@@ -36,7 +36,7 @@ pub fn schema() -> serde_json::Value {
     config::json_schema::<MissionSpec>("A fieldtrial mission")
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MissionSpec {
     /// Checked before decoding.
@@ -75,7 +75,7 @@ pub(crate) struct MissionSpec {
     pub ros: Option<Either<Preset, RosSpec>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct IdentificationSpec {
     within: Option<Tolerance>,
@@ -112,7 +112,7 @@ impl MissionSpec {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct VehicleSpec {
     pub model: Placed<String>,
@@ -143,8 +143,9 @@ pub(crate) struct VehicleSpec {
     pub report: Option<Placed<Vec<Class>>>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(extend("enum" = [true, false, "yes", "no", "on", "off"], "type" = ["boolean", "string"]))]
 pub(crate) enum Switch {
     #[serde(alias = "yes", alias = "on", alias = "True")]
     True,
@@ -152,10 +153,53 @@ pub(crate) enum Switch {
     False,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AvoidSpec {
     pub margin: Option<Margin>,
     pub detour: Option<Room>,
     pub least_height: Option<Margin>,
 }
+
+impl MissionSpec {
+    pub fn actions(&self) -> impl Iterator<Item = &ActionSpec> {
+        let of_events = self.events.iter().flat_map(|event| &event.r#do);
+        self.phases.iter().flat_map(|phase| &phase.r#do).chain(of_events).map(|action| &action.value)
+    }
+
+    /// Puts the names of phases, events, signals and formations into a script.
+    pub fn declare(&self, script: &mut Script, faults: &mut Faults) {
+        let mut add = |all: &mut Vec<String>, name: String, kind: &str, place: &Place| {
+            if all.contains(&name) {
+                faults.push(
+                    place.fault(format!("two {kind} are named `{name}`")).help("give one another `name`"),
+                );
+            }
+            all.push(name);
+        };
+        for phase in &self.phases {
+            add(&mut script.phases, phase.name.clone(), "phases", &phase.place);
+        }
+        for (number, event) in (1..).zip(&self.events) {
+            add(
+                &mut script.events,
+                event.name.clone().unwrap_or(format!("event {number}")),
+                "events",
+                &event.place,
+            );
+        }
+        for action in self.actions() {
+            match action {
+                ActionSpec::Signal(name) => script.signals.push(name.clone()),
+                ActionSpec::Formation(formation) => script.formations.push(formation.shape.value.clone()),
+                _ => {}
+            }
+        }
+        for names in [&mut script.signals, &mut script.formations] {
+            names.sort();
+            names.dedup();
+        }
+    }
+}
+
+pub(crate) type UnitsSpec = IndexMap<String, Placed<Mode>>;

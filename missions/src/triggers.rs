@@ -2,6 +2,7 @@
 
 use config::{Fault, Faults, Place, Placed, quantity};
 use scenario::{Body, Trigger};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::Tick;
 use world::objects::Class;
@@ -11,7 +12,7 @@ use crate::names::{Name, Names, PlaceName, Several, find};
 quantity!(pub(crate) Time: TIME, 0.0..=30.0 * 86_400.0);
 quantity!(pub(crate) Distance: LENGTH, 0.01..=100e3);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum TriggerSpec {
     Time(Time),

@@ -1,13 +1,10 @@
 //! The bench that a vehicle is on: which of its units are simulated, which are outside, and which are off.
 
-use config::{Faults, Placed, did_you_mean};
-use indexmap::IndexMap;
+use config::{Faults, did_you_mean};
 use scenario::{Action, Driver, FIXED_UNITS, Mission, Mode, Unit};
 use sensors::MountedSensor;
 
 use crate::spec::VehicleSpec;
-
-pub(crate) type UnitsSpec = IndexMap<String, Placed<Mode>>;
 
 impl VehicleSpec {
     pub fn mode(&self, unit: &str) -> Mode {

@@ -13,11 +13,12 @@ use world::{Medium, Route, Tick, World, Zone};
 
 use crate::actions::ActionSpec;
 use crate::fitting::{check_can_sense, mount};
-use crate::geography::{Path, PathSpec, Surveyor};
+use crate::geography::{PathSpec, Surveyor};
 use crate::heights::{self, Height};
 use crate::names::{Heading, check_name};
+use crate::path::Path;
 use crate::placement;
-use crate::spec::{AvoidSpec, Switch, VehicleSpec};
+use crate::spec::{AvoidSpec, MissionSpec, Switch, VehicleSpec};
 
 /// In metres.
 const DEFAULT_REACH: f64 = 3.0;
@@ -38,6 +39,7 @@ pub fn usual_reach(model: &Model, speed: f64) -> f64 {
 pub(crate) struct Equipment<'a> {
     name: &'a str,
     spec: &'a Placed<VehicleSpec>,
+    mission: &'a MissionSpec,
     model: Model,
     mesh: Option<Look>,
     sensors: Vec<MountedSensor>,
@@ -49,13 +51,14 @@ impl<'a> Equipment<'a> {
     pub fn gather(
         name: &'a String,
         spec: &'a Placed<VehicleSpec>,
+        mission: &'a MissionSpec,
         ros: &Ros,
         surveyor: &mut Surveyor,
     ) -> Result<Self, Faults> {
         let mut faults = Faults::default();
         faults.keep(check_name(name, &spec.place));
         let model = faults.keep(Model::load(&spec.model));
-        let is_for_the_stack = spec.driver() == Driver::Ros || surveyor.spec.vehicles.len() == 1;
+        let is_for_the_stack = spec.driver() == Driver::Ros || mission.vehicles.len() == 1;
         let needed = if is_for_the_stack { crate::ros::needed_sensors(ros) } else { &[] };
         let mut sensors = model.as_ref().and_then(|model| faults.keep(mount(spec, needed, model)));
         if let Some(sensors) = &mut sensors {
@@ -70,11 +73,19 @@ impl<'a> Equipment<'a> {
         }
         let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(surveyor.warnings)));
         let parts = model.zip(sensors).zip(path);
-        faults.or_value(parts.map(|((model, sensors), path)| Self { name, spec, model, mesh, sensors, path }))
+        faults.or_value(parts.map(|((model, sensors), path)| Self {
+            name,
+            spec,
+            mission,
+            model,
+            mesh,
+            sensors,
+            path,
+        }))
     }
 
     pub fn place(self, surveyor: &mut Surveyor, world: &World) -> Result<VehiclePlan, Fault> {
-        let (points, habits, reach) = (surveyor.lay(&self.path, world)?, self.habits(surveyor), self.reach());
+        let (points, habits, reach) = (surveyor.lay(&self.path, world)?, self.habits(), self.reach());
         let in_place = |fault: Fault| fault.or_at(&self.spec.place);
         let height =
             Height::of(self.spec.altitude, self.spec.elevation, self.spec.depth).map_err(in_place)?;
@@ -83,7 +94,7 @@ impl<'a> Equipment<'a> {
             Model::Craft(model) => self.launch(model, &points, height, surveyor, world).map_err(in_place)?,
         };
         if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
-            surveyor.warnings.extend(placement::doubts(route, &path.place, world));
+            surveyor.warnings.extend(crate::route_warnings::doubts(route, &path.place, world));
         }
         Ok(VehiclePlan {
             name: self.name.to_owned(),
@@ -190,7 +201,7 @@ impl<'a> Equipment<'a> {
         Ok((Vehicle::Craft(start), route))
     }
 
-    fn habits(&self, surveyor: &Surveyor) -> Habits {
+    fn habits(&self) -> Habits {
         let size = self.model.body_bounds()[1];
         let avoidance = self.spec.avoidance().map(|spec| Avoidance {
             pace: Avoidance::USUAL_PACE,
@@ -198,7 +209,7 @@ impl<'a> Equipment<'a> {
             detour: spec.detour.map_or(8.0 * size.y, |detour| *detour),
             least_height: spec.least_height.map_or(0.15 * size.z, |height| *height),
         });
-        let has_formations = surveyor.spec.actions().any(|action| matches!(action, ActionSpec::Formation(_)));
+        let has_formations = self.mission.actions().any(|action| matches!(action, ActionSpec::Formation(_)));
         Habits {
             avoidance,
             turning: self.spec.turning,

@@ -2,6 +2,7 @@
 
 use config::{Fault, quantity};
 use nalgebra::Vector3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::GeoPoint;
 
@@ -27,7 +28,7 @@ sensor_spec!(GnssSpec {
     geoid_height: Option<GeoidHeight>,
 });
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Deviations {
     /// East and north, each.

@@ -2,6 +2,7 @@
 
 use config::{Fault, quantity};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{GRAVITY, Motion, Tick};
 
@@ -25,7 +26,7 @@ sensor_spec!(ImuSpec {
     lag: Option<Delay>,
 });
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Deviations {
     orientation: Option<Angle>,

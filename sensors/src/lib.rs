@@ -2,6 +2,7 @@
 //!
 //! CONTRIBUTING.md shows how to add a kind of sensor.
 
+mod lens;
 #[macro_use]
 mod settings;
 
@@ -31,10 +32,10 @@ mod sonar;
 mod suite;
 mod track;
 
-pub use camera::Calibration;
 pub use disturbance::{Change, Quantity, disturb_motion};
 pub use faults::{Flow, Held, Injection};
 pub use kind::SensorKind;
+pub use lens::Calibration;
 pub use lidar::{DROPLET_INTENSITY, DROPLET_RANGE};
 pub use measurement::*;
 pub use noise::normal;

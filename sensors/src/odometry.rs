@@ -2,6 +2,7 @@
 
 use config::{Fault, quantity};
 use nalgebra::{Isometry3, Vector3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Motion, Tick};
 
@@ -27,14 +28,14 @@ sensor_spec!(OdometrySpec {
     lag: Option<Delay>,
 });
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct DriftSpec {
     position: Option<Distance>,
     heading: Option<Angle>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NoiseSpec {
     velocity: Option<Speed>,

@@ -2,8 +2,8 @@
 
 use nalgebra::{Isometry3, Vector3};
 use rayon::prelude::*;
-use world::rays::{BUNDLE, LANES, Rays};
-use world::{Area, Environment, World};
+use world::rays::{BUNDLE, Rays};
+use world::{Area, Environment, LANES, World};
 
 use crate::Picture;
 use crate::shading::{Shader, unpack};

@@ -1,19 +1,21 @@
 //! The presets that a mission can name, and the sensor that each builds.
 
 use config::{Fault, Placed};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Mounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar};
 
 /// An entry of a vehicle's `sensors`: a preset's name, or `preset: {settings}`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct SensorSpec(Preset);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Preset {
     #[serde(alias = "lidar_16")]
+    #[schemars(extend("aliases" = {"lidar_16": "lidar"}))]
     Lidar(lidar::LidarSpec),
     #[serde(rename = "lidar_32")]
     Lidar32(lidar::LidarSpec),

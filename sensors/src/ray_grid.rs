@@ -2,7 +2,8 @@
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
-use world::rays::{BUNDLE, LANES, Rays};
+use world::LANES;
+use world::rays::{BUNDLE, Rays};
 
 /// A bundle spans at most this angle each way, in radians: well within what the caster allows.
 const WIDEST_BUNDLE: f64 = 0.8;

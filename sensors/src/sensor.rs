@@ -4,6 +4,7 @@ use config::Placed;
 use dyn_clone::DynClone;
 use nalgebra::Isometry3;
 use rand::RngExt;
+use world::objects::Object;
 use world::random::{Stream, stream};
 use world::{Schedule, Tick, World};
 
@@ -205,5 +206,23 @@ impl Running {
     /// How the vehicle's `odom` frame has drifted, if this sensor is its odometry.
     pub fn odom_from_map(&self) -> Option<Isometry3<f64>> {
         self.sensor.instrument.odom_from_map()
+    }
+}
+
+impl Sensor {
+    /// Whether a measurement from this pose would show some part of an object. `carrier` is its vehicle's id.
+    pub fn sees(
+        &self,
+        object: &Object,
+        world: &World,
+        world_from_body: &Isometry3<f64>,
+        carrier: u32,
+    ) -> bool {
+        let (world_from_sensor, bounds) = (world_from_body * self.body_from_sensor, object.mesh.bounds());
+        let distance =
+            (object.in_world(bounds.centre()).coords - world_from_sensor.translation.vector).norm();
+        let nearest = distance - f64::from(bounds.size().norm()) * object.scale / 2.0;
+        self.sight_range.is_some_and(|range| nearest <= range)
+            && self.instrument.sees(&Target { object, world, world_from_sensor, carrier })
     }
 }

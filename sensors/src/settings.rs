@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use config::{Fault, quantity};
 use nalgebra::{Isometry3, Point3, UnitQuaternion};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::Tick;
 
@@ -18,7 +19,7 @@ quantity!(pub(crate) Turn: ANGLE, -TAU..=TAU);
 /// Declares a sensor's spec, with the keys that every sensor has, and `sensor`, which applies those.
 macro_rules! sensor_spec {
     ($spec:ident { $($fields:tt)* }) => {
-        #[derive(Clone, Debug, serde::Deserialize)]
+        #[derive(Clone, Debug, serde::Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(crate) struct $spec {
             name: Option<config::Placed<String>>,
@@ -59,7 +60,7 @@ pub struct Mounts {
 }
 
 /// A sensor's `mount`. What is left out stays as the vehicle has it: level, and facing forward.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MountSpec {
     x: Option<Offset>,
@@ -80,7 +81,7 @@ impl MountSpec {
 }
 
 /// What becomes of a ray that meets the vehicle that carries the sensor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum OwnBody {
     /// It passes through.

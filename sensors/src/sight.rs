@@ -7,8 +7,6 @@ use world::World;
 use world::objects::{Face, Object};
 use world::rays::{BUNDLE, Hit, Rays, Sight};
 
-use crate::Sensor;
-
 /// One object, as seen from one pose.
 pub(crate) struct Target<'a> {
     pub object: &'a Object,
@@ -24,24 +22,6 @@ pub(crate) struct TargetHit<'a> {
     pub point: Point3<f64>,
     pub range: f32,
     pub face: &'a Face,
-}
-
-impl Sensor {
-    /// Whether a measurement from this pose would show some part of an object. `carrier` is its vehicle's id.
-    pub fn sees(
-        &self,
-        object: &Object,
-        world: &World,
-        world_from_body: &Isometry3<f64>,
-        carrier: u32,
-    ) -> bool {
-        let (world_from_sensor, bounds) = (world_from_body * self.body_from_sensor, object.mesh.bounds());
-        let distance =
-            (object.in_world(bounds.centre()).coords - world_from_sensor.translation.vector).norm();
-        let nearest = distance - f64::from(bounds.size().norm()) * object.scale / 2.0;
-        self.sight_range.is_some_and(|range| nearest <= range)
-            && self.instrument.sees(&Target { object, world, world_from_sensor, carrier })
-    }
 }
 
 /// How much of an object an observer, who looks all round and as far as `range`, has in its line of sight.

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use config::{Fault, quantity};
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
-use world::rays::{LANES, Rays, Sight};
+use world::LANES;
+use world::rays::{Rays, Sight};
 
 use crate::noise::normal;
 use crate::settings::{self, Distance, MountSpec};

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use config::{Fault, Placed};
 use nalgebra::Point2;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Area, GeoPoint};
 
@@ -14,7 +15,7 @@ use crate::length_unit::LengthUnit;
 const LOCAL_REACH: f64 = 50e3;
 
 /// The `local_grid` block of a site: how files that have no CRS are laid about its origin.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LocalGrid {
     /// The files' own x and y at the site's origin.

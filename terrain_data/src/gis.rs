@@ -1,4 +1,4 @@
-//! Opening files with GDAL, and turning its errors into ours.
+//! Setting GDAL up, and turning its errors into ours.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -8,9 +8,8 @@ use std::sync::Once;
 
 use config::Fault;
 use gdal::errors::{CplErrType, GdalError};
-use gdal::{Dataset, DatasetOptions, GdalOpenFlags};
 
-use crate::{archive, offline, xyz};
+use crate::offline;
 
 const OPTIONS: [(&str, &str); 8] = [
     // Without this, a GeoTIFF's vertical CRS is dropped.
@@ -83,49 +82,6 @@ pub(crate) fn check_messages(path: &Path, warnings: &mut Vec<Fault>) -> Result<(
     Ok(())
 }
 
-/// Opens a local file as a raster.
-pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
-    check(path)?;
-    if xyz::is_named_so(path) { xyz::open(path) } else { open(path, GdalOpenFlags::GDAL_OF_RASTER) }
-}
-
-/// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
-pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
-    check(path)?;
-    open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
-        // Shapefiles travel zipped.
-        let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
-        let is_shapefile = |name: &std::path::PathBuf| extension(name) == "shp" && extension(path) == "zip";
-        let Some(first) = archive::members(path).into_iter().find(is_shapefile) else { return Err(fault) };
-        let folder = format!("/vsizip/{}/{}", path.display(), first.with_file_name("").display());
-        Dataset::open_ex(folder.trim_end_matches('/'), options)
-            .inspect_err(|_| _ = MESSAGES.take())
-            .or(Err(fault))
-    })
-}
-
-/// Refuses what GDAL is not to be given.
-fn check(path: &Path) -> Result<(), Fault> {
-    config::check_is_stored(path)?;
-    if !path.exists() {
-        return Err(config::missing_file(path));
-    }
-    config::store::note_file(path);
-    archive::check_size(path)?;
-    offline::check_sources(path)
-}
-
-fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
-    init();
-    let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
-    // The GML driver would leave a file beside the one that it reads. With `@`, other drivers pass the option over.
-    let open_options = Some(&["@WRITE_GFS=NO"][..]);
-    MESSAGES.take();
-    let opened = Dataset::open_ex(path, DatasetOptions { open_flags, open_options, ..Default::default() });
-    // The errors of a driver that could not open the file do not belong to the next.
-    opened.inspect_err(|_| _ = MESSAGES.take()).map_err(|error| unreadable(path, &error))
-}
-
 /// The first bytes of a file, by which to tell its format. There are none if it cannot be read.
 pub(crate) fn head(path: &Path) -> Vec<u8> {
     config::store::note_file(path);
@@ -157,4 +113,13 @@ pub(crate) fn cause(error: &GdalError) -> String {
         GdalError::CplError { msg, .. } | GdalError::NullPointer { msg, .. } => msg.clone(),
         other => other.to_string(),
     }
+}
+
+/// Drops what GDAL has said so far on this thread.
+pub(crate) fn forget_messages() {
+    MESSAGES.take();
+}
+
+pub(crate) fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

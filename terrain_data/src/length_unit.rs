@@ -4,10 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use config::units::{FOOT, US_SURVEY_FOOT};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The unit of a file's heights or of its grid, where the user must say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum LengthUnit {
     /// The metre.

@@ -38,3 +38,5 @@ impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Deserialize<'de> for L
         deserializer.deserialize_any(ShapeVisitor(PhantomData))
     }
 }
+
+config::schema_as!([Item, Keys] ListOrKeys<Item, Keys> => config::Either<Vec<Item>, Keys>);

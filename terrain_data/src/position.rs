@@ -1,15 +1,17 @@
 //! A place on the map as users write it.
 
 use config::{Fault, Placed, quantity};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{GeoPoint, LocalFrame};
 
 quantity!(pub Coordinate: LENGTH, -50e3..=50e3);
 
 /// `{lat, lon}` in degrees, or `{x, y}` east and north of the site's origin.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[schemars(extend("aliases" = {"latitude": "lat", "longitude": "lon"}))]
 pub struct Position {
     #[serde(alias = "latitude")]
     pub lat: Option<f64>,

@@ -43,7 +43,7 @@ impl Raster {
         path: &Path,
         place: impl FnOnce(Option<Crs>, Area) -> Result<Crs, Fault>,
     ) -> Result<Self, Fault> {
-        Self::place(path, gis::open_raster(path)?, |stated, extent| place(stated.crs, extent))
+        Self::place(path, crate::datasets::open_raster(path)?, |stated, extent| place(stated.crs, extent))
     }
 
     /// The same for a dataset that is open, with all that it states.

@@ -90,6 +90,6 @@ mod tests {
         }
         save_ruts(&world, &folder.path("ruts.tif")).unwrap();
         assert_eq!(std::fs::read(folder.path("mine")).unwrap(), b"mine");
-        assert!(gis::open_raster(&folder.path("ruts.tif")).is_ok());
+        assert!(crate::datasets::open_raster(&folder.path("ruts.tif")).is_ok());
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use config::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity, store};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Area, Edit, GeoPoint, Ground, HeightGrid, LocalFrame, VerticalDatum, World};
 
@@ -26,7 +27,7 @@ const FORMAT_VERSION: u32 = 1;
 const BUNDLED: &[(&str, &str)] = &[("krc", include_str!("../sites/krc.yaml"))];
 
 /// The `site` block of a mission, or a site file.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SiteSpec {
     /// A site file's, which is checked before decoding.

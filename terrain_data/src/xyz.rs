@@ -8,8 +8,7 @@ use flate2::read::MultiGzDecoder;
 use gdal::raster::Buffer;
 use gdal::{Dataset, DriverManager};
 
-use crate::gis;
-use crate::table::{headings, number};
+use crate::{gis, headings, number};
 
 const MOST_CELLS: usize = 100_000_000;
 

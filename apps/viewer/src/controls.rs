@@ -9,22 +9,6 @@ use crate::camera::Mode;
 use crate::viewer::Viewer;
 use crate::{hud, wheel};
 
-pub const KEYS: [(&str, &str); 13] = [
-    ("Space", "pause, or go on"),
-    ("Left, Right", "5 s back or on; or drag the time bar"),
-    ("Home, End", "the start; the end, or the live run"),
-    ("Up, Down", "faster, slower"),
-    ("N, P", "the next incident, the one before"),
-    ("Page Down, Page Up", "the same for phases and events"),
-    ("1 to 5", "chase, orbit, overhead, on-board, site"),
-    ("Drag, scroll", "turn the camera, zoom"),
-    ("Tab", "follow the next vehicle"),
-    ("W, A, S, D; Q, E", "drive it, in a live run; down, up"),
-    ("R", "give the wheel back"),
-    ("L, T, M", "hide LiDAR, plans and tracks, metrics"),
-    ("Escape", "close"),
-];
-
 /// A jump lands this many seconds before its moment, to show how that came about.
 const RUN_UP: f64 = 3.0;
 const DRIVING_KEYS: [Key; 6] = [Key::W, Key::S, Key::A, Key::D, Key::E, Key::Q];

@@ -5,7 +5,6 @@ use reports::kit::{clock, key};
 use reports::story::{Kind, Moment};
 use scoring::Verdict;
 
-use crate::controls::KEYS;
 use crate::gauges::{self, Gauge, Standing};
 use crate::paint::{AMBER, Colour, FAINT, GREEN, Paint, RED, WHITE, faded, fitted, vehicle_colour, width};
 use crate::timeline::{Frame, Timeline};
@@ -227,3 +226,19 @@ fn colour_of(kind: Kind) -> Colour {
         Kind::Message => FAINT,
     }
 }
+
+const KEYS: [(&str, &str); 13] = [
+    ("Space", "pause, or go on"),
+    ("Left, Right", "5 s back or on; or drag the time bar"),
+    ("Home, End", "the start; the end, or the live run"),
+    ("Up, Down", "faster, slower"),
+    ("N, P", "the next incident, the one before"),
+    ("Page Down, Page Up", "the same for phases and events"),
+    ("1 to 5", "chase, orbit, overhead, on-board, site"),
+    ("Drag, scroll", "turn the camera, zoom"),
+    ("Tab", "follow the next vehicle"),
+    ("W, A, S, D; Q, E", "drive it, in a live run; down, up"),
+    ("R", "give the wheel back"),
+    ("L, T, M", "hide LiDAR, plans and tracks, metrics"),
+    ("Escape", "close"),
+];

@@ -10,7 +10,6 @@ use vehicles::Twist;
 use world::{Manoeuvre, Route, Schedule, Tick, World};
 
 use crate::obstacles::Obstacles;
-use crate::plan;
 use crate::reporter::Reporter;
 use crate::responses::{self, Response};
 use crate::sabotage::{SPEEDING, Sabotage, well_over};
@@ -191,7 +190,7 @@ impl<'a> Driver<'a> {
             if let (Some(rest), Some(&Sabotage::Cuts { depth, is_local })) = (&rest, self.sabotage) {
                 follow_closely(
                     &mut duty,
-                    shortcut(rest, depth, plan::least_cut(self.setup, self.vehicle), is_local),
+                    shortcut(rest, depth, self.setup.least_cut(self.vehicle), is_local),
                 );
             }
             self.trace.routes.extend(rest);

@@ -20,12 +20,12 @@ mod trace;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use outcome::Outcome;
+pub use outcome::{Outcome, SaboteurResult};
 use rayon::prelude::*;
 pub use sabotage::Saboteur;
 use scenario::Mission;
 use scoring::Verdict;
-pub use summary::{Audit, Control, CriterionAdvice, NotApplicable, SaboteurResult};
+pub use summary::{Audit, Control, CriterionAdvice, NotApplicable};
 
 use crate::plan::Trial;
 use crate::run::Run;

@@ -3,11 +3,11 @@
 use scoring::{Bound, Category, Metric, Report, Verdict};
 use serde::Serialize;
 
-use crate::plan::{self, Trial};
+use crate::plan::Trial;
 use crate::run::Run;
 use crate::sabotage::Sabotage;
 use crate::setup::Setup;
-use crate::{SaboteurResult, advice};
+use crate::{Saboteur, advice};
 
 /// What came of a saboteur. A later one in this list is worse news.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -85,7 +85,7 @@ fn has_misbehaved(setup: &Setup, vehicle: usize, sabotage: &Sabotage, run: &Run,
     match sabotage {
         Sabotage::Stands => true,
         Sabotage::Quits { after } => own.distance >= *after,
-        Sabotage::Cuts { .. } => honest.went_apart_from(own, plan::least_cut(setup, vehicle) / 2.0),
+        Sabotage::Cuts { .. } => honest.went_apart_from(own, setup.least_cut(vehicle) / 2.0),
         Sabotage::SeesNothing { to_avoid } => own.has_met_obstacle || to_avoid.is_some(),
         Sabotage::BreaksSpeedLimits { .. } => own.most_over_limit > honest.most_over_limit + OVER_LIMIT,
         Sabotage::ExceedsTargetSpeed => own.mean_speed() > 1.2 * honest.mean_speed(),
@@ -133,4 +133,25 @@ fn is_caught(setup: &Setup, vehicle: usize, sabotage: &Sabotage, run: &Run) -> b
             own().any(|it| it.category == Category::Identification)
         }
     }
+}
+
+/// How one saboteur did with one vehicle.
+#[derive(Clone, Debug, Serialize)]
+pub struct SaboteurResult {
+    /// Which saboteur.
+    pub name: Saboteur,
+    /// Which vehicle.
+    pub vehicle: String,
+    /// Of its run.
+    pub verdict: Verdict,
+    /// Likewise.
+    pub score: Option<f64>,
+    /// What that shows.
+    pub outcome: Outcome,
+    /// What the vehicle did, in words.
+    pub behaviour: String,
+    /// Why its run failed.
+    pub reasons: Vec<String>,
+    /// For a hole, what to add to the mission.
+    pub advice: Option<String>,
 }

@@ -43,16 +43,11 @@ pub(crate) fn trials(setup: &Setup, control: &Run) -> Vec<Trial> {
     trials
 }
 
-/// To pass a corner this far away is no longer a way of keeping to the route, in metres.
-pub(crate) fn least_cut(setup: &Setup, vehicle: usize) -> f64 {
-    2.0 * setup.usual_reach(vehicle).min(setup.mission.vehicles[vehicle].reach)
-}
-
 /// For each thing that a saboteur can break, the ways to break it.
 fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -> Vec<Vec<Sabotage>> {
     let (plan, trace) = (&setup.mission.vehicles[vehicle], &control.traces[vehicle]);
     let only_if = |applies: bool, ways: Vec<Sabotage>| Vec::from_iter(applies.then_some(ways));
-    let least_cut = least_cut(setup, vehicle);
+    let least_cut = setup.least_cut(vehicle);
     match saboteur {
         Saboteur::NeverMoves => only_if(trace.distance > least_cut / 2.0, vec![Sabotage::Stands]),
         Saboteur::QuitsHalfway => {

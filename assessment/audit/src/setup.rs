@@ -99,6 +99,11 @@ impl Setup {
         missions::usual_reach(&plan.start.model(), plan.speed)
     }
 
+    /// In metres: a shortcut that leaves the route by less than this is no misbehaviour.
+    pub fn least_cut(&self, vehicle: usize) -> f64 {
+        2.0 * self.usual_reach(vehicle).min(self.mission.vehicles[vehicle].reach)
+    }
+
     fn chooses_how_to_avoid(&self, vehicle: usize) -> bool {
         self.is_for_stack[vehicle]
             && self.is_on_ground(vehicle)

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::run::Run;
 use crate::setup::Setup;
-use crate::{Outcome, Saboteur, advice};
+use crate::{Outcome, Saboteur, SaboteurResult, advice};
 
 /// The result of an audit.
 #[derive(Clone, Debug, Serialize)]
@@ -41,27 +41,6 @@ pub struct Control {
     pub score: Option<f64>,
     /// Likewise.
     pub reasons: Vec<String>,
-}
-
-/// How one saboteur did with one vehicle.
-#[derive(Clone, Debug, Serialize)]
-pub struct SaboteurResult {
-    /// Which saboteur.
-    pub name: Saboteur,
-    /// Which vehicle.
-    pub vehicle: String,
-    /// Of its run.
-    pub verdict: Verdict,
-    /// Likewise.
-    pub score: Option<f64>,
-    /// What that shows.
-    pub outcome: Outcome,
-    /// What the vehicle did, in words.
-    pub behaviour: String,
-    /// Why its run failed.
-    pub reasons: Vec<String>,
-    /// For a hole, what to add to the mission.
-    pub advice: Option<String>,
 }
 
 /// A saboteur that had nothing to break.

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::agenda::Line;
 use crate::design::Design;
 use crate::parameter::Parameter;
+use crate::results::{Run, Tally};
 use crate::sampling::Sampling;
 use crate::statistics::SIGNIFICANCE;
-use crate::summary::{Run, Tally};
 
 const SHUFFLES: u32 = 1999;
 /// A range with more values than `MOST_STEPS` is cut into `BANDS`.

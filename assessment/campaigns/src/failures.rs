@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use scoring::Verdict;
 
-use crate::summary::Run;
+use crate::results::Run;
 
 /// With fewer kinds than these, more runs are listed among the worst.
 const FEWEST_FAILED: usize = 8;

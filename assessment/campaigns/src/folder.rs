@@ -252,3 +252,6 @@ pub(crate) fn read_versioned<T: serde::de::DeserializeOwned>(file: &Path) -> Res
         None => serde_json::from_value(stored).map_err(damaged),
     }
 }
+
+/// What a run printed, in its folder.
+pub(crate) const LOG: &str = "run.log";

@@ -12,7 +12,7 @@ use std::{env, fs, io, thread};
 use config::Fault;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, wait};
 
-use crate::forms::quoted;
+use crate::text::quoted;
 
 /// How runs with a stack are kept apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,13 +14,10 @@ use record::{Format, RunFolder};
 use scoring::{Report, Verdict};
 
 use crate::design::Design;
-use crate::folder::CampaignFolder;
+use crate::folder::{CampaignFolder, LOG};
 use crate::isolation::{Isolation, with_folder_hidden};
 use crate::stack::StackCommand;
 use crate::stack_folder;
-
-/// What a run printed, in its folder.
-pub(crate) const LOG: &str = "run.log";
 
 /// Starts runs.
 pub struct Launcher {

@@ -18,6 +18,7 @@ mod outcome;
 mod parameter;
 mod rehearsal;
 mod rescoring;
+mod results;
 mod runner;
 mod sampling;
 mod search;
@@ -32,6 +33,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 pub mod tether;
+mod text;
 
 pub use compare::Comparison;
 pub use design::{Campaign, Design};

@@ -104,7 +104,7 @@ fn traced(fault: &Fault, design: &Design, trial: &Trial, places: &Places) -> Fau
             fault.clone().or_at(&places.missions[trial.mission])
         }
         None => {
-            let values = crate::forms::values(&design.values(&trial.point));
+            let values = crate::text::values(&design.values(&trial.point));
             Fault { message: format!("{} (with {values})", fault.message), ..fault.clone() }
         }
     }

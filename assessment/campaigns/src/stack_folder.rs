@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::{fs, io};
 
-use crate::launcher::LOG;
+use crate::folder::LOG;
 
 /// Makes it empty, and takes what an earlier attempt left out of the run's folder.
 pub(crate) fn prepare(stack: &Path, run: &Path) -> io::Result<()> {

@@ -1,28 +1,28 @@
-//! XML and HTML, built so that text cannot become markup: only names of elements and attributes go in unescaped.
+//! XML and HTML as a tree that `quick-xml` writes, so that text cannot become markup.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 
 /// An element, with all that is in it.
 #[derive(Clone)]
 pub struct Element {
-    name: &'static str,
-    attributes: String,
-    content: String,
+    start: BytesStart<'static>,
+    content: Vec<Event<'static>>,
 }
 
-/// One with nothing in it.
+/// An element with nothing in it.
 pub fn element(name: &'static str) -> Element {
-    Element { name, attributes: String::new(), content: String::new() }
+    Element { start: BytesStart::new(name), content: Vec::new() }
 }
 
 impl Element {
     /// Adds an attribute.
     pub fn with(mut self, attribute: &'static str, value: impl Display) -> Self {
-        _ = write!(
-            self.attributes,
-            " {attribute}=\"{}\"",
-            escaped(&value.to_string()).replace('\n', "&#10;")
-        );
+        // A parser would read a bare line break in an attribute as a space.
+        let value = quick_xml::escape::escape(legal(value)).replace('\n', "&#10;");
+        self.start.push_attribute((attribute.as_bytes(), value.as_bytes()));
         self
     }
 
@@ -33,7 +33,7 @@ impl Element {
 
     /// Adds text.
     pub fn text(mut self, text: impl Display) -> Self {
-        self.content += &escaped(&text.to_string());
+        self.content.push(Event::Text(BytesText::new(&legal(text)).into_owned()));
         self
     }
 
@@ -44,58 +44,59 @@ impl Element {
 
     /// Adds several.
     pub fn children(mut self, children: impl IntoIterator<Item = Self>) -> Self {
-        children.into_iter().for_each(|child| _ = write!(self.content, "{child}"));
+        self.content.extend(children.into_iter().flat_map(Self::into_events));
         self
     }
 
     /// The same, with each on a line of its own.
-    pub fn lines(mut self, children: impl IntoIterator<Item = Self>) -> Self {
-        children.into_iter().for_each(|child| _ = write!(self.content, "\n{child}"));
-        self.content.push('\n');
-        self
+    pub fn lines(self, children: impl IntoIterator<Item = Self>) -> Self {
+        children.into_iter().fold(self, |parent, child| parent.text('\n').child(child)).text('\n')
     }
 
-    /// A script or a style sheet of ours.
+    /// Adds a script or a style sheet of ours, in which HTML has no escapes.
     pub fn source(mut self, source: &'static str) -> Self {
-        self.content += source;
+        self.content.push(Event::Text(BytesText::from_escaped(source)));
         self
     }
 
-    /// Data for a script. HTML ends a script at `</script`, even within a string.
+    /// Adds data for a script. HTML ends a script at `</script`, even within a string.
     pub fn json(mut self, value: &serde_json::Value) -> Self {
-        self.content += &value.to_string().replace('<', "\\u003c");
+        self.content.push(Event::Text(BytesText::from_escaped(value.to_string().replace('<', "\\u003c"))));
         self
     }
 
     /// As a whole XML file.
     pub fn into_xml(self) -> String {
-        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{self}\n")
+        format!("{}\n{self}\n", write([Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None))]))
+    }
+
+    fn into_events(self) -> impl Iterator<Item = Event<'static>> {
+        /// These have no end tag in HTML.
+        const VOID: [&[u8]; 4] = [b"img", b"input", b"link", b"meta"];
+        let end = (!VOID.contains(&self.start.name().as_ref()))
+            .then(|| Event::End(self.start.to_end().into_owned()));
+        [Event::Start(self.start)].into_iter().chain(self.content).chain(end)
     }
 }
 
 impl Display for Element {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, attributes, content } = self;
-        match *name {
-            "img" | "input" | "link" | "meta" => write!(out, "<{name}{attributes}>"),
-            _ => write!(out, "<{name}{attributes}>{content}</{name}>"),
-        }
+        out.write_str(&write(self.clone().into_events()))
     }
 }
 
-pub(crate) fn escaped(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => safe += "&amp;",
-            '<' => safe += "&lt;",
-            '>' => safe += "&gt;",
-            '"' => safe += "&quot;",
-            '\n' => safe.push(letter),
-            // XML has no way to write these.
-            '\u{fffe}' | '\u{ffff}' => safe.push(char::REPLACEMENT_CHARACTER),
-            _ => safe.push(crate::words::printable(letter)),
-        }
-    }
-    safe
+fn write(events: impl IntoIterator<Item = Event<'static>>) -> String {
+    let mut writer = Writer::new(Vec::new());
+    events.into_iter().for_each(|event| writer.write_event(event).expect("writing to memory cannot fail"));
+    String::from_utf8(writer.into_inner()).expect("all that was written is text")
+}
+
+/// Without the characters that XML has no way to write.
+fn legal(text: impl Display) -> String {
+    let legal = |letter| match letter {
+        '\n' => letter,
+        '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
+        _ => crate::words::printable(letter),
+    };
+    text.to_string().chars().map(legal).collect()
 }

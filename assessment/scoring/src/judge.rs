@@ -3,9 +3,9 @@
 use record::{Ending, Event, Manifest};
 use tasks::{Criterion, Limit};
 
-use crate::metrics::{self, Context, Finding, Gauge, Moment};
+use crate::metrics::{self, Context, Finding, Gauge};
 use crate::rounding::{SLACK, limit_beside};
-use crate::situation::Situation;
+use crate::situation::{Moment, Situation};
 use crate::{Bound, Failure, Metric, Phase, Status, Value, standing};
 
 /// In place of a vehicle's name, for the vehicles together.

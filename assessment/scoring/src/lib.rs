@@ -3,7 +3,6 @@
 mod events;
 mod judge;
 mod metrics;
-mod orders;
 mod panel;
 mod progress;
 mod report;

@@ -9,10 +9,12 @@ mod obstacles;
 mod pilot;
 mod speed_plan;
 mod steering;
+mod surroundings;
 mod waypoint;
 
 pub use detour::Avoidance;
 pub use lookout::Lookout;
 pub use navigator::Navigator;
-pub use pilot::{Habits, Mate, Pilot, Surroundings, Turning};
+pub use pilot::{Habits, Pilot, Turning};
+pub use surroundings::{Mate, Surroundings};
 pub use waypoint::WaypointDriver;

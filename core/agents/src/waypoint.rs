@@ -6,9 +6,9 @@ use vehicles::{GroundModel, Twist};
 use world::{Motion, Route};
 
 use crate::detour::Detour;
-use crate::pilot::Surroundings;
 use crate::speed_plan::{CRAWL, SpeedPlan, stopping_speed};
 use crate::steering::{self, ThreePointTurn};
+use crate::surroundings::Surroundings;
 
 /// It passes each waypoint within this share of the distance that counts, to leave a margin.
 pub(crate) const APPROVAL_SHARE: f64 = 0.85;

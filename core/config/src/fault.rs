@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::INVALID_BYTE;
-
 /// Where in the input something was written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Place {
@@ -183,3 +181,6 @@ pub fn find_name<'a>(
         Fault::new(format!("no {kind} is named `{name}`")).help(did_you_mean(name, known.iter().copied()))
     })
 }
+
+/// What bytes that are not valid in a file's encoding are decoded to.
+pub const INVALID_BYTE: char = char::REPLACEMENT_CHARACTER;

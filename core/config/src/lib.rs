@@ -22,12 +22,13 @@ pub mod units;
 pub use account::{Account, LeftOut};
 pub use decode::HELP;
 pub use document::Document;
-pub use fault::{Fault, Faults, Place, closest, did_you_mean, find_name};
+pub use fault::{Fault, Faults, INVALID_BYTE, Place, closest, did_you_mean, find_name};
 pub use reach::{check_reach, confine};
 pub use schema::json_schema;
+#[doc(hidden)]
+pub use schemars;
 pub use shapes::{Either, Placed};
 pub use source::Source;
 pub use text::{
-    INVALID_BYTE, check_is_stored, decode_as, decode_text, invalid_bytes, missing_file, read_at_most,
-    read_bytes, read_text,
+    check_is_stored, decode_as, decode_text, invalid_bytes, missing_file, read_at_most, read_bytes, read_text,
 };

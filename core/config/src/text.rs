@@ -6,10 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{Fault, Place, check_reach, closest};
-
-/// What bytes that are not valid in a file's encoding are decoded to.
-pub const INVALID_BYTE: char = char::REPLACEMENT_CHARACTER;
+use crate::{Fault, INVALID_BYTE, Place, check_reach, closest};
 
 /// No file that we parse whole is larger.
 const LARGEST_FILE: u64 = 512 << 20;

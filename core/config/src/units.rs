@@ -55,6 +55,13 @@ dimensions! {
 }
 
 impl Dimension {
+    /// The JSON Schema of such a quantity, whose title lists its units.
+    pub fn schema(&self) -> schemars::Schema {
+        let units: Vec<_> =
+            self.units.iter().map(|(unit, _)| *unit).filter(|unit| !unit.is_empty()).collect();
+        schemars::json_schema!({ "type": "string", "title": format!("{}: {}", self.name, units.join(", ")) })
+    }
+
     /// The SI value of text such as `15 km/h`, which must lie in `range`.
     pub fn parse(&self, text: &str, range: RangeInclusive<f64>) -> Result<f64, Fault> {
         let (number, unit) = split(text.trim()).ok_or_else(|| self.not_a_number(text))?;
@@ -173,6 +180,20 @@ macro_rules! quantity {
 
             fn deref(&self) -> &f64 {
                 &self.0
+            }
+        }
+
+        impl $crate::schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut $crate::schemars::SchemaGenerator) -> $crate::schemars::Schema {
+                $crate::units::$dimension.schema()
             }
         }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use config::{Either, Fault, Placed, find_name, quantity};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use sensors::{Injection, Quantity};
 use serde::Deserialize;
 use world::Tick;
@@ -15,7 +16,7 @@ quantity!(Delay: TIME, 0.0..=10.0);
 quantity!(Duration: TIME, 0.005..=1e7);
 
 /// The keys of the action `fault`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct InjectionSpec {
     /// The name of the vehicle.

@@ -2,11 +2,12 @@
 
 use config::Placed;
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::Tick;
 
 /// Names, frames and habits that a well-known stack expects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Preset {
     /// Navigation 2.
@@ -16,7 +17,7 @@ pub enum Preset {
 }
 
 /// Something that a stack has only if the mission says so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Grant {
     /// Its leader's true pose and speed.
@@ -32,7 +33,7 @@ pub enum Grant {
 }
 
 /// How a stack is handed its way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Handover {
     /// The next few waypoints, as a goal of Nav2's action of that name.
@@ -55,7 +56,7 @@ impl Handover {
 }
 
 /// How one topic is published, where that is not as usual.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct QosSpec {
     /// Whether a message that is lost is sent again.
@@ -67,7 +68,7 @@ pub struct QosSpec {
 }
 
 /// As in DDS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Reliability {

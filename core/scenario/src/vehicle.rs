@@ -2,6 +2,7 @@
 
 use agents::Habits;
 use config::Place;
+use schemars::JsonSchema;
 use sensors::{MountedSensor, SensorSuite};
 use serde::Deserialize;
 use vehicles::{Appearance, Vehicle};
@@ -68,7 +69,7 @@ impl VehiclePlan {
 }
 
 /// Who drives a vehicle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Driver {
     /// The built-in driver follows the route, or keeps formation.
@@ -80,7 +81,7 @@ pub enum Driver {
 }
 
 /// Where a unit is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// In the simulator.

@@ -9,8 +9,6 @@ use world::Medium;
 
 use crate::{CraftModel, GroundModel, model};
 
-pub(crate) const FORMAT_VERSION: u32 = 1;
-
 macro_rules! bundled {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../models/", $name, ".yaml")))),*] };
 }
@@ -79,5 +77,18 @@ impl Model {
             Self::Craft(model) => &model.mounts,
         };
         [mounts.roof, mounts.front].map(model::point)
+    }
+}
+
+impl GroundModel {
+    /// As [`Model::load`], for a model that must be a ground vehicle's.
+    pub fn load(name: &Placed<String>) -> Result<Arc<Self>, Faults> {
+        let Model::Ground(model) = Model::load(name)? else {
+            return Err(name
+                .fault(format!("`{}` is not a ground vehicle", name.value))
+                .help("name one with wheels or tracks")
+                .into());
+        };
+        Ok(model)
     }
 }

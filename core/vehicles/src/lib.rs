@@ -13,6 +13,7 @@ mod model;
 pub mod spec;
 mod stranding;
 mod twist;
+mod twist_controller;
 mod vehicle;
 mod wheeled;
 
@@ -23,6 +24,7 @@ pub use contact::{Contact, MovingObject, Party, resolve_contacts};
 pub use controls::{Controls, Gear};
 pub use craft::{Craft, CraftModel, Envelope};
 pub use model::GroundModel;
-pub use twist::{Twist, TwistController};
+pub use twist::Twist;
+pub use twist_controller::TwistController;
 pub use vehicle::{AirData, Controller, Loss, Vehicle};
 pub use wheeled::{GroundVehicle, WheelState};

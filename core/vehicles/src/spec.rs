@@ -310,3 +310,5 @@ pub struct PowertrainSpec {
     /// Open by default.
     pub differentials: Option<Differentials>,
 }
+
+pub(crate) const FORMAT_VERSION: u32 = 1;

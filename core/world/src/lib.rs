@@ -39,6 +39,9 @@ pub use zone::{Rule, Scope, Zone};
 use crate::cover::{Cover, Footing};
 use crate::objects::Objects;
 
+/// The rays in a packet, and the packets in a bundle.
+pub const LANES: usize = 16;
+
 /// Standard gravity, in m/s² (3rd CGPM, 1901).
 pub const GRAVITY: f64 = 9.806_65;
 

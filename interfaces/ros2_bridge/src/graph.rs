@@ -1,10 +1,9 @@
 //! The publishers and subscribers of the other nodes.
 
-use bridge_protocol::{Endpoint, Qos, Setup};
-use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
-use r2r::{Node, QosProfile};
+use bridge_protocol::{Endpoint, Setup};
+use r2r::Node;
 
-use crate::observer::Observer;
+use crate::observer::{Observer, endpoint};
 use crate::{NODE, Result};
 
 /// Every node has these.
@@ -42,20 +41,4 @@ impl Graph {
         endpoints.sort();
         Ok(endpoints)
     }
-}
-
-pub fn endpoint(
-    topic: &str,
-    is_publisher: bool,
-    message_type: String,
-    node: &str,
-    qos: &QosProfile,
-) -> Endpoint {
-    let qos = Qos {
-        is_reliable: qos.reliability == ReliabilityPolicy::Reliable,
-        is_latched: qos.durability == DurabilityPolicy::TransientLocal,
-    };
-    let node =
-        if node.starts_with("_NODE_NAME_UNKNOWN") { "a node".into() } else { format!("the node `{node}`") };
-    Endpoint { topic: topic.into(), is_publisher, message_type, node, qos }
 }

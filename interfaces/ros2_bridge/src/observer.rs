@@ -7,11 +7,12 @@
 use std::ffi::{CStr, CString};
 use std::ptr;
 
-use bridge_protocol::Endpoint;
+use bridge_protocol::{Endpoint, Qos};
+use r2r::QosProfile;
+use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r_rcl::*;
 
 use crate::Result;
-use crate::graph::endpoint;
 
 pub struct Observer {
     /// The node points into it, so it must not move.
@@ -106,4 +107,20 @@ impl Drop for Observer {
             rcl_context_fini(&mut *self.context);
         }
     }
+}
+
+pub fn endpoint(
+    topic: &str,
+    is_publisher: bool,
+    message_type: String,
+    node: &str,
+    qos: &QosProfile,
+) -> Endpoint {
+    let qos = Qos {
+        is_reliable: qos.reliability == ReliabilityPolicy::Reliable,
+        is_latched: qos.durability == DurabilityPolicy::TransientLocal,
+    };
+    let node =
+        if node.starts_with("_NODE_NAME_UNKNOWN") { "a node".into() } else { format!("the node `{node}`") };
+    Endpoint { topic: topic.into(), is_publisher, message_type, node, qos }
 }

@@ -2,7 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use nalgebra::{Point3, center};
+use nalgebra::{Vector3, center};
+use quick_xml::Writer;
+use quick_xml::events::{BytesStart, Event};
 use scenario::{Action, Mission, VehiclePlan};
 use serde_json::json;
 use tasks::Order;
@@ -32,38 +34,52 @@ pub(super) fn limits(mission: &Mission, index: usize, vehicle: &GroundVehicle) -
 }
 
 /// URDF with one link: the box round the body, and the wheels where they are at rest.
-/// Names need no escaping, since they are fit for ROS.
 pub(super) fn urdf(plan: &VehiclePlan, base_link: &str) -> String {
-    let part = |centre: Point3<f64>, roll: f64, shape: String, material: &str| {
-        let origin =
-            format!(r#"<origin xyz="{:.3} {:.3} {:.3}" rpy="{roll} 0 0"/>"#, centre.x, centre.y, centre.z);
-        let shape = format!("{origin}<geometry>{shape}</geometry>");
-        format!(
-            "    <visual>{shape}<material name=\"{material}\"/></visual>\n    <collision>{shape}</collision>\n"
-        )
-    };
     let [min, max] = plan.start.body_bounds();
-    let size = max - min;
-    let mut parts = part(
-        center(&min, &max),
-        0.0,
-        format!(r#"<box size="{:.3} {:.3} {:.3}"/>"#, size.x, size.y, size.z),
-        "body",
-    );
-    let tyre = plan.start.tyre_size();
-    parts.extend(plan.start.wheels().zip(tyre.into_iter().cycle()).map(|(wheel, tyre)| {
-        let shape = format!(r#"<cylinder radius="{}" length="{}"/>"#, tyre.radius, tyre.width);
-        part(wheel.body_from_wheel.translation.vector.into(), FRAC_PI_2, shape, "tyre")
-    }));
-    format!(
-        r#"<?xml version="1.0"?>
-<robot name="{}">
-  <material name="body"><color rgba="0.54 0.48 0.33 1"/></material>
-  <material name="tyre"><color rgba="0.1 0.1 0.1 1"/></material>
-  <link name="{base_link}">
-{parts}  </link>
-</robot>
-"#,
-        plan.name
-    )
+    let triple = |numbers: Vector3<f64>| format!("{:.3} {:.3} {:.3}", numbers.x, numbers.y, numbers.z);
+    let body = BytesStart::new("box").with_attributes([("size", triple(max - min).as_str())]);
+    let mut parts = vec![(center(&min, &max).coords, 0.0, body, "body")];
+    for (wheel, tyre) in plan.start.wheels().zip(plan.start.tyre_size().into_iter().cycle()) {
+        let [radius, length] = [tyre.radius, tyre.width].map(|it| it.to_string());
+        let shape = BytesStart::new("cylinder").with_attributes([("radius", &*radius), ("length", &*length)]);
+        parts.push((wheel.body_from_wheel.translation.vector, FRAC_PI_2, shape, "tyre"));
+    }
+    let write_link = |link: &mut Writer<Vec<u8>>| {
+        for (centre, roll, shape, material) in &parts {
+            for role in ["visual", "collision"] {
+                link.create_element(role).write_inner_content(|part| {
+                    let (xyz, rpy) = (triple(*centre), format!("{roll} 0 0"));
+                    part.create_element("origin")
+                        .with_attributes([("xyz", &*xyz), ("rpy", &*rpy)])
+                        .write_empty()?;
+                    part.create_element("geometry")
+                        .write_inner_content(|it| it.write_event(Event::Empty(shape.clone())))?;
+                    if role == "visual" {
+                        part.create_element("material").with_attribute(("name", *material)).write_empty()?;
+                    }
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    };
+    let mut out = Writer::new_with_indent(Vec::new(), b' ', 2);
+    let written = out
+        .create_element("robot")
+        .with_attribute(("name", plan.name.as_str()))
+        .write_inner_content(|robot| {
+            for (name, rgba) in [("body", "0.54 0.48 0.33 1"), ("tyre", "0.1 0.1 0.1 1")] {
+                let material = robot.create_element("material").with_attribute(("name", name));
+                material.write_inner_content(|it| {
+                    it.create_element("color").with_attribute(("rgba", rgba)).write_empty().map(drop)
+                })?;
+            }
+            robot
+                .create_element("link")
+                .with_attribute(("name", base_link))
+                .write_inner_content(write_link)
+                .map(drop)
+        });
+    written.expect("writing to memory cannot fail");
+    String::from_utf8(out.into_inner()).expect("all that was written is text")
 }

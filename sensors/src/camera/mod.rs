@@ -1,6 +1,5 @@
 //! Cameras: colour, depth, labels and stereo.
 
-mod lens;
 mod render;
 #[cfg(test)]
 mod tests;
@@ -9,14 +8,14 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use config::{Either, Fault, quantity};
-pub use lens::Calibration;
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::render::{Camera, Focus, Products};
 use crate::ray_grid::RayGrid;
 use crate::settings::{self, Distance, MountSpec, OwnBody, Share};
-use crate::{Frame, Kind, Mounts, Output, Sensor, SensorKind, aids};
+use crate::{Calibration, Frame, Kind, Mounts, Output, Sensor, SensorKind, aids};
 
 quantity!(FieldOfView: ANGLE, 1_f64.to_radians()..=160_f64.to_radians());
 quantity!(FocalLength: NUMBER, 1.0..=1e6);
@@ -80,7 +79,7 @@ sensor_spec!(CameraSpec {
     baseline: Option<Baseline>,
 });
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct IntrinsicsSpec {
     fx: FocalLength,
@@ -89,7 +88,7 @@ struct IntrinsicsSpec {
     cy: Pixels,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Density {
     None,
@@ -97,7 +96,7 @@ enum Density {
     Sparse,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Thinned {
     /// Pixel, across and down.

@@ -15,6 +15,7 @@ pub use air::{DROPLET_INTENSITY, DROPLET_RANGE};
 use config::{Either, Fault, Placed, quantity};
 use rayon::prelude::*;
 pub(crate) use scan::ScanSpec;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::rays::BUNDLE;
 
@@ -65,7 +66,7 @@ sensor_spec!(LidarSpec {
     point_dropout: Option<Share>,
 });
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct BeamSpec {
     elevation: Elevation,

@@ -5,7 +5,8 @@ use std::ops::{Add, Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use nalgebra::{Matrix3, Vector3};
-use world::rays::{BUNDLE, LANES, Planes};
+use world::LANES;
+use world::rays::{BUNDLE, Planes};
 
 /// x, y and z, or red, green and blue.
 #[derive(Clone, Copy)]

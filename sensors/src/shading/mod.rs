@@ -9,9 +9,9 @@ mod surfaces;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
-use world::World;
 use world::objects::Colour;
-use world::rays::{BUNDLE, Hits, LANES, Planes, Rays, Sight};
+use world::rays::{BUNDLE, Hits, Planes, Rays, Sight};
+use world::{LANES, World};
 
 pub use self::daylight::Daylight;
 use self::lanes::{Triple, decay, load, noise, saturate, store};

@@ -177,7 +177,9 @@ impl Group {
         }
         let has_layers = |dataset: &Dataset| dataset.layer_count() > 0;
         let is_table = ["csv", "dat", "txt"].contains(&gis::extension(path).as_str());
-        match gis::open_raster(path).or_else(|fault| if is_table { xyz::open(path) } else { Err(fault) }) {
+        match crate::datasets::open_raster(path)
+            .or_else(|fault| if is_table { xyz::open(path) } else { Err(fault) })
+        {
             Ok(dataset) => {
                 let (is_smoothed, is_a_look) =
                     (opening.reading.smoothing.is_some(), opening.reading.is_a_look);
@@ -188,7 +190,7 @@ impl Group {
                 }))
             }
             Err(fault) => {
-                let dataset = gis::open_vector(path).ok().filter(has_layers).ok_or(fault)?;
+                let dataset = crate::datasets::open_vector(path).ok().filter(has_layers).ok_or(fault)?;
                 polygons::open(path, &dataset, opening).map(Self::Tin)
             }
         }

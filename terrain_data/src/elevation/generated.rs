@@ -3,6 +3,7 @@
 use config::{Fault, quantity};
 use nalgebra::{Point2, Rotation2, Vector2};
 use rand::RngExt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::random::{Noise, stream};
 use world::{Area, GeoPoint, LocalFrame};
@@ -15,7 +16,7 @@ quantity!(Relief: LENGTH, 0.0..=3e3);
 quantity!(Roughness: LENGTH, 0.0..=1.0);
 
 /// The `generate` block of a site.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReliefSpec {
     /// East to west, and south to north.

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use config::{Either, Fault};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// From the deepest trench to the highest peak, in metres.
@@ -31,7 +32,7 @@ pub(super) const DEPTHS: [usize; 5] = [7, 14, 28, 56, 112];
 const CLIFF: f32 = 50.0;
 
 /// The `nodata` key: `none`, or the stored values that stand for no data beside the one that the file declares.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Either<String, Vec<f64>>")]
 pub struct Nodata(pub Vec<f64>);
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use config::{Either, Fault, Place, Placed, quantity};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::gis;
@@ -17,13 +18,14 @@ const TILE_EXTENSIONS: &str = "asc bil bt dem dt0 dt1 dt2 flt hgt img jp2 las la
 const SIDECAR_EXTENSIONS: &str = "aux cpg dbf hdr lax ovr prj qix shx tfw wld";
 
 /// A file, a list of them, or keys.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct ElevationSpec(Either<String, ListOrKeys<String, FileKeys>>);
 
 /// The long form of `elevation`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("aliases" = {"files": "file"}))]
 pub(crate) struct FileKeys {
     #[serde(alias = "files")]
     pub file: Either<String, Vec<String>>,

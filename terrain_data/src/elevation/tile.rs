@@ -11,11 +11,11 @@ use super::description::range;
 use super::nodata::{DEPTHS, Nodata, Patch, USUAL_MARKERS, WIDEST_SMEAR};
 use super::opening::Opening;
 use super::{Content, Description, feet};
+use crate::gis;
 use crate::length_unit::unit_named;
 use crate::raster::{Raster, Window};
 use crate::stated::Stated;
 use crate::vector::reasons;
-use crate::{gis, offline};
 
 const ASK_FOR_BAND: &str =
     "choose the band that holds heights, as in `elevation: {file: FILE, band: 1}` or with --band";
@@ -292,10 +292,10 @@ impl Tile {
 /// `gdalbuildvrt` drops the unit of its tiles.
 fn has_sources_in_another_unit(path: &Path) -> bool {
     let unit = |source: &Path| {
-        let dataset = gis::open_raster(source).ok()?;
+        let dataset = crate::datasets::open_raster(source).ok()?;
         unit_named(&dataset.rasterband(1).ok()?.unit())
     };
-    let sources = offline::sources_of(path).unwrap_or_default();
+    let sources = crate::linked_files::sources_of(path).unwrap_or_default();
     gis::quietly(|| {
         sources
             .iter()

@@ -6,6 +6,7 @@ use config::{Fault, Placed, quantity};
 use geo::orient::Direction;
 use geo::{InteriorPoint, Orient, Polygon, TriangulateEarcut};
 use nalgebra::{Isometry3, Point2, Point3, Vector3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::{Class, Finish, Material, Object, Sketch};
 use world::random::Noise;
@@ -24,7 +25,7 @@ quantity!(Height: LENGTH, 0.5..=900.0);
 const DEFAULT_HEIGHT: f64 = 6.0;
 const WALLS: [u32; 5] = [0x9c6a52, 0xc9bfa8, 0x8a5844, 0xb0aca4, 0xb08c68];
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BuildingsSpec {
     from: Shapes,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use config::{Either, Fault, Placed, did_you_mean};
 use geo::{Geometry, Polygon};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Area, Edit, World};
 
@@ -18,7 +19,7 @@ use crate::vector::osm::tags::Theme;
 /// A `surface` or `soil` layer: one name for all of it, or one for each class.
 type NamesByValue = IndexMap<String, Placed<String>>;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CoverSpec {
     /// The whole site, if left out.
@@ -168,7 +169,7 @@ pub(super) fn surface_or(name: Option<&Placed<String>>, default: &str, world: &W
     Map::Surface.index_of(name.unwrap_or(&Placed::nowhere(default.into())), &world.cover)
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RoadsSpec {
     from: Shapes,
@@ -215,7 +216,7 @@ impl RoadsSpec {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WaterSpec {
     from: Shapes,

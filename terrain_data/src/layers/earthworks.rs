@@ -6,6 +6,7 @@ use config::{Either, Fault, quantity};
 use geo::orient::Direction;
 use geo::{Contains, Orient, unary_union};
 use rand::RngExt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Area, Edit, Ground, Route};
 
@@ -97,7 +98,7 @@ pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
 }
 
 /// Raises, lowers or levels an area.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EarthworkSpec {
     from: Shapes,
@@ -108,14 +109,14 @@ pub(super) struct EarthworkSpec {
     edge: Option<Edge>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Level {
     /// The mean height of the outline.
     Mean,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ToElevation {
     elevation: Elevation,
@@ -177,7 +178,7 @@ fn mean_height(ground: &Ground, lines: &[Route]) -> f64 {
 }
 
 /// An area raised behind vertical faces.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct StepSpec {
     from: Shapes,
@@ -211,7 +212,7 @@ fn cross_section(
 }
 
 /// Half a cylinder, lying along a line.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct HalfRoundSpec {
     from: Shapes,
@@ -228,7 +229,7 @@ impl HalfRoundSpec {
 }
 
 /// A V-ditch along a line.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct DitchSpec {
     from: Shapes,
@@ -247,7 +248,7 @@ impl DitchSpec {
 }
 
 /// Random bumps across a track, as on a proving ground's ride course.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RoughTrackSpec {
     from: Shapes,

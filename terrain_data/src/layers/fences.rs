@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use config::{Fault, Placed, quantity};
 use nalgebra::{Isometry3, Point3, Vector3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::{Class, Finish, Material, Object, Sketch};
 use world::{Edit, Route, World};
@@ -40,7 +41,7 @@ impl Style {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FenceSpec {
     from: Shapes,

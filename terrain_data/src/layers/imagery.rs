@@ -2,6 +2,7 @@
 
 use config::{Either, Fault, Placed, store};
 use gdal::raster::GdalDataType;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use world::Edit;
 use world::cover::Cells;
@@ -13,11 +14,11 @@ use crate::raster::{Raster, Window};
 const MOST_PIXELS: f64 = 25e6;
 
 /// A file's name, or `{file, crs}`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(super) struct ImagerySpec(Placed<Either<String, Keys>>);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Keys {
     file: Placed<String>,

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use config::{Document, Either, Fault, Placed, did_you_mean, quantity};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use world::cover::{Cover, Soil, Surface};
@@ -26,6 +27,8 @@ quantity!(YieldingTime: TIME, 1e-3..=2.0);
 #[serde(try_from = "Option<String>")]
 pub struct Paint(pub Colour);
 
+config::schema_as!([] Paint => String);
+
 impl TryFrom<Option<String>> for Paint {
     type Error = &'static str;
 
@@ -39,7 +42,7 @@ impl TryFrom<Option<String>> for Paint {
 }
 
 /// An entry of a site's `surfaces`. What it leaves out is as in the surface of that name, or as firm ground.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SurfaceSpec {
     class: Option<SurfaceClass>,
@@ -51,7 +54,7 @@ pub(crate) struct SurfaceSpec {
     greenery: Option<Share>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum SurfaceClass {
     Ground,
@@ -85,7 +88,7 @@ impl SurfaceSpec {
 }
 
 /// An entry of a site's `soils`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SoilSpec {
     n: Exponent,

@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use config::{Fault, Placed};
+use schemars::JsonSchema;
 use serde::de::value::{self, MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{DeserializeOwned, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::shapes::Feature;
 use crate::length_unit::unit_named;
-use crate::table::number;
+use crate::number;
 
 /// Written `8 m`, `[5 m, 12 m]`, or `{attribute: height, unit: ft, default: 8 m}`.
 #[derive(Clone, Debug)]
@@ -20,7 +21,7 @@ pub(super) enum Measure<Q> {
     Attribute(FromAttribute<Q>),
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FromAttribute<Q> {
     attribute: Placed<String>,
@@ -146,3 +147,5 @@ impl<'de, Q: Copy + Deserialize<'de>> Visitor<'de> for MeasureVisitor<Q> {
         Deserialize::deserialize(MapAccessDeserializer::new(keys)).map(Measure::Attribute)
     }
 }
+
+config::schema_as!([Q] Measure<Q> => config::Either<Q, crate::ListOrKeys<Q, FromAttribute<Q>>>);

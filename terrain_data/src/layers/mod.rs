@@ -26,6 +26,7 @@ mod zones;
 
 use config::{Fault, Placed};
 use geo::Geometry;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Area, Edit, World};
 
@@ -34,11 +35,11 @@ use self::library::Map;
 use crate::georeference::Georeference;
 
 /// An entry of a site's `layers`: `kind: {settings}`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct LayerSpec(Kind);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Imagery(imagery::ImagerySpec),
@@ -103,7 +104,7 @@ impl LayerSpec {
 }
 
 /// A shape as a layer's `from` gives it: a GIS file, or points in place.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct ShapeSpec(shapes::Shapes);
 

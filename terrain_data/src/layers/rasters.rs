@@ -2,6 +2,7 @@
 
 use config::{Fault, Placed, store};
 use nalgebra::Point2;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use world::World;
 
@@ -65,7 +66,7 @@ impl Band {
 }
 
 /// A raster of treetops or roofs.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TopsSpec {
     file: Placed<String>,
@@ -75,7 +76,7 @@ pub(super) struct TopsSpec {
     crs: Option<Placed<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Datum {
     Ground,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use config::{Fault, Placed};
 use nalgebra::{Point2, Vector2};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Area, Edit, Ground, HeightGrid};
 
@@ -17,7 +18,7 @@ const CELLS: usize = 16;
 const PATCH: f64 = CELLS as f64 * Ground::RUT_SPACING;
 const SQUARE: f64 = PATCHES as f64 * PATCH;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RutsSpec {
     file: Placed<String>,

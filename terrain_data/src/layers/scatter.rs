@@ -8,6 +8,7 @@ use config::{Fault, Placed, quantity};
 use geo::{Geometry, Polygon, Rect};
 use nalgebra::{Isometry3, Point2, UnitQuaternion, Vector3};
 use rand::RngExt;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::{Class, Object};
 use world::random::{Noise, stream};
@@ -52,7 +53,7 @@ pub(super) const ROCKS: Defaults =
     Defaults { kind: "rocks", models: &["rock"], class: Some(Class::Rock), density: Some(0.002) };
 pub(super) const OBJECTS: Defaults = Defaults { kind: "objects", models: &[], class: None, density: None };
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScatterSpec {
     /// The whole site, if left out.
@@ -262,7 +263,7 @@ impl Planting {
 }
 
 /// Removes objects that earlier layers placed: those in an area, those of a name, or those that are both.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ClearSpec {
     from: Option<Shapes>,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use config::{Either, Fault, Placed, quantity};
 use nalgebra::{Isometry3, Vector3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::Object;
 use world::objects::models::Model;
@@ -17,7 +18,7 @@ use super::shapes::{Feature, Purpose, Shapes};
 quantity!(Limit: SPEED, 0.05..=100.0);
 quantity!(Altitude: LENGTH, 0.0..=20e3);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ZoneSpec {
     from: Shapes,
@@ -31,7 +32,7 @@ pub(super) struct ZoneSpec {
     physical: bool,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NameFrom {
     attribute: Placed<String>,

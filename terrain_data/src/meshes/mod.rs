@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use config::{Either, Fault, Placed, did_you_mean, quantity};
 use nalgebra::Point3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::models::{MODELS, Model};
 use world::objects::{Class, Mesh, Triangle};
@@ -20,11 +21,11 @@ quantity!(Scale: NUMBER, 1e-4..=1e4);
 const MOST_TRIANGLES: usize = 2_000_000;
 
 /// A built-in model's name, a file's, or `{file, scale, up}`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct ModelSpec(Placed<Either<String, FileSpec>>);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FileSpec {
     file: Placed<String>,
@@ -35,7 +36,7 @@ struct FileSpec {
 }
 
 /// The axis of the file that points up.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Up {
     /// With z forward, as glTF requires and as most OBJ files are.

@@ -6,9 +6,10 @@ use config::{Account, Fault, Place};
 use nalgebra::Point2;
 use world::GeoPoint;
 
+use crate::HeightFrame;
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::vector::{Feature, HeightFrame, Layer, Placement, Vertex, reasons};
+use crate::vector::{Feature, Layer, Placement, Vertex, reasons};
 
 #[derive(Clone, Copy)]
 pub(super) struct Waypoint {

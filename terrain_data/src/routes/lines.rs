@@ -12,8 +12,8 @@ use super::{Options, named_points, tree};
 use crate::Geofence;
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::mavlink::MissionPlan;
-use crate::table::Hints;
+use crate::vector::mavlink::MissionPlan;
+use crate::vector::table::Hints;
 use crate::vector::{Axes, Content, Feature, Group, Layer, Shape, VectorFile, is_at_site};
 
 const MOST_POINTS: usize = 2_000_000;

@@ -7,8 +7,8 @@ use config::{Account, Fault, Place, did_you_mean};
 
 use super::line::{Line, Waypoint};
 use crate::gis;
-use crate::table::Hints;
-use crate::table::rows::{self, Row, SEPARATORS};
+use crate::vector::table::Hints;
+use crate::vector::table::rows::{self, Row, SEPARATORS};
 use crate::vector::{Content, Feature, Shape};
 
 /// Each row is a path's name and then its points'. Without `points`, the table is sought beside the file.

@@ -1,20 +1,21 @@
 //! The `route` key of a vehicle, where it names a file.
 
 use config::{Either, Fault, Placed, store};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use world::{GeoPoint, LocalFrame};
 
 use super::{Chosen, Options};
 use crate::georeference::Georeference;
-use crate::vector::{self, HeightFrame};
-use crate::{Columns, Geofence, Site};
+use crate::vector::{self};
+use crate::{Columns, Geofence, HeightFrame, Site};
 
 /// A file, or `{file, name, crs, points, columns, heights}`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct RouteSpec(Either<String, FileKeys>);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FileKeys {
     file: Placed<String>,
@@ -26,7 +27,7 @@ struct FileKeys {
 }
 
 /// What the user says that a file's heights are.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Heights {
     Altitude,

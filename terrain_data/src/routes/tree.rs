@@ -4,8 +4,8 @@ use config::{Fault, Place};
 use serde_json::{Map, Value};
 
 use super::line::{Line, Waypoint};
-use crate::table::{headings, number};
-use crate::vector::{Axes, HeightFrame, Layer, Vertex};
+use crate::vector::{Axes, Layer, Vertex};
+use crate::{HeightFrame, headings, number};
 
 /// The values of a waypoint: two coordinates, and any height.
 type Values<'a> = ([&'a Value; 2], Option<(&'a Value, HeightFrame)>);

@@ -7,10 +7,11 @@ use config::{Document, Fault, Place};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::json::{invalid_json, json_value};
 use super::{Axes, Feature, Features, Layer, Reading, VectorFile, geojson, gpx, kml, ogr, osm, zone_list};
 use crate::crs::Crs;
-use crate::mavlink::{self, MissionPlan};
-use crate::table::{Hints, Table, nmea};
+use crate::vector::mavlink::{self, MissionPlan};
+use crate::vector::table::{Hints, Table, nmea};
 use crate::{archive, gis, xml};
 
 /// The extensions of files that are not offered to GDAL first.
@@ -91,13 +92,13 @@ impl Content {
         } else if start.starts_with('{') || ["json", "geojson", "plan"].contains(&extension.as_str()) {
             json(text, path, hints)
         } else if nmea::is_one(&text) {
-            let layer = Layer { is_table: true, ..Layer::new(&stem(path), Axes::Degrees) };
+            let layer = Layer { is_table: true, ..Layer::new(&crate::gis::stem(path), Axes::Degrees) };
             Ok(Self::Features(VectorFile::new(path, "sentences", vec![layer], nmea::Log::new(text))))
         } else {
             let Some(table) = Table::open(text, &file, hints)? else {
                 return Ok(Self::Words(config::decode_text(&bytes)));
             };
-            let mut layer = table.layer(&stem(path))?;
+            let mut layer = table.layer(&crate::gis::stem(path))?;
             if let (Axes::Named | Axes::Unnamed | Axes::Grid, Some(crs)) = (&layer.axes, crs_beside(path)?) {
                 layer.axes = Axes::Stated(crs);
             }
@@ -132,10 +133,6 @@ impl Features for Table {
     }
 }
 
-pub(super) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 /// QGIS and GDAL write a table's CRS into a file of its own.
 fn crs_beside(path: &Path) -> Result<Option<Crs>, Fault> {
     let beside = Some(path.with_extension("prj")).filter(|beside| beside.is_file());
@@ -162,23 +159,6 @@ fn markup(
         "kml" | "document" | "folder" | "placemark" | "" => kml::open(path, &[text], warnings),
         _ => ogr::open(path, hints),
     }
-}
-
-fn invalid_json(error: &serde_json::Error, text: &str, file: &Place) -> Fault {
-    let excerpt = text.lines().nth(error.line().wrapping_sub(1)).unwrap_or_default();
-    file.at_line(error.line(), excerpt)
-        .fault(format!("this is not valid JSON: {error}"))
-        .help("check that the file is whole, or save it again")
-}
-
-/// A value takes far more memory than its text, so its parts are counted first.
-pub(crate) fn json_value(text: &str, file: &Place) -> Result<Value, Fault> {
-    const MOST_PARTS: usize = 8_000_000;
-    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_PARTS {
-        let fault = file.fault(format!("this file has over {MOST_PARTS} numbers and lists in one object"));
-        return Err(fault.help("thin it, with `ogr2ogr -simplify` or in the program that made it"));
-    }
-    serde_json::from_str(text).map_err(|error| invalid_json(&error, text, file))
 }
 
 fn json(text: String, path: &Path, hints: &Hints) -> Result<Content, Fault> {

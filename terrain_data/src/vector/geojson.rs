@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Axes, Feature, Features, Layer, Reading, Shape, Vertex, format, json_value};
+use super::{Axes, Feature, Features, Layer, Reading, Shape, Vertex, json_value};
 use crate::crs::Crs;
-use crate::table::number;
+use crate::number;
 
 pub(super) struct GeoJson {
     pub text: String,
@@ -31,7 +31,7 @@ pub(super) fn layer(members: &HashMap<String, &RawValue>, path: &Path) -> Result
             .fault("this file gives its CRS as a link, which is not followed")
             .help("take the `crs` out of the file, and give it as an EPSG code"))?,
     };
-    Ok(Layer::new(member("name")?.as_str().unwrap_or(&format::stem(path)), axes))
+    Ok(Layer::new(member("name")?.as_str().unwrap_or(&crate::gis::stem(path)), axes))
 }
 
 impl Features for GeoJson {

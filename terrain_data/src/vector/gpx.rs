@@ -6,8 +6,7 @@ use config::Fault;
 use roxmltree::Node;
 
 use super::{Axes, Feature, Layer, Shape, VectorFile, Vertex};
-use crate::table::number;
-use crate::xml;
+use crate::{number, xml};
 
 /// Each layer's name, its element, and the element of its points.
 const LAYERS: [(&str, &str, &str); 3] =

@@ -8,8 +8,8 @@ use std::path::Path;
 use config::{Fault, Place};
 use roxmltree::Node;
 
-use super::{Axes, Feature, HeightFrame, Layer, Shape, VectorFile, Vertex, format};
-use crate::{gis, xml};
+use super::{Axes, Feature, Layer, Shape, VectorFile, Vertex};
+use crate::{HeightFrame, gis, xml};
 
 /// In bytes, of all the KML in an archive.
 const LARGEST: u64 = 64 << 20;
@@ -61,7 +61,8 @@ pub(super) fn open(
                 folders.extend(folders.is_empty().then(|| file.root()));
                 let mut layer = |folder: &Node| {
                     *layer_of.entry(folder.id()).or_insert_with(|| {
-                        let name = xml::child(*folder, "name").map_or_else(|| format::stem(path), xml::text);
+                        let name =
+                            xml::child(*folder, "name").map_or_else(|| crate::gis::stem(path), xml::text);
                         layers.push(Layer::new(&name, Axes::Degrees));
                         layers.len() - 1
                     })

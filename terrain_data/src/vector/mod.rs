@@ -6,25 +6,31 @@ mod arcs;
 mod axes;
 mod dxf;
 mod format;
+pub(crate) mod geofence;
 mod geojson;
 mod gpx;
+mod json;
 mod kml;
+pub(crate) mod mavlink;
 pub(crate) mod ogr;
+mod ogr_geometry;
 pub(crate) mod osm;
 mod rings;
 mod summary;
+pub(crate) mod table;
 mod zone_list;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use axes::{Axes, Placement, is_at_site, look_like_degrees};
 use config::{Account, Fault, did_you_mean};
-pub(crate) use format::{Content, json_value};
+pub(crate) use format::Content;
+pub(crate) use json::json_value;
 use nalgebra::{Point2, Point3};
 pub use summary::{AttributeSummary, LayerOptions, LayerSummary, summarise_layers};
 use world::Area;
 
-use crate::table::headings;
+use crate::{HeightFrame, headings};
 
 /// The reasons for leaving something out that more than one reader has.
 pub(crate) mod reasons {
@@ -59,24 +65,6 @@ impl Shape {
         };
         own.iter().chain(rings.iter().flatten())
     }
-}
-
-/// What a file says that its heights count from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum HeightFrame {
-    /// It does not say.
-    #[default]
-    Unstated,
-    /// The ground under each point.
-    AboveGround,
-    /// Mean sea level.
-    AboveSea,
-    /// The ground at a plan's home position.
-    AboveHome,
-    /// The zero of the elevation data.
-    Elevation,
-    /// Down from the surface of the sea.
-    Depth,
 }
 
 /// The line that a row of a table belongs to.

@@ -4,16 +4,15 @@ use std::path::Path;
 
 use config::{Fault, Place};
 use gdal::Dataset;
-use gdal::vector::{
-    self, Geometry, LayerAccess, OGRwkbGeometryType as Type, geometry_type_flatten, geometry_type_has_z,
-};
+use gdal::vector::{self, LayerAccess};
 use nalgebra::Point2;
 use world::Area;
 
-use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, Wanted, arcs, dxf, reasons};
+use super::ogr_geometry::shapes;
+use super::{Axes, Feature, Features, Layer, Reading, VectorFile, Wanted, dxf, reasons};
 use crate::crs::Crs;
 use crate::gis;
-use crate::table::{Hints, Table};
+use crate::vector::table::{Hints, Table};
 
 /// A layer with more features is read only round the site.
 const MOST_READ_THROUGH: u64 = 200_000;
@@ -36,12 +35,13 @@ struct Ogr {
 }
 
 pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
-    let dataset = gis::open_vector(path).map_err(|fault| match gis::open_raster(path) {
-        Ok(_) => Place::file(path)
-            .fault("this is a raster, not a file of points, lines or polygons")
-            .help("`fieldtrial terrain info` describes it"),
-        Err(_) => fault,
-    })?;
+    let dataset =
+        crate::datasets::open_vector(path).map_err(|fault| match crate::datasets::open_raster(path) {
+            Ok(_) => Place::file(path)
+                .fault("this is a raster, not a file of points, lines or polygons")
+                .help("`fieldtrial terrain info` describes it"),
+            Err(_) => fault,
+        })?;
     let driver = dataset.driver().short_name();
     if driver == "CSV" {
         return Err(Place::file(path).fault("this holds tables of text").help("name one table's own file"));
@@ -166,39 +166,6 @@ impl Ogr {
             None => {}
         }
         Ok(())
-    }
-}
-
-/// The points, lines and polygons that a geometry is made of.
-pub(crate) fn shapes(geometry: &Geometry) -> Vec<Shape> {
-    let children = (0..geometry.geometry_count()).map(|index| geometry.get_geometry(index));
-    match geometry_type_flatten(geometry.geometry_type()) {
-        _ if geometry.is_empty() => Vec::new(),
-        Type::wkbPoint => vertices(geometry).into_iter().map(Shape::Point).collect(),
-        Type::wkbLineString | Type::wkbCircularString | Type::wkbCompoundCurve => {
-            vec![Shape::Line(vertices(geometry))]
-        }
-        Type::wkbPolygon | Type::wkbTriangle | Type::wkbCurvePolygon => {
-            vec![Shape::Polygon(children.map(|ring| vertices(&ring)).collect())]
-        }
-        _ => children.flat_map(|child| shapes(&child)).collect(),
-    }
-}
-
-/// Of a point or a curve.
-fn vertices(curve: &Geometry) -> Vec<Vertex> {
-    let has_heights = geometry_type_has_z(curve.geometry_type());
-    let own = || {
-        let points = (0..curve.point_count() as i32).map(|index| curve.get_point(index));
-        points.map(|(x, y, z)| Vertex::new(x, y, if has_heights { z } else { f64::NAN })).collect::<Vec<_>>()
-    };
-    match geometry_type_flatten(curve.geometry_type()) {
-        Type::wkbCircularString => arcs::straighten(&own()),
-        Type::wkbCompoundCurve => {
-            let part = |index: usize| vertices(&curve.get_geometry(index)).into_iter().skip(index.min(1));
-            (0..curve.geometry_count()).flat_map(part).collect()
-        }
-        _ => own(),
     }
 }
 

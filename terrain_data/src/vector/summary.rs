@@ -10,7 +10,7 @@ use world::{Area, GeoPoint};
 use super::{Axes, Content, Feature, Layer, Placement, Shape, Wanted, close, is_at_site};
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::table::{Columns, Hints};
+use crate::vector::table::{Columns, Hints};
 
 /// Of the values of one attribute, and of the attributes of one layer.
 const MOST_COUNTED: usize = 1000;

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::summary::{Run, Summary};
+use crate::results::Run;
+use crate::summary::Summary;
 
 /// The runs of one mission, or of all, that can be compared.
 #[derive(Default)]

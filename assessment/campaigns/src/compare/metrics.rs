@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::matching::Matched;
+use crate::results::{Run, distinct};
 use crate::statistics::{SIGNIFICANCE, median_test, sign_test};
-use crate::summary::{Run, distinct};
 
 /// A smaller difference does not show in a run's report, which gives two decimals.
 const LEAST_DIFFERENCE: f64 = 0.005;

@@ -16,7 +16,8 @@ pub(crate) use self::rates::{Change, Finding};
 use crate::counted;
 use crate::folder::FORMAT_VERSION;
 use crate::rescoring::{Rescoring, are_rules_mixed, rescore};
-use crate::summary::{Run, Summary};
+use crate::results::Run;
+use crate::summary::Summary;
 
 /// What changed from a baseline.
 #[derive(Debug, Serialize)]

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::matching::Matched;
+use crate::results::{Run, distinct};
 use crate::statistics::{SIGNIFICANCE, fisher_test, sign_test};
-use crate::summary::{Boundary, Run, distinct};
+use crate::summary::Boundary;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Change {

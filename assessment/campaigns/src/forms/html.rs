@@ -6,9 +6,9 @@ use reports::kit::{self, Element, element, key, section, with_prose};
 use super::{plot, words};
 use crate::effects::Effect;
 use crate::failures::{self, FailureKind};
-use crate::folder::CampaignFolder;
-use crate::launcher::LOG;
-use crate::summary::{Boundary, MissionSummary, Run, Summary, Tally};
+use crate::folder::{CampaignFolder, LOG};
+use crate::results::{Run, Tally};
+use crate::summary::{Boundary, MissionSummary, Summary};
 
 const STYLE: &str = include_str!("../../page/campaign.css");
 
@@ -186,8 +186,10 @@ fn provenance(summary: &Summary) -> Element {
     let hashed = |name: &str, hash: &str| {
         element("p").text(format_args!("{name} ")).child(element("code").class("faint").text(hash))
     };
-    let missions =
-        design.missions.iter().map(|own| code(&format!("{} {}", own.file, words::as_flags(&own.settings))));
+    let missions = design
+        .missions
+        .iter()
+        .map(|own| code(&format!("{} {}", own.file, crate::text::as_flags(&own.settings))));
     let files = summary.fingerprint.files.iter().take(MOST_FILES);
     let facts = vec![
         ("Missions", missions.collect()),
@@ -196,7 +198,7 @@ fn provenance(summary: &Summary) -> Element {
             summary
                 .required_pass_rate
                 .iter()
-                .map(|share| element("p").text(words::percent(*share)))
+                .map(|share| element("p").text(crate::text::percent(*share)))
                 .collect(),
         ),
         (

@@ -4,7 +4,8 @@ use reports::kit::{Element, element, problem};
 use scoring::Verdict;
 
 use super::words;
-use crate::summary::{MissionSummary, Run, Summary};
+use crate::results::Run;
+use crate::summary::{MissionSummary, Summary};
 
 /// What became of a case.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +50,8 @@ fn cases<'a>(summary: &'a Summary, mission: &'a MissionSummary) -> impl Iterator
     let sample = &mission.sample;
     let is_short = summary.misses_pass_rate(sample);
     let rate = summary.required_pass_rate.map(|required| {
-        let message = format!("{} passed, and {} must", words::passes(sample), words::percent(required));
+        let message =
+            format!("{} passed, and {} must", words::passes(sample), crate::text::percent(required));
         case("pass rate", if is_short { End::Failure } else { End::Passed }, &message)
     });
     let run = move |run: &Run| {

@@ -11,7 +11,6 @@ use std::io::Write;
 
 use config::Fault;
 use record::Format;
-pub(crate) use words::{percent, quoted, shrunk_comment, values};
 
 use crate::folder::{CampaignFolder, REPORTS};
 use crate::summary::Summary;

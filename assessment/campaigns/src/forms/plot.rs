@@ -1,11 +1,14 @@
 //! Where a mission passes and fails, over two parameters, as SVG.
 
 use indexmap::IndexMap;
+use plotters::coord::ranged1d::Ranged;
+use plotters::coord::types::RangedCoordf64;
 use reports::kit::{Element, element};
 
 use super::words;
 use crate::parameter::{Parameter, Values};
-use crate::summary::{Boundary, MissionSummary, Run, Summary};
+use crate::results::Run;
+use crate::summary::{Boundary, MissionSummary, Summary};
 
 const SIZE: [f64; 2] = [720.0, 440.0];
 /// The edges of the frame: left and right, bottom and top.
@@ -200,16 +203,6 @@ fn ticks(parameter: &Parameter) -> Vec<(f64, String)> {
         let steps = parameter.steps();
         return steps.iter().step_by(steps.len().div_ceil(MOST)).map(|step| (*step, label(*step))).collect();
     };
-    let least_gap = range.width() / MOST as f64;
-    let power = libm::pow(10.0, libm::log10(least_gap).floor());
-    let gap = [1.0, 2.0, 5.0]
-        .map(|times| times * power)
-        .into_iter()
-        .find(|gap| *gap >= least_gap)
-        .unwrap_or(10.0 * power);
-    let multiples = (range.least / gap - 1e-9).ceil() as i64..=(range.most / gap + 1e-9).floor() as i64;
-    multiples
-        .map(|multiple| range.rounded(multiple as f64 * gap))
-        .map(|tick| (tick, tick.to_string()))
-        .collect()
+    let round_numbers = RangedCoordf64::from(range.least..range.most).key_points(MOST + 1);
+    round_numbers.into_iter().map(|tick| range.rounded(tick)).map(|tick| (tick, tick.to_string())).collect()
 }

@@ -139,7 +139,7 @@ fn change_row(change: &Change) -> ([String; 6], Style) {
     let cells = [
         change.mission.clone().unwrap_or_else(|| "all".into()),
         change.measure.clone(),
-        format!("{} -> {}", words::percent(change.before), words::percent(change.after)),
+        format!("{} -> {}", crate::text::percent(change.before), crate::text::percent(change.after)),
         pair_counts(change.worse, change.better),
         certainty((!change.is_exact).then_some(change.p_value)),
         key(change.finding),
@@ -177,7 +177,7 @@ pub fn shrunk(shrunk: &Shrunk) -> String {
         Some(format!("it fails so: {}", shrunk.failure)),
         Some(match shrunk.passes_with[..] {
             [] => "no passing run was there to check that the cause is still the same".into(),
-            _ => format!("it meets that criterion with {}", words::as_flags(&shrunk.passes_with)),
+            _ => format!("it meets that criterion with {}", crate::text::as_flags(&shrunk.passes_with)),
         }),
         (!shrunk.is_minimal).then(|| "it might shrink further with a higher --most-runs".into()),
     ];

@@ -1,25 +1,17 @@
 //! How all forms put things.
 
 use indexmap::IndexMap;
-use reports::kit::{key, one_line};
+use reports::kit::key;
 
 use crate::compare::{MetricChange, Trend};
 use crate::counted;
 use crate::effects::Effect;
 use crate::parameter::amount;
+use crate::results::{Run, Tally};
 use crate::sampling::Sampling;
 use crate::shard::Shard;
-use crate::shrink::Shrunk;
-use crate::summary::{Boundary, BoundaryLine, Run, Summary, Tally};
-
-/// Only all is 100 %, and only none is 0 %.
-pub(crate) fn percent(share: f64) -> String {
-    let text = |decimals: usize| format!("{:.decimals$}", share * 100.0);
-    let is_clear = |text: &String| {
-        !(1e-9..1.0 - 1e-9).contains(&share) || text.parse().is_ok_and(|shown: f64| shown % 100.0 != 0.0)
-    };
-    format!("{} %", (0..5).map(text).find(is_clear).unwrap_or_else(|| text(5)))
-}
+use crate::summary::{Boundary, BoundaryLine, Summary};
+use crate::text::{as_flags, percent, quoted, values};
 
 pub(super) fn rate(tally: &Tally) -> String {
     tally.pass_rate.map(percent).unwrap_or_default()
@@ -41,10 +33,6 @@ pub(super) fn p_value(p: f64) -> String {
 
 pub(super) fn verdict(summary: &Summary) -> String {
     summary.verdict.map_or("DONE".into(), |verdict| key(verdict).to_uppercase())
-}
-
-pub(crate) fn values(parameters: &IndexMap<String, String>) -> String {
-    parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn conditions(seed: u64, parameters: &IndexMap<String, String>) -> String {
@@ -143,20 +131,6 @@ pub(super) fn crossings(line: &BoundaryLine, unit: &str) -> String {
     }
 }
 
-/// As `sh` needs it.
-pub(crate) fn quoted(word: &str) -> String {
-    match word.chars().all(|letter| letter.is_alphanumeric() || "_-./=,:".contains(letter))
-        && !word.is_empty()
-    {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
-}
-
-pub(super) fn as_flags(settings: &[String]) -> String {
-    settings.iter().map(|setting| format!("--set {}", quoted(setting))).collect::<Vec<_>>().join(" ")
-}
-
 /// The command that makes a run again, in the campaign file's folder, once `STACK` holds the stack's command.
 pub(super) fn command(summary: &Summary, run: &Run) -> String {
     let design = &summary.design;
@@ -164,18 +138,6 @@ pub(super) fn command(summary: &Summary, run: &Run) -> String {
     let stack = if design.stack.is_some() { r#" --stack "${STACK:?}""# } else { "" };
     let flags: String = design.flags.iter().map(|word| format!(" {}", quoted(word))).collect();
     format!("fieldtrial run {} {}{stack}{flags}", quoted(file), as_flags(&settings))
-}
-
-/// The head of a shrunk mission's file.
-pub(crate) fn shrunk_comment(shrunk: &Shrunk, campaign: &str) -> String {
-    let mut lines = vec![
-        format!("Shrunk from run {} of the campaign `{campaign}`. It fails so:", shrunk.run),
-        format!("  {}", shrunk.failure),
-    ];
-    if !shrunk.passes_with.is_empty() {
-        lines.push(format!("It meets that criterion with {}", as_flags(&shrunk.passes_with)));
-    }
-    lines.iter().map(|line| format!("# {}\n", one_line(line))).collect()
 }
 
 #[cfg(test)]

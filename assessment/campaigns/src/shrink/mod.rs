@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use config::store::Store;
 use config::{Document, Fault, Faults};
+use reports::kit::one_line;
 use scoring::{Metric, Report};
 use serde::Serialize;
 use serde_json::Value;
@@ -19,7 +20,9 @@ use crate::folder::{CampaignFolder, Header};
 use crate::launcher::Launcher;
 use crate::outcome::label;
 use crate::rehearsal::locate;
-use crate::summary::{Run, Summary};
+use crate::results::Run;
+use crate::summary::Summary;
+use crate::text::as_flags;
 use crate::trouble_with;
 
 /// A failure that is farther than this from where it was, in metres, is another one.
@@ -107,7 +110,7 @@ impl Shrinker<'_> {
             runs: case.runs,
             is_minimal: case.runs < self.most_runs,
         };
-        let text = crate::forms::shrunk_comment(&shrunk, &summary.name) + &to_yaml(&case.failing);
+        let text = shrunk_comment(&shrunk, &summary.name) + &to_yaml(&case.failing);
         std::fs::write(self.out, text).map_err(trouble_with(self.out))?;
         Ok(shrunk)
     }
@@ -242,4 +245,16 @@ fn nearest_pass<'a>(summary: &'a Summary, failed: &'a Run) -> Option<&'a Run> {
 fn to_yaml(mission: &Value) -> String {
     let json = mission.to_string();
     Document::parse(&json, Path::new("")).map_or(json, |document| document.to_yaml())
+}
+
+/// The head of a shrunk mission's file.
+fn shrunk_comment(shrunk: &Shrunk, campaign: &str) -> String {
+    let mut lines = vec![
+        format!("Shrunk from run {} of the campaign `{campaign}`. It fails so:", shrunk.run),
+        format!("  {}", shrunk.failure),
+    ];
+    if !shrunk.passes_with.is_empty() {
+        lines.push(format!("It meets that criterion with {}", as_flags(&shrunk.passes_with)));
+    }
+    lines.iter().map(|line| format!("# {}\n", one_line(line))).collect()
 }

@@ -5,7 +5,8 @@ use tasks::{Criterion, Limit};
 use world::objects::Class;
 
 use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Meter, Moment};
+use super::meter::{Context, Finding, Meter};
+use crate::situation::Moment;
 use crate::{Category, Value};
 
 struct Collision {

@@ -10,7 +10,7 @@ use world::{Manoeuvre, Route, Tick, Zone};
 
 use super::meter::{Context, Finding, Least, Meter};
 use crate::Value;
-use crate::orders::climb_asked;
+use crate::situation::orders::climb_asked;
 
 /// A vehicle that went less than this, in metres, has only rocked on its springs: it has no deviation.
 const LEAST_DISTANCE: f64 = 0.5;

@@ -3,8 +3,9 @@
 use record::{Ending, Event};
 use tasks::Stimulus;
 
-use super::meter::{Context, Finding, Meter, Moment};
+use super::meter::{Context, Finding, Meter};
 use crate::Value;
+use crate::situation::Moment;
 
 pub(super) struct Exposure<'a> {
     actor: usize,

@@ -7,9 +7,10 @@ use record::{Ending, Event, Manifest};
 use tasks::{Goal, Region, Stimulus, distance_to_step};
 
 use super::crossing::is_crossing;
-use super::meter::{Context, Finding, Least, Meter, Moment};
+use super::meter::{Context, Finding, Least, Meter};
 use crate::Value;
 use crate::rounding::beside;
+use crate::situation::Moment;
 
 /// In seconds: how long a vehicle must stand to have parked or stopped, and hold its slot to have formed up.
 const STANDING_TIME: f64 = 1.0;

@@ -7,8 +7,9 @@ use record::{Ending, Event};
 use tasks::Stimulus;
 use world::objects::Class;
 
-use super::meter::{Context, Finding, Meter, Moment};
+use super::meter::{Context, Finding, Meter};
 use crate::Value;
+use crate::situation::Moment;
 
 pub(super) struct Reports<'a> {
     /// The one that must be identified. With none, false reports are counted.

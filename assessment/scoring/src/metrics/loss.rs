@@ -4,7 +4,8 @@ use record::{Ending, Event};
 use tasks::Limit;
 
 use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Meter, Moment};
+use super::meter::{Context, Finding, Meter};
+use crate::situation::Moment;
 use crate::{Category, Value};
 
 pub(super) const ROLLOVER: SimpleMetric = SimpleMetric {

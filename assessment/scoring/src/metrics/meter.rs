@@ -5,7 +5,7 @@ use record::{Ending, Event};
 use world::{Medium, Motion, Tick};
 
 use crate::rounding::beside;
-use crate::situation::{Situation, Vehicle};
+use crate::situation::{Moment, Situation, Vehicle};
 use crate::{Phase, Value};
 
 /// Follows the record for one vehicle and one criterion.
@@ -96,13 +96,6 @@ impl Context<'_> {
 /// Ticks are subtracted exactly, where seconds would not be.
 pub(super) fn seconds_between(start: Tick, end: Tick) -> f64 {
     Tick(end.0.saturating_sub(start.0)).seconds()
-}
-
-/// When and where.
-#[derive(Clone, Copy)]
-pub(crate) struct Moment {
-    pub tick: Tick,
-    pub position: Point2<f64>,
 }
 
 /// What a meter measured, and how to tell it should that fail.

@@ -28,7 +28,7 @@ pub(crate) use self::definition::ByDefault;
 pub use self::definition::{Prerequisite, Scale, SimpleMetric};
 use self::deviation::{Deviation, Reference};
 use self::identification::Reports;
-pub(crate) use self::meter::{Context, Finding, Meter, Moment};
+pub(crate) use self::meter::{Context, Finding, Meter};
 pub(crate) use self::zones::{MOST_SPEED_ALLOWANCE, has_zone};
 use crate::Category;
 

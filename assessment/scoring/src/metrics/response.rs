@@ -4,8 +4,9 @@ use record::{Ending, Event, Manifest};
 use tasks::{Goal, Stimulus};
 
 use super::goals::Attempt;
-use super::meter::{Context, Finding, Meter, Moment, seconds_between};
+use super::meter::{Context, Finding, Meter, seconds_between};
 use crate::Value;
+use crate::situation::Moment;
 
 pub(super) struct Response<'a> {
     stimulus: &'a Stimulus,

@@ -5,8 +5,9 @@ use record::Ending;
 use rstar::primitives::Line;
 use rstar::{PointDistance, RTree};
 
-use super::meter::{Context, Finding, Least, Meter, Moment};
+use super::meter::{Context, Finding, Least, Meter};
 use crate::Value;
+use crate::situation::Moment;
 
 /// In metres, between the points of a track.
 const SPACING: f64 = 0.5;

@@ -4,7 +4,8 @@ use nalgebra::Point3;
 use record::Ending;
 
 use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Least, Meter, Moment};
+use super::meter::{Context, Finding, Least, Meter};
+use crate::situation::Moment;
 use crate::{Category, Value};
 
 pub(super) const STUCK_TIME: SimpleMetric = SimpleMetric {

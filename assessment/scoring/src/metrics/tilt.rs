@@ -3,7 +3,8 @@
 use record::Ending;
 
 use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Meter, Moment};
+use super::meter::{Context, Finding, Meter};
+use crate::situation::Moment;
 use crate::{Category, Value};
 
 pub(super) const TILT_MAX: SimpleMetric = SimpleMetric {

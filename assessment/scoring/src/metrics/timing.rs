@@ -3,9 +3,10 @@
 use record::Ending;
 use world::Tick;
 
-use super::meter::{Context, Finding, Meter, Moment, seconds_between};
+use super::meter::{Context, Finding, Meter, seconds_between};
 use crate::Value;
 use crate::progress::unproven_phase;
+use crate::situation::Moment;
 
 #[derive(Default)]
 pub(super) struct RouteTime(Option<Moment>);

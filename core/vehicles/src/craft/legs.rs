@@ -7,7 +7,6 @@ use world::objects::Finish::Plain;
 use world::objects::Sketch;
 use world::{GRAVITY, Ground};
 
-use super::model::Speed;
 use crate::Controls;
 use crate::body::{Frame, Loads};
 use crate::spec::{Lock, Offset};
@@ -20,6 +19,7 @@ const STEERING_FADES: f64 = 4.0;
 /// Of the critical damping.
 const DAMPING_RATIO: f64 = 0.6;
 
+quantity!(Speed: SPEED, 0.0..=300.0);
 quantity!(Sag: LENGTH, 0.01..=1.0);
 
 #[derive(Deserialize)]

@@ -11,10 +11,9 @@ use world::objects::{Material, Mesh, Sketch};
 use super::legs::{Legs, LegsSpec};
 use super::{Effectors, Immersion, Kind, fixed_wing, multirotor, underwater};
 use crate::body::{Loads, MassProperties};
-use crate::catalogue::FORMAT_VERSION;
 use crate::hull::Hull;
 use crate::model::point;
-use crate::spec::{BoxSpec, Inertia, Mass, Mounts, Offset, TurnRate};
+use crate::spec::{BoxSpec, FORMAT_VERSION, Inertia, Mass, Mounts, Offset, TurnRate};
 
 quantity!(Product: INERTIA, -1e7..=1e7);
 quantity!(pub(super) Speed: SPEED, 0.0..=300.0);

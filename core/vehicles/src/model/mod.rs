@@ -1,20 +1,19 @@
 //! A ground vehicle's file, checked, with what follows from it.
 
 mod checks;
+pub(crate) mod springs;
 mod step;
 
 use std::sync::Arc;
 
-use config::{Document, Faults, Placed};
+use config::{Document, Faults};
 use nalgebra::{Matrix3, Point3, Vector3};
 use world::{GRAVITY, Solid};
 
 pub(crate) use self::checks::check_body;
-use crate::Model;
 use crate::body::MassProperties;
-use crate::catalogue::FORMAT_VERSION;
 use crate::hull::Hull;
-use crate::spec::{AxleSpec, Differentials, Offset, SteeringSpec, VehicleSpec};
+use crate::spec::{AxleSpec, Differentials, FORMAT_VERSION, Offset, SteeringSpec, VehicleSpec};
 
 /// All that does not change about a kind of vehicle. Any number of [`crate::GroundVehicle`]s share one.
 #[derive(Debug)]
@@ -63,17 +62,6 @@ pub(crate) struct Track {
 }
 
 impl GroundModel {
-    /// As [`Model::load`], for a model that must be a ground vehicle's.
-    pub fn load(name: &Placed<String>) -> Result<Arc<Self>, Faults> {
-        let Model::Ground(model) = Model::load(name)? else {
-            return Err(name
-                .fault(format!("`{}` is not a ground vehicle", name.value))
-                .help("name one with wheels or tracks")
-                .into());
-        };
-        Ok(model)
-    }
-
     /// The model that a vehicle file describes.
     pub fn from_document(document: &Document) -> Result<Arc<Self>, Faults> {
         document.expect_version(FORMAT_VERSION)?;

@@ -4,8 +4,8 @@ use config::Fault;
 use world::Tick;
 
 use super::Corner;
+use super::springs::{CARCASS_DAMPING_TIME, hardest_strut};
 use crate::spec::VehicleSpec;
-use crate::wheeled::{CARCASS_DAMPING_TIME, hardest_strut};
 
 /// Steps to a tick. With fewer, a tyre at road speed would skip over the ground's detail.
 const FEWEST_STEPS: f64 = 2.0;

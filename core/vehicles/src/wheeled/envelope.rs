@@ -8,8 +8,8 @@
 use nalgebra::{Point3, Vector2, Vector3};
 
 use super::low_objects::Terrain;
-use super::power;
 use super::profile::{Profile, Station};
+use crate::model::springs::power;
 use crate::spec::TyreSpec;
 
 /// The most sideways force, per unit of radial, with which a bank or kerb pushes a tyre off.

@@ -27,8 +27,6 @@ use world::{Ground, Medium, Motion, Solid, Touch, World};
 use self::driveline::Driveline;
 use self::low_objects::Terrain;
 use self::powertrain::Powertrain;
-pub(crate) use self::suspension::hardest as hardest_strut;
-pub(crate) use self::tyre::CARCASS_DAMPING_TIME;
 use self::wheel::Wheel;
 use crate::body::{Frame, Loads, MassProperties, RigidBody, Screw};
 use crate::contact::Collider;
@@ -315,9 +313,4 @@ impl Collider for GroundVehicle {
             self.driveline.rotors[corner.shaft].spin -= share * gained.dot(&wheel.axle);
         }
     }
-}
-
-/// Cheaper than `libm::pow`, which labours over the last bit.
-fn power(base: f64, exponent: f64) -> f64 {
-    libm::exp(exponent * libm::log(base))
 }

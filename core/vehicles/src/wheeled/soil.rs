@@ -5,7 +5,7 @@
 
 use world::cover::Soil;
 
-use super::power;
+use crate::model::springs::power;
 
 /// The part of a tyre or track that meets the soil.
 #[derive(Clone, Copy, Debug)]

@@ -7,12 +7,11 @@
 
 use nalgebra::Vector2;
 
+use crate::model::springs::CARCASS_DAMPING_TIME;
 use crate::spec::{GripSpec, TyreSpec};
 
 /// The carcass's stiffness along and across, as shares of the radial: typical of radial truck tyres.
 pub(super) const CARCASS_STIFFNESS: Vector2<f64> = Vector2::new(1.0, 0.5);
-/// The carcass's damping over its stiffness, in seconds: enough to still a wheel's shudder.
-pub(crate) const CARCASS_DAMPING_TIME: f64 = 0.004;
 
 /// How a tread moves over the ground. Pairs are along the wheel's heading, and across it to the left.
 #[derive(Clone, Copy)]

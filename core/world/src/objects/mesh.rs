@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector3};
 
 use super::tree::{Bounds, BoxTree};
-use crate::rays::LANES;
+use crate::LANES;
 
 /// Linear red, green and blue: the share of each that is reflected.
 pub type Colour = Vector3<f32>;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub use mesh::{Colour, Face, Finish, Material, Mesh, Triangle, linear};
 use nalgebra::{Isometry3, Point3, Vector3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use sketch::Sketch;
 pub use tree::Bounds;
@@ -17,7 +18,7 @@ use self::tree::BoxTree;
 use crate::Medium;
 
 /// What kind of thing something is. The number is its label in a camera's class image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Class {

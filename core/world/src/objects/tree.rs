@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use crate::rays::LANES;
+use crate::LANES;
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,9 +10,9 @@ use fearless_simd::{f32x16, mask32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
 use super::bundle::Pencil;
-use super::frusta::{Frusta, SIDES, Side};
 use super::lanes::{greatest_of_each, load, relative, rotate};
-use super::{BUNDLE, Hits, LANES, Rays, Target};
+use super::{BUNDLE, Hits, Rays, Target};
+use crate::LANES;
 
 /// Frusta are this much wider than their rays, in metres and in slope, so that rounding culls no hit.
 const OFFSET_MARGIN: f32 = 1e-3;
@@ -184,12 +184,6 @@ impl<S: Simd> Beam<S> {
             is_this.select(f32x16::splat(self.simd, self.far[packet].reduce_max()), self.packet_far);
     }
 
-    /// The beam as seen along other axes, with their origin at the apex.
-    #[inline(always)]
-    pub fn frusta(&self, beam_from_local: &Matrix3<f32>) -> Frusta<S> {
-        Frusta::new(&self.packet_sides, &self.bundle_sides, beam_from_local)
-    }
-
     #[inline(always)]
     pub fn hits(&self) -> Hits {
         let mut hits = Hits { range: [0.0; BUNDLE], target: [0; BUNDLE], face: [0; BUNDLE] };
@@ -256,4 +250,14 @@ fn rearmost<S: Simd>(
         ));
     }
     beam_from_sensor.row(2).transpose() * least.reduce_min()
+}
+
+/// The lateral axis and the sign of each of a frustum's four sides.
+pub(super) const SIDES: [(usize, f32); 4] = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)];
+
+/// One side of sixteen frusta, in the beam's axes: inside, `sign * lateral <= offset + slope * depth`.
+#[derive(Clone, Copy)]
+pub(super) struct Side<S: Simd> {
+    pub offset: f32x16<S>,
+    pub slope: f32x16<S>,
 }

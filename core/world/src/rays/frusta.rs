@@ -4,18 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use nalgebra::Matrix3;
 
-use super::beam::Beam;
+use super::beam::{Beam, SIDES, Side};
 use super::lanes::{Lanes, Vectors};
-
-/// The lateral axis and the sign of each of a frustum's four sides.
-pub(super) const SIDES: [(usize, f32); 4] = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)];
-
-/// One side of sixteen frusta, in the beam's axes: inside, `sign * lateral <= offset + slope * depth`.
-#[derive(Clone, Copy)]
-pub(super) struct Side<S: Simd> {
-    pub offset: f32x16<S>,
-    pub slope: f32x16<S>,
-}
 
 /// The same along other axes: inside, `normal · point <= offset`.
 #[derive(Clone, Copy)]
@@ -134,4 +124,12 @@ fn overlap<S: Simd>(planes: &[Plane<S>; 4], boxes: &Boxes<S>) -> mask32x16<S> {
         is_inside &= (east * x + north * y + up * z - extent).simd_le(offset);
     }
     is_inside
+}
+
+impl<S: Simd> Beam<S> {
+    /// The beam as seen along other axes, with their origin at the apex.
+    #[inline(always)]
+    pub fn frusta(&self, beam_from_local: &Matrix3<f32>) -> Frusta<S> {
+        Frusta::new(&self.packet_sides, &self.bundle_sides, beam_from_local)
+    }
 }

@@ -4,13 +4,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 use nalgebra::Vector3;
 
+use super::Target;
 use super::beam::Beam;
 use super::frusta::{Boxes, Candidate, Frusta};
 use super::lanes::{Lanes, rotate};
 use super::triangles::Triangles;
-use super::{LANES, Target};
 use crate::ground::grid::BRANCH;
-use crate::{Ground, HeightGrid};
+use crate::{Ground, HeightGrid, LANES};
 
 /// The column and row of each lane within a block or node.
 const EAST: [f32; LANES] = [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3.];

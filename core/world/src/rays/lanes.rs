@@ -6,7 +6,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use nalgebra::{Matrix3, Vector3};
 
-use super::LANES;
+use crate::LANES;
 
 /// Sixteen vectors, axis by axis.
 pub(super) type Vectors<S> = [f32x16<S>; 3];

@@ -27,11 +27,9 @@ pub use ground::Slope;
 use nalgebra::Isometry3;
 
 use self::beam::Beam;
-use crate::World;
 use crate::objects::{Face, Object};
+use crate::{LANES, World};
 
-/// The rays in a packet, and the packets in a bundle.
-pub const LANES: usize = 16;
 /// The rays in a bundle.
 pub const BUNDLE: usize = LANES * LANES;
 

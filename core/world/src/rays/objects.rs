@@ -4,11 +4,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use nalgebra::Vector3;
 
+use super::Target;
 use super::beam::Beam;
 use super::frusta::{Boxes, Candidate, Frusta};
 use super::lanes::{load, relative, rotate};
 use super::triangles::Triangles;
-use super::{LANES, Target};
+use crate::LANES;
 use crate::objects::tree::{BoxTree, Node};
 use crate::objects::{Object, Objects};
 

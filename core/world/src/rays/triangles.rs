@@ -8,11 +8,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use super::beam::{Beam, FAR_AWAY};
+use super::Target;
+use super::beam::{Beam, FAR_AWAY, SIDES};
 use super::bundle::Pencil;
-use super::frusta::SIDES;
 use super::lanes::{Lanes, Vectors, cross, difference, scaled};
-use super::{LANES, Target};
+use crate::LANES;
 
 /// Sixteen triangles in the beam's axes. NaN is never hit.
 pub(super) struct Triangles<S: Simd> {

@@ -11,8 +11,8 @@ use world::{Area, GeoPoint, LocalFrame};
 use super::filter::Filter;
 use super::{Context, Feature, Keys, Purpose};
 use crate::crs::Crs;
-use crate::table::Hints;
 use crate::vector::osm::{self, tags};
+use crate::vector::table::Hints;
 use crate::vector::{self, Content, Placement, Shape, VectorFile, Wanted, is_at_site, reasons};
 
 /// What stands this far outside, in metres, can still reach in.

@@ -2,9 +2,10 @@
 
 use config::{Either, Fault, INVALID_BYTE, Placed, closest};
 use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::table::number;
+use crate::number;
 use crate::vector::attribute_among;
 
 type Attributes = [(String, String)];
@@ -12,7 +13,7 @@ type Attributes = [(String, String)];
 const ANY: &str = "*";
 
 /// For each attribute, the values that it may have.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(super) struct Where(IndexMap<String, Placed<Either<String, Vec<String>>>>);
 

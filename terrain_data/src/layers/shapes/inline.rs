@@ -88,3 +88,5 @@ impl<'de> Visitor<'de> for VertexVisitor {
         Deserialize::deserialize(MapAccessDeserializer::new(keys)).map(Vertex::Position)
     }
 }
+
+config::schema_as!([] Vertex => crate::ListOrKeys<crate::Coordinate, Position>);

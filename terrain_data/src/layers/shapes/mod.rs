@@ -12,6 +12,7 @@ use geo::{Buffer, Geometry, LineString, MultiPolygon, Polygon};
 use nalgebra::Point2;
 use rstar::primitives::Rectangle;
 use rstar::{RTree, RTreeObject};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use world::cover::Cells;
 use world::{Area, GeoPoint, Route, World};
@@ -31,11 +32,11 @@ use crate::{Columns, gis};
 quantity!(pub(super) Width: LENGTH, 0.05..=20e3);
 
 /// A file's name, or keys.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(super) struct Shapes(Placed<Either<String, Keys>>);
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Keys {
     file: Option<Placed<String>>,
@@ -182,8 +183,9 @@ impl Shapes {
     fn raster(&self, context: &mut Context) -> Result<Option<Raster>, Fault> {
         let Keys { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
         // A GeoPackage may hold both.
-        let has_layers = || gis::open_vector(&file.path()).is_ok_and(|dataset| dataset.layer_count() > 0);
-        let is_raster = gis::quietly(|| gis::open_raster(&file.path()).is_ok() && !has_layers());
+        let has_layers =
+            || crate::datasets::open_vector(&file.path()).is_ok_and(|dataset| dataset.layer_count() > 0);
+        let is_raster = gis::quietly(|| crate::datasets::open_raster(&file.path()).is_ok() && !has_layers());
         is_raster.then(|| rasters::open(&file, crs.as_ref(), context)).transpose()
     }
 

@@ -2,7 +2,7 @@
 
 use super::element::{Element, Kind};
 use super::{AREAS, LINES};
-use crate::table::number;
+use crate::number;
 use crate::vector::attribute_among;
 
 type Tags = [(String, String)];

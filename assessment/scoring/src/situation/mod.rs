@@ -1,5 +1,7 @@
 //! How things stand at one point of a record.
 
+pub(crate) mod orders;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use nalgebra::{Point2, Point3, Vector2};
@@ -8,7 +10,7 @@ use tasks::{Duty, Order, Stimulus, SweptBody, Trail};
 use world::{Medium, Motion, Tick, Zone};
 
 use crate::Phase;
-use crate::orders::Orders;
+use crate::situation::orders::Orders;
 
 pub(crate) struct Situation<'a> {
     pub manifest: &'a Manifest,
@@ -228,4 +230,11 @@ impl<'a> Situation<'a> {
         };
         self.is_bound(vehicle, zone) && (!zone.scope.has_heights() || zone.scope.spans(altitudes()))
     }
+}
+
+/// When and where.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    pub tick: Tick,
+    pub position: Point2<f64>,
 }

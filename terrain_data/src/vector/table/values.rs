@@ -4,9 +4,10 @@ use config::{Fault, Place};
 
 use super::layout::{Layout, Position, pair_in};
 use super::rows::Row;
-use super::{headings, number, wkt};
+use super::wkt;
 use crate::length_unit::unit_named;
 use crate::vector::{Axes, Shape, Vertex};
+use crate::{headings, number};
 
 /// What loggers write where they have no number.
 const MISSING: [&str; 7] = ["", "nan", "-nan", "null", "none", "na", "n/a"];

@@ -3,8 +3,8 @@
 use config::INVALID_BYTE;
 use config::units::US_SURVEY_FOOT;
 
+use crate::HeightFrame;
 use crate::length_unit::unit_named;
-use crate::vector::HeightFrame;
 
 /// The spellings of the two coordinates, and whether they are degrees.
 const PAIRS: [(&str, &str, bool); 3] = [
@@ -101,19 +101,19 @@ pub(crate) fn find_pair<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<
 }
 
 /// The metres in the unit that a heading such as `x (ft)` states.
-pub(super) fn length_unit(name: &str) -> Option<f64> {
+pub(crate) fn length_unit(name: &str) -> Option<f64> {
     let words = words(name);
     let unit = words.iter().filter(|word| *word != "in").find_map(|word| unit_named(word))?;
     Some(if has_any(&words, "us survey") { US_SURVEY_FOOT } else { unit })
 }
 
 /// What turns a column of angles into degrees north or east.
-pub(super) fn degrees_per_unit(name: &str) -> f64 {
+pub(crate) fn degrees_per_unit(name: &str) -> f64 {
     if has_any(&words(name), "rad radians") { 1_f64.to_degrees() } else { 1.0 }
 }
 
 /// Whether a heading such as `Longitude (W)` says that its numbers count west or south.
-pub(super) fn counts_backwards(name: &str) -> bool {
+pub(crate) fn counts_backwards(name: &str) -> bool {
     let words = words(name);
     has_any(&words, "s w south west") && !has_any(&words, "n e north east")
 }
@@ -132,12 +132,12 @@ pub(crate) fn find_height<'a>(names: impl IntoIterator<Item = &'a str>) -> Optio
     Some((index, stated.map_or(HeightFrame::Unstated, |(_, frame)| frame)))
 }
 
-pub(super) fn is_time(name: &str) -> bool {
+pub(crate) fn is_time(name: &str) -> bool {
     has_any(&words(name), TIMES)
 }
 
 /// The value by which a column of this name says that a receiver had no fix.
-pub(super) fn no_fix_value(name: &str) -> Option<f64> {
+pub(crate) fn no_fix_value(name: &str) -> Option<f64> {
     let words = words(name);
     match words
         .iter()
@@ -152,17 +152,17 @@ pub(super) fn no_fix_value(name: &str) -> Option<f64> {
 }
 
 /// Whether a cell holds only a unit, as in the row under a header.
-pub(super) fn is_unit(cell: &str) -> bool {
+pub(crate) fn is_unit(cell: &str) -> bool {
     !cell.contains(char::is_numeric)
         && words(cell).iter().all(|word| is_among(FILLERS, word) || unit_named(word).is_some())
 }
 
-pub(super) fn is_geometry(name: &str) -> bool {
+pub(crate) fn is_geometry(name: &str) -> bool {
     has_any(&words(name), "geom geometry shape wkt")
 }
 
 /// Whether a column may say which line each row belongs to.
-pub(super) fn names_the_line(name: &str) -> bool {
+pub(crate) fn names_the_line(name: &str) -> bool {
     matches!(&words(name)[..], [kind, rest @ ..] if is_among("line path route track", kind) && rest.iter().all(|word| is_among("fid id name", word)))
 }
 

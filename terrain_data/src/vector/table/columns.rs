@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use config::{Fault, did_you_mean};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::list_or_keys::ListOrKeys;
@@ -12,7 +13,7 @@ use crate::list_or_keys::ListOrKeys;
 pub(super) const ROLES: [&str; 7] = ["lat", "lon", "x", "y", "z", "wkt", "route"];
 
 /// A name for every column in order, or for each role the heading or the number of its column.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Columns(pub(super) ListOrKeys<String, IndexMap<String, String>>);
 

@@ -6,8 +6,7 @@ use nalgebra::Point2;
 use tasks::{Slot, Task};
 use world::{Manoeuvre, Tick};
 
-use crate::metrics::Moment;
-use crate::situation::Situation;
+use crate::situation::{Moment, Situation};
 
 /// A vehicle must make for what it is ordered at this share of the pace that it could keep.
 const LEAST_PACE: f64 = 0.25;

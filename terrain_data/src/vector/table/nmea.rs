@@ -2,7 +2,8 @@
 
 use config::Fault;
 
-use crate::vector::{Feature, Features, HeightFrame, Reading, Shape, Vertex, reasons};
+use crate::HeightFrame;
+use crate::vector::{Feature, Features, Reading, Shape, Vertex, reasons};
 
 /// The sentences that hold a position, the best first, and the field at which it starts.
 const SENTENCES: [(&str, usize); 4] = [("GGA", 2), ("GNS", 2), ("RMC", 3), ("GLL", 1)];

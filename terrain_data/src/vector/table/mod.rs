@@ -1,11 +1,10 @@
 //! The one reader of tables, for routes and layers: as spreadsheets save them, and as loggers write them.
 
 mod columns;
+mod detection;
 mod headerless;
-pub(crate) mod headings;
 mod layout;
 pub(crate) mod nmea;
-pub(crate) mod number;
 pub(crate) mod rows;
 #[cfg(test)]
 mod tests;
@@ -21,7 +20,8 @@ use nalgebra::{Point2, Vector2};
 use self::layout::{Layout, Position, Sample};
 use self::rows::Row;
 use self::values::Values;
-use crate::vector::{Axes, Feature, Group, HeightFrame, Layer, Reading, reasons};
+use crate::vector::{Axes, Feature, Group, Layer, Reading, reasons};
+use crate::{HeightFrame, number};
 
 const MOST_ROWS: usize = 2_000_000;
 /// How a spreadsheet's last row may start.
@@ -59,7 +59,7 @@ impl Table {
                 &["wkt".into()],
                 Axes::Named,
             ),
-            false => layout::find(&text, file, hints)?,
+            false => detection::find(&text, file, hints)?,
         };
         Ok(layout.map(|layout| Self {
             text,

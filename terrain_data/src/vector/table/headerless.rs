@@ -4,7 +4,8 @@ use config::{Fault, Place};
 
 use super::layout::{Layout, Sample, pair_in};
 use super::rows::Row;
-use super::{Hints, number, wkt};
+use super::{Hints, wkt};
+use crate::number;
 use crate::vector::Axes;
 
 pub(super) fn find(

@@ -6,9 +6,9 @@ use config::{Account, Fault, Place};
 use serde_json::Value;
 use world::GeoPoint;
 
-use crate::geofence::Geofence;
-use crate::table::number;
-use crate::vector::{HeightFrame, Vertex};
+use crate::vector::Vertex;
+use crate::vector::geofence::Geofence;
+use crate::{HeightFrame, number};
 
 const WAYPOINTS_HEADER: &str = "QGC WPL";
 

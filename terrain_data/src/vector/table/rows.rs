@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::number;
+use crate::number;
 
 /// A comma comes late, as it may mark decimals. The space stands for any run of white space.
 pub(crate) const SEPARATORS: [u8; 5] = *b"\t;|, ";

@@ -6,7 +6,7 @@ use gdal::vector::Geometry;
 use super::rows::Row;
 use crate::crs::Crs;
 use crate::gis;
-use crate::vector::{Shape, ogr};
+use crate::vector::{Shape, ogr_geometry};
 
 const KINDS: [&str; 9] = [
     "POINT",
@@ -63,7 +63,7 @@ pub(super) fn stated_crs(cell: &str) -> Result<Option<Crs>, Fault> {
 pub(super) fn parse(cell: &str) -> Option<Vec<Shape>> {
     gis::init();
     let geometry = gis::quietly(|| Geometry::from_wkt(split(cell).1)).ok().filter(|_| is_whole(cell))?;
-    Some(ogr::shapes(&geometry))
+    Some(ogr_geometry::shapes(&geometry))
 }
 
 /// Whether a text is shapes alone, and no table.

@@ -1,0 +1,56 @@
+//! Points and routes, as far as they are known before the ground is.
+
+use config::{Fault, Placed};
+use nalgebra::Point2;
+use terrain_data::ShapeSpec;
+use terrain_data::routes::Details;
+use world::{GeoPoint, Rule, Scope, World, Zone};
+
+/// A point as far as it is known before the ground is.
+#[derive(Clone)]
+pub(crate) enum Spot {
+    At(GeoPoint),
+    MiddleOf(Box<ShapeSpec>),
+}
+
+impl Spot {
+    pub fn place_on_earth(&self) -> Option<GeoPoint> {
+        if let Self::At(place) = self { Some(*place) } else { None }
+    }
+}
+
+/// A route as far as it is known before the ground is.
+#[derive(Default)]
+pub(crate) struct Path {
+    pub spots: Vec<Placed<Spot>>,
+    /// What its file says beside its points.
+    pub details: Details,
+}
+
+impl Path {
+    /// The fences of its plan, as no-go zones for the vehicle that follows it.
+    pub fn fences(&self, vehicle: &str, world: &World) -> Vec<Zone> {
+        let scope = Scope { binds: vec![vehicle.into()], ..Scope::default() };
+        let fences = self.details.fences.iter();
+        fences
+            .map(|fence| Zone::new(fence.name.clone(), Rule::NoGo, scope.clone(), fence.area(&world.frame)))
+            .collect()
+    }
+}
+
+/// In metres. It is checked against the ground, and its speeds are planned, metre by metre.
+const LONGEST_ROUTE: f64 = 3e6;
+
+/// `points` are where the spots of `path` lie.
+pub(crate) fn check_length(path: &Path, points: &[Point2<f64>]) -> Result<(), Fault> {
+    let mut length = 0.0;
+    for (leg, end) in points.windows(2).zip(path.spots.iter().skip(1)) {
+        length += (leg[1] - leg[0]).norm();
+        if length > LONGEST_ROUTE {
+            let fault =
+                end.fault(format!("by this point, the route is over {} km long", LONGEST_ROUTE / 1e3));
+            return Err(fault.help("check the point, or shorten the route"));
+        }
+    }
+    Ok(())
+}
