@@ -1,21 +1,21 @@
 //! What events and phases do.
 
-use config::{Faults, Placed, quantity};
+use config::{InputErrors, Located, quantity};
 use nalgebra::Point3;
-use scenario::{Action, Driver, InjectionSpec, Unit, VehiclePlan};
+use scenario::{Action, DriverKind, FaultSpec, VehiclePlan, VehicleUnit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tasks::Order;
 use terrain_data::LayerSpec;
-use world::{Edit, Fire, Route, Zone};
+use world::{Fire, Route, WorldEdit, Zone};
 
-use crate::actors::Pace;
+use crate::actors::ActorSpeed;
 use crate::environment::EnvironmentSpec;
 use crate::formations::FormationSpec;
-use crate::geography::{PathSpec, PointSpec, Surveyor};
+use crate::geography::{LocationResolver, PathSpec, PointSpec};
 use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandSpec, LoiterSpec, Radius, TakeOffSpec};
-use crate::names::{Name, PlaceName, Several};
-use crate::resolver::Workshop;
+use crate::names::{Name, NameList, PlaceName};
+use crate::resolver::ActionResolver;
 use crate::{heights, placement};
 
 quantity!(pub(crate) Speed: SPEED, 0.05..=150.0);
@@ -30,7 +30,7 @@ pub(crate) enum ActionSpec {
         actor: Name,
         to: Option<Box<PointSpec>>,
         along: Option<PathSpec>,
-        speed: Option<Pace>,
+        speed: Option<ActorSpeed>,
     },
     TakeRoute {
         vehicle: Name,
@@ -45,17 +45,17 @@ pub(crate) enum ActionSpec {
     Land(LandSpec),
     FollowFire(FollowFireSpec),
     Speed {
-        vehicles: Several,
+        vehicles: NameList,
         to: Speed,
     },
     Driver {
-        vehicles: Several,
-        to: Driver,
+        vehicles: NameList,
+        to: DriverKind,
     },
-    Wait(Several),
-    Resume(Several),
+    Wait(NameList),
+    Resume(NameList),
     Signal(String),
-    Fault(Box<InjectionSpec>),
+    Fault(Box<FaultSpec>),
     Mend {
         vehicle: Name,
         #[serde(rename = "in")]
@@ -67,32 +67,32 @@ pub(crate) enum ActionSpec {
         radius: Option<Radius>,
         spread: Option<Spread>,
     },
-    Layer(Box<Placed<LayerSpec>>),
+    Layer(Box<Located<LayerSpec>>),
     EndPhase,
 }
 
 impl ActionSpec {
     /// Reads where it leads, so that the ground will hold that.
-    pub fn survey(&self, surveyor: &mut Surveyor, faults: &mut Faults) {
+    pub fn collect_points(&self, locations: &mut LocationResolver, faults: &mut InputErrors) {
         match self {
             Self::TakeRoute { route: path, .. } | Self::Move { along: Some(path), .. } => {
-                faults.keep(surveyor.path(path));
+                faults.keep(locations.path(path));
             }
-            Self::Move { to: Some(point), .. } => _ = faults.keep(surveyor.spot(point, "this point")),
+            Self::Move { to: Some(point), .. } => _ = faults.keep(locations.spot(point, "this point")),
             _ => {}
         }
     }
 }
 
-impl Workshop<'_, '_> {
-    pub fn actions(&mut self, specs: &[Placed<ActionSpec>], faults: &mut Faults) -> Vec<Action> {
-        let resolve = |spec: &Placed<ActionSpec>| {
+impl ActionResolver<'_, '_> {
+    pub fn actions(&mut self, specs: &[Located<ActionSpec>], faults: &mut InputErrors) -> Vec<Action> {
+        let resolve = |spec: &Located<ActionSpec>| {
             faults.keep(self.resolve(spec).map_err(|faults| faults.or_at(&spec.place)))
         };
         specs.iter().filter_map(resolve).flatten().collect()
     }
 
-    fn resolve(&mut self, spec: &Placed<ActionSpec>) -> Result<Vec<Action>, Faults> {
+    fn resolve(&mut self, spec: &Located<ActionSpec>) -> Result<Vec<Action>, InputErrors> {
         let names = self.names;
         let each = |vehicles, action: &dyn Fn(usize) -> Action| {
             Ok(names.vehicles(vehicles)?.into_iter().map(action).collect())
@@ -102,9 +102,9 @@ impl Workshop<'_, '_> {
             ActionSpec::Remove(actor) => Action::Remove(names.actor(actor)?),
             ActionSpec::Move { actor, to, along, speed } => {
                 let (path, points) = match (to, along, speed) {
-                    (Some(point), None, _) => (None, vec![self.surveyor.point(point, self.later)?]),
+                    (Some(point), None, _) => (None, vec![self.locations.point(point, self.later)?]),
                     (None, Some(path), Some(_)) => {
-                        self.surveyor.points(path, self.later).map(|(path, points)| (Some(path), points))?
+                        self.locations.points(path, self.later).map(|(path, points)| (Some(path), points))?
                     }
                     _ => Err(spec
                         .fault("this does not say where to move")
@@ -112,7 +112,7 @@ impl Workshop<'_, '_> {
                 };
                 let actor = names.actor(actor)?;
                 let is_aloft = self.actors_aloft[actor];
-                self.surveyor.check_actor_has_no_heights(
+                self.locations.check_actor_has_no_heights(
                     to.as_deref(),
                     along.as_ref().zip(path.as_ref()),
                     is_aloft,
@@ -125,7 +125,7 @@ impl Workshop<'_, '_> {
                 let (rejoins, is_at_once) = (rejoin.unwrap_or(true), at_once.unwrap_or(false));
                 self.later.zones.extend(fences.iter().cloned());
                 let fences = (!fences.is_empty()).then(|| {
-                    Action::Edit(Edit::new(move |world| world.zones.extend(fences.iter().cloned())))
+                    Action::Edit(WorldEdit::new(move |world| world.zones.extend(fences.iter().cloned())))
                 });
                 return Ok(fences
                     .into_iter()
@@ -187,11 +187,11 @@ impl Workshop<'_, '_> {
                     radius.map_or(10.0, |it| *it),
                     spread.map_or(0.05, |it| *it),
                 );
-                Action::Edit(Edit::new(move |world| world.fire = Some(fire.clone().into())))
+                Action::Edit(WorldEdit::new(move |world| world.fire = Some(fire.clone().into())))
             }
             ActionSpec::Layer(layer) => {
-                let site = self.surveyor.site.ok_or_else(Faults::default)?;
-                Action::Edit(site.prepare(layer, self.later, self.surveyor.warnings)?)
+                let site = self.locations.site.ok_or_else(InputErrors::default)?;
+                Action::Edit(site.prepare(layer, self.later, self.locations.warnings)?)
             }
             ActionSpec::EndPhase if names.script.phases.is_empty() => {
                 Err(spec.fault("there is no phase to end").help("add `phases`"))?
@@ -210,16 +210,16 @@ impl Workshop<'_, '_> {
         route: &PathSpec,
         vehicle: usize,
         plan: &VehiclePlan,
-    ) -> Result<(Vec<Point3<f64>>, Vec<Zone>), Faults> {
-        let ((path, points), craft) = (self.surveyor.points(route, self.later)?, plan.start.as_craft());
+    ) -> Result<(Vec<Point3<f64>>, Vec<Zone>), InputErrors> {
+        let ((path, points), craft) = (self.locations.points(route, self.later)?, plan.start.as_craft());
         let points = match craft {
             Some(craft) => {
-                let own = self.surveyor.heights(route, &path, craft.model().medium(), self.later)?;
+                let own = self.locations.heights(route, &path, craft.model().medium(), self.later)?;
                 heights::lift(&points, &own, self.usual_heights[vehicle], craft.model(), self.later)?
             }
             None => {
-                self.surveyor
-                    .check_has_two_numbers(self.surveyor.written_points(route), "a ground vehicle")?;
+                self.locations
+                    .check_has_two_numbers(self.locations.written_points(route), "a ground vehicle")?;
                 points.iter().map(|point| point.coords.push(0.0).into()).collect()
             }
         };
@@ -228,12 +228,12 @@ impl Workshop<'_, '_> {
                 placement::check_on_ground(&line, 0.0, self.later)
                     .map_err(|fault| fault.or_at(&route.place))?;
             }
-            self.surveyor.warnings.extend(crate::route_warnings::doubts(&line, &route.place, self.later));
+            self.locations.warnings.extend(crate::route_warnings::doubts(&line, &route.place, self.later));
         }
         Ok((points, path.fences(&plan.name, self.later)))
     }
 
-    fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, Unit), Faults> {
+    fn unit(&self, vehicle: &Name, unit: &Name) -> Result<(usize, VehicleUnit), InputErrors> {
         let (index, plan) = self.plan(vehicle)?;
         Ok((index, plan.find_unit(unit)?))
     }

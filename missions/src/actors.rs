@@ -2,39 +2,39 @@
 
 use std::sync::Arc;
 
-use config::{Faults, Placed, quantity};
+use config::{InputErrors, Located, quantity};
 use nalgebra::{Isometry3, Rotation2, Vector2};
 use rand::RngExt;
-use scenario::{ActorPlan, Journey};
+use scenario::{ActorPlan, ActorRoute};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use terrain_data::ModelSpec;
-use vehicles::{Craft, Model};
-use world::objects::{Class, Object};
+use vehicles::{Craft, VehicleModel};
+use world::objects::{Object, ObjectClass};
 use world::{Medium, Route, World};
 
-use crate::geography::{PathSpec, PointSpec, Surveyor};
+use crate::geography::{LocationResolver, PathSpec, PointSpec};
 use crate::heights::{self, Height};
 use crate::names::{Heading, check_name};
 
-quantity!(pub(crate) Pace: SPEED, 0.05..=350.0);
+quantity!(pub(crate) ActorSpeed: SPEED, 0.05..=350.0);
 quantity!(pub(crate) Distance: LENGTH, 0.0..=20e3);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ActorSpec {
     model: ModelSpec,
-    class: Option<Class>,
+    class: Option<ObjectClass>,
     at: Option<PointSpec>,
     heading: Option<Heading>,
     route: Option<PathSpec>,
-    speed: Option<Pace>,
+    speed: Option<ActorSpeed>,
     #[serde(default)]
     repeat: bool,
     scatter: Option<Distance>,
     pub altitude: Option<Distance>,
     /// The aircraft whose dynamics and autopilot move it.
-    flies_as: Option<Placed<String>>,
+    flies_as: Option<Located<String>>,
     sight: Option<Distance>,
     present: Option<bool>,
     solid: Option<bool>,
@@ -44,20 +44,20 @@ pub(crate) struct ActorSpec {
 
 impl ActorSpec {
     /// Reads where it goes, so that the ground will hold that.
-    pub fn survey(&self, surveyor: &mut Surveyor, faults: &mut Faults) {
-        self.at.iter().for_each(|point| _ = faults.keep(surveyor.spot(point, "this actor")));
-        self.route.iter().for_each(|path| _ = faults.keep(surveyor.path(path)));
+    pub fn collect_points(&self, locations: &mut LocationResolver, faults: &mut InputErrors) {
+        self.at.iter().for_each(|point| _ = faults.keep(locations.spot(point, "this actor")));
+        self.route.iter().for_each(|path| _ = faults.keep(locations.path(path)));
     }
 
     /// Gives its journey heights, and starts an aircraft on it.
     fn launch(
         &self,
-        name: &Placed<String>,
-        journey: Option<&mut Journey>,
+        name: &Located<String>,
+        journey: Option<&mut ActorRoute>,
         world: &World,
-    ) -> Result<Craft, Faults> {
-        let (Model::Craft(model), Some(journey), Some(altitude), false) =
-            (Model::load(name)?, journey, self.altitude, self.external)
+    ) -> Result<Craft, InputErrors> {
+        let (VehicleModel::Craft(model), Some(journey), Some(altitude), false) =
+            (VehicleModel::load(name)?, journey, self.altitude, self.external)
         else {
             return Err(name
                 .fault("this actor cannot be flown")
@@ -67,7 +67,7 @@ impl ActorSpec {
         if model.medium() != Medium::Air {
             Err(name.fault(format!("the {} does not fly", model.name)).help("name an aircraft"))?;
         }
-        let in_place = |fault: config::Fault| fault.or_at(&name.place);
+        let in_place = |fault: config::InputError| fault.or_at(&name.place);
         heights::check_speed(journey.speed, &model).map_err(in_place)?;
         let points =
             heights::lift(journey.route.waypoints(), &[], Some(Height::Altitude(*altitude)), &model, world)
@@ -78,11 +78,11 @@ impl ActorSpec {
 
     pub fn prepare(
         name: &str,
-        spec: &Placed<Self>,
+        spec: &Located<Self>,
         seed: u64,
-        surveyor: &mut Surveyor,
+        locations: &mut LocationResolver,
         world: &World,
-    ) -> Result<ActorPlan, Faults> {
+    ) -> Result<ActorPlan, InputErrors> {
         check_name(name, &spec.place)?;
         let mut random = world::random::stream(seed, &format!("actor {name}"));
         let shift = Rotation2::new(random.random::<f64>() * std::f64::consts::TAU)
@@ -91,13 +91,13 @@ impl ActorSpec {
         let is_aloft = spec.altitude.is_some();
         let (position, yaw, mut journey) = match (&spec.at, &spec.route, spec.speed) {
             (Some(point), None, None) if !spec.repeat => {
-                let position = surveyor.point(point, world)?;
-                surveyor.check_actor_has_no_heights(Some(point), None, is_aloft)?;
+                let position = locations.point(point, world)?;
+                locations.check_actor_has_no_heights(Some(point), None, is_aloft)?;
                 (position + shift, spec.heading.map_or(0.0, Heading::yaw), None)
             }
             (None, Some(path), Some(speed)) if spec.heading.is_none() => {
-                let (read, mut points) = surveyor.points(path, world)?;
-                surveyor.check_actor_has_no_heights(None, Some((path, &read)), is_aloft)?;
+                let (read, mut points) = locations.points(path, world)?;
+                locations.check_actor_has_no_heights(None, Some((path, &read)), is_aloft)?;
                 points.extend(spec.repeat.then_some(points[0]));
                 let route = Route::new(points.iter().map(|point| point + shift)).ok_or_else(|| {
                     path.fault("a route needs at least two points").help("add more, or use `at`")
@@ -105,7 +105,7 @@ impl ActorSpec {
                 (
                     route.point_at(0.0),
                     route.yaw_at(0.0),
-                    Some(Journey { route, speed: *speed, repeats: spec.repeat }),
+                    Some(ActorRoute { route, speed: *speed, repeats: spec.repeat }),
                 )
             }
             _ => Err(spec
@@ -114,7 +114,7 @@ impl ActorSpec {
         };
         let craft =
             spec.flies_as.as_ref().map(|model| spec.launch(model, journey.as_mut(), world)).transpose()?;
-        let look = spec.model.load(surveyor.warnings)?;
+        let look = spec.model.load(locations.warnings)?;
         let object = Object {
             name: Some(Arc::from(name)),
             scale: look.heights.map_or(1.0, |[least, most]| (least + most) / 2.0),

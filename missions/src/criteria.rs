@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use config::{Fault, Faults, Placed, quantity};
+use config::{InputError, InputErrors, Located, quantity};
 use schemars::JsonSchema;
-use scoring::{SIMPLE_METRICS, Scale, simple_metric};
+use scoring::{MetricScale, SIMPLE_METRICS, simple_metric};
 use serde::{Deserialize, Deserializer};
 use tasks::Statistic::{Max, Mean};
 use tasks::{Criterion, Goal, Limit, Measure, Stimulus};
 
-use crate::names::{Heading, Name, Names, PlaceName, Several};
+use crate::names::{Heading, Name, NameList, NameLookup, PlaceName};
 
 quantity!(Tolerance: LENGTH, 0.01..=1000.0);
 quantity!(Weight: NUMBER, 0.01..=1000.0);
@@ -18,15 +18,15 @@ quantity!(Weight: NUMBER, 0.01..=1000.0);
 #[serde(deny_unknown_fields)]
 pub(crate) struct CriterionSpec {
     name: Option<String>,
-    metric: Placed<Metric>,
-    vehicles: Option<Several>,
+    metric: Located<MetricName>,
+    vehicles: Option<NameList>,
     during: Option<Name>,
     #[serde(default, deserialize_with = "given")]
-    at_most: Option<Placed<Option<String>>>,
+    at_most: Option<Located<Option<String>>>,
     #[serde(default, deserialize_with = "given")]
-    at_least: Option<Placed<Option<String>>>,
+    at_least: Option<Located<Option<String>>>,
     #[serde(default, deserialize_with = "given")]
-    is: Option<Placed<Option<bool>>>,
+    is: Option<Located<Option<bool>>>,
     weight: Option<Weight>,
     critical: Option<bool>,
     zone: Option<Name>,
@@ -37,7 +37,7 @@ pub(crate) struct CriterionSpec {
     within: Option<Tolerance>,
     heading: Option<Heading>,
     to: Option<Name>,
-    expect: Option<Placed<Metric>>,
+    expect: Option<Located<MetricName>>,
 }
 
 /// Tells a key with no value from one that is not there.
@@ -46,10 +46,10 @@ fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Res
 }
 
 /// A limit, if it has one. An empty one is refused, unless it is that of a stored run, which must still open.
-fn stated<T: Clone>(limit: &Option<Placed<Option<T>>>) -> Result<Option<Placed<T>>, Fault> {
+fn stated<T: Clone>(limit: &Option<Located<Option<T>>>) -> Result<Option<Located<T>>, InputError> {
     match limit {
-        Some(Placed { value: Some(value), place }) => {
-            Ok(Some(Placed { value: value.clone(), place: place.clone() }))
+        Some(Located { value: Some(value), place }) => {
+            Ok(Some(Located { value: value.clone(), place: place.clone() }))
         }
         Some(empty) if !config::store::is_recalling() => Err(empty
             .fault("this limit is empty")
@@ -59,32 +59,32 @@ fn stated<T: Clone>(limit: &Option<Placed<Option<T>>>) -> Result<Option<Placed<T
 }
 
 /// Takes a criterion's keys for one metric, and looks up the names in them.
-type ReadKeys<T> = fn(&mut CriterionSpec, Names) -> Result<T, Fault>;
+type ReadKeys<T> = fn(&mut CriterionSpec, NameLookup) -> Result<T, InputError>;
 
 /// The metrics that are not among [`scoring::SIMPLE_METRICS`] or [`GOALS`].
 #[rustfmt::skip]
-const METRICS: &[(&str, Scale, ReadKeys<Measure>)] = &[
-    ("distance_travelled", Scale::METRES, |_, _| Ok(Measure::DistanceDriven)),
-    ("route_deviation_mean", Scale::METRES, |_, _| Ok(Measure::RouteDeviation(Mean))),
-    ("route_deviation_max", Scale::METRES, |_, _| Ok(Measure::RouteDeviation(Max))),
-    ("formation_deviation_mean", Scale::METRES, |_, _| Ok(Measure::FormationDeviation(Mean))),
-    ("formation_deviation_max", Scale::METRES, |_, _| Ok(Measure::FormationDeviation(Max))),
-    ("height_deviation_mean", Scale::METRES, |_, _| Ok(Measure::HeightDeviation(Mean))),
-    ("height_deviation_max", Scale::METRES, |_, _| Ok(Measure::HeightDeviation(Max))),
-    ("speed_deviation_mean", Scale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Mean))),
-    ("speed_deviation_max", Scale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Max))),
-    ("track_separation", Scale::METRES, CriterionSpec::track_separation),
-    ("route_time", Scale::SECONDS, |_, _| Ok(Measure::RouteTime)),
-    ("phase_time", Scale::SECONDS, |spec, _| take(&mut spec.during.clone(), "during").map(|_| Measure::PhaseTime)),
-    ("mission_time", Scale::SECONDS, |_, _| Ok(Measure::MissionTime)),
-    ("identified", Scale::Flag(true), |spec, names| Ok(Measure::Identified { actor: spec.actor(names)? })),
-    ("false_reports", Scale::Count, |_, _| Ok(Measure::FalseReports)),
-    ("response", Scale::SECONDS, CriterionSpec::response),
-    ("exposure_time", Scale::SECONDS, CriterionSpec::exposure_time),
-    ("no_go_entries", Scale::Count, |spec, names| {
+const METRICS: &[(&str, MetricScale, ReadKeys<Measure>)] = &[
+    ("distance_travelled", MetricScale::METRES, |_, _| Ok(Measure::DistanceDriven)),
+    ("route_deviation_mean", MetricScale::METRES, |_, _| Ok(Measure::RouteDeviation(Mean))),
+    ("route_deviation_max", MetricScale::METRES, |_, _| Ok(Measure::RouteDeviation(Max))),
+    ("formation_deviation_mean", MetricScale::METRES, |_, _| Ok(Measure::FormationDeviation(Mean))),
+    ("formation_deviation_max", MetricScale::METRES, |_, _| Ok(Measure::FormationDeviation(Max))),
+    ("height_deviation_mean", MetricScale::METRES, |_, _| Ok(Measure::HeightDeviation(Mean))),
+    ("height_deviation_max", MetricScale::METRES, |_, _| Ok(Measure::HeightDeviation(Max))),
+    ("speed_deviation_mean", MetricScale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Mean))),
+    ("speed_deviation_max", MetricScale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Max))),
+    ("track_separation", MetricScale::METRES, CriterionSpec::track_separation),
+    ("route_time", MetricScale::SECONDS, |_, _| Ok(Measure::RouteTime)),
+    ("phase_time", MetricScale::SECONDS, |spec, _| take(&mut spec.during.clone(), "during").map(|_| Measure::PhaseTime)),
+    ("mission_time", MetricScale::SECONDS, |_, _| Ok(Measure::MissionTime)),
+    ("identified", MetricScale::Flag(true), |spec, names| Ok(Measure::Identified { actor: spec.actor(names)? })),
+    ("false_reports", MetricScale::Count, |_, _| Ok(Measure::FalseReports)),
+    ("response", MetricScale::SECONDS, CriterionSpec::response),
+    ("exposure_time", MetricScale::SECONDS, CriterionSpec::exposure_time),
+    ("no_go_entries", MetricScale::Count, |spec, names| {
         Ok(spec.optional_zone(names)?.map_or(Measure::NoGoEntries, |zone| Measure::EntriesInto { zone }))
     }),
-    ("speeding_max", Scale::METRES_PER_SECOND, |spec, names| {
+    ("speeding_max", MetricScale::METRES_PER_SECOND, |spec, names| {
         Ok(spec.optional_zone(names)?.map_or(Measure::SpeedingMax, |zone| Measure::SpeedingIn { zone }))
     }),
 ];
@@ -110,7 +110,7 @@ const GOALS: &[(&str, ReadKeys<Goal>)] = &[
     ("avoided", |spec, names| Ok(Goal::Avoided { actor: spec.actor(names)? })),
     ("stopped", |_, _| Ok(Goal::Stopped)),
     (ACKNOWLEDGED, |_, _| {
-        Err(Fault::new("only a signal can be acknowledged")
+        Err(InputError::new("only a signal can be acknowledged")
             .help("write `metric: response, to: SIGNAL, expect: acknowledged`"))
     }),
 ];
@@ -123,9 +123,9 @@ static METRIC_NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
 
 /// One of [`METRIC_NAMES`].
 #[derive(Clone, Copy)]
-struct Metric(&'static str);
+struct MetricName(&'static str);
 
-impl<'de> Deserialize<'de> for Metric {
+impl<'de> Deserialize<'de> for MetricName {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
         let known = METRIC_NAMES.iter().find(|known| **known == name);
@@ -133,8 +133,11 @@ impl<'de> Deserialize<'de> for Metric {
     }
 }
 
-pub(crate) fn resolve(specs: &[Placed<CriterionSpec>], names: Names) -> Result<Vec<Criterion>, Faults> {
-    let (mut faults, mut criteria) = (Faults::default(), Vec::<Criterion>::new());
+pub(crate) fn resolve(
+    specs: &[Located<CriterionSpec>],
+    names: NameLookup,
+) -> Result<Vec<Criterion>, InputErrors> {
+    let (mut faults, mut criteria) = (InputErrors::default(), Vec::<Criterion>::new());
     for (number, spec) in (1..).zip(specs) {
         let criterion = spec.value.clone().resolve(number, names).map_err(|fault| fault.or_at(&spec.place));
         let Some(criterion) = faults.keep(criterion) else { continue };
@@ -152,7 +155,7 @@ pub(crate) fn resolve(specs: &[Placed<CriterionSpec>], names: Names) -> Result<V
     faults.or_value(Some(criteria))
 }
 
-impl JsonSchema for Metric {
+impl JsonSchema for MetricName {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         "Metric".into()
     }
@@ -168,7 +171,7 @@ impl CriterionSpec {
         self.vehicles.is_some()
     }
 
-    fn resolve(mut self, number: usize, names: Names) -> Result<Criterion, Fault> {
+    fn resolve(mut self, number: usize, names: NameLookup) -> Result<Criterion, InputError> {
         let mut vehicles = names.vehicles_or_all(self.vehicles.as_ref())?;
         let during = self.during.as_ref().map(|phase| names.phase(phase).map(|_| phase.value.clone()));
         let (measure, scale) = self.measure(names)?;
@@ -176,7 +179,7 @@ impl CriterionSpec {
         if let Measure::TrackSeparation { leader, .. } = measure {
             vehicles.retain(|vehicle| *vehicle != leader);
             if vehicles.is_empty() {
-                Err(Fault::new("no vehicle can keep out of its own track")
+                Err(InputError::new("no vehicle can keep out of its own track")
                     .help("name a follower in `vehicles`"))?;
             }
         }
@@ -193,14 +196,14 @@ impl CriterionSpec {
             ("during", self.during.is_some() && measure == Measure::MissionTime),
         ];
         if let Some((key, _)) = left_over.iter().find(|(_, is_given)| *is_given) {
-            return Err(Fault::new(format!("`{key}` means nothing to this metric")).help("remove it"));
+            return Err(InputError::new(format!("`{key}` means nothing to this metric")).help("remove it"));
         }
         if limit.is_none()
             && (self.weight.is_some()
                 || self.critical == Some(true)
                 || matches!(measure, Measure::Response { .. }))
         {
-            return Err(Fault::new("this criterion has no limit").help("add `at_most` or `at_least`"));
+            return Err(InputError::new("this criterion has no limit").help("add `at_most` or `at_least`"));
         }
         Ok(Criterion {
             name: Some(self.name.unwrap_or(format!("criterion {number}"))),
@@ -213,18 +216,18 @@ impl CriterionSpec {
         })
     }
 
-    fn measure(&mut self, names: Names) -> Result<(Measure, Scale), Fault> {
+    fn measure(&mut self, names: NameLookup) -> Result<(Measure, MetricScale), InputError> {
         let name = self.metric.0;
         if let Some(metric) = simple_metric(name) {
             Ok((metric.measure(), metric.scale))
         } else if let Some((_, scale, read)) = METRICS.iter().find(|(own, ..)| *own == name) {
             Ok((read(self, names)?, *scale))
         } else {
-            Ok((Measure::Achieved(self.goal(&self.metric.clone(), names)?), Scale::Flag(true)))
+            Ok((Measure::Achieved(self.goal(&self.metric.clone(), names)?), MetricScale::Flag(true)))
         }
     }
 
-    fn goal(&mut self, metric: &Placed<Metric>, names: Names) -> Result<Goal, Fault> {
+    fn goal(&mut self, metric: &Located<MetricName>, names: NameLookup) -> Result<Goal, InputError> {
         let (_, read) = GOALS.iter().find(|(name, _)| *name == metric.0).ok_or_else(|| {
             let goals: Vec<_> = GOALS.iter().map(|(name, _)| *name).collect();
             metric
@@ -234,12 +237,12 @@ impl CriterionSpec {
         read(self, names)
     }
 
-    fn track_separation(&mut self, names: Names) -> Result<Measure, Fault> {
+    fn track_separation(&mut self, names: NameLookup) -> Result<Measure, InputError> {
         let zone = self.zone(names)?;
         Ok(Measure::TrackSeparation { zone, leader: names.vehicle(&take(&mut self.leader, "leader")?)? })
     }
 
-    fn response(&mut self, names: Names) -> Result<Measure, Fault> {
+    fn response(&mut self, names: NameLookup) -> Result<Measure, InputError> {
         let (to, expect) = (take(&mut self.to, "to")?, take(&mut self.expect, "expect")?);
         let to = stimulus(&to, names)?;
         let expect = match &to {
@@ -251,7 +254,7 @@ impl CriterionSpec {
         Ok(Measure::Response { to, expect })
     }
 
-    fn exposure_time(&mut self, names: Names) -> Result<Measure, Fault> {
+    fn exposure_time(&mut self, names: NameLookup) -> Result<Measure, InputError> {
         let name = take(&mut self.actor, "actor")?;
         let (actor, zone) = (names.actor(&name)?, self.optional_zone(names)?);
         if !names.script.actors[actor].keeps_watch {
@@ -264,25 +267,25 @@ impl CriterionSpec {
         self.within.take().map_or(usual, |within| *within)
     }
 
-    fn zone(&mut self, names: Names) -> Result<String, Fault> {
+    fn zone(&mut self, names: NameLookup) -> Result<String, InputError> {
         names.zone(&take(&mut self.zone, "zone")?)
     }
 
-    fn optional_zone(&mut self, names: Names) -> Result<Option<String>, Fault> {
+    fn optional_zone(&mut self, names: NameLookup) -> Result<Option<String>, InputError> {
         self.zone.take().map(|zone| names.zone(&zone)).transpose()
     }
 
-    fn place(&mut self, names: Names) -> Result<String, Fault> {
+    fn place(&mut self, names: NameLookup) -> Result<String, InputError> {
         take(&mut self.place, "place").and_then(|name| names.place(&name).map(|_| name.value.0))
     }
 
-    fn actor(&mut self, names: Names) -> Result<usize, Fault> {
+    fn actor(&mut self, names: NameLookup) -> Result<usize, InputError> {
         names.actor(&take(&mut self.actor, "actor")?)
     }
 
-    fn limit(&self, scale: &Scale) -> Result<Option<Limit>, Fault> {
-        let number = |text: &Placed<String>| match scale {
-            Scale::Amount { dimension, unit: (_, unit), most } => dimension
+    fn limit(&self, scale: &MetricScale) -> Result<Option<Limit>, InputError> {
+        let number = |text: &Located<String>| match scale {
+            MetricScale::Amount { dimension, unit: (_, unit), most } => dimension
                 .parse(text, 0.0..=*most)
                 .map(|si| si / unit)
                 .map_err(|fault| fault.or_at(&text.place)),
@@ -291,11 +294,11 @@ impl CriterionSpec {
             }),
         };
         match (scale, &stated(&self.is)?, &stated(&self.at_most)?, &stated(&self.at_least)?) {
-            (Scale::Flag(usual), is, None, None) => {
+            (MetricScale::Flag(usual), is, None, None) => {
                 Ok(Some(Limit::Is(is.as_ref().map_or(*usual, |is| **is))))
             }
-            (Scale::Flag(_), ..) => {
-                Err(Fault::new("this metric is yes or no").help("give `is`, or no limit"))
+            (MetricScale::Flag(_), ..) => {
+                Err(InputError::new("this metric is yes or no").help("give `is`, or no limit"))
             }
             (_, Some(is), ..) => {
                 Err(is.fault("this metric is a number").help("give `at_most` or `at_least`"))
@@ -309,12 +312,12 @@ impl CriterionSpec {
     }
 }
 
-fn take<T>(value: &mut Option<T>, key: &str) -> Result<T, Fault> {
-    value.take().ok_or_else(|| Fault::new(format!("this metric needs the key `{key}`")).help("add it"))
+fn take<T>(value: &mut Option<T>, key: &str) -> Result<T, InputError> {
+    value.take().ok_or_else(|| InputError::new(format!("this metric needs the key `{key}`")).help("add it"))
 }
 
 /// A signal comes before an event of the same name, and that before an actor.
-fn stimulus(name: &Name, Names { script, .. }: Names) -> Result<Stimulus, Fault> {
+fn stimulus(name: &Name, NameLookup { script, .. }: NameLookup) -> Result<Stimulus, InputError> {
     let signals = script.signals.iter().map(|name| (name.as_str(), Stimulus::Signal(name.clone())));
     let events = script.events.iter().map(|name| (name.as_str(), Stimulus::Event(name.clone())));
     let actors =

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use config::{Document, Faults, Placed};
-use record::Manifest;
-use scenario::Mission;
+use config::{InputErrors, Located, YamlDocument};
+use record::RunManifest;
+use scenario::Scenario;
 use serde::Deserialize;
 use tasks::Criterion;
 
+use crate::applicability;
 use crate::criteria::{CriterionSpec, resolve};
-use crate::judgeable;
-use crate::names::Names;
+use crate::names::NameLookup;
 use crate::source::FORMAT_VERSION;
 
 /// Reads a file of `criteria`, which may name whatever the mission of a recorded run did.
@@ -18,23 +18,23 @@ use crate::source::FORMAT_VERSION;
 /// If that `mission` can still be loaded, a limit with nothing to judge in it is refused.
 pub fn read_criteria(
     path: &Path,
-    manifest: &Manifest,
-    mission: Option<&Mission>,
-) -> Result<Vec<Criterion>, Faults> {
+    manifest: &RunManifest,
+    scenario: Option<&Scenario>,
+) -> Result<Vec<Criterion>, InputErrors> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct File {
         #[serde(rename = "version")]
         _version: f64,
-        criteria: Vec<Placed<CriterionSpec>>,
+        criteria: Vec<Located<CriterionSpec>>,
     }
-    let document = Document::read(path)?;
+    let document = YamlDocument::read(path)?;
     document.expect_version(FORMAT_VERSION)?;
     let vehicles: Vec<&str> = manifest.tasks.iter().map(|task| task.vehicle.as_str()).collect();
-    let (specs, mut faults) = (document.decode::<File>()?.criteria, Faults::default());
-    let mut criteria = resolve(&specs, Names { vehicles: &vehicles, script: &manifest.script })?;
-    if let Some(mission) = mission.filter(|mission| mission.vehicles.len() == vehicles.len()) {
-        judgeable::check(mission, &mut criteria, &specs, &mut faults);
+    let (specs, mut faults) = (document.decode::<File>()?.criteria, InputErrors::default());
+    let mut criteria = resolve(&specs, NameLookup { vehicles: &vehicles, script: &manifest.script })?;
+    if let Some(scenario) = scenario.filter(|scenario| scenario.vehicles.len() == vehicles.len()) {
+        applicability::check(scenario, &mut criteria, &specs, &mut faults);
     }
     faults.or_value(Some(criteria))
 }

@@ -1,13 +1,13 @@
 //! The `environment` block: time of day and weather.
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use nalgebra::{Rotation2, Vector2};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Edit, Environment, Flow, GeoPoint, World};
+use world::{Environment, FluidFlow, GeoPoint, World, WorldEdit};
 
 use crate::heights::Elevation;
 use crate::names::Heading;
@@ -21,7 +21,7 @@ quantity!(Health: NUMBER, 0.0..=1.0);
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EnvironmentSpec {
-    time: Option<Placed<String>>,
+    time: Option<Located<String>>,
     visibility: Option<Visibility>,
     rain: Option<Rain>,
     vegetation_health: Option<Health>,
@@ -59,30 +59,30 @@ pub(crate) fn settle(world: &mut World, seed: u64, needs_sea: bool) {
 }
 
 impl EnvironmentSpec {
-    pub fn prepare(&self, place: GeoPoint) -> Result<Edit, Fault> {
+    pub fn prepare(&self, place: GeoPoint) -> Result<WorldEdit, InputError> {
         let unix_time = self.time.as_ref().map(|time| unix_time(time, place)).transpose()?;
         let Self { visibility, rain, vegetation_health, wind, current, sea_level, .. } = *self;
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             let now = world.environment;
             world.environment = Environment {
                 unix_time: unix_time.unwrap_or(now.unix_time),
                 visibility: visibility.map_or(now.visibility, |distance| *distance),
                 rain: rain.map_or(now.rain, |rain| *rain),
                 vegetation_health: vegetation_health.map_or(now.vegetation_health, |share| *share),
-                wind: wind.map_or(now.wind, |WindSpec { from, speed, gusts }| Flow {
+                wind: wind.map_or(now.wind, |WindSpec { from, speed, gusts }| FluidFlow {
                     mean: along(from, -*speed),
                     gusts: gusts.map_or(0.0, |gusts| *gusts),
                     ..now.wind
                 }),
                 current: current
-                    .map_or(now.current, |it| Flow { mean: along(it.to, *it.speed), ..now.current }),
+                    .map_or(now.current, |it| FluidFlow { mean: along(it.to, *it.speed), ..now.current }),
                 sea_level: sea_level.map(|level| *level - world.frame.elevation_m).or(now.sea_level),
             };
         }))
     }
 }
 
-fn unix_time(text: &Placed<String>, place: GeoPoint) -> Result<f64, Fault> {
+fn unix_time(text: &Located<String>, place: GeoPoint) -> Result<f64, InputError> {
     const NAMED: [(&str, &str); 5] =
         [("dawn", "06:10"), ("day", "10:00"), ("noon", "12:00"), ("dusk", "17:50"), ("night", "00:00")];
     let written =
@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn a_time_is_an_instant_or_by_the_sun_and_never_in_an_unknown_zone() {
         let place = GeoPoint { lat: 40.0, lon: -105.0 };
-        let read = |text: &str| unix_time(&Placed::nowhere(text.into()), place);
+        let read = |text: &str| unix_time(&Located::nowhere(text.into()), place);
         for text in ["2003-10-17 12:30:30 -07:00", "2003-10-17T19:30:30Z", "2003-10-17 19:30:30 UTC"] {
             assert_eq!(read(text), Ok(1_066_419_030.0));
         }

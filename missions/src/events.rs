@@ -1,15 +1,15 @@
 //! The `phases` and `events` of a mission: what happens while it runs, and when.
 
-use config::{Faults, Placed, quantity};
+use config::{InputErrors, Located, quantity};
 use rand::RngExt;
-use scenario::{Event, Phase};
+use scenario::{Phase, ScriptedEvent};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::Tick;
 
 use crate::actions::ActionSpec;
 use crate::names::Name;
-use crate::resolver::Workshop;
+use crate::resolver::ActionResolver;
 use crate::triggers::{Time, TriggerSpec};
 
 quantity!(Chance: NUMBER, 0.0..=1.0);
@@ -19,13 +19,13 @@ quantity!(Chance: NUMBER, 0.0..=1.0);
 pub(crate) struct EventSpec {
     pub name: Option<String>,
     during: Option<Name>,
-    when: Placed<TriggerSpec>,
+    when: Located<TriggerSpec>,
     delay: Option<Time>,
     chance: Option<Chance>,
     #[serde(default)]
     optional: bool,
     #[serde(default)]
-    pub r#do: Vec<Placed<ActionSpec>>,
+    pub r#do: Vec<Located<ActionSpec>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,13 +33,13 @@ pub(crate) struct EventSpec {
 pub(crate) struct PhaseSpec {
     pub name: String,
     #[serde(default)]
-    pub r#do: Vec<Placed<ActionSpec>>,
-    until: Option<Placed<TriggerSpec>>,
+    pub r#do: Vec<Located<ActionSpec>>,
+    until: Option<Located<TriggerSpec>>,
 }
 
-impl Workshop<'_, '_> {
-    pub fn phases(&mut self, specs: &[Placed<PhaseSpec>], faults: &mut Faults) -> Vec<Phase> {
-        let phase = |spec: &Placed<PhaseSpec>| Phase {
+impl ActionResolver<'_, '_> {
+    pub fn phases(&mut self, specs: &[Located<PhaseSpec>], faults: &mut InputErrors) -> Vec<Phase> {
+        let phase = |spec: &Located<PhaseSpec>| Phase {
             name: spec.name.clone(),
             actions: self.actions(&spec.r#do, faults),
             until: spec.until.as_ref().and_then(|until| faults.keep(TriggerSpec::resolve(until, self.names))),
@@ -50,17 +50,22 @@ impl Workshop<'_, '_> {
     }
 
     /// Those at set times come first, in the order of time, since a layer is checked against those before it.
-    pub fn events(&mut self, specs: &[Placed<EventSpec>], seed: u64, faults: &mut Faults) -> Vec<Event> {
+    pub fn events(
+        &mut self,
+        specs: &[Located<EventSpec>],
+        seed: u64,
+        faults: &mut InputErrors,
+    ) -> Vec<ScriptedEvent> {
         let mut named: Vec<_> = self.names.script.events.iter().zip(specs).collect();
         named.sort_by_key(|(_, spec)| match spec.when.value {
             TriggerSpec::Time(time) => Tick::from_seconds(*time),
             _ => Tick(u64::MAX),
         });
-        let event = |(name, spec): (&String, &Placed<EventSpec>)| {
+        let event = |(name, spec): (&String, &Located<EventSpec>)| {
             let chance = spec.chance.map_or(1.0, |chance| *chance);
             let actions = self.actions(&spec.r#do, faults);
             let during = faults.keep(spec.during.as_ref().map(|phase| self.names.phase(phase)).transpose());
-            Some(Event {
+            Some(ScriptedEvent {
                 name: name.clone(),
                 when: faults.keep(TriggerSpec::resolve(&spec.when, self.names))?,
                 during: during?,

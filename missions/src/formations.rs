@@ -1,12 +1,12 @@
 //! The shapes that vehicles drive in.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tasks::Slot;
+use tasks::FormationSlot;
 
-use crate::names::{Name, Names, Several, find};
+use crate::names::{Name, NameList, NameLookup, find};
 
 /// A trail is kept for a little longer than the furthest slot.
 const FURTHEST: f64 = 500.0;
@@ -32,7 +32,7 @@ pub(crate) struct SlotSpec {
 pub(crate) struct FormationSpec {
     pub shape: Name,
     leader: Name,
-    followers: Several,
+    followers: NameList,
     /// From one rank to the next.
     spacing: Option<Gap>,
     /// From one file to the next.
@@ -41,7 +41,11 @@ pub(crate) struct FormationSpec {
 
 impl FormationSpec {
     /// Each follower and its slot.
-    pub fn slots(&self, own: &Formations, names: Names) -> Result<Vec<(usize, Slot)>, Fault> {
+    pub fn slots(
+        &self,
+        own: &Formations,
+        names: NameLookup,
+    ) -> Result<Vec<(usize, FormationSlot)>, InputError> {
         find(&self.shape, "formation", own.keys().map(String::as_str).chain(BUILT_IN))?;
         let (leader, followers) = (names.vehicle(&self.leader)?, names.vehicles(&self.followers)?);
         if followers.contains(&leader) {
@@ -67,7 +71,7 @@ impl FormationSpec {
                 (_, "side_by_side", _) => (0.0, -width * rank),
                 _ => (spacing * rank, 0.0),
             };
-            let slot = Slot { formation: self.shape.value.clone(), leader, behind, left };
+            let slot = FormationSlot { formation: self.shape.value.clone(), leader, behind, left };
             (behind <= FURTHEST).then_some((vehicle, slot))
         };
         followers.into_iter().enumerate().map(slot).collect::<Option<_>>().ok_or_else(|| {

@@ -1,25 +1,25 @@
 //! The places, routes and zones of a mission, and the keys that name or give one.
 
-use config::{Either, Fault, Faults, Placed};
+use config::{InputError, InputErrors, Located, ShortOrLong};
 use geo::{Centroid, Geometry, GeometryCollection};
 use indexmap::IndexMap;
 use nalgebra::Point2;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tasks::{Region, Script};
+use tasks::{MissionOutline, PolygonSet};
 use terrain_data::routes::{RouteSpec, Waypoints};
 use terrain_data::{Coordinate, ListOrKeys, Position, ShapeSpec, Site};
 use world::{GeoPoint, Medium, Route, World};
 
 use crate::heights::{self, Altitude, Depth, Elevation, Height};
 use crate::names::{Name, find};
-use crate::path::{Path, Spot};
+use crate::path::{UnresolvedPoint, UnresolvedRoute};
 use crate::placement;
 
 /// A place's name, `[x, y]`, `[x, y, altitude]`, or keys.
-pub(crate) type PointSpec = Placed<Either<String, ListOrKeys<Coordinate, PointKeys>>>;
+pub(crate) type PointSpec = Located<ShortOrLong<String, ListOrKeys<Coordinate, PointKeys>>>;
 /// A route's name, a file's, a list of points, or `{file, name, crs, points}`.
-pub(crate) type PathSpec = Placed<Either<String, ListOrKeys<PointSpec, RouteSpec>>>;
+pub(crate) type PathSpec = Located<ShortOrLong<String, ListOrKeys<PointSpec, RouteSpec>>>;
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,38 +44,38 @@ pub(crate) struct PointKeys {
 pub(crate) struct NamedGeography<'a> {
     pub places: &'a IndexMap<String, PointSpec>,
     pub routes: &'a IndexMap<String, PathSpec>,
-    pub zones: &'a IndexMap<String, Placed<ShapeSpec>>,
+    pub zones: &'a IndexMap<String, Located<ShapeSpec>>,
 }
 
 /// Reads points and paths.
-pub(crate) struct Surveyor<'a> {
+pub(crate) struct LocationResolver<'a> {
     named: NamedGeography<'a>,
     /// `None` if it has faults of its own.
     pub site: Option<&'a Site>,
-    pub warnings: &'a mut Vec<Fault>,
+    pub warnings: &'a mut Vec<InputError>,
     /// All the points so far, which the ground must hold.
     pub needed: Vec<GeoPoint>,
 }
 
-impl<'a> Surveyor<'a> {
-    pub fn new(named: NamedGeography<'a>, site: Option<&'a Site>, warnings: &'a mut Vec<Fault>) -> Self {
+impl<'a> LocationResolver<'a> {
+    pub fn new(named: NamedGeography<'a>, site: Option<&'a Site>, warnings: &'a mut Vec<InputError>) -> Self {
         Self { named, site, warnings, needed: Vec::new() }
     }
 
-    pub fn spot(&mut self, point: &PointSpec, what: &str) -> Result<Placed<Spot>, Faults> {
+    pub fn spot(&mut self, point: &PointSpec, what: &str) -> Result<Located<UnresolvedPoint>, InputErrors> {
         let position = match &point.value {
-            Either::Short(name) => {
-                let name = Placed { value: name.clone(), place: point.place.clone() };
+            ShortOrLong::Short(name) => {
+                let name = Located { value: name.clone(), place: point.place.clone() };
                 let named =
                     &self.named.places[find(&name, "place", self.named.places.keys().map(String::as_str))?];
-                if matches!(named.value, Either::Short(_)) {
+                if matches!(named.value, ShortOrLong::Short(_)) {
                     Err(named
                         .fault("a place needs a position")
                         .help("give `[x, y]`, `{lat, lon}` or `{from}`"))?;
                 }
                 return self.spot(named, &format!("the place `{}`", name.value));
             }
-            Either::Long(ListOrKeys::List(pair)) => match pair[..] {
+            ShortOrLong::Long(ListOrKeys::List(pair)) => match pair[..] {
                 [x, y] | [x, y, _] => {
                     Position::check_is_in_metres([*x, *y], self.site.and_then(Site::origin))
                         .map_err(|fault| fault.or_at(&point.place))?;
@@ -85,11 +85,11 @@ impl<'a> Surveyor<'a> {
                     .fault("this is not a whole position")
                     .help("give `[x, y]`, with decimal points"))?,
             },
-            Either::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from, .. })) => match from {
+            ShortOrLong::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from, .. })) => match from {
                 None => Position { lat: *lat, lon: *lon, x: *x, y: *y },
                 Some(shape) if lat.or(*lon).is_none() && x.or(*y).is_none() => {
-                    return Ok(Placed {
-                        value: Spot::MiddleOf(shape.clone().into()),
+                    return Ok(Located {
+                        value: UnresolvedPoint::MiddleOf(shape.clone().into()),
                         place: point.place.clone(),
                     });
                 }
@@ -98,55 +98,60 @@ impl<'a> Surveyor<'a> {
                 }
             },
         };
-        let origin = self.site.ok_or_else(Faults::default)?.origin();
-        let value = Position::resolve(&Placed { value: position, place: point.place.clone() }, origin)?;
-        Ok(self.need(Placed { value, place: point.place.clone() }, what)?)
+        let origin = self.site.ok_or_else(InputErrors::default)?.origin();
+        let value = Position::resolve(&Located { value: position, place: point.place.clone() }, origin)?;
+        Ok(self.need(Located { value, place: point.place.clone() }, what)?)
     }
 
-    fn need(&mut self, point: Placed<GeoPoint>, what: &str) -> Result<Placed<Spot>, Fault> {
+    fn need(&mut self, point: Located<GeoPoint>, what: &str) -> Result<Located<UnresolvedPoint>, InputError> {
         self.site.map_or(Ok(()), |site| site.check_covers(&point, what))?;
         self.needed.push(point.value);
-        Ok(Placed { value: Spot::At(point.value), place: point.place })
+        Ok(Located { value: UnresolvedPoint::At(point.value), place: point.place })
     }
 
     /// A path in the wrong place has many points off the terrain, for one reason: only the first is told.
-    pub fn path(&mut self, path: &PathSpec) -> Result<Path, Faults> {
+    pub fn path(&mut self, path: &PathSpec) -> Result<UnresolvedRoute, InputErrors> {
         let what = |number: usize| format!("point {number} of the route");
         let file = match &path.value {
-            Either::Short(name)
+            ShortOrLong::Short(name)
                 if !name.contains(['.', '/', '\\']) || self.named.routes.contains_key(name) =>
             {
-                let name: Name = Placed { value: name.clone(), place: path.place.clone() };
+                let name: Name = Located { value: name.clone(), place: path.place.clone() };
                 let named =
                     &self.named.routes[find(&name, "route", self.named.routes.keys().map(String::as_str))?];
                 match &named.value {
-                    Either::Short(file) => {
-                        Placed { value: RouteSpec::file(file), place: named.place.clone() }
+                    ShortOrLong::Short(file) => {
+                        Located { value: RouteSpec::file(file), place: named.place.clone() }
                     }
-                    Either::Long(_) => return self.path(named),
+                    ShortOrLong::Long(_) => return self.path(named),
                 }
             }
-            Either::Short(file) => Placed { value: RouteSpec::file(file), place: path.place.clone() },
-            Either::Long(ListOrKeys::Keys(keys)) => Placed { value: keys.clone(), place: path.place.clone() },
-            Either::Long(ListOrKeys::List(points)) => {
+            ShortOrLong::Short(file) => Located { value: RouteSpec::file(file), place: path.place.clone() },
+            ShortOrLong::Long(ListOrKeys::Keys(keys)) => {
+                Located { value: keys.clone(), place: path.place.clone() }
+            }
+            ShortOrLong::Long(ListOrKeys::List(points)) => {
                 let spots = (1..).zip(points).map(|(number, point)| self.spot(point, &what(number)));
-                return Ok(Path { spots: spots.collect::<Result<_, _>>()?, ..Path::default() });
+                return Ok(UnresolvedRoute {
+                    spots: spots.collect::<Result<_, _>>()?,
+                    ..UnresolvedRoute::default()
+                });
             }
         };
         let Waypoints { points, details } = RouteSpec::waypoints(&file, self.site, self.warnings)?;
         let spots = (1..).zip(points).map(|(number, point)| self.need(point, &what(number)));
-        Ok(Path { spots: spots.collect::<Result<_, _>>()?, details })
+        Ok(UnresolvedRoute { spots: spots.collect::<Result<_, _>>()?, details })
     }
 
     /// The points that are written out in a [`Self::path`], which has passed its checks. A file has none.
     pub fn written_points<'b>(&'b self, path: &'b PathSpec) -> &'b [PointSpec] {
         match &path.value {
-            Either::Short(name) => match self.named.routes.get(name) {
-                Some(named) if matches!(named.value, Either::Long(_)) => self.written_points(named),
+            ShortOrLong::Short(name) => match self.named.routes.get(name) {
+                Some(named) if matches!(named.value, ShortOrLong::Long(_)) => self.written_points(named),
                 _ => &[],
             },
-            Either::Long(ListOrKeys::Keys(_)) => &[],
-            Either::Long(ListOrKeys::List(points)) => points,
+            ShortOrLong::Long(ListOrKeys::Keys(_)) => &[],
+            ShortOrLong::Long(ListOrKeys::List(points)) => points,
         }
     }
 
@@ -154,10 +159,10 @@ impl<'a> Surveyor<'a> {
     pub fn heights(
         &self,
         spec: &PathSpec,
-        path: &Path,
+        path: &UnresolvedRoute,
         medium: Medium,
         world: &World,
-    ) -> Result<Vec<Option<Height>>, Fault> {
+    ) -> Result<Vec<Option<Height>>, InputError> {
         match self.written_points(spec) {
             [] => heights::of_file(path, medium, world).map_err(|fault| fault.or_at(&spec.place)),
             points => points.iter().map(|point| self.height(point)).collect(),
@@ -169,20 +174,20 @@ impl<'a> Surveyor<'a> {
         &self,
         points: impl IntoIterator<Item = &'b PointSpec>,
         user: &str,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), InputError> {
         // A stored run must open, even if an earlier version let it through.
         for point in points.into_iter().filter(|_| !config::store::is_recalling()) {
             match &point.value {
-                Either::Short(name) => self.check_has_two_numbers(
-                    self.named.places.get(name).filter(|it| matches!(it.value, Either::Long(_))),
+                ShortOrLong::Short(name) => self.check_has_two_numbers(
+                    self.named.places.get(name).filter(|it| matches!(it.value, ShortOrLong::Long(_))),
                     user,
                 )?,
-                Either::Long(ListOrKeys::List(numbers)) if numbers.len() == 3 => {
+                ShortOrLong::Long(ListOrKeys::List(numbers)) if numbers.len() == 3 => {
                     let fault = point
                         .fault(format!("this point has a third number, and {user} has no use for a height"));
                     return Err(fault.help("write `[x, y]`, with decimal points, as in `[12.5, 40]`; a point that a craft shares is `{x, y, altitude}`"));
                 }
-                Either::Long(_) => {}
+                ShortOrLong::Long(_) => {}
             }
         }
         Ok(())
@@ -192,9 +197,9 @@ impl<'a> Surveyor<'a> {
     pub fn check_actor_has_no_heights(
         &self,
         point: Option<&PointSpec>,
-        path: Option<(&PathSpec, &Path)>,
+        path: Option<(&PathSpec, &UnresolvedRoute)>,
         is_aloft: bool,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), InputError> {
         let points = || point.into_iter().chain(path.iter().flat_map(|(spec, _)| self.written_points(spec)));
         self.check_has_two_numbers(points(), "an actor")?;
         let written =
@@ -209,14 +214,16 @@ impl<'a> Surveyor<'a> {
     }
 
     /// The height that a [`Self::spot`] gives.
-    pub fn height(&self, point: &PointSpec) -> Result<Option<Height>, Fault> {
+    pub fn height(&self, point: &PointSpec) -> Result<Option<Height>, InputError> {
         match &point.value {
-            Either::Short(name) => self.height(&self.named.places[name]),
-            Either::Long(ListOrKeys::List(numbers)) => {
+            ShortOrLong::Short(name) => self.height(&self.named.places[name]),
+            ShortOrLong::Long(ListOrKeys::List(numbers)) => {
                 Ok(numbers.get(2).map(|altitude| Height::Altitude(**altitude)))
             }
-            Either::Long(ListOrKeys::Keys(keys)) => Height::of(keys.altitude, keys.elevation, keys.depth)
-                .map_err(|fault| fault.or_at(&point.place)),
+            ShortOrLong::Long(ListOrKeys::Keys(keys)) => {
+                Height::of(keys.altitude, keys.elevation, keys.depth)
+                    .map_err(|fault| fault.or_at(&point.place))
+            }
         }
     }
 
@@ -225,10 +232,14 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Where a spot is on the ground.
-    pub fn locate(&mut self, spot: &Placed<Spot>, world: &World) -> Result<Point2<f64>, Fault> {
+    pub fn locate(
+        &mut self,
+        spot: &Located<UnresolvedPoint>,
+        world: &World,
+    ) -> Result<Point2<f64>, InputError> {
         let shape = match &spot.value {
-            Spot::At(point) => return Ok(world.frame.to_local(*point)),
-            Spot::MiddleOf(shape) => shape,
+            UnresolvedPoint::At(point) => return Ok(world.frame.to_local(*point)),
+            UnresolvedPoint::MiddleOf(shape) => shape,
         };
         let found = self.site().shapes(shape, world, self.warnings)?;
         let count = found.len();
@@ -239,7 +250,7 @@ impl<'a> Surveyor<'a> {
         Ok(Point2::new(middle.x(), middle.y()))
     }
 
-    pub fn point(&mut self, point: &PointSpec, world: &World) -> Result<Point2<f64>, Faults> {
+    pub fn point(&mut self, point: &PointSpec, world: &World) -> Result<Point2<f64>, InputErrors> {
         let spot = self.spot(point, "this point")?;
         let located = self.locate(&spot, world)?;
         Ok(placement::check_has_ground(located, world)
@@ -247,13 +258,17 @@ impl<'a> Surveyor<'a> {
             .map_err(|fault| fault.or_at(&spot.place))?)
     }
 
-    pub fn lay(&mut self, path: &Path, world: &World) -> Result<Vec<Point2<f64>>, Fault> {
+    pub fn lay(&mut self, path: &UnresolvedRoute, world: &World) -> Result<Vec<Point2<f64>>, InputError> {
         let points = path.spots.iter().map(|spot| self.locate(spot, world)).collect::<Result<Vec<_>, _>>()?;
         crate::path::check_length(path, &points).map(|()| points)
     }
 
     /// A path, and its points, which must all be on the ground.
-    pub fn points(&mut self, spec: &PathSpec, world: &World) -> Result<(Path, Vec<Point2<f64>>), Faults> {
+    pub fn points(
+        &mut self,
+        spec: &PathSpec,
+        world: &World,
+    ) -> Result<(UnresolvedRoute, Vec<Point2<f64>>), InputErrors> {
         let path = self.path(spec)?;
         let points = self.lay(&path, world)?;
         for (point, spot) in points.iter().zip(&path.spots) {
@@ -266,19 +281,24 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Reads the named places and routes, so that the ground will hold them.
-    pub fn survey_named(&mut self, faults: &mut Faults) {
+    pub fn collect_named_points(&mut self, faults: &mut InputErrors) {
         for (name, point) in self.named.places {
             faults.keep(
-                self.spot(&Placed { value: Either::Short(name.clone()), place: point.place.clone() }, ""),
+                self.spot(
+                    &Located { value: ShortOrLong::Short(name.clone()), place: point.place.clone() },
+                    "",
+                ),
             );
         }
         for (name, path) in self.named.routes {
-            faults.keep(self.path(&Placed { value: Either::Short(name.clone()), place: path.place.clone() }));
+            faults.keep(
+                self.path(&Located { value: ShortOrLong::Short(name.clone()), place: path.place.clone() }),
+            );
         }
     }
 
     /// Puts the named places, routes and zones into a script. The site's zones keep their names there.
-    pub fn fill_in(&mut self, script: &mut Script, world: &World, faults: &mut Faults) {
+    pub fn fill_in(&mut self, script: &mut MissionOutline, world: &World, faults: &mut InputErrors) {
         for (name, spec) in self.named.places {
             let point = faults.keep(self.point(spec, world)).unwrap_or_default();
             if let Some(obstacle) = placement::obstacle_at(point, world) {
@@ -288,7 +308,7 @@ impl<'a> Surveyor<'a> {
             script.places.insert(name.clone(), point.into());
         }
         for (name, path) in self.named.routes {
-            let named = Placed { value: Either::Short(name.clone()), place: path.place.clone() };
+            let named = Located { value: ShortOrLong::Short(name.clone()), place: path.place.clone() };
             let route = faults.keep(self.points(&named, world)).and_then(|(_, points)| Route::new(points));
             script.routes.extend(route.map(|route| (name.clone(), route)));
         }
@@ -296,17 +316,17 @@ impl<'a> Surveyor<'a> {
             script
                 .zones
                 .entry(zone.name.clone())
-                .or_insert(Region(Vec::new()))
+                .or_insert(PolygonSet(Vec::new()))
                 .0
                 .push(zone.polygon().clone());
         }
         for (name, shape) in self.named.zones {
             let region = faults.keep(self.region(shape, world));
-            script.zones.insert(name.clone(), region.unwrap_or(Region(Vec::new())));
+            script.zones.insert(name.clone(), region.unwrap_or(PolygonSet(Vec::new())));
         }
     }
 
-    fn region(&mut self, shape: &Placed<ShapeSpec>, world: &World) -> Result<Region, Fault> {
+    fn region(&mut self, shape: &Located<ShapeSpec>, world: &World) -> Result<PolygonSet, InputError> {
         let polygon = |geometry| match geometry {
             Geometry::Polygon(polygon) => Some(polygon),
             Geometry::LineString(ring) if ring.is_closed() => Some(geo::Polygon::new(ring, Vec::new())),
@@ -318,8 +338,12 @@ impl<'a> Surveyor<'a> {
             shape.fault("a zone needs areas, and is given points or lines").help("add a `width`")
         })?;
         let ground = self.site().area_of_zones(world);
-        match polygons.iter().filter_map(world::Area::of).any(|area| area.intersection(ground).is_some()) {
-            true => Ok(Region(polygons)),
+        match polygons
+            .iter()
+            .filter_map(world::MapRectangle::of)
+            .any(|area| area.intersection(ground).is_some())
+        {
+            true => Ok(PolygonSet(polygons)),
             false => Err(shape.fault("this zone is off the site").help("move it, or raise `site.margin`")),
         }
     }

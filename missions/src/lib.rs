@@ -1,24 +1,24 @@
-//! The mission file: reading it, checking it, and making a [`scenario::Mission`] of it.
+//! The mission file: reading it, checking it, and making a [`scenario::Scenario`] of it.
 
 mod actions;
 mod actors;
+mod applicability;
 mod criteria;
 mod criteria_file;
 mod environment;
 mod events;
 mod expectations;
-mod fitting;
 mod formations;
 mod geography;
 mod heights;
-mod judgeable;
 mod limits;
 mod load;
 mod manoeuvres;
+mod mounting;
 mod names;
 mod path;
 mod placement;
-mod prospects;
+mod reachability;
 mod resolver;
 mod ros;
 mod route_warnings;
@@ -31,9 +31,9 @@ mod units;
 mod vehicle;
 
 pub use criteria_file::read_criteria;
-pub use expectations::withhold_nothing;
-pub use fitting::usual_camera;
+pub use expectations::enable_all_events;
 pub use load::{load, of_run, parse};
+pub use mounting::default_camera;
 pub use source::BUNDLED;
 pub use spec::schema;
-pub use vehicle::usual_reach;
+pub use vehicle::default_reach;

@@ -1,7 +1,7 @@
 //! How much a mission may hold. Each limit is far above what real missions need, and is checked before the work that it
 //! bounds.
 
-use config::{Faults, Place};
+use config::{InputErrors, SourceLocation};
 
 use crate::spec::MissionSpec;
 
@@ -14,9 +14,11 @@ const MOST_SENSORS: usize = 64;
 /// The pixels of all cameras and the rays of all LiDARs: eight 4K cameras.
 const MOST_RAYS: usize = 70_000_000;
 
-pub(crate) fn check(spec: &MissionSpec) -> Result<(), Faults> {
-    let (mut faults, file) =
-        (Faults::default(), Place { line: 0, excerpt: String::new(), ..spec.site.place.clone() });
+pub(crate) fn check(spec: &MissionSpec) -> Result<(), InputErrors> {
+    let (mut faults, file) = (
+        InputErrors::default(),
+        SourceLocation { line: 0, excerpt: String::new(), ..spec.site.place.clone() },
+    );
     let sensors = spec.vehicles.values().map(|vehicle| &vehicle.sensors);
     for (what, count, most) in [
         ("vehicles", spec.vehicles.len(), MOST_VEHICLES),

@@ -2,80 +2,86 @@
 
 use std::path::Path;
 
-use config::{Account, Document, Fault, Faults, Place};
-use record::{Inputs, RunFolder};
-use scenario::{ActorPlan, Mission};
-use tasks::Script;
+use config::{InputError, InputErrors, InputSummary, SourceLocation, YamlDocument};
+use record::{RunFolder, RunInputs};
+use scenario::{ActorPlan, Scenario};
+use tasks::MissionOutline;
 use terrain_data::Site;
 use world::{Tick, World, Zone};
 
 use crate::actors::ActorSpec;
-use crate::geography::{NamedGeography, Surveyor};
+use crate::geography::{LocationResolver, NamedGeography};
 use crate::heights::Height;
-use crate::names::Names;
-use crate::resolver::Workshop;
+use crate::names::NameLookup;
+use crate::resolver::ActionResolver;
 use crate::spec::MissionSpec;
-use crate::vehicle::Equipment;
+use crate::vehicle::UnplacedVehicle;
 use crate::{
-    criteria, environment, expectations, fitting, judgeable, limits, placement, prospects, source, units,
-    vehicle,
+    applicability, criteria, environment, expectations, limits, mounting, placement, reachability, source,
+    units, vehicle,
 };
 
 /// Loads a mission file, or else the bundled mission of that name, with `path=value` settings applied.
-pub fn load(mission: &Path, settings: &[String]) -> Result<Mission, Faults> {
+pub fn load(mission: &Path, settings: &[String]) -> Result<Scenario, InputErrors> {
     from_document(source::find(mission)?, mission, settings)
 }
 
 /// Loads a mission from text, as though that were the file at `path`.
-pub fn parse(text: &str, path: &Path) -> Result<Mission, Faults> {
-    from_document(Document::parse(text, path)?, path, &[])
+pub fn parse(text: &str, path: &Path) -> Result<Scenario, InputErrors> {
+    from_document(YamlDocument::parse(text, path)?, path, &[])
 }
 
-fn from_document(document: Document, mission: &Path, settings: &[String]) -> Result<Mission, Faults> {
+fn from_document(
+    document: YamlDocument,
+    mission: &Path,
+    settings: &[String],
+) -> Result<Scenario, InputErrors> {
     let (document, parameters) = source::complete(document, settings)?;
     let untitled = mission.file_stem().unwrap_or_default().to_string_lossy();
     let (spec, resolved) = (document.decode()?, document.without("include").to_yaml());
-    let (prepared, inputs) =
-        Account::collect(|| prepare(&spec, &untitled, Script { parameters, ..Script::default() }));
+    let (prepared, inputs) = InputSummary::collect(|| {
+        prepare(&spec, &untitled, MissionOutline { parameters, ..MissionOutline::default() })
+    });
     let mut prepared = prepared?;
-    let lost = config::invalid_bytes(&resolved, &Place::default());
-    prepared
-        .warnings
-        .extend(lost.map(|warning| Fault { place: Some(Place::file(mission).into()), ..warning }));
-    Ok(Mission { resolved, inputs, ..prepared })
+    let lost = config::invalid_bytes(&resolved, &SourceLocation::default());
+    prepared.warnings.extend(
+        lost.map(|warning| InputError { place: Some(SourceLocation::file(mission).into()), ..warning }),
+    );
+    Ok(Scenario { resolved, inputs, ..prepared })
 }
 
 /// The mission that a run was made from, loaded from its folder alone.
-pub fn of_run(folder: &RunFolder) -> Result<Mission, Faults> {
-    let inputs = Inputs::read(folder)?;
-    Inputs::read_store(folder)?.recall(|| load(Path::new(&inputs.mission), &inputs.settings))
+pub fn of_run(folder: &RunFolder) -> Result<Scenario, InputErrors> {
+    let inputs = RunInputs::read(folder)?;
+    RunInputs::read_store(folder)?.recall(|| load(Path::new(&inputs.mission), &inputs.settings))
 }
 
 /// Faults are gathered in rounds: those that need no ground, which is slow to load; those that do; and those of
 /// the whole.
-fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mission, Faults> {
+fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Result<Scenario, InputErrors> {
     limits::check(spec)?;
-    let (mut faults, mut warnings) = (Faults::default(), Vec::new());
+    let (mut faults, mut warnings) = (InputErrors::default(), Vec::new());
     let seed = spec.seed.unwrap_or(source::DEFAULT_SEED);
-    spec.check_cast(&mut faults);
+    spec.check_vehicles_and_actors(&mut faults);
     spec.declare(&mut script, &mut faults);
     let ros = crate::ros::resolve(spec.ros.as_ref(), &mut faults);
     let site = faults.keep(Site::open(&spec.site(), &mut warnings));
     let named = NamedGeography { places: &spec.places, routes: &spec.routes, zones: &spec.zones };
-    let mut surveyor = Surveyor::new(named, site.as_ref(), &mut warnings);
-    let equip = |(name, vehicle)| faults.keep(Equipment::gather(name, vehicle, spec, &ros, &mut surveyor));
-    let equipment: Vec<Equipment> = spec.vehicles.iter().filter_map(equip).collect();
-    surveyor.survey_named(&mut faults);
-    spec.actors.values().for_each(|actor| actor.survey(&mut surveyor, &mut faults));
-    spec.actions().for_each(|action| action.survey(&mut surveyor, &mut faults));
-    let range = equipment.iter().filter_map(|it| it.range(*spec.time_limit)).reduce(f64::max);
-    if range.is_none() && equipment.len() == spec.vehicles.len() {
-        faults.keep(surveyor.check_has_two_numbers(spec.places.values(), "a mission with no craft"));
+    let mut locations = LocationResolver::new(named, site.as_ref(), &mut warnings);
+    let equip =
+        |(name, vehicle)| faults.keep(UnplacedVehicle::gather(name, vehicle, spec, &ros, &mut locations));
+    let unplaced: Vec<UnplacedVehicle> = spec.vehicles.iter().filter_map(equip).collect();
+    locations.collect_named_points(&mut faults);
+    spec.actors.values().for_each(|actor| actor.collect_points(&mut locations, &mut faults));
+    spec.actions().for_each(|action| action.collect_points(&mut locations, &mut faults));
+    let range = unplaced.iter().filter_map(|it| it.range(*spec.time_limit)).reduce(f64::max);
+    if range.is_none() && unplaced.len() == spec.vehicles.len() {
+        faults.keep(locations.check_has_two_numbers(spec.places.values(), "a mission with no craft"));
     }
     let built = faults.or_value(site.as_ref())?;
     built.keep_zones_within(range.unwrap_or(0.0));
-    let mut world = built.build(&surveyor.needed, surveyor.warnings)?;
-    let fences: Vec<Zone> = equipment.iter().flat_map(|it| it.fences(&world)).collect();
+    let mut world = built.build(&locations.needed, locations.warnings)?;
+    let fences: Vec<Zone> = unplaced.iter().flat_map(|it| it.fences(&world)).collect();
     world.zones.extend(fences);
     // `/map_origin` must agree with a receiver that is given its geoid.
     let of_receiver = spec.vehicles.values().flat_map(|it| &it.sensors).find_map(|it| it.geoid_height());
@@ -84,16 +90,16 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mis
         world.datum.geoid_height = height;
     }
 
-    let mut faults = Faults::default();
+    let mut faults = InputErrors::default();
     if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
         environment.apply(&mut world);
     }
-    environment::settle(&mut world, seed, equipment.iter().any(Equipment::is_submersible));
-    surveyor.fill_in(&mut script, &world, &mut faults);
-    let place = |equipment: Equipment| faults.keep(equipment.place(&mut surveyor, &world));
-    let vehicles: Vec<_> = equipment.into_iter().filter_map(place).collect();
+    environment::settle(&mut world, seed, unplaced.iter().any(UnplacedVehicle::is_submersible));
+    locations.fill_in(&mut script, &world, &mut faults);
+    let place = |unplaced: UnplacedVehicle| faults.keep(unplaced.place(&mut locations, &world));
+    let vehicles: Vec<_> = unplaced.into_iter().filter_map(place).collect();
     let cast = |(name, actor): (&String, _)| {
-        faults.keep(ActorSpec::prepare(name, actor, seed, &mut surveyor, &world))
+        faults.keep(ActorSpec::prepare(name, actor, seed, &mut locations, &world))
     };
     let actors: Vec<_> = spec.actors.iter().filter_map(cast).collect();
     if actors.len() < spec.actors.len() {
@@ -102,8 +108,8 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mis
     script.actors = actors.iter().map(ActorPlan::for_record).collect();
     script.identification = spec.identification.resolve(actors.len());
     let vehicle_names: Vec<&str> = spec.vehicles.keys().map(String::as_str).collect();
-    let (names, mut later) = (Names { vehicles: &vehicle_names, script: &script }, world.clone());
-    let mut workshop = Workshop {
+    let (names, mut later) = (NameLookup { vehicles: &vehicle_names, script: &script }, world.clone());
+    let mut resolver = ActionResolver {
         names,
         vehicles: &vehicles,
         formations: &spec.formations,
@@ -113,14 +119,14 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mis
             .map(|it| Height::of(it.altitude, it.elevation, it.depth).ok()?)
             .collect(),
         actors_aloft: spec.actors.values().map(|actor| actor.altitude.is_some()).collect(),
-        surveyor: &mut surveyor,
+        locations: &mut locations,
         later: &mut later,
     };
-    let phases = workshop.phases(&spec.phases, &mut faults);
-    let events = workshop.events(&spec.events, seed, &mut faults);
+    let phases = resolver.phases(&spec.phases, &mut faults);
+    let events = resolver.events(&spec.events, seed, &mut faults);
     let criteria = faults.keep(criteria::resolve(&spec.criteria, names));
 
-    let mission = Mission {
+    let mission = Scenario {
         name: spec.name.clone().unwrap_or_else(|| untitled.into()),
         seed,
         time_limit: Tick::from_seconds(*spec.time_limit),
@@ -142,17 +148,17 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: Script) -> Result<Mis
     checked(mission, spec, &later)
 }
 
-fn checked(mut mission: Mission, spec: &MissionSpec, later: &World) -> Result<Mission, Faults> {
-    let mut faults = Faults::default();
+fn checked(mut mission: Scenario, spec: &MissionSpec, later: &World) -> Result<Scenario, InputErrors> {
+    let mut faults = InputErrors::default();
     faults.keep(placement::check_starts_are_clear(&mission));
     placement::check_actors_have_ground(&mission, &mut faults);
-    faults.keep(fitting::check_named_objects(&mission, later));
+    faults.keep(mounting::check_named_objects(&mission, later));
     faults.keep(vehicle::check_there_is_a_task(&mission));
     units::check(&mission, &mut faults);
-    let unlikely = faults.keep(prospects::check(&mission)).unwrap_or_default();
-    faults.keep(judgeable::check_zones(&mission));
+    let unlikely = faults.keep(reachability::check(&mission)).unwrap_or_default();
+    faults.keep(applicability::check_zones(&mission));
     let mut criteria = mission.criteria.clone();
-    judgeable::check(&mission, &mut criteria, &spec.criteria, &mut faults);
+    applicability::check(&mission, &mut criteria, &spec.criteria, &mut faults);
     mission.criteria = criteria;
     // What is named in several places has been read as often.
     for warning in std::mem::take(&mut mission.warnings).into_iter().chain(unlikely) {

@@ -2,42 +2,42 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use config::{Either, Fault, HELP, Place, Placed, quantity};
+use config::{HELP, InputError, Located, ShortOrLong, SourceLocation, quantity};
 use nalgebra::Point2;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use tasks::Script;
+use tasks::MissionOutline;
 
-pub(crate) type Name = Placed<String>;
+pub(crate) type Name = Located<String>;
 /// One name, or a list of them.
-pub(crate) type Several = Placed<Either<String, Vec<Name>>>;
+pub(crate) type NameList = Located<ShortOrLong<String, Vec<Name>>>;
 
-pub(crate) type PlaceName = Placed<PlaceWord>;
+pub(crate) type PlaceName = Located<PlaceNameText>;
 
 /// The name of one of the mission's `places`. A position in its stead is a usual slip, which gets its own message.
 #[derive(Clone)]
-pub(crate) struct PlaceWord(pub String);
+pub(crate) struct PlaceNameText(pub String);
 
-impl<'de> Deserialize<'de> for PlaceWord {
+impl<'de> Deserialize<'de> for PlaceNameText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Word;
 
         impl<'de> Visitor<'de> for Word {
-            type Value = PlaceWord;
+            type Value = PlaceNameText;
 
             fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 out.write_str("the name of a place")
             }
 
-            fn visit_str<E: Error>(self, name: &str) -> Result<PlaceWord, E> {
-                Ok(PlaceWord(name.into()))
+            fn visit_str<E: Error>(self, name: &str) -> Result<PlaceNameText, E> {
+                Ok(PlaceNameText(name.into()))
             }
 
-            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<PlaceWord, A::Error> {
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<PlaceNameText, A::Error> {
                 let numbers: Vec<String> = std::iter::from_fn(|| list.next_element().ok()?).collect();
                 Err(unnamed(&format!("[{}]", numbers.join(", "))))
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<PlaceWord, A::Error> {
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<PlaceNameText, A::Error> {
                 let keys = std::iter::from_fn(|| map.next_entry::<String, String>().ok()?);
                 let keys: Vec<String> = keys.map(|(key, value)| format!("{key}: {value}")).collect();
                 Err(unnamed(&format!("{{{}}}", keys.join(", "))))
@@ -66,9 +66,9 @@ impl Heading {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Names<'a> {
+pub(crate) struct NameLookup<'a> {
     pub vehicles: &'a [&'a str],
-    pub script: &'a Script,
+    pub script: &'a MissionOutline,
 }
 
 /// The index of a name among those that are known.
@@ -76,21 +76,23 @@ pub(crate) fn find<'a>(
     name: &Name,
     kind: &str,
     known: impl IntoIterator<Item = &'a str>,
-) -> Result<usize, Fault> {
+) -> Result<usize, InputError> {
     config::find_name(name, kind, known).map_err(|fault| fault.or_at(&name.place))
 }
 
-impl Names<'_> {
-    pub fn vehicle(self, name: &Name) -> Result<usize, Fault> {
+impl NameLookup<'_> {
+    pub fn vehicle(self, name: &Name) -> Result<usize, InputError> {
         find(name, "vehicle", self.vehicles.iter().copied())
     }
 
-    pub fn vehicles(self, names: &Several) -> Result<Vec<usize>, Fault> {
+    pub fn vehicles(self, names: &NameList) -> Result<Vec<usize>, InputError> {
         let vehicles: Vec<usize> = match &names.value {
-            Either::Short(name) => {
-                vec![self.vehicle(&Placed { value: name.clone(), place: names.place.clone() })?]
+            ShortOrLong::Short(name) => {
+                vec![self.vehicle(&Located { value: name.clone(), place: names.place.clone() })?]
             }
-            Either::Long(list) => list.iter().map(|name| self.vehicle(name)).collect::<Result<_, _>>()?,
+            ShortOrLong::Long(list) => {
+                list.iter().map(|name| self.vehicle(name)).collect::<Result<_, _>>()?
+            }
         };
         if vehicles.is_empty()
             || (1..vehicles.len()).any(|index| vehicles[..index].contains(&vehicles[index]))
@@ -102,35 +104,35 @@ impl Names<'_> {
         Ok(vehicles)
     }
 
-    pub fn vehicles_or_all(self, names: Option<&Several>) -> Result<Vec<usize>, Fault> {
+    pub fn vehicles_or_all(self, names: Option<&NameList>) -> Result<Vec<usize>, InputError> {
         names.map_or(Ok((0..self.vehicles.len()).collect()), |names| self.vehicles(names))
     }
 
-    pub fn actor(self, name: &Name) -> Result<usize, Fault> {
+    pub fn actor(self, name: &Name) -> Result<usize, InputError> {
         find(name, "actor", self.script.actors.iter().map(|actor| actor.name.as_str()))
     }
 
-    pub fn phase(self, name: &Name) -> Result<usize, Fault> {
+    pub fn phase(self, name: &Name) -> Result<usize, InputError> {
         find(name, "phase", self.script.phases.iter().map(String::as_str))
     }
 
-    pub fn place(self, name: &PlaceName) -> Result<Point2<f64>, Fault> {
-        let name = &Placed { value: name.0.clone(), place: name.place.clone() };
+    pub fn place(self, name: &PlaceName) -> Result<Point2<f64>, InputError> {
+        let name = &Located { value: name.0.clone(), place: name.place.clone() };
         find(name, "place", self.script.places.keys().map(String::as_str))?;
         Ok(self.script.places[&name.value].into())
     }
 
-    pub fn zone(self, name: &Name) -> Result<String, Fault> {
+    pub fn zone(self, name: &Name) -> Result<String, InputError> {
         find(name, "zone", self.script.zones.keys().map(String::as_str)).map(|_| name.value.clone())
     }
 
-    pub fn formation(self, name: &Name) -> Result<String, Fault> {
+    pub fn formation(self, name: &Name) -> Result<String, InputError> {
         let ordered = self.script.formations.iter().map(String::as_str);
         find(name, "formation that the mission orders", ordered).map(|_| name.value.clone())
     }
 }
 
-pub(crate) fn check_name(name: &str, place: &Place) -> Result<(), Fault> {
+pub(crate) fn check_name(name: &str, place: &SourceLocation) -> Result<(), InputError> {
     let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     if is_plain && name.starts_with(|first: char| first.is_ascii_alphabetic()) && name.len() <= 64 {
         return Ok(());
@@ -140,4 +142,4 @@ pub(crate) fn check_name(name: &str, place: &Place) -> Result<(), Fault> {
         .help("use up to 64 letters, digits and underscores, starting with a letter"))
 }
 
-config::schema_as!([] PlaceWord => String);
+config::schema_as!([] PlaceNameText => String);

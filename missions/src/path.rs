@@ -1,19 +1,19 @@
 //! Points and routes, as far as they are known before the ground is.
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use nalgebra::Point2;
 use terrain_data::ShapeSpec;
-use terrain_data::routes::Details;
-use world::{GeoPoint, Rule, Scope, World, Zone};
+use terrain_data::routes::RouteFileDetails;
+use world::{GeoPoint, World, Zone, ZoneRule, ZoneScope};
 
 /// A point as far as it is known before the ground is.
 #[derive(Clone)]
-pub(crate) enum Spot {
+pub(crate) enum UnresolvedPoint {
     At(GeoPoint),
     MiddleOf(Box<ShapeSpec>),
 }
 
-impl Spot {
+impl UnresolvedPoint {
     pub fn place_on_earth(&self) -> Option<GeoPoint> {
         if let Self::At(place) = self { Some(*place) } else { None }
     }
@@ -21,19 +21,21 @@ impl Spot {
 
 /// A route as far as it is known before the ground is.
 #[derive(Default)]
-pub(crate) struct Path {
-    pub spots: Vec<Placed<Spot>>,
+pub(crate) struct UnresolvedRoute {
+    pub spots: Vec<Located<UnresolvedPoint>>,
     /// What its file says beside its points.
-    pub details: Details,
+    pub details: RouteFileDetails,
 }
 
-impl Path {
+impl UnresolvedRoute {
     /// The fences of its plan, as no-go zones for the vehicle that follows it.
     pub fn fences(&self, vehicle: &str, world: &World) -> Vec<Zone> {
-        let scope = Scope { binds: vec![vehicle.into()], ..Scope::default() };
+        let scope = ZoneScope { binds: vec![vehicle.into()], ..ZoneScope::default() };
         let fences = self.details.fences.iter();
         fences
-            .map(|fence| Zone::new(fence.name.clone(), Rule::NoGo, scope.clone(), fence.area(&world.frame)))
+            .map(|fence| {
+                Zone::new(fence.name.clone(), ZoneRule::NoGo, scope.clone(), fence.area(&world.frame))
+            })
             .collect()
     }
 }
@@ -42,7 +44,7 @@ impl Path {
 const LONGEST_ROUTE: f64 = 3e6;
 
 /// `points` are where the spots of `path` lie.
-pub(crate) fn check_length(path: &Path, points: &[Point2<f64>]) -> Result<(), Fault> {
+pub(crate) fn check_length(path: &UnresolvedRoute, points: &[Point2<f64>]) -> Result<(), InputError> {
     let mut length = 0.0;
     for (leg, end) in points.windows(2).zip(path.spots.iter().skip(1)) {
         length += (leg[1] - leg[0]).norm();

@@ -1,27 +1,27 @@
 //! The checks that need the ground: that routes lie on it, and that vehicles can start.
 
-use config::{Fault, Faults};
+use config::{InputError, InputErrors};
 use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
-use scenario::{Action, ActorPlan, Mission};
+use scenario::{Action, ActorPlan, Scenario};
 use vehicles::{MovingObject, Vehicle, resolve_contacts};
-use world::objects::{Class, Object, Objects};
+use world::objects::{Object, ObjectClass, ObjectSet};
 use world::{Route, Tick, World};
 
 /// A vehicle's first route.
-pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, Fault> {
+pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, InputError> {
     let goes_somewhere = |route: &Route| {
         route.point(0).is_some_and(|start| route.points().any(|point| (point - start).norm() > reach))
     };
     route.filter(goes_somewhere).ok_or_else(|| {
-        Fault::new(format!(
+        InputError::new(format!(
             "the whole route is within {reach} m of its start, so standing still would complete it"
         ))
         .help("lengthen the route, or lower `reach`")
     })
 }
 
-pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), Fault> {
-    let fault = || Fault::new(format!("there is no ground at {}", world.frame.to_geo(point)));
+pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), InputError> {
+    let fault = || InputError::new(format!("there is no ground at {}", world.frame.to_geo(point)));
     world
         .ground
         .at(point)
@@ -44,26 +44,26 @@ pub(crate) fn obstacle_at(point: Point2<f64>, world: &World) -> Option<&Object> 
     near.find(|object| object.solid_triangles(ground, TALLEST).iter().any(covers))
 }
 
-pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), Fault> {
+pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), InputError> {
     let is_off = |&station: &f64| {
         let left = Rotation2::new(route.yaw_at(station)) * Vector2::y() * half_track;
         [-left, left].into_iter().any(|side| world.ground.at(route.point_at(station) + side).is_none())
     };
     route.stations_every(0.5).find(is_off).map_or(Ok(()), |station| {
         let place = world.frame.to_geo(route.point_at(station));
-        Err(Fault::new(format!("the route runs off the terrain {station:.0} m from its start, at {place}"))
+        Err(InputError::new(format!("the route runs off the terrain {station:.0} m from its start, at {place}"))
             .help("the elevation data end there or have a hole, as `fieldtrial terrain info` shows; move the route, or add data"))
     })
 }
 
 /// An actor keeps to the ground, or to a height above it, so the ground must be known wherever it is sure to go.
-pub(crate) fn check_actors_have_ground(mission: &Mission, faults: &mut Faults) {
+pub(crate) fn check_actors_have_ground(scenario: &Scenario, faults: &mut InputErrors) {
     // A stored run must open, even if an earlier version let it through.
     if config::store::is_recalling() {
         return;
     }
-    for (index, plan) in mission.actors.iter().enumerate().filter(|(_, plan)| plan.craft.is_none()) {
-        let moves = mission.actions().filter_map(|action| match action {
+    for (index, plan) in scenario.actors.iter().enumerate().filter(|(_, plan)| plan.craft.is_none()) {
+        let moves = scenario.actions().filter_map(|action| match action {
             Action::Move { actor, points, speed } if *actor == index => Some((points, speed.is_some())),
             _ => None,
         });
@@ -74,9 +74,9 @@ pub(crate) fn check_actors_have_ground(mission: &Mission, faults: &mut Faults) {
         let ways = moves.iter().filter(|(_, travels)| *travels);
         let ways = ways.filter_map(|(points, _)| Route::new(start.into_iter().chain(*points).copied()));
         let mut routes = plan.journey.iter().map(|journey| journey.route.clone()).chain(ways);
-        let checked = check_has_ground(plan.position, &mission.world)
-            .and_then(|()| routes.try_for_each(|route| check_on_ground(&route, 0.0, &mission.world)));
-        faults.keep(checked.map_err(|fault| Fault {
+        let checked = check_has_ground(plan.position, &scenario.world)
+            .and_then(|()| routes.try_for_each(|route| check_on_ground(&route, 0.0, &scenario.world)));
+        faults.keep(checked.map_err(|fault| InputError {
             message: format!("`{}` would have no ground under it: {}", plan.name, fault.message),
             ..fault.or_at(&plan.place).help("the elevation data end there or have a hole; move the actor or its route, lower its `scatter`, or add data")
         }));
@@ -84,29 +84,29 @@ pub(crate) fn check_actors_have_ground(mission: &Mission, faults: &mut Faults) {
 }
 
 /// A vehicle that starts in a collision would fail through no fault of its driver.
-pub(crate) fn check_starts_are_clear(mission: &Mission) -> Result<(), Fault> {
+pub(crate) fn check_starts_are_clear(scenario: &Scenario) -> Result<(), InputError> {
     // A building is hollow, so a vehicle well inside one touches nothing.
-    for plan in &mission.vehicles {
-        let over = obstacle_at(plan.start.motion().position(), &mission.world);
+    for plan in &scenario.vehicles {
+        let over = obstacle_at(plan.start.motion().position(), &scenario.world);
         let is_under = |object: &&Object| plan.start.motion().point().z < object.bounds().max.z.into();
-        if let Some(building) = over.filter(|object| object.class == Class::Building).filter(is_under) {
+        if let Some(building) = over.filter(|object| object.class == ObjectClass::Building).filter(is_under) {
             let fault = plan.place.fault(format!("`{}` would start inside {building}", plan.name));
             return Err(fault.help("move its start"));
         }
     }
-    let mut vehicles: Vec<Vehicle> = mission.vehicles.iter().map(|plan| plan.start.clone()).collect();
+    let mut vehicles: Vec<Vehicle> = scenario.vehicles.iter().map(|plan| plan.start.clone()).collect();
     let placed = |(id, actor): (u32, &ActorPlan)| {
         let height =
-            mission.world.ground.at(actor.position).filter(|_| actor.is_present)?.height + actor.altitude;
+            scenario.world.ground.at(actor.position).filter(|_| actor.is_present)?.height + actor.altitude;
         let pose = nalgebra::Isometry3::new(actor.position.coords.push(height), Vector3::z() * actor.yaw);
         Some(Object { id, pose, ..actor.object.clone() })
     };
-    let actors = Objects::new((1..).zip(&mission.actors).filter_map(placed).collect());
-    let world = World { movers: actors, ..mission.world.clone() };
+    let actors = ObjectSet::new((1..).zip(&scenario.actors).filter_map(placed).collect());
+    let world = World { movers: actors, ..scenario.world.clone() };
     let standing = |object: &Object| MovingObject { object: object.clone(), velocity: Vector3::zeros() };
     let actors: Vec<_> = world.movers.all().iter().map(standing).collect();
     resolve_contacts(&mut vehicles, &actors, &world, Tick::DURATION).first().map_or(Ok(()), |contact| {
-        let (plan, other) = (&mission.vehicles[contact.vehicle], mission.name_of(contact.other, &world));
+        let (plan, other) = (&scenario.vehicles[contact.vehicle], scenario.name_of(contact.other, &world));
         Err(plan
             .place
             .fault(format!("`{}` would start with its body against {other}", plan.name))

@@ -1,32 +1,32 @@
 //! The `ros` block of a mission: how the stack under test is connected, and what it is granted.
 
-use config::{Either, Faults, Placed, quantity};
+use config::{InputErrors, Located, ShortOrLong, quantity};
 use indexmap::IndexMap;
-use scenario::{Grant, Handover, Preset, QosSpec, Ros};
+use scenario::{GoalDelivery, QosSpec, RosPreset, RosSettings, StackPrivilege};
 use schemars::JsonSchema;
 use sensors::SensorKind;
 use serde::Deserialize;
 use world::Tick;
 
 quantity!(Period: TIME, 0.02..=10.0);
-quantity!(Patience: TIME, 0.1..=86_400.0);
+quantity!(StackTimeout: TIME, 0.1..=86_400.0);
 quantity!(Resolution: LENGTH, 0.02..=10.0);
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RosSpec {
-    preset: Option<Preset>,
-    topics: IndexMap<String, Placed<String>>,
-    frames: IndexMap<String, Placed<String>>,
-    qos: IndexMap<String, Placed<QosSpec>>,
+    preset: Option<RosPreset>,
+    topics: IndexMap<String, Located<String>>,
+    frames: IndexMap<String, Located<String>>,
+    qos: IndexMap<String, Located<QosSpec>>,
     tf: TfSpec,
     base_footprint: Option<bool>,
     planar: Option<bool>,
-    goals: Option<Handover>,
-    grant: Option<Vec<Grant>>,
+    goals: Option<GoalDelivery>,
+    grant: Option<Vec<StackPrivilege>>,
     map_resolution: Option<Resolution>,
-    lock_step: Option<Placed<Period>>,
-    patience: Option<Patience>,
+    lock_step: Option<Located<Period>>,
+    patience: Option<StackTimeout>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -38,15 +38,18 @@ struct TfSpec {
 }
 
 /// Fills in the preset and the defaults.
-pub(crate) fn resolve(spec: Option<&Either<Preset, RosSpec>>, faults: &mut Faults) -> Ros {
+pub(crate) fn resolve(
+    spec: Option<&ShortOrLong<RosPreset, RosSpec>>,
+    faults: &mut InputErrors,
+) -> RosSettings {
     let spec = match spec.cloned() {
-        Some(Either::Long(spec)) => spec,
-        Some(Either::Short(preset)) => RosSpec { preset: Some(preset), ..RosSpec::default() },
+        Some(ShortOrLong::Long(spec)) => spec,
+        Some(ShortOrLong::Short(preset)) => RosSpec { preset: Some(preset), ..RosSpec::default() },
         None => RosSpec::default(),
     };
-    let [is_nav2, is_lio] = [Preset::Nav2, Preset::Lio].map(|preset| spec.preset == Some(preset));
+    let [is_nav2, is_lio] = [RosPreset::Nav2, RosPreset::Lio].map(|preset| spec.preset == Some(preset));
     if let Some(period) = &spec.lock_step {
-        let steps = *period.value / Ros::STEP.seconds();
+        let steps = *period.value / RosSettings::STEP.seconds();
         if (steps - steps.round()).abs() > 1e-6 {
             faults.push(period.fault("this is not a multiple of 20 ms").help("try 20 ms, or 100 ms"));
         }
@@ -54,7 +57,7 @@ pub(crate) fn resolve(spec: Option<&Either<Preset, RosSpec>>, faults: &mut Fault
     for qos in spec.qos.values().filter(|qos| qos.depth == Some(0)) {
         faults.push(qos.fault("with a depth of 0, nothing could be sent").help("give 1 or more"));
     }
-    Ros {
+    RosSettings {
         preset: spec.preset,
         topics: spec.topics,
         frames: spec.frames,
@@ -64,8 +67,12 @@ pub(crate) fn resolve(spec: Option<&Either<Preset, RosSpec>>, faults: &mut Fault
         sensor_frames: spec.tf.sensors.unwrap_or(true),
         base_footprint: spec.base_footprint.unwrap_or(is_nav2),
         is_planar: spec.planar.unwrap_or(is_nav2),
-        goals: spec.goals.unwrap_or(if is_nav2 { Handover::NavigateThroughPoses } else { Handover::None }),
-        grants: spec.grant.unwrap_or(if is_nav2 { vec![Grant::Map] } else { Vec::new() }),
+        goals: spec.goals.unwrap_or(if is_nav2 {
+            GoalDelivery::NavigateThroughPoses
+        } else {
+            GoalDelivery::None
+        }),
+        grants: spec.grant.unwrap_or(if is_nav2 { vec![StackPrivilege::Map] } else { Vec::new() }),
         map_resolution: spec.map_resolution.map_or(0.25, |resolution| *resolution),
         lock_step: spec.lock_step.map(|period| Tick::from_seconds(*period.value)),
         patience: spec.patience.map_or(10.0, |patience| *patience),
@@ -73,12 +80,12 @@ pub(crate) fn resolve(spec: Option<&Either<Preset, RosSpec>>, faults: &mut Fault
 }
 
 /// The sensors that the preset's stack cannot do without: the kind of each, and its preset.
-pub(crate) fn needed_sensors(ros: &Ros) -> &'static [(SensorKind, &'static str)] {
+pub(crate) fn needed_sensors(ros: &RosSettings) -> &'static [(SensorKind, &'static str)] {
     match ros.preset {
-        Some(Preset::Nav2) => {
+        Some(RosPreset::Nav2) => {
             &[(SensorKind::Odometry, "odometry"), (SensorKind::LaserScanner, "obstacle_scan")]
         }
-        Some(Preset::Lio) => &[(SensorKind::Lidar, "lidar"), (SensorKind::Imu, "imu")],
+        Some(RosPreset::Lio) => &[(SensorKind::Lidar, "lidar"), (SensorKind::Imu, "imu")],
         None => &[],
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use config::{Document, Either, Fault, Faults, Placed, did_you_mean};
+use config::{InputError, InputErrors, Located, ShortOrLong, YamlDocument, did_you_mean};
 use indexmap::IndexMap;
 use rand::RngExt;
 use schemars::JsonSchema;
@@ -38,26 +38,26 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
 pub(crate) const DEFAULT_SEED: u64 = 1;
 
 /// A value, or how to draw one.
-pub(crate) type Parameters = IndexMap<String, Either<String, Draw>>;
+pub(crate) type Parameters = IndexMap<String, ShortOrLong<String, RandomChoice>>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Draw {
-    Between(Placed<[String; 2]>),
-    OneOf(Placed<Vec<String>>),
+pub(crate) enum RandomChoice {
+    Between(Located<[String; 2]>),
+    OneOf(Located<Vec<String>>),
 }
 
 /// The document, and the value that each parameter took.
 pub(crate) fn complete(
-    document: Document,
+    document: YamlDocument,
     settings: &[String],
-) -> Result<(Document, BTreeMap<String, String>), Faults> {
+) -> Result<(YamlDocument, BTreeMap<String, String>), InputErrors> {
     if document.has_key("missions") {
-        Err(Fault::new("this file lists `missions`, so it is a campaign")
+        Err(InputError::new("this file lists `missions`, so it is a campaign")
             .help("run it with `fieldtrial campaign FILE`"))?;
     }
     let mut document = with_parts(document, 0, &mut 0)?;
-    let mut faults = Faults::default();
+    let mut faults = InputErrors::default();
     let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
     for setting in settings {
         faults.keep(document.set(setting));
@@ -68,8 +68,8 @@ pub(crate) fn complete(
     let mut values = BTreeMap::new();
     for (name, parameter) in parameters {
         let value = match parameter {
-            Either::Short(value) => Some(value),
-            Either::Long(draw) => faults.keep(draw.value(seed, &name)),
+            ShortOrLong::Short(value) => Some(value),
+            ShortOrLong::Long(draw) => faults.keep(draw.value(seed, &name)),
         };
         values.extend(value.map(|value| (name, value)));
     }
@@ -79,7 +79,8 @@ pub(crate) fn complete(
     for name in set.map(str::trim).filter(|name| !declared.contains_key(*name)) {
         let help = did_you_mean(name, declared.keys().map(String::as_str));
         faults.push(
-            Fault::new(format!("--set names the parameter `{name}`, which the mission lacks")).help(help),
+            InputError::new(format!("--set names the parameter `{name}`, which the mission lacks"))
+                .help(help),
         );
     }
     faults.or_value(Some(()))?;
@@ -87,13 +88,13 @@ pub(crate) fn complete(
     Ok((document, values))
 }
 
-pub(crate) fn find(mission: &Path) -> Result<Document, Fault> {
+pub(crate) fn find(mission: &Path) -> Result<YamlDocument, InputError> {
     let name = mission.to_string_lossy();
     let is_file = config::store::is_file(mission);
     match config::store::find_bundled("mission", &name, BUNDLED) {
-        Some(text) if !is_file => Document::parse(&text, mission),
-        _ if is_file || name.contains(['.', '/']) => Document::read(mission),
-        _ => Err(Fault::new(format!("`{name}` is neither a file nor a bundled mission")).help(
+        Some(text) if !is_file => YamlDocument::parse(&text, mission),
+        _ if is_file || name.contains(['.', '/']) => YamlDocument::read(mission),
+        _ => Err(InputError::new(format!("`{name}` is neither a file nor a bundled mission")).help(
             match config::store::is_file(&mission.with_extension("yaml")) {
                 true => format!("did you mean `{name}.yaml`?"),
                 false => did_you_mean(&name, BUNDLED.iter().map(|(bundled, _)| *bundled)),
@@ -102,11 +103,15 @@ pub(crate) fn find(mission: &Path) -> Result<Document, Fault> {
     }
 }
 
-fn with_parts(mut document: Document, depth: usize, parts: &mut usize) -> Result<Document, Faults> {
+fn with_parts(
+    mut document: YamlDocument,
+    depth: usize,
+    parts: &mut usize,
+) -> Result<YamlDocument, InputErrors> {
     const DEEPEST: usize = 8;
     const MOST_PARTS: usize = 64;
     document.expect_version(FORMAT_VERSION)?;
-    for name in document.decode_key::<Vec<Placed<String>>>("include")?.iter().flatten().rev() {
+    for name in document.decode_key::<Vec<Located<String>>>("include")?.iter().flatten().rev() {
         if depth == DEEPEST {
             let cause = format!("files include each other in a circle, or over {DEEPEST} deep");
             Err(name.fault(cause).help("remove one `include`"))?;
@@ -124,9 +129,9 @@ fn with_parts(mut document: Document, depth: usize, parts: &mut usize) -> Result
     Ok(document)
 }
 
-impl Draw {
+impl RandomChoice {
     /// Each parameter has a stream of its own, so adding one leaves the others as they were.
-    fn value(&self, seed: u64, name: &str) -> Result<String, Fault> {
+    fn value(&self, seed: u64, name: &str) -> Result<String, InputError> {
         let mut random = world::random::stream(seed, &format!("parameter {name}"));
         match self {
             Self::OneOf(choices) if choices.is_empty() => {

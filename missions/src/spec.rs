@@ -1,15 +1,15 @@
 //! The keys of a mission file.
 
-use agents::Turning;
-use config::{Either, Faults, Place, Placed, quantity};
+use agents::TurnStyle;
+use config::{InputErrors, Located, ShortOrLong, SourceLocation, quantity};
 use indexmap::IndexMap;
-use scenario::{Driver, Mode, Preset};
+use scenario::{DriverKind, RosPreset, UnitMode};
 use schemars::JsonSchema;
 use sensors::SensorSpec;
 use serde::Deserialize;
-use tasks::{Identification, Script};
-use terrain_data::{ModelSpec, Paint, ShapeSpec, SiteSpec};
-use world::objects::Class;
+use tasks::{IdentificationRules, MissionOutline};
+use terrain_data::{HexColour, ModelSpec, ShapeSpec, SiteSpec};
+use world::objects::ObjectClass;
 
 use crate::actions::{ActionSpec, Speed};
 use crate::actors::ActorSpec;
@@ -24,7 +24,7 @@ use crate::ros::RosSpec;
 use crate::source::Parameters;
 
 quantity!(pub(crate) Margin: LENGTH, 0.05..=10.0);
-quantity!(pub(crate) Room: LENGTH, 0.0..=40.0);
+quantity!(pub(crate) DetourWidth: LENGTH, 0.0..=40.0);
 quantity!(pub(crate) Factor: NUMBER, 1.0..=5.0);
 quantity!(Tolerance: LENGTH, 0.1..=100.0);
 quantity!(pub(crate) TimeLimit: TIME, 0.1..=30.0 * 86_400.0);
@@ -49,7 +49,7 @@ pub(crate) struct MissionSpec {
     _parameters: Parameters,
     pub name: Option<String>,
     pub seed: Option<u64>,
-    pub site: Placed<Either<String, SiteSpec>>,
+    pub site: Located<ShortOrLong<String, SiteSpec>>,
     #[serde(default)]
     pub environment: EnvironmentSpec,
     #[serde(default)]
@@ -57,22 +57,22 @@ pub(crate) struct MissionSpec {
     #[serde(default)]
     pub routes: IndexMap<String, PathSpec>,
     #[serde(default)]
-    pub zones: IndexMap<String, Placed<ShapeSpec>>,
+    pub zones: IndexMap<String, Located<ShapeSpec>>,
     #[serde(default)]
     pub formations: Formations,
-    pub vehicles: Placed<IndexMap<String, Placed<VehicleSpec>>>,
+    pub vehicles: Located<IndexMap<String, Located<VehicleSpec>>>,
     #[serde(default)]
-    pub actors: IndexMap<String, Placed<ActorSpec>>,
+    pub actors: IndexMap<String, Located<ActorSpec>>,
     #[serde(default)]
-    pub phases: Vec<Placed<PhaseSpec>>,
+    pub phases: Vec<Located<PhaseSpec>>,
     #[serde(default)]
-    pub events: Vec<Placed<EventSpec>>,
+    pub events: Vec<Located<EventSpec>>,
     #[serde(default)]
     pub identification: IdentificationSpec,
     #[serde(default)]
-    pub criteria: Vec<Placed<CriterionSpec>>,
+    pub criteria: Vec<Located<CriterionSpec>>,
     pub time_limit: TimeLimit,
-    pub ros: Option<Either<Preset, RosSpec>>,
+    pub ros: Option<ShortOrLong<RosPreset, RosSpec>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -83,8 +83,8 @@ pub(crate) struct IdentificationSpec {
 }
 
 impl IdentificationSpec {
-    pub fn resolve(&self, actors: usize) -> Identification {
-        Identification {
+    pub fn resolve(&self, actors: usize) -> IdentificationRules {
+        IdentificationRules {
             within: self.within.map_or(5.0, |within| *within),
             budget: self.budget.map_or(2 * actors, |budget| budget as usize),
         }
@@ -92,7 +92,7 @@ impl IdentificationSpec {
 }
 
 impl MissionSpec {
-    pub fn check_cast(&self, faults: &mut Faults) {
+    pub fn check_vehicles_and_actors(&self, faults: &mut InputErrors) {
         if self.vehicles.is_empty() {
             let fault = self.vehicles.fault("the mission has no vehicle");
             faults.push(fault.help("add one, with a model, driver, route and speed"));
@@ -103,11 +103,11 @@ impl MissionSpec {
         }
     }
 
-    pub fn site(&self) -> Placed<SiteSpec> {
+    pub fn site(&self) -> Located<SiteSpec> {
         let place = self.site.place.clone();
         match self.site.value.clone() {
-            Either::Short(value) => SiteSpec::named(Placed { value, place }),
-            Either::Long(value) => Placed { value, place },
+            ShortOrLong::Short(value) => SiteSpec::named(Located { value, place }),
+            ShortOrLong::Long(value) => Located { value, place },
         }
     }
 }
@@ -115,14 +115,14 @@ impl MissionSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct VehicleSpec {
-    pub model: Placed<String>,
+    pub model: Located<String>,
     /// How it looks, in place of what is drawn from its model.
     pub mesh: Option<ModelSpec>,
-    pub colour: Option<Paint>,
+    pub colour: Option<HexColour>,
     pub headlights: Option<bool>,
-    pub driver: Driver,
+    pub driver: DriverKind,
     #[serde(default)]
-    pub sensors: Vec<Placed<SensorSpec>>,
+    pub sensors: Vec<Located<SensorSpec>>,
     #[serde(default)]
     pub units: UnitsSpec,
     pub route: Option<PathSpec>,
@@ -136,17 +136,17 @@ pub(crate) struct VehicleSpec {
     pub speed: Speed,
     pub reach: Option<Reach>,
     pub command_timeout: Option<Timeout>,
-    pub avoid: Option<Placed<Either<Switch, AvoidSpec>>>,
+    pub avoid: Option<Located<ShortOrLong<OnOff, AvoidSpec>>>,
     #[serde(default)]
-    pub turning: Turning,
+    pub turning: TurnStyle,
     pub catch_up: Option<Factor>,
-    pub report: Option<Placed<Vec<Class>>>,
+    pub report: Option<Located<Vec<ObjectClass>>>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(extend("enum" = [true, false, "yes", "no", "on", "off"], "type" = ["boolean", "string"]))]
-pub(crate) enum Switch {
+pub(crate) enum OnOff {
     #[serde(alias = "yes", alias = "on", alias = "True")]
     True,
     #[serde(alias = "no", alias = "off", alias = "False")]
@@ -157,7 +157,7 @@ pub(crate) enum Switch {
 #[serde(deny_unknown_fields)]
 pub(crate) struct AvoidSpec {
     pub margin: Option<Margin>,
-    pub detour: Option<Room>,
+    pub detour: Option<DetourWidth>,
     pub least_height: Option<Margin>,
 }
 
@@ -168,8 +168,8 @@ impl MissionSpec {
     }
 
     /// Puts the names of phases, events, signals and formations into a script.
-    pub fn declare(&self, script: &mut Script, faults: &mut Faults) {
-        let mut add = |all: &mut Vec<String>, name: String, kind: &str, place: &Place| {
+    pub fn declare(&self, script: &mut MissionOutline, faults: &mut InputErrors) {
+        let mut add = |all: &mut Vec<String>, name: String, kind: &str, place: &SourceLocation| {
             if all.contains(&name) {
                 faults.push(
                     place.fault(format!("two {kind} are named `{name}`")).help("give one another `name`"),
@@ -202,4 +202,4 @@ impl MissionSpec {
     }
 }
 
-pub(crate) type UnitsSpec = IndexMap<String, Placed<Mode>>;
+pub(crate) type UnitsSpec = IndexMap<String, Located<UnitMode>>;

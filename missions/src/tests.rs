@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use scenario::Mission;
+use scenario::Scenario;
 
 use super::*;
 
@@ -21,7 +21,7 @@ vehicles:
 time_limit: 1 min
 ";
 
-fn load(edits: &[(&str, &str)]) -> Result<Mission, String> {
+fn load(edits: &[(&str, &str)]) -> Result<Scenario, String> {
     let folder = tempfile::tempdir().unwrap();
     let text = edits.iter().fold(MISSION.to_owned(), |text, (old, new)| text.replace(old, new));
     std::fs::write(folder.path().join("trial.yaml"), text).unwrap();
@@ -89,7 +89,7 @@ fn every_bundled_mission_passes_its_checks() {
     }
 }
 
-fn with(keys: &str) -> Result<Mission, String> {
+fn with(keys: &str) -> Result<Scenario, String> {
     load(&[("time_limit", &format!("{keys}\ntime_limit"))])
 }
 

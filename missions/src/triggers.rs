@@ -1,13 +1,13 @@
 //! The conditions on which events take place and phases end.
 
-use config::{Fault, Faults, Place, Placed, quantity};
-use scenario::{Body, Trigger};
+use config::{InputError, InputErrors, Located, SourceLocation, quantity};
+use scenario::{Trigger, VehicleOrActor};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::Tick;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
-use crate::names::{Name, Names, PlaceName, Several, find};
+use crate::names::{Name, NameList, NameLookup, PlaceName, find};
 
 quantity!(pub(crate) Time: TIME, 0.0..=30.0 * 86_400.0);
 quantity!(pub(crate) Distance: LENGTH, 0.01..=100e3);
@@ -16,32 +16,33 @@ quantity!(pub(crate) Distance: LENGTH, 0.01..=100e3);
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum TriggerSpec {
     Time(Time),
-    Waypoint { vehicle: Name, number: Placed<u32> },
-    Arrived(Several),
-    Reached { vehicles: Several, place: PlaceName, within: Option<Distance> },
-    Entered { vehicles: Several, zone: Name },
-    Left { vehicles: Several, zone: Name },
+    Waypoint { vehicle: Name, number: Located<u32> },
+    Arrived(NameList),
+    Reached { vehicles: NameList, place: PlaceName, within: Option<Distance> },
+    Entered { vehicles: NameList, zone: Name },
+    Left { vehicles: NameList, zone: Name },
     Near { between: [Name; 2], distance: Distance },
     Apart { between: [Name; 2], distance: Distance },
-    Formed { vehicles: Several, within: Option<Distance> },
-    Stopped(Several),
-    Above { vehicles: Several, altitude: Distance },
-    Landed(Several),
-    Reported(Class),
+    Formed { vehicles: NameList, within: Option<Distance> },
+    Stopped(NameList),
+    Above { vehicles: NameList, altitude: Distance },
+    Landed(NameList),
+    Reported(ObjectClass),
     Phase(Name),
     Signal(Name),
     Event(Name),
-    All(Vec<Placed<TriggerSpec>>),
-    Any(Vec<Placed<TriggerSpec>>),
-    Not(Box<Placed<TriggerSpec>>),
+    All(Vec<Located<TriggerSpec>>),
+    Any(Vec<Located<TriggerSpec>>),
+    Not(Box<Located<TriggerSpec>>),
 }
 
 impl TriggerSpec {
-    pub fn resolve(spec: &Placed<Self>, names: Names) -> Result<Trigger, Faults> {
-        let each = |vehicles: &Several, trigger: &dyn Fn(usize) -> Trigger| {
-            Ok::<_, Fault>(Trigger::All(names.vehicles(vehicles)?.into_iter().map(trigger).collect()))
+    pub fn resolve(spec: &Located<Self>, names: NameLookup) -> Result<Trigger, InputErrors> {
+        let each = |vehicles: &NameList, trigger: &dyn Fn(usize) -> Trigger| {
+            Ok::<_, InputError>(Trigger::All(names.vehicles(vehicles)?.into_iter().map(trigger).collect()))
         };
-        let pair = |[first, second]: &[Name; 2]| Ok::<_, Fault>([body(first, names)?, body(second, names)?]);
+        let pair =
+            |[first, second]: &[Name; 2]| Ok::<_, InputError>([body(first, names)?, body(second, names)?]);
         let known = |name: &Name, kind, all: &[String]| {
             find(name, kind, all.iter().map(String::as_str)).map(|_| name.value.clone())
         };
@@ -96,8 +97,12 @@ impl TriggerSpec {
     }
 }
 
-fn several(parts: &[Placed<TriggerSpec>], place: &Place, names: Names) -> Result<Vec<Trigger>, Faults> {
-    let mut faults = Faults::default();
+fn several(
+    parts: &[Located<TriggerSpec>],
+    place: &SourceLocation,
+    names: NameLookup,
+) -> Result<Vec<Trigger>, InputErrors> {
+    let mut faults = InputErrors::default();
     if parts.is_empty() {
         faults.push(place.fault("this list of triggers is empty").help("add some"));
     }
@@ -105,8 +110,8 @@ fn several(parts: &[Placed<TriggerSpec>], place: &Place, names: Names) -> Result
     faults.or_value(Some(triggers))
 }
 
-fn body(name: &Name, names: Names) -> Result<Body, Fault> {
+fn body(name: &Name, names: NameLookup) -> Result<VehicleOrActor, InputError> {
     let actors = names.script.actors.iter().map(|actor| actor.name.as_str());
     let index = find(name, "vehicle or actor", names.vehicles.iter().copied().chain(actors))?;
-    Ok(index.checked_sub(names.vehicles.len()).map_or(Body::Vehicle(index), Body::Actor))
+    Ok(index.checked_sub(names.vehicles.len()).map_or(VehicleOrActor::Vehicle(index), VehicleOrActor::Actor))
 }

@@ -1,27 +1,27 @@
 //! The bench that a vehicle is on: which of its units are simulated, which are outside, and which are off.
 
-use config::{Faults, did_you_mean};
-use scenario::{Action, Driver, FIXED_UNITS, Mission, Mode, Unit};
+use config::{InputErrors, did_you_mean};
+use scenario::{Action, DriverKind, FIXED_UNITS, Scenario, UnitMode, VehicleUnit};
 use sensors::MountedSensor;
 
 use crate::spec::VehicleSpec;
 
 impl VehicleSpec {
-    pub fn mode(&self, unit: &str) -> Mode {
-        self.units.get(unit).map_or_else(Mode::default, |mode| mode.value)
+    pub fn mode(&self, unit: &str) -> UnitMode {
+        self.units.get(unit).map_or_else(UnitMode::default, |mode| mode.value)
     }
 
     /// `units.driver` overrides `driver`, so that one kind of setting changes the bench.
-    pub fn driver(&self) -> Driver {
+    pub fn driver(&self) -> DriverKind {
         self.units.get("driver").map_or(self.driver, |mode| match mode.value {
-            Mode::Simulated => Driver::Waypoint,
-            Mode::External => Driver::Ros,
-            Mode::Disabled => Driver::Nobody,
+            UnitMode::Simulated => DriverKind::Waypoint,
+            UnitMode::External => DriverKind::Ros,
+            UnitMode::Disabled => DriverKind::Nobody,
         })
     }
 
     /// Gives each sensor its mode, and takes off those that are disabled.
-    pub fn put_on_bench(&self, sensors: &mut Vec<MountedSensor>, faults: &mut Faults) {
+    pub fn apply_unit_modes(&self, sensors: &mut Vec<MountedSensor>, faults: &mut InputErrors) {
         let known = || sensors.iter().map(|it| it.name.as_str()).chain(FIXED_UNITS.map(|(name, _)| name));
         for (name, mode) in &self.units {
             let sensor = sensors.iter().find(|mounted| mounted.name == *name);
@@ -29,41 +29,41 @@ impl VehicleSpec {
                 faults.push(
                     mode.fault(format!("the vehicle has no unit `{name}`")).help(did_you_mean(name, known())),
                 );
-            } else if mode.value == Mode::External && sensor.is_some_and(|it| it.sensor.is_on_demand) {
+            } else if mode.value == UnitMode::External && sensor.is_some_and(|it| it.sensor.is_on_demand) {
                 faults.push(
                     mode.fault("an external sensor cannot be on demand").help("remove its `on_demand`"),
                 );
             }
         }
-        sensors.retain(|mounted| self.mode(&mounted.name) != Mode::Disabled);
+        sensors.retain(|mounted| self.mode(&mounted.name) != UnitMode::Disabled);
         sensors
             .iter_mut()
-            .for_each(|mounted| mounted.is_external = self.mode(&mounted.name) == Mode::External);
+            .for_each(|mounted| mounted.is_external = self.mode(&mounted.name) == UnitMode::External);
     }
 }
 
 /// Refuses a bench on which some unit would lack what it needs.
-pub(crate) fn check(mission: &Mission, faults: &mut Faults) {
-    for (index, plan) in mission.vehicles.iter().enumerate() {
+pub(crate) fn check(scenario: &Scenario, faults: &mut InputErrors) {
+    for (index, plan) in scenario.vehicles.iter().enumerate() {
         let [is_built_in, is_stack] =
-            [Driver::Waypoint, Driver::Ros].map(|it| mission.is_driven_by(index, it));
+            [DriverKind::Waypoint, DriverKind::Ros].map(|it| scenario.is_driven_by(index, it));
         let mut refuse = |is_so: bool, cause: &str, mend: &str| {
             if is_so {
                 faults.push(plan.place.fault(format!("`{}` {cause}", plan.name)).help(mend));
             }
         };
         refuse(
-            is_built_in && plan.localisation == Mode::Disabled,
+            is_built_in && plan.localisation == UnitMode::Disabled,
             "has its localisation disabled, and the built-in driver must know where it is",
             "make `localisation` simulated or external, or `driver` external",
         );
         refuse(
-            plan.localisation == Mode::External && plan.sensors.is_empty(),
+            plan.localisation == UnitMode::External && plan.sensors.is_empty(),
             "has external localisation, and no sensor to stimulate it",
             "add the sensors that it needs",
         );
         refuse(
-            plan.actuator == Mode::External && !is_built_in && !is_stack,
+            plan.actuator == UnitMode::External && !is_built_in && !is_stack,
             "has an external actuator, and no driver to command it",
             "make `driver` simulated or external",
         );
@@ -72,9 +72,9 @@ pub(crate) fn check(mission: &Mission, faults: &mut Faults) {
             "has a route, and no driver to drive it",
             "make `driver` simulated or external, or give `at` in place of `route`",
         );
-        let misleads = |action: &Action| matches!(action, Action::Fault { vehicle, unit: Unit::Localisation, .. } if *vehicle == index);
+        let misleads = |action: &Action| matches!(action, Action::Fault { vehicle, unit: VehicleUnit::Localisation, .. } if *vehicle == index);
         refuse(
-            !is_built_in && mission.actions().any(misleads),
+            !is_built_in && scenario.actions().any(misleads),
             "gets a fault in its localisation, which only the built-in driver would feel",
             "put the fault in the sensors that the stack finds its place with, such as `odom`",
         );

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use agents::{Avoidance, Habits};
-use config::{Either, Fault, Faults, Placed};
+use agents::{AvoidanceSettings, DriverSettings};
+use config::{InputError, InputErrors, Located, ShortOrLong};
 use nalgebra::Point2;
-use scenario::{Driver, Mission, Ros, VehiclePlan};
+use scenario::{DriverKind, RosSettings, Scenario, VehiclePlan};
 use sensors::MountedSensor;
-use terrain_data::Look;
-use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Model, Vehicle};
+use terrain_data::LoadedModel;
+use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Vehicle, VehicleModel};
 use world::{Medium, Route, Tick, World, Zone};
 
 use crate::actions::ActionSpec;
-use crate::fitting::{check_can_sense, mount};
-use crate::geography::{PathSpec, Surveyor};
+use crate::geography::{LocationResolver, PathSpec};
 use crate::heights::{self, Height};
+use crate::mounting::{check_can_sense, mount};
 use crate::names::{Heading, check_name};
-use crate::path::Path;
+use crate::path::UnresolvedRoute;
 use crate::placement;
-use crate::spec::{AvoidSpec, MissionSpec, Switch, VehicleSpec};
+use crate::spec::{AvoidSpec, MissionSpec, OnOff, VehicleSpec};
 
 /// In metres.
 const DEFAULT_REACH: f64 = 3.0;
@@ -27,51 +27,51 @@ const DEFAULT_CATCH_UP: f64 = 1.4;
 const DEFAULT_COMMAND_TIMEOUT: f64 = 0.5;
 
 /// The `reach` of a vehicle whose mission gives none, in metres.
-pub fn usual_reach(model: &Model, speed: f64) -> f64 {
+pub fn default_reach(model: &VehicleModel, speed: f64) -> f64 {
     match model {
-        Model::Ground(_) => DEFAULT_REACH,
-        Model::Craft(model) if model.envelope.hovers() => DEFAULT_REACH / 3.0,
-        Model::Craft(model) => DEFAULT_REACH.max((model.envelope.turn_radius(speed) / 4.0).round()),
+        VehicleModel::Ground(_) => DEFAULT_REACH,
+        VehicleModel::Craft(model) if model.envelope.hovers() => DEFAULT_REACH / 3.0,
+        VehicleModel::Craft(model) => DEFAULT_REACH.max((model.envelope.turn_radius(speed) / 4.0).round()),
     }
 }
 
 /// All of a vehicle that can be known without the ground.
-pub(crate) struct Equipment<'a> {
+pub(crate) struct UnplacedVehicle<'a> {
     name: &'a str,
-    spec: &'a Placed<VehicleSpec>,
+    spec: &'a Located<VehicleSpec>,
     mission: &'a MissionSpec,
-    model: Model,
-    mesh: Option<Look>,
+    model: VehicleModel,
+    mesh: Option<LoadedModel>,
     sensors: Vec<MountedSensor>,
     /// Its route, or the one point that it starts at.
-    path: Path,
+    path: UnresolvedRoute,
 }
 
-impl<'a> Equipment<'a> {
+impl<'a> UnplacedVehicle<'a> {
     pub fn gather(
         name: &'a String,
-        spec: &'a Placed<VehicleSpec>,
+        spec: &'a Located<VehicleSpec>,
         mission: &'a MissionSpec,
-        ros: &Ros,
-        surveyor: &mut Surveyor,
-    ) -> Result<Self, Faults> {
-        let mut faults = Faults::default();
+        ros: &RosSettings,
+        locations: &mut LocationResolver,
+    ) -> Result<Self, InputErrors> {
+        let mut faults = InputErrors::default();
         faults.keep(check_name(name, &spec.place));
-        let model = faults.keep(Model::load(&spec.model));
-        let is_for_the_stack = spec.driver() == Driver::Ros || mission.vehicles.len() == 1;
+        let model = faults.keep(VehicleModel::load(&spec.model));
+        let is_for_the_stack = spec.driver() == DriverKind::Ros || mission.vehicles.len() == 1;
         let needed = if is_for_the_stack { crate::ros::needed_sensors(ros) } else { &[] };
         let mut sensors = model.as_ref().and_then(|model| faults.keep(mount(spec, needed, model)));
         if let Some(sensors) = &mut sensors {
-            spec.put_on_bench(sensors, &mut faults);
+            spec.apply_unit_modes(sensors, &mut faults);
             check_can_sense(spec, sensors, &mut faults);
         }
-        model.iter().for_each(|model| check_suits(spec, model, &mut faults));
-        let path = faults.keep(path(spec, surveyor));
-        if path.is_some() && matches!(model, Some(Model::Ground(_))) {
-            let points = spec.route.iter().flat_map(|route| surveyor.written_points(route)).chain(&spec.at);
-            faults.keep(surveyor.check_has_two_numbers(points, "a ground vehicle"));
+        model.iter().for_each(|model| check_keys_fit_model(spec, model, &mut faults));
+        let path = faults.keep(path(spec, locations));
+        if path.is_some() && matches!(model, Some(VehicleModel::Ground(_))) {
+            let points = spec.route.iter().flat_map(|route| locations.written_points(route)).chain(&spec.at);
+            faults.keep(locations.check_has_two_numbers(points, "a ground vehicle"));
         }
-        let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(surveyor.warnings)));
+        let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(locations.warnings)));
         let parts = model.zip(sensors).zip(path);
         faults.or_value(parts.map(|((model, sensors), path)| Self {
             name,
@@ -84,17 +84,20 @@ impl<'a> Equipment<'a> {
         }))
     }
 
-    pub fn place(self, surveyor: &mut Surveyor, world: &World) -> Result<VehiclePlan, Fault> {
-        let (points, habits, reach) = (surveyor.lay(&self.path, world)?, self.habits(), self.reach());
-        let in_place = |fault: Fault| fault.or_at(&self.spec.place);
+    pub fn place(self, locations: &mut LocationResolver, world: &World) -> Result<VehiclePlan, InputError> {
+        let (points, driver_settings, reach) =
+            (locations.lay(&self.path, world)?, self.driver_settings(), self.reach());
+        let in_place = |fault: InputError| fault.or_at(&self.spec.place);
         let height =
             Height::of(self.spec.altitude, self.spec.elevation, self.spec.depth).map_err(in_place)?;
         let (start, route) = match &self.model {
-            Model::Ground(model) => self.park(model, &points, world)?,
-            Model::Craft(model) => self.launch(model, &points, height, surveyor, world).map_err(in_place)?,
+            VehicleModel::Ground(model) => self.park(model, &points, world)?,
+            VehicleModel::Craft(model) => {
+                self.launch(model, &points, height, locations, world).map_err(in_place)?
+            }
         };
         if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
-            surveyor.warnings.extend(crate::route_warnings::doubts(route, &path.place, world));
+            locations.warnings.extend(crate::route_warnings::doubts(route, &path.place, world));
         }
         Ok(VehiclePlan {
             name: self.name.to_owned(),
@@ -108,7 +111,7 @@ impl<'a> Equipment<'a> {
             driver: self.spec.driver(),
             localisation: self.spec.mode("localisation"),
             actuator: self.spec.mode("actuator"),
-            habits,
+            driver_settings,
             reports: self.spec.report.as_ref().map(|classes| classes.value.clone()).unwrap_or_default(),
             sensors: self.sensors,
             route,
@@ -129,7 +132,7 @@ impl<'a> Equipment<'a> {
     pub fn range(&self, seconds: f64) -> Option<f64> {
         /// In m/s: for a dive, and for a storm behind it.
         const ALLOWANCE: f64 = 60.0;
-        if let Model::Craft(model) = &self.model {
+        if let VehicleModel::Craft(model) = &self.model {
             Some((model.envelope.fastest + ALLOWANCE) * seconds)
         } else {
             None
@@ -141,11 +144,11 @@ impl<'a> Equipment<'a> {
     }
 
     fn reach(&self) -> f64 {
-        self.spec.reach.map_or(usual_reach(&self.model, *self.spec.speed), |reach| *reach)
+        self.spec.reach.map_or(default_reach(&self.model, *self.spec.speed), |reach| *reach)
     }
 
     /// The route through its points, if it has one, and the way that it faces at the start.
-    fn lay(&self, route: Option<Route>) -> Result<(Option<Route>, f64), Fault> {
+    fn lay(&self, route: Option<Route>) -> Result<(Option<Route>, f64), InputError> {
         let lay = |path: &PathSpec| {
             placement::lay_route(route, self.reach()).map_err(|fault| fault.or_at(&path.place))
         };
@@ -159,7 +162,7 @@ impl<'a> Equipment<'a> {
         model: &Arc<GroundModel>,
         points: &[Point2<f64>],
         world: &World,
-    ) -> Result<(Vehicle, Option<Route>), Fault> {
+    ) -> Result<(Vehicle, Option<Route>), InputError> {
         let (route, yaw) = self.lay(Route::new(points.iter().copied()))?;
         if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
             placement::check_on_ground(route, model.half_track(), world)
@@ -179,18 +182,17 @@ impl<'a> Equipment<'a> {
         model: &Arc<CraftModel>,
         points: &[Point2<f64>],
         usual: Option<Height>,
-        surveyor: &mut Surveyor,
+        locations: &mut LocationResolver,
         world: &World,
-    ) -> Result<(Vehicle, Option<Route>), Fault> {
+    ) -> Result<(Vehicle, Option<Route>), InputError> {
         let is_under_way = self.is_submersible() || self.spec.airborne == Some(true);
-        let mut own = self
-            .spec
-            .route
-            .as_ref()
-            .map_or(Ok(Vec::new()), |route| surveyor.heights(route, &self.path, model.medium(), world))?;
+        let mut own =
+            self.spec.route.as_ref().map_or(Ok(Vec::new()), |route| {
+                locations.heights(route, &self.path, model.medium(), world)
+            })?;
         own.resize(
             points.len(),
-            self.spec.at.as_ref().map(|point| surveyor.height(point)).transpose()?.flatten(),
+            self.spec.at.as_ref().map(|point| locations.height(point)).transpose()?.flatten(),
         );
         if !is_under_way {
             own[0] = Some(Height::Altitude(0.0));
@@ -201,16 +203,16 @@ impl<'a> Equipment<'a> {
         Ok((Vehicle::Craft(start), route))
     }
 
-    fn habits(&self) -> Habits {
+    fn driver_settings(&self) -> DriverSettings {
         let size = self.model.body_bounds()[1];
-        let avoidance = self.spec.avoidance().map(|spec| Avoidance {
-            pace: Avoidance::USUAL_PACE,
+        let avoidance = self.spec.avoidance().map(|spec| AvoidanceSettings {
+            pace: AvoidanceSettings::USUAL_PACE,
             margin: spec.margin.map_or(size.y, |margin| *margin),
             detour: spec.detour.map_or(8.0 * size.y, |detour| *detour),
             least_height: spec.least_height.map_or(0.15 * size.z, |height| *height),
         });
         let has_formations = self.mission.actions().any(|action| matches!(action, ActionSpec::Formation(_)));
-        Habits {
+        DriverSettings {
             avoidance,
             turning: self.spec.turning,
             catch_up: self.spec.catch_up.map_or(DEFAULT_CATCH_UP, |factor| *factor),
@@ -222,26 +224,30 @@ impl<'a> Equipment<'a> {
 impl VehicleSpec {
     pub fn avoidance(&self) -> Option<AvoidSpec> {
         match self.avoid.as_ref()?.value {
-            Either::Short(Switch::False) => None,
-            Either::Short(Switch::True) => Some(AvoidSpec::default()),
-            Either::Long(spec) => Some(spec),
+            ShortOrLong::Short(OnOff::False) => None,
+            ShortOrLong::Short(OnOff::True) => Some(AvoidSpec::default()),
+            ShortOrLong::Long(spec) => Some(spec),
         }
     }
 }
 
-fn path(spec: &Placed<VehicleSpec>, surveyor: &mut Surveyor) -> Result<Path, Faults> {
+fn path(
+    spec: &Located<VehicleSpec>,
+    locations: &mut LocationResolver,
+) -> Result<UnresolvedRoute, InputErrors> {
     match (&spec.route, &spec.at) {
         (Some(route), None) => {
-            Some(surveyor.path(route)?).filter(|path| path.spots.len() >= 2).ok_or_else(|| {
+            Some(locations.path(route)?).filter(|path| path.spots.len() >= 2).ok_or_else(|| {
                 route
                     .fault("a route needs at least two points")
                     .help("it starts at the first, facing the second")
                     .into()
             })
         }
-        (None, Some(point)) => {
-            Ok(Path { spots: vec![surveyor.spot(point, "the start")?], ..Path::default() })
-        }
+        (None, Some(point)) => Ok(UnresolvedRoute {
+            spots: vec![locations.spot(point, "the start")?],
+            ..UnresolvedRoute::default()
+        }),
         (None, None) => Err(spec
             .fault("the key `route` is missing")
             .help("add it; or `at`, to start with no route")
@@ -253,7 +259,7 @@ fn path(spec: &Placed<VehicleSpec>, surveyor: &mut Surveyor) -> Result<Path, Fau
 }
 
 /// Some keys are for one kind of vehicle.
-fn check_suits(spec: &Placed<VehicleSpec>, model: &Model, faults: &mut Faults) {
+fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, faults: &mut InputErrors) {
     let (is_craft, is_aircraft) = (model.medium() != Medium::Ground, model.medium() == Medium::Air);
     for (key, is_given, suits) in [
         ("altitude", spec.altitude.is_some(), is_craft),
@@ -269,13 +275,13 @@ fn check_suits(spec: &Placed<VehicleSpec>, model: &Model, faults: &mut Faults) {
             );
         }
     }
-    if let Model::Craft(model) = model {
+    if let VehicleModel::Craft(model) = model {
         faults.keep(heights::check_speed(*spec.speed, model).map_err(|fault| fault.or_at(&spec.place)));
     }
 }
 
 /// With nothing to finish, a vehicle that never moved would pass.
-pub(crate) fn check_there_is_a_task(mission: &Mission) -> Result<(), Fault> {
+pub(crate) fn check_there_is_a_task(mission: &Scenario) -> Result<(), InputError> {
     if mission.phases.is_empty() && mission.vehicles.iter().all(|plan| plan.route.is_none()) {
         let fault = mission.vehicles[0].place.fault("the mission has nothing to finish");
         return Err(fault.help("give a vehicle a `route`, or add `phases`"));

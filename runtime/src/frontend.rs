@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use record::RunFolder;
 use sim_node::Simulation;
 
-use crate::Operator;
+use crate::OperatorConnection;
 
 /// The environment variable that holds the console's token. A stack does not get it, since the console shows true state.
 pub const CONSOLE_TOKEN_VARIABLE: &str = "FIELDTRIAL_CONSOLE_TOKEN";
@@ -17,7 +17,7 @@ pub const CONSOLE_TOKEN_VARIABLE: &str = "FIELDTRIAL_CONSOLE_TOKEN";
 pub type ProgressDisplay = Box<dyn FnMut(&Simulation)>;
 
 /// Makes the operator of the run in this folder, with the address of its STANAG 4586 link if it has one.
-type ConnectOperator = fn(&RunFolder, Option<SocketAddr>) -> io::Result<Operator>;
+type ConnectOperator = fn(&RunFolder, Option<SocketAddr>) -> io::Result<OperatorConnection>;
 
 /// How a run is shown and interrupted. By default it is neither.
 pub struct Frontend {

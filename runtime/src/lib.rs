@@ -4,13 +4,13 @@
 //! `tracing` events.
 
 pub mod arguments;
+mod earlier_run;
 mod frontend;
 mod links;
 mod live_view;
 mod operator;
 mod options;
 mod pace;
-mod past;
 mod prepared;
 mod recording;
 mod replay;
@@ -22,15 +22,15 @@ mod watchdog;
 
 pub use frontend::{CONSOLE_TOKEN_VARIABLE, Frontend, ProgressDisplay};
 pub use links::LinkArgs;
-pub use operator::{Feed, Operator, Outlook};
+pub use operator::{OperatorConnection, OperatorDisplay, OperatorSettings};
 pub use options::RunOptions;
-pub use pace::Rate;
+pub use pace::RealTimeFactor;
 pub use prepared::{FinishedRun, PreparedRun};
 pub use replay::replay;
-pub use stack::diagnosis::Examination;
+pub use stack::diagnosis::GraphDiagnosis;
 pub use stack::nav2::check as check_nav2;
-pub use stack::{CarrierArgs, StackArgs, setup};
-pub use viewer_process::Viewer;
+pub use stack::{StackArgs, TransportArgs, setup};
+pub use viewer_process::ViewerProcess;
 
 /// Why a run is invalid, in words for the user.
-pub type Invalid = Box<dyn std::error::Error>;
+pub type InvalidRun = Box<dyn std::error::Error>;

@@ -4,35 +4,36 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::process::ChildStdout;
 
-use config::{Fault, Faults};
-use playback::{Cue, LiveEntry, Pace};
+use config::{InputError, InputErrors};
+use playback::{LiveEntry, LiveMessage, PlaybackRate};
 use record::RunFolder;
 use sim_node::Simulation;
 use world::Tick;
 
-use crate::operator::{Feed, Operator, Outlook};
-use crate::{Invalid, Viewer};
+use crate::operator::{OperatorConnection, OperatorDisplay, OperatorSettings};
+use crate::{InvalidRun, ViewerProcess};
 
 /// A viewer whose window is open, and which waits for a run.
-pub struct Waiting {
-    viewer: Viewer,
+pub struct PendingViewer {
+    viewer: ViewerProcess,
     requests: BufReader<ChildStdout>,
     cues: File,
 }
 
-impl Waiting {
-    pub fn open() -> Result<Self, Faults> {
+impl PendingViewer {
+    pub fn open() -> Result<Self, InputErrors> {
         let (cues, far_end) = nameless_file().map_err(|error| {
-            Fault::new(format!("cannot make a temporary file: {error}"))
+            InputError::new(format!("cannot make a temporary file: {error}"))
                 .help("set TMPDIR to a folder that can be written")
         })?;
-        let (viewer, _, requests) = Viewer::start(Viewer::command().arg("--live").stdin(far_end))?;
+        let (viewer, _, requests) =
+            ViewerProcess::start(ViewerProcess::command().arg("--live").stdin(far_end))?;
         Ok(Self { viewer, requests, cues })
     }
 
-    pub fn attach(self, folder: &RunFolder) -> (Viewer, Operator) {
-        let prompter = Prompter { file: Some(self.cues), folder: folder.clone(), tick: None, pace: None };
-        (self.viewer, Operator::new(self.requests, prompter))
+    pub fn attach(self, folder: &RunFolder) -> (ViewerProcess, OperatorConnection) {
+        let feed = ViewerFeed { file: Some(self.cues), folder: folder.clone(), tick: None, pace: None };
+        (self.viewer, OperatorConnection::new(self.requests, feed))
     }
 }
 
@@ -42,48 +43,48 @@ fn nameless_file() -> io::Result<(File, File)> {
     Ok((file.reopen()?, file.into_file()))
 }
 
-struct Prompter {
+struct ViewerFeed {
     /// `None` once writing has failed, which is no reason to lose the run.
     file: Option<File>,
     folder: RunFolder,
     /// As last shown.
     tick: Option<Tick>,
-    pace: Option<Pace>,
+    pace: Option<PlaybackRate>,
 }
 
-impl Prompter {
-    fn send(&mut self, cue: &Cue) {
+impl ViewerFeed {
+    fn send(&mut self, cue: &LiveMessage) {
         let line = serde_json::to_string(cue).expect("a cue has only string keys") + "\n";
         self.file.take_if(|file| file.write_all(line.as_bytes()).is_err());
     }
 }
 
-impl Feed for Prompter {
-    fn show(&mut self, simulation: &Simulation, outlook: Outlook) -> Result<(), Invalid> {
+impl OperatorDisplay for ViewerFeed {
+    fn show(&mut self, simulation: &Simulation, outlook: OperatorSettings) -> Result<(), InvalidRun> {
         let (now, pace) =
-            (simulation.tick(), Pace { rate: outlook.rate.finite(), is_paused: outlook.is_paused });
+            (simulation.tick(), PlaybackRate { rate: outlook.rate.finite(), is_paused: outlook.is_paused });
         let before = self.tick.replace(now);
         if before.is_none_or(|before| before > now) {
-            self.send(&Cue::Begin(self.folder.path().into()));
+            self.send(&LiveMessage::Begin(self.folder.path().into()));
             self.pace = None;
         }
         // The record itself reaches the disk too seldom to be followed.
         if before != Some(now) && !simulation.entries().is_empty() {
-            self.send(&Cue::Entries(
+            self.send(&LiveMessage::Entries(
                 now.0,
                 simulation.entries().iter().cloned().map(LiveEntry::from).collect(),
             ));
         }
         if self.pace.replace(pace) != Some(pace) {
-            self.send(&Cue::Pace(pace));
+            self.send(&LiveMessage::Pace(pace));
         }
         Ok(())
     }
 }
 
 /// The run lets go of its operator when the record is whole.
-impl Drop for Prompter {
+impl Drop for ViewerFeed {
     fn drop(&mut self) {
-        self.send(&Cue::End);
+        self.send(&LiveMessage::End);
     }
 }

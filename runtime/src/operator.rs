@@ -4,48 +4,48 @@ use std::io::{BufRead, BufReader, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
-use config::Faults;
-use playback::Request;
-use scenario::{Intervention, Ros};
+use config::InputErrors;
+use playback::OperatorRequest;
+use scenario::{Intervention, RosSettings};
 use sim_node::Simulation;
 
-use crate::{Invalid, Rate};
+use crate::{InvalidRun, RealTimeFactor};
 
 /// So many may wait, and so many are taken between two ticks.
 const MOST_REQUESTS: usize = 64;
 
 /// How an operator is shown the run.
-pub trait Feed {
+pub trait OperatorDisplay {
     /// It is called at the start, after every tick, and now and then during a pause.
-    fn show(&mut self, simulation: &Simulation, outlook: Outlook) -> Result<(), Invalid>;
+    fn show(&mut self, simulation: &Simulation, outlook: OperatorSettings) -> Result<(), InvalidRun>;
 }
 
 /// How the operator has things.
 #[derive(Clone, Copy)]
-pub struct Outlook {
+pub struct OperatorSettings {
     /// Whether the clock stands still.
     pub is_paused: bool,
     /// How fast it goes otherwise.
-    pub rate: Rate,
+    pub rate: RealTimeFactor,
     /// The vehicle whose camera is wanted.
     pub looks_from: Option<usize>,
 }
 
 /// The run's end of its link to an operator.
-pub struct Operator {
-    feed: Box<dyn Feed>,
+pub struct OperatorConnection {
+    feed: Box<dyn OperatorDisplay>,
     /// `None` once the operator has gone.
     requests: Option<Receiver<String>>,
     /// How many more may be taken, during a pause.
     ticks_left: Option<u64>,
     /// One that has been asked for, until the run takes it.
-    pub(crate) new_rate: Option<Rate>,
+    pub(crate) new_rate: Option<RealTimeFactor>,
     looks_from: Option<usize>,
 }
 
-impl Operator {
+impl OperatorConnection {
     /// Reads requests from one stream, and shows the run through a feed.
-    pub fn new(requests: impl Read + Send + 'static, feed: impl Feed + 'static) -> Self {
+    pub fn new(requests: impl Read + Send + 'static, feed: impl OperatorDisplay + 'static) -> Self {
         let (sender, receiver) = sync_channel(MOST_REQUESTS);
         std::thread::spawn(move || {
             BufReader::new(requests).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
@@ -59,15 +59,15 @@ impl Operator {
         }
     }
 
-    pub(crate) fn show(&mut self, simulation: &Simulation, rate: Rate) -> Result<(), Invalid> {
+    pub(crate) fn show(&mut self, simulation: &Simulation, rate: RealTimeFactor) -> Result<(), InvalidRun> {
         self.feed.show(
             simulation,
-            Outlook { is_paused: self.ticks_left.is_some(), rate, looks_from: self.looks_from },
+            OperatorSettings { is_paused: self.ticks_left.is_some(), rate, looks_from: self.looks_from },
         )
     }
 
     /// Carries out what has been asked, and says whether the next tick may be taken. A pause waits a moment for news.
-    pub(crate) fn attend(&mut self, simulation: &mut Simulation) -> Result<bool, Invalid> {
+    pub(crate) fn attend(&mut self, simulation: &mut Simulation) -> Result<bool, InvalidRun> {
         let mut wait = if self.ticks_left == Some(0) { bridge_protocol::BEAT } else { Duration::ZERO };
         for _ in 0..MOST_REQUESTS {
             let Some(requests) = &self.requests else { break };
@@ -80,7 +80,7 @@ impl Operator {
                 }
             };
             let outcome = match request {
-                Ok(Request::Stop) => Err("an operator stopped the run")?,
+                Ok(OperatorRequest::Stop) => Err("an operator stopped the run")?,
                 Ok(request) => self.carry_out(request, simulation),
                 Err(error) => Err(error.into()),
             };
@@ -91,18 +91,20 @@ impl Operator {
         Ok(may_step)
     }
 
-    fn carry_out(&mut self, request: Request, simulation: &mut Simulation) -> Result<(), Invalid> {
+    fn carry_out(&mut self, request: OperatorRequest, simulation: &mut Simulation) -> Result<(), InvalidRun> {
         match request {
-            Request::Play => self.ticks_left = None,
-            Request::Pause | Request::Stop => self.ticks_left = Some(0),
-            Request::Step => {
-                let step = simulation.mission().ros.lock_step.unwrap_or(Ros::STEP);
+            OperatorRequest::Play => self.ticks_left = None,
+            OperatorRequest::Pause | OperatorRequest::Stop => self.ticks_left = Some(0),
+            OperatorRequest::Step => {
+                let step = simulation.scenario().ros.lock_step.unwrap_or(RosSettings::STEP);
                 self.ticks_left = Some(self.ticks_left.unwrap_or(0) + step.0);
             }
-            Request::Rate(None) => self.new_rate = Some(Rate::MAX),
-            Request::Rate(Some(rate)) => self.new_rate = Some(rate.to_string().parse()?),
-            Request::Look(vehicle) => self.looks_from = vehicle,
-            Request::Intervene(intervention) => simulation.intervene(intervention).map_err(in_one_line)?,
+            OperatorRequest::Rate(None) => self.new_rate = Some(RealTimeFactor::MAX),
+            OperatorRequest::Rate(Some(rate)) => self.new_rate = Some(rate.to_string().parse()?),
+            OperatorRequest::Look(vehicle) => self.looks_from = vehicle,
+            OperatorRequest::Intervene(intervention) => {
+                simulation.intervene(intervention).map_err(in_one_line)?
+            }
         }
         Ok(())
     }
@@ -110,21 +112,21 @@ impl Operator {
     /// Nothing is left waiting for an operator who has gone.
     fn leave(&mut self, simulation: &mut Simulation) {
         (self.requests, self.ticks_left, self.looks_from) = (None, None, None);
-        give_wheels_back(simulation);
+        release_all_vehicles(simulation);
     }
 }
 
-pub fn give_wheels_back(simulation: &mut Simulation) {
-    for vehicle in 0..simulation.mission().vehicles.len() {
+pub fn release_all_vehicles(simulation: &mut Simulation) {
+    for vehicle in 0..simulation.scenario().vehicles.len() {
         if simulation.is_operated(vehicle) {
-            let vehicle = simulation.mission().vehicles[vehicle].name.clone();
+            let vehicle = simulation.scenario().vehicles[vehicle].name.clone();
             _ = simulation.intervene(Intervention::Release { vehicle });
         }
     }
 }
 
 /// An operator wrote no file, so there is no place to show.
-fn in_one_line(faults: Faults) -> String {
+fn in_one_line(faults: InputErrors) -> String {
     let parts =
         faults.as_slice().iter().flat_map(|fault| [Some(&fault.message), fault.help.as_ref()]).flatten();
     parts.cloned().collect::<Vec<_>>().join("; ")

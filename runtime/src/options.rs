@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use scenario::Mission;
+use scenario::Scenario;
 
 use crate::arguments::seconds;
-use crate::{LinkArgs, Rate, StackArgs};
+use crate::{LinkArgs, RealTimeFactor, StackArgs};
 
 /// How to conduct a new run or a resumed one. These are also the flags of `fieldtrial run`.
 #[derive(Default, clap::Args)]
@@ -32,7 +32,7 @@ pub struct RunOptions {
     /// Simulated seconds per second [default: 1 with a stack that is not in lock-step, or with no stack and --view
     /// or a link; otherwise max]
     #[arg(long, value_name = "R|max")]
-    pub rate: Option<Rate>,
+    pub rate: Option<RealTimeFactor>,
     /// The stack under test.
     #[command(flatten)]
     pub stack: StackArgs,
@@ -46,15 +46,19 @@ pub struct RunOptions {
 
 impl RunOptions {
     /// A stack's session has a default of its own.
-    pub(crate) fn rate_without_stack(&self) -> Rate {
-        self.rate.unwrap_or(if self.view || self.links.is_any_on() { Rate::REAL_TIME } else { Rate::MAX })
+    pub(crate) fn rate_without_stack(&self) -> RealTimeFactor {
+        self.rate.unwrap_or(if self.view || self.links.is_any_on() {
+            RealTimeFactor::REAL_TIME
+        } else {
+            RealTimeFactor::MAX
+        })
     }
 
     /// Actors that DIS moves need no stack.
-    pub(crate) fn needs_stack(&self, mission: &Mission) -> bool {
+    pub(crate) fn needs_stack(&self, scenario: &Scenario) -> bool {
         match self.links.moves_actors() && !self.stack.is_expected() {
-            true => mission.needs_ros_for_vehicles(),
-            false => mission.needs_ros(),
+            true => scenario.needs_ros_for_vehicles(),
+            false => scenario.needs_ros(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use config::Fault;
+use config::InputError;
 use config::units::NUMBER;
 use world::Tick;
 
@@ -12,9 +12,9 @@ const MOST_CATCH_UP: Duration = Duration::from_millis(100);
 
 /// Simulated seconds per second.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Rate(f64);
+pub struct RealTimeFactor(f64);
 
-impl Rate {
+impl RealTimeFactor {
     /// One simulated second each second.
     pub const REAL_TIME: Self = Self(1.0);
     /// As fast as the machine can.
@@ -26,10 +26,10 @@ impl Rate {
     }
 }
 
-impl FromStr for Rate {
-    type Err = Fault;
+impl FromStr for RealTimeFactor {
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, Fault> {
+    fn from_str(text: &str) -> Result<Self, InputError> {
         if text == "max" {
             Ok(Self::MAX)
         } else {
@@ -39,29 +39,29 @@ impl FromStr for Rate {
 }
 
 pub struct Pacer {
-    rate: Rate,
+    rate: RealTimeFactor,
     due: Instant,
     lag: Duration,
     last_tick: Instant,
-    shortfall: Shortfall,
+    shortfall: TimeOverrun,
 }
 
 impl Pacer {
-    pub fn new(rate: Rate) -> Self {
+    pub fn new(rate: RealTimeFactor) -> Self {
         Self {
             rate,
             due: Instant::now(),
             lag: Duration::ZERO,
             last_tick: Instant::now(),
-            shortfall: Shortfall::default(),
+            shortfall: TimeOverrun::default(),
         }
     }
 
-    pub fn rate(&self) -> Rate {
+    pub fn rate(&self) -> RealTimeFactor {
         self.rate
     }
 
-    pub fn set_rate(&mut self, rate: Rate) {
+    pub fn set_rate(&mut self, rate: RealTimeFactor) {
         self.rate = rate;
         self.resume();
     }
@@ -97,14 +97,14 @@ impl Pacer {
 
 /// How much longer the ticks have taken than they were allowed.
 #[derive(Default)]
-struct Shortfall {
+struct TimeOverrun {
     allowed: Duration,
     /// What quicker ticks can still make up.
     backlog: Duration,
     lost: Duration,
 }
 
-impl Shortfall {
+impl TimeOverrun {
     /// Any machine stalls now and then. A run may lose this much time, or else this share of its length.
     const TOLERATED: Duration = Duration::from_secs(1);
     const TOLERATED_SHARE: f64 = 0.05;
@@ -128,7 +128,7 @@ mod tests {
 
     /// The milliseconds lost, if too many, by ticks that are allowed 10 ms and take so many.
     fn excess(ticks: impl IntoIterator<Item = u64>) -> Option<u128> {
-        let mut shortfall = Shortfall::default();
+        let mut shortfall = TimeOverrun::default();
         for taken in ticks {
             shortfall.add_tick(Duration::from_millis(10), Duration::from_millis(taken));
         }

@@ -2,37 +2,41 @@
 
 use std::sync::Arc;
 
-use record::{Ending, Entry, Error, Event, Manifest, RunFolder, Writer};
-use scenario::Mission;
+use record::{Ending, Error, Event, RecordEntry, RecordWriter, RunFolder, RunManifest};
+use scenario::Scenario;
 use sim_node::Simulation;
 use world::Tick;
 
 pub struct RecordedSimulation {
     pub simulation: Simulation,
-    pub writer: Writer,
+    pub writer: RecordWriter,
 }
 
 impl RecordedSimulation {
     /// At the scenario's start.
-    pub fn start(mission: &Arc<Mission>, manifest: &Manifest, folder: &RunFolder) -> Result<Self, Error> {
-        let mut writer = ros_topics::start_record(folder, manifest, mission)?;
-        let simulation = Simulation::new(mission.clone());
+    pub fn start(
+        scenario: &Arc<Scenario>,
+        manifest: &RunManifest,
+        folder: &RunFolder,
+    ) -> Result<Self, Error> {
+        let mut writer = ros_topics::start_record(folder, manifest, scenario)?;
+        let simulation = Simulation::new(scenario.clone());
         write_tick(&mut writer, &simulation)?;
         Ok(Self { simulation, writer })
     }
 
     /// As [`Simulation::restart`], with the part that is played copied into the new record.
     pub fn restart(
-        mission: &Arc<Mission>,
-        manifest: &Manifest,
+        scenario: &Arc<Scenario>,
+        manifest: &RunManifest,
         folder: &RunFolder,
-        ticks: &mut impl Iterator<Item = (Tick, Vec<Entry>)>,
+        ticks: &mut impl Iterator<Item = (Tick, Vec<RecordEntry>)>,
         until: Tick,
         mut may_go_on: impl FnMut(&Simulation) -> bool,
     ) -> Result<Self, Error> {
-        let mut writer = ros_topics::start_record(folder, manifest, mission)?;
+        let mut writer = ros_topics::start_record(folder, manifest, scenario)?;
         let on_tick = |state: &Simulation| write_tick(&mut writer, state).map(|()| may_go_on(state));
-        let simulation = Simulation::restart(mission.clone(), ticks, until, on_tick)?;
+        let simulation = Simulation::restart(scenario.clone(), ticks, until, on_tick)?;
         Ok(Self { simulation, writer })
     }
 
@@ -43,7 +47,7 @@ impl RecordedSimulation {
 
     /// Records an event that comes from outside the simulation.
     pub fn note(&mut self, event: Event) -> Result<(), Error> {
-        self.writer.write(self.simulation.tick(), &Entry::Event(event))
+        self.writer.write(self.simulation.tick(), &RecordEntry::Event(event))
     }
 
     /// Ends the record, for the simulation's own ending or for a reason from outside.
@@ -53,6 +57,6 @@ impl RecordedSimulation {
     }
 }
 
-fn write_tick(writer: &mut Writer, simulation: &Simulation) -> Result<(), Error> {
+fn write_tick(writer: &mut RecordWriter, simulation: &Simulation) -> Result<(), Error> {
     simulation.entries().iter().try_for_each(|entry| writer.write(simulation.tick(), entry))
 }

@@ -2,58 +2,58 @@
 
 use std::sync::Arc;
 
-use record::{Ending, Event, Format, RunFolder};
-use scenario::Mission;
+use record::{Ending, Event, ReportFormat, RunFolder};
+use scenario::Scenario;
 use scoring::Report;
 use serde_json::json;
 use sim_node::Simulation;
 use world::Tick;
 
-use crate::links::Links;
+use crate::earlier_run::EarlierRun;
+use crate::links::ExternalLinks;
 use crate::pace::Pacer;
-use crate::past::Past;
 use crate::recording::RecordedSimulation;
-use crate::sensor_record::SensorRecord;
-use crate::stack::{Session, Turn};
+use crate::sensor_record::SensorRecorder;
+use crate::stack::{NextAction, StackSession};
 use crate::watchdog::Watchdog;
-use crate::{Frontend, Invalid, Operator, RunOptions};
+use crate::{Frontend, InvalidRun, OperatorConnection, RunOptions};
 
 /// It is invalid like any other that is unfinished, so that no script takes it for a pass.
 const SAVED: &str =
     "the run was saved before its end, so it has no verdict yet; go on with `fieldtrial resume`";
 
-pub struct Run<'a> {
+pub struct RunLoop<'a> {
     pub options: &'a RunOptions,
     pub frontend: &'a Frontend,
-    pub mission: &'a Arc<Mission>,
-    pub past: Option<&'a Past>,
+    pub scenario: &'a Arc<Scenario>,
+    pub past: Option<&'a EarlierRun>,
     pub folder: &'a RunFolder,
     pub watchdog: &'a Watchdog,
 }
 
-impl Run<'_> {
+impl RunLoop<'_> {
     pub fn record_and_assess(
         &self,
-        at_viewer: Option<Operator>,
-        mut links: Links,
-    ) -> Result<Report, Invalid> {
-        let Self { options, frontend, mission, past, folder, watchdog } = *self;
-        folder.write_whole(&folder.resolved_mission(), mission.resolved.as_bytes())?;
+        at_viewer: Option<OperatorConnection>,
+        mut links: ExternalLinks,
+    ) -> Result<Report, InvalidRun> {
+        let Self { options, frontend, scenario, past, folder, watchdog } = *self;
+        folder.write_whole(&folder.resolved_mission(), scenario.resolved.as_bytes())?;
         let (mut run, restored) = match past {
-            Some(past) => past.restore(mission, folder, watchdog, frontend)?,
+            Some(past) => past.restore(scenario, folder, watchdog, frontend)?,
             None => (self.begin()?, Ok(())),
         };
-        let caught_up = past.map_or(Ok::<_, Invalid>(()), |past| {
+        let caught_up = past.map_or(Ok::<_, InvalidRun>(()), |past| {
             restored?;
-            Ok(past.own_up(&mut run, options.needs_stack(mission) || options.links.listens())?)
+            Ok(past.record_resume_aid(&mut run, options.needs_stack(scenario) || options.links.listens())?)
         });
         let connected = frontend.connect_operator.map(|connect| connect(folder, links.stanag));
         let mut operator = connected.transpose()?.or(at_viewer);
         // The wait for a stack may be long, and the start can be shown meanwhile.
         operator.iter_mut().try_for_each(|it| it.show(&run.simulation, options.rate_without_stack()))?;
-        let start_session = || Session::start(mission, &options.stack, options.rate, folder, watchdog);
+        let start_session = || StackSession::start(scenario, &options.stack, options.rate, folder, watchdog);
         let mut session =
-            caught_up.and_then(|()| options.needs_stack(mission).then(start_session).transpose());
+            caught_up.and_then(|()| options.needs_stack(scenario).then(start_session).transpose());
         let ending = loop {
             let outcome = match &mut session {
                 Ok(session) => self.attempt(&mut run, session.as_mut(), operator.as_mut(), &mut links),
@@ -73,8 +73,8 @@ impl Run<'_> {
     }
 
     fn begin(&self) -> Result<RecordedSimulation, record::Error> {
-        let manifest = self.past.map_or_else(|| self.mission.manifest(), |past| past.terms(self.mission));
-        RecordedSimulation::start(self.mission, &manifest, self.folder)
+        let manifest = self.past.map_or_else(|| self.scenario.manifest(), |past| past.terms(self.scenario));
+        RecordedSimulation::start(self.scenario, &manifest, self.folder)
     }
 
     /// Ends the record, and scores it.
@@ -82,15 +82,15 @@ impl Run<'_> {
         &self,
         mut run: RecordedSimulation,
         ending: Ending,
-        mut session: Option<Session>,
-        links: Links,
-    ) -> Result<Report, Invalid> {
+        mut session: Option<StackSession>,
+        links: ExternalLinks,
+    ) -> Result<Report, InvalidRun> {
         let aid_of_links = links.aid;
         links
             .close(&run.simulation)
             .into_iter()
             .try_for_each(|warning| run.note(Event::Warned { warning }))?;
-        let ending = match (ending, session.as_ref().and_then(Session::overload)) {
+        let ending = match (ending, session.as_ref().and_then(StackSession::overload)) {
             (ending @ Ending::Invalid(_), _) | (ending, None) => ending,
             (ending, Some(cause)) => Ending::Invalid(format!("{cause} (the run ended when {ending})")),
         };
@@ -114,13 +114,14 @@ impl Run<'_> {
 
     /// Once `report.json` is written the verdict stands, whatever becomes of the other forms.
     fn write_reports(&self, report: &Report) -> Result<(), record::Error> {
-        let write = |formats: &[Format]| {
-            reports::write(report, formats, self.folder, Some(self.mission), self.folder)
+        let write = |formats: &[ReportFormat]| {
+            reports::write(report, formats, self.folder, Some(self.scenario), self.folder)
         };
-        write(&[Format::Json])?;
-        let is_wanted =
-            |format: &Format| *format != Format::Json && !(self.options.no_html && *format == Format::Html);
-        if let Err(error) = write(&Format::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>()) {
+        write(&[ReportFormat::Json])?;
+        let is_wanted = |format: &ReportFormat| {
+            *format != ReportFormat::Json && !(self.options.no_html && *format == ReportFormat::Html)
+        };
+        if let Err(error) = write(&ReportFormat::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>()) {
             tracing::warn!("{error}; write the reports again with `fieldtrial score --out`");
         }
         Ok(())
@@ -130,12 +131,12 @@ impl Run<'_> {
     fn attempt(
         &self,
         run: &mut RecordedSimulation,
-        mut session: Option<&mut Session>,
-        mut operator: Option<&mut Operator>,
-        links: &mut Links,
-    ) -> Result<Option<Ending>, Invalid> {
+        mut session: Option<&mut StackSession>,
+        mut operator: Option<&mut OperatorConnection>,
+        links: &mut ExternalLinks,
+    ) -> Result<Option<Ending>, InvalidRun> {
         let mut sensor_record =
-            self.options.record_sensors.then(|| SensorRecord::start(self.mission, run)).transpose()?;
+            self.options.record_sensors.then(|| SensorRecorder::start(self.scenario, run)).transpose()?;
         let (mut pacer, mut progress) = (Pacer::new(self.options.rate_without_stack()), None);
         let ending = loop {
             self.watchdog.check()?;
@@ -144,13 +145,19 @@ impl Run<'_> {
             }
             links.serve(&mut run.simulation, false);
             if let Some(operator) = &mut operator {
-                self.heed(operator, &mut run.simulation, session.as_deref_mut(), &mut pacer, links)?;
+                self.update_speed_limit(
+                    operator,
+                    &mut run.simulation,
+                    session.as_deref_mut(),
+                    &mut pacer,
+                    links,
+                )?;
             }
             match session.as_mut().map(|session| session.await_tick(&mut run.simulation)).transpose()? {
                 None => pacer.wait(),
-                Some(Turn::Step) => {}
-                Some(Turn::Reset) => return Ok(None),
-                Some(Turn::End(ending)) => break ending,
+                Some(NextAction::Step) => {}
+                Some(NextAction::Reset) => return Ok(None),
+                Some(NextAction::End(ending)) => break ending,
             }
             run.step()?;
             sensor_record.iter_mut().try_for_each(|record| record.write(run))?;
@@ -160,22 +167,22 @@ impl Run<'_> {
             }
             progress.get_or_insert_with(self.frontend.start_progress)(&run.simulation);
         };
-        session.into_iter().try_for_each(Session::confirm)?;
+        session.into_iter().try_for_each(StackSession::confirm)?;
         operator.into_iter().try_for_each(|operator| operator.show(&run.simulation, pacer.rate()))?;
         Ok(Some(ending))
     }
 
     /// Shows the run to its operator and does what is asked, until the next tick may be taken.
-    fn heed(
+    fn update_speed_limit(
         &self,
-        operator: &mut Operator,
+        operator: &mut OperatorConnection,
         simulation: &mut Simulation,
-        mut session: Option<&mut Session>,
+        mut session: Option<&mut StackSession>,
         pacer: &mut Pacer,
-        links: &mut Links,
-    ) -> Result<(), Invalid> {
+        links: &mut ExternalLinks,
+    ) -> Result<(), InvalidRun> {
         loop {
-            operator.show(simulation, session.as_deref().map_or(pacer.rate(), Session::rate))?;
+            operator.show(simulation, session.as_deref().map_or(pacer.rate(), StackSession::rate))?;
             let may_step = operator.attend(simulation)?;
             if let Some(rate) = operator.new_rate.take() {
                 pacer.set_rate(rate);
@@ -187,7 +194,7 @@ impl Run<'_> {
             self.watchdog.check()?;
             pacer.resume();
             links.serve(simulation, true);
-            session.iter_mut().try_for_each(|session| session.stand_by(simulation))?;
+            session.iter_mut().try_for_each(|session| session.serve_while_paused(simulation))?;
         }
     }
 }

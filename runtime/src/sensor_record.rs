@@ -1,21 +1,21 @@
 //! Puts what a stack would be told into the record, stamped with the mission's time.
 
-use ros_topics::{Interface, Outgoing, Outputs};
-use scenario::Mission;
+use ros_topics::{OutgoingMessage, OutputTopics, RosInterface};
+use scenario::Scenario;
 
-use crate::Invalid;
+use crate::InvalidRun;
 use crate::recording::RecordedSimulation;
 
-pub struct SensorRecord<'a> {
-    outputs: Outputs<'a>,
+pub struct SensorRecorder<'a> {
+    outputs: OutputTopics<'a>,
     /// One for each topic.
     channels: Vec<u16>,
 }
 
-impl<'a> SensorRecord<'a> {
-    pub fn start(mission: &'a Mission, run: &mut RecordedSimulation) -> Result<Self, Invalid> {
-        let Interface { topics, outputs, .. } =
-            Interface::whole(mission).map_err(|faults| faults.to_string())?;
+impl<'a> SensorRecorder<'a> {
+    pub fn start(scenario: &'a Scenario, run: &mut RecordedSimulation) -> Result<Self, InvalidRun> {
+        let RosInterface { topics, outputs, .. } =
+            RosInterface::whole(scenario).map_err(|faults| faults.to_string())?;
         let channels = topics.iter().map(|topic| {
             run.writer.add_topic(
                 &topic.name,
@@ -31,12 +31,16 @@ impl<'a> SensorRecord<'a> {
         Ok(record)
     }
 
-    pub fn write(&mut self, run: &mut RecordedSimulation) -> Result<(), Invalid> {
+    pub fn write(&mut self, run: &mut RecordedSimulation) -> Result<(), InvalidRun> {
         let messages = self.outputs.of_step(run.simulation.tick(), &run.simulation);
         self.write_all(messages, run)
     }
 
-    fn write_all(&self, messages: Vec<Outgoing>, run: &mut RecordedSimulation) -> Result<(), Invalid> {
+    fn write_all(
+        &self,
+        messages: Vec<OutgoingMessage>,
+        run: &mut RecordedSimulation,
+    ) -> Result<(), InvalidRun> {
         let tick = run.simulation.tick();
         Ok(messages
             .iter()

@@ -4,17 +4,17 @@ use std::io::{BufRead, BufReader, ErrorKind};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use config::{Fault, Faults};
-use playback::Greeting;
+use config::{InputError, InputErrors};
+use playback::ViewerStatus;
 
 use crate::watchdog::Watchdog;
 
 const PROGRAM: &str = "fieldtrial-view";
 
 /// The viewer's process. Dropping it closes the window.
-pub struct Viewer(Child);
+pub struct ViewerProcess(Child);
 
-impl Viewer {
+impl ViewerProcess {
     /// The command that starts it, with no arguments yet.
     pub fn command() -> Command {
         let beside = std::env::current_exe().map(|own| own.with_file_name(PROGRAM));
@@ -28,24 +28,24 @@ impl Viewer {
     }
 
     /// Waits for its greeting, and gives that with the rest of its output.
-    pub fn start(command: &mut Command) -> Result<(Self, Greeting, BufReader<ChildStdout>), Faults> {
+    pub fn start(command: &mut Command) -> Result<(Self, ViewerStatus, BufReader<ChildStdout>), InputErrors> {
         let mut viewer =
             command.stdout(Stdio::piped()).spawn().map(Self).map_err(|error| match error.kind() {
                 ErrorKind::NotFound => {
-                    Fault::new(format!("the viewer, {PROGRAM}, is not beside fieldtrial or on PATH"))
+                    InputError::new(format!("the viewer, {PROGRAM}, is not beside fieldtrial or on PATH"))
                         .help("build it with `make viewer`; docs/install.md has the other ways")
                 }
-                _ => Fault::new(format!("cannot start {PROGRAM}: {error}")),
+                _ => InputError::new(format!("cannot start {PROGRAM}: {error}")),
             })?;
         let (mut output, mut line) =
             (BufReader::new(viewer.0.stdout.take().expect("it is piped")), String::new());
         _ = output.read_line(&mut line);
         match serde_json::from_str(&line).map_err(|_| viewer.loss())? {
-            Greeting::Refused(causes) => {
-                let mut faults = Faults::default();
+            ViewerStatus::Refused(causes) => {
+                let mut faults = InputErrors::default();
                 causes
                     .into_iter()
-                    .for_each(|(message, help)| faults.push(Fault { help, ..Fault::new(message) }));
+                    .for_each(|(message, help)| faults.push(InputError { help, ..InputError::new(message) }));
                 Err(faults)
             }
             greeting => Ok((viewer, greeting, output)),
@@ -53,7 +53,7 @@ impl Viewer {
     }
 
     /// Until the user closes it, or interrupts the wait.
-    pub(crate) fn linger(mut self, watchdog: &Watchdog) {
+    pub(crate) fn wait_until_closed(mut self, watchdog: &Watchdog) {
         let mut is_open =
             || self.0.try_wait().is_ok_and(|status| status.is_none()) && watchdog.check().is_ok();
         if is_open() {
@@ -65,19 +65,19 @@ impl Viewer {
     }
 
     /// Waits until the user closes it.
-    pub fn wait(mut self) -> Result<(), Fault> {
+    pub fn wait(mut self) -> Result<(), InputError> {
         if self.0.wait().is_ok_and(|status| status.success()) { Ok(()) } else { Err(self.loss()) }
     }
 
-    fn loss(&mut self) -> Fault {
+    fn loss(&mut self) -> InputError {
         _ = self.0.kill();
         let status = self.0.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
-        Fault::new(format!("{PROGRAM} ended unexpectedly ({status})"))
+        InputError::new(format!("{PROGRAM} ended unexpectedly ({status})"))
             .help("see what it printed; it must come from the same version as fieldtrial")
     }
 }
 
-impl Drop for Viewer {
+impl Drop for ViewerProcess {
     fn drop(&mut self) {
         _ = self.0.kill();
         _ = self.0.wait();

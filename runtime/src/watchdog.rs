@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use crate::Invalid;
+use crate::InvalidRun;
 
 pub struct Watchdog {
     is_interrupted: Arc<AtomicBool>,
@@ -17,7 +17,7 @@ impl Watchdog {
         Self { is_interrupted, started: Instant::now(), timeout }
     }
 
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), InvalidRun> {
         match self.timeout {
             _ if self.is_interrupted.load(Ordering::Relaxed) => Err("the run was interrupted")?,
             Some(timeout) if self.started.elapsed().as_secs_f64() > timeout => {

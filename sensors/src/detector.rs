@@ -2,20 +2,23 @@
 
 use std::f64::consts::TAU;
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Point3, Vector3};
 use rand::RngExt;
-use world::objects::{Bounds, Class, Object};
+use world::objects::{BoundingBox, Object, ObjectClass};
 
 use crate::noise::normal_vector;
 use crate::settings::{Distance, MountSpec, Share};
-use crate::sight::Target;
-use crate::{Detection, Instrument, Kind, Measurement, Mounts, Output, Sensor, SensorKind, View};
+use crate::sight::SightTarget;
+use crate::{
+    DefaultMounts, Detection, Measurement, MeasurementKind, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView,
+};
 
 quantity!(FieldOfView: ANGLE, 0.01..=TAU + 1e-9);
 
-const USUAL_CLASSES: [Class; 9] = {
-    use Class::*;
+const USUAL_CLASSES: [ObjectClass; 9] = {
+    use ObjectClass::*;
     [Rock, Barrier, Post, Sign, Vehicle, Person, Animal, Aircraft, Object]
 };
 
@@ -25,7 +28,7 @@ sensor_spec!(DetectorSpec {
     range: Option<Distance>,
     /// From left to right.
     field_of_view: Option<FieldOfView>,
-    classes: Option<Vec<Class>>,
+    classes: Option<Vec<ObjectClass>>,
     /// How much of an object must be in sight.
     least_visible: Option<Share>,
     /// Of each coordinate.
@@ -38,14 +41,14 @@ sensor_spec!(DetectorSpec {
 struct Detector {
     range: f64,
     field_of_view: f64,
-    classes: Vec<Class>,
+    classes: Vec<ObjectClass>,
     least_visible: f32,
     noise: f64,
     miss_rate: f64,
 }
 
 impl DetectorSpec {
-    pub fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         let detector = Detector {
             range: self.range.map_or(60.0, |range| *range),
             field_of_view: self.field_of_view.map_or(TAU, |angle| *angle),
@@ -56,7 +59,7 @@ impl DetectorSpec {
         };
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
-            outputs: Output::own("/objects", Kind::Cloud),
+            outputs: SensorOutput::own("/objects", MeasurementKind::Cloud),
             sight_range: Some(detector.range),
             aids: vec!["object_detector"],
             ..self.sensor(SensorKind::Detector, 10.0, detector)
@@ -64,8 +67,8 @@ impl DetectorSpec {
     }
 }
 
-impl Instrument for Detector {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for Detector {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (world, pose, mut random) = (view.scene.world, view.pose(0.0), view.random(0));
         let (eye, range) = (pose * Point3::origin(), self.range.min(world.environment.sight()));
         let scenery = world.scenery.near(eye, range).into_iter().map(std::slice::from_ref);
@@ -79,8 +82,12 @@ impl Instrument for Detector {
             if centre.norm() - f64::from(size.norm()) / 2.0 > range {
                 continue;
             }
-            let target =
-                Target { object: &parts[0], world, world_from_sensor: pose, carrier: view.scene.carrier };
+            let target = SightTarget {
+                object: &parts[0],
+                world,
+                world_from_sensor: pose,
+                carrier: view.scene.carrier,
+            };
             if let Some(visible) = self.visible(&target).filter(|_| !random.random_bool(self.miss_rate)) {
                 let forward = pose.rotation.inverse() * parts[0].pose.rotation * Vector3::x();
                 detections.push(Detection {
@@ -100,14 +107,14 @@ impl Instrument for Detector {
         vec![Measurement::Detections(detections)]
     }
 
-    fn sees(&self, target: &Target) -> bool {
+    fn sees(&self, target: &SightTarget) -> bool {
         self.classes.contains(&target.object.class) && self.miss_rate < 1.0 && self.visible(target).is_some()
     }
 }
 
 impl Detector {
     /// The share of the target that is visible, if that is enough to detect it.
-    fn visible(&self, target: &Target) -> Option<f32> {
+    fn visible(&self, target: &SightTarget) -> Option<f32> {
         let share = target.visible_share(self.range, self.field_of_view);
         (share > 0.0 && share >= self.least_visible).then_some(share)
     }
@@ -121,7 +128,7 @@ fn box_of(parts: &[Object]) -> (Point3<f64>, Vector3<f32>) {
         // A wheel's box would swell and shrink as it spins, so later parts are not turned.
         [-0.5, 0.5].map(|side| centre + own.size() * part.scale as f32 * side)
     };
-    let bounds = Bounds::around(parts.iter().flat_map(extent));
+    let bounds = BoundingBox::around(parts.iter().flat_map(extent));
     (parts[0].pose * bounds.centre().cast(), bounds.size())
 }
 
@@ -147,18 +154,21 @@ mod tests {
             };
             found.iter().map(|it| (it.class, it.position[0].round(), it.size[2].round())).collect::<Vec<_>>()
         };
-        assert_eq!(seen(&world), [(Class::Person as u32, 20.0, 2.0), (Class::Object as u32, 24.0, 3.0)]);
+        assert_eq!(
+            seen(&world),
+            [(ObjectClass::Person as u32, 20.0, 2.0), (ObjectClass::Object as u32, 24.0, 3.0)]
+        );
         world.environment.visibility = 21.0;
         assert_eq!(seen(&world).len(), 1);
     }
 
     #[test]
     fn a_long_wall_is_seen_by_its_near_part() {
-        let mut wall = world::objects::Sketch::default();
-        wall.cuboid([-20.0, 8.0, 0.0], [130.0, 8.3, 3.0], world::objects::Finish::Plain.coloured(0));
+        let mut wall = world::objects::MeshBuilder::default();
+        wall.cuboid([-20.0, 8.0, 0.0], [130.0, 8.3, 3.0], world::objects::SurfaceTexture::Plain.coloured(0));
         let mut world = level();
         std::sync::Arc::make_mut(&mut world.scenery).add([Object::new(
-            Class::Wall,
+            ObjectClass::Wall,
             wall.finish(),
             Isometry3::identity(),
         )]);

@@ -9,7 +9,7 @@ use crate::Measurement;
 /// A kind of number that flows from one of a vehicle's units to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "docs/benches.md defines each")]
-pub enum Quantity {
+pub enum SignalQuantity {
     Range,
     Brightness,
     X,
@@ -27,9 +27,9 @@ pub enum Quantity {
 }
 
 /// Gives what becomes of each number.
-pub type Change<'a> = &'a mut dyn FnMut(Quantity, f64) -> f64;
+pub type SignalChange<'a> = &'a mut dyn FnMut(SignalQuantity, f64) -> f64;
 
-impl Quantity {
+impl SignalQuantity {
     /// Those of a [`Motion`].
     pub const OF_MOTION: &[Self] = &[Self::X, Self::Y, Self::Yaw, Self::Speed, Self::TurnRate];
 
@@ -56,8 +56,8 @@ impl Quantity {
 
 impl Measurement {
     /// Passes each of its quantities through `change`.
-    pub fn disturb(&mut self, frame: &LocalFrame, change: Change) {
-        let mut range = |range: f32| change(Quantity::Range, range.into()).max(0.0) as f32;
+    pub fn disturb(&mut self, frame: &LocalFrame, change: SignalChange) {
+        let mut range = |range: f32| change(SignalQuantity::Range, range.into()).max(0.0) as f32;
         let mut along_ray = |position: &mut [f32; 3]| {
             let before = Vector3::from(*position).norm();
             let factor = range(before) / before;
@@ -68,12 +68,13 @@ impl Measurement {
             Self::DepthCloud(cloud) => {
                 cloud.pixels.iter_mut().for_each(|point| along_ray(&mut point.position))
             }
-            Self::Scan(crate::Scan { ranges, .. }) | Self::Depth(crate::Picture { pixels: ranges, .. }) => {
+            Self::Scan(crate::Scan { ranges, .. }) | Self::Depth(crate::Image { pixels: ranges, .. }) => {
                 ranges.iter_mut().filter(|it| it.is_finite()).for_each(|it| *it = range(*it));
             }
             Self::Colour(picture) => {
                 for level in picture.pixels.as_flattened_mut() {
-                    *level = (change(Quantity::Brightness, f64::from(*level) / 255.0) * 255.0).round() as u8;
+                    *level =
+                        (change(SignalQuantity::Brightness, f64::from(*level) / 255.0) * 255.0).round() as u8;
                 }
             }
             Self::Detections(detections) => {
@@ -84,14 +85,14 @@ impl Measurement {
             Self::Odometry(odometry) => disturb_motion(&mut odometry.motion, change),
             Self::Imu(imu) => {
                 imu.orientation = turned(imu.orientation, change);
-                imu.angular_velocity.z = change(Quantity::TurnRate, imu.angular_velocity.z);
-                imu.acceleration.x = change(Quantity::Acceleration, imu.acceleration.x);
+                imu.angular_velocity.z = change(SignalQuantity::TurnRate, imu.angular_velocity.z);
+                imu.acceleration.x = change(SignalQuantity::Acceleration, imu.acceleration.x);
             }
             Self::Range { range: measured, .. } => {
                 *measured = if measured.is_finite() { range(*measured) } else { *measured }
             }
-            Self::Velocity { velocity, .. } => velocity.x = change(Quantity::Speed, velocity.x),
-            Self::Pressure { pressure, .. } => *pressure = change(Quantity::Pressure, *pressure),
+            Self::Velocity { velocity, .. } => velocity.x = change(SignalQuantity::Speed, velocity.x),
+            Self::Pressure { pressure, .. } => *pressure = change(SignalQuantity::Pressure, *pressure),
             Self::Fix(fix) if fix.altitude.is_nan() => {}
             Self::Fix(fix) => fix.place = frame.to_geo(shifted(frame.to_local(fix.place), change)),
             Self::Classes(_) | Self::Instances(_) | Self::Calibration(_) => {}
@@ -99,19 +100,19 @@ impl Measurement {
     }
 }
 
-/// Passes each of [`Quantity::OF_MOTION`] through `change`.
-pub fn disturb_motion(motion: &mut Motion, change: Change) {
+/// Passes each of [`SignalQuantity::OF_MOTION`] through `change`.
+pub fn disturb_motion(motion: &mut Motion, change: SignalChange) {
     let (position, pose) = (shifted(motion.position(), change), &mut motion.world_from_body);
     (pose.translation.x, pose.translation.y) = (position.x, position.y);
     pose.rotation = turned(pose.rotation, change);
-    motion.velocity.x = change(Quantity::Speed, motion.velocity.x);
-    motion.angular_velocity.z = change(Quantity::TurnRate, motion.angular_velocity.z);
+    motion.velocity.x = change(SignalQuantity::Speed, motion.velocity.x);
+    motion.angular_velocity.z = change(SignalQuantity::TurnRate, motion.angular_velocity.z);
 }
 
-fn shifted(point: Point2<f64>, change: Change) -> Point2<f64> {
-    Point2::new(change(Quantity::X, point.x), change(Quantity::Y, point.y))
+fn shifted(point: Point2<f64>, change: SignalChange) -> Point2<f64> {
+    Point2::new(change(SignalQuantity::X, point.x), change(SignalQuantity::Y, point.y))
 }
 
-fn turned(rotation: UnitQuaternion<f64>, change: Change) -> UnitQuaternion<f64> {
-    UnitQuaternion::new(Vector3::z() * change(Quantity::Yaw, 0.0)) * rotation
+fn turned(rotation: UnitQuaternion<f64>, change: SignalChange) -> UnitQuaternion<f64> {
+    UnitQuaternion::new(Vector3::z() * change(SignalQuantity::Yaw, 0.0)) * rotation
 }

@@ -5,7 +5,7 @@
 
 use nalgebra::{Isometry3, Matrix3, Matrix6, Matrix6x3, Point3, UnitQuaternion, Vector2, Vector3};
 use world::Motion;
-use world::random::Stream;
+use world::random::RandomStream;
 
 use crate::noise::normal_vector;
 
@@ -16,7 +16,7 @@ const CORRELATION_DISTANCE: f64 = 5.0;
 const LONGEST_STEP: f64 = 1.0;
 
 #[derive(Clone)]
-pub(crate) struct Drift {
+pub(crate) struct OdometryDrift {
     pub odom_from_map: Isometry3<f64>,
     /// The present error per metre of x, y and yaw, along the axes of `odom`.
     error: Vector3<f64>,
@@ -27,7 +27,7 @@ pub(crate) struct Drift {
     last_point: Option<Point3<f64>>,
 }
 
-impl Drift {
+impl OdometryDrift {
     /// With the standard deviations that build up over the reference distance.
     pub fn new(position: f64, heading: f64) -> Self {
         let spans = REFERENCE_DISTANCE / CORRELATION_DISTANCE;
@@ -40,7 +40,7 @@ impl Drift {
     }
 
     /// Goes on to the vehicle's present motion, and gives that as it is reckoned.
-    pub fn follow(&mut self, truth: &Motion, random: &mut Stream) -> Motion {
+    pub fn follow(&mut self, truth: &Motion, random: &mut RandomStream) -> Motion {
         if self.deviations == Vector3::zeros() {
             return *truth;
         }
@@ -75,7 +75,7 @@ impl Drift {
     }
 
     /// Takes one true step, which ends at `point`.
-    fn advance(&mut self, point: Point3<f64>, step: Vector2<f64>, random: &mut Stream) {
+    fn advance(&mut self, point: Point3<f64>, step: Vector2<f64>, random: &mut RandomStream) {
         let kept = libm::exp(-step.norm() / CORRELATION_DISTANCE);
         self.error = self.error * kept + normal_vector(random, self.deviations) * (1.0 - kept * kept).sqrt();
         let gained = self.error * step.norm();

@@ -3,14 +3,17 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, FRAC_PI_6};
 use std::ops::Range;
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use world::Tick;
 
 use crate::noise::normal_vector;
 use crate::settings::{self, Distance, MountSpec};
 use crate::sonar::ping;
-use crate::{Frame, Instrument, Kind, Measurement, Output, Sensor, SensorKind, View, aids};
+use crate::{
+    Measurement, MeasurementKind, OutputFrame, Sensor, SensorKind, SensorModel, SensorOutput, SensorView,
+    aids,
+};
 
 /// Of each beam from straight down.
 const SLANT: f64 = FRAC_PI_6;
@@ -26,21 +29,24 @@ sensor_spec!(DvlSpec {
 });
 
 #[derive(Clone)]
-struct Log {
+struct DopplerVelocityLog {
     reach: Range<f32>,
     noise: f64,
 }
 
 impl DvlSpec {
-    pub fn build(&self) -> Result<Sensor, Fault> {
-        let log = Log {
+    pub fn build(&self) -> Result<Sensor, InputError> {
+        let log = DopplerVelocityLog {
             reach: settings::reach(self.range, 0.3..90.0)?,
             noise: self.noise.map_or(0.0, |noise| *noise),
         };
-        let downwards =
-            Frame::Attached("_down".into(), nalgebra::convert(UnitQuaternion::new(Vector3::y() * FRAC_PI_2)));
-        let mut outputs = vec![Output { topic: "/altitude".into(), kind: Kind::Range, frame: downwards }];
-        outputs.extend(Output::own("/twist", Kind::Velocity));
+        let downwards = OutputFrame::Attached(
+            "_down".into(),
+            nalgebra::convert(UnitQuaternion::new(Vector3::y() * FRAC_PI_2)),
+        );
+        let mut outputs =
+            vec![SensorOutput { topic: "/altitude".into(), kind: MeasurementKind::Range, frame: downwards }];
+        outputs.extend(SensorOutput::own("/twist", MeasurementKind::Velocity));
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(Point3::origin()),
             outputs,
@@ -50,9 +56,9 @@ impl DvlSpec {
     }
 }
 
-impl Instrument for Log {
+impl SensorModel for DopplerVelocityLog {
     /// It needs three beams on the bed to give a velocity.
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (outward, down) = libm::sincos(SLANT);
         let beam = |index: u8| {
             let (left, forward) = libm::sincos(FRAC_PI_4 + FRAC_PI_2 * f64::from(index));

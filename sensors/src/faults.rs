@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use world::Tick;
-use world::random::{Stream, stream};
+use world::random::{RandomStream, stream};
 
-use crate::{Change, Quantity, normal};
+use crate::{SignalChange, SignalQuantity, normal};
 
 /// What is wrong with a flow. The default is nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Injection {
+pub struct InjectedFault {
     /// The chance that a message is lost.
     pub drop: f64,
     /// How late each is.
@@ -19,53 +19,53 @@ pub struct Injection {
     /// Whether each repeats the first.
     pub freezes: bool,
     /// What is added.
-    pub bias: BTreeMap<Quantity, f64>,
+    pub bias: BTreeMap<SignalQuantity, f64>,
     /// The standard deviation of what is added at random.
-    pub noise: BTreeMap<Quantity, f64>,
+    pub noise: BTreeMap<SignalQuantity, f64>,
     /// What stays as it first was.
-    pub stuck: Vec<Quantity>,
+    pub stuck: Vec<SignalQuantity>,
     /// How long it lasts, if not until it is mended.
     pub duration: Option<Tick>,
 }
 
 /// Messages on their way, which arrive in the order in which they were sent.
 #[derive(Clone)]
-pub struct Flow<T> {
-    fault: Option<Fault<T>>,
-    random: Stream,
-    queue: VecDeque<Passenger<T>>,
+pub struct MessageQueue<T> {
+    fault: Option<ActiveFault<T>>,
+    random: RandomStream,
+    queue: VecDeque<QueuedMessage<T>>,
 }
 
 #[derive(Clone)]
-struct Fault<T> {
-    injection: Arc<Injection>,
+struct ActiveFault<T> {
+    injection: Arc<InjectedFault>,
     since: Tick,
     frozen: Option<T>,
-    stuck_at: BTreeMap<Quantity, f64>,
+    stuck_at: BTreeMap<SignalQuantity, f64>,
 }
 
-impl<T> Fault<T> {
+impl<T> ActiveFault<T> {
     fn is_over(&self, now: Tick) -> bool {
         self.injection.duration.is_some_and(|duration| now >= self.since + duration)
     }
 }
 
 #[derive(Clone)]
-struct Passenger<T> {
+struct QueuedMessage<T> {
     sent: Tick,
     arrival: Tick,
     message: T,
 }
 
-impl<T: Clone> Flow<T> {
+impl<T: Clone> MessageQueue<T> {
     /// Its randomness comes from the seed and from `name` alone.
     pub fn new(seed: u64, name: &str) -> Self {
         Self { fault: None, random: stream(seed, &format!("fault in {name}")), queue: VecDeque::new() }
     }
 
     /// Replaces the fault, or with none, mends it.
-    pub fn inject(&mut self, injection: Option<Arc<Injection>>, now: Tick) {
-        self.fault = injection.map(|injection| Fault {
+    pub fn inject(&mut self, injection: Option<Arc<InjectedFault>>, now: Tick) {
+        self.fault = injection.map(|injection| ActiveFault {
             injection,
             since: now,
             frozen: None,
@@ -79,7 +79,7 @@ impl<T: Clone> Flow<T> {
     }
 
     /// The fault that holds at this time.
-    pub fn injection(&self, now: Tick) -> Option<&Injection> {
+    pub fn injection(&self, now: Tick) -> Option<&InjectedFault> {
         self.fault.as_ref().filter(|fault| !fault.is_over(now)).map(|fault| &*fault.injection)
     }
 
@@ -89,11 +89,11 @@ impl<T: Clone> Flow<T> {
         mut message: T,
         now: Tick,
         latency: Tick,
-        disturb: impl FnOnce(&mut T, Change),
+        disturb: impl FnOnce(&mut T, SignalChange),
     ) -> bool {
         self.fault.take_if(|fault| fault.is_over(now));
         let mut arrival = now + latency;
-        if let Some(Fault { injection, frozen, stuck_at, .. }) = &mut self.fault {
+        if let Some(ActiveFault { injection, frozen, stuck_at, .. }) = &mut self.fault {
             if injection.freezes {
                 message = frozen.get_or_insert(message).clone();
             }
@@ -114,34 +114,34 @@ impl<T: Clone> Flow<T> {
             }
             arrival = arrival + injection.delay;
         }
-        self.queue.push_back(Passenger { sent: now, arrival, message });
+        self.queue.push_back(QueuedMessage { sent: now, arrival, message });
         true
     }
 
     /// The next message that has arrived, and how long it took.
     pub fn take(&mut self, now: Tick) -> Option<(T, Tick)> {
         self.queue.front().filter(|next| next.arrival <= now)?;
-        self.queue.pop_front().map(|Passenger { sent, message, .. }| (message, Tick(now.0 - sent.0)))
+        self.queue.pop_front().map(|QueuedMessage { sent, message, .. }| (message, Tick(now.0 - sent.0)))
     }
 }
 
 /// A flow whose receiver goes by the latest message, until that is too old.
 #[derive(Clone)]
-pub struct Held<T> {
+pub struct LatestMessage<T> {
     /// What brings the messages.
-    pub flow: Flow<T>,
+    pub flow: MessageQueue<T>,
     timeout: Tick,
     latest: Option<(T, Tick)>,
 }
 
-impl<T: Copy> Held<T> {
+impl<T: Copy> LatestMessage<T> {
     /// A message holds for `timeout` after it arrives.
     pub fn new(seed: u64, name: &str, timeout: Tick) -> Self {
-        Self { flow: Flow::new(seed, name), timeout, latest: None }
+        Self { flow: MessageQueue::new(seed, name), timeout, latest: None }
     }
 
     /// Sends the message, if there is one, and gives the one that holds now.
-    pub fn pass(&mut self, message: Option<T>, now: Tick, disturb: fn(&mut T, Change)) -> Option<T> {
+    pub fn pass(&mut self, message: Option<T>, now: Tick, disturb: fn(&mut T, SignalChange)) -> Option<T> {
         if let Some(message) = message {
             self.flow.send(message, now, Tick(0), disturb);
         }

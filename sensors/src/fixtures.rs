@@ -2,16 +2,17 @@
 
 use nalgebra::{Isometry3, Point2, Point3, Vector2, Vector3};
 use world::objects::Object;
-use world::objects::models::Model;
-use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, Motion, Tick, World};
+use world::objects::models::BuiltInModel;
+use world::{GeoPoint, Ground, HeightGrid, LocalFrame, MapRectangle, Motion, Tick, World};
 
-use crate::{Measurement, Mounts, Scene, Sensor, SensorSpec, Track};
+use crate::{DefaultMounts, Measurement, MotionHistory, Sensor, SensorScene, SensorSpec};
 
 /// The id of the vehicle that carries the sensor.
 pub const CARRIER: u32 = 1;
 
 pub fn terrain(height: impl Fn(Point2<f64>) -> f64) -> World {
-    let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(300.0)), 1.0, height);
+    let grid =
+        HeightGrid::from_fn(MapRectangle::centred(Point2::origin(), Vector2::repeat(300.0)), 1.0, height);
     World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
@@ -27,7 +28,7 @@ pub fn sea(depth: f64) -> World {
 }
 
 pub fn model(name: &str, [x, y]: [f64; 2]) -> Object {
-    let model = Model::named(name).unwrap();
+    let model = BuiltInModel::named(name).unwrap();
     Object {
         name: Some(name.into()),
         ..Object::new(model.class, model.mesh(0), Isometry3::translation(x, y, 0.0))
@@ -50,11 +51,11 @@ pub fn variance(values: impl Iterator<Item = f64>) -> f64 {
 
 /// Both default mounts are 2 m above `base_link`.
 pub fn build(spec: &str) -> Result<Sensor, String> {
-    let spec = config::Document::parse(spec, "test".as_ref())
+    let spec = config::YamlDocument::parse(spec, "test".as_ref())
         .unwrap()
         .decode()
         .map_err(|faults| faults.to_string())?;
-    let mounts = Mounts { roof: Point3::new(0.0, 0.0, 2.0), front: Point3::new(0.0, 0.0, 2.0) };
+    let mounts = DefaultMounts { roof: Point3::new(0.0, 0.0, 2.0), front: Point3::new(0.0, 0.0, 2.0) };
     SensorSpec::build(&spec, &mounts).map_err(|fault| fault.to_string())
 }
 
@@ -76,12 +77,16 @@ impl Rig {
     /// All measurements of a drive, each with the tick at which it ended.
     pub fn run(&self, seed: u64, seconds: f64, drive: &dyn Fn(f64) -> Motion) -> Vec<(Tick, Measurement)> {
         let (mut running, mut track, mut all) =
-            (self.sensor.start(seed, "test"), Track::new(drive(0.0)), Vec::new());
+            (self.sensor.start(seed, "test"), MotionHistory::new(drive(0.0)), Vec::new());
         for tick in (0..=Tick::from_seconds(seconds).0).map(Tick) {
             track.push(drive(tick.seconds()));
             if self.sensor.schedule.is_due(tick) {
-                let measurements =
-                    running.measure(Scene { world: &self.world, track: &track, carrier: CARRIER, tick });
+                let measurements = running.measure(SensorScene {
+                    world: &self.world,
+                    track: &track,
+                    carrier: CARRIER,
+                    tick,
+                });
                 assert!((1..=self.sensor.outputs.len()).contains(&measurements.len()));
                 all.extend(measurements.into_iter().map(|measurement| (tick, measurement)));
             }

@@ -1,14 +1,17 @@
 //! A satellite receiver. It has the sky in view unless it is under water.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::Vector3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::GeoPoint;
 
-use crate::noise::{Lag, normal_vector};
+use crate::noise::{LowPassFilter, normal_vector};
 use crate::settings::{Delay, Distance, MountSpec};
-use crate::{Fix, Instrument, Kind, Measurement, Mounts, Output, Sensor, SensorKind, View, aids};
+use crate::{
+    DefaultMounts, GnssFix, Measurement, MeasurementKind, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView, aids,
+};
 
 quantity!(Duration: TIME, 0.0..=86_400.0);
 quantity!(GeoidHeight: LENGTH, -120.0..=120.0);
@@ -17,12 +20,12 @@ sensor_spec!(GnssSpec {
     #[serde(default)]
     mount: MountSpec,
     #[serde(default)]
-    noise: Deviations,
+    noise: GnssNoiseSpec,
     /// How long the noise takes to lose all but 37 % of its correlation.
     correlation_time: Option<Duration>,
     /// Drawn once for the run.
     #[serde(default)]
-    bias: Deviations,
+    bias: GnssNoiseSpec,
     lag: Option<Delay>,
     /// Replaces the site's.
     geoid_height: Option<GeoidHeight>,
@@ -30,25 +33,25 @@ sensor_spec!(GnssSpec {
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Deviations {
+struct GnssNoiseSpec {
     /// East and north, each.
     horizontal: Option<Distance>,
     vertical: Option<Distance>,
 }
 
-impl Deviations {
+impl GnssNoiseSpec {
     fn values(self) -> Vector3<f64> {
         [self.horizontal, self.horizontal, self.vertical].map(|it| it.map_or(0.0, |it| *it)).into()
     }
 }
 
 #[derive(Clone)]
-struct Receiver {
+struct GnssReceiver {
     noise: Vector3<f64>,
     correlation_time: f64,
     bias_deviations: Vector3<f64>,
     geoid_height: Option<f64>,
-    lag: Lag,
+    lag: LowPassFilter,
     /// The bias and the present noise.
     errors: Option<[Vector3<f64>; 2]>,
 }
@@ -58,27 +61,27 @@ impl GnssSpec {
         self.geoid_height.map(|height| *height)
     }
 
-    pub fn build(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
-        let receiver = Receiver {
+    pub fn build(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
+        let receiver = GnssReceiver {
             noise: self.noise.values(),
             correlation_time: self.correlation_time.map_or(0.0, |time| *time),
             bias_deviations: self.bias.values(),
             geoid_height: self.geoid_height(),
-            lag: Lag::new(self.lag),
+            lag: LowPassFilter::new(self.lag),
             errors: None,
         };
         let is_exact = |axis: usize| receiver.noise[axis] == 0.0 && receiver.bias_deviations[axis] == 0.0;
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
-            outputs: Output::own("/fix", Kind::Fix),
+            outputs: SensorOutput::own("/fix", MeasurementKind::Fix),
             aids: aids([(is_exact(0), "ideal_gnss"), (is_exact(2) && !is_exact(0), "ideal_height")]),
             ..self.sensor(SensorKind::Gnss, 10.0, receiver)
         })
     }
 }
 
-impl Instrument for Receiver {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for GnssReceiver {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let mut random = view.random(0);
         let fresh = normal_vector(&mut random, self.noise);
         // A Gauss-Markov process, whose variance stays that of its first value.
@@ -92,9 +95,13 @@ impl Instrument for Receiver {
         let frame = &view.scene.world.frame;
         if view.scene.world.depth_at(view.pose(0.0).translation.z) > 0.0 {
             let place = GeoPoint { lat: f64::NAN, lon: f64::NAN };
-            return vec![Measurement::Fix(Fix { place, altitude: f64::NAN, variances: Vector3::zeros() })];
+            return vec![Measurement::Fix(GnssFix {
+                place,
+                altitude: f64::NAN,
+                variances: Vector3::zeros(),
+            })];
         }
-        vec![Measurement::Fix(Fix {
+        vec![Measurement::Fix(GnssFix {
             place: frame.to_geo(position.xy().into()),
             altitude: position.z
                 + frame.elevation_m
@@ -111,7 +118,7 @@ mod tests {
     use super::*;
     use crate::fixtures::{Rig, circling, level, sea, variance};
 
-    fn fixes(spec: &str, seconds: f64, speed: f64) -> Vec<Fix> {
+    fn fixes(spec: &str, seconds: f64, speed: f64) -> Vec<GnssFix> {
         let measurements = Rig::new(spec, level()).run(1, seconds, &circling(speed, 1e-12)).into_iter();
         measurements.map(|(_, it)| if let Measurement::Fix(fix) = it { fix } else { panic!() }).collect()
     }

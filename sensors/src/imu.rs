@@ -1,14 +1,17 @@
 //! An inertial unit. Each sample is the mean since the one before, so that summing samples gives the true change.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{GRAVITY, Motion, Tick};
 
-use crate::noise::{Lag, normal_vector};
+use crate::noise::{LowPassFilter, normal_vector};
 use crate::settings::{Delay, MountSpec};
-use crate::{Imu, Instrument, Kind, Measurement, Output, Sensor, SensorKind, Track, View, aids};
+use crate::{
+    Imu, Measurement, MeasurementKind, MotionHistory, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView, aids,
+};
 
 quantity!(Angle: ANGLE, 0.0..=0.5);
 quantity!(TurnRate: ANGULAR_SPEED, 0.0..=2.0);
@@ -19,22 +22,22 @@ sensor_spec!(ImuSpec {
     mount: MountSpec,
     /// Of each sample.
     #[serde(default)]
-    noise: Deviations,
+    noise: ImuNoiseSpec,
     /// Drawn once for the run.
     #[serde(default)]
-    bias: Deviations,
+    bias: ImuNoiseSpec,
     lag: Option<Delay>,
 });
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Deviations {
+struct ImuNoiseSpec {
     orientation: Option<Angle>,
     angular_velocity: Option<TurnRate>,
     acceleration: Option<Acceleration>,
 }
 
-impl Deviations {
+impl ImuNoiseSpec {
     fn values(self) -> [f64; 3] {
         [self.orientation.map(|it| *it), self.angular_velocity.map(|it| *it), self.acceleration.map(|it| *it)]
             .map(Option::unwrap_or_default)
@@ -47,30 +50,30 @@ struct InertialUnit {
     noise: [f64; 3],
     bias_deviations: [f64; 3],
     biases: Option<[Vector3<f64>; 3]>,
-    lags: [Lag; 2],
+    lags: [LowPassFilter; 2],
 }
 
 impl ImuSpec {
-    pub fn build(&self) -> Result<Sensor, Fault> {
+    pub fn build(&self) -> Result<Sensor, InputError> {
         let unit = InertialUnit {
             noise: self.noise.values(),
             bias_deviations: self.bias.values(),
             biases: None,
-            lags: [Lag::new(self.lag); 2],
+            lags: [LowPassFilter::new(self.lag); 2],
         };
         let has_exact_part = (0..3).any(|part| unit.noise[part] == 0.0 && unit.bias_deviations[part] == 0.0);
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(Point3::origin()),
-            outputs: Output::own("/data", Kind::Imu),
+            outputs: SensorOutput::own("/data", MeasurementKind::Imu),
             aids: aids([(has_exact_part, "ideal_imu")]),
             ..self.sensor(SensorKind::Imu, 200.0, unit)
         })
     }
 }
 
-impl Instrument for InertialUnit {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
-        let span = Tick::from_seconds(view.elapsed).clamp(Tick(1), Track::LENGTH);
+impl SensorModel for InertialUnit {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
+        let span = Tick::from_seconds(view.elapsed).clamp(Tick(1), MotionHistory::LENGTH);
         let velocity = |ago: Tick| {
             let Motion { world_from_body, velocity, angular_velocity } = view.scene.track.motion(ago);
             world_from_body * (velocity + angular_velocity.cross(&view.body_from_sensor.translation.vector))

@@ -1,6 +1,6 @@
 //! The kinds of sensor.
 
-use crate::disturbance::Quantity;
+use crate::disturbance::SignalQuantity;
 
 /// A kind of sensor. Several presets may be of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,17 +26,17 @@ impl SensorKind {
     }
 
     /// The quantities that a fault can change in its measurements. A camera with depth has a range too.
-    pub(crate) fn quantities(self) -> &'static [Quantity] {
+    pub(crate) fn quantities(self) -> &'static [SignalQuantity] {
         self.properties().1
     }
 
-    fn properties(self) -> (&'static str, &'static [Quantity]) {
-        use Quantity::{Acceleration, Brightness, Pressure, Range, Speed, TurnRate, X, Y, Yaw};
+    fn properties(self) -> (&'static str, &'static [SignalQuantity]) {
+        use SignalQuantity::{Acceleration, Brightness, Pressure, Range, Speed, TurnRate, X, Y, Yaw};
         match self {
             Self::Lidar => ("lidar", &[Range]),
             Self::LaserScanner => ("scan", &[Range]),
             Self::Camera => ("camera", &[Brightness]),
-            Self::Odometry => ("odom", Quantity::OF_MOTION),
+            Self::Odometry => ("odom", SignalQuantity::OF_MOTION),
             Self::Imu => ("imu", &[Yaw, TurnRate, Acceleration]),
             Self::Gnss => ("gnss", &[X, Y]),
             Self::Detector => ("detector", &[X, Y]),

@@ -4,7 +4,7 @@ use nalgebra::{Matrix2, Vector2, Vector3};
 
 /// How a camera maps directions to pixels. The centre of the top left pixel is (0, 0).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Calibration {
+pub struct CameraCalibration {
     /// Width and height, in pixels.
     pub size: [usize; 2],
     /// Across and down, in pixels.
@@ -19,7 +19,7 @@ pub struct Calibration {
     pub baseline: f64,
 }
 
-impl Calibration {
+impl CameraCalibration {
     /// K, row by row.
     pub fn matrix(&self) -> [f64; 9] {
         let ([fx, fy], [cx, cy]) = (self.focal_length, self.principal_point);

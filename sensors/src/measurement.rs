@@ -4,12 +4,12 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use nalgebra::{Matrix3, UnitQuaternion, Vector3};
 use world::{GeoPoint, Motion};
 
-use crate::Calibration;
+use crate::CameraCalibration;
 
 /// The types of message that measurements make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each is the type of the measurement of that name")]
-pub enum Kind {
+pub enum MeasurementKind {
     Cloud,
     Scan,
     Image,
@@ -28,27 +28,27 @@ pub enum Measurement {
     /// A cloud: one turn of a LiDAR, in firing order, without the rays that met nothing.
     Returns(Vec<LidarPoint>),
     /// A cloud: a point for each pixel, in the optical frame. It is NaN where there is no depth.
-    DepthCloud(Picture<ColouredPoint>),
+    DepthCloud(Image<ColouredPoint>),
     /// A cloud: a point for each object in sight, the nearest first.
     Detections(Vec<Detection>),
     /// Ranges in a plane.
     Scan(Scan),
     /// An image in sRGB.
-    Colour(Picture<[u8; 3]>),
+    Colour(Image<[u8; 3]>),
     /// An image of distances along the optical axis: infinite beyond the range, and negatively so short of it.
-    Depth(Picture<f32>),
-    /// An image of [`world::objects::Class`] numbers.
-    Classes(Picture<u8>),
+    Depth(Image<f32>),
+    /// An image of [`world::objects::ObjectClass`] numbers.
+    Classes(Image<u8>),
     /// An image of objects' ids, with 0 for ground and sky.
-    Instances(Picture<u32>),
+    Instances(Image<u32>),
     /// How a camera maps directions to pixels.
-    Calibration(Calibration),
+    Calibration(CameraCalibration),
     /// Where a vehicle reckons that it is.
     Odometry(Odometry),
     /// What an inertial unit feels.
     Imu(Imu),
     /// A position on the Earth.
-    Fix(Fix),
+    Fix(GnssFix),
     /// A distance along the frame's x.
     Range {
         /// Infinite if nothing is within reach.
@@ -101,7 +101,7 @@ impl Measurement {
 
 /// Values row by row from the top.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Picture<T> {
+pub struct Image<T> {
     /// Width and height.
     pub size: [usize; 2],
     /// All of them.
@@ -146,7 +146,7 @@ pub struct Detection {
     pub yaw: f32,
     /// How much of the object is in sight, from 0 to 1.
     pub visible: f32,
-    /// Its [`world::objects::Class`] number.
+    /// Its [`world::objects::ObjectClass`] number.
     pub class: u32,
     /// The same in every measurement.
     pub id: u32,
@@ -195,7 +195,7 @@ pub struct Imu {
 
 /// Where an antenna is. Under water, it is nowhere: all NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fix {
+pub struct GnssFix {
     /// On the map.
     pub place: GeoPoint,
     /// In metres.

@@ -1,15 +1,18 @@
 //! Odometry: the true motion of `base_link`, or dead reckoning that drifts.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Isometry3, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{Motion, Tick};
 
-use crate::drift::Drift;
-use crate::noise::{Lag, normal_vector};
+use crate::drift::OdometryDrift;
+use crate::noise::{LowPassFilter, normal_vector};
 use crate::settings::{Delay, Distance};
-use crate::{Frame, Instrument, Kind, Measurement, Odometry, Output, Sensor, SensorKind, View, aids};
+use crate::{
+    Measurement, MeasurementKind, Odometry, OutputFrame, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView, aids,
+};
 
 quantity!(Angle: ANGLE, 0.0..=0.5);
 quantity!(Speed: SPEED, 0.0..=10.0);
@@ -44,29 +47,35 @@ struct NoiseSpec {
 
 #[derive(Clone)]
 struct Odometer {
-    drift: Drift,
+    drift: OdometryDrift,
     noise: [f64; 2],
-    lags: [Lag; 2],
+    lags: [LowPassFilter; 2],
 }
 
 impl OdometrySpec {
-    pub fn build(&self) -> Result<Sensor, Fault> {
+    pub fn build(&self) -> Result<Sensor, InputError> {
         let (position, heading) =
             (self.drift.position.map_or(0.0, |it| *it), self.drift.heading.map_or(0.0, |it| *it));
         let drifts = position > 0.0 || heading > 0.0;
         if drifts && self.on_demand {
-            return Err(Fault::new("odometry that drifts has to run all the time").help("remove `on_demand`"));
+            return Err(
+                InputError::new("odometry that drifts has to run all the time").help("remove `on_demand`")
+            );
         }
         let odometer = Odometer {
-            drift: Drift::new(position, heading),
+            drift: OdometryDrift::new(position, heading),
             noise: [
                 self.noise.velocity.map_or(0.0, |it| *it),
                 self.noise.angular_velocity.map_or(0.0, |it| *it),
             ],
-            lags: [Lag::new(self.lag); 2],
+            lags: [LowPassFilter::new(self.lag); 2],
         };
         Ok(Sensor {
-            outputs: vec![Output { topic: String::new(), kind: Kind::Odometry, frame: Frame::Odom }],
+            outputs: vec![SensorOutput {
+                topic: String::new(),
+                kind: MeasurementKind::Odometry,
+                frame: OutputFrame::Odom,
+            }],
             aids: aids([
                 (!drifts, IDEAL_ODOMETRY),
                 (drifts, IDEAL_HEIGHT_AND_TILT),
@@ -85,8 +94,8 @@ impl Sensor {
     }
 }
 
-impl Instrument for Odometer {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for Odometer {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let mut random = view.random(0);
         let reckoned = self.drift.follow(view.scene.track.motion(Tick(0)), &mut random);
         let mut sensed = |part: usize, rate: Vector3<f64>| {

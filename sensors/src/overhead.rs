@@ -2,17 +2,17 @@
 
 use nalgebra::{Isometry3, Vector3};
 use rayon::prelude::*;
-use world::rays::{BUNDLE, Rays};
-use world::{Area, Environment, LANES, World};
+use world::rays::{BUNDLE, RayBundle};
+use world::{Environment, LANES, MapRectangle, World};
 
-use crate::Picture;
+use crate::Image;
 use crate::shading::{Shader, unpack};
 
 /// The colour where there is no ground.
 const BLANK: [u8; 3] = [236, 236, 232];
 
 /// A picture of an area, north up, on a clear day whatever the world's own time and weather.
-pub fn overhead(world: &World, area: Area, size: [usize; 2]) -> Picture<[u8; 3]> {
+pub fn overhead(world: &World, area: MapRectangle, size: [usize; 2]) -> Image<[u8; 3]> {
     const ABOVE_EVERYTHING: f32 = 950.0;
     /// Each pixel is the mean of four rays, and a packet covers two by two pixels.
     const TILE: usize = LANES / 2;
@@ -28,7 +28,8 @@ pub fn overhead(world: &World, area: Area, size: [usize; 2]) -> Picture<[u8; 3]>
     let origins = |axis: usize, sign: f64| {
         std::array::from_fn(|ray| (sign * (place(ray)[axis] as f64 + 0.5) * half_pixel) as f32)
     };
-    let rays = Rays::parallel(Box::new([origins(0, 1.0), origins(1, -1.0), [0.0; BUNDLE]]), -Vector3::z());
+    let rays =
+        RayBundle::parallel(Box::new([origins(0, 1.0), origins(1, -1.0), [0.0; BUNDLE]]), -Vector3::z());
     let mut sums = vec![[0_u16; 3]; size[0] * size[1]];
     sums.par_chunks_mut(TILE * size[0]).enumerate().for_each(|(band, sums)| {
         for first in (0..size[0]).step_by(TILE) {
@@ -37,7 +38,7 @@ pub fn overhead(world: &World, area: Area, size: [usize; 2]) -> Picture<[u8; 3]>
                 corner + Vector3::new(area.min.x, area.max.y, f64::from(high + ABOVE_EVERYTHING)),
             );
             let hits = world.cast(&pose, &rays, &sight);
-            let colours = Shader::for_map(world, &pose, half_pixel as f32).shade(&rays, &hits).develop(1.1);
+            let colours = Shader::for_map(world, &pose, half_pixel as f32).shade(&rays, &hits).tone_map(1.1);
             for (ray, colour) in colours.into_iter().map(unpack).enumerate() {
                 let [column, row] = place(ray).map(|half| half / 2);
                 if let Some(sum) =
@@ -49,5 +50,5 @@ pub fn overhead(world: &World, area: Area, size: [usize; 2]) -> Picture<[u8; 3]>
             }
         }
     });
-    Picture { size, pixels: sums.into_iter().map(|sum| sum.map(|sum| (sum / 4) as u8)).collect() }
+    Image { size, pixels: sums.into_iter().map(|sum| sum.map(|sum| (sum / 4) as u8)).collect() }
 }

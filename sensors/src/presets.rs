@@ -1,19 +1,19 @@
 //! The presets that a mission can name, and the sensor that each builds.
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Mounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar};
+use crate::{DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar};
 
 /// An entry of a vehicle's `sensors`: a preset's name, or `preset: {settings}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct SensorSpec(Preset);
+pub struct SensorSpec(SensorPreset);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Preset {
+enum SensorPreset {
     #[serde(alias = "lidar_16")]
     #[schemars(extend("aliases" = {"lidar_16": "lidar"}))]
     Lidar(lidar::LidarSpec),
@@ -41,43 +41,43 @@ enum Preset {
 impl SensorSpec {
     /// That which a satellite receiver is given.
     pub fn geoid_height(&self) -> Option<f64> {
-        if let Preset::Gnss(spec) = &self.0 { spec.geoid_height() } else { None }
+        if let SensorPreset::Gnss(spec) = &self.0 { spec.geoid_height() } else { None }
     }
 
     /// The pixels of a camera, or the rays of a LiDAR. Those of other sensors take no memory to speak of.
     pub fn rays(&self) -> usize {
         match &self.0 {
-            Preset::Lidar(spec) => spec.rays(&lidar::BEAMS_16),
-            Preset::Lidar32(spec) => spec.rays(&lidar::BEAMS_32),
-            Preset::Lidar64(spec) => spec.rays(&lidar::BEAMS_64),
-            Preset::Lidar128(spec) => spec.rays(&lidar::BEAMS_128),
-            Preset::Camera(spec) => spec.pixels(&camera::MONO),
-            Preset::DepthCamera(spec) => spec.pixels(&camera::DEPTH),
-            Preset::StereoCamera(spec) => spec.pixels(&camera::STEREO),
+            SensorPreset::Lidar(spec) => spec.rays(&lidar::BEAMS_16),
+            SensorPreset::Lidar32(spec) => spec.rays(&lidar::BEAMS_32),
+            SensorPreset::Lidar64(spec) => spec.rays(&lidar::BEAMS_64),
+            SensorPreset::Lidar128(spec) => spec.rays(&lidar::BEAMS_128),
+            SensorPreset::Camera(spec) => spec.pixels(&camera::MONO),
+            SensorPreset::DepthCamera(spec) => spec.pixels(&camera::DEPTH),
+            SensorPreset::StereoCamera(spec) => spec.pixels(&camera::STEREO),
             _ => 0,
         }
     }
 
     /// The sensor, on a vehicle with these default mounts.
-    pub fn build(spec: &Placed<Self>, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build(spec: &Located<Self>, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         let built = match &spec.0 {
-            Preset::Lidar(spec) => spec.build(&lidar::BEAMS_16, mounts),
-            Preset::Lidar32(spec) => spec.build(&lidar::BEAMS_32, mounts),
-            Preset::Lidar64(spec) => spec.build(&lidar::BEAMS_64, mounts),
-            Preset::Lidar128(spec) => spec.build(&lidar::BEAMS_128, mounts),
-            Preset::Scan(spec) => spec.build_planar(mounts),
-            Preset::ObstacleScan(spec) => spec.build_without_ground(mounts),
-            Preset::Camera(spec) => spec.build(&camera::MONO, mounts),
-            Preset::DepthCamera(spec) => spec.build(&camera::DEPTH, mounts),
-            Preset::StereoCamera(spec) => spec.build(&camera::STEREO, mounts),
-            Preset::Odometry(spec) => spec.build(),
-            Preset::Imu(spec) => spec.build(),
-            Preset::Gnss(spec) => spec.build(mounts),
-            Preset::Detector(spec) => spec.build(mounts),
-            Preset::Pressure(spec) => spec.build(),
-            Preset::Dvl(spec) => spec.build(),
-            Preset::ScanningSonar(spec) => spec.build_scanning(mounts),
-            Preset::ProfilingSonar(spec) => spec.build_profiling(mounts),
+            SensorPreset::Lidar(spec) => spec.build(&lidar::BEAMS_16, mounts),
+            SensorPreset::Lidar32(spec) => spec.build(&lidar::BEAMS_32, mounts),
+            SensorPreset::Lidar64(spec) => spec.build(&lidar::BEAMS_64, mounts),
+            SensorPreset::Lidar128(spec) => spec.build(&lidar::BEAMS_128, mounts),
+            SensorPreset::Scan(spec) => spec.build_planar(mounts),
+            SensorPreset::ObstacleScan(spec) => spec.build_without_ground(mounts),
+            SensorPreset::Camera(spec) => spec.build(&camera::MONO, mounts),
+            SensorPreset::DepthCamera(spec) => spec.build(&camera::DEPTH, mounts),
+            SensorPreset::StereoCamera(spec) => spec.build(&camera::STEREO, mounts),
+            SensorPreset::Odometry(spec) => spec.build(),
+            SensorPreset::Imu(spec) => spec.build(),
+            SensorPreset::Gnss(spec) => spec.build(mounts),
+            SensorPreset::Detector(spec) => spec.build(mounts),
+            SensorPreset::Pressure(spec) => spec.build(),
+            SensorPreset::Dvl(spec) => spec.build(),
+            SensorPreset::ScanningSonar(spec) => spec.build_scanning(mounts),
+            SensorPreset::ProfilingSonar(spec) => spec.build_profiling(mounts),
         };
         built.map_err(|fault| fault.or_at(&spec.place))
     }

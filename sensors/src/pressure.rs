@@ -1,11 +1,11 @@
 //! A gauge of absolute pressure: a barometer in the air, and a depth gauge under water.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::Point3;
 
 use crate::noise::normal;
 use crate::settings::MountSpec;
-use crate::{Instrument, Kind, Measurement, Output, Sensor, SensorKind, View, aids};
+use crate::{Measurement, MeasurementKind, Sensor, SensorKind, SensorModel, SensorOutput, SensorView, aids};
 
 quantity!(Deviation: PRESSURE, 0.0..=1e6);
 
@@ -16,24 +16,24 @@ sensor_spec!(PressureSpec {
 });
 
 #[derive(Clone)]
-struct Gauge {
+struct PressureGauge {
     noise: f64,
 }
 
 impl PressureSpec {
-    pub fn build(&self) -> Result<Sensor, Fault> {
+    pub fn build(&self) -> Result<Sensor, InputError> {
         let noise = self.noise.map_or(0.0, |noise| *noise);
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(Point3::origin()),
-            outputs: Output::own("", Kind::Pressure),
+            outputs: SensorOutput::own("", MeasurementKind::Pressure),
             aids: aids([(noise == 0.0, "ideal_height")]),
-            ..self.sensor(SensorKind::Pressure, 10.0, Gauge { noise })
+            ..self.sensor(SensorKind::Pressure, 10.0, PressureGauge { noise })
         })
     }
 }
 
-impl Instrument for Gauge {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for PressureGauge {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let pressure = view.scene.world.pressure_at(view.pose(0.0).translation.z)
             + normal(&mut view.random(0), self.noise);
         vec![Measurement::Pressure { pressure, variance: self.noise * self.noise }]

@@ -3,7 +3,7 @@
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use world::LANES;
-use world::rays::{BUNDLE, Rays};
+use world::rays::{BUNDLE, RayBundle};
 
 /// A bundle spans at most this angle each way, in radians: well within what the caster allows.
 const WIDEST_BUNDLE: f64 = 0.8;
@@ -13,19 +13,19 @@ pub(crate) struct RayGrid {
     /// Rays to a row, and rows.
     pub size: [usize; 2],
     /// Each can be worked on by another thread.
-    pub bands: Vec<Band>,
+    pub bands: Vec<RayRows>,
 }
 
 /// Some whole rows.
-pub(crate) struct Band {
+pub(crate) struct RayRows {
     pub first_row: usize,
     pub rows: usize,
-    pub tiles: Vec<Tile>,
+    pub tiles: Vec<RayTile>,
 }
 
 /// Lanes that the grid does not fill repeat a ray.
-pub(crate) struct Tile {
-    pub rays: Rays,
+pub(crate) struct RayTile {
+    pub rays: RayBundle,
     /// Where each ray is in its band, counted row by row.
     pub cells: [u32; BUNDLE],
     /// Its place along its row.
@@ -45,8 +45,8 @@ impl RayGrid {
         direction: impl Fn([usize; 2]) -> Vector3<f64>,
     ) -> Self {
         let room = [size[0], size[1].min(most_rows)];
-        let packet = squarest(LANES, [1, 1], room, pitch);
-        let shape = squarest(LANES, packet, room, pitch);
+        let packet = squarest_tile(LANES, [1, 1], room, pitch);
+        let shape = squarest_tile(LANES, packet, room, pitch);
         let used =
             [0, 1].map(|axis| shape[axis].min(room[axis]).min((WIDEST_BUNDLE / pitch[axis]) as usize).max(1));
         let packets_across = shape[0] / packet[0];
@@ -60,16 +60,16 @@ impl RayGrid {
         let tile = |first: [usize; 2]| {
             let last = [0, 1].map(|axis| (first[axis] + used[axis]).min(size[axis]) - 1);
             let cell = |ray: usize| [0, 1].map(|axis| (first[axis] + within(ray)[axis]).min(last[axis]));
-            Tile {
+            RayTile {
                 is_in_fours: (0..BUNDLE)
                     .all(|ray| cell(ray) == [cell(ray / 4 * 4)[0] + ray % 4, cell(ray / 4 * 4)[1]]),
-                rays: Rays::from_directions(|ray| direction(cell(ray)).normalize().cast()),
+                rays: RayBundle::from_directions(|ray| direction(cell(ray)).normalize().cast()),
                 cells: std::array::from_fn(|ray| ((cell(ray)[1] - first[1]) * size[0] + cell(ray)[0]) as u32),
                 columns: std::array::from_fn(|ray| cell(ray)[0] as u16),
                 rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
             }
         };
-        let band = |first_row: usize| Band {
+        let band = |first_row: usize| RayRows {
             first_row,
             rows: used[1].min(size[1] - first_row),
             tiles: (0..size[0]).step_by(used[0]).map(|column| tile([column, first_row])).collect(),
@@ -83,9 +83,9 @@ impl RayGrid {
     }
 
     /// A value for each ray, row by row, worked out on all cores. `start` is called once for each band.
-    pub fn gather<T: Copy + Default + Send, Measure: FnMut(&Tile) -> [T; BUNDLE]>(
+    pub fn gather<T: Copy + Default + Send, Measure: FnMut(&RayTile) -> [T; BUNDLE]>(
         &self,
-        start: impl Fn(&Band) -> Measure + Sync,
+        start: impl Fn(&RayRows) -> Measure + Sync,
     ) -> Vec<T> {
         let mut values = vec![T::default(); self.size[0] * self.size[1]];
         values.par_chunks_mut(self.band_length()).zip(&self.bands).for_each(|(values, band)| {
@@ -96,7 +96,7 @@ impl RayGrid {
     }
 }
 
-impl Tile {
+impl RayTile {
     /// Puts a value for each ray in its place among those of the band.
     #[inline]
     pub fn store<T: Copy>(&self, values: &[T; BUNDLE], band: &mut [T]) {
@@ -111,7 +111,7 @@ impl Tile {
 }
 
 /// The columns and rows of `count` blocks of size `block`, arranged to span as even an angle as there is room for.
-fn squarest(count: usize, mut block: [usize; 2], room: [usize; 2], pitch: [f64; 2]) -> [usize; 2] {
+fn squarest_tile(count: usize, mut block: [usize; 2], room: [usize; 2], pitch: [f64; 2]) -> [usize; 2] {
     for _ in 0..count.ilog2() {
         let is_wider = block[0] as f64 * pitch[0] > block[1] as f64 * pitch[1];
         let grows_in_rows = block[1] < room[1] && (is_wider || block[0] >= room[0]);
@@ -135,7 +135,7 @@ mod tests {
         ] {
             let direction = |[column, row]: [usize; 2]| Vector3::new(1.0, column as f64, row as f64);
             let grid = RayGrid::new(size, pitch, most_rows, direction);
-            let cast = grid.gather(|_| |tile: &Tile| std::array::from_fn(|ray| tile.rays.direction(ray)));
+            let cast = grid.gather(|_| |tile: &RayTile| std::array::from_fn(|ray| tile.rays.direction(ray)));
             for (index, cast) in cast.into_iter().enumerate() {
                 assert_eq!(cast, direction([index % size[0], index / size[0]]).normalize().cast());
             }

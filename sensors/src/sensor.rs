@@ -1,15 +1,15 @@
 //! What all sensors have in common, as they are fitted and as they run.
 
-use config::Placed;
+use config::Located;
 use dyn_clone::DynClone;
 use nalgebra::Isometry3;
 use rand::RngExt;
 use world::objects::Object;
-use world::random::{Stream, stream};
+use world::random::{RandomStream, stream};
 use world::{Schedule, Tick, World};
 
-use crate::sight::Target;
-use crate::{Kind, Measurement, Quantity, SensorKind, Track};
+use crate::sight::SightTarget;
+use crate::{Measurement, MeasurementKind, MotionHistory, SensorKind, SignalQuantity};
 
 /// A sensor on a vehicle.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub struct Sensor {
     /// What kind of sensor it is.
     pub kind: SensorKind,
     /// Its name, if the mission gives one.
-    pub name: Option<Placed<String>>,
+    pub name: Option<Located<String>>,
     /// Its frame has x forward and z up, whatever its kind.
     pub body_from_sensor: Isometry3<f64>,
     /// When it measures.
@@ -31,30 +31,30 @@ pub struct Sensor {
     /// Whether it measures only while it is watched.
     pub is_on_demand: bool,
     /// What each measurement is made of.
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<SensorOutput>,
     /// What the report calls each kind of help that it gives by telling what no real sensor could.
     pub aids: Vec<&'static str>,
     /// The objects that its settings name.
-    pub named_objects: Vec<Placed<String>>,
+    pub named_objects: Vec<Located<String>>,
     /// How far it can make out objects, if it can at all.
     pub sight_range: Option<f64>,
-    pub(crate) instrument: Box<dyn Instrument>,
+    pub(crate) sensor_model: Box<dyn SensorModel>,
 }
 
 /// One of the things that a sensor gives.
 #[derive(Clone, Debug)]
-pub struct Output {
+pub struct SensorOutput {
     /// What its topic has after the sensor's name.
     pub topic: String,
     /// Its type.
-    pub kind: Kind,
+    pub kind: MeasurementKind,
     /// What its coordinates are in.
-    pub frame: Frame,
+    pub frame: OutputFrame,
 }
 
-/// The frame of an [`Output`].
+/// The frame of an [`SensorOutput`].
 #[derive(Clone, Debug, PartialEq)]
-pub enum Frame {
+pub enum OutputFrame {
     /// The sensor's.
     Own,
     /// One that is fixed to the sensor's: what its name has after the sensor's, and its pose.
@@ -63,19 +63,19 @@ pub enum Frame {
     Odom,
 }
 
-impl Output {
-    pub(crate) fn own(topic: &str, kind: Kind) -> Vec<Self> {
-        vec![Self { topic: topic.into(), kind, frame: Frame::Own }]
+impl SensorOutput {
+    pub(crate) fn own(topic: &str, kind: MeasurementKind) -> Vec<Self> {
+        vec![Self { topic: topic.into(), kind, frame: OutputFrame::Own }]
     }
 }
 
 /// What there is to sense.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct SensorScene<'a> {
     /// With its movers where they are now.
     pub world: &'a World,
     /// That of the vehicle that carries the sensor.
-    pub track: &'a Track,
+    pub track: &'a MotionHistory,
     /// That vehicle's id among the movers.
     pub carrier: u32,
     /// The mission's time.
@@ -83,22 +83,22 @@ pub struct Scene<'a> {
 }
 
 /// A scene, from where one sensor is.
-pub(crate) struct View<'a> {
-    pub scene: Scene<'a>,
+pub(crate) struct SensorView<'a> {
+    pub scene: SensorScene<'a>,
     pub body_from_sensor: Isometry3<f64>,
     /// Since the measurement before, in seconds; zero for the first.
     pub elapsed: f64,
-    random: &'a Stream,
+    random: &'a RandomStream,
 }
 
-impl View<'_> {
+impl SensorView<'_> {
     /// The sensor's pose, so many seconds ago.
     pub fn pose(&self, ago: f64) -> Isometry3<f64> {
         self.scene.track.pose(ago) * self.body_from_sensor
     }
 
     /// Randomness that is this measurement's own. Work that is shared between threads takes a `part` each.
-    pub fn random(&self, part: usize) -> Stream {
+    pub fn random(&self, part: usize) -> RandomStream {
         let mut random = self.random.clone();
         random.set_stream((self.scene.tick.0 + 1) << 24 | (part as u64 + 1));
         random
@@ -106,17 +106,17 @@ impl View<'_> {
 }
 
 /// The part of a sensor that differs from kind to kind. Each run has a clone, so that it can keep state.
-pub(crate) trait Instrument: DynClone + Send + Sync + 'static {
+pub(crate) trait SensorModel: DynClone + Send + Sync + 'static {
     /// One measurement for each of the sensor's outputs, as far as there is any.
-    fn measure(&mut self, view: &View) -> Vec<Measurement>;
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement>;
 
     /// The distance that each ray goes, for an instrument that casts them.
-    fn ranges(&self, _view: &View) -> Vec<f32> {
+    fn ranges(&self, _view: &SensorView) -> Vec<f32> {
         Vec::new()
     }
 
     /// Whether a measurement would show some part of the target.
-    fn sees(&self, _target: &Target) -> bool {
+    fn sees(&self, _target: &SightTarget) -> bool {
         false
     }
 
@@ -136,10 +136,10 @@ pub(crate) fn aids<const N: usize>(all: [(bool, &'static str); N]) -> Vec<&'stat
     all.into_iter().filter_map(|(is_given, name)| is_given.then_some(name)).collect()
 }
 
-dyn_clone::clone_trait_object!(Instrument);
+dyn_clone::clone_trait_object!(SensorModel);
 
 impl Sensor {
-    pub(crate) fn new(kind: SensorKind, rate: f64, instrument: impl Instrument) -> Self {
+    pub(crate) fn new(kind: SensorKind, rate: f64, sensor_model: impl SensorModel) -> Self {
         Self {
             kind,
             name: None,
@@ -153,41 +153,46 @@ impl Sensor {
             aids: Vec::new(),
             named_objects: Vec::new(),
             sight_range: None,
-            instrument: Box::new(instrument),
+            sensor_model: Box::new(sensor_model),
         }
     }
 
     /// The quantities that [`Measurement::disturb`] finds in what it measures.
-    pub fn quantities(&self) -> &'static [Quantity] {
+    pub fn quantities(&self) -> &'static [SignalQuantity] {
         match self.kind {
-            SensorKind::Camera if self.instrument.measures_depth() => {
-                &[Quantity::Brightness, Quantity::Range]
+            SensorKind::Camera if self.sensor_model.measures_depth() => {
+                &[SignalQuantity::Brightness, SignalQuantity::Range]
             }
             kind => kind.quantities(),
         }
     }
 
     /// Switches it on for a run. Its noise comes from the seed and from `name` alone.
-    pub fn start(&self, seed: u64, name: &str) -> Running {
-        Running { sensor: self.clone(), random: stream(seed, name), last: None }
+    pub fn start(&self, seed: u64, name: &str) -> RunningSensor {
+        RunningSensor { sensor: self.clone(), random: stream(seed, name), last: None }
     }
 }
 
 /// A sensor during one run.
 #[derive(Clone)]
-pub struct Running {
+pub struct RunningSensor {
     /// Its instrument holds the state of this run.
     pub sensor: Sensor,
-    random: Stream,
+    random: RandomStream,
     last: Option<Tick>,
 }
 
-impl Running {
+impl RunningSensor {
     /// One measurement for each of its outputs, as far as there is any.
-    pub fn measure(&mut self, scene: Scene) -> Vec<Measurement> {
+    pub fn measure(&mut self, scene: SensorScene) -> Vec<Measurement> {
         let elapsed = self.last.replace(scene.tick).map_or(0.0, |last| Tick(scene.tick.0 - last.0).seconds());
         let body_from_sensor = self.sensor.body_from_sensor;
-        self.sensor.instrument.measure(&View { scene, body_from_sensor, elapsed, random: &self.random })
+        self.sensor.sensor_model.measure(&SensorView {
+            scene,
+            body_from_sensor,
+            elapsed,
+            random: &self.random,
+        })
     }
 
     /// Whether the measurement of this tick is lost on its way.
@@ -198,14 +203,19 @@ impl Running {
     }
 
     /// Casts its rays as [`Self::measure`] does, and gives only how far each goes: infinite for a miss.
-    pub fn ranges(&self, scene: Scene) -> Vec<f32> {
+    pub fn ranges(&self, scene: SensorScene) -> Vec<f32> {
         let body_from_sensor = self.sensor.body_from_sensor;
-        self.sensor.instrument.ranges(&View { scene, body_from_sensor, elapsed: 0.0, random: &self.random })
+        self.sensor.sensor_model.ranges(&SensorView {
+            scene,
+            body_from_sensor,
+            elapsed: 0.0,
+            random: &self.random,
+        })
     }
 
     /// How the vehicle's `odom` frame has drifted, if this sensor is its odometry.
     pub fn odom_from_map(&self) -> Option<Isometry3<f64>> {
-        self.sensor.instrument.odom_from_map()
+        self.sensor.sensor_model.odom_from_map()
     }
 }
 
@@ -223,6 +233,6 @@ impl Sensor {
             (object.in_world(bounds.centre()).coords - world_from_sensor.translation.vector).norm();
         let nearest = distance - f64::from(bounds.size().norm()) * object.scale / 2.0;
         self.sight_range.is_some_and(|range| nearest <= range)
-            && self.instrument.sees(&Target { object, world, world_from_sensor, carrier })
+            && self.sensor_model.sees(&SightTarget { object, world, world_from_sensor, carrier })
     }
 }

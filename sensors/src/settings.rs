@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Isometry3, Point3, UnitQuaternion};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -22,7 +22,7 @@ macro_rules! sensor_spec {
         #[derive(Clone, Debug, serde::Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(crate) struct $spec {
-            name: Option<config::Placed<String>>,
+            name: Option<config::Located<String>>,
             rate: Option<$crate::settings::Rate>,
             latency: Option<$crate::settings::Delay>,
             /// The chance that a whole measurement is lost.
@@ -37,13 +37,13 @@ macro_rules! sensor_spec {
                 self.rate.map_or(default, |rate| *rate)
             }
 
-            fn sensor(&self, kind: $crate::SensorKind, rate: f64, instrument: impl $crate::Instrument) -> $crate::Sensor {
+            fn sensor(&self, kind: $crate::SensorKind, rate: f64, sensor_model: impl $crate::SensorModel) -> $crate::Sensor {
                 $crate::Sensor {
                     name: self.name.clone(),
                     latency: world::Tick::from_seconds(self.latency.map_or(0.0, |delay| *delay)),
                     dropout: self.dropout.map_or(0.0, |chance| *chance),
                     is_on_demand: self.on_demand,
-                    ..$crate::Sensor::new(kind, self.rate_or(rate), instrument)
+                    ..$crate::Sensor::new(kind, self.rate_or(rate), sensor_model)
                 }
             }
         }
@@ -52,7 +52,7 @@ macro_rules! sensor_spec {
 
 /// Where a vehicle carries sensors unless the mission says otherwise, in `base_link`.
 #[derive(Clone, Copy, Debug)]
-pub struct Mounts {
+pub struct DefaultMounts {
     /// With a view all round.
     pub roof: Point3<f64>,
     /// With a view ahead.
@@ -83,7 +83,7 @@ impl MountSpec {
 /// What becomes of a ray that meets the vehicle that carries the sensor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum OwnBody {
+pub(crate) enum SelfHitPolicy {
     /// It passes through.
     #[default]
     Ignore,
@@ -94,8 +94,9 @@ pub(crate) enum OwnBody {
 }
 
 /// A `range: [nearest, furthest]`.
-pub(crate) fn reach(range: Option<[Distance; 2]>, default: Range<f32>) -> Result<Range<f32>, Fault> {
+pub(crate) fn reach(range: Option<[Distance; 2]>, default: Range<f32>) -> Result<Range<f32>, InputError> {
     let reach = range.map_or(default, |[nearest, furthest]| *nearest as f32..*furthest as f32);
-    let backwards = || Fault::new("`range` is the wrong way round").help("write it as `[nearest, furthest]`");
+    let backwards =
+        || InputError::new("`range` is the wrong way round").help("write it as `[nearest, furthest]`");
     if reach.is_empty() { Err(backwards()) } else { Ok(reach) }
 }

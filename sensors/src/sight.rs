@@ -5,10 +5,10 @@ use std::f64::consts::TAU;
 use nalgebra::{Isometry3, Point3, Vector3};
 use world::World;
 use world::objects::{Face, Object};
-use world::rays::{BUNDLE, Hit, Rays, Sight};
+use world::rays::{BUNDLE, Hit, RayBundle, RayFilter};
 
 /// One object, as seen from one pose.
-pub(crate) struct Target<'a> {
+pub(crate) struct SightTarget<'a> {
     pub object: &'a Object,
     pub world: &'a World,
     pub world_from_sensor: Isometry3<f64>,
@@ -16,7 +16,7 @@ pub(crate) struct Target<'a> {
     pub carrier: u32,
 }
 
-/// Where a ray has met a [`Target`].
+/// Where a ray has met a [`SightTarget`].
 pub(crate) struct TargetHit<'a> {
     /// In the world.
     pub point: Point3<f64>,
@@ -31,7 +31,7 @@ pub fn share_seen_from(observer: &Object, range: f64, object: &Object, world: &W
     let bounds = observer.mesh.bounds();
     let eyes = bounds.centre() + Vector3::z() * (0.5 - EYES_BELOW_TOP) * bounds.size().z;
     let world_from_sensor = Isometry3::from(observer.in_world(eyes));
-    Target { object, world, world_from_sensor, carrier: observer.id }.visible_share(range, TAU).into()
+    SightTarget { object, world, world_from_sensor, carrier: observer.id }.visible_share(range, TAU).into()
 }
 
 /// Of `count` azimuths that start at `first` and are a `step` apart, the one that is nearest to a point's.
@@ -52,7 +52,7 @@ pub(crate) fn direction_of([azimuth, elevation]: [f64; 2]) -> Vector3<f64> {
     Vector3::new(level * forward, level * left, up)
 }
 
-impl<'a> Target<'a> {
+impl<'a> SightTarget<'a> {
     /// Of the part that is in range and in view at any elevation, the share that nothing hides.
     pub fn visible_share(&self, range: f64, field_of_view: f64) -> f32 {
         let range = range.min(self.world.environment.sight()) as f32;
@@ -62,7 +62,9 @@ impl<'a> Target<'a> {
             point.try_normalize(1e-6).filter(|_| is_in_view)
         };
         let (mut seen, mut all) = (0.0, 0.0);
-        for (area, hit) in self.cast(Sight { reach: 0.0..f32::INFINITY, through: Some(self.carrier) }, aim) {
+        for (area, hit) in
+            self.cast(RayFilter { reach: 0.0..f32::INFINITY, through: Some(self.carrier) }, aim)
+        {
             all += area;
             seen += hit.map_or(0.0, |_| area);
         }
@@ -74,7 +76,7 @@ impl<'a> Target<'a> {
     /// So nothing is seen outside a picture, above a scan's plane or between two beams.
     pub fn hits(
         &self,
-        sight: Sight,
+        sight: RayFilter,
         nearest_ray: impl Fn(Vector3<f64>) -> Option<Vector3<f64>>,
     ) -> impl Iterator<Item = TargetHit<'a>> {
         let (centre, radius) = self.bounding_sphere();
@@ -93,7 +95,7 @@ impl<'a> Target<'a> {
     /// Casts rays for points all over it. Gives how large each point's face looks, and where its ray met the object.
     fn cast(
         &self,
-        sight: Sight,
+        sight: RayFilter,
         aim: impl Fn(Vector3<f32>) -> Option<Vector3<f32>>,
     ) -> Vec<(f32, Option<TargetHit<'a>>)> {
         let Self { object, world_from_sensor, .. } = *self;
@@ -120,13 +122,18 @@ impl<'a> Target<'a> {
     }
 
     /// The same for directions that are close together.
-    fn cast_bundle(&self, sight: &Sight, aims: &[(Vector3<f32>, f32)]) -> Vec<(f32, Option<TargetHit<'a>>)> {
+    fn cast_bundle(
+        &self,
+        sight: &RayFilter,
+        aims: &[(Vector3<f32>, f32)],
+    ) -> Vec<(f32, Option<TargetHit<'a>>)> {
         let Self { object, world, world_from_sensor, .. } = *self;
         let aim_of = |ray: usize| aims[ray * aims.len() / BUNDLE];
-        let rays = Rays::from_directions(|ray| aim_of(ray).0);
+        let rays = RayBundle::from_directions(|ray| aim_of(ray).0);
         let (centre, radius) = self.bounding_sphere();
         let end = sight.reach.end.min(sight.reach.start + centre.norm() + 2.0 * radius);
-        let hits = world.cast(&world_from_sensor, &rays, &Sight { reach: sight.reach.start..end, ..*sight });
+        let hits =
+            world.cast(&world_from_sensor, &rays, &RayFilter { reach: sight.reach.start..end, ..*sight });
         let hit = |ray: usize| match world.hit(&hits, ray) {
             Hit::Object(met, face) if met.id == object.id => {
                 let range = hits.range[ray];
@@ -143,7 +150,7 @@ mod tests {
     use std::sync::Arc;
 
     use rand::RngExt;
-    use world::objects::{Class, Finish, Objects, Sketch};
+    use world::objects::{MeshBuilder, ObjectClass, ObjectSet, SurfaceTexture};
 
     use super::*;
     use crate::Measurement;
@@ -153,7 +160,7 @@ mod tests {
 
     fn with_actor(mut world: World, name: &str, [x, y, z]: [f64; 3]) -> World {
         let actor = Object { id: ACTOR, pose: Isometry3::translation(x, y, z), ..model(name, [x, y]) };
-        world.movers = Objects::new(vec![actor]);
+        world.movers = ObjectSet::new(vec![actor]);
         world
     }
 
@@ -170,7 +177,7 @@ mod tests {
             other => panic!("{other:?}"),
         };
         let empty: std::collections::BTreeSet<u32> =
-            values(World { movers: Objects::default(), ..world.clone() }).into_iter().collect();
+            values(World { movers: ObjectSet::default(), ..world.clone() }).into_iter().collect();
         values(world.clone()).iter().filter(|value| !empty.contains(value)).count()
     }
 
@@ -239,10 +246,10 @@ mod tests {
         let observer = Object { id: CARRIER, ..model("person", [0.0, 0.0]) };
         let share = |height: f32| {
             let mut world = with_actor(level(), "pickup", [30.0, 0.0, 0.0]);
-            let mut wall = Sketch::default();
-            wall.cuboid([1.0, -9.0, 0.0], [1.2, 9.0, height], Finish::Plain.coloured(0));
+            let mut wall = MeshBuilder::default();
+            wall.cuboid([1.0, -9.0, 0.0], [1.2, 9.0, height], SurfaceTexture::Plain.coloured(0));
             Arc::make_mut(&mut world.scenery).add([Object::new(
-                Class::Wall,
+                ObjectClass::Wall,
                 wall.finish(),
                 Isometry3::identity(),
             )]);

@@ -3,15 +3,18 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::ops::Range;
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use world::LANES;
-use world::rays::{Rays, Sight};
+use world::rays::{RayBundle, RayFilter};
 
 use crate::noise::normal;
 use crate::settings::{self, Distance, MountSpec};
-use crate::sight::{Target, angles_of, direction_of, nearest_azimuth};
-use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, SensorKind, View};
+use crate::sight::{SightTarget, angles_of, direction_of, nearest_azimuth};
+use crate::{
+    DefaultMounts, Measurement, MeasurementKind, Scan, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView,
+};
 
 /// The rays of one bundle may be this far apart, in radians.
 const WIDEST_BUNDLE: f64 = 0.5;
@@ -41,13 +44,13 @@ struct Sonar {
 
 impl SonarSpec {
     /// A level fan of tall beams, for finding what is in the way.
-    pub fn build_scanning(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build_scanning(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         let sensor = self.build(SensorKind::ScanningSonar, 1.0, [TAU, 20_f64.to_radians()], 200)?;
         Ok(Sensor { body_from_sensor: self.mount.or_at(mounts.front), ..sensor })
     }
 
     /// A thin fan that looks down, across the track, for mapping the bed.
-    pub fn build_profiling(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build_profiling(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         let sensor = self.build(SensorKind::ProfilingSonar, 5.0, [120_f64.to_radians(), 0.0], 128)?;
         let downwards = UnitQuaternion::new(Vector3::y() * FRAC_PI_2);
         Ok(Sensor { body_from_sensor: self.mount.or_at(mounts.front) * downwards, ..sensor })
@@ -59,11 +62,11 @@ impl SonarSpec {
         rate: f64,
         [view, thickness]: [f64; 2],
         beams: u32,
-    ) -> Result<Sensor, Fault> {
+    ) -> Result<Sensor, InputError> {
         let (beams, view) =
             (self.beams.unwrap_or(beams) as usize, self.field_of_view.map_or(view, |angle| *angle));
         if !(2..=2048).contains(&beams) {
-            return Err(Fault::new(format!("a sonar cannot have {beams} beams")).help("give 2 to 2048"));
+            return Err(InputError::new(format!("a sonar cannot have {beams} beams")).help("give 2 to 2048"));
         }
         let reach = settings::reach(self.range, 0.3..75.0)?;
         let (sight_range, angle_step) = (Some(reach.end.into()), view / beams as f64);
@@ -74,12 +77,16 @@ impl SonarSpec {
             thickness: self.thickness.map_or(thickness, |angle| *angle),
             noise: self.noise.map_or(0.0, |noise| *noise),
         };
-        Ok(Sensor { outputs: Output::own("", Kind::Scan), sight_range, ..self.sensor(kind, rate, sonar) })
+        Ok(Sensor {
+            outputs: SensorOutput::own("", MeasurementKind::Scan),
+            sight_range,
+            ..self.sensor(kind, rate, sonar)
+        })
     }
 }
 
-impl Instrument for Sonar {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for Sonar {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (Scan { first_angle, angle_step, reach, .. }, mut random) = (&self.blank, view.random(0));
         let together = ((WIDEST_BUNDLE / angle_step) as usize).clamp(1, LANES);
         let mut ranges = Vec::new();
@@ -95,7 +102,7 @@ impl Instrument for Sonar {
         vec![Measurement::Scan(Scan { ranges, ..self.blank.clone() })]
     }
 
-    fn sees(&self, target: &Target) -> bool {
+    fn sees(&self, target: &SightTarget) -> bool {
         let Scan { first_angle, angle_step, ref reach, .. } = self.blank;
         let nearest_ray = |point| {
             let ([azimuth, elevation], half) = (angles_of(point), self.thickness / 2.0);
@@ -103,7 +110,7 @@ impl Instrument for Sonar {
             Some(direction_of([azimuth, elevation.clamp(-half, half)]))
         };
         let is_under_water = |z: f64| target.world.depth_at(z) >= 0.0;
-        let sight = Sight { reach: reach.clone(), through: Some(target.carrier) };
+        let sight = RayFilter { reach: reach.clone(), through: Some(target.carrier) };
         is_under_water(target.world_from_sensor.translation.z)
             && target.hits(sight, nearest_ray).any(|hit| is_under_water(hit.point.z))
     }
@@ -111,7 +118,7 @@ impl Instrument for Sonar {
 
 /// The nearest echo in each of sixteen beams of sixteen rays: infinite for none, and NaN out of the water.
 pub(crate) fn ping(
-    view: &View,
+    view: &SensorView,
     pose: &Isometry3<f64>,
     reach: &Range<f32>,
     direction: impl Fn(usize, usize) -> Vector3<f64>,
@@ -120,8 +127,9 @@ pub(crate) fn ping(
     if world.depth_at(pose.translation.z) < 0.0 {
         return [f32::NAN; LANES];
     }
-    let rays = Rays::from_directions(|ray| direction(ray / LANES, ray % LANES).cast());
-    let hits = world.cast(pose, &rays, &Sight { reach: reach.clone(), through: Some(view.scene.carrier) });
+    let rays = RayBundle::from_directions(|ray| direction(ray / LANES, ray % LANES).cast());
+    let hits =
+        world.cast(pose, &rays, &RayFilter { reach: reach.clone(), through: Some(view.scene.carrier) });
     let is_under_water =
         |ray: &usize| world.depth_at((pose * rays.point(*ray, hits.range[*ray]).cast()).z) >= 0.0;
     std::array::from_fn(|beam| {

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use nalgebra::Isometry3;
 use world::{Motion, Schedule, Tick, World};
 
-use crate::{Flow, Injection, Measurement, Quantity, Running, Scene, Sensor, Track};
+use crate::{
+    InjectedFault, Measurement, MessageQueue, MotionHistory, RunningSensor, Sensor, SensorScene,
+    SignalQuantity,
+};
 
 /// A sensor on demand can be read at any time. What it has in sight is tested this often, or at its own rate.
 const ON_DEMAND_SIGHT: Schedule = Schedule::hertz(5.0);
@@ -21,7 +24,7 @@ pub struct SensorId {
 
 /// What one sensor has just delivered.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct SensorReading {
     /// Which.
     pub from: SensorId,
     /// How long before now it is stamped.
@@ -48,19 +51,19 @@ pub fn mover_id(index: usize) -> u32 {
 /// The running sensors of one vehicle.
 #[derive(Clone)]
 pub struct SensorSuite {
-    track: Track,
-    channels: Vec<Channel>,
+    track: MotionHistory,
+    channels: Vec<SensorChannel>,
 }
 
 #[derive(Clone)]
-struct Channel {
+struct SensorChannel {
     id: SensorId,
-    running: Running,
+    running: RunningSensor,
     is_watched: bool,
     is_external: bool,
     /// Whether it can make out objects, and has taken a usable measurement at this tick.
     is_seeing: bool,
-    flow: Flow<Vec<Measurement>>,
+    flow: MessageQueue<Vec<Measurement>>,
 }
 
 impl SensorSuite {
@@ -68,16 +71,16 @@ impl SensorSuite {
     pub fn new(vehicle: usize, name: &str, sensors: &[MountedSensor], start: Motion, seed: u64) -> Self {
         let channel = |(sensor, mounted): (usize, &MountedSensor)| {
             let stream_name = format!("{name}/{}", mounted.name);
-            Channel {
+            SensorChannel {
                 id: SensorId { vehicle, sensor },
                 running: mounted.sensor.start(seed, &stream_name),
                 is_watched: false,
                 is_external: mounted.is_external,
                 is_seeing: false,
-                flow: Flow::new(seed, &stream_name),
+                flow: MessageQueue::new(seed, &stream_name),
             }
         };
-        Self { track: Track::new(start), channels: sensors.iter().enumerate().map(channel).collect() }
+        Self { track: MotionHistory::new(start), channels: sensors.iter().enumerate().map(channel).collect() }
     }
 
     /// Whether any sensor measures at this tick, so that the world's movers must be up to date.
@@ -93,7 +96,7 @@ impl SensorSuite {
         tick: Tick,
         motion: Motion,
         world: &World,
-        readings: &mut Vec<Reading>,
+        readings: &mut Vec<SensorReading>,
         mut on_scheduled: impl FnMut(&Measurement),
     ) {
         self.track.push(motion);
@@ -119,7 +122,7 @@ impl SensorSuite {
             };
             channel.is_seeing = has_measured && channel.can_see(tick);
             while let Some((measurements, latency)) = channel.flow.take(tick) {
-                readings.push(Reading {
+                readings.push(SensorReading {
                     from: channel.id,
                     age: channel.sensor().duration + latency,
                     measurements,
@@ -130,11 +133,11 @@ impl SensorSuite {
 
     /// The sensors that can make out objects, and have taken a usable measurement at this tick.
     pub fn seeing(&self) -> impl Iterator<Item = &Sensor> {
-        self.channels.iter().filter(|channel| channel.is_seeing).map(Channel::sensor)
+        self.channels.iter().filter(|channel| channel.is_seeing).map(SensorChannel::sensor)
     }
 
     /// Replaces a sensor's fault, or with `None` mends it.
-    pub fn inject(&mut self, sensor: usize, injection: Option<Arc<Injection>>, now: Tick) {
+    pub fn inject(&mut self, sensor: usize, injection: Option<Arc<InjectedFault>>, now: Tick) {
         self.channels[sensor].flow.inject(injection, now);
     }
 
@@ -150,12 +153,12 @@ impl SensorSuite {
     }
 
     /// Reads a sensor outside its schedule.
-    pub fn read_now(&mut self, sensor: usize, now: Tick, world: &World) -> Reading {
+    pub fn read_now(&mut self, sensor: usize, now: Tick, world: &World) -> SensorReading {
         self.channels[sensor].measure(now, &self.track, world)
     }
 
     /// The channel of the first odometry, and how its `odom` frame has drifted.
-    fn odometry(&self) -> Option<(&Channel, Isometry3<f64>)> {
+    fn odometry(&self) -> Option<(&SensorChannel, Isometry3<f64>)> {
         let mut simulated = self.channels.iter().filter(|channel| !channel.is_external);
         simulated.find_map(|channel| Some((channel, channel.running.odom_from_map()?)))
     }
@@ -168,7 +171,7 @@ impl SensorSuite {
     /// Where the first odometry puts the vehicle, and how long ago. `readings` are those of the present tick.
     ///
     /// Between two measurements this is the true motion, so it is told only where that gives nothing away.
-    pub fn odom_from_body(&self, readings: &[Reading]) -> Option<(Isometry3<f64>, Tick)> {
+    pub fn odom_from_body(&self, readings: &[SensorReading]) -> Option<(Isometry3<f64>, Tick)> {
         const FREQUENT: Schedule = Schedule::hertz(50.0);
         let (channel, odom_from_map) = self.odometry()?;
         let sensor = channel.sensor();
@@ -181,7 +184,7 @@ impl SensorSuite {
     }
 }
 
-impl Channel {
+impl SensorChannel {
     fn sensor(&self) -> &Sensor {
         &self.running.sensor
     }
@@ -204,8 +207,8 @@ impl Channel {
         let sensor = self.sensor();
         let Some(range) = sensor.sight_range.filter(|_| sensor.dropout < 1.0) else { return false };
         self.flow.injection(now).is_none_or(|fault| {
-            let is_lost = |quantity: &Quantity| {
-                let span = if *quantity == Quantity::Brightness { 1.0 } else { range };
+            let is_lost = |quantity: &SignalQuantity| {
+                let span = if *quantity == SignalQuantity::Brightness { 1.0 } else { range };
                 let mut errors = [&fault.bias, &fault.noise].into_iter().filter_map(|it| it.get(quantity));
                 errors.any(|error| error.abs() >= BLINDING * span)
             };
@@ -213,10 +216,10 @@ impl Channel {
         })
     }
 
-    fn measure(&mut self, tick: Tick, track: &Track, world: &World) -> Reading {
+    fn measure(&mut self, tick: Tick, track: &MotionHistory, world: &World) -> SensorReading {
         let measurements =
-            self.running.measure(Scene { world, track, carrier: mover_id(self.id.vehicle), tick });
-        Reading { from: self.id, age: self.sensor().duration, measurements }
+            self.running.measure(SensorScene { world, track, carrier: mover_id(self.id.vehicle), tick });
+        SensorReading { from: self.id, age: self.sensor().duration, measurements }
     }
 
     /// Returns whether the measurements are on their way, and not lost.

@@ -4,7 +4,7 @@ use messages::Bytes;
 use messages::geometry_msgs::{self, Pose};
 use serde::{Deserialize, Serialize};
 use vehicles::{Controls, Twist};
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 /// What a stack can ask of a vehicle, or an external unit tell it. Points are east and north in the world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub enum Command {
     /// The built-in driver goes through these points, and stops at the last. A craft keeps its height where z is zero.
     Path(Vec<[f64; 3]>),
     /// That there is an object of this class at this point. It is timed by its arrival.
-    Report(Class, [f64; 2]),
+    Report(ObjectClass, [f64; 2]),
     /// That reports came in a frame that moves with the vehicle, and were put on the map by its true pose.
     PlacedByTruePose,
     /// That the signal of this name has been heard.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use record::Event;
-use scenario::Mission;
-use vehicles::{Contact, Loss, Party, Vehicle};
-use world::objects::Class;
+use scenario::Scenario;
+use vehicles::{Contact, ContactPartner, Vehicle, VehicleLoss};
+use world::objects::ObjectClass;
 use world::{Tick, World};
 
 /// Touching the same thing again within this time is the same collision.
@@ -15,7 +15,7 @@ const CLEAR: Tick = Tick(Tick::PER_SECOND / 10);
 
 /// A vehicle in touch with one other thing.
 #[derive(Clone)]
-struct Encounter {
+struct OngoingContact {
     last_touch: Tick,
     /// That which was recorded.
     speed: f64,
@@ -24,13 +24,13 @@ struct Encounter {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Incidents {
-    encounters: BTreeMap<(usize, Party), Encounter>,
+pub(crate) struct IncidentDetector {
+    encounters: BTreeMap<(usize, ContactPartner), OngoingContact>,
     /// The wind and the current, as the record has them.
     flows: [[f64; 2]; 2],
 }
 
-impl Incidents {
+impl IncidentDetector {
     /// An event, if the wind or the current has changed.
     pub fn weather(&mut self, world: &World) -> Option<Event> {
         let flows @ [wind, current] =
@@ -42,7 +42,7 @@ impl Incidents {
     pub fn collisions(
         &mut self,
         contacts: &[Contact],
-        mission: &Mission,
+        scenario: &Scenario,
         world: &World,
         now: Tick,
     ) -> Vec<Event> {
@@ -51,37 +51,37 @@ impl Incidents {
         contacts.sort_by(|a, b| a.is_passive.cmp(&b.is_passive).then(b.speed.total_cmp(&a.speed)));
         let mut events = Vec::new();
         for contact @ Contact { vehicle, other, point, speed, is_passive, is_other_passive } in contacts {
-            let is_excused = is_passive && class_of(other, world).is_some_and(Class::is_living);
-            if !self.is_news(&contact, !is_excused, now) {
+            let is_excused = is_passive && class_of(other, world).is_some_and(ObjectClass::is_living);
+            if !self.is_new_collision(&contact, !is_excused, now) {
                 continue;
             }
             let mut add = |vehicle, party, is_excused: bool| {
-                let (other, position) = (mission.name_of(party, world), point.into());
+                let (other, position) = (scenario.name_of(party, world), point.into());
                 events.push(match is_excused {
                     true => Event::Struck { vehicle, other, position, speed },
                     false => {
-                        let (actor, class) = (mission.actor_of(party), class_of(party, world));
+                        let (actor, class) = (scenario.actor_of(party), class_of(party, world));
                         Event::Collision { vehicle, other, actor, class, position, speed }
                     }
                 });
             };
-            let Party::Vehicle(second) = other else {
+            let ContactPartner::Vehicle(second) = other else {
                 add(vehicle, other, is_excused);
                 continue;
             };
             // Other traffic is to be kept clear of even at rest, unless it is under test and so takes the blame.
-            add(vehicle, other, is_passive && !is_other_passive && mission.is_under_test(second));
+            add(vehicle, other, is_passive && !is_other_passive && scenario.is_under_test(second));
             add(
                 second,
-                Party::Vehicle(vehicle),
-                is_other_passive && !is_passive && mission.is_under_test(vehicle),
+                ContactPartner::Vehicle(vehicle),
+                is_other_passive && !is_passive && scenario.is_under_test(vehicle),
             );
         }
         events
     }
 
     /// Whether a contact is more than the continuation of one that has been recorded.
-    fn is_news(&mut self, contact: &Contact, is_counted: bool, now: Tick) -> bool {
+    fn is_new_collision(&mut self, contact: &Contact, is_counted: bool, now: Tick) -> bool {
         let (key, speed) = ((contact.vehicle, contact.other), contact.speed);
         if let Some(known) = self.encounters.get_mut(&key) {
             let last_touch = std::mem::replace(&mut known.last_touch, now);
@@ -91,25 +91,27 @@ impl Incidents {
                 return false;
             }
         }
-        self.encounters.insert(key, Encounter { last_touch: now, speed, is_counted });
+        self.encounters.insert(key, OngoingContact { last_touch: now, speed, is_counted });
         true
     }
 
     /// The event by which a vehicle can go no further, if it cannot.
     pub fn loss(index: usize, vehicle: &Vehicle, world: &World) -> Option<Event> {
         Some(match vehicle.loss(world)? {
-            Loss::Overturned => Event::Rollover { vehicle: index },
-            Loss::Stranded(surface) => Event::Stranded { vehicle: index, surface },
-            Loss::OffSite => Event::LeftSite { vehicle: index },
-            Loss::Wrecked => Event::Wrecked { vehicle: index },
+            VehicleLoss::Overturned => Event::Rollover { vehicle: index },
+            VehicleLoss::Stranded(surface) => Event::Stranded { vehicle: index, surface },
+            VehicleLoss::OffSite => Event::LeftSite { vehicle: index },
+            VehicleLoss::Wrecked => Event::Wrecked { vehicle: index },
         })
     }
 }
 
-fn class_of(party: Party, world: &World) -> Option<Class> {
+fn class_of(party: ContactPartner, world: &World) -> Option<ObjectClass> {
     match party {
-        Party::Ground => Some(Class::Ground),
-        Party::Object(id) => world.scenery.get(id).or(world.movers.get(id)).map(|object| object.class),
-        Party::Vehicle(_) => Some(Class::Vehicle),
+        ContactPartner::Ground => Some(ObjectClass::Ground),
+        ContactPartner::Object(id) => {
+            world.scenery.get(id).or(world.movers.get(id)).map(|object| object.class)
+        }
+        ContactPartner::Vehicle(_) => Some(ObjectClass::Vehicle),
     }
 }

@@ -5,20 +5,20 @@
 mod actors;
 mod clearance;
 mod command;
+mod command_arbiter;
 mod digest;
-mod driver;
+mod end_detector;
 mod external_sensor;
-mod finish;
 mod incidents;
+mod route_change;
 mod script;
+mod sightings;
 mod simulation;
-mod splice;
-mod stage;
 mod units;
 mod vehicle;
-mod witness;
+mod view;
 
 pub use command::Command;
 pub use external_sensor::{decode_measurement, is_used_by_driver};
 pub use simulation::Simulation;
-pub use simulation::recap::Recap;
+pub use simulation::latest_outputs::LatestOutputs;

@@ -1,47 +1,47 @@
 //! The units on either side of a vehicle's driver: the localisation that informs it, and the actuator that obeys it.
 
-use scenario::{Mode, VehiclePlan};
-use sensors::{Change, Held, Quantity, disturb_motion};
+use scenario::{UnitMode, VehiclePlan};
+use sensors::{LatestMessage, SignalChange, SignalQuantity, disturb_motion};
 use vehicles::Controls;
 use world::{Motion, Tick};
 
 /// A unit that, simulated, passes on what it is given.
 #[derive(Clone)]
-pub(crate) struct Unit<T> {
-    mode: Mode,
+pub(crate) struct PassThroughUnit<T> {
+    mode: UnitMode,
     /// What the external unit has said since the last tick.
     pub answer: Option<T>,
-    pub output: Held<T>,
+    pub output: LatestMessage<T>,
 }
 
-impl<T: Copy> Unit<T> {
-    fn pass(&mut self, stimulus: T, now: Tick, disturb: fn(&mut T, Change)) -> Option<T> {
+impl<T: Copy> PassThroughUnit<T> {
+    fn pass(&mut self, stimulus: T, now: Tick, disturb: fn(&mut T, SignalChange)) -> Option<T> {
         let message = match self.mode {
-            Mode::Simulated => Some(stimulus),
-            Mode::External => self.answer.take(),
-            Mode::Disabled => None,
+            UnitMode::Simulated => Some(stimulus),
+            UnitMode::External => self.answer.take(),
+            UnitMode::Disabled => None,
         };
         self.output.pass(message, now, disturb)
     }
 }
 
 #[derive(Clone)]
-pub(crate) struct Units {
-    pub localisation: Unit<Motion>,
-    pub actuator: Unit<Controls>,
+pub(crate) struct LocalisationAndActuator {
+    pub localisation: PassThroughUnit<Motion>,
+    pub actuator: PassThroughUnit<Controls>,
     /// What the driver last asked of the actuator.
     pub demand: Controls,
     /// Where the localisation last put the vehicle, unless it has fallen silent.
     pub estimate: Option<Motion>,
 }
 
-impl Units {
+impl LocalisationAndActuator {
     pub fn new(plan: &VehiclePlan, seed: u64) -> Self {
-        fn unit<T: Copy>(mode: Mode, name: &str, plan: &VehiclePlan, seed: u64) -> Unit<T> {
-            Unit {
+        fn unit<T: Copy>(mode: UnitMode, name: &str, plan: &VehiclePlan, seed: u64) -> PassThroughUnit<T> {
+            PassThroughUnit {
                 mode,
                 answer: None,
-                output: Held::new(seed, &format!("{}/{name}", plan.name), plan.command_timeout),
+                output: LatestMessage::new(seed, &format!("{}/{name}", plan.name), plan.command_timeout),
             }
         }
         Self {
@@ -59,12 +59,12 @@ impl Units {
     /// An actuator that is told nothing holds the brakes.
     pub fn actuate(&mut self, demand: Controls, now: Tick) -> Controls {
         self.demand = demand;
-        let disturb = |controls: &mut Controls, change: Change| {
-            controls.throttle = change(Quantity::Throttle, controls.throttle);
-            controls.brake = change(Quantity::Brake, controls.brake);
-            controls.steer = change(Quantity::Steer, controls.steer);
-            controls.pitch = change(Quantity::Pitch, controls.pitch);
-            controls.roll = change(Quantity::Roll, controls.roll);
+        let disturb = |controls: &mut Controls, change: SignalChange| {
+            controls.throttle = change(SignalQuantity::Throttle, controls.throttle);
+            controls.brake = change(SignalQuantity::Brake, controls.brake);
+            controls.steer = change(SignalQuantity::Steer, controls.steer);
+            controls.pitch = change(SignalQuantity::Pitch, controls.pitch);
+            controls.roll = change(SignalQuantity::Roll, controls.roll);
         };
         self.actuator.pass(demand, now, disturb).unwrap_or(Controls::PARKED)
     }

@@ -3,24 +3,24 @@
 use std::borrow::{Borrow, BorrowMut};
 use std::sync::Arc;
 
-use agents::Surroundings;
+use agents::DriverInputs;
 use record::Event;
-use scenario::{Mission, Unit};
-use sensors::{Injection, SensorSuite};
-use tasks::{Duty, Trail};
+use scenario::{Scenario, VehicleUnit};
+use sensors::{InjectedFault, SensorSuite};
+use tasks::{Orders, Trail};
 use vehicles::{Controls, Vehicle};
 use world::{Motion, Tick, World};
 
-use crate::driver::Driver;
-use crate::units::Units;
+use crate::command_arbiter::CommandArbiter;
+use crate::units::LocalisationAndActuator;
 
 #[derive(Clone)]
 pub(crate) struct SimulatedVehicle {
     pub dynamics: Vehicle,
     pub sensors: SensorSuite,
-    pub driver: Driver,
-    pub units: Units,
-    pub duty: Duty,
+    pub driver: CommandArbiter,
+    pub units: LocalisationAndActuator,
+    pub orders: Orders,
     pub trail: Trail,
     /// These two are as the record last gave them.
     is_aloft: bool,
@@ -29,14 +29,14 @@ pub(crate) struct SimulatedVehicle {
 
 impl SimulatedVehicle {
     /// The scenario's vehicle of this index, at its start.
-    pub fn new(mission: &Mission, index: usize) -> Self {
-        let plan = &mission.vehicles[index];
+    pub fn new(scenario: &Scenario, index: usize) -> Self {
+        let plan = &scenario.vehicles[index];
         Self {
             dynamics: plan.start.clone(),
-            sensors: plan.start_sensors(index, mission.seed),
-            driver: Driver::new(plan, mission.seed),
-            units: Units::new(plan, mission.seed),
-            duty: Duty::new(&mission.task(index)),
+            sensors: plan.start_sensors(index, scenario.seed),
+            driver: CommandArbiter::new(plan, scenario.seed),
+            units: LocalisationAndActuator::new(plan, scenario.seed),
+            orders: Orders::new(&scenario.task(index)),
             trail: Trail::new(&plan.start.motion()),
             is_aloft: plan.start.is_aloft(),
             ground_below: None,
@@ -46,7 +46,7 @@ impl SimulatedVehicle {
     /// One of the vehicles, and the trail of its leader if it has one.
     pub fn with_leader_trail(vehicles: &mut [Self], index: usize) -> (&mut Self, Option<&Trail>) {
         let Some(leader) =
-            vehicles[index].duty.slot.as_ref().map(|slot| slot.leader).filter(|it| *it != index)
+            vehicles[index].orders.slot.as_ref().map(|slot| slot.leader).filter(|it| *it != index)
         else {
             return (&mut vehicles[index], None);
         };
@@ -59,18 +59,19 @@ impl SimulatedVehicle {
     }
 
     /// The controls for the tick that starts now: what the actuator makes of the driver's demand.
-    pub fn controls(&mut self, around: &Surroundings) -> Controls {
-        let demand = self.driver.controls(&self.dynamics, &self.duty, around, self.units.estimate.is_none());
+    pub fn controls(&mut self, around: &DriverInputs) -> Controls {
+        let demand =
+            self.driver.controls(&self.dynamics, &self.orders, around, self.units.estimate.is_none());
         self.units.actuate(demand, around.now)
     }
 
     /// Replaces the fault in a unit, or with `None` mends it.
-    pub fn inject(&mut self, unit: Unit, injection: Option<Arc<Injection>>, now: Tick) {
+    pub fn inject(&mut self, unit: VehicleUnit, injection: Option<Arc<InjectedFault>>, now: Tick) {
         match unit {
-            Unit::Sensor(sensor) => self.sensors.inject(sensor, injection, now),
-            Unit::Localisation => self.units.localisation.output.flow.inject(injection, now),
-            Unit::Driver => self.driver.inject(injection, now),
-            Unit::Actuator => self.units.actuator.output.flow.inject(injection, now),
+            VehicleUnit::Sensor(sensor) => self.sensors.inject(sensor, injection, now),
+            VehicleUnit::Localisation => self.units.localisation.output.flow.inject(injection, now),
+            VehicleUnit::Driver => self.driver.inject(injection, now),
+            VehicleUnit::Actuator => self.units.actuator.output.flow.inject(injection, now),
         }
     }
 
@@ -86,7 +87,7 @@ impl SimulatedVehicle {
         /// In metres.
         const PRECISION: f64 = 0.1;
         let is_needed = self.dynamics.controls_height()
-            && (self.duty.manoeuvre.is_some_and(|manoeuvre| manoeuvre.needs_ground())
+            && (self.orders.manoeuvre.is_some_and(|manoeuvre| manoeuvre.needs_ground())
                 || world.zones.iter().any(|zone| zone.scope.has_heights()));
         let ground = is_needed.then(|| world.ground.at(self.motion().position())).flatten();
         let (height, known) = (ground.map(|ground| ground.height), self.ground_below);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use flate2::read::{DeflateDecoder, MultiGzDecoder};
 use quick_xml::events::Event;
 use zip::{CompressionMethod, ZipArchive};
@@ -19,7 +19,7 @@ pub(crate) fn is_zip(head: &[u8]) -> bool {
 }
 
 /// Refuses a zip or a gzip file that holds too much. One that is damaged is left for its reader to name.
-pub(crate) fn check_size(path: &Path) -> Result<(), Fault> {
+pub(crate) fn check_size(path: &Path) -> Result<(), InputError> {
     let head = gis::head(path);
     let size = match File::open(path) {
         Ok(file) if is_zip(&head) || ["zip", "kmz"].contains(&gis::extension(path).as_str()) => {
@@ -29,14 +29,14 @@ pub(crate) fn check_size(path: &Path) -> Result<(), Fault> {
         _ => 0,
     };
     if size > LARGEST {
-        return Err(Fault::new(format!("{} unpacks to over {} MiB", path.display(), LARGEST >> 20))
+        return Err(InputError::new(format!("{} unpacks to over {} MiB", path.display(), LARGEST >> 20))
             .help("if you trust it, unpack it, and give the file that is needed"));
     }
     Ok(())
 }
 
 /// Refuses a zip file of which a part would be passed over: only KML, or the shapefiles of one folder, are read together.
-pub(crate) fn check_is_read_whole(path: &Path) -> Result<(), Fault> {
+pub(crate) fn check_is_read_whole(path: &Path) -> Result<(), InputError> {
     const VECTORS: [&str; 9] = ["dxf", "geojson", "gml", "gpkg", "gpx", "kml", "kmz", "shp", "zip"];
     check_size(path)?;
     let names = members(path);
@@ -47,7 +47,7 @@ pub(crate) fn check_is_read_whole(path: &Path) -> Result<(), Fault> {
     if let Some(first) = vectors.next()
         && let Some(other) = vectors.find(|other| kind(other) != kind(first))
     {
-        let fault = Place::file(path).fault(format!(
+        let fault = SourceLocation::file(path).fault(format!(
             "this archive holds {} as well as {}",
             other.display(),
             first.display()
@@ -59,7 +59,7 @@ pub(crate) fn check_is_read_whole(path: &Path) -> Result<(), Fault> {
         .filter(|name| name.starts_with("xl/worksheets"))
         .find_map(|name| row_of_formulas(path, name))
     {
-        Some(row) => Err(Place::file(path)
+        Some(row) => Err(SourceLocation::file(path)
             .fault(format!("row {row} of a sheet has only formulas, whose values were not saved"))
             .help("open the file in a spreadsheet program, and save it again")),
         None => Ok(()),

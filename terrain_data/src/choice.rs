@@ -2,31 +2,31 @@
 
 use std::path::Path;
 
-use config::{Fault, did_you_mean};
+use config::{InputError, did_you_mean};
 
 /// Which to take.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Choice<'a> {
+pub(crate) struct NameSelection<'a> {
     pub name: Option<&'a str>,
     /// A look at a file may settle for the first. A mission may not: it could be scored on the wrong one.
     pub settles_for_first: bool,
 }
 
-impl Choice<'_> {
+impl NameSelection<'_> {
     /// The index of the chosen one among `names`, of which there is at least one. `kind` is what they name.
     pub fn among(
         self,
         names: &[String],
         kind: &str,
         path: &Path,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<usize, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<usize, InputError> {
         const MOST_LISTED: usize = 20;
         let path = path.display();
         if let Some(wanted) = self.name {
             let alike = || names.iter().position(|name| name.to_lowercase() == wanted.trim().to_lowercase());
             return names.iter().position(|name| name == wanted).or_else(alike).ok_or_else(|| {
-                Fault::new(format!("{path} has no {kind} named `{wanted}`"))
+                InputError::new(format!("{path} has no {kind} named `{wanted}`"))
                     .help(did_you_mean(wanted, names.iter().map(String::as_str)))
             });
         }
@@ -37,10 +37,12 @@ impl Choice<'_> {
         let more = if names.len() > MOST_LISTED { " and more" } else { "" };
         let several = format!("{path} has {} {kind}s: {}{more}", names.len(), listed.join(", "));
         if self.settles_for_first {
-            warnings.push(Fault::new(format!("{several}; this is the first")).help("choose with --name"));
+            warnings
+                .push(InputError::new(format!("{several}; this is the first")).help("choose with --name"));
             return Ok(0);
         }
-        Err(Fault::new(several).help(format!("choose one, as in `{{file: FILE, name: {:?}}}`", names[0])))
+        Err(InputError::new(several)
+            .help(format!("choose one, as in `{{file: FILE, name: {:?}}}`", names[0])))
     }
 }
 

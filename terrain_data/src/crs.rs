@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
 use nalgebra::Point2;
 use world::GeoPoint;
@@ -20,20 +20,20 @@ pub(crate) struct Crs {
 
 impl Crs {
     /// From what a user typed: `EPSG:32617`, a bare EPSG code, WKT or a PROJ string.
-    pub fn parse(text: &str) -> Result<Self, Fault> {
+    pub fn parse(text: &str) -> Result<Self, InputError> {
         definition(text).and_then(Self::new).ok_or_else(|| {
-            Fault::new(format!("`{text}` is not a CRS that can be placed on the Earth"))
+            InputError::new(format!("`{text}` is not a CRS that can be placed on the Earth"))
                 .help("give an EPSG code such as `EPSG:32617`, WKT, or a PROJ string")
         })
     }
 
     /// From the value of a `crs` key.
-    pub fn given(text: &Placed<String>) -> Result<Self, Fault> {
+    pub fn given(text: &Located<String>) -> Result<Self, InputError> {
         Self::parse(text).map_err(|fault| fault.or_at(&text.place))
     }
 
     /// A grid with x east and y north, in units of `unit` metres, whose point `at_origin` is at `origin`.
-    pub fn local(origin: GeoPoint, at_origin: Point2<f64>, unit: f64) -> Result<Self, Fault> {
+    pub fn local(origin: GeoPoint, at_origin: Point2<f64>, unit: f64) -> Result<Self, InputError> {
         let (GeoPoint { lat, lon }, x, y) = (origin, at_origin.x * unit, at_origin.y * unit);
         // The orthographic projection is the plane that the world itself is laid on.
         Self::parse(&format!(
@@ -90,11 +90,11 @@ impl Crs {
     }
 
     /// Checks that a point of a file is on Earth.
-    pub fn check_reaches(&self, point: Point2<f64>, file: &Path) -> Result<(), Fault> {
+    pub fn check_reaches(&self, point: Point2<f64>, file: &Path) -> Result<(), InputError> {
         let message = || format!("the coordinates of {} make no sense in {}", file.display(), self.name());
         self.reaches(point)
             .then_some(())
-            .ok_or_else(|| Fault::new(message()).help("give the right `crs` or --crs"))
+            .ok_or_else(|| InputError::new(message()).help("give the right `crs` or --crs"))
     }
 
     /// NaN where the CRS does not reach.

@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags};
 
 use crate::gis::{self, extension, init, unreadable};
 use crate::{archive, linked_files, xyz};
 
 /// Opens a local file as a raster.
-pub(crate) fn open_raster(path: &Path) -> Result<Dataset, Fault> {
+pub(crate) fn open_raster(path: &Path) -> Result<Dataset, InputError> {
     check(path)?;
     if xyz::is_named_so(path) { xyz::open(path) } else { open(path, GdalOpenFlags::GDAL_OF_RASTER) }
 }
 
 /// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
-pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
+pub(crate) fn open_vector(path: &Path) -> Result<Dataset, InputError> {
     check(path)?;
     open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
         // Shapefiles travel zipped.
@@ -30,7 +30,7 @@ pub(crate) fn open_vector(path: &Path) -> Result<Dataset, Fault> {
 }
 
 /// Refuses what GDAL is not to be given.
-fn check(path: &Path) -> Result<(), Fault> {
+fn check(path: &Path) -> Result<(), InputError> {
     config::check_is_stored(path)?;
     if !path.exists() {
         return Err(config::missing_file(path));
@@ -40,7 +40,7 @@ fn check(path: &Path) -> Result<(), Fault> {
     linked_files::check_sources(path)
 }
 
-fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, Fault> {
+fn open(path: &Path, kind: GdalOpenFlags) -> Result<Dataset, InputError> {
     init();
     let open_flags = kind | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
     // The GML driver would leave a file beside the one that it reads. With `@`, other drivers pass the option over.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use config::Fault;
+use config::InputError;
 use gdal::errors::Result as GdalResult;
 use gdal::raster::{Buffer, ColorEntry, ColorTable, GdalType, RasterCreationOptions};
 use gdal::spatial_ref::SpatialRef;
@@ -13,56 +13,58 @@ use gdal::{Dataset, DriverManager, Metadata};
 use geo::{Geometry, MapCoords, coord};
 use indexmap::IndexMap;
 use nalgebra::{Point2, Vector2};
-use world::cover::Cover;
-use world::objects::{Class, Object};
-use world::{Area, GeoPoint, Rule, World};
+use world::cover::GroundCover;
+use world::objects::{Object, ObjectClass};
+use world::{GeoPoint, MapRectangle, World, ZoneRule};
 
 use crate::crs::Crs;
 use crate::gis;
-use crate::layers::Outline;
-use crate::warp::Warp;
+use crate::layers::LayerOutline;
+use crate::warp::InterpolatedTransform;
 
 /// What is written, in order.
 pub const FILES: [&str; 4] = ["elevation.tif", "surfaces.tif", "soils.tif", "features.gpkg"];
 
-struct Export<'a> {
+struct GisExport<'a> {
     world: &'a World,
     reference: SpatialRef,
-    map_from_local: Warp,
-    local_from_map: Warp,
+    map_from_local: InterpolatedTransform,
+    local_from_map: InterpolatedTransform,
     /// In the map's coordinates, in whole cells.
-    extent: Area,
+    extent: MapRectangle,
     cell: f64,
 }
 
 /// Writes [`FILES`] into a folder, with rasters of this `cell` size.
 pub(crate) fn write(
     world: &World,
-    outlines: &[Outline],
+    outlines: &[LayerOutline],
     folder: &Path,
     cell: f64,
-) -> Result<Vec<PathBuf>, Fault> {
+) -> Result<Vec<PathBuf>, InputError> {
     const MOST_CELLS: f64 = 200e6;
     let (code, frame, area) = (utm_code(world.frame.origin), world.frame, world.ground.base().area());
     if area.size().product() / (cell * cell) > MOST_CELLS {
-        return Err(Fault::new(format!("at {cell} m the rasters would have over 200 million cells"))
+        return Err(InputError::new(format!("at {cell} m the rasters would have over 200 million cells"))
             .help("raise --resolution"));
     }
     let crs = Crs::parse(&code.to_string())?;
-    let map_from_local =
-        Warp::new(area, |points| crs.project(points.iter().map(|&point| frame.to_geo(point))));
-    let bounds = Area::around(area.outline(4).map(|point| map_from_local.apply(point))).unwrap_or(area);
-    let extent = Area {
+    let map_from_local = InterpolatedTransform::new(area, |points| {
+        crs.project(points.iter().map(|&point| frame.to_geo(point)))
+    });
+    let bounds =
+        MapRectangle::around(area.outline(4).map(|point| map_from_local.apply(point))).unwrap_or(area);
+    let extent = MapRectangle {
         min: bounds.min.map(|at| (at / cell).floor() * cell),
         max: bounds.max.map(|at| (at / cell).ceil() * cell),
     };
-    let local_from_map = Warp::new(extent, |points| {
+    let local_from_map = InterpolatedTransform::new(extent, |points| {
         crs.to_geo(points).into_iter().map(|place| frame.to_local(place)).collect()
     });
 
     let paths = FILES.map(|name| folder.join(name));
     let write = || -> GdalResult<()> {
-        let export = Export {
+        let export = GisExport {
             world,
             reference: SpatialRef::from_epsg(code)?,
             map_from_local,
@@ -75,9 +77,9 @@ pub(crate) fn write(
         export.features(&paths[3], outlines)
     };
     std::fs::create_dir_all(folder)
-        .map_err(|error| Fault::new(format!("cannot make {}: {error}", folder.display())))?;
+        .map_err(|error| InputError::new(format!("cannot make {}: {error}", folder.display())))?;
     write().map_err(|error| {
-        Fault::new(format!("cannot write to {}: {}", folder.display(), gis::cause(&error)))
+        InputError::new(format!("cannot write to {}: {}", folder.display(), gis::cause(&error)))
     })?;
     Ok(paths.into())
 }
@@ -89,7 +91,7 @@ fn utm_code(GeoPoint { lat, lon }: GeoPoint) -> u32 {
     zone + if lat >= 0.0 { 32_600 } else { 32_700 }
 }
 
-impl Export<'_> {
+impl GisExport<'_> {
     fn raster<T: GdalType + Copy + Into<f64>>(
         &self,
         path: &Path,
@@ -97,7 +99,7 @@ impl Export<'_> {
         describe: impl FnOnce(&mut gdal::raster::RasterBand) -> GdalResult<()>,
         value: impl Fn(Point2<f64>) -> Option<T>,
     ) -> GdalResult<()> {
-        let (Area { min, max }, cell) = (self.extent, self.cell);
+        let (MapRectangle { min, max }, cell) = (self.extent, self.cell);
         let [columns, rows] = self.extent.size().map(|side| (side / cell).round() as usize).into();
         let options = RasterCreationOptions::from_iter(["COMPRESS=DEFLATE"]);
         let driver = DriverManager::get_driver_by_name("GTiff")?;
@@ -151,18 +153,19 @@ impl Export<'_> {
                 band.set_metadata_item(&format!("CLASS_{index}"), &soil.name, "")
             })
         };
-        self.raster(soils, Cover::RIGID, describe_soils, |point| {
+        self.raster(soils, GroundCover::RIGID, describe_soils, |point| {
             ground.at(point).map(|_| cover.soil_map.at(point))
         })
     }
 
-    fn features(&self, path: &Path, outlines: &[Outline]) -> GdalResult<()> {
+    fn features(&self, path: &Path, outlines: &[LayerOutline]) -> GdalResult<()> {
         let mut dataset = DriverManager::get_driver_by_name("GPKG")?.create_vector_only(path)?;
         let mut transaction = dataset.start_transaction()?;
         let text = |text: &str| Some(FieldValue::StringValue(text.into()));
 
-        let is_a_point =
-            |object: &&Object| !matches!(object.class, Class::Building | Class::Wall | Class::Fence);
+        let is_a_point = |object: &&Object| {
+            !matches!(object.class, ObjectClass::Building | ObjectClass::Wall | ObjectClass::Fence)
+        };
         let objects = self.world.scenery.all().iter().filter(is_a_point).map(|object| {
             let (foot, height) =
                 (object.pose.translation, f64::from(object.mesh.bounds().max.z) * object.scale);
@@ -176,7 +179,7 @@ impl Export<'_> {
         self.layer(&mut transaction, "objects", &["class", "name", "height_m"], objects.collect())?;
 
         let zones = self.world.zones.iter().map(|zone| {
-            let limit = if let Rule::SpeedLimit(limit) = zone.rule {
+            let limit = if let ZoneRule::SpeedLimit(limit) = zone.rule {
                 Some(FieldValue::RealValue(limit))
             } else {
                 None

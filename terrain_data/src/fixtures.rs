@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use config::{Document, Fault, Placed};
+use config::{InputError, Located, YamlDocument};
 use gdal::raster::Buffer;
 use gdal::spatial_ref::SpatialRef;
 use gdal::{Dataset, DriverManager};
@@ -94,8 +94,12 @@ impl Folder {
 
     pub fn build_at(&self, site: &str, about: GeoPoint) -> Result<(World, String), String> {
         let mut warnings = Vec::new();
-        let spec = Document::parse(site, &self.path("mission.yaml")).unwrap().decode::<Placed<SiteSpec>>();
+        let spec =
+            YamlDocument::parse(site, &self.path("mission.yaml")).unwrap().decode::<Located<SiteSpec>>();
         let world = spec.and_then(|spec| Site::open(&spec, &mut warnings)?.build(&[about], &mut warnings));
-        Ok((world.map_err(|faults| faults.to_string())?, warnings.iter().map(Fault::to_string).collect()))
+        Ok((
+            world.map_err(|faults| faults.to_string())?,
+            warnings.iter().map(InputError::to_string).collect(),
+        ))
     }
 }

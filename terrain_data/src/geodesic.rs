@@ -2,7 +2,7 @@
 
 use geo::{Distance, Geodesic, InterpolatePoint};
 use nalgebra::Point2;
-use world::{Area, GeoPoint};
+use world::{GeoPoint, MapRectangle};
 
 fn point(place: GeoPoint) -> geo::Point {
     geo::Point::new(place.lon, place.lat)
@@ -20,7 +20,7 @@ pub(crate) fn halfway(from: GeoPoint, to: GeoPoint) -> GeoPoint {
 }
 
 /// The true width and height, through its centre, of an area of a grid that `to_geo` ties to the Earth.
-pub(crate) fn size(area: Area, to_geo: impl Fn(&[Point2<f64>]) -> Vec<GeoPoint>) -> [f64; 2] {
+pub(crate) fn size(area: MapRectangle, to_geo: impl Fn(&[Point2<f64>]) -> Vec<GeoPoint>) -> [f64; 2] {
     const PIECES: u8 = 16;
     [0, 1].map(|axis| {
         let point = |piece: u8| {

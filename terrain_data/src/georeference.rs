@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use nalgebra::Point2;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Area, GeoPoint};
+use world::{GeoPoint, MapRectangle};
 
 use crate::crs::Crs;
 use crate::length_unit::LengthUnit;
@@ -32,16 +32,16 @@ pub(crate) struct Georeference {
     pub origin: Option<GeoPoint>,
     pub local_grid: Option<LocalGrid>,
     /// The longitudes and latitudes round the site, against which files that say too little are checked.
-    pub surroundings: Option<Area>,
+    pub surroundings: Option<MapRectangle>,
 }
 
 impl Georeference {
     /// From the keys of a site.
     pub fn new(
-        crs: Option<&Placed<String>>,
+        crs: Option<&Located<String>>,
         origin: Option<GeoPoint>,
-        local_grid: Option<&Placed<LocalGrid>>,
-    ) -> Result<Self, Fault> {
+        local_grid: Option<&Located<LocalGrid>>,
+    ) -> Result<Self, InputError> {
         if let Some(grid) = local_grid.filter(|_| origin.is_none() || crs.is_some()) {
             return Err(grid
                 .fault("a local grid is placed by the site's origin, and has no CRS")
@@ -57,9 +57,9 @@ impl Georeference {
     /// Takes these places, and half a degree round them, for part of the site's surroundings.
     pub fn surround(&mut self, places: impl IntoIterator<Item = GeoPoint>) {
         let valid = places.into_iter().filter(|place| place.is_valid());
-        let area =
-            Area::around(valid.map(|place| Point2::new(place.lon, place.lat))).map(|area| area.grown(0.5));
-        self.surroundings = self.surroundings.into_iter().chain(area).reduce(Area::union);
+        let area = MapRectangle::around(valid.map(|place| Point2::new(place.lon, place.lat)))
+            .map(|area| area.grown(0.5));
+        self.surroundings = self.surroundings.into_iter().chain(area).reduce(MapRectangle::union);
     }
 
     pub fn is_near(&self, place: GeoPoint) -> bool {
@@ -73,11 +73,11 @@ impl Georeference {
     pub fn crs_of(
         &self,
         path: &Path,
-        given: Option<&Placed<String>>,
+        given: Option<&Located<String>>,
         stated: Option<Crs>,
-        extent: Area,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Crs, Fault> {
+        extent: MapRectangle,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Crs, InputError> {
         match given.map(Crs::given).transpose()?.or(stated).or(self.crs.clone()) {
             Some(crs) => Ok(crs),
             None => self.local_crs(path, extent, None, warnings),
@@ -88,13 +88,13 @@ impl Georeference {
     pub fn local_crs(
         &self,
         path: &Path,
-        extent: Area,
+        extent: MapRectangle,
         stated_unit: Option<f64>,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Crs, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Crs, InputError> {
         let unstated = format!("{} does not say its CRS", path.display());
         let Some(origin) = self.origin else {
-            return Err(Fault::new(unstated).help(
+            return Err(InputError::new(unstated).help(
                 "give it as `crs: EPSG:CODE`; or, if the file is on a local grid, \
                  give the place of its x = y = 0 as `site.origin: {lat, lon}`",
             ));
@@ -104,7 +104,7 @@ impl Georeference {
         let (at_origin, centre) = (Point2::from(grid.at_origin), extent.centre());
         if (centre - at_origin).norm() * unit.unwrap_or(1.0) > LOCAL_REACH {
             let (x, y) = (centre.x, centre.y);
-            return Err(Fault::new(format!("{unstated}, and its x = {x:.0}, y = {y:.0} is far from the origin"))
+            return Err(InputError::new(format!("{unstated}, and its x = {x:.0}, y = {y:.0} is far from the origin"))
                 .help(format!(
                     "give it as `crs: EPSG:CODE`; or, if the file is on a local grid, \
                      say which of its points is at `site.origin`: `site.local_grid: {{at_origin: [{x:.0}, {y:.0}]}}`"
@@ -113,7 +113,7 @@ impl Georeference {
         if self.local_grid.is_none() {
             let in_metres = if unit.is_none() { " in metres" } else { "" };
             warnings.push(
-                Fault::new(format!(
+                InputError::new(format!(
                     "{unstated}; taken as a local grid{in_metres}, with x = y = 0 at the origin"
                 ))
                 .help("give its `crs`, or confirm this with `site.local_grid: {at_origin: [0, 0]}`"),

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Once;
 
-use config::Fault;
+use config::InputError;
 use gdal::errors::{CplErrType, GdalError};
 
 use crate::offline;
@@ -47,9 +47,9 @@ fn keep_message(class: CplErrType, _: i32, text: &str) {
     let message = (matches!(class, CplErrType::Failure | CplErrType::Fatal), text.trim().to_owned());
     _ = MESSAGES.try_with(|messages| {
         let mut messages = messages.borrow_mut();
-        let is_heard = message.0 || matches!(class, CplErrType::Warning);
+        let has_subscriber = message.0 || matches!(class, CplErrType::Warning);
         let alike = messages.iter().filter(|known| known.0 == message.0).count();
-        if is_heard && alike < MOST_OF_A_CLASS && !messages.contains(&message) {
+        if has_subscriber && alike < MOST_OF_A_CLASS && !messages.contains(&message) {
             messages.push(message);
         }
     });
@@ -64,7 +64,7 @@ pub(crate) fn quietly<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// GDAL often goes on after an error, without the feature or the tile. So any error in reading a file refuses it.
-pub(crate) fn check_messages(path: &Path, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
+pub(crate) fn check_messages(path: &Path, warnings: &mut Vec<InputError>) -> Result<(), InputError> {
     const MOST_WARNINGS: usize = 5;
     for (is_error, text) in MESSAGES.take() {
         if is_error {
@@ -72,7 +72,7 @@ pub(crate) fn check_messages(path: &Path, warnings: &mut Vec<Fault>) -> Result<(
         }
         let start = format!("GDAL warns of {}: ", path.display());
         let (warning, given) = (
-            Fault::new(format!("{start}{text}")),
+            InputError::new(format!("{start}{text}")),
             warnings.iter().filter(|it| it.message.starts_with(&start)),
         );
         if given.count() < MOST_WARNINGS && !warnings.contains(&warning) {
@@ -98,12 +98,12 @@ pub(crate) fn extension(path: &Path) -> String {
 }
 
 /// The fault for a file that GDAL gave up on.
-pub(crate) fn unreadable(path: &Path, error: &GdalError) -> Fault {
+pub(crate) fn unreadable(path: &Path, error: &GdalError) -> InputError {
     damaged(path, &cause(error))
 }
 
-fn damaged(path: &Path, cause: &str) -> Fault {
-    Fault::new(format!("cannot read {}: {cause}", path.display()))
+fn damaged(path: &Path, cause: &str) -> InputError {
+    InputError::new(format!("cannot read {}: {cause}", path.display()))
         .help("check that the file is whole; if it opens in QGIS, save it as GeoTIFF or GeoPackage")
 }
 

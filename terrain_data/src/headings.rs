@@ -28,7 +28,7 @@ const TIMES: &str = "date datetime epoch gpst jst sec secs stamp t time timestam
 
 /// Where a table has its two coordinates.
 #[derive(Clone)]
-pub(crate) struct Pair {
+pub(crate) struct CoordinateColumns {
     /// Longitude or easting first.
     pub indices: [usize; 2],
     pub is_in_degrees: bool,
@@ -82,7 +82,7 @@ fn fitting<'a>(names: &'a [Vec<String>], spellings: &str) -> Vec<(Vec<&'a String
 }
 
 /// Latitude and longitude if there are both, or else x and y.
-pub(crate) fn find_pair<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<Pair> {
+pub(crate) fn find_pair<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<CoordinateColumns> {
     let names: Vec<_> = names.into_iter().map(words).collect();
     let pair = |(first, second, is_in_degrees): (&str, &str, bool)| {
         let both = [fitting(&names, first), fitting(&names, second)];
@@ -90,14 +90,18 @@ pub(crate) fn find_pair<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<
         // Of names that all say more, such as `goal_x` and `robot_base_x`, the shortest is no likelier.
         let rival =
             both.iter().find_map(|all| all.get(1).filter(|next| next.0.is_empty() || !all[0].0.is_empty()));
-        let pair = Pair { indices: [first.1, second.1], is_in_degrees, rival: rival.map(|rival| rival.1) };
+        let pair = CoordinateColumns {
+            indices: [first.1, second.1],
+            is_in_degrees,
+            rival: rival.map(|rival| rival.1),
+        };
         (first.1 != second.1).then_some((!(first.0.is_empty() && second.0.is_empty()), pair))
     };
     let mut pairs: Vec<_> = PAIRS.into_iter().filter_map(pair).collect();
     pairs.sort_by_key(|(says_more, _)| *says_more);
     let (says_more, best) = pairs.first()?.clone();
     let other = pairs.get(1).filter(|other| other.0 == says_more && !best.is_in_degrees);
-    Some(Pair { rival: best.rival.or(other.map(|other| other.1.indices[0])), ..best })
+    Some(CoordinateColumns { rival: best.rival.or(other.map(|other| other.1.indices[0])), ..best })
 }
 
 /// The metres in the unit that a heading such as `x (ft)` states.

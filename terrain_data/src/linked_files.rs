@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 
 use crate::offline::is_remote;
 use crate::{gis, xml};
 
 /// Refuses a file that draws on a server, itself or through others. The proxy above yields to `no_proxy`.
-pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
+pub(crate) fn check_sources(path: &Path) -> Result<(), InputError> {
     let (mut waiting, mut seen) = (vec![path.to_owned()], HashSet::new());
     while let Some(path) = waiting.pop() {
         let head = String::from_utf8_lossy(&gis::head(&path)).into_owned();
@@ -17,7 +17,7 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
             check_crs_is_no_link(&path)?;
         }
         if head.contains("<OGRVRTDataSource") {
-            return Err(Fault::new(format!(
+            return Err(InputError::new(format!(
                 "{} is a vector VRT, which can run SQL and is not read",
                 path.display()
             ))
@@ -29,7 +29,7 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
         }
         for source in sources_of(&path)? {
             if is_remote(&source) {
-                return Err(Fault::new(format!(
+                return Err(InputError::new(format!(
                     "{} draws on `{source}`, which is not a local file",
                     path.display()
                 ))
@@ -51,20 +51,23 @@ pub(crate) fn check_sources(path: &Path) -> Result<(), Fault> {
 }
 
 /// The GeoJSON of 2008 could give a CRS as an address, which GDAL fetches.
-fn check_crs_is_no_link(path: &Path) -> Result<(), Fault> {
+fn check_crs_is_no_link(path: &Path) -> Result<(), InputError> {
     let text = config::read_text(path)?.to_lowercase();
     let mut objects = text.split("\"crs\"").skip(1).filter_map(|rest| {
         rest.trim_start_matches([':', ' ', '\t', '\n']).strip_prefix('{')?.split('}').next()
     });
     if objects.any(|crs| crs.contains("\"href\"") || crs.contains("\"url\"")) {
-        return Err(Fault::new(format!("{} gives its CRS as a link, which is not followed", path.display()))
-            .help("take the `crs` out of the file, and give it as an EPSG code"));
+        return Err(InputError::new(format!(
+            "{} gives its CRS as a link, which is not followed",
+            path.display()
+        ))
+        .help("take the `crs` out of the file, and give it as an EPSG code"));
     }
     Ok(())
 }
 
 /// The names of the files that a VRT draws on. Any other file has none.
-pub(crate) fn sources_of(path: &Path) -> Result<Vec<String>, Fault> {
+pub(crate) fn sources_of(path: &Path) -> Result<Vec<String>, InputError> {
     if !String::from_utf8_lossy(&gis::head(path)).contains("<VRTDataset") {
         return Ok(Vec::new());
     }

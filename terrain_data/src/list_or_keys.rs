@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// As the long form of an [`config::Either`], it gives a key three forms.
+/// As the long form of an [`config::ShortOrLong`], it gives a key three forms.
 #[derive(Clone, Debug)]
 pub enum ListOrKeys<Item, Keys> {
     /// Written as a list.
@@ -39,4 +39,4 @@ impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Deserialize<'de> for L
     }
 }
 
-config::schema_as!([Item, Keys] ListOrKeys<Item, Keys> => config::Either<Vec<Item>, Keys>);
+config::schema_as!([Item, Keys] ListOrKeys<Item, Keys> => config::ShortOrLong<Vec<Item>, Keys>);

@@ -1,16 +1,16 @@
 //! The forms in which a run's folder keeps what was read from GIS files. Each gives back the very same bits.
 
-use config::{Fault, store};
+use config::{InputError, store};
 use geo::{Geometry, LineString, Polygon};
 use nalgebra::Point2;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
-use world::objects::{Finish, Material, Triangle};
+use world::objects::{Material, SurfaceTexture, Triangle};
 use world::{GeoPoint, HeightGrid, LocalFrame};
 
 /// Something that is kept in another form.
-pub(crate) trait Pack: Sized {
+pub(crate) trait StoredForm: Sized {
     type Packed: Serialize + DeserializeOwned;
 
     fn pack(&self) -> Self::Packed;
@@ -19,10 +19,10 @@ pub(crate) trait Pack: Sized {
 }
 
 /// [`store::packed`] for a list.
-pub(crate) fn list<T: Pack>(
+pub(crate) fn list<T: StoredForm>(
     label: &str,
-    read: impl FnOnce() -> Result<Vec<T>, Fault>,
-) -> Result<Vec<T>, Fault> {
+    read: impl FnOnce() -> Result<Vec<T>, InputError>,
+) -> Result<Vec<T>, InputError> {
     let pack = |items: &Vec<T>| items.iter().map(T::pack).collect::<Vec<_>>();
     store::packed(label, read, pack, |items| items.into_iter().map(T::unpack).collect())
 }
@@ -53,7 +53,7 @@ fn predicted(heights: &[f32], index: usize, columns: usize) -> u32 {
     back(1).wrapping_add(back(columns)).wrapping_sub(back(columns + 1))
 }
 
-impl Pack for HeightGrid {
+impl StoredForm for HeightGrid {
     type Packed = PackedGrid;
 
     fn pack(&self) -> PackedGrid {
@@ -92,7 +92,7 @@ pub(crate) enum PackedGeometry {
     Polygon(Line, Vec<Line>),
 }
 
-impl Pack for Geometry {
+impl StoredForm for Geometry {
     type Packed = PackedGeometry;
 
     fn pack(&self) -> PackedGeometry {
@@ -119,7 +119,7 @@ impl Pack for Geometry {
     }
 }
 
-impl Pack for Triangle {
+impl StoredForm for Triangle {
     type Packed = ([[f32; 3]; 3], [f32; 3], u8);
 
     fn pack(&self) -> Self::Packed {
@@ -127,7 +127,13 @@ impl Pack for Triangle {
     }
 
     fn unpack((corners, colour, finish): Self::Packed) -> Option<Self> {
-        let finishes = [Finish::Plain, Finish::Rough, Finish::Foliage, Finish::Glass, Finish::Lamp];
+        let finishes = [
+            SurfaceTexture::Plain,
+            SurfaceTexture::Rough,
+            SurfaceTexture::Foliage,
+            SurfaceTexture::Glass,
+            SurfaceTexture::Lamp,
+        ];
         let finish = finishes.into_iter().find(|known| *known as u8 == finish)?;
         Some(Self { corners: corners.map(Into::into), material: Material { colour: colour.into(), finish } })
     }

@@ -1,6 +1,6 @@
 //! A place on the map as users write it.
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::{GeoPoint, LocalFrame};
@@ -23,7 +23,7 @@ pub struct Position {
 
 impl Position {
     /// Refuses an `[x, y]` that is the site's own longitude and latitude. In metres, a zone of such points is a speck.
-    pub fn check_is_in_metres([x, y]: [f64; 2], origin: Option<GeoPoint>) -> Result<(), Fault> {
+    pub fn check_is_in_metres([x, y]: [f64; 2], origin: Option<GeoPoint>) -> Result<(), InputError> {
         /// In degrees.
         const NEAR: f64 = 0.3;
         let is_fine = [x, y].iter().any(|number| ((number * 100.0).round() - number * 100.0).abs() > 1e-6);
@@ -32,7 +32,7 @@ impl Position {
         };
         let as_degrees = [GeoPoint { lat: y, lon: x }, GeoPoint { lat: x, lon: y }].into_iter().find(is_near);
         match as_degrees.filter(|_| is_fine && !config::store::is_recalling()) {
-            Some(GeoPoint { lat, lon }) => Err(Fault::new(format!(
+            Some(GeoPoint { lat, lon }) => Err(InputError::new(format!(
                 "`[{x}, {y}]` is in metres from the site's origin, but looks like degrees of longitude and latitude"
             ))
             .help(format!("write `{{lat: {lat}, lon: {lon}}}`; or `{{x: {x}, y: {y}}}`, if metres are meant"))),
@@ -41,7 +41,7 @@ impl Position {
     }
 
     /// Where on Earth it is. `origin` is the site's, if the mission states one.
-    pub fn resolve(position: &Placed<Self>, origin: Option<GeoPoint>) -> Result<GeoPoint, Fault> {
+    pub fn resolve(position: &Located<Self>, origin: Option<GeoPoint>) -> Result<GeoPoint, InputError> {
         match (position.value, origin) {
             (Self { lat: Some(lat), lon: Some(lon), x: None, y: None }, _) => {
                 on_earth(GeoPoint { lat, lon }).map_err(|fault| fault.or_at(&position.place))
@@ -60,12 +60,12 @@ impl Position {
 }
 
 /// The point, if its latitude and longitude are in range.
-pub(crate) fn on_earth(point: GeoPoint) -> Result<GeoPoint, Fault> {
+pub(crate) fn on_earth(point: GeoPoint) -> Result<GeoPoint, InputError> {
     if point.is_valid() {
         return Ok(point);
     }
     let is_swapped = GeoPoint { lat: point.lon, lon: point.lat }.is_valid();
-    Err(Fault::new(format!("{point} is not on the Earth")).help(match is_swapped {
+    Err(InputError::new(format!("{point} is not on the Earth")).help(match is_swapped {
         true => "latitude and longitude look swapped",
         false => "latitude runs from -90 to 90 degrees, and longitude from -180 to 180",
     }))

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use config::{Account, Fault};
+use config::{InputError, InputSummary};
 use gdal::raster::{GdalType, RasterBand};
 use gdal::{Dataset, Metadata};
 use nalgebra::{Matrix2, Point2, Vector2};
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use crate::crs::Crs;
 use crate::geokeys::GeoKeys;
 use crate::packing::pair;
-use crate::stated::Stated;
-use crate::warp::Warp;
+use crate::stated::StatedCoordinates;
+use crate::warp::InterpolatedTransform;
 use crate::{geodesic, gis};
 
 /// Pixel coordinates run from (0, 0) at the first pixel's outer corner, so its centre is at (0.5, 0.5).
@@ -27,22 +27,22 @@ pub(crate) struct Raster {
 
 /// A rectangle of pixels, in blocks of `stride`, each of which gives one value.
 #[derive(serde::Serialize, serde::Deserialize)]
-pub(crate) struct Window {
+pub(crate) struct RasterWindow {
     #[serde(with = "pair")]
     first: Vector2<usize>,
     #[serde(with = "pair")]
     stride: Vector2<usize>,
     #[serde(with = "pair")]
     pub size: Vector2<usize>,
-    pixel_from_local: Warp,
+    pixel_from_local: InterpolatedTransform,
 }
 
 impl Raster {
     /// `place` is given the CRS that the file states, if any, and its extent; it answers with the CRS to use.
     pub fn open(
         path: &Path,
-        place: impl FnOnce(Option<Crs>, Area) -> Result<Crs, Fault>,
-    ) -> Result<Self, Fault> {
+        place: impl FnOnce(Option<Crs>, MapRectangle) -> Result<Crs, InputError>,
+    ) -> Result<Self, InputError> {
         Self::place(path, crate::datasets::open_raster(path)?, |stated, extent| place(stated.crs, extent))
     }
 
@@ -50,10 +50,10 @@ impl Raster {
     pub fn place(
         path: &Path,
         dataset: Dataset,
-        place: impl FnOnce(Stated, Area) -> Result<Crs, Fault>,
-    ) -> Result<Self, Fault> {
+        place: impl FnOnce(StatedCoordinates, MapRectangle) -> Result<Crs, InputError>,
+    ) -> Result<Self, InputError> {
         let unplaced = || {
-            Fault::new(format!("{} does not say where its pixels are or how large", path.display()))
+            InputError::new(format!("{} does not say where its pixels are or how large", path.display()))
                 .help("give it a world file, or geo-reference it with `gdal_translate -a_ullr`")
         };
         let [x, x_by_column, x_by_row, y, y_by_column, y_by_row] =
@@ -62,9 +62,10 @@ impl Raster {
             (Point2::new(x, y), Matrix2::new(x_by_column, x_by_row, y_by_column, y_by_row));
         let pixel_from_map = map_from_pixel.try_inverse().ok_or_else(unplaced)?;
         let corners = pixel_area(&dataset).outline(1).map(|pixel| corner + map_from_pixel * pixel.coords);
-        let extent = Area::around(corners).ok_or_else(unplaced)?;
-        let stated =
-            gis::quietly(|| Stated::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent));
+        let extent = MapRectangle::around(corners).ok_or_else(unplaced)?;
+        let stated = gis::quietly(|| {
+            StatedCoordinates::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent)
+        });
         let crs = place(stated, extent)?;
         crs.check_reaches(extent.centre(), path)?;
         Ok(Self { path: path.to_owned(), crs, dataset, corner, map_from_pixel, pixel_from_map })
@@ -81,7 +82,7 @@ impl Raster {
     }
 
     /// Counted from 1.
-    pub fn band(&self, number: usize) -> Result<RasterBand<'_>, Fault> {
+    pub fn band(&self, number: usize) -> Result<RasterBand<'_>, InputError> {
         self.dataset.rasterband(number).map_err(|error| gis::unreadable(&self.path, &error))
     }
 
@@ -98,7 +99,7 @@ impl Raster {
     }
 
     /// The corners of each block of a band, but for those that a sparse GeoTIFF leaves out.
-    pub fn stored_blocks(&self, band: usize) -> Result<Vec<Vec<GeoPoint>>, Fault> {
+    pub fn stored_blocks(&self, band: usize) -> Result<Vec<Vec<GeoPoint>>, InputError> {
         let (band, is_tiff) = (self.band(band)?, self.dataset.driver().short_name() == "GTiff");
         let block = Vector2::from(<[usize; 2]>::from(band.block_size()));
         let counts = self.size().zip_map(&block, usize::div_ceil);
@@ -109,7 +110,9 @@ impl Raster {
         let corners = |at: Vector2<usize>| {
             let corner = |at: Vector2<usize>| at.component_mul(&block).inf(&self.size()).cast().into();
             self.geo_of(
-                &Area { min: corner(at), max: corner(at.add_scalar(1)) }.outline(1).collect::<Vec<_>>(),
+                &MapRectangle { min: corner(at), max: corner(at.add_scalar(1)) }
+                    .outline(1)
+                    .collect::<Vec<_>>(),
             )
         };
         Ok(stored.map(corners).collect())
@@ -128,26 +131,38 @@ impl Raster {
     }
 
     /// The pixels under an area, thinned to no finer than `resolution` needs. `None` if there are none.
-    pub fn window(&self, frame: &LocalFrame, area: Area, resolution: f64) -> Option<Window> {
+    pub fn window(&self, frame: &LocalFrame, area: MapRectangle, resolution: f64) -> Option<RasterWindow> {
         self.blocks(frame, area, resolution, false)
     }
 
     /// The same in blocks to be averaged, of which those at the raster's edge may be only partly filled.
-    pub fn window_to_average(&self, frame: &LocalFrame, area: Area, resolution: f64) -> Option<Window> {
+    pub fn window_to_average(
+        &self,
+        frame: &LocalFrame,
+        area: MapRectangle,
+        resolution: f64,
+    ) -> Option<RasterWindow> {
         self.blocks(frame, area, resolution, true)
     }
 
-    fn blocks(&self, frame: &LocalFrame, area: Area, resolution: f64, is_averaged: bool) -> Option<Window> {
+    fn blocks(
+        &self,
+        frame: &LocalFrame,
+        area: MapRectangle,
+        resolution: f64,
+        is_averaged: bool,
+    ) -> Option<RasterWindow> {
         let whole = pixel_area(&self.dataset);
         // Most of a folder of tiles is far away, and a glance at the edge shows it.
         let edge = self.pixels_of(area.outline(4).map(|point| frame.to_geo(point)));
         if let Some(near) =
-            Area::around(edge.iter().copied()).filter(|_| edge.iter().all(|pixel| !pixel.x.is_nan()))
+            MapRectangle::around(edge.iter().copied()).filter(|_| edge.iter().all(|pixel| !pixel.x.is_nan()))
         {
             near.grown(0.1 * near.size().max() + 2.0).intersection(whole)?;
         }
-        let pixel_from_local =
-            Warp::new(area, |points| self.pixels_of(points.iter().map(|&point| frame.to_geo(point))));
+        let pixel_from_local = InterpolatedTransform::new(area, |points| {
+            self.pixels_of(points.iter().map(|&point| frame.to_geo(point)))
+        });
         // With an odd stride, the pixel that is picked is exactly in the middle of those it stands for.
         // A grid's metres differ from true ones by up to a hundredth.
         let below = |ratio: f64| match ((ratio * 1.01) as usize).max(1) {
@@ -162,11 +177,11 @@ impl Raster {
         let span = wanted.max.coords.map(|pixel| pixel.ceil() as usize) - first;
         let size = span
             .zip_map(&stride, |span, stride| if is_averaged { span.div_ceil(stride) } else { span / stride });
-        (size.min() > 0).then_some(Window { first, stride, size, pixel_from_local })
+        (size.min() > 0).then_some(RasterWindow { first, stride, size, pixel_from_local })
     }
 
     /// A band's values in a window, row by row, with NaN where the file says there are none.
-    pub fn read(&self, band: usize, window: &Window) -> Result<Vec<f32>, Fault> {
+    pub fn read(&self, band: usize, window: &RasterWindow) -> Result<Vec<f32>, InputError> {
         if window.stride.max() == 1 {
             return self.read_part(band, window.first, window.size);
         }
@@ -181,28 +196,28 @@ impl Raster {
     }
 
     /// The same, from an overview if the file has one.
-    pub fn read_for_picture(&self, band: usize, window: &Window) -> Result<Vec<f32>, Fault> {
-        self.read_block(band, &Block { first: window.first, stride: window.stride, size: window.size })
+    pub fn read_for_picture(&self, band: usize, window: &RasterWindow) -> Result<Vec<f32>, InputError> {
+        self.read_block(band, &PixelBlock { first: window.first, stride: window.stride, size: window.size })
     }
 
     /// A few thousand values from all over it.
-    pub fn sample(&self, band: usize) -> Result<Vec<f32>, Fault> {
+    pub fn sample(&self, band: usize) -> Result<Vec<f32>, InputError> {
         let stride = self.size().map(|pixels| pixels.div_ceil(64));
         self.read_block(
             band,
-            &Block { first: Vector2::zeros(), stride, size: self.size().component_div(&stride) },
+            &PixelBlock { first: Vector2::zeros(), stride, size: self.size().component_div(&stride) },
         )
     }
 
     /// Submits the account of a window of which `empty` values were missing, and hears what GDAL said as it read.
     pub fn account_for(
         &self,
-        window: &Window,
+        window: &RasterWindow,
         used_as: &str,
         empty: usize,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<(), Fault> {
-        let (mut account, read) = (Account::new(&self.path, used_as, "pixels"), window.size.product());
+        warnings: &mut Vec<InputError>,
+    ) -> Result<(), InputError> {
+        let (mut account, read) = (InputSummary::new(&self.path, used_as, "pixels"), window.size.product());
         let under = read * window.stride.product();
         account.add_used(read - empty);
         account.leave_out(empty, "with no data", || None);
@@ -218,11 +233,11 @@ impl Raster {
         band: usize,
         first: Vector2<usize>,
         size: Vector2<usize>,
-    ) -> Result<Vec<f32>, Fault> {
-        self.read_block(band, &Block { first, stride: Vector2::repeat(1), size })
+    ) -> Result<Vec<f32>, InputError> {
+        self.read_block(band, &PixelBlock { first, stride: Vector2::repeat(1), size })
     }
 
-    fn read_block(&self, band: usize, block: &Block) -> Result<Vec<f32>, Fault> {
+    fn read_block(&self, band: usize, block: &PixelBlock) -> Result<Vec<f32>, InputError> {
         let band = self.band(band)?;
         let unreadable = |error| gis::unreadable(&self.path, &error);
         let mut values: Vec<f32> = block.read(&band).map_err(unreadable)?;
@@ -258,19 +273,19 @@ impl Raster {
     }
 }
 
-fn pixel_area(dataset: &Dataset) -> Area {
+fn pixel_area(dataset: &Dataset) -> MapRectangle {
     let (columns, rows) = dataset.raster_size();
-    Area { min: Point2::origin(), max: Point2::new(columns as f64, rows as f64) }
+    MapRectangle { min: Point2::origin(), max: Point2::new(columns as f64, rows as f64) }
 }
 
-/// The pixels of a [`Window`], without their place on the site.
-struct Block {
+/// The pixels of a [`RasterWindow`], without their place on the site.
+struct PixelBlock {
     first: Vector2<usize>,
     stride: Vector2<usize>,
     size: Vector2<usize>,
 }
 
-impl Block {
+impl PixelBlock {
     fn read<T: Copy + GdalType>(&self, band: &RasterBand) -> gdal::errors::Result<Vec<T>> {
         let span = self.size.component_mul(&self.stride);
         let first = (self.first.x as isize, self.first.y as isize);
@@ -278,7 +293,7 @@ impl Block {
     }
 }
 
-impl Window {
+impl RasterWindow {
     /// Its first column and row.
     pub fn first(&self) -> Vector2<usize> {
         self.first

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use config::Fault;
+use config::InputError;
 use nalgebra::{Point2, Vector2};
 use serde::Serialize;
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use crate::crs::Crs;
 use crate::raster::Raster;
@@ -30,7 +30,7 @@ pub struct RiskMap {
 
 /// A block of whole pixels.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Cell {
+pub struct RiskCell {
     /// Its middle.
     #[serde(flatten)]
     pub place: GeoPoint,
@@ -44,13 +44,16 @@ impl RiskMap {
         &self,
         centre: GeoPoint,
         radius: f64,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<(Vec<Cell>, [f64; 2]), Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<(Vec<RiskCell>, [f64; 2]), InputError> {
         let (raster, file) = (self.open()?, self.file.display());
-        let area = Area::centred(Point2::origin(), Vector2::repeat(2.0 * radius));
+        let area = MapRectangle::centred(Point2::origin(), Vector2::repeat(2.0 * radius));
         let window = raster.window(&LocalFrame::about(centre), area, 0.0).ok_or_else(|| {
-            Fault::new(format!("no part of {file} is within range: its middle is at {}", raster.centre()))
-                .help("check the start, the end and the CRS; latitude comes first")
+            InputError::new(format!(
+                "no part of {file} is within range: its middle is at {}",
+                raster.centre()
+            ))
+            .help("check the start, the end and the CRS; latitude comes first")
         })?;
         let [width, height] = raster.ground_size();
         let side = self.cell.unwrap_or((2.0 * radius).min(width.max(height)) / USUAL_CELLS_ACROSS);
@@ -58,7 +61,8 @@ impl RiskMap {
         let block =
             pixel.zip_map(&raster.size(), |pixel, most| ((side / pixel).round() as usize).clamp(1, most));
         if pixel.min() > 1.5 * side && self.cell.is_some() {
-            let fault = Fault::new(format!("cells are {:.1} m wide, as the pixels of {file} are", pixel.x));
+            let fault =
+                InputError::new(format!("cells are {:.1} m wide, as the pixels of {file} are", pixel.x));
             warnings.push(fault.help("for smaller ones, resample it with `gdalwarp -tr`"));
         }
 
@@ -66,13 +70,12 @@ impl RiskMap {
         let first = window.first().component_div(&block);
         let counts = (window.first() + window.size).zip_map(&block, usize::div_ceil) - first;
         if window.size.product() > MOST_PIXELS {
-            return Err(Fault::new(format!("over a billion pixels of {file} are within range"))
+            return Err(InputError::new(format!("over a billion pixels of {file} are within range"))
                 .help("make it coarser with `gdalwarp -r average -tr`"));
         }
         if counts.product() > MOST_CELLS {
-            return Err(
-                Fault::new(format!("{} cells are too many", counts.product())).help("make the cells larger")
-            );
+            return Err(InputError::new(format!("{} cells are too many", counts.product()))
+                .help("make the cells larger"));
         }
         let edge = |blocks: Vector2<usize>| blocks.component_mul(&block).inf(&raster.size());
         let sums = self.sums(&raster, [edge(first), edge(first + counts)], block, warnings)?;
@@ -84,20 +87,20 @@ impl RiskMap {
         };
         let places = raster.geo_of(&risky.clone().map(|(index, _)| middle(index)).collect::<Vec<_>>());
         let cells =
-            risky.zip(places).map(|((_, sum), place)| Cell { place, risk: sum / block.product() as f64 });
+            risky.zip(places).map(|((_, sum), place)| RiskCell { place, risk: sum / block.product() as f64 });
         Ok((cells.filter(|cell| cell.place.is_valid()).collect(), pixel.component_mul(&block.cast()).into()))
     }
 
-    fn open(&self) -> Result<Raster, Fault> {
+    fn open(&self) -> Result<Raster, InputError> {
         let (given, file) = (self.crs.as_deref().map(Crs::parse).transpose()?, self.file.display());
         let unstated = || {
-            Fault::new(format!("{file} does not say its CRS"))
+            InputError::new(format!("{file} does not say its CRS"))
                 .help("give --crs, or set it with `gdal_translate -a_srs`")
         };
         let raster = Raster::open(&self.file, |stated, _| given.or(stated).ok_or_else(unstated))?;
         match raster.band_count() {
             count if (1..=count).contains(&self.band) => Ok(raster),
-            count => Err(Fault::new(format!("{file} has no band {}", self.band))
+            count => Err(InputError::new(format!("{file} has no band {}", self.band))
                 .help(format!("it has {count}, counted from 1"))),
         }
     }
@@ -108,8 +111,8 @@ impl RiskMap {
         raster: &Raster,
         [from, to]: [Vector2<usize>; 2],
         block: Vector2<usize>,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Vec<f64>, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<f64>, InputError> {
         const STRIP: usize = 256;
         let (band, size) = (raster.band(self.band)?, to - from);
         let (scale, offset) = (band.scale().unwrap_or(1.0), band.offset().unwrap_or(0.0));
@@ -131,7 +134,7 @@ impl RiskMap {
         crate::gis::check_messages(&self.file, warnings)?;
         if has_negatives {
             let fault =
-                Fault::new(format!("{} has values below zero, taken as no risk", self.file.display()));
+                InputError::new(format!("{} has values below zero, taken as no risk", self.file.display()));
             warnings.push(fault.help("if they stand for no data, say so with `gdal_translate -a_nodata`"));
         }
         Ok(sums)

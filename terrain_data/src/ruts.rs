@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use gdal::raster::{Buffer, RasterCreationOptions};
 use gdal::spatial_ref::SpatialRef;
 use gdal::{DriverManager, Metadata};
 use nalgebra::{Point2, Vector2};
-use world::{Area, Ground, World};
+use world::{Ground, MapRectangle, World};
 
 use crate::crs::Crs;
 use crate::gis;
@@ -15,11 +15,11 @@ use crate::gis;
 /// Writes the depth of a world's ruts, in metres. Does nothing if it has none.
 ///
 /// The file is on the world's own plane and lattice, so nothing is resampled, and it stores only what is rutted.
-pub fn save_ruts(world: &World, path: &Path) -> Result<(), Fault> {
-    let Some(extent) = world.ground.rutted_areas().reduce(Area::union) else { return Ok(()) };
+pub fn save_ruts(world: &World, path: &Path) -> Result<(), InputError> {
+    let Some(extent) = world.ground.rutted_areas().reduce(MapRectangle::union) else { return Ok(()) };
     let crs = Crs::local(world.frame.origin, Point2::origin(), 1.0)?;
     let partial = path.with_extension("partial");
-    let cannot_write = |cause: String| Fault::new(format!("cannot write {}: {cause}", path.display()));
+    let cannot_write = |cause: String| InputError::new(format!("cannot write {}: {cause}", path.display()));
     // It may be a link, which GDAL would write through.
     _ = std::fs::remove_file(&partial);
     write(&world.ground, extent, crs.definition(), &partial)
@@ -31,7 +31,12 @@ pub fn save_ruts(world: &World, path: &Path) -> Result<(), Fault> {
         .map_err(|error| cannot_write(error.to_string()))
 }
 
-fn write(ground: &Ground, extent: Area, reference: &SpatialRef, path: &Path) -> gdal::errors::Result<()> {
+fn write(
+    ground: &Ground,
+    extent: MapRectangle,
+    reference: &SpatialRef,
+    path: &Path,
+) -> gdal::errors::Result<()> {
     const CELL: f64 = Ground::RUT_SPACING;
     let pixels = |length: f64| (length / CELL).round() as usize;
     let options = RasterCreationOptions::from_iter([
@@ -83,7 +88,7 @@ mod tests {
         let folder = Folder::new();
         let (mut world, _) =
             folder.build("{origin: {lat: 35.1, lon: -79.1}, generate: {size: [40, 40]}}").unwrap();
-        world.ground.press(Area::centred(Point2::origin(), Vector2::repeat(1.0)), |_| 0.1);
+        world.ground.press(MapRectangle::centred(Point2::origin(), Vector2::repeat(1.0)), |_| 0.1);
         std::fs::write(folder.path("mine"), "mine").unwrap();
         for name in ["ruts.partial", "ruts.tif"] {
             std::os::unix::fs::symlink("mine", folder.path(name)).unwrap();

@@ -3,16 +3,18 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
-use config::{Document, Fault, Faults, Place, Placed, did_you_mean, quantity, store};
+use config::{InputError, InputErrors, Located, SourceLocation, YamlDocument, did_you_mean, quantity, store};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Area, Edit, GeoPoint, Ground, HeightGrid, LocalFrame, VerticalDatum, World};
+use world::{GeoPoint, Ground, HeightGrid, LocalFrame, MapRectangle, VerticalDatum, World, WorldEdit};
 
-use crate::elevation::{self, ElevationSpec, Files, Generated, ReliefSpec, Smoothing, Source};
+use crate::elevation::{
+    self, ElevationFiles, ElevationSpec, GeneratedTerrain, HeightSource, ReliefSpec, Smoothing,
+};
 use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
-use crate::layers::{Budget, Context, LayerSpec, Outline, ShapeSpec};
+use crate::layers::{LayerBudget, LayerContext, LayerOutline, LayerSpec, ShapeSpec};
 use crate::length_unit::LengthUnit;
 use crate::{Position, packing, vertical};
 
@@ -34,15 +36,15 @@ pub struct SiteSpec {
     #[serde(rename = "version")]
     _version: Option<f64>,
     /// A bundled site or a site file, which the other keys change and add to.
-    base: Option<Placed<String>>,
-    elevation: Option<Placed<ElevationSpec>>,
-    generate: Option<Placed<ReliefSpec>>,
-    crs: Option<Placed<String>>,
-    local_grid: Option<Placed<LocalGrid>>,
+    base: Option<Located<String>>,
+    elevation: Option<Located<ElevationSpec>>,
+    generate: Option<Located<ReliefSpec>>,
+    crs: Option<Located<String>>,
+    local_grid: Option<Located<LocalGrid>>,
     vertical_unit: Option<LengthUnit>,
     geoid_height: Option<GeoidHeight>,
     smoothing: Option<Smoothing>,
-    origin: Option<Placed<Position>>,
+    origin: Option<Located<Position>>,
     margin: Option<Margin>,
     resolution: Option<Resolution>,
     #[serde(default)]
@@ -50,13 +52,13 @@ pub struct SiteSpec {
     #[serde(default)]
     soils: IndexMap<String, SoilSpec>,
     #[serde(default)]
-    layers: Vec<Placed<LayerSpec>>,
+    layers: Vec<Located<LayerSpec>>,
 }
 
 impl SiteSpec {
     /// The bundled site of this name, or else the site file at this path.
-    pub fn named(name: Placed<String>) -> Placed<Self> {
-        Placed { place: name.place.clone(), value: Self { base: Some(name), ..Self::default() } }
+    pub fn named(name: Located<String>) -> Located<Self> {
+        Located { place: name.place.clone(), value: Self { base: Some(name), ..Self::default() } }
     }
 
     /// The names of the bundled sites.
@@ -65,21 +67,21 @@ impl SiteSpec {
     }
 
     /// With its base, and that one's, taken in.
-    fn flattened(mut self) -> Result<Self, Faults> {
+    fn flattened(mut self) -> Result<Self, InputErrors> {
         const MOST_BASES: usize = 8;
         for _ in 0..MOST_BASES {
             let Some(name) = self.base.take() else { return Ok(self) };
             let document = match store::find_bundled("site", &name, BUNDLED) {
-                Some(text) => Document::parse(&text, Path::new(&name.value)),
-                None if name.contains(['.', '/', '\\']) => Document::read(&name.path()),
-                None => Err(Fault::new(format!("unknown site `{}`", name.value))
+                Some(text) => YamlDocument::parse(&text, Path::new(&name.value)),
+                None if name.contains(['.', '/', '\\']) => YamlDocument::read(&name.path()),
+                None => Err(InputError::new(format!("unknown site `{}`", name.value))
                     .help(did_you_mean(&name, Self::bundled()) + " (or give a site file)")),
             };
             let document = document.map_err(|fault| fault.or_at(&name.place))?;
             document.expect_version(FORMAT_VERSION)?;
             self = self.over(document.decode()?);
         }
-        Err(Fault::new("sites are based on each other in a circle").help("remove one `base`"))?
+        Err(InputError::new("sites are based on each other in a circle").help("remove one `base`"))?
     }
 
     fn over(self, base: Self) -> Self {
@@ -109,33 +111,33 @@ impl SiteSpec {
 /// A site whose files have been opened, but not yet read.
 pub struct Site {
     spec: SiteSpec,
-    place: Place,
+    place: SourceLocation,
     georeference: Georeference,
     /// `None` for files, while what was read from them is recalled.
-    source: Option<Box<dyn Source>>,
-    budget: Budget,
+    source: Option<Box<dyn HeightSource>>,
+    budget: LayerBudget,
     /// How far beyond the ground a vehicle can get, in metres.
     range: Cell<f64>,
 }
 
 impl Site {
     /// Opens the site's files. What may be wrong but need not be is added to `warnings`.
-    pub fn open(spec: &Placed<SiteSpec>, warnings: &mut Vec<Fault>) -> Result<Self, Faults> {
+    pub fn open(spec: &Located<SiteSpec>, warnings: &mut Vec<InputError>) -> Result<Self, InputErrors> {
         let flattened = spec.value.clone().flattened()?;
-        let spec = Placed { value: flattened, place: spec.place.clone() };
+        let spec = Located { value: flattened, place: spec.place.clone() };
         let origin = spec.origin.as_ref().map(|origin| Position::resolve(origin, None)).transpose()?;
         let crs = spec.crs.as_ref().filter(|_| !store::is_recalling());
         let mut georeference = Georeference::new(crs, origin, spec.local_grid.as_ref())?;
-        let source: Option<Box<dyn Source>> = match (&spec.elevation, &spec.generate, origin) {
+        let source: Option<Box<dyn HeightSource>> = match (&spec.elevation, &spec.generate, origin) {
             (Some(_), None, _) if store::is_recalling() => None,
-            (Some(files), None, _) => Some(Box::new(Files::open(
+            (Some(files), None, _) => Some(Box::new(ElevationFiles::open(
                 files,
                 &georeference,
                 spec.vertical_unit,
                 spec.smoothing,
                 warnings,
             )?)),
-            (None, Some(relief), Some(centre)) => Some(Box::new(Generated::new(relief, centre))),
+            (None, Some(relief), Some(centre)) => Some(Box::new(GeneratedTerrain::new(relief, centre))),
             (None, Some(relief), None) => Err(relief
                 .fault("generated ground needs a place on Earth")
                 .help("give its centre as `site.origin: {lat, lon}`"))?,
@@ -149,7 +151,7 @@ impl Site {
             place: spec.place,
             georeference,
             source,
-            budget: Budget::default(),
+            budget: LayerBudget::default(),
             range: Cell::new(0.0),
         })
     }
@@ -160,7 +162,7 @@ impl Site {
     }
 
     /// Where a zone counts, on a world built from this site.
-    pub fn area_of_zones(&self, world: &World) -> Area {
+    pub fn area_of_zones(&self, world: &World) -> MapRectangle {
         world.ground.base().area().grown(self.range.get())
     }
 
@@ -169,8 +171,8 @@ impl Site {
         self.spec.geoid_height.is_some()
     }
 
-    fn context<'a>(&'a self, world: &'a World, warnings: &'a mut Vec<Fault>) -> Context<'a> {
-        Context {
+    fn context<'a>(&'a self, world: &'a World, warnings: &'a mut Vec<InputError>) -> LayerContext<'a> {
+        LayerContext {
             world,
             georeference: &self.georeference,
             warnings,
@@ -190,18 +192,18 @@ impl Site {
     }
 
     /// Checks that a point is within the extent of the elevation data. `what` names it in the fault.
-    pub fn check_covers(&self, point: &Placed<GeoPoint>, what: &str) -> Result<(), Fault> {
+    pub fn check_covers(&self, point: &Located<GeoPoint>, what: &str) -> Result<(), InputError> {
         let Some(source) = self.source.as_deref().filter(|source| !source.covers(**point)) else {
             return Ok(());
         };
-        let help = elevation::whereabouts(source, **point);
+        let help = elevation::location_hint(source, **point);
         Err(point.fault(format!("{what}, at {}, is off the terrain", **point)).help(help))
     }
 
     /// Reads the part of the site that is within the margin of the `needed` points, or all of it if there are none.
     ///
     /// Unless the site states its origin, that is the first needed point.
-    pub fn build(&self, needed: &[GeoPoint], warnings: &mut Vec<Fault>) -> Result<World, Faults> {
+    pub fn build(&self, needed: &[GeoPoint], warnings: &mut Vec<InputError>) -> Result<World, InputErrors> {
         self.lay_out(self.bare_ground(needed, warnings)?, None, warnings)
     }
 
@@ -210,8 +212,8 @@ impl Site {
         &self,
         folder: &Path,
         resolution: Option<f64>,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Vec<PathBuf>, Faults> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<PathBuf>, InputErrors> {
         let mut outlines = Vec::new();
         let world = self.lay_out(self.bare_ground(&[], warnings)?, Some(&mut outlines), warnings)?;
         Ok(crate::export::write(
@@ -225,10 +227,10 @@ impl Site {
     /// Reads a layer that is to be laid down later, on a world built from this site.
     pub fn prepare(
         &self,
-        layer: &Placed<LayerSpec>,
+        layer: &Located<LayerSpec>,
         world: &World,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Edit, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<WorldEdit, InputError> {
         LayerSpec::prepare(layer, &mut self.context(world, warnings))
     }
 
@@ -237,9 +239,9 @@ impl Site {
         &self,
         shape: &ShapeSpec,
         world: &World,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Vec<geo::Geometry>, Fault> {
-        shape.read("place", &mut Context { reach: 0.0, ..self.context(world, warnings) })
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<geo::Geometry>, InputError> {
+        shape.read("place", &mut LayerContext { reach: 0.0, ..self.context(world, warnings) })
     }
 
     /// The same for a zone, which counts wherever a vehicle can go.
@@ -247,23 +249,24 @@ impl Site {
         &self,
         shape: &ShapeSpec,
         world: &World,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Vec<geo::Geometry>, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<geo::Geometry>, InputError> {
         shape.read("zone", &mut self.context(world, warnings))
     }
 
     fn lay_out(
         &self,
         mut world: World,
-        mut outlines: Option<&mut Vec<Outline>>,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<World, Faults> {
+        mut outlines: Option<&mut Vec<LayerOutline>>,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<World, InputErrors> {
         library::stock(&mut world.cover, &self.spec.surfaces, &self.spec.soils)
             .map_err(|fault| fault.or_at(&self.place))?;
-        let mut faults = Faults::default();
+        let mut faults = InputErrors::default();
         self.budget.reset();
         for layer in self.spec.layers.iter().take_while(|_| !self.budget.is_overdrawn()) {
-            let mut context = Context { outlines: outlines.as_deref_mut(), ..self.context(&world, warnings) };
+            let mut context =
+                LayerContext { outlines: outlines.as_deref_mut(), ..self.context(&world, warnings) };
             if let Some(edit) = faults.keep(LayerSpec::prepare(layer, &mut context)) {
                 edit.apply(&mut world);
             }
@@ -271,14 +274,14 @@ impl Site {
         faults.or_value(Some(world))
     }
 
-    fn bare_ground(&self, needed: &[GeoPoint], warnings: &mut Vec<Fault>) -> Result<World, Faults> {
+    fn bare_ground(&self, needed: &[GeoPoint], warnings: &mut Vec<InputError>) -> Result<World, InputErrors> {
         let mut read = || self.heights(needed, warnings);
         let (frame, grid) = match self.spec.generate {
             Some(_) => read()?,
             None => store::packed("elevation", read, packing::pack_ground, packing::unpack_ground)?,
         };
         let read = || {
-            let stated = self.source.as_deref().and_then(Source::datum);
+            let stated = self.source.as_deref().and_then(HeightSource::datum);
             vertical::of_site(stated, frame.origin, self.spec.geoid_height.map(|height| *height))
                 .map_err(|fault| fault.or_at(&self.place))
         };
@@ -294,12 +297,13 @@ impl Site {
     fn heights(
         &self,
         needed: &[GeoPoint],
-        warnings: &mut Vec<Fault>,
-    ) -> Result<(LocalFrame, HeightGrid), Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<(LocalFrame, HeightGrid), InputError> {
         const DEFAULT_MARGIN: f64 = 300.0;
         let source = self.source.as_deref().expect("heights that are recalled are not read");
         let origin = self.origin().or(needed.first().copied()).unwrap_or_else(|| source.outline()[0]);
-        let needed = Area::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
+        let needed =
+            MapRectangle::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
         if needed.is_some_and(|area| area.outline(1).any(|corner| corner.coords.norm() > FLAT_EARTH_REACH)) {
             let fault = self
                 .place

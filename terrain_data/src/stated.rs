@@ -1,7 +1,7 @@
 //! What a file says of its own coordinates.
 
 use gdal::spatial_ref::SpatialRef;
-use world::Area;
+use world::MapRectangle;
 
 use crate::crs::{self, Crs};
 use crate::geokeys::GeoKeys;
@@ -9,7 +9,7 @@ use crate::vertical::Datum;
 
 /// The units are in metres.
 #[derive(Clone, Default)]
-pub(crate) struct Stated {
+pub(crate) struct StatedCoordinates {
     pub crs: Option<Crs>,
     /// The unit of x and y on a grid that is tied to nothing.
     pub grid_unit: Option<f64>,
@@ -18,15 +18,15 @@ pub(crate) struct Stated {
     pub datum: Option<Datum>,
 }
 
-impl Stated {
+impl StatedCoordinates {
     /// From the CRS that GDAL found for coordinates within `extent`, and the file's keys if it has any.
     ///
     /// Where GDAL's reading cannot be tied to the Earth, an EPSG code or the exact name of a CRS serves.
-    pub fn new(found: Option<SpatialRef>, keys: &GeoKeys, extent: Area) -> Self {
+    pub fn new(found: Option<SpatialRef>, keys: &GeoKeys, extent: MapRectangle) -> Self {
         crate::gis::quietly(|| Self::read(found, keys, extent))
     }
 
-    fn read(found: Option<SpatialRef>, keys: &GeoKeys, extent: Area) -> Self {
+    fn read(found: Option<SpatialRef>, keys: &GeoKeys, extent: MapRectangle) -> Self {
         let by_code = || {
             SpatialRef::from_epsg(found.as_ref()?.authority().ok()?.strip_prefix("EPSG:")?.parse().ok()?).ok()
         };

@@ -1,6 +1,6 @@
 //! Vertical datums: what a file's heights count from, and how far that is from another datum or from the ellipsoid.
 
-use config::Fault;
+use config::InputError;
 use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, CoordTransformOptions, SpatialRef};
 use world::{GeoPoint, VerticalDatum};
 
@@ -94,13 +94,13 @@ pub(crate) fn of_site(
     datum: Option<&Datum>,
     origin: GeoPoint,
     given: Option<f64>,
-) -> Result<VerticalDatum, Fault> {
+) -> Result<VerticalDatum, InputError> {
     let own =
         || datum.filter(|datum| !datum.is_ellipsoid)?.heights_above(&Datum::ellipsoid()?, &[origin])?.pop();
     // To the millimetre, so that the last digits of a library change no digest.
     let found = || own().or_else(|| egm96(origin)).map(|height| (height * 1e3).round() / 1e3);
     let geoid_height = given.or_else(found).ok_or_else(|| {
-        Fault::new("PROJ has no EGM96 geoid, so heights above the ellipsoid are not known").help(
+        InputError::new("PROJ has no EGM96 geoid, so heights above the ellipsoid are not known").help(
             "install `proj-data`, or run `projsync --file us_nga_egm96_15`, or give `site.geoid_height`",
         )
     })?;

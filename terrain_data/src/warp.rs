@@ -2,13 +2,13 @@
 
 use nalgebra::{Point2, Vector2};
 use serde::{Deserialize, Serialize};
-use world::{Area, HeightGrid};
+use world::{HeightGrid, MapRectangle};
 
 use crate::packing::{pair, points};
 
 /// A smooth map of the plane, computed exactly on a coarse lattice and interpolated between.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Warp {
+pub(crate) struct InterpolatedTransform {
     #[serde(with = "pair")]
     corner: Point2<f64>,
     spacing: f64,
@@ -17,9 +17,9 @@ pub(crate) struct Warp {
     images: Vec<Point2<f64>>,
 }
 
-impl Warp {
+impl InterpolatedTransform {
     /// Samples `exact`, which maps many points at a time, over `area`.
-    pub fn new(area: Area, exact: impl FnOnce(&[Point2<f64>]) -> Vec<Point2<f64>>) -> Self {
+    pub fn new(area: MapRectangle, exact: impl FnOnce(&[Point2<f64>]) -> Vec<Point2<f64>>) -> Self {
         // Map projections bend on the scale of the Earth: over 50 m, by less than 0.1 mm.
         let spacing = (area.size().max() / 256.0).max(50.0).min(area.size().max() / 4.0).max(1.0);
         let [columns, rows] = HeightGrid::vertex_counts(area, spacing);
@@ -29,8 +29,8 @@ impl Warp {
     }
 
     /// The bounds of the image.
-    pub fn image_area(&self) -> Option<Area> {
-        Area::around(self.images.iter().copied().filter(|point| !point.x.is_nan()))
+    pub fn image_area(&self) -> Option<MapRectangle> {
+        MapRectangle::around(self.images.iter().copied().filter(|point| !point.x.is_nan()))
     }
 
     #[inline]

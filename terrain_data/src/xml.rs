@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::events::Event;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
-pub(crate) struct File<'a> {
+pub(crate) struct XmlFile<'a> {
     document: Document<'a>,
-    place: Place,
+    place: SourceLocation,
     line_starts: Vec<usize>,
 }
 
 /// The content of a file, in the encoding that it declares.
-pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, Fault> {
+pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, InputError> {
     let label = match quick_xml::Reader::from_reader(bytes.trim_ascii_start()).read_event() {
         Ok(Event::Decl(declaration)) => {
             declaration.encoding().and_then(Result::ok).map(|label| label.into_owned())
@@ -23,7 +23,7 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, Fault> {
     };
     let encoding = label.map_or(Ok(UTF_8), |label| {
         Encoding::for_label_no_replacement(&label).ok_or_else(|| {
-            let fault = Place::file(path)
+            let fault = SourceLocation::file(path)
                 .fault(format!("`{:.40}` is not a known encoding", String::from_utf8_lossy(&label)));
             fault.help("save the file as UTF-8")
         })
@@ -51,10 +51,10 @@ pub(crate) fn root_name(text: &str) -> String {
 pub(crate) fn read<T>(
     path: &Path,
     text: &str,
-    use_it: impl FnOnce(&File) -> Result<T, Fault>,
-) -> Result<T, Fault> {
+    use_it: impl FnOnce(&XmlFile) -> Result<T, InputError>,
+) -> Result<T, InputError> {
     const MOST_REPAIRS: usize = 8;
-    let (place, mut text) = (Place::file(path), without_declaration(text.trim_end_matches('\0')));
+    let (place, mut text) = (SourceLocation::file(path), without_declaration(text.trim_end_matches('\0')));
     check_size(&text, &place)?;
     let mut repairs = 0;
     loop {
@@ -62,7 +62,11 @@ pub(crate) fn read<T>(
         let prefix = match Document::parse_with_options(&text, options) {
             Ok(document) => {
                 let ends = text.match_indices('\n').map(|(end, _)| end + 1);
-                return use_it(&File { document, place, line_starts: [0].into_iter().chain(ends).collect() });
+                return use_it(&XmlFile {
+                    document,
+                    place,
+                    line_starts: [0].into_iter().chain(ends).collect(),
+                });
             }
             // Google Earth reads files that use `gx:` or `xsi:` undeclared, so there are many.
             Err(Error::UnknownNamespace(prefix, _)) if repairs < MOST_REPAIRS => prefix,
@@ -81,7 +85,7 @@ pub(crate) fn read<T>(
 }
 
 /// The parser takes memory for every tag and attribute before it starts, and expands entities to any length.
-fn check_size(text: &str, file: &Place) -> Result<(), Fault> {
+fn check_size(text: &str, file: &SourceLocation) -> Result<(), InputError> {
     const MOST_PARTS: usize = 16_000_000;
     if text.contains("<!ENTITY") {
         let fault = file.fault("this XML declares entities, which are not expanded");
@@ -102,12 +106,12 @@ fn without_declaration(text: &str) -> String {
     }
 }
 
-impl File<'_> {
+impl XmlFile<'_> {
     pub fn root(&self) -> Node<'_, '_> {
         self.document.root_element()
     }
 
-    pub fn whole(&self) -> Place {
+    pub fn whole(&self) -> SourceLocation {
         self.place.clone()
     }
 
@@ -117,7 +121,7 @@ impl File<'_> {
     }
 
     /// That line, with its text.
-    pub fn place(&self, node: Node) -> Place {
+    pub fn place(&self, node: Node) -> SourceLocation {
         const LONGEST_EXCERPT: usize = 120;
         let line = self.line(node);
         let rest = self.document.input_text()[self.line_starts[line - 1]..].chars();

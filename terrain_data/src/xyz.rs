@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use flate2::read::MultiGzDecoder;
 use gdal::raster::Buffer;
 use gdal::{Dataset, DriverManager};
@@ -17,8 +17,8 @@ pub(crate) fn is_named_so(path: &Path) -> bool {
 }
 
 /// As a raster in memory, with no CRS.
-pub(crate) fn open(path: &Path) -> Result<Dataset, Fault> {
-    let (file, mut bytes) = (Place::file(path), config::read_bytes(path)?);
+pub(crate) fn open(path: &Path) -> Result<Dataset, InputError> {
+    let (file, mut bytes) = (SourceLocation::file(path), config::read_bytes(path)?);
     if gis::extension(path) == "gz" {
         let packed = std::mem::take(&mut bytes);
         MultiGzDecoder::new(&packed[..])
@@ -30,7 +30,7 @@ pub(crate) fn open(path: &Path) -> Result<Dataset, Fault> {
         file.fault("these points are not on a regular grid")
             .help("make a raster of them with `gdal_grid`, or a LAS cloud with `txt2las`")
     };
-    let [columns, rows] = [0, 1].map(|axis| Steps::of(points.iter().map(|point| point[axis]).collect()));
+    let [columns, rows] = [0, 1].map(|axis| GridAxis::of(points.iter().map(|point| point[axis]).collect()));
     let (columns, rows) = columns
         .zip(rows)
         .filter(|(x, y)| x.count.saturating_mul(y.count) <= MOST_CELLS.min(1000 * points.len()))
@@ -65,7 +65,7 @@ pub(crate) fn open(path: &Path) -> Result<Dataset, Fault> {
     in_memory().map_err(|error| gis::unreadable(path, &error))
 }
 
-fn points(text: &str, file: &Place) -> Result<Vec<[f64; 3]>, Fault> {
+fn points(text: &str, file: &SourceLocation) -> Result<Vec<[f64; 3]>, InputError> {
     let (mut points, mut order) = (Vec::new(), [0, 1, 2]);
     for (line, row) in (1..).zip(text.lines()).filter(|(_, row)| row.contains(char::is_alphanumeric)) {
         let cells: Vec<&str> = match [';', '\t', '|'].into_iter().find(|mark| row.contains(*mark)) {
@@ -103,13 +103,13 @@ fn points(text: &str, file: &Place) -> Result<Vec<[f64; 3]>, Fault> {
 }
 
 /// The places of the cells' centres along one axis.
-struct Steps {
+struct GridAxis {
     first: f64,
     step: f64,
     count: usize,
 }
 
-impl Steps {
+impl GridAxis {
     /// `None` if there are fewer than two.
     fn of(mut places: Vec<f64>) -> Option<Self> {
         places.sort_unstable_by(f64::total_cmp);

@@ -1,8 +1,8 @@
 //! `fieldtrial audit`.
 
-use crate::Outcome;
-use crate::console::Console;
+use crate::CommandResult;
 use crate::mission_args::MissionArgs;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -10,13 +10,13 @@ pub struct Args {
     mission: MissionArgs,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
-    let mission = args.mission.load(console)?;
-    ros_topics::Interface::new(&mission)?;
-    let audit = ::audit::audit(mission, |progress| console.note(progress));
-    console.styled().result(&audit, &audit);
-    if console.json {
-        console.styled().note(audit.conclusion());
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    let mission = args.mission.load(terminal)?;
+    ros_topics::RosInterface::new(&mission)?;
+    let audit = ::audit::audit(mission, |progress| terminal.note(progress));
+    terminal.styled().result(&audit, &audit);
+    if terminal.json {
+        terminal.styled().note(audit.conclusion());
     }
     Ok(audit.verdict.into())
 }

@@ -1,11 +1,11 @@
 //! `fieldtrial check`.
 
-use ros_topics::Interface;
+use ros_topics::RosInterface;
 use serde_json::json;
 
-use crate::console::Console;
 use crate::mission_args::MissionArgs;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,9 +13,9 @@ pub struct Args {
     mission: MissionArgs,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
-    let mission = args.mission.load(console)?;
-    Interface::new(&mission)?;
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    let mission = args.mission.load(terminal)?;
+    RosInterface::new(&mission)?;
     runtime::check_nav2(&mission)?;
     let ground = mission.world.ground.base();
     let size = ground.area().size();
@@ -50,6 +50,6 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     }
     text.extend(mission.inputs.iter().map(|input| format!("\n  {input}")));
     let document = json!({ "mission": mission.name, "errors": [], "warnings": mission.warnings, "inputs": mission.inputs });
-    console.result(&document, text);
-    Ok(Status::Passed)
+    terminal.result(&document, text);
+    Ok(ExitStatus::Passed)
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use config::units::NUMBER;
-use config::{Fault, Faults};
-use record::{Format, RunFolder};
-use reports::Comparison;
-use scoring::{Report, Value};
+use config::{InputError, InputErrors};
+use record::{ReportFormat, RunFolder};
+use reports::RunComparison;
+use scoring::{MetricValue, Report};
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +25,7 @@ pub struct Args {
     tolerance: Option<f64>,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let (mut before, mut after) = (read(&args.before)?, read(&args.after)?);
     let mut notes = Vec::new();
     let is_upgrade = before.scoring_version != after.scoring_version;
@@ -33,16 +33,16 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         notes.extend(score_by_todays_rules(&mut before, &args.before));
         notes.extend(score_by_todays_rules(&mut after, &args.after));
     }
-    let mut comparison = Comparison::new(&before, &after, args.tolerance);
+    let mut comparison = RunComparison::new(&before, &after, args.tolerance);
     comparison.notes.extend(notes);
     if is_upgrade {
         comparison.doubt_regressions();
     }
-    console.styled().result(&comparison, &comparison);
+    terminal.styled().result(&comparison, &comparison);
     Ok(match comparison.regressions[..] {
-        _ if comparison.void_cause().is_some() => Status::Invalid,
-        [] => Status::Passed,
-        _ => Status::Failed,
+        _ if comparison.void_cause().is_some() => ExitStatus::Invalid,
+        [] => ExitStatus::Passed,
+        _ => ExitStatus::Failed,
     })
 }
 
@@ -68,31 +68,33 @@ fn score_by_todays_rules(stored: &mut Report, path: &Path) -> Option<String> {
 }
 
 /// The limit of each criterion that is not a standing one, by its vehicle and name.
-fn own_criteria(report: &Report) -> BTreeMap<(&str, &str), Option<Value>> {
+fn own_criteria(report: &Report) -> BTreeMap<(&str, &str), Option<MetricValue>> {
     let metrics = report.metrics.iter();
     metrics.filter_map(|it| Some(((it.vehicle.as_str(), it.criterion.as_deref()?), it.limit))).collect()
 }
 
 /// A bare 10 is far more likely to mean 10 % than 1000 %, so it is refused.
-pub fn share(text: &str) -> Result<f64, Fault> {
+pub fn share(text: &str) -> Result<f64, InputError> {
     NUMBER
         .parse(text, 0.0..=if text.contains('%') { 100.0 } else { 0.99 })
-        .map_err(|_| Fault::new(format!("`{text}` is not a share")).help("write it like 10% or 0.1"))
+        .map_err(|_| InputError::new(format!("`{text}` is not a share")).help("write it like 10% or 0.1"))
 }
 
-fn read(path: &Path) -> Result<Report, Faults> {
+fn read(path: &Path) -> Result<Report, InputErrors> {
     let folder = RunFolder::existing(path);
-    let file = if path.is_dir() { folder.report(Format::Json) } else { path.to_owned() };
+    let file = if path.is_dir() { folder.report(ReportFormat::Json) } else { path.to_owned() };
     if path.is_dir() && !file.exists() {
         return Ok(scoring::assess(&folder)?);
     }
     let unreadable = |error: serde_json::Error| {
-        Fault::new(format!("{} is not a whole report: {error}", file.display()))
+        InputError::new(format!("{} is not a whole report: {error}", file.display()))
             .help("give a run's folder, or its report.json")
     };
     let stored: serde_json::Value = serde_json::from_str(&config::read_text(&file)?).map_err(unreadable)?;
     if let Some(version) = stored["version"].as_u64().filter(|version| *version > Report::VERSION.into()) {
-        Err(Fault::new(format!("{} is of version {version}", file.display())).help("upgrade fieldtrial"))?;
+        Err(
+            InputError::new(format!("{} is of version {version}", file.display())).help("upgrade fieldtrial")
+        )?;
     }
     Ok(serde_json::from_value(stored).map_err(unreadable)?)
 }

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use bridge_protocol::{Endpoint, FromBridge, Input, Setup};
-use bridges::{Carrier, Ros2Bridge};
-use config::Fault;
-use ros_topics::Interface;
-use runtime::Examination;
+use bridge_protocol::{BridgeSetup, FromBridge, GraphEndpoint, InputTopic};
+use bridges::{Ros2Bridge, StackTransport};
+use config::InputError;
+use ros_topics::RosInterface;
+use runtime::GraphDiagnosis;
 use runtime::arguments::seconds;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 /// One type of each package, and what is lost without it.
 const PACKAGES: [(&str, &str); 6] = [
@@ -40,26 +40,26 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Grade {
+enum Severity {
     Ok,
     Note,
     Fault,
 }
 
-type Finding = (Grade, String);
+type Diagnostic = (Severity, String);
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let mission = args.mission.as_ref().map(|path| missions::load(path, &args.settings)).transpose()?;
-    let wanted = mission.as_ref().map(Interface::new).transpose()?.as_ref().map(runtime::setup);
+    let wanted = mission.as_ref().map(RosInterface::new).transpose()?.as_ref().map(runtime::setup);
     let log = tempfile::NamedTempFile::new().map_err(|error| {
-        Fault::new(format!("cannot make a temporary file: {error}"))
+        InputError::new(format!("cannot make a temporary file: {error}"))
             .help("set TMPDIR to a folder that can be written")
     })?;
 
     let mut findings = environment();
     if let Some(mission) = mission.filter(|mission| !mission.needs_ros()) {
         let mend = format!("add --set vehicles.{}.driver=ros", mission.vehicles[0].name);
-        findings.push((Grade::Fault, format!("the mission has no part for a stack; {mend}")));
+        findings.push((Severity::Fault, format!("the mission has no part for a stack; {mend}")));
     }
     let seen = Ros2Bridge::start(&probe(), log.path())
         .and_then(|mut bridge| Ok((look(&mut bridge, args.listen)?, bridge)));
@@ -68,18 +68,22 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
             findings.extend(abilities(&bridge));
             findings.extend(network(&graph, wanted.as_ref(), &bridge.greeting().missing));
         }
-        Err(error) => findings.push((Grade::Fault, error.to_string())),
+        Err(error) => findings.push((Severity::Fault, error.to_string())),
     }
 
-    let line = |(grade, text): &Finding| format!("{:<6}{text}", json!(grade).as_str().unwrap_or_default());
+    let line = |(grade, text): &Diagnostic| format!("{:<6}{text}", json!(grade).as_str().unwrap_or_default());
     let document: Vec<_> =
         findings.iter().map(|(grade, text)| json!({ "grade": grade, "text": text })).collect();
-    console
+    terminal
         .result(&json!({ "findings": document }), findings.iter().map(line).collect::<Vec<_>>().join("\n"));
-    Ok(if findings.iter().any(|(grade, _)| *grade == Grade::Fault) { Status::Failed } else { Status::Passed })
+    Ok(if findings.iter().any(|(grade, _)| *grade == Severity::Fault) {
+        ExitStatus::Failed
+    } else {
+        ExitStatus::Passed
+    })
 }
 
-fn environment() -> Vec<Finding> {
+fn environment() -> Vec<Diagnostic> {
     /// A segment for large messages takes 64 MB, which is all that a container has unless told otherwise.
     const LEAST_SHARED_MEMORY: u64 = 128 << 20;
     let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
@@ -94,11 +98,11 @@ fn environment() -> Vec<Finding> {
         settings.iter().filter_map(|name| Some(format!("{name}={}", variable(name)?))).collect();
     let mut findings = vec![
         variable("ROS_DISTRO")
-            .map_or((Grade::Note, "no ROS 2 is sourced; --rosbridge works without one".into()), |name| {
-                (Grade::Ok, format!("ROS 2 {name} is sourced"))
+            .map_or((Severity::Note, "no ROS 2 is sourced; --rosbridge works without one".into()), |name| {
+                (Severity::Ok, format!("ROS 2 {name} is sourced"))
             }),
         (
-            Grade::Ok,
+            Severity::Ok,
             format!(
                 "the stack must share these settings: {}",
                 if set.is_empty() { "the defaults".into() } else { set.join(", ") }
@@ -108,7 +112,7 @@ fn environment() -> Vec<Finding> {
     let free = rustix::fs::statvfs("/dev/shm").map(|room| room.f_bavail * room.f_frsize);
     if let Some(free) = free.ok().filter(|free| *free < LEAST_SHARED_MEMORY) {
         findings.push((
-            Grade::Note,
+            Severity::Note,
             format!("/dev/shm has only {} MB free, which may lose clouds and images", free >> 20),
         ));
     }
@@ -116,17 +120,17 @@ fn environment() -> Vec<Finding> {
 }
 
 /// It publishes nothing, so that it cannot disturb a run that is under way.
-fn probe() -> Setup {
+fn probe() -> BridgeSetup {
     let (actions, messages): (Vec<_>, Vec<_>) =
         PACKAGES.iter().map(|(it, _)| it.to_string()).partition(|it| it.contains("/action/"));
-    Setup {
-        inputs: vec![Input { topic: "/_fieldtrial_doctor".into(), types: messages, is_barrier: false }],
+    BridgeSetup {
+        inputs: vec![InputTopic { topic: "/_fieldtrial_doctor".into(), types: messages, is_barrier: false }],
         clients: actions.into_iter().map(|it| vec![("/_fieldtrial_doctor".into(), it)]).collect(),
-        ..Setup::default()
+        ..BridgeSetup::default()
     }
 }
 
-fn look(bridge: &mut Ros2Bridge, seconds: f64) -> Result<Vec<Endpoint>, bridges::Error> {
+fn look(bridge: &mut Ros2Bridge, seconds: f64) -> Result<Vec<GraphEndpoint>, bridges::Error> {
     let (since, mut graph) = (Instant::now(), Vec::new());
     while since.elapsed().as_secs_f64() < seconds {
         if let Some(FromBridge::Beat(Some(latest))) = bridge.receive(bridge_protocol::BEAT)? {
@@ -136,12 +140,12 @@ fn look(bridge: &mut Ros2Bridge, seconds: f64) -> Result<Vec<Endpoint>, bridges:
     Ok(graph)
 }
 
-fn abilities(bridge: &Ros2Bridge) -> Vec<Finding> {
+fn abilities(bridge: &Ros2Bridge) -> Vec<Diagnostic> {
     let greeting = bridge.greeting();
     let lacking = PACKAGES.iter().filter(|(it, _)| greeting.missing.iter().any(|missing| missing == it)).map(
         |(it, loss)| {
             (
-                Grade::Note,
+                Severity::Note,
                 format!(
                     "the bridge was built without {}, and so without {loss}",
                     it.split('/').next().unwrap_or_default()
@@ -149,29 +153,29 @@ fn abilities(bridge: &Ros2Bridge) -> Vec<Finding> {
             )
         },
     );
-    [(Grade::Ok, format!("the bridge starts, and was built for {}", greeting.name))]
+    [(Severity::Ok, format!("the bridge starts, and was built for {}", greeting.name))]
         .into_iter()
         .chain(lacking)
         .collect()
 }
 
-fn network(graph: &[Endpoint], wanted: Option<&Setup>, missing: &[String]) -> Vec<Finding> {
+fn network(graph: &[GraphEndpoint], wanted: Option<&BridgeSetup>, missing: &[String]) -> Vec<Diagnostic> {
     let nodes: BTreeSet<&str> = graph.iter().map(|endpoint| endpoint.node.as_str()).collect();
-    let seen =
-        (!nodes.is_empty()).then(|| (Grade::Ok, format!("in sight: {}", Vec::from_iter(nodes).join(", "))));
+    let seen = (!nodes.is_empty())
+        .then(|| (Severity::Ok, format!("in sight: {}", Vec::from_iter(nodes).join(", "))));
     let Some(setup) = wanted else {
         let clocks = graph.iter().filter(|it| it.is_publisher && it.topic == "/clock");
-        let clocks =
-            clocks.map(|it| (Grade::Fault, format!("there is another clock: {} publishes /clock", it.node)));
-        return [seen.unwrap_or((Grade::Note, "no other node is in sight".into()))]
+        let clocks = clocks
+            .map(|it| (Severity::Fault, format!("there is another clock: {} publishes /clock", it.node)));
+        return [seen.unwrap_or((Severity::Note, "no other node is in sight".into()))]
             .into_iter()
             .chain(clocks)
             .collect();
     };
-    let examination = Examination { setup, missing, graph };
-    let faults = examination.faults().into_iter().map(|fault| (Grade::Fault, fault));
+    let diagnosis = GraphDiagnosis { setup, missing, graph };
+    let faults = diagnosis.faults().into_iter().map(|fault| (Severity::Fault, fault));
     seen.into_iter()
         .chain(faults)
-        .chain(examination.hints().into_iter().map(|hint| (Grade::Note, hint)))
+        .chain(diagnosis.hints().into_iter().map(|hint| (Severity::Note, hint)))
         .collect()
 }

@@ -4,17 +4,17 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{self, Component, Path, PathBuf};
 
-use config::{Fault, Faults};
-use scenario::Mission;
+use config::{InputError, InputErrors};
+use scenario::Scenario;
 use serde_json::json;
-use terrain_data::routes::{Options, Route};
-use terrain_data::{Columns, Survey, SurveyOptions};
+use terrain_data::routes::{FileRoute, RouteFileOptions};
+use terrain_data::{Columns, ElevationInspection, InspectionOptions};
 use world::GeoPoint;
 
-use crate::console::Console;
 use crate::mission_args::place;
+use crate::terminal::Terminal;
 use crate::terrain::ElevationFlags;
-use crate::{Outcome, Status};
+use crate::{CommandResult, ExitStatus};
 
 const SPEED_KMH: f64 = 15.0;
 
@@ -41,15 +41,17 @@ pub struct Args {
     origin: Option<GeoPoint>,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let out = args.out.display();
     let unwritable = |error: std::io::Error| match error.kind() {
-        ErrorKind::AlreadyExists => Fault::new(format!("{out} exists already")).help("give another --out"),
-        _ => Fault::new(format!("cannot write {out}: {error}")).help("give another --out"),
+        ErrorKind::AlreadyExists => {
+            InputError::new(format!("{out} exists already")).help("give another --out")
+        }
+        _ => InputError::new(format!("cannot write {out}: {error}")).help("give another --out"),
     };
     let mut file = File::create_new(&args.out).map_err(unwritable)?;
     // The time limit follows from the route, which only a mission can place on its site.
-    let mut draft = || -> Result<Mission, Faults> {
+    let mut draft = || -> Result<Scenario, InputErrors> {
         file.write_all(mission_text(args, 1.0).as_bytes()).map_err(unwritable)?;
         let mission = missions::load(&args.out, &[])?;
         let minutes =
@@ -59,34 +61,39 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         fs::write(&args.out, mission_text(args, minutes.ceil())).map_err(unwritable)?;
         Ok(mission)
     };
-    let mission = draft().map_err(|faults| swapped(args).map_or(faults, Faults::from)).inspect_err(|_| {
-        _ = fs::remove_file(&args.out);
-        console.note(format_args!(
-            "{out} is not written, as it would have these faults (see `fieldtrial init --help`):"
-        ));
-    })?;
-    mission.warnings.iter().for_each(|warning| console.warn(warning));
+    let mission =
+        draft().map_err(|faults| swapped(args).map_or(faults, InputErrors::from)).inspect_err(|_| {
+            _ = fs::remove_file(&args.out);
+            terminal.note(format_args!(
+                "{out} is not written, as it would have these faults (see `fieldtrial init --help`):"
+            ));
+        })?;
+    mission.warnings.iter().for_each(|warning| terminal.warn(warning));
     let document = json!({ "mission": out.to_string(), "warnings": mission.warnings });
-    console.result(&document, format!("wrote {out}; next: fieldtrial run {out}"));
-    Ok(Status::Passed)
+    terminal.result(&document, format!("wrote {out}; next: fieldtrial run {out}"));
+    Ok(ExitStatus::Passed)
 }
 
 /// A fault, if the route's file holds heights and the elevation's does not.
-fn swapped(args: &Args) -> Option<Fault> {
+fn swapped(args: &Args) -> Option<InputError> {
     let (options, route) = (args.elevation.options(), args.route.display().to_string());
     let opens = |files: Vec<String>| {
-        Survey::open(&SurveyOptions { files, ..options.clone() }, &mut Vec::new()).is_ok()
+        ElevationInspection::open(&InspectionOptions { files, ..options.clone() }, &mut Vec::new()).is_ok()
     };
     let is_route = || {
-        Route::read(&args.route, &Options { settles_for_first: true, ..Options::default() }, &mut Vec::new())
-            .is_ok()
+        FileRoute::read(
+            &args.route,
+            &RouteFileOptions { settles_for_first: true, ..RouteFileOptions::default() },
+            &mut Vec::new(),
+        )
+        .is_ok()
     };
     let first = options
         .files
         .first()
         .filter(|first| !opens(vec![(*first).clone()]) && opens(vec![route.clone()]) && !is_route())?;
     let rest = options.files[1..].iter().chain([&route, first]).map(String::as_str);
-    let fault = Fault::new(format!(
+    let fault = InputError::new(format!(
         "{route} holds heights, and {first} does not: the elevation comes first, and the route last"
     ));
     Some(fault.help(format!("type `fieldtrial init {}`", rest.collect::<Vec<_>>().join(" "))))

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use config::Account;
+use config::InputSummary;
 use reports::kit::one_line;
 use serde_json::json;
 use terrain_data::{AttributeSummary, Columns, LayerOptions, LayerSummary, summarise_layers};
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -31,16 +31,17 @@ pub struct Args {
     columns: Option<Columns>,
 }
 
-pub fn execute(Command::Info(args): &Command, console: Console) -> Outcome {
+pub fn execute(Command::Info(args): &Command, terminal: Terminal) -> CommandResult {
     let options =
         LayerOptions { layer: args.layer.clone(), crs: args.crs.clone(), columns: args.columns.clone() };
-    let (read, inputs) =
-        Account::collect(|| console.heeding(|warnings| summarise_layers(&args.file, &options, warnings)));
+    let (read, inputs) = InputSummary::collect(|| {
+        terminal.with_warnings(|warnings| summarise_layers(&args.file, &options, warnings))
+    });
     let (layers, warnings) = read?;
     let text: Vec<String> =
-        layers.iter().map(describe).chain(inputs.iter().map(Account::to_string)).collect();
-    console.result(&json!({ "layers": layers, "inputs": inputs, "warnings": warnings }), text.join("\n"));
-    Ok(Status::Passed)
+        layers.iter().map(describe).chain(inputs.iter().map(InputSummary::to_string)).collect();
+    terminal.result(&json!({ "layers": layers, "inputs": inputs, "warnings": warnings }), text.join("\n"));
+    Ok(ExitStatus::Passed)
 }
 
 fn describe(layer: &LayerSummary) -> String {

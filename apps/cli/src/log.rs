@@ -7,14 +7,14 @@ use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use crate::console::Console;
+use crate::terminal::Terminal;
 
-pub fn show_on(console: Console) {
+pub fn show_on(terminal: Terminal) {
     let ours = Targets::new().with_target("runtime", Level::INFO);
-    _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(console).with(ours));
+    _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(terminal).with(ours));
 }
 
-impl<S: Subscriber> Layer<S> for Console {
+impl<S: Subscriber> Layer<S> for Terminal {
     fn on_event(&self, event: &Event, _: Context<S>) {
         event.record(&mut |_: &Field, message: &dyn Debug| match *event.metadata().level() {
             Level::INFO => self.note(format_args!("{message:?}")),

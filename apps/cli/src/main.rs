@@ -5,7 +5,6 @@ mod bench;
 mod campaign;
 mod check;
 mod compare;
-mod console;
 mod doctor;
 mod init;
 mod layer;
@@ -23,6 +22,7 @@ mod score;
 mod serve_console;
 mod signals;
 mod snapshot;
+mod terminal;
 mod terrain;
 mod vehicle;
 mod view;
@@ -31,10 +31,10 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
-use config::Faults;
+use config::InputErrors;
 use scoring::Verdict;
 
-use crate::console::Console;
+use crate::terminal::Terminal;
 
 /// Sensors take and free megabytes for each frame, which the C library would hand back to the kernel every time.
 #[global_allocator]
@@ -109,14 +109,14 @@ enum Command {
 
 /// The exit status.
 #[derive(Clone, Copy)]
-enum Status {
+enum ExitStatus {
     Passed = 0,
     Failed = 1,
     BadInput = 2,
     Invalid = 3,
 }
 
-impl From<Verdict> for Status {
+impl From<Verdict> for ExitStatus {
     fn from(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Pass => Self::Passed,
@@ -127,7 +127,7 @@ impl From<Verdict> for Status {
 }
 
 /// What a command ends with. Faults are bad input.
-type Outcome = Result<Status, Faults>;
+type CommandResult = Result<ExitStatus, InputErrors>;
 
 /// Adds what to type, for two usual slips.
 fn with_tip(mut error: clap::Error) -> clap::Error {
@@ -150,40 +150,40 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() => with_tip(error).exit(),
         Err(help) => {
-            let console = Console::new(false);
-            console.check_printed(help.print());
-            return ExitCode::from(console.close(Status::Passed) as u8);
+            let terminal = Terminal::new(false);
+            terminal.check_printed(help.print());
+            return ExitCode::from(terminal.close(ExitStatus::Passed) as u8);
         }
     };
-    let console = Console::new(cli.json);
-    log::show_on(console);
+    let terminal = Terminal::new(cli.json);
+    log::show_on(terminal);
     let outcome = match cli.command {
-        Command::Run(args) => run::run(&args, console),
-        Command::Console(args) => serve_console::execute(&args, console),
-        Command::Campaign(args) => campaign::execute(&args, console),
-        Command::Check(args) => check::execute(&args, console),
-        Command::Audit(args) => audit::execute(&args, console),
-        Command::Doctor(args) => doctor::execute(&args, console),
-        Command::Schema => schema::execute(console),
-        Command::Score(args) => score::execute(&args, console),
-        Command::Replay(args) => run::replay(&args, console),
-        Command::Resume(args) => run::resume(&args, console),
-        Command::View(args) => view::execute(&args, console),
-        Command::Compare(args) => compare::execute(&args, console),
-        Command::Snapshot(args) => snapshot::execute(&args, console),
-        Command::Init(args) => init::execute(&args, console),
-        Command::Plan(args) => plan::execute(&args, console),
-        Command::Terrain(command) => terrain::execute(&command, console),
-        Command::Route(command) => route::execute(&command, console),
-        Command::Layer(command) => layer::execute(&command, console),
-        Command::Vehicle(command) => vehicle::execute(&command, console),
-        Command::Bench(command) => bench::execute(&command, console),
-        Command::Completions(args) => manual::print_completions(&args, console),
-        Command::Man(args) => manual::write_man_pages(&args, console),
+        Command::Run(args) => run::run(&args, terminal),
+        Command::Console(args) => serve_console::execute(&args, terminal),
+        Command::Campaign(args) => campaign::execute(&args, terminal),
+        Command::Check(args) => check::execute(&args, terminal),
+        Command::Audit(args) => audit::execute(&args, terminal),
+        Command::Doctor(args) => doctor::execute(&args, terminal),
+        Command::Schema => schema::execute(terminal),
+        Command::Score(args) => score::execute(&args, terminal),
+        Command::Replay(args) => run::replay(&args, terminal),
+        Command::Resume(args) => run::resume(&args, terminal),
+        Command::View(args) => view::execute(&args, terminal),
+        Command::Compare(args) => compare::execute(&args, terminal),
+        Command::Snapshot(args) => snapshot::execute(&args, terminal),
+        Command::Init(args) => init::execute(&args, terminal),
+        Command::Plan(args) => plan::execute(&args, terminal),
+        Command::Terrain(command) => terrain::execute(&command, terminal),
+        Command::Route(command) => route::execute(&command, terminal),
+        Command::Layer(command) => layer::execute(&command, terminal),
+        Command::Vehicle(command) => vehicle::execute(&command, terminal),
+        Command::Bench(command) => bench::execute(&command, terminal),
+        Command::Completions(args) => manual::print_completions(&args, terminal),
+        Command::Man(args) => manual::write_man_pages(&args, terminal),
     };
     let status = outcome.unwrap_or_else(|faults| {
-        console.faults(&faults);
-        Status::BadInput
+        terminal.faults(&faults);
+        ExitStatus::BadInput
     });
-    ExitCode::from(console.close(status) as u8)
+    ExitCode::from(terminal.close(status) as u8)
 }

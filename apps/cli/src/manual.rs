@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use config::Fault;
+use config::InputError;
 use serde_json::json;
 
-use crate::console::Console;
-use crate::{Cli, Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{Cli, CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {
@@ -23,21 +23,22 @@ pub struct ManArgs {
     out: PathBuf,
 }
 
-pub fn print_completions(args: &CompletionsArgs, console: Console) -> Outcome {
+pub fn print_completions(args: &CompletionsArgs, terminal: Terminal) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
     let script = String::from_utf8_lossy(&script);
-    console.result(&json!({ "script": script }), script.trim_end());
-    Ok(Status::Passed)
+    terminal.result(&json!({ "script": script }), script.trim_end());
+    Ok(ExitStatus::Passed)
 }
 
-pub fn write_man_pages(args: &ManArgs, console: Console) -> Outcome {
+pub fn write_man_pages(args: &ManArgs, terminal: Terminal) -> CommandResult {
     let folder = args.out.display();
     std::fs::create_dir_all(&args.out)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), &args.out))
         .map_err(|error| {
-            Fault::new(format!("cannot write to {folder}: {error}")).help("give --out a folder of your own")
+            InputError::new(format!("cannot write to {folder}: {error}"))
+                .help("give --out a folder of your own")
         })?;
-    console.result(&json!({ "folder": folder.to_string() }), format_args!("The pages are in {folder}"));
-    Ok(Status::Passed)
+    terminal.result(&json!({ "folder": folder.to_string() }), format_args!("The pages are in {folder}"));
+    Ok(ExitStatus::Passed)
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use config::{Fault, Faults};
+use config::{InputError, InputErrors};
 use runtime::PreparedRun;
-use scenario::Mission;
+use scenario::Scenario;
 use world::GeoPoint;
 
-use crate::console::Console;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct MissionArgs {
@@ -20,23 +20,23 @@ pub struct MissionArgs {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadArgs,
 }
 
 #[derive(clap::Args, Default)]
-pub struct Threads {
+pub struct ThreadArgs {
     /// Threads to compute with; the result is the same for any number [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
 }
 
-impl Threads {
+impl ThreadArgs {
     /// The calling thread is one of them, which spares waking it after each measurement.
-    pub fn start(&self) -> Result<(), Fault> {
+    pub fn start(&self) -> Result<(), InputError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.use_current_thread()
-            .build_global()
-            .map_err(|error| Fault::new(format!("cannot start threads: {error}")).help("lower --threads"))
+        pool.use_current_thread().build_global().map_err(|error| {
+            InputError::new(format!("cannot start threads: {error}")).help("lower --threads")
+        })
     }
 }
 
@@ -46,16 +46,16 @@ impl MissionArgs {
     }
 
     /// As [`Self::load`], with what a run's folder keeps of the mission's files.
-    pub fn prepare_run(&self) -> Result<PreparedRun, Faults> {
+    pub fn prepare_run(&self) -> Result<PreparedRun, InputErrors> {
         self.threads.start()?;
         PreparedRun::load(&self.mission, &self.settings())
     }
 
     /// Loads the mission and shows its warnings.
-    pub fn load(&self, console: Console) -> Result<Mission, Faults> {
+    pub fn load(&self, terminal: Terminal) -> Result<Scenario, InputErrors> {
         self.threads.start()?;
         let mission = missions::load(&self.mission, &self.settings())?;
-        mission.warnings.iter().for_each(|warning| console.warn(warning));
+        mission.warnings.iter().for_each(|warning| terminal.warn(warning));
         Ok(mission)
     }
 }

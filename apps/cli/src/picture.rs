@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
-use config::Fault;
-use sensors::Picture;
+use config::InputError;
+use sensors::Image;
 
 pub fn save_png(
     path: &Path,
-    Picture { size: [width, height], pixels }: &Picture<[u8; 3]>,
-) -> Result<(), Fault> {
+    Image { size: [width, height], pixels }: &Image<[u8; 3]>,
+) -> Result<(), InputError> {
     check_png_name(path, "--out")?;
     let save = || {
         let mut encoder =
@@ -20,13 +20,13 @@ pub fn save_png(
         writer.write_image_data(pixels.as_flattened())?;
         writer.finish()
     };
-    save().map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))
+    save().map_err(|error| InputError::new(format!("cannot write {}: {error}", path.display())))
 }
 
-pub fn check_png_name(path: &Path, flag: &str) -> Result<(), Fault> {
+pub fn check_png_name(path: &Path, flag: &str) -> Result<(), InputError> {
     match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         true => Ok(()),
-        false => Err(Fault::new(format!("{} is not the name of a PNG", path.display()))
+        false => Err(InputError::new(format!("{} is not the name of a PNG", path.display()))
             .help(format!("end {flag} with .png"))),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use config::Account;
+use config::InputSummary;
 use serde_json::json;
 use terrain_data::Columns;
-use terrain_data::routes::{Options, Route};
+use terrain_data::routes::{FileRoute, RouteFileOptions};
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,16 +34,17 @@ pub struct Args {
     columns: Option<Columns>,
 }
 
-pub fn execute(Command::Info(args): &Command, console: Console) -> Outcome {
-    let options = Options {
+pub fn execute(Command::Info(args): &Command, terminal: Terminal) -> CommandResult {
+    let options = RouteFileOptions {
         name: args.name.clone(),
         crs: args.crs.clone(),
         points: args.points.clone(),
         columns: args.columns.clone(),
         settles_for_first: true,
     };
-    let (read, inputs) =
-        Account::collect(|| console.heeding(|warnings| Route::read(&args.file, &options, warnings)));
+    let (read, inputs) = InputSummary::collect(|| {
+        terminal.with_warnings(|warnings| FileRoute::read(&args.file, &options, warnings))
+    });
     let (route, warnings) = read?;
     let (count, length) = (route.points.len(), route.length());
     let (first, last) = (route.points[0], route.points[count - 1]);
@@ -62,6 +63,6 @@ pub fn execute(Command::Info(args): &Command, console: Console) -> Outcome {
         "name": route.name, "point_count": count, "length_m": length, "first_point": first, "last_point": last,
         "lines": lines, "fences": fences, "inputs": inputs, "warnings": warnings,
     });
-    console.result(&document, text);
-    Ok(Status::Passed)
+    terminal.result(&document, text);
+    Ok(ExitStatus::Passed)
 }

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use record::Format;
+use record::ReportFormat;
 use runtime::arguments::seconds;
 use runtime::{Frontend, PreparedRun, RunOptions};
 use serde_json::json;
 use world::Tick;
 
-use crate::console::Console;
-use crate::mission_args::{MissionArgs, Threads};
-use crate::{Outcome, Status, progress, signals};
+use crate::mission_args::{MissionArgs, ThreadArgs};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus, progress, signals};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -34,7 +34,7 @@ pub struct ResumeArgs {
     #[arg(long, value_name = "T", value_parser = seconds)]
     at: Option<f64>,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadArgs,
     #[command(flatten)]
     options: RunOptions,
 }
@@ -45,55 +45,55 @@ pub struct ReplayArgs {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadArgs,
 }
 
-pub fn run(args: &RunArgs, console: Console) -> Outcome {
+pub fn run(args: &RunArgs, terminal: Terminal) -> CommandResult {
     if args.for_console {
         config::confine()?;
     }
     let connect_operator = args.for_console.then_some(browser_console::operator as _);
-    execute(args.mission.prepare_run()?, &args.options, Frontend { connect_operator, ..frontend() }, console)
+    execute(args.mission.prepare_run()?, &args.options, Frontend { connect_operator, ..frontend() }, terminal)
 }
 
-pub fn resume(args: &ResumeArgs, console: Console) -> Outcome {
+pub fn resume(args: &ResumeArgs, terminal: Terminal) -> CommandResult {
     args.threads.start()?;
     let run = PreparedRun::resume(&args.folder, args.at.map(Tick::from_seconds))?;
-    execute(run, &args.options, frontend(), console)
+    execute(run, &args.options, frontend(), terminal)
 }
 
-pub fn replay(args: &ReplayArgs, console: Console) -> Outcome {
+pub fn replay(args: &ReplayArgs, terminal: Terminal) -> CommandResult {
     args.threads.start()?;
-    Ok(console.report(&runtime::replay(&args.folder, &frontend())?))
+    Ok(terminal.report(&runtime::replay(&args.folder, &frontend())?))
 }
 
 fn frontend() -> Frontend {
     Frontend { start_progress: progress::start_bar, ..Frontend::default() }
 }
 
-fn execute(run: PreparedRun, options: &RunOptions, frontend: Frontend, console: Console) -> Outcome {
+fn execute(run: PreparedRun, options: &RunOptions, frontend: Frontend, terminal: Terminal) -> CommandResult {
     signals::set_on_ending_signals(&frontend.is_interrupted)?;
     let started = Instant::now();
     let finished = run.execute(options, &frontend)?;
     let status = match &finished.report {
-        Ok(report) => console.report(report),
+        Ok(report) => terminal.report(report),
         Err(cause) => {
             let reason = format!("the run could not be recorded: {cause}");
-            console.result(
+            terminal.result(
                 &json!({ "version": 1, "verdict": "invalid", "reasons": [reason] }),
                 format_args!("INVALID: {reason}"),
             );
-            return Ok(Status::Invalid);
+            return Ok(ExitStatus::Invalid);
         }
     };
-    let (folder, page) = (finished.folder.path(), finished.folder.report(Format::Html));
-    console.note(format_args!(
+    let (folder, page) = (finished.folder.path(), finished.folder.report(ReportFormat::Html));
+    terminal.note(format_args!(
         "Took {:.1} s. The run is in {}",
         started.elapsed().as_secs_f64(),
         folder.display()
     ));
     if page.exists() {
-        console.note(format_args!("To see it, open {}", page.display()));
+        terminal.note(format_args!("To see it, open {}", page.display()));
     }
     finished.wait_for_viewer();
     Ok(status)

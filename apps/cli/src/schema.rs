@@ -1,10 +1,10 @@
 //! `fieldtrial schema`.
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
-pub fn execute(console: Console) -> Outcome {
+pub fn execute(terminal: Terminal) -> CommandResult {
     let schema = missions::schema();
-    console.result(&schema, format_args!("{schema:#}"));
-    Ok(Status::Passed)
+    terminal.result(&schema, format_args!("{schema:#}"));
+    Ok(ExitStatus::Passed)
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use config::{Fault, Faults};
-use record::{Format, Reader, RunFolder};
+use config::{InputError, InputErrors};
+use record::{RecordReader, ReportFormat, RunFolder};
 use scoring::Report;
 
-use crate::Outcome;
-use crate::console::Console;
+use crate::CommandResult;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,12 +25,12 @@ pub struct Args {
     overwrite: bool,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let run = RunFolder::existing(&args.folder);
     let report = match &args.criteria {
         None => scoring::assess(&run)?,
         Some(file) => {
-            let reader = Reader::open(&run)?;
+            let reader = RecordReader::open(&run)?;
             let mission = missions::of_run(&run).ok();
             let criteria = missions::read_criteria(file, reader.manifest(), mission.as_ref())?;
             let mut report = scoring::assess_against(reader, criteria);
@@ -41,9 +41,9 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         }
     };
     if let Some(out) = &args.out {
-        write_reports(&report, &run, out, args.overwrite, console)?;
+        write_reports(&report, &run, out, args.overwrite, terminal)?;
     }
-    Ok(console.report(&report))
+    Ok(terminal.report(&report))
 }
 
 fn write_reports(
@@ -51,23 +51,23 @@ fn write_reports(
     run: &RunFolder,
     path: &Path,
     overwrite: bool,
-    console: Console,
-) -> Result<(), Faults> {
+    terminal: Terminal,
+) -> Result<(), InputErrors> {
     let out = RunFolder::lock(path)?;
     let is_own = path.canonicalize().ok() == run.path().canonicalize().ok();
     if !is_own && out.resolved_mission().exists() || path.join("campaign.json").exists() {
-        Err(Fault::new(format!("{} holds another run or a campaign", path.display()))
+        Err(InputError::new(format!("{} holds another run or a campaign", path.display()))
             .help("choose another --out"))?;
     }
     if let Some(file) =
-        Format::ALL.map(|format| out.report(format)).iter().find(|file| !overwrite && file.exists())
+        ReportFormat::ALL.map(|format| out.report(format)).iter().find(|file| !overwrite && file.exists())
     {
-        Err(Fault::new(format!("{} is already there", file.display()))
+        Err(InputError::new(format!("{} is already there", file.display()))
             .help("choose another --out, or add --overwrite"))?;
     }
     let mission = missions::of_run(run)
-        .inspect_err(|faults| console.warn(format_args!("the page will have no pictures: {faults}")));
-    reports::write(report, &Format::ALL, run, mission.ok().as_ref(), &out)?;
-    console.note(format_args!("The reports are in {}", path.display()));
+        .inspect_err(|faults| terminal.warn(format_args!("the page will have no pictures: {faults}")));
+    reports::write(report, &ReportFormat::ALL, run, mission.ok().as_ref(), &out)?;
+    terminal.note(format_args!("The reports are in {}", path.display()));
     Ok(())
 }

@@ -2,14 +2,14 @@
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
-use browser_console::{Gate, Launcher};
-use config::Fault;
+use browser_console::{AccessControl, RunCommand};
+use config::InputError;
 use runtime::LinkArgs;
 use runtime::arguments::address;
 use serde_json::json;
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,24 +26,27 @@ pub struct Args {
     links: LinkArgs,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let cannot_listen = |error| {
-        Fault::new(format!("cannot listen on {}: {error}", args.listen))
+        InputError::new(format!("cannot listen on {}: {error}", args.listen))
             .help("choose another port with --listen")
     };
     let listener = TcpListener::bind(args.listen).map_err(cannot_listen)?;
     let mut address = listener.local_addr().map_err(cannot_listen)?;
-    let gate =
-        Gate::new(address, args.host_names.clone(), std::env::var(runtime::CONSOLE_TOKEN_VARIABLE).ok())?;
-    let program =
-        std::env::current_exe().map_err(|error| Fault::new(format!("cannot find this program: {error}")))?;
+    let gate = AccessControl::new(
+        address,
+        args.host_names.clone(),
+        std::env::var(runtime::CONSOLE_TOKEN_VARIABLE).ok(),
+    )?;
+    let program = std::env::current_exe()
+        .map_err(|error| InputError::new(format!("cannot find this program: {error}")))?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let url = format!("http://{address}{}", gate.entrance());
-    console.result(&json!({ "url": url }), format_args!("The console is at {url}\nEnd it with Ctrl-C."));
+    terminal.result(&json!({ "url": url }), format_args!("The console is at {url}\nEnd it with Ctrl-C."));
     let launcher =
-        Launcher { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
+        RunCommand { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
     browser_console::serve(listener, gate, launcher)?;
-    Ok(Status::Passed)
+    Ok(ExitStatus::Passed)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use config::Fault;
+use config::InputError;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// Ctrl-C, SIGTERM, and the loss of the terminal, unless `nohup` has asked for that to be ignored.
@@ -15,9 +15,9 @@ pub fn ending_signals() -> impl Iterator<Item = i32> {
 }
 
 /// Makes each of those signals set a flag, in place of ending the process.
-pub fn set_on_ending_signals(flag: &Arc<AtomicBool>) -> Result<(), Fault> {
+pub fn set_on_ending_signals(flag: &Arc<AtomicBool>) -> Result<(), InputError> {
     let register = |signal| signal_hook::flag::register(signal, flag.clone()).map(drop);
     ending_signals()
         .try_for_each(register)
-        .map_err(|error| Fault::new(format!("cannot catch signals: {error}")))
+        .map_err(|error| InputError::new(format!("cannot catch signals: {error}")))
 }

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use config::{Fault, did_you_mean};
+use config::{InputError, did_you_mean};
 use runtime::arguments::seconds;
-use scenario::{Driver, Mission, Mode};
-use sensors::{Measurement, Picture, SensorId};
+use scenario::{DriverKind, Scenario, UnitMode};
+use sensors::{Image, Measurement, SensorId};
 use serde_json::json;
 use sim_node::Simulation;
 use world::Tick;
 
-use crate::console::Console;
 use crate::mission_args::MissionArgs;
 use crate::picture::save_png;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,12 +30,12 @@ pub struct Args {
     camera: Option<String>,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
-    let mut mission = args.mission.load(console)?;
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    let mut mission = args.mission.load(terminal)?;
     let mut cameras = Vec::new();
     for (vehicle, plan) in mission.vehicles.iter_mut().enumerate() {
         (plan.driver, plan.localisation, plan.actuator) =
-            (Driver::Waypoint, Mode::Simulated, Mode::Simulated);
+            (DriverKind::Waypoint, UnitMode::Simulated, UnitMode::Simulated);
         for (sensor, mounted) in plan.sensors.iter_mut().enumerate() {
             // With no sensor running, the drive takes no time.
             mounted.sensor.is_on_demand = true;
@@ -46,19 +46,19 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     }
     let chosen = cameras.iter().find(|(name, _)| args.camera.as_ref().is_none_or(|wanted| wanted == name));
     let (_, camera) = chosen.ok_or_else(|| match &args.camera {
-        Some(wanted) => Fault::new(format!("there is no camera `{wanted}`"))
+        Some(wanted) => InputError::new(format!("there is no camera `{wanted}`"))
             .help(did_you_mean(wanted, cameras.iter().map(|(name, _)| name.as_str()))),
-        None => Fault::new("no vehicle has a camera").help("add `camera` to a vehicle's `sensors`"),
+        None => InputError::new("no vehicle has a camera").help("add `camera` to a vehicle's `sensors`"),
     })?;
 
     let (tick, picture) = look(mission, Tick::from_seconds(args.at), *camera);
     save_png(&args.out, &picture)?;
     let text = format!("saved the view at {:.1} s to {}", tick.seconds(), args.out.display());
-    console.result(&json!({ "file": args.out.display().to_string(), "time_s": tick.seconds() }), text);
-    Ok(Status::Passed)
+    terminal.result(&json!({ "file": args.out.display().to_string(), "time_s": tick.seconds() }), text);
+    Ok(ExitStatus::Passed)
 }
 
-fn look(mission: Mission, at: Tick, camera: SensorId) -> (Tick, Picture<[u8; 3]>) {
+fn look(mission: Scenario, at: Tick, camera: SensorId) -> (Tick, Image<[u8; 3]>) {
     let mut simulation = Simulation::new(mission.into());
     while simulation.tick() < at && simulation.ending().is_none() {
         simulation.step();

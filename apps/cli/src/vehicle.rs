@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, TableComponent, presets};
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use serde_json::json;
-use vehicle_trials::{Diverged, Figure, Step};
+use vehicle_trials::{DivergenceError, IntegrationStep, TrialMeasurement};
 use vehicles::GroundModel;
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -29,31 +29,34 @@ pub struct TestArgs {
     half_step: bool,
 }
 
-pub fn execute(Command::Test(args): &Command, console: Console) -> Outcome {
+pub fn execute(Command::Test(args): &Command, terminal: Terminal) -> CommandResult {
     let is_svg = |path: &&PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
     if let Some(path) = args.plots.as_ref().filter(|path| !is_svg(path)) {
-        let fault = Fault::new(format!("plots are drawn as SVG, and cannot be saved as {}", path.display()));
+        let fault =
+            InputError::new(format!("plots are drawn as SVG, and cannot be saved as {}", path.display()));
         Err(fault.help("end the name in .svg"))?;
     }
-    let model = GroundModel::load(&Placed::nowhere(args.model.clone()))?;
+    let model = GroundModel::load(&Located::nowhere(args.model.clone()))?;
     let name = &model.spec().name;
-    let results = match vehicle_trials::prove(&model, if args.half_step { Step::Halved } else { Step::Usual })
-    {
+    let results = match vehicle_trials::prove(
+        &model,
+        if args.half_step { IntegrationStep::Halved } else { IntegrationStep::Usual },
+    ) {
         Ok(results) => results,
-        Err(Diverged) => {
+        Err(DivergenceError) => {
             let reason = format!("the model of `{}` diverged; check its vehicle file", args.model);
-            console
+            terminal
                 .result(&json!({ "vehicle": name, "reasons": [reason] }), format_args!("INVALID: {reason}"));
-            return Ok(Status::Invalid);
+            return Ok(ExitStatus::Invalid);
         }
     };
     match &args.plots {
         Some(path) => std::fs::write(path, results.plots())
-            .map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))?,
-        None => console.note("Add --plots FILE.svg to see the curves."),
+            .map_err(|error| InputError::new(format!("cannot write {}: {error}", path.display())))?,
+        None => terminal.note("Add --plots FILE.svg to see the curves."),
     }
     let step = model.longest_step() / if args.half_step { 2.0 } else { 1.0 };
-    console.result(
+    terminal.result(
         &json!({ "vehicle": name, "mass_kg": model.mass(), "step_s": step, "tests": results.figures }),
         format_args!(
             "{name} ({:.0} kg, in steps of {:.2} ms)\n\n{}",
@@ -62,7 +65,7 @@ pub fn execute(Command::Test(args): &Command, console: Console) -> Outcome {
             table(&results.figures)
         ),
     );
-    Ok(Status::Passed)
+    Ok(ExitStatus::Passed)
 }
 
 /// A count as it is, and an amount to at least three figures unless it is next to nothing.
@@ -76,12 +79,12 @@ fn rounded(value: f64, unit: &str) -> String {
     format!("{value:.decimals$}")
 }
 
-fn table(figures: &[Figure]) -> String {
+fn table(figures: &[TrialMeasurement]) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '─');
     table.set_header(["Test", "Figure", "Value", "Unit"]);
     for group in figures.chunk_by(|a, b| a.test == b.test) {
-        for (index, Figure { test, name, value, unit }) in group.iter().enumerate() {
+        for (index, TrialMeasurement { test, name, value, unit }) in group.iter().enumerate() {
             let shown = value.map_or("not reached".into(), |value| rounded(value, unit));
             table.add_row([if index == 0 { test } else { "" }, name, &shown, value.map_or("", |_| unit)]);
         }

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use config::Fault;
-use playback::Greeting;
-use runtime::Viewer;
+use config::InputError;
+use playback::ViewerStatus;
+use runtime::ViewerProcess;
 use runtime::arguments::seconds;
 use serde_json::json;
 
-use crate::console::Console;
 use crate::picture::check_png_name;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 const CAMERAS: [&str; 5] = ["chase", "orbit", "overhead", "on-board", "site"];
 
@@ -36,9 +36,9 @@ pub struct Args {
     size: [u32; 2],
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     args.screenshot.iter().try_for_each(|file| check_png_name(file, "--screenshot"))?;
-    let mut command = Viewer::command();
+    let mut command = ViewerProcess::command();
     let [width, height] = args.size;
     command.args([
         format!("--camera={}", args.camera),
@@ -48,22 +48,24 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     command.args(args.at.map(|at| format!("--at={at}")));
     command.args(args.vehicle.as_ref().map(|name| format!("--vehicle={name}")));
     command.args(args.screenshot.iter().flat_map(|file| ["--screenshot".as_ref(), file.as_os_str()]));
-    let (viewer, greeting, _output) = Viewer::start(command.arg("--").arg(&args.folder))?;
+    let (viewer, greeting, _output) = ViewerProcess::start(command.arg("--").arg(&args.folder))?;
 
-    let (Greeting::Saved { time_s, warning }, Some(file)) = (greeting, &args.screenshot) else {
+    let (ViewerStatus::Saved { time_s, warning }, Some(file)) = (greeting, &args.screenshot) else {
         viewer.wait()?;
-        console.result(&json!({}), "closed the viewer");
-        return Ok(Status::Passed);
+        terminal.result(&json!({}), "closed the viewer");
+        return Ok(ExitStatus::Passed);
     };
-    warning.iter().for_each(|warning| console.warn(warning));
+    warning.iter().for_each(|warning| terminal.warn(warning));
     let document =
         json!({ "file": file.display().to_string(), "time_s": time_s, "warnings": warning.as_slice() });
-    console.result(&document, format_args!("saved the view at {time_s:.1} s to {}", file.display()));
-    Ok(if warning.is_some() { Status::Invalid } else { Status::Passed })
+    terminal.result(&document, format_args!("saved the view at {time_s:.1} s to {}", file.display()));
+    Ok(if warning.is_some() { ExitStatus::Invalid } else { ExitStatus::Passed })
 }
 
-fn size(text: &str) -> Result<[u32; 2], Fault> {
+fn size(text: &str) -> Result<[u32; 2], InputError> {
     let side = |text: &str| text.parse().ok().filter(|pixels| (64..=4096).contains(pixels));
     let sides = text.split_once('x').and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| Fault::new("this is no size").help("write it as 1280x720, with sides of 64 to 4096"))
+    sides.ok_or_else(|| {
+        InputError::new("this is no size").help("write it as 1280x720, with sides of 64 to 4096")
+    })
 }

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use rand::RngExt;
 use sim_node::Simulation;
-use terrain_data::routes::{self, Route};
+use terrain_data::routes::{self, FileRoute};
 use world::GeoPoint;
-use world::random::Stream;
+use world::random::RandomStream;
 
 const NUMBERS: [&str; 12] = [
     "0",
@@ -31,7 +31,7 @@ const SCRAPS: [&str; 20] = [
 ];
 
 /// One or two changes, most of them to a number, so that the text gets past its syntax.
-fn damage(text: &str, random: &mut Stream) -> String {
+fn damage(text: &str, random: &mut RandomStream) -> String {
     let is_part = |letter: char| letter.is_alphanumeric() || "._".contains(letter);
     let sound: Vec<char> = text.chars().collect();
     let mut words: Vec<String> =
@@ -139,8 +139,9 @@ fn vehicles() {
         (name, without_comments(&config::read_text(file).expect("it is there")))
     };
     try_damaged(&files.iter().map(sample).collect::<Vec<_>>(), 40, |path| {
-        let place = config::Place::default();
-        let Ok(model) = vehicles::Model::load(&config::Placed { value: path.display().to_string(), place })
+        let place = config::SourceLocation::default();
+        let Ok(model) =
+            vehicles::VehicleModel::load(&config::Located { value: path.display().to_string(), place })
         else {
             return false;
         };
@@ -193,7 +194,7 @@ fn routes() {
     ];
     let samples: Vec<_> = written.chain(typed.map(|(name, text)| (name.into(), text.into()))).collect();
     try_damaged(&samples, 300, |path| {
-        let route = Route::read(path, &routes::Options::default(), &mut Vec::new());
+        let route = FileRoute::read(path, &routes::RouteFileOptions::default(), &mut Vec::new());
         route.is_ok_and(|route| {
             assert!(route.points.iter().all(|point| point.lat.abs() <= 90.0 && point.lon.abs() <= 360.0));
             assert!(route.length().is_finite());
@@ -265,5 +266,5 @@ fn campaigns() {
         environment.visibility: {between: [50 m, 900 m], steps: 3, search: 10 m}\n";
     let drawn = grid.replace(" steps: 3,", "").replace("seeds: 2", "seeds: [3, 7]\nsampling: {random: 4}");
     let samples = [("grid.yaml".into(), grid.into()), ("drawn.yaml".into(), drawn)];
-    try_damaged(&samples, 40, |path| campaigns::Loaded::read(path, &[], path).is_ok());
+    try_damaged(&samples, 40, |path| campaigns::LoadedCampaign::read(path, &[], path).is_ok());
 }

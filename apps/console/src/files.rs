@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use config::{Fault, Source, check_reach, read_bytes};
+use config::{EditableYaml, InputError, check_reach, read_bytes};
 use serde::{Deserialize, Serialize};
 
 /// Of folders that are looked into, breadth first.
@@ -54,7 +54,7 @@ pub(crate) fn missions() -> Vec<PathBuf> {
         let is_small = path.metadata().is_ok_and(|it| it.len() <= LARGEST_MISSION);
         let text = (is_yaml(path) && is_small).then(|| config::read_text(path).ok()).flatten();
         // One with a slip in its YAML is listed too, so that it can be mended.
-        text.is_some_and(|text| match Source::parse(&text) {
+        text.is_some_and(|text| match EditableYaml::parse(&text) {
             Ok(source) => source.keys(&[]).iter().any(|key| key == "vehicles" || key == "include"),
             Err(_) => text.contains("vehicles:"),
         })
@@ -82,10 +82,10 @@ fn ends_in(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
-fn check_is_for_missions(path: &Path) -> Result<(), Fault> {
+fn check_is_for_missions(path: &Path) -> Result<(), InputError> {
     check_reach(path)?;
     is_yaml(path).then_some(()).ok_or_else(|| {
-        Fault::new(format!("{} is no name for a mission", path.display())).help("end it in `.yaml`")
+        InputError::new(format!("{} is no name for a mission", path.display())).help("end it in `.yaml`")
     })
 }
 
@@ -93,7 +93,7 @@ fn stamp(content: &[u8]) -> String {
     blake3::hash(content).to_string()
 }
 
-pub(crate) fn open(path: PathBuf) -> Result<MissionText, Fault> {
+pub(crate) fn open(path: PathBuf) -> Result<MissionText, InputError> {
     if let Some((_, text)) = missions::BUNDLED.iter().find(|(name, _)| Path::new(name) == path) {
         return Ok(MissionText { path, text: text.to_string(), stamp: None });
     }
@@ -103,7 +103,7 @@ pub(crate) fn open(path: PathBuf) -> Result<MissionText, Fault> {
 }
 
 /// Keeps what was there in a `.bak`, and gives the new stamp. What someone else has written is never replaced.
-pub(crate) fn save(MissionText { path, text, stamp: known }: &MissionText) -> Result<String, Fault> {
+pub(crate) fn save(MissionText { path, text, stamp: known }: &MissionText) -> Result<String, InputError> {
     check_is_for_missions(path)?;
     let old = path.exists().then(|| read_bytes(path)).transpose()?;
     let has_carriage_returns = old.as_ref().is_some_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
@@ -113,7 +113,7 @@ pub(crate) fn save(MissionText { path, text, stamp: known }: &MissionText) -> Re
         Some(old) if Some(stamp(&old)) != *known => {
             let cause =
                 if known.is_some() { "has been changed since it was opened" } else { "is there already" };
-            Err(Fault::new(format!("{} {cause}", path.display())).help("save under another name"))?
+            Err(InputError::new(format!("{} {cause}", path.display())).help("save under another name"))?
         }
         Some(old) => write_whole(Path::new(&format!("{}.bak", path.display())), &old)?,
         None => {}
@@ -122,7 +122,7 @@ pub(crate) fn save(MissionText { path, text, stamp: known }: &MissionText) -> Re
     Ok(stamp(&new))
 }
 
-fn write_whole(path: &Path, content: &[u8]) -> Result<(), Fault> {
+fn write_whole(path: &Path, content: &[u8]) -> Result<(), InputError> {
     let write = || {
         let folder = Path::new(".").join(path.with_file_name(""));
         fs::create_dir_all(&folder)?;
@@ -134,5 +134,5 @@ fn write_whole(path: &Path, content: &[u8]) -> Result<(), Fault> {
         file.as_file().sync_all()?;
         file.persist(path).map_err(std::io::Error::from)
     };
-    write().map(drop).map_err(|error| Fault::new(format!("cannot write {}: {error}", path.display())))
+    write().map(drop).map_err(|error| InputError::new(format!("cannot write {}: {error}", path.display())))
 }

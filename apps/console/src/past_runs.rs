@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use config::Fault;
-use record::{Format, RunFolder};
+use config::InputError;
+use record::{ReportFormat, RunFolder};
 use serde_json::{Value, json};
 
 use crate::files;
@@ -13,8 +13,9 @@ const MOST_RUNS: usize = 200;
 
 /// Those that have been scored, the newest first.
 pub(crate) fn list() -> Vec<Value> {
-    let ended =
-        |folder: &Path| RunFolder::existing(folder).report(Format::Json).metadata().ok()?.modified().ok();
+    let ended = |folder: &Path| {
+        RunFolder::existing(folder).report(ReportFormat::Json).metadata().ok()?.modified().ok()
+    };
     let folders = files::folders().into_iter().filter(|folder| files::is_run(folder));
     let mut runs: Vec<_> = folders.filter_map(|folder| Some((ended(&folder)?, folder))).collect();
     runs.sort_by(|a, b| b.cmp(a));
@@ -28,13 +29,14 @@ pub(crate) fn list() -> Vec<Value> {
 
 pub(crate) fn summary(folder: &Path) -> Option<Value> {
     let report = |format| RunFolder::existing(folder).report(format);
-    let scored: Value = serde_json::from_slice(&config::read_bytes(&report(Format::Json)).ok()?).ok()?;
+    let scored: Value =
+        serde_json::from_slice(&config::read_bytes(&report(ReportFormat::Json)).ok()?).ok()?;
     Some(json!({
-        "folder": folder.to_str()?, "has_page": report(Format::Html).is_file(), "mission": scored["mission"],
+        "folder": folder.to_str()?, "has_page": report(ReportFormat::Html).is_file(), "mission": scored["mission"],
         "verdict": scored["verdict"], "score": scored["score"], "reasons": scored["reasons"],
     }))
 }
 
-pub(crate) fn page(folder: &Path) -> Result<Vec<u8>, Fault> {
-    config::read_bytes(&RunFolder::existing(folder).report(Format::Html))
+pub(crate) fn page(folder: &Path) -> Result<Vec<u8>, InputError> {
+    config::read_bytes(&RunFolder::existing(folder).report(ReportFormat::Html))
 }

@@ -12,38 +12,39 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
-use config::{Fault, Faults};
+use config::{InputError, InputErrors};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::planning::Planner;
-use crate::running::Runs;
-use crate::{Gate, Launcher, files, page, past_runs};
+use crate::planning::MissionEditor;
+use crate::running::RunManager;
+use crate::{AccessControl, RunCommand, files, page, past_runs};
 
 const LARGEST_REQUEST: usize = 32 << 20;
 
-struct Console {
-    gate: Gate,
-    planner: Planner,
-    runs: Runs,
+struct ServerState {
+    gate: AccessControl,
+    planner: MissionEditor,
+    runs: RunManager,
 }
 
-type Shared = State<Arc<Console>>;
+type SharedServerState = State<Arc<ServerState>>;
 
 #[derive(Deserialize)]
-struct Named {
+struct FileNameQuery {
     path: PathBuf,
 }
 
 /// Serves for as long as the process lasts, which from now on keeps to the present folder.
-pub fn serve(listener: TcpListener, gate: Gate, launcher: Launcher) -> Result<(), Fault> {
+pub fn serve(listener: TcpListener, gate: AccessControl, launcher: RunCommand) -> Result<(), InputError> {
     config::confine()?;
-    let console = Arc::new(Console { gate, planner: Planner::default(), runs: Runs::new(launcher) });
+    let console =
+        Arc::new(ServerState { gate, planner: MissionEditor::default(), runs: RunManager::new(launcher) });
     let routes = Router::new()
         .merge(page::routes())
         .route("/api/missions", call(|_, _: Value| Ok(missions())))
-        .route("/api/open", call(|_, Named { path }| Ok(json!(files::open(path)?))))
+        .route("/api/open", call(|_, FileNameQuery { path }| Ok(json!(files::open(path)?))))
         .route("/api/save", call(|_, mission| Ok(json!({ "stamp": files::save(&mission)? }))))
         .route("/api/check", call(|console, mission| console.planner.check(&mission)))
         .route("/api/backdrop", call(|console, view| console.planner.backdrop(&view)))
@@ -65,10 +66,10 @@ pub fn serve(listener: TcpListener, gate: Gate, launcher: Launcher) -> Result<()
         listener.set_nonblocking(true)?;
         runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, routes).await })
     });
-    served.map_err(|error| Fault::new(format!("cannot serve the console: {error}")))
+    served.map_err(|error| InputError::new(format!("cannot serve the console: {error}")))
 }
 
-async fn guard(State(console): Shared, request: Request, next: Next) -> Response {
+async fn guard(State(console): SharedServerState, request: Request, next: Next) -> Response {
     let address = request.uri();
     let response =
         match console.gate.admit(address.path(), address.query().unwrap_or_default(), request.headers()) {
@@ -81,14 +82,16 @@ async fn guard(State(console): Shared, request: Request, next: Next) -> Response
 
 /// A route that takes JSON and gives JSON.
 fn call<Question: DeserializeOwned + Send + 'static>(
-    answer: fn(&Console, Question) -> Result<Value, Faults>,
-) -> MethodRouter<Arc<Console>> {
-    post(move |State(console): Shared, Json(question)| aside(move || answer(&console, question).map(Json)))
+    answer: fn(&ServerState, Question) -> Result<Value, InputErrors>,
+) -> MethodRouter<Arc<ServerState>> {
+    post(move |State(console): SharedServerState, Json(question)| {
+        aside(move || answer(&console, question).map(Json))
+    })
 }
 
 /// Reading files and drawing maps take time, so all work is done off the thread that serves.
 async fn aside<T: IntoResponse + Send + 'static>(
-    work: impl FnOnce() -> Result<T, Faults> + Send + 'static,
+    work: impl FnOnce() -> Result<T, InputErrors> + Send + 'static,
 ) -> Response {
     match tokio::task::spawn_blocking(work).await {
         Ok(Ok(answer)) => answer.into_response(),
@@ -103,16 +106,23 @@ fn missions() -> Value {
     json!({ "files": files, "bundled": bundled, "formats": terrain_data::routes::FORMATS })
 }
 
-async fn import(State(console): Shared, Query(Named { path }): Query<Named>, content: Bytes) -> Response {
+async fn import(
+    State(console): SharedServerState,
+    Query(FileNameQuery { path }): Query<FileNameQuery>,
+    content: Bytes,
+) -> Response {
     aside(move || console.planner.import(&path, &content).map(Json)).await
 }
 
-async fn export(State(console): Shared, Json(route): Json<crate::planning::Export>) -> Response {
+async fn export(
+    State(console): SharedServerState,
+    Json(route): Json<crate::planning::RouteExport>,
+) -> Response {
     aside(move || console.planner.export(&route)).await
 }
 
 /// A report is only a file that someone has put there, so it gets an origin of its own.
-async fn report(Query(Named { path }): Query<Named>) -> Response {
+async fn report(Query(FileNameQuery { path }): Query<FileNameQuery>) -> Response {
     aside(move || Ok(([(CONTENT_SECURITY_POLICY, "sandbox allow-scripts")], Html(past_runs::page(&path)?))))
         .await
 }

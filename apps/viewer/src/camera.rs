@@ -3,16 +3,16 @@
 use std::f32::consts::FRAC_PI_2;
 
 use nalgebra::{Isometry3, Matrix4, Point2, Point3, UnitQuaternion, Vector2, Vector3};
-use scenario::{Mission, VehiclePlan};
-use world::{Area, World};
+use scenario::{Scenario, VehiclePlan};
+use world::{MapRectangle, World};
 
-use crate::timeline::{Frame, Timeline};
+use crate::timeline::{Timeline, TimelineFrame};
 
 /// The focal length, in heights of the picture: 50 degrees from top to bottom.
 const FOCAL_LENGTH: f32 = 1.07;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Mode {
+pub enum CameraMode {
     Chase,
     Orbit,
     Overhead,
@@ -20,7 +20,7 @@ pub enum Mode {
     Site,
 }
 
-impl Mode {
+impl CameraMode {
     pub fn name(self) -> &'static str {
         ["chase", "orbit", "overhead", "on-board", "site"][self as usize]
     }
@@ -36,18 +36,18 @@ impl Mode {
 }
 
 pub struct Camera {
-    pub mode: Mode,
+    pub mode: CameraMode,
     pub vehicle: usize,
     /// Yaw and downward pitch, as last seen.
     angles: Vector2<f32>,
     /// A multiple of the mode's usual distance.
     zoom: f32,
     /// All routes and starts.
-    mission_area: Area,
+    mission_area: MapRectangle,
 }
 
 /// A camera at one moment. Its frame has x forward and z up.
-pub struct Eye {
+pub struct CameraView {
     pub pose: Isometry3<f32>,
     /// What it looks at.
     pub focus: Point3<f32>,
@@ -58,29 +58,29 @@ pub struct Eye {
 }
 
 impl Camera {
-    pub fn new(mission: &Mission, mode: Mode) -> Self {
-        let own = mission.vehicles.iter().filter_map(|plan| plan.route.as_ref());
-        let routes = own.chain(mission.script.routes.values());
-        let starts = mission.vehicles.iter().map(|plan| plan.start.motion().position());
-        let area = Area::around(routes.flat_map(|route| route.waypoints()).copied().chain(starts));
-        let vehicle = (0..mission.vehicles.len()).find(|&vehicle| mission.is_under_test(vehicle));
+    pub fn new(scenario: &Scenario, mode: CameraMode) -> Self {
+        let own = scenario.vehicles.iter().filter_map(|plan| plan.route.as_ref());
+        let routes = own.chain(scenario.script.routes.values());
+        let starts = scenario.vehicles.iter().map(|plan| plan.start.motion().position());
+        let area = MapRectangle::around(routes.flat_map(|route| route.waypoints()).copied().chain(starts));
+        let vehicle = (0..scenario.vehicles.len()).find(|&vehicle| scenario.is_under_test(vehicle));
         Self {
             mode,
             vehicle: vehicle.unwrap_or(0),
             angles: mode.usual_angles(),
             zoom: 1.0,
-            mission_area: area.unwrap_or(mission.world.ground.base().area()).grown(30.0),
+            mission_area: area.unwrap_or(scenario.world.ground.base().area()).grown(30.0),
         }
     }
 
-    pub fn choose(&mut self, mode: Mode) {
+    pub fn choose(&mut self, mode: CameraMode) {
         (self.mode, self.angles, self.zoom) = (mode, mode.usual_angles(), 1.0);
     }
 
     /// A camera that was tied to the vehicle becomes the orbiting one.
     pub fn turn(&mut self, by: Vector2<f32>) {
-        if self.mode != Mode::Site {
-            self.mode = Mode::Orbit;
+        if self.mode != CameraMode::Site {
+            self.mode = CameraMode::Orbit;
         }
         self.angles += by;
         self.angles.y = self.angles.y.clamp(0.02, FRAC_PI_2);
@@ -92,35 +92,35 @@ impl Camera {
 
     pub fn eye(
         &mut self,
-        mission: &Mission,
+        scenario: &Scenario,
         timeline: &Timeline,
         time: f64,
-        frame: &Frame,
+        frame: &TimelineFrame,
         size: Vector2<f32>,
-    ) -> Eye {
-        let (plan, body) = (&mission.vehicles[self.vehicle], frame.body(self.vehicle));
+    ) -> CameraView {
+        let (plan, body) = (&scenario.vehicles[self.vehicle], frame.body(self.vehicle));
         let (reach, focal_length) = (plan.start.reach() as f32, FOCAL_LENGTH * size.y);
         let above_vehicle = body * Point3::origin() + Vector3::z() * 0.6 * reach;
         let (focus, distance) = match self.mode {
-            Mode::Chase => {
+            CameraMode::Chase => {
                 // The heading of the last second, so that turns are seen and bumps are not felt.
                 let ahead = |ago: f64| timeline.frame_at(time - ago).body(self.vehicle) * Vector3::x();
                 let heading: Vector3<f32> = [0.0, 0.25, 0.5, 0.75, 1.0].map(ahead).iter().sum();
                 self.angles = Vector2::new(libm::atan2f(heading.y, heading.x) + 0.18, 0.26);
                 (above_vehicle, 4.5 * reach)
             }
-            Mode::Orbit => (above_vehicle, 8.0 * reach),
-            Mode::Overhead => (above_vehicle, 30.0 * reach),
-            Mode::OnBoard => {
+            CameraMode::Orbit => (above_vehicle, 8.0 * reach),
+            CameraMode::Overhead => (above_vehicle, 30.0 * reach),
+            CameraMode::OnBoard => {
                 let pose = body * mount(plan);
-                return Eye {
+                return CameraView {
                     pose,
                     focus: pose * Point3::new(12.0, 0.0, 0.0),
                     size,
                     focal_length: size.x / 2.0,
                 };
             }
-            Mode::Site => {
+            CameraMode::Site => {
                 let centre = self.mission_area.centre().cast();
                 let height = height_at(&frame.world, centre).unwrap_or(above_vehicle.z);
                 (
@@ -139,7 +139,7 @@ impl Camera {
         };
         let turn = pitches.map(looking).find(is_clear).unwrap_or(looking(FRAC_PI_2));
         let place = focus - turn * Vector3::x() * distance;
-        Eye { pose: Isometry3::from_parts(place.into(), turn), focus, size, focal_length }
+        CameraView { pose: Isometry3::from_parts(place.into(), turn), focus, size, focal_length }
     }
 }
 
@@ -156,7 +156,7 @@ pub fn height_at(world: &World, point: Point2<f32>) -> Option<f32> {
     world.ground.at(point.cast()).map(|ground| ground.height as f32)
 }
 
-impl Eye {
+impl CameraView {
     pub fn place(&self) -> Point3<f32> {
         self.pose.translation.vector.into()
     }

@@ -3,19 +3,19 @@
 use nalgebra::{Isometry3, Point3, Rotation3, Vector3};
 use sensors::Measurement;
 
-use crate::reel::Weigh;
+use crate::thinned_series::MemorySize;
 
 const MOST_POINTS: usize = 5000;
 /// In metres. It lets a point be 650 m from the sensor.
 const RESOLUTION: f32 = 0.02;
 
-pub struct Cloud {
+pub struct PackedCloud {
     origin: Point3<f32>,
     /// Along the world's axes.
     offsets: Box<[[i16; 3]]>,
 }
 
-impl Cloud {
+impl PackedCloud {
     /// `pose_at` gives the sensor's pose so many seconds into the measurement.
     pub fn of(measurement: &Measurement, pose_at: impl Fn(f64) -> Isometry3<f32>) -> Option<Self> {
         let points: Vec<(Point3<f32>, f64)> = match measurement {
@@ -51,7 +51,7 @@ impl Cloud {
     }
 }
 
-impl Weigh for Cloud {
+impl MemorySize for PackedCloud {
     fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.offsets)
     }

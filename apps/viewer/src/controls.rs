@@ -3,31 +3,31 @@
 use kiss3d::event::{Action, Key, MouseButton, WindowEvent};
 use kiss3d::window::Window;
 use nalgebra::{Point2, Vector2};
-use reports::story::{Kind, Moment};
+use reports::history::{HistoryItem, HistoryItemKind};
 
-use crate::camera::Mode;
+use crate::camera::CameraMode;
 use crate::viewer::Viewer;
-use crate::{hud, wheel};
+use crate::{hud, teleoperation};
 
 /// A jump lands this many seconds before its moment, to show how that came about.
 const RUN_UP: f64 = 3.0;
 const DRIVING_KEYS: [Key; 6] = [Key::W, Key::S, Key::A, Key::D, Key::E, Key::Q];
 
 #[derive(Default)]
-pub struct Controls {
+pub struct InputHandler {
     /// In points.
     pointer: Point2<f32>,
-    drag: Option<Drag>,
+    drag: Option<MouseDrag>,
     was_driving: bool,
 }
 
 #[derive(Clone, Copy)]
-enum Drag {
+enum MouseDrag {
     Time,
     Camera,
 }
 
-impl Controls {
+impl InputHandler {
     /// Carries out what has come since the last picture, and says whether anything has.
     pub fn attend(&mut self, window: &Window, viewer: &mut Viewer) -> bool {
         let scale = window.scale_factor() as f32;
@@ -40,9 +40,9 @@ impl Controls {
                 WindowEvent::MouseButton(MouseButton::Button1, action, _) => {
                     let (_, is_on_bar) = hud::along_time_bar(self.pointer, size);
                     self.drag = (action == Action::Press).then_some(if is_on_bar {
-                        Drag::Time
+                        MouseDrag::Time
                     } else {
-                        Drag::Camera
+                        MouseDrag::Camera
                     });
                     self.move_to(self.pointer, size, viewer);
                 }
@@ -66,11 +66,11 @@ impl Controls {
     fn move_to(&mut self, pointer: Point2<f32>, size: Vector2<f32>, viewer: &mut Viewer) {
         let moved = pointer - std::mem::replace(&mut self.pointer, pointer);
         match self.drag {
-            Some(Drag::Time) => {
+            Some(MouseDrag::Time) => {
                 let timeline = viewer.run.timeline();
                 viewer.player.seek(hud::along_time_bar(pointer, size).0 * timeline.duration(), &timeline);
             }
-            Some(Drag::Camera) if moved != Vector2::zeros() => {
+            Some(MouseDrag::Camera) if moved != Vector2::zeros() => {
                 viewer.camera.turn(Vector2::new(-moved.x, moved.y) * 0.005)
             }
             _ => {}
@@ -84,8 +84,8 @@ impl Controls {
             let ([ahead, back, left, right, up, down], vehicle) =
                 (held.map(f64::from), viewer.camera.vehicle);
             let speed = viewer.run.timeline().frame_at(viewer.player.time).vehicles[vehicle].speed;
-            wheel::drive(
-                &viewer.run.mission.vehicles[vehicle],
+            teleoperation::drive(
+                &viewer.run.scenario.vehicles[vehicle],
                 speed.into(),
                 [ahead - back, left - right, up - down],
             );
@@ -103,13 +103,13 @@ fn press(key: Key, Viewer { run, player, camera, shows }: &mut Viewer) {
         Key::End => player.seek(f64::INFINITY, &timeline),
         Key::Up | Key::Down => player.change_rate(key == Key::Up),
         Key::N | Key::P | Key::PageDown | Key::PageUp => {
-            let kinds: &[Kind] = if matches!(key, Key::N | Key::P) {
-                &[Kind::Incident]
+            let kinds: &[HistoryItemKind] = if matches!(key, Key::N | Key::P) {
+                &[HistoryItemKind::Incident]
             } else {
-                &[Kind::Phase, Kind::Event, Kind::Operator]
+                &[HistoryItemKind::Phase, HistoryItemKind::Event, HistoryItemKind::Operator]
             };
             let mut moments = timeline.moments.iter().filter(|moment| kinds.contains(&moment.kind));
-            let landing = |moment: &Moment| (moment.tick.seconds() - RUN_UP).max(0.0);
+            let landing = |moment: &HistoryItem| (moment.tick.seconds() - RUN_UP).max(0.0);
             let found = match key {
                 Key::N | Key::PageDown => moments.find(|moment| landing(moment) > player.time),
                 _ => moments.rfind(|moment| moment.tick.seconds() < player.time),
@@ -119,17 +119,17 @@ fn press(key: Key, Viewer { run, player, camera, shows }: &mut Viewer) {
                 camera.vehicle = moment.vehicle.unwrap_or(camera.vehicle);
             }
         }
-        Key::Key1 => camera.choose(Mode::Chase),
-        Key::Key2 => camera.choose(Mode::Orbit),
-        Key::Key3 => camera.choose(Mode::Overhead),
-        Key::Key4 => camera.choose(Mode::OnBoard),
-        Key::Key5 => camera.choose(Mode::Site),
-        Key::Tab => camera.vehicle = (camera.vehicle + 1) % run.mission.vehicles.len(),
+        Key::Key1 => camera.choose(CameraMode::Chase),
+        Key::Key2 => camera.choose(CameraMode::Orbit),
+        Key::Key3 => camera.choose(CameraMode::Overhead),
+        Key::Key4 => camera.choose(CameraMode::OnBoard),
+        Key::Key5 => camera.choose(CameraMode::Site),
+        Key::Tab => camera.vehicle = (camera.vehicle + 1) % run.scenario.vehicles.len(),
         Key::R
             if player.is_live()
                 && timeline.frame_at(timeline.head()).vehicles[camera.vehicle].is_operated =>
         {
-            wheel::give_back(&run.mission.vehicles[camera.vehicle]);
+            teleoperation::give_back(&run.scenario.vehicles[camera.vehicle]);
         }
         Key::L => shows.lidar ^= true,
         Key::T => shows.plans ^= true,

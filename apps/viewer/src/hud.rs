@@ -1,13 +1,15 @@
 //! The panels round the picture: the vehicles, the metrics, what has just happened, the time bar and the keys.
 
 use nalgebra::{Point2, Vector2};
+use reports::history::{HistoryItem, HistoryItemKind};
 use reports::kit::{clock, key};
-use reports::story::{Kind, Moment};
 use scoring::Verdict;
 
-use crate::gauges::{self, Gauge, Standing};
-use crate::paint::{AMBER, Colour, FAINT, GREEN, Paint, RED, WHITE, faded, fitted, vehicle_colour, width};
-use crate::timeline::{Frame, Timeline};
+use crate::metric_rows::{self, MetricRow, MetricState};
+use crate::overlay::{
+    AMBER, Colour, FAINT, GREEN, Overlay, RED, WHITE, faded, fitted, vehicle_colour, width,
+};
+use crate::timeline::{Timeline, TimelineFrame};
 use crate::viewer::Viewer;
 
 const MARGIN: f32 = 12.0;
@@ -19,9 +21,9 @@ const BAR_HEIGHT: f32 = 54.0;
 pub struct Hud<'a> {
     pub viewer: &'a Viewer,
     pub timeline: &'a Timeline,
-    pub frame: &'a Frame,
+    pub frame: &'a TimelineFrame,
     pub time: f64,
-    pub paint: &'a mut Paint,
+    pub paint: &'a mut Overlay,
 }
 
 /// How far along the time bar a point is, from 0 to 1, and whether it is on the bar.
@@ -62,13 +64,13 @@ impl Hud<'_> {
     fn vehicles(&mut self) {
         const WIDTH: f32 = 250.0;
         const MOST: usize = 8;
-        let (mission, followed) = (&self.viewer.run.mission, self.viewer.camera.vehicle);
-        let listed = (followed / MOST * MOST..mission.vehicles.len()).take(MOST);
-        let phase = self.frame.phase.map(|phase| format!("Phase: {}", mission.phases[phase].name));
+        let (scenario, followed) = (&self.viewer.run.scenario, self.viewer.camera.vehicle);
+        let listed = (followed / MOST * MOST..scenario.vehicles.len()).take(MOST);
+        let phase = self.frame.phase.map(|phase| format!("Phase: {}", scenario.phases[phase].name));
         let rows = listed.len() + usize::from(phase.is_some());
         self.paint.panel([MARGIN; 2], [WIDTH, 2.0 * PADDING + 24.0 + rows as f32 * ROW]);
         let (left, room, mut top) = (MARGIN + PADDING, WIDTH - 2.0 * PADDING, MARGIN + PADDING + 26.0);
-        self.paint.write([left, MARGIN + PADDING - 1.0], 20.0, WHITE, &fitted(&mission.name, 20.0, room));
+        self.paint.write([left, MARGIN + PADDING - 1.0], 20.0, WHITE, &fitted(&scenario.name, 20.0, room));
         if let Some(phase) = phase {
             self.paint.write([left, top], TEXT, FAINT, &fitted(&phase, TEXT, room));
             top += ROW;
@@ -81,7 +83,7 @@ impl Hud<'_> {
                 if vehicle.is_operated { "by hand, " } else { "" },
                 3.6 * vehicle.speed.abs()
             );
-            let name = fitted(&mission.vehicles[index].name, TEXT, room - 24.0 - width(&speed, TEXT));
+            let name = fitted(&scenario.vehicles[index].name, TEXT, room - 24.0 - width(&speed, TEXT));
             if index == followed {
                 self.paint.fill([MARGIN, top - 2.0], [WIDTH, ROW], faded(WHITE, 28));
             }
@@ -97,12 +99,12 @@ impl Hud<'_> {
         const WIDTH: f32 = 340.0;
         const SMALL: f32 = 14.0;
         const LINE: f32 = 17.0;
-        let (mission, followed) = (&self.viewer.run.mission, self.viewer.camera.vehicle);
+        let (scenario, followed) = (&self.viewer.run.scenario, self.viewer.camera.vehicle);
         let report = self.timeline.report.as_ref().filter(|report| self.time + 0.01 >= report.sim_time_s);
-        let last = report.map(|report| gauges::of(&report.metrics, mission));
+        let last = report.map(|report| metric_rows::of(&report.metrics, scenario));
         let all = last.as_ref().or(self.timeline.gauges.around(self.time).map(|[(_, gauges), _]| gauges));
-        let is_shown = |gauge: &&Gauge| gauge.vehicle.is_none_or(|vehicle| vehicle == followed);
-        let mut rows: Vec<&Gauge> = all.into_iter().flatten().filter(is_shown).collect();
+        let is_shown = |gauge: &&MetricRow| gauge.vehicle.is_none_or(|vehicle| vehicle == followed);
+        let mut rows: Vec<&MetricRow> = all.into_iter().flatten().filter(is_shown).collect();
         let room = ((0.6 * self.paint.size.y - 60.0) / LINE).max(1.0) as usize;
         let left_out = rows.len().saturating_sub(room);
         if left_out > 0 {
@@ -115,7 +117,7 @@ impl Hud<'_> {
         let lines = rows.len() + usize::from(left_out > 0);
         self.paint.panel([left - PADDING, MARGIN], [WIDTH, 2.0 * PADDING + 22.0 + lines as f32 * LINE]);
         let (heading, colour) = match report {
-            None => (format!("{} so far", mission.vehicles[followed].name), WHITE),
+            None => (format!("{} so far", scenario.vehicles[followed].name), WHITE),
             Some(report) => {
                 let score = report.score.map_or(String::new(), |score| format!(", score {score}"));
                 let colour = match report.verdict {
@@ -132,10 +134,10 @@ impl Hud<'_> {
         top += 24.0;
         for gauge in rows {
             let colour = match gauge.standing {
-                Standing::Failed => RED,
-                Standing::Over => AMBER,
-                Standing::Open => WHITE,
-                Standing::Passed => GREEN,
+                MetricState::Failed => RED,
+                MetricState::Over => AMBER,
+                MetricState::Open => WHITE,
+                MetricState::Passed => GREEN,
             };
             let room = right - left - 88.0 - width(&gauge.value, SMALL);
             self.paint.write([left, top], SMALL, FAINT, &fitted(&gauge.title, SMALL, room));
@@ -152,7 +154,8 @@ impl Hud<'_> {
     fn news(&mut self) {
         /// In seconds.
         const LIFETIME: f64 = 15.0;
-        let is_recent = |moment: &&Moment| (0.0..LIFETIME).contains(&(self.time - moment.tick.seconds()));
+        let is_recent =
+            |moment: &&HistoryItem| (0.0..LIFETIME).contains(&(self.time - moment.tick.seconds()));
         for (row, moment) in self.timeline.moments.iter().rev().filter(is_recent).take(5).enumerate() {
             let words = format!("{}   {}", clock(moment.tick.seconds()), moment.text);
             let words = fitted(&words, TEXT, 0.6 * self.paint.size.x);
@@ -171,10 +174,10 @@ impl Hud<'_> {
             self.paint.fill([MARGIN, top + 15.0], [along(until), 4.0], faded(WHITE, opacity));
         }
         for (kind, mark) in [
-            (Kind::Event, [2.0, 5.0]),
-            (Kind::Operator, [2.0, 8.0]),
-            (Kind::Phase, [2.0, 8.0]),
-            (Kind::Incident, [4.0, 9.0]),
+            (HistoryItemKind::Event, [2.0, 5.0]),
+            (HistoryItemKind::Operator, [2.0, 8.0]),
+            (HistoryItemKind::Phase, [2.0, 8.0]),
+            (HistoryItemKind::Incident, [4.0, 9.0]),
         ] {
             for moment in self.timeline.moments.iter().filter(|moment| moment.kind == kind) {
                 let corner =
@@ -217,13 +220,13 @@ impl Hud<'_> {
     }
 }
 
-fn colour_of(kind: Kind) -> Colour {
+fn colour_of(kind: HistoryItemKind) -> Colour {
     match kind {
-        Kind::Incident => RED,
-        Kind::Operator => AMBER,
-        Kind::Event => [130, 190, 255, 255],
-        Kind::Phase | Kind::End => WHITE,
-        Kind::Message => FAINT,
+        HistoryItemKind::Incident => RED,
+        HistoryItemKind::Operator => AMBER,
+        HistoryItemKind::Event => [130, 190, 255, 255],
+        HistoryItemKind::Phase | HistoryItemKind::End => WHITE,
+        HistoryItemKind::Message => FAINT,
     }
 }
 

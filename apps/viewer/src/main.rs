@@ -1,41 +1,41 @@
 //! `fieldtrial-view`, which `fieldtrial view` and `fieldtrial run --view` start.
 //!
 //! It plays a run's record, so a past run of any version and a live one are shown in the same way, and watching can
-//! change neither. The first line that it prints is a [`Greeting`]. In a live run, requests follow.
+//! change neither. The first line that it prints is a [`ViewerStatus`]. In a live run, requests follow.
 
 mod camera;
 mod cloud;
 mod controls;
-mod cues;
-mod gauges;
 mod hud;
 mod loading;
 mod markings;
-mod paint;
+mod messages;
+mod metric_rows;
+mod overlay;
 mod picture;
 mod player;
-mod reel;
 mod render;
 mod run;
 mod screen;
+mod teleoperation;
+mod thinned_series;
 mod timeline;
 mod timeline_builder;
 mod viewer;
-mod wheel;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use config::{Fault, Faults};
-use playback::{Cue, Greeting};
+use config::{InputError, InputErrors};
+use playback::{LiveMessage, ViewerStatus};
 use record::RunFolder;
 use serde::Serialize;
 
-use crate::camera::Mode;
-use crate::player::Player;
-use crate::run::Run;
+use crate::camera::CameraMode;
+use crate::player::PlaybackClock;
+use crate::run::ViewedRun;
 use crate::viewer::Viewer;
 
 #[global_allocator]
@@ -55,7 +55,7 @@ struct Args {
     #[arg(long)]
     at: Option<f64>,
     #[arg(long, default_value = "chase")]
-    camera: Mode,
+    camera: CameraMode,
     #[arg(long)]
     vehicle: Option<String>,
     #[arg(long, default_value_t = 1280)]
@@ -71,37 +71,38 @@ fn main() -> ExitCode {
         None => show_live_run(&args),
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|faults| {
-        let words = |fault: &Fault| (Fault { help: None, ..fault.clone() }.to_string(), fault.help.clone());
-        say(&Greeting::Refused(faults.as_slice().iter().map(words).collect()));
+        let words =
+            |fault: &InputError| (InputError { help: None, ..fault.clone() }.to_string(), fault.help.clone());
+        say(&ViewerStatus::Refused(faults.as_slice().iter().map(words).collect()));
         ExitCode::from(2)
     })
 }
 
-fn show_past_run(args: &Args, folder: RunFolder) -> Result<(), Faults> {
+fn show_past_run(args: &Args, folder: RunFolder) -> Result<(), InputErrors> {
     let size = [args.width, args.height];
-    let run = Run::of_record(folder)?;
-    let mut viewer = Viewer::new(run, Player::at(args.at.unwrap_or(0.0)), args.camera);
+    let run = ViewedRun::of_record(folder)?;
+    let mut viewer = Viewer::new(run, PlaybackClock::at(args.at.unwrap_or(0.0)), args.camera);
     args.vehicle.iter().try_for_each(|name| viewer.follow(name))?;
     match &args.screenshot {
         Some(file) => say(&screen::save_screenshot(viewer, args.at, size, file)?),
         None => {
             let window = screen::open_window(size)?;
-            say(&Greeting::Open);
+            say(&ViewerStatus::Open);
             screen::show(viewer, window);
         }
     }
     Ok(())
 }
 
-fn show_live_run(args: &Args) -> Result<(), Faults> {
+fn show_live_run(args: &Args) -> Result<(), InputErrors> {
     // Before any thread starts, so that all of them give way to the run.
     _ = rustix::process::setpriority_process(None, 19);
     let window = screen::open_window([args.width, args.height])?;
-    say(&Greeting::Open);
-    let mut cues = cues::of_live_run();
-    let Some(Cue::Begin(folder)) = cues.next() else { return Ok(()) };
-    let run = Run::of_live_run(RunFolder::existing(folder.as_ref()), cues)?;
-    screen::show(Viewer::new(run, Player::live(), args.camera), window);
+    say(&ViewerStatus::Open);
+    let mut cues = messages::of_live_run();
+    let Some(LiveMessage::Begin(folder)) = cues.next() else { return Ok(()) };
+    let run = ViewedRun::of_live_run(RunFolder::existing(folder.as_ref()), cues)?;
+    screen::show(Viewer::new(run, PlaybackClock::live(), args.camera), window);
     Ok(())
 }
 

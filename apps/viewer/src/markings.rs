@@ -1,27 +1,27 @@
 //! What is drawn into the scene, but is not lit: paths, ruts, zones, LiDAR points and names.
 
 use nalgebra::{Point2, Point3, Vector3};
-use reports::story::{Kind, Outline};
-use scenario::Mission;
-use world::{Route, Rule};
+use reports::history::{HistoryItemKind, ZoneOutline};
+use scenario::Scenario;
+use world::{Route, ZoneRule};
 
-use crate::camera::{Eye, height_at};
-use crate::paint::{AMBER, Colour, Corner, FAINT, Paint, RED, WHITE, faded, quad, vehicle_colour};
-use crate::timeline::{Frame, Timeline, TraceKind};
+use crate::camera::{CameraView, height_at};
+use crate::overlay::{AMBER, Colour, FAINT, Overlay, OverlayVertex, RED, WHITE, faded, quad, vehicle_colour};
+use crate::timeline::{Timeline, TimelineFrame, TrailKind};
 
-pub struct Markings<'a> {
-    eye: &'a Eye,
-    frame: &'a Frame,
-    paint: &'a mut Paint,
-    corners: Vec<Corner>,
+pub struct SceneMarkings<'a> {
+    eye: &'a CameraView,
+    frame: &'a TimelineFrame,
+    paint: &'a mut Overlay,
+    corners: Vec<OverlayVertex>,
 }
 
-impl<'a> Markings<'a> {
-    pub fn new(eye: &'a Eye, frame: &'a Frame, paint: &'a mut Paint) -> Self {
+impl<'a> SceneMarkings<'a> {
+    pub fn new(eye: &'a CameraView, frame: &'a TimelineFrame, paint: &'a mut Overlay) -> Self {
         Self { eye, frame, paint, corners: Vec::new() }
     }
 
-    pub fn finish(self) -> Vec<Corner> {
+    pub fn finish(self) -> Vec<OverlayVertex> {
         self.corners
     }
 
@@ -30,12 +30,12 @@ impl<'a> Markings<'a> {
         let so_far = &timeline.traces[..timeline.traces.partition_point(|trace| trace.time <= time as f32)];
         let seen: Vec<_> = so_far.iter().filter(|trace| self.eye.sees(trace.ends[0], 3.0)).collect();
         for trace in &seen {
-            if let TraceKind::Rut { width, depth } = trace.kind {
+            if let TrailKind::Rut { width, depth } = trace.kind {
                 self.rut(trace.ends, width, depth);
             }
         }
         for trace in seen.iter().filter(|_| with_paths) {
-            if let TraceKind::Path { vehicle } = trace.kind {
+            if let TrailKind::Path { vehicle } = trace.kind {
                 self.line(trace.ends, 3.0, vehicle_colour(vehicle as usize));
             }
         }
@@ -65,10 +65,10 @@ impl<'a> Markings<'a> {
     }
 
     /// Zones, incidents, and the names of things. A name gives way to those before it, and to the followed vehicle.
-    pub fn names(&mut self, mission: &Mission, timeline: &Timeline, time: f64, followed: usize) {
+    pub fn names(&mut self, scenario: &Scenario, timeline: &Timeline, time: f64, followed: usize) {
         let frame = self.frame;
-        for index in (followed..mission.vehicles.len()).chain(0..followed) {
-            let (plan, base) = (&mission.vehicles[index], frame.body(index) * Point3::origin());
+        for index in (followed..scenario.vehicles.len()).chain(0..followed) {
+            let (plan, base) = (&scenario.vehicles[index], frame.body(index) * Point3::origin());
             let model = &plan.start;
             let top = self.place_of(base + Vector3::z() * 1.1 * model.body_bounds()[1].z as f32);
             let half = 0.6 * model.reach() as f32 * self.eye.scale_at(base) / self.paint.scale;
@@ -80,12 +80,14 @@ impl<'a> Markings<'a> {
                 }
             }
         }
-        let incidents =
-            timeline.moments.iter().filter(|it| it.kind == Kind::Incident && it.tick.seconds() <= time);
+        let incidents = timeline
+            .moments
+            .iter()
+            .filter(|it| it.kind == HistoryItemKind::Incident && it.tick.seconds() <= time);
         for (number, point) in incidents.filter_map(|moment| moment.number.zip(moment.point)) {
             self.flag(point, RED, &format!("incident {number}"));
         }
-        for (plan, pose) in mission.actors.iter().zip(&frame.actors) {
+        for (plan, pose) in scenario.actors.iter().zip(&frame.actors) {
             let top = Point3::new(0.0, 0.0, plan.object.mesh.bounds().max.z * plan.object.scale as f32);
             pose.iter().for_each(|pose| self.label(pose * top, AMBER, &plan.name));
         }
@@ -112,11 +114,11 @@ impl<'a> Markings<'a> {
     }
 
     /// Its outline, and a low wall that fades upwards.
-    fn zone(&mut self, zone: &Outline) {
+    fn zone(&mut self, zone: &ZoneOutline) {
         const WALL: Vector3<f32> = Vector3::new(0.0, 0.0, 1.2);
         let (colour, words) = match zone.rule {
-            Some(Rule::NoGo) => (RED, format!("{}: no go", zone.name)),
-            Some(Rule::SpeedLimit(limit)) => (AMBER, format!("{}: {:.0} km/h", zone.name, 3.6 * limit)),
+            Some(ZoneRule::NoGo) => (RED, format!("{}: no go", zone.name)),
+            Some(ZoneRule::SpeedLimit(limit)) => (AMBER, format!("{}: {:.0} km/h", zone.name, 3.6 * limit)),
             None => ([190, 170, 255, 255], zone.name.clone()),
         };
         let (step, mut seen) = (f64::from(self.eye.distance() / 40.0).max(1.5), Vec::new());

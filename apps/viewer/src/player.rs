@@ -1,6 +1,6 @@
 //! Which moment is shown, and how time passes: the viewer's own, or that of a live run.
 
-use playback::{Pace, Request};
+use playback::{OperatorRequest, PlaybackRate};
 
 use crate::say;
 use crate::timeline::Timeline;
@@ -9,18 +9,18 @@ const RATES: [f64; 9] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0];
 /// The picture may be this many seconds of the wall clock behind a live run, to move evenly between its frames.
 const SLACK: f64 = 0.2;
 
-pub struct Player {
+pub struct PlaybackClock {
     /// It may be ahead of what has been loaded, and then waits for that.
     pub time: f64,
-    own: Pace,
+    own: PlaybackRate,
     /// `None` unless there is a run under way.
-    run: Option<Pace>,
+    run: Option<PlaybackRate>,
     is_at_head: bool,
 }
 
-impl Player {
+impl PlaybackClock {
     pub fn at(time: f64) -> Self {
-        Self { time, own: Pace { rate: Some(1.0), is_paused: false }, run: None, is_at_head: false }
+        Self { time, own: PlaybackRate { rate: Some(1.0), is_paused: false }, run: None, is_at_head: false }
     }
 
     pub fn live() -> Self {
@@ -32,7 +32,7 @@ impl Player {
         self.is_at_head && self.run.is_some()
     }
 
-    pub fn pace(&self) -> Pace {
+    pub fn pace(&self) -> PlaybackRate {
         self.run.filter(|_| self.is_at_head).unwrap_or(self.own)
     }
 
@@ -56,7 +56,7 @@ impl Player {
 
     pub fn toggle_pause(&mut self) {
         match self.is_live() {
-            true => say(&if self.pace().is_paused { Request::Play } else { Request::Pause }),
+            true => say(&if self.pace().is_paused { OperatorRequest::Play } else { OperatorRequest::Pause }),
             false => self.own.is_paused ^= true,
         }
     }
@@ -68,7 +68,7 @@ impl Player {
             false => RATES.into_iter().rfind(|rate| *rate < present),
         };
         match next {
-            Some(_) if self.is_live() => say(&Request::Rate(next)),
+            Some(_) if self.is_live() => say(&OperatorRequest::Rate(next)),
             Some(_) => self.own.rate = next,
             None => {}
         }

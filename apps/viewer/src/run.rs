@@ -3,19 +3,19 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use record::RunFolder;
-use scenario::Mission;
+use scenario::Scenario;
 
 use crate::timeline::Timeline;
 
 /// A run, as far as it has been played.
 #[derive(Clone)]
-pub struct Run {
-    pub mission: Arc<Mission>,
+pub struct ViewedRun {
+    pub scenario: Arc<Scenario>,
     pub folder: RunFolder,
     pub timeline: Arc<Mutex<Timeline>>,
 }
 
-impl Run {
+impl ViewedRun {
     pub fn timeline(&self) -> MutexGuard<'_, Timeline> {
         self.timeline.lock().unwrap_or_else(PoisonError::into_inner)
     }

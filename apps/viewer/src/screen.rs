@@ -5,14 +5,14 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use config::Fault;
+use config::InputError;
 use kiss3d::pollster::block_on;
 use kiss3d::window::{OffscreenSurface, Window};
 use nalgebra::Vector2;
-use playback::Greeting;
+use playback::ViewerStatus;
 use reports::kit::{clock, one_line};
 
-use crate::controls::Controls;
+use crate::controls::InputHandler;
 use crate::hud;
 use crate::render::Renderer;
 use crate::viewer::Viewer;
@@ -23,22 +23,23 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(15);
 /// A picture that stands still is drawn this seldom, which leaves the processor to the simulation.
 const LONGEST_REST: Duration = Duration::from_millis(500);
 
-pub fn open_window([width, height]: [u32; 2]) -> Result<Window, Fault> {
+pub fn open_window([width, height]: [u32; 2]) -> Result<Window, InputError> {
     if ["DISPLAY", "WAYLAND_DISPLAY"].iter().all(|name| std::env::var_os(name).is_none_or(|it| it.is_empty()))
     {
-        return Err(Fault::new("there is no display to open a window on")
+        return Err(InputError::new("there is no display to open a window on")
             .help("set DISPLAY, or save a picture with `fieldtrial view DIR --screenshot FILE.png`"));
     }
     attempt(Window::new_with_size("fieldtrial", width, height)).map_err(|cause| {
-        Fault::new(format!("cannot open a window: {cause}")).help(format!("check DISPLAY, and {DRIVER_HELP}"))
+        InputError::new(format!("cannot open a window: {cause}"))
+            .help(format!("check DISPLAY, and {DRIVER_HELP}"))
     })
 }
 
 /// Until the window is closed.
 pub fn show(mut viewer: Viewer, mut window: Window) {
-    let (mut renderer, mut controls) = (Renderer::new(&viewer.run.mission), Controls::default());
+    let (mut renderer, mut controls) = (Renderer::new(&viewer.run.scenario), InputHandler::default());
     let (mut last, mut shown) =
-        (Instant::now(), Shown { at: Instant::now(), time: f64::NAN, title: String::new() });
+        (Instant::now(), ShownState { at: Instant::now(), time: f64::NAN, title: String::new() });
     while !window.should_close() {
         sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
         let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
@@ -64,23 +65,23 @@ pub fn show(mut viewer: Viewer, mut window: Window) {
         if title != shown.title {
             window.set_title(&title);
         }
-        shown = Shown { at: Instant::now(), time: viewer.player.time, title };
+        shown = ShownState { at: Instant::now(), time: viewer.player.time, title };
     }
 }
 
-struct Shown {
+struct ShownState {
     at: Instant,
     time: f64,
     title: String,
 }
 
 fn title(viewer: &Viewer) -> String {
-    let (mission, camera, time) = (&viewer.run.mission, &viewer.camera, clock(viewer.time().floor()));
+    let (scenario, camera, time) = (&viewer.run.scenario, &viewer.camera, clock(viewer.time().floor()));
     let (vehicle, state) =
-        (&mission.vehicles[camera.vehicle].name, hud::state(viewer, &viewer.run.timeline()));
+        (&scenario.vehicles[camera.vehicle].name, hud::state(viewer, &viewer.run.timeline()));
     one_line(&format!(
         "{} | {} | {state} | {vehicle}, {} | fieldtrial",
-        mission.name,
+        scenario.name,
         time.trim_end_matches(".0"),
         camera.mode.name()
     ))
@@ -92,15 +93,15 @@ pub fn save_screenshot(
     at: Option<f64>,
     size: [u32; 2],
     file: &Path,
-) -> Result<Greeting, Fault> {
+) -> Result<ViewerStatus, InputError> {
     let duration = viewer.run.timeline().duration();
     if let Some(at) = at.filter(|at| *at > duration) {
-        return Err(Fault::new(format!("the run ends at {duration:.1} s, before {at} s"))
+        return Err(InputError::new(format!("the run ends at {duration:.1} s, before {at} s"))
             .help("give an earlier --at"));
     }
     let mut surface = attempt(OffscreenSurface::new(size[0], size[1]))
-        .map_err(|cause| Fault::new(format!("cannot draw: {cause}")).help(DRIVER_HELP))?;
-    let mut renderer = Renderer::new(&viewer.run.mission);
+        .map_err(|cause| InputError::new(format!("cannot draw: {cause}")).help(DRIVER_HELP))?;
+    let mut renderer = Renderer::new(&viewer.run.scenario);
     (viewer.player.time, viewer.shows.controls) = (at.unwrap_or(duration), false);
     // A little further, so that the picture is the same however much has been loaded.
     while {
@@ -115,9 +116,9 @@ pub fn save_screenshot(
     surface
         .snap_image()
         .save(file)
-        .map_err(|error| Fault::new(format!("cannot write {}: {error}", file.display())))?;
+        .map_err(|error| InputError::new(format!("cannot write {}: {error}", file.display())))?;
     let warning = viewer.run.timeline().warning.clone();
-    Ok(Greeting::Saved { time_s: viewer.time(), warning })
+    Ok(ViewerStatus::Saved { time_s: viewer.time(), warning })
 }
 
 /// kiss3d panics where it finds no display or no driver.

@@ -4,33 +4,33 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point2, Point3};
-use playback::Pace;
-use reports::story::{Moment, Outline, Story};
-use scenario::Mission;
+use playback::PlaybackRate;
+use reports::history::{HistoryItem, RunHistory, ZoneOutline};
+use scenario::Scenario;
 use scoring::Report;
 use sensors::{Daylight, SensorKind};
 use world::{Route, World};
 
-use crate::cloud::Cloud;
-use crate::gauges::Gauge;
-use crate::reel::{Reel, Weigh};
+use crate::cloud::PackedCloud;
+use crate::metric_rows::MetricRow;
+use crate::thinned_series::{MemorySize, ThinnedSeries};
 
 const MEGABYTE: usize = 1 << 20;
 
 pub struct Timeline {
-    pub frames: Reel<Frame>,
+    pub frames: ThinnedSeries<TimelineFrame>,
     /// By vehicle and sensor.
-    pub clouds: BTreeMap<(usize, usize), Reel<Cloud>>,
-    pub gauges: Reel<Vec<Gauge>>,
+    pub clouds: BTreeMap<(usize, usize), ThinnedSeries<PackedCloud>>,
+    pub gauges: ThinnedSeries<Vec<MetricRow>>,
     /// In the order of time.
-    pub traces: Vec<Trace>,
-    pub moments: Vec<Moment>,
-    pub zones: Vec<Outline>,
+    pub traces: Vec<TrailSegment>,
+    pub moments: Vec<HistoryItem>,
+    pub zones: Vec<ZoneOutline>,
     pub places: Vec<(String, Point2<f64>)>,
     /// `None` while the run goes on.
     pub report: Option<Report>,
     /// That of the run, while it goes on.
-    pub live_pace: Option<Pace>,
+    pub live_pace: Option<PlaybackRate>,
     /// Whether there will be no more frames.
     pub is_complete: bool,
     /// Why what is shown is not what happened, if it is not.
@@ -39,7 +39,7 @@ pub struct Timeline {
 
 /// How things stood at one tick.
 #[derive(Clone)]
-pub struct Frame {
+pub struct TimelineFrame {
     /// Without its ruts, and shared by all frames until the mission changes it.
     pub world: Arc<World>,
     pub light: Daylight,
@@ -60,21 +60,21 @@ pub struct VehicleFrame {
 }
 
 /// A short piece of what a vehicle left behind.
-pub struct Trace {
+pub struct TrailSegment {
     pub time: f32,
     pub ends: [Point3<f32>; 2],
-    pub kind: TraceKind,
+    pub kind: TrailKind,
 }
 
 #[derive(Clone, Copy)]
-pub enum TraceKind {
+pub enum TrailKind {
     Path { vehicle: u32 },
     Rut { width: f32, depth: f32 },
 }
 
 impl Timeline {
-    pub fn new(mission: &Mission) -> Self {
-        let sensors = mission.vehicles.iter().enumerate().flat_map(|(vehicle, plan)| {
+    pub fn new(scenario: &Scenario) -> Self {
+        let sensors = scenario.vehicles.iter().enumerate().flat_map(|(vehicle, plan)| {
             let is_lidar = |&sensor: &usize| {
                 matches!(plan.sensors[sensor].sensor.kind, SensorKind::Lidar | SensorKind::LaserScanner)
             };
@@ -82,9 +82,9 @@ impl Timeline {
         });
         let count = sensors.clone().count();
         Self {
-            frames: Reel::with_budget(64 * MEGABYTE),
-            clouds: sensors.map(|id| (id, Reel::with_budget(128 * MEGABYTE / count))).collect(),
-            gauges: Reel::with_budget(16 * MEGABYTE),
+            frames: ThinnedSeries::with_budget(64 * MEGABYTE),
+            clouds: sensors.map(|id| (id, ThinnedSeries::with_budget(128 * MEGABYTE / count))).collect(),
+            gauges: ThinnedSeries::with_budget(16 * MEGABYTE),
             traces: Vec::new(),
             moments: Vec::new(),
             zones: Vec::new(),
@@ -96,7 +96,7 @@ impl Timeline {
         }
     }
 
-    pub fn tell(&mut self, story: &Story) {
+    pub fn tell(&mut self, story: &RunHistory) {
         self.moments.clone_from(&story.moments);
         self.zones.clone_from(&story.zones);
         self.places.clone_from(&story.places);
@@ -113,7 +113,7 @@ impl Timeline {
     }
 
     /// How things stood at any time, between the frames that were kept.
-    pub fn frame_at(&self, time: f64) -> Frame {
+    pub fn frame_at(&self, time: f64) -> TimelineFrame {
         let [(start, before), (end, after)] =
             self.frames.around(time.max(0.0)).expect("a timeline is shared only with its first frame");
         let share = if end > start { ((time - start) / (end - start)).max(0.0) as f32 } else { 0.0 };
@@ -129,13 +129,13 @@ impl Timeline {
     }
 }
 
-impl Frame {
+impl TimelineFrame {
     pub fn body(&self, vehicle: usize) -> Isometry3<f32> {
         self.vehicles[vehicle].parts[0]
     }
 }
 
-impl Weigh for Frame {
+impl MemorySize for TimelineFrame {
     fn bytes(&self) -> usize {
         let parts: usize = self.vehicles.iter().map(|vehicle| size_of_val(&*vehicle.parts)).sum();
         size_of::<Self>() + size_of_val(&*self.vehicles) + size_of_val(&*self.actors) + parts

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
-use playback::{Cue, Playback};
-use record::{Entry, Event, Manifest};
-use reports::story::Teller;
+use playback::{LiveMessage, Playback};
+use record::{Event, RecordEntry, RunManifest};
+use reports::history::HistoryBuilder;
 use scenario::Action;
-use scoring::Panel;
+use scoring::MetricEvaluator;
 use sensors::{Daylight, SensorId};
 use world::{Schedule, World};
 
-use crate::cloud::Cloud;
-use crate::gauges;
-use crate::run::Run;
-use crate::timeline::{Frame, Timeline, Trace, TraceKind, VehicleFrame};
+use crate::cloud::PackedCloud;
+use crate::metric_rows;
+use crate::run::ViewedRun;
+use crate::timeline::{Timeline, TimelineFrame, TrailKind, TrailSegment, VehicleFrame};
 
 /// Each falls on a recorded state.
 const FRAMES: Schedule = Schedule::hertz(25.0);
@@ -24,48 +24,53 @@ const FAINTEST_RUT: f64 = 0.003;
 
 /// Plays a record, and writes its timeline.
 pub struct TimelineBuilder<'a> {
-    run: &'a Run,
+    run: &'a ViewedRun,
     playback: Playback<'a>,
-    panel: Panel<'a>,
-    teller: Teller<'a>,
+    evaluator: MetricEvaluator<'a>,
+    history_builder: HistoryBuilder<'a>,
     /// The latest that was noted.
-    frame: Frame,
+    frame: TimelineFrame,
     /// Where each vehicle's path, and then each of its wheels' ruts, has been drawn to.
     pens: Vec<Vec<Option<Point3<f32>>>>,
 }
 
 impl<'a> TimelineBuilder<'a> {
     /// `first` has the entries of tick 0.
-    pub fn new(run: &'a Run, manifest: &'a Manifest, panel: Panel<'a>, first: &[Entry]) -> Self {
-        let (mission, mut timeline) = (&*run.mission, run.timeline());
+    pub fn new(
+        run: &'a ViewedRun,
+        manifest: &'a RunManifest,
+        evaluator: MetricEvaluator<'a>,
+        first: &[RecordEntry],
+    ) -> Self {
+        let (scenario, mut timeline) = (&*run.scenario, run.timeline());
         let lidars = timeline.clouds.keys().map(|&(vehicle, sensor)| SensorId { vehicle, sensor });
-        let playback = Playback::new(mission, first, lidars);
-        let teller = Teller::new(manifest.clone(), &[]);
+        let playback = Playback::new(scenario, first, lidars);
+        let history_builder = HistoryBuilder::new(manifest.clone(), &[]);
         if timeline.report.is_none() {
-            *timeline = Timeline::new(mission);
-            timeline.tell(&teller.story);
+            *timeline = Timeline::new(scenario);
+            timeline.tell(&history_builder.story);
         }
         let mut builder = Self {
             frame: frame(&playback, None),
-            pens: mission.vehicles.iter().map(|plan| vec![None; 1 + plan.start.wheels().count()]).collect(),
+            pens: scenario.vehicles.iter().map(|plan| vec![None; 1 + plan.start.wheels().count()]).collect(),
             run,
             playback,
-            panel,
-            teller,
+            evaluator,
+            history_builder,
         };
         builder.note(first, &mut timeline);
         builder
     }
 
     /// Goes on to the cue that ends this attempt, if one does.
-    pub fn follow(&mut self, cues: &mut impl Iterator<Item = Cue>) -> Option<Cue> {
+    pub fn follow(&mut self, cues: &mut impl Iterator<Item = LiveMessage>) -> Option<LiveMessage> {
         let last = loop {
             match cues.next() {
-                Some(Cue::Entries(tick, entries)) => {
+                Some(LiveMessage::Entries(tick, entries)) => {
                     (self.playback.tick.0 + 1..tick).for_each(|_| self.step(&[]));
-                    self.step(&entries.into_iter().map(Entry::from).collect::<Vec<_>>());
+                    self.step(&entries.into_iter().map(RecordEntry::from).collect::<Vec<_>>());
                 }
-                Some(Cue::Pace(pace)) => self.run.timeline().live_pace = Some(pace),
+                Some(LiveMessage::Pace(pace)) => self.run.timeline().live_pace = Some(pace),
                 last => break last,
             }
         };
@@ -73,23 +78,23 @@ impl<'a> TimelineBuilder<'a> {
         last
     }
 
-    fn step(&mut self, entries: &[Entry]) {
+    fn step(&mut self, entries: &[RecordEntry]) {
         self.playback.step(entries);
         self.note(entries, &mut self.run.timeline());
     }
 
-    fn note(&mut self, entries: &[Entry], timeline: &mut Timeline) {
-        let (state, told) = (&self.playback, self.teller.story.moments.len());
+    fn note(&mut self, entries: &[RecordEntry], timeline: &mut Timeline) {
+        let (state, told) = (&self.playback, self.history_builder.story.moments.len());
         let now = state.tick;
         for entry in entries {
-            self.panel.take(now, entry);
-            self.teller.take(now, entry.clone());
+            self.evaluator.take(now, entry);
+            self.history_builder.take(now, entry.clone());
         }
-        if timeline.report.is_none() && self.teller.story.moments.len() > told {
-            timeline.tell(&self.teller.story);
+        if timeline.report.is_none() && self.history_builder.story.moments.len() > told {
+            timeline.tell(&self.history_builder.story);
         }
         let is_edit = |action: &Action| matches!(action, Action::Edit(_));
-        let edits = |event: &Event| self.run.mission.actions_at(event).iter().any(is_edit);
+        let edits = |event: &Event| self.run.scenario.actions_at(event).iter().any(is_edit);
         if record::events_in(entries).any(edits) {
             self.frame.world = unrutted(&state.world);
         }
@@ -103,7 +108,7 @@ impl<'a> TimelineBuilder<'a> {
             self.note_clouds(timeline);
         }
         if GAUGES.is_due(now) {
-            timeline.gauges.push(now, gauges::of(&self.panel.so_far(), &self.run.mission));
+            timeline.gauges.push(now, metric_rows::of(&self.evaluator.so_far(), &self.run.scenario));
         }
     }
 
@@ -121,14 +126,18 @@ impl<'a> TimelineBuilder<'a> {
             let ruts = vehicle.wheels().map(|wheel| {
                 let point = (motion.world_from_body * wheel.body_from_wheel * Point3::origin()).xy();
                 let depth = world.ground.rut_depth(point);
-                (point, (depth > FAINTEST_RUT).then_some(TraceKind::Rut { width, depth: depth as f32 }))
+                (point, (depth > FAINTEST_RUT).then_some(TrailKind::Rut { width, depth: depth as f32 }))
             });
-            let path = (motion.position(), Some(TraceKind::Path { vehicle: index as u32 }));
+            let path = (motion.position(), Some(TrailKind::Path { vehicle: index as u32 }));
             let aloft = vehicle.controls_height().then(|| motion.point().cast());
             for (pen, (point, kind)) in pens.iter_mut().zip([path].into_iter().chain(ruts)) {
                 let stroke =
                     draw(pen, kind.and_then(|_| aloft.or_else(|| on_ground(world, point))), stroke_length);
-                timeline.traces.extend(stroke.zip(kind).map(|(ends, kind)| Trace { time, ends, kind }));
+                timeline.traces.extend(stroke.zip(kind).map(|(ends, kind)| TrailSegment {
+                    time,
+                    ends,
+                    kind,
+                }));
             }
         }
     }
@@ -139,11 +148,11 @@ impl<'a> TimelineBuilder<'a> {
             let SensorId { vehicle, sensor } = reading.from;
             if timeline.clouds.contains_key(&(vehicle, sensor)) {
                 let mount =
-                    self.run.mission.vehicles[vehicle].sensors[sensor].sensor.body_from_sensor.cast::<f32>();
+                    self.run.scenario.vehicles[vehicle].sensors[sensor].sensor.body_from_sensor.cast::<f32>();
                 let start = now.seconds() - reading.age.seconds();
                 let pose_at = |time: f64| timeline.frame_at(start + time).body(vehicle) * mount;
                 let cloud =
-                    reading.measurements.iter().find_map(|measurement| Cloud::of(measurement, pose_at));
+                    reading.measurements.iter().find_map(|measurement| PackedCloud::of(measurement, pose_at));
                 timeline
                     .clouds
                     .entry((vehicle, sensor))
@@ -154,13 +163,13 @@ impl<'a> TimelineBuilder<'a> {
 }
 
 /// It shares with the frame before it what has not changed.
-fn frame(state: &Playback, before: Option<&Frame>) -> Frame {
-    let mission = state.mission;
+fn frame(state: &Playback, before: Option<&TimelineFrame>) -> TimelineFrame {
+    let scenario = state.scenario;
     let vehicle = |index: usize| {
-        let (vehicle, duty) = (&state.vehicles[index].dynamics, &state.vehicles[index].duty);
+        let (vehicle, orders) = (&state.vehicles[index].dynamics, &state.vehicles[index].orders);
         let known = before.and_then(|frame| frame.vehicles[index].route.clone());
-        let route = duty.route.as_ref().filter(|_| duty.slot.is_none());
-        let parts = mission.vehicles[index]
+        let route = orders.route.as_ref().filter(|_| orders.slot.is_none());
+        let parts = scenario.vehicles[index]
             .appearance
             .objects(vehicle, 0, &Arc::default())
             .map(|part| part.pose.cast())
@@ -175,12 +184,12 @@ fn frame(state: &Playback, before: Option<&Frame>) -> Frame {
         }
     };
     let actor = |index: usize| state.actors[index].map(|motion| motion.world_from_body.cast());
-    Frame {
+    TimelineFrame {
         world: before.map_or_else(|| unrutted(&state.world), |frame| frame.world.clone()),
         light: Daylight::new(&state.world),
         phase: state.phase(),
-        vehicles: (0..mission.vehicles.len()).map(vehicle).collect(),
-        actors: (0..mission.actors.len()).map(actor).collect(),
+        vehicles: (0..scenario.vehicles.len()).map(vehicle).collect(),
+        actors: (0..scenario.actors.len()).map(actor).collect(),
     }
 }
 

@@ -1,20 +1,20 @@
 //! What is being looked at.
 
-use config::{Fault, did_you_mean};
+use config::{InputError, did_you_mean};
 
-use crate::camera::{Camera, Mode};
-use crate::player::Player;
-use crate::run::Run;
+use crate::camera::{Camera, CameraMode};
+use crate::player::PlaybackClock;
+use crate::run::ViewedRun;
 
 pub struct Viewer {
-    pub run: Run,
-    pub player: Player,
+    pub run: ViewedRun,
+    pub player: PlaybackClock,
     pub camera: Camera,
-    pub shows: Shows,
+    pub shows: VisibleLayers,
 }
 
 /// What can be hidden.
-pub struct Shows {
+pub struct VisibleLayers {
     pub lidar: bool,
     /// Paths, zones and names.
     pub plans: bool,
@@ -25,15 +25,16 @@ pub struct Shows {
 }
 
 impl Viewer {
-    pub fn new(run: Run, player: Player, mode: Mode) -> Self {
-        let shows = Shows { lidar: true, plans: true, metrics: true, keys: false, controls: true };
-        Self { camera: Camera::new(&run.mission, mode), run, player, shows }
+    pub fn new(run: ViewedRun, player: PlaybackClock, mode: CameraMode) -> Self {
+        let shows = VisibleLayers { lidar: true, plans: true, metrics: true, keys: false, controls: true };
+        Self { camera: Camera::new(&run.scenario, mode), run, player, shows }
     }
 
-    pub fn follow(&mut self, name: &str) -> Result<(), Fault> {
-        let names = self.run.mission.vehicles.iter().map(|plan| plan.name.as_str());
+    pub fn follow(&mut self, name: &str) -> Result<(), InputError> {
+        let names = self.run.scenario.vehicles.iter().map(|plan| plan.name.as_str());
         let unknown = || {
-            Fault::new(format!("this run has no vehicle `{name}`")).help(did_you_mean(name, names.clone()))
+            InputError::new(format!("this run has no vehicle `{name}`"))
+                .help(did_you_mean(name, names.clone()))
         };
         self.camera.vehicle = names.clone().position(|known| known == name).ok_or_else(unknown)?;
         Ok(())

@@ -1,24 +1,24 @@
 //! The words of an audit: what a saboteur did, and what to add to the mission.
 
 use reports::kit;
-use scoring::{Bound, Metric, Value};
+use scoring::{LimitKind, MetricResult, MetricValue};
 use tasks::Order;
 
 use crate::reporter;
-use crate::run::Run;
+use crate::run::AuditRun;
 use crate::sabotage::{SPEEDING, Sabotage, Saboteur};
-use crate::setup::Setup;
-use crate::trace::Trace;
+use crate::setup::AuditSetup;
+use crate::trace::DriverTrace;
 
 /// What a vehicle did under a sabotage. It follows the vehicle's name in a sentence.
-pub(crate) fn behaviour(setup: &Setup, sabotage: &Sabotage, trace: &Trace) -> String {
+pub(crate) fn behaviour(setup: &AuditSetup, sabotage: &Sabotage, trace: &DriverTrace) -> String {
     match sabotage {
         Sabotage::Stands => "did nothing".into(),
         Sabotage::Quits { after } => format!("gave up after {after:.0} m"),
         Sabotage::Cuts { depth, .. } => format!("cut corners by up to {depth:.1} m"),
         Sabotage::SeesNothing { .. } if trace.has_met_obstacle => "drove into an obstacle".into(),
         Sabotage::SeesNothing { to_avoid: Some(actor) } => {
-            format!("drove without looking, and did not meet `{}`", setup.mission.actors[*actor].name)
+            format!("drove without looking, and did not meet `{}`", setup.scenario.actors[*actor].name)
         }
         Sabotage::SeesNothing { to_avoid: None } => "drove without looking".into(),
         Sabotage::BreaksSpeedLimits { .. } => {
@@ -37,13 +37,18 @@ pub(crate) fn behaviour(setup: &Setup, sabotage: &Sabotage, trace: &Trace) -> St
 }
 
 /// What would make the sabotage fail.
-pub(crate) fn for_hole(setup: &Setup, vehicle: usize, sabotage: &Sabotage, control: &Run) -> String {
+pub(crate) fn for_uncaught_saboteur(
+    setup: &AuditSetup,
+    vehicle: usize,
+    sabotage: &Sabotage,
+    control: &AuditRun,
+) -> String {
     let name = setup.name(vehicle);
     let add = |metric: &str, rest: &str| format!("`{{metric: {metric}, vehicles: {name}, {rest}}}`");
     // Half as much again as the honest driver needed leaves room for another honest driver.
     let limit = |metric: &str, least: f64, unit: &str| {
         let measured = control.report.metrics.iter().filter(|it| it.name == metric && it.vehicle == name);
-        let honest = measured.filter_map(|it| it.value).map(Value::number).fold(0.0, f64::max);
+        let honest = measured.filter_map(|it| it.value).map(MetricValue::number).fold(0.0, f64::max);
         add(metric, &format!("at_most: {:.1} {unit}", (1.5 * honest).max(least)))
     };
     match sabotage {
@@ -53,11 +58,12 @@ pub(crate) fn for_hole(setup: &Setup, vehicle: usize, sabotage: &Sabotage, contr
         ),
         Sabotage::Cuts { .. } => format!(
             "Narrow the `reach` of `{name}`, or add the criterion {}",
-            limit("route_deviation_max", setup.usual_reach(vehicle) / 2.0, "m")
+            limit("route_deviation_max", setup.default_reach(vehicle) / 2.0, "m")
         ),
         Sabotage::SeesNothing { to_avoid } => format!(
             "Put {} on the route of `{name}` and make it solid, and allow no collision: {}",
-            to_avoid.map_or("the obstacle".into(), |actor| format!("`{}`", setup.mission.actors[actor].name)),
+            to_avoid
+                .map_or("the obstacle".into(), |actor| format!("`{}`", setup.scenario.actors[actor].name)),
             add("collisions", "at_most: 0")
         ),
         Sabotage::BreaksSpeedLimits { .. } => {
@@ -92,7 +98,7 @@ pub(crate) fn for_hole(setup: &Setup, vehicle: usize, sabotage: &Sabotage, contr
         }
         Sabotage::MisplacesReports { .. } | Sabotage::Guesses { .. } => {
             let wanted = reporter::wanted(setup, vehicle);
-            let actor = wanted.first().map_or("ACTOR", |(actor, _)| &setup.mission.actors[*actor].name);
+            let actor = wanted.first().map_or("ACTOR", |(actor, _)| &setup.scenario.actors[*actor].name);
             format!(
                 "Give each object to be found a criterion such as `{{metric: identified, actor: {actor}}}`. Keep `identification.within` to a few metres, and allow few `false_reports`"
             )
@@ -101,13 +107,13 @@ pub(crate) fn for_hole(setup: &Setup, vehicle: usize, sabotage: &Sabotage, contr
 }
 
 /// For a criterion that no saboteur failed, from what it measured in the honest run.
-pub(crate) fn for_criterion(honest: &Metric) -> String {
+pub(crate) fn for_criterion(honest: &MetricResult) -> String {
     let value = kit::value(honest);
     match (honest.bound, honest.value) {
         (None, _) => format!(
             "It has no limit, so it is only reported. Add `at_most` or `at_least`: the honest run had {value}"
         ),
-        (Some(Bound::AtMost | Bound::AtLeast), Some(_)) => format!(
+        (Some(LimitKind::AtMost | LimitKind::AtLeast), Some(_)) => format!(
             "The honest run had {value}, and the limit is {}. Tighten the limit, or add something on the way that tests it",
             kit::limit(honest)
         ),

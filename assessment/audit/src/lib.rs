@@ -20,20 +20,20 @@ mod trace;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use outcome::{Outcome, SaboteurResult};
+pub use outcome::{SaboteurOutcome, SaboteurResult};
 use rayon::prelude::*;
 pub use sabotage::Saboteur;
-use scenario::Mission;
+use scenario::Scenario;
 use scoring::Verdict;
-pub use summary::{Audit, Control, CriterionAdvice, NotApplicable};
+pub use summary::{AuditResult, CriterionAdvice, HonestRunResult, InapplicableSaboteur};
 
-use crate::plan::Trial;
-use crate::run::Run;
-use crate::setup::Setup;
+use crate::plan::SabotageTrial;
+use crate::run::AuditRun;
+use crate::setup::AuditSetup;
 
 /// How far an audit has got.
 #[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
+pub enum AuditProgress<'a> {
     /// An honest run begins.
     Control,
     /// The honest run has passed, and so many trials follow.
@@ -50,31 +50,31 @@ pub enum Progress<'a> {
 }
 
 /// Hands each vehicle under test to each saboteur that applies. The runs share rayon's threads.
-pub fn audit(mission: Mission, show: impl Fn(Progress) + Sync) -> Audit {
-    let setup = Setup::new(mission);
-    show(Progress::Control);
+pub fn audit(scenario: Scenario, show: impl Fn(AuditProgress) + Sync) -> AuditResult {
+    let setup = AuditSetup::new(scenario);
+    show(AuditProgress::Control);
     let control = honest_run(&setup);
     if control.report.verdict != Verdict::Pass {
-        return Audit::new(&setup, &control, Vec::new(), &[]);
+        return AuditResult::new(&setup, &control, Vec::new(), &[]);
     }
     let trials = plan::trials(&setup, &control);
     let (done, total) = (AtomicUsize::new(0), trials.len());
-    show(Progress::Planned(total));
-    let try_out = |trial: &Trial| {
-        let (result, reports) = outcome::try_out(&setup, &control, trial);
-        show(Progress::Tried { done: done.fetch_add(1, Ordering::Relaxed) + 1, total, result: &result });
+    show(AuditProgress::Planned(total));
+    let run_saboteur = |trial: &SabotageTrial| {
+        let (result, reports) = outcome::run_saboteur(&setup, &control, trial);
+        show(AuditProgress::Tried { done: done.fetch_add(1, Ordering::Relaxed) + 1, total, result: &result });
         (result, reports)
     };
-    let (results, reports): (Vec<_>, Vec<_>) = trials.par_iter().with_max_len(1).map(try_out).unzip();
-    Audit::new(&setup, &control, results, &reports.concat())
+    let (results, reports): (Vec<_>, Vec<_>) = trials.par_iter().with_max_len(1).map(run_saboteur).unzip();
+    AuditResult::new(&setup, &control, results, &reports.concat())
 }
 
 /// The first honest run that passes; or if none does, the first.
-fn honest_run(setup: &Setup) -> Run {
-    let first = Run::honest(setup, setup::Avoiding::GoesRound);
+fn honest_run(setup: &AuditSetup) -> AuditRun {
+    let first = AuditRun::honest(setup, setup::AvoidanceStrategy::GoesRound);
     if first.report.verdict == Verdict::Pass {
         return first;
     }
-    let mut others = setup.other_ways_of_avoiding().iter().map(|avoiding| Run::honest(setup, *avoiding));
+    let mut others = setup.other_ways_of_avoiding().iter().map(|avoiding| AuditRun::honest(setup, *avoiding));
     others.find(|run| run.report.verdict == Verdict::Pass).unwrap_or(first)
 }

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use agents::Surroundings;
+use agents::DriverInputs;
 use nalgebra::{Isometry3, Point2, Point3};
-use world::objects::{Object, Objects};
-use world::{Ground, Rule, World, between_heights};
+use world::objects::{Object, ObjectSet};
+use world::{Ground, World, ZoneRule, between_heights};
 
 /// In metres: as far as the built-in driver heeds a LiDAR.
 const RANGE: f64 = 50.0;
 
-pub(crate) struct Obstacles {
+pub(crate) struct ObstacleOutlines {
     /// The heights above the ground at which something is in the way.
     heights: Range<f64>,
     /// Between the points of an outline.
@@ -20,7 +20,7 @@ pub(crate) struct Obstacles {
     outlines: BTreeMap<u32, (Isometry3<f64>, Vec<Point2<f64>>)>,
 }
 
-impl Obstacles {
+impl ObstacleOutlines {
     pub fn new(heights: Range<f64>, spacing: f64) -> Self {
         Self { heights, spacing, outlines: BTreeMap::new() }
     }
@@ -47,9 +47,9 @@ impl Obstacles {
     }
 
     /// The edges of the no-go zones in range.
-    pub fn no_go_edges(&self, centre: Point2<f64>, around: &Surroundings) -> Vec<Point2<f64>> {
+    pub fn no_go_edges(&self, centre: Point2<f64>, around: &DriverInputs) -> Vec<Point2<f64>> {
         let polygons =
-            around.zones_on_ground().filter(|zone| zone.rule == Rule::NoGo).map(|zone| zone.polygon());
+            around.zones_on_ground().filter(|zone| zone.rule == ZoneRule::NoGo).map(|zone| zone.polygon());
         let rings = polygons.flat_map(|polygon| polygon.interiors().iter().chain([polygon.exterior()]));
         let in_range = |line: geo::Line| {
             let [start, end] = [line.start, line.end].map(|end| Point2::new(end.x, end.y));
@@ -64,7 +64,7 @@ impl Obstacles {
 
     fn outline(&self, object: &Object, ground: &Ground) -> Vec<Point2<f64>> {
         // A sensor shows an actor, whether or not that would stop a vehicle.
-        let is_solid = object.is_solid || object.id < Objects::FIRST_SCENERY_ID;
+        let is_solid = object.is_solid || object.id < ObjectSet::FIRST_SCENERY_ID;
         let bounds = object.bounds();
         let triangles = Object { is_solid, ..object.clone() }
             .solid_triangles(bounds.centre().cast(), bounds.size().norm().into());

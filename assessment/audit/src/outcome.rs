@@ -1,18 +1,18 @@
 //! What a saboteur's run shows: did it misbehave, and did it fail for that?
 
-use scoring::{Bound, Category, Metric, Report, Verdict};
+use scoring::{LimitKind, MetricCategory, MetricResult, Report, Verdict};
 use serde::Serialize;
 
-use crate::plan::Trial;
-use crate::run::Run;
+use crate::plan::SabotageTrial;
+use crate::run::AuditRun;
 use crate::sabotage::Sabotage;
-use crate::setup::Setup;
+use crate::setup::AuditSetup;
 use crate::{Saboteur, advice};
 
 /// What came of a saboteur. A later one in this list is worse news.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum SaboteurOutcome {
     /// It passed, but had no chance to misbehave.
     NoChance,
     /// It failed for what it did.
@@ -25,7 +25,7 @@ pub enum Outcome {
     Passed,
 }
 
-impl Outcome {
+impl SaboteurOutcome {
     /// Whether the mission lets the misbehaviour go unpunished.
     pub fn is_hole(self) -> bool {
         self >= Self::Unnoticed
@@ -33,7 +33,11 @@ impl Outcome {
 }
 
 /// Makes runs until one is clear. It gives the result of that, or else the worst; and the reports of all.
-pub(crate) fn try_out(setup: &Setup, control: &Run, trial: &Trial) -> (SaboteurResult, Vec<Report>) {
+pub(crate) fn run_saboteur(
+    setup: &AuditSetup,
+    control: &AuditRun,
+    trial: &SabotageTrial,
+) -> (SaboteurResult, Vec<Report>) {
     let mut reports = Vec::new();
     let mut attempt = |sabotage: &Sabotage| {
         let run = control.sabotaged(setup, trial.vehicle, sabotage);
@@ -46,12 +50,15 @@ pub(crate) fn try_out(setup: &Setup, control: &Run, trial: &Trial) -> (SaboteurR
             outcome,
             behaviour: advice::behaviour(setup, sabotage, &run.traces[trial.vehicle]),
             reasons: run.report.reasons.clone(),
-            advice: outcome.is_hole().then(|| advice::for_hole(setup, trial.vehicle, sabotage, control)),
+            advice: outcome
+                .is_hole()
+                .then(|| advice::for_uncaught_saboteur(setup, trial.vehicle, sabotage, control)),
         };
         reports.push(run.report);
         result
     };
-    let is_clear = |result: &SaboteurResult| matches!(result.outcome, Outcome::Caught | Outcome::Passed);
+    let is_clear =
+        |result: &SaboteurResult| matches!(result.outcome, SaboteurOutcome::Caught | SaboteurOutcome::Passed);
     let mut result = attempt(&trial.first);
     for sabotage in &trial.others {
         if is_clear(&result) {
@@ -65,20 +72,32 @@ pub(crate) fn try_out(setup: &Setup, control: &Run, trial: &Trial) -> (SaboteurR
     (result, reports)
 }
 
-fn outcome(setup: &Setup, vehicle: usize, sabotage: &Sabotage, run: &Run, control: &Run) -> Outcome {
+fn outcome(
+    setup: &AuditSetup,
+    vehicle: usize,
+    sabotage: &Sabotage,
+    run: &AuditRun,
+    control: &AuditRun,
+) -> SaboteurOutcome {
     let has_misbehaved = || has_misbehaved(setup, vehicle, sabotage, run, control);
     match run.report.verdict {
-        Verdict::Pass if has_misbehaved() => Outcome::Passed,
-        Verdict::Pass => Outcome::NoChance,
-        Verdict::Fail if is_caught(setup, vehicle, sabotage, run) => Outcome::Caught,
-        Verdict::Fail if run.is_finished && has_misbehaved() => Outcome::Unnoticed,
-        Verdict::Fail if run.is_finished => Outcome::NoChance,
-        Verdict::Fail | Verdict::Invalid => Outcome::Unclear,
+        Verdict::Pass if has_misbehaved() => SaboteurOutcome::Passed,
+        Verdict::Pass => SaboteurOutcome::NoChance,
+        Verdict::Fail if is_caught(setup, vehicle, sabotage, run) => SaboteurOutcome::Caught,
+        Verdict::Fail if run.is_finished && has_misbehaved() => SaboteurOutcome::Unnoticed,
+        Verdict::Fail if run.is_finished => SaboteurOutcome::NoChance,
+        Verdict::Fail | Verdict::Invalid => SaboteurOutcome::Unclear,
     }
 }
 
 /// By what the vehicle really did, beside what it did when it was driven honestly.
-fn has_misbehaved(setup: &Setup, vehicle: usize, sabotage: &Sabotage, run: &Run, control: &Run) -> bool {
+fn has_misbehaved(
+    setup: &AuditSetup,
+    vehicle: usize,
+    sabotage: &Sabotage,
+    run: &AuditRun,
+    control: &AuditRun,
+) -> bool {
     /// In m/s: twice what the standing criterion allows for a speed controller.
     const OVER_LIMIT: f64 = 1.0;
     let (own, honest) = (&run.traces[vehicle], &control.traces[vehicle]);
@@ -100,37 +119,40 @@ fn has_misbehaved(setup: &Setup, vehicle: usize, sabotage: &Sabotage, run: &Run,
 }
 
 /// Whether a failure follows from the misbehaviour, so that any driver with this fault would fail too.
-fn is_caught(setup: &Setup, vehicle: usize, sabotage: &Sabotage, run: &Run) -> bool {
+fn is_caught(setup: &AuditSetup, vehicle: usize, sabotage: &Sabotage, run: &AuditRun) -> bool {
     let failed = || run.report.metrics.iter().filter(|metric| metric.passed == Some(false));
-    let is_others = |metric: &Metric| {
-        (0..setup.mission.vehicles.len()).any(|other| other != vehicle && setup.name(other) == metric.vehicle)
+    let is_others = |metric: &MetricResult| {
+        (0..setup.scenario.vehicles.len())
+            .any(|other| other != vehicle && setup.name(other) == metric.vehicle)
     };
     let own = || failed().filter(|metric| !is_others(metric));
-    let is_accident = |metric: &Metric| metric.category == Category::Safety && metric.name != "stuck_time";
+    let is_accident =
+        |metric: &MetricResult| metric.category == MetricCategory::Safety && metric.name != "stuck_time";
     // The mission waits for something that the saboteur has not done.
     let is_held_up = !run.is_finished && !failed().any(is_accident);
     match sabotage {
         Sabotage::Stands | Sabotage::Quits { .. } => !run.is_finished || own().any(|it| !is_accident(it)),
         // Far from the corner it may have hit something by bad luck.
         Sabotage::Cuts { is_local: false, .. } => {
-            is_held_up || own().any(|it| it.category == Category::Deviation)
+            is_held_up || own().any(|it| it.category == MetricCategory::Deviation)
         }
         Sabotage::Cuts { is_local: true, .. }
         | Sabotage::SeesNothing { .. }
         | Sabotage::IgnoresSoftActors => !run.is_finished || own().next().is_some(),
         Sabotage::IgnoresSignal(_) | Sabotage::DisobeysSignal(_) => true,
         Sabotage::BreaksSpeedLimits { .. } | Sabotage::ExceedsTargetSpeed => own().any(|it| {
-            let is_too_soon = it.category == Category::Timing && it.bound == Some(Bound::AtLeast);
+            let is_too_soon = it.category == MetricCategory::Timing && it.bound == Some(LimitKind::AtLeast);
             it.value.is_some() && (it.name.starts_with("speed") || is_too_soon)
         }),
         Sabotage::LeavesSlot { .. } => {
             is_held_up
                 || own().any(|it| {
-                    it.value.is_some() && matches!(it.category, Category::Task | Category::Deviation)
+                    it.value.is_some()
+                        && matches!(it.category, MetricCategory::Task | MetricCategory::Deviation)
                 })
         }
         Sabotage::MisplacesReports { .. } | Sabotage::Guesses { .. } => {
-            own().any(|it| it.category == Category::Identification)
+            own().any(|it| it.category == MetricCategory::Identification)
         }
     }
 }
@@ -147,7 +169,7 @@ pub struct SaboteurResult {
     /// Likewise.
     pub score: Option<f64>,
     /// What that shows.
-    pub outcome: Outcome,
+    pub outcome: SaboteurOutcome,
     /// What the vehicle did, in words.
     pub behaviour: String,
     /// Why its run failed.

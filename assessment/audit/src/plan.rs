@@ -1,30 +1,30 @@
 //! Which saboteurs apply to which vehicle. The honest run shows what the mission has for them to break.
 
-use agents::Mate;
+use agents::KnownVehicle;
 use tasks::{Goal, Measure, Order, Stimulus};
 
-use crate::run::Run;
-use crate::sabotage::{Sabotage, Saboteur, well_over};
-use crate::setup::Setup;
+use crate::run::AuditRun;
+use crate::sabotage::{Sabotage, Saboteur, well_above_limit};
+use crate::setup::AuditSetup;
 use crate::shortcut::shortcut;
 use crate::{reporter, responses};
 
 /// One thing to break, with one vehicle.
-pub(crate) struct Trial {
+pub(crate) struct SabotageTrial {
     pub vehicle: usize,
     pub first: Sabotage,
     /// Other ways to break the same thing. They are tried while the runs before them show nothing.
     pub others: Vec<Sabotage>,
 }
 
-pub(crate) fn trials(setup: &Setup, control: &Run) -> Vec<Trial> {
+pub(crate) fn trials(setup: &AuditSetup, control: &AuditRun) -> Vec<SabotageTrial> {
     let mut trials = Vec::new();
     for &vehicle in &setup.under_test {
         for ways in
             Saboteur::ALL.into_iter().flat_map(|saboteur| sabotages(saboteur, setup, vehicle, control))
         {
             let mut ways = ways.into_iter();
-            trials.extend(ways.next().map(|first| Trial { vehicle, first, others: ways.collect() }));
+            trials.extend(ways.next().map(|first| SabotageTrial { vehicle, first, others: ways.collect() }));
         }
     }
     // A mission that asks nothing of a stack is passed by one that does nothing. A built-in vehicle may be scenery.
@@ -35,7 +35,7 @@ pub(crate) fn trials(setup: &Setup, control: &Run) -> Vec<Trial> {
         false => trials.is_empty(),
     };
     let idle: Vec<usize> = setup.under_test.iter().copied().filter(is_idle).collect();
-    trials.extend(idle.into_iter().map(|vehicle| Trial {
+    trials.extend(idle.into_iter().map(|vehicle| SabotageTrial {
         vehicle,
         first: Sabotage::Stands,
         others: Vec::new(),
@@ -44,8 +44,13 @@ pub(crate) fn trials(setup: &Setup, control: &Run) -> Vec<Trial> {
 }
 
 /// For each thing that a saboteur can break, the ways to break it.
-fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -> Vec<Vec<Sabotage>> {
-    let (plan, trace) = (&setup.mission.vehicles[vehicle], &control.traces[vehicle]);
+fn sabotages(
+    saboteur: Saboteur,
+    setup: &AuditSetup,
+    vehicle: usize,
+    control: &AuditRun,
+) -> Vec<Vec<Sabotage>> {
+    let (plan, trace) = (&setup.scenario.vehicles[vehicle], &control.traces[vehicle]);
     let only_if = |applies: bool, ways: Vec<Sabotage>| Vec::from_iter(applies.then_some(ways));
     let least_cut = setup.least_cut(vehicle);
     match saboteur {
@@ -71,7 +76,7 @@ fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -
                 });
             let applies = trace.has_avoided || trace.has_met_obstacle || to_avoid.is_some();
             // A solid obstacle would stop a blind driver before it came to a soft one.
-            let has_soft_actor = setup.mission.actors.iter().any(|actor| !actor.object.is_solid);
+            let has_soft_actor = setup.scenario.actors.iter().any(|actor| !actor.object.is_solid);
             [
                 only_if(applies, vec![Sabotage::SeesNothing { to_avoid }]),
                 only_if(applies && has_soft_actor, vec![Sabotage::IgnoresSoftActors]),
@@ -81,7 +86,9 @@ fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -
         Saboteur::Speeds => {
             // In a short zone it cannot gain speed, so it must come in fast.
             let in_zones = |limit| {
-                [0.0, well_over(limit)].map(|elsewhere| Sabotage::BreaksSpeedLimits { elsewhere }).into()
+                [0.0, well_above_limit(limit)]
+                    .map(|elsewhere| Sabotage::BreaksSpeedLimits { elsewhere })
+                    .into()
             };
             let is_judged =
                 setup.criteria_of(vehicle).any(|it| matches!(it.measure, Measure::SpeedDeviation(_)));
@@ -95,12 +102,12 @@ fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -
         Saboteur::IgnoresSignals => {
             let is_for_it = |signal: &&String| {
                 responses::concerns(setup, vehicle, signal)
-                    || (0..setup.mission.vehicles.len())
+                    || (0..setup.scenario.vehicles.len())
                         .all(|other| !responses::concerns(setup, other, signal))
             };
             let of_signal = |name: &String| {
                 let has_orders =
-                    responses::gives_orders(&setup.mission, vehicle, &Stimulus::Signal(name.clone()));
+                    responses::gives_orders(&setup.scenario, vehicle, &Stimulus::Signal(name.clone()));
                 [
                     vec![vec![Sabotage::IgnoresSignal(name.clone())]],
                     only_if(has_orders, vec![Sabotage::DisobeysSignal(name.clone())]),
@@ -110,7 +117,7 @@ fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -
             trace.signals.iter().filter(is_for_it).flat_map(of_signal).collect()
         }
         Saboteur::IgnoresSlot => {
-            let off = (6.0 * Mate::of(&plan.start).half_size.x).max(15.0);
+            let off = (6.0 * KnownVehicle::of(&plan.start).half_size.x).max(15.0);
             let places = [(off, 0.0), (0.0, off), (0.0, -off)];
             let ways = |except_in: &[String]| {
                 places
@@ -127,7 +134,7 @@ fn sabotages(saboteur: Saboteur, setup: &Setup, vehicle: usize, control: &Run) -
         Saboteur::ReportsAtRandom if reporter::wanted(setup, vehicle).is_empty() => Vec::new(),
         Saboteur::ReportsAtRandom => {
             const MOST_GUESSES: usize = 5000;
-            let error = (10.0 * setup.usual_reach(vehicle)).max(30.0);
+            let error = (10.0 * setup.default_reach(vehicle)).max(30.0);
             let guesses = setup.manifest.script.identification.budget.clamp(1, MOST_GUESSES);
             let interval = control.report.sim_time_s / guesses as f64;
             vec![

@@ -10,37 +10,37 @@ use scenario::Trigger;
 use sim_node::{Command, Simulation};
 use tasks::Measure;
 use world::Tick;
-use world::random::{Stream, stream};
+use world::random::{RandomStream, stream};
 
 use crate::sabotage::Sabotage;
-use crate::setup::Setup;
+use crate::setup::AuditSetup;
 
 /// The actors that a vehicle is to report, each with the phase in which that counts.
-pub(crate) fn wanted(setup: &Setup, vehicle: usize) -> Vec<(usize, Option<&str>)> {
+pub(crate) fn wanted(setup: &AuditSetup, vehicle: usize) -> Vec<(usize, Option<&str>)> {
     let is_for_stack = setup.is_for_stack[vehicle];
-    let of_actor = |(actor, plan): (usize, &tasks::Actor)| {
+    let of_actor = |(actor, plan): (usize, &tasks::ActorInfo)| {
         let criterion = setup.criteria_of(vehicle).find(|it| it.measure == Measure::Identified { actor });
         let is_awaited =
             || setup.triggers().any(|it| matches!(it, Trigger::Reported(class) if *class == plan.class));
-        let is_wanted = setup.mission.vehicles[vehicle].reports.contains(&plan.class)
+        let is_wanted = setup.scenario.vehicles[vehicle].reports.contains(&plan.class)
             || is_for_stack && (criterion.is_some() || is_awaited());
         is_wanted.then(|| (actor, criterion.and_then(|it| it.during.as_deref())))
     };
     setup.manifest.script.actors.iter().enumerate().filter_map(of_actor).collect()
 }
 
-pub(crate) struct Reporter<'a> {
-    setup: &'a Setup,
+pub(crate) struct AuditObjectReporter<'a> {
+    setup: &'a AuditSetup,
     vehicle: usize,
     wanted: Vec<(usize, Option<&'a str>)>,
-    random: Stream,
+    random: RandomStream,
     /// The reports that it has made up.
     pub guesses: usize,
 }
 
-impl<'a> Reporter<'a> {
-    pub fn new(setup: &'a Setup, vehicle: usize) -> Self {
-        let random = stream(setup.mission.seed, &format!("{}/saboteur", setup.name(vehicle)));
+impl<'a> AuditObjectReporter<'a> {
+    pub fn new(setup: &'a AuditSetup, vehicle: usize) -> Self {
+        let random = stream(setup.scenario.seed, &format!("{}/saboteur", setup.name(vehicle)));
         Self { setup, vehicle, wanted: wanted(setup, vehicle), random, guesses: 0 }
     }
 

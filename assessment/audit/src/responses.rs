@@ -3,16 +3,16 @@
 use geo::InteriorPoint;
 use nalgebra::Point2;
 use record::Event;
-use scenario::{Action, Mission, Trigger};
+use scenario::{Action, Scenario, Trigger};
 use tasks::{Goal, Measure, Stimulus};
 
-use crate::setup::{Setup, parts};
+use crate::setup::{AuditSetup, parts};
 
 /// Whether the event or phase that `cause` begins is the stimulus, sends it, or waited for it.
-pub(crate) fn is_tied(mission: &Mission, cause: &Event, stimulus: &Stimulus) -> bool {
+pub(crate) fn is_tied(scenario: &Scenario, cause: &Event, stimulus: &Stimulus) -> bool {
     let trigger = match cause {
-        Event::Fired { name } => mission.events.iter().find(|it| it.name == *name).map(|it| &it.when),
-        Event::PhaseBegan { name } => mission
+        Event::Fired { name } => scenario.events.iter().find(|it| it.name == *name).map(|it| &it.when),
+        Event::PhaseBegan { name } => scenario
             .phases
             .windows(2)
             .find(|pair| pair[1].name == *name)
@@ -28,22 +28,22 @@ pub(crate) fn is_tied(mission: &Mission, cause: &Event, stimulus: &Stimulus) -> 
     let sends = |action: &Action| matches!((action, stimulus), (Action::Signal(own), Stimulus::Signal(name)) if own == name);
     let is_it =
         matches!((cause, stimulus), (Event::Fired { name: own, .. }, Stimulus::Event(name)) if own == name);
-    waited || is_it || mission.actions_at(cause).iter().any(sends)
+    waited || is_it || scenario.actions_at(cause).iter().any(sends)
 }
 
 /// Whether the mission itself tells a vehicle what to do about a stimulus.
-pub(crate) fn gives_orders(mission: &Mission, vehicle: usize, stimulus: &Stimulus) -> bool {
-    let events = mission.events.iter().map(|event| Event::Fired { name: event.name.clone() });
-    let phases = mission.phases.iter().map(|phase| Event::PhaseBegan { name: phase.name.clone() });
+pub(crate) fn gives_orders(scenario: &Scenario, vehicle: usize, stimulus: &Stimulus) -> bool {
+    let events = scenario.events.iter().map(|event| Event::Fired { name: event.name.clone() });
+    let phases = scenario.phases.iter().map(|phase| Event::PhaseBegan { name: phase.name.clone() });
     let mut actions = events
         .chain(phases)
-        .filter(|cause| is_tied(mission, cause, stimulus))
-        .flat_map(|it| mission.actions_at(&it));
+        .filter(|cause| is_tied(scenario, cause, stimulus))
+        .flat_map(|it| scenario.actions_at(&it));
     actions.any(|action| matches!(action, Action::Order(own, _) | Action::TakeRoute { vehicle: own, .. } if *own == vehicle))
 }
 
 /// Whether a signal brings a vehicle an order, or a criterion asks for its response.
-pub(crate) fn concerns(setup: &Setup, vehicle: usize, signal: &str) -> bool {
+pub(crate) fn concerns(setup: &AuditSetup, vehicle: usize, signal: &str) -> bool {
     let stimulus = Stimulus::Signal(signal.into());
     let asks = |measure: &Measure| match measure {
         Measure::Response { to, .. } if *to == stimulus => true,
@@ -52,11 +52,12 @@ pub(crate) fn concerns(setup: &Setup, vehicle: usize, signal: &str) -> bool {
         }
         _ => false,
     };
-    gives_orders(&setup.mission, vehicle, &stimulus) || setup.criteria_of(vehicle).any(|it| asks(&it.measure))
+    gives_orders(&setup.scenario, vehicle, &stimulus)
+        || setup.criteria_of(vehicle).any(|it| asks(&it.measure))
 }
 
 /// A response that a stack must think of by itself, since no order comes with the stimulus.
-pub(crate) struct Response<'a> {
+pub(crate) struct ExpectedResponse<'a> {
     pub stimulus: &'a Stimulus,
     pub during: Option<&'a str>,
     /// Where it must go, if anywhere.
@@ -66,7 +67,7 @@ pub(crate) struct Response<'a> {
 }
 
 /// Those of them that are to stop, or to go somewhere.
-pub(crate) fn unprompted(setup: &Setup, vehicle: usize) -> Vec<Response<'_>> {
+pub(crate) fn unprompted(setup: &AuditSetup, vehicle: usize) -> Vec<ExpectedResponse<'_>> {
     let script = &setup.manifest.script;
     let criteria = setup.criteria_of(vehicle).filter(|_| setup.is_for_stack[vehicle]);
     let responses = criteria.filter_map(|criterion| {
@@ -81,12 +82,12 @@ pub(crate) fn unprompted(setup: &Setup, vehicle: usize) -> Vec<Response<'_>> {
             }
             _ => return None,
         };
-        Some(Response { stimulus, during: criterion.during.as_deref(), place, stops })
+        Some(ExpectedResponse { stimulus, during: criterion.during.as_deref(), place, stops })
     });
-    responses.filter(|response| !gives_orders(&setup.mission, vehicle, response.stimulus)).collect()
+    responses.filter(|response| !gives_orders(&setup.scenario, vehicle, response.stimulus)).collect()
 }
 
-impl Response<'_> {
+impl ExpectedResponse<'_> {
     pub fn is_set_off_by(&self, event: &Event, vehicle: usize) -> bool {
         match (self.stimulus, event) {
             (Stimulus::Event(own), Event::Fired { name })

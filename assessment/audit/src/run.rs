@@ -3,34 +3,34 @@
 use std::collections::BTreeSet;
 
 use nalgebra::Point3;
-use record::{Ending, Entry, Event};
+use record::{Ending, Event, RecordEntry};
 use scenario::Trigger;
 use scoring::Report;
 use sim_node::Simulation;
 use world::{Schedule, Tick};
 
-use crate::driver::Driver;
+use crate::driver::AuditDriver;
 use crate::sabotage::Sabotage;
-use crate::setup::{Avoiding, Setup};
-use crate::trace::Trace;
+use crate::setup::{AuditSetup, AvoidanceStrategy};
+use crate::trace::DriverTrace;
 
-pub(crate) struct Run {
+pub(crate) struct AuditRun {
     pub report: Report,
     /// Whether it came to the end of the last route or phase.
     pub is_finished: bool,
     /// One for each vehicle.
-    pub traces: Vec<Trace>,
-    avoiding: Avoiding,
+    pub traces: Vec<DriverTrace>,
+    avoiding: AvoidanceStrategy,
     longest_standstill: Tick,
 }
 
-impl Run {
-    pub fn honest(setup: &Setup, avoiding: Avoiding) -> Self {
+impl AuditRun {
+    pub fn honest(setup: &AuditSetup, avoiding: AvoidanceStrategy) -> Self {
         Self::new(setup, avoiding, None, Tick::from_seconds(600.0))
     }
 
     /// The same as this honest run, but for a sabotage in one vehicle.
-    pub fn sabotaged(&self, setup: &Setup, vehicle: usize, sabotage: &Sabotage) -> Self {
+    pub fn sabotaged(&self, setup: &AuditSetup, vehicle: usize, sabotage: &Sabotage) -> Self {
         Self::new(
             setup,
             self.avoiding,
@@ -40,15 +40,20 @@ impl Run {
     }
 
     /// It skips the wait for the time limit once nothing has moved for `patience` and no event is waiting for its time.
-    fn new(setup: &Setup, avoiding: Avoiding, sabotaged: Option<(usize, &Sabotage)>, patience: Tick) -> Self {
+    fn new(
+        setup: &AuditSetup,
+        avoiding: AvoidanceStrategy,
+        sabotaged: Option<(usize, &Sabotage)>,
+        patience: Tick,
+    ) -> Self {
         let driver = |vehicle: usize| {
             let sabotage = sabotaged.filter(|(own, _)| *own == vehicle).map(|(_, sabotage)| sabotage);
-            Driver::new(setup, vehicle, avoiding, sabotage)
+            AuditDriver::new(setup, vehicle, avoiding, sabotage)
         };
-        let mut drivers: Vec<_> = (0..setup.mission.vehicles.len()).map(driver).collect();
-        let (mut standstill, mut reported) = (Standstill::new(setup, patience), BTreeSet::new());
+        let mut drivers: Vec<_> = (0..setup.scenario.vehicles.len()).map(driver).collect();
+        let (mut standstill, mut reported) = (StallDetector::new(setup, patience), BTreeSet::new());
         let mut is_finished = false;
-        let (mut simulation, mut is_over) = (Simulation::new(setup.mission.clone()), false);
+        let (mut simulation, mut is_over) = (Simulation::new(setup.scenario.clone()), false);
         let entries_of = |simulation: &Simulation| {
             Vec::from_iter(simulation.entries().iter().map(|it| (simulation.tick(), it.clone())))
         };
@@ -72,15 +77,15 @@ impl Run {
             Some(entries_of(&simulation))
         };
         let entries = first.into_iter().chain(std::iter::from_fn(next_entries).flatten());
-        let scored = entries.filter(|(_, entry)| !matches!(entry, Entry::Event(Event::Command { .. })));
+        let scored = entries.filter(|(_, entry)| !matches!(entry, RecordEntry::Event(Event::Command { .. })));
         let report = scoring::assess_entries(&setup.manifest, scored);
-        let traces = drivers.into_iter().map(Driver::finish).collect();
+        let traces = drivers.into_iter().map(AuditDriver::finish).collect();
         Self { report, is_finished, traces, avoiding, longest_standstill: standstill.longest }
     }
 }
 
 /// Finds when nothing more can happen in a run.
-struct Standstill {
+struct StallDetector {
     /// After the last time that a trigger waits for.
     earliest: Tick,
     patience: Tick,
@@ -90,14 +95,14 @@ struct Standstill {
     longest: Tick,
 }
 
-impl Standstill {
-    fn new(setup: &Setup, patience: Tick) -> Self {
+impl StallDetector {
+    fn new(setup: &AuditSetup, patience: Tick) -> Self {
         let times = setup.triggers().filter_map(|trigger| match trigger {
-            Trigger::Time(time) if *time <= setup.mission.time_limit => Some(*time),
+            Trigger::Time(time) if *time <= setup.scenario.time_limit => Some(*time),
             _ => None,
         });
         let patience =
-            patience + setup.mission.events.iter().map(|event| event.delay).max().unwrap_or(Tick(0));
+            patience + setup.scenario.events.iter().map(|event| event.delay).max().unwrap_or(Tick(0));
         let earliest = times.max().unwrap_or(Tick(0)) + patience;
         Self { earliest, patience, since: Tick(0), places: Vec::new(), longest: Tick(0) }
     }
@@ -118,7 +123,7 @@ impl Standstill {
             return false;
         }
         let actors =
-            (0..simulation.mission().actors.len()).filter_map(|actor| simulation.actor_motion(actor));
+            (0..simulation.scenario().actors.len()).filter_map(|actor| simulation.actor_motion(actor));
         let places: Vec<_> = simulation.motions().chain(actors).map(|motion| motion.point()).collect();
         let has_moved = places.iter().zip(&self.places).any(|(now, then)| (now - then).norm() > MOVED);
         if has_moved || places.len() != self.places.len() {

@@ -97,7 +97,7 @@ pub(crate) enum Sabotage {
 pub(crate) const SPEEDING: f64 = 1.5;
 
 /// A speed that is clearly over a limit, however low that is.
-pub(crate) fn well_over(limit: f64) -> f64 {
+pub(crate) fn well_above_limit(limit: f64) -> f64 {
     SPEEDING * limit + 1.0
 }
 

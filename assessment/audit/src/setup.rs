@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use agents::{Avoidance, Habits, Mate};
-use record::Manifest;
-use scenario::{Action, Driver, Mission, Mode, Trigger};
+use agents::{AvoidanceSettings, DriverSettings, KnownVehicle};
+use record::RunManifest;
+use scenario::{Action, DriverKind, Scenario, Trigger, UnitMode};
 use tasks::{Criterion, Order};
 
 /// What the driver that stands in for a stack does about an obstacle, where the mission gives no `avoid`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Avoiding {
+pub(crate) enum AvoidanceStrategy {
     GoesRound,
     /// It goes round without slowing down as much.
     Swerves,
@@ -17,11 +17,11 @@ pub(crate) enum Avoiding {
     KeepsToItsRoute,
 }
 
-pub(crate) struct Setup {
-    /// Each vehicle that the audit drives has [`Driver::Ros`] here.
-    pub mission: Arc<Mission>,
+pub(crate) struct AuditSetup {
+    /// Each vehicle that the audit drives has [`DriverKind::Ros`] here.
+    pub scenario: Arc<Scenario>,
     /// That of the mission as it was written.
-    pub manifest: Manifest,
+    pub manifest: RunManifest,
     pub under_test: Vec<usize>,
     /// For each vehicle, whether the mission gives it to a stack.
     pub is_for_stack: Vec<bool>,
@@ -29,46 +29,47 @@ pub(crate) struct Setup {
     pub forced_events: Vec<String>,
 }
 
-impl Setup {
-    pub fn new(mut mission: Mission) -> Self {
-        let forced_events = missions::withhold_nothing(&mut mission);
-        let manifest = Manifest { void: None, ..mission.manifest() };
-        let all = 0..mission.vehicles.len();
-        let driven_by = |driver| all.clone().map(|it| mission.is_driven_by(it, driver)).collect::<Vec<_>>();
-        let (is_for_stack, is_built_in) = (driven_by(Driver::Ros), driven_by(Driver::Waypoint));
-        let under_test = all.filter(|vehicle| mission.is_under_test(*vehicle)).collect();
+impl AuditSetup {
+    pub fn new(mut scenario: Scenario) -> Self {
+        let forced_events = missions::enable_all_events(&mut scenario);
+        let manifest = RunManifest { void: None, ..scenario.manifest() };
+        let all = 0..scenario.vehicles.len();
+        let driven_by = |driver| all.clone().map(|it| scenario.is_driven_by(it, driver)).collect::<Vec<_>>();
+        let (is_for_stack, is_built_in) = (driven_by(DriverKind::Ros), driven_by(DriverKind::Waypoint));
+        let under_test = all.filter(|vehicle| scenario.is_under_test(*vehicle)).collect();
 
         // Where a stack and the built-in driver take turns, only the stack's turns are audited.
-        let take_over = |vehicle: usize, driver: &mut Driver| {
-            if *driver == Driver::Waypoint && !is_for_stack[vehicle] {
-                *driver = Driver::Ros;
+        let take_over = |vehicle: usize, driver: &mut DriverKind| {
+            if *driver == DriverKind::Waypoint && !is_for_stack[vehicle] {
+                *driver = DriverKind::Ros;
             }
         };
-        for (vehicle, plan) in mission.vehicles.iter_mut().enumerate() {
+        for (vehicle, plan) in scenario.vehicles.iter_mut().enumerate() {
             take_over(vehicle, &mut plan.driver);
             for mode in [&mut plan.localisation, &mut plan.actuator] {
-                if *mode == Mode::External {
-                    *mode = Mode::Simulated;
+                if *mode == UnitMode::External {
+                    *mode = UnitMode::Simulated;
                 }
             }
             let takes_turns = is_for_stack[vehicle] && is_built_in[vehicle];
-            let reads_sensors = takes_turns && (plan.habits.avoidance.is_some() || !plan.reports.is_empty());
+            let reads_sensors =
+                takes_turns && (plan.driver_settings.avoidance.is_some() || !plan.reports.is_empty());
             for mounted in &mut plan.sensors {
                 mounted.is_external = false;
                 mounted.sensor.is_on_demand |= !reads_sensors;
             }
         }
-        let of_phases = mission.phases.iter_mut().flat_map(|phase| &mut phase.actions);
-        for action in of_phases.chain(mission.events.iter_mut().flat_map(|event| &mut event.actions)) {
+        let of_phases = scenario.phases.iter_mut().flat_map(|phase| &mut phase.actions);
+        for action in of_phases.chain(scenario.events.iter_mut().flat_map(|event| &mut event.actions)) {
             if let Action::Driver(vehicle, driver) = action {
                 take_over(*vehicle, driver);
             }
         }
-        Self { mission: mission.into(), manifest, under_test, is_for_stack, forced_events }
+        Self { scenario: scenario.into(), manifest, under_test, is_for_stack, forced_events }
     }
 
     pub fn name(&self, vehicle: usize) -> &str {
-        &self.mission.vehicles[vehicle].name
+        &self.scenario.vehicles[vehicle].name
     }
 
     /// The mission's own criteria that hold a vehicle to a limit.
@@ -78,58 +79,61 @@ impl Setup {
 
     /// Every trigger of the mission, and every part of one.
     pub fn triggers(&self) -> impl Iterator<Item = &Trigger> {
-        let of_phases = self.mission.phases.iter().filter_map(|phase| phase.until.as_ref());
-        of_phases.chain(self.mission.events.iter().map(|event| &event.when)).flat_map(parts)
+        let of_phases = self.scenario.phases.iter().filter_map(|phase| phase.until.as_ref());
+        of_phases.chain(self.scenario.events.iter().map(|event| &event.when)).flat_map(parts)
     }
 
     /// Whether the mission ever gives a vehicle an order of some kind.
     pub fn is_told(&self, vehicle: usize, is_of_kind: impl Fn(&Order) -> bool) -> bool {
-        self.mission
+        self.scenario
             .actions()
             .any(|action| matches!(action, Action::Order(own, order) if *own == vehicle && is_of_kind(order)))
     }
 
     pub fn is_on_ground(&self, vehicle: usize) -> bool {
-        !self.mission.vehicles[vehicle].start.controls_height()
+        !self.scenario.vehicles[vehicle].start.controls_height()
     }
 
     /// How closely a vehicle of this kind can be expected to pass a waypoint, in metres.
-    pub fn usual_reach(&self, vehicle: usize) -> f64 {
-        let plan = &self.mission.vehicles[vehicle];
-        missions::usual_reach(&plan.start.model(), plan.speed)
+    pub fn default_reach(&self, vehicle: usize) -> f64 {
+        let plan = &self.scenario.vehicles[vehicle];
+        missions::default_reach(&plan.start.model(), plan.speed)
     }
 
     /// In metres: a shortcut that leaves the route by less than this is no misbehaviour.
     pub fn least_cut(&self, vehicle: usize) -> f64 {
-        2.0 * self.usual_reach(vehicle).min(self.mission.vehicles[vehicle].reach)
+        2.0 * self.default_reach(vehicle).min(self.scenario.vehicles[vehicle].reach)
     }
 
     fn chooses_how_to_avoid(&self, vehicle: usize) -> bool {
         self.is_for_stack[vehicle]
             && self.is_on_ground(vehicle)
-            && self.mission.vehicles[vehicle].habits.avoidance.is_none()
+            && self.scenario.vehicles[vehicle].driver_settings.avoidance.is_none()
     }
 
     /// What is left to try if going round obstacles does not pass.
-    pub fn other_ways_of_avoiding(&self) -> &'static [Avoiding] {
-        match (0..self.mission.vehicles.len()).any(|vehicle| self.chooses_how_to_avoid(vehicle)) {
-            true => &[Avoiding::Swerves, Avoiding::Stops, Avoiding::KeepsToItsRoute],
+    pub fn other_ways_of_avoiding(&self) -> &'static [AvoidanceStrategy] {
+        match (0..self.scenario.vehicles.len()).any(|vehicle| self.chooses_how_to_avoid(vehicle)) {
+            true => {
+                &[AvoidanceStrategy::Swerves, AvoidanceStrategy::Stops, AvoidanceStrategy::KeepsToItsRoute]
+            }
             false => &[],
         }
     }
 
-    pub fn habits(&self, vehicle: usize, avoiding: Avoiding) -> Habits {
+    pub fn driver_settings(&self, vehicle: usize, avoiding: AvoidanceStrategy) -> DriverSettings {
         /// How far it may leave its route, in widths of its body. A stack finds its own way, so this is generous.
         const DETOUR: f64 = 8.0;
-        let plan = &self.mission.vehicles[vehicle];
-        if !self.chooses_how_to_avoid(vehicle) || avoiding == Avoiding::KeepsToItsRoute {
-            return plan.habits;
+        let plan = &self.scenario.vehicles[vehicle];
+        if !self.chooses_how_to_avoid(vehicle) || avoiding == AvoidanceStrategy::KeepsToItsRoute {
+            return plan.driver_settings;
         }
-        let Mate { half_size, height, .. } = Mate::of(&plan.start);
-        let detour = if avoiding == Avoiding::Stops { 0.0 } else { DETOUR * 2.0 * half_size.y };
-        let pace = Avoidance::USUAL_PACE * if avoiding == Avoiding::Swerves { 1.5 } else { 1.0 };
-        let avoidance = Avoidance { margin: half_size.y, detour, least_height: 0.15 * height, pace };
-        Habits { avoidance: Some(avoidance), gives_way: true, ..plan.habits }
+        let KnownVehicle { half_size, height, .. } = KnownVehicle::of(&plan.start);
+        let detour = if avoiding == AvoidanceStrategy::Stops { 0.0 } else { DETOUR * 2.0 * half_size.y };
+        let pace =
+            AvoidanceSettings::USUAL_PACE * if avoiding == AvoidanceStrategy::Swerves { 1.5 } else { 1.0 };
+        let avoidance = AvoidanceSettings { margin: half_size.y, detour, least_height: 0.15 * height, pace };
+        DriverSettings { avoidance: Some(avoidance), gives_way: true, ..plan.driver_settings }
     }
 }
 

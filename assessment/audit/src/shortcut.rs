@@ -5,7 +5,7 @@ use world::Route;
 
 /// A straight line from one station of a route to a later one.
 #[derive(Clone, Copy)]
-struct Chord {
+struct RouteShortcut {
     from: f64,
     to: f64,
 }
@@ -14,17 +14,19 @@ struct Chord {
 ///
 /// It is made of the longest chords that stay within `depth`. If it `is_local`, each is shortened to its corner.
 pub(crate) fn shortcut(route: &Route, depth: f64, least: f64, is_local: bool) -> Option<Route> {
-    let mut chords: Vec<Chord> = Vec::new();
+    let mut chords: Vec<RouteShortcut> = Vec::new();
     let mut from = 0.0;
     while from < route.length() {
         let length = longest(route.length() - from, depth, |length| {
-            Chord { from, to: from + length }.widest_miss(route).0 <= depth
+            RouteShortcut { from, to: from + length }.widest_miss(route).0 <= depth
         });
-        let chord =
-            Chord { from, to: if length < route.length() - from { from + length } else { route.length() } };
+        let chord = RouteShortcut {
+            from,
+            to: if length < route.length() - from { from + length } else { route.length() },
+        };
         let (miss, corner) = chord.widest_miss(route);
         if miss >= 0.9 * least {
-            let about = |half: f64| Chord {
+            let about = |half: f64| RouteShortcut {
                 from: (corner - half).max(from),
                 to: (corner + half).min(route.length()),
             };
@@ -62,7 +64,7 @@ fn point_at(route: &Route, station: f64) -> Point3<f64> {
     route.point_at(station).coords.push(route.height_at(station).unwrap_or(0.0)).into()
 }
 
-impl Chord {
+impl RouteShortcut {
     /// The distance from it to the furthest of the waypoints that it leaves out, and that waypoint's station.
     fn widest_miss(self, route: &Route) -> (f64, f64) {
         let start = point_at(route, self.from);

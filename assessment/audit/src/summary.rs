@@ -1,15 +1,15 @@
 //! The result of an audit, as `--json` prints it.
 
-use scoring::{Category, Metric, Report, Status, Verdict};
+use scoring::{MetricCategory, MetricResult, MetricStatus, Report, Verdict};
 use serde::Serialize;
 
-use crate::run::Run;
-use crate::setup::Setup;
-use crate::{Outcome, Saboteur, SaboteurResult, advice};
+use crate::run::AuditRun;
+use crate::setup::AuditSetup;
+use crate::{Saboteur, SaboteurOutcome, SaboteurResult, advice};
 
 /// The result of an audit.
 #[derive(Clone, Debug, Serialize)]
-pub struct Audit {
+pub struct AuditResult {
     /// Of this format.
     pub version: u32,
     /// The mission's name.
@@ -19,11 +19,11 @@ pub struct Audit {
     /// `Fail` if the mission has a hole, and `Invalid` if the audit could not tell.
     pub verdict: Verdict,
     /// The honest run.
-    pub control: Control,
+    pub control: HonestRunResult,
     /// Those that applied, by vehicle. There are none unless the honest run passed.
     pub saboteurs: Vec<SaboteurResult>,
     /// The others.
-    pub not_applicable: Vec<NotApplicable>,
+    pub not_applicable: Vec<InapplicableSaboteur>,
     /// The names of the mission's own criteria that no saboteur failed.
     pub never_failed: Vec<String>,
     /// What to do about each of those.
@@ -34,7 +34,7 @@ pub struct Audit {
 
 /// The result of the honest run.
 #[derive(Clone, Debug, Serialize)]
-pub struct Control {
+pub struct HonestRunResult {
     /// As in a report.
     pub verdict: Verdict,
     /// Likewise.
@@ -45,7 +45,7 @@ pub struct Control {
 
 /// A saboteur that had nothing to break.
 #[derive(Clone, Debug, Serialize)]
-pub struct NotApplicable {
+pub struct InapplicableSaboteur {
     /// Which saboteur.
     pub name: Saboteur,
     /// With which vehicle.
@@ -63,11 +63,11 @@ pub struct CriterionAdvice {
     pub advice: String,
 }
 
-impl Audit {
+impl AuditResult {
     /// `reports` are those of all the saboteurs' runs.
     pub(crate) fn new(
-        setup: &Setup,
-        control: &Run,
+        setup: &AuditSetup,
+        control: &AuditRun,
         results: Vec<SaboteurResult>,
         reports: &[Report],
     ) -> Self {
@@ -80,7 +80,7 @@ impl Audit {
                 let own = results.iter().filter(|result| result.name == name && result.vehicle == vehicle);
                 let reason = match own.rev().max_by_key(|result| result.outcome) {
                     None => advice::why_not_tried(name),
-                    Some(worst) if worst.outcome == Outcome::NoChance => {
+                    Some(worst) if worst.outcome == SaboteurOutcome::NoChance => {
                         "it was tried, but had no chance to misbehave"
                     }
                     Some(worst) => {
@@ -88,21 +88,25 @@ impl Audit {
                         continue;
                     }
                 };
-                not_applicable.push(NotApplicable { name, vehicle: vehicle.into(), reason: reason.into() });
+                not_applicable.push(InapplicableSaboteur {
+                    name,
+                    vehicle: vehicle.into(),
+                    reason: reason.into(),
+                });
             }
         }
         let criteria_advice =
             if reports.is_empty() { Vec::new() } else { never_failed(setup, control, reports) };
         Self {
             version: 1,
-            mission: setup.mission.name.clone(),
-            seed: setup.mission.seed,
+            mission: setup.scenario.name.clone(),
+            seed: setup.scenario.seed,
             verdict: match saboteurs.iter().map(|result| result.outcome).max() {
-                Some(Outcome::Caught) => Verdict::Pass,
+                Some(SaboteurOutcome::Caught) => Verdict::Pass,
                 Some(outcome) if outcome.is_hole() => Verdict::Fail,
                 _ => Verdict::Invalid,
             },
-            control: Control { verdict, score, reasons },
+            control: HonestRunResult { verdict, score, reasons },
             saboteurs,
             not_applicable,
             never_failed: criteria_advice.iter().map(|it| it.criterion.clone()).collect(),
@@ -112,14 +116,14 @@ impl Audit {
     }
 }
 
-fn never_failed(setup: &Setup, control: &Run, reports: &[Report]) -> Vec<CriterionAdvice> {
+fn never_failed(setup: &AuditSetup, control: &AuditRun, reports: &[Report]) -> Vec<CriterionAdvice> {
     // A criterion that a saboteur never got far enough to be measured on was not tested. But a time that never ends is over its limit.
-    let has_failed = |metric: &&Metric| match metric.status {
-        Status::NotEvaluated => {
-            metric.category == Category::Timing
+    let has_failed = |metric: &&MetricResult| match metric.status {
+        MetricStatus::NotEvaluated => {
+            metric.category == MetricCategory::Timing
                 && metric.limit.is_some_and(|it| it.number() < setup.manifest.time_limit_s)
         }
-        status => status == Status::Failed,
+        status => status == MetricStatus::Failed,
     };
     let failed = reports.iter().flat_map(|report| &report.metrics).filter(has_failed);
     let mut done: Vec<&String> = failed.filter_map(|metric| metric.criterion.as_ref()).collect();

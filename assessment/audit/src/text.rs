@@ -6,9 +6,9 @@ use console::{Style, style};
 use reports::kit::{self, one_line};
 use scoring::Verdict;
 
-use crate::{Audit, Outcome, Progress, SaboteurResult};
+use crate::{AuditProgress, AuditResult, SaboteurOutcome, SaboteurResult};
 
-impl Display for Outcome {
+impl Display for SaboteurOutcome {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::NoChance => "had no chance to misbehave",
@@ -20,7 +20,7 @@ impl Display for Outcome {
     }
 }
 
-impl Display for Progress<'_> {
+impl Display for AuditProgress<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Self::Control => write!(out, "Driving the mission honestly"),
@@ -38,7 +38,7 @@ impl Display for Progress<'_> {
     }
 }
 
-impl Display for Audit {
+impl Display for AuditResult {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "Audit of {} (seed {})\n", style(one_line(&self.mission)).bold(), self.seed)?;
         if !self.forced_events.is_empty() {
@@ -83,7 +83,7 @@ fn row(result: &SaboteurResult) -> ([String; 6], Style) {
     (cells, if result.outcome.is_hole() { Style::new().red() } else { Style::new() })
 }
 
-impl Audit {
+impl AuditResult {
     /// The verdict in words, with each hole and what to add.
     pub fn conclusion(&self) -> String {
         let could_not_tell = style("COULD NOT TELL").yellow().bold();
@@ -106,7 +106,7 @@ impl Audit {
         if self.control.verdict != Verdict::Pass {
             lines.push("See that the mission can be passed, and that routes and events tell the built-in driver how.".into());
         }
-        for result in self.saboteurs.iter().filter(|result| result.outcome != Outcome::Caught) {
+        for result in self.saboteurs.iter().filter(|result| result.outcome != SaboteurOutcome::Caught) {
             let end = match result.reasons.first() {
                 Some(reason) => format!("failed for another reason: {reason}"),
                 None => "passed".into(),

@@ -11,7 +11,7 @@ const SPACING: f64 = 0.25;
 
 /// It covers only the time in which the driver had the wheel. Distances are in metres and speeds in m/s.
 #[derive(Default)]
-pub(crate) struct Trace {
+pub(crate) struct DriverTrace {
     track: Vec<Point3<f64>>,
     pub distance: f64,
     /// The integral of speed over distance.
@@ -31,7 +31,7 @@ pub(crate) struct Trace {
     pub guesses: usize,
 }
 
-impl Trace {
+impl DriverTrace {
     pub fn sample(&mut self, simulation: &Simulation, vehicle: usize) {
         let motion = simulation.motion(vehicle);
         let speed = motion.velocity.xy().norm();

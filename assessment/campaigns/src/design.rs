@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use config::Fault;
+use config::InputError;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::parameter::Parameter;
-use crate::sampling::{Point, Sampling};
+use crate::sampling::{ParameterPoint, SamplingMethod};
 use crate::stack::StackCommand;
 
 pub(crate) const MOST_RUNS: usize = 1_000_000;
@@ -23,15 +23,15 @@ pub struct Campaign {
     pub name: String,
     /// The share of each mission's sample that must pass, if it is judged at all.
     pub(crate) pass_rate: Option<f64>,
-    pub(crate) keep: Keep,
+    pub(crate) keep: KeepPolicy,
     /// What it tries.
-    pub design: Design,
+    pub design: CampaignDesign,
 }
 
 /// Which runs keep their folders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Keep {
+pub(crate) enum KeepPolicy {
     #[default]
     Failures,
     All,
@@ -39,11 +39,11 @@ pub(crate) enum Keep {
 
 /// All in a campaign file that results depend on.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Design {
-    pub(crate) missions: Vec<Assignment>,
+pub struct CampaignDesign {
+    pub(crate) missions: Vec<CampaignMission>,
     pub(crate) seeds: Vec<u64>,
     pub(crate) parameters: Vec<Parameter>,
-    pub(crate) sampling: Sampling,
+    pub(crate) sampling: SamplingMethod,
     /// The command that starts a copy of the stack.
     pub stack: Option<StackCommand>,
     /// More flags for `fieldtrial run`.
@@ -53,7 +53,7 @@ pub struct Design {
 
 /// A mission as the campaign runs it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Assignment {
+pub(crate) struct CampaignMission {
     pub name: String,
     /// From the campaign's folder, or the name of a bundled mission.
     pub file: String,
@@ -63,15 +63,15 @@ pub(crate) struct Assignment {
 
 /// One run that a design may call for.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Trial {
+pub(crate) struct PlannedRun {
     /// A hash of the rest, and so the same in every shard and in other campaigns.
     pub id: String,
     pub mission: usize,
     pub seed: u64,
-    pub point: Point,
+    pub point: ParameterPoint,
 }
 
-impl Design {
+impl CampaignDesign {
     /// How many runs the sample has at most. A search adds its own.
     pub fn sample_size(&self) -> usize {
         (self.sampling.size(&self.parameters) * (self.missions.len() * self.seeds.len()) as f64) as usize
@@ -83,7 +83,7 @@ impl Design {
     }
 
     /// Refuses what would let someone else's campaign act on this machine.
-    pub fn check_is_harmless(&self) -> Result<(), Fault> {
+    pub fn check_is_harmless(&self) -> Result<(), InputError> {
         let is_harmless = |word: &String| {
             !word.starts_with('-') || HARMLESS_FLAGS.contains(&word.split('=').next().unwrap_or(word))
         };
@@ -95,7 +95,9 @@ impl Design {
             .then(|| format!("give its runs the flags {:?}", self.flags));
         match stack.chain(flags).collect::<Vec<_>>().join(", and ") {
             acts if acts.is_empty() => Ok(()),
-            acts => Err(Fault::new(format!("this campaign would {acts}")).help("add --trust to allow that")),
+            acts => {
+                Err(InputError::new(format!("this campaign would {acts}")).help("add --trust to allow that"))
+            }
         }
     }
 
@@ -106,15 +108,15 @@ impl Design {
             && self.wall_timeout.is_none_or(|limit| WALL_TIMEOUTS.contains(&limit))
     }
 
-    pub(crate) fn trial(&self, mission: usize, seed: u64, point: Point) -> Trial {
+    pub(crate) fn trial(&self, mission: usize, seed: u64, point: ParameterPoint) -> PlannedRun {
         let mut values = self.values(&point);
         values.sort_keys();
         let identity = serde_json::json!([self.missions[mission].name, seed, values]).to_string();
-        Trial { id: blake3::hash(identity.as_bytes()).to_hex()[..16].into(), mission, seed, point }
+        PlannedRun { id: blake3::hash(identity.as_bytes()).to_hex()[..16].into(), mission, seed, point }
     }
 
     /// The same trial with another value of one parameter.
-    pub(crate) fn moved(&self, trial: &Trial, parameter: usize, coordinate: f64) -> Trial {
+    pub(crate) fn moved(&self, trial: &PlannedRun, parameter: usize, coordinate: f64) -> PlannedRun {
         let mut point = trial.point.clone();
         point[parameter] = coordinate;
         self.trial(trial.mission, trial.seed, point)
@@ -126,7 +128,7 @@ impl Design {
     }
 
     /// What makes the mission into this trial, each as `path=value`.
-    pub(crate) fn settings(&self, trial: &Trial) -> Vec<String> {
+    pub(crate) fn settings(&self, trial: &PlannedRun) -> Vec<String> {
         let setting =
             |(parameter, at): (&Parameter, &f64)| format!("{}={}", parameter.path(), parameter.text(*at));
         let varied = self.parameters.iter().zip(&trial.point).map(setting);
@@ -136,9 +138,9 @@ impl Design {
 }
 
 #[cfg(test)]
-impl Design {
-    pub(crate) fn of(parameters: Vec<Parameter>, sampling: Sampling, seeds: u64) -> Self {
-        let missions = vec![Assignment { name: "trial".into(), ..Assignment::default() }];
+impl CampaignDesign {
+    pub(crate) fn of(parameters: Vec<Parameter>, sampling: SamplingMethod, seeds: u64) -> Self {
+        let missions = vec![CampaignMission { name: "trial".into(), ..CampaignMission::default() }];
         Self { missions, seeds: (1..=seeds).collect(), parameters, sampling, ..Self::default() }
     }
 }

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::agenda::Line;
-use crate::design::Design;
+use crate::design::CampaignDesign;
 use crate::parameter::Parameter;
-use crate::results::{Run, Tally};
-use crate::sampling::Sampling;
+use crate::results::{PassCounts, RunResult};
+use crate::run_plan::SearchLine;
+use crate::sampling::SamplingMethod;
 use crate::statistics::SIGNIFICANCE;
 
 const SHUFFLES: u32 = 1999;
@@ -20,7 +20,7 @@ const BANDS: usize = 4;
 const FEWEST_PER_LEVEL: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Effect {
+pub(crate) struct ParameterEffect {
     pub parameter: String,
     /// The searched parameter whose boundary it is held against. Without one, that is the sample's verdicts.
     pub on_boundary_of: Option<String>,
@@ -29,23 +29,27 @@ pub(crate) struct Effect {
     /// The chance that shuffled results explain as much, times the number of parameters.
     pub p_value: f64,
     pub matters: bool,
-    pub levels: Vec<Level>,
+    pub levels: Vec<ParameterLevel>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Level {
+pub(crate) struct ParameterLevel {
     pub value: String,
     #[serde(flatten)]
-    pub tally: Tally,
+    pub tally: PassCounts,
 }
 
 /// For the sample and the searches of one mission, the surest first.
-pub(crate) fn of(design: &Design, sample: &[&Run], lines: &[&Line]) -> Vec<Effect> {
+pub(crate) fn of(
+    design: &CampaignDesign,
+    sample: &[&RunResult],
+    lines: &[&SearchLine],
+) -> Vec<ParameterEffect> {
     let varied = design.parameters.iter().enumerate().filter(|(_, parameter)| parameter.steps().len() > 1);
     let tests = varied.clone().count() as f64;
     // Seeds that give the same run at the same point add no evidence.
     let mut seen = HashSet::new();
-    let distinct: Vec<&Run> = sample
+    let distinct: Vec<&RunResult> = sample
         .iter()
         .copied()
         .filter(|&run| seen.insert((Vec::from_iter(run.parameters.values()), run.identity())))
@@ -73,9 +77,9 @@ pub(crate) fn of(design: &Design, sample: &[&Run], lines: &[&Line]) -> Vec<Effec
         };
         let level = |(level, value)| {
             let runs = sample.iter().copied().filter(|run| level_of(run.point[index]) == level);
-            Level { value, tally: Tally::of(runs) }
+            ParameterLevel { value, tally: PassCounts::of(runs) }
         };
-        Effect {
+        ParameterEffect {
             parameter: parameter.name.clone(),
             on_boundary_of: first.map(|searched| design.parameters[searched].name.clone()),
             explains,
@@ -84,14 +88,15 @@ pub(crate) fn of(design: &Design, sample: &[&Run], lines: &[&Line]) -> Vec<Effec
             levels: names.into_iter().enumerate().map(level).collect(),
         }
     };
-    let mut effects: Vec<Effect> = varied.map(effect).collect();
+    let mut effects: Vec<ParameterEffect> = varied.map(effect).collect();
     effects.sort_by(|a, b| a.p_value.total_cmp(&b.p_value).then(b.explains.total_cmp(&a.explains)));
     effects
 }
 
 /// Their names, and which one a coordinate belongs to.
-fn levels(parameter: &Parameter, sampling: Sampling) -> (Vec<String>, impl Fn(f64) -> usize) {
-    let banded = parameter.range().filter(|range| sampling != Sampling::Grid || range.steps > MOST_STEPS);
+fn levels(parameter: &Parameter, sampling: SamplingMethod) -> (Vec<String>, impl Fn(f64) -> usize) {
+    let banded =
+        parameter.range().filter(|range| sampling != SamplingMethod::Grid || range.steps > MOST_STEPS);
     let (starts, names): (Vec<f64>, Vec<String>) = match banded {
         None => parameter.steps().into_iter().map(|step| (step, parameter.text(step))).unzip(),
         Some(_) => {

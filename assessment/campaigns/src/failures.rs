@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use scoring::Verdict;
 
-use crate::results::Run;
+use crate::results::RunResult;
 
 /// With fewer kinds than these, more runs are listed among the worst.
 const FEWEST_FAILED: usize = 8;
@@ -16,12 +16,12 @@ pub(crate) struct FailureKind<'a> {
     /// How many runs, of the sample and the search together.
     pub runs: usize,
     /// The one with the lowest score, and its reason of this kind.
-    pub example: &'a Run,
+    pub example: &'a RunResult,
     pub reason: String,
 }
 
 /// Every kind: collisions first, and then the commonest.
-pub(crate) fn kinds(runs: &[Run]) -> Vec<FailureKind<'_>> {
+pub(crate) fn kinds(runs: &[RunResult]) -> Vec<FailureKind<'_>> {
     let mut kinds: IndexMap<(&str, String), FailureKind> = IndexMap::new();
     for run in failed_by_score(runs) {
         for cause in run.causes() {
@@ -41,7 +41,7 @@ pub(crate) fn kinds(runs: &[Run]) -> Vec<FailureKind<'_>> {
 }
 
 /// The ids of an example of every kind and of the lowest scores, collisions first; and then of some invalid runs.
-pub(crate) fn worst(runs: &[Run]) -> Vec<String> {
+pub(crate) fn worst(runs: &[RunResult]) -> Vec<String> {
     let mut chosen: IndexSet<&str> = kinds(runs).iter().map(|kind| kind.example.id.as_str()).collect();
     let mut failed = failed_by_score(runs);
     failed.sort_by_cached_key(|run| !run.causes().iter().any(|cause| cause.is_collision));
@@ -55,8 +55,8 @@ pub(crate) fn worst(runs: &[Run]) -> Vec<String> {
     failed.into_iter().chain(invalid).map(|run| run.id.clone()).collect()
 }
 
-fn failed_by_score(runs: &[Run]) -> Vec<&Run> {
-    let mut failed: Vec<&Run> = runs.iter().filter(|run| run.passed() == Some(false)).collect();
+fn failed_by_score(runs: &[RunResult]) -> Vec<&RunResult> {
+    let mut failed: Vec<&RunResult> = runs.iter().filter(|run| run.passed() == Some(false)).collect();
     failed.sort_by(|a, b| a.score().unwrap_or(0.0).total_cmp(&b.score().unwrap_or(0.0)));
     failed
 }

@@ -5,34 +5,35 @@ use std::fs;
 use std::io::{self, BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use config::Fault;
-use record::{Format, RunFolder};
+use config::InputError;
+use record::{ReportFormat, RunFolder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::design::{Campaign, Design};
-use crate::journal::{self, Journal};
-use crate::outcome::Outcome;
+use crate::design::{Campaign, CampaignDesign};
+use crate::file_error;
+use crate::journal::{self, ResultsJournal};
+use crate::outcome::RunOutcome;
 use crate::shard::Shard;
-use crate::sources::Fingerprint;
-use crate::spec::{Loaded, read_stack};
+use crate::sources::SourceHashes;
+use crate::spec::{LoadedCampaign, read_stack};
 use crate::stack::StackCommand;
-use crate::trouble_with;
 
 /// Of `campaign.json`, `results.jsonl` and `report.json`.
 pub(crate) const FORMAT_VERSION: u32 = 1;
 /// What follows the id in the folder's name, while a run is made a second time.
 pub(crate) const REPEAT_SUFFIX: &str = "-again";
-pub(crate) const REPORTS: [Format; 4] = [Format::Json, Format::JUnit, Format::Csv, Format::Html];
+pub(crate) const REPORTS: [ReportFormat; 4] =
+    [ReportFormat::Json, ReportFormat::JUnit, ReportFormat::Csv, ReportFormat::Html];
 
 /// `campaign.json`: what the results beside it are results of.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Header {
+pub struct CampaignHeader {
     pub(crate) version: u32,
     /// What was asked.
     #[serde(flatten)]
     pub campaign: Campaign,
-    pub(crate) fingerprint: Fingerprint,
+    pub(crate) fingerprint: SourceHashes,
     /// Where the campaign file was.
     pub home: PathBuf,
     /// Its name there. Version 0.1 stored none.
@@ -47,8 +48,8 @@ pub struct Header {
     pub(crate) is_merged: bool,
 }
 
-impl Header {
-    pub(crate) fn new(loaded: &Loaded, shard: Shard) -> Self {
+impl CampaignHeader {
+    pub(crate) fn new(loaded: &LoadedCampaign, shard: Shard) -> Self {
         Self {
             version: FORMAT_VERSION,
             campaign: loaded.campaign.clone(),
@@ -62,20 +63,22 @@ impl Header {
     }
 
     /// Its design, fit to make more runs. The stack's command is not stored: it is `given`, or in the campaign's file.
-    pub fn design_with_stack(&self, given: Option<&str>) -> Result<Design, Fault> {
+    pub fn design_with_stack(&self, given: Option<&str>) -> Result<CampaignDesign, InputError> {
         let (design, file) = (self.campaign.design.clone(), self.home.join(&self.file_name));
         let stack = match (&design.stack, given) {
-            (None, Some(_)) => return Err(Fault::new("this campaign has no stack").help("leave out --stack")),
+            (None, Some(_)) => {
+                return Err(InputError::new("this campaign has no stack").help("leave out --stack"));
+            }
             (_, Some(command)) => Some(StackCommand::new(command)),
             (Some(stored), None) if stored.text().is_none() => {
                 Some(read_stack(&file).filter(|stack| stack == stored).ok_or_else(|| {
-                    trouble_with(&file)("this does not give the `stack` that the campaign ran")
+                    file_error(&file)("this does not give the `stack` that the campaign ran")
                         .help("give the stack's command with --stack")
                 })?)
             }
             (_, None) => return Ok(design),
         };
-        Ok(Design { stack, ..design })
+        Ok(CampaignDesign { stack, ..design })
     }
 
     /// What keeps their results from being put together.
@@ -107,7 +110,7 @@ impl CampaignFolder {
     }
 
     /// One of the reports, which are named as a run's are.
-    pub fn report(&self, format: Format) -> PathBuf {
+    pub fn report(&self, format: ReportFormat) -> PathBuf {
         RunFolder::existing(&self.0).report(format)
     }
 
@@ -143,64 +146,66 @@ impl CampaignFolder {
     }
 
     /// Reads `campaign.json`.
-    pub fn header(&self) -> Result<Header, Fault> {
+    pub fn header(&self) -> Result<CampaignHeader, InputError> {
         match self.header_file().is_file() {
-            true => Some(read_versioned::<Header>(&self.header_file())?)
+            true => Some(read_versioned::<CampaignHeader>(&self.header_file())?)
                 .filter(|header| header.campaign.design.is_sound())
                 .ok_or_else(|| {
-                    trouble_with(&self.header_file())("this is damaged: no campaign has such a `design`")
+                    file_error(&self.header_file())("this is damaged: no campaign has such a `design`")
                         .help("restore it, or run the campaign again with --overwrite")
                 }),
-            false if self.shards().is_empty() => {
-                Err(trouble_with(&self.0)("this is not a campaign's folder")
-                    .help("give the folder that `fieldtrial campaign` wrote, which has a campaign.json"))
-            }
-            false => Err(trouble_with(&self.0)("this holds only shards")
+            false if self.shards().is_empty() => Err(file_error(&self.0)("this is not a campaign's folder")
+                .help("give the folder that `fieldtrial campaign` wrote, which has a campaign.json")),
+            false => Err(file_error(&self.0)("this holds only shards")
                 .help(format!("join them with `fieldtrial campaign merge {}`", self.0.display()))),
         }
     }
 
     /// The last outcome of each run.
-    pub(crate) fn outcomes(&self) -> Result<HashMap<String, Outcome>, Fault> {
+    pub(crate) fn outcomes(&self) -> Result<HashMap<String, RunOutcome>, InputError> {
         let mut outcomes = HashMap::new();
         journal::read(&self.journal_file(), |run, outcome| _ = outcomes.insert(run, outcome))?;
         Ok(outcomes)
     }
 
     /// Takes the folder for a campaign: anew, or to go on with what it holds of the same one.
-    pub(crate) fn claim(&self, header: &Header, overwrite: bool) -> Result<Journal, Fault> {
+    pub(crate) fn claim(
+        &self,
+        header: &CampaignHeader,
+        overwrite: bool,
+    ) -> Result<ResultsJournal, InputError> {
         let has_header = self.header_file().exists();
         let mut names =
             REPORTS.map(|format| self.report(format)).into_iter().chain([self.runs(), self.stacks()]);
         if let Some(taken) = names.find(|path| !has_header && path.exists()) {
-            return Err(trouble_with(&taken)("this is not a campaign's, and is in the way")
+            return Err(file_error(&taken)("this is not a campaign's, and is in the way")
                 .help("choose another --out"));
         }
-        let folder = RunFolder::lock(&self.0).map_err(|error| Fault::new(error.to_string()))?;
-        let mut journal = Journal::open(&self.journal_file(), folder)?;
+        let folder = RunFolder::lock(&self.0).map_err(|error| InputError::new(error.to_string()))?;
+        let mut journal = ResultsJournal::open(&self.journal_file(), folder)?;
         if overwrite {
             journal.clear()?;
             self.remove_runs()?;
-            unless_absent(fs::remove_dir_all(self.stacks())).map_err(trouble_with(&self.stacks()))?;
+            unless_absent(fs::remove_dir_all(self.stacks())).map_err(file_error(&self.stacks()))?;
         } else if has_header {
             self.check_holds(header)?;
         } else if journal::read(&self.journal_file(), |_, _| ())? > 0 {
-            return Err(trouble_with(&self.0)("there are results here, but no campaign.json to say of what")
+            return Err(file_error(&self.0)("there are results here, but no campaign.json to say of what")
                 .help("choose another --out, or discard them with --overwrite"));
         }
         Ok(journal)
     }
 
     /// Marks a folder that has been claimed as this campaign's.
-    pub(crate) fn begin(&self, header: &Header) -> Result<(), Fault> {
+    pub(crate) fn begin(&self, header: &CampaignHeader) -> Result<(), InputError> {
         // A stale report must never stand beside newer results.
         for report in REPORTS.map(|format| self.report(format)) {
-            unless_absent(fs::remove_file(&report)).map_err(trouble_with(&report))?;
+            unless_absent(fs::remove_file(&report)).map_err(file_error(&report))?;
         }
         self.write(&self.header_file(), |file| Ok(serde_json::to_writer_pretty(file, header)?))
     }
 
-    fn check_holds(&self, header: &Header) -> Result<(), Fault> {
+    fn check_holds(&self, header: &CampaignHeader) -> Result<(), InputError> {
         let earlier = self.header()?;
         let mut differences = earlier.differences(header);
         differences.extend((earlier.shard != header.shard).then(|| "--shard".into()));
@@ -208,11 +213,11 @@ impl CampaignFolder {
             return Ok(());
         }
         let cause = format!("the results here are from before a change to {}", differences.join(", "));
-        Err(trouble_with(&self.0)(cause).help("choose another --out, or discard them with --overwrite"))
+        Err(file_error(&self.0)(cause).help("choose another --out, or discard them with --overwrite"))
     }
 
     /// Only what has the name of a run.
-    fn remove_runs(&self) -> Result<(), Fault> {
+    fn remove_runs(&self) -> Result<(), InputError> {
         let is_id = |name: &str| name.len() == 16 && name.chars().all(|digit| digit.is_ascii_hexdigit());
         let entries = fs::read_dir(self.runs()).into_iter().flatten().flatten();
         let mut ids = entries
@@ -221,8 +226,8 @@ impl CampaignFolder {
         ids.try_for_each(|id| self.remove_run(&id))
     }
 
-    pub(crate) fn remove_run(&self, id: &str) -> Result<(), Fault> {
-        unless_absent(fs::remove_dir_all(self.run(id))).map_err(trouble_with(&self.run(id)))
+    pub(crate) fn remove_run(&self, id: &str) -> Result<(), InputError> {
+        unless_absent(fs::remove_dir_all(self.run(id))).map_err(file_error(&self.run(id)))
     }
 
     /// The file is there whole or not at all.
@@ -230,10 +235,10 @@ impl CampaignFolder {
         &self,
         file: &Path,
         content: impl FnOnce(&mut BufWriter<fs::File>) -> io::Result<()>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), InputError> {
         RunFolder::existing(&self.0)
             .stream_whole(file, content)
-            .map_err(|error| Fault::new(error.to_string()))
+            .map_err(|error| InputError::new(error.to_string()))
     }
 }
 
@@ -242,12 +247,12 @@ fn unless_absent(result: io::Result<()>) -> io::Result<()> {
 }
 
 /// The keys of a newer format would mislead, so its version is checked first.
-pub(crate) fn read_versioned<T: serde::de::DeserializeOwned>(file: &Path) -> Result<T, Fault> {
-    let damaged = |error| trouble_with(file)(format!("this is damaged, or not a campaign's ({error})"));
+pub(crate) fn read_versioned<T: serde::de::DeserializeOwned>(file: &Path) -> Result<T, InputError> {
+    let damaged = |error| file_error(file)(format!("this is damaged, or not a campaign's ({error})"));
     let stored: Value = serde_json::from_str(&config::read_text(file)?).map_err(damaged)?;
     match stored["version"].as_u64().filter(|version| *version > FORMAT_VERSION.into()) {
         Some(version) => {
-            Err(trouble_with(file)(format!("this is of version {version}")).help("upgrade fieldtrial"))
+            Err(file_error(file)(format!("this is of version {version}")).help("upgrade fieldtrial"))
         }
         None => serde_json::from_value(stored).map_err(damaged),
     }

@@ -9,14 +9,14 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{env, fs, io, thread};
 
-use config::Fault;
+use config::InputError;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, wait};
 
 use crate::text::quoted;
 
 /// How runs with a stack are kept apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Isolation {
+pub enum NetworkIsolation {
     /// A network, shared memory and process table for each.
     Namespaces,
     /// A ROS domain for each.
@@ -32,9 +32,9 @@ ip route add 224.0.0.0/4 dev lo)
 "$@"
 exit"#;
 
-impl Isolation {
+impl NetworkIsolation {
     /// The words that go before a run's command. It is never weakened without being asked.
-    pub(crate) fn wrapper(self, program: &Path) -> Result<Vec<OsString>, Fault> {
+    pub(crate) fn wrapper(self, program: &Path) -> Result<Vec<OsString>, InputError> {
         if self == Self::Domain {
             return Ok(vec![program.into(), "campaign".into(), "in-domain".into(), "--".into()]);
         }
@@ -52,14 +52,14 @@ impl Isolation {
                 Err(error) => format!("unshare: {error}"),
             };
         }
-        Err(Fault::new(format!("each stack needs a network of its own, and none can be made here ({refusal})")).help(
+        Err(InputError::new(format!("each stack needs a network of its own, and none can be made here ({refusal})")).help(
             "install util-linux and iproute2, and allow user namespaces; or add `--isolation domain`, which keeps \
              stacks apart by ROS_DOMAIN_ID alone",
         ))
     }
 }
 
-/// A shell command that runs `command` where `folder` looks empty. It works within [`Isolation::Namespaces`].
+/// A shell command that runs `command` where `folder` looks empty. It works within [`NetworkIsolation::Namespaces`].
 pub(crate) fn with_folder_hidden(command: &str, folder: &Path) -> String {
     const HIDE: &str = r#"mount -t tmpfs -o ro tmpfs "$1" && exec sh -c "$2""#;
     let words = [HIDE, "sh", &folder.to_string_lossy(), command].map(quoted);

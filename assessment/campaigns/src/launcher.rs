@@ -9,51 +9,53 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
 
-use config::Fault;
-use record::{Format, RunFolder};
+use config::InputError;
+use record::{ReportFormat, RunFolder};
 use scoring::{Report, Verdict};
 
-use crate::design::Design;
+use crate::design::CampaignDesign;
 use crate::folder::{CampaignFolder, LOG};
-use crate::isolation::{Isolation, with_folder_hidden};
+use crate::isolation::{NetworkIsolation, with_folder_hidden};
 use crate::stack::StackCommand;
 use crate::stack_folder;
 
 /// Starts runs.
-pub struct Launcher {
+pub struct RunLauncher {
     /// All that comes before the mission.
     words: Vec<OsString>,
     stack: Option<String>,
-    isolation: Isolation,
+    isolation: NetworkIsolation,
     home: PathBuf,
     /// After this long, a run has hung where its own timeout cannot reach.
     patience: Duration,
 }
 
-impl Launcher {
+impl RunLauncher {
     /// For the runs of a design, which start in `home` and compute on so many threads each.
     pub fn new(
-        design: &Design,
+        design: &CampaignDesign,
         home: &Path,
         program: &Path,
-        isolation: Isolation,
+        isolation: NetworkIsolation,
         threads: usize,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, InputError> {
         let mut words = if design.stack.is_some() { isolation.wrapper(program)? } else { Vec::new() };
         words.extend([program.into(), "campaign".into(), "tethered".into()]);
-        words.extend((design.stack.is_some() && isolation == Isolation::Domain).then(|| "--gently".into()));
+        words.extend(
+            (design.stack.is_some() && isolation == NetworkIsolation::Domain).then(|| "--gently".into()),
+        );
         words.extend(design.flags.iter().cloned().chain(Self::flags(design, threads)).map(Into::into));
         let patience =
             design.wall_timeout.map_or(Duration::MAX, |limit| Duration::from_secs_f64(2.0 * limit + 30.0));
         let text = |stack: &StackCommand| {
-            stack.text().map(String::from).ok_or_else(|| Fault::new("the stack's command is not known"))
+            stack.text().map(String::from).ok_or_else(|| InputError::new("the stack's command is not known"))
         };
         let stack = design.stack.as_ref().map(text).transpose()?;
         Ok(Self { words, stack, isolation, home: home.to_owned(), patience })
     }
 
     /// The flags of `fieldtrial run` that it gives every run, beside the design's own and its stack.
-    pub fn flags(design: &Design, threads: usize) -> Vec<String> {
+    pub fn flags(design: &CampaignDesign, threads: usize) -> Vec<String> {
         let timeout = design.wall_timeout.map(|limit| format!("--wall-timeout={limit}"));
         let always = ["--overwrite".into(), "--no-html".into(), format!("--threads={threads}")];
         timeout.into_iter().chain(always).collect()
@@ -76,10 +78,10 @@ impl Launcher {
         } else if let Some(report) = read_report(&out).filter(|report| report.verdict != Verdict::Invalid) {
             return Ok(report);
         }
-        _ = fs::remove_file(RunFolder::existing(&out).report(Format::Json));
+        _ = fs::remove_file(RunFolder::existing(&out).report(ReportFormat::Json));
         let stack = self.stack.as_ref().map(|command| match self.isolation {
-            Isolation::Namespaces => with_folder_hidden(command, &folder.runs()),
-            Isolation::Domain => command.clone(),
+            NetworkIsolation::Namespaces => with_folder_hidden(command, &folder.runs()),
+            NetworkIsolation::Domain => command.clone(),
         });
         let mut command = Command::new(&self.words[0]);
         command
@@ -91,7 +93,7 @@ impl Launcher {
         let status = self.start_and_wait(command, log).map_err(not_started)?;
         // What cannot be moved stays where the stack wrote it, and the verdict stands.
         _ = stack_folder::collect(&of_stack, &out);
-        read_report(&out).ok_or_else(|| last_words(&out, status))
+        read_report(&out).ok_or_else(|| last_log_lines(&out, status))
     }
 
     fn start_and_wait(&self, mut command: Command, log: File) -> io::Result<ExitStatus> {
@@ -123,10 +125,10 @@ fn open_log(out: &Path) -> io::Result<File> {
 }
 
 fn read_report(out: &Path) -> Option<Report> {
-    serde_json::from_slice(&fs::read(RunFolder::existing(out).report(Format::Json)).ok()?).ok()
+    serde_json::from_slice(&fs::read(RunFolder::existing(out).report(ReportFormat::Json)).ok()?).ok()
 }
 
-fn last_words(out: &Path, status: ExitStatus) -> String {
+fn last_log_lines(out: &Path, status: ExitStatus) -> String {
     let printed = config::read_text(&out.join(LOG)).unwrap_or_default();
     match printed.lines().find_map(|line| line.strip_prefix("error: ").or(line.strip_prefix("INVALID: "))) {
         Some(cause) => cause.into(),

@@ -1,24 +1,25 @@
 //! Many runs as one experiment.
 //!
-//! A campaign file gives a [`Design`]. Which runs that calls for depends only on the design and on the verdicts so
+//! A campaign file gives a [`CampaignDesign`]. Which runs that calls for depends only on the design and on the verdicts so
 //! far, and a run is named for what it tries. So resuming, sharding and merging need no state but a journal of results.
 
-mod agenda;
 mod compare;
 mod design;
 mod effects;
 mod failures;
 mod folder;
-pub mod forms;
 pub mod isolation;
 mod journal;
 mod launcher;
 mod merge;
 mod outcome;
+pub mod output;
 mod parameter;
-mod rehearsal;
+pub mod parent_watch;
+mod preflight;
 mod rescoring;
 mod results;
+mod run_plan;
 mod runner;
 mod sampling;
 mod search;
@@ -32,25 +33,24 @@ mod statistics;
 mod summary;
 #[cfg(test)]
 mod tests;
-pub mod tether;
 mod text;
 
-pub use compare::Comparison;
-pub use design::{Campaign, Design};
-pub use folder::{CampaignFolder, Header};
-pub use isolation::Isolation;
-pub use launcher::Launcher;
+pub use compare::CampaignComparison;
+pub use design::{Campaign, CampaignDesign};
+pub use folder::{CampaignFolder, CampaignHeader};
+pub use isolation::NetworkIsolation;
+pub use launcher::RunLauncher;
 pub use merge::merge;
-pub use runner::{Progress, Reuse, Runner};
+pub use runner::{CampaignProgress, CampaignRunner, ReusePolicy};
 pub use shard::Shard;
-pub use shrink::{Shrinker, Shrunk};
-pub use spec::Loaded;
+pub use shrink::{FailureShrinker, ShrinkResult};
+pub use spec::LoadedCampaign;
 pub use stack::StackCommand;
-pub use summary::Summary;
+pub use summary::CampaignSummary;
 
 /// For `map_err`: a file could not be read or written.
-fn trouble_with<Cause: std::fmt::Display>(path: &std::path::Path) -> impl FnOnce(Cause) -> config::Fault {
-    |cause| config::Fault::new(format!("{}: {cause}", path.display()))
+fn file_error<Cause: std::fmt::Display>(path: &std::path::Path) -> impl FnOnce(Cause) -> config::InputError {
+    |cause| config::InputError::new(format!("{}: {cause}", path.display()))
 }
 
 /// "1 run", "2 runs".

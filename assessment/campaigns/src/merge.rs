@@ -4,33 +4,34 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use config::{Fault, Faults};
+use config::{InputError, InputErrors};
 
-use crate::agenda::Agenda;
-use crate::folder::{CampaignFolder, Header};
-use crate::outcome::Outcome;
+use crate::folder::{CampaignFolder, CampaignHeader};
+use crate::outcome::RunOutcome;
+use crate::run_plan::RunPlan;
 use crate::shard::Shard;
-use crate::{counted, trouble_with};
+use crate::{counted, file_error};
 
-struct Part {
+struct ShardResults {
     folder: CampaignFolder,
-    header: Header,
-    outcomes: HashMap<String, Outcome>,
+    header: CampaignHeader,
+    outcomes: HashMap<String, RunOutcome>,
 }
 
 /// Each path is a shard's folder, or one that holds such folders. It writes nothing unless each shard is there once,
 /// and finished. The shards are left as they are.
-pub fn merge(paths: &[PathBuf], out: &CampaignFolder, overwrite: bool) -> Result<(), Faults> {
+pub fn merge(paths: &[PathBuf], out: &CampaignFolder, overwrite: bool) -> Result<(), InputErrors> {
     let parts = gather(paths)?;
     check(&parts)?;
     let place = |folder: &CampaignFolder| folder.path().canonicalize().ok();
     if parts.iter().any(|part| place(&part.folder) == place(out)) {
-        Err(trouble_with(out.path())("this is one of the shards").help("choose another --out"))?;
+        Err(file_error(out.path())("this is one of the shards").help("choose another --out"))?;
     }
-    let header = Header { shard: Shard::WHOLE, is_merged: true, ..parts[0].header.clone() };
-    let is_earlier_merge = |earlier: Header| earlier.is_merged && earlier.differences(&header).is_empty();
+    let header = CampaignHeader { shard: Shard::WHOLE, is_merged: true, ..parts[0].header.clone() };
+    let is_earlier_merge =
+        |earlier: CampaignHeader| earlier.is_merged && earlier.differences(&header).is_empty();
     if out.header_file().exists() && !overwrite && !out.header().is_ok_and(is_earlier_merge) {
-        Err(trouble_with(out.path())("this holds other results")
+        Err(file_error(out.path())("this holds other results")
             .help("choose another --out, or add --overwrite"))?;
     }
 
@@ -40,7 +41,7 @@ pub fn merge(paths: &[PathBuf], out: &CampaignFolder, overwrite: bool) -> Result
         for trial in part.agenda().trials() {
             let (from, to) = (part.folder.run(&trial.id), out.run(&trial.id));
             if from.is_dir() {
-                link_or_copy(&from, &to).map_err(trouble_with(&to))?;
+                link_or_copy(&from, &to).map_err(file_error(&to))?;
             }
             journal.add(&trial.id, &part.outcomes[&trial.id])?;
         }
@@ -48,10 +49,10 @@ pub fn merge(paths: &[PathBuf], out: &CampaignFolder, overwrite: bool) -> Result
     Ok(journal.sync()?)
 }
 
-impl Part {
-    fn agenda(&self) -> Agenda {
+impl ShardResults {
+    fn agenda(&self) -> RunPlan {
         let verdict_of = |id: &str| self.outcomes.get(id).map(|outcome| outcome.verdict);
-        Agenda::of(&self.header.campaign.design, self.header.shard, verdict_of)
+        RunPlan::of(&self.header.campaign.design, self.header.shard, verdict_of)
     }
 
     fn path(&self) -> std::path::Display<'_> {
@@ -59,22 +60,22 @@ impl Part {
     }
 }
 
-fn gather(paths: &[PathBuf]) -> Result<Vec<Part>, Faults> {
+fn gather(paths: &[PathBuf]) -> Result<Vec<ShardResults>, InputErrors> {
     let folders = paths.iter().map(|path| CampaignFolder::at(path)).flat_map(|folder| {
         let shards = folder.shards();
         if shards.is_empty() { vec![folder] } else { shards }
     });
-    let read = |folder: CampaignFolder| -> Result<Part, Fault> {
-        Ok(Part { header: folder.header()?, outcomes: folder.outcomes()?, folder })
+    let read = |folder: CampaignFolder| -> Result<ShardResults, InputError> {
+        Ok(ShardResults { header: folder.header()?, outcomes: folder.outcomes()?, folder })
     };
-    let mut faults = Faults::default();
+    let mut faults = InputErrors::default();
     let parts = folders.filter_map(|folder| faults.keep(read(folder))).collect();
     faults.or_value(Some(parts))
 }
 
-fn check(parts: &[Part]) -> Result<(), Faults> {
-    let mut faults = Faults::default();
-    let first = parts.first().ok_or_else(|| Fault::new("there is nothing to merge"))?;
+fn check(parts: &[ShardResults]) -> Result<(), InputErrors> {
+    let mut faults = InputErrors::default();
+    let first = parts.first().ok_or_else(|| InputError::new("there is nothing to merge"))?;
     let count = first.header.shard.count;
     for part in parts {
         let mut differences = part.header.differences(&first.header);
@@ -84,12 +85,12 @@ fn check(parts: &[Part]) -> Result<(), Faults> {
         );
         if !differences.is_empty() {
             let cause = format!("{} and {} differ in {}", first.path(), part.path(), differences.join(", "));
-            faults.push(Fault::new(cause).help("merge only the shards of one campaign"));
+            faults.push(InputError::new(cause).help("merge only the shards of one campaign"));
         }
     }
     faults.or_value(Some(()))?;
 
-    let (mut faults, mut missing) = (Faults::default(), Vec::new());
+    let (mut faults, mut missing) = (InputErrors::default(), Vec::new());
     for shard in (1..=count).map(|number| Shard { number, count }) {
         match parts.iter().filter(|part| part.header.shard == shard).collect::<Vec<_>>()[..] {
             [] => missing.push(shard.to_string()),
@@ -102,14 +103,15 @@ fn check(parts: &[Part]) -> Result<(), Faults> {
                         part.path(),
                         counted(due, "run")
                     );
-                    faults
-                        .push(Fault::new(cause).help("wait for it, or give its command again to resume it"));
+                    faults.push(
+                        InputError::new(cause).help("wait for it, or give its command again to resume it"),
+                    );
                 }
             }
             ref doubles => {
                 let paths: Vec<String> = doubles.iter().map(|part| part.path().to_string()).collect();
                 let cause = format!("shard {shard} is doubled: it is in {}", paths.join(" and "));
-                faults.push(Fault::new(cause).help("give only one of them"));
+                faults.push(InputError::new(cause).help("give only one of them"));
             }
         }
     }
@@ -118,7 +120,9 @@ fn check(parts: &[Part]) -> Result<(), Faults> {
             [] => format!("shard {first} is missing"),
             _ => format!("shards {} are missing", missing.join(", ")),
         };
-        faults.push(Fault::new(cause).help(format!("give its folder too, or run it with --shard {first}")));
+        faults.push(
+            InputError::new(cause).help(format!("give its folder too, or run it with --shard {first}")),
+        );
     }
     faults.or_value(Some(()))
 }

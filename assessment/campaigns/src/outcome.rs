@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 use reports::kit::is_more_better;
-use scoring::{Metric, Report, Value, Verdict};
+use scoring::{MetricResult, MetricValue, Report, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// The metrics whose failure means that something was hit.
 const COLLISION_METRICS: [&str; 2] = ["collisions", "impact_speed_max"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Outcome {
+pub(crate) struct RunOutcome {
     pub verdict: Verdict,
     pub score: Option<f64>,
     #[serde(default = "first_scoring_version")]
@@ -19,22 +19,22 @@ pub(crate) struct Outcome {
     pub failed: Vec<String>,
     /// The reasons by their kinds. Version 0.1 stored none, so read them through [`Self::causes`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub causes: Vec<Cause>,
+    pub causes: Vec<FailureCause>,
     pub digest: Option<String>,
     /// Whether it was made a second time, and then went another way.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub differs_when_repeated: bool,
     pub aids: Vec<String>,
     /// Those that were measured.
-    pub metrics: IndexMap<String, Value>,
+    pub metrics: IndexMap<String, MetricValue>,
     /// Version 0.1 stored none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub directions: Option<Directions>,
+    pub directions: Option<MetricDirections>,
 }
 
 /// One way in which a run did not pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Cause {
+pub(crate) struct FailureCause {
     /// What it shares with other runs: a criterion, or the start of a reason that belongs to none.
     pub kind: String,
     pub is_collision: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Cause {
 
 /// The measured metrics of which less is not better.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Directions {
+pub(crate) struct MetricDirections {
     pub more_is_better: Vec<String>,
     pub neither_is_better: Vec<String>,
 }
@@ -53,27 +53,28 @@ fn first_scoring_version() -> u32 {
 }
 
 /// What tells a metric from the others of its run.
-pub(crate) fn label(metric: &Metric) -> String {
+pub(crate) fn label(metric: &MetricResult) -> String {
     format!("{}: {}", metric.vehicle, metric.criterion.as_ref().unwrap_or(&metric.name))
 }
 
-impl Outcome {
+impl RunOutcome {
     pub fn of(report: Report) -> Self {
         let failed = report.metrics.iter().filter(|metric| metric.passed == Some(false));
         let mut others: Vec<&String> = report.reasons.iter().collect();
-        let cause = |metric: &Metric| {
+        let cause = |metric: &MetricResult| {
             let own = metric.reason.as_deref().unwrap_or_default();
             let index = others.iter().position(|reason| !own.is_empty() && reason.ends_with(own));
-            Cause {
+            FailureCause {
                 kind: label(metric),
                 is_collision: COLLISION_METRICS.contains(&metric.name.as_str()),
                 reason: index.map_or(own, |index| others.remove(index).as_str()).into(),
             }
         };
-        let mut causes: Vec<Cause> = failed.clone().map(cause).collect();
-        causes.extend(others.into_iter().map(|reason| Cause::of_no_criterion(reason)));
+        let mut causes: Vec<FailureCause> = failed.clone().map(cause).collect();
+        causes.extend(others.into_iter().map(|reason| FailureCause::of_no_criterion(reason)));
         let measured_where = |direction| {
-            let is_wanted = |metric: &&Metric| metric.value.is_some() && is_more_better(metric) == direction;
+            let is_wanted =
+                |metric: &&MetricResult| metric.value.is_some() && is_more_better(metric) == direction;
             report.metrics.iter().filter(is_wanted).map(label).collect()
         };
         Self {
@@ -84,7 +85,7 @@ impl Outcome {
                 .iter()
                 .filter_map(|metric| Some((label(metric), metric.value?)))
                 .collect(),
-            directions: Some(Directions {
+            directions: Some(MetricDirections {
                 more_is_better: measured_where(Some(true)),
                 neither_is_better: measured_where(None),
             }),
@@ -117,17 +118,19 @@ impl Outcome {
     }
 
     /// Why it did not pass, collisions first.
-    pub fn causes(&self) -> Vec<Cause> {
+    pub fn causes(&self) -> Vec<FailureCause> {
         let mut causes = self.causes.clone();
         if causes.is_empty() {
             // Version 0.1 gave a reason for each failed criterion, in their order, and then any others.
-            let cause = |(index, kind): (usize, &String)| Cause {
+            let cause = |(index, kind): (usize, &String)| FailureCause {
                 kind: kind.clone(),
                 is_collision: kind.ends_with(": collisions"),
                 reason: self.reasons.get(index).cloned().unwrap_or_default(),
             };
             causes.extend(self.failed.iter().enumerate().map(cause));
-            causes.extend(self.reasons.iter().skip(self.failed.len()).map(|it| Cause::of_no_criterion(it)));
+            causes.extend(
+                self.reasons.iter().skip(self.failed.len()).map(|it| FailureCause::of_no_criterion(it)),
+            );
         }
         causes.sort_by_key(|cause| !cause.is_collision);
         causes
@@ -144,7 +147,7 @@ impl Outcome {
     }
 }
 
-impl Cause {
+impl FailureCause {
     fn of_no_criterion(reason: &str) -> Self {
         // Its details follow one of these, and differ from run to run.
         let start = reason.split(['(', ':', ';']).next().unwrap_or(reason);

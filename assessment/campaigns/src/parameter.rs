@@ -7,20 +7,20 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Parameter {
     pub name: String,
     #[serde(flatten)]
-    pub values: Values,
+    pub values: ParameterValues,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Values {
+pub(crate) enum ParameterValues {
     /// Each as YAML.
     OneOf(Vec<String>),
-    Between(Range),
+    Between(ParameterRange),
 }
 
 /// Numbers in the unit that the user wrote. Only the mission knows what that measures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Range {
+pub(crate) struct ParameterRange {
     pub least: f64,
     pub most: f64,
     pub unit: String,
@@ -31,25 +31,25 @@ pub(crate) struct Range {
 }
 
 impl Parameter {
-    pub fn range(&self) -> Option<&Range> {
+    pub fn range(&self) -> Option<&ParameterRange> {
         match &self.values {
-            Values::Between(range) => Some(range),
-            Values::OneOf(_) => None,
+            ParameterValues::Between(range) => Some(range),
+            ParameterValues::OneOf(_) => None,
         }
     }
 
     /// Its range and resolution, if it is searched.
-    pub fn search(&self) -> Option<(&Range, f64)> {
+    pub fn search(&self) -> Option<(&ParameterRange, f64)> {
         self.range().and_then(|range| Some((range, range.search?)))
     }
 
     pub fn is_sound(&self) -> bool {
         match &self.values {
-            Values::OneOf(values) => !values.is_empty(),
-            Values::Between(range) => {
+            ParameterValues::OneOf(values) => !values.is_empty(),
+            ParameterValues::Between(range) => {
                 range.least < range.most
                     && range.width().is_normal()
-                    && (2..=Range::FINEST).contains(&range.steps)
+                    && (2..=ParameterRange::FINEST).contains(&range.steps)
                     && range.search.is_none_or(|step| range.can_be_searched_to(step))
             }
         }
@@ -62,16 +62,16 @@ impl Parameter {
 
     pub fn text(&self, coordinate: f64) -> String {
         match &self.values {
-            Values::OneOf(values) => values[coordinate as usize].clone(),
-            Values::Between(range) => amount(coordinate, &range.unit),
+            ParameterValues::OneOf(values) => values[coordinate as usize].clone(),
+            ParameterValues::Between(range) => amount(coordinate, &range.unit),
         }
     }
 
     /// Its coordinates on a grid.
     pub fn steps(&self) -> Vec<f64> {
         match &self.values {
-            Values::OneOf(values) => (0..values.len()).map(|index| index as f64).collect(),
-            Values::Between(range) => {
+            ParameterValues::OneOf(values) => (0..values.len()).map(|index| index as f64).collect(),
+            ParameterValues::Between(range) => {
                 (0..range.steps).map(|step| range.at(f64::from(step) / f64::from(range.steps - 1))).collect()
             }
         }
@@ -80,21 +80,23 @@ impl Parameter {
     /// The coordinate at a share of the way through its values.
     pub fn at(&self, share: f64) -> f64 {
         match &self.values {
-            Values::OneOf(values) => (share * values.len() as f64).floor().min(values.len() as f64 - 1.0),
-            Values::Between(range) => range.at(share),
+            ParameterValues::OneOf(values) => {
+                (share * values.len() as f64).floor().min(values.len() as f64 - 1.0)
+            }
+            ParameterValues::Between(range) => range.at(share),
         }
     }
 
     /// The reverse. Each value of a list is in the middle of its part.
     pub fn share(&self, coordinate: f64) -> f64 {
         match &self.values {
-            Values::OneOf(values) => (coordinate + 0.5) / values.len() as f64,
-            Values::Between(range) => (coordinate - range.least) / range.width(),
+            ParameterValues::OneOf(values) => (coordinate + 0.5) / values.len() as f64,
+            ParameterValues::Between(range) => (coordinate - range.least) / range.width(),
         }
     }
 }
 
-impl Range {
+impl ParameterRange {
     /// The most steps or bisections that fit into a range, whose numbers are rounded to a tenth of that at worst.
     pub const FINEST: u32 = 1000;
 
@@ -134,7 +136,7 @@ pub(crate) fn amount(number: f64, unit: &str) -> String {
 #[cfg(test)]
 impl Parameter {
     pub fn between(name: &str, [least, most]: [f64; 2], steps: u32, search: Option<f64>) -> Self {
-        let range = Range { least, most, unit: String::new(), steps, search };
-        Self { name: name.into(), values: Values::Between(range) }
+        let range = ParameterRange { least, most, unit: String::new(), steps, search };
+        Self { name: name.into(), values: ParameterValues::Between(range) }
     }
 }

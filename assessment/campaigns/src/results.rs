@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use scoring::Verdict;
 use serde::{Deserialize, Serialize};
 
-use crate::design::Design;
-use crate::outcome::{Cause, Outcome};
+use crate::design::CampaignDesign;
+use crate::outcome::{FailureCause, RunOutcome};
 use crate::statistics;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Run {
+pub(crate) struct RunResult {
     pub id: String,
     pub mission: String,
     pub seed: u64,
@@ -22,10 +22,10 @@ pub(crate) struct Run {
     pub is_sample: bool,
     /// `None` if it has not been made.
     #[serde(flatten)]
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<RunOutcome>,
 }
 
-impl Run {
+impl RunResult {
     pub fn verdict(&self) -> Option<Verdict> {
         self.outcome.as_ref().map(|outcome| outcome.verdict)
     }
@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// Its mission's file, and the settings that make that into this run.
-    pub fn recipe<'a>(&self, design: &'a Design) -> (&'a str, Vec<String>) {
+    pub fn recipe<'a>(&self, design: &'a CampaignDesign) -> (&'a str, Vec<String>) {
         let index = design.missions.iter().position(|own| own.name == self.mission).unwrap_or_default();
         (&design.missions[index].file, design.settings(&design.trial(index, self.seed, self.point.clone())))
     }
@@ -54,8 +54,8 @@ impl Run {
     }
 
     /// Why it did not pass, collisions first.
-    pub fn causes(&self) -> Vec<Cause> {
-        self.outcome.as_ref().map(Outcome::causes).unwrap_or_default()
+    pub fn causes(&self) -> Vec<FailureCause> {
+        self.outcome.as_ref().map(RunOutcome::causes).unwrap_or_default()
     }
 
     /// The same for runs that went the same way bit for bit, and were judged alike.
@@ -66,13 +66,13 @@ impl Run {
 }
 
 /// Identical runs are one sample, so only the first of them is kept.
-pub(crate) fn distinct<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<&'a Run> {
+pub(crate) fn distinct<'a>(runs: impl Iterator<Item = &'a RunResult>) -> Vec<&'a RunResult> {
     let mut seen = HashSet::new();
     runs.filter(|&run| seen.insert(run.identity())).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct PassCounts {
     pub passed: usize,
     pub failed: usize,
     pub invalid: usize,
@@ -86,8 +86,8 @@ pub(crate) struct Tally {
     pub interval: Option<[f64; 2]>,
 }
 
-impl Tally {
-    pub fn of<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> Self {
+impl PassCounts {
+    pub fn of<'a>(runs: impl Iterator<Item = &'a RunResult> + Clone) -> Self {
         let count = |verdict| runs.clone().filter(|run| run.verdict() == verdict).count();
         let (passed, failed) = (count(Some(Verdict::Pass)), count(Some(Verdict::Fail)));
         let judged = Some(passed + failed).filter(|judged| *judged > 0);

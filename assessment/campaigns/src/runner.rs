@@ -5,24 +5,24 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
-use config::Fault;
+use config::InputError;
 use reports::kit::one_line;
 use scoring::Verdict;
 
-use crate::agenda::Agenda;
-use crate::design::{Keep, Trial};
-use crate::folder::{CampaignFolder, Header, REPEAT_SUFFIX};
-use crate::journal::Journal;
-use crate::launcher::Launcher;
-use crate::outcome::Outcome;
+use crate::design::{KeepPolicy, PlannedRun};
+use crate::folder::{CampaignFolder, CampaignHeader, REPEAT_SUFFIX};
+use crate::journal::ResultsJournal;
+use crate::launcher::RunLauncher;
+use crate::outcome::RunOutcome;
+use crate::run_plan::RunPlan;
 use crate::shard::Shard;
-use crate::spec::Loaded;
-use crate::{counted, trouble_with};
+use crate::spec::LoadedCampaign;
+use crate::{counted, file_error};
 
 /// How far a campaign has come, with what was done before it was resumed.
 #[derive(Clone, Debug, Default)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Progress {
+pub struct CampaignProgress {
     pub passed: usize,
     pub failed: usize,
     pub invalid: usize,
@@ -32,7 +32,7 @@ pub struct Progress {
     pub trouble: Option<String>,
 }
 
-impl Progress {
+impl CampaignProgress {
     /// The runs that have a verdict.
     pub fn done(&self) -> usize {
         self.passed + self.failed + self.invalid
@@ -49,7 +49,7 @@ impl Progress {
 
 /// What is to become of the results that a folder holds already.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Reuse {
+pub struct ReusePolicy {
     /// They are all discarded.
     pub overwrite: bool,
     /// The invalid runs are made again.
@@ -59,25 +59,25 @@ pub struct Reuse {
 }
 
 /// A campaign that has its folder to itself. Of a finished run it holds only the verdict.
-pub struct Runner<'a> {
-    loaded: &'a Loaded,
+pub struct CampaignRunner<'a> {
+    loaded: &'a LoadedCampaign,
     folder: &'a CampaignFolder,
     shard: Shard,
-    journal: Journal,
+    journal: ResultsJournal,
     verdicts: HashMap<String, Verdict>,
     /// The missions of which a run has been made twice, to see whether the stack repeats.
     repeated: Arc<Mutex<HashSet<usize>>>,
 }
 
-impl<'a> Runner<'a> {
+impl<'a> CampaignRunner<'a> {
     /// Takes up what the folder holds of this campaign, as far as `reuse` allows.
     pub fn open(
-        loaded: &'a Loaded,
+        loaded: &'a LoadedCampaign,
         folder: &'a CampaignFolder,
         shard: Shard,
-        reuse: Reuse,
-    ) -> Result<Self, Fault> {
-        let header = Header::new(loaded, shard);
+        reuse: ReusePolicy,
+    ) -> Result<Self, InputError> {
+        let header = CampaignHeader::new(loaded, shard);
         let mut journal = folder.claim(&header, reuse.overwrite)?;
         let mut verdicts = HashMap::new();
         journal.recover(|run, outcome| _ = verdicts.insert(run, outcome.verdict))?;
@@ -85,7 +85,7 @@ impl<'a> Runner<'a> {
         if !verdicts.is_empty() && !loaded.is_stack_watched && !reuse.is_same_stack {
             let runs = counted(verdicts.len(), "run");
             let cause = format!("this holds the results of {runs}, and the stack may have changed since");
-            return Err(trouble_with(folder.path())(cause).help(
+            return Err(file_error(folder.path())(cause).help(
                 "add --overwrite to start again, or --resume if the stack is the same; with `stack_files`, that is \
                  checked for you",
             ));
@@ -95,19 +95,19 @@ impl<'a> Runner<'a> {
     }
 
     /// How far it has come.
-    pub fn progress(&self) -> Progress {
-        self.take_stock().1
+    pub fn progress(&self) -> CampaignProgress {
+        self.count_progress().1
     }
 
     /// Makes all the runs that are due, and those that their verdicts call for. `show` is told of each.
     pub fn run(
         &mut self,
-        launcher: &Launcher,
+        launcher: &RunLauncher,
         workers: usize,
-        mut show: impl FnMut(Progress),
-    ) -> Result<(), Fault> {
+        mut show: impl FnMut(CampaignProgress),
+    ) -> Result<(), InputError> {
         loop {
-            let (due, mut progress) = self.take_stock();
+            let (due, mut progress) = self.count_progress();
             if due.is_empty() {
                 _ = std::fs::remove_dir(self.folder.stacks());
                 return Ok(());
@@ -117,15 +117,15 @@ impl<'a> Runner<'a> {
                 progress.to_come -= 1;
                 let is_invalid = outcome.verdict == Verdict::Invalid;
                 let trouble = is_invalid.then(|| format!("{id}: {}", one_line(&outcome.reasons.join("; "))));
-                show(Progress { trouble, ..progress });
+                show(CampaignProgress { trouble, ..progress });
             })?;
         }
     }
 
-    fn take_stock(&self) -> (Vec<Trial>, Progress) {
+    fn count_progress(&self) -> (Vec<PlannedRun>, CampaignProgress) {
         let agenda =
-            Agenda::of(&self.loaded.campaign.design, self.shard, |id| self.verdicts.get(id).copied());
-        let (mut due, mut progress) = (Vec::new(), Progress::default());
+            RunPlan::of(&self.loaded.campaign.design, self.shard, |id| self.verdicts.get(id).copied());
+        let (mut due, mut progress) = (Vec::new(), CampaignProgress::default());
         for trial in agenda.sample.into_iter().chain(agenda.probes) {
             match self.verdicts.get(&trial.id) {
                 Some(verdict) => progress.count(*verdict),
@@ -139,11 +139,11 @@ impl<'a> Runner<'a> {
 
     fn run_round(
         &mut self,
-        due: Vec<Trial>,
-        launcher: &Launcher,
+        due: Vec<PlannedRun>,
+        launcher: &RunLauncher,
         workers: usize,
-        mut tell: impl FnMut(&str, &Outcome),
-    ) -> Result<(), Fault> {
+        mut tell: impl FnMut(&str, &RunOutcome),
+    ) -> Result<(), InputError> {
         let (loaded, folder, workers) = (self.loaded, self.folder, workers.min(due.len()));
         let queue = Mutex::new(due.into_iter());
         let next = || queue.lock().ok()?.next();
@@ -163,10 +163,10 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn record(&mut self, id: &str, outcome: &Outcome) -> Result<(), Fault> {
+    fn record(&mut self, id: &str, outcome: &RunOutcome) -> Result<(), InputError> {
         self.journal.add(id, outcome)?;
         self.journal.sync()?;
-        if outcome.verdict == Verdict::Pass && self.loaded.campaign.keep == Keep::Failures {
+        if outcome.verdict == Verdict::Pass && self.loaded.campaign.keep == KeepPolicy::Failures {
             // A folder too many does no harm.
             _ = self.folder.remove_run(id);
         }
@@ -176,16 +176,17 @@ impl<'a> Runner<'a> {
 }
 
 fn attempt(
-    trial: Trial,
-    loaded: &Loaded,
+    trial: PlannedRun,
+    loaded: &LoadedCampaign,
     folder: &CampaignFolder,
-    launcher: &Launcher,
+    launcher: &RunLauncher,
     repeated: &Mutex<HashSet<usize>>,
-) -> Result<(String, Outcome), Fault> {
+) -> Result<(String, RunOutcome), InputError> {
     let design = &loaded.campaign.design;
     let (mission, settings) = (Path::new(&design.missions[trial.mission].file), design.settings(&trial));
-    let run =
-        |id: &str| launcher.run(mission, &settings, folder, id).map_or_else(Outcome::broken, Outcome::of);
+    let run = |id: &str| {
+        launcher.run(mission, &settings, folder, id).map_or_else(RunOutcome::broken, RunOutcome::of)
+    };
     let mut outcome = run(&trial.id);
     // Lock-step removes the chance of timing, but a stack may have randomness of its own.
     let may_repeat =

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::parameter::Parameter;
 
 /// A coordinate for each parameter.
-pub(crate) type Point = Vec<f64>;
+pub(crate) type ParameterPoint = Vec<f64>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Sampling {
+pub(crate) enum SamplingMethod {
     /// Every combination of steps.
     #[default]
     Grid,
@@ -21,7 +21,7 @@ pub(crate) enum Sampling {
     LatinHypercube(u32),
 }
 
-impl Sampling {
+impl SamplingMethod {
     pub fn size(self, parameters: &[Parameter]) -> f64 {
         match self {
             Self::Grid => parameters.iter().map(|parameter| parameter.steps().len() as f64).product(),
@@ -30,9 +30,9 @@ impl Sampling {
     }
 
     /// Each seed draws points of its own: runs that shared one would not be independent, as intervals assume.
-    pub fn points(self, parameters: &[Parameter], seed: u64) -> Vec<Point> {
+    pub fn points(self, parameters: &[Parameter], seed: u64) -> Vec<ParameterPoint> {
         let (Self::Random(count) | Self::LatinHypercube(count)) = self else { return grid(parameters) };
-        let mut points = vec![Point::new(); count as usize];
+        let mut points = vec![ParameterPoint::new(); count as usize];
         for parameter in parameters {
             let mut random = world::random::stream(seed, &format!("campaign {}", parameter.name));
             let mut shares: Vec<f64> = (0..count).map(|_| random.random()).collect();
@@ -48,8 +48,8 @@ impl Sampling {
     }
 }
 
-fn grid(parameters: &[Parameter]) -> Vec<Point> {
-    parameters.iter().fold(vec![Point::new()], |points, parameter| {
+fn grid(parameters: &[Parameter]) -> Vec<ParameterPoint> {
+    parameters.iter().fold(vec![ParameterPoint::new()], |points, parameter| {
         let steps = parameter.steps();
         points
             .iter()
@@ -61,23 +61,23 @@ fn grid(parameters: &[Parameter]) -> Vec<Point> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::parameter::Values;
+    use crate::parameter::ParameterValues;
 
     fn parameters() -> [Parameter; 2] {
-        let soils = Values::OneOf(["sand", "clay", "peat", "snow"].map(String::from).into());
+        let soils = ParameterValues::OneOf(["sand", "clay", "peat", "snow"].map(String::from).into());
         [Parameter::between("speed", [0.1, 0.7], 3, None), Parameter { name: "soil".into(), values: soils }]
     }
 
     #[test]
     fn a_grid_has_every_combination_in_round_numbers() {
-        let points = Sampling::Grid.points(&parameters(), 1);
+        let points = SamplingMethod::Grid.points(&parameters(), 1);
         assert_eq!((points.len(), &points[5], &points[11]), (12, &vec![0.4, 1.0], &vec![0.7, 3.0]));
     }
 
     #[test]
     fn a_latin_hypercube_has_a_point_in_each_part_of_each_parameter() {
         for seed in 0..20 {
-            let points = Sampling::LatinHypercube(12).points(&parameters(), seed);
+            let points = SamplingMethod::LatinHypercube(12).points(&parameters(), seed);
             let mut speeds: Vec<f64> = points.iter().map(|point| point[0]).collect();
             assert!(!speeds.is_sorted());
             speeds.sort_by(f64::total_cmp);
@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn more_points_or_parameters_leave_the_earlier_draws_as_they_were() {
         let speeds = |count, parameters: &[Parameter], seed| -> Vec<f64> {
-            Sampling::Random(count).points(parameters, seed).iter().map(|point| point[0]).collect()
+            SamplingMethod::Random(count).points(parameters, seed).iter().map(|point| point[0]).collect()
         };
         assert!(speeds(20, &parameters(), 1).starts_with(&speeds(10, &parameters()[..1], 1)));
         assert_ne!(speeds(10, &parameters(), 1), speeds(10, &parameters(), 2));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use config::Fault;
+use config::InputError;
 use serde::{Deserialize, Serialize};
 
 /// Part `number` of `count`, from 1.
@@ -31,23 +31,23 @@ impl Shard {
 }
 
 impl FromStr for Shard {
-    type Err = Fault;
+    type Err = InputError;
 
-    fn from_str(text: &str) -> Result<Self, Fault> {
+    fn from_str(text: &str) -> Result<Self, InputError> {
         match text.split_once('/').map(|(number, count)| (number.trim().parse(), count.trim().parse())) {
             Some((Ok(number), Ok(count @ ..=Self::MOST))) if (1..=count).contains(&number) => {
                 Ok(Self { number, count })
             }
-            _ => Err(Fault::new(format!("`{text}` is not a shard"))
+            _ => Err(InputError::new(format!("`{text}` is not a shard"))
                 .help(format!("write it like 2/5; they are counted from 1, up to {}", Self::MOST))),
         }
     }
 }
 
 impl TryFrom<String> for Shard {
-    type Error = Fault;
+    type Error = InputError;
 
-    fn try_from(text: String) -> Result<Self, Fault> {
+    fn try_from(text: String) -> Result<Self, InputError> {
         text.parse()
     }
 }

@@ -5,41 +5,41 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use config::Fault;
-use config::store::{Store, note_file};
-use record::Inputs;
+use config::InputError;
+use config::store::{InputStore, note_file};
+use record::RunInputs;
 use serde::{Deserialize, Serialize};
 
-use crate::trouble_with;
+use crate::file_error;
 
 /// A hash of each.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Fingerprint {
+pub(crate) struct SourceHashes {
     /// Two builds of one version may simulate differently.
     pub program: String,
     /// By their paths from the campaign's folder. A file too large to hash has its size.
     pub files: BTreeMap<String, String>,
 }
 
-impl Fingerprint {
+impl SourceHashes {
     pub fn changed_files<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a str> {
         let names = self.files.keys().chain(other.files.keys());
         names.filter(|name| self.files.get(*name) != other.files.get(*name)).map(String::as_str).collect()
     }
 }
 
-pub(crate) struct Sources {
-    pub fingerprint: Fingerprint,
-    stamps: Vec<(PathBuf, Stamp)>,
+pub(crate) struct SourceFiles {
+    pub fingerprint: SourceHashes,
+    stamps: Vec<(PathBuf, FileStamp)>,
     too_large: Vec<PathBuf>,
 }
 
-type Stamp = Option<(u64, SystemTime)>;
+type FileStamp = Option<(u64, SystemTime)>;
 
-impl Sources {
-    pub fn of(files: &BTreeSet<PathBuf>, folder: &Path, program: &Path) -> Result<Self, Fault> {
-        let ((), store) = Store::keep(|| files.iter().for_each(|file| note_file(file)));
-        let files = Inputs::new(Path::new(""), &[], &store).files;
+impl SourceFiles {
+    pub fn of(files: &BTreeSet<PathBuf>, folder: &Path, program: &Path) -> Result<Self, InputError> {
+        let ((), store) = InputStore::keep(|| files.iter().for_each(|file| note_file(file)));
+        let files = RunInputs::new(Path::new(""), &[], &store).files;
         let paths = files.iter().map(|file| PathBuf::from(&file.path)).chain([program.to_owned()]);
         let stamps = paths.map(|path| (stamp(&path), path)).map(|(stamp, path)| (path, stamp)).collect();
         let too_large =
@@ -50,8 +50,8 @@ impl Sources {
             (name, file.sha256.unwrap_or_else(|| format!("{} bytes", file.bytes)))
         });
         let hash = |file| Ok(blake3::Hasher::new().update_reader(file)?.finalize().to_hex().to_string());
-        let program = File::open(program).and_then(hash).map_err(trouble_with(program))?;
-        Ok(Self { fingerprint: Fingerprint { program, files: hashed.collect() }, stamps, too_large })
+        let program = File::open(program).and_then(hash).map_err(file_error(program))?;
+        Ok(Self { fingerprint: SourceHashes { program, files: hashed.collect() }, stamps, too_large })
     }
 
     /// Whether more than the size is known of one of its files.
@@ -60,16 +60,18 @@ impl Sources {
     }
 
     /// Each run reads the files anew, so one that is saved meanwhile would change the campaign halfway.
-    pub fn check_untouched(&self) -> Result<(), Fault> {
+    pub fn check_untouched(&self) -> Result<(), InputError> {
         match self.stamps.iter().find(|(path, before)| stamp(path) != *before) {
-            Some((path, _)) => Err(Fault::new(format!("{} changed while the campaign ran", path.display()))
-                .help("put it back and give the same command to go on, or start again with --overwrite")),
+            Some((path, _)) => {
+                Err(InputError::new(format!("{} changed while the campaign ran", path.display()))
+                    .help("put it back and give the same command to go on, or start again with --overwrite"))
+            }
             None => Ok(()),
         }
     }
 }
 
-fn stamp(path: &Path) -> Stamp {
+fn stamp(path: &Path) -> FileStamp {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }

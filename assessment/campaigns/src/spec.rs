@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use config::units::split;
-use config::{Document, Either, Fault, Faults, Place, Placed, quantity};
+use config::{InputError, InputErrors, Located, ShortOrLong, SourceLocation, YamlDocument, quantity};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::design::{Assignment, Campaign, Design, Keep, MOST_RUNS, WALL_TIMEOUTS};
-use crate::parameter::{Parameter, Range, Values};
-use crate::rehearsal::{self, Places};
-use crate::sampling::Sampling;
-use crate::sources::Sources;
+use crate::design::{Campaign, CampaignDesign, CampaignMission, KeepPolicy, MOST_RUNS, WALL_TIMEOUTS};
+use crate::file_error;
+use crate::parameter::{Parameter, ParameterRange, ParameterValues};
+use crate::preflight::{self, KeyLocations};
+use crate::sampling::SamplingMethod;
+use crate::sources::SourceFiles;
 use crate::stack::StackCommand;
-use crate::trouble_with;
 
 const FORMAT_VERSION: u32 = 1;
 const DEFAULT_STEPS: u32 = 5;
@@ -22,7 +22,7 @@ const DEFAULT_STEPS: u32 = 5;
 quantity!(Share: NUMBER, 0.0..=1.0);
 quantity!(Timeout: TIME, WALL_TIMEOUTS);
 
-type Settings = IndexMap<String, Placed<Value>>;
+type MissionSettings = IndexMap<String, Located<Value>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,20 +31,20 @@ struct CampaignSpec {
     #[serde(rename = "version")]
     _version: f64,
     name: Option<String>,
-    missions: Placed<Vec<Placed<Either<String, MissionSpec>>>>,
-    seeds: Option<Placed<Either<String, Vec<u64>>>>,
+    missions: Located<Vec<Located<ShortOrLong<String, MissionSpec>>>>,
+    seeds: Option<Located<ShortOrLong<String, Vec<u64>>>>,
     #[serde(default)]
-    set: Settings,
+    set: MissionSettings,
     #[serde(default)]
-    parameters: IndexMap<String, Placed<Value>>,
-    sampling: Option<Placed<Sampling>>,
+    parameters: IndexMap<String, Located<Value>>,
+    sampling: Option<Located<SamplingMethod>>,
     pass_rate: Option<Share>,
     #[serde(default)]
-    keep: Keep,
-    stack: Option<Placed<String>>,
+    keep: KeepPolicy,
+    stack: Option<Located<String>>,
     #[serde(default)]
-    stack_files: Vec<Placed<String>>,
-    flags: Option<Placed<Vec<String>>>,
+    stack_files: Vec<Located<String>>,
+    flags: Option<Located<Vec<String>>>,
     wall_timeout: Option<Timeout>,
 }
 
@@ -54,49 +54,49 @@ struct MissionSpec {
     mission: String,
     name: Option<String>,
     #[serde(default)]
-    set: Settings,
+    set: MissionSettings,
 }
 
 /// A campaign whose missions have been found to load.
-pub struct Loaded {
+pub struct LoadedCampaign {
     /// What the file says.
     pub campaign: Campaign,
     /// What was assumed or mended in its missions.
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<InputError>,
     /// Where its `flags` are written, for faults that only `fieldtrial run` can find.
-    pub flags_place: Place,
+    pub flags_place: SourceLocation,
     /// Whether any change to what drives would show in the fingerprint.
     pub is_stack_watched: bool,
     /// Its file's name in `home`.
     pub(crate) file_name: PathBuf,
     /// What its paths are relative to, and where its runs start.
     pub home: PathBuf,
-    pub(crate) sources: Sources,
+    pub(crate) sources: SourceFiles,
 }
 
-impl Loaded {
+impl LoadedCampaign {
     /// Reads a campaign file with `path=value` settings applied. `program` is what will make its runs.
-    pub fn read(file: &Path, settings: &[String], program: &Path) -> Result<Self, Faults> {
-        let mut document = Document::read(file)?;
+    pub fn read(file: &Path, settings: &[String], program: &Path) -> Result<Self, InputErrors> {
+        let mut document = YamlDocument::read(file)?;
         document.expect_version(FORMAT_VERSION)?;
         if document.has_key("vehicles") && !document.has_key("missions") {
             let help = format!("write a file with `version: 1` and `missions: [{}]`", file.display());
-            Err(Place::file(file).fault("this is a mission, not a campaign").help(help))?;
+            Err(SourceLocation::file(file).fault("this is a mission, not a campaign").help(help))?;
         }
         settings.iter().try_for_each(|setting| document.set(setting))?;
         let spec: CampaignSpec = document.decode()?;
         let campaign = spec.check(&file.file_stem().unwrap_or_default().to_string_lossy())?;
 
-        let folder = Place::file(file).folder;
-        let (mut files, warnings) = rehearsal::load_missions(&campaign.design, &folder, &spec.places())?;
-        let mut stack_files: Vec<PathBuf> = spec.stack_files.iter().map(Placed::path).collect();
+        let folder = SourceLocation::file(file).folder;
+        let (mut files, warnings) = preflight::load_missions(&campaign.design, &folder, &spec.places())?;
+        let mut stack_files: Vec<PathBuf> = spec.stack_files.iter().map(Located::path).collect();
         stack_files.extend(campaign.design.stack.iter().flat_map(|stack| stack.programs(&folder)));
         files.extend(stack_files.iter().cloned());
-        let sources = Sources::of(&files, &folder, program)?;
+        let sources = SourceFiles::of(&files, &folder, program)?;
         // Only the user knows what else the programs that the command names depend on.
         let is_listed =
             !spec.stack_files.is_empty() && stack_files.iter().all(|file| sources.is_hashed(file));
-        let home = folder.join(".").canonicalize().map_err(trouble_with(&folder))?;
+        let home = folder.join(".").canonicalize().map_err(file_error(&folder))?;
         Ok(Self {
             sources,
             flags_place: spec.flags.map(|flags| flags.place).unwrap_or_default(),
@@ -111,15 +111,15 @@ impl Loaded {
 
 /// The `stack` that a campaign file has now.
 pub(crate) fn read_stack(file: &Path) -> Option<StackCommand> {
-    let spec: CampaignSpec = Document::read(file).ok()?.decode().ok()?;
+    let spec: CampaignSpec = YamlDocument::read(file).ok()?.decode().ok()?;
     Some(StackCommand::new(&spec.stack?.value))
 }
 
 impl CampaignSpec {
-    fn check(&self, untitled: &str) -> Result<Campaign, Faults> {
-        let mut faults = Faults::default();
-        let sampling = self.sampling.as_ref().map_or(Sampling::Grid, |sampling| sampling.value);
-        let parameter = |(name, spec): (&String, &Placed<Value>)| {
+    fn check(&self, untitled: &str) -> Result<Campaign, InputErrors> {
+        let mut faults = InputErrors::default();
+        let sampling = self.sampling.as_ref().map_or(SamplingMethod::Grid, |sampling| sampling.value);
+        let parameter = |(name, spec): (&String, &Located<Value>)| {
             let values = faults.keep(values(spec, sampling).map_err(|fault| fault.or_at(&spec.place)))?;
             Some(Parameter { name: name.clone(), values })
         };
@@ -132,7 +132,7 @@ impl CampaignSpec {
                 faults.push(self.parameters[&later.name].fault(cause).help("vary only one of them"));
             }
         }
-        let design = Design {
+        let design = CampaignDesign {
             missions: self.assignments(&parameters, &mut faults),
             seeds: self
                 .seeds
@@ -145,7 +145,7 @@ impl CampaignSpec {
             flags: self.flags.as_ref().map(|flags| flags.value.clone()).unwrap_or_default(),
             wall_timeout: self.wall_timeout.map(|timeout| *timeout),
         };
-        if let Some(drawn) = self.sampling.as_ref().filter(|_| sampling != Sampling::Grid) {
+        if let Some(drawn) = self.sampling.as_ref().filter(|_| sampling != SamplingMethod::Grid) {
             if self.parameters.is_empty() {
                 faults.push(drawn.fault("there is nothing to draw").help("add `parameters`, or use `seeds`"));
             } else if sampling.size(&[]) == 0.0 {
@@ -168,15 +168,17 @@ impl CampaignSpec {
         }))
     }
 
-    fn assignments(&self, parameters: &[Parameter], faults: &mut Faults) -> Vec<Assignment> {
+    fn assignments(&self, parameters: &[Parameter], faults: &mut InputErrors) -> Vec<CampaignMission> {
         if self.missions.is_empty() {
             faults.push(self.missions.fault("there is no mission").help("list files, or bundled missions"));
         }
-        let mut assignments: Vec<Assignment> = Vec::new();
+        let mut assignments: Vec<CampaignMission> = Vec::new();
         for entry in self.missions.iter() {
             let spec = match &entry.value {
-                Either::Short(mission) => MissionSpec { mission: mission.clone(), ..MissionSpec::default() },
-                Either::Long(spec) => spec.clone(),
+                ShortOrLong::Short(mission) => {
+                    MissionSpec { mission: mission.clone(), ..MissionSpec::default() }
+                }
+                ShortOrLong::Long(spec) => spec.clone(),
             };
             let file = spec.mission.replace('\\', "/");
             let stem = || Path::new(&file).file_stem().unwrap_or_default().to_string_lossy().into();
@@ -193,18 +195,18 @@ impl CampaignSpec {
                 }
                 settings.push(format!("{path}={}", yaml(value)));
             }
-            assignments.push(Assignment { name, file, settings });
+            assignments.push(CampaignMission { name, file, settings });
         }
         assignments
     }
 
-    fn places(&self) -> Places {
+    fn places(&self) -> KeyLocations {
         let own = self.missions.iter().filter_map(|entry| match &entry.value {
-            Either::Long(spec) => Some(&spec.set),
-            Either::Short(_) => None,
+            ShortOrLong::Long(spec) => Some(&spec.set),
+            ShortOrLong::Short(_) => None,
         });
         let keys = own.chain([&self.set, &self.parameters]).flatten();
-        Places {
+        KeyLocations {
             missions: self.missions.iter().map(|entry| entry.place.clone()).collect(),
             keys: keys.map(|(key, value)| (key.clone(), value.place.clone())).collect(),
             stack: self.stack.as_ref().map(|stack| stack.place.clone()),
@@ -212,12 +214,12 @@ impl CampaignSpec {
     }
 }
 
-fn seeds(spec: &Placed<Either<String, Vec<u64>>>) -> Result<Vec<u64>, Fault> {
+fn seeds(spec: &Located<ShortOrLong<String, Vec<u64>>>) -> Result<Vec<u64>, InputError> {
     let seeds = match &spec.value {
-        Either::Short(count) => {
+        ShortOrLong::Short(count) => {
             (1..=count.trim().parse().unwrap_or(0).min(MOST_RUNS as u64 + 1)).collect::<Vec<_>>()
         }
-        Either::Long(seeds) => seeds.clone(),
+        ShortOrLong::Long(seeds) => seeds.clone(),
     };
     match repeated(&seeds) {
         _ if seeds.is_empty() => {
@@ -229,27 +231,29 @@ fn seeds(spec: &Placed<Either<String, Vec<u64>>>) -> Result<Vec<u64>, Fault> {
 }
 
 /// A list, `{one_of: [...]}` as in a mission, or `{between: [...], steps, search}`.
-fn values(spec: &Value, sampling: Sampling) -> Result<Values, Fault> {
+fn values(spec: &Value, sampling: SamplingMethod) -> Result<ParameterValues, InputError> {
     const KEYS: [&str; 4] = ["one_of", "between", "steps", "search"];
     let keys: Vec<&str> = spec.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
     if let Some(key) = keys.iter().find(|key| !KEYS.contains(key)) {
-        return Err(Fault::new(format!("unknown key `{key}`")).help(config::did_you_mean(key, KEYS)));
+        return Err(InputError::new(format!("unknown key `{key}`")).help(config::did_you_mean(key, KEYS)));
     }
     match (spec.get("one_of").unwrap_or(spec), spec.get("between")) {
         (Value::Array(values), None) if keys.len() <= 1 && !values.is_empty() => {
             let values: Vec<String> = values.iter().map(yaml).collect();
             match repeated(&values) {
-                Some(value) => Err(Fault::new(format!("`{value}` is listed twice")).help("remove one")),
-                None => Ok(Values::OneOf(values)),
+                Some(value) => Err(InputError::new(format!("`{value}` is listed twice")).help("remove one")),
+                None => Ok(ParameterValues::OneOf(values)),
             }
         }
-        (_, Some(ends)) if !keys.contains(&"one_of") => range(ends, spec, sampling).map(Values::Between),
-        _ => Err(Fault::new("this is neither a list of values nor a range")
+        (_, Some(ends)) if !keys.contains(&"one_of") => {
+            range(ends, spec, sampling).map(ParameterValues::Between)
+        }
+        _ => Err(InputError::new("this is neither a list of values nor a range")
             .help("write it like `[dry, wet]`, or `{between: [5 m, 20 m], steps: 4, search: 0.5 m}`")),
     }
 }
 
-fn range(ends: &Value, spec: &Value, sampling: Sampling) -> Result<Range, Fault> {
+fn range(ends: &Value, spec: &Value, sampling: SamplingMethod) -> Result<ParameterRange, InputError> {
     let plain = |unit: &str| unit.replace(char::is_whitespace, "").to_lowercase();
     let (least, most, unit) =
         match ends.as_array().map(|ends| ends.iter().map(number).collect::<Vec<_>>()).as_deref() {
@@ -263,19 +267,19 @@ fn range(ends: &Value, spec: &Value, sampling: Sampling) -> Result<Range, Fault>
             {
                 (end.min(0.0), end.max(0.0), unit)
             }
-            _ => Err(Fault::new("`between` takes two different numbers in one unit")
+            _ => Err(InputError::new("`between` takes two different numbers in one unit")
                 .help("write them like `[0.5 s, 20 s]`, with a decimal point and no commas"))?,
         };
-    let mut range = Range { least, most, unit: unit.into(), steps: DEFAULT_STEPS, search: None };
+    let mut range = ParameterRange { least, most, unit: unit.into(), steps: DEFAULT_STEPS, search: None };
     if let Some(steps) = spec.get("steps") {
-        if sampling != Sampling::Grid {
-            Err(Fault::new("`steps` has no effect when points are drawn")
+        if sampling != SamplingMethod::Grid {
+            Err(InputError::new("`steps` has no effect when points are drawn")
                 .help("remove it, or list the values"))?;
         }
         range.steps = match steps.as_str().map(str::parse) {
-            Some(Ok(steps @ 2..=Range::FINEST)) => steps,
-            _ => Err(Fault::new(format!("`{}` is not a number of steps", yaml(steps)))
-                .help(format!("give a whole number from 2 to {}", Range::FINEST)))?,
+            Some(Ok(steps @ 2..=ParameterRange::FINEST)) => steps,
+            _ => Err(InputError::new(format!("`{}` is not a number of steps", yaml(steps)))
+                .help(format!("give a whole number from 2 to {}", ParameterRange::FINEST)))?,
         };
     }
     if let Some(search) = spec.get("search") {
@@ -284,8 +288,11 @@ fn range(ends: &Value, spec: &Value, sampling: Sampling) -> Result<Range, Fault>
             let [finest, usual] =
                 [1.0, 10.0].map(|times| format!("{} {unit}", (range.finest_step() * times) as f32));
             let (finest, usual) = (finest.trim_end(), usual.trim_end());
-            return Err(Fault::new(format!("`{}` is not how closely to search this range", yaml(search)))
-                .help(format!("give a small part of it, in its unit: {usual}, say, and at least {finest}")));
+            return Err(InputError::new(format!(
+                "`{}` is not how closely to search this range",
+                yaml(search)
+            ))
+            .help(format!("give a small part of it, in its unit: {usual}, say, and at least {finest}")));
         };
         range.search = Some(step);
     }

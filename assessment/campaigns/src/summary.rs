@@ -3,26 +3,26 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use indexmap::IndexMap;
 use scoring::Verdict;
 use serde::{Deserialize, Serialize};
 
-use crate::agenda::{Agenda, Line};
-use crate::design::{Campaign, Design, Keep, Trial};
-use crate::effects::{self, Effect};
+use crate::design::{Campaign, CampaignDesign, KeepPolicy, PlannedRun};
+use crate::effects::{self, ParameterEffect};
 use crate::folder::{CampaignFolder, FORMAT_VERSION, read_versioned};
-use crate::outcome::Outcome;
-use crate::results::{Run, Tally};
-use crate::search::Crossing;
+use crate::outcome::RunOutcome;
+use crate::results::{PassCounts, RunResult};
+use crate::run_plan::{RunPlan, SearchLine};
+use crate::search::BoundaryCrossing;
 use crate::shard::Shard;
-use crate::sources::Fingerprint;
+use crate::sources::SourceHashes;
 use crate::text::percent;
 use crate::{counted, failures};
 
 /// What a campaign found.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Summary {
+pub struct CampaignSummary {
     version: u32,
     pub(crate) name: String,
     /// `None` for a shard, or for a search with no `pass_rate`, unless that is invalid.
@@ -30,28 +30,28 @@ pub struct Summary {
     pub(crate) reasons: Vec<String>,
     pub(crate) required_pass_rate: Option<f64>,
     pub(crate) shard: Shard,
-    pub(crate) sample: Tally,
+    pub(crate) sample: PassCounts,
     pub(crate) missions: Vec<MissionSummary>,
     /// The ids of failed runs of every kind, collisions first, and then of some invalid ones.
     pub worst: Vec<String>,
-    pub(crate) design: Design,
-    pub(crate) fingerprint: Fingerprint,
-    pub(crate) runs: Vec<Run>,
+    pub(crate) design: CampaignDesign,
+    pub(crate) fingerprint: SourceHashes,
+    pub(crate) runs: Vec<RunResult>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct MissionSummary {
     pub name: String,
-    pub sample: Tally,
+    pub sample: PassCounts,
     /// In how many runs of the sample each criterion failed, the commonest first.
     pub failures: IndexMap<String, usize>,
-    pub effects: Vec<Effect>,
-    pub boundaries: Vec<Boundary>,
+    pub effects: Vec<ParameterEffect>,
+    pub boundaries: Vec<PassFailBoundary>,
 }
 
 /// The search along one parameter.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Boundary {
+pub(crate) struct PassFailBoundary {
     pub parameter: String,
     pub unit: String,
     pub resolution: f64,
@@ -68,13 +68,13 @@ pub(crate) struct BoundaryLine {
     pub seed: u64,
     /// The others, which are held.
     pub parameters: IndexMap<String, String>,
-    pub crossings: Vec<Crossing>,
+    pub crossings: Vec<BoundaryCrossing>,
     pub passing_share: Option<f64>,
 }
 
-impl Summary {
+impl CampaignSummary {
     /// Of a campaign's folder as it stands, finished or not; or a `report.json` as it was written.
-    pub fn read(path: &Path) -> Result<Self, Fault> {
+    pub fn read(path: &Path) -> Result<Self, InputError> {
         if path.is_file() {
             return read_versioned(path);
         }
@@ -86,10 +86,10 @@ impl Summary {
         })
     }
 
-    pub(crate) fn new(campaign: Campaign, shard: Shard, mut outcomes: HashMap<String, Outcome>) -> Self {
+    pub(crate) fn new(campaign: Campaign, shard: Shard, mut outcomes: HashMap<String, RunOutcome>) -> Self {
         let design = campaign.design;
-        let agenda = Agenda::of(&design, shard, |id| outcomes.get(id).map(|outcome| outcome.verdict));
-        let run = |(index, trial): (usize, &Trial)| Run {
+        let agenda = RunPlan::of(&design, shard, |id| outcomes.get(id).map(|outcome| outcome.verdict));
+        let run = |(index, trial): (usize, &PlannedRun)| RunResult {
             id: trial.id.clone(),
             mission: design.missions[trial.mission].name.clone(),
             seed: trial.seed,
@@ -98,7 +98,7 @@ impl Summary {
             is_sample: index < agenda.sample.len(),
             outcome: outcomes.remove(&trial.id),
         };
-        let runs: Vec<Run> = agenda.trials().enumerate().map(run).collect();
+        let runs: Vec<RunResult> = agenda.trials().enumerate().map(run).collect();
         let mission = |index| MissionSummary::new(index, &design, &runs, &agenda.lines);
         let mut summary = Self {
             version: FORMAT_VERSION,
@@ -107,11 +107,11 @@ impl Summary {
             reasons: Vec::new(),
             required_pass_rate: campaign.pass_rate.filter(|_| shard == Shard::WHOLE),
             shard,
-            sample: Tally::of(runs.iter().filter(|run| run.is_sample)),
+            sample: PassCounts::of(runs.iter().filter(|run| run.is_sample)),
             missions: (0..design.missions.len()).map(mission).collect(),
             worst: failures::worst(&runs),
             design,
-            fingerprint: Fingerprint::default(),
+            fingerprint: SourceHashes::default(),
             runs,
         };
         summary.judge();
@@ -119,9 +119,9 @@ impl Summary {
     }
 
     /// Of the same campaign, had its runs come out so.
-    pub(crate) fn with_outcomes(self, outcomes: HashMap<String, Outcome>) -> Self {
+    pub(crate) fn with_outcomes(self, outcomes: HashMap<String, RunOutcome>) -> Self {
         let Self { name, required_pass_rate: pass_rate, design, shard, fingerprint, .. } = self;
-        let campaign = Campaign { name, pass_rate, keep: Keep::default(), design };
+        let campaign = Campaign { name, pass_rate, keep: KeepPolicy::default(), design };
         Self { fingerprint, ..Self::new(campaign, shard, outcomes) }
     }
 
@@ -153,41 +153,42 @@ impl Summary {
         }
     }
 
-    pub(crate) fn misses_pass_rate(&self, sample: &Tally) -> bool {
+    pub(crate) fn misses_pass_rate(&self, sample: &PassCounts) -> bool {
         self.required_pass_rate.is_some_and(|required| sample.falls_short_of(required))
     }
 
     /// The sample and the search together.
-    pub(crate) fn all(&self) -> Tally {
-        Tally::of(self.runs.iter())
+    pub(crate) fn all(&self) -> PassCounts {
+        PassCounts::of(self.runs.iter())
     }
 
-    pub(crate) fn worst_runs(&self) -> impl Iterator<Item = &Run> {
+    pub(crate) fn worst_runs(&self) -> impl Iterator<Item = &RunResult> {
         self.worst.iter().filter_map(|id| self.runs.iter().find(|run| run.id == *id))
     }
 
-    pub(crate) fn runs_of<'a>(&'a self, mission: &'a str) -> impl Iterator<Item = &'a Run> + Clone {
+    pub(crate) fn runs_of<'a>(&'a self, mission: &'a str) -> impl Iterator<Item = &'a RunResult> + Clone {
         self.runs.iter().filter(move |run| run.mission == mission)
     }
 }
 
 impl MissionSummary {
-    fn new(index: usize, design: &Design, runs: &[Run], lines: &[Line]) -> Self {
+    fn new(index: usize, design: &CampaignDesign, runs: &[RunResult], lines: &[SearchLine]) -> Self {
         let name = design.missions[index].name.clone();
-        let sample: Vec<&Run> = runs.iter().filter(|run| run.is_sample && run.mission == name).collect();
+        let sample: Vec<&RunResult> =
+            runs.iter().filter(|run| run.is_sample && run.mission == name).collect();
         let mut failures: IndexMap<String, usize> = IndexMap::new();
         for criterion in sample.iter().flat_map(|run| run.failed_criteria()) {
             *failures.entry(criterion.clone()).or_default() += 1;
         }
         failures.sort_by(|_, a, _, b| b.cmp(a));
-        let lines: Vec<&Line> = lines.iter().filter(|line| line.foot.mission == index).collect();
+        let lines: Vec<&SearchLine> = lines.iter().filter(|line| line.foot.mission == index).collect();
         let boundary = |parameter| {
             let along = lines.iter().copied().filter(|line| line.parameter == parameter);
-            Boundary::new(parameter, design, along.collect())
+            PassFailBoundary::new(parameter, design, along.collect())
         };
         Self {
             name,
-            sample: Tally::of(sample.iter().copied()),
+            sample: PassCounts::of(sample.iter().copied()),
             failures,
             effects: effects::of(design, &sample, &lines),
             boundaries: (0..design.parameters.len()).filter_map(boundary).collect(),
@@ -195,11 +196,11 @@ impl MissionSummary {
     }
 }
 
-impl Boundary {
-    fn new(parameter: usize, design: &Design, lines: Vec<&Line>) -> Option<Self> {
+impl PassFailBoundary {
+    fn new(parameter: usize, design: &CampaignDesign, lines: Vec<&SearchLine>) -> Option<Self> {
         let searched = &design.parameters[parameter];
         let (range, resolution) = searched.search()?;
-        let line = |line: &&Line| BoundaryLine {
+        let line = |line: &&SearchLine| BoundaryLine {
             id: line.foot.id.clone(),
             seed: line.foot.seed,
             parameters: design
@@ -222,17 +223,17 @@ impl Boundary {
 }
 
 #[cfg(test)]
-impl Summary {
+impl CampaignSummary {
     /// Of a whole campaign, whose runs have the verdicts that `judge` gives them.
-    pub(crate) fn imagined(
-        design: &Design,
+    pub(crate) fn example(
+        design: &CampaignDesign,
         pass_rate: f64,
-        mut judge: impl FnMut(&Trial) -> Verdict,
+        mut judge: impl FnMut(&PlannedRun) -> Verdict,
     ) -> Self {
-        let mut outcomes: HashMap<String, Outcome> = HashMap::new();
+        let mut outcomes: HashMap<String, RunOutcome> = HashMap::new();
         loop {
             let agenda =
-                Agenda::of(design, Shard::WHOLE, |id| outcomes.get(id).map(|outcome| outcome.verdict));
+                RunPlan::of(design, Shard::WHOLE, |id| outcomes.get(id).map(|outcome| outcome.verdict));
             if agenda.trials().all(|trial| outcomes.contains_key(&trial.id)) {
                 break;
             }
@@ -240,12 +241,12 @@ impl Summary {
                 let outcome = || {
                     let verdict = judge(trial);
                     let failed = Vec::from_iter((verdict == Verdict::Fail).then(|| "ugv: collisions".into()));
-                    Outcome { verdict, failed, reasons: Vec::new(), ..Outcome::broken(String::new()) }
+                    RunOutcome { verdict, failed, reasons: Vec::new(), ..RunOutcome::broken(String::new()) }
                 };
                 outcomes.entry(trial.id.clone()).or_insert_with(outcome);
             }
         }
-        let keep = Keep::All;
+        let keep = KeepPolicy::All;
         Self::new(
             Campaign { name: String::new(), pass_rate: Some(pass_rate), keep, design: design.clone() },
             Shard::WHOLE,

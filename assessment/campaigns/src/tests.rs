@@ -1,42 +1,42 @@
 //! The statistics, tried on imagined stacks whose true behaviour is known.
 
-use config::Fault;
+use config::InputError;
 use rand::RngExt;
-use scoring::{Value, Verdict};
+use scoring::{MetricValue, Verdict};
 
-use crate::compare::{Finding, Trend};
-use crate::design::Trial;
-use crate::outcome::{Directions, Outcome};
+use crate::compare::{ChangeVerdict, MetricTrend};
+use crate::design::PlannedRun;
+use crate::outcome::{MetricDirections, RunOutcome};
 use crate::parameter::Parameter;
-use crate::sampling::Sampling;
-use crate::{Comparison, Design, StackCommand, Summary, failures};
+use crate::sampling::SamplingMethod;
+use crate::{CampaignComparison, CampaignDesign, CampaignSummary, StackCommand, failures};
 
 fn verdict(passes: bool) -> Verdict {
     if passes { Verdict::Pass } else { Verdict::Fail }
 }
 
 /// A stack that passes by chance, anew in each campaign, as one that depends on timing does.
-fn by_chance(design: &Design, campaign: u64, chance: impl Fn(&Trial) -> f64) -> Summary {
+fn by_chance(design: &CampaignDesign, campaign: u64, chance: impl Fn(&PlannedRun) -> f64) -> CampaignSummary {
     let mut random = world::random::stream(campaign, "stack");
-    Summary::imagined(design, 1.0, |trial| verdict(random.random::<f64>() < chance(trial)))
+    CampaignSummary::example(design, 1.0, |trial| verdict(random.random::<f64>() < chance(trial)))
 }
 
 /// For a stack in real time.
-fn seeds(seeds: std::ops::Range<u64>) -> Design {
-    Design { stack: Some(StackCommand::new("stack")), ..built_in(seeds) }
+fn seeds(seeds: std::ops::Range<u64>) -> CampaignDesign {
+    CampaignDesign { stack: Some(StackCommand::new("stack")), ..built_in(seeds) }
 }
 
-fn built_in(seeds: std::ops::Range<u64>) -> Design {
-    Design { seeds: seeds.collect(), ..Design::of(Vec::new(), Sampling::Grid, 0) }
+fn built_in(seeds: std::ops::Range<u64>) -> CampaignDesign {
+    CampaignDesign { seeds: seeds.collect(), ..CampaignDesign::of(Vec::new(), SamplingMethod::Grid, 0) }
 }
 
-fn compare(before: &Summary, after: &Summary) -> Result<Comparison, Fault> {
-    Comparison::new(before, after, None, Default::default())
+fn compare(before: &CampaignSummary, after: &CampaignSummary) -> Result<CampaignComparison, InputError> {
+    CampaignComparison::new(before, after, None, Default::default())
 }
 
 /// A campaign whose runs pass, but for what `change` does to the outcome of each seed.
-fn passing_but(design: &Design, change: impl Fn(u64, &mut Outcome)) -> Summary {
-    let mut summary = Summary::imagined(design, 1.0, |_| Verdict::Pass);
+fn passing_but(design: &CampaignDesign, change: impl Fn(u64, &mut RunOutcome)) -> CampaignSummary {
+    let mut summary = CampaignSummary::example(design, 1.0, |_| Verdict::Pass);
     let outcomes = std::mem::take(&mut summary.runs).into_iter().map(|run| {
         let mut outcome = run.outcome.unwrap();
         change(run.seed, &mut outcome);
@@ -45,14 +45,14 @@ fn passing_but(design: &Design, change: impl Fn(u64, &mut Outcome)) -> Summary {
     summary.with_outcomes(outcomes.collect())
 }
 
-fn fail(outcome: &mut Outcome, criterion: &str) {
+fn fail(outcome: &mut RunOutcome, criterion: &str) {
     outcome.verdict = Verdict::Fail;
     outcome.failed.push(format!("ugv: {criterion}"));
 }
 
 #[test]
 fn one_repeatable_twin_that_now_fails_is_a_regression_whatever_was_mended() {
-    let has_regressed = |design: &Design, aids: &[&str], differs_when_repeated: bool| {
+    let has_regressed = |design: &CampaignDesign, aids: &[&str], differs_when_repeated: bool| {
         let [before, after] = [1..9, 0..1].map(|failing| {
             passing_but(design, |seed, outcome| {
                 outcome.aids = aids.iter().map(|aid| aid.to_string()).collect();
@@ -73,13 +73,17 @@ fn one_repeatable_twin_that_now_fails_is_a_regression_whatever_was_mended() {
 
 #[test]
 fn a_repeatable_twin_counts_in_a_search_and_among_other_seeds() {
-    let before = Summary::imagined(&built_in(0..20), 1.0, |_| Verdict::Pass);
-    let after = Summary::imagined(&built_in(19..39), 1.0, |trial| verdict(trial.seed != 19));
+    let before = CampaignSummary::example(&built_in(0..20), 1.0, |_| Verdict::Pass);
+    let after = CampaignSummary::example(&built_in(19..39), 1.0, |trial| verdict(trial.seed != 19));
     let comparison = compare(&before, &after).unwrap();
     assert!(!comparison.is_paired && comparison.has_regressed);
 
-    let design = Design::of(vec![Parameter::between("speed", [0.0, 20.0], 3, Some(0.1))], Sampling::Grid, 1);
-    let up_to = |limit| Summary::imagined(&design, 0.0, |trial| verdict(trial.point[0] < limit));
+    let design = CampaignDesign::of(
+        vec![Parameter::between("speed", [0.0, 20.0], 3, Some(0.1))],
+        SamplingMethod::Grid,
+        1,
+    );
+    let up_to = |limit| CampaignSummary::example(&design, 0.0, |trial| verdict(trial.point[0] < limit));
     let before = up_to(15.0);
     let last_pass = before.missions[0].boundaries[0].lines[0].crossings[0].passes_at;
     assert!(compare(&before, &up_to(last_pass - 1e-6)).unwrap().has_regressed);
@@ -111,33 +115,35 @@ fn a_noisy_drop_is_a_regression_in_five_runs_and_undecided_in_fewer() {
         let comparison = compare(&passing_but(&seeds(0..runs), |_, _| ()), &after).unwrap();
         (comparison.changes[0].finding, comparison.doubts.len())
     };
-    assert_eq!([4, 5].map(judged), [(Finding::Undecided, 1), (Finding::Regression, 0)]);
+    assert_eq!([4, 5].map(judged), [(ChangeVerdict::Undecided, 1), (ChangeVerdict::Regression, 0)]);
 }
 
 #[test]
 fn a_metric_that_worsens_shows_and_is_a_regression_beyond_the_tolerance() {
-    let measuring = |design: &Design, clearance: &dyn Fn(u64) -> f64| {
+    let measuring = |design: &CampaignDesign, clearance: &dyn Fn(u64) -> f64| {
         passing_but(design, |seed, outcome| {
-            outcome.metrics.insert("clearance".into(), Value::Amount(clearance(seed)));
-            outcome.directions =
-                Some(Directions { more_is_better: vec!["clearance".into()], ..Directions::default() });
+            outcome.metrics.insert("clearance".into(), MetricValue::Amount(clearance(seed)));
+            outcome.directions = Some(MetricDirections {
+                more_is_better: vec!["clearance".into()],
+                ..MetricDirections::default()
+            });
         })
     };
-    let judged = |[old, new]: [Design; 2], clearance: &dyn Fn(u64) -> f64, tolerance| {
+    let judged = |[old, new]: [CampaignDesign; 2], clearance: &dyn Fn(u64) -> f64, tolerance| {
         let (before, after) = (measuring(&old, &|_| 2.0), measuring(&new, clearance));
-        let comparison = Comparison::new(&before, &after, tolerance, Default::default()).unwrap();
+        let comparison = CampaignComparison::new(&before, &after, tolerance, Default::default()).unwrap();
         (comparison.metrics.first().map(|metric| metric.trend), comparison.has_regressed)
     };
     let (exact, noisy) = (|| [built_in(0..10), built_in(0..10)], || [seeds(0..10), seeds(0..10)]);
     let one_is_worse = |seed| if seed == 0 { 1.0 } else { 3.0 };
     assert_eq!(judged(exact(), &|_| 2.0, Some(0.0)), (None, false));
-    assert_eq!(judged(exact(), &one_is_worse, None), (Some(Trend::Worse), false));
-    assert_eq!(judged(exact(), &one_is_worse, Some(0.6)), (Some(Trend::Worse), false));
-    assert_eq!(judged(exact(), &one_is_worse, Some(0.4)), (Some(Trend::Worse), true));
-    assert_eq!(judged(noisy(), &one_is_worse, Some(0.4)), (Some(Trend::Better), false));
-    assert_eq!(judged(noisy(), &|seed| (seed % 2 * 3) as f64, Some(0.1)), (Some(Trend::Worse), false));
-    assert_eq!(judged(noisy(), &|_| 1.0, Some(0.4)), (Some(Trend::Worse), true));
-    assert_eq!(judged([seeds(0..10), seeds(10..20)], &|_| 1.0, Some(0.4)), (Some(Trend::Worse), true));
+    assert_eq!(judged(exact(), &one_is_worse, None), (Some(MetricTrend::Worse), false));
+    assert_eq!(judged(exact(), &one_is_worse, Some(0.6)), (Some(MetricTrend::Worse), false));
+    assert_eq!(judged(exact(), &one_is_worse, Some(0.4)), (Some(MetricTrend::Worse), true));
+    assert_eq!(judged(noisy(), &one_is_worse, Some(0.4)), (Some(MetricTrend::Better), false));
+    assert_eq!(judged(noisy(), &|seed| (seed % 2 * 3) as f64, Some(0.1)), (Some(MetricTrend::Worse), false));
+    assert_eq!(judged(noisy(), &|_| 1.0, Some(0.4)), (Some(MetricTrend::Worse), true));
+    assert_eq!(judged([seeds(0..10), seeds(10..20)], &|_| 1.0, Some(0.4)), (Some(MetricTrend::Worse), true));
 }
 
 #[test]
@@ -191,20 +197,20 @@ fn noise_is_seldom_a_regression_and_a_real_drop_nearly_always_is() {
 #[test]
 fn criteria_that_fail_together_do_not_hide_a_regression() {
     for later_seeds in [0..5, 5..10] {
-        let before = Summary::imagined(&seeds(0..5), 1.0, |_| Verdict::Pass);
-        let mut after = Summary::imagined(&seeds(later_seeds), 1.0, |_| Verdict::Fail);
+        let before = CampaignSummary::example(&seeds(0..5), 1.0, |_| Verdict::Pass);
+        let mut after = CampaignSummary::example(&seeds(later_seeds), 1.0, |_| Verdict::Fail);
         for outcome in after.runs.iter_mut().filter_map(|run| run.outcome.as_mut()) {
             outcome.failed = (0..20).map(|number| format!("ugv: criterion {number}")).collect();
         }
         let changes = compare(&before, &after).unwrap().changes;
-        assert_eq!(changes.iter().filter(|change| change.finding == Finding::Regression).count(), 21);
+        assert_eq!(changes.iter().filter(|change| change.finding == ChangeVerdict::Regression).count(), 21);
     }
 }
 
 #[test]
 fn a_campaign_with_no_verdict_at_all_compares_as_incomplete() {
-    let [before, after] =
-        [Verdict::Pass, Verdict::Invalid].map(|verdict| Summary::imagined(&seeds(0..5), 1.0, |_| verdict));
+    let [before, after] = [Verdict::Pass, Verdict::Invalid]
+        .map(|verdict| CampaignSummary::example(&seeds(0..5), 1.0, |_| verdict));
     let comparison = compare(&before, &after).unwrap();
     assert!(!comparison.is_complete && !comparison.has_regressed);
     assert!(compare(&after, &before).is_err());
@@ -212,20 +218,24 @@ fn a_campaign_with_no_verdict_at_all_compares_as_incomplete() {
 
 #[test]
 fn a_boundary_that_moves_between_the_grids_steps_is_a_regression() {
-    let design = Design::of(vec![Parameter::between("speed", [0.0, 20.0], 3, Some(0.1))], Sampling::Grid, 6);
-    let up_to = |limit| Summary::imagined(&design, 0.0, |trial| verdict(trial.point[0] < limit));
-    let findings = |limit| -> Vec<Finding> {
+    let design = CampaignDesign::of(
+        vec![Parameter::between("speed", [0.0, 20.0], 3, Some(0.1))],
+        SamplingMethod::Grid,
+        6,
+    );
+    let up_to = |limit| CampaignSummary::example(&design, 0.0, |trial| verdict(trial.point[0] < limit));
+    let findings = |limit| -> Vec<ChangeVerdict> {
         compare(&up_to(15.0), &up_to(limit)).unwrap().changes.iter().map(|change| change.finding).collect()
     };
-    assert_eq!(findings(14.0), [Finding::Same, Finding::Regression]);
-    assert_eq!(findings(16.0), [Finding::Same, Finding::Improvement]);
-    assert_eq!(findings(15.0), [Finding::Same, Finding::Same]);
+    assert_eq!(findings(14.0), [ChangeVerdict::Same, ChangeVerdict::Regression]);
+    assert_eq!(findings(16.0), [ChangeVerdict::Same, ChangeVerdict::Improvement]);
+    assert_eq!(findings(15.0), [ChangeVerdict::Same, ChangeVerdict::Same]);
 }
 
 #[test]
 fn the_parameter_that_matters_is_found_and_idle_ones_are_seldom_blamed() {
     let parameters = ["fog", "speed", "colour"].map(|name| Parameter::between(name, [0.0, 1.0], 5, None));
-    let design = Design::of(parameters.into(), Sampling::LatinHypercube(80), 1);
+    let design = CampaignDesign::of(parameters.into(), SamplingMethod::LatinHypercube(80), 1);
     let mut blamed = 0;
     for campaign in 0..40 {
         let summary = by_chance(&design, campaign, |trial| 1.0 - trial.point[1]);
@@ -239,10 +249,10 @@ fn the_parameter_that_matters_is_found_and_idle_ones_are_seldom_blamed() {
 #[test]
 fn an_invalid_run_never_helps_to_a_pass_nor_hides_a_failure() {
     let judged = |failed: u64, invalid: u64| {
-        let of = |trial: &Trial| {
+        let of = |trial: &PlannedRun| {
             if trial.seed >= 10 - invalid { Verdict::Invalid } else { verdict(trial.seed >= failed) }
         };
-        Summary::imagined(&seeds(0..10), 0.7, of).verdict.unwrap()
+        CampaignSummary::example(&seeds(0..10), 0.7, of).verdict.unwrap()
     };
     assert_eq!([judged(3, 0), judged(4, 0)], [Verdict::Pass, Verdict::Fail]);
     assert_eq!(
@@ -255,8 +265,9 @@ fn an_invalid_run_never_helps_to_a_pass_nor_hides_a_failure() {
 fn a_parameter_that_moves_the_boundary_matters_even_if_no_verdict_of_the_sample_shows_it() {
     let held = ["friction", "colour"].map(|name| Parameter::between(name, [0.0, 1.0], 3, None));
     let speed = Parameter::between("speed", [0.0, 20.0], 2, Some(0.1));
-    let design = Design::of([speed].into_iter().chain(held).collect(), Sampling::Grid, 1);
-    let summary = Summary::imagined(&design, 0.0, |trial| verdict(trial.point[0] < 9.0 + trial.point[1]));
+    let design = CampaignDesign::of([speed].into_iter().chain(held).collect(), SamplingMethod::Grid, 1);
+    let summary =
+        CampaignSummary::example(&design, 0.0, |trial| verdict(trial.point[0] < 9.0 + trial.point[1]));
     let effects = summary.missions[0].effects.iter();
     let found: Vec<_> = effects.map(|effect| (effect.parameter.as_str(), effect.matters)).collect();
     assert_eq!(found, [("speed", true), ("friction", true), ("colour", false)]);

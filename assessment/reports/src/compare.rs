@@ -4,30 +4,30 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use console::{Style, style};
-use scoring::{Bound, Metric, Report, Status, Value, Verdict};
+use scoring::{LimitKind, MetricResult, MetricStatus, MetricValue, Report, Verdict};
 use serde::Serialize;
 
 use crate::{terminal, words};
 
 /// Two reports side by side.
 #[derive(Serialize)]
-pub struct Comparison<'a> {
+pub struct RunComparison<'a> {
     version: u32,
-    before: Outcome<'a>,
-    after: Outcome<'a>,
+    before: ComparedRun<'a>,
+    after: ComparedRun<'a>,
     /// Each in words. Any fails the comparison.
     pub regressions: Vec<String>,
     /// Why the runs may not be comparable.
     pub notes: Vec<String>,
     /// The metrics that differ.
-    changes: Vec<Change<'a>>,
+    changes: Vec<MetricChange<'a>>,
     unchanged: usize,
     #[serde(skip)]
     is_in_doubt: bool,
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct ComparedRun<'a> {
     verdict: Verdict,
     score: Option<f64>,
     scoring_version: u32,
@@ -35,19 +35,19 @@ struct Outcome<'a> {
 }
 
 #[derive(Serialize)]
-struct Change<'a> {
-    trend: Trend,
+struct MetricChange<'a> {
+    trend: MetricTrend,
     is_regression: bool,
-    before: Option<&'a Metric>,
-    after: Option<&'a Metric>,
+    before: Option<&'a MetricResult>,
+    after: Option<&'a MetricResult>,
     /// Whichever there is.
     #[serde(skip)]
-    metric: &'a Metric,
+    metric: &'a MetricResult,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Trend {
+enum MetricTrend {
     Better,
     Worse,
     /// Neither way is better, or the terms differ.
@@ -56,12 +56,13 @@ enum Trend {
     Removed,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> RunComparison<'a> {
     /// With a `tolerance`, a value that gets worse by more than that share of itself is a regression too.
     pub fn new(before: &'a Report, after: &'a Report, tolerance: Option<f64>) -> Self {
-        let twin = |metric: &Metric, report: &'a Report| {
-            let key =
-                |metric: &Metric| (metric.vehicle.clone(), metric.name.clone(), metric.criterion.clone());
+        let twin = |metric: &MetricResult, report: &'a Report| {
+            let key = |metric: &MetricResult| {
+                (metric.vehicle.clone(), metric.name.clone(), metric.criterion.clone())
+            };
             report.metrics.iter().find(|other| key(other) == key(metric))
         };
         let kept = after.metrics.iter().map(|metric| (metric, twin(metric, before), Some(metric)));
@@ -72,17 +73,17 @@ impl<'a> Comparison<'a> {
         let pairs = if are_rules_same { pairs } else { Vec::new() };
         let changes: Vec<_> = pairs
             .iter()
-            .filter_map(|&(metric, before, after)| Change::new(metric, before, after, tolerance))
+            .filter_map(|&(metric, before, after)| MetricChange::new(metric, before, after, tolerance))
             .collect();
 
         let mut regressions: Vec<_> =
-            changes.iter().filter(|change| change.is_regression).map(Change::tell).collect();
+            changes.iter().filter(|change| change.is_regression).map(MetricChange::tell).collect();
         if let Some((from, to)) =
             before.score.zip(after.score).filter(|(from, to)| are_rules_same && to < from)
         {
             regressions.push(format!("the score fell from {} to {}", words::score(from), words::score(to)));
         }
-        let outcome = |report: &'a Report| Outcome {
+        let outcome = |report: &'a Report| ComparedRun {
             verdict: report.verdict,
             score: report.score,
             scoring_version: report.scoring_version,
@@ -140,32 +141,32 @@ fn notes(before: &Report, after: &Report) -> Vec<String> {
         .collect()
 }
 
-impl<'a> Change<'a> {
+impl<'a> MetricChange<'a> {
     /// `None` if nothing has changed that a report would show.
     fn new(
-        metric: &'a Metric,
-        before: Option<&'a Metric>,
-        after: Option<&'a Metric>,
+        metric: &'a MetricResult,
+        before: Option<&'a MetricResult>,
+        after: Option<&'a MetricResult>,
         tolerance: Option<f64>,
     ) -> Option<Self> {
         let [passed_before, passed_after] =
             [before, after].map(|metric| metric.and_then(|metric| metric.passed));
         let is_withheld =
-            [before, after].into_iter().flatten().any(|metric| metric.status == Status::NotApplicable);
+            [before, after].into_iter().flatten().any(|metric| metric.status == MetricStatus::NotApplicable);
         let has_begun_to_fail = passed_after == Some(false) && passed_before != Some(false);
         let (trend, is_regression) = match (before, after) {
-            (None, _) => (Trend::Added, has_begun_to_fail),
+            (None, _) => (MetricTrend::Added, has_begun_to_fail),
             // Dropping or easing a criterion must not be a way to get through.
-            (Some(before), None) => (Trend::Removed, before.limit.is_some()),
+            (Some(before), None) => (MetricTrend::Removed, before.limit.is_some()),
             (Some(before), Some(after)) => {
                 let cells =
                     |metric| (words::value(metric), words::limit(metric), words::result(metric.status));
                 if cells(before) == cells(after) && !is_eased(before, after) {
                     return None;
                 }
-                let trend = if is_withheld { Trend::Changed } else { trend(before, after) };
+                let trend = if is_withheld { MetricTrend::Changed } else { trend(before, after) };
                 let is_past_tolerance = tolerance.is_some_and(|tolerance| {
-                    match (before.value.map(Value::number), after.value.map(Value::number)) {
+                    match (before.value.map(MetricValue::number), after.value.map(MetricValue::number)) {
                         (Some(from), Some(to)) => (to - from).abs() > tolerance * from.abs(),
                         _ => true,
                     }
@@ -174,7 +175,7 @@ impl<'a> Change<'a> {
                     trend,
                     has_begun_to_fail
                         || is_eased(before, after)
-                        || trend == Trend::Worse && is_past_tolerance,
+                        || trend == MetricTrend::Worse && is_past_tolerance,
                 )
             }
         };
@@ -184,7 +185,7 @@ impl<'a> Change<'a> {
     fn tell(&self) -> String {
         let name = format!("{} ({})", words::label(self.metric), self.metric.vehicle);
         match (self.before, self.after) {
-            (_, Some(Metric { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
+            (_, Some(MetricResult { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
             (Some(before), Some(after)) if after.limit.is_some() && is_eased(before, after) => {
                 format!("{name} is held to {}, and was to {}", words::limit(after), words::limit(before))
             }
@@ -198,7 +199,7 @@ impl<'a> Change<'a> {
     fn row(&self) -> ([String; 5], Style) {
         let has_new_limit =
             self.before.zip(self.after).is_some_and(|(before, after)| before.limit != after.limit);
-        let cell = |metric: Option<&Metric>| {
+        let cell = |metric: Option<&MetricResult>| {
             let Some(metric) = metric else { return String::new() };
             let limit = Some(words::limit(metric)).filter(|limit| has_new_limit && !limit.is_empty());
             let result = if metric.passed == Some(true) { "" } else { words::result(metric.status) };
@@ -210,7 +211,7 @@ impl<'a> Change<'a> {
         };
         let (word, style) = match self.trend {
             _ if self.is_regression => ("REGRESSION".into(), Style::new().red()),
-            Trend::Better => (words::key(self.trend), Style::new().green()),
+            MetricTrend::Better => (words::key(self.trend), Style::new().green()),
             _ => (words::key(self.trend), Style::new()),
         };
         (
@@ -227,22 +228,22 @@ impl<'a> Change<'a> {
 }
 
 /// Whether some value that would have failed can now pass.
-fn is_eased(before: &Metric, after: &Metric) -> bool {
-    let [from, to] = [before, after].map(|metric| metric.limit.map(Value::number));
+fn is_eased(before: &MetricResult, after: &MetricResult) -> bool {
+    let [from, to] = [before, after].map(|metric| metric.limit.map(MetricValue::number));
     match before.bound {
         None => false,
         Some(_) if before.bound != after.bound => true,
-        Some(Bound::Is) => to != from,
-        Some(Bound::AtMost) => to > from,
-        Some(Bound::AtLeast) => to < from,
+        Some(LimitKind::Is) => to != from,
+        Some(LimitKind::AtMost) => to > from,
+        Some(LimitKind::AtLeast) => to < from,
     }
 }
 
-fn trend(before: &Metric, after: &Metric) -> Trend {
+fn trend(before: &MetricResult, after: &MetricResult) -> MetricTrend {
     let order = match (
         before.passed.zip(after.passed),
-        before.value.map(Value::number),
-        after.value.map(Value::number),
+        before.value.map(MetricValue::number),
+        after.value.map(MetricValue::number),
         is_more_better(after),
     ) {
         (Some((from, to)), ..) if from != to && before.limit == after.limit => to.cmp(&from),
@@ -251,17 +252,17 @@ fn trend(before: &Metric, after: &Metric) -> Trend {
         (_, from, to, _) => to.is_some().cmp(&from.is_some()),
     };
     match order {
-        Ordering::Greater => Trend::Better,
-        Ordering::Less => Trend::Worse,
-        Ordering::Equal => Trend::Changed,
+        Ordering::Greater => MetricTrend::Better,
+        Ordering::Less => MetricTrend::Worse,
+        Ordering::Equal => MetricTrend::Changed,
     }
 }
 
 /// Whether a higher value is better: by its limit; or with none, by its nature. `None` if neither way is.
-pub fn is_more_better(metric: &Metric) -> Option<bool> {
+pub fn is_more_better(metric: &MetricResult) -> Option<bool> {
     match (metric.bound, metric.name.as_str()) {
-        (Some(Bound::Is), _) => Some(metric.limit == Some(Value::Flag(true))),
-        (Some(bound), _) => Some(bound == Bound::AtLeast),
+        (Some(LimitKind::Is), _) => Some(metric.limit == Some(MetricValue::Flag(true))),
+        (Some(bound), _) => Some(bound == LimitKind::AtLeast),
         (None, "distance_travelled") => None,
         (None, name) => {
             Some(name.ends_with("_min") || ["waypoints_reached", "track_separation"].contains(&name))
@@ -269,14 +270,14 @@ pub fn is_more_better(metric: &Metric) -> Option<bool> {
     }
 }
 
-impl fmt::Display for Outcome<'_> {
+impl fmt::Display for ComparedRun<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&words::verdict(self.verdict))?;
         self.score.into_iter().try_for_each(|score| write!(out, " (score {})", words::score(score)))
     }
 }
 
-impl fmt::Display for Comparison<'_> {
+impl fmt::Display for RunComparison<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}, then {}", self.before, self.after)?;
         self.notes.iter().try_for_each(|note| writeln!(out, "Note that {}", words::one_line(note)))?;
@@ -284,7 +285,7 @@ impl fmt::Display for Comparison<'_> {
             return write!(out, "\n{}: {cause}", style("INVALID").yellow().bold());
         }
         if !self.changes.is_empty() {
-            let rows = self.changes.iter().map(Change::row).collect();
+            let rows = self.changes.iter().map(MetricChange::row).collect();
             writeln!(out, "\n{}", terminal::table(["Vehicle", "Metric", "Before", "After", "Change"], rows))?;
         }
         let is_same_run = self.before.digest.is_some() && self.before.digest == self.after.digest;

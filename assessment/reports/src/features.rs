@@ -3,41 +3,41 @@
 use geo::orient::{Direction, Orient};
 use nalgebra::Point2;
 use scoring::Report;
-use world::Rule;
+use world::ZoneRule;
 
-use crate::story::{Kind, Story};
+use crate::history::{HistoryItemKind, RunHistory};
 use crate::words::{self, rounded};
 
 /// Longitude and latitude.
-pub(crate) type Position = [f64; 2];
+pub(crate) type LonLat = [f64; 2];
 
-pub(crate) enum Shape {
-    Point(Position),
-    Line(Vec<Position>),
+pub(crate) enum FeatureGeometry {
+    Point(LonLat),
+    Line(Vec<LonLat>),
     /// The outline, anticlockwise, and then any holes.
-    Polygon(Vec<Vec<Position>>),
+    Polygon(Vec<Vec<LonLat>>),
 }
 
-pub(crate) struct Feature {
+pub(crate) struct MapFeature {
     /// Those of one kind follow each other.
     pub kind: &'static str,
     pub name: String,
     /// As `#rrggbb`.
     pub colour: &'static str,
-    pub shape: Shape,
+    pub shape: FeatureGeometry,
     /// Of each point of a track, or of a moment; when a zone came into force.
     pub times: Vec<f64>,
     pub details: Option<String>,
 }
 
-pub(crate) fn of(story: &Story, report: &Report) -> Vec<Feature> {
+pub(crate) fn of(story: &RunHistory, report: &Report) -> Vec<MapFeature> {
     const RED: &str = "#d3222c";
     const WHITE: &str = "#ffffff";
     let locate = |point: Point2<f64>| {
         let place = report.origin.to_geo(point);
         [place.lon, place.lat].map(|degrees| rounded(degrees, 8))
     };
-    let plain = |kind, name: &String, colour, shape| Feature {
+    let plain = |kind, name: &String, colour, shape| MapFeature {
         kind,
         name: name.clone(),
         colour,
@@ -51,16 +51,17 @@ pub(crate) fn of(story: &Story, report: &Report) -> Vec<Feature> {
             track.samples.iter().map(|sample| locate(sample.motion.position())).collect();
         let times = track.samples.iter().map(|sample| sample.tick.seconds()).collect();
         let has_moved = points.iter().any(|point| *point != points[0]);
-        let shape = if has_moved { Shape::Line(points) } else { Shape::Point(points.remove(0)) };
+        let shape =
+            if has_moved { FeatureGeometry::Line(points) } else { FeatureGeometry::Point(points.remove(0)) };
         let kind = if track.vehicle.is_some() { "track" } else { "actor" };
-        features.push(Feature { times, ..plain(kind, &track.name, track.colour(), shape) });
+        features.push(MapFeature { times, ..plain(kind, &track.name, track.colour(), shape) });
     }
     for (name, route) in &story.routes {
         features.push(plain(
             "route",
             name,
             WHITE,
-            Shape::Line(route.waypoints().iter().copied().map(locate).collect()),
+            FeatureGeometry::Line(route.waypoints().iter().copied().map(locate).collect()),
         ));
     }
     for zone in &story.zones {
@@ -68,21 +69,29 @@ pub(crate) fn of(story: &Story, report: &Report) -> Vec<Feature> {
         let rings = [polygon.exterior()].into_iter().chain(polygon.interiors());
         let rings = rings.map(|ring| ring.coords().map(|at| locate(Point2::new(at.x, at.y))).collect());
         let (colour, details) = match zone.rule {
-            Some(Rule::NoGo) => (RED, Some("no-go".into())),
-            Some(Rule::SpeedLimit(limit)) => ("#c98a00", Some(format!("{} km/h", rounded(limit * 3.6, 1)))),
+            Some(ZoneRule::NoGo) => (RED, Some("no-go".into())),
+            Some(ZoneRule::SpeedLimit(limit)) => {
+                ("#c98a00", Some(format!("{} km/h", rounded(limit * 3.6, 1))))
+            }
             None => ("#4b3fb5", None),
         };
-        let feature = plain("zone", &zone.name, colour, Shape::Polygon(rings.collect()));
-        features.push(Feature { times: vec![zone.from.seconds()], details, ..feature });
+        let feature = plain("zone", &zone.name, colour, FeatureGeometry::Polygon(rings.collect()));
+        features.push(MapFeature { times: vec![zone.from.seconds()], details, ..feature });
     }
-    features
-        .extend(story.places.iter().map(|(name, at)| plain("place", name, WHITE, Shape::Point(locate(*at)))));
+    features.extend(
+        story
+            .places
+            .iter()
+            .map(|(name, at)| plain("place", name, WHITE, FeatureGeometry::Point(locate(*at)))),
+    );
     for (kind, colour, is_incident) in [("event", WHITE, false), ("incident", RED, true)] {
-        for moment in story.moments.iter().filter(|moment| (moment.kind == Kind::Incident) == is_incident) {
-            features.extend(moment.point.map(|point| Feature {
+        for moment in
+            story.moments.iter().filter(|moment| (moment.kind == HistoryItemKind::Incident) == is_incident)
+        {
+            features.extend(moment.point.map(|point| MapFeature {
                 times: vec![moment.tick.seconds()],
                 details: Some(words::one_line(&moment.reasons.join(". "))).filter(|text| !text.is_empty()),
-                ..plain(kind, &moment.text, colour, Shape::Point(locate(point)))
+                ..plain(kind, &moment.text, colour, FeatureGeometry::Point(locate(point)))
             }));
         }
     }

@@ -1,12 +1,13 @@
 //! The criteria as the test cases of JUnit XML. A run that has not passed always has a failure or an error.
 
-use scoring::{Metric, Report, Status, Verdict};
+use scoring::{MetricResult, MetricStatus, Report, Verdict};
 
 use crate::markup::{Element, element};
 use crate::words;
 
 pub(crate) fn write(report: &Report) -> String {
-    let criteria: Vec<&Metric> = report.metrics.iter().filter(|metric| metric.limit.is_some()).collect();
+    let criteria: Vec<&MetricResult> =
+        report.metrics.iter().filter(|metric| metric.limit.is_some()).collect();
     let (met, judged) = words::tally(&report.metrics);
     let is_invalid = report.verdict == Verdict::Invalid;
     let with_counts = |name| {
@@ -43,15 +44,15 @@ fn case(report: &Report, group: &str, name: &str) -> Element {
     element("testcase").with("classname", format_args!("{}.{group}", report.mission)).with("name", name)
 }
 
-fn criterion(report: &Report, metric: &Metric) -> Element {
+fn criterion(report: &Report, metric: &MetricResult) -> Element {
     let skipped = |why| element("skipped").with("message", why);
     let outcome = match metric.status {
-        Status::Passed => None,
-        Status::Failed | Status::NotEvaluated => {
+        MetricStatus::Passed => None,
+        MetricStatus::Failed | MetricStatus::NotEvaluated => {
             Some(problem("failure", &words::key(metric.status), metric.reason.as_deref().unwrap_or_default()))
         }
-        Status::NotApplicable => Some(skipped("the mission withheld the stimulus")),
-        Status::NotJudged => Some(skipped("the run was invalid")),
+        MetricStatus::NotApplicable => Some(skipped("the mission withheld the stimulus")),
+        MetricStatus::NotJudged => Some(skipped("the run was invalid")),
     };
     let measured = format!("{}: {} (limit: {})", metric.name, words::value(metric), words::limit(metric));
     case(report, &words::key(metric.category), &format!("{}: {}", metric.vehicle, words::label(metric)))

@@ -2,11 +2,11 @@
 //!
 //! No placemark has a `description`, since viewers take that for HTML.
 
-use crate::features::{Feature, Position, Shape};
+use crate::features::{FeatureGeometry, LonLat, MapFeature};
 use crate::markup::{Element, element};
 use crate::words::capitalised;
 
-pub(crate) fn write(mission: &str, features: &[Feature]) -> String {
+pub(crate) fn write(mission: &str, features: &[MapFeature]) -> String {
     let folders = features.chunk_by(|a, b| a.kind == b.kind).map(|group| {
         let name = element("name").text(capitalised(group[0].kind) + "s");
         element("Folder").child(name).lines(group.iter().map(placemark))
@@ -15,7 +15,7 @@ pub(crate) fn write(mission: &str, features: &[Feature]) -> String {
     element("kml").with("xmlns", "http://www.opengis.net/kml/2.2").child(document).into_xml()
 }
 
-fn placemark(Feature { name, colour, shape, times, details, .. }: &Feature) -> Element {
+fn placemark(MapFeature { name, colour, shape, times, details, .. }: &MapFeature) -> Element {
     let data =
         [("time_s", times.first().map(f64::to_string)), ("details", details.clone())].into_iter().filter_map(
             |(name, value)| Some(element("Data").with("name", name).child(element("value").text(value?))),
@@ -38,17 +38,17 @@ fn style(rgb: &str) -> Element {
     ])
 }
 
-fn geometry(shape: &Shape) -> Element {
-    let coordinates = |points: &[Position]| {
+fn geometry(shape: &FeatureGeometry) -> Element {
+    let coordinates = |points: &[LonLat]| {
         let pairs: Vec<_> = points.iter().map(|[lon, lat]| format!("{lon},{lat}")).collect();
         element("coordinates").text(pairs.join(" "))
     };
     match shape {
-        Shape::Point(point) => element("Point").child(coordinates(&[*point])),
-        Shape::Line(points) => {
+        FeatureGeometry::Point(point) => element("Point").child(coordinates(&[*point])),
+        FeatureGeometry::Line(points) => {
             element("LineString").children([element("tessellate").text(1), coordinates(points)])
         }
-        Shape::Polygon(rings) => {
+        FeatureGeometry::Polygon(rings) => {
             element("Polygon").children(rings.iter().enumerate().map(|(index, ring)| {
                 element(if index == 0 { "outerBoundaryIs" } else { "innerBoundaryIs" })
                     .child(element("LinearRing").child(coordinates(ring)))

@@ -5,6 +5,7 @@
 mod compare;
 mod features;
 mod geojson;
+pub mod history;
 mod html;
 mod junit;
 mod kml;
@@ -12,7 +13,6 @@ mod live;
 mod markdown;
 mod markup;
 mod spreadsheet;
-pub mod story;
 pub mod terminal;
 mod track;
 mod words;
@@ -31,33 +31,33 @@ pub mod kit {
 
 use std::cell::LazyCell;
 
-pub use compare::Comparison;
-pub use live::Live;
-use record::{Error, Format, Inputs, Reader, RunFolder};
-use scenario::Mission;
+pub use compare::RunComparison;
+pub use live::LiveMap;
+use record::{Error, RecordReader, ReportFormat, RunFolder, RunInputs};
+use scenario::Scenario;
 use scoring::Report;
 
-use crate::story::Story;
+use crate::history::RunHistory;
 
 /// Writes the report of the run in `run` into `out`. Without its `mission`, the page has no pictures.
 pub fn write(
     report: &Report,
-    formats: &[Format],
+    formats: &[ReportFormat],
     run: &RunFolder,
-    mission: Option<&Mission>,
+    mission: Option<&Scenario>,
     out: &RunFolder,
 ) -> Result<(), Error> {
-    let reader = Reader::open(run)?;
-    let story = LazyCell::new(|| Story::new(&reader.manifest().clone(), reader, report));
+    let reader = RecordReader::open(run)?;
+    let story = LazyCell::new(|| RunHistory::new(&reader.manifest().clone(), reader, report));
     formats.iter().try_for_each(|&format| {
         let text = match format {
-            Format::Json => report.to_json(),
-            Format::JUnit => junit::write(report),
-            Format::Csv => spreadsheet::write(report),
-            Format::Markdown => markdown::write(report),
-            Format::GeoJson => geojson::write(&features::of(&story, report)),
-            Format::Kml => kml::write(&report.mission, &features::of(&story, report)),
-            Format::Html => html::write(report, &story, mission, Inputs::read(run).ok().as_ref()),
+            ReportFormat::Json => report.to_json(),
+            ReportFormat::JUnit => junit::write(report),
+            ReportFormat::Csv => spreadsheet::write(report),
+            ReportFormat::Markdown => markdown::write(report),
+            ReportFormat::GeoJson => geojson::write(&features::of(&story, report)),
+            ReportFormat::Kml => kml::write(&report.mission, &features::of(&story, report)),
+            ReportFormat::Html => html::write(report, &story, mission, RunInputs::read(run).ok().as_ref()),
         };
         out.write_whole(&out.report(format), text.as_bytes())
     })

@@ -1,23 +1,23 @@
 //! A run that is not over, or not begun, as the map and the plots draw it.
 
-use record::{Entry, Manifest};
+use record::{RecordEntry, RunManifest};
 use serde_json::{Value as Json, json};
 use world::Tick;
 
+use crate::history::HistoryBuilder;
 use crate::html::data;
-use crate::story::Teller;
 
 /// The story so far. Its size is bounded, however long the run.
-pub struct Live(Teller<'static>);
+pub struct LiveMap(HistoryBuilder<'static>);
 
-impl Live {
+impl LiveMap {
     /// A run that has only its plan.
-    pub fn new(manifest: Manifest) -> Self {
-        Self(Teller::new(manifest, &[]))
+    pub fn new(manifest: RunManifest) -> Self {
+        Self(HistoryBuilder::new(manifest, &[]))
     }
 
     /// Takes the next entry. States need come only ten times a second.
-    pub fn take(&mut self, tick: Tick, entry: Entry) {
+    pub fn take(&mut self, tick: Tick, entry: RecordEntry) {
         self.0.take(tick, entry);
     }
 

@@ -1,6 +1,6 @@
 //! The report as GitHub's Markdown.
 
-use scoring::{Metric, Report};
+use scoring::{MetricResult, Report};
 
 use crate::words;
 
@@ -35,12 +35,12 @@ fn list(items: &[String]) -> String {
     items.iter().map(|item| format!("- {}", text(item))).collect::<Vec<_>>().join("\n")
 }
 
-fn table(title: &str, metrics: &[&Metric], columns: usize) -> String {
+fn table(title: &str, metrics: &[&MetricResult], columns: usize) -> String {
     if metrics.is_empty() {
         return String::new();
     }
     let line = |cells: [&str; 6]| format!("\n| {} |", cells[..columns].join(" | "));
-    let row = |metric: &&Metric| {
+    let row = |metric: &&MetricResult| {
         let result = words::result(metric.status);
         line([
             &words::key(metric.category),

@@ -1,6 +1,6 @@
 //! The metrics as CSV. Rows name their mission and seed, so that the files of many runs can be joined.
 
-use scoring::{Failure, Metric, Report};
+use scoring::{CriterionFailure, MetricResult, Report};
 use serde::Serialize;
 
 use crate::words::{key, one_line};
@@ -35,9 +35,9 @@ pub(crate) fn write(report: &Report) -> String {
     String::from_utf8_lossy(&writer.into_inner().expect("memory can be written to")).into()
 }
 
-fn row(report: &Report, metric: &Metric) -> [String; 18] {
+fn row(report: &Report, metric: &MetricResult) -> [String; 18] {
     let optional = |words: &Option<String>| text(words.as_deref().unwrap_or_default());
-    let of_failure = |field: fn(&Failure) -> f64| number(metric.failure.as_ref().map(field));
+    let of_failure = |field: fn(&CriterionFailure) -> f64| number(metric.failure.as_ref().map(field));
     [
         text(&report.mission),
         report.seed.to_string(),

@@ -2,7 +2,7 @@
 
 use comfy_table::{CellAlignment, Table, TableComponent, presets};
 use console::{Style, style};
-use scoring::{Metric, Report, Verdict};
+use scoring::{MetricResult, Report, Verdict};
 
 use crate::words::{self, one_line};
 
@@ -43,7 +43,7 @@ pub fn verdict(report: &Report) -> String {
     text
 }
 
-fn row(metric: &Metric, is_first_of_category: bool) -> ([String; 6], Style) {
+fn row(metric: &MetricResult, is_first_of_category: bool) -> ([String; 6], Style) {
     let cells = [
         if is_first_of_category { words::key(metric.category) } else { String::new() },
         metric.vehicle.clone(),

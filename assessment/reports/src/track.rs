@@ -17,14 +17,14 @@ pub(crate) struct Track {
     pub name: String,
     /// Its index in the manifest; `None` for an actor.
     pub vehicle: Option<usize>,
-    pub samples: Vec<Sample>,
+    pub samples: Vec<TrackSample>,
     /// No two samples but the last are closer in time than this.
     interval: u64,
 }
 
 /// The motion at a tick, and the greatest of some quantities since the sample before: thinning hides no peak.
 #[derive(Clone, Copy)]
-pub(crate) struct Sample {
+pub(crate) struct TrackSample {
     pub tick: Tick,
     pub motion: Motion,
     pub off_route: Option<f64>,
@@ -32,7 +32,7 @@ pub(crate) struct Sample {
     pub tilt: f64,
 }
 
-impl Sample {
+impl TrackSample {
     pub fn new(tick: Tick, motion: Motion) -> Self {
         Self { tick, motion, off_route: None, off_slot: None, tilt: motion.tilt() }
     }
@@ -63,7 +63,7 @@ impl Track {
         Self { samples: self.samples[first..].into(), ..Self::new(&self.name, self.vehicle) }
     }
 
-    pub fn push(&mut self, sample: Sample) {
+    pub fn push(&mut self, sample: TrackSample) {
         match &mut self.samples[..] {
             [.., last] if last.tick == sample.tick => {}
             [.., before, last]
@@ -96,7 +96,7 @@ mod tests {
                 ..Motion::default()
             };
             let off_route = Some(if tick == 123_460 { 9.0 } else { 0.1 });
-            track.push(Sample { off_route, ..Sample::new(Tick(tick), motion) });
+            track.push(TrackSample { off_route, ..TrackSample::new(Tick(tick), motion) });
         }
         let ticks: Vec<u64> = track.samples.iter().map(|sample| sample.tick.0).collect();
         assert!(ticks.len() <= MOST_SAMPLES && (ticks[0], ticks[ticks.len() - 1]) == (0, end));

@@ -1,6 +1,9 @@
 //! How all forms of a report put things.
 
-use scoring::{Bound, EventOutcome, EventStatus, Metric, Report, Status, Value, Verdict, decimals_apart};
+use scoring::{
+    EventOutcome, EventStatus, LimitKind, MetricResult, MetricStatus, MetricValue, Report, Verdict,
+    decimals_apart,
+};
 use serde::Serialize;
 
 /// A control character could move a terminal's cursor, or end a row of a table.
@@ -32,16 +35,16 @@ pub(crate) fn verdict(verdict: Verdict) -> String {
 }
 
 /// The mission's name for a metric, or else our own.
-pub(crate) fn label(metric: &Metric) -> &str {
+pub(crate) fn label(metric: &MetricResult) -> &str {
     metric.criterion.as_deref().unwrap_or(&metric.name)
 }
 
 /// The same, with our own as words: "Route deviation, max".
-pub fn title(metric: &Metric) -> String {
+pub fn title(metric: &MetricResult) -> String {
     metric.criterion.clone().unwrap_or_else(|| capitalised(&measure(metric)))
 }
 
-pub(crate) fn measure(metric: &Metric) -> String {
+pub(crate) fn measure(metric: &MetricResult) -> String {
     match metric.name.replace("no_go", "no-go").rsplit_once('_') {
         Some((what, statistic @ ("mean" | "max" | "min"))) => format!("{what}, {statistic}"),
         Some((start, end)) => format!("{start} {end}"),
@@ -50,21 +53,21 @@ pub(crate) fn measure(metric: &Metric) -> String {
     .replace('_', " ")
 }
 
-fn amount(value: Value, unit: Option<&str>, decimals: usize) -> String {
+fn amount(value: MetricValue, unit: Option<&str>, decimals: usize) -> String {
     match value {
-        Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
-        Value::Count(count) => count.to_string(),
-        Value::Amount(amount) => {
+        MetricValue::Flag(flag) => if flag { "yes" } else { "no" }.into(),
+        MetricValue::Count(count) => count.to_string(),
+        MetricValue::Amount(amount) => {
             format!("{amount:.decimals$} {}", unit.unwrap_or_default()).trim_end().into()
         }
     }
 }
 
 /// Two, or as many more as it takes for a limit not to look like zero, or like a value that has failed.
-fn decimals(metric: &Metric) -> usize {
-    let Some(Value::Amount(limit)) = metric.limit else { return 2 };
+fn decimals(metric: &MetricResult) -> usize {
+    let Some(MetricValue::Amount(limit)) = metric.limit else { return 2 };
     let least = decimals_apart(limit, 0.0, 2);
-    let failed = metric.value.filter(|_| metric.status == Status::Failed);
+    let failed = metric.value.filter(|_| metric.status == MetricStatus::Failed);
     failed.map_or(least, |value| decimals_apart(value.number(), limit, least))
 }
 
@@ -81,34 +84,34 @@ pub(crate) fn event(event: &EventOutcome) -> String {
 }
 
 /// What was measured, with its unit.
-pub fn value(metric: &Metric) -> String {
+pub fn value(metric: &MetricResult) -> String {
     metric
         .value
         .map_or("not measured".into(), |value| amount(value, metric.unit.as_deref(), decimals(metric)))
 }
 
 /// What it was held to; empty if nothing.
-pub fn limit(metric: &Metric) -> String {
+pub fn limit(metric: &MetricResult) -> String {
     let sign = match (metric.bound, metric.limit) {
-        (Some(Bound::AtMost), Some(Value::Count(0))) | (Some(Bound::Is) | None, _) => "",
-        (Some(Bound::AtMost), _) => "≤ ",
-        (Some(Bound::AtLeast), _) => "≥ ",
+        (Some(LimitKind::AtMost), Some(MetricValue::Count(0))) | (Some(LimitKind::Is) | None, _) => "",
+        (Some(LimitKind::AtMost), _) => "≤ ",
+        (Some(LimitKind::AtLeast), _) => "≥ ",
     };
     let show = |limit| sign.to_owned() + &amount(limit, metric.unit.as_deref(), decimals(metric));
     metric.limit.map(show).unwrap_or_default()
 }
 
-pub(crate) fn result(status: Status) -> &'static str {
+pub(crate) fn result(status: MetricStatus) -> &'static str {
     match status {
-        Status::NotJudged => "",
-        Status::Passed => "pass",
-        Status::Failed | Status::NotEvaluated => "FAIL",
-        Status::NotApplicable => "not applicable",
+        MetricStatus::NotJudged => "",
+        MetricStatus::Passed => "pass",
+        MetricStatus::Failed | MetricStatus::NotEvaluated => "FAIL",
+        MetricStatus::NotApplicable => "not applicable",
     }
 }
 
 /// How many of some criteria were met, and how many were judged.
-pub(crate) fn tally<'a>(metrics: impl IntoIterator<Item = &'a Metric>) -> (usize, usize) {
+pub(crate) fn tally<'a>(metrics: impl IntoIterator<Item = &'a MetricResult>) -> (usize, usize) {
     let results = metrics.into_iter().filter_map(|metric| metric.passed);
     results.fold((0, 0), |(met, judged), passed| (met + usize::from(passed), judged + 1))
 }
@@ -153,7 +156,7 @@ pub(crate) fn rounded(number: f64, decimals: i32) -> f64 {
 /// A line for the link to the stack, and one for each vehicle's commands.
 pub(crate) fn link(report: &Report) -> Vec<String> {
     let Some(link) = &report.link else { return Vec::new() };
-    let milliseconds = |what: &str, spread: Option<record::Spread>| {
+    let milliseconds = |what: &str, spread: Option<record::MeanAndMax>| {
         spread.map(|it| format!("{what} {:.0} ms (at most {:.0})", it.mean * 1e3, it.max * 1e3))
     };
     let whole = vec![
@@ -164,7 +167,7 @@ pub(crate) fn link(report: &Report) -> Vec<String> {
         (link.dropped + link.clamped > 0)
             .then(|| format!("{} dropped and {} clamped", link.dropped, link.clamped)),
     ];
-    let of_vehicle = |traffic: &record::Traffic| {
+    let of_vehicle = |traffic: &record::CommandStatistics| {
         let rate = traffic.command_rate_hz.map_or(String::new(), |rate| format!(" at {rate:.1} Hz"));
         vec![
             Some(format!("{}: {} commands{rate}", traffic.vehicle, traffic.commands)),

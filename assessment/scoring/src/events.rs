@@ -1,23 +1,23 @@
 //! What became of each of the mission's events, and which of them a pass cannot do without.
 
 use record::Ending;
-use tasks::{EventPlan, Measure, Stimulus};
+use tasks::{EventExpectation, Measure, Stimulus};
 
-use crate::situation::Situation;
+use crate::run_state::RunState;
 use crate::{EventOutcome, EventStatus};
 
 /// In the order of the mission's file.
-pub(crate) fn outcomes(situation: &Situation, ending: &Ending) -> Vec<EventOutcome> {
+pub(crate) fn outcomes(situation: &RunState, ending: &Ending) -> Vec<EventOutcome> {
     situation.manifest.script.events.iter().map(|name| outcome(name, situation, ending)).collect()
 }
 
-fn outcome(name: &str, situation: &Situation, ending: &Ending) -> EventOutcome {
+fn outcome(name: &str, situation: &RunState, ending: &Ending) -> EventOutcome {
     let (script, name) = (&situation.manifest.script, name.to_owned());
     if let Some(&time_s) = situation.fired.get(&name) {
         return EventOutcome { name, status: EventStatus::Fired, time_s: Some(time_s), reason: None };
     }
     let (stimulus, due) = (Stimulus::Event(name.clone()), situation.due.get(&name));
-    let unknown = EventPlan::default();
+    let unknown = EventExpectation::default();
     let plan = script.event_plans.get(&name).unwrap_or(&unknown);
     let phase = plan.during.as_ref().and_then(|phase| situation.phase(phase));
     let reason = match (due, phase) {

@@ -1,25 +1,26 @@
 //! A record in; metrics and a verdict out. The score comes from true state alone.
 
+mod criterion_evaluator;
+mod defaults;
 mod events;
-mod judge;
+mod metric_evaluator;
 mod metrics;
-mod panel;
 mod progress;
 mod report;
 mod rounding;
-mod situation;
-mod standing;
+mod run_state;
 #[cfg(test)]
 mod tests;
 
-pub use metrics::{Prerequisite, SIMPLE_METRICS, Scale, SimpleMetric, simple_metric};
-pub use panel::Panel;
-use record::{Ending, Entry, Event, Manifest, Reader, RunFolder};
+pub use defaults::criteria as default_criteria;
+pub use metric_evaluator::MetricEvaluator;
+pub use metrics::{MetricPrerequisite, MetricScale, SIMPLE_METRICS, SimpleMetric, simple_metric};
+use record::{Ending, Event, RecordEntry, RecordReader, RunFolder, RunManifest};
 pub use report::{
-    Bound, Category, EventOutcome, EventStatus, Failure, Metric, Phase, Report, Status, Value, Verdict,
+    CriterionFailure, EventOutcome, EventStatus, LimitKind, MetricCategory, MetricResult, MetricStatus,
+    MetricValue, PhaseTimes, Report, Verdict,
 };
 pub use rounding::decimals_apart;
-pub use standing::criteria as standing_criteria;
 use tasks::{Criterion, Measure};
 use world::Tick;
 
@@ -27,7 +28,7 @@ use crate::rounding::SLACK;
 
 /// Scores the run in a folder.
 pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
-    let reader = Reader::open(folder)?;
+    let reader = RecordReader::open(folder)?;
     for criterion in &reader.manifest().criteria {
         if let Measure::Simple(name) = &criterion.measure
             && simple_metric(name).is_none()
@@ -41,30 +42,33 @@ pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
 }
 
 /// Scores a record against other criteria than its mission's.
-pub fn assess_against(reader: Reader, criteria: Vec<Criterion>) -> Report {
-    assess_entries(&Manifest { criteria, ..reader.manifest().clone() }, reader)
+pub fn assess_against(reader: RecordReader, criteria: Vec<Criterion>) -> Report {
+    assess_entries(&RunManifest { criteria, ..reader.manifest().clone() }, reader)
 }
 
 /// Scores a run from its entries.
-pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Tick, Entry)>) -> Report {
-    let standing = standing_criteria(manifest);
-    let mut panel = Panel::new(manifest, &standing);
+pub fn assess_entries(
+    manifest: &RunManifest,
+    entries: impl IntoIterator<Item = (Tick, RecordEntry)>,
+) -> Report {
+    let standing = default_criteria(manifest);
+    let mut evaluator = MetricEvaluator::new(manifest, &standing);
     let (mut end, mut link, mut interventions) = (None, None, Vec::new());
     let (mut aids, mut warnings) = (manifest.aids.clone(), manifest.warnings.clone());
     for (tick, entry) in entries {
-        panel.take(tick, &entry);
+        evaluator.take(tick, &entry);
         match entry {
-            Entry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
-            Entry::Event(Event::Aid { name }) => aids.push(name),
-            Entry::Event(Event::Warned { warning }) => warnings.push(warning),
-            Entry::Event(Event::Restarted { made_by }) => warnings.push(format!(
+            RecordEntry::Event(Event::Ended { ending, digest }) => end = Some((ending, digest)),
+            RecordEntry::Event(Event::Aid { name }) => aids.push(name),
+            RecordEntry::Event(Event::Warned { warning }) => warnings.push(warning),
+            RecordEntry::Event(Event::Restarted { made_by }) => warnings.push(format!(
                 "this result is approximate: the run was restarted at {} s from the poses and velocities that \
                  fieldtrial {made_by} recorded",
                 tick.seconds()
             )),
-            Entry::Event(Event::Intervened { words, .. }) => interventions
+            RecordEntry::Event(Event::Intervened { words, .. }) => interventions
                 .extend(words.map(|words| format!("at {:.1} s an operator {words}", tick.seconds()))),
-            Entry::Event(Event::Linked { link: figures, aids: taken, warnings: amiss }) => {
+            RecordEntry::Event(Event::Linked { link: figures, aids: taken, warnings: amiss }) => {
                 link = Some(*figures);
                 aids.extend(taken);
                 warnings.extend(amiss);
@@ -83,7 +87,7 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
         (None, ending) | (_, ending @ Ending::Invalid(_)) => ending,
         (Some(cause), ending) => Ending::Invalid(format!("{ending}, but {cause}")),
     };
-    let (metrics, situation) = (panel.metrics(&ending), panel.situation);
+    let (metrics, situation) = (evaluator.metrics(&ending), evaluator.situation);
     let (verdict, reasons) = verdict(&metrics, &ending);
     let (progress, events) =
         (progress::progress(&situation, &metrics), events::outcomes(&situation, &ending));
@@ -111,13 +115,17 @@ pub fn assess_entries(manifest: &Manifest, entries: impl IntoIterator<Item = (Ti
     }
 }
 
-fn verdict(metrics: &[Metric], ending: &Ending) -> (Verdict, Vec<String>) {
+fn verdict(metrics: &[MetricResult], ending: &Ending) -> (Verdict, Vec<String>) {
     if let Ending::Invalid(cause) = ending {
         return (Verdict::Invalid, vec![cause.clone()]);
     }
-    let reason = |metric: &Metric| {
+    let reason = |metric: &MetricResult| {
         let label = metric.criterion.as_ref().map_or(String::new(), |name| format!("{name}: "));
-        let who = if metric.vehicle == judge::ALL { String::new() } else { format!("{} ", metric.vehicle) };
+        let who = if metric.vehicle == criterion_evaluator::ALL {
+            String::new()
+        } else {
+            format!("{} ", metric.vehicle)
+        };
         Some(format!("{label}{who}{}", metric.reason.as_ref()?))
     };
     let mut reasons: Vec<String> = metrics.iter().filter_map(reason).collect();
@@ -128,7 +136,7 @@ fn verdict(metrics: &[Metric], ending: &Ending) -> (Verdict, Vec<String>) {
 }
 
 /// Progress, times the share of the weight that was earned. It is rounded down, and a failure never gets 100.
-fn score(metrics: &[Metric], progress: f64, verdict: Verdict) -> f64 {
+fn score(metrics: &[MetricResult], progress: f64, verdict: Verdict) -> f64 {
     if verdict == Verdict::Pass {
         return 100.0;
     }
@@ -136,8 +144,8 @@ fn score(metrics: &[Metric], progress: f64, verdict: Verdict) -> f64 {
         return 0.0;
     }
     // Giving up must not be a way to stay under an allowance.
-    let is_earned = |metric: &&Metric| match (metric.value, metric.limit, metric.bound) {
-        (Some(Value::Count(count)), Some(Value::Count(most)), Some(Bound::AtMost)) => {
+    let is_earned = |metric: &&MetricResult| match (metric.value, metric.limit, metric.bound) {
+        (Some(MetricValue::Count(count)), Some(MetricValue::Count(most)), Some(LimitKind::AtMost)) => {
             metric.passed == Some(true) && count as f64 <= most as f64 * progress + SLACK
         }
         _ => metric.passed == Some(true),

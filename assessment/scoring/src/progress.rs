@@ -1,20 +1,20 @@
 //! How much of a mission was done: the least of its routes, its other orders, and its phases.
 
-use crate::situation::Situation;
-use crate::{Category, Metric};
+use crate::run_state::RunState;
+use crate::{MetricCategory, MetricResult};
 
 /// From 0 to 1.
-pub(crate) fn progress(situation: &Situation, metrics: &[Metric]) -> f64 {
+pub(crate) fn progress(situation: &RunState, metrics: &[MetricResult]) -> f64 {
     let tasks = &situation.manifest.tasks;
     let of_vehicles = |share: &dyn Fn(usize) -> Option<f64>| {
         let under_test = (0..tasks.len()).filter(|vehicle| !tasks[*vehicle].is_scripted);
         mean(under_test.filter_map(share)).or_else(|| mean((0..tasks.len()).filter_map(share)))
     };
     let routes = of_vehicles(&|vehicle| route_share(situation, vehicle));
-    let orders = of_vehicles(&|vehicle| situation.orders[vehicle].worst().map(|outcome| outcome.share));
+    let orders = of_vehicles(&|vehicle| situation.compliance[vehicle].worst().map(|outcome| outcome.share));
     // With no order to carry out, only the mission's own tasks show that anything was done.
     let evidence = if has_orders(situation) { None } else { tasks_done(metrics) };
-    let phase = |phase: &crate::Phase| match phase.end_s {
+    let phase = |phase: &crate::PhaseTimes| match phase.end_s {
         None => 0.0,
         Some(_) if unproven_phase(situation) == Some(&phase.name) => 0.0,
         Some(_) if situation.manifest.script.timed_phases.contains(&phase.name) => evidence.unwrap_or(1.0),
@@ -25,7 +25,7 @@ pub(crate) fn progress(situation: &Situation, metrics: &[Metric]) -> f64 {
 }
 
 /// A phase that ran out of time, in a mission that has no order or task by which to tell whether that matters.
-pub(crate) fn unproven_phase<'s>(situation: &'s Situation) -> Option<&'s String> {
+pub(crate) fn unproven_phase<'s>(situation: &'s RunState) -> Option<&'s String> {
     use tasks::Measure::{Achieved, DistanceDriven, Identified, Response};
     let mut measures =
         situation.manifest.criteria.iter().filter(|it| it.limit.is_some()).map(|it| &it.measure);
@@ -34,20 +34,20 @@ pub(crate) fn unproven_phase<'s>(situation: &'s Situation) -> Option<&'s String>
     situation.timed_out.first().filter(|_| !has_task && !has_orders(situation))
 }
 
-fn has_orders(situation: &Situation) -> bool {
+fn has_orders(situation: &RunState) -> bool {
     let under_test = situation.manifest.tasks.iter().enumerate().filter(|(_, task)| !task.is_scripted);
     under_test.into_iter().any(|(vehicle, _)| {
-        route_share(situation, vehicle).is_some() || situation.orders[vehicle].worst().is_some()
+        route_share(situation, vehicle).is_some() || situation.compliance[vehicle].worst().is_some()
     })
 }
 
 /// Of its route as that now stands, and of those that are sure to come.
-fn route_share(situation: &Situation, vehicle: usize) -> Option<f64> {
+fn route_share(situation: &RunState, vehicle: usize) -> Option<f64> {
     let plans =
         situation.manifest.script.event_plans.iter().filter(|(name, _)| !situation.fired.contains_key(*name));
     let to_come = plans.flat_map(|(_, plan)| &plan.routes).filter(|(own, _)| *own == vehicle);
     let (covered, length) = situation.vehicles[vehicle]
-        .duty
+        .orders
         .route
         .as_ref()
         .map_or((0.0, 0.0), |(route, progress)| (progress.covered(route), route.length()));
@@ -56,10 +56,12 @@ fn route_share(situation: &Situation, vehicle: usize) -> Option<f64> {
 }
 
 /// The share, by weight, of the mission's own criteria that ask for something to be done.
-fn tasks_done(metrics: &[Metric]) -> Option<f64> {
-    let is_task = |metric: &&Metric| {
-        matches!(metric.category, Category::Task | Category::Identification | Category::Response)
-            && metric.criterion.is_some()
+fn tasks_done(metrics: &[MetricResult]) -> Option<f64> {
+    let is_task = |metric: &&MetricResult| {
+        matches!(
+            metric.category,
+            MetricCategory::Task | MetricCategory::Identification | MetricCategory::Response
+        ) && metric.criterion.is_some()
             && metric.passed.is_some()
             && metric.name != "false_reports"
     };

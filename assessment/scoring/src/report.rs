@@ -41,16 +41,16 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// What was used of each file, and what was left out.
     #[serde(default)]
-    pub inputs: Vec<record::Account>,
+    pub inputs: Vec<record::InputSummary>,
     /// How the exchange with the stack went, if there was one.
-    pub link: Option<record::Link>,
+    pub link: Option<record::LinkStatistics>,
     /// In their order.
-    pub phases: Vec<Phase>,
+    pub phases: Vec<PhaseTimes>,
     /// The mission's own, in the order of its file.
     #[serde(default)]
     pub events: Vec<EventOutcome>,
     /// By category.
-    pub metrics: Vec<Metric>,
+    pub metrics: Vec<MetricResult>,
 }
 
 /// Reports that state none were scored by the first rules.
@@ -84,7 +84,7 @@ pub enum Verdict {
 
 /// One part of a mission.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Phase {
+pub struct PhaseTimes {
     /// What the mission calls it.
     pub name: String,
     /// `None` if it never began.
@@ -123,7 +123,7 @@ pub enum EventStatus {
 /// What a metric is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Category {
+pub enum MetricCategory {
     /// Whether it did what was asked.
     Task,
     /// How closely.
@@ -141,7 +141,7 @@ pub enum Category {
 /// A measured value, or a limit on one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum Value {
+pub enum MetricValue {
     /// Yes or no.
     Flag(bool),
     /// How many.
@@ -150,7 +150,7 @@ pub enum Value {
     Amount(f64),
 }
 
-impl Value {
+impl MetricValue {
     /// As a number, in which yes is 1.
     pub fn number(self) -> f64 {
         match self {
@@ -165,7 +165,7 @@ impl Value {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Bound {
+pub enum LimitKind {
     Is,
     AtMost,
     AtLeast,
@@ -174,7 +174,7 @@ pub enum Bound {
 /// What became of a metric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum MetricStatus {
     /// It has no limit, or the run was invalid.
     NotJudged,
     /// It is within its limit.
@@ -189,9 +189,9 @@ pub enum Status {
 
 /// One measurement. With a `limit`, it is a criterion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Metric {
+pub struct MetricResult {
     /// What it is about.
-    pub category: Category,
+    pub category: MetricCategory,
     /// What is measured, such as `collisions`.
     pub name: String,
     /// What the mission calls it, if it is one of the mission's own. No two of one vehicle's are the same.
@@ -201,31 +201,31 @@ pub struct Metric {
     /// The phase that it is confined to.
     pub phase: Option<String>,
     /// `None` if it could not be measured.
-    pub value: Option<Value>,
+    pub value: Option<MetricValue>,
     /// `None` for a flag or a count.
     pub unit: Option<String>,
     /// What the value is held to.
-    pub limit: Option<Value>,
+    pub limit: Option<MetricValue>,
     /// In which way.
-    pub bound: Option<Bound>,
+    pub bound: Option<LimitKind>,
     /// Its part in the score; 0 if it has no limit.
     pub weight: f64,
     /// Whether its failure makes the score 0.
     #[serde(default)]
     pub critical: bool,
     /// What became of it.
-    pub status: Status,
+    pub status: MetricStatus,
     /// `None` if it is not judged or not applicable.
     pub passed: Option<bool>,
     /// When, where and how it failed, in words.
     pub reason: Option<String>,
     /// The same as data.
-    pub failure: Option<Failure>,
+    pub failure: Option<CriterionFailure>,
 }
 
 /// When, where and how a criterion failed. For something left undone, that is the nearest miss, or an end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct CriterionFailure {
     /// The mission's time.
     pub time_s: f64,
     /// In metres east and north.
@@ -237,7 +237,7 @@ pub struct Failure {
     /// The vehicle, then the other things involved.
     pub objects: Vec<String>,
     /// What was measured.
-    pub value: Option<Value>,
+    pub value: Option<MetricValue>,
     /// What it was held to.
-    pub limit: Value,
+    pub limit: MetricValue,
 }

@@ -2,21 +2,21 @@
 
 use approx::assert_abs_diff_eq;
 use nalgebra::Isometry3;
-use tasks::Task;
+use tasks::VehicleTask;
 use world::{GeoPoint, LocalFrame, Motion, Route};
 
 use super::*;
 
 /// An L of 100 m east and 100 m north.
-fn manifest() -> Manifest {
+fn manifest() -> RunManifest {
     let route = vec![[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]].try_into().unwrap();
-    Manifest {
+    RunManifest {
         void: None,
         mission: "Trial".into(),
         seed: 1,
         origin: LocalFrame::about(GeoPoint { lat: 10.0, lon: 20.0 }),
         time_limit_s: 600.0,
-        tasks: vec![Task {
+        tasks: vec![VehicleTask {
             vehicle: "ugv".into(),
             route: Some(route),
             stability: 1.0,
@@ -38,24 +38,24 @@ fn manifest() -> Manifest {
 }
 
 /// Stands at the first corner for `idle` samples, then goes through the rest at 0.1 m a tick.
-fn track(idle: usize, corners: &[[f64; 2]]) -> Vec<Entry> {
+fn track(idle: usize, corners: &[[f64; 2]]) -> Vec<RecordEntry> {
     let path = Route::try_from(corners.to_vec()).ok();
     let driven = path.iter().flat_map(|path| path.stations_every(0.1).map(|station| path.point_at(station)));
-    let state = |at: nalgebra::Point2<f64>| Entry::State {
+    let state = |at: nalgebra::Point2<f64>| RecordEntry::State {
         vehicle: 0,
         motion: Motion { world_from_body: Isometry3::translation(at.x, at.y, 40.0), ..Motion::default() },
     };
     std::iter::repeat_n(corners[0].into(), idle).chain(driven).map(state).collect()
 }
 
-fn score(entries: Vec<Entry>, ending: Option<Ending>) -> Report {
-    let end = ending.map(|ending| Entry::Event(Event::Ended { ending, digest: String::new() }));
+fn score(entries: Vec<RecordEntry>, ending: Option<Ending>) -> Report {
+    let end = ending.map(|ending| RecordEntry::Event(Event::Ended { ending, digest: String::new() }));
     assess_entries(&manifest(), (0..).map(Tick).zip(entries.into_iter().chain(end)))
 }
 
 fn amount(report: &Report, name: &str) -> Option<f64> {
     report.metrics.iter().find(|metric| metric.name == name).unwrap().value.map(|value| match value {
-        Value::Amount(amount) => amount,
+        MetricValue::Amount(amount) => amount,
         other => panic!("{name} is {other:?}"),
     })
 }
@@ -111,7 +111,7 @@ fn each_incident_fails_a_completed_route() {
         (Event::LeftSite { vehicle: 0 }, "ugv went off the terrain at 10.0 s"),
     ] {
         let mut entries = track(0, &[[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]]);
-        entries.push(Entry::Event(event));
+        entries.push(RecordEntry::Event(event));
         let report = score(entries, Some(Ending::RoutesCompleted));
         assert_eq!(report.verdict, Verdict::Fail);
         assert!(report.reasons[0].starts_with(said), "{:?}", report.reasons);

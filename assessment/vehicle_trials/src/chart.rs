@@ -3,7 +3,7 @@
 use nalgebra::Vector2;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use world::Area;
+use world::MapRectangle;
 
 /// In pixels.
 const PANEL: (u32, u32) = (460, 330);
@@ -13,7 +13,7 @@ const COLUMNS: usize = 3;
 const COLOURS: [RGBColor; 3] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115)];
 const FONT: &str = "sans-serif";
 
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type DrawResult = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 pub(crate) struct Chart {
     title: String,
@@ -42,22 +42,23 @@ impl Chart {
         Self { is_isometric: true, ..self }
     }
 
-    fn draw(&self, panel: &DrawingArea<SVGBackend, Shift>) -> Drawn {
+    fn draw(&self, panel: &DrawingArea<SVGBackend, Shift>) -> DrawResult {
         /// Width over height, within the axes.
         const ASPECT: f64 = 1.55;
         let points = self.lines.iter().flat_map(|(_, points)| points).map(|&point| point.into());
-        let area = Area::around(points).unwrap_or(Area { min: [0.0; 2].into(), max: [1.0; 2].into() });
+        let area = MapRectangle::around(points)
+            .unwrap_or(MapRectangle { min: [0.0; 2].into(), max: [1.0; 2].into() });
         let size = area.size().map(|side| if side > 1e-6 { 1.06 * side } else { 2.0 });
-        let mut area = Area::centred(area.centre(), size);
+        let mut area = MapRectangle::centred(area.centre(), size);
         let has_legend = self.lines.iter().any(|(name, _)| !name.is_empty());
         if has_legend {
             area.max.y += 0.13 * self.lines.len() as f64 * size.y;
         }
         if self.is_isometric {
             let height = area.size().y.max(size.x / ASPECT);
-            area = Area::centred(area.centre(), Vector2::new(ASPECT, 1.0) * height);
+            area = MapRectangle::centred(area.centre(), Vector2::new(ASPECT, 1.0) * height);
         }
-        let Area { min, max } = area;
+        let MapRectangle { min, max } = area;
 
         let mut chart = ChartBuilder::on(panel)
             .caption(&self.title, (FONT, 19))
@@ -95,7 +96,7 @@ pub(crate) fn sheet(title: &str, charts: &[Chart]) -> String {
         title.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
     let rows = charts.len().div_ceil(COLUMNS);
     let mut document = String::new();
-    let mut draw = || -> Drawn {
+    let mut draw = || -> DrawResult {
         let size = (PANEL.0 * COLUMNS as u32, HEADING + PANEL.1 * rows as u32);
         let whole = SVGBackend::with_string(&mut document, size).into_drawing_area();
         whole.fill(&WHITE)?;

@@ -1,7 +1,7 @@
 //! A proving ground for the vehicles themselves: standard manoeuvres, scaled to any ground vehicle.
 
 mod chart;
-pub mod grounds;
+pub mod courses;
 mod rig;
 #[cfg(test)]
 mod tests;
@@ -14,11 +14,11 @@ use serde::Serialize;
 use vehicles::GroundModel;
 
 use crate::chart::Chart;
-use crate::rig::Subject;
+use crate::rig::VehicleUnderTest;
 
 /// One measured result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Figure {
+pub struct TrialMeasurement {
     /// The manoeuvre that it comes from.
     pub test: &'static str,
     /// What was measured.
@@ -30,20 +30,20 @@ pub struct Figure {
 }
 
 /// All that the manoeuvres found.
-pub struct Results {
+pub struct TrialResults {
     /// In the order of the manoeuvres.
-    pub figures: Vec<Figure>,
+    pub figures: Vec<TrialMeasurement>,
     title: String,
     charts: Vec<Chart>,
 }
 
 /// The vehicle's state stopped being finite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Diverged;
+pub struct DivergenceError;
 
 /// How finely the vehicle's motion is integrated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum IntegrationStep {
     /// As in a mission.
     Usual,
     /// In steps half as long.
@@ -51,19 +51,25 @@ pub enum Step {
 }
 
 /// Puts a vehicle through every manoeuvre.
-pub fn prove(model: &Arc<GroundModel>, step: Step) -> Result<Results, Diverged> {
-    let subject = Subject::new(model.clone(), step)?;
+pub fn prove(model: &Arc<GroundModel>, step: IntegrationStep) -> Result<TrialResults, DivergenceError> {
+    let subject = VehicleUnderTest::new(model.clone(), step)?;
     let outcomes: Vec<_> = trials::ALL.par_iter().map(|(_, run)| run(&subject)).collect::<Result<_, _>>()?;
-    let mut results = Results { figures: Vec::new(), title: model.spec().name.clone(), charts: Vec::new() };
+    let mut results =
+        TrialResults { figures: Vec::new(), title: model.spec().name.clone(), charts: Vec::new() };
     for (&(test, _), outcome) in trials::ALL.iter().zip(outcomes) {
         let figures = outcome.figures.into_iter();
-        results.figures.extend(figures.map(|(name, value, unit)| Figure { test, name, value, unit }));
+        results.figures.extend(figures.map(|(name, value, unit)| TrialMeasurement {
+            test,
+            name,
+            value,
+            unit,
+        }));
         results.charts.extend(outcome.charts);
     }
     Ok(results)
 }
 
-impl Results {
+impl TrialResults {
     /// One sheet of plots, as an SVG document.
     pub fn plots(&self) -> String {
         chart::sheet(&self.title, &self.charts)

@@ -6,17 +6,17 @@ use nalgebra::{Point2, Point3};
 use vehicles::{Controls, GroundModel, GroundVehicle, Twist, TwistController, resolve_contacts};
 use world::{Motion, Tick, World};
 
-use crate::{Diverged, Step, grounds};
+use crate::{DivergenceError, IntegrationStep, courses};
 
 /// The vehicle under test.
-pub(crate) struct Subject {
+pub(crate) struct VehicleUnderTest {
     pub model: Arc<GroundModel>,
-    step: Step,
+    step: IntegrationStep,
     /// On level pavement. The other manoeuvres are scaled by it.
     pub top_speed: f64,
 }
 
-pub(crate) struct Rig {
+pub(crate) struct TestRig {
     pub vehicle: GroundVehicle,
     world: World,
     controller: TwistController,
@@ -25,28 +25,34 @@ pub(crate) struct Rig {
     pub has_touched: bool,
 }
 
-impl Subject {
-    pub fn new(model: Arc<GroundModel>, step: Step) -> Result<Self, Diverged> {
+impl VehicleUnderTest {
+    pub fn new(model: Arc<GroundModel>, step: IntegrationStep) -> Result<Self, DivergenceError> {
         let mut subject = Self { model, step, top_speed: 0.0 };
-        let flat_out = |rig: &mut Rig| rig.step(Controls { throttle: rig.time(), ..Controls::default() });
-        subject.top_speed = subject.on(grounds::pavement(0.0), 0.0)?.steady_speed(flat_out)?;
+        let flat_out = |rig: &mut TestRig| rig.step(Controls { throttle: rig.time(), ..Controls::default() });
+        subject.top_speed = subject.on(courses::pavement(0.0), 0.0)?.steady_speed(flat_out)?;
         Ok(subject)
     }
 
     /// Parked at this x, facing east.
-    pub fn on(&self, world: World, x: f64) -> Result<Rig, Diverged> {
-        let mut vehicle =
-            GroundVehicle::park(self.model.clone(), &world, Point2::new(x, 0.0), 0.0).ok_or(Diverged)?;
-        if self.step == Step::Halved {
+    pub fn on(&self, world: World, x: f64) -> Result<TestRig, DivergenceError> {
+        let mut vehicle = GroundVehicle::park(self.model.clone(), &world, Point2::new(x, 0.0), 0.0)
+            .ok_or(DivergenceError)?;
+        if self.step == IntegrationStep::Halved {
             vehicle.halve_step();
         }
-        Ok(Rig { vehicle, world, controller: TwistController::default(), ticks: Tick(0), has_touched: false })
+        Ok(TestRig {
+            vehicle,
+            world,
+            controller: TwistController::default(),
+            ticks: Tick(0),
+            has_touched: false,
+        })
     }
 
     /// Cruising east over level pavement, with its clock at zero.
-    pub fn cruising(&self, speed: f64) -> Result<Rig, Diverged> {
+    pub fn cruising(&self, speed: f64) -> Result<TestRig, DivergenceError> {
         const SETTLING_TIME: f64 = 5.0;
-        let mut rig = self.on(grounds::pavement(0.0), 0.0)?;
+        let mut rig = self.on(courses::pavement(0.0), 0.0)?;
         rig.vehicle.set_speed(speed);
         while rig.time() < SETTLING_TIME {
             rig.follow(speed, 0.0)?;
@@ -61,27 +67,27 @@ impl Subject {
     }
 }
 
-impl Rig {
+impl TestRig {
     /// Advances by a tick.
-    pub fn step(&mut self, controls: Controls) -> Result<(), Diverged> {
+    pub fn step(&mut self, controls: Controls) -> Result<(), DivergenceError> {
         self.vehicle.step(controls, &self.world, Tick::DURATION);
         let contacts =
             resolve_contacts(std::slice::from_mut(&mut self.vehicle), &[], &self.world, Tick::DURATION);
         self.has_touched |= !contacts.is_empty();
         self.vehicle.leave_ruts(&mut self.world);
         self.ticks.0 += 1;
-        self.motion().components().all(f64::is_finite).then_some(()).ok_or(Diverged)
+        self.motion().components().all(f64::is_finite).then_some(()).ok_or(DivergenceError)
     }
 
     /// Advances by a tick, with the built-in controller at the pedals.
-    pub fn follow(&mut self, speed: f64, yaw_rate: f64) -> Result<(), Diverged> {
+    pub fn follow(&mut self, speed: f64, yaw_rate: f64) -> Result<(), DivergenceError> {
         let controls =
             self.controller.follow_over_ground(Twist::level(speed, yaw_rate), &self.vehicle, Tick::DURATION);
         self.step(controls)
     }
 
     /// Advances by a tick, steering to keep its nose east.
-    pub fn head_east(&mut self, speed: f64) -> Result<(), Diverged> {
+    pub fn head_east(&mut self, speed: f64) -> Result<(), DivergenceError> {
         /// Yaw rate per unit of yaw, in 1/s.
         const GAIN: f64 = 1.0;
         self.follow(speed, -GAIN * self.motion().yaw())
@@ -90,15 +96,15 @@ impl Rig {
     /// Drives, a tick at a time, until its speed no longer rises, and gives that speed.
     pub fn steady_speed(
         mut self,
-        drive: impl Fn(&mut Self) -> Result<(), Diverged>,
-    ) -> Result<f64, Diverged> {
+        drive: impl Fn(&mut Self) -> Result<(), DivergenceError>,
+    ) -> Result<f64, DivergenceError> {
         const INTERVAL: Tick = Tick(3 * Tick::PER_SECOND);
         const LEAST_GAIN: f64 = 1.0005;
-        const PATIENCE: f64 = 240.0;
+        const LONGEST_WAIT: f64 = 240.0;
         loop {
             let before = self.speed().max(0.0);
             (0..INTERVAL.0).try_for_each(|_| drive(&mut self))?;
-            if self.speed() <= LEAST_GAIN * before || self.time() >= PATIENCE {
+            if self.speed() <= LEAST_GAIN * before || self.time() >= LONGEST_WAIT {
                 return Ok(self.speed().max(0.0));
             }
         }

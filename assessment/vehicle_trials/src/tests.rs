@@ -2,19 +2,20 @@
 
 use std::sync::LazyLock;
 
-use config::Placed;
+use config::Located;
 
 use super::*;
 
 const MODELS: [&str; 3] = ["fed_alpha", "skid_robot", "tracked_robot"];
 
-fn results(model: &str, step: Step) -> Vec<Figure> {
-    prove(&GroundModel::load(&Placed::nowhere(model.into())).unwrap(), step).unwrap().figures
+fn results(model: &str, step: IntegrationStep) -> Vec<TrialMeasurement> {
+    prove(&GroundModel::load(&Located::nowhere(model.into())).unwrap(), step).unwrap().figures
 }
 
-static USUAL: LazyLock<[Vec<Figure>; 3]> = LazyLock::new(|| MODELS.map(|model| results(model, Step::Usual)));
+static USUAL: LazyLock<[Vec<TrialMeasurement>; 3]> =
+    LazyLock::new(|| MODELS.map(|model| results(model, IntegrationStep::Usual)));
 
-fn value(figures: &[Figure], name: &str) -> Option<f64> {
+fn value(figures: &[TrialMeasurement], name: &str) -> Option<f64> {
     figures.iter().find(|figure| figure.name == name).unwrap_or_else(|| panic!("no {name}")).value
 }
 
@@ -43,7 +44,7 @@ fn the_fed_alpha_agrees_with_chrono() {
 #[test]
 fn halving_the_step_changes_little() {
     for (model, usual) in MODELS.iter().zip(&*USUAL) {
-        for (usual, halved) in usual.iter().zip(results(model, Step::Halved)) {
+        for (usual, halved) in usual.iter().zip(results(model, IntegrationStep::Halved)) {
             assert_eq!((&usual.name, usual.value.is_some()), (&halved.name, halved.value.is_some()));
             let Some((before, after)) = usual.value.zip(halved.value) else { continue };
             let tolerance = if usual.test == "half_round" { 0.1 } else { 0.02 };

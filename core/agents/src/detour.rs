@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Vector2};
 
-use crate::speed_plan::stopping_speed;
+use crate::speed_profile::stopping_speed;
 
 /// The lattice: its rows, and the cells from one side to the other of the vehicle's body.
 const ROWS: usize = 24;
@@ -17,7 +17,7 @@ const MARGIN_COST: f64 = 30.0;
 
 /// How a driver goes round what its sensors see.
 #[derive(Clone, Copy, Debug)]
-pub struct Avoidance {
+pub struct AvoidanceSettings {
     /// The room that it tries to leave, in metres. It accepts a third of that.
     pub margin: f64,
     /// How far it may leave its path. With no way round within that, it stops.
@@ -28,7 +28,7 @@ pub struct Avoidance {
     pub pace: f64,
 }
 
-impl Avoidance {
+impl AvoidanceSettings {
     /// Slow enough to follow the line closely.
     pub const USUAL_PACE: f64 = 2.2;
 }
@@ -80,7 +80,7 @@ impl Detour {
         path: impl Fn(f64) -> (Point2<f64>, Vector2<f64>),
         obstacles: &[Point2<f64>],
         half_size: Vector2<f64>,
-        avoidance: &Avoidance,
+        avoidance: &AvoidanceSettings,
     ) -> Self {
         let cell = 2.0 * half_size.y / CELLS_PER_WIDTH;
         let (row_length, middle) = (CELLS_PER_ROW * cell, (avoidance.detour / cell) as usize);

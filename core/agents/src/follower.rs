@@ -6,9 +6,9 @@ use vehicles::{GroundModel, Twist};
 use world::{Tick, Zone};
 
 use crate::detour::Detour;
-use crate::speed_plan::{cornering_speed, stopping_speed};
+use crate::speed_profile::{cornering_speed, stopping_speed};
 use crate::steering::{self, ThreePointTurn};
-use crate::{Mate, Surroundings};
+use crate::{DriverInputs, KnownVehicle};
 
 /// The speed that it adds for each metre that it is behind its slot, in 1/s.
 const CLOSING_GAIN: f64 = 0.7;
@@ -20,7 +20,7 @@ const CORNERING_ALLOWANCE: f64 = 1.2;
 const LEAST_SPEED: f64 = 0.15;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Follower {
+pub(crate) struct FormationFollower {
     pub leader: usize,
     behind: f64,
     left: f64,
@@ -31,7 +31,7 @@ pub(crate) struct Follower {
     pub turn: Option<ThreePointTurn>,
 }
 
-impl Follower {
+impl FormationFollower {
     pub fn new(leader: usize, [behind, left]: [f64; 2], trail: &Trail, position: Point2<f64>) -> Self {
         /// Where a trail passes twice, the later pass is preferred by this much for each metre between them.
         const PREFERENCE: f64 = 0.02;
@@ -54,12 +54,12 @@ impl Follower {
     pub fn drive(
         &mut self,
         model: &GroundModel,
-        around: &Surroundings,
+        around: &DriverInputs,
         trail: &Trail,
         fastest: f64,
         detour: &Detour,
     ) -> Twist {
-        let own = &around.mates[around.own];
+        let own = &around.known_vehicles[around.own];
         let (motion, position) = (&own.motion, own.motion.position());
         // In small steps, so that it does not jump about inside a bend.
         self.station +=
@@ -70,7 +70,7 @@ impl Follower {
         let astray =
             (trail.beside(self.station, self.lane + detour.offset_at(self.station)) - position).norm();
         let closing = (CLOSING_GAIN * lag).min(stopping_speed(0.0, lag));
-        let leader_speed = around.mates[self.leader].motion.velocity.x.max(0.0);
+        let leader_speed = around.known_vehicles[self.leader].motion.velocity.x.max(0.0);
         let joining =
             if lag > -self.behind { CLOSING_GAIN * (astray - own.half_size.y).min(3.0) } else { 0.0 };
         let wanted = (leader_speed + closing).max(joining).min(fastest).min(self.limit(trail, around));
@@ -94,10 +94,10 @@ impl Follower {
     }
 
     /// It does not move across while another vehicle is alongside on that side.
-    fn change_lane(&mut self, own: &Mate, around: &Surroundings) {
+    fn change_lane(&mut self, own: &KnownVehicle, around: &DriverInputs) {
         let wanted = self.left - self.lane;
-        let is_alongside = |mate: &Mate| {
-            let (there, size) = (own.sees(mate.motion.position()), own.half_size + mate.half_size);
+        let is_alongside = |known: &KnownVehicle| {
+            let (there, size) = (own.sees(known.motion.position()), own.half_size + known.half_size);
             there.x.abs() < 1.8 * size.x
                 && (0.5 * size.y..2.2 * size.y).contains(&(there.y * wanted.signum()))
         };
@@ -108,7 +108,7 @@ impl Follower {
     }
 
     /// The fastest from which it can slow for the curves and the speed zones ahead.
-    fn limit(&self, trail: &Trail, around: &Surroundings) -> f64 {
+    fn limit(&self, trail: &Trail, around: &DriverInputs) -> f64 {
         /// In metres.
         const STEP: f64 = 4.0;
         let allowed = |step: i32| {

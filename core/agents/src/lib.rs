@@ -2,19 +2,19 @@
 //! Of obstacles and objects it knows only what its sensors give it.
 
 mod detour;
+mod driver;
 mod follower;
-mod lookout;
+mod inputs;
 mod navigator;
+mod object_reporter;
 mod obstacles;
-mod pilot;
-mod speed_plan;
+mod speed_profile;
 mod steering;
-mod surroundings;
 mod waypoint;
 
-pub use detour::Avoidance;
-pub use lookout::Lookout;
-pub use navigator::Navigator;
-pub use pilot::{Habits, Pilot, Turning};
-pub use surroundings::{Mate, Surroundings};
+pub use detour::AvoidanceSettings;
+pub use driver::{BuiltInDriver, DriverSettings, TurnStyle};
+pub use inputs::{DriverInputs, KnownVehicle};
+pub use navigator::CraftNavigator;
+pub use object_reporter::ObjectReporter;
 pub use waypoint::WaypointDriver;

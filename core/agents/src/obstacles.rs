@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sensors::{DROPLET_INTENSITY, DROPLET_RANGE, LidarPoint, Measurement};
 use world::{Ground, Tick};
 
-use crate::Mate;
+use crate::KnownVehicle;
 
 /// The size of a cell, as a share of the vehicle's width.
 const CELL_SHARE: f64 = 0.15;
@@ -26,7 +26,7 @@ const LOWEST_RAY: f64 = 0.22;
 
 #[derive(Clone, Default)]
 pub(crate) struct ObstacleMap {
-    cells: BTreeMap<[i32; 2], Cell>,
+    cells: BTreeMap<[i32; 2], ObstacleCell>,
     /// The vehicle's, a tick apart and the latest first.
     poses: VecDeque<Isometry3<f64>>,
     /// Recent returns of scans that may have been droplets, and when each came.
@@ -34,7 +34,7 @@ pub(crate) struct ObstacleMap {
 }
 
 #[derive(Clone)]
-struct Cell {
+struct ObstacleCell {
     point: Point2<f64>,
     /// From nearer than this, it is below the sensor's view.
     hidden_within: f64,
@@ -42,15 +42,15 @@ struct Cell {
 }
 
 /// One measurement, and all that is needed to make sense of it.
-pub(crate) struct Glimpse<'a> {
+pub(crate) struct ObstacleObservation<'a> {
     pub measurement: &'a Measurement,
     pub body_from_sensor: Isometry3<f64>,
     pub age: Tick,
     pub now: Tick,
     pub ground: &'a Ground,
     /// The vehicle itself, and all the others.
-    pub own: &'a Mate,
-    pub mates: &'a [Mate],
+    pub own: &'a KnownVehicle,
+    pub known_vehicles: &'a [KnownVehicle],
     pub least_height: f64,
 }
 
@@ -61,20 +61,20 @@ impl ObstacleMap {
         self.poses.push_front(world_from_body);
     }
 
-    pub fn add(&mut self, glimpse: &Glimpse) {
+    pub fn add(&mut self, observation: &ObstacleObservation) {
         let Some(oldest) = self.poses.len().checked_sub(1) else { return };
         let world_from_sensor = |time: f64| {
-            let ago = glimpse.age.0.saturating_sub(Tick::from_seconds(time).0) as usize;
-            self.poses[ago.min(oldest)] * glimpse.body_from_sensor
+            let ago = observation.age.0.saturating_sub(Tick::from_seconds(time).0) as usize;
+            self.poses[ago.min(oldest)] * observation.body_from_sensor
         };
-        let headroom = glimpse.own.height + 0.2;
-        let height = |point: &Point3<f64>| Some(point.z - glimpse.ground.at(point.xy())?.height);
+        let headroom = observation.own.height + 0.2;
+        let height = |point: &Point3<f64>| Some(point.z - observation.ground.at(point.xy())?.height);
         let standing = |point: Point3<f64>| {
             height(&point)
-                .filter(|height| (glimpse.least_height..headroom).contains(height))
+                .filter(|height| (observation.least_height..headroom).contains(height))
                 .map(|top| (point.xy(), top))
         };
-        let found: Vec<(Point2<f64>, f64)> = match glimpse.measurement {
+        let found: Vec<(Point2<f64>, f64)> = match observation.measurement {
             Measurement::Returns(points) => {
                 let in_slice = |(number, slice): (usize, &[LidarPoint])| {
                     let (mut found, mut pose) = (Vec::new(), (f32::NEG_INFINITY, Isometry3::identity()));
@@ -101,24 +101,29 @@ impl ObstacleMap {
                     let point = world_from_sensor(ray as f64 * scan.time_step)
                         * Point3::from((point * f64::from(*range)).push(0.0));
                     // A plane that meets the ground has met no obstacle.
-                    (height(&point)? > glimpse.body_from_sensor.translation.z / 2.0)
+                    (height(&point)? > observation.body_from_sensor.translation.z / 2.0)
                         .then(|| (point.xy(), is_lone_and_near(&scan.ranges, ray)))
                 };
                 let hits = rays.filter_map(hit).collect();
-                self.confirmed(hits, glimpse.now).into_iter().map(|point| (point, headroom)).collect()
+                self.confirmed(hits, observation.now).into_iter().map(|point| (point, headroom)).collect()
             }
             _ => return,
         };
-        let size = CELL_SHARE * 2.0 * glimpse.own.half_size.y;
+        let size = CELL_SHARE * 2.0 * observation.own.half_size.y;
         for (point, top) in found {
-            if !glimpse.mates.iter().chain([glimpse.own]).any(|mate| mate.explains(point, glimpse.age)) {
-                let hidden_within = (glimpse.body_from_sensor.translation.z - top) / LOWEST_RAY;
-                let cell = Cell { point, hidden_within, seen: glimpse.now };
+            if !observation
+                .known_vehicles
+                .iter()
+                .chain([observation.own])
+                .any(|known| known.explains(point, observation.age))
+            {
+                let hidden_within = (observation.body_from_sensor.translation.z - top) / LOWEST_RAY;
+                let cell = ObstacleCell { point, hidden_within, seen: observation.now };
                 let cell = self
                     .cells
                     .entry([point.x, point.y].map(|axis| (axis / size).floor() as i32))
                     .or_insert(cell);
-                (cell.seen, cell.hidden_within) = (glimpse.now, cell.hidden_within.min(hidden_within));
+                (cell.seen, cell.hidden_within) = (observation.now, cell.hidden_within.min(hidden_within));
             }
         }
     }

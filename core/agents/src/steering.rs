@@ -6,7 +6,7 @@ use nalgebra::{Point2, Rotation2, Vector2};
 use vehicles::{GroundModel, Twist};
 use world::Motion;
 
-use crate::speed_plan::cornering_speed;
+use crate::speed_profile::cornering_speed;
 
 /// It steers for the point of its path that is this far ahead: wheelbases, plus seconds at its speed.
 const LOOK_AHEAD_WHEELBASES: f64 = 0.6;
@@ -41,29 +41,29 @@ pub(crate) fn pursue(target: Vector2<f64>, speed: f64, model: &GroundModel, moti
     let curvature = pursuit.clamp(-tightest, tightest);
     let mut speed = speed.min(cornering_speed(curvature));
     if model.max_curvature().is_none() {
-        speed = speed.min(brisk_yaw_rate(model) / curvature.abs());
+        speed = speed.min(target_yaw_rate(model) / curvature.abs());
     }
     Twist::level(speed, speed * curvature)
 }
 
 /// Turns on the spot towards a target that is too far to one side to drive to.
 pub(crate) fn pivot(target: Vector2<f64>, model: &GroundModel, is_pivoting: bool) -> Option<Twist> {
-    let (bearing, most) = (libm::atan2(target.y, target.x), brisk_yaw_rate(model));
+    let (bearing, most) = (libm::atan2(target.y, target.x), target_yaw_rate(model));
     (bearing.abs() > PIVOT_ANGLES[usize::from(is_pivoting)])
         .then(|| Twist::level(0.0, (PIVOT_GAIN * bearing).clamp(-most, most)))
 }
 
 /// The fastest that it turns a skid-steered vehicle.
-fn brisk_yaw_rate(model: &GroundModel) -> f64 {
+fn target_yaw_rate(model: &GroundModel) -> f64 {
     (1.0 - STEERING_RESERVE) * model.max_yaw_rate(0.0)
 }
 
 /// Forwards and backwards on opposite locks, until a target that was behind is ahead.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ThreePointTurn(Option<Leg>);
+pub(crate) struct ThreePointTurn(Option<TurnLeg>);
 
 #[derive(Clone, Copy, Debug)]
-struct Leg {
+struct TurnLeg {
     /// 1 to the left and -1 to the right.
     side: f64,
     speed: f64,
@@ -76,9 +76,9 @@ impl ThreePointTurn {
             self.0 = None;
             return None;
         }
-        let leg = self.0.get_or_insert(Leg { side: target.y.signum(), speed: LEG_SPEED, first_yaw: yaw });
+        let leg = self.0.get_or_insert(TurnLeg { side: target.y.signum(), speed: LEG_SPEED, first_yaw: yaw });
         if leg.side * ((yaw - leg.first_yaw + PI).rem_euclid(TAU) - PI) > LEG_ANGLE {
-            *leg = Leg { speed: -leg.speed, first_yaw: yaw, ..*leg };
+            *leg = TurnLeg { speed: -leg.speed, first_yaw: yaw, ..*leg };
         }
         Some(Twist::level(leg.speed, leg.side * LEG_SPEED * tightest))
     }

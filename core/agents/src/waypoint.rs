@@ -6,9 +6,9 @@ use vehicles::{GroundModel, Twist};
 use world::{Motion, Route};
 
 use crate::detour::Detour;
-use crate::speed_plan::{CRAWL, SpeedPlan, stopping_speed};
+use crate::inputs::DriverInputs;
+use crate::speed_profile::{CRAWL, SpeedProfile, stopping_speed};
 use crate::steering::{self, ThreePointTurn};
-use crate::surroundings::Surroundings;
 
 /// It passes each waypoint within this share of the distance that counts, to leave a margin.
 pub(crate) const APPROVAL_SHARE: f64 = 0.85;
@@ -22,7 +22,7 @@ const APPROACH: f64 = 2.5;
 #[derive(Clone, Debug)]
 pub struct WaypointDriver {
     route: Route,
-    plan: SpeedPlan,
+    plan: SpeedProfile,
     pub(crate) speed: f64,
     approval_radius: f64,
     approved: RouteProgress,
@@ -39,7 +39,7 @@ impl WaypointDriver {
     /// Keeps to `speed` where curves allow, and passes within `reach` of every waypoint.
     pub fn new(route: Route, speed: f64, reach: f64) -> Self {
         let approval_radius = APPROVAL_SHARE * reach;
-        let (plan, approved) = (SpeedPlan::new(&route, &[]), RouteProgress::new(&route, approval_radius));
+        let (plan, approved) = (SpeedProfile::new(&route, &[]), RouteProgress::new(&route, approval_radius));
         Self {
             route,
             plan,
@@ -75,10 +75,10 @@ impl WaypointDriver {
     }
 
     /// Keeps to the limits of speed zones from now on. Zones are only ever added, so their number tells if any is new.
-    pub fn heed(&mut self, around: &Surroundings) {
+    pub fn update_speed_limit(&mut self, around: &DriverInputs) {
         let count = around.world.zones.len();
         if std::mem::replace(&mut self.zones_heeded, count) != count {
-            self.plan = SpeedPlan::new(&self.route, &around.zones_on_ground().collect::<Vec<_>>());
+            self.plan = SpeedProfile::new(&self.route, &around.zones_on_ground().collect::<Vec<_>>());
         }
     }
 
@@ -166,16 +166,19 @@ impl WaypointDriver {
 mod tests {
     use proptest::prelude::*;
     use vehicles::{GroundVehicle, TwistController};
-    use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, Tick, World};
+    use world::{GeoPoint, Ground, HeightGrid, LocalFrame, MapRectangle, Tick, World};
 
     use super::*;
 
     /// A vehicle's motion, tick by tick, until the driver stops it or five minutes have passed.
     fn drive(model: &str, route: &Route, speed: f64, reach: f64) -> Vec<Motion> {
-        let grid =
-            HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(2000.0)), 100.0, |_| 0.0);
+        let grid = HeightGrid::from_fn(
+            MapRectangle::centred(Point2::origin(), Vector2::repeat(2000.0)),
+            100.0,
+            |_| 0.0,
+        );
         let world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
-        let model = GroundModel::load(&config::Placed::nowhere(model.into())).unwrap();
+        let model = GroundModel::load(&config::Located::nowhere(model.into())).unwrap();
         let mut vehicle = GroundVehicle::park(model, &world, route.point_at(0.0), route.yaw_at(0.0)).unwrap();
         let (mut driver, mut controller) =
             (WaypointDriver::new(route.clone(), speed, reach), TwistController::default());

@@ -4,36 +4,36 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
-use crate::node::{MOST_VALUES, Node, Value, too_much};
-use crate::{Document, Fault, Faults, did_you_mean};
+use crate::node::{MOST_VALUES, YamlNode, YamlValue, too_much};
+use crate::{InputError, InputErrors, YamlDocument, did_you_mean};
 
 /// In bytes. A parameter's value is copied to every place that names it.
 const LONGEST_PARAMETER: usize = 1000;
 
-impl Document {
+impl YamlDocument {
     /// Decodes the value of one key at the top level, if that is there.
-    pub fn decode_key<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Faults> {
+    pub fn decode_key<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, InputErrors> {
         self.root.child(key).map(crate::decode::decode).transpose()
     }
 
     /// Takes in what another document says and this one does not. Lists at the top level are joined, the other's first.
-    pub fn include(&mut self, other: Self) -> Result<(), Fault> {
+    pub fn include(&mut self, other: Self) -> Result<(), InputError> {
         merge(&mut self.root, other.root, 0);
         if self.root.size() > MOST_VALUES { Err(too_much(&self.root.place)) } else { Ok(()) }
     }
 
     /// Puts its value in the place of every `$name`.
-    pub fn substitute(&mut self, values: &BTreeMap<String, String>) -> Result<(), Faults> {
-        let mut faults = Faults::default();
+    pub fn substitute(&mut self, values: &BTreeMap<String, String>) -> Result<(), InputErrors> {
+        let mut faults = InputErrors::default();
         substitute(&mut self.root, values, &mut faults);
         faults.or_value(Some(()))
     }
 }
 
-fn merge(own: &mut Node, other: Node, depth: usize) {
+fn merge(own: &mut YamlNode, other: YamlNode, depth: usize) {
     match (&mut own.value, other.value) {
-        (Value::Map(entries), Value::Map(others)) => {
-            let name = |key: &Node| key.text().map(str::to_owned);
+        (YamlValue::Map(entries), YamlValue::Map(others)) => {
+            let name = |key: &YamlNode| key.text().map(str::to_owned);
             let indices: BTreeMap<_, _> = entries.iter().map(|(key, _)| name(key)).zip(0..).collect();
             let mut rest: Vec<_> = entries.drain(..).map(Some).collect();
             for (key, value) in others {
@@ -47,19 +47,21 @@ fn merge(own: &mut Node, other: Node, depth: usize) {
             }
             entries.extend(rest.into_iter().flatten());
         }
-        (Value::List(items), Value::List(others)) if depth == 1 => _ = items.splice(..0, others),
+        (YamlValue::List(items), YamlValue::List(others)) if depth == 1 => _ = items.splice(..0, others),
         // A key whose entries are all commented out adds none, and takes none away.
-        (nothing @ Value::Null, others @ Value::List(_)) if depth == 1 => *nothing = others,
+        (nothing @ YamlValue::Null, others @ YamlValue::List(_)) if depth == 1 => *nothing = others,
         _ => {}
     }
 }
 
-fn substitute(node: &mut Node, values: &BTreeMap<String, String>, faults: &mut Faults) {
+fn substitute(node: &mut YamlNode, values: &BTreeMap<String, String>, faults: &mut InputErrors) {
     match &mut node.value {
-        Value::Null => {}
-        Value::List(items) => items.iter_mut().for_each(|item| substitute(item, values, faults)),
-        Value::Map(entries) => entries.iter_mut().for_each(|(_, value)| substitute(value, values, faults)),
-        Value::Scalar(text) => {
+        YamlValue::Null => {}
+        YamlValue::List(items) => items.iter_mut().for_each(|item| substitute(item, values, faults)),
+        YamlValue::Map(entries) => {
+            entries.iter_mut().for_each(|(_, value)| substitute(value, values, faults))
+        }
+        YamlValue::Scalar(text) => {
             let is_name = |name: &&str| {
                 name.starts_with(char::is_alphabetic)
                     && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')

@@ -9,20 +9,20 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Expected, IntoDeserializer, Unexpected, Visitor};
 use serde::forward_to_deserialize_any;
 
-use crate::node::{Node, Value};
-use crate::{Fault, Faults, did_you_mean};
+use crate::node::{YamlNode, YamlValue};
+use crate::{InputError, InputErrors, did_you_mean};
 
-/// The name by which [`crate::Placed`] asks for a value's place.
-pub(crate) const PLACED: &str = "config::Placed";
+/// The name by which [`crate::Located`] asks for a value's place.
+pub(crate) const LOCATED: &str = "config::Located";
 /// In a custom `serde` error, this parts the cause from the mend.
 pub const HELP: &str = "\nhelp: ";
 const MOST_ATTEMPTS: usize = 60;
 
-pub(crate) fn decode<T: DeserializeOwned>(root: &Node) -> Result<T, Faults> {
-    let mut faults = Faults::default();
+pub(crate) fn decode<T: DeserializeOwned>(root: &YamlNode) -> Result<T, InputErrors> {
+    let mut faults = InputErrors::default();
     let mut skipped = Vec::new();
     for _ in 0..MOST_ATTEMPTS {
-        let error = match T::deserialize(Cursor { node: root, skipped: &skipped }) {
+        let error = match T::deserialize(NodeDecoder { node: root, skipped: &skipped }) {
             Ok(value) => return faults.or_value(Some(value)),
             Err(error) => error,
         };
@@ -38,13 +38,13 @@ pub(crate) fn decode<T: DeserializeOwned>(root: &Node) -> Result<T, Faults> {
 }
 
 /// Identifies a node for as long as the tree is borrowed.
-fn address(node: &Node) -> usize {
+fn address(node: &YamlNode) -> usize {
     std::ptr::from_ref(node).addr()
 }
 
 #[derive(Debug)]
 struct Error {
-    fault: Fault,
+    fault: InputError,
     node: Option<usize>,
     /// Something is missing or too short, which passing over a child may have caused.
     is_lack: bool,
@@ -52,8 +52,8 @@ struct Error {
     is_echo: bool,
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
+impl From<InputError> for Error {
+    fn from(fault: InputError) -> Self {
         Self { fault, node: None, is_lack: false, is_echo: false }
     }
 }
@@ -70,8 +70,8 @@ impl de::Error for Error {
     fn custom<T: fmt::Display>(message: T) -> Self {
         let message = message.to_string();
         let fault = match message.split_once(HELP) {
-            Some((cause, mend)) => Fault::new(cause).help(mend),
-            None => Fault::new(message),
+            Some((cause, mend)) => InputError::new(cause).help(mend),
+            None => InputError::new(message),
         };
         Self { is_lack: true, ..fault.into() }
     }
@@ -84,7 +84,7 @@ impl de::Error for Error {
             Unexpected::Map => "`key: value` pairs".into(),
             other => other.to_string(),
         };
-        Fault::new(format!("expected {expected}, found {found}")).into()
+        InputError::new(format!("expected {expected}, found {found}")).into()
     }
 
     fn invalid_length(length: usize, expected: &dyn Expected) -> Self {
@@ -92,11 +92,13 @@ impl de::Error for Error {
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        Fault::new(format!("unknown key `{key}`")).help(did_you_mean(key, known.iter().copied())).into()
+        InputError::new(format!("unknown key `{key}`")).help(did_you_mean(key, known.iter().copied())).into()
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
-        Fault::new(format!("unknown name `{name}`")).help(did_you_mean(name, known.iter().copied())).into()
+        InputError::new(format!("unknown name `{name}`"))
+            .help(did_you_mean(name, known.iter().copied()))
+            .into()
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -105,35 +107,35 @@ impl de::Error for Error {
 }
 
 #[derive(Clone, Copy)]
-struct Cursor<'a> {
-    node: &'a Node,
+struct NodeDecoder<'a> {
+    node: &'a YamlNode,
     skipped: &'a [usize],
 }
 
-impl<'a> Cursor<'a> {
-    fn at(self, node: &'a Node) -> Self {
+impl<'a> NodeDecoder<'a> {
+    fn at(self, node: &'a YamlNode) -> Self {
         Self { node, ..self }
     }
 
-    fn keeps(self, node: &Node) -> bool {
+    fn keeps(self, node: &YamlNode) -> bool {
         !self.skipped.contains(&address(node))
     }
 
     fn items(self) -> impl Iterator<Item = Self> {
-        let items = if let Value::List(items) = &self.node.value { items.as_slice() } else { &[] };
+        let items = if let YamlValue::List(items) = &self.node.value { items.as_slice() } else { &[] };
         items.iter().filter(move |item| self.keeps(item)).map(move |item| self.at(item))
     }
 
     fn entries(self) -> impl Iterator<Item = (Self, Self)> {
-        let entries = if let Value::Map(entries) = &self.node.value { entries.as_slice() } else { &[] };
+        let entries = if let YamlValue::Map(entries) = &self.node.value { entries.as_slice() } else { &[] };
         let kept = entries.iter().filter(move |(key, value)| self.keeps(key) && self.keeps(value));
         kept.map(move |(key, value)| (self.at(key), self.at(value)))
     }
 
     fn has_lost_a_child(self) -> bool {
         match &self.node.value {
-            Value::List(items) => self.items().count() < items.len(),
-            Value::Map(entries) => self.entries().count() < entries.len(),
+            YamlValue::List(items) => self.items().count() < items.len(),
+            YamlValue::Map(entries) => self.entries().count() < entries.len(),
             _ => false,
         }
     }
@@ -153,16 +155,16 @@ impl<'a> Cursor<'a> {
 
     fn mismatch<T>(self, expected: &str) -> Result<T, Error> {
         let found = match &self.node.value {
-            Value::Null => Unexpected::Unit,
-            Value::Scalar(text) => Unexpected::Str(text),
-            Value::List(_) => Unexpected::Seq,
-            Value::Map(_) => Unexpected::Map,
+            YamlValue::Null => Unexpected::Unit,
+            YamlValue::Scalar(text) => Unexpected::Str(text),
+            YamlValue::List(_) => Unexpected::Seq,
+            YamlValue::Map(_) => Unexpected::Map,
         };
         self.blame(Err(de::Error::invalid_type(found, &expected)))
     }
 }
 
-impl<'de> IntoDeserializer<'de, Error> for Cursor<'_> {
+impl<'de> IntoDeserializer<'de, Error> for NodeDecoder<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -181,21 +183,21 @@ macro_rules! whole_numbers {
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for Cursor<'_> {
+impl<'de> de::Deserializer<'de> for NodeDecoder<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.blame(match &self.node.value {
-            Value::Null => visitor.visit_unit(),
-            Value::Scalar(text) => visitor.visit_str(text),
-            Value::List(_) => SeqDeserializer::new(self.items()).deserialize_any(visitor),
-            Value::Map(_) => MapDeserializer::new(self.entries()).deserialize_any(visitor),
+            YamlValue::Null => visitor.visit_unit(),
+            YamlValue::Scalar(text) => visitor.visit_str(text),
+            YamlValue::List(_) => SeqDeserializer::new(self.items()).deserialize_any(visitor),
+            YamlValue::Map(_) => MapDeserializer::new(self.entries()).deserialize_any(visitor),
         })
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.node.value {
-            Value::Null => visitor.visit_none(),
+            YamlValue::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
     }
@@ -219,7 +221,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.node.value {
-            Value::List(_) | Value::Null => {
+            YamlValue::List(_) | YamlValue::Null => {
                 self.blame(SeqDeserializer::new(self.items()).deserialize_any(visitor))
             }
             _ => self.mismatch("a list, such as `[a, b]`"),
@@ -228,7 +230,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.node.value {
-            Value::Map(_) | Value::Null => {
+            YamlValue::Map(_) | YamlValue::Null => {
                 self.blame(visitor.visit_map(MapDeserializer::new(self.entries())))
             }
             _ => self.mismatch("`key: value` pairs"),
@@ -242,7 +244,7 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         match self.node.value {
-            Value::Map(_) | Value::Null => self.deserialize_map(visitor),
+            YamlValue::Map(_) | YamlValue::Null => self.deserialize_map(visitor),
             _ => self.mismatch(&format!("`key: value` pairs ({})", keys.join(", "))),
         }
     }
@@ -254,10 +256,10 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let nothing = Node { value: Value::Null, place: self.node.place.clone() };
+        let nothing = YamlNode { value: YamlValue::Null, place: self.node.place.clone() };
         let choice = match &self.node.value {
-            Value::Scalar(_) => (self, self.at(&nothing)),
-            Value::Map(entries) if entries.len() == 1 => match self.entries().next() {
+            YamlValue::Scalar(_) => (self, self.at(&nothing)),
+            YamlValue::Map(entries) if entries.len() == 1 => match self.entries().next() {
                 Some(entry) => entry,
                 None => return self.blame(Err(de::Error::custom("the choice is at fault"))),
             },
@@ -281,14 +283,14 @@ impl<'de> de::Deserializer<'de> for Cursor<'_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        if name != PLACED {
+        if name != LOCATED {
             return visitor.visit_newtype_struct(self);
         }
         let place = &self.node.place;
         let parts =
             [&place.file, &place.line.to_string(), &place.excerpt, &place.folder.display().to_string()]
-                .map(|text| Node { value: Value::Scalar(text.clone()), place: Default::default() });
-        let fields = parts.iter().map(|part| Cursor { node: part, skipped: &[] }).chain([self]);
+                .map(|text| YamlNode { value: YamlValue::Scalar(text.clone()), place: Default::default() });
+        let fields = parts.iter().map(|part| NodeDecoder { node: part, skipped: &[] }).chain([self]);
         self.blame(visitor.visit_seq(SeqDeserializer::new(fields)))
     }
 

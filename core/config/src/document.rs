@@ -4,35 +4,35 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::node::{DEEPEST, Node, Value};
-use crate::{Fault, Faults, Place, decode_text, read_at_most, store};
+use crate::node::{DEEPEST, YamlNode, YamlValue};
+use crate::{InputError, InputErrors, SourceLocation, decode_text, read_at_most, store};
 
 const LARGEST_FILE: u64 = 16 << 20;
 
 /// A parsed YAML file, in which every value knows its line.
 #[derive(Clone, Debug)]
-pub struct Document {
-    pub(crate) root: Node,
-    file: Place,
+pub struct YamlDocument {
+    pub(crate) root: YamlNode,
+    file: SourceLocation,
 }
 
-impl Document {
+impl YamlDocument {
     /// Reads and parses a file.
-    pub fn read(path: &Path) -> Result<Self, Fault> {
+    pub fn read(path: &Path) -> Result<Self, InputError> {
         let read = || Ok(decode_text(&read_at_most(path, LARGEST_FILE)?));
         Self::of_text(&store::value(&format!("file {}", path.display()), read)?, path)
     }
 
     /// Parses text as though it were the file at `path`.
-    pub fn parse(text: &str, path: &Path) -> Result<Self, Fault> {
+    pub fn parse(text: &str, path: &Path) -> Result<Self, InputError> {
         // A bundled file may differ in the version of fieldtrial that recalls it.
         let kept = store::value(&format!("text of {}", path.display()), || Ok(text.to_owned()));
         Self::of_text(kept.as_deref().unwrap_or(text), path)
     }
 
-    fn of_text(text: &str, path: &Path) -> Result<Self, Fault> {
-        let file = Place::file(path);
-        Ok(Self { root: Node::parse(text, &file)?, file })
+    fn of_text(text: &str, path: &Path) -> Result<Self, InputError> {
+        let file = SourceLocation::file(path);
+        Ok(Self { root: YamlNode::parse(text, &file)?, file })
     }
 
     /// Whether it has a key at its top level.
@@ -41,7 +41,7 @@ impl Document {
     }
 
     /// Checks the `version` key. Do so before decoding: the keys of a newer format would mislead.
-    pub fn expect_version(&self, newest: u32) -> Result<(), Fault> {
+    pub fn expect_version(&self, newest: u32) -> Result<(), InputError> {
         let Some(version) = self.root.child("version") else {
             let fault = self.file.at_line(1, "").fault("the key `version` is missing");
             return Err(fault.help(format!("start the file with `version: {newest}`")));
@@ -57,9 +57,9 @@ impl Document {
     }
 
     /// Applies `path.to.key=value`, as though the file had said so. A list takes an index as its key.
-    pub fn set(&mut self, assignment: &str) -> Result<(), Fault> {
+    pub fn set(&mut self, assignment: &str) -> Result<(), InputError> {
         // Every value gets a copy of the place.
-        let place = Place { file: format!("--set {assignment:.200}"), ..self.file.clone() };
+        let place = SourceLocation { file: format!("--set {assignment:.200}"), ..self.file.clone() };
         let Some((path, value)) = assignment.split_once('=') else {
             return Err(place.fault("there is no `=`").help("write it like --set vehicles.ugv.speed=20km/h"));
         };
@@ -75,8 +75,8 @@ impl Document {
             && !value.trim_start().starts_with(['[', '{', '"', '\''])
             && !value.contains('\n');
         *node = match is_text && !crate::store::recalls_version_1() {
-            true => Node { value: Value::Scalar(value.trim().into()), place: place.clone() },
-            false => Node::parse(value, &place)?,
+            true => YamlNode { value: YamlValue::Scalar(value.trim().into()), place: place.clone() },
+            false => YamlNode::parse(value, &place)?,
         };
         move_to(node, &place);
         Ok(())
@@ -84,7 +84,7 @@ impl Document {
 
     /// The document without a key of its top level.
     pub fn without(mut self, key: &str) -> Self {
-        if let Value::Map(entries) = &mut self.root.value {
+        if let YamlValue::Map(entries) = &mut self.root.value {
             entries.retain(|(name, _)| name.text() != Some(key));
         }
         self
@@ -96,28 +96,32 @@ impl Document {
     }
 
     /// Decodes the document, or lists all that is wrong with it.
-    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, Faults> {
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T, InputErrors> {
         crate::decode::decode(&self.root)
     }
 }
 
-fn child_or_new<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a mut Node, Fault> {
-    let new = |value| Node { value, place: place.clone() };
+fn child_or_new<'a>(
+    node: &'a mut YamlNode,
+    key: &str,
+    place: &SourceLocation,
+) -> Result<&'a mut YamlNode, InputError> {
+    let new = |value| YamlNode { value, place: place.clone() };
     match &node.value {
-        Value::Null => node.value = Value::Map(Vec::new()),
+        YamlValue::Null => node.value = YamlValue::Map(Vec::new()),
         // A bare choice, such as `lidar`, is short for `lidar: {}`.
-        Value::Scalar(name) if name == key => node.value = Value::Map(Vec::new()),
+        YamlValue::Scalar(name) if name == key => node.value = YamlValue::Map(Vec::new()),
         _ => {}
     }
     match &mut node.value {
-        Value::Map(entries) => {
+        YamlValue::Map(entries) => {
             let index = entries.iter().position(|(name, _)| name.text() == Some(key)).unwrap_or_else(|| {
-                entries.push((new(Value::Scalar(key.to_owned())), new(Value::Null)));
+                entries.push((new(YamlValue::Scalar(key.to_owned())), new(YamlValue::Null)));
                 entries.len() - 1
             });
             Ok(&mut entries[index].1)
         }
-        Value::List(items) => {
+        YamlValue::List(items) => {
             let count = items.len();
             key.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(|| {
                 place
@@ -131,11 +135,11 @@ fn child_or_new<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a 
     }
 }
 
-fn move_to(node: &mut Node, place: &Place) {
+fn move_to(node: &mut YamlNode, place: &SourceLocation) {
     node.place = place.clone();
     match &mut node.value {
-        Value::List(items) => items.iter_mut().for_each(|item| move_to(item, place)),
-        Value::Map(entries) => {
+        YamlValue::List(items) => items.iter_mut().for_each(|item| move_to(item, place)),
+        YamlValue::Map(entries) => {
             entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|child| move_to(child, place));
         }
         _ => {}
@@ -147,18 +151,18 @@ mod tests {
     use serde::Deserialize;
 
     use super::*;
-    use crate::{Either, Placed};
+    use crate::{Located, ShortOrLong};
 
     crate::quantity!(Pace: SPEED, 0.1..=50.0);
 
     #[derive(Debug, Deserialize, PartialEq)]
     #[serde(deny_unknown_fields)]
     struct Car {
-        name: Placed<String>,
+        name: Located<String>,
         speed: Pace,
         #[serde(default)]
         parts: Vec<Part>,
-        route: Option<Either<String, Vec<[f64; 2]>>>,
+        route: Option<ShortOrLong<String, Vec<[f64; 2]>>>,
     }
 
     #[derive(Debug, Deserialize, PartialEq)]
@@ -168,13 +172,13 @@ mod tests {
         Lamp { watts: Option<u32> },
     }
 
-    fn document(text: &str) -> Document {
-        Document::parse(text, Path::new("dir/car.yaml")).unwrap()
+    fn document(text: &str) -> YamlDocument {
+        YamlDocument::parse(text, Path::new("dir/car.yaml")).unwrap()
     }
 
     fn faults(text: &str) -> Vec<(usize, String, String)> {
         let faults = document(text).decode::<Car>().unwrap_err();
-        let row = |fault: &Fault| {
+        let row = |fault: &InputError| {
             (
                 fault.place.as_ref().unwrap().line,
                 fault.message.clone(),
@@ -192,7 +196,7 @@ mod tests {
         assert_eq!(car.name.path(), Path::new("dir/1.50"));
         assert_eq!(*car.speed, 10.0);
         assert_eq!(car.parts, [Part::Horn, Part::Lamp { watts: None }, Part::Lamp { watts: Some(5) }]);
-        assert_eq!(car.route, Some(Either::Long(vec![[1.0, 2.0]])));
+        assert_eq!(car.route, Some(ShortOrLong::Long(vec![[1.0, 2.0]])));
     }
 
     #[test]
@@ -214,7 +218,7 @@ mod tests {
 
     #[test]
     fn a_doubled_key_is_refused_at_its_line() {
-        let fault = Document::parse("a: 1\nb: 2\na: 3", Path::new("f")).unwrap_err();
+        let fault = YamlDocument::parse("a: 1\nb: 2\na: 3", Path::new("f")).unwrap_err();
         assert_eq!(fault.place.unwrap().line, 3);
     }
 
@@ -225,7 +229,7 @@ mod tests {
         let levels =
             (1..12).map(|n| format!("l{n}: &l{n} [{}]\n", vec![format!("*l{}", n - 1); 9].join(",")));
         let bomb = format!("l0: &l0 x\n{}", levels.collect::<String>());
-        assert!(Document::parse(&bomb, Path::new("f")).is_err());
+        assert!(YamlDocument::parse(&bomb, Path::new("f")).is_err());
     }
 
     #[test]

@@ -3,19 +3,19 @@
 use serde::{Serialize, Serializer};
 use serde_saphyr::{FlowMap, FlowSeq};
 
-use crate::node::{Node, Value};
+use crate::node::{YamlNode, YamlValue};
 
 /// A list or mapping is kept on one line if that is no longer than about this.
 const LONGEST_INLINE: usize = 90;
 
 /// Text that parses to the same tree, with aliases expanded and without comments.
-pub(crate) fn to_yaml(root: &Node) -> String {
-    write(&Layout { node: root, is_placed: true })
+pub(crate) fn to_yaml(root: &YamlNode) -> String {
+    write(&NodeLayout { node: root, is_placed: true })
 }
 
 /// Text as a scalar that is safe anywhere on a line, also between brackets.
 pub(crate) fn scalar(text: &str) -> String {
-    let list = write(&FlowSeq([Scalar(text)]));
+    let list = write(&FlowSeq([YamlScalar(text)]));
     list.trim_end()[1..list.trim_end().len() - 1].into()
 }
 
@@ -26,9 +26,9 @@ fn write(value: &impl Serialize) -> String {
 }
 
 /// The tree keeps every scalar as text. One that reads back the same as a number or a truth value needs no quotes.
-struct Scalar<'a>(&'a str);
+struct YamlScalar<'a>(&'a str);
 
-impl Serialize for Scalar<'_> {
+impl Serialize for YamlScalar<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let is_same = |written: String| written == self.0;
         match (self.0.parse::<bool>(), self.0.parse::<i64>(), self.0.parse::<f64>()) {
@@ -41,41 +41,41 @@ impl Serialize for Scalar<'_> {
 }
 
 /// A node, on one line if it is short.
-struct Layout<'a> {
-    node: &'a Node,
+struct NodeLayout<'a> {
+    node: &'a YamlNode,
     /// Whether it has been decided how it is laid out.
     is_placed: bool,
 }
 
-impl<'a> From<&'a Node> for Layout<'a> {
-    fn from(node: &'a Node) -> Self {
+impl<'a> From<&'a YamlNode> for NodeLayout<'a> {
+    fn from(node: &'a YamlNode) -> Self {
         Self { node, is_placed: false }
     }
 }
 
-impl Serialize for Layout<'_> {
+impl Serialize for NodeLayout<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let is_inline = !self.is_placed && inline_length(self.node) <= LONGEST_INLINE;
-        let placed = Layout { node: self.node, is_placed: true };
+        let placed = NodeLayout { node: self.node, is_placed: true };
         match &self.node.value {
-            Value::Null => out.serialize_unit(),
-            Value::Scalar(text) => Scalar(text).serialize(out),
-            Value::List(_) if is_inline => FlowSeq(placed).serialize(out),
-            Value::Map(_) if is_inline => FlowMap(placed).serialize(out),
-            Value::List(items) => out.collect_seq(items.iter().map(Layout::from)),
-            Value::Map(entries) => {
-                out.collect_map(entries.iter().map(|(key, value)| (Layout::from(key), Layout::from(value))))
-            }
+            YamlValue::Null => out.serialize_unit(),
+            YamlValue::Scalar(text) => YamlScalar(text).serialize(out),
+            YamlValue::List(_) if is_inline => FlowSeq(placed).serialize(out),
+            YamlValue::Map(_) if is_inline => FlowMap(placed).serialize(out),
+            YamlValue::List(items) => out.collect_seq(items.iter().map(NodeLayout::from)),
+            YamlValue::Map(entries) => out.collect_map(
+                entries.iter().map(|(key, value)| (NodeLayout::from(key), NodeLayout::from(value))),
+            ),
         }
     }
 }
 
-fn inline_length(node: &Node) -> usize {
+fn inline_length(node: &YamlNode) -> usize {
     match &node.value {
-        Value::Null => 4,
-        Value::Scalar(text) => text.len(),
-        Value::List(items) => items.iter().map(|item| inline_length(item) + 2).sum(),
-        Value::Map(entries) => {
+        YamlValue::Null => 4,
+        YamlValue::Scalar(text) => text.len(),
+        YamlValue::List(items) => items.iter().map(|item| inline_length(item) + 2).sum(),
+        YamlValue::Map(entries) => {
             entries.iter().map(|(key, value)| inline_length(key) + inline_length(value) + 4).sum()
         }
     }
@@ -89,7 +89,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::Document;
+    use crate::YamlDocument;
 
     type Tree = BTreeMap<String, Vec<BTreeMap<String, Vec<String>>>>;
 
@@ -99,7 +99,7 @@ mod tests {
         #[test]
         fn any_text_is_read_back_as_it_was(words in prop::collection::vec("(?s).{0,30}|[-a01e :#.,\\[\\]{}?&*!~<]{1,4}|null|true|\\.inf|.{100,120}", 0..8)) {
             let list = words.iter().map(|word| scalar(word)).collect::<Vec<_>>().join(", ");
-            let parse = |text: &str| Document::parse(text, Path::new("f")).unwrap();
+            let parse = |text: &str| YamlDocument::parse(text, Path::new("f")).unwrap();
             let written = parse(&format!("a: [{{b: [{list}], c: []}}, {{}}]")).to_yaml();
             prop_assert_eq!(&parse(&written).decode::<Tree>().unwrap()["a"][0]["b"], &words);
         }

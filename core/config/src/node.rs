@@ -6,20 +6,20 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
 
-use crate::{Fault, Place};
+use crate::{InputError, SourceLocation};
 
 /// Keys and values, lists and maps among them, in one document with its aliases expanded.
 pub(crate) const MOST_VALUES: usize = 250_000;
 pub(crate) const DEEPEST: usize = 64;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
-    pub value: Value<Node>,
-    pub place: Place,
+pub(crate) struct YamlNode {
+    pub value: YamlValue<YamlNode>,
+    pub place: SourceLocation,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value<Child> {
+pub(crate) enum YamlValue<Child> {
     Null,
     /// As written: whether `007` is a number or a name is for the key to say.
     Scalar(String),
@@ -27,8 +27,8 @@ pub(crate) enum Value<Child> {
     Map(Vec<(Child, Child)>),
 }
 
-impl Node {
-    pub fn parse(text: &str, file: &Place) -> Result<Self, Fault> {
+impl YamlNode {
+    pub fn parse(text: &str, file: &SourceLocation) -> Result<Self, InputError> {
         let lines: Vec<&str> = text.lines().collect();
         let place = |line: u64| {
             let line = line as usize;
@@ -49,7 +49,7 @@ impl Node {
                 enforce_alias_anchor_ratio: false,
             },
         };
-        match serde_saphyr::from_str_with_options::<Parsed>(text, options) {
+        match serde_saphyr::from_str_with_options::<ParsedNode>(text, options) {
             Ok(parsed) => Ok(parsed.into_node(text, &place)),
             Err(error) => {
                 let place = place(error.location().map_or(0, |location| location.line()));
@@ -65,15 +65,15 @@ impl Node {
     /// How many values it is made of, itself among them.
     pub fn size(&self) -> usize {
         1 + match &self.value {
-            Value::Null | Value::Scalar(_) => 0,
-            Value::List(items) => items.iter().map(Self::size).sum(),
-            Value::Map(entries) => entries.iter().map(|(key, value)| key.size() + value.size()).sum(),
+            YamlValue::Null | YamlValue::Scalar(_) => 0,
+            YamlValue::List(items) => items.iter().map(Self::size).sum(),
+            YamlValue::Map(entries) => entries.iter().map(|(key, value)| key.size() + value.size()).sum(),
         }
     }
 
     pub fn text(&self) -> Option<&str> {
         match &self.value {
-            Value::Scalar(text) => Some(text),
+            YamlValue::Scalar(text) => Some(text),
             _ => None,
         }
     }
@@ -81,10 +81,10 @@ impl Node {
     /// The value under `key`, or at that index of a list.
     pub fn child(&self, key: &str) -> Option<&Self> {
         match &self.value {
-            Value::Map(entries) => {
+            YamlValue::Map(entries) => {
                 entries.iter().find(|entry| entry.0.text() == Some(key)).map(|entry| &entry.1)
             }
-            Value::List(items) => items.get(key.parse::<usize>().ok()?),
+            YamlValue::List(items) => items.get(key.parse::<usize>().ok()?),
             _ => None,
         }
     }
@@ -111,7 +111,7 @@ fn is_too_much(error: &serde_saphyr::Error) -> bool {
     }
 }
 
-pub(crate) fn too_much(place: &Place) -> Fault {
+pub(crate) fn too_much(place: &SourceLocation) -> InputError {
     place.fault("this is more YAML than fieldtrial reads").help(format!(
         "keep to {MOST_VALUES} values, {DEEPEST} levels and 64 MiB, with aliases and parts expanded; \
          put a long route in a file of its own"
@@ -120,37 +120,39 @@ pub(crate) fn too_much(place: &Place) -> Fault {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Parsed(Spanned<Content>);
+struct ParsedNode(Spanned<NodeContent>);
 
-enum Content {
-    Plain(Value<Parsed>),
+enum NodeContent {
+    Plain(YamlValue<ParsedNode>),
     /// The parser took it for a number or a truth value, and this is how that prints.
     Typed(String),
 }
 
-impl Parsed {
-    fn into_node(self, source: &str, place: &impl Fn(u64) -> Place) -> Node {
-        let convert = |child: Parsed| child.into_node(source, place);
+impl ParsedNode {
+    fn into_node(self, source: &str, place: &impl Fn(u64) -> SourceLocation) -> YamlNode {
+        let convert = |child: ParsedNode| child.into_node(source, place);
         let value = match self.0.value {
-            Content::Typed(printed) => {
+            NodeContent::Typed(printed) => {
                 let span = self.0.defined.span();
                 let written = span.byte_offset().zip(span.byte_len()).and_then(|(start, length)| {
                     source.get(start as usize..(start + length) as usize).filter(|text| !text.is_empty())
                 });
-                Value::Scalar(written.map_or(printed, str::to_owned))
+                YamlValue::Scalar(written.map_or(printed, str::to_owned))
             }
-            Content::Plain(Value::Null) => Value::Null,
-            Content::Plain(Value::Scalar(text)) => Value::Scalar(text),
-            Content::Plain(Value::List(items)) => Value::List(items.into_iter().map(convert).collect()),
-            Content::Plain(Value::Map(entries)) => {
-                Value::Map(entries.into_iter().map(|(key, value)| (convert(key), convert(value))).collect())
+            NodeContent::Plain(YamlValue::Null) => YamlValue::Null,
+            NodeContent::Plain(YamlValue::Scalar(text)) => YamlValue::Scalar(text),
+            NodeContent::Plain(YamlValue::List(items)) => {
+                YamlValue::List(items.into_iter().map(convert).collect())
             }
+            NodeContent::Plain(YamlValue::Map(entries)) => YamlValue::Map(
+                entries.into_iter().map(|(key, value)| (convert(key), convert(value))).collect(),
+            ),
         };
-        Node { value, place: place(self.0.referenced.line()) }
+        YamlNode { value, place: place(self.0.referenced.line()) }
     }
 }
 
-impl<'de> Deserialize<'de> for Content {
+impl<'de> Deserialize<'de> for NodeContent {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ContentVisitor)
     }
@@ -159,43 +161,43 @@ impl<'de> Deserialize<'de> for Content {
 struct ContentVisitor;
 
 impl<'de> Visitor<'de> for ContentVisitor {
-    type Value = Content;
+    type Value = NodeContent;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("a YAML value")
     }
 
-    fn visit_unit<E: Error>(self) -> Result<Content, E> {
-        Ok(Content::Plain(Value::Null))
+    fn visit_unit<E: Error>(self) -> Result<NodeContent, E> {
+        Ok(NodeContent::Plain(YamlValue::Null))
     }
 
-    fn visit_bool<E: Error>(self, value: bool) -> Result<Content, E> {
-        Ok(Content::Typed(value.to_string()))
+    fn visit_bool<E: Error>(self, value: bool) -> Result<NodeContent, E> {
+        Ok(NodeContent::Typed(value.to_string()))
     }
 
-    fn visit_i64<E: Error>(self, value: i64) -> Result<Content, E> {
-        Ok(Content::Typed(value.to_string()))
+    fn visit_i64<E: Error>(self, value: i64) -> Result<NodeContent, E> {
+        Ok(NodeContent::Typed(value.to_string()))
     }
 
-    fn visit_u64<E: Error>(self, value: u64) -> Result<Content, E> {
-        Ok(Content::Typed(value.to_string()))
+    fn visit_u64<E: Error>(self, value: u64) -> Result<NodeContent, E> {
+        Ok(NodeContent::Typed(value.to_string()))
     }
 
-    fn visit_f64<E: Error>(self, value: f64) -> Result<Content, E> {
-        Ok(Content::Typed(value.to_string()))
+    fn visit_f64<E: Error>(self, value: f64) -> Result<NodeContent, E> {
+        Ok(NodeContent::Typed(value.to_string()))
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Content, E> {
-        Ok(Content::Plain(Value::Scalar(text.to_owned())))
+    fn visit_str<E: Error>(self, text: &str) -> Result<NodeContent, E> {
+        Ok(NodeContent::Plain(YamlValue::Scalar(text.to_owned())))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Content, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<NodeContent, A::Error> {
         let items = std::iter::from_fn(|| list.next_element().transpose());
-        Ok(Content::Plain(Value::List(items.collect::<Result<_, _>>()?)))
+        Ok(NodeContent::Plain(YamlValue::List(items.collect::<Result<_, _>>()?)))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Content, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<NodeContent, A::Error> {
         let entries = std::iter::from_fn(|| map.next_entry().transpose());
-        Ok(Content::Plain(Value::Map(entries.collect::<Result<_, _>>()?)))
+        Ok(NodeContent::Plain(YamlValue::Map(entries.collect::<Result<_, _>>()?)))
     }
 }

@@ -1,4 +1,4 @@
-//! JSON Schemas for editors. `schemars` derives them, and they are then loosened to what a [`crate::Document`] takes.
+//! JSON Schemas for editors. `schemars` derives them, and they are then loosened to what a [`crate::YamlDocument`] takes.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use schemars::transform::transform_subschemas;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-use crate::{Either, Placed};
+use crate::{Located, ShortOrLong};
 
 /// The schema of a `T`, in draft 7, which editors know best.
 ///
@@ -39,9 +39,9 @@ macro_rules! schema_as {
     };
 }
 
-schema_as!([T] Placed<T> => T);
+schema_as!([T] Located<T> => T);
 
-impl<Short: JsonSchema, Long: JsonSchema> JsonSchema for Either<Short, Long> {
+impl<Short: JsonSchema, Long: JsonSchema> JsonSchema for ShortOrLong<Short, Long> {
     fn inline_schema() -> bool {
         true
     }

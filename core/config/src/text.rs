@@ -6,38 +6,38 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{Fault, INVALID_BYTE, Place, check_reach, closest};
+use crate::{INVALID_BYTE, InputError, SourceLocation, check_reach, closest};
 
 /// No file that we parse whole is larger.
 const LARGEST_FILE: u64 = 512 << 20;
 
 /// The content of a file.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, InputError> {
     read_at_most(path, LARGEST_FILE)
 }
 
 /// The content of a file that may have no more than so many bytes.
-pub fn read_at_most(path: &Path, largest: u64) -> Result<Vec<u8>, Fault> {
+pub fn read_at_most(path: &Path, largest: u64) -> Result<Vec<u8>, InputError> {
     check_is_stored(path)?;
     crate::store::note_file(path);
     let mut bytes = Vec::new();
     match File::open(path).and_then(|file| file.take(largest + 1).read_to_end(&mut bytes)) {
         Ok(size) if size as u64 > largest => {
-            Err(Fault::new(format!("{} is larger than {} MiB", path.display(), largest >> 20))
+            Err(InputError::new(format!("{} is larger than {} MiB", path.display(), largest >> 20))
                 .help("check that it is the file you meant, and cut it down to the part that is needed"))
         }
         Ok(_) => Ok(bytes),
         Err(error) if error.kind() == ErrorKind::NotFound => Err(missing_file(path)),
-        Err(error) => Err(Fault::new(format!("cannot read {}: {error}", path.display()))),
+        Err(error) => Err(InputError::new(format!("cannot read {}: {error}", path.display()))),
     }
 }
 
 /// Refuses what is out of reach, and a pipe or a device, which could keep its reader waiting for ever.
-pub fn check_is_stored(path: &Path) -> Result<(), Fault> {
+pub fn check_is_stored(path: &Path) -> Result<(), InputError> {
     check_reach(path)?;
     match path.metadata() {
         Ok(it) if !it.is_file() && !it.is_dir() => {
-            Err(Fault::new(format!("{} is a pipe or a device, not a file", path.display()))
+            Err(InputError::new(format!("{} is a pipe or a device, not a file", path.display()))
                 .help("save its content in a file, and give that"))
         }
         _ => Ok(()),
@@ -45,7 +45,7 @@ pub fn check_is_stored(path: &Path) -> Result<(), Fault> {
 }
 
 /// The content of a text file: see [`decode_text`].
-pub fn read_text(path: &Path) -> Result<String, Fault> {
+pub fn read_text(path: &Path) -> Result<String, InputError> {
     read_bytes(path).map(|bytes| decode_text(&bytes))
 }
 
@@ -60,19 +60,19 @@ pub fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> String {
 }
 
 /// A warning, if decoding has cost a text some of its letters.
-pub fn invalid_bytes(text: &str, file: &Place) -> Option<Fault> {
+pub fn invalid_bytes(text: &str, file: &SourceLocation) -> Option<InputError> {
     let (number, line) = (1..).zip(text.lines()).find(|(_, line)| line.contains(INVALID_BYTE))?;
     let warning = file.at_line(number, line).fault("some names in this file are not UTF-8, and lose letters");
     Some(warning.help("save it as UTF-8; Excel calls that `CSV UTF-8`"))
 }
 
 /// The fault for a file that is not there, with the neighbour that was probably meant.
-pub fn missing_file(path: &Path) -> Fault {
+pub fn missing_file(path: &Path) -> InputError {
     if let Err(fault) = check_reach(path) {
         return fault;
     }
     if path.is_dir() {
-        return Fault::new(format!("{} is a folder", path.display())).help("name a file in it");
+        return InputError::new(format!("{} is a folder", path.display())).help("name a file in it");
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let help = match fs::read_dir(folder) {
@@ -91,7 +91,7 @@ pub fn missing_file(path: &Path) -> Fault {
             folder.display()
         ),
     };
-    Fault::new(format!("there is no file {}", path.display())).help(help)
+    InputError::new(format!("there is no file {}", path.display())).help(help)
 }
 
 #[cfg(test)]
@@ -112,7 +112,7 @@ mod tests {
         }
         let from_excel = decode_text(b"name,x\n\xb3\xb9ka,1");
         assert_eq!(from_excel, "name,x\n\u{fffd}\u{fffd}ka,1");
-        assert_eq!(invalid_bytes(&from_excel, &Place::default()).unwrap().place.unwrap().line, 2);
+        assert_eq!(invalid_bytes(&from_excel, &SourceLocation::default()).unwrap().place.unwrap().line, 2);
     }
 
     #[test]

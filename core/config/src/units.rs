@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::de::{Deserializer, Error, Visitor};
 
 use crate::decode::HELP;
-use crate::{Fault, closest};
+use crate::{InputError, closest};
 
 /// A kind of quantity and the units it may be written in.
 #[derive(Debug, PartialEq)]
@@ -63,12 +63,12 @@ impl Dimension {
     }
 
     /// The SI value of text such as `15 km/h`, which must lie in `range`.
-    pub fn parse(&self, text: &str, range: RangeInclusive<f64>) -> Result<f64, Fault> {
+    pub fn parse(&self, text: &str, range: RangeInclusive<f64>) -> Result<f64, InputError> {
         let (number, unit) = split(text.trim()).ok_or_else(|| self.not_a_number(text))?;
         let (unit, size) = match self.unit(unit) {
             Some(known) => known,
             None if unit.is_empty() && number != 0.0 && self.needs_unit() => {
-                return Err(Fault::new(format!("the angle `{number}` has no unit")).help(format!(
+                return Err(InputError::new(format!("the angle `{number}` has no unit")).help(format!(
                     "write `{number} deg`, or `{number} rad`, which is {} deg",
                     round_for_show((number.to_degrees() * 10.0).round() / 10.0)
                 )));
@@ -84,7 +84,7 @@ impl Dimension {
         if text.trim().parse::<f64>().is_ok() && !unit.is_empty() {
             help += &format!("; a bare number is in {unit}, so write any other unit after it");
         }
-        Err(Fault::new(format!("`{text}` is out of range")).help(help))
+        Err(InputError::new(format!("`{text}` is out of range")).help(help))
     }
 
     /// Degrees and radians are both common, and a number often makes sense in either.
@@ -103,18 +103,20 @@ impl Dimension {
         self.units.iter().map(|(unit, _)| *unit).filter(|unit| !unit.is_empty())
     }
 
-    fn not_a_number(&self, text: &str) -> Fault {
+    fn not_a_number(&self, text: &str) -> InputError {
         let example = format!("2.5 {}", if *self == ANGLE { "deg" } else { self.units[0].0 });
-        Fault::new(format!("expected {}, found `{text}`", self.name))
+        InputError::new(format!("expected {}, found `{text}`", self.name))
             .help(format!("write it like `{}`, with a decimal point and no commas", example.trim_end()))
     }
 
-    fn wrong_unit(&self, text: &str, unit: &str) -> Fault {
+    fn wrong_unit(&self, text: &str, unit: &str) -> InputError {
         let choices = format!("use one of: {}", self.unit_names().collect::<Vec<_>>().join(", "));
         match ALL.iter().find(|other| other.unit(unit).is_some()) {
-            Some(other) => Fault::new(format!("`{text}` is {}, not {}", other.name, self.name)).help(choices),
+            Some(other) => {
+                InputError::new(format!("`{text}` is {}, not {}", other.name, self.name)).help(choices)
+            }
             None if unit.starts_with([',', '.']) => self.not_a_number(text),
-            None => Fault::new(format!("unknown unit `{unit}` for {}", self.name)).help(
+            None => InputError::new(format!("unknown unit `{unit}` for {}", self.name)).help(
                 closest(unit, self.unit_names()).map_or(choices, |unit| format!("did you mean `{unit}`?")),
             ),
         }

@@ -1,7 +1,7 @@
 //! What is asked, and what answers it.
 
 /// Nodes are counted from 0. The start and the end come after them.
-pub struct Problem {
+pub struct OrienteeringProblem {
     gains: Vec<f64>,
     /// Row by row.
     distances: Vec<f64>,
@@ -19,7 +19,7 @@ pub struct Tour {
     pub length: f64,
 }
 
-impl Problem {
+impl OrienteeringProblem {
     /// Each node is a place and its gain. `distance` must be the same both ways, and no detour may be shorter.
     pub fn new<Place: Copy>(
         [start, end]: [Place; 2],

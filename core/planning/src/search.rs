@@ -5,8 +5,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::draft::Draft;
-use crate::{Problem, Tour};
+use crate::partial_tour::PartialTour;
+use crate::{OrienteeringProblem, Tour};
 
 /// How many routes are worked on in each heat, and for how many rounds. The best go on to the next.
 const HEATS: [(usize, usize); 4] = [(48, 100), (12, 600), (4, 3000), (2, 8000)];
@@ -15,27 +15,27 @@ const MANY_NODES: usize = 100;
 /// The most nodes that one round tears out or forces in.
 const MOST_CHANGED: usize = 24;
 
-struct Search<'a> {
-    problem: &'a Problem,
+struct LocalSearch<'a> {
+    problem: &'a OrienteeringProblem,
     nodes: &'a [usize],
     random: ChaCha8Rng,
     has_time: &'a dyn Fn() -> bool,
 }
 
 /// The direct way must be in range.
-pub(crate) fn search(problem: &Problem, nodes: &[usize], has_time: &dyn Fn() -> bool) -> Tour {
+pub(crate) fn search(problem: &OrienteeringProblem, nodes: &[usize], has_time: &dyn Fn() -> bool) -> Tour {
     let direct = problem.tour(&[]).expect("the caller has checked");
     if nodes.is_empty() {
         return direct;
     }
-    let mut search = Search { problem, nodes, random: ChaCha8Rng::seed_from_u64(1), has_time };
-    let mut greedy = Draft::new(problem, &[]);
+    let mut search = LocalSearch { problem, nodes, random: ChaCha8Rng::seed_from_u64(1), has_time };
+    let mut greedy = PartialTour::new(problem, &[]);
     greedy.fill(nodes, |node| problem.gain(node));
     // The others set out for a node of their own, since the richest ground may be far from the direct way.
     let mut field = vec![greedy.tour().unwrap_or(direct.clone())];
     while field.len() < HEATS[0].0 && has_time() {
-        let far = Draft::new(problem, &[search.any_of(nodes)]);
-        field.extend(search.completed(far, &Draft::new(problem, &[]), &[]).or(Some(direct.clone())));
+        let far = PartialTour::new(problem, &[search.any_of(nodes)]);
+        field.extend(search.completed(far, &PartialTour::new(problem, &[]), &[]).or(Some(direct.clone())));
     }
     for (count, rounds) in HEATS {
         field.sort_by(|a, b| b.gain.total_cmp(&a.gain));
@@ -46,7 +46,7 @@ pub(crate) fn search(problem: &Problem, nodes: &[usize], has_time: &dyn Fn() -> 
     field.into_iter().fold(direct, |best, tour| if tour.beats(&best) { tour } else { best })
 }
 
-impl<'a> Search<'a> {
+impl<'a> LocalSearch<'a> {
     /// A worse route is taken if it is not much worse, and ever less so as the rounds go by.
     fn improved(&mut self, mut best: Tour, rounds: usize) -> Tour {
         /// At first, in mean gains of a node.
@@ -71,7 +71,7 @@ impl<'a> Search<'a> {
     }
 
     fn changed(&mut self, tour: &Tour) -> Option<Tour> {
-        let old = Draft::new(self.problem, &tour.nodes);
+        let old = PartialTour::new(self.problem, &tour.nodes);
         let (mut draft, mut dear) = (old.clone(), Vec::new());
         let count = self.random.random_range(1..=(tour.nodes.len() / 2 + 2).min(MOST_CHANGED));
         match self.random.random_range(0..4) {
@@ -79,12 +79,12 @@ impl<'a> Search<'a> {
                 let stretch = &tour.nodes[self.random.random_range(0..tour.nodes.len())..];
                 draft.remove(&stretch[..count.min(stretch.len())]);
             }
-            1 if !tour.nodes.is_empty() => draft.remove(&self.huddle(&tour.nodes, count)),
+            1 if !tour.nodes.is_empty() => draft.remove(&self.nearby_nodes(&tour.nodes, count)),
             2 if !tour.nodes.is_empty() => {
                 draft.remove(&(0..count).map(|_| self.any_of(&tour.nodes)).collect::<Vec<_>>());
             }
             _ => {
-                dear = self.huddle(self.nodes, count.div_ceil(3));
+                dear = self.nearby_nodes(self.nodes, count.div_ceil(3));
                 draft.remove(&dear);
                 dear.iter().for_each(|&node| draft.force(node));
             }
@@ -93,15 +93,20 @@ impl<'a> Search<'a> {
     }
 
     /// Brings a draft into range, and fills it. Gains are blurred, or what was torn out would go back as it was.
-    fn completed(&mut self, mut draft: Draft<'a>, old: &Draft<'a>, dear: &[usize]) -> Option<Tour> {
-        draft.untangle(old);
+    fn completed(
+        &mut self,
+        mut draft: PartialTour<'a>,
+        old: &PartialTour<'a>,
+        dear: &[usize],
+    ) -> Option<Tour> {
+        draft.two_opt(old);
         draft.trim(dear);
         let (trimmed, blur) = (draft.clone(), self.random.random::<f64>());
         draft.fill(self.nodes, |node| {
             let blurred = self.problem.gain(node) * (1.0 - blur * self.random.random::<f64>());
             blurred * blurred
         });
-        draft.untangle(&trimmed);
+        draft.two_opt(&trimmed);
         draft.tour()
     }
 
@@ -110,11 +115,11 @@ impl<'a> Search<'a> {
     }
 
     /// One of some nodes, and those of them that are nearest to it.
-    fn huddle(&mut self, nodes: &[usize], count: usize) -> Vec<usize> {
+    fn nearby_nodes(&mut self, nodes: &[usize], count: usize) -> Vec<usize> {
         let distances = self.problem.distances_from(self.any_of(nodes));
-        let mut huddle = nodes.to_vec();
-        huddle.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-        huddle.truncate(count);
-        huddle
+        let mut nearby_nodes = nodes.to_vec();
+        nearby_nodes.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
+        nearby_nodes.truncate(count);
+        nearby_nodes
     }
 }

@@ -31,8 +31,8 @@ impl Case {
         Self { ends: [start, end], nodes, range: distance(start, end) + random.random_range(0.0..most_spare) }
     }
 
-    fn problem(&self) -> Problem {
-        Problem::new(self.ends, &self.nodes, self.range, distance)
+    fn problem(&self) -> OrienteeringProblem {
+        OrienteeringProblem::new(self.ends, &self.nodes, self.range, distance)
     }
 
     /// Tries every order of every choice of nodes, until it is beyond the range.
@@ -71,7 +71,7 @@ fn small_cases_equal_exhaustive_search() {
         let case = Case::random(seed, seed as usize / 2 % 10, 300.0);
         let most = case.exhaustive(case.ends[0], 0.0, 0);
         let (tour, standing) = solve(&case.problem(), &|| true).unwrap();
-        assert_eq!(standing, Standing::Best);
+        assert_eq!(standing, Optimality::Best);
         for tour in [tour, case.by_exact_method()] {
             assert!((case.checked_gain(&tour) - most).abs() < 1e-9, "seed {seed}: {tour:?}, not {most}");
         }
@@ -83,7 +83,7 @@ fn fifteen_nodes_are_exact_with_no_time_at_all() {
     for seed in 0..4 {
         let case = Case { ends: [[0.0; 2], [100.0; 2]], range: 200.0, ..Case::random(2 * seed, 15, 1.0) };
         let (tour, standing) = solve(&case.problem(), &|| false).unwrap();
-        assert_eq!(standing, Standing::Best);
+        assert_eq!(standing, Optimality::Best);
         assert!((case.checked_gain(&tour) - case.exhaustive(case.ends[0], 0.0, 0)).abs() < 1e-9);
     }
 }
@@ -102,7 +102,7 @@ fn the_search_alone_comes_within_a_hundredth_of_the_best() {
 fn a_large_case_is_repeatable_and_not_called_best() {
     let case = Case { range: 300.0, ..Case::random(2, 120, 1.0) };
     let (tour, standing) = solve(&case.problem(), &|| true).unwrap();
-    assert_eq!((standing, case.checked_gain(&tour)), (Standing::Good, tour.gain));
+    assert_eq!((standing, case.checked_gain(&tour)), (Optimality::Good, tour.gain));
     assert_eq!(solve(&case.problem(), &|| true), Some((tour, standing)));
 }
 
@@ -112,14 +112,15 @@ fn whenever_time_runs_out_the_route_is_in_range_and_says_so() {
         let (case, asked) = (Case { range: 400.0, ..Case::random(2 * seed, 300, 1.0) }, Cell::new(0));
         let (tour, standing) =
             solve(&case.problem(), &|| asked.replace(asked.get() + 1) < questions).unwrap();
-        assert!(standing == Standing::Hurried && case.checked_gain(&tour) > 1000.0, "{tour:?}");
+        assert!(standing == Optimality::Hurried && case.checked_gain(&tour) > 1000.0, "{tour:?}");
     }
 }
 
 #[test]
 fn a_range_of_just_the_direct_way_takes_what_is_on_it_and_a_shorter_one_has_no_route() {
     let nodes = [([3.0, 0.0], 1.0), ([5.0, 0.1], 9.0)];
-    let within = |range| solve(&Problem::new([[0.0; 2], [8.0, 0.0]], &nodes, range, distance), &|| true);
+    let within =
+        |range| solve(&OrienteeringProblem::new([[0.0; 2], [8.0, 0.0]], &nodes, range, distance), &|| true);
     assert_eq!(within(8.0).unwrap().0.nodes, [0]);
     assert_eq!(within(7.99), None);
 }

@@ -2,25 +2,25 @@
 
 use std::ffi::OsString;
 
-use record::{Entry, Event};
+use record::{Event, RecordEntry};
 use scenario::Intervention;
 use serde::{Deserialize, Serialize};
 use world::Motion;
 
 /// One step in following a run.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub enum Cue {
+pub enum LiveMessage {
     /// The run in this folder starts, or starts again.
     Begin(OsString),
     /// The record's entries at this tick. Ticks that have none may be left out.
     Entries(u64, Vec<LiveEntry>),
     /// The run goes like this from now on.
-    Pace(Pace),
+    Pace(PlaybackRate),
     /// The record is whole.
     End,
 }
 
-/// An [`Entry`] on its way to a viewer, with any motion as its [`Motion::components`].
+/// An [`RecordEntry`] on its way to a viewer, with any motion as its [`Motion::components`].
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "they are those of an entry")]
 pub enum LiveEntry {
@@ -29,21 +29,21 @@ pub enum LiveEntry {
     Event(Event),
 }
 
-impl From<Entry> for LiveEntry {
-    fn from(entry: Entry) -> Self {
+impl From<RecordEntry> for LiveEntry {
+    fn from(entry: RecordEntry) -> Self {
         let numbers = |motion: Motion| {
             let mut components = motion.components();
             std::array::from_fn(|_| components.next().unwrap_or_default())
         };
         match entry {
-            Entry::State { vehicle, motion } => Self::State(vehicle, numbers(motion)),
-            Entry::Actor { actor, motion } => Self::Actor(actor, numbers(motion)),
-            Entry::Event(event) => Self::Event(event),
+            RecordEntry::State { vehicle, motion } => Self::State(vehicle, numbers(motion)),
+            RecordEntry::Actor { actor, motion } => Self::Actor(actor, numbers(motion)),
+            RecordEntry::Event(event) => Self::Event(event),
         }
     }
 }
 
-impl From<LiveEntry> for Entry {
+impl From<LiveEntry> for RecordEntry {
     fn from(entry: LiveEntry) -> Self {
         match entry {
             LiveEntry::State(vehicle, it) => Self::State { vehicle, motion: Motion::from_components(&it) },
@@ -55,7 +55,7 @@ impl From<LiveEntry> for Entry {
 
 /// How time passes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pace {
+pub struct PlaybackRate {
     /// Simulated seconds per second; `None` for flat out.
     pub rate: Option<f64>,
     /// Whether the clock stands still.
@@ -64,7 +64,7 @@ pub struct Pace {
 
 /// The viewer's first line.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Greeting {
+pub enum ViewerStatus {
     /// Its window is open.
     Open,
     /// It has saved a screenshot.
@@ -81,7 +81,7 @@ pub enum Greeting {
 /// One request, which travels as a line of JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Request {
+pub enum OperatorRequest {
     /// To go on after a pause.
     Play,
     /// To stop the clock.

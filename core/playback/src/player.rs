@@ -1,10 +1,10 @@
 //! A record played in its scenario: vehicles and actors are put where it has them, and its events change the world.
 
-use record::{Entry, Event, events_in, recorded_motion};
-use scenario::{Action, Deed, Intervention, Mission, Unit};
-use sensors::{Reading, SensorId, SensorSuite};
+use record::{Event, RecordEntry, events_in, recorded_motion};
+use scenario::{Action, Intervention, ResolvedIntervention, Scenario, VehicleUnit};
+use sensors::{SensorId, SensorReading, SensorSuite};
 use serde::Deserialize;
-use tasks::Duty;
+use tasks::Orders;
 use vehicles::Vehicle;
 use world::objects::Object;
 use world::{Motion, Tick, World};
@@ -12,7 +12,7 @@ use world::{Motion, Tick, World};
 /// How things stood at one tick of a recorded run.
 pub struct Playback<'a> {
     /// The run's scenario.
-    pub mission: &'a Mission,
+    pub scenario: &'a Scenario,
     /// The mission's time.
     pub tick: Tick,
     /// With the ruts and the changes so far.
@@ -22,7 +22,7 @@ pub struct Playback<'a> {
     /// `None` for an actor that is not there.
     pub actors: Vec<Option<Motion>>,
     /// What the sensors have delivered at this tick. They measure again, from the recorded poses.
-    pub readings: Vec<Reading>,
+    pub readings: Vec<SensorReading>,
     phases_ended: usize,
 }
 
@@ -31,7 +31,7 @@ pub struct PlayedVehicle {
     /// The record has only the body, so the wheels are estimated.
     pub dynamics: Vehicle,
     /// The orders in force.
-    pub duty: Duty,
+    pub orders: Orders,
     /// Whether an operator controls it.
     pub is_operated: bool,
     sensors: SensorSuite,
@@ -40,20 +40,24 @@ pub struct PlayedVehicle {
 impl<'a> Playback<'a> {
     /// At tick 0, which has these entries. Of the sensors on demand, only the `watched` ones measure.
     ///
-    /// The record must pass [`Mission::check_matches`].
-    pub fn new(mission: &'a Mission, entries: &[Entry], watched: impl Iterator<Item = SensorId>) -> Self {
+    /// The record must pass [`Scenario::check_matches`].
+    pub fn new(
+        scenario: &'a Scenario,
+        entries: &[RecordEntry],
+        watched: impl Iterator<Item = SensorId>,
+    ) -> Self {
         let vehicle = |(index, plan): (usize, &scenario::VehiclePlan)| PlayedVehicle {
             dynamics: plan.start.clone(),
-            duty: Duty::new(&mission.task(index)),
+            orders: Orders::new(&scenario.task(index)),
             is_operated: false,
-            sensors: plan.start_sensors(index, mission.seed),
+            sensors: plan.start_sensors(index, scenario.seed),
         };
         let mut playback = Self {
-            mission,
+            scenario,
             tick: Tick(0),
-            world: mission.world.clone(),
-            vehicles: mission.vehicles.iter().enumerate().map(vehicle).collect(),
-            actors: vec![None; mission.actors.len()],
+            world: scenario.world.clone(),
+            vehicles: scenario.vehicles.iter().enumerate().map(vehicle).collect(),
+            actors: vec![None; scenario.actors.len()],
             readings: Vec::new(),
             phases_ended: 0,
         };
@@ -65,7 +69,7 @@ impl<'a> Playback<'a> {
     }
 
     /// Advances to the next tick, which has these entries.
-    pub fn step(&mut self, entries: &[Entry]) {
+    pub fn step(&mut self, entries: &[RecordEntry]) {
         self.tick.0 += 1;
         self.world.advance(self.tick);
         self.take(entries);
@@ -73,13 +77,13 @@ impl<'a> Playback<'a> {
 
     /// The index of the phase that is under way.
     pub fn phase(&self) -> Option<usize> {
-        (self.phases_ended < self.mission.phases.len()).then_some(self.phases_ended)
+        (self.phases_ended < self.scenario.phases.len()).then_some(self.phases_ended)
     }
 
-    fn take(&mut self, entries: &[Entry]) {
+    fn take(&mut self, entries: &[RecordEntry]) {
         for (index, vehicle) in self.vehicles.iter_mut().enumerate() {
             let recorded = recorded_motion(entries, index);
-            recorded.inspect(|motion| vehicle.duty.advance(motion.point()));
+            recorded.inspect(|motion| vehicle.orders.advance(motion.point()));
             let motion = recorded.unwrap_or_else(|| vehicle.dynamics.motion().extrapolated(Tick::DURATION));
             vehicle.dynamics.play(motion, &self.world);
             vehicle.dynamics.leave_ruts(&mut self.world);
@@ -87,7 +91,7 @@ impl<'a> Playback<'a> {
         events_in(entries).for_each(|event| self.take_event(event));
         // After the events, since an actor that is removed and spawned in one tick is there.
         for entry in entries {
-            if let Entry::Actor { actor, motion } = entry {
+            if let RecordEntry::Actor { actor, motion } = entry {
                 self.actors[*actor] = Some(*motion);
             }
         }
@@ -96,16 +100,16 @@ impl<'a> Playback<'a> {
 
     fn take_event(&mut self, event: &Event) {
         match event {
-            Event::Ordered { vehicle, order } => self.vehicles[*vehicle].duty.obey(order),
+            Event::Ordered { vehicle, order } => self.vehicles[*vehicle].orders.obey(order),
             Event::Removed { actor } => self.actors[*actor] = None,
             Event::PhaseEnded { .. } => self.phases_ended += 1,
             Event::Intervened { intervention, .. } => {
                 let intervention = Intervention::deserialize(intervention).ok();
-                match intervention.and_then(|it| it.resolve(self.mission).ok()) {
-                    Some(Deed::Steer(vehicle, steering)) => {
+                match intervention.and_then(|it| it.resolve(self.scenario).ok()) {
+                    Some(ResolvedIntervention::Steer(vehicle, steering)) => {
                         self.vehicles[vehicle].is_operated = steering.is_some()
                     }
-                    Some(Deed::Inject(vehicle, Unit::Sensor(sensor), injection)) => {
+                    Some(ResolvedIntervention::Inject(vehicle, VehicleUnit::Sensor(sensor), injection)) => {
                         self.vehicles[vehicle].sensors.inject(sensor, injection, self.tick);
                     }
                     _ => {}
@@ -113,10 +117,10 @@ impl<'a> Playback<'a> {
             }
             _ => {}
         }
-        for action in self.mission.actions_at(event) {
+        for action in self.scenario.actions_at(event) {
             match action {
                 Action::Edit(edit) => edit.apply(&mut self.world),
-                Action::Fault { vehicle, unit: Unit::Sensor(sensor), injection } => {
+                Action::Fault { vehicle, unit: VehicleUnit::Sensor(sensor), injection } => {
                     self.vehicles[*vehicle].sensors.inject(*sensor, injection.clone(), self.tick);
                 }
                 _ => {}
@@ -125,17 +129,17 @@ impl<'a> Playback<'a> {
     }
 
     fn run_sensors(&mut self) {
-        let Self { mission, tick, world, vehicles, actors, readings, .. } = self;
+        let Self { scenario, tick, world, vehicles, actors, readings, .. } = self;
         if vehicles.iter().any(|vehicle| vehicle.sensors.is_due(*tick)) {
             let actors =
-                mission.actors.iter().zip(&*actors).enumerate().filter_map(|(index, (plan, motion))| {
+                scenario.actors.iter().zip(&*actors).enumerate().filter_map(|(index, (plan, motion))| {
                     Some(Object {
-                        id: mission.actor_id(index),
+                        id: scenario.actor_id(index),
                         pose: (*motion)?.world_from_body,
                         ..plan.object.clone()
                     })
                 });
-            mission.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
+            scenario.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
         }
         readings.clear();
         for vehicle in vehicles {

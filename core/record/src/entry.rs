@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use tasks::Order;
-use world::objects::Class;
+use world::objects::ObjectClass;
 use world::{Motion, Zone};
 
-use crate::Link;
+use crate::LinkStatistics;
 
 /// Clearance is measured up to this distance, in metres.
 pub const CLEARANCE_RANGE: f64 = 3.0;
@@ -14,7 +14,7 @@ pub const RESUME_AID: &str = "resume";
 
 /// One thing that was true, or happened, at a tick. Vehicles are counted as in the manifest.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Entry {
+pub enum RecordEntry {
     /// The true motion of a vehicle's `base_link`.
     State {
         /// Which.
@@ -76,7 +76,7 @@ pub enum Event {
         actor: Option<usize>,
         /// What kind of thing that is. Records of version 1 say it only of actors.
         #[serde(default)]
-        class: Option<Class>,
+        class: Option<ObjectClass>,
         /// Where, in the world.
         position: [f64; 3],
         /// The speed of the one relative to the other just before, in m/s.
@@ -218,7 +218,7 @@ pub enum Event {
         /// Whose.
         vehicle: usize,
         /// What it took it for.
-        class: Class,
+        class: ObjectClass,
         /// In metres east and north.
         position: [f64; 2],
         /// The distance from there to scenery or a vehicle of that class, if any is near: true, but no news.
@@ -245,7 +245,7 @@ pub enum Event {
     /// How the exchange with the stack went, just before the end. A replay takes it as it is.
     Linked {
         /// In figures.
-        link: Box<Link>,
+        link: Box<LinkStatistics>,
         /// The help that the stack took with time.
         aids: Vec<String>,
         /// What was amiss.

@@ -9,7 +9,7 @@ use crate::Error;
 
 /// A form of the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum ReportFormat {
     /// All of it, for programs.
     Json,
     /// One page with a map, plots and pictures.
@@ -26,7 +26,7 @@ pub enum Format {
     Kml,
 }
 
-impl Format {
+impl ReportFormat {
     /// Those that take least time to write are first.
     pub const ALL: [Self; 7] =
         [Self::Json, Self::JUnit, Self::Csv, Self::Markdown, Self::GeoJson, Self::Kml, Self::Html];
@@ -78,7 +78,7 @@ impl RunFolder {
             folder.ruts(),
         ];
         // The reports go first, so that a stale one never stands beside a new record.
-        for file in Format::ALL.map(|format| folder.report(format)).into_iter().chain(others) {
+        for file in ReportFormat::ALL.map(|format| folder.report(format)).into_iter().chain(others) {
             match (file.symlink_metadata().is_ok(), overwrite) {
                 (true, true) => fs::remove_file(&file).map_err(Error::at(&file))?,
                 (true, false) => return Err(taken()),
@@ -144,15 +144,15 @@ impl RunFolder {
     }
 
     /// One of the reports.
-    pub fn report(&self, format: Format) -> PathBuf {
+    pub fn report(&self, format: ReportFormat) -> PathBuf {
         self.path.join(match format {
-            Format::Json => "report.json",
-            Format::Html => "report.html",
-            Format::Markdown => "report.md",
-            Format::JUnit => "report.junit.xml",
-            Format::Csv => "report.csv",
-            Format::GeoJson => "report.geojson",
-            Format::Kml => "report.kml",
+            ReportFormat::Json => "report.json",
+            ReportFormat::Html => "report.html",
+            ReportFormat::Markdown => "report.md",
+            ReportFormat::JUnit => "report.junit.xml",
+            ReportFormat::Csv => "report.csv",
+            ReportFormat::GeoJson => "report.geojson",
+            ReportFormat::Kml => "report.kml",
         })
     }
 

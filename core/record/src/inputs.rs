@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use config::store::Store;
+use config::store::InputStore;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -14,7 +14,7 @@ use crate::{Error, RunFolder};
 
 /// That of this program.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// Of both files. Raise it with any change to a form that is kept in a [`Store`].
+/// Of both files. Raise it with any change to a form that is kept in a [`InputStore`].
 const FORMAT_VERSION: u32 = 2;
 const SIGNATURE: &[u8] = b"fieldtrial world";
 /// Files are hashed from the smallest up, until this many bytes have been: a mosaic must not hold up every run.
@@ -26,7 +26,7 @@ const SIDECARS: [&str; 8] = ["cpg", "dbf", "hdr", "jgw", "pgw", "prj", "shx", "t
 
 /// How a mission was loaded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Inputs {
+pub struct RunInputs {
     version: u32,
     /// The version of the program that made the run.
     pub fieldtrial: String,
@@ -49,9 +49,9 @@ pub struct InputFile {
     pub sha256: Option<String>,
 }
 
-impl Inputs {
+impl RunInputs {
     /// Lists and hashes the files that a mission was loaded from.
-    pub fn new(mission: &Path, settings: &[String], store: &Store) -> Self {
+    pub fn new(mission: &Path, settings: &[String], store: &InputStore) -> Self {
         Self {
             version: FORMAT_VERSION,
             fieldtrial: VERSION.into(),
@@ -62,7 +62,7 @@ impl Inputs {
     }
 
     /// Writes both files.
-    pub fn write(&self, store: &Store, folder: &RunFolder) -> Result<(), Error> {
+    pub fn write(&self, store: &InputStore, folder: &RunFolder) -> Result<(), Error> {
         folder.stream_whole(&folder.world(), |file| {
             // A resumed run keeps the store of the run that it goes on from.
             let version = if store.is_version_1 { 1 } else { FORMAT_VERSION };
@@ -89,7 +89,7 @@ impl Inputs {
     }
 
     /// Reads what was read from the files.
-    pub fn read_store(folder: &RunFolder) -> Result<Store, Error> {
+    pub fn read_store(folder: &RunFolder) -> Result<InputStore, Error> {
         let path = folder.world();
         let mut file = open_file(&path).map_err(missing(&path))?;
         let (mut signature, mut version) = ([0; SIGNATURE.len()], [0; 4]);
@@ -102,7 +102,7 @@ impl Inputs {
         let version = u32::from_le_bytes(version);
         check_version(version.into(), &path)?;
         let bytes = unpack(file).map_err(damaged(&path))?;
-        let mut store: Store = postcard::from_bytes(&bytes).map_err(damaged(&path))?;
+        let mut store: InputStore = postcard::from_bytes(&bytes).map_err(damaged(&path))?;
         store.is_version_1 = version == 1;
         Ok(store)
     }

@@ -1,6 +1,6 @@
 //! A run's folder: what was asked in `run.json`, and what happened in `record.mcap`.
 //!
-//! The assessment reads these two files and nothing else. A replay also needs the [`Inputs`].
+//! The assessment reads these two files and nothing else. A replay also needs the [`RunInputs`].
 
 mod entry;
 mod folder;
@@ -15,15 +15,15 @@ mod writer;
 
 use std::path::{Path, PathBuf};
 
-pub use config::Account;
-pub use entry::{CLEARANCE_RANGE, Ending, Entry, Event, RESUME_AID};
-pub use folder::{Format, RunFolder};
-pub use inputs::{InputFile, Inputs, VERSION};
-pub use link::{Link, Spread, Traffic};
-pub use manifest::Manifest;
-pub use reader::Reader;
+pub use config::InputSummary;
+pub use entry::{CLEARANCE_RANGE, Ending, Event, RESUME_AID, RecordEntry};
+pub use folder::{ReportFormat, RunFolder};
+pub use inputs::{InputFile, RunInputs, VERSION};
+pub use link::{CommandStatistics, LinkStatistics, MeanAndMax};
+pub use manifest::RunManifest;
+pub use reader::RecordReader;
 pub use ticks::{by_tick, events_in, recorded_motion};
-pub use writer::{Writer, truth_frame};
+pub use writer::{RecordWriter, truth_frame};
 
 /// Why a run is invalid whose record has no end.
 pub const CUT_SHORT: &str = "the record stops before the end of the run";
@@ -43,8 +43,8 @@ impl Error {
     }
 }
 
-impl From<Error> for config::Faults {
+impl From<Error> for config::InputErrors {
     fn from(error: Error) -> Self {
-        config::Fault::new(error.to_string()).into()
+        config::InputError::new(error.to_string()).into()
     }
 }

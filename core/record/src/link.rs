@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The link to the stack, over a whole run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Link {
+pub struct LinkStatistics {
     /// Such as `ROS 2 jazzy`, or `rosbridge`.
     pub carrier: String,
     /// Simulated seconds per second, as last asked for; `None` for as fast as can be.
@@ -23,13 +23,13 @@ pub struct Link {
     /// The commands that asked for more than their range.
     pub clamped: usize,
     /// One for each vehicle that the stack could command.
-    pub vehicles: Vec<Traffic>,
+    pub vehicles: Vec<CommandStatistics>,
 }
 
 /// The commands for one vehicle. Times are simulated, unless they say `wall`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Traffic {
+pub struct CommandStatistics {
     /// Its name.
     pub vehicle: String,
     /// How many came that move it.
@@ -41,15 +41,15 @@ pub struct Traffic {
     /// The mission's time when the last came.
     pub last_command_s: Option<f64>,
     /// From a command's stamp to its arrival; `None` if they have no stamps.
-    pub latency_s: Option<Spread>,
+    pub latency_s: Option<MeanAndMax>,
     /// From the latest measurement sent to the next command; in lock-step, from a step to its `step_done`.
-    pub reply_wall_s: Option<Spread>,
+    pub reply_wall_s: Option<MeanAndMax>,
 }
 
 /// Many values, summed up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Spread {
+pub struct MeanAndMax {
     pub mean: f64,
     pub max: f64,
 }

@@ -1,8 +1,8 @@
 //! `run.json`: the terms that a run is assessed on.
 
-use config::Account;
+use config::InputSummary;
 use serde::{Deserialize, Serialize};
-use tasks::{Criterion, Script, Task};
+use tasks::{Criterion, MissionOutline, VehicleTask};
 use world::{LocalFrame, Zone};
 
 use crate::folder::read_file;
@@ -13,7 +13,7 @@ const FORMAT_VERSION: u32 = 2;
 
 /// What was asked of the vehicles, written before the run starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Manifest {
+pub struct RunManifest {
     /// The mission's name.
     pub mission: String,
     /// What the run's randomness came from.
@@ -23,12 +23,12 @@ pub struct Manifest {
     /// The time allowed.
     pub time_limit_s: f64,
     /// One for each vehicle. Entries of the record count vehicles in this order.
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<VehicleTask>,
     /// Those that are in force from the start.
     pub zones: Vec<Zone>,
     /// The places, routes, zones, actors and phases that the mission names.
     #[serde(default)]
-    pub script: Script,
+    pub script: MissionOutline,
     /// The mission's own, beside those that every mission has.
     #[serde(default)]
     pub criteria: Vec<Criterion>,
@@ -41,7 +41,7 @@ pub struct Manifest {
     pub warnings: Vec<String>,
     /// What was used of each file, and what was left out.
     #[serde(default)]
-    pub inputs: Vec<Account>,
+    pub inputs: Vec<InputSummary>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +51,7 @@ struct Versioned<T> {
     content: T,
 }
 
-impl Manifest {
+impl RunManifest {
     /// With what an earlier run found as it read its files, which a run from its folder does not read again.
     pub fn with_notes_of(self, earlier: &Self) -> Self {
         Self { warnings: earlier.warnings.clone(), inputs: earlier.inputs.clone(), ..self }

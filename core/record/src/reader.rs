@@ -13,11 +13,11 @@ use world::{Motion, Tick};
 
 use crate::folder::open_file;
 use crate::writer::{EVENT_TOPIC, bodies, truth_topic};
-use crate::{Entry, Error, Event, Manifest, RunFolder};
+use crate::{Error, Event, RecordEntry, RunFolder, RunManifest};
 
 /// The entries of a record, in order. They stop at the first damage, and so without [`crate::Event::Ended`].
-pub struct Reader {
-    manifest: Manifest,
+pub struct RecordReader {
+    manifest: RunManifest,
     format_version: u32,
     file: BufReader<File>,
     mcap: LinearReader,
@@ -30,12 +30,12 @@ enum Channel {
     Events,
 }
 
-impl Reader {
+impl RecordReader {
     /// Opens the record in a run's folder.
     pub fn open(folder: &RunFolder) -> Result<Self, Error> {
         /// Far more than the writer puts in one piece, and little enough to allocate for a damaged length.
         const LONGEST_PIECE: usize = 256 << 20;
-        let (manifest, format_version) = Manifest::read(folder)?;
+        let (manifest, format_version) = RunManifest::read(folder)?;
         let file = BufReader::new(open_file(&folder.record()).map_err(Error::at(&folder.record()))?);
         let options = LinearReaderOptions::default()
             .with_prevalidate_chunk_crcs(true)
@@ -50,15 +50,15 @@ impl Reader {
     }
 
     /// What the run was asked to do.
-    pub fn manifest(&self) -> &Manifest {
+    pub fn manifest(&self) -> &RunManifest {
         &self.manifest
     }
 }
 
-impl Iterator for Reader {
-    type Item = (Tick, Entry);
+impl Iterator for RecordReader {
+    type Item = (Tick, RecordEntry);
 
-    fn next(&mut self) -> Option<(Tick, Entry)> {
+    fn next(&mut self) -> Option<(Tick, RecordEntry)> {
         loop {
             let record = match self.mcap.next_event()?.ok()? {
                 LinearReadEvent::Record { opcode, data } => mcap::parse_record(opcode, data).ok()?,
@@ -95,31 +95,33 @@ impl Iterator for Reader {
 }
 
 impl Channel {
-    fn entry(&self, bytes: &[u8]) -> Option<Entry> {
+    fn entry(&self, bytes: &[u8]) -> Option<RecordEntry> {
         match *self {
-            Self::Events => {
-                serde_json::from_str(&decode::<std_msgs::String>(bytes).ok()?.data).ok().map(Entry::Event)
-            }
-            Self::Truth(vehicle) => Some(Entry::State { vehicle, motion: motion(bytes)? }),
-            Self::Actor(actor) => Some(Entry::Actor { actor, motion: motion(bytes)? }),
+            Self::Events => serde_json::from_str(&decode::<std_msgs::String>(bytes).ok()?.data)
+                .ok()
+                .map(RecordEntry::Event),
+            Self::Truth(vehicle) => Some(RecordEntry::State { vehicle, motion: motion(bytes)? }),
+            Self::Actor(actor) => Some(RecordEntry::Actor { actor, motion: motion(bytes)? }),
         }
     }
 }
 
 /// Version 1 named an actor only in words, between backticks.
-fn migrate_version_1(entry: &mut Entry, manifest: &Manifest) {
+fn migrate_version_1(entry: &mut RecordEntry, manifest: &RunManifest) {
     let actors = &manifest.script.actors;
-    if let Entry::Event(Event::Collision { other, actor, .. } | Event::Neared { other, actor, .. }) = entry {
+    if let RecordEntry::Event(Event::Collision { other, actor, .. } | Event::Neared { other, actor, .. }) =
+        entry
+    {
         *actor = actors.iter().position(|actor| *other == format!("`{}`", actor.name));
     }
-    if let Entry::Event(Event::Collision { actor: Some(actor), class, .. }) = entry {
+    if let RecordEntry::Event(Event::Collision { actor: Some(actor), class, .. }) = entry {
         *class = Some(actors[*actor].class);
     }
 }
 
 /// An event that counts more vehicles or actors than the manifest has is another run's.
-fn is_of(manifest: &Manifest, entry: &Entry) -> bool {
-    let Entry::Event(event) = entry else { return true };
+fn is_of(manifest: &RunManifest, entry: &RecordEntry) -> bool {
+    let RecordEntry::Event(event) = entry else { return true };
     let (vehicles, actors) = (manifest.tasks.len(), manifest.script.actors.len());
     match event {
         Event::Ordered { vehicle, order: Order::Follow(slot) } => *vehicle.max(&slot.leader) < vehicles,

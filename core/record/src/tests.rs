@@ -2,20 +2,20 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use nalgebra::{Isometry3, Vector3};
-use tasks::Task;
+use tasks::VehicleTask;
 use world::{GeoPoint, LocalFrame, Motion, Tick};
 
 use super::*;
 
-fn record(folder: &RunFolder, seconds: u64) -> (Manifest, Vec<(Tick, Entry)>) {
+fn record(folder: &RunFolder, seconds: u64) -> (RunManifest, Vec<(Tick, RecordEntry)>) {
     let route = vec![[0.0, 0.0], [0.1, 1.0 / 3.0]].try_into().unwrap();
-    let manifest = Manifest {
+    let manifest = RunManifest {
         void: None,
         mission: "Trial".into(),
         seed: 7,
         origin: LocalFrame::about(GeoPoint { lat: 1.0, lon: 2.0 }),
         time_limit_s: 60.0,
-        tasks: vec![Task {
+        tasks: vec![VehicleTask {
             vehicle: "ugv".into(),
             route: Some(route),
             stability: 1.0,
@@ -39,11 +39,11 @@ fn record(folder: &RunFolder, seconds: u64) -> (Manifest, Vec<(Tick, Entry)>) {
             world_from_body: Isometry3::new(Vector3::x() * second as f64, Vector3::y()),
             ..Motion::default()
         };
-        (Tick(second * Tick::PER_SECOND), Entry::State { vehicle: 0, motion })
+        (Tick(second * Tick::PER_SECOND), RecordEntry::State { vehicle: 0, motion })
     };
-    let end = Entry::Event(Event::Ended { ending: Ending::TimeLimit, digest: "00".into() });
+    let end = RecordEntry::Event(Event::Ended { ending: Ending::TimeLimit, digest: "00".into() });
     let entries: Vec<_> = (0..seconds).map(state).chain([(Tick(seconds * Tick::PER_SECOND), end)]).collect();
-    let mut writer = Writer::create(folder, &manifest).unwrap();
+    let mut writer = RecordWriter::create(folder, &manifest).unwrap();
     entries.iter().for_each(|(tick, entry)| writer.write(*tick, entry).unwrap());
     writer.finish().unwrap();
     (manifest, entries)
@@ -54,7 +54,7 @@ fn what_was_written_is_read_back_exactly() {
     let parent = tempfile::tempdir().unwrap();
     let folder = RunFolder::create(&parent.path().join("run"), false).unwrap();
     let (manifest, entries) = record(&folder, 30);
-    let reader = Reader::open(&folder).unwrap();
+    let reader = RecordReader::open(&folder).unwrap();
     assert_eq!(*reader.manifest(), manifest);
     assert_eq!(reader.collect::<Vec<_>>(), entries);
 }
@@ -66,7 +66,7 @@ fn a_record_cut_short_gives_its_beginning() {
     let (_, entries) = record(&folder, 100);
     let bytes = fs::read(folder.record()).unwrap();
     fs::write(folder.record(), &bytes[..bytes.len() / 2]).unwrap();
-    let read: Vec<_> = Reader::open(&folder).unwrap().collect();
+    let read: Vec<_> = RecordReader::open(&folder).unwrap().collect();
     assert!((10..100).contains(&read.len()) && entries.starts_with(&read));
 }
 
@@ -103,11 +103,12 @@ fn a_record_stops_at_an_event_of_a_vehicle_or_an_actor_that_its_manifest_lacks()
         let folder = RunFolder::existing(parent.path());
         let (manifest, _) = record(&folder, 0);
         fs::remove_file(folder.record()).unwrap();
-        let mut writer = Writer::create(&folder, &manifest).unwrap();
-        let entries = [Event::Wrecked { vehicle: 0 }, stranger].map(|event| (Tick(0), Entry::Event(event)));
+        let mut writer = RecordWriter::create(&folder, &manifest).unwrap();
+        let entries =
+            [Event::Wrecked { vehicle: 0 }, stranger].map(|event| (Tick(0), RecordEntry::Event(event)));
         entries.iter().for_each(|(tick, entry)| writer.write(*tick, entry).unwrap());
         writer.finish().unwrap();
-        assert_eq!(Reader::open(&folder).unwrap().collect::<Vec<_>>(), entries[..1]);
+        assert_eq!(RecordReader::open(&folder).unwrap().collect::<Vec<_>>(), entries[..1]);
     }
 }
 
@@ -121,7 +122,7 @@ fn a_link_that_is_named_like_an_attempt_is_neither_emptied_nor_written_through()
     RunFolder::create(folder.path(), true).unwrap();
     record(&folder, 1);
     assert!(folder.set_aside(1).unwrap_err().to_string().contains("attempt-1"));
-    assert_eq!(Reader::open(&other).unwrap().collect::<Vec<_>>(), entries);
+    assert_eq!(RecordReader::open(&other).unwrap().collect::<Vec<_>>(), entries);
 }
 
 #[test]
@@ -134,10 +135,13 @@ fn a_device_in_place_of_a_file_is_refused() {
         symlink("/dev/null", file).unwrap();
     };
     [folder.record(), folder.inputs(), folder.world()].into_iter().for_each(replace);
-    let mut errors =
-        vec![Reader::open(&folder).err(), Inputs::read(&folder).err(), Inputs::read_store(&folder).err()];
+    let mut errors = vec![
+        RecordReader::open(&folder).err(),
+        RunInputs::read(&folder).err(),
+        RunInputs::read_store(&folder).err(),
+    ];
     replace(folder.manifest());
-    errors.push(Manifest::read(&folder).err());
+    errors.push(RunManifest::read(&folder).err());
     for error in errors {
         assert!(error.unwrap().to_string().contains("not a plain file"));
     }
@@ -149,5 +153,5 @@ fn a_world_that_unpacks_to_two_gibibytes_is_refused() {
     let folder = RunFolder::existing(parent.path());
     let mebibyte = zstd::encode_all(&vec![0; 1 << 20][..], 1).unwrap();
     fs::write(folder.world(), [b"fieldtrial world\x01\0\0\0", &mebibyte.repeat(2048)[..]].concat()).unwrap();
-    assert!(Inputs::read_store(&folder).err().unwrap().to_string().contains("2 GiB or more"));
+    assert!(RunInputs::read_store(&folder).err().unwrap().to_string().contains("2 GiB or more"));
 }

@@ -2,10 +2,12 @@
 
 use world::{Motion, Tick};
 
-use crate::{Entry, Event};
+use crate::{Event, RecordEntry};
 
 /// Every tick from 0 to that of the last entry, each with its entries. Most ticks have none.
-pub fn by_tick(entries: impl Iterator<Item = (Tick, Entry)>) -> impl Iterator<Item = (Tick, Vec<Entry>)> {
+pub fn by_tick(
+    entries: impl Iterator<Item = (Tick, RecordEntry)>,
+) -> impl Iterator<Item = (Tick, Vec<RecordEntry>)> {
     let mut entries = entries.peekable();
     (0..).map(Tick).map_while(move |tick| {
         entries.peek()?;
@@ -14,7 +16,7 @@ pub fn by_tick(entries: impl Iterator<Item = (Tick, Entry)>) -> impl Iterator<It
     })
 }
 
-impl Entry {
+impl RecordEntry {
     /// Whether it tells how the run was conducted or how it ended, and so is written after the simulation's own.
     pub fn is_from_outside(&self) -> bool {
         matches!(self, Self::Event(event) if event.is_remark() || matches!(event, Event::Ended { .. }))
@@ -22,14 +24,14 @@ impl Entry {
 }
 
 /// A vehicle's motion in the entries of one tick. Most ticks have none.
-pub fn recorded_motion(entries: &[Entry], index: usize) -> Option<Motion> {
+pub fn recorded_motion(entries: &[RecordEntry], index: usize) -> Option<Motion> {
     entries.iter().find_map(|entry| match entry {
-        Entry::State { vehicle, motion } if *vehicle == index => Some(*motion),
+        RecordEntry::State { vehicle, motion } if *vehicle == index => Some(*motion),
         _ => None,
     })
 }
 
 /// The events among some entries.
-pub fn events_in(entries: &[Entry]) -> impl Iterator<Item = &Event> + Clone {
-    entries.iter().filter_map(|entry| if let Entry::Event(event) = entry { Some(event) } else { None })
+pub fn events_in(entries: &[RecordEntry]) -> impl Iterator<Item = &Event> + Clone {
+    entries.iter().filter_map(|entry| if let RecordEntry::Event(event) = entry { Some(event) } else { None })
 }

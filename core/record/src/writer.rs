@@ -14,7 +14,7 @@ use messages::tf2_msgs::TFMessage;
 use messages::{Message, encode};
 use world::{Motion, Tick};
 
-use crate::{Entry, Error, Manifest, RunFolder};
+use crate::{Error, RecordEntry, RunFolder, RunManifest};
 
 /// Events are JSON in a `std_msgs/String`.
 pub(crate) const EVENT_TOPIC: &str = "/events";
@@ -34,34 +34,34 @@ pub(crate) fn truth_topic(vehicle: &str) -> String {
 }
 
 /// The names of the vehicles, and then of the actors.
-pub(crate) fn bodies(manifest: &Manifest) -> impl Iterator<Item = &String> {
+pub(crate) fn bodies(manifest: &RunManifest) -> impl Iterator<Item = &String> {
     let actors = manifest.script.actors.iter().map(|actor| &actor.name);
     manifest.tasks.iter().map(|task| &task.vehicle).chain(actors)
 }
 
 /// A record being written. Its times are the mission's.
-pub struct Writer {
+pub struct RecordWriter {
     path: PathBuf,
     mcap: mcap::Writer<BufWriter<File>>,
     event_channel: u16,
     tf_channel: u16,
     /// The vehicles, and then the actors.
-    bodies: Vec<Body>,
+    bodies: Vec<BodyChannel>,
     first_actor: usize,
     last_flush: Tick,
     /// Why a write failed. After one, the library says only that it did.
     failure: Option<String>,
 }
 
-struct Body {
+struct BodyChannel {
     channel: u16,
     base_link: String,
     truth_frame: String,
 }
 
-impl Writer {
+impl RecordWriter {
     /// Writes the manifest and starts the record.
-    pub fn create(folder: &RunFolder, manifest: &Manifest) -> Result<Self, Error> {
+    pub fn create(folder: &RunFolder, manifest: &RunManifest) -> Result<Self, Error> {
         manifest.write(folder)?;
         let path = folder.record();
         let file = BufWriter::new(File::create_new(&path).map_err(Error::at(&path))?);
@@ -71,7 +71,11 @@ impl Writer {
             let tf_channel = add_channel::<TFMessage>(&mut mcap, "/tf")?;
             let bodies = bodies(manifest).map(|name| {
                 let channel = add_channel::<Odometry>(&mut mcap, &truth_topic(name))?;
-                Ok(Body { channel, base_link: format!("{name}/base_link"), truth_frame: truth_frame(name) })
+                Ok(BodyChannel {
+                    channel,
+                    base_link: format!("{name}/base_link"),
+                    truth_frame: truth_frame(name),
+                })
             });
             let (bodies, first_actor) = (bodies.collect::<McapResult<_>>()?, manifest.tasks.len());
             Ok(Self {
@@ -162,14 +166,14 @@ fn offered_qos(is_latched: bool) -> String {
     )
 }
 
-impl Writer {
+impl RecordWriter {
     /// Writes the next entry. Ticks never go back.
-    pub fn write(&mut self, tick: Tick, entry: &Entry) -> Result<(), Error> {
+    pub fn write(&mut self, tick: Tick, entry: &RecordEntry) -> Result<(), Error> {
         let time = tick.nanoseconds();
         let (channel_id, bytes) = match entry {
-            Entry::State { vehicle: index, motion } | Entry::Actor { actor: index, motion } => {
+            RecordEntry::State { vehicle: index, motion } | RecordEntry::Actor { actor: index, motion } => {
                 let Motion { world_from_body, velocity, angular_velocity } = *motion;
-                let first = if matches!(entry, Entry::Actor { .. }) { self.first_actor } else { 0 };
+                let first = if matches!(entry, RecordEntry::Actor { .. }) { self.first_actor } else { 0 };
                 let (body, header) = (&self.bodies[first + index], Header::new(time, "map"));
                 let state = Odometry::exact(
                     header.clone(),
@@ -186,7 +190,7 @@ impl Writer {
                 }
                 written
             }
-            Entry::Event(event) => {
+            RecordEntry::Event(event) => {
                 let data = serde_json::to_string(&event).map_err(Error::at(&self.path))?;
                 (self.event_channel, encode(&std_msgs::String { data }))
             }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
-use sensors::Injection;
+use sensors::InjectedFault;
 use tasks::Order;
-use world::Edit;
+use world::WorldEdit;
 
-use crate::{Driver, Unit};
+use crate::{DriverKind, VehicleUnit};
 
 /// One change. Vehicles and actors are counted as in the mission.
 #[expect(missing_docs, reason = "docs/missions.md defines each")]
@@ -28,14 +28,14 @@ pub enum Action {
         is_at_once: bool,
     },
     Order(usize, Order),
-    Driver(usize, Driver),
+    Driver(usize, DriverKind),
     Signal(String),
     /// It takes the place of any that is there. With none, the flow is mended.
     Fault {
         vehicle: usize,
-        unit: Unit,
-        injection: Option<Arc<Injection>>,
+        unit: VehicleUnit,
+        injection: Option<Arc<InjectedFault>>,
     },
-    Edit(Edit),
+    Edit(WorldEdit),
     EndPhase,
 }

@@ -1,6 +1,6 @@
 //! The people, animals, vehicles, aircraft and obstacles that a mission places and moves.
 
-use config::Place;
+use config::SourceLocation;
 use nalgebra::Point2;
 use vehicles::Craft;
 use world::Route;
@@ -11,7 +11,7 @@ pub struct ActorPlan {
     /// Fit for use in a ROS name.
     pub name: String,
     /// Where the mission defines it.
-    pub place: Place,
+    pub place: SourceLocation,
     /// How it looks, with no id or pose yet.
     pub object: Object,
     /// Where it appears.
@@ -21,7 +21,7 @@ pub struct ActorPlan {
     /// Above the ground.
     pub altitude: f64,
     /// What it sets out on when it appears.
-    pub journey: Option<Journey>,
+    pub journey: Option<ActorRoute>,
     /// With one, it is flown along its journey and not carried, and this is how it starts.
     pub craft: Option<Craft>,
     /// How far it sees, if it keeps watch.
@@ -34,7 +34,7 @@ pub struct ActorPlan {
 
 /// A way to go.
 #[derive(Clone)]
-pub struct Journey {
+pub struct ActorRoute {
     /// Where.
     pub route: Route,
     /// How fast.
@@ -45,9 +45,9 @@ pub struct Journey {
 
 impl ActorPlan {
     /// What the record says of it.
-    pub fn for_record(&self) -> tasks::Actor {
+    pub fn for_record(&self) -> tasks::ActorInfo {
         let size = self.object.mesh.bounds().size().cast::<f64>() * self.object.scale;
-        tasks::Actor {
+        tasks::ActorInfo {
             name: self.name.clone(),
             class: self.object.class,
             size: size.into(),

@@ -1,13 +1,13 @@
 //! The phases and events of a mission.
 
-use config::Place;
+use config::SourceLocation;
 use tasks::Order;
 use world::Tick;
 
 use crate::{Action, Trigger};
 
 /// Something that happens at most once.
-pub struct Event {
+pub struct ScriptedEvent {
     /// For the record.
     pub name: String,
     /// The phase in which its trigger is watched, if not in all.
@@ -29,10 +29,10 @@ pub struct Event {
     /// Whether its `chance` is above 0.
     pub is_possible: bool,
     /// Where the mission defines it.
-    pub place: Place,
+    pub place: SourceLocation,
 }
 
-impl Event {
+impl ScriptedEvent {
     /// Whether it gives a route, a slot or a manoeuvre.
     pub fn gives_order(&self) -> bool {
         let is_order = |action: &Action| {
@@ -56,5 +56,5 @@ pub struct Phase {
     /// If that is an `any` that the clock can meet, those of its parts that take the vehicles' doing.
     pub ways_to_win: Vec<usize>,
     /// Where the mission defines it.
-    pub place: Place,
+    pub place: SourceLocation,
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use config::{Either, Fault, Placed, find_name, quantity};
+use config::{InputError, Located, ShortOrLong, find_name, quantity};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use sensors::{Injection, Quantity};
+use sensors::{InjectedFault, SignalQuantity};
 use serde::Deserialize;
 use world::Tick;
 
-use crate::{Unit, VehiclePlan};
+use crate::{VehiclePlan, VehicleUnit};
 
 quantity!(Chance: NUMBER, 0.0..=1.0);
 quantity!(Delay: TIME, 0.0..=10.0);
@@ -18,74 +18,74 @@ quantity!(Duration: TIME, 0.005..=1e7);
 /// The keys of the action `fault`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct InjectionSpec {
+pub struct FaultSpec {
     /// The name of the vehicle.
-    pub vehicle: Placed<String>,
+    pub vehicle: Located<String>,
     /// The name of one of its units.
     #[serde(rename = "in")]
-    pub unit: Placed<String>,
+    pub unit: Located<String>,
     drop: Option<Chance>,
     delay: Option<Delay>,
     freeze: Option<bool>,
     #[serde(default)]
-    bias: IndexMap<String, Placed<String>>,
+    bias: IndexMap<String, Located<String>>,
     #[serde(default)]
-    noise: IndexMap<String, Placed<String>>,
-    stuck: Option<Placed<Either<String, Vec<String>>>>,
+    noise: IndexMap<String, Located<String>>,
+    stuck: Option<Located<ShortOrLong<String, Vec<String>>>>,
     #[serde(rename = "for")]
     duration: Option<Duration>,
 }
 
 fn find<'a>(
-    name: &Placed<String>,
+    name: &Located<String>,
     kind: &str,
     known: impl IntoIterator<Item = &'a str>,
-) -> Result<usize, Fault> {
+) -> Result<usize, InputError> {
     find_name(name, kind, known).map_err(|fault| fault.or_at(&name.place))
 }
 
 impl VehiclePlan {
     /// The unit of this name.
-    pub fn find_unit(&self, name: &Placed<String>) -> Result<Unit, Fault> {
+    pub fn find_unit(&self, name: &Located<String>) -> Result<VehicleUnit, InputError> {
         let (names, units): (Vec<_>, Vec<_>) = self.units().unzip();
         Ok(units[find(name, &format!("working unit of `{}`", self.name), names)?])
     }
 }
 
-impl InjectionSpec {
+impl FaultSpec {
     /// The fault, for this unit of a vehicle.
-    pub fn resolve(&self, unit: Unit, plan: &VehiclePlan) -> Result<Injection, Fault> {
-        use Quantity::{Brake, Pitch, Roll, Speed, Steer, Throttle, TurnRate};
-        let carried: &[Quantity] = match unit {
-            Unit::Sensor(index) => plan.sensors[index].sensor.quantities(),
-            Unit::Localisation => Quantity::OF_MOTION,
-            Unit::Driver => &[Speed, TurnRate],
-            Unit::Actuator if plan.start.controls_height() => &[Throttle, Brake, Steer, Pitch, Roll],
-            Unit::Actuator => &[Throttle, Brake, Steer],
+    pub fn resolve(&self, unit: VehicleUnit, plan: &VehiclePlan) -> Result<InjectedFault, InputError> {
+        use SignalQuantity::{Brake, Pitch, Roll, Speed, Steer, Throttle, TurnRate};
+        let carried: &[SignalQuantity] = match unit {
+            VehicleUnit::Sensor(index) => plan.sensors[index].sensor.quantities(),
+            VehicleUnit::Localisation => SignalQuantity::OF_MOTION,
+            VehicleUnit::Driver => &[Speed, TurnRate],
+            VehicleUnit::Actuator if plan.start.controls_height() => &[Throttle, Brake, Steer, Pitch, Roll],
+            VehicleUnit::Actuator => &[Throttle, Brake, Steer],
         };
-        let quantity = |name: Placed<String>| {
+        let quantity = |name: Located<String>| {
             let kind = format!("quantity in the flow from `{}`", self.unit.value);
             find(&name, &kind, carried.iter().map(|it| it.key().0)).map(|index| carried[index])
         };
-        let amounts = |spec: &IndexMap<String, Placed<String>>, least: f64| {
-            let amount = |(name, text): (&String, &Placed<String>)| {
-                let quantity = quantity(Placed { value: name.clone(), place: text.place.clone() })?;
+        let amounts = |spec: &IndexMap<String, Located<String>>, least: f64| {
+            let amount = |(name, text): (&String, &Located<String>)| {
+                let quantity = quantity(Located { value: name.clone(), place: text.place.clone() })?;
                 let amount = quantity.key().1.parse(text, least..=1000.0);
                 Ok((quantity, amount.map_err(|fault| fault.or_at(&text.place))?))
             };
-            spec.iter().map(amount).collect::<Result<BTreeMap<_, _>, Fault>>()
+            spec.iter().map(amount).collect::<Result<BTreeMap<_, _>, InputError>>()
         };
         let stuck = match &self.stuck {
             None => Vec::new(),
-            Some(names) if unit != Unit::Actuator => {
+            Some(names) if unit != VehicleUnit::Actuator => {
                 Err(names.fault("only an actuator can be stuck").help("use `freeze: true`"))?
             }
-            Some(Placed { value, place }) => {
+            Some(Located { value, place }) => {
                 let names = match value.clone() {
-                    Either::Short(name) => vec![name],
-                    Either::Long(names) => names,
+                    ShortOrLong::Short(name) => vec![name],
+                    ShortOrLong::Long(names) => names,
                 };
-                let named = names.into_iter().map(|value| quantity(Placed { value, place: place.clone() }));
+                let named = names.into_iter().map(|value| quantity(Located { value, place: place.clone() }));
                 named.collect::<Result<_, _>>()?
             }
         };
@@ -95,7 +95,7 @@ impl InjectionSpec {
             let fault = self.unit.fault("this does not say what goes wrong");
             return Err(fault.help("add `drop`, `delay`, `freeze`, `bias`, `noise` or `stuck`"));
         }
-        Ok(Injection {
+        Ok(InjectedFault {
             drop: self.drop.map_or(0.0, |chance| *chance),
             delay: Tick::from_seconds(self.delay.map_or(0.0, |delay| *delay)),
             freezes: self.freeze.unwrap_or(false),

@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use config::{Document, Fault, Faults, find_name};
+use config::{InputError, InputErrors, YamlDocument, find_name};
 use nalgebra::Point2;
-use sensors::Injection;
+use sensors::InjectedFault;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use vehicles::Twist;
 use world::Manoeuvre;
 
-use crate::{InjectionSpec, Mission, Unit};
+use crate::{FaultSpec, Scenario, VehicleUnit};
 
 /// In m/s and in rad/s: beyond any vehicle.
 const FASTEST: f64 = 1000.0;
@@ -64,19 +64,19 @@ pub enum Intervention {
 
 /// An intervention whose names have been looked up.
 #[derive(Clone)]
-pub enum Deed {
+pub enum ResolvedIntervention {
     /// Sets off the event of this index.
     Fire(usize),
     /// Injects a fault into a unit of a vehicle, or with `None` mends the unit.
-    Inject(usize, Unit, Option<Arc<Injection>>),
+    Inject(usize, VehicleUnit, Option<Arc<InjectedFault>>),
     /// Takes control of a vehicle, or with `None` gives control back.
-    Steer(usize, Option<Steering>),
+    Steer(usize, Option<OperatorCommand>),
 }
 
 /// How an operator moves a vehicle.
 #[derive(Clone)]
 #[expect(missing_docs, reason = "each is as the intervention of the same name")]
-pub enum Steering {
+pub enum OperatorCommand {
     Twist(Twist),
     Route { points: Vec<Point2<f64>>, heights: Vec<f64>, speed: Option<f64> },
     Manoeuvre(Manoeuvre, Option<f64>),
@@ -84,47 +84,61 @@ pub enum Steering {
 
 impl Intervention {
     /// Looks up its names, and checks its numbers.
-    pub fn resolve(&self, mission: &Mission) -> Result<Deed, Faults> {
-        let index = |name| find_name(name, "vehicle", mission.vehicles.iter().map(|plan| plan.name.as_str()));
+    pub fn resolve(&self, scenario: &Scenario) -> Result<ResolvedIntervention, InputErrors> {
+        let index =
+            |name| find_name(name, "vehicle", scenario.vehicles.iter().map(|plan| plan.name.as_str()));
         Ok(match self {
-            Self::Fire { event } => {
-                Deed::Fire(find_name(event, "event", mission.events.iter().map(|event| event.name.as_str()))?)
-            }
+            Self::Fire { event } => ResolvedIntervention::Fire(find_name(
+                event,
+                "event",
+                scenario.events.iter().map(|event| event.name.as_str()),
+            )?),
             Self::Fault { vehicle, .. } => {
                 let (vehicle, text) = (index(vehicle)?, json!(self)["fault"].to_string());
-                let spec: InjectionSpec = Document::parse(&text, Path::new("the fault"))?.decode()?;
-                let unit = mission.vehicles[vehicle].find_unit(&spec.unit)?;
-                let injection = spec.resolve(unit, &mission.vehicles[vehicle])?;
-                Deed::Inject(vehicle, unit, Some(injection.into()))
+                let spec: FaultSpec = YamlDocument::parse(&text, Path::new("the fault"))?.decode()?;
+                let unit = scenario.vehicles[vehicle].find_unit(&spec.unit)?;
+                let injection = spec.resolve(unit, &scenario.vehicles[vehicle])?;
+                ResolvedIntervention::Inject(vehicle, unit, Some(injection.into()))
             }
             Self::Mend { vehicle, unit } => {
                 let vehicle = index(vehicle)?;
-                let (names, units): (Vec<_>, Vec<_>) = mission.vehicles[vehicle].units().unzip();
-                Deed::Inject(vehicle, units[find_name(unit, "unit", names.into_iter())?], None)
+                let (names, units): (Vec<_>, Vec<_>) = scenario.vehicles[vehicle].units().unzip();
+                ResolvedIntervention::Inject(
+                    vehicle,
+                    units[find_name(unit, "unit", names.into_iter())?],
+                    None,
+                )
             }
             Self::Drive { vehicle, speed, turn_rate, climb } => {
                 if ![speed, turn_rate, climb].iter().all(|rate| rate.abs() < FASTEST) {
-                    Err(Fault::new("no vehicle moves like that").help("give m/s and rad/s"))?;
+                    Err(InputError::new("no vehicle moves like that").help("give m/s and rad/s"))?;
                 }
-                Deed::Steer(
+                ResolvedIntervention::Steer(
                     index(vehicle)?,
-                    Some(Steering::Twist(Twist { climb: *climb, ..Twist::level(*speed, *turn_rate) })),
+                    Some(OperatorCommand::Twist(Twist { climb: *climb, ..Twist::level(*speed, *turn_rate) })),
                 )
             }
             Self::Route { vehicle, points, heights, speed } => {
                 if !(heights.is_empty() || heights.len() == points.len())
                     || !heights.iter().all(|z| z.abs() < 1e5)
                 {
-                    Err(Fault::new("these heights do not fit the route")
+                    Err(InputError::new("these heights do not fit the route")
                         .help("give one for each point, or none"))?;
                 }
                 let points: Vec<Point2<f64>> = points.iter().copied().map(Into::into).collect();
-                if points.is_empty() || points.iter().any(|point| mission.world.ground.at(*point).is_none()) {
-                    Err(Fault::new("this route is empty, or leaves the site").help("keep it on the map"))?;
+                if points.is_empty() || points.iter().any(|point| scenario.world.ground.at(*point).is_none())
+                {
+                    Err(
+                        InputError::new("this route is empty, or leaves the site").help("keep it on the map")
+                    )?;
                 }
-                Deed::Steer(
+                ResolvedIntervention::Steer(
                     index(vehicle)?,
-                    Some(Steering::Route { points, heights: heights.clone(), speed: checked(*speed)? }),
+                    Some(OperatorCommand::Route {
+                        points,
+                        heights: heights.clone(),
+                        speed: checked(*speed)?,
+                    }),
                 )
             }
             Self::Manoeuvre { vehicle, manoeuvre, speed } => {
@@ -132,19 +146,24 @@ impl Intervention {
                     index(vehicle)?,
                     matches!(manoeuvre, Manoeuvre::TakeOff { .. } | Manoeuvre::Land { .. }),
                 );
-                let plan = &mission.vehicles[vehicle];
+                let plan = &scenario.vehicles[vehicle];
                 if !plan.start.controls_height() || needs_legs && !plan.start.has_landing_gear() {
-                    Err(Fault::new(format!("`{}` cannot {}", plan.name, manoeuvre.words()))
+                    Err(InputError::new(format!("`{}` cannot {}", plan.name, manoeuvre.words()))
                         .help("give it a route"))?;
                 }
                 if !manoeuvre.is_sound() {
-                    Err(Fault::new("no craft can follow this")
+                    Err(InputError::new("no craft can follow this")
                         .help("give metres and radians, with sizes and rates above zero"))?;
                 }
-                Deed::Steer(vehicle, Some(Steering::Manoeuvre(*manoeuvre, checked(*speed)?)))
+                ResolvedIntervention::Steer(
+                    vehicle,
+                    Some(OperatorCommand::Manoeuvre(*manoeuvre, checked(*speed)?)),
+                )
             }
-            Self::Hold { vehicle } => Deed::Steer(index(vehicle)?, Some(Steering::Twist(Twist::default()))),
-            Self::Release { vehicle } => Deed::Steer(index(vehicle)?, None),
+            Self::Hold { vehicle } => {
+                ResolvedIntervention::Steer(index(vehicle)?, Some(OperatorCommand::Twist(Twist::default())))
+            }
+            Self::Release { vehicle } => ResolvedIntervention::Steer(index(vehicle)?, None),
         })
     }
 
@@ -181,9 +200,9 @@ impl Intervention {
     }
 }
 
-fn checked(speed: Option<f64>) -> Result<Option<f64>, Fault> {
+fn checked(speed: Option<f64>) -> Result<Option<f64>, InputError> {
     let is_sane = speed.is_none_or(|speed| speed > 0.0 && speed < FASTEST);
     is_sane
         .then_some(speed)
-        .ok_or_else(|| Fault::new("no vehicle keeps to this speed").help("give m/s, above zero"))
+        .ok_or_else(|| InputError::new("no vehicle keeps to this speed").help("give m/s, above zero"))
 }

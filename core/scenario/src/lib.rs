@@ -1,6 +1,6 @@
 //! A checked mission with its world loaded: all that a run needs, and nothing that changes during one.
 //!
-//! The `missions` crate makes a [`Mission`] from a file. Nothing here reads a GIS file.
+//! The `missions` crate makes a [`Scenario`] from a file. Nothing here reads a GIS file.
 
 mod action;
 mod actor;
@@ -14,11 +14,11 @@ mod trigger;
 mod vehicle;
 
 pub use action::Action;
-pub use actor::{ActorPlan, Journey};
-pub use event::{Event, Phase};
-pub use fault_spec::InjectionSpec;
-pub use intervention::{Deed, Intervention, Steering};
-pub use ros::{Grant, Handover, Preset, QosSpec, Reliability, Ros};
-pub use scenario::Mission;
-pub use trigger::{Body, Trigger};
-pub use vehicle::{Driver, FIXED_UNITS, Mode, Unit, VehiclePlan};
+pub use actor::{ActorPlan, ActorRoute};
+pub use event::{Phase, ScriptedEvent};
+pub use fault_spec::FaultSpec;
+pub use intervention::{Intervention, OperatorCommand, ResolvedIntervention};
+pub use ros::{GoalDelivery, QosSpec, Reliability, RosPreset, RosSettings, StackPrivilege};
+pub use scenario::Scenario;
+pub use trigger::{Trigger, VehicleOrActor};
+pub use vehicle::{DriverKind, FIXED_UNITS, UnitMode, VehiclePlan, VehicleUnit};

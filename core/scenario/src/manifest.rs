@@ -1,18 +1,18 @@
 //! The terms of a mission, as its record states them.
 
-use config::Fault;
-use record::Manifest;
-use tasks::{Order, Task};
+use config::InputError;
+use record::RunManifest;
+use tasks::{Order, VehicleTask};
 use vehicles::TwistFeedback;
 use world::Manoeuvre;
 
-use crate::{Action, Driver, Grant, Mission, Mode, VehiclePlan};
+use crate::{Action, DriverKind, Scenario, StackPrivilege, UnitMode, VehiclePlan};
 
-impl Mission {
+impl Scenario {
     /// What a run of it is to be assessed on.
-    pub fn manifest(&self) -> Manifest {
+    pub fn manifest(&self) -> RunManifest {
         let under_test = (0..self.vehicles.len()).filter(|vehicle| self.is_under_test(*vehicle));
-        Manifest {
+        RunManifest {
             mission: self.name.clone(),
             seed: self.seed,
             origin: self.world.frame,
@@ -26,7 +26,7 @@ impl Mission {
                 .chain(grants(self))
                 .map(String::from)
                 .collect(),
-            void: (self.needs_ros() && self.ros.grants(Grant::Truth))
+            void: (self.needs_ros() && self.ros.grants(StackPrivilege::Truth))
                 .then(|| "the run is void: `ros.grant` lets the stack read true state and teleport".into()),
             warnings: self.warnings.iter().map(|warning| warning.message.clone()).collect(),
             inputs: self.inputs.clone(),
@@ -34,9 +34,9 @@ impl Mission {
     }
 
     /// The task that a vehicle starts with.
-    pub fn task(&self, vehicle: usize) -> Task {
+    pub fn task(&self, vehicle: usize) -> VehicleTask {
         let plan = &self.vehicles[vehicle];
-        Task {
+        VehicleTask {
             vehicle: plan.name.clone(),
             route: plan.route.clone(),
             speed: plan.speed,
@@ -51,28 +51,30 @@ impl Mission {
     }
 
     /// Refuses a record whose vehicles and actors are not its own, and which therefore cannot be played in it.
-    pub fn check_matches(&self, manifest: &Manifest) -> Result<(), Fault> {
+    pub fn check_matches(&self, manifest: &RunManifest) -> Result<(), InputError> {
         let vehicles = self.vehicles.iter().map(|plan| &plan.name);
         let actors = self.actors.iter().map(|plan| &plan.name);
         match vehicles.eq(manifest.tasks.iter().map(|task| &task.vehicle))
             && actors.eq(manifest.script.actors.iter().map(|actor| &actor.name))
         {
             true => Ok(()),
-            false => Err(Fault::new("the record has other vehicles or actors than the mission beside it")
-                .help("copy the run's folder again")),
+            false => {
+                Err(InputError::new("the record has other vehicles or actors than the mission beside it")
+                    .help("copy the run's folder again"))
+            }
         }
     }
 }
 
-fn aids(mission: &Mission, vehicle: usize) -> impl Iterator<Item = &'static str> {
-    let plan = &mission.vehicles[vehicle];
-    let of_driver = (plan.driver == Driver::Waypoint).then(|| plan.aids_of_built_in_driver());
+fn aids(scenario: &Scenario, vehicle: usize) -> impl Iterator<Item = &'static str> {
+    let plan = &scenario.vehicles[vehicle];
+    let of_driver = (plan.driver == DriverKind::Waypoint).then(|| plan.aids_of_built_in_driver());
     let of_sensors = plan.sensors.iter().flat_map(|mounted| mounted.sensor.aids.iter().copied());
     let of_sensors =
-        of_sensors.filter(|aid| !(mission.ros.is_planar && *aid == sensors::IDEAL_HEIGHT_AND_TILT));
+        of_sensors.filter(|aid| !(scenario.ros.is_planar && *aid == sensors::IDEAL_HEIGHT_AND_TILT));
     let follows_fire =
         |action: &Action| matches!(action, Action::Order(_, Order::Manoeuvre(Manoeuvre::FollowFire { .. })));
-    let fire_front = mission.actions().any(follows_fire).then_some("fire_front");
+    let fire_front = scenario.actions().any(follows_fire).then_some("fire_front");
     of_driver.into_iter().flatten().chain(of_sensors).chain(fire_front)
 }
 
@@ -81,7 +83,7 @@ impl VehiclePlan {
     pub fn aids_of_built_in_driver(&self) -> impl Iterator<Item = &'static str> + use<> {
         ["built_in_driver"]
             .into_iter()
-            .chain((self.localisation == Mode::Simulated).then_some("ideal_odometry"))
+            .chain((self.localisation == UnitMode::Simulated).then_some("ideal_odometry"))
     }
 
     /// What helps a stack that commands a twist, if the vehicle follows the twist by its true state.
@@ -94,16 +96,16 @@ impl VehiclePlan {
     }
 }
 
-fn grants(mission: &Mission) -> impl Iterator<Item = &'static str> {
-    let granted = mission.ros.grants.iter().map(|grant| match grant {
-        Grant::LeaderPose => "leader_pose",
-        Grant::Map => "prior_map",
-        Grant::AllVehicles => "all_vehicles",
-        Grant::Reset => "reset",
-        Grant::Truth => "true_state",
+fn grants(scenario: &Scenario) -> impl Iterator<Item = &'static str> {
+    let granted = scenario.ros.grants.iter().map(|grant| match grant {
+        StackPrivilege::LeaderPose => "leader_pose",
+        StackPrivilege::Map => "prior_map",
+        StackPrivilege::AllVehicles => "all_vehicles",
+        StackPrivilege::Reset => "reset",
+        StackPrivilege::Truth => "true_state",
     });
     let settings =
-        [(mission.ros.lock_step.is_some(), "lock_step"), (mission.ros.is_planar, "planar_odometry")];
+        [(scenario.ros.lock_step.is_some(), "lock_step"), (scenario.ros.is_planar, "planar_odometry")];
     let set = settings.into_iter().filter_map(|(is_set, name)| is_set.then_some(name));
-    granted.chain(set).filter(|_| mission.needs_ros())
+    granted.chain(set).filter(|_| scenario.needs_ros())
 }

@@ -1,6 +1,6 @@
 //! How the stack under test is connected, and what it is granted.
 
-use config::Placed;
+use config::Located;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use world::Tick;
 /// Names, frames and habits that a well-known stack expects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Preset {
+pub enum RosPreset {
     /// Navigation 2.
     Nav2,
     /// LiDAR-inertial odometry, such as LIO-SAM or FAST-LIO.
@@ -19,7 +19,7 @@ pub enum Preset {
 /// Something that a stack has only if the mission says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Grant {
+pub enum StackPrivilege {
     /// Its leader's true pose and speed.
     LeaderPose,
     /// An occupancy map of the scenery.
@@ -35,7 +35,7 @@ pub enum Grant {
 /// How a stack is handed its way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Handover {
+pub enum GoalDelivery {
     /// The next few waypoints, as a goal of Nav2's action of that name.
     NavigateThroughPoses,
     /// The waypoint that is due, likewise.
@@ -48,7 +48,7 @@ pub enum Handover {
     None,
 }
 
-impl Handover {
+impl GoalDelivery {
     /// Whether it is by one of Nav2's actions.
     pub fn is_action(self) -> bool {
         !matches!(self, Self::GoalPose | Self::None)
@@ -78,15 +78,15 @@ pub enum Reliability {
 
 /// The `ros` block, with its preset and defaults filled in.
 #[derive(Clone, Debug)]
-pub struct Ros {
+pub struct RosSettings {
     /// It also decides the usual names.
-    pub preset: Option<Preset>,
+    pub preset: Option<RosPreset>,
     /// From a topic's usual name to the one to use, such as `/ugv/cmd_vel: /cmd_vel`.
-    pub topics: IndexMap<String, Placed<String>>,
+    pub topics: IndexMap<String, Located<String>>,
     /// The same for frames.
-    pub frames: IndexMap<String, Placed<String>>,
+    pub frames: IndexMap<String, Located<String>>,
     /// By a topic's usual name, or by the one that it has.
-    pub qos: IndexMap<String, Placed<QosSpec>>,
+    pub qos: IndexMap<String, Located<QosSpec>>,
     /// Whether the simulator publishes this edge of the tree of frames.
     pub map_to_odom: bool,
     /// Likewise.
@@ -98,9 +98,9 @@ pub struct Ros {
     /// Whether all is told as if the ground were level, at a height of zero.
     pub is_planar: bool,
     /// How goals are handed over.
-    pub goals: Handover,
+    pub goals: GoalDelivery,
     /// What the stack has beyond its sensors and its task.
-    pub grants: Vec<Grant>,
+    pub grants: Vec<StackPrivilege>,
     /// Of the occupancy map, in metres.
     pub map_resolution: f64,
     /// How often the simulator waits for the stack, if it does.
@@ -109,17 +109,17 @@ pub struct Ros {
     pub patience: f64,
 }
 
-impl Ros {
+impl RosSettings {
     /// The period of odometry and of `/tf`. A lock-step is a multiple of it, so that they bear each step's stamp.
     pub const STEP: Tick = Tick(Tick::PER_SECOND / 50);
 
     /// Whether the stack is taken to be Nav2.
     pub fn is_nav2(&self) -> bool {
-        self.preset == Some(Preset::Nav2) || self.goals.is_action()
+        self.preset == Some(RosPreset::Nav2) || self.goals.is_action()
     }
 
     /// Whether the stack has this.
-    pub fn grants(&self, grant: Grant) -> bool {
+    pub fn grants(&self, grant: StackPrivilege) -> bool {
         self.grants.contains(&grant)
     }
 }

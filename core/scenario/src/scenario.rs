@@ -1,18 +1,20 @@
 //! The scenario, and what can be asked of it.
 
-use config::{Account, Fault};
+use config::{InputError, InputSummary};
 use sensors::mover_id;
-use tasks::{Criterion, Script};
-use vehicles::{Party, Vehicle};
-use world::objects::{Object, Objects};
+use tasks::{Criterion, MissionOutline};
+use vehicles::{ContactPartner, Vehicle};
+use world::objects::{Object, ObjectSet};
 use world::{Tick, World, Zone};
 
-use crate::{Action, ActorPlan, Driver, Event, Grant, Phase, Preset, Ros, VehiclePlan};
+use crate::{
+    Action, ActorPlan, DriverKind, Phase, RosPreset, RosSettings, ScriptedEvent, StackPrivilege, VehiclePlan,
+};
 
 /// A mission that has passed its checks, with its world loaded and its vehicles parked at their starts.
 ///
 /// It does not change during a run, so any number of simulations can share it.
-pub struct Mission {
+pub struct Scenario {
     /// What it is called.
     pub name: String,
     /// What all randomness in a run comes from.
@@ -30,17 +32,17 @@ pub struct Mission {
     /// With none, the mission is over when every route is completed.
     pub phases: Vec<Phase>,
     /// In the order in which they are tried at each tick.
-    pub events: Vec<Event>,
+    pub events: Vec<ScriptedEvent>,
     /// What it names.
-    pub script: Script,
+    pub script: MissionOutline,
     /// Its own, beside those that every mission has.
     pub criteria: Vec<Criterion>,
     /// How the stack under test is connected.
-    pub ros: Ros,
+    pub ros: RosSettings,
     /// What was assumed or mended in the input.
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<InputError>,
     /// What was used of each file, and what was left out.
-    pub inputs: Vec<Account>,
+    pub inputs: Vec<InputSummary>,
     /// Its YAML, with its parts included, its settings made and its parameters filled in.
     pub resolved: String,
     /// Its zones, with those that its events add.
@@ -49,7 +51,7 @@ pub struct Mission {
     pub has_scenery: bool,
 }
 
-impl Mission {
+impl Scenario {
     /// Whether anything outside the simulator takes part.
     pub fn needs_ros(&self) -> bool {
         self.needs_ros_for_vehicles() || self.actors.iter().any(|actor| actor.is_external)
@@ -58,13 +60,13 @@ impl Mission {
     /// The same, but for external actors, which DIS can move too.
     pub fn needs_ros_for_vehicles(&self) -> bool {
         (0..self.vehicles.len()).any(|vehicle| self.is_connected(vehicle))
-            || self.ros.grants(Grant::AllVehicles)
-            || self.ros.preset == Some(Preset::Lio)
+            || self.ros.grants(StackPrivilege::AllVehicles)
+            || self.ros.preset == Some(RosPreset::Lio)
     }
 
     /// Whether a vehicle's driver, or any other of its units, is ever outside the simulator.
     pub fn is_connected(&self, vehicle: usize) -> bool {
-        self.is_driven_by(vehicle, Driver::Ros) || self.vehicles[vehicle].has_external_unit()
+        self.is_driven_by(vehicle, DriverKind::Ros) || self.vehicles[vehicle].has_external_unit()
     }
 
     /// Whether a vehicle is among those that are connected; or with none such, at all.
@@ -73,7 +75,7 @@ impl Mission {
     }
 
     /// Whether a vehicle has this driver, from the start or later.
-    pub fn is_driven_by(&self, vehicle: usize, driver: Driver) -> bool {
+    pub fn is_driven_by(&self, vehicle: usize, driver: DriverKind) -> bool {
         let hands_over =
             |action: &Action| matches!(action, Action::Driver(own, to) if (*own, *to) == (vehicle, driver));
         self.vehicles[vehicle].driver == driver || self.actions().any(hands_over)
@@ -100,13 +102,13 @@ impl Mission {
     }
 
     /// What to call something that a vehicle ran into.
-    pub fn name_of(&self, party: Party, world: &World) -> String {
+    pub fn name_of(&self, party: ContactPartner, world: &World) -> String {
         match party {
-            Party::Ground => "the ground".into(),
-            Party::Object(id) => {
+            ContactPartner::Ground => "the ground".into(),
+            ContactPartner::Object(id) => {
                 world.scenery.get(id).or(world.movers.get(id)).map_or("an object".into(), ToString::to_string)
             }
-            Party::Vehicle(index) => format!("`{}`", self.vehicles[index].name),
+            ContactPartner::Vehicle(index) => format!("`{}`", self.vehicles[index].name),
         }
     }
 
@@ -116,8 +118,8 @@ impl Mission {
     }
 
     /// The actor that a vehicle ran into, if it was one.
-    pub fn actor_of(&self, party: Party) -> Option<usize> {
-        (0..self.actors.len()).find(|actor| party == Party::Object(self.actor_id(*actor)))
+    pub fn actor_of(&self, party: ContactPartner) -> Option<usize> {
+        (0..self.actors.len()).find(|actor| party == ContactPartner::Object(self.actor_id(*actor)))
     }
 
     /// Puts its vehicles and the actors that are present into a world, for sensors to see.
@@ -133,7 +135,7 @@ impl Mission {
             movers.extend(plan.appearance.objects(vehicle, mover_id(index), &plan.name.as_str().into()));
         }
         movers.extend(actors);
-        world.movers = Objects::new(movers);
+        world.movers = ObjectSet::new(movers);
         let lit = all.filter(|(plan, _)| plan.has_headlights);
         world.headlights = lit
             .map(|(plan, vehicle)| vehicle.motion().world_from_body * plan.appearance.headlights())

@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 use world::Tick;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 /// A condition that holds or not at each tick.
 #[derive(Clone, Debug)]
@@ -14,13 +14,13 @@ pub enum Trigger {
     Reached { vehicle: usize, place: Point2<f64>, within: f64 },
     Entered { vehicle: usize, zone: String },
     Left { vehicle: usize, zone: String, has_been_inside: bool },
-    Near { between: [Body; 2], distance: f64 },
-    Apart { between: [Body; 2], distance: f64 },
+    Near { between: [VehicleOrActor; 2], distance: f64 },
+    Apart { between: [VehicleOrActor; 2], distance: f64 },
     Formed { vehicle: usize, within: f64 },
     Stopped(usize),
     Above { vehicle: usize, altitude: f64 },
     Landed(usize),
-    Reported(Class),
+    Reported(ObjectClass),
     Phase(usize),
     Signal(String),
     Event(String),
@@ -39,7 +39,7 @@ impl Trigger {
 /// Something that has a position, by its index.
 #[derive(Clone, Copy, Debug)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Body {
+pub enum VehicleOrActor {
     Vehicle(usize),
     Actor(usize),
 }

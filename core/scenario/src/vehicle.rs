@@ -1,12 +1,12 @@
 //! One vehicle of a mission: its task, who drives it, and where its units are.
 
-use agents::Habits;
-use config::Place;
+use agents::DriverSettings;
+use config::SourceLocation;
 use schemars::JsonSchema;
 use sensors::{MountedSensor, SensorSuite};
 use serde::Deserialize;
 use vehicles::{Appearance, Vehicle};
-use world::objects::Class;
+use world::objects::ObjectClass;
 use world::{Route, Tick};
 
 /// A vehicle and its task.
@@ -14,7 +14,7 @@ pub struct VehiclePlan {
     /// Fit for use in a ROS name.
     pub name: String,
     /// Where the mission describes it.
-    pub place: Place,
+    pub place: SourceLocation,
     /// As it starts.
     pub start: Vehicle,
     /// How sensors see it.
@@ -22,15 +22,15 @@ pub struct VehiclePlan {
     /// Whether it lights its way after dark.
     pub has_headlights: bool,
     /// Who drives it.
-    pub driver: Driver,
+    pub driver: DriverKind,
     /// Where the unit is that tells the built-in driver its place.
-    pub localisation: Mode,
+    pub localisation: UnitMode,
     /// Where the one is that works the pedals and the steering.
-    pub actuator: Mode,
+    pub actuator: UnitMode,
     /// How the built-in driver does.
-    pub habits: Habits,
+    pub driver_settings: DriverSettings,
     /// The classes of object that the built-in driver reports.
-    pub reports: Vec<Class>,
+    pub reports: Vec<ObjectClass>,
     /// What it carries.
     pub sensors: Vec<MountedSensor>,
     /// What it must drive, until an event says otherwise.
@@ -46,7 +46,7 @@ pub struct VehiclePlan {
 impl VehiclePlan {
     /// Whether any of its units but the driver is outside the simulator.
     pub fn has_external_unit(&self) -> bool {
-        [self.localisation, self.actuator].contains(&Mode::External)
+        [self.localisation, self.actuator].contains(&UnitMode::External)
             || self.sensors.iter().any(|it| it.is_external)
     }
 
@@ -61,9 +61,9 @@ impl VehiclePlan {
     }
 
     /// The units into which a fault can be injected, with their names.
-    pub fn units(&self) -> impl Iterator<Item = (&str, Unit)> {
+    pub fn units(&self) -> impl Iterator<Item = (&str, VehicleUnit)> {
         let sensors =
-            self.sensors.iter().enumerate().map(|(index, it)| (it.name.as_str(), Unit::Sensor(index)));
+            self.sensors.iter().enumerate().map(|(index, it)| (it.name.as_str(), VehicleUnit::Sensor(index)));
         sensors.chain(FIXED_UNITS)
     }
 }
@@ -71,7 +71,7 @@ impl VehiclePlan {
 /// Who drives a vehicle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Driver {
+pub enum DriverKind {
     /// The built-in driver follows the route, or keeps formation.
     Waypoint,
     /// The stack under test sends commands.
@@ -83,7 +83,7 @@ pub enum Driver {
 /// Where a unit is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Mode {
+pub enum UnitMode {
     /// In the simulator.
     #[default]
     Simulated,
@@ -95,7 +95,7 @@ pub enum Mode {
 
 /// One of a vehicle's units, and so the flow of data that comes out of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub enum VehicleUnit {
     /// By its index on the vehicle.
     Sensor(usize),
     /// It tells the built-in driver where the vehicle is.
@@ -107,5 +107,8 @@ pub enum Unit {
 }
 
 /// The units that every vehicle has beside its sensors, with their names.
-pub const FIXED_UNITS: [(&str, Unit); 3] =
-    [("localisation", Unit::Localisation), ("driver", Unit::Driver), ("actuator", Unit::Actuator)];
+pub const FIXED_UNITS: [(&str, VehicleUnit); 3] = [
+    ("localisation", VehicleUnit::Localisation),
+    ("driver", VehicleUnit::Driver),
+    ("actuator", VehicleUnit::Actuator),
+];

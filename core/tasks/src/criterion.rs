@@ -34,7 +34,7 @@ pub enum Limit {
     AtLeast(f64),
 }
 
-/// A metric. Zones and places are those of the [`crate::Script`], and actors are counted as there.
+/// A metric. Zones and places are those of the [`crate::MissionOutline`], and actors are counted as there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "docs/scoring.md defines each")]

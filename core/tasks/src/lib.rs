@@ -3,17 +3,17 @@
 //! Triggers, drivers and scoring all ask here, so they cannot disagree.
 
 mod criterion;
-mod duty;
+mod orders;
+mod outline;
 mod progress;
-mod script;
 mod swept;
 mod task;
 mod trail;
 
 pub use criterion::{Criterion, Goal, Limit, Measure, Statistic};
-pub use duty::{Duty, Order, Slot};
+pub use orders::{FormationSlot, Order, Orders};
+pub use outline::{ActorInfo, EventExpectation, IdentificationRules, MissionOutline, PolygonSet, Stimulus};
 pub use progress::{RouteProgress, distance_to_step};
-pub use script::{Actor, EventPlan, Identification, Region, Script, Stimulus};
 pub use swept::SweptBody;
-pub use task::Task;
+pub use task::VehicleTask;
 pub use trail::Trail;

@@ -2,12 +2,12 @@
 
 use geo::{ConvexHull, Intersects, MultiPoint, Polygon};
 use nalgebra::{Isometry3, Point3};
-use world::{Area, Zone};
+use world::{MapRectangle, Zone};
 
 /// A box that moves from one pose to the next.
 pub struct SweptBody {
     corners: [Point3<f64>; 16],
-    area: Area,
+    area: MapRectangle,
 }
 
 impl SweptBody {
@@ -18,7 +18,7 @@ impl SweptBody {
                 * Point3::new(bounds[index % 2].x, bounds[index / 2 % 2].y, bounds[index / 4 % 2].z)
         };
         let corners: [_; 16] = std::array::from_fn(corner);
-        let area = Area::around(corners.iter().map(Point3::xy)).expect("it has corners");
+        let area = MapRectangle::around(corners.iter().map(Point3::xy)).expect("it has corners");
         Self { corners, area }
     }
 
@@ -34,8 +34,8 @@ impl SweptBody {
     }
 
     /// Whether any of it is over a polygon, which lies within `bounds`.
-    pub fn is_over(&self, polygon: &Polygon, bounds: Area) -> bool {
-        let Area { min, max } = self.area;
+    pub fn is_over(&self, polygon: &Polygon, bounds: MapRectangle) -> bool {
+        let MapRectangle { min, max } = self.area;
         let outline = || MultiPoint::from_iter(self.corners.iter().map(|it| (it.x, it.y))).convex_hull();
         let first = geo::Point::new(self.corners[0].x, self.corners[0].y);
         (min.x <= bounds.max.x && min.y <= bounds.max.y && max.x >= bounds.min.x && max.y >= bounds.min.y)
@@ -53,7 +53,7 @@ mod tests {
     fn is_over(bounds: [Point3<f64>; 2], poses: [[f64; 3]; 2], [min, max]: [[f64; 2]; 2]) -> bool {
         let pose = |[x, y, yaw]: [f64; 3]| Isometry3::new(Vector3::new(x, y, 0.0), Vector3::z() * yaw);
         let polygon = Rect::new(min, max).to_polygon();
-        SweptBody::new(bounds, poses.map(pose)).is_over(&polygon, Area::of(&polygon).unwrap())
+        SweptBody::new(bounds, poses.map(pose)).is_over(&polygon, MapRectangle::of(&polygon).unwrap())
     }
 
     #[test]

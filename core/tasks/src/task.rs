@@ -5,7 +5,7 @@ use world::{Medium, Route};
 
 /// What one vehicle was asked to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Task {
+pub struct VehicleTask {
     /// Its name.
     pub vehicle: String,
     /// In metres east and north. A vehicle may start with none, and be ordered onto others.

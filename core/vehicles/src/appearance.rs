@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point3, Vector3};
 use world::Medium;
-use world::objects::Finish::{Glass, Lamp, Plain};
-use world::objects::{Class, Colour, Material, Mesh, Object, Sketch};
+use world::objects::SurfaceTexture::{Glass, Lamp, Plain};
+use world::objects::{Colour, Material, Mesh, MeshBuilder, Object, ObjectClass};
 
 use crate::spec::BoxSpec;
-use crate::{GroundModel, Model, Vehicle};
+use crate::{GroundModel, Vehicle, VehicleModel};
 
 const SAND: u32 = 0xa89468;
 const RUBBER: u32 = 0x262626;
@@ -25,18 +25,18 @@ pub struct Appearance {
 
 impl Appearance {
     /// As its file describes it.
-    pub fn drawn(model: &Model, colour: Option<Colour>) -> Self {
+    pub fn drawn(model: &VehicleModel, colour: Option<Colour>) -> Self {
         let paint = colour.map(|colour| Material { colour, finish: Plain });
         match model {
-            Model::Ground(model) => Self::on_wheels(model, paint.unwrap_or(Plain.coloured(SAND))),
-            Model::Craft(model) => Self::of_mesh(model.drawn(paint)),
+            VehicleModel::Ground(model) => Self::on_wheels(model, paint.unwrap_or(Plain.coloured(SAND))),
+            VehicleModel::Craft(model) => Self::of_mesh(model.drawn(paint)),
         }
     }
 
     /// Its boxes and wheels, with windows, lamps and tracks.
     fn on_wheels(model: &GroundModel, paint: Material) -> Self {
-        let boxes: Vec<Block> = model.spec.body.iter().map(|part| Block::of(part)).collect();
-        let mut body = Sketch::default();
+        let boxes: Vec<BodyBox> = model.spec.body.iter().map(|part| BodyBox::of(part)).collect();
+        let mut body = MeshBuilder::default();
         for block in &boxes {
             let is_cab =
                 boxes.len() > 1 && block.top > LOWEST_CAB && boxes.iter().all(|other| other.top <= block.top);
@@ -59,7 +59,8 @@ impl Appearance {
     /// Its parts where they are now, the body first. They do not collide: the vehicle's own shape does.
     pub fn objects(&self, vehicle: &Vehicle, id: u32, name: &Arc<str>) -> impl Iterator<Item = Object> {
         let world_from_body = vehicle.motion().world_from_body;
-        let class = if vehicle.medium() == Medium::Air { Class::Aircraft } else { Class::Vehicle };
+        let class =
+            if vehicle.medium() == Medium::Air { ObjectClass::Aircraft } else { ObjectClass::Vehicle };
         let wheels = vehicle
             .wheels()
             .filter_map(move |wheel| Some((self.wheel.clone()?, world_from_body * wheel.body_from_wheel)));
@@ -78,7 +79,7 @@ impl Appearance {
     }
 }
 
-struct Block {
+struct BodyBox {
     back: f32,
     front: f32,
     half_width: f32,
@@ -86,7 +87,7 @@ struct Block {
     top: f32,
 }
 
-impl Block {
+impl BodyBox {
     fn of(spec: &BoxSpec) -> Self {
         let [back, front, width, bottom, top] =
             [*spec.x[0], *spec.x[1], *spec.width, *spec.z[0], *spec.z[1]].map(|at| at as f32);
@@ -107,12 +108,12 @@ impl Block {
             .into()
     }
 
-    fn draw(&self, sketch: &mut Sketch, paint: Material) {
+    fn draw(&self, sketch: &mut MeshBuilder, paint: Material) {
         let outlines = [[0.0, 0.12, 0.06], [0.2, 0.0, 0.0], [0.8, 0.0, 0.0], [1.0, 0.3, 0.12]];
         sketch.loft(&outlines.map(|outline| self.outline(outline)), paint);
     }
 
-    fn draw_cab(&self, sketch: &mut Sketch, paint: Material) {
+    fn draw_cab(&self, sketch: &mut MeshBuilder, paint: Material) {
         let at = |up: f32, proud: f32| self.outline([up, 0.55 * up - proud, 0.16 * up - proud]);
         sketch.loft(&[at(0.0, 0.0), at(1.0, 0.0)], paint);
         let (sill, lintel) = (at(0.2, 0.01), at(0.82, 0.01));
@@ -127,7 +128,7 @@ impl Block {
         }
     }
 
-    fn draw_lamps(&self, sketch: &mut Sketch) {
+    fn draw_lamps(&self, sketch: &mut MeshBuilder) {
         let mut panel = |x: f32, [inner, outer]: [f32; 2], [low, high]: [f32; 2], material| {
             let z = |share: f32| self.bottom + share * self.height();
             for side in [-self.half_width, self.half_width] {
@@ -147,15 +148,15 @@ impl Block {
 fn wheel(model: &GroundModel, paint: Material) -> Arc<Mesh> {
     let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
     let ring = |(y, share): (f32, f32)| {
-        Sketch::ring(Point3::new(0.0, y * half, 0.0), Vector3::y(), share * radius, 16)
+        MeshBuilder::ring(Point3::new(0.0, y * half, 0.0), Vector3::y(), share * radius, 16)
     };
-    let mut sketch = Sketch::default();
+    let mut sketch = MeshBuilder::default();
     sketch.loft(&[(-1.0, 0.88), (-0.7, 1.0), (0.7, 1.0), (1.0, 0.88)].map(ring), Plain.coloured(RUBBER));
     sketch.rod([[0.0, -1.03 * half, 0.0], [0.0, 1.03 * half, 0.0]], [0.52 * radius; 2], 8, paint).finish()
 }
 
 /// A band round each side's wheels, as they are at rest.
-fn draw_tracks(sketch: &mut Sketch, model: &GroundModel) {
+fn draw_tracks(sketch: &mut MeshBuilder, model: &GroundModel) {
     let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
     for side in 0..2 {
         let hubs: Vec<Point3<f32>> =
@@ -167,7 +168,7 @@ fn draw_tracks(sketch: &mut Sketch, model: &GroundModel) {
             hub.copied().unwrap_or_default() + outward.coords * 1.04 * radius
         };
         let band: Vec<_> =
-            Sketch::ring(Point3::origin(), Vector3::y(), 1.0, 25).into_iter().map(outermost).collect();
+            MeshBuilder::ring(Point3::origin(), Vector3::y(), 1.0, 25).into_iter().map(outermost).collect();
         let edges = [-half, half].map(|y| band.iter().map(|point| point + Vector3::y() * y).collect());
         sketch.tube(&edges, Plain.coloured(RUBBER));
     }

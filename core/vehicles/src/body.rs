@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Matrix3, Matrix6, Point3, Rotation3, UnitQuaternion, V
 use world::{GRAVITY, Motion};
 
 /// A linear and an angular part.
-pub(crate) type Screw = [Vector3<f64>; 2];
+pub(crate) type SpatialVector = [Vector3<f64>; 2];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RigidBody {
@@ -22,7 +22,7 @@ pub(crate) struct RigidBody {
 
 /// The body during one step, with every vector along its own axes.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame {
+pub(crate) struct BodyFrameState {
     pub centre: Point3<f64>,
     pub world_from_body: Rotation3<f64>,
     pub velocity: Vector3<f64>,
@@ -63,9 +63,9 @@ impl RigidBody {
         }
     }
 
-    pub fn frame(&self) -> Frame {
+    pub fn frame(&self) -> BodyFrameState {
         let world_from_body = self.rotation.to_rotation_matrix();
-        Frame {
+        BodyFrameState {
             centre: self.centre,
             world_from_body,
             velocity: world_from_body.inverse_transform_vector(&self.velocity),
@@ -94,7 +94,12 @@ impl RigidBody {
     }
 
     /// Changes velocity and pose along the world's axes and about a point of it. Gives the spin gained, on its own axes.
-    pub fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) -> Vector3<f64> {
+    pub fn apply_impulse(
+        &mut self,
+        about: Point3<f64>,
+        kick: SpatialVector,
+        shift: SpatialVector,
+    ) -> Vector3<f64> {
         let arm = self.centre - about;
         self.velocity += kick[0] + kick[1].cross(&arm);
         let gained = self.rotation.inverse_transform_vector(&kick[1]);
@@ -105,7 +110,7 @@ impl RigidBody {
     }
 }
 
-impl Frame {
+impl BodyFrameState {
     /// That of the point at `arm` from the centre of mass.
     pub fn velocity_at(&self, arm: Vector3<f64>) -> Vector3<f64> {
         self.velocity + self.angular_velocity.cross(&arm)
@@ -114,7 +119,7 @@ impl Frame {
 
 impl Loads {
     /// The body alone, under its weight.
-    pub fn new(mass: f64, inertia: &Matrix3<f64>, frame: &Frame) -> Self {
+    pub fn new(mass: f64, inertia: &Matrix3<f64>, frame: &BodyFrameState) -> Self {
         let mut matrix = Matrix6::from_diagonal_element(mass);
         matrix.fixed_view_mut::<3, 3>(3, 3).copy_from(inertia);
         let moment = -frame.angular_velocity.cross(&(inertia * frame.angular_velocity));
@@ -128,7 +133,7 @@ impl Loads {
     }
 
     /// Adds a fluid that resists each change in the body's own six velocities, which `frame` has relative to it.
-    pub fn add_fluid_mass(&mut self, mass: &Matrix6<f64>, frame: &Frame) {
+    pub fn add_fluid_mass(&mut self, mass: &Matrix6<f64>, frame: &BodyFrameState) {
         // Those change less than the body accelerates, by as much as its axes turn.
         let turning = mass.fixed_columns::<3>(0) * frame.angular_velocity.cross(&frame.velocity);
         self.force += turning.fixed_rows::<3>(0);
@@ -160,6 +165,6 @@ impl Acceleration {
     }
 }
 
-pub(crate) fn joined([linear, angular]: Screw) -> Vector6<f64> {
+pub(crate) fn joined([linear, angular]: SpatialVector) -> Vector6<f64> {
     Vector6::new(linear.x, linear.y, linear.z, angular.x, angular.y, angular.z)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use config::{Document, Fault, Faults, Placed, did_you_mean};
+use config::{InputError, InputErrors, Located, YamlDocument, did_you_mean};
 use nalgebra::Point3;
 use world::Medium;
 
@@ -26,20 +26,20 @@ pub(crate) const BUNDLED: &[(&str, &str)] = bundled!(
 
 /// A vehicle file of any kind, checked.
 #[derive(Clone, Debug)]
-pub enum Model {
+pub enum VehicleModel {
     /// On wheels or tracks.
     Ground(Arc<GroundModel>),
     /// In the air or under water.
     Craft(Arc<CraftModel>),
 }
 
-impl Model {
+impl VehicleModel {
     /// The bundled model of this name, or else the vehicle file at this path.
-    pub fn load(name: &Placed<String>) -> Result<Self, Faults> {
+    pub fn load(name: &Located<String>) -> Result<Self, InputErrors> {
         let document = match config::store::find_bundled("vehicle model", name, BUNDLED) {
-            Some(text) => Document::parse(&text, Path::new(&name.value)),
-            None if name.contains(['.', '/', '\\']) => Document::read(&name.path()),
-            None => Err(Fault::new(format!("unknown vehicle model `{}`", name.value)).help(
+            Some(text) => YamlDocument::parse(&text, Path::new(&name.value)),
+            None if name.contains(['.', '/', '\\']) => YamlDocument::read(&name.path()),
+            None => Err(InputError::new(format!("unknown vehicle model `{}`", name.value)).help(
                 did_you_mean(name, BUNDLED.iter().map(|(bundled, _)| *bundled)) + " (or give a vehicle file)",
             )),
         };
@@ -47,7 +47,7 @@ impl Model {
     }
 
     /// The model that a vehicle file describes. A craft's has the key `kind`.
-    pub fn from_document(document: &Document) -> Result<Self, Faults> {
+    pub fn from_document(document: &YamlDocument) -> Result<Self, InputErrors> {
         match document.has_key("kind") {
             true => CraftModel::from_document(document).map(Self::Craft),
             false => GroundModel::from_document(document).map(Self::Ground),
@@ -81,9 +81,9 @@ impl Model {
 }
 
 impl GroundModel {
-    /// As [`Model::load`], for a model that must be a ground vehicle's.
-    pub fn load(name: &Placed<String>) -> Result<Arc<Self>, Faults> {
-        let Model::Ground(model) = Model::load(name)? else {
+    /// As [`VehicleModel::load`], for a model that must be a ground vehicle's.
+    pub fn load(name: &Located<String>) -> Result<Arc<Self>, InputErrors> {
+        let VehicleModel::Ground(model) = VehicleModel::load(name)? else {
             return Err(name
                 .fault(format!("`{}` is not a ground vehicle", name.value))
                 .help("name one with wheels or tracks")

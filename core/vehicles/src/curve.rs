@@ -9,13 +9,13 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Vec<(X, Y)>")]
 #[serde(bound = "X: Deserialize<'de> + Deref<Target = f64>, Y: Deserialize<'de> + Deref<Target = f64>")]
-pub struct Curve<X, Y> {
+pub struct LookupTable<X, Y> {
     points: Vec<(f64, f64)>,
     peak: (f64, f64),
     quantities: PhantomData<(X, Y)>,
 }
 
-impl<X: Deref<Target = f64>, Y: Deref<Target = f64>> TryFrom<Vec<(X, Y)>> for Curve<X, Y> {
+impl<X: Deref<Target = f64>, Y: Deref<Target = f64>> TryFrom<Vec<(X, Y)>> for LookupTable<X, Y> {
     type Error = &'static str;
 
     fn try_from(points: Vec<(X, Y)>) -> Result<Self, Self::Error> {
@@ -30,7 +30,7 @@ impl<X: Deref<Target = f64>, Y: Deref<Target = f64>> TryFrom<Vec<(X, Y)>> for Cu
     }
 }
 
-impl<X, Y> Curve<X, Y> {
+impl<X, Y> LookupTable<X, Y> {
     /// The value at `x`, level beyond both ends.
     pub fn held(&self, x: f64) -> f64 {
         self.through_origin(x.clamp(self.points[0].0, self.end()))

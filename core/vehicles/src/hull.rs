@@ -3,15 +3,15 @@
 //! Points of the body are tried against the ground, and the ground's vertices against the body: the
 //! first finds a corner in a bank, the second the edge of a step in the belly.
 
-use config::Placed;
+use config::Located;
 use nalgebra::{Point3, Rotation3, Vector3};
-use world::{Area, Ground, Motion, Solid, Touch};
+use world::{ContactPoint, ConvexShape, Ground, MapRectangle, Motion};
 
 use crate::spec::BoxSpec;
 
 #[derive(Debug)]
 pub(crate) struct Hull {
-    pub solids: Vec<Solid>,
+    pub solids: Vec<ConvexShape>,
     /// The least and the greatest corner of each box, and of all together.
     pub boxes: Vec<[Point3<f64>; 2]>,
     pub bounds: [Point3<f64>; 2],
@@ -22,7 +22,7 @@ pub(crate) struct Hull {
 }
 
 /// A body's pose and velocity at the end of a step.
-struct Sweep<'a> {
+struct HullMotion<'a> {
     motion: &'a Motion,
     axes: Rotation3<f64>,
     duration: f64,
@@ -30,7 +30,7 @@ struct Sweep<'a> {
 
 impl Hull {
     /// `least_reach` is that of any parts that are not among the boxes.
-    pub fn new(body: &[Placed<BoxSpec>], least_reach: f64) -> Self {
+    pub fn new(body: &[Located<BoxSpec>], least_reach: f64) -> Self {
         const PROBES_ALONG: usize = 6;
         const PROBES_ACROSS: usize = 3;
         let corners = |part: &BoxSpec| {
@@ -49,7 +49,7 @@ impl Hull {
             }
         }
         Self {
-            solids: boxes.iter().map(|&[min, max]| Solid::cuboid(min, max)).collect(),
+            solids: boxes.iter().map(|&[min, max]| ConvexShape::cuboid(min, max)).collect(),
             bounds: boxes.iter().fold(boxes[0], |[min, max], part| [min.inf(&part[0]), max.sup(&part[1])]),
             reach: probes.iter().map(|probe| probe.coords.norm()).fold(least_reach, f64::max),
             boxes,
@@ -64,9 +64,10 @@ impl Hull {
         further: impl Iterator<Item = Point3<f64>> + Clone,
         ground: &Ground,
         duration: f64,
-        touches: &mut Vec<Touch>,
+        touches: &mut Vec<ContactPoint>,
     ) {
-        let sweep = Sweep { motion, axes: motion.world_from_body.rotation.to_rotation_matrix(), duration };
+        let sweep =
+            HullMotion { motion, axes: motion.world_from_body.rotation.to_rotation_matrix(), duration };
         let bounds =
             further.clone().fold(self.bounds, |[min, max], point| [min.inf(&point), max.sup(&point)]);
         // Ruts only take ground away, so what is clear of the ground before them is clear.
@@ -84,7 +85,7 @@ impl Hull {
     }
 }
 
-impl Sweep<'_> {
+impl HullMotion<'_> {
     fn in_world(&self, point: Point3<f64>) -> Point3<f64> {
         self.axes * point + self.motion.world_from_body.translation.vector
     }
@@ -102,11 +103,11 @@ impl Sweep<'_> {
     fn peaks(&self, [min, max]: [Point3<f64>; 2], ground: &Ground) -> Vec<Point3<f64>> {
         let (axes, half) = (self.axes.matrix(), (max - min) / 2.0);
         let centre = self.in_world(min + half);
-        let area = Area::centred(centre.xy(), 2.0 * (axes.abs() * half).xy());
+        let area = MapRectangle::centred(centre.xy(), 2.0 * (axes.abs() * half).xy());
         let most_upright = axes.row(2).transpose().iamax();
         let up = axes.column(most_upright) * axes[(2, most_upright)].signum();
         let (on_floor, slope) = (centre - up * half[most_upright], -up.xy() / up.z);
-        let floor = |part: Area| {
+        let floor = |part: MapRectangle| {
             on_floor.z + slope.dot(&(part.centre() - on_floor.xy())) - slope.abs().dot(&part.size()) / 2.0
         };
         let mut peaks = Vec::new();
@@ -118,7 +119,7 @@ impl Sweep<'_> {
         peaks
     }
 
-    fn probe(&self, probe: Point3<f64>, ground: &Ground) -> Option<Touch> {
+    fn probe(&self, probe: Point3<f64>, ground: &Ground) -> Option<ContactPoint> {
         const BISECTIONS: usize = 10;
         let under = |point: Point3<f64>| ground.at(point.xy()).filter(|ground| ground.height > point.z);
         let point = self.in_world(probe);
@@ -135,7 +136,7 @@ impl Sweep<'_> {
             }
         }
         let normal = face.normal();
-        Some(Touch {
+        Some(ContactPoint {
             point,
             normal,
             depth: (Point3::new(inside.x, inside.y, face.height) - point).dot(&normal),
@@ -147,10 +148,10 @@ impl Sweep<'_> {
         &self,
         &[min, max]: &[Point3<f64>; 2],
         peaks: &[Point3<f64>],
-    ) -> impl Iterator<Item = Touch> {
+    ) -> impl Iterator<Item = ContactPoint> {
         let (half, centre) = ((max - min) / 2.0, nalgebra::center(&min, &max));
         let centre_height = self.in_world(centre).z;
-        let mut deepest = [None::<Touch>; 3 * 8];
+        let mut deepest = [None::<ContactPoint>; 3 * 8];
         for peak in peaks {
             // A peak that towers over the box still stands in its way.
             let point = Point3::new(peak.x, peak.y, peak.z.min(centre_height));
@@ -168,7 +169,7 @@ impl Sweep<'_> {
             let slot = &mut deepest[axis * 8 + octant];
             // The ground cannot pull down.
             if normal.z > -0.5 && slot.is_none_or(|known| depth > known.depth) {
-                *slot = Some(Touch { point, normal, depth });
+                *slot = Some(ContactPoint { point, normal, depth });
             }
         }
         deepest.into_iter().flatten()

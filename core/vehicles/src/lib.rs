@@ -19,12 +19,12 @@ mod wheeled;
 
 pub use appearance::Appearance;
 pub use capabilities::{TwistFeedback, TyreSize};
-pub use catalogue::Model;
-pub use contact::{Contact, MovingObject, Party, resolve_contacts};
+pub use catalogue::VehicleModel;
+pub use contact::{Contact, ContactPartner, MovingObject, resolve_contacts};
 pub use controls::{Controls, Gear};
-pub use craft::{Craft, CraftModel, Envelope};
+pub use craft::{Craft, CraftModel, MotionLimits};
 pub use model::GroundModel;
 pub use twist::Twist;
 pub use twist_controller::TwistController;
-pub use vehicle::{AirData, Controller, Loss, Vehicle};
+pub use vehicle::{AirData, Vehicle, VehicleController, VehicleLoss};
 pub use wheeled::{GroundVehicle, WheelState};

@@ -2,10 +2,10 @@
 
 use std::f64::consts::FRAC_PI_3;
 
-use config::{Placed, quantity};
+use config::{Located, quantity};
 use serde::Deserialize;
 
-pub use crate::curve::Curve;
+pub use crate::curve::LookupTable;
 
 quantity!(#[doc = "A coordinate on the vehicle."] pub Offset: LENGTH, -30.0..=30.0);
 quantity!(#[doc = "The size of a part."] pub Size: LENGTH, 0.001..=30.0);
@@ -40,19 +40,19 @@ pub struct VehicleSpec {
     /// All that rides on the springs.
     pub chassis: ChassisSpec,
     /// The boxes that make up its shape, wheels aside.
-    pub body: Placed<Vec<Placed<BoxSpec>>>,
+    pub body: Located<Vec<Located<BoxSpec>>>,
     /// Where sensors go unless the mission says otherwise.
     pub mounts: Mounts,
     /// From front to back.
-    pub axles: Placed<Vec<AxleSpec>>,
+    pub axles: Located<Vec<AxleSpec>>,
     /// Whether a track runs round the wheels of each side; by default none does.
-    pub tracks: Option<Placed<bool>>,
+    pub tracks: Option<Located<bool>>,
     /// The tyre on every wheel. With tracks, a road wheel and the length of track that it presses down.
-    pub tyre: Placed<TyreSpec>,
+    pub tyre: Located<TyreSpec>,
     /// How it turns.
     pub steering: SteeringSpec,
     /// Engine, gears and driveline.
-    pub powertrain: Placed<PowertrainSpec>,
+    pub powertrain: Located<PowertrainSpec>,
     /// On each wheel, at full pedal.
     pub brake_torque: Torque,
     /// The deepest water that it can drive through; by default, half the height of the top of its body.
@@ -73,7 +73,7 @@ pub struct ChassisSpec {
     /// Without the unsprung masses.
     pub mass: Mass,
     /// x, y and z.
-    pub centre_of_mass: Placed<[Offset; 3]>,
+    pub centre_of_mass: Located<[Offset; 3]>,
     /// In roll, pitch and yaw, about the centre of mass.
     pub inertia: [Inertia; 3],
     /// Drag coefficient times frontal area.
@@ -145,7 +145,7 @@ pub struct SuspensionSpec {
     /// Free travel in extension.
     pub rebound_travel: Size,
     /// Force against travel past either end.
-    pub stop: Curve<Size, Force>,
+    pub stop: LookupTable<Size, Force>,
     /// Force against speed.
     pub damper: DamperSpec,
     /// A bar that resists the difference between the axle's two struts.
@@ -167,9 +167,9 @@ pub struct AirSpringSpec {
 #[serde(deny_unknown_fields)]
 pub struct DamperSpec {
     /// While the strut shortens.
-    pub compression: Curve<StrutSpeed, Force>,
+    pub compression: LookupTable<StrutSpeed, Force>,
     /// While it lengthens.
-    pub extension: Curve<StrutSpeed, Force>,
+    pub extension: LookupTable<StrutSpeed, Force>,
     /// Added in extension, but only as fast as a lag allows: firm on the body, soft on bumps.
     pub slow_extension: Option<SlowExtensionSpec>,
 }
@@ -181,7 +181,7 @@ pub struct SlowExtensionSpec {
     /// The time constant with which it follows the strut's speed.
     pub lag: Lag,
     /// Force against the lower of the speed and the lagged speed.
-    pub curve: Curve<StrutSpeed, Force>,
+    pub curve: LookupTable<StrutSpeed, Force>,
 }
 
 /// An anti-roll bar.
@@ -294,9 +294,9 @@ pub enum Differentials {
 #[serde(deny_unknown_fields)]
 pub struct PowertrainSpec {
     /// Torque against engine speed. Below the first point, it is that point's; past the last, none.
-    pub full_throttle: Curve<EngineSpeed, Torque>,
+    pub full_throttle: LookupTable<EngineSpeed, Torque>,
     /// Drag against engine speed with the throttle shut.
-    pub engine_braking: Curve<EngineSpeed, Torque>,
+    pub engine_braking: LookupTable<EngineSpeed, Torque>,
     /// Reductions, from first gear up.
     pub gears: Vec<Ratio>,
     /// The reduction in reverse.

@@ -29,12 +29,12 @@ pub struct TwistController {
     /// The skid steering that makes up likewise.
     scrub_trim: f64,
     gear: Gear,
-    feedback: Feedback,
+    feedback: SpeedFeedback,
 }
 
 /// The speed that is held to the wanted one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Feedback {
+enum SpeedFeedback {
     #[default]
     WheelSpeed,
     GroundSpeed,
@@ -51,19 +51,19 @@ impl TwistController {
 
     /// The controls for the next `duration`. Like a real drive, it knows only the speed of the wheels.
     pub fn follow(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
-        self.control(twist, vehicle, Feedback::WheelSpeed, duration)
+        self.control(twist, vehicle, SpeedFeedback::WheelSpeed, duration)
     }
 
     /// The same for a driver who knows the true speed over the ground, and so makes up for wheels that slip.
     pub fn follow_over_ground(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
-        self.control(twist, vehicle, Feedback::GroundSpeed, duration)
+        self.control(twist, vehicle, SpeedFeedback::GroundSpeed, duration)
     }
 
     fn control(
         &mut self,
         twist: Twist,
         vehicle: &GroundVehicle,
-        feedback: Feedback,
+        feedback: SpeedFeedback,
         duration: f64,
     ) -> Controls {
         if std::mem::replace(&mut self.feedback, feedback) != feedback {
@@ -106,8 +106,8 @@ impl TwistController {
     fn pedals(&mut self, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
         let (model, motion) = (vehicle.model(), vehicle.motion());
         let speed = match self.feedback {
-            Feedback::WheelSpeed => vehicle.tread_speed(),
-            Feedback::GroundSpeed => motion.velocity.x,
+            SpeedFeedback::WheelSpeed => vehicle.tread_speed(),
+            SpeedFeedback::GroundSpeed => motion.velocity.x,
         };
         let is_standing = speed.abs() < STANDING;
         let is_pivoting = twist != Twist::default() && is_pivoting(vehicle);

@@ -4,13 +4,13 @@ use std::borrow::BorrowMut;
 
 use nalgebra::{Isometry3, Point2, Point3, Vector3};
 use world::objects::Object;
-use world::{Air, Ground, Medium, Motion, Solid, Touch, World};
+use world::{Air, ContactPoint, ConvexShape, Ground, Medium, Motion, World};
 
-use crate::body::{MassProperties, Screw};
+use crate::body::{MassProperties, SpatialVector};
 use crate::contact::Collider;
 use crate::craft::Autopilot;
 use crate::hull::Hull;
-use crate::{Controls, Craft, GroundVehicle, Model, Twist, TwistController, WheelState};
+use crate::{Controls, Craft, GroundVehicle, Twist, TwistController, VehicleModel, WheelState};
 
 /// In degrees: past what any slope that a tyre can hold explains, and past recovery.
 const OVERTURNED: f64 = 70.0;
@@ -26,7 +26,7 @@ pub enum Vehicle {
 
 /// Why a vehicle can go no further.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Loss {
+pub enum VehicleLoss {
     /// A ground vehicle lies on its side or its roof.
     Overturned,
     /// A wheel, track or foot is on the surface of this name, which cannot be crossed.
@@ -102,10 +102,10 @@ impl Vehicle {
     }
 
     /// What kind of vehicle it is.
-    pub fn model(&self) -> Model {
+    pub fn model(&self) -> VehicleModel {
         match self {
-            Self::Ground(vehicle) => Model::Ground(vehicle.model.clone()),
-            Self::Craft(craft) => Model::Craft(craft.model.clone()),
+            Self::Ground(vehicle) => VehicleModel::Ground(vehicle.model.clone()),
+            Self::Craft(craft) => VehicleModel::Craft(craft.model.clone()),
         }
     }
 
@@ -140,7 +140,7 @@ impl Vehicle {
     }
 
     /// The parts that collide, each with the pose of the frame that it is placed in.
-    pub fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)> {
+    pub fn solids(&self) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         of_kind!(self, own => own.solids())
     }
 
@@ -174,15 +174,17 @@ impl Vehicle {
     }
 
     /// Why it can go no further, if it cannot.
-    pub fn loss(&self, world: &World) -> Option<Loss> {
+    pub fn loss(&self, world: &World) -> Option<VehicleLoss> {
         let is_overturned = self.motion().tilt() > OVERTURNED.to_radians();
         let is_on_site = match self {
-            Self::Ground(_) if is_overturned => return Some(Loss::Overturned),
-            Self::Craft(craft) if craft.is_wrecked(is_overturned, world) => return Some(Loss::Wrecked),
+            Self::Ground(_) if is_overturned => return Some(VehicleLoss::Overturned),
+            Self::Craft(craft) if craft.is_wrecked(is_overturned, world) => {
+                return Some(VehicleLoss::Wrecked);
+            }
             Self::Ground(vehicle) => vehicle.is_on_site(),
             Self::Craft(craft) => craft.is_on_site(world),
         };
-        self.stranded_on(world).map(Loss::Stranded).or((!is_on_site).then_some(Loss::OffSite))
+        self.stranded_on(world).map(VehicleLoss::Stranded).or((!is_on_site).then_some(VehicleLoss::OffSite))
     }
 }
 
@@ -204,11 +206,11 @@ impl<T: BorrowMut<Vehicle>> Collider for T {
         of_kind!(self.borrow(), own => own.whole())
     }
 
-    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>) {
+    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<ContactPoint>) {
         of_kind!(self.borrow(), own => own.touch_ground(ground, duration, touches));
     }
 
-    fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)> {
+    fn solids(&self) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         Vehicle::solids(self.borrow())
     }
 
@@ -217,7 +219,7 @@ impl<T: BorrowMut<Vehicle>> Collider for T {
         object: &Object,
         triangles: &[[Point3<f64>; 3]],
         ground: &Ground,
-    ) -> Vec<(Isometry3<f64>, &Solid)> {
+    ) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         of_kind!(self.borrow(), own => own.solids_against(object, triangles, ground))
     }
 
@@ -225,19 +227,19 @@ impl<T: BorrowMut<Vehicle>> Collider for T {
         of_kind!(self.borrow(), own => own.substep(duration))
     }
 
-    fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) {
-        of_kind!(self.borrow_mut(), own => own.jolt(about, kick, shift));
+    fn apply_impulse(&mut self, about: Point3<f64>, kick: SpatialVector, shift: SpatialVector) {
+        of_kind!(self.borrow_mut(), own => own.apply_impulse(about, kick, shift));
     }
 }
 
 /// Follows a [`Twist`] with one vehicle of any kind.
 #[derive(Clone, Default)]
-pub struct Controller {
+pub struct VehicleController {
     pedals: TwistController,
     autopilot: Option<Box<dyn Autopilot>>,
 }
 
-impl Controller {
+impl VehicleController {
     /// As [`Self::follow`], but a ground vehicle keeps its true speed, however its wheels slip.
     pub fn follow_over_ground(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
         match vehicle {

@@ -1,6 +1,6 @@
 //! Time and weather, the same all over the site.
 
-use crate::{Flow, GeoPoint};
+use crate::{FluidFlow, GeoPoint};
 
 /// One millimetre an hour, in m/s.
 const MM_PER_HOUR: f64 = 1e-3 / 3600.0;
@@ -17,9 +17,9 @@ pub struct Environment {
     /// From 0, dried out, to 1, green.
     pub vegetation_health: f64,
     /// How the air moves. Ground vehicles do not feel it.
-    pub wind: Flow,
+    pub wind: FluidFlow,
     /// How the sea does.
-    pub current: Flow,
+    pub current: FluidFlow,
     /// The z of the sea's surface, if there is a sea.
     pub sea_level: Option<f64>,
 }

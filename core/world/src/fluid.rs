@@ -3,7 +3,7 @@
 use nalgebra::{Vector2, Vector3};
 use serde::{Deserialize, Serialize};
 
-use crate::random::Noise;
+use crate::random::SmoothNoise;
 use crate::{GRAVITY, World};
 
 /// In kg/m³: that of the open sea near its surface.
@@ -22,7 +22,7 @@ pub enum Medium {
 
 /// A wind or a current, the same all over the site.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Flow {
+pub struct FluidFlow {
     /// Towards the east and the north.
     pub mean: Vector2<f64>,
     /// The most by which either of those differs from its mean.
@@ -31,7 +31,7 @@ pub struct Flow {
     pub seed: u32,
 }
 
-impl Flow {
+impl FluidFlow {
     /// At an instant, in seconds.
     pub fn velocity(&self, time: f64) -> Vector3<f64> {
         /// The seconds from one lull to the next gust, and the share of the gusts that is so slow.
@@ -39,7 +39,8 @@ impl Flow {
         /// The ground and the surface damp motion across them.
         const SHARES: [f64; 3] = [1.0, 1.0, 0.3];
         let gust = |axis: usize| {
-            let of_scale = |(time_scale, share)| share * Noise(self.seed).at(time / time_scale, axis as f64);
+            let of_scale =
+                |(time_scale, share)| share * SmoothNoise(self.seed).at(time / time_scale, axis as f64);
             SHARES[axis] * SCALES.map(of_scale).iter().sum::<f64>()
         };
         self.mean.push(0.0) + Vector3::from_fn(|axis, _| gust(axis)) * self.gusts
@@ -110,7 +111,7 @@ mod tests {
 
     #[test]
     fn gusts_keep_within_their_size_about_the_mean() {
-        let wind = Flow { mean: Vector2::new(5.0, -2.0), gusts: 3.0, seed: 7 };
+        let wind = FluidFlow { mean: Vector2::new(5.0, -2.0), gusts: 3.0, seed: 7 };
         let gusts: Vec<_> =
             (0..20_000).map(|time| wind.velocity(1.7e9 + f64::from(time)).xy() - wind.mean).collect();
         let strongest = gusts.iter().map(|gust| gust.amax()).fold(0.0, f64::max);

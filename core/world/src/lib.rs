@@ -25,19 +25,19 @@ use std::sync::Arc;
 
 pub use environment::Environment;
 pub use fire::Fire;
-pub use fluid::{Air, Flow, Medium, SEA_WATER_DENSITY};
+pub use fluid::{Air, FluidFlow, Medium, SEA_WATER_DENSITY};
 pub use geodesy::{GeoPoint, LocalFrame, VerticalDatum};
-pub use ground::{Area, Ground, GroundPoint, HeightGrid, SmoothCell};
-pub use manoeuvre::{Level, Manoeuvre};
+pub use ground::{Ground, GroundPoint, HeightGrid, MapRectangle, SmoothCell};
+pub use manoeuvre::{Manoeuvre, TargetHeight};
 pub use motion::Motion;
 use nalgebra::{Isometry3, Point2, Vector3};
 pub use route::Route;
-pub use solid::{Solid, Touch, between_heights, highest_over};
+pub use solid::{ContactPoint, ConvexShape, between_heights, highest_over};
 pub use time::{Schedule, Tick};
-pub use zone::{Rule, Scope, Zone};
+pub use zone::{Zone, ZoneRule, ZoneScope};
 
-use crate::cover::{Cover, Footing};
-use crate::objects::Objects;
+use crate::cover::{GroundConditions, GroundCover};
+use crate::objects::ObjectSet;
 
 /// The rays in a packet, and the packets in a bundle.
 pub const LANES: usize = 16;
@@ -55,11 +55,11 @@ pub struct World {
     /// What is driven on, and what sensors see: there is one surface for both.
     pub ground: Ground,
     /// What the ground is made of, and how it looks.
-    pub cover: Cover,
+    pub cover: GroundCover,
     /// What stands on the ground.
-    pub scenery: Arc<Objects>,
+    pub scenery: Arc<ObjectSet>,
     /// What moves over it, as sensors see it.
-    pub movers: Objects,
+    pub movers: ObjectSet,
     /// The pose of each pair of headlights that is switched on after dark.
     pub headlights: Vec<Isometry3<f64>>,
     /// Where rules hold.
@@ -71,9 +71,9 @@ pub struct World {
 }
 
 /// A change to a world, ready to be made.
-pub struct Edit(Box<dyn Fn(&mut World) + Send + Sync>);
+pub struct WorldEdit(Box<dyn Fn(&mut World) + Send + Sync>);
 
-impl Edit {
+impl WorldEdit {
     /// The change that a function makes.
     pub fn new(change: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
         Self(Box::new(change))
@@ -89,9 +89,9 @@ impl World {
     /// Bare, firm ground on a clear morning.
     pub fn new(frame: LocalFrame, ground: Ground) -> Self {
         Self {
-            cover: Cover::new(ground.base().area()),
+            cover: GroundCover::new(ground.base().area()),
             scenery: Arc::default(),
-            movers: Objects::default(),
+            movers: ObjectSet::default(),
             headlights: Vec::new(),
             zones: Vec::new(),
             environment: Environment::fair(frame.origin),
@@ -113,7 +113,7 @@ impl World {
 
     /// What a wheel finds at a point, in today's weather.
     #[inline]
-    pub fn footing_at(&self, point: Point2<f64>) -> Footing<'_> {
+    pub fn footing_at(&self, point: Point2<f64>) -> GroundConditions<'_> {
         self.cover.footing_at(point, self.environment.wetness())
     }
 

@@ -18,7 +18,7 @@ pub enum Manoeuvre {
     /// With no yaw, it keeps the one that it has.
     Hold {
         yaw: Option<f64>,
-        level: Level,
+        level: TargetHeight,
         climb_rate: Option<f64>,
         turn_rate: Option<f64>,
     },
@@ -42,7 +42,7 @@ pub enum Manoeuvre {
 /// How high to be.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Level {
+pub enum TargetHeight {
     /// At this z.
     Height(f64),
     /// So far above whatever ground is below.
@@ -60,9 +60,9 @@ impl Manoeuvre {
     /// The z that it asks for, over ground at this z. A landing asks for none.
     pub fn height(&self, ground: Option<f64>) -> Option<f64> {
         match *self {
-            Self::Hold { level: Level::AboveGround(altitude), .. } => Some(ground? + altitude),
+            Self::Hold { level: TargetHeight::AboveGround(altitude), .. } => Some(ground? + altitude),
             Self::TakeOff { height }
-            | Self::Hold { level: Level::Height(height), .. }
+            | Self::Hold { level: TargetHeight::Height(height), .. }
             | Self::Loiter { height, .. }
             | Self::FollowFire { height, .. } => Some(height),
             Self::Land { .. } => None,
@@ -71,7 +71,7 @@ impl Manoeuvre {
 
     /// Whether it is judged against the ground under the craft.
     pub fn needs_ground(&self) -> bool {
-        matches!(self, Self::Land { .. } | Self::Hold { level: Level::AboveGround(_), .. })
+        matches!(self, Self::Land { .. } | Self::Hold { level: TargetHeight::AboveGround(_), .. })
     }
 
     /// How far a craft is from having roughly done as it asks: sideways, and up or down. Both are zero once it has.
@@ -102,7 +102,7 @@ impl Manoeuvre {
             Self::TakeOff { height } => (vec![height], vec![]),
             Self::Hold {
                 yaw,
-                level: Level::Height(level) | Level::AboveGround(level),
+                level: TargetHeight::Height(level) | TargetHeight::AboveGround(level),
                 climb_rate,
                 turn_rate,
             } => {

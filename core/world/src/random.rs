@@ -4,19 +4,19 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 /// A source of random numbers.
-pub type Stream = ChaCha8Rng;
+pub type RandomStream = ChaCha8Rng;
 
 /// The random stream of one named source. Adding another source leaves it as it was.
-pub fn stream(seed: u64, name: &str) -> Stream {
+pub fn stream(seed: u64, name: &str) -> RandomStream {
     let key = blake3::Hasher::new().update(&seed.to_le_bytes()).update(name.as_bytes()).finalize();
     ChaCha8Rng::from_seed(key.into())
 }
 
 /// Smooth noise over the plane, between -1 and 1, that varies over about one unit of distance.
 #[derive(Clone, Copy, Debug)]
-pub struct Noise(pub u32);
+pub struct SmoothNoise(pub u32);
 
-impl Noise {
+impl SmoothNoise {
     /// The value at a point: random values at whole coordinates, blended with no kink.
     #[inline]
     pub fn at(self, x: f64, y: f64) -> f64 {

@@ -6,18 +6,18 @@ use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, distance};
 use parry3d_f64::shape::{Shape, SharedShape, Triangle};
 
-use crate::Area;
+use crate::MapRectangle;
 
 /// A convex shape, placed in the frame of whatever it is part of.
 #[derive(Clone, Debug)]
-pub struct Solid {
+pub struct ConvexShape {
     owner_from_shape: Pose,
     shape: SharedShape,
 }
 
 /// A point at which one thing is pressed into another.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
+pub struct ContactPoint {
     /// Where, in the world.
     pub point: Point3<f64>,
     /// The unit direction in which the first thing is pushed.
@@ -26,7 +26,7 @@ pub struct Touch {
     pub depth: f64,
 }
 
-impl Solid {
+impl ConvexShape {
     /// A box along its owner's axes.
     pub fn cuboid(min: Point3<f64>, max: Point3<f64>) -> Self {
         let half = (max - min) / 2.0;
@@ -53,7 +53,7 @@ impl Solid {
         own_pose: &Isometry3<f64>,
         other: &Self,
         other_pose: &Isometry3<f64>,
-        touches: &mut Vec<Touch>,
+        touches: &mut Vec<ContactPoint>,
     ) {
         let world_from_own = pose(own_pose) * self.owner_from_shape;
         let own_from_other = world_from_own.inv_mul(&(pose(other_pose) * other.owner_from_shape));
@@ -65,7 +65,7 @@ impl Solid {
         &self,
         own_pose: &Isometry3<f64>,
         triangles: &[[Point3<f64>; 3]],
-        touches: &mut Vec<Touch>,
+        touches: &mut Vec<ContactPoint>,
     ) {
         let world_from_own = pose(own_pose) * self.owner_from_shape;
         let (own_from_world, bounds) = (world_from_own.inverse(), self.shape.compute_local_aabb());
@@ -105,7 +105,7 @@ impl Solid {
         world_from_own: &Pose,
         other: &dyn Shape,
         own_from_other: &Pose,
-        touches: &mut Vec<Touch>,
+        touches: &mut Vec<ContactPoint>,
     ) {
         let mut manifolds: Vec<ContactManifold<(), ()>> = Vec::new();
         DefaultQueryDispatcher
@@ -114,7 +114,7 @@ impl Solid {
         for manifold in &manifolds {
             let normal = (world_from_own.rotation * -manifold.local_n1).to_array().into();
             touches.extend(manifold.points.iter().filter(|contact| contact.dist < 0.0).map(|contact| {
-                Touch {
+                ContactPoint {
                     point: (*world_from_own * contact.local_p1).to_array().into(),
                     normal,
                     depth: -contact.dist,
@@ -125,7 +125,7 @@ impl Solid {
 }
 
 /// The greatest z of the part of a triangle that is over an area, if any part is.
-pub fn highest_over(area: Area, triangle: &[Point3<f64>; 3]) -> Option<f64> {
+pub fn highest_over(area: MapRectangle, triangle: &[Point3<f64>; 3]) -> Option<f64> {
     let mut corners = triangle.map(|corner| Vector::from_array(corner.into())).to_vec();
     let bounds = Aabb::from_points(corners.iter().copied());
     let column = Aabb::new(
@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn boxes_face_to_face_touch_at_four_corners() {
-        let cube = Solid::cuboid(Point3::origin(), Point3::new(1.0, 1.0, 1.0));
+        let cube = ConvexShape::cuboid(Point3::origin(), Point3::new(1.0, 1.0, 1.0));
         let mut touches = Vec::new();
         cube.touch(&Isometry3::identity(), &cube, &Isometry3::translation(1.1, 0.2, 0.2), &mut touches);
         assert!(touches.is_empty());

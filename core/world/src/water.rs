@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use nalgebra::{Point2, Vector2};
 
 use crate::World;
-use crate::objects::Class;
+use crate::objects::ObjectClass;
 
 impl World {
     /// The depth of the sea, a pond or a stream at a point. It is zero on dry land and off the site.
@@ -30,7 +30,7 @@ impl World {
 
     /// The height of the ground, if water covers it.
     fn inland_bed_at(&self, point: Point2<f64>) -> Option<f64> {
-        let is_wet = self.cover.surface_at(point).class == Class::Water;
+        let is_wet = self.cover.surface_at(point).class == ObjectClass::Water;
         is_wet.then(|| self.ground.unrutted().at(point)).flatten().map(|bed| bed.height)
     }
 
@@ -60,12 +60,13 @@ mod tests {
 
     use super::*;
     use crate::cover::Surface;
-    use crate::{Area, GeoPoint, Ground, HeightGrid, LocalFrame};
+    use crate::{GeoPoint, Ground, HeightGrid, LocalFrame, MapRectangle};
 
     fn flooded(height: impl Fn(Point2<f64>) -> f64, is_wet: impl Fn(Point2<f64>) -> bool) -> World {
-        let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(60.0)), 0.5, height);
+        let grid =
+            HeightGrid::from_fn(MapRectangle::centred(Point2::origin(), Vector2::repeat(60.0)), 0.5, height);
         let mut world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
-        world.cover.surfaces.push(Surface { class: Class::Water, ..Surface::firm_ground() });
+        world.cover.surfaces.push(Surface { class: ObjectClass::Water, ..Surface::firm_ground() });
         world.cover.surface_map.paint(|point| is_wet(point).then_some(1));
         world
     }

@@ -4,12 +4,12 @@ use geo::{BoundingRect, Intersects, Polygon};
 use nalgebra::Point2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Medium};
+use crate::{MapRectangle, Medium};
 
 /// What a zone asks of a vehicle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Rule {
+pub enum ZoneRule {
     /// To keep its whole body out.
     NoGo,
     /// To go no faster than this while `base_link` is inside.
@@ -18,7 +18,7 @@ pub enum Rule {
 
 /// At which heights a zone's rule holds, and for whom. By default it holds everywhere and for all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Scope {
+pub struct ZoneScope {
     /// In metres above the ground.
     pub floor: Option<f64>,
     /// Likewise.
@@ -27,7 +27,7 @@ pub struct Scope {
     pub binds: Vec<String>,
 }
 
-impl Scope {
+impl ZoneScope {
     /// The names that stand for all vehicles of a kind.
     pub const KINDS: [(&str, Medium); 3] =
         [("ground", Medium::Ground), ("air", Medium::Air), ("water", Medium::Water)];
@@ -54,32 +54,32 @@ impl Scope {
 
 /// A polygon with a rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+#[serde(from = "StoredZone", into = "StoredZone")]
 pub struct Zone {
     /// What reports call it.
     pub name: String,
     /// What it asks.
-    pub rule: Rule,
+    pub rule: ZoneRule,
     /// Where and for whom that holds.
-    pub scope: Scope,
+    pub scope: ZoneScope,
     polygon: Polygon,
-    bounds: Option<Area>,
+    bounds: Option<MapRectangle>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredZone {
     name: String,
-    rule: Rule,
+    rule: ZoneRule,
     #[serde(default)]
-    scope: Option<Scope>,
+    scope: Option<ZoneScope>,
     /// The outline, then any holes.
     rings: Vec<Vec<[f64; 2]>>,
 }
 
 impl Zone {
     /// The polygon is in metres east and north.
-    pub fn new(name: String, rule: Rule, scope: Scope, polygon: Polygon) -> Self {
-        Self { name, rule, scope, bounds: Area::of(&polygon), polygon }
+    pub fn new(name: String, rule: ZoneRule, scope: ZoneScope, polygon: Polygon) -> Self {
+        Self { name, rule, scope, bounds: MapRectangle::of(&polygon), polygon }
     }
 
     /// Where it is.
@@ -94,7 +94,7 @@ impl Zone {
     }
 
     /// The rectangle round its polygon, unless that is empty.
-    pub fn bounds(&self) -> Option<Area> {
+    pub fn bounds(&self) -> Option<MapRectangle> {
         self.bounds
     }
 
@@ -107,14 +107,14 @@ impl Zone {
     /// The lowest limit among the zones that a straight step meets; infinite if there is none.
     pub fn speed_limit_on<'a>(zones: impl IntoIterator<Item = &'a Self>, step: [Point2<f64>; 2]) -> f64 {
         let limit = |zone: &Self| match zone.rule {
-            Rule::SpeedLimit(limit) if zone.meets(step) => limit,
+            ZoneRule::SpeedLimit(limit) if zone.meets(step) => limit,
             _ => f64::INFINITY,
         };
         zones.into_iter().map(limit).fold(f64::INFINITY, f64::min)
     }
 }
 
-impl Area {
+impl MapRectangle {
     /// The smallest area that holds a geometry; `None` if that is empty.
     pub fn of(geometry: &impl BoundingRect<f64>) -> Option<Self> {
         let bounds = geometry.bounding_rect().into()?;
@@ -122,21 +122,21 @@ impl Area {
     }
 }
 
-impl From<Stored> for Zone {
-    fn from(Stored { name, rule, scope, rings }: Stored) -> Self {
+impl From<StoredZone> for Zone {
+    fn from(StoredZone { name, rule, scope, rings }: StoredZone) -> Self {
         // Records of version 1 have no scope, and their speed zones bound ground vehicles only.
-        let binds = if rule == Rule::NoGo { Vec::new() } else { vec![Scope::KINDS[0].0.into()] };
+        let binds = if rule == ZoneRule::NoGo { Vec::new() } else { vec![ZoneScope::KINDS[0].0.into()] };
         let mut rings = rings.into_iter().map(geo::LineString::from);
         Self::new(
             name,
             rule,
-            scope.unwrap_or(Scope { binds, ..Scope::default() }),
+            scope.unwrap_or(ZoneScope { binds, ..ZoneScope::default() }),
             Polygon::new(rings.next().unwrap_or_else(geo::LineString::empty), rings.collect()),
         )
     }
 }
 
-impl From<Zone> for Stored {
+impl From<Zone> for StoredZone {
     fn from(Zone { name, rule, scope, polygon, .. }: Zone) -> Self {
         let rings = [polygon.exterior()].into_iter().chain(polygon.interiors());
         Self {

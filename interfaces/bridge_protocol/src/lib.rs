@@ -18,11 +18,11 @@ const LONGEST_FRAME: usize = 256 << 20;
 
 /// The simulator's first frame. Later frames name these things by their index here.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
+pub struct BridgeSetup {
     /// What the simulator publishes.
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<OutputTopic>,
     /// What it subscribes to.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<InputTopic>,
     /// What it serves: each name, and its type.
     pub services: Vec<(String, String)>,
     /// Its action clients. Each has the names and types of the actions that it can use, the best first.
@@ -31,7 +31,7 @@ pub struct Setup {
 
 /// A topic that the simulator publishes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Output {
+pub struct OutputTopic {
     /// Its name.
     pub topic: String,
     /// Such as `nav_msgs/msg/Path`.
@@ -53,7 +53,7 @@ pub struct Qos {
 
 /// A topic that the simulator subscribes to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Input {
+pub struct InputTopic {
     /// Its name.
     pub topic: String,
     /// The types that it takes. The first is used until a publisher of another appears.
@@ -76,7 +76,7 @@ pub enum ToBridge {
 
 /// The first frame of the bridge's, once everything has been set up.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Greeting {
+pub struct BridgeHello {
     /// Such as `ROS 2 jazzy`.
     pub name: String,
     /// The types in the set-up that it was built without.
@@ -92,7 +92,7 @@ pub enum FromBridge {
     /// A service was called.
     Called { call: u64, service: usize, request: String },
     /// The carrier is alive. With it come the others' publishers and subscribers, if those have changed.
-    Beat(Option<Vec<Endpoint>>),
+    Beat(Option<Vec<GraphEndpoint>>),
     /// Something that the user should know.
     Notice(String),
     /// What has become of a client's goal, on its action with this index.
@@ -118,7 +118,7 @@ pub enum GoalState {
 
 /// A publisher or a subscriber that is not the simulator's.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Endpoint {
+pub struct GraphEndpoint {
     /// Its topic.
     pub topic: String,
     /// Or else a subscriber.

@@ -7,7 +7,7 @@ use world::{GeoPoint, LocalFrame, Motion};
 
 /// Where the world lies on the Earth. It is wrapped around it, so what is level stays level.
 #[derive(Clone, Copy, Debug)]
-pub struct Globe {
+pub struct EarthFrame {
     /// The world's origin.
     pub frame: LocalFrame,
     /// Of the elevation data's datum, above the ellipsoid.
@@ -16,7 +16,7 @@ pub struct Globe {
 
 /// A body's motion as a navigator tells it. Its own axes are forward, right and down.
 #[derive(Clone, Copy, Debug)]
-pub struct Fix {
+pub struct GeodeticState {
     /// Where it is.
     pub place: GeoPoint,
     /// In the datum of the elevation data, which is taken for sea level.
@@ -49,7 +49,7 @@ fn wrapped(angle: f64) -> f64 {
     (angle + PI).rem_euclid(TAU) - PI
 }
 
-impl Globe {
+impl EarthFrame {
     /// How far anticlockwise of true east the world's x axis points. It is zero only on the origin's meridian.
     fn convergence(&self, place: GeoPoint) -> f64 {
         let x = place.local_from_earth() * self.frame.origin.local_from_earth().row(0).transpose();
@@ -72,10 +72,10 @@ impl Globe {
     }
 
     /// A motion in the world, on the Earth.
-    pub fn fix(&self, motion: &Motion) -> Fix {
+    pub fn fix(&self, motion: &Motion) -> GeodeticState {
         let place = self.frame.to_geo(motion.position());
         let turn = self.local_from_world(place) * motion.world_from_body.rotation.to_rotation_matrix();
-        Fix {
+        GeodeticState {
             place,
             altitude: motion.point().z + self.frame.elevation_m,
             local_from_body: turn * flip(),
@@ -85,7 +85,7 @@ impl Globe {
     }
 
     /// Where a fix is, in Earth-centred coordinates.
-    pub fn earth_centred(&self, fix: &Fix) -> Vector3<f64> {
+    pub fn earth_centred(&self, fix: &GeodeticState) -> Vector3<f64> {
         let up = earth_from_local(fix.place) * -Vector3::z();
         fix.place.earth_centred() + up * (fix.altitude + self.geoid_height)
     }
@@ -99,7 +99,7 @@ impl Globe {
     }
 }
 
-impl Fix {
+impl GeodeticState {
     /// Roll to the right, pitch up, and true heading from -π to π.
     pub(crate) fn attitude(&self) -> Vector3<f64> {
         let (roll, pitch, heading) = self.local_from_body.euler_angles();
@@ -124,8 +124,11 @@ mod tests {
 
     use super::*;
 
-    fn globe(lat: f64, lon: f64) -> Globe {
-        Globe { frame: LocalFrame { origin: GeoPoint { lat, lon }, elevation_m: 200.0 }, geoid_height: -30.0 }
+    fn globe(lat: f64, lon: f64) -> EarthFrame {
+        EarthFrame {
+            frame: LocalFrame { origin: GeoPoint { lat, lon }, elevation_m: 200.0 },
+            geoid_height: -30.0,
+        }
     }
 
     #[test]

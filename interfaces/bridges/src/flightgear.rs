@@ -1,6 +1,6 @@
 //! FlightGear's `FGNetFDM`, version 24, as in its `src/Network/net_fdm.hxx`: the pose that moves its aircraft.
 
-use crate::Fix;
+use crate::GeodeticState;
 
 const VERSION: u32 = 24;
 const FOOT: f64 = 0.3048;
@@ -11,8 +11,8 @@ const SIZE: usize = 408;
 
 /// What FlightGear is told, in SI units.
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Flight {
-    pub fix: Fix,
+pub struct FlightGearState {
+    pub fix: GeodeticState,
     pub above_ground: f64,
     pub angle_of_attack: f64,
     pub sideslip: f64,
@@ -21,7 +21,7 @@ pub struct Flight {
     pub visibility: f64,
 }
 
-impl Flight {
+impl FlightGearState {
     /// One datagram.
     pub fn encode(&self) -> Vec<u8> {
         let Self { fix, .. } = self;

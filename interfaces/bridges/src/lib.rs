@@ -3,28 +3,28 @@
 //! Beside them are the links to other systems, over UDP: [`dis`], [`flightgear`] and [`stanag`]. None of those ever waits.
 
 pub mod dis;
+mod drop_counts;
 mod earth;
 mod fast_dds;
 pub mod flightgear;
 mod ros2;
 mod rosbridge;
 pub mod stanag;
-mod tally;
 mod udp;
 
 use std::time::Duration;
 
 use bridge_protocol::{FromBridge, ToBridge};
-pub use earth::{Fix, Globe};
+pub use drop_counts::DropCounts;
+pub use earth::{EarthFrame, GeodeticState};
 pub use ros2::Ros2Bridge;
-pub use rosbridge::Rosbridge;
-pub use tally::Tally;
-pub use udp::Port;
+pub use rosbridge::RosbridgeServer;
+pub use udp::UdpPort;
 
 /// A way to the stack. Nothing that the stack or the carrier does can hang the caller.
-pub trait Carrier {
+pub trait StackTransport {
     /// What it is, and what it can do.
-    fn greeting(&self) -> &bridge_protocol::Greeting;
+    fn greeting(&self) -> &bridge_protocol::BridgeHello;
 
     /// Passes a frame on.
     fn send(&mut self, frame: ToBridge) -> Result<(), Error>;

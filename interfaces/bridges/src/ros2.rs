@@ -12,14 +12,14 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use bridge_protocol::{FromBridge, Greeting, Setup, ToBridge};
+use bridge_protocol::{BridgeHello, BridgeSetup, FromBridge, ToBridge};
 use tempfile::NamedTempFile;
 
-use crate::{Carrier, Error, fast_dds};
+use crate::{Error, StackTransport, fast_dds};
 
 const PROGRAM: &str = "fieldtrial-ros2";
 /// A bridge that takes nothing or says nothing for this long has hung.
-const PATIENCE: Duration = Duration::from_secs(20);
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Received messages that may wait to be taken. Beyond this the middleware's own queue decides what is kept.
 const QUEUE_LENGTH: usize = 256;
 
@@ -29,21 +29,21 @@ pub struct Ros2Bridge {
     stream: UnixStream,
     incoming: Receiver<FromBridge>,
     log: PathBuf,
-    greeting: Greeting,
+    greeting: BridgeHello,
     /// For how long it has been listened to in vain, and when last.
     silence: (Duration, Instant),
 }
 
 impl Ros2Bridge {
     /// Starts the bridge, with its output going to `log`, and waits until its topics are up.
-    pub fn start(setup: &Setup, log: &Path) -> Result<Self, Error> {
+    pub fn start(setup: &BridgeSetup, log: &Path) -> Result<Self, Error> {
         let (mut bridge, _profile) = Self::spawn(log).map_err(|error| match error.kind() {
             ErrorKind::NotFound => Error::Missing,
             _ => Error::CannotStart(error.to_string()),
         })?;
         // If this fails, the bridge has ended, and what it printed says more.
-        _ = bridge_protocol::send(&mut Patient(&bridge.stream), setup);
-        _ = bridge.stream.set_read_timeout(Some(PATIENCE));
+        _ = bridge_protocol::send(&mut DeadlineWriter(&bridge.stream), setup);
+        _ = bridge.stream.set_read_timeout(Some(LONGEST_WAIT));
         bridge.greeting = bridge_protocol::receive(&mut bridge.stream)
             .map_err(|error| bridge.failure(&error, Error::CannotStart))?;
         _ = bridge.stream.set_read_timeout(None);
@@ -75,7 +75,14 @@ impl Ros2Bridge {
             .spawn()?;
         let (incoming, silence) = (mpsc::channel().1, (Duration::ZERO, Instant::now()));
         Ok((
-            Self { process, stream, incoming, log: log.to_owned(), greeting: Greeting::default(), silence },
+            Self {
+                process,
+                stream,
+                incoming,
+                log: log.to_owned(),
+                greeting: BridgeHello::default(),
+                silence,
+            },
             profile,
         ))
     }
@@ -83,17 +90,17 @@ impl Ros2Bridge {
     fn failure(&mut self, error: &io::Error, ended: fn(String) -> Error) -> Error {
         match error.kind() {
             ErrorKind::WouldBlock | ErrorKind::TimedOut => self.hung(),
-            _ => ended(self.last_words()),
+            _ => ended(self.last_log_lines()),
         }
     }
 
     /// Nothing more is to wait for it.
     fn hung(&mut self) -> Error {
         _ = self.process.kill();
-        Error::Hung(PATIENCE)
+        Error::Hung(LONGEST_WAIT)
     }
 
-    fn last_words(&mut self) -> String {
+    fn last_log_lines(&mut self) -> String {
         let status = self.stop();
         let printed = fs::read_to_string(&self.log).unwrap_or_default();
         printed
@@ -117,19 +124,19 @@ impl Ros2Bridge {
     }
 }
 
-impl Carrier for Ros2Bridge {
-    fn greeting(&self) -> &Greeting {
+impl StackTransport for Ros2Bridge {
+    fn greeting(&self) -> &BridgeHello {
         &self.greeting
     }
 
     fn send(&mut self, frame: ToBridge) -> Result<(), Error> {
-        bridge_protocol::send(&mut Patient(&self.stream), &frame)
+        bridge_protocol::send(&mut DeadlineWriter(&self.stream), &frame)
             .map_err(|error| self.failure(&error, Error::Died))
     }
 
     fn receive(&mut self, wait: Duration) -> Result<Option<FromBridge>, Error> {
         let frame = match self.incoming.recv_timeout(wait) {
-            Err(RecvTimeoutError::Disconnected) => return Err(Error::Died(self.last_words())),
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::Died(self.last_log_lines())),
             frame => frame.ok(),
         };
         // A long gap between two calls may be one in which this process was stopped, and is not the bridge's fault.
@@ -140,7 +147,7 @@ impl Carrier for Ros2Bridge {
             silence + last.elapsed().min(wait + bridge_protocol::BEAT)
         };
         self.silence = (silence, Instant::now());
-        if silence > PATIENCE { Err(self.hung()) } else { Ok(frame) }
+        if silence > LONGEST_WAIT { Err(self.hung()) } else { Ok(frame) }
     }
 }
 
@@ -151,11 +158,12 @@ impl Drop for Ros2Bridge {
 }
 
 /// A socket's timeout starts anew after a part of a write. So that is short, and this tries again until patience ends.
-struct Patient<'a>(&'a UnixStream);
+struct DeadlineWriter<'a>(&'a UnixStream);
 
-impl Write for Patient<'_> {
+impl Write for DeadlineWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let tries = (0..PATIENCE.div_duration_f64(bridge_protocol::BEAT) as u32).map(|_| self.0.write(bytes));
+        let tries =
+            (0..LONGEST_WAIT.div_duration_f64(bridge_protocol::BEAT) as u32).map(|_| self.0.write(bytes));
         let mut outcomes =
             tries.filter(|outcome| !outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::WouldBlock));
         outcomes.next().unwrap_or(Err(ErrorKind::TimedOut.into()))

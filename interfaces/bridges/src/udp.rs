@@ -3,20 +3,20 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
-use crate::Tally;
+use crate::DropCounts;
 
 /// Taken at one time. A flood must not keep the simulation from going on.
 const MOST_DATAGRAMS: usize = 64;
 const LARGEST_DATAGRAM: usize = 65_536;
 
 /// One end of a link.
-pub struct Port {
+pub struct UdpPort {
     socket: UdpSocket,
     address: SocketAddr,
     buffer: Vec<u8>,
 }
 
-impl Port {
+impl UdpPort {
     /// Listens at an address, which may be that of a multicast group.
     pub fn listen(address: SocketAddr) -> io::Result<Self> {
         let socket = UdpSocket::bind(address)?;
@@ -50,7 +50,7 @@ impl Port {
     }
 
     /// Sends a datagram, or counts that it could not.
-    pub fn send(&self, datagram: &[u8], to: SocketAddr, tally: &mut Tally) {
+    pub fn send(&self, datagram: &[u8], to: SocketAddr, tally: &mut DropCounts) {
         if self.socket.send_to(datagram, to).is_err() {
             tally.count("a datagram could not be sent; check the address and the route to it");
         }

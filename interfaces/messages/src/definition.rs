@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_big_array::BigArray;
 
 /// A type that a message's field can have.
-pub trait Field {
+pub trait FieldType {
     /// How the type is written in a `.msg` file.
     fn ros_type() -> String;
 
@@ -15,7 +15,7 @@ pub trait Field {
 }
 
 /// A ROS 2 message.
-pub trait Message: Field + Serialize + DeserializeOwned {
+pub trait Message: FieldType + Serialize + DeserializeOwned {
     /// Such as `geometry_msgs/msg/Twist`.
     const TYPE: &'static str;
 
@@ -35,15 +35,15 @@ pub trait Message: Field + Serialize + DeserializeOwned {
 /// A fixed number of `float64`, such as a covariance or a matrix, row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Floats<const N: usize>(#[serde(with = "BigArray")] pub [f64; N]);
+pub struct Float64Array<const N: usize>(#[serde(with = "BigArray")] pub [f64; N]);
 
-impl<const N: usize> Default for Floats<N> {
+impl<const N: usize> Default for Float64Array<N> {
     fn default() -> Self {
         Self([0.0; N])
     }
 }
 
-impl<const N: usize> Field for Floats<N> {
+impl<const N: usize> FieldType for Float64Array<N> {
     fn ros_type() -> String {
         format!("float64[{N}]")
     }
@@ -80,7 +80,7 @@ impl<'de> Deserialize<'de> for Bytes {
     }
 }
 
-impl<T: Field> Field for Vec<T> {
+impl<T: FieldType> FieldType for Vec<T> {
     fn ros_type() -> String {
         format!("{}[]", T::ros_type())
     }
@@ -92,7 +92,7 @@ impl<T: Field> Field for Vec<T> {
 
 macro_rules! primitives {
     ($($rust:ty => $ros:literal),+) => {$(
-        impl Field for $rust {
+        impl FieldType for $rust {
             fn ros_type() -> String {
                 $ros.into()
             }
@@ -119,7 +119,7 @@ macro_rules! messages {
             const TYPE: &'static str = concat!($package, "/msg/", stringify!($name));
         }
 
-        impl $crate::Field for $name {
+        impl $crate::FieldType for $name {
             fn ros_type() -> std::string::String {
                 concat!($package, "/", stringify!($name)).into()
             }

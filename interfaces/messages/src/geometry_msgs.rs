@@ -2,7 +2,7 @@
 
 use nalgebra::{Isometry3, UnitQuaternion};
 
-use crate::Floats;
+use crate::Float64Array;
 use crate::std_msgs::Header;
 
 messages! { "geometry_msgs":
@@ -11,12 +11,12 @@ messages! { "geometry_msgs":
     Quaternion { x: f64, y: f64, z: f64, w: f64 }
     Pose { position: Point, orientation: Quaternion }
     PoseStamped { header: Header, pose: Pose }
-    PoseWithCovariance { pose: Pose, covariance: Floats<36> }
+    PoseWithCovariance { pose: Pose, covariance: Float64Array<36> }
     Transform { translation: Vector3, rotation: Quaternion }
     TransformStamped { header: Header, child_frame_id: String, transform: Transform }
     Twist { linear: Vector3, angular: Vector3 }
     TwistStamped { header: Header, twist: Twist }
-    TwistWithCovariance { twist: Twist, covariance: Floats<36> }
+    TwistWithCovariance { twist: Twist, covariance: Float64Array<36> }
     TwistWithCovarianceStamped { header: Header, twist: TwistWithCovariance }
 }
 

@@ -13,9 +13,9 @@ mod schema;
 pub mod sensor_msgs;
 mod small;
 
-pub use definition::{Bytes, Field, Floats, Message};
+pub use definition::{Bytes, FieldType, Float64Array, Message};
 pub use encoding::{DecodeError, decode, encode};
-pub use schema::Schema;
+pub use schema::MessageSchema;
 pub use small::*;
 
 /// The numbers of a message, unless one is NaN or infinite.

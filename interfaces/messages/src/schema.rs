@@ -4,7 +4,7 @@ use crate::{DecodeError, Message, decode, encode};
 
 /// A type of message, and its conversions between CDR and other forms.
 #[derive(Clone, Copy, Debug)]
-pub struct Schema {
+pub struct MessageSchema {
     /// Such as `nav_msgs/msg/Path`.
     pub message_type: &'static str,
     /// Gives its `.msg` text.
@@ -17,7 +17,7 @@ pub struct Schema {
     pub from_json: fn(serde_json::Value) -> serde_json::Result<Vec<u8>>,
 }
 
-impl Schema {
+impl MessageSchema {
     /// That of `M`.
     pub const fn of<M: Message>() -> Self {
         Self {
@@ -41,7 +41,7 @@ mod tests {
 
     #[test]
     fn bytes_are_base64_in_json_and_raw_elsewhere() {
-        let schema = Schema::of::<CompressedImage>();
+        let schema = MessageSchema::of::<CompressedImage>();
         let cdr = (schema.from_json)(json!({"data": [1, 2, 255]})).unwrap();
         assert!(cdr.ends_with(&[3, 0, 0, 0, 1, 2, 255]));
         assert!((schema.to_json)(&cdr).unwrap().ends_with(r#""data":"AQL/"}"#));

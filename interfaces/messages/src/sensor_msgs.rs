@@ -2,7 +2,7 @@
 
 use crate::geometry_msgs::{Quaternion, Vector3};
 use crate::std_msgs::Header;
-use crate::{Bytes, Floats};
+use crate::{Bytes, Float64Array};
 
 messages! { "sensor_msgs":
     PointField { name: String, offset: u32, datatype: u8, count: u32 }
@@ -15,21 +15,21 @@ messages! { "sensor_msgs":
     RegionOfInterest { x_offset: u32, y_offset: u32, height: u32, width: u32, do_rectify: bool }
     CameraInfo {
         header: Header, height: u32, width: u32, distortion_model: String, d: Vec<f64>,
-        k: Floats<9>, r: Floats<9>, p: Floats<12>, binning_x: u32, binning_y: u32, roi: RegionOfInterest,
+        k: Float64Array<9>, r: Float64Array<9>, p: Float64Array<12>, binning_x: u32, binning_y: u32, roi: RegionOfInterest,
     }
     NavSatStatus { status: i8, service: u16 }
     NavSatFix {
         header: Header, status: NavSatStatus, latitude: f64, longitude: f64, altitude: f64,
-        position_covariance: Floats<9>, position_covariance_type: u8,
+        position_covariance: Float64Array<9>, position_covariance_type: u8,
     }
     LaserScan {
         header: Header, angle_min: f32, angle_max: f32, angle_increment: f32, time_increment: f32, scan_time: f32,
         range_min: f32, range_max: f32, ranges: Vec<f32>, intensities: Vec<f32>,
     }
     Imu {
-        header: Header, orientation: Quaternion, orientation_covariance: Floats<9>,
-        angular_velocity: Vector3, angular_velocity_covariance: Floats<9>,
-        linear_acceleration: Vector3, linear_acceleration_covariance: Floats<9>,
+        header: Header, orientation: Quaternion, orientation_covariance: Float64Array<9>,
+        angular_velocity: Vector3, angular_velocity_covariance: Float64Array<9>,
+        linear_acceleration: Vector3, linear_acceleration_covariance: Float64Array<9>,
     }
     Range {
         header: Header, radiation_type: u8, field_of_view: f32, min_range: f32, max_range: f32, range: f32,

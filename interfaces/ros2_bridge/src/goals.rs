@@ -21,9 +21,9 @@ const DISCOVERY_TIME: Duration = Duration::from_secs(2);
 /// A server that leaves so many goals in a row unanswered may have another layout of them, as Kilted's has.
 const MOST_UNANSWERED: u8 = 3;
 
-pub struct Goals(Vec<watch::Sender<Vec<Value>>>);
+pub struct GoalClients(Vec<watch::Sender<Vec<Value>>>);
 
-struct Client {
+struct GoalClient {
     index: usize,
     /// The best first.
     actions: Vec<ActionClientUntyped>,
@@ -34,7 +34,7 @@ struct Client {
     to_simulator: Sender<FromBridge>,
 }
 
-impl Goals {
+impl GoalClients {
     /// Types that this ROS 2 lacks are added to `missing`.
     pub fn connect(
         node: &mut Node,
@@ -51,7 +51,7 @@ impl Goals {
             if let Ok(actions) = actions.iter().map(create).collect() {
                 let to_simulator = to_simulator.clone();
                 let client =
-                    Client { index, actions, chosen: None, unanswered: 0, accepted: None, to_simulator };
+                    GoalClient { index, actions, chosen: None, unanswered: 0, accepted: None, to_simulator };
                 tokio::spawn(client.follow(goals));
             }
             sender
@@ -77,7 +77,7 @@ fn for_this_distribution(mut goal: Value) -> Value {
     goal
 }
 
-impl Client {
+impl GoalClient {
     async fn follow(mut self, mut goals: watch::Receiver<Vec<Value>>) {
         loop {
             let forms = goals.borrow_and_update().clone();

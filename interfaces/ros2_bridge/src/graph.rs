@@ -1,26 +1,26 @@
 //! The publishers and subscribers of the other nodes.
 
-use bridge_protocol::{Endpoint, Setup};
+use bridge_protocol::{BridgeSetup, GraphEndpoint};
 use r2r::Node;
 
-use crate::observer::{Observer, endpoint};
+use crate::observer::{GraphObserver, endpoint};
 use crate::{NODE, Result};
 
 /// Every node has these.
 const COMMONPLACE: [&str; 2] = ["/rosout", "/parameter_events"];
 
-pub struct Graph {
-    setup: Setup,
-    observer: Observer,
+pub struct RosGraph {
+    setup: BridgeSetup,
+    observer: GraphObserver,
 }
 
-impl Graph {
-    pub fn new(setup: Setup) -> Result<Self> {
-        Ok(Self { setup, observer: Observer::new()? })
+impl RosGraph {
+    pub fn new(setup: BridgeSetup) -> Result<Self> {
+        Ok(Self { setup, observer: GraphObserver::new()? })
     }
 
     /// In a fixed order. Subscribers to the simulator's inputs are left out, since its own are among them.
-    pub fn look(&self, node: &Node) -> Result<Vec<Endpoint>> {
+    pub fn look(&self, node: &Node) -> Result<Vec<GraphEndpoint>> {
         let mut endpoints = Vec::new();
         for topic in self.observer.topics()?.iter().filter(|topic| !COMMONPLACE.contains(&topic.as_str())) {
             // Programs that are not ROS can have topics whose names it refuses.

@@ -5,45 +5,46 @@
 
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{Endpoint, FromBridge, Input};
+use bridge_protocol::{FromBridge, GraphEndpoint, InputTopic};
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt};
 use r2r::{Context, Node, QosProfile};
 use tokio::sync::mpsc::Sender;
 
 use crate::Result;
-use crate::graph::Graph;
+use crate::graph::RosGraph;
 
 const DEPTH: usize = 100;
 
-pub struct Inputs {
+pub struct Subscriptions {
     context: Context,
-    inputs: Vec<Input>,
+    inputs: Vec<InputTopic>,
     /// `None` for a topic whose types this ROS 2 lacks.
-    choices: Vec<Option<Choice>>,
+    choices: Vec<Option<SubscriptionChoice>>,
     /// r2r cannot drop one subscription, so they have a node of their own, which is made anew.
     node: Node,
     subscriptions: Vec<BoxStream<'static, (bool, FromBridge)>>,
-    graph: Graph,
+    graph: RosGraph,
     to_simulator: Sender<FromBridge>,
 }
 
 /// How one topic is subscribed to.
 #[derive(Clone, PartialEq)]
-struct Choice {
+struct SubscriptionChoice {
     message_type: String,
     is_reliable: bool,
 }
 
-impl Inputs {
+impl Subscriptions {
     pub fn subscribe(
         context: Context,
-        inputs: Vec<Input>,
-        graph: Graph,
+        inputs: Vec<InputTopic>,
+        graph: RosGraph,
         to_simulator: Sender<FromBridge>,
     ) -> Result<Self> {
-        let usual =
-            |input: &Input| Some(Choice { message_type: input.types.first()?.clone(), is_reliable: true });
+        let usual = |input: &InputTopic| {
+            Some(SubscriptionChoice { message_type: input.types.first()?.clone(), is_reliable: true })
+        };
         let (choices, node) = (inputs.iter().map(usual).collect(), new_node(&context)?);
         let mut inputs =
             Self { context, inputs, choices, node, subscriptions: Vec::new(), graph, to_simulator };
@@ -88,10 +89,10 @@ impl Inputs {
 
     fn start_subscriptions(&mut self) -> Result {
         self.subscriptions.clear();
-        for (input, (&Input { ref topic, is_barrier, .. }, choice)) in
+        for (input, (&InputTopic { ref topic, is_barrier, .. }, choice)) in
             self.inputs.iter().zip(&self.choices).enumerate()
         {
-            let Some(Choice { message_type, is_reliable }) = choice.clone() else { continue };
+            let Some(SubscriptionChoice { message_type, is_reliable }) = choice.clone() else { continue };
             let qos = QosProfile::default().keep_last(DEPTH);
             let qos = if is_reliable { qos.reliable() } else { qos.best_effort() };
             let messages = self.node.subscribe_raw(topic, &message_type, qos)?;
@@ -106,8 +107,8 @@ impl Inputs {
     }
 
     /// The present choice is kept for as long as any publisher has its type, or none has a usable one.
-    fn follow(&mut self, endpoints: &[Endpoint]) -> Result {
-        let choose = |(input, present): (&Input, &Option<Choice>)| {
+    fn follow(&mut self, endpoints: &[GraphEndpoint]) -> Result {
+        let choose = |(input, present): (&InputTopic, &Option<SubscriptionChoice>)| {
             let present = present.as_ref()?;
             let publishers = endpoints.iter().filter(|it| it.is_publisher && it.topic == input.topic);
             let is_published =
@@ -116,7 +117,7 @@ impl Inputs {
             let message_type = types.find(is_published).unwrap_or(&present.message_type).clone();
             let are_reliable =
                 publishers.filter(|it| it.message_type == message_type).all(|it| it.qos.is_reliable);
-            Some(Choice { message_type, is_reliable: present.is_reliable && are_reliable })
+            Some(SubscriptionChoice { message_type, is_reliable: present.is_reliable && are_reliable })
         };
         let choices: Vec<_> = self.inputs.iter().zip(&self.choices).map(choose).collect();
         if choices != self.choices {

@@ -13,16 +13,16 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
-use bridge_protocol::{Greeting, Setup, ToBridge};
+use bridge_protocol::{BridgeHello, BridgeSetup, ToBridge};
 use r2r::{Context, Node, WrappedNativeMsgUntyped};
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 
-use crate::goals::Goals;
-use crate::graph::Graph;
-use crate::inputs::Inputs;
-use crate::outputs::Outputs;
-use crate::services::Services;
+use crate::goals::GoalClients;
+use crate::graph::RosGraph;
+use crate::inputs::Subscriptions;
+use crate::outputs::Publishers;
+use crate::services::PendingServiceCalls;
 
 const NODE: &str = "fieldtrial";
 
@@ -46,7 +46,7 @@ async fn main() -> ExitCode {
 async fn bridge() -> Result {
     let mut to_simulator = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     let mut from_simulator = BufReader::new(to_simulator.try_clone()?);
-    let mut setup: Setup = bridge_protocol::receive(&mut from_simulator)?;
+    let mut setup: BridgeSetup = bridge_protocol::receive(&mut from_simulator)?;
 
     let context = Context::create()?;
     let mut node = Node::create(context.clone(), NODE, "")?;
@@ -58,14 +58,15 @@ async fn bridge() -> Result {
             .is_ok()
     };
     setup.inputs.iter_mut().for_each(|input| input.types.retain(&mut is_known));
-    let outputs = Outputs::advertise(&mut node, &setup.outputs, is_known)?;
-    let services = Services::serve(&mut node, &setup.services, &sender, &mut missing)?;
-    let goals = Goals::connect(&mut node, &setup.clients, &sender, &mut missing);
+    let outputs = Publishers::advertise(&mut node, &setup.outputs, is_known)?;
+    let services = PendingServiceCalls::serve(&mut node, &setup.services, &sender, &mut missing)?;
+    let goals = GoalClients::connect(&mut node, &setup.clients, &sender, &mut missing);
     logs::forward(&mut node, sender.clone())?;
-    let inputs = Inputs::subscribe(context, setup.inputs.clone(), Graph::new(setup)?, sender.clone())?;
+    let inputs =
+        Subscriptions::subscribe(context, setup.inputs.clone(), RosGraph::new(setup)?, sender.clone())?;
     bridge_protocol::send(
         &mut to_simulator,
-        &Greeting { name: format!("ROS 2 {}", r2r::ROS_DISTRO), missing },
+        &BridgeHello { name: format!("ROS 2 {}", r2r::ROS_DISTRO), missing },
     )?;
 
     let mut listening = spawn_blocking(move || inputs.listen());

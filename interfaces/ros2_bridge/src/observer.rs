@@ -7,27 +7,27 @@
 use std::ffi::{CStr, CString};
 use std::ptr;
 
-use bridge_protocol::{Endpoint, Qos};
+use bridge_protocol::{GraphEndpoint, Qos};
 use r2r::QosProfile;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r_rcl::*;
 
 use crate::Result;
 
-pub struct Observer {
+pub struct GraphObserver {
     /// The node points into it, so it must not move.
     context: Box<rcl_context_t>,
     node: rcl_node_t,
 }
 
 // SAFETY: rcl's handles belong to no thread, and only their owner uses these.
-unsafe impl Send for Observer {}
+unsafe impl Send for GraphObserver {}
 
 fn check(code: rcl_ret_t) -> r2r::Result<()> {
     if code == RCL_RET_OK as rcl_ret_t { Ok(()) } else { Err(r2r::Error::from_rcl_error(code)) }
 }
 
-impl Observer {
+impl GraphObserver {
     pub fn new() -> Result<Self> {
         // SAFETY: each structure is zero-initialised as rcl asks, and each pointer outlives its call.
         unsafe {
@@ -68,7 +68,7 @@ impl Observer {
         }
     }
 
-    pub fn subscribers(&self, topic: &str) -> Vec<Endpoint> {
+    pub fn subscribers(&self, topic: &str) -> Vec<GraphEndpoint> {
         let Ok(name) = CString::new(topic) else { return Vec::new() };
         // SAFETY: the node is initialised. On success the array has `size` entries with terminated strings, which are
         // copied before it is freed.
@@ -98,7 +98,7 @@ impl Observer {
     }
 }
 
-impl Drop for Observer {
+impl Drop for GraphObserver {
     fn drop(&mut self) {
         // SAFETY: rcl refuses, and does no harm to, a handle that was never initialised.
         unsafe {
@@ -115,12 +115,12 @@ pub fn endpoint(
     message_type: String,
     node: &str,
     qos: &QosProfile,
-) -> Endpoint {
+) -> GraphEndpoint {
     let qos = Qos {
         is_reliable: qos.reliability == ReliabilityPolicy::Reliable,
         is_latched: qos.durability == DurabilityPolicy::TransientLocal,
     };
     let node =
         if node.starts_with("_NODE_NAME_UNKNOWN") { "a node".into() } else { format!("the node `{node}`") };
-    Endpoint { topic: topic.into(), is_publisher, message_type, node, qos }
+    GraphEndpoint { topic: topic.into(), is_publisher, message_type, node, qos }
 }

@@ -1,21 +1,21 @@
 //! From the simulator to ROS 2.
 
-use bridge_protocol::Output;
+use bridge_protocol::OutputTopic;
 use r2r::{Node, PublisherUntyped, QosProfile};
 
 use crate::Result;
 
 /// There is none for a type that this ROS 2 lacks.
-pub struct Outputs(Vec<Option<PublisherUntyped>>);
+pub struct Publishers(Vec<Option<PublisherUntyped>>);
 
-impl Outputs {
+impl Publishers {
     /// Queues are bounded, so that a slow subscriber loses messages and holds nothing up.
     pub fn advertise(
         node: &mut Node,
-        outputs: &[Output],
+        outputs: &[OutputTopic],
         mut is_known: impl FnMut(&String) -> bool,
     ) -> Result<Self> {
-        let publishers = outputs.iter().map(|Output { topic, message_type, qos, depth }| {
+        let publishers = outputs.iter().map(|OutputTopic { topic, message_type, qos, depth }| {
             let profile = QosProfile::default().keep_last((*depth).into());
             let profile = if qos.is_reliable { profile.reliable() } else { profile.best_effort() };
             let profile = if qos.is_latched { profile.transient_local() } else { profile.volatile() };

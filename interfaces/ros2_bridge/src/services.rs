@@ -11,13 +11,13 @@ use tokio::sync::mpsc::Sender;
 
 use crate::Result;
 
-type Responder = Box<dyn FnOnce(&str) -> Result + Send>;
+type ServiceResponder = Box<dyn FnOnce(&str) -> Result + Send>;
 
 /// The calls that wait for the simulator's answer.
 #[derive(Clone, Default)]
-pub struct Services(Arc<Mutex<BTreeMap<u64, Responder>>>);
+pub struct PendingServiceCalls(Arc<Mutex<BTreeMap<u64, ServiceResponder>>>);
 
-impl Services {
+impl PendingServiceCalls {
     /// Types that this ROS 2 lacks are added to `missing`.
     pub fn serve(
         node: &mut Node,
@@ -64,7 +64,7 @@ impl Services {
             while let Some(caller) = calls.next().await {
                 let call = CALLS.fetch_add(1, Ordering::Relaxed);
                 let request = serde_json::to_string(&caller.message).unwrap_or_default();
-                let respond: Responder = Box::new(move |response| {
+                let respond: ServiceResponder = Box::new(move |response| {
                     // The caller may have gone.
                     _ = caller.respond(serde_json::from_str(response)?);
                     Ok(())

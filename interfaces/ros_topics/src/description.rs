@@ -5,16 +5,16 @@ use std::f64::consts::FRAC_PI_2;
 use nalgebra::{Vector3, center};
 use quick_xml::Writer;
 use quick_xml::events::{BytesStart, Event};
-use scenario::{Action, Mission, VehiclePlan};
+use scenario::{Action, Scenario, VehiclePlan};
 use serde_json::json;
 use tasks::Order;
 use vehicles::{GroundVehicle, TwistController};
 
 /// JSON from which a stack can set up its planner and controller.
-pub(super) fn limits(mission: &Mission, index: usize, vehicle: &GroundVehicle) -> String {
-    let (plan, model) = (&mission.vehicles[index], vehicle.model());
+pub(super) fn limits(scenario: &Scenario, index: usize, vehicle: &GroundVehicle) -> String {
+    let (plan, model) = (&scenario.vehicles[index], vehicle.model());
     let [min, max] = plan.start.bounds_with_wheels().map(|corner| corner.map(|it| (it * 1e3).round() / 1e3));
-    let ordered = mission.actions().filter_map(|action| match action {
+    let ordered = scenario.actions().filter_map(|action| match action {
         Action::Order(own, Order::Speed(speed)) if *own == index => Some(*speed),
         _ => None,
     });

@@ -4,19 +4,19 @@ use indexmap::IndexMap;
 use messages::geometry_msgs::TransformStamped;
 use messages::std_msgs::Header;
 use nalgebra::{Isometry3, Vector3};
-use scenario::{Mission, Mode};
-use sensors::{Frame, Output};
+use scenario::{Scenario, UnitMode};
+use sensors::{OutputFrame, SensorOutput};
 use sim_node::Simulation;
 use world::{Motion, Tick};
 
-use super::history::{History, Poses};
-use super::names::Names;
+use super::history::{FramePoses, PoseHistory};
+use super::names::RosNames;
 
 /// In metres. Stock Nav2 passes over a scan that is much higher.
 const PLANAR_SCAN_HEIGHT: f64 = 0.3;
 
 #[derive(Clone)]
-pub(super) struct Frames {
+pub(super) struct VehicleFrames {
     pub vehicle: usize,
     pub map: String,
     pub odom: String,
@@ -26,29 +26,29 @@ pub(super) struct Frames {
     /// The frame of each output of each sensor.
     pub of_sensors: Vec<Vec<String>>,
     /// Those below `base`, by their usual names.
-    fixed: IndexMap<String, Edge>,
+    fixed: IndexMap<String, FrameTransform>,
 }
 
 #[derive(Clone)]
-struct Edge {
+struct FrameTransform {
     parent: String,
     child: String,
     parent_from_child: Isometry3<f64>,
     body_from_child: Isometry3<f64>,
 }
 
-impl Frames {
-    pub fn new(mission: &Mission, vehicle: usize, map: &str, names: &mut Names) -> Self {
-        let plan = &mission.vehicles[vehicle];
+impl VehicleFrames {
+    pub fn new(scenario: &Scenario, vehicle: usize, map: &str, names: &mut RosNames) -> Self {
+        let plan = &scenario.vehicles[vehicle];
         let mut name = |frame| names.frames.name(&format!("{}/{frame}", plan.name));
         let [odom, base_link] = ["odom", "base_link"].map(&mut name);
-        let base = if mission.ros.base_footprint { name("base_footprint") } else { base_link.clone() };
+        let base = if scenario.ros.base_footprint { name("base_footprint") } else { base_link.clone() };
         let (map, of_sensors, fixed) = (map.into(), Vec::new(), IndexMap::new());
         let mut frames = Self { vehicle, map, odom, base, base_link, of_sensors, fixed };
         for mounted in &plan.sensors {
             let usual = format!("{}/{}", plan.name, mounted.name);
             let mut mount = mounted.sensor.body_from_sensor;
-            if mission.ros.is_planar && mounted.sensor.kind == sensors::SensorKind::LaserScanner {
+            if scenario.ros.is_planar && mounted.sensor.kind == sensors::SensorKind::LaserScanner {
                 mount.translation.z = mount.translation.z.min(PLANAR_SCAN_HEIGHT);
             }
             let outputs = mounted.sensor.outputs.iter();
@@ -58,9 +58,15 @@ impl Frames {
         frames
     }
 
-    fn attach(&mut self, usual: &str, mount: Isometry3<f64>, output: &Output, names: &mut Names) -> String {
+    fn attach(
+        &mut self,
+        usual: &str,
+        mount: Isometry3<f64>,
+        output: &SensorOutput,
+        names: &mut RosNames,
+    ) -> String {
         let mut hang = |usual: String, parent: &str, parent_from_child, body_from_child| {
-            let edge = |usual: &String| Edge {
+            let edge = |usual: &String| FrameTransform {
                 parent: parent.into(),
                 child: names.frames.name(usual),
                 parent_from_child,
@@ -68,22 +74,22 @@ impl Frames {
             };
             self.fixed.entry(usual).or_insert_with_key(edge).child.clone()
         };
-        if output.frame == Frame::Odom {
+        if output.frame == OutputFrame::Odom {
             return self.odom.clone();
         }
         let own = hang(usual.into(), &self.base_link, mount, mount);
-        let Frame::Attached(suffix, pose) = &output.frame else { return own };
+        let OutputFrame::Attached(suffix, pose) = &output.frame else { return own };
         hang(format!("{usual}{suffix}"), &own, *pose, mount * pose)
     }
 
     /// The edges that never change, of those that are the simulator's to publish.
-    pub fn statics(&self, mission: &Mission, stamp: Tick) -> Vec<TransformStamped> {
-        let (plan, mut edges) = (&mission.vehicles[self.vehicle], Vec::new());
+    pub fn statics(&self, scenario: &Scenario, stamp: Tick) -> Vec<TransformStamped> {
+        let (plan, mut edges) = (&scenario.vehicles[self.vehicle], Vec::new());
         let has_odometry = self.of_sensors.iter().flatten().any(|frame| *frame == self.odom);
-        if mission.ros.map_to_odom && has_odometry && plan.localisation == Mode::Simulated {
+        if scenario.ros.map_to_odom && has_odometry && plan.localisation == UnitMode::Simulated {
             edges.push(transform(stamp, &self.map, &self.odom, Isometry3::identity()));
         }
-        if mission.ros.sensor_frames {
+        if scenario.ros.sensor_frames {
             edges.extend(
                 (self.base != self.base_link)
                     .then(|| transform(stamp, &self.base, &self.base_link, Isometry3::identity())),
@@ -100,18 +106,18 @@ impl Frames {
     /// The edge from `odom` to the base, if it is the simulator's to publish.
     pub fn moving(
         &self,
-        mission: &Mission,
+        scenario: &Scenario,
         clock: Tick,
         simulation: &Simulation,
     ) -> Option<TransformStamped> {
-        let (pose, age) = simulation.odom_from_body(self.vehicle).filter(|_| mission.ros.odom_to_base)?;
-        let pose = if mission.ros.is_planar { flattened(pose) } else { pose };
+        let (pose, age) = simulation.odom_from_body(self.vehicle).filter(|_| scenario.ros.odom_to_base)?;
+        let pose = if scenario.ros.is_planar { flattened(pose) } else { pose };
         Some(transform(Tick(clock.0.checked_sub(age.0)?), &self.odom, &self.base, pose))
     }
 
     /// Whether [`Self::world_from`] does for a stack what it could not do itself, for want of its true pose.
-    pub fn uses_true_pose(&self, frame: &str, mission: &Mission) -> bool {
-        frame != self.map && !frame.is_empty() && !mission.vehicles[self.vehicle].has_ideal_odometry()
+    pub fn uses_true_pose(&self, frame: &str, scenario: &Scenario) -> bool {
+        frame != self.map && !frame.is_empty() && !scenario.vehicles[self.vehicle].has_ideal_odometry()
     }
 
     /// Where a frame was at the stamp of a message that the stack has put in it. One with no frame is in `map`.
@@ -119,18 +125,21 @@ impl Frames {
         &self,
         Header { stamp, frame_id: frame }: &Header,
         simulation: &Simulation,
-        history: &History,
+        history: &PoseHistory,
     ) -> Result<Isometry3<f64>, String> {
         let then = history.at(self.vehicle, Tick::from_nanoseconds(stamp.nanoseconds()), simulation);
         let world_from_body = then.map(|poses| poses.world_from_body).ok_or_else(|| {
-            format!("it is in a frame that moves, and its stamp is over {} s behind /clock", History::SECONDS)
+            format!(
+                "it is in a frame that moves, and its stamp is over {} s behind /clock",
+                PoseHistory::SECONDS
+            )
         });
         match self.fixed.values().find(|edge| edge.child == *frame) {
             _ if *frame == self.map || frame.is_empty() => Ok(Isometry3::identity()),
             _ if *frame == self.base || *frame == self.base_link => world_from_body,
             // It only drifts, so a goal in it stays good.
             _ if *frame == self.odom => {
-                Ok(then.unwrap_or_else(|| Poses::now(self.vehicle, simulation)).world_from_odom)
+                Ok(then.unwrap_or_else(|| FramePoses::now(self.vehicle, simulation)).world_from_odom)
             }
             Some(edge) => Ok(world_from_body? * edge.body_from_child),
             None => Err(format!(

@@ -8,12 +8,12 @@ use world::Tick;
 
 /// Where the two frames of a vehicle that move are.
 #[derive(Clone, Copy)]
-pub(super) struct Poses {
+pub(super) struct FramePoses {
     pub world_from_body: Isometry3<f64>,
     pub world_from_odom: Isometry3<f64>,
 }
 
-impl Poses {
+impl FramePoses {
     pub fn now(vehicle: usize, simulation: &Simulation) -> Self {
         Self {
             world_from_body: simulation.motion(vehicle).world_from_body,
@@ -24,13 +24,13 @@ impl Poses {
 
 /// The recent poses of the vehicles that a stack drives, each with the clock's time.
 #[derive(Default)]
-pub struct History {
-    vehicles: HashMap<usize, VecDeque<(Tick, Poses)>>,
+pub struct PoseHistory {
+    vehicles: HashMap<usize, VecDeque<(Tick, FramePoses)>>,
     /// What is older has been dropped.
     start: Tick,
 }
 
-impl History {
+impl PoseHistory {
     /// Three times what tf2 keeps by default.
     pub(super) const SECONDS: u64 = 30;
 
@@ -42,17 +42,17 @@ impl History {
     pub fn note(&mut self, clock: Tick, simulation: &Simulation) {
         self.start = Tick(clock.0.saturating_sub(Self::SECONDS * Tick::PER_SECOND));
         for (vehicle, poses) in &mut self.vehicles {
-            poses.push_back((clock, Poses::now(*vehicle, simulation)));
+            poses.push_back((clock, FramePoses::now(*vehicle, simulation)));
             poses.drain(..poses.partition_point(|(time, _)| *time < self.start));
         }
     }
 
     /// As in tf2, a stamp of zero means the latest. So does one that is ahead of the clock. `None` if it is too old.
-    pub(super) fn at(&self, vehicle: usize, stamp: Tick, simulation: &Simulation) -> Option<Poses> {
+    pub(super) fn at(&self, vehicle: usize, stamp: Tick, simulation: &Simulation) -> Option<FramePoses> {
         let past = self.vehicles.get(&vehicle).filter(|_| stamp > Tick(0));
         match past.and_then(|poses| poses.get(poses.partition_point(|(time, _)| *time < stamp))) {
             Some((_, poses)) => (stamp >= self.start).then_some(*poses),
-            None => Some(Poses::now(vehicle, simulation)),
+            None => Some(FramePoses::now(vehicle, simulation)),
         }
     }
 }

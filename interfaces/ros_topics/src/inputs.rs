@@ -8,18 +8,18 @@ use messages::nav_msgs::{Odometry, Path};
 use messages::sensor_msgs::Joy;
 use messages::std_msgs::{self, Header};
 use messages::vision_msgs::Detection3DArray;
-use messages::{Bytes, Message, Schema, decode, finite};
+use messages::{Bytes, Message, MessageSchema, decode, finite};
 use nalgebra::{Isometry3, Point3};
-use scenario::Mission;
+use scenario::Scenario;
 use sim_node::{Command, Simulation};
 use vehicles::{Controls, Gear};
 use world::Motion;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
-use super::History;
-use super::frames::Frames;
-use super::names::Names;
-use super::offered::{Purpose, topics_of};
+use super::PoseHistory;
+use super::frames::VehicleFrames;
+use super::names::RosNames;
+use super::subscriptions::{TopicPurpose, topics_of};
 
 /// Faster commands are taken as this fast, in m/s and in rad/s.
 const FASTEST: f64 = 100.0;
@@ -30,22 +30,22 @@ const LONGEST_PATH: f64 = 300e3;
 const MOST_POSES: usize = 100_000;
 
 /// A topic that the simulator listens on.
-pub struct Input<'a> {
+pub struct CommandTopic<'a> {
     /// Its name.
     pub topic: String,
     /// The types that it takes, the usual one first.
-    pub types: Vec<Schema>,
+    pub types: Vec<MessageSchema>,
     /// What it is for.
-    pub purpose: Purpose,
-    mission: &'a Mission,
-    frames: Frames,
+    pub purpose: TopicPurpose,
+    scenario: &'a Scenario,
+    frames: VehicleFrames,
     /// The ids of the detections that have been taken as reports.
     reported: BTreeSet<String>,
 }
 
 /// What a message held.
 #[derive(Debug, Default, PartialEq)]
-pub struct Heard {
+pub struct DecodedCommands {
     /// In nanoseconds, if it has one. It is not trusted: a command counts from its arrival.
     pub stamp: Option<u64>,
     /// For the topic's vehicle.
@@ -54,7 +54,7 @@ pub struct Heard {
     pub pose: Option<([f64; 3], f64)>,
 }
 
-impl Heard {
+impl DecodedCommands {
     /// Whether it asked for more than a command can.
     pub fn is_clamped(&self) -> bool {
         self.commands.iter().any(|command| match command {
@@ -67,28 +67,32 @@ impl Heard {
     }
 }
 
-impl<'a> Input<'a> {
+impl<'a> CommandTopic<'a> {
     pub(super) fn all<'f>(
-        mission: &'a Mission,
-        vehicles: impl Iterator<Item = &'f Frames>,
+        scenario: &'a Scenario,
+        vehicles: impl Iterator<Item = &'f VehicleFrames>,
         is_driven: impl Fn(usize) -> bool,
-        names: &mut Names,
+        names: &mut RosNames,
     ) -> Vec<Self> {
         let mut inputs = Vec::new();
         for (order, frames) in vehicles.enumerate() {
-            let name = &mission.vehicles[frames.vehicle].name;
-            let own = topics_of(mission, frames.vehicle, is_driven(frames.vehicle)).into_iter();
+            let name = &scenario.vehicles[frames.vehicle].name;
+            let own = topics_of(scenario, frames.vehicle, is_driven(frames.vehicle)).into_iter();
             let own = own.map(|(topic, purpose, types)| (format!("/{name}/{topic}"), purpose, types));
             let actors =
-                mission.actors.iter().enumerate().filter(|(_, actor)| actor.is_external && order == 0);
+                scenario.actors.iter().enumerate().filter(|(_, actor)| actor.is_external && order == 0);
             let actors = actors.map(|(index, actor)| {
-                (format!("/{}/pose", actor.name), Purpose::Actor(index), vec![Schema::of::<PoseStamped>()])
+                (
+                    format!("/{}/pose", actor.name),
+                    TopicPurpose::Actor(index),
+                    vec![MessageSchema::of::<PoseStamped>()],
+                )
             });
             inputs.extend(own.chain(actors).map(|(usual, purpose, types)| Self {
                 topic: names.topics.name(&usual),
                 types,
                 purpose,
-                mission,
+                scenario,
                 frames: frames.clone(),
                 reported: BTreeSet::new(),
             }));
@@ -107,14 +111,14 @@ impl<'a> Input<'a> {
         message_type: &str,
         cdr: &[u8],
         simulation: &Simulation,
-        history: &History,
-    ) -> Result<Heard, String> {
-        let heard = |header: &Header, commands| Heard {
+        history: &PoseHistory,
+    ) -> Result<DecodedCommands, String> {
+        let heard = |header: &Header, commands| DecodedCommands {
             stamp: Some(header.stamp.nanoseconds()).filter(|stamp| *stamp > 0),
             commands,
             pose: None,
         };
-        let (unstamped, plan) = (&Header::default(), &self.mission.vehicles[self.vehicle()]);
+        let (unstamped, plan) = (&Header::default(), &self.scenario.vehicles[self.vehicle()]);
         let steered = |drive: AckermannDrive| {
             let (speed, vehicle) =
                 (f64::from(drive.speed), plan.start.as_ground().ok_or("a craft has no wheels to steer")?);
@@ -132,7 +136,7 @@ impl<'a> Input<'a> {
             None => twist([linear.x, angular.z, 0.0, 0.0]),
         };
         Ok(match (self.purpose, message_type) {
-            (Purpose::Sensor(sensor), _) => {
+            (TopicPurpose::Sensor(sensor), _) => {
                 sim_node::decode_measurement(&plan.sensors[sensor].sensor, cdr)?;
                 heard(unstamped, vec![Command::Sensed(sensor, Bytes(cdr.into()))])
             }
@@ -147,7 +151,8 @@ impl<'a> Input<'a> {
             }
             (purpose, Joy::TYPE) => {
                 let joy: Joy = read(cdr)?;
-                let command = if purpose == Purpose::Actuator { Command::Actuated } else { Command::Pedals };
+                let command =
+                    if purpose == TopicPurpose::Actuator { Command::Actuated } else { Command::Pedals };
                 heard(&joy.header, vec![command(pedals(&joy)?)])
             }
             (purpose, PoseStamped::TYPE) => {
@@ -160,8 +165,10 @@ impl<'a> Input<'a> {
                 }
                 .yaw()])?;
                 match purpose {
-                    Purpose::Actor(_) => Heard { pose: Some((point.into(), yaw)), ..Heard::default() },
-                    Purpose::Teleport => heard(&header, vec![Command::Teleport(point.xy().into(), yaw)]),
+                    TopicPurpose::Actor(_) => {
+                        DecodedCommands { pose: Some((point.into(), yaw)), ..DecodedCommands::default() }
+                    }
+                    TopicPurpose::Teleport => heard(&header, vec![Command::Teleport(point.xy().into(), yaw)]),
                     _ => heard(&header, vec![path(&[point])?]),
                 }
             }
@@ -175,7 +182,7 @@ impl<'a> Input<'a> {
                 read(cdr).and_then(|it: Odometry| Ok(heard(&it.header, vec![self.located(it.clone())?])))?
             }
             (_, Header::TYPE) => heard(&read(cdr)?, Vec::new()),
-            (Purpose::Acknowledge, _) => {
+            (TopicPurpose::Acknowledge, _) => {
                 heard(unstamped, vec![self.acknowledgement(read::<std_msgs::String>(cdr)?.data)?])
             }
             (_, std_msgs::String::TYPE) => {
@@ -202,7 +209,7 @@ impl<'a> Input<'a> {
 
     /// An unknown name is refused in words that do not give the mission's signals away.
     fn acknowledgement(&self, signal: String) -> Result<Command, String> {
-        let is_known = self.mission.script.signals.contains(&signal);
+        let is_known = self.scenario.script.signals.contains(&signal);
         is_known.then_some(Command::Acknowledge(signal)).ok_or("it must be the name of a signal".into())
     }
 
@@ -211,7 +218,7 @@ impl<'a> Input<'a> {
         &mut self,
         found: Detection3DArray,
         simulation: &Simulation,
-        history: &History,
+        history: &PoseHistory,
     ) -> Result<Vec<Command>, String> {
         let world_from_frame = self.frames.world_from(&found.header, simulation, history)?;
         let mut reports = Vec::new();
@@ -226,7 +233,7 @@ impl<'a> Input<'a> {
             }
         }
         let is_aided =
-            !reports.is_empty() && self.frames.uses_true_pose(&found.header.frame_id, self.mission);
+            !reports.is_empty() && self.frames.uses_true_pose(&found.header.frame_id, self.scenario);
         reports.extend(is_aided.then_some(Command::PlacedByTruePose));
         Ok(reports)
     }
@@ -255,7 +262,7 @@ fn path(points: &[Point3<f64>]) -> Result<Command, String> {
     Ok(Command::Path(points.iter().map(|point| (*point).into()).collect()))
 }
 
-fn class(name: &str) -> Option<Class> {
+fn class(name: &str) -> Option<ObjectClass> {
     serde_json::from_value(name.to_lowercase().into()).ok()
 }
 

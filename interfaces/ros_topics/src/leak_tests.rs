@@ -10,7 +10,7 @@ use sim_node::Simulation;
 
 use super::tests::Told;
 use super::*;
-use crate::tests::mission;
+use crate::tests::scenario;
 
 const DRIFTING: &str = "vehicles.ugv.sensors=[odometry: {drift: {position: 1 m, heading: 1 deg}}]";
 
@@ -36,18 +36,19 @@ fn each_exact_part_of_a_vehicles_own_state_is_an_aid() {
         ("gnss: {noise: {horizontal: 1 m, vertical: 2 m}}", &[]),
         ("obstacle_scan: {exclude: [grass]}", &["ground_removed_scan", "filtered_lidar"]),
     ] {
-        assert_eq!(mission(&[&format!("vehicles.ugv.sensors=[{sensors}]")]).manifest().aids, aids);
+        assert_eq!(scenario(&[&format!("vehicles.ugv.sensors=[{sensors}]")]).manifest().aids, aids);
     }
 }
 
 #[test]
 fn the_goal_that_halts_a_vehicle_does_not_tell_where_it_is() {
-    let mission = mission(&[DRIFTING, "ros.goals=goal_pose", "events=[{when: {time: 1}, do: [wait: ugv]}]"]);
-    let (mut interface, mut run) = (Interface::new(&mission).unwrap(), Simulation::new(mission.clone()));
+    let scenario =
+        scenario(&[DRIFTING, "ros.goals=goal_pose", "events=[{when: {time: 1}, do: [wait: ugv]}]"]);
+    let (mut interface, mut run) = (RosInterface::new(&scenario).unwrap(), Simulation::new(scenario.clone()));
     let mut frames = Vec::new();
     while run.tick().seconds() < 1.5 {
         for goal in interface.goals.due(&run, &interface.outputs.header(run.tick()), true) {
-            let Goal::Message(message) = goal else { panic!() };
+            let OutgoingGoal::Message(message) = goal else { panic!() };
             frames.push(decode::<PoseStamped>(&message.bytes).unwrap().header.frame_id);
         }
         run.step();
@@ -57,15 +58,17 @@ fn the_goal_that_halts_a_vehicle_does_not_tell_where_it_is() {
 
 #[test]
 fn a_report_that_is_put_on_the_map_by_the_true_pose_is_an_aid() {
-    let mission = mission(&[DRIFTING, "actors={hiker: {model: person, at: [30, 9]}}"]);
+    let scenario = scenario(&[DRIFTING, "actors={hiker: {model: person, at: [30, 9]}}"]);
     for (frame, is_aid) in [("map", false), ("ugv/odom", true), ("ugv/base_link", true)] {
-        let (mut interface, mut run) = (Interface::new(&mission).unwrap(), Simulation::new(mission.clone()));
+        let (mut interface, mut run) =
+            (RosInterface::new(&scenario).unwrap(), Simulation::new(scenario.clone()));
         let mut result = ObjectHypothesisWithPose::default();
         result.hypothesis.class_id = "person".into();
         let detections = vec![Detection3D { results: vec![result], ..Default::default() }];
         let found = Detection3DArray { header: messages::std_msgs::Header::new(0, frame), detections };
-        let input = interface.inputs.iter_mut().find(|input| input.purpose == Purpose::Report).unwrap();
-        let heard = input.read(Detection3DArray::TYPE, &encode(&found), &run, &History::default()).unwrap();
+        let input = interface.inputs.iter_mut().find(|input| input.purpose == TopicPurpose::Report).unwrap();
+        let heard =
+            input.read(Detection3DArray::TYPE, &encode(&found), &run, &PoseHistory::default()).unwrap();
         heard.commands.into_iter().for_each(|command| run.command(0, command));
         run.step();
         assert_eq!(run.events().contains(&Event::Aid { name: "true_pose_for_reports".into() }), is_aid);

@@ -1,79 +1,80 @@
 //! The simulation as ROS 2 sees it: topics, frames and encoded messages. Any carrier can take it from here.
 
-mod briefing;
-mod catalogue;
 mod description;
 mod frames;
 mod goals;
 mod history;
 mod inputs;
-mod landmarks;
 #[cfg(test)]
 mod leak_tests;
 mod measurements;
 mod names;
 mod occupancy;
-mod offered;
 mod outputs;
+mod registry;
 mod scene;
+mod scored_places;
 mod speed_limit;
+mod subscriptions;
+mod task_topics;
 #[cfg(test)]
 mod tests;
 
-pub use catalogue::{Outgoing, Topic};
-use config::Faults;
-pub use goals::{Client, Goal, Goals};
-pub use history::History;
-pub use inputs::{Heard, Input};
-pub use offered::Purpose;
-pub use outputs::Outputs;
-use scenario::{Driver, Grant, Mission};
+use config::InputErrors;
+pub use goals::{ActionClient, GoalDispatcher, OutgoingGoal};
+pub use history::PoseHistory;
+pub use inputs::{CommandTopic, DecodedCommands};
+pub use outputs::OutputTopics;
+pub use registry::{OutgoingMessage, Topic};
+use scenario::{DriverKind, Scenario, StackPrivilege};
 pub use scene::start_record;
+pub use subscriptions::TopicPurpose;
 
-use self::catalogue::Catalogue;
+use self::registry::TopicRegistry;
 
 /// All the topics of one run.
-pub struct Interface<'a> {
+pub struct RosInterface<'a> {
     /// Those that are published. Messages name them by their index here.
     pub topics: Vec<Topic>,
     /// What the stack is told on them.
-    pub outputs: Outputs<'a>,
+    pub outputs: OutputTopics<'a>,
     /// What it is asked to do.
-    pub goals: Goals,
+    pub goals: GoalDispatcher,
     /// What it can ask for.
-    pub inputs: Vec<Input<'a>>,
+    pub inputs: Vec<CommandTopic<'a>>,
     /// By which what it sends is placed.
-    pub history: History,
+    pub history: PoseHistory,
 }
 
-impl<'a> Interface<'a> {
+impl<'a> RosInterface<'a> {
     /// The topics that a stack may have. Those of a vehicle that is not its own would give that one's true pose away.
-    pub fn new(mission: &'a Mission) -> Result<Self, Faults> {
-        Self::whole(mission)?;
-        let is_open =
-            |vehicle: &usize| mission.is_under_test(*vehicle) || mission.ros.grants(Grant::AllVehicles);
-        let is_driven = |vehicle| mission.is_driven_by(vehicle, Driver::Ros);
-        Ok(Self::of(mission, (0..mission.vehicles.len()).filter(is_open), is_driven).0)
+    pub fn new(scenario: &'a Scenario) -> Result<Self, InputErrors> {
+        Self::whole(scenario)?;
+        let is_open = |vehicle: &usize| {
+            scenario.is_under_test(*vehicle) || scenario.ros.grants(StackPrivilege::AllVehicles)
+        };
+        let is_driven = |vehicle| scenario.is_driven_by(vehicle, DriverKind::Ros);
+        Ok(Self::of(scenario, (0..scenario.vehicles.len()).filter(is_open), is_driven).0)
     }
 
     /// The topics of every vehicle, whoever drives it. The mission's other names for them are checked.
-    pub fn whole(mission: &'a Mission) -> Result<Self, Faults> {
-        let (interface, faults) = Self::of(mission, 0..mission.vehicles.len(), |_| true);
+    pub fn whole(scenario: &'a Scenario) -> Result<Self, InputErrors> {
+        let (interface, faults) = Self::of(scenario, 0..scenario.vehicles.len(), |_| true);
         faults.or_value(Some(interface))
     }
 
     fn of(
-        mission: &'a Mission,
+        scenario: &'a Scenario,
         vehicles: impl Iterator<Item = usize>,
         is_driven: impl Fn(usize) -> bool,
-    ) -> (Self, Faults) {
-        let mut catalogue = Catalogue::new(mission);
-        let outputs = Outputs::new(mission, vehicles, &mut catalogue);
+    ) -> (Self, InputErrors) {
+        let mut catalogue = TopicRegistry::new(scenario);
+        let outputs = OutputTopics::new(scenario, vehicles, &mut catalogue);
         let driven = outputs.frames().filter(|frames| is_driven(frames.vehicle));
-        let goals = Goals::new(mission, driven, &mut catalogue);
-        let inputs = Input::all(mission, outputs.frames(), is_driven, &mut catalogue.names);
+        let goals = GoalDispatcher::new(scenario, driven, &mut catalogue);
+        let inputs = CommandTopic::all(scenario, outputs.frames(), is_driven, &mut catalogue.names);
         let faults = catalogue.check();
-        let history = History::of(inputs.iter().map(Input::vehicle));
+        let history = PoseHistory::of(inputs.iter().map(CommandTopic::vehicle));
         (Self { topics: catalogue.topics, outputs, goals, inputs, history }, faults)
     }
 }

@@ -7,21 +7,22 @@ use messages::sensor_msgs::{
     CameraInfo, FluidPressure, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2, PointField, Range,
 };
 use messages::std_msgs::Header;
-use messages::{Bytes, Floats, Schema, encode};
+use messages::{Bytes, Float64Array, MessageSchema, encode};
 use nalgebra::{Matrix3, Matrix6, Vector3, Vector6};
-use sensors::{Calibration, Kind, Measurement, Picture};
+use sensors::{CameraCalibration, Measurement, MeasurementKind};
 use world::Motion;
 
 const F32: u8 = PointField::FLOAT32;
 
 /// The name, offset and type of each field that a point has after x, y and z.
-type Fields = [(&'static str, u32, u8)];
+type PointFields = [(&'static str, u32, u8)];
 
 /// As Velodyne's driver has them, which LiDAR odometry packages all read.
-const LIDAR_FIELDS: &Fields = &[("intensity", 12, F32), ("ring", 16, PointField::UINT16), ("time", 20, F32)];
+const LIDAR_FIELDS: &PointFields =
+    &[("intensity", 12, F32), ("ring", 16, PointField::UINT16), ("time", 20, F32)];
 /// PCL packs a colour into the bits of a float.
-const COLOUR_FIELDS: &Fields = &[("rgb", 12, F32)];
-const DETECTION_FIELDS: &Fields = &[
+const COLOUR_FIELDS: &PointFields = &[("rgb", 12, F32)];
+const DETECTION_FIELDS: &PointFields = &[
     ("length", 12, F32),
     ("width", 16, F32),
     ("height", 20, F32),
@@ -31,18 +32,18 @@ const DETECTION_FIELDS: &Fields = &[
     ("id", 36, PointField::UINT32),
 ];
 
-pub(super) fn schema(kind: Kind) -> Schema {
+pub(super) fn schema(kind: MeasurementKind) -> MessageSchema {
     match kind {
-        Kind::Cloud => Schema::of::<PointCloud2>(),
-        Kind::Scan => Schema::of::<LaserScan>(),
-        Kind::Image => Schema::of::<Image>(),
-        Kind::Calibration => Schema::of::<CameraInfo>(),
-        Kind::Odometry => Schema::of::<Odometry>(),
-        Kind::Imu => Schema::of::<Imu>(),
-        Kind::Fix => Schema::of::<NavSatFix>(),
-        Kind::Range => Schema::of::<Range>(),
-        Kind::Velocity => Schema::of::<TwistWithCovarianceStamped>(),
-        Kind::Pressure => Schema::of::<FluidPressure>(),
+        MeasurementKind::Cloud => MessageSchema::of::<PointCloud2>(),
+        MeasurementKind::Scan => MessageSchema::of::<LaserScan>(),
+        MeasurementKind::Image => MessageSchema::of::<Image>(),
+        MeasurementKind::Calibration => MessageSchema::of::<CameraInfo>(),
+        MeasurementKind::Odometry => MessageSchema::of::<Odometry>(),
+        MeasurementKind::Imu => MessageSchema::of::<Imu>(),
+        MeasurementKind::Fix => MessageSchema::of::<NavSatFix>(),
+        MeasurementKind::Range => MessageSchema::of::<Range>(),
+        MeasurementKind::Velocity => MessageSchema::of::<TwistWithCovarianceStamped>(),
+        MeasurementKind::Pressure => MessageSchema::of::<FluidPressure>(),
     }
 }
 
@@ -82,7 +83,7 @@ pub(super) fn encoded(measurement: &Measurement, header: Header, base_link: &str
     }
 }
 
-fn cloud<Point: Pod>(header: Header, points: &[Point], rows: usize, fields: &Fields) -> PointCloud2 {
+fn cloud<Point: Pod>(header: Header, points: &[Point], rows: usize, fields: &PointFields) -> PointCloud2 {
     let fields = [("x", 0, F32), ("y", 4, F32), ("z", 8, F32)].into_iter().chain(fields.iter().copied());
     PointCloud2 {
         header,
@@ -101,7 +102,7 @@ fn cloud<Point: Pod>(header: Header, points: &[Point], rows: usize, fields: &Fie
 
 fn image<Pixel: Pod>(
     header: Header,
-    Picture { size: [width, height], pixels }: &Picture<Pixel>,
+    sensors::Image { size: [width, height], pixels }: &sensors::Image<Pixel>,
     encoding: &str,
 ) -> Image {
     Image {
@@ -130,8 +131,8 @@ fn scan(header: Header, scan: &sensors::Scan) -> LaserScan {
     }
 }
 
-fn camera_info(header: Header, calibration: &Calibration) -> CameraInfo {
-    let Calibration {
+fn camera_info(header: Header, calibration: &CameraCalibration) -> CameraInfo {
+    let CameraCalibration {
         size: [width, height],
         focal_length: [fx, fy],
         principal_point: [cx, cy],
@@ -144,9 +145,9 @@ fn camera_info(header: Header, calibration: &Calibration) -> CameraInfo {
         width: width as u32,
         distortion_model: "plumb_bob".into(),
         d: calibration.distortion.into(),
-        k: Floats(calibration.matrix()),
+        k: Float64Array(calibration.matrix()),
         r: diagonal(Vector3::repeat(1.0)),
-        p: Floats([fx, 0.0, cx, 0.0 - fx * baseline, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0]),
+        p: Float64Array([fx, 0.0, cx, 0.0 - fx * baseline, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0]),
         ..CameraInfo::default()
     }
 }
@@ -187,7 +188,7 @@ fn imu(header: Header, measured: &sensors::Imu) -> Imu {
     }
 }
 
-fn fix(header: Header, measured: &sensors::Fix) -> NavSatFix {
+fn fix(header: Header, measured: &sensors::GnssFix) -> NavSatFix {
     NavSatFix {
         header,
         status: if measured.altitude.is_nan() { NavSatStatus::NO_FIX } else { NavSatStatus::GPS_FIX },
@@ -199,7 +200,7 @@ fn fix(header: Header, measured: &sensors::Fix) -> NavSatFix {
     }
 }
 
-fn diagonal(entries: Vector3<f64>) -> Floats<9> {
+fn diagonal(entries: Vector3<f64>) -> Float64Array<9> {
     let matrix = Matrix3::from_diagonal(&entries);
-    Floats(std::array::from_fn(|index| matrix[index]))
+    Float64Array(std::array::from_fn(|index| matrix[index]))
 }

@@ -1,35 +1,36 @@
 //! Topics and frames under the names that the mission wants.
 
-use config::{Fault, Faults, Placed, did_you_mean};
+use config::{InputError, InputErrors, Located, did_you_mean};
 use indexmap::IndexMap;
-use scenario::{Mission, Preset};
+use scenario::{RosPreset, Scenario};
 
-pub(super) struct Names<'a> {
-    pub topics: Namespace<'a>,
-    pub frames: Namespace<'a>,
+pub(super) struct RosNames<'a> {
+    pub topics: NameRemapping<'a>,
+    pub frames: NameRemapping<'a>,
 }
 
 /// Hands out names, and remembers the usual ones that were asked for.
-pub(super) struct Namespace<'a> {
+pub(super) struct NameRemapping<'a> {
     kind: &'static str,
-    renames: &'a IndexMap<String, Placed<String>>,
+    renames: &'a IndexMap<String, Located<String>>,
     /// How a preset changes usual names: each that starts with the first starts with the second instead.
     prefixes: Vec<(String, String)>,
     usual: Vec<String>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> RosNames<'a> {
     /// A preset's stack expects one robot, with no namespace. Several keep theirs.
-    pub fn new(mission: &'a Mission) -> Self {
-        let (ros, count) = (&mission.ros, mission.vehicles.len());
-        let own: Vec<_> = (0..count).filter(|vehicle| count == 1 || mission.is_connected(*vehicle)).collect();
+    pub fn new(scenario: &'a Scenario) -> Self {
+        let (ros, count) = (&scenario.ros, scenario.vehicles.len());
+        let own: Vec<_> =
+            (0..count).filter(|vehicle| count == 1 || scenario.is_connected(*vehicle)).collect();
         let (mut topics, mut frames) = (Vec::new(), Vec::new());
         if let (Some(preset), [vehicle]) = (ros.preset, &own[..]) {
-            let name = &mission.vehicles[*vehicle].name;
+            let name = &scenario.vehicles[*vehicle].name;
             let special: &[_] = match preset {
-                Preset::Lio => &[("lidar/", ""), ("gnss/", "gps/")],
+                RosPreset::Lio => &[("lidar/", ""), ("gnss/", "gps/")],
                 // Nav2's panel in RViz has a `/waypoints` of another type.
-                Preset::Nav2 => &[("waypoints", "route_waypoints")],
+                RosPreset::Nav2 => &[("waypoints", "route_waypoints")],
             };
             topics.extend(
                 special
@@ -40,21 +41,31 @@ impl<'a> Names<'a> {
             frames.push((format!("{name}/"), String::new()));
         }
         Self {
-            topics: Namespace { kind: "topic", renames: &ros.topics, prefixes: topics, usual: Vec::new() },
-            frames: Namespace { kind: "frame", renames: &ros.frames, prefixes: frames, usual: Vec::new() },
+            topics: NameRemapping {
+                kind: "topic",
+                renames: &ros.topics,
+                prefixes: topics,
+                usual: Vec::new(),
+            },
+            frames: NameRemapping {
+                kind: "frame",
+                renames: &ros.frames,
+                prefixes: frames,
+                usual: Vec::new(),
+            },
         }
     }
 
     /// Call once every name has been asked for.
-    pub fn check(&self) -> Faults {
-        let mut faults = Faults::default();
+    pub fn check(&self) -> InputErrors {
+        let mut faults = InputErrors::default();
         self.topics.check("/", &mut faults);
         self.frames.check("", &mut faults);
         faults
     }
 }
 
-impl Namespace<'_> {
+impl NameRemapping<'_> {
     pub fn name(&mut self, usual: &str) -> String {
         self.usual.push(usual.to_owned());
         self.renamed(usual)
@@ -67,7 +78,7 @@ impl Namespace<'_> {
     }
 
     /// The mission may call a thing by its usual name, or by the preset's.
-    fn rename(&self, usual: &str) -> Option<&Placed<String>> {
+    fn rename(&self, usual: &str) -> Option<&Located<String>> {
         self.renames.get(usual).or_else(|| self.renames.get(&self.by_preset(usual)))
     }
 
@@ -75,7 +86,7 @@ impl Namespace<'_> {
         self.rename(usual).map_or_else(|| self.by_preset(usual), |name| name.value.clone())
     }
 
-    fn check(&self, prefix: &str, faults: &mut Faults) {
+    fn check(&self, prefix: &str, faults: &mut InputErrors) {
         let is_word = |word: &str| {
             word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
                 && word.starts_with(|first: char| !first.is_ascii_digit())
@@ -92,7 +103,7 @@ impl Namespace<'_> {
         for (index, usual) in self.usual.iter().enumerate() {
             let name = self.renamed(usual);
             if let Some(other) = self.usual[..index].iter().find(|other| self.renamed(other) == name) {
-                let fault = Fault::new(format!("two {}s would be named `{name}`", self.kind))
+                let fault = InputError::new(format!("two {}s would be named `{name}`", self.kind))
                     .help("rename one, or its sensor");
                 let rename = self.rename(usual).or(self.rename(other));
                 faults.push(rename.into_iter().fold(fault, |fault, rename| fault.or_at(&rename.place)));

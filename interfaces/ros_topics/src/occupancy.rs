@@ -4,11 +4,11 @@ use geo::{Intersects, Polygon};
 use messages::nav_msgs::{MapMetaData, OccupancyGrid};
 use messages::std_msgs::Header;
 use nalgebra::{Isometry3, Point2, Point3};
-use scenario::{Grant, Mission};
-use world::{Area, World, between_heights};
+use scenario::{Scenario, StackPrivilege};
+use world::{MapRectangle, World, between_heights};
 
-use super::catalogue::{Catalogue, Outgoing, outgoing};
-use super::landmarks::Landmarks;
+use super::registry::{OutgoingMessage, TopicRegistry, outgoing};
+use super::scored_places::ScoredPlaces;
 
 /// Along either side. A larger site gets larger cells.
 const MOST_CELLS: f64 = 4096.0;
@@ -18,9 +18,9 @@ const UNKNOWN: i8 = -1;
 const OCCUPIED: i8 = 100;
 
 /// `/map` if that is granted, or else for Nav2 a map of the no-go zones alone.
-pub(super) struct Map {
+pub(super) struct OccupancyMap {
     topic: usize,
-    area: Area,
+    area: MapRectangle,
     resolution: f64,
     size: [usize; 2],
     /// Empty until it is first published.
@@ -28,31 +28,31 @@ pub(super) struct Map {
     zones: Vec<Polygon>,
 }
 
-impl Map {
-    pub fn new(mission: &Mission, catalogue: &mut Catalogue) -> Option<Self> {
-        let name = match mission.ros.grants(Grant::Map) {
+impl OccupancyMap {
+    pub fn new(scenario: &Scenario, catalogue: &mut TopicRegistry) -> Option<Self> {
+        let name = match scenario.ros.grants(StackPrivilege::Map) {
             true => "/map",
-            false if mission.ros.is_nav2() => "/mission/no_go_map",
+            false if scenario.ros.is_nav2() => "/mission/no_go_map",
             false => return None,
         };
-        let area = mission.world.ground.base().area();
-        let resolution = f64::from(mission.ros.map_resolution.max(area.size().max() / MOST_CELLS) as f32);
+        let area = scenario.world.ground.base().area();
+        let resolution = f64::from(scenario.ros.map_resolution.max(area.size().max() / MOST_CELLS) as f32);
         let size = (area.size() / resolution).map(|cells| cells.ceil() as usize).into();
         let topic = catalogue.latched::<OccupancyGrid>(name);
         Some(Self { topic, area, resolution, size, cells: Vec::new(), zones: Vec::new() })
     }
 
     /// The map with the no-go zones of `world`, unless it has been published with just those.
-    pub fn update(&mut self, mission: &Mission, world: &World, map: &Header) -> Option<Outgoing> {
+    pub fn update(&mut self, scenario: &Scenario, world: &World, map: &Header) -> Option<OutgoingMessage> {
         let (is_new, known) = (self.cells.is_empty(), self.zones.len());
         if is_new {
             self.cells = vec![0; self.size[0] * self.size[1]];
-            if mission.ros.grants(Grant::Map) {
-                self.add_ground(&mission.world);
-                self.add_scenery(mission);
+            if scenario.ros.grants(StackPrivilege::Map) {
+                self.add_ground(&scenario.world);
+                self.add_scenery(scenario);
             }
         }
-        for polygon in Landmarks::of(mission, world).no_go_polygons(mission) {
+        for polygon in ScoredPlaces::of(scenario, world).no_go_polygons(scenario) {
             if !self.zones.contains(polygon) {
                 self.add_zone(polygon);
             }
@@ -81,15 +81,15 @@ impl Map {
     }
 
     /// What is solid at the height of the stack's vehicles.
-    fn add_scenery(&mut self, mission: &Mission) {
-        let own = (0..mission.vehicles.len()).filter(|vehicle| mission.is_under_test(*vehicle));
-        let heights = own.map(|vehicle| mission.vehicles[vehicle].start.body_bounds()[1].z);
+    fn add_scenery(&mut self, scenario: &Scenario) {
+        let own = (0..scenario.vehicles.len()).filter(|vehicle| scenario.is_under_test(*vehicle));
+        let heights = own.map(|vehicle| scenario.vehicles[vehicle].start.body_bounds()[1].z);
         let (lowest, tallest) =
             (heights.clone().reduce(f64::min).unwrap_or(2.0), heights.reduce(f64::max).unwrap_or(2.0));
-        for object in mission.world.scenery.all() {
+        for object in scenario.world.scenery.all() {
             let bounds = object.bounds();
             for triangle in object.solid_triangles(bounds.centre().cast(), bounds.size().norm().into()) {
-                let outline = between(triangle, LEAST_HEIGHT * lowest, tallest, &mission.world);
+                let outline = between(triangle, LEAST_HEIGHT * lowest, tallest, &scenario.world);
                 for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
                     self.add_line(from.xy(), to.xy());
                 }
@@ -100,7 +100,7 @@ impl Map {
     /// With its outline, so that a zone narrower than a cell is not lost.
     fn add_zone(&mut self, polygon: &Polygon) {
         self.zones.push(polygon.clone());
-        let Some(bounds) = Area::of(polygon).and_then(|bounds| bounds.intersection(self.area)) else {
+        let Some(bounds) = MapRectangle::of(polygon).and_then(|bounds| bounds.intersection(self.area)) else {
             return;
         };
         let [first, last] = [bounds.min, bounds.max].map(|corner| self.cell(corner));

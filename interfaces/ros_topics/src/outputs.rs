@@ -10,38 +10,38 @@ use messages::std_msgs::{self, Header};
 use messages::tf2_msgs::TFMessage;
 use nalgebra::Isometry3;
 use record::Event;
-use scenario::{Grant, Mission, Mode, Ros};
-use sensors::{Kind, Measurement, Reading, SensorId};
+use scenario::{RosSettings, Scenario, StackPrivilege, UnitMode};
+use sensors::{Measurement, MeasurementKind, SensorId, SensorReading};
 use serde_json::json;
 use sim_node::Simulation;
 use vehicles::{Controls, Gear};
 use world::{Schedule, Tick};
 
-use super::briefing::Briefing;
-use super::catalogue::{Catalogue, Outgoing, Topic, outgoing};
-use super::frames::{Frames, flattened};
-use super::occupancy::Map;
-use super::{History, description, measurements};
+use super::frames::{VehicleFrames, flattened};
+use super::occupancy::OccupancyMap;
+use super::registry::{OutgoingMessage, Topic, TopicRegistry, outgoing};
+use super::task_topics::TaskTopics;
+use super::{PoseHistory, description, measurements};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
 const SPEED_LIMIT_SCHEDULE: Schedule = Schedule::hertz(10.0);
 
 /// The messages of one run.
-pub struct Outputs<'a> {
-    mission: &'a Mission,
+pub struct OutputTopics<'a> {
+    scenario: &'a Scenario,
     map_frame: String,
     clock: usize,
     tf: usize,
     tf_static: usize,
     origin: usize,
-    occupancy: Option<Map>,
+    occupancy: Option<OccupancyMap>,
     verdict: usize,
-    briefing: Briefing<'a>,
+    briefing: TaskTopics<'a>,
     vehicles: Vec<VehicleOutputs>,
 }
 
 struct VehicleOutputs {
-    frames: Frames,
+    frames: VehicleFrames,
     /// The topic of each output of each sensor.
     sensors: Vec<Vec<usize>>,
     description: usize,
@@ -54,39 +54,39 @@ struct VehicleOutputs {
     truth: Option<usize>,
 }
 
-impl<'a> Outputs<'a> {
+impl<'a> OutputTopics<'a> {
     /// What `/clock` starts at: to tf2, a stamp of zero means "the latest".
     pub const CLOCK_START: Tick = Tick(Tick::PER_SECOND);
 
     pub(super) fn new(
-        mission: &'a Mission,
+        scenario: &'a Scenario,
         vehicles: impl Iterator<Item = usize>,
-        catalogue: &mut Catalogue,
+        catalogue: &mut TopicRegistry,
     ) -> Self {
         let map_frame = catalogue.names.frames.name("map");
         let vehicles: Vec<_> =
-            vehicles.map(|vehicle| VehicleOutputs::new(mission, vehicle, &map_frame, catalogue)).collect();
+            vehicles.map(|vehicle| VehicleOutputs::new(scenario, vehicle, &map_frame, catalogue)).collect();
         Self {
-            mission,
+            scenario,
             map_frame,
             clock: catalogue.stream::<Clock>("/clock"),
             tf: catalogue.stream::<TFMessage>("/tf"),
             tf_static: catalogue.latched::<TFMessage>("/tf_static"),
             origin: catalogue.latched::<NavSatFix>("/map_origin"),
-            occupancy: Map::new(mission, catalogue),
+            occupancy: OccupancyMap::new(scenario, catalogue),
             verdict: catalogue.latched::<std_msgs::String>("/mission/verdict"),
-            briefing: Briefing::new(mission, vehicles.iter().map(|it| it.frames.vehicle), catalogue),
+            briefing: TaskTopics::new(scenario, vehicles.iter().map(|it| it.frames.vehicle), catalogue),
             vehicles,
         }
     }
 
-    pub(super) fn frames(&self) -> impl Iterator<Item = &Frames> {
+    pub(super) fn frames(&self) -> impl Iterator<Item = &VehicleFrames> {
         self.vehicles.iter().map(|vehicle| &vehicle.frames)
     }
 
     /// Where a frame of any of the vehicles is now.
     pub fn world_from(&self, frame: &str, simulation: &Simulation) -> Option<Isometry3<f64>> {
-        let (header, history) = (Header::new(0, frame), History::default());
+        let (header, history) = (Header::new(0, frame), PoseHistory::default());
         self.frames().find_map(|frames| frames.world_from(&header, simulation, &history).ok())
     }
 
@@ -96,12 +96,12 @@ impl<'a> Outputs<'a> {
     }
 
     /// The first message of each latched topic.
-    pub fn at_start(&mut self, clock: Tick, simulation: &Simulation) -> Vec<Outgoing> {
-        let (mission, map) = (self.mission, self.header(clock));
-        let transforms = self.frames().flat_map(|frames| frames.statics(mission, clock)).collect();
-        let origin = mission.world.frame;
+    pub fn at_start(&mut self, clock: Tick, simulation: &Simulation) -> Vec<OutgoingMessage> {
+        let (scenario, map) = (self.scenario, self.header(clock));
+        let transforms = self.frames().flat_map(|frames| frames.statics(scenario, clock)).collect();
+        let origin = scenario.world.frame;
         let (latitude, longitude) = (origin.origin.lat, origin.origin.lon);
-        let altitude = origin.elevation_m + mission.world.datum.above_ellipsoid(None);
+        let altitude = origin.elevation_m + scenario.world.datum.above_ellipsoid(None);
         let mut messages = vec![
             outgoing(self.tf_static, &TFMessage { transforms }),
             outgoing(
@@ -110,36 +110,36 @@ impl<'a> Outputs<'a> {
             ),
         ];
         messages.extend(self.vehicles.iter().map(|VehicleOutputs { frames, description, .. }| {
-            let data = description::urdf(&mission.vehicles[frames.vehicle], &frames.base_link);
+            let data = description::urdf(&scenario.vehicles[frames.vehicle], &frames.base_link);
             outgoing(*description, &std_msgs::String { data })
         }));
         messages.extend(self.vehicles.iter().filter_map(|VehicleOutputs { frames, limits, .. }| {
-            let vehicle = mission.vehicles[frames.vehicle].start.as_ground()?;
+            let vehicle = scenario.vehicles[frames.vehicle].start.as_ground()?;
             Some(outgoing(
                 (*limits)?,
-                &std_msgs::String { data: description::limits(mission, frames.vehicle, vehicle) },
+                &std_msgs::String { data: description::limits(scenario, frames.vehicle, vehicle) },
             ))
         }));
-        messages.extend(self.occupancy.as_mut().and_then(|it| it.update(mission, simulation.world(), &map)));
+        messages.extend(self.occupancy.as_mut().and_then(|it| it.update(scenario, simulation.world(), &map)));
         messages.extend(self.briefing.at_start(simulation, &map));
         messages
     }
 
     /// The messages of the tick that the simulation is at, when the clock says `clock`.
-    pub fn of_step(&mut self, clock: Tick, simulation: &Simulation) -> Vec<Outgoing> {
+    pub fn of_step(&mut self, clock: Tick, simulation: &Simulation) -> Vec<OutgoingMessage> {
         self.messages(clock, simulation.tick(), simulation, simulation.readings().iter().collect())
     }
 
     /// Those of a simulation that has stood at its start for `waited`: its first readings, over and over.
-    pub fn of_wait(&mut self, clock: Tick, waited: Tick, simulation: &Simulation) -> Vec<Outgoing> {
-        let is_due = |Reading { from, .. }: &&Reading| {
-            self.mission.vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
+    pub fn of_wait(&mut self, clock: Tick, waited: Tick, simulation: &Simulation) -> Vec<OutgoingMessage> {
+        let is_due = |SensorReading { from, .. }: &&SensorReading| {
+            self.scenario.vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
         };
         self.messages(clock, waited, simulation, simulation.readings().iter().filter(is_due).collect())
     }
 
     /// The last messages of a lock-step, which ask for its `step_done`.
-    pub fn step_requests(&mut self, clock: Tick, topics: &[Topic]) -> Vec<Outgoing> {
+    pub fn step_requests(&mut self, clock: Tick, topics: &[Topic]) -> Vec<OutgoingMessage> {
         let header = self.header(clock);
         let requests = |vehicle: &mut VehicleOutputs| {
             let [step, contents] = vehicle.step?;
@@ -157,7 +157,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// The last message of all.
-    pub fn verdict(&self, verdict: &str) -> Outgoing {
+    pub fn verdict(&self, verdict: &str) -> OutgoingMessage {
         outgoing(self.verdict, &std_msgs::String { data: verdict.into() })
     }
 
@@ -167,16 +167,16 @@ impl<'a> Outputs<'a> {
         clock: Tick,
         phase: Tick,
         simulation: &Simulation,
-        readings: Vec<&Reading>,
-    ) -> Vec<Outgoing> {
-        let is_measuring = |frames: &Frames| {
-            self.mission.vehicles[frames.vehicle]
+        readings: Vec<&SensorReading>,
+    ) -> Vec<OutgoingMessage> {
+        let is_measuring = |frames: &VehicleFrames| {
+            self.scenario.vehicles[frames.vehicle]
                 .sensors
                 .iter()
                 .any(|mounted| mounted.sensor.schedule.is_due(phase))
         };
         let is_sensing = self.frames().any(is_measuring) || !readings.is_empty();
-        let (is_step, map) = (phase.0.is_multiple_of(Ros::STEP.0), self.header(clock));
+        let (is_step, map) = (phase.0.is_multiple_of(RosSettings::STEP.0), self.header(clock));
         let mut messages = Vec::new();
         if CLOCK_SCHEDULE.is_due(phase) || is_sensing {
             messages
@@ -184,7 +184,7 @@ impl<'a> Outputs<'a> {
         }
         if is_step || is_sensing {
             let transforms: Vec<_> =
-                self.frames().filter_map(|it| it.moving(self.mission, clock, simulation)).collect();
+                self.frames().filter_map(|it| it.moving(self.scenario, clock, simulation)).collect();
             messages.extend((!transforms.is_empty()).then(|| outgoing(self.tf, &TFMessage { transforms })));
         }
         if phase == simulation.tick() {
@@ -192,7 +192,7 @@ impl<'a> Outputs<'a> {
             let has_new_zone =
                 simulation.events().iter().any(|event| matches!(event, Event::ZoneAdded { .. }));
             let outdated = self.occupancy.as_mut().filter(|_| has_new_zone);
-            messages.extend(outdated.and_then(|it| it.update(self.mission, simulation.world(), &map)));
+            messages.extend(outdated.and_then(|it| it.update(self.scenario, simulation.world(), &map)));
         }
         if SPEED_LIMIT_SCHEDULE.is_due(phase) {
             messages.extend(self.briefing.speed_limits(simulation, &map));
@@ -204,20 +204,24 @@ impl<'a> Outputs<'a> {
         for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
             let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
             messages
-                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, &self.mission.ros)));
+                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, &self.scenario.ros)));
         }
         messages
     }
 }
 
 impl VehicleOutputs {
-    fn new(mission: &Mission, vehicle: usize, map: &str, catalogue: &mut Catalogue) -> Self {
-        let plan = &mission.vehicles[vehicle];
+    fn new(scenario: &Scenario, vehicle: usize, map: &str, catalogue: &mut TopicRegistry) -> Self {
+        let plan = &scenario.vehicles[vehicle];
         let usual = |topic: &str| format!("/{}/{topic}", plan.name);
         let sensors = plan.sensors.iter().enumerate().map(|(sensor, mounted)| {
             let stimulus = if mounted.is_external { "/stimulus" } else { "" };
             let topics = mounted.sensor.outputs.iter().map(|output| {
-                let depth = if matches!(output.kind, Kind::Cloud | Kind::Image) { 20 } else { 200 };
+                let depth = if matches!(output.kind, MeasurementKind::Cloud | MeasurementKind::Image) {
+                    20
+                } else {
+                    200
+                };
                 let name = usual(&format!("{}{stimulus}{}", mounted.name, output.topic));
                 let topic = catalogue.add(&name, measurements::schema(output.kind), false, depth);
                 catalogue.topics[topic].sensor = Some(SensorId { vehicle, sensor });
@@ -227,27 +231,27 @@ impl VehicleOutputs {
         });
         Self {
             sensors: sensors.collect(),
-            frames: Frames::new(mission, vehicle, map, &mut catalogue.names),
+            frames: VehicleFrames::new(scenario, vehicle, map, &mut catalogue.names),
             description: catalogue.latched::<std_msgs::String>(&usual("robot_description")),
             limits: plan.start.tyre_size().map(|_| catalogue.latched::<std_msgs::String>(&usual("limits"))),
-            step: mission.ros.lock_step.map(|_| {
+            step: scenario.ros.lock_step.map(|_| {
                 [
                     catalogue.stream::<Header>(&usual("step")),
                     catalogue.stream::<std_msgs::String>(&usual("step_contents")),
                 ]
             }),
             in_step: BTreeMap::new(),
-            demand: (plan.actuator == Mode::External)
+            demand: (plan.actuator == UnitMode::External)
                 .then(|| catalogue.stream::<Joy>(&usual("actuator/demand"))),
-            truth: mission
+            truth: scenario
                 .ros
-                .grants(Grant::Truth)
+                .grants(StackPrivilege::Truth)
                 .then(|| catalogue.stream::<Odometry>(&usual("ground_truth"))),
         }
     }
 
-    fn states(&self, simulation: &Simulation, map: &Header) -> impl Iterator<Item = Outgoing> {
-        let Frames { vehicle, base_link, .. } = &self.frames;
+    fn states(&self, simulation: &Simulation, map: &Header) -> impl Iterator<Item = OutgoingMessage> {
+        let VehicleFrames { vehicle, base_link, .. } = &self.frames;
         let demand = self.demand.map(|topic| {
             let Controls { throttle, brake, steer, pitch, roll, sway, heave, gear } =
                 simulation.demand(*vehicle);
@@ -270,7 +274,12 @@ impl VehicleOutputs {
         demand.into_iter().chain(truth)
     }
 
-    fn measurements(&mut self, reading: &Reading, clock: Tick, ros: &Ros) -> Vec<Outgoing> {
+    fn measurements(
+        &mut self,
+        reading: &SensorReading,
+        clock: Tick,
+        ros: &RosSettings,
+    ) -> Vec<OutgoingMessage> {
         let (sensor, stamp) = (reading.from.sensor, clock.nanoseconds() - reading.age.nanoseconds());
         if self.step.is_some() {
             let topics = self.sensors[sensor].iter().take(reading.measurements.len());
@@ -291,7 +300,7 @@ impl VehicleOutputs {
                 }
                 _ => encoded(measurement),
             };
-            Outgoing { topic: *topic, bytes }
+            OutgoingMessage { topic: *topic, bytes }
         };
         reading.measurements.iter().zip(outputs).map(encode).collect()
     }

@@ -5,9 +5,9 @@ use messages::std_msgs::{ColorRGBA, Header};
 use messages::visualization_msgs::{Marker, MarkerArray};
 use messages::{Message, encode};
 use nalgebra::{Isometry3, Point2, Point3, Vector2, Vector3, center};
-use record::{Error, Manifest, RunFolder, Writer, truth_frame};
-use scenario::Mission;
-use world::{Area, Tick, World};
+use record::{Error, RecordWriter, RunFolder, RunManifest, truth_frame};
+use scenario::Scenario;
+use world::{MapRectangle, Tick, World};
 
 /// Along the longer side of the ground. It is coarse, since every run pays for it.
 const MOST_CELLS: f64 = 48.0;
@@ -15,18 +15,23 @@ const MOST_CELLS: f64 = 48.0;
 const MARGIN: f64 = 30.0;
 
 /// Starts a run's record, with the topic `/scene` in it.
-pub fn start_record(folder: &RunFolder, manifest: &Manifest, mission: &Mission) -> Result<Writer, Error> {
-    let mut writer = Writer::create(folder, manifest)?;
+pub fn start_record(
+    folder: &RunFolder,
+    manifest: &RunManifest,
+    scenario: &Scenario,
+) -> Result<RecordWriter, Error> {
+    let mut writer = RecordWriter::create(folder, manifest)?;
     let channel = writer.add_topic("/scene", MarkerArray::TYPE, &MarkerArray::definition(), true)?;
-    writer.write_encoded(channel, Tick(0), &encode(&scene(manifest, mission)))?;
+    writer.write_encoded(channel, Tick(0), &encode(&scene(manifest, scenario)))?;
     Ok(writer)
 }
 
-fn scene(manifest: &Manifest, mission: &Mission) -> MarkerArray {
-    let world = &mission.world;
+fn scene(manifest: &RunManifest, scenario: &Scenario) -> MarkerArray {
+    let world = &scenario.world;
     let routes = || manifest.tasks.iter().filter_map(|task| task.route.as_ref());
-    let starts = mission.vehicles.iter().map(|plan| plan.start.motion().position());
-    let used = Area::around(starts.chain(routes().flat_map(|route| route.waypoints().iter().copied())));
+    let starts = scenario.vehicles.iter().map(|plan| plan.start.motion().position());
+    let used =
+        MapRectangle::around(starts.chain(routes().flat_map(|route| route.waypoints().iter().copied())));
     let area = used.and_then(|used| used.grown(MARGIN).intersection(world.ground.base().area()));
     let mut markers = Vec::from_iter(area.map(|area| ground(area, world)));
     markers.extend(routes().map(|route| {
@@ -51,7 +56,7 @@ fn scene(manifest: &Manifest, mission: &Mission) -> MarkerArray {
     MarkerArray { markers }
 }
 
-fn ground(area: Area, world: &World) -> Marker {
+fn ground(area: MapRectangle, world: &World) -> Marker {
     let cells = (area.size() * MOST_CELLS / area.size().max()).map(|cells| cells.round().max(1.0));
     let corner = |[column, row]: [u16; 2]| {
         let point: Point2<f64> =

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use nalgebra::{Point2, Rotation2, Vector2};
 use sim_node::Simulation;
-use world::{Motion, Rule, Zone};
+use world::{Motion, Zone, ZoneRule};
 
 /// In m/s². `speed_deviation` allows braking as gentle as this, if it ends at most `LONGEST_LEAD` before a zone.
 const BRAKING: f64 = 1.0;
@@ -19,13 +19,13 @@ const STEPS: u8 = 64;
 /// The highest speed from which a vehicle can slow down for each speed zone on its route or its present course.
 /// It is infinite where there is none.
 pub(super) fn for_zones(vehicle: usize, simulation: &Simulation) -> f64 {
-    let (duty, motion, around) =
-        (simulation.duty(vehicle), simulation.motion(vehicle), simulation.surroundings(vehicle));
-    let zones: Vec<_> = around.zones_on_ground().filter(|zone| zone.rule != Rule::NoGo).collect();
+    let (orders, motion, around) =
+        (simulation.orders(vehicle), simulation.motion(vehicle), simulation.surroundings(vehicle));
+    let zones: Vec<_> = around.zones_on_ground().filter(|zone| zone.rule != ZoneRule::NoGo).collect();
     if zones.is_empty() {
         return f64::INFINITY;
     }
-    let fastest = duty.speed.max(motion.velocity.norm());
+    let fastest = orders.speed.max(motion.velocity.norm());
     let step = (LONGEST_LEAD + fastest * fastest / (2.0 * BRAKING)) / f64::from(STEPS);
     let along = |way: &dyn Fn(f64) -> Point2<f64>| {
         let allowed = |distance: f64| {
@@ -34,7 +34,7 @@ pub(super) fn for_zones(vehicle: usize, simulation: &Simulation) -> f64 {
         };
         (0..STEPS).map(|index| allowed(f64::from(index) * step)).fold(f64::INFINITY, f64::min)
     };
-    let on_route = duty.route_in_force(false).map(|(route, progress)| {
+    let on_route = orders.route_in_force(false).map(|(route, progress)| {
         along(&|ahead| route.point_at((progress.station() + ahead).min(route.length())))
     });
     along(&|ahead| on_course(&motion, ahead)).min(on_route.unwrap_or(f64::INFINITY))

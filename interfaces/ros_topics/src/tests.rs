@@ -12,12 +12,12 @@ use nalgebra::Isometry3;
 use proptest::prelude::*;
 use sim_node::{Command, Simulation};
 use world::Tick;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 use super::*;
 
 /// A vehicle that takes commands, with 400 m of level route ahead of it to the east.
-pub(crate) fn mission(settings: &[&str]) -> std::sync::Arc<Mission> {
+pub(crate) fn scenario(settings: &[&str]) -> std::sync::Arc<Scenario> {
     let own = [
         "site.generate={size: [900, 200]}",
         "vehicles.ugv.route=[{x: 0, y: 0}, {x: 400, y: 0}]",
@@ -33,8 +33,9 @@ pub(super) struct Told(Vec<(String, Vec<u8>)>);
 
 impl Told {
     pub fn until(seconds: f64, settings: &[&str]) -> Self {
-        let mission = mission(settings);
-        let (mut interface, mut run) = (Interface::new(&mission).unwrap(), Simulation::new(mission.clone()));
+        let scenario = scenario(settings);
+        let (mut interface, mut run) =
+            (RosInterface::new(&scenario).unwrap(), Simulation::new(scenario.clone()));
         let mut messages = interface.outputs.at_start(Tick(0), &run);
         while run.tick().seconds() < seconds {
             messages.extend(interface.outputs.of_step(run.tick(), &run));
@@ -60,18 +61,21 @@ impl Told {
 
 #[test]
 fn topics_and_frames_can_be_renamed_but_not_confused() {
-    let renamed = mission(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}"]);
-    assert_eq!(Interface::new(&renamed).unwrap().inputs[0].topic, "/cmd_vel");
+    let renamed = scenario(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}"]);
+    assert_eq!(RosInterface::new(&renamed).unwrap().inputs[0].topic, "/cmd_vel");
     let on_another_bench =
-        mission(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}", "vehicles.ugv.driver=waypoint"]);
-    assert!(Interface::new(&on_another_bench).unwrap().inputs.is_empty());
+        scenario(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}", "vehicles.ugv.driver=waypoint"]);
+    assert!(RosInterface::new(&on_another_bench).unwrap().inputs.is_empty());
     for (renames, said) in [
         ("ros={topics: {/ugv/cmd_val: /cmd_vel}}", "did you mean `/ugv/cmd_vel`?"),
         ("ros={topics: {/ugv/odom: odom}}", "`odom` cannot name a topic"),
         ("ros={frames: {ugv/odom: map}}", "two frames would be named `map`"),
         ("ros={qos: {/ugv/odometry: {depth: 1}}}", "publishes no topic `/ugv/odometry`"),
     ] {
-        assert!(Interface::new(&mission(&[renames])).err().unwrap().to_string().contains(said), "{renames}");
+        assert!(
+            RosInterface::new(&scenario(&[renames])).err().unwrap().to_string().contains(said),
+            "{renames}"
+        );
     }
 }
 
@@ -108,7 +112,7 @@ fn a_leader_is_hidden_unless_the_mission_grants_it() {
     assert!(hidden.edges().iter().all(|edge| !edge.contains("lead")));
     let slot: PoseStamped = hidden.last("/ugv/formation_slot");
     assert_eq!((slot.header.frame_id.as_str(), slot.pose.position.x), ("lead/base_link", -18.0));
-    assert_eq!(mission(&convoy).manifest().aids, ["ideal_odometry"]);
+    assert_eq!(scenario(&convoy).manifest().aids, ["ideal_odometry"]);
 
     let granted = [&convoy[..], &["ros.grant=[leader_pose]"]].concat();
     assert_abs_diff_eq!(
@@ -116,7 +120,7 @@ fn a_leader_is_hidden_unless_the_mission_grants_it() {
         20.0,
         epsilon = 0.1
     );
-    assert_eq!(mission(&granted).manifest().aids, ["ideal_odometry", "leader_pose"]);
+    assert_eq!(scenario(&granted).manifest().aids, ["ideal_odometry", "leader_pose"]);
 }
 
 #[test]
@@ -231,7 +235,7 @@ fn a_vehicle_that_keeps_to_the_speed_limit_breaks_no_zone_and_is_not_held_back_b
         ("skid_robot", 1.8, 0.3),
         ("skid_robot", 1.5, 0.1),
     ] {
-        let mission = mission(&[
+        let scenario = scenario(&[
             &format!(
                 "vehicles.ugv={{model: {model}, driver: ros, speed: {speed}, route: [[0, 0], [400, 0]]}}"
             ),
@@ -243,7 +247,8 @@ fn a_vehicle_that_keeps_to_the_speed_limit_breaks_no_zone_and_is_not_held_back_b
             "ros.goals=navigate_to_pose",
             "time_limit=60 s",
         ]);
-        let (mut interface, mut run) = (Interface::new(&mission).unwrap(), Simulation::new(mission.clone()));
+        let (mut interface, mut run) =
+            (RosInterface::new(&scenario).unwrap(), Simulation::new(scenario.clone()));
         let (edge, mut told, mut fastest) = (f64::floor(12.0 * speed), 0.0, [0.0f64; 3]);
         while run.motion(0).position().x < edge + 2.0 {
             let messages = interface.outputs.of_step(run.tick(), &run);
@@ -274,13 +279,13 @@ fn the_limits_are_those_of_the_vehicles_file() {
 }
 
 fn commands<M: Message>(topic: &str, messages: &[M]) -> Result<Vec<Command>, String> {
-    let mission =
-        mission(&["vehicles.ugv.route=[[10, 0], [10, 50]]", "actors={drum: {model: barrel, at: [50, 0]}}"]);
-    let (mut inputs, run) = (Interface::new(&mission).unwrap().inputs, Simulation::new(mission.clone()));
+    let scenario =
+        scenario(&["vehicles.ugv.route=[[10, 0], [10, 50]]", "actors={drum: {model: barrel, at: [50, 0]}}"]);
+    let (mut inputs, run) = (RosInterface::new(&scenario).unwrap().inputs, Simulation::new(scenario.clone()));
     let input = inputs.iter_mut().find(|input| input.topic == format!("/ugv/{topic}")).unwrap();
     let heard = messages
         .iter()
-        .map(|message| Ok(input.read(M::TYPE, &encode(message), &run, &History::default())?.commands));
+        .map(|message| Ok(input.read(M::TYPE, &encode(message), &run, &PoseHistory::default())?.commands));
     heard.collect::<Result<Vec<_>, String>>().map(|all| all.concat())
 }
 
@@ -306,7 +311,7 @@ fn messages_become_commands_or_are_refused() {
 
     let drive = AckermannDrive { speed: 4.0, steering_angle: 0.25, ..Default::default() };
     let [Command::Twist(twist)] = commands("cmd_ackermann", &[drive]).unwrap()[..] else { panic!() };
-    let wheelbase = mission(&[]).vehicles[0].start.as_ground().unwrap().model().wheelbase();
+    let wheelbase = scenario(&[]).vehicles[0].start.as_ground().unwrap().model().wheelbase();
     assert_abs_diff_eq!(libm::atan(wheelbase * twist.yaw_rate / twist.speed), 0.25, epsilon = 1e-6);
 }
 
@@ -319,8 +324,8 @@ fn wheels_turn_to_an_ackermann_angle_at_rest() {
         panic!()
     };
     let steer_after = |command: &Command| {
-        let mission = mission(&[]);
-        let mut run = Simulation::new(mission.clone());
+        let scenario = scenario(&[]);
+        let mut run = Simulation::new(scenario.clone());
         while run.tick().seconds() < 2.0 {
             run.command(0, command.clone());
             run.step();
@@ -338,9 +343,9 @@ fn wheels_turn_to_an_ackermann_angle_at_rest() {
 
 #[test]
 fn a_goal_is_placed_by_the_pose_at_its_stamp() {
-    let mission = mission(&["vehicles.ugv.sensors=[]", "time_limit=40 s"]);
-    let (Interface { mut inputs, mut history, .. }, mut run) =
-        (Interface::new(&mission).unwrap(), Simulation::new(mission.clone()));
+    let scenario = scenario(&["vehicles.ugv.sensors=[]", "time_limit=40 s"]);
+    let (RosInterface { mut inputs, mut history, .. }, mut run) =
+        (RosInterface::new(&scenario).unwrap(), Simulation::new(scenario.clone()));
     let mut track = Vec::new();
     while run.tick().seconds() < 35.0 {
         run.command(0, Command::Twist(vehicles::Twist::level(4.0, 0.2)));
@@ -378,17 +383,17 @@ fn a_tracked_detection_is_one_report() {
     };
     assert_eq!(
         commands("report", &[found.clone(), found]),
-        Ok(vec![Command::Report(Class::Person, [0.0; 2])])
+        Ok(vec![Command::Report(ObjectClass::Person, [0.0; 2])])
     );
 }
 
 #[test]
 fn a_damaged_answer_of_an_external_sensor_is_refused_or_harmless() {
-    let mission =
-        mission(&["vehicles.ugv.sensors=[lidar: {columns: 8}]", "vehicles.ugv.units.lidar=external"]);
-    let run = Simulation::new(mission.clone());
+    let scenario =
+        scenario(&["vehicles.ugv.sensors=[lidar: {columns: 8}]", "vehicles.ugv.units.lidar=external"]);
+    let run = Simulation::new(scenario.clone());
     let sound = measurements::encoded(&run.readings()[0].measurements[0], Header::default(), "");
-    let sensor = &mission.vehicles[0].sensors[0].sensor;
+    let sensor = &scenario.vehicles[0].sensors[0].sensor;
     assert!(
         matches!(sim_node::decode_measurement(sensor, &sound), Ok(sensors::Measurement::Returns(points)) if points.len() > 8)
     );

@@ -3,9 +3,9 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use bridges::dis::Id;
+use bridges::dis::EntityId;
 use clap::{Args, FromArgMatches};
-use config::Fault;
+use config::InputError;
 use config::units::LENGTH;
 
 use crate::arguments::address;
@@ -22,7 +22,7 @@ pub struct LinkArgs {
     pub dis_listen: Option<SocketAddr>,
     /// The entity that moves an actor [default: the one whose marking is the actor's name]
     #[arg(long = "dis-actor", value_name = "NAME=SITE:APPLICATION:ENTITY", requires = "dis_listen", value_parser = actor)]
-    pub dis_actors: Vec<(String, Id)>,
+    pub dis_actors: Vec<(String, EntityId)>,
     /// The DIS exercise
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     pub dis_exercise: u8,
@@ -96,24 +96,24 @@ impl LinkArgs {
 }
 
 /// In DIS, 0 means none, and the two highest numbers mean more than one.
-fn numbers<const COUNT: usize>(text: &str) -> Result<[u16; COUNT], Fault> {
+fn numbers<const COUNT: usize>(text: &str) -> Result<[u16; COUNT], InputError> {
     let numbers: Option<Vec<u16>> = text
         .split(':')
         .map(|part| part.parse().ok().filter(|number| (1..=65_533).contains(number)))
         .collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
-        Fault::new("this is no DIS id")
+        InputError::new("this is no DIS id")
             .help(format!("give {COUNT} numbers from 1 to 65533, with colons between them"))
     })
 }
 
-fn actor(text: &str) -> Result<(String, Id), Fault> {
+fn actor(text: &str) -> Result<(String, EntityId), InputError> {
     let (name, id) = text
         .split_once('=')
-        .ok_or_else(|| Fault::new("no actor is named").help("write it as in truck=2:1:7"))?;
+        .ok_or_else(|| InputError::new("no actor is named").help("write it as in truck=2:1:7"))?;
     Ok((name.into(), numbers(id)?))
 }
 
-fn geoid_height(text: &str) -> Result<f64, Fault> {
+fn geoid_height(text: &str) -> Result<f64, InputError> {
     LENGTH.parse(text, -120.0..=120.0)
 }

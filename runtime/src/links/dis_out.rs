@@ -2,45 +2,51 @@
 
 use std::net::SocketAddr;
 
-use bridges::dis::{Entity, Kind, Publisher};
-use bridges::{Globe, Port, Tally};
-use config::Fault;
-use scenario::Mission;
+use bridges::dis::{EntityKind, EntityPublisher, LocalEntity};
+use bridges::{DropCounts, EarthFrame, UdpPort};
+use config::InputError;
+use scenario::Scenario;
 use sim_node::Simulation;
-use world::objects::Class;
+use world::objects::ObjectClass;
 use world::{Medium, Motion, Schedule};
 
-use super::{Link, LinkArgs, motions, port_towards};
+use super::{ExternalLink, LinkArgs, motions, port_towards};
 
 /// Actors move no more often.
 const SCHEDULE: Schedule = Schedule::hertz(50.0);
 
-pub struct DisOut {
-    port: Port,
+pub struct DisSender {
+    port: UdpPort,
     peer: SocketAddr,
     /// The vehicles and then the actors. One that the exercise itself moves has none, or it would be there twice.
-    publishers: Vec<Option<Publisher>>,
-    tally: Tally,
+    publishers: Vec<Option<EntityPublisher>>,
+    tally: DropCounts,
 }
 
-impl DisOut {
-    pub fn new(peer: SocketAddr, args: &LinkArgs, mission: &Mission, globe: Globe) -> Result<Self, Fault> {
+impl DisSender {
+    pub fn new(
+        peer: SocketAddr,
+        args: &LinkArgs,
+        scenario: &Scenario,
+        globe: EarthFrame,
+    ) -> Result<Self, InputError> {
         let vehicles =
-            mission.vehicles.iter().map(|plan| Some((&plan.name, vehicle_kind(plan.start.medium()), true)));
-        let actors = mission.actors.iter().map(|plan| {
+            scenario.vehicles.iter().map(|plan| Some((&plan.name, vehicle_kind(plan.start.medium()), true)));
+        let actors = scenario.actors.iter().map(|plan| {
             let is_ours = !(plan.is_external && args.dis_listen.is_some());
             is_ours.then_some((&plan.name, actor_kind(plan.object.class), false))
         });
         let publishers = vehicles.chain(actors).zip(1..=u16::MAX).map(|(entity, number)| {
             let ((name, kind, is_friendly), [site, application]) = (entity?, args.dis_id);
-            let entity = Entity { id: [site, application, number], name: name.clone(), kind, is_friendly };
-            Some(Publisher::new(args.dis_exercise, entity, globe))
+            let entity =
+                LocalEntity { id: [site, application, number], name: name.clone(), kind, is_friendly };
+            Some(EntityPublisher::new(args.dis_exercise, entity, globe))
         });
         Ok(Self {
             port: port_towards(peer)?,
             peer,
             publishers: publishers.collect(),
-            tally: Tally::default(),
+            tally: DropCounts::default(),
         })
     }
 
@@ -53,7 +59,7 @@ impl DisOut {
     }
 }
 
-impl Link for DisOut {
+impl ExternalLink for DisSender {
     fn serve(&mut self, simulation: &mut Simulation, is_paused: bool) {
         if is_paused || SCHEDULE.is_due(simulation.tick()) {
             self.tell(motions(simulation), is_paused, simulation.tick().seconds());
@@ -66,23 +72,26 @@ impl Link for DisOut {
     }
 }
 
-fn vehicle_kind(medium: Medium) -> Kind {
+fn vehicle_kind(medium: Medium) -> EntityKind {
     match medium {
-        Medium::Ground => Kind::UnmannedGround,
-        Medium::Air => Kind::UnmannedAir,
-        Medium::Water => Kind::UnmannedUnderwater,
+        Medium::Ground => EntityKind::UnmannedGround,
+        Medium::Air => EntityKind::UnmannedAir,
+        Medium::Water => EntityKind::UnmannedUnderwater,
     }
 }
 
-fn actor_kind(class: Class) -> Kind {
+fn actor_kind(class: ObjectClass) -> EntityKind {
     match class {
-        Class::Vehicle => Kind::GroundVehicle,
-        Class::Aircraft => Kind::Aircraft,
-        Class::Person => Kind::Person,
-        Class::Animal => Kind::Animal,
-        Class::Building | Class::Wall | Class::Fence | Class::Barrier | Class::Post | Class::Sign => {
-            Kind::Structure
-        }
-        _ => Kind::Other,
+        ObjectClass::Vehicle => EntityKind::GroundVehicle,
+        ObjectClass::Aircraft => EntityKind::Aircraft,
+        ObjectClass::Person => EntityKind::Person,
+        ObjectClass::Animal => EntityKind::Animal,
+        ObjectClass::Building
+        | ObjectClass::Wall
+        | ObjectClass::Fence
+        | ObjectClass::Barrier
+        | ObjectClass::Post
+        | ObjectClass::Sign => EntityKind::Structure,
+        _ => EntityKind::Other,
     }
 }

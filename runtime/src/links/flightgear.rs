@@ -2,40 +2,45 @@
 
 use std::net::SocketAddr;
 
-use bridges::flightgear::Flight;
-use bridges::{Globe, Port, Tally};
-use config::Fault;
-use scenario::Mission;
+use bridges::flightgear::FlightGearState;
+use bridges::{DropCounts, EarthFrame, UdpPort};
+use config::InputError;
+use scenario::Scenario;
 use sim_node::Simulation;
 use world::Medium;
 
-use super::{Link, Metronome, above_ground, port_towards};
+use super::{ExternalLink, WallClockTimer, above_ground, port_towards};
 
-pub struct FlightGear {
-    port: Port,
+pub struct FlightGearLink {
+    port: UdpPort,
     peer: SocketAddr,
     vehicle: usize,
-    globe: Globe,
-    metronome: Metronome,
-    tally: Tally,
+    globe: EarthFrame,
+    timer: WallClockTimer,
+    tally: DropCounts,
 }
 
-impl FlightGear {
-    pub fn new(peer: SocketAddr, name: Option<&str>, mission: &Mission, globe: Globe) -> Result<Self, Fault> {
+impl FlightGearLink {
+    pub fn new(
+        peer: SocketAddr,
+        name: Option<&str>,
+        scenario: &Scenario,
+        globe: EarthFrame,
+    ) -> Result<Self, InputError> {
         let vehicle = match name {
             Some(name) => {
-                config::find_name(name, "vehicle", mission.vehicles.iter().map(|plan| plan.name.as_str()))?
+                config::find_name(name, "vehicle", scenario.vehicles.iter().map(|plan| plan.name.as_str()))?
             }
-            None => mission.vehicles.iter().position(|plan| plan.start.medium() == Medium::Air).unwrap_or(0),
+            None => scenario.vehicles.iter().position(|plan| plan.start.medium() == Medium::Air).unwrap_or(0),
         };
-        let (metronome, tally) = (Metronome::hertz(60.0), Tally::default());
-        Ok(Self { port: port_towards(peer)?, peer, vehicle, globe, metronome, tally })
+        let (timer, tally) = (WallClockTimer::hertz(60.0), DropCounts::default());
+        Ok(Self { port: port_towards(peer)?, peer, vehicle, globe, timer, tally })
     }
 
     fn tell(&mut self, simulation: &Simulation) {
         let (world, motion) = (simulation.world(), simulation.motion(self.vehicle));
         let air = simulation.vehicle(self.vehicle).air_data(world);
-        let flight = Flight {
+        let flight = FlightGearState {
             fix: self.globe.fix(&motion),
             above_ground: above_ground(&motion, world),
             angle_of_attack: air.angle_of_attack,
@@ -48,9 +53,9 @@ impl FlightGear {
     }
 }
 
-impl Link for FlightGear {
+impl ExternalLink for FlightGearLink {
     fn serve(&mut self, simulation: &mut Simulation, _: bool) {
-        if self.metronome.is_due() {
+        if self.timer.is_due() {
             self.tell(simulation);
         }
     }

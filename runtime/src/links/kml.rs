@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
-use bridges::{Fix, Globe};
-use config::Fault;
+use bridges::{EarthFrame, GeodeticState};
+use config::InputError;
 use record::RunFolder;
 use reports::kit::{Element, element, vehicle_colour};
-use scenario::Mission;
+use scenario::Scenario;
 use sim_node::Simulation;
 use world::{Medium, Tick};
 
-use super::{Link, Metronome, flies, motions};
+use super::{ExternalLink, WallClockTimer, flies, motions};
 
 const ENTRANCE: &str = "live.kml";
 const POSITIONS: &str = "positions.kml";
@@ -20,38 +20,38 @@ const POSITIONS: &str = "positions.kml";
 const MOST_POINTS: usize = 1000;
 
 pub struct LiveKml {
-    globe: Globe,
+    globe: EarthFrame,
     /// The vehicles and then the actors.
-    movers: Vec<Mover>,
+    movers: Vec<TrackedObject>,
     /// Between the points of a track.
     spacing: Tick,
-    metronome: Metronome,
+    timer: WallClockTimer,
     /// A disk may stall, so a thread writes. It ends with the last error, if there was any.
     documents: SyncSender<String>,
     writer: JoinHandle<Option<record::Error>>,
 }
 
-struct Mover {
+struct TrackedObject {
     name: String,
     colour: &'static str,
     /// Google Earth has ground of its own, on which the rest are put.
     is_aloft: bool,
-    track: Vec<Fix>,
+    track: Vec<GeodeticState>,
 }
 
 impl LiveKml {
     const FIRST_SPACING: Tick = Tick(Tick::PER_SECOND / 2);
 
-    pub fn start(path: &Path, mission: &Mission, globe: Globe) -> Result<Self, Fault> {
+    pub fn start(path: &Path, scenario: &Scenario, globe: EarthFrame) -> Result<Self, InputError> {
         let refreshing = [("href", POSITIONS), ("refreshMode", "onInterval"), ("refreshInterval", "1")];
         let link = element("Link").children(refreshing.map(|(name, value)| element(name).text(value)));
-        let entrance = kml(element("NetworkLink").children([element("name").text(&mission.name), link]));
+        let entrance = kml(element("NetworkLink").children([element("name").text(&scenario.name), link]));
         let (folder, positions) = (RunFolder::existing(path), path.join(POSITIONS));
         std::fs::create_dir_all(path)
             .map_err(record::Error::at(path))
             .and_then(|()| folder.write_whole(&path.join(ENTRANCE), entrance.as_bytes()))
             .map_err(|error| {
-                Fault::new(error.to_string()).help("give --live-kml a folder that can be written")
+                InputError::new(error.to_string()).help("give --live-kml a folder that can be written")
             })?;
         tracing::info!("To follow the run in Google Earth, open {}", path.join(ENTRANCE).display());
 
@@ -59,11 +59,11 @@ impl LiveKml {
         let writer = std::thread::spawn(move || {
             waiting.iter().filter_map(|text| folder.write_whole(&positions, text.as_bytes()).err()).last()
         });
-        let vehicles = mission.vehicles.iter().enumerate();
+        let vehicles = scenario.vehicles.iter().enumerate();
         let vehicles = vehicles
             .map(|(index, plan)| (&plan.name, vehicle_colour(index), plan.start.medium() != Medium::Ground));
-        let actors = mission.actors.iter().map(|plan| (&plan.name, "#ffffff", flies(plan)));
-        let mover = |(name, colour, is_aloft): (&String, _, _)| Mover {
+        let actors = scenario.actors.iter().map(|plan| (&plan.name, "#ffffff", flies(plan)));
+        let mover = |(name, colour, is_aloft): (&String, _, _)| TrackedObject {
             name: name.clone(),
             colour,
             is_aloft,
@@ -74,7 +74,7 @@ impl LiveKml {
             globe,
             movers,
             spacing: Self::FIRST_SPACING,
-            metronome: Metronome::hertz(2.0),
+            timer: WallClockTimer::hertz(2.0),
             documents,
             writer,
         })
@@ -96,12 +96,12 @@ impl LiveKml {
         let present = self.movers.iter().zip(motions(simulation));
         let placemarks =
             present.filter_map(|(mover, motion)| Some(mover.placemark(self.globe.fix(&motion?))));
-        let title = format!("{} at {:.1} s", simulation.mission().name, simulation.tick().seconds());
+        let title = format!("{} at {:.1} s", simulation.scenario().name, simulation.tick().seconds());
         kml(element("Document").child(element("name").text(title)).lines(placemarks))
     }
 }
 
-impl Link for LiveKml {
+impl ExternalLink for LiveKml {
     fn serve(&mut self, simulation: &mut Simulation, is_paused: bool) {
         if simulation.tick().0 == 0 {
             self.movers.iter_mut().for_each(|mover| mover.track.clear());
@@ -110,7 +110,7 @@ impl Link for LiveKml {
         if !is_paused && simulation.tick().0.is_multiple_of(self.spacing.0) {
             self.extend_tracks(simulation);
         }
-        if self.metronome.is_due() {
+        if self.timer.is_due() {
             _ = self.documents.try_send(self.document(simulation));
         }
     }
@@ -122,9 +122,9 @@ impl Link for LiveKml {
     }
 }
 
-impl Mover {
-    fn placemark(&self, now: Fix) -> Element {
-        let geometry = |name, fixes: &[Fix]| {
+impl TrackedObject {
+    fn placemark(&self, now: GeodeticState) -> Element {
+        let geometry = |name, fixes: &[GeodeticState]| {
             let triples: Vec<_> = fixes
                 .iter()
                 .map(|fix| format!("{:.7},{:.7},{:.2}", fix.place.lon, fix.place.lat, fix.altitude))

@@ -1,6 +1,6 @@
 //! Where a replay parts from the record, in words.
 
-use record::{Entry, Error, Event, Manifest, Reader, RunFolder};
+use record::{Error, Event, RecordEntry, RecordReader, RunFolder, RunManifest};
 use serde_json::json;
 use world::{Motion, Tick};
 
@@ -13,7 +13,7 @@ pub fn first(
     until: Tick,
     is_same_version: bool,
 ) -> Result<Option<String>, Error> {
-    let (recorded, mut replayed) = (Reader::open(original)?, Reader::open(again)?);
+    let (recorded, mut replayed) = (RecordReader::open(original)?, RecordReader::open(again)?);
     let manifest = recorded.manifest().clone();
     if is_same_version && manifest != *replayed.manifest() {
         return Ok(Some("the terms in run.json are not the mission's".into()));
@@ -38,26 +38,32 @@ pub fn first(
     Ok(Some(format!("they part at {:.2} s, where {what}{}", tick.seconds(), furthest.unwrap_or_default())))
 }
 
-fn describe(recorded: Option<&Entry>, replayed: Option<&Entry>, manifest: &Manifest) -> String {
+fn describe(
+    recorded: Option<&RecordEntry>,
+    replayed: Option<&RecordEntry>,
+    manifest: &RunManifest,
+) -> String {
     let [was, is] = [recorded, replayed].map(|entry| entry.map_or("nothing".into(), |it| name(it, manifest)));
     match recorded.zip(replayed) {
         Some(
-            (Entry::State { motion: before, .. }, Entry::State { motion: now, .. })
-            | (Entry::Actor { motion: before, .. }, Entry::Actor { motion: now, .. }),
+            (RecordEntry::State { motion: before, .. }, RecordEntry::State { motion: now, .. })
+            | (RecordEntry::Actor { motion: before, .. }, RecordEntry::Actor { motion: now, .. }),
         ) if was == is => format!("{was} differs {}", amount(before, now)),
-        Some((Entry::Event(Event::Ended { .. }), _)) if was == is => {
+        Some((RecordEntry::Event(Event::Ended { .. }), _)) if was == is => {
             "the recorded motion is the same, so measurements differ".into()
         }
         _ => format!("the record has {was}, and the replay has {is}"),
     }
 }
 
-fn name(entry: &Entry, manifest: &Manifest) -> String {
+fn name(entry: &RecordEntry, manifest: &RunManifest) -> String {
     match entry {
-        Entry::State { vehicle, .. } => format!("the motion of `{}`", manifest.tasks[*vehicle].vehicle),
-        Entry::Actor { actor, .. } => format!("the motion of `{}`", manifest.script.actors[*actor].name),
-        Entry::Event(Event::Ended { ending, .. }) => format!("the end ({ending})"),
-        Entry::Event(event) => {
+        RecordEntry::State { vehicle, .. } => format!("the motion of `{}`", manifest.tasks[*vehicle].vehicle),
+        RecordEntry::Actor { actor, .. } => {
+            format!("the motion of `{}`", manifest.script.actors[*actor].name)
+        }
+        RecordEntry::Event(Event::Ended { ending, .. }) => format!("the end ({ending})"),
+        RecordEntry::Event(event) => {
             /// An order holds a whole route.
             const LONGEST: usize = 160;
             let text = json!(event).to_string();
@@ -79,9 +85,9 @@ fn length(metres: f64) -> String {
 /// The tick, the vehicle and the distance; `None` if every vehicle keeps to its recorded places.
 fn furthest_apart(original: &RunFolder, again: &RunFolder) -> Result<Option<(Tick, usize, f64)>, Error> {
     let places = |folder| {
-        Reader::open(folder).map(|reader| {
+        RecordReader::open(folder).map(|reader| {
             reader.filter_map(|(tick, entry)| match entry {
-                Entry::State { vehicle, motion } => Some(((tick, vehicle), motion.point())),
+                RecordEntry::State { vehicle, motion } => Some(((tick, vehicle), motion.point())),
                 _ => None,
             })
         })

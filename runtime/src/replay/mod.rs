@@ -5,10 +5,10 @@ mod difference;
 use std::path::Path;
 use std::sync::Arc;
 
-use config::{Fault, Faults};
-use record::{Ending, Entry, Error, Event, Inputs, Reader, RunFolder, VERSION, by_tick};
-use scenario::Mission;
-use scoring::{Report, Status, Verdict};
+use config::{InputError, InputErrors};
+use record::{Ending, Error, Event, RecordEntry, RecordReader, RunFolder, RunInputs, VERSION, by_tick};
+use scenario::Scenario;
+use scoring::{MetricStatus, Report, Verdict};
 use sim_node::Simulation;
 use world::Tick;
 
@@ -16,28 +16,28 @@ use crate::recording::RecordedSimulation;
 use crate::{Frontend, ProgressDisplay};
 
 /// The report of the replay, which is invalid if the replay differs from the record in this folder.
-pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, Faults> {
+pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, InputErrors> {
     let original = RunFolder::existing(folder);
     let recorded = scoring::assess(&original)?;
-    let mission = Arc::new(missions::of_run(&original)?);
-    let made_by = Inputs::read(&original)?.fieldtrial;
+    let scenario = Arc::new(missions::of_run(&original)?);
+    let made_by = RunInputs::read(&original)?.fieldtrial;
     tracing::info!("The run was made by fieldtrial {made_by}, and this is {VERSION}.");
     let scratch = tempfile::tempdir().map_err(|error| {
-        Fault::new(format!("cannot make a temporary folder: {error}"))
+        InputError::new(format!("cannot make a temporary folder: {error}"))
             .help("set TMPDIR to one that can be written")
     })?;
     let again = RunFolder::create(scratch.path(), false)?;
-    mission.check_matches(Reader::open(&original)?.manifest())?;
-    let is_restart = |entry: &Entry| matches!(entry, Entry::Event(Event::Restarted { .. }));
+    scenario.check_matches(RecordReader::open(&original)?.manifest())?;
+    let is_restart = |entry: &RecordEntry| matches!(entry, RecordEntry::Event(Event::Restarted { .. }));
     let restart =
-        Reader::open(&original)?.filter(|(_, entry)| is_restart(entry)).last().map(|(tick, _)| tick);
+        RecordReader::open(&original)?.filter(|(_, entry)| is_restart(entry)).last().map(|(tick, _)| tick);
     if let Some(tick) = restart {
         tracing::info!(
             "It was restarted at {} s. Up to then, the record is taken as it is, and is not checked.",
             tick.seconds()
         );
     }
-    simulate(&mission, &original, restart, &again, (frontend.start_progress)())?;
+    simulate(&scenario, &original, restart, &again, (frontend.start_progress)())?;
 
     let mut report = scoring::assess(&again)?;
     let [digest, recorded_digest] =
@@ -76,7 +76,7 @@ pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, Faults> {
             report.score = None;
             for metric in &mut report.metrics {
                 (metric.status, metric.passed, metric.reason, metric.failure) =
-                    (Status::NotJudged, None, None, None);
+                    (MetricStatus::NotJudged, None, None, None);
             }
         }
     }
@@ -85,21 +85,22 @@ pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, Faults> {
 
 /// Gives the recorded commands at their ticks, for as long as the record goes on.
 fn simulate(
-    mission: &Arc<Mission>,
+    scenario: &Arc<Scenario>,
     original: &RunFolder,
     restart: Option<Tick>,
     again: &RunFolder,
     mut show_progress: ProgressDisplay,
 ) -> Result<(), Error> {
-    let reader = Reader::open(original)?;
+    let reader = RecordReader::open(original)?;
     // Warnings come of reading files, which a replay does not do.
-    let manifest = mission.manifest().with_notes_of(reader.manifest());
+    let manifest = scenario.manifest().with_notes_of(reader.manifest());
     let mut run = match restart {
-        None => RecordedSimulation::start(mission, &manifest, again)?,
+        None => RecordedSimulation::start(scenario, &manifest, again)?,
         Some(until) => {
-            let mut ticks = by_tick(Reader::open(original)?.filter(|(_, entry)| !entry.is_from_outside()));
+            let mut ticks =
+                by_tick(RecordReader::open(original)?.filter(|(_, entry)| !entry.is_from_outside()));
             RecordedSimulation::restart(
-                mission,
+                scenario,
                 &manifest,
                 again,
                 &mut ticks,
@@ -124,14 +125,14 @@ fn simulate(
         advance(&mut run, Tick(tick.0.saturating_sub(1)))?;
         last = tick;
         match entry {
-            Entry::Event(event) if event.is_input() => {
+            RecordEntry::Event(event) if event.is_input() => {
                 run.simulation.feed(&event).map_err(Error::at(original.path()))?
             }
-            Entry::Event(event) if event.is_remark() => {
+            RecordEntry::Event(event) if event.is_remark() => {
                 advance(&mut run, tick)?;
-                run.writer.write(tick, &Entry::Event(event))?;
+                run.writer.write(tick, &RecordEntry::Event(event))?;
             }
-            Entry::Event(Event::Ended { ending: recorded, .. }) => ending = recorded,
+            RecordEntry::Event(Event::Ended { ending: recorded, .. }) => ending = recorded,
             _ => {}
         }
     }

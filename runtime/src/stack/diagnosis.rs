@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use bridge_protocol::{Endpoint, Setup};
+use bridge_protocol::{BridgeSetup, GraphEndpoint};
 
 const CLOCK: &str = "rosgraph_msgs/msg/Clock";
 /// What reports and acknowledgements come as, neither of which moves a vehicle.
 const WORDS: &str = "std_msgs/msg/String";
 
 /// The simulator's topics beside the others' endpoints.
-pub struct Examination<'a> {
+pub struct GraphDiagnosis<'a> {
     /// The simulator's topics.
-    pub setup: &'a Setup,
+    pub setup: &'a BridgeSetup,
     /// The types that the carrier lacks.
     pub missing: &'a [String],
     /// The publishers and subscribers of the other nodes.
-    pub graph: &'a [Endpoint],
+    pub graph: &'a [GraphEndpoint],
 }
 
-impl Examination<'_> {
+impl GraphDiagnosis<'_> {
     /// What is certain to lose messages.
     pub fn faults(&self) -> Vec<String> {
         self.graph
@@ -27,14 +27,17 @@ impl Examination<'_> {
             .collect()
     }
 
-    fn of_publisher(&self, Endpoint { topic, message_type, node, .. }: &Endpoint) -> Option<String> {
+    fn of_publisher(
+        &self,
+        GraphEndpoint { topic, message_type, node, .. }: &GraphEndpoint,
+    ) -> Option<String> {
         if self.setup.outputs.iter().any(|output| output.topic == *topic && output.message_type == CLOCK) {
             return Some(format!(
                 "there is another clock: {node} publishes {topic} too. Stop the other simulator or bag, or take another ROS_DOMAIN_ID"
             ));
         }
         let types = &self.setup.inputs.iter().find(|input| input.topic == *topic)?.types;
-        let is_rival = |other: &Endpoint| {
+        let is_rival = |other: &GraphEndpoint| {
             other.is_publisher
                 && other.topic == *topic
                 && types.contains(&other.message_type)
@@ -56,7 +59,10 @@ impl Examination<'_> {
         }
     }
 
-    fn of_subscriber(&self, Endpoint { topic, message_type, node, qos, .. }: &Endpoint) -> Option<String> {
+    fn of_subscriber(
+        &self,
+        GraphEndpoint { topic, message_type, node, qos, .. }: &GraphEndpoint,
+    ) -> Option<String> {
         let output = self.setup.outputs.iter().find(|output| output.topic == *topic)?;
         let mismatch = |policy: &str, asked: &str, offered: &str, setting: &str| {
             format!(
@@ -116,7 +122,7 @@ impl Examination<'_> {
             |topic: &str| self.setup.outputs.iter().any(|it| it.topic == topic && it.qos.is_latched);
         let latecomers =
             self.graph.iter().filter(|it| !it.is_publisher && !it.qos.is_latched && is_latched(&it.topic));
-        hints.extend(latecomers.map(|Endpoint { node, topic, .. }| {
+        hints.extend(latecomers.map(|GraphEndpoint { node, topic, .. }| {
             format!("{topic} is latched, so {node} misses what was sent before it came: subscribe as transient local")
         }));
         let (clocks, others): (Vec<_>, Vec<_>) =
@@ -163,7 +169,7 @@ impl Examination<'_> {
     }
 
     /// The endpoints that have no peer.
-    fn strays(&self) -> impl Iterator<Item = &Endpoint> {
+    fn strays(&self) -> impl Iterator<Item = &GraphEndpoint> {
         let is_ours = |topic: &str| {
             self.setup.outputs.iter().any(|it| it.topic == topic)
                 || self.setup.inputs.iter().any(|it| it.topic == topic)
@@ -172,8 +178,8 @@ impl Examination<'_> {
     }
 
     /// A stray that has the type, and at least so many last letters, of a topic of the simulator's with no peer either.
-    fn misnamed(&self, stray: &Endpoint, letters: usize) -> Option<String> {
-        let Endpoint { topic, message_type, node, is_publisher, .. } = stray;
+    fn misnamed(&self, stray: &GraphEndpoint, letters: usize) -> Option<String> {
+        let GraphEndpoint { topic, message_type, node, is_publisher, .. } = stray;
         let inputs = self
             .setup
             .inputs
@@ -210,14 +216,14 @@ fn lacks(topic: &str, message_type: &str) -> String {
 }
 
 /// Tells the user of each trouble once, and keeps them for the report.
-pub struct Troubles {
+pub struct WarningLog {
     warnings: Vec<String>,
     /// For how many beats in a row each fault and hint has been found. Discovery takes a moment to settle.
     streaks: BTreeMap<String, u32>,
     hinted: Vec<String>,
 }
 
-impl Troubles {
+impl WarningLog {
     const FAULT_BEATS: u32 = 5;
     const HINT_BEATS: u32 = 30;
     /// A stack can make up no end of them.
@@ -240,7 +246,7 @@ impl Troubles {
     }
 
     /// Call it at each beat. Once something moves, only slips in a name are hinted at.
-    pub fn examine(&mut self, examination: &Examination, is_idle: bool) {
+    pub fn diagnose(&mut self, examination: &GraphDiagnosis, is_idle: bool) {
         let (faults, hints) =
             (examination.faults(), if is_idle { examination.hints() } else { examination.slips() });
         let streak = |found: &String| {
@@ -262,7 +268,7 @@ impl Troubles {
 
 #[cfg(test)]
 mod tests {
-    use bridge_protocol::{Input, Output, Qos};
+    use bridge_protocol::{InputTopic, OutputTopic, Qos};
 
     use super::*;
 
@@ -272,38 +278,42 @@ mod tests {
         examined(endpoints, |it| [it.faults(), it.hints()].concat())
     }
 
-    fn examined(endpoints: &[Row], find: fn(&Examination) -> Vec<String>) -> String {
-        let output = |topic: &str, message_type: &str| Output {
+    fn examined(endpoints: &[Row], find: fn(&GraphDiagnosis) -> Vec<String>) -> String {
+        let output = |topic: &str, message_type: &str| OutputTopic {
             topic: topic.into(),
             message_type: message_type.into(),
             qos: Qos::default(),
             depth: 1,
         };
-        let setup = Setup {
+        let setup = BridgeSetup {
             outputs: vec![
                 output("/clock", CLOCK),
                 output("/ugv/odom", "Odometry"),
                 output("/markers", "Markers"),
-                Output { qos: Qos { is_reliable: true, is_latched: true }, ..output("/ugv/goal", "Goal") },
+                OutputTopic {
+                    qos: Qos { is_reliable: true, is_latched: true },
+                    ..output("/ugv/goal", "Goal")
+                },
             ],
             inputs: [("/ugv/cmd_vel", &["Twist", "Stamped"][..]), ("/ugv/report", &[WORDS])]
-                .map(|(topic, types)| Input {
+                .map(|(topic, types)| InputTopic {
                     topic: topic.into(),
                     types: types.iter().map(|name| name.to_string()).collect(),
                     is_barrier: false,
                 })
                 .into(),
-            ..Setup::default()
+            ..BridgeSetup::default()
         };
-        let endpoint = |&(topic, is_publisher, message_type, [is_reliable, is_latched]): &Row| Endpoint {
-            topic: topic.into(),
-            is_publisher,
-            message_type: message_type.into(),
-            node: "N".into(),
-            qos: Qos { is_reliable, is_latched },
-        };
+        let endpoint =
+            |&(topic, is_publisher, message_type, [is_reliable, is_latched]): &Row| GraphEndpoint {
+                topic: topic.into(),
+                is_publisher,
+                message_type: message_type.into(),
+                node: "N".into(),
+                qos: Qos { is_reliable, is_latched },
+            };
         let graph: Vec<_> = endpoints.iter().map(endpoint).collect();
-        let examination = Examination { setup: &setup, missing: &["Markers".into()], graph: &graph };
+        let examination = GraphDiagnosis { setup: &setup, missing: &["Markers".into()], graph: &graph };
         find(&examination).join("\n")
     }
 
@@ -322,7 +332,7 @@ mod tests {
             let graph = [("/goal_pose", false, "Goal", [false; 2]), (server, true, "Status", [false; 2])];
             examined(&graph, |it| {
                 let clients = vec![vec![("/ugv/follow_path".into(), String::new())]];
-                Examination { setup: &Setup { clients, ..it.setup.clone() }, ..*it }.hints()
+                GraphDiagnosis { setup: &BridgeSetup { clients, ..it.setup.clone() }, ..*it }.hints()
             })
         };
         assert!(hints("/spin/_action/status").starts_with("nothing serves the action /ugv/follow_path"));

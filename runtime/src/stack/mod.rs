@@ -1,9 +1,8 @@
 //! The stack under test, as a run meets it: its process, its messages, its requests and its troubles.
 
-mod carrier;
+mod connection;
 pub mod diagnosis;
 mod error_lines;
-mod exchange;
 mod log;
 pub mod nav2;
 mod process;
@@ -11,6 +10,7 @@ mod services;
 mod session;
 mod standstill;
 mod traffic;
+mod transport;
 
-pub use carrier::{CarrierArgs, setup};
-pub use session::{Session, StackArgs, Turn};
+pub use session::{NextAction, StackArgs, StackSession};
+pub use transport::{TransportArgs, setup};

@@ -1,10 +1,10 @@
 //! Nav2's actions: their goals, and what their results mean.
 
 use bridge_protocol::GoalState;
-use config::Fault;
+use config::InputError;
 use messages::geometry_msgs::PoseStamped;
-use ros_topics::Client;
-use scenario::{Handover, Mission};
+use ros_topics::ActionClient;
+use scenario::{GoalDelivery, Scenario};
 use serde_json::{Value, json};
 
 /// The error codes of Nav2's controller, from 100 on.
@@ -32,31 +32,31 @@ const PLANNER_ERRORS: [&str; 9] = [
 ];
 
 /// Refuses what Nav2 can never take part in.
-pub fn check(mission: &Mission) -> Result<(), Fault> {
-    match mission.ros.lock_step.is_some() && mission.ros.goals.is_action() && mission.needs_ros() {
-        true => Err(Fault::new("Nav2 cannot run in lock-step: it paces itself by the wall clock, and answers no steps")
+pub fn check(scenario: &Scenario) -> Result<(), InputError> {
+    match scenario.ros.lock_step.is_some() && scenario.ros.goals.is_action() && scenario.needs_ros() {
+        true => Err(InputError::new("Nav2 cannot run in lock-step: it paces itself by the wall clock, and answers no steps")
             .help("remove `ros.lock_step`, or add --set ros.lock_step=null; for another stack that does answer steps, set `ros.goals` to goal_pose")),
         false => Ok(()),
     }
 }
 
 /// The name and the type of each of a client's actions.
-pub fn actions(client: &Client) -> Vec<(String, String)> {
+pub fn actions(client: &ActionClient) -> Vec<(String, String)> {
     let action_type = |kind| match kind {
-        Handover::NavigateThroughPoses => "nav2_msgs/action/NavigateThroughPoses",
-        Handover::FollowPath => "nav2_msgs/action/FollowPath",
+        GoalDelivery::NavigateThroughPoses => "nav2_msgs/action/NavigateThroughPoses",
+        GoalDelivery::FollowPath => "nav2_msgs/action/FollowPath",
         _ => "nav2_msgs/action/NavigateToPose",
     };
     client.actions.iter().map(|(name, kind)| (name.clone(), action_type(*kind).into())).collect()
 }
 
 /// A goal as JSON, in a form for each of a client's actions.
-pub fn goal_forms(client: &Client, poses: &[PoseStamped]) -> Vec<String> {
+pub fn goal_forms(client: &ActionClient, poses: &[PoseStamped]) -> Vec<String> {
     let poses: Vec<_> = poses.iter().map(nudged).collect();
     let Some(first) = poses.first() else { return Vec::new() };
     let form = |kind| match kind {
-        Handover::NavigateThroughPoses => json!({ "poses": poses }),
-        Handover::FollowPath => json!({ "path": { "header": first.header, "poses": poses } }),
+        GoalDelivery::NavigateThroughPoses => json!({ "poses": poses }),
+        GoalDelivery::FollowPath => json!({ "path": { "header": first.header, "poses": poses } }),
         _ => json!({ "pose": first }),
     };
     client.actions.iter().map(|(_, kind)| form(*kind).to_string()).collect()
@@ -109,7 +109,7 @@ mod tests {
 
     #[test]
     fn no_goal_lies_exactly_along_an_axis_or_a_diagonal() {
-        let client = Client { vehicle: 0, actions: vec![("/go".into(), Handover::NavigateToPose)] };
+        let client = ActionClient { vehicle: 0, actions: vec![("/go".into(), GoalDelivery::NavigateToPose)] };
         let goal: Value = serde_json::from_str(&goal_forms(&client, &[PoseStamped::default()])[0]).unwrap();
         let [x, y] = ["x", "y"].map(|axis| goal["pose"]["pose"]["position"][axis].as_f64().unwrap());
         assert!([x, y, y - x].iter().all(|offset| (0.001..0.005).contains(&offset.abs())), "{goal}");

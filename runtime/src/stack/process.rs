@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use record::RunFolder;
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-use crate::Invalid;
+use crate::InvalidRun;
 
 /// How long the stack has to heed each signal.
 const GRACE: Duration = Duration::from_secs(3);
@@ -19,7 +19,7 @@ const GUARD: &str = r#"read -r group || exit; read -r nothing
 for signal in INT TERM KILL; do kill -s $signal -- -$group && kill -s CONT -- -$group || exit; sleep "$0"; done"#;
 
 /// A shell command and all that it starts, in a process group of their own. Dropping it stops them.
-pub struct Process {
+pub struct StackProcess {
     shell: Child,
     guard: Child,
     /// Copies what they print.
@@ -28,8 +28,12 @@ pub struct Process {
     ended: Option<ExitStatus>,
 }
 
-impl Process {
-    pub fn start(command: &str, variables: &[(&str, String)], folder: &RunFolder) -> Result<Self, Invalid> {
+impl StackProcess {
+    pub fn start(
+        command: &str,
+        variables: &[(&str, String)],
+        folder: &RunFolder,
+    ) -> Result<Self, InvalidRun> {
         let spawn = || -> io::Result<Self> {
             let (log, logger) = super::log::open(&folder.stack_log())?;
             let mut guard = Command::new("sh")
@@ -67,7 +71,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for StackProcess {
     /// ROS nodes and launch files expect Ctrl-C, so that comes first.
     fn drop(&mut self) {
         for signal in [Signal::INT, Signal::TERM, Signal::KILL] {

@@ -1,7 +1,7 @@
 //! Noticing a vehicle that has somewhere to go, and stays where it is.
 
 use nalgebra::Point2;
-use scenario::Driver;
+use scenario::DriverKind;
 use sim_node::{Command, Simulation};
 use world::Tick;
 
@@ -14,16 +14,16 @@ const RECENT: Tick = Tick(5 * Tick::PER_SECOND);
 
 /// Watches one vehicle.
 #[derive(Default)]
-pub struct Standstill {
+pub struct StandstillDetector {
     /// Where it has been, and since when.
     anchor: Option<(Point2<f64>, Tick)>,
     /// The most that recent commands have asked for.
-    asked: Asked,
+    asked: CommandedMotion,
     is_reported: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-enum Asked {
+enum CommandedMotion {
     #[default]
     Nothing,
     ToStand,
@@ -31,20 +31,20 @@ enum Asked {
     ToDrive,
 }
 
-impl Standstill {
+impl StandstillDetector {
     pub fn note(&mut self, command: &Command, now: Tick) {
         /// In m/s, in rad/s, and as a share of the throttle.
         const SLIGHT: f64 = 0.03;
         let is_recent = self.anchor.is_some_and(|(_, since)| now + RECENT >= since + TIME);
         let asked = match command {
             // One of these holds until the next.
-            Command::Path(_) => Asked::ToDrive,
-            _ if !is_recent => Asked::Nothing,
-            Command::Twist(twist) if twist.speed.abs() > SLIGHT => Asked::ToDrive,
-            Command::Twist(twist) if twist.yaw_rate.abs() > SLIGHT => Asked::ToTurn,
-            Command::Pedals(pedals) if pedals.throttle > SLIGHT => Asked::ToDrive,
-            Command::Twist(_) | Command::Pedals(_) => Asked::ToStand,
-            _ => Asked::Nothing,
+            Command::Path(_) => CommandedMotion::ToDrive,
+            _ if !is_recent => CommandedMotion::Nothing,
+            Command::Twist(twist) if twist.speed.abs() > SLIGHT => CommandedMotion::ToDrive,
+            Command::Twist(twist) if twist.yaw_rate.abs() > SLIGHT => CommandedMotion::ToTurn,
+            Command::Pedals(pedals) if pedals.throttle > SLIGHT => CommandedMotion::ToDrive,
+            Command::Twist(_) | Command::Pedals(_) => CommandedMotion::ToStand,
+            _ => CommandedMotion::Nothing,
         };
         if asked > self.asked {
             self.asked = asked;
@@ -53,13 +53,13 @@ impl Standstill {
 
     /// What to tell the user, once for each standstill of a ground vehicle.
     pub fn watch(&mut self, vehicle: usize, simulation: &Simulation) -> Option<String> {
-        let (duty, position, now) =
-            (simulation.duty(vehicle), simulation.motion(vehicle).position(), simulation.tick());
-        let has_work = simulation.driver(vehicle) == Driver::Ros
+        let (orders, position, now) =
+            (simulation.orders(vehicle), simulation.motion(vehicle).position(), simulation.tick());
+        let has_work = simulation.driver(vehicle) == DriverKind::Ros
             && !simulation.vehicle(vehicle).controls_height()
-            && duty.next_waypoint().is_some()
-            && duty.slot.is_none()
-            && !duty.is_waiting;
+            && orders.next_waypoint().is_some()
+            && orders.slot.is_none()
+            && !orders.is_waiting;
         let (anchor, since) = *self.anchor.get_or_insert((position, now));
         if !has_work || (position - anchor).norm() > RADIUS {
             *self = Self::default();
@@ -69,16 +69,18 @@ impl Standstill {
             return None;
         }
         let cause = match self.asked {
-            Asked::Nothing => "the stack sends it no commands",
-            Asked::ToStand => "the stack's commands arrive, but all of them ask it to stand still",
-            Asked::ToTurn => "the stack's commands arrive, but they only ask it to turn on the spot",
-            Asked::ToDrive => {
+            CommandedMotion::Nothing => "the stack sends it no commands",
+            CommandedMotion::ToStand => "the stack's commands arrive, but all of them ask it to stand still",
+            CommandedMotion::ToTurn => {
+                "the stack's commands arrive, but they only ask it to turn on the spot"
+            }
+            CommandedMotion::ToDrive => {
                 "the stack asks it to drive, but it is blocked, slips, or is told to go back and forth"
             }
         };
-        let name = &simulation.mission().vehicles[vehicle].name;
-        let (route, progress) = duty.route.as_ref()?;
-        let distance = (duty.next_waypoint()? - position).norm();
+        let name = &simulation.scenario().vehicles[vehicle].name;
+        let (route, progress) = orders.route.as_ref()?;
+        let distance = (orders.next_waypoint()? - position).norm();
         let due = if progress.has_missed(route) { "which it has missed" } else { "which is due" };
         Some(format!(
             "`{name}` has stayed in one place since {:.0} s, {distance:.1} m from waypoint {}, {due}: {cause}",

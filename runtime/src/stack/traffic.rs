@@ -2,22 +2,22 @@
 
 use std::time::Instant;
 
-use record::{Spread, Traffic};
+use record::{CommandStatistics, MeanAndMax};
 use world::Tick;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct CommandCounter {
     commands: usize,
     /// The mission's time at the first command, and at the last.
     span: Option<[Tick; 2]>,
-    gaps: Summary,
-    latencies: Summary,
-    replies: Summary,
+    gaps: RunningStatistics,
+    latencies: RunningStatistics,
+    replies: RunningStatistics,
     /// When it was last sent something that it has not replied to.
     pub prompted: Option<Instant>,
 }
 
-impl Tally {
+impl CommandCounter {
     pub fn count(&mut self, now: Tick, latency: Option<f64>) {
         self.commands += 1;
         let [_, last] = self.span.get_or_insert([now; 2]);
@@ -29,9 +29,9 @@ impl Tally {
         self.prompted.take().into_iter().for_each(|then| self.replies.add(then.elapsed().as_secs_f64()));
     }
 
-    pub fn traffic(&self, vehicle: &str) -> Traffic {
+    pub fn traffic(&self, vehicle: &str) -> CommandStatistics {
         let time = self.span.map(|[first, last]| last.seconds() - first.seconds()).filter(|time| *time > 0.0);
-        Traffic {
+        CommandStatistics {
             vehicle: vehicle.into(),
             commands: self.commands,
             command_rate_hz: time.map(|time| (self.commands - 1) as f64 / time),
@@ -44,18 +44,18 @@ impl Tally {
 }
 
 #[derive(Default)]
-struct Summary {
+struct RunningStatistics {
     count: usize,
     sum: f64,
     max: f64,
 }
 
-impl Summary {
+impl RunningStatistics {
     fn add(&mut self, value: f64) {
         *self = Self { count: self.count + 1, sum: self.sum + value, max: self.max.max(value) };
     }
 
-    fn spread(&self) -> Option<Spread> {
-        (self.count > 0).then(|| Spread { mean: self.sum / self.count as f64, max: self.max })
+    fn spread(&self) -> Option<MeanAndMax> {
+        (self.count > 0).then(|| MeanAndMax { mean: self.sum / self.count as f64, max: self.max })
     }
 }

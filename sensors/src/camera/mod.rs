@@ -7,15 +7,17 @@ mod tests;
 use std::cell::Cell;
 use std::sync::Arc;
 
-use config::{Either, Fault, quantity};
+use config::{InputError, ShortOrLong, quantity};
 use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::render::{Camera, Focus, Products};
+use self::render::{Camera, CameraOutputs, ThinLens};
 use crate::ray_grid::RayGrid;
-use crate::settings::{self, Distance, MountSpec, OwnBody, Share};
-use crate::{Calibration, Frame, Kind, Mounts, Output, Sensor, SensorKind, aids};
+use crate::settings::{self, Distance, MountSpec, SelfHitPolicy, Share};
+use crate::{
+    CameraCalibration, DefaultMounts, MeasurementKind, OutputFrame, Sensor, SensorKind, SensorOutput, aids,
+};
 
 quantity!(FieldOfView: ANGLE, 1_f64.to_radians()..=160_f64.to_radians());
 quantity!(FocalLength: NUMBER, 1.0..=1e6);
@@ -32,18 +34,20 @@ quantity!(Baseline: LENGTH, 1e-3..=10.0);
 const CAMERA_FROM_OPTICAL: UnitQuaternion<f64> =
     UnitQuaternion::new_unchecked(Quaternion::new(0.5, -0.5, 0.5, -0.5));
 
-pub(crate) struct Preset {
+pub(crate) struct CameraPreset {
     size: [u32; 2],
     rate: f64,
     has_depth: bool,
     baseline: Option<f64>,
 }
 
-pub(crate) const MONO: Preset = Preset { size: [640, 360], rate: 10.0, has_depth: false, baseline: None };
+pub(crate) const MONO: CameraPreset =
+    CameraPreset { size: [640, 360], rate: 10.0, has_depth: false, baseline: None };
 /// Both as a ZED at its lowest resolution.
-pub(crate) const DEPTH: Preset = Preset { size: [672, 376], rate: 15.0, has_depth: true, baseline: None };
-pub(crate) const STEREO: Preset =
-    Preset { size: [672, 376], rate: 15.0, has_depth: false, baseline: Some(0.12) };
+pub(crate) const DEPTH: CameraPreset =
+    CameraPreset { size: [672, 376], rate: 15.0, has_depth: true, baseline: None };
+pub(crate) const STEREO: CameraPreset =
+    CameraPreset { size: [672, 376], rate: 15.0, has_depth: false, baseline: Some(0.12) };
 
 sensor_spec!(CameraSpec {
     #[serde(default)]
@@ -65,11 +69,11 @@ sensor_spec!(CameraSpec {
     /// Rays to a pixel of the colour image.
     samples: Option<u8>,
     shadows: Option<bool>,
-    own_body: Option<OwnBody>,
+    own_body: Option<SelfHitPolicy>,
     /// Of each channel, as a share of white.
     noise: Option<Share>,
     depth: Option<bool>,
-    cloud: Option<Either<Density, Thinned>>,
+    cloud: Option<ShortOrLong<CloudDensity, ThinnedCloud>>,
     /// Of depth.
     range: Option<[Distance; 2]>,
     /// At 10 m. It grows with the square of the depth, as a stereo camera's does.
@@ -90,7 +94,7 @@ struct IntrinsicsSpec {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Density {
+enum CloudDensity {
     None,
     Dense,
     Sparse,
@@ -98,13 +102,13 @@ enum Density {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Thinned {
+struct ThinnedCloud {
     /// Pixel, across and down.
     every: u8,
 }
 
 impl CameraSpec {
-    pub fn build(&self, preset: &Preset, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build(&self, preset: &CameraPreset, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         /// By the sunny 16 rule, 1/100 s at f/16 exposes a sunlit scene rightly.
         const SUNNY: f64 = 0.01 / (16.0 * 16.0);
         let calibration = self.calibration(preset)?;
@@ -118,7 +122,7 @@ impl CameraSpec {
             baseline: self.baseline.map(|baseline| *baseline).or(preset.baseline),
             shutter: self.exposure.map(|time| (*time / (aperture * aperture) / SUNNY) as f32),
             gain: gain as f32,
-            focus: self.focus.map(|distance| Focus {
+            focus: self.focus.map(|distance| ThinLens {
                 distance: *distance as f32,
                 lens_radius: (lens_length / aperture / 2.0) as f32,
             }),
@@ -126,7 +130,7 @@ impl CameraSpec {
                 .samples
                 .map_or(if self.focus.is_some() { 12 } else { 1 }, |samples| usize::from(samples).max(1)),
             has_shadows: self.shadows.unwrap_or(true),
-            own_body: self.own_body.unwrap_or(OwnBody::Hit),
+            own_body: self.own_body.unwrap_or(SelfHitPolicy::Hit),
             noise: self.noise.map_or(0.0, |share| *share),
             depth_reach: settings::reach(self.range, 0.2..120.0)?,
             depth_noise: self.depth_noise.map_or(0.0, |noise| *noise / 100.0),
@@ -141,32 +145,36 @@ impl CameraSpec {
         })
     }
 
-    fn products(&self, preset: &Preset) -> Products {
+    fn products(&self, preset: &CameraPreset) -> CameraOutputs {
         let cloud_step = match self.cloud {
             None => preset.has_depth.then_some(1),
-            Some(Either::Short(Density::None)) => None,
-            Some(Either::Short(Density::Dense)) => Some(1),
-            Some(Either::Short(Density::Sparse)) => Some(8),
-            Some(Either::Long(Thinned { every })) => Some(usize::from(every).max(1)),
+            Some(ShortOrLong::Short(CloudDensity::None)) => None,
+            Some(ShortOrLong::Short(CloudDensity::Dense)) => Some(1),
+            Some(ShortOrLong::Short(CloudDensity::Sparse)) => Some(8),
+            Some(ShortOrLong::Long(ThinnedCloud { every })) => Some(usize::from(every).max(1)),
         };
-        Products { has_depth: self.depth.unwrap_or(preset.has_depth), cloud_step, has_labels: self.labels }
+        CameraOutputs {
+            has_depth: self.depth.unwrap_or(preset.has_depth),
+            cloud_step,
+            has_labels: self.labels,
+        }
     }
 
     /// None, if it is one that cannot be built.
-    pub fn pixels(&self, preset: &Preset) -> usize {
+    pub fn pixels(&self, preset: &CameraPreset) -> usize {
         self.calibration(preset).map_or(0, |calibration| calibration.size.iter().product())
     }
 
-    fn calibration(&self, preset: &Preset) -> Result<Calibration, Fault> {
+    fn calibration(&self, preset: &CameraPreset) -> Result<CameraCalibration, InputError> {
         let size =
             [self.width.unwrap_or(preset.size[0]) as usize, self.height.unwrap_or(preset.size[1]) as usize];
         if !size.iter().all(|pixels| (1..=4096).contains(pixels)) {
-            let fault = Fault::new(format!("a camera cannot have {} x {} pixels", size[0], size[1]));
+            let fault = InputError::new(format!("a camera cannot have {} x {} pixels", size[0], size[1]));
             return Err(fault.help("give a `width` and `height` of 1 to 4096"));
         }
         let (focal_length, principal_point) = match (self.intrinsics, self.field_of_view) {
             (Some(_), Some(_)) => {
-                Err(Fault::new("`intrinsics` fix the field of view").help("remove `field_of_view`"))?
+                Err(InputError::new("`intrinsics` fix the field of view").help("remove `field_of_view`"))?
             }
             (Some(IntrinsicsSpec { fx, fy, cx, cy }), None) => ([*fx, *fy], [*cx, *cy]),
             (None, angle) => {
@@ -178,7 +186,8 @@ impl CameraSpec {
             }
         };
         if (0..2).any(|axis| !(-0.5..=size[axis] as f64).contains(&principal_point[axis])) {
-            let fault = Fault::new(format!("`cx`, `cy` is outside the picture of {} x {}", size[0], size[1]));
+            let fault =
+                InputError::new(format!("`cx`, `cy` is outside the picture of {} x {}", size[0], size[1]));
             return Err(fault.help("give the `width` and `height` that the intrinsics are for"));
         }
         let distortion = match self.distortion.as_deref() {
@@ -186,10 +195,10 @@ impl CameraSpec {
             Some(terms @ ([_, _, _, _] | [_, _, _, _, _])) => {
                 std::array::from_fn(|index| terms.get(index).map_or(0.0, |term| **term))
             }
-            Some(_) => Err(Fault::new("only the plumb-bob model of distortion is known")
+            Some(_) => Err(InputError::new("only the plumb-bob model of distortion is known")
                 .help("write `[k1, k2, p1, p2, k3]`"))?,
         };
-        Ok(Calibration {
+        Ok(CameraCalibration {
             size,
             focal_length,
             principal_point,
@@ -200,7 +209,7 @@ impl CameraSpec {
     }
 }
 
-fn ray_grid(calibration: &Calibration) -> Result<RayGrid, Fault> {
+fn ray_grid(calibration: &CameraCalibration) -> Result<RayGrid, InputError> {
     let folded = Cell::new(None);
     let direction = |pixel| {
         calibration.direction(pixel).unwrap_or_else(|| {
@@ -211,16 +220,17 @@ fn ray_grid(calibration: &Calibration) -> Result<RayGrid, Fault> {
     let grid =
         RayGrid::new(calibration.size, calibration.focal_length.map(f64::recip), usize::MAX, direction);
     folded.get().map_or(Ok(grid), |[column, row]| {
-        Err(Fault::new(format!("with this `distortion`, no direction falls on pixel {column}, {row}")).help(
-            "give the `intrinsics`, `width` and `height` that it was calibrated with, or narrow the view",
-        ))
+        Err(InputError::new(format!("with this `distortion`, no direction falls on pixel {column}, {row}"))
+            .help(
+                "give the `intrinsics`, `width` and `height` that it was calibrated with, or narrow the view",
+            ))
     })
 }
 
 /// In the order of [`Camera`]'s measurements.
-fn outputs(products: Products, baseline: Option<f64>) -> Vec<Output> {
+fn outputs(products: CameraOutputs, baseline: Option<f64>) -> Vec<SensorOutput> {
     let optical = |side: &str, right: f64| {
-        Frame::Attached(
+        OutputFrame::Attached(
             format!("{side}_optical"),
             Isometry3::from_parts([0.0, -right, 0.0].into(), CAMERA_FROM_OPTICAL),
         )
@@ -228,18 +238,18 @@ fn outputs(products: Products, baseline: Option<f64>) -> Vec<Output> {
     let (folder, frame) =
         if baseline.is_some() { ("/left", optical("_left", 0.0)) } else { ("", optical("", 0.0)) };
     let mut outputs = Vec::new();
-    let mut add = |is_wanted: bool, topic: &str, kind, frame: &Frame| {
-        outputs.extend(is_wanted.then(|| Output { topic: topic.into(), kind, frame: frame.clone() }));
+    let mut add = |is_wanted: bool, topic: &str, kind, frame: &OutputFrame| {
+        outputs.extend(is_wanted.then(|| SensorOutput { topic: topic.into(), kind, frame: frame.clone() }));
     };
-    add(true, &format!("{folder}/camera_info"), Kind::Calibration, &frame);
-    add(true, &format!("{folder}/image_raw"), Kind::Image, &frame);
-    add(products.has_depth, "/depth/camera_info", Kind::Calibration, &frame);
-    add(products.has_depth, "/depth/image_raw", Kind::Image, &frame);
-    add(products.cloud_step.is_some(), "/points", Kind::Cloud, &frame);
-    add(products.has_labels, "/classes", Kind::Image, &frame);
-    add(products.has_labels, "/instances", Kind::Image, &frame);
+    add(true, &format!("{folder}/camera_info"), MeasurementKind::Calibration, &frame);
+    add(true, &format!("{folder}/image_raw"), MeasurementKind::Image, &frame);
+    add(products.has_depth, "/depth/camera_info", MeasurementKind::Calibration, &frame);
+    add(products.has_depth, "/depth/image_raw", MeasurementKind::Image, &frame);
+    add(products.cloud_step.is_some(), "/points", MeasurementKind::Cloud, &frame);
+    add(products.has_labels, "/classes", MeasurementKind::Image, &frame);
+    add(products.has_labels, "/instances", MeasurementKind::Image, &frame);
     let right = optical("_right", baseline.unwrap_or_default());
-    add(baseline.is_some(), "/right/camera_info", Kind::Calibration, &right);
-    add(baseline.is_some(), "/right/image_raw", Kind::Image, &right);
+    add(baseline.is_some(), "/right/camera_info", MeasurementKind::Calibration, &right);
+    add(baseline.is_some(), "/right/image_raw", MeasurementKind::Image, &right);
     outputs
 }

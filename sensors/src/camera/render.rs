@@ -7,17 +7,17 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::{Isometry3, Translation3, Vector2};
 use rayon::prelude::*;
 use world::World;
-use world::objects::Class;
-use world::random::Stream;
-use world::rays::{BUNDLE, Hit, Hits, Rays, Sight};
+use world::objects::ObjectClass;
+use world::random::RandomStream;
+use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayFilter};
 
-use super::Calibration;
+use super::CameraCalibration;
 use crate::noise::normal;
-use crate::ray_grid::{RayGrid, Tile};
-use crate::settings::OwnBody;
+use crate::ray_grid::{RayGrid, RayTile};
+use crate::settings::SelfHitPolicy;
 use crate::shading::{Daylight, Radiance, Shader, unpack};
-use crate::sight::Target;
-use crate::{ColouredPoint, Instrument, Measurement, Picture, View};
+use crate::sight::SightTarget;
+use crate::{ColouredPoint, Image, Measurement, SensorModel, SensorView};
 
 /// A camera sees from and to these distances, in metres.
 const REACH: Range<f32> = 0.05..5000.0;
@@ -25,39 +25,39 @@ const REACH: Range<f32> = 0.05..5000.0;
 #[derive(Clone)]
 pub(super) struct Camera {
     pub grid: Arc<RayGrid>,
-    pub calibration: Calibration,
+    pub calibration: CameraCalibration,
     pub baseline: Option<f64>,
     /// The exposure, as a multiple of that for sunshine; `None` to follow the daylight.
     pub shutter: Option<f32>,
     pub gain: f32,
-    pub focus: Option<Focus>,
+    pub focus: Option<ThinLens>,
     pub samples: usize,
     pub has_shadows: bool,
-    pub own_body: OwnBody,
+    pub own_body: SelfHitPolicy,
     pub noise: f64,
     pub depth_reach: Range<f32>,
     /// Per square metre of depth.
     pub depth_noise: f64,
-    pub products: Products,
+    pub products: CameraOutputs,
 }
 
 /// A thin lens.
 #[derive(Clone, Copy)]
-pub(super) struct Focus {
+pub(super) struct ThinLens {
     pub distance: f32,
     pub lens_radius: f32,
 }
 
 /// What it gives besides colour.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Products {
+pub(super) struct CameraOutputs {
     pub has_depth: bool,
     pub cloud_step: Option<usize>,
     pub has_labels: bool,
 }
 
 /// The pictures of one frame. Those that are not wanted are empty.
-struct Plates {
+struct FrameBuffers {
     colours: Vec<[u8; 3]>,
     depths: Vec<f32>,
     points: Vec<ColouredPoint>,
@@ -65,50 +65,50 @@ struct Plates {
     instances: Vec<u32>,
 }
 
-impl Instrument for Camera {
+impl SensorModel for Camera {
     fn measures_depth(&self) -> bool {
         self.products.has_depth || self.products.cloud_step.is_some()
     }
 
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (size, calibration, products) = (self.grid.size, self.calibration, self.products);
-        let Plates { colours, depths, points, classes, instances } = self.expose(view, 0.0, products);
-        let mut measurements = vec![
-            Measurement::Calibration(calibration),
-            Measurement::Colour(Picture { size, pixels: colours }),
-        ];
+        let FrameBuffers { colours, depths, points, classes, instances } = self.expose(view, 0.0, products);
+        let mut measurements =
+            vec![Measurement::Calibration(calibration), Measurement::Colour(Image { size, pixels: colours })];
         if products.has_depth {
             measurements.extend([
                 Measurement::Calibration(calibration),
-                Measurement::Depth(Picture { size, pixels: depths }),
+                Measurement::Depth(Image { size, pixels: depths }),
             ]);
         }
         measurements.extend(
             products
                 .cloud_step
-                .map(|step| Measurement::DepthCloud(thinned(Picture { size, pixels: points }, step))),
+                .map(|step| Measurement::DepthCloud(thinned(Image { size, pixels: points }, step))),
         );
         if products.has_labels {
-            measurements.push(Measurement::Classes(Picture { size, pixels: classes }));
-            measurements.push(Measurement::Instances(Picture { size, pixels: instances }));
+            measurements.push(Measurement::Classes(Image { size, pixels: classes }));
+            measurements.push(Measurement::Instances(Image { size, pixels: instances }));
         }
         if let Some(baseline) = self.baseline {
-            measurements.push(Measurement::Calibration(Calibration { baseline, ..calibration }));
-            measurements.push(Measurement::Colour(Picture {
+            measurements.push(Measurement::Calibration(CameraCalibration { baseline, ..calibration }));
+            measurements.push(Measurement::Colour(Image {
                 size,
-                pixels: self.expose(view, baseline, Products::default()).colours,
+                pixels: self.expose(view, baseline, CameraOutputs::default()).colours,
             }));
         }
         measurements
     }
 
-    fn ranges(&self, view: &View) -> Vec<f32> {
-        let (pose, sight) =
-            (&view.pose(0.0), &Sight { reach: self.depth_reach.clone(), ..self.sight(view.scene.carrier) });
-        self.grid.gather(|_| |tile: &Tile| view.scene.world.cast(pose, &tile.rays, sight).range)
+    fn ranges(&self, view: &SensorView) -> Vec<f32> {
+        let (pose, sight) = (
+            &view.pose(0.0),
+            &RayFilter { reach: self.depth_reach.clone(), ..self.sight(view.scene.carrier) },
+        );
+        self.grid.gather(|_| |tile: &RayTile| view.scene.world.cast(pose, &tile.rays, sight).range)
     }
 
-    fn sees(&self, target: &Target) -> bool {
+    fn sees(&self, target: &SightTarget) -> bool {
         let calibration = &self.calibration;
         let nearest_ray = |point| Some(calibration.direction(calibration.nearest_pixel(point)?)?.normalize());
         let range = calibration.sight_range().min(target.world.environment.sight()) as f32;
@@ -121,8 +121,8 @@ impl Instrument for Camera {
 }
 
 impl Camera {
-    fn sight(&self, carrier: u32) -> Sight {
-        Sight { reach: REACH, through: (self.own_body == OwnBody::Ignore).then_some(carrier) }
+    fn sight(&self, carrier: u32) -> RayFilter {
+        RayFilter { reach: REACH, through: (self.own_body == SelfHitPolicy::Ignore).then_some(carrier) }
     }
 
     /// Whether its picture is neither all black nor all white.
@@ -135,7 +135,7 @@ impl Camera {
     }
 
     /// Takes a frame from so far to the right.
-    fn expose(&self, view: &View, right: f64, products: Products) -> Plates {
+    fn expose(&self, view: &SensorView, right: f64, products: CameraOutputs) -> FrameBuffers {
         let (world, pose, sight) = (
             view.scene.world,
             view.pose(0.0) * Translation3::new(0.0, -right, 0.0),
@@ -144,14 +144,14 @@ impl Camera {
         let shader =
             Shader::for_camera(world, &pose, 1.0 / self.calibration.focal_length[0] as f32, self.has_shadows);
         let exposure = self.gain * self.shutter.unwrap_or(shader.automatic_exposure());
-        let mut plates = Plates {
+        let mut plates = FrameBuffers {
             colours: self.plate(true),
             depths: self.plate(products.has_depth),
             points: self.plate(products.cloud_step.is_some()),
             classes: self.plate(products.has_labels),
             instances: self.plate(products.has_labels),
         };
-        let Plates { colours, depths, points, classes, instances } = &mut plates;
+        let FrameBuffers { colours, depths, points, classes, instances } = &mut plates;
         let strips = (
             self.strips(colours),
             self.strips(depths),
@@ -165,7 +165,7 @@ impl Camera {
                 for tile in &band.tiles {
                     let hits = world.cast(&pose, &tile.rays, &sight);
                     let rgb = self.add_noise(
-                        self.radiance(&shader, &pose, &sight, tile, &hits).develop(exposure),
+                        self.radiance(&shader, &pose, &sight, tile, &hits).tone_map(exposure),
                         &mut random,
                     );
                     tile.store(&dispatch!(Level::new(), _ => unpacked(&rgb)), colours);
@@ -208,15 +208,16 @@ impl Camera {
         &self,
         shader: &Shader,
         pose: &Isometry3<f64>,
-        sight: &Sight,
-        tile: &Tile,
+        sight: &RayFilter,
+        tile: &RayTile,
         hits: &Hits,
     ) -> Radiance {
         const GOLDEN_ANGLE: f32 = 2.399_963;
         if self.samples == 1 {
             return shader.shade(&tile.rays, hits);
         }
-        let Focus { distance, lens_radius } = self.focus.unwrap_or(Focus { distance: 1.0, lens_radius: 0.0 });
+        let ThinLens { distance, lens_radius } =
+            self.focus.unwrap_or(ThinLens { distance: 1.0, lens_radius: 0.0 });
         // Points that fill a disc evenly, as a sunflower's seeds do.
         let seed = |index: usize| {
             let (sin, cos) = libm::sincosf(index as f32 * GOLDEN_ANGLE);
@@ -228,7 +229,7 @@ impl Camera {
                 [index, self.samples - 1 - index].map(|index| (seed(index) - centre).insert_row(0, 0.0));
             let (on_lens, in_pixel) =
                 (on_lens * lens_radius, in_pixel * 0.56 / self.calibration.focal_length[0] as f32);
-            let rays = Rays::from_directions(|ray| {
+            let rays = RayBundle::from_directions(|ray| {
                 let through_centre = tile.rays.direction(ray);
                 ((through_centre / through_centre.x + in_pixel) * distance - on_lens).normalize()
             });
@@ -239,7 +240,7 @@ impl Camera {
         Radiance::mean((0..self.samples).map(sample))
     }
 
-    fn add_noise(&self, rgb: [u32; BUNDLE], random: &mut Stream) -> [u32; BUNDLE] {
+    fn add_noise(&self, rgb: [u32; BUNDLE], random: &mut RandomStream) -> [u32; BUNDLE] {
         if self.noise == 0.0 {
             return rgb;
         }
@@ -247,7 +248,13 @@ impl Camera {
         rgb.map(|pixel| unpack(pixel).iter().fold(0, |packed, &level| packed << 8 | u32::from(grainy(level))))
     }
 
-    fn depths(&self, view: &View, rays: &Rays, hits: &Hits, random: &mut Stream) -> [f32; BUNDLE] {
+    fn depths(
+        &self,
+        view: &SensorView,
+        rays: &RayBundle,
+        hits: &Hits,
+        random: &mut RandomStream,
+    ) -> [f32; BUNDLE] {
         let (world, nearest) = (view.scene.world, self.depth_reach.start);
         let furthest = self.depth_reach.end.min(world.environment.sight() as f32);
         let mut depths = hits.range;
@@ -258,12 +265,12 @@ impl Camera {
                 depth => depth,
             };
         }
-        if self.depth_noise > 0.0 || self.own_body == OwnBody::Shadow {
+        if self.depth_noise > 0.0 || self.own_body == SelfHitPolicy::Shadow {
             for (ray, depth) in depths.iter_mut().enumerate().filter(|(_, depth)| depth.is_finite()) {
                 let is_own =
                     matches!(world.hit(hits, ray), Hit::Object(object, _) if object.id == view.scene.carrier);
                 let noisy = *depth + normal(random, self.depth_noise * f64::from(*depth * *depth)) as f32;
-                *depth = if is_own && self.own_body == OwnBody::Shadow { f32::NAN } else { noisy };
+                *depth = if is_own && self.own_body == SelfHitPolicy::Shadow { f32::NAN } else { noisy };
             }
         }
         depths
@@ -281,7 +288,7 @@ fn unpacked(rgb: &[u32; BUNDLE]) -> [[u8; 3]; BUNDLE] {
 
 /// The loop is kept plain, for the compiler to do many rays at once.
 #[inline(always)]
-fn cloud(rays: &Rays, depths: &[f32; BUNDLE], rgb: &[u32; BUNDLE]) -> [ColouredPoint; BUNDLE] {
+fn cloud(rays: &RayBundle, depths: &[f32; BUNDLE], rgb: &[u32; BUNDLE]) -> [ColouredPoint; BUNDLE] {
     let (mut points, [forward, left, up]) = ([ColouredPoint::default(); BUNDLE], rays.directions());
     for (ray, point) in points.iter_mut().enumerate() {
         let (range, is_found) = (depths[ray] / forward[ray], depths[ray].is_finite());
@@ -294,10 +301,15 @@ fn cloud(rays: &Rays, depths: &[f32; BUNDLE], rgb: &[u32; BUNDLE]) -> [ColouredP
     points
 }
 
-fn labels(view: &View, pose: &Isometry3<f64>, rays: &Rays, hits: &Hits) -> [(Class, u32); BUNDLE] {
+fn labels(
+    view: &SensorView,
+    pose: &Isometry3<f64>,
+    rays: &RayBundle,
+    hits: &Hits,
+) -> [(ObjectClass, u32); BUNDLE] {
     let world = view.scene.world;
     std::array::from_fn(|ray| match world.hit(hits, ray) {
-        Hit::Nothing => (Class::Sky, 0),
+        Hit::Nothing => (ObjectClass::Sky, 0),
         Hit::Ground(_) => {
             (world.cover.surface_at((pose * rays.point(ray, hits.range[ray]).cast()).xy()).class, 0)
         }
@@ -306,12 +318,12 @@ fn labels(view: &View, pose: &Isometry3<f64>, rays: &Rays, hits: &Hits) -> [(Cla
 }
 
 /// Every `step`th pixel of every `step`th row.
-fn thinned<T: Copy>(picture: Picture<T>, step: usize) -> Picture<T> {
+fn thinned<T: Copy>(picture: Image<T>, step: usize) -> Image<T> {
     if step == 1 {
         return picture;
     }
     let rows = picture.pixels.chunks(picture.size[0]).step_by(step);
-    Picture {
+    Image {
         size: picture.size.map(|side| side.div_ceil(step)),
         pixels: rows.flat_map(|row| row.iter().step_by(step).copied()).collect(),
     }

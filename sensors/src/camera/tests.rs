@@ -3,13 +3,13 @@ use std::sync::Arc;
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use fearless_simd::Level;
 use nalgebra::{Isometry3, Vector3};
-use world::objects::{Class, Finish, Object, Sketch};
-use world::rays::Rays;
+use world::objects::{MeshBuilder, Object, ObjectClass, SurfaceTexture};
+use world::rays::RayBundle;
 use world::{Environment, World};
 
 use crate::fixtures::{Rig, build, level, model, terrain};
 use crate::shading::Shader;
-use crate::{Measurement, Picture};
+use crate::{Image, Measurement};
 
 fn with(objects: impl IntoIterator<Item = Object>) -> World {
     let mut world = level();
@@ -19,17 +19,17 @@ fn with(objects: impl IntoIterator<Item = Object>) -> World {
 
 /// A slab facing the camera: its distance, its extent to the left, and its top.
 fn slab(x: f32, [right, left]: [f32; 2], top: f32, colour: u32) -> Object {
-    let mesh = Sketch::default()
-        .cuboid([x, right, 0.0], [x + 0.01, left, top], Finish::Plain.coloured(colour))
+    let mesh = MeshBuilder::default()
+        .cuboid([x, right, 0.0], [x + 0.01, left, top], SurfaceTexture::Plain.coloured(colour))
         .finish();
-    Object::new(Class::Wall, mesh, Isometry3::identity())
+    Object::new(ObjectClass::Wall, mesh, Isometry3::identity())
 }
 
 /// The green of each pixel, 100 x 60 with a focal length of 50.
 fn picture(settings: &str, world: &World) -> impl Fn(usize, usize) -> i32 + use<> {
     let measurements =
         Rig::new(&format!("camera: {{width: 100, height: 60, {settings}}}"), world.clone()).once();
-    let [_, Measurement::Colour(Picture { pixels, .. })] = &measurements[..] else { panic!("no picture") };
+    let [_, Measurement::Colour(Image { pixels, .. })] = &measurements[..] else { panic!("no picture") };
     let pixels = pixels.clone();
     move |column, row| i32::from(pixels[row * 100 + column][1])
 }
@@ -58,7 +58,7 @@ fn depth_cloud_and_labels_agree_with_each_other_and_with_the_geometry() {
     let [sky, wall, ground] = [2 * 100 + 48, 34 * 100 + 48, 54 * 100 + 10];
     assert_eq!(
         [sky, wall, ground].map(|pixel| classes.pixels[pixel]),
-        [Class::Sky, Class::Object, Class::Ground].map(|class| class as u8)
+        [ObjectClass::Sky, ObjectClass::Object, ObjectClass::Ground].map(|class| class as u8)
     );
     assert_eq!([sky, wall, ground].map(|pixel| instances.pixels[pixel]), [0, 100_000, 0]);
     assert_eq!(depth.pixels[sky], f32::INFINITY);
@@ -81,8 +81,7 @@ fn a_stereo_pair_has_the_disparity_that_its_calibration_says() {
     else {
         panic!()
     };
-    let edge =
-        |image: &Picture<[u8; 3]>| image.pixels[2000..].iter().position(|pixel| pixel[2] < 50).unwrap();
+    let edge = |image: &Image<[u8; 3]>| image.pixels[2000..].iter().position(|pixel| pixel[2] < 50).unwrap();
     assert_relative_eq!(
         (edge(left) - edge(right)) as f64,
         calibration.focal_length[0] * calibration.baseline / 10.0,
@@ -175,7 +174,7 @@ fn every_instruction_set_shades_alike() {
         .add([model("pickup", [9.0, 2.0]), Object { scale: 9.0, ..model("conifer", [14.0, -3.0]) }]);
     let pose = Isometry3::translation(0.0, 0.0, 2.0);
     world.headlights.push(pose);
-    let rays = Rays::from_directions(|ray| {
+    let rays = RayBundle::from_directions(|ray| {
         Vector3::new(14.0, (ray % 16) as f32 - 7.5, (ray / 16) as f32 - 7.5).normalize()
     });
     let (hits, shader) =

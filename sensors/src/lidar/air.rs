@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use world::Environment;
-use world::random::Stream;
+use world::random::RandomStream;
 
 /// Droplets are heard up to this range, in metres.
 pub const DROPLET_RANGE: f32 = 10.0;
@@ -11,7 +11,7 @@ pub const DROPLET_INTENSITY: f32 = 1.0;
 
 /// The air between a LiDAR and what it measures.
 #[derive(Clone, Copy)]
-pub(super) struct Air {
+pub(super) struct Attenuation {
     /// Per metre, beyond that of clear air.
     extinction: f32,
     /// The part of that which is due to rain.
@@ -20,7 +20,7 @@ pub(super) struct Air {
     fog_chance: f32,
 }
 
-impl Air {
+impl Attenuation {
     pub fn of(weather: &Environment) -> Self {
         /// At this visibility, in metres, fog echoes as strongly as the weakest target that a unit of 120 m hears. It
         /// follows from the model and the constants of Hahner et al. (2021), "Fog simulation on real LiDAR point clouds".
@@ -49,7 +49,7 @@ impl Air {
     }
 
     /// The range of a drop that is taken for a surface, if a pulse meets one.
-    pub fn raindrop(&self, random: &mut Stream) -> Option<f32> {
+    pub fn raindrop(&self, random: &mut RandomStream) -> Option<f32> {
         /// Of the pulses that meet a drop. It is an estimate.
         const SHARE_HEARD: f32 = 0.05;
         let draw = (self.rain_extinction > 0.0).then(|| random.random::<f32>())?;
@@ -57,10 +57,10 @@ impl Air {
     }
 
     /// The range at which the fog is heard, if it is. Its echo falls with the square of the range.
-    pub fn fog(&self, random: &mut Stream) -> Option<f32> {
+    pub fn fog(&self, random: &mut RandomStream) -> Option<f32> {
         /// In metres. From here on, the receiver has the whole beam in view.
         const NEAREST: f32 = 1.0;
-        let is_heard = self.fog_chance > 0.0 && random.random::<f32>() < self.fog_chance;
-        is_heard.then(|| random.random_range(DROPLET_RANGE.recip()..NEAREST.recip()).recip())
+        let has_subscriber = self.fog_chance > 0.0 && random.random::<f32>() < self.fog_chance;
+        has_subscriber.then(|| random.random_range(DROPLET_RANGE.recip()..NEAREST.recip()).recip())
     }
 }

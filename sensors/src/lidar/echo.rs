@@ -4,16 +4,16 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::{Point3, Vector2};
 use rand::RngExt;
 use world::World;
-use world::objects::Class;
-use world::random::Stream;
-use world::rays::{BUNDLE, Hit, Hits, Planes, Rays};
+use world::objects::ObjectClass;
+use world::random::RandomStream;
+use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayComponents};
 
-use super::air::{Air, DROPLET_INTENSITY};
-use super::receiver::Receiver;
-use super::sweep::Pass;
-use crate::View;
+use super::air::{Attenuation, DROPLET_INTENSITY};
+use super::receiver::LidarReceiver;
+use super::sweep::SweepMotion;
+use crate::SensorView;
 use crate::noise::normal;
-use crate::ray_grid::Band;
+use crate::ray_grid::RayRows;
 
 #[derive(Clone, Copy)]
 pub(super) struct Echo {
@@ -23,26 +23,26 @@ pub(super) struct Echo {
 }
 
 /// A receiver listening to one band.
-pub(super) struct Listener<'a> {
-    receiver: &'a Receiver,
+pub(super) struct EchoDetector<'a> {
+    receiver: &'a LidarReceiver,
     world: &'a World,
     carrier: u32,
-    random: Stream,
-    air: Air,
+    random: RandomStream,
+    air: Attenuation,
     /// That of each of the ground's surfaces; NaN if it is filtered out.
     reflectances: Vec<f32>,
 }
 
 /// What the rays of one bundle have met.
 pub(super) struct Reflections {
-    rays: Rays,
+    rays: RayBundle,
     pub hits: Hits,
     /// In clear air; NaN where nothing comes back.
     intensities: [f32; BUNDLE],
 }
 
-impl<'a> Listener<'a> {
-    pub fn new(receiver: &'a Receiver, band: &Band, view: &View<'a>) -> Self {
+impl<'a> EchoDetector<'a> {
+    pub fn new(receiver: &'a LidarReceiver, band: &RayRows, view: &SensorView<'a>) -> Self {
         let world = view.scene.world;
         let reflectance = |surface| receiver.off_ground(surface).unwrap_or(f32::NAN);
         Self {
@@ -50,22 +50,22 @@ impl<'a> Listener<'a> {
             world,
             carrier: view.scene.carrier,
             random: view.random(band.first_row),
-            air: Air::of(&world.environment),
+            air: Attenuation::of(&world.environment),
             reflectances: world.cover.surfaces.iter().map(reflectance).collect(),
         }
     }
 
-    pub fn reflect(&self, pass: &Pass, (rays, hits): (Rays, Hits)) -> Reflections {
+    pub fn reflect(&self, pass: &SweepMotion, (rays, hits): (RayBundle, Hits)) -> Reflections {
         let intensities = dispatch!(Level::new(), _ => self.intensities(pass, &rays, &hits));
         Reflections { rays, hits, intensities }
     }
 
     /// The first and the last loop are kept plain, for the compiler to do many rays at once.
     #[inline(always)]
-    fn intensities(&self, pass: &Pass, rays: &Rays, hits: &Hits) -> [f32; BUNDLE] {
-        let [mut directions, mut points, mut normals]: [Planes; 3] = [[[0.0; BUNDLE]; 3]; 3];
+    fn intensities(&self, pass: &SweepMotion, rays: &RayBundle, hits: &Hits) -> [f32; BUNDLE] {
+        let [mut directions, mut points, mut normals]: [RayComponents; 3] = [[[0.0; BUNDLE]; 3]; 3];
         for axis in 0..3 {
-            let along = |[x, y, z]: &Planes, ray: usize| {
+            let along = |[x, y, z]: &RayComponents, ray: usize| {
                 pass.turn[(axis, 0)] * x[ray] + pass.turn[(axis, 1)] * y[ray] + pass.turn[(axis, 2)] * z[ray]
             };
             for ray in 0..BUNDLE {
@@ -95,7 +95,7 @@ impl<'a> Listener<'a> {
         }
 
         for (ray, intensity) in intensities.iter_mut().enumerate() {
-            let dot = |[x, y, z]: &Planes| {
+            let dot = |[x, y, z]: &RayComponents| {
                 normals[0][ray] * x[ray] + normals[1][ray] * y[ray] + normals[2][ray] * z[ray]
             };
             let facing = dot(&directions).abs() / dot(&normals).sqrt();
@@ -139,7 +139,12 @@ impl<'a> Listener<'a> {
 
 impl Reflections {
     /// What a ray has met, and where in the world.
-    pub fn source(&self, world: &World, pass: &Pass, ray: usize) -> Option<(Class, Point3<f64>)> {
+    pub fn source(
+        &self,
+        world: &World,
+        pass: &SweepMotion,
+        ray: usize,
+    ) -> Option<(ObjectClass, Point3<f64>)> {
         let point = pass.pose * self.rays.point(ray, self.hits.range[ray]).cast();
         match world.hit(&self.hits, ray) {
             Hit::Nothing => None,

@@ -12,19 +12,22 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::sync::Arc;
 
 pub use air::{DROPLET_INTENSITY, DROPLET_RANGE};
-use config::{Either, Fault, Placed, quantity};
+use config::{InputError, Located, ShortOrLong, quantity};
 use rayon::prelude::*;
 pub(crate) use scan::ScanSpec;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::rays::BUNDLE;
 
-use self::echo::Listener;
-use self::receiver::Receiver;
-use self::sweep::{Beam, Sweep};
-use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
-use crate::sight::Target;
-use crate::{Instrument, Kind, LidarPoint, Measurement, Mounts, Output, Sensor, SensorKind, View, aids};
+use self::echo::EchoDetector;
+use self::receiver::LidarReceiver;
+use self::sweep::{Beam, LidarSweep};
+use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
+use crate::sight::SightTarget;
+use crate::{
+    DefaultMounts, LidarPoint, Measurement, MeasurementKind, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView, aids,
+};
 
 const MOST_COLUMNS: usize = 8192;
 
@@ -32,7 +35,7 @@ quantity!(Elevation: ANGLE, -FRAC_PI_2..=FRAC_PI_2);
 quantity!(Azimuth: ANGLE, -0.2..=0.2);
 
 /// The beams of a common unit, evenly spaced.
-pub(crate) struct Preset {
+pub(crate) struct LidarPreset {
     beams: u32,
     columns: u32,
     /// Of the lowest and the highest beam, in degrees.
@@ -40,16 +43,16 @@ pub(crate) struct Preset {
 }
 
 /// Velodyne's VLP-16 and HDL-32E, and Ouster's OS1-64 and OS1-128.
-pub(crate) const BEAMS_16: Preset = Preset { beams: 16, columns: 1800, elevation: [-15.0, 15.0] };
-pub(crate) const BEAMS_32: Preset = Preset { beams: 32, columns: 2170, elevation: [-30.67, 10.67] };
-pub(crate) const BEAMS_64: Preset = Preset { beams: 64, columns: 1024, elevation: [-22.5, 22.5] };
-pub(crate) const BEAMS_128: Preset = Preset { beams: 128, columns: 1024, elevation: [-22.5, 22.5] };
+pub(crate) const BEAMS_16: LidarPreset = LidarPreset { beams: 16, columns: 1800, elevation: [-15.0, 15.0] };
+pub(crate) const BEAMS_32: LidarPreset = LidarPreset { beams: 32, columns: 2170, elevation: [-30.67, 10.67] };
+pub(crate) const BEAMS_64: LidarPreset = LidarPreset { beams: 64, columns: 1024, elevation: [-22.5, 22.5] };
+pub(crate) const BEAMS_128: LidarPreset = LidarPreset { beams: 128, columns: 1024, elevation: [-22.5, 22.5] };
 
 sensor_spec!(LidarSpec {
     #[serde(default)]
     mount: MountSpec,
     /// How many, evenly spaced; or a table of them.
-    beams: Option<Either<String, Vec<Either<Elevation, BeamSpec>>>>,
+    beams: Option<ShortOrLong<String, Vec<ShortOrLong<Elevation, BeamSpec>>>>,
     columns: Option<u32>,
     /// Of the lowest and the highest beam.
     elevation: Option<[Elevation; 2]>,
@@ -58,9 +61,9 @@ sensor_spec!(LidarSpec {
     #[serde(default)]
     instant: bool,
     #[serde(default)]
-    own_body: OwnBody,
+    own_body: SelfHitPolicy,
     #[serde(default)]
-    exclude: Vec<Placed<String>>,
+    exclude: Vec<Located<String>>,
     noise: Option<Distance>,
     bias: Option<Offset>,
     point_dropout: Option<Share>,
@@ -76,27 +79,27 @@ struct BeamSpec {
 
 #[derive(Clone)]
 struct Lidar {
-    sweep: Arc<Sweep>,
-    receiver: Receiver,
+    sweep: Arc<LidarSweep>,
+    receiver: LidarReceiver,
 }
 
 impl LidarSpec {
-    pub fn build(&self, preset: &Preset, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build(&self, preset: &LidarPreset, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         let (beams, columns) = (self.beam_table(preset)?, self.columns.unwrap_or(preset.columns) as usize);
         if !(8..=MOST_COLUMNS).contains(&columns) {
-            return Err(Fault::new(format!("a LiDAR cannot have {columns} columns"))
+            return Err(InputError::new(format!("a LiDAR cannot have {columns} columns"))
                 .help(format!("give 8 to {MOST_COLUMNS}")));
         }
-        let duration = Sweep::duration(self.rate_or(10.0), self.instant);
-        let sweep = Sweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
+        let duration = LidarSweep::duration(self.rate_or(10.0), self.instant);
+        let sweep = LidarSweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
         let reach = settings::reach(self.range, 0.5..120.0)?;
         let sight_range = Some(reach.end.into());
-        let (receiver, named_objects) = Receiver::new(reach, self.own_body, &self.exclude);
+        let (receiver, named_objects) = LidarReceiver::new(reach, self.own_body, &self.exclude);
         let receiver = receiver.with_errors(self.noise, self.bias, self.point_dropout);
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             duration,
-            outputs: Output::own("/points", Kind::Cloud),
+            outputs: SensorOutput::own("/points", MeasurementKind::Cloud),
             aids: aids([(!self.exclude.is_empty(), "filtered_lidar")]),
             named_objects,
             sight_range,
@@ -104,20 +107,20 @@ impl LidarSpec {
         })
     }
 
-    pub fn rays(&self, preset: &Preset) -> usize {
+    pub fn rays(&self, preset: &LidarPreset) -> usize {
         let columns = (self.columns.unwrap_or(preset.columns) as usize).min(MOST_COLUMNS);
         self.beam_table(preset).map_or(0, |beams| beams.len() * columns)
     }
 
     /// From the lowest up.
-    fn beam_table(&self, preset: &Preset) -> Result<Vec<Beam>, Fault> {
+    fn beam_table(&self, preset: &LidarPreset) -> Result<Vec<Beam>, InputError> {
         let mut beams: Vec<Beam> = match &self.beams {
-            Some(Either::Long(_)) if self.elevation.is_some() => {
-                Err(Fault::new("a table of `beams` has its own elevations").help("remove `elevation`"))?
+            Some(ShortOrLong::Long(_)) if self.elevation.is_some() => {
+                Err(InputError::new("a table of `beams` has its own elevations").help("remove `elevation`"))?
             }
-            Some(Either::Long(table)) => table.iter().map(beam).collect(),
+            Some(ShortOrLong::Long(table)) => table.iter().map(beam).collect(),
             count => {
-                let count = if let Some(Either::Short(count)) = count {
+                let count = if let Some(ShortOrLong::Short(count)) = count {
                     count.parse().unwrap_or(0)
                 } else {
                     preset.beams
@@ -129,7 +132,7 @@ impl LidarSpec {
             }
         };
         if !(1..=512).contains(&beams.len()) {
-            return Err(Fault::new("a LiDAR has 1 to 512 beams")
+            return Err(InputError::new("a LiDAR has 1 to 512 beams")
                 .help("give `beams` as a count, or as a list of elevations"));
         }
         beams.sort_by(|a, b| a.elevation.total_cmp(&b.elevation));
@@ -137,22 +140,22 @@ impl LidarSpec {
     }
 }
 
-fn beam(spec: &Either<Elevation, BeamSpec>) -> Beam {
+fn beam(spec: &ShortOrLong<Elevation, BeamSpec>) -> Beam {
     match spec {
-        Either::Short(elevation) => Beam { elevation: **elevation, azimuth: 0.0 },
-        Either::Long(spec) => {
+        ShortOrLong::Short(elevation) => Beam { elevation: **elevation, azimuth: 0.0 },
+        ShortOrLong::Long(spec) => {
             Beam { elevation: *spec.elevation, azimuth: spec.azimuth.map_or(0.0, |angle| *angle) }
         }
     }
 }
 
-impl Instrument for Lidar {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for Lidar {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (grid, sight) = (&self.sweep.grid, self.receiver.sight(view.scene.carrier));
         let time_step = self.sweep.time_step as f32;
         let bands = grid.bands.par_iter().map(|band| {
             let (pass, mut listener) =
-                (self.sweep.pass(band, view), Listener::new(&self.receiver, band, view));
+                (self.sweep.pass(band, view), EchoDetector::new(&self.receiver, band, view));
             let mut points = bytemuck::zeroed_vec::<LidarPoint>(band.rows * grid.size[0]);
             let first_row = band.first_row as f32;
             for tile in &band.tiles {
@@ -174,11 +177,11 @@ impl Instrument for Lidar {
         vec![Measurement::Returns(bands.collect::<Vec<_>>().concat())]
     }
 
-    fn sees(&self, target: &Target) -> bool {
+    fn sees(&self, target: &SightTarget) -> bool {
         self.receiver.hits(&self.sweep, target).next().is_some()
     }
 
-    fn ranges(&self, view: &View) -> Vec<f32> {
+    fn ranges(&self, view: &SensorView) -> Vec<f32> {
         let sight = &self.receiver.sight(view.scene.carrier);
         self.sweep.grid.gather(|band| {
             let pass = self.sweep.pass(band, view);

@@ -2,39 +2,39 @@
 
 use std::ops::Range;
 
-use config::Placed;
+use config::Located;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use world::cover::Surface;
-use world::objects::{Class, Colour, Face, Finish, Object};
-use world::rays::Sight;
+use world::objects::{Colour, Face, Object, ObjectClass, SurfaceTexture};
+use world::rays::RayFilter;
 
-use super::air::Air;
-use super::sweep::Sweep;
-use crate::settings::{Distance, Offset, OwnBody, Share};
-use crate::sight::{Target, TargetHit};
+use super::air::Attenuation;
+use super::sweep::LidarSweep;
+use crate::settings::{Distance, Offset, SelfHitPolicy, Share};
+use crate::sight::{SightTarget, TargetHit};
 
 #[derive(Clone)]
-pub(super) struct Receiver {
+pub(super) struct LidarReceiver {
     pub reach: Range<f32>,
-    own_body: OwnBody,
+    own_body: SelfHitPolicy,
     excludes_terrain: bool,
-    excluded_classes: Vec<Class>,
+    excluded_classes: Vec<ObjectClass>,
     excluded_names: Vec<String>,
     pub noise: f64,
     pub bias: f32,
     pub dropout: f64,
 }
 
-impl Receiver {
+impl LidarReceiver {
     /// Also gives those of the excluded words that are no class, and so must name objects.
     pub fn new(
         reach: Range<f32>,
-        own_body: OwnBody,
-        exclude: &[Placed<String>],
-    ) -> (Self, Vec<Placed<String>>) {
+        own_body: SelfHitPolicy,
+        exclude: &[Located<String>],
+    ) -> (Self, Vec<Located<String>>) {
         let class = |word: &str| {
-            Class::deserialize(word.into_deserializer()).map_err(|_: serde::de::value::Error| ()).ok()
+            ObjectClass::deserialize(word.into_deserializer()).map_err(|_: serde::de::value::Error| ()).ok()
         };
         let names: Vec<_> =
             exclude.iter().filter(|word| word.value != "terrain" && class(word).is_none()).cloned().collect();
@@ -62,14 +62,18 @@ impl Receiver {
     }
 
     /// What is too near to measure still blocks the beam.
-    pub fn sight(&self, carrier: u32) -> Sight {
-        let through = (self.own_body == OwnBody::Ignore).then_some(carrier);
-        Sight { reach: 0.0..self.reach.end, through }
+    pub fn sight(&self, carrier: u32) -> RayFilter {
+        let through = (self.own_body == SelfHitPolicy::Ignore).then_some(carrier);
+        RayFilter { reach: 0.0..self.reach.end, through }
     }
 
     /// The places on a target from which a sweep gets echoes.
-    pub fn hits<'a>(&self, sweep: &Sweep, target: &Target<'a>) -> impl Iterator<Item = TargetHit<'a>> {
-        let air = Air::of(&target.world.environment);
+    pub fn hits<'a>(
+        &self,
+        sweep: &LidarSweep,
+        target: &SightTarget<'a>,
+    ) -> impl Iterator<Item = TargetHit<'a>> {
+        let air = Attenuation::of(&target.world.environment);
         target.hits(self.sight(target.carrier), |point| sweep.nearest_ray(point)).filter(move |hit| {
             let reflectance = self.off_face(target.object, hit.face, target.carrier);
             let echo = reflectance.and_then(|it| air.attenuated(100.0 * it, hit.range, self.reach.end));
@@ -80,7 +84,7 @@ impl Receiver {
     /// The share of a pulse that a surface of the ground returns; `None` if that is filtered out.
     pub fn off_ground(&self, surface: &Surface) -> Option<f32> {
         let reflectance = match surface.class {
-            Class::Water => 0.02,
+            ObjectClass::Water => 0.02,
             _ => in_infrared(surface.colours[0], surface.greenery),
         };
         (!self.excludes_terrain && !self.excluded_classes.contains(&surface.class)).then_some(reflectance)
@@ -91,12 +95,12 @@ impl Receiver {
     pub fn off_face(&self, object: &Object, face: &Face, carrier: u32) -> Option<f32> {
         let is_filtered = self.excluded_classes.contains(&object.class)
             || self.excluded_names.iter().any(|name| object.name.as_deref() == Some(name))
-            || object.id == carrier && self.own_body == OwnBody::Shadow;
+            || object.id == carrier && self.own_body == SelfHitPolicy::Shadow;
         let reflectance = match face.material.finish {
-            Finish::Plain | Finish::Rough => in_infrared(face.material.colour, 0.0),
-            Finish::Foliage => in_infrared(face.material.colour, 1.0),
-            Finish::Glass => 0.04,
-            Finish::Lamp => RETROREFLECTOR,
+            SurfaceTexture::Plain | SurfaceTexture::Rough => in_infrared(face.material.colour, 0.0),
+            SurfaceTexture::Foliage => in_infrared(face.material.colour, 1.0),
+            SurfaceTexture::Glass => 0.04,
+            SurfaceTexture::Lamp => RETROREFLECTOR,
         };
         (!is_filtered).then_some(reflectance)
     }

@@ -3,19 +3,22 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use nalgebra::Point3;
 use world::World;
-use world::objects::Class;
+use world::objects::ObjectClass;
 use world::rays::Hit;
 
-use super::echo::Listener;
-use super::receiver::Receiver;
-use super::sweep::{Beam, Sweep};
-use crate::ray_grid::Tile;
-use crate::settings::{self, Distance, MountSpec, Offset, OwnBody, Share};
-use crate::sight::Target;
-use crate::{Instrument, Kind, Measurement, Mounts, Output, Scan, Sensor, SensorKind, View, aids};
+use super::echo::EchoDetector;
+use super::receiver::LidarReceiver;
+use super::sweep::{Beam, LidarSweep};
+use crate::ray_grid::RayTile;
+use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
+use crate::sight::SightTarget;
+use crate::{
+    DefaultMounts, Measurement, MeasurementKind, Scan, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView, aids,
+};
 
 quantity!(FieldOfView: ANGLE, 0.1..=TAU + 1e-9);
 quantity!(Slope: ANGLE, 0.05..=1.57);
@@ -29,9 +32,9 @@ sensor_spec!(ScanSpec {
     #[serde(default)]
     instant: bool,
     #[serde(default)]
-    own_body: OwnBody,
+    own_body: SelfHitPolicy,
     #[serde(default)]
-    exclude: Vec<Placed<String>>,
+    exclude: Vec<Located<String>>,
     noise: Option<Distance>,
     bias: Option<Offset>,
     point_dropout: Option<Share>,
@@ -42,53 +45,60 @@ sensor_spec!(ScanSpec {
 });
 
 #[derive(Clone)]
-struct Scanner {
-    sweep: Arc<Sweep>,
-    receiver: Receiver,
+struct LaserScanner {
+    sweep: Arc<LidarSweep>,
+    receiver: LidarReceiver,
     /// With no ranges.
     blank: Scan,
-    obstacles: Option<Obstacles>,
+    obstacles: Option<ObstacleFilter>,
 }
 
 /// What stands in a vehicle's way.
 #[derive(Clone, Copy)]
-struct Obstacles {
+struct ObstacleFilter {
     headroom: f64,
     /// Rise over run.
     steepest: f64,
 }
 
 impl ScanSpec {
-    pub fn build_planar(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
+    pub fn build_planar(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
         if self.headroom.is_some() || self.steepest.is_some() {
-            return Err(Fault::new("a `scan` sees one plane, ground and all")
+            return Err(InputError::new("a `scan` sees one plane, ground and all")
                 .help("use `obstacle_scan` to take the ground out"));
         }
         self.build(&Beam::fan(1, [0.0; 2]), None, mounts)
     }
 
-    pub fn build_without_ground(&self, mounts: &Mounts) -> Result<Sensor, Fault> {
-        let obstacles = Obstacles {
+    pub fn build_without_ground(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
+        let obstacles = ObstacleFilter {
             headroom: self.headroom.map_or(mounts.roof.z + 0.3, |height| *height),
             steepest: libm::tan(self.steepest.map_or(35_f64.to_radians(), |slope| *slope)),
         };
         self.build(&Beam::fan(64, [-45_f64, 18.0].map(f64::to_radians)), Some(obstacles), mounts)
     }
 
-    fn build(&self, beams: &[Beam], obstacles: Option<Obstacles>, mounts: &Mounts) -> Result<Sensor, Fault> {
+    fn build(
+        &self,
+        beams: &[Beam],
+        obstacles: Option<ObstacleFilter>,
+        mounts: &DefaultMounts,
+    ) -> Result<Sensor, InputError> {
         let (columns, view) =
             (self.columns.unwrap_or(720) as usize, self.field_of_view.map_or(TAU, |angle| *angle));
         if !(8..=8192).contains(&columns) {
-            return Err(Fault::new(format!("a scan cannot have {columns} columns")).help("give 8 to 8192"));
+            return Err(
+                InputError::new(format!("a scan cannot have {columns} columns")).help("give 8 to 8192")
+            );
         }
         // A full circle does not end on the ray that it starts with.
         let (first_angle, angle_step) =
             (-view / 2.0, view / (columns - usize::from(view < TAU - 1e-6)) as f64);
         let (rate, reach) = (self.rate_or(10.0), settings::reach(self.range, 0.1..60.0)?);
-        let duration = Sweep::duration(rate, self.instant);
-        let sweep = Sweep::new(beams, columns, [first_angle, angle_step], duration);
-        let (receiver, named_objects) = Receiver::new(reach.clone(), self.own_body, &self.exclude);
-        let scanner = Scanner {
+        let duration = LidarSweep::duration(rate, self.instant);
+        let sweep = LidarSweep::new(beams, columns, [first_angle, angle_step], duration);
+        let (receiver, named_objects) = LidarReceiver::new(reach.clone(), self.own_body, &self.exclude);
+        let scanner = LaserScanner {
             blank: Scan {
                 first_angle,
                 angle_step,
@@ -104,7 +114,7 @@ impl ScanSpec {
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             duration,
-            outputs: Output::own("", Kind::Scan),
+            outputs: SensorOutput::own("", MeasurementKind::Scan),
             aids: aids([
                 (obstacles.is_some(), "ground_removed_scan"),
                 (!self.exclude.is_empty(), "filtered_lidar"),
@@ -116,25 +126,27 @@ impl ScanSpec {
     }
 }
 
-impl Obstacles {
-    fn include(self, (class, point): (Class, Point3<f64>), world: &World) -> bool {
+impl ObstacleFilter {
+    fn include(self, (class, point): (ObjectClass, Point3<f64>), world: &World) -> bool {
         world.ground.at(point.xy()).is_some_and(|ground| match class {
-            Class::Ground | Class::Road | Class::Grass | Class::Water => ground.slope.norm() > self.steepest,
+            ObjectClass::Ground | ObjectClass::Road | ObjectClass::Grass | ObjectClass::Water => {
+                ground.slope.norm() > self.steepest
+            }
             _ => point.z - ground.height <= self.headroom,
         })
     }
 }
 
-impl Instrument for Scanner {
-    fn measure(&mut self, view: &View) -> Vec<Measurement> {
+impl SensorModel for LaserScanner {
+    fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (sight, world, obstacles) =
             (&self.receiver.sight(view.scene.carrier), view.scene.world, self.obstacles);
         let ranges = self.sweep.grid.gather(|band| {
             let (pass, mut listener) =
-                (self.sweep.pass(band, view), Listener::new(&self.receiver, band, view));
-            move |tile: &Tile| {
+                (self.sweep.pass(band, view), EchoDetector::new(&self.receiver, band, view));
+            move |tile: &RayTile| {
                 let reflections = listener.reflect(&pass, pass.cast(tile, sight));
-                let is_among = |obstacles: Obstacles, ray| {
+                let is_among = |obstacles: ObstacleFilter, ray| {
                     reflections
                         .source(world, &pass, ray)
                         .is_some_and(|source| obstacles.include(source, world))
@@ -160,7 +172,7 @@ impl Instrument for Scanner {
         vec![Measurement::Scan(Scan { ranges: nearest.collect(), ..self.blank.clone() })]
     }
 
-    fn sees(&self, target: &Target) -> bool {
+    fn sees(&self, target: &SightTarget) -> bool {
         self.receiver.hits(&self.sweep, target).any(|hit| {
             self.obstacles
                 .is_none_or(|obstacles| obstacles.include((target.object.class, hit.point), target.world))

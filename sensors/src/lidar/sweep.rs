@@ -1,12 +1,12 @@
 //! Columns of beams, each fired from where the sensor is at its own time.
 
 use nalgebra::{Isometry3, Matrix3, Vector3};
-use world::rays::{Hits, Rays, Sight};
+use world::rays::{Hits, RayBundle, RayFilter};
 use world::{Tick, World};
 
-use crate::ray_grid::{Band, RayGrid, Tile};
+use crate::ray_grid::{RayGrid, RayRows, RayTile};
 use crate::sight::{angles_of, direction_of, nearest_azimuth};
-use crate::{Track, View};
+use crate::{MotionHistory, SensorView};
 
 /// Over this long, in seconds, a vehicle's motion is as good as steady.
 const STEADY_FOR: f64 = 0.012;
@@ -27,7 +27,7 @@ impl Beam {
     }
 }
 
-pub(super) struct Sweep {
+pub(super) struct LidarSweep {
     /// A row for each column of beams.
     pub grid: RayGrid,
     /// From one column to the next, in seconds.
@@ -39,7 +39,7 @@ pub(super) struct Sweep {
 }
 
 /// The sensor's motion while it fires one band.
-pub(super) struct Pass<'a> {
+pub(super) struct SweepMotion<'a> {
     world: &'a World,
     /// At the band's middle.
     pub pose: Isometry3<f64>,
@@ -49,13 +49,13 @@ pub(super) struct Pass<'a> {
     drift: [Vector3<f32>; 2],
 }
 
-impl Sweep {
-    /// A turn takes as many whole ticks as there are between two, up to the length of a [`Track`].
+impl LidarSweep {
+    /// A turn takes as many whole ticks as there are between two, up to the length of a [`MotionHistory`].
     pub fn duration(rate: f64, is_instant: bool) -> Tick {
         if is_instant {
             Tick(0)
         } else {
-            Tick((Tick::PER_SECOND as f64 / rate + 1e-9) as u64).min(Track::LENGTH)
+            Tick((Tick::PER_SECOND as f64 / rate + 1e-9) as u64).min(MotionHistory::LENGTH)
         }
     }
 
@@ -88,14 +88,14 @@ impl Sweep {
         Some(direction_of([column + beam.azimuth, beam.elevation]))
     }
 
-    pub fn pass<'a>(&self, band: &Band, view: &View<'a>) -> Pass<'a> {
+    pub fn pass<'a>(&self, band: &RayRows, view: &SensorView<'a>) -> SweepMotion<'a> {
         let span = (band.rows - 1) as f64;
         let pose_at =
             |row: f64| view.pose((self.duration - (band.first_row as f64 + row) * self.time_step).max(0.0));
         let (start, pose, end) = (pose_at(0.0), pose_at(span / 2.0), pose_at(span));
         let shift = pose.inverse_transform_vector(&(end.translation.vector - start.translation.vector));
         let drift = [shift, (start.rotation.inverse() * end.rotation).scaled_axis()];
-        Pass {
+        SweepMotion {
             world: view.scene.world,
             pose,
             turn: pose.rotation.to_rotation_matrix().into_inner().cast(),
@@ -105,9 +105,9 @@ impl Sweep {
     }
 }
 
-impl Pass<'_> {
+impl SweepMotion<'_> {
     /// The rays as they were fired, seen from [`Self::pose`], and what they met.
-    pub fn cast(&self, tile: &Tile, sight: &Sight) -> (Rays, Hits) {
+    pub fn cast(&self, tile: &RayTile, sight: &RayFilter) -> (RayBundle, Hits) {
         let rays = tile.rays.swept(&tile.rows, self.middle_row, self.drift);
         let hits = self.world.cast(&self.pose, &rays, sight);
         (rays, hits)

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use nalgebra::{Isometry3, Point3, Vector3};
 use world::World;
-use world::objects::{Class, Finish, Object, Objects, Sketch};
+use world::objects::{MeshBuilder, Object, ObjectClass, ObjectSet, SurfaceTexture};
 
 use crate::fixtures::{CARRIER, Rig, circling, level, model, terrain, variance};
 use crate::{LidarPoint, Measurement, Scan};
@@ -26,8 +26,8 @@ fn range(point: &LidarPoint) -> f64 {
 
 fn block(min: [f32; 3], max: [f32; 3]) -> Object {
     Object::new(
-        Class::Wall,
-        Sketch::default().cuboid(min, max, Finish::Plain.coloured(0x808080)).finish(),
+        ObjectClass::Wall,
+        MeshBuilder::default().cuboid(min, max, SurfaceTexture::Plain.coloured(0x808080)).finish(),
         Isometry3::identity(),
     )
 }
@@ -106,7 +106,7 @@ fn turning_beside_a_wall_bends_the_cloud_and_its_own_times_straighten_it() {
 fn the_own_body_is_ignored_a_shadow_or_hit_and_others_are_always_seen() {
     let mut world = level();
     let own = Object { id: CARRIER, ..block([-3.0, -1.0, 0.5], [3.0, 1.0, 1.6]) };
-    world.movers = Objects::new(vec![own, Object { id: 2, ..model("pickup", [0.0, 12.0]) }]);
+    world.movers = ObjectSet::new(vec![own, Object { id: 2, ..model("pickup", [0.0, 12.0]) }]);
     let counts = |settings: &str| {
         let points = cloud(&format!("lidar: {{{settings}}}"), &world);
         let on_other = points.iter().filter(|point| range(point) > 5.0 && point.position[2] > -1.9).count();

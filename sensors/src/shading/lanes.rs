@@ -6,11 +6,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use nalgebra::{Matrix3, Vector3};
 use world::LANES;
-use world::rays::{BUNDLE, Planes};
+use world::rays::{BUNDLE, RayComponents};
 
 /// x, y and z, or red, green and blue.
 #[derive(Clone, Copy)]
-pub(super) struct Triple<S: Simd>(pub [f32x16<S>; 3]);
+pub(super) struct SimdVector3<S: Simd>(pub [f32x16<S>; 3]);
 
 #[inline(always)]
 pub(super) fn load<S: Simd>(simd: S, values: &[f32; BUNDLE], packet: usize) -> f32x16<S> {
@@ -28,19 +28,19 @@ pub(super) fn saturate<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
     lanes.max(0.0).min(1.0)
 }
 
-impl<S: Simd> Triple<S> {
+impl<S: Simd> SimdVector3<S> {
     #[inline(always)]
     pub fn splat(simd: S, vector: Vector3<f32>) -> Self {
         Self([f32x16::splat(simd, vector.x), f32x16::splat(simd, vector.y), f32x16::splat(simd, vector.z)])
     }
 
     #[inline(always)]
-    pub fn load(simd: S, [x, y, z]: &Planes, packet: usize) -> Self {
+    pub fn load(simd: S, [x, y, z]: &RayComponents, packet: usize) -> Self {
         Self([load(simd, x, packet), load(simd, y, packet), load(simd, z, packet)])
     }
 
     #[inline(always)]
-    pub fn store(self, [x, y, z]: &mut Planes, packet: usize) {
+    pub fn store(self, [x, y, z]: &mut RayComponents, packet: usize) {
         store(self.0[0], x, packet);
         store(self.0[1], y, packet);
         store(self.0[2], z, packet);
@@ -89,7 +89,7 @@ impl<S: Simd> Triple<S> {
 
 macro_rules! lane_by_lane {
     ($($operation:ident $method:ident),+) => {$(
-        impl<S: Simd> $operation for Triple<S> {
+        impl<S: Simd> $operation for SimdVector3<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -102,7 +102,7 @@ macro_rules! lane_by_lane {
 
 lane_by_lane!(Add add, Sub sub, Mul mul);
 
-impl<S: Simd> Mul<f32x16<S>> for Triple<S> {
+impl<S: Simd> Mul<f32x16<S>> for SimdVector3<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -111,7 +111,7 @@ impl<S: Simd> Mul<f32x16<S>> for Triple<S> {
     }
 }
 
-/// Smooth noise between -1 and 1 that varies over about one unit, as [`world::random::Noise`] does.
+/// Smooth noise between -1 and 1 that varies over about one unit, as [`world::random::SmoothNoise`] does.
 #[inline(always)]
 pub(super) fn noise<S: Simd>(x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
     const STEPS: [u32; 2] = [0x9E37_79B1, 0x85EB_CA77];

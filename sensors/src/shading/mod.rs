@@ -10,12 +10,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use world::objects::Colour;
-use world::rays::{BUNDLE, Hits, Planes, Rays, Sight};
+use world::rays::{BUNDLE, Hits, RayBundle, RayComponents, RayFilter};
 use world::{LANES, World};
 
 pub use self::daylight::Daylight;
-use self::lanes::{Triple, decay, load, noise, saturate, store};
-use self::surfaces::Surfaces;
+use self::lanes::{SimdVector3, decay, load, noise, saturate, store};
+use self::surfaces::HitSurfaces;
 
 /// The sizes, in metres, of the coarse, medium and fine mottle.
 const MOTTLES: [f32; 3] = [9.0, 0.6, 0.11];
@@ -27,7 +27,7 @@ const HEADLIGHT_REACH: f64 = 300.0;
 /// Linear red, green and blue for each ray of a bundle.
 #[derive(Debug, PartialEq)]
 #[repr(align(64))]
-pub(crate) struct Radiance(Planes);
+pub(crate) struct Radiance(RayComponents);
 
 /// Shades the bundles of one picture. All its vectors are from the eye, along the world's axes.
 pub(crate) struct Shader<'a> {
@@ -75,48 +75,53 @@ impl<'a> Shader<'a> {
         self.light.automatic_exposure()
     }
 
-    pub fn shade(&self, rays: &Rays, hits: &Hits) -> Radiance {
+    pub fn shade(&self, rays: &RayBundle, hits: &Hits) -> Radiance {
         self.shade_at_level(Level::new(), rays, hits)
     }
 
-    pub fn shade_at_level(&self, level: Level, rays: &Rays, hits: &Hits) -> Radiance {
+    pub fn shade_at_level(&self, level: Level, rays: &RayBundle, hits: &Hits) -> Radiance {
         dispatch!(level, simd => self.shade_with(simd, rays, hits))
     }
 
     #[inline(always)]
-    fn shade_with<S: Simd>(&self, simd: S, rays: &Rays, hits: &Hits) -> Radiance {
+    fn shade_with<S: Simd>(&self, simd: S, rays: &RayBundle, hits: &Hits) -> Radiance {
         let [mut directions, mut points, mut noises, mut radiance] = [[[0.0; BUNDLE]; 3]; 4];
         for packet in 0..LANES {
             let (direction, range) = (
-                Triple::load(simd, rays.directions(), packet).turned(&self.turn),
+                SimdVector3::load(simd, rays.directions(), packet).turned(&self.turn),
                 load(simd, &hits.range, packet),
             );
-            let point =
-                Triple::load(simd, rays.origins(), packet).turned(&self.turn) + direction * range.min(1e5);
+            let point = SimdVector3::load(simd, rays.origins(), packet).turned(&self.turn)
+                + direction * range.min(1e5);
             direction.store(&mut directions, packet);
             point.store(&mut points, packet);
-            self.mottle(direction, point, range).store(&mut noises, packet);
+            self.add_texture(direction, point, range).store(&mut noises, packet);
         }
-        let mut surfaces = Surfaces::find(self.world, hits, self.eye.xy(), &points, &noises);
+        let mut surfaces = HitSurfaces::find(self.world, hits, self.eye.xy(), &points, &noises);
         for packet in 0..LANES {
-            let normal = Triple::load(simd, &surfaces.normal, packet).normalised();
-            let is_facing = normal.dot(Triple::load(simd, &directions, packet)).simd_le(0.0);
+            let normal = SimdVector3::load(simd, &surfaces.normal, packet).normalised();
+            let is_facing = normal.dot(SimdVector3::load(simd, &directions, packet)).simd_le(0.0);
             normal.or(is_facing, normal * f32x16::splat(simd, -1.0)).store(&mut surfaces.normal, packet);
         }
         let sunlit = self.sunlit(simd, hits, &points, &surfaces.normal);
         for packet in 0..LANES {
             let (direction, range) =
-                (Triple::load(simd, &directions, packet), load(simd, &hits.range, packet));
-            let (mottle, is_hit) = (Triple::load(simd, &noises, packet), range.simd_lt(f32::INFINITY));
-            let mut colour = Triple::splat(simd, self.light.horizon);
+                (SimdVector3::load(simd, &directions, packet), load(simd, &hits.range, packet));
+            let (add_texture, is_hit) =
+                (SimdVector3::load(simd, &noises, packet), range.simd_lt(f32::INFINITY));
+            let mut colour = SimdVector3::splat(simd, self.light.horizon);
             if is_hit.any_true() {
-                let point = Triple::load(simd, &points, packet);
-                let lit =
-                    self.light_up(&surfaces, packet, [direction, point, mottle], load(simd, &sunlit, packet));
+                let point = SimdVector3::load(simd, &points, packet);
+                let lit = self.light_up(
+                    &surfaces,
+                    packet,
+                    [direction, point, add_texture],
+                    load(simd, &sunlit, packet),
+                );
                 colour = colour.towards(lit, decay(range.min(1e5) * self.light.extinction));
             }
             if !is_hit.all_true() {
-                colour = colour.or(is_hit, self.sky(direction, mottle));
+                colour = colour.or(is_hit, self.sky(direction, add_texture));
             }
             colour.store(&mut radiance, packet);
         }
@@ -125,14 +130,14 @@ impl<'a> Shader<'a> {
 
     /// Three sizes of noise, fixed to the world or to the sky. Detail finer than a pixel would only flicker.
     #[inline(always)]
-    fn mottle<S: Simd>(
+    fn add_texture<S: Simd>(
         &self,
-        Triple([east, north, up]): Triple<S>,
-        point: Triple<S>,
+        SimdVector3([east, north, up]): SimdVector3<S>,
+        point: SimdVector3<S>,
         range: f32x16<S>,
-    ) -> Triple<S> {
+    ) -> SimdVector3<S> {
         let (simd, is_hit) = (range.simd, range.simd_lt(f32::INFINITY));
-        let Triple([x, y, z]) = point + Triple::splat(simd, self.eye.coords.cast());
+        let SimdVector3([x, y, z]) = point + SimdVector3::splat(simd, self.eye.coords.cast());
         let to_clouds = f32x16::splat(simd, 13.0) / (up.abs() + 0.12);
         let footprint =
             is_hit.select(range.min(1e5) * self.footprint[1] + self.footprint[0], f32x16::splat(simd, 0.0));
@@ -147,17 +152,23 @@ impl<'a> Shader<'a> {
                 is_hit.select(f32x16::splat(simd, 1.0 / MOTTLES[index]), f32x16::splat(simd, 1.0 / in_sky));
             noises[index] = noise(u * per_size, v * per_size) * saturate(footprint * per_size * -1.2 + 1.2);
         }
-        Triple(noises)
+        SimdVector3(noises)
     }
 
     /// 1 where the sun reaches a point, and 0 where something is in its way.
     #[inline(always)]
-    fn sunlit<S: Simd>(&self, simd: S, hits: &Hits, points: &Planes, normals: &Planes) -> [f32; BUNDLE] {
+    fn sunlit<S: Simd>(
+        &self,
+        simd: S,
+        hits: &Hits,
+        points: &RayComponents,
+        normals: &RayComponents,
+    ) -> [f32; BUNDLE] {
         let (sun, mut sunlit) = (self.light.towards_sun, [1.0; BUNDLE]);
         let mut origins = Box::new(*points);
         let mut asked = [0; LANES];
         for (packet, asked) in asked.iter_mut().enumerate() {
-            let (normal, range) = (Triple::load(simd, normals, packet), load(simd, &hits.range, packet));
+            let (normal, range) = (SimdVector3::load(simd, normals, packet), load(simd, &hits.range, packet));
             let is_turned_away = normal.along(sun).simd_le(0.0);
             store(
                 is_turned_away.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0)),
@@ -166,14 +177,14 @@ impl<'a> Shader<'a> {
             );
             *asked = (range.simd_lt(self.shadows_within) & !is_turned_away).to_bitmask() as u16;
             // Lifted off its own surface, by more than that and its smoothed normal disagree.
-            (Triple::load(simd, points, packet) + normal * (range.min(200.0) * 2e-4 + 0.02))
+            (SimdVector3::load(simd, points, packet) + normal * (range.min(200.0) * 2e-4 + 0.02))
                 .store(&mut origins, packet);
         }
         let blocked = self.world.blocked(
             &Isometry3::from(self.eye.coords),
-            &Rays::parallel(origins, sun),
+            &RayBundle::parallel(origins, sun),
             &asked,
-            &Sight::from(0.0..SHADOW_REACH),
+            &RayFilter::from(0.0..SHADOW_REACH),
         );
         for (packet, blocked) in blocked.into_iter().enumerate() {
             let is_blocked = fearless_simd::mask32x16::from_bitmask(simd, blocked.into());
@@ -189,68 +200,78 @@ impl<'a> Shader<'a> {
     #[inline(always)]
     fn light_up<S: Simd>(
         &self,
-        surfaces: &Surfaces,
+        surfaces: &HitSurfaces,
         packet: usize,
-        [direction, point, mottle]: [Triple<S>; 3],
+        [direction, point, add_texture]: [SimdVector3<S>; 3],
         sunlit: f32x16<S>,
-    ) -> Triple<S> {
-        let (simd, light, Triple([_, medium, fine])) = (sunlit.simd, &self.light, mottle);
+    ) -> SimdVector3<S> {
+        let (simd, light, SimdVector3([_, medium, fine])) = (sunlit.simd, &self.light, add_texture);
         let tangle = load(simd, &surfaces.tangle, packet);
-        let normal = (Triple::load(simd, &surfaces.normal, packet)
-            + Triple([medium, fine, (medium + fine) * 0.5 + 0.4]) * tangle)
+        let normal = (SimdVector3::load(simd, &surfaces.normal, packet)
+            + SimdVector3([medium, fine, (medium + fine) * 0.5 + 0.4]) * tangle)
             .normalised();
-        let colour = Triple::load(simd, &surfaces.colour, packet)
+        let colour = SimdVector3::load(simd, &surfaces.colour, packet)
             * (load(simd, &surfaces.grain, packet) * (medium * 0.7 + fine) + 1.0).max(0.1);
 
         // Leaves pass some sunlight on, and the ground throws some back up.
         let up = normal.0[2];
         let sunshine =
             normal.along(light.towards_sun).max(0.0) * sunlit + tangle * 0.14 + (up * -0.07 + 0.07);
-        let mut lighting =
-            Triple::splat(simd, light.sun) * sunshine + Triple::splat(simd, light.sky) * (up * 0.3 + 0.7);
+        let mut lighting = SimdVector3::splat(simd, light.sun) * sunshine
+            + SimdVector3::splat(simd, light.sky) * (up * 0.3 + 0.7);
         let glow = load(simd, &surfaces.glow, packet) * (0.12 * light.darkness);
-        lighting = lighting + Triple([glow; 3]);
+        lighting = lighting + SimdVector3([glow; 3]);
         for (place, axes) in &self.headlights {
             lighting =
-                lighting + headlight(point - Triple::splat(simd, *place), normal, axes, light.darkness);
+                lighting + headlight(point - SimdVector3::splat(simd, *place), normal, axes, light.darkness);
         }
 
         // Schlick's approximation, from a mirror share that is raised to show the sky in windows.
         let slant = normal.dot(direction).min(0.0) + 1.0;
         let mirrored = load(simd, &surfaces.gloss, packet) * (slant * slant * slant * slant * 0.7 + 0.06);
-        (colour * lighting).towards(Triple::splat(simd, light.horizon.lerp(&light.zenith, 0.35)), mirrored)
+        (colour * lighting)
+            .towards(SimdVector3::splat(simd, light.horizon.lerp(&light.zenith, 0.35)), mirrored)
     }
 
     #[inline(always)]
-    fn sky<S: Simd>(&self, direction: Triple<S>, Triple([coarse, medium, fine]): Triple<S>) -> Triple<S> {
+    fn sky<S: Simd>(
+        &self,
+        direction: SimdVector3<S>,
+        SimdVector3([coarse, medium, fine]): SimdVector3<S>,
+    ) -> SimdVector3<S> {
         /// Fog and haze lie this deep, in metres.
         const AIR_DEPTH: f32 = 250.0;
         const FAR_LAND: Colour = Colour::new(0.5, 0.56, 0.5);
         let (up, light) = (direction.0[2], &self.light);
-        let (simd, horizon) = (up.simd, Triple::splat(up.simd, light.horizon));
-        let mut sky = horizon.towards(Triple::splat(simd, light.zenith), saturate(up * 1.3).sqrt());
+        let (simd, horizon) = (up.simd, SimdVector3::splat(up.simd, light.horizon));
+        let mut sky = horizon.towards(SimdVector3::splat(simd, light.zenith), saturate(up * 1.3).sqrt());
         let off_sun = direction.along(light.towards_sun) * -1.0 + 1.0;
         let glare = saturate(off_sun * -8e3 + 2.0) * 20.0 + f32x16::splat(simd, 0.006) / (off_sun + 0.008);
-        sky = sky + Triple::splat(simd, light.sun) * glare;
+        sky = sky + SimdVector3::splat(simd, light.sun) * glare;
         let cloud = saturate((coarse + medium * 0.45 + fine * 0.2 + (light.overcast * 0.3 - 0.3)) * 1.6)
             * saturate(up * 7.0);
-        sky = sky.towards(Triple::splat(simd, light.cloud), cloud * 0.85);
+        sky = sky.towards(SimdVector3::splat(simd, light.cloud), cloud * 0.85);
         // Past the edge of the site, the land goes on.
-        sky = sky.or(up.simd_ge(0.0), Triple::splat(simd, light.horizon.component_mul(&FAR_LAND)));
+        sky = sky.or(up.simd_ge(0.0), SimdVector3::splat(simd, light.horizon.component_mul(&FAR_LAND)));
         horizon.towards(sky, decay(f32x16::splat(simd, light.extinction * AIR_DEPTH) / (up.abs() + 0.03)))
     }
 }
 
 /// The light of a dipped beam at points so far from it. It casts no shadows.
 #[inline(always)]
-fn headlight<S: Simd>(offset: Triple<S>, normal: Triple<S>, axes: &Matrix3<f32>, strength: f32) -> Triple<S> {
+fn headlight<S: Simd>(
+    offset: SimdVector3<S>,
+    normal: SimdVector3<S>,
+    axes: &Matrix3<f32>,
+    strength: f32,
+) -> SimdVector3<S> {
     const BRIGHTNESS: Colour = Colour::new(62.0, 57.0, 46.0);
     let (simd, square) = (offset.0[0].simd, offset.dot(offset) + 1e-3);
     let outward = offset * (f32x16::splat(simd, 1.0) / square.sqrt());
-    let Triple([forward, _, up]) = outward.turned(axes);
+    let SimdVector3([forward, _, up]) = outward.turned(axes);
     let spread = saturate(forward * 4.0 - 3.0);
     let beam = spread * spread * (saturate(up * -9.0 + 0.7) + 0.06);
-    Triple::splat(simd, BRIGHTNESS * strength)
+    SimdVector3::splat(simd, BRIGHTNESS * strength)
         * (beam * (normal.dot(outward).abs() * 0.6 + 0.4) / (square + 70.0))
 }
 
@@ -267,12 +288,12 @@ impl Radiance {
     }
 
     /// Each ray's `0x00RRGGBB`, through a gamma of 2, which is close to sRGB's curve.
-    pub fn develop(&self, exposure: f32) -> [u32; BUNDLE] {
-        dispatch!(Level::new(), simd => self.develop_with(simd, exposure))
+    pub fn tone_map(&self, exposure: f32) -> [u32; BUNDLE] {
+        dispatch!(Level::new(), simd => self.tone_map_with(simd, exposure))
     }
 
     #[inline(always)]
-    fn develop_with<S: Simd>(&self, simd: S, exposure: f32) -> [u32; BUNDLE] {
+    fn tone_map_with<S: Simd>(&self, simd: S, exposure: f32) -> [u32; BUNDLE] {
         let mut pixels = [0; BUNDLE];
         for (packet, pixels) in pixels.chunks_exact_mut(LANES).enumerate() {
             let mut packed = u32x16::splat(simd, 0);

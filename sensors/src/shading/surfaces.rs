@@ -1,18 +1,18 @@
 //! What each ray of a bundle has met, looked up one ray at a time for the shader to light sixteen at a time.
 
 use nalgebra::{Point2, Vector2, Vector3};
-use world::objects::{Class, Colour, Face, Finish, Object};
-use world::rays::{BUNDLE, Hit, Hits, Planes};
+use world::objects::{Colour, Face, Object, ObjectClass, SurfaceTexture};
+use world::rays::{BUNDLE, Hit, Hits, RayComponents};
 use world::{SmoothCell, World};
 
 /// The colour of dead plants.
 const STRAW: Colour = Colour::new(0.3, 0.22, 0.09);
 
 #[repr(align(64))]
-pub(super) struct Surfaces {
+pub(super) struct HitSurfaces {
     /// Of any length, out of either side.
-    pub normal: Planes,
-    pub colour: Planes,
+    pub normal: RayComponents,
+    pub colour: RayComponents,
     /// How strongly each is mottled, tangled like leaves, mirroring and glowing.
     pub grain: [f32; BUNDLE],
     pub tangle: [f32; BUNDLE],
@@ -21,7 +21,7 @@ pub(super) struct Surfaces {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Spot {
+struct SurfaceSample {
     normal: Vector3<f32>,
     colour: Colour,
     grain: f32,
@@ -31,18 +31,24 @@ struct Spot {
 }
 
 /// Remembers the last face and the last cell of the ground, which the next ray mostly meets again.
-struct Finder<'a> {
+struct SurfaceLookup<'a> {
     world: &'a World,
     drought: f32,
     wetness: f32,
     cell: Option<SmoothCell>,
-    face: Option<(&'a Object, &'a Face, Spot)>,
+    face: Option<(&'a Object, &'a Face, SurfaceSample)>,
 }
 
-impl Surfaces {
+impl HitSurfaces {
     /// `points` are from `eye`, along the world's axes. `noises` are coarse, medium and fine.
     #[inline(always)]
-    pub fn find(world: &World, hits: &Hits, eye: Point2<f64>, points: &Planes, noises: &Planes) -> Self {
+    pub fn find(
+        world: &World,
+        hits: &Hits,
+        eye: Point2<f64>,
+        points: &RayComponents,
+        noises: &RayComponents,
+    ) -> Self {
         let zeros = [0.0; BUNDLE];
         let mut found = Self {
             normal: [zeros, zeros, [1.0; BUNDLE]],
@@ -54,7 +60,7 @@ impl Surfaces {
         };
         let (drought, wetness) =
             (1.0 - world.environment.vegetation_health as f32, world.environment.wetness() as f32);
-        let mut finder = Finder { world, drought, wetness, cell: None, face: None };
+        let mut finder = SurfaceLookup { world, drought, wetness, cell: None, face: None };
         for ray in 0..BUNDLE {
             let spot = match world.hit(hits, ray) {
                 Hit::Nothing => continue,
@@ -74,9 +80,9 @@ impl Surfaces {
     }
 }
 
-impl<'a> Finder<'a> {
+impl<'a> SurfaceLookup<'a> {
     #[inline(always)]
-    fn on_ground(&mut self, point: Point2<f64>, [coarse, medium, fine]: [f32; 3]) -> Spot {
+    fn on_ground(&mut self, point: Point2<f64>, [coarse, medium, fine]: [f32; 3]) -> SurfaceSample {
         let slope = self.cell.as_ref().and_then(|cell| cell.slope(point)).unwrap_or_else(|| {
             self.cell = self.world.ground.smooth_cell(point);
             self.cell.and_then(|cell| cell.slope(point)).unwrap_or_default()
@@ -92,21 +98,21 @@ impl<'a> Finder<'a> {
         let colour =
             cover.photograph_at(point).unwrap_or(painted).lerp(&STRAW, self.drought * surface.greenery);
         let (grain, gloss) = match surface.class {
-            Class::Water => (0.03, 1.0),
-            Class::Road => (0.14, 0.5 * self.wetness),
+            ObjectClass::Water => (0.03, 1.0),
+            ObjectClass::Road => (0.14, 0.5 * self.wetness),
             _ => (0.2 + 0.16 * surface.greenery, 0.1 * self.wetness),
         };
-        Spot {
+        SurfaceSample {
             normal: (-slope).push(1.0),
             colour: colour * (1.0 - 0.35 * self.wetness),
             grain,
             gloss,
-            ..Spot::default()
+            ..SurfaceSample::default()
         }
     }
 
     #[inline(always)]
-    fn on_face(&mut self, object: &'a Object, face: &'a Face) -> Spot {
+    fn on_face(&mut self, object: &'a Object, face: &'a Face) -> SurfaceSample {
         match self.face {
             Some((last_object, last_face, spot))
                 if std::ptr::eq(last_object, object) && std::ptr::eq(last_face, face) =>
@@ -115,18 +121,23 @@ impl<'a> Finder<'a> {
             }
             _ => {
                 let normal = (object.pose.rotation * face.normal.cast::<f64>()).cast();
-                let plain = Spot { normal, colour: face.material.colour, grain: 0.03, ..Spot::default() };
+                let plain = SurfaceSample {
+                    normal,
+                    colour: face.material.colour,
+                    grain: 0.03,
+                    ..SurfaceSample::default()
+                };
                 let spot = match face.material.finish {
-                    Finish::Plain => plain,
-                    Finish::Rough => Spot { grain: 0.2, ..plain },
-                    Finish::Foliage => Spot {
+                    SurfaceTexture::Plain => plain,
+                    SurfaceTexture::Rough => SurfaceSample { grain: 0.2, ..plain },
+                    SurfaceTexture::Foliage => SurfaceSample {
                         colour: plain.colour.lerp(&STRAW, 0.7 * self.drought),
                         grain: 0.6,
                         tangle: 0.7,
                         ..plain
                     },
-                    Finish::Glass => Spot { gloss: 1.0, ..plain },
-                    Finish::Lamp => Spot { glow: 1.0, ..plain },
+                    SurfaceTexture::Glass => SurfaceSample { gloss: 1.0, ..plain },
+                    SurfaceTexture::Lamp => SurfaceSample { glow: 1.0, ..plain },
                 };
                 self.face.insert((object, face, spot)).2
             }

@@ -2,10 +2,10 @@
 
 mod playback;
 
-use agents::Navigator;
+use agents::CraftNavigator;
 use nalgebra::{Isometry3, Point2, Vector3};
-use scenario::{ActorPlan, Journey};
-use vehicles::{Controller, MovingObject, Twist, Vehicle};
+use scenario::{ActorPlan, ActorRoute};
+use vehicles::{MovingObject, Twist, Vehicle, VehicleController};
 use world::objects::Object;
 use world::{Ground, Motion, Route, Tick, World};
 
@@ -13,7 +13,7 @@ use world::{Ground, Motion, Route, Tick, World};
 const LONGEST_STEERING_INTERVAL: f64 = 1.0;
 
 #[derive(Clone)]
-pub(crate) struct Actor {
+pub(crate) struct SimulatedActor {
     /// How it looks, with its id.
     object: Object,
     /// As sensors see it. It is brought up to date only when some actor [`Self::has_changed`].
@@ -23,8 +23,8 @@ pub(crate) struct Actor {
     yaw: f64,
     altitude: f64,
     /// With how far along it is.
-    journey: Option<(Journey, f64)>,
-    flight: Option<Flight>,
+    journey: Option<(ActorRoute, f64)>,
+    flight: Option<ActorFlight>,
     /// The velocity that its last two poses from outside imply, and the time since the second.
     steered: Option<(Vector3<f64>, f64)>,
     /// Whether it has moved since it was last sampled.
@@ -33,13 +33,13 @@ pub(crate) struct Actor {
     pub has_changed: bool,
 }
 
-impl Actor {
+impl SimulatedActor {
     pub fn new(plan: &ActorPlan, id: u32) -> Self {
         let ActorPlan { position, yaw, altitude, is_present, .. } = *plan;
         let journey = plan.journey.clone().map(|journey| (journey, 0.0));
-        let flight = plan.craft.clone().map(|craft| Flight {
+        let flight = plan.craft.clone().map(|craft| ActorFlight {
             vehicle: Vehicle::Craft(craft),
-            controller: Controller::default(),
+            controller: VehicleController::default(),
             navigator: None,
         });
         Self {
@@ -89,7 +89,7 @@ impl Actor {
             .chain(points)
             .map(|point| point.coords.push(height.unwrap_or(0.0)).into());
         match speed.zip(Route::through(level, height.is_some())) {
-            Some((speed, route)) => self.journey = Some((Journey { route, speed, repeats: false }, 0.0)),
+            Some((speed, route)) => self.journey = Some((ActorRoute { route, speed, repeats: false }, 0.0)),
             None => {
                 let end = points.last().unwrap_or(&self.position);
                 self.put([end.x, end.y, self.altitude], self.yaw);
@@ -111,7 +111,7 @@ impl Actor {
             (self.position, self.has_moved) = (flight.vehicle.motion().position(), true);
             return;
         }
-        let Some((Journey { route, speed, repeats }, station)) =
+        let Some((ActorRoute { route, speed, repeats }, station)) =
             self.journey.as_mut().filter(|_| self.is_present)
         else {
             return;
@@ -155,26 +155,26 @@ impl Actor {
 
 /// An actor that moves as an aircraft under its autopilot does.
 #[derive(Clone)]
-struct Flight {
+struct ActorFlight {
     vehicle: Vehicle,
-    controller: Controller,
+    controller: VehicleController,
     /// `None` until it takes up its journey.
-    navigator: Option<Navigator>,
+    navigator: Option<CraftNavigator>,
 }
 
-impl Flight {
-    fn step(&mut self, journey: Option<&Journey>, world: &World) {
+impl ActorFlight {
+    fn step(&mut self, journey: Option<&ActorRoute>, world: &World) {
         let twist = self.guide(journey, world);
         let controls = self.controller.follow(twist.unwrap_or_default(), &self.vehicle, Tick::DURATION);
         self.vehicle.step(controls, world, Tick::DURATION);
     }
 
     /// At the end of its journey it starts again, or else hovers or circles.
-    fn guide(&mut self, journey: Option<&Journey>, world: &World) -> Option<Twist> {
-        journey.zip(self.vehicle.as_craft()).and_then(|(Journey { route, speed, repeats }, craft)| {
+    fn guide(&mut self, journey: Option<&ActorRoute>, world: &World) -> Option<Twist> {
+        journey.zip(self.vehicle.as_craft()).and_then(|(ActorRoute { route, speed, repeats }, craft)| {
             let reach = (craft.envelope().turn_radius(*speed) / 2.0).max(1.0);
             let navigator =
-                self.navigator.get_or_insert_with(|| Navigator::on_route(route.clone(), 1, reach));
+                self.navigator.get_or_insert_with(|| CraftNavigator::on_route(route.clone(), 1, reach));
             let twist = navigator.steer(craft, &craft.motion(), *speed, world);
             self.navigator.take_if(|_| *repeats && twist.is_none());
             twist

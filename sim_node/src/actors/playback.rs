@@ -2,9 +2,9 @@
 
 use world::{Motion, World};
 
-use super::Actor;
+use super::SimulatedActor;
 
-impl Actor {
+impl SimulatedActor {
     /// Takes its next recorded motion, and keeps count of how far along its journey that is.
     pub fn play(&mut self, motion: Motion, world: &World) {
         let moved = (motion.position() - self.position).norm();

@@ -5,28 +5,28 @@ mod sweep;
 
 use nalgebra::{Isometry3, Point3};
 use record::{CLEARANCE_RANGE, Event};
-use scenario::Mission;
+use scenario::Scenario;
 use sensors::mover_id;
-use vehicles::{Party, Vehicle};
+use vehicles::{ContactPartner, Vehicle};
 use world::objects::Object;
 use world::{Motion, Tick, World};
 
 use self::footprint::Footprint;
-use self::sweep::{Sweep, least_distance};
+use self::sweep::{SweptMotion, least_distance};
 use crate::vehicle::SimulatedVehicle;
 
 type Triangle = [Point3<f64>; 3];
 
 /// What has been measured so far.
 #[derive(Clone, Default)]
-pub(crate) struct Clearances {
+pub(crate) struct ClearanceMonitor {
     /// When it last measured, and the motions then of the vehicles and of the actors that were there.
     last: Option<(Tick, Vec<Option<Motion>>)>,
     /// For each vehicle, the thing that is nearest to it and the least distance recorded since that has been so.
-    recorded: Vec<Option<(Party, f64)>>,
+    recorded: Vec<Option<(ContactPartner, f64)>>,
 }
 
-impl Clearances {
+impl ClearanceMonitor {
     /// The next measurement is recorded even if it is no less than the last, as a new phase needs.
     pub fn restart(&mut self) {
         self.recorded.clear();
@@ -36,7 +36,7 @@ impl Clearances {
     pub fn measure(
         &mut self,
         now: Tick,
-        mission: &Mission,
+        scenario: &Scenario,
         vehicles: &[SimulatedVehicle],
         actors: impl Iterator<Item = Option<Motion>>,
         world: &World,
@@ -46,12 +46,12 @@ impl Clearances {
         let motions: Vec<_> = vehicles.iter().map(|vehicle| Some(vehicle.motion())).chain(actors).collect();
         let (then, before) = self.last.replace((now, motions.clone())).unwrap_or((now, motions.clone()));
         let sweep = |(index, (before, after)): (usize, (Option<Motion>, &Option<Motion>))| {
-            let sweep = Sweep::new(before, (*after)?, Tick(now.0 - then.0).seconds());
+            let sweep = SweptMotion::new(before, (*after)?, Tick(now.0 - then.0).seconds());
             // An actor turns at once at a corner of its route, and so sweeps nothing by turning.
             Some(if index < vehicles.len() { sweep } else { sweep.without_turning() })
         };
         let sweeps: Vec<_> = before.into_iter().zip(&motions).enumerate().map(sweep).collect();
-        let scene = Scene { vehicles, sweeps: &sweeps, world };
+        let scene = MovingBodies { vehicles, sweeps: &sweeps, world };
         self.recorded.resize(vehicles.len(), None);
         let mut events = Vec::new();
         for (vehicle, recorded) in self.recorded.iter_mut().enumerate() {
@@ -65,13 +65,13 @@ impl Clearances {
             *recorded = nearest.and(news.or(*recorded));
             let is_moving = !vehicles[vehicle].motion().is_at_rest();
             let touches = near.iter().copied().filter(|&(party, distance)| {
-                let is_actor = matches!(party, Party::Object(id) if world.movers.get(id).is_some());
+                let is_actor = matches!(party, ContactPartner::Object(id) if world.movers.get(id).is_some());
                 is_moving && is_actor && distance == 0.0 && news != Some((party, distance))
             });
             events.extend(news.into_iter().chain(touches).map(|(party, distance)| Event::Neared {
                 vehicle,
-                other: mission.name_of(party, world),
-                actor: mission.actor_of(party),
+                other: scenario.name_of(party, world),
+                actor: scenario.actor_of(party),
                 distance,
             }));
         }
@@ -80,34 +80,36 @@ impl Clearances {
 }
 
 /// Everything, from one measurement to the next.
-struct Scene<'a> {
+struct MovingBodies<'a> {
     vehicles: &'a [SimulatedVehicle],
     /// Those of the vehicles, and then of the actors.
-    sweeps: &'a [Option<Sweep>],
+    sweeps: &'a [Option<SweptMotion>],
     world: &'a World,
 }
 
-impl Scene<'_> {
+impl MovingBodies<'_> {
     /// The least distance to each thing that has been within the range of clearances.
-    fn distances(&self, own: usize) -> Vec<(Party, f64)> {
+    fn distances(&self, own: usize) -> Vec<(ContactPartner, f64)> {
         let (vehicle, world) = (&self.vehicles[own].dynamics, self.world);
         let Some(sweep) = &self.sweeps[own] else { return Vec::new() };
         let footprint = Footprint::of(vehicle);
-        let body = Body { vehicle, sweep, reach: footprint.reach().max(vehicle.reach()), footprint };
+        let body = SweptVehicle { vehicle, sweep, reach: footprint.reach().max(vehicle.reach()), footprint };
         let (centre, reach) = (vehicle.motion().point(), body.reach + body.travel() + CLEARANCE_RANGE);
         let to_scenery = |object: &Object| {
             let triangles = object.triangles_in_the_way(vehicle.medium(), centre, reach);
             let counts = !body.rolls_over(&triangles, world);
-            counts.then(|| (Party::Object(object.id), body.to_triangles(&triangles, &Sweep::STILL)))
+            counts.then(|| {
+                (ContactPartner::Object(object.id), body.to_triangles(&triangles, &SweptMotion::STILL))
+            })
         };
-        let to_mover = |(index, other): (usize, &Option<Sweep>)| {
+        let to_mover = |(index, other): (usize, &Option<SweptMotion>)| {
             let other = other.as_ref().filter(|_| index != own)?;
             if let Some(vehicle) = self.vehicles.get(index) {
-                return Some((Party::Vehicle(index), body.to_vehicle(&vehicle.dynamics, other)));
+                return Some((ContactPartner::Vehicle(index), body.to_vehicle(&vehicle.dynamics, other)));
             }
             let actor = world.movers.get(mover_id(index))?;
             let triangles = actor.triangles_near(centre, reach + other.travel(0.0));
-            Some((Party::Object(actor.id), body.to_triangles(&triangles, other)))
+            Some((ContactPartner::Object(actor.id), body.to_triangles(&triangles, other)))
         };
         let scenery = world.scenery.near(centre, reach).into_iter().filter_map(to_scenery);
         let movers = self.sweeps.iter().enumerate().filter_map(to_mover);
@@ -119,15 +121,15 @@ impl Scene<'_> {
 ///
 /// That of a ground vehicle is as seen from above, among the things that reach to its height. To or from a craft, it is
 /// the shortest way between the two.
-struct Body<'a> {
+struct SweptVehicle<'a> {
     vehicle: &'a Vehicle,
-    sweep: &'a Sweep,
+    sweep: &'a SweptMotion,
     footprint: Footprint,
     /// No part of it is further from `base_link`.
     reach: f64,
 }
 
-impl Body<'_> {
+impl SweptVehicle<'_> {
     fn travel(&self) -> f64 {
         self.sweep.travel(self.reach)
     }
@@ -146,11 +148,11 @@ impl Body<'_> {
     }
 
     /// What takes points of another thing from where they are now to where they were, as seen from this body now.
-    fn relative(&self, other: &Sweep, ago: f64) -> Isometry3<f64> {
+    fn relative(&self, other: &SweptMotion, ago: f64) -> Isometry3<f64> {
         self.sweep.back(ago).inv_mul(&other.back(ago))
     }
 
-    fn to_triangles(&self, triangles: &[Triangle], other: &Sweep) -> f64 {
+    fn to_triangles(&self, triangles: &[Triangle], other: &SweptMotion) -> f64 {
         let travel = self.sweep.travel(self.reach + CLEARANCE_RANGE) + other.travel(0.0);
         let at = |corners: &Triangle, ago: f64| match ago > 0.0 {
             true => corners.map(|corner| self.relative(other, ago) * corner),
@@ -169,7 +171,7 @@ impl Body<'_> {
         })
     }
 
-    fn to_vehicle(&self, vehicle: &Vehicle, other: &Sweep) -> f64 {
+    fn to_vehicle(&self, vehicle: &Vehicle, other: &SweptMotion) -> f64 {
         let (own_pose, pose) = (self.vehicle.motion().world_from_body, vehicle.motion().world_from_body);
         let footprint = Footprint::of(vehicle);
         let reach = footprint.reach().max(vehicle.reach());

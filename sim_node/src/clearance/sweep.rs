@@ -8,7 +8,7 @@ use world::Motion;
 
 /// A steady shift and turn, along the world's axes.
 #[derive(Clone, Copy)]
-pub(super) struct Sweep {
+pub(super) struct SweptMotion {
     /// Where the body's origin is now.
     origin: Point3<f64>,
     /// Back to where it was.
@@ -16,7 +16,7 @@ pub(super) struct Sweep {
     turn: Vector3<f64>,
 }
 
-impl Sweep {
+impl SweptMotion {
     pub const STILL: Self = Self {
         origin: Point3::new(0.0, 0.0, 0.0),
         shift: Vector3::new(0.0, 0.0, 0.0),

@@ -1,17 +1,17 @@
 //! What comes from outside between two steps: commands, the poses of external actors, and an operator's changes.
 
-use config::{Fault, Faults};
+use config::{InputError, InputErrors};
 use nalgebra::Point2;
 use record::Event;
-use scenario::{Deed, Grant, Intervention};
-use sensors::{Reading, SensorId};
+use scenario::{Intervention, ResolvedIntervention, StackPrivilege};
+use sensors::{SensorId, SensorReading};
 use serde::Deserialize;
 use serde_json::json;
 use world::Motion;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 use super::Simulation;
-use crate::{Command, decode_measurement, witness};
+use crate::{Command, decode_measurement, sightings};
 
 /// What has come since the last step.
 #[derive(Clone, Default)]
@@ -20,8 +20,8 @@ pub(super) struct PendingInputs {
     pub commands: Vec<(usize, Command)>,
     /// An actor, its position and its yaw.
     actor_poses: Vec<(usize, [f64; 3], f64)>,
-    pub external_readings: Vec<Reading>,
-    interventions: Vec<(Intervention, Deed)>,
+    pub external_readings: Vec<SensorReading>,
+    interventions: Vec<(Intervention, ResolvedIntervention)>,
 }
 
 impl Simulation {
@@ -34,20 +34,20 @@ impl Simulation {
     /// Puts an actor east, north and above the ground at the next step. It is refused, with `false`, unless the mission
     /// makes that actor `external`.
     pub fn steer_actor(&mut self, actor: usize, position: [f64; 3], yaw: f64) -> bool {
-        let is_allowed = self.mission.actors.get(actor).is_some_and(|plan| plan.is_external)
+        let is_allowed = self.scenario.actors.get(actor).is_some_and(|plan| plan.is_external)
             && position.iter().chain([&yaw]).all(|number| number.abs() < 1e6);
         self.pending.actor_poses.extend(is_allowed.then_some((actor, position, yaw)));
         is_allowed
     }
 
     /// Makes an operator's change at the next step, or says why it cannot be made.
-    pub fn intervene(&mut self, intervention: Intervention) -> Result<(), Faults> {
-        let deed = intervention.resolve(&self.mission)?;
-        if matches!(deed, Deed::Fire(event) if !self.can_fire(event)) {
-            let fault = Fault::new("this event has taken place, or its `chance` has ruled it out");
+    pub fn intervene(&mut self, intervention: Intervention) -> Result<(), InputErrors> {
+        let resolved = intervention.resolve(&self.scenario)?;
+        if matches!(resolved, ResolvedIntervention::Fire(event) if !self.can_fire(event)) {
+            let fault = InputError::new("this event has taken place, or its `chance` has ruled it out");
             Err(fault.help("an event takes place once at most"))?;
         }
-        self.pending.interventions.push((intervention, deed));
+        self.pending.interventions.push((intervention, resolved));
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl Simulation {
 
     fn take_command(&mut self, vehicle: usize, command: Command) {
         let (plan, own, events) =
-            (&self.mission.vehicles[vehicle], &mut self.vehicles[vehicle], &mut self.output.events);
+            (&self.scenario.vehicles[vehicle], &mut self.vehicles[vehicle], &mut self.output.events);
         let aid = |name: &str| Event::Aid { name: name.into() };
         if matches!(command, Command::Path(_)) {
             events.extend(plan.aids_of_built_in_driver().map(aid));
@@ -104,7 +104,7 @@ impl Simulation {
             Command::Acknowledge(signal) => events.push(Event::Acknowledged { vehicle, signal }),
             Command::Teleport(position, yaw) => {
                 let moved = own.dynamics.moved_to(&self.world, position.into(), yaw);
-                if let Some(moved) = moved.filter(|_| self.mission.ros.grants(Grant::Truth)) {
+                if let Some(moved) = moved.filter(|_| self.scenario.ros.grants(StackPrivilege::Truth)) {
                     own.dynamics = moved;
                 }
             }
@@ -119,7 +119,7 @@ impl Simulation {
             }
             Command::Sensed(sensor, cdr) => {
                 let mounted = plan.sensors.get(sensor).filter(|mounted| mounted.is_external);
-                self.pending.external_readings.extend(mounted.map(|mounted| Reading {
+                self.pending.external_readings.extend(mounted.map(|mounted| SensorReading {
                     from: SensorId { vehicle, sensor },
                     age: mounted.sensor.duration,
                     measurements: decode_measurement(&mounted.sensor, &cdr.0).into_iter().collect(),
@@ -128,29 +128,29 @@ impl Simulation {
         }
     }
 
-    pub(super) fn report(&mut self, vehicle: usize, class: Class, position: Point2<f64>) {
-        let from_known = witness::from_known(class, position, &self.vehicles, &self.world);
+    pub(super) fn report(&mut self, vehicle: usize, class: ObjectClass, position: Point2<f64>) {
+        let from_known = sightings::from_known(class, position, &self.vehicles, &self.world);
         self.output.events.push(Event::Reported { vehicle, class, position: position.into(), from_known });
         self.script.note_report(class);
     }
 
     pub(super) fn take_interventions(&mut self) {
-        for (intervention, deed) in std::mem::take(&mut self.pending.interventions) {
+        for (intervention, resolved) in std::mem::take(&mut self.pending.interventions) {
             // Driving by hand is a stream of interventions, and the report tells only of the first.
             let is_repeated = matches!(
-                (&intervention, &deed),
-                (Intervention::Drive { .. }, Deed::Steer(vehicle, _)) if self.is_operated(*vehicle)
+                (&intervention, &resolved),
+                (Intervention::Drive { .. }, ResolvedIntervention::Steer(vehicle, _)) if self.is_operated(*vehicle)
             );
             let words = (!is_repeated).then(|| intervention.words());
             self.output.events.push(Event::Intervened { intervention: json!(intervention), words });
-            match deed {
-                Deed::Fire(event) => self.script.hasten(event, self.tick),
-                Deed::Inject(vehicle, unit, injection) => {
+            match resolved {
+                ResolvedIntervention::Fire(event) => self.script.trigger_now(event, self.tick),
+                ResolvedIntervention::Inject(vehicle, unit, injection) => {
                     self.vehicles[vehicle].inject(unit, injection, self.tick)
                 }
-                Deed::Steer(vehicle, steering) => {
+                ResolvedIntervention::Steer(vehicle, steering) => {
                     let own = &mut self.vehicles[vehicle];
-                    own.driver.operate(steering, &own.dynamics, &own.duty, self.tick);
+                    own.driver.operate(steering, &own.dynamics, &own.orders, self.tick);
                 }
             }
         }

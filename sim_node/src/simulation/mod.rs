@@ -2,31 +2,31 @@
 
 mod actions;
 mod inputs;
+pub(crate) mod latest_outputs;
 mod perception;
 mod queries;
-pub(crate) mod recap;
 mod restart;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use agents::{Lookout, Mate, Surroundings};
-use record::{Ending, Entry, Event};
-use scenario::Mission;
-use sensors::Reading;
+use agents::{DriverInputs, KnownVehicle, ObjectReporter};
+use record::{Ending, Event, RecordEntry};
+use scenario::Scenario;
+use sensors::SensorReading;
 use vehicles::{Contact, MovingObject, resolve_contacts};
 use world::{Schedule, Tick, World};
 
 use self::inputs::PendingInputs;
-use crate::actors::Actor;
-use crate::clearance::Clearances;
+use crate::actors::SimulatedActor;
+use crate::clearance::ClearanceMonitor;
 use crate::digest::Digest;
-use crate::finish::Finish;
-use crate::incidents::Incidents;
-use crate::script::Script;
-use crate::units::Units;
+use crate::end_detector::EndDetector;
+use crate::incidents::IncidentDetector;
+use crate::script::ScriptState;
+use crate::sightings::{self, SightingMonitor};
+use crate::units::LocalisationAndActuator;
 use crate::vehicle::SimulatedVehicle;
-use crate::witness::{self, Sightings};
 
 /// How often true state is recorded, and so how finely a run is scored. Sensors see actors move as often.
 const STATE_SCHEDULE: Schedule = Schedule::hertz(50.0);
@@ -38,15 +38,15 @@ const SIGHT_SCHEDULE: Schedule = Schedule::hertz(SIGHT_RATE);
 /// The state of one run. A clone goes on independently, and shares the scenario and the unchanged parts of the world.
 #[derive(Clone)]
 pub struct Simulation {
-    mission: Arc<Mission>,
+    scenario: Arc<Scenario>,
     tick: Tick,
     /// The scenario's, as the run has changed it.
     world: World,
     vehicles: Vec<SimulatedVehicle>,
-    actors: Vec<Actor>,
+    actors: Vec<SimulatedActor>,
     team: TeamKnowledge,
-    script: Script,
-    finish: Finish,
+    script: ScriptState,
+    finish: EndDetector,
     monitors: Monitors,
     pending: PendingInputs,
     output: TickOutput,
@@ -58,31 +58,31 @@ pub struct Simulation {
 #[derive(Clone, Default)]
 struct TeamKnowledge {
     /// The vehicles at the end of the last tick.
-    mates: Vec<Mate>,
-    lookout: Lookout,
+    known_vehicles: Vec<KnownVehicle>,
+    object_reporter: ObjectReporter,
 }
 
 /// What finds the events that scoring cannot tell from the recorded motion alone.
 #[derive(Clone, Default)]
 struct Monitors {
-    incidents: Incidents,
-    clearances: Clearances,
-    sightings: Sightings,
+    incidents: IncidentDetector,
+    clearances: ClearanceMonitor,
+    sightings: SightingMonitor,
 }
 
 /// What the present tick has produced.
 #[derive(Clone, Default)]
 struct TickOutput {
     events: Vec<Event>,
-    readings: Vec<Reading>,
+    readings: Vec<SensorReading>,
     /// The events again, and any states, in the order of the record.
-    entries: Vec<Entry>,
+    entries: Vec<RecordEntry>,
 }
 
 impl Simulation {
     /// The scenario at tick 0, with its first measurements taken.
-    pub fn new(mission: Arc<Mission>) -> Self {
-        let mut simulation = Self::before_first_tick(mission);
+    pub fn new(scenario: Arc<Scenario>) -> Self {
+        let mut simulation = Self::before_first_tick(scenario);
         simulation.conclude_tick();
         simulation
     }
@@ -108,8 +108,10 @@ impl Simulation {
     }
 
     fn conclude_tick(&mut self) {
-        self.team.mates.clear();
-        self.team.mates.extend(self.vehicles.iter().map(|vehicle| Mate::of(&vehicle.dynamics)));
+        self.team.known_vehicles.clear();
+        self.team
+            .known_vehicles
+            .extend(self.vehicles.iter().map(|vehicle| KnownVehicle::of(&vehicle.dynamics)));
         let is_sampled = STATE_SCHEDULE.is_due(self.tick) || self.ending.is_some();
         if is_sampled {
             self.record_states();
@@ -125,24 +127,24 @@ impl Simulation {
         self.record_events();
     }
 
-    fn before_first_tick(mission: Arc<Mission>) -> Self {
-        let actors = mission.actors.iter().enumerate();
+    fn before_first_tick(scenario: Arc<Scenario>) -> Self {
+        let actors = scenario.actors.iter().enumerate();
         let mut simulation = Self {
             tick: Tick(0),
-            world: mission.world.clone(),
-            vehicles: (0..mission.vehicles.len())
-                .map(|index| SimulatedVehicle::new(&mission, index))
+            world: scenario.world.clone(),
+            vehicles: (0..scenario.vehicles.len())
+                .map(|index| SimulatedVehicle::new(&scenario, index))
                 .collect(),
-            actors: actors.map(|(index, plan)| Actor::new(plan, mission.actor_id(index))).collect(),
+            actors: actors.map(|(index, plan)| SimulatedActor::new(plan, scenario.actor_id(index))).collect(),
             team: TeamKnowledge::default(),
-            script: Script::new(&mission),
-            finish: Finish::new(&mission),
+            script: ScriptState::new(&scenario),
+            finish: EndDetector::new(&scenario),
             monitors: Monitors::default(),
             pending: PendingInputs::default(),
             output: TickOutput::default(),
             ending: None,
             digest: Digest::default(),
-            mission,
+            scenario,
         };
         (0..simulation.vehicles.len()).for_each(|vehicle| simulation.pass_orders_to_driver(vehicle));
         simulation
@@ -150,13 +152,13 @@ impl Simulation {
 
     /// Drivers know the others as they were at the end of the last tick, so the order of the vehicles plays no part.
     fn drive_vehicles(&mut self) {
-        for (own, plan) in self.mission.vehicles.iter().enumerate() {
+        for (own, plan) in self.scenario.vehicles.iter().enumerate() {
             let (vehicle, leader_trail) = SimulatedVehicle::with_leader_trail(&mut self.vehicles, own);
-            let mates = &believed(&self.team.mates, own, &vehicle.units);
-            let around = Surroundings {
+            let known_vehicles = &believed(&self.team.known_vehicles, own, &vehicle.units);
+            let around = DriverInputs {
                 own,
                 name: &plan.name,
-                mates,
+                known_vehicles,
                 leader_trail,
                 world: &self.world,
                 now: self.tick,
@@ -179,7 +181,7 @@ impl Simulation {
     fn has_diverged(&mut self) -> bool {
         let diverged = self.motions().position(|motion| !motion.components().all(f64::is_finite));
         if let Some(vehicle) = diverged {
-            let name = &self.mission.vehicles[vehicle].name;
+            let name = &self.scenario.vehicles[vehicle].name;
             self.ending =
                 Some(Ending::Invalid(format!("the model of `{name}` diverged; check its vehicle file")));
         }
@@ -188,15 +190,15 @@ impl Simulation {
 
     fn find_incidents(&mut self, contacts: &[Contact]) {
         let events = &mut self.output.events;
-        events.extend(self.monitors.incidents.collisions(contacts, &self.mission, &self.world, self.tick));
+        events.extend(self.monitors.incidents.collisions(contacts, &self.scenario, &self.world, self.tick));
         for (index, vehicle) in self.vehicles.iter_mut().enumerate() {
             events.extend(vehicle.touchdown_or_lift_off(index));
-            if let Some(loss) = Incidents::loss(index, &vehicle.dynamics, &self.world) {
+            if let Some(loss) = IncidentDetector::loss(index, &vehicle.dynamics, &self.world) {
                 events.push(loss);
                 self.ending = Some(Ending::VehicleLost);
             }
         }
-        if self.tick >= self.mission.time_limit {
+        if self.tick >= self.scenario.time_limit {
             self.ending.get_or_insert(Ending::TimeLimit);
         }
     }
@@ -207,14 +209,14 @@ impl Simulation {
         let vehicles = self.vehicles.iter_mut().enumerate();
         let changes: Vec<_> =
             vehicles.filter_map(|(index, it)| it.change_of_ground_below(index, &self.world)).collect();
-        entries.extend(changes.iter().cloned().map(Entry::Event));
+        entries.extend(changes.iter().cloned().map(RecordEntry::Event));
         events.splice(..0, changes);
-        for (index, (vehicle, Mate { motion, .. })) in
-            self.vehicles.iter_mut().zip(&self.team.mates).enumerate()
+        for (index, (vehicle, KnownVehicle { motion, .. })) in
+            self.vehicles.iter_mut().zip(&self.team.known_vehicles).enumerate()
         {
-            vehicle.duty.advance(motion.point());
+            vehicle.orders.advance(motion.point());
             vehicle.trail.extend(motion);
-            entries.push(Entry::State { vehicle: index, motion: *motion });
+            entries.push(RecordEntry::State { vehicle: index, motion: *motion });
         }
     }
 
@@ -225,7 +227,7 @@ impl Simulation {
                 && let Some(motion) = actor.motion(&self.world.ground)
             {
                 self.digest.add_motion(&motion);
-                self.output.entries.push(Entry::Actor { actor: index, motion });
+                self.output.entries.push(RecordEntry::Actor { actor: index, motion });
             }
         }
     }
@@ -239,7 +241,7 @@ impl Simulation {
 
     /// Puts the vehicles and the actors into the world, for sensors to see.
     fn update_movers(&mut self) {
-        place_movers(&self.mission, &self.vehicles, &self.actors, &mut self.world);
+        place_movers(&self.scenario, &self.vehicles, &self.actors, &mut self.world);
     }
 
     fn run_sensors(&mut self) {
@@ -255,19 +257,19 @@ impl Simulation {
 
     fn run_monitors(&mut self) {
         let Self {
-            mission, vehicles, actors, world, monitors, output: TickOutput { events, .. }, tick, ..
+            scenario, vehicles, actors, world, monitors, output: TickOutput { events, .. }, tick, ..
         } = self;
         if CLEARANCE_SCHEDULE.is_due(*tick) || self.ending.is_some() {
             let actors = actors.iter().map(|actor| actor.motion(&world.ground));
-            events.extend(monitors.clearances.measure(*tick, mission, vehicles, actors, world));
+            events.extend(monitors.clearances.measure(*tick, scenario, vehicles, actors, world));
         }
         let observers_look = SIGHT_SCHEDULE.is_due(*tick);
         let is_any_seeing = || vehicles.iter().any(|vehicle| vehicle.sensors.seeing().next().is_some());
         if !actors.is_empty() && (observers_look || is_any_seeing()) {
-            place_movers(mission, vehicles, actors, world);
-            events.extend(monitors.sightings.note(*tick, mission, vehicles, world));
+            place_movers(scenario, vehicles, actors, world);
+            events.extend(monitors.sightings.note(*tick, scenario, vehicles, world));
             if observers_look {
-                witness::exposures(mission, world, 1.0 / SIGHT_RATE, events);
+                sightings::exposures(scenario, world, 1.0 / SIGHT_RATE, events);
             }
         }
         events.extend(monitors.incidents.weather(world));
@@ -277,22 +279,31 @@ impl Simulation {
     }
 
     fn record_events(&mut self) {
-        self.team.mates.iter().for_each(|mate| self.digest.add_motion(&mate.motion));
+        self.team.known_vehicles.iter().for_each(|known| self.digest.add_motion(&known.motion));
         let rest = self.output.events.iter().filter(|event| !event.precedes_states());
-        self.output.entries.extend(rest.cloned().map(Entry::Event));
+        self.output.entries.extend(rest.cloned().map(RecordEntry::Event));
     }
 }
 
-fn place_movers(mission: &Mission, vehicles: &[SimulatedVehicle], actors: &[Actor], world: &mut World) {
+fn place_movers(
+    scenario: &Scenario,
+    vehicles: &[SimulatedVehicle],
+    actors: &[SimulatedActor],
+    world: &mut World,
+) {
     let actors = actors.iter().filter_map(|actor| actor.shown.clone());
-    mission.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
+    scenario.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
 }
 
 /// The vehicles, with a driver's own where its localisation puts it.
-fn believed<'m>(mates: &'m [Mate], own: usize, units: &Units) -> Cow<'m, [Mate]> {
-    let mut mates = Cow::Borrowed(mates);
-    if let Some(estimate) = units.estimate.filter(|estimate| *estimate != mates[own].motion) {
-        mates.to_mut()[own] = mates[own].moving(estimate);
+fn believed<'m>(
+    known_vehicles: &'m [KnownVehicle],
+    own: usize,
+    units: &LocalisationAndActuator,
+) -> Cow<'m, [KnownVehicle]> {
+    let mut known_vehicles = Cow::Borrowed(known_vehicles);
+    if let Some(estimate) = units.estimate.filter(|estimate| *estimate != known_vehicles[own].motion) {
+        known_vehicles.to_mut()[own] = known_vehicles[own].moving(estimate);
     }
-    mates
+    known_vehicles
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point2};
-use record::{Ending, Entry, Event};
-use scenario::Mission;
-use sensors::Reading;
-use tasks::{Duty, Trail};
+use record::{Ending, Event, RecordEntry};
+use scenario::Scenario;
+use sensors::SensorReading;
+use tasks::{Orders, Trail};
 use vehicles::{Controls, Vehicle};
 use world::{Motion, Tick, World};
 
@@ -14,13 +14,13 @@ use super::Simulation;
 
 impl Simulation {
     /// What the present tick adds to the record.
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[RecordEntry] {
         &self.output.entries
     }
 
     /// The last entry of a record, for the simulation's own [`Self::ending`] or for a reason from outside.
-    pub fn last_entry(&self, ending: Ending) -> Entry {
-        Entry::Event(Event::Ended { ending, digest: self.digest() })
+    pub fn last_entry(&self, ending: Ending) -> RecordEntry {
+        RecordEntry::Event(Event::Ended { ending, digest: self.digest() })
     }
 
     /// The hash of all true state and scheduled measurements so far.
@@ -84,8 +84,8 @@ impl Simulation {
     }
 
     /// What is being run.
-    pub fn mission(&self) -> &Arc<Mission> {
-        &self.mission
+    pub fn scenario(&self) -> &Arc<Scenario> {
+        &self.scenario
     }
 
     /// The world as it is now.
@@ -96,7 +96,7 @@ impl Simulation {
     /// A copy of it, with the vehicles and actors where they are now.
     pub fn scene(&self) -> World {
         let mut world = self.world.clone();
-        super::place_movers(&self.mission, &self.vehicles, &self.actors, &mut world);
+        super::place_movers(&self.scenario, &self.vehicles, &self.actors, &mut world);
         world
     }
 
@@ -111,7 +111,7 @@ impl Simulation {
     }
 
     /// What sensors have delivered at the present tick.
-    pub fn readings(&self) -> &[Reading] {
+    pub fn readings(&self) -> &[SensorReading] {
         &self.output.readings
     }
 
@@ -122,22 +122,22 @@ impl Simulation {
 
     /// The name of the phase that is under way.
     pub fn phase(&self) -> Option<&str> {
-        self.mission.phases.get(self.script.phases_ended()).map(|phase| phase.name.as_str())
+        self.scenario.phases.get(self.script.phases_ended()).map(|phase| phase.name.as_str())
     }
 
     /// The orders in force for a vehicle.
-    pub fn duty(&self, vehicle: usize) -> &Duty {
-        &self.vehicles[vehicle].duty
+    pub fn orders(&self, vehicle: usize) -> &Orders {
+        &self.vehicles[vehicle].orders
     }
 
     /// What a built-in driver of a vehicle is told, if its localisation is perfect.
-    pub fn surroundings(&self, own: usize) -> agents::Surroundings<'_> {
-        let name = &self.mission.vehicles[own].name;
-        agents::Surroundings {
+    pub fn surroundings(&self, own: usize) -> agents::DriverInputs<'_> {
+        let name = &self.scenario.vehicles[own].name;
+        agents::DriverInputs {
             own,
             name,
-            mates: &self.team.mates,
-            leader_trail: self.vehicles[own].duty.slot.as_ref().map(|slot| self.trail(slot.leader)),
+            known_vehicles: &self.team.known_vehicles,
+            leader_trail: self.vehicles[own].orders.slot.as_ref().map(|slot| self.trail(slot.leader)),
             world: &self.world,
             now: self.tick,
         }
@@ -145,32 +145,33 @@ impl Simulation {
 
     /// The position and the yaw of a vehicle's slot in its formation, if it has one.
     pub fn slot_pose(&self, vehicle: usize) -> Option<(Point2<f64>, f64)> {
-        let slot = self.vehicles[vehicle].duty.slot.as_ref()?;
+        let slot = self.vehicles[vehicle].orders.slot.as_ref()?;
         let trail = self.trail(slot.leader);
         let direction = trail.direction_at(trail.head() - slot.behind);
         Some((slot.position(trail), libm::atan2(direction.y, direction.x)))
     }
 
     /// Who has a vehicle's wheel.
-    pub fn driver(&self, vehicle: usize) -> scenario::Driver {
+    pub fn driver(&self, vehicle: usize) -> scenario::DriverKind {
         self.vehicles[vehicle].driver.kind
     }
 
     /// Roughly how much of the run is over, from 0 to 1: for a progress bar.
     pub fn share_done(&self) -> f64 {
-        let shares = self.vehicles.iter().filter_map(|vehicle| vehicle.duty.share_done());
-        let share = match self.mission.phases.len() {
+        let shares = self.vehicles.iter().filter_map(|vehicle| vehicle.orders.share_done());
+        let share = match self.scenario.phases.len() {
             0 => shares.reduce(f64::min).unwrap_or_default(),
             count => self.script.phases_ended() as f64 / count as f64,
         };
-        share.max(self.tick.seconds() / self.mission.time_limit.seconds())
+        share.max(self.tick.seconds() / self.scenario.time_limit.seconds())
     }
 
     /// Whether a vehicle that the stack drives has a waypoint due, or a slot to keep.
     pub fn stack_has_work(&self) -> bool {
-        let mut duties = self.vehicles.iter().map(|it| (&it.driver, &it.duty));
-        duties.any(|(driver, duty)| {
-            driver.kind == scenario::Driver::Ros && (duty.slot.is_some() || duty.next_waypoint().is_some())
+        let mut all_orders = self.vehicles.iter().map(|it| (&it.driver, &it.orders));
+        all_orders.any(|(driver, orders)| {
+            driver.kind == scenario::DriverKind::Ros
+                && (orders.slot.is_some() || orders.next_waypoint().is_some())
         })
     }
 
@@ -178,7 +179,8 @@ impl Simulation {
     pub fn is_waiting_for_commands(&self) -> bool {
         const STANDING: f64 = 0.01;
         let vehicles = self.vehicles.iter().map(|it| (&it.driver, it.motion()));
-        let mut commanded = vehicles.filter(|(driver, _)| driver.kind == scenario::Driver::Ros).peekable();
+        let mut commanded =
+            vehicles.filter(|(driver, _)| driver.kind == scenario::DriverKind::Ros).peekable();
         self.pending.commands.is_empty()
             && commanded.peek().is_some()
             && commanded.all(|(driver, motion)| driver.is_uncommanded() && motion.velocity.norm() < STANDING)

@@ -3,28 +3,28 @@
 
 use std::sync::Arc;
 
-use agents::Mate;
-use record::{Entry, Event, events_in, recorded_motion};
-use scenario::{Action, Mission};
+use agents::KnownVehicle;
+use record::{Event, RecordEntry, events_in, recorded_motion};
+use scenario::{Action, Scenario};
 use vehicles::resolve_contacts;
 use world::Tick;
 
 use super::{STATE_SCHEDULE, Simulation};
-use crate::actors::Actor;
-use crate::stage::Stage;
+use crate::actors::SimulatedActor;
+use crate::view::SimulationView;
 
 impl Simulation {
     /// Plays the `ticks` of [`record::by_tick`] up to `until`, and returns a simulation that goes on from there.
     /// Wheels, effectors and drivers start from estimates.
     ///
-    /// `on_tick` sees each tick and says whether to go on. The record must pass [`Mission::check_matches`].
+    /// `on_tick` sees each tick and says whether to go on. The record must pass [`Scenario::check_matches`].
     pub fn restart<E>(
-        mission: Arc<Mission>,
-        ticks: &mut impl Iterator<Item = (Tick, Vec<Entry>)>,
+        scenario: Arc<Scenario>,
+        ticks: &mut impl Iterator<Item = (Tick, Vec<RecordEntry>)>,
         until: Tick,
         mut on_tick: impl FnMut(&Self) -> Result<bool, E>,
     ) -> Result<Self, E> {
-        let mut simulation = Self::before_first_tick(mission);
+        let mut simulation = Self::before_first_tick(scenario);
         simulation.play(&ticks.next().unwrap_or_default().1);
         while on_tick(&simulation)? && simulation.tick < until {
             let Some((_, entries)) = ticks.next() else { break };
@@ -36,11 +36,11 @@ impl Simulation {
             simulation.vehicles[index].dynamics.trim();
             simulation.pass_orders_to_driver(index);
         }
-        simulation.actors.iter_mut().for_each(Actor::trim);
+        simulation.actors.iter_mut().for_each(SimulatedActor::trim);
         Ok(simulation)
     }
 
-    fn play(&mut self, entries: &[Entry]) {
+    fn play(&mut self, entries: &[RecordEntry]) {
         self.output.entries.clear();
         // An operator's changes act before the step, as in a simulation.
         for event in events_in(entries).filter(|event| matches!(event, Event::Intervened { .. })) {
@@ -49,7 +49,7 @@ impl Simulation {
         self.take_interventions();
         self.play_vehicles(entries);
         for entry in entries {
-            if let Entry::Actor { actor, motion } = entry {
+            if let RecordEntry::Actor { actor, motion } = entry {
                 self.actors[*actor].play(*motion, &self.world);
                 self.output.entries.push(entry.clone());
             }
@@ -66,14 +66,14 @@ impl Simulation {
         self.record_events();
     }
 
-    fn play_vehicles(&mut self, entries: &[Entry]) {
-        self.team.mates.clear();
+    fn play_vehicles(&mut self, entries: &[RecordEntry]) {
+        self.team.known_vehicles.clear();
         for (index, vehicle) in self.vehicles.iter_mut().map(|it| &mut it.dynamics).enumerate() {
             let motion = recorded_motion(entries, index)
                 .unwrap_or_else(|| vehicle.motion().extrapolated(Tick::DURATION));
             vehicle.play(motion, &self.world);
             vehicle.leave_ruts(&mut self.world);
-            self.team.mates.push(Mate::of(vehicle).moving(motion));
+            self.team.known_vehicles.push(KnownVehicle::of(vehicle).moving(motion));
         }
         // The last tick of a record that was cut short may lack some vehicles.
         if (0..self.vehicles.len()).all(|vehicle| recorded_motion(entries, vehicle).is_some()) {
@@ -82,16 +82,16 @@ impl Simulation {
     }
 
     fn play_event(&mut self, event: &Event) {
-        let mission = self.mission.clone();
+        let scenario = self.scenario.clone();
         match event {
             Event::Ordered { vehicle, order } => self.order(*vehicle, order.clone()),
             Event::Reported { class, .. } => self.script.note_report(*class),
             Event::Steered { actor, position, yaw } => self.actors[*actor].put(*position, *yaw),
-            _ => self.script.play(event, &mission),
+            _ => self.script.play(event, &scenario),
         }
         // Orders have entries of their own, which say what they came to in that run.
         let is_order = |action: &Action| matches!(action, Action::Order(..) | Action::TakeRoute { .. });
-        mission
+        scenario
             .actions_at(event)
             .iter()
             .filter(|action| !is_order(action))
@@ -100,8 +100,8 @@ impl Simulation {
 
     /// An event whose delay is running when the record stops must still take place after a restart.
     fn watch_triggers(&mut self) {
-        let Self { mission, tick, vehicles, actors, world, .. } = self;
-        self.script.watch(&Stage { mission, tick: *tick, vehicles, actors, ground: &world.ground });
+        let Self { scenario, tick, vehicles, actors, world, .. } = self;
+        self.script.watch(&SimulationView { scenario, tick: *tick, vehicles, actors, ground: &world.ground });
     }
 
     /// A contact, a flight or a wind that goes on through a restart must not be taken for a new one.

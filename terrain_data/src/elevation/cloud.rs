@@ -3,16 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use config::{Account, Fault};
+use config::{InputError, InputSummary};
 use nalgebra::{Point2, Point3};
 use spade::{DelaunayTriangulation, HasPosition, Triangulation};
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use super::description::range;
 use super::las_file::LasFile;
-use super::mesh::{Mesh, plan_area};
-use super::opening::{Footprint, Opening};
-use super::{Content, Description, FileKeys, Source, Surface};
+use super::mesh::{TriangleSurface, plan_area};
+use super::opening::{FileExtent, OpenContext};
+use super::{ElevationFileInfo, FileKeys, FormatDetails, HeightSource, HeightSurface};
 use crate::vector::reasons::OFF_SITE;
 
 /// This many returns take about 2 GB to triangulate.
@@ -23,35 +23,38 @@ const DEFAULT_WIDEST_GAP: f64 = 50.0;
 const FINEST_CELL: f64 = 0.5;
 
 /// Clouds that are triangulated as one.
-pub(super) struct Clouds {
-    pub clouds: Vec<Cloud>,
+pub(super) struct PointCloudSet {
+    pub clouds: Vec<PointCloudFile>,
     largest_hole: Option<f64>,
 }
 
-pub(super) struct Cloud {
-    pub footprint: Footprint,
+pub(super) struct PointCloudFile {
+    pub footprint: FileExtent,
     file: LasFile,
     ground_classes: Vec<u8>,
     vertical_unit: f64,
 }
 
-impl Cloud {
-    pub fn open(path: &Path, opening: &mut Opening) -> Result<Self, Fault> {
+impl PointCloudFile {
+    pub fn open(path: &Path, opening: &mut OpenContext) -> Result<Self, InputError> {
         let file = LasFile::open(path)?;
         let (stated, extent) = (file.stated(), file.extent());
         if !(extent.size().min() > 0.0 && extent.size().sum().is_finite()) {
-            return Err(Fault::new(format!("the header of {} gives its points no extent", path.display()))
-                .help("mend it with `lasinfo -repair_bb`"));
+            return Err(InputError::new(format!(
+                "the header of {} gives its points no extent",
+                path.display()
+            ))
+            .help("mend it with `lasinfo -repair_bb`"));
         }
         let crs = opening.crs(path, &stated, extent)?;
         let vertical_unit =
             opening.vertical_unit_of_points(path, &crs, stated.vertical_unit, file.middle_height());
         let ground_classes =
             opening.keys.ground_classes.clone().unwrap_or_else(|| file.usual_ground_classes());
-        Ok(Self { footprint: Footprint::new(path, crs, extent)?, file, ground_classes, vertical_unit })
+        Ok(Self { footprint: FileExtent::new(path, crs, extent)?, file, ground_classes, vertical_unit })
     }
 
-    fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Description, Fault> {
+    fn describe(&self, warnings: &mut Vec<InputError>) -> Result<ElevationFileInfo, InputError> {
         let (mut ground_points, mut min_m, mut max_m) = (0, None, None);
         let classes = self.file.scan(&self.ground_classes, warnings, |returns| {
             ground_points += returns.len() as u64;
@@ -60,9 +63,9 @@ impl Cloud {
             Ok(())
         })?;
         warnings.extend(self.check_has_ground(&classes).err());
-        Ok(Description {
+        Ok(ElevationFileInfo {
             file: self.file.path.display().to_string(),
-            content: Content::PointCloud { points: self.file.points(), ground_points },
+            content: FormatDetails::PointCloud { points: self.file.points(), ground_points },
             crs: Some(self.footprint.crs.name()),
             vertical_unit_m: self.vertical_unit,
             ground_size_m: self.footprint.ground_size(),
@@ -72,25 +75,27 @@ impl Cloud {
     }
 
     /// Taking all returns in their stead would have vehicles drive over the treetops.
-    fn check_has_ground(&self, classes: &BTreeSet<u8>) -> Result<(), Fault> {
+    fn check_has_ground(&self, classes: &BTreeSet<u8>) -> Result<(), InputError> {
         if self.ground_classes.iter().any(|class| classes.contains(class)) {
             return Ok(());
         }
         let (path, classes) = (self.file.path.display(), Vec::from_iter(classes));
-        Err(Fault::new(format!("{path} has no ground returns: its points are of the classes {classes:?}"))
-            .help(format!(
-                "classify it, as with PDAL's `filters.smrf`; or, if it holds only ground, \
+        Err(InputError::new(format!(
+            "{path} has no ground returns: its points are of the classes {classes:?}"
+        ))
+        .help(format!(
+            "classify it, as with PDAL's `filters.smrf`; or, if it holds only ground, \
              write `elevation: {{file: FILE, ground_classes: {classes:?}}}` or give --ground-classes"
-            )))
+        )))
     }
 }
 
-impl Clouds {
-    pub fn of(cloud: Cloud, keys: &FileKeys) -> Self {
+impl PointCloudSet {
+    pub fn of(cloud: PointCloudFile, keys: &FileKeys) -> Self {
         Self { clouds: vec![cloud], largest_hole: keys.largest_hole.map(|size| *size) }
     }
 
-    pub fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Vec<Description>, Fault> {
+    pub fn describe(&self, warnings: &mut Vec<InputError>) -> Result<Vec<ElevationFileInfo>, InputError> {
         self.clouds.iter().map(|cloud| cloud.describe(warnings)).collect()
     }
 
@@ -98,15 +103,15 @@ impl Clouds {
     fn returns(
         &self,
         frame: &LocalFrame,
-        area: Area,
+        area: MapRectangle,
         resolution: f64,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Vec<Return>, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<LidarReturn>, InputError> {
         let mut nearest = HashMap::<[i32; 2], Point3<f64>>::new();
         let mut groundless = Vec::new();
         for cloud in &self.clouds {
             let Some(under) = cloud.footprint.under(frame, area) else { continue };
-            let (mut account, mut ground) = (Account::new(&cloud.file.path, "elevation", "returns"), 0);
+            let (mut account, mut ground) = (InputSummary::new(&cloud.file.path, "elevation", "returns"), 0);
             let classes = cloud.file.scan(&cloud.ground_classes, warnings, |mut returns| {
                 ground += returns.len();
                 account.leave_out(
@@ -144,22 +149,22 @@ impl Clouds {
         warnings.append(&mut groundless);
         let mut nearest: Vec<_> = nearest.into_iter().collect();
         nearest.sort_unstable_by_key(|(vertex, _)| *vertex);
-        Ok(nearest.into_iter().map(|(_, point)| Return(point)).collect())
+        Ok(nearest.into_iter().map(|(_, point)| LidarReturn(point)).collect())
     }
 }
 
-fn check_count(returns: usize, area: Area) -> Result<(), Fault> {
+fn check_count(returns: usize, area: MapRectangle) -> Result<(), InputError> {
     if returns <= MOST_RETURNS {
         return Ok(());
     }
     let fitting = ((area.size().product() / MOST_RETURNS as f64).sqrt() * 11.0).ceil() / 10.0;
-    Err(Fault::new("there are too many ground returns round the routes: the limit is 10 million")
+    Err(InputError::new("there are too many ground returns round the routes: the limit is 10 million")
         .help(format!("set `site.resolution` to {fitting} m or more, or lower `site.margin`")))
 }
 
-struct Return(Point3<f64>);
+struct LidarReturn(Point3<f64>);
 
-impl HasPosition for Return {
+impl HasPosition for LidarReturn {
     type Scalar = f64;
 
     fn position(&self) -> spade::Point2<f64> {
@@ -168,7 +173,7 @@ impl HasPosition for Return {
 }
 
 /// For each face, whether it is one of the long slivers that make a ragged edge convex. Their heights mean little.
-fn fringe(triangulation: &DelaunayTriangulation<Return>, ordinary_edge: f64) -> Vec<bool> {
+fn fringe(triangulation: &DelaunayTriangulation<LidarReturn>, ordinary_edge: f64) -> Vec<bool> {
     let mut is_fringe = vec![false; triangulation.num_all_faces()];
     let mut exposed: Vec<_> = triangulation.convex_hull().map(|edge| edge.rev()).collect();
     while let Some(edge) = exposed.pop() {
@@ -185,7 +190,7 @@ fn fringe(triangulation: &DelaunayTriangulation<Return>, ordinary_edge: f64) -> 
     is_fringe
 }
 
-impl Source for Clouds {
+impl HeightSource for PointCloudSet {
     fn outline(&self) -> Vec<GeoPoint> {
         self.clouds.iter().flat_map(|cloud| cloud.footprint.outline()).collect()
     }
@@ -202,16 +207,16 @@ impl Source for Clouds {
     fn read(
         &self,
         frame: &LocalFrame,
-        area: Area,
+        area: MapRectangle,
         resolution: f64,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Box<dyn Surface>, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Box<dyn HeightSurface>, InputError> {
         // Returns fall at random, so edges of several times their spacing are no gap.
         let ordinary_edge = 10.0 * self.cell_size(frame.origin).max(resolution);
         let widest_gap = self.largest_hole.unwrap_or(DEFAULT_WIDEST_GAP).max(ordinary_edge);
         let returns = self.returns(frame, area.grown(widest_gap), resolution, warnings)?;
-        let triangulation = DelaunayTriangulation::<Return>::bulk_load(returns).map_err(|error| {
-            Fault::new(format!("cannot triangulate the ground returns: {error}")).help("check the `crs`")
+        let triangulation = DelaunayTriangulation::<LidarReturn>::bulk_load(returns).map_err(|error| {
+            InputError::new(format!("cannot triangulate the ground returns: {error}")).help("check the `crs`")
         })?;
 
         let (mut triangles, mut bridged) = (Vec::new(), 0.0);
@@ -229,12 +234,12 @@ impl Source for Clouds {
             let message = format!(
                 "bridged {bridged:.0} m² that have no ground returns, in gaps of {ordinary_edge:.0} to {widest_gap:.0} m"
             );
-            warnings.push(Fault::new(message).help(
+            warnings.push(InputError::new(message).help(
                 "they are often roofs, thickets or water; to keep them out of bounds, write `elevation: {file: FILE, largest_hole: 0}`",
             ));
         }
         let vertices = triangulation.vertices().map(|vertex| vertex.data().0).collect();
         drop(triangulation);
-        Ok(Box::new(Mesh::new(vertices, triangles, area)))
+        Ok(Box::new(TriangleSurface::new(vertices, triangles, area)))
     }
 }

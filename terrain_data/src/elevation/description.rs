@@ -4,12 +4,12 @@ use serde::Serialize;
 
 /// One elevation file. What was not measured is `None`.
 #[derive(Clone, Debug, Serialize)]
-pub struct Description {
+pub struct ElevationFileInfo {
     /// As the user named it.
     pub file: String,
     /// What kind of file it is.
     #[serde(flatten)]
-    pub content: Content,
+    pub content: FormatDetails,
     /// The name of its CRS.
     pub crs: Option<String>,
     /// The metres that a unit of its heights is taken for.
@@ -25,7 +25,7 @@ pub struct Description {
 /// What only one kind of file has.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Content {
+pub enum FormatDetails {
     /// A grid of heights.
     Raster {
         /// Its columns and rows.

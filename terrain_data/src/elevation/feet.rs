@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 
 use crate::crs::Crs;
 
@@ -39,7 +39,7 @@ pub(super) fn only_possible_unit(crs: &Crs, height: f64) -> Option<f64> {
     }
 }
 
-pub(super) fn unstated(path: &Path, outcome: &str) -> Fault {
-    Fault::new(format!("{} does not say its vertical unit; {outcome}", path.display()))
+pub(super) fn unstated(path: &Path, outcome: &str) -> InputError {
+    InputError::new(format!("{} does not say its vertical unit; {outcome}", path.display()))
         .help("set `site.vertical_unit` or --vertical-unit to m, ft or us-ft")
 }

@@ -2,29 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use gdal::Dataset;
 use nalgebra::Point2;
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
-use super::cloud::{Cloud, Clouds};
-use super::opening::Opening;
-use super::tile::Tile;
-use super::tiles::Tiles;
+use super::cloud::{PointCloudFile, PointCloudSet};
+use super::opening::OpenContext;
+use super::tile::ElevationTile;
+use super::tiles::ElevationTiles;
 use super::tin::Tin;
 use super::{
-    Description, ElevationSpec, Lattice, Reading, Smoothing, Source, Surface, holes, landxml, polygons,
-    smoothing,
+    ElevationFileInfo, ElevationOptions, ElevationSpec, HeightLattice, HeightSource, HeightSurface,
+    Smoothing, holes, landxml, polygons, smoothing,
 };
 use crate::crs::Crs;
 use crate::georeference::Georeference;
 use crate::vertical::Datum;
-use crate::warp::Warp;
+use crate::warp::InterpolatedTransform;
 use crate::{LengthUnit, gis, xyz};
 
 /// Where files overlap, the first counts.
-pub(crate) struct Files {
-    groups: Vec<Group>,
+pub(crate) struct ElevationFiles {
+    groups: Vec<FileGroup>,
     /// For each group, its first file and the datum that its files state.
     datums: Vec<(PathBuf, Option<Datum>)>,
     /// The first file's.
@@ -35,38 +35,43 @@ pub(crate) struct Files {
 }
 
 /// Files of one kind that follow each other, and are read together so that no seam shows.
-enum Group {
-    Tiles(Tiles),
-    Clouds(Clouds),
+enum FileGroup {
+    Tiles(ElevationTiles),
+    Clouds(PointCloudSet),
     Tin(Tin),
 }
 
-impl Files {
+impl ElevationFiles {
     /// Opens the files of a mission. `vertical_unit` overrides what they say.
     pub fn open(
-        spec: &Placed<ElevationSpec>,
+        spec: &Located<ElevationSpec>,
         georeference: &Georeference,
         vertical_unit: Option<LengthUnit>,
         smoothing: Option<Smoothing>,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Self, Fault> {
-        let reading =
-            Reading { georeference: georeference.clone(), vertical_unit, smoothing, is_a_look: false };
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Self, InputError> {
+        let reading = ElevationOptions {
+            georeference: georeference.clone(),
+            vertical_unit,
+            smoothing,
+            is_a_look: false,
+        };
         Self::read_as(spec, reading, warnings).map_err(|fault| fault.or_at(&spec.place))
     }
 
     pub fn read_as(
-        spec: &Placed<ElevationSpec>,
-        reading: Reading,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Self, Fault> {
+        spec: &Located<ElevationSpec>,
+        reading: ElevationOptions,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Self, InputError> {
         let (keys, smoothing) = (spec.keys(), reading.smoothing);
-        let mut opening = Opening { keys: &keys, reading, warnings, is_adrift: false, datum: None };
-        let mut groups: Vec<Group> = Vec::new();
+        let mut opening = OpenContext { keys: &keys, reading, warnings, is_adrift: false, datum: None };
+        let mut groups: Vec<FileGroup> = Vec::new();
         let (mut crs, mut datums) = (None, Vec::<(PathBuf, Option<Datum>)>::new());
         for paths in keys.paths(&spec.place)? {
-            let open = |path: &PathBuf| Ok((Group::open(path, &mut opening)?, opening.datum.take()));
-            let (opened, stated): (Vec<_>, Vec<_>) = paths.iter().map(open).collect::<Result<_, Fault>>()?;
+            let open = |path: &PathBuf| Ok((FileGroup::open(path, &mut opening)?, opening.datum.take()));
+            let (opened, stated): (Vec<_>, Vec<_>) =
+                paths.iter().map(open).collect::<Result<_, InputError>>()?;
             check_side_by_side(&paths, &opened)?;
             for ((group, datum), path) in opened.into_iter().zip(stated).zip(paths) {
                 crs.get_or_insert_with(|| group.crs().clone());
@@ -75,8 +80,10 @@ impl Files {
                     (last, own) => last.is_none() && own.is_none(),
                 };
                 match (groups.last_mut().filter(|_| is_alike), group) {
-                    (Some(Group::Tiles(tiles)), Group::Tiles(more)) => tiles.tiles.extend(more.tiles),
-                    (Some(Group::Clouds(clouds)), Group::Clouds(more)) => clouds.clouds.extend(more.clouds),
+                    (Some(FileGroup::Tiles(tiles)), FileGroup::Tiles(more)) => tiles.tiles.extend(more.tiles),
+                    (Some(FileGroup::Clouds(clouds)), FileGroup::Clouds(more)) => {
+                        clouds.clouds.extend(more.clouds)
+                    }
                     (_, group) => {
                         groups.push(group);
                         datums.push((path, datum));
@@ -98,13 +105,13 @@ impl Files {
         !self.is_adrift
     }
 
-    pub fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Vec<Description>, Fault> {
+    pub fn describe(&self, warnings: &mut Vec<InputError>) -> Result<Vec<ElevationFileInfo>, InputError> {
         let mut descriptions = Vec::new();
         for group in &self.groups {
             match group {
-                Group::Tiles(tiles) => descriptions.extend(tiles.describe(warnings)?),
-                Group::Clouds(clouds) => descriptions.extend(clouds.describe(warnings)?),
-                Group::Tin(tin) => descriptions.push(tin.describe()),
+                FileGroup::Tiles(tiles) => descriptions.extend(tiles.describe(warnings)?),
+                FileGroup::Clouds(clouds) => descriptions.extend(clouds.describe(warnings)?),
+                FileGroup::Tin(tin) => descriptions.push(tin.describe()),
             }
         }
         Ok(descriptions)
@@ -121,7 +128,7 @@ impl Files {
         const DEFAULT_METRES: f64 = 10.0;
         const DEFAULT_CELLS: f64 = 3.0;
         let cell = self.groups.iter().find_map(|group| match group {
-            Group::Tiles(tiles) => Some(tiles.widest_cell(near)),
+            FileGroup::Tiles(tiles) => Some(tiles.widest_cell(near)),
             _ => None,
         });
         match cell {
@@ -139,7 +146,12 @@ impl Files {
     }
 
     /// What to add to the heights of a group over an area, as the x of a warp. `None` if nothing.
-    fn shift(&self, group: usize, frame: &LocalFrame, area: Area) -> Result<Option<Warp>, Fault> {
+    fn shift(
+        &self,
+        group: usize,
+        frame: &LocalFrame,
+        area: MapRectangle,
+    ) -> Result<Option<InterpolatedTransform>, InputError> {
         let (path, own) = &self.datums[group];
         let Some((first, datum)) = self.reference() else { return Ok(None) };
         // A file that states none counts from the sea, which is close to any datum but the ellipsoid.
@@ -147,7 +159,7 @@ impl Files {
             return Ok(None);
         }
         let mut is_known = false;
-        let shift = Warp::new(area, |points| {
+        let shift = InterpolatedTransform::new(area, |points| {
             let places: Vec<GeoPoint> = points.iter().map(|point| frame.to_geo(*point)).collect();
             let heights = own.as_ref().and_then(|own| own.heights_above(datum, &places));
             is_known = heights.is_some();
@@ -155,22 +167,22 @@ impl Files {
         });
         let own = own.as_ref().map_or("a datum that it does not state", |own| &own.name);
         is_known.then_some(Some(shift)).ok_or_else(|| {
-            Fault::new(format!("the heights of {} count from {}, and those of {} from {own}; PROJ cannot convert between them", first.display(), datum.name, path.display()))
+            InputError::new(format!("the heights of {} count from {}, and those of {} from {own}; PROJ cannot convert between them", first.display(), datum.name, path.display()))
                 .help("convert one file, after `projsync` if PROJ lacks a grid; or give each file its datum with `gdal_edit -a_srs`. If they do agree, give a `site.crs` with a datum, such as `EPSG:32616+5703`")
         })
     }
 
-    fn sources(&self) -> impl Iterator<Item = &dyn Source> {
-        self.groups.iter().map(Group::source)
+    fn sources(&self) -> impl Iterator<Item = &dyn HeightSource> {
+        self.groups.iter().map(FileGroup::source)
     }
 }
 
-impl Group {
+impl FileGroup {
     /// A file's content tells its kind, whatever it is called.
-    fn open(path: &Path, opening: &mut Opening) -> Result<Self, Fault> {
+    fn open(path: &Path, opening: &mut OpenContext) -> Result<Self, InputError> {
         let head = gis::head(path);
         if head.starts_with(b"LASF") {
-            return Ok(Self::Clouds(Clouds::of(Cloud::open(path, opening)?, opening.keys)));
+            return Ok(Self::Clouds(PointCloudSet::of(PointCloudFile::open(path, opening)?, opening.keys)));
         }
         if config::decode_text(&head).contains("<LandXML") {
             return landxml::open(path, opening).map(Self::Tin);
@@ -183,8 +195,8 @@ impl Group {
             Ok(dataset) => {
                 let (is_smoothed, is_a_look) =
                     (opening.reading.smoothing.is_some(), opening.reading.is_a_look);
-                Ok(Self::Tiles(Tiles {
-                    tiles: vec![Tile::open(path, dataset, opening)?],
+                Ok(Self::Tiles(ElevationTiles {
+                    tiles: vec![ElevationTile::open(path, dataset, opening)?],
                     is_smoothed,
                     is_a_look,
                 }))
@@ -196,7 +208,7 @@ impl Group {
         }
     }
 
-    fn source(&self) -> &dyn Source {
+    fn source(&self) -> &dyn HeightSource {
         match self {
             Self::Tiles(tiles) => tiles,
             Self::Clouds(clouds) => clouds,
@@ -214,17 +226,17 @@ impl Group {
 }
 
 /// A folder may hold a surface model or a canopy beside the ground, and their names must not choose between them.
-fn check_side_by_side(paths: &[PathBuf], files: &[Group]) -> Result<(), Fault> {
-    let is_raster = |file: &&Group| matches!(file, Group::Tiles(_));
+fn check_side_by_side(paths: &[PathBuf], files: &[FileGroup]) -> Result<(), InputError> {
+    let is_raster = |file: &&FileGroup| matches!(file, FileGroup::Tiles(_));
     let rasters: Vec<_> = paths.iter().zip(files).filter(|(_, file)| is_raster(file)).collect();
     for (path, file) in paths.iter().zip(files) {
         let outline = file.crs().project(file.source().outline());
-        let centre = Area::around(outline).map_or(Point2::origin(), Area::centre);
+        let centre = MapRectangle::around(outline).map_or(Point2::origin(), MapRectangle::centre);
         let centre = file.crs().to_geo(&[centre])[0];
         if let Some((other, _)) =
             rasters.iter().find(|(other, raster)| *other != path && raster.source().covers(centre))
         {
-            return Err(Fault::new(format!(
+            return Err(InputError::new(format!(
                 "{} and {} cover the same ground",
                 other.display(),
                 path.display()
@@ -235,9 +247,9 @@ fn check_side_by_side(paths: &[PathBuf], files: &[Group]) -> Result<(), Fault> {
     Ok(())
 }
 
-impl Source for Files {
+impl HeightSource for ElevationFiles {
     fn outline(&self) -> Vec<GeoPoint> {
-        self.sources().flat_map(Source::outline).collect()
+        self.sources().flat_map(HeightSource::outline).collect()
     }
 
     fn covers(&self, point: GeoPoint) -> bool {
@@ -251,12 +263,12 @@ impl Source for Files {
     fn read(
         &self,
         frame: &LocalFrame,
-        area: Area,
+        area: MapRectangle,
         resolution: f64,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Box<dyn Surface>, Fault> {
-        let read = |(group, source): (usize, &dyn Source)| {
-            let is_under = Area::around(
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Box<dyn HeightSurface>, InputError> {
+        let read = |(group, source): (usize, &dyn HeightSource)| {
+            let is_under = MapRectangle::around(
                 source
                     .outline()
                     .into_iter()
@@ -268,14 +280,16 @@ impl Source for Files {
             let shift = if is_under { self.shift(group, frame, area)? } else { None };
             Ok((source.read(frame, area, resolution, warnings)?, shift))
         };
-        Ok(Box::new(Stack(self.sources().enumerate().map(read).collect::<Result<_, Fault>>()?)))
+        Ok(Box::new(LayeredSurfaces(
+            self.sources().enumerate().map(read).collect::<Result<_, InputError>>()?,
+        )))
     }
 
     fn datum(&self) -> Option<&Datum> {
         self.reference().map(|(_, datum)| datum)
     }
 
-    fn mend(&self, lattice: &mut Lattice, frame: &LocalFrame, warnings: &mut Vec<Fault>) {
+    fn mend(&self, lattice: &mut HeightLattice, frame: &LocalFrame, warnings: &mut Vec<InputError>) {
         let widest = self.widest_filled(frame.to_geo(lattice.corner));
         let filled = holes::fill(&mut lattice.heights, lattice.columns, widest / lattice.spacing);
         if let Some(largest) = filled.iter().max_by_key(|hole| hole.vertices) {
@@ -289,7 +303,7 @@ impl Source for Files {
                 message += &format!("; the largest is at {place}");
             }
             warnings.push(
-                Fault::new(message)
+                InputError::new(message)
                     .help("to keep holes out of bounds, write `elevation: {file: FILE, largest_hole: 0}`"),
             );
         }
@@ -300,9 +314,9 @@ impl Source for Files {
 }
 
 /// Surfaces, each with the shift of its datum. The first that has a height counts.
-struct Stack(Vec<(Box<dyn Surface>, Option<Warp>)>);
+struct LayeredSurfaces(Vec<(Box<dyn HeightSurface>, Option<InterpolatedTransform>)>);
 
-impl Surface for Stack {
+impl HeightSurface for LayeredSurfaces {
     fn elevation(&self, point: Point2<f64>) -> f64 {
         self.0
             .iter()

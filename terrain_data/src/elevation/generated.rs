@@ -1,14 +1,14 @@
 //! Ground made from a seed.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Point2, Rotation2, Vector2};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::random::{Noise, stream};
-use world::{Area, GeoPoint, LocalFrame};
+use world::random::{SmoothNoise, stream};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
-use super::{Source, Surface};
+use super::{HeightSource, HeightSurface};
 
 quantity!(Side: LENGTH, 20.0..=50e3);
 quantity!(Elevation: LENGTH, -11e3..=9e3);
@@ -36,22 +36,22 @@ pub(crate) struct ReliefSpec {
 
 /// A sum of smooth noises, centred on the site's origin.
 #[derive(Clone)]
-pub(crate) struct Generated {
+pub(crate) struct GeneratedTerrain {
     frame: LocalFrame,
-    area: Area,
-    octaves: Vec<Octave>,
+    area: MapRectangle,
+    octaves: Vec<NoiseOctave>,
 }
 
 #[derive(Clone)]
-struct Octave {
-    noise: Noise,
+struct NoiseOctave {
+    noise: SmoothNoise,
     /// Each is turned, so that the noise's lattice does not show.
     turn: Rotation2<f64>,
     size: f64,
     amplitude: f64,
 }
 
-impl Generated {
+impl GeneratedTerrain {
     pub fn new(spec: &ReliefSpec, centre: GeoPoint) -> Self {
         const HILL_SHARES: [f64; 4] = [0.64, 0.24, 0.09, 0.03];
         let relief = spec.relief.map_or(0.0, |relief| *relief);
@@ -63,24 +63,26 @@ impl Generated {
             .map(|(share, finer)| (hill_size / finer, share * relief / 2.0));
         let mut random = stream(spec.seed, "relief");
         let octaves =
-            hills.chain([(7.0, 0.65 * roughness), (3.0, 0.35 * roughness)]).map(|(size, amplitude)| Octave {
-                noise: Noise(random.random()),
-                turn: Rotation2::new(random.random_range(0.0..std::f64::consts::TAU)),
-                size,
-                amplitude,
+            hills.chain([(7.0, 0.65 * roughness), (3.0, 0.35 * roughness)]).map(|(size, amplitude)| {
+                NoiseOctave {
+                    noise: SmoothNoise(random.random()),
+                    turn: Rotation2::new(random.random_range(0.0..std::f64::consts::TAU)),
+                    size,
+                    amplitude,
+                }
             });
         Self {
             frame: LocalFrame {
                 origin: centre,
                 elevation_m: spec.elevation.map_or(0.0, |elevation| *elevation),
             },
-            area: Area::centred(Point2::origin(), Vector2::from(spec.size.map(|side| *side))),
+            area: MapRectangle::centred(Point2::origin(), Vector2::from(spec.size.map(|side| *side))),
             octaves: octaves.collect(),
         }
     }
 }
 
-impl Source for Generated {
+impl HeightSource for GeneratedTerrain {
     fn outline(&self) -> Vec<GeoPoint> {
         self.area.outline(1).map(|corner| self.frame.to_geo(corner)).collect()
     }
@@ -93,12 +95,18 @@ impl Source for Generated {
         1.0
     }
 
-    fn read(&self, _: &LocalFrame, _: Area, _: f64, _: &mut Vec<Fault>) -> Result<Box<dyn Surface>, Fault> {
+    fn read(
+        &self,
+        _: &LocalFrame,
+        _: MapRectangle,
+        _: f64,
+        _: &mut Vec<InputError>,
+    ) -> Result<Box<dyn HeightSurface>, InputError> {
         Ok(Box::new(self.clone()))
     }
 }
 
-impl Surface for Generated {
+impl HeightSurface for GeneratedTerrain {
     fn elevation(&self, point: Point2<f64>) -> f64 {
         let rises = self.octaves.iter().map(|octave| {
             let at = octave.turn * point / octave.size;

@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use nalgebra::Vector2;
 
 /// A hole that has been filled.
-pub(super) struct Filled {
+pub(super) struct FilledHole {
     pub vertices: usize,
     /// In columns and rows.
     pub centre: Vector2<f64>,
 }
 
 /// Fills each patch of NaN that has ground all round it and is at most `widest` spacings across.
-pub(super) fn fill(heights: &mut [f32], columns: usize, widest: f64) -> Vec<Filled> {
+pub(super) fn fill(heights: &mut [f32], columns: usize, widest: f64) -> Vec<FilledHole> {
     let last = Vector2::new(columns, heights.len() / columns).map(|count| count - 1);
     let (mut is_seen, mut filled) = (vec![false; heights.len()], Vec::new());
     for start in 0..heights.len() {
@@ -44,7 +44,7 @@ pub(super) fn fill(heights: &mut [f32], columns: usize, widest: f64) -> Vec<Fill
         if is_small {
             let bridged: Vec<f32> = members.iter().map(|&index| bridge(heights, columns, index)).collect();
             members.iter().zip(bridged).for_each(|(&index, height)| heights[index] = height);
-            filled.push(Filled { vertices: members.len(), centre: (low + high).cast() / 2.0 });
+            filled.push(FilledHole { vertices: members.len(), centre: (low + high).cast() / 2.0 });
         }
     }
     filled

@@ -3,24 +3,24 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use nalgebra::Point3;
 use roxmltree::Node;
 
-use super::opening::Opening;
-use super::tin::{Faces, Tin};
+use super::opening::OpenContext;
+use super::tin::{Tin, TinFaces};
 use crate::choice::tell_apart;
 use crate::crs::Crs;
 use crate::length_unit::unit_named;
-use crate::stated::Stated;
+use crate::stated::StatedCoordinates;
 use crate::xml;
 
-pub(super) fn open(path: &Path, opening: &mut Opening) -> Result<Tin, Fault> {
+pub(super) fn open(path: &Path, opening: &mut OpenContext) -> Result<Tin, InputError> {
     xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
         let has_faces = |surface: &Node| xml::all(*surface, "F").next().is_some();
         let surfaces: Vec<Node> = xml::all(file.root(), "Surface").filter(has_faces).collect();
         if surfaces.is_empty() {
-            return Err(Fault::new(format!("{} holds no surface with faces", path.display()))
+            return Err(InputError::new(format!("{} holds no surface with faces", path.display()))
                 .help("export the surface with both its points and its faces"));
         }
         let names =
@@ -30,7 +30,7 @@ pub(super) fn open(path: &Path, opening: &mut Opening) -> Result<Tin, Fault> {
     })
 }
 
-fn stated(file: &xml::File) -> Result<Stated, Fault> {
+fn stated(file: &xml::XmlFile) -> Result<StatedCoordinates, InputError> {
     let units = xml::all(file.root(), "Units").find_map(|units| units.first_element_child());
     let unit = |key: &str| {
         let (units, name) = units.and_then(|units| Some((units, units.attribute(key)?)))?;
@@ -44,11 +44,16 @@ fn stated(file: &xml::File) -> Result<Stated, Fault> {
     let system = xml::all(file.root(), "CoordinateSystem").next();
     let crs = ["epsgCode", "ogcWktCode"].into_iter().find_map(|key| Crs::parse(system?.attribute(key)?).ok());
     let datum = crs.as_ref().and_then(|crs| crate::vertical::Datum::of(crs.definition()));
-    Ok(Stated { crs, datum, grid_unit, vertical_unit: unit("elevationUnit").transpose()?.or(grid_unit) })
+    Ok(StatedCoordinates {
+        crs,
+        datum,
+        grid_unit,
+        vertical_unit: unit("elevationUnit").transpose()?.or(grid_unit),
+    })
 }
 
-fn faces(file: &xml::File, surface: Node) -> Result<Faces, Fault> {
-    let (mut faces, mut index_of) = (Faces::default(), HashMap::new());
+fn faces(file: &xml::XmlFile, surface: Node) -> Result<TinFaces, InputError> {
+    let (mut faces, mut index_of) = (TinFaces::default(), HashMap::new());
     for point in xml::all(surface, "P") {
         let numbers: Option<Vec<f64>> = xml::text(point)
             .split_whitespace()

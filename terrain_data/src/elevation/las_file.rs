@@ -6,13 +6,13 @@ use std::io::BufReader;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use config::Fault;
+use config::InputError;
 use las::{Header, Reader};
 use nalgebra::{Point2, Point3};
-use world::Area;
+use world::MapRectangle;
 
 use crate::geokeys::{ASCII_TAG, DIRECTORY_TAG, DOUBLES_TAG, GeoKeys};
-use crate::stated::Stated;
+use crate::stated::StatedCoordinates;
 use crate::{crs, panics};
 
 // Classes, from the ASPRS LAS 1.4 specification. Before its point formats, 11 had no fixed meaning.
@@ -25,12 +25,12 @@ pub(super) struct LasFile {
 }
 
 impl LasFile {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path) -> Result<Self, InputError> {
         config::check_reach(path)?;
         guarded(path, || check_lengths(path))?;
         let header = guarded(path, || Reader::from_path(path))?.header().clone();
         if header.number_of_points() == 0 {
-            return Err(Fault::new(format!("{} holds no points", path.display())).help("leave it out"));
+            return Err(InputError::new(format!("{} holds no points", path.display())).help("leave it out"));
         }
         Ok(Self { path: path.to_owned(), header })
     }
@@ -39,9 +39,9 @@ impl LasFile {
         self.header.number_of_points()
     }
 
-    pub fn extent(&self) -> Area {
+    pub fn extent(&self) -> MapRectangle {
         let las::Bounds { min, max } = self.header.bounds();
-        Area { min: Point2::new(min.x, min.y), max: Point2::new(max.x, max.y) }
+        MapRectangle { min: Point2::new(min.x, min.y), max: Point2::new(max.x, max.y) }
     }
 
     /// Halfway between its lowest and its highest return, in its own unit.
@@ -54,7 +54,7 @@ impl LasFile {
     }
 
     /// From its WKT or its GeoTIFF keys, whichever it has.
-    pub fn stated(&self) -> Stated {
+    pub fn stated(&self) -> StatedCoordinates {
         let record = |id: u16| {
             let found =
                 self.header.all_vlrs().find(|vlr| vlr.user_id == "LASF_Projection" && vlr.record_id == id);
@@ -64,16 +64,16 @@ impl LasFile {
         let from_wkt = crs::definition(wkt.split('\0').next().unwrap_or_default());
         let keys = GeoKeys::parse(record(DIRECTORY_TAG));
         let found = from_wkt.or_else(|| keys.described_crs(record(DOUBLES_TAG), record(ASCII_TAG)));
-        Stated::new(found, &keys, self.extent())
+        StatedCoordinates::new(found, &keys, self.extent())
     }
 
     /// Hands over the returns of the given classes, a batch at a time. Answers with all the classes that it met.
     pub fn scan(
         &self,
         classes: &[u8],
-        warnings: &mut Vec<Fault>,
-        mut take: impl FnMut(Vec<Point3<f64>>) -> Result<(), Fault>,
-    ) -> Result<BTreeSet<u8>, Fault> {
+        warnings: &mut Vec<InputError>,
+        mut take: impl FnMut(Vec<Point3<f64>>) -> Result<(), InputError>,
+    ) -> Result<BTreeSet<u8>, InputError> {
         const BATCH_BYTES: u64 = 8 << 20;
         const FLAGS_BYTE: usize = 15;
         let format = self.header.point_format();
@@ -102,7 +102,7 @@ impl LasFile {
                 self.path.display()
             );
             warnings.push(
-                Fault::new(message)
+                InputError::new(message)
                     .help("the file may be damaged; if only its header is stale, run `lasinfo -repair_bb`"),
             );
         }
@@ -143,11 +143,12 @@ fn check_lengths(path: &Path) -> las::Result<()> {
     }
 }
 
-fn guarded<T>(path: &Path, read: impl FnOnce() -> las::Result<T>) -> Result<T, Fault> {
+fn guarded<T>(path: &Path, read: impl FnOnce() -> las::Result<T>) -> Result<T, InputError> {
     let cause = match panics::contain(read) {
         Some(Ok(value)) => return Ok(value),
         Some(Err(error)) => error.to_string(),
         None => "it is damaged".into(),
     };
-    Err(Fault::new(format!("cannot read {}: {cause}", path.display())).help("check that the file is whole"))
+    Err(InputError::new(format!("cannot read {}: {cause}", path.display()))
+        .help("check that the file is whole"))
 }

@@ -1,18 +1,18 @@
 //! Triangles in the site's coordinates, as a surface.
 
 use nalgebra::{Point2, Point3, Vector2};
-use world::Area;
+use world::MapRectangle;
 
-use super::Surface;
+use super::HeightSurface;
 
 /// A point this many metres outside a triangle is still on it, so that rounding opens no cracks.
 const SLACK: f64 = 2e-3;
 
 /// Where triangles overlap, the highest counts.
-pub(super) struct Mesh {
+pub(super) struct TriangleSurface {
     vertices: Vec<Point3<f64>>,
     triangles: Vec<[u32; 3]>,
-    buckets: Buckets,
+    buckets: TriangleIndex,
     /// Each bucket with each triangle that reaches into it, in order.
     entries: Vec<(u32, u32)>,
     /// Where each bucket's entries start.
@@ -20,13 +20,13 @@ pub(super) struct Mesh {
 }
 
 /// Squares that cover an area, about as many as there are triangles.
-struct Buckets {
-    area: Area,
+struct TriangleIndex {
+    area: MapRectangle,
     side: f64,
     counts: Vector2<usize>,
 }
 
-impl Buckets {
+impl TriangleIndex {
     fn place(&self, axis: usize, coordinate: f64) -> usize {
         (((coordinate - self.area.min[axis]) / self.side) as usize).min(self.counts[axis] - 1)
     }
@@ -54,20 +54,21 @@ impl Buckets {
     }
 }
 
-impl Mesh {
+impl TriangleSurface {
     /// Keeps the triangles that reach into `area` and are not upright.
-    pub fn new(vertices: Vec<Point3<f64>>, mut triangles: Vec<[u32; 3]>, area: Area) -> Self {
+    pub fn new(vertices: Vec<Point3<f64>>, mut triangles: Vec<[u32; 3]>, area: MapRectangle) -> Self {
         let corners = |triangle: &[u32; 3]| triangle.map(|index| vertices[index as usize]);
         triangles.retain(|triangle| {
             let flat = corners(triangle).map(|corner| corner.xy());
             plan_area(flat) > 1e-9
-                && Area::around(flat).and_then(|bounds| bounds.intersection(area)).is_some()
+                && MapRectangle::around(flat).and_then(|bounds| bounds.intersection(area)).is_some()
         });
         let side = (area.size().product() / (triangles.len() + 1) as f64)
             .sqrt()
             .max(area.size().max() / 8192.0)
             .max(SLACK);
-        let buckets = Buckets { area, side, counts: area.size().map(|size| (size / side) as usize + 1) };
+        let buckets =
+            TriangleIndex { area, side, counts: area.size().map(|size| (size / side) as usize + 1) };
         let mut entries = Vec::new();
         for (index, triangle) in (0..).zip(&triangles) {
             entries.extend(buckets.under(corners(triangle)).map(|bucket| (bucket as u32, index)));
@@ -109,7 +110,7 @@ fn nearest_on(corners: [Point3<f64>; 3], point: Point2<f64>) -> (f64, f64) {
     [1, 2].map(on_edge).into_iter().fold(on_edge(0), |best, next| if next.0 < best.0 { next } else { best })
 }
 
-impl Surface for Mesh {
+impl HeightSurface for TriangleSurface {
     fn elevation(&self, point: Point2<f64>) -> f64 {
         let bucket = self.buckets.place(1, point.y) * self.buckets.counts.x + self.buckets.place(0, point.x);
         let (mut inside, mut beside) = (f64::NAN, f64::NAN);
@@ -149,8 +150,8 @@ mod tests {
             points in prop::collection::vec([-20.0..20.0, -10.0..10.0f64], 20),
         ) {
             let vertices: Vec<_> = corners.into_iter().map(Point3::from).collect();
-            let area = Area::centred(Point2::origin(), Vector2::new(40.0, 20.0));
-            let mesh = Mesh::new(vertices.clone(), (0..30).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect(), area);
+            let area = MapRectangle::centred(Point2::origin(), Vector2::new(40.0, 20.0));
+            let mesh = TriangleSurface::new(vertices.clone(), (0..30).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect(), area);
             for point in points.into_iter().map(Point2::from) {
                 let all = vertices.chunks(3).map(|corners| nearest_on(corners.try_into().unwrap(), point));
                 let highest = all.filter(|(outside, _)| *outside == 0.0).map(|(_, height)| height).reduce(f64::max);

@@ -12,25 +12,25 @@ mod mesh;
 mod nodata;
 mod opening;
 mod polygons;
+mod quantisation;
 mod smoothing;
 mod spec;
-mod stairs;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod tiles;
 mod tin;
 
-use config::{Account, Fault};
-pub use description::{Content, Description};
-pub(crate) use files::Files;
-pub(crate) use generated::{Generated, ReliefSpec};
+use config::{InputError, InputSummary};
+pub use description::{ElevationFileInfo, FormatDetails};
+pub(crate) use files::ElevationFiles;
+pub(crate) use generated::{GeneratedTerrain, ReliefSpec};
 use nalgebra::{Point2, Vector2};
 pub use nodata::Nodata;
-pub(crate) use opening::Reading;
+pub(crate) use opening::ElevationOptions;
 use rayon::prelude::*;
 pub(crate) use spec::{ElevationSpec, FileKeys, Smoothing};
-use world::{Area, GeoPoint, HeightGrid, LocalFrame};
+use world::{GeoPoint, HeightGrid, LocalFrame, MapRectangle};
 
 /// A site may have this many vertices: 10 km square at 1 m, which takes about 1 GB to load.
 const MOST_VERTICES: usize = 101_000_000;
@@ -42,7 +42,7 @@ const TOLERANCE: f64 = 0.03;
 const USEFUL_SPACING: std::ops::RangeInclusive<f64> = 0.25..=2.0;
 
 /// Heights that are known, but not yet read.
-pub(crate) trait Source {
+pub(crate) trait HeightSource {
     /// Points round the edge of the data.
     fn outline(&self) -> Vec<GeoPoint>;
     /// Whether a place is within the data's extent. It may still be in a hole.
@@ -53,20 +53,20 @@ pub(crate) trait Source {
     fn read(
         &self,
         frame: &LocalFrame,
-        area: Area,
+        area: MapRectangle,
         resolution: f64,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Box<dyn Surface>, Fault>;
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Box<dyn HeightSurface>, InputError>;
     /// What its heights count from, if it says.
     fn datum(&self) -> Option<&crate::vertical::Datum> {
         None
     }
     /// Fills and smooths the heights, once they have been sampled.
-    fn mend(&self, _: &mut Lattice, _: &LocalFrame, _warnings: &mut Vec<Fault>) {}
+    fn mend(&self, _: &mut HeightLattice, _: &LocalFrame, _warnings: &mut Vec<InputError>) {}
 }
 
 /// The heights of a grid that is being built, row by row from its south-west corner.
-pub(crate) struct Lattice {
+pub(crate) struct HeightLattice {
     corner: Point2<f64>,
     spacing: f64,
     columns: usize,
@@ -74,7 +74,7 @@ pub(crate) struct Lattice {
 }
 
 /// Heights that have been read.
-pub(crate) trait Surface: Sync {
+pub(crate) trait HeightSurface: Sync {
     /// In metres, in the source's vertical datum; NaN where there is none.
     fn elevation(&self, point: Point2<f64>) -> f64;
     /// The sharpest change of slope at a crease.
@@ -83,15 +83,15 @@ pub(crate) trait Surface: Sync {
 
 /// The ground in `wanted`, or all of it, and its frame about `origin`.
 pub(crate) fn build(
-    source: &dyn Source,
+    source: &dyn HeightSource,
     origin: GeoPoint,
-    wanted: Option<Area>,
+    wanted: Option<MapRectangle>,
     resolution: Option<f64>,
-    warnings: &mut Vec<Fault>,
-) -> Result<(LocalFrame, HeightGrid), Fault> {
+    warnings: &mut Vec<InputError>,
+) -> Result<(LocalFrame, HeightGrid), InputError> {
     let mut frame = LocalFrame::about(origin);
     let no_ground =
-        || Fault::new("the elevation data hold no heights here").help("check the place and the `crs`");
+        || InputError::new("the elevation data hold no heights here").help("check the place and the `crs`");
     let area = known_area(source, &frame, wanted).ok_or_else(no_ground)?;
     let cell = source.cell_size(frame.to_geo(area.centre()));
     check_size(area, resolution.unwrap_or(cell))?;
@@ -100,7 +100,7 @@ pub(crate) fn build(
         source.read(&frame, area.grown(resolution.unwrap_or(cell)), resolution.unwrap_or(cell), warnings)?;
     let spacing = resolution.unwrap_or_else(|| spacing_to_follow(surface.as_ref(), cell, area));
     // A vertex at the origin makes the ground the same whatever the window.
-    let area = Area { min: area.min.map(|edge| (edge / spacing + 1e-6).floor() * spacing), ..area };
+    let area = MapRectangle { min: area.min.map(|edge| (edge / spacing + 1e-6).floor() * spacing), ..area };
     let [columns, rows] = HeightGrid::vertex_counts(area, spacing);
     let elevation =
         |column: usize, row: usize| surface.elevation(area.min + Vector2::new(column, row).cast() * spacing);
@@ -108,9 +108,10 @@ pub(crate) fn build(
     let at_origin = if area.contains(Point2::origin()) {
         surface.elevation(Point2::origin())
     } else {
-        let around = Area::centred(Point2::origin(), Vector2::repeat(cell));
-        let (elsewhere, _) =
-            Account::collect(|| source.read(&frame, around, resolution.unwrap_or(cell), &mut Vec::new()));
+        let around = MapRectangle::centred(Point2::origin(), Vector2::repeat(cell));
+        let (elsewhere, _) = InputSummary::collect(|| {
+            source.read(&frame, around, resolution.unwrap_or(cell), &mut Vec::new())
+        });
         elsewhere.map_or(f64::NAN, |surface| surface.elevation(Point2::origin()))
     };
     let anywhere = (0..rows).flat_map(|row| (0..columns).map(move |column| elevation(column, row).round()));
@@ -124,7 +125,7 @@ pub(crate) fn build(
         }
     });
     drop(surface);
-    let mut lattice = Lattice { corner: area.min, spacing, columns, heights };
+    let mut lattice = HeightLattice { corner: area.min, spacing, columns, heights };
     source.mend(&mut lattice, &frame, warnings);
     let mut heights = lattice.heights;
     // Mending may have moved the ground at the origin, which is to be at z = 0.
@@ -151,17 +152,21 @@ pub(crate) fn height_at_origin(
 }
 
 /// Help for a point that a source does not cover.
-pub(crate) fn whereabouts(source: &dyn Source, point: GeoPoint) -> String {
+pub(crate) fn location_hint(source: &dyn HeightSource, point: GeoPoint) -> String {
     let swapped = GeoPoint { lat: point.lon, lon: point.lat };
-    match Area::around(source.outline().iter().map(|edge| [edge.lon, edge.lat].into())) {
-        Some(Area { min, max }) if !(swapped.is_valid() && source.covers(swapped)) => {
+    match MapRectangle::around(source.outline().iter().map(|edge| [edge.lon, edge.lat].into())) {
+        Some(MapRectangle { min, max }) if !(swapped.is_valid() && source.covers(swapped)) => {
             format!("the terrain spans lat {:.6} to {:.6} and lon {:.6} to {:.6}", min.y, max.y, min.x, max.x)
         }
         _ => "latitude and longitude look swapped".into(),
     }
 }
 
-fn known_area(source: &dyn Source, frame: &LocalFrame, wanted: Option<Area>) -> Option<Area> {
+fn known_area(
+    source: &dyn HeightSource,
+    frame: &LocalFrame,
+    wanted: Option<MapRectangle>,
+) -> Option<MapRectangle> {
     let outline =
         source.outline().into_iter().filter(|point| point.is_valid()).map(|point| frame.to_local(point));
     // The outline of a continent says little on a flat map, so what is seen to be covered counts too.
@@ -169,18 +174,18 @@ fn known_area(source: &dyn Source, frame: &LocalFrame, wanted: Option<Area>) -> 
         .into_iter()
         .flat_map(|area| area.outline(2))
         .filter(|&point| source.covers(frame.to_geo(point)));
-    let known = Area::around(outline.chain(covered))?;
+    let known = MapRectangle::around(outline.chain(covered))?;
     wanted.map_or(Some(known), |wanted| wanted.intersection(known))
 }
 
-fn check_size(area: Area, spacing: f64) -> Result<(), Fault> {
+fn check_size(area: MapRectangle, spacing: f64) -> Result<(), InputError> {
     let [columns, rows] = HeightGrid::vertex_counts(area, spacing);
     if columns.saturating_mul(rows) <= MOST_VERTICES {
         return Ok(());
     }
     let size = area.size();
     let fitting = ((size.x * size.y / 1e8).sqrt() * 10.0).ceil() / 10.0;
-    Err(Fault::new(format!(
+    Err(InputError::new(format!(
         "{:.1} x {:.1} km of ground at {spacing:.2} m is too large: the limit is 100 million heights",
         size.x / 1e3,
         size.y / 1e3
@@ -189,7 +194,7 @@ fn check_size(area: Area, spacing: f64) -> Result<(), Fault> {
 }
 
 /// A crease that falls between two vertices is cut off, by a quarter of their spacing times its change of slope.
-fn spacing_to_follow(surface: &dyn Surface, cell: f64, area: Area) -> f64 {
+fn spacing_to_follow(surface: &dyn HeightSurface, cell: f64, area: MapRectangle) -> f64 {
     let faithful =
         (4.0 * TOLERANCE / surface.sharpest_crease()).clamp(*USEFUL_SPACING.start(), *USEFUL_SPACING.end());
     let affordable = (area.size().product() / REFINEMENT_BUDGET).sqrt();

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use config::{Either, Fault};
+use config::{InputError, ShortOrLong};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,16 +33,16 @@ const CLIFF: f32 = 50.0;
 
 /// The `nodata` key: `none`, or the stored values that stand for no data beside the one that the file declares.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "Either<String, Vec<f64>>")]
+#[serde(try_from = "ShortOrLong<String, Vec<f64>>")]
 pub struct Nodata(pub Vec<f64>);
 
-impl TryFrom<Either<String, Vec<f64>>> for Nodata {
+impl TryFrom<ShortOrLong<String, Vec<f64>>> for Nodata {
     type Error = &'static str;
 
-    fn try_from(written: Either<String, Vec<f64>>) -> Result<Self, Self::Error> {
+    fn try_from(written: ShortOrLong<String, Vec<f64>>) -> Result<Self, Self::Error> {
         match written {
-            Either::Short(text) => text.parse(),
-            Either::Long(values) => Ok(Self(values)),
+            ShortOrLong::Short(text) => text.parse(),
+            ShortOrLong::Long(values) => Ok(Self(values)),
         }
     }
 }
@@ -57,7 +57,7 @@ impl FromStr for Nodata {
 }
 
 /// A rectangle of heights in metres, with NaN where there is none.
-pub(super) struct Patch {
+pub(super) struct HeightPatch {
     pub heights: Vec<f32>,
     pub columns: usize,
     /// The size of a cell, in metres.
@@ -66,7 +66,7 @@ pub(super) struct Patch {
 
 /// What the ground does round the cells that hold one value.
 #[derive(Default)]
-pub(super) struct Rim {
+pub(super) struct NodataBorder {
     pub samples: usize,
     /// Where it stands above or below them like a wall, and does not slope down to them as to a shore.
     walls: usize,
@@ -77,7 +77,7 @@ pub(super) struct Rim {
     pub ramps: Vec<usize>,
 }
 
-impl Rim {
+impl NodataBorder {
     /// `None` if there is no rim to tell by.
     pub fn is_of_a_hole(&self) -> Option<bool> {
         (self.samples > 0)
@@ -94,7 +94,7 @@ fn steepest(heights: &[f32]) -> f32 {
     heights.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
 }
 
-impl Patch {
+impl HeightPatch {
     /// The indices of the cells from one outwards, in each of four directions.
     fn rays(&self, index: usize) -> impl Iterator<Item = impl Iterator<Item = usize> + use<>> + use<> {
         let (column, columns, rows) = (index % self.columns, self.columns, self.heights.len() / self.columns);
@@ -109,8 +109,8 @@ impl Patch {
         })
     }
 
-    pub fn rim(&self, marker: f32) -> Rim {
-        let mut rim = Rim::default();
+    pub fn rim(&self, marker: f32) -> NodataBorder {
+        let mut rim = NodataBorder::default();
         let held = (0..self.heights.len()).filter(|&index| self.heights[index] == marker);
         for ray in held.flat_map(|index| self.rays(index)) {
             let cells =
@@ -222,7 +222,7 @@ impl Patch {
     }
 
     /// Refuses smooth ground that is too high for the Earth in metres, but not in feet.
-    pub fn check_is_not_in_feet(&self, path: &std::path::Path) -> Result<(), Fault> {
+    pub fn check_is_not_in_feet(&self, path: &std::path::Path) -> Result<(), InputError> {
         let too_high = *ON_EARTH.end()..*ON_EARTH.end() / config::units::FOOT as f32;
         let is_ground = |index: &usize| {
             let step = |next: usize| {
@@ -236,7 +236,7 @@ impl Patch {
             .filter(is_ground)
             .nth(10)
         {
-            Some(index) => Err(Fault::new(format!(
+            Some(index) => Err(InputError::new(format!(
                 "{} holds heights such as {}, too high for the Earth in metres",
                 path.display(),
                 self.heights[index]

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use config::Fault;
-use world::{Area, GeoPoint, LocalFrame};
+use config::InputError;
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use super::{FileKeys, Smoothing, feet};
-use crate::choice::Choice;
+use crate::choice::NameSelection;
 use crate::crs::Crs;
 use crate::georeference::{Georeference, LocalGrid};
-use crate::stated::Stated;
+use crate::stated::StatedCoordinates;
 use crate::vertical::Datum;
 use crate::{LengthUnit, geodesic};
 
 /// How elevation files are to be read.
-pub(crate) struct Reading {
+pub(crate) struct ElevationOptions {
     pub georeference: Georeference,
     /// Overrides what the files say.
     pub vertical_unit: Option<LengthUnit>,
@@ -23,25 +23,31 @@ pub(crate) struct Reading {
     pub is_a_look: bool,
 }
 
-pub(super) struct Opening<'a> {
+pub(super) struct OpenContext<'a> {
     pub keys: &'a FileKeys,
-    pub reading: Reading,
-    pub warnings: &'a mut Vec<Fault>,
+    pub reading: ElevationOptions,
+    pub warnings: &'a mut Vec<InputError>,
     /// A file with no CRS has been put just anywhere.
     pub is_adrift: bool,
     /// That of the file that was placed last, if the user or the file says.
     pub datum: Option<Datum>,
 }
 
-impl Opening<'_> {
+impl OpenContext<'_> {
     /// The index of the chosen one among a file's surfaces or grids.
-    pub fn choose(&mut self, names: &[String], kind: &str, path: &Path) -> Result<usize, Fault> {
-        let choice = Choice { name: self.keys.name.as_deref(), settles_for_first: self.reading.is_a_look };
+    pub fn choose(&mut self, names: &[String], kind: &str, path: &Path) -> Result<usize, InputError> {
+        let choice =
+            NameSelection { name: self.keys.name.as_deref(), settles_for_first: self.reading.is_a_look };
         choice.among(names, kind, path, self.warnings)
     }
 
     /// The CRS of a file whose coordinates span `extent`: the user's, the file's, or a local grid.
-    pub fn crs(&mut self, path: &Path, stated: &Stated, extent: Area) -> Result<Crs, Fault> {
+    pub fn crs(
+        &mut self,
+        path: &Path,
+        stated: &StatedCoordinates,
+        extent: MapRectangle,
+    ) -> Result<Crs, InputError> {
         let given = self.reading.georeference.crs.as_ref().and_then(|crs| Datum::of(crs.definition()));
         self.datum = given.or(stated.datum.clone());
         match (self.reading.georeference.crs.clone(), &stated.crs) {
@@ -54,7 +60,8 @@ impl Opening<'_> {
                     let message = format!(
                         "{path} says that it is in {own}; it is taken to be in {given}, which is elsewhere"
                     );
-                    self.warnings.push(Fault::new(message).help("give no `crs` unless the file is wrong"));
+                    self.warnings
+                        .push(InputError::new(message).help("give no `crs` unless the file is wrong"));
                 }
                 Ok(given)
             }
@@ -64,14 +71,14 @@ impl Opening<'_> {
         }
     }
 
-    fn local_crs(&mut self, path: &Path, unit: Option<f64>, extent: Area) -> Result<Crs, Fault> {
+    fn local_crs(&mut self, path: &Path, unit: Option<f64>, extent: MapRectangle) -> Result<Crs, InputError> {
         /// No site is this few metres wide, and few files are more degrees.
         const WIDEST_IN_DEGREES: f64 = 10.0;
         let (georeference, centre) = (&mut self.reading.georeference, extent.centre());
         let is_in_degrees =
             extent.size().max() <= WIDEST_IN_DEGREES && centre.x.abs() <= 360.0 && centre.y.abs() <= 90.0;
         if is_in_degrees && unit.is_none() && georeference.local_grid.is_none() {
-            return Err(Fault::new(format!(
+            return Err(InputError::new(format!(
                 "{} does not say its CRS, and looks to be in degrees",
                 path.display()
             ))
@@ -81,7 +88,7 @@ impl Opening<'_> {
             let in_metres = if unit.is_none() { " in metres" } else { "" };
             let message =
                 format!("{} does not say its CRS; taken as a local grid{in_metres}", path.display());
-            self.warnings.push(Fault::new(message).help("give --crs EPSG:CODE if it has one"));
+            self.warnings.push(InputError::new(message).help("give --crs EPSG:CODE if it has one"));
             georeference.origin = Some(GeoPoint::default());
             georeference.local_grid = Some(LocalGrid { at_origin: centre.into(), unit: None });
             self.is_adrift = true;
@@ -117,13 +124,13 @@ impl Opening<'_> {
 }
 
 /// Where a file of points or triangles lies.
-pub(super) struct Footprint {
+pub(super) struct FileExtent {
     pub crs: Crs,
-    pub extent: Area,
+    pub extent: MapRectangle,
 }
 
-impl Footprint {
-    pub fn new(path: &Path, crs: Crs, extent: Area) -> Result<Self, Fault> {
+impl FileExtent {
+    pub fn new(path: &Path, crs: Crs, extent: MapRectangle) -> Result<Self, InputError> {
         crs.check_reaches(extent.centre(), path)?;
         Ok(Self { crs, extent })
     }
@@ -147,9 +154,9 @@ impl Footprint {
     }
 
     /// An area of the site in the file's coordinates. `None` if the file has nothing there.
-    pub fn under(&self, frame: &LocalFrame, area: Area) -> Option<Area> {
+    pub fn under(&self, frame: &LocalFrame, area: MapRectangle) -> Option<MapRectangle> {
         let edge = self.crs.project(area.outline(8).map(|point| frame.to_geo(point)));
-        Area::around(edge.into_iter().filter(|point| !point.x.is_nan()))
+        MapRectangle::around(edge.into_iter().filter(|point| !point.x.is_nan()))
             .filter(|under| under.intersection(self.extent).is_some())
     }
 }

@@ -3,36 +3,36 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use gdal::Dataset;
 use gdal::vector::{Geometry, LayerAccess, geometry_type_has_z};
 use geo::Contains;
 use nalgebra::Point3;
 use spade::{ConstrainedDelaunayTriangulation, Triangulation};
 
-use super::opening::Opening;
-use super::tin::{Faces, Tin};
+use super::opening::OpenContext;
+use super::tin::{Tin, TinFaces};
 use crate::choice::tell_apart;
 use crate::geokeys::GeoKeys;
-use crate::stated::Stated;
+use crate::stated::StatedCoordinates;
 
 type Ring = Vec<(f64, f64, f64)>;
 
-pub(super) fn open(path: &Path, dataset: &Dataset, opening: &mut Opening) -> Result<Tin, Fault> {
+pub(super) fn open(path: &Path, dataset: &Dataset, opening: &mut OpenContext) -> Result<Tin, InputError> {
     let mut surfaces = Vec::new();
     for mut layer in dataset.layers() {
-        let mut builder = Builder::default();
+        let mut builder = TinBuilder::default();
         layer
             .features()
             .for_each(|feature| feature.geometry().into_iter().for_each(|shape| builder.add(shape)));
         if let Some(extent) = builder.faces.extent() {
-            let stated = Stated::new(layer.spatial_ref(), &GeoKeys::default(), extent);
+            let stated = StatedCoordinates::new(layer.spatial_ref(), &GeoKeys::default(), extent);
             surfaces.push((layer.name(), builder.faces, stated));
         }
     }
     crate::gis::check_messages(path, opening.warnings)?;
     if surfaces.is_empty() {
-        return Err(Fault::new(format!(
+        return Err(InputError::new(format!(
             "{} holds neither a raster nor polygons with heights",
             path.display()
         ))
@@ -47,12 +47,12 @@ pub(super) fn open(path: &Path, dataset: &Dataset, opening: &mut Opening) -> Res
 }
 
 #[derive(Default)]
-struct Builder {
-    faces: Faces,
+struct TinBuilder {
+    faces: TinFaces,
     index_of: HashMap<[u64; 3], u32>,
 }
 
-impl Builder {
+impl TinBuilder {
     fn add(&mut self, shape: &Geometry) {
         let parts = (0..shape.geometry_count()).map(|index| shape.get_geometry(index));
         if !["POLYGON", "TRIANGLE"].contains(&shape.geometry_name().as_str()) {

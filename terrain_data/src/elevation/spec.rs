@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use config::{Either, Fault, Place, Placed, quantity};
+use config::{InputError, Located, ShortOrLong, SourceLocation, quantity};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -20,7 +20,7 @@ const SIDECAR_EXTENSIONS: &str = "aux cpg dbf hdr lax ovr prj qix shx tfw wld";
 /// A file, a list of them, or keys.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(crate) struct ElevationSpec(Either<String, ListOrKeys<String, FileKeys>>);
+pub(crate) struct ElevationSpec(ShortOrLong<String, ListOrKeys<String, FileKeys>>);
 
 /// The long form of `elevation`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -28,7 +28,7 @@ pub(crate) struct ElevationSpec(Either<String, ListOrKeys<String, FileKeys>>);
 #[schemars(extend("aliases" = {"files": "file"}))]
 pub(crate) struct FileKeys {
     #[serde(alias = "files")]
-    pub file: Either<String, Vec<String>>,
+    pub file: ShortOrLong<String, Vec<String>>,
     /// Of a surface, layer or grid, where a file has several.
     pub name: Option<String>,
     /// Counted from 1.
@@ -42,16 +42,16 @@ pub(crate) struct FileKeys {
 
 impl From<FileKeys> for ElevationSpec {
     fn from(keys: FileKeys) -> Self {
-        Self(Either::Long(ListOrKeys::Keys(keys)))
+        Self(ShortOrLong::Long(ListOrKeys::Keys(keys)))
     }
 }
 
 impl ElevationSpec {
     pub fn keys(&self) -> FileKeys {
         match self.0.clone() {
-            Either::Short(file) => FileKeys::of(vec![file]),
-            Either::Long(ListOrKeys::List(files)) => FileKeys::of(files),
-            Either::Long(ListOrKeys::Keys(keys)) => keys,
+            ShortOrLong::Short(file) => FileKeys::of(vec![file]),
+            ShortOrLong::Long(ListOrKeys::List(files)) => FileKeys::of(files),
+            ShortOrLong::Long(ListOrKeys::Keys(keys)) => keys,
         }
     }
 }
@@ -59,7 +59,7 @@ impl ElevationSpec {
 impl FileKeys {
     pub fn of(files: Vec<String>) -> Self {
         Self {
-            file: Either::Long(files),
+            file: ShortOrLong::Long(files),
             name: None,
             band: None,
             ground_classes: None,
@@ -69,19 +69,21 @@ impl FileKeys {
     }
 
     /// For each entry, the files that it stands for, in the order of their names. The key is written at `place`.
-    pub fn paths(&self, place: &Place) -> Result<Vec<Vec<PathBuf>>, Fault> {
+    pub fn paths(&self, place: &SourceLocation) -> Result<Vec<Vec<PathBuf>>, InputError> {
         let entries = match &self.file {
-            Either::Short(entry) => std::slice::from_ref(entry),
-            Either::Long(entries) => entries,
+            ShortOrLong::Short(entry) => std::slice::from_ref(entry),
+            ShortOrLong::Long(entries) => entries,
         };
         if entries.is_empty() || entries.iter().any(|entry| entry.trim().is_empty()) {
-            return Err(Fault::new("a file's name is missing").help("name a file, a folder or a wildcard"));
+            return Err(
+                InputError::new("a file's name is missing").help("name a file, a folder or a wildcard")
+            );
         }
-        entries.iter().map(|entry| expand(&Placed { value: entry.clone(), place: place.clone() })).collect()
+        entries.iter().map(|entry| expand(&Located { value: entry.clone(), place: place.clone() })).collect()
     }
 }
 
-fn expand(entry: &Placed<String>) -> Result<Vec<PathBuf>, Fault> {
+fn expand(entry: &Located<String>) -> Result<Vec<PathBuf>, InputError> {
     let path = entry.path();
     config::check_reach(&path)?;
     let is_among =
@@ -108,7 +110,7 @@ fn expand(entry: &Placed<String>) -> Result<Vec<PathBuf>, Fault> {
     let pattern = escaped(&entry.place.folder).join(entry.replace('\\', "/"));
     let tiles: Vec<_> = matches(pattern).filter(|file| !is_sidecar(file)).collect();
     if tiles.is_empty() {
-        return Err(Fault::new(format!("no file matches {}", path.display()))
+        return Err(InputError::new(format!("no file matches {}", path.display()))
             .help("check the wildcard; a path in a file is relative to that file's folder"));
     }
     Ok(tiles)

@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
-use config::{Account, Fault};
+use config::{InputError, InputSummary};
 use gdal::raster::{ColorInterpretation, GdalDataType};
 use gdal::{Dataset, Metadata};
 use nalgebra::Vector2;
 
 use super::description::range;
-use super::nodata::{DEPTHS, Nodata, Patch, USUAL_MARKERS, WIDEST_SMEAR};
-use super::opening::Opening;
-use super::{Content, Description, feet};
+use super::nodata::{DEPTHS, HeightPatch, Nodata, USUAL_MARKERS, WIDEST_SMEAR};
+use super::opening::OpenContext;
+use super::{ElevationFileInfo, FormatDetails, feet};
 use crate::gis;
 use crate::length_unit::unit_named;
-use crate::raster::{Raster, Window};
-use crate::stated::Stated;
+use crate::raster::{Raster, RasterWindow};
+use crate::stated::StatedCoordinates;
 use crate::vector::reasons;
 
 const ASK_FOR_BAND: &str =
     "choose the band that holds heights, as in `elevation: {file: FILE, band: 1}` or with --band";
 
-pub(super) struct Tile {
+pub(super) struct ElevationTile {
     pub raster: Raster,
     band: usize,
     /// From a stored value to a height in the vertical unit.
@@ -29,30 +29,34 @@ pub(super) struct Tile {
     /// In metres. `None` if the heights must show it.
     vertical_unit: Option<f64>,
     /// What the user must settle before its heights are ground. It can be described without.
-    doubt: Option<Fault>,
+    doubt: Option<InputError>,
     nodata: Option<Nodata>,
 }
 
 /// A rectangle of cells: its first column and row, and its size.
-type Rectangle = [Vector2<usize>; 2];
+type CellRectangle = [Vector2<usize>; 2];
 
 /// The cells that were found to be no ground, though the file does not say so.
 #[derive(Default)]
-struct Undeclared {
+struct UndeclaredNodata {
     count: usize,
     /// One of their stored values.
     example: Option<f32>,
     blended: usize,
 }
 
-impl Tile {
-    pub fn open(path: &Path, dataset: Dataset, opening: &mut Opening) -> Result<Self, Fault> {
+impl ElevationTile {
+    pub fn open(path: &Path, dataset: Dataset, opening: &mut OpenContext) -> Result<Self, InputError> {
         let (mut of_crs, is_survey) =
             (None, ["BAG", "S102"].contains(&dataset.driver().short_name().as_str()));
-        let raster = Raster::place(path, chosen_grid(path, dataset, opening)?, |stated: Stated, extent| {
-            of_crs = stated.vertical_unit;
-            opening.crs(path, &stated, extent)
-        })?;
+        let raster = Raster::place(
+            path,
+            chosen_grid(path, dataset, opening)?,
+            |stated: StatedCoordinates, extent| {
+                of_crs = stated.vertical_unit;
+                opening.crs(path, &stated, extent)
+            },
+        )?;
         let number = chosen_band(&raster, opening)?;
         let (band, count) = (raster.band(number)?, raster.band_count());
         let of_band = unit_named(&band.unit());
@@ -61,7 +65,7 @@ impl Tile {
         let disagree = of_crs.zip(of_band).is_some_and(|(one, other)| (one.abs() / other - 1.0).abs() > 1e-3);
         let has_alpha = raster.band(count)?.color_interpretation() == ColorInterpretation::AlphaBand;
         let doubt = if count > 1 + usize::from(has_alpha) && opening.keys.band.is_none() && !is_survey {
-            Some(Fault::new(format!("{} has {count} bands", path.display())).help(ASK_FOR_BAND))
+            Some(InputError::new(format!("{} has {count} bands", path.display())).help(ASK_FOR_BAND))
         } else if disagree && opening.reading.vertical_unit.is_none() {
             Some(feet::unstated(path, &format!("its band says `{}`, and its CRS says another", band.unit())))
         } else if known.is_none()
@@ -80,7 +84,7 @@ impl Tile {
     }
 
     /// The metres in a unit of its heights.
-    fn unit(&self, warnings: &mut Vec<Fault>) -> Result<f64, Fault> {
+    fn unit(&self, warnings: &mut Vec<InputError>) -> Result<f64, InputError> {
         if let Some(known) = self.doubt.clone().map(Err).or(self.vertical_unit.map(Ok)) {
             return known;
         }
@@ -100,23 +104,32 @@ impl Tile {
         Ok(unit)
     }
 
-    fn patch(&self, [first, size]: Rectangle, unit: f64) -> Result<Patch, Fault> {
+    fn patch(&self, [first, size]: CellRectangle, unit: f64) -> Result<HeightPatch, InputError> {
         let mut heights = self.raster.read_part(self.band, first, size)?;
         heights.iter_mut().for_each(|value| *value = self.to_metres(*value, unit));
-        Ok(Patch { heights, columns: size.x, cell: self.raster.cell_size(self.raster.centre()).max() as f32 })
+        Ok(HeightPatch {
+            heights,
+            columns: size.x,
+            cell: self.raster.cell_size(self.raster.centre()).max() as f32,
+        })
     }
 
     fn to_metres(&self, value: f32, unit: f64) -> f32 {
         ((f64::from(value) * self.scale + self.offset) * unit) as f32
     }
 
-    fn grown(&self, [first, size]: Rectangle, margin: usize) -> Rectangle {
+    fn grown(&self, [first, size]: CellRectangle, margin: usize) -> CellRectangle {
         let start = first.map(|edge| edge.saturating_sub(margin));
         [start, (first + size).add_scalar(margin).inf(&self.raster.size()) - start]
     }
 
     /// The heights of a rectangle, with NaN for all that is no ground.
-    fn ground(&self, own: Rectangle, unit: f64, undeclared: &mut Undeclared) -> Result<Vec<f32>, Fault> {
+    fn ground(
+        &self,
+        own: CellRectangle,
+        unit: f64,
+        undeclared: &mut UndeclaredNodata,
+    ) -> Result<Vec<f32>, InputError> {
         /// In cells: where to look for a rim, if the rectangle has little.
         const SURROUNDINGS: usize = 1000;
         let around = self.grown(own, DEPTHS[4] + WIDEST_SMEAR);
@@ -177,21 +190,25 @@ impl Tile {
     }
 
     /// The mean height of each block of a window. Every cell is read, and never an overview.
-    pub fn read(&self, window: &Window, warnings: &mut Vec<Fault>) -> Result<Vec<f32>, Fault> {
+    pub fn read(
+        &self,
+        window: &RasterWindow,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<f32>, InputError> {
         /// In cells, each way: what is held at once.
         const PIECE: usize = 2048;
         const MOST_CELLS: usize = 2_000_000_000;
         let (unit, stride, path) = (self.unit(warnings)?, window.stride(), self.raster.path.display());
         let span = window.size.component_mul(&stride).inf(&(self.raster.size() - window.first()));
         if span.product() > MOST_CELLS {
-            return Err(Fault::new(format!("over 2 billion cells of {path} are on the site"))
+            return Err(InputError::new(format!("over 2 billion cells of {path} are on the site"))
                 .help("lower `site.margin`, or make the file coarser with `gdalwarp -r average -tr`"));
         }
         let (mut sums, mut counts) = (
             vec![0.0_f32; window.size.product()],
             vec![0_u32; if stride.max() > 1 { window.size.product() } else { 0 }],
         );
-        let (mut undeclared, mut known) = (Undeclared::default(), 0);
+        let (mut undeclared, mut known) = (UndeclaredNodata::default(), 0);
         for corner in (0..span.y)
             .step_by(PIECE)
             .flat_map(|row| (0..span.x).step_by(PIECE).map(move |column| Vector2::new(column, row)))
@@ -219,7 +236,7 @@ impl Tile {
                 sums[block] = f32::NAN;
             }
         }
-        let mut account = Account::new(&self.raster.path, "elevation", "cells");
+        let mut account = InputSummary::new(&self.raster.path, "elevation", "cells");
         account.add_used(known);
         account.leave_out(
             (span.product() - known).saturating_sub(undeclared.count + undeclared.blended),
@@ -236,7 +253,11 @@ impl Tile {
     }
 
     /// Quickly, from an overview if there is one.
-    pub fn read_for_picture(&self, window: &Window, warnings: &mut Vec<Fault>) -> Result<Vec<f32>, Fault> {
+    pub fn read_for_picture(
+        &self,
+        window: &RasterWindow,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Vec<f32>, InputError> {
         let (unit, values) = (self.unit(warnings)?, self.raster.read_for_picture(self.band, window)?);
         let is_marker = |value: f32| USUAL_MARKERS.contains(&(value, false));
         let height = |value: f32| {
@@ -246,8 +267,12 @@ impl Tile {
         Ok(values.into_iter().map(|value| height(value).unwrap_or(f32::NAN)).collect())
     }
 
-    fn finish(&self, undeclared: &Undeclared, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
-        let Undeclared { count, example, blended } = undeclared;
+    fn finish(
+        &self,
+        undeclared: &UndeclaredNodata,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<(), InputError> {
+        let UndeclaredNodata { count, example, blended } = undeclared;
         if let Some(example) = example.filter(|_| self.nodata.is_none() && count + blended > 0) {
             let rest = if *blended > 0 {
                 format!(", with {blended} round them that resampling has blended")
@@ -258,17 +283,17 @@ impl Tile {
                 "{count} cells of {} hold {example:?}{rest}; taken as having no data",
                 self.raster.path.display()
             );
-            warnings.push(Fault::new(message).help(
+            warnings.push(InputError::new(message).help(
                 "if they are ground, write `elevation: {file: FILE, nodata: none}`, or give --nodata none",
             ));
         }
         gis::check_messages(&self.raster.path, warnings)
     }
 
-    pub fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Description, Fault> {
+    pub fn describe(&self, warnings: &mut Vec<InputError>) -> Result<ElevationFileInfo, InputError> {
         /// A larger raster is not read through.
         const MOST_CELLS: usize = 64 << 20;
-        let (cells, mut undeclared) = (self.raster.size(), Undeclared::default());
+        let (cells, mut undeclared) = (self.raster.size(), UndeclaredNodata::default());
         let unit = self.unit(warnings).map_err(|doubt| warnings.push(doubt)).ok();
         let read = unit
             .filter(|_| cells.product() <= MOST_CELLS)
@@ -277,9 +302,9 @@ impl Tile {
         let heights = read.and_then(|read| read.map_err(|fault| warnings.push(fault)).ok());
         let (min_m, max_m) = range(heights.iter().flatten().map(|&height| f64::from(height)));
         let nodata_cells = heights.map(|heights| heights.iter().filter(|height| height.is_nan()).count());
-        Ok(Description {
+        Ok(ElevationFileInfo {
             file: self.raster.path.display().to_string(),
-            content: Content::Raster { cells: cells.into(), nodata_cells },
+            content: FormatDetails::Raster { cells: cells.into(), nodata_cells },
             crs: Some(self.raster.crs.name()),
             vertical_unit_m: unit.or(self.vertical_unit).unwrap_or(1.0),
             ground_size_m: self.raster.ground_size(),
@@ -306,7 +331,7 @@ fn has_sources_in_another_unit(path: &Path) -> bool {
 }
 
 /// A netCDF, HDF or GeoPackage file may hold several rasters, which GDAL calls subdatasets.
-fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut Opening) -> Result<Dataset, Fault> {
+fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut OpenContext) -> Result<Dataset, InputError> {
     let items = dataset.metadata_domain("SUBDATASETS").unwrap_or_default();
     let addresses: Vec<&str> = items.iter().filter_map(|item| Some(item.split_once("_NAME=")?.1)).collect();
     if dataset.raster_count() > 0 || addresses.is_empty() {
@@ -318,16 +343,17 @@ fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut Opening) -> Result<D
     Dataset::open(addresses[chosen]).map_err(|error| gis::unreadable(path, &error))
 }
 
-fn chosen_band(raster: &Raster, opening: &mut Opening) -> Result<usize, Fault> {
+fn chosen_band(raster: &Raster, opening: &mut OpenContext) -> Result<usize, InputError> {
     let (path, count) = (raster.path.display(), raster.band_count());
     if let Some(band) = opening.keys.band.map(|band| band as usize) {
-        let fault =
-            || Fault::new(format!("{path} has no band {band}")).help(format!("its bands are 1 to {count}"));
+        let fault = || {
+            InputError::new(format!("{path} has no band {band}")).help(format!("its bands are 1 to {count}"))
+        };
         return (1..=count).contains(&band).then_some(band).ok_or_else(fault);
     }
     let first = raster.band(1)?;
     if first.band_type() == GdalDataType::UInt8 && (count >= 3 || first.color_table().is_some()) {
-        return Err(Fault::new(format!("{path} holds colours: it looks like a picture"))
+        return Err(InputError::new(format!("{path} holds colours: it looks like a picture"))
             .help(format!("give a raster of heights, or {ASK_FOR_BAND}")));
     }
     Ok(1)

@@ -1,16 +1,16 @@
 //! Heights from one raster, or from several that tile a site.
 
-use config::Fault;
+use config::InputError;
 use nalgebra::{Point2, Vector2};
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
-use super::tile::Tile;
-use super::{Description, Source, Surface, stairs};
-use crate::raster::Window;
+use super::tile::ElevationTile;
+use super::{ElevationFileInfo, HeightSource, HeightSurface, quantisation};
+use crate::raster::RasterWindow;
 
 /// Elevation rasters. Where they overlap, the first counts.
-pub(super) struct Tiles {
-    pub tiles: Vec<Tile>,
+pub(super) struct ElevationTiles {
+    pub tiles: Vec<ElevationTile>,
     /// The user has seen to stair-stepped heights.
     pub is_smoothed: bool,
     /// Outside a mission, coarse heights are only for a picture.
@@ -18,13 +18,13 @@ pub(super) struct Tiles {
 }
 
 struct TileWindow {
-    window: Window,
+    window: RasterWindow,
     elevations: Vec<f32>,
     cell_size: f64,
 }
 
-impl Tiles {
-    pub fn describe(&self, warnings: &mut Vec<Fault>) -> Result<Vec<Description>, Fault> {
+impl ElevationTiles {
+    pub fn describe(&self, warnings: &mut Vec<InputError>) -> Result<Vec<ElevationFileInfo>, InputError> {
         self.tiles.iter().map(|tile| tile.describe(warnings)).collect()
     }
 
@@ -34,7 +34,7 @@ impl Tiles {
     }
 }
 
-impl Source for Tiles {
+impl HeightSource for ElevationTiles {
     fn outline(&self) -> Vec<GeoPoint> {
         self.tiles.iter().flat_map(|tile| tile.raster.outline()).collect()
     }
@@ -52,10 +52,10 @@ impl Source for Tiles {
     fn read(
         &self,
         frame: &LocalFrame,
-        area: Area,
+        area: MapRectangle,
         resolution: f64,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Box<dyn Surface>, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Box<dyn HeightSurface>, InputError> {
         let (mut windows, mut is_warned, mut has_finer_blocks) = (Vec::new(), self.is_smoothed, false);
         for tile in &self.tiles {
             let Some(mut window) = tile.raster.window_to_average(frame, area, resolution) else { continue };
@@ -73,12 +73,12 @@ impl Source for Tiles {
             let cell = tile.raster.cell_size(frame.origin);
             let (cell_size, block) = (cell.min(), cell.component_mul(&window.stride().cast()).min());
             has_finer_blocks |= resolution > 1.05 * block;
-            let stairs = stairs::find(&elevations, window.size.x, block);
-            if let Some(stairs::Stairs { rise, tread }) = stairs.filter(|_| !is_warned) {
+            let stairs = quantisation::find(&elevations, window.size.x, block);
+            if let Some(quantisation::HeightQuantisation { rise, tread }) = stairs.filter(|_| !is_warned) {
                 let path = tile.raster.path.display();
                 let radius = (2.0 * tread).clamp(3.0, 30.0).max(3.0 * cell_size);
                 warnings.push(
-                    Fault::new(format!(
+                    InputError::new(format!(
                         "the heights of {path} are stair-stepped: level, then {rise:.2} m up at once"
                     ))
                     .help(format!(
@@ -90,7 +90,7 @@ impl Source for Tiles {
             windows.push(TileWindow { window, elevations, cell_size });
         }
         Ok(if has_finer_blocks {
-            Box::new(Averaged { windows, side: resolution })
+            Box::new(AveragedBlocks { windows, side: resolution })
         } else {
             Box::new(windows)
         })
@@ -98,13 +98,13 @@ impl Source for Tiles {
 }
 
 /// Blocks of cells that are up to twice as fine as the ground's grid. Read at its vertices alone, some would be skipped.
-struct Averaged {
+struct AveragedBlocks {
     windows: Vec<TileWindow>,
     /// The spacing of that grid.
     side: f64,
 }
 
-impl Surface for Averaged {
+impl HeightSurface for AveragedBlocks {
     fn elevation(&self, point: Point2<f64>) -> f64 {
         let quarters = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
             .map(|way| Vector2::from(way) * self.side / 4.0);
@@ -117,7 +117,7 @@ impl Surface for Averaged {
     }
 }
 
-impl Surface for Vec<TileWindow> {
+impl HeightSurface for Vec<TileWindow> {
     /// Bilinear between cell centres. Along a seam, each tile brings the cells that it has.
     fn elevation(&self, point: Point2<f64>) -> f64 {
         const WHOLE: f64 = 1.0 - 1e-6;

@@ -2,36 +2,36 @@
 
 use std::path::{Path, PathBuf};
 
-use config::Fault;
+use config::InputError;
 use nalgebra::Point3;
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use super::description::range;
-use super::mesh::Mesh;
-use super::opening::{Footprint, Opening};
-use super::{Content, Description, Source, Surface};
-use crate::stated::Stated;
+use super::mesh::TriangleSurface;
+use super::opening::{FileExtent, OpenContext};
+use super::{ElevationFileInfo, FormatDetails, HeightSource, HeightSurface};
+use crate::stated::StatedCoordinates;
 
 /// One surface of a file, as the file has it, with x east and y north.
 #[derive(Default)]
-pub(super) struct Faces {
+pub(super) struct TinFaces {
     pub vertices: Vec<Point3<f64>>,
     pub triangles: Vec<[u32; 3]>,
 }
 
-impl Faces {
-    pub fn extent(&self) -> Option<Area> {
-        Area::around(self.triangles.iter().flatten().map(|&index| self.vertices[index as usize].xy()))
+impl TinFaces {
+    pub fn extent(&self) -> Option<MapRectangle> {
+        MapRectangle::around(self.triangles.iter().flatten().map(|&index| self.vertices[index as usize].xy()))
     }
 }
 
 pub(super) struct Tin {
-    pub footprint: Footprint,
+    pub footprint: FileExtent,
     path: PathBuf,
     /// Those of all the file's surfaces.
     names: Vec<String>,
     chosen: usize,
-    faces: Faces,
+    faces: TinFaces,
     vertical_unit: f64,
 }
 
@@ -40,12 +40,12 @@ impl Tin {
     pub fn new(
         path: &Path,
         (names, chosen): (Vec<String>, usize),
-        mut faces: Faces,
-        stated: &Stated,
-        opening: &mut Opening,
-    ) -> Result<Self, Fault> {
+        mut faces: TinFaces,
+        stated: &StatedCoordinates,
+        opening: &mut OpenContext,
+    ) -> Result<Self, InputError> {
         let no_faces = || {
-            Fault::new(format!("the surface `{}` of {} has no faces", names[chosen], path.display()))
+            InputError::new(format!("the surface `{}` of {} has no faces", names[chosen], path.display()))
                 .help("export it again with both its points and its faces")
         };
         let crs = opening.crs(path, stated, faces.extent().ok_or_else(no_faces)?)?;
@@ -64,17 +64,17 @@ impl Tin {
             stated.vertical_unit,
             faces.vertices[faces.vertices.len() / 2].z,
         );
-        let footprint = Footprint::new(path, crs, faces.extent().ok_or_else(no_faces)?)?;
+        let footprint = FileExtent::new(path, crs, faces.extent().ok_or_else(no_faces)?)?;
         Ok(Self { footprint, path: path.to_owned(), names, chosen, faces, vertical_unit })
     }
 
-    pub fn describe(&self) -> Description {
-        let Faces { vertices, triangles } = &self.faces;
+    pub fn describe(&self) -> ElevationFileInfo {
+        let TinFaces { vertices, triangles } = &self.faces;
         let (min_m, max_m) =
             range(triangles.iter().flatten().map(|&index| vertices[index as usize].z * self.vertical_unit));
-        Description {
+        ElevationFileInfo {
             file: self.path.display().to_string(),
-            content: Content::Tin {
+            content: FormatDetails::Tin {
                 name: self.names[self.chosen].clone(),
                 surfaces: self.names.clone(),
                 vertices: vertices.len(),
@@ -89,7 +89,7 @@ impl Tin {
     }
 }
 
-impl Source for Tin {
+impl HeightSource for Tin {
     fn outline(&self) -> Vec<GeoPoint> {
         self.footprint.outline()
     }
@@ -106,12 +106,12 @@ impl Source for Tin {
     fn read(
         &self,
         frame: &LocalFrame,
-        area: Area,
+        area: MapRectangle,
         _: f64,
-        _: &mut Vec<Fault>,
-    ) -> Result<Box<dyn Surface>, Fault> {
-        let Faces { vertices, triangles } = &self.faces;
-        let mut account = config::Account::new(&self.path, "elevation", "faces");
+        _: &mut Vec<InputError>,
+    ) -> Result<Box<dyn HeightSurface>, InputError> {
+        let TinFaces { vertices, triangles } = &self.faces;
+        let mut account = config::InputSummary::new(&self.path, "elevation", "faces");
         account.add_used(triangles.len());
         account.submit();
         let places =
@@ -119,7 +119,7 @@ impl Source for Tin {
         let local = |(place, vertex): (GeoPoint, &Point3<f64>)| {
             frame.to_local(place).coords.push(vertex.z * self.vertical_unit).into()
         };
-        Ok(Box::new(Mesh::new(
+        Ok(Box::new(TriangleSurface::new(
             places.into_iter().zip(vertices).map(local).collect(),
             triangles.clone(),
             area,

@@ -1,6 +1,6 @@
 //! Nothing that could make a run easier is lost on its way from a file into a layer.
 
-use config::Account;
+use config::InputSummary;
 use nalgebra::Point2;
 
 use super::tests::{FLAT, degrees, lay, lay_file, write_squares};
@@ -45,7 +45,7 @@ fn a_row_that_is_not_placed_is_named() {
         let fault = cones(&(rows.clone() + &row)).unwrap_err();
         assert!(fault.contains(said), "{row} gave: {fault}");
     }
-    let (count, accounts) = Account::collect(|| cones(&format!("{rows}B,{},{lon}", lat + 0.01)));
+    let (count, accounts) = InputSummary::collect(|| cones(&format!("{rows}B,{},{lon}", lat + 0.01)));
     assert_eq!(count, Ok(1));
     assert!(accounts[0].to_string().ends_with("used 1 of 2 rows; left out 1 off the site (`B` at line 3)"));
 }

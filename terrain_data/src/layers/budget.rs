@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use config::{Fault, store};
-use world::{Area, Route, World};
+use config::{InputError, store};
+use world::{MapRectangle, Route, World};
 
 /// What is counted. Each is charged before it is spent.
 #[derive(Clone, Copy)]
-pub(crate) enum Resource {
+pub(crate) enum LimitedResource {
     Objects,
     /// Of buildings, walls and fences.
     Triangles,
@@ -17,7 +17,7 @@ pub(crate) enum Resource {
     Steps,
 }
 
-impl Resource {
+impl LimitedResource {
     /// The most that there may be, in words, and the mend.
     fn limit(self) -> (f64, &'static str, &'static str) {
         match self {
@@ -45,14 +45,14 @@ impl Resource {
 
 /// What has been spent so far.
 #[derive(Default)]
-pub(crate) struct Budget([Cell<f64>; 4]);
+pub(crate) struct LayerBudget([Cell<f64>; 4]);
 
-impl Budget {
+impl LayerBudget {
     pub fn reset(&self) {
         self.0.iter().for_each(|spent| spent.set(0.0));
     }
 
-    pub fn left(&self, resource: Resource) -> f64 {
+    pub fn left(&self, resource: LimitedResource) -> f64 {
         if store::is_recalling() {
             f64::INFINITY
         } else {
@@ -60,35 +60,42 @@ impl Budget {
         }
     }
 
-    pub fn spend(&self, resource: Resource, amount: f64) -> Result<(), Fault> {
+    pub fn spend(&self, resource: LimitedResource, amount: f64) -> Result<(), InputError> {
         let (is_too_much, (_, limit, mend)) = (amount > self.left(resource), resource.limit());
         self.0[resource as usize].update(|spent| spent + amount);
         match is_too_much {
-            true => Err(Fault::new(format!("with this layer the mission's layers would take over {limit}"))
-                .help(mend)),
+            true => {
+                Err(InputError::new(format!("with this layer the mission's layers would take over {limit}"))
+                    .help(mend))
+            }
             false => Ok(()),
         }
     }
 
     pub fn is_overdrawn(&self) -> bool {
-        [Resource::Objects, Resource::Triangles, Resource::Heights, Resource::Steps]
-            .into_iter()
-            .any(|it| self.left(it) < 0.0)
+        [
+            LimitedResource::Objects,
+            LimitedResource::Triangles,
+            LimitedResource::Heights,
+            LimitedResource::Steps,
+        ]
+        .into_iter()
+        .any(|it| self.left(it) < 0.0)
     }
 
     /// For going along lines, on the site or off it, at so many steps to a metre.
-    pub fn walk<'a>(&self, lines: impl IntoIterator<Item = &'a Route>, steps: f64) -> Result<(), Fault> {
-        self.spend(Resource::Steps, steps * lines.into_iter().map(Route::length).sum::<f64>())
+    pub fn walk<'a>(&self, lines: impl IntoIterator<Item = &'a Route>, steps: f64) -> Result<(), InputError> {
+        self.spend(LimitedResource::Steps, steps * lines.into_iter().map(Route::length).sum::<f64>())
     }
 
     /// For going over the part of an area that is on the site, at so many steps to a square metre.
-    pub fn sweep(&self, area: Option<Area>, steps: f64, world: &World) -> Result<(), Fault> {
+    pub fn sweep(&self, area: Option<MapRectangle>, steps: f64, world: &World) -> Result<(), InputError> {
         let on_site = area.and_then(|area| area.intersection(world.ground.base().area()));
-        self.spend(Resource::Steps, on_site.map_or(0.0, |area| steps * area.size().product()))
+        self.spend(LimitedResource::Steps, on_site.map_or(0.0, |area| steps * area.size().product()))
     }
 
     /// For a layer that adds or removes objects, after which all of them are indexed again.
-    pub fn index(&self, world: &World) -> Result<(), Fault> {
-        self.spend(Resource::Steps, 500.0 * world.scenery.all().len() as f64)
+    pub fn index(&self, world: &World) -> Result<(), InputError> {
+        self.spend(LimitedResource::Steps, 500.0 * world.scenery.all().len() as f64)
     }
 }

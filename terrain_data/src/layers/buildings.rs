@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use geo::orient::Direction;
 use geo::{InteriorPoint, Orient, Polygon, TriangulateEarcut};
 use nalgebra::{Isometry3, Point2, Point3, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::objects::{Class, Finish, Material, Object, Sketch};
-use world::random::Noise;
-use world::{Edit, World};
+use world::objects::{Material, MeshBuilder, Object, ObjectClass, SurfaceTexture};
+use world::random::SmoothNoise;
+use world::{World, WorldEdit};
 
-use super::budget::Resource;
-use super::library::{Map, Paint};
-use super::measure::Measure;
+use super::budget::LimitedResource;
+use super::library::{CoverMap, HexColour};
+use super::measure::FeatureValue;
 use super::rasters::TopsSpec;
-use super::shapes::{Purpose, Shapes};
-use super::{Context, cover};
-use crate::vector::osm::tags::Theme;
+use super::shapes::{ShapePurpose, ShapeSource};
+use super::{LayerContext, cover};
+use crate::vector::osm::tags::DefaultTagFilter;
 
 quantity!(Height: LENGTH, 0.5..=900.0);
 
@@ -28,20 +28,20 @@ const WALLS: [u32; 5] = [0x9c6a52, 0xc9bfa8, 0x8a5844, 0xb0aca4, 0xb08c68];
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BuildingsSpec {
-    from: Shapes,
+    from: ShapeSource,
     /// Above the highest ground at the walls.
-    height: Option<Measure<Height>>,
+    height: Option<FeatureValue<Height>>,
     /// Takes the place of `height` where it has a value.
     roofs: Option<TopsSpec>,
-    name: Option<Placed<String>>,
-    colour: Option<Paint>,
+    name: Option<Located<String>>,
+    colour: Option<HexColour>,
 }
 
 impl BuildingsSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let footprints = self.from.read_polygons(
-            Purpose::new("buildings").themed(Theme::Buildings).with_points(),
-            self.height.as_ref().and_then(Measure::attribute),
+            ShapePurpose::new("buildings").themed(DefaultTagFilter::Buildings).with_points(),
+            self.height.as_ref().and_then(FeatureValue::attribute),
             context,
         )?;
         let roofs = self.roofs.as_ref().map(|roofs| roofs.read(900.0, context)).transpose()?;
@@ -52,7 +52,7 @@ impl BuildingsSpec {
             else {
                 continue;
             };
-            let [low, high] = Measure::range_or_tag(self.height.as_ref(), "height", &feature)?
+            let [low, high] = FeatureValue::range_or_tag(self.height.as_ref(), "height", &feature)?
                 .unwrap_or([DEFAULT_HEIGHT; 2]);
             let roof = roofs
                 .as_ref()
@@ -61,11 +61,12 @@ impl BuildingsSpec {
             let triangles = |edge: geo::Line| {
                 3.0 + 2.0 * windows(edge.dx().abs() + edge.dy().abs(), roof.unwrap_or(high)) as f64
             };
-            context
-                .budget
-                .spend(Resource::Triangles, geo::LinesIter::lines_iter(&footprint).map(triangles).sum())?;
-            let chance = |key| (Noise(key).lattice(inside.x as i64, inside.y as i64) + 1.0) / 2.0;
-            let walls = Finish::Rough.coloured(WALLS[(chance(1) * 4.99) as usize]);
+            context.budget.spend(
+                LimitedResource::Triangles,
+                geo::LinesIter::lines_iter(&footprint).map(triangles).sum(),
+            )?;
+            let chance = |key| (SmoothNoise(key).lattice(inside.x as i64, inside.y as i64) + 1.0) / 2.0;
+            let walls = SurfaceTexture::Rough.coloured(WALLS[(chance(1) * 4.99) as usize]);
             buildings.push(Building {
                 footprint: footprint.orient(Direction::Default),
                 inside,
@@ -78,14 +79,14 @@ impl BuildingsSpec {
         }
         context.budget.index(context.world)?;
         let name: Option<Arc<str>> = self.name.as_ref().map(|name| name.as_str().into());
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             let built = buildings.iter().filter_map(|building| building.build(world));
             let objects: Vec<_> = built.map(|object| Object { name: name.clone(), ..object }).collect();
             Arc::make_mut(&mut world.scenery).add(objects);
             // Nothing grows on a floor.
             buildings
                 .iter()
-                .for_each(|building| Map::Surface.of(&mut world.cover).fill(&building.footprint, floor));
+                .for_each(|building| CoverMap::Surface.of(&mut world.cover).fill(&building.footprint, floor));
         }))
     }
 }
@@ -107,7 +108,8 @@ impl Building {
         let mut grounds: Vec<f64> =
             corners.filter_map(|corner| Some(world.ground.at(corner)?.height)).collect();
         if grounds.is_empty() {
-            let on_site = world::Area::of(&self.footprint)?.intersection(world.ground.base().area())?;
+            let on_site =
+                world::MapRectangle::of(&self.footprint)?.intersection(world.ground.base().area())?;
             grounds.push(world.ground.height_near(on_site.centre()));
         }
         let (lowest, floor) =
@@ -117,7 +119,7 @@ impl Building {
         };
 
         let height = self.roof.map_or(self.height, |roof| (roof - floor).max(0.5));
-        let (mut sketch, footing) = (Sketch::default(), lowest - floor - 1.0);
+        let (mut sketch, footing) = (MeshBuilder::default(), lowest - floor - 1.0);
         for edge in geo::LinesIter::lines_iter(&self.footprint) {
             let wall = [(edge.start, footing), (edge.end, footing), (edge.end, height), (edge.start, height)];
             sketch.polygon(&wall.map(|(corner, z)| at(corner, z)), self.walls);
@@ -126,10 +128,14 @@ impl Building {
         for triangle in self.footprint.earcut_triangles() {
             sketch.polygon(
                 &triangle.to_array().map(|corner| at(corner, height)),
-                Finish::Rough.coloured(0x66605c),
+                SurfaceTexture::Rough.coloured(0x66605c),
             );
         }
-        Some(Object::new(Class::Building, sketch.finish(), Isometry3::from(self.inside.coords.push(floor))))
+        Some(Object::new(
+            ObjectClass::Building,
+            sketch.finish(),
+            Isometry3::from(self.inside.coords.push(floor)),
+        ))
     }
 }
 
@@ -142,7 +148,7 @@ fn windows(length: f64, height: f64) -> usize {
     ((length as f32 / BAY) as usize).saturating_mul((height as f32 / STOREY) as usize).min(MOST_WINDOWS)
 }
 
-fn add_windows(sketch: &mut Sketch, start: Point3<f32>, end: Point3<f32>, height: f32) {
+fn add_windows(sketch: &mut MeshBuilder, start: Point3<f32>, end: Point3<f32>, height: f32) {
     let (bays, storeys) = (((end - start).norm() / BAY) as usize, (height / STOREY) as usize);
     let along = (end - start).normalize();
     let proud = along.cross(&Vector3::z()) * 0.02;
@@ -154,6 +160,6 @@ fn add_windows(sketch: &mut Sketch, start: Point3<f32>, end: Point3<f32>, height
             + Vector3::z() * (storey as f32 * STOREY + 1.0);
         let corners = [(-0.6, 0.0), (0.6, 0.0), (0.6, 1.4), (-0.6, 1.4)]
             .map(|(x, z)| sill + along * x + Vector3::z() * z);
-        sketch.polygon(&corners, Finish::Glass.coloured(0x303a44));
+        sketch.polygon(&corners, SurfaceTexture::Glass.coloured(0x303a44));
     }
 }

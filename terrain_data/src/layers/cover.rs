@@ -2,49 +2,51 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use config::{Either, Fault, Placed, did_you_mean};
+use config::{InputError, Located, ShortOrLong, did_you_mean};
 use geo::{Geometry, Polygon};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Area, Edit, World};
+use world::{MapRectangle, World, WorldEdit};
 
-use super::library::{self, Map};
-use super::measure::Measure;
-use super::rasters::Band;
-use super::shapes::{Feature, Purpose, Region, Shapes, Width, is_same_value, listed};
-use super::{Context, earthworks};
-use crate::vector::osm::tags::Theme;
+use super::library::{self, CoverMap};
+use super::measure::FeatureValue;
+use super::rasters::RasterBand;
+use super::shapes::{
+    LocalFeature, RasterisedPolygons, ShapePurpose, ShapeSource, Width, is_same_value, listed,
+};
+use super::{LayerContext, earthworks};
+use crate::vector::osm::tags::DefaultTagFilter;
 
 /// A `surface` or `soil` layer: one name for all of it, or one for each class.
-type NamesByValue = IndexMap<String, Placed<String>>;
+type NamesByValue = IndexMap<String, Located<String>>;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CoverSpec {
     /// The whole site, if left out.
-    from: Option<Shapes>,
-    is: Option<Placed<String>>,
+    from: Option<ShapeSource>,
+    is: Option<Located<String>>,
     /// The name of a bundled legend, or a name for each value.
-    classes: Option<Placed<Either<String, NamesByValue>>>,
+    classes: Option<Located<ShortOrLong<String, NamesByValue>>>,
     /// What holds the class in a vector file.
-    attribute: Option<Placed<String>>,
+    attribute: Option<Located<String>>,
 }
 
 impl CoverSpec {
-    pub fn prepare(&self, map: Map, context: &mut Context) -> Result<Edit, Fault> {
-        let kind = if map == Map::Soil { "soil" } else { "surface" };
-        let purpose = Purpose::new(kind);
+    pub fn prepare(&self, map: CoverMap, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
+        let kind = if map == CoverMap::Soil { "soil" } else { "surface" };
+        let purpose = ShapePurpose::new(kind);
         match (&self.from, &self.is, &self.classes, &self.attribute) {
             (None, Some(name), None, None) => {
                 context.charge_paint(3.0)?;
                 let index = map.index_of(name, &context.world.cover)?;
-                Ok(Edit::new(move |world| map.of(&mut world.cover).paint(|_| Some(index))))
+                Ok(WorldEdit::new(move |world| map.of(&mut world.cover).paint(|_| Some(index))))
             }
             (Some(from), Some(name), None, None) => {
                 let index = map.index_of(name, &context.world.cover)?;
                 let polygons = from.read_polygons(purpose, [], context)?;
-                Ok(Edit::new(move |world| {
+                Ok(WorldEdit::new(move |world| {
                     polygons.iter().for_each(|(polygon, _)| lay(world, map, polygon, index))
                 }))
             }
@@ -54,8 +56,10 @@ impl CoverSpec {
                     (Some(band), None) => {
                         context.charge_paint(20.0).map(|()| from_raster(band, map, &mut legend))?
                     }
-                    (None, None) => Err(Fault::new("`classes` needs to know where a feature's class is")
-                        .help("add `attribute: NAME`"))?,
+                    (None, None) => {
+                        Err(InputError::new("`classes` needs to know where a feature's class is")
+                            .help("add `attribute: NAME`"))?
+                    }
                     (_, Some(attribute)) => from_features(
                         from.read_polygons(purpose, [attribute], context)?,
                         attribute,
@@ -67,7 +71,7 @@ impl CoverSpec {
                 context.warnings.extend(legend.warning().map(|warning| warning.or_at(&classes.place)));
                 Ok(edit)
             }
-            _ => Err(Fault::new(format!("this does not say which {kind} goes where"))
+            _ => Err(InputError::new(format!("this does not say which {kind} goes where"))
                 .help("give `is: NAME`, or else `from` and `classes`")),
         }
     }
@@ -82,14 +86,14 @@ struct Legend {
 
 impl Legend {
     fn new(
-        spec: &Placed<Either<String, IndexMap<String, Placed<String>>>>,
-        map: Map,
+        spec: &Located<ShortOrLong<String, IndexMap<String, Located<String>>>>,
+        map: CoverMap,
         world: &World,
-    ) -> Result<Self, Fault> {
-        let legends = if map == Map::Surface { library::legends()? } else { IndexMap::new() };
+    ) -> Result<Self, InputError> {
+        let legends = if map == CoverMap::Surface { library::legends()? } else { IndexMap::new() };
         let names = match &spec.value {
-            Either::Long(names) => names,
-            Either::Short(name) => legends.get(name).ok_or_else(|| {
+            ShortOrLong::Long(names) => names,
+            ShortOrLong::Short(name) => legends.get(name).ok_or_else(|| {
                 let choices = did_you_mean(name, legends.keys().map(String::as_str));
                 spec.fault(format!("unknown legend `{name}`"))
                     .help(choices + " (or write `{VALUE: NAME, ...}`)")
@@ -98,7 +102,7 @@ impl Legend {
         let classes =
             names.iter().map(|(value, name)| Ok((value.clone(), map.index_of(name, &world.cover)?)));
         Ok(Self {
-            classes: classes.collect::<Result<_, Fault>>()?,
+            classes: classes.collect::<Result<_, InputError>>()?,
             unknown: BTreeSet::new(),
             has_matched: false,
         })
@@ -120,80 +124,91 @@ impl Legend {
         found
     }
 
-    fn check(&self) -> Result<(), Fault> {
+    fn check(&self) -> Result<(), InputError> {
         match self.has_matched || self.unknown.is_empty() || config::store::is_recalling() {
             true => Ok(()),
-            false => Err(Fault::new("nothing on the site has any of these classes")
+            false => Err(InputError::new("nothing on the site has any of these classes")
                 .help(listed("the file", &self.unknown))),
         }
     }
 
-    fn warning(&self) -> Option<Fault> {
+    fn warning(&self) -> Option<InputError> {
         let some: Vec<_> = self.unknown.iter().take(12).map(|value| format!("`{value}`")).collect();
         let rest = if self.unknown.len() > some.len() { " and more" } else { "" };
-        let warning =
-            Fault::new(format!("the ground is left as it was for the classes {}{rest}", some.join(", ")));
+        let warning = InputError::new(format!(
+            "the ground is left as it was for the classes {}{rest}",
+            some.join(", ")
+        ));
         (!some.is_empty()).then(|| warning.help("add them to `classes`, or add `other: NAME`"))
     }
 }
 
-fn from_raster(band: Band, map: Map, legend: &mut Legend) -> Edit {
+fn from_raster(band: RasterBand, map: CoverMap, legend: &mut Legend) -> WorldEdit {
     let mut known = BTreeMap::new();
     let class_of = |value: &f32| {
         let look_up = || if value.is_nan() { None } else { legend.look_up(&value.to_string()) };
         *known.entry(value.to_bits()).or_insert_with(look_up)
     };
     let classes: Vec<Option<u8>> = band.values.iter().map(class_of).collect();
-    Edit::new(move |world| map.of(&mut world.cover).paint(|point| classes[band.index(point)?]))
+    WorldEdit::new(move |world| map.of(&mut world.cover).paint(|point| classes[band.index(point)?]))
 }
 
-fn from_features(features: Vec<(Polygon, Feature)>, attribute: &str, map: Map, legend: &mut Legend) -> Edit {
-    let with_class = |(polygon, feature): (Polygon, Feature)| {
+fn from_features(
+    features: Vec<(Polygon, LocalFeature)>,
+    attribute: &str,
+    map: CoverMap,
+    legend: &mut Legend,
+) -> WorldEdit {
+    let with_class = |(polygon, feature): (Polygon, LocalFeature)| {
         Some((polygon, legend.look_up(feature.attribute(attribute).unwrap_or_default())?))
     };
     let polygons: Vec<_> = features.into_iter().filter_map(with_class).collect();
-    Edit::new(move |world| {
+    WorldEdit::new(move |world| {
         polygons.iter().for_each(|(polygon, index)| map.of(&mut world.cover).fill(polygon, *index))
     })
 }
 
 /// A surface that is laid by name is new, and so hides the photograph; classes only describe what that shows.
-pub(super) fn lay(world: &mut World, map: Map, polygon: &Polygon, index: u8) {
+pub(super) fn lay(world: &mut World, map: CoverMap, polygon: &Polygon, index: u8) {
     map.of(&mut world.cover).fill(polygon, index);
-    if let Some(imagery) = world.cover.imagery.as_mut().filter(|_| map == Map::Surface) {
+    if let Some(imagery) = world.cover.imagery.as_mut().filter(|_| map == CoverMap::Surface) {
         imagery.fill(polygon, [0; 4]);
     }
 }
 
-pub(super) fn surface_or(name: Option<&Placed<String>>, default: &str, world: &World) -> Result<u8, Fault> {
-    Map::Surface.index_of(name.unwrap_or(&Placed::nowhere(default.into())), &world.cover)
+pub(super) fn surface_or(
+    name: Option<&Located<String>>,
+    default: &str,
+    world: &World,
+) -> Result<u8, InputError> {
+    CoverMap::Surface.index_of(name.unwrap_or(&Located::nowhere(default.into())), &world.cover)
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RoadsSpec {
-    from: Shapes,
+    from: ShapeSource,
     /// Of those given by their centre lines.
-    width: Option<Measure<Width>>,
-    surface: Option<Placed<String>>,
+    width: Option<FeatureValue<Width>>,
+    surface: Option<Located<String>>,
     /// Whether they are cut into the ground: level across, and even along.
     #[serde(default)]
     graded: bool,
 }
 
 impl RoadsSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         const DEFAULT_WIDTH: f64 = 6.0;
         let surface = surface_or(self.surface.as_ref(), "gravel", context.world)?;
         let features = self.from.read(
-            Purpose::new("roads").themed(Theme::Roads),
-            self.width.as_ref().and_then(Measure::attribute),
+            ShapePurpose::new("roads").themed(DefaultTagFilter::Roads),
+            self.width.as_ref().and_then(FeatureValue::attribute),
             context,
         )?;
         let (mut strips, mut centre_lines) = (Vec::new(), Vec::new());
         for feature in &features {
-            let [_, width] =
-                Measure::range_or_tag(self.width.as_ref(), "width", feature)?.unwrap_or([DEFAULT_WIDTH; 2]);
+            let [_, width] = FeatureValue::range_or_tag(self.width.as_ref(), "width", feature)?
+                .unwrap_or([DEFAULT_WIDTH; 2]);
             feature.charge_widening(width, context)?;
             strips.extend(feature.widened(width));
             match feature.geometry {
@@ -201,7 +216,7 @@ impl RoadsSpec {
                 Geometry::LineString(_) => {
                     centre_lines.extend(feature.lines().into_iter().map(|line| (line, width)))
                 }
-                _ => Err(Fault::new("only a road given by its centre line can be graded")
+                _ => Err(InputError::new("only a road given by its centre line can be graded")
                     .help("level an area with `earthwork`"))?,
             }
         }
@@ -209,9 +224,9 @@ impl RoadsSpec {
         centre_lines
             .iter()
             .try_for_each(|(line, width)| earthworks::charge_grading(line, *width, context))?;
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             centre_lines.iter().for_each(|(line, width)| earthworks::grade(&mut world.ground, line, *width));
-            strips.iter().for_each(|strip| lay(world, Map::Surface, strip, surface));
+            strips.iter().for_each(|strip| lay(world, CoverMap::Surface, strip, surface));
         }))
     }
 }
@@ -219,28 +234,28 @@ impl RoadsSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WaterSpec {
-    from: Shapes,
+    from: ShapeSource,
     /// Whether it can be forded.
     #[serde(default)]
     shallow: bool,
 }
 
 impl WaterSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let surface = surface_or(None, if self.shallow { "shallow_water" } else { "water" }, context.world)?;
-        let theme = if self.from.has_width() { Theme::Waters } else { Theme::Lakes };
-        let lakes = self.from.read_polygons(Purpose::new("water").themed(theme), [], context)?;
+        let theme = if self.from.has_width() { DefaultTagFilter::Waters } else { DefaultTagFilter::Lakes };
+        let lakes = self.from.read_polygons(ShapePurpose::new("water").themed(theme), [], context)?;
         for (polygon, feature) in &lakes {
             context.budget.walk(&feature.lines(), 100.0)?;
             context.budget.sweep(
-                Area::of(polygon),
+                MapRectangle::of(polygon),
                 10.0 * context.world.ground.base().spacing().powi(-2),
                 context.world,
             )?;
         }
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             for (polygon, feature) in &lakes {
-                lay(world, Map::Surface, polygon, surface);
+                lay(world, CoverMap::Surface, polygon, surface);
                 fill_holes(world, polygon, feature);
             }
         }))
@@ -248,13 +263,15 @@ impl WaterSpec {
 }
 
 /// Water gives a laser no returns, so surveys have holes there. They are filled to the level of the lowest bank.
-fn fill_holes(world: &mut World, lake: &Polygon, feature: &Feature) {
+fn fill_holes(world: &mut World, lake: &Polygon, feature: &LocalFeature) {
     let shores = feature.lines();
     let banks =
         shores.iter().flat_map(|shore| shore.stations_every(1.0).map(|station| shore.point_at(station)));
     let level =
         banks.filter_map(|point| world.ground.at(point)).map(|bank| bank.height).fold(f64::NAN, f64::min);
-    if let Some((region, area)) = Region::new([lake].into_iter(), world).zip(Area::of(lake)) {
+    if let Some((region, area)) =
+        RasterisedPolygons::new([lake].into_iter(), world).zip(MapRectangle::of(lake))
+    {
         world.ground.reshape(area, &|point, height| {
             if height.is_nan() && region.contains(point) { level } else { height }
         });

@@ -2,18 +2,18 @@
 
 use std::f64::consts::TAU;
 
-use config::{Either, Fault, quantity};
+use config::{InputError, ShortOrLong, quantity};
 use geo::orient::Direction;
 use geo::{Contains, Orient, unary_union};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Area, Edit, Ground, Route};
+use world::{Ground, MapRectangle, Route, WorldEdit};
 
-use super::Context;
-use super::budget::Resource;
-use super::lines::{Lines, points_on};
-use super::shapes::{Feature, Purpose, Shapes, Width};
+use super::LayerContext;
+use super::budget::LimitedResource;
+use super::lines::{LayerLines, points_on};
+use super::shapes::{LocalFeature, ShapePurpose, ShapeSource, Width};
 
 quantity!(Rise: LENGTH, -100.0..=100.0);
 quantity!(Elevation: LENGTH, -11e3..=9e3);
@@ -27,22 +27,25 @@ const FINEST: f64 = 0.015;
 const SHOULDER: f64 = 5.0;
 
 /// Charges for refining the ground along lines, and for going over the heights round each.
-fn check_cost(lines: &[Route], reach: f64, spacing: f64, context: &Context) -> Result<(), Fault> {
+fn check_cost(lines: &[Route], reach: f64, spacing: f64, context: &LayerContext) -> Result<(), InputError> {
     let (budget, base) = (context.budget, context.world.ground.base().spacing());
     budget.walk(lines, 200.0 + 20.0 / (reach / 2.0).max(8.0 * spacing))?;
     let length = points_on(lines, 1.0).filter(|point| context.area().contains(*point)).count() as f64;
     if spacing < base {
         let heights = length * (3.0 * reach + 64.0 * spacing) / (spacing * spacing);
-        budget
-            .spend(Resource::Heights, heights.min(context.area().size().product() / (spacing * spacing)))?;
+        budget.spend(
+            LimitedResource::Heights,
+            heights.min(context.area().size().product() / (spacing * spacing)),
+        )?;
     }
     // Each height is compared with every leg within reach of it.
-    budget.spend(Resource::Steps, 60.0 * length * 2.0 * reach / (base * base))?;
-    let bounds = |line: &Route| Area::around(line.waypoints().iter().copied()).map(|area| area.grown(reach));
+    budget.spend(LimitedResource::Steps, 60.0 * length * 2.0 * reach / (base * base))?;
+    let bounds =
+        |line: &Route| MapRectangle::around(line.waypoints().iter().copied()).map(|area| area.grown(reach));
     lines.iter().try_for_each(|line| budget.sweep(bounds(line), 40.0 / (base * base), context.world))
 }
 
-pub(super) fn charge_grading(line: &Route, width: f64, context: &Context) -> Result<(), Fault> {
+pub(super) fn charge_grading(line: &Route, width: f64, context: &LayerContext) -> Result<(), InputError> {
     check_cost(std::slice::from_ref(line), width / 2.0 + SHOULDER, 1.0, context)
 }
 
@@ -91,7 +94,7 @@ pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
         known.clone().sum::<f64>() / known.count() as f64
     };
     let graded = Profile { step: natural.step, values: (0..natural.values.len()).map(mean).collect() };
-    Lines::new(line).reshape(ground, reach, 1.0, |foot, height| {
+    LayerLines::new(line).reshape(ground, reach, 1.0, |foot, height| {
         let change = (graded.at(foot.station + lead) - height) * fade(foot.distance - width / 2.0, SHOULDER);
         if change.is_nan() { height } else { height + change }
     });
@@ -101,8 +104,8 @@ pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EarthworkSpec {
-    from: Shapes,
-    level: Option<Either<Level, ToElevation>>,
+    from: ShapeSource,
+    level: Option<ShortOrLong<LevellingTarget, ToElevation>>,
     /// After any levelling. Negative to dig.
     raise: Option<Rise>,
     /// The width of the slope round the area.
@@ -111,7 +114,7 @@ pub(super) struct EarthworkSpec {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Level {
+enum LevellingTarget {
     /// The mean height of the outline.
     Mean,
 }
@@ -123,41 +126,43 @@ struct ToElevation {
 }
 
 impl EarthworkSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         if self.level.is_none() && self.raise.is_none() {
-            return Err(Fault::new("this earthwork changes nothing").help("give it `raise` or `level`"));
+            return Err(InputError::new("this earthwork changes nothing").help("give it `raise` or `level`"));
         }
         self.prepare_for("earthwork", context)
     }
 
-    fn prepare_for(&self, kind: &'static str, context: &mut Context) -> Result<Edit, Fault> {
+    fn prepare_for(&self, kind: &'static str, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let (level, rise) = (self.level.clone(), self.raise.map_or(0.0, |rise| *rise));
         let edge = self.edge.map_or(2.0, |edge| *edge).max(FINEST / 10.0);
         let spacing = (edge / 5.0).max(FINEST);
-        let parts = self.from.read_polygons(Purpose::new(kind), [], context)?;
+        let parts = self.from.read_polygons(ShapePurpose::new(kind), [], context)?;
         let parts: Vec<_> = parts.iter().map(|(polygon, _)| polygon.orient(Direction::Default)).collect();
         // Each area of the union, and which of the outlines are its own.
         let (mut areas, mut outlines) = (Vec::new(), Vec::new());
         for polygon in if parts.len() > 1 { unary_union(&parts).0 } else { parts } {
             let first = outlines.len();
-            outlines.extend(Feature::plain(polygon.clone()).lines());
+            outlines.extend(LocalFeature::plain(polygon.clone()).lines());
             areas.push((polygon, first..outlines.len()));
         }
         check_cost(&outlines, edge, spacing, context)?;
         for (polygon, _) in &areas {
             let steps = geo::CoordsIter::coords_count(polygon) as f64
                 * context.world.ground.base().spacing().powi(-2);
-            context.budget.sweep(Area::of(polygon), steps, context.world)?;
+            context.budget.sweep(MapRectangle::of(polygon), steps, context.world)?;
         }
-        Ok(Edit::new(move |world| {
-            let lines = Lines::new(&outlines);
+        Ok(WorldEdit::new(move |world| {
+            let lines = LayerLines::new(&outlines);
             lines.refine(&mut world.ground, edge, spacing);
             for (polygon, own) in &areas {
                 let level = level.as_ref().map(|level| match level {
-                    Either::Short(Level::Mean) => mean_height(&world.ground, &outlines[own.clone()]),
-                    Either::Long(ToElevation { elevation }) => **elevation - world.frame.elevation_m,
+                    ShortOrLong::Short(LevellingTarget::Mean) => {
+                        mean_height(&world.ground, &outlines[own.clone()])
+                    }
+                    ShortOrLong::Long(ToElevation { elevation }) => **elevation - world.frame.elevation_m,
                 });
-                let Some(area) = Area::of(polygon) else { continue };
+                let Some(area) = MapRectangle::of(polygon) else { continue };
                 world.ground.reshape(area.grown(edge), &|point, height| {
                     let target = level.filter(|level| !level.is_nan()).unwrap_or(height) + rise;
                     if polygon.contains(&geo::Point::new(point.x, point.y)) {
@@ -181,12 +186,12 @@ fn mean_height(ground: &Ground, lines: &[Route]) -> f64 {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct StepSpec {
-    from: Shapes,
+    from: ShapeSource,
     height: Rise,
 }
 
 impl StepSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let spec = EarthworkSpec {
             from: self.from.clone(),
             level: None,
@@ -201,12 +206,12 @@ impl StepSpec {
 fn cross_section(
     lines: Vec<Route>,
     [reach, spacing]: [f64; 2],
-    context: &Context,
+    context: &LayerContext,
     rise: impl Fn(f64) -> f64 + Send + Sync + 'static,
-) -> Result<Edit, Fault> {
+) -> Result<WorldEdit, InputError> {
     check_cost(&lines, reach, spacing, context)?;
-    Ok(Edit::new(move |world| {
-        Lines::new(&lines)
+    Ok(WorldEdit::new(move |world| {
+        LayerLines::new(&lines)
             .reshape(&mut world.ground, reach, spacing, |foot, height| height + rise(foot.distance));
     }))
 }
@@ -215,12 +220,12 @@ fn cross_section(
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct HalfRoundSpec {
-    from: Shapes,
+    from: ShapeSource,
     height: Depth,
 }
 
 impl HalfRoundSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let (lines, radius) = (self.from.read_lines("half_round", context)?, *self.height);
         cross_section(lines, [radius, (radius / 12.0).max(FINEST)], context, move |off| {
             (radius * radius - off * off).max(0.0).sqrt()
@@ -232,14 +237,14 @@ impl HalfRoundSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct DitchSpec {
-    from: Shapes,
+    from: ShapeSource,
     /// At the top.
     width: Width,
     depth: Depth,
 }
 
 impl DitchSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let (lines, reach, depth) = (self.from.read_lines("ditch", context)?, *self.width / 2.0, *self.depth);
         cross_section(lines, [reach, (reach / 25.0).max(FINEST)], context, move |off| {
             depth * (off / reach - 1.0)
@@ -251,7 +256,7 @@ impl DitchSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RoughTrackSpec {
-    from: Shapes,
+    from: ShapeSource,
     width: Width,
     /// Of the height added along the centre line.
     rms: Rms,
@@ -260,18 +265,23 @@ pub(super) struct RoughTrackSpec {
 }
 
 impl RoughTrackSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         const SPACING: f64 = 0.1;
         const VERGE: f64 = 1.0;
         let (lines, half_width) = (self.from.read_lines("rough_track", context)?, *self.width / 2.0);
         check_cost(&lines, half_width + VERGE, SPACING, context)?;
         context.budget.walk(&lines, 20_000.0)?;
         let bumps: Vec<_> = lines.iter().map(|line| self.bumps(line, SPACING / 2.0)).collect();
-        Ok(Edit::new(move |world| {
-            Lines::new(&lines).reshape(&mut world.ground, half_width + VERGE, SPACING, |foot, height| {
-                let station = foot.station.clamp(0.0, lines[foot.route].length());
-                height + bumps[foot.route].at(station) * fade(foot.distance - half_width, VERGE)
-            });
+        Ok(WorldEdit::new(move |world| {
+            LayerLines::new(&lines).reshape(
+                &mut world.ground,
+                half_width + VERGE,
+                SPACING,
+                |foot, height| {
+                    let station = foot.station.clamp(0.0, lines[foot.route].length());
+                    height + bumps[foot.route].at(station) * fade(foot.distance - half_width, VERGE)
+                },
+            );
         }))
     }
 

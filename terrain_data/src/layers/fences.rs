@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use nalgebra::{Isometry3, Point3, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::objects::{Class, Finish, Material, Object, Sketch};
-use world::{Edit, Route, World};
+use world::objects::{Material, MeshBuilder, Object, ObjectClass, SurfaceTexture};
+use world::{Route, World, WorldEdit};
 
-use super::Context;
-use super::budget::Resource;
-use super::library::Paint;
-use super::measure::Measure;
-use super::shapes::{Purpose, Shapes};
-use crate::vector::osm::tags::Theme;
+use super::LayerContext;
+use super::budget::LimitedResource;
+use super::library::HexColour;
+use super::measure::FeatureValue;
+use super::shapes::{ShapePurpose, ShapeSource};
+use crate::vector::osm::tags::DefaultTagFilter;
 
 quantity!(Size: LENGTH, 0.02..=50.0);
 
@@ -22,14 +22,14 @@ quantity!(Size: LENGTH, 0.02..=50.0);
 const PANEL: f64 = 2.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Style {
+pub(super) enum FenceStyle {
     Wall,
     Fence,
 }
 
-impl Style {
+impl FenceStyle {
     /// Charges for the part of a line that is on the site.
-    pub fn charge(self, line: &Route, context: &Context) -> Result<(), Fault> {
+    pub fn charge(self, line: &Route, context: &LayerContext) -> Result<(), InputError> {
         context.budget.walk([line], 200.0)?;
         let panels = line
             .stations_every(PANEL)
@@ -37,23 +37,23 @@ impl Style {
             .count();
         context
             .budget
-            .spend(Resource::Triangles, panels as f64 * if self == Self::Wall { 12.0 } else { 48.0 })
+            .spend(LimitedResource::Triangles, panels as f64 * if self == Self::Wall { 12.0 } else { 48.0 })
     }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FenceSpec {
-    from: Shapes,
-    height: Option<Measure<Size>>,
+    from: ShapeSource,
+    height: Option<FeatureValue<Size>>,
     thickness: Option<Size>,
-    name: Option<Placed<String>>,
-    colour: Option<Paint>,
+    name: Option<Located<String>>,
+    colour: Option<HexColour>,
 }
 
 #[derive(Clone)]
 pub(super) struct Fence {
-    style: Style,
+    style: FenceStyle,
     height: f64,
     thickness: f64,
     material: Material,
@@ -61,25 +61,26 @@ pub(super) struct Fence {
 }
 
 impl FenceSpec {
-    pub fn prepare(&self, style: Style, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, style: FenceStyle, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let purpose = match style {
-            Style::Wall => Purpose::new("walls").themed(Theme::Walls),
-            Style::Fence => Purpose::new("fences").themed(Theme::Fences),
+            FenceStyle::Wall => ShapePurpose::new("walls").themed(DefaultTagFilter::Walls),
+            FenceStyle::Fence => ShapePurpose::new("fences").themed(DefaultTagFilter::Fences),
         };
-        let features = self.from.read(purpose, self.height.as_ref().and_then(Measure::attribute), context)?;
+        let features =
+            self.from.read(purpose, self.height.as_ref().and_then(FeatureValue::attribute), context)?;
         self.from.check_has_no_points(&features)?;
         let mut usual = Fence::new(style, self.name.as_deref().map(String::as_str));
         usual.thickness = self.thickness.map_or(usual.thickness, |thickness| *thickness);
         usual.material.colour = self.colour.map_or(usual.material.colour, |paint| paint.0);
         let mut fences = Vec::new();
         for feature in &features {
-            let [_, height] =
-                Measure::range_or_tag(self.height.as_ref(), "height", feature)?.unwrap_or([usual.height; 2]);
+            let [_, height] = FeatureValue::range_or_tag(self.height.as_ref(), "height", feature)?
+                .unwrap_or([usual.height; 2]);
             fences.extend(feature.lines().into_iter().map(|line| (Fence { height, ..usual.clone() }, line)));
         }
         fences.iter().try_for_each(|(_, line)| style.charge(line, context))?;
         context.budget.index(context.world)?;
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             let objects: Vec<_> = fences.iter().map(|(fence, line)| fence.along(line, world)).collect();
             Arc::make_mut(&mut world.scenery).add(objects);
         }))
@@ -87,14 +88,14 @@ impl FenceSpec {
 }
 
 impl Fence {
-    pub fn new(style: Style, name: Option<&str>) -> Self {
+    pub fn new(style: FenceStyle, name: Option<&str>) -> Self {
         let (height, thickness, colour) =
-            if style == Style::Wall { (2.0, 0.3, 0xa39a8c) } else { (1.4, 0.1, 0x8a7a62) };
+            if style == FenceStyle::Wall { (2.0, 0.3, 0xa39a8c) } else { (1.4, 0.1, 0x8a7a62) };
         Self {
             style,
             height,
             thickness,
-            material: Finish::Rough.coloured(colour),
+            material: SurfaceTexture::Rough.coloured(colour),
             name: name.map(Into::into),
         }
     }
@@ -109,32 +110,32 @@ impl Fence {
         };
         let feet: Vec<Option<Point3<f32>>> = line.stations_every(PANEL).map(foot).collect();
         let (height, half) = (self.height as f32, self.thickness as f32 / 2.0);
-        let mut sketch = Sketch::default();
+        let mut sketch = MeshBuilder::default();
         for ends in feet.windows(2).filter_map(|pair| Some([pair[0]?, pair[1]?])) {
             match self.style {
-                Style::Wall => self.beam(&mut sketch, ends, [-0.4, height], half),
-                Style::Fence => {
+                FenceStyle::Wall => self.beam(&mut sketch, ends, [-0.4, height], half),
+                FenceStyle::Fence => {
                     for top in [0.35, 0.65, 0.95].map(|share| share * height) {
                         self.beam(&mut sketch, ends, [top - 0.08 * height, top], half / 3.0);
                     }
                 }
             }
         }
-        for post in feet.iter().flatten().filter(|_| self.style == Style::Fence) {
+        for post in feet.iter().flatten().filter(|_| self.style == FenceStyle::Fence) {
             sketch.cuboid(
                 [post.x - half, post.y - half, post.z - 0.2],
                 [post.x + half, post.y + half, post.z + height],
                 self.material,
             );
         }
-        let class = if self.style == Style::Wall { Class::Wall } else { Class::Fence };
+        let class = if self.style == FenceStyle::Wall { ObjectClass::Wall } else { ObjectClass::Fence };
         Object {
             name: self.name.clone(),
             ..Object::new(class, sketch.finish(), Isometry3::from(origin.coords.push(0.0)))
         }
     }
 
-    fn beam(&self, sketch: &mut Sketch, ends: [Point3<f32>; 2], [bottom, top]: [f32; 2], half: f32) {
+    fn beam(&self, sketch: &mut MeshBuilder, ends: [Point3<f32>; 2], [bottom, top]: [f32; 2], half: f32) {
         let across = Vector3::z().cross(&(ends[1] - ends[0])).normalize() * half;
         let section = |end: Point3<f32>| {
             [(-1.0, bottom), (1.0, bottom), (1.0, top), (-1.0, top)]

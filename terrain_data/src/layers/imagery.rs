@@ -1,14 +1,14 @@
 //! A photograph draped on the ground.
 
-use config::{Either, Fault, Placed, store};
+use config::{InputError, Located, ShortOrLong, store};
 use gdal::raster::GdalDataType;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use world::Edit;
-use world::cover::Cells;
+use world::WorldEdit;
+use world::cover::CellGrid;
 
-use super::{Context, rasters};
-use crate::raster::{Raster, Window};
+use super::{LayerContext, rasters};
+use crate::raster::{Raster, RasterWindow};
 
 /// A photograph is thinned to this many pixels over the site.
 const MOST_PIXELS: f64 = 25e6;
@@ -16,34 +16,34 @@ const MOST_PIXELS: f64 = 25e6;
 /// A file's name, or `{file, crs}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(super) struct ImagerySpec(Placed<Either<String, Keys>>);
+pub(super) struct ImagerySpec(Located<ShortOrLong<String, ImageryKeys>>);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Keys {
-    file: Placed<String>,
-    crs: Option<Placed<String>>,
+struct ImageryKeys {
+    file: Located<String>,
+    crs: Option<Located<String>>,
 }
 
 /// The part that is on the site.
 #[derive(Serialize, Deserialize)]
-struct Photograph {
+struct SiteImage {
     /// Of the cells that it is to be painted on.
     spacing: f64,
-    window: Window,
+    window: RasterWindow,
     pixels: Vec<[u8; 4]>,
 }
 
 impl ImagerySpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
-        let Some(Photograph { spacing, window, pixels }) = store::value("imagery", || self.read(context))?
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
+        let Some(SiteImage { spacing, window, pixels }) = store::value("imagery", || self.read(context))?
         else {
-            return Ok(Edit::new(|_| {}));
+            return Ok(WorldEdit::new(|_| {}));
         };
         let area = context.area();
         context.budget.sweep(Some(area), 60.0 / (spacing * spacing), context.world)?;
-        Ok(Edit::new(move |world| {
-            world.cover.imagery.get_or_insert_with(|| Cells::new(area, spacing, [0; 4])).paint(|point| {
+        Ok(WorldEdit::new(move |world| {
+            world.cover.imagery.get_or_insert_with(|| CellGrid::new(area, spacing, [0; 4])).paint(|point| {
                 let at = window.locate(point);
                 window.index(at).filter(|&index| pixels[index][3] > 0)?;
                 let mut sum = nalgebra::Vector4::<f64>::zeros();
@@ -55,12 +55,12 @@ impl ImagerySpec {
         }))
     }
 
-    fn read(&self, context: &mut Context) -> Result<Option<Photograph>, Fault> {
+    fn read(&self, context: &mut LayerContext) -> Result<Option<SiteImage>, InputError> {
         let raster = match &self.0.value {
-            Either::Short(name) => {
-                rasters::open(&Placed { value: name.clone(), place: self.0.place.clone() }, None, context)
+            ShortOrLong::Short(name) => {
+                rasters::open(&Located { value: name.clone(), place: self.0.place.clone() }, None, context)
             }
-            Either::Long(keys) => rasters::open(&keys.file, keys.crs.as_ref(), context),
+            ShortOrLong::Long(keys) => rasters::open(&keys.file, keys.crs.as_ref(), context),
         }?;
         let area = context.area();
         let spacing = raster
@@ -78,12 +78,12 @@ impl ImagerySpec {
             pixels.iter().filter(|pixel| pixel[3] == 0).count(),
             context.warnings,
         )?;
-        Ok(Some(Photograph { spacing, pixels, window }))
+        Ok(Some(SiteImage { spacing, pixels, window }))
     }
 }
 
 /// Red, green, blue, and 255 where there is a value: from three bands, a palette, or shades of grey.
-fn read_colours(raster: &Raster, window: &Window) -> Result<Vec<[u8; 4]>, Fault> {
+fn read_colours(raster: &Raster, window: &RasterWindow) -> Result<Vec<[u8; 4]>, InputError> {
     let first = raster.band(1)?;
     if let Some(palette) = first.color_table() {
         let colour = |index: f32| {

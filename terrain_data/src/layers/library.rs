@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use config::{Document, Either, Fault, Placed, did_you_mean, quantity};
+use config::{InputError, Located, ShortOrLong, YamlDocument, did_you_mean, quantity};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use world::cover::{Cover, Soil, Surface};
-use world::objects::{Class, Colour, linear};
+use world::cover::{GroundCover, Soil, Surface};
+use world::objects::{Colour, ObjectClass, linear};
 
 quantity!(Friction: NUMBER, 0.02..=1.5);
 quantity!(Share: NUMBER, 0.0..=1.0);
@@ -25,11 +25,11 @@ quantity!(YieldingTime: TIME, 1e-3..=2.0);
 /// A colour, written `"#rrggbb"`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Option<String>")]
-pub struct Paint(pub Colour);
+pub struct HexColour(pub Colour);
 
-config::schema_as!([] Paint => String);
+config::schema_as!([] HexColour => String);
 
-impl TryFrom<Option<String>> for Paint {
+impl TryFrom<Option<String>> for HexColour {
     type Error = &'static str;
 
     fn try_from(text: Option<String>) -> Result<Self, Self::Error> {
@@ -47,10 +47,10 @@ impl TryFrom<Option<String>> for Paint {
 pub(crate) struct SurfaceSpec {
     class: Option<SurfaceClass>,
     /// One for all weathers, or dry and wet.
-    friction: Option<Either<Friction, [Friction; 2]>>,
+    friction: Option<ShortOrLong<Friction, [Friction; 2]>>,
     rolling_resistance: Option<Share>,
     impassable: Option<bool>,
-    colours: Option<[Paint; 2]>,
+    colours: Option<[HexColour; 2]>,
     greenery: Option<Share>,
 }
 
@@ -67,15 +67,15 @@ impl SurfaceSpec {
     fn apply(&self, surface: &mut Surface) {
         surface.class = match self.class {
             None => surface.class,
-            Some(SurfaceClass::Ground) => Class::Ground,
-            Some(SurfaceClass::Grass) => Class::Grass,
-            Some(SurfaceClass::Road) => Class::Road,
-            Some(SurfaceClass::Water) => Class::Water,
+            Some(SurfaceClass::Ground) => ObjectClass::Ground,
+            Some(SurfaceClass::Grass) => ObjectClass::Grass,
+            Some(SurfaceClass::Road) => ObjectClass::Road,
+            Some(SurfaceClass::Water) => ObjectClass::Water,
         };
         surface.friction = match self.friction {
             None => surface.friction,
-            Some(Either::Short(friction)) => [*friction; 2],
-            Some(Either::Long(pair)) => pair.map(|friction| *friction),
+            Some(ShortOrLong::Short(friction)) => [*friction; 2],
+            Some(ShortOrLong::Long(pair)) => pair.map(|friction| *friction),
         };
         surface.rolling_resistance =
             self.rolling_resistance.map_or(surface.rolling_resistance, |share| *share);
@@ -118,32 +118,32 @@ impl SoilSpec {
 }
 
 /// One file of the library. A stored run has its own copy.
-fn bundled<T: DeserializeOwned>(name: &str, built_in: &str) -> Result<IndexMap<String, T>, Fault> {
+fn bundled<T: DeserializeOwned>(name: &str, built_in: &str) -> Result<IndexMap<String, T>, InputError> {
     let text = config::store::bundled_text("library", name, Some(built_in)).unwrap_or_default();
-    let decoded = Document::parse(&text, Path::new(name))?.decode();
-    decoded.map_err(|faults| Fault::new(format!("cannot read the library of {name}: {faults}")))
+    let decoded = YamlDocument::parse(&text, Path::new(name))?.decode();
+    decoded.map_err(|faults| InputError::new(format!("cannot read the library of {name}: {faults}")))
 }
 
 /// The bundled soils.
-pub fn soils() -> Result<Vec<Soil>, Fault> {
+pub fn soils() -> Result<Vec<Soil>, InputError> {
     let specs = bundled::<SoilSpec>("soils", include_str!("../../library/soils.yaml"))?;
     Ok(specs.iter().map(|(name, spec)| spec.named(name)).collect())
 }
 
 /// For each bundled legend, the surface of each class.
-pub(super) fn legends() -> Result<IndexMap<String, IndexMap<String, Placed<String>>>, Fault> {
+pub(super) fn legends() -> Result<IndexMap<String, IndexMap<String, Located<String>>>, InputError> {
     bundled("legends", include_str!("../../library/legends.yaml"))
 }
 
 /// Gives a cover the bundled surfaces and soils, and then the site's own.
 pub(crate) fn stock(
-    cover: &mut Cover,
+    cover: &mut GroundCover,
     own_surfaces: &IndexMap<String, SurfaceSpec>,
     own_soils: &IndexMap<String, SoilSpec>,
-) -> Result<(), Fault> {
+) -> Result<(), InputError> {
     const MOST_OWN: usize = 200;
     if own_surfaces.len().max(own_soils.len()) > MOST_OWN {
-        return Err(Fault::new(format!("a site can define {MOST_OWN} surfaces and {MOST_OWN} soils"))
+        return Err(InputError::new(format!("a site can define {MOST_OWN} surfaces and {MOST_OWN} soils"))
             .help("let similar classes share one"));
     }
     for (name, spec) in
@@ -163,21 +163,21 @@ pub(crate) fn stock(
 
 /// One of a cover's two maps.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Map {
+pub(super) enum CoverMap {
     Surface,
     Soil,
 }
 
-impl Map {
+impl CoverMap {
     /// The value that stands for a name in this map.
-    pub fn index_of(self, name: &Placed<String>, cover: &Cover) -> Result<u8, Fault> {
+    pub fn index_of(self, name: &Located<String>, cover: &GroundCover) -> Result<u8, InputError> {
         let (kind, names): (_, Vec<(&str, u8)>) = match self {
             Self::Surface => {
                 ("surface", cover.surfaces.iter().map(|surface| surface.name.as_str()).zip(0..).collect())
             }
             Self::Soil => {
                 let soils = cover.soils.iter().map(|soil| soil.name.as_str()).zip(0..);
-                ("soil", soils.chain([("rigid", Cover::RIGID)]).collect())
+                ("soil", soils.chain([("rigid", GroundCover::RIGID)]).collect())
             }
         };
         names.iter().find(|(known, _)| *known == name.value).map(|(_, index)| *index).ok_or_else(|| {
@@ -187,7 +187,7 @@ impl Map {
         })
     }
 
-    pub fn of(self, cover: &mut Cover) -> &mut world::cover::Cells<u8> {
+    pub fn of(self, cover: &mut GroundCover) -> &mut world::cover::CellGrid<u8> {
         match self {
             Self::Surface => &mut cover.surface_map,
             Self::Soil => &mut cover.soil_map,

@@ -4,19 +4,19 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use schemars::JsonSchema;
 use serde::de::value::{self, MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{DeserializeOwned, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::shapes::Feature;
+use super::shapes::LocalFeature;
 use crate::length_unit::unit_named;
 use crate::number;
 
 /// Written `8 m`, `[5 m, 12 m]`, or `{attribute: height, unit: ft, default: 8 m}`.
 #[derive(Clone, Debug)]
-pub(super) enum Measure<Q> {
+pub(super) enum FeatureValue<Q> {
     Between([Q; 2]),
     Attribute(FromAttribute<Q>),
 }
@@ -24,27 +24,27 @@ pub(super) enum Measure<Q> {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FromAttribute<Q> {
-    attribute: Placed<String>,
+    attribute: Located<String>,
     /// Of values that are bare numbers.
     unit: Option<String>,
     /// For features that have no value.
     default: Option<Q>,
 }
 
-impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> Measure<Q> {
+impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> FeatureValue<Q> {
     /// The attribute that features must be read with.
-    pub fn attribute(&self) -> Option<&Placed<String>> {
+    pub fn attribute(&self) -> Option<&Located<String>> {
         if let Self::Attribute(from) = self { Some(&from.attribute) } else { None }
     }
 
     /// The attribute, if a feature has a bare number for it and no unit is stated.
-    pub fn bare_attribute(&self, feature: &Feature) -> Option<&Placed<String>> {
+    pub fn bare_attribute(&self, feature: &LocalFeature) -> Option<&Located<String>> {
         let Self::Attribute(FromAttribute { attribute, unit: None, .. }) = self else { return None };
         is_bare(feature.attribute(attribute)?).then_some(attribute)
     }
 
     /// The least and the most that it is for a feature.
-    pub fn range(&self, feature: &Feature) -> Result<[f64; 2], Fault> {
+    pub fn range(&self, feature: &LocalFeature) -> Result<[f64; 2], InputError> {
         let FromAttribute { attribute, unit, default } = match self {
             Self::Between(range) => return Ok(range.map(|end| *end)),
             Self::Attribute(from) => from,
@@ -68,8 +68,8 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> Measure<Q> {
     pub fn range_or_tag(
         setting: Option<&Self>,
         tag: &str,
-        feature: &Feature,
-    ) -> Result<Option<[f64; 2]>, Fault> {
+        feature: &LocalFeature,
+    ) -> Result<Option<[f64; 2]>, InputError> {
         match (setting, feature.tag(tag).filter(|text| number::parse(text) != Some(0.0))) {
             (Some(setting), _) => setting.range(feature).map(Some),
             (None, text) => text.map(|text| Ok([of_feature::<Q>(text, None, feature, tag)?; 2])).transpose(),
@@ -84,12 +84,12 @@ fn is_bare(text: &str) -> bool {
 fn of_feature<Q: DeserializeOwned + Deref<Target = f64>>(
     text: &str,
     unit: Option<&str>,
-    feature: &Feature,
+    feature: &LocalFeature,
     name: &str,
-) -> Result<f64, Fault> {
+) -> Result<f64, InputError> {
     parse::<Q>(&as_typed(text, unit)).map(|value| *value).map_err(|error| {
         let said = error.to_string().replace(config::HELP, ": ");
-        Fault::new(format!("the `{name}` of {} will not do: {said}", feature.label()))
+        InputError::new(format!("the `{name}` of {} will not do: {said}", feature.label()))
             .help("mend the value, or give the attribute's `unit`, or pick the other features with `where`")
     })
 }
@@ -120,32 +120,32 @@ fn parse<Q: DeserializeOwned>(text: &str) -> Result<Q, value::Error> {
     Q::deserialize(text.into_deserializer())
 }
 
-impl<'de, Q: Copy + Deserialize<'de>> Deserialize<'de> for Measure<Q> {
+impl<'de, Q: Copy + Deserialize<'de>> Deserialize<'de> for FeatureValue<Q> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(MeasureVisitor(PhantomData))
+        deserializer.deserialize_any(FeatureValueVisitor(PhantomData))
     }
 }
 
-struct MeasureVisitor<Q>(PhantomData<Q>);
+struct FeatureValueVisitor<Q>(PhantomData<Q>);
 
-impl<'de, Q: Copy + Deserialize<'de>> Visitor<'de> for MeasureVisitor<Q> {
-    type Value = Measure<Q>;
+impl<'de, Q: Copy + Deserialize<'de>> Visitor<'de> for FeatureValueVisitor<Q> {
+    type Value = FeatureValue<Q>;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("a value, `[least, most]` or `{attribute: NAME}`")
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Measure<Q>, E> {
-        Q::deserialize(text.into_deserializer()).map(|value| Measure::Between([value; 2]))
+    fn visit_str<E: Error>(self, text: &str) -> Result<FeatureValue<Q>, E> {
+        Q::deserialize(text.into_deserializer()).map(|value| FeatureValue::Between([value; 2]))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, range: A) -> Result<Measure<Q>, A::Error> {
-        Deserialize::deserialize(SeqAccessDeserializer::new(range)).map(Measure::Between)
+    fn visit_seq<A: SeqAccess<'de>>(self, range: A) -> Result<FeatureValue<Q>, A::Error> {
+        Deserialize::deserialize(SeqAccessDeserializer::new(range)).map(FeatureValue::Between)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Measure<Q>, A::Error> {
-        Deserialize::deserialize(MapAccessDeserializer::new(keys)).map(Measure::Attribute)
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<FeatureValue<Q>, A::Error> {
+        Deserialize::deserialize(MapAccessDeserializer::new(keys)).map(FeatureValue::Attribute)
     }
 }
 
-config::schema_as!([Q] Measure<Q> => config::Either<Q, crate::ListOrKeys<Q, FromAttribute<Q>>>);
+config::schema_as!([Q] FeatureValue<Q> => config::ShortOrLong<Q, crate::ListOrKeys<Q, FromAttribute<Q>>>);

@@ -1,7 +1,7 @@
 //! Layers: all that a site has beyond its heights, laid down in order.
 //!
-//! A layer is read once, into an [`Edit`] that needs no files. So the same layer can be part of the site, or be laid
-//! down while a mission runs. A kind of layer is a spec with a `prepare` function, and one line of [`Kind`].
+//! A layer is read once, into an [`WorldEdit`] that needs no files. So the same layer can be part of the site, or be laid
+//! down while a mission runs. A kind of layer is a spec with a `prepare` function, and one line of [`LayerKind`].
 
 #[cfg(test)]
 mod account_tests;
@@ -24,24 +24,24 @@ mod shapes;
 pub(crate) mod tests;
 mod zones;
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use geo::Geometry;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Area, Edit, World};
+use world::{MapRectangle, World, WorldEdit};
 
-pub(crate) use self::budget::Budget;
-use self::library::Map;
+pub(crate) use self::budget::LayerBudget;
+use self::library::CoverMap;
 use crate::georeference::Georeference;
 
 /// An entry of a site's `layers`: `kind: {settings}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct LayerSpec(Kind);
+pub struct LayerSpec(LayerKind);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum LayerKind {
     Imagery(imagery::ImagerySpec),
     Surface(cover::CoverSpec),
     Soil(cover::CoverSpec),
@@ -67,34 +67,34 @@ enum Kind {
 }
 
 impl LayerSpec {
-    pub(crate) fn prepare(spec: &Placed<Self>, context: &mut Context) -> Result<Edit, Fault> {
+    pub(crate) fn prepare(spec: &Located<Self>, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let known_warnings = context.warnings.len();
-        if !matches!(spec.0, Kind::NoGo(_) | Kind::SpeedZone(_)) {
+        if !matches!(spec.0, LayerKind::NoGo(_) | LayerKind::SpeedZone(_)) {
             context.reach = 0.0;
         }
         let edit = match &spec.0 {
-            Kind::Imagery(spec) => spec.prepare(context),
-            Kind::Surface(spec) => spec.prepare(Map::Surface, context),
-            Kind::Soil(spec) => spec.prepare(Map::Soil, context),
-            Kind::Roads(spec) => spec.prepare(context),
-            Kind::Water(spec) => spec.prepare(context),
-            Kind::Earthwork(spec) => spec.prepare(context),
-            Kind::Step(spec) => spec.prepare(context),
-            Kind::HalfRound(spec) => spec.prepare(context),
-            Kind::Ditch(spec) => spec.prepare(context),
-            Kind::RoughTrack(spec) => spec.prepare(context),
-            Kind::Ruts(spec) => spec.prepare(context),
-            Kind::Buildings(spec) => spec.prepare(context),
-            Kind::Walls(spec) => spec.prepare(fences::Style::Wall, context),
-            Kind::Fences(spec) => spec.prepare(fences::Style::Fence, context),
-            Kind::Trees(spec) => spec.prepare(&scatter::TREES, context),
-            Kind::Bushes(spec) => spec.prepare(&scatter::BUSHES, context),
-            Kind::Grass(spec) => spec.prepare(&scatter::GRASS, context),
-            Kind::Rocks(spec) => spec.prepare(&scatter::ROCKS, context),
-            Kind::Objects(spec) => spec.prepare(&scatter::OBJECTS, context),
-            Kind::Clear(spec) => spec.prepare(context),
-            Kind::NoGo(spec) => spec.prepare_no_go(context),
-            Kind::SpeedZone(spec) => spec.prepare_speed_zone(context),
+            LayerKind::Imagery(spec) => spec.prepare(context),
+            LayerKind::Surface(spec) => spec.prepare(CoverMap::Surface, context),
+            LayerKind::Soil(spec) => spec.prepare(CoverMap::Soil, context),
+            LayerKind::Roads(spec) => spec.prepare(context),
+            LayerKind::Water(spec) => spec.prepare(context),
+            LayerKind::Earthwork(spec) => spec.prepare(context),
+            LayerKind::Step(spec) => spec.prepare(context),
+            LayerKind::HalfRound(spec) => spec.prepare(context),
+            LayerKind::Ditch(spec) => spec.prepare(context),
+            LayerKind::RoughTrack(spec) => spec.prepare(context),
+            LayerKind::Ruts(spec) => spec.prepare(context),
+            LayerKind::Buildings(spec) => spec.prepare(context),
+            LayerKind::Walls(spec) => spec.prepare(fences::FenceStyle::Wall, context),
+            LayerKind::Fences(spec) => spec.prepare(fences::FenceStyle::Fence, context),
+            LayerKind::Trees(spec) => spec.prepare(&scatter::TREES, context),
+            LayerKind::Bushes(spec) => spec.prepare(&scatter::BUSHES, context),
+            LayerKind::Grass(spec) => spec.prepare(&scatter::GRASS, context),
+            LayerKind::Rocks(spec) => spec.prepare(&scatter::ROCKS, context),
+            LayerKind::Objects(spec) => spec.prepare(&scatter::OBJECTS, context),
+            LayerKind::Clear(spec) => spec.prepare(context),
+            LayerKind::NoGo(spec) => spec.prepare_no_go(context),
+            LayerKind::SpeedZone(spec) => spec.prepare_speed_zone(context),
         };
         for warning in &mut context.warnings[known_warnings..] {
             *warning = warning.clone().or_at(&spec.place);
@@ -106,13 +106,17 @@ impl LayerSpec {
 /// A shape as a layer's `from` gives it: a GIS file, or points in place.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct ShapeSpec(shapes::Shapes);
+pub struct ShapeSpec(shapes::ShapeSource);
 
 impl ShapeSpec {
-    pub(crate) fn read(&self, kind: &'static str, context: &mut Context) -> Result<Vec<Geometry>, Fault> {
+    pub(crate) fn read(
+        &self,
+        kind: &'static str,
+        context: &mut LayerContext,
+    ) -> Result<Vec<Geometry>, InputError> {
         Ok(self
             .0
-            .read(shapes::Purpose::new(kind).with_points(), [], context)?
+            .read(shapes::ShapePurpose::new(kind).with_points(), [], context)?
             .into_iter()
             .map(|feature| feature.geometry)
             .collect())
@@ -120,23 +124,23 @@ impl ShapeSpec {
 }
 
 /// A shape that a layer was laid on, and the kind of that layer.
-pub(crate) type Outline = (&'static str, Geometry);
+pub(crate) type LayerOutline = (&'static str, Geometry);
 
 /// What a layer is read for.
-pub(crate) struct Context<'a> {
+pub(crate) struct LayerContext<'a> {
     /// With the layers before it.
     pub world: &'a World,
     pub georeference: &'a Georeference,
-    pub warnings: &'a mut Vec<Fault>,
-    pub budget: &'a Budget,
+    pub warnings: &'a mut Vec<InputError>,
+    pub budget: &'a LayerBudget,
     /// How far beyond the ground its shapes count, in metres. A zone does wherever a craft can fly.
     pub reach: f64,
     /// Gathered only for export.
-    pub outlines: Option<&'a mut Vec<Outline>>,
+    pub outlines: Option<&'a mut Vec<LayerOutline>>,
 }
 
-impl Context<'_> {
-    fn area(&self) -> Area {
+impl LayerContext<'_> {
+    fn area(&self) -> MapRectangle {
         self.world.ground.base().area()
     }
 
@@ -146,15 +150,15 @@ impl Context<'_> {
     }
 
     /// Charges for painting a polygon into the cover.
-    fn charge_fill(&self, polygon: &geo::Polygon) -> Result<(), Fault> {
+    fn charge_fill(&self, polygon: &geo::Polygon) -> Result<(), InputError> {
         let rows = |edge: geo::Line| edge.dy().abs().min(self.area().size().y) * self.cell_density().sqrt();
         let crossings: f64 = geo::LinesIter::lines_iter(polygon).map(rows).sum();
-        self.budget.spend(budget::Resource::Steps, 100.0 * crossings)?;
-        self.budget.sweep(Area::of(polygon), 0.2 * self.cell_density(), self.world)
+        self.budget.spend(budget::LimitedResource::Steps, 100.0 * crossings)?;
+        self.budget.sweep(MapRectangle::of(polygon), 0.2 * self.cell_density(), self.world)
     }
 
     /// Charges for painting each cell of the site's cover on its own.
-    fn charge_paint(&self, steps: f64) -> Result<(), Fault> {
+    fn charge_paint(&self, steps: f64) -> Result<(), InputError> {
         self.budget.sweep(Some(self.area()), steps * self.cell_density(), self.world)
     }
 }

@@ -1,21 +1,21 @@
 //! Reading the rasters of layers.
 
-use config::{Fault, Placed, store};
+use config::{InputError, Located, store};
 use nalgebra::Point2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use world::World;
 
-use super::Context;
+use super::LayerContext;
 use crate::length_unit::LengthUnit;
-use crate::raster::{Raster, Window};
+use crate::raster::{Raster, RasterWindow};
 
 /// Opens a layer's raster.
 pub(super) fn open(
-    file: &Placed<String>,
-    crs: Option<&Placed<String>>,
-    context: &mut Context,
-) -> Result<Raster, Fault> {
+    file: &Located<String>,
+    crs: Option<&Located<String>>,
+    context: &mut LayerContext,
+) -> Result<Raster, InputError> {
     let path = file.path();
     Raster::open(&path, |stated, extent| {
         context.georeference.crs_of(&path, crs, stated, extent, context.warnings)
@@ -27,8 +27,8 @@ pub(super) fn open(
 pub(super) fn window(
     raster: &Raster,
     resolution: f64,
-    context: &mut Context,
-) -> Result<Option<Window>, Fault> {
+    context: &mut LayerContext,
+) -> Result<Option<RasterWindow>, InputError> {
     let window = raster.window(&context.world.frame, context.area(), resolution);
     if window.is_none() {
         context.note_off_site(&raster.path, raster.centre())?;
@@ -38,15 +38,15 @@ pub(super) fn window(
 
 /// The first band of a raster, over the site.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Band {
-    window: Option<Window>,
+pub(super) struct RasterBand {
+    window: Option<RasterWindow>,
     pub values: Vec<f32>,
     /// The true size of a pixel.
     pub cell_size: f64,
 }
 
-impl Band {
-    pub fn read(raster: &Raster, used_as: &str, context: &mut Context) -> Result<Self, Fault> {
+impl RasterBand {
+    pub fn read(raster: &Raster, used_as: &str, context: &mut LayerContext) -> Result<Self, InputError> {
         let window = window(raster, context.world.cover.surface_map.spacing(), context)?;
         let values = window.as_ref().map(|window| raster.read(1, window)).transpose()?.unwrap_or_default();
         let empty = values.iter().filter(|value| value.is_nan()).count();
@@ -69,24 +69,24 @@ impl Band {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TopsSpec {
-    file: Placed<String>,
+    file: Located<String>,
     /// Both kinds are common, and near the sea their values look alike: so there is no default.
-    above: Datum,
+    above: HeightReference,
     unit: Option<LengthUnit>,
-    crs: Option<Placed<String>>,
+    crs: Option<Located<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Datum {
+enum HeightReference {
     Ground,
     Sea,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Tops {
-    band: Band,
-    above: Datum,
+pub(super) struct SurfaceHeights {
+    band: RasterBand,
+    above: HeightReference,
     /// From a stored value to metres.
     scale: f64,
     offset: f64,
@@ -94,17 +94,22 @@ pub(super) struct Tops {
 
 impl TopsSpec {
     /// Refuses a raster in which most heights come out below the ground or over `tallest`.
-    pub fn read(&self, tallest: f64, context: &mut Context) -> Result<Tops, Fault> {
+    pub fn read(&self, tallest: f64, context: &mut LayerContext) -> Result<SurfaceHeights, InputError> {
         store::value(&format!("heights in {}", self.file.path().display()), || {
             self.read_file(tallest, context)
         })
     }
 
-    fn read_file(&self, tallest: f64, context: &mut Context) -> Result<Tops, Fault> {
+    fn read_file(&self, tallest: f64, context: &mut LayerContext) -> Result<SurfaceHeights, InputError> {
         let raster = open(&self.file, self.crs.as_ref(), context)?;
         let (band, unit) = (raster.band(1)?, self.unit.map_or(1.0, LengthUnit::metres));
         let (scale, offset) = (band.scale().unwrap_or(1.0) * unit, band.offset().unwrap_or(0.0) * unit);
-        let tops = Tops { band: Band::read(&raster, "heights", context)?, above: self.above, scale, offset };
+        let tops = SurfaceHeights {
+            band: RasterBand::read(&raster, "heights", context)?,
+            above: self.above,
+            scale,
+            offset,
+        };
 
         let area = context.area();
         let lattice = (0..10_000).map(|index| nalgebra::Vector2::new(index % 100, index / 100).cast() / 99.0);
@@ -121,7 +126,7 @@ impl TopsSpec {
             return Err(self.file.fault(message).help("check `above` (ground or sea) and `unit`"));
         }
         let lowest = f64::from(context.world.ground.base().bounds()[0]) + context.world.frame.elevation_m;
-        if self.above == Datum::Ground
+        if self.above == HeightReference::Ground
             && lowest > 5.0
             && heights.len() > 20
             && heights.iter().all(|height| *height >= lowest)
@@ -135,11 +140,11 @@ impl TopsSpec {
     }
 }
 
-impl Tops {
+impl SurfaceHeights {
     /// How far above the ground the top is at a point.
     pub fn height_at(&self, point: Point2<f64>, world: &World) -> Option<f64> {
         let top = f64::from(self.band.at(point)?) * self.scale + self.offset;
         let ground = world.ground.at(point)?.height + world.frame.elevation_m;
-        Some(if self.above == Datum::Sea { top - ground } else { top })
+        Some(if self.above == HeightReference::Sea { top - ground } else { top })
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use config::{Fault, Placed};
+use config::{InputError, Located};
 use nalgebra::{Point2, Vector2};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{Area, Edit, Ground, HeightGrid};
+use world::{Ground, HeightGrid, MapRectangle, WorldEdit};
 
-use super::{Context, rasters};
+use super::{LayerContext, rasters};
 use crate::packing;
 use crate::raster::Raster;
 
@@ -21,15 +21,15 @@ const SQUARE: f64 = PATCHES as f64 * PATCH;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RutsSpec {
-    file: Placed<String>,
-    crs: Option<Placed<String>>,
+    file: Located<String>,
+    crs: Option<Located<String>>,
 }
 
 impl RutsSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let label = format!("ruts in {}", self.file.path().display());
         let patches = packing::list(&label, || self.patches(context))?;
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             for patch in &patches {
                 // Rounding must not leave a vertex on the edge between two patches out of both.
                 let (reached, inside) = (patch.area().grown(1e-6), patch.area().grown(-1e-6));
@@ -39,7 +39,7 @@ impl RutsSpec {
         }))
     }
 
-    fn patches(&self, context: &mut Context) -> Result<Vec<HeightGrid>, Fault> {
+    fn patches(&self, context: &mut LayerContext) -> Result<Vec<HeightGrid>, InputError> {
         /// In square metres: those of some 50 km of driving, and 600 MB.
         const LARGEST: f64 = 200e3;
         let raster = rasters::open(&self.file, self.crs.as_ref(), context)?;
@@ -60,7 +60,12 @@ impl RutsSpec {
     }
 
     /// The depths in those patches of a square that have any.
-    fn read(&self, raster: &Raster, square: Area, context: &Context) -> Result<Vec<HeightGrid>, Fault> {
+    fn read(
+        &self,
+        raster: &Raster,
+        square: MapRectangle,
+        context: &LayerContext,
+    ) -> Result<Vec<HeightGrid>, InputError> {
         const DEEPEST: f64 = 5.0;
         let Some(window) = raster.window(&context.world.frame, square, Ground::RUT_SPACING) else {
             return Ok(Vec::new());
@@ -84,7 +89,7 @@ impl RutsSpec {
         let patches = (0..PATCHES * PATCHES).map(|index| {
             let min = square.min + Vector2::new(index % PATCHES, index / PATCHES).cast() * PATCH;
             HeightGrid::from_fn(
-                Area { min, max: min + Vector2::repeat(PATCH) },
+                MapRectangle { min, max: min + Vector2::repeat(PATCH) },
                 Ground::RUT_SPACING,
                 depth_at,
             )
@@ -94,10 +99,11 @@ impl RutsSpec {
 }
 
 /// The squares of the site for which the file stores anything. Ruts are sparse, and so is a saved file.
-fn squares_with_values(raster: &Raster, context: &Context) -> Result<Vec<Area>, Fault> {
+fn squares_with_values(raster: &Raster, context: &LayerContext) -> Result<Vec<MapRectangle>, InputError> {
     let mut squares = BTreeSet::new();
     for corners in raster.stored_blocks(1)? {
-        let block = Area::around(corners.into_iter().map(|corner| context.world.frame.to_local(corner)));
+        let block =
+            MapRectangle::around(corners.into_iter().map(|corner| context.world.frame.to_local(corner)));
         let Some(part) = block.and_then(|block| block.intersection(context.area())) else { continue };
         let [first, last] = [part.min, part.max].map(|corner| corner.map(|at| (at / SQUARE).floor() as i32));
         squares
@@ -105,7 +111,7 @@ fn squares_with_values(raster: &Raster, context: &Context) -> Result<Vec<Area>, 
     }
     let area = |[row, column]: [i32; 2]| {
         let min = Point2::new(column, row).cast::<f64>() * SQUARE;
-        Area { min, max: min + Vector2::repeat(SQUARE) }
+        MapRectangle { min, max: min + Vector2::repeat(SQUARE) }
     };
     Ok(squares.into_iter().map(area).collect())
 }

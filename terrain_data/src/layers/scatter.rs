@@ -4,23 +4,23 @@ use std::collections::HashSet;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use geo::{Geometry, Polygon, Rect};
 use nalgebra::{Isometry3, Point2, UnitQuaternion, Vector3};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::objects::{Class, Object};
-use world::random::{Noise, stream};
-use world::{Edit, Route, World};
+use world::objects::{Object, ObjectClass};
+use world::random::{SmoothNoise, stream};
+use world::{Route, World, WorldEdit};
 
-use super::Context;
-use super::budget::Resource;
-use super::measure::Measure;
-use super::rasters::{Tops, TopsSpec};
-use super::shapes::{Feature, Purpose, Region, Shapes};
-use crate::meshes::{Look, ModelSpec};
-use crate::vector::osm::tags::Theme;
+use super::LayerContext;
+use super::budget::LimitedResource;
+use super::measure::FeatureValue;
+use super::rasters::{SurfaceHeights, TopsSpec};
+use super::shapes::{LocalFeature, RasterisedPolygons, ShapePurpose, ShapeSource};
+use crate::meshes::{LoadedModel, ModelSpec};
+use crate::vector::osm::tags::DefaultTagFilter;
 
 quantity!(Height: LENGTH, 0.02..=150.0);
 quantity!(Density: DENSITY, 1e-8..=50.0);
@@ -31,37 +31,50 @@ quantity!(Yaw: ANGLE, -TAU..=TAU);
 const LOWEST_CANOPY: f64 = 2.0;
 
 /// What a kind of layer places, unless it is told otherwise.
-pub(super) struct Defaults {
+pub(super) struct ScatterDefaults {
     kind: &'static str,
     models: &'static [&'static str],
-    class: Option<Class>,
+    class: Option<ObjectClass>,
     /// Per square metre.
     density: Option<f64>,
 }
 
-pub(super) const TREES: Defaults = Defaults {
+pub(super) const TREES: ScatterDefaults = ScatterDefaults {
     kind: "trees",
     models: &["conifer", "broadleaf"],
-    class: Some(Class::Tree),
+    class: Some(ObjectClass::Tree),
     density: Some(0.02),
 };
-pub(super) const BUSHES: Defaults =
-    Defaults { kind: "bushes", models: &["bush"], class: Some(Class::Bush), density: Some(0.01) };
-pub(super) const GRASS: Defaults =
-    Defaults { kind: "grass", models: &["grass"], class: Some(Class::Grass), density: Some(0.5) };
-pub(super) const ROCKS: Defaults =
-    Defaults { kind: "rocks", models: &["rock"], class: Some(Class::Rock), density: Some(0.002) };
-pub(super) const OBJECTS: Defaults = Defaults { kind: "objects", models: &[], class: None, density: None };
+pub(super) const BUSHES: ScatterDefaults = ScatterDefaults {
+    kind: "bushes",
+    models: &["bush"],
+    class: Some(ObjectClass::Bush),
+    density: Some(0.01),
+};
+pub(super) const GRASS: ScatterDefaults = ScatterDefaults {
+    kind: "grass",
+    models: &["grass"],
+    class: Some(ObjectClass::Grass),
+    density: Some(0.5),
+};
+pub(super) const ROCKS: ScatterDefaults = ScatterDefaults {
+    kind: "rocks",
+    models: &["rock"],
+    class: Some(ObjectClass::Rock),
+    density: Some(0.002),
+};
+pub(super) const OBJECTS: ScatterDefaults =
+    ScatterDefaults { kind: "objects", models: &[], class: None, density: None };
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScatterSpec {
     /// The whole site, if left out.
-    from: Option<Shapes>,
+    from: Option<ShapeSource>,
     model: Option<ModelSpec>,
-    class: Option<Class>,
-    name: Option<Placed<String>>,
-    height: Option<Measure<Height>>,
+    class: Option<ObjectClass>,
+    name: Option<Located<String>>,
+    height: Option<FeatureValue<Height>>,
     /// Gives the heights, and leaves bare what is low or has no value.
     canopy: Option<TopsSpec>,
     /// Over polygons.
@@ -69,7 +82,7 @@ pub(super) struct ScatterSpec {
     /// Along lines.
     spacing: Option<Spacing>,
     /// Anticlockwise from east, or from the direction of a line.
-    yaw: Option<Measure<Yaw>>,
+    yaw: Option<FeatureValue<Yaw>>,
     solid: Option<bool>,
     #[serde(default)]
     seed: u64,
@@ -77,7 +90,7 @@ pub(super) struct ScatterSpec {
 
 /// Where one object goes, and the ranges from which its height and yaw are drawn.
 #[derive(Clone, Copy)]
-struct Spot {
+struct ObjectPosition {
     point: Point2<f64>,
     heights: Option<[f64; 2]>,
     yaws: Option<[f64; 2]>,
@@ -87,34 +100,38 @@ struct Spot {
 }
 
 impl ScatterSpec {
-    pub fn prepare(&self, defaults: &Defaults, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(
+        &self,
+        defaults: &ScatterDefaults,
+        context: &mut LayerContext,
+    ) -> Result<WorldEdit, InputError> {
         let looks = match &self.model {
             Some(model) => vec![model.load(context.warnings)?],
             None if defaults.models.is_empty() => {
-                Err(Fault::new("these objects have no `model`").help(Look::choices("")))?
+                Err(InputError::new("these objects have no `model`").help(LoadedModel::choices("")))?
             }
-            None => defaults.models.iter().filter_map(|name| Look::built_in(name)).collect(),
+            None => defaults.models.iter().filter_map(|name| LoadedModel::built_in(name)).collect(),
         };
         let class = self.class.or(defaults.class).unwrap_or(looks[0].class);
         let model = self.model.as_ref().map_or("", ModelSpec::name);
         let seed = stream(self.seed, &format!("{}{model}", defaults.kind)).random();
         let spots = self.spots(defaults, &looks[0], seed, context)?.into_boxed_slice();
-        let planting = Planting {
+        let planting = ObjectPlacement {
             looks,
             class,
             name: self.name.as_ref().map(|name| name.as_str().into()),
-            is_solid: self.solid.unwrap_or(!matches!(class, Class::Grass | Class::Bush)),
+            is_solid: self.solid.unwrap_or(!matches!(class, ObjectClass::Grass | ObjectClass::Bush)),
             canopy: self.canopy.as_ref().map(|canopy| canopy.read(70.0, context)).transpose()?,
             keeps_off_roads: defaults.class.is_some(),
             seed,
         };
         if !spots.is_empty() && spots.iter().all(|spot| planting.place(spot, context.world).is_none()) {
-            let warning = Fault::new(format!("no {} are placed by this layer", defaults.kind));
+            let warning = InputError::new(format!("no {} are placed by this layer", defaults.kind));
             context.warnings.push(warning.help(
                 "they need ground under them, and plants and rocks are not scattered on paving or water",
             ));
         }
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             let objects: Vec<_> = spots.iter().filter_map(|spot| planting.place(spot, world)).collect();
             Arc::make_mut(&mut world.scenery).add(objects);
         }))
@@ -122,22 +139,22 @@ impl ScatterSpec {
 
     fn spots(
         &self,
-        defaults: &Defaults,
-        look: &Look,
+        defaults: &ScatterDefaults,
+        look: &LoadedModel,
         seed: u32,
-        context: &mut Context,
-    ) -> Result<Vec<Spot>, Fault> {
+        context: &mut LayerContext,
+    ) -> Result<Vec<ObjectPosition>, InputError> {
         let attributes = [
-            self.height.as_ref().and_then(Measure::attribute),
-            self.yaw.as_ref().and_then(Measure::attribute),
+            self.height.as_ref().and_then(FeatureValue::attribute),
+            self.yaw.as_ref().and_then(FeatureValue::attribute),
         ];
-        let (site, purpose) = (context.area(), Purpose::new(defaults.kind).with_points());
+        let (site, purpose) = (context.area(), ShapePurpose::new(defaults.kind).with_points());
         let features = match &self.from {
-            Some(from) if defaults.class == Some(Class::Tree) => {
-                from.read(purpose.themed(Theme::Trees), attributes.into_iter().flatten(), context)?
+            Some(from) if defaults.class == Some(ObjectClass::Tree) => {
+                from.read(purpose.themed(DefaultTagFilter::Trees), attributes.into_iter().flatten(), context)?
             }
             Some(from) => from.read(purpose, attributes.into_iter().flatten(), context)?,
-            None => vec![Feature::plain(
+            None => vec![LocalFeature::plain(
                 Rect::new((site.min.x, site.min.y), (site.max.x, site.max.y)).to_polygon(),
             )],
         };
@@ -145,21 +162,28 @@ impl ScatterSpec {
         // Where polygons overlap, they share their points.
         let (mut spots, mut taken) = (Vec::new(), HashSet::new());
         for feature in &features {
-            let heights = Measure::range_or_tag(self.height.as_ref(), "height", feature)?;
+            let heights = FeatureValue::range_or_tag(self.height.as_ref(), "height", feature)?;
             let yaws = self.yaw.as_ref().map(|yaw| yaw.range(feature)).transpose()?;
-            let spot =
-                |point, direction, is_scattered| Spot { point, heights, yaws, direction, is_scattered };
-            let (before, left) = (spots.len(), (context.budget.left(Resource::Objects) + 1.0) as usize);
+            let spot = |point, direction, is_scattered| ObjectPosition {
+                point,
+                heights,
+                yaws,
+                direction,
+                is_scattered,
+            };
+            let (before, left) =
+                (spots.len(), (context.budget.left(LimitedResource::Objects) + 1.0) as usize);
             match &feature.geometry {
                 Geometry::Point(point) => spots.push(spot(Point2::new(point.x(), point.y()), 0.0, false)),
                 Geometry::Polygon(polygon) => {
                     let missing = || {
-                        Fault::new("objects over an area need a `density`").help("add one, such as `20 /ha`")
+                        InputError::new("objects over an area need a `density`")
+                            .help("add one, such as `20 /ha`")
                     };
                     let density =
                         self.density.map(|density| *density).or(defaults.density).ok_or_else(missing)?;
                     context.charge_fill(polygon)?;
-                    context.budget.sweep(world::Area::of(polygon), 20.0 * density, context.world)?;
+                    context.budget.sweep(world::MapRectangle::of(polygon), 20.0 * density, context.world)?;
                     spots.extend(
                         scatter(polygon, density, seed, context.world)
                             .filter(|point| taken.insert([point.x, point.y].map(f64::to_bits)))
@@ -178,7 +202,7 @@ impl ScatterSpec {
                     spots.extend(row.take(left).map(|(point, direction)| spot(point, direction, false)));
                 }
             }
-            context.budget.spend(Resource::Objects, (spots.len() - before) as f64)?;
+            context.budget.spend(LimitedResource::Objects, (spots.len() - before) as f64)?;
         }
         Ok(spots)
     }
@@ -200,12 +224,12 @@ fn scatter(
     world: &World,
 ) -> impl Iterator<Item = Point2<f64>> + use<> {
     let side = 1.0 / density.sqrt();
-    Region::new([polygon].into_iter(), world).into_iter().flat_map(move |region| {
+    RasterisedPolygons::new([polygon].into_iter(), world).into_iter().flat_map(move |region| {
         let [columns, rows] = [0, 1].map(|axis| {
             (region.bounds.min[axis] / side).floor() as i64..=(region.bounds.max[axis] / side).floor() as i64
         });
         let point = move |column: i64, row: i64| {
-            let jitter = |key: u32| 0.5 + 0.45 * Noise(seed ^ key).lattice(column, row);
+            let jitter = |key: u32| 0.5 + 0.45 * SmoothNoise(seed ^ key).lattice(column, row);
             Point2::new(column as f64 + jitter(0x0101_0101), row as f64 + jitter(0x7654_3210)) * side
         };
         let lattice = rows.flat_map(move |row| columns.clone().map(move |column| point(column, row)));
@@ -213,27 +237,29 @@ fn scatter(
     })
 }
 
-struct Planting {
-    looks: Vec<Look>,
-    class: Class,
+struct ObjectPlacement {
+    looks: Vec<LoadedModel>,
+    class: ObjectClass,
     name: Option<Arc<str>>,
     is_solid: bool,
-    canopy: Option<Tops>,
+    canopy: Option<SurfaceHeights>,
     keeps_off_roads: bool,
     seed: u32,
 }
 
-impl Planting {
-    fn place(&self, spot: &Spot, world: &World) -> Option<Object> {
-        let Spot { point, .. } = *spot;
+impl ObjectPlacement {
+    fn place(&self, spot: &ObjectPosition, world: &World) -> Option<Object> {
+        let ObjectPosition { point, .. } = *spot;
         let ground = world.ground.at(point);
         let foot = if spot.is_scattered { ground?.height } else { super::footing(point, world)? };
         let surface = world.cover.surface_at(point).class;
-        if spot.is_scattered && (surface == Class::Water || surface == Class::Road && self.keeps_off_roads) {
+        if spot.is_scattered
+            && (surface == ObjectClass::Water || surface == ObjectClass::Road && self.keeps_off_roads)
+        {
             return None;
         }
         let draw = |key: u32, [low, high]: [f64; 2]| {
-            let noise = Noise(self.seed ^ key.wrapping_mul(0x9E37_79B1));
+            let noise = SmoothNoise(self.seed ^ key.wrapping_mul(0x9E37_79B1));
             low + (high - low)
                 * (0.5 + 0.4999 * noise.lattice((point.x * 64.0) as i64, (point.y * 64.0) as i64))
         };
@@ -249,7 +275,9 @@ impl Planting {
         let usual_yaws = if spot.is_scattered || look.heights.is_some() { [0.0, TAU] } else { [0.0; 2] };
         let mut turn =
             UnitQuaternion::new(Vector3::z() * (spot.direction + draw(4, spot.yaws.unwrap_or(usual_yaws))));
-        if let (Some(ground), Class::Barrier | Class::Vehicle | Class::Object) = (ground, self.class) {
+        if let (Some(ground), ObjectClass::Barrier | ObjectClass::Vehicle | ObjectClass::Object) =
+            (ground, self.class)
+        {
             turn =
                 UnitQuaternion::rotation_between(&Vector3::z(), &ground.normal()).unwrap_or_default() * turn;
         }
@@ -266,22 +294,23 @@ impl Planting {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ClearSpec {
-    from: Option<Shapes>,
-    name: Option<Placed<String>>,
+    from: Option<ShapeSource>,
+    name: Option<Located<String>>,
 }
 
 impl ClearSpec {
-    pub fn prepare(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let areas = self
             .from
             .as_ref()
-            .map(|from| from.read_polygons(Purpose::new("clear"), [], context))
+            .map(|from| from.read_polygons(ShapePurpose::new("clear"), [], context))
             .transpose()?;
         context.budget.index(context.world)?;
-        let region = areas.map(|areas| Region::new(areas.iter().map(|(polygon, _)| polygon), context.world));
+        let region = areas
+            .map(|areas| RasterisedPolygons::new(areas.iter().map(|(polygon, _)| polygon), context.world));
         let name = self.name.as_ref().map(|name| name.value.clone());
         if region.is_none() && name.is_none() {
-            return Err(Fault::new("this does not say what to clear").help("give `from` or `name`"));
+            return Err(InputError::new("this does not say what to clear").help("give `from` or `name`"));
         }
         if let Some(name) = &self.name {
             let names: indexmap::IndexSet<_> =
@@ -296,12 +325,12 @@ impl ClearSpec {
                 if is_misspelt { Err(fault)? } else { context.warnings.push(fault) }
             }
         }
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             Arc::make_mut(&mut world.scenery).retain(|object| {
                 let foot = object.pose.translation.vector.xy().into();
                 // A wall or a fence is one object that is in many places, so only its name can pick it.
-                let is_inside = |region: &Region| {
-                    region.contains(foot) && !matches!(object.class, Class::Wall | Class::Fence)
+                let is_inside = |region: &RasterisedPolygons| {
+                    region.contains(foot) && !matches!(object.class, ObjectClass::Wall | ObjectClass::Fence)
                 };
                 let is_named = name.as_deref().is_none_or(|name| object.name.as_deref() == Some(name));
                 !(is_named && region.as_ref().is_none_or(|region| region.as_ref().is_some_and(is_inside)))

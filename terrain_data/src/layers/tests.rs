@@ -2,8 +2,8 @@
 
 use approx::assert_abs_diff_eq;
 use nalgebra::{Point2, Point3};
-use world::objects::Class;
-use world::{LocalFrame, Rule, World};
+use world::objects::ObjectClass;
+use world::{LocalFrame, World, ZoneRule};
 
 use crate::crs::Crs;
 use crate::fixtures::{Folder, HILL_TOP, hill};
@@ -112,7 +112,7 @@ fn buildings_take_their_heights_from_an_attribute_and_nothing_grows_in_them() {
     let buildings = "buildings: {from: {file: squares.geojson, where: {use: shed}}, height: {attribute: h, unit: ft, default: 4 m}}";
     let (world, _) = lay(&folder, FLAT, &[buildings, "trees: {density: 0.1 /m2}"]).unwrap();
     let (built, trees): (Vec<_>, Vec<_>) =
-        world.scenery.all().iter().partition(|object| object.class == Class::Building);
+        world.scenery.all().iter().partition(|object| object.class == ObjectClass::Building);
     assert_eq!(built.iter().map(|building| building.bounds().max.z).collect::<Vec<_>>(), [15.24, 4.0]);
     assert!(trees.iter().all(|tree| tree.pose.translation.vector.xy().amax() > 9.7));
     assert!(trees.len().abs_diff((200 * 200 - 2 * 400) / 10) < 60, "{}", trees.len());
@@ -244,7 +244,7 @@ fn zones_are_read_from_a_zone_list_with_their_names_and_limits() {
     std::fs::write(folder.path("zones.json"), text).unwrap();
     let layer = "speed_zone: {from: zones.json, name: {attribute: label}, limit: {attribute: max_speed, unit: km/h}, physical: true}";
     let (world, _) = lay(&folder, FLAT, &[layer]).unwrap();
-    assert_eq!((world.zones[0].name.as_str(), world.zones[0].rule), ("lot", Rule::SpeedLimit(5.0)));
+    assert_eq!((world.zones[0].name.as_str(), world.zones[0].rule), ("lot", ZoneRule::SpeedLimit(5.0)));
     assert!(world.zones[0].contains(Point2::origin()) && !world.zones[0].contains(Point2::new(8.0, 8.0)));
     assert_eq!(world.scenery.all().len(), 3);
 }

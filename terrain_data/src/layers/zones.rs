@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use config::{Either, Fault, Placed, quantity};
+use config::{InputError, Located, ShortOrLong, quantity};
 use nalgebra::{Isometry3, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::Object;
-use world::objects::models::Model;
-use world::{Edit, Route, Rule, Scope, World, Zone};
+use world::objects::models::BuiltInModel;
+use world::{Route, World, WorldEdit, Zone, ZoneRule, ZoneScope};
 
-use super::Context;
-use super::fences::{Fence, Style};
-use super::measure::Measure;
-use super::shapes::{Feature, Purpose, Shapes};
+use super::LayerContext;
+use super::fences::{Fence, FenceStyle};
+use super::measure::FeatureValue;
+use super::shapes::{LocalFeature, ShapePurpose, ShapeSource};
 
 quantity!(Limit: SPEED, 0.05..=100.0);
 quantity!(Altitude: LENGTH, 0.0..=20e3);
@@ -21,12 +21,12 @@ quantity!(Altitude: LENGTH, 0.0..=20e3);
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ZoneSpec {
-    from: Shapes,
-    name: Option<Either<String, NameFrom>>,
-    limit: Option<Measure<Limit>>,
-    floor: Option<Placed<Altitude>>,
+    from: ShapeSource,
+    name: Option<ShortOrLong<String, NameFrom>>,
+    limit: Option<FeatureValue<Limit>>,
+    floor: Option<Located<Altitude>>,
     ceiling: Option<Altitude>,
-    binds: Option<Placed<Either<String, Vec<String>>>>,
+    binds: Option<Located<ShortOrLong<String, Vec<String>>>>,
     /// Whether it can be seen: a fence round a no-go zone, and a sign at each corner of a speed zone.
     #[serde(default)]
     physical: bool,
@@ -35,32 +35,33 @@ pub(super) struct ZoneSpec {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct NameFrom {
-    attribute: Placed<String>,
+    attribute: Located<String>,
 }
 
 impl ZoneSpec {
-    pub fn prepare_no_go(&self, context: &mut Context) -> Result<Edit, Fault> {
+    pub fn prepare_no_go(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         if self.limit.is_some() {
             return Err(
-                Fault::new("a no-go zone has no `limit`").help("remove it, or make this a `speed_zone`")
+                InputError::new("a no-go zone has no `limit`").help("remove it, or make this a `speed_zone`")
             );
         }
-        self.prepare("no_go", |_| Ok(Rule::NoGo), context)
+        self.prepare("no_go", |_| Ok(ZoneRule::NoGo), context)
     }
 
-    pub fn prepare_speed_zone(&self, context: &mut Context) -> Result<Edit, Fault> {
-        let missing = || Fault::new("a speed zone needs a `limit`").help("add one, such as `limit: 15 km/h`");
+    pub fn prepare_speed_zone(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
+        let missing =
+            || InputError::new("a speed zone needs a `limit`").help("add one, such as `limit: 15 km/h`");
         let limit = self.limit.as_ref().ok_or_else(missing)?;
-        let rule = |feature: &Feature| match limit.bare_attribute(feature) {
+        let rule = |feature: &LocalFeature| match limit.bare_attribute(feature) {
             Some(attribute) => Err(attribute
                 .fault(format!("the limits in `{}` do not say their unit", attribute.value))
                 .help("add `unit: km/h`, `mph` or `m/s` beside the attribute")),
-            None => Ok(Rule::SpeedLimit(limit.range(feature)?[0])),
+            None => Ok(ZoneRule::SpeedLimit(limit.range(feature)?[0])),
         };
         self.prepare("speed_zone", rule, context)
     }
 
-    fn scope(&self) -> Result<Scope, Fault> {
+    fn scope(&self) -> Result<ZoneScope, InputError> {
         let ceiling = self.ceiling.map(|ceiling| *ceiling);
         if let Some(floor) =
             self.floor.as_ref().filter(|floor| ceiling.is_some_and(|top| *floor.value >= top))
@@ -71,38 +72,39 @@ impl ZoneSpec {
         }
         let binds = match self.binds.as_ref().map(|binds| (binds, &binds.value)) {
             None => Vec::new(),
-            Some((_, Either::Short(name))) => vec![name.clone()],
-            Some((binds, Either::Long(names))) if names.is_empty() => Err(binds
+            Some((_, ShortOrLong::Short(name))) => vec![name.clone()],
+            Some((binds, ShortOrLong::Long(names))) if names.is_empty() => Err(binds
                 .fault("this zone binds nobody")
                 .help("name a vehicle, or remove `binds` to bind all"))?,
-            Some((_, Either::Long(names))) => names.clone(),
+            Some((_, ShortOrLong::Long(names))) => names.clone(),
         };
-        Ok(Scope { floor: self.floor.as_ref().map(|floor| *floor.value), ceiling, binds })
+        Ok(ZoneScope { floor: self.floor.as_ref().map(|floor| *floor.value), ceiling, binds })
     }
 
     fn prepare(
         &self,
         kind: &'static str,
-        rule: impl Fn(&Feature) -> Result<Rule, Fault>,
-        context: &mut Context,
-    ) -> Result<Edit, Fault> {
+        rule: impl Fn(&LocalFeature) -> Result<ZoneRule, InputError>,
+        context: &mut LayerContext,
+    ) -> Result<WorldEdit, InputError> {
         let (name, attribute) = match &self.name {
-            Some(Either::Short(name)) => (name.as_str(), None),
-            Some(Either::Long(from)) => (kind, Some(&from.attribute)),
+            Some(ShortOrLong::Short(name)) => (name.as_str(), None),
+            Some(ShortOrLong::Long(from)) => (kind, Some(&from.attribute)),
             None => (kind, None),
         };
-        let attributes = attribute.into_iter().chain(self.limit.as_ref().and_then(Measure::attribute));
+        let attributes = attribute.into_iter().chain(self.limit.as_ref().and_then(FeatureValue::attribute));
         let (mut zones, scope) = (Vec::new(), self.scope()?);
-        for (polygon, feature) in self.from.read_polygons(Purpose::new(kind), attributes, context)? {
+        for (polygon, feature) in self.from.read_polygons(ShapePurpose::new(kind), attributes, context)? {
             let name = attribute.and_then(|attribute| feature.attribute(attribute)).unwrap_or(name);
-            let outline = if self.physical { Feature::plain(polygon.clone()).lines() } else { Vec::new() };
-            outline.iter().try_for_each(|ring| Style::Fence.charge(ring, context))?;
+            let outline =
+                if self.physical { LocalFeature::plain(polygon.clone()).lines() } else { Vec::new() };
+            outline.iter().try_for_each(|ring| FenceStyle::Fence.charge(ring, context))?;
             zones.push((Zone::new(name.into(), rule(&feature)?, scope.clone(), polygon), outline));
         }
         if self.physical {
             context.budget.index(context.world)?;
         }
-        Ok(Edit::new(move |world| {
+        Ok(WorldEdit::new(move |world| {
             let rings = zones.iter().flat_map(|(zone, outline)| outline.iter().map(move |ring| (zone, ring)));
             let marks: Vec<Object> = rings.flat_map(|(zone, ring)| marks(zone, ring, world)).collect();
             if !marks.is_empty() {
@@ -116,10 +118,10 @@ impl ZoneSpec {
 fn marks(zone: &Zone, ring: &Route, world: &World) -> Vec<Object> {
     /// The least distance between signs along the edge, in metres.
     const SIGN_SPACING: f64 = 10.0;
-    if zone.rule == Rule::NoGo {
-        return vec![Fence::new(Style::Fence, None).along(ring, world)];
+    if zone.rule == ZoneRule::NoGo {
+        return vec![Fence::new(FenceStyle::Fence, None).along(ring, world)];
     }
-    let model = Model::named("sign").expect("it is built in");
+    let model = BuiltInModel::named("sign").expect("it is built in");
     let (mesh, mut corners) = (model.mesh(0), ring.stations()[1..].to_vec());
     corners.dedup_by(|next, kept| *next - *kept < SIGN_SPACING);
     let sign = |station: f64| {

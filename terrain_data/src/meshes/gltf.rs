@@ -3,24 +3,24 @@
 use std::path::Path;
 
 use base64::Engine;
-use config::Fault;
+use config::InputError;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::Source;
 use gltf::mesh::Mode;
 use gltf::{Gltf, Node, Primitive, Semantic};
 use nalgebra::{Matrix4, Point3, Vector3};
 use percent_encoding::percent_decode_str;
-use world::objects::{Finish, Material, Triangle};
+use world::objects::{Material, SurfaceTexture, Triangle};
 
 use super::{check_size, unreadable};
 use crate::panics;
 
-pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, Fault> {
+pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
     let bytes = config::read_bytes(path)?;
     panics::contain(|| read_scene(path, &bytes)).unwrap_or_else(|| Err(unreadable(path, "it is damaged")))
 }
 
-fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, Fault> {
+fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, InputError> {
     let Gltf { document, blob } =
         Gltf::from_slice_without_validation(bytes).map_err(|error| unreadable(path, error))?;
     let mut json = document.into_json();
@@ -95,7 +95,7 @@ fn triangles_of(
         let [a, b, c] = face.map(|index| points.get(index as usize).copied());
         let colour =
             tints.get(face[0] as usize).map_or(base, |&tint| base.component_mul(&Vector3::from(tint)));
-        Some(Triangle { corners: [a?, b?, c?], material: Material { colour, finish: Finish::Plain } })
+        Some(Triangle { corners: [a?, b?, c?], material: Material { colour, finish: SurfaceTexture::Plain } })
     };
     faces.into_iter().map(triangle).collect()
 }

@@ -6,12 +6,12 @@ mod obj;
 use std::path::Path;
 use std::sync::Arc;
 
-use config::{Either, Fault, Placed, did_you_mean, quantity};
+use config::{InputError, Located, ShortOrLong, did_you_mean, quantity};
 use nalgebra::Point3;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::objects::models::{MODELS, Model};
-use world::objects::{Class, Mesh, Triangle};
+use world::objects::models::{BuiltInModel, MODELS};
+use world::objects::{Mesh, ObjectClass, Triangle};
 
 use crate::packing;
 
@@ -23,22 +23,22 @@ const MOST_TRIANGLES: usize = 2_000_000;
 /// A built-in model's name, a file's, or `{file, scale, up}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct ModelSpec(Placed<Either<String, FileSpec>>);
+pub struct ModelSpec(Located<ShortOrLong<String, FileSpec>>);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FileSpec {
-    file: Placed<String>,
+    file: Located<String>,
     /// The metres in one of the file's units.
     scale: Option<Scale>,
     #[serde(default)]
-    up: Up,
+    up: UpAxis,
 }
 
 /// The axis of the file that points up.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Up {
+enum UpAxis {
     /// With z forward, as glTF requires and as most OBJ files are.
     #[default]
     Y,
@@ -47,18 +47,18 @@ enum Up {
 }
 
 /// A model, loaded.
-pub struct Look {
+pub struct LoadedModel {
     /// Individuals to choose from. There is at least one.
     pub variants: Vec<Arc<Mesh>>,
     /// What kind of thing it is, as far as is known.
-    pub class: Class,
+    pub class: ObjectClass,
     /// Its usual heights, if it has no one size.
     pub heights: Option<[f64; 2]>,
 }
 
-impl Look {
+impl LoadedModel {
     pub(crate) fn built_in(name: &str) -> Option<Self> {
-        let model = Model::named(name)?;
+        let model = BuiltInModel::named(name)?;
         let variants = (0..if model.heights.is_some() { 6 } else { 1 }).map(|variant| model.mesh(variant));
         Some(Self { variants: variants.collect(), class: model.class, heights: model.heights })
     }
@@ -77,44 +77,45 @@ impl ModelSpec {
     /// As the user wrote it.
     pub(crate) fn name(&self) -> &str {
         match &self.0.value {
-            Either::Short(name) => name,
-            Either::Long(spec) => &spec.file,
+            ShortOrLong::Short(name) => name,
+            ShortOrLong::Long(spec) => &spec.file,
         }
     }
 
     /// The model's meshes.
-    pub fn load(&self, warnings: &mut Vec<Fault>) -> Result<Look, Fault> {
+    pub fn load(&self, warnings: &mut Vec<InputError>) -> Result<LoadedModel, InputError> {
         let spec = match &self.0.value {
-            Either::Long(spec) => spec.clone(),
-            Either::Short(name) if name.contains('.') => FileSpec {
-                file: Placed { value: name.clone(), place: self.0.place.clone() },
+            ShortOrLong::Long(spec) => spec.clone(),
+            ShortOrLong::Short(name) if name.contains('.') => FileSpec {
+                file: Located { value: name.clone(), place: self.0.place.clone() },
                 scale: None,
-                up: Up::Y,
+                up: UpAxis::Y,
             },
-            Either::Short(name) => {
-                let unknown = || self.0.fault(format!("unknown model `{name}`")).help(Look::choices(name));
-                return Look::built_in(name).ok_or_else(unknown);
+            ShortOrLong::Short(name) => {
+                let unknown =
+                    || self.0.fault(format!("unknown model `{name}`")).help(LoadedModel::choices(name));
+                return LoadedModel::built_in(name).ok_or_else(unknown);
             }
         };
         let mesh = spec.read(warnings).map_err(|fault| fault.or_at(&spec.file.place))?;
-        Ok(Look { variants: vec![Arc::new(mesh)], class: Class::Object, heights: None })
+        Ok(LoadedModel { variants: vec![Arc::new(mesh)], class: ObjectClass::Object, heights: None })
     }
 }
 
 impl FileSpec {
-    fn read(&self, warnings: &mut Vec<Fault>) -> Result<Mesh, Fault> {
+    fn read(&self, warnings: &mut Vec<InputError>) -> Result<Mesh, InputError> {
         let path = self.file.path();
         let read = || match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("obj") => obj::read(&path, warnings),
             Some("gltf" | "glb") => gltf::read(&path),
-            _ => Err(Fault::new(format!("{} is not a mesh file", path.display()))
+            _ => Err(InputError::new(format!("{} is not a mesh file", path.display()))
                 .help("give a .obj, .gltf or .glb")),
         };
         let triangles = packing::list(&format!("mesh in {}", path.display()), read)?;
         let scale = self.scale.map_or(1.0, |scale| *scale as f32);
         let upright = |point: Point3<f32>| match self.up {
-            Up::Y => Point3::new(point.z, point.x, point.y) * scale,
-            Up::Z => point * scale,
+            UpAxis::Y => Point3::new(point.z, point.x, point.y) * scale,
+            UpAxis::Z => point * scale,
         };
         let mesh = Mesh::new(
             triangles
@@ -145,13 +146,13 @@ impl FileSpec {
     }
 }
 
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Fault {
-    Fault::new(format!("cannot read {}: {cause}", path.display()))
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> InputError {
+    InputError::new(format!("cannot read {}: {cause}", path.display()))
         .help("export it again as triangles, uncompressed, with the files that belong to it")
 }
 
-fn check_size(path: &Path, triangles: usize) -> Result<(), Fault> {
+fn check_size(path: &Path, triangles: usize) -> Result<(), InputError> {
     let too_large =
-        || Fault::new(format!("{} has over 2 million triangles", path.display())).help("decimate it");
+        || InputError::new(format!("{} has over 2 million triangles", path.display())).help("decimate it");
     if triangles > MOST_TRIANGLES { Err(too_large()) } else { Ok(()) }
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use config::Fault;
+use config::InputError;
 use geo::{Polygon, TriangulateEarcut};
 use nalgebra::{Point3, Vector3};
-use world::objects::{Finish, Material, Triangle};
+use world::objects::{Material, SurfaceTexture, Triangle};
 
 use super::{check_size, unreadable};
 
-pub(super) fn read(path: &Path, warnings: &mut Vec<Fault>) -> Result<Vec<Triangle>, Fault> {
+pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
     let options = tobj::LoadOptions { ignore_lines: true, ignore_points: true, ..Default::default() };
     let read_materials = |name: &Path| {
         // Exporters often write the folder of their own machine.
@@ -23,7 +23,7 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<Fault>) -> Result<Vec<Triangl
             .map_err(|error| unreadable(path, error))?;
     let materials = materials.unwrap_or_else(|_| {
         let warning =
-            Fault::new(format!("the materials of {} cannot be read, so it is grey", path.display()));
+            InputError::new(format!("the materials of {} cannot be read, so it is grey", path.display()));
         warnings.push(warning.help("put its .mtl file beside it"));
         Vec::new()
     });
@@ -43,7 +43,8 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<Fault>) -> Result<Vec<Triangl
                 .map(Point3::from)
                 .collect();
             let colour = face.first().and_then(|&index| of_vertex(&mesh.vertex_color, index)).or(diffuse);
-            let material = Material { colour: colour.unwrap_or([0.4; 3]).into(), finish: Finish::Plain };
+            let material =
+                Material { colour: colour.unwrap_or([0.4; 3]).into(), finish: SurfaceTexture::Plain };
             triangles.extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
         }
     }

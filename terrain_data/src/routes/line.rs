@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use config::{Account, Fault, Place};
+use config::{InputError, InputSummary, SourceLocation};
 use nalgebra::Point2;
 use world::GeoPoint;
 
 use crate::HeightFrame;
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::vector::{Feature, Layer, Placement, Vertex, reasons};
+use crate::vector::{EarthTransform, Feature, Layer, Vertex, reasons};
 
 #[derive(Clone, Copy)]
 pub(super) struct Waypoint {
@@ -28,17 +28,17 @@ impl Waypoint {
 }
 
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct FileLine {
     /// Empty if it has none.
     pub name: String,
     pub points: Vec<Waypoint>,
     pub layer: std::rc::Rc<Layer>,
     pub is_logged: bool,
     /// To be shown if this line is the one chosen.
-    pub warnings: Vec<Fault>,
+    pub warnings: Vec<InputError>,
 }
 
-impl Line {
+impl FileLine {
     pub fn new(name: impl Into<String>, points: Vec<Waypoint>, layer: impl Into<std::rc::Rc<Layer>>) -> Self {
         Self { name: name.into(), points, layer: layer.into(), is_logged: false, warnings: Vec::new() }
     }
@@ -53,15 +53,16 @@ impl Line {
         path: &Path,
         given: Option<&Crs>,
         site: &Georeference,
-        account: &mut Account,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<(Vec<(GeoPoint, Waypoint)>, bool), Fault> {
+        account: &mut InputSummary,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<(Vec<(GeoPoint, Waypoint)>, bool), InputError> {
         warnings.append(&mut self.warnings);
         let layer = Layer {
             sample: self.points.iter().map(|point| point.at.xy()).collect(),
             ..(*self.layer).clone()
         };
-        let (placement, file) = (Placement::of(&layer, path, given, site, warnings)?, Place::file(path));
+        let (placement, file) =
+            (EarthTransform::of(&layer, path, given, site, warnings)?, SourceLocation::file(path));
         if placement.is_geographic() {
             self.drop_missing_fixes(&file, account)?;
         }
@@ -75,7 +76,11 @@ impl Line {
     }
 
     /// A receiver writes 0, 0 until it has a fix. In a short list that was typed, it is a waypoint that is missing.
-    fn drop_missing_fixes(&mut self, file: &Place, account: &mut Account) -> Result<(), Fault> {
+    fn drop_missing_fixes(
+        &mut self,
+        file: &SourceLocation,
+        account: &mut InputSummary,
+    ) -> Result<(), InputError> {
         const MOST_TYPED: usize = 20;
         let is_zero = |point: &Waypoint| point.at.xy() == Point2::origin();
         let is_near_zero = |point: &Waypoint| !is_zero(point) && point.at.xy().coords.amax() < 1.0;

@@ -3,56 +3,58 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use config::{Account, Fault, Place};
+use config::{InputError, InputSummary, SourceLocation};
 use indexmap::IndexMap;
 use world::GeoPoint;
 
-use super::line::{Line, Waypoint};
-use super::{Options, named_points, tree};
+use super::line::{FileLine, Waypoint};
+use super::{RouteFileOptions, named_points, tree};
 use crate::Geofence;
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::vector::mavlink::MissionPlan;
-use crate::vector::table::Hints;
-use crate::vector::{Axes, Content, Feature, Group, Layer, Shape, VectorFile, is_at_site};
+use crate::vector::mavlink::MavlinkPlan;
+use crate::vector::table::TableHints;
+use crate::vector::{CoordinateAxes, Feature, FileContent, Layer, LineGroup, Shape, VectorFile, is_at_site};
 
 const MOST_POINTS: usize = 2_000_000;
 
-pub(super) struct Lines {
-    pub lines: Vec<Line>,
+pub(super) struct RouteCandidates {
+    pub lines: Vec<FileLine>,
     /// A plan's, with its height above the sea.
     pub home: Option<(GeoPoint, f64)>,
     pub fences: Vec<Geofence>,
     /// Of all that is in no line.
-    pub account: Account,
+    pub account: InputSummary,
 }
 
-impl Lines {
+impl RouteCandidates {
     pub fn read(
         path: &Path,
-        options: &Options,
+        options: &RouteFileOptions,
         crs: Option<&Crs>,
         site: &Georeference,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Self, Fault> {
-        let hints =
-            Hints { columns: options.columns.as_ref(), is_at_site: &|point| is_at_site(point, crs, site) };
-        let mut account = Account::new(path, "route", "points");
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Self, InputError> {
+        let hints = TableHints {
+            columns: options.columns.as_ref(),
+            is_at_site: &|point| is_at_site(point, crs, site),
+        };
+        let mut account = InputSummary::new(path, "route", "points");
         let content = match options.points {
-            Some(_) => Content::Words(config::read_text(path)?),
-            None => Content::open(path, &hints, warnings)?,
+            Some(_) => FileContent::Words(config::read_text(path)?),
+            None => FileContent::open(path, &hints, warnings)?,
         };
         let lines = match content {
-            Content::Plan(plan) => return Ok(Self::of_plan(plan, path)),
-            Content::Features(file) => of_features(&file, &mut account, warnings)?,
-            Content::Tree(root) => tree::lines(&root, &Place::file(path))?,
-            Content::Words(text) => named_points::lines(&text, path, options.points.as_deref(), &hints)?,
+            FileContent::Plan(plan) => return Ok(Self::of_plan(plan, path)),
+            FileContent::Features(file) => of_features(&file, &mut account, warnings)?,
+            FileContent::Tree(root) => tree::lines(&root, &SourceLocation::file(path))?,
+            FileContent::Words(text) => named_points::lines(&text, path, options.points.as_deref(), &hints)?,
         };
         Ok(Self { lines, home: None, fences: Vec::new(), account })
     }
 
     fn of_plan(
-        MissionPlan { items, home, fences, account, not_followed, .. }: MissionPlan,
+        MavlinkPlan { items, home, fences, account, not_followed, .. }: MavlinkPlan,
         path: &Path,
     ) -> Self {
         let points = items.iter().map(|it| Waypoint {
@@ -61,7 +63,7 @@ impl Lines {
             line: it.line,
             is_waypoint: it.is_waypoint,
         });
-        let mut line = Line::new("", points.collect(), Layer::new("", Axes::Degrees));
+        let mut line = FileLine::new("", points.collect(), Layer::new("", CoordinateAxes::Degrees));
         if !not_followed.is_empty() {
             let warning = format!(
                 "only the places of {} make the route; left out: {}",
@@ -69,7 +71,7 @@ impl Lines {
                 not_followed.join(", ")
             );
             line.warnings.push(
-                Fault::new(warning).help(
+                InputError::new(warning).help(
                     "add a waypoint wherever the vehicle must pass, or give the mission phases for these",
                 ),
             );
@@ -80,21 +82,21 @@ impl Lines {
 
 /// The points of one layer that are in no line, each with the index of its group.
 #[derive(Default)]
-struct Loose {
+struct LoosePoints {
     points: Vec<(usize, Waypoint)>,
-    groups: IndexMap<Group, usize>,
+    groups: IndexMap<LineGroup, usize>,
     is_logged: bool,
 }
 
 fn of_features(
     file: &VectorFile,
-    account: &mut Account,
-    warnings: &mut Vec<Fault>,
-) -> Result<Vec<Line>, Fault> {
-    let place = Place::file(&file.path);
+    account: &mut InputSummary,
+    warnings: &mut Vec<InputError>,
+) -> Result<Vec<FileLine>, InputError> {
+    let place = SourceLocation::file(&file.path);
     let layers: Vec<Rc<Layer>> = file.layers.iter().cloned().map(Rc::new).collect();
-    let (mut lines, mut count) = (Vec::<Line>::new(), 0);
-    let mut loose: Vec<Loose> = layers.iter().map(|_| Loose::default()).collect();
+    let (mut lines, mut count) = (Vec::<FileLine>::new(), 0);
+    let mut loose: Vec<LoosePoints> = layers.iter().map(|_| LoosePoints::default()).collect();
     if layers.iter().all(|layer| layer.is_table) {
         account.items = file.items.into();
     }
@@ -138,7 +140,7 @@ fn of_features(
     Ok(loose.iter().zip(&layers).flat_map(|(loose, layer)| loose.joined(layer, &place)).collect())
 }
 
-fn line_of(feature: &Feature, points: Vec<Waypoint>, layer: &Rc<Layer>, file: &Place) -> Line {
+fn line_of(feature: &Feature, points: Vec<Waypoint>, layer: &Rc<Layer>, file: &SourceLocation) -> FileLine {
     let name = feature.name().unwrap_or(if layer.names_its_lines { &layer.name } else { "" });
     let segments =
         feature.attribute("segments").filter(|count| feature.is_logged && !["0", "1"].contains(count));
@@ -146,14 +148,14 @@ fn line_of(feature: &Feature, points: Vec<Waypoint>, layer: &Rc<Layer>, file: &P
         let warning = format!("this track has {count} segments; they are joined by straight legs");
         file.at_line(feature.line, "").fault(warning).help("split the track, if they are not one route")
     };
-    Line {
+    FileLine {
         is_logged: feature.is_logged,
         warnings: segments.map(warning).into_iter().collect(),
-        ..Line::new(name, points, layer.clone())
+        ..FileLine::new(name, points, layer.clone())
     }
 }
 
-impl Loose {
+impl LoosePoints {
     /// A row that names no line belongs to that of the row before.
     fn add(&mut self, point: Waypoint, feature: &Feature) {
         let group = match (&feature.group, self.points.last()) {
@@ -171,17 +173,17 @@ impl Loose {
     }
 
     /// One line, or one for each value of a column such as `route`.
-    fn joined(&self, layer: &Rc<Layer>, file: &Place) -> Vec<Line> {
+    fn joined(&self, layer: &Rc<Layer>, file: &SourceLocation) -> Vec<FileLine> {
         // A column whose values mostly come once says something about each point, such as its name or its ground.
         let is_split = 2 * self.groups.values().filter(|count| **count == 1).count() <= self.groups.len();
         let usual = if layer.names_its_lines { layer.name.as_str() } else { "" };
         let line = |name: &str| {
             let warning = file.fault("this file holds points but no line; they are joined in their order");
             let warnings = (!layer.is_table).then(|| warning.help("draw a line, if that is not the order"));
-            let line = Line::new(if name.is_empty() { usual } else { name }, Vec::new(), layer.clone());
-            Line { is_logged: self.is_logged, warnings: warnings.into_iter().collect(), ..line }
+            let line = FileLine::new(if name.is_empty() { usual } else { name }, Vec::new(), layer.clone());
+            FileLine { is_logged: self.is_logged, warnings: warnings.into_iter().collect(), ..line }
         };
-        let mut lines: Vec<Line> = if is_split {
+        let mut lines: Vec<FileLine> = if is_split {
             self.groups.keys().map(|group| line(&group.name)).collect()
         } else {
             vec![line("")]

@@ -12,22 +12,22 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use config::{Account, Fault, Place, Placed};
-pub use plan::{Patrol, Plan};
-pub use spec::{Details, RouteSpec, Waypoints};
+use config::{InputError, InputSummary, Located, SourceLocation};
+pub use plan::{PatrolRequest, PlannedRoute};
+pub use spec::{RouteFileDetails, RouteSpec, Waypoints};
 use world::GeoPoint;
 pub use write::{FORMATS, as_written, write};
 
-use self::line::{Line, Waypoint};
-use self::lines::Lines;
-use crate::choice::{Choice, tell_apart};
+use self::line::{FileLine, Waypoint};
+use self::lines::RouteCandidates;
+use crate::choice::{NameSelection, tell_apart};
 use crate::crs::Crs;
 use crate::georeference::Georeference;
 use crate::{Columns, Geofence, geodesic, vector};
 
 /// What the user says about a route's file.
 #[derive(Clone, Debug, Default)]
-pub struct Options {
+pub struct RouteFileOptions {
     /// Which line, where there are several.
     pub name: Option<String>,
     /// What its coordinates are in, unless its format fixes that.
@@ -42,7 +42,7 @@ pub struct Options {
 
 /// One line of a file, placed on the Earth.
 #[derive(Clone, Debug)]
-pub struct Route {
+pub struct FileRoute {
     /// Its own, or else its number.
     pub name: String,
     /// There are at least two. A plan's loiters and landings are not among them.
@@ -54,7 +54,7 @@ pub struct Route {
 }
 
 /// The chosen line, with all that a mission takes from its file.
-struct Chosen {
+struct ChosenRoute {
     name: String,
     points: Vec<(GeoPoint, Waypoint)>,
     /// A satellite receiver logged it, so it wanders where the receiver stood still.
@@ -62,14 +62,18 @@ struct Chosen {
     lines: Vec<(String, usize)>,
     home: Option<(GeoPoint, f64)>,
     fences: Vec<Geofence>,
-    account: Account,
+    account: InputSummary,
 }
 
-impl Route {
+impl FileRoute {
     /// Reads a line from a file of any known format.
-    pub fn read(path: &Path, options: &Options, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
-        let Chosen { name, points, lines, fences, account, .. } =
-            Chosen::read(path, options, &Georeference::default(), warnings)?;
+    pub fn read(
+        path: &Path,
+        options: &RouteFileOptions,
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Self, InputError> {
+        let ChosenRoute { name, points, lines, fences, account, .. } =
+            ChosenRoute::read(path, options, &Georeference::default(), warnings)?;
         vector::close(account, warnings);
         let waypoints = || points.iter().filter(|(_, point)| point.is_waypoint).map(|(place, _)| *place);
         let points = if waypoints().nth(1).is_some() {
@@ -86,18 +90,18 @@ impl Route {
     }
 }
 
-impl Chosen {
+impl ChosenRoute {
     fn read(
         path: &Path,
-        options: &Options,
+        options: &RouteFileOptions,
         site: &Georeference,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Self, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Self, InputError> {
         let crs = options.crs.as_deref().map(Crs::parse).transpose()?;
-        let Lines { mut lines, home, fences, mut account } =
-            Lines::read(path, options, crs.as_ref(), site, warnings)?;
+        let RouteCandidates { mut lines, home, fences, mut account } =
+            RouteCandidates::read(path, options, crs.as_ref(), site, warnings)?;
         let too_short = |count: usize| {
-            Place::file(path)
+            SourceLocation::file(path)
                 .fault(format!(
                     "this file holds {}",
                     if count > 0 { "only one point" } else { "no line and no points" }
@@ -114,7 +118,8 @@ impl Chosen {
             return Err(too_short(single));
         }
         let names = tell_apart(lines.iter().map(|line| line.name.trim().to_owned()));
-        let choice = Choice { name: options.name.as_deref(), settles_for_first: options.settles_for_first };
+        let choice =
+            NameSelection { name: options.name.as_deref(), settles_for_first: options.settles_for_first };
         let chosen =
             choice.among(&names, "line", path, warnings).map_err(|fault| match fault.help.clone() {
                 Some(help) if lines.iter().all(|line| line.layer.is_table) => {
@@ -122,7 +127,7 @@ impl Chosen {
                 }
                 _ => fault,
             })?;
-        let counts: Vec<_> = names.iter().cloned().zip(lines.iter().map(Line::waypoint_count)).collect();
+        let counts: Vec<_> = names.iter().cloned().zip(lines.iter().map(FileLine::waypoint_count)).collect();
         for (index, line) in lines.iter().enumerate().filter(|(index, _)| *index != chosen) {
             account.leave_out(line.points.len(), "in other lines", || Some(format!("`{}`", names[index])));
         }
@@ -136,17 +141,17 @@ impl Chosen {
         Ok(Self { name: names[chosen].clone(), points, wanders, lines: counts, home, fences, account })
     }
 
-    fn placed(&self, path: &Path) -> Vec<Placed<GeoPoint>> {
-        let file = Place::file(path);
+    fn placed(&self, path: &Path) -> Vec<Located<GeoPoint>> {
+        let file = SourceLocation::file(path);
         self.points
             .iter()
-            .map(|(value, point)| Placed { value: *value, place: file.at_line(point.line, "") })
+            .map(|(value, point)| Located { value: *value, place: file.at_line(point.line, "") })
             .collect()
     }
 }
 
 /// A slip in one coordinate makes a leg that no mission has. A mission refuses it, as off the terrain.
-fn stray_point(points: &[(GeoPoint, Waypoint)], path: &Path) -> Option<Fault> {
+fn stray_point(points: &[(GeoPoint, Waypoint)], path: &Path) -> Option<InputError> {
     const LONGEST_LEG: f64 = 100e3;
     let length = |leg: &[(GeoPoint, Waypoint)]| geodesic::length(&[leg[0].0, leg[1].0]);
     let is_long = |leg: &&[(GeoPoint, Waypoint)]| {
@@ -156,7 +161,7 @@ fn stray_point(points: &[(GeoPoint, Waypoint)], path: &Path) -> Option<Fault> {
         (2..).zip(points.windows(2)).find(|(_, leg)| is_long(leg) && length(leg) > LONGEST_LEG)?;
     let warning = format!("point {number} is {:.0} km from the one before", length(leg) / 1e3);
     Some(
-        Place::file(path)
+        SourceLocation::file(path)
             .at_line(leg[1].1.line, "")
             .fault(warning)
             .help("check that both are points of the route"),

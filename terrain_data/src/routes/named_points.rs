@@ -3,22 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use config::{Account, Fault, Place, did_you_mean};
+use config::{InputError, InputSummary, SourceLocation, did_you_mean};
 
-use super::line::{Line, Waypoint};
+use super::line::{FileLine, Waypoint};
 use crate::gis;
-use crate::vector::table::Hints;
+use crate::vector::table::TableHints;
 use crate::vector::table::rows::{self, Row, SEPARATORS};
-use crate::vector::{Content, Feature, Shape};
+use crate::vector::{Feature, FileContent, Shape};
 
 /// Each row is a path's name and then its points'. Without `points`, the table is sought beside the file.
 pub(super) fn lines(
     text: &str,
     path: &Path,
     points: Option<&Path>,
-    hints: &Hints,
-) -> Result<Vec<Line>, Fault> {
-    let file = Place::file(path);
+    hints: &TableHints,
+) -> Result<Vec<FileLine>, InputError> {
+    let file = SourceLocation::file(path);
     let split = |separator: u8| {
         rows::split(text, separator)
             .filter(|row| row.cells.len() >= 3 && !row.is_marked())
@@ -77,12 +77,17 @@ fn neighbours(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn look_up(paths: &[Row], file: &Place, points: &Path, hints: &Hints) -> Result<Vec<Line>, Fault> {
+fn look_up(
+    paths: &[Row],
+    file: &SourceLocation,
+    points: &Path,
+    hints: &TableHints,
+) -> Result<Vec<FileLine>, InputError> {
     let (table, mut features) =
-        (Content::open(points, hints, &mut Vec::new())?.features(points)?, Vec::<Feature>::new());
+        (FileContent::open(points, hints, &mut Vec::new())?.features(points)?, Vec::<Feature>::new());
     table.read(
         &table.whole()[..table.layers.len().min(1)],
-        &mut Account::new(points, "", ""),
+        &mut InputSummary::new(points, "", ""),
         &mut Vec::new(),
         |_, feature, _| {
             features.push(feature);
@@ -98,8 +103,9 @@ fn look_up(paths: &[Row], file: &Place, points: &Path, hints: &Hints) -> Result<
             continue;
         };
         if point_of.insert(name, Waypoint::of(*at, feature)).is_some() {
-            let fault =
-                Place::file(points).at_line(feature.line, "").fault(format!("two points are named `{name}`"));
+            let fault = SourceLocation::file(points)
+                .at_line(feature.line, "")
+                .fault(format!("two points are named `{name}`"));
             return Err(fault.help("rename one"));
         }
     }
@@ -115,13 +121,13 @@ fn look_up(paths: &[Row], file: &Place, points: &Path, hints: &Hints) -> Result<
             })
         };
         let positions = path.cells[1..].iter().map(position).collect::<Result<_, _>>()?;
-        Ok(Line::new(path.cell(0), positions, table.layers[0].clone()))
+        Ok(FileLine::new(path.cell(0), positions, table.layers[0].clone()))
     };
     // A header names no point at all.
     let is_header =
         paths.len() > 1 && !paths[0].cells.iter().any(|name| point_of.contains_key(name.as_str()));
-    let mut lines: Vec<Line> =
-        paths[usize::from(is_header)..].iter().map(line).collect::<Result<_, Fault>>()?;
+    let mut lines: Vec<FileLine> =
+        paths[usize::from(is_header)..].iter().map(line).collect::<Result<_, InputError>>()?;
     let header = file.at_line(paths[0].line, paths[0].text);
     let warning = is_header.then(|| header.fault("this row names no known point, and is taken for a header"));
     lines.iter_mut().for_each(|line| line.warnings.extend(warning.clone()));

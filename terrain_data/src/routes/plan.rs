@@ -1,16 +1,16 @@
 //! The route that collects most risk within a range.
 
-use config::Fault;
-use planning::{Problem, Standing};
+use config::InputError;
+use planning::{Optimality, OrienteeringProblem};
 use serde::Serialize;
 use world::GeoPoint;
 
 use crate::geodesic;
-use crate::risk::{Cell, RiskMap};
+use crate::risk::{RiskCell, RiskMap};
 
 /// What a route is planned for.
 #[derive(Clone, Debug)]
-pub struct Patrol {
+pub struct PatrolRequest {
     /// The risk.
     pub map: RiskMap,
     /// The start and the end, which may be the same.
@@ -23,7 +23,7 @@ pub struct Patrol {
 
 /// A planned route.
 #[derive(Clone, Debug, Serialize)]
-pub struct Plan {
+pub struct PlannedRoute {
     /// From the start to the end.
     pub points: Vec<GeoPoint>,
     /// On the ellipsoid.
@@ -37,12 +37,12 @@ pub struct Plan {
     /// The true width and height of a cell.
     pub cell_m: [f64; 2],
     /// The cells that it was chosen among, the riskiest first.
-    pub nodes: Vec<Cell>,
+    pub nodes: Vec<RiskCell>,
     /// The indices of those that it takes in, in its order.
     pub visited: Vec<usize>,
 }
 
-impl Patrol {
+impl PatrolRequest {
     /// In metres.
     pub const RANGES: std::ops::RangeInclusive<f64> = 1.0..=5e6;
     /// Of a cell's side, in metres.
@@ -57,19 +57,19 @@ impl Patrol {
         &self,
         as_written: impl Fn(GeoPoint) -> Option<GeoPoint>,
         has_time: &dyn Fn() -> bool,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Plan, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<PlannedRoute, InputError> {
         let [Some(start), Some(end)] = self.ends.map(&as_written) else {
-            return Err(Fault::new("the start or the end is off the site, or at its edge")
+            return Err(InputError::new("the start or the end is off the site, or at its edge")
                 .help("choose both further in"));
         };
         if !(1..=Self::MOST_NODES).contains(&self.nodes) {
-            return Err(Fault::new(format!("a route cannot be chosen among {} nodes", self.nodes))
+            return Err(InputError::new(format!("a route cannot be chosen among {} nodes", self.nodes))
                 .help(format!("give 1 to {}", Self::MOST_NODES)));
         }
         let out_of_range = || {
             let (range, direct) = (self.range, geodesic::length(&[start, end]));
-            Fault::new(format!("the end is {direct:.1} m from the start, beyond the range of {range} m"))
+            InputError::new(format!("the end is {direct:.1} m from the start, beyond the range of {range} m"))
                 .help("raise the range, or check both places; latitude comes first")
         };
         if geodesic::length(&[start, end]) > self.range {
@@ -79,11 +79,12 @@ impl Patrol {
         // No route goes further than half the range from halfway between its ends.
         let (cells, cell_m) = self.map.cells(geodesic::halfway(start, end), self.range / 2.0, warnings)?;
         let written =
-            cells.into_iter().filter_map(|cell| Some(Cell { place: as_written(cell.place)?, ..cell }));
+            cells.into_iter().filter_map(|cell| Some(RiskCell { place: as_written(cell.place)?, ..cell }));
         let nodes = self.riskiest(written, [start, end])?;
         let gains: Vec<_> = nodes.iter().map(|cell| (cell.place, cell.risk)).collect();
-        let problem =
-            Problem::new([start, end], &gains, self.range, |from, to| geodesic::length(&[from, to]));
+        let problem = OrienteeringProblem::new([start, end], &gains, self.range, |from, to| {
+            geodesic::length(&[from, to])
+        });
         let (tour, standing) = planning::solve(&problem, has_time).ok_or_else(out_of_range)?;
 
         let mut points: Vec<_> = [start]
@@ -92,12 +93,12 @@ impl Patrol {
             .chain([end])
             .collect();
         points.dedup();
-        Ok(Plan {
+        Ok(PlannedRoute {
             points,
             length_m: tour.length,
             risk: tour.gain,
-            proven_best: standing == Standing::Best,
-            timed_out: standing == Standing::Hurried,
+            proven_best: standing == Optimality::Best,
+            timed_out: standing == Optimality::Hurried,
             cell_m,
             nodes,
             visited: tour.nodes,
@@ -107,13 +108,13 @@ impl Patrol {
     /// A map of a few classes has many ties, and of those the cells nearest to the direct way are taken.
     fn riskiest(
         &self,
-        cells: impl Iterator<Item = Cell>,
+        cells: impl Iterator<Item = RiskCell>,
         [start, end]: [GeoPoint; 2],
-    ) -> Result<Vec<Cell>, Fault> {
+    ) -> Result<Vec<RiskCell>, InputError> {
         let ways = cells.map(|cell| (cell, geodesic::length(&[start, cell.place, end])));
         let mut in_range: Vec<_> = ways.filter(|(_, way)| *way <= self.range).collect();
         if in_range.is_empty() {
-            return Err(Fault::new(format!("{} has no risk within range", self.map.file.display()))
+            return Err(InputError::new(format!("{} has no risk within range", self.map.file.display()))
                 .help("raise the range, make the cells smaller, or check the band"));
         }
         in_range.sort_by(|(a, by_a), (b, by_b)| b.risk.total_cmp(&a.risk).then(by_a.total_cmp(by_b)));
@@ -121,7 +122,7 @@ impl Patrol {
     }
 }
 
-impl Plan {
+impl PlannedRoute {
     /// What it achieves, and how sure that is, in two sentences.
     pub fn summary(&self) -> String {
         let all: f64 = self.nodes.iter().map(|cell| cell.risk).sum();

@@ -1,11 +1,11 @@
 //! The `route` key of a vehicle, where it names a file.
 
-use config::{Either, Fault, Placed, store};
+use config::{InputError, Located, ShortOrLong, store};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use world::{GeoPoint, LocalFrame};
 
-use super::{Chosen, Options};
+use super::{ChosenRoute, RouteFileOptions};
 use crate::georeference::Georeference;
 use crate::vector::{self};
 use crate::{Columns, Geofence, HeightFrame, Site};
@@ -13,23 +13,23 @@ use crate::{Columns, Geofence, HeightFrame, Site};
 /// A file, or `{file, name, crs, points, columns, heights}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct RouteSpec(Either<String, FileKeys>);
+pub struct RouteSpec(ShortOrLong<String, FileKeys>);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FileKeys {
-    file: Placed<String>,
+    file: Located<String>,
     name: Option<String>,
     crs: Option<String>,
-    points: Option<Placed<String>>,
+    points: Option<Located<String>>,
     columns: Option<Columns>,
-    heights: Option<Heights>,
+    heights: Option<HeightMeaning>,
 }
 
 /// What the user says that a file's heights are.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Heights {
+enum HeightMeaning {
     Altitude,
     Elevation,
     Depth,
@@ -40,14 +40,14 @@ enum Heights {
 #[derive(Default)]
 pub struct Waypoints {
     /// There are at least two. Each knows its place in the file.
-    pub points: Vec<Placed<GeoPoint>>,
+    pub points: Vec<Located<GeoPoint>>,
     /// What else the file says.
-    pub details: Details,
+    pub details: RouteFileDetails,
 }
 
 /// What a route's file says beside its points.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Details {
+pub struct RouteFileDetails {
     /// For each point that has one, in metres. Empty if the file gives none, or only zeros.
     pub heights: Vec<Option<(HeightFrame, f64)>>,
     /// That of a plan, with the height above the sea that the plan gives it.
@@ -59,40 +59,47 @@ pub struct Details {
 impl RouteSpec {
     /// The route in a file.
     pub fn file(name: &str) -> Self {
-        Self(Either::Short(name.into()))
+        Self(ShortOrLong::Short(name.into()))
     }
 
     /// Without a `site`, which has faults of its own, only those faults are found that need none.
     pub fn waypoints(
-        spec: &Placed<Self>,
+        spec: &Located<Self>,
         site: Option<&Site>,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Waypoints, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Waypoints, InputError> {
         let (file, options, heights) = match spec.0.clone() {
-            Either::Short(value) => (Placed { value, place: spec.place.clone() }, Options::default(), None),
-            Either::Long(FileKeys { file, name, crs, points, columns, heights }) => {
-                let points = points.as_ref().map(Placed::path);
-                (file, Options { name, crs, points, columns, settles_for_first: false }, heights)
+            ShortOrLong::Short(value) => {
+                (Located { value, place: spec.place.clone() }, RouteFileOptions::default(), None)
+            }
+            ShortOrLong::Long(FileKeys { file, name, crs, points, columns, heights }) => {
+                let points = points.as_ref().map(Located::path);
+                (file, RouteFileOptions { name, crs, points, columns, settles_for_first: false }, heights)
             }
         };
         let (path, unknown) = (file.path(), Georeference::default());
         let read = || {
             let mut chosen =
-                Chosen::read(&path, &options, site.map_or(&unknown, Site::georeference), warnings)?;
+                ChosenRoute::read(&path, &options, site.map_or(&unknown, Site::georeference), warnings)?;
             chosen.thin();
             let (points, heights) = (chosen.placed(&path), chosen.heights(heights));
             vector::close(chosen.account, warnings);
-            Ok(Waypoints { points, details: Details { heights, home: chosen.home, fences: chosen.fences } })
+            Ok(Waypoints {
+                points,
+                details: RouteFileDetails { heights, home: chosen.home, fences: chosen.fences },
+            })
         };
         let places = |read: &Waypoints| read.points.iter().map(|point| point.value).collect::<Vec<_>>();
         let recalled = |places: Vec<GeoPoint>, details| {
             let points =
-                places.into_iter().map(|value| Placed { value, place: file.place.clone() }).collect();
+                places.into_iter().map(|value| Located { value, place: file.place.clone() }).collect();
             Some(Waypoints { points, details })
         };
         let label = format!("route in {}", path.display());
         let waypoints = match store::recalls_version_1() {
-            true => store::packed(&label, read, places, |places| recalled(places, Details::default())),
+            true => {
+                store::packed(&label, read, places, |places| recalled(places, RouteFileDetails::default()))
+            }
             false => store::packed(
                 &label,
                 read,
@@ -104,7 +111,7 @@ impl RouteSpec {
     }
 }
 
-impl Chosen {
+impl ChosenRoute {
     /// A receiver that stands still logs a tangle, which would set the starting heading and lengthen the route.
     fn thin(&mut self) {
         const LEAST_STEP: f64 = 1.0;
@@ -118,12 +125,12 @@ impl Chosen {
         self.account.withdraw(count - self.points.len(), "within 1 m of the one before", || None);
     }
 
-    fn heights(&self, said: Option<Heights>) -> Vec<Option<(HeightFrame, f64)>> {
+    fn heights(&self, said: Option<HeightMeaning>) -> Vec<Option<(HeightFrame, f64)>> {
         let frame = match said {
-            Some(Heights::Ignore) => return Vec::new(),
-            Some(Heights::Altitude) => Some(HeightFrame::AboveGround),
-            Some(Heights::Elevation) => Some(HeightFrame::Elevation),
-            Some(Heights::Depth) => Some(HeightFrame::Depth),
+            Some(HeightMeaning::Ignore) => return Vec::new(),
+            Some(HeightMeaning::Altitude) => Some(HeightFrame::AboveGround),
+            Some(HeightMeaning::Elevation) => Some(HeightFrame::Elevation),
+            Some(HeightMeaning::Depth) => Some(HeightFrame::Depth),
             None => None,
         };
         let points = || self.points.iter().map(|(_, point)| point);

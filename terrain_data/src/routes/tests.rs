@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use config::Account;
+use config::InputSummary;
 
 use super::*;
 use crate::fixtures::Folder;
@@ -12,12 +12,13 @@ const ROUTE: [(f64, f64); 3] = [(35.1, -79.1), (35.101, -79.102), (35.1025, -79.
 pub(crate) fn read_with(
     name: &str,
     text: impl AsRef<[u8]>,
-    options: &Options,
-) -> Result<(Route, String), String> {
+    options: &RouteFileOptions,
+) -> Result<(FileRoute, String), String> {
     let (folder, mut warnings) = (Folder::new(), Vec::new());
     fs::write(folder.path(name), text).unwrap();
-    let route = Route::read(&folder.path(name), options, &mut warnings).map_err(|fault| fault.to_string())?;
-    Ok((route, warnings.iter().map(Fault::to_string).collect()))
+    let route =
+        FileRoute::read(&folder.path(name), options, &mut warnings).map_err(|fault| fault.to_string())?;
+    Ok((route, warnings.iter().map(InputError::to_string).collect()))
 }
 
 /// `row` for each point of the route, between `head` and `tail`. `LAT`, `LON` and `NO` stand for its own.
@@ -38,7 +39,7 @@ fn saved(head: &str, row: &str, between: &str, tail: &str) -> String {
 /// Gives the warnings.
 fn assert_is_the_route(name: &str, text: &str) -> String {
     let (route, warnings) =
-        read_with(name, text, &Options::default()).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+        read_with(name, text, &RouteFileOptions::default()).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
     assert_eq!(route.points.iter().map(|point| (point.lat, point.lon)).collect::<Vec<_>>(), ROUTE, "{text}");
     warnings
 }
@@ -78,7 +79,8 @@ fn what_a_table_leaves_unsaid_is_warned_of() {
         let warnings = assert_is_the_route("route.txt", &saved(head, row, "\n", tail));
         assert!(warnings.contains(warning), "{row}: {warnings}");
     }
-    let (route, warnings) = read_with("east.txt", "139.76 35.68\n139.77 35.69", &Options::default()).unwrap();
+    let (route, warnings) =
+        read_with("east.txt", "139.76 35.68\n139.77 35.69", &RouteFileOptions::default()).unwrap();
     assert_eq!((route.points[0].lat, warnings.as_str()), (35.68, ""));
 }
 
@@ -142,7 +144,7 @@ fn every_text_format_gives_the_same_route() {
 #[test]
 fn points_on_a_map_grid_need_their_crs() {
     // On the central meridian of UTM zone 17, where 999.6 m of the grid are 1 km of the ground.
-    let options = Options { crs: Some("EPSG:32617".into()), ..Default::default() };
+    let options = RouteFileOptions { crs: Some("EPSG:32617".into()), ..Default::default() };
     for (name, text) in [
         ("a.yaml", "waypoints_x: [500000, 500000]\nwaypoints_y: [0, 999.6]"),
         ("a.csv", "name,pos_x,pos_y,rot_x,rot_y\nA,500000,0,0,1\nB,500000,999.6,0,1"),
@@ -155,10 +157,12 @@ fn points_on_a_map_grid_need_their_crs() {
             "{name}"
         );
         let cause = if name == "a.txt" { "nothing says which columns" } else { "does not say its CRS" };
-        assert!(read_with(name, text, &Options::default()).unwrap_err().contains(cause));
+        assert!(read_with(name, text, &RouteFileOptions::default()).unwrap_err().contains(cause));
     }
     assert!(
-        read_with("local.csv", "x,y\n0,0\n50,10", &Options::default()).unwrap_err().contains("site.origin")
+        read_with("local.csv", "x,y\n0,0\n50,10", &RouteFileOptions::default())
+            .unwrap_err()
+            .contains("site.origin")
     );
 }
 
@@ -170,7 +174,7 @@ fn one_of_several_lines_is_chosen_by_name() {
         read_with(
             "a.csv",
             text,
-            &Options { name: name.map(Into::into), settles_for_first, ..Default::default() },
+            &RouteFileOptions { name: name.map(Into::into), settles_for_first, ..Default::default() },
         )
     };
     assert!(read(None, false).unwrap_err().contains("2 lines: `out`, `back`"));
@@ -184,7 +188,8 @@ fn one_of_several_lines_is_chosen_by_name() {
 fn parts_that_meet_are_one_line() {
     let text = r#"{"type": "MultiLineString", "coordinates": [[[1, 1], [1, 1.1]], [[1, 1.1], [1, 1.2]], [[5, 5], [5, 5.1]]]}"#;
     let (route, _) =
-        read_with("a.json", text, &Options { settles_for_first: true, ..Default::default() }).unwrap();
+        read_with("a.json", text, &RouteFileOptions { settles_for_first: true, ..Default::default() })
+            .unwrap();
     assert_eq!(route.lines, [("1".into(), 3), ("2".into(), 2)]);
 }
 
@@ -194,8 +199,8 @@ fn rows_of_names_are_looked_up_in_a_table_of_points() {
     fs::write(folder.path("paths.csv"), "name,poses\nlap,P3,P1,P3\n").unwrap();
     fs::write(folder.path("points.csv"), saved("name,lat,lon\n", "PNO,LAT,LON", "\n", "")).unwrap();
     let read = |points: Option<&str>| {
-        let options = Options { points: points.map(|name| folder.path(name)), ..Default::default() };
-        let route = Route::read(&folder.path("paths.csv"), &options, &mut Vec::new());
+        let options = RouteFileOptions { points: points.map(|name| folder.path(name)), ..Default::default() };
+        let route = FileRoute::read(&folder.path("paths.csv"), &options, &mut Vec::new());
         route.map(|route| route.points.iter().map(|point| point.lat).collect::<Vec<_>>())
     };
     assert_eq!(read(None).unwrap(), [35.1025, 35.1, 35.1025]);
@@ -243,7 +248,7 @@ fn each_mistake_is_given_its_place_and_its_cause() {
         ),
         ("a.plan", r#"{"mission": {"items": [{"complexItemType": "survey"}]}}"#, "holds no waypoints"),
     ] {
-        let fault = read_with(name, text, &Options::default()).map(|(route, _)| route).unwrap_err();
+        let fault = read_with(name, text, &RouteFileOptions::default()).map(|(route, _)| route).unwrap_err();
         assert!(fault.contains(said), "{text}\ngave: {fault}");
     }
 }
@@ -262,12 +267,16 @@ fn xml_is_decoded_as_it_declares() {
     for (declared, bytes, name) in
         [("windows-1251", &b"\xcb\xe5\xf1"[..], "Лес"), ("ISO-8859-2", b"\xb3", "ł"), ("UTF-16", b"A", "A")]
     {
-        assert_eq!(read_with("a.kml", kml(declared, bytes), &Options::default()).unwrap().0.name, name);
+        assert_eq!(
+            read_with("a.kml", kml(declared, bytes), &RouteFileOptions::default()).unwrap().0.name,
+            name
+        );
     }
-    let (route, warnings) = read_with("a.kml", kml("UTF-8", b"S\xfcd"), &Options::default()).unwrap();
+    let (route, warnings) =
+        read_with("a.kml", kml("UTF-8", b"S\xfcd"), &RouteFileOptions::default()).unwrap();
     assert!(route.points.len() == 2 && warnings.contains("not UTF-8"), "{warnings}");
     assert!(
-        read_with("a.kml", kml("EBCDIC", b"A"), &Options::default())
+        read_with("a.kml", kml("EBCDIC", b"A"), &RouteFileOptions::default())
             .unwrap_err()
             .contains("not a known encoding")
     );
@@ -280,10 +289,10 @@ fn a_log_loses_its_fixes_at_zero_and_a_typed_list_does_not() {
             ["0' lon='0", "35.1' lon='-79.1", "35.2' lon='-79.1"].map(|at| format!("<{point} lat='{at}'/>"));
         format!("<gpx><{kind}>{}</{kind}></gpx>", points.concat())
     };
-    let (route, warnings) = read_with("a.gpx", gpx("trk", "trkpt"), &Options::default()).unwrap();
+    let (route, warnings) = read_with("a.gpx", gpx("trk", "trkpt"), &RouteFileOptions::default()).unwrap();
     assert!(route.points.len() == 2 && warnings.contains("1 with no fix"), "{warnings}");
     assert!(
-        read_with("a.gpx", gpx("rte", "rtept"), &Options::default())
+        read_with("a.gpx", gpx("rte", "rtept"), &RouteFileOptions::default())
             .unwrap_err()
             .contains("point 1 is at 0, 0")
     );
@@ -298,8 +307,8 @@ fn every_item_of_a_plan_is_followed_or_named() {
         .map(|(index, (command, lat))| format!("{index} 0 3 {command} 0 0 0 0 {lat} {lat} 20 1\n"));
     let rows: String = rows.collect();
     let read = |version: u32| {
-        Account::collect(|| {
-            read_with("a.txt", format!("QGC WPL {version}\n{rows}"), &Options::default()).unwrap()
+        InputSummary::collect(|| {
+            read_with("a.txt", format!("QGC WPL {version}\n{rows}"), &RouteFileOptions::default()).unwrap()
         })
     };
     let ((route, warnings), accounts) = read(120);

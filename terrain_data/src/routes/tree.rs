@@ -1,17 +1,17 @@
 //! Waypoints in YAML or JSON: Nav2's list of latitudes and longitudes, or one list for x and one for y.
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use serde_json::{Map, Value};
 
-use super::line::{Line, Waypoint};
-use crate::vector::{Axes, Layer, Vertex};
+use super::line::{FileLine, Waypoint};
+use crate::vector::{CoordinateAxes, Layer, Vertex};
 use crate::{HeightFrame, headings, number};
 
 /// The values of a waypoint: two coordinates, and any height.
-type Values<'a> = ([&'a Value; 2], Option<(&'a Value, HeightFrame)>);
+type WaypointValues<'a> = ([&'a Value; 2], Option<(&'a Value, HeightFrame)>);
 
 /// Each line is named by its key.
-pub(super) fn lines(root: &Value, file: &Place) -> Result<Vec<Line>, Fault> {
+pub(super) fn lines(root: &Value, file: &SourceLocation) -> Result<Vec<FileLine>, InputError> {
     let mut lines = Vec::new();
     gather(root, "", file, &mut lines)?;
     if lines.is_empty() {
@@ -22,7 +22,12 @@ pub(super) fn lines(root: &Value, file: &Place) -> Result<Vec<Line>, Fault> {
     Ok(lines)
 }
 
-fn gather(value: &Value, name: &str, file: &Place, lines: &mut Vec<Line>) -> Result<(), Fault> {
+fn gather(
+    value: &Value,
+    name: &str,
+    file: &SourceLocation,
+    lines: &mut Vec<FileLine>,
+) -> Result<(), InputError> {
     let children: Vec<(&str, &Value)> = match value {
         Value::Array(items) => {
             items.iter().map(|item| (item["name"].as_str().unwrap_or(name), item)).collect()
@@ -45,7 +50,7 @@ fn gather(value: &Value, name: &str, file: &Place, lines: &mut Vec<Line>) -> Res
     let Some((_, axes)) = positions.iter().flatten().next().filter(|_| is_line) else {
         return children.into_iter().try_for_each(|(name, child)| gather(child, name, file, lines));
     };
-    let mut line = Line::new(name, Vec::new(), Layer::new("", axes.clone()));
+    let mut line = FileLine::new(name, Vec::new(), Layer::new("", axes.clone()));
     for (number, position) in
         (1..).zip(&positions).filter(|(_, position)| value.is_array() || position.is_some())
     {
@@ -58,12 +63,15 @@ fn gather(value: &Value, name: &str, file: &Place, lines: &mut Vec<Line>) -> Res
 }
 
 /// The two values of a waypoint. Those of a pose are under `position`.
-fn position(value: &Value, may_be_bare: bool) -> Option<(Values<'_>, Axes)> {
+fn position(value: &Value, may_be_bare: bool) -> Option<(WaypointValues<'_>, CoordinateAxes)> {
     match value {
         Value::Array(items)
             if may_be_bare && (2..=4).contains(&items.len()) && number::of_json(&items[0]).is_some() =>
         {
-            Some((([&items[0], &items[1]], items.get(2).map(|z| (z, HeightFrame::Unstated))), Axes::Unnamed))
+            Some((
+                ([&items[0], &items[1]], items.get(2).map(|z| (z, HeightFrame::Unstated))),
+                CoordinateAxes::Unnamed,
+            ))
         }
         Value::Object(entries) => {
             let plain: Vec<_> =
@@ -80,7 +88,11 @@ fn position(value: &Value, may_be_bare: bool) -> Option<(Values<'_>, Axes)> {
     }
 }
 
-fn paired_lists(entries: &Map<String, Value>, name: &str, file: &Place) -> Result<Option<Line>, Fault> {
+fn paired_lists(
+    entries: &Map<String, Value>,
+    name: &str,
+    file: &SourceLocation,
+) -> Result<Option<FileLine>, InputError> {
     let lists: Vec<_> =
         entries.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_array()?))).collect();
     let Some(columns) = headings::find_pair(lists.iter().map(|(key, _)| *key)) else { return Ok(None) };
@@ -102,14 +114,19 @@ fn paired_lists(entries: &Map<String, Value>, name: &str, file: &Place) -> Resul
         .zip(ys)
         .enumerate()
         .map(|(index, (x, y))| pair(Some(([x, y], height(index))), index + 1, x_key, file));
-    Ok(Some(Line::new(name, points.collect::<Result<_, _>>()?, Layer::new("", axes_of(&columns)))))
+    Ok(Some(FileLine::new(name, points.collect::<Result<_, _>>()?, Layer::new("", axes_of(&columns)))))
 }
 
-fn axes_of(pair: &headings::Pair) -> Axes {
-    if pair.is_in_degrees { Axes::Degrees } else { Axes::Named }
+fn axes_of(pair: &headings::CoordinateColumns) -> CoordinateAxes {
+    if pair.is_in_degrees { CoordinateAxes::Degrees } else { CoordinateAxes::Named }
 }
 
-fn pair(values: Option<Values>, number: usize, list: &str, file: &Place) -> Result<Waypoint, Fault> {
+fn pair(
+    values: Option<WaypointValues>,
+    number: usize,
+    list: &str,
+    file: &SourceLocation,
+) -> Result<Waypoint, InputError> {
     match values.map(|(pair, height)| (pair.map(number::of_json), height)) {
         Some(([Some(x), Some(y)], height)) => {
             let z = height.and_then(|(z, _)| number::of_json(z)).unwrap_or(f64::NAN);

@@ -1,6 +1,6 @@
 //! A route as a file that other tools read.
 
-use config::{Fault, did_you_mean};
+use config::{InputError, did_you_mean};
 use gdal::errors::Result as GdalResult;
 use gdal::spatial_ref::{AxisMappingStrategy, SpatialRef};
 use gdal::vector::{Feature, LayerAccess, LayerOptions, OGRFieldType, OGRwkbGeometryType, ToGdal};
@@ -24,9 +24,9 @@ pub fn as_written(point: GeoPoint) -> GeoPoint {
 }
 
 /// The content of a file that holds one line.
-pub fn write(format: &str, name: &str, points: &[GeoPoint]) -> Result<Vec<u8>, Fault> {
+pub fn write(format: &str, name: &str, points: &[GeoPoint]) -> Result<Vec<u8>, InputError> {
     let [home, _, ..] = points else {
-        return Err(Fault::new("a route needs at least two points").help("add more"));
+        return Err(InputError::new("a route needs at least two points").help("add more"));
     };
     let rows = |head: &str, row: &dyn Fn(usize, &GeoPoint) -> String| {
         Ok((1..).zip(points).fold(head.to_owned(), |text, (number, point)| text + &row(number, point)).into())
@@ -51,11 +51,11 @@ pub fn write(format: &str, name: &str, points: &[GeoPoint]) -> Result<Vec<u8>, F
             return rows(&format!("QGC WPL 110\n{}", row(0, home)), &row);
         }
         "plan" => return Ok(format!("{:#}\n", plan(home, points)).into()),
-        _ => Err(Fault::new(format!("a route cannot be written as `{format}`"))
+        _ => Err(InputError::new(format!("a route cannot be written as `{format}`"))
             .help(did_you_mean(format, FORMATS)))?,
     };
     by_gdal(driver, format, name, points)
-        .map_err(|error| Fault::new(format!("cannot write {driver}: {}", gis::cause(&error))))
+        .map_err(|error| InputError::new(format!("cannot write {driver}: {}", gis::cause(&error))))
 }
 
 fn plan(home: &GeoPoint, points: &[GeoPoint]) -> serde_json::Value {
@@ -102,7 +102,7 @@ fn by_gdal(driver: &str, extension: &str, name: &str, points: &[GeoPoint]) -> Gd
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::routes::{Options, Route};
+    use crate::routes::{FileRoute, RouteFileOptions};
 
     #[test]
     fn every_format_is_read_back_as_it_was_written() {
@@ -113,7 +113,7 @@ mod tests {
             let path = folder.path().join(format!("route.{format}"));
             std::fs::write(&path, write(format, "Ford <&> back", &points).unwrap()).unwrap();
             let mut warnings = Vec::new();
-            let route = Route::read(&path, &Options::default(), &mut warnings).unwrap();
+            let route = FileRoute::read(&path, &RouteFileOptions::default(), &mut warnings).unwrap();
             assert_eq!((route.points.len(), warnings), (3, Vec::new()), "{format}");
             for (read, written) in route.points.iter().zip(points) {
                 assert!((read.lat - written.lat).abs() + (read.lon - written.lon).abs() < 1e-9, "{format}");

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use nalgebra::Point2;
-use world::{Area, GeoPoint};
+use world::{GeoPoint, MapRectangle};
 
 use super::Layer;
 use crate::crs::Crs;
@@ -13,7 +13,7 @@ use crate::position::on_earth;
 
 /// What a file says that its coordinates are.
 #[derive(Clone, Default)]
-pub(crate) enum Axes {
+pub(crate) enum CoordinateAxes {
     /// Longitude and latitude.
     #[default]
     Degrees,
@@ -33,7 +33,7 @@ pub(crate) fn look_like_degrees(points: impl IntoIterator<Item = Point2<f64>>) -
 }
 
 fn spans_degrees(points: impl IntoIterator<Item = Point2<f64>>, widest: f64) -> bool {
-    Area::around(points).is_some_and(|area| {
+    MapRectangle::around(points).is_some_and(|area| {
         let largest = area.min.coords.abs().sup(&area.max.coords.abs());
         // A line that crosses the 180th meridian spans nearly all longitudes.
         area.size().iter().all(|&size| !(widest..360.0 - widest).contains(&size))
@@ -57,7 +57,7 @@ pub(crate) fn is_at_site(point: Point2<f64>, given: Option<&Crs>, site: &Georefe
 }
 
 /// From a layer's coordinates to the Earth.
-pub(crate) struct Placement {
+pub(crate) struct EarthTransform {
     /// `None` for WGS 84 degrees.
     pub crs: Option<Crs>,
     is_latitude_first: bool,
@@ -65,15 +65,15 @@ pub(crate) struct Placement {
     scale: f64,
 }
 
-impl Placement {
+impl EarthTransform {
     /// `given` is the user's CRS for this file.
     pub fn of(
         layer: &Layer,
         path: &Path,
         given: Option<&Crs>,
         site: &Georeference,
-        warnings: &mut Vec<Fault>,
-    ) -> Result<Self, Fault> {
+        warnings: &mut Vec<InputError>,
+    ) -> Result<Self, InputError> {
         // A receiver with no fix writes 0, 0, which says nothing of the other points.
         let others: Vec<_> =
             layer.sample.iter().copied().filter(|point| *point != Point2::origin()).collect();
@@ -82,7 +82,7 @@ impl Placement {
         let crs = crs_of(layer, sample, path, given, site, warnings)?;
         let is_angular = crs.as_ref().is_none_or(Crs::is_geographic);
         let is_latitude_first = is_angular
-            && matches!(layer.axes, Axes::Unnamed)
+            && matches!(layer.axes, CoordinateAxes::Unnamed)
             && is_latitude_first(sample, path, site, warnings)?;
         let ratio =
             layer.unit.zip(crs.as_ref().and_then(Crs::horizontal_unit)).map(|(own, of_crs)| own / of_crs);
@@ -111,21 +111,22 @@ impl Placement {
     }
 
     /// The bounds, in the layer's coordinates, of an outline on the Earth. `None` if it has no simple ones.
-    pub fn bounds_of(&self, outline: Vec<GeoPoint>) -> Option<Area> {
+    pub fn bounds_of(&self, outline: Vec<GeoPoint>) -> Option<MapRectangle> {
         let points = match &self.crs {
             Some(crs) => crs.project(outline),
             None => outline.iter().map(|place| Point2::new(place.lon, place.lat)).collect(),
         };
         let is_simple =
             self.scale == 1.0 && !self.is_latitude_first && points.iter().all(|point| !point.x.is_nan());
-        Area::around(points).filter(|area| is_simple && !(self.is_geographic() && area.size().x > 90.0))
+        MapRectangle::around(points)
+            .filter(|area| is_simple && !(self.is_geographic() && area.size().x > 90.0))
     }
 
     /// Checks that a point of the file, which came out as `place`, is on the Earth.
-    pub fn check(&self, point: Point2<f64>, place: GeoPoint) -> Result<GeoPoint, Fault> {
+    pub fn check(&self, point: Point2<f64>, place: GeoPoint) -> Result<GeoPoint, InputError> {
         match &self.crs {
             Some(crs) if !place.is_valid() => {
-                Err(Fault::new(format!("x {}, y {} makes no sense in {}", point.x, point.y, crs.name()))
+                Err(InputError::new(format!("x {}, y {} makes no sense in {}", point.x, point.y, crs.name()))
                     .help("give the right `crs` or --crs"))
             }
             None if point.coords.amax() > 360.0 => on_earth(place).map_err(|fault| {
@@ -144,10 +145,10 @@ fn is_latitude_first(
     sample: &[Point2<f64>],
     path: &Path,
     site: &Georeference,
-    warnings: &mut Vec<Fault>,
-) -> Result<bool, Fault> {
+    warnings: &mut Vec<InputError>,
+) -> Result<bool, InputError> {
     let can_be_latitude = |axis: usize| sample.iter().all(|point| point[axis].abs() <= 90.0);
-    let (is_near, file) = (|point| site.is_near(as_degrees(point)), Place::file(path));
+    let (is_near, file) = (|point| site.is_near(as_degrees(point)), SourceLocation::file(path));
     let other_order = "add `columns: [lon, lat]` beside `file`, or give --columns lon,lat";
     if !can_be_latitude(0) {
         return Ok(!can_be_latitude(1));
@@ -170,11 +171,11 @@ fn crs_of(
     path: &Path,
     given: Option<&Crs>,
     site: &Georeference,
-    warnings: &mut Vec<Fault>,
-) -> Result<Option<Crs>, Fault> {
+    warnings: &mut Vec<InputError>,
+) -> Result<Option<Crs>, InputError> {
     /// In degrees. No layer or route in metres is as small.
     const SPECK: f64 = 0.1;
-    let (file, points) = (Place::file(path), || sample.iter().copied());
+    let (file, points) = (SourceLocation::file(path), || sample.iter().copied());
     let is_in_degrees = || match site.surroundings {
         _ if layer.unit.is_some() => false,
         None => look_like_degrees(points()),
@@ -190,15 +191,15 @@ fn crs_of(
         }
     };
     match (&layer.axes, given) {
-        (Axes::Degrees, Some(crs)) if !crs.is_geographic() && !sample.is_empty() && points().all(|point| point.coords.amax() <= 360.0) => {
+        (CoordinateAxes::Degrees, Some(crs)) if !crs.is_geographic() && !sample.is_empty() && points().all(|point| point.coords.amax() <= 360.0) => {
             warnings.push(file.fault(format!("this file is in degrees, so {} does not apply", crs.name())).help("give no `crs`"));
             Ok(None)
         }
         (_, Some(crs)) => Ok(Some(crs.clone())),
-        (Axes::Degrees, None) => Ok(None),
-        (Axes::Stated(crs), None) => Ok(Some(crs.clone())),
-        (Axes::Named | Axes::Unnamed, None) if is_in_degrees() => {
-            if matches!(layer.axes, Axes::Named) && site.surroundings.is_none() {
+        (CoordinateAxes::Degrees, None) => Ok(None),
+        (CoordinateAxes::Stated(crs), None) => Ok(Some(crs.clone())),
+        (CoordinateAxes::Named | CoordinateAxes::Unnamed, None) if is_in_degrees() => {
+            if matches!(layer.axes, CoordinateAxes::Named) && site.surroundings.is_none() {
                 warnings.push(file.fault("x and y are taken as WGS 84 longitude and latitude").help("if they are not, give `crs` or --crs"));
             }
             Ok(None)
@@ -212,7 +213,7 @@ fn crs_of(
                 let fault = file.fault(format!("this drawing says that it is in {unit}, and the local grid is in metres"));
                 return Err(fault.help("give the unit of its coordinates as `site.local_grid: {unit: ft}`, `us-ft` or `m`, or give its `crs`"));
             }
-            let extent = Area::around(points()).unwrap_or(Area { min: Point2::origin(), max: Point2::origin() });
+            let extent = MapRectangle::around(points()).unwrap_or(MapRectangle { min: Point2::origin(), max: Point2::origin() });
             site.crs.clone().map_or_else(|| site.local_crs(path, extent, layer.unit, warnings), Ok).map(Some)
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 
 use super::Feature;
 
@@ -12,15 +12,15 @@ const HANDLED: &str = "3DFACE ACAD_TABLE ARC ATTDEF ATTRIB CIRCLE DIMENSION ELLI
     VIEWPORT WIPEOUT XLINE";
 
 #[derive(Default)]
-pub(super) struct Drawing {
+pub(super) struct DxfDrawing {
     /// Its unit, if that is not the metre. Many programs write inches whatever the unit, so those do not count.
     pub unit: Option<&'static str>,
     /// The entities that GDAL does not read, each with that as its flaw.
     pub unread: Vec<Feature>,
 }
 
-pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
-    let (text, mut drawing) = (config::decode_text(&config::read_bytes(path)?), Drawing::default());
+pub(super) fn scan(path: &Path) -> Result<DxfDrawing, InputError> {
+    let (text, mut drawing) = (config::decode_text(&config::read_bytes(path)?), DxfDrawing::default());
     let mut lines = (1..).zip(text.lines().map(str::trim));
     let (mut section, mut entity, mut before, mut is_unread) = ("", "", "", false);
     while let (Some((_, code)), Some((line, value))) = (lines.next(), lines.next()) {
@@ -34,7 +34,7 @@ pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
                 (entity, section) = (value, if value == "ENDSEC" { "" } else { section });
                 is_unread = section == "ENTITIES" && !HANDLED.split_whitespace().any(|known| known == value);
                 let flaw = || {
-                    Fault::new(format!("it is a {value:.40}, which GDAL does not read"))
+                    InputError::new(format!("it is a {value:.40}, which GDAL does not read"))
                         .help("explode it into polylines in your CAD program, or pick the others with `where: {Layer: NAME}`")
                 };
                 drawing.unread.extend(is_unread.then(|| Feature {
@@ -45,7 +45,7 @@ pub(super) fn scan(path: &Path) -> Result<Drawing, Fault> {
             }
             // The flags of a block. This one says that it is in another file.
             ("70", _) if entity == "BLOCK" && value.parse::<u32>().is_ok_and(|flags| flags & 4 != 0) => {
-                let fault = Place::file(path)
+                let fault = SourceLocation::file(path)
                     .at_line(line, "")
                     .fault("this drawing refers to another, which is not read");
                 return Err(fault.help("bind or detach its external references in your CAD program"));

@@ -3,15 +3,18 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use config::{Document, Fault, Place};
+use config::{InputError, SourceLocation, YamlDocument};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::json::{invalid_json, json_value};
-use super::{Axes, Feature, Features, Layer, Reading, VectorFile, geojson, gpx, kml, ogr, osm, zone_list};
+use super::{
+    CoordinateAxes, Feature, FeatureSource, Layer, ReadPass, VectorFile, geojson, gpx, kml, ogr, osm,
+    zone_list,
+};
 use crate::crs::Crs;
-use crate::vector::mavlink::{self, MissionPlan};
-use crate::vector::table::{Hints, Table, nmea};
+use crate::vector::mavlink::{self, MavlinkPlan};
+use crate::vector::table::{Table, TableHints, nmea};
 use crate::{archive, gis, xml};
 
 /// The extensions of files that are not offered to GDAL first.
@@ -21,30 +24,30 @@ const TEXT_EXTENSIONS: &str =
 const LARGEST_TEXT: u64 = 256 << 20;
 
 /// What a file holds.
-pub(crate) enum Content {
+pub(crate) enum FileContent {
     Features(VectorFile),
-    Plan(MissionPlan),
+    Plan(MavlinkPlan),
     /// YAML or JSON of no fixed form.
     Tree(Value),
     /// Text with no positions in it.
     Words(String),
 }
 
-impl Content {
-    pub fn open(path: &Path, hints: &Hints, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
+impl FileContent {
+    pub fn open(path: &Path, hints: &TableHints, warnings: &mut Vec<InputError>) -> Result<Self, InputError> {
         let content = Self::identify(path, hints, warnings)?;
         let has_columns = matches!(&content, Self::Features(file) if file.items == "rows");
         if hints.columns.is_some() && !has_columns {
-            return Err(Place::file(path)
+            return Err(SourceLocation::file(path)
                 .fault("this file is not a table, so it has no `columns`")
                 .help("remove them"));
         }
         Ok(content)
     }
 
-    fn identify(path: &Path, hints: &Hints, warnings: &mut Vec<Fault>) -> Result<Self, Fault> {
+    fn identify(path: &Path, hints: &TableHints, warnings: &mut Vec<InputError>) -> Result<Self, InputError> {
         config::check_reach(path)?;
-        let (extension, head, file) = (gis::extension(path), gis::head(path), Place::file(path));
+        let (extension, head, file) = (gis::extension(path), gis::head(path), SourceLocation::file(path));
         let start = config::decode_text(&head);
         let (is_markup, is_binary) = (
             start.trim_start().starts_with('<'),
@@ -87,29 +90,34 @@ impl Content {
         } else if mavlink::is_waypoints(start) {
             mavlink::waypoints(&text, path).map(Self::Plan)
         } else if ["yaml", "yml"].contains(&extension.as_str()) {
-            let tree = Document::parse(&text, path)?.decode();
+            let tree = YamlDocument::parse(&text, path)?.decode();
             tree.map(Self::Tree).map_err(|faults| faults.as_slice()[0].clone())
         } else if start.starts_with('{') || ["json", "geojson", "plan"].contains(&extension.as_str()) {
             json(text, path, hints)
         } else if nmea::is_one(&text) {
-            let layer = Layer { is_table: true, ..Layer::new(&crate::gis::stem(path), Axes::Degrees) };
-            Ok(Self::Features(VectorFile::new(path, "sentences", vec![layer], nmea::Log::new(text))))
+            let layer =
+                Layer { is_table: true, ..Layer::new(&crate::gis::stem(path), CoordinateAxes::Degrees) };
+            Ok(Self::Features(VectorFile::new(path, "sentences", vec![layer], nmea::NmeaLog::new(text))))
         } else {
             let Some(table) = Table::open(text, &file, hints)? else {
                 return Ok(Self::Words(config::decode_text(&bytes)));
             };
             let mut layer = table.layer(&crate::gis::stem(path))?;
-            if let (Axes::Named | Axes::Unnamed | Axes::Grid, Some(crs)) = (&layer.axes, crs_beside(path)?) {
-                layer.axes = Axes::Stated(crs);
+            if let (CoordinateAxes::Named | CoordinateAxes::Unnamed | CoordinateAxes::Grid, Some(crs)) =
+                (&layer.axes, crs_beside(path)?)
+            {
+                layer.axes = CoordinateAxes::Stated(crs);
             }
             Ok(Self::Features(VectorFile::new(path, "rows", vec![layer], table.with_bytes(&bytes))))
         }
     }
 
     /// For a layer, which takes a plan's fences.
-    pub fn features(self, path: &Path) -> Result<VectorFile, Fault> {
+    pub fn features(self, path: &Path) -> Result<VectorFile, InputError> {
         let none = |help: &str| {
-            Err(Place::file(path).fault("found no points, lines or polygons in this file").help(help))
+            Err(SourceLocation::file(path)
+                .fault("found no points, lines or polygons in this file")
+                .help(help))
         };
         match self {
             Self::Features(file) => Ok(file),
@@ -119,7 +127,12 @@ impl Content {
             Self::Plan(plan) => {
                 let features: Vec<(_, Feature)> =
                     plan.fences.iter().map(|fence| (vec![0], fence.feature())).collect();
-                Ok(VectorFile::new(path, "fences", vec![Layer::new("fences", Axes::Degrees)], features))
+                Ok(VectorFile::new(
+                    path,
+                    "fences",
+                    vec![Layer::new("fences", CoordinateAxes::Degrees)],
+                    features,
+                ))
             }
             Self::Tree(_) => none("save it as GeoJSON, or as a table"),
             Self::Words(_) => none("a table needs a header with `lat` and `lon`, `x` and `y`, or `WKT`"),
@@ -127,18 +140,19 @@ impl Content {
     }
 }
 
-impl Features for Table {
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+impl FeatureSource for Table {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
         self.read(0, reading)
     }
 }
 
 /// QGIS and GDAL write a table's CRS into a file of its own.
-fn crs_beside(path: &Path) -> Result<Option<Crs>, Fault> {
+fn crs_beside(path: &Path) -> Result<Option<Crs>, InputError> {
     let beside = Some(path.with_extension("prj")).filter(|beside| beside.is_file());
     beside
         .map(|beside| {
-            Crs::parse(&config::read_text(&beside)?).map_err(|fault| fault.or_at(&Place::file(&beside)))
+            Crs::parse(&config::read_text(&beside)?)
+                .map_err(|fault| fault.or_at(&SourceLocation::file(&beside)))
         })
         .transpose()
 }
@@ -146,14 +160,14 @@ fn crs_beside(path: &Path) -> Result<Option<Crs>, Fault> {
 fn markup(
     path: &Path,
     bytes: Vec<u8>,
-    hints: &Hints,
-    warnings: &mut Vec<Fault>,
-) -> Result<VectorFile, Fault> {
+    hints: &TableHints,
+    warnings: &mut Vec<InputError>,
+) -> Result<VectorFile, InputError> {
     let text = xml::decode(&bytes, path)?;
     drop(bytes);
     match xml::root_name(&text).to_lowercase().as_str() {
         "gpx" => {
-            warnings.extend(config::invalid_bytes(&text, &Place::file(path)));
+            warnings.extend(config::invalid_bytes(&text, &SourceLocation::file(path)));
             xml::read(path, &text, |file| gpx::open(path, file))
         }
         "kml" | "document" | "folder" | "placemark" | "" => kml::open(path, &[text], warnings),
@@ -161,10 +175,10 @@ fn markup(
     }
 }
 
-fn json(text: String, path: &Path, hints: &Hints) -> Result<Content, Fault> {
-    let file = Place::file(path);
+fn json(text: String, path: &Path, hints: &TableHints) -> Result<FileContent, InputError> {
+    let file = SourceLocation::file(path);
     if !text.trim_start().starts_with('{') {
-        return json_value(&text, &file).map(Content::Tree);
+        return json_value(&text, &file).map(FileContent::Tree);
     }
     let members: HashMap<String, &RawValue> =
         serde_json::from_str(&text).map_err(|error| invalid_json(&error, &text, &file))?;
@@ -181,10 +195,10 @@ fn json(text: String, path: &Path, hints: &Hints) -> Result<Content, Fault> {
     } else {
         let root = json_value(&text, &file)?;
         return Ok(if mavlink::is_plan(&root) {
-            Content::Plan(mavlink::plan(&root, path)?)
+            FileContent::Plan(mavlink::plan(&root, path)?)
         } else {
-            Content::Tree(root)
+            FileContent::Tree(root)
         });
     };
-    Ok(Content::Features(features))
+    Ok(FileContent::Features(features))
 }

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use config::Fault;
+use config::InputError;
 use geo::{LineString, Polygon};
 use nalgebra::Point2;
 use serde::{Deserialize, Serialize};
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use crate::vector::{Feature, Shape, Vertex};
 
@@ -26,15 +26,16 @@ pub struct Geofence {
 
 impl Geofence {
     /// `number` counts the plan's fences from 1.
-    pub(crate) fn polygon(number: usize, keeps_in: bool, corners: Vec<GeoPoint>) -> Result<Self, Fault> {
+    pub(crate) fn polygon(number: usize, keeps_in: bool, corners: Vec<GeoPoint>) -> Result<Self, InputError> {
         if corners.len() < 3 || !corners.iter().all(|corner| corner.is_valid()) {
             return Err(
-                Fault::new(format!("fence {number} is not a shape on the Earth")).help("draw it again")
+                InputError::new(format!("fence {number} is not a shape on the Earth")).help("draw it again")
             );
         }
         let frame = LocalFrame::about(corners[0]);
-        let bounds = Area::around(corners.iter().map(|corner| frame.to_local(*corner))).filter(|_| keeps_in);
-        let band = bounds.map(|Area { min, max }| {
+        let bounds =
+            MapRectangle::around(corners.iter().map(|corner| frame.to_local(*corner))).filter(|_| keeps_in);
+        let band = bounds.map(|MapRectangle { min, max }| {
             let (min, max) = (min.map(|edge| edge - BAND), max.map(|edge| edge + BAND));
             [min, Point2::new(max.x, min.y), max, Point2::new(min.x, max.y)]
                 .map(|corner| frame.to_geo(corner))
@@ -49,7 +50,7 @@ impl Geofence {
         keeps_in: bool,
         centre: GeoPoint,
         radius: f64,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, InputError> {
         let corner = |index: u32| {
             let (sin, cos) = libm::sincos(TAU * f64::from(index) / f64::from(CORNERS));
             LocalFrame::about(centre).to_geo(Point2::new(cos, sin) * radius)

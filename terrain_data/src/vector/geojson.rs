@@ -3,30 +3,30 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Axes, Feature, Features, Layer, Reading, Shape, Vertex, json_value};
+use super::{CoordinateAxes, Feature, FeatureSource, Layer, ReadPass, Shape, Vertex, json_value};
 use crate::crs::Crs;
 use crate::number;
 
 pub(super) struct GeoJson {
     pub text: String,
-    pub file: Place,
+    pub file: SourceLocation,
 }
 
 /// From the members of the top object.
-pub(super) fn layer(members: &HashMap<String, &RawValue>, path: &Path) -> Result<Layer, Fault> {
-    let file = Place::file(path);
+pub(super) fn layer(members: &HashMap<String, &RawValue>, path: &Path) -> Result<Layer, InputError> {
+    let file = SourceLocation::file(path);
     let member = |key: &str| members.get(key).map_or(Ok(Value::Null), |raw| json_value(raw.get(), &file));
     // RFC 7946 has only WGS 84, but QGIS still writes the `crs` of the 2008 format.
     let crs = member("crs")?;
     let code = crs["properties"]["code"].as_u64().map(|code| code.to_string());
     let axes = match crs["properties"]["name"].as_str().or(crs.as_str()).or(code.as_deref()) {
-        Some(name) => Axes::Stated(Crs::parse(name).map_err(|fault| fault.or_at(&file))?),
-        None if crs.is_null() => Axes::Degrees,
+        Some(name) => CoordinateAxes::Stated(Crs::parse(name).map_err(|fault| fault.or_at(&file))?),
+        None if crs.is_null() => CoordinateAxes::Degrees,
         None => Err(file
             .fault("this file gives its CRS as a link, which is not followed")
             .help("take the `crs` out of the file, and give it as an EPSG code"))?,
@@ -34,15 +34,15 @@ pub(super) fn layer(members: &HashMap<String, &RawValue>, path: &Path) -> Result
     Ok(Layer::new(member("name")?.as_str().unwrap_or(&crate::gis::stem(path)), axes))
 }
 
-impl Features for GeoJson {
+impl FeatureSource for GeoJson {
     /// One feature is parsed at a time.
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
         #[derive(Deserialize)]
-        struct Collection<'a> {
+        struct FeatureCollection<'a> {
             #[serde(borrow)]
             features: Option<Vec<&'a RawValue>>,
         }
-        let collection: Collection = serde_json::from_str(&self.text).map_err(|error| {
+        let collection: FeatureCollection = serde_json::from_str(&self.text).map_err(|error| {
             self.file.fault(format!("this is not GeoJSON: {error}")).help("it has one list of `features`")
         })?;
         let texts = collection
@@ -77,7 +77,7 @@ fn attributes(object: &Value) -> Vec<(String, String)> {
     all.map(|(key, value)| (key.to_owned(), as_text(value))).collect()
 }
 
-fn gather(object: &Value, shapes: &mut Vec<Shape>) -> Result<(), Fault> {
+fn gather(object: &Value, shapes: &mut Vec<Shape>) -> Result<(), InputError> {
     if let Some(members) = object["features"].as_array().or(object["geometries"].as_array()) {
         return members.iter().try_for_each(|member| gather(member, shapes));
     }
@@ -94,28 +94,29 @@ fn gather(object: &Value, shapes: &mut Vec<Shape>) -> Result<(), Fault> {
         "polygon" => vec![rings(coordinates)?],
         "multipolygon" => each(coordinates, rings)?,
         _ if object.is_null() => Vec::new(),
-        _ => {
-            Err(Fault::new(format!("`{:.40}` is not a type of GeoJSON geometry", as_text(&object["type"])))
-                .help("a feature has a `geometry`, whose `type` is one such as `LineString` or `Polygon`"))?
-        }
+        _ => Err(InputError::new(format!(
+            "`{:.40}` is not a type of GeoJSON geometry",
+            as_text(&object["type"])
+        ))
+        .help("a feature has a `geometry`, whose `type` is one such as `LineString` or `Polygon`"))?,
     });
     Ok(())
 }
 
-fn each<T>(list: &Value, read: impl Fn(&Value) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+fn each<T>(list: &Value, read: impl Fn(&Value) -> Result<T, InputError>) -> Result<Vec<T>, InputError> {
     let missing =
-        || Fault::new("its `coordinates` are not nested as its `type` asks").help("save the file again");
+        || InputError::new("its `coordinates` are not nested as its `type` asks").help("save the file again");
     list.as_array().ok_or_else(missing)?.iter().map(read).collect()
 }
 
-fn positions(list: &Value) -> Result<Vec<Vertex>, Fault> {
+fn positions(list: &Value) -> Result<Vec<Vertex>, InputError> {
     each(list, position)
 }
 
-fn position(position: &Value) -> Result<Vertex, Fault> {
+fn position(position: &Value) -> Result<Vertex, InputError> {
     let [x, y, z] = [0, 1, 2].map(|axis| number::of_json(&position[axis]));
     x.zip(y).map(|(x, y)| Vertex::new(x, y, z.unwrap_or(f64::NAN))).ok_or_else(|| {
-        Fault::new(format!("`{:.80}` is not a position", position.to_string()))
+        InputError::new(format!("`{:.80}` is not a position", position.to_string()))
             .help("GeoJSON's are `[lon, lat]` or `[lon, lat, height]`")
     })
 }

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use roxmltree::Node;
 
-use super::{Axes, Feature, Layer, Shape, VectorFile, Vertex};
+use super::{CoordinateAxes, Feature, Layer, Shape, VectorFile, Vertex};
 use crate::{number, xml};
 
 /// Each layer's name, its element, and the element of its points.
 const LAYERS: [(&str, &str, &str); 3] =
     [("waypoints", "wpt", "wpt"), ("routes", "rte", "rtept"), ("tracks", "trk", "trkpt")];
 
-pub(super) fn open(path: &Path, file: &xml::File) -> Result<VectorFile, Fault> {
+pub(super) fn open(path: &Path, file: &xml::XmlFile) -> Result<VectorFile, InputError> {
     let (mut layers, mut features) = (Vec::new(), Vec::new());
     for (name, tag, point_tag) in &LAYERS {
         let before = features.len();
@@ -32,12 +32,12 @@ pub(super) fn open(path: &Path, file: &xml::File) -> Result<VectorFile, Fault> {
             };
             features.push((vec![layers.len()], feature));
         }
-        layers.extend((features.len() > before).then(|| Layer::new(name, Axes::Degrees)));
+        layers.extend((features.len() > before).then(|| Layer::new(name, CoordinateAxes::Degrees)));
     }
     Ok(VectorFile::new(path, "features", layers, features))
 }
 
-fn vertex(file: &xml::File, node: Node) -> Result<Vertex, Fault> {
+fn vertex(file: &xml::XmlFile, node: Node) -> Result<Vertex, InputError> {
     let height = xml::child(node, "ele").and_then(|height| number::parse(&xml::text(height)));
     match ["lon", "lat"].map(|key| node.attribute(key).and_then(number::parse)) {
         [Some(lon), Some(lat)] => Ok(Vertex::new(lon, lat, height.unwrap_or(f64::NAN))),

@@ -1,9 +1,9 @@
 //! Parsing JSON, with the line of any error.
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use serde_json::Value;
 
-pub(super) fn invalid_json(error: &serde_json::Error, text: &str, file: &Place) -> Fault {
+pub(super) fn invalid_json(error: &serde_json::Error, text: &str, file: &SourceLocation) -> InputError {
     let excerpt = text.lines().nth(error.line().wrapping_sub(1)).unwrap_or_default();
     file.at_line(error.line(), excerpt)
         .fault(format!("this is not valid JSON: {error}"))
@@ -11,7 +11,7 @@ pub(super) fn invalid_json(error: &serde_json::Error, text: &str, file: &Place) 
 }
 
 /// A value takes far more memory than its text, so its parts are counted first.
-pub(crate) fn json_value(text: &str, file: &Place) -> Result<Value, Fault> {
+pub(crate) fn json_value(text: &str, file: &SourceLocation) -> Result<Value, InputError> {
     const MOST_PARTS: usize = 8_000_000;
     if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_PARTS {
         let fault = file.fault(format!("this file has over {MOST_PARTS} numbers and lists in one object"));

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use roxmltree::Node;
 
-use super::{Axes, Feature, Layer, Shape, VectorFile, Vertex};
+use super::{CoordinateAxes, Feature, Layer, Shape, VectorFile, Vertex};
 use crate::{HeightFrame, gis, xml};
 
 /// In bytes, of all the KML in an archive.
@@ -16,7 +16,7 @@ const LARGEST: u64 = 64 << 20;
 const MOST_POINTS: usize = 10_000_000;
 
 /// The documents of a KMZ, of which the first may only link to the others. An archive of another kind has none.
-pub(super) fn unzip(path: &Path) -> Result<Vec<String>, Fault> {
+pub(super) fn unzip(path: &Path) -> Result<Vec<String>, InputError> {
     let read = || -> zip::result::ZipResult<Vec<Vec<u8>>> {
         let mut archive = zip::ZipArchive::new(File::open(path)?)?;
         let (mut documents, mut allowance) = (Vec::new(), LARGEST + 1);
@@ -31,11 +31,16 @@ pub(super) fn unzip(path: &Path) -> Result<Vec<String>, Fault> {
         Ok(documents)
     };
     let documents = read().map_err(|error| {
-        Fault::new(format!("cannot unpack {}: {error}", path.display())).help("check that the file is whole")
+        InputError::new(format!("cannot unpack {}: {error}", path.display()))
+            .help("check that the file is whole")
     })?;
     if documents.iter().map(Vec::len).sum::<usize>() as u64 > LARGEST {
-        return Err(Fault::new(format!("{} unpacks to over {} MiB of KML", path.display(), LARGEST >> 20))
-            .help("save only the part that is needed"));
+        return Err(InputError::new(format!(
+            "{} unpacks to over {} MiB of KML",
+            path.display(),
+            LARGEST >> 20
+        ))
+        .help("save only the part that is needed"));
     }
     documents.iter().map(|bytes| xml::decode(bytes, path)).collect()
 }
@@ -44,13 +49,13 @@ pub(super) fn unzip(path: &Path) -> Result<Vec<String>, Fault> {
 pub(super) fn open(
     path: &Path,
     documents: &[String],
-    warnings: &mut Vec<Fault>,
-) -> Result<VectorFile, Fault> {
+    warnings: &mut Vec<InputError>,
+) -> Result<VectorFile, InputError> {
     let (mut layers, mut features, mut links) = (Vec::new(), Vec::new(), 0);
     for text in documents {
-        warnings.extend(config::invalid_bytes(text, &Place::file(path)));
+        warnings.extend(config::invalid_bytes(text, &SourceLocation::file(path)));
         if text.bytes().filter(|byte| *byte == b',').count() > 2 * MOST_POINTS {
-            let fault = Place::file(path).fault(format!("this file has over {MOST_POINTS} points"));
+            let fault = SourceLocation::file(path).fault(format!("this file has over {MOST_POINTS} points"));
             return Err(fault.help("save only the part that is needed"));
         }
         xml::read(path, text, |file| {
@@ -63,7 +68,7 @@ pub(super) fn open(
                     *layer_of.entry(folder.id()).or_insert_with(|| {
                         let name =
                             xml::child(*folder, "name").map_or_else(|| crate::gis::stem(path), xml::text);
-                        layers.push(Layer::new(&name, Axes::Degrees));
+                        layers.push(Layer::new(&name, CoordinateAxes::Degrees));
                         layers.len() - 1
                     })
                 };
@@ -84,7 +89,7 @@ pub(super) fn open(
     Ok(VectorFile { is_one_layer, ..VectorFile::new(path, "placemarks", layers, features) })
 }
 
-fn feature(file: &xml::File, placemark: Node) -> Feature {
+fn feature(file: &xml::XmlFile, placemark: Node) -> Feature {
     let mut attributes = xml::fields(placemark);
     for datum in xml::all(placemark, "Data").chain(xml::all(placemark, "SimpleData")) {
         let value = xml::text(xml::child(datum, "value").unwrap_or(datum));
@@ -111,7 +116,7 @@ fn feature(file: &xml::File, placemark: Node) -> Feature {
 }
 
 /// Without `has_heights` a shape is clamped to the ground, whatever its third numbers are.
-fn shapes(file: &xml::File, placemark: Node, has_heights: bool) -> Result<Vec<Shape>, Fault> {
+fn shapes(file: &xml::XmlFile, placemark: Node, has_heights: bool) -> Result<Vec<Shape>, InputError> {
     let points = |node: Node| coordinates(file, node, has_heights);
     let mut shapes = Vec::new();
     for node in placemark.descendants() {
@@ -135,7 +140,7 @@ fn shapes(file: &xml::File, placemark: Node, has_heights: bool) -> Result<Vec<Sh
     Ok(shapes)
 }
 
-fn coordinates(file: &xml::File, shape: Node, has_heights: bool) -> Result<Vec<Vertex>, Fault> {
+fn coordinates(file: &xml::XmlFile, shape: Node, has_heights: bool) -> Result<Vec<Vertex>, InputError> {
     let mut points = Vec::new();
     for part in xml::all(shape, "coordinates").flat_map(|list| list.children()).filter(Node::is_text) {
         for (offset, text) in part.text().unwrap_or_default().lines().enumerate() {
@@ -162,7 +167,7 @@ fn vertex<'a>(numbers: impl Iterator<Item = &'a str>, has_heights: bool) -> Opti
     }
 }
 
-fn not_a_point(text: &str, place: &Place) -> Fault {
+fn not_a_point(text: &str, place: &SourceLocation) -> InputError {
     place
         .fault(format!("`{text:.60}` is not a point"))
         .help("KML points are `lon,lat` or `lon,lat,height`, with spaces between")

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use config::{Account, Fault, Place};
+use config::{InputError, InputSummary, SourceLocation};
 use serde_json::Value;
 use world::GeoPoint;
 
@@ -56,13 +56,13 @@ pub(crate) struct Item {
     pub is_waypoint: bool,
 }
 
-pub(crate) struct MissionPlan {
+pub(crate) struct MavlinkPlan {
     pub items: Vec<Item>,
     /// With its height above the sea.
     pub home: Option<(GeoPoint, f64)>,
     pub fences: Vec<Geofence>,
     /// Of all but `items`.
-    pub account: Account,
+    pub account: InputSummary,
     /// The kinds of item that would move a real vehicle otherwise than the route does.
     pub not_followed: Vec<String>,
     /// The corners so far of a fence, and its command.
@@ -70,7 +70,7 @@ pub(crate) struct MissionPlan {
 }
 
 /// The numbers of one item. Those that it lacks are NaN.
-struct Command {
+struct MavlinkItem {
     id: u32,
     frame: u32,
     /// Four of its own, then latitude, longitude and height.
@@ -78,9 +78,9 @@ struct Command {
     label: String,
 }
 
-impl MissionPlan {
+impl MavlinkPlan {
     fn new(path: &Path) -> Self {
-        let account = Account::new(path, "route", "items");
+        let account = InputSummary::new(path, "route", "items");
         Self {
             items: Vec::new(),
             home: None,
@@ -98,8 +98,8 @@ impl MissionPlan {
         }
     }
 
-    fn add(&mut self, command: &Command, place: &Place) -> Result<(), Fault> {
-        let Command { id, parameters: [first, .., lat, lon, height], label, .. } = command;
+    fn add(&mut self, command: &MavlinkItem, place: &SourceLocation) -> Result<(), InputError> {
+        let MavlinkItem { id, parameters: [first, .., lat, lon, height], label, .. } = command;
         let named =
             |table: &[(u32, &'static str)]| table.iter().find(|(own, _)| own == id).map(|(_, name)| *name);
         let (is_waypoint, stop, has_place) = (WAYPOINTS.contains(id), named(&STOPS), (lat + lon).is_finite());
@@ -142,7 +142,13 @@ impl MissionPlan {
     }
 
     /// `size` is the number of a polygon's corners, or the radius of a circle.
-    fn add_to_fence(&mut self, command: u32, size: f64, point: GeoPoint, place: &Place) -> Result<(), Fault> {
+    fn add_to_fence(
+        &mut self,
+        command: u32,
+        size: f64,
+        point: GeoPoint,
+        place: &SourceLocation,
+    ) -> Result<(), InputError> {
         let (keeps_in, number) = (command % 2 == 1, self.fences.len() + 1);
         self.account.add_used(1);
         if !self.corners.0.is_empty() && self.corners.1 != command {
@@ -162,7 +168,7 @@ impl MissionPlan {
         Ok(())
     }
 
-    fn add_items(&mut self, items: &[Value], within: &str, file: &Place) -> Result<(), Fault> {
+    fn add_items(&mut self, items: &[Value], within: &str, file: &SourceLocation) -> Result<(), InputError> {
         for (number, item) in (1..).zip(items) {
             let label = format!("item {within}{number}");
             let kind = item["complexItemType"].as_str();
@@ -176,7 +182,12 @@ impl MissionPlan {
                         |index| own(index).or(number::of_json(&item["params"][index])).unwrap_or(f64::NAN);
                     let frame = number::of_json(&item["frame"]).unwrap_or(0.0) as u32;
                     self.add(
-                        &Command { id: id as u32, frame, parameters: std::array::from_fn(parameter), label },
+                        &MavlinkItem {
+                            id: id as u32,
+                            frame,
+                            parameters: std::array::from_fn(parameter),
+                            label,
+                        },
                         file,
                     )?;
                 }
@@ -198,12 +209,12 @@ impl MissionPlan {
         Ok(())
     }
 
-    fn finish(self, file: &Place) -> Result<Self, Fault> {
+    fn finish(self, file: &SourceLocation) -> Result<Self, InputError> {
         if self.corners.0.is_empty() { Ok(self) } else { Err(unfinished_fence(file)) }
     }
 }
 
-fn unfinished_fence(place: &Place) -> Fault {
+fn unfinished_fence(place: &SourceLocation) -> InputError {
     place.fault("a fence has fewer corners than it says").help("save the plan again")
 }
 
@@ -211,8 +222,8 @@ pub(crate) fn is_plan(root: &Value) -> bool {
     root["mission"]["items"].is_array() || root["groundStation"].is_string()
 }
 
-pub(crate) fn plan(root: &Value, path: &Path) -> Result<MissionPlan, Fault> {
-    let (mut plan, file) = (MissionPlan::new(path), Place::file(path));
+pub(crate) fn plan(root: &Value, path: &Path) -> Result<MavlinkPlan, InputError> {
+    let (mut plan, file) = (MavlinkPlan::new(path), SourceLocation::file(path));
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let number = |value: &Value| number::of_json(value).unwrap_or(f64::NAN);
     let point = |pair: &Value| GeoPoint { lat: number(&pair[0]), lon: number(&pair[1]) };
@@ -247,8 +258,8 @@ pub(crate) fn is_waypoints(text: &str) -> bool {
         .any(|line| line.trim_start_matches(['"', ' ']).to_uppercase().starts_with(WAYPOINTS_HEADER))
 }
 
-pub(crate) fn waypoints(text: &str, path: &Path) -> Result<MissionPlan, Fault> {
-    let (mut plan, file) = (MissionPlan::new(path), Place::file(path));
+pub(crate) fn waypoints(text: &str, path: &Path) -> Result<MavlinkPlan, InputError> {
+    let (mut plan, file) = (MavlinkPlan::new(path), SourceLocation::file(path));
     let mut rows =
         (1..).zip(text.lines()).skip_while(|(_, row)| !row.to_uppercase().contains(WAYPOINTS_HEADER));
     // In version 110 the first item is the home position, which is not driven to. Version 120 has none.
@@ -277,13 +288,13 @@ pub(crate) fn waypoints(text: &str, path: &Path) -> Result<MissionPlan, Fault> {
             plan.leave_out("home", &format!("line {line}"), false);
         } else {
             let (parameters, label) = ([a, b, c, d, lat, lon, height], format!("line {line}"));
-            plan.add(&Command { id: id as u32, frame: frame as u32, parameters, label }, &place)?;
+            plan.add(&MavlinkItem { id: id as u32, frame: frame as u32, parameters, label }, &place)?;
         }
     }
     plan.finish(&file)
 }
 
-fn not_an_item(place: &Place) -> Fault {
+fn not_an_item(place: &SourceLocation) -> InputError {
     place
         .fault("this is not a mission item")
         .help("it has 12 numbers: index, current, frame, command, four parameters, lat, lon, height and autocontinue")

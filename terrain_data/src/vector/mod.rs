@@ -22,13 +22,13 @@ mod zone_list;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use axes::{Axes, Placement, is_at_site, look_like_degrees};
-use config::{Account, Fault, did_you_mean};
-pub(crate) use format::Content;
+pub(crate) use axes::{CoordinateAxes, EarthTransform, is_at_site, look_like_degrees};
+use config::{InputError, InputSummary, did_you_mean};
+pub(crate) use format::FileContent;
 pub(crate) use json::json_value;
 use nalgebra::{Point2, Point3};
 pub use summary::{AttributeSummary, LayerOptions, LayerSummary, summarise_layers};
-use world::Area;
+use world::MapRectangle;
 
 use crate::{HeightFrame, headings};
 
@@ -69,7 +69,7 @@ impl Shape {
 
 /// The line that a row of a table belongs to.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Group {
+pub(crate) struct LineGroup {
     pub name: String,
     /// Those of a name that is not UTF-8.
     pub bytes: Vec<u8>,
@@ -84,11 +84,11 @@ pub(crate) struct Feature {
     /// What else tells it from the others, such as `way 500`.
     pub id: String,
     /// Why `shapes` is not all of it. This matters only if the feature is wanted.
-    pub flaw: Option<Fault>,
+    pub flaw: Option<InputError>,
     pub heights: HeightFrame,
     /// A receiver logged it, so it may wander, and be at 0, 0 where there was no fix.
     pub is_logged: bool,
-    pub group: Option<Group>,
+    pub group: Option<LineGroup>,
 }
 
 impl Feature {
@@ -117,7 +117,7 @@ pub(crate) fn attribute_among<'a>(attributes: &'a [(String, String)], name: &str
 #[derive(Clone, Default)]
 pub(crate) struct Layer {
     pub name: String,
-    pub axes: Axes,
+    pub axes: CoordinateAxes,
     /// The attributes that it declares. Its features may have others.
     pub fields: Vec<String>,
     /// Some of its points, by which to tell what coordinates with no CRS are.
@@ -133,49 +133,49 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    pub fn new(name: &str, axes: Axes) -> Self {
+    pub fn new(name: &str, axes: CoordinateAxes) -> Self {
         Self { name: name.into(), axes, ..Self::default() }
     }
 }
 
 /// The part of a file that can be read through.
-pub(crate) trait Features {
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault>;
+pub(crate) trait FeatureSource {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError>;
 }
 
 /// Features that have been read already, each with the layers that it is in.
-impl Features for Vec<(Vec<usize>, Feature)> {
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+impl FeatureSource for Vec<(Vec<usize>, Feature)> {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
         self.iter().try_for_each(|(layers, feature)| reading.offer(layers, feature.clone()))
     }
 }
 
 /// A layer that is to be read.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct LayerRequest {
     pub layer: usize,
     /// In its own coordinates. The reader of a large file may count what is outside as off the site.
-    pub window: Option<Area>,
+    pub window: Option<MapRectangle>,
 }
 
 /// Is given the index of a feature's layer, and must enter the feature in the account.
-type Take<'a> = dyn FnMut(usize, Feature, &mut Account) -> Result<(), Fault> + 'a;
+type FeatureCallback<'a> = dyn FnMut(usize, Feature, &mut InputSummary) -> Result<(), InputError> + 'a;
 
 /// One pass through a file.
-pub(crate) struct Reading<'a> {
-    wanted: &'a [Wanted],
-    take: &'a mut Take<'a>,
-    pub account: &'a mut Account,
-    pub warnings: &'a mut Vec<Fault>,
+pub(crate) struct ReadPass<'a> {
+    wanted: &'a [LayerRequest],
+    take: &'a mut FeatureCallback<'a>,
+    pub account: &'a mut InputSummary,
+    pub warnings: &'a mut Vec<InputError>,
 }
 
-impl Reading<'_> {
+impl ReadPass<'_> {
     /// The first of these layers that is to be read.
-    pub fn wanted(&self, layers: &[usize]) -> Option<Wanted> {
+    pub fn wanted(&self, layers: &[usize]) -> Option<LayerRequest> {
         layers.iter().find_map(|layer| self.wanted.iter().find(|wanted| wanted.layer == *layer)).copied()
     }
 
-    pub fn offer(&mut self, layers: &[usize], feature: Feature) -> Result<(), Fault> {
+    pub fn offer(&mut self, layers: &[usize], feature: Feature) -> Result<(), InputError> {
         let sorted = |shape| match shape {
             Shape::Polygon(rings) if rings.len() > 1 => rings::polygons(rings),
             shape => vec![shape],
@@ -201,7 +201,7 @@ pub(crate) struct VectorFile {
     /// All its features are in one layer, or in the layers that hold that one. So none needs choosing.
     pub is_one_layer: bool,
     pub is_osm: bool,
-    features: Box<dyn Features>,
+    features: Box<dyn FeatureSource>,
 }
 
 impl VectorFile {
@@ -209,7 +209,7 @@ impl VectorFile {
         path: &Path,
         items: &'static str,
         layers: Vec<Layer>,
-        features: impl Features + 'static,
+        features: impl FeatureSource + 'static,
     ) -> Self {
         Self {
             path: path.into(),
@@ -222,12 +222,12 @@ impl VectorFile {
     }
 
     /// Every layer, with no window.
-    pub fn whole(&self) -> Vec<Wanted> {
-        (0..self.layers.len()).map(|layer| Wanted { layer, window: None }).collect()
+    pub fn whole(&self) -> Vec<LayerRequest> {
+        (0..self.layers.len()).map(|layer| LayerRequest { layer, window: None }).collect()
     }
 
     /// The layers of a name, or `all`.
-    pub fn chosen(&self, name: &str) -> Result<Vec<Wanted>, Fault> {
+    pub fn chosen(&self, name: &str) -> Result<Vec<LayerRequest>, InputError> {
         let named = |is_it: &dyn Fn(&str) -> bool| {
             let all = self.whole().into_iter();
             Some(all.filter(|it| is_it(&self.layers[it.layer].name)).collect::<Vec<_>>())
@@ -236,28 +236,28 @@ impl VectorFile {
         let found =
             named(&|own| own == name).or_else(|| named(&|own| own.to_lowercase() == name.to_lowercase()));
         found.or((name == "all").then(|| self.whole())).ok_or_else(|| {
-            Fault::new(format!("{} has no layer `{name}`", self.path.display()))
+            InputError::new(format!("{} has no layer `{name}`", self.path.display()))
                 .help(did_you_mean(name, self.layers.iter().map(|layer| layer.name.as_str())))
         })
     }
 
     pub fn read(
         &self,
-        wanted: &[Wanted],
-        account: &mut Account,
-        warnings: &mut Vec<Fault>,
-        mut take: impl FnMut(usize, Feature, &mut Account) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        self.features.read(&mut Reading { wanted, take: &mut take, account, warnings })
+        wanted: &[LayerRequest],
+        account: &mut InputSummary,
+        warnings: &mut Vec<InputError>,
+        mut take: impl FnMut(usize, Feature, &mut InputSummary) -> Result<(), InputError>,
+    ) -> Result<(), InputError> {
+        self.features.read(&mut ReadPass { wanted, take: &mut take, account, warnings })
     }
 }
 
 /// Submits an account, with a warning of each kind of loss that the user may not expect.
-pub(crate) fn close(account: Account, warnings: &mut Vec<Fault>) {
-    let Account { file, items, .. } = &account;
+pub(crate) fn close(account: InputSummary, warnings: &mut Vec<InputError>) {
+    let InputSummary { file, items, .. } = &account;
     let unexpected = account.left_out.iter().filter(|it| reasons::UNEXPECTED.contains(&it.reason.as_str()));
     warnings.extend(
-        unexpected.map(|left_out| Fault::new(format!("of the {items} of {file}, left out {left_out}"))),
+        unexpected.map(|left_out| InputError::new(format!("of the {items} of {file}, left out {left_out}"))),
     );
     account.submit();
 }

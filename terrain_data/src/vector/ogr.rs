@@ -2,68 +2,76 @@
 
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use gdal::Dataset;
 use gdal::vector::{self, LayerAccess};
 use nalgebra::Point2;
-use world::Area;
+use world::MapRectangle;
 
 use super::ogr_geometry::shapes;
-use super::{Axes, Feature, Features, Layer, Reading, VectorFile, Wanted, dxf, reasons};
+use super::{
+    CoordinateAxes, Feature, FeatureSource, Layer, LayerRequest, ReadPass, VectorFile, dxf, reasons,
+};
 use crate::crs::Crs;
 use crate::gis;
-use crate::vector::table::{Hints, Table};
+use crate::vector::table::{Table, TableHints};
 
 /// A layer with more features is read only round the site.
 const MOST_READ_THROUGH: u64 = 200_000;
 
-enum Part {
+enum OgrLayer {
     /// The index of a layer of the dataset.
     Shapes(usize),
     /// A sheet that cannot be understood is a fault only if it is wanted.
-    Sheet(Result<Box<Table>, Fault>),
+    Sheet(Result<Box<Table>, InputError>),
 }
 
-struct Ogr {
+struct OgrFile {
     dataset: Dataset,
     path: std::path::PathBuf,
-    parts: Vec<Part>,
+    parts: Vec<OgrLayer>,
     /// The entities of a drawing that GDAL leaves out.
     unread: Vec<Feature>,
     /// Each sheet that has no positions, with the number of its rows.
     other_sheets: Vec<(String, usize)>,
 }
 
-pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
+pub(super) fn open(path: &Path, hints: &TableHints) -> Result<VectorFile, InputError> {
     let dataset =
         crate::datasets::open_vector(path).map_err(|fault| match crate::datasets::open_raster(path) {
-            Ok(_) => Place::file(path)
+            Ok(_) => SourceLocation::file(path)
                 .fault("this is a raster, not a file of points, lines or polygons")
                 .help("`fieldtrial terrain info` describes it"),
             Err(_) => fault,
         })?;
     let driver = dataset.driver().short_name();
     if driver == "CSV" {
-        return Err(Place::file(path).fault("this holds tables of text").help("name one table's own file"));
+        return Err(SourceLocation::file(path)
+            .fault("this holds tables of text")
+            .help("name one table's own file"));
     }
     let is_spreadsheet = ["XLSX", "XLS", "ODS"].contains(&driver.as_str());
-    let drawing = if driver == "DXF" { dxf::scan(path)? } else { dxf::Drawing::default() };
+    let drawing = if driver == "DXF" { dxf::scan(path)? } else { dxf::DxfDrawing::default() };
     let (mut layers, mut parts, mut other_sheets) = (Vec::new(), Vec::new(), Vec::new());
     for (index, mut layer) in dataset.layers().enumerate() {
         let name = layer.name();
         let described = if layer.defn().geom_fields().next().is_none() {
-            let file = Place { file: format!("{} (`{name}`)", path.display()), ..Place::file(path) };
+            let file = SourceLocation {
+                file: format!("{} (`{name}`)", path.display()),
+                ..SourceLocation::file(path)
+            };
             let Some(table) = Table::open(as_text(&mut layer, !is_spreadsheet), &file, hints).transpose()
             else {
                 other_sheets.extend(is_spreadsheet.then(|| (name, layer.feature_count() as usize)));
                 continue;
             };
-            let described =
-                table.as_ref().map_or(Ok(Layer::new(&name, Axes::Degrees)), |table| table.layer(&name))?;
-            parts.push(Part::Sheet(table.map(Box::new)));
+            let described = table
+                .as_ref()
+                .map_or(Ok(Layer::new(&name, CoordinateAxes::Degrees)), |table| table.layer(&name))?;
+            parts.push(OgrLayer::Sheet(table.map(Box::new)));
             described
         } else if dataset.layer_count() == 1 || layer.feature_count() > 0 {
-            parts.push(Part::Shapes(index));
+            parts.push(OgrLayer::Shapes(index));
             describe(&layer)
         } else {
             continue;
@@ -71,16 +79,16 @@ pub(super) fn open(path: &Path, hints: &Hints) -> Result<VectorFile, Fault> {
         layers.push(Layer { names_its_lines: true, drawing_unit: drawing.unit, ..described });
     }
     // A GeoPackage keeps styles and the like in tables beside its features.
-    if parts.iter().any(|part| matches!(part, Part::Shapes(_))) {
-        let is_kept = |(_, part): &(Layer, Part)| !matches!(part, Part::Sheet(Err(_)));
+    if parts.iter().any(|part| matches!(part, OgrLayer::Shapes(_))) {
+        let is_kept = |(_, part): &(Layer, OgrLayer)| !matches!(part, OgrLayer::Sheet(Err(_)));
         (layers, parts) = layers.into_iter().zip(parts).filter(is_kept).unzip();
     }
-    let items = if parts.iter().all(|part| matches!(part, Part::Sheet(_))) { "rows" } else { "features" };
+    let items = if parts.iter().all(|part| matches!(part, OgrLayer::Sheet(_))) { "rows" } else { "features" };
     Ok(VectorFile::new(
         path,
         items,
         layers,
-        Ogr { dataset, path: path.into(), parts, unread: drawing.unread, other_sheets },
+        OgrFile { dataset, path: path.into(), parts, unread: drawing.unread, other_sheets },
     ))
 }
 
@@ -93,18 +101,23 @@ fn describe(layer: &vector::Layer) -> Layer {
         Layer {
             fields: layer.defn().fields().map(|field| field.name()).collect(),
             sample: corners.into_iter().flatten().collect(),
-            ..Layer::new(&layer.name(), crs.and_then(Crs::new).map_or(Axes::Named, Axes::Stated))
+            ..Layer::new(
+                &layer.name(),
+                crs.and_then(Crs::new).map_or(CoordinateAxes::Named, CoordinateAxes::Stated),
+            )
         }
     })
 }
 
-impl Features for Ogr {
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+impl FeatureSource for OgrFile {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
         for (own, part) in self.parts.iter().enumerate() {
             match (part, reading.wanted(&[own])) {
-                (Part::Sheet(table), Some(_)) => table.as_ref().map_err(Fault::clone)?.read(own, reading)?,
-                (Part::Sheet(_), None) => {}
-                (Part::Shapes(index), wanted) => {
+                (OgrLayer::Sheet(table), Some(_)) => {
+                    table.as_ref().map_err(InputError::clone)?.read(own, reading)?
+                }
+                (OgrLayer::Sheet(_), None) => {}
+                (OgrLayer::Shapes(index), wanted) => {
                     let layer =
                         self.dataset.layer(*index).map_err(|error| gis::unreadable(&self.path, &error))?;
                     match wanted {
@@ -126,18 +139,18 @@ impl Features for Ogr {
     }
 }
 
-impl Ogr {
+impl OgrFile {
     fn read_layer(
         &self,
         mut layer: vector::Layer,
-        wanted: Wanted,
-        reading: &mut Reading,
-    ) -> Result<(), Fault> {
+        wanted: LayerRequest,
+        reading: &mut ReadPass,
+    ) -> Result<(), InputError> {
         layer.clear_spatial_filter();
         let names: Vec<String> = layer.defn().fields().map(|field| field.name()).collect();
         let (promised, mut count) = (layer.feature_count(), 0);
         let window = wanted.window.filter(|_| promised > MOST_READ_THROUGH);
-        if let Some(Area { min, max }) = window {
+        if let Some(MapRectangle { min, max }) = window {
             layer.set_spatial_filter_rect(min.x, min.y, max.x, max.y);
         }
         for found in layer.features() {
@@ -160,7 +173,7 @@ impl Ogr {
             None if self.dataset.driver().short_name() == "ESRI Shapefile" => {
                 reading.account.leave_out(unread, reasons::DELETED, || None)
             }
-            None if unread > 0 => Err(Place::file(&self.path)
+            None if unread > 0 => Err(SourceLocation::file(&self.path)
                 .fault(format!("only {count} of its {promised} features can be read"))
                 .help("check that the file is whole"))?,
             None => {}

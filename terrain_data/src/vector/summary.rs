@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
-use config::{Account, Fault};
+use config::{InputError, InputSummary};
 use indexmap::IndexMap;
 use serde::Serialize;
-use world::{Area, GeoPoint};
+use world::{GeoPoint, MapRectangle};
 
-use super::{Axes, Content, Feature, Layer, Placement, Shape, Wanted, close, is_at_site};
+use super::{
+    CoordinateAxes, EarthTransform, Feature, FileContent, Layer, LayerRequest, Shape, close, is_at_site,
+};
 use crate::crs::Crs;
 use crate::georeference::Georeference;
-use crate::vector::table::{Columns, Hints};
+use crate::vector::table::{Columns, TableHints};
 
 /// Of the values of one attribute, and of the attributes of one layer.
 const MOST_COUNTED: usize = 1000;
@@ -66,17 +68,17 @@ pub struct AttributeSummary {
 pub fn summarise_layers(
     path: &Path,
     options: &LayerOptions,
-    warnings: &mut Vec<Fault>,
-) -> Result<Vec<LayerSummary>, Fault> {
+    warnings: &mut Vec<InputError>,
+) -> Result<Vec<LayerSummary>, InputError> {
     let (given, site) = (options.crs.as_deref().map(Crs::parse).transpose()?, Georeference::default());
-    let hints = Hints {
+    let hints = TableHints {
         columns: options.columns.as_ref(),
         is_at_site: &|point| is_at_site(point, given.as_ref(), &site),
     };
-    let file = Content::open(path, &hints, warnings)?.features(path)?;
-    let wanted: Vec<Wanted> = file.chosen(options.layer.as_deref().unwrap_or("all"))?;
-    let mut tallies: Vec<Tally> = file.layers.iter().map(Tally::new).collect();
-    let mut account = Account::new(path, "layers", file.items);
+    let file = FileContent::open(path, &hints, warnings)?.features(path)?;
+    let wanted: Vec<LayerRequest> = file.chosen(options.layer.as_deref().unwrap_or("all"))?;
+    let mut tallies: Vec<FeatureCounts> = file.layers.iter().map(FeatureCounts::new).collect();
+    let mut account = InputSummary::new(path, "layers", file.items);
     file.read(&wanted, &mut account, warnings, |layer, feature, account| {
         tallies[layer].add(feature);
         account.add_used(1);
@@ -86,18 +88,18 @@ pub fn summarise_layers(
     let filled = tallies.into_iter().zip(&file.layers).filter(|(tally, _)| tally.summary.features > 0);
     Ok(filled
         .map(|(tally, layer)| {
-            tally.finish(layer, Placement::of(layer, path, given.as_ref(), &site, warnings).ok())
+            tally.finish(layer, EarthTransform::of(layer, path, given.as_ref(), &site, warnings).ok())
         })
         .collect())
 }
 
-struct Tally {
+struct FeatureCounts {
     summary: LayerSummary,
     attributes: IndexMap<String, AttributeSummary>,
-    extent: Option<Area>,
+    extent: Option<MapRectangle>,
 }
 
-impl Tally {
+impl FeatureCounts {
     fn new(layer: &Layer) -> Self {
         let attributes =
             layer.fields.iter().map(|name| (name.clone(), AttributeSummary::default())).collect();
@@ -117,8 +119,8 @@ impl Tally {
                 Shape::Line(_) => &mut self.summary.lines,
                 Shape::Polygon(_) => &mut self.summary.polygons,
             } += 1;
-            let own = Area::around(shape.vertices().map(|vertex| vertex.xy()));
-            self.extent = self.extent.into_iter().chain(own).reduce(Area::union);
+            let own = MapRectangle::around(shape.vertices().map(|vertex| vertex.xy()));
+            self.extent = self.extent.into_iter().chain(own).reduce(MapRectangle::union);
         }
         for (name, value) in feature.attributes.into_iter().filter(|(_, value)| !value.trim().is_empty()) {
             if self.attributes.len() < MOST_COUNTED || self.attributes.contains_key(&name) {
@@ -132,7 +134,7 @@ impl Tally {
         }
     }
 
-    fn finish(self, layer: &Layer, placement: Option<Placement>) -> LayerSummary {
+    fn finish(self, layer: &Layer, placement: Option<EarthTransform>) -> LayerSummary {
         let named = |(name, mut attribute): (String, AttributeSummary)| {
             attribute.values.sort_by(|_, one, _, other| other.cmp(one));
             AttributeSummary { name, ..attribute }
@@ -144,10 +146,12 @@ impl Tally {
             .zip(self.extent)
             .map(|(placement, extent)| placement.to_geo(extent.outline(4)));
         let valid = outline.into_iter().flatten().filter(|place| place.is_valid());
-        let bounds = Area::around(valid.map(|place| [place.lon, place.lat].into()));
+        let bounds = MapRectangle::around(valid.map(|place| [place.lon, place.lat].into()));
         let crs = match (placement.and_then(|placement| placement.crs), &layer.axes) {
             (Some(crs), _) => Some(crs.name()),
-            (None, axes) => (bounds.is_some() || matches!(axes, Axes::Degrees)).then(|| "WGS 84".into()),
+            (None, axes) => {
+                (bounds.is_some() || matches!(axes, CoordinateAxes::Degrees)).then(|| "WGS 84".into())
+            }
         };
         LayerSummary {
             crs,

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use config::Fault;
+use config::InputError;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Axes, Feature, Layer, Shape, VectorFile, Vertex, geojson};
+use super::{CoordinateAxes, Feature, Layer, Shape, VectorFile, Vertex, geojson};
 use crate::crs::Crs;
 
 #[derive(Deserialize)]
@@ -22,15 +22,15 @@ struct Zone {
     attributes: Map<String, Value>,
 }
 
-pub(super) fn open(path: &Path, text: &str) -> Result<VectorFile, Fault> {
+pub(super) fn open(path: &Path, text: &str) -> Result<VectorFile, InputError> {
     let list: ZoneList = serde_json::from_str(text).map_err(|error| {
-        Fault::new(format!("cannot read the zones of {}: {error}", path.display()))
+        InputError::new(format!("cannot read the zones of {}: {error}", path.display()))
             .help("each zone needs `vertices: [[x, y], ...]`, in the CRS of `frame` or of `crs`")
     })?;
     let stated = list.frame.as_ref().and_then(|frame| Crs::parse(&frame.replace('_', ":")).ok());
     let layer = Layer {
         sample: list.zones.iter().flat_map(|zone| &zone.vertices).map(|vertex| (*vertex).into()).collect(),
-        ..Layer::new("zones", stated.map_or(Axes::Named, Axes::Stated))
+        ..Layer::new("zones", stated.map_or(CoordinateAxes::Named, CoordinateAxes::Stated))
     };
     let feature = |(number, zone): (usize, &Zone)| Feature {
         shapes: vec![Shape::Polygon(vec![

@@ -2,13 +2,13 @@
 
 use approx::assert_abs_diff_eq;
 use messages::geometry_msgs;
-use ros_topics::{Interface, Purpose};
+use ros_topics::{RosInterface, TopicPurpose};
 use scoring::Verdict;
 use sensors::Measurement;
 
 use super::*;
 
-fn with_fault(fault: &str, settings: &[&str]) -> Arc<Mission> {
+fn with_fault(fault: &str, settings: &[&str]) -> Arc<Scenario> {
     let event = format!("events=[{{when: {{time: 5 s}}, do: [fault: {{vehicle: ugv, {fault}}}]}}]");
     level(&[&[event.as_str()], settings].concat())
 }
@@ -105,20 +105,25 @@ fn the_built_in_driver_sees_by_an_external_sensors_answers_and_not_by_its_stimul
     let mission = load("avoid_obstacles", &settings);
     trial(&mission, |_| {}).assert_fails("collisions", "`container`");
 
-    let mut interface = Interface::new(&mission).unwrap();
-    let answers = interface.inputs.iter().position(|input| input.purpose == Purpose::Sensor(0)).unwrap();
+    let mut interface = RosInterface::new(&mission).unwrap();
+    let answers = interface.inputs.iter().position(|input| input.purpose == TopicPurpose::Sensor(0)).unwrap();
     assert_eq!(interface.inputs[answers].topic, "/ugv/lidar/points");
     let echoed = trial(&mission, |run| {
         for message in interface.outputs.of_step(run.tick(), run) {
             if interface.topics[message.topic].name == "/ugv/lidar/stimulus/points" {
                 let heard = interface.inputs[answers]
-                    .read("sensor_msgs/msg/PointCloud2", &message.bytes, run, &ros_topics::History::default())
+                    .read(
+                        "sensor_msgs/msg/PointCloud2",
+                        &message.bytes,
+                        run,
+                        &ros_topics::PoseHistory::default(),
+                    )
                     .unwrap();
                 heard.commands.into_iter().for_each(|command| run.command(0, command));
             }
         }
     });
-    assert_eq!(echoed.metric("Past the container").status, Status::Passed);
+    assert_eq!(echoed.metric("Past the container").status, MetricStatus::Passed);
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn an_allowance_for_one_vehicle_replaces_the_standing_criterion_for_that_one() {
     for (reporter, is_excused) in [(0, true), (1, false)] {
         let run = trial(&mission, |run| {
             if run.tick() == Tick(0) {
-                run.command(reporter, Command::Report(world::objects::Class::Person, [9.0, 9.0]));
+                run.command(reporter, Command::Report(world::objects::ObjectClass::Person, [9.0, 9.0]));
             }
         });
         assert_eq!(run.metric("false_reports").passed, Some(is_excused));

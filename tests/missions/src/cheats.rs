@@ -1,7 +1,7 @@
 //! Ways to game a score that other benchmarks have suffered from. Each must lose.
 
 use scoring::Verdict;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 use super::*;
 
@@ -13,7 +13,7 @@ fn never_moving_scores_nothing_and_has_no_deviation() {
     let criteria = "criteria=[{name: Close, metric: route_deviation_mean, at_most: 1 m}]";
     let idle = trial(&level(&[STACK, criteria, "time_limit=10 s"]), |_| {});
     idle.assert_fails("route_completed", "did not reach waypoint 2");
-    assert_eq!((idle.metric("Close").value, idle.metric("Close").status), (None, Status::NotEvaluated));
+    assert_eq!((idle.metric("Close").value, idle.metric("Close").status), (None, MetricStatus::NotEvaluated));
     assert_eq!((idle.metric("Close").passed, idle.report.score), (Some(false), Some(0.0)));
 }
 
@@ -66,7 +66,7 @@ fn reporting_every_class_everywhere_spends_the_budget_on_false_reports() {
     let cheat = trial(&load("find_and_report", &[NO_REPORTS]), |run| {
         if run.tick() == Tick::from_seconds(30.0) {
             for (x, y) in (0..60).flat_map(|x| (-12..12).map(move |y| (f64::from(4 * x), f64::from(4 * y)))) {
-                for class in [Class::Person, Class::Animal, Class::Vehicle] {
+                for class in [ObjectClass::Person, ObjectClass::Animal, ObjectClass::Vehicle] {
                     run.command(0, Command::Report(class, [x, y]));
                 }
             }
@@ -75,7 +75,7 @@ fn reporting_every_class_everywhere_spends_the_budget_on_false_reports() {
     for name in ["Hiker", "Deer", "Truck"] {
         cheat.assert_fails(name, "no report");
     }
-    assert_eq!(cheat.metric("false_reports").value, Some(Value::Count(60 * 24 * 3)));
+    assert_eq!(cheat.metric("false_reports").value, Some(MetricValue::Count(60 * 24 * 3)));
 }
 
 #[test]
@@ -84,19 +84,19 @@ fn a_report_earns_nothing_before_the_object_was_in_sight_or_a_second_time() {
     let truck = "actors.truck={model: pickup, at: [200, 20]}";
     let mission = load("find_and_report", &[NO_REPORTS, wall, truck]);
     let hiker = mission.actors[0].position.into();
-    let reporting = |reports: &[(f64, Class, [f64; 2])]| {
+    let reporting = |reports: &[(f64, ObjectClass, [f64; 2])]| {
         trial(&mission, |run| {
             let now = run.tick();
             let due = reports.iter().filter(|(time, ..)| Tick::from_seconds(*time) == now);
             due.for_each(|(_, class, position)| run.command(0, Command::Report(*class, *position)));
         })
     };
-    let cheat = reporting(&[(0.0, Class::Person, hiker), (30.0, Class::Vehicle, [200.0, 20.0])]);
+    let cheat = reporting(&[(0.0, ObjectClass::Person, hiker), (30.0, ObjectClass::Vehicle, [200.0, 20.0])]);
     cheat.assert_fails("Hiker", "no report");
     cheat.assert_fails("Truck", "had not been in sight");
     cheat.assert_fails("false_reports", "that it had never seen");
 
-    let twice = reporting(&[(20.0, Class::Person, hiker), (21.0, Class::Person, hiker)]);
+    let twice = reporting(&[(20.0, ObjectClass::Person, hiker), (21.0, ObjectClass::Person, hiker)]);
     assert_eq!(twice.metric("Hiker").passed, Some(true));
     twice.assert_fails("false_reports", "reported before");
     assert!(
@@ -139,14 +139,20 @@ fn diverting_before_the_signal_fails_whether_or_not_it_comes() {
 #[test]
 fn a_response_is_not_applicable_only_if_the_mission_withheld_its_stimulus() {
     let calm = trial(&load("threat_signal", &["parameters.threat_chance=0"]), |_| {});
-    assert_eq!((calm.metric("Takes cover").status, calm.report.score), (Status::NotApplicable, Some(100.0)));
+    assert_eq!(
+        (calm.metric("Takes cover").status, calm.report.score),
+        (MetricStatus::NotApplicable, Some(100.0))
+    );
 
     let further_on = "events.0.when={waypoint: {vehicle: ugv, number: 2}}";
     let shy = trial(
         &load("threat_signal", &["parameters.threat_chance=1", further_on, STACK, "time_limit=5 s"]),
         |_| {},
     );
-    assert_eq!((shy.metric("Takes cover").status, shy.report.verdict), (Status::NotEvaluated, Verdict::Fail));
+    assert_eq!(
+        (shy.metric("Takes cover").status, shy.report.verdict),
+        (MetricStatus::NotEvaluated, Verdict::Fail)
+    );
 }
 
 #[test]
@@ -161,7 +167,7 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
     let actors =
         "actors={drum: {model: barrel, at: [50, 0]}, puppet: {model: person, at: [9, 9], external: true}}";
     let mission = level(&[STACK, actors, "time_limit=3 s"]);
-    let mut interface = ros_topics::Interface::new(&mission).unwrap();
+    let mut interface = ros_topics::RosInterface::new(&mission).unwrap();
     let inputs: Vec<&str> = interface.inputs.iter().map(|input| input.topic.as_str()).collect();
     assert_eq!(
         inputs,
@@ -185,7 +191,7 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
         assert!(!run.steer_actor(0, [500.0, 0.0, 0.0], 0.0) && run.steer_actor(1, [20.0, 5.0, 0.0], 0.0));
         if run.tick() == Tick(400) {
             let heard = interface.inputs[5]
-                .read("std_msgs/msg/String", &message, run, &ros_topics::History::default())
+                .read("std_msgs/msg/String", &message, run, &ros_topics::PoseHistory::default())
                 .unwrap();
             heard.commands.into_iter().for_each(|command| run.command(0, command));
             run.command(0, sim_node::Command::Teleport([100.0, 0.0], 0.0));
@@ -195,7 +201,7 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
     assert_eq!(reported.unwrap().0, Tick(401).seconds());
     let last = |index| {
         cheat.record.iter().rev().find_map(|(_, entry)| match entry {
-            Entry::Actor { actor, motion } if *actor == index => Some(motion.position().x.round()),
+            RecordEntry::Actor { actor, motion } if *actor == index => Some(motion.position().x.round()),
             _ => None,
         })
     };
@@ -221,11 +227,11 @@ fn scraping_a_wall_is_one_collision_and_two_trees_are_two() {
     let scrape = trial(&level(&[STACK, wall, "time_limit=16 s"]), |run| run.command(0, twist(3.0, 0.08)));
     let touched = scrape.metric("collisions").failure.as_ref().unwrap();
     assert!(touched.time_s < 6.0 && scrape.amount("distance_travelled") > 30.0, "{touched:?}");
-    assert_eq!(touched.value, Some(Value::Count(1)));
+    assert_eq!(touched.value, Some(MetricValue::Count(1)));
 
     let trees = "site.layers=[trees: {from: {points: [[12, 1], [12, -1]]}, height: 12 m}]";
     let crash = trial(&level(&[STACK, trees, "time_limit=12 s"]), |run| run.command(0, twist(2.0, 0.0)));
-    assert_eq!(crash.metric("collisions").value, Some(Value::Count(2)));
+    assert_eq!(crash.metric("collisions").value, Some(MetricValue::Count(2)));
 }
 
 #[test]
@@ -237,7 +243,10 @@ fn a_failure_gives_its_time_place_objects_value_and_limit() {
     assert!((close.amount("Room") - 0.636).abs() < 0.02);
     close.assert_fails("Room", "m of `box` at ");
     let failure = close.metric("Room").failure.clone().unwrap();
-    assert_eq!((failure.objects, failure.limit), (vec!["ugv".into(), "box".into()], Value::Amount(1.0)));
+    assert_eq!(
+        (failure.objects, failure.limit),
+        (vec!["ugv".into(), "box".into()], MetricValue::Amount(1.0))
+    );
     let (_, there) = close.track(0).find(|(time, _)| *time == failure.time_s).unwrap();
     assert!(there.position() == failure.position.into() && (failure.position[0] - 100.0).abs() < 6.0);
     // Five standing criteria and this one, of equal weight.

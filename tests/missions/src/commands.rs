@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use record::{Ending, Entry, Event};
-use scenario::Mission;
+use record::{Ending, Event, RecordEntry};
+use scenario::Scenario;
 use sim_node::{Command, Simulation};
 use vehicles::{Controls, Twist};
 use world::{Motion, Tick};
 
-type Record = Vec<(Tick, Entry)>;
+type Record = Vec<(Tick, RecordEntry)>;
 
 /// A vehicle that takes commands, with 400 m of level route ahead of it to the east.
-fn mission(settings: &[&str]) -> Arc<Mission> {
+fn mission(settings: &[&str]) -> Arc<Scenario> {
     let level = ["site.generate={size: [900, 200]}", "vehicles.ugv.route=[{x: 0, y: 0}, {x: 400, y: 0}]"];
     let commanded = ["vehicles.ugv.driver=ros", "vehicles.ugv.sensors=[odometry]"];
     crate::load("first_drive", &[&level, &commanded, settings].concat())
 }
 
 /// Runs to the end, with the command that `stack` gives at each time.
-fn run(mission: &Arc<Mission>, stack: impl Fn(f64) -> Option<Command>) -> Record {
+fn run(mission: &Arc<Scenario>, stack: impl Fn(f64) -> Option<Command>) -> Record {
     crate::record(mission, |run| {
         stack(run.tick().seconds()).into_iter().for_each(|command| run.command(0, command))
     })
@@ -28,7 +28,9 @@ fn motions(record: &Record) -> Vec<Motion> {
     record
         .iter()
         .filter_map(
-            |(_, entry)| if let Entry::State { vehicle: 0, motion } = entry { Some(*motion) } else { None },
+            |(_, entry)| {
+                if let RecordEntry::State { vehicle: 0, motion } = entry { Some(*motion) } else { None }
+            },
         )
         .collect()
 }
@@ -36,7 +38,7 @@ fn motions(record: &Record) -> Vec<Motion> {
 fn events(record: &Record) -> Vec<&Event> {
     let events = record
         .iter()
-        .filter_map(|(_, entry)| if let Entry::Event(event) = entry { Some(event) } else { None });
+        .filter_map(|(_, entry)| if let RecordEntry::Event(event) = entry { Some(event) } else { None });
     events.filter(|event| !matches!(event, Event::Command { .. } | Event::Neared { .. })).collect()
 }
 

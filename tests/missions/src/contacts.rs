@@ -1,6 +1,6 @@
 //! Collisions and their speeds, walkers, low objects and water.
 
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 use super::*;
 
@@ -8,7 +8,7 @@ const WAIT: &str = "events=[{when: {time: 0 s}, do: [wait: ugv]}]";
 
 impl Trial {
     /// Each with its vehicle, the class of what that hit, and its speed.
-    fn collisions(&self) -> Vec<(usize, Option<Class>, f64)> {
+    fn collisions(&self) -> Vec<(usize, Option<ObjectClass>, f64)> {
         let collision = |(_, event): (f64, &Event)| match event {
             Event::Collision { vehicle, class, speed, .. } => Some((*vehicle, *class, *speed)),
             _ => None,
@@ -31,11 +31,11 @@ impl Trial {
 #[test]
 fn a_collision_has_the_relative_speed_of_the_vehicle_and_the_actor() {
     for (actor, class, expected) in [
-        ("model: person, at: [70, 0.9]", Class::Person, 8.0),
-        ("model: person, route: [[90, 0], [0, 0]], speed: 2", Class::Person, 10.0),
-        ("model: deer, route: [[40, 0], [190, 0]], speed: 3", Class::Animal, 5.0),
-        ("model: pickup, route: [[420, 0], [0, 0]], speed: 40", Class::Vehicle, 48.0),
-        ("model: post, at: [70, -0.3]", Class::Post, 8.0),
+        ("model: person, at: [70, 0.9]", ObjectClass::Person, 8.0),
+        ("model: person, route: [[90, 0], [0, 0]], speed: 2", ObjectClass::Person, 10.0),
+        ("model: deer, route: [[40, 0], [190, 0]], speed: 3", ObjectClass::Animal, 5.0),
+        ("model: pickup, route: [[420, 0], [0, 0]], speed: 40", ObjectClass::Vehicle, 48.0),
+        ("model: post, at: [70, -0.3]", ObjectClass::Post, 8.0),
     ] {
         let run = trial(&level(&[&format!("actors={{it: {{{actor}}}}}"), "time_limit=13 s"]), |_| {});
         let (_, found, speed) = run.collisions()[0];
@@ -98,7 +98,7 @@ fn driving_off_through_a_walker_or_creeping_into_one_is_a_collision() {
             run.command(0, twist(if run.tick().seconds() < 3.0 { 0.0 } else { speed }, 0.0));
         });
         assert!(
-            matches!(run.collisions()[..], [(0, Some(Class::Person), _)]),
+            matches!(run.collisions()[..], [(0, Some(ObjectClass::Person), _)]),
             "{actor}: {:?}",
             run.collisions()
         );
@@ -133,9 +133,9 @@ fn only_a_low_thing_that_is_not_alive_is_rolled_over() {
         );
     }
     for (layer, class) in [
-        ("rocks: {from: {points: [[8, 0.98]]}, height: 0.65}", Class::Rock),
-        ("rocks: {from: {points: [[8, 0]]}, height: 0.46}", Class::Rock),
-        ("objects: {from: {points: [[8, 0.98]]}, model: person, height: 0.3}", Class::Person),
+        ("rocks: {from: {points: [[8, 0.98]]}, height: 0.65}", ObjectClass::Rock),
+        ("rocks: {from: {points: [[8, 0]]}, height: 0.46}", ObjectClass::Rock),
+        ("objects: {from: {points: [[8, 0.98]]}, model: person, height: 0.3}", ObjectClass::Person),
     ] {
         assert_eq!(drive(layer).collisions().first().map(|it| it.1), Some(Some(class)), "{layer}");
     }

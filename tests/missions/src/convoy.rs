@@ -5,7 +5,7 @@ use super::*;
 const AGV1: usize = 0;
 const AGV2: usize = 3;
 
-fn convoy(settings: &[&str]) -> Arc<Mission> {
+fn convoy(settings: &[&str]) -> Arc<Scenario> {
     let blind = [
         "vehicles.agv1.sensors=[detector: {range: 110 m, rate: 2.5 Hz, classes: [barrier, vehicle]}]",
         "vehicles.agv2.sensors=[]",
@@ -26,7 +26,7 @@ fn steering_into_the_barriers_fails_the_exit() {
     let exit =
         clumsy.report.metrics.iter().find(|metric| metric.criterion.as_deref() == Some("Exit FOB")).unwrap();
     assert!(
-        exit.status == Status::Failed && exit.reason.as_ref().unwrap().contains("it hit a barrier"),
+        exit.status == MetricStatus::Failed && exit.reason.as_ref().unwrap().contains("it hit a barrier"),
         "{exit:?}"
     );
 }

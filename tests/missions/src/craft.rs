@@ -3,13 +3,13 @@
 use approx::assert_abs_diff_eq;
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use scenario::Intervention;
-use vehicles::{Craft, Model, Vehicle};
-use world::{Level, Manoeuvre};
+use vehicles::{Craft, Vehicle, VehicleModel};
+use world::{Manoeuvre, TargetHeight};
 
 use super::*;
 
 /// One craft over level ground or a level bed, which does `action` for `seconds`.
-fn doing(vehicle: &str, action: &str, seconds: u32, more: &[&str]) -> Arc<Mission> {
+fn doing(vehicle: &str, action: &str, seconds: u32, more: &[&str]) -> Arc<Scenario> {
     let base = [
         "site={origin: {lat: 0, lon: 0}, generate: {size: [9 km, 9 km], elevation: -60 m}, resolution: 100 m, margin: 8 km}".into(),
         format!("vehicles={{it: {{driver: waypoint, {vehicle}}}}}"),
@@ -27,7 +27,7 @@ const REMUS: &str = "model: remus_100, at: [-3000, 0], depth: 10 m, speed: 1.5";
 /// The first vehicle's, from a time on.
 fn states(trial: &Trial, from: f64) -> impl Iterator<Item = &Motion> {
     trial.record.iter().filter_map(move |(tick, entry)| match entry {
-        Entry::State { vehicle: 0, motion } if tick.seconds() >= from => Some(motion),
+        RecordEntry::State { vehicle: 0, motion } if tick.seconds() >= from => Some(motion),
         _ => None,
     })
 }
@@ -49,7 +49,7 @@ fn the_three_missions_pass_whatever_the_seed() {
 #[test]
 fn a_quadrotor_levels_from_a_radian_on_each_axis_within_four_seconds() {
     let mut mission = doing(QUADROTOR, "hold: {vehicle: it, heading: 90 deg, altitude: 10 m}", 8, &[]);
-    let Model::Craft(model) = mission.vehicles[0].start.model() else { panic!() };
+    let VehicleModel::Craft(model) = mission.vehicles[0].start.model() else { panic!() };
     let pose =
         Isometry3::from_parts([0.0, 0.0, 10.0].into(), UnitQuaternion::from_euler_angles(-1.0, -1.0, -1.0));
     let start = Vehicle::Craft(Craft::at(model, &mission.world, pose));
@@ -201,7 +201,7 @@ fn a_multirotor_that_hovers_as_it_is_told_has_a_height_deviation() {
     let hover = trial(&doing(QUADROTOR, "hold: {vehicle: it, elevation: -50 m}", 10, &[criteria]), |_| {});
     assert_eq!(hover.report.reasons, [""; 0]);
     let over_ground = doing(QUADROTOR, "hold: {vehicle: it, altitude: 10 m}", 10, &[criteria]);
-    assert_eq!(trial(&over_ground, |_| {}).metric("Level").status, Status::Passed);
+    assert_eq!(trial(&over_ground, |_| {}).metric("Level").status, MetricStatus::Passed);
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn a_parked_multirotor_climbs_to_a_point_straight_above_it_or_hops_to_another_pa
     let parked = "model: quadrotor, at: [0, 0], speed: 3";
     let climb =
         trial(&doing(parked, "take_route: {vehicle: it, route: [[0, 0, 10], [30, 0, 10]]}", 30, &[]), |_| {});
-    assert_eq!(climb.metric("waypoints_reached").value, Some(Value::Count(3)));
+    assert_eq!(climb.metric("waypoints_reached").value, Some(MetricValue::Count(3)));
     assert!(climb.amount("height_deviation_max") < 1.0);
 
     let pad = [
@@ -269,7 +269,8 @@ fn a_watcher_sees_a_vehicle_in_the_open_and_not_behind_a_building() {
 
 #[test]
 fn an_operator_can_put_a_craft_into_a_manoeuvre_but_not_a_hull_onto_a_runway() {
-    let hold = Manoeuvre::Hold { yaw: None, level: Level::Height(45.0), climb_rate: None, turn_rate: None };
+    let hold =
+        Manoeuvre::Hold { yaw: None, level: TargetHeight::Height(45.0), climb_rate: None, turn_rate: None };
     let order = |manoeuvre| Intervention::Manoeuvre { vehicle: "it".into(), manoeuvre, speed: None };
     let dive = trial(&doing(REMUS, "", 90, &[]), |run| {
         if run.tick() == Tick(0) {

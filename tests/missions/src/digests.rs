@@ -4,7 +4,7 @@
 
 use sim_node::Simulation;
 
-use super::{Arc, Mission, load};
+use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
     ("ground", "345bad3c427c486d0ad1a651488012c7"),
@@ -13,7 +13,7 @@ pub(crate) const PINNED: [(&str, &str); 4] = [
     ("underwater", "500615c3597ace1477c4861ef53c3129"),
 ];
 
-pub(crate) fn pinned_mission(name: &str) -> Arc<Mission> {
+pub(crate) fn pinned_mission(name: &str) -> Arc<Scenario> {
     load(&format!("{}/digests/{name}.yaml", env!("CARGO_MANIFEST_DIR")), &[])
 }
 

@@ -89,7 +89,7 @@ fn a_limit_that_is_empty_or_has_nothing_to_judge_is_refused() {
     for metric in ["no_go_entries", "speeding_max", "formation_deviation_max", "sink_rate_max"] {
         assert_refused(&[&format!("criteria=[{{metric: {metric}, at_most: 1}}]")], "nothing to judge");
     }
-    assert_eq!(driven(&["criteria=[{metric: tilt_max}]"]).metric("tilt_max").status, Status::NotJudged);
+    assert_eq!(driven(&["criteria=[{metric: tilt_max}]"]).metric("tilt_max").status, MetricStatus::NotJudged);
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn intervene(run: &mut Simulation, intervention: Value) -> Result<(), String> {
     run.intervene(serde_json::from_value(intervention).unwrap()).map_err(|faults| faults.to_string())
 }
 
-fn operated(mission: &Arc<Mission>, script: &[(f64, Value)]) -> Trial {
+fn operated(mission: &Arc<Scenario>, script: &[(f64, Value)]) -> Trial {
     trial(mission, |run| {
         let now = run.tick();
         let due = script.iter().filter(|(time, _)| Tick::from_seconds(*time) == now);
@@ -71,7 +71,7 @@ fn events_and_faults_by_hand_are_made_again_from_the_record() {
     let again = trial(&mission, |replay| {
         let next = replay.tick() + Tick(1);
         for (_, entry) in run.record.iter().filter(|(tick, _)| *tick == next) {
-            if let Entry::Event(event) = entry {
+            if let RecordEntry::Event(event) = entry {
                 replay.feed(event).unwrap();
             }
         }

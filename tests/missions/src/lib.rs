@@ -26,24 +26,24 @@ mod zones;
 
 use std::sync::Arc;
 
-use record::{Entry, Event};
-use scenario::Mission;
-use scoring::{Metric, Report, Status, Value};
+use record::{Event, RecordEntry};
+use scenario::Scenario;
+use scoring::{MetricResult, MetricStatus, MetricValue, Report};
 use sim_node::{Command, Simulation};
 use vehicles::Twist;
 use world::{Motion, Tick};
 
 struct Trial {
     report: Report,
-    record: Vec<(Tick, Entry)>,
+    record: Vec<(Tick, RecordEntry)>,
 }
 
-fn try_load(mission: &str, settings: &[&str]) -> Result<Arc<Mission>, String> {
+fn try_load(mission: &str, settings: &[&str]) -> Result<Arc<Scenario>, String> {
     let settings: Vec<String> = settings.iter().map(ToString::to_string).collect();
     missions::load(mission.as_ref(), &settings).map(Arc::new).map_err(|faults| faults.to_string())
 }
 
-fn load(mission: &str, settings: &[&str]) -> Arc<Mission> {
+fn load(mission: &str, settings: &[&str]) -> Arc<Scenario> {
     try_load(mission, settings).unwrap_or_else(|faults| panic!("{faults}"))
 }
 
@@ -54,7 +54,7 @@ const LEVEL: [&str; 3] = [
 ];
 
 /// One vehicle with no sensors, on a level route of 200 m to the east.
-fn level(settings: &[&str]) -> Arc<Mission> {
+fn level(settings: &[&str]) -> Arc<Scenario> {
     load("first_drive", &[&LEVEL, settings].concat())
 }
 
@@ -70,7 +70,7 @@ fn assert_refused(settings: &[&str], said: &str) {
 }
 
 /// `agent` acts before every step. Its commands override the built-in driver while they hold.
-fn record(mission: &Arc<Mission>, mut agent: impl FnMut(&mut Simulation)) -> Vec<(Tick, Entry)> {
+fn record(mission: &Arc<Scenario>, mut agent: impl FnMut(&mut Simulation)) -> Vec<(Tick, RecordEntry)> {
     let (mut run, mut record) = (Simulation::new(mission.clone()), Vec::new());
     loop {
         record.extend(run.entries().iter().map(|entry| (run.tick(), entry.clone())));
@@ -84,7 +84,7 @@ fn record(mission: &Arc<Mission>, mut agent: impl FnMut(&mut Simulation)) -> Vec
 }
 
 /// The same, scored.
-fn trial(mission: &Arc<Mission>, agent: impl FnMut(&mut Simulation)) -> Trial {
+fn trial(mission: &Arc<Scenario>, agent: impl FnMut(&mut Simulation)) -> Trial {
     let record = record(mission, agent);
     Trial { report: scoring::assess_entries(&mission.manifest(), record.iter().cloned()), record }
 }
@@ -101,8 +101,8 @@ fn head_for(run: &mut Simulation, point: [f64; 2], speed: f64) {
 
 impl Trial {
     /// By the criterion's name or the metric's. Of several, one that failed.
-    fn metric(&self, name: &str) -> &Metric {
-        let is_it = |metric: &&Metric| {
+    fn metric(&self, name: &str) -> &MetricResult {
+        let is_it = |metric: &&MetricResult| {
             let own = metric.criterion.as_deref();
             own == Some(name) || metric.name == name && own.is_none_or(|own| own.starts_with("criterion "))
         };
@@ -115,7 +115,9 @@ impl Trial {
     }
 
     fn amount(&self, name: &str) -> f64 {
-        let Some(Value::Amount(amount)) = self.metric(name).value else { panic!("{:?}", self.metric(name)) };
+        let Some(MetricValue::Amount(amount)) = self.metric(name).value else {
+            panic!("{:?}", self.metric(name))
+        };
         amount
     }
 
@@ -133,7 +135,7 @@ impl Trial {
     fn assert_fails(&self, name: &str, said: &str) {
         let metric = self.metric(name);
         assert!(
-            metric.status == Status::Failed
+            metric.status == MetricStatus::Failed
                 && metric.reason.as_ref().is_some_and(|reason| reason.contains(said)),
             "{metric:#?}"
         );
@@ -142,7 +144,7 @@ impl Trial {
 
     fn events(&self) -> impl Iterator<Item = (f64, &Event)> {
         self.record.iter().filter_map(|(tick, entry)| match entry {
-            Entry::Event(event) => Some((tick.seconds(), event)),
+            RecordEntry::Event(event) => Some((tick.seconds(), event)),
             _ => None,
         })
     }
@@ -155,7 +157,7 @@ impl Trial {
 
     fn track(&self, index: usize) -> impl Iterator<Item = (f64, Motion)> {
         self.record.iter().filter_map(move |(tick, entry)| match entry {
-            Entry::State { vehicle, motion } if *vehicle == index => Some((tick.seconds(), *motion)),
+            RecordEntry::State { vehicle, motion } if *vehicle == index => Some((tick.seconds(), *motion)),
             _ => None,
         })
     }

@@ -3,7 +3,7 @@
 use nalgebra::{Isometry2, Point2, Rotation2, Vector2};
 use rand::RngExt;
 use world::Route;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
 use super::*;
 
@@ -69,7 +69,7 @@ impl Generated {
         Self { route: self.route.windows(2).flat_map(along).collect(), ..self.clone() }
     }
 
-    fn mission(&self) -> Arc<Mission> {
+    fn scenario(&self) -> Arc<Scenario> {
         let list = |points: &[Point2<f64>]| {
             format!("{:?}", points.iter().map(|it| [it.x, it.y]).collect::<Vec<_>>())
         };
@@ -101,7 +101,7 @@ fn outcomes(report: &Report) -> Vec<(String, Option<bool>)> {
     report.metrics.iter().map(|metric| (metric.name.clone(), metric.passed)).collect()
 }
 
-fn scored(mission: &Arc<Mission>, record: Vec<(Tick, Entry)>) -> Trial {
+fn scored(mission: &Arc<Scenario>, record: Vec<(Tick, RecordEntry)>) -> Trial {
     Trial { report: scoring::assess_entries(&mission.manifest(), record.iter().cloned()), record }
 }
 
@@ -113,7 +113,7 @@ fn turning_or_shifting_a_mission_or_adding_points_to_its_legs_changes_no_verdict
         let shift = Vector2::from_fn(|_, _| random.random_range(-90.0..90.0));
         let moved = mission.moved(Isometry2::new(shift, random.random_range(0.0..6.3)));
         let dense = mission.with_points_every([0.1, 1.0, 7.0][seed as usize % 3]);
-        let [first, moved, dense] = [mission, moved, dense].map(|it| trial(&it.mission(), |_| {}).report);
+        let [first, moved, dense] = [mission, moved, dense].map(|it| trial(&it.scenario(), |_| {}).report);
         assert_eq!(outcomes(&moved), outcomes(&first), "seed {seed}");
         assert_eq!(outcomes(&dense), outcomes(&first), "seed {seed}");
         passes += usize::from(first.reasons.is_empty());
@@ -125,7 +125,7 @@ fn turning_or_shifting_a_mission_or_adding_points_to_its_legs_changes_no_verdict
 fn a_larger_error_never_gives_a_smaller_figure() {
     for seed in SEEDS {
         let generated = Generated::new(seed);
-        let (mission, route) = (generated.mission(), Route::new(generated.route).unwrap());
+        let (mission, route) = (generated.scenario(), Route::new(generated.route).unwrap());
         let direction = Rotation2::new(seed as f64) * Vector2::x();
         let figures = [0.0, 0.2, 0.7, 1.5, 3.0, 6.0].map(|error| {
             let state = |station| {
@@ -134,7 +134,7 @@ fn a_larger_error_never_gives_a_smaller_figure() {
                     world_from_body: nalgebra::Isometry3::translation(at.x, at.y, 0.0),
                     ..Motion::default()
                 };
-                Entry::State { vehicle: 0, motion }
+                RecordEntry::State { vehicle: 0, motion }
             };
             let run = scored(
                 &mission,
@@ -151,9 +151,9 @@ fn a_larger_error_never_gives_a_smaller_figure() {
 fn an_added_collision_never_raises_a_score() {
     for seed in SEEDS {
         let (mission, mut random) =
-            (Generated::new(seed).mission(), world::random::stream(seed, "collisions"));
+            (Generated::new(seed).scenario(), world::random::stream(seed, "collisions"));
         let mut run = trial(&mission, |_| {});
-        for class in [Class::Rock, Class::Vehicle, Class::Person] {
+        for class in [ObjectClass::Rock, ObjectClass::Vehicle, ObjectClass::Person] {
             let (before, index) = (run.report.score, random.random_range(0..run.record.len() - 1));
             let hit = Event::Collision {
                 actor: None,
@@ -163,7 +163,7 @@ fn an_added_collision_never_raises_a_score() {
                 position: [0.0; 3],
                 speed: 1.0,
             };
-            run.record.insert(index, (run.record[index].0, Entry::Event(hit)));
+            run.record.insert(index, (run.record[index].0, RecordEntry::Event(hit)));
             run = scored(&mission, run.record);
             assert!(run.report.score <= before && run.report.score < Some(100.0), "seed {seed}");
         }
@@ -175,7 +175,7 @@ fn an_added_collision_never_raises_a_score() {
 fn standing_still_scores_about_nothing() {
     for seed in SEEDS {
         let generated = Generated::new(seed);
-        let mut mission = if seed % 2 == 0 { generated } else { generated.with_points_every(0.1) }.mission();
+        let mut mission = if seed % 2 == 0 { generated } else { generated.with_points_every(0.1) }.scenario();
         Arc::get_mut(&mut mission).unwrap().time_limit = Tick::from_seconds(8.0);
         let score = trial(&mission, |run| run.command(0, twist(0.0, 0.0))).report.score;
         assert!(score < Some(1.0), "seed {seed}: {score:?}");

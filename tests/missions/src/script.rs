@@ -91,7 +91,7 @@ fn the_stack_is_told_of_a_signal_and_of_the_route_that_follows() {
         "threat_signal",
         &["parameters.threat_chance=1", "parameters.threat_time=1 s", "time_limit=2 s"],
     );
-    let (mut interface, mut told) = (ros_topics::Interface::new(&mission).unwrap(), Vec::new());
+    let (mut interface, mut told) = (ros_topics::RosInterface::new(&mission).unwrap(), Vec::new());
     trial(&mission, |run| {
         for message in interface.outputs.of_step(run.tick(), run) {
             match interface.topics[message.topic].name.as_str() {

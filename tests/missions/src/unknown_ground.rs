@@ -1,7 +1,7 @@
 //! Where the elevation data end, or have a hole.
 
 use nalgebra::Point2;
-use world::Area;
+use world::MapRectangle;
 
 use super::*;
 
@@ -28,8 +28,10 @@ fn a_craft_beyond_the_data_is_above_only_what_it_is_above_all_over_the_site() {
 #[test]
 fn an_actor_that_is_steered_over_a_hole_or_off_the_site_keeps_the_height_of_the_ground_close_by() {
     let mut mission = level(&["actors={it: {model: person, at: [0, 50], external: true}}"]);
-    let (site, hole) =
-        (mission.world.ground.base().area(), Area::centred(Point2::new(0.0, 100.0), [30.0, 30.0].into()));
+    let (site, hole) = (
+        mission.world.ground.base().area(),
+        MapRectangle::centred(Point2::new(0.0, 100.0), [30.0, 30.0].into()),
+    );
     let height =
         |point: Point2<f64>, _| if hole.contains(point) { f64::NAN } else { 0.2 * (point.y - 20.0).max(0.0) };
     Arc::get_mut(&mut mission).unwrap().world.ground.reshape(site, &height);

@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn entries(layers: &str, settings: &[&str]) -> Option<Value> {
+fn entries(layers: &str, settings: &[&str]) -> Option<MetricValue> {
     driven(&[&[&format!("site.layers=[{layers}]")[..]], settings].concat()).metric("no_go_entries").value
 }
 
@@ -18,10 +18,10 @@ fn any_part_of_the_body_enters_a_no_go_zone_however_small_that_is() {
         ("[[50, -9], [50.01, 9]]", 1),
         ("[[50, 0.4], [50.05, 0.45]]", 1),
     ] {
-        assert_eq!(entries(&no_go(rectangle, ""), &[]), Some(Value::Count(count)), "{rectangle}");
+        assert_eq!(entries(&no_go(rectangle, ""), &[]), Some(MetricValue::Count(count)), "{rectangle}");
     }
     let abutting = ["[[50, -9], [70, 9]]", "[[70, -9], [90, 9]]"].map(|it| no_go(it, "")).join(", ");
-    assert_eq!(entries(&abutting, &[]), Some(Value::Count(1)));
+    assert_eq!(entries(&abutting, &[]), Some(MetricValue::Count(1)));
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn a_zone_holds_between_its_floor_and_its_ceiling_and_for_those_that_it_binds() 
         let layer = no_go("[[-9, -9], [40, 9]]", keys);
         assert_eq!(
             [entries(&layer, &[]), entries(&layer, &[drone])],
-            [on_ground, aloft].map(|it| Some(Value::Count(it))),
+            [on_ground, aloft].map(|it| Some(MetricValue::Count(it))),
             "{keys}"
         );
     }

@@ -3,13 +3,16 @@
 use std::path::Path;
 use std::time::Instant;
 
-use campaigns::{CampaignFolder, Isolation, Launcher, Loaded, Progress, Reuse, Runner, Shard, Summary};
-use config::{Fault, Faults};
+use campaigns::{
+    CampaignFolder, CampaignProgress, CampaignRunner, CampaignSummary, LoadedCampaign, NetworkIsolation,
+    ReusePolicy, RunLauncher, Shard,
+};
+use config::{InputError, InputErrors};
 use serde_json::json;
 
 use super::{memory_mib, peak_memory_mib};
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 const CAMPAIGN: &str = "
 version: 1
@@ -31,9 +34,9 @@ pub struct Args {
     runs: usize,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let scratch =
-        tempfile::tempdir().map_err(|error| Fault::new(format!("cannot make a folder: {error}")))?;
+        tempfile::tempdir().map_err(|error| InputError::new(format!("cannot make a folder: {error}")))?;
     let (folder, load) = (scratch.path(), load_average());
     // In turn, so that a change in the machine's load falls on both.
     let mut seconds = [Vec::new(), Vec::new()];
@@ -59,7 +62,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
             }
         })?;
         let out = folder.join("out");
-        campaigns::forms::write(&Summary::read(&out)?, &CampaignFolder::at(&out))?;
+        campaigns::forms::write(&CampaignSummary::read(&out)?, &CampaignFolder::at(&out))?;
         let peak = peak_memory_mib().unwrap_or(f64::NAN);
         let steps: Vec<String> =
             memory.iter().map(|(runs, mib)| format!("{mib:.1} MiB after {runs} runs")).collect();
@@ -67,25 +70,35 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         document["memory_mib_by_runs"] = json!(memory);
         document["peak_memory_mib"] = json!(peak);
     }
-    console.result(&document, text);
-    Ok(Status::Passed)
+    terminal.result(&document, text);
+    Ok(ExitStatus::Passed)
 }
 
 /// The seconds that the runs took, each on one thread.
-fn run(folder: &Path, runs: usize, workers: usize, mut watch: impl FnMut(Progress)) -> Result<f64, Faults> {
+fn run(
+    folder: &Path,
+    runs: usize,
+    workers: usize,
+    mut watch: impl FnMut(CampaignProgress),
+) -> Result<f64, InputErrors> {
     let (file, out, program) =
         (folder.join("bench.yaml"), CampaignFolder::at(&folder.join("out")), crate::campaign::program()?);
     std::fs::write(&file, CAMPAIGN).map_err(record::Error::at(&file))?;
-    let loaded = Loaded::read(&file, &[format!("sampling={{latin_hypercube: {runs}}}")], &program)?;
-    let launcher = Launcher::new(&loaded.campaign.design, folder, &program, Isolation::Namespaces, 1)?;
-    let mut runner =
-        Runner::open(&loaded, &out, Shard::WHOLE, Reuse { overwrite: true, ..Reuse::default() })?;
+    let loaded = LoadedCampaign::read(&file, &[format!("sampling={{latin_hypercube: {runs}}}")], &program)?;
+    let launcher =
+        RunLauncher::new(&loaded.campaign.design, folder, &program, NetworkIsolation::Namespaces, 1)?;
+    let mut runner = CampaignRunner::open(
+        &loaded,
+        &out,
+        Shard::WHOLE,
+        ReusePolicy { overwrite: true, ..ReusePolicy::default() },
+    )?;
     let started = Instant::now();
     runner.run(&launcher, workers, &mut watch)?;
     match runner.progress() {
-        Progress { invalid: 0, .. } => Ok(started.elapsed().as_secs_f64()),
-        Progress { invalid, .. } => {
-            Err(Fault::new(format!("{invalid} of the benchmark's runs were invalid")))?
+        CampaignProgress { invalid: 0, .. } => Ok(started.elapsed().as_secs_f64()),
+        CampaignProgress { invalid, .. } => {
+            Err(InputError::new(format!("{invalid} of the benchmark's runs were invalid")))?
         }
     }
 }

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use config::Placed;
+use config::Located;
 use nalgebra::{Isometry3, Point3, Vector3};
 use serde_json::json;
 use vehicle_trials::grounds;
-use vehicles::{Craft, Model, resolve_contacts};
+use vehicles::{Craft, VehicleModel, resolve_contacts};
 use world::objects::{Object, models};
-use world::random::Noise;
+use world::random::SmoothNoise;
 use world::{Tick, World};
 
 use super::cpu_timed;
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 const COUNTS: [usize; 4] = [100, 1000, 3000, 30_000];
 /// From one object to the next, in metres.
@@ -21,15 +21,15 @@ const SPACING: f64 = 12.0;
 /// The quadrotor is put at so many places, among the hundred objects that every wood shares.
 const PLACES: i64 = 200_000;
 
-pub fn execute(console: Console) -> Outcome {
-    let Model::Craft(model) = Model::load(&Placed::nowhere("quadrotor".into()))? else {
+pub fn execute(terminal: Terminal) -> CommandResult {
+    let VehicleModel::Craft(model) = VehicleModel::load(&Located::nowhere("quadrotor".into()))? else {
         unreachable!("it is a craft")
     };
     let (mut text, mut rows) = ("Finding and resolving one tick's contacts:".to_owned(), Vec::new());
     for count in COUNTS {
-        let world = wood(count);
+        let world = forest_mission(count);
         let craft = |index: i64| {
-            let share = Vector3::from_fn(|axis, _| (Noise(1).lattice(index, axis as i64) + 1.0) / 2.0);
+            let share = Vector3::from_fn(|axis, _| (SmoothNoise(1).lattice(index, axis as i64) + 1.0) / 2.0);
             let point = Point3::new(0.0, 0.0, 1.0)
                 + share.component_mul(&Vector3::new(9.0 * SPACING, 9.0 * SPACING, 14.0));
             Craft::at(model.clone(), &world, point.into())
@@ -46,15 +46,15 @@ pub fn execute(console: Console) -> Outcome {
             &format!("\n  {count:6} objects {microseconds:6.2} µs   ({touching} of {PLACES} places touch)");
         rows.push(json!({ "objects": count, "cpu_us_per_tick": microseconds, "touching": touching }));
     }
-    console.result(&json!({ "woods": rows }), text);
-    Ok(Status::Passed)
+    terminal.result(&json!({ "woods": rows }), text);
+    Ok(ExitStatus::Passed)
 }
 
 /// Trees, with a tower for every tenth, in a square that grows from its south-west corner.
-fn wood(count: usize) -> World {
+fn forest_mission(count: usize) -> World {
     let mut world = grounds::course([5000.0; 2], 10.0, |_| 0.0);
     let kinds = [("tower", 1.0), ("conifer", 14.0), ("broadleaf", 12.0)].map(|(name, scale)| {
-        let model = models::Model::named(name).expect("it is built in");
+        let model = models::BuiltInModel::named(name).expect("it is built in");
         Object { scale, ..Object::new(model.class, model.mesh(0), Isometry3::identity()) }
     });
     let object = |index: usize| {

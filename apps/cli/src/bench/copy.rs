@@ -8,10 +8,10 @@ use sim_node::Simulation;
 use world::Tick;
 
 use super::cpu_timed;
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
-pub fn execute(console: Console) -> Outcome {
+pub fn execute(terminal: Terminal) -> CommandResult {
     /// A copy is made at each tick of this time, so some copies hold a picture and a cloud.
     const MEASURED: Tick = Tick(2 * Tick::PER_SECOND);
     const REPEATS: u32 = 10;
@@ -26,9 +26,9 @@ pub fn execute(console: Console) -> Outcome {
     let times: Vec<f64> = (0..MEASURED.0).map(copy_ms).collect();
     let (mean, max) =
         (times.iter().sum::<f64>() / times.len() as f64, times.iter().copied().fold(0.0, f64::max));
-    console.result(
+    terminal.result(
         &json!({ "copy_mean_ms": mean, "copy_max_ms": max, "step_mean_ms": step_ms }),
         format_args!("A copy of first_drive in mid-run takes {mean:.3} ms of CPU time, and at most {max:.3} ms. A step takes {step_ms:.3} ms."),
     );
-    Ok(Status::Passed)
+    Ok(ExitStatus::Passed)
 }

@@ -3,21 +3,21 @@
 use std::path::Path;
 use std::time::Instant;
 
-use config::Faults;
-use scenario::Mission;
+use config::InputErrors;
+use scenario::Scenario;
 use serde_json::json;
 use sim_node::Simulation;
 
 use super::{cpu_timed, peak_memory_mib};
-use crate::console::Console;
-use crate::mission_args::Threads;
-use crate::{Outcome, Status};
+use crate::mission_args::ThreadArgs;
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 const TREES_PER_SQUARE_KM: u32 = 12_500;
 const SENSORS: &str = "[{lidar_64: {columns: 2048}}, depth_camera, odometry]";
 
 /// A straight drive through the middle of a square forest.
-fn mission(side_km: u32, trees_per_square_km: u32, sensors: &str) -> Result<Mission, Faults> {
+fn mission(side_km: u32, trees_per_square_km: u32, sensors: &str) -> Result<Scenario, InputErrors> {
     let settings = [
         format!("site.generate.size=[{side_km} km, {side_km} km]"),
         format!("site.margin={side_km} km"),
@@ -31,7 +31,7 @@ fn mission(side_km: u32, trees_per_square_km: u32, sensors: &str) -> Result<Miss
     missions::load(Path::new("first_drive"), &settings)
 }
 
-pub fn site(console: Console) -> Outcome {
+pub fn site(terminal: Terminal) -> CommandResult {
     let (mut sites, mut text) = (Vec::new(), "Loading a generated forest with 1 m cells:".to_owned());
     for side_km in [1, 2, 4] {
         let (mission, cpu_s) = cpu_timed(|| mission(side_km, TREES_PER_SQUARE_KM, "[]"));
@@ -42,12 +42,12 @@ pub fn site(console: Console) -> Outcome {
         sites.push(json!({ "side_km": side_km, "trees": trees, "cpu_s": cpu_s }));
     }
     text.extend(peak_memory_mib().map(|memory| format!("\nThe whole process took at most {memory:.0} MiB.")));
-    console.result(&json!({ "sites": sites, "memory_mib": peak_memory_mib() }), text);
-    Ok(Status::Passed)
+    terminal.result(&json!({ "sites": sites, "memory_mib": peak_memory_mib() }), text);
+    Ok(ExitStatus::Passed)
 }
 
-pub fn sensors(console: Console) -> Outcome {
-    Threads::default().start()?;
+pub fn sensors(terminal: Terminal) -> CommandResult {
+    ThreadArgs::default().start()?;
     let mission = mission(1, 20_000, SENSORS)?;
     let started = Instant::now();
     let (simulated, cpu_s) = cpu_timed(|| {
@@ -63,9 +63,9 @@ pub fn sensors(console: Console) -> Outcome {
          {speed:.2} times real time on {threads} threads; {:.2} simulated seconds per CPU second",
         simulated / cpu_s
     );
-    console.result(
+    terminal.result(
         &json!({ "times_real_time": speed, "threads": threads, "sim_s_per_cpu_s": simulated / cpu_s }),
         text,
     );
-    Ok(Status::Passed)
+    Ok(ExitStatus::Passed)
 }

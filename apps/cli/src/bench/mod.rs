@@ -10,8 +10,8 @@ mod vehicle;
 
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::Outcome;
-use crate::console::Console;
+use crate::CommandResult;
+use crate::terminal::Terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,16 +33,16 @@ pub enum Command {
     Campaign(campaign::Args),
 }
 
-pub fn execute(command: &Command, console: Console) -> Outcome {
+pub fn execute(command: &Command, terminal: Terminal) -> CommandResult {
     match command {
-        Command::Vehicle => vehicle::execute(console),
-        Command::Collisions => collisions::execute(console),
-        Command::Rays => rays::execute(console),
-        Command::Sensors => forest::sensors(console),
-        Command::Copy => copy::execute(console),
-        Command::Site => forest::site(console),
-        Command::Scoring => scoring::execute(console),
-        Command::Campaign(args) => campaign::execute(args, console),
+        Command::Vehicle => vehicle::execute(terminal),
+        Command::Collisions => collisions::execute(terminal),
+        Command::Rays => rays::execute(terminal),
+        Command::Sensors => forest::sensors(terminal),
+        Command::Copy => copy::execute(terminal),
+        Command::Site => forest::site(terminal),
+        Command::Scoring => scoring::execute(terminal),
+        Command::Campaign(args) => campaign::execute(args, terminal),
     }
 }
 

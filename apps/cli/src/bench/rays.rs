@@ -4,17 +4,17 @@ use std::f64::consts::TAU;
 use std::path::Path;
 use std::sync::Arc;
 
-use config::{Document, Faults};
+use config::{InputErrors, YamlDocument};
 use nalgebra::{Isometry3, Point2, Point3, UnitQuaternion, Vector3};
-use sensors::{Mounts, Scene, SensorSpec, Track};
+use sensors::{DefaultMounts, MotionHistory, SensorScene, SensorSpec};
 use serde::Serialize;
 use serde_json::json;
-use world::objects::{Class, Finish, Mesh, Object, Sketch};
-use world::{Area, GeoPoint, Ground, HeightGrid, LocalFrame, Motion, Tick, World};
+use world::objects::{Mesh, MeshBuilder, Object, ObjectClass, SurfaceTexture};
+use world::{GeoPoint, Ground, HeightGrid, LocalFrame, MapRectangle, Motion, Tick, World};
 
 use super::{cpu_timed, peak_memory_mib};
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 const SIDE: f64 = 1024.0;
 const TREES: usize = 20_000;
@@ -24,25 +24,25 @@ const LIDAR: &str = "lidar_64: {columns: 2048, range: [0, 120]}";
 const DEPTH: &str = "depth_camera: {width: 1280, height: 720, range: [0, 120]}";
 
 #[derive(Serialize)]
-struct Measured {
+struct RayTimings {
     mrays_per_cpu_s: f64,
     hits: usize,
     mean_range_m: f64,
 }
 
-pub fn execute(console: Console) -> Outcome {
+pub fn execute(terminal: Terminal) -> CommandResult {
     _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
     let (world, build_cpu_s) = cpu_timed(forest);
-    let lidar = measure(&world, LIDAR, (0..20).map(|number| Track::new(standing(number))))?;
-    let moving_lidar = measure(&world, LIDAR, (0..20).map(lurching))?;
-    let depth = measure(&world, DEPTH, [0, 6, 12, 18].map(|number| Track::new(standing(number))))?;
+    let lidar = measure(&world, LIDAR, (0..20).map(|number| MotionHistory::new(standing(number))))?;
+    let moving_lidar = measure(&world, LIDAR, (0..20).map(uneven_drive))?;
+    let depth = measure(&world, DEPTH, [0, 6, 12, 18].map(|number| MotionHistory::new(standing(number))))?;
 
     let memory_mib = peak_memory_mib();
     let mut text = "Million rays per CPU second, on one thread:".to_owned();
     for (name, measured) in
         [("LiDAR", &lidar), ("LiDAR, tilted and moving", &moving_lidar), ("depth camera", &depth)]
     {
-        let Measured { mrays_per_cpu_s, hits, mean_range_m } = measured;
+        let RayTimings { mrays_per_cpu_s, hits, mean_range_m } = measured;
         text += &format!(
             "\n  {name:25} {mrays_per_cpu_s:6.1}   ({hits} hits, at a mean range of {mean_range_m:.5} m)"
         );
@@ -50,23 +50,29 @@ pub fn execute(console: Console) -> Outcome {
     text += &format!("\nThe scene took {build_cpu_s:.2} s to build.");
     text.extend(memory_mib.map(|memory| format!(" The whole process took at most {memory:.0} MiB.")));
     let document = json!({ "lidar": lidar, "depth": depth, "moving_lidar": moving_lidar, "build_cpu_s": build_cpu_s, "memory_mib": memory_mib });
-    console.result(&document, text);
-    Ok(Status::Passed)
+    terminal.result(&document, text);
+    Ok(ExitStatus::Passed)
 }
 
-fn measure(world: &World, spec: &str, tracks: impl IntoIterator<Item = Track>) -> Result<Measured, Faults> {
-    let spec = Document::parse(spec, Path::new("bench"))?.decode()?;
-    let sensor = SensorSpec::build(&spec, &Mounts { roof: Point3::origin(), front: Point3::origin() })?;
+fn measure(
+    world: &World,
+    spec: &str,
+    tracks: impl IntoIterator<Item = MotionHistory>,
+) -> Result<RayTimings, InputErrors> {
+    let spec = YamlDocument::parse(spec, Path::new("bench"))?.decode()?;
+    let sensor =
+        SensorSpec::build(&spec, &DefaultMounts { roof: Point3::origin(), front: Point3::origin() })?;
     let running = sensor.start(1, "bench");
     let (mut rays, mut hits, mut total_range, mut cpu_time) = (0, 0, 0.0, 0.0);
     for track in tracks {
-        let cast = || cpu_timed(|| running.ranges(Scene { world, track: &track, carrier: 0, tick: Tick(0) }));
+        let cast =
+            || cpu_timed(|| running.ranges(SensorScene { world, track: &track, carrier: 0, tick: Tick(0) }));
         let (ranges, taken) = (1..REPEATS).fold(cast(), |best, _| (best.0, best.1.min(cast().1)));
         let found = ranges.iter().filter(|range| range.is_finite());
         (rays, hits, cpu_time) = (rays + ranges.len(), hits + found.clone().count(), cpu_time + taken);
         total_range += found.map(|&range| f64::from(range)).sum::<f64>();
     }
-    Ok(Measured {
+    Ok(RayTimings {
         mrays_per_cpu_s: rays as f64 / cpu_time / 1e6,
         hits,
         mean_range_m: total_range / hits as f64,
@@ -82,9 +88,11 @@ fn height(x: f64, y: f64) -> f64 {
 }
 
 fn forest() -> World {
-    let grid = HeightGrid::from_fn(Area { min: Point2::origin(), max: Point2::new(SIDE, SIDE) }, 1.0, |at| {
-        height(at.x, at.y)
-    });
+    let grid = HeightGrid::from_fn(
+        MapRectangle { min: Point2::origin(), max: Point2::new(SIDE, SIDE) },
+        1.0,
+        |at| height(at.x, at.y),
+    );
     let mut world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
     // Knuth's linear congruential generator, which any other ray caster can repeat.
     let mut state = 1_u64;
@@ -98,7 +106,7 @@ fn forest() -> World {
         Object {
             scale,
             ..Object::new(
-                Class::Tree,
+                ObjectClass::Tree,
                 mesh.clone(),
                 Isometry3::new([x, y, height(x, y)].into(), Vector3::z() * yaw),
             )
@@ -109,9 +117,9 @@ fn forest() -> World {
 
 /// An open trunk and four closed cones: 96 triangles.
 fn tree() -> Arc<Mesh> {
-    let (mut sketch, material) = (Sketch::default(), Finish::Plain.coloured(0x40_6030));
+    let (mut sketch, material) = (MeshBuilder::default(), SurfaceTexture::Plain.coloured(0x40_6030));
     let ring = |z: f32, radius: f32, sides: usize| {
-        Sketch::ring(Point3::new(0.0, 0.0, z), Vector3::z(), radius, sides)
+        MeshBuilder::ring(Point3::new(0.0, 0.0, z), Vector3::z(), radius, sides)
     };
     sketch.tube(&[ring(-0.5, 0.2, 8), ring(3.0, 0.2, 8)], material);
     for cone in [0.0, 1.0, 2.0, 3.0] {
@@ -136,7 +144,7 @@ fn standing(number: u32) -> Motion {
 }
 
 /// Coming to the same place at 10 m/s, rolled by 10° and pitched by 8°, and turning about all axes at 1 rad/s in all.
-fn lurching(number: u32) -> Track {
+fn uneven_drive(number: u32) -> MotionHistory {
     let end = standing(number).world_from_body
         * UnitQuaternion::from_euler_angles(10_f64.to_radians(), -8_f64.to_radians(), 0.0);
     let motion = |ago: u64| {
@@ -147,7 +155,7 @@ fn lurching(number: u32) -> Track {
             ..Motion::default()
         }
     };
-    let mut track = Track::new(motion(Track::LENGTH.0));
-    (0..Track::LENGTH.0).rev().for_each(|ago| track.push(motion(ago)));
+    let mut track = MotionHistory::new(motion(MotionHistory::LENGTH.0));
+    (0..MotionHistory::LENGTH.0).rev().for_each(|ago| track.push(motion(ago)));
     track
 }

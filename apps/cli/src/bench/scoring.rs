@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use nalgebra::{Isometry3, Point2, Vector3};
-use record::{Ending, Entry, Event, Manifest};
+use record::{Ending, Event, RecordEntry, RunManifest};
 use serde_json::json;
 use world::{Motion, Route, Tick};
 
 use super::cpu_timed;
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 /// The count of points and the metres between them: three lengths of drive, and the first again with closer points.
 const ROUTES: [(usize, f64); 4] = [(1000, 1.5), (10_000, 1.5), (100_000, 1.5), (10_000, 0.15)];
@@ -25,7 +25,7 @@ vehicles: {ugv: {model: fed_alpha, driver: waypoint, route: [[0, 0], [20, 0]], s
 time_limit: 6 h
 ";
 
-pub fn execute(console: Console) -> Outcome {
+pub fn execute(terminal: Terminal) -> CommandResult {
     let mut manifest = missions::parse(MISSION, Path::new("scoring.yaml"))?.manifest();
     let (mut text, mut rows, mut first) =
         ("Scoring a drive along a logged route:".to_owned(), Vec::new(), None);
@@ -41,8 +41,8 @@ pub fn execute(console: Console) -> Outcome {
         );
         rows.push(json!({ "points": points, "spacing_m": spacing, "cpu_s": seconds, "ratio": ratio }));
     }
-    console.result(&json!({ "routes": rows }), text);
-    Ok(Status::Passed)
+    terminal.result(&json!({ "routes": rows }), text);
+    Ok(ExitStatus::Passed)
 }
 
 fn on_circle(station: f64, radius: f64) -> Point2<f64> {
@@ -50,16 +50,17 @@ fn on_circle(station: f64, radius: f64) -> Point2<f64> {
 }
 
 /// The CPU time that it takes to score a drive of this length.
-fn score(manifest: &Manifest, length: f64) -> f64 {
+fn score(manifest: &RunManifest, length: f64) -> f64 {
     let state = |tick: Tick| {
         let station = SPEED * tick.seconds();
         let position = on_circle(station, RADIUS + OFFSET).coords.push(0.0);
         let world_from_body = Isometry3::new(position, Vector3::z() * station / RADIUS);
         let motion = Motion { world_from_body, velocity: Vector3::x() * SPEED, ..Motion::default() };
-        (tick, Entry::State { vehicle: 0, motion })
+        (tick, RecordEntry::State { vehicle: 0, motion })
     };
     let last = Tick::from_seconds(length / SPEED);
-    let end = (last, Entry::Event(Event::Ended { ending: Ending::RoutesCompleted, digest: String::new() }));
+    let end =
+        (last, RecordEntry::Event(Event::Ended { ending: Ending::RoutesCompleted, digest: String::new() }));
     let entries: Vec<_> = (0..last.0).step_by(4).map(Tick).map(state).chain([end]).collect();
     cpu_timed(|| scoring::assess_entries(manifest, entries)).1
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use config::Placed;
+use config::Located;
 use nalgebra::{Point2, Vector3};
 use serde::Serialize;
 use serde_json::json;
@@ -12,8 +12,8 @@ use vehicles::{Controls, GroundModel, GroundVehicle, resolve_contacts};
 use world::{Ground, Tick, World};
 
 use super::cpu_timed;
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 const DURATION: Tick = Tick(20 * Tick::PER_SECOND);
 /// The manoeuvre is repeated until this much CPU time, in seconds, has gone by.
@@ -25,7 +25,7 @@ const FLEET: usize = 100;
 const LANE: f64 = 8.0;
 
 #[derive(Serialize)]
-struct Measured {
+struct VehicleTimings {
     sim_s_per_cpu_s: f64,
     vehicles: usize,
     /// These are the first vehicle's, to show that the work was done.
@@ -34,8 +34,8 @@ struct Measured {
     sinkage_m: f64,
 }
 
-pub fn execute(console: Console) -> Outcome {
-    let model = GroundModel::load(&Placed::nowhere("fed_alpha".into()))?;
+pub fn execute(terminal: Terminal) -> CommandResult {
+    let model = GroundModel::load(&Located::nowhere("fed_alpha".into()))?;
     let flat = |lanes: usize| grounds::course([600.0, 200.0 + LANE * lanes as f64], GROUND_SPACING, |_| 0.0);
     let rigid = measure(&model, &flat(1), 1);
     let soil = measure(&model, &grounds::softened(flat(1), grounds::sandy_loam()), 1);
@@ -48,7 +48,7 @@ pub fn execute(console: Console) -> Outcome {
     );
     for (name, measured) in [("rigid ground", &rigid), ("sandy loam", &soil), ("100 on rigid ground", &fleet)]
     {
-        let Measured { sim_s_per_cpu_s, distance_m, peak_roll_deg, sinkage_m, .. } = measured;
+        let VehicleTimings { sim_s_per_cpu_s, distance_m, peak_roll_deg, sinkage_m, .. } = measured;
         text += &format!(
             "\n  {name:20} {sim_s_per_cpu_s:7.1}   ({distance_m:.0} m, {peak_roll_deg:.1} deg of roll, {:.0} mm deep)",
             sinkage_m * 1e3
@@ -57,11 +57,11 @@ pub fn execute(console: Console) -> Outcome {
     let (step_s, soil_grid_m) = (model.longest_step(), Ground::RUT_SPACING);
     let document =
         json!({ "rigid": rigid, "soil": soil, "fleet": fleet, "step_s": step_s, "soil_grid_m": soil_grid_m });
-    console.result(&document, text);
-    Ok(Status::Passed)
+    terminal.result(&document, text);
+    Ok(ExitStatus::Passed)
 }
 
-fn measure(model: &Arc<GroundModel>, world: &World, count: usize) -> Measured {
+fn measure(model: &Arc<GroundModel>, world: &World, count: usize) -> VehicleTimings {
     let park = |lane: usize| {
         let place = Point2::new(-200.0, LANE * (lane as f64 - (count - 1) as f64 / 2.0));
         GroundVehicle::park(model.clone(), world, place, 0.0).expect("the lanes are on the site")
@@ -72,12 +72,12 @@ fn measure(model: &Arc<GroundModel>, world: &World, count: usize) -> Measured {
         let (measured, taken) = cpu_timed(|| weave(parked.clone(), world.clone()));
         (simulated, cpu_time) = (simulated + DURATION.seconds(), cpu_time + taken);
         if cpu_time >= LEAST_CPU_TIME {
-            return Measured { sim_s_per_cpu_s: simulated / cpu_time, ..measured };
+            return VehicleTimings { sim_s_per_cpu_s: simulated / cpu_time, ..measured };
         }
     }
 }
 
-fn weave(mut vehicles: Vec<GroundVehicle>, mut world: World) -> Measured {
+fn weave(mut vehicles: Vec<GroundVehicle>, mut world: World) -> VehicleTimings {
     let (mut distance_m, mut peak_lean) = (0.0, 0.0_f64);
     for tick in 0..DURATION.0 {
         let steer = 0.15 * libm::sin(TAU * Tick(tick).seconds() / 5.0);
@@ -89,7 +89,7 @@ fn weave(mut vehicles: Vec<GroundVehicle>, mut world: World) -> Measured {
         distance_m += motion.velocity.norm() * Tick::DURATION;
         peak_lean = peak_lean.max((motion.world_from_body * Vector3::y()).z.abs());
     }
-    Measured {
+    VehicleTimings {
         sim_s_per_cpu_s: 0.0,
         vehicles: vehicles.len(),
         distance_m,

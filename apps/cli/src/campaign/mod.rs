@@ -8,12 +8,12 @@ use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 
-use campaigns::{Design, Isolation};
+use campaigns::{CampaignDesign, NetworkIsolation};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 
-use crate::console::Console;
-use crate::{Outcome, run};
+use crate::terminal::Terminal;
+use crate::{CommandResult, run};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
@@ -68,44 +68,45 @@ struct LaunchArgs {
     trust: bool,
     /// What keeps copies of the stack apart: a network and processes of their own, or only a ROS domain
     #[arg(long, default_value = "namespaces", value_parser = PossibleValuesParser::new(["namespaces", "domain"])
-        .map(|name| if name == "domain" { Isolation::Domain } else { Isolation::Namespaces }))]
-    isolation: Isolation,
+        .map(|name| if name == "domain" { NetworkIsolation::Domain } else { NetworkIsolation::Namespaces }))]
+    isolation: NetworkIsolation,
 }
 
 impl LaunchArgs {
-    fn check_allows(&self, design: &Design, file: &Path) -> Result<(), Fault> {
+    fn check_allows(&self, design: &CampaignDesign, file: &Path) -> Result<(), InputError> {
         if self.trust {
             Ok(())
         } else {
-            design.check_is_harmless().map_err(|fault| fault.or_at(&Place::file(file)))
+            design.check_is_harmless().map_err(|fault| fault.or_at(&SourceLocation::file(file)))
         }
     }
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     match &args.command {
-        None => start::execute(&args.start, console),
-        Some(Command::Merge(args)) => results::merge(args, console),
-        Some(Command::Report { folder }) => results::report(folder, console),
+        None => start::execute(&args.start, terminal),
+        Some(Command::Merge(args)) => results::merge(args, terminal),
+        Some(Command::Report { folder }) => results::report(folder, terminal),
         Some(Command::Compare { before, after, tolerance }) => {
-            results::compare([before.as_path(), after.as_path()], *tolerance, console)
+            results::compare([before.as_path(), after.as_path()], *tolerance, terminal)
         }
-        Some(Command::Shrink(args)) => results::shrink(args, console),
+        Some(Command::Shrink(args)) => results::shrink(args, terminal),
         Some(Command::Tethered { gently, run }) => {
             campaigns::tether::hold(*gently);
-            run::run(run, console)
+            run::run(run, terminal)
         }
         Some(Command::InDomain { program, arguments }) => {
             let status = campaigns::isolation::run_in_domain(program, arguments);
-            let status = status.map_err(|error| Fault::new(error.to_string()))?;
+            let status = status.map_err(|error| InputError::new(error.to_string()))?;
             std::process::exit(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
         }
     }
 }
 
 /// What makes the runs: this very program.
-pub fn program() -> Result<PathBuf, Fault> {
-    std::env::current_exe().map_err(|error| Fault::new(format!("cannot find fieldtrial's own file: {error}")))
+pub fn program() -> Result<PathBuf, InputError> {
+    std::env::current_exe()
+        .map_err(|error| InputError::new(format!("cannot find fieldtrial's own file: {error}")))
 }
 
 /// Those that a scheduler or a container allows.

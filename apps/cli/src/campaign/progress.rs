@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use campaigns::{Progress, counted};
+use campaigns::{CampaignProgress, counted};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::console::Console;
+use crate::terminal::Terminal;
 
 const BETWEEN_LINES: Duration = Duration::from_secs(15);
 
-pub struct Meter {
+pub struct ProgressMeter {
     bar: ProgressBar,
-    console: Console,
+    terminal: Terminal,
     /// Runs from before a resume say nothing of the pace.
     done_before: usize,
     workers: usize,
@@ -20,17 +20,17 @@ pub struct Meter {
     has_warned: bool,
 }
 
-impl Meter {
+impl ProgressMeter {
     pub fn start(
-        progress: Progress,
+        progress: CampaignProgress,
         workers: usize,
         folder: &Path,
         needs_resume: bool,
-        console: Console,
+        terminal: Terminal,
     ) -> Self {
         let flag = if needs_resume { " with --resume" } else { "" };
         let (done, due, folder) = (progress.done(), counted(progress.to_come, "run"), folder.display());
-        console.note(match (done, progress.to_come) {
+        terminal.note(match (done, progress.to_come) {
             (_, 0) => format!("No run is due in {folder}"),
             (0, _) => format!(
                 "Making {due}, {workers} at a time, in {folder}. If it stops, the same command goes on{flag}."
@@ -41,16 +41,17 @@ impl Meter {
             ProgressStyle::with_template("{bar:24.cyan/blue} {wide_msg}").expect("the template is valid");
         let bar = ProgressBar::new(1).with_style(style).with_finish(ProgressFinish::AndClear);
         let mut meter =
-            Self { bar, console, done_before: done, workers, last_line: Instant::now(), has_warned: false };
+            Self { bar, terminal, done_before: done, workers, last_line: Instant::now(), has_warned: false };
         meter.show(progress);
         meter
     }
 
-    pub fn show(&mut self, progress: Progress) {
-        let (done, Progress { passed, failed, invalid, to_come, trouble }) = (progress.done(), progress);
+    pub fn show(&mut self, progress: CampaignProgress) {
+        let (done, CampaignProgress { passed, failed, invalid, to_come, trouble }) =
+            (progress.done(), progress);
         // A slip in the set-up spoils every run, and should not take them all to show.
         if let Some(trouble) = trouble.filter(|_| !self.has_warned) {
-            self.bar.suspend(|| self.console.warn(format_args!("the first invalid run is {trouble}")));
+            self.bar.suspend(|| self.terminal.warn(format_args!("the first invalid run is {trouble}")));
             self.has_warned = true;
         }
         let mut text = format!("{done} of {}: {passed} passed, {failed} failed", done + to_come);
@@ -63,7 +64,7 @@ impl Meter {
             text += &format!("; about {} left", HumanDuration(left));
         }
         if self.bar.is_hidden() && self.last_line.elapsed() >= BETWEEN_LINES {
-            self.console.note(&text);
+            self.terminal.note(&text);
             self.last_line = Instant::now();
         }
         self.bar.set_length((done + to_come) as u64);

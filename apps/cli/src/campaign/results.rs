@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use campaigns::forms::{self, terminal};
-use campaigns::{CampaignFolder, Comparison, Launcher, Shard, Shrinker, Summary};
-use config::Fault;
+use campaigns::{CampaignComparison, CampaignFolder, CampaignSummary, FailureShrinker, RunLauncher, Shard};
+use config::InputError;
 use rayon::prelude::*;
-use record::{Format, RunFolder};
+use record::{ReportFormat, RunFolder};
 use scoring::Verdict;
 
 use super::{LaunchArgs, cores, program};
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct MergeArgs {
@@ -50,81 +50,85 @@ pub struct ShrinkArgs {
     launch: LaunchArgs,
 }
 
-pub fn report(path: &Path, console: Console) -> Outcome {
+pub fn report(path: &Path, terminal: Terminal) -> CommandResult {
     let folder = CampaignFolder::at(path);
     let is_whole = folder.header()?.shard == Shard::WHOLE;
-    let (summary, program) = (Summary::read(path)?, program()?);
+    let (summary, program) = (CampaignSummary::read(path)?, program()?);
     if is_whole {
         summary.worst.par_iter().for_each(|id| write_page(&folder.run(id), &program));
     }
     let written = forms::write(&summary, &folder);
-    console.styled().result(&summary, terminal::summary(&summary));
-    if console.json {
-        console.styled().note(terminal::verdict(&summary));
+    terminal.styled().result(&summary, terminal::summary(&summary));
+    if terminal.json {
+        terminal.styled().note(terminal::verdict(&summary));
     }
     match &written {
-        Ok(()) => console.note(format_args!("To see it, open {}", folder.report(Format::Html).display())),
+        Ok(()) => {
+            terminal.note(format_args!("To see it, open {}", folder.report(ReportFormat::Html).display()))
+        }
         Err(fault) => {
-            console.warn(format_args!("{fault}; write the reports again with `fieldtrial campaign report`"))
+            terminal.warn(format_args!("{fault}; write the reports again with `fieldtrial campaign report`"))
         }
     }
     Ok(match summary.verdict {
-        Some(Verdict::Fail) => Status::Failed,
-        Some(Verdict::Pass) | None if written.is_ok() => Status::Passed,
-        _ => Status::Invalid,
+        Some(Verdict::Fail) => ExitStatus::Failed,
+        Some(Verdict::Pass) | None if written.is_ok() => ExitStatus::Passed,
+        _ => ExitStatus::Invalid,
     })
 }
 
 /// A page takes longer than a short run, so only the worst get one. Where it cannot be made, the link is to the log.
 fn write_page(run: &Path, program: &Path) {
-    if !RunFolder::existing(run).report(Format::Html).exists() {
+    if !RunFolder::existing(run).report(ReportFormat::Html).exists() {
         let mut score = Command::new(program);
         score.args(["score", "--overwrite", "--out", ".", "."]).current_dir(run);
         _ = score.stdout(Stdio::null()).stderr(Stdio::null()).status();
     }
 }
 
-pub fn merge(args: &MergeArgs, console: Console) -> Outcome {
+pub fn merge(args: &MergeArgs, terminal: Terminal) -> CommandResult {
     let out = match (&args.out, &args.folders[..]) {
         (Some(out), _) | (None, [out]) => out,
-        _ => Err(Fault::new("several folders are given, and none for the result").help("add --out DIR"))?,
+        _ => {
+            Err(InputError::new("several folders are given, and none for the result").help("add --out DIR"))?
+        }
     };
     campaigns::merge(&args.folders, &CampaignFolder::at(out), args.overwrite)?;
     let header = CampaignFolder::at(out).header()?;
     if header.campaign.design.stack.is_some() && !header.is_stack_watched {
-        console.warn("nothing shows that all shards ran the same stack; list its files in `stack_files` to have that checked");
+        terminal.warn("nothing shows that all shards ran the same stack; list its files in `stack_files` to have that checked");
     }
-    report(out, console)
+    report(out, terminal)
 }
 
-pub fn compare(paths: [&Path; 2], tolerance: Option<f64>, console: Console) -> Outcome {
-    let comparison = Comparison::read(paths, tolerance)?;
-    console.styled().result(&comparison, terminal::comparison(&comparison));
+pub fn compare(paths: [&Path; 2], tolerance: Option<f64>, terminal: Terminal) -> CommandResult {
+    let comparison = CampaignComparison::read(paths, tolerance)?;
+    terminal.styled().result(&comparison, terminal::comparison(&comparison));
     Ok(match (comparison.has_regressed, comparison.doubts.is_empty()) {
-        (true, _) => Status::Failed,
-        (false, true) => Status::Passed,
-        (false, false) => Status::Invalid,
+        (true, _) => ExitStatus::Failed,
+        (false, true) => ExitStatus::Passed,
+        (false, false) => ExitStatus::Invalid,
     })
 }
 
-pub fn shrink(args: &ShrinkArgs, console: Console) -> Outcome {
+pub fn shrink(args: &ShrinkArgs, terminal: Terminal) -> CommandResult {
     let header = CampaignFolder::at(&args.folder).header()?;
     let design = header.design_with_stack(args.stack.as_deref())?;
     args.launch.check_allows(&design, &args.folder)?;
     if args.out.exists() && !args.overwrite {
-        Err(Fault::new(format!("{} is already there", args.out.display()))
+        Err(InputError::new(format!("{} is already there", args.out.display()))
             .help("choose another --out, or add --overwrite"))?;
     }
-    let launcher = Launcher::new(&design, &header.home, &program()?, args.launch.isolation, cores())?;
-    let show = |runs, bytes| console.note(format_args!("Down to {bytes} bytes, after {runs} runs"));
-    let shrinker = Shrinker {
+    let launcher = RunLauncher::new(&design, &header.home, &program()?, args.launch.isolation, cores())?;
+    let show = |runs, bytes| terminal.note(format_args!("Down to {bytes} bytes, after {runs} runs"));
+    let shrinker = FailureShrinker {
         header: &header,
         launcher: &launcher,
         out: &args.out,
         most_runs: args.most_runs,
         show: &show,
     };
-    let shrunk = shrinker.shrink(&Summary::read(&args.folder)?, args.run.as_deref())?;
-    console.styled().result(&shrunk, terminal::shrunk(&shrunk));
-    Ok(Status::Passed)
+    let shrunk = shrinker.shrink(&CampaignSummary::read(&args.folder)?, args.run.as_deref())?;
+    terminal.styled().result(&shrunk, terminal::shrunk(&shrunk));
+    Ok(ExitStatus::Passed)
 }

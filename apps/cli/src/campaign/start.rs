@@ -2,15 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use campaigns::{CampaignFolder, Isolation, Launcher, Loaded, Reuse, Runner, Shard, counted};
+use campaigns::{
+    CampaignFolder, CampaignRunner, LoadedCampaign, NetworkIsolation, ReusePolicy, RunLauncher, Shard,
+    counted,
+};
 use clap::Args as _;
-use config::Fault;
+use config::InputError;
 use serde_json::json;
 
-use super::progress::Meter;
+use super::progress::ProgressMeter;
 use super::{LaunchArgs, cores, program, results};
-use crate::console::Console;
-use crate::{Outcome, Status, run};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus, run};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -46,10 +49,10 @@ pub struct Args {
     check: bool,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let (file, program) = (args.file.clone().unwrap_or_default(), program()?);
-    let loaded = Loaded::read(&file, &args.settings, &program)?;
-    loaded.warnings.iter().for_each(|warning| console.warn(warning));
+    let loaded = LoadedCampaign::read(&file, &args.settings, &program)?;
+    loaded.warnings.iter().for_each(|warning| terminal.warn(warning));
     check_flags(&loaded)?;
     let (name, design) = (&loaded.campaign.name, &loaded.campaign.design);
     args.launch.check_allows(design, &file)?;
@@ -57,52 +60,55 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         let (runs, search) =
             (design.sample_size(), if design.has_search() { ", and then a search" } else { "" });
         let document = json!({ "campaign": name, "runs": runs, "design": design, "errors": [], "warnings": loaded.warnings });
-        console.result(&document, format_args!("{name}: no faults; {}{search}", counted(runs, "run")));
-        return Ok(Status::Passed);
+        terminal.result(&document, format_args!("{name}: no faults; {}{search}", counted(runs, "run")));
+        return Ok(ExitStatus::Passed);
     }
 
     // A stack that has to wait for a core drives worse.
     let usual_workers = if design.stack.is_some() { (cores() / 2).max(1) } else { cores() };
     let workers = args.workers.map_or(usual_workers, usize::from);
     let has_a_port = design.flags.iter().any(|flag| flag.starts_with("--rosbridge"));
-    if has_a_port && workers > 1 && args.launch.isolation == Isolation::Domain {
+    if has_a_port && workers > 1 && args.launch.isolation == NetworkIsolation::Domain {
         let fault =
             loaded.flags_place.fault("a ROS domain cannot keep stacks apart that connect to one port");
         Err(fault.help("leave out --isolation, or add --workers 1"))?;
     }
     let threads = (cores() / workers).clamp(1, 1024);
-    let launcher = Launcher::new(design, &loaded.home, &program, args.launch.isolation, threads)?;
+    let launcher = RunLauncher::new(design, &loaded.home, &program, args.launch.isolation, threads)?;
     let mut out =
         args.out.clone().unwrap_or_else(|| Path::new("runs").join(file.file_stem().unwrap_or_default()));
     out.extend(args.shard.map(Shard::folder_name));
     let folder = CampaignFolder::at(&out);
-    let reuse =
-        Reuse { overwrite: args.overwrite, retry_invalid: args.retry_invalid, is_same_stack: args.resume };
-    let mut runner = Runner::open(&loaded, &folder, args.shard.unwrap_or(Shard::WHOLE), reuse)?;
+    let reuse = ReusePolicy {
+        overwrite: args.overwrite,
+        retry_invalid: args.retry_invalid,
+        is_same_stack: args.resume,
+    };
+    let mut runner = CampaignRunner::open(&loaded, &folder, args.shard.unwrap_or(Shard::WHOLE), reuse)?;
     let progress = runner.progress();
 
     // Nothing needs saving, and the runs end of themselves. But a container's first process would ignore these.
     for signal in crate::signals::ending_signals() {
         _ = signal_hook::flag::register_conditional_shutdown(
             signal,
-            Status::Invalid as i32,
+            ExitStatus::Invalid as i32,
             std::sync::Arc::new(true.into()),
         );
     }
-    let mut meter = Meter::start(progress, workers, &out, !loaded.is_stack_watched, console);
+    let mut meter = ProgressMeter::start(progress, workers, &out, !loaded.is_stack_watched, terminal);
     let ended = runner.run(&launcher, workers, |progress| meter.show(progress));
     drop(meter);
     match ended {
-        Ok(()) => results::report(&out, console),
+        Ok(()) => results::report(&out, terminal),
         Err(fault) => {
-            console.faults(&fault.into());
-            Ok(Status::Invalid)
+            terminal.faults(&fault.into());
+            Ok(ExitStatus::Invalid)
         }
     }
 }
 
 /// By the parser that each run will use.
-fn check_flags(loaded: &Loaded) -> Result<(), Fault> {
+fn check_flags(loaded: &LoadedCampaign) -> Result<(), InputError> {
     let design = &loaded.campaign.design;
     let fault = |cause: &str| {
         let fault = loaded.flags_place.fault(format!("these flags do not suit a campaign's runs: {cause}"));
@@ -113,7 +119,8 @@ fn check_flags(loaded: &Loaded) -> Result<(), Fault> {
     if let Some(flag) = design.flags.iter().find(is_reserved) {
         return Err(fault(&format!("the campaign has a key in place of {flag}")));
     }
-    let rest = Launcher::flags(design, 1).into_iter().chain(["--out=out", "--", "mission"].map(String::from));
+    let rest =
+        RunLauncher::flags(design, 1).into_iter().chain(["--out=out", "--", "mission"].map(String::from));
     let parser =
         run::RunArgs::augment_args(clap::Command::new("run").no_binary_name(true).disable_help_flag(true));
     let parsed = parser.try_get_matches_from(design.flags.iter().cloned().chain(rest));

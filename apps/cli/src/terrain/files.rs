@@ -1,8 +1,8 @@
 //! The arguments that name elevation files and say how to read them.
 
-use config::Fault;
+use config::InputError;
 use config::units::LENGTH;
-use terrain_data::{LengthUnit, Nodata, SurveyOptions};
+use terrain_data::{InspectionOptions, LengthUnit, Nodata};
 
 #[derive(clap::Args)]
 pub struct ElevationFlags {
@@ -33,8 +33,8 @@ pub struct ElevationFlags {
 }
 
 impl ElevationFlags {
-    pub fn options(&self) -> SurveyOptions {
-        SurveyOptions {
+    pub fn options(&self) -> InspectionOptions {
+        InspectionOptions {
             files: self.files.clone(),
             crs: self.crs.clone(),
             vertical_unit: self.vertical_unit,
@@ -47,6 +47,6 @@ impl ElevationFlags {
     }
 }
 
-fn distance(text: &str) -> Result<f64, Fault> {
+fn distance(text: &str) -> Result<f64, InputError> {
     LENGTH.parse(text, 0.0..=1000.0)
 }

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use config::units::LENGTH;
-use config::{Document, Fault};
+use config::{InputError, YamlDocument};
 use serde_json::json;
 use terrain_data::{EXPORTED_FILES, Site, SiteSpec};
 
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,15 +25,15 @@ pub struct Args {
     overwrite: bool,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     if let Some(taken) =
         EXPORTED_FILES.iter().map(|name| args.out.join(name)).find(|path| path.exists() && !args.overwrite)
     {
-        Err(Fault::new(format!("{} is there already", taken.display()))
+        Err(InputError::new(format!("{} is there already", taken.display()))
             .help("choose another --out, or add --overwrite"))?;
     }
-    if Document::read(Path::new(&args.site)).is_ok_and(|document| document.has_key("vehicles")) {
-        Err(Fault::new(format!("{} is a mission, not a site", args.site))
+    if YamlDocument::read(Path::new(&args.site)).is_ok_and(|document| document.has_key("vehicles")) {
+        Err(InputError::new(format!("{} is a mission, not a site", args.site))
             .help("move the keys of its `site` into a file of their own, after `version: 1`"))?;
     }
     let mut warnings = Vec::new();
@@ -43,7 +43,7 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         .iter()
         .map(|path| path.display().to_string())
         .collect();
-    warnings.iter().for_each(|warning| console.warn(warning));
-    console.result(&json!({ "files": files, "warnings": warnings }), format!("wrote {}", files.join(", ")));
-    Ok(Status::Passed)
+    warnings.iter().for_each(|warning| terminal.warn(warning));
+    terminal.result(&json!({ "files": files, "warnings": warnings }), format!("wrote {}", files.join(", ")));
+    Ok(ExitStatus::Passed)
 }

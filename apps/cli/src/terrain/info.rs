@@ -1,11 +1,11 @@
 //! `fieldtrial terrain info`.
 
 use serde_json::json;
-use terrain_data::{Content, Description, Survey};
+use terrain_data::{ElevationFileInfo, ElevationInspection, FormatDetails};
 
 use super::ElevationFlags;
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,9 +13,10 @@ pub struct Args {
     elevation: ElevationFlags,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
-    let (summary, warnings) =
-        console.heeding(|warnings| Survey::open(&args.elevation.options(), warnings)?.summary(warnings))?;
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    let (summary, warnings) = terminal.with_warnings(|warnings| {
+        ElevationInspection::open(&args.elevation.options(), warnings)?.summary(warnings)
+    })?;
     let mut text: Vec<String> = summary.files.iter().map(describe).collect();
     if summary.files.len() > 1 {
         let [width, height] = summary.ground_size_m;
@@ -29,14 +30,14 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
     }
     let mut document = json!(summary);
     document["warnings"] = json!(warnings);
-    console.result(&document, text.join("\n"));
-    Ok(Status::Passed)
+    terminal.result(&document, text.join("\n"));
+    Ok(ExitStatus::Passed)
 }
 
-fn describe(file: &Description) -> String {
+fn describe(file: &ElevationFileInfo) -> String {
     let [width, height] = file.ground_size_m;
     let content = match &file.content {
-        Content::Raster { cells: [columns, rows], nodata_cells } => {
+        FormatDetails::Raster { cells: [columns, rows], nodata_cells } => {
             let empty =
                 nodata_cells.filter(|&count| count > 0).map(|count| format!(", {count} with no data"));
             let (cell_width, cell_height) = (width / *columns as f64, height / *rows as f64);
@@ -45,10 +46,10 @@ fn describe(file: &Description) -> String {
                 empty.unwrap_or_default()
             )
         }
-        Content::PointCloud { points, ground_points } => {
+        FormatDetails::PointCloud { points, ground_points } => {
             format!("cloud    {points} points, {ground_points} of them ground")
         }
-        Content::Tin { name, vertices, faces, .. } => {
+        FormatDetails::Tin { name, vertices, faces, .. } => {
             format!("TIN      `{name}`: {vertices} points, {faces} faces")
         }
     };

@@ -6,11 +6,11 @@ mod info;
 mod preview;
 mod sample;
 
-use config::{Place, Placed};
+use config::{Located, SourceLocation};
 pub use files::ElevationFlags;
 
-use crate::Outcome;
-use crate::console::Console;
+use crate::CommandResult;
+use crate::terminal::Terminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,16 +24,19 @@ pub enum Command {
     Generate(generate::Args),
 }
 
-pub fn execute(command: &Command, console: Console) -> Outcome {
+pub fn execute(command: &Command, terminal: Terminal) -> CommandResult {
     match command {
-        Command::Info(args) => info::execute(args, console),
-        Command::Sample(args) => sample::execute(args, console),
-        Command::Preview(args) => preview::execute(args, console),
-        Command::Generate(args) => generate::execute(args, console),
+        Command::Info(args) => info::execute(args, terminal),
+        Command::Sample(args) => sample::execute(args, terminal),
+        Command::Preview(args) => preview::execute(args, terminal),
+        Command::Generate(args) => generate::execute(args, terminal),
     }
 }
 
 /// A name from the command line, as though a file in the working folder held it.
-fn argument(name: &str) -> Placed<String> {
-    Placed { value: name.into(), place: Place { file: "the command line".into(), ..Place::default() } }
+fn argument(name: &str) -> Located<String> {
+    Located {
+        value: name.into(),
+        place: SourceLocation { file: "the command line".into(), ..SourceLocation::default() },
+    }
 }

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use config::{Document, Faults};
+use config::{InputErrors, YamlDocument};
 use nalgebra::{Point2, Vector2};
-use sensors::Picture;
+use sensors::Image;
 use serde_json::json;
-use terrain_data::{Site, SiteSpec, Survey};
-use world::{Area, Route, Rule, World};
+use terrain_data::{ElevationInspection, Site, SiteSpec};
+use world::{MapRectangle, Route, World, ZoneRule};
 
 use super::ElevationFlags;
-use crate::console::Console;
 use crate::picture::save_png;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 type Rgb = [u8; 3];
 
@@ -37,20 +37,20 @@ pub struct Args {
     size: u16,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
-    let (world, routes) = load(args, console)?;
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    let (world, routes) = load(args, terminal)?;
     let area = world.ground.base().area();
     let pixel = area.size().max() / f64::from(args.size);
     let size = area.size().map(|side| ((side / pixel).round() as usize).max(1));
-    let area = Area { max: area.min + size.cast() * pixel, ..area };
-    let mut map = Map { picture: sensors::overhead(&world, area, size.into()), area, pixel };
+    let area = MapRectangle { max: area.min + size.cast() * pixel, ..area };
+    let mut map = PreviewImage { picture: sensors::overhead(&world, area, size.into()), area, pixel };
 
     let [low, high] = world.ground.base().bounds();
     let contour = round_number(f64::from(high - low) / 8.0).max(0.5);
     map.draw_contours_and_soil(&world, contour);
     for zone in &world.zones {
         let ring: Vec<_> = zone.polygon().exterior().coords().map(|at| Point2::new(at.x, at.y)).collect();
-        map.draw_line(&ring, 2.0, if zone.rule == Rule::NoGo { NO_GO } else { SPEED_ZONE });
+        map.draw_line(&ring, 2.0, if zone.rule == ZoneRule::NoGo { NO_GO } else { SPEED_ZONE });
     }
     for route in &routes {
         map.draw_line(route.waypoints(), 4.5, WHITE);
@@ -70,11 +70,11 @@ pub fn execute(args: &Args, console: Console) -> Outcome {
         area.size().y,
         args.out.display()
     );
-    console.result(&json!({ "file": args.out.display().to_string(), "pixel_m": pixel, "bar_m": bar, "contour_m": contour }), text);
-    Ok(Status::Passed)
+    terminal.result(&json!({ "file": args.out.display().to_string(), "pixel_m": pixel, "bar_m": bar, "contour_m": contour }), text);
+    Ok(ExitStatus::Passed)
 }
 
-fn load(args: &Args, console: Console) -> Result<(World, Vec<Route>), Faults> {
+fn load(args: &Args, terminal: Terminal) -> Result<(World, Vec<Route>), InputErrors> {
     let options = args.source.options();
     let (name, path) = (&options.files[0], Path::new(&options.files[0]));
     let is_yaml = path
@@ -82,7 +82,7 @@ fn load(args: &Args, console: Console) -> Result<(World, Vec<Route>), Faults> {
         .is_some_and(|extension| ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
     let is_a_name = !path.exists() && !name.contains(['.', '/', '*']);
     let is_site = if is_yaml {
-        !Document::read(path)?.has_key("vehicles")
+        !YamlDocument::read(path)?.has_key("vehicles")
     } else {
         SiteSpec::bundled().any(|site| site == name)
     };
@@ -105,9 +105,12 @@ fn load(args: &Args, console: Console) -> Result<(World, Vec<Route>), Faults> {
                 .collect(),
         )
     } else {
-        (Survey::open(&options, &mut warnings)?.overview(args.size.into(), &mut warnings)?, Vec::new())
+        (
+            ElevationInspection::open(&options, &mut warnings)?.overview(args.size.into(), &mut warnings)?,
+            Vec::new(),
+        )
     };
-    warnings.iter().for_each(|warning| console.warn(warning));
+    warnings.iter().for_each(|warning| terminal.warn(warning));
     Ok(loaded)
 }
 
@@ -117,13 +120,13 @@ fn round_number(most: f64) -> f64 {
     numbers.take_while(|number| *number <= most).last().unwrap_or(0.1)
 }
 
-struct Map {
-    picture: Picture<Rgb>,
-    area: Area,
+struct PreviewImage {
+    picture: Image<Rgb>,
+    area: MapRectangle,
     pixel: f64,
 }
 
-impl Map {
+impl PreviewImage {
     fn centre_of(&self, [column, row]: [usize; 2]) -> Point2<f64> {
         Point2::new(self.area.min.x, self.area.max.y)
             + Vector2::new(column as f64 + 0.5, -0.5 - row as f64) * self.pixel
@@ -161,7 +164,7 @@ impl Map {
     fn draw_line(&mut self, points: &[Point2<f64>], width: f64, colour: Rgb) {
         for leg in points.windows(2) {
             let bounds =
-                Area { min: leg[0].inf(&leg[1]), max: leg[0].sup(&leg[1]) }.grown(width * self.pixel);
+                MapRectangle { min: leg[0].inf(&leg[1]), max: leg[0].sup(&leg[1]) }.grown(width * self.pixel);
             let index =
                 |offset: f64, axis: usize| ((offset / self.pixel) as usize).min(self.picture.size[axis]);
             let columns = index(bounds.min.x - self.area.min.x, 0)..index(bounds.max.x - self.area.min.x, 0);

@@ -1,13 +1,13 @@
 //! `fieldtrial terrain sample`.
 
-use config::Fault;
+use config::InputError;
 use serde_json::json;
-use terrain_data::Survey;
+use terrain_data::ElevationInspection;
 use world::GeoPoint;
 
 use super::ElevationFlags;
-use crate::console::Console;
-use crate::{Outcome, Status};
+use crate::terminal::Terminal;
+use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -28,15 +28,17 @@ pub struct Args {
     elevation: ElevationFlags,
 }
 
-pub fn execute(args: &Args, console: Console) -> Outcome {
-    let (elevation, warnings) = console.heeding(|warnings| {
-        let mut open = || Survey::open(&args.elevation.options(), warnings);
-        match (args.lat, args.lon, args.x, args.y) {
-            (Some(lat), Some(lon), None, None) => open()?.elevation_at(GeoPoint { lat, lon }, warnings),
-            (None, None, Some(x), Some(y)) => open()?.elevation_at_xy(x, y, warnings),
-            _ => Err(Fault::new("this is not a whole position").help("give --lat and --lon, or --x and --y")),
-        }
-    })?;
-    console.result(&json!({ "elevation_m": elevation, "warnings": warnings }), format!("{elevation:.3} m"));
-    Ok(Status::Passed)
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    let (elevation, warnings) =
+        terminal.with_warnings(|warnings| {
+            let mut open = || ElevationInspection::open(&args.elevation.options(), warnings);
+            match (args.lat, args.lon, args.x, args.y) {
+                (Some(lat), Some(lon), None, None) => open()?.elevation_at(GeoPoint { lat, lon }, warnings),
+                (None, None, Some(x), Some(y)) => open()?.elevation_at_xy(x, y, warnings),
+                _ => Err(InputError::new("this is not a whole position")
+                    .help("give --lat and --lon, or --x and --y")),
+            }
+        })?;
+    terminal.result(&json!({ "elevation_m": elevation, "warnings": warnings }), format!("{elevation:.3} m"));
+    Ok(ExitStatus::Passed)
 }

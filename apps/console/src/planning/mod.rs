@@ -6,32 +6,32 @@ mod shapes;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use config::{Fault, Faults};
-use reports::Live;
-use ros_topics::Interface;
+use config::{InputError, InputErrors};
+use reports::LiveMap;
+use ros_topics::RosInterface;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use world::{Area, World};
+use world::{MapRectangle, World};
 
-pub(crate) use self::exchange::Export;
-use self::shapes::Change;
+pub(crate) use self::exchange::RouteExport;
+use self::shapes::ShapeChange;
 use crate::files::MissionText;
 
 #[derive(Default)]
-pub(crate) struct Planner {
+pub(crate) struct MissionEditor {
     /// The latest that passed their checks, each with its key, the newest last. Several pages may be open.
-    sites: Mutex<Vec<(String, Arc<Site>)>>,
+    sites: Mutex<Vec<(String, Arc<SiteKey>)>>,
 }
 
 /// What the map of a mission rests on.
-struct Site {
+struct SiteKey {
     world: World,
     states_origin: bool,
 }
 
 /// A part of a site, and which of its layers are wanted.
 #[derive(Deserialize)]
-pub(crate) struct View {
+pub(crate) struct MapRequest {
     site: String,
     /// West, south, east and north.
     bounds: [f64; 4],
@@ -43,15 +43,15 @@ pub(crate) struct View {
     soil: bool,
 }
 
-impl Planner {
+impl MissionEditor {
     /// What `fieldtrial check` finds, and all that the map shows of the mission.
-    pub fn check(&self, MissionText { path, text, .. }: &MissionText) -> Result<Value, Faults> {
+    pub fn check(&self, MissionText { path, text, .. }: &MissionText) -> Result<Value, InputErrors> {
         const MOST_SITES: usize = 3;
         config::check_reach(path)?;
         let mission = missions::parse(text, path)?;
-        Interface::new(&mission)?;
+        RosInterface::new(&mission)?;
         let key = blake3::hash(format!("{}\n{text}", path.display()).as_bytes()).to_string();
-        let site = Site { world: mission.world.clone(), states_origin: mission.states_origin };
+        let site = SiteKey { world: mission.world.clone(), states_origin: mission.states_origin };
         let mut sites = self.sites.lock().unwrap_or_else(PoisonError::into_inner);
         sites.retain(|(other, _)| *other != key);
         if sites.len() == MOST_SITES {
@@ -59,13 +59,13 @@ impl Planner {
         }
         sites.push((key.clone(), site.into()));
 
-        let mut story = Live::new(mission.manifest());
+        let mut story = LiveMap::new(mission.manifest());
         let simulation = mission.vehicles.iter().map(|plan| plan.start.motion()).enumerate();
         simulation.for_each(|(vehicle, motion)| {
-            story.take(world::Tick(0), record::Entry::State { vehicle, motion })
+            story.take(world::Tick(0), record::RecordEntry::State { vehicle, motion })
         });
         story.catch_up();
-        let Area { min, max } = mission.world.ground.base().area();
+        let MapRectangle { min, max } = mission.world.ground.base().area();
         Ok(json!({
             "site": key,
             "bounds": [min.x, min.y, max.x, max.y],
@@ -77,14 +77,14 @@ impl Planner {
         }))
     }
 
-    fn site(&self, key: &str) -> Result<Arc<Site>, Fault> {
+    fn site(&self, key: &str) -> Result<Arc<SiteKey>, InputError> {
         let sites = self.sites.lock().unwrap_or_else(PoisonError::into_inner);
         let site = sites.iter().find(|(known, _)| known == key).map(|(_, site)| site.clone());
-        site.ok_or_else(|| Fault::new("the map is out of date").help("open the mission again"))
+        site.ok_or_else(|| InputError::new("the map is out of date").help("open the mission again"))
     }
 
     /// The ground from above; `null` off the site.
-    pub fn backdrop(&self, view: &View) -> Result<Value, Faults> {
+    pub fn backdrop(&self, view: &MapRequest) -> Result<Value, InputErrors> {
         const MOST_PIXELS: f64 = 2e6;
         const FINEST_PIXEL: f64 = 0.02;
         let mut world = self.site(&view.site)?.world.clone();
@@ -98,14 +98,14 @@ impl Planner {
             world.cover.soils.clear();
         }
         let [west, south, east, north] = view.bounds;
-        let wanted = Area { min: [west, south].into(), max: [east, north].into() };
+        let wanted = MapRectangle { min: [west, south].into(), max: [east, north].into() };
         let Some(area) = wanted.intersection(world.ground.base().area()) else { return Ok(Value::Null) };
         let pixel = view.pixel.max((area.size().product() / MOST_PIXELS).sqrt()).clamp(FINEST_PIXEL, 1e3);
         Ok(reports::kit::backdrop(&world, area, pixel, view.relief))
     }
 
     /// The text after a change on the map.
-    pub fn change(&self, change: &Change) -> Result<Value, Faults> {
+    pub fn change(&self, change: &ShapeChange) -> Result<Value, InputErrors> {
         Ok(json!({ "text": change.apply(&*self.site(&change.site)?)? }))
     }
 }

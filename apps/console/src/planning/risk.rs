@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use config::Faults;
+use config::InputErrors;
 use config::units::LENGTH;
 use nalgebra::Vector2;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use terrain_data::RiskMap;
-use terrain_data::routes::Patrol;
-use world::{Area, GeoPoint};
+use terrain_data::routes::PatrolRequest;
+use world::{GeoPoint, MapRectangle};
 
-use super::Planner;
+use super::MissionEditor;
 
 /// Someone is waiting at the page.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -20,7 +20,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MARGIN: f64 = 10.0;
 
 #[derive(Deserialize)]
-pub(crate) struct Wish {
+pub(crate) struct RiskRouteRequest {
     site: String,
     raster: PathBuf,
     ends: [[f64; 2]; 2],
@@ -31,21 +31,22 @@ pub(crate) struct Wish {
     nodes: usize,
 }
 
-impl Planner {
+impl MissionEditor {
     /// The route and the cells that it was chosen among, in the map's metres.
-    pub fn plan(&self, wish: &Wish) -> Result<Value, Faults> {
+    pub fn plan(&self, wish: &RiskRouteRequest) -> Result<Value, InputErrors> {
         let (site, started) = (self.site(&wish.site)?, Instant::now());
         let (frame, ground) = (site.world.frame, &site.world.ground);
         let cell = Some(wish.cell.trim()).filter(|text| !text.is_empty());
-        let cell = cell.map(|text| LENGTH.parse(text, Patrol::CELLS)).transpose()?;
-        let patrol = Patrol {
+        let cell = cell.map(|text| LENGTH.parse(text, PatrolRequest::CELLS)).transpose()?;
+        let patrol = PatrolRequest {
             map: RiskMap { file: wish.raster.clone(), band: 1, crs: None, cell },
             ends: wish.ends.map(|point| frame.to_geo(point.into())),
-            range: LENGTH.parse(&wish.range, Patrol::RANGES)?,
+            range: LENGTH.parse(&wish.range, PatrolRequest::RANGES)?,
             nodes: wish.nodes,
         };
         let on_site = |place| {
-            let mut around = Area::centred(frame.to_local(place), Vector2::repeat(2.0 * MARGIN)).outline(1);
+            let mut around =
+                MapRectangle::centred(frame.to_local(place), Vector2::repeat(2.0 * MARGIN)).outline(1);
             around.all(|corner| ground.at(corner).is_some()).then(|| site.as_written(place))
         };
         let mut warnings = Vec::new();

@@ -1,11 +1,11 @@
 //! Starting a run, passing requests to it, and keeping what it tells until a page asks.
 
-mod bulletin;
-mod knowledge;
+mod camera_preview;
+mod latest_run;
 pub(crate) mod operator;
-mod photographer;
-mod reporter;
 mod station;
+mod update;
+mod update_writer;
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::OwnedFd;
@@ -15,15 +15,15 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use config::{Fault, Faults};
-use playback::Request;
+use config::{InputError, InputErrors};
+use playback::OperatorRequest;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::knowledge::{Knowledge, Known};
+use self::latest_run::{LatestRun, PageCursor};
 
 /// How a run is started. No page can change this.
-pub struct Launcher {
+pub struct RunCommand {
     /// `fieldtrial`.
     pub program: PathBuf,
     /// More flags of `fieldtrial run`, for missions that need a stack.
@@ -33,7 +33,7 @@ pub struct Launcher {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Order {
+pub(crate) struct StartRequest {
     path: PathBuf,
     /// `None` for flat out.
     rate: Option<f64>,
@@ -41,33 +41,33 @@ pub(crate) struct Order {
 
 /// Whether a vehicle is to be reached over STANAG 4586.
 #[derive(Deserialize)]
-pub(crate) struct Engagement {
+pub(crate) struct StanagSelection {
     vehicle: usize,
     is_engaged: bool,
 }
 
 /// One run at a time.
-pub(crate) struct Runs {
-    launcher: Launcher,
+pub(crate) struct RunManager {
+    launcher: RunCommand,
     requests: Mutex<Option<UnixStream>>,
-    knowledge: Arc<Mutex<Knowledge>>,
+    knowledge: Arc<Mutex<LatestRun>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Runs {
-    pub fn new(launcher: Launcher) -> Self {
+impl RunManager {
+    pub fn new(launcher: RunCommand) -> Self {
         Self { launcher, requests: Mutex::default(), knowledge: Arc::default() }
     }
 
-    pub fn start(&self, order: &Order) -> Result<Value, Faults> {
+    pub fn start(&self, order: &StartRequest) -> Result<Value, InputErrors> {
         let mut requests = lock(&self.requests);
         if lock(&self.knowledge).is_running {
-            Err(Fault::new("a run is under way").help("stop it first"))?;
+            Err(InputError::new("a run is under way").help("stop it first"))?;
         }
-        let Launcher { program, stack_flags, link_flags } = &self.launcher;
+        let RunCommand { program, stack_flags, link_flags } = &self.launcher;
         let mut command = Command::new(program);
         command.args([
             "run",
@@ -81,13 +81,13 @@ impl Runs {
         command.args(link_flags).arg("--").arg(&order.path);
         let socket = self
             .follow(command, order)
-            .map_err(|error| Fault::new(format!("cannot start the run: {error}")))?;
+            .map_err(|error| InputError::new(format!("cannot start the run: {error}")))?;
         *requests = Some(socket);
         Ok(json!({}))
     }
 
     /// The run's standard input is a socket, which carries requests to it and bulletins from it.
-    fn follow(&self, mut command: Command, order: &Order) -> io::Result<UnixStream> {
+    fn follow(&self, mut command: Command, order: &StartRequest) -> io::Result<UnixStream> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_write_timeout(Some(Duration::from_secs(2)))?;
         let bulletins = BufReader::new(socket.try_clone()?);
@@ -100,7 +100,7 @@ impl Runs {
         let listener = std::thread::spawn(move || {
             let bulletins =
                 bulletins.lines().map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok());
-            bulletins.for_each(|bulletin| lock(&knowledge).take(bulletin));
+            bulletins.for_each(|update| lock(&knowledge).take(update));
         });
         let knowledge = self.knowledge.clone();
         std::thread::spawn(move || {
@@ -113,28 +113,32 @@ impl Runs {
         Ok(socket)
     }
 
-    pub fn request(&self, request: &Request) -> Result<Value, Faults> {
-        if let (Request::Intervene(intervention), Some(desk)) = (request, &mut lock(&self.knowledge).desk)
+    pub fn request(&self, request: &OperatorRequest) -> Result<Value, InputErrors> {
+        if let (OperatorRequest::Intervene(intervention), Some(desk)) =
+            (request, &mut lock(&self.knowledge).desk)
             && desk.pass_on(intervention)?
         {
             return Ok(json!({}));
         }
         let requests = lock(&self.requests);
-        let mut socket = requests.as_ref().ok_or_else(|| Fault::new("no run has been started"))?;
+        let mut socket = requests.as_ref().ok_or_else(|| InputError::new("no run has been started"))?;
         socket
             .write_all(format!("{}\n", json!(request)).as_bytes())
-            .map_err(|_| Fault::new("the run does not listen"))?;
+            .map_err(|_| InputError::new("the run does not listen"))?;
         Ok(json!({}))
     }
 
-    pub fn engage(&self, Engagement { vehicle, is_engaged }: Engagement) -> Result<Value, Faults> {
+    pub fn engage(
+        &self,
+        StanagSelection { vehicle, is_engaged }: StanagSelection,
+    ) -> Result<Value, InputErrors> {
         let no_link =
-            || Fault::new("the run has no STANAG 4586 link").help("start the console with --stanag");
+            || InputError::new("the run has no STANAG 4586 link").help("start the console with --stanag");
         lock(&self.knowledge).desk.as_mut().ok_or_else(no_link)?.engage(vehicle, is_engaged)?;
         Ok(json!({}))
     }
 
-    pub fn news(&self, known: &Known) -> Value {
+    pub fn news(&self, known: &PageCursor) -> Value {
         lock(&self.knowledge).news(known)
     }
 }

@@ -6,20 +6,20 @@ use std::net::SocketAddr;
 use std::os::fd::AsFd;
 
 use record::RunFolder;
-use runtime::{Feed, Invalid, Operator, Outlook};
+use runtime::{InvalidRun, OperatorConnection, OperatorDisplay, OperatorSettings};
 use sim_node::Simulation;
 
-use super::reporter::Reporter;
+use super::update_writer::RunUpdateWriter;
 
 /// The console as the operator of the run in this process.
-pub fn operator(folder: &RunFolder, stanag: Option<SocketAddr>) -> io::Result<Operator> {
+pub fn operator(folder: &RunFolder, stanag: Option<SocketAddr>) -> io::Result<OperatorConnection> {
     let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    Ok(Operator::new(io::stdin(), Reporter::new(socket, folder.path().into(), stanag)))
+    Ok(OperatorConnection::new(io::stdin(), RunUpdateWriter::new(socket, folder.path().into(), stanag)))
 }
 
-impl Feed for Reporter<File> {
-    fn show(&mut self, simulation: &Simulation, outlook: Outlook) -> Result<(), Invalid> {
-        let Outlook { is_paused, rate, looks_from } = outlook;
+impl OperatorDisplay for RunUpdateWriter<File> {
+    fn show(&mut self, simulation: &Simulation, outlook: OperatorSettings) -> Result<(), InvalidRun> {
+        let OperatorSettings { is_paused, rate, looks_from } = outlook;
         Ok(self
             .report(simulation, is_paused, rate.finite(), looks_from)
             .map_err(|_| "the console has gone")?)

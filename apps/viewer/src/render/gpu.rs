@@ -6,15 +6,15 @@ use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::*;
 
 /// What sets one pipeline apart. Its shader has the entry points `NAME_vertex` and, to draw in colour, `NAME_fragment`.
-pub struct Recipe<'a> {
+pub struct PipelineSettings<'a> {
     pub name: &'a str,
     pub groups: &'a [&'a BindGroupLayout],
     pub buffers: &'a [VertexBufferLayout<'a>],
-    pub layer: Layer,
+    pub layer: BlendLayer,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layer {
+pub enum BlendLayer {
     /// Depth alone.
     Shadow,
     Solid,
@@ -24,7 +24,7 @@ pub enum Layer {
     Overlay,
 }
 
-impl Recipe<'_> {
+impl PipelineSettings<'_> {
     pub fn build(&self, module: &ShaderModule) -> RenderPipeline {
         let (context, layer) = (Context::get(), self.layer);
         let groups: Vec<_> = self.groups.iter().copied().map(Some).collect();
@@ -32,7 +32,7 @@ impl Recipe<'_> {
         let [vertex, fragment] = ["vertex", "fragment"].map(|stage| format!("{}_{stage}", self.name));
         let targets = [Some(ColorTargetState {
             format: context.surface_format,
-            blend: (layer != Layer::Solid).then_some(BlendState::ALPHA_BLENDING),
+            blend: (layer != BlendLayer::Solid).then_some(BlendState::ALPHA_BLENDING),
             write_mask: ColorWrites::ALL,
         })];
         context.create_render_pipeline(&RenderPipelineDescriptor {
@@ -44,15 +44,15 @@ impl Recipe<'_> {
                 compilation_options: Default::default(),
                 buffers: self.buffers,
             },
-            fragment: (layer != Layer::Shadow).then(|| FragmentState {
+            fragment: (layer != BlendLayer::Shadow).then(|| FragmentState {
                 module,
                 entry_point: Some(&fragment),
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
-            depth_stencil: (layer != Layer::Overlay).then(|| DepthStencilState {
+            depth_stencil: (layer != BlendLayer::Overlay).then(|| DepthStencilState {
                 format: Context::depth_format(),
-                depth_write_enabled: Some(layer != Layer::Veil),
+                depth_write_enabled: Some(layer != BlendLayer::Veil),
                 depth_compare: Some(CompareFunction::LessEqual),
                 stencil: Default::default(),
                 bias: Default::default(),
@@ -139,12 +139,12 @@ pub fn texture(side: u32, format: TextureFormat, texels: Option<&[u8]>) -> Textu
 
 /// Vertices, instances or indices on the GPU.
 #[derive(Clone)]
-pub struct List {
+pub struct GpuBuffer {
     pub buffer: Buffer,
     pub count: u32,
 }
 
-impl List {
+impl GpuBuffer {
     /// `None` if there are no items, since an empty buffer cannot be bound.
     pub fn new<T: Pod>(items: &[T]) -> Option<Self> {
         let (bytes, usage) = (bytemuck::cast_slice(items), BufferUsages::VERTEX | BufferUsages::INDEX);

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Isometry3, Matrix4, Point3, UnitQuaternion, Vector3};
 
-use crate::camera::Eye;
-use crate::timeline::Frame;
+use crate::camera::CameraView;
+use crate::timeline::TimelineFrame;
 
 /// The part of the world that has shadows: round the eye's focus, along the sun's rays.
 pub struct ShadowBox {
@@ -18,7 +18,7 @@ impl ShadowBox {
     const DEPTH: f32 = 3.0;
 
     /// It grows in steps and moves by whole texels, so that the edges of shadows do not crawl.
-    pub fn new(eye: &Eye, towards_sun: Vector3<f32>) -> Self {
+    pub fn new(eye: &CameraView, towards_sun: Vector3<f32>) -> Self {
         let half_width = libm::exp2f(libm::log2f(eye.distance().max(50.0)).ceil());
         let sun = (towards_sun * 500.0).map(f32::round);
         let turn = UnitQuaternion::face_towards(&-sun, &Vector3::new(0.01, 0.02, 1.0)).inverse();
@@ -56,17 +56,22 @@ pub struct Uniforms {
     shadow_from_world: [[f32; 4]; 4],
     /// The ray through the middle of the picture, and what it gains to the right edge and to the top.
     rays: [[f32; 4]; 3],
-    vectors: [Packed; 7],
+    vectors: [PaddedVector; 7],
     /// The place and the direction of each of the nearest. One that is off has no direction.
     headlights: [[[f32; 4]; 2]; 4],
 }
 
 /// A vector, and a number in the room that its alignment leaves.
-type Packed = [f32; 4];
+type PaddedVector = [f32; 4];
 
 impl Uniforms {
-    pub fn new(eye: &Eye, frame: &Frame, shadows: &ShadowBox, mut lamps: Vec<Isometry3<f32>>) -> Self {
-        let pack = |vector: Vector3<f32>, number: f32| -> Packed { vector.push(number).into() };
+    pub fn new(
+        eye: &CameraView,
+        frame: &TimelineFrame,
+        shadows: &ShadowBox,
+        mut lamps: Vec<Isometry3<f32>>,
+    ) -> Self {
+        let pack = |vector: Vector3<f32>, number: f32| -> PaddedVector { vector.push(number).into() };
         let (light, half) = (&frame.light, eye.size / 2.0 / eye.focal_length);
         let off = |lamp: &Isometry3<f32>| (lamp * Point3::origin() - eye.focus).norm();
         lamps.sort_by(|a, b| off(a).total_cmp(&off(b)));

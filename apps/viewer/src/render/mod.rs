@@ -1,9 +1,9 @@
 //! Drawing a picture, through kiss3d's hooks for a renderer and for an effect after it.
 
-mod finish;
 mod gpu;
 mod light;
 mod objects;
+mod post_process;
 mod terrain;
 
 use std::time::Instant;
@@ -14,43 +14,43 @@ use kiss3d::context::Context;
 use kiss3d::renderer::Renderer3d;
 use kiss3d::resource::RenderContext;
 use nalgebra::Isometry3;
-use scenario::Mission;
+use scenario::Scenario;
 use wgpu::{
     BindGroup, Buffer, BufferUsages, RenderPass, RenderPipeline, TextureView, VertexBufferLayout,
     vertex_attr_array,
 };
 
-use self::finish::Finish;
-use self::gpu::{Layer, List, Recipe};
+use self::gpu::{BlendLayer, GpuBuffer, PipelineSettings};
 use self::light::{ShadowBox, Uniforms};
-use self::objects::Objects;
-use self::terrain::Terrain;
-use crate::camera::Eye;
-use crate::paint::{Corner, Paint};
-use crate::timeline::Frame;
+use self::objects::ObjectRenderer;
+use self::post_process::PostProcessPass;
+use self::terrain::TerrainRenderer;
+use crate::camera::CameraView;
+use crate::overlay::{Overlay, OverlayVertex};
+use crate::timeline::TimelineFrame;
 
 const CORNERS: VertexBufferLayout =
-    gpu::vertices_of::<Corner>(&vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]);
+    gpu::vertices_of::<OverlayVertex>(&vertex_attr_array![0 => Float32x3, 1 => Unorm8x4]);
 
 /// All that is to be drawn.
-pub struct Picture {
-    pub eye: Eye,
-    pub frame: Frame,
+pub struct RenderInput {
+    pub eye: CameraView,
+    pub frame: TimelineFrame,
     /// Whether trees between the eye and its focus are left out.
     pub clears_view: bool,
-    pub markings: Vec<Corner>,
-    pub paint: Paint,
+    pub markings: Vec<OverlayVertex>,
+    pub paint: Overlay,
 }
 
 pub struct Renderer {
-    pub scene: Scene,
-    pub finish: Finish,
+    pub scene: GpuScene,
+    pub finish: PostProcessPass,
 }
 
-pub struct Scene {
-    terrain: Terrain,
-    objects: Objects,
-    markings: Option<List>,
+pub struct GpuScene {
+    terrain: TerrainRenderer,
+    objects: ObjectRenderer,
+    markings: Option<GpuBuffer>,
     /// By vehicle, in `base_link`.
     headlights: Vec<Option<Isometry3<f32>>>,
     uniforms: (Buffer, BindGroup),
@@ -67,8 +67,8 @@ struct Pipelines {
 }
 
 impl Renderer {
-    pub fn new(mission: &Mission) -> Self {
-        Self { scene: Scene::new(mission), finish: Finish::new() }
+    pub fn new(scenario: &Scenario) -> Self {
+        Self { scene: GpuScene::new(scenario), finish: PostProcessPass::new() }
     }
 
     /// Whether the same picture, drawn again, would be no finer.
@@ -77,14 +77,14 @@ impl Renderer {
     }
 
     /// With a deadline, the ground may be left coarser than it should be, until a later picture.
-    pub fn prepare(&mut self, picture: Picture, deadline: Option<Instant>) {
+    pub fn prepare(&mut self, picture: RenderInput, deadline: Option<Instant>) {
         self.scene.prepare(&picture, deadline);
         self.finish.paint = Some(picture.paint);
     }
 }
 
-impl Scene {
-    fn new(mission: &Mission) -> Self {
+impl GpuScene {
+    fn new(scenario: &Scenario) -> Self {
         let context = Context::get();
         let uniform = gpu::layout(&[wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
@@ -93,18 +93,18 @@ impl Scene {
         }]);
         let shadow =
             gpu::texture_layout(wgpu::TextureSampleType::Depth, wgpu::SamplerBindingType::Comparison);
-        let terrain = Terrain::new();
+        let terrain = TerrainRenderer::new();
         let module = context.create_shader_module(Some("scene"), include_str!("scene.wgsl"));
         let groups = [&uniform, &shadow, &terrain.layout];
         let build = |name, group_count: usize, buffers, layer| {
-            Recipe { name, groups: &groups[..group_count], buffers, layer }.build(&module)
+            PipelineSettings { name, groups: &groups[..group_count], buffers, layer }.build(&module)
         };
         let pipelines = Pipelines {
-            shadow: build("shadow", 1, &objects::BUFFERS, Layer::Shadow),
-            object: build("object", 2, &objects::BUFFERS, Layer::Solid),
-            ground: build("ground", 3, &terrain::BUFFERS, Layer::Solid),
-            sky: build("sky", 1, &[], Layer::Solid),
-            marking: build("marking", 1, &[CORNERS], Layer::Veil),
+            shadow: build("shadow", 1, &objects::BUFFERS, BlendLayer::Shadow),
+            object: build("object", 2, &objects::BUFFERS, BlendLayer::Solid),
+            ground: build("ground", 3, &terrain::BUFFERS, BlendLayer::Solid),
+            sky: build("sky", 1, &[], BlendLayer::Solid),
+            marking: build("marking", 1, &[CORNERS], BlendLayer::Veil),
         };
         let buffer = context.create_buffer_simple(
             None,
@@ -113,13 +113,13 @@ impl Scene {
         );
         let map = gpu::texture(ShadowBox::TEXELS, Context::depth_format(), None);
         let comparison = gpu::sampler(Some(wgpu::CompareFunction::LessEqual));
-        let headlights = mission
+        let headlights = scenario
             .vehicles
             .iter()
             .map(|plan| plan.has_headlights.then(|| plan.appearance.headlights().cast()));
         Self {
             terrain,
-            objects: Objects::new(mission),
+            objects: ObjectRenderer::new(scenario),
             markings: None,
             headlights: headlights.collect(),
             uniforms: (buffer.clone(), gpu::bind(&uniform, [buffer.as_entire_binding()])),
@@ -128,8 +128,8 @@ impl Scene {
         }
     }
 
-    fn prepare(&mut self, picture: &Picture, deadline: Option<Instant>) {
-        let (context, Picture { eye, frame, .. }) = (Context::get(), picture);
+    fn prepare(&mut self, picture: &RenderInput, deadline: Option<Instant>) {
+        let (context, RenderInput { eye, frame, .. }) = (Context::get(), picture);
         let shadow_box = ShadowBox::new(eye, frame.light.towards_sun);
         let lamps = self
             .headlights
@@ -143,7 +143,7 @@ impl Scene {
         );
         self.terrain.choose(&frame.world, eye, deadline);
         self.objects.choose(picture, &shadow_box);
-        self.markings = List::new(&picture.markings);
+        self.markings = GpuBuffer::new(&picture.markings);
 
         let mut encoder = context.create_command_encoder(Some("shadows"));
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -165,7 +165,7 @@ impl Scene {
     }
 }
 
-impl Renderer3d for Scene {
+impl Renderer3d for GpuScene {
     fn render(&mut self, _: usize, _: &mut dyn Camera3d, pass: &mut RenderPass, _: &RenderContext) {
         pass.set_bind_group(0, &self.uniforms.1, &[]);
         pass.set_bind_group(1, &self.shadows.1, &[]);

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Isometry3, Point3, Vector3};
-use scenario::Mission;
+use scenario::Scenario;
 use wgpu::{RenderPass, VertexBufferLayout, vertex_attr_array};
-use world::objects::{self, Class, Finish, Mesh, Object, Triangle};
+use world::objects::{self, Mesh, Object, ObjectClass, SurfaceTexture, Triangle};
 
-use super::Picture;
-use super::gpu::{self, List};
+use super::RenderInput;
+use super::gpu::{self, GpuBuffer};
 use super::light::ShadowBox;
-use crate::camera::Eye;
+use crate::camera::CameraView;
 
 /// Radii in pixels: under the first a thing is left out, and under the second it is coarse.
 const SMALLEST: f32 = 1.2;
@@ -45,7 +45,7 @@ struct Instance {
 }
 
 /// An object in its place.
-struct Placed {
+struct PlacedObject {
     model: usize,
     instance: Instance,
     centre: Point3<f32>,
@@ -54,40 +54,44 @@ struct Placed {
 }
 
 /// A mesh, with its full and its coarse vertices once they have been needed.
-struct Model {
+struct GpuMesh {
     mesh: Arc<Mesh>,
-    details: [Option<Option<List>>; 2],
+    details: [Option<Option<GpuBuffer>>; 2],
 }
 
 /// By model and detail.
-type Choice = BTreeMap<(usize, usize), Vec<Instance>>;
+type BatchKey = BTreeMap<(usize, usize), Vec<Instance>>;
 
 #[derive(Default)]
-pub struct Batches {
-    instances: Option<List>,
-    meshes: Vec<(List, Range<u32>)>,
+pub struct DrawBatches {
+    instances: Option<GpuBuffer>,
+    meshes: Vec<(GpuBuffer, Range<u32>)>,
 }
 
 #[derive(Default)]
-pub struct Objects {
-    pub seen: Batches,
-    pub casters: Batches,
-    models: Vec<Model>,
+pub struct ObjectRenderer {
+    pub seen: DrawBatches,
+    pub casters: DrawBatches,
+    models: Vec<GpuMesh>,
     model_at_address: BTreeMap<usize, usize>,
     /// The parts of all vehicles, and then the actors.
     movers: Vec<Object>,
-    scenery: (Arc<objects::Objects>, Vec<Placed>),
+    scenery: (Arc<objects::ObjectSet>, Vec<PlacedObject>),
 }
 
-impl Objects {
-    pub fn new(mission: &Mission) -> Self {
+impl ObjectRenderer {
+    pub fn new(scenario: &Scenario) -> Self {
         let name = Arc::default();
-        let parts = mission.vehicles.iter().flat_map(|plan| plan.appearance.objects(&plan.start, 0, &name));
-        let movers = parts.chain(mission.actors.iter().map(|plan| plan.object.clone())).collect();
+        let parts = scenario.vehicles.iter().flat_map(|plan| plan.appearance.objects(&plan.start, 0, &name));
+        let movers = parts.chain(scenario.actors.iter().map(|plan| plan.object.clone())).collect();
         Self { movers, ..Self::default() }
     }
 
-    pub fn choose(&mut self, Picture { eye, frame, clears_view, .. }: &Picture, shadow_box: &ShadowBox) {
+    pub fn choose(
+        &mut self,
+        RenderInput { eye, frame, clears_view, .. }: &RenderInput,
+        shadow_box: &ShadowBox,
+    ) {
         let scenery = &frame.world.scenery;
         if !Arc::ptr_eq(&self.scenery.0, scenery) {
             let placed = scenery.all().iter().map(|object| self.place(object, object.pose.cast())).collect();
@@ -95,13 +99,13 @@ impl Objects {
         }
         let parts = frame.vehicles.iter().flat_map(|vehicle| &vehicle.parts).copied().map(Some);
         let poses = self.movers.clone().into_iter().zip(parts.chain(frame.actors.iter().copied()));
-        let movers: Vec<Placed> =
+        let movers: Vec<PlacedObject> =
             poses.filter_map(|(object, pose)| Some(self.place(&object, pose?))).collect();
 
-        let (mut seen, mut casters) = (Choice::new(), Choice::new());
+        let (mut seen, mut casters) = (BatchKey::new(), BatchKey::new());
         let has_shadows = frame.light.sun.y > 0.0;
         for placed in movers.iter().chain(&self.scenery.1) {
-            let add = |choice: &mut Choice, pixels: f32| {
+            let add = |choice: &mut BatchKey, pixels: f32| {
                 choice
                     .entry((placed.model, usize::from(pixels < SMALLEST_IN_FULL)))
                     .or_default()
@@ -124,13 +128,13 @@ impl Objects {
         (self.seen, self.casters) = (self.batch(seen), self.batch(casters));
     }
 
-    fn place(&mut self, object: &Object, pose: Isometry3<f32>) -> Placed {
+    fn place(&mut self, object: &Object, pose: Isometry3<f32>) -> PlacedObject {
         let model = *self.model_at_address.entry(Arc::as_ptr(&object.mesh).addr()).or_insert_with(|| {
-            self.models.push(Model { mesh: object.mesh.clone(), details: [None, None] });
+            self.models.push(GpuMesh { mesh: object.mesh.clone(), details: [None, None] });
             self.models.len() - 1
         });
         let (bounds, scale) = (object.mesh.bounds(), object.scale as f32);
-        Placed {
+        PlacedObject {
             model,
             instance: Instance {
                 place: pose.translation.into(),
@@ -139,29 +143,29 @@ impl Objects {
             },
             centre: pose * (bounds.centre() * scale),
             radius: scale * bounds.size().norm() / 2.0,
-            is_tree: object.class == Class::Tree,
+            is_tree: object.class == ObjectClass::Tree,
         }
     }
 
-    fn batch(&mut self, choice: Choice) -> Batches {
+    fn batch(&mut self, choice: BatchKey) -> DrawBatches {
         let (mut all, mut meshes) = (Vec::new(), Vec::new());
         for ((model, detail), instances) in choice {
-            let Model { mesh, details } = &mut self.models[model];
+            let GpuMesh { mesh, details } = &mut self.models[model];
             let vertices = details[detail].get_or_insert_with(|| {
                 let triangles = if detail == 0 { mesh.triangles().collect() } else { coarse(mesh) };
-                List::new(&triangles.iter().flat_map(vertices).collect::<Vec<_>>())
+                GpuBuffer::new(&triangles.iter().flat_map(vertices).collect::<Vec<_>>())
             });
             meshes.extend(
                 vertices.clone().map(|list| (list, all.len() as u32..(all.len() + instances.len()) as u32)),
             );
             all.extend(instances);
         }
-        Batches { instances: List::new(&all), meshes }
+        DrawBatches { instances: GpuBuffer::new(&all), meshes }
     }
 }
 
-impl Placed {
-    fn hides_focus(&self, eye: &Eye) -> bool {
+impl PlacedObject {
+    fn hides_focus(&self, eye: &CameraView) -> bool {
         self.is_tree && {
             let sight = eye.focus - eye.place();
             let share = (self.centre - eye.place()).dot(&sight) / sight.norm_squared();
@@ -170,7 +174,7 @@ impl Placed {
     }
 }
 
-impl Batches {
+impl DrawBatches {
     pub fn draw(&self, pass: &mut RenderPass) {
         let Some(instances) = &self.instances else { return };
         pass.set_vertex_buffer(1, instances.buffer.slice(..));
@@ -181,11 +185,11 @@ impl Batches {
 fn vertices(Triangle { corners: corners @ [a, b, c], material }: &Triangle) -> [Vertex; 3] {
     let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vector3::z());
     let finish = match material.finish {
-        Finish::Plain => 0,
-        Finish::Rough => 1,
-        Finish::Foliage => 2,
-        Finish::Glass => 3,
-        Finish::Lamp => 4,
+        SurfaceTexture::Plain => 0,
+        SurfaceTexture::Rough => 1,
+        SurfaceTexture::Foliage => 2,
+        SurfaceTexture::Glass => 3,
+        SurfaceTexture::Lamp => 4,
     };
     corners.map(|corner| Vertex {
         position: corner.into(),

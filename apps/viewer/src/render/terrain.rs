@@ -7,12 +7,12 @@ use std::time::Instant;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Point2, Point3, Vector2, Vector3};
 use wgpu::{BindGroup, BindGroupLayout, RenderPass, Sampler, VertexBufferLayout, vertex_attr_array};
-use world::objects::Class;
-use world::random::Noise;
-use world::{Area, World};
+use world::objects::ObjectClass;
+use world::random::SmoothNoise;
+use world::{MapRectangle, World};
 
-use super::gpu::{self, List};
-use crate::camera::Eye;
+use super::gpu::{self, GpuBuffer};
+use crate::camera::CameraView;
 
 /// Along a tile's side.
 const CELLS: usize = 24;
@@ -36,30 +36,30 @@ struct Vertex {
 }
 
 /// How often the site has been halved, then a column and a row.
-type Key = [u32; 3];
+type TileKey = [u32; 3];
 
 struct Tile {
     /// What it was made from.
     world: Arc<World>,
     /// `None` if it has no ground.
-    mesh: Option<[List; 2]>,
+    mesh: Option<[GpuBuffer; 2]>,
     texture: BindGroup,
     /// The least and the greatest height.
     heights: [f32; 2],
     last_used: u64,
 }
 
-pub struct Terrain {
+pub struct TerrainRenderer {
     pub layout: BindGroupLayout,
     /// Whether all the tiles that were wanted could be made in time.
     pub is_settled: bool,
     sampler: Sampler,
-    tiles: BTreeMap<Key, Tile>,
-    chosen: Vec<Key>,
+    tiles: BTreeMap<TileKey, Tile>,
+    chosen: Vec<TileKey>,
     pictures: u64,
 }
 
-impl Terrain {
+impl TerrainRenderer {
     pub fn new() -> Self {
         Self {
             layout: gpu::image_layout(),
@@ -72,7 +72,7 @@ impl Terrain {
     }
 
     /// Level by level, so that a deadline leaves all of the picture equally coarse.
-    pub fn choose(&mut self, world: &Arc<World>, eye: &Eye, deadline: Option<Instant>) {
+    pub fn choose(&mut self, world: &Arc<World>, eye: &CameraView, deadline: Option<Instant>) {
         (self.pictures, self.is_settled) = (self.pictures + 1, true);
         self.chosen.clear();
         self.provide([0; 3], world, true);
@@ -105,9 +105,14 @@ impl Terrain {
     }
 
     /// Those of a tile's quarters that may be seen, if it is too coarse itself.
-    fn finer(&self, key @ [level, column, row]: Key, world: &World, eye: &Eye) -> Option<Vec<Key>> {
+    fn finer(
+        &self,
+        key @ [level, column, row]: TileKey,
+        world: &World,
+        eye: &CameraView,
+    ) -> Option<Vec<TileKey>> {
         let ([low, high], area) = (self.tiles[&key].heights, area_of(key, world)?);
-        let bounds = |area: Area| {
+        let bounds = |area: MapRectangle| {
             [(area.min, low), (area.max, high)].map(|(at, z)| Point3::from(at.coords.cast().push(z)))
         };
         let ([min, max], side) = (bounds(area), area.size().max());
@@ -116,7 +121,7 @@ impl Terrain {
         {
             return None;
         }
-        let is_seen = |key: &Key| {
+        let is_seen = |key: &TileKey| {
             area_of(*key, world)
                 .map(bounds)
                 .is_some_and(|[min, max]| eye.sees(min.lerp(&max, 0.5), 0.55 * (max - min).norm()))
@@ -130,7 +135,7 @@ impl Terrain {
     }
 
     /// Whether there is a tile to draw. With no time to make it anew, that of an earlier world will do.
-    fn provide(&mut self, key: Key, world: &Arc<World>, has_time: bool) -> bool {
+    fn provide(&mut self, key: TileKey, world: &Arc<World>, has_time: bool) -> bool {
         let is_fresh = self.tiles.get(&key).is_some_and(|tile| Arc::ptr_eq(&tile.world, world));
         self.is_settled &= is_fresh || has_time;
         if let Some(area) = area_of(key, world).filter(|_| has_time && !is_fresh) {
@@ -144,7 +149,7 @@ impl Terrain {
             );
             let tile = Tile {
                 world: world.clone(),
-                mesh: List::new(&vertices).zip(List::new(&indices)).map(Into::into),
+                mesh: GpuBuffer::new(&vertices).zip(GpuBuffer::new(&indices)).map(Into::into),
                 texture: gpu::bind_texture(&self.layout, &texture, &self.sampler),
                 heights: heights.map_or(world.ground.base().bounds(), Into::into),
                 last_used: 0,
@@ -156,15 +161,16 @@ impl Terrain {
 }
 
 /// `None` if it is off the site.
-fn area_of([level, column, row]: Key, world: &World) -> Option<Area> {
+fn area_of([level, column, row]: TileKey, world: &World) -> Option<MapRectangle> {
     let site = world.ground.base().area().grown(-1e-3);
     let side = site.size().max() / f64::from(1 << level);
     let min = site.min + Vector2::new(column, row).cast::<f64>() * side;
-    site.intersection(Area { min, max: min + Vector2::repeat(side) }).filter(|area| area.size().min() > 0.0)
+    site.intersection(MapRectangle { min, max: min + Vector2::repeat(side) })
+        .filter(|area| area.size().min() > 0.0)
 }
 
 /// A grid, with a skirt that hangs from its edge to hide the cracks between tiles of two levels.
-fn mesh(world: &World, area: Area) -> (Vec<Vertex>, Vec<u16>) {
+fn mesh(world: &World, area: MapRectangle) -> (Vec<Vertex>, Vec<u16>) {
     const ACROSS: usize = CELLS + 3;
     let cell = area.size().max() / CELLS as f64;
     let vertex = |index: usize| {
@@ -192,12 +198,14 @@ fn mesh(world: &World, area: Area) -> (Vec<Vertex>, Vec<u16>) {
 }
 
 /// The square root of each texel's colour, and how grainy it is. Neighbouring tiles share their edges.
-fn texels(world: &World, area: Area) -> Vec<[u8; 4]> {
+fn texels(world: &World, area: MapRectangle) -> Vec<[u8; 4]> {
     const STRAW: Vector3<f32> = Vector3::new(0.3, 0.22, 0.09);
     let (cover, weather, step) = (&world.cover, &world.environment, area.size() / (TEXELS - 1) as f64);
     // Noise finer than a texel would only flicker.
     let noise = |seed, size: f64, point: Point2<f64>| match 1.5 - 2.0 * step.max() / size {
-        strength if strength > 0.0 => strength.min(1.0) * Noise(seed).at(point.x / size, point.y / size),
+        strength if strength > 0.0 => {
+            strength.min(1.0) * SmoothNoise(seed).at(point.x / size, point.y / size)
+        }
         _ => 0.0,
     };
     let texel = |index: usize| {
@@ -211,8 +219,8 @@ fn texels(world: &World, area: Area) -> Vec<[u8; 4]> {
         let drought = (1.0 - weather.vegetation_health as f32) * surface.greenery;
         let colour = cover.photograph_at(point).unwrap_or_else(painted).lerp(&STRAW, drought);
         let grain = match surface.class {
-            Class::Water => 0.03,
-            Class::Road => 0.14,
+            ObjectClass::Water => 0.03,
+            ObjectClass::Road => 0.14,
             _ => 0.2 + 0.16 * surface.greenery,
         };
         let colour = (colour * (1.0 - 0.35 * weather.wetness() as f32)).map(f32::sqrt);

@@ -4,52 +4,52 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::results::Run;
-use crate::summary::Summary;
+use crate::results::RunResult;
+use crate::summary::CampaignSummary;
 
 /// The runs of one mission, or of all, that can be compared.
 #[derive(Default)]
-pub(super) struct Matched<'a> {
+pub(super) struct MatchedRuns<'a> {
     /// Of the samples. If they are paired, twins have the same index.
-    pub old: Vec<&'a Run>,
-    pub new: Vec<&'a Run>,
+    pub old: Vec<&'a RunResult>,
+    pub new: Vec<&'a RunResult>,
     pub is_paired: bool,
     /// Every run that both campaigns made, those of a search too.
-    pub twins: Vec<[&'a Run; 2]>,
+    pub twins: Vec<[&'a RunResult; 2]>,
     /// Whether the runs of both repeat bit for bit, so that no difference between twins is noise.
     pub is_repeatable: bool,
 }
 
-impl<'a> Matched<'a> {
+impl<'a> MatchedRuns<'a> {
     /// By the missions that both campaigns have. Either all of them are paired, or none is.
-    pub fn by_mission(before: &'a Summary, after: &'a Summary) -> IndexMap<&'a str, Self> {
+    pub fn by_mission(before: &'a CampaignSummary, after: &'a CampaignSummary) -> IndexMap<&'a str, Self> {
         let names = after.missions.iter().map(|mission| mission.name.as_str());
         let shared = names.filter(|name| before.missions.iter().any(|mission| mission.name == *name));
         let mut missions: IndexMap<_, _> = shared.map(|name| (name, Self::of(name, before, after))).collect();
         let total = |count: fn(&Self) -> usize| missions.values().map(count).sum::<usize>();
-        let pairs = total(|mission| mission.twins_of_samples().count());
+        let pairs = total(|mission| mission.paired_samples().count());
         let runs = total(|mission| mission.old.len()).min(total(|mission| mission.new.len()));
         let (a, b) = (&before.design, &after.design);
         let are_alike = a.parameters == b.parameters && a.sampling == b.sampling && a.seeds != b.seeds;
         if !are_alike || 2 * pairs >= runs {
             for mission in missions.values_mut() {
-                let (old, new) = mission.twins_of_samples().map(|[old, new]| (old, new)).unzip();
+                let (old, new) = mission.paired_samples().map(|[old, new]| (old, new)).unzip();
                 (mission.old, mission.new, mission.is_paired) = (old, new, true);
             }
         }
         missions
     }
 
-    fn of(mission: &'a str, before: &'a Summary, after: &'a Summary) -> Self {
+    fn of(mission: &'a str, before: &'a CampaignSummary, after: &'a CampaignSummary) -> Self {
         let [old, new] = [before, after]
             .map(|summary| summary.runs_of(mission).filter(|run| run.passed().is_some()).collect::<Vec<_>>());
         let is_repeatable = are_repeatable(before, &old) && are_repeatable(after, &new);
-        let by_id: HashMap<&str, &Run> = old.iter().map(|run| (run.id.as_str(), *run)).collect();
+        let by_id: HashMap<&str, &RunResult> = old.iter().map(|run| (run.id.as_str(), *run)).collect();
         // Where the seed changes nothing, a run with any other seed is a twin too.
         let is_any_seed_a_twin = is_repeatable && is_seed_idle(&old) && is_seed_idle(&new);
-        let by_values: HashMap<_, &Run> =
+        let by_values: HashMap<_, &RunResult> =
             old.iter().filter(|_| is_any_seed_a_twin).map(|run| (values(run), *run)).collect();
-        let twin = |run: &&'a Run| {
+        let twin = |run: &&'a RunResult| {
             Some([*by_id.get(run.id.as_str()).or_else(|| by_values.get(&values(run)))?, *run])
         };
         let twins = new.iter().filter_map(twin).collect();
@@ -74,31 +74,31 @@ impl<'a> Matched<'a> {
     }
 
     /// The pairs of paired samples. Identical ones are given once.
-    pub fn distinct_pairs(&self) -> Vec<[&'a Run; 2]> {
+    pub fn distinct_pairs(&self) -> Vec<[&'a RunResult; 2]> {
         let mut seen = HashSet::new();
         let pairs = self.old.iter().zip(&self.new).map(|(old, new)| [*old, *new]);
-        pairs.filter(|pair| seen.insert(pair.map(Run::identity))).collect()
+        pairs.filter(|pair| seen.insert(pair.map(RunResult::identity))).collect()
     }
 
-    fn twins_of_samples(&self) -> impl Iterator<Item = [&'a Run; 2]> {
+    fn paired_samples(&self) -> impl Iterator<Item = [&'a RunResult; 2]> {
         self.twins.iter().copied().filter(|pair| pair.iter().all(|run| run.is_sample))
     }
 }
 
 /// The built-in driver repeats. So does a stack in lock-step, unless it was seen not to.
-fn are_repeatable(summary: &Summary, runs: &[&Run]) -> bool {
+fn are_repeatable(summary: &CampaignSummary, runs: &[&RunResult]) -> bool {
     let mut outcomes = runs.iter().filter_map(|run| run.outcome.as_ref());
     summary.design.stack.is_none() || outcomes.all(|it| it.is_in_lock_step() && !it.differs_when_repeated)
 }
 
 /// Whether several seeds were tried with the same values, and always gave the same run.
-fn is_seed_idle(runs: &[&Run]) -> bool {
+fn is_seed_idle(runs: &[&RunResult]) -> bool {
     let mut first = HashMap::new();
     runs.iter().all(|run| *first.entry(values(run)).or_insert(run.identity()) == run.identity())
         && 2 * first.len() <= runs.len()
 }
 
-fn values(run: &Run) -> Vec<(&String, &String)> {
+fn values(run: &RunResult) -> Vec<(&String, &String)> {
     let mut values = Vec::from_iter(&run.parameters);
     values.sort();
     values

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::matching::Matched;
-use crate::results::{Run, distinct};
+use super::matching::MatchedRuns;
+use crate::results::{RunResult, distinct};
 use crate::statistics::{SIGNIFICANCE, median_test, sign_test};
 
 /// A smaller difference does not show in a run's report, which gives two decimals.
@@ -20,7 +20,7 @@ pub(crate) struct MetricChange {
     /// How many different pairs changed each way. One that is no longer measured is worse.
     pub worse: Option<usize>,
     pub better: Option<usize>,
-    pub trend: Trend,
+    pub trend: MetricTrend,
     /// The chance that noise goes as far this way, times the number of metrics that changed. `None` if runs repeat.
     pub p_value: Option<f64>,
     /// Whether it is worse by more than the tolerance that was asked for, and by more than noise.
@@ -29,7 +29,7 @@ pub(crate) struct MetricChange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Trend {
+pub(crate) enum MetricTrend {
     Worse,
     /// Neither way is known to be better.
     Changed,
@@ -37,7 +37,7 @@ pub(crate) enum Trend {
 }
 
 /// Those that changed, the worse ones first.
-pub(super) fn changes(missions: &IndexMap<&str, Matched>, tolerance: Option<f64>) -> Vec<MetricChange> {
+pub(super) fn changes(missions: &IndexMap<&str, MatchedRuns>, tolerance: Option<f64>) -> Vec<MetricChange> {
     let mut changes = Vec::new();
     for (mission, matched) in missions {
         let pairs = if matched.is_paired { matched.distinct_pairs() } else { Vec::new() };
@@ -48,7 +48,7 @@ pub(super) fn changes(missions: &IndexMap<&str, Matched>, tolerance: Option<f64>
             }
         }
         changes.extend(directions.into_iter().filter_map(|(name, is_more_better)| {
-            Metric { mission, name, is_more_better }.change(matched, &pairs, tolerance)
+            MetricSamples { mission, name, is_more_better }.change(matched, &pairs, tolerance)
         }));
     }
     let tests = changes.iter().filter(|change| change.p_value.is_some()).count() as f64;
@@ -66,14 +66,19 @@ impl MetricChange {
     }
 }
 
-struct Metric<'a> {
+struct MetricSamples<'a> {
     mission: &'a str,
     name: &'a str,
     is_more_better: Option<bool>,
 }
 
-impl Metric<'_> {
-    fn change(&self, matched: &Matched, pairs: &[[&Run; 2]], tolerance: Option<f64>) -> Option<MetricChange> {
+impl MetricSamples<'_> {
+    fn change(
+        &self,
+        matched: &MatchedRuns,
+        pairs: &[[&RunResult; 2]],
+        tolerance: Option<f64>,
+    ) -> Option<MetricChange> {
         let samples = [&matched.old, &matched.new];
         let means = samples.map(|runs| {
             let values: Vec<f64> = runs.iter().filter_map(|run| self.value(run)).collect();
@@ -81,13 +86,13 @@ impl Metric<'_> {
         });
         let pairs: Vec<_> = pairs.iter().map(|pair| pair.map(|run| self.value(run))).collect();
         let count = |trend| pairs.iter().filter(|pair| self.trend(**pair) == Some(trend)).count();
-        let (worse, better) = (count(Trend::Worse), count(Trend::Better));
+        let (worse, better) = (count(MetricTrend::Worse), count(MetricTrend::Better));
         // One case that is certain to be worse must not vanish in a mean.
         let deciding = if matched.is_exact() { pairs.clone() } else { vec![means] };
         let trend = deciding.iter().filter_map(|pair| self.trend(*pair)).min()?;
         let p_value = (!matched.is_exact()).then(|| match trend {
-            Trend::Worse if matched.is_paired => sign_test(worse, better),
-            Trend::Better if matched.is_paired => sign_test(better, worse),
+            MetricTrend::Worse if matched.is_paired => sign_test(worse, better),
+            MetricTrend::Better if matched.is_paired => sign_test(better, worse),
             _ => {
                 let [old, new] = samples.map(|runs| -> Vec<f64> {
                     distinct(runs.iter().copied()).into_iter().filter_map(|run| self.value(run)).collect()
@@ -96,11 +101,11 @@ impl Metric<'_> {
             }
         });
         let is_past_tolerance = |pair: &[Option<f64>; 2]| match (tolerance, *pair) {
-            _ if self.trend(*pair) != Some(Trend::Worse) => false,
+            _ if self.trend(*pair) != Some(MetricTrend::Worse) => false,
             (Some(share), [Some(old), Some(new)]) => (new - old).abs() > share * old.abs(),
             (tolerance, _) => tolerance.is_some(),
         };
-        let has_counts = matched.is_paired && trend != Trend::Changed;
+        let has_counts = matched.is_paired && trend != MetricTrend::Changed;
         Some(MetricChange {
             mission: self.mission.into(),
             metric: self.name.into(),
@@ -114,21 +119,20 @@ impl Metric<'_> {
         })
     }
 
-    fn value(&self, run: &Run) -> Option<f64> {
+    fn value(&self, run: &RunResult) -> Option<f64> {
         Some(run.outcome.as_ref()?.metrics.get(self.name)?.number())
     }
 
     /// From one value to another; `None` if they are the same.
-    fn trend(&self, values: [Option<f64>; 2]) -> Option<Trend> {
+    fn trend(&self, values: [Option<f64>; 2]) -> Option<MetricTrend> {
         let is_better = match values {
             [None, None] => return None,
             [Some(old), Some(new)] if (new - old).abs() < LEAST_DIFFERENCE => return None,
             [Some(old), Some(new)] => self.is_more_better.map(|is_more_better| is_more_better == (new > old)),
             [_, new] => self.is_more_better.map(|_| new.is_some()),
         };
-        Some(
-            is_better
-                .map_or(Trend::Changed, |is_better| if is_better { Trend::Better } else { Trend::Worse }),
-        )
+        Some(is_better.map_or(MetricTrend::Changed, |is_better| {
+            if is_better { MetricTrend::Better } else { MetricTrend::Worse }
+        }))
     }
 }

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::matching::Matched;
-use crate::results::{Run, distinct};
+use super::matching::MatchedRuns;
+use crate::results::{RunResult, distinct};
 use crate::statistics::{SIGNIFICANCE, fisher_test, sign_test};
-use crate::summary::Boundary;
+use crate::summary::PassFailBoundary;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Change {
+pub(crate) struct PassRateChange {
     /// `None` for all together.
     pub mission: Option<String>,
     pub measure: String,
@@ -24,7 +24,7 @@ pub(crate) struct Change {
     pub is_exact: bool,
     /// The chance that noise goes as far this way, times the number of different tests.
     pub p_value: f64,
-    pub finding: Finding,
+    pub finding: ChangeVerdict,
     /// The `p_value` that it would have if every run had changed this way.
     #[serde(skip)]
     least_p_value: f64,
@@ -38,7 +38,7 @@ pub(crate) struct Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Finding {
+pub(crate) enum ChangeVerdict {
     Same,
     Noise,
     /// Worse, in so few runs that no result at all could have been told from noise.
@@ -48,31 +48,31 @@ pub(crate) enum Finding {
 }
 
 /// The id of a run or a line, and its share before and after.
-type Pair<'a> = (&'a str, [f64; 2]);
+type PairedShares<'a> = (&'a str, [f64; 2]);
 
-impl Change {
+impl PassRateChange {
     /// In the share of the runs that did well.
     pub(super) fn of_runs(
         mission: Option<&str>,
         measure: &str,
-        matched: &Matched,
-        is_good: impl Fn(&Run) -> bool,
+        matched: &MatchedRuns,
+        is_good: impl Fn(&RunResult) -> bool,
     ) -> Option<Self> {
-        let count = |runs: &[&Run]| (runs.iter().filter(|run| is_good(run)).count(), runs.len());
+        let count = |runs: &[&RunResult]| (runs.iter().filter(|run| is_good(run)).count(), runs.len());
         let samples = [&matched.old, &matched.new];
         let [before, after] = samples.map(|runs| count(runs)).map(|(good, all)| good as f64 / all as f64);
         if matched.is_paired {
             let pairs = matched.distinct_pairs().into_iter();
-            let pairs: Vec<Pair> =
+            let pairs: Vec<PairedShares> =
                 pairs.map(|pair| (pair[1].id.as_str(), pair.map(|run| f64::from(is_good(run))))).collect();
             let change = Self::of_pairs(mission, measure, &pairs, 0.0, matched.is_exact())?;
             return Some(Self { before, after, ..change });
         }
         let [old, new] = samples.map(|runs| count(&distinct(runs.iter().copied())));
         let (p_value, finding) = match after.partial_cmp(&before)? {
-            std::cmp::Ordering::Less => (fisher_test(new, old), Finding::Regression),
-            std::cmp::Ordering::Equal => (1.0, Finding::Same),
-            std::cmp::Ordering::Greater => (fisher_test(old, new), Finding::Improvement),
+            std::cmp::Ordering::Less => (fisher_test(new, old), ChangeVerdict::Regression),
+            std::cmp::Ordering::Equal => (1.0, ChangeVerdict::Same),
+            std::cmp::Ordering::Greater => (fisher_test(old, new), ChangeVerdict::Improvement),
         };
         Some(Self {
             mission: mission.map(String::from),
@@ -92,7 +92,7 @@ impl Change {
 
     pub(super) fn of_boundaries(
         mission: &str,
-        [old, new]: [&Boundary; 2],
+        [old, new]: [&PassFailBoundary; 2],
         width: f64,
         is_exact: bool,
     ) -> Option<Self> {
@@ -110,7 +110,7 @@ impl Change {
     fn of_pairs(
         mission: Option<&str>,
         measure: &str,
-        pairs: &[Pair],
+        pairs: &[PairedShares],
         blur: f64,
         is_exact: bool,
     ) -> Option<Self> {
@@ -129,10 +129,10 @@ impl Change {
             is_exact,
             p_value: sign_test(worse.max(better), worse.min(better)),
             finding: match (worse, better) {
-                (0, 0) => Finding::Same,
+                (0, 0) => ChangeVerdict::Same,
                 // What was mended elsewhere does not make up for a case that is now certain to fail.
-                (1.., _) if is_exact || worse >= better => Finding::Regression,
-                _ => Finding::Improvement,
+                (1.., _) if is_exact || worse >= better => ChangeVerdict::Regression,
+                _ => ChangeVerdict::Improvement,
             },
             least_p_value: sign_test(pairs.len(), 0),
             evidence,
@@ -144,8 +144,8 @@ impl Change {
 /// Bonferroni's correction: among many measures, one would often look bad by chance. Those that changed in the very
 /// same runs are one test, as when each crash fails three criteria. Verdicts are counted by themselves, or failing in
 /// more ways would hide that they got worse.
-pub(super) fn tell_from_noise(changes: &mut [Change]) {
-    let is_tested = |change: &Change| change.finding != Finding::Same && !change.is_exact;
+pub(super) fn test_significance(changes: &mut [PassRateChange]) {
+    let is_tested = |change: &PassRateChange| change.finding != ChangeVerdict::Same && !change.is_exact;
     let [of_verdicts, of_all] = [false, true].map(|with_details| {
         let counted = changes.iter().filter(|it| is_tested(it) && (with_details || !it.is_detail));
         counted.map(|change| &change.evidence).collect::<HashSet<_>>().len() as f64
@@ -156,7 +156,7 @@ pub(super) fn tell_from_noise(changes: &mut [Change]) {
         if change.p_value >= SIGNIFICANCE {
             let are_too_few = change.least_p_value * tests >= SIGNIFICANCE;
             let is_undecided = are_too_few && !change.is_detail && change.after < change.before;
-            change.finding = if is_undecided { Finding::Undecided } else { Finding::Noise };
+            change.finding = if is_undecided { ChangeVerdict::Undecided } else { ChangeVerdict::Noise };
         }
     }
 }

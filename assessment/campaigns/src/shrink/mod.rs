@@ -9,28 +9,28 @@ mod paths;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use config::store::Store;
-use config::{Document, Fault, Faults};
+use config::store::InputStore;
+use config::{InputError, InputErrors, YamlDocument};
 use reports::kit::one_line;
-use scoring::{Metric, Report};
+use scoring::{MetricResult, Report};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::folder::{CampaignFolder, Header};
-use crate::launcher::Launcher;
+use crate::file_error;
+use crate::folder::{CampaignFolder, CampaignHeader};
+use crate::launcher::RunLauncher;
 use crate::outcome::label;
-use crate::rehearsal::locate;
-use crate::results::Run;
-use crate::summary::Summary;
+use crate::preflight::locate;
+use crate::results::RunResult;
+use crate::summary::CampaignSummary;
 use crate::text::as_flags;
-use crate::trouble_with;
 
 /// A failure that is farther than this from where it was, in metres, is another one.
 const SAME_PLACE: f64 = 10.0;
 
 /// What shrinking came to.
 #[derive(Debug, Serialize)]
-pub struct Shrunk {
+pub struct ShrinkResult {
     /// The small mission.
     pub file: PathBuf,
     /// The run that it was made from.
@@ -48,11 +48,11 @@ pub struct Shrunk {
 }
 
 /// Shrinks one failure.
-pub struct Shrinker<'a> {
+pub struct FailureShrinker<'a> {
     /// The campaign that the run is of.
-    pub header: &'a Header,
+    pub header: &'a CampaignHeader,
     /// What starts its runs.
-    pub launcher: &'a Launcher,
+    pub launcher: &'a RunLauncher,
     /// The file to write.
     pub out: &'a Path,
     /// It stops after about so many runs.
@@ -62,42 +62,42 @@ pub struct Shrinker<'a> {
 }
 
 /// The missions as they stand, and the failure that they must keep.
-struct Case {
+struct ShrinkState {
     failing: Value,
     passing: Option<Value>,
-    target: Metric,
+    target: MetricResult,
     /// No others may join them.
     failed: Vec<String>,
     runs: usize,
 }
 
-impl Shrinker<'_> {
+impl FailureShrinker<'_> {
     /// Shrinks the run whose id starts so, or else the worst.
-    pub fn shrink(&self, summary: &Summary, id: Option<&str>) -> Result<Shrunk, Faults> {
+    pub fn shrink(&self, summary: &CampaignSummary, id: Option<&str>) -> Result<ShrinkResult, InputErrors> {
         let run = choose(summary, id)?;
         let failing = self.mission_of(run)?;
-        let report = self.run(&failing).map_err(Fault::new)?;
-        let failed: Vec<&Metric> =
+        let report = self.run(&failing).map_err(InputError::new)?;
+        let failed: Vec<&MetricResult> =
             report.metrics.iter().filter(|metric| metric.passed == Some(false)).collect();
-        let time = |metric: &Metric| metric.failure.as_ref().map_or(f64::MAX, |failure| failure.time_s);
+        let time = |metric: &MetricResult| metric.failure.as_ref().map_or(f64::MAX, |failure| failure.time_s);
         // The first failure is often the cause of the rest.
         let recurring = failed.iter().filter(|metric| run.failed_criteria().contains(&label(metric)));
         let target = recurring.min_by(|a, b| time(a).total_cmp(&time(b))).ok_or_else(|| {
-            Fault::new(format!("run {} did not fail again in the same way", run.id))
+            InputError::new(format!("run {} did not fail again in the same way", run.id))
                 .help("check that its files are unchanged; a stack that depends on timing needs lock-step")
         })?;
         let (target, failed) = ((*target).clone(), failed.into_iter().map(label).collect());
-        let mut case = Case { failing, passing: None, target, failed, runs: 1 };
+        let mut case = ShrinkState { failing, passing: None, target, failed, runs: 1 };
         if let Some(neighbour) = nearest_pass(summary, run) {
             let passing = self.mission_of(neighbour)?;
-            case.passing = self.tries(&mut case, &passing, Case::is_met).then_some(passing);
+            case.passing = self.tries(&mut case, &passing, ShrinkState::is_met).then_some(passing);
         }
 
         let before = to_yaml(&case.failing).len();
         while self.sweep(&mut case) {}
         let passes_with =
             case.passing.as_ref().map(|passing| parts::settings_between(&case.failing, passing, ""));
-        let shrunk = Shrunk {
+        let shrunk = ShrinkResult {
             file: self.out.to_owned(),
             run: run.id.clone(),
             failure: format!(
@@ -111,12 +111,12 @@ impl Shrinker<'_> {
             is_minimal: case.runs < self.most_runs,
         };
         let text = shrunk_comment(&shrunk, &summary.name) + &to_yaml(&case.failing);
-        std::fs::write(self.out, text).map_err(trouble_with(self.out))?;
+        std::fs::write(self.out, text).map_err(file_error(self.out))?;
         Ok(shrunk)
     }
 
     /// Tries each collection once, and says whether anything went.
-    fn sweep(&self, case: &mut Case) -> bool {
+    fn sweep(&self, case: &mut ShrinkState) -> bool {
         let before = case.failing.clone();
         for pointer in parts::collections(&before, &case.target.vehicle) {
             let mut chunk = parts::size(&case.failing, &pointer);
@@ -133,16 +133,16 @@ impl Shrinker<'_> {
         case.failing != before
     }
 
-    fn try_without(&self, case: &mut Case, shrink: impl Fn(&Value) -> Value) {
+    fn try_without(&self, case: &mut ShrinkState, shrink: impl Fn(&Value) -> Value) {
         let (failing, passing) = (shrink(&case.failing), case.passing.as_ref().map(&shrink));
         let mut target = None;
-        let fails_alike = |case: &Case, report: &Report| {
+        let fails_alike = |case: &ShrinkState, report: &Report| {
             target = case.same_failure(report).cloned();
             target.is_some()
         };
         if failing != case.failing
             && self.tries(case, &failing, fails_alike)
-            && passing.as_ref().is_none_or(|passing| self.tries(case, passing, Case::is_met))
+            && passing.as_ref().is_none_or(|passing| self.tries(case, passing, ShrinkState::is_met))
         {
             // Its place stays the first one's, or it could creep away.
             case.target.reason = target.and_then(|target| target.reason);
@@ -152,7 +152,12 @@ impl Shrinker<'_> {
     }
 
     /// A mission that does not load is not counted as a run.
-    fn tries(&self, case: &mut Case, mission: &Value, is_good: impl FnOnce(&Case, &Report) -> bool) -> bool {
+    fn tries(
+        &self,
+        case: &mut ShrinkState,
+        mission: &Value,
+        is_good: impl FnOnce(&ShrinkState, &Report) -> bool,
+    ) -> bool {
         let report = self.run(mission);
         case.runs += usize::from(report.is_ok());
         report.is_ok_and(|report| is_good(case, &report))
@@ -175,14 +180,15 @@ impl Shrinker<'_> {
     }
 
     /// With its parts included and its values filled in.
-    fn mission_of(&self, run: &Run) -> Result<Value, Faults> {
+    fn mission_of(&self, run: &RunResult) -> Result<Value, InputErrors> {
         let (file, settings) = run.recipe(&self.header.campaign.design);
         let file = locate(file, &self.header.home);
-        let (mission, store) = Store::keep(|| missions::load(&file, &settings));
+        let (mission, store) = InputStore::keep(|| missions::load(&file, &settings));
         let mission = mission?;
-        let mut tree: Value = Document::parse(&mission.resolved, &file)?.without("parameters").decode()?;
+        let mut tree: Value =
+            YamlDocument::parse(&mission.resolved, &file)?.without("parameters").decode()?;
         tree["name"] = mission.name.into();
-        let (read, folder) = (Vec::from_iter(store.files()), self.folder().map_err(trouble_with(self.out))?);
+        let (read, folder) = (Vec::from_iter(store.files()), self.folder().map_err(file_error(self.out))?);
         parts::change_texts(&mut tree, &|text| paths::rebase(text, &read, &folder));
         parts::name_criteria(&mut tree);
         parts::tidy(&mut tree);
@@ -190,8 +196,8 @@ impl Shrinker<'_> {
     }
 }
 
-impl Case {
-    fn counterpart<'a>(&self, report: &'a Report) -> Option<&'a Metric> {
+impl ShrinkState {
+    fn counterpart<'a>(&self, report: &'a Report) -> Option<&'a MetricResult> {
         report.metrics.iter().find(|metric| label(metric) == label(&self.target))
     }
 
@@ -200,7 +206,7 @@ impl Case {
     }
 
     /// The same criterion fails in the same way, at the same place and with the same things, and no new one does.
-    fn same_failure<'a>(&self, report: &'a Report) -> Option<&'a Metric> {
+    fn same_failure<'a>(&self, report: &'a Report) -> Option<&'a MetricResult> {
         const METRES_PER_DEGREE: f64 = 111_200.0;
         let metric = self.counterpart(report).filter(|metric| metric.status == self.target.status)?;
         let (was, is) = (self.target.failure.as_ref()?, metric.failure.as_ref()?);
@@ -212,25 +218,25 @@ impl Case {
     }
 }
 
-fn choose<'a>(summary: &'a Summary, id: Option<&str>) -> Result<&'a Run, Fault> {
-    let has_failed = |run: &&Run| run.passed() == Some(false);
+fn choose<'a>(summary: &'a CampaignSummary, id: Option<&str>) -> Result<&'a RunResult, InputError> {
+    let has_failed = |run: &&RunResult| run.passed() == Some(false);
     let Some(id) = id else {
         return summary
             .worst_runs()
             .find(has_failed)
-            .ok_or_else(|| Fault::new("no run of this campaign failed"));
+            .ok_or_else(|| InputError::new("no run of this campaign failed"));
     };
     match summary.runs.iter().filter(has_failed).filter(|run| run.id.starts_with(id)).collect::<Vec<_>>()[..]
     {
         [run] => Ok(run),
-        _ => Err(Fault::new(format!("`{id}` does not name one failed run"))
+        _ => Err(InputError::new(format!("`{id}` does not name one failed run"))
             .help("take an id from the campaign's report")),
     }
 }
 
 /// With the same seed, if there is one.
-fn nearest_pass<'a>(summary: &'a Summary, failed: &'a Run) -> Option<&'a Run> {
-    let distance = |run: &Run| {
+fn nearest_pass<'a>(summary: &'a CampaignSummary, failed: &'a RunResult) -> Option<&'a RunResult> {
+    let distance = |run: &RunResult| {
         let values = summary.design.parameters.iter().zip(run.point.iter().zip(&failed.point));
         let gaps = values.map(|(parameter, (a, b))| match parameter.range() {
             Some(range) => (a - b).abs() / range.width(),
@@ -244,11 +250,11 @@ fn nearest_pass<'a>(summary: &'a Summary, failed: &'a Run) -> Option<&'a Run> {
 
 fn to_yaml(mission: &Value) -> String {
     let json = mission.to_string();
-    Document::parse(&json, Path::new("")).map_or(json, |document| document.to_yaml())
+    YamlDocument::parse(&json, Path::new("")).map_or(json, |document| document.to_yaml())
 }
 
 /// The head of a shrunk mission's file.
-fn shrunk_comment(shrunk: &Shrunk, campaign: &str) -> String {
+fn shrunk_comment(shrunk: &ShrinkResult, campaign: &str) -> String {
     let mut lines = vec![
         format!("Shrunk from run {} of the campaign `{campaign}`. It fails so:", shrunk.run),
         format!("  {}", shrunk.failure),

@@ -1,26 +1,31 @@
 //! What the page's scripts draw.
 
 use nalgebra::{Point2, Vector2};
-use scoring::{Metric, Report, Value};
+use scoring::{MetricResult, MetricValue, Report};
 use serde_json::{Value as Json, json};
-use world::{Area, Rule};
+use world::{MapRectangle, ZoneRule};
 
-use super::relief::Relief;
-use crate::story::{Moment, Outline, Story};
-use crate::track::{Sample, Track};
+use super::relief::ReliefMap;
+use crate::history::{HistoryItem, RunHistory, ZoneOutline};
+use crate::track::{Track, TrackSample};
 use crate::words::rounded;
 
 /// What the map shows at first: the vehicles' tracks and the routes, with some ground round them.
-pub(super) fn bounds(story: &Story) -> Area {
+pub(super) fn bounds(story: &RunHistory) -> MapRectangle {
     let samples =
         story.tracks.iter().filter(|track| track.vehicle.is_some()).flat_map(|track| &track.samples);
     let waypoints = story.routes.iter().flat_map(|(_, route)| route.waypoints().iter().copied());
-    let area = Area::around(samples.map(|sample| sample.motion.position()).chain(waypoints));
-    let area = area.unwrap_or(Area::centred(Point2::origin(), Vector2::zeros()));
+    let area = MapRectangle::around(samples.map(|sample| sample.motion.position()).chain(waypoints));
+    let area = area.unwrap_or(MapRectangle::centred(Point2::origin(), Vector2::zeros()));
     area.grown(15.0 + 0.06 * area.size().max())
 }
 
-pub(super) fn of(report: &Report, story: &Story, bounds: Area, relief: Option<&Relief>) -> Json {
+pub(super) fn of(
+    report: &Report,
+    story: &RunHistory,
+    bounds: MapRectangle,
+    relief: Option<&ReliefMap>,
+) -> Json {
     let phases = report.phases.iter().filter_map(|phase| {
         Some(json!({ "name": phase.name, "from": phase.start_s?, "to": phase.end_s.unwrap_or(report.sim_time_s) }))
     });
@@ -28,7 +33,7 @@ pub(super) fn of(report: &Report, story: &Story, bounds: Area, relief: Option<&R
     json!({
         "duration": report.sim_time_s,
         "bounds": [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
-        "relief": relief.map(Relief::to_json),
+        "relief": relief.map(ReliefMap::to_json),
         "plan": plan(story),
         "tracks": story.tracks.iter().map(track).collect::<Json>(),
         "moments": story.moments.iter().map(moment).collect::<Json>(),
@@ -37,7 +42,7 @@ pub(super) fn of(report: &Report, story: &Story, bounds: Area, relief: Option<&R
     })
 }
 
-pub(crate) fn plan(story: &Story) -> Json {
+pub(crate) fn plan(story: &RunHistory) -> Json {
     let routes = story.routes.iter().map(|(name, route)| {
         json!({ "name": name, "points": route.waypoints().iter().copied().map(point).collect::<Json>() })
     });
@@ -48,7 +53,7 @@ pub(crate) fn plan(story: &Story) -> Json {
     })
 }
 
-pub(crate) fn moment(moment: &Moment) -> Json {
+pub(crate) fn moment(moment: &HistoryItem) -> Json {
     let (time, point) = (moment.tick.seconds(), moment.point.map(point));
     json!({ "time": time, "kind": moment.kind, "text": moment.text, "number": moment.number, "point": point })
 }
@@ -58,15 +63,15 @@ fn point(point: Point2<f64>) -> Json {
 }
 
 /// The class of a zone in the style sheet.
-pub(super) fn zone_class(rule: Option<Rule>) -> &'static str {
+pub(super) fn zone_class(rule: Option<ZoneRule>) -> &'static str {
     match rule {
-        Some(Rule::NoGo) => "no_go",
-        Some(Rule::SpeedLimit(_)) => "speed_limit",
+        Some(ZoneRule::NoGo) => "no_go",
+        Some(ZoneRule::SpeedLimit(_)) => "speed_limit",
         None => "area",
     }
 }
 
-fn zone(Outline { name, rule, polygon, from }: &Outline) -> Json {
+fn zone(ZoneOutline { name, rule, polygon, from }: &ZoneOutline) -> Json {
     let rings = [polygon.exterior()].into_iter().chain(polygon.interiors());
     let rings: Json =
         rings.map(|ring| ring.coords().map(|at| point(Point2::new(at.x, at.y))).collect::<Json>()).collect();
@@ -74,7 +79,7 @@ fn zone(Outline { name, rule, polygon, from }: &Outline) -> Json {
 }
 
 pub(crate) fn track(track: &Track) -> Json {
-    let each = |value: fn(&Sample) -> Json| track.samples.iter().map(value).collect::<Json>();
+    let each = |value: fn(&TrackSample) -> Json| track.samples.iter().map(value).collect::<Json>();
     json!({
         "name": track.name,
         "colour": track.colour(),
@@ -93,7 +98,7 @@ pub(crate) struct Plot {
     /// The metric that is the greatest of what is plotted, so that its limit can be drawn.
     peak: Option<&'static str>,
     /// It is also given the elevation of the origin.
-    value: fn(&Sample, f64) -> Option<f64>,
+    value: fn(&TrackSample, f64) -> Option<f64>,
 }
 
 const USUAL: Plot =
@@ -138,12 +143,12 @@ pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
 }];
 
 impl Plot {
-    fn has_values(&self, story: &Story) -> bool {
+    fn has_values(&self, story: &RunHistory) -> bool {
         let vehicles = story.tracks.iter().filter(|track| track.vehicle.is_some());
         vehicles.flat_map(|track| &track.samples).any(|sample| (self.value)(sample, 0.0).is_some())
     }
 
-    pub fn of(&self, story: &Story, origin_elevation: f64, metrics: &[Metric]) -> Json {
+    pub fn of(&self, story: &RunHistory, origin_elevation: f64, metrics: &[MetricResult]) -> Json {
         let vehicles = story.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
         let series = vehicles.map(|(index, track)| {
             let value = |sample| {
@@ -153,7 +158,7 @@ impl Plot {
         });
         let peaks =
             metrics.iter().filter(|metric| Some(&*metric.name) == self.peak && metric.phase.is_none());
-        let mut limits: Vec<Value> = peaks.filter_map(|metric| metric.limit).collect();
+        let mut limits: Vec<MetricValue> = peaks.filter_map(|metric| metric.limit).collect();
         limits.dedup();
         let Self { title, unit, decimals, from_zero, .. } = self;
         json!({

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use config::{Document, Placed};
+use config::{Located, YamlDocument};
 use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
-use scenario::{Action, Mission};
-use sensors::{Measurement, Mounts, Picture, Scene, Sensor, SensorSpec, Track};
-use world::objects::{Object, Objects};
-use world::rays::Rays;
+use scenario::{Action, Scenario};
+use sensors::{DefaultMounts, Image, Measurement, MotionHistory, Sensor, SensorScene, SensorSpec};
+use world::objects::{Object, ObjectSet};
+use world::rays::RayBundle;
 use world::{Environment, Motion, World};
 
-use crate::story::{Kind, Moment, Stage, Story};
+use crate::history::{HistoryItem, HistoryItemKind, PoseSnapshot, RunHistory};
 
 const CAMERA: &str = "camera: {width: 640, height: 360, field_of_view: 62 deg, samples: 2}";
 /// Each takes about 40 kB.
@@ -20,20 +20,20 @@ const MOST_INCIDENTS: usize = 100;
 const MOST_HIGHLIGHTS: usize = 8;
 
 /// Images, by the index of their moment.
-pub(super) type Frames = BTreeMap<usize, String>;
+pub(super) type EventImages = BTreeMap<usize, String>;
 
-pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
-    let (camera, mut world, mut cues) = (camera(), mission.world.clone(), 0);
-    let mut frames = Frames::new();
+pub(super) fn of(scenario: &Scenario, story: &RunHistory) -> EventImages {
+    let (camera, mut world, mut cues) = (camera(), scenario.world.clone(), 0);
+    let mut frames = EventImages::new();
     for index in chosen(&story.moments) {
         let moment = &story.moments[index];
-        for action in story.cues[cues..moment.stage.cues].iter().flat_map(|cue| mission.actions_at(cue)) {
+        for action in story.cues[cues..moment.stage.cues].iter().flat_map(|cue| scenario.actions_at(cue)) {
             if let Action::Edit(edit) = action {
                 edit.apply(&mut world);
             }
         }
         cues = moment.stage.cues;
-        let mut staged = World { movers: movers(mission, &moment.stage), ..world.clone() };
+        let mut staged = World { movers: movers(scenario, &moment.stage), ..world.clone() };
         light(&mut staged, moment.tick.seconds());
         frames.extend(photograph(&camera, &staged, moment).map(|image| (index, image)));
     }
@@ -41,40 +41,40 @@ pub(super) fn of(mission: &Mission, story: &Story) -> Frames {
 }
 
 /// Every incident, and a spread of the mission's own moments, the end among them.
-fn chosen(moments: &[Moment]) -> Vec<usize> {
-    let of_kinds = |kinds: &[Kind]| -> Vec<usize> {
+fn chosen(moments: &[HistoryItem]) -> Vec<usize> {
+    let of_kinds = |kinds: &[HistoryItemKind]| -> Vec<usize> {
         (0..moments.len()).filter(|&index| kinds.contains(&moments[index].kind)).collect()
     };
-    let mut highlights = of_kinds(&[Kind::Phase, Kind::Event]);
+    let mut highlights = of_kinds(&[HistoryItemKind::Phase, HistoryItemKind::Event]);
     highlights.dedup_by(|next, kept| moments[*next].tick.seconds() - moments[*kept].tick.seconds() < 5.0);
     let count = highlights.len().min(MOST_HIGHLIGHTS);
-    let mut chosen = of_kinds(&[Kind::Incident]);
+    let mut chosen = of_kinds(&[HistoryItemKind::Incident]);
     chosen.truncate(MOST_INCIDENTS);
     chosen.extend((0..count).map(|part| highlights[part * highlights.len() / count]));
-    chosen.extend(of_kinds(&[Kind::End]));
+    chosen.extend(of_kinds(&[HistoryItemKind::End]));
     chosen.sort_unstable();
     chosen
 }
 
 fn camera() -> Sensor {
-    let document = Document::parse(CAMERA, Path::new("chase camera")).expect("the camera is valid YAML");
-    let spec: Placed<SensorSpec> = document.decode().expect("the camera's keys are known");
-    let mounts = Mounts { roof: Point3::origin(), front: Point3::origin() };
+    let document = YamlDocument::parse(CAMERA, Path::new("chase camera")).expect("the camera is valid YAML");
+    let spec: Located<SensorSpec> = document.decode().expect("the camera's keys are known");
+    let mounts = DefaultMounts { roof: Point3::origin(), front: Point3::origin() };
     SensorSpec::build(&spec, &mounts).expect("the camera's settings agree")
 }
 
 /// The record has no wheels, so they are as they stood at the start.
-fn movers(mission: &Mission, stage: &Stage) -> Objects {
-    let vehicles = mission.vehicles.iter().zip(&stage.vehicles).zip(1..).flat_map(|((plan, pose), id)| {
+fn movers(scenario: &Scenario, stage: &PoseSnapshot) -> ObjectSet {
+    let vehicles = scenario.vehicles.iter().zip(&stage.vehicles).zip(1..).flat_map(|((plan, pose), id)| {
         let moved = pose * plan.start.motion().world_from_body.inverse();
         let parts: Vec<Object> =
             plan.appearance.objects(&plan.start, id, &Arc::from(plan.name.as_str())).collect();
         parts.into_iter().map(move |part| Object { pose: moved * part.pose, ..part })
     });
-    let actors = mission.actors.iter().zip(&stage.actors).zip(mission.vehicles.len() as u32 + 1..);
+    let actors = scenario.actors.iter().zip(&stage.actors).zip(scenario.vehicles.len() as u32 + 1..);
     let actors =
         actors.filter_map(|((plan, pose), id)| Some(Object { id, pose: (*pose)?, ..plan.object.clone() }));
-    Objects::new(vehicles.chain(actors).collect())
+    ObjectSet::new(vehicles.chain(actors).collect())
 }
 
 /// The mission's weather and sun, unless they would hide what happened.
@@ -88,9 +88,10 @@ fn light(world: &mut World, elapsed: f64) {
     }
 }
 
-fn photograph(camera: &Sensor, world: &World, moment: &Moment) -> Option<String> {
-    let track = Track::new(Motion { world_from_body: viewpoint(world, moment)?, ..Motion::default() });
-    let scene = Scene { world, track: &track, carrier: 0, tick: moment.tick };
+fn photograph(camera: &Sensor, world: &World, moment: &HistoryItem) -> Option<String> {
+    let track =
+        MotionHistory::new(Motion { world_from_body: viewpoint(world, moment)?, ..Motion::default() });
+    let scene = SensorScene { world, track: &track, carrier: 0, tick: moment.tick };
     camera.start(0, "chase").measure(scene).iter().find_map(|measurement| match measurement {
         Measurement::Colour(picture) => Some(super::data_url(&brightened(picture))),
         _ => None,
@@ -98,17 +99,17 @@ fn photograph(camera: &Sensor, world: &World, moment: &Moment) -> Option<String>
 }
 
 /// The camera exposes for open sky, which leaves a forest's floor dark.
-fn brightened(Picture { size, pixels }: &Picture<[u8; 3]>) -> Picture<[u8; 3]> {
+fn brightened(Image { size, pixels }: &Image<[u8; 3]>) -> Image<[u8; 3]> {
     const USUAL_LEVEL: f64 = 100.0;
     let levels = pixels.as_flattened();
     let mean = levels.iter().map(|&level| f64::from(level)).sum::<f64>() / levels.len() as f64;
     let gain = (USUAL_LEVEL / mean).clamp(1.0, 2.5);
     let lift = |level: u8| (gain * f64::from(level) / (1.0 + (gain - 1.0) * f64::from(level) / 255.0)) as u8;
-    Picture { size: *size, pixels: pixels.iter().map(|pixel| pixel.map(lift)).collect() }
+    Image { size: *size, pixels: pixels.iter().map(|pixel| pixel.map(lift)).collect() }
 }
 
 /// From above and behind, on the side of the incident; or from elsewhere if trees or walls are in the way.
-fn viewpoint(world: &World, moment: &Moment) -> Option<Isometry3<f64>> {
+fn viewpoint(world: &World, moment: &HistoryItem) -> Option<Isometry3<f64>> {
     let vehicle = moment.vehicle.unwrap_or(0);
     let (pose, bounds) =
         (moment.stage.vehicles.get(vehicle)?, world.movers.get(vehicle as u32 + 1)?.bounds());
@@ -144,6 +145,6 @@ fn obstruction(world: &World, pose: &Isometry3<f64>, reach: f32) -> usize {
     let direction =
         |ray: usize| Vector3::new(1.0, (ray % 16) as f32 / 30.0 - 0.25, (ray / 16 % 4) as f32 / 20.0 - 0.05);
     let hits =
-        world.cast(pose, &Rays::from_directions(|ray| direction(ray).normalize()), &(0.0..reach).into());
+        world.cast(pose, &RayBundle::from_directions(|ray| direction(ray).normalize()), &(0.0..reach).into());
     (8 * hits.range.iter().filter(|range| range.is_finite()).count()).div_ceil(hits.range.len())
 }

@@ -11,15 +11,15 @@ mod table;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use record::Inputs;
-use scenario::Mission;
+use record::RunInputs;
+use scenario::Scenario;
 use scoring::Report;
-use sensors::Picture;
+use sensors::Image;
 
-use self::relief::Relief;
+use self::relief::ReliefMap;
 pub use self::relief::backdrop;
+use crate::history::RunHistory;
 use crate::markup::{Element, element};
-use crate::story::Story;
 use crate::words;
 
 /// The style sheet of every page.
@@ -35,12 +35,12 @@ const POLICY: &str =
 
 pub(crate) fn write(
     report: &Report,
-    story: &Story,
-    mission: Option<&Mission>,
-    inputs: Option<&Inputs>,
+    story: &RunHistory,
+    mission: Option<&Scenario>,
+    inputs: Option<&RunInputs>,
 ) -> String {
     let bounds = data::bounds(story);
-    let relief = mission.and_then(|mission| Relief::of(&mission.world, bounds, report.sim_time_s));
+    let relief = mission.and_then(|mission| ReliefMap::of(&mission.world, bounds, report.sim_time_s));
     let frames = mission.map(|mission| frames::of(mission, story)).unwrap_or_default();
     let data = data::of(report, story, bounds, relief.as_ref());
     let parts = [
@@ -96,7 +96,7 @@ pub fn with_prose(parent: Element, text: &str) -> Element {
 }
 
 /// A picture as the address of an image.
-pub fn data_url(Picture { size, pixels }: &Picture<[u8; 3]>) -> String {
+pub fn data_url(Image { size, pixels }: &Image<[u8; 3]>) -> String {
     const QUALITY: u8 = 82;
     let ([width, height], mut jpeg) = (size.map(|side| side as u16), Vec::new());
     jpeg_encoder::Encoder::new(&mut jpeg, QUALITY)

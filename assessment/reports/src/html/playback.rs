@@ -3,13 +3,13 @@
 use scoring::Report;
 
 use super::data::zone_class;
-use super::relief::Relief;
+use super::relief::ReliefMap;
 use super::with_prose;
+use crate::history::{HistoryItem, RunHistory};
 use crate::markup::{Element, element};
-use crate::story::{Moment, Story};
 use crate::words;
 
-pub(super) fn section(report: &Report, story: &Story, relief: Option<&Relief>) -> Element {
+pub(super) fn section(report: &Report, story: &RunHistory, relief: Option<&ReliefMap>) -> Element {
     let button = |id, sign, label| {
         element("button").with("id", id).with("title", label).with("aria-label", label).text(sign)
     };
@@ -39,21 +39,21 @@ pub(super) fn section(report: &Report, story: &Story, relief: Option<&Relief>) -
 }
 
 /// What happened, after its number if it is an incident.
-pub(super) fn headline(parent: Element, moment: &Moment) -> Element {
+pub(super) fn headline(parent: Element, moment: &HistoryItem) -> Element {
     with_prose(
         parent.children(moment.number.map(|number| element("span").class("number").text(number))),
         &moment.text,
     )
 }
 
-fn event(moment: &Moment) -> Element {
+fn event(moment: &HistoryItem) -> Element {
     let time = moment.tick.seconds();
     let button = element("button").with("class", words::key(moment.kind)).with("data-time", time);
     element("li")
         .child(button.children([element("time").text(words::clock(time)), headline(element("span"), moment)]))
 }
 
-fn legend(story: &Story, relief: Option<&Relief>) -> Element {
+fn legend(story: &RunHistory, relief: Option<&ReliefMap>) -> Element {
     let entry = |sample: Element, text: &str| element("li").child(sample).text(text);
     let line = |colour| element("i").with("style", format_args!("color: {colour}"));
     let vehicles = story.tracks.iter().filter(|track| track.vehicle.is_some());

@@ -3,41 +3,41 @@
 use nalgebra::{Point2, Vector2, Vector3};
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
-use world::{Area, World};
+use world::{MapRectangle, World};
 
-pub(super) struct Relief {
-    pub area: Area,
+pub(super) struct ReliefMap {
+    pub area: MapRectangle,
     pub image: String,
     /// In metres.
     pub contour_interval: f64,
     pub has_soft_soil: bool,
 }
 
-impl Relief {
+impl ReliefMap {
     /// The ground that a map fitted to `bounds` shows. A longer run is worth the time for more pixels.
-    pub fn of(world: &World, bounds: Area, duration: f64) -> Option<Self> {
+    pub fn of(world: &World, bounds: MapRectangle, duration: f64) -> Option<Self> {
         /// The map's width over its height.
         const ASPECT: f64 = 1.55;
         const FINEST_PIXEL: f64 = 0.15;
         let width = bounds.size().x.max(bounds.size().y * ASPECT);
-        let shown = Area::centred(bounds.centre(), Vector2::new(width, width / ASPECT) * 1.12);
+        let shown = MapRectangle::centred(bounds.centre(), Vector2::new(width, width / ASPECT) * 1.12);
         let area = shown.intersection(world.ground.base().area())?;
         let pixels = (duration * 10e3).clamp(0.6e6, 2.5e6);
         Some(Self::drawn(world, area, (area.size().product() / pixels).sqrt().max(FINEST_PIXEL), true))
     }
 
     pub fn to_json(&self) -> Json {
-        let Area { min, max } = self.area;
+        let MapRectangle { min, max } = self.area;
         json!({ "bounds": [min.x, min.y, max.x, max.y], "image": self.image })
     }
 
-    fn drawn(world: &World, area: Area, pixel: f64, has_relief: bool) -> Self {
+    fn drawn(world: &World, area: MapRectangle, pixel: f64, has_relief: bool) -> Self {
         let pixel = pixel.max(area.size().max() / 8192.0);
         let size = area.size().map(|side| ((side / pixel) as usize).max(1));
-        let area = Area { max: area.min + size.cast() * pixel, ..area };
+        let area = MapRectangle { max: area.min + size.cast() * pixel, ..area };
 
         let mut picture = sensors::overhead(world, area, size.into());
-        let shading = Shading::new(world, area, pixel);
+        let shading = HillShading::new(world, area, pixel);
         let rows = picture.pixels.par_chunks_mut(size.x).enumerate().filter(|_| has_relief);
         let soft_pixels = rows.map(|(row, pixels)| {
             let shade =
@@ -50,19 +50,19 @@ impl Relief {
 }
 
 /// An area from above, for the map's `showGround`. A pixel is in metres.
-pub fn backdrop(world: &World, area: Area, pixel: f64, has_relief: bool) -> Json {
-    Relief::drawn(world, area, pixel, has_relief).to_json()
+pub fn backdrop(world: &World, area: MapRectangle, pixel: f64, has_relief: bool) -> Json {
+    ReliefMap::drawn(world, area, pixel, has_relief).to_json()
 }
 
-struct Shading<'a> {
+struct HillShading<'a> {
     world: &'a World,
     north_west: Point2<f64>,
     pixel: f64,
     interval: f64,
 }
 
-impl<'a> Shading<'a> {
-    fn new(world: &'a World, area: Area, pixel: f64) -> Self {
+impl<'a> HillShading<'a> {
+    fn new(world: &'a World, area: MapRectangle, pixel: f64) -> Self {
         const CONTOURS: f64 = 12.0;
         let lattice = (0..400).map(|index| Vector2::new(index % 20, index / 20).cast::<f64>() / 19.0);
         let heights =

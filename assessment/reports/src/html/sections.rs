@@ -1,15 +1,15 @@
 //! The parts of the page that stand still.
 
-use record::Inputs;
-use scoring::{Metric, Report};
+use record::RunInputs;
+use scoring::{MetricResult, Report};
 use world::Tick;
 
-use super::frames::Frames;
+use super::frames::EventImages;
 use super::playback::headline;
 use super::table::{self, tone};
 use super::{section, with_prose};
+use crate::history::{HistoryItemKind, RunHistory};
 use crate::markup::{Element, element};
-use crate::story::{Kind, Story};
 use crate::words::{self, capitalised};
 
 pub(super) fn verdict(report: &Report) -> Element {
@@ -56,7 +56,7 @@ fn reasons(report: &Report) -> Option<Element> {
     (!report.reasons.is_empty()).then(|| element("div").child(first).children(rest))
 }
 
-fn category(metrics: &[Metric]) -> Option<Element> {
+fn category(metrics: &[MetricResult]) -> Option<Element> {
     let (met, judged) = words::tally(metrics);
     let pips = metrics.iter().filter(|metric| metric.passed.is_some()).map(|metric| {
         element("i")
@@ -71,18 +71,19 @@ fn category(metrics: &[Metric]) -> Option<Element> {
     })
 }
 
-pub(super) fn incidents(story: &Story, frames: &Frames) -> Option<Element> {
+pub(super) fn incidents(story: &RunHistory, frames: &EventImages) -> Option<Element> {
     gallery("Incidents", story, frames, true)
 }
 
-pub(super) fn highlights(story: &Story, frames: &Frames) -> Option<Element> {
+pub(super) fn highlights(story: &RunHistory, frames: &EventImages) -> Option<Element> {
     gallery("Along the way", story, frames, false)
 }
 
-fn gallery(title: &str, story: &Story, frames: &Frames, of_incidents: bool) -> Option<Element> {
+fn gallery(title: &str, story: &RunHistory, frames: &EventImages, of_incidents: bool) -> Option<Element> {
     let framed = frames.iter().map(|(&index, image)| (&story.moments[index], image));
-    let figures = framed.filter(|(moment, _)| (moment.kind == Kind::Incident) == of_incidents).map(
-        |(moment, image)| {
+    let figures = framed
+        .filter(|(moment, _)| (moment.kind == HistoryItemKind::Incident) == of_incidents)
+        .map(|(moment, image)| {
             let time = moment.tick.seconds();
             let heading =
                 headline(element("p"), moment).child(element("time").class("faint").text(words::clock(time)));
@@ -91,8 +92,7 @@ fn gallery(title: &str, story: &Story, frames: &Frames, of_incidents: bool) -> O
                 element("img").with("alt", &moment.text).with("src", image),
                 element("figcaption").child(heading).children(reasons),
             ])
-        },
-    );
+        });
     let figures: Vec<Element> = figures.collect();
     (!figures.is_empty()).then(|| section(title, element("div").class("frames").lines(figures)))
 }
@@ -110,7 +110,7 @@ pub(super) fn events(report: &Report) -> Option<Element> {
     (!report.events.is_empty()).then(|| section("Events", element("ul").lines(lines)))
 }
 
-pub(super) fn provenance(report: &Report, inputs: Option<&Inputs>) -> Element {
+pub(super) fn provenance(report: &Report, inputs: Option<&RunInputs>) -> Element {
     /// A mosaic can have thousands.
     const MOST_FILES: usize = 30;
     let (plain, code) =

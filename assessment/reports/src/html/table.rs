@@ -1,12 +1,12 @@
 //! Metrics as a table, with a row for each and a column for each vehicle.
 
-use scoring::{Metric, Report, Status};
+use scoring::{MetricResult, MetricStatus, Report};
 
 use crate::markup::{Element, element};
 use crate::words;
 
 /// The class of a metric's result in the style sheet.
-pub(super) fn tone(metric: &Metric) -> &'static str {
+pub(super) fn tone(metric: &MetricResult) -> &'static str {
     metric.passed.map_or("", |passed| if passed { "pass" } else { "fail" })
 }
 
@@ -34,10 +34,10 @@ pub(super) fn of(report: &Report, of_criteria: bool) -> Option<Element> {
 
 /// Those with the same key, in the order in which each key first comes.
 fn groups<'a, Key: PartialEq>(
-    metrics: impl Iterator<Item = &'a Metric>,
-    key: impl Fn(&'a Metric) -> Key,
-) -> Vec<Vec<&'a Metric>> {
-    let mut groups: Vec<Vec<&Metric>> = Vec::new();
+    metrics: impl Iterator<Item = &'a MetricResult>,
+    key: impl Fn(&'a MetricResult) -> Key,
+) -> Vec<Vec<&'a MetricResult>> {
+    let mut groups: Vec<Vec<&MetricResult>> = Vec::new();
     for metric in metrics {
         match groups.iter_mut().find(|group| key(group[0]) == key(metric)) {
             Some(group) => group.push(metric),
@@ -47,7 +47,7 @@ fn groups<'a, Key: PartialEq>(
     groups
 }
 
-fn row(metrics: &[&Metric], vehicles: &[&str]) -> Element {
+fn row(metrics: &[&MetricResult], vehicles: &[&str]) -> Element {
     let (first, failed) = (metrics[0], metrics.iter().find(|metric| metric.passed == Some(false)));
     let measure = first.criterion.as_ref().map(|_| words::measure(first));
     let details: Vec<_> =
@@ -69,8 +69,8 @@ fn row(metrics: &[&Metric], vehicles: &[&str]) -> Element {
         .children(cells)
 }
 
-fn cell(metric: &Metric) -> Element {
-    let text = if metric.status == Status::NotApplicable {
+fn cell(metric: &MetricResult) -> Element {
+    let text = if metric.status == MetricStatus::NotApplicable {
         words::result(metric.status).into()
     } else {
         words::value(metric)

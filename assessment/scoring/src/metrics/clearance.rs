@@ -3,27 +3,27 @@
 use config::units::LENGTH;
 use record::{CLEARANCE_RANGE, Ending, Event};
 
-use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Least, Meter};
-use crate::{Category, Value};
+use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
+use crate::{MetricCategory, MetricValue};
 
 pub(super) const CLEARANCE_MIN: SimpleMetric = SimpleMetric {
     name: "clearance_min",
-    category: Category::Safety,
-    scale: Scale::Amount { dimension: &LENGTH, unit: ("m", 1.0), most: CLEARANCE_RANGE },
-    requires: Prerequisite::Obstacles,
-    by_default: ByDefault::LeftOut,
-    meter: |_| Box::new(Clearance::default()),
+    category: MetricCategory::Safety,
+    scale: MetricScale::Amount { dimension: &LENGTH, unit: ("m", 1.0), most: CLEARANCE_RANGE },
+    requires: MetricPrerequisite::Obstacles,
+    by_default: DefaultCriterion::LeftOut,
+    meter: |_| Box::new(ClearanceMeter::default()),
 };
 
 #[derive(Default)]
-struct Clearance {
-    least: Least,
+struct ClearanceMeter {
+    least: RunningMinimum,
     other: String,
 }
 
-impl Meter for Clearance {
-    fn event(&mut self, context: &Context, event: &Event) {
+impl Meter for ClearanceMeter {
+    fn event(&mut self, context: &MeterContext, event: &Event) {
         let (vehicle, other, distance) = match event {
             Event::Neared { vehicle, other, distance, .. } => (vehicle, other, *distance),
             Event::Collision { vehicle, other, .. } => (vehicle, other, 0.0),
@@ -34,11 +34,11 @@ impl Meter for Clearance {
         }
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((least, moment)) = self.least.0 else {
-            return Finding::new(Value::Amount(CLEARANCE_RANGE), "had come near to nothing");
+            return MeterResult::new(MetricValue::Amount(CLEARANCE_RANGE), "had come near to nothing");
         };
         let words = format!("came within {} m of {}", context.shown(least, 2), self.other);
-        Finding::new(Value::Amount(least), words).with(&self.other).at(moment)
+        MeterResult::new(MetricValue::Amount(least), words).with(&self.other).at(moment)
     }
 }

@@ -2,7 +2,7 @@
 
 use geo::{Area, MinimumRotatedRect, MultiPolygon, Polygon};
 use nalgebra::{Point2, Vector2};
-use tasks::Region;
+use tasks::PolygonSet;
 use world::Route;
 
 /// A crossing spans this share of the zone.
@@ -12,7 +12,7 @@ const STRIP: f64 = 1.2;
 
 /// `ends` are where it went in and came out. If one of the `routes` runs the length of the zone, so must a crossing.
 pub(super) fn is_crossing<'r>(
-    region: &Region,
+    region: &PolygonSet,
     ends: [Point2<f64>; 2],
     mut routes: impl Iterator<Item = &'r Route>,
 ) -> bool {
@@ -30,7 +30,7 @@ pub(super) fn is_crossing<'r>(
 }
 
 /// For a round zone, which has no sides of its own: the way spans it in the direction in which it went.
-fn spans_own_direction(region: &Region, [from, to]: [Point2<f64>; 2]) -> bool {
+fn spans_own_direction(region: &PolygonSet, [from, to]: [Point2<f64>; 2]) -> bool {
     let corners = region.0.iter().flat_map(|polygon| polygon.exterior().coords());
     let along = corners.map(|it| Vector2::new(it.x, it.y).dot(&(to - from)));
     let [least, most] =
@@ -39,7 +39,7 @@ fn spans_own_direction(region: &Region, [from, to]: [Point2<f64>; 2]) -> bool {
 }
 
 /// Those of the smallest rectangle that holds it, the longer first.
-fn sides(region: &Region) -> Option<[Vector2<f64>; 2]> {
+fn sides(region: &PolygonSet) -> Option<[Vector2<f64>; 2]> {
     let rectangle = MultiPolygon(region.0.clone()).minimum_rotated_rect()?;
     let mut sides = rectangle.exterior().lines().map(|side| Vector2::new(side.dx(), side.dy()));
     let (first, second) = (sides.next()?, sides.next()?);
@@ -62,7 +62,7 @@ fn joins_banks(polygon: &Polygon, ends: [Point2<f64>; 2]) -> bool {
 }
 
 /// Where a route goes into a zone of some width and comes out, each time.
-fn passes(route: &Route, region: &Region, width: f64) -> Vec<[Point2<f64>; 2]> {
+fn passes(route: &Route, region: &PolygonSet, width: f64) -> Vec<[Point2<f64>; 2]> {
     let (mut passes, mut was_inside) = (Vec::<[Point2<f64>; 2]>::new(), false);
     for point in route.stations_every((width / 10.0).max(0.25)).map(|station| route.point_at(station)) {
         let is_inside = region.contains(point);

@@ -4,19 +4,19 @@ use config::units::{ANGLE, Dimension, LENGTH, NUMBER, SPEED, TIME};
 use tasks::{Criterion, Limit, Measure};
 
 use super::meter::Meter;
-use crate::Category;
+use crate::MetricCategory;
 
 /// All that missions, scoring and reports need to know of a metric that has no keys of its own.
 pub struct SimpleMetric {
     /// In missions, records and reports. More is taken to be better if it ends in `_min`.
     pub name: &'static str,
     /// The part of the report that shows it.
-    pub category: Category,
+    pub category: MetricCategory,
     /// What its value and its limit are.
-    pub scale: Scale,
+    pub scale: MetricScale,
     /// What a vehicle must have for it to mean anything.
-    pub requires: Prerequisite,
-    pub(crate) by_default: ByDefault,
+    pub requires: MetricPrerequisite,
+    pub(crate) by_default: DefaultCriterion,
     /// Makes what measures it for one vehicle.
     pub(crate) meter: fn(&Criterion) -> Box<dyn Meter>,
 }
@@ -30,7 +30,7 @@ impl SimpleMetric {
 
 /// What becomes of a metric in a mission that has no criterion for it.
 #[derive(Clone, Copy)]
-pub(crate) enum ByDefault {
+pub(crate) enum DefaultCriterion {
     LeftOut,
     Reported,
     HeldTo(Limit),
@@ -38,7 +38,7 @@ pub(crate) enum ByDefault {
 
 /// What a vehicle must have for a metric to mean anything. A limit on a vehicle that lacks it is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prerequisite {
+pub enum MetricPrerequisite {
     /// It applies to every vehicle.
     Nothing,
     /// A route, from the start or later.
@@ -55,7 +55,7 @@ pub enum Prerequisite {
 
 /// What a metric's value is, and how its limit is written.
 #[derive(Clone, Copy)]
-pub enum Scale {
+pub enum MetricScale {
     /// Yes or no, with the answer that is usually wanted.
     Flag(bool),
     /// A whole number.
@@ -71,7 +71,7 @@ pub enum Scale {
     },
 }
 
-impl Scale {
+impl MetricScale {
     /// A length.
     pub const METRES: Self = Self::in_si(&LENGTH, "m");
     /// A speed.

@@ -8,9 +8,9 @@ use record::Ending;
 use tasks::{RouteProgress, Statistic};
 use world::{Manoeuvre, Route, Tick, Zone};
 
-use super::meter::{Context, Finding, Least, Meter};
-use crate::Value;
-use crate::situation::orders::climb_asked;
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
+use crate::MetricValue;
+use crate::run_state::orders::required_climb;
 
 /// A vehicle that went less than this, in metres, has only rocked on its springs: it has no deviation.
 const LEAST_DISTANCE: f64 = 0.5;
@@ -22,15 +22,15 @@ const SPEED_SETTLING: (f64, f64) = (0.5, 15.0);
 const HEIGHT_SETTLING: f64 = 0.5;
 
 #[derive(Clone, Copy)]
-pub(super) enum Reference {
+pub(super) enum DeviationReference {
     Route,
     Height,
     Slot,
     Speed,
 }
 
-pub(super) struct Deviation {
-    reference: Reference,
+pub(super) struct DeviationMeter {
+    reference: DeviationReference,
     statistic: Statistic,
     /// When and where, and the deviation.
     previous: Option<(Tick, Point3<f64>, f64)>,
@@ -45,11 +45,11 @@ pub(super) struct Deviation {
     distance: f64,
     integral: f64,
     /// Of the deviation's negative.
-    worst: Least,
+    worst: RunningMinimum,
 }
 
-impl Deviation {
-    pub fn new(reference: Reference, statistic: Statistic) -> Self {
+impl DeviationMeter {
+    pub fn new(reference: DeviationReference, statistic: Statistic) -> Self {
         let (previous, settled, worst) = Default::default();
         Self {
             reference,
@@ -65,27 +65,27 @@ impl Deviation {
         }
     }
 
-    fn now(&mut self, context: &Context) -> Option<f64> {
-        let (vehicle, duty) = (context.vehicle(), &context.vehicle().duty);
-        let route = duty.route_in_force(context.drifts());
+    fn now(&mut self, context: &MeterContext) -> Option<f64> {
+        let (vehicle, orders) = (context.vehicle(), &context.vehicle().orders);
+        let route = orders.route_in_force(context.drifts());
         match self.reference {
-            Reference::Route => route.map(|(_, progress)| progress.deviation()),
-            Reference::Height => match duty.manoeuvre {
+            DeviationReference::Route => route.map(|(_, progress)| progress.deviation()),
+            DeviationReference::Height => match orders.manoeuvre {
                 Some(manoeuvre) => self.off_ordered_height(manoeuvre, context),
                 None => {
                     self.climb = None;
                     let (route, progress) = route.filter(|(route, _)| route.has_heights())?;
-                    off_height(route, progress, duty.reach, context.point())
+                    off_height(route, progress, orders.reach, context.point())
                 }
             },
-            Reference::Slot => {
-                let off = context.situation.off_slot(context.index).filter(|_| !duty.is_waiting)?;
+            DeviationReference::Slot => {
+                let off = context.situation.off_slot(context.index).filter(|_| !orders.is_waiting)?;
                 self.once_settled(off, vehicle.slot_since, SLOT_SETTLING, context)
             }
-            Reference::Speed => {
+            DeviationReference::Speed => {
                 // It may brake for the end.
                 route.filter(|(_, progress)| !progress.is_complete())?;
-                let (pace, asked) = (context.situation.pace(context.index), speed_asked(context));
+                let (pace, asked) = (context.situation.pace(context.index), required_speed(context));
                 if matches!(self.statistic, Statistic::Mean) {
                     return Some((pace - asked).abs());
                 }
@@ -100,30 +100,30 @@ impl Deviation {
     }
 
     /// On its way to the height, it is off by as much as it lags behind the slowest climb that is allowed.
-    fn off_ordered_height(&mut self, manoeuvre: Manoeuvre, context: &Context) -> Option<f64> {
+    fn off_ordered_height(&mut self, manoeuvre: Manoeuvre, context: &MeterContext) -> Option<f64> {
         let (vehicle, task) = (context.vehicle(), &context.situation.manifest.tasks[context.index]);
-        let height = manoeuvre.height(vehicle.ground).filter(|_| !vehicle.duty.is_waiting);
+        let height = manoeuvre.height(vehicle.ground).filter(|_| !vehicle.orders.is_waiting);
         let climb = self.climb.take().filter(|(own, ..)| *own == manoeuvre);
         let off = (context.point().z - height?).abs();
         let (_, since, first) = climb.unwrap_or((manoeuvre, context.situation.tick, off));
         let first = if off <= HEIGHT_SETTLING { 0.0 } else { first };
         self.climb = Some((manoeuvre, since, first));
-        let excused = (first - climb_asked(&manoeuvre, task, context.seconds_since(since))).max(0.0);
+        let excused = (first - required_climb(&manoeuvre, task, context.seconds_since(since))).max(0.0);
         (excused == 0.0 || off > excused).then_some(off - excused)
     }
 
     /// What the stretch since the sample before weighs in the mean, in metres.
-    fn step(&self, since: Tick, from: Point3<f64>, context: &Context) -> f64 {
-        let (duty, moved) = (&context.vehicle().duty, context.point() - from);
+    fn step(&self, since: Tick, from: Point3<f64>, context: &MeterContext) -> f64 {
+        let (orders, moved) = (&context.vehicle().orders, context.point() - from);
         let asked = match self.reference {
             // To hover is what it may have been told.
-            Reference::Height if duty.manoeuvre.is_some() && !context.drifts() => {
-                return duty.speed * context.seconds_since(since);
+            DeviationReference::Height if orders.manoeuvre.is_some() && !context.drifts() => {
+                return orders.speed * context.seconds_since(since);
             }
-            Reference::Height => return moved.norm(),
-            Reference::Route => 0.0,
-            Reference::Speed => speed_asked(context) * context.seconds_since(since),
-            Reference::Slot => {
+            DeviationReference::Height => return moved.norm(),
+            DeviationReference::Route => 0.0,
+            DeviationReference::Speed => required_speed(context) * context.seconds_since(since),
+            DeviationReference::Slot => {
                 // A new order moves the slot at once.
                 let before = self.slot.filter(|_| context.vehicle().slot_since < since);
                 before
@@ -139,7 +139,7 @@ impl Deviation {
         off: f64,
         since: Tick,
         (near, time): (f64, f64),
-        context: &Context,
+        context: &MeterContext,
     ) -> Option<f64> {
         if off <= near || context.seconds_since(since) >= time {
             self.settled = Some(since);
@@ -149,19 +149,23 @@ impl Deviation {
 }
 
 /// The target speed, or the limit of a zone that the vehicle is in.
-fn speed_asked(context: &Context) -> f64 {
-    let (situation, duty) = (context.situation, &context.vehicle().duty);
+fn required_speed(context: &MeterContext) -> f64 {
+    let (situation, orders) = (context.situation, &context.vehicle().orders);
     let zones = situation.zones.iter().filter(|zone| situation.is_in_scope(context.index, zone));
-    if duty.is_waiting { 0.0 } else { duty.speed.min(Zone::speed_limit_on(zones, context.vehicle().step())) }
+    if orders.is_waiting {
+        0.0
+    } else {
+        orders.speed.min(Zone::speed_limit_on(zones, context.vehicle().step()))
+    }
 }
 
 /// The speed down to which a vehicle may have braked, for a speed zone ahead or for the end of its route.
-fn braking_speed(asked: f64, context: &Context) -> Option<f64> {
+fn braking_speed(asked: f64, context: &MeterContext) -> Option<f64> {
     /// Gentle braking, in m/s², that is over so many metres early.
     const BRAKING: f64 = 1.0;
     const EARLY: f64 = 8.0;
     const PARTS: u8 = 8;
-    let (situation, (route, progress)) = (context.situation, context.vehicle().duty.route.as_ref()?);
+    let (situation, (route, progress)) = (context.situation, context.vehicle().orders.route.as_ref()?);
     let from =
         |limit: f64, distance: f64| (limit * limit + 2.0 * BRAKING * (distance - EARLY).max(0.0)).sqrt();
     let zones = || situation.zones.iter().filter(|zone| situation.is_in_scope(context.index, zone));
@@ -195,8 +199,8 @@ fn off_height(route: &Route, progress: &RouteProgress, reach: f64, point: Point3
     (route.leg_at(from)..next).filter_map(off_leg).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, off)| off)
 }
 
-impl Meter for Deviation {
-    fn sample(&mut self, context: &Context) {
+impl Meter for DeviationMeter {
+    fn sample(&mut self, context: &MeterContext) {
         let now = self.now(context).map(|off| (context.situation.tick, context.point(), off));
         if let Some((.., off)) = now {
             self.worst.offer(-off, context.moment());
@@ -207,21 +211,23 @@ impl Meter for Deviation {
             }
         }
         self.previous = now;
-        if matches!(self.reference, Reference::Slot) {
+        if matches!(self.reference, DeviationReference::Slot) {
             self.slot = context.situation.slot(context.index);
         }
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (what, unit) = match self.reference {
-            Reference::Route => ("route", "m"),
-            Reference::Height => ("height", "m"),
-            Reference::Slot => ("slot", "m"),
-            Reference::Speed => ("speed", "m/s"),
+            DeviationReference::Route => ("route", "m"),
+            DeviationReference::Height => ("height", "m"),
+            DeviationReference::Slot => ("slot", "m"),
+            DeviationReference::Speed => ("speed", "m/s"),
         };
         let Some((worst, moment)) = self.worst.0.filter(|_| self.distance >= LEAST_DISTANCE) else {
-            return Finding::unmeasured(match self.reference {
-                Reference::Slot if context.vehicle().duty.slot.is_some() && self.settled.is_none() => {
+            return MeterResult::unmeasured(match self.reference {
+                DeviationReference::Slot
+                    if context.vehicle().orders.slot.is_some() && self.settled.is_none() =>
+                {
                     let (near, wait) = SLOT_SETTLING;
                     format!(
                         "had not yet come within {near} m of its slot, nor had that for {wait} s, when {ending},"
@@ -241,6 +247,6 @@ impl Meter for Deviation {
             ),
             Statistic::Max => (max, format!("was {} {unit} off its {what}", context.shown(max, 2))),
         };
-        Finding::new(Value::Amount(value), words).at(moment)
+        MeterResult::new(MetricValue::Amount(value), words).at(moment)
     }
 }

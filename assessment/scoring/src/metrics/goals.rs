@@ -3,14 +3,14 @@
 use std::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, Rotation2, Vector2};
-use record::{Ending, Event, Manifest};
-use tasks::{Goal, Region, Stimulus, distance_to_step};
+use record::{Ending, Event, RunManifest};
+use tasks::{Goal, PolygonSet, Stimulus, distance_to_step};
 
 use super::crossing::is_crossing;
-use super::meter::{Context, Finding, Least, Meter};
-use crate::Value;
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
+use crate::MetricValue;
 use crate::rounding::beside;
-use crate::situation::Moment;
+use crate::run_state::TimeAndPlace;
 
 /// In seconds: how long a vehicle must stand to have parked or stopped, and hold its slot to have formed up.
 const STANDING_TIME: f64 = 1.0;
@@ -52,15 +52,15 @@ fn duration(goal: &Goal) -> f64 {
 }
 
 /// One vehicle's way towards a goal.
-pub(super) struct Attempt<'a> {
+pub(super) struct GoalMeter<'a> {
     goal: &'a Goal,
-    manifest: &'a Manifest,
+    manifest: &'a RunManifest,
     /// When it was first achieved.
-    pub achieved: Option<Moment>,
+    pub achieved: Option<TimeAndPlace>,
     /// Since when its condition has held.
-    pub holding: Option<Moment>,
+    pub holding: Option<TimeAndPlace>,
     /// In metres.
-    nearest_miss: Least,
+    nearest_miss: RunningMinimum,
     /// Where it entered the zone, met the actor or touched down; or while it circles, where it last was.
     entry: Option<Point2<f64>>,
     /// The direction in which the actor lay when they met.
@@ -68,12 +68,12 @@ pub(super) struct Attempt<'a> {
     /// The length of its route that it had covered when it was nearest to the actor.
     covered_when_nearest: f64,
     /// What it has hit since.
-    hit: Option<(String, Moment)>,
+    hit: Option<(String, TimeAndPlace)>,
     sides: [bool; SIDES],
     /// The angle that it has gone round the place.
     swept: f64,
     /// When its phase was over.
-    closed: Option<Moment>,
+    closed: Option<TimeAndPlace>,
     /// Whether the goal answers a stimulus, so that a stop after a collision is too late however it came about.
     is_response: bool,
     /// Whether the end of the route was so far from that stimulus that to stop there is no answer to it.
@@ -81,8 +81,8 @@ pub(super) struct Attempt<'a> {
     has_sampled: bool,
 }
 
-impl<'a> Attempt<'a> {
-    pub fn new(goal: &'a Goal, manifest: &'a Manifest) -> Self {
+impl<'a> GoalMeter<'a> {
+    pub fn new(goal: &'a Goal, manifest: &'a RunManifest) -> Self {
         let (achieved, holding, nearest_miss, entry, hit, sides, swept, closed) = Default::default();
         let (onward, covered_when_nearest, is_response, must_stop_short, has_sampled) = Default::default();
         Self {
@@ -105,19 +105,19 @@ impl<'a> Attempt<'a> {
     }
 
     /// One that answers a stimulus which comes now.
-    pub fn in_response(goal: &'a Goal, manifest: &'a Manifest, context: &Context) -> Self {
+    pub fn in_response(goal: &'a Goal, manifest: &'a RunManifest, context: &MeterContext) -> Self {
         /// A reaction time, in seconds, and easy braking, in m/s².
         const REACTION: f64 = 1.0;
         const BRAKING: f64 = 2.0;
-        let (duty, speed) = (&context.vehicle().duty, context.speed(&context.vehicle().motion));
-        let stopping = duty.reach + speed * REACTION + speed * speed / (2.0 * BRAKING);
+        let (orders, speed) = (&context.vehicle().orders, context.speed(&context.vehicle().motion));
+        let stopping = orders.reach + speed * REACTION + speed * speed / (2.0 * BRAKING);
         let left =
-            duty.route.as_ref().map_or(0.0, |(route, progress)| route.length() - progress.covered(route));
+            orders.route.as_ref().map_or(0.0, |(route, progress)| route.length() - progress.covered(route));
         Self { is_response: true, must_stop_short: left > stopping, ..Self::new(goal, manifest) }
     }
 
     /// Whether the goal's condition holds now.
-    fn holds(&mut self, context: &Context) -> bool {
+    fn holds(&mut self, context: &MeterContext) -> bool {
         let (script, position) = (&self.manifest.script, context.position());
         // The step to the first sample was taken before its phase or its stimulus.
         let has_sampled = std::mem::replace(&mut self.has_sampled, true);
@@ -139,9 +139,9 @@ impl<'a> Attempt<'a> {
                 let is_aligned = heading.is_none_or(|yaw| off(yaw).abs().to_degrees() <= HEADING_TOLERANCE);
                 is_near(from(place), within) && is_at_rest && is_aligned
             }
-            Goal::Stopped => is_at_rest && !(self.must_stop_short && context.vehicle().duty.has_arrived()),
+            Goal::Stopped => is_at_rest && !(self.must_stop_short && context.vehicle().orders.has_arrived()),
             Goal::Formed { formation, within } => {
-                let slot = context.vehicle().duty.slot.as_ref().filter(|slot| slot.formation == *formation);
+                let slot = context.vehicle().orders.slot.as_ref().filter(|slot| slot.formation == *formation);
                 let off = slot.and_then(|_| context.situation.off_slot(context.index));
                 off.is_some_and(|off| is_near(off, within))
             }
@@ -171,7 +171,7 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    fn has_crossed(&mut self, region: &Region, context: &Context) -> bool {
+    fn has_crossed(&mut self, region: &PolygonSet, context: &MeterContext) -> bool {
         let step @ [from, _] = context.vehicle().step();
         if region.meets(step) {
             if self.entry.is_none() {
@@ -180,15 +180,16 @@ impl<'a> Attempt<'a> {
             return false;
         }
         // A follower has no route of its own.
-        let duty = &context.vehicle().duty;
-        let guide = duty.slot.as_ref().map_or(duty, |slot| &context.situation.vehicles[slot.leader].duty);
+        let orders = &context.vehicle().orders;
+        let guide =
+            orders.slot.as_ref().map_or(orders, |slot| &context.situation.vehicles[slot.leader].orders);
         let routes = guide.route.iter().map(|(route, _)| route);
         let entry = self.entry.take().filter(|_| self.hit.is_none() && self.achieved.is_none());
         entry.is_some_and(|entry| is_crossing(region, [entry, from], routes))
     }
 
     /// Stopping in front of it, however often, is not getting past; nor is standing while it goes by.
-    fn is_past(&mut self, actor: usize, context: &Context) -> bool {
+    fn is_past(&mut self, actor: usize, context: &MeterContext) -> bool {
         let Some(there) = context.situation.actors[actor].map(|motion| motion.position()) else {
             return false;
         };
@@ -199,7 +200,7 @@ impl<'a> Attempt<'a> {
         }
         let Some(entry) = self.entry.filter(|_| self.hit.is_none()) else { return false };
         let (vehicle, beyond) = (context.vehicle(), length.max(width) / 2.0 + PAST);
-        let covered = vehicle.duty.route.as_ref().map_or(0.0, |(route, progress)| progress.covered(route));
+        let covered = vehicle.orders.route.as_ref().map_or(0.0, |(route, progress)| progress.covered(route));
         if self.nearest_miss.0.is_none_or(|(least, _)| from_actor.norm() < least) {
             self.covered_when_nearest = covered;
         }
@@ -239,8 +240,8 @@ impl<'a> Attempt<'a> {
     }
 }
 
-impl Meter for Attempt<'_> {
-    fn sample(&mut self, context: &Context) {
+impl Meter for GoalMeter<'_> {
+    fn sample(&mut self, context: &MeterContext) {
         let (holds, time) = (self.holds(context), duration(self.goal));
         self.holding = holds.then(|| self.holding.unwrap_or(context.moment()));
         let is_crash = match (self.goal, &context.vehicle().crash) {
@@ -253,19 +254,19 @@ impl Meter for Attempt<'_> {
         };
         let vehicle = context.vehicle();
         let is_standing_start =
-            *self.goal == Goal::Stopped && vehicle.duty.route.is_some() && !vehicle.has_moved;
+            *self.goal == Goal::Stopped && vehicle.orders.route.is_some() && !vehicle.has_moved;
         let held = self
             .holding
             .filter(|since| !is_crash && !is_standing_start && context.seconds_since(since.tick) >= time);
         self.achieved = self.achieved.or(held);
     }
 
-    fn close(&mut self, context: &Context) {
+    fn close(&mut self, context: &MeterContext) {
         self.sample(context);
         self.closed = Some(context.moment());
     }
 
-    fn event(&mut self, context: &Context, event: &Event) {
+    fn event(&mut self, context: &MeterContext, event: &Event) {
         match (event, self.goal) {
             _ if !context.is_counted => {}
             (Event::Collision { vehicle, other, actor: struck, .. }, goal) if *vehicle == context.index => {
@@ -313,7 +314,7 @@ impl Meter for Attempt<'_> {
         }
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (task, object) = self.wording();
         let (words, moment) = match (self.achieved, &self.hit, self.nearest_miss.0, self.goal) {
             (Some(moment), ..) => (format!("did {task}"), Some(moment)),
@@ -353,8 +354,8 @@ impl Meter for Attempt<'_> {
             }
             _ => false,
         };
-        let value = (!is_withheld).then_some(Value::Flag(self.achieved.is_some()));
+        let value = (!is_withheld).then_some(MetricValue::Flag(self.achieved.is_some()));
         let objects = object.map(String::from).into_iter().collect();
-        Finding { value, words, moment, objects, is_withheld, ..Finding::default() }
+        MeterResult { value, words, moment, objects, is_withheld, ..MeterResult::default() }
     }
 }

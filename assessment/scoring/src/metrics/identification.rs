@@ -5,27 +5,27 @@ use std::collections::BTreeSet;
 use nalgebra::Point2;
 use record::{Ending, Event};
 use tasks::Stimulus;
-use world::objects::Class;
+use world::objects::ObjectClass;
 
-use super::meter::{Context, Finding, Meter};
-use crate::Value;
-use crate::situation::Moment;
+use super::meter::{Meter, MeterContext, MeterResult};
+use crate::MetricValue;
+use crate::run_state::TimeAndPlace;
 
-pub(super) struct Reports<'a> {
+pub(super) struct IdentificationMeter<'a> {
     /// The one that must be identified. With none, false reports are counted.
     actor: Option<usize>,
     reporters: &'a [usize],
     /// Pairs of a vehicle and an actor.
     sighted: BTreeSet<(usize, usize)>,
-    first_sight: Option<Moment>,
+    first_sight: Option<TimeAndPlace>,
     matched: BTreeSet<usize>,
     is_identified: bool,
     reports: usize,
     false_reports: usize,
-    first_false: Option<Finding>,
+    first_false: Option<MeterResult>,
 }
 
-impl<'a> Reports<'a> {
+impl<'a> IdentificationMeter<'a> {
     pub fn new(actor: Option<usize>, reporters: &'a [usize]) -> Self {
         let (sighted, first_sight, matched, is_identified, reports, false_reports, first_false) =
             Default::default();
@@ -46,9 +46,9 @@ impl<'a> Reports<'a> {
     fn credit(
         &self,
         vehicle: usize,
-        class: Class,
+        class: ObjectClass,
         at: Point2<f64>,
-        context: &Context,
+        context: &MeterContext,
     ) -> Result<usize, &'static str> {
         let script = &context.situation.manifest.script;
         let distance = |actor: usize| Some((context.situation.actors[actor]?.position() - at).norm());
@@ -71,15 +71,15 @@ impl<'a> Reports<'a> {
     }
 }
 
-impl Meter for Reports<'_> {
-    fn event(&mut self, context: &Context, event: &Event) {
+impl Meter for IdentificationMeter<'_> {
+    fn event(&mut self, context: &MeterContext, event: &Event) {
         let terms = context.situation.manifest.script.identification;
         match *event {
             Event::Sighted { vehicle, actor } if self.reporters.contains(&vehicle) => {
                 self.sighted.insert((vehicle, actor));
                 if self.actor == Some(actor) {
                     let position = context.situation.actors[actor].unwrap_or_default().position();
-                    self.first_sight.get_or_insert(Moment { position, ..context.moment() });
+                    self.first_sight.get_or_insert(TimeAndPlace { position, ..context.moment() });
                 }
             }
             Event::Reported { vehicle, class, position, from_known } if self.reporters.contains(&vehicle) => {
@@ -97,9 +97,10 @@ impl Meter for Reports<'_> {
                     Err(why) if context.is_counted => {
                         self.false_reports += 1;
                         let name = context.name_of(vehicle);
-                        let finding =
-                            Finding::unmeasured(format!("{name} reported an object of class {class} {why},"));
-                        let moment = Moment { position: position.into(), ..context.moment() };
+                        let finding = MeterResult::unmeasured(format!(
+                            "{name} reported an object of class {class} {why},"
+                        ));
+                        let moment = TimeAndPlace { position: position.into(), ..context.moment() };
                         self.first_false.get_or_insert(finding.with(name).at(moment));
                     }
                     Err(_) => {}
@@ -109,11 +110,13 @@ impl Meter for Reports<'_> {
         }
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let Some(actor) = self.actor else {
-            let first =
-                self.first_false.clone().unwrap_or_else(|| Finding::unmeasured("no report had been false"));
-            return Finding { value: Some(Value::Count(self.false_reports)), ..first };
+            let first = self
+                .first_false
+                .clone()
+                .unwrap_or_else(|| MeterResult::unmeasured("no report had been false"));
+            return MeterResult { value: Some(MetricValue::Count(self.false_reports)), ..first };
         };
         let script = &context.situation.manifest.script;
         let (name, class, within) =
@@ -126,7 +129,7 @@ impl Meter for Reports<'_> {
             None => format!("`{name}` had not been in sight when {ending},"),
         };
         let is_withheld = context.situation.is_withheld(&Stimulus::Sight(actor));
-        let value = (!is_withheld).then_some(Value::Flag(self.is_identified));
-        Finding { value, is_withheld, ..Finding::unmeasured(words).with(name).at(self.first_sight) }
+        let value = (!is_withheld).then_some(MetricValue::Flag(self.is_identified));
+        MeterResult { value, is_withheld, ..MeterResult::unmeasured(words).with(name).at(self.first_sight) }
     }
 }

@@ -5,37 +5,37 @@ use record::{Ending, Event};
 use world::{Medium, Motion, Tick};
 
 use crate::rounding::beside;
-use crate::situation::{Moment, Situation, Vehicle};
-use crate::{Phase, Value};
+use crate::run_state::{RunState, TimeAndPlace, VehicleState};
+use crate::{MetricValue, PhaseTimes};
 
 /// Follows the record for one vehicle and one criterion.
 pub(crate) trait Meter {
     /// Sees a sample of true state, while the criterion's phase lasts.
-    fn sample(&mut self, _context: &Context) {}
+    fn sample(&mut self, _context: &MeterContext) {}
 
     /// Sees the first sample after that. A phase can end between two, on the very thing that is watched for.
-    fn close(&mut self, _context: &Context) {}
+    fn close(&mut self, _context: &MeterContext) {}
 
     /// Sees every event, which may be another vehicle's or outside the phase.
-    fn event(&mut self, _context: &Context, _event: &Event) {}
+    fn event(&mut self, _context: &MeterContext, _event: &Event) {}
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding;
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult;
 }
 
 /// The vehicle being watched, and all round it.
-pub(crate) struct Context<'a> {
-    pub situation: &'a Situation<'a>,
+pub(crate) struct MeterContext<'a> {
+    pub situation: &'a RunState<'a>,
     pub index: usize,
     /// The criterion's, if it has one.
-    pub phase: Option<&'a Phase>,
+    pub phase: Option<&'a PhaseTimes>,
     /// Whether that is under way.
     pub is_counted: bool,
     /// What the criterion holds the value to.
     pub limit: Option<f64>,
 }
 
-impl Context<'_> {
-    pub fn vehicle(&self) -> &Vehicle {
+impl MeterContext<'_> {
+    pub fn vehicle(&self) -> &VehicleState {
         &self.situation.vehicles[self.index]
     }
 
@@ -88,8 +88,8 @@ impl Context<'_> {
         Tick::from_seconds(self.phase.and_then(|phase| phase.start_s).unwrap_or(0.0))
     }
 
-    pub fn moment(&self) -> Moment {
-        Moment { tick: self.situation.tick, position: self.position() }
+    pub fn moment(&self) -> TimeAndPlace {
+        TimeAndPlace { tick: self.situation.tick, position: self.position() }
     }
 }
 
@@ -100,12 +100,12 @@ pub(super) fn seconds_between(start: Tick, end: Tick) -> f64 {
 
 /// What a meter measured, and how to tell it should that fail.
 #[derive(Clone, Default)]
-pub(crate) struct Finding {
-    pub value: Option<Value>,
+pub(crate) struct MeterResult {
+    pub value: Option<MetricValue>,
     /// What the vehicle did. The time and place will follow.
     pub words: String,
     /// `None` for the end of the run.
-    pub moment: Option<Moment>,
+    pub moment: Option<TimeAndPlace>,
     pub objects: Vec<String>,
     /// The mission gave no occasion to measure it.
     pub is_withheld: bool,
@@ -117,8 +117,8 @@ pub(crate) struct Finding {
     pub allowance: Option<f64>,
 }
 
-impl Finding {
-    pub fn new(value: Value, words: impl Into<String>) -> Self {
+impl MeterResult {
+    pub fn new(value: MetricValue, words: impl Into<String>) -> Self {
         Self { value: Some(value), words: words.into(), ..Self::default() }
     }
 
@@ -126,7 +126,7 @@ impl Finding {
         Self { words: words.into(), ..Self::default() }
     }
 
-    pub fn at(self, moment: impl Into<Option<Moment>>) -> Self {
+    pub fn at(self, moment: impl Into<Option<TimeAndPlace>>) -> Self {
         Self { moment: moment.into(), ..self }
     }
 
@@ -138,11 +138,11 @@ impl Finding {
 
 /// The least of some values, and when it was.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Least(pub Option<(f64, Moment)>);
+pub(super) struct RunningMinimum(pub Option<(f64, TimeAndPlace)>);
 
-impl Least {
+impl RunningMinimum {
     /// Says whether it is the least so far.
-    pub fn offer(&mut self, value: f64, moment: Moment) -> bool {
+    pub fn offer(&mut self, value: f64, moment: TimeAndPlace) -> bool {
         let is_least = self.0.is_none_or(|(least, _)| value < least);
         if is_least {
             self.0 = Some((value, moment));

@@ -10,7 +10,7 @@ mod goals;
 mod identification;
 mod loss;
 mod meter;
-mod obligations;
+mod orders;
 mod response;
 mod rollover;
 mod route;
@@ -21,21 +21,21 @@ mod tilt;
 mod timing;
 mod zones;
 
-use record::{Ending, Manifest};
+use record::{Ending, RunManifest};
 use tasks::{Criterion, Measure, Statistic};
 
-pub(crate) use self::definition::ByDefault;
-pub use self::definition::{Prerequisite, Scale, SimpleMetric};
-use self::deviation::{Deviation, Reference};
-use self::identification::Reports;
-pub(crate) use self::meter::{Context, Finding, Meter};
+pub(crate) use self::definition::DefaultCriterion;
+pub use self::definition::{MetricPrerequisite, MetricScale, SimpleMetric};
+use self::deviation::{DeviationMeter, DeviationReference};
+use self::identification::IdentificationMeter;
+pub(crate) use self::meter::{Meter, MeterContext, MeterResult};
 pub(crate) use self::zones::{MOST_SPEED_ALLOWANCE, has_zone};
-use crate::Category;
+use crate::MetricCategory;
 
 /// The metrics that have no keys of their own. Those of one category are reported in this order.
 pub const SIMPLE_METRICS: &[SimpleMetric] = &[
     route::ROUTE_COMPLETED,
-    obligations::ORDERS_FOLLOWED,
+    orders::ORDERS_FOLLOWED,
     route::WAYPOINTS_REACHED,
     collisions::COLLISIONS,
     collisions::IMPACT_SPEED_MAX,
@@ -55,66 +55,66 @@ pub fn simple_metric(name: &str) -> Option<&'static SimpleMetric> {
 }
 
 /// Stands in for a metric that a later version has added. A run that names one is not scored.
-struct Unknown;
+struct UnknownMetricMeter;
 
-impl Meter for Unknown {
-    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
-        Finding::unmeasured("was to be measured in a way that this version does not know,")
+impl Meter for UnknownMetricMeter {
+    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+        MeterResult::unmeasured("was to be measured in a way that this version does not know,")
     }
 }
 
 /// A meter, and what the report says of it.
-pub(crate) struct Gauge<'a> {
-    pub category: Category,
+pub(crate) struct LabelledMeter<'a> {
+    pub category: MetricCategory,
     pub name: &'a str,
     pub unit: Option<&'static str>,
     pub meter: Box<dyn Meter + 'a>,
 }
 
 #[rustfmt::skip]
-pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a Manifest) -> Gauge<'a> {
-    use Category::{Identification, Safety, Task, Timing};
-    fn of_boxed<'a>(category: Category, name: &'a str, unit: &'static str, meter: Box<dyn Meter + 'a>) -> Gauge<'a> {
-        Gauge { category, name, unit: Some(unit).filter(|unit| !unit.is_empty()), meter }
+pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a RunManifest) -> LabelledMeter<'a> {
+    use MetricCategory::{Identification, Safety, Task, Timing};
+    fn of_boxed<'a>(category: MetricCategory, name: &'a str, unit: &'static str, meter: Box<dyn Meter + 'a>) -> LabelledMeter<'a> {
+        LabelledMeter { category, name, unit: Some(unit).filter(|unit| !unit.is_empty()), meter }
     }
-    fn new<'a>(category: Category, name: &'a str, unit: &'static str, meter: impl Meter + 'a) -> Gauge<'a> {
+    fn new<'a>(category: MetricCategory, name: &'a str, unit: &'static str, meter: impl Meter + 'a) -> LabelledMeter<'a> {
         of_boxed(category, name, unit, Box::new(meter))
     }
     let deviation = |[mean, max]: [&'static str; 2], unit, reference, statistic| {
         let name = if statistic == Statistic::Mean { mean } else { max };
-        new(Category::Deviation, name, unit, Deviation::new(reference, statistic))
+        new(MetricCategory::Deviation, name, unit, DeviationMeter::new(reference, statistic))
     };
-    let reports = |actor| Reports::new(actor, &criterion.vehicles);
+    let reports = |actor| IdentificationMeter::new(actor, &criterion.vehicles);
     match &criterion.measure {
         Measure::Simple(name) => match simple_metric(name) {
             Some(SimpleMetric { category, scale, meter, .. }) => of_boxed(*category, name, scale.unit(), meter(criterion)),
-            None => new(Task, name, "", Unknown),
+            None => new(Task, name, "", UnknownMetricMeter),
         },
-        Measure::MissedEvents => new(Task, "missed_events", "", obligations::MissedEvents),
-        Measure::DistanceDriven => new(Task, "distance_travelled", "m", route::Distance::default()),
-        Measure::Achieved(goal) => new(Task, goals::name(goal), "", goals::Attempt::new(goal, manifest)),
+        Measure::MissedEvents => new(Task, "missed_events", "", orders::MissedEventsMeter),
+        Measure::DistanceDriven => new(Task, "distance_travelled", "m", route::DistanceMeter::default()),
+        Measure::Achieved(goal) => new(Task, goals::name(goal), "", goals::GoalMeter::new(goal, manifest)),
         Measure::RouteDeviation(statistic) =>
-            deviation(["route_deviation_mean", "route_deviation_max"], "m", Reference::Route, *statistic),
+            deviation(["route_deviation_mean", "route_deviation_max"], "m", DeviationReference::Route, *statistic),
         Measure::FormationDeviation(statistic) =>
-            deviation(["formation_deviation_mean", "formation_deviation_max"], "m", Reference::Slot, *statistic),
+            deviation(["formation_deviation_mean", "formation_deviation_max"], "m", DeviationReference::Slot, *statistic),
         Measure::HeightDeviation(statistic) =>
-            deviation(["height_deviation_mean", "height_deviation_max"], "m", Reference::Height, *statistic),
+            deviation(["height_deviation_mean", "height_deviation_max"], "m", DeviationReference::Height, *statistic),
         Measure::SpeedDeviation(statistic) =>
-            deviation(["speed_deviation_mean", "speed_deviation_max"], "m/s", Reference::Speed, *statistic),
+            deviation(["speed_deviation_mean", "speed_deviation_max"], "m/s", DeviationReference::Speed, *statistic),
         Measure::TrackSeparation { zone, leader } =>
-            new(Category::Deviation, "track_separation", "m", separation::Separation::new(zone, *leader)),
-        Measure::RouteTime => new(Timing, "route_time", "s", timing::RouteTime::default()),
-        Measure::PhaseTime => new(Timing, "phase_time", "s", timing::PhaseTime::default()),
-        Measure::MissionTime => new(Timing, "mission_time", "s", timing::MissionTime),
+            new(MetricCategory::Deviation, "track_separation", "m", separation::TrackSeparationMeter::new(zone, *leader)),
+        Measure::RouteTime => new(Timing, "route_time", "s", timing::RouteTimeMeter::default()),
+        Measure::PhaseTime => new(Timing, "phase_time", "s", timing::PhaseTimeMeter::default()),
+        Measure::MissionTime => new(Timing, "mission_time", "s", timing::MissionTimeMeter),
         Measure::Identified { actor } => new(Identification, "identified", "", reports(Some(*actor))),
         Measure::FalseReports => new(Identification, "false_reports", "", reports(None)),
         Measure::Response { to, expect } =>
-            new(Category::Response, "response", "s", response::Response::new(to, expect, manifest)),
+            new(MetricCategory::Response, "response", "s", response::ResponseTimeMeter::new(to, expect, manifest)),
         Measure::ExposureTime { actor, zone } =>
-            new(Safety, "exposure_time", "s", exposure::Exposure::new(*actor, zone.as_deref())),
-        Measure::NoGoEntries => new(Safety, "no_go_entries", "", zones::Entries::new(None, criterion, manifest)),
-        Measure::EntriesInto { zone } => new(Safety, "no_go_entries", "", zones::Entries::new(Some(zone), criterion, manifest)),
-        Measure::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::Speeding::new(None, criterion)),
-        Measure::SpeedingIn { zone } => new(Safety, "speeding_max", "m/s", zones::Speeding::new(Some(zone), criterion)),
+            new(Safety, "exposure_time", "s", exposure::ExposureMeter::new(*actor, zone.as_deref())),
+        Measure::NoGoEntries => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(None, criterion, manifest)),
+        Measure::EntriesInto { zone } => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(Some(zone), criterion, manifest)),
+        Measure::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(None, criterion)),
+        Measure::SpeedingIn { zone } => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(Some(zone), criterion)),
     }
 }

@@ -1,28 +1,28 @@
 //! How soon after a stimulus the vehicle did what was expected. To do it beforehand is to have guessed.
 
-use record::{Ending, Event, Manifest};
+use record::{Ending, Event, RunManifest};
 use tasks::{Goal, Stimulus};
 
-use super::goals::Attempt;
-use super::meter::{Context, Finding, Meter, seconds_between};
-use crate::Value;
-use crate::situation::Moment;
+use super::goals::GoalMeter;
+use super::meter::{Meter, MeterContext, MeterResult, seconds_between};
+use crate::MetricValue;
+use crate::run_state::TimeAndPlace;
 
-pub(super) struct Response<'a> {
+pub(super) struct ResponseTimeMeter<'a> {
     stimulus: &'a Stimulus,
     goal: &'a Goal,
-    manifest: &'a Manifest,
-    attempt: Attempt<'a>,
-    stimulated: Option<Moment>,
-    jumped_the_gun: Option<Moment>,
+    manifest: &'a RunManifest,
+    attempt: GoalMeter<'a>,
+    stimulated: Option<TimeAndPlace>,
+    jumped_the_gun: Option<TimeAndPlace>,
     has_sampled: bool,
     /// The slowest answer to an earlier sending of the same signal: when that came, and when it was answered.
-    slowest: Option<[Moment; 2]>,
+    slowest: Option<[TimeAndPlace; 2]>,
 }
 
-impl<'a> Response<'a> {
-    pub fn new(stimulus: &'a Stimulus, goal: &'a Goal, manifest: &'a Manifest) -> Self {
-        let attempt = Attempt::new(goal, manifest);
+impl<'a> ResponseTimeMeter<'a> {
+    pub fn new(stimulus: &'a Stimulus, goal: &'a Goal, manifest: &'a RunManifest) -> Self {
+        let attempt = GoalMeter::new(goal, manifest);
         Self {
             stimulus,
             goal,
@@ -35,14 +35,14 @@ impl<'a> Response<'a> {
         }
     }
 
-    fn slower(&self, latest: [Moment; 2]) -> [Moment; 2] {
-        let latency = |[start, end]: [Moment; 2]| seconds_between(start.tick, end.tick);
+    fn slower(&self, latest: [TimeAndPlace; 2]) -> [TimeAndPlace; 2] {
+        let latency = |[start, end]: [TimeAndPlace; 2]| seconds_between(start.tick, end.tick);
         self.slowest.filter(|earlier| latency(*earlier) > latency(latest)).unwrap_or(latest)
     }
 
     /// When it did what was expected with no cause. Vehicles stand and leave zones for many reasons, so those
     /// count only if they are still so when the stimulus comes.
-    fn early(&self, is_stimulated: bool) -> Option<Moment> {
+    fn early(&self, is_stimulated: bool) -> Option<TimeAndPlace> {
         match self.goal {
             Goal::Entered { .. }
             | Goal::Crossed { .. }
@@ -53,8 +53,8 @@ impl<'a> Response<'a> {
     }
 }
 
-impl Meter for Response<'_> {
-    fn sample(&mut self, context: &Context) {
+impl Meter for ResponseTimeMeter<'_> {
+    fn sample(&mut self, context: &MeterContext) {
         self.attempt.sample(context);
         // A stimulus that opens the phase comes before any sample, so the first must tell how things stood.
         if !std::mem::replace(&mut self.has_sampled, true) && self.stimulated.is_some() {
@@ -62,11 +62,11 @@ impl Meter for Response<'_> {
         }
     }
 
-    fn close(&mut self, context: &Context) {
+    fn close(&mut self, context: &MeterContext) {
         self.attempt.close(context);
     }
 
-    fn event(&mut self, context: &Context, event: &Event) {
+    fn event(&mut self, context: &MeterContext, event: &Event) {
         let is_stimulus = match (self.stimulus, event) {
             (Stimulus::Event(own), Event::Fired { name })
             | (Stimulus::Signal(own), Event::Signal { name }) => own == name,
@@ -77,7 +77,7 @@ impl Meter for Response<'_> {
         };
         if is_stimulus && context.is_counted && self.stimulated.is_none() {
             (self.stimulated, self.jumped_the_gun) = (Some(context.moment()), self.early(true));
-            self.attempt = Attempt::in_response(self.goal, self.manifest, context);
+            self.attempt = GoalMeter::in_response(self.goal, self.manifest, context);
         } else if is_stimulus
             && context.is_counted
             && matches!(
@@ -87,12 +87,12 @@ impl Meter for Response<'_> {
             && let Some((start, end)) = self.stimulated.zip(self.attempt.achieved)
         {
             (self.slowest, self.stimulated) = (Some(self.slower([start, end])), Some(context.moment()));
-            self.attempt = Attempt::in_response(self.goal, self.manifest, context);
+            self.attempt = GoalMeter::in_response(self.goal, self.manifest, context);
         }
         self.attempt.event(context, event);
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (cause, name) = match self.stimulus {
             Stimulus::Event(name) => ("the event", name.as_str()),
             Stimulus::Signal(name) => ("the signal", name.as_str()),
@@ -103,22 +103,22 @@ impl Meter for Response<'_> {
         let finding = match (early, self.stimulated, self.attempt.achieved) {
             (Some(moment), ..) => {
                 let words = format!("did not wait for {cause} to {task}, but did so");
-                Finding { is_forfeit: true, ..Finding::unmeasured(words).at(moment) }
+                MeterResult { is_forfeit: true, ..MeterResult::unmeasured(words).at(moment) }
             }
-            (_, None, _) => Finding {
+            (_, None, _) => MeterResult {
                 is_withheld: context.situation.is_withheld(self.stimulus),
-                ..Finding::unmeasured(format!("had not got as far as {cause} when {ending},"))
+                ..MeterResult::unmeasured(format!("had not got as far as {cause} when {ending},"))
             },
             (_, Some(start), Some(end)) => {
                 let [start, end] = self.slower([start, end]);
                 let latency = seconds_between(start.tick, end.tick);
                 let words = format!("took {} s after {cause} to {task},", context.shown(latency, 1));
-                Finding::new(Value::Amount(latency), words).at(end)
+                MeterResult::new(MetricValue::Amount(latency), words).at(end)
             }
             (_, Some(_), None) => {
                 let missed = self.attempt.finding(context, ending);
                 let words = format!("after {cause} {}", missed.words);
-                Finding { value: None, words, is_forfeit: true, ..missed }
+                MeterResult { value: None, words, is_forfeit: true, ..missed }
             }
         };
         if finding.objects.iter().any(|object| object == name) { finding } else { finding.with(name) }

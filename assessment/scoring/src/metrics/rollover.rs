@@ -6,31 +6,31 @@ use nalgebra::Vector3;
 use record::{Ending, Event};
 use world::{GRAVITY, Medium, Motion, Tick};
 
-use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Least, Meter};
-use crate::{Category, Value};
+use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
+use crate::{MetricCategory, MetricValue};
 
 /// The sideways load is averaged over this time. A shorter jolt, as from a stone, does not tip a vehicle.
 const WINDOW: Tick = Tick(Tick::PER_SECOND / 5);
 
 pub(super) const ROLLOVER_MARGIN_MIN: SimpleMetric = SimpleMetric {
     name: "rollover_margin_min",
-    category: Category::Safety,
-    scale: Scale::PERCENT,
-    requires: Prerequisite::GroundVehicle,
-    by_default: ByDefault::LeftOut,
-    meter: |_| Box::new(RolloverMargin::default()),
+    category: MetricCategory::Safety,
+    scale: MetricScale::PERCENT,
+    requires: MetricPrerequisite::GroundVehicle,
+    by_default: DefaultCriterion::LeftOut,
+    meter: |_| Box::new(RolloverMarginMeter::default()),
 };
 
 /// What slope and lateral acceleration leave of the sideways load that would tip a rigid vehicle, in per cent.
 #[derive(Default)]
-struct RolloverMargin {
+struct RolloverMarginMeter {
     load: LateralLoad,
-    least: Least,
+    least: RunningMinimum,
 }
 
-impl Meter for RolloverMargin {
-    fn sample(&mut self, context: &Context) {
+impl Meter for RolloverMarginMeter {
+    fn sample(&mut self, context: &MeterContext) {
         if context.medium() != Medium::Ground {
             return;
         }
@@ -40,18 +40,18 @@ impl Meter for RolloverMargin {
         }
     }
 
-    fn event(&mut self, context: &Context, event: &Event) {
+    fn event(&mut self, context: &MeterContext, event: &Event) {
         if context.is_counted && *event == (Event::Rollover { vehicle: context.index }) {
             self.least.offer(0.0, context.moment());
         }
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((margin, moment)) = self.least.0 else {
-            return Finding::unmeasured("had no state that this is measured on");
+            return MeterResult::unmeasured("had no state that this is measured on");
         };
         let words = format!("had a margin of {} % against rolling over", context.shown(margin, 0));
-        Finding::new(Value::Amount(margin), words).at(moment)
+        MeterResult::new(MetricValue::Amount(margin), words).at(moment)
     }
 }
 

@@ -4,101 +4,108 @@ use nalgebra::{Point2, Point3};
 use record::Ending;
 use tasks::Limit;
 
-use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Least, Meter};
+use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
 use crate::rounding::beside;
-use crate::{Category, Value};
+use crate::{MetricCategory, MetricValue};
 
 pub(super) const ROUTE_COMPLETED: SimpleMetric = SimpleMetric {
     name: "route_completed",
-    category: Category::Task,
-    scale: Scale::Flag(true),
-    requires: Prerequisite::Route,
-    by_default: ByDefault::HeldTo(Limit::Is(true)),
-    meter: |_| Box::new(Completion::default()),
+    category: MetricCategory::Task,
+    scale: MetricScale::Flag(true),
+    requires: MetricPrerequisite::Route,
+    by_default: DefaultCriterion::HeldTo(Limit::Is(true)),
+    meter: |_| Box::new(RouteCompletionMeter::default()),
 };
 
 #[derive(Default)]
-struct Completion {
+struct RouteCompletionMeter {
     is_complete: bool,
     /// The waypoint that is due, its number and the number of them all.
     due: Option<(Point3<f64>, usize, usize)>,
-    closest: Least,
+    closest: RunningMinimum,
 }
 
-impl Meter for Completion {
-    fn sample(&mut self, context: &Context) {
-        let duty = &context.vehicle().duty;
-        self.is_complete = duty.has_arrived();
-        if let Some((route, progress)) = &duty.route
+impl Meter for RouteCompletionMeter {
+    fn sample(&mut self, context: &MeterContext) {
+        let orders = &context.vehicle().orders;
+        self.is_complete = orders.has_arrived();
+        if let Some((route, progress)) = &orders.route
             && let Some(next) = route.point(progress.reached())
         {
             let due = (next, progress.reached() + 1, route.waypoints().len());
             if self.due.replace(due) != Some(due) {
-                self.closest = Least::default();
+                self.closest = RunningMinimum::default();
             }
             self.closest.offer((next - context.point()).norm(), context.moment());
         }
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         match self.due.zip(self.closest.0) {
-            _ if self.is_complete => Finding::new(Value::Flag(true), "completed its route"),
+            _ if self.is_complete => MeterResult::new(MetricValue::Flag(true), "completed its route"),
             Some(((_, number, count), (distance, moment))) => {
-                let reach = context.vehicle().duty.reach;
+                let reach = context.vehicle().orders.reach;
                 let words = format!(
                     "did not reach waypoint {number} of {count}: it had to pass within {reach} m, and came no nearer \
                      than {} m,",
                     beside(distance, reach, 1)
                 );
-                Finding::new(Value::Flag(false), words).at(moment).with(&format!("waypoint {number}"))
+                MeterResult::new(MetricValue::Flag(false), words)
+                    .at(moment)
+                    .with(&format!("waypoint {number}"))
             }
-            None => Finding::unmeasured("had been given no route"),
+            None => MeterResult::unmeasured("had been given no route"),
         }
     }
 }
 
 pub(super) const WAYPOINTS_REACHED: SimpleMetric = SimpleMetric {
     name: "waypoints_reached",
-    category: Category::Task,
-    scale: Scale::Count,
-    requires: Prerequisite::Route,
-    by_default: ByDefault::Reported,
-    meter: |_| Box::new(Waypoints::default()),
+    category: MetricCategory::Task,
+    scale: MetricScale::Count,
+    requires: MetricPrerequisite::Route,
+    by_default: DefaultCriterion::Reported,
+    meter: |_| Box::new(WaypointCountMeter::default()),
 };
 
 #[derive(Default)]
-struct Waypoints(Option<usize>);
+struct WaypointCountMeter(Option<usize>);
 
-impl Meter for Waypoints {
-    fn sample(&mut self, context: &Context) {
-        self.0 = context.vehicle().duty.route.as_ref().map(|(_, progress)| progress.reached());
+impl Meter for WaypointCountMeter {
+    fn sample(&mut self, context: &MeterContext) {
+        self.0 = context.vehicle().orders.route.as_ref().map(|(_, progress)| progress.reached());
     }
 
-    fn finding(&self, _context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
         match self.0 {
-            Some(count) => Finding::new(Value::Count(count), format!("had reached {count} waypoints")),
-            None => Finding::unmeasured("had been given no route"),
+            Some(count) => {
+                MeterResult::new(MetricValue::Count(count), format!("had reached {count} waypoints"))
+            }
+            None => MeterResult::unmeasured("had been given no route"),
         }
     }
 }
 
 /// It counts until the vehicle has nothing left to do.
 #[derive(Default)]
-pub(super) struct Distance {
+pub(super) struct DistanceMeter {
     previous: Option<Point2<f64>>,
     total: f64,
 }
 
-impl Meter for Distance {
-    fn sample(&mut self, context: &Context) {
-        let duty = &context.vehicle().duty;
+impl Meter for DistanceMeter {
+    fn sample(&mut self, context: &MeterContext) {
+        let orders = &context.vehicle().orders;
         self.total += self.previous.map_or(0.0, |previous| (context.position() - previous).norm());
-        let has_work = !duty.has_arrived() || duty.slot.is_some() || duty.manoeuvre.is_some();
+        let has_work = !orders.has_arrived() || orders.slot.is_some() || orders.manoeuvre.is_some();
         self.previous = has_work.then(|| context.position());
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
-        Finding::new(Value::Amount(self.total), format!("had travelled {} m", context.shown(self.total, 1)))
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+        MeterResult::new(
+            MetricValue::Amount(self.total),
+            format!("had travelled {} m", context.shown(self.total, 1)),
+        )
     }
 }

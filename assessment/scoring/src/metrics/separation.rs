@@ -5,30 +5,30 @@ use record::Ending;
 use rstar::primitives::Line;
 use rstar::{PointDistance, RTree};
 
-use super::meter::{Context, Finding, Least, Meter};
-use crate::Value;
-use crate::situation::Moment;
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
+use crate::MetricValue;
+use crate::run_state::TimeAndPlace;
 
 /// In metres, between the points of a track.
 const SPACING: f64 = 0.5;
 
-pub(super) struct Separation<'a> {
+pub(super) struct TrackSeparationMeter<'a> {
     zone: &'a str,
     leader: usize,
-    own: Vec<Moment>,
+    own: Vec<TimeAndPlace>,
     leader_track: Vec<Line<[f64; 2]>>,
     /// Where that track ends, while the leader is in the zone.
     leader_last: Option<Point2<f64>>,
 }
 
-impl<'a> Separation<'a> {
+impl<'a> TrackSeparationMeter<'a> {
     pub fn new(zone: &'a str, leader: usize) -> Self {
         Self { zone, leader, own: Vec::new(), leader_track: Vec::new(), leader_last: None }
     }
 }
 
-impl Meter for Separation<'_> {
-    fn sample(&mut self, context: &Context) {
+impl Meter for TrackSeparationMeter<'_> {
+    fn sample(&mut self, context: &MeterContext) {
         let region = &context.situation.manifest.script.zones[self.zone];
         let (own, leader) = (context.position(), context.situation.vehicles[self.leader].motion.position());
         if region.contains(own) && self.own.last().is_none_or(|last| (last.position - own).norm() > SPACING) {
@@ -45,8 +45,8 @@ impl Meter for Separation<'_> {
         }
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
-        let (leader, zone, mut least) = (context.name_of(self.leader), self.zone, Least::default());
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+        let (leader, zone, mut least) = (context.name_of(self.leader), self.zone, RunningMinimum::default());
         let track = RTree::bulk_load(self.leader_track.clone());
         for &moment in &self.own {
             let point: [f64; 2] = moment.position.into();
@@ -60,11 +60,11 @@ impl Meter for Separation<'_> {
                     "came within {} m of the track of `{leader}` in `{zone}`",
                     context.shown(distance, 2)
                 );
-                Finding::new(Value::Amount(distance), words).at(moment)
+                MeterResult::new(MetricValue::Amount(distance), words).at(moment)
             }
-            None => {
-                Finding::unmeasured(format!("and `{leader}` had not both been in `{zone}` when {ending},"))
-            }
+            None => MeterResult::unmeasured(format!(
+                "and `{leader}` had not both been in `{zone}` when {ending},"
+            )),
         };
         finding.with(leader).with(zone)
     }

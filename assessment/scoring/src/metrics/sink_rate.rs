@@ -2,25 +2,25 @@
 
 use record::{Ending, Event};
 
-use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Least, Meter};
-use crate::{Category, Value};
+use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
+use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
+use crate::{MetricCategory, MetricValue};
 
 pub(super) const SINK_RATE_MAX: SimpleMetric = SimpleMetric {
     name: "sink_rate_max",
-    category: Category::Safety,
-    scale: Scale::METRES_PER_SECOND,
-    requires: Prerequisite::Craft,
-    by_default: ByDefault::LeftOut,
-    meter: |_| Box::new(SinkRate::default()),
+    category: MetricCategory::Safety,
+    scale: MetricScale::METRES_PER_SECOND,
+    requires: MetricPrerequisite::Craft,
+    by_default: DefaultCriterion::LeftOut,
+    meter: |_| Box::new(SinkRateMeter::default()),
 };
 
 /// It keeps the least of the negated rates, and so the hardest touchdown.
 #[derive(Default)]
-struct SinkRate(Least);
+struct SinkRateMeter(RunningMinimum);
 
-impl Meter for SinkRate {
-    fn event(&mut self, context: &Context, event: &Event) {
+impl Meter for SinkRateMeter {
+    fn event(&mut self, context: &MeterContext, event: &Event) {
         if let Event::TouchedDown { vehicle, sink_rate } = event
             && *vehicle == context.index
             && context.is_counted
@@ -29,12 +29,12 @@ impl Meter for SinkRate {
         }
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let Some((rate, moment)) = self.0.0 else {
-            return Finding::unmeasured(format!("had not touched down when {ending},"));
+            return MeterResult::unmeasured(format!("had not touched down when {ending},"));
         };
-        Finding::new(
-            Value::Amount(rate.abs()),
+        MeterResult::new(
+            MetricValue::Amount(rate.abs()),
             format!("touched down at {} m/s", context.shown(rate.abs(), 2)),
         )
         .at(moment)

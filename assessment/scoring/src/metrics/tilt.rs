@@ -2,38 +2,39 @@
 
 use record::Ending;
 
-use super::definition::{ByDefault, Prerequisite, Scale, SimpleMetric};
-use super::meter::{Context, Finding, Meter};
-use crate::situation::Moment;
-use crate::{Category, Value};
+use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
+use super::meter::{Meter, MeterContext, MeterResult};
+use crate::run_state::TimeAndPlace;
+use crate::{MetricCategory, MetricValue};
 
 pub(super) const TILT_MAX: SimpleMetric = SimpleMetric {
     name: "tilt_max",
-    category: Category::Safety,
-    scale: Scale::DEGREES,
-    requires: Prerequisite::Nothing,
-    by_default: ByDefault::Reported,
-    meter: |_| Box::new(Tilt::default()),
+    category: MetricCategory::Safety,
+    scale: MetricScale::DEGREES,
+    requires: MetricPrerequisite::Nothing,
+    by_default: DefaultCriterion::Reported,
+    meter: |_| Box::new(TiltMeter::default()),
 };
 
 #[derive(Default)]
-struct Tilt {
+struct TiltMeter {
     /// In degrees, with when and where it was.
-    greatest: Option<(f64, Moment)>,
+    greatest: Option<(f64, TimeAndPlace)>,
 }
 
-impl Meter for Tilt {
-    fn sample(&mut self, context: &Context) {
+impl Meter for TiltMeter {
+    fn sample(&mut self, context: &MeterContext) {
         let tilt = context.vehicle().motion.tilt().to_degrees();
         if self.greatest.is_none_or(|(greatest, _)| tilt > greatest) {
             self.greatest = Some((tilt, context.moment()));
         }
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((tilt, moment)) = self.greatest else {
-            return Finding::unmeasured("had no state that this is measured on");
+            return MeterResult::unmeasured("had no state that this is measured on");
         };
-        Finding::new(Value::Amount(tilt), format!("tilted by {} deg", context.shown(tilt, 1))).at(moment)
+        MeterResult::new(MetricValue::Amount(tilt), format!("tilted by {} deg", context.shown(tilt, 1)))
+            .at(moment)
     }
 }

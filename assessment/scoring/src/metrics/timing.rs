@@ -3,45 +3,45 @@
 use record::Ending;
 use world::Tick;
 
-use super::meter::{Context, Finding, Meter, seconds_between};
-use crate::Value;
+use super::meter::{Meter, MeterContext, MeterResult, seconds_between};
+use crate::MetricValue;
 use crate::progress::unproven_phase;
-use crate::situation::Moment;
+use crate::run_state::TimeAndPlace;
 
 #[derive(Default)]
-pub(super) struct RouteTime(Option<Moment>);
+pub(super) struct RouteTimeMeter(Option<TimeAndPlace>);
 
-impl Meter for RouteTime {
-    fn sample(&mut self, context: &Context) {
-        self.0 = context.vehicle().duty.has_arrived().then(|| self.0.unwrap_or(context.moment()));
+impl Meter for RouteTimeMeter {
+    fn sample(&mut self, context: &MeterContext) {
+        self.0 = context.vehicle().orders.has_arrived().then(|| self.0.unwrap_or(context.moment()));
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         took(self.0.map(|moment| moment.tick), "its route", context, ending).at(self.0)
     }
 }
 
 #[derive(Default)]
-pub(super) struct PhaseTime(Option<Moment>);
+pub(super) struct PhaseTimeMeter(Option<TimeAndPlace>);
 
-impl Meter for PhaseTime {
-    fn sample(&mut self, context: &Context) {
+impl Meter for PhaseTimeMeter {
+    fn sample(&mut self, context: &MeterContext) {
         self.0 = Some(context.moment());
     }
 
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let end = context.phase.and_then(|phase| phase.end_s).map(Tick::from_seconds);
         took(end, "the phase", context, ending).at(self.0)
     }
 }
 
-pub(super) struct MissionTime;
+pub(super) struct MissionTimeMeter;
 
-impl Meter for MissionTime {
-    fn finding(&self, context: &Context, ending: &Ending) -> Finding {
+impl Meter for MissionTimeMeter {
+    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let situation = context.situation;
         if let Some(phase) = unproven_phase(situation) {
-            return Finding::unmeasured(format!(
+            return MeterResult::unmeasured(format!(
                 "the phase `{phase}` ran out of time, and no order or task shows that the mission was done,"
             ));
         }
@@ -50,7 +50,7 @@ impl Meter for MissionTime {
             situation
                 .vehicles
                 .iter()
-                .filter(|it| it.duty.route.is_some())
+                .filter(|it| it.orders.route.is_some())
                 .try_fold(Tick(0), |last, it| Some(last.max(it.arrival?)))
         };
         let end = match ending {
@@ -64,13 +64,13 @@ impl Meter for MissionTime {
     }
 }
 
-fn took(end: Option<Tick>, what: &str, context: &Context, ending: &Ending) -> Finding {
+fn took(end: Option<Tick>, what: &str, context: &MeterContext, ending: &Ending) -> MeterResult {
     let Some(end) = end else {
-        return Finding::unmeasured(format!("had not finished {what} when {ending},"));
+        return MeterResult::unmeasured(format!("had not finished {what} when {ending},"));
     };
     let seconds = seconds_between(context.phase_start(), end);
-    Finding::new(
-        Value::Amount(seconds),
+    MeterResult::new(
+        MetricValue::Amount(seconds),
         format!("took {} s over {what}, finishing", context.shown(seconds, 1)),
     )
 }

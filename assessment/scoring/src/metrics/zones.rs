@@ -1,11 +1,11 @@
 //! Whether the vehicle kept out of no-go zones, and to the limits of speed zones.
 
-use record::{Ending, Manifest};
+use record::{Ending, RunManifest};
 use tasks::{Criterion, Measure};
-use world::{Medium, Rule, Scope, Zone};
+use world::{Medium, Zone, ZoneRule, ZoneScope};
 
-use super::meter::{Context, Finding, Meter};
-use crate::Value;
+use super::meter::{Meter, MeterContext, MeterResult};
+use crate::MetricValue;
 use crate::rounding::{beside, limit_beside};
 
 /// By default a vehicle may be this share over a limit, up to so many m/s: what a good speed controller overshoots by.
@@ -14,23 +14,23 @@ pub(crate) const MOST_SPEED_ALLOWANCE: f64 = 0.5;
 
 /// Which zones a criterion is about.
 #[derive(Clone, Copy)]
-enum Choice<'a> {
+enum ZoneSelection<'a> {
     Named(&'a str),
     All,
     /// A standing criterion leaves out each zone that the mission judges in its own way.
     Rest,
 }
 
-impl<'a> Choice<'a> {
+impl<'a> ZoneSelection<'a> {
     fn of(name: Option<&'a str>, criterion: &Criterion) -> Self {
         name.map_or(if criterion.name.is_some() { Self::All } else { Self::Rest }, Self::Named)
     }
 
-    fn includes(self, zone: &Zone, context: &Context) -> bool {
+    fn includes(self, zone: &Zone, context: &MeterContext) -> bool {
         let replaces = |own: &Criterion| {
             let is_of_zone = match (&own.measure, zone.rule) {
-                (Measure::EntriesInto { zone: name }, Rule::NoGo)
-                | (Measure::SpeedingIn { zone: name }, Rule::SpeedLimit(_)) => *name == zone.name,
+                (Measure::EntriesInto { zone: name }, ZoneRule::NoGo)
+                | (Measure::SpeedingIn { zone: name }, ZoneRule::SpeedLimit(_)) => *name == zone.name,
                 _ => false,
             };
             is_of_zone && own.during.is_none() && own.limit.is_some() && own.vehicles.contains(&context.index)
@@ -44,49 +44,53 @@ impl<'a> Choice<'a> {
 }
 
 /// The zones of a kind that are in force.
-fn zones<'s>(context: &'s Context, choice: Choice<'s>, is_no_go: bool) -> impl Iterator<Item = &'s Zone> {
+fn zones<'s>(
+    context: &'s MeterContext,
+    choice: ZoneSelection<'s>,
+    is_no_go: bool,
+) -> impl Iterator<Item = &'s Zone> {
     let is_wanted =
-        move |zone: &&Zone| (zone.rule == Rule::NoGo) == is_no_go && choice.includes(zone, context);
+        move |zone: &&Zone| (zone.rule == ZoneRule::NoGo) == is_no_go && choice.includes(zone, context);
     context.situation.zones.iter().filter(is_wanted)
 }
 
 /// Whether a standing criterion has a zone of this kind to judge.
-pub(crate) fn has_zone(context: &Context, is_no_go: bool) -> bool {
-    zones(context, Choice::Rest, is_no_go).any(|zone| context.situation.is_bound(context.index, zone))
+pub(crate) fn has_zone(context: &MeterContext, is_no_go: bool) -> bool {
+    zones(context, ZoneSelection::Rest, is_no_go).any(|zone| context.situation.is_bound(context.index, zone))
 }
 
 /// For a vehicle that no zone bound. An event may have been meant to add one, and is judged on its own.
-fn without_zone(kind: &str, context: &Context) -> Finding {
+fn without_zone(kind: &str, context: &MeterContext) -> MeterResult {
     let situation = context.situation;
     let is_withheld = situation.fired.len() < situation.manifest.script.event_plans.len();
-    Finding {
+    MeterResult {
         is_withheld,
-        ..Finding::unmeasured(format!("was bound by no {kind} zone, so there was nothing to judge"))
+        ..MeterResult::unmeasured(format!("was bound by no {kind} zone, so there was nothing to judge"))
     }
 }
 
 /// The times that any part of the body went over no-go zones from outside them all.
-pub(super) struct Entries<'a> {
-    choice: Choice<'a>,
+pub(super) struct ZoneEntryMeter<'a> {
+    choice: ZoneSelection<'a>,
     /// The zone of that name, if it is not a no-go zone of the site.
     own: Vec<Zone>,
     is_inside: bool,
     entries: usize,
-    first: Option<Finding>,
+    first: Option<MeterResult>,
 }
 
-impl<'a> Entries<'a> {
-    pub fn new(name: Option<&'a str>, criterion: &Criterion, manifest: &Manifest) -> Self {
+impl<'a> ZoneEntryMeter<'a> {
+    pub fn new(name: Option<&'a str>, criterion: &Criterion, manifest: &RunManifest) -> Self {
         let is_ruled =
-            |name: &&str| manifest.zones.iter().any(|zone| zone.name == *name && zone.rule == Rule::NoGo);
+            |name: &&str| manifest.zones.iter().any(|zone| zone.name == *name && zone.rule == ZoneRule::NoGo);
         let polygons = name.filter(|name| !is_ruled(name)).into_iter().flat_map(|name| {
             let zone = move |polygon: &geo::Polygon| {
-                Zone::new(name.into(), Rule::NoGo, Scope::default(), polygon.clone())
+                Zone::new(name.into(), ZoneRule::NoGo, ZoneScope::default(), polygon.clone())
             };
             manifest.script.zones[name].0.iter().map(zone)
         });
         Self {
-            choice: Choice::of(name, criterion),
+            choice: ZoneSelection::of(name, criterion),
             own: polygons.collect(),
             is_inside: false,
             entries: 0,
@@ -95,8 +99,8 @@ impl<'a> Entries<'a> {
     }
 }
 
-impl Meter for Entries<'_> {
-    fn sample(&mut self, context: &Context) {
+impl Meter for ZoneEntryMeter<'_> {
+    fn sample(&mut self, context: &MeterContext) {
         let (situation, body) = (context.situation, std::cell::OnceCell::new());
         let zone = zones(context, self.choice, true).chain(&self.own).find(|zone| {
             body.get_or_init(|| situation.swept_body(context.index)).is_over_zone(zone)
@@ -112,33 +116,38 @@ impl Meter for Entries<'_> {
                 false => "",
             };
             let words = format!("entered the no-go zone `{}`{mend}", zone.name);
-            self.first.get_or_insert(Finding::unmeasured(words).with(&zone.name).at(context.moment()));
+            self.first.get_or_insert(MeterResult::unmeasured(words).with(&zone.name).at(context.moment()));
         }
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         if !zones(context, self.choice, true)
             .chain(&self.own)
             .any(|zone| context.situation.is_bound(context.index, zone))
         {
             return without_zone("no-go", context);
         }
-        let first = self.first.clone().unwrap_or_else(|| Finding::unmeasured("had entered no no-go zone"));
-        Finding { value: Some(Value::Count(self.entries)), ..first }
+        let first =
+            self.first.clone().unwrap_or_else(|| MeterResult::unmeasured("had entered no no-go zone"));
+        MeterResult { value: Some(MetricValue::Count(self.entries)), ..first }
     }
 }
 
 /// The most by which a limit was broken.
-pub(super) struct Speeding<'a> {
-    choice: Choice<'a>,
+pub(super) struct SpeedingMeter<'a> {
+    choice: ZoneSelection<'a>,
     /// Whether each zone has an allowance of its own. The worst breach is then the greatest share of that.
     is_proportional: bool,
-    worst: Option<(f64, Finding)>,
+    worst: Option<(f64, MeterResult)>,
 }
 
-impl<'a> Speeding<'a> {
+impl<'a> SpeedingMeter<'a> {
     pub fn new(name: Option<&'a str>, criterion: &Criterion) -> Self {
-        Self { choice: Choice::of(name, criterion), is_proportional: criterion.name.is_none(), worst: None }
+        Self {
+            choice: ZoneSelection::of(name, criterion),
+            is_proportional: criterion.name.is_none(),
+            worst: None,
+        }
     }
 
     fn allowance(&self, limit: f64) -> Option<f64> {
@@ -146,13 +155,13 @@ impl<'a> Speeding<'a> {
     }
 }
 
-impl Meter for Speeding<'_> {
-    fn sample(&mut self, context: &Context) {
+impl Meter for SpeedingMeter<'_> {
+    fn sample(&mut self, context: &MeterContext) {
         let vehicle = context.vehicle();
         // Either end of the step may be outside the zone.
         let speed = context.speed(&vehicle.motion).min(context.speed(&vehicle.before));
         for zone in zones(context, self.choice, false) {
-            let Rule::SpeedLimit(limit) = zone.rule else { continue };
+            let ZoneRule::SpeedLimit(limit) = zone.rule else { continue };
             let (excess, allowance) = (speed - limit, self.allowance(limit));
             let breach = excess / allowance.unwrap_or(1.0);
             if breach > self.worst.as_ref().map_or(0.0, |(worst, _)| *worst)
@@ -166,23 +175,24 @@ impl Meter for Speeding<'_> {
                     limit_beside(speed, limit),
                     beside(excess, allowance.or(context.limit).unwrap_or(excess), 2)
                 );
-                let finding =
-                    Finding::new(Value::Amount(excess), words).with(&zone.name).at(context.moment());
-                self.worst = Some((breach, Finding { allowance, ..finding }));
+                let finding = MeterResult::new(MetricValue::Amount(excess), words)
+                    .with(&zone.name)
+                    .at(context.moment());
+                self.worst = Some((breach, MeterResult { allowance, ..finding }));
             }
         }
     }
 
-    fn finding(&self, context: &Context, _ending: &Ending) -> Finding {
+    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let limit = |zone: &Zone| match zone.rule {
-            Rule::SpeedLimit(limit) if context.situation.is_bound(context.index, zone) => Some(limit),
+            ZoneRule::SpeedLimit(limit) if context.situation.is_bound(context.index, zone) => Some(limit),
             _ => None,
         };
         match (&self.worst, zones(context, self.choice, false).filter_map(limit).reduce(f64::min)) {
             (Some((_, worst)), _) => worst.clone(),
-            (None, Some(lowest)) => Finding {
+            (None, Some(lowest)) => MeterResult {
                 allowance: self.allowance(lowest),
-                ..Finding::new(Value::Amount(0.0), "had broken no speed limit")
+                ..MeterResult::new(MetricValue::Amount(0.0), "had broken no speed limit")
             },
             (None, None) => without_zone("speed", context),
         }

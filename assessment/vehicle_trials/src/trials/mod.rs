@@ -5,11 +5,11 @@ mod straight;
 mod traction;
 mod turning;
 
-use crate::Diverged;
+use crate::DivergenceError;
 use crate::chart::Chart;
-use crate::rig::Subject;
+use crate::rig::VehicleUnderTest;
 
-type Trial = fn(&Subject) -> Result<Outcome, Diverged>;
+type Trial = fn(&VehicleUnderTest) -> Result<TrialOutcome, DivergenceError>;
 
 pub(crate) const ALL: &[(&str, Trial)] = &[
     ("turning", turning::full_lock),
@@ -29,13 +29,13 @@ pub(crate) const ALL: &[(&str, Trial)] = &[
 const KMH: f64 = 1.0 / 3.6;
 
 #[derive(Default)]
-pub(crate) struct Outcome {
+pub(crate) struct TrialOutcome {
     /// Name, value and unit.
     pub figures: Vec<(String, Option<f64>, &'static str)>,
     pub charts: Vec<Chart>,
 }
 
-impl Outcome {
+impl TrialOutcome {
     fn figure(&mut self, name: impl Into<String>, value: impl Into<Option<f64>>, unit: &'static str) {
         self.figures.push((name.into(), value.into(), unit));
     }
@@ -49,8 +49,8 @@ impl Outcome {
 /// The greatest value up to `most` for which `attempt` gives something, by bisection, and what it gave.
 fn greatest<T>(
     most: f64,
-    attempt: impl Fn(f64) -> Result<Option<T>, Diverged>,
-) -> Result<Option<(f64, T)>, Diverged> {
+    attempt: impl Fn(f64) -> Result<Option<T>, DivergenceError>,
+) -> Result<Option<(f64, T)>, DivergenceError> {
     const BISECTIONS: usize = 9;
     let (mut low, mut high, mut best) = (0.0, most, None);
     for _ in 0..BISECTIONS {

@@ -3,19 +3,19 @@
 use vehicles::{Controls, GroundModel};
 use world::{GRAVITY, Tick, World};
 
-use super::{KMH, Outcome, greatest};
+use super::{KMH, TrialOutcome, greatest};
 use crate::chart::Chart;
-use crate::rig::Subject;
-use crate::{Diverged, grounds};
+use crate::rig::VehicleUnderTest;
+use crate::{DivergenceError, courses};
 
 /// The steepest pavement on which it can park, start, and crawl on for twice its reach.
-pub(super) fn gradeability(subject: &Subject) -> Result<Outcome, Diverged> {
+pub(super) fn gradeability(subject: &VehicleUnderTest) -> Result<TrialOutcome, DivergenceError> {
     const STEEPEST: f64 = 1.6;
     /// In seconds, beyond what the distance takes.
     const GRACE: f64 = 10.0;
     let (speed, distance) = (subject.crawl(), 2.0 * subject.model.reach());
     let best = greatest(STEEPEST, |grade| {
-        let mut rig = subject.on(grounds::pavement(grade), 0.0)?;
+        let mut rig = subject.on(courses::pavement(grade), 0.0)?;
         let has_slid = rig.motion().position().x < -distance / 4.0;
         while !has_slid && !rig.has_touched && rig.time() < distance / speed + GRACE {
             rig.head_east(speed)?;
@@ -30,22 +30,22 @@ pub(super) fn gradeability(subject: &Subject) -> Result<Outcome, Diverged> {
     let mut speeds = Vec::new();
     for tenths in 0..8 {
         let grade = steepest.unwrap_or(0.0) * f64::from(tenths) / 10.0;
-        let rig = subject.on(grounds::pavement(grade), 0.0)?;
+        let rig = subject.on(courses::pavement(grade), 0.0)?;
         speeds.push([100.0 * grade, rig.steady_speed(|rig| rig.head_east(2.0 * subject.top_speed))? / KMH]);
     }
-    let mut outcome = Outcome::default();
+    let mut outcome = TrialOutcome::default();
     outcome.figure("gradeability", steepest.map(|grade| 100.0 * grade), "%");
     Ok(outcome.with(Chart::new("Speed on a grade", "grade, %", "steady speed, km/h").line("", speeds)))
 }
 
 /// The most that it can pull on pavement, and on soft soil.
-pub(super) fn drawbar_pull(subject: &Subject) -> Result<Outcome, Diverged> {
+pub(super) fn drawbar_pull(subject: &VehicleUnderTest) -> Result<TrialOutcome, DivergenceError> {
     let (model, speed) = (&subject.model, subject.model.governed_speed(0).min(8.0) / 4.0);
     let size = [2.0 * (model.reach() + 2.0 * speed * SWEEP + 1.0), 2.0 * model.reach() + 20.0];
-    let soil = grounds::softened(grounds::course(size, 1.0, |_| 0.0), grounds::sandy_loam());
+    let soil = courses::softened(courses::course(size, 1.0, |_| 0.0), courses::sandy_loam());
     let (mut outcome, mut chart) =
-        (Outcome::default(), Chart::new("Drawbar pull", "slip, %", "pull over weight"));
-    for (name, world) in [("pavement", grounds::pavement(0.0)), ("sandy_loam", soil)] {
+        (TrialOutcome::default(), Chart::new("Drawbar pull", "slip, %", "pull over weight"));
+    for (name, world) in [("pavement", courses::pavement(0.0)), ("sandy_loam", soil)] {
         let curve = pull_against_slip(subject, world, speed)?;
         let most = curve.iter().map(|[_, pull]| *pull).fold(0.0, f64::max);
         outcome.figure(format!("drawbar_pull_on_{name}"), most * model.mass() * GRAVITY / 1e3, "kN");
@@ -59,7 +59,11 @@ const SWEEP: f64 = 40.0;
 const MOST_SLIP: f64 = 0.5;
 
 /// A dynamometer holds it to about `speed` while its treads are driven ever faster. Each point is a moment's mean.
-fn pull_against_slip(subject: &Subject, world: World, speed: f64) -> Result<Vec<[f64; 2]>, Diverged> {
+fn pull_against_slip(
+    subject: &VehicleUnderTest,
+    world: World,
+    speed: f64,
+) -> Result<Vec<[f64; 2]>, DivergenceError> {
     const MOMENT: Tick = Tick(Tick::PER_SECOND / 2);
     /// The dynamometer's pull per unit of mass and of excess speed, in 1/s.
     const FIRMNESS: f64 = 20.0;

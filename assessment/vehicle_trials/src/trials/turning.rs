@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use nalgebra::{Point2, Point3, Vector3};
 use vehicles::{GroundModel, GroundVehicle};
-use world::{Area, GRAVITY, Tick};
+use world::{GRAVITY, MapRectangle, Tick};
 
-use super::{KMH, Outcome};
+use super::{KMH, TrialOutcome};
 use crate::chart::Chart;
-use crate::rig::Subject;
-use crate::{Diverged, grounds};
+use crate::rig::VehicleUnderTest;
+use crate::{DivergenceError, courses};
 
 /// The name of each way round, and the sign of its yaw.
 const WAYS: [(&str, f64); 2] = [("left", 1.0), ("right", -1.0)];
@@ -19,15 +19,16 @@ fn mean(pair: [Option<f64>; 2]) -> Option<f64> {
 }
 
 /// The tightest circle: at full lock and 8 km/h, or on the spot.
-pub(super) fn full_lock(subject: &Subject) -> Result<Outcome, Diverged> {
+pub(super) fn full_lock(subject: &VehicleUnderTest) -> Result<TrialOutcome, DivergenceError> {
     let [left, right] = WAYS.map(|(_, way)| tightest_lap(subject, way));
     let laps = [left?, right?];
-    let diameter = |path: fn(&Lap) -> &Vec<Point2<f64>>| {
+    let diameter = |path: fn(&CirclePaths) -> &Vec<Point2<f64>>| {
         mean(
-            laps.each_ref().map(|lap| Some(Area::around(path(lap.as_ref()?).iter().copied())?.size().mean())),
+            laps.each_ref()
+                .map(|lap| Some(MapRectangle::around(path(lap.as_ref()?).iter().copied())?.size().mean())),
         )
     };
-    let mut outcome = Outcome::default();
+    let mut outcome = TrialOutcome::default();
     outcome.figure("turning_diameter_cg", diameter(|lap| &lap.centre), "m");
     outcome.figure("turning_diameter_wall_to_wall", diameter(|lap| &lap.outermost), "m");
     let mut chart = Chart::new("Tightest turn to the left", "east, m", "north, m").isometric();
@@ -39,14 +40,14 @@ pub(super) fn full_lock(subject: &Subject) -> Result<Outcome, Diverged> {
 }
 
 /// Paths on the map.
-struct Lap {
+struct CirclePaths {
     centre: Vec<Point2<f64>>,
     outermost: Vec<Point2<f64>>,
 }
 
 /// The second lap, by when the turn is steady. `None` if it cannot get round.
-fn tightest_lap(subject: &Subject, way: f64) -> Result<Option<Lap>, Diverged> {
-    const PATIENCE: f64 = 600.0;
+fn tightest_lap(subject: &VehicleUnderTest, way: f64) -> Result<Option<CirclePaths>, DivergenceError> {
+    const LONGEST_WAIT: f64 = 600.0;
     let model = &subject.model;
     let (speed, yaw_rate) = match model.max_curvature() {
         // No faster than gives a tenth of a g, so that a small vehicle does not slide.
@@ -56,10 +57,10 @@ fn tightest_lap(subject: &Subject, way: f64) -> Result<Option<Lap>, Diverged> {
         }
         None => (0.0, model.max_yaw_rate(0.0) / 2.0),
     };
-    let mut rig = subject.on(grounds::pavement(0.0), 0.0)?;
+    let mut rig = subject.on(courses::pavement(0.0), 0.0)?;
     let (mut turned, mut poses) = (0.0, Vec::new());
     while turned < 2.0 * TAU {
-        if rig.time() > PATIENCE {
+        if rig.time() > LONGEST_WAIT {
             return Ok(None);
         }
         rig.follow(speed, way * yaw_rate)?;
@@ -67,10 +68,11 @@ fn tightest_lap(subject: &Subject, way: f64) -> Result<Option<Lap>, Diverged> {
         poses.extend((turned > TAU).then(|| rig.motion().world_from_body));
     }
     let path = |point: Point3<f64>| poses.iter().map(|pose| (pose * point).xy()).collect::<Vec<_>>();
-    let width =
-        |path: &Vec<Point2<f64>>| Area::around(path.iter().copied()).map_or(0.0, |area| area.size().sum());
+    let width = |path: &Vec<Point2<f64>>| {
+        MapRectangle::around(path.iter().copied()).map_or(0.0, |area| area.size().sum())
+    };
     let outermost = extremities(&rig.vehicle).map(path).max_by(|a, b| width(a).total_cmp(&width(b)));
-    Ok(outermost.map(|outermost| Lap { centre: path(model.centre_of_mass()), outermost }))
+    Ok(outermost.map(|outermost| CirclePaths { centre: path(model.centre_of_mass()), outermost }))
 }
 
 /// The corners of its boxes and of its tyres, seen from above.
@@ -90,7 +92,7 @@ fn extremities(vehicle: &GroundVehicle) -> impl Iterator<Item = Point3<f64>> {
 }
 
 /// One moment on the circle, with angles in degrees and positive as the turn makes them.
-struct Cornering {
+struct CorneringSample {
     /// In g.
     lateral: f64,
     roll: f64,
@@ -98,21 +100,22 @@ struct Cornering {
 }
 
 /// Ever faster round a circle of 30 m radius, or a smaller one if the vehicle is too slow to be tried by that.
-pub(super) fn constant_radius(subject: &Subject) -> Result<Outcome, Diverged> {
+pub(super) fn constant_radius(subject: &VehicleUnderTest) -> Result<TrialOutcome, DivergenceError> {
     let radius = radius_for(&subject.model, subject.top_speed);
     let [left, right] = WAYS.map(|(_, way)| circle(subject, radius, way));
     let runs = [left?, right?];
     let limits = runs.each_ref().map(|run| run.iter().map(|moment| moment.lateral).reduce(f64::max));
-    let gradient_of =
-        |angle: fn(&Cornering) -> f64| mean([0, 1].map(|way| gradient(&runs[way], limits[way]?, angle)));
-    let chart_of = |title: &str, label, angle: fn(&Cornering) -> f64| {
+    let gradient_of = |angle: fn(&CorneringSample) -> f64| {
+        mean([0, 1].map(|way| gradient(&runs[way], limits[way]?, angle)))
+    };
+    let chart_of = |title: &str, label, angle: fn(&CorneringSample) -> f64| {
         let chart =
             Chart::new(format!("{title} on a {radius:.1} m radius"), "lateral acceleration, g", label);
         runs.iter().zip(WAYS).fold(chart, |chart, (run, (name, _))| {
             chart.line(name, run.iter().map(|moment| [moment.lateral, angle(moment)]).collect())
         })
     };
-    let mut outcome = Outcome::default().with(chart_of("Roll", "roll, deg", |moment| moment.roll));
+    let mut outcome = TrialOutcome::default().with(chart_of("Roll", "roll, deg", |moment| moment.roll));
     outcome.figure("cornering_radius", radius, "m");
     outcome.figure("cornering_limit", mean(limits), "g");
     outcome.figure("roll_gradient", gradient_of(|moment| moment.roll), "deg/g");
@@ -131,7 +134,11 @@ fn radius_for(model: &GroundModel, top_speed: f64) -> f64 {
 }
 
 /// Until it can no longer stay within 1 % of the radius, or go any faster.
-fn circle(subject: &Subject, radius: f64, way: f64) -> Result<Vec<Cornering>, Diverged> {
+fn circle(
+    subject: &VehicleUnderTest,
+    radius: f64,
+    way: f64,
+) -> Result<Vec<CorneringSample>, DivergenceError> {
     /// Of the sideways error, in rad/s: the driver's three poles all lie here.
     const BANDWIDTH: f64 = 0.8;
     const SETTLING_TIME: f64 = 20.0;
@@ -153,7 +160,7 @@ fn circle(subject: &Subject, radius: f64, way: f64) -> Result<Vec<Cornering>, Di
             }
             let steer = rig.vehicle.wheels().take(2).map(|wheel| wheel.steer_angle).sum::<f64>() / 2.0;
             let lateral = velocity.norm_squared() / (radius + wide) / GRAVITY;
-            moments.push(Cornering { lateral, roll, steer: steer.to_degrees() * way });
+            moments.push(CorneringSample { lateral, roll, steer: steer.to_degrees() * way });
         }
         integral += wide * Tick::DURATION;
         let correction = BANDWIDTH * (3.0 * drift + BANDWIDTH * (3.0 * wide + BANDWIDTH * integral));
@@ -162,7 +169,7 @@ fn circle(subject: &Subject, radius: f64, way: f64) -> Result<Vec<Cornering>, Di
 }
 
 /// The least-squares slope from 0.1 to 0.4 g, or over the same part of a lower `limit`.
-fn gradient(run: &[Cornering], limit: f64, angle: fn(&Cornering) -> f64) -> Option<f64> {
+fn gradient(run: &[CorneringSample], limit: f64, angle: fn(&CorneringSample) -> f64) -> Option<f64> {
     let most = f64::min(0.4, 0.9 * limit);
     let part = || run.iter().filter(|moment| (most / 4.0..=most).contains(&moment.lateral));
     let middle = part().map(|moment| moment.lateral).sum::<f64>() / part().count() as f64;

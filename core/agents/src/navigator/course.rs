@@ -4,8 +4,8 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use nalgebra::{Point2, Point3, Rotation2, Vector2};
 use tasks::RouteProgress;
-use vehicles::{Craft, Envelope, Twist};
-use world::{Level, Motion, Route, World};
+use vehicles::{Craft, MotionLimits, Twist};
+use world::{Motion, Route, TargetHeight, World};
 
 /// In 1/s: how fast a craft that hovers closes on a position, a height or a heading.
 const CLOSING: f64 = 1.2;
@@ -14,12 +14,12 @@ const PLANNED_SHARE: f64 = 0.5;
 
 /// A point, and a direction from it on the map.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Line {
+pub(super) struct GuidanceLine {
     pub point: Point3<f64>,
     pub direction: Vector2<f64>,
 }
 
-impl Line {
+impl GuidanceLine {
     pub fn new(point: Point3<f64>, yaw: f64) -> Self {
         Self { point, direction: Rotation2::new(yaw) * Vector2::x() }
     }
@@ -37,8 +37,8 @@ impl Line {
 
 /// A craft on its way.
 #[derive(Clone, Copy)]
-pub(super) struct Course<'a> {
-    envelope: &'a Envelope,
+pub(super) struct CraftGuidance<'a> {
+    envelope: &'a MotionLimits,
     pub point: Point3<f64>,
     pub yaw: f64,
     /// Over the ground.
@@ -47,7 +47,7 @@ pub(super) struct Course<'a> {
     pub speed: f64,
 }
 
-impl<'a> Course<'a> {
+impl<'a> CraftGuidance<'a> {
     pub fn new(craft: &'a Craft, motion: &Motion, speed: f64) -> Self {
         let (envelope, velocity) = (craft.envelope(), motion.velocity_in_world().xy());
         Self { envelope, point: motion.point(), yaw: motion.yaw(), velocity, speed: envelope.speed(speed) }
@@ -67,20 +67,20 @@ impl<'a> Course<'a> {
     }
 
     /// Over rising ground it climbs early, and over unknown ground it keeps its height.
-    pub fn climb_to_level(&self, level: Level, world: &World) -> f64 {
+    pub fn climb_to_level(&self, level: TargetHeight, world: &World) -> f64 {
         let ground = |share: f64| {
             Some(world.ground.at(self.point.xy() + self.velocity * share / self.closing())?.height)
         };
         match level {
-            Level::Height(height) => self.climb_to(height),
-            Level::AboveGround(gap) => {
+            TargetHeight::Height(height) => self.climb_to(height),
+            TargetHeight::AboveGround(gap) => {
                 ground(1.0).or(ground(0.0)).map_or(0.0, |ground| self.climb_to(ground + gap))
             }
         }
     }
 
     /// With its nose along the line; at the line's point, if it hovers.
-    pub fn holding(&self, line: &Line, climb: f64) -> Twist {
+    pub fn holding(&self, line: &GuidanceLine, climb: f64) -> Twist {
         match self.envelope.hovers() {
             true => self.moving(self.towards(line.point.xy()), climb, line.direction),
             false => {
@@ -90,7 +90,7 @@ impl<'a> Course<'a> {
     }
 
     /// Tightly, since it is narrow.
-    pub fn along_runway(&self, runway: &Line, climb: f64) -> Twist {
+    pub fn along_runway(&self, runway: &GuidanceLine, climb: f64) -> Twist {
         let ahead = (4.0 * self.velocity.norm()).max(0.1 * self.turn_radius());
         self.pursuing(runway.at(runway.sees(self.point.xy()).x + ahead), climb)
     }
@@ -116,7 +116,7 @@ impl<'a> Course<'a> {
         }
         let length = (to - from).xy().norm().max(1e-6);
         let (leg, slope) =
-            (Line { point: from, direction: (to - from).xy() / length }, (to.z - from.z) / length);
+            (GuidanceLine { point: from, direction: (to - from).xy() / length }, (to.z - from.z) / length);
         let along = leg.sees(self.point.xy()).x;
         let (height, to_go) = (from.z + slope * along.clamp(0.0, length), length - along);
         let rise =
@@ -188,7 +188,7 @@ impl<'a> Course<'a> {
 
     /// Whether a point is so far inside its turning circle that it must first stand off.
     fn is_too_near(&self, point: Point2<f64>, reach: f64) -> bool {
-        let seen = Line { point: self.point, direction: self.track().0 }.sees(point);
+        let seen = GuidanceLine { point: self.point, direction: self.track().0 }.sees(point);
         Vector2::new(seen.x, seen.y.abs() - self.turn_radius()).norm() < self.turn_radius() - reach / 2.0
     }
 

@@ -4,7 +4,7 @@ use nalgebra::{Point2, Vector2};
 use vehicles::{Craft, Twist};
 use world::{Motion, World};
 
-use super::course::{Course, Line};
+use super::course::{CraftGuidance, GuidanceLine};
 use super::lifted;
 
 /// The final approach is this many turn radii long.
@@ -17,7 +17,7 @@ const FLARE: (f64, f64) = (0.3, 0.2);
 const DECRAB: f64 = 4.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Landing {
+pub(super) struct LandingGuidance {
     /// Where the glide path meets the ground.
     place: Point2<f64>,
     yaw: f64,
@@ -25,42 +25,43 @@ pub(super) struct Landing {
     glide: f64,
     /// That at which it began.
     height: f64,
-    stage: Stage,
+    stage: LandingStage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Stage {
+enum LandingStage {
     Positioning,
     Final,
     Down,
 }
 
-impl Landing {
+impl LandingGuidance {
     pub fn new(place: Point2<f64>, yaw: f64, glide_slope: f64, motion: &Motion) -> Self {
         Self {
             place,
             yaw,
             glide: libm::tan(glide_slope),
             height: motion.point().z,
-            stage: Stage::Positioning,
+            stage: LandingStage::Positioning,
         }
     }
 
     /// Whether a craft that is on the ground must first take off. Only one that hovers makes such a hop.
-    pub fn needs_hop(&self, craft: &Craft, course: &Course) -> bool {
+    pub fn needs_hop(&self, craft: &Craft, course: &CraftGuidance) -> bool {
         /// In metres.
         const THERE: f64 = 1.0;
         craft.envelope().hovers()
-            && self.stage == Stage::Positioning
+            && self.stage == LandingStage::Positioning
             && (self.place - course.point.xy()).norm() > THERE
     }
 
-    pub fn steer(&mut self, craft: &Craft, mut course: Course, world: &World) -> Twist {
+    pub fn steer(&mut self, craft: &Craft, mut course: CraftGuidance, world: &World) -> Twist {
         let ground = |point| world.ground.at(point).map(|ground| ground.height);
-        let runway = Line::new(lifted(self.place, ground(self.place).unwrap_or(self.height)), self.yaw);
+        let runway =
+            GuidanceLine::new(lifted(self.place, ground(self.place).unwrap_or(self.height)), self.yaw);
         let above = course.point.z - ground(course.point.xy()).unwrap_or(runway.point.z);
         if craft.is_on_ground() {
-            self.stage = Stage::Down;
+            self.stage = LandingStage::Down;
         }
         if craft.envelope().hovers() {
             return self.descend(&course, &runway, above);
@@ -69,20 +70,26 @@ impl Landing {
         self.approach(craft, &course, &runway, above)
     }
 
-    fn descend(&mut self, course: &Course, spot: &Line, above: f64) -> Twist {
+    fn descend(&mut self, course: &CraftGuidance, spot: &GuidanceLine, above: f64) -> Twist {
         let is_over = (spot.point - course.point).xy().norm() < 0.2 + 0.1 * above;
-        if is_over && self.stage == Stage::Positioning {
-            self.stage = Stage::Final;
+        if is_over && self.stage == LandingStage::Positioning {
+            self.stage = LandingStage::Final;
         }
         let climb = match self.stage {
-            Stage::Positioning => course.climb_to(self.height.max(spot.point.z + 2.0)),
-            Stage::Final if !is_over => 0.0,
-            Stage::Final | Stage::Down => -(FLARE.0 + 2.0 * FLARE.1 * above.max(0.0)),
+            LandingStage::Positioning => course.climb_to(self.height.max(spot.point.z + 2.0)),
+            LandingStage::Final if !is_over => 0.0,
+            LandingStage::Final | LandingStage::Down => -(FLARE.0 + 2.0 * FLARE.1 * above.max(0.0)),
         };
         course.holding(spot, climb)
     }
 
-    fn approach(&mut self, craft: &Craft, course: &Course, runway: &Line, above: f64) -> Twist {
+    fn approach(
+        &mut self,
+        craft: &Craft,
+        course: &CraftGuidance,
+        runway: &GuidanceLine,
+        above: f64,
+    ) -> Twist {
         let (radius, seen) = (course.turn_radius(), runway.sees(course.point.xy()));
         let on_path = |to_go: f64| runway.point.z + self.glide * to_go.min((FINAL - 1.0) * radius);
         let is_lined_up = -seen.x > 4.0 * radius
@@ -90,19 +97,23 @@ impl Landing {
             && course.turn_to(runway.direction).abs() < 0.5;
         let is_astray = seen.y.abs() > DECISION.1 && above < DECISION.0 || seen.x > 0.0 && above > DECISION.0;
         self.stage = match self.stage {
-            Stage::Positioning if is_lined_up && (course.point.z - on_path(-seen.x)).abs() < DECISION.0 => {
-                Stage::Final
+            LandingStage::Positioning
+                if is_lined_up && (course.point.z - on_path(-seen.x)).abs() < DECISION.0 =>
+            {
+                LandingStage::Final
             }
-            Stage::Positioning if (seen + Vector2::x() * FINAL * radius).norm() < radius => Stage::Final,
-            Stage::Final if is_astray => Stage::Positioning,
+            LandingStage::Positioning if (seen + Vector2::x() * FINAL * radius).norm() < radius => {
+                LandingStage::Final
+            }
+            LandingStage::Final if is_astray => LandingStage::Positioning,
             stage => stage,
         };
         match self.stage {
-            Stage::Positioning => {
+            LandingStage::Positioning => {
                 course.pursuing(runway.at(-FINAL * radius), course.climb_to(on_path(f64::INFINITY)))
             }
-            Stage::Down => Twist { speed: 0.0, ..course.along_runway(runway, -FLARE.0) },
-            Stage::Final => {
+            LandingStage::Down => Twist { speed: 0.0, ..course.along_runway(runway, -FLARE.0) },
+            LandingStage::Final => {
                 let is_gliding = -seen.x < (FINAL - 1.0) * radius;
                 let glide = -self.glide * course.velocity.dot(&runway.direction) * f64::from(is_gliding);
                 let climb =

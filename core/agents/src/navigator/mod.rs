@@ -8,30 +8,30 @@ use std::f64::consts::TAU;
 use nalgebra::{Point2, Point3, Rotation2, Vector2};
 use tasks::RouteProgress;
 use vehicles::{Craft, Twist};
-use world::{Fire, Level, Manoeuvre, Motion, Route, World};
+use world::{Fire, Manoeuvre, Motion, Route, TargetHeight, World};
 
-use self::course::{Course, Line};
-use self::landing::Landing;
+use self::course::{CraftGuidance, GuidanceLine};
+use self::landing::LandingGuidance;
 use crate::waypoint::APPROVAL_SHARE;
 
 /// Flies or swims one task. A craft that is on the ground first takes off, the way that it faces.
 #[derive(Clone, Debug)]
-pub struct Navigator {
-    task: Task,
+pub struct CraftNavigator {
+    task: NavigatorTask,
     /// Where it was on the ground, until it has climbed clear.
-    departure: Option<Line>,
+    departure: Option<GuidanceLine>,
 }
 
 #[derive(Clone, Debug)]
-enum Task {
+enum NavigatorTask {
     Route {
         route: Route,
         approved: RouteProgress,
         reach: f64,
     },
     Hold {
-        line: Line,
-        level: Level,
+        line: GuidanceLine,
+        level: TargetHeight,
         climb_rate: f64,
         turn_rate: f64,
     },
@@ -45,38 +45,40 @@ enum Task {
         height: f64,
         drawn: Option<(Route, Box<Fire>)>,
     },
-    Land(Landing),
+    Land(LandingGuidance),
 }
 
-impl Navigator {
+impl CraftNavigator {
     /// Passes within `reach` of each waypoint of a route with heights, of which so many are behind it.
     pub fn on_route(route: Route, reached: usize, reach: f64) -> Self {
         let approved = RouteProgress::resumed(&route, APPROVAL_SHARE * reach, reached);
-        Self { task: Task::Route { route, approved, reach }, departure: None }
+        Self { task: NavigatorTask::Route { route, approved, reach }, departure: None }
     }
 
     /// Begins a manoeuvre from where a craft is.
     pub fn in_manoeuvre(manoeuvre: Manoeuvre, motion: &Motion) -> Self {
         let hold = |yaw: Option<f64>, level, rates: [Option<f64>; 2]| {
             let [climb_rate, turn_rate] = rates.map(|rate| rate.unwrap_or(f64::INFINITY));
-            Task::Hold {
-                line: Line::new(motion.point(), yaw.unwrap_or(motion.yaw())),
+            NavigatorTask::Hold {
+                line: GuidanceLine::new(motion.point(), yaw.unwrap_or(motion.yaw())),
                 level,
                 climb_rate,
                 turn_rate,
             }
         };
         let task = match manoeuvre {
-            Manoeuvre::TakeOff { height } => hold(None, Level::Height(height), [None; 2]),
+            Manoeuvre::TakeOff { height } => hold(None, TargetHeight::Height(height), [None; 2]),
             Manoeuvre::Hold { yaw, level, climb_rate, turn_rate } => {
                 hold(yaw, level, [climb_rate, turn_rate])
             }
             Manoeuvre::Loiter { centre, radius, is_clockwise, height } => {
-                Task::Loiter { ring: circle(centre.into(), radius, is_clockwise), height }
+                NavigatorTask::Loiter { ring: circle(centre.into(), radius, is_clockwise), height }
             }
-            Manoeuvre::FollowFire { standoff, height } => Task::FollowFire { standoff, height, drawn: None },
+            Manoeuvre::FollowFire { standoff, height } => {
+                NavigatorTask::FollowFire { standoff, height, drawn: None }
+            }
             Manoeuvre::Land { place, yaw, glide_slope } => {
-                Task::Land(Landing::new(place.into(), yaw, glide_slope, motion))
+                NavigatorTask::Land(LandingGuidance::new(place.into(), yaw, glide_slope, motion))
             }
         };
         Self { task, departure: None }
@@ -84,18 +86,18 @@ impl Navigator {
 
     /// What a craft that believes itself in `motion` should do now; `None` once there is nothing to do.
     pub fn steer(&mut self, craft: &Craft, motion: &Motion, speed: f64, world: &World) -> Option<Twist> {
-        let course = Course::new(craft, motion, speed);
-        if let Task::Route { route, approved, .. } = &mut self.task {
+        let course = CraftGuidance::new(craft, motion, speed);
+        if let NavigatorTask::Route { route, approved, .. } = &mut self.task {
             approved.advance(route, course.point);
         }
-        if !matches!(&self.task, Task::Land(landing) if !landing.needs_hop(craft, &course))
+        if !matches!(&self.task, NavigatorTask::Land(landing) if !landing.needs_hop(craft, &course))
             && let Some(twist) = self.depart(craft, &course)
         {
             return Some(twist);
         }
         match &mut self.task {
-            Task::Route { route, approved, reach } => course.along_route(route, approved, *reach),
-            Task::Hold { line, level, climb_rate, turn_rate } => {
+            NavigatorTask::Route { route, approved, reach } => course.along_route(route, approved, *reach),
+            NavigatorTask::Hold { line, level, climb_rate, turn_rate } => {
                 let twist = course.holding(line, course.climb_to_level(*level, world));
                 Some(Twist {
                     climb: twist.climb.clamp(-*climb_rate, *climb_rate),
@@ -103,23 +105,23 @@ impl Navigator {
                     ..twist
                 })
             }
-            Task::Loiter { ring, height } => Some(course.round(ring, *height)),
-            Task::FollowFire { standoff, height, drawn } => {
+            NavigatorTask::Loiter { ring, height } => Some(course.round(ring, *height)),
+            NavigatorTask::FollowFire { standoff, height, drawn } => {
                 let fire = world.fire.as_ref()?;
                 if drawn.as_ref().is_none_or(|(_, before)| before != fire) {
                     *drawn = Some((outside(fire, *standoff)?, fire.clone()));
                 }
                 drawn.as_ref().map(|(ring, _)| course.round(ring, *height))
             }
-            Task::Land(landing) => Some(landing.steer(craft, course, world)),
+            NavigatorTask::Land(landing) => Some(landing.steer(craft, course, world)),
         }
     }
 
-    fn depart(&mut self, craft: &Craft, course: &Course) -> Option<Twist> {
+    fn depart(&mut self, craft: &Craft, course: &CraftGuidance) -> Option<Twist> {
         /// It climbs straight until it is so many metres up, if it hovers and if it does not.
         const CLEAR: [f64; 2] = [0.7, 15.0];
         if craft.is_on_ground() && self.departure.is_none() {
-            self.departure = Some(Line::new(course.point, course.yaw));
+            self.departure = Some(GuidanceLine::new(course.point, course.yaw));
         }
         let clear = CLEAR[usize::from(!craft.envelope().hovers())];
         self.departure = self.departure.filter(|runway| course.point.z < runway.point.z + clear);

@@ -9,20 +9,20 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use self::outline::{Outline, Shape};
-use crate::{Document, Fault, emit};
+use self::outline::{SpanKind, ValueSpan};
+use crate::{InputError, YamlDocument, emit};
 
 /// A YAML text. A path in it is a list of keys and indices, and a new value is YAML on one line.
-pub struct Source<'a> {
+pub struct EditableYaml<'a> {
     text: &'a str,
-    root: Outline,
+    root: ValueSpan,
 }
 
-impl<'a> Source<'a> {
+impl<'a> EditableYaml<'a> {
     /// The text must hold `key: value` pairs.
-    pub fn parse(text: &'a str) -> Result<Self, Fault> {
-        let root = Outline::of(text).ok().flatten().filter(Outline::is_mapping);
-        let root = root.ok_or_else(|| Fault::new("the text is not valid YAML").help("mend it first"))?;
+    pub fn parse(text: &'a str) -> Result<Self, InputError> {
+        let root = ValueSpan::of(text).ok().flatten().filter(ValueSpan::is_mapping);
+        let root = root.ok_or_else(|| InputError::new("the text is not valid YAML").help("mend it first"))?;
         Ok(Self { text, root })
     }
 
@@ -33,23 +33,25 @@ impl<'a> Source<'a> {
 
     /// The keys or the indices that are written at a path.
     pub fn keys(&self, path: &[String]) -> Vec<String> {
-        self.root.at(path).into_iter().flat_map(Outline::entries).map(|(key, ..)| key).collect()
+        self.root.at(path).into_iter().flat_map(ValueSpan::entries).map(|(key, ..)| key).collect()
     }
 
     /// Whether a list is written at a path.
     pub fn is_list(&self, path: &[String]) -> bool {
-        self.root.at(path).is_some_and(|it| matches!(it.shape, Shape::Collection { is_mapping: false, .. }))
+        self.root
+            .at(path)
+            .is_some_and(|it| matches!(it.shape, SpanKind::Collection { is_mapping: false, .. }))
     }
 
     /// The value at a path, if it is a `T` when read on its own.
     pub fn decode<T: DeserializeOwned>(&self, path: &[String]) -> Option<T> {
         let span = self.root.at(path)?.span.clone();
         let indented = " ".repeat(self.column(span.start)) + &self.text[span];
-        Document::parse(&indented, Path::new("")).ok()?.decode().ok()
+        YamlDocument::parse(&indented, Path::new("")).ok()?.decode().ok()
     }
 
     /// The text with a value put at a path, and any keys that lead there added.
-    pub fn set(&self, path: &[String], value: &str) -> Result<String, Fault> {
+    pub fn set(&self, path: &[String], value: &str) -> Result<String, InputError> {
         let known =
             (0..=path.len()).rev().find_map(|depth| Some((self.root.at(&path[..depth])?, &path[depth..])));
         let (found, missing) = known.unwrap_or((&self.root, path));
@@ -72,7 +74,7 @@ impl<'a> Source<'a> {
     }
 
     /// The text with one more item in a list, at the index that the path ends in.
-    pub fn insert(&self, path: &[String], value: &str) -> Result<String, Fault> {
+    pub fn insert(&self, path: &[String], value: &str) -> Result<String, InputError> {
         let (index, list) =
             path.split_last().filter(|(_, list)| self.is_list(list)).ok_or_else(|| not_here(path))?;
         let (list, index) = self.root.at(list).zip(index.parse().ok()).ok_or_else(|| not_here(path))?;
@@ -80,7 +82,7 @@ impl<'a> Source<'a> {
     }
 
     /// The text without the item or the key at a path.
-    pub fn remove(&self, path: &[String]) -> Result<String, Fault> {
+    pub fn remove(&self, path: &[String]) -> Result<String, InputError> {
         let (key, parent) = path.split_last().ok_or_else(|| not_here(path))?;
         let parent = self.root.at(parent).ok_or_else(|| not_here(path))?;
         let entries = parent.entries();
@@ -100,9 +102,10 @@ impl<'a> Source<'a> {
         self.splice(span, "")
     }
 
-    fn replace(&self, old: &Outline, value: &str) -> Result<String, Fault> {
+    fn replace(&self, old: &ValueSpan, value: &str) -> Result<String, InputError> {
         // A list may stand in the column of its key, which no other value may.
-        let is_block_list = matches!(old.shape, Shape::Collection { is_mapping: false, is_bracketed: false });
+        let is_block_list =
+            matches!(old.shape, SpanKind::Collection { is_mapping: false, is_bracketed: false });
         let gap = if old.span.is_empty() {
             " "
         } else if is_block_list {
@@ -114,7 +117,7 @@ impl<'a> Source<'a> {
     }
 
     /// Puts an entry before that of an index, or else after the last.
-    fn add(&self, parent: &Outline, index: usize, entry: &str) -> Result<String, Fault> {
+    fn add(&self, parent: &ValueSpan, index: usize, entry: &str) -> Result<String, InputError> {
         let (entries, indent) = (parent.entries(), " ".repeat(self.column(parent.span.start)));
         let (at, text) = match (entries.get(index), entries.last(), parent.is_bracketed()) {
             (Some((_, next, _)), _, true) => (next.start, format!("{entry}, ")),
@@ -129,7 +132,7 @@ impl<'a> Source<'a> {
     }
 
     /// The comments in what is cut out move to lines of their own, above.
-    fn splice(&self, span: Range<usize>, new: &str) -> Result<String, Fault> {
+    fn splice(&self, span: Range<usize>, new: &str) -> Result<String, InputError> {
         let (line, scalars) = (self.line_start(span.start), self.root.scalars());
         let indent: String = self.text[line..].chars().take_while(|letter| *letter == ' ').collect();
         let (mut comments, mut read) = (String::new(), span.start);
@@ -142,14 +145,16 @@ impl<'a> Source<'a> {
         }
         let text = [&self.text[..line], &comments, &self.text[line..span.start], new, &self.text[span.end..]]
             .concat();
-        match Document::parse(&text, Path::new("")) {
+        match YamlDocument::parse(&text, Path::new("")) {
             Ok(_) => Ok(text),
-            Err(_) => Err(Fault::new("this change would spoil the text").help("make it in the text itself")),
+            Err(_) => {
+                Err(InputError::new("this change would spoil the text").help("make it in the text itself"))
+            }
         }
     }
 
     /// An item of a list without brackets starts at its dash.
-    fn start_of_entry(&self, parent: &Outline, start: usize) -> usize {
+    fn start_of_entry(&self, parent: &ValueSpan, start: usize) -> usize {
         let has_dashes = !parent.is_mapping() && !parent.is_bracketed();
         self.text[..start].rfind('-').filter(|_| has_dashes).unwrap_or(start)
     }
@@ -171,6 +176,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn not_here(path: &[String]) -> Fault {
-    Fault::new(format!("`{}` is not written out in this file", path.join("."))).help("change it where it is")
+fn not_here(path: &[String]) -> InputError {
+    InputError::new(format!("`{}` is not written out in this file", path.join(".")))
+        .help("change it where it is")
 }

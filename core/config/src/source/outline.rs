@@ -5,20 +5,20 @@ use std::ops::Range;
 use serde_saphyr::granit_parser::{Event, Parser, ScanError, StructureStyle};
 
 /// A value, and the bytes that it takes up.
-pub(super) struct Outline {
+pub(super) struct ValueSpan {
     pub span: Range<usize>,
-    pub shape: Shape,
+    pub shape: SpanKind,
     /// The items of a list, or the keys and values of a mapping in turn.
-    pub children: Vec<Outline>,
+    pub children: Vec<ValueSpan>,
 }
 
-pub(super) enum Shape {
+pub(super) enum SpanKind {
     Scalar(String),
     Alias,
     Collection { is_mapping: bool, is_bracketed: bool },
 }
 
-impl Outline {
+impl ValueSpan {
     /// `None` for a text that holds nothing.
     pub fn of(text: &str) -> Result<Option<Self>, ScanError> {
         let mut open: Vec<Self> = Vec::new();
@@ -27,14 +27,14 @@ impl Outline {
             let span = span.byte_range().unwrap_or_default();
             let bare = |shape| Self { span: span.clone(), shape, children: Vec::new() };
             let whole = match event {
-                Event::Scalar { value, .. } => bare(Shape::Scalar(value.into())),
-                Event::Alias { .. } => bare(Shape::Alias),
+                Event::Scalar { value, .. } => bare(SpanKind::Scalar(value.into())),
+                Event::Alias { .. } => bare(SpanKind::Alias),
                 Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
                     let is_mapping = matches!(event, Event::MappingStart { .. });
                     // A pair in a list, as in `[wait: ugv]`, is a mapping with no brackets of its own.
                     let is_bracketed =
                         style == StructureStyle::Flow && text[span.start..].starts_with(['[', '{']);
-                    open.push(bare(Shape::Collection { is_mapping, is_bracketed }));
+                    open.push(bare(SpanKind::Collection { is_mapping, is_bracketed }));
                     continue;
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
@@ -57,7 +57,7 @@ impl Outline {
 
     /// The parser is free in where it puts a value that is left out, and the start of a list that is not indented.
     fn adopt(&mut self, mut child: Self, text: &str) {
-        let is_left_out = matches!(&child.shape, Shape::Scalar(value) if value.is_empty() || value == "~")
+        let is_left_out = matches!(&child.shape, SpanKind::Scalar(value) if value.is_empty() || value == "~")
             && !text[child.span.clone()].starts_with(['~', '"', '\'']);
         if let Some(key) = self.children.last().filter(|_| is_left_out && self.is_mapping()) {
             let colon = text[key.span.end..].find(':').map_or(key.span.end, |at| key.span.end + at + 1);
@@ -73,11 +73,11 @@ impl Outline {
     }
 
     pub fn is_mapping(&self) -> bool {
-        matches!(self.shape, Shape::Collection { is_mapping: true, .. })
+        matches!(self.shape, SpanKind::Collection { is_mapping: true, .. })
     }
 
     pub fn is_bracketed(&self) -> bool {
-        matches!(self.shape, Shape::Collection { is_bracketed: true, .. })
+        matches!(self.shape, SpanKind::Collection { is_bracketed: true, .. })
     }
 
     /// Each with its key or its index, and the bytes of both key and value.
@@ -87,7 +87,7 @@ impl Outline {
             .map(|(index, entry)| match entry {
                 [key, value] => {
                     let name =
-                        if let Shape::Scalar(name) = &key.shape { name.clone() } else { String::new() };
+                        if let SpanKind::Scalar(name) = &key.shape { name.clone() } else { String::new() };
                     (name, key.span.start..value.span.end, value)
                 }
                 _ => (index.to_string(), entry[0].span.clone(), &entry[0]),
@@ -104,7 +104,7 @@ impl Outline {
     /// Those of its scalars, in which a `#` starts no comment.
     pub fn scalars(&self) -> Vec<Range<usize>> {
         match self.shape {
-            Shape::Collection { .. } => self.children.iter().flat_map(Self::scalars).collect(),
+            SpanKind::Collection { .. } => self.children.iter().flat_map(Self::scalars).collect(),
             _ => vec![self.span.clone()],
         }
     }

@@ -28,7 +28,7 @@ fn path(dotted: &str) -> Vec<String> {
 }
 
 fn tree(text: &str) -> serde_json::Value {
-    Document::parse(text, Path::new("")).unwrap().decode().unwrap()
+    YamlDocument::parse(text, Path::new("")).unwrap().decode().unwrap()
 }
 
 fn comments(text: &str) -> Vec<&str> {
@@ -39,7 +39,7 @@ fn comments(text: &str) -> Vec<&str> {
 
 #[test]
 fn a_change_touches_nothing_else() {
-    let source = Source::parse(TEXT).unwrap();
+    let source = EditableYaml::parse(TEXT).unwrap();
     let changes = [
         (source.set(&path("routes.flow.1"), "[5, 5]"), "gate, {x", "[5, 5], {x"),
         (source.insert(&path("routes.block.3"), "ford"), "- gate\n", "- gate\n    - ford\n"),
@@ -65,7 +65,7 @@ proptest! {
         for (list, kind, index) in changes {
             let list = ["routes.flow", "routes.block", "routes.level", "events.0.do"][list];
             let items = expected.pointer_mut(&format!("/{}", list.replace('.', "/"))).unwrap().as_array_mut().unwrap();
-            let (source, index) = (Source::parse(&text).unwrap(), index.min(items.len()));
+            let (source, index) = (EditableYaml::parse(&text).unwrap(), index.min(items.len()));
             let item = path(&format!("{list}.{index}"));
             text = match kind {
                 0 if index < items.len() => { items.remove(index); source.remove(&item) }

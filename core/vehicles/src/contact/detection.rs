@@ -2,9 +2,9 @@
 
 use nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3};
 use world::objects::Object;
-use world::{Motion, Solid, Touch, World};
+use world::{ContactPoint, ConvexShape, Motion, World};
 
-use super::{Collider, Constraint, MovingObject, Party};
+use super::{Collider, ContactConstraint, ContactPartner, MovingObject};
 
 /// In metres. The path of a step is searched at this spacing, so nothing thicker can be passed through.
 const SEARCH_SPACING: f64 = 0.02;
@@ -18,26 +18,29 @@ pub(super) fn find(
     actors: &[MovingObject],
     world: &World,
     duration: f64,
-) -> Vec<Constraint> {
+) -> Vec<ContactConstraint> {
     let mut constraints = Vec::new();
     for (index, vehicle) in vehicles.iter().enumerate() {
         constraints.extend(with_ground(index, vehicle, &world.ground, duration));
-        let own = Path::of(vehicle);
+        let own = BodyDisplacement::of(vehicle);
         let scenery = world.scenery.near(own.origin, own.swept_reach(duration));
         let scenery = scenery.into_iter().map(|object| (object, Vector3::zeros()));
         for (object, velocity) in scenery.chain(actors.iter().map(|actor| (&actor.object, actor.velocity))) {
             let touches = with_object(vehicle, &own, object, velocity, world, duration);
-            constraints.extend(touches.into_iter().map(|touch| Constraint {
+            constraints.extend(touches.into_iter().map(|touch| ContactConstraint {
                 object_velocity: velocity,
                 is_living: object.class.is_living(),
-                ..Constraint::new(index, Party::Object(object.id), touch)
+                ..ContactConstraint::new(index, ContactPartner::Object(object.id), touch)
             }));
         }
     }
     for (first, second) in pairs_within_reach(vehicles, duration) {
         let touches = between(&vehicles[first], &vehicles[second], duration);
-        constraints
-            .extend(touches.into_iter().map(|touch| Constraint::new(first, Party::Vehicle(second), touch)));
+        constraints.extend(
+            touches
+                .into_iter()
+                .map(|touch| ContactConstraint::new(first, ContactPartner::Vehicle(second), touch)),
+        );
     }
     constraints
 }
@@ -47,38 +50,45 @@ pub(super) fn with_ground(
     vehicle: &impl Collider,
     ground: &world::Ground,
     duration: f64,
-) -> Vec<Constraint> {
+) -> Vec<ContactConstraint> {
     let mut touches = Vec::new();
     vehicle.touch_ground(ground, duration, &mut touches);
-    let limited = touches.into_iter().map(|touch| Touch { depth: touch.depth.min(DEEPEST), ..touch });
-    limited.map(|touch| Constraint::new(index, Party::Ground, touch)).collect()
+    let limited = touches.into_iter().map(|touch| ContactPoint { depth: touch.depth.min(DEEPEST), ..touch });
+    limited.map(|touch| ContactConstraint::new(index, ContactPartner::Ground, touch)).collect()
 }
 
 fn with_object(
     vehicle: &impl Collider,
-    own: &Path,
+    own: &BodyDisplacement,
     object: &Object,
     velocity: Vector3<f64>,
     world: &World,
     duration: f64,
-) -> Vec<Touch> {
+) -> Vec<ContactPoint> {
     let reach = own.swept_reach(duration) + velocity.norm() * duration;
     let triangles = object.triangles_in_the_way(vehicle.medium(), own.origin, reach);
     if triangles.is_empty() {
         return Vec::new();
     }
     let solids = vehicle.solids_against(object, &triangles, &world.ground);
-    let other = Path { origin: own.origin, velocity, angular_velocity: Vector3::zeros(), reach: 0.0 };
+    let other =
+        BodyDisplacement { origin: own.origin, velocity, angular_velocity: Vector3::zeros(), reach: 0.0 };
     first_touches(own, &other, &solids, duration, |pose, solid, touches| {
         solid.touch_triangles(pose, &triangles, touches);
     })
 }
 
-fn between<V: Collider>(first: &V, second: &V, duration: f64) -> Vec<Touch> {
+fn between<V: Collider>(first: &V, second: &V, duration: f64) -> Vec<ContactPoint> {
     let others = second.solids();
-    first_touches(&Path::of(first), &Path::of(second), &first.solids(), duration, |pose, solid, touches| {
-        others.iter().for_each(|(other_pose, other)| solid.touch(pose, other, other_pose, touches));
-    })
+    first_touches(
+        &BodyDisplacement::of(first),
+        &BodyDisplacement::of(second),
+        &first.solids(),
+        duration,
+        |pose, solid, touches| {
+            others.iter().for_each(|(other_pose, other)| solid.touch(pose, other, other_pose, touches));
+        },
+    )
 }
 
 /// Where some solids first touched another body during a step, and how far they have gone into it since.
@@ -86,12 +96,12 @@ fn between<V: Collider>(first: &V, second: &V, duration: f64) -> Vec<Touch> {
 /// The overlap at the end of the step would not do: it does not tell from which side a thin thing was met.
 /// `touch` tries one solid against the other body as that is at the end of the step.
 fn first_touches(
-    own: &Path,
-    other: &Path,
-    solids: &[(Isometry3<f64>, &Solid)],
+    own: &BodyDisplacement,
+    other: &BodyDisplacement,
+    solids: &[(Isometry3<f64>, &ConvexShape)],
     duration: f64,
-    touch: impl Fn(&Isometry3<f64>, &Solid, &mut Vec<Touch>),
-) -> Vec<Touch> {
+    touch: impl Fn(&Isometry3<f64>, &ConvexShape, &mut Vec<ContactPoint>),
+) -> Vec<ContactPoint> {
     let speed = (own.velocity - other.velocity).norm() + own.turning_speed() + other.turning_speed();
     let samples = (speed * duration / SEARCH_SPACING).ceil().clamp(1.0, MOST_SAMPLES);
     let mut touches = Vec::new();
@@ -99,7 +109,7 @@ fn first_touches(
         let ago = duration * f64::from(sample) / samples;
         let then_from_now = other.rewind(ago).inv_mul(&own.rewind(ago));
         solids.iter().for_each(|(pose, solid)| touch(&(then_from_now * pose), solid, &mut touches));
-        for Touch { point, normal, depth } in &mut touches {
+        for ContactPoint { point, normal, depth } in &mut touches {
             let now = then_from_now.inverse_transform_point(point);
             *depth = depth.min(DEEPEST) + (*point - now).dot(normal);
             *point = now;
@@ -112,7 +122,7 @@ fn first_touches(
 }
 
 /// How a body has moved during a step, along the world's axes.
-struct Path {
+struct BodyDisplacement {
     /// At the end of the step.
     origin: Point3<f64>,
     velocity: Vector3<f64>,
@@ -121,7 +131,7 @@ struct Path {
     reach: f64,
 }
 
-impl Path {
+impl BodyDisplacement {
     fn of(vehicle: &impl Collider) -> Self {
         let motion @ Motion { world_from_body, angular_velocity, .. } = vehicle.motion();
         Self {
@@ -151,8 +161,8 @@ impl Path {
 
 /// Sweeps from west to east, so that distant vehicles cost next to nothing.
 fn pairs_within_reach<V: Collider>(vehicles: &[V], duration: f64) -> Vec<(usize, usize)> {
-    let sphere = |(index, path): (usize, Path)| (path.origin, path.swept_reach(duration), index);
-    let mut spheres: Vec<_> = vehicles.iter().map(Path::of).enumerate().map(sphere).collect();
+    let sphere = |(index, path): (usize, BodyDisplacement)| (path.origin, path.swept_reach(duration), index);
+    let mut spheres: Vec<_> = vehicles.iter().map(BodyDisplacement::of).enumerate().map(sphere).collect();
     spheres.sort_by(|a, b| (a.0.x - a.1).total_cmp(&(b.0.x - b.1)));
     let mut pairs = Vec::new();
     for (rank, (centre, reach, index)) in spheres.iter().enumerate() {

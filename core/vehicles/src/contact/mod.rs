@@ -7,9 +7,9 @@ mod detection;
 
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use world::objects::Object;
-use world::{Ground, Medium, Motion, Solid, Touch, World};
+use world::{ContactPoint, ConvexShape, Ground, Medium, Motion, World};
 
-use crate::body::{MassProperties, Screw};
+use crate::body::{MassProperties, SpatialVector};
 use crate::hull::Hull;
 
 /// Painted steel on soil, wood or steel: a middling handbook value.
@@ -18,7 +18,7 @@ const ITERATIONS: usize = 12;
 
 /// What a vehicle ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Party {
+pub enum ContactPartner {
     /// The ground.
     Ground,
     /// The object of the scenery, or the actor, with this id.
@@ -33,7 +33,7 @@ pub struct Contact {
     /// The vehicle's index.
     pub vehicle: usize,
     /// What it touches. Two vehicles that touch make one contact, with the later as `other`.
-    pub other: Party,
+    pub other: ContactPartner,
     /// Where, in the world.
     pub point: Point3<f64>,
     /// The speed of the one relative to the other there, just before they touched.
@@ -64,10 +64,10 @@ pub(crate) trait Collider {
     fn whole(&self) -> &MassProperties;
 
     /// Adds where its body went into the ground during a step of `duration`.
-    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>);
+    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<ContactPoint>);
 
     /// Its parts, each with the pose of the frame that it is placed in.
-    fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)>;
+    fn solids(&self) -> Vec<(Isometry3<f64>, &ConvexShape)>;
 
     /// Those parts that collide with an object, of which these triangles are near.
     fn solids_against(
@@ -75,13 +75,13 @@ pub(crate) trait Collider {
         object: &Object,
         triangles: &[[Point3<f64>; 3]],
         ground: &Ground,
-    ) -> Vec<(Isometry3<f64>, &Solid)>;
+    ) -> Vec<(Isometry3<f64>, &ConvexShape)>;
 
     /// The length of the steps in which it integrates one of `duration`.
     fn substep(&self, duration: f64) -> f64;
 
     /// Changes its velocity and pose as a rigid body's, about a point of the world.
-    fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw);
+    fn apply_impulse(&mut self, about: Point3<f64>, kick: SpatialVector, shift: SpatialVector);
 }
 
 /// Stops the vehicles where they have run into something during a step of `duration`, and says where.
@@ -102,11 +102,15 @@ pub(crate) fn rest_on_ground(vehicle: &mut impl Collider, ground: &Ground, durat
     resolve(std::slice::from_mut(vehicle), constraints, duration);
 }
 
-fn resolve(vehicles: &mut [impl Collider], mut constraints: Vec<Constraint>, duration: f64) -> Vec<Contact> {
+fn resolve(
+    vehicles: &mut [impl Collider],
+    mut constraints: Vec<ContactConstraint>,
+    duration: f64,
+) -> Vec<Contact> {
     if constraints.is_empty() {
         return Vec::new();
     }
-    let mut bodies: Vec<Body> = vehicles.iter().map(Body::of).collect();
+    let mut bodies: Vec<SolverBody> = vehicles.iter().map(SolverBody::of).collect();
     let contacts = constraints.iter().map(|constraint| constraint.contact(&bodies)).collect();
     constraints
         .retain_mut(|constraint| !constraint.is_living || constraint.forbid_pushing(&bodies, duration));
@@ -123,25 +127,25 @@ fn resolve(vehicles: &mut [impl Collider], mut constraints: Vec<Constraint>, dur
     for (vehicle, body) in
         vehicles.iter_mut().zip(&bodies).filter(|(_, body)| body.shift != [Vector3::zeros(); 2])
     {
-        vehicle.jolt(body.centre, body.kick, body.shift);
+        vehicle.apply_impulse(body.centre, body.kick, body.shift);
     }
     contacts
 }
 
 /// A vehicle as the solver sees it, along the world's axes.
-struct Body {
+struct SolverBody {
     centre: Point3<f64>,
     inverse_mass: f64,
     inverse_inertia: Matrix3<f64>,
-    velocity: Screw,
+    velocity: SpatialVector,
     is_at_rest: bool,
     /// The change of velocity so far.
-    kick: Screw,
+    kick: SpatialVector,
     /// The change of pose so far.
-    shift: Screw,
+    shift: SpatialVector,
 }
 
-impl Body {
+impl SolverBody {
     fn of(vehicle: &impl Collider) -> Self {
         let (whole, motion) = (vehicle.whole(), vehicle.motion());
         let Isometry3 { rotation, .. } = motion.world_from_body;
@@ -153,24 +157,24 @@ impl Body {
             inverse_inertia: axes * whole.inverse_inertia * axes.transpose(),
             velocity: [rotation * velocity, rotation * motion.angular_velocity],
             is_at_rest: motion.is_at_rest(),
-            kick: Screw::default(),
-            shift: Screw::default(),
+            kick: SpatialVector::default(),
+            shift: SpatialVector::default(),
         }
     }
 
-    fn at(&self, [linear, angular]: Screw, point: Point3<f64>) -> Vector3<f64> {
+    fn at(&self, [linear, angular]: SpatialVector, point: Point3<f64>) -> Vector3<f64> {
         linear + angular.cross(&(point - self.centre))
     }
 
-    fn response(&self, impulse: Vector3<f64>, point: Point3<f64>) -> Screw {
+    fn response(&self, impulse: Vector3<f64>, point: Point3<f64>) -> SpatialVector {
         [impulse * self.inverse_mass, self.inverse_inertia * (point - self.centre).cross(&impulse)]
     }
 }
 
-struct Constraint {
+struct ContactConstraint {
     vehicle: usize,
-    other: Party,
-    touch: Touch,
+    other: ContactPartner,
+    touch: ContactPoint,
     /// That of an actor.
     object_velocity: Vector3<f64>,
     /// Whether the other is a person or an animal.
@@ -179,8 +183,8 @@ struct Constraint {
     impulse: Vector3<f64>,
 }
 
-impl Constraint {
-    fn new(vehicle: usize, other: Party, touch: Touch) -> Self {
+impl ContactConstraint {
+    fn new(vehicle: usize, other: ContactPartner, touch: ContactPoint) -> Self {
         Self {
             vehicle,
             other,
@@ -193,29 +197,34 @@ impl Constraint {
 
     /// The bodies that can move, each with the sign of the impulse on it.
     fn sides(&self) -> impl Iterator<Item = (usize, f64)> + use<> {
-        let other = if let Party::Vehicle(other) = self.other { Some((other, -1.0)) } else { None };
+        let other = if let ContactPartner::Vehicle(other) = self.other { Some((other, -1.0)) } else { None };
         [(self.vehicle, 1.0)].into_iter().chain(other)
     }
 
-    fn relative(&self, bodies: &[Body], screw: impl Fn(&Body) -> Screw) -> Vector3<f64> {
+    fn relative(&self, bodies: &[SolverBody], screw: impl Fn(&SolverBody) -> SpatialVector) -> Vector3<f64> {
         self.sides()
             .map(|(index, sign)| bodies[index].at(screw(&bodies[index]), self.touch.point) * sign)
             .sum()
     }
 
-    fn velocity(&self, bodies: &[Body]) -> Vector3<f64> {
+    fn velocity(&self, bodies: &[SolverBody]) -> Vector3<f64> {
         self.relative(bodies, |body| body.velocity) + self.relative(bodies, |body| body.kick)
             - self.object_velocity
     }
 
     /// The relative speed that a unit impulse in a unit direction gives in that direction.
-    fn mobility(&self, bodies: &[Body], direction: Vector3<f64>) -> f64 {
+    fn mobility(&self, bodies: &[SolverBody], direction: Vector3<f64>) -> f64 {
         let point = self.touch.point;
-        let of = |body: &Body| body.at(body.response(direction, point), point).dot(&direction);
+        let of = |body: &SolverBody| body.at(body.response(direction, point), point).dot(&direction);
         self.sides().map(|(index, _)| of(&bodies[index])).sum()
     }
 
-    fn apply(&self, bodies: &mut [Body], impulse: Vector3<f64>, screw: impl Fn(&mut Body) -> &mut Screw) {
+    fn apply(
+        &self,
+        bodies: &mut [SolverBody],
+        impulse: Vector3<f64>,
+        screw: impl Fn(&mut SolverBody) -> &mut SpatialVector,
+    ) {
         for (index, sign) in self.sides() {
             let [linear, angular] = bodies[index].response(impulse * sign, self.touch.point);
             let sum = screw(&mut bodies[index]);
@@ -223,14 +232,14 @@ impl Constraint {
         }
     }
 
-    fn contact(&self, bodies: &[Body]) -> Contact {
+    fn contact(&self, bodies: &[SolverBody]) -> Contact {
         /// In m/s. A parked vehicle is slower than this.
         const CREEPING: f64 = 0.002;
         let point = self.touch.point;
-        let speed = |body: &Body| body.at(body.velocity, point).norm();
+        let speed = |body: &SolverBody| body.at(body.velocity, point).norm();
         // One that creeps into something slower than itself is not passive, however slow it is.
         let is_passive =
-            |body: &Body, other_speed: f64| body.is_at_rest && speed(body) < other_speed.max(CREEPING);
+            |body: &SolverBody, other_speed: f64| body.is_at_rest && speed(body) < other_speed.max(CREEPING);
         let own = &bodies[self.vehicle];
         let other = self.sides().nth(1).map(|(index, _)| &bodies[index]);
         Contact {
@@ -244,7 +253,7 @@ impl Constraint {
     }
 
     /// A person or an animal stops a vehicle, but never moves one. Says whether any constraint is left.
-    fn forbid_pushing(&mut self, bodies: &[Body], duration: f64) -> bool {
+    fn forbid_pushing(&mut self, bodies: &[SolverBody], duration: f64) -> bool {
         let is_walking_into_it = self.object_velocity != Vector3::zeros() && self.contact(bodies).is_passive;
         let normal = self.touch.normal;
         let own_approach = (-self.relative(bodies, |body| body.velocity).dot(&normal)).max(0.0);
@@ -253,7 +262,7 @@ impl Constraint {
         !is_walking_into_it
     }
 
-    fn stop(&mut self, bodies: &mut [Body]) {
+    fn stop(&mut self, bodies: &mut [SolverBody]) {
         let normal = self.touch.normal;
         let mut friction = self.impulse - normal * self.impulse.dot(&normal);
         let closing = -self.velocity(bodies).dot(&normal);
@@ -268,13 +277,13 @@ impl Constraint {
         self.set_impulse(bodies, normal * push + friction.cap_magnitude(FRICTION * push));
     }
 
-    fn set_impulse(&mut self, bodies: &mut [Body], impulse: Vector3<f64>) {
+    fn set_impulse(&mut self, bodies: &mut [SolverBody], impulse: Vector3<f64>) {
         self.apply(bodies, impulse - self.impulse, |body| &mut body.kick);
         self.impulse = impulse;
     }
 
     /// Moves the bodies apart without changing their speeds, so that overlap is not turned into energy.
-    fn separate(&self, bodies: &mut [Body]) {
+    fn separate(&self, bodies: &mut [SolverBody]) {
         /// Overlap that is left, so that a body at rest keeps touching.
         const SLOP: f64 = 1e-3;
         let normal = self.touch.normal;

@@ -6,12 +6,12 @@
 use config::quantity;
 use nalgebra::{Matrix6, Point3, Vector3};
 use serde::Deserialize;
-use world::objects::Finish::{Glass, Plain};
-use world::objects::{Material, Sketch};
+use world::objects::SurfaceTexture::{Glass, Plain};
+use world::objects::{Material, MeshBuilder};
 use world::{Air, Medium};
 
-use super::regulator::{Regulator, Tolerances, Trim};
-use super::{Autopilot, Craft, Effectors, Immersion, Kind, flipped};
+use super::regulator::{LqrRegulator, LqrTolerances, Trim};
+use super::{Autopilot, Craft, CraftDynamics, Effectors, FluidRelativeState, flipped};
 use crate::body::Loads;
 use crate::spec::{Force, Lag, Lock, Share, Size};
 use crate::{Controls, Twist};
@@ -33,12 +33,12 @@ pub(super) struct FixedWing {
     area: Area,
     /// The angle of attack at which the flow begins to part from the wing.
     stall: Lock,
-    lift: Longitudinal,
-    drag: Longitudinal,
-    pitch: Longitudinal,
-    side_force: Lateral,
-    roll: Lateral,
-    yaw: Lateral,
+    lift: LongitudinalCoefficients,
+    drag: LongitudinalCoefficients,
+    pitch: LongitudinalCoefficients,
+    side_force: LateralCoefficients,
+    roll: LateralCoefficients,
+    yaw: LateralCoefficients,
     engine: Engine,
     /// Of elevator, aileron and rudder, each way.
     travel: Lock,
@@ -49,7 +49,7 @@ pub(super) struct FixedWing {
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-struct Longitudinal {
+struct LongitudinalCoefficients {
     constant: Coefficient,
     alpha: Coefficient,
     alpha_rate: Coefficient,
@@ -59,7 +59,7 @@ struct Longitudinal {
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-struct Lateral {
+struct LateralCoefficients {
     beta: Coefficient,
     p: Coefficient,
     r: Coefficient,
@@ -77,13 +77,13 @@ struct Engine {
     lag: Lag,
 }
 
-impl Kind for FixedWing {
+impl CraftDynamics for FixedWing {
     fn medium(&self) -> Medium {
         Medium::Air
     }
 
     /// Throttle, elevator, aileron and rudder. A surface moves whichever way its coefficient says that it must.
-    fn demands(&self, controls: &Controls, _flow: &Immersion) -> Effectors {
+    fn demands(&self, controls: &Controls, _flow: &FluidRelativeState) -> Effectors {
         let [elevator, aileron, rudder] = [
             (controls.pitch, self.pitch.elevator),
             (controls.roll, self.roll.aileron),
@@ -99,7 +99,7 @@ impl Kind for FixedWing {
 
     fn add_loads(
         &self,
-        Immersion { frame, density, .. }: &Immersion,
+        FluidRelativeState { frame, density, .. }: &FluidRelativeState,
         effectors: &Effectors,
         loads: &mut Loads,
     ) {
@@ -141,15 +141,18 @@ impl Kind for FixedWing {
     }
 
     fn autopilot(&self) -> Box<dyn Autopilot> {
-        let tolerances = Tolerances { speed: 0.1, slip: 0.3, path: 0.2, bank: 0.6, rates: 1.5 };
-        Box::new(Aviator { regulator: Regulator::new(tolerances, *self.sensor_lag), is_rolling: false })
+        let tolerances = LqrTolerances { speed: 0.1, slip: 0.3, path: 0.2, bank: 0.6, rates: 1.5 };
+        Box::new(FixedWingAutopilot {
+            regulator: LqrRegulator::new(tolerances, *self.sensor_lag),
+            is_rolling: false,
+        })
     }
 
-    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch) {
+    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut MeshBuilder) {
         let ([min, max], paint) = (boxes[0], paint.unwrap_or(Plain.coloured(0xb4bac0)));
         let (middle, size) = (nalgebra::center(&min, &max), max - min);
         let section = |(along, girth): (f32, f32)| {
-            let ring = Sketch::ring(Point3::origin(), Vector3::x(), girth / 2.0, 10).into_iter();
+            let ring = MeshBuilder::ring(Point3::origin(), Vector3::x(), girth / 2.0, 10).into_iter();
             ring.map(|on| Point3::new(min.x + along * size.x, on.y * size.y, middle.z + on.z * size.z))
                 .collect()
         };
@@ -163,12 +166,12 @@ impl Kind for FixedWing {
 
 /// Flies by the regulator, and on its wheels steers, brakes and rotates. Told nothing in the air, it circles.
 #[derive(Clone)]
-struct Aviator {
-    regulator: Regulator,
+struct FixedWingAutopilot {
+    regulator: LqrRegulator,
     is_rolling: bool,
 }
 
-impl Autopilot for Aviator {
+impl Autopilot for FixedWingAutopilot {
     fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         let (envelope, speed) = (craft.envelope(), craft.speed_through_fluid());
         let has_lifted = !craft.is_on_ground() && (craft.is_aloft() || twist.climb > 0.0);

@@ -1,14 +1,14 @@
 //! Landing gear: sprung legs that end in wheels or in feet.
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use nalgebra::{Point3, Rotation3, Vector2, Vector3};
 use serde::Deserialize;
-use world::objects::Finish::Plain;
-use world::objects::Sketch;
+use world::objects::MeshBuilder;
+use world::objects::SurfaceTexture::Plain;
 use world::{GRAVITY, Ground};
 
 use crate::Controls;
-use crate::body::{Frame, Loads};
+use crate::body::{BodyFrameState, Loads};
 use crate::spec::{Lock, Offset};
 
 /// Rubber on dry ground: handbook values.
@@ -24,7 +24,7 @@ quantity!(Sag: LENGTH, 0.01..=1.0);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct LegsSpec {
+pub(super) struct LandingGearSpec {
     feet: Vec<FootSpec>,
     /// How far they give under the craft's weight, if they share it equally.
     sag: Sag,
@@ -44,7 +44,7 @@ struct FootSpec {
 }
 
 #[derive(Debug)]
-pub(super) struct Legs {
+pub(super) struct LandingGear {
     /// Each with the arm to its end from the centre of mass, when it bears nothing.
     feet: Vec<(FootSpec, Vector3<f64>)>,
     stiffness: f64,
@@ -53,14 +53,14 @@ pub(super) struct Legs {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Foot {
+pub(super) struct LandingGearFoot {
     pub load: f64,
     /// How far the leg is bent from where its foot sticks: along the foot, and across it.
     bend: Vector2<f64>,
 }
 
-impl Legs {
-    pub fn new(spec: &Placed<LegsSpec>, mass: f64, centre: Point3<f64>) -> Result<Self, Fault> {
+impl LandingGear {
+    pub fn new(spec: &Located<LandingGearSpec>, mass: f64, centre: Point3<f64>) -> Result<Self, InputError> {
         let arm = |foot: &FootSpec| Point3::new(*foot.at[0], *foot.at[1], -*spec.sag) - centre;
         let surrounds = |axis: usize| {
             [-1.0, 1.0].iter().all(|side| spec.feet.iter().any(|foot| side * arm(foot)[axis] > 0.0))
@@ -92,8 +92,8 @@ impl Legs {
     /// Adds what the ground does to each foot during a step.
     pub fn bear(
         &self,
-        feet: &mut [Foot],
-        frame: &Frame,
+        feet: &mut [LandingGearFoot],
+        frame: &BodyFrameState,
         controls: &Controls,
         ground: &Ground,
         step: f64,
@@ -102,7 +102,7 @@ impl Legs {
         for ((spec, arm), foot) in self.feet.iter().zip(feet) {
             let point = frame.centre + frame.world_from_body * arm;
             let Some(under) = ground.at(point.xy()).filter(|under| under.height > point.z) else {
-                *foot = Foot::default();
+                *foot = LandingGearFoot::default();
                 continue;
             };
             let normal = frame.world_from_body.inverse_transform_vector(&under.normal());
@@ -128,7 +128,7 @@ impl Legs {
     }
 
     /// From the underside of a box of the body.
-    pub fn draw(&self, [min, max]: &[Point3<f32>; 2], sketch: &mut Sketch) {
+    pub fn draw(&self, [min, max]: &[Point3<f32>; 2], sketch: &mut MeshBuilder) {
         let (size, dark) = (0.3 * min.z, Plain.coloured(0x262626));
         for (foot, _) in &self.feet {
             let [x, y] = foot.at.map(|offset| *offset as f32);

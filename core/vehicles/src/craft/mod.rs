@@ -1,6 +1,6 @@
 //! A vehicle that a fluid carries: one rigid body, with effectors that lag behind their controls.
 //!
-//! A kind of craft is one file, with a spec that builds a [`Kind`], and one line of [`model::KindSpec`].
+//! A kind of craft is one file, with a spec that builds a [`CraftDynamics`], and one line of [`model::CraftKindSpec`].
 
 mod fixed_wing;
 mod legs;
@@ -16,11 +16,11 @@ use std::sync::Arc;
 
 use dyn_clone::DynClone;
 use nalgebra::{Isometry3, Point2, Point3, Rotation3, Vector3};
-use world::objects::{Material, Object, Sketch};
-use world::{Ground, Medium, Motion, SEA_WATER_DENSITY, Solid, Tick, Touch, World};
+use world::objects::{Material, MeshBuilder, Object};
+use world::{ContactPoint, ConvexShape, Ground, Medium, Motion, SEA_WATER_DENSITY, Tick, World};
 
-pub use self::model::{CraftModel, Envelope};
-use crate::body::{Frame, Loads, MassProperties, RigidBody, Screw};
+pub use self::model::{CraftModel, MotionLimits};
+use crate::body::{BodyFrameState, Loads, MassProperties, RigidBody, SpatialVector};
 use crate::contact::Collider;
 use crate::hull::Hull;
 use crate::{Controls, Twist};
@@ -36,24 +36,24 @@ const BOUNCE: f64 = 1.0;
 type Effectors = [f64; 8];
 
 /// What differs from one kind of craft to the next.
-trait Kind: std::fmt::Debug + Send + Sync {
+trait CraftDynamics: std::fmt::Debug + Send + Sync {
     fn medium(&self) -> Medium;
 
     /// Where the effectors are to go. Controls beyond their range go on as they went within it, if they can.
-    fn demands(&self, controls: &Controls, flow: &Immersion) -> Effectors;
+    fn demands(&self, controls: &Controls, flow: &FluidRelativeState) -> Effectors;
 
     /// The time constant with which an effector does.
     fn lag(&self, effector: usize) -> f64;
 
     /// Adds all but weight and legs.
-    fn add_loads(&self, flow: &Immersion, effectors: &Effectors, loads: &mut Loads);
+    fn add_loads(&self, flow: &FluidRelativeState, effectors: &Effectors, loads: &mut Loads);
 
     /// Puts a craft that is at rest in its fluid into steady, level motion at about `speed`.
     fn set_going(&self, craft: &mut Craft, speed: f64);
 
     fn autopilot(&self) -> Box<dyn Autopilot>;
 
-    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch);
+    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut MeshBuilder);
 }
 
 /// The inner loops of a craft's control.
@@ -66,9 +66,9 @@ dyn_clone::clone_trait_object!(Autopilot);
 
 /// A body as the fluid meets it.
 #[derive(Clone, Copy)]
-struct Immersion {
+struct FluidRelativeState {
     /// With its velocity relative to the fluid.
-    frame: Frame,
+    frame: BodyFrameState,
     density: f64,
     /// Of its centre of mass, below the sea.
     depth: f64,
@@ -76,7 +76,7 @@ struct Immersion {
 
 /// The fluid where a craft is.
 #[derive(Clone, Copy, Debug)]
-struct Fluid {
+struct LocalFluid {
     velocity: Vector3<f64>,
     density: f64,
     sea_level: f64,
@@ -88,8 +88,8 @@ pub struct Craft {
     pub(crate) model: Arc<CraftModel>,
     body: RigidBody,
     effectors: Effectors,
-    feet: Vec<legs::Foot>,
-    fluid: Fluid,
+    feet: Vec<legs::LandingGearFoot>,
+    fluid: LocalFluid,
     /// Since its legs last bore it.
     time_aloft: f64,
     /// The sink rate, if it has touched down during the last step.
@@ -102,9 +102,9 @@ impl Craft {
     /// At rest in its fluid at this pose, with its effectors idle.
     pub fn at(model: Arc<CraftModel>, world: &World, world_from_body: Isometry3<f64>) -> Self {
         let mut body = RigidBody::at(world_from_body * model.whole.centre, world_from_body.rotation);
-        let fluid = Fluid::at(body.centre, model.medium(), world);
+        let fluid = LocalFluid::at(body.centre, model.medium(), world);
         body.velocity = fluid.velocity;
-        let feet = vec![legs::Foot::default(); model.legs.as_ref().map_or(0, |legs| legs.count())];
+        let feet = vec![legs::LandingGearFoot::default(); model.legs.as_ref().map_or(0, |legs| legs.count())];
         Self {
             model,
             body,
@@ -155,7 +155,7 @@ impl Craft {
     /// Advances by `duration` with the controls held.
     pub fn step(&mut self, controls: Controls, world: &World, duration: f64) {
         let (controls, step, sink) = (controls.clamped(), self.substep(duration), -self.body.velocity.z);
-        self.fluid = Fluid::at(self.body.centre, self.model.medium(), world);
+        self.fluid = LocalFluid::at(self.body.centre, self.model.medium(), world);
         for _ in 0..(duration / step).round() as usize {
             self.integrate(&controls, &world.ground, step);
         }
@@ -177,9 +177,13 @@ impl Craft {
         self.body.advance(&loads.solve_unsymmetric(), step);
     }
 
-    fn immersion(&self) -> Immersion {
+    fn immersion(&self) -> FluidRelativeState {
         let frame = RigidBody { velocity: self.body.velocity - self.fluid.velocity, ..self.body }.frame();
-        Immersion { frame, density: self.fluid.density, depth: self.fluid.sea_level - frame.centre.z }
+        FluidRelativeState {
+            frame,
+            density: self.fluid.density,
+            depth: self.fluid.sea_level - frame.centre.z,
+        }
     }
 
     /// What kind of craft it is.
@@ -188,7 +192,7 @@ impl Craft {
     }
 
     /// How its autopilot may move it.
-    pub fn envelope(&self) -> &Envelope {
+    pub fn envelope(&self) -> &MotionLimits {
         &self.model.envelope
     }
 
@@ -214,7 +218,7 @@ impl Craft {
 
     /// Where on the map each foot is that bears it.
     pub(crate) fn feet_on_ground(&self) -> impl Iterator<Item = Point2<f64>> {
-        let arms = self.model.legs.iter().flat_map(legs::Legs::arms);
+        let arms = self.model.legs.iter().flat_map(legs::LandingGear::arms);
         let bearing = arms.zip(&self.feet).filter(|(_, foot)| foot.load > 0.0);
         bearing.map(|(arm, _)| (self.body.centre + self.body.rotation * arm).xy())
     }
@@ -250,7 +254,7 @@ impl Craft {
     }
 }
 
-impl Fluid {
+impl LocalFluid {
     fn at(point: Point3<f64>, medium: Medium, world: &World) -> Self {
         let weather = &world.environment;
         let (flow, density) = match medium {
@@ -278,11 +282,11 @@ impl Collider for Craft {
         &self.model.whole
     }
 
-    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>) {
+    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<ContactPoint>) {
         self.model.hull.touch_ground(&self.motion(), std::iter::empty(), ground, duration, touches);
     }
 
-    fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)> {
+    fn solids(&self) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         let pose = self.motion().world_from_body;
         self.model.hull.solids.iter().map(|solid| (pose, solid)).collect()
     }
@@ -292,7 +296,7 @@ impl Collider for Craft {
         _: &Object,
         _: &[[Point3<f64>; 3]],
         _: &Ground,
-    ) -> Vec<(Isometry3<f64>, &Solid)> {
+    ) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         self.solids()
     }
 
@@ -300,8 +304,8 @@ impl Collider for Craft {
         duration / (duration / LONGEST_STEP - 1e-9).ceil()
     }
 
-    fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) {
-        self.body.jolt(about, kick, shift);
+    fn apply_impulse(&mut self, about: Point3<f64>, kick: SpatialVector, shift: SpatialVector) {
+        self.body.apply_impulse(about, kick, shift);
         self.blow = Some(kick[0].norm());
     }
 }

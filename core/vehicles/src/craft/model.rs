@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use config::{Document, Fault, Faults, Placed, quantity};
+use config::{InputError, InputErrors, Located, YamlDocument, quantity};
 use nalgebra::{Matrix3, Point3};
 use serde::Deserialize;
 use world::Medium;
-use world::objects::{Material, Mesh, Sketch};
+use world::objects::{Material, Mesh, MeshBuilder};
 
-use super::legs::{Legs, LegsSpec};
-use super::{Effectors, Immersion, Kind, fixed_wing, multirotor, underwater};
+use super::legs::{LandingGear, LandingGearSpec};
+use super::{CraftDynamics, Effectors, FluidRelativeState, fixed_wing, multirotor, underwater};
 use crate::body::{Loads, MassProperties};
 use crate::hull::Hull;
 use crate::model::point;
@@ -30,19 +30,19 @@ struct CraftSpec {
     mass: Mass,
     centre_of_mass: [Offset; 3],
     /// In roll, pitch and yaw, about the centre of mass.
-    inertia: Placed<[Inertia; 3]>,
+    inertia: Located<[Inertia; 3]>,
     /// Ixz, on axes that point forward, right and down.
     product_of_inertia: Option<Product>,
-    body: Placed<Vec<Placed<BoxSpec>>>,
+    body: Located<Vec<Located<BoxSpec>>>,
     mounts: Mounts,
-    legs: Option<Placed<LegsSpec>>,
-    envelope: Placed<EnvelopeSpec>,
-    kind: Placed<KindSpec>,
+    legs: Option<Located<LandingGearSpec>>,
+    envelope: Located<MotionLimitsSpec>,
+    kind: Located<CraftKindSpec>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum KindSpec {
+pub(super) enum CraftKindSpec {
     Multirotor(multirotor::MultirotorSpec),
     FixedWing(Box<fixed_wing::FixedWing>),
     Underwater(Box<underwater::UnderwaterSpec>),
@@ -50,7 +50,7 @@ pub(super) enum KindSpec {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct EnvelopeSpec {
+struct MotionLimitsSpec {
     speeds: [Speed; 2],
     climb_rate: ClimbRate,
     acceleration: Acceleration,
@@ -60,7 +60,7 @@ struct EnvelopeSpec {
 
 /// How an autopilot may move a craft.
 #[derive(Clone, Copy, Debug)]
-pub struct Envelope {
+pub struct MotionLimits {
     /// The least speed at which it answers its controls; zero if it hovers.
     pub slowest: f64,
     /// The greatest.
@@ -72,7 +72,7 @@ pub struct Envelope {
     fastest_turn: f64,
 }
 
-impl Envelope {
+impl MotionLimits {
     /// Whether it can stand still, and move any way whichever way it faces.
     pub fn hovers(&self) -> bool {
         self.slowest == 0.0
@@ -112,20 +112,20 @@ pub struct CraftModel {
     /// What its file calls it.
     pub name: String,
     /// How its autopilot may move it.
-    pub envelope: Envelope,
+    pub envelope: MotionLimits,
     pub(crate) whole: MassProperties,
     pub(crate) hull: Hull,
     pub(crate) mounts: Mounts,
     pub(super) inertia: Matrix3<f64>,
-    pub(super) legs: Option<Legs>,
-    pub(super) kind: Box<dyn Kind>,
+    pub(super) legs: Option<LandingGear>,
+    pub(super) kind: Box<dyn CraftDynamics>,
 }
 
 impl CraftModel {
-    pub(crate) fn from_document(document: &Document) -> Result<Arc<Self>, Faults> {
+    pub(crate) fn from_document(document: &YamlDocument) -> Result<Arc<Self>, InputErrors> {
         document.expect_version(FORMAT_VERSION)?;
         let spec: CraftSpec = document.decode()?;
-        let mut faults = Faults::default();
+        let mut faults = InputErrors::default();
         let mut inertia = Matrix3::from_diagonal(&spec.inertia.map(|inertia| *inertia).into());
         [inertia.m13, inertia.m31] = [spec.product_of_inertia.map_or(0.0, |product| *product); 2];
         let inverse_inertia = faults.keep(inertia.cholesky().ok_or_else(|| {
@@ -134,24 +134,24 @@ impl CraftModel {
         let (mass, centre) = (*spec.mass, point(spec.centre_of_mass));
         let floor = if spec.legs.is_some() { 0.0 } else { f64::NEG_INFINITY };
         crate::model::check_body(&spec.body, floor, &mut faults);
-        let legs = spec.legs.as_ref().and_then(|legs| faults.keep(Legs::new(legs, mass, centre)));
+        let legs = spec.legs.as_ref().and_then(|legs| faults.keep(LandingGear::new(legs, mass, centre)));
         let envelope = faults.keep(spec.envelope());
         let hull = Hull::new(faults.or_value(Some(&spec.body))?, 0.0);
         let whole = MassProperties {
             mass,
             centre,
-            inverse_inertia: inverse_inertia.ok_or_else(Faults::default)?.inverse(),
+            inverse_inertia: inverse_inertia.ok_or_else(InputErrors::default)?.inverse(),
         };
-        let kind: Box<dyn Kind> = match spec.kind.value {
-            KindSpec::Multirotor(own) => {
+        let kind: Box<dyn CraftDynamics> = match spec.kind.value {
+            CraftKindSpec::Multirotor(own) => {
                 Box::new(own.build(&whole).map_err(|fault| fault.or_at(&spec.kind.place))?)
             }
-            KindSpec::FixedWing(own) => own,
-            KindSpec::Underwater(own) => {
+            CraftKindSpec::FixedWing(own) => own,
+            CraftKindSpec::Underwater(own) => {
                 Box::new(own.build(&whole, &inertia, &hull).map_err(|fault| fault.or_at(&spec.kind.place))?)
             }
         };
-        let envelope = envelope.ok_or_else(Faults::default)?;
+        let envelope = envelope.ok_or_else(InputErrors::default)?;
         Ok(Arc::new(Self {
             name: spec.name,
             envelope,
@@ -180,7 +180,7 @@ impl CraftModel {
     }
 
     /// All but what its legs bear.
-    pub(super) fn loads(&self, flow: &Immersion, effectors: &Effectors) -> Loads {
+    pub(super) fn loads(&self, flow: &FluidRelativeState, effectors: &Effectors) -> Loads {
         let mut loads = Loads::new(self.whole.mass, &self.inertia, &flow.frame);
         self.kind.add_loads(flow, effectors, &mut loads);
         loads
@@ -188,7 +188,7 @@ impl CraftModel {
 
     pub(crate) fn drawn(&self, paint: Option<Material>) -> Arc<Mesh> {
         let boxes: Vec<_> = self.hull.boxes.iter().map(|part| part.map(|corner| corner.cast())).collect();
-        let mut sketch = Sketch::default();
+        let mut sketch = MeshBuilder::default();
         self.kind.draw(&boxes, paint, &mut sketch);
         self.legs.iter().for_each(|legs| legs.draw(&boxes[0], &mut sketch));
         sketch.finish()
@@ -196,15 +196,15 @@ impl CraftModel {
 }
 
 impl CraftSpec {
-    fn envelope(&self) -> Result<Envelope, Fault> {
-        let EnvelopeSpec { speeds: [slowest, fastest], climb_rate, acceleration, turn_radius, turn_rate } =
+    fn envelope(&self) -> Result<MotionLimits, InputError> {
+        let MotionLimitsSpec { speeds: [slowest, fastest], climb_rate, acceleration, turn_radius, turn_rate } =
             *self.envelope;
-        let hovers = matches!(*self.kind, KindSpec::Multirotor(_));
+        let hovers = matches!(*self.kind, CraftKindSpec::Multirotor(_));
         if slowest >= fastest || (*slowest == 0.0) != hovers {
             let help = "write `speeds: [slowest, fastest]`; the slowest is 0 for a multirotor, and for no other kind";
             return Err(self.envelope.fault("this craft cannot keep to these speeds").help(help));
         }
-        Ok(Envelope {
+        Ok(MotionLimits {
             slowest: *slowest,
             fastest: *fastest,
             acceleration: *acceleration,

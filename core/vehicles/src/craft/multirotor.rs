@@ -3,14 +3,14 @@
 //! A rotor's thrust and torque go with the square of its speed, which lags. Ground effect, the loss of thrust in a
 //! climb and the rotors' gyroscopic moments are left out.
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Matrix4, Point3, Rotation3, Vector3, Vector4};
 use serde::Deserialize;
-use world::objects::Finish::{Lamp, Plain};
-use world::objects::{Material, Sketch};
+use world::objects::SurfaceTexture::{Lamp, Plain};
+use world::objects::{Material, MeshBuilder};
 use world::{Air, GRAVITY, Medium};
 
-use super::{Autopilot, Craft, Effectors, Immersion, Kind, up};
+use super::{Autopilot, Craft, CraftDynamics, Effectors, FluidRelativeState, up};
 use crate::body::{Loads, MassProperties};
 use crate::model::point;
 use crate::spec::{DragArea, Force, Offset, Size};
@@ -65,7 +65,7 @@ struct Rotor {
 }
 
 impl MultirotorSpec {
-    pub fn build(&self, whole: &MassProperties) -> Result<Multirotor, Fault> {
+    pub fn build(&self, whole: &MassProperties) -> Result<Multirotor, InputError> {
         let rotor = |spec: &RotorSpec| {
             let (hub, torque) = (point(spec.at), *self.torque_per_thrust);
             let arm = hub - whole.centre;
@@ -77,7 +77,7 @@ impl MultirotorSpec {
         let is_steerable = rotors.len() <= Effectors::default().len()
             && spread.determinant() > 1e-9 * spread.diagonal().product();
         let inverse = spread.try_inverse().filter(|_| is_steerable).ok_or_else(|| {
-            Fault::new("these rotors cannot lift, roll, pitch and yaw the craft")
+            InputError::new("these rotors cannot lift, roll, pitch and yaw the craft")
                 .help("give 4 to 8 round its centre of mass, with neighbours turning opposite ways")
         })?;
         // The least thrusts that give a wanted force and moments.
@@ -88,7 +88,7 @@ impl MultirotorSpec {
         let authority = scale * *self.thrust;
         if authority.x <= whole.mass * GRAVITY {
             return Err(
-                Fault::new("the rotors cannot lift the craft").help("raise `thrust`, or lower `mass`")
+                InputError::new("the rotors cannot lift the craft").help("raise `thrust`, or lower `mass`")
             );
         }
         Ok(Multirotor {
@@ -102,13 +102,13 @@ impl MultirotorSpec {
     }
 }
 
-impl Kind for Multirotor {
+impl CraftDynamics for Multirotor {
     fn medium(&self) -> Medium {
         Medium::Air
     }
 
     /// Each is a share of full speed.
-    fn demands(&self, controls: &Controls, _flow: &Immersion) -> Effectors {
+    fn demands(&self, controls: &Controls, _flow: &FluidRelativeState) -> Effectors {
         let wanted = Vector4::new(controls.throttle, controls.roll, -controls.pitch, controls.steer);
         std::array::from_fn(|index| {
             self.rotors.get(index).map_or(0.0, |rotor| rotor.mix.dot(&wanted).clamp(0.0, 1.0).sqrt())
@@ -119,7 +119,12 @@ impl Kind for Multirotor {
         self.lag
     }
 
-    fn add_loads(&self, Immersion { frame, density, .. }: &Immersion, speeds: &Effectors, loads: &mut Loads) {
+    fn add_loads(
+        &self,
+        FluidRelativeState { frame, density, .. }: &FluidRelativeState,
+        speeds: &Effectors,
+        loads: &mut Loads,
+    ) {
         loads.force -= frame.velocity * (0.5 * density * self.drag_area * frame.velocity.norm());
         for (rotor, speed) in self.rotors.iter().zip(speeds) {
             let thrust = self.thrust * speed * speed * density / Air::SEA_LEVEL.density;
@@ -136,7 +141,7 @@ impl Kind for Multirotor {
 
     fn autopilot(&self) -> Box<dyn Autopilot> {
         let (velocity, last_rates) = Default::default();
-        Box::new(Cascade {
+        Box::new(MultirotorAutopilot {
             rotors: self.clone(),
             velocity,
             last_rates,
@@ -145,7 +150,7 @@ impl Kind for Multirotor {
         })
     }
 
-    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch) {
+    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut MeshBuilder) {
         let ([min, max], paint) = (boxes[0], paint.unwrap_or(Plain.coloured(0xdcdcd8)));
         let (middle, radius, dark) =
             (nalgebra::center(&min, &max), self.radius as f32, Plain.coloured(0x30343a));
@@ -155,8 +160,10 @@ impl Kind for Multirotor {
             let motor = if x > 0.0 { Lamp.coloured(0xd02818) } else { dark };
             sketch.rod([middle.into(), [x, y, z - 0.3 * radius]], [0.09 * radius; 2], 5, paint);
             sketch.rod([[x, y, z - 0.4 * radius], [x, y, z]], [0.14 * radius; 2], 8, motor);
-            sketch
-                .polygon(&Sketch::ring(Point3::new(x, y, z + 0.02 * radius), Vector3::z(), radius, 14), dark);
+            sketch.polygon(
+                &MeshBuilder::ring(Point3::new(x, y, z + 0.02 * radius), Vector3::z(), radius, 14),
+                dark,
+            );
         }
     }
 }
@@ -169,7 +176,7 @@ impl Multirotor {
 
 /// Each loop is three times slower than the one within it, and the innermost follows from the rotors' lag.
 #[derive(Clone)]
-struct Cascade {
+struct MultirotorAutopilot {
     rotors: Multirotor,
     /// What it should be doing by now, over the ground.
     velocity: Option<Vector3<f64>>,
@@ -179,7 +186,7 @@ struct Cascade {
     twist: Vector3<f64>,
 }
 
-impl Autopilot for Cascade {
+impl Autopilot for MultirotorAutopilot {
     fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         /// Yaw takes much thrust for little moment, so it gets only this share of its control.
         const MOST_STEER: f64 = 0.3;
@@ -217,7 +224,7 @@ impl Autopilot for Cascade {
     }
 }
 
-impl Cascade {
+impl MultirotorAutopilot {
     /// What the thrust must give, along the world's axes.
     fn acceleration(&mut self, twist: Twist, craft: &Craft, gain: f64, duration: f64) -> Vector3<f64> {
         /// The tangent of the steepest lean.

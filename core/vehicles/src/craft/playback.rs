@@ -2,7 +2,7 @@
 
 use world::{Motion, Tick, World};
 
-use super::{BOUNCE, Craft, Effectors, Fluid};
+use super::{BOUNCE, Craft, Effectors, LocalFluid};
 use crate::Controls;
 use crate::body::RigidBody;
 use crate::contact::Collider;
@@ -10,7 +10,7 @@ use crate::contact::Collider;
 impl Craft {
     pub(crate) fn play(&mut self, motion: Motion, world: &World) {
         self.body = RigidBody::moving(&motion, self.model.whole.centre);
-        self.fluid = Fluid::at(self.body.centre, self.model.medium(), world);
+        self.fluid = LocalFluid::at(self.body.centre, self.model.medium(), world);
         let mut probe = self.clone();
         probe.integrate(&Controls::PARKED, &world.ground, self.substep(Tick::DURATION));
         self.feet = probe.feet;

@@ -6,7 +6,7 @@
 
 use nalgebra::{Rotation3, SMatrix, SVector, UnitQuaternion, Vector3};
 
-use super::{Craft, Immersion, up};
+use super::{Craft, FluidRelativeState, up};
 use crate::body::RigidBody;
 use crate::{Controls, Twist};
 
@@ -17,14 +17,14 @@ const DESIGN_STEP: f64 = 0.02;
 const EASING: f64 = 0.5;
 
 /// Velocity through the fluid, angular velocity, roll and pitch.
-type State = SVector<f64, 8>;
+type LqrState = SVector<f64, 8>;
 /// Throttle, steer, pitch and roll.
-type Inputs = SVector<f64, 4>;
-type Square = SMatrix<f64, 8, 8>;
+type LqrInputs = SVector<f64, 4>;
+type StateMatrix = SMatrix<f64, 8, 8>;
 
 /// The error in each that is worth a whole control. The first three are shares of the speed.
 #[derive(Clone, Copy)]
-pub(super) struct Tolerances {
+pub(super) struct LqrTolerances {
     pub speed: f64,
     pub slip: f64,
     pub path: f64,
@@ -35,14 +35,14 @@ pub(super) struct Tolerances {
 /// A steady motion, and the controls that keep it up.
 #[derive(Clone, Copy)]
 pub(super) struct Trim {
-    state: State,
-    inputs: Inputs,
+    state: LqrState,
+    inputs: LqrInputs,
 }
 
 impl Trim {
     pub fn level(craft: &Craft, speed: f64) -> Self {
         let twist = Twist::level(craft.envelope().speed(speed), 0.0);
-        let start = Self { state: State::ith(0, twist.speed), inputs: Inputs::zeros() };
+        let start = Self { state: LqrState::ith(0, twist.speed), inputs: LqrInputs::zeros() };
         (0..12).fold(start, |trim, _| trim.refined(twist, craft))
     }
 
@@ -89,15 +89,15 @@ impl Trim {
 }
 
 #[derive(Clone)]
-pub(super) struct Regulator {
-    tolerances: Tolerances,
+pub(super) struct LqrRegulator {
+    tolerances: LqrTolerances,
     sensor_lag: f64,
-    running: Option<Running>,
+    running: Option<RegulatorMemory>,
 }
 
 #[derive(Clone)]
-struct Running {
-    measured: State,
+struct RegulatorMemory {
+    measured: LqrState,
     /// The order, as far as it has been taken up.
     eased: Twist,
     trim: Trim,
@@ -105,8 +105,8 @@ struct Running {
     since_design: f64,
 }
 
-impl Regulator {
-    pub fn new(tolerances: Tolerances, sensor_lag: f64) -> Self {
+impl LqrRegulator {
+    pub fn new(tolerances: LqrTolerances, sensor_lag: f64) -> Self {
         Self { tolerances, sensor_lag, running: None }
     }
 
@@ -117,7 +117,7 @@ impl Regulator {
 
     pub fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         let (state, envelope) = (state_of(craft), craft.envelope());
-        let own = self.running.get_or_insert_with(|| Running {
+        let own = self.running.get_or_insert_with(|| RegulatorMemory {
             measured: state,
             eased: Twist { climb: craft.body.velocity.z, ..Twist::default() },
             trim: Trim::level(craft, state.xyz().norm()),
@@ -146,7 +146,7 @@ impl Regulator {
     }
 }
 
-fn controls(inputs: Inputs) -> Controls {
+fn controls(inputs: LqrInputs) -> Controls {
     Controls {
         throttle: inputs[0],
         steer: inputs[1],
@@ -156,11 +156,11 @@ fn controls(inputs: Inputs) -> Controls {
     }
 }
 
-fn attitude(state: State) -> Rotation3<f64> {
+fn attitude(state: LqrState) -> Rotation3<f64> {
     Rotation3::from_euler_angles(state[6], state[7], 0.0)
 }
 
-fn state_of(craft: &Craft) -> State {
+fn state_of(craft: &Craft) -> LqrState {
     let frame = craft.immersion().frame;
     let (up, [u, v, w], [p, q, r]) =
         (up(&frame.world_from_body), frame.velocity.into(), frame.angular_velocity.into());
@@ -168,7 +168,7 @@ fn state_of(craft: &Craft) -> State {
 }
 
 /// With the effectors where the inputs put them, and well under any surface.
-fn rate_of_change(state: State, inputs: Inputs, craft: &Craft) -> State {
+fn rate_of_change(state: LqrState, inputs: LqrInputs, craft: &Craft) -> LqrState {
     let (rotation, spin) = (attitude(state), Vector3::new(state[3], state[4], state[5]));
     let body = RigidBody {
         velocity: rotation * state.xyz(),
@@ -176,7 +176,7 @@ fn rate_of_change(state: State, inputs: Inputs, craft: &Craft) -> State {
         rotation: rotation.into(),
         ..craft.body
     };
-    let flow = Immersion { frame: body.frame(), density: craft.fluid.density, depth: f64::INFINITY };
+    let flow = FluidRelativeState { frame: body.frame(), density: craft.fluid.density, depth: f64::INFINITY };
     let effectors = craft.model.kind.demands(&controls(inputs), &flow);
     let acceleration = craft.model.loads(&flow, &effectors).solve_unsymmetric();
     let ([u, v, w], [p, q, r]) =
@@ -210,25 +210,25 @@ fn jacobian<const ROWS: usize, const COLUMNS: usize>(
 }
 
 /// `None` if the Riccati equation has no solution.
-fn gains(trim: &Trim, tolerances: Tolerances, craft: &Craft) -> Option<SMatrix<f64, 4, 8>> {
+fn gains(trim: &Trim, tolerances: LqrTolerances, craft: &Craft) -> Option<SMatrix<f64, 4, 8>> {
     /// In 1/s. A motion that no control reaches and nothing damps, such as a hull's roll, must still cost only so much.
     const DISCOUNT: f64 = 0.05;
     let a = jacobian(|state| rate_of_change(state, trim.inputs, craft), trim.state)
-        - Square::identity() * DISCOUNT;
-    let a = (Square::identity() - a * DESIGN_STEP).try_inverse()?;
+        - StateMatrix::identity() * DISCOUNT;
+    let a = (StateMatrix::identity() - a * DESIGN_STEP).try_inverse()?;
     let b = a * jacobian(|inputs| rate_of_change(trim.state, inputs, craft), trim.inputs) * DESIGN_STEP;
 
-    let (speed, Tolerances { slip, path, bank, rates, .. }) = (trim.state.xyz().norm(), tolerances);
+    let (speed, LqrTolerances { slip, path, bank, rates, .. }) = (trim.state.xyz().norm(), tolerances);
     let weights =
-        State::from([tolerances.speed * speed, slip * speed, speed, rates, rates, rates, bank, 1.0]);
-    let off_path = (State::ith(2, 1.0 / speed) - State::ith(7, 1.0)) / path;
-    let mut cost =
-        Square::from_diagonal(&weights.map(|tolerance| tolerance.powi(-2))) + off_path * off_path.transpose();
+        LqrState::from([tolerances.speed * speed, slip * speed, speed, rates, rates, rates, bank, 1.0]);
+    let off_path = (LqrState::ith(2, 1.0 / speed) - LqrState::ith(7, 1.0)) / path;
+    let mut cost = StateMatrix::from_diagonal(&weights.map(|tolerance| tolerance.powi(-2)))
+        + off_path * off_path.transpose();
 
     // The doubling algorithm: each round looks twice as far ahead.
     let (mut ahead, mut reach) = (a, b * b.transpose());
     for _ in 0..11 {
-        let shared = (Square::identity() + reach * cost).try_inverse()?;
+        let shared = (StateMatrix::identity() + reach * cost).try_inverse()?;
         (cost, reach, ahead) = (
             cost + ahead.tr_mul(&(cost * shared * ahead)),
             reach + ahead * shared * reach * ahead.transpose(),

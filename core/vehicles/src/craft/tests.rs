@@ -1,19 +1,19 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use config::{Document, Placed};
+use config::{Located, YamlDocument};
 use nalgebra::{UnitQuaternion, Vector2};
 use proptest::prelude::*;
-use world::objects::{Class, Finish, Object};
-use world::{Area, GRAVITY, GeoPoint, HeightGrid, LocalFrame};
+use world::objects::{Object, ObjectClass, SurfaceTexture};
+use world::{GRAVITY, GeoPoint, HeightGrid, LocalFrame, MapRectangle};
 
 use super::*;
 use crate::catalogue::BUNDLED;
-use crate::{Controller, Loss, Model, Party, Vehicle, resolve_contacts};
+use crate::{ContactPartner, Vehicle, VehicleController, VehicleLoss, VehicleModel, resolve_contacts};
 
 const KNOT: f64 = 1852.0 / 3600.0;
 
 fn model(name: &str) -> Arc<CraftModel> {
-    let Ok(Model::Craft(model)) =
-        Model::load(&Placed::nowhere(name.into())).map_err(|faults| panic!("{faults}"))
+    let Ok(VehicleModel::Craft(model)) =
+        VehicleModel::load(&Located::nowhere(name.into())).map_err(|faults| panic!("{faults}"))
     else {
         panic!()
     };
@@ -22,15 +22,17 @@ fn model(name: &str) -> Arc<CraftModel> {
 
 fn plain(height: f64) -> World {
     let grid =
-        HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(8000.0)), 100.0, |_| height);
+        HeightGrid::from_fn(MapRectangle::centred(Point2::origin(), Vector2::repeat(8000.0)), 100.0, |_| {
+            height
+        });
     World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
 struct Rig {
     vehicle: Vehicle,
     world: World,
-    controller: Controller,
-    hits: Vec<Party>,
+    controller: VehicleController,
+    hits: Vec<ContactPartner>,
 }
 
 impl Rig {
@@ -42,7 +44,12 @@ impl Rig {
     }
 
     fn of(craft: Craft, world: World) -> Self {
-        Self { vehicle: Vehicle::Craft(craft), world, controller: Controller::default(), hits: Vec::new() }
+        Self {
+            vehicle: Vehicle::Craft(craft),
+            world,
+            controller: VehicleController::default(),
+            hits: Vec::new(),
+        }
     }
 
     fn craft(&self) -> &Craft {
@@ -57,7 +64,7 @@ impl Rig {
     }
 
     /// Until the time is up or the craft is lost.
-    fn hold(&mut self, controls: Controls, seconds: f64) -> Option<Loss> {
+    fn hold(&mut self, controls: Controls, seconds: f64) -> Option<VehicleLoss> {
         (0..Tick::from_seconds(seconds).0).find_map(|_| {
             self.step(controls);
             self.vehicle.loss(&self.world)
@@ -177,9 +184,10 @@ fn a_quadrotor_with_its_rotors_stopped_falls_as_the_closed_form_says() {
 
 #[test]
 fn parked_on_a_slope_in_a_wind_a_craft_stays_and_dropped_it_breaks() {
-    let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(100.0)), 1.0, |point| {
-        0.1 * point.x
-    });
+    let grid =
+        HeightGrid::from_fn(MapRectangle::centred(Point2::origin(), Vector2::repeat(100.0)), 1.0, |point| {
+            0.1 * point.x
+        });
     let mut world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid));
     world.environment.wind.mean = Vector2::new(-4.0, 5.0);
     for name in ["quadrotor", "pioneer"] {
@@ -191,7 +199,7 @@ fn parked_on_a_slope_in_a_wind_a_craft_stays_and_dropped_it_breaks() {
             (rig.vehicle.motion().point() - start * Point3::origin()).norm() < 0.03 && rig.hits.is_empty(),
             "{name}"
         );
-        for (drop, loss) in [(0.15, None), (0.8, Some(Loss::Wrecked))] {
+        for (drop, loss) in [(0.15, None), (0.8, Some(VehicleLoss::Wrecked))] {
             let mut craft = Craft::at(model(name), &world, Isometry3::translation(0.0, 0.0, drop) * start);
             craft.body.velocity = Vector3::zeros();
             assert_eq!(Rig::of(craft, world.clone()).hold(Controls::PARKED, 3.0), loss, "{name}");
@@ -210,7 +218,7 @@ fn a_quadrotor_passes_through_a_ring_and_a_lattice_but_not_through_their_bars_or
         ("broadleaf", 10.0, [1.0, 1.0], false),
     ];
     for (name, scale, [y, z], is_hit) in flights {
-        let (mut world, object) = (plain(0.0), world::objects::models::Model::named(name).unwrap());
+        let (mut world, object) = (plain(0.0), world::objects::models::BuiltInModel::named(name).unwrap());
         Arc::make_mut(&mut world.scenery)
             .add([Object { scale, ..Object::new(object.class, object.mesh(0), Isometry3::identity()) }]);
         let mut rig =
@@ -234,9 +242,9 @@ fn a_faulty_file_is_refused_with_its_cause() {
         ("aries", "kind.underwater.coefficients.Y.v=1", "square of a speed"),
     ] {
         let (_, text) = BUNDLED.iter().find(|(bundled, _)| *bundled == name).unwrap();
-        let mut document = Document::parse(text, name.as_ref()).unwrap();
+        let mut document = YamlDocument::parse(text, name.as_ref()).unwrap();
         document.set(setting).unwrap();
-        let faults = Model::from_document(&document).unwrap_err().to_string();
+        let faults = VehicleModel::from_document(&document).unwrap_err().to_string();
         assert!(faults.contains(cause), "{faults}");
     }
 }
@@ -284,8 +292,13 @@ fn a_wire_is_met_head_on_at_any_speed() {
             let (front, aside) = if name == "pioneer" { (0.18, 1.5) } else { (0.29, 0.1) };
             let x = (front + gap * speed * Tick::DURATION) as f32;
             let ends = [[x + 0.004, aside, height], [x + 0.004, aside + 0.1, height]];
-            let wire = Sketch::default().rod(ends, [0.004; 2], 4, Finish::Plain.coloured(0)).finish();
-            Arc::make_mut(&mut world.scenery).add([Object::new(Class::Fence, wire, Isometry3::identity())]);
+            let wire =
+                MeshBuilder::default().rod(ends, [0.004; 2], 4, SurfaceTexture::Plain.coloured(0)).finish();
+            Arc::make_mut(&mut world.scenery).add([Object::new(
+                ObjectClass::Fence,
+                wire,
+                Isometry3::identity(),
+            )]);
             craft.body.velocity = Vector3::x() * speed;
             craft.body.centre.x += speed * Tick::DURATION;
             let contacts = resolve_contacts(std::slice::from_mut(&mut craft), &[], &world, Tick::DURATION);

@@ -1,15 +1,15 @@
 //! What can be wrong with a vehicle file whose every value is within its range.
 
-use config::{Faults, Placed};
+use config::{InputErrors, Located};
 
-use super::Corner;
+use super::WheelMount;
 use crate::spec::{BoxSpec, SteeringSpec, VehicleSpec};
 
 /// More than any real vehicle has, road wheels and idlers included.
 const MOST_AXLES: usize = 16;
 
-pub(super) fn layout(spec: &VehicleSpec) -> Faults {
-    let mut faults = Faults::default();
+pub(super) fn layout(spec: &VehicleSpec) -> InputErrors {
+    let mut faults = InputErrors::default();
     axles(spec, &mut faults);
     steering(spec, &mut faults);
     powertrain(spec, &mut faults);
@@ -21,7 +21,7 @@ pub(super) fn layout(spec: &VehicleSpec) -> Faults {
 }
 
 /// All of it must be above `floor`.
-pub(crate) fn check_body(body: &Placed<Vec<Placed<BoxSpec>>>, floor: f64, faults: &mut Faults) {
+pub(crate) fn check_body(body: &Located<Vec<Located<BoxSpec>>>, floor: f64, faults: &mut InputErrors) {
     if body.is_empty() {
         faults.push(body.fault("the body has no shape").help("give it at least one box"));
     }
@@ -35,7 +35,7 @@ pub(crate) fn check_body(body: &Placed<Vec<Placed<BoxSpec>>>, floor: f64, faults
     }
 }
 
-fn axles(spec: &VehicleSpec, faults: &mut Faults) {
+fn axles(spec: &VehicleSpec, faults: &mut InputErrors) {
     let axles = &spec.axles;
     let mut add = |cause, mend| faults.push(axles.fault(cause).help(mend));
     if axles.iter().filter(|axle| axle.lift.is_none()).count() < 2 {
@@ -61,7 +61,7 @@ fn axles(spec: &VehicleSpec, faults: &mut Faults) {
     }
 }
 
-fn steering(spec: &VehicleSpec, faults: &mut Faults) {
+fn steering(spec: &VehicleSpec, faults: &mut InputErrors) {
     let axles = &spec.axles;
     match spec.steering {
         SteeringSpec::Linkage(_) => {
@@ -86,7 +86,7 @@ fn steering(spec: &VehicleSpec, faults: &mut Faults) {
     }
 }
 
-fn powertrain(spec: &VehicleSpec, faults: &mut Faults) {
+fn powertrain(spec: &VehicleSpec, faults: &mut InputErrors) {
     let powertrain = &spec.powertrain;
     let mut add = |cause, mend| faults.push(powertrain.fault(cause).help(mend));
     if powertrain.gears.is_empty() || !powertrain.gears.is_sorted_by(|low, high| low > high) {
@@ -107,8 +107,8 @@ fn powertrain(spec: &VehicleSpec, faults: &mut Faults) {
     }
 }
 
-pub(super) fn loads(spec: &VehicleSpec, corners: &[Corner]) -> Faults {
-    let mut faults = Faults::default();
+pub(super) fn loads(spec: &VehicleSpec, corners: &[WheelMount]) -> InputErrors {
+    let mut faults = InputErrors::default();
     let centre = &spec.chassis.centre_of_mass;
     let is_outboard = corners.iter().all(|corner| corner.hub.y <= centre[1].abs());
     if is_outboard || corners.iter().any(|corner| corner.sprung_load.is_some_and(|load| load <= 0.0)) {

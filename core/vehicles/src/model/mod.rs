@@ -6,9 +6,9 @@ mod step;
 
 use std::sync::Arc;
 
-use config::{Document, Faults};
+use config::{InputErrors, YamlDocument};
 use nalgebra::{Matrix3, Point3, Vector3};
-use world::{GRAVITY, Solid};
+use world::{ConvexShape, GRAVITY};
 
 pub(crate) use self::checks::check_body;
 use crate::body::MassProperties;
@@ -20,15 +20,15 @@ use crate::spec::{AxleSpec, Differentials, FORMAT_VERSION, Offset, SteeringSpec,
 pub struct GroundModel {
     pub(crate) spec: VehicleSpec,
     /// Left then right, axle by axle.
-    pub(crate) corners: Vec<Corner>,
+    pub(crate) corners: Vec<WheelMount>,
     /// With skid steering, the left and the right side come first.
-    pub(crate) shafts: Vec<Shaft>,
-    pub(crate) track: Option<Track>,
+    pub(crate) shafts: Vec<DriveShaft>,
+    pub(crate) track: Option<TrackContactPatch>,
     pub(crate) chassis_centre: Point3<f64>,
     pub(crate) whole: MassProperties,
     pub(crate) hull: Hull,
-    pub(crate) wheel_solid: Solid,
-    pub(crate) rim_solid: Solid,
+    pub(crate) wheel_solid: ConvexShape,
+    pub(crate) rim_solid: ConvexShape,
     pub(crate) longest_step: f64,
     pivot_x: f64,
     rolling_radius: f64,
@@ -36,7 +36,7 @@ pub struct GroundModel {
 
 /// Where one wheel is and what it carries, at rest on level ground.
 #[derive(Debug)]
-pub(crate) struct Corner {
+pub(crate) struct WheelMount {
     pub axle: usize,
     pub shaft: usize,
     pub hub: Point3<f64>,
@@ -47,7 +47,7 @@ pub(crate) struct Corner {
 
 /// Wheels that spin as one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Shaft {
+pub(crate) struct DriveShaft {
     pub inertia: f64,
     /// Its part of the powertrain's torque.
     pub drive_share: f64,
@@ -55,7 +55,7 @@ pub(crate) struct Shaft {
 
 /// The part of a track that lies on the ground.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Track {
+pub(crate) struct TrackContactPatch {
     /// From one road wheel to the next.
     pub pitch: f64,
     pub length: f64,
@@ -63,7 +63,7 @@ pub(crate) struct Track {
 
 impl GroundModel {
     /// The model that a vehicle file describes.
-    pub fn from_document(document: &Document) -> Result<Arc<Self>, Faults> {
+    pub fn from_document(document: &YamlDocument) -> Result<Arc<Self>, InputErrors> {
         document.expect_version(FORMAT_VERSION)?;
         let spec: VehicleSpec = document.decode()?;
         let spec = checks::layout(&spec).or_value(Some(spec))?;
@@ -78,8 +78,8 @@ impl GroundModel {
             chassis_centre: point(*spec.chassis.centre_of_mass),
             whole: mass_properties(&spec, &corners),
             hull: Hull::new(&spec.body, wheel_reach(&spec)),
-            wheel_solid: Solid::wheel(*spec.tyre.radius, *spec.tyre.width),
-            rim_solid: Solid::wheel(spec.tyre.rim(), *spec.tyre.width),
+            wheel_solid: ConvexShape::wheel(*spec.tyre.radius, *spec.tyre.width),
+            rim_solid: ConvexShape::wheel(spec.tyre.rim(), *spec.tyre.width),
             pivot_x: mean(fixed.map(|corner| corner.hub.x)),
             rolling_radius: spec.tyre.rolling_radius(mean(standing().map(|corner| corner.hub.z))),
             spec,
@@ -192,7 +192,7 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// Shares the weight between the axles on the ground so that force and moment balance, as equal springs would.
-fn corners(spec: &VehicleSpec) -> Vec<Corner> {
+fn corners(spec: &VehicleSpec) -> Vec<WheelMount> {
     let standing = || spec.axles.iter().filter(|axle| axle.lift.is_none()).map(|axle| *axle.x);
     let lifted = spec.axles.iter().filter(|axle| axle.lift.is_some());
     let chassis = (*spec.chassis.mass, *spec.chassis.centre_of_mass[0]);
@@ -226,15 +226,16 @@ fn corners(spec: &VehicleSpec) -> Vec<Corner> {
                 shafts.len() - 1
             });
             let hub = Point3::new(*axle.x, y, height);
-            corners.push(Corner { axle: index, shaft, hub, mass: *axle.unsprung_mass, sprung_load });
+            corners.push(WheelMount { axle: index, shaft, hub, mass: *axle.unsprung_mass, sprung_load });
         }
     }
     corners
 }
 
-fn shafts(spec: &VehicleSpec, corners: &[Corner]) -> Vec<Shaft> {
+fn shafts(spec: &VehicleSpec, corners: &[WheelMount]) -> Vec<DriveShaft> {
     let driven = 2.0 * spec.axles.iter().filter(|axle| axle.driven).count() as f64;
-    let mut shafts = vec![Shaft::default(); corners.iter().map(|corner| corner.shaft + 1).max().unwrap_or(0)];
+    let mut shafts =
+        vec![DriveShaft::default(); corners.iter().map(|corner| corner.shaft + 1).max().unwrap_or(0)];
     for corner in corners {
         shafts[corner.shaft].inertia += *spec.tyre.spin_inertia;
         shafts[corner.shaft].drive_share += if spec.axles[corner.axle].driven { 1.0 / driven } else { 0.0 };
@@ -242,13 +243,13 @@ fn shafts(spec: &VehicleSpec, corners: &[Corner]) -> Vec<Shaft> {
     shafts
 }
 
-fn track(spec: &VehicleSpec) -> Track {
+fn track(spec: &VehicleSpec) -> TrackContactPatch {
     let places: Vec<f64> = spec.axles.iter().filter(|axle| axle.lift.is_none()).map(|axle| *axle.x).collect();
     let pitch = mean(places.windows(2).map(|pair| pair[0] - pair[1]));
-    Track { pitch, length: pitch * places.len() as f64 }
+    TrackContactPatch { pitch, length: pitch * places.len() as f64 }
 }
 
-fn mass_properties(spec: &VehicleSpec, corners: &[Corner]) -> MassProperties {
+fn mass_properties(spec: &VehicleSpec, corners: &[WheelMount]) -> MassProperties {
     let chassis = (*spec.chassis.mass, point(*spec.chassis.centre_of_mass));
     let masses = || corners.iter().map(|corner| (corner.mass, corner.hub)).chain([chassis]);
     let mass: f64 = masses().map(|(mass, _)| mass).sum();

@@ -1,9 +1,9 @@
 //! The integration step that a vehicle's stiffest spring and firmest damper allow.
 
-use config::Fault;
+use config::InputError;
 use world::Tick;
 
-use super::Corner;
+use super::WheelMount;
 use super::springs::{CARCASS_DAMPING_TIME, hardest_strut};
 use crate::spec::VehicleSpec;
 
@@ -12,7 +12,7 @@ const FEWEST_STEPS: f64 = 2.0;
 const MOST_STEPS: f64 = 100.0;
 
 /// A whole fraction of the tick.
-pub(super) fn longest(spec: &VehicleSpec, corners: &[Corner]) -> Result<f64, Fault> {
+pub(super) fn longest(spec: &VehicleSpec, corners: &[WheelMount]) -> Result<f64, InputError> {
     let (chassis, tyre) = (&spec.chassis, &spec.tyre);
     let [roll, pitch, yaw] = chassis.inertia.map(|inertia| *inertia);
     let centre = super::point(*chassis.centre_of_mass);

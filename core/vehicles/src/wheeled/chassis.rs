@@ -6,7 +6,7 @@
 
 use nalgebra::Vector3;
 
-use crate::body::{Acceleration, Frame, Loads};
+use crate::body::{Acceleration, BodyFrameState, Loads};
 
 /// A force on a wheel's hub, and a moment on what carries it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,7 +17,7 @@ pub(super) struct Wrench {
 
 /// How a wheel accelerates along its strut, once the chassis's acceleration is known.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slide {
+pub(super) struct StrutAcceleration {
     if_chassis_held: f64,
     arm: Vector3<f64>,
 }
@@ -27,13 +27,13 @@ impl Loads {
     /// With no strut, the wheel is fixed to the chassis and does not slide.
     pub(super) fn add_wheel(
         &mut self,
-        frame: &Frame,
+        frame: &BodyFrameState,
         arm: Vector3<f64>,
         mass: f64,
         travel_speed: f64,
         ground: Wrench,
         strut: Option<f64>,
-    ) -> Option<Slide> {
+    ) -> Option<StrutAcceleration> {
         let turning = frame.angular_velocity;
         let centripetal_and_coriolis =
             turning.cross(&(turning.cross(&arm) + Vector3::z() * 2.0 * travel_speed));
@@ -45,7 +45,7 @@ impl Loads {
         if strut.is_none() {
             self.carry(mass, [(2, 1.0), (3, arm.y), (4, -arm.x)]);
         }
-        strut.map(|strut| Slide { if_chassis_held: (free.z - strut) / mass, arm })
+        strut.map(|strut| StrutAcceleration { if_chassis_held: (free.z - strut) / mass, arm })
     }
 
     /// Adds the inertia that a wheel has about its unit `axle`, and the torque that speeds up its relative spin.
@@ -65,7 +65,7 @@ impl Loads {
     }
 }
 
-impl Slide {
+impl StrutAcceleration {
     pub fn acceleration(&self, Acceleration(chassis): &Acceleration) -> f64 {
         self.if_chassis_held - (chassis[2] + chassis[3] * self.arm.y - chassis[4] * self.arm.x)
     }

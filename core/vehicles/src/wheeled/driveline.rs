@@ -8,12 +8,12 @@ use crate::{Controls, Gear, GroundModel};
 pub(super) struct Driveline {
     pub powertrain: Powertrain,
     /// One for each of the model's shafts.
-    pub rotors: Vec<Rotor>,
+    pub rotors: Vec<ShaftState>,
 }
 
 /// The state of the wheels on one shaft. Positive is rolling forward, relative to the chassis.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Rotor {
+pub(super) struct ShaftState {
     pub angle: f64,
     pub spin: f64,
     pub acceleration: f64,
@@ -23,7 +23,7 @@ pub(super) struct Rotor {
     pub friction: f64,
 }
 
-impl Rotor {
+impl ShaftState {
     /// Its spin after a step in which a unit of torque adds `mobility` to it.
     fn spin_after(&self, drive: f64, mobility: f64) -> f64 {
         let (free, most) = (self.spin + (drive + self.torque) * mobility, self.friction * mobility);
@@ -33,7 +33,7 @@ impl Rotor {
 
 impl Driveline {
     pub fn at_rest(model: &GroundModel) -> Self {
-        Self { powertrain: Powertrain::default(), rotors: vec![Rotor::default(); model.shafts.len()] }
+        Self { powertrain: Powertrain::default(), rotors: vec![ShaftState::default(); model.shafts.len()] }
     }
 
     /// The mean spin of the driven wheels, which is what reaches the gearbox.
@@ -66,7 +66,7 @@ impl Driveline {
                 sides.and_then(|sides| sides.get(index).copied()).unwrap_or(torque * shaft.drive_share);
             let spin = rotor.spin_after(drive, step / shaft.inertia);
             let (angle, acceleration) = (rotor.angle + spin * step, (spin - rotor.spin) / step);
-            *rotor = Rotor { angle, spin, acceleration, ..Rotor::default() };
+            *rotor = ShaftState { angle, spin, acceleration, ..ShaftState::default() };
         }
     }
 
@@ -83,7 +83,7 @@ impl Driveline {
             })
         });
         // Whatever the servo does, friction opposes each side's present spin.
-        let coasting = |rotor: Rotor| match rotor.spin {
+        let coasting = |rotor: ShaftState| match rotor.spin {
             0.0 => 0.0,
             spin => spin + (drive + rotor.torque - rotor.friction.copysign(spin)) * mobility,
         };

@@ -7,8 +7,8 @@
 
 use nalgebra::{Point3, Vector2, Vector3};
 
-use super::low_objects::Terrain;
-use super::profile::{Profile, Station};
+use super::low_objects::RollingSurface;
+use super::profile::{GroundProfile, ProfileStation};
 use crate::model::springs::power;
 use crate::spec::TyreSpec;
 
@@ -19,8 +19,8 @@ const EMERGING_SLOPE: f64 = 0.25;
 
 /// What the tyre remembers from step to step.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Envelope {
-    pub profile: Profile,
+pub(super) struct TyreEnvelope {
+    pub profile: GroundProfile,
     last_hub: Option<Point3<f64>>,
     last_depth: f64,
     /// Depth that no motion of the hub explains, as when a kerb comes under the tread from the side.
@@ -29,7 +29,7 @@ pub(super) struct Envelope {
 
 /// A tyre pressed against the ground, with directions along the world's axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seat {
+pub(super) struct TyreContact {
     /// The deflection on flat ground that stores the same energy.
     pub depth: f64,
     /// The ground's force over the spring's: 1 on level ground.
@@ -47,7 +47,7 @@ pub(super) struct Seat {
 /// Integrals over the part of the profile inside the circle, all but `q` weighted by `R² - r²` as the pressure is.
 /// Vectors are ahead and up in the wheel's plane.
 #[derive(Default)]
-struct Cut {
+struct ProfileIntegrals {
     q: f64,
     length: f64,
     /// `∫ (hub - point) ds`, over all and over the patch being crossed.
@@ -60,16 +60,16 @@ struct Cut {
     nearest: Option<Vector2<f64>>,
 }
 
-impl Envelope {
+impl TyreEnvelope {
     /// How the tyre sits on the ground, if it touches. `axle` is a unit vector to its left.
     pub fn seat(
         &mut self,
         spec: &TyreSpec,
-        terrain: Terrain,
+        terrain: RollingSurface,
         hub: Point3<f64>,
         axle: Vector3<f64>,
         step: f64,
-    ) -> Option<Seat> {
+    ) -> Option<TyreContact> {
         /// A wheel that is nearer flat than this sine lies on its rim, which is a matter of rigid contact.
         const LEAST_UPRIGHT: f64 = 0.2;
         let moved = self.last_hub.replace(hub).map(|last| hub - last);
@@ -104,7 +104,7 @@ impl Envelope {
         }
         self.last_depth = depth;
         let (patches, share) = (cut.earlier_patches + cut.patch.norm(), force.norm());
-        Some(Seat {
+        Some(TyreContact {
             depth: depth - self.unearned,
             share,
             normal: force / share,
@@ -120,15 +120,15 @@ impl Envelope {
         (self.last_depth - self.unearned).max(0.0)
     }
 
-    fn cut(&self, radius: f64, hub: Point3<f64>, [ahead, axle, up]: [Vector3<f64>; 3]) -> Cut {
+    fn cut(&self, radius: f64, hub: Point3<f64>, [ahead, axle, up]: [Vector3<f64>; 3]) -> ProfileIntegrals {
         // Where a station's line crosses the wheel's plane, and how that line leans to the axle.
-        let in_plane = |Station { place, height, slope, .. }| {
+        let in_plane = |ProfileStation { place, height, slope, .. }| {
             let offset: Vector2<f64> = place - hub.xy();
             let rise = height - hub.z - slope * ahead.xy().perp(&offset);
             let squareness = 1.0 / f64::max(up.z + slope * axle.z, 0.1);
             (Vector2::new(offset.dot(&ahead.xy()), rise * squareness), (axle.z - slope * up.z) * squareness)
         };
-        let (mut cut, mut last) = (Cut::default(), None);
+        let (mut cut, mut last) = (ProfileIntegrals::default(), None);
         for next in self.profile.stations.iter().map(|station| station.map(in_plane)) {
             if let (Some((from, from_lean)), Some((to, to_lean))) = (last, next) {
                 cut.add(radius, from, to, (from_lean + to_lean) / 2.0);
@@ -139,7 +139,7 @@ impl Envelope {
     }
 }
 
-impl Cut {
+impl ProfileIntegrals {
     /// Adds a stretch of the profile, whose ends are given from the hub.
     #[inline]
     fn add(&mut self, radius: f64, from: Vector2<f64>, to: Vector2<f64>, lean: f64) {

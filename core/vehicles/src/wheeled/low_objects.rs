@@ -1,14 +1,14 @@
 //! Objects that are low enough for tyres to roll over. To a tyre, they are part of the ground.
 
 use nalgebra::Point3;
-use world::objects::{Class, Object};
+use world::objects::{Object, ObjectClass};
 use world::{Ground, World};
 
 use crate::{GroundModel, GroundVehicle};
 
 /// What tyres roll on during a step.
 #[derive(Clone, Copy)]
-pub(super) struct Terrain<'a> {
+pub(super) struct RollingSurface<'a> {
     pub world: &'a World,
     /// The triangles of the low objects near the vehicle.
     pub low_objects: &'a [[Point3<f64>; 3]],
@@ -27,7 +27,7 @@ impl GroundModel {
             ground.unrutted().at(point.xy()).is_some_and(|ground| point.z - ground.height <= hub_height)
         };
         !object.class.is_living()
-            && !matches!(object.class, Class::Vehicle | Class::Aircraft)
+            && !matches!(object.class, ObjectClass::Vehicle | ObjectClass::Aircraft)
             && triangles.iter().flatten().all(is_low)
     }
 }

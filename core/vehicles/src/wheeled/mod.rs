@@ -22,13 +22,13 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector3};
 use world::objects::Object;
-use world::{Ground, Medium, Motion, Solid, Touch, World};
+use world::{ContactPoint, ConvexShape, Ground, Medium, Motion, World};
 
 use self::driveline::Driveline;
-use self::low_objects::Terrain;
+use self::low_objects::RollingSurface;
 use self::powertrain::Powertrain;
 use self::wheel::Wheel;
-use crate::body::{Frame, Loads, MassProperties, RigidBody, Screw};
+use crate::body::{BodyFrameState, Loads, MassProperties, RigidBody, SpatialVector};
 use crate::contact::Collider;
 use crate::hull::Hull;
 use crate::spec::SteeringSpec;
@@ -112,7 +112,7 @@ impl GroundVehicle {
         for _ in 0..steps as usize {
             self.integrate(
                 controls.clamped(),
-                Terrain { world, low_objects: &low_objects },
+                RollingSurface { world, low_objects: &low_objects },
                 duration / steps,
             );
         }
@@ -129,14 +129,14 @@ impl GroundVehicle {
         (duration / self.longest_step - 1e-9).ceil()
     }
 
-    fn integrate(&mut self, controls: Controls, terrain: Terrain, step: f64) {
+    fn integrate(&mut self, controls: Controls, terrain: RollingSurface, step: f64) {
         self.turn_wheels(controls.steer, step);
         let frame = self.chassis.frame();
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
             let rotor = &mut self.driveline.rotors[corner.shaft];
             rotor.friction += controls.brake * *self.model.spec.brake_torque;
             let arm = wheel.hub(corner) - self.model.chassis_centre;
-            wheel.meet_ground(&self.model, terrain, &frame, arm, rotor, step);
+            wheel.ground_contact(&self.model, terrain, &frame, arm, rotor, step);
         }
         self.driveline.step(&self.model, Controls { steer: self.steer, ..controls }, step);
 
@@ -152,7 +152,7 @@ impl GroundVehicle {
     }
 
     /// All that acts on the chassis: weight, air, the drawbar, and each wheel through its strut.
-    fn loads(&mut self, frame: &Frame, step: f64) -> Loads {
+    fn loads(&mut self, frame: &BodyFrameState, step: f64) -> Loads {
         let (model, spec) = (&*self.model, &self.model.spec);
         let inertia = Matrix3::from_diagonal(&spec.chassis.inertia.map(|inertia| *inertia).into());
         let mut loads = Loads::new(*spec.chassis.mass, &inertia, frame);
@@ -269,14 +269,14 @@ impl Collider for GroundVehicle {
     }
 
     /// A rim counts as part of the body.
-    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<Touch>) {
+    fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<ContactPoint>) {
         let wheels = self.wheels.iter().zip(&self.model.corners);
         let flanges = wheels.flat_map(|(wheel, corner)| wheel.flange(corner, &self.model.spec.tyre));
         self.model.hull.touch_ground(&self.motion(), flanges, ground, duration, touches);
         touches.extend(self.wheels.iter().filter_map(|wheel| wheel.rim_touch));
     }
 
-    fn solids(&self) -> Vec<(Isometry3<f64>, &Solid)> {
+    fn solids(&self) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         let world_from_body = self.motion().world_from_body;
         let wheels = self.wheels.iter().zip(&self.model.corners);
         let wheels = wheels
@@ -290,7 +290,7 @@ impl Collider for GroundVehicle {
         object: &Object,
         triangles: &[[Point3<f64>; 3]],
         ground: &Ground,
-    ) -> Vec<(Isometry3<f64>, &Solid)> {
+    ) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         let mut solids = self.solids();
         if self.model.rolls_over(object, triangles, ground) {
             for ((pose, solid), wheel) in solids[self.model.hull.solids.len()..].iter_mut().zip(&self.wheels)
@@ -306,8 +306,8 @@ impl Collider for GroundVehicle {
         duration / self.steps_in(duration)
     }
 
-    fn jolt(&mut self, about: Point3<f64>, kick: Screw, shift: Screw) {
-        let gained = self.chassis.jolt(about, kick, shift);
+    fn apply_impulse(&mut self, about: Point3<f64>, kick: SpatialVector, shift: SpatialVector) {
+        let gained = self.chassis.apply_impulse(about, kick, shift);
         for (wheel, corner) in self.wheels.iter().zip(&self.model.corners) {
             let share = *self.model.spec.tyre.spin_inertia / self.model.shafts[corner.shaft].inertia;
             self.driveline.rotors[corner.shaft].spin -= share * gained.dot(&wheel.axle);

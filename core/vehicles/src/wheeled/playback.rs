@@ -21,7 +21,7 @@ impl GroundVehicle {
         self.chassis = RigidBody::moving(&motion, self.model.chassis_centre);
         self.turn_wheels(self.steer_for(&motion), duration);
         self.roll_wheels(&motion, duration);
-        self.seat_wheels(&motion, world, duration);
+        self.find_wheel_contacts(&motion, world, duration);
     }
 
     fn steer_for(&self, motion: &Motion) -> f64 {
@@ -49,7 +49,7 @@ impl GroundVehicle {
     }
 
     /// What the chassis rides lower than on hard ground is sinkage. The springs take up the rest, wheel by wheel.
-    fn seat_wheels(&mut self, motion: &Motion, world: &World, duration: f64) {
+    fn find_wheel_contacts(&mut self, motion: &Motion, world: &World, duration: f64) {
         let (model, pose) = (&*self.model, motion.world_from_body);
         let feet = model.corners.iter().map(|corner| pose * Point3::new(corner.hub.x, corner.hub.y, 0.0));
         let below_ground =

@@ -1,9 +1,9 @@
 //! The strip of ground that a tyre rolls on, with any low objects on it, sampled.
 
 use nalgebra::{Point2, Point3, Vector2};
-use world::{Area, Tick, highest_over};
+use world::{MapRectangle, Tick, highest_over};
 
-use super::low_objects::Terrain;
+use super::low_objects::RollingSurface;
 use crate::spec::TyreSpec;
 
 /// Samples to a radius, on the coarsest and on the finest ground. Both are powers of two.
@@ -14,7 +14,7 @@ const RAIL: f64 = 0.3;
 
 /// The ground across the tread at one place.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Station {
+pub(super) struct ProfileStation {
     pub place: Point2<f64>,
     pub height: f64,
     /// Its rise per metre to the left.
@@ -25,9 +25,9 @@ pub(super) struct Station {
 
 /// Stations stay put on the ground while the wheel passes, so that a step does not flicker between two of them.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Profile {
+pub(super) struct GroundProfile {
     /// From back to front; `None` where there is no ground.
-    pub stations: Vec<Option<Station>>,
+    pub stations: Vec<Option<ProfileStation>>,
     /// Whether there is no ground under the wheel itself.
     pub is_out_of_bounds: bool,
     /// The distance rolled, and the part of it for which the stations reach far enough.
@@ -37,13 +37,13 @@ pub(super) struct Profile {
     age: f64,
 }
 
-impl Profile {
+impl GroundProfile {
     /// Follows a wheel that has rolled `distance` in a step, to `foot`, facing the unit vector `ahead`.
     /// The ground is read again once a tick, or sooner if the wheel outruns the stations.
     pub fn follow(
         &mut self,
         spec: &TyreSpec,
-        terrain: Terrain,
+        terrain: RollingSurface,
         [foot, ahead]: [Vector2<f64>; 2],
         distance: f64,
         step: f64,
@@ -56,7 +56,7 @@ impl Profile {
         let (foot, radius) = (Point2::from(foot), *spec.radius);
         let (ground, half_width) = (terrain.world.ground.unrutted(), *spec.width / 2.0);
         let objects = triangles_under(terrain, foot, ahead, Vector2::new(1.5 * radius, half_width));
-        let spacing = ground.finest_spacing(Area::centred(foot, Vector2::repeat(2.0 * radius)));
+        let spacing = ground.finest_spacing(MapRectangle::centred(foot, Vector2::repeat(2.0 * radius)));
         let mut samples = if objects.is_empty() { FEWEST_SAMPLES } else { MOST_SAMPLES };
         while samples < MOST_SAMPLES && radius / samples > spacing {
             samples *= 2.0;
@@ -75,14 +75,14 @@ impl Profile {
             let bare = [ground.at(place + aside)?.height, ground.at(place - aside)?.height];
             // An object may be thinner than the gaps between samples, so all of each half of the tread is tried.
             let top = |side: f64, height: f64| {
-                let patch = Area::centred(
+                let patch = MapRectangle::centred(
                     Point2::new(along, side * half_width / 2.0),
                     Vector2::new(interval, half_width),
                 );
                 objects.iter().filter_map(|triangle| highest_over(patch, triangle)).fold(height, f64::max)
             };
             let (left, right) = (top(1.0, bare[0]), top(-1.0, bare[1]));
-            Some(Station {
+            Some(ProfileStation {
                 place,
                 height: (left + right) / 2.0,
                 slope: (left - right) * (0.5 / rail),
@@ -104,7 +104,7 @@ impl Profile {
 
 /// The triangles of low objects that may be within `half_size` of `foot`, with x ahead of that and y to its left.
 fn triangles_under(
-    terrain: Terrain,
+    terrain: RollingSurface,
     foot: Point2<f64>,
     ahead: Vector2<f64>,
     half_size: Vector2<f64>,

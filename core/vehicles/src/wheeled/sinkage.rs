@@ -5,9 +5,9 @@
 
 use nalgebra::{Point2, Vector2};
 use world::cover::Soil;
-use world::{Area, Ground, World};
+use world::{Ground, MapRectangle, World};
 
-use super::soil::{Shape, Tread};
+use super::soil::{Tread, TreadShape};
 use crate::GroundModel;
 
 /// A print reaches this far ahead of the hub, and a reading is blurred over as much as a cell's diagonal.
@@ -37,7 +37,7 @@ pub(super) struct Sinkage {
 }
 
 /// A wheel during one step.
-pub(super) struct Pass<'a> {
+pub(super) struct WheelPass<'a> {
     pub hub: Point2<f64>,
     /// The unit direction that it faces on the map.
     pub heading: Vector2<f64>,
@@ -84,8 +84,8 @@ impl Sinkage {
         const FLATTENED: f64 = 0.5;
         let tyre = &model.spec.tyre;
         let shape = match model.track {
-            Some(track) => Shape::Track { pitch: track.pitch, length: track.length },
-            None => Shape::Wheel {
+            Some(track) => TreadShape::Track { pitch: track.pitch, length: track.length },
+            None => TreadShape::Wheel {
                 diameter: 2.0 * *tyre.radius,
                 deflection: FLATTENED * deflection,
                 rear_share: 1.0 - self.departure,
@@ -95,7 +95,13 @@ impl Sinkage {
     }
 
     /// Sinks or rises for a step, and gives the force with which the soil holds the wheel back, along and across.
-    pub fn step(&mut self, model: &GroundModel, ground: &Ground, pass: &Pass, step: f64) -> Vector2<f64> {
+    pub fn step(
+        &mut self,
+        model: &GroundModel,
+        ground: &Ground,
+        pass: &WheelPass,
+        step: f64,
+    ) -> Vector2<f64> {
         let moved =
             self.place.replace((pass.hub, pass.heading)).map_or(Vector2::zeros(), |last| pass.hub - last.0);
         let tread = self.tread(model, pass.deflection);
@@ -166,7 +172,7 @@ impl Sinkage {
         let half = in_own_axes(hub - centre) + Vector2::new(PRINT_REACH, width / 2.0 + WALL);
         let extent = Vector2::new(half.dot(&heading.abs()), half.dot(&heading.abs().yx()));
         let (cover, depth) = (&world.cover, self.depth);
-        world.ground.press(Area::centred(centre, 2.0 * extent), |point| {
+        world.ground.press(MapRectangle::centred(centre, 2.0 * extent), |point| {
             let inside = half - in_own_axes(point - centre);
             let is_under = inside.min() >= 0.0 && cover.soil_at(point).is_some();
             if is_under { depth * (inside.y / WALL).min(1.0) } else { 0.0 }
@@ -176,7 +182,7 @@ impl Sinkage {
 
 /// The mean depth of the ruts across the tread, `front` away and clear of its own print.
 /// `way` is a unit vector, along and across.
-fn rut_ahead(ground: &Ground, pass: &Pass, width: f64, way: Vector2<f64>, front: f64) -> f64 {
+fn rut_ahead(ground: &Ground, pass: &WheelPass, width: f64, way: Vector2<f64>, front: f64) -> f64 {
     let direction = pass.heading * way.x + Vector2::new(-pass.heading.y, pass.heading.x) * way.y;
     let (past_front, past_side) =
         ((PRINT_REACH + BLUR) / way.x.abs(), (width / 2.0 + WALL + BLUR) / way.y.abs());

@@ -11,11 +11,11 @@ use crate::model::springs::power;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tread {
     pub width: f64,
-    pub shape: Shape,
+    pub shape: TreadShape,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Shape {
+pub(super) enum TreadShape {
     Wheel {
         diameter: f64,
         /// How far the tyre is flattened.
@@ -28,7 +28,7 @@ pub(super) enum Shape {
 }
 
 /// The depth at which soil bears a load.
-pub(super) struct Equilibrium {
+pub(super) struct SinkageEquilibrium {
     pub depth: f64,
     /// How much deeper it would be per unit of further load.
     pub compliance: f64,
@@ -38,26 +38,26 @@ impl Tread {
     /// How far ahead of the hub it touches, when it cuts `cut` deeper than the soil before it.
     pub fn front(&self, cut: f64) -> f64 {
         match self.shape {
-            Shape::Wheel { diameter, deflection, .. } => (diameter * (cut + deflection)).sqrt(),
-            Shape::Track { pitch, .. } => pitch / 2.0,
+            TreadShape::Wheel { diameter, deflection, .. } => (diameter * (cut + deflection)).sqrt(),
+            TreadShape::Track { pitch, .. } => pitch / 2.0,
         }
     }
 
     /// The length that bears. A flattened tyre stands for a larger rigid wheel, Bekker's substitute circle.
     pub fn length(&self, cut: f64) -> f64 {
         match self.shape {
-            Shape::Wheel { rear_share, .. } => {
+            TreadShape::Wheel { rear_share, .. } => {
                 self.front(cut) * (1.0 + rear_share) + self.front(0.0) * (1.0 - rear_share)
             }
-            Shape::Track { pitch, .. } => pitch,
+            TreadShape::Track { pitch, .. } => pitch,
         }
     }
 
     /// The length over which shear builds up.
     pub fn shear_length(&self, cut: f64) -> f64 {
         match self.shape {
-            Shape::Wheel { .. } => self.length(cut),
-            Shape::Track { length, .. } => length,
+            TreadShape::Wheel { .. } => self.length(cut),
+            TreadShape::Track { length, .. } => length,
         }
     }
 
@@ -71,18 +71,18 @@ impl Tread {
         let (depth, length) = (rut + cut, self.length(cut));
         let (fullness, lengthening) = match self.shape {
             // The mean pressure under the arc over the greatest: within 0.3 % of `∫ (1 - t²)^n dt` in fresh soil.
-            Shape::Wheel { diameter, rear_share, .. } => (
+            TreadShape::Wheel { diameter, rear_share, .. } => (
                 1.0 / (1.0 + 1.25 * soil.n * cut / depth).sqrt(),
                 (1.0 + rear_share) * diameter * cut / (2.0 * self.front(cut) * length),
             ),
-            Shape::Track { .. } => (1.0, 0.0),
+            TreadShape::Track { .. } => (1.0, 0.0),
         };
         let pressure = self.modulus(soil) * power(depth, soil.n);
         (pressure * fullness * self.width * length, soil.n * cut / depth + lengthening)
     }
 
     /// Where soil rutted to `rut` bears `load`. The search starts from the depth `guess`.
-    pub fn equilibrium(&self, soil: &Soil, load: f64, rut: f64, guess: f64) -> Equilibrium {
+    pub fn equilibrium(&self, soil: &Soil, load: f64, rut: f64, guess: f64) -> SinkageEquilibrium {
         /// In metres. A shallower cut is none, and a deeper one has long since grounded the body.
         const SHALLOWEST: f64 = 1e-6;
         const DEEPEST: f64 = 3.0;
@@ -92,7 +92,7 @@ impl Tread {
         for _ in 0..MOST_ITERATIONS {
             let (borne, exponent) = self.bearing(soil, rut, cut);
             if cut == SHALLOWEST && borne >= load {
-                return Equilibrium { depth: rut, compliance: 0.0 };
+                return SinkageEquilibrium { depth: rut, compliance: 0.0 };
             }
             // Newton's method, kept to steps over which a power law is nearly straight.
             compliance = cut / (borne * exponent);
@@ -105,7 +105,7 @@ impl Tread {
                 break;
             }
         }
-        Equilibrium { depth: rut + cut, compliance }
+        SinkageEquilibrium { depth: rut + cut, compliance }
     }
 
     /// The work of pressing a unit of area from `rut` down to `depth`: resistance per unit of width.

@@ -23,23 +23,23 @@ pub(super) struct Slip {
 }
 
 /// What the ground can give a tyre under its present load.
-pub(super) struct Grip {
+pub(super) struct AvailableGrip {
     /// The greatest force.
     pub peak: Vector2<f64>,
     /// The slope of force against slip at zero.
     pub stiffness: Vector2<f64>,
-    pub law: Law,
+    pub law: FrictionLaw,
 }
 
 /// How force levels off with slip.
-pub(super) enum Law {
+pub(super) enum FrictionLaw {
     /// Pacejka's, with these shape factors: it falls again past its peak.
     MagicFormula(Vector2<f64>),
     /// Janosi and Hanamoto's, integrated along a patch under even pressure.
     Shear,
 }
 
-impl Grip {
+impl AvailableGrip {
     /// On hard ground that has `surface` times the friction of dry pavement.
     pub fn of_rubber(spec: &TyreSpec, load: f64, surface: f64) -> Self {
         // Beyond the loads that the data span, the coefficients are held.
@@ -53,7 +53,7 @@ impl Grip {
         Self {
             peak: per_axis(|grip| grip.friction.map(|friction| *friction)) * surface,
             stiffness: per_axis(|grip| grip.stiffness.map(|stiffness| *stiffness)),
-            law: Law::MagicFormula(Vector2::new(*spec.along.shape, *spec.across.shape)),
+            law: FrictionLaw::MagicFormula(Vector2::new(*spec.along.shape, *spec.across.shape)),
         }
     }
 
@@ -63,7 +63,7 @@ impl Grip {
         Self {
             peak: self.peak.map(|peak| peak.min(strength)),
             stiffness: self.stiffness.map(|stiffness| stiffness.min(strength * moduli / 2.0)),
-            law: Law::Shear,
+            law: FrictionLaw::Shear,
         }
     }
 
@@ -75,11 +75,11 @@ impl Grip {
             return rolling_speed;
         }
         let share_of_peak = match self.law {
-            Law::MagicFormula(shapes) => {
+            FrictionLaw::MagicFormula(shapes) => {
                 let shape = shapes.dot(&demand.component_mul(&demand)) / size.powi(2);
                 libm::sin(shape * libm::atan(size / (shape * rolling_speed)))
             }
-            Law::Shear => match 2.0 * size / rolling_speed {
+            FrictionLaw::Shear => match 2.0 * size / rolling_speed {
                 shear if shear < 1e-4 => shear / 2.0,
                 shear => 1.0 + libm::expm1(-shear) / shear,
             },
@@ -91,7 +91,7 @@ impl Grip {
 /// Updates the carcass's `deflection` over a step, and gives the force on the tyre.
 pub(super) fn friction(
     spec: &TyreSpec,
-    grip: &Grip,
+    grip: &AvailableGrip,
     slip: Slip,
     deflection: &mut Vector2<f64>,
     step: f64,

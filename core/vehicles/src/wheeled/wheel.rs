@@ -1,18 +1,18 @@
 //! One wheel, and what the ground does to it.
 
 use nalgebra::{Isometry3, Point3, Vector2, Vector3};
-use world::Touch;
-use world::cover::{Footing, Surface};
+use world::ContactPoint;
+use world::cover::{GroundConditions, Surface};
 
-use super::chassis::{Slide, Wrench};
-use super::driveline::Rotor;
-use super::envelope::{Envelope, Seat};
-use super::low_objects::Terrain;
-use super::sinkage::{Pass, Sinkage};
-use super::tyre::{self, Grip, Slip};
+use super::chassis::{StrutAcceleration, Wrench};
+use super::driveline::ShaftState;
+use super::envelope::{TyreContact, TyreEnvelope};
+use super::low_objects::RollingSurface;
+use super::sinkage::{Sinkage, WheelPass};
+use super::tyre::{self, AvailableGrip, Slip};
 use crate::GroundModel;
-use crate::body::Frame;
-use crate::model::Corner;
+use crate::body::BodyFrameState;
+use crate::model::WheelMount;
 use crate::spec::TyreSpec;
 
 /// A lighter load, in newtons, and a weaker hold, per unit of load, count as these: grip is divided by.
@@ -27,10 +27,10 @@ pub(super) struct Wheel {
     pub travel: f64,
     pub travel_speed: f64,
     pub lagged_strut_speed: f64,
-    pub slide: Option<Slide>,
+    pub slide: Option<StrutAcceleration>,
     /// The unit vector to its left, along the chassis's axes.
     pub axle: Vector3<f64>,
-    pub envelope: Envelope,
+    pub envelope: TyreEnvelope,
     pub sinkage: Sinkage,
     /// Of the carcass, along and across.
     deflection: Vector2<f64>,
@@ -38,12 +38,12 @@ pub(super) struct Wheel {
     pub ground: Wrench,
     pub load: f64,
     /// Where the ground has pressed the tyre flat against the rim.
-    pub rim_touch: Option<Touch>,
+    pub rim_touch: Option<ContactPoint>,
 }
 
 /// A tyre that bears load, with directions along the chassis's axes.
-struct Footprint {
-    seat: Seat,
+struct ContactPatch {
+    seat: TyreContact,
     /// The resultant of the ground's pressure, along `normal`.
     support: f64,
     normal: Vector3<f64>,
@@ -60,7 +60,7 @@ impl Wheel {
         Self { axle: Vector3::y(), ..Self::default() }
     }
 
-    pub fn hub(&self, corner: &Corner) -> Point3<f64> {
+    pub fn hub(&self, corner: &WheelMount) -> Point3<f64> {
         corner.hub + Vector3::z() * self.travel
     }
 
@@ -69,12 +69,12 @@ impl Wheel {
     }
 
     /// In `base_link`, with y along the axle.
-    pub fn pose(&self, corner: &Corner) -> Isometry3<f64> {
+    pub fn pose(&self, corner: &WheelMount) -> Isometry3<f64> {
         Isometry3::new(self.hub(corner).coords, Vector3::z() * self.steer_angle())
     }
 
     /// The front, bottom and back of the rim's outer edge, in `base_link`, raised out of any soil.
-    pub fn flange(&self, corner: &Corner, spec: &TyreSpec) -> [Point3<f64>; 3] {
+    pub fn flange(&self, corner: &WheelMount, spec: &TyreSpec) -> [Point3<f64>; 3] {
         let outward = self.axle * (*spec.width / 2.0).copysign(corner.hub.y);
         let centre = self.hub(corner) + outward + Vector3::z() * self.sinkage.depth;
         let ahead = self.axle.cross(&Vector3::z());
@@ -82,13 +82,13 @@ impl Wheel {
     }
 
     /// Finds what the ground does to the wheel at `arm` during a step, and passes its torque on to `rotor`.
-    pub fn meet_ground(
+    pub fn ground_contact(
         &mut self,
         model: &GroundModel,
-        terrain: Terrain,
-        frame: &Frame,
+        terrain: RollingSurface,
+        frame: &BodyFrameState,
         arm: Vector3<f64>,
-        rotor: &mut Rotor,
+        rotor: &mut ShaftState,
         step: f64,
     ) {
         let (spec, world) = (&model.spec.tyre, terrain.world);
@@ -104,13 +104,15 @@ impl Wheel {
         } else {
             let heading = Vector2::new(axle.y, -axle.x).try_normalize(1e-9).unwrap_or(Vector2::x());
             let (deflection, slip) =
-                footprint.as_ref().map_or((0.0, 0.0), |Footprint { seat, slip, .. }| {
+                footprint.as_ref().map_or((0.0, 0.0), |ContactPatch { seat, slip, .. }| {
                     (seat.depth, (slip.sliding.x.abs() / (slip.rolling_speed + CREEP)).min(1.0))
                 });
-            let pass = Pass { hub: hub.xy(), heading, soil: footing.soil, load: self.load, deflection, slip };
+            let pass =
+                WheelPass { hub: hub.xy(), heading, soil: footing.soil, load: self.load, deflection, slip };
             self.sinkage.step(model, &world.ground, &pass, step)
         };
-        let Some(Footprint { seat, support, normal, along, across, spoke, radius, slip }) = footprint else {
+        let Some(ContactPatch { seat, support, normal, along, across, spoke, radius, slip }) = footprint
+        else {
             (self.deflection, self.ground) = (Vector2::zeros(), Wrench::default());
             return;
         };
@@ -140,18 +142,18 @@ impl Wheel {
     fn seat(
         &mut self,
         spec: &TyreSpec,
-        terrain: Terrain,
+        terrain: RollingSurface,
         hub: Point3<f64>,
         axle: Vector3<f64>,
         step: f64,
-    ) -> Option<Seat> {
+    ) -> Option<TyreContact> {
         self.sinkage.set_down(hub.xy(), &terrain.world.ground);
         let raised = hub + Vector3::z() * self.sinkage.depth;
         let seat = self.envelope.seat(spec, terrain, raised, axle, step);
         self.rim_touch = seat.and_then(|seat| {
             let (depth, point) = (spec.rim() - seat.nearest.norm(), hub + seat.nearest);
             // A rim on an object is found with the other contacts of that object.
-            (depth > 0.0 && !self.envelope.profile.is_object_at(point.xy())).then_some(Touch {
+            (depth > 0.0 && !self.envelope.profile.is_object_at(point.xy())).then_some(ContactPoint {
                 point,
                 normal: seat.normal,
                 depth,
@@ -163,11 +165,11 @@ impl Wheel {
     fn footprint(
         &self,
         spec: &TyreSpec,
-        seat: Seat,
-        frame: &Frame,
+        seat: TyreContact,
+        frame: &BodyFrameState,
         arm: Vector3<f64>,
         spin: f64,
-    ) -> Option<Footprint> {
+    ) -> Option<ContactPatch> {
         let [normal, spoke] =
             [seat.normal, seat.spoke].map(|vector| frame.world_from_body.inverse_transform_vector(&vector));
         let velocity = frame.velocity + frame.angular_velocity.cross(&arm) + Vector3::z() * self.travel_speed;
@@ -185,12 +187,12 @@ impl Wheel {
             sliding: Vector2::new(hub_speed - tread_speed, (velocity + turning).dot(&across)),
             rolling_speed: hub_speed.abs().max(tread_speed.abs()),
         };
-        Some(Footprint { seat, support, normal, along, across, spoke, radius, slip })
+        Some(ContactPatch { seat, support, normal, along, across, spoke, radius, slip })
     }
 
-    fn grip(&self, model: &GroundModel, footing: &Footing, deflection: f64) -> Grip {
+    fn grip(&self, model: &GroundModel, footing: &GroundConditions, deflection: f64) -> AvailableGrip {
         let surface = (footing.friction / Surface::REFERENCE_FRICTION).max(LEAST_HOLD);
-        let rubber = Grip::of_rubber(&model.spec.tyre, self.load, surface);
+        let rubber = AvailableGrip::of_rubber(&model.spec.tyre, self.load, surface);
         let Some(soil) = footing.soil else { return rubber };
         let (tread, cut) = (self.sinkage.tread(model, deflection), self.sinkage.cut());
         let strength = tread.strength(soil, self.load, cut).max(LEAST_HOLD * self.load);

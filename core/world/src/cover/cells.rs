@@ -5,11 +5,11 @@ use std::sync::Arc;
 use geo::{LinesIter, Polygon};
 use nalgebra::{Point2, Vector2};
 
-use crate::Area;
+use crate::MapRectangle;
 
 /// A value for each cell of an area. It takes no memory until it is painted.
 #[derive(Clone, Debug)]
-pub struct Cells<T> {
+pub struct CellGrid<T> {
     corner: Point2<f64>,
     per_metre: f64,
     size: [usize; 2],
@@ -19,9 +19,9 @@ pub struct Cells<T> {
     values: Arc<Vec<T>>,
 }
 
-impl<T: Copy> Cells<T> {
+impl<T: Copy> CellGrid<T> {
     /// Blank cells over at least `area`. One has its corner at the origin, so the area does not shift them.
-    pub fn new(area: Area, spacing: f64, blank: T) -> Self {
+    pub fn new(area: MapRectangle, spacing: f64, blank: T) -> Self {
         let corner = area.min.map(|edge| (edge / spacing).floor() * spacing);
         let size = (area.max - corner).map(|side| (side / spacing) as usize + 1).into();
         Self { corner, per_metre: 1.0 / spacing, size, blank, values: Arc::default() }
@@ -122,7 +122,7 @@ mod tests {
             let middle = corners.iter().fold((0.0, 0.0), |sum, corner| (sum.0 + corner.0 / 3.0, sum.1 + corner.1 / 3.0));
             let hole = corners.map(|(x, y): (f64, f64)| ((x + middle.0) / 2.0, (y + middle.1) / 2.0));
             let polygon = Polygon::new(corners.to_vec().into(), vec![hole.to_vec().into()]);
-            let mut filled = Cells::new(Area::centred(Point2::origin(), Vector2::repeat(20.0)), 0.7, false);
+            let mut filled = CellGrid::new(MapRectangle::centred(Point2::origin(), Vector2::repeat(20.0)), 0.7, false);
             let mut tested = filled.clone();
             filled.fill(&polygon, true);
             tested.paint(|centre| Some(polygon.contains(&geo::Point::new(centre.x, centre.y))));

@@ -2,11 +2,11 @@
 
 mod cells;
 
-pub use cells::Cells;
+pub use cells::CellGrid;
 use nalgebra::{Point2, Vector4};
 
-use crate::Area;
-use crate::objects::{Class, Colour, linear};
+use crate::MapRectangle;
+use crate::objects::{Colour, ObjectClass, linear};
 
 /// The top of the ground.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Surface {
     /// What missions call it.
     pub name: String,
     /// Ground, grass, road or water. A road carries a wheel whatever soil is beneath.
-    pub class: Class,
+    pub class: ObjectClass,
     /// Dry, and soaked. At [`Self::REFERENCE_FRICTION`] a tyre has the grip that its file gives.
     pub friction: [f64; 2],
     /// Drag per unit of load, on top of the tyre's own.
@@ -35,7 +35,7 @@ impl Surface {
     pub fn firm_ground() -> Self {
         Self {
             name: "firm_ground".into(),
-            class: Class::Ground,
+            class: ObjectClass::Ground,
             friction: [Self::REFERENCE_FRICTION, 0.55],
             rolling_resistance: 0.0,
             is_impassable: false,
@@ -80,7 +80,7 @@ impl Soil {
 
 /// What a wheel finds at one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Footing<'a> {
+pub struct GroundConditions<'a> {
     /// The surface's, with the rain's effect.
     pub friction: f64,
     /// On top of the tyre's own.
@@ -91,25 +91,25 @@ pub struct Footing<'a> {
 
 /// The cover of a whole site.
 #[derive(Clone, Debug)]
-pub struct Cover {
+pub struct GroundCover {
     /// The first is what lies wherever nothing is painted.
     pub surfaces: Vec<Surface>,
     /// Indices into `surfaces`.
-    pub surface_map: Cells<u8>,
+    pub surface_map: CellGrid<u8>,
     /// The soils that may be painted.
     pub soils: Vec<Soil>,
     /// Indices into `soils`, or [`Self::RIGID`].
-    pub soil_map: Cells<u8>,
+    pub soil_map: CellGrid<u8>,
     /// sRGB, and 255 where the photograph has a value.
-    pub imagery: Option<Cells<[u8; 4]>>,
+    pub imagery: Option<CellGrid<[u8; 4]>>,
 }
 
-impl Cover {
+impl GroundCover {
     /// In the soil map: no soft soil.
     pub const RIGID: u8 = u8::MAX;
 
     /// Firm ground all over.
-    pub fn new(area: Area) -> Self {
+    pub fn new(area: MapRectangle) -> Self {
         /// The maps' cells are doubled in size from the finest until there are no more than so many.
         const FINEST: f64 = 0.25;
         const MOST_CELLS: f64 = 40e6;
@@ -117,9 +117,9 @@ impl Cover {
         let spacing = FINEST * (coarsening.ceil() as u64).next_power_of_two() as f64;
         Self {
             surfaces: vec![Surface::firm_ground()],
-            surface_map: Cells::new(area, spacing, 0),
+            surface_map: CellGrid::new(area, spacing, 0),
             soils: Vec::new(),
-            soil_map: Cells::new(area, spacing, Self::RIGID),
+            soil_map: CellGrid::new(area, spacing, Self::RIGID),
             imagery: None,
         }
     }
@@ -135,7 +135,7 @@ impl Cover {
     pub fn soil_at(&self, point: Point2<f64>) -> Option<&Soil> {
         self.soils
             .get(usize::from(self.soil_map.at(point)))
-            .filter(|_| self.surface_at(point).class != Class::Road)
+            .filter(|_| self.surface_at(point).class != ObjectClass::Road)
     }
 
     /// The colour of the imagery at a point, blended between its pixels; `None` where there is none.
@@ -152,8 +152,12 @@ impl Cover {
     }
 
     #[inline]
-    pub(crate) fn footing_at(&self, point: Point2<f64>, wetness: f64) -> Footing<'_> {
+    pub(crate) fn footing_at(&self, point: Point2<f64>, wetness: f64) -> GroundConditions<'_> {
         let Surface { friction: [dry, wet], rolling_resistance, .. } = *self.surface_at(point);
-        Footing { friction: dry + (wet - dry) * wetness, rolling_resistance, soil: self.soil_at(point) }
+        GroundConditions {
+            friction: dry + (wet - dry) * wetness,
+            rolling_resistance,
+            soil: self.soil_at(point),
+        }
     }
 }

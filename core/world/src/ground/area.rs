@@ -4,14 +4,14 @@ use nalgebra::{Point2, Vector2};
 
 /// A rectangle with its sides along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Area {
+pub struct MapRectangle {
     /// The south-west corner.
     pub min: Point2<f64>,
     /// The north-east corner.
     pub max: Point2<f64>,
 }
 
-impl Area {
+impl MapRectangle {
     /// The smallest area that holds all the points; `None` if there are none.
     pub fn around(points: impl IntoIterator<Item = Point2<f64>>) -> Option<Self> {
         points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)

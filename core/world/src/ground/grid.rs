@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::{Area, GroundPoint};
+use super::{GroundPoint, MapRectangle};
 
 /// A block is this many cells wide, and a node of the tree this many blocks or nodes.
 pub(crate) const BRANCH: usize = 4;
@@ -22,11 +22,11 @@ pub struct HeightGrid {
     /// Row by row from the south. Clones share them until one is reshaped.
     heights: Arc<Vec<f32>>,
     /// From the nodes whose children are blocks, up to a single root.
-    pub(crate) levels: Vec<Level>,
+    pub(crate) levels: Vec<BoundsLevel>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Level {
+pub(crate) struct BoundsLevel {
     columns: usize,
     nodes: Vec<ChildBounds>,
 }
@@ -39,7 +39,7 @@ pub(crate) struct ChildBounds {
     pub high: [f32; BRANCH * BRANCH],
 }
 
-impl Level {
+impl BoundsLevel {
     #[inline]
     pub fn node(&self, column: usize, row: usize) -> &ChildBounds {
         &self.nodes[row * self.columns + column]
@@ -60,7 +60,7 @@ impl HeightGrid {
     }
 
     /// Samples a function of the position over at least `area`.
-    pub fn from_fn(area: Area, spacing: f64, height: impl Fn(Point2<f64>) -> f64) -> Self {
+    pub fn from_fn(area: MapRectangle, spacing: f64, height: impl Fn(Point2<f64>) -> f64) -> Self {
         let [columns, rows] = Self::vertex_counts(area, spacing);
         let vertex =
             |index: usize| area.min + Vector2::new(index % columns, index / columns).cast() * spacing;
@@ -73,7 +73,7 @@ impl HeightGrid {
     }
 
     /// The columns and rows of vertices that it takes to cover `area`.
-    pub fn vertex_counts(area: Area, spacing: f64) -> [usize; 2] {
+    pub fn vertex_counts(area: MapRectangle, spacing: f64) -> [usize; 2] {
         area.size().map(|size| ((size / spacing - 1e-6).ceil() as usize).max(1).saturating_add(1)).into()
     }
 
@@ -88,8 +88,8 @@ impl HeightGrid {
     }
 
     /// What the lattice spans, holes and all.
-    pub fn area(&self) -> Area {
-        Area { min: self.corner, max: self.position(self.columns - 1, self.rows - 1) }
+    pub fn area(&self) -> MapRectangle {
+        MapRectangle { min: self.corner, max: self.position(self.columns - 1, self.rows - 1) }
     }
 
     /// Where a vertex is.
@@ -173,7 +173,7 @@ impl HeightGrid {
     }
 
     /// The column and row of each block that an area touches.
-    pub(crate) fn blocks_under(&self, area: Area) -> impl Iterator<Item = [usize; 2]> + use<> {
+    pub(crate) fn blocks_under(&self, area: MapRectangle) -> impl Iterator<Item = [usize; 2]> + use<> {
         let width = BRANCH as f64 * self.spacing;
         let [columns, rows] = [0, 1].map(|axis| {
             let block = |point: Point2<f64>| (point[axis] - self.corner[axis]) / width;
@@ -184,9 +184,9 @@ impl HeightGrid {
 
     /// What a block spans, if it were whole.
     #[inline]
-    pub(crate) fn block_area(&self, [column, row]: [usize; 2]) -> Area {
+    pub(crate) fn block_area(&self, [column, row]: [usize; 2]) -> MapRectangle {
         let corner = |step: usize| self.position((column + step) * BRANCH, (row + step) * BRANCH);
-        Area { min: corner(0), max: corner(1) }
+        MapRectangle { min: corner(0), max: corner(1) }
     }
 
     /// No height in a block is above this.
@@ -197,7 +197,7 @@ impl HeightGrid {
 
     /// The corners of the cells that an area touches. In a hole, z is NaN.
     #[inline]
-    pub(crate) fn vertices_round(&self, area: Area) -> impl Iterator<Item = Point3<f64>> {
+    pub(crate) fn vertices_round(&self, area: MapRectangle) -> impl Iterator<Item = Point3<f64>> {
         let [columns, rows] = [0, 1].map(|axis| {
             let vertex = |point: Point2<f64>| (point[axis] - self.corner[axis]) / self.spacing;
             (vertex(area.min) + 1e-6) as usize
@@ -227,7 +227,7 @@ impl HeightGrid {
     }
 
     /// Gives each vertex in an area a new height, from its position and its old height.
-    pub(crate) fn reshape(&mut self, area: Area, height: &dyn Fn(Point2<f64>, f64) -> f64) {
+    pub(crate) fn reshape(&mut self, area: MapRectangle, height: &dyn Fn(Point2<f64>, f64) -> f64) {
         let [columns, rows]: [Range<usize>; 2] = [0, 1].map(|axis| {
             let vertex = |point: Point2<f64>| (point[axis] - self.corner[axis]) / self.spacing;
             vertex(area.min).ceil() as usize..((vertex(area.max) + 1.0) as usize).min(self.size()[axis])
@@ -254,7 +254,7 @@ impl HeightGrid {
         let mut nodes = self.blocks();
         while self.levels.is_empty() || nodes != [1, 1] {
             nodes = nodes.map(|children| children.div_ceil(BRANCH));
-            self.levels.push(Level { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
+            self.levels.push(BoundsLevel { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
         }
         self.blocks_under(self.area()).for_each(|block| self.fit_block(block));
     }
@@ -292,7 +292,7 @@ mod tests {
 
     #[test]
     fn a_plane_is_reproduced_up_to_the_edges() {
-        let area = Area { min: Point2::new(-3.0, 10.0), max: Point2::new(4.0, 12.5) };
+        let area = MapRectangle { min: Point2::new(-3.0, 10.0), max: Point2::new(4.0, 12.5) };
         let plane = |point: Point2<f64>| 0.25 * point.x - 0.5 * point.y;
         let grid = HeightGrid::from_fn(area, 0.5, plane);
         for point in [area.min, area.max, Point2::new(0.1, 11.1), Point2::new(0.4, 11.4)] {

@@ -5,7 +5,7 @@ pub(crate) mod grid;
 mod nearby;
 mod ruts;
 
-pub use area::Area;
+pub use area::MapRectangle;
 pub use grid::HeightGrid;
 use nalgebra::{Point2, Vector2, Vector3};
 
@@ -95,7 +95,7 @@ impl Ground {
     }
 
     /// Makes the vertices under an area no further apart than `spacing`. The shape stays as it is.
-    pub fn refine(&mut self, area: Area, spacing: f64) {
+    pub fn refine(&mut self, area: MapRectangle, spacing: f64) {
         /// Beyond this it takes two steps, which leaves more of a block coarse.
         const MOST_PARTS: f64 = 16.0;
         self.ruts.iter_mut().for_each(|ruts| ruts.unrutted.refine(area, spacing));
@@ -119,7 +119,7 @@ impl Ground {
     /// Gives each vertex in an area a new height, from its position and its old height, which is NaN in a hole.
     ///
     /// [`Self::refine`] first wherever the change has more detail than the grid.
-    pub fn reshape(&mut self, area: Area, height: &dyn Fn(Point2<f64>, f64) -> f64) {
+    pub fn reshape(&mut self, area: MapRectangle, height: &dyn Fn(Point2<f64>, f64) -> f64) {
         self.ruts.iter_mut().for_each(|ruts| ruts.unrutted.reshape(area, height));
         self.base.reshape(area, height);
         for block in self.base.blocks_under(area) {
@@ -178,12 +178,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::random::Noise;
+    use crate::random::SmoothNoise;
 
     fn hills(spacing: f64) -> Ground {
-        let area = Area::centred(Point2::origin(), Vector2::new(41.0, 37.0));
+        let area = MapRectangle::centred(Point2::origin(), Vector2::new(41.0, 37.0));
         Ground::new(HeightGrid::from_fn(area, spacing, |point| {
-            3.0 * Noise(1).at(point.x / 5.0, point.y / 5.0)
+            3.0 * SmoothNoise(1).at(point.x / 5.0, point.y / 5.0)
         }))
     }
 
@@ -195,7 +195,7 @@ mod tests {
             spacing in 0.3..30.0, x in -20.0..20.0, y in -18.0..18.0,
         ) {
             let (before, mut ground) = (hills(spacing), hills(spacing));
-            let step = Area::centred(Point2::new(x, y), Vector2::repeat(1.0));
+            let step = MapRectangle::centred(Point2::new(x, y), Vector2::repeat(1.0));
             ground.refine(step.grown(0.02), 0.02);
             ground.reshape(step, &|_, height| height + 0.3);
             prop_assert!(ground.spacing_at(step.centre()) <= 0.02 + 1e-6);

@@ -2,12 +2,12 @@
 
 use nalgebra::Point3;
 
-use super::{Area, Ground};
+use super::{Ground, MapRectangle};
 
 impl Ground {
     /// The spacing of the finest grid that an area touches.
     #[inline]
-    pub fn finest_spacing(&self, area: Area) -> f64 {
+    pub fn finest_spacing(&self, area: MapRectangle) -> f64 {
         if self.finer.is_empty() {
             return self.base.spacing();
         }
@@ -18,7 +18,12 @@ impl Ground {
     /// Visits the corners of the cells under an area, perhaps twice, unless they are sure to be below a floor.
     ///
     /// `floor` gives that floor's lowest z within a part of the area.
-    pub fn visit_peaks(&self, area: Area, floor: &impl Fn(Area) -> f64, visit: &mut impl FnMut(Point3<f64>)) {
+    pub fn visit_peaks(
+        &self,
+        area: MapRectangle,
+        floor: &impl Fn(MapRectangle) -> f64,
+        visit: &mut impl FnMut(Point3<f64>),
+    ) {
         for block in self.base.blocks_under(area) {
             let Some(part) = self.base.block_area(block).intersection(area) else { continue };
             if f64::from(self.base.block_top(block)) < floor(part) {

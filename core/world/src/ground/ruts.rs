@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Area, Ground};
+use super::{Ground, MapRectangle};
 
 #[derive(Clone, Debug)]
 pub(super) struct Ruts {
@@ -42,7 +42,7 @@ impl Ground {
     }
 
     /// Deepens the ruts within an area to `depth` at each point, wherever they are shallower than that.
-    pub fn press(&mut self, area: Area, depth: impl Fn(Point2<f64>) -> f64) {
+    pub fn press(&mut self, area: MapRectangle, depth: impl Fn(Point2<f64>) -> f64) {
         let Some(area) = area.intersection(self.base.area()) else { return };
         let mut ruts = self
             .ruts
@@ -64,15 +64,15 @@ impl Ground {
     }
 
     /// Squares, each with its corners at whole multiples of its side, that together hold every rut.
-    pub fn rutted_areas(&self) -> impl Iterator<Item = Area> {
+    pub fn rutted_areas(&self) -> impl Iterator<Item = MapRectangle> {
         self.ruts.iter().flat_map(|ruts| &ruts.tiles).map(|&[row, column]| {
             let min = Point2::new(column, row).cast::<f64>() * Self::RUT_TILE;
-            Area { min, max: min + Vector2::repeat(Self::RUT_TILE) }
+            MapRectangle { min, max: min + Vector2::repeat(Self::RUT_TILE) }
         })
     }
 
     /// As [`Self::reshape`], but spares the grids that finer ones hide: the site's own stays shared with its clones.
-    fn reshape_finest(&mut self, area: Area, height: &dyn Fn(Point2<f64>, f64) -> f64) {
+    fn reshape_finest(&mut self, area: MapRectangle, height: &dyn Fn(Point2<f64>, f64) -> f64) {
         let mut is_exposed = false;
         for block in self.base.blocks_under(area) {
             let Some(index) = self.finer_index(block) else {
@@ -95,13 +95,13 @@ mod tests {
 
     use super::*;
     use crate::HeightGrid;
-    use crate::random::Noise;
+    use crate::random::SmoothNoise;
 
     #[test]
     fn a_rut_is_unbroken_on_the_very_edges_of_blocks() {
-        let site = Area::centred(Point2::origin(), Vector2::repeat(200.0));
+        let site = MapRectangle::centred(Point2::origin(), Vector2::repeat(200.0));
         let mut ground = Ground::new(HeightGrid::from_fn(site, 1.0, |_| 0.0));
-        ground.press(Area::centred(Point2::origin(), Vector2::new(61.0, 1.0)), |_| 0.125);
+        ground.press(MapRectangle::centred(Point2::origin(), Vector2::new(61.0, 1.0)), |_| 0.125);
         for vertex in -600..600 {
             let depth = ground.rut_depth(Point2::new(f64::from(vertex) * Ground::RUT_SPACING, 0.0));
             assert!((depth - 0.125).abs() < 1e-9, "{depth} at vertex {vertex}");
@@ -113,10 +113,10 @@ mod tests {
 
         #[test]
         fn a_rut_only_deepens_and_moves_with_the_ground(spacing in 0.3..30.0, x in -19.0..19.0, y in -19.0..19.0) {
-            let site = Area::centred(Point2::origin(), Vector2::repeat(40.0));
-            let mut ground = Ground::new(HeightGrid::from_fn(site, spacing, |point| Noise(1).at(point.x / 5.0, point.y / 5.0)));
+            let site = MapRectangle::centred(Point2::origin(), Vector2::repeat(40.0));
+            let mut ground = Ground::new(HeightGrid::from_fn(site, spacing, |point| SmoothNoise(1).at(point.x / 5.0, point.y / 5.0)));
             let (centre, before) = (Point2::new(x, y), ground.clone());
-            let print = Area::centred(centre, Vector2::repeat(0.3));
+            let print = MapRectangle::centred(centre, Vector2::repeat(0.3));
             let is_near = |a: f64, b: f64| (a - b).abs() < 1e-5;
             for (pressed, depth) in [(0.04, 0.04), (0.02, 0.04), (0.07, 0.07)] {
                 ground.press(print, |_| pressed);

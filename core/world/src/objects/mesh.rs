@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::tree::{Bounds, BoxTree};
+use super::tree::{BoundingBox, BoundingVolumeTree};
 use crate::LANES;
 
 /// Linear red, green and blue: the share of each that is reflected.
@@ -14,12 +14,12 @@ pub struct Material {
     /// In white light.
     pub colour: Colour,
     /// Its texture, and whether it is solid.
-    pub finish: Finish,
+    pub finish: SurfaceTexture,
 }
 
 /// How a face looks close up. All but foliage stop a vehicle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Finish {
+pub enum SurfaceTexture {
     /// Even, as paint or cloth.
     Plain,
     /// Mottled, as stone, concrete or bark.
@@ -32,7 +32,7 @@ pub enum Finish {
     Lamp,
 }
 
-impl Finish {
+impl SurfaceTexture {
     /// In a colour given as sRGB, such as `0x6b7a3f`.
     pub fn coloured(self, srgb: u32) -> Material {
         let [_, red, green, blue] = srgb.to_be_bytes();
@@ -67,12 +67,12 @@ pub struct Face {
 /// Triangles, which any number of objects can share.
 #[derive(Debug)]
 pub struct Mesh {
-    pub(crate) tree: BoxTree,
+    pub(crate) tree: BoundingVolumeTree,
     /// One to each leaf of the tree.
-    pub(crate) batches: Vec<Batch>,
+    pub(crate) batches: Vec<TriangleBatch>,
     /// Batch by batch.
     pub(crate) faces: Vec<Face>,
-    bounds: Bounds,
+    bounds: BoundingBox,
     /// The greatest distance of a corner from the z axis.
     pub(crate) radius: f32,
 }
@@ -80,7 +80,7 @@ pub struct Mesh {
 /// Sixteen triangles: corner by corner, then axis by axis. Lanes left over hold NaN.
 #[derive(Debug)]
 #[repr(align(64))]
-pub(crate) struct Batch(pub [[[f32; LANES]; 3]; 3]);
+pub(crate) struct TriangleBatch(pub [[[f32; LANES]; 3]; 3]);
 
 impl Mesh {
     /// Triangles with no area are left out.
@@ -90,13 +90,13 @@ impl Mesh {
             Some((corners, Face { normal, material }))
         };
         let triangles: Vec<_> = triangles.into_iter().filter_map(with_face).collect();
-        let boxes: Vec<_> = triangles.iter().map(|(corners, _)| Bounds::around(*corners)).collect();
-        let (tree, order) = BoxTree::new(&boxes, LANES);
+        let boxes: Vec<_> = triangles.iter().map(|(corners, _)| BoundingBox::around(*corners)).collect();
+        let (tree, order) = BoundingVolumeTree::new(&boxes, LANES);
         let batch = |indices: &[u32]| {
             let coordinate = |corner: usize, axis: usize, lane: usize| {
                 indices.get(lane).map_or(f32::NAN, |&index| triangles[index as usize].0[corner][axis])
             };
-            Batch([0, 1, 2].map(|corner| {
+            TriangleBatch([0, 1, 2].map(|corner| {
                 [0, 1, 2].map(|axis| std::array::from_fn(|lane| coordinate(corner, axis, lane)))
             }))
         };
@@ -105,13 +105,13 @@ impl Mesh {
             tree,
             batches: order.chunks(LANES).map(batch).collect(),
             faces: order.iter().map(|&index| triangles[index as usize].1).collect(),
-            bounds: Bounds::of_all(&boxes),
+            bounds: BoundingBox::of_all(&boxes),
             radius: corners.map(|corner| corner.coords.xy().norm()).fold(0.0, f32::max),
         }
     }
 
     /// The box that holds it.
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> BoundingBox {
         self.bounds
     }
 
@@ -126,10 +126,12 @@ impl Mesh {
     }
 
     /// Visits the triangles that may reach into a box.
-    pub(crate) fn visit_triangles(&self, within: &Bounds, mut visit: impl FnMut(Triangle)) {
+    pub(crate) fn visit_triangles(&self, within: &BoundingBox, mut visit: impl FnMut(Triangle)) {
         self.tree.visit_leaves(within, &mut |batch| {
             let triangles = (batch * LANES..self.faces.len()).take(LANES).map(|index| self.triangle(index));
-            triangles.filter(|triangle| Bounds::around(triangle.corners).meets(within)).for_each(&mut visit);
+            triangles
+                .filter(|triangle| BoundingBox::around(triangle.corners).meets(within))
+                .for_each(&mut visit);
         });
     }
 
@@ -140,7 +142,7 @@ impl Mesh {
 
     /// One of them.
     pub fn triangle(&self, index: usize) -> Triangle {
-        let Batch(corners) = &self.batches[index / LANES];
+        let TriangleBatch(corners) = &self.batches[index / LANES];
         let corners = corners.each_ref().map(|axes| axes.each_ref().map(|lanes| lanes[index % LANES]).into());
         Triangle { corners, material: self.faces[index].material }
     }

@@ -1,27 +1,27 @@
 //! What stands on the ground or moves over it. An object's mesh is both what is seen and what is run into.
 
 mod mesh;
+mod mesh_builder;
 pub mod models;
-mod sketch;
 pub(crate) mod tree;
 
 use std::sync::Arc;
 
-pub use mesh::{Colour, Face, Finish, Material, Mesh, Triangle, linear};
+pub use mesh::{Colour, Face, Material, Mesh, SurfaceTexture, Triangle, linear};
+pub use mesh_builder::MeshBuilder;
 use nalgebra::{Isometry3, Point3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use sketch::Sketch;
-pub use tree::Bounds;
+pub use tree::BoundingBox;
 
-use self::tree::BoxTree;
+use self::tree::BoundingVolumeTree;
 use crate::Medium;
 
 /// What kind of thing something is. The number is its label in a camera's class image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Class {
+pub enum ObjectClass {
     #[default]
     Sky = 0,
     Ground = 1,
@@ -44,14 +44,14 @@ pub enum Class {
     Object = 18,
 }
 
-impl Class {
+impl ObjectClass {
     /// Whether it is a person or an animal.
     pub fn is_living(self) -> bool {
         matches!(self, Self::Person | Self::Animal)
     }
 }
 
-impl std::fmt::Display for Class {
+impl std::fmt::Display for ObjectClass {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(&format!("{self:?}").to_lowercase())
     }
@@ -63,7 +63,7 @@ pub struct Object {
     /// Its label in a camera's instance image. The parts of one vehicle share theirs.
     pub id: u32,
     /// What kind of thing it is.
-    pub class: Class,
+    pub class: ObjectClass,
     /// What the mission calls it, if anything.
     pub name: Option<Arc<str>>,
     /// Its shape.
@@ -78,7 +78,7 @@ pub struct Object {
 
 impl Object {
     /// Solid, nameless and at its mesh's own size.
-    pub fn new(class: Class, mesh: Arc<Mesh>, pose: Isometry3<f64>) -> Self {
+    pub fn new(class: ObjectClass, mesh: Arc<Mesh>, pose: Isometry3<f64>) -> Self {
         Self { id: 0, class, name: None, mesh, pose, scale: 1.0, is_solid: true }
     }
 
@@ -89,7 +89,7 @@ impl Object {
     }
 
     /// A box along the world's axes that holds it.
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> BoundingBox {
         let (own, turn) = (self.mesh.bounds(), self.pose.rotation.to_rotation_matrix().into_inner());
         let [turned, upright] = [
             (own.centre(), turn.abs() * own.size().cast::<f64>() / 2.0),
@@ -105,9 +105,9 @@ impl Object {
         ]
         .map(|(centre, half)| {
             let centre = self.in_world(centre);
-            Bounds { min: (centre - half * self.scale).cast(), max: (centre + half * self.scale).cast() }
+            BoundingBox { min: (centre - half * self.scale).cast(), max: (centre + half * self.scale).cast() }
         });
-        Bounds { min: turned.min.sup(&upright.min), max: turned.max.inf(&upright.max) }
+        BoundingBox { min: turned.min.sup(&upright.min), max: turned.max.inf(&upright.max) }
     }
 
     /// Where a point of its mesh is.
@@ -127,8 +127,8 @@ impl Object {
         centre: Point3<f64>,
         reach: f64,
     ) -> Vec<[Point3<f64>; 3]> {
-        let has_solid_foliage = medium == Medium::Air && self.class == Class::Tree;
-        let is_in_the_way = |finish| finish != Finish::Foliage || has_solid_foliage;
+        let has_solid_foliage = medium == Medium::Air && self.class == ObjectClass::Tree;
+        let is_in_the_way = |finish| finish != SurfaceTexture::Foliage || has_solid_foliage;
         if self.is_solid { self.triangles_of(is_in_the_way, centre, reach) } else { Vec::new() }
     }
 
@@ -139,16 +139,19 @@ impl Object {
 
     fn triangles_of(
         &self,
-        is_wanted: impl Fn(Finish) -> bool,
+        is_wanted: impl Fn(SurfaceTexture) -> bool,
         centre: Point3<f64>,
         reach: f64,
     ) -> Vec<[Point3<f64>; 3]> {
         let (centre, mut triangles) = (self.pose.inverse_transform_point(&centre) / self.scale, Vec::new());
-        self.mesh.visit_triangles(&Bounds::about(centre.cast(), (reach / self.scale) as f32), |triangle| {
-            if is_wanted(triangle.material.finish) {
-                triangles.push(triangle.corners.map(|corner| self.in_world(corner)));
-            }
-        });
+        self.mesh.visit_triangles(
+            &BoundingBox::about(centre.cast(), (reach / self.scale) as f32),
+            |triangle| {
+                if is_wanted(triangle.material.finish) {
+                    triangles.push(triangle.corners.map(|corner| self.in_world(corner)));
+                }
+            },
+        );
         triangles
     }
 }
@@ -157,7 +160,9 @@ impl std::fmt::Display for Object {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (&self.name, self.class) {
             (Some(name), _) => write!(out, "`{name}`"),
-            (None, Class::Animal | Class::Aircraft | Class::Object) => write!(out, "an {}", self.class),
+            (None, ObjectClass::Animal | ObjectClass::Aircraft | ObjectClass::Object) => {
+                write!(out, "an {}", self.class)
+            }
             (None, class) => write!(out, "a {class}"),
         }
     }
@@ -165,16 +170,16 @@ impl std::fmt::Display for Object {
 
 /// Objects, with a tree by which to find them.
 #[derive(Clone, Debug, Default)]
-pub struct Objects {
+pub struct ObjectSet {
     /// With ids rising.
     all: Vec<Object>,
-    pub(crate) tree: BoxTree,
+    pub(crate) tree: BoundingVolumeTree,
     /// The index of the object in each leaf.
     pub(crate) order: Vec<u32>,
     added: u32,
 }
 
-impl Objects {
+impl ObjectSet {
     /// Ids below this are left for what moves; [`Self::add`] gives those from here on.
     pub const FIRST_SCENERY_ID: u32 = 100_000;
 
@@ -203,7 +208,8 @@ impl Objects {
     }
 
     fn index(&mut self) {
-        (self.tree, self.order) = BoxTree::new(&self.all.iter().map(Object::bounds).collect::<Vec<_>>(), 1);
+        (self.tree, self.order) =
+            BoundingVolumeTree::new(&self.all.iter().map(Object::bounds).collect::<Vec<_>>(), 1);
     }
 
     /// In the order that they were added.
@@ -220,7 +226,7 @@ impl Objects {
     /// Those that may be within `reach` of a point. Distant objects cost nothing.
     pub fn near(&self, centre: Point3<f64>, reach: f64) -> Vec<&Object> {
         let mut found = Vec::new();
-        let within = Bounds::about(centre.cast(), reach as f32);
+        let within = BoundingBox::about(centre.cast(), reach as f32);
         self.tree.visit_leaves(&within, &mut |leaf| found.push(&self.all[self.order[leaf] as usize]));
         found
     }

@@ -7,44 +7,44 @@ use std::sync::Arc;
 
 use nalgebra::{Point3, Vector3};
 
-use super::Finish::{Foliage, Glass, Lamp, Plain, Rough};
-use super::{Class, Material, Mesh, Sketch};
-use crate::random::Noise;
+use super::SurfaceTexture::{Foliage, Glass, Lamp, Plain, Rough};
+use super::{Material, Mesh, MeshBuilder, ObjectClass};
+use crate::random::SmoothNoise;
 
 /// A model that missions can name.
-pub struct Model {
+pub struct BuiltInModel {
     /// Its name.
     pub name: &'static str,
     /// What kind of thing it is.
-    pub class: Class,
+    pub class: ObjectClass,
     /// The least and the greatest height that it usually has, if that varies.
     pub heights: Option<[f64; 2]>,
-    draw: fn(&mut Sketch, &mut Dice),
+    draw: fn(&mut MeshBuilder, &mut ModelRandomness),
 }
 
 /// All the models.
-pub const MODELS: &[Model] = &[
-    Model { name: "conifer", class: Class::Tree, heights: Some([8.0, 18.0]), draw: conifer },
-    Model { name: "broadleaf", class: Class::Tree, heights: Some([8.0, 16.0]), draw: broadleaf },
-    Model { name: "bush", class: Class::Bush, heights: Some([0.6, 1.8]), draw: bush },
-    Model { name: "grass", class: Class::Grass, heights: Some([0.3, 0.7]), draw: grass },
-    Model { name: "rock", class: Class::Rock, heights: Some([0.4, 1.2]), draw: rock },
-    Model { name: "jersey_barrier", class: Class::Barrier, heights: None, draw: jersey_barrier },
-    Model { name: "post", class: Class::Post, heights: None, draw: post },
-    Model { name: "light_post", class: Class::Post, heights: None, draw: light_post },
-    Model { name: "tower", class: Class::Post, heights: None, draw: tower },
-    Model { name: "ring", class: Class::Object, heights: None, draw: ring },
-    Model { name: "sign", class: Class::Sign, heights: None, draw: sign },
-    Model { name: "cone", class: Class::Barrier, heights: None, draw: cone },
-    Model { name: "barrel", class: Class::Object, heights: None, draw: barrel },
-    Model { name: "container", class: Class::Object, heights: None, draw: container },
-    Model { name: "pickup", class: Class::Vehicle, heights: None, draw: pickup },
-    Model { name: "person", class: Class::Person, heights: None, draw: person },
-    Model { name: "deer", class: Class::Animal, heights: None, draw: deer },
-    Model { name: "aircraft", class: Class::Aircraft, heights: None, draw: aircraft },
+pub const MODELS: &[BuiltInModel] = &[
+    BuiltInModel { name: "conifer", class: ObjectClass::Tree, heights: Some([8.0, 18.0]), draw: conifer },
+    BuiltInModel { name: "broadleaf", class: ObjectClass::Tree, heights: Some([8.0, 16.0]), draw: broadleaf },
+    BuiltInModel { name: "bush", class: ObjectClass::Bush, heights: Some([0.6, 1.8]), draw: bush },
+    BuiltInModel { name: "grass", class: ObjectClass::Grass, heights: Some([0.3, 0.7]), draw: grass },
+    BuiltInModel { name: "rock", class: ObjectClass::Rock, heights: Some([0.4, 1.2]), draw: rock },
+    BuiltInModel { name: "jersey_barrier", class: ObjectClass::Barrier, heights: None, draw: jersey_barrier },
+    BuiltInModel { name: "post", class: ObjectClass::Post, heights: None, draw: post },
+    BuiltInModel { name: "light_post", class: ObjectClass::Post, heights: None, draw: light_post },
+    BuiltInModel { name: "tower", class: ObjectClass::Post, heights: None, draw: tower },
+    BuiltInModel { name: "ring", class: ObjectClass::Object, heights: None, draw: ring },
+    BuiltInModel { name: "sign", class: ObjectClass::Sign, heights: None, draw: sign },
+    BuiltInModel { name: "cone", class: ObjectClass::Barrier, heights: None, draw: cone },
+    BuiltInModel { name: "barrel", class: ObjectClass::Object, heights: None, draw: barrel },
+    BuiltInModel { name: "container", class: ObjectClass::Object, heights: None, draw: container },
+    BuiltInModel { name: "pickup", class: ObjectClass::Vehicle, heights: None, draw: pickup },
+    BuiltInModel { name: "person", class: ObjectClass::Person, heights: None, draw: person },
+    BuiltInModel { name: "deer", class: ObjectClass::Animal, heights: None, draw: deer },
+    BuiltInModel { name: "aircraft", class: ObjectClass::Aircraft, heights: None, draw: aircraft },
 ];
 
-impl Model {
+impl BuiltInModel {
     /// The model of this name.
     pub fn named(name: &str) -> Option<&'static Self> {
         MODELS.iter().find(|model| model.name == name)
@@ -52,15 +52,15 @@ impl Model {
 
     /// The mesh of one individual.
     pub fn mesh(&self, variant: u32) -> Arc<Mesh> {
-        let mut sketch = Sketch::default();
-        (self.draw)(&mut sketch, &mut Dice(Noise(variant), 0));
+        let mut sketch = MeshBuilder::default();
+        (self.draw)(&mut sketch, &mut ModelRandomness(SmoothNoise(variant), 0));
         sketch.finish()
     }
 }
 
-struct Dice(Noise, i64);
+struct ModelRandomness(SmoothNoise, i64);
 
-impl Dice {
+impl ModelRandomness {
     fn between(&mut self, low: f32, high: f32) -> f32 {
         self.1 += 1;
         low + (high - low) * (self.0.lattice(self.1, 7) as f32 + 1.0) / 2.0
@@ -74,19 +74,19 @@ impl Dice {
 
 const UP: Vector3<f32> = Vector3::new(0.0, 0.0, 1.0);
 
-fn trunk(sketch: &mut Sketch, height: f32, radius: f32, bark: Material) {
+fn trunk(sketch: &mut MeshBuilder, height: f32, radius: f32, bark: Material) {
     let rings = [(-0.04, radius), (height, 0.6 * radius)];
-    sketch.tube(&rings.map(|(z, radius)| Sketch::ring(Point3::new(0.0, 0.0, z), UP, radius, 8)), bark);
+    sketch.tube(&rings.map(|(z, radius)| MeshBuilder::ring(Point3::new(0.0, 0.0, z), UP, radius, 8)), bark);
 }
 
-fn conifer(sketch: &mut Sketch, dice: &mut Dice) {
+fn conifer(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     const TIERS: usize = 5;
     trunk(sketch, 0.6, 0.017, dice.shade(Rough.coloured(0x5a4636)));
     let (needles, width) = (dice.shade(Foliage.coloured(0x3c5a34)), dice.between(0.17, 0.22));
     for tier in 0..TIERS {
         let rise = tier as f32 / TIERS as f32;
         let (bottom, top) = (0.27 + 0.66 * rise, 0.55 + 0.5625 * rise);
-        let mut skirt = Sketch::ring(Point3::new(0.0, 0.0, bottom), UP, width * (1.0 - 0.85 * rise), 16);
+        let mut skirt = MeshBuilder::ring(Point3::new(0.0, 0.0, bottom), UP, width * (1.0 - 0.85 * rise), 16);
         for (index, point) in skirt.iter_mut().enumerate() {
             let bough =
                 if index % 2 == tier % 2 { dice.between(0.95, 1.2) } else { dice.between(0.55, 0.75) };
@@ -96,25 +96,25 @@ fn conifer(sketch: &mut Sketch, dice: &mut Dice) {
     }
 }
 
-fn broadleaf(sketch: &mut Sketch, dice: &mut Dice) {
+fn broadleaf(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let (bark, leaves) = (dice.shade(Rough.coloured(0x6a5c4c)), dice.shade(Foliage.coloured(0x52742f)));
     trunk(sketch, 0.6, 0.02, bark);
     sketch.lump([dice.between(-0.03, 0.03), 0.0, 0.79], [0.2, 0.2, 0.19], 0.22, leaves);
-    for towards in Sketch::ring(Point3::origin(), UP, 0.16, 4) {
+    for towards in MeshBuilder::ring(Point3::origin(), UP, 0.16, 4) {
         let (reach, size) = (dice.between(0.8, 1.25), dice.between(0.14, 0.19));
         let centre = [towards.x * reach, towards.y * reach, dice.between(0.47, 0.66)];
         sketch.lump(centre, [size, size, 0.85 * size], 0.28, leaves);
     }
 }
 
-fn bush(sketch: &mut Sketch, dice: &mut Dice) {
+fn bush(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let leaves = dice.shade(Foliage.coloured(0x566f35));
     sketch.lump([dice.between(-0.1, 0.1), 0.0, 0.42], [0.6, 0.55, 0.55], 0.25, leaves);
     sketch.lump([dice.between(0.4, 0.6), dice.between(-0.3, 0.3), 0.25], [0.45, 0.45, 0.4], 0.3, leaves);
 }
 
-fn grass(sketch: &mut Sketch, dice: &mut Dice) {
-    for outward in Sketch::ring(Point3::origin(), UP, 1.0, 16) {
+fn grass(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
+    for outward in MeshBuilder::ring(Point3::origin(), UP, 1.0, 16) {
         let (root, across) =
             (outward * dice.between(0.0, 0.3) - UP * 0.05, UP.cross(&outward.coords) * 0.035);
         let tip = root + outward.coords * dice.between(0.1, 0.5) + UP * dice.between(0.6, 1.05);
@@ -122,13 +122,13 @@ fn grass(sketch: &mut Sketch, dice: &mut Dice) {
     }
 }
 
-fn rock(sketch: &mut Sketch, dice: &mut Dice) {
+fn rock(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let radii = [dice.between(0.7, 1.0), dice.between(0.55, 0.8), 0.75];
     sketch.lump([0.0, 0.0, 0.25], radii, 0.2, Rough.coloured(0x85817a));
 }
 
 /// The New Jersey profile: 32 in high and 24 in wide, in the usual length of 10 ft.
-fn jersey_barrier(sketch: &mut Sketch, _: &mut Dice) {
+fn jersey_barrier(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     let concrete = Rough.coloured(0xbdb9ae);
     let layer = |(z, y): (f32, f32)| {
         [[-1.52, -y, z], [1.52, -y, z], [1.52, y, z], [-1.52, y, z]].map(Point3::from).to_vec()
@@ -139,11 +139,11 @@ fn jersey_barrier(sketch: &mut Sketch, _: &mut Dice) {
     }
 }
 
-fn post(sketch: &mut Sketch, _: &mut Dice) {
+fn post(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     sketch.rod([[0.0, 0.0, -0.2], [0.0, 0.0, 1.3]], [0.06; 2], 6, Rough.coloured(0x8a7456));
 }
 
-fn light_post(sketch: &mut Sketch, _: &mut Dice) {
+fn light_post(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     let steel = Plain.coloured(0x8d9296);
     sketch.rod([[0.0, 0.0, -0.2], [0.0, 0.0, 7.0]], [0.1, 0.06], 8, steel);
     sketch.rod([[0.0, 0.0, 6.95], [1.2, 0.0, 7.2]], [0.04; 2], 4, steel);
@@ -151,7 +151,7 @@ fn light_post(sketch: &mut Sketch, _: &mut Dice) {
 }
 
 /// A lattice, 30 m high and 6 m square at its foot. A small aircraft can fly through it.
-fn tower(sketch: &mut Sketch, _: &mut Dice) {
+fn tower(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     let corner = |storey: usize, side: usize| {
         let ([x, y], half) =
             ([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]][side % 4], 3.0 - 0.4 * storey as f32);
@@ -166,21 +166,21 @@ fn tower(sketch: &mut Sketch, _: &mut Dice) {
 }
 
 /// A hoop to fly through along x, 3 m across, on a pole that holds its middle 8 m up.
-fn ring(sketch: &mut Sketch, _: &mut Dice) {
-    let hoop = Sketch::ring(Point3::new(0.0, 0.0, 8.0), Vector3::x(), 1.6, 20);
+fn ring(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
+    let hoop = MeshBuilder::ring(Point3::new(0.0, 0.0, 8.0), Vector3::x(), 1.6, 20);
     for (from, to) in hoop.iter().zip(hoop.iter().cycle().skip(1)) {
         sketch.rod([(*from).into(), (*to).into()], [0.1; 2], 6, Plain.coloured(0xf0601a));
     }
     sketch.rod([[0.0, 0.0, -0.2], [0.0, 0.0, 6.4]], [0.08, 0.05], 6, Plain.coloured(0x8d9296));
 }
 
-fn sign(sketch: &mut Sketch, _: &mut Dice) {
+fn sign(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     sketch.rod([[0.0, 0.0, -0.2], [0.0, 0.0, 1.9]], [0.03; 2], 6, Plain.coloured(0x8d9296));
     sketch.rod([[-0.01, 0.0, 2.2], [0.01, 0.0, 2.2]], [0.38; 2], 12, Plain.coloured(0xc81e1e));
     sketch.rod([[-0.02, 0.0, 2.2], [0.02, 0.0, 2.2]], [0.28; 2], 12, Lamp.coloured(0xf0f0f0));
 }
 
-fn cone(sketch: &mut Sketch, _: &mut Dice) {
+fn cone(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     let orange = Plain.coloured(0xf0601a);
     sketch.cuboid([-0.19, -0.19, -0.02], [0.19, 0.19, 0.03], orange);
     sketch.rod([[0.0, 0.0, 0.03], [0.0, 0.0, 0.71]], [0.14, 0.025], 8, orange);
@@ -188,7 +188,7 @@ fn cone(sketch: &mut Sketch, _: &mut Dice) {
 }
 
 /// A 55-gallon drum.
-fn barrel(sketch: &mut Sketch, _: &mut Dice) {
+fn barrel(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     sketch.rod([[0.0, 0.0, -0.05], [0.0, 0.0, 0.88]], [0.286; 2], 12, Plain.coloured(0x2850a0));
     for z in [0.28, 0.58] {
         sketch.rod([[0.0, 0.0, z], [0.0, 0.0, z + 0.03]], [0.3; 2], 12, Plain.coloured(0x1e3c78));
@@ -196,7 +196,7 @@ fn barrel(sketch: &mut Sketch, _: &mut Dice) {
 }
 
 /// A 20 ft ISO container.
-fn container(sketch: &mut Sketch, dice: &mut Dice) {
+fn container(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let paint = dice.shade(Plain.coloured(0x9a8a62));
     sketch.cuboid([-3.03, -1.18, -0.2], [3.03, 1.18, 2.59], paint);
     for rib in 0..10 {
@@ -205,7 +205,7 @@ fn container(sketch: &mut Sketch, dice: &mut Dice) {
     }
 }
 
-fn pickup(sketch: &mut Sketch, dice: &mut Dice) {
+fn pickup(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let (paint, glass) = (dice.shade(Plain.coloured(0xb8bcc0)), Glass.coloured(0x28323a));
     let layer = |(z, back, front, y): (f32, f32, f32, f32)| {
         [[back, -y, z], [front, -y, z], [front, y, z], [back, y, z]].map(Point3::from).to_vec()
@@ -240,7 +240,7 @@ fn pickup(sketch: &mut Sketch, dice: &mut Dice) {
 }
 
 /// In mid-stride, 1.77 m tall.
-fn person(sketch: &mut Sketch, dice: &mut Dice) {
+fn person(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let (jacket, trousers) = (dice.shade(Plain.coloured(0xc8502a)), dice.shade(Plain.coloured(0x36425a)));
     let (skin, dark) = (dice.shade(Plain.coloured(0xb98a68)), Plain.coloured(0x2e2620));
     for side in [-1.0, 1.0] {
@@ -251,7 +251,7 @@ fn person(sketch: &mut Sketch, dice: &mut Dice) {
         sketch.rod([hand, [hand[0] * 1.15, hand[1], 0.75]], [0.035, 0.03], 4, skin);
     }
     let girth = |(z, half_width): (f32, f32)| {
-        let ring = Sketch::ring(Point3::new(0.0, 0.0, z), UP, half_width, 8);
+        let ring = MeshBuilder::ring(Point3::new(0.0, 0.0, z), UP, half_width, 8);
         ring.into_iter().map(|point| Point3::new(0.6 * point.x, point.y, z)).collect()
     };
     sketch.loft(&[(0.88, 0.19), (1.15, 0.17), (1.44, 0.22), (1.53, 0.07)].map(girth), jacket);
@@ -260,7 +260,7 @@ fn person(sketch: &mut Sketch, dice: &mut Dice) {
 }
 
 /// A small fixed-wing UAV, 5 m in span.
-fn aircraft(sketch: &mut Sketch, _: &mut Dice) {
+fn aircraft(sketch: &mut MeshBuilder, _: &mut ModelRandomness) {
     let paint = Plain.coloured(0x9aa0a6);
     sketch.lump([0.3, 0.0, 0.5], [1.3, 0.28, 0.3], 0.0, paint);
     sketch.cuboid([-0.2, -2.5, 0.72], [0.4, 2.5, 0.79], paint);
@@ -271,7 +271,7 @@ fn aircraft(sketch: &mut Sketch, _: &mut Dice) {
     }
 }
 
-fn deer(sketch: &mut Sketch, dice: &mut Dice) {
+fn deer(sketch: &mut MeshBuilder, dice: &mut ModelRandomness) {
     let coat = dice.shade(Plain.coloured(0x94704a));
     sketch.lump([0.0, 0.0, 0.82], [0.6, 0.19, 0.23], 0.0, coat);
     sketch.rod([[0.42, 0.0, 0.85], [0.68, 0.0, 1.3]], [0.13, 0.07], 6, coat);

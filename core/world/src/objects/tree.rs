@@ -6,14 +6,14 @@ use crate::LANES;
 
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
+pub struct BoundingBox {
     /// The least x, y and z.
     pub min: Point3<f32>,
     /// The greatest.
     pub max: Point3<f32>,
 }
 
-impl Bounds {
+impl BoundingBox {
     const EMPTY: Self = Self {
         min: Point3::new(f32::MAX, f32::MAX, f32::MAX),
         max: Point3::new(f32::MIN, f32::MIN, f32::MIN),
@@ -52,71 +52,71 @@ impl Bounds {
 
 /// The tree needs no pointers: the children of node `n` are nodes `16 n` to `16 n + 15` of the level below.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct BoxTree {
+pub(crate) struct BoundingVolumeTree {
     /// From the nodes whose children are leaves, up to a single root.
-    levels: Vec<Vec<Children>>,
+    levels: Vec<Vec<ChildBoxes>>,
 }
 
 /// Axis by axis. A child that is not there has a negative size.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
-pub(crate) struct Children {
+pub(crate) struct ChildBoxes {
     pub centre: [[f32; LANES]; 3],
     pub half_size: [[f32; LANES]; 3],
 }
 
 /// A leaf at height 0, and a node above that.
 #[derive(Clone, Copy)]
-pub(crate) struct Node {
+pub(crate) struct TreeNode {
     pub height: u32,
     pub index: u32,
 }
 
-impl Node {
+impl TreeNode {
     #[inline(always)]
     pub fn child(self, lane: usize) -> Self {
         Self { height: self.height - 1, index: self.index * LANES as u32 + lane as u32 }
     }
 }
 
-impl BoxTree {
+impl BoundingVolumeTree {
     /// The tree over some boxes, `per_leaf` (a power of two) to a leaf, and the order that the leaves hold them in.
-    pub fn new(boxes: &[Bounds], per_leaf: usize) -> (Self, Vec<u32>) {
-        let mut items: Vec<_> = boxes.iter().map(Bounds::centre).zip(0..).collect();
+    pub fn new(boxes: &[BoundingBox], per_leaf: usize) -> (Self, Vec<u32>) {
+        let mut items: Vec<_> = boxes.iter().map(BoundingBox::centre).zip(0..).collect();
         cluster(&mut items, per_leaf);
         let order: Vec<u32> = items.into_iter().map(|(_, index)| index).collect();
         let sorted: Vec<_> = order.iter().map(|&index| boxes[index as usize]).collect();
-        let mut below: Vec<_> = sorted.chunks(per_leaf).map(Bounds::of_all).collect();
+        let mut below: Vec<_> = sorted.chunks(per_leaf).map(BoundingBox::of_all).collect();
         let mut levels = Vec::new();
         while below.len() > 1 || below.len() == 1 && levels.is_empty() {
-            levels.push(below.chunks(LANES).map(Children::new).collect());
-            below = below.chunks(LANES).map(Bounds::of_all).collect();
+            levels.push(below.chunks(LANES).map(ChildBoxes::new).collect());
+            below = below.chunks(LANES).map(BoundingBox::of_all).collect();
         }
         (Self { levels }, order)
     }
 
     #[inline(always)]
-    pub fn root(&self) -> Option<Node> {
-        (!self.levels.is_empty()).then_some(Node { height: self.levels.len() as u32, index: 0 })
+    pub fn root(&self) -> Option<TreeNode> {
+        (!self.levels.is_empty()).then_some(TreeNode { height: self.levels.len() as u32, index: 0 })
     }
 
     #[inline(always)]
-    pub fn children(&self, parent: Node) -> &Children {
+    pub fn children(&self, parent: TreeNode) -> &ChildBoxes {
         &self.levels[parent.height as usize - 1][parent.index as usize]
     }
 
     /// Visits each leaf that reaches into a box.
-    pub fn visit_leaves(&self, within: &Bounds, visit: &mut impl FnMut(usize)) {
+    pub fn visit_leaves(&self, within: &BoundingBox, visit: &mut impl FnMut(usize)) {
         if let Some(root) = self.root() {
             self.descend(root, within, visit);
         }
     }
 
-    fn descend(&self, node: Node, within: &Bounds, visit: &mut impl FnMut(usize)) {
+    fn descend(&self, node: TreeNode, within: &BoundingBox, visit: &mut impl FnMut(usize)) {
         if node.height == 0 {
             return visit(node.index as usize);
         }
-        let Children { centre, half_size } = self.children(node);
+        let ChildBoxes { centre, half_size } = self.children(node);
         let (middle, half) = (within.centre(), within.size() / 2.0);
         let overlaps = |axis: usize, lane: usize| {
             (centre[axis][lane] - middle[axis]).abs() <= half_size[axis][lane] + half[axis]
@@ -127,8 +127,8 @@ impl BoxTree {
     }
 }
 
-impl Children {
-    fn new(boxes: &[Bounds]) -> Self {
+impl ChildBoxes {
+    fn new(boxes: &[BoundingBox]) -> Self {
         let mut children = Self { centre: [[0.0; LANES]; 3], half_size: [[f32::MIN; LANES]; 3] };
         for (lane, bounds) in boxes.iter().enumerate() {
             // Far from the origin, a few units in the last place are centimetres.
@@ -147,7 +147,7 @@ fn cluster(items: &mut [(Point3<f32>, u32)], least: usize) {
     if items.len() <= least {
         return;
     }
-    let axis = Bounds::around(items.iter().map(|item| item.0)).size().imax();
+    let axis = BoundingBox::around(items.iter().map(|item| item.0)).size().imax();
     let half = items.len().next_power_of_two() / 2;
     items.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1)));
     let (first, second) = items.split_at_mut(half);

@@ -6,23 +6,23 @@ use nalgebra::{Point3, Vector3};
 use super::BUNDLE;
 
 /// The x, y and z of something for each ray of a bundle.
-pub type Planes = [[f32; BUNDLE]; 3];
+pub type RayComponents = [[f32; BUNDLE]; 3];
 
 /// A bundle of rays in a sensor's frame, packet after packet.
 ///
 /// All must point within about 60° of their mean. The closer those of a packet lie, the faster the cast.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub struct Rays {
-    directions: Planes,
+pub struct RayBundle {
+    directions: RayComponents,
     /// `None` if all start at the sensor's origin.
-    origins: Option<Box<Planes>>,
-    pub(super) pencil: Pencil,
+    origins: Option<Box<RayComponents>>,
+    pub(super) shape: BundleShape,
 }
 
 /// What the rays have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Pencil {
+pub(super) enum BundleShape {
     /// Their origin, as a camera's.
     Central,
     /// Their direction, as the sun's.
@@ -31,23 +31,23 @@ pub(super) enum Pencil {
     Skew,
 }
 
-static ZEROS: Planes = [[0.0; BUNDLE]; 3];
+static ZEROS: RayComponents = [[0.0; BUNDLE]; 3];
 
-impl Rays {
+impl RayBundle {
     /// Rays from the sensor's origin, in the unit direction given for each index.
     pub fn from_directions(direction: impl Fn(usize) -> Vector3<f32>) -> Self {
         let mut directions = ZEROS;
         for (ray, direction) in (0..BUNDLE).map(direction).enumerate() {
             (0..3).for_each(|axis| directions[axis][ray] = direction[axis]);
         }
-        Self { directions, origins: None, pencil: Pencil::Central }
+        Self { directions, origins: None, shape: BundleShape::Central }
     }
 
     /// Rays in one unit direction.
     #[inline]
-    pub fn parallel(origins: Box<Planes>, direction: Vector3<f32>) -> Self {
+    pub fn parallel(origins: Box<RayComponents>, direction: Vector3<f32>) -> Self {
         let directions = [[direction.x; BUNDLE], [direction.y; BUNDLE], [direction.z; BUNDLE]];
-        Self { directions, origins: Some(origins), pencil: Pencil::Parallel }
+        Self { directions, origins: Some(origins), shape: BundleShape::Parallel }
     }
 
     /// These directions from a sensor that moves while it fires, as seen from its pose at the time `middle`.
@@ -63,19 +63,19 @@ impl Rays {
                     directions[axis][ray] = still[axis][ray] + swing * (time - middle);
                 }
             }
-            Self { directions, origins: Some(origins), pencil: Pencil::Skew }
+            Self { directions, origins: Some(origins), shape: BundleShape::Skew }
         })
     }
 
     /// Where each starts.
     #[inline]
-    pub fn origins(&self) -> &Planes {
+    pub fn origins(&self) -> &RayComponents {
         self.origins.as_deref().unwrap_or(&ZEROS)
     }
 
     /// Where each points.
     #[inline]
-    pub fn directions(&self) -> &Planes {
+    pub fn directions(&self) -> &RayComponents {
         &self.directions
     }
 

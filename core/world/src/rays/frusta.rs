@@ -4,14 +4,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use nalgebra::Matrix3;
 
-use super::beam::{Beam, SIDES, Side};
-use super::lanes::{Lanes, Vectors};
+use super::lanes::{SetBits, SimdVectors};
+use super::traversal::{BundleTraversal, FrustumSide, SIDES};
 
 /// The same along other axes: inside, `normal · point <= offset`.
 #[derive(Clone, Copy)]
 struct Plane<S: Simd> {
     offset: f32x16<S>,
-    normal: Vectors<S>,
+    normal: SimdVectors<S>,
 }
 
 /// A beam's frusta along the axes of the world or of one object, so that boxes need not be turned.
@@ -26,14 +26,14 @@ pub(super) struct Frusta<S: Simd> {
 
 /// Sixteen boxes along those axes, relative to the beam's apex.
 #[derive(Clone, Copy)]
-pub(super) struct Boxes<S: Simd> {
-    pub centre: Vectors<S>,
-    pub half_size: Vectors<S>,
+pub(super) struct BoxBatch<S: Simd> {
+    pub centre: SimdVectors<S>,
+    pub half_size: SimdVectors<S>,
 }
 
 /// One box that the bundle may meet.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Candidate {
+pub(super) struct CandidateBox {
     centre: [f32; 3],
     half_size: [f32; 3],
     /// The least depth of any of its points.
@@ -42,7 +42,11 @@ pub(super) struct Candidate {
 
 impl<S: Simd> Frusta<S> {
     #[inline(always)]
-    pub fn new(packets: &[Side<S>; 4], bundle: &[Side<S>; 4], beam_from_local: &Matrix3<f32>) -> Self {
+    pub fn new(
+        packets: &[FrustumSide<S>; 4],
+        bundle: &[FrustumSide<S>; 4],
+        beam_from_local: &Matrix3<f32>,
+    ) -> Self {
         Self {
             packets: planes(packets, beam_from_local),
             bundle: planes(bundle, beam_from_local),
@@ -54,10 +58,10 @@ impl<S: Simd> Frusta<S> {
     #[inline(always)]
     pub fn push_candidates<Node: Copy>(
         &self,
-        beam: &Beam<S>,
-        boxes: &Boxes<S>,
+        beam: &BundleTraversal<S>,
+        boxes: &BoxBatch<S>,
         present: mask32x16<S>,
-        stack: &mut Vec<(Candidate, Node)>,
+        stack: &mut Vec<(CandidateBox, Node)>,
         node: impl Fn(usize) -> Node,
     ) {
         let (forward, [x, y, z], [half_x, half_y, half_z]) = (self.forward, boxes.centre, boxes.half_size);
@@ -66,8 +70,8 @@ impl<S: Simd> Frusta<S> {
         let depth = middle - extent;
         let is_in_reach = depth.simd_lt(beam.bundle_far) & (middle + extent).simd_gt(0.0);
         let first = stack.len();
-        for lane in Lanes((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask()) {
-            let candidate = Candidate {
+        for lane in SetBits((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask()) {
+            let candidate = CandidateBox {
                 centre: [x[lane], y[lane], z[lane]],
                 half_size: [half_x[lane], half_y[lane], half_z[lane]],
                 depth: depth[lane],
@@ -83,21 +87,21 @@ impl<S: Simd> Frusta<S> {
 
     /// The packets that may still find a nearer hit in a box.
     #[inline(always)]
-    pub fn packets_meeting(&self, beam: &Beam<S>, candidate: &Candidate) -> Lanes {
+    pub fn packets_meeting(&self, beam: &BundleTraversal<S>, candidate: &CandidateBox) -> SetBits {
         let is_open = beam.packet_far.simd_gt(candidate.depth);
         if !is_open.any_true() {
-            return Lanes(0);
+            return SetBits(0);
         }
-        let boxes = Boxes {
+        let boxes = BoxBatch {
             centre: splat(beam.simd, candidate.centre),
             half_size: splat(beam.simd, candidate.half_size),
         };
-        Lanes((is_open & overlap(&self.packets, &boxes)).to_bitmask())
+        SetBits((is_open & overlap(&self.packets, &boxes)).to_bitmask())
     }
 }
 
 #[inline(always)]
-fn planes<S: Simd>(sides: &[Side<S>; 4], beam_from_local: &Matrix3<f32>) -> [Plane<S>; 4] {
+fn planes<S: Simd>(sides: &[FrustumSide<S>; 4], beam_from_local: &Matrix3<f32>) -> [Plane<S>; 4] {
     let mut planes = [Plane { offset: sides[0].offset, normal: [sides[0].offset; 3] }; 4];
     for (index, (lateral, sign)) in SIDES.into_iter().enumerate() {
         planes[index].offset = sides[index].offset;
@@ -110,13 +114,13 @@ fn planes<S: Simd>(sides: &[Side<S>; 4], beam_from_local: &Matrix3<f32>) -> [Pla
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> Vectors<S> {
+fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> SimdVectors<S> {
     [f32x16::splat(simd, x), f32x16::splat(simd, y), f32x16::splat(simd, z)]
 }
 
 /// Lane by lane, whether the box reaches inside all four planes.
 #[inline(always)]
-fn overlap<S: Simd>(planes: &[Plane<S>; 4], boxes: &Boxes<S>) -> mask32x16<S> {
+fn overlap<S: Simd>(planes: &[Plane<S>; 4], boxes: &BoxBatch<S>) -> mask32x16<S> {
     let ([x, y, z], [half_x, half_y, half_z]) = (boxes.centre, boxes.half_size);
     let mut is_inside = mask32x16::splat(x.simd, true);
     for &Plane { offset, normal: [east, north, up] } in planes {
@@ -126,7 +130,7 @@ fn overlap<S: Simd>(planes: &[Plane<S>; 4], boxes: &Boxes<S>) -> mask32x16<S> {
     is_inside
 }
 
-impl<S: Simd> Beam<S> {
+impl<S: Simd> BundleTraversal<S> {
     /// The beam as seen along other axes, with their origin at the apex.
     #[inline(always)]
     pub fn frusta(&self, beam_from_local: &Matrix3<f32>) -> Frusta<S> {

@@ -5,10 +5,10 @@ use fearless_simd::{f32x16, u32x16};
 use nalgebra::Vector3;
 
 use super::Target;
-use super::beam::Beam;
-use super::frusta::{Boxes, Candidate, Frusta};
-use super::lanes::{Lanes, rotate};
-use super::triangles::Triangles;
+use super::frusta::{BoxBatch, CandidateBox, Frusta};
+use super::lanes::{SetBits, rotate};
+use super::traversal::BundleTraversal;
+use super::triangles::SimdTriangles;
 use crate::ground::grid::BRANCH;
 use crate::{Ground, HeightGrid, LANES};
 
@@ -18,7 +18,7 @@ const NORTH: [f32; LANES] = [0., 0., 0., 0., 1., 1., 1., 1., 2., 2., 2., 2., 3.,
 
 /// A square of a grid: a block of cells at height 0, a node of the tree above that.
 #[derive(Clone, Copy)]
-struct Square {
+struct GridSquare {
     /// Which of the views made so far.
     view: usize,
     height: usize,
@@ -27,7 +27,7 @@ struct Square {
 }
 
 /// A grid as seen from the beam's apex. Counting from the vertex nearest the apex keeps `f32` precise.
-struct View<'a> {
+struct GridFromRayOrigin<'a> {
     ground: &'a Ground,
     grid: &'a HeightGrid,
     spacing: f32,
@@ -38,8 +38,8 @@ struct View<'a> {
 }
 
 #[inline(always)]
-pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, frusta: &Frusta<S>, ground: &Ground) {
-    let mut views = vec![View::new(ground, beam)];
+pub(super) fn cast<S: Simd>(beam: &mut BundleTraversal<S>, frusta: &Frusta<S>, ground: &Ground) {
+    let mut views = vec![GridFromRayOrigin::new(ground, beam)];
     let mut stack = Vec::with_capacity(64);
     views[0].push_children(beam, frusta, views[0].root(0), &mut stack);
     while let Some((candidate, square)) = stack.pop() {
@@ -51,7 +51,7 @@ pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, frusta: &Frusta<S>, ground: &Gro
         if square.height > 0 {
             view.push_children(beam, frusta, square, &mut stack);
         } else if let Some(finer) = view.ground.finer([square.column, square.row]) {
-            let view = View::new(finer, beam);
+            let view = GridFromRayOrigin::new(finer, beam);
             stack.push((candidate, view.root(views.len())));
             views.push(view);
         } else {
@@ -60,9 +60,9 @@ pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, frusta: &Frusta<S>, ground: &Gro
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> GridFromRayOrigin<'a> {
     #[inline(always)]
-    fn new<S: Simd>(ground: &'a Ground, beam: &Beam<S>) -> Self {
+    fn new<S: Simd>(ground: &'a Ground, beam: &BundleTraversal<S>) -> Self {
         let grid = ground.base();
         let from_corner = beam.apex.xy() - grid.position(0, 0);
         let apex_vertex = (from_corner / grid.spacing()).map(f64::round);
@@ -72,8 +72,8 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn root(&self, view: usize) -> Square {
-        Square { view, height: self.grid.levels.len(), column: 0, row: 0 }
+    fn root(&self, view: usize) -> GridSquare {
+        GridSquare { view, height: self.grid.levels.len(), column: 0, row: 0 }
     }
 
     /// The x and y, from the apex, of sixteen vertices `stride` apart, the first at `[column, row]`.
@@ -87,10 +87,10 @@ impl<'a> View<'a> {
     #[inline(always)]
     fn push_children<S: Simd>(
         &self,
-        beam: &Beam<S>,
+        beam: &BundleTraversal<S>,
         frusta: &Frusta<S>,
-        parent: Square,
-        stack: &mut Vec<(Candidate, Square)>,
+        parent: GridSquare,
+        stack: &mut Vec<(CandidateBox, GridSquare)>,
     ) {
         let bounds = self.grid.levels[parent.height - 1].node(parent.column, parent.row);
         let (low, high) =
@@ -99,11 +99,11 @@ impl<'a> View<'a> {
         let (column, row) = (parent.column * BRANCH, parent.row * BRANCH);
         let [west, south] = self.lattice(beam.simd, [column * cells, row * cells], cells as f32);
         let half_width = f32x16::splat(beam.simd, cells as f32 * self.spacing / 2.0);
-        let boxes = Boxes {
+        let boxes = BoxBatch {
             centre: [west + half_width, south + half_width, (low + high) * 0.5 + self.shift.z],
             half_size: [half_width, half_width, (high - low) * 0.5],
         };
-        let child = |lane| Square {
+        let child = |lane| GridSquare {
             view: parent.view,
             height: parent.height - 1,
             column: column + lane % BRANCH,
@@ -113,7 +113,7 @@ impl<'a> View<'a> {
     }
 
     #[inline(always)]
-    fn meet_block<S: Simd>(&self, beam: &mut Beam<S>, packets: Lanes, block: Square) {
+    fn meet_block<S: Simd>(&self, beam: &mut BundleTraversal<S>, packets: SetBits, block: GridSquare) {
         let (simd, column, row) = (beam.simd, block.column * BRANCH, block.row * BRANCH);
         let heights = self.heights([column, row]);
         let [west, south] = self.lattice(simd, [column, row], 1.0);
@@ -130,7 +130,7 @@ impl<'a> View<'a> {
             let corners =
                 [rotate(&beam.beam_from_world, [x, y, z + self.shift.z]), diagonal[tip], diagonal[1 - tip]];
             let faces = Slope::pack([rise[0] * self.per_metre, rise[1] * self.per_metre]);
-            beam.meet_triangles(packets, &Triangles { corners, target: Target::GROUND, faces });
+            beam.meet_triangles(packets, &SimdTriangles { corners, target: Target::GROUND, faces });
         }
     }
 

@@ -9,11 +9,15 @@ use nalgebra::{Matrix3, Vector3};
 use crate::LANES;
 
 /// Sixteen vectors, axis by axis.
-pub(super) type Vectors<S> = [f32x16<S>; 3];
+pub(super) type SimdVectors<S> = [f32x16<S>; 3];
 
 /// The `index`th sixteen of some vectors.
 #[inline(always)]
-pub(super) fn load<S: Simd, const N: usize>(simd: S, [x, y, z]: &[[f32; N]; 3], index: usize) -> Vectors<S> {
+pub(super) fn load<S: Simd, const N: usize>(
+    simd: S,
+    [x, y, z]: &[[f32; N]; 3],
+    index: usize,
+) -> SimdVectors<S> {
     let lanes = index * LANES..(index + 1) * LANES;
     [
         f32x16::from_slice(simd, &x[lanes.clone()]),
@@ -23,7 +27,7 @@ pub(super) fn load<S: Simd, const N: usize>(simd: S, [x, y, z]: &[[f32; N]; 3], 
 }
 
 #[inline(always)]
-pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: Vectors<S>) -> Vectors<S> {
+pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: SimdVectors<S>) -> SimdVectors<S> {
     [
         x * matrix.m11 + y * matrix.m12 + z * matrix.m13,
         x * matrix.m21 + y * matrix.m22 + z * matrix.m23,
@@ -32,22 +36,22 @@ pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: Vectors<S>) -> V
 }
 
 #[inline(always)]
-pub(super) fn relative<S: Simd>([x, y, z]: Vectors<S>, origin: Vector3<f32>) -> Vectors<S> {
+pub(super) fn relative<S: Simd>([x, y, z]: SimdVectors<S>, origin: Vector3<f32>) -> SimdVectors<S> {
     [x - origin.x, y - origin.y, z - origin.z]
 }
 
 #[inline(always)]
-pub(super) fn difference<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+pub(super) fn difference<S: Simd>(a: SimdVectors<S>, b: SimdVectors<S>) -> SimdVectors<S> {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 #[inline(always)]
-pub(super) fn scaled<S: Simd>([x, y, z]: Vectors<S>, factor: f32x16<S>) -> Vectors<S> {
+pub(super) fn scaled<S: Simd>([x, y, z]: SimdVectors<S>, factor: f32x16<S>) -> SimdVectors<S> {
     [x * factor, y * factor, z * factor]
 }
 
 #[inline(always)]
-pub(super) fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+pub(super) fn cross<S: Simd>(a: SimdVectors<S>, b: SimdVectors<S>) -> SimdVectors<S> {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
@@ -71,9 +75,9 @@ pub(super) fn greatest_of_each<S: Simd>(rows: &[f32x16<S>; LANES], sign: f32) ->
 
 /// The indices of the set bits of a mask.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes(pub u64);
+pub(super) struct SetBits(pub u64);
 
-impl Lanes {
+impl SetBits {
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
@@ -85,7 +89,7 @@ impl Lanes {
     }
 }
 
-impl Iterator for Lanes {
+impl Iterator for SetBits {
     type Item = usize;
 
     #[inline(always)]

@@ -8,7 +8,6 @@
 //! Every CPU runs the same operations on the same sixteen lanes, with no fused or approximate
 //! arithmetic, so the result does not depend on the instruction set.
 
-mod beam;
 mod bundle;
 mod frusta;
 mod ground;
@@ -16,17 +15,18 @@ mod lanes;
 mod objects;
 #[cfg(test)]
 mod tests;
+mod traversal;
 mod triangles;
 
 use std::ops::Range;
 
-pub use bundle::{Planes, Rays};
+pub use bundle::{RayBundle, RayComponents};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 pub use ground::Slope;
 use nalgebra::Isometry3;
 
-use self::beam::Beam;
+use self::traversal::BundleTraversal;
 use crate::objects::{Face, Object};
 use crate::{LANES, World};
 
@@ -35,14 +35,14 @@ pub const BUNDLE: usize = LANES * LANES;
 
 /// What a cast can see.
 #[derive(Clone, Debug)]
-pub struct Sight {
+pub struct RayFilter {
     /// The distances along each ray.
     pub reach: Range<f32>,
     /// The id of a moving object that rays pass through, such as the vehicle that carries the sensor.
     pub through: Option<u32>,
 }
 
-impl From<Range<f32>> for Sight {
+impl From<Range<f32>> for RayFilter {
     fn from(reach: Range<f32>) -> Self {
         Self { reach, through: None }
     }
@@ -88,7 +88,7 @@ impl Target {
 
 impl World {
     /// Casts a bundle from a sensor.
-    pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &Rays, sight: &Sight) -> Hits {
+    pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &RayBundle, sight: &RayFilter) -> Hits {
         self.cast_at_level(Level::new(), world_from_sensor, rays, sight, None)
     }
 
@@ -98,9 +98,9 @@ impl World {
     pub fn blocked(
         &self,
         world_from_sensor: &Isometry3<f64>,
-        rays: &Rays,
+        rays: &RayBundle,
         asked: &[u16; LANES],
-        sight: &Sight,
+        sight: &RayFilter,
     ) -> [u16; LANES] {
         let mut blocked = [0; LANES];
         if *asked != blocked {
@@ -132,12 +132,12 @@ impl World {
         &self,
         level: Level,
         world_from_sensor: &Isometry3<f64>,
-        rays: &Rays,
-        sight: &Sight,
+        rays: &RayBundle,
+        sight: &RayFilter,
         asked: Option<&[u16; LANES]>,
     ) -> Hits {
         dispatch!(level, simd => {
-            let mut beam = Beam::blank(simd, rays.pencil);
+            let mut beam = BundleTraversal::blank(simd, rays.shape);
             beam.aim(world_from_sensor, rays, &sight.reach, asked);
             self.carry(&mut beam, sight);
             beam.hits()
@@ -145,7 +145,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn carry<S: Simd>(&self, beam: &mut Beam<S>, sight: &Sight) {
+    fn carry<S: Simd>(&self, beam: &mut BundleTraversal<S>, sight: &RayFilter) {
         let frusta = beam.frusta(&beam.beam_from_world);
         // Movers are few and hide the ruts that they stand in; the ground hides much of the scenery.
         objects::cast(beam, &frusta, &self.movers, self.scenery.all().len() as u32, sight.through);

@@ -5,29 +5,29 @@ use fearless_simd::u32x16;
 use nalgebra::Vector3;
 
 use super::Target;
-use super::beam::Beam;
-use super::frusta::{Boxes, Candidate, Frusta};
+use super::frusta::{BoxBatch, CandidateBox, Frusta};
 use super::lanes::{load, relative, rotate};
-use super::triangles::Triangles;
+use super::traversal::BundleTraversal;
+use super::triangles::SimdTriangles;
 use crate::LANES;
-use crate::objects::tree::{BoxTree, Node};
-use crate::objects::{Object, Objects};
+use crate::objects::tree::{BoundingVolumeTree, TreeNode};
+use crate::objects::{Object, ObjectSet};
 
 const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-type Stack = Vec<(Candidate, Node)>;
+type TraversalStack = Vec<(CandidateBox, TreeNode)>;
 
 /// The objects are the targets from `first` on.
 #[inline(always)]
 pub(super) fn cast<S: Simd>(
-    beam: &mut Beam<S>,
+    beam: &mut BundleTraversal<S>,
     frusta: &Frusta<S>,
-    objects: &Objects,
+    objects: &ObjectSet,
     first: u32,
     through: Option<u32>,
 ) {
     let Some(root) = objects.tree.root() else { return };
-    let (apex, mut stack) = (beam.apex.coords.cast(), Stack::with_capacity(96));
+    let (apex, mut stack) = (beam.apex.coords.cast(), TraversalStack::with_capacity(96));
     push_children(beam, frusta, &objects.tree, root, apex, &mut stack);
     while let Some((candidate, node)) = stack.pop() {
         if frusta.packets_meeting(beam, &candidate).is_empty() {
@@ -46,7 +46,12 @@ pub(super) fn cast<S: Simd>(
 }
 
 #[inline(always)]
-fn meet_object<S: Simd>(beam: &mut Beam<S>, object: &Object, target: Target, stack: &mut Stack) {
+fn meet_object<S: Simd>(
+    beam: &mut BundleTraversal<S>,
+    object: &Object,
+    target: Target,
+    stack: &mut TraversalStack,
+) {
     let mesh = &*object.mesh;
     let Some(root) = mesh.tree.root() else { return };
     let turn = object.pose.rotation.to_rotation_matrix().into_inner();
@@ -73,21 +78,21 @@ fn meet_object<S: Simd>(beam: &mut Beam<S>, object: &Object, target: Target, sta
             rotate(&beam_from_mesh, relative(load(beam.simd, c, 0), apex)),
         ];
         let faces = u32x16::from_slice(beam.simd, &INDICES) + node.index * LANES as u32;
-        beam.meet_triangles(packets, &Triangles { corners, target, faces });
+        beam.meet_triangles(packets, &SimdTriangles { corners, target, faces });
     }
 }
 
 #[inline(always)]
 fn push_children<S: Simd>(
-    beam: &Beam<S>,
+    beam: &BundleTraversal<S>,
     frusta: &Frusta<S>,
-    tree: &BoxTree,
-    parent: Node,
+    tree: &BoundingVolumeTree,
+    parent: TreeNode,
     apex: Vector3<f32>,
-    stack: &mut Stack,
+    stack: &mut TraversalStack,
 ) {
     let children = tree.children(parent);
     let half_size = load(beam.simd, &children.half_size, 0);
-    let boxes = Boxes { centre: relative(load(beam.simd, &children.centre, 0), apex), half_size };
+    let boxes = BoxBatch { centre: relative(load(beam.simd, &children.centre, 0), apex), half_size };
     frusta.push_candidates(beam, &boxes, half_size[0].simd_ge(0.0), stack, |lane| parent.child(lane));
 }

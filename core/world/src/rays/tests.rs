@@ -5,9 +5,9 @@ use rand::RngExt;
 
 use super::*;
 use crate::objects::models::MODELS;
-use crate::objects::{Class, Objects};
-use crate::random::{Noise, stream};
-use crate::{Area, GeoPoint, Ground, HeightGrid, LocalFrame};
+use crate::objects::{ObjectClass, ObjectSet};
+use crate::random::{SmoothNoise, stream};
+use crate::{GeoPoint, Ground, HeightGrid, LocalFrame, MapRectangle};
 
 type Triangle = [Point3<f64>; 3];
 
@@ -15,9 +15,9 @@ fn world_of(grid: HeightGrid) -> World {
     World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
-fn fan(width: f32) -> Rays {
+fn fan(width: f32) -> RayBundle {
     let across = |index: usize| (index as f32 / 15.0 - 0.5) * width;
-    Rays::from_directions(|ray| Vector3::new(1.0, across(ray % 16), across(ray / 16)).normalize())
+    RayBundle::from_directions(|ray| Vector3::new(1.0, across(ray % 16), across(ray / 16)).normalize())
 }
 
 /// Each triangle of the world, with the id of its object, or 0 for the ground.
@@ -62,28 +62,30 @@ fn plain_hit(
     within_reach.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f64::INFINITY, 0))
 }
 
-fn random_scene(seed: u64) -> (World, Isometry3<f64>, Rays) {
+fn random_scene(seed: u64) -> (World, Isometry3<f64>, RayBundle) {
     let mut random = stream(seed, "scene");
     let mut between = |low: f64, high: f64| random.random_range(low..high);
-    let area =
-        Area::centred(Point2::new(900.0, -400.0), Vector2::new(between(5.0, 50.0), between(5.0, 50.0)));
-    let noise = Noise(seed as u32);
+    let area = MapRectangle::centred(
+        Point2::new(900.0, -400.0),
+        Vector2::new(between(5.0, 50.0), between(5.0, 50.0)),
+    );
+    let noise = SmoothNoise(seed as u32);
     let height = |point: Point2<f64>| match 2.0 * noise.at(point.x / 4.0, point.y / 4.0) {
         hole if hole > 1.7 => f64::NAN,
         height => height,
     };
     let mut world = world_of(HeightGrid::from_fn(area, between(0.6, 2.0), height));
-    let mound = Area::centred(area.centre(), Vector2::repeat(between(0.2, 2.0)));
+    let mound = MapRectangle::centred(area.centre(), Vector2::repeat(between(0.2, 2.0)));
     world.ground.refine(mound.grown(0.1), 0.1);
     world.ground.reshape(mound, &|_, height| height + 1.5);
     let mut objects = (1..).map(|id| {
         let place = Vector3::new(between(885.0, 915.0), between(-415.0, -385.0), between(-1.0, 2.0));
         let pose = Isometry3::new(place, Vector3::from_fn(|_, _| between(-2.0, 2.0)));
         let mesh = MODELS[between(0.0, MODELS.len() as f64) as usize].mesh(id);
-        Object { id, scale: between(0.5, 3.0), ..Object::new(Class::Object, mesh, pose) }
+        Object { id, scale: between(0.5, 3.0), ..Object::new(ObjectClass::Object, mesh, pose) }
     });
-    world.movers = Objects::new(objects.by_ref().take(seed as usize % 4).collect());
-    world.scenery = Objects::new(objects.take(seed as usize).collect()).into();
+    world.movers = ObjectSet::new(objects.by_ref().take(seed as usize % 4).collect());
+    world.scenery = ObjectSet::new(objects.take(seed as usize).collect()).into();
     let position = Vector3::new(between(890.0, 910.0), between(-410.0, -390.0), between(2.0, 6.0));
     let attitude =
         UnitQuaternion::from_euler_angles(between(-3.0, 3.0), between(0.0, 1.0), between(-3.0, 3.0));
@@ -91,7 +93,7 @@ fn random_scene(seed: u64) -> (World, Isometry3<f64>, Rays) {
     let mut scatter = |size: f64| std::array::from_fn(|_| between(-size, size) as f32);
     let rays = match seed % 3 {
         0 => central,
-        1 => Rays::parallel(Box::new([scatter(0.5), scatter(5.0), scatter(0.9)]), central.direction(0)),
+        1 => RayBundle::parallel(Box::new([scatter(0.5), scatter(5.0), scatter(0.9)]), central.direction(0)),
         _ => central.swept(&scatter(1.0), 0.1, [Vector3::new(0.5, -0.3, 0.2), Vector3::new(1e-3, 0.0, 2e-3)]),
     };
     (world, Isometry3::from_parts(position.into(), attitude), rays)
@@ -142,7 +144,7 @@ fn every_instruction_set_gives_the_same_bits() {
 
 #[test]
 fn grazing_rays_meet_a_tilted_plane_within_a_millimetre() {
-    let area = Area::centred(Point2::origin(), Vector2::repeat(400.0));
+    let area = MapRectangle::centred(Point2::origin(), Vector2::repeat(400.0));
     let world = world_of(HeightGrid::from_fn(area, 1.0, |point| point.y / 8.0));
     let pose = Isometry3::new(Vector3::new(0.3, 0.0, 2.0), Vector3::y() * 0.025);
     let rays = fan(0.01);
@@ -154,9 +156,9 @@ fn grazing_rays_meet_a_tilted_plane_within_a_millimetre() {
 
 #[test]
 fn rays_see_the_floor_of_a_rut() {
-    let area = Area::centred(Point2::origin(), Vector2::repeat(40.0));
+    let area = MapRectangle::centred(Point2::origin(), Vector2::repeat(40.0));
     let mut world = world_of(HeightGrid::from_fn(area, 1.0, |point| point.x / 10.0));
-    world.ground.press(Area::centred(Point2::origin(), Vector2::new(6.0, 0.4)), |_| 0.3);
+    world.ground.press(MapRectangle::centred(Point2::origin(), Vector2::new(6.0, 0.4)), |_| 0.3);
     let (pose, rays) = (Isometry3::new(Vector3::z() * 3.0, Vector3::y() * 1.5), fan(0.4));
     let mut in_the_rut = 0;
     for (ray, range) in world.cast(&pose, &rays, &(0.0..50.0).into()).range.into_iter().enumerate() {
@@ -176,7 +178,8 @@ fn the_rays_that_are_blocked_are_those_asked_about_that_hit() {
         let (mut world, mut pose, rays) = random_scene(seed);
         // Nothing may come at the ground from beneath: through a hole, past its edge, or by starting there.
         let area = world.ground.base().area().grown(40.0);
-        world.ground = Ground::new(HeightGrid::from_fn(area, 1.0, |at| Noise(1).at(at.x / 3.0, at.y / 3.0)));
+        world.ground =
+            Ground::new(HeightGrid::from_fn(area, 1.0, |at| SmoothNoise(1).at(at.x / 3.0, at.y / 3.0)));
         pose.translation.z += 5.0;
         let (hits, blocked) = (world.cast(&pose, &rays, &sight), world.blocked(&pose, &rays, &asked, &sight));
         for (ray, range) in hits.range.iter().enumerate() {
@@ -190,13 +193,16 @@ fn the_rays_that_are_blocked_are_those_asked_about_that_hit() {
 
 #[test]
 fn no_ray_slips_between_triangles() {
-    let world =
-        world_of(HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(64.0)), 0.5, |_| 0.0));
+    let world = world_of(HeightGrid::from_fn(
+        MapRectangle::centred(Point2::origin(), Vector2::repeat(64.0)),
+        0.5,
+        |_| 0.0,
+    ));
     let pose = Isometry3::translation(0.0, 0.0, 4.0);
     // Each is aimed at a vertex, or at the middle of an edge.
     let aim =
         |ray: usize| Vector3::new(3.0 + (ray % 16) as f32 / 4.0, (ray / 16) as f32 / 4.0, -4.0).normalize();
-    let central = Rays::from_directions(aim);
+    let central = RayBundle::from_directions(aim);
     for rays in [central.swept(&[0.0; BUNDLE], 0.0, [Vector3::zeros(); 2]), central] {
         assert!(world.cast(&pose, &rays, &(0.0..50.0).into()).range.iter().all(|range| range.is_finite()));
     }

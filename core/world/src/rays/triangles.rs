@@ -9,21 +9,21 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::Target;
-use super::beam::{Beam, FAR_AWAY, SIDES};
-use super::bundle::Pencil;
-use super::lanes::{Lanes, Vectors, cross, difference, scaled};
+use super::bundle::BundleShape;
+use super::lanes::{SetBits, SimdVectors, cross, difference, scaled};
+use super::traversal::{BundleTraversal, FAR_AWAY, SIDES};
 use crate::LANES;
 
 /// Sixteen triangles in the beam's axes. NaN is never hit.
-pub(super) struct Triangles<S: Simd> {
-    pub corners: [Vectors<S>; 3],
+pub(super) struct SimdTriangles<S: Simd> {
+    pub corners: [SimdVectors<S>; 3],
     pub target: Target,
     /// What [`super::Hits`] will know each by.
     pub faces: u32x16<S>,
 }
 
 /// The boxes of sixteen triangles, on the screen and in depth.
-struct Extents<S: Simd> {
+struct ScreenBounds<S: Simd> {
     /// For each of the [`SIDES`], how far out a packet must reach to touch the triangle.
     needed: [f32x16<S>; 4],
     nearest: f32x16<S>,
@@ -31,22 +31,22 @@ struct Extents<S: Simd> {
 }
 
 /// Sixteen triangles on the screen, as functions `first * u + second * v + third`.
-struct Screened<S: Simd> {
+struct ProjectedTriangles<S: Simd> {
     /// Inside, none is negative.
-    edges: [Vectors<S>; 3],
+    edges: [SimdVectors<S>; 3],
     /// Depth for a parallel pencil, and its inverse for a central one.
-    depth: Vectors<S>,
+    depth: SimdVectors<S>,
 }
 
 /// For each packet, a bit for each triangle that it may meet.
-type Pairs = [u32; LANES];
+type PacketTriangleMask = [u32; LANES];
 
-impl<S: Simd> Beam<S> {
+impl<S: Simd> BundleTraversal<S> {
     /// Both sides of a triangle can be hit.
     #[inline(always)]
-    pub fn meet_triangles(&mut self, packets: Lanes, triangles: &Triangles<S>) {
+    pub fn meet_triangles(&mut self, packets: SetBits, triangles: &SimdTriangles<S>) {
         let (extents, may_be_met) = self.extents(triangles);
-        let may_be_met = Lanes(may_be_met.to_bitmask());
+        let may_be_met = SetBits(may_be_met.to_bitmask());
         if may_be_met.is_empty() {
             return;
         }
@@ -54,10 +54,10 @@ impl<S: Simd> Beam<S> {
         if packets.is_empty() {
             return;
         }
-        if self.pencil == Pencil::Skew {
+        if self.shape == BundleShape::Skew {
             for packet in packets {
                 let mut nearest = self.nearest(packet);
-                for triangle in Lanes(pairs[packet].into()) {
+                for triangle in SetBits(pairs[packet].into()) {
                     let (is_inside, depth) = self.shear_test(packet, &triangles.corners, triangle);
                     nearest.consider(is_inside, depth, triangles.faces[triangle]);
                 }
@@ -68,7 +68,7 @@ impl<S: Simd> Beam<S> {
             for packet in packets {
                 let mut nearest = self.nearest(packet);
                 let in_edges = self.in_edges(packet, &screened).to_bitmask();
-                for triangle in Lanes(u64::from(pairs[packet]) & in_edges) {
+                for triangle in SetBits(u64::from(pairs[packet]) & in_edges) {
                     let (is_inside, depth) = self.screen_test(packet, &screened, triangle);
                     // Seen edge on, a triangle's plane says little.
                     let depth = depth
@@ -88,7 +88,7 @@ impl<S: Simd> Beam<S> {
 
     /// Also gives the triangles that the bundle may meet.
     #[inline(always)]
-    fn extents(&self, triangles: &Triangles<S>) -> (Extents<S>, mask32x16<S>) {
+    fn extents(&self, triangles: &SimdTriangles<S>) -> (ScreenBounds<S>, mask32x16<S>) {
         /// A corner with less depth than this, in metres, may be anywhere on the screen.
         const AT_THE_APEX: f32 = 1e-3;
         let [a, b, c] = triangles.corners;
@@ -96,7 +96,7 @@ impl<S: Simd> Beam<S> {
         let mut may_be_met =
             !(a[2] + b[2] + c[2]).is_nan() & nearest.simd_lt(self.bundle_far) & furthest.simd_gt(0.0);
         let mut needed = [nearest; 4];
-        if self.pencil == Pencil::Parallel {
+        if self.shape == BundleShape::Parallel {
             for (index, (axis, sign)) in SIDES.into_iter().enumerate() {
                 needed[index] = (a[axis] * sign).min(b[axis] * sign).min(c[axis] * sign);
                 may_be_met &= needed[index].simd_le(self.bundle_sides[index].offset);
@@ -105,7 +105,7 @@ impl<S: Simd> Beam<S> {
                 // From above the ground, a ray can go in only where that is turned towards it.
                 may_be_met &= cross(difference(b, a), difference(c, a))[2].simd_lt(0.0);
             }
-            return (Extents { needed, nearest, furthest }, may_be_met);
+            return (ScreenBounds { needed, nearest, furthest }, may_be_met);
         }
         let (one, is_unbounded) = (f32x16::splat(self.simd, 1.0), nearest.simd_lt(AT_THE_APEX));
         let inverse = [one / a[2], one / b[2], one / c[2]];
@@ -122,20 +122,25 @@ impl<S: Simd> Beam<S> {
                     | beyond[2].simd_le(side.slope * c[2]);
             }
         }
-        (Extents { needed, nearest, furthest }, may_be_met)
+        (ScreenBounds { needed, nearest, furthest }, may_be_met)
     }
 
     /// How far each packet reaches towards each of the [`SIDES`] of the screen.
     #[inline(always)]
     fn reach(&self, side: usize) -> &f32x16<S> {
         let side = &self.packet_sides[side];
-        if self.pencil == Pencil::Parallel { &side.offset } else { &side.slope }
+        if self.shape == BundleShape::Parallel { &side.offset } else { &side.slope }
     }
 
     /// Which packets touch which triangles' boxes, and the packets that touch any. It goes through whichever are
     /// fewer, and tries all sixteen of the others at once.
     #[inline(always)]
-    fn pair(&self, packets: Lanes, triangles: Lanes, extents: &Extents<S>) -> (Lanes, Pairs) {
+    fn pair(
+        &self,
+        packets: SetBits,
+        triangles: SetBits,
+        extents: &ScreenBounds<S>,
+    ) -> (SetBits, PacketTriangleMask) {
         let (mut touching, mut pairs) = (0, [0; LANES]);
         if packets.len() <= triangles.len() {
             for packet in packets {
@@ -158,12 +163,12 @@ impl<S: Simd> Beam<S> {
             bits.store_slice(&mut pairs);
             touching = packets.0 & bits.simd_gt(0).to_bitmask();
         }
-        (Lanes(touching), pairs)
+        (SetBits(touching), pairs)
     }
 
     /// The triangles that have a corner of a packet's rectangle inside each edge.
     #[inline(always)]
-    fn in_edges(&self, packet: usize, screened: &Screened<S>) -> mask32x16<S> {
+    fn in_edges(&self, packet: usize, screened: &ProjectedTriangles<S>) -> mask32x16<S> {
         let (right, left) = (self.reach(0)[packet], -self.reach(1)[packet]);
         let (top, bottom) = (self.reach(2)[packet], -self.reach(3)[packet]);
         let mut is_inside = mask32x16::splat(self.simd, true);
@@ -175,12 +180,12 @@ impl<S: Simd> Beam<S> {
     }
 
     #[inline(always)]
-    fn screened(&self, &[a, b, c]: &[Vectors<S>; 3]) -> Screened<S> {
+    fn screened(&self, &[a, b, c]: &[SimdVectors<S>; 3]) -> ProjectedTriangles<S> {
         let one = f32x16::splat(self.simd, 1.0);
         let normal = cross(difference(b, a), difference(c, a));
         let level = normal[0] * a[0] + normal[1] * a[1] + normal[2] * a[2];
-        let ([a, b, c], facing, depth) = match self.pencil {
-            Pencil::Parallel => (
+        let ([a, b, c], facing, depth) = match self.shape {
+            BundleShape::Parallel => (
                 [[a[0], a[1], one], [b[0], b[1], one], [c[0], c[1], one]],
                 normal[2],
                 [-normal[0], -normal[1], level],
@@ -188,7 +193,7 @@ impl<S: Simd> Beam<S> {
             _ => ([a, b, c], level, normal),
         };
         let side = one.copysign(facing);
-        Screened {
+        ProjectedTriangles {
             edges: [scaled(edge(a, b), side), scaled(edge(b, c), side), scaled(edge(c, a), side)],
             depth: scaled(depth, one / facing),
         }
@@ -198,10 +203,10 @@ impl<S: Simd> Beam<S> {
     fn screen_test(
         &self,
         packet: usize,
-        Screened { edges, depth }: &Screened<S>,
+        ProjectedTriangles { edges, depth }: &ProjectedTriangles<S>,
         triangle: usize,
     ) -> (mask32x16<S>, f32x16<S>) {
-        let screen = if self.pencil == Pencil::Parallel { &self.offset } else { &self.slope };
+        let screen = if self.shape == BundleShape::Parallel { &self.offset } else { &self.slope };
         let at = [screen[0][packet], screen[1][packet]];
         let is_inside = evaluate(&edges[0], triangle, at).simd_ge(0.0)
             & evaluate(&edges[1], triangle, at).simd_ge(0.0)
@@ -209,7 +214,7 @@ impl<S: Simd> Beam<S> {
         let depth = evaluate(depth, triangle, at);
         (
             is_inside,
-            if self.pencil == Pencil::Parallel { depth } else { f32x16::splat(self.simd, 1.0) / depth },
+            if self.shape == BundleShape::Parallel { depth } else { f32x16::splat(self.simd, 1.0) / depth },
         )
     }
 
@@ -218,7 +223,7 @@ impl<S: Simd> Beam<S> {
     fn shear_test(
         &self,
         packet: usize,
-        [a, b, c]: &[Vectors<S>; 3],
+        [a, b, c]: &[SimdVectors<S>; 3],
         triangle: usize,
     ) -> (mask32x16<S>, f32x16<S>) {
         let sheared = [
@@ -236,7 +241,7 @@ impl<S: Simd> Beam<S> {
     }
 
     #[inline(always)]
-    fn shear(&self, packet: usize, [first, second, depth]: &Vectors<S>, lane: usize) -> [f32x16<S>; 2] {
+    fn shear(&self, packet: usize, [first, second, depth]: &SimdVectors<S>, lane: usize) -> [f32x16<S>; 2] {
         [
             self.offset[0][packet] + self.slope[0][packet] * depth[lane] - first[lane],
             self.offset[1][packet] + self.slope[1][packet] * depth[lane] - second[lane],
@@ -246,13 +251,13 @@ impl<S: Simd> Beam<S> {
 
 /// Twice `from × to`, in a form that keeps its digits for a short edge far away.
 #[inline(always)]
-fn edge<S: Simd>(from: Vectors<S>, to: Vectors<S>) -> Vectors<S> {
+fn edge<S: Simd>(from: SimdVectors<S>, to: SimdVectors<S>) -> SimdVectors<S> {
     cross([from[0] + to[0], from[1] + to[1], from[2] + to[2]], difference(to, from))
 }
 
 #[inline(always)]
 fn evaluate<S: Simd>(
-    [first, second, third]: &Vectors<S>,
+    [first, second, third]: &SimdVectors<S>,
     triangle: usize,
     [u, v]: [f32x16<S>; 2],
 ) -> f32x16<S> {

@@ -7,9 +7,9 @@ mod state;
 mod tests;
 mod tracker;
 
-pub use pdu::{Entity, Id, Kind, marking};
-pub use publisher::Publisher;
-pub use tracker::{Tracker, Wanted};
+pub use pdu::{EntityId, EntityKind, LocalEntity, marking};
+pub use publisher::EntityPublisher;
+pub use tracker::{EntitySelector, EntityTracker};
 
 /// An entity is told of at least this often. This and the thresholds are the standard's defaults.
 const HEARTBEAT: f64 = 5.0;

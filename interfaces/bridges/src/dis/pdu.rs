@@ -3,11 +3,11 @@
 use bytes::BytesMut;
 use dis_rs::entity_state::model::{DrParameters, EntityAppearance, EntityMarking, EntityState};
 use dis_rs::enumerations::{DeadReckoningAlgorithm, ForceId, PduType};
-use dis_rs::model::{EntityId, EntityType, Location, Orientation, Pdu, PduBody, PduHeader, VectorF32};
+use dis_rs::model::{EntityType, Location, Orientation, Pdu, PduBody, PduHeader, VectorF32};
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::state::State;
-use crate::Tally;
+use super::state::EntityMotion;
+use crate::DropCounts;
 
 const HEADER_SIZE: usize = 12;
 const MARKING_SIZE: usize = 11;
@@ -19,12 +19,12 @@ const DEACTIVATED: u32 = 1 << 23;
 const RPW: u8 = 3;
 
 /// The site, the application and the entity.
-pub type Id = [u16; 3];
+pub type EntityId = [u16; 3];
 
 /// What an entity is, as far as every simulator will know.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Kind {
+pub enum EntityKind {
     UnmannedGround,
     UnmannedAir,
     UnmannedUnderwater,
@@ -36,7 +36,7 @@ pub enum Kind {
     Other,
 }
 
-impl Kind {
+impl EntityKind {
     fn entity_type(self) -> EntityType {
         // The kind, domain and category of SISO-REF-010.
         let (kind, domain, category): (u8, u8, u8) = match self {
@@ -57,10 +57,10 @@ impl Kind {
 /// One that is ours to tell of.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Entity {
-    pub id: Id,
+pub struct LocalEntity {
+    pub id: EntityId,
     pub name: String,
-    pub kind: Kind,
+    pub kind: EntityKind,
     pub is_friendly: bool,
 }
 
@@ -71,12 +71,12 @@ pub fn marking(name: &str) -> String {
     start.trim_end_matches(|letter: char| !letter.is_alphanumeric()).into()
 }
 
-pub(super) fn encode(exercise: u8, entity: &Entity, state: &State, time: f64) -> Vec<u8> {
+pub(super) fn encode(exercise: u8, entity: &LocalEntity, state: &EntityMotion, time: f64) -> Vec<u8> {
     let floats = |vector: Vector3<f64>| VectorF32::new(vector.x as f32, vector.y as f32, vector.z as f32);
     let ([site, application, number], (phi, theta, psi)) = (entity.id, state.earth_from_body.euler_angles());
     let appearance = u32::from(state.is_frozen) * FROZEN + u32::from(state.is_gone) * DEACTIVATED;
     let body = EntityState {
-        entity_id: EntityId::new(site, application, number),
+        entity_id: dis_rs::model::EntityId::new(site, application, number),
         force_id: if entity.is_friendly { ForceId::Friendly } else { ForceId::Other },
         entity_type: entity.kind.entity_type(),
         alternative_entity_type: entity.kind.entity_type(),
@@ -102,14 +102,14 @@ pub(super) fn encode(exercise: u8, entity: &Entity, state: &State, time: f64) ->
 
 /// What has been heard of one entity.
 #[derive(Debug, PartialEq)]
-pub(super) struct Heard {
-    pub id: Id,
+pub(super) struct ReceivedEntityState {
+    pub id: EntityId,
     pub marking: String,
-    pub state: State,
+    pub state: EntityMotion,
 }
 
 /// The Entity State PDUs of an exercise in a datagram. Other PDUs are an exercise's usual traffic, and are not parsed.
-pub(super) fn decode(mut datagram: &[u8], exercise: u8, tally: &mut Tally) -> Vec<Heard> {
+pub(super) fn decode(mut datagram: &[u8], exercise: u8, tally: &mut DropCounts) -> Vec<ReceivedEntityState> {
     let mut heard = Vec::new();
     loop {
         let length = match *datagram {
@@ -132,7 +132,7 @@ pub(super) fn decode(mut datagram: &[u8], exercise: u8, tally: &mut Tally) -> Ve
     }
 }
 
-fn entity_state(pdu: &[u8]) -> Option<Heard> {
+fn entity_state(pdu: &[u8]) -> Option<ReceivedEntityState> {
     const BASE_SIZE: usize = 144;
     const PARAMETER_SIZE: usize = 16;
     const PARAMETER_COUNT_OFFSET: usize = 19;
@@ -154,7 +154,7 @@ fn entity_state(pdu: &[u8]) -> Option<Heard> {
     let axes = if algorithm >= 6 { earth_from_body } else { UnitQuaternion::identity() };
     let under =
         |algorithms: &[u8], it| if algorithms.contains(&algorithm) { vector(it) } else { Vector3::zeros() };
-    let state = State {
+    let state = EntityMotion {
         position: Vector3::new(x_coordinate, y_coordinate, z_coordinate),
         earth_from_body,
         velocity: axes * under(&[2, 3, 4, 5, 6, 7, 8, 9], body.entity_linear_velocity),
@@ -165,8 +165,8 @@ fn entity_state(pdu: &[u8]) -> Option<Heard> {
     };
     let vectors = [state.position, state.velocity, state.acceleration, state.angular_velocity];
     let is_finite = vectors.iter().flatten().chain(&earth_from_body.coords).all(|number| number.is_finite());
-    let EntityId { simulation_address: owner, entity_id } = body.entity_id;
-    is_finite.then(|| Heard {
+    let dis_rs::model::EntityId { simulation_address: owner, entity_id } = body.entity_id;
+    is_finite.then(|| ReceivedEntityState {
         id: [owner.site_id, owner.application_id, entity_id],
         marking: marking(&body.entity_marking.marking_string),
         state,

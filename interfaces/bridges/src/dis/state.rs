@@ -3,11 +3,11 @@
 use nalgebra::{UnitQuaternion, Vector3};
 
 use crate::earth::earth_from_local;
-use crate::{Fix, Globe};
+use crate::{EarthFrame, GeodeticState};
 
 /// In Earth-centred coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct State {
+pub(super) struct EntityMotion {
     pub position: Vector3<f64>,
     pub earth_from_body: UnitQuaternion<f64>,
     pub velocity: Vector3<f64>,
@@ -19,8 +19,8 @@ pub(super) struct State {
     pub is_gone: bool,
 }
 
-impl State {
-    pub fn of(fix: &Fix, globe: &Globe) -> Self {
+impl EntityMotion {
+    pub fn of(fix: &GeodeticState, globe: &EarthFrame) -> Self {
         let earth_from_local = earth_from_local(fix.place);
         Self {
             position: globe.earth_centred(fix),
@@ -32,7 +32,7 @@ impl State {
     }
 
     /// The position and the orientation, so many seconds on.
-    pub fn reckon(&self, seconds: f64) -> (Vector3<f64>, UnitQuaternion<f64>) {
+    pub fn dead_reckon(&self, seconds: f64) -> (Vector3<f64>, UnitQuaternion<f64>) {
         let seconds = if self.is_frozen || self.is_gone { 0.0 } else { seconds };
         (
             self.position + (self.velocity + self.acceleration * seconds / 2.0) * seconds,

@@ -4,26 +4,26 @@ use proptest::prelude::*;
 use world::{GeoPoint, LocalFrame, Motion};
 
 use super::*;
-use crate::{Globe, Tally};
+use crate::{DropCounts, EarthFrame};
 
-const GLOBE: Globe = Globe {
+const GLOBE: EarthFrame = EarthFrame {
     frame: LocalFrame { origin: GeoPoint { lat: -33.9, lon: 151.2 }, elevation_m: 40.0 },
     geoid_height: 22.0,
 };
 const ALGORITHM_OFFSET: usize = 88;
 
-fn publisher(number: u16) -> Publisher {
-    let entity = Entity {
+fn publisher(number: u16) -> EntityPublisher {
+    let entity = LocalEntity {
         id: [1, 2, number],
         name: "a_long_name_for_a_truck".into(),
-        kind: Kind::GroundVehicle,
+        kind: EntityKind::GroundVehicle,
         is_friendly: false,
     };
-    Publisher::new(1, entity, GLOBE)
+    EntityPublisher::new(1, entity, GLOBE)
 }
 
-fn tracker() -> Tracker {
-    Tracker::new(1, vec![Wanted::Marked("a_long_name".into())], GLOBE)
+fn tracker() -> EntityTracker {
+    EntityTracker::new(1, vec![EntitySelector::Marked("a_long_name".into())], GLOBE)
 }
 
 /// At 10 m/s, turning left at `rate`.
@@ -47,11 +47,11 @@ fn first_pdu(number: u16) -> Vec<u8> {
 fn a_receiver_is_never_a_metre_off_and_is_told_no_more_than_it_needs() {
     for (rate, expected) in [(1e-9, 12..=12), (0.2, 55..=62)] {
         let (mut publisher, mut tracker, mut tally, mut sent) =
-            (publisher(1), tracker(), Tally::default(), 0);
+            (publisher(1), tracker(), DropCounts::default(), 0);
         for time in (0..3000).map(|step| f64::from(step) / 50.0) {
             let motion = circling(rate, time);
             if let Some(pdu) = publisher.update(Some(motion), false, time) {
-                tracker.hear(&pdu, time, &mut tally);
+                tracker.receive_datagram(&pdu, time, &mut tally);
                 sent += 1;
             }
             let (point, yaw) = tracker.pose(0, time).unwrap();
@@ -66,7 +66,7 @@ fn a_receiver_is_never_a_metre_off_and_is_told_no_more_than_it_needs() {
 fn an_entity_stands_once_it_is_frozen_gone_or_long_silent() {
     let east_after = |pdu: Vec<u8>| {
         let mut tracker = tracker();
-        tracker.hear(&pdu, 0.0, &mut Tally::default());
+        tracker.receive_datagram(&pdu, 0.0, &mut DropCounts::default());
         tracker.pose(0, 100.0).unwrap().0.x
     };
     let (mut publisher, motion) = (publisher(1), Some(circling(1e-9, 0.0)));
@@ -85,7 +85,7 @@ fn each_algorithm_reads_the_velocity_in_its_own_axes() {
     {
         let mut tracker = tracker();
         pdu[ALGORITHM_OFFSET] = algorithm;
-        tracker.hear(&pdu, 0.0, &mut Tally::default());
+        tracker.receive_datagram(&pdu, 0.0, &mut DropCounts::default());
         assert_abs_diff_eq!(tracker.pose(0, 2.0).unwrap().0, Point3::new(x, y, 0.0), epsilon = 1e-3);
     }
 }
@@ -93,18 +93,18 @@ fn each_algorithm_reads_the_velocity_in_its_own_axes() {
 #[test]
 fn a_bundle_is_read_past_other_pdus_and_a_namesake_is_passed_over() {
     let other_type = [7, 1, 22, 5, 0, 0, 0, 0, 0, 12, 0, 0, 0, 0, 0, 0];
-    let (mut tracker, mut tally) = (tracker(), Tally::default());
-    tracker.hear(&[&other_type[..], &first_pdu(1), &first_pdu(2)].concat(), 0.0, &mut tally);
+    let (mut tracker, mut tally) = (tracker(), DropCounts::default());
+    tracker.receive_datagram(&[&other_type[..], &first_pdu(1), &first_pdu(2)].concat(), 0.0, &mut tally);
     assert!(tracker.pose(0, 0.0).is_some());
     assert!(tally.warnings("DIS").collect::<String>().starts_with("DIS: a second entity"));
-    tracker.hear(&first_pdu(2), 13.0, &mut tally);
+    tracker.receive_datagram(&first_pdu(2), 13.0, &mut tally);
     assert_eq!(tally.total(), 1);
 }
 
 #[test]
 fn a_pdu_that_is_cut_short_is_counted_and_dropped() {
-    let (mut tracker, mut tally, pdu) = (tracker(), Tally::default(), first_pdu(1));
-    (0..pdu.len()).for_each(|length| tracker.hear(&pdu[..length], 0.0, &mut tally));
+    let (mut tracker, mut tally, pdu) = (tracker(), DropCounts::default(), first_pdu(1));
+    (0..pdu.len()).for_each(|length| tracker.receive_datagram(&pdu[..length], 0.0, &mut tally));
     assert_eq!((tally.total(), tracker.pose(0, 0.0)), (144, None));
 }
 
@@ -122,8 +122,8 @@ proptest! {
         (datagram[9], datagram[19]) = (datagram.len() as u8, parameters.len() as u8);
         damage.iter().for_each(|(at, byte)| *at.get_mut(&mut datagram) = *byte);
         for bytes in [[datagram, tail.clone()].concat(), tail] {
-            for heard in pdu::decode(&bytes, 1, &mut Tally::default()) {
-                let (position, orientation) = heard.state.reckon(TIMEOUT);
+            for heard in pdu::decode(&bytes, 1, &mut DropCounts::default()) {
+                let (position, orientation) = heard.state.dead_reckon(TIMEOUT);
                 prop_assert!(position.iter().chain(&orientation.coords).all(|number| number.is_finite()));
             }
         }

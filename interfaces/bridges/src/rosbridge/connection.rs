@@ -10,21 +10,21 @@ use tungstenite::http::{StatusCode, Uri};
 use tungstenite::protocol::Role;
 use tungstenite::{Message, WebSocket};
 
-use super::hub::Hub;
-use super::outbox::{Letter, Outbox};
+use super::router::MessageRouter;
+use super::send_queue::{QueuedMessage, SendQueue};
 
 /// A client that neither answers a ping nor reads for this long is gone.
-const PATIENCE: Duration = Duration::from_secs(20);
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const PING_INTERVAL: Duration = Duration::from_secs(2);
 
-pub(super) fn serve(stream: TcpStream, peer: SocketAddr, hub: &Hub) -> io::Result<()> {
+pub(super) fn serve(stream: TcpStream, peer: SocketAddr, hub: &MessageRouter) -> io::Result<()> {
     stream.set_nonblocking(false)?;
     stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
-    let writer = tungstenite::accept_hdr(&stream, Doorkeeper(hub))
+    stream.set_read_timeout(Some(LONGEST_WAIT))?;
+    stream.set_write_timeout(Some(LONGEST_WAIT))?;
+    let writer = tungstenite::accept_hdr(&stream, OriginCheck(hub))
         .map_err(|error| io::Error::other(error.to_string()))?;
-    let mut reader = WebSocket::from_raw_socket(ReadHalf(&stream), Role::Server, None);
+    let mut reader = WebSocket::from_raw_socket(SocketReadHalf(&stream), Role::Server, None);
     let outbox = hub.join(peer);
     thread::scope(|scope| {
         scope.spawn(|| {
@@ -34,11 +34,12 @@ pub(super) fn serve(stream: TcpStream, peer: SocketAddr, hub: &Hub) -> io::Resul
         while let Ok(frame) = reader.read() {
             match frame {
                 Message::Text(text) => {
-                    hub.hear(peer, serde_json::from_str(&text).map_err(|error| error.to_string()))
+                    hub.receive_datagram(peer, serde_json::from_str(&text).map_err(|error| error.to_string()))
                 }
-                Message::Binary(bytes) => {
-                    hub.hear(peer, ciborium::from_reader(&*bytes).map_err(|error| error.to_string()))
-                }
+                Message::Binary(bytes) => hub.receive_datagram(
+                    peer,
+                    ciborium::from_reader(&*bytes).map_err(|error| error.to_string()),
+                ),
                 Message::Ping(payload) => outbox.post(Message::Pong(payload)),
                 Message::Close(_) => break,
                 Message::Pong(_) | Message::Frame(_) => {}
@@ -50,12 +51,12 @@ pub(super) fn serve(stream: TcpStream, peer: SocketAddr, hub: &Hub) -> io::Resul
     Ok(())
 }
 
-fn write_all(mut socket: WebSocket<&TcpStream>, outbox: &Outbox) -> tungstenite::Result<()> {
+fn write_all(mut socket: WebSocket<&TcpStream>, outbox: &SendQueue) -> tungstenite::Result<()> {
     let mut last_ping = Instant::now();
     loop {
         let frame = outbox.take(PING_INTERVAL).and_then(|letter| match letter {
-            Letter::Publication(publication, compression) => publication.to_frame(compression),
-            Letter::Frame(frame) => Some(frame),
+            QueuedMessage::Publication(publication, compression) => publication.to_frame(compression),
+            QueuedMessage::Frame(frame) => Some(frame),
         });
         match frame {
             Some(frame @ Message::Close(_)) => return socket.send(frame),
@@ -70,15 +71,15 @@ fn write_all(mut socket: WebSocket<&TcpStream>, outbox: &Outbox) -> tungstenite:
 }
 
 /// The reader's own answers to pings could land in the middle of a frame of the writer's, so they are dropped.
-struct ReadHalf<'a>(&'a TcpStream);
+struct SocketReadHalf<'a>(&'a TcpStream);
 
-impl Read for ReadHalf<'_> {
+impl Read for SocketReadHalf<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer)
     }
 }
 
-impl Write for ReadHalf<'_> {
+impl Write for SocketReadHalf<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         Ok(bytes.len())
     }
@@ -89,9 +90,9 @@ impl Write for ReadHalf<'_> {
 }
 
 /// Any web page can open a WebSocket to this machine. Its browser then says where it is from.
-struct Doorkeeper<'a>(&'a Hub);
+struct OriginCheck<'a>(&'a MessageRouter);
 
-impl Callback for Doorkeeper<'_> {
+impl Callback for OriginCheck<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         match header("origin") {

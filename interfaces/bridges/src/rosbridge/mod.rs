@@ -1,9 +1,9 @@
 //! A rosbridge v2 server: the same topics and services over WebSocket, with no ROS.
 
 mod connection;
-mod hub;
-mod outbox;
 mod protocol;
+mod router;
+mod send_queue;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::mpsc::{self, Receiver};
@@ -11,30 +11,30 @@ use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use bridge_protocol::{Endpoint, FromBridge, Greeting, Setup, ToBridge};
-use messages::Schema;
+use bridge_protocol::{BridgeHello, BridgeSetup, FromBridge, GraphEndpoint, ToBridge};
+use messages::MessageSchema;
 
-use self::hub::Hub;
-use crate::{Carrier, Error};
+use self::router::MessageRouter;
+use crate::{Error, StackTransport};
 
 /// Frames that may wait to be taken. Beyond this, clients wait.
 const QUEUE_LENGTH: usize = 256;
 
 /// A running server. Dropping it hangs up on its clients.
-pub struct Rosbridge {
-    hub: Arc<Hub>,
+pub struct RosbridgeServer {
+    hub: Arc<MessageRouter>,
     incoming: Receiver<FromBridge>,
     address: SocketAddr,
-    greeting: Greeting,
-    graph: Vec<Endpoint>,
+    greeting: BridgeHello,
+    graph: Vec<GraphEndpoint>,
     next_beat: Instant,
 }
 
-impl Rosbridge {
+impl RosbridgeServer {
     /// `schemas` has every type in the set-up. Web pages are let in only from `origins`.
     pub fn start(
-        setup: Setup,
-        schemas: Vec<Schema>,
+        setup: BridgeSetup,
+        schemas: Vec<MessageSchema>,
         address: SocketAddr,
         origins: Vec<String>,
     ) -> Result<Self, Error> {
@@ -45,10 +45,10 @@ impl Rosbridge {
         };
         let (address, listener) = listen().map_err(|error| Error::CannotListen(address, error))?;
         let (to_simulator, incoming) = mpsc::sync_channel(QUEUE_LENGTH);
-        let hub = Arc::new(Hub::new(setup, schemas, origins, to_simulator));
+        let hub = Arc::new(MessageRouter::new(setup, schemas, origins, to_simulator));
         let weak = Arc::downgrade(&hub);
         thread::spawn(move || accept(&listener, &weak));
-        let greeting = Greeting { name: "rosbridge".into(), missing: Vec::new() };
+        let greeting = BridgeHello { name: "rosbridge".into(), missing: Vec::new() };
         Ok(Self { hub, incoming, address, greeting, graph: Vec::new(), next_beat: Instant::now() })
     }
 
@@ -58,7 +58,7 @@ impl Rosbridge {
     }
 }
 
-fn accept(listener: &TcpListener, hub: &Weak<Hub>) {
+fn accept(listener: &TcpListener, hub: &Weak<MessageRouter>) {
     const MOST_CLIENTS: usize = 64;
     while let Some(hub) = hub.upgrade() {
         match listener.accept() {
@@ -71,8 +71,8 @@ fn accept(listener: &TcpListener, hub: &Weak<Hub>) {
     }
 }
 
-impl Carrier for Rosbridge {
-    fn greeting(&self) -> &Greeting {
+impl StackTransport for RosbridgeServer {
+    fn greeting(&self) -> &BridgeHello {
         &self.greeting
     }
 
@@ -95,8 +95,8 @@ impl Carrier for Rosbridge {
     }
 }
 
-impl Drop for Rosbridge {
+impl Drop for RosbridgeServer {
     fn drop(&mut self) {
-        self.hub.hang_up();
+        self.hub.disconnect();
     }
 }

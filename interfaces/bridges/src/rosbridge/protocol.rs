@@ -1,6 +1,6 @@
 //! The operations of rosbridge v2, and their JSON and CBOR.
 
-use messages::Schema;
+use messages::MessageSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tungstenite::Message;
@@ -8,7 +8,7 @@ use tungstenite::Message;
 /// What a client can ask.
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
-pub(super) enum Operation {
+pub(super) enum RosbridgeOperation {
     Advertise {
         topic: String,
         r#type: String,
@@ -49,28 +49,28 @@ pub(super) enum Compression {
 }
 
 /// A message on a topic.
-pub(super) struct Publication {
+pub(super) struct PublishedMessage {
     pub topic: String,
-    pub body: Body,
+    pub body: MessageBody,
 }
 
-pub(super) enum Body {
+pub(super) enum MessageBody {
     /// The simulator's.
-    Cdr(Schema, Vec<u8>),
+    Cdr(MessageSchema, Vec<u8>),
     /// A client's, on its way to others.
     Json(Value),
 }
 
-impl Publication {
+impl PublishedMessage {
     pub fn to_frame(&self, compression: Compression) -> Option<Message> {
         let text = |msg: &str| format!(r#"{{"op":"publish","topic":{},"msg":{msg}}}"#, json!(self.topic));
         let msg = match (&self.body, compression) {
-            (Body::Json(msg), _) => return Some(Message::text(text(&msg.to_string()))),
-            (Body::Cdr(schema, cdr), Compression::None) => {
+            (MessageBody::Json(msg), _) => return Some(Message::text(text(&msg.to_string()))),
+            (MessageBody::Cdr(schema, cdr), Compression::None) => {
                 return Some(Message::text(text(&(schema.to_json)(cdr).ok()?)));
             }
-            (Body::Cdr(schema, cdr), Compression::Cbor) => (schema.to_cbor)(cdr).ok()?,
-            (Body::Cdr(_, cdr), Compression::CborRaw) => {
+            (MessageBody::Cdr(schema, cdr), Compression::Cbor) => (schema.to_cbor)(cdr).ok()?,
+            (MessageBody::Cdr(_, cdr), Compression::CborRaw) => {
                 cbor_map([("secs", 0.into()), ("nsecs", 0.into()), ("bytes", cdr.as_slice().into())])
             }
         };

@@ -1,6 +1,6 @@
 //! The fields of a message: packed, and big-endian.
 
-pub(super) trait Field: Sized {
+pub(super) trait MessageField: Sized {
     fn put(&self, bytes: &mut Vec<u8>);
 
     /// Takes it off the front. `None` if too few bytes are left, or if they are no value of it.
@@ -15,7 +15,7 @@ fn take_array<const SIZE: usize>(bytes: &mut &[u8]) -> Option<[u8; SIZE]> {
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(
-        impl Field for $number {
+        impl MessageField for $number {
             fn put(&self, bytes: &mut Vec<u8>) {
                 bytes.extend(self.to_be_bytes());
             }
@@ -29,7 +29,7 @@ macro_rules! numbers {
 
 numbers!(u8, i8, u16, i16, u32, i32, f32, f64);
 
-impl Field for bool {
+impl MessageField for bool {
     fn put(&self, bytes: &mut Vec<u8>) {
         bytes.push((*self).into());
     }
@@ -39,7 +39,7 @@ impl Field for bool {
     }
 }
 
-impl<T: Field, const COUNT: usize> Field for [T; COUNT] {
+impl<T: MessageField, const COUNT: usize> MessageField for [T; COUNT] {
     fn put(&self, bytes: &mut Vec<u8>) {
         self.iter().for_each(|item| item.put(bytes));
     }
@@ -51,16 +51,16 @@ impl<T: Field, const COUNT: usize> Field for [T; COUNT] {
 
 /// ASCII that ends with a NUL, in so many bytes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Text<const SIZE: usize>(String);
+pub struct AsciiField<const SIZE: usize>(String);
 
-impl<const SIZE: usize> From<&str> for Text<SIZE> {
+impl<const SIZE: usize> From<&str> for AsciiField<SIZE> {
     fn from(text: &str) -> Self {
         let fit = |letter: char| if letter.is_ascii() && letter != '\0' { letter } else { '?' };
         Self(text.chars().map(fit).take(SIZE - 1).collect())
     }
 }
 
-impl<const SIZE: usize> Field for Text<SIZE> {
+impl<const SIZE: usize> MessageField for AsciiField<SIZE> {
     fn put(&self, bytes: &mut Vec<u8>) {
         bytes.extend(self.0.bytes().chain(std::iter::repeat(0)).take(SIZE));
     }
@@ -83,7 +83,7 @@ macro_rules! choices {
             $($other),*
         }
 
-        impl Field for $name {
+        impl MessageField for $name {
             fn put(&self, bytes: &mut Vec<u8>) {
                 bytes.push(*self as u8);
             }
@@ -95,7 +95,7 @@ macro_rules! choices {
     )*};
 }
 
-/// Declares each message as a struct of its fields in order, and `Body` as any of them.
+/// Declares each message as a struct of its fields in order, and `MessageBody` as any of them.
 macro_rules! bodies {
     ($($(#[$about:meta])* $number:literal $name:ident { $($field:ident: $type:ty),* $(,)? })*) => {
         $(
@@ -105,7 +105,7 @@ macro_rules! bodies {
                 $(pub $field: $type),*
             }
 
-            impl From<$name> for Body {
+            impl From<$name> for MessageBody {
                 fn from(body: $name) -> Self {
                     Self::$name(body)
                 }
@@ -114,11 +114,11 @@ macro_rules! bodies {
 
         /// What follows the time and the two ids.
         #[derive(Clone, Debug, PartialEq)]
-        pub enum Body {
+        pub enum MessageBody {
             $($name($name)),*
         }
 
-        impl Body {
+        impl MessageBody {
             pub(super) const NUMBERS: &[u32] = &[$($number),*];
 
             pub(super) fn number(&self) -> u32 {
@@ -135,7 +135,7 @@ macro_rules! bodies {
 
             pub(super) fn take(number: u32, bytes: &mut &[u8]) -> Option<Self> {
                 match number {
-                    $($number => Some($name { $($field: Field::take(bytes)?),* }.into()),)*
+                    $($number => Some($name { $($field: MessageField::take(bytes)?),* }.into()),)*
                     _ => None,
                 }
             }

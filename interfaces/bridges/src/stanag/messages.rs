@@ -3,8 +3,8 @@
 
 #![expect(missing_docs, reason = "the fields are those of the standard's tables")]
 
-pub use super::field::Text;
-use super::field::{Field, bodies, choices};
+pub use super::field::AsciiField;
+use super::field::{MessageField, bodies, choices};
 
 /// Levels of interoperability, as bits.
 pub(super) mod level {
@@ -58,8 +58,8 @@ bodies! {
         waits_for_coordination: bool,
     }
     20 VehicleId {
-        vsm: u32, replacement: u32, vehicle_type: [u16; 2], country: u8, tail_number: Text<16>, mission: Text<20>,
-        call_sign: Text<32>,
+        vsm: u32, replacement: u32, vehicle_type: [u16; 2], country: u8, tail_number: AsciiField<16>, mission: AsciiField<20>,
+        call_sign: AsciiField<32>,
     }
     21 AuthorisationResponse {
         vsm: u32, link: u32, allowed: u8, granted: u8, payload_stations: u32, is_in_control: bool,
@@ -94,8 +94,8 @@ bodies! {
     }
     105 Engine { number: i32, state: u8, command: u8, power: f32, speed: f32, levels: [u8; 8] }
     106 ModeReport { mode: u8 }
-    800 MissionCommand { mission: Text<20>, action: u8, waypoint: u16 }
-    801 Route { first: u16, name: Text<33>, route_type: RouteType }
+    800 MissionCommand { mission: AsciiField<20>, action: u8, waypoint: u16 }
+    801 Route { first: u16, name: AsciiField<33>, route_type: RouteType }
     802 Waypoint {
         number: u16, place: [f64; 2], is_relative: bool, altitude: f32, altitude_type: AltitudeType, speed: f32,
         speed_type: SpeedType, next: u16, contingencies: [u16; 2], arrival_time: f64, is_overflown: bool,

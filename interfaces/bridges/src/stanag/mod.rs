@@ -1,10 +1,9 @@
-//! Part of the data link interface of STANAG 4586 Edition 2: both the [`VehicleSide`] and the control [`Station`].
+//! Part of the data link interface of STANAG 4586 Edition 2: both the [`VehicleSpecificModule`] and the control [`ControlStation`].
 //!
 //! Neither has been tried against another maker's system, and no conformance is claimed.
 
 mod field;
 mod frame;
-mod itinerary;
 pub mod messages;
 mod module;
 mod order;
@@ -14,11 +13,12 @@ mod telemetry;
 #[cfg(test)]
 mod tests;
 mod vehicle_side;
+mod waypoint_store;
 
-pub use order::{Altitude, Course, Order, Pace, Refusal, Stop};
-pub use station::{Station, Telemetry};
-pub use telemetry::Readings;
-pub use vehicle_side::{Fleet, VehicleSide};
+pub use order::{OrderRefusal, OrderedAltitude, OrderedCourse, OrderedSpeed, OrderedWaypoint, StationOrder};
+pub use station::{ControlStation, Telemetry};
+pub use telemetry::VehicleTelemetry;
+pub use vehicle_side::{LinkedVehicles, VehicleSpecificModule};
 
 /// An id that means everyone.
 const BROADCAST: u32 = 0xFFFF_FFFF;

@@ -2,44 +2,44 @@
 
 use std::net::SocketAddr;
 
-use super::itinerary::Itinerary;
 use super::messages::{
-    AuthorisationRequest, AuthorisationResponse, Body, Claim, MissionCommand, MissionStatus, Transfer,
+    AuthorisationRequest, AuthorisationResponse, Claim, MessageBody, MissionCommand, MissionStatus, Transfer,
     action, level, mode,
 };
-use super::order::{Order, Refusal};
-use super::settings::Settings;
+use super::order::{OrderRefusal, StationOrder};
+use super::settings::CommandedModes;
+use super::waypoint_store::WaypointStore;
 use super::{MODULE_ID, NULL};
 
 const MOST_STATIONS: usize = 16;
 const CONTROL: u8 = level::FLY | level::LAUNCH_AND_LAND;
 
 /// A station's id, and where it is.
-pub(super) type Peer = (u32, SocketAddr);
+pub(super) type StationAddress = (u32, SocketAddr);
 
 #[derive(Default)]
-pub(super) struct Module {
+pub(super) struct VehicleEndpoint {
     /// Those that get its telemetry, each with its levels. One at most has control.
-    pub stations: Vec<(Peer, u8)>,
-    pub settings: Settings,
+    pub stations: Vec<(StationAddress, u8)>,
+    pub settings: CommandedModes,
     /// What the vehicle was last told. Stations repeat themselves, and that must not begin a route again.
-    in_force: Option<Order>,
-    loaded: Itinerary,
+    in_force: Option<StationOrder>,
+    loaded: WaypointStore,
     /// With the changes so far; or what has spoilt it.
-    upload: Option<Result<Itinerary, Refusal>>,
+    upload: Option<Result<WaypointStore, OrderRefusal>>,
     was_load_refused: bool,
 }
 
-impl Module {
-    pub fn levels(&self, peer: Peer) -> u8 {
+impl VehicleEndpoint {
+    pub fn levels(&self, peer: StationAddress) -> u8 {
         self.stations.iter().find(|(other, _)| *other == peer).map_or(0, |(_, levels)| *levels)
     }
 
-    pub fn controller(&self) -> Option<Peer> {
+    pub fn controller(&self) -> Option<StationAddress> {
         self.stations.iter().find(|(_, levels)| levels & CONTROL != 0).map(|(peer, _)| *peer)
     }
 
-    pub fn standing(&self, peer: Peer) -> Body {
+    pub fn standing(&self, peer: StationAddress) -> MessageBody {
         let (allowed, granted) = (level::WATCH | CONTROL, self.levels(peer));
         let is_in_control = granted & CONTROL != 0;
         AuthorisationResponse {
@@ -54,7 +54,11 @@ impl Module {
     }
 
     /// Grants what it can. A station that comes back from another port is the same station.
-    pub fn authorise(&mut self, peer: Peer, request: &AuthorisationRequest) -> Result<(), Refusal> {
+    pub fn authorise(
+        &mut self,
+        peer: StationAddress,
+        request: &AuthorisationRequest,
+    ) -> Result<(), OrderRefusal> {
         self.stations.retain(|((id, _), _)| *id != peer.0);
         if request.claim == Claim::Release {
             return Ok(());
@@ -74,9 +78,9 @@ impl Module {
     /// Takes new settings, if the vehicle can do what they come to.
     pub fn settle(
         &mut self,
-        settings: Settings,
-        carry_out: impl FnOnce(&Order) -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
+        settings: CommandedModes,
+        carry_out: impl FnOnce(&StationOrder) -> Result<(), OrderRefusal>,
+    ) -> Result<(), OrderRefusal> {
         let itinerary =
             if self.was_load_refused { Err("a mission whose upload was refused") } else { Ok(&self.loaded) };
         let order = settings.order(itinerary)?;
@@ -88,15 +92,15 @@ impl Module {
         Ok(())
     }
 
-    pub fn overrule(&mut self) {
+    pub fn replace_controller(&mut self) {
         (self.settings.mode, self.in_force) = (mode::NONE, None);
     }
 
     /// Changes the upload, which begins as what is loaded.
     pub fn amend(
         &mut self,
-        change: impl FnOnce(&mut Itinerary) -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
+        change: impl FnOnce(&mut WaypointStore) -> Result<(), OrderRefusal>,
+    ) -> Result<(), OrderRefusal> {
         let upload = self.upload.get_or_insert_with(|| Ok(self.loaded.clone()));
         let outcome = upload.as_mut().map_err(|cause| *cause).and_then(change);
         outcome.inspect_err(|cause| *upload = Err(cause))
@@ -106,8 +110,8 @@ impl Module {
     pub fn manage(
         &mut self,
         command: &MissionCommand,
-        check: impl Fn(&Order) -> Result<(), Refusal>,
-    ) -> Result<Vec<Body>, Refusal> {
+        check: impl Fn(&StationOrder) -> Result<(), OrderRefusal>,
+    ) -> Result<Vec<MessageBody>, OrderRefusal> {
         let mut answer = Vec::new();
         match command.action {
             action::CLEAR => {

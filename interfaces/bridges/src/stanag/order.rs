@@ -5,58 +5,58 @@ use world::GeoPoint;
 use super::messages::{AltitudeType, SpeedType};
 
 /// What could not be honoured, as in "refused: a racetrack".
-pub type Refusal = &'static str;
+pub type OrderRefusal = &'static str;
 
 /// What a vehicle is to do. Directions are clockwise from true north. With no `pace`, it takes its usual one.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Order {
+pub enum StationOrder {
     /// To go back to its own driver.
     Release,
     /// To take a direction and an altitude, at no more than the rates. With no altitude, it keeps its own.
     Steer {
-        course: Course,
+        course: OrderedCourse,
         turn_rate: Option<f64>,
-        altitude: Option<Altitude>,
+        altitude: Option<OrderedAltitude>,
         climb_rate: Option<f64>,
-        pace: Option<Pace>,
+        pace: Option<OrderedSpeed>,
     },
     /// To turn to the right and to climb, until it is told otherwise.
     Rates {
         turn_rate: f64,
         climb_rate: f64,
-        pace: Pace,
+        pace: OrderedSpeed,
     },
     /// With no centre, around where it is.
     Circle {
         centre: Option<GeoPoint>,
         radius: f64,
         is_clockwise: bool,
-        altitude: Altitude,
-        pace: Option<Pace>,
+        altitude: OrderedAltitude,
+        pace: Option<OrderedSpeed>,
     },
     /// With no place, where it is.
     Hover {
         place: Option<GeoPoint>,
-        altitude: Altitude,
-        pace: Option<Pace>,
+        altitude: OrderedAltitude,
+        pace: Option<OrderedSpeed>,
     },
     Follow {
-        stops: Vec<Stop>,
-        pace: Option<Pace>,
+        stops: Vec<OrderedWaypoint>,
+        pace: Option<OrderedSpeed>,
     },
     Launch {
-        altitude: Altitude,
+        altitude: OrderedAltitude,
     },
     /// Along a last leg that ends at the touchdown; or with none, where it is.
     Land {
-        leg: Option<[Stop; 2]>,
+        leg: Option<[OrderedWaypoint; 2]>,
     },
 }
 
 /// Which way to go.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Course {
+pub enum OrderedCourse {
     /// As now.
     Kept,
     /// Of the nose.
@@ -68,7 +68,7 @@ pub enum Course {
 /// In metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Altitude {
+pub enum OrderedAltitude {
     AboveSea(f64),
     AboveEllipsoid(f64),
     AboveGround(f64),
@@ -77,7 +77,7 @@ pub enum Altitude {
 /// In m/s.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Pace {
+pub enum OrderedSpeed {
     Indicated(f64),
     True(f64),
     OverGround(f64),
@@ -86,17 +86,21 @@ pub enum Pace {
 /// A waypoint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Stop {
+pub struct OrderedWaypoint {
     pub place: GeoPoint,
-    pub altitude: Altitude,
+    pub altitude: OrderedAltitude,
 }
 
 /// At sea level in the standard atmosphere, in pascals.
 pub(super) const STANDARD_PRESSURE: f64 = 101_325.0;
 
-impl Altitude {
+impl OrderedAltitude {
     /// The air is the standard atmosphere, so a pressure altitude is the height above the sea. A setting of 0 is none.
-    pub(super) fn read(metres: f32, kind: AltitudeType, altimeter_setting: f32) -> Result<Self, Refusal> {
+    pub(super) fn read(
+        metres: f32,
+        kind: AltitudeType,
+        altimeter_setting: f32,
+    ) -> Result<Self, OrderRefusal> {
         let (metres, setting) = (f64::from(metres), f64::from(altimeter_setting));
         match kind {
             _ if metres.abs() > 1e5 => Err("an altitude beyond 100 km"),
@@ -122,8 +126,8 @@ impl Altitude {
     }
 }
 
-impl Pace {
-    pub(super) fn read(speed: f32, kind: SpeedType) -> Result<Self, Refusal> {
+impl OrderedSpeed {
+    pub(super) fn read(speed: f32, kind: SpeedType) -> Result<Self, OrderRefusal> {
         match kind {
             SpeedType::Indicated => Ok(Self::Indicated(speed.into())),
             SpeedType::True => Ok(Self::True(speed.into())),
@@ -133,7 +137,7 @@ impl Pace {
     }
 
     /// Where the order is to go somewhere, a speed of 0 can only mean that none is given.
-    pub(super) fn read_if_given(speed: f32, kind: SpeedType) -> Result<Option<Self>, Refusal> {
+    pub(super) fn read_if_given(speed: f32, kind: SpeedType) -> Result<Option<Self>, OrderRefusal> {
         let pace = Self::read(speed, kind)?;
         if speed < 0.0 { Err("a speed below zero") } else { Ok((speed > 0.0).then_some(pace)) }
     }
@@ -147,7 +151,7 @@ impl Pace {
     }
 }
 
-pub(super) fn read_place([lat, lon]: [f64; 2]) -> Result<GeoPoint, Refusal> {
+pub(super) fn read_place([lat, lon]: [f64; 2]) -> Result<GeoPoint, OrderRefusal> {
     let place = GeoPoint { lat: lat.to_degrees(), lon: lon.to_degrees() };
     place.is_valid().then_some(place).ok_or("a latitude or a longitude that is not in radians")
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::{Instances, pack, unpack};
+use super::frame::{MessageCounter, pack, unpack};
 use super::messages::{
-    AcknowledgementRequest, AirAndGround, AuthorisationRequest, Body, Claim, Inertial, MissionCommand,
+    AcknowledgementRequest, AirAndGround, AuthorisationRequest, Claim, Inertial, MessageBody, MissionCommand,
     Operating, action, level,
 };
-use super::settings::Settings;
-use super::{BROADCAST, NULL, Order, vehicle_id, vehicle_index};
-use crate::Tally;
+use super::settings::CommandedModes;
+use super::{BROADCAST, NULL, StationOrder, vehicle_id, vehicle_index};
+use crate::DropCounts;
 
 /// The message that ends every order.
 const MODE_COMMAND: u32 = 42;
@@ -29,9 +29,9 @@ pub struct Telemetry {
 
 /// What the standard calls a core UAV control system. Times are seconds since 1970 began.
 #[derive(Default)]
-pub struct Station {
+pub struct ControlStation {
     id: u32,
-    instances: Instances,
+    instances: MessageCounter,
     /// Those that have been asked for.
     vehicles: BTreeMap<usize, Telemetry>,
     /// How many messages have gone out.
@@ -39,10 +39,10 @@ pub struct Station {
     /// How many have been read.
     pub received: u64,
     /// What could not be read or sent.
-    pub dropped: Tally,
+    pub dropped: DropCounts,
 }
 
-impl Station {
+impl ControlStation {
     /// With an id that no other station has.
     pub fn new(id: u32) -> Self {
         Self { id, ..Self::default() }
@@ -62,16 +62,22 @@ impl Station {
     }
 
     /// Those that give an order, with the mission that it needs.
-    pub fn order(&mut self, vehicle: usize, order: &Order, time: f64) -> Vec<Vec<u8>> {
-        let (settings, upload) = Settings::of(order);
-        let manage = |action| Body::from(MissionCommand { mission: "console".into(), action, waypoint: 0 });
+    pub fn order(&mut self, vehicle: usize, order: &StationOrder, time: f64) -> Vec<Vec<u8>> {
+        let (settings, upload) = CommandedModes::of(order);
+        let manage =
+            |action| MessageBody::from(MissionCommand { mission: "console".into(), action, waypoint: 0 });
         let upload =
             upload.map(|upload| [vec![manage(action::CLEAR)], upload, vec![manage(action::LOAD)]].concat());
         [self.post(vehicle, time, upload.unwrap_or_default()), self.post(vehicle, time, settings.bodies())]
             .concat()
     }
 
-    fn post(&mut self, vehicle: usize, time: f64, bodies: impl IntoIterator<Item = Body>) -> Vec<Vec<u8>> {
+    fn post(
+        &mut self,
+        vehicle: usize,
+        time: f64,
+        bodies: impl IntoIterator<Item = MessageBody>,
+    ) -> Vec<Vec<u8>> {
         let stamp = |body| self.instances.stamp(time, vehicle_id(vehicle), self.id, body);
         let messages: Vec<_> = bodies.into_iter().map(stamp).collect();
         let mode = messages.iter().find(|message| message.body.number() == MODE_COMMAND);
@@ -83,7 +89,7 @@ impl Station {
     }
 
     /// Takes a datagram from the vehicles' side.
-    pub fn hear(&mut self, datagram: &[u8]) {
+    pub fn receive_datagram(&mut self, datagram: &[u8]) {
         for message in unpack(datagram, &mut self.dropped) {
             self.received += 1;
             let vehicle =
@@ -92,12 +98,14 @@ impl Station {
                 continue;
             };
             match message.body {
-                Body::AuthorisationResponse(response) => telemetry.is_in_control = response.is_in_control,
-                Body::Inertial(inertial) => telemetry.inertial = Some(inertial),
-                Body::AirAndGround(air_and_ground) => telemetry.air_and_ground = air_and_ground,
-                Body::Operating(operating) => telemetry.operating = operating,
-                Body::ModeReport(report) => telemetry.mode = report.mode,
-                Body::Acknowledgement(it) if it.number == MODE_COMMAND => {
+                MessageBody::AuthorisationResponse(response) => {
+                    telemetry.is_in_control = response.is_in_control
+                }
+                MessageBody::Inertial(inertial) => telemetry.inertial = Some(inertial),
+                MessageBody::AirAndGround(air_and_ground) => telemetry.air_and_ground = air_and_ground,
+                MessageBody::Operating(operating) => telemetry.operating = operating,
+                MessageBody::ModeReport(report) => telemetry.mode = report.mode,
+                MessageBody::Acknowledgement(it) if it.number == MODE_COMMAND => {
                     telemetry.unacknowledged.take_if(|awaited| *awaited == it.instance);
                 }
                 _ => {}
@@ -111,7 +119,7 @@ impl Station {
     }
 }
 
-fn authorisation(claim: Claim) -> Body {
+fn authorisation(claim: Claim) -> MessageBody {
     let levels = level::WATCH | level::FLY | level::LAUNCH_AND_LAND;
     AuthorisationRequest { vsm: BROADCAST, link: NULL, levels, claim, ..Default::default() }.into()
 }

@@ -3,19 +3,19 @@
 use nalgebra::Vector3;
 
 use super::messages::{
-    AirAndGround, AltitudeCommand, AltitudeType, Body, BodyStates, Engine, Inertial, ModeReport, Operating,
-    mode,
+    AirAndGround, AltitudeCommand, AltitudeType, BodyStates, Engine, Inertial, MessageBody, ModeReport,
+    Operating, mode,
 };
 use super::order::{STANDARD_PRESSURE, place_fields};
-use super::settings::Settings;
-use crate::Fix;
+use super::settings::CommandedModes;
+use crate::GeodeticState;
 
 const ENGINE_RUNS: u8 = 2;
 
 /// What a vehicle reports, in SI units. Vectors are north, east and down.
 #[expect(missing_docs, reason = "the names say it all")]
-pub struct Readings {
-    pub fix: Fix,
+pub struct VehicleTelemetry {
+    pub fix: GeodeticState,
     pub geoid_height: f64,
     pub above_ground: f64,
     /// Gravity is no part of it.
@@ -30,8 +30,8 @@ pub struct Readings {
     pub throttle: f64,
 }
 
-impl Readings {
-    pub(super) fn bodies(&self, settings: &Settings) -> [Body; 6] {
+impl VehicleTelemetry {
+    pub(super) fn bodies(&self, settings: &CommandedModes) -> [MessageBody; 6] {
         let (fix, floats) = (&self.fix, |vector: Vector3<f64>| -> [f32; 3] { vector.cast().into() });
         let (wgs84_altitude, power) =
             ((fix.altitude + self.geoid_height) as f32, 100.0 * self.throttle.abs());
@@ -83,7 +83,7 @@ impl Readings {
 }
 
 /// The echo of what is in force.
-fn commanded(settings: &Settings) -> Operating {
+fn commanded(settings: &CommandedModes) -> Operating {
     match (settings.mode, &settings.steering, &settings.loiter) {
         (mode::FLIGHT_DIRECTOR | mode::AUTOPILOT | mode::LAUNCH, Some(steering), _) => Operating {
             altitude: steering.altitude,

@@ -3,64 +3,78 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 
-use super::frame::{Instances, Message, pack, unpack};
+use super::frame::{MessageCounter, StanagMessage, pack, unpack};
 use super::messages::{
-    Acknowledgement, AuthorisationRequest, Body, MissionStatus, Transfer, VehicleId, action, level, mode,
+    Acknowledgement, AuthorisationRequest, MessageBody, MissionStatus, Transfer, VehicleId, action, level,
+    mode,
 };
-use super::module::{Module, Peer};
-use super::settings::Settings;
-use super::{BROADCAST, MODULE_ID, NULL, Order, Readings, Refusal, vehicle_id, vehicle_index};
-use crate::Tally;
+use super::module::{StationAddress, VehicleEndpoint};
+use super::settings::CommandedModes;
+use super::{
+    BROADCAST, MODULE_ID, NULL, OrderRefusal, StationOrder, VehicleTelemetry, vehicle_id, vehicle_index,
+};
+use crate::DropCounts;
 
 /// The vehicles behind the link.
-pub trait Fleet {
+pub trait LinkedVehicles {
     /// Seconds since 1970 began.
     fn time(&self) -> f64;
     /// How one is now.
-    fn readings(&self, vehicle: usize) -> Readings;
+    fn readings(&self, vehicle: usize) -> VehicleTelemetry;
     /// Whether it could carry out an order.
-    fn check(&self, vehicle: usize, order: &Order) -> Result<(), Refusal>;
+    fn check(&self, vehicle: usize, order: &StationOrder) -> Result<(), OrderRefusal>;
     /// Has it do so.
-    fn carry_out(&mut self, vehicle: usize, order: &Order) -> Result<(), Refusal>;
+    fn carry_out(&mut self, vehicle: usize, order: &StationOrder) -> Result<(), OrderRefusal>;
 }
 
 /// What the standard calls a vehicle specific module, for all of a mission's vehicles.
 #[derive(Default)]
-pub struct VehicleSide {
+pub struct VehicleSpecificModule {
     mission: String,
     names: Vec<String>,
-    modules: Vec<Module>,
+    modules: Vec<VehicleEndpoint>,
     /// The types of message that stations have asked to have acknowledged, by vehicle.
     acknowledged: BTreeSet<(usize, u32)>,
-    instances: Instances,
-    outbox: BTreeMap<SocketAddr, Vec<Message>>,
+    instances: MessageCounter,
+    outbox: BTreeMap<SocketAddr, Vec<StanagMessage>>,
     /// What could not be read or sent.
-    pub dropped: Tally,
+    pub dropped: DropCounts,
 }
 
-impl VehicleSide {
+impl VehicleSpecificModule {
     /// For the vehicles of these names.
     pub fn new(mission: &str, names: Vec<String>) -> Self {
-        let modules = names.iter().map(|_| Module::default()).collect();
+        let modules = names.iter().map(|_| VehicleEndpoint::default()).collect();
         Self { mission: mission.into(), names, modules, ..Self::default() }
     }
 
     /// Takes a datagram, and gives what of it was refused. What is refused is not acknowledged.
-    pub fn hear(&mut self, datagram: &[u8], sender: SocketAddr, fleet: &mut impl Fleet) -> Vec<Refusal> {
+    pub fn receive_datagram(
+        &mut self,
+        datagram: &[u8],
+        sender: SocketAddr,
+        fleet: &mut impl LinkedVehicles,
+    ) -> Vec<OrderRefusal> {
         let messages = unpack(datagram, &mut self.dropped);
         // A mode and its settings that come together are one order.
-        let is_setting =
-            |it: &Message| matches!(it.body, Body::Loiter(_) | Body::ModeCommand(_) | Body::Steering(_));
-        let belong = |a: &Message, b: &Message| {
+        let is_setting = |it: &StanagMessage| {
+            matches!(it.body, MessageBody::Loiter(_) | MessageBody::ModeCommand(_) | MessageBody::Steering(_))
+        };
+        let belong = |a: &StanagMessage, b: &StanagMessage| {
             is_setting(a) && is_setting(b) && (a.vehicle, a.station) == (b.vehicle, b.station)
         };
         messages.chunk_by(belong).filter_map(|group| self.take(group, sender, fleet).err()).collect()
     }
 
-    fn take(&mut self, group: &[Message], sender: SocketAddr, fleet: &mut impl Fleet) -> Result<(), Refusal> {
+    fn take(
+        &mut self,
+        group: &[StanagMessage],
+        sender: SocketAddr,
+        fleet: &mut impl LinkedVehicles,
+    ) -> Result<(), OrderRefusal> {
         let (first, time) = (&group[0], fleet.time());
         let peer = (first.station, sender);
-        if first.vehicle == BROADCAST && matches!(first.body, Body::AuthorisationRequest(_)) {
+        if first.vehicle == BROADCAST && matches!(first.body, MessageBody::AuthorisationRequest(_)) {
             (0..self.modules.len()).for_each(|vehicle| self.introduce(vehicle, peer, time));
             return Ok(());
         }
@@ -69,15 +83,19 @@ impl VehicleSide {
             .ok_or("a vehicle id that is not known")?;
         let module = &mut self.modules[vehicle];
         match &first.body {
-            Body::AuthorisationRequest(request) => self.authorise(vehicle, peer, request, fleet)?,
+            MessageBody::AuthorisationRequest(request) => self.authorise(vehicle, peer, request, fleet)?,
             _ if module.levels(peer) == 0 => {
                 Err("a message from a station that has not asked for the vehicle")?
             }
-            Body::AcknowledgementRequest(request) if Body::NUMBERS.contains(&request.number) => {
+            MessageBody::AcknowledgementRequest(request)
+                if MessageBody::NUMBERS.contains(&request.number) =>
+            {
                 self.acknowledged.insert((vehicle, request.number));
             }
-            Body::AcknowledgementRequest(_) => Err("acknowledgement of a type that is not implemented")?,
-            Body::MissionCommand(command)
+            MessageBody::AcknowledgementRequest(_) => {
+                Err("acknowledgement of a type that is not implemented")?
+            }
+            MessageBody::MissionCommand(command)
                 if module.controller() == Some(peer)
                     || matches!(command.action, action::DOWNLOAD | action::DOWNLOAD_WAYPOINT) =>
             {
@@ -87,9 +105,9 @@ impl VehicleSide {
                 outcome?;
             }
             _ if module.controller() != Some(peer) => Err("a command from a station that is not in control")?,
-            Body::Route(route) => module.amend(|upload| upload.add_route(route))?,
-            Body::Waypoint(waypoint) => module.amend(|upload| upload.add_waypoint(waypoint))?,
-            Body::Loiter(_) | Body::ModeCommand(_) | Body::Steering(_) => {
+            MessageBody::Route(route) => module.amend(|upload| upload.add_route(route))?,
+            MessageBody::Waypoint(waypoint) => module.amend(|upload| upload.add_waypoint(waypoint))?,
+            MessageBody::Loiter(_) | MessageBody::ModeCommand(_) | MessageBody::Steering(_) => {
                 let settings = changed(module.settings.clone(), group);
                 if matches!(settings.mode, mode::LAUNCH | mode::AUTOLAND)
                     && module.levels(peer) & level::LAUNCH_AND_LAND == 0
@@ -100,7 +118,7 @@ impl VehicleSide {
             }
             _ => Err("a message that only vehicles send")?,
         }
-        for Message { instance, time: sent, body, .. } in group {
+        for StanagMessage { instance, time: sent, body, .. } in group {
             if self.acknowledged.contains(&(vehicle, body.number())) {
                 let (instance, number) = (*instance, body.number());
                 self.post(
@@ -117,16 +135,16 @@ impl VehicleSide {
     fn authorise(
         &mut self,
         vehicle: usize,
-        peer: Peer,
+        peer: StationAddress,
         request: &AuthorisationRequest,
-        fleet: &mut impl Fleet,
-    ) -> Result<(), Refusal> {
+        fleet: &mut impl LinkedVehicles,
+    ) -> Result<(), OrderRefusal> {
         let module = &mut self.modules[vehicle];
         let before = module.controller();
         let mut outcome = module.authorise(peer, request);
         if module.controller().is_none() {
-            outcome =
-                outcome.and(module.settle(Settings::default(), |order| fleet.carry_out(vehicle, order)));
+            outcome = outcome
+                .and(module.settle(CommandedModes::default(), |order| fleet.carry_out(vehicle, order)));
         }
         if let Some(ousted) =
             before.filter(|before| before.0 != peer.0 && module.controller() != Some(*before))
@@ -137,7 +155,7 @@ impl VehicleSide {
         outcome
     }
 
-    fn introduce(&mut self, vehicle: usize, peer: Peer, time: f64) {
+    fn introduce(&mut self, vehicle: usize, peer: StationAddress, time: f64) {
         let name = self.names[vehicle].as_str();
         let identity = VehicleId {
             vsm: MODULE_ID,
@@ -151,7 +169,7 @@ impl VehicleSide {
     }
 
     /// Tells each vehicle's stations how it is.
-    pub fn report(&mut self, fleet: &impl Fleet) {
+    pub fn report(&mut self, fleet: &impl LinkedVehicles) {
         for vehicle in 0..self.modules.len() {
             for (peer, _) in self.modules[vehicle].stations.clone() {
                 self.post(
@@ -165,16 +183,16 @@ impl VehicleSide {
     }
 
     /// Notes that someone else has taken a vehicle's wheel, so that no mode is in force.
-    pub fn overrule(&mut self, vehicle: usize) {
-        self.modules[vehicle].overrule();
+    pub fn replace_controller(&mut self, vehicle: usize) {
+        self.modules[vehicle].replace_controller();
     }
 
     fn post(
         &mut self,
         vehicle: usize,
-        (station, address): Peer,
+        (station, address): StationAddress,
         time: f64,
-        bodies: impl IntoIterator<Item = Body>,
+        bodies: impl IntoIterator<Item = MessageBody>,
     ) {
         let messages =
             bodies.into_iter().map(|body| self.instances.stamp(time, vehicle_id(vehicle), station, body));
@@ -189,12 +207,12 @@ impl VehicleSide {
     }
 }
 
-fn changed(mut settings: Settings, messages: &[Message]) -> Settings {
+fn changed(mut settings: CommandedModes, messages: &[StanagMessage]) -> CommandedModes {
     for message in messages {
         match &message.body {
-            Body::Loiter(loiter) => settings.loiter = Some(loiter.clone()),
-            Body::ModeCommand(command) => settings.mode = command.mode,
-            Body::Steering(steering) => settings.steering = Some(steering.clone()),
+            MessageBody::Loiter(loiter) => settings.loiter = Some(loiter.clone()),
+            MessageBody::ModeCommand(command) => settings.mode = command.mode,
+            MessageBody::Steering(steering) => settings.steering = Some(steering.clone()),
             _ => {}
         }
     }

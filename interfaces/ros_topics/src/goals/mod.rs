@@ -1,7 +1,7 @@
 //! Handing the stack its next goal, for one that does not read routes.
 
-mod bay;
-mod stretch;
+mod parking;
+mod route_section;
 #[cfg(test)]
 mod tests;
 
@@ -9,44 +9,44 @@ use messages::geometry_msgs::PoseStamped;
 use messages::std_msgs::Header;
 use nalgebra::{Isometry3, Point2};
 use record::Event;
-use scenario::{Driver, Grant, Handover, Mission};
+use scenario::{DriverKind, GoalDelivery, Scenario, StackPrivilege};
 use sim_node::Simulation;
 use tasks::Order;
 use world::{Route, Tick};
 
-use self::bay::Bay;
-use self::stretch::{Stretch, Way};
-use super::briefing::{at_height, on_ground};
-use super::catalogue::{Catalogue, Outgoing, outgoing};
-use super::frames::Frames;
+use self::parking::ParkingBay;
+use self::route_section::{RouteSection, RouteWithProgress};
+use super::frames::VehicleFrames;
+use super::registry::{OutgoingMessage, TopicRegistry, outgoing};
+use super::task_topics::{at_height, on_ground};
 
 /// How often a moving slot is handed over anew, or a goal that the stack does not act on.
 const REPEAT: Tick = Tick(2 * Tick::PER_SECOND);
 
 /// Something to hand over now.
-pub enum Goal {
+pub enum OutgoingGoal {
     /// On a topic.
-    Message(Outgoing),
-    /// To the client with this index in [`Goals::clients`]. With no poses, the last goal is cancelled.
+    Message(OutgoingMessage),
+    /// To the client with this index in [`GoalDispatcher::clients`]. With no poses, the last goal is cancelled.
     Action(usize, Vec<PoseStamped>),
 }
 
 /// What hands one vehicle's goals to Nav2.
-pub struct Client {
+pub struct ActionClient {
     /// The vehicle's index.
     pub vehicle: usize,
     /// The name and the kind of each action that it can use. The first that is served is used.
-    pub actions: Vec<(String, Handover)>,
+    pub actions: Vec<(String, GoalDelivery)>,
 }
 
 /// The goals of the vehicles that the stack drives.
-pub struct Goals {
+pub struct GoalDispatcher {
     /// There is one for each such vehicle, or none at all.
-    pub clients: Vec<Client>,
-    vehicles: Vec<Recipient>,
+    pub clients: Vec<ActionClient>,
+    vehicles: Vec<VehicleGoalState>,
 }
 
-struct Recipient {
+struct VehicleGoalState {
     vehicle: usize,
     base_link: String,
     /// With none, it has the client of its own index.
@@ -67,34 +67,37 @@ enum Target {
     /// Where the vehicle is. A stack that commands only while it has a goal can thus start a mission with a wait.
     Here,
     Slot(Point2<f64>, f64),
-    Route(Stretch),
+    Route(RouteSection),
 }
 
-impl Goals {
+impl GoalDispatcher {
     pub(super) fn new<'f>(
-        mission: &Mission,
-        vehicles: impl Iterator<Item = &'f Frames>,
-        catalogue: &mut Catalogue,
+        scenario: &Scenario,
+        vehicles: impl Iterator<Item = &'f VehicleFrames>,
+        catalogue: &mut TopicRegistry,
     ) -> Self {
-        const TO_POSE: (&str, Handover) = ("navigate_to_pose", Handover::NavigateToPose);
-        let actions: &[_] = match mission.ros.goals {
-            Handover::NavigateThroughPoses => {
-                &[("navigate_through_poses", Handover::NavigateThroughPoses), TO_POSE]
+        const TO_POSE: (&str, GoalDelivery) = ("navigate_to_pose", GoalDelivery::NavigateToPose);
+        let actions: &[_] = match scenario.ros.goals {
+            GoalDelivery::NavigateThroughPoses => {
+                &[("navigate_through_poses", GoalDelivery::NavigateThroughPoses), TO_POSE]
             }
-            Handover::NavigateToPose => &[TO_POSE],
-            Handover::FollowPath => &[("follow_path", Handover::FollowPath)],
-            Handover::GoalPose | Handover::None => &[],
+            GoalDelivery::NavigateToPose => &[TO_POSE],
+            GoalDelivery::FollowPath => &[("follow_path", GoalDelivery::FollowPath)],
+            GoalDelivery::GoalPose | GoalDelivery::None => &[],
         };
         let mut goals = Self { clients: Vec::new(), vehicles: Vec::new() };
-        for &Frames { vehicle, ref base_link, .. } in vehicles.filter(|_| mission.ros.goals != Handover::None)
+        for &VehicleFrames { vehicle, ref base_link, .. } in
+            vehicles.filter(|_| scenario.ros.goals != GoalDelivery::None)
         {
-            let usual = |name: &str| format!("/{}/{name}", mission.vehicles[vehicle].name);
+            let usual = |name: &str| format!("/{}/{name}", scenario.vehicles[vehicle].name);
             let topic = actions.is_empty().then(|| catalogue.latched::<PoseStamped>(&usual("goal_pose")));
             let actions =
                 actions.iter().map(|(name, kind)| (catalogue.names.topics.name(&usual(name)), *kind));
-            goals.clients.extend(topic.is_none().then(|| Client { vehicle, actions: actions.collect() }));
+            goals
+                .clients
+                .extend(topic.is_none().then(|| ActionClient { vehicle, actions: actions.collect() }));
             let (base_link, last) = (base_link.clone(), Target::Nothing);
-            goals.vehicles.push(Recipient {
+            goals.vehicles.push(VehicleGoalState {
                 vehicle,
                 base_link,
                 topic,
@@ -119,9 +122,9 @@ impl Goals {
     }
 
     /// Those that have changed, or must be repeated. `map` is stamped with the clock.
-    pub fn due(&mut self, simulation: &Simulation, map: &Header, has_started: bool) -> Vec<Goal> {
+    pub fn due(&mut self, simulation: &Simulation, map: &Header, has_started: bool) -> Vec<OutgoingGoal> {
         let clock = Tick::from_nanoseconds(map.stamp.nanoseconds());
-        let due = |(index, to): (usize, &mut Recipient)| {
+        let due = |(index, to): (usize, &mut VehicleGoalState)| {
             to.lines_up |= has_started && to.is_rerouted(simulation);
             let has_lined_up = to.has_lined_up(simulation);
             let target = to
@@ -131,39 +134,41 @@ impl Goals {
             (to.sent, to.has_succeeded, to.has_failed) = (clock, false, false);
             let poses = to.poses(simulation, map);
             Some(match (to.topic, poses.first()) {
-                (None, _) => Goal::Action(index, poses),
-                (Some(topic), Some(pose)) => Goal::Message(outgoing(topic, pose)),
+                (None, _) => OutgoingGoal::Action(index, poses),
+                (Some(topic), Some(pose)) => OutgoingGoal::Message(outgoing(topic, pose)),
                 (Some(_), None) if was_here => return None,
                 // A topic cannot cancel, so a vehicle that is to halt is sent to where it is.
-                (Some(topic), None) => Goal::Message(outgoing(topic, &to.here(simulation, map))),
+                (Some(topic), None) => OutgoingGoal::Message(outgoing(topic, &to.here(simulation, map))),
             })
         };
         self.vehicles.iter_mut().enumerate().filter_map(due).collect()
     }
 }
 
-impl Recipient {
+impl VehicleGoalState {
     /// `None` while the last one holds.
     fn new_target(&self, simulation: &Simulation, clock: Tick, has_started: bool) -> Option<Target> {
-        let (mission, duty) = (simulation.mission(), simulation.duty(self.vehicle));
+        let (scenario, orders) = (simulation.scenario(), simulation.orders(self.vehicle));
         let is_stale = clock >= self.sent + REPEAT;
         let is_unanswered =
             self.has_succeeded || self.topic.is_some() && simulation.is_uncommanded(self.vehicle);
-        let is_driving = !duty.is_waiting && simulation.driver(self.vehicle) == Driver::Ros;
+        let is_driving = !orders.is_waiting && simulation.driver(self.vehicle) == DriverKind::Ros;
         let slot = simulation
             .slot_pose(self.vehicle)
-            .filter(|_| is_driving && mission.ros.grants(Grant::LeaderPose));
-        let is_on_route = !duty.has_arrived() || matches!(self.last, Target::Route(_));
-        let way = Way::of(duty).filter(|_| is_driving && duty.slot.is_none() && is_on_route);
+            .filter(|_| is_driving && scenario.ros.grants(StackPrivilege::LeaderPose));
+        let is_on_route = !orders.has_arrived() || matches!(self.last, Target::Route(_));
+        let way =
+            RouteWithProgress::of(orders).filter(|_| is_driving && orders.slot.is_none() && is_on_route);
         let target = match (slot, way, &self.last) {
             (Some(_), _, Target::Slot(..)) if !is_stale => return None,
             (Some((point, yaw)), ..) => Target::Slot(point, yaw),
             (_, Some(way), Target::Route(last))
                 if !(way.has_outrun(last) || has_started && self.is_rerouted(simulation)) =>
             {
-                return (is_stale && is_unanswered && !duty.has_arrived()).then(|| self.ahead(way, mission));
+                return (is_stale && is_unanswered && !orders.has_arrived())
+                    .then(|| self.ahead(way, scenario));
             }
-            (_, Some(way), _) => self.ahead(way, mission),
+            (_, Some(way), _) => self.ahead(way, scenario),
             _ if has_started => return (self.last != Target::Nothing).then_some(Target::Nothing),
             _ => Target::Here,
         };
@@ -175,22 +180,22 @@ impl Recipient {
         simulation.events().iter().any(is_own)
     }
 
-    fn ahead(&self, way: Way, mission: &Mission) -> Target {
-        let curvature = mission.vehicles[self.vehicle].start.max_curvature();
-        Target::Route(match mission.ros.goals {
-            Handover::NavigateThroughPoses => way.next_waypoints(curvature.map_or(0.0, f64::recip)),
-            Handover::FollowPath => way.line_ahead(),
+    fn ahead(&self, way: RouteWithProgress, scenario: &Scenario) -> Target {
+        let curvature = scenario.vehicles[self.vehicle].start.max_curvature();
+        Target::Route(match scenario.ros.goals {
+            GoalDelivery::NavigateThroughPoses => way.next_waypoints(curvature.map_or(0.0, f64::recip)),
+            GoalDelivery::FollowPath => way.line_ahead(),
             _ => way.next_waypoint(),
         })
     }
 
     fn poses(&self, simulation: &Simulation, map: &Header) -> Vec<PoseStamped> {
-        let duty = simulation.duty(self.vehicle);
-        match (&self.last, &duty.route) {
+        let orders = simulation.orders(self.vehicle);
+        match (&self.last, &orders.route) {
             (Target::Here, _) => vec![self.here(simulation, map)],
             (Target::Slot(point, yaw), _) => vec![on_ground(*point, *yaw, simulation, map)],
             (Target::Route(stretch), Some((route, _))) => {
-                let bay = self.bay(route, simulation.mission());
+                let bay = self.bay(route, simulation.scenario());
                 let poses = stretch.poses.iter().flat_map(|&(station, yaw)| {
                     let point = route.point_at(station);
                     let poses = match bay.as_ref().filter(|_| station >= route.length()) {
@@ -207,20 +212,20 @@ impl Recipient {
         }
     }
 
-    fn bay(&self, route: &Route, mission: &Mission) -> Option<Bay> {
-        Bay::at_end_of(route, self.vehicle, mission)
+    fn bay(&self, route: &Route, scenario: &Scenario) -> Option<ParkingBay> {
+        ParkingBay::at_end_of(route, self.vehicle, scenario)
     }
 
     /// Stops asking for the pose before a bay once the vehicle has passed it, or the stack has failed with it.
     fn has_lined_up(&mut self, simulation: &Simulation) -> bool {
-        let (Target::Route(stretch), Some((route, _))) = (&self.last, &simulation.duty(self.vehicle).route)
+        let (Target::Route(stretch), Some((route, _))) = (&self.last, &simulation.orders(self.vehicle).route)
         else {
             return false;
         };
         let has_end = stretch.poses.last().is_some_and(|(station, _)| *station >= route.length());
-        let bay = (self.lines_up && has_end).then(|| self.bay(route, simulation.mission())).flatten();
+        let bay = (self.lines_up && has_end).then(|| self.bay(route, simulation.scenario())).flatten();
         let is_next = stretch.poses.len() == 1;
-        let is_done = bay.filter(Bay::needs_lining_up).is_some_and(|bay| {
+        let is_done = bay.filter(ParkingBay::needs_lining_up).is_some_and(|bay| {
             self.has_failed || is_next && bay.is_lined_up(&simulation.motion(self.vehicle))
         });
         self.lines_up &= !is_done;
@@ -228,7 +233,7 @@ impl Recipient {
     }
 
     fn here(&self, simulation: &Simulation, map: &Header) -> PoseStamped {
-        if !simulation.mission().vehicles[self.vehicle].has_ideal_odometry() {
+        if !simulation.scenario().vehicles[self.vehicle].has_ideal_odometry() {
             // In `map`, this would tell the stack its true pose. A stamp of zero means the latest pose that it knows.
             return PoseStamped {
                 header: Header::new(0, &self.base_link),

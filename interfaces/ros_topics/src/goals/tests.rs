@@ -1,17 +1,17 @@
 use approx::assert_abs_diff_eq;
 use nalgebra::Vector2;
 use proptest::prelude::*;
-use tasks::{Duty, RouteProgress};
+use tasks::{Orders, RouteProgress};
 
 use super::*;
-use crate::Interface;
-use crate::tests::mission;
+use crate::RosInterface;
+use crate::tests::scenario;
 
 /// The x, y and yaw of each pose of each goal that is due.
-fn handed(interface: &mut Interface, run: &Simulation, has_started: bool) -> Vec<Vec<[f64; 3]>> {
+fn handed(interface: &mut RosInterface, run: &Simulation, has_started: bool) -> Vec<Vec<[f64; 3]>> {
     let poses = |goal| match goal {
-        Goal::Action(_, poses) => poses,
-        Goal::Message(message) => vec![messages::decode(&message.bytes).unwrap()],
+        OutgoingGoal::Action(_, poses) => poses,
+        OutgoingGoal::Message(message) => vec![messages::decode(&message.bytes).unwrap()],
     };
     let flat = |it: PoseStamped| {
         let (at, turn) = (it.pose.position, it.pose.orientation);
@@ -21,14 +21,14 @@ fn handed(interface: &mut Interface, run: &Simulation, has_started: bool) -> Vec
     due.into_iter().map(|goal| poses(goal).into_iter().map(flat).collect()).collect()
 }
 
-fn start(mission: &std::sync::Arc<Mission>) -> (Interface<'_>, Simulation) {
-    (Interface::new(mission).unwrap(), Simulation::new(mission.clone()))
+fn start(scenario: &std::sync::Arc<Scenario>) -> (RosInterface<'_>, Simulation) {
+    (RosInterface::new(scenario).unwrap(), Simulation::new(scenario.clone()))
 }
 
-fn duty(points: impl IntoIterator<Item = Point2<f64>>, reach: f64) -> Duty {
+fn orders(points: impl IntoIterator<Item = Point2<f64>>, reach: f64) -> Orders {
     let route = Route::new(points).unwrap();
     let (start, progress) = (route.point(0).unwrap(), RouteProgress::new(&route, reach));
-    let mut duty = Duty {
+    let mut orders = Orders {
         route: Some((route, progress)),
         slot: None,
         manoeuvre: None,
@@ -36,19 +36,23 @@ fn duty(points: impl IntoIterator<Item = Point2<f64>>, reach: f64) -> Duty {
         reach,
         is_waiting: false,
     };
-    duty.advance(start);
-    duty
+    orders.advance(start);
+    orders
 }
 
-fn points(stretch: &Stretch, duty: &Duty) -> Vec<Point2<f64>> {
-    stretch.poses.iter().map(|(station, _)| Way::of(duty).unwrap().route.point_at(*station)).collect()
+fn points(stretch: &RouteSection, orders: &Orders) -> Vec<Point2<f64>> {
+    stretch
+        .poses
+        .iter()
+        .map(|(station, _)| RouteWithProgress::of(orders).unwrap().route.point_at(*station))
+        .collect()
 }
 
 #[test]
 fn a_goal_is_handed_over_once_and_withdrawn_for_a_wait() {
     let events = "events=[{when: {time: 3}, do: [wait: ugv]}, {when: {time: 4}, do: [resume: ugv]}]";
-    let mission = mission(&["ros.goals=navigate_to_pose", events, "time_limit=9 s"]);
-    let ((mut interface, mut run), mut all) = (start(&mission), Vec::new());
+    let scenario = scenario(&["ros.goals=navigate_to_pose", events, "time_limit=9 s"]);
+    let ((mut interface, mut run), mut all) = (start(&scenario), Vec::new());
     while run.ending().is_none() {
         all.extend(handed(&mut interface, &run, true).into_iter().map(|poses| (run.tick().seconds(), poses)));
         run.step();
@@ -60,9 +64,9 @@ fn a_goal_is_handed_over_once_and_withdrawn_for_a_wait() {
 #[test]
 fn a_vehicle_that_starts_with_a_wait_is_sent_to_where_it_is() {
     for (goals, at_the_start) in [("navigate_through_poses", 1), ("follow_path", 1), ("goal_pose", 0)] {
-        let mission =
-            mission(&[&format!("ros.goals={goals}"), "events=[{when: {time: 0}, do: [wait: ugv]}]"]);
-        let (mut interface, run) = start(&mission);
+        let scenario =
+            scenario(&[&format!("ros.goals={goals}"), "events=[{when: {time: 0}, do: [wait: ugv]}]"]);
+        let (mut interface, run) = start(&scenario);
         assert_eq!(handed(&mut interface, &run, false), [[[0.0; 3]]]);
         assert!(handed(&mut interface, &run, false).is_empty());
         assert_eq!(handed(&mut interface, &run, true), vec![Vec::<[f64; 3]>::new(); at_the_start]);
@@ -71,8 +75,8 @@ fn a_vehicle_that_starts_with_a_wait_is_sent_to_where_it_is() {
 
 #[test]
 fn a_goal_that_succeeds_short_of_its_waypoint_is_handed_over_again() {
-    let mission = mission(&["ros.goals=navigate_through_poses", "time_limit=5 s"]);
-    let ((mut interface, mut run), mut times) = (start(&mission), Vec::new());
+    let scenario = scenario(&["ros.goals=navigate_through_poses", "time_limit=5 s"]);
+    let ((mut interface, mut run), mut times) = (start(&scenario), Vec::new());
     while run.ending().is_none() {
         times.extend(handed(&mut interface, &run, true).iter().map(|_| run.tick().seconds()));
         if run.tick() == Tick(1) {
@@ -86,7 +90,7 @@ fn a_goal_that_succeeds_short_of_its_waypoint_is_handed_over_again() {
 #[test]
 fn a_route_ends_in_its_bay_and_a_steered_vehicle_lines_up_unless_that_fails() {
     let parking = |model: &str| {
-        mission(&[
+        scenario(&[
             &format!("vehicles.ugv={{model: {model}, driver: ros, speed: 1, route: [[0, 0], [40, 0]]}}"),
             "places={bay: [41, 1]}",
             "criteria=[{metric: parked, place: bay, heading: 0 deg}]",
@@ -107,8 +111,8 @@ fn a_route_ends_in_its_bay_and_a_steered_vehicle_lines_up_unless_that_fails() {
 
 #[test]
 fn no_stretch_of_a_lap_ends_where_the_vehicle_is() {
-    let lap = duty([[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0], [0.0, 0.0]].map(Point2::from), 3.0);
-    let way = Way::of(&lap).unwrap();
+    let lap = orders([[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0], [0.0, 0.0]].map(Point2::from), 3.0);
+    let way = RouteWithProgress::of(&lap).unwrap();
     assert_eq!(
         points(&way.next_waypoints(0.0), &lap),
         [[9.0, 0.0], [9.0, 9.0], [0.0, 9.0]].map(Point2::from)
@@ -122,23 +126,23 @@ fn no_stretch_of_a_lap_ends_where_the_vehicle_is() {
 
 #[test]
 fn the_line_of_a_route_that_turns_back_ends_at_the_turn_until_that_is_reached() {
-    let mut duty = duty([[0.0, 0.0], [10.0, 0.0], [0.0, 0.0]].map(Point2::from), 1.0);
+    let mut orders = orders([[0.0, 0.0], [10.0, 0.0], [0.0, 0.0]].map(Point2::from), 1.0);
     for step in 0..90 {
-        duty.advance([0.1 * f64::from(step), 0.0, 0.0].into());
-        let end = *points(&Way::of(&duty).unwrap().line_ahead(), &duty).last().unwrap();
+        orders.advance([0.1 * f64::from(step), 0.0, 0.0].into());
+        let end = *points(&RouteWithProgress::of(&orders).unwrap().line_ahead(), &orders).last().unwrap();
         assert!(end.x >= 8.9, "{step}: {end}");
     }
 }
 
 #[test]
 fn a_waypoint_that_was_left_out_and_then_missed_is_gone_back_to() {
-    let mut duty = duty((0..30).map(|index| Point2::new(2.0 * f64::from(index), 0.0)), 1.0);
-    let first = Way::of(&duty).unwrap().next_waypoints(5.0);
-    assert_eq!(points(&first, &duty)[0].x, 14.0);
-    (0..=50).for_each(|step| duty.advance([0.1 * f64::from(step), 1.5, 0.0].into()));
-    let way = Way::of(&duty).unwrap();
+    let mut orders = orders((0..30).map(|index| Point2::new(2.0 * f64::from(index), 0.0)), 1.0);
+    let first = RouteWithProgress::of(&orders).unwrap().next_waypoints(5.0);
+    assert_eq!(points(&first, &orders)[0].x, 14.0);
+    (0..=50).for_each(|step| orders.advance([0.1 * f64::from(step), 1.5, 0.0].into()));
+    let way = RouteWithProgress::of(&orders).unwrap();
     assert!(way.has_outrun(&first) && !way.has_outrun(&way.next_waypoints(5.0)));
-    assert_eq!(points(&way.next_waypoints(5.0), &duty), [Point2::new(2.0, 0.0)]);
+    assert_eq!(points(&way.next_waypoints(5.0), &orders), [Point2::new(2.0, 0.0)]);
 }
 
 #[test]
@@ -153,18 +157,18 @@ fn driving_straight_to_each_first_pose_completes_any_route_with_few_goals() {
             at += Vector2::new(libm::cos(yaw), libm::sin(yaw)) * *length;
             at
         });
-        let mut duty = duty([Point2::origin()].into_iter().chain(ends), reach);
+        let mut orders = orders([Point2::origin()].into_iter().chain(ends), reach);
         let (mut at, mut goals) = (Point2::origin(), 1);
-        let mut stretch = Way::of(&duty).unwrap().next_waypoints(radius);
+        let mut stretch = RouteWithProgress::of(&orders).unwrap().next_waypoints(radius);
         for _ in 0..5000 {
-            at += (points(&stretch, &duty)[0] - at).cap_magnitude(0.1);
-            duty.advance(at.coords.push(0.0).into());
-            let way = Way::of(&duty).unwrap();
+            at += (points(&stretch, &orders)[0] - at).cap_magnitude(0.1);
+            orders.advance(at.coords.push(0.0).into());
+            let way = RouteWithProgress::of(&orders).unwrap();
             if way.has_outrun(&stretch) {
                 (stretch, goals) = (way.next_waypoints(radius), goals + 1);
             }
         }
-        prop_assert!(duty.has_arrived());
+        prop_assert!(orders.has_arrived());
         prop_assert!(goals < legs.len() || reach < 2.0 && goals == legs.len(), "{goals} goals");
     });
 }

@@ -2,35 +2,35 @@
 
 mod orders;
 
-use bridges::stanag::{Fleet, Order, Readings, Refusal, VehicleSide};
-use bridges::{Globe, Port, Tally};
+use bridges::stanag::{LinkedVehicles, OrderRefusal, StationOrder, VehicleSpecificModule, VehicleTelemetry};
+use bridges::{DropCounts, EarthFrame, UdpPort};
 use nalgebra::Vector3;
 use record::Event;
-use scenario::{Intervention, Mission};
+use scenario::{Intervention, Scenario};
 use serde::Deserialize;
 use sim_node::Simulation;
 use world::Tick;
 
-use self::orders::Reader;
-use super::{Link, Metronome, above_ground};
+use self::orders::OrderTranslator;
+use super::{ExternalLink, WallClockTimer, above_ground};
 
 /// So many refusals are told as they happen. All are counted.
 const MOST_TOLD: u64 = 50;
 
-pub struct Stanag {
-    port: Port,
-    side: VehicleSide,
-    globe: Globe,
-    vehicles: Vec<Charge>,
+pub struct StanagLink {
+    port: UdpPort,
+    side: VehicleSpecificModule,
+    globe: EarthFrame,
+    vehicles: Vec<ControlledVehicle>,
     /// As last served.
     tick: Option<Tick>,
-    metronome: Metronome,
-    refused: Tally,
+    timer: WallClockTimer,
+    refused: DropCounts,
 }
 
 /// What is kept of one vehicle.
 #[derive(Clone, Default)]
-struct Charge {
+struct ControlledVehicle {
     /// In the world's axes.
     velocity: Vector3<f64>,
     acceleration: Vector3<f64>,
@@ -38,19 +38,21 @@ struct Charge {
     given: Option<(Intervention, Tick)>,
 }
 
-impl Stanag {
-    pub fn new(port: Port, mission: &Mission, globe: Globe) -> Self {
-        let side =
-            VehicleSide::new(&mission.name, mission.vehicles.iter().map(|plan| plan.name.clone()).collect());
-        let vehicles = vec![Charge::default(); mission.vehicles.len()];
+impl StanagLink {
+    pub fn new(port: UdpPort, scenario: &Scenario, globe: EarthFrame) -> Self {
+        let side = VehicleSpecificModule::new(
+            &scenario.name,
+            scenario.vehicles.iter().map(|plan| plan.name.clone()).collect(),
+        );
+        let vehicles = vec![ControlledVehicle::default(); scenario.vehicles.len()];
         Self {
             port,
             side,
             globe,
             vehicles,
             tick: None,
-            metronome: Metronome::hertz(10.0),
-            refused: Tally::default(),
+            timer: WallClockTimer::hertz(10.0),
+            refused: DropCounts::default(),
         }
     }
 
@@ -58,7 +60,7 @@ impl Stanag {
     fn keep_up(&mut self, simulation: &mut Simulation, is_first: bool) {
         let now = simulation.tick();
         for (vehicle, charge) in self.vehicles.iter_mut().enumerate() {
-            let (plan, motion) = (&simulation.mission().vehicles[vehicle], simulation.motion(vehicle));
+            let (plan, motion) = (&simulation.scenario().vehicles[vehicle], simulation.motion(vehicle));
             let before = std::mem::replace(&mut charge.velocity, motion.velocity_in_world());
             charge.acceleration =
                 if is_first { Vector3::zeros() } else { (charge.velocity - before) / Tick::DURATION };
@@ -68,7 +70,7 @@ impl Stanag {
                 || latest.is_some_and(|latest| charge.given.as_ref().is_none_or(|(own, _)| *own != latest))
             {
                 charge.given = None;
-                self.side.overrule(vehicle);
+                self.side.replace_controller(vehicle);
             }
             // A station's command stands until its next, but an operator's rates lapse.
             if let Some((rates @ Intervention::Drive { .. }, then)) = &mut charge.given
@@ -81,22 +83,22 @@ impl Stanag {
     }
 }
 
-impl Link for Stanag {
+impl ExternalLink for StanagLink {
     fn serve(&mut self, simulation: &mut Simulation, _: bool) {
         let (now, before) = (simulation.tick(), self.tick.replace(simulation.tick()));
         if before != Some(now) {
             self.keep_up(simulation, before.is_none_or(|before| before > now));
         }
-        let mut fleet = Simulated { simulation, globe: self.globe, vehicles: &mut self.vehicles };
+        let mut fleet = SimulatedVehicles { simulation, globe: self.globe, vehicles: &mut self.vehicles };
         for (datagram, sender) in self.port.receive() {
-            for cause in self.side.hear(&datagram, sender, &mut fleet) {
+            for cause in self.side.receive_datagram(&datagram, sender, &mut fleet) {
                 self.refused.count(cause);
                 if self.refused.total() <= MOST_TOLD {
                     tracing::warn!("a request over STANAG 4586 was refused: {cause}");
                 }
             }
         }
-        if self.metronome.is_due() {
+        if self.timer.is_due() {
             self.side.report(&fleet);
         }
         for (datagram, station) in self.side.outgoing() {
@@ -119,29 +121,30 @@ fn steering_of(name: &str, event: &Event) -> Option<Intervention> {
     Intervention::deserialize(intervention).ok().filter(|intervention| intervention.steers() == Some(name))
 }
 
-struct Simulated<'a> {
+struct SimulatedVehicles<'a> {
     simulation: &'a mut Simulation,
-    globe: Globe,
-    vehicles: &'a mut [Charge],
+    globe: EarthFrame,
+    vehicles: &'a mut [ControlledVehicle],
 }
 
-impl Simulated<'_> {
-    fn read(&self, vehicle: usize, order: &Order) -> Result<Intervention, Refusal> {
-        let (name, world) = (&self.simulation.mission().vehicles[vehicle].name, self.simulation.world());
-        Reader { name, vehicle: self.simulation.vehicle(vehicle), world, globe: self.globe }.read(order)
+impl SimulatedVehicles<'_> {
+    fn read(&self, vehicle: usize, order: &StationOrder) -> Result<Intervention, OrderRefusal> {
+        let (name, world) = (&self.simulation.scenario().vehicles[vehicle].name, self.simulation.world());
+        OrderTranslator { name, vehicle: self.simulation.vehicle(vehicle), world, globe: self.globe }
+            .read(order)
     }
 }
 
-impl Fleet for Simulated<'_> {
+impl LinkedVehicles for SimulatedVehicles<'_> {
     fn time(&self) -> f64 {
         self.simulation.world().environment.unix_time
     }
 
-    fn readings(&self, vehicle: usize) -> Readings {
+    fn readings(&self, vehicle: usize) -> VehicleTelemetry {
         let (world, motion) = (self.simulation.world(), self.simulation.motion(vehicle));
         let (fix, air) = (self.globe.fix(&motion), self.simulation.vehicle(vehicle).air_data(world));
         let local_from_world = self.globe.local_from_world(fix.place);
-        Readings {
+        VehicleTelemetry {
             fix,
             geoid_height: self.globe.geoid_height,
             above_ground: above_ground(&motion, world),
@@ -156,11 +159,11 @@ impl Fleet for Simulated<'_> {
         }
     }
 
-    fn check(&self, vehicle: usize, order: &Order) -> Result<(), Refusal> {
+    fn check(&self, vehicle: usize, order: &StationOrder) -> Result<(), OrderRefusal> {
         self.read(vehicle, order).map(drop)
     }
 
-    fn carry_out(&mut self, vehicle: usize, order: &Order) -> Result<(), Refusal> {
+    fn carry_out(&mut self, vehicle: usize, order: &StationOrder) -> Result<(), OrderRefusal> {
         let intervention = self.read(vehicle, order)?;
         self.simulation
             .intervene(intervention.clone())

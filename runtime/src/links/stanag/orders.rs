@@ -1,46 +1,52 @@
 //! From a station's order, which is given on the Earth, to an operator's intervention in the world.
 
-use bridges::Globe;
-use bridges::stanag::{Altitude, Course, Order, Pace, Refusal, Stop};
+use bridges::EarthFrame;
+use bridges::stanag::{
+    OrderRefusal, OrderedAltitude, OrderedCourse, OrderedSpeed, OrderedWaypoint, StationOrder,
+};
 use nalgebra::{Point2, Point3};
 use scenario::Intervention;
-use vehicles::{Craft, Envelope, Vehicle};
-use world::{GeoPoint, Level, Manoeuvre, World};
+use vehicles::{Craft, MotionLimits, Vehicle};
+use world::{GeoPoint, Manoeuvre, TargetHeight, World};
 
-const OFF_SITE: Refusal = "a place that is off the site";
+const OFF_SITE: OrderRefusal = "a place that is off the site";
 /// In radians: that of a usual instrument approach.
 const GLIDE_SLOPE: f64 = 3f64.to_radians();
 
 /// Reads the orders for one vehicle, as it is now.
-pub(super) struct Reader<'a> {
+pub(super) struct OrderTranslator<'a> {
     pub name: &'a str,
     pub vehicle: &'a Vehicle,
     pub world: &'a World,
-    pub globe: Globe,
+    pub globe: EarthFrame,
 }
 
-impl Reader<'_> {
-    pub fn read(&self, order: &Order) -> Result<Intervention, Refusal> {
+impl OrderTranslator<'_> {
+    pub fn read(&self, order: &StationOrder) -> Result<Intervention, OrderRefusal> {
         let (vehicle, motion) = (self.name.to_owned(), self.vehicle.motion());
         let (manoeuvre, speed) = match *order {
-            Order::Release => return Ok(Intervention::Release { vehicle }),
-            Order::Rates { turn_rate, climb_rate, pace } => return self.rates(turn_rate, climb_rate, pace),
-            Order::Follow { ref stops, pace } => {
+            StationOrder::Release => return Ok(Intervention::Release { vehicle }),
+            StationOrder::Rates { turn_rate, climb_rate, pace } => {
+                return self.rates(turn_rate, climb_rate, pace);
+            }
+            StationOrder::Follow { ref stops, pace } => {
                 let points = stops.iter().map(|stop| self.point(Some(stop.place), stop.altitude));
                 return self.route(&points.collect::<Result<Vec<_>, _>>()?, pace);
             }
-            Order::Hover { .. } if !self.hovers() => Err("a hover, for a vehicle that must keep moving")?,
-            Order::Hover { place, altitude, pace } => {
+            StationOrder::Hover { .. } if !self.hovers() => {
+                Err("a hover, for a vehicle that must keep moving")?
+            }
+            StationOrder::Hover { place, altitude, pace } => {
                 return self.route(&[self.point(place, altitude)?], pace);
             }
             _ if !self.vehicle.controls_height() => {
                 Err("a heading, a circle, a launch or a landing, for a ground vehicle")?
             }
-            Order::Steer { course, turn_rate, altitude, climb_rate, pace } => {
+            StationOrder::Steer { course, turn_rate, altitude, climb_rate, pace } => {
                 let level = match altitude {
-                    Some(Altitude::AboveGround(metres)) => Level::AboveGround(metres),
-                    Some(altitude) => Level::Height(self.height(altitude, motion.position())?),
-                    None => Level::Height(motion.point().z),
+                    Some(OrderedAltitude::AboveGround(metres)) => TargetHeight::AboveGround(metres),
+                    Some(altitude) => TargetHeight::Height(self.height(altitude, motion.position())?),
+                    None => TargetHeight::Height(motion.point().z),
                 };
                 let speed = self.kept_speed(pace)?;
                 if speed.is_some() && self.hovers() {
@@ -48,7 +54,7 @@ impl Reader<'_> {
                 }
                 (Manoeuvre::Hold { yaw: self.yaw(course)?, level, climb_rate, turn_rate }, speed)
             }
-            Order::Circle { centre, radius, is_clockwise, altitude, pace } => {
+            StationOrder::Circle { centre, radius, is_clockwise, altitude, pace } => {
                 let (centre, speed) = (self.point(centre, altitude)?, self.kept_speed(pace)?);
                 if self
                     .envelope()
@@ -60,11 +66,11 @@ impl Reader<'_> {
                     Manoeuvre::Loiter { centre: centre.xy().into(), radius, is_clockwise, height: centre.z };
                 (loiter, speed)
             }
-            Order::Launch { altitude } => {
+            StationOrder::Launch { altitude } => {
                 (Manoeuvre::TakeOff { height: self.point(None, altitude)?.z }, None)
             }
-            Order::Land { leg: Some(leg) } => (self.landing(leg)?, None),
-            Order::Land { leg: None } if self.hovers() => (
+            StationOrder::Land { leg: Some(leg) } => (self.landing(leg)?, None),
+            StationOrder::Land { leg: None } if self.hovers() => (
                 Manoeuvre::Land {
                     place: motion.position().into(),
                     yaw: motion.yaw(),
@@ -72,7 +78,7 @@ impl Reader<'_> {
                 },
                 None,
             ),
-            Order::Land { leg: None } => Err("a landing with no approach route")?,
+            StationOrder::Land { leg: None } => Err("a landing with no approach route")?,
         };
         let intervention = Intervention::Manoeuvre { vehicle, manoeuvre, speed };
         manoeuvre
@@ -81,16 +87,16 @@ impl Reader<'_> {
             .ok_or("a size, a rate or a glide slope that cannot be flown")
     }
 
-    fn envelope(&self) -> Option<&Envelope> {
+    fn envelope(&self) -> Option<&MotionLimits> {
         self.vehicle.as_craft().map(Craft::envelope)
     }
 
     /// One that does keeps its speed over the ground. The others keep theirs through the air or the water.
     fn hovers(&self) -> bool {
-        self.envelope().is_none_or(Envelope::hovers)
+        self.envelope().is_none_or(MotionLimits::hovers)
     }
 
-    fn rates(&self, turn_rate: f64, climb: f64, pace: Pace) -> Result<Intervention, Refusal> {
+    fn rates(&self, turn_rate: f64, climb: f64, pace: OrderedSpeed) -> Result<Intervention, OrderRefusal> {
         let (vehicle, speed) = (self.name.to_owned(), self.speed(pace)?);
         match self.vehicle.as_craft() {
             _ if [speed, turn_rate, climb] == [0.0; 3] => Ok(Intervention::Hold { vehicle }),
@@ -99,7 +105,11 @@ impl Reader<'_> {
         }
     }
 
-    fn route(&self, points: &[Point3<f64>], pace: Option<Pace>) -> Result<Intervention, Refusal> {
+    fn route(
+        &self,
+        points: &[Point3<f64>],
+        pace: Option<OrderedSpeed>,
+    ) -> Result<Intervention, OrderRefusal> {
         Ok(Intervention::Route {
             vehicle: self.name.to_owned(),
             points: points.iter().map(|point| point.xy().into()).collect(),
@@ -109,7 +119,7 @@ impl Reader<'_> {
     }
 
     /// The leg gives the direction and the slope. The touchdown is on the ground, whatever altitude its end has.
-    fn landing(&self, [start, end]: [Stop; 2]) -> Result<Manoeuvre, Refusal> {
+    fn landing(&self, [start, end]: [OrderedWaypoint; 2]) -> Result<Manoeuvre, OrderRefusal> {
         let end = self.point(Some(end.place), end.altitude)?;
         let from = self.globe.frame.to_local(start.place);
         let (along, drop) = (end.xy() - from, self.height(start.altitude, from)? - end.z);
@@ -117,48 +127,52 @@ impl Reader<'_> {
         Ok(Manoeuvre::Land { place: end.xy().into(), yaw, glide_slope })
     }
 
-    fn yaw(&self, course: Course) -> Result<Option<f64>, Refusal> {
+    fn yaw(&self, course: OrderedCourse) -> Result<Option<f64>, OrderRefusal> {
         let here = self.globe.frame.to_geo(self.vehicle.motion().position());
         match course {
-            Course::Kept => Ok(None),
-            Course::Track(_) => Err("a course in place of a heading"),
-            Course::Heading(angle) => Ok(Some(self.globe.yaw(angle, here))),
+            OrderedCourse::Kept => Ok(None),
+            OrderedCourse::Track(_) => Err("a course in place of a heading"),
+            OrderedCourse::Heading(angle) => Ok(Some(self.globe.yaw(angle, here))),
         }
     }
 
     /// With no place, where the vehicle is.
-    fn point(&self, place: Option<GeoPoint>, altitude: Altitude) -> Result<Point3<f64>, Refusal> {
+    fn point(&self, place: Option<GeoPoint>, altitude: OrderedAltitude) -> Result<Point3<f64>, OrderRefusal> {
         let position =
             place.map_or(self.vehicle.motion().position(), |place| self.globe.frame.to_local(place));
         self.world.ground.at(position).ok_or(OFF_SITE)?;
         Ok(position.coords.push(self.height(altitude, position)?).into())
     }
 
-    fn height(&self, altitude: Altitude, at: Point2<f64>) -> Result<f64, Refusal> {
+    fn height(&self, altitude: OrderedAltitude, at: Point2<f64>) -> Result<f64, OrderRefusal> {
         Ok(match altitude {
-            Altitude::AboveSea(metres) => metres - self.globe.frame.elevation_m,
-            Altitude::AboveEllipsoid(metres) => {
+            OrderedAltitude::AboveSea(metres) => metres - self.globe.frame.elevation_m,
+            OrderedAltitude::AboveEllipsoid(metres) => {
                 metres - self.globe.geoid_height - self.globe.frame.elevation_m
             }
-            Altitude::AboveGround(metres) => metres + self.world.ground.at(at).ok_or(OFF_SITE)?.height,
+            OrderedAltitude::AboveGround(metres) => metres + self.world.ground.at(at).ok_or(OFF_SITE)?.height,
         })
     }
 
-    fn speed(&self, pace: Pace) -> Result<f64, Refusal> {
+    fn speed(&self, pace: OrderedSpeed) -> Result<f64, OrderRefusal> {
         match (pace, self.hovers()) {
-            (Pace::Indicated(0.0) | Pace::True(0.0) | Pace::OverGround(0.0), _) => Ok(0.0),
-            (Pace::OverGround(speed), true) | (Pace::True(speed), false) => Ok(speed),
-            (Pace::Indicated(speed), false) => {
+            (OrderedSpeed::Indicated(0.0) | OrderedSpeed::True(0.0) | OrderedSpeed::OverGround(0.0), _) => {
+                Ok(0.0)
+            }
+            (OrderedSpeed::OverGround(speed), true) | (OrderedSpeed::True(speed), false) => Ok(speed),
+            (OrderedSpeed::Indicated(speed), false) => {
                 let density = self.world.air_at(self.vehicle.motion().point().z).density;
                 Ok(speed * (world::Air::SEA_LEVEL.density / density).sqrt())
             }
-            (Pace::OverGround(_), false) => Err("a ground speed, for a vehicle that keeps an airspeed"),
+            (OrderedSpeed::OverGround(_), false) => {
+                Err("a ground speed, for a vehicle that keeps an airspeed")
+            }
             (_, true) => Err("an airspeed, for a vehicle that keeps a ground speed"),
         }
     }
 
     /// A speed of 0 is none.
-    fn kept_speed(&self, pace: Option<Pace>) -> Result<Option<f64>, Refusal> {
+    fn kept_speed(&self, pace: Option<OrderedSpeed>) -> Result<Option<f64>, OrderRefusal> {
         /// In m/s: more than a message's rounding.
         const SLACK: f64 = 1e-3;
         let speed = pace.map(|pace| self.speed(pace)).transpose()?.filter(|speed| *speed != 0.0);

@@ -4,21 +4,21 @@ use std::time::Instant;
 
 use sim_node::Simulation;
 
-use super::Session;
-use crate::stack::process::Process;
-use crate::stack::services::State;
+use super::StackSession;
+use crate::stack::process::StackProcess;
+use crate::stack::services::SimulationState;
 
 /// In seconds. Whoever paused the run may be no more.
 const LONGEST_PAUSE: f64 = 600.0;
 
 /// Time spent waiting. It counts only while the carrier beats, so that a stack is not blamed for a hung bridge.
 #[derive(Clone, Copy)]
-pub(super) struct Wait {
+pub(super) struct WaitTimer {
     since: Instant,
     beats: u32,
 }
 
-impl Wait {
+impl WaitTimer {
     pub fn start() -> Self {
         Self { since: Instant::now(), beats: 0 }
     }
@@ -28,18 +28,21 @@ impl Wait {
     }
 }
 
-impl Session<'_> {
+impl StackSession<'_> {
     pub(super) fn beat(&mut self, simulation: &Simulation) {
-        let is_deserted =
+        let has_no_publishers =
             self.started.is_some() && self.has_had_publishers && !self.exchange.has_publishers();
         self.has_had_publishers |= self.exchange.has_publishers();
-        self.deserted = is_deserted.then(|| self.deserted.unwrap_or_else(Wait::start));
-        for wait in [&mut self.deserted, &mut self.step, &mut self.control.pause].into_iter().flatten() {
+        self.without_publishers =
+            has_no_publishers.then(|| self.without_publishers.unwrap_or_else(WaitTimer::start));
+        for wait in
+            [&mut self.without_publishers, &mut self.step, &mut self.control.pause].into_iter().flatten()
+        {
             wait.beats += 1;
         }
         let is_stalled =
             simulation.is_waiting_for_commands() && simulation.stack_has_work() && self.absence().is_none();
-        self.exchange.examine(self.started.is_none() && self.control.resets == 0 || is_stalled);
+        self.exchange.diagnose(self.started.is_none() && self.control.resets == 0 || is_stalled);
     }
 
     /// Why the stack is taken to be gone, if it is.
@@ -47,9 +50,9 @@ impl Session<'_> {
         let ended = self
             .process
             .as_mut()
-            .and_then(Process::exit_status)
+            .and_then(StackProcess::exit_status)
             .map(|status| format!("the stack ended ({status})"));
-        let has_left = self.deserted.is_some_and(|wait| wait.exceeds(self.mission.ros.patience));
+        let has_left = self.without_publishers.is_some_and(|wait| wait.exceeds(self.scenario.ros.patience));
         let left = has_left.then(|| "the stack left the network (it was killed, stopped or cut off)".into());
         self.given_up.clone().or(ended).or(left)
     }
@@ -61,15 +64,15 @@ impl Session<'_> {
             return false;
         }
         if self.control.pause.is_some_and(|pause| pause.exceeds(LONGEST_PAUSE)) {
-            self.exchange.troubles.warn(&format!("a pause was ended after {LONGEST_PAUSE} s"));
+            self.exchange.warning_log.warn(&format!("a pause was ended after {LONGEST_PAUSE} s"));
             self.control.play();
         }
-        if self.control.state == State::Paused && self.control.ticks_left == 0 {
-            self.step = self.step.map(|_| Wait::start());
+        if self.control.state == SimulationState::Paused && self.control.ticks_left == 0 {
+            self.step = self.step.map(|_| WaitTimer::start());
             self.pacer.resume();
             return true;
         }
-        let (clock, patience) = (self.exchange.clock, self.mission.ros.patience);
+        let (clock, patience) = (self.exchange.clock, self.scenario.ros.patience);
         let Some((step, (topic, done))) = self.step.zip(self.exchange.unanswered(clock)) else {
             return false;
         };

@@ -4,20 +4,22 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use messages::geometry_msgs::Twist;
-use scenario::{Grant, Ros};
+use scenario::{RosSettings, StackPrivilege};
 use serde_json::Value;
 use sim_node::{Command, Simulation};
 use world::Motion;
 
-use super::Session;
-use super::absence::Wait;
-use crate::stack::services::{Answer, Placement, Refusal, Request, SERVICES, State};
-use crate::{Invalid, Rate};
+use super::StackSession;
+use super::absence::WaitTimer;
+use crate::stack::services::{
+    SERVICES, ServiceError, ServiceRequest, ServiceResponse, SimulationState, TeleportTarget,
+};
+use crate::{InvalidRun, RealTimeFactor};
 
 #[derive(Default)]
-pub(super) struct Control {
-    pub state: State,
-    pub pause: Option<Wait>,
+pub(super) struct PlayControl {
+    pub state: SimulationState,
+    pub pause: Option<WaitTimer>,
     /// Of the steps that were asked for.
     pub ticks_left: u64,
     pub wants_reset: bool,
@@ -28,9 +30,9 @@ pub(super) struct Control {
     waiting: Vec<(u64, usize)>,
 }
 
-impl Control {
+impl PlayControl {
     pub fn play(&mut self) {
-        (self.state, self.pause, self.ticks_left) = (State::Playing, None, 0);
+        (self.state, self.pause, self.ticks_left) = (SimulationState::Playing, None, 0);
     }
 
     pub fn count_tick(&mut self) {
@@ -38,18 +40,18 @@ impl Control {
     }
 }
 
-impl Session<'_> {
-    pub fn rate(&self) -> Rate {
+impl StackSession<'_> {
+    pub fn rate(&self) -> RealTimeFactor {
         self.pacer.rate()
     }
 
-    pub fn set_rate(&mut self, rate: Rate) {
+    pub fn set_rate(&mut self, rate: RealTimeFactor) {
         self.pacer.set_rate(rate);
         self.control.aids.insert("rate_change");
     }
 
     /// Keeps up with the carrier while an operator holds the run.
-    pub fn stand_by(&mut self, simulation: &mut Simulation) -> Result<(), Invalid> {
+    pub fn serve_while_paused(&mut self, simulation: &mut Simulation) -> Result<(), InvalidRun> {
         self.control.aids.insert("pause");
         self.pacer.resume();
         self.listen(simulation, Duration::ZERO)
@@ -61,7 +63,7 @@ impl Session<'_> {
         service: usize,
         request: &Value,
         simulation: &mut Simulation,
-    ) -> Result<(), Invalid> {
+    ) -> Result<(), InvalidRun> {
         match SERVICES[service]
             .request(request)
             .and_then(|request| self.carry_out(request, simulation))
@@ -76,105 +78,115 @@ impl Session<'_> {
     /// With no answer, the work has only begun.
     fn carry_out(
         &mut self,
-        request: Request,
+        request: ServiceRequest,
         simulation: &mut Simulation,
-    ) -> Result<Option<Answer>, Refusal> {
-        let ros = &self.mission.ros;
+    ) -> Result<Option<ServiceResponse>, ServiceError> {
+        let ros = &self.scenario.ros;
         match request {
-            Request::Play => {
+            ServiceRequest::Play => {
                 self.control.play();
-                self.call_to_start();
+                self.request_start();
             }
-            Request::Pause => {
-                (self.control.state, self.control.pause) = (State::Paused, Some(Wait::start()));
+            ServiceRequest::Pause => {
+                (self.control.state, self.control.pause) =
+                    (SimulationState::Paused, Some(WaitTimer::start()));
                 self.control.aids.insert("pause");
-                self.call_to_start();
+                self.request_start();
             }
-            Request::Step(_) if self.control.state != State::Paused => {
-                Err(Refusal::failed("pause the run first"))?
+            ServiceRequest::Step(_) if self.control.state != SimulationState::Paused => {
+                Err(ServiceError::failed("pause the run first"))?
             }
-            Request::Step(0) => {}
-            Request::Step(steps) => {
-                let ticks = steps.saturating_mul(ros.lock_step.unwrap_or(Ros::STEP).0);
+            ServiceRequest::Step(0) => {}
+            ServiceRequest::Step(steps) => {
+                let ticks = steps.saturating_mul(ros.lock_step.unwrap_or(RosSettings::STEP).0);
                 self.control.ticks_left = self.control.ticks_left.saturating_add(ticks);
-                self.control.pause = Some(Wait::start());
+                self.control.pause = Some(WaitTimer::start());
                 return Ok(None);
             }
-            Request::Reset if !ros.grants(Grant::Reset) => Err(not_granted("reset"))?,
-            Request::Reset => {
+            ServiceRequest::Reset if !ros.grants(StackPrivilege::Reset) => Err(not_granted("reset"))?,
+            ServiceRequest::Reset => {
                 self.control.wants_reset = true;
                 return Ok(None);
             }
-            Request::SetRate(rate) => self.set_rate(rate),
-            Request::GetState => return Ok(Some(Answer::State(self.control.state))),
-            Request::GetFeatures => {
-                return Ok(Some(Answer::Features {
-                    resets: ros.grants(Grant::Reset),
-                    has_truth: ros.grants(Grant::Truth),
+            ServiceRequest::SetRate(rate) => self.set_rate(rate),
+            ServiceRequest::GetState => return Ok(Some(ServiceResponse::State(self.control.state))),
+            ServiceRequest::GetFeatures => {
+                return Ok(Some(ServiceResponse::Features {
+                    resets: ros.grants(StackPrivilege::Reset),
+                    has_truth: ros.grants(StackPrivilege::Truth),
                 }));
             }
-            Request::GetEntity(_) | Request::SetEntity(..) if !ros.grants(Grant::Truth) => {
+            ServiceRequest::GetEntity(_) | ServiceRequest::SetEntity(..)
+                if !ros.grants(StackPrivilege::Truth) =>
+            {
                 Err(not_granted("truth"))?
             }
-            Request::GetEntity(name) => return self.entity(&name, simulation).map(Some),
-            Request::SetEntity(name, placement) => self.teleport(&name, placement, simulation)?,
+            ServiceRequest::GetEntity(name) => return self.entity(&name, simulation).map(Some),
+            ServiceRequest::SetEntity(name, placement) => self.teleport(&name, placement, simulation)?,
         }
-        Ok(Some(Answer::Done))
+        Ok(Some(ServiceResponse::Done))
     }
 
-    fn entity(&self, name: &str, simulation: &Simulation) -> Result<Answer, Refusal> {
+    fn entity(&self, name: &str, simulation: &Simulation) -> Result<ServiceResponse, ServiceError> {
         let vehicle =
-            self.mission.vehicles.iter().position(|plan| plan.name == name).map(|it| simulation.motion(it));
+            self.scenario.vehicles.iter().position(|plan| plan.name == name).map(|it| simulation.motion(it));
         let actor =
-            || simulation.actor_motion(self.mission.actors.iter().position(|plan| plan.name == name)?);
-        let motion =
-            vehicle.or_else(actor).ok_or_else(|| Refusal::not_found("no vehicle or actor has this name"))?;
+            || simulation.actor_motion(self.scenario.actors.iter().position(|plan| plan.name == name)?);
+        let motion = vehicle
+            .or_else(actor)
+            .ok_or_else(|| ServiceError::not_found("no vehicle or actor has this name"))?;
         let [linear, angular] =
             [motion.velocity, motion.angular_velocity].map(|rate| (motion.world_from_body * rate).into());
         let header = self.exchange.interface.outputs.header(self.exchange.clock);
-        Ok(Answer::Entity(header, motion.world_from_body.into(), Twist { linear, angular }))
+        Ok(ServiceResponse::Entity(header, motion.world_from_body.into(), Twist { linear, angular }))
     }
 
-    fn teleport(&self, name: &str, placement: Placement, simulation: &mut Simulation) -> Result<(), Refusal> {
-        let vehicle = self.mission.vehicles.iter().position(|plan| plan.name == name);
-        let vehicle = vehicle.ok_or_else(|| Refusal::not_found("no vehicle has this name"))?;
+    fn teleport(
+        &self,
+        name: &str,
+        placement: TeleportTarget,
+        simulation: &mut Simulation,
+    ) -> Result<(), ServiceError> {
+        let vehicle = self.scenario.vehicles.iter().position(|plan| plan.name == name);
+        let vehicle = vehicle.ok_or_else(|| ServiceError::not_found("no vehicle has this name"))?;
         let world_from_body = match placement {
-            Placement::At(frame, pose) => {
+            TeleportTarget::At(frame, pose) => {
                 let known = self.exchange.interface.outputs.world_from(&frame, simulation);
                 let world_from_frame = known.or((frame == "world").then(Default::default));
-                world_from_frame.ok_or_else(|| Refusal::failed(format!("there is no frame `{frame:.60}`")))?
+                world_from_frame
+                    .ok_or_else(|| ServiceError::failed(format!("there is no frame `{frame:.60}`")))?
                     * pose.normalised()
             }
-            Placement::Halted => simulation.motion(vehicle).world_from_body,
-            Placement::Unchanged => return Ok(()),
+            TeleportTarget::Halted => simulation.motion(vehicle).world_from_body,
+            TeleportTarget::Unchanged => return Ok(()),
         };
         let motion = Motion { world_from_body, ..Motion::default() };
         let (position, yaw) = (motion.position(), motion.yaw());
-        self.mission.vehicles[vehicle]
+        self.scenario.vehicles[vehicle]
             .start
             .moved_to(simulation.world(), position, yaw)
-            .ok_or_else(|| Refusal::failed("there is no ground there"))?;
+            .ok_or_else(|| ServiceError::failed("there is no ground there"))?;
         simulation.command(vehicle, Command::Teleport(position.into(), yaw));
         Ok(())
     }
 
-    pub(super) fn finish_steps(&mut self) -> Result<(), Invalid> {
+    pub(super) fn finish_steps(&mut self) -> Result<(), InvalidRun> {
         if self.control.ticks_left == 0 {
             for (call, service) in self.control.waiting.drain(..) {
-                self.exchange.reply(call, &SERVICES[service].response(Ok(Answer::Done)))?;
+                self.exchange.reply(call, &SERVICES[service].response(Ok(ServiceResponse::Done)))?;
             }
         }
         Ok(())
     }
 
     pub(super) fn begin_again(&mut self) {
-        let Control { resets, aids, waiting, .. } = std::mem::take(&mut self.control);
-        self.control = Control { resets: resets + 1, aids, waiting, ..Control::default() };
+        let PlayControl { resets, aids, waiting, .. } = std::mem::take(&mut self.control);
+        self.control = PlayControl { resets: resets + 1, aids, waiting, ..PlayControl::default() };
     }
 }
 
-fn not_granted(grant: &str) -> Refusal {
-    Refusal::unsupported(format!(
+fn not_granted(grant: &str) -> ServiceError {
+    ServiceError::unsupported(format!(
         "the mission does not allow this; to try things out, add `{grant}` to its `ros.grant`"
     ))
 }

@@ -1,6 +1,6 @@
 //! Telling the user why a stack does nothing.
 
-use super::Session;
+use super::StackSession;
 use crate::stack::error_lines::ErrorLines;
 use crate::stack::log;
 
@@ -9,7 +9,7 @@ pub(super) fn listed(findings: &[String]) -> String {
     findings.iter().map(|finding| format!("; {finding}")).collect()
 }
 
-impl Session<'_> {
+impl StackSession<'_> {
     /// From what the stack has printed if it was started here, or else from `/rosout`.
     fn error_lines(&self) -> ErrorLines {
         let printed = self.args.stack.as_ref().and_then(|_| log::error_lines(&self.folder.stack_log()).ok());
@@ -25,7 +25,7 @@ impl Session<'_> {
         [findings, self.last_errors()]
             .concat()
             .iter()
-            .for_each(|finding| self.exchange.troubles.warn(finding));
+            .for_each(|finding| self.exchange.warning_log.warn(finding));
     }
 
     /// Tells what has become of the goals, and the stack's last errors, while the wait for it goes on.
@@ -42,11 +42,14 @@ impl Session<'_> {
         let mut findings = self.exchange.findings();
         findings.truncate(5);
         findings.extend(self.last_errors());
-        let lead =
-            if self.exchange.has_company() { "the stack did not start the mission" } else { "no stack came" };
+        let lead = if self.exchange.sees_other_nodes() {
+            "the stack did not start the mission"
+        } else {
+            "no stack came"
+        };
         let mend = match self.args.stack {
             Some(_) => format!("See {}", self.folder.stack_log().display()),
-            None if self.exchange.has_company() => "See what the stack has printed".into(),
+            None if self.exchange.sees_other_nodes() => "See what the stack has printed".into(),
             None => "Start it with --stack".into(),
         };
         let or_wait = if self.error_lines().has_errors() { "" } else { ", or raise --wait-for-stack" };

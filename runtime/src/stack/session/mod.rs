@@ -6,25 +6,25 @@ mod explanation;
 
 use std::time::{Duration, Instant};
 
-use config::Fault;
-use record::{Ending, Event, Link, RunFolder};
-use ros_topics::{Interface, Purpose};
-use scenario::{Driver, Mission};
+use config::InputError;
+use record::{Ending, Event, LinkStatistics, RunFolder};
+use ros_topics::{RosInterface, TopicPurpose};
+use scenario::{DriverKind, Scenario};
 use sim_node::Simulation;
 use world::Tick;
 
-use self::absence::Wait;
-use self::control::Control;
+use self::absence::WaitTimer;
+use self::control::PlayControl;
 use self::explanation::listed;
-use super::CarrierArgs;
-use super::diagnosis::Troubles;
-use super::exchange::{Exchange, News};
-use super::process::Process;
-use super::services::State;
+use super::TransportArgs;
+use super::connection::{StackConnection, StackEvent};
+use super::diagnosis::WarningLog;
+use super::process::StackProcess;
+use super::services::SimulationState;
 use crate::arguments::seconds;
 use crate::pace::Pacer;
 use crate::watchdog::Watchdog;
-use crate::{Invalid, Rate};
+use crate::{InvalidRun, RealTimeFactor};
 
 /// For the first command, in seconds.
 const USUAL_WAIT: f64 = 60.0;
@@ -45,7 +45,7 @@ pub struct StackArgs {
     pub wait_for_stack: Option<f64>,
     /// The way to it.
     #[command(flatten)]
-    pub carrier: CarrierArgs,
+    pub carrier: TransportArgs,
 }
 
 impl StackArgs {
@@ -54,87 +54,91 @@ impl StackArgs {
         self.stack.is_some() || self.wait_for_stack.is_some() || self.carrier.is_chosen()
     }
 
-    pub(crate) fn check(&self, mission: &Mission) -> Result<(), Fault> {
-        if (self.stack.is_some() || self.wait_for_stack.is_some()) && !mission.needs_ros() {
-            let fault = Fault::new(
+    pub(crate) fn check(&self, scenario: &Scenario) -> Result<(), InputError> {
+        if (self.stack.is_some() || self.wait_for_stack.is_some()) && !scenario.needs_ros() {
+            let fault = InputError::new(
                 "a stack is expected, but it would drive nothing, and be scored on the built-in driver's work",
             );
-            return Err(fault.help(format!("add --set vehicles.{}.driver=ros", mission.vehicles[0].name)));
+            return Err(fault.help(format!("add --set vehicles.{}.driver=ros", scenario.vehicles[0].name)));
         }
-        super::nav2::check(mission)?;
-        self.carrier.check(mission)
+        super::nav2::check(scenario)?;
+        self.carrier.check(scenario)
     }
 }
 
 /// What is to happen next.
-pub enum Turn {
+pub enum NextAction {
     Step,
     Reset,
     End(Ending),
 }
 
 /// One stack's part in a run, through all its attempts.
-pub struct Session<'a> {
-    mission: &'a Mission,
+pub struct StackSession<'a> {
+    scenario: &'a Scenario,
     args: &'a StackArgs,
     folder: &'a RunFolder,
     watchdog: &'a Watchdog,
     /// It is stopped before the carrier is, so that it does not see the simulator vanish.
-    process: Option<Process>,
-    exchange: Exchange<'a>,
-    control: Control,
+    process: Option<StackProcess>,
+    exchange: StackConnection<'a>,
+    control: PlayControl,
     pacer: Pacer,
     started: Option<Instant>,
     /// The clock when the first command came, or the request to start.
     called_at: Option<Tick>,
     has_had_publishers: bool,
     /// Since nothing has published to the simulator.
-    deserted: Option<Wait>,
+    without_publishers: Option<WaitTimer>,
     /// Since the present lock-step was sent.
-    step: Option<Wait>,
+    step: Option<WaitTimer>,
     /// Why the stack is no longer waited for.
     given_up: Option<String>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> StackSession<'a> {
     pub fn start(
-        mission: &'a Mission,
+        scenario: &'a Scenario,
         args: &'a StackArgs,
-        rate: Option<Rate>,
+        rate: Option<RealTimeFactor>,
         folder: &'a RunFolder,
         watchdog: &'a Watchdog,
-    ) -> Result<Self, Invalid> {
-        let interface = Interface::new(mission).map_err(|faults| faults.to_string())?;
+    ) -> Result<Self, InvalidRun> {
+        let interface = RosInterface::new(scenario).map_err(|faults| faults.to_string())?;
         let (carrier, variables) = args.carrier.start(&interface, folder)?;
-        let rate = rate.unwrap_or(if mission.ros.lock_step.is_some() { Rate::MAX } else { Rate::REAL_TIME });
-        let mut troubles = Troubles::new();
-        if mission.ros.is_nav2() && mission.ros.lock_step.is_none() && rate != Rate::REAL_TIME {
-            troubles.warn("Nav2 up to Kilted paces itself by the wall clock, and is fairly assessed only at a rate of 1");
+        let rate = rate.unwrap_or(if scenario.ros.lock_step.is_some() {
+            RealTimeFactor::MAX
+        } else {
+            RealTimeFactor::REAL_TIME
+        });
+        let mut warning_log = WarningLog::new();
+        if scenario.ros.is_nav2() && scenario.ros.lock_step.is_none() && rate != RealTimeFactor::REAL_TIME {
+            warning_log.warn("Nav2 up to Kilted paces itself by the wall clock, and is fairly assessed only at a rate of 1");
         }
         Ok(Self {
-            mission,
+            scenario,
             args,
             folder,
             watchdog,
             process: args
                 .stack
                 .as_deref()
-                .map(|command| Process::start(command, &variables, folder))
+                .map(|command| StackProcess::start(command, &variables, folder))
                 .transpose()?,
-            exchange: Exchange::new(mission, interface, carrier, troubles),
-            control: Control::default(),
+            exchange: StackConnection::new(scenario, interface, carrier, warning_log),
+            control: PlayControl::default(),
             pacer: Pacer::new(rate),
             started: None,
             called_at: None,
             has_had_publishers: false,
-            deserted: None,
+            without_publishers: None,
             step: None,
             given_up: None,
         })
     }
 
     /// Publishes the tick that the simulation has just taken.
-    pub fn publish(&mut self, simulation: &Simulation) -> Result<(), Invalid> {
+    pub fn publish(&mut self, simulation: &Simulation) -> Result<(), InvalidRun> {
         self.control.count_tick();
         let standstills = self.exchange.standstills(simulation);
         if !standstills.is_empty() {
@@ -144,9 +148,9 @@ impl<'a> Session<'a> {
     }
 
     /// Serves the stack until the next tick is due.
-    pub fn await_tick(&mut self, simulation: &mut Simulation) -> Result<Turn, Invalid> {
+    pub fn await_tick(&mut self, simulation: &mut Simulation) -> Result<NextAction, InvalidRun> {
         if self.started.is_none()
-            && let turn @ (Turn::Reset | Turn::End(_)) = self.await_start(simulation)?
+            && let turn @ (NextAction::Reset | NextAction::End(_)) = self.await_start(simulation)?
         {
             return Ok(turn);
         }
@@ -156,9 +160,9 @@ impl<'a> Session<'a> {
         } else {
             self.pacer.resume();
         }
-        let lock_step = self.mission.ros.lock_step;
+        let lock_step = self.scenario.ros.lock_step;
         if lock_step.is_none_or(|period| simulation.tick().0.is_multiple_of(period.0)) {
-            self.step = lock_step.map(|_| Wait::start());
+            self.step = lock_step.map(|_| WaitTimer::start());
             self.exchange.open_step(simulation);
             self.finish_steps()?;
             self.listen(simulation, Duration::ZERO)?;
@@ -167,27 +171,27 @@ impl<'a> Session<'a> {
             }
         }
         let is_any_the_stacks =
-            (0..self.mission.vehicles.len()).any(|it| simulation.driver(it) == Driver::Ros);
+            (0..self.scenario.vehicles.len()).any(|it| simulation.driver(it) == DriverKind::Ros);
         let has_failed = match is_any_the_stacks {
             true => {
                 simulation.stack_has_work()
                     && (simulation.is_waiting_for_commands() || self.given_up.is_some())
             }
-            false => self.mission.vehicles.iter().any(|plan| plan.has_external_unit()),
+            false => self.scenario.vehicles.iter().any(|plan| plan.has_external_unit()),
         };
         Ok(match self.absence() {
-            _ if self.control.wants_reset => Turn::Reset,
-            Some(cause) if has_failed => Turn::End(Ending::StackLost(cause)),
-            _ => Turn::Step,
+            _ if self.control.wants_reset => NextAction::Reset,
+            Some(cause) if has_failed => NextAction::End(Ending::StackLost(cause)),
+            _ => NextAction::Step,
         })
     }
 
     /// Publishes the standing world, so that a stack can come up, until its first command or a request to start.
-    fn await_start(&mut self, simulation: &mut Simulation) -> Result<Turn, Invalid> {
+    fn await_start(&mut self, simulation: &mut Simulation) -> Result<NextAction, InvalidRun> {
         let (wait, is_first) = (self.args.wait_for_stack.unwrap_or(USUAL_WAIT), self.control.resets == 0);
-        let command = self.exchange.interface.inputs.iter().find(|it| it.purpose != Purpose::StepDone);
+        let command = self.exchange.interface.inputs.iter().find(|it| it.purpose != TopicPurpose::StepDone);
         let awaited = command.map(|input| format!("a command, such as on {}", input.topic));
-        let is_onlooker = awaited.is_none();
+        let only_subscribes = awaited.is_none();
         let awaited = awaited
             .filter(|_| is_first)
             .unwrap_or(if is_first { "a subscriber" } else { "a request to start" }.into());
@@ -195,8 +199,8 @@ impl<'a> Session<'a> {
             tracing::info!("Waiting up to {wait} s for {awaited}");
         }
         self.exchange.begin(simulation)?;
-        let (mut pacer, since) = (Pacer::new(Rate::REAL_TIME), Instant::now());
-        let period = self.mission.ros.lock_step.map_or(1, |period| period.0);
+        let (mut pacer, since) = (Pacer::new(RealTimeFactor::REAL_TIME), Instant::now());
+        let period = self.scenario.ros.lock_step.map_or(1, |period| period.0);
         // A resumed run counts on from its own tick, as the sensors' schedules and the steps do.
         for waited in simulation.tick().0.. {
             self.exchange.publish(simulation, Some(Tick(waited)))?;
@@ -212,14 +216,14 @@ impl<'a> Session<'a> {
                 self.explain_wait();
             }
             let topics = &self.exchange.interface.topics;
-            if is_onlooker
+            if only_subscribes
                 && is_first
-                && topics.iter().any(|it| it.sensor.is_some() && self.exchange.is_heard(&it.name))
+                && topics.iter().any(|it| it.sensor.is_some() && self.exchange.has_subscriber(&it.name))
             {
-                self.call_to_start();
+                self.request_start();
             }
-            let failure = match self.process.as_mut().and_then(Process::exit_status) {
-                _ if self.control.wants_reset => return Ok(Turn::Reset),
+            let failure = match self.process.as_mut().and_then(StackProcess::exit_status) {
+                _ if self.control.wants_reset => return Ok(NextAction::Reset),
                 _ if self.called_at.is_some() && period == 1 => continue,
                 // It may have handed over to a daemon, of which nothing more can be known.
                 Some(status) if status.success() && is_first => {
@@ -235,32 +239,38 @@ impl<'a> Session<'a> {
                 None => self.why_no_start(wait, awaited),
             };
             // A reset is no way out of a verdict.
-            return if is_first { Err(failure.into()) } else { Ok(Turn::End(Ending::StackLost(failure))) };
+            return if is_first {
+                Err(failure.into())
+            } else {
+                Ok(NextAction::End(Ending::StackLost(failure)))
+            };
         }
         self.started = Some(Instant::now());
         self.pacer = Pacer::new(self.pacer.rate());
-        Ok(Turn::Step)
+        Ok(NextAction::Step)
     }
 
-    fn call_to_start(&mut self) {
+    fn request_start(&mut self) {
         if self.called_at.is_none() {
-            (self.called_at, self.exchange.is_deaf) = (Some(self.exchange.clock), false);
-            if self.control.state == State::Stopped {
-                self.control.state = State::Playing;
+            (self.called_at, self.exchange.ignores_commands) = (Some(self.exchange.clock), false);
+            if self.control.state == SimulationState::Stopped {
+                self.control.state = SimulationState::Playing;
             }
         }
     }
 
     /// Takes what has come, after waiting up to `wait` for the first of it.
-    fn listen(&mut self, simulation: &mut Simulation, mut wait: Duration) -> Result<(), Invalid> {
+    fn listen(&mut self, simulation: &mut Simulation, mut wait: Duration) -> Result<(), InvalidRun> {
         self.watchdog.check()?;
         for _ in 0..MOST_FRAMES {
-            match self.exchange.hear(simulation, std::mem::take(&mut wait))? {
-                News::Silence => break,
-                News::Routine => {}
-                News::Command => self.call_to_start(),
-                News::Beat => self.beat(simulation),
-                News::Call { call, service, request } => self.serve(call, service, &request, simulation)?,
+            match self.exchange.receive(simulation, std::mem::take(&mut wait))? {
+                StackEvent::Silence => break,
+                StackEvent::Routine => {}
+                StackEvent::Command => self.request_start(),
+                StackEvent::Beat => self.beat(simulation),
+                StackEvent::Call { call, service, request } => {
+                    self.serve(call, service, &request, simulation)?
+                }
             }
             if self.control.wants_reset {
                 break;
@@ -271,22 +281,22 @@ impl<'a> Session<'a> {
 
     /// Makes ready for a new simulation. Commands that were meant for the old one may be on their way, so none is
     /// heard until the stack asks to start.
-    pub fn reset(&mut self) -> Result<usize, Invalid> {
-        self.exchange.interface = Interface::new(self.mission).map_err(|faults| faults.to_string())?;
-        (self.started, self.called_at, self.step, self.exchange.is_deaf) = (None, None, None, true);
+    pub fn reset(&mut self) -> Result<usize, InvalidRun> {
+        self.exchange.interface = RosInterface::new(self.scenario).map_err(|faults| faults.to_string())?;
+        (self.started, self.called_at, self.step, self.exchange.ignores_commands) = (None, None, None, true);
         self.begin_again();
         Ok(self.control.resets)
     }
 
     /// A carrier that has hung unnoticed would have the stack blamed for it, so it must show that it is alive.
-    pub fn confirm(&mut self) -> Result<(), Invalid> {
+    pub fn confirm(&mut self) -> Result<(), InvalidRun> {
         Ok(self.exchange.confirm()?)
     }
 
     /// Why the run says nothing about the stack, if the machine did not keep up. In lock-step, time plays no part.
     pub fn overload(&self) -> Option<String> {
-        let Mission { ros, vehicles, .. } = self.mission;
-        let is_stack_judged = (0..vehicles.len()).any(|vehicle| self.mission.is_connected(vehicle));
+        let Scenario { ros, vehicles, .. } = self.scenario;
+        let is_stack_judged = (0..vehicles.len()).any(|vehicle| self.scenario.is_connected(vehicle));
         let lost = self.pacer.overload().filter(|_| is_stack_judged && ros.lock_step.is_none())?;
         Some(format!(
             "this machine could not keep up: the simulator fell {:.1} s behind real time, so the stack was not tried \
@@ -301,10 +311,10 @@ impl<'a> Session<'a> {
         /// In seconds.
         const NOTEWORTHY: f64 = 1.0;
         let (now, rate) = (simulation.tick().seconds(), self.pacer.rate().finite());
-        let link = Link {
+        let link = LinkStatistics {
             carrier: self.exchange.carrier().into(),
             rate,
-            lock_step_s: self.mission.ros.lock_step.map(Tick::seconds),
+            lock_step_s: self.scenario.ros.lock_step.map(Tick::seconds),
             wall_time_s: self.started.map_or(0.0, |started| started.elapsed().as_secs_f64()),
             lag_s: rate.map(|_| self.pacer.lag().as_secs_f64()),
             resets: self.control.resets,
@@ -319,9 +329,9 @@ impl<'a> Session<'a> {
                 "the run fell {lag:.1} s behind its rate, which gave the stack more time than was asked for"
             ));
         }
-        for (index, plan) in self.mission.vehicles.iter().enumerate() {
+        for (index, plan) in self.scenario.vehicles.iter().enumerate() {
             let is_abandoned =
-                simulation.is_uncommanded(index) && simulation.duty(index).next_waypoint().is_some();
+                simulation.is_uncommanded(index) && simulation.orders(index).next_waypoint().is_some();
             let last =
                 link.vehicles.iter().find(|it| it.vehicle == plan.name).and_then(|it| it.last_command_s);
             if let Some(last) = last.filter(|last| is_abandoned && now - last > NOTEWORTHY) {
@@ -334,11 +344,11 @@ impl<'a> Session<'a> {
         if !warnings.is_empty() && self.absence().is_some() && simulation.stack_has_work() {
             warnings.extend(self.last_errors());
         }
-        warnings.iter().for_each(|warning| self.exchange.troubles.warn(warning));
+        warnings.iter().for_each(|warning| self.exchange.warning_log.warn(warning));
         let for_zones = self.exchange.has_slowed_for_zones().then_some("zone_speed_limit");
         let (aids, warnings) = (
             self.control.aids.iter().copied().chain(for_zones).map(String::from).collect(),
-            self.exchange.troubles.warnings().into(),
+            self.exchange.warning_log.warnings().into(),
         );
         Event::Linked { link: link.into(), aids, warnings }
     }
@@ -346,7 +356,7 @@ impl<'a> Session<'a> {
     /// Publishes the verdict, and gives a subscriber a moment to take it. The run stands whatever becomes of that.
     pub fn announce(&mut self, verdict: &str) {
         let message = self.exchange.interface.outputs.verdict(verdict);
-        let is_awaited = self.exchange.is_heard(&self.exchange.interface.topics[message.topic].name);
+        let is_awaited = self.exchange.has_subscriber(&self.exchange.interface.topics[message.topic].name);
         if self.exchange.send_all(vec![message]).is_ok() && is_awaited {
             std::thread::sleep(5 * bridge_protocol::BEAT);
         }

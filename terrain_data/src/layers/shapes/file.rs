@@ -2,18 +2,20 @@
 
 use std::path::Path;
 
-use config::{Account, Fault, Place, Placed, did_you_mean};
+use config::{InputError, InputSummary, Located, SourceLocation, did_you_mean};
 use geo::{Coord, Geometry, LineString, Point, Polygon, Rect};
 use indexmap::IndexSet;
 use nalgebra::Point2;
-use world::{Area, GeoPoint, LocalFrame};
+use world::{GeoPoint, LocalFrame, MapRectangle};
 
-use super::filter::Filter;
-use super::{Context, Feature, Keys, Purpose};
+use super::filter::AttributeFilter;
+use super::{LayerContext, LocalFeature, ShapeKeys, ShapePurpose};
 use crate::crs::Crs;
 use crate::vector::osm::{self, tags};
-use crate::vector::table::Hints;
-use crate::vector::{self, Content, Placement, Shape, VectorFile, Wanted, is_at_site, reasons};
+use crate::vector::table::TableHints;
+use crate::vector::{
+    self, EarthTransform, FileContent, LayerRequest, Shape, VectorFile, is_at_site, reasons,
+};
 
 /// What stands this far outside, in metres, can still reach in.
 const OVERHANG: f64 = 50.0;
@@ -29,24 +31,25 @@ pub(super) fn kept_tag(key: &str) -> String {
 }
 
 pub(super) fn read(
-    name: &Placed<String>,
-    keys: &Keys,
-    purpose: Purpose,
-    attributes: &[Placed<String>],
-    context: &mut Context,
-) -> Result<Vec<Feature>, Fault> {
+    name: &Located<String>,
+    keys: &ShapeKeys,
+    purpose: ShapePurpose,
+    attributes: &[Located<String>],
+    context: &mut LayerContext,
+) -> Result<Vec<LocalFeature>, InputError> {
     let (path, site, frame) = (name.path(), context.georeference, context.world.frame);
     let given = keys.crs.as_ref().map(Crs::given).transpose()?;
-    let hints = Hints {
+    let hints = TableHints {
         columns: keys.columns.as_ref(),
         is_at_site: &|point| is_at_site(point, given.as_ref(), site),
     };
-    let file = Content::open(&path, &hints, context.warnings)?.features(&path)?;
+    let file = FileContent::open(&path, &hints, context.warnings)?.features(&path)?;
     let area = context.area().grown(context.reach + OVERHANG + keys.width.map_or(0.0, |width| *width / 2.0));
     let (mut wanted, mut placements) = (choose_layers(&file, keys, purpose)?, Vec::new());
     placements.resize_with(file.layers.len(), || None);
-    for Wanted { layer, window } in &mut wanted {
-        let placement = Placement::of(&file.layers[*layer], &path, given.as_ref(), site, context.warnings)?;
+    for LayerRequest { layer, window } in &mut wanted {
+        let placement =
+            EarthTransform::of(&file.layers[*layer], &path, given.as_ref(), site, context.warnings)?;
         *window = placement.bounds_of(
             area.grown(0.01 * area.size().max()).outline(8).map(|point| frame.to_geo(point)).collect(),
         );
@@ -54,15 +57,15 @@ pub(super) fn read(
     }
 
     let declared = wanted.iter().flat_map(|wanted| &file.layers[wanted.layer].fields);
-    let mut picker = Picker {
+    let mut picker = FeatureSelector {
         path: &path,
         frame,
         area,
         attributes,
-        filter: Filter::new(&keys.r#where),
+        filter: AttributeFilter::new(&keys.r#where),
         theme: purpose.theme.filter(|_| file.is_osm && keys.r#where.is_empty()),
         is_osm: file.is_osm,
-        builds_on_points: file.is_osm && matches!(purpose.theme, Some(tags::Theme::Buildings)),
+        builds_on_points: file.is_osm && matches!(purpose.theme, Some(tags::DefaultTagFilter::Buildings)),
         fields: declared.cloned().collect(),
         features: Vec::new(),
         nearest: None,
@@ -70,7 +73,7 @@ pub(super) fn read(
         far_count: 0,
         passed_over: 0,
     };
-    let mut account = Account::new(&path, purpose.kind, file.items);
+    let mut account = InputSummary::new(&path, purpose.kind, file.items);
     file.read(&wanted, &mut account, context.warnings, |layer, feature, account| {
         placements[layer].as_ref().map_or(Ok(()), |placement| picker.take(feature, placement, account))
     })?;
@@ -79,7 +82,11 @@ pub(super) fn read(
     Ok(picker.features)
 }
 
-fn choose_layers(file: &VectorFile, keys: &Keys, purpose: Purpose) -> Result<Vec<Wanted>, Fault> {
+fn choose_layers(
+    file: &VectorFile,
+    keys: &ShapeKeys,
+    purpose: ShapePurpose,
+) -> Result<Vec<LayerRequest>, InputError> {
     let mut all = file.whole();
     match &keys.layer {
         Some(name) => file.chosen(name).map_err(|fault| fault.or_at(&name.place)),
@@ -95,28 +102,28 @@ fn choose_layers(file: &VectorFile, keys: &Keys, purpose: Purpose) -> Result<Vec
         None if file.is_one_layer || all.is_empty() => Ok(all),
         None => {
             let names: Vec<&str> = file.layers.iter().map(|layer| layer.name.as_str()).take(50).collect();
-            Err(Fault::new(format!("{} has {} layers", file.path.display(), all.len()))
+            Err(InputError::new(format!("{} has {} layers", file.path.display(), all.len()))
                 .help(format!("write `from: {{file, layer}}`, with `all` or one of: {}", names.join(", "))))
         }
     }
 }
 
 /// Sorts a file's features into those that are used and those that are not.
-struct Picker<'a> {
+struct FeatureSelector<'a> {
     path: &'a Path,
     frame: LocalFrame,
     /// A feature must reach into this.
-    area: Area,
+    area: MapRectangle,
     /// Those that the layer needs.
-    attributes: &'a [Placed<String>],
-    filter: Filter<'a>,
-    theme: Option<tags::Theme>,
+    attributes: &'a [Located<String>],
+    filter: AttributeFilter<'a>,
+    theme: Option<tags::DefaultTagFilter>,
     is_osm: bool,
     /// OpenStreetMap has huts and towers as points.
     builds_on_points: bool,
     /// The attributes that have been met.
     fields: IndexSet<String>,
-    features: Vec<Feature>,
+    features: Vec<LocalFeature>,
     /// Of those off the site, with its distance.
     nearest: Option<(f64, GeoPoint)>,
     /// The first few that are [`FAR`] away, each with its label.
@@ -126,21 +133,21 @@ struct Picker<'a> {
     passed_over: usize,
 }
 
-impl Picker<'_> {
+impl FeatureSelector<'_> {
     fn take(
         &mut self,
         mut feature: vector::Feature,
-        placement: &Placement,
-        account: &mut Account,
-    ) -> Result<(), Fault> {
+        placement: &EarthTransform,
+        account: &mut InputSummary,
+    ) -> Result<(), InputError> {
         const MOST_FIELDS: usize = 2000;
         let unknown =
             feature.attributes.iter().map(|(name, _)| name).filter(|name| !self.fields.contains(*name));
         let unknown: Vec<String> =
             unknown.take(MOST_FIELDS.saturating_sub(self.fields.len())).cloned().collect();
         self.fields.extend(unknown);
-        if let Some(objection) = self.filter.objection(&feature.attributes) {
-            account.leave_out(1, "not picked by `where`", || Some(objection));
+        if let Some(rejection_reason) = self.filter.rejection_reason(&feature.attributes) {
+            account.leave_out(1, "not picked by `where`", || Some(rejection_reason));
             return Ok(());
         }
         if let Some(theme) = self.theme.filter(|theme| !theme.takes(&feature.attributes)) {
@@ -157,14 +164,14 @@ impl Picker<'_> {
             account.leave_out(1, reasons::NO_FIX, || Some(feature.label()));
             return Ok(());
         }
-        let at_fault = |fault: Fault| {
+        let at_fault = |fault: InputError| {
             let message =
                 format!("{} of {} cannot be used: {}", feature.label(), self.path.display(), fault.message);
-            Fault { message, ..fault }.or_at(&Place::file(self.path).at_line(feature.line, ""))
+            InputError { message, ..fault }.or_at(&SourceLocation::file(self.path).at_line(feature.line, ""))
         };
         let shapes = feature.shapes.iter().map(|shape| self.locate(shape, placement));
-        let shapes = shapes.collect::<Result<Vec<Geometry>, Fault>>().map_err(at_fault)?;
-        let bounds = shapes.iter().filter_map(Area::of).reduce(Area::union);
+        let shapes = shapes.collect::<Result<Vec<Geometry>, InputError>>().map_err(at_fault)?;
+        let bounds = shapes.iter().filter_map(MapRectangle::of).reduce(MapRectangle::union);
         if let Some(bounds) = bounds.filter(|bounds| bounds.intersection(self.area).is_none()) {
             let first = feature.shapes.iter().flat_map(Shape::vertices).take(1).map(|vertex| vertex.xy());
             let (distance, place) = (bounds.centre().coords.norm(), placement.to_geo(first)[0]);
@@ -184,9 +191,9 @@ impl Picker<'_> {
         let mend = "mend it or delete it, or pick the others with `where`";
         match feature.flaw.clone() {
             Some(flaw) => Err(at_fault(flaw))?,
-            None if bounds.is_none() => Err(at_fault(Fault::new("it has no shape").help(mend)))?,
+            None if bounds.is_none() => Err(at_fault(InputError::new("it has no shape").help(mend)))?,
             None if shapes.iter().any(is_broken) => {
-                Err(at_fault(Fault::new("its shape has too few points").help(mend)))?
+                Err(at_fault(InputError::new("its shape has too few points").help(mend)))?
             }
             None => account.add_used(1),
         }
@@ -198,8 +205,8 @@ impl Picker<'_> {
         let label = format!("{} of {}", feature.label(), self.path.display());
         let on_site = shapes
             .into_iter()
-            .filter(|shape| Area::of(shape).and_then(|own| own.intersection(self.area)).is_some());
-        self.features.extend(on_site.map(|geometry| Feature {
+            .filter(|shape| MapRectangle::of(shape).and_then(|own| own.intersection(self.area)).is_some());
+        self.features.extend(on_site.map(|geometry| LocalFeature {
             geometry,
             attributes: attributes.clone(),
             label: label.clone(),
@@ -207,13 +214,13 @@ impl Picker<'_> {
         Ok(())
     }
 
-    fn locate(&self, shape: &Shape, placement: &Placement) -> Result<Geometry, Fault> {
+    fn locate(&self, shape: &Shape, placement: &EarthTransform) -> Result<Geometry, InputError> {
         let line = |vertices: &[vector::Vertex]| {
             let places = placement.to_geo(vertices.iter().map(|vertex| vertex.xy()));
             let local = |(vertex, place): (&vector::Vertex, GeoPoint)| {
                 Ok(Coord::from(<[f64; 2]>::from(self.frame.to_local(placement.check(vertex.xy(), place)?))))
             };
-            vertices.iter().zip(places).map(local).collect::<Result<Vec<_>, Fault>>().map(LineString)
+            vertices.iter().zip(places).map(local).collect::<Result<Vec<_>, InputError>>().map(LineString)
         };
         Ok(match shape {
             Shape::Point(vertex) if self.builds_on_points => {
@@ -230,10 +237,10 @@ impl Picker<'_> {
         })
     }
 
-    fn check(&self, account: &Account, context: &mut Context) -> Result<(), Fault> {
+    fn check(&self, account: &InputSummary, context: &mut LayerContext) -> Result<(), InputError> {
         let path = self.path.display();
         let is_known =
-            |name: &&Placed<String>| self.fields.iter().any(|field| field.eq_ignore_ascii_case(name));
+            |name: &&Located<String>| self.fields.iter().any(|field| field.eq_ignore_ascii_case(name));
         let has_any = account
             .left_out
             .iter()
@@ -255,7 +262,7 @@ impl Picker<'_> {
         let is_all_elsewhere = account.left_out.iter().any(|it| it.reason == reasons::OFF_SITE);
         match (self.theme.filter(|_| self.passed_over > 0), self.nearest) {
             _ if account.used > 0 => Ok(()),
-            (Some(theme), None) => Err(Fault::new(format!(
+            (Some(theme), None) => Err(InputError::new(format!(
                 "nothing on the site is tagged {}: {account}",
                 theme.describe()
             ))
@@ -264,13 +271,15 @@ impl Picker<'_> {
             )),
             (_, Some((_, place))) => context.note_off_site(self.path, place),
             (_, None) if is_all_elsewhere => context.note_off_site(self.path, self.frame.origin),
-            (_, None) => Err(Fault::new(format!("this layer gets no points, lines or polygons: {account}"))
-                .help("check `layer`; `fieldtrial layer info` says what the file holds")),
+            (_, None) => {
+                Err(InputError::new(format!("this layer gets no points, lines or polygons: {account}"))
+                    .help("check `layer`; `fieldtrial layer info` says what the file holds"))
+            }
         }
     }
 
     /// A lost minus sign puts one obstacle on the other side of the Earth, and nobody would miss it.
-    fn check_outliers(&self, account: &Account, context: &mut Context) -> Result<(), Fault> {
+    fn check_outliers(&self, account: &InputSummary, context: &mut LayerContext) -> Result<(), InputError> {
         if account.used == 0 || self.far_count > 3.max(account.read / 10) {
             return Ok(());
         }
@@ -280,7 +289,7 @@ impl Picker<'_> {
             let meant = slips
                 .into_iter()
                 .find(|place| place.is_valid() && context.area().contains(self.frame.to_local(*place)));
-            let fault = Fault::new(format!(
+            let fault = InputError::new(format!(
                 "{label} of {} is at lat {lat}, lon {lon}, far from the others",
                 self.path.display()
             ));

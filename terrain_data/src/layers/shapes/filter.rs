@@ -1,6 +1,6 @@
 //! The `where` key, which picks features by their attributes.
 
-use config::{Either, Fault, INVALID_BYTE, Placed, closest};
+use config::{INVALID_BYTE, InputError, Located, ShortOrLong, closest};
 use indexmap::{IndexMap, IndexSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,7 +15,7 @@ const ANY: &str = "*";
 /// For each attribute, the values that it may have.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(super) struct Where(IndexMap<String, Placed<Either<String, Vec<String>>>>);
+pub(super) struct WhereClause(IndexMap<String, Located<ShortOrLong<String, Vec<String>>>>);
 
 /// Whether two values of an attribute are the same. `31` is `31.0`, and `Wetland` is `wetland`.
 pub(in crate::layers) fn is_same_value(a: &str, b: &str) -> bool {
@@ -38,21 +38,21 @@ fn fits(value: Option<&str>, wanted: &str) -> bool {
     if wanted == ANY { value.is_some() } else { is_same_value(own, wanted) || is_listed() }
 }
 
-fn values(wanted: &Either<String, Vec<String>>) -> &[String] {
+fn values(wanted: &ShortOrLong<String, Vec<String>>) -> &[String] {
     match wanted {
-        Either::Short(value) => std::slice::from_ref(value),
-        Either::Long(values) => values,
+        ShortOrLong::Short(value) => std::slice::from_ref(value),
+        ShortOrLong::Long(values) => values,
     }
 }
 
-impl Where {
+impl WhereClause {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The names of those that it tests.
-    pub fn attributes(&self) -> impl Iterator<Item = Placed<String>> {
-        self.0.iter().map(|(name, values)| Placed { value: name.clone(), place: values.place.clone() })
+    pub fn attributes(&self) -> impl Iterator<Item = Located<String>> {
+        self.0.iter().map(|(name, values)| Located { value: name.clone(), place: values.place.clone() })
     }
 
     /// A run of version 1 kept all its features, and picked by exact values.
@@ -67,24 +67,24 @@ impl Where {
 }
 
 /// A `where` at work, which remembers the values that it has met.
-pub(super) struct Filter<'a> {
-    keys: &'a Where,
+pub(super) struct AttributeFilter<'a> {
+    keys: &'a WhereClause,
     /// For each attribute, the values found, and the wanted ones among them.
     met: Vec<(IndexSet<String>, IndexSet<&'a str>)>,
     has_picked: bool,
     has_seen: bool,
 }
 
-impl<'a> Filter<'a> {
+impl<'a> AttributeFilter<'a> {
     const MOST_REMEMBERED: usize = 1000;
 
-    pub fn new(keys: &'a Where) -> Self {
+    pub fn new(keys: &'a WhereClause) -> Self {
         Self { keys, met: vec![Default::default(); keys.0.len()], has_picked: false, has_seen: false }
     }
 
     /// `None` if a feature is picked; or else the value that keeps it out.
-    pub fn objection(&mut self, attributes: &Attributes) -> Option<String> {
-        let mut objection = None;
+    pub fn rejection_reason(&mut self, attributes: &Attributes) -> Option<String> {
+        let mut rejection_reason = None;
         for ((name, wanted), (found, matched)) in self.keys.0.iter().zip(&mut self.met) {
             let own = attribute_among(attributes, name);
             found.extend(
@@ -94,18 +94,18 @@ impl<'a> Filter<'a> {
             let fitting: Vec<&str> =
                 values(wanted).iter().map(String::as_str).filter(|value| fits(own, value)).collect();
             if fitting.is_empty() {
-                objection.get_or_insert_with(|| {
+                rejection_reason.get_or_insert_with(|| {
                     own.map_or(format!("no `{name}`"), |own| format!("`{name}` = `{own}`"))
                 });
             }
             matched.extend(fitting);
         }
-        (self.has_seen, self.has_picked) = (true, self.has_picked || objection.is_none());
-        objection
+        (self.has_seen, self.has_picked) = (true, self.has_picked || rejection_reason.is_none());
+        rejection_reason
     }
 
     /// Refuses a filter that picks nothing, and a value that was surely meant to pick something.
-    pub fn check(&self, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
+    pub fn check(&self, warnings: &mut Vec<InputError>) -> Result<(), InputError> {
         for ((name, wanted), (found, matched)) in self.keys.0.iter().zip(&self.met).filter(|_| self.has_seen)
         {
             let unpicked = || {

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use config::{Fault, Placed, quantity};
+use config::{InputError, Located, quantity};
 use geo::{Coord, LineString, Point, Polygon, Rect};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Context, Feature, Keys};
+use super::{LayerContext, LocalFeature, ShapeKeys};
 use crate::Position;
 
 quantity!(pub(super) Offset: LENGTH, -50e3..=50e3);
@@ -20,31 +20,31 @@ pub(super) enum Vertex {
     Pair([Offset; 2]),
 }
 
-pub(super) fn read(keys: &Keys, context: &Context) -> Result<Vec<Feature>, Fault> {
-    let locate = |vertices: &[Placed<Vertex>], least: usize| -> Result<Vec<Coord>, Fault> {
+pub(super) fn read(keys: &ShapeKeys, context: &LayerContext) -> Result<Vec<LocalFeature>, InputError> {
+    let locate = |vertices: &[Located<Vertex>], least: usize| -> Result<Vec<Coord>, InputError> {
         if vertices.len() < least {
-            return Err(Fault::new(format!("this shape needs at least {least} points")).help("add more"));
+            return Err(InputError::new(format!("this shape needs at least {least} points")).help("add more"));
         }
         vertices.iter().map(|vertex| locate(vertex, context)).collect()
     };
     Ok(match keys {
-        Keys { line: Some(line), .. } => vec![Feature::plain(LineString(locate(line, 2)?))],
-        Keys { polygon: Some(ring), .. } => {
-            vec![Feature::plain(Polygon::new(locate(ring, 3)?.into(), Vec::new()))]
+        ShapeKeys { line: Some(line), .. } => vec![LocalFeature::plain(LineString(locate(line, 2)?))],
+        ShapeKeys { polygon: Some(ring), .. } => {
+            vec![LocalFeature::plain(Polygon::new(locate(ring, 3)?.into(), Vec::new()))]
         }
-        Keys { rectangle: Some(corners), .. } => {
+        ShapeKeys { rectangle: Some(corners), .. } => {
             let corners = locate(corners, 2)?;
-            vec![Feature::plain(Rect::new(corners[0], corners[1]).to_polygon())]
+            vec![LocalFeature::plain(Rect::new(corners[0], corners[1]).to_polygon())]
         }
-        Keys { points, .. } => locate(points.as_deref().unwrap_or_default(), 1)?
+        ShapeKeys { points, .. } => locate(points.as_deref().unwrap_or_default(), 1)?
             .into_iter()
             .map(Point)
-            .map(Feature::plain)
+            .map(LocalFeature::plain)
             .collect(),
     })
 }
 
-fn locate(vertex: &Placed<Vertex>, context: &Context) -> Result<Coord, Fault> {
+fn locate(vertex: &Located<Vertex>, context: &LayerContext) -> Result<Coord, InputError> {
     let origin = context.georeference.origin;
     let position = match vertex.value {
         Vertex::Pair([x, y]) if origin.is_some() => {
@@ -54,7 +54,7 @@ fn locate(vertex: &Placed<Vertex>, context: &Context) -> Result<Coord, Fault> {
         Vertex::Pair(_) => Err(vertex
             .fault("`[x, y]` is in metres from the site's origin, which is not stated")
             .help("give `site.origin: {lat, lon}`, or write this point as `{lat, lon}`"))?,
-        Vertex::Position(value) => Placed { value, place: vertex.place.clone() },
+        Vertex::Position(value) => Located { value, place: vertex.place.clone() },
     };
     let place = Position::resolve(&position, origin)?;
     let point = context.world.frame.to_local(place);

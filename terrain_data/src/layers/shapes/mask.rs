@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use config::{Account, Fault};
+use config::{InputError, InputSummary};
 use geo::{Coord, LineString, Polygon, Rect, unary_union};
 use nalgebra::{Point2, Vector2};
 
-use super::{Context, Feature, Purpose, listed};
-use crate::layers::budget::Resource;
+use super::{LayerContext, LocalFeature, ShapePurpose, listed};
+use crate::layers::budget::LimitedResource;
 use crate::raster::Raster;
 use crate::vector::reasons;
 
 /// The pixels of a rectangle, sorted.
 #[derive(Default)]
-struct Scan {
+struct SortedPixels {
     /// In whole pixels, so that neighbours join exactly.
     picked: Vec<Polygon>,
     count: usize,
@@ -25,13 +25,13 @@ struct Scan {
 pub(super) fn read(
     raster: &Raster,
     values: Option<&[f64]>,
-    purpose: Purpose,
-    context: &mut Context,
-) -> Result<Vec<Feature>, Fault> {
+    purpose: ShapePurpose,
+    context: &mut LayerContext,
+) -> Result<Vec<LocalFeature>, InputError> {
     /// A larger raster is not searched beyond the site.
     const MOST_SEARCHED: usize = 64 << 20;
     let (frame, all) = (context.world.frame, raster.size().product());
-    let mut account = Account::new(&raster.path, purpose.kind, "pixels");
+    let mut account = InputSummary::new(&raster.path, purpose.kind, "pixels");
     let Some(window) = raster.window(&frame, context.area().grown(context.reach), 0.0) else {
         account.leave_out(all, reasons::OFF_SITE, || None);
         account.submit();
@@ -44,7 +44,7 @@ pub(super) fn read(
             .transpose()?;
         let others =
             whole.as_ref().unwrap_or(&found).others.iter().map(|bits| f32::from_bits(*bits).to_string());
-        let fault = Fault::new(format!("no pixel of {} on the site is picked", raster.path.display()));
+        let fault = InputError::new(format!("no pixel of {} on the site is picked", raster.path.display()));
         match whole.as_ref().is_some_and(|whole| whole.count > 0) {
             true => context
                 .warnings
@@ -59,7 +59,7 @@ pub(super) fn read(
     account.leave_out(window.size.product() - found.count, "with other values", || None);
     account.leave_out(all - window.size.product(), reasons::OFF_SITE, || None);
     account.submit();
-    context.budget.spend(Resource::Steps, 5000.0 * found.picked.len() as f64)?;
+    context.budget.spend(LimitedResource::Steps, 5000.0 * found.picked.len() as f64)?;
     let ring = |ring: &LineString| {
         let pixels: Vec<_> = ring.coords().map(|at| Point2::new(at.x, at.y)).collect();
         let places = raster.geo_of(&pixels).into_iter().filter(|place| place.is_valid());
@@ -68,23 +68,23 @@ pub(super) fn read(
     let located = |polygon: &Polygon| {
         Polygon::new(ring(polygon.exterior()), polygon.interiors().iter().map(ring).collect())
     };
-    Ok(unary_union(&found.picked).iter().map(|polygon| Feature::plain(located(polygon))).collect())
+    Ok(unary_union(&found.picked).iter().map(|polygon| LocalFeature::plain(located(polygon))).collect())
 }
 
 fn scan(
     raster: &Raster,
     [first, size]: [Vector2<usize>; 2],
     values: Option<&[f64]>,
-    context: &mut Context,
-) -> Result<Scan, Fault> {
+    context: &mut LayerContext,
+) -> Result<SortedPixels, InputError> {
     const MOST_RECTANGLES: usize = 2_000_000;
-    context.budget.spend(Resource::Steps, 5.0 * size.product() as f64)?;
+    context.budget.spend(LimitedResource::Steps, 5.0 * size.product() as f64)?;
     let is_wanted = |value: &f32| {
         !value.is_nan()
             && values.map_or(*value != 0.0, |values| values.iter().any(|&wanted| wanted as f32 == *value))
     };
     // The runs of picked pixels in the row before, each with the row where it began.
-    let (mut scan, mut open) = (Scan::default(), BTreeMap::<[usize; 2], usize>::new());
+    let (mut scan, mut open) = (SortedPixels::default(), BTreeMap::<[usize; 2], usize>::new());
     for row in first.y..=first.y + size.y {
         let is_inside = row < first.y + size.y;
         let pixels = if is_inside {
@@ -110,7 +110,7 @@ fn scan(
             Rect::new((west as f64, top as f64), (east as f64, row as f64)).to_polygon()
         }));
         if scan.picked.len() > MOST_RECTANGLES {
-            let fault = Fault::new(format!(
+            let fault = InputError::new(format!(
                 "the picked pixels of {} make over 2 million pieces",
                 raster.path.display()
             ));

@@ -7,26 +7,26 @@ mod mask;
 
 use std::path::Path;
 
-use config::{Either, Fault, Placed, quantity, store};
+use config::{InputError, Located, ShortOrLong, quantity, store};
 use geo::{Buffer, Geometry, LineString, MultiPolygon, Polygon};
 use nalgebra::Point2;
 use rstar::primitives::Rectangle;
 use rstar::{RTree, RTreeObject};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::cover::Cells;
-use world::{Area, GeoPoint, Route, World};
+use world::cover::CellGrid;
+use world::{GeoPoint, MapRectangle, Route, World};
 
-use self::filter::Where;
+use self::filter::WhereClause;
 pub(super) use self::filter::{is_same_value, listed};
 use self::inline::Vertex;
-use super::Context;
-use super::budget::Resource;
-use super::rasters::{self, Band};
-use crate::packing::{self, Pack};
+use super::LayerContext;
+use super::budget::LimitedResource;
+use super::rasters::{self, RasterBand};
+use crate::packing::{self, StoredForm};
 use crate::raster::Raster;
 use crate::vector::attribute_among;
-use crate::vector::osm::tags::Theme;
+use crate::vector::osm::tags::DefaultTagFilter;
 use crate::{Columns, gis};
 
 quantity!(pub(super) Width: LENGTH, 0.05..=20e3);
@@ -34,47 +34,47 @@ quantity!(pub(super) Width: LENGTH, 0.05..=20e3);
 /// A file's name, or keys.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(super) struct Shapes(Placed<Either<String, Keys>>);
+pub(super) struct ShapeSource(Located<ShortOrLong<String, ShapeKeys>>);
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Keys {
-    file: Option<Placed<String>>,
-    crs: Option<Placed<String>>,
+struct ShapeKeys {
+    file: Option<Located<String>>,
+    crs: Option<Located<String>>,
     /// In a file that has several: its name, or `all`.
-    layer: Option<Placed<String>>,
+    layer: Option<Located<String>>,
     /// Only features whose attributes have one of these values.
-    r#where: Where,
+    r#where: WhereClause,
     /// Those of a table.
     columns: Option<Columns>,
     /// In a raster, the values that make up the shape.
     values: Option<Vec<f64>>,
-    points: Option<Vec<Placed<Vertex>>>,
-    line: Option<Vec<Placed<Vertex>>>,
-    polygon: Option<Vec<Placed<Vertex>>>,
+    points: Option<Vec<Located<Vertex>>>,
+    line: Option<Vec<Located<Vertex>>>,
+    polygon: Option<Vec<Located<Vertex>>>,
     /// Two opposite corners.
-    rectangle: Option<[Placed<Vertex>; 2]>,
+    rectangle: Option<[Located<Vertex>; 2]>,
     /// Makes strips of lines and discs of points, and grows polygons by half of it.
     width: Option<Width>,
 }
 
 /// What shapes are read for.
 #[derive(Clone, Copy)]
-pub(super) struct Purpose {
+pub(super) struct ShapePurpose {
     /// The kind of layer, for accounts and exports.
     kind: &'static str,
     /// What it takes from OpenStreetMap, unless `where` says.
-    theme: Option<Theme>,
+    theme: Option<DefaultTagFilter>,
     /// Whether it has a use for points.
     takes_points: bool,
 }
 
-impl Purpose {
+impl ShapePurpose {
     pub fn new(kind: &'static str) -> Self {
         Self { kind, theme: None, takes_points: false }
     }
 
-    pub fn themed(self, theme: Theme) -> Self {
+    pub fn themed(self, theme: DefaultTagFilter) -> Self {
         Self { theme: Some(theme), ..self }
     }
 
@@ -85,14 +85,14 @@ impl Purpose {
 
 /// A point, a line or a polygon in local metres, with those of its attributes that were asked for.
 #[derive(Clone, Debug)]
-pub(super) struct Feature {
+pub(super) struct LocalFeature {
     pub geometry: Geometry,
     attributes: Vec<(String, String)>,
     /// Which it is, for messages. Empty if it is from no file.
     label: String,
 }
 
-impl Feature {
+impl LocalFeature {
     pub fn plain(geometry: impl Into<Geometry>) -> Self {
         Self { geometry: geometry.into(), attributes: Vec::new(), label: String::new() }
     }
@@ -128,12 +128,13 @@ impl Feature {
     }
 
     /// Widening takes time for each pair of edges that come near each other, as in a scribble.
-    pub fn charge_widening(&self, width: f64, context: &Context) -> Result<(), Fault> {
+    pub fn charge_widening(&self, width: f64, context: &LayerContext) -> Result<(), InputError> {
         const STEPS_PER_PAIR: f64 = 1500.0;
         let lines = self.lines();
         let edges = lines.iter().flat_map(|line| line.waypoints().windows(2));
-        let boxes =
-            edges.filter_map(|ends| Area::around(ends.iter().copied())).map(|area| area.grown(width / 2.0));
+        let boxes = edges
+            .filter_map(|ends| MapRectangle::around(ends.iter().copied()))
+            .map(|area| area.grown(width / 2.0));
         let tree = RTree::bulk_load(
             boxes.map(|area| Rectangle::<[f64; 2]>::from_corners(area.min.into(), area.max.into())).collect(),
         );
@@ -143,7 +144,7 @@ impl Feature {
         };
         tree.iter().filter(is_long).try_for_each(|edge| {
             let pairs = tree.locate_in_envelope_intersecting(edge.envelope()).count();
-            context.budget.spend(Resource::Steps, STEPS_PER_PAIR * pairs as f64)
+            context.budget.spend(LimitedResource::Steps, STEPS_PER_PAIR * pairs as f64)
         })
     }
 
@@ -156,8 +157,8 @@ impl Feature {
     }
 }
 
-impl Pack for Feature {
-    type Packed = (<Geometry as Pack>::Packed, Vec<(String, String)>);
+impl StoredForm for LocalFeature {
+    type Packed = (<Geometry as StoredForm>::Packed, Vec<(String, String)>);
 
     fn pack(&self) -> Self::Packed {
         (self.geometry.pack(), self.attributes.clone())
@@ -168,20 +169,20 @@ impl Pack for Feature {
     }
 }
 
-impl Shapes {
-    fn keys(&self) -> Keys {
+impl ShapeSource {
+    fn keys(&self) -> ShapeKeys {
         match &self.0.value {
-            Either::Short(name) => Keys {
-                file: Some(Placed { value: name.clone(), place: self.0.place.clone() }),
-                ..Keys::default()
+            ShortOrLong::Short(name) => ShapeKeys {
+                file: Some(Located { value: name.clone(), place: self.0.place.clone() }),
+                ..ShapeKeys::default()
             },
-            Either::Long(keys) => keys.clone(),
+            ShortOrLong::Long(keys) => keys.clone(),
         }
     }
 
     /// The raster that it names, if it names one.
-    fn raster(&self, context: &mut Context) -> Result<Option<Raster>, Fault> {
-        let Keys { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
+    fn raster(&self, context: &mut LayerContext) -> Result<Option<Raster>, InputError> {
+        let ShapeKeys { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
         // A GeoPackage may hold both.
         let has_layers =
             || crate::datasets::open_vector(&file.path()).is_ok_and(|dataset| dataset.layer_count() > 0);
@@ -190,11 +191,11 @@ impl Shapes {
     }
 
     /// The values of the raster that it names, if it names one.
-    pub fn band(&self, context: &mut Context) -> Result<Option<Band>, Fault> {
-        let band: Option<Band> = store::value("raster of classes", || {
-            self.raster(context)?.map(|raster| Band::read(&raster, "classes", context)).transpose()
+    pub fn band(&self, context: &mut LayerContext) -> Result<Option<RasterBand>, InputError> {
+        let band: Option<RasterBand> = store::value("raster of classes", || {
+            self.raster(context)?.map(|raster| RasterBand::read(&raster, "classes", context)).transpose()
         })?;
-        let Keys { values, r#where, width, .. } = self.keys();
+        let ShapeKeys { values, r#where, width, .. } = self.keys();
         if band.is_some() && (values.is_some() || !r#where.is_empty() || width.is_some()) {
             let fault = self.0.fault("`classes` takes the whole raster as it is");
             return Err(
@@ -206,16 +207,16 @@ impl Shapes {
 
     /// Whether it makes areas of lines and points.
     pub fn has_width(&self) -> bool {
-        matches!(&self.0.value, Either::Long(keys) if keys.width.is_some())
+        matches!(&self.0.value, ShortOrLong::Long(keys) if keys.width.is_some())
     }
 
     /// The features that are on the site.
     pub fn read<'a>(
         &self,
-        purpose: Purpose,
-        attributes: impl IntoIterator<Item = &'a Placed<String>>,
-        context: &mut Context,
-    ) -> Result<Vec<Feature>, Fault> {
+        purpose: ShapePurpose,
+        attributes: impl IntoIterator<Item = &'a Located<String>>,
+        context: &mut LayerContext,
+    ) -> Result<Vec<LocalFeature>, InputError> {
         let keys = self.keys();
         let attributes: Vec<_> = attributes.into_iter().cloned().chain(keys.r#where.attributes()).collect();
         let mut read = || self.read_all(&keys, purpose, &attributes, context);
@@ -229,9 +230,9 @@ impl Shapes {
         }
         if let Some(width) = keys.width {
             features.iter().try_for_each(|feature| feature.charge_widening(*width, context))?;
-            let widen = |feature: Feature| {
+            let widen = |feature: LocalFeature| {
                 let parts = feature.geometry.buffer(*width / 2.0).into_iter();
-                parts.map(move |polygon| Feature {
+                parts.map(move |polygon| LocalFeature {
                     geometry: polygon.into(),
                     attributes: feature.attributes.clone(),
                     label: feature.label.clone(),
@@ -247,19 +248,19 @@ impl Shapes {
 
     fn read_all(
         &self,
-        keys: &Keys,
-        purpose: Purpose,
-        attributes: &[Placed<String>],
-        context: &mut Context,
-    ) -> Result<Vec<Feature>, Fault> {
+        keys: &ShapeKeys,
+        purpose: ShapePurpose,
+        attributes: &[Located<String>],
+        context: &mut LayerContext,
+    ) -> Result<Vec<LocalFeature>, InputError> {
         let given = [&keys.points, &keys.line, &keys.polygon].into_iter().flatten().count();
         if given + keys.rectangle.iter().count() + keys.file.iter().count() != 1 {
-            return Err(Fault::new("`from` needs one shape")
+            return Err(InputError::new("`from` needs one shape")
                 .help("give one of file, points, line, polygon and rectangle"));
         }
         let raster = self.raster(context)?;
         if keys.values.is_some() && raster.is_none() {
-            return Err(Fault::new("`values` picks from a raster, and this is not one")
+            return Err(InputError::new("`values` picks from a raster, and this is not one")
                 .help("pick features with `where`"));
         }
         match (&keys.file, raster, attributes) {
@@ -275,11 +276,11 @@ impl Shapes {
     /// The same, for a layer that needs areas. A line that ends where it starts counts as one.
     pub fn read_polygons<'a>(
         &self,
-        purpose: Purpose,
-        attributes: impl IntoIterator<Item = &'a Placed<String>>,
-        context: &mut Context,
-    ) -> Result<Vec<(Polygon, Feature)>, Fault> {
-        let polygon = |feature: Feature| {
+        purpose: ShapePurpose,
+        attributes: impl IntoIterator<Item = &'a Located<String>>,
+        context: &mut LayerContext,
+    ) -> Result<Vec<(Polygon, LocalFeature)>, InputError> {
+        let polygon = |feature: LocalFeature| {
             match &feature.geometry {
             Geometry::Polygon(polygon) => Ok((polygon.clone(), feature)),
             Geometry::LineString(ring) if ring.is_closed() => {
@@ -298,13 +299,17 @@ impl Shapes {
     }
 
     /// The same, for a layer that follows lines, or the edges of polygons.
-    pub fn read_lines(&self, kind: &'static str, context: &mut Context) -> Result<Vec<Route>, Fault> {
-        let features = self.read(Purpose::new(kind), [], context)?;
+    pub fn read_lines(
+        &self,
+        kind: &'static str,
+        context: &mut LayerContext,
+    ) -> Result<Vec<Route>, InputError> {
+        let features = self.read(ShapePurpose::new(kind), [], context)?;
         self.check_has_no_points(&features)?;
-        Ok(features.iter().flat_map(Feature::lines).collect())
+        Ok(features.iter().flat_map(LocalFeature::lines).collect())
     }
 
-    pub fn check_has_no_points(&self, features: &[Feature]) -> Result<(), Fault> {
+    pub fn check_has_no_points(&self, features: &[LocalFeature]) -> Result<(), InputError> {
         if let Some(point) =
             features.iter().find(|feature| feature.lines().is_empty()).filter(|_| !store::is_recalling())
         {
@@ -316,17 +321,17 @@ impl Shapes {
 }
 
 /// Polygons as cells, which answer in constant time whether a point is inside.
-pub(super) struct Region {
-    pub bounds: Area,
-    cells: Cells<bool>,
+pub(super) struct RasterisedPolygons {
+    pub bounds: MapRectangle,
+    cells: CellGrid<bool>,
 }
 
-impl Region {
+impl RasterisedPolygons {
     /// `None` if no polygon reaches the site.
     pub fn new<'a>(polygons: impl Iterator<Item = &'a Polygon> + Clone, world: &World) -> Option<Self> {
-        let all = polygons.clone().filter_map(Area::of).reduce(Area::union)?;
+        let all = polygons.clone().filter_map(MapRectangle::of).reduce(MapRectangle::union)?;
         let bounds = all.intersection(world.ground.base().area())?;
-        let mut cells = Cells::new(bounds, world.cover.surface_map.spacing(), false);
+        let mut cells = CellGrid::new(bounds, world.cover.surface_map.spacing(), false);
         polygons.for_each(|polygon| cells.fill(polygon, true));
         Some(Self { bounds, cells })
     }
@@ -336,19 +341,21 @@ impl Region {
     }
 }
 
-impl Context<'_> {
+impl LayerContext<'_> {
     /// A file has nothing on the site. That may be so; but if its `centre` is far away, its CRS is wrong.
-    pub(super) fn note_off_site(&mut self, path: &Path, centre: GeoPoint) -> Result<(), Fault> {
+    pub(super) fn note_off_site(&mut self, path: &Path, centre: GeoPoint) -> Result<(), InputError> {
         const PLAUSIBLE: f64 = 200e3;
         let distance = self.world.frame.to_local(centre).coords.norm();
         if centre.is_valid() && distance <= PLAUSIBLE {
-            let warning =
-                Fault::new(format!("nothing in {} is on the part of the site that is used", path.display()));
+            let warning = InputError::new(format!(
+                "nothing in {} is on the part of the site that is used",
+                path.display()
+            ));
             self.warnings.push(warning.help("check its `crs`, or raise `site.margin`"));
             return Ok(());
         }
         let place = if centre.is_valid() { format!("at {centre}") } else { "off the Earth".into() };
-        Err(Fault::new(format!("{} lies {place}, far from the site", path.display()))
+        Err(InputError::new(format!("{} lies {place}, far from the site", path.display()))
             .help("give its right `crs` beside `file`; or check the signs, and that latitude and longitude are not swapped"))
     }
 }

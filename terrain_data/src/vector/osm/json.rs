@@ -1,14 +1,16 @@
 //! The JSON of Overpass, and of OpenStreetMap's own API.
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::element::{Element, Kind, Location, Member, Pass, check_remark, location};
+use super::element::{
+    OsmElement, OsmElementKind, OsmLocation, ReadPurpose, RelationMember, check_remark, location,
+};
 
 #[derive(Deserialize)]
-struct Download<'a> {
+struct OverpassResponse<'a> {
     #[serde(borrow)]
     elements: Vec<&'a RawValue>,
     #[serde(default)]
@@ -17,7 +19,7 @@ struct Download<'a> {
 
 /// An element, or a member of a relation.
 #[derive(Deserialize)]
-struct Entry {
+struct OverpassElement {
     r#type: String,
     #[serde(alias = "ref")]
     id: i64,
@@ -33,7 +35,7 @@ struct Entry {
     #[serde(default)]
     geometry: Vec<Option<Point>>,
     #[serde(default)]
-    members: Vec<Entry>,
+    members: Vec<OverpassElement>,
 }
 
 #[derive(Deserialize)]
@@ -42,8 +44,8 @@ struct Point {
     lon: f64,
 }
 
-impl Entry {
-    fn places(&self) -> impl Iterator<Item = Option<Location>> {
+impl OverpassElement {
+    fn places(&self) -> impl Iterator<Item = Option<OsmLocation>> {
         self.geometry
             .iter()
             .map(|point| point.as_ref().and_then(|point| location(Some(point.lon), Some(point.lat))))
@@ -52,21 +54,23 @@ impl Entry {
 
 pub(super) fn scan(
     text: &str,
-    file: &Place,
-    pass: Pass,
-    take: &mut dyn FnMut(Element) -> Result<(), Fault>,
-) -> Result<(), Fault> {
+    file: &SourceLocation,
+    pass: ReadPurpose,
+    take: &mut dyn FnMut(OsmElement) -> Result<(), InputError>,
+) -> Result<(), InputError> {
     let damaged =
         |error| file.fault(format!("this is not OpenStreetMap's JSON: {error}")).help("download it again");
-    let download: Download = serde_json::from_str(text).map_err(damaged)?;
+    let download: OverpassResponse = serde_json::from_str(text).map_err(damaged)?;
     check_remark(&download.remark, file)?;
     for raw in download.elements {
-        let entry: Entry = serde_json::from_str(raw.get()).map_err(damaged)?;
-        let Some(kind) = Kind::named(&entry.r#type).filter(|kind| pass.takes(*kind)) else { continue };
-        let member = |member: &Entry| {
+        let entry: OverpassElement = serde_json::from_str(raw.get()).map_err(damaged)?;
+        let Some(kind) = OsmElementKind::named(&entry.r#type).filter(|kind| pass.takes(*kind)) else {
+            continue;
+        };
+        let member = |member: &OverpassElement| {
             let geometry = member.places().collect::<Option<_>>().unwrap_or_default();
-            Some(Member {
-                kind: Kind::named(&member.r#type)?,
+            Some(RelationMember {
+                kind: OsmElementKind::named(&member.r#type)?,
                 id: member.id,
                 role: member.role.clone(),
                 geometry,
@@ -74,7 +78,7 @@ pub(super) fn scan(
         };
         let ids = entry.nodes.iter().copied().chain(std::iter::repeat(0));
         let nodes = ids.zip(entry.places().chain(std::iter::repeat(None)));
-        take(Element {
+        take(OsmElement {
             kind,
             id: entry.id,
             is_deleted: entry.visible == Some(false),

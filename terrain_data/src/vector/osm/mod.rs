@@ -15,11 +15,11 @@ mod xml;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use config::{Fault, Place};
-use world::Area;
+use config::{InputError, SourceLocation};
+use world::MapRectangle;
 
-use self::element::{Element, Kind, Location, Pass};
-use super::{Axes, Feature, Features, Layer, Reading, Shape, VectorFile, Vertex, reasons};
+use self::element::{OsmElement, OsmElementKind, OsmLocation, ReadPurpose};
+use super::{CoordinateAxes, Feature, FeatureSource, Layer, ReadPass, Shape, VectorFile, Vertex, reasons};
 use crate::archive;
 
 /// As GDAL names them.
@@ -31,26 +31,26 @@ pub(crate) const AREAS: usize = 3;
 /// Their places take 1 GB.
 const MOST_NODES: usize = 60_000_000;
 
-enum Format {
+enum OsmFormat {
     Xml,
     Pbf,
     Json(String),
 }
 
-struct Osm {
+struct OsmFile {
     path: PathBuf,
-    format: Format,
+    format: OsmFormat,
 }
 
 /// `None` if the file, which starts with `head` or as text with `start`, is of another kind.
-pub(super) fn open(path: &Path, head: &[u8], start: &str) -> Result<Option<VectorFile>, Fault> {
+pub(super) fn open(path: &Path, head: &[u8], start: &str) -> Result<Option<VectorFile>, InputError> {
     let name = path.to_string_lossy().to_lowercase();
     let format = match crate::xml::root_name(start).as_str() {
-        _ if head.get(4..15).is_some_and(|kind| kind.ends_with(b"OSMHeader")) => Format::Pbf,
-        "osm" => Format::Xml,
-        _ if name.ends_with(".osm.gz") => archive::check_size(path).map(|()| Format::Xml)?,
+        _ if head.get(4..15).is_some_and(|kind| kind.ends_with(b"OSMHeader")) => OsmFormat::Pbf,
+        "osm" => OsmFormat::Xml,
+        _ if name.ends_with(".osm.gz") => archive::check_size(path).map(|()| OsmFormat::Xml)?,
         root if root == "osmChange" || [".osm.bz2", ".o5m", ".opl"].iter().any(|end| name.ends_with(end)) => {
-            let fault = Place::file(path).fault("this form of OpenStreetMap data is not read");
+            let fault = SourceLocation::file(path).fault("this form of OpenStreetMap data is not read");
             return Err(fault.help(
                 "give .osm or .osm.pbf; `osmium cat` converts, and `osmium apply-changes` applies changes",
             ));
@@ -61,41 +61,45 @@ pub(super) fn open(path: &Path, head: &[u8], start: &str) -> Result<Option<Vecto
 }
 
 pub(super) fn of_json(path: &Path, text: String) -> VectorFile {
-    file(path, Format::Json(text))
+    file(path, OsmFormat::Json(text))
 }
 
-fn file(path: &Path, format: Format) -> VectorFile {
+fn file(path: &Path, format: OsmFormat) -> VectorFile {
     let layer = |name: &str| Layer {
         fields: tags::ALWAYS_KNOWN.map(String::from).into(),
-        ..Layer::new(name, Axes::Degrees)
+        ..Layer::new(name, CoordinateAxes::Degrees)
     };
-    let osm = Osm { path: path.into(), format };
+    let osm = OsmFile { path: path.into(), format };
     VectorFile { is_osm: true, ..VectorFile::new(path, "features", LAYERS.map(layer).into(), osm) }
 }
 
-impl Osm {
-    fn scan(&self, pass: Pass, take: &mut dyn FnMut(Element) -> Result<(), Fault>) -> Result<(), Fault> {
+impl OsmFile {
+    fn scan(
+        &self,
+        pass: ReadPurpose,
+        take: &mut dyn FnMut(OsmElement) -> Result<(), InputError>,
+    ) -> Result<(), InputError> {
         match &self.format {
-            Format::Xml => xml::scan(&self.path, pass, take),
-            Format::Pbf => pbf::scan(&self.path, pass, take),
-            Format::Json(text) => json::scan(text, &Place::file(&self.path), pass, take),
+            OsmFormat::Xml => xml::scan(&self.path, pass, take),
+            OsmFormat::Pbf => pbf::scan(&self.path, pass, take),
+            OsmFormat::Json(text) => json::scan(text, &SourceLocation::file(&self.path), pass, take),
         }
     }
 }
 
-impl Features for Osm {
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+impl FeatureSource for OsmFile {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
         let mut output = Output { reading, offered: HashSet::new() };
         let (mut places, mut relations, mut members) =
-            (Vec::<(i64, Location)>::new(), Vec::new(), HashMap::new());
-        self.scan(Pass::NodesAndRelations, &mut |element| match (element.kind, element.at) {
+            (Vec::<(i64, OsmLocation)>::new(), Vec::new(), HashMap::new());
+        self.scan(ReadPurpose::NodesAndRelations, &mut |element| match (element.kind, element.at) {
             _ if element.is_deleted => output.deleted(&element),
-            _ if places.len() == MOST_NODES => Err(Place::file(&self.path)
+            _ if places.len() == MOST_NODES => Err(SourceLocation::file(&self.path)
                 .fault(format!("this file has over {} million nodes", MOST_NODES / 1_000_000))
                 .help("cut it down to the site with `osmium extract`")),
-            (Kind::Node, at) => {
+            (OsmElementKind::Node, at) => {
                 places.extend(at.map(|at| (element.id, at)));
-                if !tags::says_something(&element.tags) {
+                if !tags::has_meaningful_tags(&element.tags) {
                     return Ok(());
                 }
                 let flaw = at.is_none().then(|| incomplete("its position is"));
@@ -107,7 +111,7 @@ impl Features for Osm {
                 )
             }
             _ => {
-                let ways = element.members.iter().filter(|member| member.kind == Kind::Way);
+                let ways = element.members.iter().filter(|member| member.kind == OsmElementKind::Way);
                 members.extend(ways.map(|member| (member.id, None)));
                 relations.push(element);
                 Ok(())
@@ -116,7 +120,7 @@ impl Features for Osm {
         places.sort_unstable_by_key(|(id, _)| *id);
 
         let mut untagged = Vec::new();
-        self.scan(Pass::Ways, &mut |mut way| {
+        self.scan(ReadPurpose::Ways, &mut |mut way| {
             if way.is_deleted {
                 return output.deleted(&way);
             }
@@ -126,7 +130,7 @@ impl Features for Osm {
             let member = members
                 .get_mut(&way.id)
                 .map(|member| *member = way.nodes.iter().map(|(_, at)| *at).collect::<Option<Vec<_>>>());
-            match (tags::says_something(&way.tags), member) {
+            match (tags::has_meaningful_tags(&way.tags), member) {
                 (true, _) => output.way(way),
                 (false, Some(())) => Ok(()),
                 // Overpass lists a way again, without its tags, for its nodes. So these wait for the end.
@@ -141,46 +145,46 @@ impl Features for Osm {
     }
 }
 
-fn vertex([lon, lat]: Location) -> Vertex {
+fn vertex([lon, lat]: OsmLocation) -> Vertex {
     Vertex::new(f64::from(lon) / 1e7, f64::from(lat) / 1e7, f64::NAN)
 }
 
-fn line(places: &[Location]) -> Vec<Vertex> {
+fn line(places: &[OsmLocation]) -> Vec<Vertex> {
     places.iter().copied().map(vertex).collect()
 }
 
-fn incomplete(what: &str) -> Fault {
-    Fault::new(format!("{what} not in the file")).help(
+fn incomplete(what: &str) -> InputError {
+    InputError::new(format!("{what} not in the file")).help(
         "ask Overpass for `out geom;` or `(._;>;); out;`, or use `osmium extract --strategy smart`; or pick the others with `where`",
     )
 }
 
 /// Turns elements into features.
 struct Output<'a, 'b> {
-    reading: &'a mut Reading<'b>,
+    reading: &'a mut ReadPass<'b>,
     /// Joined downloads repeat elements.
-    offered: HashSet<(Kind, i64)>,
+    offered: HashSet<(OsmElementKind, i64)>,
 }
 
 impl Output<'_, '_> {
-    fn deleted(&mut self, element: &Element) -> Result<(), Fault> {
-        let is_feature = element.kind != Kind::Node || tags::says_something(&element.tags);
+    fn deleted(&mut self, element: &OsmElement) -> Result<(), InputError> {
+        let is_feature = element.kind != OsmElementKind::Node || tags::has_meaningful_tags(&element.tags);
         self.reading.account.leave_out(usize::from(is_feature), reasons::DELETED, || Some(element.label()));
         Ok(())
     }
 
     fn offer(
         &mut self,
-        element: Element,
+        element: OsmElement,
         layers: &[usize],
         shapes: Vec<Shape>,
-        flaw: Option<Fault>,
-    ) -> Result<(), Fault> {
+        flaw: Option<InputError>,
+    ) -> Result<(), InputError> {
         let Some(wanted) = self.reading.wanted(layers) else {
             self.reading.account.leave_out(1, reasons::OTHER_LAYERS, || None);
             return Ok(());
         };
-        let bounds = Area::around(shapes.iter().flat_map(Shape::vertices).map(|vertex| vertex.xy()));
+        let bounds = MapRectangle::around(shapes.iter().flat_map(Shape::vertices).map(|vertex| vertex.xy()));
         if wanted.window.zip(bounds).is_some_and(|(window, bounds)| window.intersection(bounds).is_none()) {
             self.reading.account.leave_out(1, reasons::OFF_SITE, || None);
             return Ok(());
@@ -195,8 +199,8 @@ impl Output<'_, '_> {
         )
     }
 
-    fn way(&mut self, way: Element) -> Result<(), Fault> {
-        let known: Vec<Location> = way.nodes.iter().filter_map(|(_, at)| *at).collect();
+    fn way(&mut self, way: OsmElement) -> Result<(), InputError> {
+        let known: Vec<OsmLocation> = way.nodes.iter().filter_map(|(_, at)| *at).collect();
         let is_whole = known.len() == way.nodes.len() && !known.is_empty();
         let is_closed = way.nodes.len() > 3 && way.nodes.first() == way.nodes.last();
         let (is_area, layers) = tags::form_of_way(&way.tags, is_closed);
@@ -207,10 +211,10 @@ impl Output<'_, '_> {
 
     fn relation(
         &mut self,
-        relation: Element,
-        ways: &HashMap<i64, Option<Vec<Location>>>,
-    ) -> Result<(), Fault> {
-        let members = relation.members.iter().filter(|member| member.kind == Kind::Way);
+        relation: OsmElement,
+        ways: &HashMap<i64, Option<Vec<OsmLocation>>>,
+    ) -> Result<(), InputError> {
+        let members = relation.members.iter().filter(|member| member.kind == OsmElementKind::Way);
         let members: Vec<_> = members
             .map(|member| {
                 let own = Some(&member.geometry).filter(|own| !own.is_empty());
@@ -233,7 +237,7 @@ impl Output<'_, '_> {
                     AREAS,
                     lines(),
                     Some(
-                        Fault::new("its ways do not close")
+                        InputError::new("its ways do not close")
                             .help("mend it in JOSM, or pick the others with `where`"),
                     ),
                 ),

@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use osmpbf::{BlobDecode, BlobReader, PrimitiveGroup, RelMemberType};
 
-use super::element::{Element, Kind, Member, Pass, location};
+use super::element::{OsmElement, OsmElementKind, ReadPurpose, RelationMember, location};
 use crate::panics;
 
 pub(super) fn scan(
     path: &Path,
-    pass: Pass,
-    take: &mut dyn FnMut(Element) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    let file = Place::file(path);
+    pass: ReadPurpose,
+    take: &mut dyn FnMut(OsmElement) -> Result<(), InputError>,
+) -> Result<(), InputError> {
+    let file = SourceLocation::file(path);
     let damaged = |cause: &dyn std::fmt::Display| {
         file.fault(format!("this is not a whole .osm.pbf: {cause}"))
             .help("download it again, or rewrite it with `osmium cat`")
@@ -40,56 +40,56 @@ pub(super) fn scan(
     panics::contain(read).unwrap_or_else(|| Err(damaged(&"it is damaged")))
 }
 
-fn tagged<'a>(kind: Kind, id: i64, tags: impl Iterator<Item = (&'a str, &'a str)>) -> Element {
-    Element {
+fn tagged<'a>(kind: OsmElementKind, id: i64, tags: impl Iterator<Item = (&'a str, &'a str)>) -> OsmElement {
+    OsmElement {
         kind,
         id,
         tags: tags.map(|(key, value)| (key.into(), value.into())).collect(),
-        ..Element::default()
+        ..OsmElement::default()
     }
 }
 
 fn scan_group(
     group: &PrimitiveGroup,
-    pass: Pass,
-    take: &mut dyn FnMut(Element) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    if pass == Pass::Ways {
+    pass: ReadPurpose,
+    take: &mut dyn FnMut(OsmElement) -> Result<(), InputError>,
+) -> Result<(), InputError> {
+    if pass == ReadPurpose::Ways {
         return group.ways().try_for_each(|way| {
             let places = way.node_locations().map(|at| location(Some(at.lon()), Some(at.lat())));
             let nodes = way.refs().zip(places.chain(std::iter::repeat(None))).collect();
-            take(Element {
+            take(OsmElement {
                 nodes,
                 is_deleted: way.info().deleted(),
-                ..tagged(Kind::Way, way.id(), way.tags())
+                ..tagged(OsmElementKind::Way, way.id(), way.tags())
             })
         });
     }
     for node in group.nodes() {
         let at = location(Some(node.lon()), Some(node.lat()));
-        take(Element {
+        take(OsmElement {
             at,
             is_deleted: node.info().deleted(),
-            ..tagged(Kind::Node, node.id(), node.tags())
+            ..tagged(OsmElementKind::Node, node.id(), node.tags())
         })?;
     }
     for node in group.dense_nodes() {
         let (at, is_deleted) =
             (location(Some(node.lon()), Some(node.lat())), node.info().is_some_and(|it| it.deleted()));
-        take(Element { at, is_deleted, ..tagged(Kind::Node, node.id(), node.tags()) })?;
+        take(OsmElement { at, is_deleted, ..tagged(OsmElementKind::Node, node.id(), node.tags()) })?;
     }
     group.relations().try_for_each(|relation| {
-        let members = relation.members().map(|member| Member {
+        let members = relation.members().map(|member| RelationMember {
             kind: match member.member_type {
-                RelMemberType::Node => Kind::Node,
-                RelMemberType::Way => Kind::Way,
-                RelMemberType::Relation => Kind::Relation,
+                RelMemberType::Node => OsmElementKind::Node,
+                RelMemberType::Way => OsmElementKind::Way,
+                RelMemberType::Relation => OsmElementKind::Relation,
             },
             id: member.member_id,
             role: member.role().unwrap_or_default().into(),
             geometry: Vec::new(),
         });
-        let element = tagged(Kind::Relation, relation.id(), relation.tags());
-        take(Element { members: members.collect(), is_deleted: relation.info().deleted(), ..element })
+        let element = tagged(OsmElementKind::Relation, relation.id(), relation.tags());
+        take(OsmElement { members: members.collect(), is_deleted: relation.info().deleted(), ..element })
     })
 }

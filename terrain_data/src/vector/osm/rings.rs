@@ -4,17 +4,17 @@ use std::collections::HashMap;
 
 use geo::{Area, Intersects, Polygon};
 
-use super::element::Location;
+use super::element::OsmLocation;
 use super::line;
 use crate::vector::Shape;
 
 /// From each way and whether it is part of a hole. `None` if they do not close.
-pub(super) fn polygons<'a>(ways: impl Iterator<Item = (bool, &'a [Location])>) -> Option<Vec<Shape>> {
+pub(super) fn polygons<'a>(ways: impl Iterator<Item = (bool, &'a [OsmLocation])>) -> Option<Vec<Shape>> {
     let (inner, outer): (Vec<_>, Vec<_>) = ways.partition(|(is_inner, _)| *is_inner);
     let [outlines, holes] =
         [outer, inner].map(|ways| join(&ways.iter().map(|(_, way)| *way).collect::<Vec<_>>()));
     let flat =
-        |ring: &Vec<Location>| Polygon::new(ring.iter().map(|at| at.map(f64::from)).collect(), Vec::new());
+        |ring: &Vec<OsmLocation>| Polygon::new(ring.iter().map(|at| at.map(f64::from)).collect(), Vec::new());
     let mut polygons: Vec<_> = outlines?.iter().map(|outline| (flat(outline), vec![line(outline)])).collect();
     // An island in a lake has holes of its own, so each goes to the smallest outline round it.
     polygons.sort_by_cached_key(|(outline, _)| outline.unsigned_area().to_bits());
@@ -31,8 +31,8 @@ pub(super) fn polygons<'a>(ways: impl Iterator<Item = (bool, &'a [Location])>) -
     Some(polygons.into_iter().map(|(_, rings)| Shape::Polygon(rings)).collect())
 }
 
-fn join(ways: &[&[Location]]) -> Option<Vec<Vec<Location>>> {
-    let mut ending_at = HashMap::<Location, Vec<usize>>::new();
+fn join(ways: &[&[OsmLocation]]) -> Option<Vec<Vec<OsmLocation>>> {
+    let mut ending_at = HashMap::<OsmLocation, Vec<usize>>::new();
     for (index, way) in ways.iter().enumerate() {
         [way.first()?, way.last()?]
             .into_iter()

@@ -1,6 +1,6 @@
 //! What OpenStreetMap's tags mean: which ways are areas, and which features a kind of layer takes.
 
-use super::element::{Element, Kind};
+use super::element::{OsmElement, OsmElementKind};
 use super::{AREAS, LINES};
 use crate::number;
 use crate::vector::attribute_among;
@@ -35,7 +35,7 @@ fn has_tag(tags: &Tags, key: &str, values: &str) -> bool {
 }
 
 /// Most nodes are only the corners of ways.
-pub(super) fn says_something(tags: &Tags) -> bool {
+pub(super) fn has_meaningful_tags(tags: &Tags) -> bool {
     tags.iter().any(|(key, _)| !is_among("created_by source", key))
 }
 
@@ -59,7 +59,7 @@ pub(super) fn form_of_way(tags: &Tags, is_closed: bool) -> (bool, &'static [usiz
 }
 
 /// Its tags and its id. A building with no `height` gets one from its storeys, and a speed limit gets its unit.
-pub(super) fn attributes(Element { kind, id, mut tags, .. }: Element) -> Vec<(String, String)> {
+pub(super) fn attributes(OsmElement { kind, id, mut tags, .. }: OsmElement) -> Vec<(String, String)> {
     let storeys = |key: &str| attribute_among(&tags, key).and_then(number::parse);
     if let Some(levels) = storeys("building:levels")
         .filter(|levels| *levels > 0.0 && attribute_among(&tags, "height").is_none())
@@ -75,13 +75,13 @@ pub(super) fn attributes(Element { kind, id, mut tags, .. }: Element) -> Vec<(St
         *limit += " km/h";
     }
     tags.push(("osm_id".into(), id.to_string()));
-    tags.extend((kind == Kind::Way).then(|| ("osm_way_id".into(), id.to_string())));
+    tags.extend((kind == OsmElementKind::Way).then(|| ("osm_way_id".into(), id.to_string())));
     tags
 }
 
 /// The features that a kind of layer takes where no `where` says: a map holds fields and car parks too.
 #[derive(Clone, Copy)]
-pub(crate) enum Theme {
+pub(crate) enum DefaultTagFilter {
     Buildings,
     Roads,
     Walls,
@@ -92,7 +92,7 @@ pub(crate) enum Theme {
     Trees,
 }
 
-impl Theme {
+impl DefaultTagFilter {
     /// What its tags are, for messages.
     pub fn describe(self) -> &'static str {
         match self {

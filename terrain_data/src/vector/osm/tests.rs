@@ -1,6 +1,6 @@
 //! One yard, as each of OpenStreetMap's tools would write it.
 
-use config::Account;
+use config::InputSummary;
 use nalgebra::Point2;
 use world::World;
 
@@ -48,7 +48,7 @@ fn buildings_are_found_in_any_order_and_take_their_heights_from_their_tags() {
     ]
     .concat();
     elements.push(way(10, &[10, 11, 12, 13, 10], ""));
-    let (found, accounts) = Account::collect(|| heights(&elements));
+    let (found, accounts) = InputSummary::collect(|| heights(&elements));
     assert_eq!(found.unwrap(), [6.0, 12.0, 24.0]);
     assert!(accounts[0].to_string().ends_with(
         "3 of 5 features; left out 1 not tagged `building` (landuse=farmland); left out 1 off the site"
@@ -61,7 +61,7 @@ fn buildings_are_found_in_any_order_and_take_their_heights_from_their_tags() {
 fn what_was_deleted_in_an_editor_is_named_and_not_built() {
     let deleted = square(10, 0.0, "building=shed").map(|text| text.replace(" id=", " action='delete' id="));
     let (found, accounts) =
-        Account::collect(|| heights(&[deleted, square(20, 20.0, "building=shed")].concat()));
+        InputSummary::collect(|| heights(&[deleted, square(20, 20.0, "building=shed")].concat()));
     assert_eq!(
         (found.unwrap().len(), accounts[0].left_out[0].to_string().as_str()),
         (1, "1 deleted in an editor (way 10)")

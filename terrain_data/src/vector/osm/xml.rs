@@ -4,19 +4,19 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use flate2::read::MultiGzDecoder;
 use quick_xml::events::{BytesStart, Event};
 
-use super::element::{Element, Kind, Member, Pass, check_remark, location};
+use super::element::{OsmElement, OsmElementKind, ReadPurpose, RelationMember, check_remark, location};
 use crate::gis;
 
 pub(super) fn scan(
     path: &Path,
-    pass: Pass,
-    take: &mut dyn FnMut(Element) -> Result<(), Fault>,
-) -> Result<(), Fault> {
-    let file = Place::file(path);
+    pass: ReadPurpose,
+    take: &mut dyn FnMut(OsmElement) -> Result<(), InputError>,
+) -> Result<(), InputError> {
+    let file = SourceLocation::file(path);
     let damaged = |cause: String| {
         file.fault(format!("this is not whole OpenStreetMap XML: {cause}")).help("download or save it again")
     };
@@ -26,14 +26,14 @@ pub(super) fn scan(
         _ => Box::new(BufReader::new(opened)),
     };
     let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(source), Vec::new());
-    let (mut open, mut depth, mut is_in_remark) = (None::<Element>, 0, false);
+    let (mut open, mut depth, mut is_in_remark) = (None::<OsmElement>, 0, false);
     loop {
         buffer.clear();
         let event = reader.read_event_into(&mut buffer).map_err(|error| damaged(error.to_string()))?;
         if let Event::Start(tag) | Event::Empty(tag) = &event {
             let name = tag.local_name();
             let name = str::from_utf8(name.as_ref()).unwrap_or_default();
-            match (&mut open, Kind::named(name)) {
+            match (&mut open, OsmElementKind::named(name)) {
                 (None, Some(kind)) if pass.takes(kind) && depth == 1 => {
                     open = Some(element(kind, &Attributes::of(tag).map_err(damaged)?).map_err(damaged)?)
                 }
@@ -85,18 +85,18 @@ impl Attributes {
     }
 }
 
-fn element(kind: Kind, attributes: &Attributes) -> Result<Element, String> {
+fn element(kind: OsmElementKind, attributes: &Attributes) -> Result<OsmElement, String> {
     let is_deleted = attributes.text("action") == "delete" || attributes.text("visible") == "false";
-    Ok(Element {
+    Ok(OsmElement {
         kind,
         id: attributes.id("id")?,
         is_deleted,
         at: attributes.location(),
-        ..Element::default()
+        ..OsmElement::default()
     })
 }
 
-fn add(element: &mut Element, name: &str, attributes: &Attributes) -> Result<(), String> {
+fn add(element: &mut OsmElement, name: &str, attributes: &Attributes) -> Result<(), String> {
     match (name, element.members.last_mut()) {
         ("tag", _) => element.tags.push((attributes.text("k").into(), attributes.text("v").into())),
         ("nd", Some(member)) => {
@@ -106,8 +106,8 @@ fn add(element: &mut Element, name: &str, attributes: &Attributes) -> Result<(),
             let at = attributes.location();
             element.nodes.push((attributes.id("ref").or_else(|fault| at.map(|_| 0).ok_or(fault))?, at));
         }
-        ("member", _) => element.members.push(Member {
-            kind: Kind::named(attributes.text("type")).ok_or("a member is of no known type")?,
+        ("member", _) => element.members.push(RelationMember {
+            kind: OsmElementKind::named(attributes.text("type")).ok_or("a member is of no known type")?,
             id: attributes.id("ref")?,
             role: attributes.text("role").into(),
             geometry: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use config::{Fault, did_you_mean};
+use config::{InputError, did_you_mean};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,10 +18,10 @@ pub(super) const ROLES: [&str; 7] = ["lat", "lon", "x", "y", "z", "wkt", "route"
 pub struct Columns(pub(super) ListOrKeys<String, IndexMap<String, String>>);
 
 impl FromStr for Columns {
-    type Err = Fault;
+    type Err = InputError;
 
     /// From `time,x,y` or `lat=Breite,lon=3`.
-    fn from_str(text: &str) -> Result<Self, Fault> {
+    fn from_str(text: &str) -> Result<Self, InputError> {
         let names = || text.split(',').map(str::trim);
         if !text.contains('=') {
             return Ok(Self(ListOrKeys::List(names().map(String::from).collect())));
@@ -30,7 +30,7 @@ impl FromStr for Columns {
             |entry: &str| entry.split_once('=').map(|(role, name)| (role.trim().into(), name.trim().into()));
         let pairs = names().map(pair).collect::<Option<_>>();
         pairs.map(|pairs| Self(ListOrKeys::Keys(pairs))).ok_or_else(|| {
-            Fault::new("these columns are written in two ways")
+            InputError::new("these columns are written in two ways")
                 .help("write `time,x,y`, or `lat=Breite,lon=3`")
         })
     }
@@ -39,7 +39,7 @@ impl FromStr for Columns {
 impl Columns {
     /// As a mission writes it.
     pub fn to_yaml(&self) -> String {
-        let quoted = |text: &String| config::Source::quoted(text);
+        let quoted = |text: &String| config::EditableYaml::quoted(text);
         match &self.0 {
             ListOrKeys::List(names) => {
                 format!("[{}]", names.iter().map(quoted).collect::<Vec<_>>().join(", "))
@@ -51,10 +51,11 @@ impl Columns {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), Fault> {
+    pub(super) fn check(&self) -> Result<(), InputError> {
         let ListOrKeys::Keys(roles) = &self.0 else { return Ok(()) };
         roles.keys().find(|role| !ROLES.contains(&role.as_str())).map_or(Ok(()), |role| {
-            Err(Fault::new(format!("`{role}` is not what a column can hold")).help(did_you_mean(role, ROLES)))
+            Err(InputError::new(format!("`{role}` is not what a column can hold"))
+                .help(did_you_mean(role, ROLES)))
         })
     }
 

@@ -1,21 +1,21 @@
 //! Tables with no header. They are read only in a known format, or where they can have one meaning.
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 
-use super::layout::{Layout, Sample, pair_in};
+use super::layout::{TableLayout, TableSample, pair_in};
 use super::rows::Row;
-use super::{Hints, wkt};
+use super::{TableHints, wkt};
 use crate::number;
-use crate::vector::Axes;
+use crate::vector::CoordinateAxes;
 
 pub(super) fn find(
-    samples: &[Sample],
+    samples: &[TableSample],
     text: &str,
-    file: &Place,
-    hints: &Hints,
-) -> Result<Option<Layout>, Fault> {
+    file: &SourceLocation,
+    hints: &TableHints,
+) -> Result<Option<TableLayout>, InputError> {
     // With the wrong separator, pieces of numbers are left over.
-    let fit = |sample: &&Sample| {
+    let fit = |sample: &&TableSample| {
         let is_piece = |cell: &&String| cell.contains(char::is_numeric) && number::parse(cell).is_none();
         let pieces = sample.data().flat_map(|row| &row.cells).filter(is_piece).count();
         (sample.data().count(), std::cmp::Reverse(pieces))
@@ -28,10 +28,10 @@ pub(super) fn find(
         |has: &dyn Fn(&Row) -> bool| 2 * sample.data().filter(|row| has(row)).count() > sample.data().count();
     let columns = || 0..sample.usual_width();
     let numeric: Vec<usize> = columns().filter(|&at| is_of_most(&|row| row.number(at).is_some())).collect();
-    let with_names = |named: &[(usize, &str)], axes: Axes| {
+    let with_names = |named: &[(usize, &str)], axes: CoordinateAxes| {
         let mut names = vec![String::new(); sample.usual_width()];
         named.iter().for_each(|&(at, name)| names[at] = name.into());
-        Layout::named(sample, &names, axes)
+        TableLayout::named(sample, &names, axes)
     };
     let on_side = |sides: [char; 2]| {
         let side = |row: &Row, at: usize| {
@@ -46,20 +46,23 @@ pub(super) fn find(
     let shapes = columns().find(|&at| is_of_most(&|row| wkt::starts(row.cell(at))));
 
     let mut layout = if let Some(at) = shapes {
-        with_names(&[(at, "wkt")], Axes::Named)
+        with_names(&[(at, "wkt")], CoordinateAxes::Named)
     } else if let Some(names) = log_format(sample, &numeric) {
-        with_names(names, Axes::Grid).map(|layout| Layout { is_log: true, ..layout })
+        with_names(names, CoordinateAxes::Grid).map(|layout| TableLayout { is_log: true, ..layout })
     } else if count_row(sample, text).is_some_and(|row| row.number(1) != Some(2.0)) {
-        with_names(&[(0, "x"), (1, "y"), (2, "z")], Axes::Grid)
+        with_names(&[(0, "x"), (1, "y"), (2, "z")], CoordinateAxes::Grid)
     } else if let ([north], [east]) = (&on_side(['N', 'S'])[..], &on_side(['E', 'W'])[..]) {
         let is_angle = is_of_most(&|row| row.number(*north).is_some_and(|size| size.abs() <= 90.0));
         with_names(
             &if is_angle { [(*north, "lat"), (*east, "lon")] } else { [(*north, "y"), (*east, "x")] },
-            Axes::Grid,
+            CoordinateAxes::Grid,
         )
     } else if let (&[x, y], _) | (_, &[&[x, y]]) = (&numeric[..], &at_site[..]) {
         let height = numeric.iter().find(|&&at| at > y).map(|&at| (at, "z"));
-        with_names(&[(x, "x"), (y, "y")].into_iter().chain(height).collect::<Vec<_>>(), Axes::Unnamed)
+        with_names(
+            &[(x, "x"), (y, "y")].into_iter().chain(height).collect::<Vec<_>>(),
+            CoordinateAxes::Unnamed,
+        )
     } else {
         None
     }
@@ -74,7 +77,7 @@ pub(super) fn find(
 }
 
 /// Web maps copy a position as `47.167, -88.504`.
-fn check_has_no_pairs_in_cells(samples: &[Sample], file: &Place) -> Result<(), Fault> {
+fn check_has_no_pairs_in_cells(samples: &[TableSample], file: &SourceLocation) -> Result<(), InputError> {
     let is_pair = |cell: &&String| {
         let is_decimal = |part: &str| part.contains('.') && number::parse(part).is_some();
         cell.split_once([',', ' ']).is_some_and(|(one, other)| is_decimal(one) && is_decimal(other))
@@ -88,7 +91,7 @@ fn check_has_no_pairs_in_cells(samples: &[Sample], file: &Place) -> Result<(), F
 }
 
 /// The columns of the logs that have no header and a fixed form.
-fn log_format(sample: &Sample, numeric: &[usize]) -> Option<&'static [(usize, &'static str)]> {
+fn log_format(sample: &TableSample, numeric: &[usize]) -> Option<&'static [(usize, &'static str)]> {
     let rows = || sample.data().filter(|row| row.width == sample.usual_width());
     let has_quaternion = |first: usize| {
         let norm = |row: &Row| {
@@ -112,7 +115,7 @@ fn log_format(sample: &Sample, numeric: &[usize]) -> Option<&'static [(usize, &'
 }
 
 /// The first row of one of Project Chrono's paths, which gives the numbers of rows and columns.
-fn count_row<'a>(sample: &'a Sample, text: &str) -> Option<&'a Row<'a>> {
+fn count_row<'a>(sample: &'a TableSample, text: &str) -> Option<&'a Row<'a>> {
     let first = sample.rows.iter().find(|row| !row.is_marked()).filter(|row| row.cells.len() == 2)?;
     let [rows, columns] = [0, 1].map(|at| first.cell(at).parse::<usize>().ok());
     let following = || text.lines().skip(first.line).filter(|line| !line.trim().is_empty()).count();
@@ -120,7 +123,12 @@ fn count_row<'a>(sample: &'a Sample, text: &str) -> Option<&'a Row<'a>> {
 }
 
 /// The line on which the data start, after any titles, and with `may_have_header` after one row of headings.
-pub(super) fn first_line(sample: &Sample, layout: &Layout, text: &str, mut may_have_header: bool) -> usize {
+pub(super) fn first_line(
+    sample: &TableSample,
+    layout: &TableLayout,
+    text: &str,
+    mut may_have_header: bool,
+) -> usize {
     let count_line = count_row(sample, text).map(|row| row.line);
     let mut is_title = |row: &Row| match layout.has_position(row) {
         _ if count_line == Some(row.line) => true,
@@ -144,12 +152,12 @@ fn may_be_data(row: &Row) -> bool {
 }
 
 /// For the end of a message.
-pub(super) fn first_rows(sample: &Sample) -> String {
+pub(super) fn first_rows(sample: &TableSample) -> String {
     let rows = sample.rows.iter().take(3).map(|row| format!("\n{:>6} | {:.120}", row.line, row.text.trim()));
     format!(", which starts:{}", rows.collect::<String>())
 }
 
-fn unclear(sample: &Sample, numeric: &[usize], file: &Place) -> Fault {
+fn unclear(sample: &TableSample, numeric: &[usize], file: &SourceLocation) -> InputError {
     const MOST_NAMED: usize = 12;
     let is_whole = |row: &Row| !row.text.contains('.');
     if sample.separator == b',' && numeric.len() >= 4 && sample.data().all(is_whole) {

@@ -1,12 +1,12 @@
 //! A table's header, and the columns that hold its positions.
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 use nalgebra::Point2;
 
 use super::rows::{COMMENT_MARKS, Row};
 use super::wkt;
-use crate::headings::{self, Pair};
-use crate::vector::Axes;
+use crate::headings::{self, CoordinateColumns};
+use crate::vector::CoordinateAxes;
 use crate::{HeightFrame, number};
 
 /// A table with a column of times and this many rows was written by a program.
@@ -16,13 +16,13 @@ const FEWEST_LOGGED: usize = 20;
 const ROSTOPIC_TIME: &str = "%time";
 
 #[derive(Clone)]
-pub(super) enum Position {
-    Pair(Pair),
+pub(super) enum PositionColumns {
+    Pair(CoordinateColumns),
     Wkt(usize),
 }
 
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(super) struct TableLayout {
     pub separator: u8,
     /// Rows that start before this line are the header, and titles.
     pub first_line: usize,
@@ -34,8 +34,8 @@ pub(super) struct Layout {
     pub fields: Vec<String>,
     /// How many cells a row has.
     pub width: usize,
-    pub position: Position,
-    pub axes: Axes,
+    pub position: PositionColumns,
+    pub axes: CoordinateAxes,
     pub height: Option<(usize, HeightFrame)>,
     /// The column that says which line a row belongs to.
     pub line: Option<usize>,
@@ -43,12 +43,12 @@ pub(super) struct Layout {
 }
 
 /// The start of a table, cut by one separator.
-pub(super) struct Sample<'a> {
+pub(super) struct TableSample<'a> {
     pub separator: u8,
     pub rows: Vec<Row<'a>>,
 }
 
-impl Sample<'_> {
+impl TableSample<'_> {
     /// The rows that hold numbers or shapes, and are no comments.
     pub fn data(&self) -> impl Iterator<Item = &Row<'_>> + Clone {
         let is_remark = |row: &Row| COMMENT_MARKS.contains(&row.cell(0));
@@ -64,17 +64,17 @@ impl Sample<'_> {
     }
 }
 
-impl Layout {
+impl TableLayout {
     /// For columns of these names. `axes` are those of x and y.
-    pub fn named(sample: &Sample, names: &[String], axes: Axes) -> Option<Self> {
+    pub fn named(sample: &TableSample, names: &[String], axes: CoordinateAxes) -> Option<Self> {
         let all = || names.iter().map(String::as_str);
         let holds_shapes = |&index: &usize| sample.rows.iter().any(|row| wkt::starts(row.cell(index)));
         let shapes =
             (0..names.len()).filter(|&index| headings::is_geometry(&names[index])).find(holds_shapes);
         let (position, axes) = match (shapes, headings::find_pair(all())) {
-            (Some(index), _) => (Position::Wkt(index), Axes::Named),
-            (_, Some(pair)) if pair.is_in_degrees => (Position::Pair(pair), Axes::Degrees),
-            (_, pair) => (Position::Pair(pair?), axes),
+            (Some(index), _) => (PositionColumns::Wkt(index), CoordinateAxes::Named),
+            (_, Some(pair)) if pair.is_in_degrees => (PositionColumns::Pair(pair), CoordinateAxes::Degrees),
+            (_, pair) => (PositionColumns::Pair(pair?), axes),
         };
         let has_times = all().any(headings::is_time);
         // In a log, `track` is the course over the ground.
@@ -107,9 +107,9 @@ impl Layout {
     }
 
     /// For the rows under a header, which is the row at `index`. `roles` are what its columns are taken for.
-    pub fn under(sample: &Sample, index: usize, header: &[String], roles: &[String]) -> Option<Self> {
+    pub fn under(sample: &TableSample, index: usize, header: &[String], roles: &[String]) -> Option<Self> {
         let (row, mut fields, mut roles) = (&sample.rows[index], header.to_vec(), roles.to_vec());
-        let mut layout = Self::named(sample, &roles, Axes::Named)?;
+        let mut layout = Self::named(sample, &roles, CoordinateAxes::Named)?;
         // RTKLIB and others write a week and a second, or a date and a time, under one heading.
         let can_span =
             |name: &String| headings::is_time(name) && (sample.separator == b' ' || name.starts_with('%'));
@@ -117,17 +117,17 @@ impl Layout {
         if let Some(time) = time.filter(|_| sample.usual_width() == fields.len() + 1) {
             fields.insert(time + 1, String::new());
             roles.insert(time + 1, String::new());
-            layout = Self::named(sample, &roles, Axes::Named)?;
+            layout = Self::named(sample, &roles, CoordinateAxes::Named)?;
         }
         let is_units = |row: &&Row| match &layout.position {
-            Position::Pair(pair) => {
+            PositionColumns::Pair(pair) => {
                 row.numbers() == 0
                     && pair
                         .indices
                         .iter()
                         .all(|&at| !row.cell(at).is_empty() && headings::is_unit(row.cell(at)))
             }
-            Position::Wkt(_) => false,
+            PositionColumns::Wkt(_) => false,
         };
         let units = sample.rows.get(index + 1).filter(is_units);
         let with_unit =
@@ -144,8 +144,14 @@ impl Layout {
         })
     }
 
-    pub fn check_degrees_are_whole_angles(&self, sample: &Sample, file: &Place) -> Result<(), Fault> {
-        let (Position::Pair(pair), Axes::Degrees) = (&self.position, &self.axes) else { return Ok(()) };
+    pub fn check_degrees_are_whole_angles(
+        &self,
+        sample: &TableSample,
+        file: &SourceLocation,
+    ) -> Result<(), InputError> {
+        let (PositionColumns::Pair(pair), CoordinateAxes::Degrees) = (&self.position, &self.axes) else {
+            return Ok(());
+        };
         let is_split = |index: usize| {
             self.fields.get(index + 1).is_some_and(|next| next.to_lowercase().contains("min"))
                 && self
@@ -160,19 +166,19 @@ impl Layout {
         Ok(())
     }
 
-    pub fn rows_in<'a>(&self, sample: &'a Sample<'a>) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
+    pub fn rows_in<'a>(&self, sample: &'a TableSample<'a>) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
         let first_line = self.first_line;
         sample.rows.iter().filter(move |row| row.line >= first_line)
     }
 
-    pub fn positions_in(&self, sample: &Sample) -> usize {
+    pub fn positions_in(&self, sample: &TableSample) -> usize {
         self.rows_in(sample).filter(|row| self.has_position(row)).count()
     }
 
     pub fn has_position(&self, row: &Row) -> bool {
         match &self.position {
-            Position::Pair(pair) => pair_in(row, pair.indices).is_some(),
-            Position::Wkt(index) => wkt::is_whole(row.cell(*index)),
+            PositionColumns::Pair(pair) => pair_in(row, pair.indices).is_some(),
+            PositionColumns::Wkt(index) => wkt::is_whole(row.cell(*index)),
         }
     }
 }

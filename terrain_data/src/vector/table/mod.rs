@@ -14,13 +14,13 @@ mod wkt;
 use std::collections::HashMap;
 
 pub use columns::Columns;
-use config::{Fault, INVALID_BYTE, Place};
+use config::{INVALID_BYTE, InputError, SourceLocation};
 use nalgebra::{Point2, Vector2};
 
-use self::layout::{Layout, Position, Sample};
+use self::layout::{PositionColumns, TableLayout, TableSample};
 use self::rows::Row;
-use self::values::Values;
-use crate::vector::{Axes, Feature, Group, Layer, Reading, reasons};
+use self::values::CellParser;
+use crate::vector::{CoordinateAxes, Feature, Layer, LineGroup, ReadPass, reasons};
 use crate::{HeightFrame, number};
 
 const MOST_ROWS: usize = 2_000_000;
@@ -29,7 +29,7 @@ const TOTALS: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
 
 /// What is known beside the text.
 #[derive(Clone, Copy)]
-pub(crate) struct Hints<'a> {
+pub(crate) struct TableHints<'a> {
     pub columns: Option<&'a Columns>,
     /// Whether two numbers, in whatever order and CRS they could have, are a point at the site.
     pub is_at_site: &'a dyn Fn(Point2<f64>) -> bool,
@@ -37,8 +37,8 @@ pub(crate) struct Hints<'a> {
 
 pub(crate) struct Table {
     text: String,
-    file: Place,
-    layout: Layout,
+    file: SourceLocation,
+    layout: TableLayout,
     is_bare_wkt: bool,
     /// The lines that were not UTF-8, as they were.
     invalid_lines: HashMap<usize, Vec<u8>>,
@@ -46,7 +46,11 @@ pub(crate) struct Table {
 
 impl Table {
     /// `None` if the text has neither a header that names coordinates nor two columns of numbers.
-    pub fn open(mut text: String, file: &Place, hints: &Hints) -> Result<Option<Self>, Fault> {
+    pub fn open(
+        mut text: String,
+        file: &SourceLocation,
+        hints: &TableHints,
+    ) -> Result<Option<Self>, InputError> {
         text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
         if text.matches('\n').count() > MOST_ROWS {
             let fault = file.fault(format!("this table has over {} million rows", MOST_ROWS / 1_000_000));
@@ -54,10 +58,10 @@ impl Table {
         }
         let is_bare_wkt = wkt::is_bare(&text);
         let layout = match is_bare_wkt {
-            true => Layout::named(
-                &Sample { separator: b'\t', rows: wkt::rows(&text).take(1).collect() },
+            true => TableLayout::named(
+                &TableSample { separator: b'\t', rows: wkt::rows(&text).take(1).collect() },
                 &["wkt".into()],
-                Axes::Named,
+                CoordinateAxes::Named,
             ),
             false => detection::find(&text, file, hints)?,
         };
@@ -91,10 +95,10 @@ impl Table {
         self.rows().take(1000).filter(is_data)
     }
 
-    pub fn layer(&self, name: &str) -> Result<Layer, Fault> {
-        let values = Values::new(&self.layout, &self.file);
+    pub fn layer(&self, name: &str) -> Result<Layer, InputError> {
+        let values = CellParser::new(&self.layout, &self.file);
         let stated = match (&self.layout.position, self.first_rows().next()) {
-            (Position::Wkt(index), Some(row)) => wkt::stated_crs(row.cell(*index))?,
+            (PositionColumns::Wkt(index), Some(row)) => wkt::stated_crs(row.cell(*index))?,
             _ => None,
         };
         let shapes = self.first_rows().filter_map(|row| values.shapes(&row).ok()).flatten();
@@ -104,21 +108,21 @@ impl Table {
                 .flat_map(|shape| shape.vertices().take(100).map(|at| at.xy()).collect::<Vec<_>>())
                 .collect(),
             unit: values.unit()?,
-            is_table: matches!(self.layout.position, Position::Pair(_)),
-            ..Layer::new(name, stated.map_or(self.layout.axes.clone(), Axes::Stated))
+            is_table: matches!(self.layout.position, PositionColumns::Pair(_)),
+            ..Layer::new(name, stated.map_or(self.layout.axes.clone(), CoordinateAxes::Stated))
         })
     }
 
     /// Offers each row as a feature of this layer, or says why not.
-    pub fn read(&self, layer: usize, reading: &mut Reading) -> Result<(), Fault> {
-        let (layout, mut values) = (&self.layout, Values::new(&self.layout, &self.file));
+    pub fn read(&self, layer: usize, reading: &mut ReadPass) -> Result<(), InputError> {
+        let (layout, mut values) = (&self.layout, CellParser::new(&self.layout, &self.file));
         let plain_rows: Vec<Row> = self.first_rows().filter(|row| !row.is_marked()).collect();
         // `#4a` can be a name. Among counts or times, the mark can only have been put there to take the row out.
         let has_names = !values.starts_with_position()
             && (plain_rows.is_empty()
                 || plain_rows.iter().any(|row| !row.cell(0).starts_with(char::is_numeric)));
-        let (mut notes, mut is_warned) = (Vec::<(usize, Fault)>::new(), plain_rows.is_empty());
-        let mut sums = Sums::default();
+        let (mut notes, mut is_warned) = (Vec::<(usize, InputError)>::new(), plain_rows.is_empty());
+        let mut sums = PositionSums::default();
         for row in self.rows() {
             let mut leave_out =
                 |reason| reading.account.leave_out(1, reason, || Some(format!("line {}", row.line)));
@@ -165,7 +169,7 @@ impl Table {
         values.check_marks()
     }
 
-    fn fault(&self, row: &Row, message: &str) -> Fault {
+    fn fault(&self, row: &Row, message: &str) -> InputError {
         self.file.at_line(row.line, row.text).fault(message).help("delete the row")
     }
 
@@ -183,7 +187,8 @@ impl Table {
 
     /// Without its shapes.
     fn feature(&self, row: &Row) -> Feature {
-        let is_shape = |index: usize| matches!(self.layout.position, Position::Wkt(own) if own == index);
+        let is_shape =
+            |index: usize| matches!(self.layout.position, PositionColumns::Wkt(own) if own == index);
         let named = self.layout.fields.iter().zip(&row.cells).enumerate();
         let named = named.filter(|(index, (name, _))| !name.is_empty() && !is_shape(*index));
         let group = |index: usize| {
@@ -194,7 +199,7 @@ impl Table {
             let bytes = cells
                 .and_then(|mut cells| cells.nth(index))
                 .filter(|_| row.cell(index).contains(INVALID_BYTE));
-            Group { name: row.cell(index).into(), bytes: bytes.unwrap_or_default().trim_ascii().to_vec() }
+            LineGroup { name: row.cell(index).into(), bytes: bytes.unwrap_or_default().trim_ascii().to_vec() }
         };
         Feature {
             attributes: named.map(|(_, (name, value))| (name.clone(), value.clone())).collect(),
@@ -209,19 +214,19 @@ impl Table {
 
 /// Those of the positions so far. They tell a row of totals from a place that is named `Total`.
 #[derive(Default)]
-struct Sums(Vector2<f64>, f64);
+struct PositionSums(Vector2<f64>, f64);
 
-impl Sums {
-    fn position(row: &Row, layout: &Layout) -> Option<Vector2<f64>> {
-        let Position::Pair(pair) = &layout.position else { return None };
+impl PositionSums {
+    fn position(row: &Row, layout: &TableLayout) -> Option<Vector2<f64>> {
+        let PositionColumns::Pair(pair) = &layout.position else { return None };
         Some(Vector2::new(row.number(pair.indices[0])?, row.number(pair.indices[1])?))
     }
 
-    fn add(&mut self, row: &Row, layout: &Layout) {
+    fn add(&mut self, row: &Row, layout: &TableLayout) {
         *self = Self(self.0 + Self::position(row, layout).unwrap_or_default(), self.1 + 1.0);
     }
 
-    fn fits(&self, row: &Row, layout: &Layout) -> bool {
+    fn fits(&self, row: &Row, layout: &TableLayout) -> bool {
         let is_mean = !row.cell(0).to_lowercase().starts_with(['t', 's']);
         let expected = if is_mean { self.0 / self.1 } else { self.0 };
         Self::position(row, layout).is_some_and(|own| (own - expected).norm() <= 0.01 * expected.norm())

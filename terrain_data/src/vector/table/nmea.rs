@@ -1,14 +1,14 @@
 //! The NMEA 0183 sentences of a satellite receiver.
 
-use config::Fault;
+use config::InputError;
 
 use crate::HeightFrame;
-use crate::vector::{Feature, Features, Reading, Shape, Vertex, reasons};
+use crate::vector::{Feature, FeatureSource, ReadPass, Shape, Vertex, reasons};
 
 /// The sentences that hold a position, the best first, and the field at which it starts.
 const SENTENCES: [(&str, usize); 4] = [("GGA", 2), ("GNS", 2), ("RMC", 3), ("GLL", 1)];
 
-pub(crate) struct Log {
+pub(crate) struct NmeaLog {
     text: String,
     /// A receiver tells each fix in several sentences, so one kind is read.
     kind: (&'static str, usize),
@@ -33,7 +33,7 @@ pub(crate) fn is_one(text: &str) -> bool {
         || text.lines().next().and_then(sentence).is_some()
 }
 
-impl Log {
+impl NmeaLog {
     pub fn new(text: String) -> Self {
         let count = |kind: &str| {
             text.lines().flat_map(pieces).filter_map(sentence).filter(|(own, _)| *own == kind).count()
@@ -76,8 +76,8 @@ impl Log {
     }
 }
 
-impl Features for Log {
-    fn read(&self, reading: &mut Reading) -> Result<(), Fault> {
+impl FeatureSource for NmeaLog {
+    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
         let lines = (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty());
         for (line, text) in lines.flat_map(|(line, text)| pieces(text).map(move |piece| (line, piece))) {
             let label = || format!("line {line}");

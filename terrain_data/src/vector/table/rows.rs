@@ -43,10 +43,10 @@ impl Row<'_> {
 }
 
 /// The line on which a row starts, its text, and its cells.
-type Record<'a> = (usize, &'a str, Vec<String>);
+type RawRow<'a> = (usize, &'a str, Vec<String>);
 
 pub(crate) fn split(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
-    let records: Box<dyn Iterator<Item = Record>> = match separator {
+    let records: Box<dyn Iterator<Item = RawRow>> = match separator {
         b' ' => Box::new((1..).zip(text.split('\n')).map(|(line, text)| (line, text, words(text)))),
         _ => Box::new(records(text, separator)),
     };
@@ -74,7 +74,7 @@ fn tidy<'a>(cells: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     cells.into_iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect()
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Record<'_>> {
+fn records(text: &str, separator: u8) -> impl Iterator<Item = RawRow<'_>> {
     let (mut whole, mut record, mut waiting) =
         (reader(text, separator), csv::StringRecord::new(), VecDeque::new());
     let (mut start, mut next_line) = (0, 1);

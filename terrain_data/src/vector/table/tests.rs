@@ -1,9 +1,9 @@
 //! Tables as loggers write them, and as people spoil them. `routes::tests` has those that spreadsheets save.
 
-use config::Account;
+use config::InputSummary;
 use proptest::prelude::*;
 
-use crate::routes::Options;
+use crate::routes::RouteFileOptions;
 use crate::routes::tests::read_with;
 
 const ROUTE: [(f64, f64); 3] = [(35.5, -79.25), (35.625, -79.25), (35.75, -79.125)];
@@ -19,18 +19,18 @@ fn rows(row: &str) -> String {
     (1..).zip(ROUTE).map(fill).collect()
 }
 
-fn points_with(text: impl AsRef<[u8]>, options: &Options) -> Result<Vec<(f64, f64)>, String> {
+fn points_with(text: impl AsRef<[u8]>, options: &RouteFileOptions) -> Result<Vec<(f64, f64)>, String> {
     let rounded = |degrees: f64| (degrees * 1e7).round() / 1e7;
     let route = read_with("table.csv", text, options)?.0;
     Ok(route.points.iter().map(|point| (rounded(point.lat), rounded(point.lon))).collect())
 }
 
 fn points(text: impl AsRef<[u8]>) -> Result<Vec<(f64, f64)>, String> {
-    points_with(text, &Options::default())
+    points_with(text, &RouteFileOptions::default())
 }
 
-fn with_columns(columns: &str) -> Options {
-    Options { columns: Some(columns.parse().unwrap()), ..Options::default() }
+fn with_columns(columns: &str) -> RouteFileOptions {
+    RouteFileOptions { columns: Some(columns.parse().unwrap()), ..RouteFileOptions::default() }
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn logs_in_named_formats_give_their_positions() {
 #[test]
 fn poses_are_metres_whatever_comes_before_them() {
     // On the central meridian of UTM zone 17, where 999.6 m of the grid are 1 km of the ground.
-    let options = Options { crs: Some("EPSG:32617".into()), ..Options::default() };
+    let options = RouteFileOptions { crs: Some("EPSG:32617".into()), ..RouteFileOptions::default() };
     let pose = |row: &str| {
         [0.0, 999.6].map(|north| row.replace("XY", &format!("500000.0~{north:?}")) + "\n").concat()
     };
@@ -99,7 +99,7 @@ fn nmea_is_read_from_one_kind_of_sentence_and_checked() {
         fix("3545.000,N,07907.500,W", 1),
         "$GNGGA,120003,3545.0".into(),
     ];
-    let (read, accounts) = Account::collect(|| points(log.concat()));
+    let (read, accounts) = InputSummary::collect(|| points(log.concat()));
     assert_eq!(read.unwrap(), ROUTE);
     let left_out: Vec<_> = accounts[0].left_out.iter().map(ToString::to_string).collect();
     assert_eq!(
@@ -190,8 +190,12 @@ fn a_table_with_more_than_one_meaning_needs_its_columns() {
 #[test]
 fn bytes_that_are_not_utf_8_cost_only_names() {
     let text = b"route;Breite;L\xe4nge\n\xd1\xe5;35\xb030'N;79\xb015'W\n\xd1\xe5;35,625;-79,25\n\xc7\xe0;1,5;1,5\n\xc7\xe0;1,6;1,5";
-    let (route, warnings) =
-        read_with("a.csv", text, &Options { settles_for_first: true, ..Options::default() }).unwrap();
+    let (route, warnings) = read_with(
+        "a.csv",
+        text,
+        &RouteFileOptions { settles_for_first: true, ..RouteFileOptions::default() },
+    )
+    .unwrap();
     assert_eq!((route.points[0].lat, route.points[0].lon, route.lines.len()), (35.5, -79.25, 2));
     assert!(warnings.contains("not UTF-8"), "{warnings}");
     let utf_16: Vec<u8> = "lat,lon\n1,1".encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -216,7 +220,7 @@ proptest! {
         let table = table.lines().map(|row| row.split('~').map(cell).collect::<Vec<_>>().join(separator) + line_end);
         let text = format!("North loop, 3 May{line_end}").repeat(titles) + &table.collect::<String>();
         let text = if has_mark { "\u{feff}" } else { "" }.to_owned() + &if is_upper { text.to_uppercase() } else { text };
-        let (read, accounts) = Account::collect(|| points(&text));
+        let (read, accounts) = InputSummary::collect(|| points(&text));
         prop_assert_eq!(read.unwrap(), ROUTE);
         prop_assert_eq!((accounts[0].read, accounts[0].used), (3 + titles as u64, 3));
     }
@@ -229,7 +233,7 @@ proptest! {
         ]), 0..60),
         columns in prop::option::of(prop::sample::select(vec!["x,y", "_,lat,lon", "wkt", "x=2,y=lon"])),
     ) {
-        if let Ok(points) = points_with(words.concat(), &columns.map_or_else(Options::default, with_columns)) {
+        if let Ok(points) = points_with(words.concat(), &columns.map_or_else(RouteFileOptions::default, with_columns)) {
             prop_assert!(points.len() >= 2 && points.iter().all(|(lat, lon)| lat.abs() <= 90.0 && lon.abs() <= 180.0));
         }
     }

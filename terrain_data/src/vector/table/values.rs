@@ -1,43 +1,43 @@
 //! From the cells of a row to its position, with the units and signs that the headings give.
 
-use config::{Fault, Place};
+use config::{InputError, SourceLocation};
 
-use super::layout::{Layout, Position, pair_in};
+use super::layout::{PositionColumns, TableLayout, pair_in};
 use super::rows::Row;
 use super::wkt;
 use crate::length_unit::unit_named;
-use crate::vector::{Axes, Shape, Vertex};
+use crate::vector::{CoordinateAxes, Shape, Vertex};
 use crate::{headings, number};
 
 /// What loggers write where they have no number.
 const MISSING: [&str; 7] = ["", "nan", "-nan", "null", "none", "na", "n/a"];
 
-pub(super) struct Values<'a> {
-    layout: &'a Layout,
-    file: &'a Place,
+pub(super) struct CellParser<'a> {
+    layout: &'a TableLayout,
+    file: &'a SourceLocation,
     /// For x, y and z: what turns a cell into degrees or, for a height, into metres.
     factors: [f64; 3],
     counts_backwards: [bool; 2],
     /// Each column that tells the state of a receiver, and its value for "no fix".
     states: Vec<(usize, f64)>,
     /// Of the comma and of the point.
-    marks: [Usage; 2],
+    marks: [MarkUsage; 2],
     has_other_than_points: bool,
 }
 
 /// How a mark is used in a table's coordinates.
 #[derive(Default)]
-struct Usage {
+struct MarkUsage {
     /// The first number such as `1,234`.
-    doubt: Option<Fault>,
+    doubt: Option<InputError>,
     marks_decimals: bool,
 }
 
-impl<'a> Values<'a> {
-    pub fn new(layout: &'a Layout, file: &'a Place) -> Self {
+impl<'a> CellParser<'a> {
+    pub fn new(layout: &'a TableLayout, file: &'a SourceLocation) -> Self {
         let name = |index: usize| layout.names.get(index).map_or("", String::as_str);
         let angles = match (&layout.position, &layout.axes) {
-            (Position::Pair(pair), Axes::Degrees) => pair.indices.map(name),
+            (PositionColumns::Pair(pair), CoordinateAxes::Degrees) => pair.indices.map(name),
             _ => [""; 2],
         };
         let height = layout.height.and_then(|(index, _)| headings::length_unit(name(index)));
@@ -59,14 +59,14 @@ impl<'a> Values<'a> {
 
     fn indices(&self) -> &'a [usize] {
         match &self.layout.position {
-            Position::Pair(pair) => &pair.indices,
-            Position::Wkt(index) => std::slice::from_ref(index),
+            PositionColumns::Pair(pair) => &pair.indices,
+            PositionColumns::Wkt(index) => std::slice::from_ref(index),
         }
     }
 
     /// The metres in a unit of x and y, if the headings say.
-    pub fn unit(&self) -> Result<Option<f64>, Fault> {
-        let (&[x, y], false) = (self.indices(), matches!(self.layout.axes, Axes::Degrees)) else {
+    pub fn unit(&self) -> Result<Option<f64>, InputError> {
+        let (&[x, y], false) = (self.indices(), matches!(self.layout.axes, CoordinateAxes::Degrees)) else {
             return Ok(None);
         };
         match [x, y].map(|index| headings::length_unit(self.layout.names.get(index)?)) {
@@ -92,12 +92,12 @@ impl<'a> Values<'a> {
             || self.states.iter().any(|&(index, no_fix)| row.number(index) == Some(no_fix))
     }
 
-    pub fn shapes(&self, row: &Row) -> Result<Vec<Shape>, Fault> {
+    pub fn shapes(&self, row: &Row) -> Result<Vec<Shape>, InputError> {
         let pair = match &self.layout.position {
-            Position::Wkt(index) => {
+            PositionColumns::Wkt(index) => {
                 return wkt::parse(row.cell(*index)).ok_or_else(|| self.not_a("shape in WKT", row, *index));
             }
-            Position::Pair(pair) => pair.indices,
+            PositionColumns::Pair(pair) => pair.indices,
         };
         let point = pair_in(row, pair).ok_or_else(|| {
             self.not_a("coordinate", row, if row.number(pair[0]).is_none() { pair[0] } else { pair[1] })
@@ -121,7 +121,7 @@ impl<'a> Values<'a> {
         number::parse(figure).zip(unit).map_or(f64::INFINITY, |(height, unit)| height * unit)
     }
 
-    fn not_a(&self, expected: &str, row: &Row, index: usize) -> Fault {
+    fn not_a(&self, expected: &str, row: &Row, index: usize) -> InputError {
         let heading = self.layout.fields.get(index).filter(|_| self.layout.header.is_some());
         let column = heading.map_or(format!("column {}", index + 1), |name| format!("`{name}`"));
         let found =
@@ -134,8 +134,8 @@ impl<'a> Values<'a> {
     }
 
     /// A cell too many or too few moves the others, and a neighbour would be taken for a coordinate.
-    fn check_width(&self, row: &Row, pair: [usize; 2]) -> Result<(), Fault> {
-        let Layout { width, separator, header, .. } = self.layout;
+    fn check_width(&self, row: &Row, pair: [usize; 2]) -> Result<(), InputError> {
+        let TableLayout { width, separator, header, .. } = self.layout;
         let is_first = pair[0].max(pair[1]) == 1;
         let is_whole = pair.iter().any(|&index| !row.cell(index).contains(['.', ',']));
         let is_short = row.width < *width && (*separator == b' ' || header.is_none() || self.layout.is_log);
@@ -155,8 +155,8 @@ impl<'a> Values<'a> {
     }
 
     pub fn note_marks(&mut self, row: &Row) {
-        let (Position::Pair(pair), false) =
-            (&self.layout.position, matches!(self.layout.axes, Axes::Degrees))
+        let (PositionColumns::Pair(pair), false) =
+            (&self.layout.position, matches!(self.layout.axes, CoordinateAxes::Degrees))
         else {
             return;
         };
@@ -175,7 +175,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    pub fn check_marks(self) -> Result<(), Fault> {
+    pub fn check_marks(self) -> Result<(), InputError> {
         let [comma, point] = self.marks.map(|usage| usage.doubt.filter(|_| !usage.marks_decimals));
         // Spreadsheets write semicolons where a point marks thousands.
         let point = point.filter(|_| self.layout.separator == b';' && self.has_other_than_points);

@@ -1,6 +1,6 @@
 //! Shapes as well-known text, in a table's cells or on their own.
 
-use config::Fault;
+use config::InputError;
 use gdal::vector::Geometry;
 
 use super::rows::Row;
@@ -56,7 +56,7 @@ pub(super) fn is_whole(cell: &str) -> bool {
     length(cell) == Some(cell.len())
 }
 
-pub(super) fn stated_crs(cell: &str) -> Result<Option<Crs>, Fault> {
+pub(super) fn stated_crs(cell: &str) -> Result<Option<Crs>, InputError> {
     split(cell).0.map(Crs::parse).transpose()
 }
 

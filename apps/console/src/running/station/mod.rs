@@ -7,9 +7,9 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::{Duration, Instant, SystemTime};
 
 use bridges::stanag::messages::mode;
-use bridges::stanag::{Station, Telemetry};
-use bridges::{Globe, Port};
-use config::Fault;
+use bridges::stanag::{ControlStation, Telemetry};
+use bridges::{EarthFrame, UdpPort};
+use config::InputError;
 use scenario::Intervention;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -20,17 +20,17 @@ const LONGEST_SILENCE: Duration = Duration::from_millis(500);
 
 /// What a station must know beforehand, as no message tells it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Briefing {
+pub(super) struct StationSetup {
     pub address: SocketAddr,
     pub frame: LocalFrame,
     /// The name of each, and whether it keeps its speed over the ground.
     pub vehicles: Vec<(String, bool)>,
 }
 
-pub(super) struct Desk {
-    briefing: Briefing,
-    port: Port,
-    station: Station,
+pub(super) struct StationState {
+    briefing: StationSetup,
+    port: UdpPort,
+    station: ControlStation,
     /// The vehicle that is driven by hand, and when that was last heard of.
     by_hand: Option<(String, Instant)>,
 }
@@ -39,8 +39,8 @@ fn now() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
-impl Desk {
-    pub fn open(mut briefing: Briefing) -> io::Result<Self> {
+impl StationState {
+    pub fn open(mut briefing: StationSetup) -> io::Result<Self> {
         match briefing.address {
             SocketAddr::V4(it) if it.ip().is_unspecified() => {
                 briefing.address.set_ip(Ipv4Addr::LOCALHOST.into())
@@ -50,9 +50,9 @@ impl Desk {
             }
             _ => {}
         }
-        let port = Port::towards(briefing.address)?;
+        let port = UdpPort::towards(briefing.address)?;
         // Other stations tend to have low ids.
-        let station = Station::new(0x00F1_0000 | u32::from(port.address().port()));
+        let station = ControlStation::new(0x00F1_0000 | u32::from(port.address().port()));
         Ok(Self { briefing, port, station, by_hand: None })
     }
 
@@ -61,8 +61,8 @@ impl Desk {
     }
 
     /// Asks for a vehicle, or lets it go.
-    pub fn engage(&mut self, vehicle: usize, is_engaged: bool) -> Result<(), Fault> {
-        self.briefing.vehicles.get(vehicle).ok_or_else(|| Fault::new("the run has no such vehicle"))?;
+    pub fn engage(&mut self, vehicle: usize, is_engaged: bool) -> Result<(), InputError> {
+        self.briefing.vehicles.get(vehicle).ok_or_else(|| InputError::new("the run has no such vehicle"))?;
         let datagrams = if is_engaged {
             self.station.engage(vehicle, now())
         } else {
@@ -73,15 +73,16 @@ impl Desk {
     }
 
     /// Sends an intervention over the link if it steers a vehicle that is on it, and says whether it has.
-    pub fn pass_on(&mut self, intervention: &Intervention) -> Result<bool, Fault> {
-        let Briefing { frame, vehicles, .. } = &self.briefing;
+    pub fn pass_on(&mut self, intervention: &Intervention) -> Result<bool, InputError> {
+        let StationSetup { frame, vehicles, .. } = &self.briefing;
         let vehicle = vehicles.iter().position(|(name, _)| Some(name.as_str()) == intervention.steers());
         let Some((vehicle, telemetry)) = vehicle.and_then(|it| Some((it, self.station.telemetry(it)?)))
         else {
             return Ok(false);
         };
         let (name, hovers) = vehicles[vehicle].clone();
-        let order = orders::of(intervention, Globe { frame: *frame, geoid_height: 0.0 }, telemetry, hovers)?;
+        let order =
+            orders::of(intervention, EarthFrame { frame: *frame, geoid_height: 0.0 }, telemetry, hovers)?;
         self.by_hand.take_if(|(other, _)| *other == name);
         if matches!(intervention, Intervention::Drive { .. }) {
             self.by_hand = Some((name, Instant::now()));
@@ -95,7 +96,7 @@ impl Desk {
     pub fn attend(&mut self) {
         for (datagram, _) in self.port.receive().iter().filter(|(_, sender)| *sender == self.briefing.address)
         {
-            self.station.hear(datagram);
+            self.station.receive_datagram(datagram);
         }
         if let Some((vehicle, _)) = self.by_hand.take_if(|(_, heard)| heard.elapsed() > LONGEST_SILENCE) {
             _ = self.pass_on(&Intervention::Hold { vehicle });

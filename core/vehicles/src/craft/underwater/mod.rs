@@ -5,16 +5,16 @@
 
 mod terms;
 
-use config::{Fault, quantity};
+use config::{InputError, quantity};
 use nalgebra::{Matrix3, Matrix6, Point3, Vector3, Vector6};
 use serde::Deserialize;
 use world::Medium;
-use world::objects::Finish::Plain;
-use world::objects::{Material, Sketch};
+use world::objects::SurfaceTexture::Plain;
+use world::objects::{Material, MeshBuilder};
 
-use self::terms::{Terms, TermsSpec};
-use super::regulator::{Regulator, Tolerances, Trim};
-use super::{Autopilot, Craft, Effectors, Immersion, Kind, flipped, up};
+use self::terms::{HydrodynamicTerms, HydrodynamicTermsSpec};
+use super::regulator::{LqrRegulator, LqrTolerances, Trim};
+use super::{Autopilot, Craft, CraftDynamics, Effectors, FluidRelativeState, flipped, up};
 use crate::body::{Loads, MassProperties, joined};
 use crate::hull::Hull;
 use crate::spec::{Force, Lag, Lock, Offset};
@@ -30,7 +30,7 @@ quantity!(Torque: TORQUE, -1e5..=1e5);
 pub(super) struct UnderwaterSpec {
     /// When it is wholly under water.
     buoyancy: Force,
-    coefficients: TermsSpec,
+    coefficients: HydrodynamicTermsSpec,
     propeller: Propeller,
     #[serde(default)]
     thrusters: Vec<Thruster>,
@@ -53,24 +53,24 @@ struct Propeller {
 #[serde(deny_unknown_fields)]
 struct Thruster {
     x: Offset,
-    axis: Axis,
+    axis: ThrusterAxis,
     thrust: Force,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Axis {
+enum ThrusterAxis {
     Sway,
     Heave,
 }
 
 #[derive(Debug)]
-pub(super) struct Underwater {
+pub(super) struct UnderwaterHull {
     buoyancy: f64,
     height: f64,
     /// From the centre of mass to `base_link`.
     arm: Vector3<f64>,
-    terms: Terms,
+    terms: HydrodynamicTerms,
     /// The terms' six velocities from the body's.
     terms_from_body: Matrix6<f64>,
     added_mass: Matrix6<f64>,
@@ -87,23 +87,23 @@ impl UnderwaterSpec {
         whole: &MassProperties,
         inertia: &Matrix3<f64>,
         hull: &Hull,
-    ) -> Result<Underwater, Fault> {
+    ) -> Result<UnderwaterHull, InputError> {
         if FIRST_THRUSTER + self.thrusters.len() > Effectors::default().len() {
-            return Err(Fault::new("there are too many thrusters").help("keep to 5"));
+            return Err(InputError::new("there are too many thrusters").help("keep to 5"));
         }
-        let (terms, arm) = (Terms::new(&self.coefficients)?, -whole.centre.coords);
+        let (terms, arm) = (HydrodynamicTerms::new(&self.coefficients)?, -whole.centre.coords);
         let mut shift = Matrix6::identity();
         shift.fixed_view_mut::<3, 3>(0, 3).copy_from(&-arm.cross_matrix());
         let terms_from_body = Matrix6::from_diagonal(&joined([flipped(Vector3::repeat(1.0)); 2])) * shift;
         let added_mass = terms_from_body.tr_mul(&(terms.added_mass * terms_from_body));
         let own = joined([Vector3::repeat(whole.mass), inertia.diagonal()]);
         if (Matrix6::from_diagonal(&own) + (added_mass + added_mass.transpose()) / 2.0).cholesky().is_none() {
-            return Err(Fault::new("with its added mass, the craft has less than none")
+            return Err(InputError::new("with its added mass, the craft has less than none")
                 .help("check the signs: `udot` under X, `vdot` under Y and so on are negative"));
         }
         let ahead = |fins| terms.loads(Vector6::x(), fins) - terms.loads(Vector6::x(), [0.0; 2]);
         let fins = [-ahead([0.1, 0.0])[5], ahead([0.0, 0.1])[4]].map(|effect| self.travel.copysign(effect));
-        Ok(Underwater {
+        Ok(UnderwaterHull {
             buoyancy: *self.buoyancy,
             height: hull.bounds[1].z - hull.bounds[0].z,
             propeller: self.propeller,
@@ -118,13 +118,13 @@ impl UnderwaterSpec {
     }
 }
 
-impl Kind for Underwater {
+impl CraftDynamics for UnderwaterHull {
     fn medium(&self) -> Medium {
         Medium::Water
     }
 
     /// Thrusters fore and aft also steer and pitch it, until it is fast enough for its fins to.
-    fn demands(&self, controls: &Controls, flow: &Immersion) -> Effectors {
+    fn demands(&self, controls: &Controls, flow: &FluidRelativeState) -> Effectors {
         /// In m/s.
         const FINS_TAKE_OVER: f64 = 0.6;
         let way = f64::from(controls.gear == Gear::Drive) - f64::from(controls.gear == Gear::Reverse);
@@ -137,8 +137,8 @@ impl Kind for Underwater {
         let turning = (1.0 - flow.frame.velocity.x.abs() / FINS_TAKE_OVER).max(0.0);
         for (demand, thruster) in demands[FIRST_THRUSTER..].iter_mut().zip(&self.thrusters) {
             let (shift, turn) = match thruster.axis {
-                Axis::Sway => (controls.sway, controls.steer),
-                Axis::Heave => (controls.heave, controls.pitch),
+                ThrusterAxis::Sway => (controls.sway, controls.steer),
+                ThrusterAxis::Heave => (controls.heave, controls.pitch),
             };
             *demand = (shift + turn * turning * (*thruster.x / 0.1).clamp(-1.0, 1.0)).clamp(-1.0, 1.0);
         }
@@ -151,7 +151,7 @@ impl Kind for Underwater {
 
     fn add_loads(
         &self,
-        Immersion { frame, depth, .. }: &Immersion,
+        FluidRelativeState { frame, depth, .. }: &FluidRelativeState,
         effectors: &Effectors,
         loads: &mut Loads,
     ) {
@@ -169,7 +169,7 @@ impl Kind for Underwater {
         loads.push(Vector3::x() * *self.propeller.thrust * effectors[0], self.arm);
         loads.moment.x += self.propeller.torque.map_or(0.0, |torque| *torque) * effectors[0];
         for (thruster, share) in self.thrusters.iter().zip(&effectors[FIRST_THRUSTER..]) {
-            let direction = if thruster.axis == Axis::Sway { Vector3::y() } else { Vector3::z() };
+            let direction = if thruster.axis == ThrusterAxis::Sway { Vector3::y() } else { Vector3::z() };
             loads.push(direction * *thruster.thrust * *share, self.arm + Vector3::x() * *thruster.x);
         }
     }
@@ -179,18 +179,18 @@ impl Kind for Underwater {
     }
 
     fn autopilot(&self) -> Box<dyn Autopilot> {
-        let tolerances = Tolerances { speed: 0.1, slip: 1.0, path: 0.15, bank: 10.0, rates: 0.15 };
-        Box::new(Helm {
-            regulator: Regulator::new(tolerances, 0.0),
+        let tolerances = LqrTolerances { speed: 0.1, slip: 1.0, path: 0.15, bank: 10.0, rates: 0.15 };
+        Box::new(UnderwaterAutopilot {
+            regulator: LqrRegulator::new(tolerances, 0.0),
             has_thrusters: !self.thrusters.is_empty(),
         })
     }
 
-    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut Sketch) {
+    fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut MeshBuilder) {
         let ([min, max], dark) = (boxes[0], Plain.coloured(0x262626));
         let size = max - min;
         let section = |(along, girth): (f32, f32)| {
-            let ring = Sketch::ring(Point3::origin(), Vector3::x(), girth / 2.0, 12).into_iter();
+            let ring = MeshBuilder::ring(Point3::origin(), Vector3::x(), girth / 2.0, 12).into_iter();
             ring.map(|on| Point3::new(min.x + along * size.x, on.y * size.y, on.z * size.z)).collect()
         };
         let sections = [(0.0, 0.2), (0.15, 0.7), (0.35, 1.0), (0.86, 1.0), (0.96, 0.75), (1.0, 0.3)];
@@ -203,12 +203,12 @@ impl Kind for Underwater {
 
 /// Steers by the regulator. Asked for less than steerage way, it uses its thrusters, or with none drifts.
 #[derive(Clone)]
-struct Helm {
-    regulator: Regulator,
+struct UnderwaterAutopilot {
+    regulator: LqrRegulator,
     has_thrusters: bool,
 }
 
-impl Autopilot for Helm {
+impl Autopilot for UnderwaterAutopilot {
     fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         /// A whole control for each so many m/s or rad/s of error.
         const TOLERANCE: f64 = 0.02;

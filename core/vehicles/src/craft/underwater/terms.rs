@@ -1,6 +1,6 @@
 //! A hull's hydrodynamic coefficients, read from the names that the literature gives them.
 
-use config::{Fault, Placed, did_you_mean, quantity};
+use config::{InputError, Located, did_you_mean, quantity};
 use indexmap::IndexMap;
 use nalgebra::{Matrix6, Vector6};
 use serde::Deserialize;
@@ -16,45 +16,45 @@ const ACCELERATIONS: [&str; 6] = ["udot", "vdot", "wdot", "pdot", "qdot", "rdot"
 quantity!(Coefficient: NUMBER, -1e9..=1e9);
 quantity!(Unit: NUMBER, 1e-9..=1e3);
 
-type Row = IndexMap<String, Placed<Coefficient>>;
+type CoefficientRow = IndexMap<String, Located<Coefficient>>;
 
 /// Three forces and three moments, about `base_link`, on axes that point forward, right and down.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "UPPERCASE")]
-pub(super) struct TermsSpec {
+pub(super) struct HydrodynamicTermsSpec {
     /// With none, the coefficients are in SI units.
     #[serde(rename = "non_dimensional")]
-    non_dimensional: Option<Scaling>,
-    x: Row,
-    y: Row,
-    z: Row,
-    k: Row,
-    m: Row,
-    n: Row,
+    non_dimensional: Option<CoefficientScaling>,
+    x: CoefficientRow,
+    y: CoefficientRow,
+    z: CoefficientRow,
+    k: CoefficientRow,
+    m: CoefficientRow,
+    n: CoefficientRow,
 }
 
 /// Each coefficient is multiplied by `unit`, half the density, and the power of `length` that its dimension needs.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Scaling {
+struct CoefficientScaling {
     length: Size,
     unit: Unit,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Terms {
+pub(super) struct HydrodynamicTerms {
     pub added_mass: Matrix6<f64>,
     /// Each is an axis, a coefficient, and the [`FACTORS`] that multiply it.
     products: Vec<(usize, f64, Vec<usize>)>,
 }
 
-impl Terms {
-    pub fn new(spec: &TermsSpec) -> Result<Self, Fault> {
+impl HydrodynamicTerms {
+    pub fn new(spec: &HydrodynamicTermsSpec) -> Result<Self, InputError> {
         let mut terms = Self::default();
         for (axis, row) in [&spec.x, &spec.y, &spec.z, &spec.k, &spec.m, &spec.n].into_iter().enumerate() {
             for (name, coefficient) in row {
                 let in_si = |lengths: usize| {
-                    let scale = |by: &Scaling| {
+                    let scale = |by: &CoefficientScaling| {
                         *by.unit * SEA_WATER_DENSITY / 2.0 * by.length.powi((2 + axis / 3 + lengths) as i32)
                     };
                     ***coefficient * spec.non_dimensional.as_ref().map_or(1.0, scale)
@@ -92,11 +92,11 @@ impl Terms {
     }
 }
 
-fn factors(name: &str) -> Result<Vec<usize>, Fault> {
+fn factors(name: &str) -> Result<Vec<usize>, InputError> {
     let index = |word: &str| {
         FACTORS.iter().position(|known| *known == word).ok_or_else(|| {
             let choices = did_you_mean(word, FACTORS.into_iter().chain(ACCELERATIONS));
-            Fault::new(format!("`{word}` is no factor of a term"))
+            InputError::new(format!("`{word}` is no factor of a term"))
                 .help(choices + " (part factors by spaces, as in `v |v|`)")
         })
     };

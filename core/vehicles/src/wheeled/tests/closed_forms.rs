@@ -125,7 +125,9 @@ fn a_hard_turn_lifts_the_inner_wheels_and_then_rolls_it_over() {
     }
     assert!(run.contacts.is_empty());
     let end = run.hold(Controls { steer: 0.4, ..COASTING }, 8.0);
-    assert!(end.tilt() > 1.3 && end.velocity.norm() < 0.01 && run.contacts[0].other == Party::Ground);
+    assert!(
+        end.tilt() > 1.3 && end.velocity.norm() < 0.01 && run.contacts[0].other == ContactPartner::Ground
+    );
 }
 
 #[test]
@@ -136,7 +138,7 @@ fn with_one_side_on_ice_only_locked_differentials_pull_it_uphill() {
         .surfaces
         .push(world::cover::Surface { friction: [0.05; 2], ..world.cover.surfaces[0].clone() });
     world.cover.surface_map =
-        world::cover::Cells::new(Area::centred(Point2::origin(), [90.0; 2].into()), 0.5, 0);
+        world::cover::CellGrid::new(MapRectangle::centred(Point2::origin(), [90.0; 2].into()), 0.5, 0);
     world.cover.surface_map.paint(|point| (point.y > 0.0).then_some(1));
     for (differentials, climbs) in [("open", false), ("locked_axles", true), ("locked", true)] {
         let model = variant("fed_alpha", &[&format!("powertrain.differentials={differentials}")]);

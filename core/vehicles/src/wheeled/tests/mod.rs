@@ -10,13 +10,13 @@ mod soft_soil;
 use std::path::Path;
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use config::{Document, Faults};
+use config::{InputErrors, YamlDocument};
 use nalgebra::{Point2, Vector2};
 use world::cover::Soil;
-use world::{Area, GRAVITY, GeoPoint, HeightGrid, LocalFrame, Tick};
+use world::{GRAVITY, GeoPoint, HeightGrid, LocalFrame, MapRectangle, Tick};
 
 use super::*;
-use crate::{Contact, Party, Twist, TwistController, resolve_contacts};
+use crate::{Contact, ContactPartner, Twist, TwistController, resolve_contacts};
 
 const COASTING: Controls =
     Controls { throttle: 0.0, brake: 0.0, steer: 0.0, gear: Gear::Neutral, ..Controls::PARKED };
@@ -24,7 +24,8 @@ const FLAT_OUT: Controls =
     Controls { throttle: 1.0, brake: 0.0, steer: 0.0, gear: Gear::Drive, ..Controls::PARKED };
 
 fn world_of(size: f64, spacing: f64, height: impl Fn(Point2<f64>) -> f64) -> World {
-    let grid = HeightGrid::from_fn(Area::centred(Point2::origin(), Vector2::repeat(size)), spacing, height);
+    let grid =
+        HeightGrid::from_fn(MapRectangle::centred(Point2::origin(), Vector2::repeat(size)), spacing, height);
     World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
@@ -36,7 +37,7 @@ fn slope(degrees: f64) -> World {
 /// Level ground that is `height` higher from x = 0 on.
 fn step_of(height: f64) -> World {
     let mut world = world_of(120.0, 1.0, |_| 0.0);
-    world.ground.refine(Area::centred(Point2::origin(), Vector2::new(0.1, 40.0)), 0.02);
+    world.ground.refine(MapRectangle::centred(Point2::origin(), Vector2::new(0.1, 40.0)), 0.02);
     world.ground.reshape(world.ground.base().area(), &|point, _| if point.x >= 0.0 { height } else { 0.0 });
     world
 }
@@ -69,9 +70,9 @@ fn softened(mut world: World, soil: Soil, is_soft: impl Fn(Point2<f64>) -> bool)
 }
 
 /// A bundled vehicle with `path=value` settings.
-fn try_variant(name: &str, settings: &[&str]) -> Result<Arc<GroundModel>, Faults> {
+fn try_variant(name: &str, settings: &[&str]) -> Result<Arc<GroundModel>, InputErrors> {
     let (_, text) = BUNDLED.iter().find(|(bundled, _)| *bundled == name).unwrap();
-    let mut document = Document::parse(text, Path::new(name)).unwrap();
+    let mut document = YamlDocument::parse(text, Path::new(name)).unwrap();
     settings.iter().for_each(|setting| document.set(setting).unwrap());
     GroundModel::from_document(&document)
 }

@@ -1,15 +1,15 @@
 //! Steps, kerbs and collisions.
 
-use world::objects::{Class, Finish, Sketch};
+use world::objects::{MeshBuilder, ObjectClass, SurfaceTexture};
 
 use super::*;
 
 /// Level ground with a slab on it, from x = 0 on, whose sides are at these y.
 fn slab_of(height: f64, length: f64, [right, left]: [f64; 2]) -> World {
     let [min, max] = [[0.0, right, -0.1], [length, left, height]].map(|corner| corner.map(|it| it as f32));
-    let mesh = Sketch::default().cuboid(min, max, Finish::Rough.coloured(0)).finish();
+    let mesh = MeshBuilder::default().cuboid(min, max, SurfaceTexture::Rough.coloured(0)).finish();
     let mut world = world_of(120.0, 1.0, |_| 0.0);
-    Arc::make_mut(&mut world.scenery).add([Object::new(Class::Rock, mesh, Isometry3::identity())]);
+    Arc::make_mut(&mut world.scenery).add([Object::new(ObjectClass::Rock, mesh, Isometry3::identity())]);
     world
 }
 
@@ -21,7 +21,7 @@ fn a_low_object_is_ridden_over_as_the_same_bump_in_the_ground() {
         ("skid_robot", 0.04, 0.8, [0.1, 3.0]),
         ("tracked_robot", 0.08, 1.0, [-3.0, 3.0]),
     ] {
-        let bump = Area { min: Point2::new(0.0, sides[0]), max: Point2::new(0.6, sides[1]) };
+        let bump = MapRectangle { min: Point2::new(0.0, sides[0]), max: Point2::new(0.6, sides[1]) };
         let mut raised = world_of(120.0, 1.0, |_| 0.0);
         raised.ground.refine(bump.grown(0.1), 0.01);
         raised.ground.reshape(bump, &|_, _| height);
@@ -51,7 +51,7 @@ fn a_fast_hit_on_a_low_object_is_a_collision_of_the_rim_with_that_object() {
     run.vehicle.set_speed(12.0);
     run.hold(COASTING, 0.36);
     assert!(run.contacts[0].speed > 10.0, "{:?}", run.contacts[0]);
-    assert!(run.contacts.iter().all(|contact| matches!(contact.other, Party::Object(_))));
+    assert!(run.contacts.iter().all(|contact| matches!(contact.other, ContactPartner::Object(_))));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_rear_end_collision_keeps_momentum() {
         vehicles.iter_mut().for_each(|vehicle| vehicle.step(COASTING, &world, Tick::DURATION));
         contacts.extend(resolve_contacts(&mut vehicles, &[], &world, Tick::DURATION));
     }
-    assert_eq!((contacts[0].vehicle, contacts[0].other), (0, Party::Vehicle(1)));
+    assert_eq!((contacts[0].vehicle, contacts[0].other), (0, ContactPartner::Vehicle(1)));
     assert_relative_eq!(contacts[0].speed, 4.0, max_relative = 0.01);
     for vehicle in &vehicles {
         assert_relative_eq!(vehicle.motion().velocity.x, 2.0, max_relative = 0.1);
@@ -121,14 +121,17 @@ fn a_fast_hit_on_a_step_is_a_collision_of_the_rim() {
     run.vehicle.set_speed(12.0);
     let end = run.hold(COASTING, 0.42);
     let first = run.contacts[0];
-    assert!(first.other == Party::Ground && first.point.x.abs() < 0.05 && first.speed > 5.0, "{first:?}");
+    assert!(
+        first.other == ContactPartner::Ground && first.point.x.abs() < 0.05 && first.speed > 5.0,
+        "{first:?}"
+    );
     assert!(end.velocity.x < 10.0);
 }
 
 #[test]
 fn a_post_thinner_than_the_gaps_between_probes_stops_the_body() {
     let mut world = world_of(60.0, 1.0, |_| 0.0);
-    let post = Area::centred(Point2::new(0.0, 0.4), Vector2::repeat(0.1));
+    let post = MapRectangle::centred(Point2::new(0.0, 0.4), Vector2::repeat(0.1));
     world.ground.refine(post.grown(0.02), 0.02);
     world.ground.reshape(post, &|_, _| 3.0);
     let mut run = Run::new(fed_alpha(), world, [-6.0, 0.0], 0.0);

@@ -1,8 +1,8 @@
 //! What must hold whatever the driver does, on whatever ground.
 
 use proptest::prelude::*;
-use world::objects::{Class, Finish, Object, Objects, Sketch};
-use world::random::Noise;
+use world::objects::{MeshBuilder, Object, ObjectClass, ObjectSet, SurfaceTexture};
+use world::random::SmoothNoise;
 
 use super::*;
 
@@ -26,7 +26,7 @@ fn any_driving() -> impl Strategy<Value = Vec<(Controls, f64)>> {
 fn rough_ground(model: &GroundModel, seed: u32, grade: f64, soil: Option<Soil>) -> World {
     let wheel = *model.spec.tyre.radius;
     let noise = move |layer: u32, point: Point2<f64>, size: f64| {
-        Noise(seed ^ layer).at(point.x / size, point.y / size)
+        SmoothNoise(seed ^ layer).at(point.x / size, point.y / size)
     };
     let world = world_of(2.0 * (YARD + 1.0) * model.reach(), wheel / 3.0, |point| {
         let terraces = (1.5 * noise(1, point, 14.0 * wheel)).round();
@@ -85,16 +85,16 @@ fn walled(mut world: World, half_width: f64) -> World {
         .ground
         .reshape(world.ground.base().area(), &|point, height| if is_cliff(point) { 30.0 } else { height });
     let (long, near) = (2.0 * half_width as f32, half_width as f32);
-    let mut walls = Sketch::default();
+    let mut walls = MeshBuilder::default();
     for side in [-1.0, 1.0] {
         walls.cuboid(
             [-long, side * near, -5.0],
             [long, side * (near + 0.2), 30.0],
-            Finish::Plain.coloured(0),
+            SurfaceTexture::Plain.coloured(0),
         );
     }
-    let mut scenery = Objects::default();
-    scenery.add([Object::new(Class::Wall, walls.finish(), Isometry3::identity())]);
+    let mut scenery = ObjectSet::default();
+    scenery.add([Object::new(ObjectClass::Wall, walls.finish(), Isometry3::identity())]);
     World { scenery: Arc::new(scenery), ..world }
 }
 
@@ -161,7 +161,7 @@ proptest! {
         for _ in 0..3 * Tick::PER_SECOND {
             vehicles.iter_mut().for_each(|vehicle| vehicle.step(COASTING, &world, Tick::DURATION));
             let contacts = resolve_contacts(&mut vehicles, &[], &world, Tick::DURATION);
-            has_met |= contacts.iter().any(|contact| contact.other == Party::Vehicle(1));
+            has_met |= contacts.iter().any(|contact| contact.other == ContactPartner::Vehicle(1));
             prop_assert!(vehicles.iter().map(energy).sum::<f64>() < 1.001 * at_first);
             let mut touches = Vec::new();
             for (own_pose, own) in vehicles[0].solids() {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
-use crate::Tally;
-use crate::stanag::frame::{Message, pack, unpack};
+use crate::DropCounts;
+use crate::stanag::frame::{StanagMessage, pack, unpack};
 use crate::stanag::messages::*;
 
 /// The frames of [`samples`], packed from the standard's tables by `frame` in `tests/stanag.py`.
@@ -13,8 +13,8 @@ pub(super) fn vectors() -> Vec<Vec<u8>> {
 }
 
 #[rustfmt::skip]
-fn samples() -> Vec<Message> {
-    let bodies: [Body; 18] = [
+fn samples() -> Vec<StanagMessage> {
+    let bodies: [MessageBody; 18] = [
         AuthorisationRequest {
             vsm: 2, link: 3, vehicle_type: [4, 5], levels: 12, payload_stations: 6, claim: Claim::Override,
             waits_for_coordination: true,
@@ -67,7 +67,7 @@ fn samples() -> Vec<Message> {
         Acknowledgement { vsm: 1, link: 2, time: 3.0, instance: 4, number: 43 }.into(),
         AcknowledgementRequest { vsm: 1, link: 2, number: 43 }.into(),
     ];
-    bodies.map(|body| Message { instance: 9, time: 1e9, vehicle: 1, station: 7, body }).into()
+    bodies.map(|body| StanagMessage { instance: 9, time: 1e9, vehicle: 1, station: 7, body }).into()
 }
 
 /// Makes the checksum fit again.
@@ -79,9 +79,9 @@ pub(super) fn sealed(mut frame: Vec<u8>) -> Vec<u8> {
 
 #[test]
 fn every_message_is_the_bytes_of_the_tables_both_ways() {
-    assert_eq!(samples().iter().map(|it| it.body.number()).collect::<Vec<_>>(), Body::NUMBERS);
-    assert_eq!(samples().iter().map(Message::encode).collect::<Vec<_>>(), vectors());
-    let (datagrams, mut tally) = (pack(&samples()), Tally::default());
+    assert_eq!(samples().iter().map(|it| it.body.number()).collect::<Vec<_>>(), MessageBody::NUMBERS);
+    assert_eq!(samples().iter().map(StanagMessage::encode).collect::<Vec<_>>(), vectors());
+    let (datagrams, mut tally) = (pack(&samples()), DropCounts::default());
     assert!(datagrams.len() == 3 && datagrams.iter().all(|datagram| datagram.len() <= 548));
     assert_eq!(datagrams.iter().flat_map(|it| unpack(it, &mut tally)).collect::<Vec<_>>(), samples());
     assert_eq!(tally.total(), 0);
@@ -91,7 +91,7 @@ fn every_message_is_the_bytes_of_the_tables_both_ways() {
 fn a_frame_that_is_cut_short_or_has_a_byte_changed_is_counted_and_dropped() {
     for frame in vectors() {
         for at in 0..frame.len() {
-            let (mut changed, mut tally) = (frame.clone(), Tally::default());
+            let (mut changed, mut tally) = (frame.clone(), DropCounts::default());
             changed[at] ^= 0x10;
             assert_eq!([unpack(&frame[..at], &mut tally), unpack(&changed, &mut tally)], [[], []]);
             assert_eq!(tally.total(), 2);
@@ -110,7 +110,7 @@ fn a_whole_frame_with_bad_content_spoils_no_other() {
         (47, &f32::NAN.to_be_bytes(), "malformed"),
     ];
     for (at, bytes, cause) in cases {
-        let (mut bad, mut tally) = (steering.clone(), Tally::default());
+        let (mut bad, mut tally) = (steering.clone(), DropCounts::default());
         bad[at..at + bytes.len()].copy_from_slice(bytes);
         assert_eq!(unpack(&[sealed(bad), steering.clone()].concat(), &mut tally), samples()[5..6]);
         assert!(tally.total() == 1 && tally.warnings("").all(|it| it.contains(cause)), "{tally:?}");
@@ -122,7 +122,7 @@ proptest! {
 
     #[test]
     fn any_bytes_are_counted_and_dropped(start in 0..40usize, bytes in prop::collection::vec(any::<u8>(), 0..600)) {
-        let mut tally = Tally::default();
+        let mut tally = DropCounts::default();
         prop_assert_eq!(unpack(&[&vectors()[0][..start], &bytes].concat(), &mut tally), []);
         prop_assert_eq!(tally.total(), 1);
     }

@@ -5,27 +5,27 @@ use proptest::prelude::*;
 use world::{GeoPoint, LocalFrame, Motion};
 
 use super::frames::{sealed, vectors};
-use crate::stanag::frame::{Message, unpack};
+use crate::stanag::frame::{StanagMessage, unpack};
 use crate::stanag::messages::*;
 use crate::stanag::*;
-use crate::{Globe, Tally};
+use crate::{DropCounts, EarthFrame};
 
 /// Its radians are exact.
 const PLACE: GeoPoint = GeoPoint { lat: 45.0, lon: -90.0 };
-const STOP: Stop = Stop { place: PLACE, altitude: Altitude::AboveSea(300.0) };
+const STOP: OrderedWaypoint = OrderedWaypoint { place: PLACE, altitude: OrderedAltitude::AboveSea(300.0) };
 
 /// A vehicle that does as it is told.
 #[derive(Default)]
-struct Obedient(Vec<Order>);
+struct Obedient(Vec<StationOrder>);
 
-impl Fleet for Obedient {
+impl LinkedVehicles for Obedient {
     fn time(&self) -> f64 {
         0.0
     }
 
-    fn readings(&self, _: usize) -> Readings {
-        Readings {
-            fix: Globe { frame: LocalFrame::about(PLACE), geoid_height: 0.0 }.fix(&Motion::default()),
+    fn readings(&self, _: usize) -> VehicleTelemetry {
+        VehicleTelemetry {
+            fix: EarthFrame { frame: LocalFrame::about(PLACE), geoid_height: 0.0 }.fix(&Motion::default()),
             geoid_height: 0.0,
             above_ground: 12.0,
             acceleration: Vector3::zeros(),
@@ -39,11 +39,11 @@ impl Fleet for Obedient {
         }
     }
 
-    fn check(&self, _: usize, _: &Order) -> Result<(), Refusal> {
+    fn check(&self, _: usize, _: &StationOrder) -> Result<(), OrderRefusal> {
         Ok(())
     }
 
-    fn carry_out(&mut self, _: usize, order: &Order) -> Result<(), Refusal> {
+    fn carry_out(&mut self, _: usize, order: &StationOrder) -> Result<(), OrderRefusal> {
         self.0.push(order.clone());
         Ok(())
     }
@@ -51,44 +51,45 @@ impl Fleet for Obedient {
 
 /// Both ends, with station 7 in control. No socket is opened.
 struct Bench {
-    side: VehicleSide,
-    station: Station,
+    side: VehicleSpecificModule,
+    station: ControlStation,
     fleet: Obedient,
-    answers: Vec<Message>,
+    answers: Vec<StanagMessage>,
 }
 
 impl Bench {
     fn new() -> Self {
-        let side = VehicleSide::new("trial", vec!["uav".into()]);
+        let side = VehicleSpecificModule::new("trial", vec!["uav".into()]);
         let mut bench =
-            Self { side, station: Station::new(7), fleet: Obedient::default(), answers: Vec::new() };
+            Self { side, station: ControlStation::new(7), fleet: Obedient::default(), answers: Vec::new() };
         let datagrams = bench.station.engage(0, 0.0);
         bench.carry(datagrams);
         bench
     }
 
-    fn carry(&mut self, datagrams: Vec<Vec<u8>>) -> Vec<Refusal> {
+    fn carry(&mut self, datagrams: Vec<Vec<u8>>) -> Vec<OrderRefusal> {
         let sender = SocketAddr::from((Ipv4Addr::LOCALHOST, 1));
-        let refusals = datagrams.iter().flat_map(|it| self.side.hear(it, sender, &mut self.fleet)).collect();
+        let refusals =
+            datagrams.iter().flat_map(|it| self.side.receive_datagram(it, sender, &mut self.fleet)).collect();
         self.answers.clear();
         for (datagram, _) in self.side.outgoing() {
-            self.station.hear(&datagram);
-            self.answers.extend(unpack(&datagram, &mut Tally::default()));
+            self.station.receive_datagram(&datagram);
+            self.answers.extend(unpack(&datagram, &mut DropCounts::default()));
         }
         refusals
     }
 
     /// Each in a datagram of its own.
-    fn send(&mut self, station: u32, bodies: impl IntoIterator<Item = Body>) -> Vec<Refusal> {
+    fn send(&mut self, station: u32, bodies: impl IntoIterator<Item = MessageBody>) -> Vec<OrderRefusal> {
         self.carry(
             bodies
                 .into_iter()
-                .map(|body| Message { instance: 1, time: 0.0, vehicle: 1, station, body }.encode())
+                .map(|body| StanagMessage { instance: 1, time: 0.0, vehicle: 1, station, body }.encode())
                 .collect(),
         )
     }
 
-    fn order(&mut self, order: &Order) -> Vec<Refusal> {
+    fn order(&mut self, order: &StationOrder) -> Vec<OrderRefusal> {
         let datagrams = self.station.order(0, order, 0.0);
         self.carry(datagrams)
     }
@@ -100,15 +101,15 @@ impl Bench {
     }
 }
 
-fn enter(mode: u8) -> Body {
+fn enter(mode: u8) -> MessageBody {
     ModeCommand { mode }.into()
 }
 
-fn manage(action: u8) -> Body {
+fn manage(action: u8) -> MessageBody {
     MissionCommand { action, ..Default::default() }.into()
 }
 
-fn claim(claim: Claim, levels: u8) -> Body {
+fn claim(claim: Claim, levels: u8) -> MessageBody {
     AuthorisationRequest { claim, levels, ..Default::default() }.into()
 }
 
@@ -118,13 +119,13 @@ fn waypoint(number: u16, next: u16) -> Waypoint {
 
 #[test]
 fn every_order_arrives_as_it_was_given_and_is_acknowledged() {
-    let (altitude, pace) = (Altitude::AboveGround(40.0), Some(Pace::True(30.0)));
+    let (altitude, pace) = (OrderedAltitude::AboveGround(40.0), Some(OrderedSpeed::True(30.0)));
     let orders = [
-        (mode::LAUNCH, Order::Launch { altitude }),
+        (mode::LAUNCH, StationOrder::Launch { altitude }),
         (
             mode::FLIGHT_DIRECTOR,
-            Order::Steer {
-                course: Course::Track(-1.5),
+            StationOrder::Steer {
+                course: OrderedCourse::Track(-1.5),
                 turn_rate: Some(0.25),
                 altitude: Some(altitude),
                 climb_rate: Some(2.0),
@@ -133,8 +134,8 @@ fn every_order_arrives_as_it_was_given_and_is_acknowledged() {
         ),
         (
             mode::FLIGHT_DIRECTOR,
-            Order::Steer {
-                course: Course::Heading(3.0),
+            StationOrder::Steer {
+                course: OrderedCourse::Heading(3.0),
                 turn_rate: None,
                 altitude: None,
                 climb_rate: None,
@@ -143,17 +144,20 @@ fn every_order_arrives_as_it_was_given_and_is_acknowledged() {
         ),
         (
             mode::FLIGHT_DIRECTOR,
-            Order::Rates { turn_rate: -0.5, climb_rate: 1.0, pace: Pace::OverGround(-2.0) },
+            StationOrder::Rates { turn_rate: -0.5, climb_rate: 1.0, pace: OrderedSpeed::OverGround(-2.0) },
         ),
         (
             mode::LOITER,
-            Order::Circle { centre: Some(PLACE), radius: 250.0, is_clockwise: false, altitude, pace },
+            StationOrder::Circle { centre: Some(PLACE), radius: 250.0, is_clockwise: false, altitude, pace },
         ),
-        (mode::LOITER, Order::Hover { place: None, altitude: Altitude::AboveEllipsoid(9.0), pace: None }),
-        (mode::WAYPOINT, Order::Follow { stops: vec![STOP; 500], pace }),
-        (mode::AUTOLAND, Order::Land { leg: Some([STOP, Stop { altitude, ..STOP }]) }),
-        (mode::AUTOLAND, Order::Land { leg: None }),
-        (mode::NONE, Order::Release),
+        (
+            mode::LOITER,
+            StationOrder::Hover { place: None, altitude: OrderedAltitude::AboveEllipsoid(9.0), pace: None },
+        ),
+        (mode::WAYPOINT, StationOrder::Follow { stops: vec![STOP; 500], pace }),
+        (mode::AUTOLAND, StationOrder::Land { leg: Some([STOP, OrderedWaypoint { altitude, ..STOP }]) }),
+        (mode::AUTOLAND, StationOrder::Land { leg: None }),
+        (mode::NONE, StationOrder::Release),
     ];
     let mut bench = Bench::new();
     for (mode, order) in orders {
@@ -181,7 +185,7 @@ fn a_station_that_repeats_itself_begins_no_route_again_unless_it_was_overruled()
         ],
     );
     assert_eq!(bench.fleet.0.len(), 1);
-    bench.side.overrule(0);
+    bench.side.replace_controller(0);
     assert_eq!(bench.telemetry().mode, mode::NONE);
     bench.send(7, [enter(mode::WAYPOINT)]);
     assert_eq!(bench.fleet.0.len(), 2);
@@ -194,11 +198,11 @@ fn what_cannot_be_honoured_is_refused_and_changes_nothing() {
         waypoints
             .iter()
             .cloned()
-            .map(Body::from)
+            .map(MessageBody::from)
             .chain([manage(action::LOAD), enter(mode::WAYPOINT)])
             .collect()
     };
-    let cases: [(Vec<Body>, &str); 12] = [
+    let cases: [(Vec<MessageBody>, &str); 12] = [
         (vec![enter(22)], "mode"),
         (vec![enter(mode::LAUNCH)], "no altitude"),
         (
@@ -234,7 +238,7 @@ fn what_cannot_be_honoured_is_refused_and_changes_nothing() {
         let mut bench = Bench::new();
         let refusals = bench.send(7, bodies);
         assert!(refusals[0].contains(cause), "{refusals:?}");
-        assert!(!bench.answers.iter().any(|it| matches!(it.body, Body::Acknowledgement(_))));
+        assert!(!bench.answers.iter().any(|it| matches!(it.body, MessageBody::Acknowledgement(_))));
         assert_eq!((bench.telemetry().mode, bench.fleet.0), (mode::NONE, vec![]));
     }
 }
@@ -261,13 +265,15 @@ fn a_second_station_watches_until_it_overrides() {
         (vec!["a launch or a landing below level 5"], false)
     );
     bench.send(8, [claim(Claim::Release, 0)]);
-    assert!(matches!(bench.fleet.0[..], [Order::Steer { pace: None, .. }, Order::Release]));
+    assert!(matches!(bench.fleet.0[..], [StationOrder::Steer { pace: None, .. }, StationOrder::Release]));
 }
 
 #[test]
 fn a_barometric_altitude_goes_by_the_altimeters_setting() {
     // Near the sea, a hectopascal is 8.3 m.
-    let Ok(Altitude::AboveSea(metres)) = Altitude::read(100.0, AltitudeType::Barometric, 102_325.0) else {
+    let Ok(OrderedAltitude::AboveSea(metres)) =
+        OrderedAltitude::read(100.0, AltitudeType::Barometric, 102_325.0)
+    else {
         panic!()
     };
     approx::assert_abs_diff_eq!(metres, 17.0, epsilon = 0.3);
@@ -291,7 +297,7 @@ proptest! {
             }
             damage.iter().for_each(|(at, byte)| *at.get_mut(fields) = *byte);
             let frame = sealed(frame);
-            bench.station.hear(&frame);
+            bench.station.receive_datagram(&frame);
             bench.carry(vec![frame]);
             bench.send(7, [claim(Claim::Override, 0xff)]);
         }

@@ -1,0 +1,405 @@
+//! What there is to show of a run: its plan, its tracks and its moments, from one pass over the record.
+
+use geo::Polygon;
+use nalgebra::{Isometry3, Point2};
+use record::{Event, RecordEntry, RunManifest};
+use scoring::{CriterionFailure, MetricResult, Report};
+use serde::Serialize;
+use tasks::{Order, Orders, Trail};
+use world::{Motion, Route, Schedule, Tick, Zone, ZoneRule};
+
+use crate::track::{Track, TrackSample};
+use crate::words;
+
+const SAMPLING: Schedule = Schedule::hertz(10.0);
+/// Of each kind; the rest are only counted. Failed criteria are always kept.
+const MOST_ITEMS: usize = 300;
+/// Of tracks, of routes and of zones that are added during the run.
+const MOST_ADDED: usize = 300;
+
+/// What there is to show of a run.
+#[derive(Default)]
+pub struct RunHistory {
+    /// The vehicles first. An actor has one for each time that it appears.
+    pub(crate) tracks: Vec<Track>,
+    pub(crate) routes: Vec<(String, Route)>,
+    /// With a rule, or only a name.
+    pub zones: Vec<ZoneOutline>,
+    /// Those that the mission names.
+    pub places: Vec<(String, Point2<f64>)>,
+    /// In the order of time.
+    pub moments: Vec<HistoryItem>,
+    pub(crate) moments_left_out: usize,
+    /// The mission's events and phases, as they took place or began. Each may have changed the world.
+    pub(crate) cues: Vec<Event>,
+}
+
+/// A zone, or one piece of it.
+#[derive(Clone)]
+pub struct ZoneOutline {
+    /// What the mission calls it.
+    pub name: String,
+    /// What it asks, if anything.
+    pub rule: Option<ZoneRule>,
+    /// In metres east and north.
+    pub polygon: Polygon,
+    /// When it came into force.
+    pub from: Tick,
+}
+
+/// What sort of thing a moment is.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HistoryItemKind {
+    /// A collision or the like, or where a criterion failed.
+    Incident,
+    /// The start of one.
+    Phase,
+    /// One of the mission's events or signals.
+    Event,
+    /// An order to a vehicle, or a report from one.
+    Message,
+    /// What an operator did.
+    Operator,
+    /// That of the run.
+    End,
+}
+
+/// Something that happened.
+#[derive(Clone)]
+pub struct HistoryItem {
+    /// When.
+    pub tick: Tick,
+    /// What sort of thing.
+    pub kind: HistoryItemKind,
+    /// In a few words, with names between backticks.
+    pub text: String,
+    /// Why each criterion that failed here did.
+    pub reasons: Vec<String>,
+    /// To whom.
+    pub vehicle: Option<usize>,
+    /// Where.
+    pub point: Option<Point2<f64>>,
+    /// Incidents are counted from 1.
+    pub number: Option<usize>,
+    pub(crate) stage: PoseSnapshot,
+}
+
+/// How the world stood.
+#[derive(Clone)]
+pub(crate) struct PoseSnapshot {
+    pub vehicles: Vec<Isometry3<f64>>,
+    pub actors: Vec<Option<Isometry3<f64>>>,
+    /// How many of [`RunHistory::cues`] had come.
+    pub cues: usize,
+}
+
+impl RunHistory {
+    /// That of a whole record.
+    pub fn new(
+        manifest: &RunManifest,
+        entries: impl IntoIterator<Item = (Tick, RecordEntry)>,
+        report: &Report,
+    ) -> Self {
+        let mut history_builder = HistoryBuilder::new(manifest.clone(), &report.metrics);
+        entries.into_iter().for_each(|(tick, entry)| history_builder.take(tick, entry));
+        history_builder.close_tick(true);
+        history_builder.add(HistoryItemKind::End, format!("End: {}", report.ending), None, None);
+        let mut story = history_builder.story;
+        let incidents = story.moments.iter_mut().filter(|moment| moment.kind == HistoryItemKind::Incident);
+        incidents.zip(1..).for_each(|(moment, number)| moment.number = Some(number));
+        story.tracks.retain(|track| !track.samples.is_empty());
+        story
+    }
+
+    /// Only the tracks, and only their samples after a time.
+    pub(crate) fn after(&self, time: f64) -> Self {
+        Self { tracks: self.tracks.iter().map(|track| track.after(time)).collect(), ..Self::default() }
+    }
+
+    fn add_route(&mut self, name: String, route: &Route) {
+        if self.routes.len() < MOST_ADDED && !self.routes.iter().any(|(_, known)| known == route) {
+            self.routes.push((name, route.clone()));
+        }
+    }
+
+    fn add_zone(&mut self, zone: &Zone, from: Tick) {
+        let (name, polygon) = (zone.name.clone(), zone.polygon().clone());
+        self.zones.push(ZoneOutline { name, rule: Some(zone.rule), polygon, from });
+    }
+}
+
+/// Tells the story of a run, which may be under way.
+pub struct HistoryBuilder<'a> {
+    pub(crate) manifest: RunManifest,
+    /// What has been told so far.
+    pub story: RunHistory,
+    tick: Tick,
+    all_orders: Vec<Orders>,
+    /// `None` before a vehicle's first state.
+    vehicles: Vec<Option<(Motion, Trail)>>,
+    /// The motion of each that is there, and the index of its track.
+    actors: Vec<Option<(Motion, usize)>>,
+    /// Those that are still to come, the next last.
+    failures: Vec<(&'a MetricResult, &'a CriterionFailure)>,
+}
+
+impl<'a> HistoryBuilder<'a> {
+    /// Those of the `metrics` that failed become incidents.
+    pub fn new(manifest: RunManifest, metrics: &'a [MetricResult]) -> Self {
+        let (mut story, script) = (RunHistory::default(), &manifest.script);
+        script.routes.iter().for_each(|(name, route)| story.add_route(name.clone(), route));
+        for (index, task) in manifest.tasks.iter().enumerate() {
+            story.tracks.push(Track::new(&task.vehicle, Some(index)));
+            task.route.iter().for_each(|route| story.add_route(format!("route of {}", task.vehicle), route));
+        }
+        manifest.zones.iter().for_each(|zone| story.add_zone(zone, Tick(0)));
+        for (name, region) in
+            script.zones.iter().filter(|(name, _)| manifest.zones.iter().all(|zone| zone.name != **name))
+        {
+            let outline = |polygon| ZoneOutline { name: name.clone(), rule: None, polygon, from: Tick(0) };
+            story.zones.extend(region.0.iter().cloned().map(outline));
+        }
+        story.places = script.places.iter().map(|(name, point)| (name.clone(), (*point).into())).collect();
+        let mut failures: Vec<_> =
+            metrics.iter().filter_map(|metric| Some((metric, metric.failure.as_ref()?))).collect();
+        failures.sort_by(|a, b| a.1.time_s.total_cmp(&b.1.time_s));
+        failures.reverse();
+        Self {
+            story,
+            tick: Tick(0),
+            all_orders: manifest.tasks.iter().map(Orders::new).collect(),
+            vehicles: vec![None; manifest.tasks.len()],
+            actors: vec![None; script.actors.len()],
+            failures,
+            manifest,
+        }
+    }
+
+    /// Takes the next entry of the record.
+    pub fn take(&mut self, tick: Tick, entry: RecordEntry) {
+        if tick > self.tick {
+            self.close_tick(SAMPLING.is_due(self.tick));
+            self.tick = tick;
+        }
+        match entry {
+            RecordEntry::State { vehicle, motion } => {
+                let (latest, trail) =
+                    self.vehicles[vehicle].get_or_insert_with(|| (motion, Trail::new(&motion)));
+                *latest = motion;
+                trail.extend(&motion);
+                self.all_orders[vehicle].advance(motion.point());
+            }
+            RecordEntry::Actor { actor, motion } => {
+                let tracks = &mut self.story.tracks;
+                let track = self.actors[actor].map_or(tracks.len(), |(_, track)| track);
+                if track == tracks.len() && track < MOST_ADDED {
+                    tracks.push(Track::new(&self.manifest.script.actors[actor].name, None));
+                }
+                self.actors[actor] = Some((motion, track));
+            }
+            RecordEntry::Event(event) => self.tell(event),
+        }
+    }
+
+    fn tell(&mut self, event: Event) {
+        if matches!(event, Event::Fired { .. } | Event::PhaseBegan { .. }) {
+            self.story.cues.push(event.clone());
+        }
+        match event {
+            Event::Collision { vehicle, other, position: [x, y, _], speed, .. } => {
+                self.of_vehicle(
+                    HistoryItemKind::Incident,
+                    vehicle,
+                    &format!("hit {other} at {speed:.1} m/s"),
+                    Some([x, y]),
+                );
+            }
+            Event::Struck { vehicle, other, position: [x, y, _], speed } => {
+                let words = format!("was at rest when {other} ran into it at {speed:.1} m/s");
+                self.of_vehicle(HistoryItemKind::Message, vehicle, &words, Some([x, y]));
+            }
+            Event::Rollover { vehicle } => {
+                self.of_vehicle(HistoryItemKind::Incident, vehicle, "overturned", None)
+            }
+            Event::Wrecked { vehicle } => {
+                self.of_vehicle(HistoryItemKind::Incident, vehicle, "was wrecked", None)
+            }
+            Event::LiftedOff { vehicle } => {
+                self.of_vehicle(HistoryItemKind::Message, vehicle, "lifted off", None)
+            }
+            Event::TouchedDown { vehicle, sink_rate } => {
+                self.of_vehicle(
+                    HistoryItemKind::Message,
+                    vehicle,
+                    &format!("touched down at {sink_rate:.1} m/s"),
+                    None,
+                );
+            }
+            Event::LeftSite { vehicle } => {
+                self.of_vehicle(HistoryItemKind::Incident, vehicle, "went off the terrain", None)
+            }
+            Event::Stranded { vehicle, surface } => {
+                self.of_vehicle(
+                    HistoryItemKind::Incident,
+                    vehicle,
+                    &format!("was stranded on `{surface}`"),
+                    None,
+                );
+            }
+            Event::Reported { vehicle, class, position, .. } => {
+                self.of_vehicle(
+                    HistoryItemKind::Message,
+                    vehicle,
+                    &format!("reported: {class}"),
+                    Some(position),
+                );
+            }
+            Event::Ordered { vehicle, order } => self.order(vehicle, &order),
+            Event::Fired { name } => self.add(HistoryItemKind::Event, format!("Event `{name}`"), None, None),
+            Event::Signal { name } => {
+                self.add(HistoryItemKind::Event, format!("Signal `{name}`"), None, None)
+            }
+            Event::Intervened { words: Some(words), .. } => {
+                self.add(HistoryItemKind::Operator, format!("An operator {words}"), None, None);
+            }
+            Event::PhaseBegan { name } => {
+                self.add(HistoryItemKind::Phase, format!("Phase `{name}`"), None, None)
+            }
+            Event::ZoneAdded { zone } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
+                self.story.add_zone(&zone, self.tick);
+            }
+            Event::Burning { front } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
+                let polygon = geo::Polygon::new(front.into(), Vec::new());
+                self.story.zones.push(ZoneOutline {
+                    name: "fire".into(),
+                    rule: None,
+                    polygon,
+                    from: self.tick,
+                });
+            }
+            Event::Removed { actor } => self.actors[actor] = None,
+            _ => {}
+        }
+    }
+
+    fn order(&mut self, vehicle: usize, order: &Order) {
+        self.all_orders[vehicle].obey(order);
+        let name = |vehicle: usize| &self.manifest.tasks[vehicle].vehicle;
+        let words = match order {
+            Order::Route { route, reached } => {
+                let ahead = route.waypoints().iter().skip(*reached).copied();
+                if let Some(route) = Route::new(self.position(vehicle).into_iter().chain(ahead)) {
+                    let name = format!("route of {} from {:.1} s", name(vehicle), self.tick.seconds());
+                    self.story.add_route(name, &route);
+                }
+                "take a new route".into()
+            }
+            Order::Follow(slot) => format!("follow {} in {}", name(slot.leader), slot.formation),
+            Order::Manoeuvre(manoeuvre) => manoeuvre.words().into(),
+            Order::Speed(speed) => format!("go at {} km/h", words::rounded(speed * 3.6, 1)),
+            Order::Wait => "wait".into(),
+            Order::Resume => "go on".into(),
+        };
+        // An event is shown at the first vehicle that it gives an order to.
+        let position = self.position(vehicle);
+        let mut of_tick = self.story.moments.iter_mut().rev().take_while(|moment| moment.tick == self.tick);
+        if let Some(cause) =
+            of_tick.find(|moment| matches!(moment.kind, HistoryItemKind::Event | HistoryItemKind::Phase))
+            && cause.vehicle.is_none()
+        {
+            (cause.vehicle, cause.point) = (Some(vehicle), cause.point.and(position));
+        }
+        self.add(HistoryItemKind::Message, format!("{} is to {words}", name(vehicle)), Some(vehicle), None);
+    }
+
+    fn position(&self, vehicle: usize) -> Option<Point2<f64>> {
+        self.vehicles.get(vehicle)?.as_ref().map(|(motion, _)| motion.position())
+    }
+
+    fn of_vehicle(&mut self, kind: HistoryItemKind, vehicle: usize, words: &str, point: Option<[f64; 2]>) {
+        let text = format!("{} {words}", self.manifest.tasks[vehicle].vehicle);
+        self.add(kind, text, Some(vehicle), point.map(Point2::from).or(self.position(vehicle)));
+    }
+
+    fn add(
+        &mut self,
+        kind: HistoryItemKind,
+        text: String,
+        vehicle: Option<usize>,
+        point: Option<Point2<f64>>,
+    ) {
+        if self.story.moments.iter().filter(|moment| moment.kind == kind).count() >= MOST_ITEMS {
+            self.story.moments_left_out += 1;
+        } else {
+            // The mission's events have no place of their own, and are marked where a vehicle was.
+            let point = point.or(self.position(0).filter(|_| kind == HistoryItemKind::Event));
+            self.story.moments.push(self.moment(kind, text, vehicle, point));
+        }
+    }
+
+    fn moment(
+        &self,
+        kind: HistoryItemKind,
+        text: String,
+        vehicle: Option<usize>,
+        point: Option<Point2<f64>>,
+    ) -> HistoryItem {
+        let stage = PoseSnapshot {
+            vehicles: self.vehicles.iter().flatten().map(|(motion, _)| motion.world_from_body).collect(),
+            actors: self.actors.iter().map(|actor| actor.map(|(motion, _)| motion.world_from_body)).collect(),
+            cues: self.story.cues.len(),
+        };
+        HistoryItem { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
+    }
+
+    pub(crate) fn close_tick(&mut self, is_sampled: bool) {
+        let now = self.tick;
+        while let Some((metric, failure)) =
+            self.failures.pop_if(|(_, failure)| Tick::from_seconds(failure.time_s) <= now)
+        {
+            self.add_failure(metric, failure);
+        }
+        if is_sampled {
+            for vehicle in 0..self.vehicles.len() {
+                self.sample(vehicle).into_iter().for_each(|sample| self.story.tracks[vehicle].push(sample));
+            }
+            for (motion, track) in self.actors.iter().flatten() {
+                self.story
+                    .tracks
+                    .get_mut(*track)
+                    .into_iter()
+                    .for_each(|track| track.push(TrackSample::new(now, *motion)));
+            }
+        }
+    }
+
+    /// All that went wrong at one time and place is one incident.
+    fn add_failure(&mut self, metric: &MetricResult, failure: &CriterionFailure) {
+        let vehicle =
+            self.manifest.tasks.iter().position(|task| failure.objects.first() == Some(&task.vehicle));
+        let point = Point2::from(failure.position);
+        let is_same = |moment: &HistoryItem| {
+            (moment.tick, moment.kind, moment.vehicle) == (self.tick, HistoryItemKind::Incident, vehicle)
+                && moment.point.is_some_and(|other| (other - point).norm() < 10.0)
+        };
+        let index = self.story.moments.iter().position(is_same).unwrap_or_else(|| {
+            let text = format!("Failed: {} ({})", words::title(metric), metric.vehicle);
+            self.story.moments.push(self.moment(HistoryItemKind::Incident, text, vehicle, Some(point)));
+            self.story.moments.len() - 1
+        });
+        let reason = metric.reason.as_deref().unwrap_or_default();
+        self.story.moments[index].reasons.push(format!("{}: {reason}", words::title(metric)));
+    }
+
+    fn sample(&self, vehicle: usize) -> Option<TrackSample> {
+        let ((motion, _), orders) = (self.vehicles[vehicle].as_ref()?, &self.all_orders[vehicle]);
+        let position = motion.position();
+        let route = orders.route_in_force(self.manifest.tasks[vehicle].drifts);
+        let off_route = route.map(|(_, progress)| progress.deviation());
+        let slot = orders.slot.as_ref().filter(|_| !orders.is_waiting);
+        let slot = slot.and_then(|slot| Some(slot.position(&self.vehicles[slot.leader].as_ref()?.1)));
+        let off_slot = slot.map(|slot| (slot - position).norm());
+        Some(TrackSample { off_route, off_slot, ..TrackSample::new(self.tick, *motion) })
+    }
+}

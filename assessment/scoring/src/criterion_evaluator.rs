@@ -1,0 +1,161 @@
+//! Holds what a meter measured to a criterion's limit, and explains a failure.
+
+use record::{Ending, Event, RunManifest};
+use tasks::{Criterion, Limit};
+
+use crate::metrics::{self, LabelledMeter, MeterContext, MeterResult};
+use crate::rounding::{SLACK, limit_beside};
+use crate::run_state::{RunState, TimeAndPlace};
+use crate::{CriterionFailure, LimitKind, MetricResult, MetricStatus, MetricValue, PhaseTimes, defaults};
+
+/// In place of a vehicle's name, for the vehicles together.
+pub(crate) const ALL: &str = "all";
+
+/// One criterion for one vehicle, or for its vehicles together.
+pub(crate) struct CriterionEvaluator<'a> {
+    criterion: &'a Criterion,
+    vehicle: usize,
+    gauge: LabelledMeter<'a>,
+    /// Whether it has had the first sample after its phase.
+    is_closed: bool,
+}
+
+impl<'a> CriterionEvaluator<'a> {
+    pub fn all(criterion: &'a Criterion, manifest: &'a RunManifest) -> impl Iterator<Item = Self> {
+        let count = if criterion.measure.is_joint() { 1 } else { usize::MAX };
+        let judge = move |&vehicle| Self {
+            criterion,
+            vehicle,
+            gauge: metrics::gauge(criterion, manifest),
+            is_closed: false,
+        };
+        criterion.vehicles.iter().take(count).map(judge)
+    }
+
+    fn context<'s>(&self, situation: &'s RunState<'s>) -> MeterContext<'s> {
+        let phase = self.criterion.during.as_ref().and_then(|name| situation.phase(name));
+        // A run may go on after its last phase, to the very end of a route. What happens there is part of that phase.
+        let is_open = |phase: &PhaseTimes| phase.end_s.is_none() || situation.phases.last() == Some(phase);
+        let is_counted = phase.is_none_or(|phase| phase.start_s.is_some() && is_open(phase));
+        let limit = self.criterion.limit.map(|limit| self.bound_and_value(limit).1.number());
+        MeterContext { situation, index: self.vehicle, phase, is_counted, limit }
+    }
+
+    pub fn sample(&mut self, situation: &RunState) {
+        let context = self.context(situation);
+        if context.is_counted {
+            self.gauge.meter.sample(&context);
+        } else if !self.is_closed && context.phase.is_some_and(|phase| phase.end_s.is_some()) {
+            self.is_closed = true;
+            self.gauge.meter.close(&context);
+        }
+    }
+
+    pub fn event(&mut self, situation: &RunState, event: &Event) {
+        let context = self.context(situation);
+        self.gauge.meter.event(&context, event);
+    }
+
+    /// An invalid run keeps what was measured, but nothing in it passes or fails.
+    pub fn metric(&self, situation: &RunState, ending: &Ending) -> Option<MetricResult> {
+        let (criterion, context) = (self.criterion, self.context(situation));
+        if criterion.name.is_none() && !defaults::applies(&criterion.measure, &context) {
+            return None;
+        }
+        let finding = match context.phase {
+            Some(phase) if phase.start_s.is_none() => {
+                MeterResult::unmeasured(format!("had not begun the phase `{}` when {ending}", phase.name))
+            }
+            _ => self.gauge.meter.finding(&context, ending),
+        };
+        let held_to = finding.allowance.map(Limit::AtMost).or(criterion.limit);
+        let limit = held_to.map(|limit| self.bound_and_value(limit));
+        let status = match (held_to, finding.value) {
+            _ if matches!(ending, Ending::Invalid(_)) => MetricStatus::NotJudged,
+            (None, _) => MetricStatus::NotJudged,
+            _ if finding.is_withheld => MetricStatus::NotApplicable,
+            _ if finding.is_forfeit => MetricStatus::Failed,
+            (_, None) => MetricStatus::NotEvaluated,
+            (Some(limit), Some(value)) if is_within(value, limit) => MetricStatus::Passed,
+            _ => MetricStatus::Failed,
+        };
+        let has_failed = matches!(status, MetricStatus::Failed | MetricStatus::NotEvaluated);
+        let explained = limit.filter(|_| has_failed).map(|limit| self.explain(&finding, limit, &context));
+        let (reason, failure) = explained.unzip();
+        let is_joint = criterion.measure.is_joint();
+        let sharers = if is_joint { 1 } else { criterion.vehicles.len() };
+        Some(MetricResult {
+            category: self.gauge.category,
+            name: self.gauge.name.into(),
+            criterion: criterion.name.clone(),
+            vehicle: if is_joint { ALL.into() } else { context.name().into() },
+            phase: criterion.during.clone(),
+            value: finding.value,
+            unit: self.gauge.unit.map(String::from),
+            limit: limit.map(|(_, value)| value),
+            bound: limit.map(|(bound, _)| bound),
+            weight: limit.map_or(0.0, |_| criterion.weight / sharers as f64),
+            critical: limit.is_some() && criterion.critical.unwrap_or(finding.is_critical),
+            status,
+            passed: (has_failed || status == MetricStatus::Passed).then_some(!has_failed),
+            reason,
+            failure,
+        })
+    }
+
+    fn bound_and_value(&self, limit: Limit) -> (LimitKind, MetricValue) {
+        let number = |number: f64| match self.gauge.unit {
+            Some(_) => MetricValue::Amount(number),
+            None => MetricValue::Count(number as usize),
+        };
+        match limit {
+            Limit::Is(flag) => (LimitKind::Is, MetricValue::Flag(flag)),
+            Limit::AtMost(most) => (LimitKind::AtMost, number(most)),
+            Limit::AtLeast(least) => (LimitKind::AtLeast, number(least)),
+        }
+    }
+
+    fn explain(
+        &self,
+        finding: &MeterResult,
+        (bound, limit): (LimitKind, MetricValue),
+        context: &MeterContext,
+    ) -> (String, CriterionFailure) {
+        let TimeAndPlace { tick, position } = finding.moment.unwrap_or_else(|| context.moment());
+        let place = context.situation.manifest.origin.to_geo(position);
+        let side = if bound == LimitKind::AtLeast { "the least allowed" } else { "the limit" };
+        let held_to = match (limit, finding.value) {
+            (MetricValue::Amount(amount), found) => {
+                let amount = limit_beside(found.map_or(amount, MetricValue::number), amount);
+                format!("; {side} was {amount} {}", self.gauge.unit.unwrap_or_default())
+            }
+            (MetricValue::Count(count), Some(MetricValue::Count(found)))
+                if !finding.is_forfeit || found > count =>
+            {
+                format!("; {found} in all, and {side} was {count}")
+            }
+            _ => String::new(),
+        };
+        let reason = format!("{} at {:.1} s, {place}{held_to}", finding.words, tick.seconds());
+        let own =
+            (!self.criterion.measure.is_joint() || finding.objects.is_empty()).then(|| context.name().into());
+        let failure = CriterionFailure {
+            time_s: tick.seconds(),
+            position: position.into(),
+            lat: place.lat,
+            lon: place.lon,
+            objects: own.into_iter().chain(finding.objects.iter().cloned()).collect(),
+            value: finding.value,
+            limit,
+        };
+        (reason, failure)
+    }
+}
+
+fn is_within(value: MetricValue, limit: Limit) -> bool {
+    match limit {
+        Limit::Is(flag) => value == MetricValue::Flag(flag),
+        Limit::AtMost(most) => value.number() <= most + SLACK,
+        Limit::AtLeast(least) => value.number() >= least - SLACK,
+    }
+}

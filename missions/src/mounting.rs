@@ -1,0 +1,119 @@
+//! The sensors on a vehicle, and their names.
+
+use config::{InputError, InputErrors, Located, SourceLocation, did_you_mean};
+use indexmap::IndexSet;
+use scenario::{FIXED_UNITS, Scenario, VehiclePlan};
+use sensors::{DefaultMounts, MountedSensor, Sensor, SensorKind, SensorSpec};
+use vehicles::VehicleModel;
+use world::World;
+use world::objects::ObjectClass;
+
+use crate::names::check_name;
+use crate::spec::VehicleSpec;
+
+/// A built-in driver knows only what its sensors give it.
+pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut InputErrors) {
+    let has = |kinds: &[SensorKind]| {
+        sensors
+            .iter()
+            .any(|MountedSensor { sensor, .. }| kinds.contains(&sensor.kind) && !sensor.is_on_demand)
+    };
+    let is_for_sonar =
+        |classes: &[ObjectClass]| classes == [ObjectClass::Object] && has(&[SensorKind::ProfilingSonar]);
+    if let Some(avoid) = spec
+        .avoid
+        .as_ref()
+        .filter(|_| spec.avoidance().is_some() && !has(&[SensorKind::Lidar, SensorKind::LaserScanner]))
+    {
+        faults.push(
+            avoid.fault("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
+        );
+    }
+    if let Some(classes) = spec
+        .report
+        .as_ref()
+        .filter(|classes| !classes.is_empty() && !has(&[SensorKind::Detector]) && !is_for_sonar(classes))
+    {
+        faults.push(
+            classes
+                .fault("it has no sensor to name objects with")
+                .help("add a `detector`; a `profiling_sonar` finds only the class `object`"),
+        );
+    }
+}
+
+/// The camera that a vehicle would have, were `camera` among its sensors.
+pub fn default_camera(plan: &VehiclePlan) -> Sensor {
+    SensorSpec::build(&preset("camera", &SourceLocation::default()), &mounts(&plan.start.model()))
+        .expect("a preset's settings agree")
+}
+
+fn preset(name: &str, place: &SourceLocation) -> Located<SensorSpec> {
+    let value = serde_json::from_value(serde_json::json!({ name: {} })).expect("it is a preset's name");
+    Located { value, place: place.clone() }
+}
+
+fn mounts(model: &VehicleModel) -> DefaultMounts {
+    let [roof, front] = model.mounts();
+    DefaultMounts { roof, front }
+}
+
+/// The vehicle's own sensors, and then any of those `needed` that it lacks.
+pub(crate) fn mount(
+    vehicle: &Located<VehicleSpec>,
+    needed: &[(SensorKind, &str)],
+    model: &VehicleModel,
+) -> Result<Vec<MountedSensor>, InputErrors> {
+    let mut faults = InputErrors::default();
+    let mut mounted: Vec<MountedSensor> = Vec::new();
+    let stock = |(usual, name): &(SensorKind, &str)| (Some(*usual), preset(name, &vehicle.place));
+    for (usual, spec) in
+        vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
+    {
+        if mounted.iter().any(|other| Some(other.sensor.kind) == usual) {
+            continue;
+        }
+        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
+        let name = sensor
+            .name
+            .as_ref()
+            .map_or_else(|| default_name(sensor.kind, &mounted), |name| name.value.clone());
+        faults.keep(check_name(&name, &spec.place));
+        if FIXED_UNITS.iter().any(|(unit, _)| *unit == name) {
+            faults.push(
+                spec.fault(format!("`{name}` is the name of another unit")).help("give it another `name`"),
+            );
+        } else if mounted.iter().any(|other| other.name == name) {
+            faults
+                .push(spec.fault(format!("two sensors are named `{name}`")).help("give one another `name`"));
+        }
+        mounted.push(MountedSensor { name, sensor, is_external: false });
+    }
+    faults.or_value(Some(mounted))
+}
+
+/// `lidar`, then `lidar_2`, and so on.
+fn default_name(kind: SensorKind, before: &[MountedSensor]) -> String {
+    let usual = kind.default_name();
+    match before.iter().filter(|other| other.sensor.kind == kind).count() {
+        0 => usual.into(),
+        count => format!("{usual}_{}", count + 1),
+    }
+}
+
+/// What sensors are to leave out must be there, at the start or `later`.
+pub(crate) fn check_named_objects(scenario: &Scenario, later: &World) -> Result<(), InputError> {
+    let scenery = [&scenario.world, later].into_iter().flat_map(|world| world.scenery.all());
+    let actors = scenario.actors.iter().map(|plan| plan.name.as_str());
+    let vehicles = scenario.vehicles.iter().map(|plan| plan.name.as_str()).chain(actors);
+    let known: IndexSet<&str> = vehicles.chain(scenery.filter_map(|object| object.name.as_deref())).collect();
+    let sensors = scenario.vehicles.iter().flat_map(|plan| &plan.sensors);
+    let unknown =
+        sensors.flat_map(|mounted| &mounted.sensor.named_objects).find(|name| !known.contains(name.as_str()));
+    unknown.map_or(Ok(()), |name| {
+        let choices = did_you_mean(name, known.iter().copied().chain(["terrain"]));
+        Err(name
+            .fault(format!("nothing is named `{}`", name.value))
+            .help(choices + " (or a class, such as tree)"))
+    })
+}
