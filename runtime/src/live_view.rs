@@ -1,4 +1,4 @@
-//! `run --view`. The run appends its cues to a file that the viewer follows, so it neither waits for that nor holds any.
+//! `run --view`. The run appends its messages to a file that the viewer follows, so it neither waits for that nor holds any.
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
@@ -17,22 +17,22 @@ use crate::{InvalidRun, ViewerProcess};
 pub struct PendingViewer {
     viewer: ViewerProcess,
     requests: BufReader<ChildStdout>,
-    cues: File,
+    messages: File,
 }
 
 impl PendingViewer {
     pub fn open() -> Result<Self, InputErrors> {
-        let (cues, far_end) = nameless_file().map_err(|error| {
+        let (messages, far_end) = nameless_file().map_err(|error| {
             InputError::new(format!("cannot make a temporary file: {error}"))
                 .help("set TMPDIR to a folder that can be written")
         })?;
         let (viewer, _, requests) =
             ViewerProcess::start(ViewerProcess::command().arg("--live").stdin(far_end))?;
-        Ok(Self { viewer, requests, cues })
+        Ok(Self { viewer, requests, messages })
     }
 
     pub fn attach(self, folder: &RunFolder) -> (ViewerProcess, OperatorConnection) {
-        let feed = ViewerFeed { file: Some(self.cues), folder: folder.clone(), tick: None, pace: None };
+        let feed = ViewerFeed { file: Some(self.messages), folder: folder.clone(), tick: None, pace: None };
         (self.viewer, OperatorConnection::new(self.requests, feed))
     }
 }
@@ -53,8 +53,8 @@ struct ViewerFeed {
 }
 
 impl ViewerFeed {
-    fn send(&mut self, cue: &LiveMessage) {
-        let line = serde_json::to_string(cue).expect("a cue has only string keys") + "\n";
+    fn send(&mut self, message: &LiveMessage) {
+        let line = serde_json::to_string(message).expect("a message has only string keys") + "\n";
         self.file.take_if(|file| file.write_all(line.as_bytes()).is_err());
     }
 }

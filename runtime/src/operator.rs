@@ -66,7 +66,7 @@ impl OperatorConnection {
         )
     }
 
-    /// Carries out what has been asked, and says whether the next tick may be taken. A pause waits a moment for news.
+    /// Carries out what has been asked, and says whether the next tick may be taken. A pause waits a moment for a request.
     pub(crate) fn attend(&mut self, simulation: &mut Simulation) -> Result<bool, InvalidRun> {
         let mut wait = if self.ticks_left == Some(0) { bridge_protocol::BEAT } else { Duration::ZERO };
         for _ in 0..MOST_REQUESTS {

@@ -1,4 +1,4 @@
-//! Who has the wheel of one vehicle, and what they last asked for.
+//! Who controls one vehicle, and what they last asked for.
 
 use std::sync::Arc;
 
@@ -16,17 +16,17 @@ use crate::Command;
 pub(crate) struct CommandArbiter {
     /// Who drives while no command holds.
     pub kind: scenario::DriverKind,
-    pub pilot: BuiltInDriver,
+    pub built_in: BuiltInDriver,
     mode: ActiveCommand,
     /// What an operator asks, who overrules everyone.
     by_hand: Option<ActiveCommand>,
     timeout: Tick,
     from_stack: MessageQueue<Command>,
-    from_pilot: LatestMessage<Twist>,
+    from_built_in: LatestMessage<Twist>,
     controller: VehicleController,
     /// Whether the stack has sent a twist yet.
     pub has_had_twist: bool,
-    /// That which the pilot was last briefed on.
+    /// The one that the built-in driver was last given.
     manoeuvre: Option<Manoeuvre>,
 }
 
@@ -69,32 +69,32 @@ impl CommandArbiter {
         let name = format!("{}/driver", plan.name);
         Self {
             kind: plan.driver,
-            pilot: BuiltInDriver::new(plan.driver_settings),
+            built_in: BuiltInDriver::new(plan.driver_settings),
             mode: ActiveCommand::Uncommanded,
             by_hand: None,
             timeout: plan.command_timeout,
             from_stack: MessageQueue::new(seed, &name),
-            from_pilot: LatestMessage::new(seed, &name, plan.command_timeout),
+            from_built_in: LatestMessage::new(seed, &name, plan.command_timeout),
             controller: VehicleController::default(),
             has_had_twist: false,
             manoeuvre: None,
         }
     }
 
-    /// Gives the wheel to another, who starts with no command.
+    /// Gives control to another, who starts with no command.
     pub fn set_kind(&mut self, kind: scenario::DriverKind) {
         (self.kind, self.mode) = (kind, ActiveCommand::Uncommanded);
     }
 
     pub fn inject(&mut self, injection: Option<Arc<InjectedFault>>, now: Tick) {
         self.from_stack.inject(injection.clone(), now);
-        self.from_pilot.flow.inject(injection, now);
+        self.from_built_in.flow.inject(injection, now);
     }
 
     /// Tells the built-in driver of the vehicle's route, slot or manoeuvre.
     pub fn take_orders(&mut self, orders: &Orders, vehicle: &Vehicle, leader_trail: Option<&Trail>) {
         self.manoeuvre = orders.manoeuvre;
-        self.pilot.take_orders(orders, vehicle, leader_trail);
+        self.built_in.take_orders(orders, vehicle, leader_trail);
     }
 
     /// Takes a command that [`Command::drives`].
@@ -106,7 +106,7 @@ impl CommandArbiter {
         });
     }
 
-    /// Gives the wheel to an operator; or with no steering, takes it back.
+    /// Gives control to an operator; or with no steering, takes it back.
     pub fn operate(
         &mut self,
         steering: Option<OperatorCommand>,
@@ -196,8 +196,8 @@ impl CommandArbiter {
             self.mode = ActiveCommand::Uncommanded;
             if self.kind == scenario::DriverKind::Waypoint {
                 let may_go = !orders.is_waiting && !is_lost;
-                let wanted = may_go.then(|| self.pilot.drive(vehicle, orders.speed, around)).flatten();
-                twist = self.from_pilot.pass(Some(wanted.unwrap_or_default()), now, disturb);
+                let wanted = may_go.then(|| self.built_in.drive(vehicle, orders.speed, around)).flatten();
+                twist = self.from_built_in.pass(Some(wanted.unwrap_or_default()), now, disturb);
             }
         }
         let follow =

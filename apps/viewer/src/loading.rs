@@ -25,11 +25,11 @@ impl ViewedRun {
 
     pub fn of_live_run(
         folder: RunFolder,
-        cues: impl Iterator<Item = LiveMessage> + Send + 'static,
+        messages: impl Iterator<Item = LiveMessage> + Send + 'static,
     ) -> Result<Self, InputErrors> {
         let run = Self::load(folder)?;
         let manifest = run.scenario.manifest();
-        Ok(run.start(manifest, cues))
+        Ok(run.start(manifest, messages))
     }
 
     fn load(folder: RunFolder) -> Result<Self, InputErrors> {
@@ -43,27 +43,31 @@ impl ViewedRun {
 
     fn read_outcome(&self) -> Result<(), record::Error> {
         let (report, reader) = (scoring::assess(&self.folder)?, RecordReader::open(&self.folder)?);
-        let story = RunHistory::new(&reader.manifest().clone(), reader, &report);
+        let history = RunHistory::new(&reader.manifest().clone(), reader, &report);
         let mut timeline = self.timeline();
-        timeline.tell(&story);
+        timeline.tell(&history);
         timeline.report = Some(report);
         Ok(())
     }
 
     /// Returns once there is a first frame.
-    fn start(self, manifest: RunManifest, cues: impl Iterator<Item = LiveMessage> + Send + 'static) -> Self {
+    fn start(
+        self,
+        manifest: RunManifest,
+        messages: impl Iterator<Item = LiveMessage> + Send + 'static,
+    ) -> Self {
         let (run, (has_begun, beginning)) = (self.clone(), mpsc::channel());
         std::thread::spawn(move || {
-            let (standing, mut cues) = (scoring::default_criteria(&manifest), cues.peekable());
+            let (standing, mut messages) = (scoring::default_criteria(&manifest), messages.peekable());
             let outcome = loop {
-                let first = match cues.next_if(|cue| matches!(cue, LiveMessage::Entries(0, _))) {
+                let first = match messages.next_if(|message| matches!(message, LiveMessage::Entries(0, _))) {
                     Some(LiveMessage::Entries(_, entries)) => entries.into_iter().map(Into::into).collect(),
                     _ => Vec::new(),
                 };
                 let evaluator = MetricEvaluator::new(&manifest, &standing);
                 let mut builder = TimelineBuilder::new(&run, &manifest, evaluator, &first);
                 _ = has_begun.send(());
-                match builder.follow(&mut cues) {
+                match builder.follow(&mut messages) {
                     Some(LiveMessage::Begin(_)) => {}
                     Some(_) => break run.read_outcome(),
                     None => break Ok(()),

@@ -47,7 +47,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Args {
     #[arg(required_unless_present = "live")]
     folder: Option<PathBuf>,
-    /// Follow the cues in standard input
+    /// Follow the messages in standard input
     #[arg(long, conflicts_with = "folder")]
     live: bool,
     #[arg(long, requires = "folder")]
@@ -99,9 +99,9 @@ fn show_live_run(args: &Args) -> Result<(), InputErrors> {
     _ = rustix::process::setpriority_process(None, 19);
     let window = screen::open_window([args.width, args.height])?;
     say(&ViewerStatus::Open);
-    let mut cues = messages::of_live_run();
-    let Some(LiveMessage::Begin(folder)) = cues.next() else { return Ok(()) };
-    let run = ViewedRun::of_live_run(RunFolder::existing(folder.as_ref()), cues)?;
+    let mut messages = messages::of_live_run();
+    let Some(LiveMessage::Begin(folder)) = messages.next() else { return Ok(()) };
+    let run = ViewedRun::of_live_run(RunFolder::existing(folder.as_ref()), messages)?;
     screen::show(Viewer::new(run, PlaybackClock::live(), args.camera), window);
     Ok(())
 }

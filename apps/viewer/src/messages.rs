@@ -1,4 +1,4 @@
-//! Where cues come from: the record of a past run, or the file that a live one appends to.
+//! Where messages come from: the record of a past run, or the file that a live one appends to.
 
 use std::io::{BufRead, stdin};
 use std::time::Duration;

@@ -96,10 +96,10 @@ impl Timeline {
         }
     }
 
-    pub fn tell(&mut self, story: &RunHistory) {
-        self.moments.clone_from(&story.moments);
-        self.zones.clone_from(&story.zones);
-        self.places.clone_from(&story.places);
+    pub fn tell(&mut self, history: &RunHistory) {
+        self.moments.clone_from(&history.moments);
+        self.zones.clone_from(&history.zones);
+        self.places.clone_from(&history.places);
     }
 
     /// How far the run has been loaded.

@@ -48,7 +48,7 @@ impl<'a> TimelineBuilder<'a> {
         let history_builder = HistoryBuilder::new(manifest.clone(), &[]);
         if timeline.report.is_none() {
             *timeline = Timeline::new(scenario);
-            timeline.tell(&history_builder.story);
+            timeline.tell(&history_builder.history);
         }
         let mut builder = Self {
             frame: frame(&playback, None),
@@ -62,10 +62,10 @@ impl<'a> TimelineBuilder<'a> {
         builder
     }
 
-    /// Goes on to the cue that ends this attempt, if one does.
-    pub fn follow(&mut self, cues: &mut impl Iterator<Item = LiveMessage>) -> Option<LiveMessage> {
+    /// Goes on to the message that ends this attempt, if one does.
+    pub fn follow(&mut self, messages: &mut impl Iterator<Item = LiveMessage>) -> Option<LiveMessage> {
         let last = loop {
-            match cues.next() {
+            match messages.next() {
                 Some(LiveMessage::Entries(tick, entries)) => {
                     (self.playback.tick.0 + 1..tick).for_each(|_| self.step(&[]));
                     self.step(&entries.into_iter().map(RecordEntry::from).collect::<Vec<_>>());
@@ -84,14 +84,14 @@ impl<'a> TimelineBuilder<'a> {
     }
 
     fn note(&mut self, entries: &[RecordEntry], timeline: &mut Timeline) {
-        let (state, told) = (&self.playback, self.history_builder.story.moments.len());
+        let (state, told) = (&self.playback, self.history_builder.history.moments.len());
         let now = state.tick;
         for entry in entries {
             self.evaluator.take(now, entry);
             self.history_builder.take(now, entry.clone());
         }
-        if timeline.report.is_none() && self.history_builder.story.moments.len() > told {
-            timeline.tell(&self.history_builder.story);
+        if timeline.report.is_none() && self.history_builder.history.moments.len() > told {
+            timeline.tell(&self.history_builder.history);
         }
         let is_edit = |action: &Action| matches!(action, Action::Edit(_));
         let edits = |event: &Event| self.run.scenario.actions_at(event).iter().any(is_edit);

@@ -26,7 +26,7 @@ pub(crate) struct AuditDriver<'a> {
     setup: &'a AuditSetup,
     vehicle: usize,
     sabotage: Option<&'a Sabotage>,
-    pilot: BuiltInDriver,
+    built_in: BuiltInDriver,
     is_briefed: bool,
     /// The vehicle's own, unless its latest order was ignored.
     obeyed: ObeyedOrders,
@@ -42,7 +42,7 @@ pub(crate) struct AuditDriver<'a> {
     trace: DriverTrace,
 }
 
-/// The part of a vehicle's orders that is not in the pilot's briefing, or that ends by itself.
+/// The part of a vehicle's orders that is not passed to the built-in driver, or that ends by itself.
 #[derive(Clone, Copy)]
 struct ObeyedOrders {
     speed: f64,
@@ -71,7 +71,7 @@ impl<'a> AuditDriver<'a> {
             setup,
             vehicle,
             sabotage,
-            pilot: BuiltInDriver::new(driver_settings),
+            built_in: BuiltInDriver::new(driver_settings),
             is_briefed: false,
             obeyed: ObeyedOrders { speed: plan.speed, is_waiting: false, manoeuvre: None },
             has_ignored_order: false,
@@ -209,7 +209,7 @@ impl<'a> AuditDriver<'a> {
             self.trace.routes.extend(rest);
         }
         let leader_trail = orders.slot.as_ref().map(|slot| simulation.trail(slot.leader));
-        self.pilot.take_orders(&orders, simulation.vehicle(self.vehicle), leader_trail);
+        self.built_in.take_orders(&orders, simulation.vehicle(self.vehicle), leader_trail);
     }
 
     fn look(&mut self, simulation: &Simulation) {
@@ -217,7 +217,7 @@ impl<'a> AuditDriver<'a> {
         let around @ DriverInputs { known_vehicles, world, .. } = simulation.surroundings(self.vehicle);
         let own = &known_vehicles[self.vehicle];
         let mut points = obstacles.around(own.motion.point(), world, known_vehicles.len());
-        self.trace.has_avoided |= self.pilot.is_avoiding();
+        self.trace.has_avoided |= self.built_in.is_avoiding();
         self.trace.has_met_obstacle |= points.iter().any(|point| own.sees(*point).abs() <= own.half_size);
         if matches!(self.sabotage, Some(Sabotage::SeesNothing { .. })) {
             points.clear();
@@ -228,7 +228,7 @@ impl<'a> AuditDriver<'a> {
         if self.setup.is_for_stack[self.vehicle] {
             points.extend(obstacles.no_go_edges(own.motion.position(), &around));
         }
-        self.pilot.set_known_obstacles(points);
+        self.built_in.set_known_obstacles(points);
     }
 
     /// `None` to stand still.
@@ -246,9 +246,9 @@ impl<'a> AuditDriver<'a> {
         };
         let mut around = simulation.surroundings(self.vehicle);
         // A saboteur may still follow a leader that its orders no longer name.
-        around.leader_trail = self.pilot.leader().map(|leader| simulation.trail(leader));
+        around.leader_trail = self.built_in.leader().map(|leader| simulation.trail(leader));
         around.world = self.world_without_zones.as_ref().unwrap_or(around.world);
-        let twist = self.pilot.drive(simulation.vehicle(self.vehicle), speed, &around);
+        let twist = self.built_in.drive(simulation.vehicle(self.vehicle), speed, &around);
         let Some(response) = &mut self.response else { return twist };
 
         if !simulation.motion(self.vehicle).is_at_rest() {

@@ -8,7 +8,7 @@ use nalgebra::{Isometry3, Point2, Point3};
 use world::objects::{Object, ObjectSet};
 use world::{Ground, World, ZoneRule, between_heights};
 
-/// In metres: as far as the built-in driver heeds a LiDAR.
+/// In metres: as far as the built-in driver uses a LiDAR.
 const RANGE: f64 = 50.0;
 
 pub(crate) struct ObstacleOutlines {

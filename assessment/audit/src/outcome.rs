@@ -9,7 +9,7 @@ use crate::sabotage::Sabotage;
 use crate::setup::AuditSetup;
 use crate::{Saboteur, advice};
 
-/// What came of a saboteur. A later one in this list is worse news.
+/// What came of a saboteur. A later one in this list is worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SaboteurOutcome {

@@ -9,7 +9,7 @@ use world::Route;
 /// In metres, between the points of a track.
 const SPACING: f64 = 0.25;
 
-/// It covers only the time in which the driver had the wheel. Distances are in metres and speeds in m/s.
+/// It covers only the time in which the driver had control. Distances are in metres and speeds in m/s.
 #[derive(Default)]
 pub(crate) struct DriverTrace {
     track: Vec<Point3<f64>>,

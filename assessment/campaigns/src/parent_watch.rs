@@ -8,7 +8,7 @@ use std::{io, thread};
 
 use rustix::process::{Signal, getpid, kill_process};
 
-/// What a run may take to stop a stack that heeds only its third signal.
+/// What a run may take to stop a stack that obeys only its third signal.
 const GRACE: Duration = Duration::from_secs(12);
 
 /// Ends this process once its standard input closes: at once, or `gently`, which lets it stop its stack.

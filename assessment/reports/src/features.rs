@@ -30,7 +30,7 @@ pub(crate) struct MapFeature {
     pub details: Option<String>,
 }
 
-pub(crate) fn of(story: &RunHistory, report: &Report) -> Vec<MapFeature> {
+pub(crate) fn of(history: &RunHistory, report: &Report) -> Vec<MapFeature> {
     const RED: &str = "#d3222c";
     const WHITE: &str = "#ffffff";
     let locate = |point: Point2<f64>| {
@@ -46,7 +46,7 @@ pub(crate) fn of(story: &RunHistory, report: &Report) -> Vec<MapFeature> {
         details: None,
     };
     let mut features = Vec::new();
-    for track in &story.tracks {
+    for track in &history.tracks {
         let mut points: Vec<_> =
             track.samples.iter().map(|sample| locate(sample.motion.position())).collect();
         let times = track.samples.iter().map(|sample| sample.tick.seconds()).collect();
@@ -56,7 +56,7 @@ pub(crate) fn of(story: &RunHistory, report: &Report) -> Vec<MapFeature> {
         let kind = if track.vehicle.is_some() { "track" } else { "actor" };
         features.push(MapFeature { times, ..plain(kind, &track.name, track.colour(), shape) });
     }
-    for (name, route) in &story.routes {
+    for (name, route) in &history.routes {
         features.push(plain(
             "route",
             name,
@@ -64,7 +64,7 @@ pub(crate) fn of(story: &RunHistory, report: &Report) -> Vec<MapFeature> {
             FeatureGeometry::Line(route.waypoints().iter().copied().map(locate).collect()),
         ));
     }
-    for zone in &story.zones {
+    for zone in &history.zones {
         let polygon = zone.polygon.orient(Direction::Default);
         let rings = [polygon.exterior()].into_iter().chain(polygon.interiors());
         let rings = rings.map(|ring| ring.coords().map(|at| locate(Point2::new(at.x, at.y))).collect());
@@ -79,14 +79,14 @@ pub(crate) fn of(story: &RunHistory, report: &Report) -> Vec<MapFeature> {
         features.push(MapFeature { times: vec![zone.from.seconds()], details, ..feature });
     }
     features.extend(
-        story
+        history
             .places
             .iter()
             .map(|(name, at)| plain("place", name, WHITE, FeatureGeometry::Point(locate(*at)))),
     );
     for (kind, colour, is_incident) in [("event", WHITE, false), ("incident", RED, true)] {
         for moment in
-            story.moments.iter().filter(|moment| (moment.kind == HistoryItemKind::Incident) == is_incident)
+            history.moments.iter().filter(|moment| (moment.kind == HistoryItemKind::Incident) == is_incident)
         {
             features.extend(moment.point.map(|point| MapFeature {
                 times: vec![moment.tick.seconds()],

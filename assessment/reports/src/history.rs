@@ -31,7 +31,7 @@ pub struct RunHistory {
     pub moments: Vec<HistoryItem>,
     pub(crate) moments_left_out: usize,
     /// The mission's events and phases, as they took place or began. Each may have changed the world.
-    pub(crate) cues: Vec<Event>,
+    pub(crate) script_events: Vec<Event>,
 }
 
 /// A zone, or one piece of it.
@@ -90,8 +90,8 @@ pub struct HistoryItem {
 pub(crate) struct PoseSnapshot {
     pub vehicles: Vec<Isometry3<f64>>,
     pub actors: Vec<Option<Isometry3<f64>>>,
-    /// How many of [`RunHistory::cues`] had come.
-    pub cues: usize,
+    /// How many of [`RunHistory::script_events`] had come.
+    pub script_events: usize,
 }
 
 impl RunHistory {
@@ -105,11 +105,11 @@ impl RunHistory {
         entries.into_iter().for_each(|(tick, entry)| history_builder.take(tick, entry));
         history_builder.close_tick(true);
         history_builder.add(HistoryItemKind::End, format!("End: {}", report.ending), None, None);
-        let mut story = history_builder.story;
-        let incidents = story.moments.iter_mut().filter(|moment| moment.kind == HistoryItemKind::Incident);
+        let mut history = history_builder.history;
+        let incidents = history.moments.iter_mut().filter(|moment| moment.kind == HistoryItemKind::Incident);
         incidents.zip(1..).for_each(|(moment, number)| moment.number = Some(number));
-        story.tracks.retain(|track| !track.samples.is_empty());
-        story
+        history.tracks.retain(|track| !track.samples.is_empty());
+        history
     }
 
     /// Only the tracks, and only their samples after a time.
@@ -129,11 +129,11 @@ impl RunHistory {
     }
 }
 
-/// Tells the story of a run, which may be under way.
+/// Builds the history of a run, which may be under way.
 pub struct HistoryBuilder<'a> {
     pub(crate) manifest: RunManifest,
     /// What has been told so far.
-    pub story: RunHistory,
+    pub history: RunHistory,
     tick: Tick,
     all_orders: Vec<Orders>,
     /// `None` before a vehicle's first state.
@@ -147,26 +147,28 @@ pub struct HistoryBuilder<'a> {
 impl<'a> HistoryBuilder<'a> {
     /// Those of the `metrics` that failed become incidents.
     pub fn new(manifest: RunManifest, metrics: &'a [MetricResult]) -> Self {
-        let (mut story, script) = (RunHistory::default(), &manifest.script);
-        script.routes.iter().for_each(|(name, route)| story.add_route(name.clone(), route));
+        let (mut history, script) = (RunHistory::default(), &manifest.script);
+        script.routes.iter().for_each(|(name, route)| history.add_route(name.clone(), route));
         for (index, task) in manifest.tasks.iter().enumerate() {
-            story.tracks.push(Track::new(&task.vehicle, Some(index)));
-            task.route.iter().for_each(|route| story.add_route(format!("route of {}", task.vehicle), route));
+            history.tracks.push(Track::new(&task.vehicle, Some(index)));
+            task.route
+                .iter()
+                .for_each(|route| history.add_route(format!("route of {}", task.vehicle), route));
         }
-        manifest.zones.iter().for_each(|zone| story.add_zone(zone, Tick(0)));
+        manifest.zones.iter().for_each(|zone| history.add_zone(zone, Tick(0)));
         for (name, region) in
             script.zones.iter().filter(|(name, _)| manifest.zones.iter().all(|zone| zone.name != **name))
         {
             let outline = |polygon| ZoneOutline { name: name.clone(), rule: None, polygon, from: Tick(0) };
-            story.zones.extend(region.0.iter().cloned().map(outline));
+            history.zones.extend(region.0.iter().cloned().map(outline));
         }
-        story.places = script.places.iter().map(|(name, point)| (name.clone(), (*point).into())).collect();
+        history.places = script.places.iter().map(|(name, point)| (name.clone(), (*point).into())).collect();
         let mut failures: Vec<_> =
             metrics.iter().filter_map(|metric| Some((metric, metric.failure.as_ref()?))).collect();
         failures.sort_by(|a, b| a.1.time_s.total_cmp(&b.1.time_s));
         failures.reverse();
         Self {
-            story,
+            history,
             tick: Tick(0),
             all_orders: manifest.tasks.iter().map(Orders::new).collect(),
             vehicles: vec![None; manifest.tasks.len()],
@@ -191,7 +193,7 @@ impl<'a> HistoryBuilder<'a> {
                 self.all_orders[vehicle].advance(motion.point());
             }
             RecordEntry::Actor { actor, motion } => {
-                let tracks = &mut self.story.tracks;
+                let tracks = &mut self.history.tracks;
                 let track = self.actors[actor].map_or(tracks.len(), |(_, track)| track);
                 if track == tracks.len() && track < MOST_ADDED {
                     tracks.push(Track::new(&self.manifest.script.actors[actor].name, None));
@@ -204,7 +206,7 @@ impl<'a> HistoryBuilder<'a> {
 
     fn tell(&mut self, event: Event) {
         if matches!(event, Event::Fired { .. } | Event::PhaseBegan { .. }) {
-            self.story.cues.push(event.clone());
+            self.history.script_events.push(event.clone());
         }
         match event {
             Event::Collision { vehicle, other, position: [x, y, _], speed, .. } => {
@@ -266,12 +268,14 @@ impl<'a> HistoryBuilder<'a> {
             Event::PhaseBegan { name } => {
                 self.add(HistoryItemKind::Phase, format!("Phase `{name}`"), None, None)
             }
-            Event::ZoneAdded { zone } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
-                self.story.add_zone(&zone, self.tick);
+            Event::ZoneAdded { zone }
+                if self.history.zones.len() < self.manifest.zones.len() + MOST_ADDED =>
+            {
+                self.history.add_zone(&zone, self.tick);
             }
-            Event::Burning { front } if self.story.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
+            Event::Burning { front } if self.history.zones.len() < self.manifest.zones.len() + MOST_ADDED => {
                 let polygon = geo::Polygon::new(front.into(), Vec::new());
-                self.story.zones.push(ZoneOutline {
+                self.history.zones.push(ZoneOutline {
                     name: "fire".into(),
                     rule: None,
                     polygon,
@@ -291,7 +295,7 @@ impl<'a> HistoryBuilder<'a> {
                 let ahead = route.waypoints().iter().skip(*reached).copied();
                 if let Some(route) = Route::new(self.position(vehicle).into_iter().chain(ahead)) {
                     let name = format!("route of {} from {:.1} s", name(vehicle), self.tick.seconds());
-                    self.story.add_route(name, &route);
+                    self.history.add_route(name, &route);
                 }
                 "take a new route".into()
             }
@@ -303,7 +307,7 @@ impl<'a> HistoryBuilder<'a> {
         };
         // An event is shown at the first vehicle that it gives an order to.
         let position = self.position(vehicle);
-        let mut of_tick = self.story.moments.iter_mut().rev().take_while(|moment| moment.tick == self.tick);
+        let mut of_tick = self.history.moments.iter_mut().rev().take_while(|moment| moment.tick == self.tick);
         if let Some(cause) =
             of_tick.find(|moment| matches!(moment.kind, HistoryItemKind::Event | HistoryItemKind::Phase))
             && cause.vehicle.is_none()
@@ -329,12 +333,12 @@ impl<'a> HistoryBuilder<'a> {
         vehicle: Option<usize>,
         point: Option<Point2<f64>>,
     ) {
-        if self.story.moments.iter().filter(|moment| moment.kind == kind).count() >= MOST_ITEMS {
-            self.story.moments_left_out += 1;
+        if self.history.moments.iter().filter(|moment| moment.kind == kind).count() >= MOST_ITEMS {
+            self.history.moments_left_out += 1;
         } else {
             // The mission's events have no place of their own, and are marked where a vehicle was.
             let point = point.or(self.position(0).filter(|_| kind == HistoryItemKind::Event));
-            self.story.moments.push(self.moment(kind, text, vehicle, point));
+            self.history.moments.push(self.moment(kind, text, vehicle, point));
         }
     }
 
@@ -348,7 +352,7 @@ impl<'a> HistoryBuilder<'a> {
         let stage = PoseSnapshot {
             vehicles: self.vehicles.iter().flatten().map(|(motion, _)| motion.world_from_body).collect(),
             actors: self.actors.iter().map(|actor| actor.map(|(motion, _)| motion.world_from_body)).collect(),
-            cues: self.story.cues.len(),
+            script_events: self.history.script_events.len(),
         };
         HistoryItem { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
     }
@@ -362,10 +366,10 @@ impl<'a> HistoryBuilder<'a> {
         }
         if is_sampled {
             for vehicle in 0..self.vehicles.len() {
-                self.sample(vehicle).into_iter().for_each(|sample| self.story.tracks[vehicle].push(sample));
+                self.sample(vehicle).into_iter().for_each(|sample| self.history.tracks[vehicle].push(sample));
             }
             for (motion, track) in self.actors.iter().flatten() {
-                self.story
+                self.history
                     .tracks
                     .get_mut(*track)
                     .into_iter()
@@ -383,13 +387,13 @@ impl<'a> HistoryBuilder<'a> {
             (moment.tick, moment.kind, moment.vehicle) == (self.tick, HistoryItemKind::Incident, vehicle)
                 && moment.point.is_some_and(|other| (other - point).norm() < 10.0)
         };
-        let index = self.story.moments.iter().position(is_same).unwrap_or_else(|| {
+        let index = self.history.moments.iter().position(is_same).unwrap_or_else(|| {
             let text = format!("Failed: {} ({})", words::title(metric), metric.vehicle);
-            self.story.moments.push(self.moment(HistoryItemKind::Incident, text, vehicle, Some(point)));
-            self.story.moments.len() - 1
+            self.history.moments.push(self.moment(HistoryItemKind::Incident, text, vehicle, Some(point)));
+            self.history.moments.len() - 1
         });
         let reason = metric.reason.as_deref().unwrap_or_default();
-        self.story.moments[index].reasons.push(format!("{}: {reason}", words::title(metric)));
+        self.history.moments[index].reasons.push(format!("{}: {reason}", words::title(metric)));
     }
 
     fn sample(&self, vehicle: usize) -> Option<TrackSample> {

@@ -48,16 +48,16 @@ pub fn write(
     out: &RunFolder,
 ) -> Result<(), Error> {
     let reader = RecordReader::open(run)?;
-    let story = LazyCell::new(|| RunHistory::new(&reader.manifest().clone(), reader, report));
+    let history = LazyCell::new(|| RunHistory::new(&reader.manifest().clone(), reader, report));
     formats.iter().try_for_each(|&format| {
         let text = match format {
             ReportFormat::Json => report.to_json(),
             ReportFormat::JUnit => junit::write(report),
             ReportFormat::Csv => spreadsheet::write(report),
             ReportFormat::Markdown => markdown::write(report),
-            ReportFormat::GeoJson => geojson::write(&features::of(&story, report)),
-            ReportFormat::Kml => kml::write(&report.mission, &features::of(&story, report)),
-            ReportFormat::Html => html::write(report, &story, mission, RunInputs::read(run).ok().as_ref()),
+            ReportFormat::GeoJson => geojson::write(&features::of(&history, report)),
+            ReportFormat::Kml => kml::write(&report.mission, &features::of(&history, report)),
+            ReportFormat::Html => html::write(report, &history, mission, RunInputs::read(run).ok().as_ref()),
         };
         out.write_whole(&out.report(format), text.as_bytes())
     })

@@ -7,7 +7,7 @@ use world::Tick;
 use crate::history::HistoryBuilder;
 use crate::html::data;
 
-/// The story so far. Its size is bounded, however long the run.
+/// The history so far. Its size is bounded, however long the run.
 pub struct LiveMap(HistoryBuilder<'static>);
 
 impl LiveMap {
@@ -28,18 +28,18 @@ impl LiveMap {
 
     /// The zones, places and routes.
     pub fn plan(&self) -> Json {
-        data::plan(&self.0.story)
+        data::plan(&self.0.history)
     }
 
     /// The tracks and their plots after a time, and the moments after so many.
     pub fn news(&self, time: f64, moments: usize) -> Json {
-        let story = self.0.story.after(time);
+        let history = self.0.history.after(time);
         let plots = data::PLOTS.iter().chain(&data::LIVE_PLOTS);
         let elevation = self.0.manifest.origin.elevation_m;
         json!({
-            "tracks": story.tracks.iter().map(data::track).collect::<Json>(),
-            "plots": plots.map(|plot| plot.of(&story, elevation, &[])).collect::<Json>(),
-            "moments": self.0.story.moments.iter().skip(moments).map(data::moment).collect::<Json>(),
+            "tracks": history.tracks.iter().map(data::track).collect::<Json>(),
+            "plots": plots.map(|plot| plot.of(&history, elevation, &[])).collect::<Json>(),
+            "moments": self.0.history.moments.iter().skip(moments).map(data::moment).collect::<Json>(),
         })
     }
 }

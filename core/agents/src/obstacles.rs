@@ -11,7 +11,7 @@ use crate::KnownVehicle;
 
 /// The size of a cell, as a share of the vehicle's width.
 const CELL_SHARE: f64 = 0.15;
-/// It heeds what is this far ahead, in metres.
+/// It keeps what is this far ahead, in metres.
 const RANGE: f64 = 50.0;
 /// It uses one in so many of a LiDAR's points.
 const THINNING: usize = 5;

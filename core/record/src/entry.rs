@@ -221,7 +221,7 @@ pub enum Event {
         class: ObjectClass,
         /// In metres east and north.
         position: [f64; 2],
-        /// The distance from there to scenery or a vehicle of that class, if any is near: true, but no news.
+        /// The distance from there to scenery or a vehicle of that class, if any is near: true, but known already.
         from_known: Option<f64>,
     },
     /// A vehicle's body came nearer to something than it had just been, within [`CLEARANCE_RANGE`].

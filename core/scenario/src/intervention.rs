@@ -37,7 +37,7 @@ pub enum Intervention {
         #[serde(rename = "in")]
         unit: String,
     },
-    /// Takes the wheel, in m/s and rad/s. Unless it is repeated within the command timeout, the vehicle halts.
+    /// Takes control, in m/s and rad/s. Unless it is repeated within the command timeout, the vehicle halts.
     Drive {
         vehicle: String,
         speed: f64,
@@ -45,7 +45,7 @@ pub enum Intervention {
         #[serde(default)]
         climb: f64,
     },
-    /// Takes the wheel, drives through points that are east and north in the world, and halts.
+    /// Takes control, drives through points that are east and north in the world, and halts.
     /// A craft passes each at its z among the `heights`, or with none keeps its own.
     Route {
         vehicle: String,
@@ -56,9 +56,9 @@ pub enum Intervention {
     },
     /// Takes a craft, and keeps it in a manoeuvre.
     Manoeuvre { vehicle: String, manoeuvre: Manoeuvre, speed: Option<f64> },
-    /// Takes the wheel, and halts.
+    /// Takes control, and halts.
     Hold { vehicle: String },
-    /// Gives the wheel back.
+    /// Gives control back.
     Release { vehicle: String },
 }
 
@@ -167,7 +167,7 @@ impl Intervention {
         })
     }
 
-    /// The vehicle whose wheel it takes or gives back, if any.
+    /// The vehicle whose control it takes or gives back, if any.
     pub fn steers(&self) -> Option<&str> {
         match self {
             Self::Fire { .. } | Self::Fault { .. } | Self::Mend { .. } => None,

@@ -88,8 +88,8 @@ impl Scenario {
     }
 
     /// What it does when an event of the record takes place, if that is one of its own events or the start of a phase.
-    pub fn actions_at(&self, cue: &record::Event) -> &[Action] {
-        let actions = match cue {
+    pub fn actions_at(&self, recorded: &record::Event) -> &[Action] {
+        let actions = match recorded {
             record::Event::Fired { name } => {
                 self.events.iter().find(|event| event.name == *name).map(|event| &event.actions)
             }

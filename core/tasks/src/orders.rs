@@ -6,7 +6,7 @@ use world::{Manoeuvre, Route};
 
 use crate::{RouteProgress, Trail, VehicleTask};
 
-/// A change to a vehicle's duty.
+/// A change to a vehicle's orders.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {

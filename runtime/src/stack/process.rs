@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
 use crate::InvalidRun;
 
-/// How long the stack has to heed each signal.
+/// How long the stack has to obey each signal.
 const GRACE: Duration = Duration::from_secs(3);
 
 /// What stops the stack if this process is killed, and so cannot. The kernel then closes the pipe that it reads.
@@ -77,7 +77,7 @@ impl Drop for StackProcess {
         for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
             let deadline = Instant::now() + GRACE;
             if self.exit_status().is_none() {
-                // One that is stopped heeds nothing until it goes on.
+                // One that is stopped takes no signal until it goes on.
                 _ = [signal, Signal::CONT]
                     .map(|signal| kill_process_group(Pid::from_child(&self.shell), signal));
             }

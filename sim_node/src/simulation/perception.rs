@@ -14,7 +14,7 @@ impl Simulation {
         let Self { world, team: super::TeamKnowledge { known_vehicles, object_reporter }, tick, .. } = self;
         for (vehicle, known) in self.vehicles.iter_mut().zip(&*known_vehicles) {
             vehicle.units.localise(known.motion, *tick);
-            vehicle.driver.pilot.track(&vehicle.units.estimate.unwrap_or(known.motion));
+            vehicle.driver.built_in.track(&vehicle.units.estimate.unwrap_or(known.motion));
         }
         let is_stimulus = |id: &SensorId| self.scenario.vehicles[id.vehicle].sensors[id.sensor].is_external;
         let answers = std::mem::take(&mut self.pending.external_readings);
@@ -33,7 +33,7 @@ impl Simulation {
             for measurement in &reading.measurements {
                 let around =
                     DriverInputs { own, name: &plan.name, known_vehicles, leader_trail, world, now: *tick };
-                driver.pilot.see(measurement, sensor.body_from_sensor, reading.age, &around);
+                driver.built_in.see(measurement, sensor.body_from_sensor, reading.age, &around);
                 match measurement {
                     Measurement::Detections(detections) => {
                         // The scenery is on its map, and the vehicles are its own side's.

@@ -151,7 +151,7 @@ impl Simulation {
         Some((slot.position(trail), libm::atan2(direction.y, direction.x)))
     }
 
-    /// Who has a vehicle's wheel.
+    /// Who drives a vehicle.
     pub fn driver(&self, vehicle: usize) -> scenario::DriverKind {
         self.vehicles[vehicle].driver.kind
     }

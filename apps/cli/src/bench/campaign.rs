@@ -62,7 +62,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
             }
         })?;
         let out = folder.join("out");
-        campaigns::forms::write(&CampaignSummary::read(&out)?, &CampaignFolder::at(&out))?;
+        campaigns::output::write(&CampaignSummary::read(&out)?, &CampaignFolder::at(&out))?;
         let peak = peak_memory_mib().unwrap_or(f64::NAN);
         let steps: Vec<String> =
             memory.iter().map(|(runs, mib)| format!("{mib:.1} MiB after {runs} runs")).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use config::Located;
 use nalgebra::{Isometry3, Point3, Vector3};
 use serde_json::json;
-use vehicle_trials::grounds;
+use vehicle_trials::courses;
 use vehicles::{Craft, VehicleModel, resolve_contacts};
 use world::objects::{Object, models};
 use world::random::SmoothNoise;
@@ -52,7 +52,7 @@ pub fn execute(terminal: Terminal) -> CommandResult {
 
 /// Trees, with a tower for every tenth, in a square that grows from its south-west corner.
 fn forest_mission(count: usize) -> World {
-    let mut world = grounds::course([5000.0; 2], 10.0, |_| 0.0);
+    let mut world = courses::course([5000.0; 2], 10.0, |_| 0.0);
     let kinds = [("tower", 1.0), ("conifer", 14.0), ("broadleaf", 12.0)].map(|(name, scale)| {
         let model = models::BuiltInModel::named(name).expect("it is built in");
         Object { scale, ..Object::new(model.class, model.mesh(0), Isometry3::identity()) }

@@ -7,7 +7,7 @@ use config::Located;
 use nalgebra::{Point2, Vector3};
 use serde::Serialize;
 use serde_json::json;
-use vehicle_trials::grounds;
+use vehicle_trials::courses;
 use vehicles::{Controls, GroundModel, GroundVehicle, resolve_contacts};
 use world::{Ground, Tick, World};
 
@@ -36,9 +36,9 @@ struct VehicleTimings {
 
 pub fn execute(terminal: Terminal) -> CommandResult {
     let model = GroundModel::load(&Located::nowhere("fed_alpha".into()))?;
-    let flat = |lanes: usize| grounds::course([600.0, 200.0 + LANE * lanes as f64], GROUND_SPACING, |_| 0.0);
+    let flat = |lanes: usize| courses::course([600.0, 200.0 + LANE * lanes as f64], GROUND_SPACING, |_| 0.0);
     let rigid = measure(&model, &flat(1), 1);
-    let soil = measure(&model, &grounds::softened(flat(1), grounds::sandy_loam()), 1);
+    let soil = measure(&model, &courses::softened(flat(1), courses::sandy_loam()), 1);
     let fleet = measure(&model, &flat(FLEET), FLEET);
 
     let mut text = format!(

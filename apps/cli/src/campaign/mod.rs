@@ -92,7 +92,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         }
         Some(Command::Shrink(args)) => results::shrink(args, terminal),
         Some(Command::Tethered { gently, run }) => {
-            campaigns::tether::hold(*gently);
+            campaigns::parent_watch::hold(*gently);
             run::run(run, terminal)
         }
         Some(Command::InDomain { program, arguments }) => {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use campaigns::forms::{self, terminal};
-use campaigns::{CampaignComparison, CampaignFolder, CampaignSummary, FailureShrinker, RunLauncher, Shard};
+use campaigns::{
+    CampaignComparison, CampaignFolder, CampaignSummary, FailureShrinker, RunLauncher, Shard, output,
+};
 use config::InputError;
 use rayon::prelude::*;
 use record::{ReportFormat, RunFolder};
@@ -57,10 +58,10 @@ pub fn report(path: &Path, terminal: Terminal) -> CommandResult {
     if is_whole {
         summary.worst.par_iter().for_each(|id| write_page(&folder.run(id), &program));
     }
-    let written = forms::write(&summary, &folder);
-    terminal.styled().result(&summary, terminal::summary(&summary));
+    let written = output::write(&summary, &folder);
+    terminal.styled().result(&summary, output::terminal::summary(&summary));
     if terminal.json {
-        terminal.styled().note(terminal::verdict(&summary));
+        terminal.styled().note(output::terminal::verdict(&summary));
     }
     match &written {
         Ok(()) => {
@@ -103,7 +104,7 @@ pub fn merge(args: &MergeArgs, terminal: Terminal) -> CommandResult {
 
 pub fn compare(paths: [&Path; 2], tolerance: Option<f64>, terminal: Terminal) -> CommandResult {
     let comparison = CampaignComparison::read(paths, tolerance)?;
-    terminal.styled().result(&comparison, terminal::comparison(&comparison));
+    terminal.styled().result(&comparison, output::terminal::comparison(&comparison));
     Ok(match (comparison.has_regressed, comparison.doubts.is_empty()) {
         (true, _) => ExitStatus::Failed,
         (false, true) => ExitStatus::Passed,
@@ -129,6 +130,6 @@ pub fn shrink(args: &ShrinkArgs, terminal: Terminal) -> CommandResult {
         show: &show,
     };
     let shrunk = shrinker.shrink(&CampaignSummary::read(&args.folder)?, args.run.as_deref())?;
-    terminal.styled().result(&shrunk, terminal::shrunk(&shrunk));
+    terminal.styled().result(&shrunk, output::terminal::shrunk(&shrunk));
     Ok(ExitStatus::Passed)
 }

@@ -1,4 +1,4 @@
-//! What the console knows of the latest run, and what of that is news to a page.
+//! What the console knows of the latest run, and what of that a page has yet to be sent.
 
 use std::io;
 use std::path::{Path, PathBuf};

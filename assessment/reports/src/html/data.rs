@@ -11,10 +11,10 @@ use crate::track::{Track, TrackSample};
 use crate::words::rounded;
 
 /// What the map shows at first: the vehicles' tracks and the routes, with some ground round them.
-pub(super) fn bounds(story: &RunHistory) -> MapRectangle {
+pub(super) fn bounds(history: &RunHistory) -> MapRectangle {
     let samples =
-        story.tracks.iter().filter(|track| track.vehicle.is_some()).flat_map(|track| &track.samples);
-    let waypoints = story.routes.iter().flat_map(|(_, route)| route.waypoints().iter().copied());
+        history.tracks.iter().filter(|track| track.vehicle.is_some()).flat_map(|track| &track.samples);
+    let waypoints = history.routes.iter().flat_map(|(_, route)| route.waypoints().iter().copied());
     let area = MapRectangle::around(samples.map(|sample| sample.motion.position()).chain(waypoints));
     let area = area.unwrap_or(MapRectangle::centred(Point2::origin(), Vector2::zeros()));
     area.grown(15.0 + 0.06 * area.size().max())
@@ -22,33 +22,33 @@ pub(super) fn bounds(story: &RunHistory) -> MapRectangle {
 
 pub(super) fn of(
     report: &Report,
-    story: &RunHistory,
+    history: &RunHistory,
     bounds: MapRectangle,
     relief: Option<&ReliefMap>,
 ) -> Json {
     let phases = report.phases.iter().filter_map(|phase| {
         Some(json!({ "name": phase.name, "from": phase.start_s?, "to": phase.end_s.unwrap_or(report.sim_time_s) }))
     });
-    let plots = PLOTS.iter().filter(|plot| report.sim_time_s > 0.0 && plot.has_values(story));
+    let plots = PLOTS.iter().filter(|plot| report.sim_time_s > 0.0 && plot.has_values(history));
     json!({
         "duration": report.sim_time_s,
         "bounds": [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
         "relief": relief.map(ReliefMap::to_json),
-        "plan": plan(story),
-        "tracks": story.tracks.iter().map(track).collect::<Json>(),
-        "moments": story.moments.iter().map(moment).collect::<Json>(),
+        "plan": plan(history),
+        "tracks": history.tracks.iter().map(track).collect::<Json>(),
+        "moments": history.moments.iter().map(moment).collect::<Json>(),
         "phases": phases.collect::<Json>(),
-        "plots": plots.map(|plot| plot.of(story, report.origin.elevation_m, &report.metrics)).collect::<Json>(),
+        "plots": plots.map(|plot| plot.of(history, report.origin.elevation_m, &report.metrics)).collect::<Json>(),
     })
 }
 
-pub(crate) fn plan(story: &RunHistory) -> Json {
-    let routes = story.routes.iter().map(|(name, route)| {
+pub(crate) fn plan(history: &RunHistory) -> Json {
+    let routes = history.routes.iter().map(|(name, route)| {
         json!({ "name": name, "points": route.waypoints().iter().copied().map(point).collect::<Json>() })
     });
     json!({
-        "zones": story.zones.iter().map(zone).collect::<Json>(),
-        "places": story.places.iter().map(|(name, at)| json!({ "name": name, "point": point(*at) })).collect::<Json>(),
+        "zones": history.zones.iter().map(zone).collect::<Json>(),
+        "places": history.places.iter().map(|(name, at)| json!({ "name": name, "point": point(*at) })).collect::<Json>(),
         "routes": routes.collect::<Json>(),
     })
 }
@@ -143,13 +143,13 @@ pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
 }];
 
 impl Plot {
-    fn has_values(&self, story: &RunHistory) -> bool {
-        let vehicles = story.tracks.iter().filter(|track| track.vehicle.is_some());
+    fn has_values(&self, history: &RunHistory) -> bool {
+        let vehicles = history.tracks.iter().filter(|track| track.vehicle.is_some());
         vehicles.flat_map(|track| &track.samples).any(|sample| (self.value)(sample, 0.0).is_some())
     }
 
-    pub fn of(&self, story: &RunHistory, origin_elevation: f64, metrics: &[MetricResult]) -> Json {
-        let vehicles = story.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
+    pub fn of(&self, history: &RunHistory, origin_elevation: f64, metrics: &[MetricResult]) -> Json {
+        let vehicles = history.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
         let series = vehicles.map(|(index, track)| {
             let value = |sample| {
                 (self.value)(sample, origin_elevation).map(|value| rounded(value, self.decimals + 1))

@@ -22,17 +22,20 @@ const MOST_HIGHLIGHTS: usize = 8;
 /// Images, by the index of their moment.
 pub(super) type EventImages = BTreeMap<usize, String>;
 
-pub(super) fn of(scenario: &Scenario, story: &RunHistory) -> EventImages {
-    let (camera, mut world, mut cues) = (camera(), scenario.world.clone(), 0);
+pub(super) fn of(scenario: &Scenario, history: &RunHistory) -> EventImages {
+    let (camera, mut world, mut script_events) = (camera(), scenario.world.clone(), 0);
     let mut frames = EventImages::new();
-    for index in chosen(&story.moments) {
-        let moment = &story.moments[index];
-        for action in story.cues[cues..moment.stage.cues].iter().flat_map(|cue| scenario.actions_at(cue)) {
+    for index in chosen(&history.moments) {
+        let moment = &history.moments[index];
+        for action in history.script_events[script_events..moment.stage.script_events]
+            .iter()
+            .flat_map(|script_event| scenario.actions_at(script_event))
+        {
             if let Action::Edit(edit) = action {
                 edit.apply(&mut world);
             }
         }
-        cues = moment.stage.cues;
+        script_events = moment.stage.script_events;
         let mut staged = World { movers: movers(scenario, &moment.stage), ..world.clone() };
         light(&mut staged, moment.tick.seconds());
         frames.extend(photograph(&camera, &staged, moment).map(|image| (index, image)));

@@ -35,22 +35,22 @@ const POLICY: &str =
 
 pub(crate) fn write(
     report: &Report,
-    story: &RunHistory,
+    history: &RunHistory,
     mission: Option<&Scenario>,
     inputs: Option<&RunInputs>,
 ) -> String {
-    let bounds = data::bounds(story);
+    let bounds = data::bounds(history);
     let relief = mission.and_then(|mission| ReliefMap::of(&mission.world, bounds, report.sim_time_s));
-    let frames = mission.map(|mission| frames::of(mission, story)).unwrap_or_default();
-    let data = data::of(report, story, bounds, relief.as_ref());
+    let frames = mission.map(|mission| frames::of(mission, history)).unwrap_or_default();
+    let data = data::of(report, history, bounds, relief.as_ref());
     let parts = [
         Some(sections::verdict(report)),
-        Some(playback::section(report, story, relief.as_ref())),
-        sections::incidents(story, &frames),
+        Some(playback::section(report, history, relief.as_ref())),
+        sections::incidents(history, &frames),
         sections::criteria(report),
         sections::measurements(report),
         sections::events(report),
-        sections::highlights(story, &frames),
+        sections::highlights(history, &frames),
         Some(sections::provenance(report, inputs)),
         Some(element("script").with("id", "run").with("type", "application/json").json(&data)),
         Some(element("script").source(DRAWING_SCRIPT).source(include_str!("../../page/player.js"))),

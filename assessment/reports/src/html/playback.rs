@@ -9,7 +9,7 @@ use crate::history::{HistoryItem, RunHistory};
 use crate::markup::{Element, element};
 use crate::words;
 
-pub(super) fn section(report: &Report, story: &RunHistory, relief: Option<&ReliefMap>) -> Element {
+pub(super) fn section(report: &Report, history: &RunHistory, relief: Option<&ReliefMap>) -> Element {
     let button = |id, sign, label| {
         element("button").with("id", id).with("title", label).with("aria-label", label).text(sign)
     };
@@ -23,16 +23,17 @@ pub(super) fn section(report: &Report, story: &RunHistory, relief: Option<&Relie
         ]),
         element("div").class("scale").child(element("div").with("id", "scale")),
     ]);
-    let left_out = (story.moments_left_out > 0)
-        .then(|| element("small").text(format_args!("{} more are in record.mcap.", story.moments_left_out)));
-    let events = element("ol").with("id", "events").lines(story.moments.iter().map(event));
+    let left_out = (history.moments_left_out > 0).then(|| {
+        element("small").text(format_args!("{} more are in record.mcap.", history.moments_left_out))
+    });
+    let events = element("ol").with("id", "events").lines(history.moments.iter().map(event));
     element("section").class("playback").lines([
         stage,
         element("div")
             .class("log")
             .children([element("h2").text("What happened"), events])
             .children(left_out),
-        legend(story, relief),
+        legend(history, relief),
         transport(report.sim_time_s),
         element("div").class("plots").with("id", "plots"),
     ])
@@ -53,21 +54,21 @@ fn event(moment: &HistoryItem) -> Element {
         .child(button.children([element("time").text(words::clock(time)), headline(element("span"), moment)]))
 }
 
-fn legend(story: &RunHistory, relief: Option<&ReliefMap>) -> Element {
+fn legend(history: &RunHistory, relief: Option<&ReliefMap>) -> Element {
     let entry = |sample: Element, text: &str| element("li").child(sample).text(text);
     let line = |colour| element("i").with("style", format_args!("color: {colour}"));
-    let vehicles = story.tracks.iter().filter(|track| track.vehicle.is_some());
+    let vehicles = history.tracks.iter().filter(|track| track.vehicle.is_some());
     let mut entries: Vec<_> = vehicles.map(|track| entry(line(track.colour()), &track.name)).collect();
     entries.extend(
-        story
+        history
             .tracks
             .iter()
             .find(|track| track.vehicle.is_none())
             .map(|track| entry(line(track.colour()), "actors")),
     );
-    entries.extend(story.routes.first().map(|_| entry(element("i").class("dashed"), "planned route")));
+    entries.extend(history.routes.first().map(|_| entry(element("i").class("dashed"), "planned route")));
     for (class, text) in [("no_go", "no-go zone"), ("speed_limit", "speed zone"), ("area", "named zone")] {
-        let is_shown = story.zones.iter().any(|zone| zone_class(zone.rule) == class);
+        let is_shown = history.zones.iter().any(|zone| zone_class(zone.rule) == class);
         entries
             .extend(is_shown.then(|| entry(element("i").with("class", format_args!("patch {class}")), text)));
     }

@@ -71,16 +71,16 @@ fn category(metrics: &[MetricResult]) -> Option<Element> {
     })
 }
 
-pub(super) fn incidents(story: &RunHistory, frames: &EventImages) -> Option<Element> {
-    gallery("Incidents", story, frames, true)
+pub(super) fn incidents(history: &RunHistory, frames: &EventImages) -> Option<Element> {
+    gallery("Incidents", history, frames, true)
 }
 
-pub(super) fn highlights(story: &RunHistory, frames: &EventImages) -> Option<Element> {
-    gallery("Along the way", story, frames, false)
+pub(super) fn highlights(history: &RunHistory, frames: &EventImages) -> Option<Element> {
+    gallery("Along the way", history, frames, false)
 }
 
-fn gallery(title: &str, story: &RunHistory, frames: &EventImages, of_incidents: bool) -> Option<Element> {
-    let framed = frames.iter().map(|(&index, image)| (&story.moments[index], image));
+fn gallery(title: &str, history: &RunHistory, frames: &EventImages, of_incidents: bool) -> Option<Element> {
+    let framed = frames.iter().map(|(&index, image)| (&history.moments[index], image));
     let figures = framed
         .filter(|(moment, _)| (moment.kind == HistoryItemKind::Incident) == of_incidents)
         .map(|(moment, image)| {

@@ -1,4 +1,4 @@
-//! How far the vehicle strayed from its route, its height, its slot or its speed, while that was its duty.
+//! How far the vehicle strayed from its route, its height, its slot or its speed, while it had to keep to that.
 //!
 //! Means are over distance, not time: idling on the route does not dilute a cut corner. Where it should have been
 //! moving, that is the distance that it should have gone, so standing still hides nothing either.

@@ -136,7 +136,7 @@ fn entity_state(pdu: &[u8]) -> Option<ReceivedEntityState> {
     const BASE_SIZE: usize = 144;
     const PARAMETER_SIZE: usize = 16;
     const PARAMETER_COUNT_OFFSET: usize = 19;
-    // The library does not heed the length, and would take what is left over for a PDU of any type.
+    // The library ignores the length, and would take what is left over for a PDU of any type.
     if pdu.len() != BASE_SIZE + PARAMETER_SIZE * usize::from(*pdu.get(PARAMETER_COUNT_OFFSET)?) {
         return None;
     }
