@@ -1,24 +1,21 @@
-"""The manual's links lead somewhere, and its commands and examples are the program's."""
+"""The manual's links lead somewhere, its flags exist, and no code block is left out of the tests."""
 
 import re
 import shlex
 import subprocess
 from functools import cache
-from pathlib import Path
 
-import pytest
-from product import FIELDTRIAL, ROOT, fieldtrial
+from docs_pages import PAGES, blocks, for_each, prose
+from product import FIELDTRIAL, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+CONTENTS = ROOT / "docs/README.md"
+# The architecture is for contributors, and its diagrams are no examples.
+MANUAL = [page for page in PAGES if page.name != "architecture.md"]
 
 
-def prose(page):
-    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+def links(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        yield (page.parent / path).resolve() if path else page, anchor
 
 
 def anchors(page):
@@ -35,17 +32,26 @@ def flags_of(*command):
     return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", help_of(*command), re.MULTILINE))
 
 
-@each_page
+@for_each(PAGES)
 def test_links_lead_to_files_and_headings(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
-        target = page.parent / path if path else page
-        assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
+    broken = [
+        f"{target}#{anchor}"
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert not broken
 
 
-@each_page
+def test_the_contents_list_every_page():
+    listed = {target for target, _ in links(CONTENTS)}
+    assert {page.resolve() for page in PAGES if page not in (CONTENTS, ROOT / "README.md")} <= listed
+
+
+@for_each(PAGES)
 def test_commands_and_flags_exist(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
-    for line in filter(re.compile(r"(target/release/)?fieldtrial ").match, lines):
+    scripts = "".join(block.text for block in blocks(page) if block.language == "sh")
+    lines = scripts.replace("\\\n", " ").splitlines() + re.findall("`([^`]*)`", prose(page))
+    for line in filter(re.compile(r"(target/release/)?fieldtrial [a-z]").match, lines):
         words, command = shlex.split(line, comments=True)[1:], ()
         for word in words:
             if not re.search(rf"^  {re.escape(word)} ", help_of(*command).split("Options:")[0], re.MULTILINE):
@@ -55,31 +61,16 @@ def test_commands_and_flags_exist(page):
         assert command and {word for word in own if word.startswith("--")} <= flags_of(*command), line
 
 
-@each_page
-def test_parts_of_missions_have_only_keys_that_a_mission_has(page, tmp_path):
-    for text in blocks(page, "yaml"):
-        if re.search("^(site|environment|places|vehicles|phases|events|criteria):", text, re.MULTILINE):
-            body = re.sub("^(version|include):.*", "", text, flags=re.MULTILINE).replace("$", "")
-            (tmp_path / "part.yaml").write_text(f"version: 1\n{body}misspelt: 1\n")
-            messages = fieldtrial("check", tmp_path / "part.yaml").messages
-            assert re.findall("unknown key `(.*?)`", messages) == ["misspelt"], text + messages
-
-
-def test_the_readmes_mission_passes(mission):
-    (elevation,), (route,) = Path().glob("*.tif"), Path().glob("*.kml")
-    elevation.rename("dem.tif")
-    route.rename("ridge.kml")
-    mission.write_text(blocks(ROOT / "README.md", "yaml")[0])
-    assert fieldtrial("run", mission, "--no-html").status == 0
-
-
-def test_the_first_verdicts_mission_has_no_faults(tmp_path):
-    (tmp_path / "mission.yaml").write_text(blocks(ROOT / "docs/your_stack.md", "yaml")[0])
-    assert fieldtrial("check", tmp_path / "mission.yaml").status == 0
-
-
-def test_the_example_follower_repeats_itself_in_lock_step(mission):
-    flags = ["--set", "vehicles.ugv.driver=ros", "--set", "ros.lock_step=100ms", "--no-html"]
-    stack = shlex.join(["python3", str(ROOT / "examples/route_follower.py")])
-    first, second = (fieldtrial("run", mission, *flags, "--stack", stack) for _ in range(2))
-    assert first.status == 0 and first.json["digest"] == second.json["digest"]
+@for_each(MANUAL)
+def test_every_block_is_tested_or_says_why_not(page):
+    assert "```" not in prose(page), "a block is indented, or is not closed"
+    assert "<!-- test" not in prose(page), "a direction is not directly above a block"
+    for block in blocks(page):
+        names = {name for name, _ in block.directions} - {"before"}
+        if "skip" in names:
+            assert names == {"skip"} and block.get("skip"), block.place
+        elif block.language == "sh":
+            assert names <= {"status", "add", "replace", "serves"}, block.place
+        else:
+            alone = [{"output"}, {"file"}, {"append to"}, {"mission"}]
+            assert names in [*alone, {"mission", "under"}, {"mission", "each line under"}], block.place
