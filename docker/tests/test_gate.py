@@ -1,4 +1,4 @@
-"""A campaign gates a commit, by the very files and commands of docs/ci.md."""
+"""A campaign gates a commit, by the very files and commands of docs/guides/ci.md."""
 
 import os
 import re
@@ -14,7 +14,7 @@ STACK_IMAGE = f"{IMAGE}-gated"
 
 
 def block(language):
-    section = (ROOT / "docs/ci.md").read_text().split("## A campaign")[1]
+    section = (ROOT / "docs/guides/ci.md").read_text().split("## A campaign")[1]
     return re.search(rf"^```{language}\n(.*?)^```", section, re.MULTILINE | re.DOTALL)[1]
 
 

@@ -18,7 +18,7 @@ MPPI_HORIZON = 3.0  # s, as in mppi.yaml
 
 @dataclass
 class Mission:
-    """What the simulator publishes. See docs/ros.md."""
+    """What the simulator publishes. See docs/reference/ros.md."""
 
     limits: dict[str, Any]
     reach: float

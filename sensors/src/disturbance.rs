@@ -8,7 +8,7 @@ use crate::Measurement;
 
 /// A kind of number that flows from one of a vehicle's units to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[expect(missing_docs, reason = "docs/benches.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/benches.md defines each")]
 pub enum SignalQuantity {
     Range,
     Brightness,

@@ -4,7 +4,7 @@ use crate::disturbance::SignalQuantity;
 
 /// A kind of sensor. Several presets may be of one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "docs/sensors.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/sensors.md defines each")]
 pub enum SensorKind {
     Lidar,
     LaserScanner,

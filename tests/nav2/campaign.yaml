@@ -1,4 +1,4 @@
-# The table in docs/nav2.md, for one vehicle. It needs Nav2, and fieldtrial_bringup installed. For another, add
+# The table in docs/reference/nav2.md, for one vehicle. It needs Nav2, and fieldtrial_bringup installed. For another, add
 #   --set "parameters={model: [fed_alpha], speed: [20 km/h]}"
 version: 1
 missions: [open_route.yaml, obstacle_field.yaml, hills.yaml, close_waypoints.yaml, speed_zone.yaml, no_go_zone.yaml,

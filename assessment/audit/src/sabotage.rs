@@ -5,7 +5,7 @@ use serde::Serialize;
 /// A driver with one kind of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(into = "&str")]
-#[expect(missing_docs, reason = "docs/audit.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/audit.md defines each")]
 pub enum Saboteur {
     NeverMoves,
     QuitsHalfway,

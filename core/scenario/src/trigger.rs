@@ -6,7 +6,7 @@ use world::objects::ObjectClass;
 
 /// A condition that holds or not at each tick.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "docs/missions.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/missions.md defines each")]
 pub enum Trigger {
     Time(Tick),
     Waypoint { vehicle: usize, number: usize },

@@ -37,7 +37,7 @@ pub enum Limit {
 /// A metric. Zones and places are those of the [`crate::MissionOutline`], and actors are counted as there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "docs/scoring.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/scoring.md defines each")]
 pub enum Measure {
     MissedEvents,
     DistanceDriven,
@@ -81,7 +81,7 @@ pub enum Measure {
 /// Something that a vehicle has either done or not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "docs/scoring.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/scoring.md defines each")]
 pub enum Goal {
     Reached { place: String, within: f64 },
     Parked { place: String, within: f64, heading: Option<f64> },

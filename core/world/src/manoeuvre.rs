@@ -10,7 +10,7 @@ use crate::Motion;
 /// A mode of flight, in the air or under water. Yaws are zero at east and grow anticlockwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "docs/craft.md defines each")]
+#[expect(missing_docs, reason = "docs/reference/craft.md defines each")]
 pub enum Manoeuvre {
     TakeOff {
         height: f64,
