@@ -73,21 +73,21 @@ pub(crate) enum ActionSpec {
 
 impl ActionSpec {
     /// Reads where it leads, so that the ground will hold that.
-    pub fn collect_points(&self, locations: &mut LocationResolver, faults: &mut InputErrors) {
+    pub fn collect_points(&self, locations: &mut LocationResolver, errors: &mut InputErrors) {
         match self {
             Self::TakeRoute { route: path, .. } | Self::Move { along: Some(path), .. } => {
-                faults.keep(locations.path(path));
+                errors.keep(locations.path(path));
             }
-            Self::Move { to: Some(point), .. } => _ = faults.keep(locations.spot(point, "this point")),
+            Self::Move { to: Some(point), .. } => _ = errors.keep(locations.spot(point, "this point")),
             _ => {}
         }
     }
 }
 
 impl ActionResolver<'_, '_> {
-    pub fn actions(&mut self, specs: &[Located<ActionSpec>], faults: &mut InputErrors) -> Vec<Action> {
+    pub fn actions(&mut self, specs: &[Located<ActionSpec>], errors: &mut InputErrors) -> Vec<Action> {
         let resolve = |spec: &Located<ActionSpec>| {
-            faults.keep(self.resolve(spec).map_err(|faults| faults.or_at(&spec.place)))
+            errors.keep(self.resolve(spec).map_err(|errors| errors.or_at(&spec.place)))
         };
         specs.iter().filter_map(resolve).flatten().collect()
     }
@@ -107,7 +107,7 @@ impl ActionResolver<'_, '_> {
                         self.locations.points(path, self.later).map(|(path, points)| (Some(path), points))?
                     }
                     _ => Err(spec
-                        .fault("this does not say where to move")
+                        .error("this does not say where to move")
                         .help("give `to`, or `along` and `speed`"))?,
                 };
                 let actor = names.actor(actor)?;
@@ -137,7 +137,7 @@ impl ActionResolver<'_, '_> {
                 if slots.clone().any(|(vehicle, _)| {
                     self.vehicles.get(vehicle).is_some_and(|plan| plan.start.controls_height())
                 }) {
-                    Err(spec.fault("a craft cannot follow in a formation").help("give it a route"))?;
+                    Err(spec.error("a craft cannot follow in a formation").help("give it a route"))?;
                 }
                 return Ok(slots
                     .map(|(vehicle, slot)| Action::Order(vehicle, Order::Follow(slot)))
@@ -194,7 +194,7 @@ impl ActionResolver<'_, '_> {
                 Action::Edit(site.prepare(layer, self.later, self.locations.warnings)?)
             }
             ActionSpec::EndPhase if names.script.phases.is_empty() => {
-                Err(spec.fault("there is no phase to end").help("add `phases`"))?
+                Err(spec.error("there is no phase to end").help("add `phases`"))?
             }
             ActionSpec::EndPhase => Action::EndPhase,
         };
@@ -226,7 +226,7 @@ impl ActionResolver<'_, '_> {
         if let Some(line) = Route::through(points.iter().copied(), craft.is_some()) {
             if craft.is_none() {
                 placement::check_on_ground(&line, 0.0, self.later)
-                    .map_err(|fault| fault.or_at(&route.place))?;
+                    .map_err(|error| error.or_at(&route.place))?;
             }
             self.locations.warnings.extend(crate::route_warnings::doubts(&line, &route.place, self.later));
         }

@@ -44,9 +44,9 @@ pub(crate) struct ActorSpec {
 
 impl ActorSpec {
     /// Reads where it goes, so that the ground will hold that.
-    pub fn collect_points(&self, locations: &mut LocationResolver, faults: &mut InputErrors) {
-        self.at.iter().for_each(|point| _ = faults.keep(locations.spot(point, "this actor")));
-        self.route.iter().for_each(|path| _ = faults.keep(locations.path(path)));
+    pub fn collect_points(&self, locations: &mut LocationResolver, errors: &mut InputErrors) {
+        self.at.iter().for_each(|point| _ = errors.keep(locations.spot(point, "this actor")));
+        self.route.iter().for_each(|path| _ = errors.keep(locations.path(path)));
     }
 
     /// Gives its journey heights, and starts an aircraft on it.
@@ -60,14 +60,14 @@ impl ActorSpec {
             (VehicleModel::load(name)?, journey, self.altitude, self.external)
         else {
             return Err(name
-                .fault("this actor cannot be flown")
+                .error("this actor cannot be flown")
                 .help("name an aircraft, give `route` and `altitude`, and no `external`")
                 .into());
         };
         if model.medium() != Medium::Air {
-            Err(name.fault(format!("the {} does not fly", model.name)).help("name an aircraft"))?;
+            Err(name.error(format!("the {} does not fly", model.name)).help("name an aircraft"))?;
         }
-        let in_place = |fault: config::InputError| fault.or_at(&name.place);
+        let in_place = |error: config::InputError| error.or_at(&name.place);
         heights::check_speed(journey.speed, &model).map_err(in_place)?;
         let points =
             heights::lift(journey.route.waypoints(), &[], Some(Height::Altitude(*altitude)), &model, world)
@@ -100,7 +100,7 @@ impl ActorSpec {
                 locations.check_actor_has_no_heights(None, Some((path, &read)), is_aloft)?;
                 points.extend(spec.repeat.then_some(points[0]));
                 let route = Route::new(points.iter().map(|point| point + shift)).ok_or_else(|| {
-                    path.fault("a route needs at least two points").help("add more, or use `at`")
+                    path.error("a route needs at least two points").help("add more, or use `at`")
                 })?;
                 (
                     route.point_at(0.0),
@@ -109,7 +109,7 @@ impl ActorSpec {
                 )
             }
             _ => Err(spec
-                .fault("an actor either stands or moves")
+                .error("an actor either stands or moves")
                 .help("give `at`, and perhaps `heading`; or `route` and `speed`, and perhaps `repeat`"))?,
         };
         let craft =

@@ -15,7 +15,7 @@ pub(crate) fn check(
     scenario: &Scenario,
     criteria: &mut [Criterion],
     specs: &[Located<CriterionSpec>],
-    faults: &mut InputErrors,
+    errors: &mut InputErrors,
 ) {
     for (criterion, spec) in criteria.iter_mut().zip(specs) {
         let lacking = |vehicle: &usize| Some((*vehicle, lack(&criterion.measure, *vehicle, scenario)?));
@@ -28,7 +28,7 @@ pub(crate) fn check(
         } else if !config::store::is_recalling() {
             let cause =
                 format!("this limit has nothing to judge: `{}` {lack}", scenario.vehicles[vehicle].name);
-            faults.push(spec.fault(cause).help(format!("{help}, or remove the criterion")));
+            errors.push(spec.error(cause).help(format!("{help}, or remove the criterion")));
         }
     }
 }

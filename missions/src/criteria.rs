@@ -52,7 +52,7 @@ fn stated<T: Clone>(limit: &Option<Located<Option<T>>>) -> Result<Option<Located
             Ok(Some(Located { value: value.clone(), place: place.clone() }))
         }
         Some(empty) if !config::store::is_recalling() => Err(empty
-            .fault("this limit is empty")
+            .error("this limit is empty")
             .help("give it a value, or remove the key to have the metric only reported")),
         _ => Ok(None),
     }
@@ -137,22 +137,22 @@ pub(crate) fn resolve(
     specs: &[Located<CriterionSpec>],
     names: NameLookup,
 ) -> Result<Vec<Criterion>, InputErrors> {
-    let (mut faults, mut criteria) = (InputErrors::default(), Vec::<Criterion>::new());
+    let (mut errors, mut criteria) = (InputErrors::default(), Vec::<Criterion>::new());
     for (number, spec) in (1..).zip(specs) {
-        let criterion = spec.value.clone().resolve(number, names).map_err(|fault| fault.or_at(&spec.place));
-        let Some(criterion) = faults.keep(criterion) else { continue };
+        let criterion = spec.value.clone().resolve(number, names).map_err(|error| error.or_at(&spec.place));
+        let Some(criterion) = errors.keep(criterion) else { continue };
         let is_twin = |other: &Criterion| {
             let is_joint = criterion.measure.is_joint() && other.measure.is_joint();
             other.name == criterion.name
                 && (is_joint || other.vehicles.iter().any(|vehicle| criterion.vehicles.contains(vehicle)))
         };
         if criteria.iter().any(is_twin) {
-            faults
-                .push(spec.fault("a vehicle has two criteria of this name").help("give one another `name`"));
+            errors
+                .push(spec.error("a vehicle has two criteria of this name").help("give one another `name`"));
         }
         criteria.push(criterion);
     }
-    faults.or_value(Some(criteria))
+    errors.or_value(Some(criteria))
 }
 
 impl JsonSchema for MetricName {
@@ -231,7 +231,7 @@ impl CriterionSpec {
         let (_, read) = GOALS.iter().find(|(name, _)| *name == metric.0).ok_or_else(|| {
             let goals: Vec<_> = GOALS.iter().map(|(name, _)| *name).collect();
             metric
-                .fault("this is not something that a vehicle does")
+                .error("this is not something that a vehicle does")
                 .help(format!("choose from: {}", goals.join(", ")))
         })?;
         read(self, names)
@@ -258,7 +258,7 @@ impl CriterionSpec {
         let name = take(&mut self.actor, "actor")?;
         let (actor, zone) = (names.actor(&name)?, self.optional_zone(names)?);
         if !names.script.actors[actor].keeps_watch {
-            Err(name.fault(format!("`{}` sees nothing", name.value)).help("give that actor a `sight`"))?;
+            Err(name.error(format!("`{}` sees nothing", name.value)).help("give that actor a `sight`"))?;
         }
         Ok(Measure::ExposureTime { actor, zone })
     }
@@ -288,9 +288,9 @@ impl CriterionSpec {
             MetricScale::Amount { dimension, unit: (_, unit), most } => dimension
                 .parse(text, 0.0..=*most)
                 .map(|si| si / unit)
-                .map_err(|fault| fault.or_at(&text.place)),
+                .map_err(|error| error.or_at(&text.place)),
             _ => text.trim().parse::<u32>().map(f64::from).map_err(|_| {
-                text.fault(format!("`{}` is not a count", text.value)).help("give a whole number, such as 0")
+                text.error(format!("`{}` is not a count", text.value)).help("give a whole number, such as 0")
             }),
         };
         match (scale, &stated(&self.is)?, &stated(&self.at_most)?, &stated(&self.at_least)?) {
@@ -301,10 +301,10 @@ impl CriterionSpec {
                 Err(InputError::new("this metric is yes or no").help("give `is`, or no limit"))
             }
             (_, Some(is), ..) => {
-                Err(is.fault("this metric is a number").help("give `at_most` or `at_least`"))
+                Err(is.error("this metric is a number").help("give `at_most` or `at_least`"))
             }
             (_, _, Some(_), Some(least)) => {
-                Err(least.fault("a criterion has one limit").help("make it two criteria"))
+                Err(least.error("a criterion has one limit").help("make it two criteria"))
             }
             (_, _, Some(most), None) => Ok(Some(Limit::AtMost(number(most)?))),
             (_, _, None, least) => Ok(least.as_ref().map(number).transpose()?.map(Limit::AtLeast)),

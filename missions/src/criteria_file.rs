@@ -31,10 +31,10 @@ pub fn read_criteria(
     let document = YamlDocument::read(path)?;
     document.expect_version(FORMAT_VERSION)?;
     let vehicles: Vec<&str> = manifest.tasks.iter().map(|task| task.vehicle.as_str()).collect();
-    let (specs, mut faults) = (document.decode::<File>()?.criteria, InputErrors::default());
+    let (specs, mut errors) = (document.decode::<File>()?.criteria, InputErrors::default());
     let mut criteria = resolve(&specs, NameLookup { vehicles: &vehicles, script: &manifest.script })?;
     if let Some(scenario) = scenario.filter(|scenario| scenario.vehicles.len() == vehicles.len()) {
-        applicability::check(scenario, &mut criteria, &specs, &mut faults);
+        applicability::check(scenario, &mut criteria, &specs, &mut errors);
     }
-    faults.or_value(Some(criteria))
+    errors.or_value(Some(criteria))
 }

@@ -92,14 +92,14 @@ fn unix_time(text: &Located<String>, place: GeoPoint) -> Result<f64, InputError>
         return Ok(instant.as_second() as f64);
     }
     if compact.parse::<DateTime>().is_ok() {
-        let fault = text.fault(format!("`{written}` does not say the time of day and its zone"));
-        return Err(fault.help("write it like `2025-06-21 14:30 -04:00` or `2025-06-21 18:30 UTC`"));
+        let error = text.error(format!("`{written}` does not say the time of day and its zone"));
+        return Err(error.help("write it like `2025-06-21 14:30 -04:00` or `2025-06-21 18:30 UTC`"));
     }
     let is_plain =
         compact.contains(':') && compact.chars().all(|letter| letter.is_ascii_digit() || letter == ':');
     let padded = if compact.find(':') == Some(1) { format!("0{compact}") } else { compact };
     let time = padded.parse::<Time>().ok().filter(|_| is_plain).ok_or_else(|| {
-        text.fault(format!("`{written}` is not a time"))
+        text.error(format!("`{written}` is not a time"))
             .help("write `2025-06-21 14:30 -04:00`; or by the sun, `14:30`, dawn, day, noon, dusk or night")
     })?;
     Ok(Environment::at_solar_time(time.duration_since(Time::midnight()).as_secs_f64(), place))

@@ -38,11 +38,11 @@ pub(crate) struct PhaseSpec {
 }
 
 impl ActionResolver<'_, '_> {
-    pub fn phases(&mut self, specs: &[Located<PhaseSpec>], faults: &mut InputErrors) -> Vec<Phase> {
+    pub fn phases(&mut self, specs: &[Located<PhaseSpec>], errors: &mut InputErrors) -> Vec<Phase> {
         let phase = |spec: &Located<PhaseSpec>| Phase {
             name: spec.name.clone(),
-            actions: self.actions(&spec.r#do, faults),
-            until: spec.until.as_ref().and_then(|until| faults.keep(TriggerSpec::resolve(until, self.names))),
+            actions: self.actions(&spec.r#do, errors),
+            until: spec.until.as_ref().and_then(|until| errors.keep(TriggerSpec::resolve(until, self.names))),
             ways_to_win: Vec::new(),
             place: spec.place.clone(),
         };
@@ -54,7 +54,7 @@ impl ActionResolver<'_, '_> {
         &mut self,
         specs: &[Located<EventSpec>],
         seed: u64,
-        faults: &mut InputErrors,
+        errors: &mut InputErrors,
     ) -> Vec<ScriptedEvent> {
         let mut named: Vec<_> = self.names.script.events.iter().zip(specs).collect();
         named.sort_by_key(|(_, spec)| match spec.when.value {
@@ -63,11 +63,11 @@ impl ActionResolver<'_, '_> {
         });
         let event = |(name, spec): (&String, &Located<EventSpec>)| {
             let chance = spec.chance.map_or(1.0, |chance| *chance);
-            let actions = self.actions(&spec.r#do, faults);
-            let during = faults.keep(spec.during.as_ref().map(|phase| self.names.phase(phase)).transpose());
+            let actions = self.actions(&spec.r#do, errors);
+            let during = errors.keep(spec.during.as_ref().map(|phase| self.names.phase(phase)).transpose());
             Some(ScriptedEvent {
                 name: name.clone(),
-                when: faults.keep(TriggerSpec::resolve(&spec.when, self.names))?,
+                when: errors.keep(TriggerSpec::resolve(&spec.when, self.names))?,
                 during: during?,
                 delay: Tick::from_seconds(spec.delay.map_or(0.0, |delay| *delay)),
                 is_withheld: world::random::stream(seed, &format!("event {name}")).random::<f64>() >= chance,

@@ -51,12 +51,12 @@ impl FormationSpec {
         if followers.contains(&leader) {
             return Err(self
                 .followers
-                .fault("a vehicle cannot follow itself")
+                .error("a vehicle cannot follow itself")
                 .help("take the leader off this list"));
         }
         if own.contains_key(self.shape.as_str()) && self.spacing.or(self.width).is_some() {
-            let fault = self.shape.fault("a formation of the mission's own has its distances in its slots");
-            return Err(fault.help("remove `spacing` and `width`"));
+            let error = self.shape.error("a formation of the mission's own has its distances in its slots");
+            return Err(error.help("remove `spacing` and `width`"));
         }
         let (spacing, width) = (self.spacing.map_or(15.0, |gap| *gap), self.width.map_or(5.0, |gap| *gap));
         let slot = |(index, vehicle): (usize, usize)| {
@@ -76,7 +76,7 @@ impl FormationSpec {
         };
         followers.into_iter().enumerate().map(slot).collect::<Option<_>>().ok_or_else(|| {
             self.followers
-                .fault(format!("`{}` has too few slots within 500 m for these followers", self.shape.value))
+                .error(format!("`{}` has too few slots within 500 m for these followers", self.shape.value))
                 .help("add slots, lower `spacing`, or have some follow another leader")
         })
     }

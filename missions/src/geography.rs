@@ -50,7 +50,7 @@ pub(crate) struct NamedGeography<'a> {
 /// Reads points and paths.
 pub(crate) struct LocationResolver<'a> {
     named: NamedGeography<'a>,
-    /// `None` if it has faults of its own.
+    /// `None` if it has errors of its own.
     pub site: Option<&'a Site>,
     pub warnings: &'a mut Vec<InputError>,
     /// All the points so far, which the ground must hold.
@@ -70,7 +70,7 @@ impl<'a> LocationResolver<'a> {
                     &self.named.places[find(&name, "place", self.named.places.keys().map(String::as_str))?];
                 if matches!(named.value, ShortOrLong::Short(_)) {
                     Err(named
-                        .fault("a place needs a position")
+                        .error("a place needs a position")
                         .help("give `[x, y]`, `{lat, lon}` or `{from}`"))?;
                 }
                 return self.spot(named, &format!("the place `{}`", name.value));
@@ -78,11 +78,11 @@ impl<'a> LocationResolver<'a> {
             ShortOrLong::Long(ListOrKeys::List(pair)) => match pair[..] {
                 [x, y] | [x, y, _] => {
                     Position::check_is_in_metres([*x, *y], self.site.and_then(Site::origin))
-                        .map_err(|fault| fault.or_at(&point.place))?;
+                        .map_err(|error| error.or_at(&point.place))?;
                     Position { lat: None, lon: None, x: Some(x), y: Some(y) }
                 }
                 _ => Err(point
-                    .fault("this is not a whole position")
+                    .error("this is not a whole position")
                     .help("give `[x, y]`, with decimal points"))?,
             },
             ShortOrLong::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from, .. })) => match from {
@@ -94,7 +94,7 @@ impl<'a> LocationResolver<'a> {
                     });
                 }
                 Some(_) => {
-                    Err(point.fault("this point is given twice").help("keep `from`, or the position"))?
+                    Err(point.error("this point is given twice").help("keep `from`, or the position"))?
                 }
             },
         };
@@ -164,7 +164,7 @@ impl<'a> LocationResolver<'a> {
         world: &World,
     ) -> Result<Vec<Option<Height>>, InputError> {
         match self.written_points(spec) {
-            [] => heights::of_file(path, medium, world).map_err(|fault| fault.or_at(&spec.place)),
+            [] => heights::of_file(path, medium, world).map_err(|error| error.or_at(&spec.place)),
             points => points.iter().map(|point| self.height(point)).collect(),
         }
     }
@@ -183,9 +183,9 @@ impl<'a> LocationResolver<'a> {
                     user,
                 )?,
                 ShortOrLong::Long(ListOrKeys::List(numbers)) if numbers.len() == 3 => {
-                    let fault = point
-                        .fault(format!("this point has a third number, and {user} has no use for a height"));
-                    return Err(fault.help("write `[x, y]`, with decimal points, as in `[12.5, 40]`; a point that a craft shares is `{x, y, altitude}`"));
+                    let error = point
+                        .error(format!("this point has a third number, and {user} has no use for a height"));
+                    return Err(error.help("write `[x, y]`, with decimal points, as in `[12.5, 40]`; a point that a craft shares is `{x, y, altitude}`"));
                 }
                 ShortOrLong::Long(_) => {}
             }
@@ -207,7 +207,7 @@ impl<'a> LocationResolver<'a> {
         let in_file = path.filter(|(_, path)| !path.details.heights.is_empty()).map(|(spec, _)| &spec.place);
         match written.or(in_file).filter(|_| is_aloft && !config::store::is_recalling()) {
             Some(place) => Err(place
-                .fault("an actor keeps to its one `altitude`, so these heights would not be flown")
+                .error("an actor keeps to its one `altitude`, so these heights would not be flown")
                 .help("take them out, or add `heights: ignore` beside the route's `file`; only a vehicle climbs from point to point")),
             None => Ok(()),
         }
@@ -222,7 +222,7 @@ impl<'a> LocationResolver<'a> {
             }
             ShortOrLong::Long(ListOrKeys::Keys(keys)) => {
                 Height::of(keys.altitude, keys.elevation, keys.depth)
-                    .map_err(|fault| fault.or_at(&point.place))
+                    .map_err(|error| error.or_at(&point.place))
             }
         }
     }
@@ -244,7 +244,7 @@ impl<'a> LocationResolver<'a> {
         let found = self.site().shapes(shape, world, self.warnings)?;
         let count = found.len();
         let middle = GeometryCollection(found).centroid().filter(|_| count == 1).ok_or_else(|| {
-            spot.fault(format!("this gives {count} features, and a point needs one"))
+            spot.error(format!("this gives {count} features, and a point needs one"))
                 .help("pick one with `where`")
         })?;
         Ok(Point2::new(middle.x(), middle.y()))
@@ -255,7 +255,7 @@ impl<'a> LocationResolver<'a> {
         let located = self.locate(&spot, world)?;
         Ok(placement::check_has_ground(located, world)
             .map(|()| located)
-            .map_err(|fault| fault.or_at(&spot.place))?)
+            .map_err(|error| error.or_at(&spot.place))?)
     }
 
     pub fn lay(&mut self, path: &UnresolvedRoute, world: &World) -> Result<Vec<Point2<f64>>, InputError> {
@@ -272,18 +272,18 @@ impl<'a> LocationResolver<'a> {
         let path = self.path(spec)?;
         let points = self.lay(&path, world)?;
         for (point, spot) in points.iter().zip(&path.spots) {
-            placement::check_has_ground(*point, world).map_err(|fault| fault.or_at(&spot.place))?;
+            placement::check_has_ground(*point, world).map_err(|error| error.or_at(&spot.place))?;
         }
         match points.is_empty() {
-            true => Err(spec.fault("this route has no points").help("add some").into()),
+            true => Err(spec.error("this route has no points").help("add some").into()),
             false => Ok((path, points)),
         }
     }
 
     /// Reads the named places and routes, so that the ground will hold them.
-    pub fn collect_named_points(&mut self, faults: &mut InputErrors) {
+    pub fn collect_named_points(&mut self, errors: &mut InputErrors) {
         for (name, point) in self.named.places {
-            faults.keep(
+            errors.keep(
                 self.spot(
                     &Located { value: ShortOrLong::Short(name.clone()), place: point.place.clone() },
                     "",
@@ -291,25 +291,25 @@ impl<'a> LocationResolver<'a> {
             );
         }
         for (name, path) in self.named.routes {
-            faults.keep(
+            errors.keep(
                 self.path(&Located { value: ShortOrLong::Short(name.clone()), place: path.place.clone() }),
             );
         }
     }
 
     /// Puts the named places, routes and zones into a script. The site's zones keep their names there.
-    pub fn fill_in(&mut self, script: &mut MissionOutline, world: &World, faults: &mut InputErrors) {
+    pub fn fill_in(&mut self, script: &mut MissionOutline, world: &World, errors: &mut InputErrors) {
         for (name, spec) in self.named.places {
-            let point = faults.keep(self.point(spec, world)).unwrap_or_default();
+            let point = errors.keep(self.point(spec, world)).unwrap_or_default();
             if let Some(obstacle) = placement::obstacle_at(point, world) {
-                let warning = spec.fault(format!("the place `{name}` is inside or under {obstacle}"));
+                let warning = spec.error(format!("the place `{name}` is inside or under {obstacle}"));
                 self.warnings.push(warning.help("move it, if a vehicle is to go there"));
             }
             script.places.insert(name.clone(), point.into());
         }
         for (name, path) in self.named.routes {
             let named = Located { value: ShortOrLong::Short(name.clone()), place: path.place.clone() };
-            let route = faults.keep(self.points(&named, world)).and_then(|(_, points)| Route::new(points));
+            let route = errors.keep(self.points(&named, world)).and_then(|(_, points)| Route::new(points));
             script.routes.extend(route.map(|route| (name.clone(), route)));
         }
         for zone in &world.zones {
@@ -321,7 +321,7 @@ impl<'a> LocationResolver<'a> {
                 .push(zone.polygon().clone());
         }
         for (name, shape) in self.named.zones {
-            let region = faults.keep(self.region(shape, world));
+            let region = errors.keep(self.region(shape, world));
             script.zones.insert(name.clone(), region.unwrap_or(PolygonSet(Vec::new())));
         }
     }
@@ -335,7 +335,7 @@ impl<'a> LocationResolver<'a> {
         let polygons: Option<Vec<_>> =
             self.site().zone(shape, world, self.warnings)?.into_iter().map(polygon).collect();
         let polygons = polygons.ok_or_else(|| {
-            shape.fault("a zone needs areas, and is given points or lines").help("add a `width`")
+            shape.error("a zone needs areas, and is given points or lines").help("add a `width`")
         })?;
         let ground = self.site().area_of_zones(world);
         match polygons
@@ -344,7 +344,7 @@ impl<'a> LocationResolver<'a> {
             .any(|area| area.intersection(ground).is_some())
         {
             true => Ok(PolygonSet(polygons)),
-            false => Err(shape.fault("this zone is off the site").help("move it, or raise `site.margin`")),
+            false => Err(shape.error("this zone is off the site").help("move it, or raise `site.margin`")),
         }
     }
 }

@@ -176,7 +176,7 @@ pub(crate) fn ground_contact_warning(
         ground.zip(route.height_at(station)).is_some_and(|(ground, height)| height < ground.height - 0.5)
     };
     let station = route.stations_every(world.ground.base().spacing()).find(is_buried)?;
-    let warning = place.fault(format!("the route passes through the ground {station:.0} m from its start"));
+    let warning = place.error(format!("the route passes through the ground {station:.0} m from its start"));
     Some(warning.help("it runs straight from one point's height to the next; raise them, or add a point"))
 }
 
@@ -192,7 +192,7 @@ pub(crate) fn unknown_ground_warning(
     };
     let station = route.stations_every(world.ground.base().spacing()).find(is_too_low)?;
     let warning =
-        place.fault(format!("the route passes low over unknown ground {station:.0} m from its start"));
+        place.error(format!("the route passes low over unknown ground {station:.0} m from its start"));
     Some(warning.help("a craft there has left the site; raise the route above all the ground, or add data"))
 }
 
@@ -200,10 +200,10 @@ pub(crate) fn check_speed(speed: f64, model: &CraftModel) -> Result<(), InputErr
     let (slowest, fastest) = (model.envelope.slowest, model.envelope.fastest);
     // Rounded inwards, so that either can be given.
     let (least, most) = ((slowest * 100.0 - 1e-9).ceil() / 100.0, (fastest * 100.0 + 1e-9).floor() / 100.0);
-    let fault = || InputError::new(format!("the {} cannot keep to {speed:.2} m/s", model.name));
+    let error = || InputError::new(format!("the {} cannot keep to {speed:.2} m/s", model.name));
     ((slowest - 1e-9..=fastest + 1e-9).contains(&speed))
         .then_some(())
-        .ok_or_else(|| fault().help(format!("give from {least} to {most} m/s")))
+        .ok_or_else(|| error().help(format!("give from {least} to {most} m/s")))
 }
 
 /// One that is `under_way` starts at its height; any other on its legs.

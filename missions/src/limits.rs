@@ -15,7 +15,7 @@ const MOST_SENSORS: usize = 64;
 const MOST_RAYS: usize = 70_000_000;
 
 pub(crate) fn check(spec: &MissionSpec) -> Result<(), InputErrors> {
-    let (mut faults, file) = (
+    let (mut errors, file) = (
         InputErrors::default(),
         SourceLocation { line: 0, excerpt: String::new(), ..spec.site.place.clone() },
     );
@@ -33,9 +33,9 @@ pub(crate) fn check(spec: &MissionSpec) -> Result<(), InputErrors> {
         ("pixels and rays in its sensors", sensors.flatten().map(|it| it.rays()).sum(), MOST_RAYS),
     ] {
         if count > most {
-            let fault = file.fault(format!("the mission has {count} {what}"));
-            faults.push(fault.help(format!("keep to {most}, or split it into the missions of a campaign")));
+            let error = file.error(format!("the mission has {count} {what}"));
+            errors.push(error.help(format!("keep to {most}, or split it into the missions of a campaign")));
         }
     }
-    faults.or_value(Some(()))
+    errors.or_value(Some(()))
 }

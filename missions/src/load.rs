@@ -56,29 +56,29 @@ pub fn of_run(folder: &RunFolder) -> Result<Scenario, InputErrors> {
     RunInputs::read_store(folder)?.recall(|| load(Path::new(&inputs.mission), &inputs.settings))
 }
 
-/// Faults are gathered in rounds: those that need no ground, which is slow to load; those that do; and those of
+/// Errors are gathered in rounds: those that need no ground, which is slow to load; those that do; and those of
 /// the whole.
 fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Result<Scenario, InputErrors> {
     limits::check(spec)?;
-    let (mut faults, mut warnings) = (InputErrors::default(), Vec::new());
+    let (mut errors, mut warnings) = (InputErrors::default(), Vec::new());
     let seed = spec.seed.unwrap_or(source::DEFAULT_SEED);
-    spec.check_vehicles_and_actors(&mut faults);
-    spec.declare(&mut script, &mut faults);
-    let ros = crate::ros::resolve(spec.ros.as_ref(), &mut faults);
-    let site = faults.keep(Site::open(&spec.site(), &mut warnings));
+    spec.check_vehicles_and_actors(&mut errors);
+    spec.declare(&mut script, &mut errors);
+    let ros = crate::ros::resolve(spec.ros.as_ref(), &mut errors);
+    let site = errors.keep(Site::open(&spec.site(), &mut warnings));
     let named = NamedGeography { places: &spec.places, routes: &spec.routes, zones: &spec.zones };
     let mut locations = LocationResolver::new(named, site.as_ref(), &mut warnings);
     let equip =
-        |(name, vehicle)| faults.keep(UnplacedVehicle::gather(name, vehicle, spec, &ros, &mut locations));
+        |(name, vehicle)| errors.keep(UnplacedVehicle::gather(name, vehicle, spec, &ros, &mut locations));
     let unplaced: Vec<UnplacedVehicle> = spec.vehicles.iter().filter_map(equip).collect();
-    locations.collect_named_points(&mut faults);
-    spec.actors.values().for_each(|actor| actor.collect_points(&mut locations, &mut faults));
-    spec.actions().for_each(|action| action.collect_points(&mut locations, &mut faults));
+    locations.collect_named_points(&mut errors);
+    spec.actors.values().for_each(|actor| actor.collect_points(&mut locations, &mut errors));
+    spec.actions().for_each(|action| action.collect_points(&mut locations, &mut errors));
     let range = unplaced.iter().filter_map(|it| it.range(*spec.time_limit)).reduce(f64::max);
     if range.is_none() && unplaced.len() == spec.vehicles.len() {
-        faults.keep(locations.check_has_two_numbers(spec.places.values(), "a mission with no craft"));
+        errors.keep(locations.check_has_two_numbers(spec.places.values(), "a mission with no craft"));
     }
-    let built = faults.or_value(site.as_ref())?;
+    let built = errors.or_value(site.as_ref())?;
     built.keep_zones_within(range.unwrap_or(0.0));
     let mut world = built.build(&locations.needed, locations.warnings)?;
     let fences: Vec<Zone> = unplaced.iter().flat_map(|it| it.fences(&world)).collect();
@@ -90,20 +90,20 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Re
         world.datum.geoid_height = height;
     }
 
-    let mut faults = InputErrors::default();
-    if let Some(environment) = faults.keep(spec.environment.prepare(world.frame.origin)) {
+    let mut errors = InputErrors::default();
+    if let Some(environment) = errors.keep(spec.environment.prepare(world.frame.origin)) {
         environment.apply(&mut world);
     }
     environment::settle(&mut world, seed, unplaced.iter().any(UnplacedVehicle::is_submersible));
-    locations.fill_in(&mut script, &world, &mut faults);
-    let place = |unplaced: UnplacedVehicle| faults.keep(unplaced.place(&mut locations, &world));
+    locations.fill_in(&mut script, &world, &mut errors);
+    let place = |unplaced: UnplacedVehicle| errors.keep(unplaced.place(&mut locations, &world));
     let vehicles: Vec<_> = unplaced.into_iter().filter_map(place).collect();
     let cast = |(name, actor): (&String, _)| {
-        faults.keep(ActorSpec::prepare(name, actor, seed, &mut locations, &world))
+        errors.keep(ActorSpec::prepare(name, actor, seed, &mut locations, &world))
     };
     let actors: Vec<_> = spec.actors.iter().filter_map(cast).collect();
     if actors.len() < spec.actors.len() {
-        return Err(faults);
+        return Err(errors);
     }
     script.actors = actors.iter().map(ActorPlan::for_record).collect();
     script.identification = spec.identification.resolve(actors.len());
@@ -122,9 +122,9 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Re
         locations: &mut locations,
         later: &mut later,
     };
-    let phases = resolver.phases(&spec.phases, &mut faults);
-    let events = resolver.events(&spec.events, seed, &mut faults);
-    let criteria = faults.keep(criteria::resolve(&spec.criteria, names));
+    let phases = resolver.phases(&spec.phases, &mut errors);
+    let events = resolver.events(&spec.events, seed, &mut errors);
+    let criteria = errors.keep(criteria::resolve(&spec.criteria, names));
 
     let mission = Scenario {
         name: spec.name.clone().unwrap_or_else(|| untitled.into()),
@@ -137,7 +137,7 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Re
         phases,
         events,
         script,
-        criteria: faults.or_value(criteria)?,
+        criteria: errors.or_value(criteria)?,
         ros,
         warnings,
         inputs: Vec::new(),
@@ -149,16 +149,16 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Re
 }
 
 fn checked(mut mission: Scenario, spec: &MissionSpec, later: &World) -> Result<Scenario, InputErrors> {
-    let mut faults = InputErrors::default();
-    faults.keep(placement::check_starts_are_clear(&mission));
-    placement::check_actors_have_ground(&mission, &mut faults);
-    faults.keep(mounting::check_named_objects(&mission, later));
-    faults.keep(vehicle::check_there_is_a_task(&mission));
-    units::check(&mission, &mut faults);
-    let unlikely = faults.keep(reachability::check(&mission)).unwrap_or_default();
-    faults.keep(applicability::check_zones(&mission));
+    let mut errors = InputErrors::default();
+    errors.keep(placement::check_starts_are_clear(&mission));
+    placement::check_actors_have_ground(&mission, &mut errors);
+    errors.keep(mounting::check_named_objects(&mission, later));
+    errors.keep(vehicle::check_there_is_a_task(&mission));
+    units::check(&mission, &mut errors);
+    let unlikely = errors.keep(reachability::check(&mission)).unwrap_or_default();
+    errors.keep(applicability::check_zones(&mission));
     let mut criteria = mission.criteria.clone();
-    applicability::check(&mission, &mut criteria, &spec.criteria, &mut faults);
+    applicability::check(&mission, &mut criteria, &spec.criteria, &mut errors);
     mission.criteria = criteria;
     // What is named in several places has been read as often.
     for warning in std::mem::take(&mut mission.warnings).into_iter().chain(unlikely) {
@@ -167,5 +167,5 @@ fn checked(mut mission: Scenario, spec: &MissionSpec, later: &World) -> Result<S
         }
     }
     expectations::fill_in(&mut mission);
-    faults.or_value(Some(mission))
+    errors.or_value(Some(mission))
 }

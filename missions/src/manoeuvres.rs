@@ -59,8 +59,8 @@ pub(crate) struct LandSpec {
 impl<'a> ActionResolver<'a, '_> {
     fn craft(&self, name: &Name) -> Result<(usize, &'a CraftModel), InputErrors> {
         let (index, plan) = self.plan(name)?;
-        let fault = || name.fault(format!("`{}` is a ground vehicle", plan.name)).help("give it a route");
-        Ok((index, plan.start.as_craft().ok_or_else(fault)?.model()))
+        let error = || name.error(format!("`{}` is a ground vehicle", plan.name)).help("give it a route");
+        Ok((index, plan.start.as_craft().ok_or_else(error)?.model()))
     }
 
     /// That of a circle that a craft can keep to in some wind.
@@ -85,8 +85,8 @@ fn order(vehicle: usize, manoeuvre: Manoeuvre) -> Result<Action, InputErrors> {
 }
 
 fn check_can_stand(model: &CraftModel) -> Result<(), InputError> {
-    let fault = || InputError::new(format!("the {} has no legs to stand on", model.name)).help("use `hold`");
-    model.has_legs().then_some(()).ok_or_else(fault)
+    let error = || InputError::new(format!("the {} has no legs to stand on", model.name)).help("use `hold`");
+    model.has_legs().then_some(()).ok_or_else(error)
 }
 
 impl TakeOffSpec {

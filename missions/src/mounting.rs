@@ -12,7 +12,7 @@ use crate::names::check_name;
 use crate::spec::VehicleSpec;
 
 /// A built-in driver knows only what its sensors give it.
-pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], faults: &mut InputErrors) {
+pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], errors: &mut InputErrors) {
     let has = |kinds: &[SensorKind]| {
         sensors
             .iter()
@@ -25,8 +25,8 @@ pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], fau
         .as_ref()
         .filter(|_| spec.avoidance().is_some() && !has(&[SensorKind::Lidar, SensorKind::LaserScanner]))
     {
-        faults.push(
-            avoid.fault("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
+        errors.push(
+            avoid.error("it has no sensor to see obstacles with").help("add a `lidar` or an `obstacle_scan`"),
         );
     }
     if let Some(classes) = spec
@@ -34,9 +34,9 @@ pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], fau
         .as_ref()
         .filter(|classes| !classes.is_empty() && !has(&[SensorKind::Detector]) && !is_for_sonar(classes))
     {
-        faults.push(
+        errors.push(
             classes
-                .fault("it has no sensor to name objects with")
+                .error("it has no sensor to name objects with")
                 .help("add a `detector`; a `profiling_sonar` finds only the class `object`"),
         );
     }
@@ -64,7 +64,7 @@ pub(crate) fn mount(
     needed: &[(SensorKind, &str)],
     model: &VehicleModel,
 ) -> Result<Vec<MountedSensor>, InputErrors> {
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     let mut mounted: Vec<MountedSensor> = Vec::new();
     let stock = |(usual, name): &(SensorKind, &str)| (Some(*usual), preset(name, &vehicle.place));
     for (usual, spec) in
@@ -73,23 +73,23 @@ pub(crate) fn mount(
         if mounted.iter().any(|other| Some(other.sensor.kind) == usual) {
             continue;
         }
-        let Some(sensor) = faults.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
+        let Some(sensor) = errors.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
         let name = sensor
             .name
             .as_ref()
             .map_or_else(|| default_name(sensor.kind, &mounted), |name| name.value.clone());
-        faults.keep(check_name(&name, &spec.place));
+        errors.keep(check_name(&name, &spec.place));
         if FIXED_UNITS.iter().any(|(unit, _)| *unit == name) {
-            faults.push(
-                spec.fault(format!("`{name}` is the name of another unit")).help("give it another `name`"),
+            errors.push(
+                spec.error(format!("`{name}` is the name of another unit")).help("give it another `name`"),
             );
         } else if mounted.iter().any(|other| other.name == name) {
-            faults
-                .push(spec.fault(format!("two sensors are named `{name}`")).help("give one another `name`"));
+            errors
+                .push(spec.error(format!("two sensors are named `{name}`")).help("give one another `name`"));
         }
         mounted.push(MountedSensor { name, sensor, is_external: false });
     }
-    faults.or_value(Some(mounted))
+    errors.or_value(Some(mounted))
 }
 
 /// `lidar`, then `lidar_2`, and so on.
@@ -113,7 +113,7 @@ pub(crate) fn check_named_objects(scenario: &Scenario, later: &World) -> Result<
     unknown.map_or(Ok(()), |name| {
         let choices = did_you_mean(name, known.iter().copied().chain(["terrain"]));
         Err(name
-            .fault(format!("nothing is named `{}`", name.value))
+            .error(format!("nothing is named `{}`", name.value))
             .help(choices + " (or a class, such as tree)"))
     })
 }

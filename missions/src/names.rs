@@ -77,7 +77,7 @@ pub(crate) fn find<'a>(
     kind: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Result<usize, InputError> {
-    config::find_name(name, kind, known).map_err(|fault| fault.or_at(&name.place))
+    config::find_name(name, kind, known).map_err(|error| error.or_at(&name.place))
 }
 
 impl NameLookup<'_> {
@@ -98,7 +98,7 @@ impl NameLookup<'_> {
             || (1..vehicles.len()).any(|index| vehicles[..index].contains(&vehicles[index]))
         {
             return Err(names
-                .fault("this list is empty, or has a name twice")
+                .error("this list is empty, or has a name twice")
                 .help("name each vehicle once"));
         }
         Ok(vehicles)
@@ -138,7 +138,7 @@ pub(crate) fn check_name(name: &str, place: &SourceLocation) -> Result<(), Input
         return Ok(());
     }
     Err(place
-        .fault(format!("`{name}` cannot be part of a ROS name"))
+        .error(format!("`{name}` cannot be part of a ROS name"))
         .help("use up to 64 letters, digits and underscores, starting with a letter"))
 }
 

@@ -49,9 +49,9 @@ pub(crate) fn check_length(path: &UnresolvedRoute, points: &[Point2<f64>]) -> Re
     for (leg, end) in points.windows(2).zip(path.spots.iter().skip(1)) {
         length += (leg[1] - leg[0]).norm();
         if length > LONGEST_ROUTE {
-            let fault =
-                end.fault(format!("by this point, the route is over {} km long", LONGEST_ROUTE / 1e3));
-            return Err(fault.help("check the point, or shorten the route"));
+            let error =
+                end.error(format!("by this point, the route is over {} km long", LONGEST_ROUTE / 1e3));
+            return Err(error.help("check the point, or shorten the route"));
         }
     }
     Ok(())

@@ -21,12 +21,12 @@ pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, Input
 }
 
 pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), InputError> {
-    let fault = || InputError::new(format!("there is no ground at {}", world.frame.to_geo(point)));
+    let error = || InputError::new(format!("there is no ground at {}", world.frame.to_geo(point)));
     world
         .ground
         .at(point)
         .map(drop)
-        .ok_or_else(|| fault().help("move the point, add data, or raise `site.margin`"))
+        .ok_or_else(|| error().help("move the point, add data, or raise `site.margin`"))
 }
 
 /// The solid scenery that is straight above a point of the ground.
@@ -57,7 +57,7 @@ pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> 
 }
 
 /// An actor keeps to the ground, or to a height above it, so the ground must be known wherever it is sure to go.
-pub(crate) fn check_actors_have_ground(scenario: &Scenario, faults: &mut InputErrors) {
+pub(crate) fn check_actors_have_ground(scenario: &Scenario, errors: &mut InputErrors) {
     // A stored run must open, even if an earlier version let it through.
     if config::store::is_recalling() {
         return;
@@ -76,22 +76,22 @@ pub(crate) fn check_actors_have_ground(scenario: &Scenario, faults: &mut InputEr
         let mut routes = plan.journey.iter().map(|journey| journey.route.clone()).chain(ways);
         let checked = check_has_ground(plan.position, &scenario.world)
             .and_then(|()| routes.try_for_each(|route| check_on_ground(&route, 0.0, &scenario.world)));
-        faults.keep(checked.map_err(|fault| InputError {
-            message: format!("`{}` would have no ground under it: {}", plan.name, fault.message),
-            ..fault.or_at(&plan.place).help("the elevation data end there or have a hole; move the actor or its route, lower its `scatter`, or add data")
+        errors.keep(checked.map_err(|error| InputError {
+            message: format!("`{}` would have no ground under it: {}", plan.name, error.message),
+            ..error.or_at(&plan.place).help("the elevation data end there or have a hole; move the actor or its route, lower its `scatter`, or add data")
         }));
     }
 }
 
-/// A vehicle that starts in a collision would fail through no fault of its driver.
+/// A vehicle that starts in a collision would fail through no error of its driver.
 pub(crate) fn check_starts_are_clear(scenario: &Scenario) -> Result<(), InputError> {
     // A building is hollow, so a vehicle well inside one touches nothing.
     for plan in &scenario.vehicles {
         let over = obstacle_at(plan.start.motion().position(), &scenario.world);
         let is_under = |object: &&Object| plan.start.motion().point().z < object.bounds().max.z.into();
         if let Some(building) = over.filter(|object| object.class == ObjectClass::Building).filter(is_under) {
-            let fault = plan.place.fault(format!("`{}` would start inside {building}", plan.name));
-            return Err(fault.help("move its start"));
+            let error = plan.place.error(format!("`{}` would start inside {building}", plan.name));
+            return Err(error.help("move its start"));
         }
     }
     let mut vehicles: Vec<Vehicle> = scenario.vehicles.iter().map(|plan| plan.start.clone()).collect();
@@ -109,7 +109,7 @@ pub(crate) fn check_starts_are_clear(scenario: &Scenario) -> Result<(), InputErr
         let (plan, other) = (&scenario.vehicles[contact.vehicle], scenario.name_of(contact.other, &world));
         Err(plan
             .place
-            .fault(format!("`{}` would start with its body against {other}", plan.name))
+            .error(format!("`{}` would start with its body against {other}", plan.name))
             .help("move its start"))
     })
 }

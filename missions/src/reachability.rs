@@ -135,19 +135,19 @@ impl<'a> ReachableEvents<'a> {
         events.chain(signals).chain(actors).collect()
     }
 
-    /// A fault for the phase that cannot end, and for each event that cannot fire before that.
-    fn faults(&self, why: &str, help: &str) -> Vec<InputError> {
+    /// An error for the phase that cannot end, and for each event that cannot fire before that.
+    fn errors(&self, why: &str, help: &str) -> Vec<InputError> {
         let phase = self.scenario.phases.get(self.phases).map(|phase| {
-            phase.place.fault(format!("the phase `{}` can never end{why}", phase.name)).help(help)
+            phase.place.error(format!("the phase `{}` can never end{why}", phase.name)).help(help)
         });
         let events = self.scenario.events.iter().filter(|event| {
             !self.events.contains(event.name.as_str())
                 && event.during.is_none_or(|during| during <= self.phases)
         });
-        let fault = |event: &ScriptedEvent| {
-            event.place.fault(format!("`{}` can never fire{why}", event.name)).help(help)
+        let error = |event: &ScriptedEvent| {
+            event.place.error(format!("`{}` can never fire{why}", event.name)).help(help)
         };
-        events.map(fault).chain(phase).collect()
+        events.map(error).chain(phase).collect()
     }
 }
 
@@ -172,25 +172,25 @@ pub(crate) fn stimuli_lost_without(scenario: &Scenario, admits: fn(&ScriptedEven
     lost
 }
 
-/// What is impossible is a fault. What only the time limit or the routes stand in the way of is a warning.
+/// What is impossible is an error. What only the time limit or the routes stand in the way of is a warning.
 pub(crate) fn check(scenario: &Scenario) -> Result<Vec<InputError>, InputErrors> {
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     let help = "see that its trigger waits for something that can happen, and not for itself";
     ReachableEvents::new(scenario, NEVER, None, |_| true)
-        .faults("", help)
+        .errors("", help)
         .into_iter()
-        .for_each(|fault| faults.push(fault));
+        .for_each(|error| errors.push(error));
     let certain = ReachableEvents::new(scenario, NEVER, None, |event| event.is_certain);
-    if let Some(phase) = scenario.phases.get(certain.phases).filter(|_| faults.as_slice().is_empty()) {
-        let fault = phase.place.fault(format!("the phase `{}` ends only by `chance`", phase.name));
-        faults.push(fault.help("give it a way to end when that event is withheld"));
+    if let Some(phase) = scenario.phases.get(certain.phases).filter(|_| errors.as_slice().is_empty()) {
+        let error = phase.place.error(format!("the phase `{}` ends only by `chance`", phase.name));
+        errors.push(error.help("give it a way to end when that event is withheld"));
     }
     let ways = ways(scenario, &scenario.actions().collect::<Vec<_>>());
     let late = ReachableEvents::new(scenario, scenario.time_limit, None, |_| true);
     let astray = ReachableEvents::new(scenario, NEVER, ways.as_deref(), |_| true);
-    let late = late.faults(" within the time limit", "make it earlier, or raise `time_limit`");
-    faults.or_value(Some(
-        [late, astray.faults(" on these routes", "no route comes near its place or zone")].concat(),
+    let late = late.errors(" within the time limit", "make it earlier, or raise `time_limit`");
+    errors.or_value(Some(
+        [late, astray.errors(" on these routes", "no route comes near its place or zone")].concat(),
     ))
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct ActionResolver<'a, 'b> {
 impl<'a> ActionResolver<'a, '_> {
     pub fn plan(&self, vehicle: &Name) -> Result<(usize, &'a VehiclePlan), InputErrors> {
         let index = self.names.vehicle(vehicle)?;
-        // With a vehicle missing, its own fault has been given.
+        // With a vehicle missing, its own error has been given.
         let is_whole = self.vehicles.len() == self.names.vehicles.len();
         Ok((index, self.vehicles.get(index).filter(|_| is_whole).ok_or_else(InputErrors::default)?))
     }

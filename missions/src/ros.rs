@@ -40,7 +40,7 @@ struct TfSpec {
 /// Fills in the preset and the defaults.
 pub(crate) fn resolve(
     spec: Option<&ShortOrLong<RosPreset, RosSpec>>,
-    faults: &mut InputErrors,
+    errors: &mut InputErrors,
 ) -> RosSettings {
     let spec = match spec.cloned() {
         Some(ShortOrLong::Long(spec)) => spec,
@@ -51,11 +51,11 @@ pub(crate) fn resolve(
     if let Some(period) = &spec.lock_step {
         let steps = *period.value / RosSettings::STEP.seconds();
         if (steps - steps.round()).abs() > 1e-6 {
-            faults.push(period.fault("this is not a multiple of 20 ms").help("try 20 ms, or 100 ms"));
+            errors.push(period.error("this is not a multiple of 20 ms").help("try 20 ms, or 100 ms"));
         }
     }
     for qos in spec.qos.values().filter(|qos| qos.depth == Some(0)) {
-        faults.push(qos.fault("with a depth of 0, nothing could be sent").help("give 1 or more"));
+        errors.push(qos.error("with a depth of 0, nothing could be sent").help("give 1 or more"));
     }
     RosSettings {
         preset: spec.preset,

@@ -31,6 +31,6 @@ fn no_go_crossings(route: &Route, place: &SourceLocation, world: &World) -> Opti
         })?;
         let warning =
             format!("the route enters the no-go zone `{}` {station:.0} m from its start", zone.name);
-        Some(place.fault(warning).help("a vehicle that keeps to it will fail; move it"))
+        Some(place.error(warning).help("a vehicle that keeps to it will fail; move it"))
     })
 }

@@ -57,19 +57,19 @@ pub(crate) fn complete(
             .help("run it with `fieldtrial campaign FILE`"))?;
     }
     let mut document = with_parts(document, 0, &mut 0)?;
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
     for setting in settings {
-        faults.keep(document.set(setting));
+        errors.keep(document.set(setting));
     }
     let seed = document.decode_key("seed").ok().flatten().flatten().unwrap_or(DEFAULT_SEED);
     let parameters =
-        faults.keep(document.decode_key::<Parameters>("parameters")).flatten().unwrap_or_default();
+        errors.keep(document.decode_key::<Parameters>("parameters")).flatten().unwrap_or_default();
     let mut values = BTreeMap::new();
     for (name, parameter) in parameters {
         let value = match parameter {
             ShortOrLong::Short(value) => Some(value),
-            ShortOrLong::Long(draw) => faults.keep(draw.value(seed, &name)),
+            ShortOrLong::Long(draw) => errors.keep(draw.value(seed, &name)),
         };
         values.extend(value.map(|value| (name, value)));
     }
@@ -78,12 +78,12 @@ pub(crate) fn complete(
         .filter_map(|setting| setting.trim().strip_prefix("parameters.")?.split(['=', '.']).next());
     for name in set.map(str::trim).filter(|name| !declared.contains_key(*name)) {
         let help = did_you_mean(name, declared.keys().map(String::as_str));
-        faults.push(
+        errors.push(
             InputError::new(format!("--set names the parameter `{name}`, which the mission lacks"))
                 .help(help),
         );
     }
-    faults.or_value(Some(()))?;
+    errors.or_value(Some(()))?;
     document.substitute(&values)?;
     Ok((document, values))
 }
@@ -114,16 +114,16 @@ fn with_parts(
     for name in document.decode_key::<Vec<Located<String>>>("include")?.iter().flatten().rev() {
         if depth == DEEPEST {
             let cause = format!("files include each other in a circle, or over {DEEPEST} deep");
-            Err(name.fault(cause).help("remove one `include`"))?;
+            Err(name.error(cause).help("remove one `include`"))?;
         }
         *parts += 1;
         if *parts > MOST_PARTS {
             Err(name
-                .fault(format!("the mission includes over {MOST_PARTS} files"))
+                .error(format!("the mission includes over {MOST_PARTS} files"))
                 .help("join some of them"))?;
         }
         let path = if name.contains(['.', '/', '\\']) { name.path() } else { name.value.clone().into() };
-        let part = find(&path).map_err(|fault| fault.or_at(&name.place))?;
+        let part = find(&path).map_err(|error| error.or_at(&name.place))?;
         document.include(with_parts(part, depth + 1, parts)?)?;
     }
     Ok(document)
@@ -135,7 +135,7 @@ impl RandomChoice {
         let mut random = world::random::stream(seed, &format!("parameter {name}"));
         match self {
             Self::OneOf(choices) if choices.is_empty() => {
-                Err(choices.fault("there is nothing to choose from").help("list some values"))
+                Err(choices.error("there is nothing to choose from").help("list some values"))
             }
             Self::OneOf(choices) => {
                 Ok(choices[random.random_range(0..choices.len() as u32) as usize].clone())
@@ -147,7 +147,7 @@ impl RandomChoice {
                     Ok(format!("{rounded} {unit}").trim_end().to_owned())
                 }
                 _ => Err(ends
-                    .fault("these are not two numbers in one unit")
+                    .error("these are not two numbers in one unit")
                     .help("write them like `[5 s, 20 s]`")),
             },
         }

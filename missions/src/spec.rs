@@ -92,14 +92,14 @@ impl IdentificationSpec {
 }
 
 impl MissionSpec {
-    pub fn check_vehicles_and_actors(&self, faults: &mut InputErrors) {
+    pub fn check_vehicles_and_actors(&self, errors: &mut InputErrors) {
         if self.vehicles.is_empty() {
-            let fault = self.vehicles.fault("the mission has no vehicle");
-            faults.push(fault.help("add one, with a model, driver, route and speed"));
+            let error = self.vehicles.error("the mission has no vehicle");
+            errors.push(error.help("add one, with a model, driver, route and speed"));
         }
         for (name, actor) in self.actors.iter().filter(|(name, _)| self.vehicles.contains_key(*name)) {
-            faults
-                .push(actor.fault(format!("a vehicle is named `{name}` too")).help("give one another name"));
+            errors
+                .push(actor.error(format!("a vehicle is named `{name}` too")).help("give one another name"));
         }
     }
 
@@ -168,11 +168,11 @@ impl MissionSpec {
     }
 
     /// Puts the names of phases, events, signals and formations into a script.
-    pub fn declare(&self, script: &mut MissionOutline, faults: &mut InputErrors) {
+    pub fn declare(&self, script: &mut MissionOutline, errors: &mut InputErrors) {
         let mut add = |all: &mut Vec<String>, name: String, kind: &str, place: &SourceLocation| {
             if all.contains(&name) {
-                faults.push(
-                    place.fault(format!("two {kind} are named `{name}`")).help("give one another `name`"),
+                errors.push(
+                    place.error(format!("two {kind} are named `{name}`")).help("give one another `name`"),
                 );
             }
             all.push(name);

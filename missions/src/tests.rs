@@ -25,7 +25,7 @@ fn load(edits: &[(&str, &str)]) -> Result<Scenario, String> {
     let folder = tempfile::tempdir().unwrap();
     let text = edits.iter().fold(MISSION.to_owned(), |text, (old, new)| text.replace(old, new));
     std::fs::write(folder.path().join("trial.yaml"), text).unwrap();
-    crate::load(&folder.path().join("trial.yaml"), &[]).map_err(|faults| faults.to_string())
+    crate::load(&folder.path().join("trial.yaml"), &[]).map_err(|errors| errors.to_string())
 }
 
 #[test]
@@ -212,7 +212,7 @@ fn heights_that_are_not_used_are_never_passed_over_in_silence() {
             settings.iter().map(|it| it.replace("FILE", &file.to_string_lossy())).collect();
         match crate::load(Path::new("quadrotor_rings"), &settings) {
             Ok(mission) => mission.warnings.iter().map(ToString::to_string).collect(),
-            Err(faults) => faults.to_string(),
+            Err(errors) => errors.to_string(),
         }
     };
     for settings in [

@@ -49,7 +49,7 @@ impl TriggerSpec {
         Ok(match &spec.value {
             Self::Time(time) => Trigger::Time(Tick::from_seconds(**time)),
             Self::Waypoint { number, .. } if number.value == 0 => {
-                Err(number.fault("there is no waypoint 0").help("the start is waypoint 1"))?
+                Err(number.error("there is no waypoint 0").help("the start is waypoint 1"))?
             }
             Self::Waypoint { vehicle, number } => {
                 Trigger::Waypoint { vehicle: names.vehicle(vehicle)?, number: number.value as usize }
@@ -102,12 +102,12 @@ fn several(
     place: &SourceLocation,
     names: NameLookup,
 ) -> Result<Vec<Trigger>, InputErrors> {
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     if parts.is_empty() {
-        faults.push(place.fault("this list of triggers is empty").help("add some"));
+        errors.push(place.error("this list of triggers is empty").help("add some"));
     }
-    let triggers = parts.iter().filter_map(|part| faults.keep(TriggerSpec::resolve(part, names))).collect();
-    faults.or_value(Some(triggers))
+    let triggers = parts.iter().filter_map(|part| errors.keep(TriggerSpec::resolve(part, names))).collect();
+    errors.or_value(Some(triggers))
 }
 
 fn body(name: &Name, names: NameLookup) -> Result<VehicleOrActor, InputError> {

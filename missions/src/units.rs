@@ -21,17 +21,17 @@ impl VehicleSpec {
     }
 
     /// Gives each sensor its mode, and takes off those that are disabled.
-    pub fn apply_unit_modes(&self, sensors: &mut Vec<MountedSensor>, faults: &mut InputErrors) {
+    pub fn apply_unit_modes(&self, sensors: &mut Vec<MountedSensor>, errors: &mut InputErrors) {
         let known = || sensors.iter().map(|it| it.name.as_str()).chain(FIXED_UNITS.map(|(name, _)| name));
         for (name, mode) in &self.units {
             let sensor = sensors.iter().find(|mounted| mounted.name == *name);
             if known().all(|known| known != name) {
-                faults.push(
-                    mode.fault(format!("the vehicle has no unit `{name}`")).help(did_you_mean(name, known())),
+                errors.push(
+                    mode.error(format!("the vehicle has no unit `{name}`")).help(did_you_mean(name, known())),
                 );
             } else if mode.value == UnitMode::External && sensor.is_some_and(|it| it.sensor.is_on_demand) {
-                faults.push(
-                    mode.fault("an external sensor cannot be on demand").help("remove its `on_demand`"),
+                errors.push(
+                    mode.error("an external sensor cannot be on demand").help("remove its `on_demand`"),
                 );
             }
         }
@@ -43,13 +43,13 @@ impl VehicleSpec {
 }
 
 /// Refuses a bench on which some unit would lack what it needs.
-pub(crate) fn check(scenario: &Scenario, faults: &mut InputErrors) {
+pub(crate) fn check(scenario: &Scenario, errors: &mut InputErrors) {
     for (index, plan) in scenario.vehicles.iter().enumerate() {
         let [is_built_in, is_stack] =
             [DriverKind::Waypoint, DriverKind::Ros].map(|it| scenario.is_driven_by(index, it));
         let mut refuse = |is_so: bool, cause: &str, mend: &str| {
             if is_so {
-                faults.push(plan.place.fault(format!("`{}` {cause}", plan.name)).help(mend));
+                errors.push(plan.place.error(format!("`{}` {cause}", plan.name)).help(mend));
             }
         };
         refuse(

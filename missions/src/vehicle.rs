@@ -55,25 +55,25 @@ impl<'a> UnplacedVehicle<'a> {
         ros: &RosSettings,
         locations: &mut LocationResolver,
     ) -> Result<Self, InputErrors> {
-        let mut faults = InputErrors::default();
-        faults.keep(check_name(name, &spec.place));
-        let model = faults.keep(VehicleModel::load(&spec.model));
+        let mut errors = InputErrors::default();
+        errors.keep(check_name(name, &spec.place));
+        let model = errors.keep(VehicleModel::load(&spec.model));
         let is_for_the_stack = spec.driver() == DriverKind::Ros || mission.vehicles.len() == 1;
         let needed = if is_for_the_stack { crate::ros::needed_sensors(ros) } else { &[] };
-        let mut sensors = model.as_ref().and_then(|model| faults.keep(mount(spec, needed, model)));
+        let mut sensors = model.as_ref().and_then(|model| errors.keep(mount(spec, needed, model)));
         if let Some(sensors) = &mut sensors {
-            spec.apply_unit_modes(sensors, &mut faults);
-            check_can_sense(spec, sensors, &mut faults);
+            spec.apply_unit_modes(sensors, &mut errors);
+            check_can_sense(spec, sensors, &mut errors);
         }
-        model.iter().for_each(|model| check_keys_fit_model(spec, model, &mut faults));
-        let path = faults.keep(path(spec, locations));
+        model.iter().for_each(|model| check_keys_fit_model(spec, model, &mut errors));
+        let path = errors.keep(path(spec, locations));
         if path.is_some() && matches!(model, Some(VehicleModel::Ground(_))) {
             let points = spec.route.iter().flat_map(|route| locations.written_points(route)).chain(&spec.at);
-            faults.keep(locations.check_has_two_numbers(points, "a ground vehicle"));
+            errors.keep(locations.check_has_two_numbers(points, "a ground vehicle"));
         }
-        let mesh = spec.mesh.as_ref().and_then(|mesh| faults.keep(mesh.load(locations.warnings)));
+        let mesh = spec.mesh.as_ref().and_then(|mesh| errors.keep(mesh.load(locations.warnings)));
         let parts = model.zip(sensors).zip(path);
-        faults.or_value(parts.map(|((model, sensors), path)| Self {
+        errors.or_value(parts.map(|((model, sensors), path)| Self {
             name,
             spec,
             mission,
@@ -87,7 +87,7 @@ impl<'a> UnplacedVehicle<'a> {
     pub fn place(self, locations: &mut LocationResolver, world: &World) -> Result<VehiclePlan, InputError> {
         let (points, driver_settings, reach) =
             (locations.lay(&self.path, world)?, self.driver_settings(), self.reach());
-        let in_place = |fault: InputError| fault.or_at(&self.spec.place);
+        let in_place = |error: InputError| error.or_at(&self.spec.place);
         let height =
             Height::of(self.spec.altitude, self.spec.elevation, self.spec.depth).map_err(in_place)?;
         let (start, route) = match &self.model {
@@ -150,7 +150,7 @@ impl<'a> UnplacedVehicle<'a> {
     /// The route through its points, if it has one, and the way that it faces at the start.
     fn lay(&self, route: Option<Route>) -> Result<(Option<Route>, f64), InputError> {
         let lay = |path: &PathSpec| {
-            placement::lay_route(route, self.reach()).map_err(|fault| fault.or_at(&path.place))
+            placement::lay_route(route, self.reach()).map_err(|error| error.or_at(&path.place))
         };
         let route = self.spec.route.as_ref().map(lay).transpose()?;
         let yaw = self.spec.heading.map(Heading::yaw).or(route.as_ref().map(|route| route.yaw_at(0.0)));
@@ -166,11 +166,11 @@ impl<'a> UnplacedVehicle<'a> {
         let (route, yaw) = self.lay(Route::new(points.iter().copied()))?;
         if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
             placement::check_on_ground(route, model.half_track(), world)
-                .map_err(|fault| fault.or_at(&path.place))?;
+                .map_err(|error| error.or_at(&path.place))?;
         }
         let start = GroundVehicle::park(model.clone(), world, points[0], yaw).ok_or_else(|| {
             self.path.spots[0]
-                .fault("the vehicle would start with a wheel off the terrain")
+                .error("the vehicle would start with a wheel off the terrain")
                 .help("move its start further in")
         })?;
         Ok((Vehicle::Ground(start), route))
@@ -239,7 +239,7 @@ fn path(
         (Some(route), None) => {
             Some(locations.path(route)?).filter(|path| path.spots.len() >= 2).ok_or_else(|| {
                 route
-                    .fault("a route needs at least two points")
+                    .error("a route needs at least two points")
                     .help("it starts at the first, facing the second")
                     .into()
             })
@@ -249,17 +249,17 @@ fn path(
             ..UnresolvedRoute::default()
         }),
         (None, None) => Err(spec
-            .fault("the key `route` is missing")
+            .error("the key `route` is missing")
             .help("add it; or `at`, to start with no route")
             .into()),
         (Some(_), Some(point)) => {
-            Err(point.fault("a vehicle starts where its route does").help("remove `at`").into())
+            Err(point.error("a vehicle starts where its route does").help("remove `at`").into())
         }
     }
 }
 
 /// Some keys are for one kind of vehicle.
-fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, faults: &mut InputErrors) {
+fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, errors: &mut InputErrors) {
     let (is_craft, is_aircraft) = (model.medium() != Medium::Ground, model.medium() == Medium::Air);
     for (key, is_given, suits) in [
         ("altitude", spec.altitude.is_some(), is_craft),
@@ -270,21 +270,21 @@ fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, fault
         ("catch_up", spec.catch_up.is_some(), !is_craft),
     ] {
         if is_given && !suits {
-            faults.push(
-                spec.fault(format!("`{key}` means nothing to a `{}`", spec.model.value)).help("remove it"),
+            errors.push(
+                spec.error(format!("`{key}` means nothing to a `{}`", spec.model.value)).help("remove it"),
             );
         }
     }
     if let VehicleModel::Craft(model) = model {
-        faults.keep(heights::check_speed(*spec.speed, model).map_err(|fault| fault.or_at(&spec.place)));
+        errors.keep(heights::check_speed(*spec.speed, model).map_err(|error| error.or_at(&spec.place)));
     }
 }
 
 /// With nothing to finish, a vehicle that never moved would pass.
 pub(crate) fn check_there_is_a_task(mission: &Scenario) -> Result<(), InputError> {
     if mission.phases.is_empty() && mission.vehicles.iter().all(|plan| plan.route.is_none()) {
-        let fault = mission.vehicles[0].place.fault("the mission has nothing to finish");
-        return Err(fault.help("give a vehicle a `route`, or add `phases`"));
+        let error = mission.vehicles[0].place.error("the mission has nothing to finish");
+        return Err(error.help("give a vehicle a `route`, or add `phases`"));
     }
     Ok(())
 }

@@ -126,8 +126,8 @@ pub fn release_all_vehicles(simulation: &mut Simulation) {
 }
 
 /// An operator wrote no file, so there is no place to show.
-fn in_one_line(faults: InputErrors) -> String {
+fn in_one_line(errors: InputErrors) -> String {
     let parts =
-        faults.as_slice().iter().flat_map(|fault| [Some(&fault.message), fault.help.as_ref()]).flatten();
+        errors.as_slice().iter().flat_map(|error| [Some(&error.message), error.help.as_ref()]).flatten();
     parts.cloned().collect::<Vec<_>>().join("; ")
 }

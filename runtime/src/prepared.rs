@@ -55,7 +55,7 @@ impl PreparedRun {
         Ok(Self { scenario, inputs, store, past })
     }
 
-    /// Runs, records and scores it. Faults are bad input, and come before anything is written.
+    /// Runs, records and scores it. Errors are bad input, and come before anything is written.
     pub fn execute(self, options: &RunOptions, frontend: &Frontend) -> Result<FinishedRun, InputErrors> {
         let Self { scenario, inputs, store, past } = self;
         past.iter().try_for_each(|past| check_can_resume(past, options, frontend))?;

@@ -15,7 +15,7 @@ pub struct SensorRecorder<'a> {
 impl<'a> SensorRecorder<'a> {
     pub fn start(scenario: &'a Scenario, run: &mut RecordedSimulation) -> Result<Self, InvalidRun> {
         let RosInterface { topics, outputs, .. } =
-            RosInterface::whole(scenario).map_err(|faults| faults.to_string())?;
+            RosInterface::whole(scenario).map_err(|errors| errors.to_string())?;
         let channels = topics.iter().map(|topic| {
             run.writer.add_topic(
                 &topic.name,

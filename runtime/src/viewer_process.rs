@@ -42,11 +42,11 @@ impl ViewerProcess {
         _ = output.read_line(&mut line);
         match serde_json::from_str(&line).map_err(|_| viewer.loss())? {
             ViewerStatus::Refused(causes) => {
-                let mut faults = InputErrors::default();
+                let mut errors = InputErrors::default();
                 causes
                     .into_iter()
-                    .for_each(|(message, help)| faults.push(InputError { help, ..InputError::new(message) }));
-                Err(faults)
+                    .for_each(|(message, help)| errors.push(InputError { help, ..InputError::new(message) }));
+                Err(errors)
             }
             greeting => Ok((viewer, greeting, output)),
         }

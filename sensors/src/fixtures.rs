@@ -54,9 +54,9 @@ pub fn build(spec: &str) -> Result<Sensor, String> {
     let spec = config::YamlDocument::parse(spec, "test".as_ref())
         .unwrap()
         .decode()
-        .map_err(|faults| faults.to_string())?;
+        .map_err(|errors| errors.to_string())?;
     let mounts = DefaultMounts { roof: Point3::new(0.0, 0.0, 2.0), front: Point3::new(0.0, 0.0, 2.0) };
-    SensorSpec::build(&spec, &mounts).map_err(|fault| fault.to_string())
+    SensorSpec::build(&spec, &mounts).map_err(|error| error.to_string())
 }
 
 pub struct Rig {

@@ -139,7 +139,7 @@ mod tests {
         }
     }
 
-    /// Known fault: GNSS messages carry no covariance.
+    /// Known error: GNSS messages carry no covariance.
     #[test]
     fn the_stated_variance_is_the_measured_one_white_or_correlated() {
         for (correlation, seconds) in [("0", 50.0), ("20 ms", 400.0)] {

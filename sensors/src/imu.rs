@@ -121,7 +121,7 @@ mod tests {
         assert_abs_diff_eq!(imu.angular_velocity, Vector3::y() * 0.5, epsilon = 1e-9);
     }
 
-    /// Known fault: messages carry no covariance, or not that of their noise.
+    /// Known error: messages carry no covariance, or not that of their noise.
     #[test]
     fn the_stated_variance_is_the_measured_one_and_the_bias_is_steady() {
         let spec =

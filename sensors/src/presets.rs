@@ -11,31 +11,51 @@ use crate::{DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odom
 #[serde(transparent)]
 pub struct SensorSpec(SensorPreset);
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum SensorPreset {
+macro_rules! presets {
+    ($($(#[$attribute:meta])* $preset:ident($spec:ty) => $build:expr;)*) => {
+        #[derive(Clone, Debug, Deserialize, JsonSchema)]
+        #[serde(rename_all = "snake_case")]
+        enum SensorPreset {
+            $($(#[$attribute])* $preset($spec),)*
+        }
+
+        impl SensorPreset {
+            fn build(&self, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
+                match self {
+                    $(Self::$preset(spec) => {
+                        let build: fn(&$spec, &DefaultMounts) -> _ = $build;
+                        build(spec, mounts)
+                    })*
+                }
+            }
+        }
+    };
+}
+
+// Each line has the preset's name, the type of its keys, and how the sensor is built from them.
+presets! {
     #[serde(alias = "lidar_16")]
     #[schemars(extend("aliases" = {"lidar_16": "lidar"}))]
-    Lidar(lidar::LidarSpec),
+    Lidar(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::BEAMS_16, mounts);
     #[serde(rename = "lidar_32")]
-    Lidar32(lidar::LidarSpec),
+    Lidar32(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::BEAMS_32, mounts);
     #[serde(rename = "lidar_64")]
-    Lidar64(lidar::LidarSpec),
+    Lidar64(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::BEAMS_64, mounts);
     #[serde(rename = "lidar_128")]
-    Lidar128(lidar::LidarSpec),
-    Scan(lidar::ScanSpec),
-    ObstacleScan(lidar::ScanSpec),
-    Camera(camera::CameraSpec),
-    DepthCamera(camera::CameraSpec),
-    StereoCamera(camera::CameraSpec),
-    Odometry(odometry::OdometrySpec),
-    Imu(imu::ImuSpec),
-    Gnss(gnss::GnssSpec),
-    Detector(detector::DetectorSpec),
-    Pressure(pressure::PressureSpec),
-    Dvl(dvl::DvlSpec),
-    ScanningSonar(sonar::SonarSpec),
-    ProfilingSonar(sonar::SonarSpec),
+    Lidar128(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::BEAMS_128, mounts);
+    Scan(lidar::ScanSpec) => |spec, mounts| spec.build_planar(mounts);
+    ObstacleScan(lidar::ScanSpec) => |spec, mounts| spec.build_without_ground(mounts);
+    Camera(camera::CameraSpec) => |spec, mounts| spec.build(&camera::MONO, mounts);
+    DepthCamera(camera::CameraSpec) => |spec, mounts| spec.build(&camera::DEPTH, mounts);
+    StereoCamera(camera::CameraSpec) => |spec, mounts| spec.build(&camera::STEREO, mounts);
+    Odometry(odometry::OdometrySpec) => |spec, _| spec.build();
+    Imu(imu::ImuSpec) => |spec, _| spec.build();
+    Gnss(gnss::GnssSpec) => |spec, mounts| spec.build(mounts);
+    Detector(detector::DetectorSpec) => |spec, mounts| spec.build(mounts);
+    Pressure(pressure::PressureSpec) => |spec, _| spec.build();
+    Dvl(dvl::DvlSpec) => |spec, _| spec.build();
+    ScanningSonar(sonar::SonarSpec) => |spec, mounts| spec.build_scanning(mounts);
+    ProfilingSonar(sonar::SonarSpec) => |spec, mounts| spec.build_profiling(mounts);
 }
 
 impl SensorSpec {
@@ -60,25 +80,6 @@ impl SensorSpec {
 
     /// The sensor, on a vehicle with these default mounts.
     pub fn build(spec: &Located<Self>, mounts: &DefaultMounts) -> Result<Sensor, InputError> {
-        let built = match &spec.0 {
-            SensorPreset::Lidar(spec) => spec.build(&lidar::BEAMS_16, mounts),
-            SensorPreset::Lidar32(spec) => spec.build(&lidar::BEAMS_32, mounts),
-            SensorPreset::Lidar64(spec) => spec.build(&lidar::BEAMS_64, mounts),
-            SensorPreset::Lidar128(spec) => spec.build(&lidar::BEAMS_128, mounts),
-            SensorPreset::Scan(spec) => spec.build_planar(mounts),
-            SensorPreset::ObstacleScan(spec) => spec.build_without_ground(mounts),
-            SensorPreset::Camera(spec) => spec.build(&camera::MONO, mounts),
-            SensorPreset::DepthCamera(spec) => spec.build(&camera::DEPTH, mounts),
-            SensorPreset::StereoCamera(spec) => spec.build(&camera::STEREO, mounts),
-            SensorPreset::Odometry(spec) => spec.build(),
-            SensorPreset::Imu(spec) => spec.build(),
-            SensorPreset::Gnss(spec) => spec.build(mounts),
-            SensorPreset::Detector(spec) => spec.build(mounts),
-            SensorPreset::Pressure(spec) => spec.build(),
-            SensorPreset::Dvl(spec) => spec.build(),
-            SensorPreset::ScanningSonar(spec) => spec.build_scanning(mounts),
-            SensorPreset::ProfilingSonar(spec) => spec.build_profiling(mounts),
-        };
-        built.map_err(|fault| fault.or_at(&spec.place))
+        spec.0.build(mounts).map_err(|error| error.or_at(&spec.place))
     }
 }

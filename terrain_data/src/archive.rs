@@ -47,12 +47,12 @@ pub(crate) fn check_is_read_whole(path: &Path) -> Result<(), InputError> {
     if let Some(first) = vectors.next()
         && let Some(other) = vectors.find(|other| kind(other) != kind(first))
     {
-        let fault = SourceLocation::file(path).fault(format!(
+        let error = SourceLocation::file(path).error(format!(
             "this archive holds {} as well as {}",
             other.display(),
             first.display()
         ));
-        return Err(fault.help("unpack it, and give each file that is needed"));
+        return Err(error.help("unpack it, and give each file that is needed"));
     }
     match names
         .iter()
@@ -60,7 +60,7 @@ pub(crate) fn check_is_read_whole(path: &Path) -> Result<(), InputError> {
         .find_map(|name| row_of_formulas(path, name))
     {
         Some(row) => Err(SourceLocation::file(path)
-            .fault(format!("row {row} of a sheet has only formulas, whose values were not saved"))
+            .error(format!("row {row} of a sheet has only formulas, whose values were not saved"))
             .help("open the file in a spreadsheet program, and save it again")),
         None => Ok(()),
     }

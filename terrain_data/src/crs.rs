@@ -29,7 +29,7 @@ impl Crs {
 
     /// From the value of a `crs` key.
     pub fn given(text: &Located<String>) -> Result<Self, InputError> {
-        Self::parse(text).map_err(|fault| fault.or_at(&text.place))
+        Self::parse(text).map_err(|error| error.or_at(&text.place))
     }
 
     /// A grid with x east and y north, in units of `unit` metres, whose point `at_origin` is at `origin`.

@@ -17,15 +17,15 @@ pub(crate) fn open_raster(path: &Path) -> Result<Dataset, InputError> {
 /// Opens a local file as layers of features. A layer's CRS is `layer.spatial_ref().and_then(Crs::new)`.
 pub(crate) fn open_vector(path: &Path) -> Result<Dataset, InputError> {
     check(path)?;
-    open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|fault| {
+    open(path, GdalOpenFlags::GDAL_OF_VECTOR).or_else(|error| {
         // Shapefiles travel zipped.
         let options = DatasetOptions { allowed_drivers: Some(&["ESRI Shapefile"]), ..Default::default() };
         let is_shapefile = |name: &std::path::PathBuf| extension(name) == "shp" && extension(path) == "zip";
-        let Some(first) = archive::members(path).into_iter().find(is_shapefile) else { return Err(fault) };
+        let Some(first) = archive::members(path).into_iter().find(is_shapefile) else { return Err(error) };
         let folder = format!("/vsizip/{}/{}", path.display(), first.with_file_name("").display());
         Dataset::open_ex(folder.trim_end_matches('/'), options)
             .inspect_err(|_| gis::forget_messages())
-            .or(Err(fault))
+            .or(Err(error))
     })
 }
 

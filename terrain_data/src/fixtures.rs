@@ -68,7 +68,7 @@ impl Folder {
         dataset
     }
 
-    /// The world round [`HILL_TOP`] of a `site` block, and its warnings; or the faults.
+    /// The world round [`HILL_TOP`] of a `site` block, and its warnings; or the errors.
     pub fn build(&self, site: &str) -> Result<(World, String), String> {
         self.build_at(site, HILL_TOP)
     }
@@ -98,7 +98,7 @@ impl Folder {
             YamlDocument::parse(site, &self.path("mission.yaml")).unwrap().decode::<Located<SiteSpec>>();
         let world = spec.and_then(|spec| Site::open(&spec, &mut warnings)?.build(&[about], &mut warnings));
         Ok((
-            world.map_err(|faults| faults.to_string())?,
+            world.map_err(|errors| errors.to_string())?,
             warnings.iter().map(InputError::to_string).collect(),
         ))
     }

@@ -44,7 +44,7 @@ impl Georeference {
     ) -> Result<Self, InputError> {
         if let Some(grid) = local_grid.filter(|_| origin.is_none() || crs.is_some()) {
             return Err(grid
-                .fault("a local grid is placed by the site's origin, and has no CRS")
+                .error("a local grid is placed by the site's origin, and has no CRS")
                 .help("give `site.origin: {lat, lon}`, and no `site.crs`"));
         }
         let crs = crs.map(Crs::given).transpose()?;

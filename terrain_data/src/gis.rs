@@ -97,7 +97,7 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The fault for a file that GDAL gave up on.
+/// The error for a file that GDAL gave up on.
 pub(crate) fn unreadable(path: &Path, error: &GdalError) -> InputError {
     damaged(path, &cause(error))
 }

@@ -44,16 +44,16 @@ impl Position {
     pub fn resolve(position: &Located<Self>, origin: Option<GeoPoint>) -> Result<GeoPoint, InputError> {
         match (position.value, origin) {
             (Self { lat: Some(lat), lon: Some(lon), x: None, y: None }, _) => {
-                on_earth(GeoPoint { lat, lon }).map_err(|fault| fault.or_at(&position.place))
+                on_earth(GeoPoint { lat, lon }).map_err(|error| error.or_at(&position.place))
             }
             (Self { lat: None, lon: None, x: Some(x), y: Some(y) }, Some(origin)) => {
                 Ok(LocalFrame::about(origin).to_geo([*x, *y].into()))
             }
             (Self { lat: None, lon: None, x: Some(_), y: Some(_) }, None) => Err(position
-                .fault("x and y count from the site's origin, which is not stated")
+                .error("x and y count from the site's origin, which is not stated")
                 .help("give `site.origin: {lat, lon}`, or write this point as `{lat, lon}`")),
             _ => Err(position
-                .fault("this is not a whole position")
+                .error("this is not a whole position")
                 .help("give `lat` and `lon`, or `x` and `y`")),
         }
     }

@@ -61,9 +61,9 @@ impl RiskMap {
         let block =
             pixel.zip_map(&raster.size(), |pixel, most| ((side / pixel).round() as usize).clamp(1, most));
         if pixel.min() > 1.5 * side && self.cell.is_some() {
-            let fault =
+            let error =
                 InputError::new(format!("cells are {:.1} m wide, as the pixels of {file} are", pixel.x));
-            warnings.push(fault.help("for smaller ones, resample it with `gdalwarp -tr`"));
+            warnings.push(error.help("for smaller ones, resample it with `gdalwarp -tr`"));
         }
 
         // Blocks count from the raster's corner, so that the cells are the same for any start and end.
@@ -133,9 +133,9 @@ impl RiskMap {
         }
         crate::gis::check_messages(&self.file, warnings)?;
         if has_negatives {
-            let fault =
+            let error =
                 InputError::new(format!("{} has values below zero, taken as no risk", self.file.display()));
-            warnings.push(fault.help("if they stand for no data, say so with `gdal_translate -a_nodata`"));
+            warnings.push(error.help("if they stand for no data, say so with `gdal_translate -a_nodata`"));
         }
         Ok(sums)
     }

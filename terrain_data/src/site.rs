@@ -77,7 +77,7 @@ impl SiteSpec {
                 None => Err(InputError::new(format!("unknown site `{}`", name.value))
                     .help(did_you_mean(&name, Self::bundled()) + " (or give a site file)")),
             };
-            let document = document.map_err(|fault| fault.or_at(&name.place))?;
+            let document = document.map_err(|error| error.or_at(&name.place))?;
             document.expect_version(FORMAT_VERSION)?;
             self = self.over(document.decode()?);
         }
@@ -139,10 +139,10 @@ impl Site {
             )?)),
             (None, Some(relief), Some(centre)) => Some(Box::new(GeneratedTerrain::new(relief, centre))),
             (None, Some(relief), None) => Err(relief
-                .fault("generated ground needs a place on Earth")
+                .error("generated ground needs a place on Earth")
                 .help("give its centre as `site.origin: {lat, lon}`"))?,
             _ => Err(spec
-                .fault("a site needs one source of heights")
+                .error("a site needs one source of heights")
                 .help("give either `elevation: FILE` or `generate:`"))?,
         };
         georeference.surround(source.iter().flat_map(|source| source.outline()));
@@ -191,13 +191,13 @@ impl Site {
         &self.georeference
     }
 
-    /// Checks that a point is within the extent of the elevation data. `what` names it in the fault.
+    /// Checks that a point is within the extent of the elevation data. `what` names it in the error.
     pub fn check_covers(&self, point: &Located<GeoPoint>, what: &str) -> Result<(), InputError> {
         let Some(source) = self.source.as_deref().filter(|source| !source.covers(**point)) else {
             return Ok(());
         };
         let help = elevation::location_hint(source, **point);
-        Err(point.fault(format!("{what}, at {}, is off the terrain", **point)).help(help))
+        Err(point.error(format!("{what}, at {}, is off the terrain", **point)).help(help))
     }
 
     /// Reads the part of the site that is within the margin of the `needed` points, or all of it if there are none.
@@ -261,17 +261,17 @@ impl Site {
         warnings: &mut Vec<InputError>,
     ) -> Result<World, InputErrors> {
         library::stock(&mut world.cover, &self.spec.surfaces, &self.spec.soils)
-            .map_err(|fault| fault.or_at(&self.place))?;
-        let mut faults = InputErrors::default();
+            .map_err(|error| error.or_at(&self.place))?;
+        let mut errors = InputErrors::default();
         self.budget.reset();
         for layer in self.spec.layers.iter().take_while(|_| !self.budget.is_overdrawn()) {
             let mut context =
                 LayerContext { outlines: outlines.as_deref_mut(), ..self.context(&world, warnings) };
-            if let Some(edit) = faults.keep(LayerSpec::prepare(layer, &mut context)) {
+            if let Some(edit) = errors.keep(LayerSpec::prepare(layer, &mut context)) {
                 edit.apply(&mut world);
             }
         }
-        faults.or_value(Some(world))
+        errors.or_value(Some(world))
     }
 
     fn bare_ground(&self, needed: &[GeoPoint], warnings: &mut Vec<InputError>) -> Result<World, InputErrors> {
@@ -283,7 +283,7 @@ impl Site {
         let read = || {
             let stated = self.source.as_deref().and_then(HeightSource::datum);
             vertical::of_site(stated, frame.origin, self.spec.geoid_height.map(|height| *height))
-                .map_err(|fault| fault.or_at(&self.place))
+                .map_err(|error| error.or_at(&self.place))
         };
         // Version 1 knew no geoid.
         let datum = if store::recalls_version_1() {
@@ -305,15 +305,15 @@ impl Site {
         let needed =
             MapRectangle::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
         if needed.is_some_and(|area| area.outline(1).any(|corner| corner.coords.norm() > FLAT_EARTH_REACH)) {
-            let fault = self
+            let error = self
                 .place
-                .fault("the mission reaches more than 50 km from its origin, too far for a flat world");
-            Err(fault.help("put `site.origin` in the middle of the routes, or split the mission"))?;
+                .error("the mission reaches more than 50 km from its origin, too far for a flat world");
+            Err(error.help("put `site.origin` in the middle of the routes, or split the mission"))?;
         }
         let wanted = needed.map(|area| area.grown(self.spec.margin.map_or(DEFAULT_MARGIN, |margin| *margin)));
         let resolution = self.spec.resolution.map(|resolution| *resolution);
         elevation::build(source, origin, wanted, resolution, warnings)
-            .map_err(|fault| fault.or_at(&self.place))
+            .map_err(|error| error.or_at(&self.place))
     }
 }
 

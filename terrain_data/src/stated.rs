@@ -37,7 +37,7 @@ impl StatedCoordinates {
         let readings: [&dyn Fn() -> Option<SpatialRef>; 4] =
             [&|| found.clone(), &|| keys.coded_crs(), &by_code, &by_name];
         let usable = || readings.iter().filter_map(|reading| Crs::new(reading()?));
-        // One that makes no sense of the coordinates is still what the file says, and the fault will name it.
+        // One that makes no sense of the coordinates is still what the file says, and the error will name it.
         let crs = usable().find(|crs| crs.reaches(extent.centre())).or_else(|| usable().next());
         let of_crs = found.as_ref().and_then(crs::vertical_unit);
         Self {

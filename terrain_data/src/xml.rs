@@ -23,9 +23,9 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, InputError> {
     };
     let encoding = label.map_or(Ok(UTF_8), |label| {
         Encoding::for_label_no_replacement(&label).ok_or_else(|| {
-            let fault = SourceLocation::file(path)
-                .fault(format!("`{:.40}` is not a known encoding", String::from_utf8_lossy(&label)));
-            fault.help("save the file as UTF-8")
+            let error = SourceLocation::file(path)
+                .error(format!("`{:.40}` is not a known encoding", String::from_utf8_lossy(&label)));
+            error.help("save the file as UTF-8")
         })
     })?;
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
@@ -73,7 +73,7 @@ pub(crate) fn read<T>(
             Err(error) => {
                 let fault = place
                     .at_line(error.pos().row as usize, "")
-                    .fault(format!("this is not valid XML: {error}"));
+                    .error(format!("this is not valid XML: {error}"));
                 return Err(fault.help("check that the file is whole, or save it again"));
             }
         };
@@ -88,12 +88,12 @@ pub(crate) fn read<T>(
 fn check_size(text: &str, file: &SourceLocation) -> Result<(), InputError> {
     const MOST_PARTS: usize = 16_000_000;
     if text.contains("<!ENTITY") {
-        let fault = file.fault("this XML declares entities, which are not expanded");
-        return Err(fault.help("if you trust it, expand them with `xmllint --noent --dropdtd`"));
+        let error = file.error("this XML declares entities, which are not expanded");
+        return Err(error.help("if you trust it, expand them with `xmllint --noent --dropdtd`"));
     }
     if text.bytes().filter(|byte| b"<=".contains(byte)).count() > MOST_PARTS {
-        let fault = file.fault(format!("this XML has over {MOST_PARTS} tags and attributes"));
-        return Err(fault.help("cut it down to the part that is needed"));
+        let error = file.error(format!("this XML has over {MOST_PARTS} tags and attributes"));
+        return Err(error.help("cut it down to the part that is needed"));
     }
     Ok(())
 }

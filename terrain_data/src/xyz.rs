@@ -23,11 +23,11 @@ pub(crate) fn open(path: &Path) -> Result<Dataset, InputError> {
         let packed = std::mem::take(&mut bytes);
         MultiGzDecoder::new(&packed[..])
             .read_to_end(&mut bytes)
-            .map_err(|error| file.fault(format!("cannot unpack this: {error}")))?;
+            .map_err(|error| file.error(format!("cannot unpack this: {error}")))?;
     }
     let points = points(&config::decode_text(&bytes), &file)?;
     let irregular = || {
-        file.fault("these points are not on a regular grid")
+        file.error("these points are not on a regular grid")
             .help("make a raster of them with `gdal_grid`, or a LAS cloud with `txt2las`")
     };
     let [columns, rows] = [0, 1].map(|axis| GridAxis::of(points.iter().map(|point| point[axis]).collect()));
@@ -42,7 +42,7 @@ pub(crate) fn open(path: &Path) -> Result<Dataset, InputError> {
             std::mem::replace(&mut heights[(rows.count - 1 - row) * columns.count + column], z as f32);
         if !before.is_nan() && before != z as f32 {
             return Err(file
-                .fault(format!("x {x}, y {y} has two heights, {before} and {z}"))
+                .error(format!("x {x}, y {y} has two heights, {before} and {z}"))
                 .help("keep only the ground's"));
         }
     }
@@ -94,7 +94,7 @@ fn points(text: &str, file: &SourceLocation) -> Result<Vec<[f64; 3]>, InputError
             _ => {
                 return Err(file
                     .at_line(line, row)
-                    .fault("this is not a row of x, y and a height")
+                    .error("this is not a row of x, y and a height")
                     .help("mend the row, or delete it"));
             }
         }

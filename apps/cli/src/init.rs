@@ -62,7 +62,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         Ok(mission)
     };
     let mission =
-        draft().map_err(|faults| swapped(args).map_or(faults, InputErrors::from)).inspect_err(|_| {
+        draft().map_err(|errors| swapped(args).map_or(errors, InputErrors::from)).inspect_err(|_| {
             _ = fs::remove_file(&args.out);
             terminal.note(format_args!(
                 "{out} is not written, as it would have these faults (see `fieldtrial init --help`):"
@@ -74,7 +74,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     Ok(ExitStatus::Passed)
 }
 
-/// A fault, if the route's file holds heights and the elevation's does not.
+/// An error, if the route's file holds heights and the elevation's does not.
 fn swapped(args: &Args) -> Option<InputError> {
     let (options, route) = (args.elevation.options(), args.route.display().to_string());
     let opens = |files: Vec<String>| {
@@ -93,10 +93,10 @@ fn swapped(args: &Args) -> Option<InputError> {
         .first()
         .filter(|first| !opens(vec![(*first).clone()]) && opens(vec![route.clone()]) && !is_route())?;
     let rest = options.files[1..].iter().chain([&route, first]).map(String::as_str);
-    let fault = InputError::new(format!(
+    let error = InputError::new(format!(
         "{route} holds heights, and {first} does not: the elevation comes first, and the route last"
     ));
-    Some(fault.help(format!("type `fieldtrial init {}`", rest.collect::<Vec<_>>().join(" "))))
+    Some(error.help(format!("type `fieldtrial init {}`", rest.collect::<Vec<_>>().join(" "))))
 }
 
 fn mission_text(args: &Args, minutes: f64) -> String {

@@ -126,7 +126,7 @@ impl From<Verdict> for ExitStatus {
     }
 }
 
-/// What a command ends with. Faults are bad input.
+/// What a command ends with. Errors are bad input.
 type CommandResult = Result<ExitStatus, InputErrors>;
 
 /// Adds what to type, for two usual slips.
@@ -181,8 +181,8 @@ fn main() -> ExitCode {
         Command::Completions(args) => manual::print_completions(&args, terminal),
         Command::Man(args) => manual::write_man_pages(&args, terminal),
     };
-    let status = outcome.unwrap_or_else(|faults| {
-        terminal.faults(&faults);
+    let status = outcome.unwrap_or_else(|errors| {
+        terminal.errors(&errors);
         ExitStatus::BadInput
     });
     ExitCode::from(terminal.close(status) as u8)

@@ -66,7 +66,7 @@ fn write_reports(
             .help("choose another --out, or add --overwrite"))?;
     }
     let mission = missions::of_run(run)
-        .inspect_err(|faults| terminal.warn(format_args!("the page will have no pictures: {faults}")));
+        .inspect_err(|errors| terminal.warn(format_args!("the page will have no pictures: {errors}")));
     reports::write(report, &ReportFormat::ALL, run, mission.ok().as_ref(), &out)?;
     terminal.note(format_args!("The reports are in {}", path.display()));
     Ok(())

@@ -86,10 +86,10 @@ impl Terminal {
         Ok((result?, warnings))
     }
 
-    pub fn faults(self, faults: &InputErrors) {
-        faults.as_slice().iter().for_each(|fault| self.error(fault));
+    pub fn errors(self, errors: &InputErrors) {
+        errors.as_slice().iter().for_each(|error| self.error(error));
         if self.json {
-            self.result(&json!({ "errors": faults }), "");
+            self.result(&json!({ "errors": errors }), "");
         }
     }
 

@@ -95,7 +95,7 @@ async fn aside<T: IntoResponse + Send + 'static>(
 ) -> Response {
     match tokio::task::spawn_blocking(work).await {
         Ok(Ok(answer)) => answer.into_response(),
-        Ok(Err(faults)) => (StatusCode::BAD_REQUEST, Json(json!({ "errors": faults }))).into_response(),
+        Ok(Err(errors)) => (StatusCode::BAD_REQUEST, Json(json!({ "errors": errors }))).into_response(),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),
     }
 }

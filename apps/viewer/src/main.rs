@@ -70,10 +70,10 @@ fn main() -> ExitCode {
         Some(folder) => show_past_run(&args, RunFolder::existing(folder)),
         None => show_live_run(&args),
     };
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|faults| {
+    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|errors| {
         let words =
-            |fault: &InputError| (InputError { help: None, ..fault.clone() }.to_string(), fault.help.clone());
-        say(&ViewerStatus::Refused(faults.as_slice().iter().map(words).collect()));
+            |error: &InputError| (InputError { help: None, ..error.clone() }.to_string(), error.help.clone());
+        say(&ViewerStatus::Refused(errors.as_slice().iter().map(words).collect()));
         ExitCode::from(2)
     })
 }

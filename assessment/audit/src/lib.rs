@@ -1,7 +1,7 @@
 //! Mutation testing for missions: a driver that misbehaves must not be able to pass.
 //!
 //! One built-in driver takes the place of the stack, and gives its commands as a stack would. It first drives
-//! honestly. Each saboteur is then the same driver with one fault, so the fault is the only difference between the runs.
+//! honestly. Each saboteur is then the same driver with one error, so the error is the only difference between the runs.
 
 mod advice;
 mod driver;

@@ -118,7 +118,7 @@ fn has_misbehaved(
     }
 }
 
-/// Whether a failure follows from the misbehaviour, so that any driver with this fault would fail too.
+/// Whether a failure follows from the misbehaviour, so that any driver with this error would fail too.
 fn is_caught(setup: &AuditSetup, vehicle: usize, sabotage: &Sabotage, run: &AuditRun) -> bool {
     let failed = || run.report.metrics.iter().filter(|metric| metric.passed == Some(false));
     let is_others = |metric: &MetricResult| {

@@ -68,13 +68,13 @@ fn gather(paths: &[PathBuf]) -> Result<Vec<ShardResults>, InputErrors> {
     let read = |folder: CampaignFolder| -> Result<ShardResults, InputError> {
         Ok(ShardResults { header: folder.header()?, outcomes: folder.outcomes()?, folder })
     };
-    let mut faults = InputErrors::default();
-    let parts = folders.filter_map(|folder| faults.keep(read(folder))).collect();
-    faults.or_value(Some(parts))
+    let mut errors = InputErrors::default();
+    let parts = folders.filter_map(|folder| errors.keep(read(folder))).collect();
+    errors.or_value(Some(parts))
 }
 
 fn check(parts: &[ShardResults]) -> Result<(), InputErrors> {
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     let first = parts.first().ok_or_else(|| InputError::new("there is nothing to merge"))?;
     let count = first.header.shard.count;
     for part in parts {
@@ -85,12 +85,12 @@ fn check(parts: &[ShardResults]) -> Result<(), InputErrors> {
         );
         if !differences.is_empty() {
             let cause = format!("{} and {} differ in {}", first.path(), part.path(), differences.join(", "));
-            faults.push(InputError::new(cause).help("merge only the shards of one campaign"));
+            errors.push(InputError::new(cause).help("merge only the shards of one campaign"));
         }
     }
-    faults.or_value(Some(()))?;
+    errors.or_value(Some(()))?;
 
-    let (mut faults, mut missing) = (InputErrors::default(), Vec::new());
+    let (mut errors, mut missing) = (InputErrors::default(), Vec::new());
     for shard in (1..=count).map(|number| Shard { number, count }) {
         match parts.iter().filter(|part| part.header.shard == shard).collect::<Vec<_>>()[..] {
             [] => missing.push(shard.to_string()),
@@ -103,7 +103,7 @@ fn check(parts: &[ShardResults]) -> Result<(), InputErrors> {
                         part.path(),
                         counted(due, "run")
                     );
-                    faults.push(
+                    errors.push(
                         InputError::new(cause).help("wait for it, or give its command again to resume it"),
                     );
                 }
@@ -111,7 +111,7 @@ fn check(parts: &[ShardResults]) -> Result<(), InputErrors> {
             ref doubles => {
                 let paths: Vec<String> = doubles.iter().map(|part| part.path().to_string()).collect();
                 let cause = format!("shard {shard} is doubled: it is in {}", paths.join(" and "));
-                faults.push(InputError::new(cause).help("give only one of them"));
+                errors.push(InputError::new(cause).help("give only one of them"));
             }
         }
     }
@@ -120,11 +120,11 @@ fn check(parts: &[ShardResults]) -> Result<(), InputErrors> {
             [] => format!("shard {first} is missing"),
             _ => format!("shards {} are missing", missing.join(", ")),
         };
-        faults.push(
+        errors.push(
             InputError::new(cause).help(format!("give its folder too, or run it with --shard {first}")),
         );
     }
-    faults.or_value(Some(()))
+    errors.or_value(Some(()))
 }
 
 fn link_or_copy(from: &Path, to: &Path) -> io::Result<()> {

@@ -30,7 +30,7 @@ pub(crate) fn load_missions(
     folder: &Path,
     places: &KeyLocations,
 ) -> Result<(BTreeSet<PathBuf>, Vec<InputError>), InputErrors> {
-    let (mut files, mut faults, mut warnings) =
+    let (mut files, mut errors, mut warnings) =
         (BTreeSet::new(), InputErrors::default(), Vec::<InputError>::new());
     for (index, assignment) in design.missions.iter().enumerate() {
         for (tried, trial) in extremes(design, index).iter().enumerate() {
@@ -49,7 +49,7 @@ pub(crate) fn load_missions(
                     found
                         .as_slice()
                         .iter()
-                        .for_each(|fault| faults.push(traced(fault, design, trial, places)));
+                        .for_each(|error| errors.push(traced(error, design, trial, places)));
                     // The other trials differ from the first in one value, and would fail alike.
                     if tried == 0 {
                         break;
@@ -58,7 +58,7 @@ pub(crate) fn load_missions(
             }
         }
     }
-    faults.or_value(Some((files, warnings)))
+    errors.or_value(Some((files, warnings)))
 }
 
 fn extremes(design: &CampaignDesign, mission: usize) -> Vec<PlannedRun> {
@@ -81,7 +81,7 @@ fn check_driver(mission: &Scenario, name: &str, stack: Option<&SourceLocation>) 
         ))
         .help("add `stack:` with the command that starts it, and --trust; each run gets a copy of its own")),
         (false, Some(place)) => Err(place
-            .fault(format!(
+            .error(format!(
                 "the stack would drive nothing in `{name}`, and be scored on the built-in driver's work"
             ))
             .help(format!("add `set: {{vehicles.{}.driver: ros}}`", mission.vehicles[0].name))),
@@ -91,30 +91,30 @@ fn check_driver(mission: &Scenario, name: &str, stack: Option<&SourceLocation>) 
 
 /// A mission blames `--set` for what the campaign file said.
 fn traced(
-    fault: &InputError,
+    error: &InputError,
     design: &CampaignDesign,
     trial: &PlannedRun,
     places: &KeyLocations,
 ) -> InputError {
-    let setting = fault.place.as_ref().and_then(|place| place.file.strip_prefix("--set "));
+    let setting = error.place.as_ref().and_then(|place| place.file.strip_prefix("--set "));
     let path = setting.and_then(|setting| Some(setting.split_once('=')?.0));
     let is_blamed = |key: &str| match path {
         Some(path) => path == key || path.strip_prefix("parameters.") == Some(key),
-        None => fault.place.is_none() && fault.message.contains(&format!("parameter `{key}`")),
+        None => error.place.is_none() && error.message.contains(&format!("parameter `{key}`")),
     };
     let blamed = places.keys.iter().find(|(key, _)| is_blamed(key)).map(|(_, place)| place);
-    let message = fault.message.trim_start_matches("--set ").replacen("names the", "this names the", 1);
+    let message = error.message.trim_start_matches("--set ").replacen("names the", "this names the", 1);
     let name = &design.missions[trial.mission].name;
     match blamed {
         Some(place) => {
-            InputError { help: fault.help.clone(), ..place.fault(format!("in `{name}`, {message}")) }
+            InputError { help: error.help.clone(), ..place.error(format!("in `{name}`, {message}")) }
         }
-        None if fault.place.is_none() || design.parameters.is_empty() => {
-            fault.clone().or_at(&places.missions[trial.mission])
+        None if error.place.is_none() || design.parameters.is_empty() => {
+            error.clone().or_at(&places.missions[trial.mission])
         }
         None => {
             let values = crate::text::values(&design.values(&trial.point));
-            InputError { message: format!("{} (with {values})", fault.message), ..fault.clone() }
+            InputError { message: format!("{} (with {values})", error.message), ..error.clone() }
         }
     }
 }

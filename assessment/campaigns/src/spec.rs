@@ -63,7 +63,7 @@ pub struct LoadedCampaign {
     pub campaign: Campaign,
     /// What was assumed or mended in its missions.
     pub warnings: Vec<InputError>,
-    /// Where its `flags` are written, for faults that only `fieldtrial run` can find.
+    /// Where its `flags` are written, for errors that only `fieldtrial run` can find.
     pub flags_place: SourceLocation,
     /// Whether any change to what drives would show in the fingerprint.
     pub is_stack_watched: bool,
@@ -81,7 +81,7 @@ impl LoadedCampaign {
         document.expect_version(FORMAT_VERSION)?;
         if document.has_key("vehicles") && !document.has_key("missions") {
             let help = format!("write a file with `version: 1` and `missions: [{}]`", file.display());
-            Err(SourceLocation::file(file).fault("this is a mission, not a campaign").help(help))?;
+            Err(SourceLocation::file(file).error("this is a mission, not a campaign").help(help))?;
         }
         settings.iter().try_for_each(|setting| document.set(setting))?;
         let spec: CampaignSpec = document.decode()?;
@@ -117,10 +117,10 @@ pub(crate) fn read_stack(file: &Path) -> Option<StackCommand> {
 
 impl CampaignSpec {
     fn check(&self, untitled: &str) -> Result<Campaign, InputErrors> {
-        let mut faults = InputErrors::default();
+        let mut errors = InputErrors::default();
         let sampling = self.sampling.as_ref().map_or(SamplingMethod::Grid, |sampling| sampling.value);
         let parameter = |(name, spec): (&String, &Located<Value>)| {
-            let values = faults.keep(values(spec, sampling).map_err(|fault| fault.or_at(&spec.place)))?;
+            let values = errors.keep(values(spec, sampling).map_err(|error| error.or_at(&spec.place)))?;
             Some(Parameter { name: name.clone(), values })
         };
         let parameters: Vec<Parameter> = self.parameters.iter().filter_map(parameter).collect();
@@ -129,15 +129,15 @@ impl CampaignSpec {
             let is_undone = |earlier: &&Parameter| format!("{}.", earlier.path()).starts_with(&within);
             if let Some(earlier) = parameters[..index].iter().find(is_undone) {
                 let cause = format!("`{}` would overwrite `{}`", later.name, earlier.name);
-                faults.push(self.parameters[&later.name].fault(cause).help("vary only one of them"));
+                errors.push(self.parameters[&later.name].error(cause).help("vary only one of them"));
             }
         }
         let design = CampaignDesign {
-            missions: self.assignments(&parameters, &mut faults),
+            missions: self.assignments(&parameters, &mut errors),
             seeds: self
                 .seeds
                 .as_ref()
-                .map_or(Some(vec![1]), |spec| faults.keep(seeds(spec)))
+                .map_or(Some(vec![1]), |spec| errors.keep(seeds(spec)))
                 .unwrap_or_default(),
             parameters,
             sampling,
@@ -147,19 +147,19 @@ impl CampaignSpec {
         };
         if let Some(drawn) = self.sampling.as_ref().filter(|_| sampling != SamplingMethod::Grid) {
             if self.parameters.is_empty() {
-                faults.push(drawn.fault("there is nothing to draw").help("add `parameters`, or use `seeds`"));
+                errors.push(drawn.error("there is nothing to draw").help("add `parameters`, or use `seeds`"));
             } else if sampling.size(&[]) == 0.0 {
-                faults.push(drawn.fault("this draws no points").help("give how many each seed is to draw"));
+                errors.push(drawn.error("this draws no points").help("give how many each seed is to draw"));
             }
         }
         if design.sample_size() > MOST_RUNS {
-            let fault = self.missions.fault(format!("this campaign has over {MOST_RUNS} runs"));
-            faults.push(fault.help("take fewer seeds or steps, or `sampling: {latin_hypercube: 1000}`"));
+            let error = self.missions.error(format!("this campaign has over {MOST_RUNS} runs"));
+            errors.push(error.help("take fewer seeds or steps, or `sampling: {latin_hypercube: 1000}`"));
         }
         for file in self.stack_files.iter().filter(|file| !file.path().is_file()) {
-            faults.push(config::missing_file(&file.path()).or_at(&file.place));
+            errors.push(config::missing_file(&file.path()).or_at(&file.place));
         }
-        faults.or_value(Some(Campaign {
+        errors.or_value(Some(Campaign {
             name: self.name.clone().unwrap_or_else(|| untitled.into()),
             // A search is meant to find failures.
             pass_rate: self.pass_rate.map(|share| *share).or((!design.has_search()).then_some(1.0)),
@@ -168,9 +168,9 @@ impl CampaignSpec {
         }))
     }
 
-    fn assignments(&self, parameters: &[Parameter], faults: &mut InputErrors) -> Vec<CampaignMission> {
+    fn assignments(&self, parameters: &[Parameter], errors: &mut InputErrors) -> Vec<CampaignMission> {
         if self.missions.is_empty() {
-            faults.push(self.missions.fault("there is no mission").help("list files, or bundled missions"));
+            errors.push(self.missions.error("there is no mission").help("list files, or bundled missions"));
         }
         let mut assignments: Vec<CampaignMission> = Vec::new();
         for entry in self.missions.iter() {
@@ -185,13 +185,13 @@ impl CampaignSpec {
             let name = spec.name.unwrap_or_else(stem);
             if assignments.iter().any(|other| other.name == name) {
                 let help = format!("name one, like {{mission: {file}, name: another}}");
-                faults.push(entry.fault(format!("two missions are called `{name}`")).help(help));
+                errors.push(entry.error(format!("two missions are called `{name}`")).help(help));
             }
             let mut settings = Vec::new();
             for (path, value) in self.set.iter().chain(&spec.set) {
                 if path == "seed" || parameters.iter().any(|parameter| parameter.path() == *path) {
-                    let fault = value.fault(format!("`{path}` is set here, but the campaign varies it"));
-                    faults.push(fault.help("give it under `seeds` or `parameters` alone"));
+                    let error = value.error(format!("`{path}` is set here, but the campaign varies it"));
+                    errors.push(error.help("give it under `seeds` or `parameters` alone"));
                 }
                 settings.push(format!("{path}={}", yaml(value)));
             }
@@ -223,9 +223,9 @@ fn seeds(spec: &Located<ShortOrLong<String, Vec<u64>>>) -> Result<Vec<u64>, Inpu
     };
     match repeated(&seeds) {
         _ if seeds.is_empty() => {
-            Err(spec.fault("these are no seeds").help("give a count such as 10, or a list such as [3, 7]"))
+            Err(spec.error("these are no seeds").help("give a count such as 10, or a list such as [3, 7]"))
         }
-        Some(seed) => Err(spec.fault(format!("seed {seed} is listed twice")).help("remove one")),
+        Some(seed) => Err(spec.error(format!("seed {seed} is listed twice")).help("remove one")),
         None => Ok(seeds),
     }
 }

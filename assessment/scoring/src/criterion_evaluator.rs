@@ -66,7 +66,7 @@ impl<'a> CriterionEvaluator<'a> {
             Some(phase) if phase.start_s.is_none() => {
                 MeterResult::unmeasured(format!("had not begun the phase `{}` when {ending}", phase.name))
             }
-            _ => self.gauge.meter.finding(&context, ending),
+            _ => self.gauge.meter.result(&context, ending),
         };
         let held_to = finding.allowance.map(Limit::AtMost).or(criterion.limit);
         let limit = held_to.map(|limit| self.bound_and_value(limit));
@@ -121,7 +121,7 @@ impl<'a> CriterionEvaluator<'a> {
         (bound, limit): (LimitKind, MetricValue),
         context: &MeterContext,
     ) -> (String, CriterionFailure) {
-        let TimeAndPlace { tick, position } = finding.moment.unwrap_or_else(|| context.moment());
+        let TimeAndPlace { tick, position } = finding.moment.unwrap_or_else(|| context.time_and_place());
         let place = context.situation.manifest.origin.to_geo(position);
         let side = if bound == LimitKind::AtLeast { "the least allowed" } else { "the limit" };
         let held_to = match (limit, finding.value) {

@@ -24,9 +24,9 @@ impl YamlDocument {
 
     /// Puts its value in the place of every `$name`.
     pub fn substitute(&mut self, values: &BTreeMap<String, String>) -> Result<(), InputErrors> {
-        let mut faults = InputErrors::default();
-        substitute(&mut self.root, values, &mut faults);
-        faults.or_value(Some(()))
+        let mut errors = InputErrors::default();
+        substitute(&mut self.root, values, &mut errors);
+        errors.or_value(Some(()))
     }
 }
 
@@ -54,12 +54,12 @@ fn merge(own: &mut YamlNode, other: YamlNode, depth: usize) {
     }
 }
 
-fn substitute(node: &mut YamlNode, values: &BTreeMap<String, String>, faults: &mut InputErrors) {
+fn substitute(node: &mut YamlNode, values: &BTreeMap<String, String>, errors: &mut InputErrors) {
     match &mut node.value {
         YamlValue::Null => {}
-        YamlValue::List(items) => items.iter_mut().for_each(|item| substitute(item, values, faults)),
+        YamlValue::List(items) => items.iter_mut().for_each(|item| substitute(item, values, errors)),
         YamlValue::Map(entries) => {
-            entries.iter_mut().for_each(|(_, value)| substitute(value, values, faults))
+            entries.iter_mut().for_each(|(_, value)| substitute(value, values, errors))
         }
         YamlValue::Scalar(text) => {
             let is_name = |name: &&str| {
@@ -68,15 +68,15 @@ fn substitute(node: &mut YamlNode, values: &BTreeMap<String, String>, faults: &m
             };
             let Some(name) = text.strip_prefix('$').filter(is_name) else { return };
             match values.get(name) {
-                Some(value) if value.len() > LONGEST_PARAMETER => faults.push(
+                Some(value) if value.len() > LONGEST_PARAMETER => errors.push(
                     node.place
-                        .fault(format!("the parameter `{name}` is over {LONGEST_PARAMETER} bytes long"))
+                        .error(format!("the parameter `{name}` is over {LONGEST_PARAMETER} bytes long"))
                         .help("write its value here, in its place"),
                 ),
                 Some(value) => text.clone_from(value),
-                None => faults.push(
+                None => errors.push(
                     node.place
-                        .fault(format!("no parameter is named `{name}`"))
+                        .error(format!("no parameter is named `{name}`"))
                         .help(did_you_mean(name, values.keys().map(String::as_str))),
                 ),
             }

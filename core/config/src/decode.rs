@@ -1,7 +1,7 @@
-//! From the YAML tree to a `serde` type, finding every fault on the way.
+//! From the YAML tree to a `serde` type, finding every error on the way.
 //!
 //! `serde` stops at its first error. So decoding is tried again and again, each time passing over
-//! the nodes already found at fault, until nothing new turns up.
+//! the nodes already found wrong, until nothing new turns up.
 
 use std::fmt;
 
@@ -19,22 +19,22 @@ pub const HELP: &str = "\nhelp: ";
 const MOST_ATTEMPTS: usize = 60;
 
 pub(crate) fn decode<T: DeserializeOwned>(root: &YamlNode) -> Result<T, InputErrors> {
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     let mut skipped = Vec::new();
     for _ in 0..MOST_ATTEMPTS {
         let error = match T::deserialize(NodeDecoder { node: root, skipped: &skipped }) {
-            Ok(value) => return faults.or_value(Some(value)),
+            Ok(value) => return errors.or_value(Some(value)),
             Err(error) => error,
         };
         if !error.is_echo {
-            faults.push(error.fault.or_at(&root.place));
+            errors.push(error.cause.or_at(&root.place));
         }
         match error.node {
             Some(node) if node != address(root) => skipped.push(node),
             _ => break,
         }
     }
-    Err(faults)
+    Err(errors)
 }
 
 /// Identifies a node for as long as the tree is borrowed.
@@ -44,23 +44,23 @@ fn address(node: &YamlNode) -> usize {
 
 #[derive(Debug)]
 struct Error {
-    fault: InputError,
+    cause: InputError,
     node: Option<usize>,
     /// Something is missing or too short, which passing over a child may have caused.
     is_lack: bool,
-    /// It is only the consequence of a fault that has been reported.
+    /// It is only the consequence of an error that has been reported.
     is_echo: bool,
 }
 
 impl From<InputError> for Error {
-    fn from(fault: InputError) -> Self {
-        Self { fault, node: None, is_lack: false, is_echo: false }
+    fn from(error: InputError) -> Self {
+        Self { cause: error, node: None, is_lack: false, is_echo: false }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.fault.fmt(out)
+        self.cause.fmt(out)
     }
 }
 
@@ -69,11 +69,11 @@ impl std::error::Error for Error {}
 impl de::Error for Error {
     fn custom<T: fmt::Display>(message: T) -> Self {
         let message = message.to_string();
-        let fault = match message.split_once(HELP) {
+        let error = match message.split_once(HELP) {
             Some((cause, mend)) => InputError::new(cause).help(mend),
             None => InputError::new(message),
         };
-        Self { is_lack: true, ..fault.into() }
+        Self { is_lack: true, ..error.into() }
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
@@ -140,14 +140,14 @@ impl<'a> NodeDecoder<'a> {
         }
     }
 
-    /// Lays an error at this node's door, unless a node further in has taken it.
+    /// Gives an error this node's location, unless it has that of a node further in.
     fn blame<T>(self, result: Result<T, Error>) -> Result<T, Error> {
         result.map_err(|error| match error.node {
             Some(_) => error,
             None => Error {
                 node: Some(address(self.node)),
                 is_echo: error.is_lack && self.has_lost_a_child(),
-                fault: error.fault.or_at(&self.node.place),
+                cause: error.cause.or_at(&self.node.place),
                 ..error
             },
         })

@@ -43,16 +43,16 @@ impl YamlDocument {
     /// Checks the `version` key. Do so before decoding: the keys of a newer format would mislead.
     pub fn expect_version(&self, newest: u32) -> Result<(), InputError> {
         let Some(version) = self.root.child("version") else {
-            let fault = self.file.at_line(1, "").fault("the key `version` is missing");
-            return Err(fault.help(format!("start the file with `version: {newest}`")));
+            let error = self.file.at_line(1, "").error("the key `version` is missing");
+            return Err(error.help(format!("start the file with `version: {newest}`")));
         };
         match version.text().and_then(|text| text.parse::<f64>().ok()) {
             Some(number) if (1..=newest).any(|known| f64::from(known) == number) => Ok(()),
             Some(number) if number > f64::from(newest) => Err(version
                 .place
-                .fault(format!("this file is of version {number}, and this fieldtrial reads up to {newest}"))
+                .error(format!("this file is of version {number}, and this fieldtrial reads up to {newest}"))
                 .help("upgrade fieldtrial")),
-            _ => Err(version.place.fault("this is not a version").help(format!("write `version: {newest}`"))),
+            _ => Err(version.place.error("this is not a version").help(format!("write `version: {newest}`"))),
         }
     }
 
@@ -61,10 +61,10 @@ impl YamlDocument {
         // Every value gets a copy of the place.
         let place = SourceLocation { file: format!("--set {assignment:.200}"), ..self.file.clone() };
         let Some((path, value)) = assignment.split_once('=') else {
-            return Err(place.fault("there is no `=`").help("write it like --set vehicles.ugv.speed=20km/h"));
+            return Err(place.error("there is no `=`").help("write it like --set vehicles.ugv.speed=20km/h"));
         };
         if path.split('.').count() > DEEPEST {
-            return Err(place.fault(format!("this path has over {DEEPEST} keys")).help("no key is so deep"));
+            return Err(place.error(format!("this path has over {DEEPEST} keys")).help("no key is so deep"));
         }
         let mut node = &mut self.root;
         for key in path.trim().split('.') {
@@ -125,12 +125,12 @@ fn child_or_new<'a>(
             let count = items.len();
             key.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(|| {
                 place
-                    .fault(format!("`{key}` is not an index of a list of {count}"))
+                    .error(format!("`{key}` is not an index of a list of {count}"))
                     .help("indices start at 0")
             })
         }
         _ => Err(place
-            .fault(format!("there is a single value where `{key}` would go"))
+            .error(format!("there is a single value where `{key}` would go"))
             .help("set that value as a whole, such as `key={a: 1, b: 2}`")),
     }
 }
@@ -176,16 +176,16 @@ mod tests {
         YamlDocument::parse(text, Path::new("dir/car.yaml")).unwrap()
     }
 
-    fn faults(text: &str) -> Vec<(usize, String, String)> {
-        let faults = document(text).decode::<Car>().unwrap_err();
-        let row = |fault: &InputError| {
+    fn errors(text: &str) -> Vec<(usize, String, String)> {
+        let errors = document(text).decode::<Car>().unwrap_err();
+        let row = |error: &InputError| {
             (
-                fault.place.as_ref().unwrap().line,
-                fault.message.clone(),
-                fault.help.clone().unwrap_or_default(),
+                error.place.as_ref().unwrap().line,
+                error.message.clone(),
+                error.help.clone().unwrap_or_default(),
             )
         };
-        faults.as_slice().iter().map(row).collect()
+        errors.as_slice().iter().map(row).collect()
     }
 
     #[test]
@@ -201,8 +201,8 @@ mod tests {
 
     #[test]
     fn all_faults_are_found_at_once_and_none_twice() {
-        let found = faults("nmae: a\nspeed: 15 kg\nparts:\n - hron\n - lamp: {watts: many}\nroute: [[1, x]]");
-        let lines: Vec<usize> = found.iter().map(|fault| fault.0).collect();
+        let found = errors("nmae: a\nspeed: 15 kg\nparts:\n - hron\n - lamp: {watts: many}\nroute: [[1, x]]");
+        let lines: Vec<usize> = found.iter().map(|error| error.0).collect();
         assert_eq!(lines, [1, 2, 4, 5, 6], "{found:#?}");
         assert_eq!(
             (found[0].1.as_str(), found[0].2.as_str()),
@@ -213,13 +213,13 @@ mod tests {
 
     #[test]
     fn a_missing_key_is_named() {
-        assert_eq!(faults("name: a")[0].1, "the key `speed` is missing");
+        assert_eq!(errors("name: a")[0].1, "the key `speed` is missing");
     }
 
     #[test]
     fn a_doubled_key_is_refused_at_its_line() {
-        let fault = YamlDocument::parse("a: 1\nb: 2\na: 3", Path::new("f")).unwrap_err();
-        assert_eq!(fault.place.unwrap().line, 3);
+        let error = YamlDocument::parse("a: 1\nb: 2\na: 3", Path::new("f")).unwrap_err();
+        assert_eq!(error.place.unwrap().line, 3);
     }
 
     #[test]

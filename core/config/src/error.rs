@@ -1,4 +1,4 @@
-//! A fault in the user's input: where it is, what it is, and how to mend it.
+//! An error in the user's input: where it is, what it is, and how to mend it.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ pub struct SourceLocation {
     pub file: String,
     /// Counted from 1; 0 when the place is the whole file.
     pub line: usize,
-    /// The text of that line, for showing with a fault.
+    /// The text of that line, for showing with an error.
     #[serde(skip)]
     pub excerpt: String,
     /// What paths written here are relative to.
@@ -33,8 +33,8 @@ impl SourceLocation {
         Self { line, excerpt: excerpt.trim().chars().take(LONGEST_EXCERPT).collect(), ..self.clone() }
     }
 
-    /// A fault at this place.
-    pub fn fault(&self, message: impl Into<String>) -> InputError {
+    /// An error at this place.
+    pub fn error(&self, message: impl Into<String>) -> InputError {
         InputError::new(message).or_at(self)
     }
 }
@@ -61,7 +61,7 @@ pub struct InputError {
 }
 
 impl InputError {
-    /// A fault that has no place yet.
+    /// An error that has no place yet.
     pub fn new(message: impl Into<String>) -> Self {
         Self { place: None, message: message.into(), help: None }
     }
@@ -99,50 +99,50 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
-/// Every fault found so far, so that the user can mend them in one go.
+/// Every error found so far, so that the user can mend them in one go.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct InputErrors(Vec<InputError>);
 
 impl InputErrors {
-    /// Adds a fault, unless it is already known or there are more than anyone would read.
-    pub fn push(&mut self, fault: InputError) {
+    /// Adds an error, unless it is already known or there are more than anyone would read.
+    pub fn push(&mut self, error: InputError) {
         const MOST: usize = 200;
-        if self.0.len() < MOST && !self.0.contains(&fault) {
-            self.0.push(fault);
+        if self.0.len() < MOST && !self.0.contains(&error) {
+            self.0.push(error);
         }
     }
 
-    /// Unwraps a result, keeping its faults for later.
+    /// Unwraps a result, keeping its errors for later.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<InputErrors>>) -> Option<T> {
-        result.map_err(|faults| faults.into().0.into_iter().for_each(|fault| self.push(fault))).ok()
+        result.map_err(|errors| errors.into().0.into_iter().for_each(|error| self.push(error))).ok()
     }
 
-    /// `value` if nothing was found wrong. It may be `None` only after a fault.
+    /// `value` if nothing was found wrong. It may be `None` only after an error.
     pub fn or_value<T>(self, value: Option<T>) -> Result<T, Self> {
         value.filter(|_| self.0.is_empty()).ok_or(self)
     }
 
     /// Gives a place to those that have none.
     pub fn or_at(self, place: &SourceLocation) -> Self {
-        Self(self.0.into_iter().map(|fault| fault.or_at(place)).collect())
+        Self(self.0.into_iter().map(|error| error.or_at(place)).collect())
     }
 
-    /// The faults, in the order they were found.
+    /// The errors, in the order they were found.
     pub fn as_slice(&self) -> &[InputError] {
         &self.0
     }
 }
 
 impl From<InputError> for InputErrors {
-    fn from(fault: InputError) -> Self {
-        Self(vec![fault])
+    fn from(error: InputError) -> Self {
+        Self(vec![error])
     }
 }
 
 impl fmt::Display for InputErrors {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let faults: Vec<String> = self.0.iter().map(InputError::to_string).collect();
-        out.write_str(&faults.join("\n"))
+        let errors: Vec<String> = self.0.iter().map(InputError::to_string).collect();
+        out.write_str(&errors.join("\n"))
     }
 }
 

@@ -57,7 +57,7 @@ impl YamlNode {
                     return Err(too_much(&place));
                 }
                 let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-                Err(place.fault(format!("this is not valid YAML: {cause}")).help(likely_mend(text)))
+                Err(place.error(format!("this is not valid YAML: {cause}")).help(likely_mend(text)))
             }
         }
     }
@@ -90,7 +90,7 @@ impl YamlNode {
     }
 }
 
-/// Text that was copied from a web page or a chat brings faults that are hard to see.
+/// Text that was copied from a web page or a chat brings errors that are hard to see.
 fn likely_mend(text: &str) -> String {
     match text.lines().position(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}')) {
         Some(index) => format!("line {} has a no-break space; type a plain one in its place", index + 1),
@@ -112,7 +112,7 @@ fn is_too_much(error: &serde_saphyr::Error) -> bool {
 }
 
 pub(crate) fn too_much(place: &SourceLocation) -> InputError {
-    place.fault("this is more YAML than fieldtrial reads").help(format!(
+    place.error("this is more YAML than fieldtrial reads").help(format!(
         "keep to {MOST_VALUES} values, {DEEPEST} levels and 64 MiB, with aliases and parts expanded; \
          put a long route in a file of its own"
     ))

@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn what_was_not_kept_is_never_read_from_a_file() {
-        let fault = InputStore::default().recall(|| value("route of ugv", || Ok(1))).unwrap_err();
-        assert_eq!(fault.message, "the run's folder does not hold the route of ugv");
+        let error = InputStore::default().recall(|| value("route of ugv", || Ok(1))).unwrap_err();
+        assert_eq!(error.message, "the run's folder does not hold the route of ugv");
     }
 }

@@ -62,14 +62,14 @@ pub fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> String {
 /// A warning, if decoding has cost a text some of its letters.
 pub fn invalid_bytes(text: &str, file: &SourceLocation) -> Option<InputError> {
     let (number, line) = (1..).zip(text.lines()).find(|(_, line)| line.contains(INVALID_BYTE))?;
-    let warning = file.at_line(number, line).fault("some names in this file are not UTF-8, and lose letters");
+    let warning = file.at_line(number, line).error("some names in this file are not UTF-8, and lose letters");
     Some(warning.help("save it as UTF-8; Excel calls that `CSV UTF-8`"))
 }
 
-/// The fault for a file that is not there, with the neighbour that was probably meant.
+/// The error for a file that is not there, with the neighbour that was probably meant.
 pub fn missing_file(path: &Path) -> InputError {
-    if let Err(fault) = check_reach(path) {
-        return fault;
+    if let Err(error) = check_reach(path) {
+        return error;
     }
     if path.is_dir() {
         return InputError::new(format!("{} is a folder", path.display())).help("name a file in it");
@@ -119,7 +119,7 @@ mod tests {
     fn a_missing_file_suggests_its_neighbour() {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("patrol.kml"), "").unwrap();
-        let fault = read_text(&folder.path().join("Patrl.kml")).unwrap_err();
-        assert_eq!(fault.help.unwrap(), "did you mean `patrol.kml`?");
+        let error = read_text(&folder.path().join("Patrl.kml")).unwrap_err();
+        assert_eq!(error.help.unwrap(), "did you mean `patrol.kml`?");
     }
 }

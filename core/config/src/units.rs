@@ -148,7 +148,7 @@ impl Visitor<'_> for QuantityVisitor<'_> {
     fn visit_str<E: Error>(self, text: &str) -> Result<f64, E> {
         let parsed = self.dimension.parse(text, self.range);
         parsed
-            .map_err(|fault| E::custom(format!("{}{HELP}{}", fault.message, fault.help.unwrap_or_default())))
+            .map_err(|error| E::custom(format!("{}{HELP}{}", error.message, error.help.unwrap_or_default())))
     }
 }
 

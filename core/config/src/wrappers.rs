@@ -11,7 +11,7 @@ use serde::de::{Deserialize, Deserializer, Error, IntoDeserializer, MapAccess, S
 use crate::decode::LOCATED;
 use crate::{InputError, SourceLocation};
 
-/// A value and where it was written, for faults that show only after decoding.
+/// A value and where it was written, for errors that show only after decoding.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Located<T> {
     /// The value.
@@ -26,9 +26,9 @@ impl<T> Located<T> {
         Self { value, place: SourceLocation::default() }
     }
 
-    /// A fault in this value.
-    pub fn fault(&self, message: impl Into<String>) -> InputError {
-        self.place.fault(message)
+    /// An error in this value.
+    pub fn error(&self, message: impl Into<String>) -> InputError {
+        self.place.error(message)
     }
 }
 

@@ -41,7 +41,7 @@ fn find<'a>(
     kind: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Result<usize, InputError> {
-    find_name(name, kind, known).map_err(|fault| fault.or_at(&name.place))
+    find_name(name, kind, known).map_err(|error| error.or_at(&name.place))
 }
 
 impl VehiclePlan {
@@ -71,14 +71,14 @@ impl FaultSpec {
             let amount = |(name, text): (&String, &Located<String>)| {
                 let quantity = quantity(Located { value: name.clone(), place: text.place.clone() })?;
                 let amount = quantity.key().1.parse(text, least..=1000.0);
-                Ok((quantity, amount.map_err(|fault| fault.or_at(&text.place))?))
+                Ok((quantity, amount.map_err(|error| error.or_at(&text.place))?))
             };
             spec.iter().map(amount).collect::<Result<BTreeMap<_, _>, InputError>>()
         };
         let stuck = match &self.stuck {
             None => Vec::new(),
             Some(names) if unit != VehicleUnit::Actuator => {
-                Err(names.fault("only an actuator can be stuck").help("use `freeze: true`"))?
+                Err(names.error("only an actuator can be stuck").help("use `freeze: true`"))?
             }
             Some(Located { value, place }) => {
                 let names = match value.clone() {
@@ -92,8 +92,8 @@ impl FaultSpec {
         let are_given =
             [self.drop.is_some(), self.delay.is_some(), self.freeze.is_some(), self.stuck.is_some()];
         if !are_given.contains(&true) && self.bias.is_empty() && self.noise.is_empty() {
-            let fault = self.unit.fault("this does not say what goes wrong");
-            return Err(fault.help("add `drop`, `delay`, `freeze`, `bias`, `noise` or `stuck`"));
+            let error = self.unit.error("this does not say what goes wrong");
+            return Err(error.help("add `drop`, `delay`, `freeze`, `bias`, `noise` or `stuck`"));
         }
         Ok(InjectedFault {
             drop: self.drop.map_or(0.0, |chance| *chance),

@@ -43,7 +43,7 @@ impl VehicleModel {
                 did_you_mean(name, BUNDLED.iter().map(|(bundled, _)| *bundled)) + " (or give a vehicle file)",
             )),
         };
-        Self::from_document(&document.map_err(|fault| fault.or_at(&name.place))?)
+        Self::from_document(&document.map_err(|error| error.or_at(&name.place))?)
     }
 
     /// The model that a vehicle file describes. A craft's has the key `kind`.
@@ -85,7 +85,7 @@ impl GroundModel {
     pub fn load(name: &Located<String>) -> Result<Arc<Self>, InputErrors> {
         let VehicleModel::Ground(model) = VehicleModel::load(name)? else {
             return Err(name
-                .fault(format!("`{}` is not a ground vehicle", name.value))
+                .error(format!("`{}` is not a ground vehicle", name.value))
                 .help("name one with wheels or tracks")
                 .into());
         };

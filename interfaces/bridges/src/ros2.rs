@@ -139,7 +139,7 @@ impl StackTransport for Ros2Bridge {
             Err(RecvTimeoutError::Disconnected) => return Err(Error::Died(self.last_log_lines())),
             frame => frame.ok(),
         };
-        // A long gap between two calls may be one in which this process was stopped, and is not the bridge's fault.
+        // A long gap between two calls may be one in which this process was stopped, and is not the bridge's error.
         let (silence, last) = self.silence;
         let silence = if frame.is_some() {
             Duration::ZERO

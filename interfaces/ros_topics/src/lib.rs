@@ -59,8 +59,8 @@ impl<'a> RosInterface<'a> {
 
     /// The topics of every vehicle, whoever drives it. The mission's other names for them are checked.
     pub fn whole(scenario: &'a Scenario) -> Result<Self, InputErrors> {
-        let (interface, faults) = Self::of(scenario, 0..scenario.vehicles.len(), |_| true);
-        faults.or_value(Some(interface))
+        let (interface, errors) = Self::of(scenario, 0..scenario.vehicles.len(), |_| true);
+        errors.or_value(Some(interface))
     }
 
     fn of(
@@ -73,8 +73,8 @@ impl<'a> RosInterface<'a> {
         let driven = outputs.frames().filter(|frames| is_driven(frames.vehicle));
         let goals = GoalDispatcher::new(scenario, driven, &mut catalogue);
         let inputs = CommandTopic::all(scenario, outputs.frames(), is_driven, &mut catalogue.names);
-        let faults = catalogue.check();
+        let errors = catalogue.check();
         let history = PoseHistory::of(inputs.iter().map(CommandTopic::vehicle));
-        (Self { topics: catalogue.topics, outputs, goals, inputs, history }, faults)
+        (Self { topics: catalogue.topics, outputs, goals, inputs, history }, errors)
     }
 }

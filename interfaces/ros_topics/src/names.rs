@@ -58,10 +58,10 @@ impl<'a> RosNames<'a> {
 
     /// Call once every name has been asked for.
     pub fn check(&self) -> InputErrors {
-        let mut faults = InputErrors::default();
-        self.topics.check("/", &mut faults);
-        self.frames.check("", &mut faults);
-        faults
+        let mut errors = InputErrors::default();
+        self.topics.check("/", &mut errors);
+        self.frames.check("", &mut errors);
+        errors
     }
 }
 
@@ -86,27 +86,27 @@ impl NameRemapping<'_> {
         self.rename(usual).map_or_else(|| self.by_preset(usual), |name| name.value.clone())
     }
 
-    fn check(&self, prefix: &str, faults: &mut InputErrors) {
+    fn check(&self, prefix: &str, errors: &mut InputErrors) {
         let is_word = |word: &str| {
             word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
                 && word.starts_with(|first: char| !first.is_ascii_digit())
         };
         for (usual, name) in self.renames {
             if !self.usual.iter().any(|known| known == usual || self.by_preset(known) == *usual) {
-                let fault = name.fault(format!("this mission has no {} `{usual}`", self.kind));
-                faults.push(fault.help(did_you_mean(usual, self.usual.iter().map(String::as_str))));
+                let error = name.error(format!("this mission has no {} `{usual}`", self.kind));
+                errors.push(error.help(did_you_mean(usual, self.usual.iter().map(String::as_str))));
             } else if !name.strip_prefix(prefix).is_some_and(|rest| rest.split('/').all(is_word)) {
-                let fault = name.fault(format!("`{}` cannot name a {}", name.value, self.kind));
-                faults.push(fault.help(format!("write it like `{prefix}robot/front_lidar`")));
+                let error = name.error(format!("`{}` cannot name a {}", name.value, self.kind));
+                errors.push(error.help(format!("write it like `{prefix}robot/front_lidar`")));
             }
         }
         for (index, usual) in self.usual.iter().enumerate() {
             let name = self.renamed(usual);
             if let Some(other) = self.usual[..index].iter().find(|other| self.renamed(other) == name) {
-                let fault = InputError::new(format!("two {}s would be named `{name}`", self.kind))
+                let error = InputError::new(format!("two {}s would be named `{name}`", self.kind))
                     .help("rename one, or its sensor");
                 let rename = self.rename(usual).or(self.rename(other));
-                faults.push(rename.into_iter().fold(fault, |fault, rename| fault.or_at(&rename.place)));
+                errors.push(rename.into_iter().fold(error, |error, rename| error.or_at(&rename.place)));
             }
         }
     }

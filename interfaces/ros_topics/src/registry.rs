@@ -76,14 +76,14 @@ impl<'a> TopicRegistry<'a> {
 
     /// Call once every name has been asked for.
     pub fn check(&self) -> InputErrors {
-        let mut faults = self.names.check();
+        let mut errors = self.names.check();
         let known = || self.topics.iter().map(|topic| &topic.name).chain(&self.usual).map(String::as_str);
         for (name, qos) in self.ros.qos.iter().filter(|(name, _)| known().all(|known| known != *name)) {
-            faults.push(
-                qos.fault(format!("this mission publishes no topic `{name}`"))
+            errors.push(
+                qos.error(format!("this mission publishes no topic `{name}`"))
                     .help(did_you_mean(name, known())),
             );
         }
-        faults
+        errors
     }
 }

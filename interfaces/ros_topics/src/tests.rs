@@ -160,9 +160,9 @@ fn a_place_to_circle_and_a_zone_to_land_on_are_told() {
 
 #[test]
 fn a_fault_in_odometry_is_in_its_transform_too() {
-    let fault =
+    let error =
         "events=[{when: {time: 0.1}, do: [fault: {vehicle: ugv, in: odom, bias: {y: 3 m}, delay: 45 ms}]}]";
-    let told = Told::until(0.5, &[fault]);
+    let told = Told::until(0.5, &[error]);
     let (odometry, edge) = (told.last::<Odometry>("/ugv/odom"), &told.last::<TFMessage>("/tf").transforms[0]);
     assert_eq!(edge.header, odometry.header);
     assert_abs_diff_eq!(edge.transform.translation.y, 3.0, epsilon = 0.01);

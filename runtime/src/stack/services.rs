@@ -115,7 +115,7 @@ fn set_rate(request: &Value) -> Result<ServiceRequest, ServiceError> {
     };
     text.parse()
         .map(ServiceRequest::SetRate)
-        .map_err(|fault: config::InputError| ServiceError::failed(fault.to_string()))
+        .map_err(|error: config::InputError| ServiceError::failed(error.to_string()))
 }
 
 fn set_state(request: &Value) -> Result<ServiceRequest, ServiceError> {

@@ -169,8 +169,8 @@ impl CameraSpec {
         let size =
             [self.width.unwrap_or(preset.size[0]) as usize, self.height.unwrap_or(preset.size[1]) as usize];
         if !size.iter().all(|pixels| (1..=4096).contains(pixels)) {
-            let fault = InputError::new(format!("a camera cannot have {} x {} pixels", size[0], size[1]));
-            return Err(fault.help("give a `width` and `height` of 1 to 4096"));
+            let error = InputError::new(format!("a camera cannot have {} x {} pixels", size[0], size[1]));
+            return Err(error.help("give a `width` and `height` of 1 to 4096"));
         }
         let (focal_length, principal_point) = match (self.intrinsics, self.field_of_view) {
             (Some(_), Some(_)) => {
@@ -186,9 +186,9 @@ impl CameraSpec {
             }
         };
         if (0..2).any(|axis| !(-0.5..=size[axis] as f64).contains(&principal_point[axis])) {
-            let fault =
+            let error =
                 InputError::new(format!("`cx`, `cy` is outside the picture of {} x {}", size[0], size[1]));
-            return Err(fault.help("give the `width` and `height` that the intrinsics are for"));
+            return Err(error.help("give the `width` and `height` that the intrinsics are for"));
         }
         let distortion = match self.distortion.as_deref() {
             None => [0.0; 5],

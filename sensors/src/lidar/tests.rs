@@ -39,7 +39,7 @@ fn walled() -> World {
     world
 }
 
-/// Known fault: a rendered LiDAR bends flat ground.
+/// Known error: a rendered LiDAR bends flat ground.
 #[test]
 fn ranges_to_a_tilted_plane_are_right_to_a_millimetre_at_grazing_angles() {
     let points = cloud("lidar_128", &terrain(|at| at.x / 64.0 - at.y / 32.0));
@@ -80,7 +80,7 @@ fn a_table_gives_each_beam_its_own_direction_from_any_mount() {
     assert_abs_diff_eq!(points[9].position[..], [5.0, 0.0, 5.0], epsilon = 1e-4);
 }
 
-/// Known fault: clouds lack a time for each point, or have one that does not match.
+/// Known error: clouds lack a time for each point, or have one that does not match.
 #[test]
 fn turning_beside_a_wall_bends_the_cloud_and_its_own_times_straighten_it() {
     let (drive, rig) = (circling(5.0, 1.0), Rig::new("lidar_32: {exclude: [terrain]}", walled()));
@@ -101,7 +101,7 @@ fn turning_beside_a_wall_bends_the_cloud_and_its_own_times_straighten_it() {
     );
 }
 
-/// Known fault: rings land on the vehicle's own roof; or its body cannot be seen.
+/// Known error: rings land on the vehicle's own roof; or its body cannot be seen.
 #[test]
 fn the_own_body_is_ignored_a_shadow_or_hit_and_others_are_always_seen() {
     let mut world = level();

@@ -56,7 +56,7 @@ impl ElevationFiles {
             smoothing,
             is_a_look: false,
         };
-        Self::read_as(spec, reading, warnings).map_err(|fault| fault.or_at(&spec.place))
+        Self::read_as(spec, reading, warnings).map_err(|error| error.or_at(&spec.place))
     }
 
     pub fn read_as(
@@ -190,7 +190,7 @@ impl FileGroup {
         let has_layers = |dataset: &Dataset| dataset.layer_count() > 0;
         let is_table = ["csv", "dat", "txt"].contains(&gis::extension(path).as_str());
         match crate::datasets::open_raster(path)
-            .or_else(|fault| if is_table { xyz::open(path) } else { Err(fault) })
+            .or_else(|error| if is_table { xyz::open(path) } else { Err(error) })
         {
             Ok(dataset) => {
                 let (is_smoothed, is_a_look) =
@@ -201,8 +201,8 @@ impl FileGroup {
                     is_a_look,
                 }))
             }
-            Err(fault) => {
-                let dataset = crate::datasets::open_vector(path).ok().filter(has_layers).ok_or(fault)?;
+            Err(error) => {
+                let dataset = crate::datasets::open_vector(path).ok().filter(has_layers).ok_or(error)?;
                 polygons::open(path, &dataset, opening).map(Self::Tin)
             }
         }

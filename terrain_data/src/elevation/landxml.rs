@@ -36,7 +36,7 @@ fn stated(file: &xml::XmlFile) -> Result<StatedCoordinates, InputError> {
         let (units, name) = units.and_then(|units| Some((units, units.attribute(key)?)))?;
         Some(unit_named(name).ok_or_else(|| {
             file.place(units)
-                .fault(format!("unknown unit `{name}`"))
+                .error(format!("unknown unit `{name}`"))
                 .help("export the file in metres or feet")
         }))
     };
@@ -62,13 +62,13 @@ fn faces(file: &xml::XmlFile, surface: Node) -> Result<TinFaces, InputError> {
         let (Some(id), Some(&[north, east, height])) = (point.attribute("id"), numbers.as_deref()) else {
             return Err(file
                 .place(point)
-                .fault("this is not a point of a surface")
+                .error("this is not a point of a surface")
                 .help("it needs an `id`, and northing, easting and elevation"));
         };
         if index_of.insert(id.trim(), faces.vertices.len() as u32).is_some() {
             return Err(file
                 .place(point)
-                .fault(format!("two points have the id `{id}`"))
+                .error(format!("two points have the id `{id}`"))
                 .help("export the surface again"));
         }
         faces.vertices.push(Point3::new(east, north, height));
@@ -83,7 +83,7 @@ fn faces(file: &xml::XmlFile, surface: Node) -> Result<TinFaces, InputError> {
             _ => {
                 return Err(file
                     .place(face)
-                    .fault("this face does not name three or four of the surface's points")
+                    .error("this face does not name three or four of the surface's points")
                     .help("export the surface again"));
             }
         }

@@ -299,7 +299,7 @@ impl ElevationTile {
             .filter(|_| cells.product() <= MOST_CELLS)
             .map(|unit| self.ground([Vector2::zeros(), cells], unit, &mut undeclared));
         self.finish(&undeclared, warnings)?;
-        let heights = read.and_then(|read| read.map_err(|fault| warnings.push(fault)).ok());
+        let heights = read.and_then(|read| read.map_err(|error| warnings.push(error)).ok());
         let (min_m, max_m) = range(heights.iter().flatten().map(|&height| f64::from(height)));
         let nodata_cells = heights.map(|heights| heights.iter().filter(|height| height.is_nan()).count());
         Ok(ElevationFileInfo {
@@ -346,10 +346,10 @@ fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut OpenContext) -> Resu
 fn chosen_band(raster: &Raster, opening: &mut OpenContext) -> Result<usize, InputError> {
     let (path, count) = (raster.path.display(), raster.band_count());
     if let Some(band) = opening.keys.band.map(|band| band as usize) {
-        let fault = || {
+        let error = || {
             InputError::new(format!("{path} has no band {band}")).help(format!("its bands are 1 to {count}"))
         };
-        return (1..=count).contains(&band).then_some(band).ok_or_else(fault);
+        return (1..=count).contains(&band).then_some(band).ok_or_else(error);
     }
     let first = raster.band(1)?;
     if first.band_type() == GdalDataType::UInt8 && (count >= 3 || first.color_table().is_some()) {

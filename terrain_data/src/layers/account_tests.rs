@@ -42,8 +42,8 @@ fn a_row_that_is_not_placed_is_named() {
         ("B,,".into(), "cones.csv:3: expected a coordinate"),
         (format!("B,{},{lon}", lat * 1e6), "not on the Earth"),
     ] {
-        let fault = cones(&(rows.clone() + &row)).unwrap_err();
-        assert!(fault.contains(said), "{row} gave: {fault}");
+        let error = cones(&(rows.clone() + &row)).unwrap_err();
+        assert!(error.contains(said), "{row} gave: {error}");
     }
     let (count, accounts) = InputSummary::collect(|| cones(&format!("{rows}B,{},{lon}", lat + 0.01)));
     assert_eq!(count, Ok(1));
@@ -96,8 +96,8 @@ fn a_feature_that_cannot_be_read_refuses_its_file() {
         let text = format!(
             r#"{{"features": [{good}, {{"properties": {{"name": "pit"}}, "geometry": {geometry}}}]}}"#
         );
-        let fault = lay_file("a.geojson", text, "no_go: {from: a.geojson}").err().unwrap();
-        assert!(fault.contains("`pit` at feature 2") && fault.contains(said), "{geometry} gave: {fault}");
+        let error = lay_file("a.geojson", text, "no_go: {from: a.geojson}").err().unwrap();
+        assert!(error.contains("`pit` at feature 2") && error.contains(said), "{geometry} gave: {error}");
     }
 }
 
@@ -152,11 +152,11 @@ fn a_zone_one_pixel_wide_is_kept_however_fine_the_raster() {
 #[test]
 fn degrees_are_not_taken_for_metres() {
     let corners = [degrees(20.0, -20.0), degrees(60.0, 20.0)];
-    let fault =
+    let error =
         lay(&Folder::new(), FLAT, &[&format!("no_go: {{from: {{rectangle: {corners:?}}}}}")]).err().unwrap();
     assert!(
-        fault.contains("looks like degrees") && fault.contains(&format!("{{lat: {}", corners[0][1])),
-        "{fault}"
+        error.contains("looks like degrees") && error.contains(&format!("{{lat: {}", corners[0][1])),
+        "{error}"
     );
     let [[west, south], [east, north]] = corners;
     let shape = format!("POLYGON (({west} {south}, {east} {south}, {east} {north}, {west} {south}))");
@@ -242,8 +242,8 @@ fn no_part_of_an_archive_or_a_drawing_is_passed_over() {
         ),
         ("a.dxf", drawing("9 $INSUNITS 70 2 ", "POINT"), "says that it is in feet"),
     ] {
-        let fault = lay(name, &content, "").unwrap_err();
-        assert!(fault.contains(said), "{fault}");
+        let error = lay(name, &content, "").unwrap_err();
+        assert!(error.contains(said), "{error}");
     }
     assert_eq!(lay("a.dxf", &drawing("", "REGION"), "where: {Layer: trees}"), Ok(1));
 }

@@ -67,7 +67,7 @@ impl CoverSpec {
                         &mut legend,
                     ),
                 };
-                legend.check().map_err(|fault| fault.or_at(&classes.place))?;
+                legend.check().map_err(|error| error.or_at(&classes.place))?;
                 context.warnings.extend(legend.warning().map(|warning| warning.or_at(&classes.place)));
                 Ok(edit)
             }
@@ -95,7 +95,7 @@ impl Legend {
             ShortOrLong::Long(names) => names,
             ShortOrLong::Short(name) => legends.get(name).ok_or_else(|| {
                 let choices = did_you_mean(name, legends.keys().map(String::as_str));
-                spec.fault(format!("unknown legend `{name}`"))
+                spec.error(format!("unknown legend `{name}`"))
                     .help(choices + " (or write `{VALUE: NAME, ...}`)")
             })?,
         };

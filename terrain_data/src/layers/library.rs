@@ -121,7 +121,7 @@ impl SoilSpec {
 fn bundled<T: DeserializeOwned>(name: &str, built_in: &str) -> Result<IndexMap<String, T>, InputError> {
     let text = config::store::bundled_text("library", name, Some(built_in)).unwrap_or_default();
     let decoded = YamlDocument::parse(&text, Path::new(name))?.decode();
-    decoded.map_err(|faults| InputError::new(format!("cannot read the library of {name}: {faults}")))
+    decoded.map_err(|errors| InputError::new(format!("cannot read the library of {name}: {errors}")))
 }
 
 /// The bundled soils.
@@ -182,7 +182,7 @@ impl CoverMap {
         };
         names.iter().find(|(known, _)| *known == name.value).map(|(_, index)| *index).ok_or_else(|| {
             let choices = did_you_mean(name, names.iter().map(|(known, _)| *known));
-            name.fault(format!("unknown {kind} `{}`", name.value))
+            name.error(format!("unknown {kind} `{}`", name.value))
                 .help(format!("{choices} (or define it in `site.{kind}s`)"))
         })
     }

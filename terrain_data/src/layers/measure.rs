@@ -55,12 +55,12 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> FeatureValue<Q> {
         let Some(text) = feature.attribute(attribute).filter(|text| !is_unknown(text)) else {
             return default.map(|value| [*value; 2]).ok_or_else(|| {
                 attribute
-                    .fault(format!("{} has no `{}`", feature.label(), attribute.value))
+                    .error(format!("{} has no `{}`", feature.label(), attribute.value))
                     .help("add a `default` beside it")
             });
         };
         let value = of_feature::<Q>(text, unit.as_deref(), feature, attribute)
-            .map_err(|fault| fault.or_at(&attribute.place))?;
+            .map_err(|error| error.or_at(&attribute.place))?;
         Ok([value; 2])
     }
 

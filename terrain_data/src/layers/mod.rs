@@ -99,7 +99,7 @@ impl LayerSpec {
         for warning in &mut context.warnings[known_warnings..] {
             *warning = warning.clone().or_at(&spec.place);
         }
-        edit.map_err(|fault| fault.or_at(&spec.place))
+        edit.map_err(|error| error.or_at(&spec.place))
     }
 }
 

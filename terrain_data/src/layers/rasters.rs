@@ -20,7 +20,7 @@ pub(super) fn open(
     Raster::open(&path, |stated, extent| {
         context.georeference.crs_of(&path, crs, stated, extent, context.warnings)
     })
-    .map_err(|fault| fault.or_at(&file.place))
+    .map_err(|error| error.or_at(&file.place))
 }
 
 /// The part of a raster that is on the site, no finer than `resolution`. Warns if there is none.
@@ -123,7 +123,7 @@ impl TopsSpec {
                 raster.path.display(),
                 absurd[0]
             );
-            return Err(self.file.fault(message).help("check `above` (ground or sea) and `unit`"));
+            return Err(self.file.error(message).help("check `above` (ground or sea) and `unit`"));
         }
         let lowest = f64::from(context.world.ground.base().bounds()[0]) + context.world.frame.elevation_m;
         if self.above == HeightReference::Ground
@@ -134,7 +134,7 @@ impl TopsSpec {
             let warning = format!("no value of {} is below the site's elevation", raster.path.display());
             context
                 .warnings
-                .push(self.file.fault(warning).help("if they are elevations, write `above: sea`"));
+                .push(self.file.error(warning).help("if they are elevations, write `above: sea`"));
         }
         Ok(tops)
     }

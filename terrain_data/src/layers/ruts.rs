@@ -47,9 +47,9 @@ impl RutsSpec {
         for square in squares_with_values(&raster, context)? {
             patches.extend(self.read(&raster, square, context)?);
             if patches.len() as f64 * PATCH * PATCH > LARGEST {
-                let fault =
-                    self.file.fault(format!("{} has over 20 hectares of ruts", raster.path.display()));
-                return Err(fault.help("clip it to where the mission goes, with 0 wherever there is no rut"));
+                let error =
+                    self.file.error(format!("{} has over 20 hectares of ruts", raster.path.display()));
+                return Err(error.help("clip it to where the mission goes, with 0 wherever there is no rut"));
             }
         }
         crate::gis::check_messages(&raster.path, context.warnings)?;
@@ -75,9 +75,9 @@ impl RutsSpec {
         let in_metres = |value: f32| if value.is_nan() { 0.0 } else { f64::from(value) * scale + offset };
         let depths: Vec<f64> = raster.read(1, &window)?.into_iter().map(in_metres).collect();
         if let Some(depth) = depths.iter().find(|depth| !(0.0..=DEEPEST).contains(*depth)) {
-            let fault = self.file.fault(format!("{} has a rut {depth:.2} m deep", raster.path.display()));
+            let error = self.file.error(format!("{} has a rut {depth:.2} m deep", raster.path.display()));
             return Err(
-                fault.help("it must hold depths, not elevations: from 0 to 5, in metres, positive down")
+                error.help("it must hold depths, not elevations: from 0 to 5, in metres, positive down")
             );
         }
         if depths.iter().all(|depth| *depth == 0.0) {

@@ -318,11 +318,11 @@ impl ClearSpec {
             if !names.contains(name.as_str()) {
                 let is_misspelt =
                     config::closest(name, names.iter().copied()).is_some() && !config::store::is_recalling();
-                let fault = name
-                    .fault(format!("no object on the site is named `{}`", name.value))
+                let error = name
+                    .error(format!("no object on the site is named `{}`", name.value))
                     .help(config::did_you_mean(name, names));
                 // An event that takes place earlier, though it is listed later, may lay it.
-                if is_misspelt { Err(fault)? } else { context.warnings.push(fault) }
+                if is_misspelt { Err(error)? } else { context.warnings.push(error) }
             }
         }
         Ok(WorldEdit::new(move |world| {

@@ -54,7 +54,7 @@ impl ZoneSpec {
         let limit = self.limit.as_ref().ok_or_else(missing)?;
         let rule = |feature: &LocalFeature| match limit.bare_attribute(feature) {
             Some(attribute) => Err(attribute
-                .fault(format!("the limits in `{}` do not say their unit", attribute.value))
+                .error(format!("the limits in `{}` do not say their unit", attribute.value))
                 .help("add `unit: km/h`, `mph` or `m/s` beside the attribute")),
             None => Ok(ZoneRule::SpeedLimit(limit.range(feature)?[0])),
         };
@@ -67,14 +67,14 @@ impl ZoneSpec {
             self.floor.as_ref().filter(|floor| ceiling.is_some_and(|top| *floor.value >= top))
         {
             return Err(floor
-                .fault("the zone's floor is not below its ceiling")
+                .error("the zone's floor is not below its ceiling")
                 .help("lower it, or raise `ceiling`"));
         }
         let binds = match self.binds.as_ref().map(|binds| (binds, &binds.value)) {
             None => Vec::new(),
             Some((_, ShortOrLong::Short(name))) => vec![name.clone()],
             Some((binds, ShortOrLong::Long(names))) if names.is_empty() => Err(binds
-                .fault("this zone binds nobody")
+                .error("this zone binds nobody")
                 .help("name a vehicle, or remove `binds` to bind all"))?,
             Some((_, ShortOrLong::Long(names))) => names.clone(),
         };

@@ -93,11 +93,11 @@ impl ModelSpec {
             },
             ShortOrLong::Short(name) => {
                 let unknown =
-                    || self.0.fault(format!("unknown model `{name}`")).help(LoadedModel::choices(name));
+                    || self.0.error(format!("unknown model `{name}`")).help(LoadedModel::choices(name));
                 return LoadedModel::built_in(name).ok_or_else(unknown);
             }
         };
-        let mesh = spec.read(warnings).map_err(|fault| fault.or_at(&spec.file.place))?;
+        let mesh = spec.read(warnings).map_err(|error| error.or_at(&spec.file.place))?;
         Ok(LoadedModel { variants: vec![Arc::new(mesh)], class: ObjectClass::Object, heights: None })
     }
 }
@@ -128,19 +128,19 @@ impl FileSpec {
         let (bounds, size) = (mesh.bounds(), mesh.bounds().size());
         if self.scale.is_none() && !(0.02..=100.0).contains(&size.max()) {
             let warning = format!("{} is {:.3} x {:.3} x {:.3} m", path.display(), size.x, size.y, size.z);
-            let fault = self
+            let error = self
                 .file
-                .fault(warning)
+                .error(warning)
                 .help("give its unit, as in `model: {file: FILE, scale: 0.001}`; `scale: 1` confirms metres");
             // A stored run must open, even if an earlier version let it through.
-            if config::store::is_recalling() { warnings.push(fault) } else { Err(fault)? }
+            if config::store::is_recalling() { warnings.push(error) } else { Err(error)? }
         } else if bounds.centre().coords.xy().norm() > size.max()
             || bounds.min.z > size.z
             || bounds.max.z <= 0.0
         {
             let warning =
                 format!("{} lies away from its own origin, and is placed by that origin", path.display());
-            warnings.push(self.file.fault(warning).help("put the origin under its middle, and check `up`"));
+            warnings.push(self.file.error(warning).help("put the origin under its middle, and check `up`"));
         }
         Ok(mesh)
     }

@@ -69,7 +69,7 @@ impl FileLine {
         let places = placement.to_geo(self.points.iter().map(|point| point.at.xy()));
         let check = |(place, point): (GeoPoint, Waypoint)| {
             let checked = placement.check(point.at.xy(), place);
-            checked.map(|place| (place, point)).map_err(|fault| fault.or_at(&file.at_line(point.line, "")))
+            checked.map(|place| (place, point)).map_err(|error| error.or_at(&file.at_line(point.line, "")))
         };
         let points = places.into_iter().zip(self.points).map(check).collect::<Result<_, _>>()?;
         Ok((points, self.is_logged && placement.is_geographic()))
@@ -91,10 +91,10 @@ impl FileLine {
         };
         let is_repeated = self.points.get(first + 1).is_some_and(is_zero);
         if !self.is_logged && !is_repeated && self.points.len() <= MOST_TYPED {
-            let fault = file
+            let error = file
                 .at_line(self.points[first].line, "")
-                .fault(format!("point {} is at 0, 0, so it has no position", first + 1));
-            return Err(fault.help("give it one, or delete it"));
+                .error(format!("point {} is at 0, 0, so it has no position", first + 1));
+            return Err(error.help("give it one, or delete it"));
         }
         for (number, _) in (1..).zip(&self.points).filter(|(_, point)| is_zero(point)) {
             account.leave_out(1, reasons::NO_FIX, || Some(format!("point {number} at 0, 0")));

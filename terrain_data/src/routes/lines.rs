@@ -103,8 +103,8 @@ fn of_features(
     file.read(&file.whole(), account, warnings, |layer, feature, account| {
         count += feature.shapes.iter().flat_map(Shape::vertices).count();
         if count > MOST_POINTS {
-            let fault = place.fault(format!("this file has over {} million points", MOST_POINTS / 1_000_000));
-            return Err(fault.help("save the route alone, or thin it with `ogr2ogr -simplify`"));
+            let error = place.error(format!("this file has over {} million points", MOST_POINTS / 1_000_000));
+            return Err(error.help("save the route alone, or thin it with `ogr2ogr -simplify`"));
         }
         if let Some(flaw) = &feature.flaw {
             return Err(flaw.clone().or_at(&place));
@@ -146,7 +146,7 @@ fn line_of(feature: &Feature, points: Vec<Waypoint>, layer: &Rc<Layer>, file: &S
         feature.attribute("segments").filter(|count| feature.is_logged && !["0", "1"].contains(count));
     let warning = |count| {
         let warning = format!("this track has {count} segments; they are joined by straight legs");
-        file.at_line(feature.line, "").fault(warning).help("split the track, if they are not one route")
+        file.at_line(feature.line, "").error(warning).help("split the track, if they are not one route")
     };
     FileLine {
         is_logged: feature.is_logged,
@@ -178,7 +178,7 @@ impl LoosePoints {
         let is_split = 2 * self.groups.values().filter(|count| **count == 1).count() <= self.groups.len();
         let usual = if layer.names_its_lines { layer.name.as_str() } else { "" };
         let line = |name: &str| {
-            let warning = file.fault("this file holds points but no line; they are joined in their order");
+            let warning = file.error("this file holds points but no line; they are joined in their order");
             let warnings = (!layer.is_table).then(|| warning.help("draw a line, if that is not the order"));
             let line = FileLine::new(if name.is_empty() { usual } else { name }, Vec::new(), layer.clone());
             FileLine { is_logged: self.is_logged, warnings: warnings.into_iter().collect(), ..line }

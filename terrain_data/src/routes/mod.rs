@@ -102,7 +102,7 @@ impl ChosenRoute {
             RouteCandidates::read(path, options, crs.as_ref(), site, warnings)?;
         let too_short = |count: usize| {
             SourceLocation::file(path)
-                .fault(format!(
+                .error(format!(
                     "this file holds {}",
                     if count > 0 { "only one point" } else { "no line and no points" }
                 ))
@@ -121,11 +121,11 @@ impl ChosenRoute {
         let choice =
             NameSelection { name: options.name.as_deref(), settles_for_first: options.settles_for_first };
         let chosen =
-            choice.among(&names, "line", path, warnings).map_err(|fault| match fault.help.clone() {
+            choice.among(&names, "line", path, warnings).map_err(|error| match error.help.clone() {
                 Some(help) if lines.iter().all(|line| line.layer.is_table) => {
-                    fault.help(help + "; if they are one route, name the position's `columns` alone")
+                    error.help(help + "; if they are one route, name the position's `columns` alone")
                 }
-                _ => fault,
+                _ => error,
             })?;
         let counts: Vec<_> = names.iter().cloned().zip(lines.iter().map(FileLine::waypoint_count)).collect();
         for (index, line) in lines.iter().enumerate().filter(|(index, _)| *index != chosen) {
@@ -163,7 +163,7 @@ fn stray_point(points: &[(GeoPoint, Waypoint)], path: &Path) -> Option<InputErro
     Some(
         SourceLocation::file(path)
             .at_line(leg[1].1.line, "")
-            .fault(warning)
+            .error(warning)
             .help("check that both are points of the route"),
     )
 }

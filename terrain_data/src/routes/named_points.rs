@@ -28,7 +28,7 @@ pub(super) fn lines(
     let separators = SEPARATORS.into_iter().filter(|&separator| separator != b' ');
     let paths = separators.map(split).max_by_key(Vec::len).unwrap_or_default();
     let unknown = |or: &str| {
-        file.fault("found no positions in this file").help(format!(
+        file.error("found no positions in this file").help(format!(
             "a table needs a header with `lat` and `lon` or `x` and `y`, or two columns of numbers{or}"
         ))
     };
@@ -46,13 +46,13 @@ pub(super) fn lines(
         [] => Err(unknown("; for rows of names, give the table of their positions as `points` or --points")),
         [(lines, table)] => {
             let warning = file
-                .fault(format!("the names are looked up in {}", table.display()))
+                .error(format!("the names are looked up in {}", table.display()))
                 .help("confirm this with `points` or --points");
             lines.iter_mut().for_each(|line| line.warnings.push(warning.clone()));
             Ok(std::mem::take(lines))
         }
         [(_, one), (_, other), ..] => Err(file
-            .fault(format!("the names in this file are in both {} and {}", one.display(), other.display()))
+            .error(format!("the names in this file are in both {} and {}", one.display(), other.display()))
             .help("give the right one as `points` or --points")),
     }
 }
@@ -103,10 +103,10 @@ fn look_up(
             continue;
         };
         if point_of.insert(name, Waypoint::of(*at, feature)).is_some() {
-            let fault = SourceLocation::file(points)
+            let error = SourceLocation::file(points)
                 .at_line(feature.line, "")
-                .fault(format!("two points are named `{name}`"));
-            return Err(fault.help("rename one"));
+                .error(format!("two points are named `{name}`"));
+            return Err(error.help("rename one"));
         }
     }
     let line = |path: &Row| {
@@ -114,10 +114,10 @@ fn look_up(
             let point = point_of.get(name.as_str()).map(|point| Waypoint { line: path.line, ..*point });
             point.ok_or_else(|| {
                 let known = features.iter().filter_map(|feature| feature.attribute(naming)).take(200);
-                let fault = file
+                let error = file
                     .at_line(path.line, path.text)
-                    .fault(format!("{} has no point named `{name}`", points.display()));
-                fault.help(did_you_mean(name, known))
+                    .error(format!("{} has no point named `{name}`", points.display()));
+                error.help(did_you_mean(name, known))
             })
         };
         let positions = path.cells[1..].iter().map(position).collect::<Result<_, _>>()?;
@@ -129,7 +129,7 @@ fn look_up(
     let mut lines: Vec<FileLine> =
         paths[usize::from(is_header)..].iter().map(line).collect::<Result<_, InputError>>()?;
     let header = file.at_line(paths[0].line, paths[0].text);
-    let warning = is_header.then(|| header.fault("this row names no known point, and is taken for a header"));
+    let warning = is_header.then(|| header.error("this row names no known point, and is taken for a header"));
     lines.iter_mut().for_each(|line| line.warnings.extend(warning.clone()));
     Ok(lines)
 }

@@ -62,7 +62,7 @@ impl RouteSpec {
         Self(ShortOrLong::Short(name.into()))
     }
 
-    /// Without a `site`, which has faults of its own, only those faults are found that need none.
+    /// Without a `site`, which has errors of its own, only those errors are found that need none.
     pub fn waypoints(
         spec: &Located<Self>,
         site: Option<&Site>,
@@ -107,7 +107,7 @@ impl RouteSpec {
                 |(places, rest)| recalled(places, rest),
             ),
         };
-        waypoints.map_err(|fault| fault.or_at(&file.place))
+        waypoints.map_err(|error| error.or_at(&file.place))
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) fn read_with(
     let (folder, mut warnings) = (Folder::new(), Vec::new());
     fs::write(folder.path(name), text).unwrap();
     let route =
-        FileRoute::read(&folder.path(name), options, &mut warnings).map_err(|fault| fault.to_string())?;
+        FileRoute::read(&folder.path(name), options, &mut warnings).map_err(|error| error.to_string())?;
     Ok((route, warnings.iter().map(InputError::to_string).collect()))
 }
 
@@ -39,7 +39,7 @@ fn saved(head: &str, row: &str, between: &str, tail: &str) -> String {
 /// Gives the warnings.
 fn assert_is_the_route(name: &str, text: &str) -> String {
     let (route, warnings) =
-        read_with(name, text, &RouteFileOptions::default()).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+        read_with(name, text, &RouteFileOptions::default()).unwrap_or_else(|error| panic!("{text}\n{error}"));
     assert_eq!(route.points.iter().map(|point| (point.lat, point.lon)).collect::<Vec<_>>(), ROUTE, "{text}");
     warnings
 }
@@ -248,8 +248,8 @@ fn each_mistake_is_given_its_place_and_its_cause() {
         ),
         ("a.plan", r#"{"mission": {"items": [{"complexItemType": "survey"}]}}"#, "holds no waypoints"),
     ] {
-        let fault = read_with(name, text, &RouteFileOptions::default()).map(|(route, _)| route).unwrap_err();
-        assert!(fault.contains(said), "{text}\ngave: {fault}");
+        let error = read_with(name, text, &RouteFileOptions::default()).map(|(route, _)| route).unwrap_err();
+        assert!(error.contains(said), "{text}\ngave: {error}");
     }
 }
 

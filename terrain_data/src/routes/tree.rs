@@ -15,7 +15,7 @@ pub(super) fn lines(root: &Value, file: &SourceLocation) -> Result<Vec<FileLine>
     let mut lines = Vec::new();
     gather(root, "", file, &mut lines)?;
     if lines.is_empty() {
-        return Err(file.fault("found no waypoints in this file").help(
+        return Err(file.error("found no waypoints in this file").help(
             "it needs a list of `{latitude, longitude}` or `{x, y}`, or two lists such as `waypoints_x` and `waypoints_y`",
         ));
     }
@@ -100,12 +100,12 @@ fn paired_lists(
     if let Some(rival) = columns.rival {
         let message = format!("the route may be in `{x_key}` and `{y_key}`, or in `{}`", lists[rival].0);
         return Err(file
-            .fault(message)
+            .error(message)
             .help("put each pair of lists under a key of its own, and choose by that name"));
     }
     if xs.len() != ys.len() {
         let message = format!("`{x_key}` has {} entries, and `{y_key}` {}", xs.len(), ys.len());
-        return Err(file.fault(message).help("give each point both its coordinates"));
+        return Err(file.error(message).help("give each point both its coordinates"));
     }
     let heights = headings::find_height(lists.iter().map(|(key, _)| *key));
     let height = |index: usize| heights.and_then(|(list, frame)| Some((lists[list].1.get(index)?, frame)));
@@ -136,7 +136,7 @@ fn pair(
         _ => {
             let of_list = if list.is_empty() { String::new() } else { format!(" of `{list}`") };
             Err(file
-                .fault(format!("point {number}{of_list} is not a whole position"))
+                .error(format!("point {number}{of_list} is not a whole position"))
                 .help("give it two numbers, under the same keys as the others"))
         }
     }

@@ -129,8 +129,8 @@ impl EarthTransform {
                 Err(InputError::new(format!("x {}, y {} makes no sense in {}", point.x, point.y, crs.name()))
                     .help("give the right `crs` or --crs"))
             }
-            None if point.coords.amax() > 360.0 => on_earth(place).map_err(|fault| {
-                fault.help("degrees are written like 35.1042; for a map grid, give its `crs` or --crs")
+            None if point.coords.amax() > 360.0 => on_earth(place).map_err(|error| {
+                error.help("degrees are written like 35.1042; for a map grid, give its `crs` or --crs")
             }),
             _ => on_earth(place),
         }
@@ -154,11 +154,11 @@ fn is_latitude_first(
         return Ok(!can_be_latitude(1));
     }
     if is_mostly(sample, is_near) && !is_mostly(sample, |point| is_near(point.yx())) {
-        let fault = file.fault("with no header the latitude comes first, but these points are at the site only if it comes second");
-        return Err(fault.help(other_order));
+        let error = file.error("with no header the latitude comes first, but these points are at the site only if it comes second");
+        return Err(error.help(other_order));
     }
     if can_be_latitude(1) && site.surroundings.is_none() {
-        let warning = file.fault("nothing says which number is the latitude; the first is taken");
+        let warning = file.error("nothing says which number is the latitude; the first is taken");
         warnings.push(warning.help(format!("if it is the second, {other_order}")));
     }
     Ok(true)
@@ -192,7 +192,7 @@ fn crs_of(
     };
     match (&layer.axes, given) {
         (CoordinateAxes::Degrees, Some(crs)) if !crs.is_geographic() && !sample.is_empty() && points().all(|point| point.coords.amax() <= 360.0) => {
-            warnings.push(file.fault(format!("this file is in degrees, so {} does not apply", crs.name())).help("give no `crs`"));
+            warnings.push(file.error(format!("this file is in degrees, so {} does not apply", crs.name())).help("give no `crs`"));
             Ok(None)
         }
         (_, Some(crs)) => Ok(Some(crs.clone())),
@@ -200,18 +200,18 @@ fn crs_of(
         (CoordinateAxes::Stated(crs), None) => Ok(Some(crs.clone())),
         (CoordinateAxes::Named | CoordinateAxes::Unnamed, None) if is_in_degrees() => {
             if matches!(layer.axes, CoordinateAxes::Named) && site.surroundings.is_none() {
-                warnings.push(file.fault("x and y are taken as WGS 84 longitude and latitude").help("if they are not, give `crs` or --crs"));
+                warnings.push(file.error("x and y are taken as WGS 84 longitude and latitude").help("if they are not, give `crs` or --crs"));
             }
             Ok(None)
         }
         (_, None) if site.crs.is_none() && site.origin.is_none() => Err(file
-            .fault("this file does not say its CRS, and its points do not look like degrees")
+            .error("this file does not say its CRS, and its points do not look like degrees")
             .help("give --crs EPSG:CODE; in a mission, `crs: EPSG:CODE` beside `file`, or `site.origin` for a local grid")),
         (_, None) => {
             let is_unit_known = site.crs.is_some() || site.local_grid.is_some_and(|grid| grid.unit.is_some());
             if let Some(unit) = layer.drawing_unit.filter(|_| !is_unit_known) {
-                let fault = file.fault(format!("this drawing says that it is in {unit}, and the local grid is in metres"));
-                return Err(fault.help("give the unit of its coordinates as `site.local_grid: {unit: ft}`, `us-ft` or `m`, or give its `crs`"));
+                let error = file.error(format!("this drawing says that it is in {unit}, and the local grid is in metres"));
+                return Err(error.help("give the unit of its coordinates as `site.local_grid: {unit: ft}`, `us-ft` or `m`, or give its `crs`"));
             }
             let extent = MapRectangle::around(points()).unwrap_or(MapRectangle { min: Point2::origin(), max: Point2::origin() });
             site.crs.clone().map_or_else(|| site.local_crs(path, extent, layer.unit, warnings), Ok).map(Some)

@@ -45,10 +45,10 @@ pub(super) fn scan(path: &Path) -> Result<DxfDrawing, InputError> {
             }
             // The flags of a block. This one says that it is in another file.
             ("70", _) if entity == "BLOCK" && value.parse::<u32>().is_ok_and(|flags| flags & 4 != 0) => {
-                let fault = SourceLocation::file(path)
+                let error = SourceLocation::file(path)
                     .at_line(line, "")
-                    .fault("this drawing refers to another, which is not read");
-                return Err(fault.help("bind or detach its external references in your CAD program"));
+                    .error("this drawing refers to another, which is not read");
+                return Err(error.help("bind or detach its external references in your CAD program"));
             }
             ("8", _) if is_unread => {
                 drawing

@@ -39,7 +39,7 @@ impl FileContent {
         let has_columns = matches!(&content, Self::Features(file) if file.items == "rows");
         if hints.columns.is_some() && !has_columns {
             return Err(SourceLocation::file(path)
-                .fault("this file is not a table, so it has no `columns`")
+                .error("this file is not a table, so it has no `columns`")
                 .help("remove them"));
         }
         Ok(content)
@@ -74,9 +74,9 @@ impl FileContent {
             }
         }
         if is_binary {
-            let fault = file
-                .fault("this file has NUL bytes, as binary files and UTF-16 without a byte-order mark have");
-            return Err(fault.help("save it as UTF-8, or give it the extension of its format"));
+            let error = file
+                .error("this file has NUL bytes, as binary files and UTF-16 without a byte-order mark have");
+            return Err(error.help("save it as UTF-8, or give it the extension of its format"));
         }
         let bytes = config::read_at_most(path, LARGEST_TEXT)?;
         if is_markup {
@@ -86,12 +86,12 @@ impl FileContent {
         warnings.extend(config::invalid_bytes(&text, &file));
         let start = text.trim_start();
         if start.is_empty() {
-            Err(file.fault("this file is empty").help("save it again"))
+            Err(file.error("this file is empty").help("save it again"))
         } else if mavlink::is_waypoints(start) {
             mavlink::waypoints(&text, path).map(Self::Plan)
         } else if ["yaml", "yml"].contains(&extension.as_str()) {
             let tree = YamlDocument::parse(&text, path)?.decode();
-            tree.map(Self::Tree).map_err(|faults| faults.as_slice()[0].clone())
+            tree.map(Self::Tree).map_err(|errors| errors.as_slice()[0].clone())
         } else if start.starts_with('{') || ["json", "geojson", "plan"].contains(&extension.as_str()) {
             json(text, path, hints)
         } else if nmea::is_one(&text) {
@@ -116,7 +116,7 @@ impl FileContent {
     pub fn features(self, path: &Path) -> Result<VectorFile, InputError> {
         let none = |help: &str| {
             Err(SourceLocation::file(path)
-                .fault("found no points, lines or polygons in this file")
+                .error("found no points, lines or polygons in this file")
                 .help(help))
         };
         match self {
@@ -152,7 +152,7 @@ fn crs_beside(path: &Path) -> Result<Option<Crs>, InputError> {
     beside
         .map(|beside| {
             Crs::parse(&config::read_text(&beside)?)
-                .map_err(|fault| fault.or_at(&SourceLocation::file(&beside)))
+                .map_err(|error| error.or_at(&SourceLocation::file(&beside)))
         })
         .transpose()
 }

@@ -25,10 +25,10 @@ pub(super) fn layer(members: &HashMap<String, &RawValue>, path: &Path) -> Result
     let crs = member("crs")?;
     let code = crs["properties"]["code"].as_u64().map(|code| code.to_string());
     let axes = match crs["properties"]["name"].as_str().or(crs.as_str()).or(code.as_deref()) {
-        Some(name) => CoordinateAxes::Stated(Crs::parse(name).map_err(|fault| fault.or_at(&file))?),
+        Some(name) => CoordinateAxes::Stated(Crs::parse(name).map_err(|error| error.or_at(&file))?),
         None if crs.is_null() => CoordinateAxes::Degrees,
         None => Err(file
-            .fault("this file gives its CRS as a link, which is not followed")
+            .error("this file gives its CRS as a link, which is not followed")
             .help("take the `crs` out of the file, and give it as an EPSG code"))?,
     };
     Ok(Layer::new(member("name")?.as_str().unwrap_or(&crate::gis::stem(path)), axes))
@@ -43,7 +43,7 @@ impl FeatureSource for GeoJson {
             features: Option<Vec<&'a RawValue>>,
         }
         let collection: FeatureCollection = serde_json::from_str(&self.text).map_err(|error| {
-            self.file.fault(format!("this is not GeoJSON: {error}")).help("it has one list of `features`")
+            self.file.error(format!("this is not GeoJSON: {error}")).help("it has one list of `features`")
         })?;
         let texts = collection
             .features

@@ -43,7 +43,7 @@ fn vertex(file: &xml::XmlFile, node: Node) -> Result<Vertex, InputError> {
         [Some(lon), Some(lat)] => Ok(Vertex::new(lon, lat, height.unwrap_or(f64::NAN))),
         _ => Err(file
             .place(node)
-            .fault("this point has no position")
+            .error("this point has no position")
             .help("it needs `lat` and `lon`, in decimal degrees")),
     }
 }

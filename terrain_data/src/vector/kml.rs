@@ -55,8 +55,8 @@ pub(super) fn open(
     for text in documents {
         warnings.extend(config::invalid_bytes(text, &SourceLocation::file(path)));
         if text.bytes().filter(|byte| *byte == b',').count() > 2 * MOST_POINTS {
-            let fault = SourceLocation::file(path).fault(format!("this file has over {MOST_POINTS} points"));
-            return Err(fault.help("save only the part that is needed"));
+            let error = SourceLocation::file(path).error(format!("this file has over {MOST_POINTS} points"));
+            return Err(error.help("save only the part that is needed"));
         }
         xml::read(path, text, |file| {
             let mut layer_of = HashMap::new();
@@ -78,8 +78,8 @@ pub(super) fn open(
             for link in xml::all(file.root(), "NetworkLink") {
                 links += 1;
                 if links >= documents.len() {
-                    let fault = file.place(link).fault("this link to other features is not followed");
-                    return Err(fault.help("save what it leads to as a file of its own, or delete the link"));
+                    let error = file.place(link).error("this link to other features is not followed");
+                    return Err(error.help("save what it leads to as a file of its own, or delete the link"));
                 }
             }
             Ok(())
@@ -169,6 +169,6 @@ fn vertex<'a>(numbers: impl Iterator<Item = &'a str>, has_heights: bool) -> Opti
 
 fn not_a_point(text: &str, place: &SourceLocation) -> InputError {
     place
-        .fault(format!("`{text:.60}` is not a point"))
+        .error(format!("`{text:.60}` is not a point"))
         .help("KML points are `lon,lat` or `lon,lat,height`, with spaces between")
 }

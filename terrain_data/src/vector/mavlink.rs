@@ -108,7 +108,7 @@ impl MavlinkPlan {
         }
         if is_waypoint && !has_place {
             return Err(place
-                .fault(format!("the waypoint at {label} has no position"))
+                .error(format!("the waypoint at {label} has no position"))
                 .help("save the plan again"));
         }
         // 0, 0 means "where the vehicle is".
@@ -124,7 +124,7 @@ impl MavlinkPlan {
             .map(|(_, frame)| *frame)
             .ok_or_else(|| {
                 place
-                    .fault(format!("the waypoint at {label} is in the local frame {}", command.frame))
+                    .error(format!("the waypoint at {label} is in the local frame {}", command.frame))
                     .help("plan it in a global frame")
             })?;
         // A landing is approached at the height before it, which a loiter at 0 keeps too.
@@ -164,7 +164,7 @@ impl MavlinkPlan {
             }
             Geofence::polygon(number, keeps_in, std::mem::take(&mut self.corners.0))
         };
-        self.fences.push(fence.map_err(|fault| fault.or_at(place))?);
+        self.fences.push(fence.map_err(|error| error.or_at(place))?);
         Ok(())
     }
 
@@ -198,11 +198,11 @@ impl MavlinkPlan {
                     self.leave_out("landing pattern", &label, true)
                 }
                 _ => {
-                    let fault = file.fault(format!(
+                    let error = file.error(format!(
                         "{label} of this plan, a {}, holds no waypoints",
                         kind.unwrap_or("step")
                     ));
-                    return Err(fault.help("open the plan in QGroundControl 4 or later, put waypoints in its place if need be, and save it again"));
+                    return Err(error.help("open the plan in QGroundControl 4 or later, put waypoints in its place if need be, and save it again"));
                 }
             }
         }
@@ -215,7 +215,7 @@ impl MavlinkPlan {
 }
 
 fn unfinished_fence(place: &SourceLocation) -> InputError {
-    place.fault("a fence has fewer corners than it says").help("save the plan again")
+    place.error("a fence has fewer corners than it says").help("save the plan again")
 }
 
 pub(crate) fn is_plan(root: &Value) -> bool {
@@ -244,7 +244,7 @@ pub(crate) fn plan(root: &Value, path: &Path) -> Result<MavlinkPlan, InputError>
             }
             None => Geofence::polygon(count, keeps_in, list(&fence["polygon"]).iter().map(point).collect()),
         };
-        plan.fences.push(fence.map_err(|fault| fault.or_at(&file))?);
+        plan.fences.push(fence.map_err(|error| error.or_at(&file))?);
         plan.account.add_used(1);
     }
     plan.account.leave_out(list(&root["rallyPoints"]["points"]).len(), "rally points", || None);
@@ -296,6 +296,6 @@ pub(crate) fn waypoints(text: &str, path: &Path) -> Result<MavlinkPlan, InputErr
 
 fn not_an_item(place: &SourceLocation) -> InputError {
     place
-        .fault("this is not a mission item")
+        .error("this is not a mission item")
         .help("it has 12 numbers: index, current, frame, command, four parameters, lat, lon, height and autocontinue")
 }

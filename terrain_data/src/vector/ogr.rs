@@ -22,7 +22,7 @@ const MOST_READ_THROUGH: u64 = 200_000;
 enum OgrLayer {
     /// The index of a layer of the dataset.
     Shapes(usize),
-    /// A sheet that cannot be understood is a fault only if it is wanted.
+    /// A sheet that cannot be understood is an error only if it is wanted.
     Sheet(Result<Box<Table>, InputError>),
 }
 
@@ -38,16 +38,16 @@ struct OgrFile {
 
 pub(super) fn open(path: &Path, hints: &TableHints) -> Result<VectorFile, InputError> {
     let dataset =
-        crate::datasets::open_vector(path).map_err(|fault| match crate::datasets::open_raster(path) {
+        crate::datasets::open_vector(path).map_err(|error| match crate::datasets::open_raster(path) {
             Ok(_) => SourceLocation::file(path)
-                .fault("this is a raster, not a file of points, lines or polygons")
+                .error("this is a raster, not a file of points, lines or polygons")
                 .help("`fieldtrial terrain info` describes it"),
-            Err(_) => fault,
+            Err(_) => error,
         })?;
     let driver = dataset.driver().short_name();
     if driver == "CSV" {
         return Err(SourceLocation::file(path)
-            .fault("this holds tables of text")
+            .error("this holds tables of text")
             .help("name one table's own file"));
     }
     let is_spreadsheet = ["XLSX", "XLS", "ODS"].contains(&driver.as_str());
@@ -174,7 +174,7 @@ impl OgrFile {
                 reading.account.leave_out(unread, reasons::DELETED, || None)
             }
             None if unread > 0 => Err(SourceLocation::file(&self.path)
-                .fault(format!("only {count} of its {promised} features can be read"))
+                .error(format!("only {count} of its {promised} features can be read"))
                 .help("check that the file is whole"))?,
             None => {}
         }

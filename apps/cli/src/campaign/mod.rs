@@ -77,7 +77,7 @@ impl LaunchArgs {
         if self.trust {
             Ok(())
         } else {
-            design.check_is_harmless().map_err(|fault| fault.or_at(&SourceLocation::file(file)))
+            design.check_is_harmless().map_err(|error| error.or_at(&SourceLocation::file(file)))
         }
     }
 }

@@ -67,8 +67,8 @@ pub fn report(path: &Path, terminal: Terminal) -> CommandResult {
         Ok(()) => {
             terminal.note(format_args!("To see it, open {}", folder.report(ReportFormat::Html).display()))
         }
-        Err(fault) => {
-            terminal.warn(format_args!("{fault}; write the reports again with `fieldtrial campaign report`"))
+        Err(error) => {
+            terminal.warn(format_args!("{error}; write the reports again with `fieldtrial campaign report`"))
         }
     }
     Ok(match summary.verdict {

@@ -69,9 +69,9 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let workers = args.workers.map_or(usual_workers, usize::from);
     let has_a_port = design.flags.iter().any(|flag| flag.starts_with("--rosbridge"));
     if has_a_port && workers > 1 && args.launch.isolation == NetworkIsolation::Domain {
-        let fault =
-            loaded.flags_place.fault("a ROS domain cannot keep stacks apart that connect to one port");
-        Err(fault.help("leave out --isolation, or add --workers 1"))?;
+        let error =
+            loaded.flags_place.error("a ROS domain cannot keep stacks apart that connect to one port");
+        Err(error.help("leave out --isolation, or add --workers 1"))?;
     }
     let threads = (cores() / workers).clamp(1, 1024);
     let launcher = RunLauncher::new(design, &loaded.home, &program, args.launch.isolation, threads)?;
@@ -100,8 +100,8 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     drop(meter);
     match ended {
         Ok(()) => results::report(&out, terminal),
-        Err(fault) => {
-            terminal.faults(&fault.into());
+        Err(error) => {
+            terminal.errors(&error.into());
             Ok(ExitStatus::Invalid)
         }
     }
@@ -111,7 +111,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
 fn check_flags(loaded: &LoadedCampaign) -> Result<(), InputError> {
     let design = &loaded.campaign.design;
     let fault = |cause: &str| {
-        let fault = loaded.flags_place.fault(format!("these flags do not suit a campaign's runs: {cause}"));
+        let fault = loaded.flags_place.error(format!("these flags do not suit a campaign's runs: {cause}"));
         fault.help("list each word of flags that `fieldtrial run --help` gives, such as [--rate, max]")
     };
     let is_reserved =

@@ -58,7 +58,7 @@ impl CampaignComparison {
     ) -> Result<Self, InputError> {
         let missions = MatchedRuns::by_mission(before, after);
         let all = MatchedRuns::together(&missions);
-        // Neither a stack that never came nor a lost record is a fault of the command line.
+        // Neither a stack that never came nor a lost record is an error of the command line.
         let has_verdicts = after.sample.pass_rate.is_some() || after.sample.total() == 0;
         if all.new.is_empty() && has_verdicts && rescorings.iter().all(|it| it.without_record == 0) {
             return Err(InputError::new("these campaigns have no judged run in common")

@@ -29,12 +29,15 @@ impl Meter for ClearanceMeter {
             Event::Collision { vehicle, other, .. } => (vehicle, other, 0.0),
             _ => return,
         };
-        if *vehicle == context.index && context.is_counted && self.least.offer(distance, context.moment()) {
+        if *vehicle == context.index
+            && context.is_counted
+            && self.least.offer(distance, context.time_and_place())
+        {
             self.other.clone_from(other);
         }
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((least, moment)) = self.least.0 else {
             return MeterResult::new(MetricValue::Amount(CLEARANCE_RANGE), "had come near to nothing");
         };

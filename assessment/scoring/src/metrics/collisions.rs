@@ -21,7 +21,7 @@ impl RecordedCollision {
         let Event::Collision { vehicle, other, class, position: [x, y, _], speed, .. } = event else {
             return None;
         };
-        let moment = TimeAndPlace { position: [*x, *y].into(), ..context.moment() };
+        let moment = TimeAndPlace { position: [*x, *y].into(), ..context.time_and_place() };
         let words = format!("hit {other} at {} m/s,", context.shown(*speed, 1));
         (*vehicle == context.index && context.is_counted).then(|| Self {
             finding: MeterResult::unmeasured(words).with(other).at(moment),
@@ -67,7 +67,7 @@ impl Meter for CollisionCountMeter {
         }
     }
 
-    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
         let is_critical = self.protects_people && self.told.as_ref().is_some_and(|told| told.is_with_person);
         let told = self
             .told
@@ -102,7 +102,7 @@ impl Meter for ImpactSpeedMeter {
         self.0 = RecordedCollision::of(event, context).filter(is_harder).or(self.0.take());
     }
 
-    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
         match &self.0 {
             Some(hardest) => {
                 MeterResult { value: Some(MetricValue::Amount(hardest.speed)), ..hardest.finding.clone() }

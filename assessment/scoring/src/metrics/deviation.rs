@@ -203,7 +203,7 @@ impl Meter for DeviationMeter {
     fn sample(&mut self, context: &MeterContext) {
         let now = self.now(context).map(|off| (context.situation.tick, context.point(), off));
         if let Some((.., off)) = now {
-            self.worst.offer(-off, context.moment());
+            self.worst.offer(-off, context.time_and_place());
             if let Some((since, from, off_before)) = self.previous {
                 let step = self.step(since, from, context);
                 self.distance += step;
@@ -216,7 +216,7 @@ impl Meter for DeviationMeter {
         }
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (what, unit) = match self.reference {
             DeviationReference::Route => ("route", "m"),
             DeviationReference::Height => ("height", "m"),

@@ -41,11 +41,11 @@ impl Meter for ExposureMeter<'_> {
             && self.counts(context)
         {
             self.seconds += seconds;
-            self.first.get_or_insert(context.moment());
+            self.first.get_or_insert(context.time_and_place());
         }
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let actor = context.actor_name(self.actor);
         if !self.was_at_risk {
             let is_withheld = context.situation.is_withheld(&Stimulus::Sight(self.actor));

@@ -124,7 +124,7 @@ impl<'a> GoalMeter<'a> {
         let step = if has_sampled { context.vehicle().step() } else { [position; 2] };
         let is_at_rest = context.vehicle().motion.is_at_rest();
         let mut is_near = |distance: f64, within: &f64| {
-            self.nearest_miss.offer(distance, context.moment());
+            self.nearest_miss.offer(distance, context.time_and_place());
             distance <= *within
         };
         let from = |place: &String| (Point2::from(script.places[place]) - position).norm();
@@ -204,7 +204,7 @@ impl<'a> GoalMeter<'a> {
         if self.nearest_miss.0.is_none_or(|(least, _)| from_actor.norm() < least) {
             self.covered_when_nearest = covered;
         }
-        self.nearest_miss.offer(from_actor.norm(), context.moment());
+        self.nearest_miss.offer(from_actor.norm(), context.time_and_place());
         // A route may turn a corner beside the actor.
         let is_on_along_route = covered > self.covered_when_nearest + beyond
             && from_actor.norm() > beyond
@@ -243,10 +243,10 @@ impl<'a> GoalMeter<'a> {
 impl Meter for GoalMeter<'_> {
     fn sample(&mut self, context: &MeterContext) {
         let (holds, time) = (self.holds(context), duration(self.goal));
-        self.holding = holds.then(|| self.holding.unwrap_or(context.moment()));
+        self.holding = holds.then(|| self.holding.unwrap_or(context.time_and_place()));
         let is_crash = match (self.goal, &context.vehicle().crash) {
             (Goal::Stopped | Goal::Parked { .. }, Some((other, _))) if holds => {
-                self.hit.get_or_insert((other.clone(), context.moment()));
+                self.hit.get_or_insert((other.clone(), context.time_and_place()));
                 true
             }
             (Goal::Stopped, _) => self.is_response && self.hit.is_some(),
@@ -263,7 +263,7 @@ impl Meter for GoalMeter<'_> {
 
     fn close(&mut self, context: &MeterContext) {
         self.sample(context);
-        self.closed = Some(context.moment());
+        self.closed = Some(context.time_and_place());
     }
 
     fn event(&mut self, context: &MeterContext, event: &Event) {
@@ -278,7 +278,7 @@ impl Meter for GoalMeter<'_> {
                 if spoils {
                     // To come back and hit it is not to have avoided it.
                     self.achieved = self.achieved.filter(|_| !matches!(goal, Goal::Avoided { .. }));
-                    self.hit.get_or_insert((other.clone(), context.moment()));
+                    self.hit.get_or_insert((other.clone(), context.time_and_place()));
                 }
             }
             // An actor that is not solid gives no collision.
@@ -287,7 +287,7 @@ impl Meter for GoalMeter<'_> {
                     && *touched == Some(*actor)
                     && !context.vehicle().motion.is_at_rest() =>
             {
-                self.hit.get_or_insert((other.clone(), context.moment()));
+                self.hit.get_or_insert((other.clone(), context.time_and_place()));
             }
             (Event::TouchedDown { vehicle, .. }, Goal::Landed { .. }) if *vehicle == context.index => {
                 self.entry = Some(context.position());
@@ -298,7 +298,7 @@ impl Meter for GoalMeter<'_> {
             (Event::Acknowledged { vehicle, signal: heard }, Goal::Acknowledged { signal })
                 if *vehicle == context.index && heard == signal =>
             {
-                self.achieved.get_or_insert(context.moment());
+                self.achieved.get_or_insert(context.time_and_place());
             }
             (Event::Sighted { vehicle, actor: seen }, Goal::Imaged { actor, within })
                 if *vehicle == context.index && seen == actor =>
@@ -314,7 +314,7 @@ impl Meter for GoalMeter<'_> {
         }
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (task, object) = self.wording();
         let (words, moment) = match (self.achieved, &self.hit, self.nearest_miss.0, self.goal) {
             (Some(moment), ..) => (format!("did {task}"), Some(moment)),

@@ -79,7 +79,7 @@ impl Meter for IdentificationMeter<'_> {
                 self.sighted.insert((vehicle, actor));
                 if self.actor == Some(actor) {
                     let position = context.situation.actors[actor].unwrap_or_default().position();
-                    self.first_sight.get_or_insert(TimeAndPlace { position, ..context.moment() });
+                    self.first_sight.get_or_insert(TimeAndPlace { position, ..context.time_and_place() });
                 }
             }
             Event::Reported { vehicle, class, position, from_known } if self.reporters.contains(&vehicle) => {
@@ -100,7 +100,7 @@ impl Meter for IdentificationMeter<'_> {
                         let finding = MeterResult::unmeasured(format!(
                             "{name} reported an object of class {class} {why},"
                         ));
-                        let moment = TimeAndPlace { position: position.into(), ..context.moment() };
+                        let moment = TimeAndPlace { position: position.into(), ..context.time_and_place() };
                         self.first_false.get_or_insert(finding.with(name).at(moment));
                     }
                     Err(_) => {}
@@ -110,7 +110,7 @@ impl Meter for IdentificationMeter<'_> {
         }
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let Some(actor) = self.actor else {
             let first = self
                 .first_false

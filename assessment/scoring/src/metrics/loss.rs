@@ -77,7 +77,7 @@ impl VehicleLossMeter {
 
 impl Meter for VehicleLossMeter {
     fn event(&mut self, context: &MeterContext, event: &Event) {
-        let told = (self.tell)(event, context.moment());
+        let told = (self.tell)(event, context.time_and_place());
         if let Some((_, finding)) =
             told.filter(|(vehicle, _)| *vehicle == context.index && context.is_counted)
         {
@@ -85,7 +85,7 @@ impl Meter for VehicleLossMeter {
         }
     }
 
-    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
         let first = self.first.clone().unwrap_or_else(|| MeterResult::unmeasured("had had no such incident"));
         MeterResult { value: Some(MetricValue::Flag(self.first.is_some())), ..first }
     }

@@ -19,7 +19,7 @@ pub(crate) trait Meter {
     /// Sees every event, which may be another vehicle's or outside the phase.
     fn event(&mut self, _context: &MeterContext, _event: &Event) {}
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult;
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult;
 }
 
 /// The vehicle being watched, and all round it.
@@ -88,7 +88,7 @@ impl MeterContext<'_> {
         Tick::from_seconds(self.phase.and_then(|phase| phase.start_s).unwrap_or(0.0))
     }
 
-    pub fn moment(&self) -> TimeAndPlace {
+    pub fn time_and_place(&self) -> TimeAndPlace {
         TimeAndPlace { tick: self.situation.tick, position: self.position() }
     }
 }

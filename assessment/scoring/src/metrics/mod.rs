@@ -58,7 +58,7 @@ pub fn simple_metric(name: &str) -> Option<&'static SimpleMetric> {
 struct UnknownMetricMeter;
 
 impl Meter for UnknownMetricMeter {
-    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
         MeterResult::unmeasured("was to be measured in a way that this version does not know,")
     }
 }

@@ -76,7 +76,7 @@ impl Meter for ResponseTimeMeter<'_> {
             _ => false,
         };
         if is_stimulus && context.is_counted && self.stimulated.is_none() {
-            (self.stimulated, self.jumped_the_gun) = (Some(context.moment()), self.early(true));
+            (self.stimulated, self.jumped_the_gun) = (Some(context.time_and_place()), self.early(true));
             self.attempt = GoalMeter::in_response(self.goal, self.manifest, context);
         } else if is_stimulus
             && context.is_counted
@@ -86,13 +86,14 @@ impl Meter for ResponseTimeMeter<'_> {
             )
             && let Some((start, end)) = self.stimulated.zip(self.attempt.achieved)
         {
-            (self.slowest, self.stimulated) = (Some(self.slower([start, end])), Some(context.moment()));
+            (self.slowest, self.stimulated) =
+                (Some(self.slower([start, end])), Some(context.time_and_place()));
             self.attempt = GoalMeter::in_response(self.goal, self.manifest, context);
         }
         self.attempt.event(context, event);
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (cause, name) = match self.stimulus {
             Stimulus::Event(name) => ("the event", name.as_str()),
             Stimulus::Signal(name) => ("the signal", name.as_str()),
@@ -116,7 +117,7 @@ impl Meter for ResponseTimeMeter<'_> {
                 MeterResult::new(MetricValue::Amount(latency), words).at(end)
             }
             (_, Some(_), None) => {
-                let missed = self.attempt.finding(context, ending);
+                let missed = self.attempt.result(context, ending);
                 let words = format!("after {cause} {}", missed.words);
                 MeterResult { value: None, words, is_forfeit: true, ..missed }
             }

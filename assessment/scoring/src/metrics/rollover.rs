@@ -36,17 +36,17 @@ impl Meter for RolloverMarginMeter {
         }
         if let Some(load) = self.load.take(context.situation.tick, context.vehicle().motion) {
             let stability = context.situation.manifest.tasks[context.index].stability;
-            self.least.offer(100.0 * (1.0 - load / stability).max(0.0), context.moment());
+            self.least.offer(100.0 * (1.0 - load / stability).max(0.0), context.time_and_place());
         }
     }
 
     fn event(&mut self, context: &MeterContext, event: &Event) {
         if context.is_counted && *event == (Event::Rollover { vehicle: context.index }) {
-            self.least.offer(0.0, context.moment());
+            self.least.offer(0.0, context.time_and_place());
         }
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((margin, moment)) = self.least.0 else {
             return MeterResult::unmeasured("had no state that this is measured on");
         };

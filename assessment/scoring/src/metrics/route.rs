@@ -37,11 +37,11 @@ impl Meter for RouteCompletionMeter {
             if self.due.replace(due) != Some(due) {
                 self.closest = RunningMinimum::default();
             }
-            self.closest.offer((next - context.point()).norm(), context.moment());
+            self.closest.offer((next - context.point()).norm(), context.time_and_place());
         }
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         match self.due.zip(self.closest.0) {
             _ if self.is_complete => MeterResult::new(MetricValue::Flag(true), "completed its route"),
             Some(((_, number, count), (distance, moment))) => {
@@ -77,7 +77,7 @@ impl Meter for WaypointCountMeter {
         self.0 = context.vehicle().orders.route.as_ref().map(|(_, progress)| progress.reached());
     }
 
-    fn finding(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
         match self.0 {
             Some(count) => {
                 MeterResult::new(MetricValue::Count(count), format!("had reached {count} waypoints"))
@@ -102,7 +102,7 @@ impl Meter for DistanceMeter {
         self.previous = has_work.then(|| context.position());
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         MeterResult::new(
             MetricValue::Amount(self.total),
             format!("had travelled {} m", context.shown(self.total, 1)),

@@ -32,7 +32,7 @@ impl Meter for TrackSeparationMeter<'_> {
         let region = &context.situation.manifest.script.zones[self.zone];
         let (own, leader) = (context.position(), context.situation.vehicles[self.leader].motion.position());
         if region.contains(own) && self.own.last().is_none_or(|last| (last.position - own).norm() > SPACING) {
-            self.own.push(context.moment());
+            self.own.push(context.time_and_place());
         }
         if !region.contains(leader) {
             self.leader_last = None;
@@ -45,7 +45,7 @@ impl Meter for TrackSeparationMeter<'_> {
         }
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let (leader, zone, mut least) = (context.name_of(self.leader), self.zone, RunningMinimum::default());
         let track = RTree::bulk_load(self.leader_track.clone());
         for &moment in &self.own {

@@ -25,11 +25,11 @@ impl Meter for SinkRateMeter {
             && *vehicle == context.index
             && context.is_counted
         {
-            self.0.offer(-sink_rate, context.moment());
+            self.0.offer(-sink_rate, context.time_and_place());
         }
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let Some((rate, moment)) = self.0.0 else {
             return MeterResult::unmeasured(format!("had not touched down when {ending},"));
         };

@@ -36,11 +36,11 @@ impl Meter for StuckTimeMeter {
             && orders.manoeuvre.is_none()
             && off_slot.map_or(orders.next_waypoint().is_some(), |off| off > ASTRAY);
         let stayed = self.since.filter(|(_, spot)| must_move && (spot - context.point()).norm() < SPOT);
-        let (since, _) = *self.since.insert(stayed.unwrap_or((context.moment(), context.point())));
+        let (since, _) = *self.since.insert(stayed.unwrap_or((context.time_and_place(), context.point())));
         self.longest.offer(-context.seconds_since(since.tick), since);
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((time, moment)) = self.longest.0 else {
             return MeterResult::unmeasured("had no recorded state");
         };

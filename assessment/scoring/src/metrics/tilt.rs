@@ -26,11 +26,11 @@ impl Meter for TiltMeter {
     fn sample(&mut self, context: &MeterContext) {
         let tilt = context.vehicle().motion.tilt().to_degrees();
         if self.greatest.is_none_or(|(greatest, _)| tilt > greatest) {
-            self.greatest = Some((tilt, context.moment()));
+            self.greatest = Some((tilt, context.time_and_place()));
         }
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let Some((tilt, moment)) = self.greatest else {
             return MeterResult::unmeasured("had no state that this is measured on");
         };

@@ -13,10 +13,10 @@ pub(super) struct RouteTimeMeter(Option<TimeAndPlace>);
 
 impl Meter for RouteTimeMeter {
     fn sample(&mut self, context: &MeterContext) {
-        self.0 = context.vehicle().orders.has_arrived().then(|| self.0.unwrap_or(context.moment()));
+        self.0 = context.vehicle().orders.has_arrived().then(|| self.0.unwrap_or(context.time_and_place()));
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         took(self.0.map(|moment| moment.tick), "its route", context, ending).at(self.0)
     }
 }
@@ -26,10 +26,10 @@ pub(super) struct PhaseTimeMeter(Option<TimeAndPlace>);
 
 impl Meter for PhaseTimeMeter {
     fn sample(&mut self, context: &MeterContext) {
-        self.0 = Some(context.moment());
+        self.0 = Some(context.time_and_place());
     }
 
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let end = context.phase.and_then(|phase| phase.end_s).map(Tick::from_seconds);
         took(end, "the phase", context, ending).at(self.0)
     }
@@ -38,7 +38,7 @@ impl Meter for PhaseTimeMeter {
 pub(super) struct MissionTimeMeter;
 
 impl Meter for MissionTimeMeter {
-    fn finding(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
         let situation = context.situation;
         if let Some(phase) = unproven_phase(situation) {
             return MeterResult::unmeasured(format!(

@@ -116,11 +116,12 @@ impl Meter for ZoneEntryMeter<'_> {
                 false => "",
             };
             let words = format!("entered the no-go zone `{}`{mend}", zone.name);
-            self.first.get_or_insert(MeterResult::unmeasured(words).with(&zone.name).at(context.moment()));
+            self.first
+                .get_or_insert(MeterResult::unmeasured(words).with(&zone.name).at(context.time_and_place()));
         }
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         if !zones(context, self.choice, true)
             .chain(&self.own)
             .any(|zone| context.situation.is_bound(context.index, zone))
@@ -177,13 +178,13 @@ impl Meter for SpeedingMeter<'_> {
                 );
                 let finding = MeterResult::new(MetricValue::Amount(excess), words)
                     .with(&zone.name)
-                    .at(context.moment());
+                    .at(context.time_and_place());
                 self.worst = Some((breach, MeterResult { allowance, ..finding }));
             }
         }
     }
 
-    fn finding(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
         let limit = |zone: &Zone| match zone.rule {
             ZoneRule::SpeedLimit(limit) if context.situation.is_bound(context.index, zone) => Some(limit),
             _ => None,

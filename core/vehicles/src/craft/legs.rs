@@ -67,7 +67,7 @@ impl LandingGear {
         };
         if !((3..=16).contains(&spec.feet.len()) && surrounds(0) && surrounds(1)) {
             return Err(spec
-                .fault("the craft cannot stand on these")
+                .error("the craft cannot stand on these")
                 .help("give 3 to 16 `feet`, all round its centre of mass"));
         }
         let share = mass / spec.feet.len() as f64;

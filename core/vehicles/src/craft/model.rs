@@ -125,18 +125,18 @@ impl CraftModel {
     pub(crate) fn from_document(document: &YamlDocument) -> Result<Arc<Self>, InputErrors> {
         document.expect_version(FORMAT_VERSION)?;
         let spec: CraftSpec = document.decode()?;
-        let mut faults = InputErrors::default();
+        let mut errors = InputErrors::default();
         let mut inertia = Matrix3::from_diagonal(&spec.inertia.map(|inertia| *inertia).into());
         [inertia.m13, inertia.m31] = [spec.product_of_inertia.map_or(0.0, |product| *product); 2];
-        let inverse_inertia = faults.keep(inertia.cholesky().ok_or_else(|| {
-            spec.inertia.fault("no body has these inertias").help("check `product_of_inertia`")
+        let inverse_inertia = errors.keep(inertia.cholesky().ok_or_else(|| {
+            spec.inertia.error("no body has these inertias").help("check `product_of_inertia`")
         }));
         let (mass, centre) = (*spec.mass, point(spec.centre_of_mass));
         let floor = if spec.legs.is_some() { 0.0 } else { f64::NEG_INFINITY };
-        crate::model::check_body(&spec.body, floor, &mut faults);
-        let legs = spec.legs.as_ref().and_then(|legs| faults.keep(LandingGear::new(legs, mass, centre)));
-        let envelope = faults.keep(spec.envelope());
-        let hull = Hull::new(faults.or_value(Some(&spec.body))?, 0.0);
+        crate::model::check_body(&spec.body, floor, &mut errors);
+        let legs = spec.legs.as_ref().and_then(|legs| errors.keep(LandingGear::new(legs, mass, centre)));
+        let envelope = errors.keep(spec.envelope());
+        let hull = Hull::new(errors.or_value(Some(&spec.body))?, 0.0);
         let whole = MassProperties {
             mass,
             centre,
@@ -144,11 +144,11 @@ impl CraftModel {
         };
         let kind: Box<dyn CraftDynamics> = match spec.kind.value {
             CraftKindSpec::Multirotor(own) => {
-                Box::new(own.build(&whole).map_err(|fault| fault.or_at(&spec.kind.place))?)
+                Box::new(own.build(&whole).map_err(|error| error.or_at(&spec.kind.place))?)
             }
             CraftKindSpec::FixedWing(own) => own,
             CraftKindSpec::Underwater(own) => {
-                Box::new(own.build(&whole, &inertia, &hull).map_err(|fault| fault.or_at(&spec.kind.place))?)
+                Box::new(own.build(&whole, &inertia, &hull).map_err(|error| error.or_at(&spec.kind.place))?)
             }
         };
         let envelope = envelope.ok_or_else(InputErrors::default)?;
@@ -202,7 +202,7 @@ impl CraftSpec {
         let hovers = matches!(*self.kind, CraftKindSpec::Multirotor(_));
         if slowest >= fastest || (*slowest == 0.0) != hovers {
             let help = "write `speeds: [slowest, fastest]`; the slowest is 0 for a multirotor, and for no other kind";
-            return Err(self.envelope.fault("this craft cannot keep to these speeds").help(help));
+            return Err(self.envelope.error("this craft cannot keep to these speeds").help(help));
         }
         Ok(MotionLimits {
             slowest: *slowest,

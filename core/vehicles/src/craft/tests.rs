@@ -13,7 +13,7 @@ const KNOT: f64 = 1852.0 / 3600.0;
 
 fn model(name: &str) -> Arc<CraftModel> {
     let Ok(VehicleModel::Craft(model)) =
-        VehicleModel::load(&Located::nowhere(name.into())).map_err(|faults| panic!("{faults}"))
+        VehicleModel::load(&Located::nowhere(name.into())).map_err(|errors| panic!("{errors}"))
     else {
         panic!()
     };
@@ -244,8 +244,8 @@ fn a_faulty_file_is_refused_with_its_cause() {
         let (_, text) = BUNDLED.iter().find(|(bundled, _)| *bundled == name).unwrap();
         let mut document = YamlDocument::parse(text, name.as_ref()).unwrap();
         document.set(setting).unwrap();
-        let faults = VehicleModel::from_document(&document).unwrap_err().to_string();
-        assert!(faults.contains(cause), "{faults}");
+        let errors = VehicleModel::from_document(&document).unwrap_err().to_string();
+        assert!(errors.contains(cause), "{errors}");
     }
 }
 

@@ -9,35 +9,35 @@ use crate::spec::{BoxSpec, SteeringSpec, VehicleSpec};
 const MOST_AXLES: usize = 16;
 
 pub(super) fn layout(spec: &VehicleSpec) -> InputErrors {
-    let mut faults = InputErrors::default();
-    axles(spec, &mut faults);
-    steering(spec, &mut faults);
-    powertrain(spec, &mut faults);
+    let mut errors = InputErrors::default();
+    axles(spec, &mut errors);
+    steering(spec, &mut errors);
+    powertrain(spec, &mut errors);
     if spec.tyre.rim() >= 0.95 * *spec.tyre.radius {
-        faults.push(spec.tyre.fault("the rim leaves no room for a tyre").help("make `rim_radius` smaller"));
+        errors.push(spec.tyre.error("the rim leaves no room for a tyre").help("make `rim_radius` smaller"));
     }
-    check_body(&spec.body, 0.0, &mut faults);
-    faults
+    check_body(&spec.body, 0.0, &mut errors);
+    errors
 }
 
 /// All of it must be above `floor`.
-pub(crate) fn check_body(body: &Located<Vec<Located<BoxSpec>>>, floor: f64, faults: &mut InputErrors) {
+pub(crate) fn check_body(body: &Located<Vec<Located<BoxSpec>>>, floor: f64, errors: &mut InputErrors) {
     if body.is_empty() {
-        faults.push(body.fault("the body has no shape").help("give it at least one box"));
+        errors.push(body.error("the body has no shape").help("give it at least one box"));
     }
     for part in
         body.iter().filter(|part| part.x[0] >= part.x[1] || part.z[0] >= part.z[1] || *part.z[0] <= floor)
     {
-        faults.push(
-            part.fault("this box is empty or in the ground")
+        errors.push(
+            part.error("this box is empty or in the ground")
                 .help("write `x: [back, front]` and `z: [bottom, top]`, above 0"),
         );
     }
 }
 
-fn axles(spec: &VehicleSpec, faults: &mut InputErrors) {
+fn axles(spec: &VehicleSpec, errors: &mut InputErrors) {
     let axles = &spec.axles;
-    let mut add = |cause, mend| faults.push(axles.fault(cause).help(mend));
+    let mut add = |cause, mend| errors.push(axles.error(cause).help(mend));
     if axles.iter().filter(|axle| axle.lift.is_none()).count() < 2 {
         add("a vehicle needs two axles or more on the ground", "add an axle with no `lift`");
     }
@@ -61,34 +61,34 @@ fn axles(spec: &VehicleSpec, faults: &mut InputErrors) {
     }
 }
 
-fn steering(spec: &VehicleSpec, faults: &mut InputErrors) {
+fn steering(spec: &VehicleSpec, errors: &mut InputErrors) {
     let axles = &spec.axles;
     match spec.steering {
         SteeringSpec::Linkage(_) => {
             if axles.first().is_some_and(|first| !first.steered || *first.x <= 0.0 || first.lift.is_some()) {
-                let fault = axles.fault("the first axle must steer, on the ground and ahead of base_link");
-                faults.push(fault.help("give it `steered: true`, an x above 0 and no `lift`"));
+                let error = axles.error("the first axle must steer, on the ground and ahead of base_link");
+                errors.push(error.help("give it `steered: true`, an x above 0 and no `lift`"));
             }
             if let Some(tracks) = spec.tracks.as_ref().filter(|tracks| tracks.value) {
-                faults.push(tracks.fault("tracks cannot swivel").help("use `steering: {skid: ...}`"));
+                errors.push(tracks.error("tracks cannot swivel").help("use `steering: {skid: ...}`"));
             }
         }
         SteeringSpec::Skid(_) => {
             if axles.iter().any(|axle| axle.steered) {
-                let fault = axles.fault("with skid steering no axle swivels");
-                faults.push(fault.help("remove `steered`, or use `steering: {linkage: ...}`"));
+                let error = axles.error("with skid steering no axle swivels");
+                errors.push(error.help("remove `steered`, or use `steering: {linkage: ...}`"));
             }
             if spec.powertrain.differentials.is_some() {
-                let fault = spec.powertrain.fault("skid steering ties the wheels of each side together");
-                faults.push(fault.help("remove `differentials`"));
+                let error = spec.powertrain.error("skid steering ties the wheels of each side together");
+                errors.push(error.help("remove `differentials`"));
             }
         }
     }
 }
 
-fn powertrain(spec: &VehicleSpec, faults: &mut InputErrors) {
+fn powertrain(spec: &VehicleSpec, errors: &mut InputErrors) {
     let powertrain = &spec.powertrain;
-    let mut add = |cause, mend| faults.push(powertrain.fault(cause).help(mend));
+    let mut add = |cause, mend| errors.push(powertrain.error(cause).help(mend));
     if powertrain.gears.is_empty() || !powertrain.gears.is_sorted_by(|low, high| low > high) {
         add("`gears` must list reductions that fall", "write it like `gears: [4, 2, 1]`");
     }
@@ -108,17 +108,17 @@ fn powertrain(spec: &VehicleSpec, faults: &mut InputErrors) {
 }
 
 pub(super) fn loads(spec: &VehicleSpec, corners: &[WheelMount]) -> InputErrors {
-    let mut faults = InputErrors::default();
+    let mut errors = InputErrors::default();
     let centre = &spec.chassis.centre_of_mass;
     let is_outboard = corners.iter().all(|corner| corner.hub.y <= centre[1].abs());
     if is_outboard || corners.iter().any(|corner| corner.sprung_load.is_some_and(|load| load <= 0.0)) {
-        let fault = centre.fault("the vehicle would tip over, or lift an axle, at rest");
-        faults.push(fault.help("put the centre of mass nearer the middle of the wheels"));
+        let error = centre.error("the vehicle would tip over, or lift an axle, at rest");
+        errors.push(error.help("put the centre of mass nearer the middle of the wheels"));
     }
     let lowest_hub = f64::max(0.7 * *spec.tyre.radius, f64::midpoint(*spec.tyre.radius, spec.tyre.rim()));
     if corners.iter().any(|corner| corner.hub.z < lowest_hub) {
-        let fault = spec.tyre.fault("the vehicle's weight flattens these tyres");
-        faults.push(fault.help("raise `stiffness`, or check the masses and `rim_radius`"));
+        let error = spec.tyre.error("the vehicle's weight flattens these tyres");
+        errors.push(error.help("raise `stiffness`, or check the masses and `rim_radius`"));
     }
-    faults
+    errors
 }

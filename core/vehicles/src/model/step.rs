@@ -38,12 +38,12 @@ pub(super) fn longest(spec: &VehicleSpec, corners: &[WheelMount]) -> Result<f64,
 
     let (for_spin, for_hop) = (steps_for(spin), hops.map(steps_for).fold(FEWEST_STEPS, f64::max));
     if for_spin > MOST_STEPS {
-        let fault = tyre.fault("the tyre is too stiff for the inertias behind it");
-        return Err(fault.help("lower `stiffness`, or check `spin_inertia` and the chassis's `inertia`"));
+        let error = tyre.error("the tyre is too stiff for the inertias behind it");
+        return Err(error.help("lower `stiffness`, or check `spin_inertia` and the chassis's `inertia`"));
     }
     if for_hop > MOST_STEPS {
-        let fault = spec.axles.fault("a tyre, spring, stop or damper is too hard for the mass that it moves");
-        return Err(fault.help("soften it, or check `unsprung_mass` and the chassis's `inertia`"));
+        let error = spec.axles.error("a tyre, spring, stop or damper is too hard for the mass that it moves");
+        return Err(error.help("soften it, or check `unsprung_mass` and the chassis's `inertia`"));
     }
     Ok(Tick::DURATION / for_spin.max(for_hop))
 }

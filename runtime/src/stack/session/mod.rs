@@ -56,10 +56,10 @@ impl StackArgs {
 
     pub(crate) fn check(&self, scenario: &Scenario) -> Result<(), InputError> {
         if (self.stack.is_some() || self.wait_for_stack.is_some()) && !scenario.needs_ros() {
-            let fault = InputError::new(
+            let error = InputError::new(
                 "a stack is expected, but it would drive nothing, and be scored on the built-in driver's work",
             );
-            return Err(fault.help(format!("add --set vehicles.{}.driver=ros", scenario.vehicles[0].name)));
+            return Err(error.help(format!("add --set vehicles.{}.driver=ros", scenario.vehicles[0].name)));
         }
         super::nav2::check(scenario)?;
         self.carrier.check(scenario)
@@ -104,7 +104,7 @@ impl<'a> StackSession<'a> {
         folder: &'a RunFolder,
         watchdog: &'a Watchdog,
     ) -> Result<Self, InvalidRun> {
-        let interface = RosInterface::new(scenario).map_err(|faults| faults.to_string())?;
+        let interface = RosInterface::new(scenario).map_err(|errors| errors.to_string())?;
         let (carrier, variables) = args.carrier.start(&interface, folder)?;
         let rate = rate.unwrap_or(if scenario.ros.lock_step.is_some() {
             RealTimeFactor::MAX
@@ -282,7 +282,7 @@ impl<'a> StackSession<'a> {
     /// Makes ready for a new simulation. Commands that were meant for the old one may be on their way, so none is
     /// heard until the stack asks to start.
     pub fn reset(&mut self) -> Result<usize, InvalidRun> {
-        self.exchange.interface = RosInterface::new(self.scenario).map_err(|faults| faults.to_string())?;
+        self.exchange.interface = RosInterface::new(self.scenario).map_err(|errors| errors.to_string())?;
         (self.started, self.called_at, self.step, self.exchange.ignores_commands) = (None, None, None, true);
         self.begin_again();
         Ok(self.control.resets)

@@ -146,8 +146,8 @@ fn ground_returns_make_the_ground_however_the_crs_is_stated() {
 fn an_unclassified_cloud_is_not_taken_for_ground() {
     let folder = Folder::new();
     Flight { ground_class: 1, ..Default::default() }.write(&folder, "raw.las");
-    let fault = folder.build("{elevation: raw.las}").unwrap_err();
-    assert!(fault.contains("no ground returns") && fault.contains("[1, 5]"), "{fault}");
+    let error = folder.build("{elevation: raw.las}").unwrap_err();
+    assert!(error.contains("no ground returns") && error.contains("[1, 5]"), "{error}");
     let (world, _) = folder.build("{elevation: {file: raw.las, ground_classes: [1]}}").unwrap();
     assert!(error_from_hill(&world) < 0.01);
 }

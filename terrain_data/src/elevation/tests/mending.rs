@@ -13,7 +13,7 @@ fn holed(marker: f64) -> impl Fn(Point2<f64>) -> f64 {
     }
 }
 
-/// Known fault: no-data becomes a pit or a spike.
+/// Known error: no-data becomes a pit or a spike.
 #[test]
 fn small_holes_are_filled_and_reported_and_large_ones_are_out_of_bounds() {
     let markers =

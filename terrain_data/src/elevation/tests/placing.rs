@@ -22,8 +22,8 @@ fn write_bare_grid(folder: &Folder, top: [f64; 2], unit: f64) {
 fn a_file_with_no_crs_is_placed_by_the_origin() {
     let folder = Folder::new();
     write_bare_grid(&folder, [0.0, 0.0], 1.0);
-    let fault = folder.build("{elevation: dem.asc}").unwrap_err();
-    assert!(fault.contains("dem.asc does not say its CRS") && fault.contains("site.origin"), "{fault}");
+    let error = folder.build("{elevation: dem.asc}").unwrap_err();
+    assert!(error.contains("dem.asc does not say its CRS") && error.contains("site.origin"), "{error}");
     let (world, warnings) = folder.build(&format!("{{elevation: dem.asc, {ORIGIN}}}")).unwrap();
     assert!(error_from_hill(&world) < 0.01 && warnings.contains("local grid in metres"));
 }
@@ -32,14 +32,14 @@ fn a_file_with_no_crs_is_placed_by_the_origin() {
 fn a_grid_far_from_its_zero_must_be_said_to_be_local() {
     let folder = Folder::new();
     write_bare_grid(&folder, [500_000.0, 100_000.0], FOOT);
-    let fault = folder.build(&format!("{{elevation: dem.asc, {ORIGIN}}}")).unwrap_err();
-    assert!(fault.contains("at_origin: [500000, 100000]"), "{fault}");
+    let error = folder.build(&format!("{{elevation: dem.asc, {ORIGIN}}}")).unwrap_err();
+    assert!(error.contains("at_origin: [500000, 100000]"), "{error}");
     let keys = "local_grid: {at_origin: [500000, 100000], unit: ft}, vertical_unit: m";
     let (world, warnings) = folder.build(&format!("{{elevation: dem.asc, {ORIGIN}, {keys}}}")).unwrap();
     assert!(error_from_hill(&world) < 0.01 && warnings.is_empty(), "{warnings}");
 }
 
-/// Known fault: a file in degrees comes out millimetres wide.
+/// Known error: a file in degrees comes out millimetres wide.
 #[test]
 fn degrees_with_no_crs_are_not_taken_for_metres() {
     let folder = Folder::new();
@@ -51,10 +51,10 @@ fn degrees_with_no_crs_are_not_taken_for_metres() {
 fn an_unknown_or_unfitting_crs_is_refused_by_name() {
     let folder = Folder::new();
     folder.raster("dem.tif", "EPSG:32617", 1.0, hill);
-    let fault = |crs: &str| folder.build(&format!("{{elevation: dem.tif, crs: '{crs}'}}")).unwrap_err();
-    assert!(fault("EPSG:999999").contains("`EPSG:999999` is not a CRS"));
-    assert!(fault("EPSG:5703").contains("`EPSG:5703` is not a CRS"));
-    assert!(fault("EPSG:4326").contains("make no sense in WGS 84"));
+    let error = |crs: &str| folder.build(&format!("{{elevation: dem.tif, crs: '{crs}'}}")).unwrap_err();
+    assert!(error("EPSG:999999").contains("`EPSG:999999` is not a CRS"));
+    assert!(error("EPSG:5703").contains("`EPSG:5703` is not a CRS"));
+    assert!(error("EPSG:4326").contains("make no sense in WGS 84"));
 }
 
 #[test]

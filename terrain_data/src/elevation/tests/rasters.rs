@@ -9,7 +9,7 @@ use crate::fixtures::{Folder, HILL_TOP, hill};
 
 const UTM: &str = "EPSG:32617";
 
-/// Known fault: a file in degrees shows nothing, or comes out millimetres wide.
+/// Known error: a file in degrees shows nothing, or comes out millimetres wide.
 #[test]
 fn one_hill_is_the_same_ground_in_every_crs() {
     for (crs, cell, lat, lon) in [
@@ -40,7 +40,7 @@ fn one_hill_is_the_same_ground_in_every_crs() {
     }
 }
 
-/// Known fault: a cell's centre is taken for its corner.
+/// Known error: a cell's centre is taken for its corner.
 #[test]
 fn pixels_may_have_any_shape_and_direction() {
     let centre = Crs::parse(UTM).unwrap().project([HILL_TOP])[0];
@@ -65,7 +65,7 @@ fn pixels_may_have_any_shape_and_direction() {
     }
 }
 
-/// Known fault: heights come out at the wrong scale.
+/// Known error: heights come out at the wrong scale.
 #[test]
 fn heights_come_out_in_metres() {
     for (crs, unit, keys) in [
@@ -152,8 +152,8 @@ fn only_the_window_is_read_and_at_the_chosen_resolution() {
 fn too_much_ground_is_refused_with_the_setting_to_change() {
     let folder = Folder::new();
     folder.raster("dem.tif", UTM, 200.0, |_| 5.0);
-    let fault = folder.build("{elevation: dem.tif, margin: 10 km, resolution: 1}").unwrap_err();
-    assert!(fault.contains("set `site.resolution` to 2 m or more"), "{fault}");
+    let error = folder.build("{elevation: dem.tif, margin: 10 km, resolution: 1}").unwrap_err();
+    assert!(error.contains("set `site.resolution` to 2 m or more"), "{error}");
 }
 
 #[test]
@@ -211,8 +211,8 @@ fn datums_are_converted_where_proj_has_the_grid_and_refused_otherwise() {
             && world.datum.above_ellipsoid(None) == geoid
     );
     assert_eq!(folder.build("{elevation: ellipsoid.tif}").unwrap().0.datum.above_ellipsoid(Some(5.0)), 0.0);
-    let fault = folder.build("{elevation: [sea.tif, national.tif]}").unwrap_err();
-    assert!(fault.contains("EGM96") && fault.contains("Newlyn"), "{fault}");
+    let error = folder.build("{elevation: [sea.tif, national.tif]}").unwrap_err();
+    assert!(error.contains("EGM96") && error.contains("Newlyn"), "{error}");
 }
 
 fn flat_geoid() -> f64 {

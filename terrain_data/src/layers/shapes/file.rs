@@ -89,7 +89,7 @@ fn choose_layers(
 ) -> Result<Vec<LayerRequest>, InputError> {
     let mut all = file.whole();
     match &keys.layer {
-        Some(name) => file.chosen(name).map_err(|fault| fault.or_at(&name.place)),
+        Some(name) => file.chosen(name).map_err(|error| error.or_at(&name.place)),
         None if file.is_osm => {
             // A zone that `where` picks must not be lost because it is mapped as a point.
             let is_picked_zone = ["no_go", "speed_zone"].contains(&purpose.kind) && !keys.r#where.is_empty();
@@ -164,10 +164,10 @@ impl FeatureSelector<'_> {
             account.leave_out(1, reasons::NO_FIX, || Some(feature.label()));
             return Ok(());
         }
-        let at_fault = |fault: InputError| {
+        let at_fault = |error: InputError| {
             let message =
-                format!("{} of {} cannot be used: {}", feature.label(), self.path.display(), fault.message);
-            InputError { message, ..fault }.or_at(&SourceLocation::file(self.path).at_line(feature.line, ""))
+                format!("{} of {} cannot be used: {}", feature.label(), self.path.display(), error.message);
+            InputError { message, ..error }.or_at(&SourceLocation::file(self.path).at_line(feature.line, ""))
         };
         let shapes = feature.shapes.iter().map(|shape| self.locate(shape, placement));
         let shapes = shapes.collect::<Result<Vec<Geometry>, InputError>>().map_err(at_fault)?;
@@ -251,8 +251,8 @@ impl FeatureSelector<'_> {
             .find(|name| !is_known(name))
             .filter(|_| account.used > 0 || has_any || self.nearest.is_some())
         {
-            let fault = name.fault(format!("{path} has no attribute `{}`", name.value));
-            return Err(fault.help(
+            let error = name.error(format!("{path} has no attribute `{}`", name.value));
+            return Err(error.help(
                 did_you_mean(name, self.fields.iter().map(String::as_str).take(60))
                     + " (`fieldtrial layer info` lists them all)",
             ));
@@ -289,21 +289,21 @@ impl FeatureSelector<'_> {
             let meant = slips
                 .into_iter()
                 .find(|place| place.is_valid() && context.area().contains(self.frame.to_local(*place)));
-            let fault = InputError::new(format!(
+            let error = InputError::new(format!(
                 "{label} of {} is at lat {lat}, lon {lon}, far from the others",
                 self.path.display()
             ));
             match meant {
                 Some(meant) => {
-                    return Err(fault.help(format!(
+                    return Err(error.help(format!(
                         "it would be on the site at {meant}: check its signs and their order"
                     )));
                 }
                 None if lat.abs().min(lon.abs()) < 1e-9 => {
-                    return Err(fault.help("give it a position, or delete it"));
+                    return Err(error.help("give it a position, or delete it"));
                 }
                 None => {
-                    context.warnings.push(fault.help("it is left out; check it, if it belongs on the site"))
+                    context.warnings.push(error.help("it is left out; check it, if it belongs on the site"))
                 }
             }
         }

@@ -120,7 +120,7 @@ impl<'a> AttributeFilter<'a> {
                 if matched.contains(value.as_str()) {
                     let alike = unpicked().find(|own| stem(own) == stem(value));
                     let warning = alike.map(|own| {
-                        wanted.fault(format!(
+                        wanted.error(format!(
                             "`{name}` = `{own}` is not picked, though it is much like `{value}`"
                         ))
                     });
@@ -128,13 +128,13 @@ impl<'a> AttributeFilter<'a> {
                     continue;
                 }
                 let hint = near.map_or(String::new(), |near| format!("did you mean `{near}`? "));
-                let fault = wanted
-                    .fault(format!("no feature has `{name}` = `{value}`"))
+                let error = wanted
+                    .error(format!("no feature has `{name}` = `{value}`"))
                     .help(hint + &listed(&format!("`{name}`"), found));
                 if near.is_some() || matched.is_empty() {
-                    return Err(fault);
+                    return Err(error);
                 }
-                warnings.push(fault);
+                warnings.push(error);
             }
         }
         match self.keys.0.first().filter(|_| self.has_seen && !self.has_picked) {
@@ -146,7 +146,7 @@ impl<'a> AttributeFilter<'a> {
                     .zip(&self.met)
                     .map(|(name, (found, _))| listed(&format!("`{name}`"), found))
                     .collect();
-                Err(first.fault("no feature has all that `where` asks for").help(lists.join("; ")))
+                Err(first.error("no feature has all that `where` asks for").help(lists.join("; ")))
             }
             None => Ok(()),
         }

@@ -48,19 +48,19 @@ fn locate(vertex: &Located<Vertex>, context: &LayerContext) -> Result<Coord, Inp
     let origin = context.georeference.origin;
     let position = match vertex.value {
         Vertex::Pair([x, y]) if origin.is_some() => {
-            Position::check_is_in_metres([*x, *y], origin).map_err(|fault| fault.or_at(&vertex.place))?;
+            Position::check_is_in_metres([*x, *y], origin).map_err(|error| error.or_at(&vertex.place))?;
             return Ok(Coord { x: *x, y: *y });
         }
         Vertex::Pair(_) => Err(vertex
-            .fault("`[x, y]` is in metres from the site's origin, which is not stated")
+            .error("`[x, y]` is in metres from the site's origin, which is not stated")
             .help("give `site.origin: {lat, lon}`, or write this point as `{lat, lon}`"))?,
         Vertex::Position(value) => Located { value, place: vertex.place.clone() },
     };
     let place = Position::resolve(&position, origin)?;
     let point = context.world.frame.to_local(place);
     if point.coords.norm() > 100e3 {
-        let fault = vertex.fault(format!("{place} is {:.0} km from the site", point.coords.norm() / 1e3));
-        return Err(fault.help("check the signs, and that latitude and longitude are not swapped"));
+        let error = vertex.error(format!("{place} is {:.0} km from the site", point.coords.norm() / 1e3));
+        return Err(error.help("check the signs, and that latitude and longitude are not swapped"));
     }
     Ok(Coord { x: point.x, y: point.y })
 }

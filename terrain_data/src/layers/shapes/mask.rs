@@ -44,13 +44,13 @@ pub(super) fn read(
             .transpose()?;
         let others =
             whole.as_ref().unwrap_or(&found).others.iter().map(|bits| f32::from_bits(*bits).to_string());
-        let fault = InputError::new(format!("no pixel of {} on the site is picked", raster.path.display()));
+        let error = InputError::new(format!("no pixel of {} on the site is picked", raster.path.display()));
         match whole.as_ref().is_some_and(|whole| whole.count > 0) {
             true => context
                 .warnings
-                .push(fault.help("there are some elsewhere; check its `crs`, or raise `site.margin`")),
+                .push(error.help("there are some elsewhere; check its `crs`, or raise `site.margin`")),
             false => {
-                return Err(fault
+                return Err(error
                     .help(format!("check `values`, or remove the layer: {}", listed("the raster", others))));
             }
         }
@@ -110,11 +110,11 @@ fn scan(
             Rect::new((west as f64, top as f64), (east as f64, row as f64)).to_polygon()
         }));
         if scan.picked.len() > MOST_RECTANGLES {
-            let fault = InputError::new(format!(
+            let error = InputError::new(format!(
                 "the picked pixels of {} make over 2 million pieces",
                 raster.path.display()
             ));
-            return Err(fault.help("make it coarser with `gdalwarp -r max -tr`, or lower `site.margin`"));
+            return Err(error.help("make it coarser with `gdalwarp -r max -tr`, or lower `site.margin`"));
         }
     }
     crate::gis::check_messages(&raster.path, context.warnings).map(|()| scan)

@@ -197,9 +197,9 @@ impl ShapeSource {
         })?;
         let ShapeKeys { values, r#where, width, .. } = self.keys();
         if band.is_some() && (values.is_some() || !r#where.is_empty() || width.is_some()) {
-            let fault = self.0.fault("`classes` takes the whole raster as it is");
+            let error = self.0.error("`classes` takes the whole raster as it is");
             return Err(
-                fault.help("remove `values`, `where` and `width`; or give `is` in place of `classes`")
+                error.help("remove `values`, `where` and `width`; or give `is` in place of `classes`")
             );
         }
         Ok(band)
@@ -224,7 +224,7 @@ impl ShapeSource {
             Some(file) => packing::list(&format!("shapes in {}", file.path().display()), read),
             None => read(),
         };
-        let mut features = features.map_err(|fault| fault.or_at(&self.0.place))?;
+        let mut features = features.map_err(|error| error.or_at(&self.0.place))?;
         if store::recalls_version_1() {
             features.retain(|feature| keys.r#where.picked_in_version_1(&feature.attributes));
         }
@@ -266,7 +266,7 @@ impl ShapeSource {
         match (&keys.file, raster, attributes) {
             (Some(file), None, _) => file::read(file, keys, purpose, attributes, context),
             (_, _, [attribute, ..]) => Err(attribute
-                .fault("only the features of a vector file have attributes")
+                .error("only the features of a vector file have attributes")
                 .help("give the value itself; from a raster, pick with `values`")),
             (_, Some(raster), []) => mask::read(&raster, keys.values.as_deref(), purpose, context),
             (None, None, []) => inline::read(keys, context),
@@ -288,7 +288,7 @@ impl ShapeSource {
             }
             _ => Err(self
                 .0
-                .fault(format!("this layer needs areas, and {} is a point or an open line", feature.label()))
+                .error(format!("this layer needs areas, and {} is a point or an open line", feature.label()))
                 .help("draw it as a polygon, or write its corners as WKT; or pick the polygons with `where` or `layer`; or add a `width` to `from`, for a disc round each point and a strip along each line")),
         }
         };
@@ -313,8 +313,8 @@ impl ShapeSource {
         if let Some(point) =
             features.iter().find(|feature| feature.lines().is_empty()).filter(|_| !store::is_recalling())
         {
-            let fault = self.0.fault(format!("this layer needs lines, and {} is a point", point.label()));
-            return Err(fault.help("give a `line`, or pick the lines with `where` or `layer`"));
+            let error = self.0.error(format!("this layer needs lines, and {} is a point", point.label()));
+            return Err(error.help("give a `line`, or pick the lines with `where` or `layer`"));
         }
         Ok(())
     }

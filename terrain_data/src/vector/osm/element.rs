@@ -71,7 +71,7 @@ pub(super) struct RelationMember {
 pub(super) fn check_remark(remark: &str, file: &config::SourceLocation) -> Result<(), config::InputError> {
     match remark.contains("error") {
         true => Err(file
-            .fault(format!("Overpass did not finish this download: {:.200}", remark.trim()))
+            .error(format!("Overpass did not finish this download: {:.200}", remark.trim()))
             .help("ask for a smaller area, or raise the query's `timeout`")),
         false => Ok(()),
     }

@@ -59,7 +59,7 @@ pub(super) fn scan(
     take: &mut dyn FnMut(OsmElement) -> Result<(), InputError>,
 ) -> Result<(), InputError> {
     let damaged =
-        |error| file.fault(format!("this is not OpenStreetMap's JSON: {error}")).help("download it again");
+        |error| file.error(format!("this is not OpenStreetMap's JSON: {error}")).help("download it again");
     let download: OverpassResponse = serde_json::from_str(text).map_err(damaged)?;
     check_remark(&download.remark, file)?;
     for raw in download.elements {

@@ -50,8 +50,8 @@ pub(super) fn open(path: &Path, head: &[u8], start: &str) -> Result<Option<Vecto
         "osm" => OsmFormat::Xml,
         _ if name.ends_with(".osm.gz") => archive::check_size(path).map(|()| OsmFormat::Xml)?,
         root if root == "osmChange" || [".osm.bz2", ".o5m", ".opl"].iter().any(|end| name.ends_with(end)) => {
-            let fault = SourceLocation::file(path).fault("this form of OpenStreetMap data is not read");
-            return Err(fault.help(
+            let error = SourceLocation::file(path).error("this form of OpenStreetMap data is not read");
+            return Err(error.help(
                 "give .osm or .osm.pbf; `osmium cat` converts, and `osmium apply-changes` applies changes",
             ));
         }
@@ -95,7 +95,7 @@ impl FeatureSource for OsmFile {
         self.scan(ReadPurpose::NodesAndRelations, &mut |element| match (element.kind, element.at) {
             _ if element.is_deleted => output.deleted(&element),
             _ if places.len() == MOST_NODES => Err(SourceLocation::file(&self.path)
-                .fault(format!("this file has over {} million nodes", MOST_NODES / 1_000_000))
+                .error(format!("this file has over {} million nodes", MOST_NODES / 1_000_000))
                 .help("cut it down to the site with `osmium extract`")),
             (OsmElementKind::Node, at) => {
                 places.extend(at.map(|at| (element.id, at)));

@@ -15,7 +15,7 @@ pub(super) fn scan(
 ) -> Result<(), InputError> {
     let file = SourceLocation::file(path);
     let damaged = |cause: &dyn std::fmt::Display| {
-        file.fault(format!("this is not a whole .osm.pbf: {cause}"))
+        file.error(format!("this is not a whole .osm.pbf: {cause}"))
             .help("download it again, or rewrite it with `osmium cat`")
     };
     let read = || {
@@ -26,7 +26,7 @@ pub(super) fn scan(
                     if header.required_features().iter().any(|it| it == "HistoricalInformation") =>
                 {
                     return Err(file
-                        .fault("this file holds every past version of its elements")
+                        .error("this file holds every past version of its elements")
                         .help("take one moment with `osmium time-filter`"));
                 }
                 BlobDecode::OsmData(block) => {

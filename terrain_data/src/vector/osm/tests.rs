@@ -121,8 +121,8 @@ fn a_download_that_is_not_whole_is_refused() {
         ),
         (vec![corners, shed.replace("</way>", "")], "not whole"),
     ] {
-        let fault = heights(&elements).unwrap_err();
-        assert!(fault.contains(said), "{said}: {fault}");
+        let error = heights(&elements).unwrap_err();
+        assert!(error.contains(said), "{said}: {error}");
     }
 }
 
@@ -135,7 +135,7 @@ fn what_is_mapped_as_a_point_or_a_site_or_with_two_values_is_not_lost() {
 
     let (no_go, military) =
         ("no_go: {from: {file: yard.osm, where: {landuse: military}}}", "<tag k='landuse' v='military'/>");
-    assert!(lay(&[node(military)], no_go).is_err_and(|fault| fault.contains("node 1")));
+    assert!(lay(&[node(military)], no_go).is_err_and(|error| error.contains("node 1")));
     let site = format!(
         "<relation id='2'><member type='way' ref='10' role=''/><tag k='type' v='site'/>{military}</relation>"
     );

@@ -18,7 +18,7 @@ pub(super) fn scan(
 ) -> Result<(), InputError> {
     let file = SourceLocation::file(path);
     let damaged = |cause: String| {
-        file.fault(format!("this is not whole OpenStreetMap XML: {cause}")).help("download or save it again")
+        file.error(format!("this is not whole OpenStreetMap XML: {cause}")).help("download or save it again")
     };
     let opened = File::open(path).map_err(|error| damaged(error.to_string()))?;
     let source: Box<dyn BufRead> = match gis::extension(path).as_str() {
@@ -104,7 +104,7 @@ fn add(element: &mut OsmElement, name: &str, attributes: &Attributes) -> Result<
         }
         ("nd", None) => {
             let at = attributes.location();
-            element.nodes.push((attributes.id("ref").or_else(|fault| at.map(|_| 0).ok_or(fault))?, at));
+            element.nodes.push((attributes.id("ref").or_else(|error| at.map(|_| 0).ok_or(error))?, at));
         }
         ("member", _) => element.members.push(RelationMember {
             kind: OsmElementKind::named(attributes.text("type")).ok_or("a member is of no known type")?,

@@ -21,7 +21,7 @@ pub(super) fn find(
     let start = &text[..text.match_indices('\n').nth(SAMPLED_LINES).map_or(text.len(), |(end, _)| end)];
     let samples =
         SEPARATORS.map(|separator| TableSample { separator, rows: rows::split(start, separator).collect() });
-    // The way of reading that finds the most positions is the right one; the rows that it fails on are at fault.
+    // The way of reading that finds the most positions is the right one; the rows that it fails on are wrong.
     let best = |layout_of: &dyn Fn(&TableSample) -> Option<TableLayout>| {
         let found = samples.iter().rev().filter_map(|sample| Some((layout_of(sample)?, sample)));
         found.max_by_key(|(layout, sample)| layout.positions_in(sample))
@@ -45,14 +45,14 @@ pub(super) fn find(
     let ([x, y], rival) = (indices.map(|index| &layout.fields[index]), &layout.fields[rival]);
     let keys = if matches!(layout.axes, CoordinateAxes::Degrees) { ["lon", "lat"] } else { ["x", "y"] };
     let [first, second] = [0, 1].map(|axis| (keys[axis], indices[axis] + 1));
-    Err(file.fault(format!("the position may be in `{x}` and `{y}`, or in `{rival}`")).help(format!(
+    Err(file.error(format!("the position may be in `{x}` and `{y}`, or in `{rival}`")).help(format!(
         "say which, by heading or number: add `columns: {{{}: {}, {}: {}}}` beside `file`, or give --columns {}={},{}={}",
         first.0, first.1, second.0, second.1, first.0, first.1, second.0, second.1
     )))
 }
 
 fn misfit(samples: &[TableSample], file: &SourceLocation) -> InputError {
-    file.fault(format!("`columns` finds no positions in this table{}", headerless::first_rows(&samples[0]))).help(
+    file.error(format!("`columns` finds no positions in this table{}", headerless::first_rows(&samples[0]))).help(
         "name every column in order, as in `[time, x, y]`; or give headings or numbers, as in `{lat: Breite, lon: 3}`",
     )
 }

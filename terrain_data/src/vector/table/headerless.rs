@@ -84,9 +84,9 @@ fn check_has_no_pairs_in_cells(samples: &[TableSample], file: &SourceLocation) -
     };
     let mut rows = samples.iter().flat_map(|sample| &sample.rows);
     rows.find_map(|row| Some((row, row.cells.iter().find(is_pair)?))).map_or(Ok(()), |(row, cell)| {
-        let fault =
-            file.at_line(row.line, row.text).fault(format!("`{cell:.60}` has both coordinates in one cell"));
-        Err(fault.help("split that column into two, such as `lat` and `lon`"))
+        let error =
+            file.at_line(row.line, row.text).error(format!("`{cell:.60}` has both coordinates in one cell"));
+        Err(error.help("split that column into two, such as `lat` and `lon`"))
     })
 }
 
@@ -162,7 +162,7 @@ fn unclear(sample: &TableSample, numeric: &[usize], file: &SourceLocation) -> In
     let is_whole = |row: &Row| !row.text.contains('.');
     if sample.separator == b',' && numeric.len() >= 4 && sample.data().all(is_whole) {
         return file
-            .fault(format!("the commas may mark decimals as well as columns in this table{}", first_rows(sample)))
+            .error(format!("the commas may mark decimals as well as columns in this table{}", first_rows(sample)))
             .help("write decimal points, or part the columns by `;` or tabs; or name the columns, as in `columns: [_, x, y]`");
     }
     // This only shapes the example. The user must check it.
@@ -177,7 +177,7 @@ fn unclear(sample: &TableSample, numeric: &[usize], file: &SourceLocation) -> In
     let name = |at: usize| pair.iter().position(|own| *own == at).map_or("_", |axis| words[axis]);
     let count = sample.usual_width().min(MOST_NAMED).max(pair.last().map_or(2, |last| last + 1));
     let names: Vec<&str> = (0..count).map(name).collect();
-    file.fault(format!("nothing says which columns hold the position in this table{}", first_rows(sample))).help(format!(
+    file.error(format!("nothing says which columns hold the position in this table{}", first_rows(sample))).help(format!(
         "name them in order beside `file`, as in `columns: [{}]` if that is their order, or with --columns {}",
         names.join(", "),
         names.join(",")

@@ -160,8 +160,8 @@ impl TableLayout {
                     .all(|degrees| degrees.fract() == 0.0)
         };
         if pair.indices.into_iter().all(is_split) {
-            let fault = file.fault("this table has degrees and minutes in columns of their own");
-            return Err(fault.help("write each angle in one cell, as `47.167` or `47°10.02'N`"));
+            let error = file.error("this table has degrees and minutes in columns of their own");
+            return Err(error.help("write each angle in one cell, as `47.167` or `47°10.02'N`"));
         }
         Ok(())
     }

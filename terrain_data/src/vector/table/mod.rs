@@ -53,8 +53,8 @@ impl Table {
     ) -> Result<Option<Self>, InputError> {
         text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
         if text.matches('\n').count() > MOST_ROWS {
-            let fault = file.fault(format!("this table has over {} million rows", MOST_ROWS / 1_000_000));
-            return Err(fault.help("thin it, or cut it down to the part that is needed"));
+            let error = file.error(format!("this table has over {} million rows", MOST_ROWS / 1_000_000));
+            return Err(error.help("thin it, or cut it down to the part that is needed"));
         }
         let is_bare_wkt = wkt::is_bare(&text);
         let layout = match is_bare_wkt {
@@ -139,18 +139,18 @@ impl Table {
                 }
                 _ => match values.shapes(&row) {
                     Ok(_) if is_total(&row) => {
-                        let fault = self.fault(&row, "this row of totals is among the positions");
-                        let fault = fault.help("delete the row; if it is a place, give it another name");
+                        let error = self.error(&row, "this row of totals is among the positions");
+                        let error = error.help("delete the row; if it is a place, give it another name");
                         if !sums.fits(&row, layout) {
-                            return Err(fault);
+                            return Err(error);
                         }
-                        notes.push((row.line, fault));
+                        notes.push((row.line, error));
                     }
-                    Err(fault) if is_total(&row) || self.is_note(&row) => notes.push((row.line, fault)),
+                    Err(error) if is_total(&row) || self.is_note(&row) => notes.push((row.line, error)),
                     shapes => {
-                        notes.drain(..).next().map_or(Ok(()), |(_, fault)| Err(fault))?;
+                        notes.drain(..).next().map_or(Ok(()), |(_, error)| Err(error))?;
                         if row.is_marked() && !std::mem::replace(&mut is_warned, true) {
-                            let warning = self.fault(
+                            let warning = self.error(
                                 &row,
                                 "this row starts as a comment does, but has a position, so it is used",
                             );
@@ -169,8 +169,8 @@ impl Table {
         values.check_marks()
     }
 
-    fn fault(&self, row: &Row, message: &str) -> InputError {
-        self.file.at_line(row.line, row.text).fault(message).help("delete the row")
+    fn error(&self, row: &Row, message: &str) -> InputError {
+        self.file.at_line(row.line, row.text).error(message).help("delete the row")
     }
 
     /// A remark under the table. A lone name in a row of empty cells is a point that has no position yet.

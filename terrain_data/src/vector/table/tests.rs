@@ -76,7 +76,7 @@ fn poses_are_metres_whatever_comes_before_them() {
         "x (km),y (km)\n500,0\n500,0.9996".into(),
     ] {
         let (route, _) =
-            read_with("poses.txt", &text, &options).unwrap_or_else(|fault| panic!("{text}\n{fault}"));
+            read_with("poses.txt", &text, &options).unwrap_or_else(|error| panic!("{text}\n{error}"));
         assert!(
             (route.points[0].lon + 81.0).abs() < 1e-9 && (route.length() - 1000.0).abs() < 1e-3,
             "{text}"
@@ -145,8 +145,8 @@ fn a_row_that_may_be_a_waypoint_is_never_passed_over() {
         ("LINESTRING (1 1, 2 2));\nLINESTRING (2 2, 3 3)".into(), "expected a shape"),
         ("7 3\n1.5 1.5 0.5\n9.5 9.5 0.5\n19.5 9.5 0.5".into(), "nothing says which columns"),
     ] {
-        let fault = points(&text).unwrap_err();
-        assert!(fault.contains(said), "{text}\ngave: {fault}");
+        let error = points(&text).unwrap_err();
+        assert!(error.contains(said), "{text}\ngave: {error}");
     }
 }
 
@@ -170,10 +170,10 @@ fn a_table_with_more_than_one_meaning_needs_its_columns() {
     for (text, columns) in
         [(rows("NO.5 LAT LON 80.5"), "_,lat,lon,_"), (format!("Szer,Dl\n{}", rows("LAT,LON")), "lat,lon")]
     {
-        let fault = points(&text).unwrap_err();
+        let error = points(&text).unwrap_err();
         assert!(
-            fault.contains(&format!("--columns {columns}")) && fault.contains(text.lines().next().unwrap()),
-            "{fault}"
+            error.contains(&format!("--columns {columns}")) && error.contains(text.lines().next().unwrap()),
+            "{error}"
         );
         assert_eq!(points_with(&text, &with_columns(columns)).unwrap(), ROUTE);
     }

@@ -71,7 +71,7 @@ impl<'a> CellParser<'a> {
         };
         match [x, y].map(|index| headings::length_unit(self.layout.names.get(index)?)) {
             [Some(one), Some(other)] if one != other => {
-                Err(self.file.fault("the headings give x and y different units").help("convert one of them"))
+                Err(self.file.error("the headings give x and y different units").help("convert one of them"))
             }
             [one, other] => Ok(one.or(other)),
         }
@@ -126,11 +126,11 @@ impl<'a> CellParser<'a> {
         let column = heading.map_or(format!("column {}", index + 1), |name| format!("`{name}`"));
         let found =
             if row.cell(index).is_empty() { "nothing".into() } else { format!("`{:.60}`", row.cell(index)) };
-        let fault = self
+        let error = self
             .file
             .at_line(row.line, row.text)
-            .fault(format!("expected a {expected} in {column}, found {found}"));
-        fault.help("mend the row, or delete it")
+            .error(format!("expected a {expected} in {column}, found {found}"));
+        error.help("mend the row, or delete it")
     }
 
     /// A cell too many or too few moves the others, and a neighbour would be taken for a coordinate.
@@ -141,14 +141,14 @@ impl<'a> CellParser<'a> {
         let is_short = row.width < *width && (*separator == b' ' || header.is_none() || self.layout.is_log);
         let place = || self.file.at_line(row.line, row.text);
         if row.cells.len() > *width && *separator == b',' && is_whole && !row.text.contains('.') {
-            let fault = place().fault("these commas may mark decimals as well as columns");
-            Err(fault.help("write decimal points, or part the columns by `;` or tabs"))
+            let error = place().error("these commas may mark decimals as well as columns");
+            Err(error.help("write decimal points, or part the columns by `;` or tabs"))
         } else if (row.cells.len() > *width && (!is_first || is_whole))
             || is_short && (!is_first || is_whole && header.is_none() && *separator == b' ')
         {
             let others = if header.is_some() { "the header has" } else { "the others have" };
-            let fault = place().fault(format!("this row has {} cells, where {others} {width}", row.width));
-            Err(fault.help("mend the row; put quotes round a cell that holds the separator"))
+            let error = place().error(format!("this row has {} cells, where {others} {width}", row.width));
+            Err(error.help("mend the row; put quotes round a cell that holds the separator"))
         } else {
             Ok(())
         }
@@ -169,7 +169,7 @@ impl<'a> CellParser<'a> {
                 } else if usage.doubt.is_none() {
                     let place = self.file.at_line(row.line, row.text);
                     usage.doubt =
-                        Some(place.fault(format!("the {name} in `{cell}` may mark decimals or thousands")));
+                        Some(place.error(format!("the {name} in `{cell}` may mark decimals or thousands")));
                 }
             }
         }

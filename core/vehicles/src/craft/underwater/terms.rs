@@ -63,11 +63,11 @@ impl HydrodynamicTerms {
                     terms.added_mass[(axis, column)] = -in_si(1 + column / 3);
                     continue;
                 }
-                let factors = factors(name).map_err(|fault| fault.or_at(&coefficient.place))?;
+                let factors = factors(name).map_err(|error| error.or_at(&coefficient.place))?;
                 let velocities = || factors.iter().filter(|factor| **factor < 12);
                 if spec.non_dimensional.is_some() && velocities().count() != 2 {
-                    let fault = coefficient.fault(format!("`{name}` does not go with the square of a speed"));
-                    return Err(fault.help("write out the forward speed, as in `u v` or `u u rudder`"));
+                    let error = coefficient.error(format!("`{name}` does not go with the square of a speed"));
+                    return Err(error.help("write out the forward speed, as in `u v` or `u u rudder`"));
                 }
                 let rates = velocities().filter(|factor| **factor % 6 >= 3).count();
                 terms.products.push((axis, in_si(rates), factors));
