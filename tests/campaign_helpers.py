@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from product import PATIENCE, ROOT
+from product import ROOT, TIMEOUT
 
 EXAMPLES = ROOT / "examples/campaigns"
 
@@ -27,7 +27,7 @@ def journal(folder):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)

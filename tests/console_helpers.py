@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from product import PATIENCE, start
+from product import TIMEOUT, start
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
 MISSION = f"""\
@@ -38,7 +38,7 @@ class Client:
         self.port = urlsplit(self.url).port
 
     def send(self, method, path, body=None, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)
         connection.request(method, path, body, {"Content-Type": "application/json", **headers})
         response = connection.getresponse()
         return response.status, response.read().decode(), response.headers
@@ -48,7 +48,7 @@ class Client:
         return json.loads(text)
 
     def wait_for(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not condition(news := self.ask("news", {"number": 0, "time": 0, "moments": 0, "notes": 0})):
             assert time.monotonic() < deadline, news
             time.sleep(0.05)

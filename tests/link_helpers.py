@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 from hillside import transform
-from product import PATIENCE, finish, start
+from product import TIMEOUT, finish, start
 
 NAME = "Range <b>&amp; ]]>"
 LAT, LON = -33.9, 151.2
@@ -46,7 +46,7 @@ def on_earth(points):
 def open_port():
     port = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     port.bind(("127.0.0.1", 0))
-    port.settimeout(PATIENCE)
+    port.settimeout(TIMEOUT)
     return port
 
 
@@ -80,7 +80,7 @@ def listening(*arguments):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

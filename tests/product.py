@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 FIELDTRIAL = ROOT / "target/release/fieldtrial"
 # Only so that a hang ends the test; nothing is meant to take this long.
-PATIENCE = 400
+TIMEOUT = 400
 
 
 @dataclass
@@ -28,7 +28,7 @@ def start(*arguments, program=FIELDTRIAL, **options):
 
 def finish(process):
     try:
-        output, messages = process.communicate(timeout=PATIENCE)
+        output, messages = process.communicate(timeout=TIMEOUT)
     finally:
         process.kill()
     assert output, messages

@@ -85,7 +85,7 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
     options = [f"--set={it}" for it in (*settings, walls, "time_limit=0.5")]
     listener = (
         f"cd {ROOT}/tests/ros && python3 -c 'from client import *; from sensor_msgs.msg import Imu; "
-        """gather(Imu, "/imu/data"); executor.spin()'"""
+        """subscribe(Imu, "/imu/data"); executor.spin()'"""
     )
     run = ("run", "first_drive", "--record-sensors", "--out", tmp_path / "run", "--stack", listener)
     fieldtrial(*run, *options)

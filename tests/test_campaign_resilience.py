@@ -9,16 +9,16 @@ import sys
 import pytest
 import yaml
 from campaign_helpers import EXAMPLES, journal, processes_of, wait_until, write_campaign
-from product import FIELDTRIAL, PATIENCE, ROOT, fieldtrial, finish, start
+from product import FIELDTRIAL, ROOT, TIMEOUT, fieldtrial, finish, start
 
 ENDLESS = {"time_limit": "500 h", "phases.1.until": {"time": "400 h"}}
 ON_PATH = {**os.environ, "PATH": f"{FIELDTRIAL.parent}:{os.environ['PATH']}"}
 
 
 @pytest.fixture(scope="module")
-def whole(tmp_path_factory):
+def baseline(tmp_path_factory):
     """A campaign with missions, seeds, drawn points and a search, and its report from one worker."""
-    folder = tmp_path_factory.mktemp("whole")
+    folder = tmp_path_factory.mktemp("baseline")
     file = write_campaign(
         folder,
         missions=[
@@ -44,7 +44,7 @@ def reports(folder):
 
 
 @pytest.fixture(scope="module")
-def shards(whole, tmp_path_factory):
+def shards(baseline, tmp_path_factory):
     """Each run by the command of a Kubernetes pod, from a copy of the files of its own."""
     job = yaml.safe_load((EXAMPLES / "kubernetes.yaml").read_text())["spec"]
     (container,) = job["template"]["spec"]["containers"]
@@ -52,21 +52,21 @@ def shards(whole, tmp_path_factory):
     folders = []
     for index in range(job["completions"]):
         folder = tmp_path_factory.mktemp("pod")
-        for file in whole[0].parent.glob("*.yaml"):
+        for file in baseline[0].parent.glob("*.yaml"):
             shutil.copy(file, folder)
         own = environment | {"JOB_COMPLETION_INDEX": str(index)}
-        subprocess.run(container["args"], env=own, cwd=folder, check=True, timeout=PATIENCE)
+        subprocess.run(container["args"], env=own, cwd=folder, check=True, timeout=TIMEOUT)
         folders.append(folder / f"results/shard-{index + 1}-of-3")
     return folders
 
 
-def test_three_shards_merge_to_the_same_reports(whole, shards, tmp_path):
+def test_three_shards_merge_to_the_same_reports(baseline, shards, tmp_path):
     assert fieldtrial("campaign", "merge", *reversed(shards), "--out", tmp_path).status == 1
-    assert reports(tmp_path) == whole[1]
+    assert reports(tmp_path) == baseline[1]
     assert sorted(journal(tmp_path)) == sorted(run for shard in shards for run in journal(shard))
 
 
-def test_merging_names_missing_doubled_unfinished_and_foreign_shards(whole, shards, tmp_path):
+def test_merging_names_missing_doubled_unfinished_and_foreign_shards(baseline, shards, tmp_path):
     def refusal(*folders):
         result = fieldtrial("campaign", "merge", *folders, "--out", tmp_path / "merged")
         assert result.status == 2 and not (tmp_path / "merged").exists()
@@ -78,14 +78,14 @@ def test_merging_names_missing_doubled_unfinished_and_foreign_shards(whole, shar
     (copy / "results.jsonl").write_bytes((shards[1] / "results.jsonl").read_bytes()[:-9])
     assert "is unfinished, with 1 run due" in refusal(shards[0], copy, shards[2])
     assert fieldtrial("campaign", "report", copy).status == 3
-    fieldtrial("campaign", whole[0], "--set", "seeds=1", "--shard", "3/3", "--out", tmp_path / "other")
+    fieldtrial("campaign", baseline[0], "--set", "seeds=1", "--shard", "3/3", "--out", tmp_path / "other")
     assert "differ in `seeds`" in refusal(*shards[:2], tmp_path / "other")
 
 
-def test_after_kill_9_it_resumes_with_no_run_repeated_or_lost(whole, tmp_path):
+def test_after_kill_9_it_resumes_with_no_run_repeated_or_lost(baseline, tmp_path):
     finished = {}
     for recorded in (2, 9, 20):
-        campaign = start("campaign", whole[0], "--out", tmp_path)
+        campaign = start("campaign", baseline[0], "--out", tmp_path)
         wait_until(lambda: len(journal(tmp_path)) >= recorded)  # noqa: B023
         campaign.kill()
         campaign.communicate()
@@ -95,21 +95,21 @@ def test_after_kill_9_it_resumes_with_no_run_repeated_or_lost(whole, tmp_path):
     # As if the kill had come while the last result was being written.
     os.truncate(tmp_path / "results.jsonl", (tmp_path / "results.jsonl").stat().st_size - 9)
 
-    result = fieldtrial("campaign", whole[0], "--out", tmp_path)
-    assert reports(tmp_path) == whole[1] and "Going on" in result.messages
+    result = fieldtrial("campaign", baseline[0], "--out", tmp_path)
+    assert reports(tmp_path) == baseline[1] and "Going on" in result.messages
     assert sorted(journal(tmp_path)) == sorted(run["id"] for run in result.json["runs"])
     assert finished == {log: log.stat().st_mtime_ns for log in finished}
 
 
-def test_a_job_array_on_slurm_gives_the_same_reports(whole, tmp_path):
+def test_a_job_array_on_slurm_gives_the_same_reports(baseline, tmp_path):
     can_run = shutil.which("sbatch") and subprocess.run(["unshare", "--net", "true"]).returncode == 0
     if not can_run or os.stat("/").st_uid != 0:
         pytest.skip("a Slurm of the test's own needs slurm-wlm, root and a network namespace")
     slurm = [ROOT / "scripts/in-private-network", sys.executable, ROOT / "tests/slurm.py", tmp_path / "slurm"]
-    submit = [EXAMPLES / "submit-to-slurm", whole[0], tmp_path / "100% of it", "3"]
+    submit = [EXAMPLES / "submit-to-slurm", baseline[0], tmp_path / "100% of it", "3"]
     job = subprocess.run([*slurm, *submit], env=ON_PATH, capture_output=True, text=True)
     assert "ExitCode=1:0" in job.stdout, job.stdout + job.stderr
-    assert reports(tmp_path / "100% of it") == whole[1]
+    assert reports(tmp_path / "100% of it") == baseline[1]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])

@@ -7,7 +7,7 @@ from campaign_helpers import journal, processes_of, wait_until, write_campaign
 from product import ROOT, fieldtrial, start
 
 ROS_DRIVES = {"vehicles.ugv.driver": "ros", "vehicles.ugv.sensors": ["odometry"]}
-DRIVER = f'python3 {ROOT}/tests/ros/lone_driver.py "$FIELDTRIAL_RUN/heard"'
+DRIVER = f'python3 {ROOT}/tests/ros/publisher_counter.py "$FIELDTRIAL_RUN/heard"'
 DAEMON = "setsid sleep 1000 &"
 
 

@@ -110,7 +110,7 @@ def test_a_comparison_tells_a_regression_from_noise(tmp_path):
     assert fieldtrial("campaign", "compare", tmp_path / "worse/shard-1-of-1", baseline).status == 0
 
 
-def test_a_comparison_shows_a_metric_that_worsens_and_one_twin_that_now_fails(tmp_path):
+def test_a_comparison_shows_a_metric_that_worsens_and_one_paired_run_that_now_fails(tmp_path):
     for name, friction in [("dry", 0.3), ("wet", 0.25), ("icy", 0.1)]:
         file = write_campaign(tmp_path, seeds=2, set={"parameters.friction": friction})
         fieldtrial("campaign", file, "--out", tmp_path / name)

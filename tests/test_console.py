@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 from console_helpers import MISSION, console
-from product import PATIENCE, ROOT, fieldtrial
+from product import ROOT, TIMEOUT, fieldtrial
 
 OUTSIDE = "is outside the folder that the console was started in"
 
@@ -71,9 +71,9 @@ def test_other_origins_and_names_are_refused_and_a_token_is_needed_beyond_loopba
         assert status(Host="example.org") == status(Host="localhost.example.org") == 403
         assert status(**{"Sec-Fetch-Site": "cross-site"}) == 403
     with console(folder, listen="0.0.0.0:0") as server:
-        entrance = "/?" + server.url.split("?")[1]
-        assert [server.send("GET", path)[0] for path in ["/", "/console.js", entrance + "0"]] == [401] * 3
-        cookie = server.send("GET", entrance)[2]["Set-Cookie"].split(";")[0]
+        entry = "/?" + server.url.split("?")[1]
+        assert [server.send("GET", path)[0] for path in ["/", "/console.js", entry + "0"]] == [401] * 3
+        cookie = server.send("GET", entry)[2]["Set-Cookie"].split(";")[0]
         assert server.send("POST", "/api/missions", "{}", Cookie=cookie)[0] == 200
 
 
@@ -121,7 +121,7 @@ def test_a_paused_run_ends_with_its_console_and_keeps_its_record(folder):
         server.ask("start", {"path": "patrol.yaml", "rate": 1})
         server.ask("request", "pause")
         server.wait_for(lambda news: news["status"] and news["status"]["is_paused"])
-    deadline, reasons = time.monotonic() + PATIENCE, None
+    deadline, reasons = time.monotonic() + TIMEOUT, None
     while reasons is None and time.monotonic() < deadline:
         with suppress(StopIteration):
             reasons = json.loads(next(folder.glob("runs/*/report.json")).read_text())["reasons"]

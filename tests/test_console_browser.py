@@ -9,9 +9,9 @@ import pytest
 import yaml
 from console_helpers import MARKUP, MISSION, console
 from playwright.sync_api import expect, sync_playwright
-from product import PATIENCE, fieldtrial, gdal
+from product import TIMEOUT, fieldtrial, gdal
 
-expect.set_options(timeout=1000 * PATIENCE)
+expect.set_options(timeout=1000 * TIMEOUT)
 
 
 @pytest.fixture(scope="module")
@@ -24,19 +24,19 @@ def browser():
 def page(browser, tmp_path):
     """It fails the test if a script throws, an alert shows, or anything is asked of another server."""
     (tmp_path / "patrol.yaml").write_text(MISSION)
-    context, amiss = browser.new_context(viewport={"width": 1400, "height": 900}), []
-    context.set_default_timeout(1000 * PATIENCE)
+    context, errors = browser.new_context(viewport={"width": 1400, "height": 900}), []
+    context.set_default_timeout(1000 * TIMEOUT)
     with console(tmp_path) as server:
         own = (server.url, "data:", "blob:")
-        context.on("request", lambda request: request.url.startswith(own) or amiss.append(request.url))
-        context.on("weberror", lambda error: amiss.append(error.error))
-        context.on("dialog", lambda dialog: (amiss.append(dialog.message), dialog.dismiss()))
+        context.on("request", lambda request: request.url.startswith(own) or errors.append(request.url))
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
         page = context.new_page()
         page.goto(server.url)
         expect(page.locator("#map image").first).to_be_visible()
         yield page
         context.close()
-    assert amiss == []
+    assert errors == []
 
 
 def on_screen(page, point):

@@ -8,7 +8,7 @@ import pytest
 from console_helpers import console
 from link_helpers import open_port
 from playwright.sync_api import expect, sync_playwright
-from product import PATIENCE, fieldtrial
+from product import TIMEOUT, fieldtrial
 from stanag import frame, unpack
 from test_console_browser import on_screen
 
@@ -30,17 +30,17 @@ def page(tmp_path):
     """With a run under way. It fails the test if a script throws."""
     (tmp_path / "meadow.yaml").write_text(MISSION)
     with sync_playwright() as playwright, console(tmp_path, "--stanag", "0") as server:
-        browser, amiss = playwright.chromium.launch(executable_path=shutil.which("chromium")), []
+        browser, errors = playwright.chromium.launch(executable_path=shutil.which("chromium")), []
         page = browser.new_page(viewport={"width": 1400, "height": 900})
-        page.set_default_timeout(1000 * PATIENCE)
-        page.on("pageerror", amiss.append)
+        page.set_default_timeout(1000 * TIMEOUT)
+        page.on("pageerror", errors.append)
         page.goto(server.url)
         expect(page.locator("#map image").first).to_be_visible()
         page.get_by_label("Pace").select_option("5")
         page.get_by_role("button", name="Start").click()
         expect(page.locator("#flying")).to_be_visible()
         yield page
-    assert amiss == []
+    assert errors == []
 
 
 def gauge(page, name):

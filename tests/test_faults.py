@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 from campaign_helpers import processes_of, wait_until
-from product import FIELDTRIAL, PATIENCE, fieldtrial, start
+from product import FIELDTRIAL, TIMEOUT, fieldtrial, start
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))
 RUN = ("run", "pedestrian_crossing", "--threads", "1", "--set", "vehicles.ugv.sensors=[odometry]")
@@ -20,9 +20,9 @@ OWN_MOUNTS = ("unshare", "--mount", "--map-root-user")
 
 
 @pytest.fixture(scope="module")
-def whole(tmp_path_factory):
+def baseline(tmp_path_factory):
     """An undisturbed run's folder, its report, and how long it took."""
-    folder, began = tmp_path_factory.mktemp("whole"), time.monotonic()
+    folder, began = tmp_path_factory.mktemp("baseline"), time.monotonic()
     return folder, fieldtrial(*RUN, "--out", folder).json, time.monotonic() - began
 
 
@@ -46,8 +46,8 @@ def check_what_is_left(folder, report):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_a_signal_at_any_moment_leaves_no_false_report(whole, tmp_path, number):
-    _, report, duration = whole
+def test_a_signal_at_any_moment_leaves_no_false_report(baseline, tmp_path, number):
+    _, report, duration = baseline
     moments, statuses = random.Random(number), []
     for attempt in range(5 * ROUNDS):
         folder = tmp_path / str(attempt)
@@ -55,15 +55,15 @@ def test_a_signal_at_any_moment_leaves_no_false_report(whole, tmp_path, number):
         wait_until(folder.exists)
         time.sleep(moments.random() ** 2 * duration)
         process.send_signal(number)
-        assert "panicked" not in process.communicate(timeout=PATIENCE)[1]
+        assert "panicked" not in process.communicate(timeout=TIMEOUT)[1]
         statuses.append(check_what_is_left(folder, report))
     print("scoring gave", statuses)
 
 
 def test_a_killed_run_takes_its_stack_with_it(mission):
     folder = mission.parent
-    deaf_stack = "trap '' INT; sleep 900 & touch started; wait"
-    arguments = ("--set", "vehicles.ugv.driver=ros", "--rosbridge", 0, "--stack", deaf_stack)
+    ignores_sigint = "trap '' INT; sleep 900 & touch started; wait"
+    arguments = ("--set", "vehicles.ugv.driver=ros", "--rosbridge", 0, "--stack", ignores_sigint)
     process = start("run", mission, *arguments, env={**os.environ, "FIELDTRIAL_RUN": f"{folder}/"})
     wait_until(Path("started").exists)
     assert len(processes_of(folder)) >= 3
@@ -79,11 +79,11 @@ def on_a_small_disk(folder, size, script, *arguments):
         pytest.skip("this user cannot mount a file system")
     script = f"mount -t tmpfs -o size={size} tmpfs disk; {script}; status=$?; cp -r disk left; exit $status"
     command = [*OWN_MOUNTS, "sh", "-c", script, "sh", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=PATIENCE)
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=TIMEOUT)
 
 
-def test_a_disk_that_fills_at_any_moment_leaves_no_false_report(whole, tmp_path):
-    folder, report, _ = whole
+def test_a_disk_that_fills_at_any_moment_leaves_no_false_report(baseline, tmp_path):
+    folder, report, _ = baseline
     needed = sum(file.stat().st_size for file in folder.iterdir())
     record, sizes = (folder / "record.mcap").stat().st_size, random.Random(1)
     for size in {4096, record // 2, *(sizes.randrange(4096, needed) for _ in range(3 * ROUNDS))}:
@@ -96,8 +96,8 @@ def test_a_disk_that_fills_at_any_moment_leaves_no_false_report(whole, tmp_path)
         print(size, "bytes:", ran.returncode, "and scoring gave", status)
 
 
-def test_a_read_only_folder_is_named_and_its_run_is_kept(whole, tmp_path):
-    folder, report, _ = whole
+def test_a_read_only_folder_is_named_and_its_run_is_kept(baseline, tmp_path):
+    folder, report, _ = baseline
     script = f'cp "{folder}"/* disk; mount -o remount,ro disk; "$@"'
     ran = on_a_small_disk(tmp_path, "50m", script, FIELDTRIAL, *RUN, "--out", "disk", "--overwrite")
     assert ran.returncode == 2 and "Read-only" in ran.stderr, ran.stderr

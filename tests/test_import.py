@@ -191,7 +191,7 @@ def test_a_mission_takes_a_route_by_name_and_crs(mission):
     assert chosen.json["sim_time_s"] == pytest.approx(fieldtrial("run", mission).json["sim_time_s"], abs=0.05)
 
 
-def test_a_logged_track_loses_the_tangle_of_standing_still(mission):
+def test_a_logged_track_loses_the_jitter_of_standing_still(mission):
     jitter = np.random.default_rng(1).normal(ROUTE[0], 0.1, (200, 2))
     points = transform(np.vstack([jitter, ROUTE[1:]]) + np.array([WEST, SOUTH]), CRS, "EPSG:4326")
     fixes = "".join(f'<trkpt lat="{lat}" lon="{lon}"/>' for lon, lat in points)

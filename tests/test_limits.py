@@ -96,7 +96,7 @@ def test_one_anchor_serves_hundreds_of_actors():
     assert capped("check", "mission.yaml").status == 0
 
 
-def test_a_route_cannot_swell():
+def test_a_route_has_a_size_limit():
     with zipfile.ZipFile("swells.kmz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("doc.kml", b"<a/>" * (17 << 20))
     Path("entities.kml").write_text(f'<!DOCTYPE k [<!ENTITY a "{"x" * 10**6}">]><kml>{"&a;" * 10**5}</kml>')
@@ -113,7 +113,7 @@ def test_a_route_cannot_swell():
         assert result.status == 2 and said in result.messages
 
 
-def test_an_archive_that_gdal_would_unpack_cannot_swell():
+def test_an_archive_that_gdal_would_unpack_has_a_size_limit():
     mebibyte = b" " * (1 << 20)
     Path("swells.gml.gz").write_bytes(gzip.compress(mebibyte) * 513)
     with (

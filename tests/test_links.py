@@ -22,7 +22,7 @@ KML = {"": "http://www.opengis.net/kml/2.2"}
 
 
 @pytest.fixture(scope="module")
-def told(tmp_path_factory):
+def sent(tmp_path_factory):
     """One run, and all that it sent."""
     folder = tmp_path_factory.mktemp("links")
     (folder / "range.yaml").write_text(MISSION)
@@ -33,15 +33,15 @@ def told(tmp_path_factory):
     return SimpleNamespace(folder=folder, run=run, pdus=pdus, poses=poses, record=recorded(folder / "run"))
 
 
-def truth(told, name, time):
+def truth(sent, name, time):
     """From the record: east, north and altitude; roll, pitch and heading; and the world's velocity."""
-    state = min(told.record[f"/truth/{name}"], key=lambda state: abs(stamp(state) - time))
+    state = min(sent.record[f"/truth/{name}"], key=lambda state: abs(stamp(state) - time))
     turn, point = quaternion(state.pose.pose.orientation), xyz(state.pose.pose.position)
     forward, left, up = rotate(turn, np.eye(3))
     here, north = on_earth([point[:2], point[:2] + np.array([0, 100])])
     convergence = np.arctan2((north[1] - here[1]) * np.cos(here[0]), north[0] - here[0])
     attitude = [np.arctan2(left[2], up[2]), np.arcsin(forward[2]), np.arctan2(*forward[:2]) + convergence]
-    point[2] += told.run.json["origin"]["elevation_m"]
+    point[2] += sent.run.json["origin"]["elevation_m"]
     return point, attitude, rotate(turn, xyz(state.twist.twist.linear))
 
 
@@ -49,13 +49,13 @@ def same_angles(angles, others):
     return np.abs(np.angle(np.exp(1j * np.subtract(angles, others)))).max() < 2e-5
 
 
-def test_outputs_change_nothing(told):
-    plain = fieldtrial("run", "range.yaml", "--no-html", cwd=told.folder)
-    assert told.run.json == plain.json
+def test_outputs_change_nothing(sent):
+    plain = fieldtrial("run", "range.yaml", "--no-html", cwd=sent.folder)
+    assert sent.run.json == plain.json
 
 
-def test_opendis_decodes_every_entity_to_its_place_and_attitude(told):
-    pdus, banks = [createPdu(datagram) for datagram in told.pdus], []
+def test_opendis_decodes_every_entity_to_its_place_and_attitude(sent):
+    pdus, banks = [createPdu(datagram) for datagram in sent.pdus], []
     kinds = {"ugv": (1, 1, 1, 50), "plane": (2, 1, 2, 50), "walker": (3, 3, 1, 0)}
     for name, expected in kinds.items():
         *own, last = (pdu for pdu in pdus if pdu.marking.charactersString() == name)
@@ -67,7 +67,7 @@ def test_opendis_decodes_every_entity_to_its_place_and_attitude(told):
         times = [(pdu.timestamp >> 1) / 2**31 * 3600 for pdu in own]
         assert times[0] == 0 and np.diff([*times, 20]).max() < 5.03 and len(own) < 100
         for pdu, time in list(zip(own, times, strict=True))[:: 1 + len(own) // 4]:
-            turn, (point, attitude, velocity) = pdu.entityOrientation, truth(told, name, time)
+            turn, (point, attitude, velocity) = pdu.entityOrientation, truth(sent, name, time)
             *place, height, roll, pitch, heading = GPS().ecef2llarpy(
                 *xyz(pdu.entityLocation), turn.psi, turn.theta, turn.phi
             )
@@ -79,12 +79,12 @@ def test_opendis_decodes_every_entity_to_its_place_and_attitude(told):
     assert min(banks) < -0.15, "the plane banks to the left"
 
 
-def test_flightgear_gets_the_aircrafts_pose_in_the_layout_of_its_header(told):
+def test_flightgear_gets_the_aircrafts_pose_in_the_layout_of_its_header(sent):
     layout = struct.Struct(">II 3d 6f 11f 3f 2f I4I36f I4f I3I9f Iif 10f")
-    assert {len(pose) for pose in told.poses} == {layout.size} == {408}
-    version, _, lon, lat, altitude, above_ground, *rest = layout.unpack(told.poses[-1])
+    assert {len(pose) for pose in sent.poses} == {layout.size} == {408}
+    version, _, lon, lat, altitude, above_ground, *rest = layout.unpack(sent.poses[-1])
     (point, attitude, velocity), (knots, climb, north, east, down, forward) = (
-        truth(told, "plane", 20),
+        truth(sent, "plane", 20),
         rest[8:14],
     )
     assert version == 24 and same_angles(rest[:3], attitude)
@@ -93,18 +93,18 @@ def test_flightgear_gets_the_aircrafts_pose_in_the_layout_of_its_header(told):
     assert (above_ground, knots, forward, rest[-11]) == pytest.approx((150, 64, 108, 20e3), rel=0.1)
 
 
-def test_gdal_reads_the_live_kml_that_the_network_link_names(told):
-    entrance = ElementTree.parse(told.folder / "earth/live.kml").find("NetworkLink", KML)
-    assert (entrance.findtext("name", None, KML), entrance.findtext("*/refreshMode", None, KML)) == (
+def test_gdal_reads_the_live_kml_that_the_network_link_names(sent):
+    entry = ElementTree.parse(sent.folder / "earth/live.kml").find("NetworkLink", KML)
+    assert (entry.findtext("name", None, KML), entry.findtext("*/refreshMode", None, KML)) == (
         NAME,
         "onInterval",
     )
-    positions = told.folder / "earth" / entrance.findtext("Link/href", None, KML)
+    positions = sent.folder / "earth" / entry.findtext("Link/href", None, KML)
     features = json.loads(gdal("ogr2ogr", "-f", "GeoJSON", "/vsistdout/", positions))["features"]
     assert [feature["properties"]["Name"] for feature in features] == ["ugv", "plane", "walker"]
     (lon, lat, altitude), track = (part["coordinates"] for part in features[1]["geometry"]["geometries"])
     assert [*in_world(np.radians([[lat, lon]]))[0], altitude] == pytest.approx(
-        truth(told, "plane", 20)[0], abs=0.02
+        truth(sent, "plane", 20)[0], abs=0.02
     )
     assert len(track) == 41 and len(list(positions.parent.iterdir())) == 2
 

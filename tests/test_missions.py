@@ -10,7 +10,7 @@ import yaml
 from product import FIELDTRIAL, ROOT, fieldtrial
 
 PROFILES = sorted((ROOT / "missions/profiles").glob("*.yaml"))
-LESSONS = [
+SHORT_MISSIONS = [
     path.stem for path in PROFILES if not path.stem.startswith(("first_drive", "krc_", "demo_", "nav2_"))
 ]
 TABLE_1 = {
@@ -28,7 +28,7 @@ TABLE_1 = {
 }
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", SHORT_MISSIONS)
 def test_each_short_mission_passes(name, tmp_path):
     result = fieldtrial("run", name, "--out", tmp_path, "--no-html", "--seed", 2)
     assert (result.status, result.json["score"], result.json["reasons"]) == (0, 100, [])

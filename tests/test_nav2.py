@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from product import PATIENCE, ROOT, fieldtrial
+from product import ROOT, TIMEOUT, fieldtrial
 
 COURSES = ROOT / "tests/nav2"
 LAUNCH = "ros2 launch fieldtrial_bringup nav2.launch.xml"
@@ -78,7 +78,7 @@ def test_rosbag2_plays_a_record_and_latches_what_is_static():
     with subprocess.Popen(["ros2", "bag", "play", "run/record.mcap"], stdin=subprocess.DEVNULL) as player:
         try:
             heard = subprocess.check_output(
-                ["python3", ROOT / "tests/ros/latecomer.py"], timeout=PATIENCE, text=True
+                ["python3", ROOT / "tests/ros/late_subscriber.py"], timeout=TIMEOUT, text=True
             )
         finally:
             player.terminate()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from product import ROOT, fieldtrial, finish, start
 
-NAVIGATOR = f"python3 {ROOT}/tests/ros/navigator.py"
+FAKE_NAV2 = f"python3 {ROOT}/tests/ros/fake_nav2.py"
 COURSE = {
     "version": 1,
     "site": {
@@ -49,7 +49,7 @@ def course(tmp_path, monkeypatch):
     ],
 )
 def test_it_waits_at_the_start_and_then_drives_close_waypoints_through_a_speed_zone(served, goals):
-    result = fieldtrial(*RUN, "--set", f"ros.goals={goals}", "--rate", 2, "--stack", f"{NAVIGATOR} {served}")
+    result = fieldtrial(*RUN, "--set", f"ros.goals={goals}", "--rate", 2, "--stack", f"{FAKE_NAV2} {served}")
     assert result.status == 0, result.json["reasons"]
     aids = ["ground_removed_scan", "ideal_odometry", "planar_odometry", "prior_map", "zone_speed_limit"]
     assert result.json["aids"] == aids
@@ -67,7 +67,7 @@ def test_lock_step_is_refused_at_once():
 
 @pytest.mark.parametrize("started_by_hand", [False, True])
 def test_a_stack_that_gives_up_its_goals_is_quoted(started_by_hand):
-    command = f"{NAVIGATOR} broken"
+    command = f"{FAKE_NAV2} broken"
     stack = subprocess.Popen(command.split()) if started_by_hand else None
     try:
         result = finish(start(*RUN, "--wait-for-stack", 15, *(() if stack else ("--stack", command))))
@@ -76,7 +76,7 @@ def test_a_stack_that_gives_up_its_goals_is_quoted(started_by_hand):
             stack.kill()
             stack.wait()
     (reason,) = result.json["reasons"]
-    assert result.status == 3 and "the costmap is full of porridge" in reason
+    assert result.status == 3 and "the costmap is blocked" in reason
     assert any(
         "error code 305 (the planner finds the vehicle in an obstacle)" in it
         for it in result.json["warnings"]

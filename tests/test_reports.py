@@ -13,7 +13,7 @@ import cmarkgfm
 import numpy as np
 import pytest
 from junitparser import Error, Failure, JUnitXml
-from product import FIELDTRIAL, PATIENCE, fieldtrial, gdal
+from product import FIELDTRIAL, TIMEOUT, fieldtrial, gdal
 
 NAME = (
     "=cmd|'/c calc'!A1 </script></title><img src=x onerror=alert(1)> <!-- ]]> \"&amp;\" "
@@ -96,7 +96,7 @@ def browse(page, profile, fragment=""):
         *offline,
     ]
     command = ["chromium", *options, "--window-size=1280,900", "--dump-dom", page.as_uri() + fragment]
-    browser = subprocess.run(command, capture_output=True, text=True, check=True, timeout=PATIENCE)
+    browser = subprocess.run(command, capture_output=True, text=True, check=True, timeout=TIMEOUT)
     # Errors in scripts, and requests that the page's policy refuses, go to the console.
     assert [
         line for line in browser.stderr.splitlines() if ":CONSOLE" in line and "chrome://" not in line
@@ -234,7 +234,7 @@ def test_the_reports_are_the_same_when_made_again_from_the_folder(failed, tmp_pa
     assert [name for name in files if (tmp_path / name).read_bytes() != (failed[0] / name).read_bytes()] == []
 
 
-def test_compare_fails_on_a_regression_and_not_on_a_mend(failed, passed):
+def test_compare_fails_on_a_regression_and_not_on_an_improvement(failed, passed):
     worse = fieldtrial("compare", passed[0], failed[0])
     assert worse.status == 1 and "the score fell from 100" in worse.json["regressions"][-1]
     regressions = {change["after"]["name"] for change in worse.json["changes"] if change["is_regression"]}

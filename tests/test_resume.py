@@ -14,7 +14,7 @@ from test_replay import add_every_kind_of_file
 from test_rosbridge import NO_ROS, Client
 
 NOISY = "[{lidar: {noise: 2 cm}}, {camera: {width: 64, height: 36, noise: 0.02}}, imu, gnss, odometry]"
-BLIND = ("--no-html", "--set", "vehicles.ugv.sensors=[odometry]")
+ODOMETRY_ONLY = ("--no-html", "--set", "vehicles.ugv.sensors=[odometry]")
 
 
 def resume(folder, *options, **more):
@@ -53,7 +53,7 @@ def test_a_finished_run_with_actors_goes_on_from_any_moment(tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_or_killed_run_goes_on_from_where_its_record_ends(mission, how):
-    options = (*BLIND, "--set", "vehicles.ugv.speed=0.2", "--set", "time_limit=5 min")
+    options = (*ODOMETRY_ONLY, "--set", "vehicles.ugv.speed=0.2", "--set", "time_limit=5 min")
     process = start("run", mission, "--out", "run", "--rate", 50, *options)
     record = Path("run/record.mcap")
     while process.poll() is None and not (record.exists() and record.stat().st_size > 150_000):
@@ -71,8 +71,8 @@ def test_what_an_operator_did_before_that_moment_is_done_again_and_nothing_after
         server.ask("start", {"path": "patrol.yaml", "rate": 1})
         server.ask("request", "pause")
         now = server.wait_for(lambda news: news["status"] and news["status"]["is_paused"])["status"]["time"]
-        for deed in [fault, {"hold": {"vehicle": "ugv"}}, {"release": {"vehicle": "ugv"}}]:
-            for request in [{"intervene": deed}, *["step"] * 10]:
+        for action in [fault, {"hold": {"vehicle": "ugv"}}, {"release": {"vehicle": "ugv"}}]:
+            for request in [{"intervene": action}, *["step"] * 10]:
                 server.ask("request", request)
             now += 0.2
             server.wait_for(lambda news, then=now - 0.001: news["status"]["time"] > then)
@@ -129,7 +129,7 @@ events:
 ros: {lock_step: 40 ms}
 """
     mission.write_text(mission.read_text().replace("waypoint", "ros") + script)
-    whole, _ = steer_in_lock_step("run", mission, "--out", "whole", *BLIND[1:])
+    whole, _ = steer_in_lock_step("run", mission, "--out", "whole", *ODOMETRY_ONLY[1:])
     resumed, heard = steer_in_lock_step("resume", "whole", "--at", 1.01, "--out", "resumed")
     assert resumed.json["digest"] == whole.json["digest"] and whole.metric("distance_travelled") > 1
     assert (heard["/mission/phase"], heard["/mission/signal"]) == ({"data": "second"}, {"data": "go"})
@@ -141,7 +141,7 @@ ros: {lock_step: 40 ms}
 
 def test_a_ros_stack_comes_up_between_two_measurements_and_drives_on_to_a_pass(mission):
     stack = ("--rate", 4, "--stack", shlex.join(["python3", str(ROOT / "examples/route_follower.py")]))
-    outside = ("--set", "vehicles.ugv.driver=ros", *BLIND)
+    outside = ("--set", "vehicles.ugv.driver=ros", *ODOMETRY_ONLY)
     saved = fieldtrial("run", mission, "--out", "saved", "--save-at", 15.005, *outside, *stack)
     assert saved.metric("distance_travelled") > 30, saved.messages
     resumed = resume("saved", "--out", "resumed", *stack)
@@ -151,7 +151,9 @@ def test_a_ros_stack_comes_up_between_two_measurements_and_drives_on_to_a_pass(m
 
 @pytest.mark.parametrize("link", ["--stanag", "--dis-listen"])
 def test_a_run_that_is_resumed_with_a_link_that_listens_has_an_aid_for_good(mission, link):
-    saved = fieldtrial("run", mission, "--out", "saved", "--save-at", 1, "--set", "time_limit=3 s", *BLIND)
+    saved = fieldtrial(
+        "run", mission, "--out", "saved", "--save-at", 1, "--set", "time_limit=3 s", *ODOMETRY_ONLY
+    )
     linked = resume("saved", "--out", "linked", "--save-at", 2, link, 0, "--rate", "max")
     assert linked.json["aids"] == sorted([*saved.json["aids"], "resume"])
     assert linked.json["warnings"][0] == "the run was resumed at 1 s"
@@ -181,7 +183,9 @@ def test_a_folder_that_does_not_lead_to_its_own_record_is_refused(mission, setti
 
 def test_a_moment_or_a_folder_that_will_not_do_is_bad_input(mission):
     for name, save_at in [("saved", 1), ("over", 5)]:
-        fieldtrial("run", mission, "--out", name, "--save-at", save_at, "--set", "time_limit=2 s", *BLIND)
+        fieldtrial(
+            "run", mission, "--out", name, "--save-at", save_at, "--set", "time_limit=2 s", *ODOMETRY_ONLY
+        )
     for arguments, message in [
         (["over"], "was over at 2 s, when time ran out"),
         (["saved", "--at", 1.5], "goes only as far as 1 s"),

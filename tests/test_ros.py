@@ -21,8 +21,8 @@ def drive(mission, script, *arguments, options=()):
     return fieldtrial("run", mission, *ROS_DRIVES, "--stack", stack, *options)
 
 
-def steadily(mission, form, *options):
-    return drive(mission, "tests/ros/steady_driver.py", form, options=options)
+def drive_constantly(mission, form, *options):
+    return drive(mission, "tests/ros/constant_driver.py", form, options=options)
 
 
 def test_a_node_that_knows_only_the_topics_passes(mission):
@@ -32,7 +32,7 @@ def test_a_node_that_knows_only_the_topics_passes(mission):
 
 
 def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
-    result = steadily(mission, "astray", "--rate", 2)
+    result = drive_constantly(mission, "reverse", "--rate", 2)
     assert result.status == 1
     assert "did not reach waypoint 2" in result.json["reasons"][0]
     assert "went off the terrain" in result.json["reasons"][-1]
@@ -40,7 +40,7 @@ def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
 
 @pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "ackermann", "goal", "path"])
 def test_every_form_of_command_drives(mission, form):
-    result = steadily(mission, form, "--set", "time_limit=4 s")
+    result = drive_constantly(mission, form, "--set", "time_limit=4 s")
     assert result.status == 1 and result.metric("distance_travelled") > 5, result.messages
     assert ("built_in_driver" in result.json["aids"]) == (form in ("goal", "path"))
     (traffic,) = result.json["link"]["vehicles"]
@@ -90,7 +90,9 @@ def test_what_a_moving_stack_hears_agrees_with_the_elevation_file(mission):
 
 def test_rclpy_reads_every_other_sensor_and_wakes_those_on_demand(mission):
     sensors = "[odometry, imu, gnss, {scan: {on_demand: true}}, {depth_camera: {width: 8, on_demand: true}}]"
-    result = drive(mission, "tests/ros/sampler.py", options=("--set", f"vehicles.ugv.sensors={sensors}"))
+    result = drive(
+        mission, "tests/ros/sensor_reader.py", options=("--set", f"vehicles.ugv.sensors={sensors}")
+    )
     heard = json.loads(Path("run/stack.log").read_text())
     assert heard == {
         "gravity": 10,

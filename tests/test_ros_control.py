@@ -13,7 +13,7 @@ LOCK_STEP = ("--overwrite", "--set", "ros.lock_step=100 ms", "--set", "vehicles.
 
 def step(mission, *arguments, limit="1.5 s", options=()):
     options = (*LOCK_STEP, "--set", f"time_limit={limit}", *options)
-    return drive(mission, "tests/ros/stepper.py", *arguments, options=options)
+    return drive(mission, "tests/ros/lock_step_driver.py", *arguments, options=options)
 
 
 def log():
@@ -22,7 +22,7 @@ def log():
 
 def test_in_lock_step_a_stack_with_random_delays_gets_one_result(mission):
     """Known fault 2."""
-    results = [step(mission), step(mission, "--dawdle=1"), step(mission, "--dawdle=2")]
+    results = [step(mission), step(mission, "--delay-seed=1"), step(mission, "--delay-seed=2")]
     assert len({result.json["digest"] for result in results}) == 1
     assert results[0].metric("distance_travelled") > 1 and "lock_step" in results[0].json["aids"]
     assert fieldtrial("replay", "run").json["digest"] == results[0].json["digest"]
@@ -47,7 +47,7 @@ def test_after_fifty_resets_time_has_not_gone_back_and_each_attempt_matches_a_fr
 @pytest.mark.parametrize(("grant", "verdict"), [("", "fail"), ("truth", "invalid")])
 def test_services_control_the_run_and_the_truth_is_refused_or_voids_it(mission, grant, verdict):
     options = ("--set", f"ros.grant=[{grant}]", "--set", "time_limit=2 s")
-    result = drive(mission, "tests/ros/conductor.py", grant, options=options)
+    result = drive(mission, "tests/ros/service_caller.py", grant, options=options)
     assert (result.json["verdict"], log().splitlines()[0]) == (verdict, verdict), log()
     assert {"pause", "rate_change"} <= set(result.json["aids"]) and result.json["link"]["rate"] == 4
     assert fieldtrial("replay", "run").json == result.json
@@ -57,7 +57,7 @@ def test_reliable_and_best_effort_readers_get_every_sensor_and_the_task(mission)
     """Known fault 5."""
     sensors = "vehicles.ugv.sensors=[odometry, imu, gnss, scan, lidar, detector, depth_camera]"
     zone = "site.layers=[speed_zone: {name: <slow>, from: {rectangle: [[0, 0], [9, 9]]}, limit: 2}]"
-    drive("first_drive", "tests/ros/surveyor.py", options=("--set", sensors, "--set", zone))
+    drive("first_drive", "tests/ros/qos_reader.py", options=("--set", sensors, "--set", zone))
     assert json.loads(log()) == {"wheels": 4, "zones": [["<slow>", 2]], "labels": ["<slow>"], "goal": "map"}
 
 

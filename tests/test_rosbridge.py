@@ -11,7 +11,7 @@ import sys
 import cbor2
 import numpy as np
 import pytest
-from product import PATIENCE, ROOT, fieldtrial, finish, start
+from product import ROOT, TIMEOUT, fieldtrial, finish, start
 from rosbags.typesys import Stores, get_typestore
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -30,7 +30,7 @@ class Client:
 
     def next(self, **wanted):
         while True:
-            frame = self.socket.recv(PATIENCE)
+            frame = self.socket.recv(TIMEOUT)
             frame = json.loads(frame) if isinstance(frame, str) else cbor2.loads(frame)
             if wanted.items() <= frame.items():
                 return frame
@@ -122,8 +122,8 @@ def test_it_listens_on_loopback_and_lets_in_only_the_pages_that_it_is_told_to(mi
 
 def test_a_client_that_never_reads_holds_nothing_up_and_one_that_leaves_has_failed(mission):
     with server(mission, "--set", "ros.patience=0.5 s") as process:
-        idler = Client(process.url, max_queue=1)
-        idler.send("subscribe", topic="/ugv/lidar/points")
+        non_reader = Client(process.url, max_queue=1)
+        non_reader.send("subscribe", topic="/ugv/lidar/points")
         driver = Client(process.url)
         driver.send("subscribe", topic="/ugv/odom")
         while driver.next(topic="/ugv/odom")["msg"]["twist"]["twist"]["linear"]["x"] < 2:
@@ -165,13 +165,13 @@ def test_commands_that_are_not_finite_huge_or_a_flood_are_counted(mission):
     assert (result.status, result.json["link"]["dropped"], result.json["link"]["clamped"]) == (1, 3, 2)
 
 
-def damaged(value, chance):
+def damaged(value, rng):
     """With some of its parts replaced by others, of any type."""
-    if chance.random() < 0.06:
-        return chance.choice([None, -1, 2**64 - 1, 1e308, -1e308, 1e-320, 9e5, "", "é/", [], {}, [[]], True])
+    if rng.random() < 0.06:
+        return rng.choice([None, -1, 2**64 - 1, 1e308, -1e308, 1e-320, 9e5, "", "é/", [], {}, [[]], True])
     if isinstance(value, dict):
-        return {key: damaged(part, chance) for key, part in value.items()}
-    return [damaged(part, chance) for part in value] if isinstance(value, list) else value
+        return {key: damaged(part, rng) for key, part in value.items()}
+    return [damaged(part, rng) for part in value] if isinstance(value, list) else value
 
 
 def test_damaged_frames_do_not_end_the_run(mission):
@@ -192,12 +192,12 @@ def test_damaged_frames_do_not_end_the_run(mission):
         {"op": "advertise", "topic": "/other", "type": "std_msgs/String"},
         {"op": "call_service", "service": "/rosapi/topic_type", "args": {"topic": "/clock"}},
     ]
-    chance = random.Random(1)
+    rng = random.Random(1)
     with server(mission, *WITH_AN_ACTOR, "--set", "time_limit=1 h") as process:
         client = Client(process.url)
         for _ in range(20 * int(os.environ.get("FUZZ_ROUNDS", "1"))):
-            for frame in (damaged(chance.choice(frames), chance) for _ in range(100)):
-                client.socket.send(chance.choice([json.dumps, cbor2.dumps])(frame))
+            for frame in (damaged(rng.choice(frames), rng) for _ in range(100)):
+                client.socket.send(rng.choice([json.dumps, cbor2.dumps])(frame))
             assert client.call("/rosapi/services")["result"]
         process.terminate()
         result = finish(process)

@@ -144,7 +144,7 @@ def test_a_report_does_not_go_into_the_folder_of_another_run(mission):
         (f"run {ROOT}/tests/samples/version_1/campaign.yaml", "fieldtrial campaign FILE"),
     ],
 )
-def test_a_slip_on_the_command_line_gets_what_to_type(mission, typed, said):
+def test_a_typo_on_the_command_line_gets_what_to_type(mission, typed, said):
     result = subprocess.run([FIELDTRIAL, *typed.split()], capture_output=True, text=True)
     assert result.returncode == 2 and said in result.stderr
 

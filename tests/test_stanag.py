@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from link_helpers import MISSION, in_world, listening, on_earth
-from product import PATIENCE, fieldtrial
+from product import TIMEOUT, fieldtrial
 from stanag import BROADCAST, frame, unpack
 
 UGV, PLANE = 1, 2
@@ -22,7 +22,7 @@ class Station:
 
     def until(self, condition):
         """Gives the answers that have come by then. Telemetry goes into `latest`."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not condition():
             assert time.monotonic() < deadline, self.latest
             for number, vehicle, fields in unpack(self.port.recv(2000)):

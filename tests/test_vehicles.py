@@ -57,15 +57,15 @@ def test_a_faulty_file_is_refused_with_its_line(robot):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "mend"),
+    ("arguments", "advice"),
     [
         (["fed_alfa"], "did you mean `fed_alpha`?"),
         (["fed_alpha", "--plots", "a.png"], "end the name in .svg"),
     ],
 )
-def test_bad_arguments_are_refused(arguments, mend):
+def test_bad_arguments_are_refused(arguments, advice):
     result = fieldtrial("vehicle", "test", *arguments)
-    assert result.status == 2 and mend in result.messages
+    assert result.status == 2 and advice in result.messages
 
 
 def test_the_benchmark_drives_the_manoeuvre_that_it_claims_to():

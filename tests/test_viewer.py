@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from product import FIELDTRIAL, PATIENCE, fieldtrial, finish, gdal, start
+from product import FIELDTRIAL, TIMEOUT, fieldtrial, finish, gdal, start
 
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
 SMALL = ["--size", "480x270"]
@@ -112,7 +112,7 @@ class Desktop:
         return self.xdotool("search", "--name", "fieldtrial$", "getwindowname")
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not condition():
             assert time.monotonic() < deadline, self.title()
             time.sleep(0.05)
@@ -185,7 +185,7 @@ def test_any_vehicle_can_be_driven_by_the_keys_and_the_run_still_replays(desktop
         zones={"goal": {"rectangle": [[-40, 33], [0, 60]]}},
         events=[{"name": "stay", "when": {"time": 0}, "do": [{"wait": "escort"}]}],
         phases=[{"name": "turn", "until": {"entered": {"vehicles": "escort", "zone": "goal"}}}],
-        time_limit=PATIENCE,
+        time_limit=TIMEOUT,
     )
     run = start("run", mission, "--out", tmp_path / "run", "--no-html", "--view", env=desktop.environment)
     desktop.focus("live")

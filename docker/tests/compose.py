@@ -13,11 +13,11 @@ HERE = Path(__file__).parent
 IMAGE = os.environ["FIELDTRIAL_IMAGE"]
 COMPOSE = shlex.split(os.environ["COMPOSE"])
 # Only so that a hang ends the test; nothing is meant to take this long.
-PATIENCE = 600
+TIMEOUT = 600
 
 
 def docker(*arguments):
-    return subprocess.check_output(["docker", *map(str, arguments)], text=True, timeout=PATIENCE)
+    return subprocess.check_output(["docker", *map(str, arguments)], text=True, timeout=TIMEOUT)
 
 
 class Assessment:
@@ -39,7 +39,7 @@ class Assessment:
         )
 
     def status(self):
-        return self.process.wait(PATIENCE)
+        return self.process.wait(TIMEOUT)
 
     def report(self):
         return json.loads((self.results / "report.json").read_text())
@@ -51,7 +51,7 @@ class Assessment:
         return self.compose("ps", "--all", "--quiet", service).strip()
 
     def wait_until_under_way(self):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while "under way" not in self.compose("logs", "stack"):
             assert self.process.poll() is None and time.monotonic() < deadline
             time.sleep(0.5)

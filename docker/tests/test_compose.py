@@ -44,11 +44,11 @@ def test_a_mission_that_no_stack_drives_is_refused(assessment):
     assert not assessment.results.exists()
 
 
-@pytest.mark.parametrize("mishap", ["killed", "cut off"])
-def test_a_stack_that_is_lost_in_mid_run_fails_and_the_report_says_why(assessment, counting_stack, mishap):
+@pytest.mark.parametrize("failure", ["killed", "cut off"])
+def test_a_stack_that_is_lost_in_mid_run_fails_and_the_report_says_why(assessment, counting_stack, failure):
     assessment.start(**counting_stack, RUN_FLAGS="--set ros.patience=2s")
     assessment.wait_until_under_way()
-    if mishap == "killed":
+    if failure == "killed":
         docker("kill", assessment.container("stack"))
     else:
         docker("network", "disconnect", f"{assessment.name}_default", assessment.container("stack"))

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 import pytest
-from compose import COMPOSE, HERE, IMAGE, PATIENCE, docker
+from compose import COMPOSE, HERE, IMAGE, TIMEOUT, docker
 from junitparser import JUnitXml
 
 ROOT = HERE.parent.parent
@@ -37,7 +37,7 @@ def gate(repository, stack):
     script = re.sub("^docker compose build.*", "", block("sh"), flags=re.MULTILINE)
     script = script.replace("docker compose", shlex.join(COMPOSE)).replace("my-stack", STACK_IMAGE)
     settings = {"COMPOSE_PROJECT_NAME": STACK_IMAGE, "CAMPAIGN_FLAGS": "--set seeds=2 --workers 2"}
-    job = subprocess.run(["sh", "-ec", script], cwd=repository, env=os.environ | settings, timeout=PATIENCE)
+    job = subprocess.run(["sh", "-ec", script], cwd=repository, env=os.environ | settings, timeout=TIMEOUT)
     results = repository / "results/campaign"
     assert {file.stat().st_uid for file in results.rglob("*")} == {repository.stat().st_uid}
     failures = JUnitXml.fromfile(str(results / "report.junit.xml")).failures

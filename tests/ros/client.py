@@ -17,7 +17,7 @@ def until(condition):
         executor.spin_once(timeout_sec=0.05)
 
 
-def gather(kind, topic, qos=100):
+def subscribe(kind, topic, qos=100):
     """A list that fills with the topic's messages."""
     messages = []
     node.create_subscription(kind, topic, messages.append, qos)

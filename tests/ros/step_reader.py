@@ -2,16 +2,16 @@
 
 import json
 
-from client import gather, node, until
+from client import node, subscribe, until
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import NavSatFix, PointCloud2
 from std_msgs.msg import Header, String
 
 kinds = {"/ugv/odom": Odometry, "/ugv/lidar/points": PointCloud2, "/ugv/gnss/fix": NavSatFix}
-heard = {topic: gather(kind, topic) for topic, kind in kinds.items()}
+heard = {topic: subscribe(kind, topic) for topic, kind in kinds.items()}
 until(lambda: all(heard.values()))
-contents = gather(String, "/ugv/step_contents")
+contents = subscribe(String, "/ugv/step_contents")
 commands = node.create_publisher(Twist, "/ugv/cmd_vel", 1)
 done = node.create_publisher(Header, "/ugv/step_done", 10)
 

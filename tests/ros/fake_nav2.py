@@ -4,7 +4,7 @@ a goal, and keeps to the speed limit. The argument is the action or topic that i
 import math
 import sys
 
-from client import LATCHED, executor, gather, node, until
+from client import LATCHED, executor, node, subscribe, until
 from geometry_msgs.msg import PoseStamped, Twist, Vector3
 from nav2_msgs.action import FollowPath, NavigateThroughPoses, NavigateToPose
 from nav2_msgs.msg import SpeedLimit
@@ -35,7 +35,7 @@ def cancel(handle):
 
 async def execute(handle):
     if mode == "broken":
-        node.get_logger().error("the costmap is full of porridge")
+        node.get_logger().error("the costmap is blocked")
         handle.abort()
         return kind.Result(error_code=305)
     ahead[:] = poses_of(handle.request)
@@ -69,8 +69,11 @@ def steer(odometry):
         commands.publish(Twist(linear=Vector3(x=speed), angular=Vector3(z=speed / 4 * math.sin(bearing))))
 
 
-scans, maps = gather(LaserScan, "/scan", qos_profile_sensor_data), gather(OccupancyGrid, "/map", LATCHED)
-limits = gather(SpeedLimit, "/speed_limit")
+scans, maps = (
+    subscribe(LaserScan, "/scan", qos_profile_sensor_data),
+    subscribe(OccupancyGrid, "/map", LATCHED),
+)
+limits = subscribe(SpeedLimit, "/speed_limit")
 until(lambda: scans and maps and limits)
 commands = node.create_publisher(Twist, "/cmd_vel", 1)
 node.create_subscription(Odometry, "/odom", steer, 1)

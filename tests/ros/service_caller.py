@@ -2,7 +2,7 @@
 
 import sys
 
-from client import LATCHED, call, gather, seconds, until
+from client import LATCHED, call, seconds, subscribe, until
 from geometry_msgs.msg import Point, Pose
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
@@ -12,7 +12,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 has_truth = sys.argv[1] == "truth"
-clock, verdict = gather(Clock, "/clock"), gather(String, "/mission/verdict", LATCHED)
+clock, verdict = subscribe(Clock, "/clock"), subscribe(String, "/mission/verdict", LATCHED)
 
 
 def state():

@@ -18,11 +18,11 @@ BODY = box(-2.4, -1.144, 2.4, 1.144)
 CONTAINER = box(-3.03, -1.22, 3.03, 1.22)
 
 
-def winding_route(chance):
+def winding_route(rng):
     points, yaw = [(-90.0, 0.0)], 0.0
     for _ in range(5):
         points.append((points[-1][0] + 35 * math.cos(yaw), points[-1][1] + 35 * math.sin(yaw)))
-        yaw = chance.uniform(-0.6, 0.6)
+        yaw = rng.uniform(-0.6, 0.6)
     return LineString(points)
 
 
@@ -46,13 +46,13 @@ def poses(folder):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_shapely_agrees_with_the_report(tmp_path, seed):
-    chance = random.Random(seed)
-    route = winding_route(chance)
+    rng = random.Random(seed)
+    route = winding_route(rng)
     zones = [
-        Point(beside(route, station, chance.uniform(-2.5, 2.5))[0]).buffer(chance.uniform(0.05, 1), 2)
+        Point(beside(route, station, rng.uniform(-2.5, 2.5))[0]).buffer(rng.uniform(0.05, 1), 2)
         for station in range(15, 160, 12)
     ]
-    place, yaw = beside(route, 87, chance.choice([-1, 1]) * chance.uniform(4, 4.6))
+    place, yaw = beside(route, 87, rng.choice([-1, 1]) * rng.uniform(4, 4.6))
     mission = {
         "version": 1,
         "site": {

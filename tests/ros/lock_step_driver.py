@@ -5,7 +5,7 @@ import math
 import random
 import time
 
-from client import call, gather, node, seconds, until
+from client import call, node, seconds, subscribe, until
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
@@ -14,14 +14,14 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 parser = argparse.ArgumentParser()
-parser.add_argument("--dawdle", type=int, help="a seed for delays of up to half a second")
+parser.add_argument("--delay-seed", type=int, help="a seed for delays of up to half a second")
 parser.add_argument("--resets", type=int, default=0)
 parser.add_argument("--hang", action="store_true")
 options = parser.parse_args()
-delays = random.Random(options.dawdle)
+delays = random.Random(options.delay_seed)
 
-steps, odometry = gather(Header, "/ugv/step"), gather(Odometry, "/ugv/odom")
-clock, tf = gather(Clock, "/clock"), gather(TFMessage, "/tf")
+steps, odometry = subscribe(Header, "/ugv/step"), subscribe(Odometry, "/ugv/odom")
+clock, tf = subscribe(Clock, "/clock"), subscribe(TFMessage, "/tf")
 commands = node.create_publisher(Twist, "/ugv/cmd_vel", 10)
 done = node.create_publisher(Header, "/ugv/step_done", 10)
 STALE = Twist(linear=Vector3(x=-9.0), angular=Vector3(z=1.0))
@@ -48,7 +48,7 @@ while True:
             assert list(map(seconds, stamps)) == sorted(map(seconds, stamps)), "time went back"
         assert call(Trigger, "start").success
         continue
-    if options.dawdle:
+    if options.delay_seed:
         time.sleep(delays.uniform(0, 0.5))
     commands.publish(Twist(linear=Vector3(x=4.0), angular=Vector3(z=0.3 * math.sin(40 * speed))))
     done.publish(step)

@@ -20,7 +20,7 @@ def answer(_):
 
 
 rclpy.init()
-node = rclpy.create_node("lone_driver")
+node = rclpy.create_node("publisher_counter")
 publisher = node.create_publisher(Twist, "/ugv/cmd_vel", 1)
 node.create_subscription(Odometry, "/ugv/odom", answer, 1)
 rclpy.spin(node)

@@ -24,25 +24,25 @@ topic, command, qos = {
     "goal": ("goal_pose", goal, 1),
     "path": ("cmd_path", Path(header=goal.header, poses=[goal]), 1),
     "ackermann": ("cmd_ackermann", AckermannDriveStamped(drive=AckermannDrive(speed=3.0)), 1),
-    "astray": ("cmd_vel", Twist(linear=Vector3(x=-6.0)), 1),
-    "quitter": ("cmd_vel", ahead, 1),
-    "sleeper": ("cmd_vel", ahead, 1),
+    "reverse": ("cmd_vel", Twist(linear=Vector3(x=-6.0)), 1),
+    "exit": ("cmd_vel", ahead, 1),
+    "freeze": ("cmd_vel", ahead, 1),
     "wrong_type": ("cmd_vel", ahead.linear, 1),
 }[form]
 
 
 def answer(odometry):
     if odometry.twist.twist.linear.x > 2:
-        if form == "quitter":
+        if form == "exit":
             sys.exit(7)
-        if form == "sleeper":
+        if form == "freeze":
             os.kill(os.getpid(), signal.SIGSTOP)
         print("moving", flush=True)
     publisher.publish(command)
 
 
 rclpy.init()
-node = rclpy.create_node("steady_driver")
+node = rclpy.create_node("constant_driver")
 publisher = node.create_publisher(type(command), f"/ugv/{topic}", qos)
 node.create_subscription(Odometry, "/ugv/odom", answer, 1)
 if form == "two_types":

@@ -4,19 +4,19 @@ import json
 import math
 import sys
 
-from client import LATCHED, gather, node, seconds, until
+from client import LATCHED, node, seconds, subscribe, until
 from geometry_msgs.msg import PoseStamped, Twist, TwistWithCovarianceStamped, Vector3
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import FluidPressure, LaserScan, NavSatFix, Range
 from std_msgs.msg import Float64, Header
 
 gain = float(sys.argv[1])
-goals, speeds = gather(PoseStamped, "/it/goal", LATCHED), gather(Float64, "/it/target_speed", LATCHED)
-steps, states = gather(Header, "/it/step"), gather(Odometry, "/it/odom")
-pressures, fixes = gather(FluidPressure, "/it/pressure"), gather(NavSatFix, "/it/gnss/fix")
-heights, profiles = gather(Range, "/it/dvl/altitude"), gather(LaserScan, "/it/profiler")
-velocities = gather(TwistWithCovarianceStamped, "/it/dvl/twist")
-wheel, done = (
+goals, speeds = subscribe(PoseStamped, "/it/goal", LATCHED), subscribe(Float64, "/it/target_speed", LATCHED)
+steps, states = subscribe(Header, "/it/step"), subscribe(Odometry, "/it/odom")
+pressures, fixes = subscribe(FluidPressure, "/it/pressure"), subscribe(NavSatFix, "/it/gnss/fix")
+heights, profiles = subscribe(Range, "/it/dvl/altitude"), subscribe(LaserScan, "/it/profiler")
+velocities = subscribe(TwistWithCovarianceStamped, "/it/dvl/twist")
+commands, done = (
     node.create_publisher(Twist, "/it/cmd_vel", 1),
     node.create_publisher(Header, "/it/step_done", 1),
 )
@@ -29,7 +29,7 @@ while True:
     yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
     turn = math.remainder(math.atan2(goal.y - at.y, goal.x - at.x) - yaw, math.tau)
     forward = Vector3(x=speeds[-1].data, z=gain * (goal.z - at.z))
-    wheel.publish(Twist(linear=forward, angular=Vector3(z=2 * gain * turn)))
+    commands.publish(Twist(linear=forward, angular=Vector3(z=2 * gain * turn)))
     done.publish(step)
     if pressures and fixes and heights and profiles and velocities:
         said = {

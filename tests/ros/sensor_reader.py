@@ -9,7 +9,7 @@ from sensor_msgs.msg import Image, Imu, LaserScan, NavSatFix
 
 heard = {}
 rclpy.init()
-node = rclpy.create_node("sampler")
+node = rclpy.create_node("sensor_reader")
 
 
 def sample(name, kind, topic, figure):

@@ -8,7 +8,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import PointCloud2
 
 rclpy.init()
-node = rclpy.create_node("muddled")
+node = rclpy.create_node("misconfigured")
 node.create_publisher(Vector3, "/ugv/cmd_pedals", 1)
 node.create_publisher(Clock, "/clock", 1)
 node.create_subscription(Odometry, "/ugv/odom", print, 1)

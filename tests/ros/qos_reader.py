@@ -3,7 +3,7 @@
 import json
 from xml.etree import ElementTree
 
-from client import LATCHED, gather, until
+from client import LATCHED, subscribe, until
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
@@ -24,12 +24,18 @@ SENSORS = {
     "camera/points": PointCloud2,
 }
 heard = [
-    gather(kind, f"/ugv/{topic}", qos)
+    subscribe(kind, f"/ugv/{topic}", qos)
     for topic, kind in SENSORS.items()
     for qos in (1, qos_profile_sensor_data)
 ]
-urdf, zones = gather(String, "/ugv/robot_description", LATCHED), gather(String, "/mission/zones", LATCHED)
-markers, goal = gather(MarkerArray, "/mission/markers", LATCHED), gather(PoseStamped, "/ugv/goal", LATCHED)
+urdf, zones = (
+    subscribe(String, "/ugv/robot_description", LATCHED),
+    subscribe(String, "/mission/zones", LATCHED),
+)
+markers, goal = (
+    subscribe(MarkerArray, "/mission/markers", LATCHED),
+    subscribe(PoseStamped, "/ugv/goal", LATCHED),
+)
 until(lambda: all(heard) and urdf and zones and markers and goal)
 
 found = {

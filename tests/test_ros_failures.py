@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from campaign_helpers import processes_of, wait_until
-from product import PATIENCE, ROOT, fieldtrial, finish, start
-from test_ros import ROS_DRIVES, steadily
+from product import ROOT, TIMEOUT, fieldtrial, finish, start
+from test_ros import ROS_DRIVES, drive_constantly
 
-STEADY = f"python3 {ROOT}/tests/ros/steady_driver.py"
-MUDDLED = f"python3 {ROOT}/tests/ros/muddled.py"
+CONSTANT_DRIVER = f"python3 {ROOT}/tests/ros/constant_driver.py"
+MISCONFIGURED = f"python3 {ROOT}/tests/ros/misconfigured.py"
 BEST_EFFORT = ("--set", "ros.qos={/ugv/odom: {reliability: best_effort}}")
 
 
@@ -26,8 +26,8 @@ def await_lines(process, expected):
 
 
 def start_driving(mission, **options):
-    process = start("run", mission, *ROS_DRIVES, "--stack", f"{STEADY} twist", **options)
-    log, deadline = Path("run/stack.log"), time.monotonic() + PATIENCE
+    process = start("run", mission, *ROS_DRIVES, "--stack", f"{CONSTANT_DRIVER} twist", **options)
+    log, deadline = Path("run/stack.log"), time.monotonic() + TIMEOUT
     while not (log.exists() and "moving" in log.read_text()):
         assert process.poll() is None and time.monotonic() < deadline
         time.sleep(0.05)
@@ -41,13 +41,13 @@ def signal_the_bridge_in_mid_run(mission, number):
 
 
 def test_a_stack_that_dies_has_failed(mission):
-    result = steadily(mission, "quitter")
+    result = drive_constantly(mission, "exit")
     assert (result.status, result.json["ending"]) == (1, "the stack ended (exit status: 7)")
     assert fieldtrial("replay", "run").json == result.json
 
 
 def test_a_stack_that_is_stopped_has_failed(mission):
-    result = steadily(mission, "sleeper", "--set", "ros.patience=1 s", "--set", "time_limit=5 min")
+    result = drive_constantly(mission, "freeze", "--set", "ros.patience=1 s", "--set", "time_limit=5 min")
     assert result.status == 1 and "killed, stopped or cut off" in result.json["reasons"][-1]
     assert any("no command after" in warning for warning in result.json["warnings"])
 
@@ -72,7 +72,7 @@ def test_a_killed_run_takes_its_bridge_and_its_nodes_with_it(mission):
 
 def test_each_mistake_in_a_set_up_is_named_while_the_run_waits(mission):
     """Known faults 5 and 16."""
-    process = start("run", mission, *ROS_DRIVES, *BEST_EFFORT, "--stack", MUDDLED)
+    process = start("run", mission, *ROS_DRIVES, *BEST_EFFORT, "--stack", MISCONFIGURED)
     faults = [
         "/ugv/cmd_pedals has a publisher of geometry_msgs/msg/Vector3",
         "QoS mismatch on /ugv/odom: its reliability",
@@ -88,7 +88,7 @@ def test_each_mistake_in_a_set_up_is_named_while_the_run_waits(mission):
 def test_the_doctor_finds_the_same_with_no_run(mission):
     assert fieldtrial("doctor", "--listen", 0).status == 0
     assert "Source the ROS 2" in str(fieldtrial("doctor", env={"PATH": os.environ["PATH"]}).json)
-    with subprocess.Popen(MUDDLED.split(), stdout=subprocess.PIPE) as stack:
+    with subprocess.Popen(MISCONFIGURED.split(), stdout=subprocess.PIPE) as stack:
         try:
             stack.stdout.readline()
             result = fieldtrial(
@@ -107,7 +107,7 @@ def test_a_stack_that_is_expected_but_has_no_part_is_refused(mission):
 
 
 def test_a_topic_with_two_types_does_the_bridge_no_harm(mission):
-    result = steadily(mission, "two_types", "--set", "time_limit=3 s")
+    result = drive_constantly(mission, "two_types", "--set", "time_limit=3 s")
     assert (result.status, result.json["sim_time_s"]) == (1, 3), result.messages
 
 
