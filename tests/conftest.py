@@ -2,6 +2,15 @@ import pytest
 from hillside import write_site
 
 
+def pytest_collection_modifyitems(items):
+    """Keeps the tests that share a module's fixture on one worker, and puts long tests first."""
+    for item in items:
+        fixtures = item._fixtureinfo.name2fixturedefs.values()
+        if any(definitions[-1].scope == "module" for definitions in fixtures):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 @pytest.fixture
 def mission(tmp_path, monkeypatch):
     """A short mission from a GeoTIFF and a KML, in a working folder of its own."""

@@ -34,6 +34,7 @@ def metres(text):
 
 
 @pytest.mark.parametrize(("model", "stretch"), [("fed_alpha", 1), ("skid_robot", 1), ("tracked_robot", 1.3)])
+@pytest.mark.real_time
 def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, model, stretch):
     vehicle = yaml.safe_load((ROOT / f"vehicles/models/{model}.yaml").read_text())
     tyre, boxes, axles = vehicle["tyre"], vehicle["body"], vehicle["axles"]
@@ -74,6 +75,7 @@ def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, 
     assert parameters("/navsat_transform", *files)["datum"] == pytest.approx([47.167, -88.504, 0])
 
 
+@pytest.mark.real_time
 def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_path):
     settings = [
         "ros=lio",
@@ -106,6 +108,7 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
     assert lio_sam["extrinsicTrans"] == pytest.approx(-lidar_in_imu)
 
 
+@pytest.mark.real_time
 def test_a_fine_map_is_not_made_coarse_again_for_the_planner(share, tmp_path):
     fitted = tmp_path / "fitted.yaml"
     settings = ("--set=parameters.model=fed_alpha", "--set=ros={preset: nav2, map_resolution: 0.1 m}")
@@ -122,6 +125,7 @@ def test_a_fine_map_is_not_made_coarse_again_for_the_planner(share, tmp_path):
         ("nav2_gnss", "simulator", "add localisation:=gnss"),
     ],
 )
+@pytest.mark.real_time
 def test_a_localisation_that_does_not_fit_the_mission_is_named(share, tmp_path, mission, localisation, said):
     fit = f"python3 {share}/fit_nav2/fit.py --localisation {localisation} {tmp_path}/fitted.yaml; exit 1"
     assert said in fieldtrial("run", mission, "--out", tmp_path / "run", "--stack", fit).json["reasons"][0]

@@ -101,6 +101,7 @@ def test_after_kill_9_it_resumes_with_no_run_repeated_or_lost(baseline, tmp_path
     assert finished == {log: log.stat().st_mtime_ns for log in finished}
 
 
+@pytest.mark.real_time
 def test_a_job_array_on_slurm_gives_the_same_reports(baseline, tmp_path):
     can_run = shutil.which("sbatch") and subprocess.run(["unshare", "--net", "true"]).returncode == 0
     if not can_run or os.stat("/").st_uid != 0:

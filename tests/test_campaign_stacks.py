@@ -6,6 +6,8 @@ import pytest
 from campaign_helpers import journal, processes_of, wait_until, write_campaign
 from product import ROOT, fieldtrial, start
 
+pytestmark = pytest.mark.real_time
+
 ROS_DRIVES = {"vehicles.ugv.driver": "ros", "vehicles.ugv.sensors": ["odometry"]}
 DRIVER = f'python3 {ROOT}/tests/ros/publisher_counter.py "$FIELDTRIAL_RUN/heard"'
 DAEMON = "setsid sleep 1000 &"

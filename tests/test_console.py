@@ -9,6 +9,8 @@ import pytest
 from console_helpers import MISSION, console
 from product import ROOT, TIMEOUT, fieldtrial
 
+pytestmark = pytest.mark.real_time
+
 OUTSIDE = "is outside the folder that the console was started in"
 
 

@@ -12,6 +12,8 @@ from product import TIMEOUT, fieldtrial
 from stanag import frame, unpack
 from test_console_browser import on_screen
 
+pytestmark = pytest.mark.real_time
+
 MISSION = """\
 version: 1
 name: Meadow

@@ -60,6 +60,7 @@ def test_a_signal_at_any_moment_leaves_no_false_report(baseline, tmp_path, numbe
     print("scoring gave", statuses)
 
 
+@pytest.mark.real_time
 def test_a_killed_run_takes_its_stack_with_it(mission):
     folder = mission.parent
     ignores_sigint = "trap '' INT; sleep 900 & touch started; wait"

@@ -3,7 +3,10 @@
 import shlex
 from pathlib import Path
 
+import pytest
 from product import ROOT, fieldtrial
+
+pytestmark = pytest.mark.real_time
 
 # None of the sourced ROS 2 may leak into it.
 SOURCED = ["AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "ROS_DISTRO"]

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from product import ROOT, TIMEOUT, fieldtrial
 
+pytestmark = pytest.mark.real_time
+
 COURSES = ROOT / "tests/nav2"
 LAUNCH = "ros2 launch fieldtrial_bringup nav2.launch.xml"
 

@@ -107,6 +107,7 @@ def test_a_damaged_or_newer_file_is_named(run, name, change, message):
     assert result.status == 2 and name in result.messages and message in result.messages
 
 
+@pytest.mark.real_time
 def test_a_killed_run_is_scored_and_replayed_as_far_as_it_got(mission):
     slow = ("--set", "vehicles.ugv.speed=0.1", "--set", "time_limit=1 h", "--set", "vehicles.ugv.sensors=[]")
     process = start("run", mission, "--out", "run", "--rate", 50, *slow)
@@ -120,6 +121,7 @@ def test_a_killed_run_is_scored_and_replayed_as_far_as_it_got(mission):
     assert replayed.json == scored.json and "matches the record to" in replayed.messages
 
 
+@pytest.mark.real_time
 def test_a_stacks_run_replays_with_no_stack(mission):
     stack = shlex.join(["python3", str(ROOT / "examples/route_follower.py")])
     first = fieldtrial(

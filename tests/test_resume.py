@@ -52,6 +52,7 @@ def test_a_finished_run_with_actors_goes_on_from_any_moment(tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.real_time
 def test_an_interrupted_or_killed_run_goes_on_from_where_its_record_ends(mission, how):
     options = (*ODOMETRY_ONLY, "--set", "vehicles.ugv.speed=0.2", "--set", "time_limit=5 min")
     process = start("run", mission, "--out", "run", "--rate", 50, *options)
@@ -64,6 +65,7 @@ def test_an_interrupted_or_killed_run_goes_on_from_where_its_record_ends(mission
     assert resume("run").json == fieldtrial("run", mission, *options).json
 
 
+@pytest.mark.real_time
 def test_what_an_operator_did_before_that_moment_is_done_again_and_nothing_after(tmp_path):
     (tmp_path / "patrol.yaml").write_text(MISSION)
     fault = {"fault": {"vehicle": "ugv", "in": "localisation", "noise": {"y": "0.2 m"}}}
@@ -139,6 +141,7 @@ ros: {lock_step: 40 ms}
     assert fieldtrial("replay", "resumed").json == resumed.json
 
 
+@pytest.mark.real_time
 def test_a_ros_stack_comes_up_between_two_measurements_and_drives_on_to_a_pass(mission):
     stack = ("--rate", 4, "--stack", shlex.join(["python3", str(ROOT / "examples/route_follower.py")]))
     outside = ("--set", "vehicles.ugv.driver=ros", *ODOMETRY_ONLY)

@@ -13,6 +13,8 @@ from product import ROOT, fieldtrial
 
 from messages import Frames, stamp, xyz
 
+pytestmark = pytest.mark.real_time
+
 ROS_DRIVES = ("--set", "vehicles.ugv.driver=ros", "--out", "run")
 
 

@@ -8,6 +8,8 @@ import pytest
 from product import fieldtrial
 from test_ros import drive
 
+pytestmark = pytest.mark.real_time
+
 LOCK_STEP = ("--overwrite", "--set", "ros.lock_step=100 ms", "--set", "vehicles.ugv.sensors=[odometry]")
 
 

@@ -11,6 +11,8 @@ from campaign_helpers import processes_of, wait_until
 from product import ROOT, TIMEOUT, fieldtrial, finish, start
 from test_ros import ROS_DRIVES, drive_constantly
 
+pytestmark = pytest.mark.real_time
+
 CONSTANT_DRIVER = f"python3 {ROOT}/tests/ros/constant_driver.py"
 MISCONFIGURED = f"python3 {ROOT}/tests/ros/misconfigured.py"
 BEST_EFFORT = ("--set", "ros.qos={/ugv/odom: {reliability: best_effort}}")

@@ -16,6 +16,8 @@ from rosbags.typesys import Stores, get_typestore
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+pytestmark = pytest.mark.real_time
+
 NO_ROS = {"PATH": os.defpath}
 ON_A_FREE_PORT = ("--set", "vehicles.ugv.driver=ros", "--out", "run", "--rosbridge", 0)
 WITH_AN_ACTOR = ("--set", "actors.walker={model: person, route: route.kml, speed: 1, present: false}")

@@ -108,6 +108,7 @@ def test_an_interrupted_run_is_invalid_and_keeps_its_record(mission, ending):
     assert fieldtrial("score", "run").json == result.json
 
 
+@pytest.mark.real_time
 def test_a_run_under_nohup_outlives_its_terminal(mission):
     process = start_slowly(
         mission, "--set", "time_limit=3 s", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)

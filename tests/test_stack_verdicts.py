@@ -12,6 +12,8 @@ import pytest
 from campaign_helpers import journal, processes_of, wait_until, write_campaign
 from product import ROOT, fieldtrial, finish, start
 
+pytestmark = pytest.mark.real_time
+
 DRIVER = f"{sys.executable} {ROOT}/tests/ros/rosbridge_driver.py"
 MISSION = {
     "version": 1,

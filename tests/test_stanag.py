@@ -67,6 +67,7 @@ def link(tmp_path, monkeypatch):
         yield link
 
 
+@pytest.mark.real_time
 def test_an_aircraft_is_found_steered_sent_on_a_mission_and_set_to_loiter(link):
     port, stop = link
     first, second, centre = on_earth([[0, 600], [-700, 700], [-700, 200]]).tolist()
@@ -100,6 +101,7 @@ def test_an_aircraft_is_found_steered_sent_on_a_mission_and_set_to_loiter(link):
     assert fieldtrial("replay", "run").json["digest"] == report["digest"]
 
 
+@pytest.mark.real_time
 def test_what_is_malformed_or_cannot_be_honoured_is_counted_and_a_rate_stands(link):
     port, stop = link
     station, mode = Station(port, UGV), frame(42, 2)

@@ -134,7 +134,9 @@ class Desktop:
 
 @pytest.fixture
 def desktop():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-noreset"]
+    # Only the abstract socket is left, which belongs to this network namespace.
+    command += ["-nolisten", "tcp", "-nolisten", "unix"]
     command.append("-r")  # On a busy machine, a key may be down for long enough to repeat.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         yield Desktop(int(server.stdout.readline()))
