@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hillside import write_site
 
@@ -11,8 +13,15 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.get_closest_marker("long"))
 
 
+@pytest.fixture(scope="session")
+def hillside_folder(tmp_path_factory):
+    return write_site(tmp_path_factory.mktemp("hillside")).parent
+
+
 @pytest.fixture
-def mission(tmp_path, monkeypatch):
+def mission(hillside_folder, tmp_path, monkeypatch):
     """A short mission from a GeoTIFF and a KML, in a working folder of its own."""
     monkeypatch.chdir(tmp_path)
-    return write_site(tmp_path)
+    for file in hillside_folder.iterdir():
+        shutil.copy(file, tmp_path)
+    return tmp_path / "mission.yaml"
