@@ -14,7 +14,7 @@ def output(*command):
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
-    output(ROOT / "scripts/make-packages", folder)
+    output("env", "GZIP_LEVEL=1", ROOT / "scripts/make-packages", folder)
     return folder
 
 

@@ -2,20 +2,21 @@ import os
 import shutil
 
 import pytest
-from compose import HERE, IMAGE, Assessment, docker
+from compose import HERE, IMAGE, Assessment
 
 
 def pytest_addoption(parser):
     parser.addoption("--clouds", type=int, default=30, help="how many clouds must cross between containers")
 
 
-@pytest.fixture(scope="session")
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+@pytest.fixture
 def counting_stack():
-    """The settings that put counting_stack.py at the wheel on straight.yaml."""
-    image = f"{IMAGE}-stack"
-    docker("build", "--quiet", "--build-arg", f"FIELDTRIAL_IMAGE={IMAGE}", "--tag", image, HERE)
-    yield {"STACK_IMAGE": image, "MISSION": "straight.yaml"}
-    docker("rmi", image)
+    """The settings that put counting_stack.py in control on straight.yaml. docker/test builds its image."""
+    return {"STACK_IMAGE": f"{IMAGE}-stack", "MISSION": "straight.yaml"}
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ def test_the_installed_deb_runs_a_mission_without_root_files_or_network():
     assert json.loads(docker(*run, "fieldtrial", "run", "first_drive", "--json"))["verdict"] == "pass"
 
 
+@pytest.mark.long
 def test_the_reference_stack_passes_and_the_reports_are_the_users(assessment):
     assessment.start()
     assert assessment.status() == 0
@@ -45,6 +46,7 @@ def test_a_mission_that_no_stack_drives_is_refused(assessment):
 
 
 @pytest.mark.parametrize("failure", ["killed", "cut off"])
+@pytest.mark.long
 def test_a_stack_that_is_lost_in_mid_run_fails_and_the_report_says_why(assessment, counting_stack, failure):
     assessment.start(**counting_stack, RUN_FLAGS="--set ros.patience=2s")
     assessment.wait_until_under_way()

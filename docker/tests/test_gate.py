@@ -44,6 +44,7 @@ def gate(repository, stack):
     return job.returncode, failures, (results / "report.html").read_text()
 
 
+@pytest.mark.long
 def test_a_good_stack_passes_and_the_next_commits_worse_one_fails(repository):
     good = (HERE / "counting_stack.py").read_text()
     status, failures, page = gate(repository, good)
