@@ -1,7 +1,6 @@
 """What the tests of campaigns share."""
 
 import json
-import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,9 @@ EXAMPLES = ROOT / "examples/campaigns"
 
 def write_campaign(folder, **keys):
     """Of the example's emergency stop, unless it says otherwise."""
-    shutil.copy(EXAMPLES / "emergency_stop.yaml", folder)
+    # Half of its run-up is enough to reach any speed that the tests ask for.
+    mission = (EXAMPLES / "emergency_stop.yaml").read_text().replace("[[-200, 0]", "[[-100, 0]")
+    (folder / "emergency_stop.yaml").write_text(mission)
     campaign = {"version": 1, "missions": ["emergency_stop.yaml"], **keys}
     (folder / "campaign.yaml").write_text(json.dumps(campaign, indent=1, ensure_ascii=False))
     return folder / "campaign.yaml"

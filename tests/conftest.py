@@ -1,7 +1,11 @@
+import os
 import shutil
 
 import pytest
 from hillside import write_site
+
+# For the stacks that the tests start: numpy's idle threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items):

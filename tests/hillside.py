@@ -1,6 +1,7 @@
 """A small site, written with GDAL's own tools, whose grid is turned and stretched against true north."""
 
 import json
+from functools import cache
 
 import numpy as np
 from product import gdal
@@ -30,10 +31,14 @@ def height(east, north):
     return 200 + 0.08 * east - 0.03 * north + 1.5 * np.sin(east / 11) * np.cos(north / 17)
 
 
+@cache
+def gdaltransform(feed, source, target):
+    return gdal("gdaltransform", "-s_srs", source, "-t_srs", target, "-output_xy", feed=feed)
+
+
 def transform(points, source, target):
     feed = "\n".join(f"{x:.9f} {y:.9f}" for x, y in points)
-    output = gdal("gdaltransform", "-s_srs", source, "-t_srs", target, "-output_xy", feed=feed)
-    return np.loadtxt(output.splitlines(), ndmin=2)
+    return np.loadtxt(gdaltransform(feed, source, target).splitlines(), ndmin=2)
 
 
 def write_raster(name, values, *options):

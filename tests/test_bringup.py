@@ -34,7 +34,7 @@ def metres(text):
 
 
 @pytest.mark.parametrize(("model", "stretch"), [("fed_alpha", 1), ("skid_robot", 1), ("tracked_robot", 1.3)])
-@pytest.mark.real_time
+@pytest.mark.long
 def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, model, stretch):
     vehicle = yaml.safe_load((ROOT / f"vehicles/models/{model}.yaml").read_text())
     tyre, boxes, axles = vehicle["tyre"], vehicle["body"], vehicle["axles"]
@@ -43,7 +43,14 @@ def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, 
     own.write_text(json.dumps(vehicle))
     fit = f"python3 {share}/fit_nav2/fit.py {fitted}; exit 1"
     fieldtrial(
-        "run", "nav2_course", f"--set=parameters.model={own}", "--out", tmp_path / "run", "--stack", fit
+        "run",
+        "nav2_course",
+        f"--set=parameters.model={own}",
+        "--out",
+        tmp_path / "run",
+        "--no-html",
+        "--stack",
+        fit,
     )
     files = [share / "config/nav2/common.yaml", share / "config/nav2/pure_pursuit.yaml", fitted]
 
@@ -75,7 +82,6 @@ def test_the_nav2_parameters_are_fitted_to_the_running_vehicle(share, tmp_path, 
     assert parameters("/navsat_transform", *files)["datum"] == pytest.approx([47.167, -88.504, 0])
 
 
-@pytest.mark.real_time
 def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_path):
     settings = [
         "ros=lio",
@@ -89,7 +95,16 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
         f"cd {ROOT}/tests/ros && python3 -c 'from client import *; from sensor_msgs.msg import Imu; "
         """subscribe(Imu, "/imu/data"); executor.spin()'"""
     )
-    run = ("run", "first_drive", "--record-sensors", "--out", tmp_path / "run", "--stack", listener)
+    run = (
+        "run",
+        "first_drive",
+        "--record-sensors",
+        "--no-html",
+        "--out",
+        tmp_path / "run",
+        "--stack",
+        listener,
+    )
     fieldtrial(*run, *options)
     topics = recorded(tmp_path / "run")
     lio_sam, fast_lio = (parameters("/any", CONFIG / f"lio/{name}.yaml") for name in ("lio_sam", "fast_lio"))
@@ -108,12 +123,11 @@ def test_the_parameters_for_lidar_odometry_fit_what_the_preset_publishes(tmp_pat
     assert lio_sam["extrinsicTrans"] == pytest.approx(-lidar_in_imu)
 
 
-@pytest.mark.real_time
 def test_a_fine_map_is_not_made_coarse_again_for_the_planner(share, tmp_path):
     fitted = tmp_path / "fitted.yaml"
     settings = ("--set=parameters.model=fed_alpha", "--set=ros={preset: nav2, map_resolution: 0.1 m}")
     fit = f"python3 {share}/fit_nav2/fit.py {fitted}; exit 1"
-    fieldtrial("run", "nav2_course", *settings, "--out", tmp_path / "run", "--stack", fit)
+    fieldtrial("run", "nav2_course", *settings, "--out", tmp_path / "run", "--no-html", "--stack", fit)
     assert parameters("/global_costmap/global_costmap", fitted)["resolution"] == pytest.approx(0.1)
     assert not parameters("/planner_server", fitted)["GridBased.downsample_costmap"]
 
@@ -125,7 +139,11 @@ def test_a_fine_map_is_not_made_coarse_again_for_the_planner(share, tmp_path):
         ("nav2_gnss", "simulator", "add localisation:=gnss"),
     ],
 )
-@pytest.mark.real_time
 def test_a_localisation_that_does_not_fit_the_mission_is_named(share, tmp_path, mission, localisation, said):
     fit = f"python3 {share}/fit_nav2/fit.py --localisation {localisation} {tmp_path}/fitted.yaml; exit 1"
-    assert said in fieldtrial("run", mission, "--out", tmp_path / "run", "--stack", fit).json["reasons"][0]
+    assert (
+        said
+        in fieldtrial("run", mission, "--out", tmp_path / "run", "--no-html", "--stack", fit).json["reasons"][
+            0
+        ]
+    )

@@ -60,6 +60,7 @@ def shards(baseline, tmp_path_factory):
     return folders
 
 
+@pytest.mark.long
 def test_three_shards_merge_to_the_same_reports(baseline, shards, tmp_path):
     assert fieldtrial("campaign", "merge", *reversed(shards), "--out", tmp_path).status == 1
     assert reports(tmp_path) == baseline[1]
@@ -102,6 +103,7 @@ def test_after_kill_9_it_resumes_with_no_run_repeated_or_lost(baseline, tmp_path
 
 
 @pytest.mark.real_time
+@pytest.mark.long
 def test_a_job_array_on_slurm_gives_the_same_reports(baseline, tmp_path):
     can_run = shutil.which("sbatch") and subprocess.run(["unshare", "--net", "true"]).returncode == 0
     if not can_run or os.stat("/").st_uid != 0:

@@ -17,6 +17,7 @@ from test_reports import NAME, browse
 SPEEDS = {"speed": ["25 km/h", "30 km/h", "45 km/h"]}
 
 
+@pytest.mark.long
 def test_the_search_finds_the_stopping_distance_in_a_fraction_of_a_grids_runs(tmp_path):
     result = fieldtrial("campaign", EXAMPLES / "stopping_distance.yaml", "--out", tmp_path)
     assert (result.status, result.json["verdict"]) == (0, None), result.messages

@@ -11,6 +11,7 @@ from console_helpers import MARKUP, MISSION, console
 from playwright.sync_api import expect, sync_playwright
 from product import TIMEOUT, fieldtrial, gdal
 
+pytestmark = pytest.mark.real_time
 expect.set_options(timeout=1000 * TIMEOUT)
 
 

@@ -25,7 +25,7 @@ def folder(tmp_path, monkeypatch):
 def steer(ground, vehicle, gain):
     Path("mission.yaml").write_text(MISSION % (ground, vehicle))
     stack = shlex.join(["python3", str(ROOT / "tests/ros/craft_driver.py"), str(gain)])
-    result = fieldtrial("run", "mission.yaml", "--stack", stack, "--out", "run")
+    result = fieldtrial("run", "mission.yaml", "--stack", stack, "--no-html", "--out", "run")
     assert result.status == 0 and "built_in_driver" not in result.json["aids"], result.messages
     return result
 

@@ -11,10 +11,10 @@ from messages import recorded
 TASKS = {"demo_navigate": "navigate", "demo_follow": "follow", "demo_follow_avoid": "both"}
 
 
-def demonstrate(name, folder, events=()):
+def demonstrate(name, folder, **changes):
     mission = folder / "mission.yaml"
     profile = ROOT / f"missions/profiles/{name}.yaml"
-    mission.write_text(json.dumps({"version": 1, "include": [str(profile)], "events": events}))
+    mission.write_text(json.dumps({"version": 1, "include": [str(profile)], **changes}))
     stack = shlex.join(["python3", str(ROOT / "examples/reference_stack"), TASKS[name]])
     return fieldtrial("run", mission, "--stack", stack, "--out", folder / "run", "--no-html")
 
@@ -25,6 +25,7 @@ def speeds(folder, vehicle):
 
 
 @pytest.mark.parametrize("name", TASKS)
+@pytest.mark.long
 def test_the_reference_stack_passes_by_its_own_sensors(name, tmp_path):
     result = demonstrate(name, tmp_path)
     assert (result.status, result.json["score"]) == (0, 100), result.json["reasons"]
@@ -43,7 +44,9 @@ def test_the_reference_stack_passes_by_its_own_sensors(name, tmp_path):
 )
 def test_blinded_under_way_it_halts_and_fails(name, sensor, missed, tmp_path):
     fault = {"vehicle": "ugv", "in": sensor, "drop": "100 %"}
-    result = demonstrate(name, tmp_path, [{"when": {"time": "3 s"}, "do": [{"fault": fault}]}])
+    events = [{"when": {"time": "3 s"}, "do": [{"fault": fault}]}]
+    # With its sensor, it would be past the obstacle by then.
+    result = demonstrate(name, tmp_path, events=events, time_limit="15 s")
     failed = [metric["criterion"] for metric in result.json["metrics"] if metric["status"] == "failed"]
     assert result.status == 1 and missed in failed, result.json["reasons"]
     assert f"nothing new on {sensor}/points" in (tmp_path / "run/stack.log").read_text()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hillside import CRS, ROUTE, SOUTH, WEST, height, transform
-from product import fieldtrial, gdal
+from product import ODOMETRY_ONLY, fieldtrial, gdal
 
 SPOT = (83.5, 121.5)
 
@@ -59,7 +59,9 @@ def test_a_cells_centre_has_the_value_that_gdal_finds_there(mission):
 
 
 def test_a_sample_is_the_ground_that_a_mission_starts_on(mission):
-    report = fieldtrial("run", mission, "--set", "time_limit=0.1", "--set", "site.smoothing=20m").json
+    report = fieldtrial(
+        "run", mission, "--set", "time_limit=0.1", "--set", "site.smoothing=20m", *ODOMETRY_ONLY
+    ).json
     smoothed = sample("dem.tif", "--smoothing", "20m", spot=ROUTE[0]).json["elevation_m"]
     assert smoothed == pytest.approx(report["origin"]["elevation_m"], abs=1e-3)
     assert abs(smoothed - height(*ROUTE[0])) > 0.1
@@ -80,7 +82,13 @@ def test_one_of_several_grids_or_bands_is_chosen(mission):
     assert "2 grids" in fieldtrial("check", mission, "--set", "site.elevation=both.nc").messages
     assert "2 bands" in sample("both.vrt").messages
     run = fieldtrial(
-        "run", mission, "--set", "time_limit=0.1", "--set", "site.elevation={file: both.vrt, band: 2}"
+        "run",
+        mission,
+        "--set",
+        "time_limit=0.1",
+        "--set",
+        "site.elevation={file: both.vrt, band: 2}",
+        *ODOMETRY_ONLY,
     )
     assert run.json["origin"]["elevation_m"] == pytest.approx(height(*ROUTE[0]), abs=0.01)
 
@@ -132,9 +140,13 @@ def test_polygons_with_heights_are_a_tin(mission, name, options, flags):
     ],
 )
 def test_what_gives_no_height_says_why(mission, arguments, said):
-    tool("gdal_translate -ot Byte -b 1 -b 1 -b 1 dem.tif picture.tif")
-    tool("gdal_translate -srcwin 0 0 20 20 dem.tif corner.tif")
-    tool("gdal_translate -scale 0 1 7 7 -a_nodata 7 dem.tif empty.tif")
+    recipes = {
+        "picture.tif": "-ot Byte -b 1 -b 1 -b 1",
+        "corner.tif": "-srcwin 0 0 20 20",
+        "empty.tif": "-scale 0 1 7 7 -a_nodata 7",
+    }
+    if options := recipes.get(arguments[0]):
+        tool(f"gdal_translate {options} dem.tif {arguments[0]}")
     Path("cut.tif").write_bytes(Path("dem.tif").read_bytes()[:9000])
     result = sample(*arguments)
     assert result.status == 2 and said in result.messages, result.messages
@@ -187,8 +199,12 @@ def test_a_mission_takes_a_route_by_name_and_crs(mission):
     Path("plans.csv").write_text("\n".join(["route,easting,northing", *rows]))
     key = "vehicles.ugv.route="
     assert "`lap`, `leg`" in fieldtrial("check", mission, "--set", key + "plans.csv").messages
-    chosen = fieldtrial("run", mission, "--set", key + f"{{file: plans.csv, name: lap, crs: '{CRS}'}}")
-    assert chosen.json["sim_time_s"] == pytest.approx(fieldtrial("run", mission).json["sim_time_s"], abs=0.05)
+    chosen = fieldtrial(
+        "run", mission, "--set", key + f"{{file: plans.csv, name: lap, crs: '{CRS}'}}", *ODOMETRY_ONLY
+    )
+    assert chosen.json["sim_time_s"] == pytest.approx(
+        fieldtrial("run", mission, *ODOMETRY_ONLY).json["sim_time_s"], abs=0.05
+    )
 
 
 def test_a_logged_track_loses_the_jitter_of_standing_still(mission):
@@ -196,8 +212,10 @@ def test_a_logged_track_loses_the_jitter_of_standing_still(mission):
     points = transform(np.vstack([jitter, ROUTE[1:]]) + np.array([WEST, SOUTH]), CRS, "EPSG:4326")
     fixes = "".join(f'<trkpt lat="{lat}" lon="{lon}"/>' for lon, lat in points)
     Path("log.gpx").write_text(f"<gpx><trk><trkseg>{fixes}</trkseg></trk></gpx>")
-    logged = fieldtrial("run", mission, "--set", "vehicles.ugv.route=log.gpx").json
-    assert logged["sim_time_s"] == pytest.approx(fieldtrial("run", mission).json["sim_time_s"], abs=0.3)
+    logged = fieldtrial("run", mission, "--set", "vehicles.ugv.route=log.gpx", *ODOMETRY_ONLY).json
+    assert logged["sim_time_s"] == pytest.approx(
+        fieldtrial("run", mission, *ODOMETRY_ONLY).json["sim_time_s"], abs=0.3
+    )
 
 
 def test_init_writes_a_mission_that_passes_and_never_overwrites(mission):
@@ -207,7 +225,7 @@ def test_init_writes_a_mission_that_passes_and_never_overwrites(mission):
     assert fieldtrial(*command).status == 0
     text = Path("trials/first.yaml").read_text()
     assert '"../dem.asc"' in text and "# " in text
-    assert fieldtrial("run", "trials/first.yaml").json["verdict"] == "pass"
+    assert fieldtrial("run", "trials/first.yaml", "--no-html").json["verdict"] == "pass"
     again = fieldtrial(*command, "--smoothing", "5")
     assert again.status == 2 and Path("trials/first.yaml").read_text() == text
 
@@ -224,7 +242,7 @@ def test_init_places_a_local_grid_and_its_route(mission):
     assert (
         fieldtrial("init", "local.asc", "local.csv", "--origin", "-33.9,151.2", "--out", "a.yaml").status == 0
     )
-    assert fieldtrial("run", "a.yaml").json["verdict"] == "pass"
+    assert fieldtrial("run", "a.yaml", *ODOMETRY_ONLY).json["verdict"] == "pass"
 
 
 def test_no_file_or_string_makes_gdal_call_a_server(mission, monkeypatch):

@@ -28,7 +28,8 @@ def write_map(name):
 @pytest.mark.parametrize("name", ["map.osm", "map.osm.gz", "map.osm.pbf"])
 def test_a_building_of_openstreetmap_stops_the_vehicle_and_the_rest_is_accounted_for(mission, name):
     write_map(name)
-    result = fieldtrial("run", mission, "--out", "run", "--set", f"site.layers=[buildings: {{from: {name}}}]")
+    settings = [f"site.layers=[buildings: {{from: {name}}}]", "vehicles.ugv.sensors=[]"]
+    result = fieldtrial("run", mission, "--out", "run", *(f"--set={it}" for it in settings))
     assert result.status == 1 and result.metric("collisions") >= 1
     [account] = [account for account in result.json["inputs"] if account["file"].endswith(name)]
     assert (account["read"], account["used"], [left["count"] for left in account["left_out"]]) == (

@@ -13,9 +13,12 @@ SOURCED = ["AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "
 KILTED = ["env", *(f"--unset={name}" for name in SOURCED), ROOT / "target/kilted/bin/python"]
 
 
+@pytest.mark.long
 def test_a_kilted_node_that_sends_stamped_twists_meets_the_bound_of_a_jazzy_one(mission):
     stack = shlex.join(map(str, [*KILTED, ROOT / "tests/ros/stamped_follower.py"]))
-    result = fieldtrial("run", mission, "--set", "vehicles.ugv.driver=ros", "--out", "run", "--stack", stack)
+    result = fieldtrial(
+        "run", mission, "--set", "vehicles.ugv.driver=ros", "--out", "run", "--no-html", "--stack", stack
+    )
     assert "rclpy 9.1.2" in Path("run/stack.log").read_text()
     assert (result.status, result.json["aids"]) == (0, ["ideal_odometry"]), result.messages
     assert result.metric("route_deviation_mean") < 0.5

@@ -40,6 +40,7 @@ def test_a_scripted_run_replays_to_the_same_digest(tmp_path):
     assert (again.status, again.json["digest"]) == (0, run.json["digest"])
 
 
+@pytest.mark.long
 def test_the_convoy_fills_every_row_of_the_table_from_measurement(tmp_path):
     thinned = "sensors.0={lidar: {columns: 450, rate: 5 Hz}}"
     settings = [part for name in ("agv1", "agv2") for part in ("--set", f"vehicles.{name}.{thinned}")]

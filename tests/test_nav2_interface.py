@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from product import ROOT, fieldtrial, finish, start
 
+pytestmark = pytest.mark.real_time
+
 FAKE_NAV2 = f"python3 {ROOT}/tests/ros/fake_nav2.py"
 COURSE = {
     "version": 1,
@@ -93,8 +95,6 @@ def test_a_stack_that_only_turns_on_the_spot_is_said_to():
     turn = f"""cd {ROOT}/tests/ros && python3 -c '
 from client import executor, node
 from geometry_msgs.msg import Twist, Vector3
-
-pytestmark = pytest.mark.real_time
 commands = node.create_publisher(Twist, "/cmd_vel", 1)
 node.create_timer(0.02, lambda: commands.publish(Twist(angular=Vector3(z=0.5))))
 executor.spin()'"""

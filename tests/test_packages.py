@@ -26,6 +26,7 @@ def prefix(packages):
     return packages / "prefix"
 
 
+@pytest.mark.long
 def test_the_tarball_runs_a_mission_in_an_empty_folder(prefix, tmp_path):
     run = fieldtrial("run", "turn_and_park", program=prefix / "bin/fieldtrial", cwd=tmp_path)
     assert run.status == 0

@@ -47,7 +47,7 @@ def add_every_kind_of_file(mission):
 
 @pytest.fixture
 def run(mission):
-    fieldtrial("run", mission, "--out", "run", *SHORT)
+    fieldtrial("run", mission, "--out", "run", "--no-html", *SHORT)
     return Path("run")
 
 
@@ -72,7 +72,7 @@ def test_a_moved_run_replays_after_every_input_is_deleted(mission, tmp_path_fact
 
 
 def test_a_file_that_takes_a_bundled_missions_name_is_not_replayed(tmp_path):
-    first = fieldtrial("run", "first_drive", "--out", "run", *SHORT, cwd=tmp_path)
+    first = fieldtrial("run", "first_drive", "--out", "run", "--no-html", *SHORT, cwd=tmp_path)
     (tmp_path / "first_drive").write_text("version: 1\n")
     assert fieldtrial("replay", "run", cwd=tmp_path).json == first.json
 
@@ -125,12 +125,22 @@ def test_a_killed_run_is_scored_and_replayed_as_far_as_it_got(mission):
 def test_a_stacks_run_replays_with_no_stack(mission):
     stack = shlex.join(["python3", str(ROOT / "examples/route_follower.py")])
     first = fieldtrial(
-        "run", mission, "--out", "run", "--set", "vehicles.ugv.driver=ros", "--stack", stack, *SHORT
+        "run",
+        mission,
+        "--out",
+        "run",
+        "--set",
+        "vehicles.ugv.driver=ros",
+        "--stack",
+        stack,
+        "--no-html",
+        *SHORT,
     )
     assert first.metric("distance_travelled") > 1, first.messages
     assert fieldtrial("replay", "run", env={}).json == first.json
 
 
+@pytest.mark.long
 def test_100_fresh_processes_on_1_to_16_threads_under_load_agree(mission):
     sensors = "[{lidar: {noise: 2 cm}}, {camera: {width: 64, height: 36, noise: 0.02}}, imu, gnss]"
     options = ("--set", "time_limit=0.5 s", "--set", f"vehicles.ugv.sensors={sensors}", "--no-html")

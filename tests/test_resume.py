@@ -9,12 +9,11 @@ from pathlib import Path
 
 import pytest
 from console_helpers import MISSION, console
-from product import ROOT, fieldtrial, finish, start
+from product import ODOMETRY_ONLY, ROOT, fieldtrial, finish, start
 from test_replay import add_every_kind_of_file
 from test_rosbridge import NO_ROS, Client
 
 NOISY = "[{lidar: {noise: 2 cm}}, {camera: {width: 64, height: 36, noise: 0.02}}, imu, gnss, odometry]"
-ODOMETRY_ONLY = ("--no-html", "--set", "vehicles.ugv.sensors=[odometry]")
 
 
 def resume(folder, *options, **more):

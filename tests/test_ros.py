@@ -18,17 +18,25 @@ pytestmark = pytest.mark.real_time
 ROS_DRIVES = ("--set", "vehicles.ugv.driver=ros", "--out", "run")
 
 
-def drive(mission, script, *arguments, options=()):
+def drive(mission, script, *arguments, options=(), html=False):
     stack = shlex.join(["python3", str(ROOT / script), *arguments])
-    return fieldtrial("run", mission, *ROS_DRIVES, "--stack", stack, *options)
+    return fieldtrial(
+        "run", mission, *ROS_DRIVES, "--stack", stack, *(() if html else ["--no-html"]), *options
+    )
 
 
 def drive_constantly(mission, form, *options):
-    return drive(mission, "tests/ros/constant_driver.py", form, options=options)
+    return drive(
+        mission,
+        "tests/ros/constant_driver.py",
+        form,
+        options=("--set", "vehicles.ugv.sensors=[odometry]", *options),
+    )
 
 
+@pytest.mark.long
 def test_a_node_that_knows_only_the_topics_passes(mission):
-    result = drive(mission, "examples/route_follower.py")
+    result = drive(mission, "examples/route_follower.py", html=True)
     assert (result.status, result.json["aids"]) == (0, ["ideal_odometry"]), result.messages
     assert result.metric("route_deviation_mean") < 0.5
 

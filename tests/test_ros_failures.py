@@ -48,6 +48,7 @@ def test_a_stack_that_dies_has_failed(mission):
     assert fieldtrial("replay", "run").json == result.json
 
 
+@pytest.mark.long
 def test_a_stack_that_is_stopped_has_failed(mission):
     result = drive_constantly(mission, "freeze", "--set", "ros.patience=1 s", "--set", "time_limit=5 min")
     assert result.status == 1 and "killed, stopped or cut off" in result.json["reasons"][-1]
@@ -57,6 +58,7 @@ def test_a_stack_that_is_stopped_has_failed(mission):
 @pytest.mark.parametrize(
     ("number", "said"), [(signal.SIGKILL, "bridge died"), (signal.SIGSTOP, "bridge hung")]
 )
+@pytest.mark.long
 def test_a_bridge_that_dies_or_stops_makes_the_run_invalid_and_leaves_the_record(mission, number, said):
     result = signal_the_bridge_in_mid_run(mission, number)
     assert result.status == 3 and said in result.json["reasons"][0]

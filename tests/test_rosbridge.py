@@ -11,7 +11,7 @@ import sys
 import cbor2
 import numpy as np
 import pytest
-from product import ROOT, TIMEOUT, fieldtrial, finish, start
+from product import ODOMETRY_ONLY, ROOT, TIMEOUT, fieldtrial, finish, start
 from rosbags.typesys import Stores, get_typestore
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -25,7 +25,7 @@ WITH_AN_ACTOR = ("--set", "actors.walker={model: person, route: route.kml, speed
 
 class Client:
     def __init__(self, url, **options):
-        self.socket = connect(url, max_size=None, proxy=None, legacy=True, **options)
+        self.socket = connect(url, max_size=None, ping_interval=None, proxy=None, legacy=True, **options)
 
     def send(self, op, **fields):
         self.socket.send(json.dumps({"op": op, **fields}))
@@ -51,7 +51,7 @@ class Client:
 
 @contextlib.contextmanager
 def server(mission, *options):
-    process = start("run", mission, *ON_A_FREE_PORT, *options, env=NO_ROS)
+    process = start("run", mission, *ON_A_FREE_PORT, "--no-html", *options, env=NO_ROS)
     try:
         process.url = next(line for line in process.stderr if "rosbridge is at" in line).split()[-1]
         yield process
@@ -61,7 +61,9 @@ def server(mission, *options):
 
 def test_a_roslibpy_client_drives_to_a_pass(mission):
     stack = f"{sys.executable} {ROOT}/examples/rosbridge_follower.py"
-    result = fieldtrial("run", mission, *ON_A_FREE_PORT, "--rate", 3, "--stack", stack, env=NO_ROS)
+    result = fieldtrial(
+        "run", mission, *ON_A_FREE_PORT, *ODOMETRY_ONLY, "--rate", 3, "--stack", stack, env=NO_ROS
+    )
     assert (result.status, result.json["link"]["carrier"], result.json["warnings"]) == (0, "rosbridge", []), (
         result.messages
     )

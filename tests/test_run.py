@@ -10,38 +10,39 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from product import FIELDTRIAL, ROOT, fieldtrial, finish, start
+from product import FIELDTRIAL, ODOMETRY_ONLY, ROOT, fieldtrial, finish, start
 from rosbags.highlevel import AnyReader
 
 from messages import recorded, stamp, xyz
 
 
 def test_a_mission_passes_with_the_same_digest_on_any_number_of_threads(mission):
-    one, three = (fieldtrial("run", mission, "--threads", threads) for threads in (1, 3))
+    one, three = (fieldtrial("run", mission, "--threads", threads, "--no-html") for threads in (1, 3))
     assert (one.status, one.json["verdict"], one.metric("route_completed")) == (0, "pass", True)
     assert one.metric("route_deviation_mean") < 0.3
     assert one.json == three.json == json.loads(Path("runs/hillside-2/report.json").read_text())
 
 
+@pytest.mark.long
 def test_the_bundled_mission_passes_in_an_empty_folder(tmp_path):
     assert fieldtrial("run", "first_drive", cwd=tmp_path).status == 0
 
 
 def test_too_little_time_fails_with_the_reason(mission):
-    result = fieldtrial("run", mission, "--set", "time_limit=5 s")
+    result = fieldtrial("run", mission, "--set", "time_limit=5 s", "--no-html")
     assert (result.status, result.json["sim_time_s"], result.metric("route_time")) == (1, 5, None)
     assert "did not reach waypoint 2 of 4" in result.json["reasons"][0]
 
 
 def test_a_moved_run_scores_the_same_without_its_inputs(mission):
-    run = fieldtrial("run", mission, "--out", "here")
+    run = fieldtrial("run", mission, "--out", "here", "--no-html")
     shutil.move("here", "there")
     Path("dem.tif").unlink()
     assert fieldtrial("score", "there").json == run.json
 
 
 def test_rosbags_reads_the_record(mission):
-    run = fieldtrial("run", mission, "--out", "run")
+    run = fieldtrial("run", mission, "--out", "run", *ODOMETRY_ONLY)
     with AnyReader([Path("run/record.mcap")]) as reader:
         truth = [channel for channel in reader.connections if channel.topic == "/truth/ugv"]
         states = [reader.deserialize(data, channel.msgtype) for channel, _, data in reader.messages(truth)]
@@ -50,7 +51,7 @@ def test_rosbags_reads_the_record(mission):
 
 
 def test_a_record_has_frames_and_ground_for_a_viewer(mission):
-    fieldtrial("run", mission, "--out", "run")
+    fieldtrial("run", mission, "--out", "run", *ODOMETRY_ONLY)
     topics = recorded("run")
     (edge,), states = topics["/tf"][100].transforms, topics["/truth/ugv"]
     assert (edge.header.frame_id, edge.child_frame_id, stamp(edge)) == ("map", "truth/ugv", 10)
@@ -63,7 +64,7 @@ def test_a_record_has_frames_and_ground_for_a_viewer(mission):
 
 
 def test_the_record_says_which_topics_are_latched(mission):
-    fieldtrial("run", mission, "--out", "run", "--record-sensors", "--set", "time_limit=0.1")
+    fieldtrial("run", mission, "--out", "run", "--record-sensors", "--no-html", "--set", "time_limit=0.1")
     with AnyReader([Path("run/record.mcap")]) as reader:
         offers = {it.topic: it.ext.offered_qos_profiles[0].durability.name for it in reader.connections}
     assert (offers["/tf_static"], offers["/tf"]) == ("TRANSIENT_LOCAL", "VOLATILE")
@@ -74,7 +75,7 @@ def test_an_earlier_run_is_kept_unless_told_otherwise(mission):
     refused = fieldtrial("run", mission, "--out", "run")
     assert refused.status == 2 and "--overwrite" in refused.messages
     assert json.loads(Path("run/report.json").read_text())["seed"] == 5
-    assert fieldtrial("run", mission, "--out", "run", "--overwrite").json["seed"] == 1
+    assert fieldtrial("run", mission, "--out", "run", "--overwrite", *ODOMETRY_ONLY).json["seed"] == 1
 
 
 def test_bad_input_lists_every_fault_and_leaves_no_run(mission):

@@ -22,12 +22,15 @@ def own_folder(tmp_path, monkeypatch):
 def record(mission, sensors, *settings):
     settings = [f"vehicles.ugv.sensors={sensors}", *settings]
     options = [part for setting in settings for part in ("--set", setting)]
-    result = fieldtrial("run", mission, "--record-sensors", "--out", "run", "--overwrite", *options)
+    result = fieldtrial(
+        "run", mission, "--record-sensors", "--no-html", "--out", "run", "--overwrite", *options
+    )
     assert result.status in (0, 1), result.messages
     topics = recorded("run")
     return topics, Frames(topics["/tf"] + topics["/tf_static"])
 
 
+@pytest.mark.long
 def test_kiss_icp_follows_a_drive_of_300_m_with_under_1_per_cent_of_drift():
     line = [[-150, -30], [-40, -30], [60, 0], [150, 60]]
     wood = [{"trees": {"density": "150 /ha"}}, {"clear": {"from": {"line": line, "width": 9}}}]
@@ -39,7 +42,11 @@ def test_kiss_icp_follows_a_drive_of_300_m_with_under_1_per_cent_of_drift():
         "vehicles.ugv.speed=10",
     )
     clouds = topics["/ugv/lidar/points"]
-    icp = KissICP(load_config(None))
+    # A coarse map, and one thread, take a sixth of the time that its defaults do.
+    config = load_config(None)
+    config.mapping.voxel_size = 3.0
+    config.registration.convergence_criterion, config.registration.max_num_threads = 1e-3, 1
+    icp = KissICP(config)
     for cloud in clouds:
         icp.register_frame(positions(cloud), fields(cloud)["time"].astype(float))
 

@@ -29,7 +29,7 @@ vehicles:
   ugv: {{model: {model}, driver: waypoint, speed: 2, route: [{place(-20, 0)}, {place(20, 0)}]}}
 time_limit: 40 s
 """)
-    return fieldtrial("run", mission, "--out", folder / name, "--overwrite")
+    return fieldtrial("run", mission, "--out", folder / name, "--overwrite", "--no-html")
 
 
 def depth(file, x, y):

@@ -164,6 +164,12 @@ def test_a_slow_stack_fails_and_a_rate_above_what_the_machine_gives_is_no_overlo
 
 def test_the_log_of_a_stack_that_never_stops_printing_keeps_its_start_and_its_end():
     stack = "echo first; head -c 100000000 /dev/zero; echo last"
-    fieldtrial("run", "short.yaml", "--out", "run", "--rosbridge", 0, "--stack", stack)
-    log = Path("run/stack.log").read_bytes()
+    process, file = run_in_real_time(stack), Path("run/stack.log")
+    # The run would wait a minute for a command.
+    wait_until(
+        lambda: process.poll() is not None or (file.exists() and file.read_bytes().endswith(b"last\n"))
+    )
+    process.terminate()
+    finish(process)
+    log = file.read_bytes()
     assert log.startswith(b"first\n") and log.endswith(b"last\n") and 16 << 20 < len(log) <= 32 << 20

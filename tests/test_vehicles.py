@@ -68,6 +68,7 @@ def test_bad_arguments_are_refused(arguments, advice):
     assert result.status == 2 and advice in result.messages
 
 
+@pytest.mark.long
 def test_the_benchmark_drives_the_manoeuvre_that_it_claims_to():
     measured = fieldtrial("bench", "vehicle").json
     rigid, soil = measured["rigid"], measured["soil"]

@@ -58,6 +58,7 @@ def screenshot(run, file, *options):
     return result, cv2.imread(str(file))
 
 
+@pytest.mark.long
 def test_a_screenshot_needs_no_display_and_shows_the_imagery_north_up(crash, tmp_path):
     run, report = crash
     result, picture = screenshot(run, tmp_path / "view.png", "--camera", "overhead")
