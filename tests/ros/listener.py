@@ -21,7 +21,8 @@ STREAMS = {
     "/ugv/camera/image_raw": Image,
     "/ugv/camera/camera_info": CameraInfo,
 }
-latched, by_stamp = {}, {}
+SWEEP_NS = 100_000_000
+latched, by_stamp, complete = {}, {}, []
 
 
 def plain(value):
@@ -31,7 +32,7 @@ def plain(value):
 
 
 def time_of(tf):
-    return tf.transforms[0].header.stamp.sec, tf.transforms[0].header.stamp.nanosec
+    return tf.transforms[0].header.stamp.sec * 10**9 + tf.transforms[0].header.stamp.nanosec
 
 
 def hear(topic, message):
@@ -45,9 +46,12 @@ def hear(topic, message):
     if len(latched) == len(LATCHED) and topic == "/ugv/odom":
         commands.publish(Twist(linear=Vector3(x=4.0), angular=Vector3(z=0.3)))
     if len(heard) == len(STREAMS) and heard["/ugv/odom"].twist.twist.linear.x > 3.9:
+        complete.append(heard)
+    # A cloud's last points need the frames at the end of its sweep, which may be read after it.
+    if complete and topic == "/tf" and time_of(message) >= time_of(complete[0]["/tf"]) + SWEEP_NS:
         with open(sys.argv[1], "w") as file:
             all_tf = [messages["/tf"] for messages in by_stamp.values() if "/tf" in messages]
-            json.dump(latched | heard | {"all /tf": sorted(all_tf, key=time_of)}, file, default=plain)
+            json.dump(latched | complete[0] | {"all /tf": sorted(all_tf, key=time_of)}, file, default=plain)
         sys.exit()
 
 
@@ -58,5 +62,5 @@ for topic, kind in LATCHED.items():
     qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     node.create_subscription(kind, topic, lambda message, topic=topic: latched.update({topic: message}), qos)
 for topic, kind in STREAMS.items():
-    node.create_subscription(kind, topic, lambda message, topic=topic: hear(topic, message), 50)
+    node.create_subscription(kind, topic, lambda message, topic=topic: hear(topic, message), 1000)
 rclpy.spin(node)
