@@ -6,7 +6,7 @@ from compose import HERE, IMAGE, Assessment
 
 
 def pytest_addoption(parser):
-    parser.addoption("--clouds", type=int, default=30, help="how many clouds must cross between containers")
+    parser.addoption("--clouds", type=int, help="how many clouds must cross between containers, in real time")
 
 
 def pytest_collection_modifyitems(items):

@@ -8,6 +8,9 @@ from compose import HERE, IMAGE, docker
 from junitparser import JUnitXml
 from rosbags.highlevel import AnyReader
 
+# Each needs most of a core to keep up, so they take turns.
+heavy = pytest.mark.xdist_group("heavy")
+
 
 def problems_in_junit(assessment):
     suites = JUnitXml.fromfile(str(assessment.results / "report.junit.xml"))
@@ -17,10 +20,11 @@ def problems_in_junit(assessment):
 def test_the_installed_deb_runs_a_mission_without_root_files_or_network():
     run = ("run", "--rm", "--network", "none", IMAGE)
     assert docker(*run, "sh", "-c", "id -u && ls -A") == "10001\n"
-    assert json.loads(docker(*run, "fieldtrial", "run", "first_drive", "--json"))["verdict"] == "pass"
+    assert json.loads(docker(*run, "fieldtrial", "run", "turn_and_park", "--json"))["verdict"] == "pass"
 
 
 @pytest.mark.long
+@heavy
 def test_the_reference_stack_passes_and_the_reports_are_the_users(assessment):
     assessment.start()
     assert assessment.status() == 0
@@ -80,11 +84,15 @@ def test_sigterm_ends_the_run_as_invalid_with_its_record_whole(assessment, count
         assert len(list(record.messages())) == record.message_count > 0
 
 
+@heavy
 def test_whole_clouds_cross_between_containers_of_different_users(assessment, counting_stack, request):
-    clouds = request.config.getoption("--clouds")
+    # With other tests on the machine, the simulator may not keep up with real time.
+    asked = request.config.getoption("--clouds")
+    clouds, rate = (asked, 1) if asked else (30, 0.5)
     # It looks down, so that every ray returns. The route lasts a few seconds longer than the clouds take.
     lidar = "--set 'vehicles.ugv.sensors.0={lidar_128: {elevation: [-45 deg, -5 deg]}}'"
-    assessment.start(**counting_stack, RUN_FLAGS=f"{lidar} --set vehicles.ugv.route.1.x={clouds * 0.3 + 10}")
+    flags = f"{lidar} --set vehicles.ugv.route.1.x={clouds * 0.3 + 10} --rate {rate}"
+    assessment.start(**counting_stack, RUN_FLAGS=flags)
     assert assessment.status() == 0
     assert assessment.results.stat().st_uid != 4242
     assert f"user 4242 got {clouds} of {clouds} clouds of {128 * 1024} points" in assessment.compose(
