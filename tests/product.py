@@ -1,7 +1,6 @@
 """Runs the built `fieldtrial` as a user would."""
 
 import json
-import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 FIELDTRIAL = ROOT / "target/release/fieldtrial"
 # Only so that a hang ends the test; nothing is meant to take this long.
-TIMEOUT = 400
+TIMEOUT = 900
 # A run's page and its LiDAR and camera cost more than the rest of it. This leaves them out.
 ODOMETRY_ONLY = ("--no-html", "--set", "vehicles.ugv.sensors=[odometry]")
 
@@ -43,11 +42,8 @@ def fieldtrial(*arguments, **options):
 
 
 def gdal(*command, feed=None):
-    # Searching the private ROS 2 for each of GDAL's libraries takes longer than most commands do.
-    folders = [it for it in os.environ.get("LD_LIBRARY_PATH", "").split(":") if "/target/ros/" not in it]
-    environment = {**os.environ, "LD_LIBRARY_PATH": ":".join(folders)}
     return subprocess.run(
-        list(map(str, command)), input=feed, env=environment, capture_output=True, text=True, check=True
+        list(map(str, command)), input=feed, capture_output=True, text=True, check=True
     ).stdout
 
 

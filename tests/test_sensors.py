@@ -42,7 +42,7 @@ def test_kiss_icp_follows_a_drive_of_300_m_with_under_1_per_cent_of_drift():
         "vehicles.ugv.speed=10",
     )
     clouds = topics["/ugv/lidar/points"]
-    # A coarse map, and one thread, take a sixth of the time that its defaults do.
+    # A coarse map, and one thread, take a fraction of the time that its defaults do.
     config = load_config(None)
     config.mapping.voxel_size = 3.0
     config.registration.convergence_criterion, config.registration.max_num_threads = 1e-3, 1

@@ -176,6 +176,8 @@ def test_watching_pausing_and_hurrying_a_live_run_change_nothing(desktop, tmp_pa
     desktop.press("space", "live, 0.1")
     for rate in [0.25, 0.5, 1, 2]:
         desktop.press("Up", f"live, {rate}")
+    # Faster still. The run may end before its title says so.
+    desktop.xdotool("key", "Up", "Up")
     desktop.wait_for(f"| 0:{int(unwatched.json['sim_time_s']):02} | ended")
     desktop.xdotool("key", "Escape")
     assert finish(run).json == unwatched.json
