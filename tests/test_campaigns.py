@@ -17,6 +17,7 @@ from test_reports import NAME, browse
 SPEEDS = {"speed": ["25 km/h", "30 km/h", "45 km/h"]}
 
 
+@pytest.mark.long
 def test_the_search_finds_the_stopping_distance_in_a_fraction_of_a_grids_runs(tmp_path):
     result = fieldtrial("campaign", EXAMPLES / "stopping_distance.yaml", "--out", tmp_path)
     assert (result.status, result.json["verdict"]) == (0, None), result.messages
@@ -110,7 +111,7 @@ def test_a_comparison_tells_a_regression_from_noise(tmp_path):
     assert fieldtrial("campaign", "compare", tmp_path / "worse/shard-1-of-1", baseline).status == 0
 
 
-def test_a_comparison_shows_a_metric_that_worsens_and_one_twin_that_now_fails(tmp_path):
+def test_a_comparison_shows_a_metric_that_worsens_and_one_paired_run_that_now_fails(tmp_path):
     for name, friction in [("dry", 0.3), ("wet", 0.25), ("icy", 0.1)]:
         file = write_campaign(tmp_path, seeds=2, set={"parameters.friction": friction})
         fieldtrial("campaign", file, "--out", tmp_path / name)

@@ -10,7 +10,7 @@ import yaml
 from product import FIELDTRIAL, ROOT, fieldtrial
 
 PROFILES = sorted((ROOT / "missions/profiles").glob("*.yaml"))
-LESSONS = [
+SHORT_MISSIONS = [
     path.stem for path in PROFILES if not path.stem.startswith(("first_drive", "krc_", "demo_", "nav2_"))
 ]
 TABLE_1 = {
@@ -28,7 +28,7 @@ TABLE_1 = {
 }
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", SHORT_MISSIONS)
 def test_each_short_mission_passes(name, tmp_path):
     result = fieldtrial("run", name, "--out", tmp_path, "--no-html", "--seed", 2)
     assert (result.status, result.json["score"], result.json["reasons"]) == (0, 100, [])
@@ -40,6 +40,7 @@ def test_a_scripted_run_replays_to_the_same_digest(tmp_path):
     assert (again.status, again.json["digest"]) == (0, run.json["digest"])
 
 
+@pytest.mark.long
 def test_the_convoy_fills_every_row_of_the_table_from_measurement(tmp_path):
     thinned = "sensors.0={lidar: {columns: 450, rate: 5 Hz}}"
     settings = [part for name in ("agv1", "agv2") for part in ("--set", f"vehicles.{name}.{thinned}")]

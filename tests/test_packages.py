@@ -14,7 +14,7 @@ def output(*command):
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("packages")
-    output(ROOT / "scripts/make-packages", folder)
+    output("env", "GZIP_LEVEL=1", ROOT / "scripts/make-packages", folder)
     return folder
 
 
@@ -26,6 +26,7 @@ def prefix(packages):
     return packages / "prefix"
 
 
+@pytest.mark.long
 def test_the_tarball_runs_a_mission_in_an_empty_folder(prefix, tmp_path):
     run = fieldtrial("run", "turn_and_park", program=prefix / "bin/fieldtrial", cwd=tmp_path)
     assert run.status == 0

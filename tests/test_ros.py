@@ -13,26 +13,36 @@ from product import ROOT, fieldtrial
 
 from messages import Frames, stamp, xyz
 
+pytestmark = pytest.mark.real_time
+
 ROS_DRIVES = ("--set", "vehicles.ugv.driver=ros", "--out", "run")
 
 
-def drive(mission, script, *arguments, options=()):
+def drive(mission, script, *arguments, options=(), html=False):
     stack = shlex.join(["python3", str(ROOT / script), *arguments])
-    return fieldtrial("run", mission, *ROS_DRIVES, "--stack", stack, *options)
+    return fieldtrial(
+        "run", mission, *ROS_DRIVES, "--stack", stack, *(() if html else ["--no-html"]), *options
+    )
 
 
-def steadily(mission, form, *options):
-    return drive(mission, "tests/ros/steady_driver.py", form, options=options)
+def drive_constantly(mission, form, *options):
+    return drive(
+        mission,
+        "tests/ros/constant_driver.py",
+        form,
+        options=("--set", "vehicles.ugv.sensors=[odometry]", *options),
+    )
 
 
+@pytest.mark.long
 def test_a_node_that_knows_only_the_topics_passes(mission):
-    result = drive(mission, "examples/route_follower.py")
+    result = drive(mission, "examples/route_follower.py", html=True)
     assert (result.status, result.json["aids"]) == (0, ["ideal_odometry"]), result.messages
     assert result.metric("route_deviation_mean") < 0.5
 
 
 def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
-    result = steadily(mission, "astray", "--rate", 2)
+    result = drive_constantly(mission, "reverse", "--rate", 2)
     assert result.status == 1
     assert "did not reach waypoint 2" in result.json["reasons"][0]
     assert "went off the terrain" in result.json["reasons"][-1]
@@ -40,7 +50,7 @@ def test_a_node_that_leaves_the_route_fails_with_the_reason(mission):
 
 @pytest.mark.parametrize("form", ["twist", "stamped", "best_effort", "pedals", "ackermann", "goal", "path"])
 def test_every_form_of_command_drives(mission, form):
-    result = steadily(mission, form, "--set", "time_limit=4 s")
+    result = drive_constantly(mission, form, "--set", "time_limit=4 s")
     assert result.status == 1 and result.metric("distance_travelled") > 5, result.messages
     assert ("built_in_driver" in result.json["aids"]) == (form in ("goal", "path"))
     (traffic,) = result.json["link"]["vehicles"]
@@ -90,7 +100,9 @@ def test_what_a_moving_stack_hears_agrees_with_the_elevation_file(mission):
 
 def test_rclpy_reads_every_other_sensor_and_wakes_those_on_demand(mission):
     sensors = "[odometry, imu, gnss, {scan: {on_demand: true}}, {depth_camera: {width: 8, on_demand: true}}]"
-    result = drive(mission, "tests/ros/sampler.py", options=("--set", f"vehicles.ugv.sensors={sensors}"))
+    result = drive(
+        mission, "tests/ros/sensor_reader.py", options=("--set", f"vehicles.ugv.sensors={sensors}")
+    )
     heard = json.loads(Path("run/stack.log").read_text())
     assert heard == {
         "gravity": 10,

@@ -11,10 +11,12 @@ import sys
 import cbor2
 import numpy as np
 import pytest
-from product import PATIENCE, ROOT, fieldtrial, finish, start
+from product import ODOMETRY_ONLY, ROOT, TIMEOUT, fieldtrial, finish, start
 from rosbags.typesys import Stores, get_typestore
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
+
+pytestmark = pytest.mark.real_time
 
 NO_ROS = {"PATH": os.defpath}
 ON_A_FREE_PORT = ("--set", "vehicles.ugv.driver=ros", "--out", "run", "--rosbridge", 0)
@@ -23,14 +25,14 @@ WITH_AN_ACTOR = ("--set", "actors.walker={model: person, route: route.kml, speed
 
 class Client:
     def __init__(self, url, **options):
-        self.socket = connect(url, max_size=None, proxy=None, legacy=True, **options)
+        self.socket = connect(url, max_size=None, ping_interval=None, proxy=None, legacy=True, **options)
 
     def send(self, op, **fields):
         self.socket.send(json.dumps({"op": op, **fields}))
 
     def next(self, **wanted):
         while True:
-            frame = self.socket.recv(PATIENCE)
+            frame = self.socket.recv(TIMEOUT)
             frame = json.loads(frame) if isinstance(frame, str) else cbor2.loads(frame)
             if wanted.items() <= frame.items():
                 return frame
@@ -49,7 +51,7 @@ class Client:
 
 @contextlib.contextmanager
 def server(mission, *options):
-    process = start("run", mission, *ON_A_FREE_PORT, *options, env=NO_ROS)
+    process = start("run", mission, *ON_A_FREE_PORT, "--no-html", *options, env=NO_ROS)
     try:
         process.url = next(line for line in process.stderr if "rosbridge is at" in line).split()[-1]
         yield process
@@ -59,7 +61,9 @@ def server(mission, *options):
 
 def test_a_roslibpy_client_drives_to_a_pass(mission):
     stack = f"{sys.executable} {ROOT}/examples/rosbridge_follower.py"
-    result = fieldtrial("run", mission, *ON_A_FREE_PORT, "--rate", 3, "--stack", stack, env=NO_ROS)
+    result = fieldtrial(
+        "run", mission, *ON_A_FREE_PORT, *ODOMETRY_ONLY, "--rate", 3, "--stack", stack, env=NO_ROS
+    )
     assert (result.status, result.json["link"]["carrier"], result.json["warnings"]) == (0, "rosbridge", []), (
         result.messages
     )
@@ -122,8 +126,8 @@ def test_it_listens_on_loopback_and_lets_in_only_the_pages_that_it_is_told_to(mi
 
 def test_a_client_that_never_reads_holds_nothing_up_and_one_that_leaves_has_failed(mission):
     with server(mission, "--set", "ros.patience=0.5 s") as process:
-        idler = Client(process.url, max_queue=1)
-        idler.send("subscribe", topic="/ugv/lidar/points")
+        non_reader = Client(process.url, max_queue=1)
+        non_reader.send("subscribe", topic="/ugv/lidar/points")
         driver = Client(process.url)
         driver.send("subscribe", topic="/ugv/odom")
         while driver.next(topic="/ugv/odom")["msg"]["twist"]["twist"]["linear"]["x"] < 2:
@@ -165,13 +169,13 @@ def test_commands_that_are_not_finite_huge_or_a_flood_are_counted(mission):
     assert (result.status, result.json["link"]["dropped"], result.json["link"]["clamped"]) == (1, 3, 2)
 
 
-def damaged(value, chance):
+def damaged(value, rng):
     """With some of its parts replaced by others, of any type."""
-    if chance.random() < 0.06:
-        return chance.choice([None, -1, 2**64 - 1, 1e308, -1e308, 1e-320, 9e5, "", "é/", [], {}, [[]], True])
+    if rng.random() < 0.06:
+        return rng.choice([None, -1, 2**64 - 1, 1e308, -1e308, 1e-320, 9e5, "", "é/", [], {}, [[]], True])
     if isinstance(value, dict):
-        return {key: damaged(part, chance) for key, part in value.items()}
-    return [damaged(part, chance) for part in value] if isinstance(value, list) else value
+        return {key: damaged(part, rng) for key, part in value.items()}
+    return [damaged(part, rng) for part in value] if isinstance(value, list) else value
 
 
 def test_damaged_frames_do_not_end_the_run(mission):
@@ -192,12 +196,12 @@ def test_damaged_frames_do_not_end_the_run(mission):
         {"op": "advertise", "topic": "/other", "type": "std_msgs/String"},
         {"op": "call_service", "service": "/rosapi/topic_type", "args": {"topic": "/clock"}},
     ]
-    chance = random.Random(1)
+    rng = random.Random(1)
     with server(mission, *WITH_AN_ACTOR, "--set", "time_limit=1 h") as process:
         client = Client(process.url)
         for _ in range(20 * int(os.environ.get("FUZZ_ROUNDS", "1"))):
-            for frame in (damaged(chance.choice(frames), chance) for _ in range(100)):
-                client.socket.send(chance.choice([json.dumps, cbor2.dumps])(frame))
+            for frame in (damaged(rng.choice(frames), rng) for _ in range(100)):
+                client.socket.send(rng.choice([json.dumps, cbor2.dumps])(frame))
             assert client.call("/rosapi/services")["result"]
         process.terminate()
         result = finish(process)

@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from link_helpers import MISSION, in_world, listening, on_earth
-from product import PATIENCE, fieldtrial
+from product import TIMEOUT, fieldtrial
 from stanag import BROADCAST, frame, unpack
 
 UGV, PLANE = 1, 2
@@ -22,7 +22,7 @@ class Station:
 
     def until(self, condition):
         """Gives the answers that have come by then. Telemetry goes into `latest`."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not condition():
             assert time.monotonic() < deadline, self.latest
             for number, vehicle, fields in unpack(self.port.recv(2000)):
@@ -67,6 +67,7 @@ def link(tmp_path, monkeypatch):
         yield link
 
 
+@pytest.mark.real_time
 def test_an_aircraft_is_found_steered_sent_on_a_mission_and_set_to_loiter(link):
     port, stop = link
     first, second, centre = on_earth([[0, 600], [-700, 700], [-700, 200]]).tolist()
@@ -100,6 +101,7 @@ def test_an_aircraft_is_found_steered_sent_on_a_mission_and_set_to_loiter(link):
     assert fieldtrial("replay", "run").json["digest"] == report["digest"]
 
 
+@pytest.mark.real_time
 def test_what_is_malformed_or_cannot_be_honoured_is_counted_and_a_rate_stands(link):
     port, stop = link
     station, mode = Station(port, UGV), frame(42, 2)

@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from product import FIELDTRIAL, PATIENCE, fieldtrial, finish, gdal, start
+from product import FIELDTRIAL, TIMEOUT, fieldtrial, finish, gdal, start
 
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
 SMALL = ["--size", "480x270"]
@@ -58,6 +58,7 @@ def screenshot(run, file, *options):
     return result, cv2.imread(str(file))
 
 
+@pytest.mark.long
 def test_a_screenshot_needs_no_display_and_shows_the_imagery_north_up(crash, tmp_path):
     run, report = crash
     result, picture = screenshot(run, tmp_path / "view.png", "--camera", "overhead")
@@ -112,7 +113,7 @@ class Desktop:
         return self.xdotool("search", "--name", "fieldtrial$", "getwindowname")
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not condition():
             assert time.monotonic() < deadline, self.title()
             time.sleep(0.05)
@@ -134,7 +135,9 @@ class Desktop:
 
 @pytest.fixture
 def desktop():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-noreset"]
+    # Only the abstract socket is left, which belongs to this network namespace.
+    command += ["-nolisten", "tcp", "-nolisten", "unix"]
     command.append("-r")  # On a busy machine, a key may be down for long enough to repeat.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         yield Desktop(int(server.stdout.readline()))
@@ -173,6 +176,8 @@ def test_watching_pausing_and_hurrying_a_live_run_change_nothing(desktop, tmp_pa
     desktop.press("space", "live, 0.1")
     for rate in [0.25, 0.5, 1, 2]:
         desktop.press("Up", f"live, {rate}")
+    # Faster still. The run may end before its title says so.
+    desktop.xdotool("key", "Up", "Up")
     desktop.wait_for(f"| 0:{int(unwatched.json['sim_time_s']):02} | ended")
     desktop.xdotool("key", "Escape")
     assert finish(run).json == unwatched.json
@@ -185,7 +190,7 @@ def test_any_vehicle_can_be_driven_by_the_keys_and_the_run_still_replays(desktop
         zones={"goal": {"rectangle": [[-40, 33], [0, 60]]}},
         events=[{"name": "stay", "when": {"time": 0}, "do": [{"wait": "escort"}]}],
         phases=[{"name": "turn", "until": {"entered": {"vehicles": "escort", "zone": "goal"}}}],
-        time_limit=PATIENCE,
+        time_limit=TIMEOUT,
     )
     run = start("run", mission, "--out", tmp_path / "run", "--no-html", "--view", env=desktop.environment)
     desktop.focus("live")
