@@ -1,7 +1,6 @@
 # Each target installs what it finds missing, and says so first.
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
-.NOTPARALLEL:
 export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
 
 TOOLS := target/tools/bin
@@ -15,12 +14,15 @@ ROS := target/ros/setup.bash
 IN_ROS := . target/ros/setup.bash &&
 endif
 
+CARGO_FOR_TESTS := RUSTC_WRAPPER=$(CURDIR)/scripts/rustc-for-tests cargo
+VIEWER_PACKAGES := libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6
 WITH_VIEWER := --workspace --exclude fieldtrial-ros2
 # Once the viewer has been built it is kept in step, since it must read what `fieldtrial` writes.
 # It also changes the features of some shared crates, which would otherwise be compiled both ways.
 CRATES = $(shell test -e target/release/fieldtrial-view && echo $(WITH_VIEWER))
 
-.PHONY: demo demo-ros build ros viewer pictures dist check test compose-test lint prerequisites ros-prerequisites
+.PHONY: demo demo-ros build ros bridge viewer pictures dist check test compose-test lint
+.PHONY: prerequisites ros-prerequisites test-prerequisites test-packages test-programs
 
 demo: build
 	target/release/fieldtrial run krc_convoy
@@ -33,11 +35,13 @@ demo-ros: ros
 build: prerequisites
 	cargo build --release --locked $(CRATES)
 
-ros: build ros-prerequisites
+ros: build bridge
+
+bridge: prerequisites ros-prerequisites
 	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
 
 viewer: prerequisites
-	@scripts/install-packages libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6
+	@scripts/install-packages $(VIEWER_PACKAGES)
 	cargo build --release --locked $(WITH_VIEWER)
 
 pictures: viewer
@@ -48,16 +52,26 @@ dist: build
 	scripts/make-packages target/dist
 
 # It leaves out the tests of whole convoys, and those that need ROS, a browser or a window.
-QUICK_TESTS := tests/test_samples.py tests/test_second_opinion.py
+QUICK_TESTS := tests/test_samples.py tests/test_metrics_cross_check.py
 
-check: lint viewer
-	cargo test --release --locked $(WITH_VIEWER) --lib -- --skip trials::convoy
+check: lint test-programs
+	@scripts/install-packages $(VIEWER_PACKAGES)
+	$(CARGO_FOR_TESTS) test --release --locked $(WITH_VIEWER) --lib -- --skip convoy::
 	$(TOOLS)/pytest $(QUICK_TESTS)
 
-test: viewer ros $(TOOLS)/.installed target/kilted/.installed target/opendis/.installed
-	scripts/install-packages iproute2 gdal-bin osmium-tool chromium slurm-wlm xvfb xdotool
-	cargo test --release --locked $(WITH_VIEWER)
-	$(IN_ROS) scripts/in-private-network $(TOOLS)/pytest
+test: test-prerequisites
+	$(CARGO_FOR_TESTS) test --release --locked $(WITH_VIEWER) --tests
+	$(IN_ROS) scripts/run-tests
+
+# With `make --jobs`, the tools are installed while the code compiles.
+test-prerequisites: test-programs bridge test-packages
+test-prerequisites: $(TOOLS)/.installed target/kilted/.installed target/opendis/.installed
+
+test-packages: prerequisites
+	@scripts/install-packages $(VIEWER_PACKAGES) iproute2 gdal-bin osmium-tool chromium slurm-wlm xvfb xdotool
+
+test-programs: prerequisites
+	$(CARGO_FOR_TESTS) build --release --locked $(WITH_VIEWER) --bins --tests
 
 # The stand-in for a base image holds the private ROS 2, so a bridge for any other is compiled in the official image.
 ifneq ($(filter-out $(CURDIR)/target/ros/venv,$(AMENT_PREFIX_PATH)),)
@@ -68,7 +82,7 @@ compose-test: $(if $(BASE_IMAGE),,ros) $(TOOLS)/.installed
 
 lint: prerequisites ros-prerequisites $(TOOLS)/.installed
 	cargo fmt --all --check
-	cargo clippy --all-targets --locked $(WITH_VIEWER) -- -D warnings
+	cargo clippy --release --all-targets --locked $(WITH_VIEWER) -- -D warnings
 	$(IN_ROS) cargo clippy --release --all-targets --locked -p fieldtrial-ros2 -- -D warnings
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check

@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 from docs_inputs import BASES, write_inputs
 from docs_pages import PAGES, blocks, for_each
-from product import FIELDTRIAL, PATIENCE, ROOT, fieldtrial
+from product import FIELDTRIAL, TIMEOUT, ROOT, fieldtrial
 
 
 def steps_of(page):
@@ -38,7 +38,7 @@ def shell(script):
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
 
-        watchdog = threading.Timer(PATIENCE, stop)
+        watchdog = threading.Timer(TIMEOUT, stop)
         watchdog.start()
         try:
             yield process

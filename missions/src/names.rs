@@ -13,7 +13,7 @@ pub(crate) type NameList = Located<ShortOrLong<String, Vec<Name>>>;
 
 pub(crate) type PlaceName = Located<PlaceNameText>;
 
-/// The name of one of the mission's `places`. A position in its stead is a usual slip, which gets its own message.
+/// The name of one of the mission's `places`. A position in its place is a usual slip, which gets its own message.
 #[derive(Clone)]
 pub(crate) struct PlaceNameText(pub String);
 

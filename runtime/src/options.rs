@@ -17,13 +17,13 @@ pub struct RunOptions {
     /// Replace an earlier run in that folder
     #[arg(long)]
     pub overwrite: bool,
-    /// Stop at this time of the mission, with no verdict yet, for `fieldtrial resume` to go on from
+    /// Stop at this time of the mission, with no verdict yet, so that `fieldtrial resume` can continue
     #[arg(long, value_name = "T", value_parser = seconds)]
     pub save_at: Option<f64>,
     /// Put measurements and frames into the record too
     #[arg(long)]
     pub record_sensors: bool,
-    /// Leave out report.html, the one report that takes time to make
+    /// Do not write report.html, which is the slowest report to make
     #[arg(long)]
     pub no_html: bool,
     /// Show the run in 3-D as it goes, where any vehicle can be driven by the keys
@@ -36,7 +36,7 @@ pub struct RunOptions {
     /// The stack under test.
     #[command(flatten)]
     pub stack: StackArgs,
-    /// Give the run up as invalid after this much wall-clock time
+    /// End the run as invalid after this much wall-clock time
     #[arg(long, value_name = "T", value_parser = seconds)]
     pub wall_timeout: Option<f64>,
     /// The links to other systems.

@@ -19,7 +19,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     runtime::check_nav2(&mission)?;
     let ground = mission.world.ground.base();
     let size = ground.area().size();
-    let mut text = format!("{}: no faults\n", mission.name);
+    let mut text = format!("{}: no errors\n", mission.name);
     text += &format!(
         "  ground: {:.0} x {:.0} m at {} m, origin at {}",
         size.x,

@@ -17,7 +17,7 @@ pub struct Args {
     /// The baseline: a run's folder, or a report.json
     #[arg(value_name = "A")]
     before: PathBuf,
-    /// The run to hold against it
+    /// The run to compare with the baseline
     #[arg(value_name = "B")]
     after: PathBuf,
     /// Also count any value that gets worse by more than this share, such as 10%, as a regression

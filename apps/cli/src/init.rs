@@ -65,7 +65,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         draft().map_err(|errors| swapped(args).map_or(errors, InputErrors::from)).inspect_err(|_| {
             _ = fs::remove_file(&args.out);
             terminal.note(format_args!(
-                "{out} is not written, as it would have these faults (see `fieldtrial init --help`):"
+                "{out} is not written, as it would have these errors (see `fieldtrial init --help`):"
             ));
         })?;
     mission.warnings.iter().for_each(|warning| terminal.warn(warning));

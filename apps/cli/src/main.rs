@@ -62,9 +62,9 @@ enum Command {
     Console(serve_console::Args),
     /// Run missions over seeds and parameters, and find where they fail
     Campaign(campaign::Args),
-    /// Find what is wrong with a mission, without running it
+    /// Check a mission for errors, without running it
     Check(check::Args),
-    /// Hand a mission's vehicles to saboteurs, to find the bad drivers that it would pass
+    /// Run a mission with drivers that misbehave on purpose, to find gaps in its criteria
     Audit(audit::Args),
     /// Check this machine's ROS 2 set-up, and a running stack against a mission
     Doctor(doctor::Args),
@@ -72,9 +72,9 @@ enum Command {
     Schema,
     /// Score a past run again, from its folder
     Score(score::Args),
-    /// Simulate a past run's commands again, and check that the same happens
+    /// Simulate a past run again with its commands, and check that the result is the same
     Replay(run::ReplayArgs),
-    /// Go on with a saved or interrupted run, or from any moment of a finished one
+    /// Continue a saved or interrupted run, or continue a finished run from any time
     Resume(run::ResumeArgs),
     /// Watch a past run in 3-D, or save a picture of it
     View(view::Args),

@@ -16,7 +16,7 @@ pub struct MissionArgs {
     /// Change a key of the mission, such as vehicles.ugv.speed=20km/h
     #[arg(long = "set", value_name = "PATH=VALUE")]
     settings: Vec<String>,
-    /// What all randomness comes from [default: the mission's, or 1]
+    /// The seed of all random numbers [default: the mission's, or 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]

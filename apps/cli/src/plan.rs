@@ -26,7 +26,7 @@ pub struct Args {
     /// Where it ends [default: at the start]
     #[arg(long, value_name = "LAT,LON", value_parser = place, allow_hyphen_values = true)]
     end: Option<GeoPoint>,
-    /// The most that it may measure, such as 40km
+    /// The greatest length of the route, such as 40km
     #[arg(long, value_name = "D", value_parser = |text: &str| LENGTH.parse(text, PatrolRequest::RANGES))]
     range: f64,
     /// The side of the cells that risk is averaged over [default: a twentieth of the range, or of the raster]
@@ -35,7 +35,7 @@ pub struct Args {
     /// How many of the riskiest cells to choose among; up to 15, the route is always the best
     #[arg(long, value_name = "N", default_value_t = PatrolRequest::USUAL_NODES)]
     nodes: usize,
-    /// Settle for the best route so far after this much wall-clock time
+    /// Stop with the best route so far after this much wall-clock time
     #[arg(long, value_name = "T", value_parser = seconds, default_value = "30 s")]
     time_limit: f64,
     /// Which of the raster's bands

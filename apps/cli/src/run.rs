@@ -30,7 +30,7 @@ pub struct ResumeArgs {
     /// The folder of a saved, interrupted or finished run, which is left as it is
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The mission's time to go on from [default: where the record ends]
+    /// The time of the mission at which to continue [default: where the record ends]
     #[arg(long, value_name = "T", value_parser = seconds)]
     at: Option<f64>,
     #[command(flatten)]

@@ -13,10 +13,10 @@ use crate::{CommandResult, ExitStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to listen. Beyond loopback a token is needed, which is made up unless FIELDTRIAL_CONSOLE_TOKEN gives it
+    /// Where to listen. Any address other than loopback needs a token. It is generated, unless FIELDTRIAL_CONSOLE_TOKEN is set
     #[arg(long, value_name = "[ADDRESS:]PORT", default_value = "8470", value_parser = address)]
     listen: SocketAddr,
-    /// A name by which browsers reach this machine, beside its addresses and localhost
+    /// A name by which browsers reach this machine, in addition to its addresses and localhost
     #[arg(long = "host-name", value_name = "NAME")]
     host_names: Vec<String>,
     /// Flags of `fieldtrial run` for missions that need a stack, such as --stack CMD

@@ -174,7 +174,7 @@
   addEventListener("checked", ({ detail: { isGood, isOwnMap } }) => {
     // With faults in the text, the points of the last good one may no longer be where its paths say.
     shapes = isGood ? [...chart.site.plan.routes.map(fixedShape), ...chart.site.shapes] : [];
-    trouble = isGood ? "" : "The text has faults, so the map is as it last was. Ctrl-Z undoes a change made on the map.";
+    trouble = isGood ? "" : "The text has errors, so the map was not updated. Ctrl-Z undoes a change made on the map.";
     for (const button of document.querySelectorAll(".tools > button")) button.disabled = !isOwnMap;
     drawHandles();
   });

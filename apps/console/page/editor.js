@@ -35,7 +35,7 @@ const editor = (() => {
     area.onscroll();
   }
 
-  /** Says whether the text has no faults. */
+  /** Says whether the text has no errors. */
   async function check() {
     const [number, { path }, text] = [++latestCheck, file, area.value];
     byId("findings").ariaBusy = true;
@@ -55,7 +55,7 @@ const editor = (() => {
     const [findings, remarks, marked] = [byId("findings"), byId("remarks"), new Set()];
     findings.ariaBusy = false;
     [findings, remarks].forEach((parent) => parent.replaceChildren());
-    if (!errors.length) add(findings, "li", { class: "pass" }, "No faults");
+    if (!errors.length) add(findings, "li", { class: "pass" }, "No errors");
     for (const [tone, faults] of [["fail", errors], ["invalid", warnings]]) {
       for (const fault of faults) {
         const line = fault.file === file.path ? fault.line : 0;
@@ -135,11 +135,11 @@ const editor = (() => {
     listMissions,
     open,
     change,
-    /** The path of the mission, once what is in the editor has been saved and has no faults. */
+    /** The path of the mission, once what is in the editor has been saved and has no errors. */
     async readyPath() {
       if (checkedText !== area.value && !(await check())) {
         showTab("mission");
-        return toast("The mission has faults. They are listed under its text.");
+        return toast("The mission has errors. They are listed under its text.");
       }
       return (!isChanged() || (await save())) && file.path;
     },

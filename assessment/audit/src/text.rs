@@ -100,7 +100,7 @@ impl AuditResult {
             Verdict::Invalid if self.saboteurs.is_empty() => {
                 format!("{could_not_tell}: no saboteur had a chance to misbehave")
             }
-            Verdict::Invalid => format!("{could_not_tell}: something else spoilt the runs of a saboteur"),
+            Verdict::Invalid => format!("{could_not_tell}: something else spoiled the runs of a saboteur"),
         }];
         lines.extend(self.control.reasons.iter().map(|reason| format!("  - {}", one_line(reason))));
         if self.control.verdict != Verdict::Pass {

@@ -132,7 +132,7 @@ impl<'a> CriterionEvaluator<'a> {
             (MetricValue::Count(count), Some(MetricValue::Count(found)))
                 if !finding.is_forfeit || found > count =>
             {
-                format!("; {found} in all, and {side} was {count}")
+                format!("; the count was {found}, and {side} was {count}")
             }
             _ => String::new(),
         };

@@ -30,7 +30,7 @@ pub struct Ros2Bridge {
     incoming: Receiver<FromBridge>,
     log: PathBuf,
     greeting: BridgeHello,
-    /// For how long it has been listened to in vain, and when last.
+    /// For how long nothing has come from it, and when that was last checked.
     silence: (Duration, Instant),
 }
 

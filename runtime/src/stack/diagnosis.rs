@@ -128,7 +128,9 @@ impl GraphDiagnosis<'_> {
         let (clocks, others): (Vec<_>, Vec<_>) =
             self.setup.outputs.iter().partition(|output| output.message_type == CLOCK);
         if !others.iter().any(|output| has(&output.topic, false)) {
-            hints.push("no topic of the simulator's has a subscriber, so the stack hears nothing".into());
+            hints.push(
+                "none of the simulator's topics has a subscriber, so the stack receives nothing".into(),
+            );
         }
         for clock in clocks.iter().filter(|clock| !has(&clock.topic, false)) {
             hints.push(format!(

@@ -74,7 +74,7 @@ impl PointCloudFile {
         })
     }
 
-    /// Taking all returns in their stead would have vehicles drive over the treetops.
+    /// Taking all returns instead would have vehicles drive over the treetops.
     fn check_has_ground(&self, classes: &BTreeSet<u8>) -> Result<(), InputError> {
         if self.ground_classes.iter().any(|class| classes.contains(class)) {
             return Ok(());

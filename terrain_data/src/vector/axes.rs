@@ -204,6 +204,9 @@ fn crs_of(
             }
             Ok(None)
         }
+        (CoordinateAxes::Grid, None) if site.crs.is_none() && site.origin.is_none() && look_like_degrees(points()) => Err(file
+            .error("this file does not say its CRS, and its x and y are read as lengths")
+            .help("if they are degrees, name their columns `lon` and `lat`; otherwise give --crs EPSG:CODE, or in a mission `crs` or `site.origin`")),
         (_, None) if site.crs.is_none() && site.origin.is_none() => Err(file
             .error("this file does not say its CRS, and its points do not look like degrees")
             .help("give --crs EPSG:CODE; in a mission, `crs: EPSG:CODE` beside `file`, or `site.origin` for a local grid")),

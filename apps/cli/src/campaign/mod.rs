@@ -34,12 +34,12 @@ enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Tell a regression from noise, and fail on a regression
+    /// Compare two campaigns, and fail if the second is worse by more than chance
     Compare {
         /// The baseline: a campaign's folder, or its report.json
         #[arg(value_name = "A")]
         before: PathBuf,
-        /// The campaign to hold against it
+        /// The campaign to compare with the baseline
         #[arg(value_name = "B")]
         after: PathBuf,
         /// Also count any metric that gets worse by more than this share, such as 10%, as a regression
@@ -66,7 +66,7 @@ struct LaunchArgs {
     /// Let the campaign run its `stack`, and give its runs `flags` that reach outside their folders
     #[arg(long)]
     trust: bool,
-    /// What keeps copies of the stack apart: a network and processes of their own, or only a ROS domain
+    /// How copies of the stack are separated: by their own network and processes, or only by a ROS domain
     #[arg(long, default_value = "namespaces", value_parser = PossibleValuesParser::new(["namespaces", "domain"])
         .map(|name| if name == "domain" { NetworkIsolation::Domain } else { NetworkIsolation::Namespaces }))]
     isolation: NetworkIsolation,

@@ -33,7 +33,7 @@ pub struct ShrinkArgs {
     /// The campaign's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// A failed run's id, or its start [default: the worst]
+    /// The id of a failed run, or the first characters of it [default: the worst]
     run: Option<String>,
     /// The mission to write
     #[arg(long, value_name = "FILE", default_value = "shrunk.yaml")]
@@ -41,7 +41,7 @@ pub struct ShrinkArgs {
     /// Replace that file
     #[arg(long)]
     overwrite: bool,
-    /// Stop after about so many runs
+    /// Stop after about this number of runs
     #[arg(long, value_name = "N", default_value_t = 200)]
     most_runs: usize,
     /// The command that starts the stack [default: the `stack` of the campaign's file]

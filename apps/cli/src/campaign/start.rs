@@ -30,10 +30,10 @@ pub struct Args {
     /// Discard the results that are there, and start again
     #[arg(long)]
     overwrite: bool,
-    /// Keep the results that are there, since the stack has not changed; needless with `stack_files`
+    /// Keep the existing results, because the stack has not changed. This is not needed with `stack_files`
     #[arg(long, conflicts_with = "overwrite")]
     resume: bool,
-    /// Make the invalid runs again too
+    /// Also repeat the invalid runs
     #[arg(long)]
     retry_invalid: bool,
     /// Run only this part, such as 2/5, in DIR/shard-2-of-5
@@ -44,7 +44,7 @@ pub struct Args {
     workers: Option<u16>,
     #[command(flatten)]
     launch: LaunchArgs,
-    /// Find what is wrong with it and count its runs, without making any
+    /// Check the campaign for errors and count its runs, without running them
     #[arg(long)]
     check: bool,
 }
@@ -60,7 +60,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         let (runs, search) =
             (design.sample_size(), if design.has_search() { ", and then a search" } else { "" });
         let document = json!({ "campaign": name, "runs": runs, "design": design, "errors": [], "warnings": loaded.warnings });
-        terminal.result(&document, format_args!("{name}: no faults; {}{search}", counted(runs, "run")));
+        terminal.result(&document, format_args!("{name}: no errors; {}{search}", counted(runs, "run")));
         return Ok(ExitStatus::Passed);
     }
 

@@ -27,7 +27,7 @@ pub struct ElevationFlags {
     /// Which band of a raster holds the heights, where it has several
     #[arg(long, value_name = "N")]
     band: Option<u32>,
-    /// The values that stand for no data, beside the one that the file declares [default: those that its cells show]
+    /// The values that stand for no data, in addition to the one that the file declares [default: found from the cells]
     #[arg(long, value_name = "V,V|none", allow_hyphen_values = true)]
     nodata: Option<Nodata>,
 }

@@ -18,10 +18,10 @@ pub struct Args {
     /// WGS 84 longitude, in degrees
     #[arg(long, value_name = "L")]
     lon: Option<f64>,
-    /// In their stead: the easting, in the file's own coordinates
+    /// In place of --lon: the easting, in the file's own coordinates
     #[arg(long)]
     x: Option<f64>,
-    /// In their stead: the northing, in the file's own coordinates
+    /// In place of --lat: the northing, in the file's own coordinates
     #[arg(long)]
     y: Option<f64>,
     #[command(flatten)]

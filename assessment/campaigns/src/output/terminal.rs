@@ -174,7 +174,7 @@ pub fn shrunk(shrunk: &ShrinkResult) -> String {
     let ([before, after], runs) = (shrunk.bytes, counted(shrunk.runs, "run"));
     let heading = format!("Wrote {}: from {before} bytes to {after}, in {runs}", shrunk.file.display());
     let notes = [
-        Some(format!("it fails so: {}", shrunk.failure)),
+        Some(format!("the failure: {}", shrunk.failure)),
         Some(match shrunk.passes_with[..] {
             [] => "no passing run was there to check that the cause is still the same".into(),
             _ => format!("it meets that criterion with {}", crate::text::as_flags(&shrunk.passes_with)),

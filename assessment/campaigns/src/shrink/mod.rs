@@ -256,7 +256,7 @@ fn to_yaml(mission: &Value) -> String {
 /// The head of a shrunk mission's file.
 fn shrunk_comment(shrunk: &ShrinkResult, campaign: &str) -> String {
     let mut lines = vec![
-        format!("Shrunk from run {} of the campaign `{campaign}`. It fails so:", shrunk.run),
+        format!("Shrunk from run {} of the campaign `{campaign}`. It fails for this reason:", shrunk.run),
         format!("  {}", shrunk.failure),
     ];
     if !shrunk.passes_with.is_empty() {

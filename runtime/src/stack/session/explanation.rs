@@ -35,7 +35,7 @@ impl StackSession<'_> {
         }
     }
 
-    /// The reason of a run that has waited so many seconds in vain.
+    /// The reason of a run that did not start within `wait` seconds.
     pub(super) fn why_no_start(&self, wait: f64, awaited: String) -> String {
         let unanswered = self.called_at.and_then(|then| self.exchange.unanswered(then));
         let awaited = unanswered.map_or(awaited, |(topic, _)| topic.into());
@@ -53,9 +53,6 @@ impl StackSession<'_> {
             None => "Start it with --stack".into(),
         };
         let or_wait = if self.error_lines().has_errors() { "" } else { ", or raise --wait-for-stack" };
-        format!(
-            "{lead}: {wait} s of waiting for {awaited} were in vain{}. {mend}{or_wait}",
-            listed(&findings)
-        )
+        format!("{lead}: the run waited {wait} s for {awaited}{}. {mend}{or_wait}", listed(&findings))
     }
 }
