@@ -176,7 +176,9 @@ INPUTS = {
     "examples": lambda path: path.symlink_to(ROOT / "examples"),
     "target/": lambda path: path.symlink_to(ROOT / "target"),
     "my_stack.py": text(STRAIGHT_STACK),
-    "my_truck.yaml": lambda path: path.write_text((ROOT / "core/vehicles/models/skid_robot.yaml").read_text()),
+    "my_truck.yaml": lambda path: path.write_text(
+        (ROOT / "core/vehicles/models/skid_robot.yaml").read_text()
+    ),
     # Missions and campaigns.
     "mission.yaml": text(SHORT_MISSION),
     "patrol.yaml": text(SHORT_MISSION),

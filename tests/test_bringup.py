@@ -7,9 +7,8 @@ import subprocess
 import numpy as np
 import pytest
 import yaml
-from product import ROOT, fieldtrial
-
 from messages import fields, recorded, xyz
+from product import ROOT, fieldtrial
 
 CONFIG = ROOT / "launch/config"
 

@@ -4,9 +4,8 @@ import json
 import shlex
 
 import pytest
-from product import ROOT, fieldtrial
-
 from messages import recorded
+from product import ROOT, fieldtrial
 
 TASKS = {"demo_navigate": "navigate", "demo_follow": "follow", "demo_follow_avoid": "both"}
 

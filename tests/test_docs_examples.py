@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 from docs_inputs import BASES, write_inputs
 from docs_pages import PAGES, blocks, for_each
-from product import FIELDTRIAL, TIMEOUT, ROOT, fieldtrial
+from product import FIELDTRIAL, ROOT, TIMEOUT, fieldtrial
 
 
 def steps_of(page):

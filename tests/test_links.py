@@ -9,13 +9,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from link_helpers import MISSION, NAME, collecting, in_world, listening, on_earth, open_port, wait_until
+from messages import quaternion, recorded, rotate, stamp, xyz
 from opendis.DataOutputStream import DataOutputStream
 from opendis.dis7 import EntityID, EntityStatePdu, EulerAngles, Vector3Double, Vector3Float
 from opendis.PduFactory import createPdu
 from opendis.RangeCoordinates import GPS
 from product import fieldtrial, gdal
-
-from messages import quaternion, recorded, rotate, stamp, xyz
 
 GEOID_HEIGHT = 22
 KML = {"": "http://www.opengis.net/kml/2.2"}

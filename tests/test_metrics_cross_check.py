@@ -7,10 +7,9 @@ import random
 
 import numpy as np
 import pytest
+from messages import quaternion, recorded, rotate, xyz
 from product import fieldtrial
 from shapely import LineString, MultiPoint, Point, affinity, box, unary_union
-
-from messages import quaternion, recorded, rotate, xyz
 
 # The FED-Alpha's hull from end to end, and its tyres from side to side.
 BODY = box(-2.4, -1.144, 2.4, 1.144)

@@ -9,9 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from hillside import above_sea, heights_above_file
-from product import ROOT, fieldtrial
-
 from messages import Frames, stamp, xyz
+from product import ROOT, fieldtrial
 
 pytestmark = pytest.mark.real_time
 

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from messages import recorded, stamp, xyz
 from product import FIELDTRIAL, ODOMETRY_ONLY, ROOT, fieldtrial, finish, start
 from rosbags.highlevel import AnyReader
-
-from messages import recorded, stamp, xyz
 
 
 def test_a_mission_passes_with_the_same_digest_on_any_number_of_threads(mission):

@@ -9,9 +9,8 @@ import pytest
 from hillside import above_sea, heights_above_file
 from kiss_icp.config import load_config
 from kiss_icp.kiss_icp import KissICP
-from product import fieldtrial
-
 from messages import Frames, fields, positions, quaternion, recorded, rotate, stamp, xyz
+from product import fieldtrial
 
 
 @pytest.fixture(autouse=True)

@@ -105,7 +105,7 @@ impl Intervention {
                 let (names, units): (Vec<_>, Vec<_>) = scenario.vehicles[vehicle].units().unzip();
                 ResolvedIntervention::Inject(
                     vehicle,
-                    units[find_name(unit, "unit", names.into_iter())?],
+                    units[find_name(unit, "unit", names)?],
                     None,
                 )
             }
