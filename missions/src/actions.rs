@@ -13,7 +13,7 @@ use crate::actors::ActorSpeed;
 use crate::environment::EnvironmentSpec;
 use crate::formations::FormationSpec;
 use crate::geography::{LocationResolver, PathSpec, PointSpec};
-use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandSpec, LoiterSpec, Radius, TakeOffSpec};
+use crate::manoeuvres::{FollowFireSpec, HoldSpec, LandingOrderSpec, LoiterSpec, Radius, TakeOffSpec};
 use crate::names::{Name, NameList, PlaceName};
 use crate::resolver::ActionResolver;
 use crate::{heights, placement};
@@ -42,7 +42,7 @@ pub(crate) enum ActionSpec {
     TakeOff(TakeOffSpec),
     Hold(HoldSpec),
     Loiter(LoiterSpec),
-    Land(LandSpec),
+    Land(LandingOrderSpec),
     FollowFire(FollowFireSpec),
     Speed {
         vehicles: NameList,

@@ -3,7 +3,7 @@
 use config::{InputError, InputErrors, Located, did_you_mean};
 use scenario::{Action, Scenario};
 use scoring::MetricPrerequisite;
-use tasks::{Criterion, Goal, Measure, Order};
+use tasks::{Criterion, MetricKind, Objective, Order};
 use world::{Medium, ZoneRule, ZoneScope};
 
 use crate::criteria::CriterionSpec;
@@ -48,8 +48,8 @@ pub(crate) fn check_zones(scenario: &Scenario) -> Result<(), InputError> {
 }
 
 /// What a vehicle lacks for a measure to mean anything, and the mend.
-fn lack(measure: &Measure, vehicle: usize, scenario: &Scenario) -> Option<(&'static str, &'static str)> {
-    use Measure::*;
+fn lack(measure: &MetricKind, vehicle: usize, scenario: &Scenario) -> Option<(&'static str, &'static str)> {
+    use MetricKind::*;
     const OTHERS: &str = "name other `vehicles`";
     let (plan, medium) = (&scenario.vehicles[vehicle], scenario.vehicles[vehicle].start.medium());
     let is_told = |is_it: &dyn Fn(&Order) -> bool| {
@@ -74,9 +74,9 @@ fn lack(measure: &Measure, vehicle: usize, scenario: &Scenario) -> Option<(&'sta
     let requires = match measure {
         Simple(name) => scoring::simple_metric(name)?.requires,
         RouteTime | RouteDeviation(_) | SpeedDeviation(_) => MetricPrerequisite::Route,
-        HeightDeviation(_) | Achieved(Goal::Landed { .. }) | Response { expect: Goal::Landed { .. }, .. } => {
-            MetricPrerequisite::Craft
-        }
+        HeightDeviation(_)
+        | Achieved(Objective::Landed { .. })
+        | Response { expect: Objective::Landed { .. }, .. } => MetricPrerequisite::Craft,
         _ => MetricPrerequisite::Nothing,
     };
     let lack = match requires {
@@ -101,8 +101,8 @@ fn lack(measure: &Measure, vehicle: usize, scenario: &Scenario) -> Option<(&'sta
         FormationDeviation(_) if !is_told(&|order| matches!(order, Order::Follow(_))) => {
             ("never follows in a formation", "make it one of a formation's `followers`")
         }
-        Achieved(Goal::Formed { formation, .. })
-        | Response { expect: Goal::Formed { formation, .. }, .. }
+        Achieved(Objective::Formed { formation, .. })
+        | Response { expect: Objective::Formed { formation, .. }, .. }
             if !is_told(&|order| matches!(order, Order::Follow(slot) if slot.formation == *formation)) =>
         {
             ("never follows in that formation", "make it one of the formation's `followers`")

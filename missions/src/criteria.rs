@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use scoring::{MetricScale, SIMPLE_METRICS, simple_metric};
 use serde::{Deserialize, Deserializer};
 use tasks::Statistic::{Max, Mean};
-use tasks::{Criterion, Goal, Limit, Measure, Stimulus};
+use tasks::{Criterion, Limit, MetricKind, Objective, Stimulus};
 
 use crate::names::{Heading, Name, NameList, NameLookup, PlaceName};
 
@@ -63,52 +63,52 @@ type ReadKeys<T> = fn(&mut CriterionSpec, NameLookup) -> Result<T, InputError>;
 
 /// The metrics that are not among [`scoring::SIMPLE_METRICS`] or [`GOALS`].
 #[rustfmt::skip]
-const METRICS: &[(&str, MetricScale, ReadKeys<Measure>)] = &[
-    ("distance_travelled", MetricScale::METRES, |_, _| Ok(Measure::DistanceDriven)),
-    ("route_deviation_mean", MetricScale::METRES, |_, _| Ok(Measure::RouteDeviation(Mean))),
-    ("route_deviation_max", MetricScale::METRES, |_, _| Ok(Measure::RouteDeviation(Max))),
-    ("formation_deviation_mean", MetricScale::METRES, |_, _| Ok(Measure::FormationDeviation(Mean))),
-    ("formation_deviation_max", MetricScale::METRES, |_, _| Ok(Measure::FormationDeviation(Max))),
-    ("height_deviation_mean", MetricScale::METRES, |_, _| Ok(Measure::HeightDeviation(Mean))),
-    ("height_deviation_max", MetricScale::METRES, |_, _| Ok(Measure::HeightDeviation(Max))),
-    ("speed_deviation_mean", MetricScale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Mean))),
-    ("speed_deviation_max", MetricScale::METRES_PER_SECOND, |_, _| Ok(Measure::SpeedDeviation(Max))),
+const METRICS: &[(&str, MetricScale, ReadKeys<MetricKind>)] = &[
+    ("distance_travelled", MetricScale::METRES, |_, _| Ok(MetricKind::DistanceDriven)),
+    ("route_deviation_mean", MetricScale::METRES, |_, _| Ok(MetricKind::RouteDeviation(Mean))),
+    ("route_deviation_max", MetricScale::METRES, |_, _| Ok(MetricKind::RouteDeviation(Max))),
+    ("formation_deviation_mean", MetricScale::METRES, |_, _| Ok(MetricKind::FormationDeviation(Mean))),
+    ("formation_deviation_max", MetricScale::METRES, |_, _| Ok(MetricKind::FormationDeviation(Max))),
+    ("height_deviation_mean", MetricScale::METRES, |_, _| Ok(MetricKind::HeightDeviation(Mean))),
+    ("height_deviation_max", MetricScale::METRES, |_, _| Ok(MetricKind::HeightDeviation(Max))),
+    ("speed_deviation_mean", MetricScale::METRES_PER_SECOND, |_, _| Ok(MetricKind::SpeedDeviation(Mean))),
+    ("speed_deviation_max", MetricScale::METRES_PER_SECOND, |_, _| Ok(MetricKind::SpeedDeviation(Max))),
     ("track_separation", MetricScale::METRES, CriterionSpec::track_separation),
-    ("route_time", MetricScale::SECONDS, |_, _| Ok(Measure::RouteTime)),
-    ("phase_time", MetricScale::SECONDS, |spec, _| take(&mut spec.during.clone(), "during").map(|_| Measure::PhaseTime)),
-    ("mission_time", MetricScale::SECONDS, |_, _| Ok(Measure::MissionTime)),
-    ("identified", MetricScale::Flag(true), |spec, names| Ok(Measure::Identified { actor: spec.actor(names)? })),
-    ("false_reports", MetricScale::Count, |_, _| Ok(Measure::FalseReports)),
+    ("route_time", MetricScale::SECONDS, |_, _| Ok(MetricKind::RouteTime)),
+    ("phase_time", MetricScale::SECONDS, |spec, _| take(&mut spec.during.clone(), "during").map(|_| MetricKind::PhaseTime)),
+    ("mission_time", MetricScale::SECONDS, |_, _| Ok(MetricKind::MissionTime)),
+    ("identified", MetricScale::Flag(true), |spec, names| Ok(MetricKind::Identified { actor: spec.actor(names)? })),
+    ("false_reports", MetricScale::Count, |_, _| Ok(MetricKind::FalseReports)),
     ("response", MetricScale::SECONDS, CriterionSpec::response),
     ("exposure_time", MetricScale::SECONDS, CriterionSpec::exposure_time),
     ("no_go_entries", MetricScale::Count, |spec, names| {
-        Ok(spec.optional_zone(names)?.map_or(Measure::NoGoEntries, |zone| Measure::EntriesInto { zone }))
+        Ok(spec.optional_zone(names)?.map_or(MetricKind::NoGoEntries, |zone| MetricKind::EntriesInto { zone }))
     }),
     ("speeding_max", MetricScale::METRES_PER_SECOND, |spec, names| {
-        Ok(spec.optional_zone(names)?.map_or(Measure::SpeedingMax, |zone| Measure::SpeedingIn { zone }))
+        Ok(spec.optional_zone(names)?.map_or(MetricKind::SpeedingMax, |zone| MetricKind::SpeedingIn { zone }))
     }),
 ];
 
 /// The things that a vehicle has either done or not. Each is a metric, and what a `response` can expect.
 #[rustfmt::skip]
-const GOALS: &[(&str, ReadKeys<Goal>)] = &[
-    ("reached", |spec, names| Ok(Goal::Reached { place: spec.place(names)?, within: spec.within(3.0) })),
+const GOALS: &[(&str, ReadKeys<Objective>)] = &[
+    ("reached", |spec, names| Ok(Objective::Reached { place: spec.place(names)?, within: spec.within(3.0) })),
     ("parked", |spec, names| {
         let heading = spec.heading.take().map(Heading::yaw);
-        Ok(Goal::Parked { place: spec.place(names)?, within: spec.within(1.0), heading })
+        Ok(Objective::Parked { place: spec.place(names)?, within: spec.within(1.0), heading })
     }),
-    ("entered", |spec, names| Ok(Goal::Entered { zone: spec.zone(names)? })),
-    ("left", |spec, names| Ok(Goal::Left { zone: spec.zone(names)? })),
-    ("crossed", |spec, names| Ok(Goal::Crossed { zone: spec.zone(names)? })),
-    ("circled", |spec, names| Ok(Goal::Circled { place: spec.place(names)?, within: spec.within(30.0) })),
-    ("landed", |spec, names| Ok(Goal::Landed { zone: spec.zone(names)? })),
+    ("entered", |spec, names| Ok(Objective::Entered { zone: spec.zone(names)? })),
+    ("left", |spec, names| Ok(Objective::Left { zone: spec.zone(names)? })),
+    ("crossed", |spec, names| Ok(Objective::Crossed { zone: spec.zone(names)? })),
+    ("circled", |spec, names| Ok(Objective::Circled { place: spec.place(names)?, within: spec.within(30.0) })),
+    ("landed", |spec, names| Ok(Objective::Landed { zone: spec.zone(names)? })),
     ("formed", |spec, names| {
         let formation = names.formation(&take(&mut spec.formation, "formation")?)?;
-        Ok(Goal::Formed { formation, within: spec.within(2.0) })
+        Ok(Objective::Formed { formation, within: spec.within(2.0) })
     }),
-    ("imaged", |spec, names| Ok(Goal::Imaged { actor: spec.actor(names)?, within: spec.within(30.0) })),
-    ("avoided", |spec, names| Ok(Goal::Avoided { actor: spec.actor(names)? })),
-    ("stopped", |_, _| Ok(Goal::Stopped)),
+    ("imaged", |spec, names| Ok(Objective::Imaged { actor: spec.actor(names)?, within: spec.within(30.0) })),
+    ("avoided", |spec, names| Ok(Objective::Avoided { actor: spec.actor(names)? })),
+    ("stopped", |_, _| Ok(Objective::Stopped)),
     (ACKNOWLEDGED, |_, _| {
         Err(InputError::new("only a signal can be acknowledged")
             .help("write `metric: response, to: SIGNAL, expect: acknowledged`"))
@@ -176,7 +176,7 @@ impl CriterionSpec {
         let during = self.during.as_ref().map(|phase| names.phase(phase).map(|_| phase.value.clone()));
         let (measure, scale) = self.measure(names)?;
         let limit = self.limit(&scale)?;
-        if let Measure::TrackSeparation { leader, .. } = measure {
+        if let MetricKind::TrackSeparation { leader, .. } = measure {
             vehicles.retain(|vehicle| *vehicle != leader);
             if vehicles.is_empty() {
                 Err(InputError::new("no vehicle can keep out of its own track")
@@ -193,7 +193,7 @@ impl CriterionSpec {
             ("heading", self.heading.is_some()),
             ("to", self.to.is_some()),
             ("expect", self.expect.is_some()),
-            ("during", self.during.is_some() && measure == Measure::MissionTime),
+            ("during", self.during.is_some() && measure == MetricKind::MissionTime),
         ];
         if let Some((key, _)) = left_over.iter().find(|(_, is_given)| *is_given) {
             return Err(InputError::new(format!("`{key}` means nothing to this metric")).help("remove it"));
@@ -201,7 +201,7 @@ impl CriterionSpec {
         if limit.is_none()
             && (self.weight.is_some()
                 || self.critical == Some(true)
-                || matches!(measure, Measure::Response { .. }))
+                || matches!(measure, MetricKind::Response { .. }))
         {
             return Err(InputError::new("this criterion has no limit").help("add `at_most` or `at_least`"));
         }
@@ -216,18 +216,18 @@ impl CriterionSpec {
         })
     }
 
-    fn measure(&mut self, names: NameLookup) -> Result<(Measure, MetricScale), InputError> {
+    fn measure(&mut self, names: NameLookup) -> Result<(MetricKind, MetricScale), InputError> {
         let name = self.metric.0;
         if let Some(metric) = simple_metric(name) {
             Ok((metric.measure(), metric.scale))
         } else if let Some((_, scale, read)) = METRICS.iter().find(|(own, ..)| *own == name) {
             Ok((read(self, names)?, *scale))
         } else {
-            Ok((Measure::Achieved(self.goal(&self.metric.clone(), names)?), MetricScale::Flag(true)))
+            Ok((MetricKind::Achieved(self.goal(&self.metric.clone(), names)?), MetricScale::Flag(true)))
         }
     }
 
-    fn goal(&mut self, metric: &Located<MetricName>, names: NameLookup) -> Result<Goal, InputError> {
+    fn goal(&mut self, metric: &Located<MetricName>, names: NameLookup) -> Result<Objective, InputError> {
         let (_, read) = GOALS.iter().find(|(name, _)| *name == metric.0).ok_or_else(|| {
             let goals: Vec<_> = GOALS.iter().map(|(name, _)| *name).collect();
             metric
@@ -237,30 +237,30 @@ impl CriterionSpec {
         read(self, names)
     }
 
-    fn track_separation(&mut self, names: NameLookup) -> Result<Measure, InputError> {
+    fn track_separation(&mut self, names: NameLookup) -> Result<MetricKind, InputError> {
         let zone = self.zone(names)?;
-        Ok(Measure::TrackSeparation { zone, leader: names.vehicle(&take(&mut self.leader, "leader")?)? })
+        Ok(MetricKind::TrackSeparation { zone, leader: names.vehicle(&take(&mut self.leader, "leader")?)? })
     }
 
-    fn response(&mut self, names: NameLookup) -> Result<Measure, InputError> {
+    fn response(&mut self, names: NameLookup) -> Result<MetricKind, InputError> {
         let (to, expect) = (take(&mut self.to, "to")?, take(&mut self.expect, "expect")?);
         let to = stimulus(&to, names)?;
         let expect = match &to {
             Stimulus::Signal(signal) if expect.0 == ACKNOWLEDGED => {
-                Goal::Acknowledged { signal: signal.clone() }
+                Objective::Acknowledged { signal: signal.clone() }
             }
             _ => self.goal(&expect, names)?,
         };
-        Ok(Measure::Response { to, expect })
+        Ok(MetricKind::Response { to, expect })
     }
 
-    fn exposure_time(&mut self, names: NameLookup) -> Result<Measure, InputError> {
+    fn exposure_time(&mut self, names: NameLookup) -> Result<MetricKind, InputError> {
         let name = take(&mut self.actor, "actor")?;
         let (actor, zone) = (names.actor(&name)?, self.optional_zone(names)?);
         if !names.script.actors[actor].keeps_watch {
             Err(name.error(format!("`{}` sees nothing", name.value)).help("give that actor a `sight`"))?;
         }
-        Ok(Measure::ExposureTime { actor, zone })
+        Ok(MetricKind::ExposureTime { actor, zone })
     }
 
     fn within(&mut self, usual: f64) -> f64 {

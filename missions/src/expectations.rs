@@ -8,7 +8,7 @@ use tasks::EventExpectation;
 use crate::reachability;
 
 /// The events and signals that come whatever else happens.
-struct CertainEvents<'a> {
+struct GuaranteedEvents<'a> {
     scenario: &'a Scenario,
     /// Whether the vehicles drive their routes. Otherwise they do nothing at all.
     do_drive: bool,
@@ -16,7 +16,7 @@ struct CertainEvents<'a> {
     signals: BTreeSet<&'a str>,
 }
 
-impl<'a> CertainEvents<'a> {
+impl<'a> GuaranteedEvents<'a> {
     fn new(scenario: &'a Scenario, do_drive: bool) -> Self {
         let mut known = Self { scenario, do_drive, events: BTreeSet::new(), signals: BTreeSet::new() };
         scenario.phases.iter().for_each(|phase| known.note(&phase.actions));
@@ -62,7 +62,7 @@ impl<'a> CertainEvents<'a> {
 pub(crate) fn fill_in(scenario: &mut Scenario) {
     scenario.script.withheld = reachability::stimuli_lost_without(scenario, |event| !event.is_withheld);
     scenario.script.optional = reachability::stimuli_lost_without(scenario, |event| !event.is_optional);
-    let (driving, idle) = (CertainEvents::new(scenario, true), CertainEvents::new(scenario, false));
+    let (driving, idle) = (GuaranteedEvents::new(scenario, true), GuaranteedEvents::new(scenario, false));
     let plan = |event: &ScriptedEvent| {
         let is_sure = driving.events.contains(event.name.as_str());
         let routes =

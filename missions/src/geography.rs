@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tasks::{MissionOutline, PolygonSet};
 use terrain_data::routes::{RouteSpec, Waypoints};
-use terrain_data::{Coordinate, ListOrKeys, Position, ShapeSpec, Site};
+use terrain_data::{Coordinate, ListOrMap, Position, ShapeSpec, Site};
 use world::{GeoPoint, Medium, Route, World};
 
 use crate::heights::{self, Altitude, Depth, Elevation, Height};
@@ -17,14 +17,14 @@ use crate::path::{UnresolvedPoint, UnresolvedRoute};
 use crate::placement;
 
 /// A place's name, `[x, y]`, `[x, y, altitude]`, or keys.
-pub(crate) type PointSpec = Located<ShortOrLong<String, ListOrKeys<Coordinate, PointKeys>>>;
+pub(crate) type PointSpec = Located<ShortOrLong<String, ListOrMap<Coordinate, PointFields>>>;
 /// A route's name, a file's, a list of points, or `{file, name, crs, points}`.
-pub(crate) type PathSpec = Located<ShortOrLong<String, ListOrKeys<PointSpec, RouteSpec>>>;
+pub(crate) type PathSpec = Located<ShortOrLong<String, ListOrMap<PointSpec, RouteSpec>>>;
 
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("aliases" = {"latitude": "lat", "longitude": "lon"}))]
-pub(crate) struct PointKeys {
+pub(crate) struct PointFields {
     #[serde(alias = "latitude")]
     lat: Option<f64>,
     #[serde(alias = "longitude")]
@@ -75,7 +75,7 @@ impl<'a> LocationResolver<'a> {
                 }
                 return self.spot(named, &format!("the place `{}`", name.value));
             }
-            ShortOrLong::Long(ListOrKeys::List(pair)) => match pair[..] {
+            ShortOrLong::Long(ListOrMap::List(pair)) => match pair[..] {
                 [x, y] | [x, y, _] => {
                     Position::check_is_in_metres([*x, *y], self.site.and_then(Site::origin))
                         .map_err(|error| error.or_at(&point.place))?;
@@ -85,7 +85,7 @@ impl<'a> LocationResolver<'a> {
                     .error("this is not a whole position")
                     .help("give `[x, y]`, with decimal points"))?,
             },
-            ShortOrLong::Long(ListOrKeys::Keys(PointKeys { lat, lon, x, y, from, .. })) => match from {
+            ShortOrLong::Long(ListOrMap::Keys(PointFields { lat, lon, x, y, from, .. })) => match from {
                 None => Position { lat: *lat, lon: *lon, x: *x, y: *y },
                 Some(shape) if lat.or(*lon).is_none() && x.or(*y).is_none() => {
                     return Ok(Located {
@@ -127,10 +127,10 @@ impl<'a> LocationResolver<'a> {
                 }
             }
             ShortOrLong::Short(file) => Located { value: RouteSpec::file(file), place: path.place.clone() },
-            ShortOrLong::Long(ListOrKeys::Keys(keys)) => {
+            ShortOrLong::Long(ListOrMap::Keys(keys)) => {
                 Located { value: keys.clone(), place: path.place.clone() }
             }
-            ShortOrLong::Long(ListOrKeys::List(points)) => {
+            ShortOrLong::Long(ListOrMap::List(points)) => {
                 let spots = (1..).zip(points).map(|(number, point)| self.spot(point, &what(number)));
                 return Ok(UnresolvedRoute {
                     spots: spots.collect::<Result<_, _>>()?,
@@ -150,8 +150,8 @@ impl<'a> LocationResolver<'a> {
                 Some(named) if matches!(named.value, ShortOrLong::Long(_)) => self.written_points(named),
                 _ => &[],
             },
-            ShortOrLong::Long(ListOrKeys::Keys(_)) => &[],
-            ShortOrLong::Long(ListOrKeys::List(points)) => points,
+            ShortOrLong::Long(ListOrMap::Keys(_)) => &[],
+            ShortOrLong::Long(ListOrMap::List(points)) => points,
         }
     }
 
@@ -182,7 +182,7 @@ impl<'a> LocationResolver<'a> {
                     self.named.places.get(name).filter(|it| matches!(it.value, ShortOrLong::Long(_))),
                     user,
                 )?,
-                ShortOrLong::Long(ListOrKeys::List(numbers)) if numbers.len() == 3 => {
+                ShortOrLong::Long(ListOrMap::List(numbers)) if numbers.len() == 3 => {
                     let error = point
                         .error(format!("this point has a third number, and {user} has no use for a height"));
                     return Err(error.help("write `[x, y]`, with decimal points, as in `[12.5, 40]`; a point that a craft shares is `{x, y, altitude}`"));
@@ -217,13 +217,11 @@ impl<'a> LocationResolver<'a> {
     pub fn height(&self, point: &PointSpec) -> Result<Option<Height>, InputError> {
         match &point.value {
             ShortOrLong::Short(name) => self.height(&self.named.places[name]),
-            ShortOrLong::Long(ListOrKeys::List(numbers)) => {
+            ShortOrLong::Long(ListOrMap::List(numbers)) => {
                 Ok(numbers.get(2).map(|altitude| Height::Altitude(**altitude)))
             }
-            ShortOrLong::Long(ListOrKeys::Keys(keys)) => {
-                Height::of(keys.altitude, keys.elevation, keys.depth)
-                    .map_err(|error| error.or_at(&point.place))
-            }
+            ShortOrLong::Long(ListOrMap::Keys(keys)) => Height::of(keys.altitude, keys.elevation, keys.depth)
+                .map_err(|error| error.or_at(&point.place)),
         }
     }
 

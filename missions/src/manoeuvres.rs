@@ -49,7 +49,7 @@ at_height!(FollowFireSpec { standoff: Option<Radius>, });
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct LandSpec {
+pub(crate) struct LandingOrderSpec {
     vehicle: Name,
     place: PlaceName,
     heading: Option<Heading>,
@@ -139,7 +139,7 @@ impl FollowFireSpec {
     }
 }
 
-impl LandSpec {
+impl LandingOrderSpec {
     pub fn resolve(&self, resolver: &ActionResolver) -> Result<Action, InputErrors> {
         let ((vehicle, model), place) = (resolver.craft(&self.vehicle)?, resolver.names.place(&self.place)?);
         check_can_stand(model)?;

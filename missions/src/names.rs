@@ -19,9 +19,9 @@ pub(crate) struct PlaceNameText(pub String);
 
 impl<'de> Deserialize<'de> for PlaceNameText {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Word;
+        struct PlaceNameVisitor;
 
-        impl<'de> Visitor<'de> for Word {
+        impl<'de> Visitor<'de> for PlaceNameVisitor {
             type Value = PlaceNameText;
 
             fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -50,7 +50,7 @@ impl<'de> Deserialize<'de> for PlaceNameText {
             ))
         }
 
-        deserializer.deserialize_any(Word)
+        deserializer.deserialize_any(PlaceNameVisitor)
     }
 }
 

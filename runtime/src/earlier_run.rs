@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use config::{InputError, InputErrors};
 use record::{
-    Ending, Event, RESUME_AID, RecordEntry, RecordReader, RunFolder, RunManifest, VERSION, by_tick, events_in,
+    EndReason, Event, RESUME_AID, RecordEntry, RecordReader, RunFolder, RunManifest, VERSION, by_tick,
+    events_in,
 };
 use scenario::Scenario;
 use serde_json::json;
@@ -16,7 +17,7 @@ use crate::watchdog::Watchdog;
 use crate::{Frontend, InvalidRun, operator};
 
 /// The part of an earlier run that a new one repeats.
-pub struct EarlierRun {
+pub struct ReplaySource {
     pub folder: RunFolder,
     manifest: RunManifest,
     /// The version of fieldtrial.
@@ -31,7 +32,7 @@ pub struct EarlierRun {
     warnings: Vec<String>,
 }
 
-impl EarlierRun {
+impl ReplaySource {
     pub fn read(
         folder: RunFolder,
         reader: RecordReader,
@@ -60,7 +61,7 @@ impl EarlierRun {
         // A record that is cut short may have lost the inputs of its last tick.
         let whole_until = if ending.is_some() { last } else { Tick(last.0.saturating_sub(1)) };
         let (until, time) = (at.unwrap_or(whole_until), whole_until.seconds());
-        let own_ending = ending.filter(|it| !matches!(it, Ending::Invalid(_) | Ending::StackLost(_)));
+        let own_ending = ending.filter(|it| !matches!(it, EndReason::Invalid(_) | EndReason::StackLost(_)));
         if let Some(ending) = own_ending.filter(|_| until >= last) {
             Err(InputError::new(format!("this run was over at {time} s, when {ending}"))
                 .help("give an earlier time to go on from, with --at"))?;
@@ -93,7 +94,7 @@ impl EarlierRun {
         let (terms, time) = (self.terms(scenario), self.until.seconds());
         let is_own = self.made_by == VERSION;
         let mut catch_up =
-            RecordCatchUp { record: self.ticks()?, recap: LatestOutputs::default(), watchdog, frontend };
+            RecordFastForward { record: self.ticks()?, recap: LatestOutputs::default(), watchdog, frontend };
         let played_until = if is_own { self.restart } else { Some(self.until) };
         let mut run = match played_until {
             Some(until) => catch_up.restart(scenario, &terms, folder, until)?,
@@ -161,14 +162,14 @@ impl EarlierRun {
 }
 
 /// Takes a new simulation through the ticks of an earlier record.
-struct RecordCatchUp<'a, Record> {
+struct RecordFastForward<'a, Record> {
     record: Record,
     recap: LatestOutputs,
     watchdog: &'a Watchdog,
     frontend: &'a Frontend,
 }
 
-impl<Record: Iterator<Item = (Tick, Vec<RecordEntry>)>> RecordCatchUp<'_, Record> {
+impl<Record: Iterator<Item = (Tick, Vec<RecordEntry>)>> RecordFastForward<'_, Record> {
     /// Plays the record up to `until`.
     fn restart(
         &mut self,
@@ -186,7 +187,7 @@ impl<Record: Iterator<Item = (Tick, Vec<RecordEntry>)>> RecordCatchUp<'_, Record
     }
 
     /// Simulates the rest, and checks each tick against the record.
-    fn repeat(&mut self, run: &mut RecordedSimulation, past: &EarlierRun) -> Result<(), InvalidRun> {
+    fn repeat(&mut self, run: &mut RecordedSimulation, past: &ReplaySource) -> Result<(), InvalidRun> {
         let mut show_progress = (self.frontend.start_progress)();
         for (tick, entries) in &mut self.record {
             self.watchdog.check()?;

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Write};
 use std::process::ChildStdout;
 
 use config::{InputError, InputErrors};
-use playback::{LiveEntry, LiveMessage, PlaybackRate};
+use playback::{LiveMessage, LiveRecordEntry, PlaybackRate};
 use record::RunFolder;
 use sim_node::Simulation;
 use world::Tick;
@@ -72,7 +72,7 @@ impl OperatorDisplay for ViewerFeed {
         if before != Some(now) && !simulation.entries().is_empty() {
             self.send(&LiveMessage::Entries(
                 now.0,
-                simulation.entries().iter().cloned().map(LiveEntry::from).collect(),
+                simulation.entries().iter().cloned().map(LiveRecordEntry::from).collect(),
             ));
         }
         if self.pace.replace(pace) != Some(pace) {

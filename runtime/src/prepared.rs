@@ -11,7 +11,7 @@ use scenario::Scenario;
 use scoring::Report;
 use world::Tick;
 
-use crate::earlier_run::EarlierRun;
+use crate::earlier_run::ReplaySource;
 use crate::links::ExternalLinks;
 use crate::run::RunLoop;
 use crate::watchdog::Watchdog;
@@ -22,7 +22,7 @@ pub struct PreparedRun {
     scenario: Arc<Scenario>,
     inputs: RunInputs,
     store: InputStore,
-    past: Option<EarlierRun>,
+    past: Option<ReplaySource>,
 }
 
 /// What a run has left.
@@ -51,7 +51,7 @@ impl PreparedRun {
         let scenario = Arc::new(missions::of_run(&folder)?);
         let (mut inputs, store) = (RunInputs::read(&folder)?, RunInputs::read_store(&folder)?);
         let made_by = std::mem::replace(&mut inputs.fieldtrial, VERSION.into());
-        let past = Some(EarlierRun::read(folder, reader, &scenario, made_by, at)?);
+        let past = Some(ReplaySource::read(folder, reader, &scenario, made_by, at)?);
         Ok(Self { scenario, inputs, store, past })
     }
 
@@ -91,7 +91,11 @@ impl FinishedRun {
     }
 }
 
-fn check_can_resume(past: &EarlierRun, options: &RunOptions, frontend: &Frontend) -> Result<(), InputError> {
+fn check_can_resume(
+    past: &ReplaySource,
+    options: &RunOptions,
+    frontend: &Frontend,
+) -> Result<(), InputError> {
     let is_own_folder = |out: &Path| out.canonicalize().ok() == past.folder.path().canonicalize().ok();
     if options.view || frontend.connect_operator.is_some() {
         Err(InputError::new("a resumed run cannot be watched as it goes")

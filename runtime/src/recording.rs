@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use record::{Ending, Error, Event, RecordEntry, RecordWriter, RunFolder, RunManifest};
+use record::{EndReason, Error, Event, RecordEntry, RecordWriter, RunFolder, RunManifest};
 use scenario::Scenario;
 use sim_node::Simulation;
 use world::Tick;
@@ -51,7 +51,7 @@ impl RecordedSimulation {
     }
 
     /// Ends the record, for the simulation's own ending or for a reason from outside.
-    pub fn finish(mut self, ending: Ending) -> Result<(), Error> {
+    pub fn finish(mut self, ending: EndReason) -> Result<(), Error> {
         self.writer.write(self.simulation.tick(), &self.simulation.last_entry(ending))?;
         self.writer.finish()
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use record::{Ending, Event, ReportFormat, RunFolder};
+use record::{EndReason, Event, ReportFormat, RunFolder};
 use scenario::Scenario;
 use scoring::Report;
 use serde_json::json;
 use sim_node::Simulation;
 use world::Tick;
 
-use crate::earlier_run::EarlierRun;
+use crate::earlier_run::ReplaySource;
 use crate::links::ExternalLinks;
 use crate::pace::Pacer;
 use crate::recording::RecordedSimulation;
@@ -26,7 +26,7 @@ pub struct RunLoop<'a> {
     pub options: &'a RunOptions,
     pub frontend: &'a Frontend,
     pub scenario: &'a Arc<Scenario>,
-    pub past: Option<&'a EarlierRun>,
+    pub past: Option<&'a ReplaySource>,
     pub folder: &'a RunFolder,
     pub watchdog: &'a Watchdog,
 }
@@ -61,12 +61,12 @@ impl RunLoop<'_> {
             };
             match (outcome, &mut session) {
                 (Ok(None), Ok(Some(session))) => {
-                    run.finish(Ending::Invalid("the run was reset".into()))?;
+                    run.finish(EndReason::Invalid("the run was reset".into()))?;
                     folder.set_aside(session.reset()?)?;
                     run = self.begin()?;
                 }
                 (Ok(ending), _) => break ending.expect("only a stack resets"),
-                (Err(cause), _) => break Ending::Invalid(cause.to_string()),
+                (Err(cause), _) => break EndReason::Invalid(cause.to_string()),
             }
         };
         self.conclude(run, ending, session.ok().flatten(), links)
@@ -81,7 +81,7 @@ impl RunLoop<'_> {
     fn conclude(
         &self,
         mut run: RecordedSimulation,
-        ending: Ending,
+        ending: EndReason,
         mut session: Option<StackSession>,
         links: ExternalLinks,
     ) -> Result<Report, InvalidRun> {
@@ -91,8 +91,8 @@ impl RunLoop<'_> {
             .into_iter()
             .try_for_each(|warning| run.note(Event::Warned { warning }))?;
         let ending = match (ending, session.as_ref().and_then(StackSession::overload)) {
-            (ending @ Ending::Invalid(_), _) | (ending, None) => ending,
-            (ending, Some(cause)) => Ending::Invalid(format!("{cause} (the run ended when {ending})")),
+            (ending @ EndReason::Invalid(_), _) | (ending, None) => ending,
+            (ending, Some(cause)) => EndReason::Invalid(format!("{cause} (the run ended when {ending})")),
         };
         if let Some(mut summary) = session.as_mut().map(|session| session.summary(&run.simulation)) {
             self.past.inspect(|past| past.pass_on_aids(&mut summary));
@@ -134,14 +134,14 @@ impl RunLoop<'_> {
         mut session: Option<&mut StackSession>,
         mut operator: Option<&mut OperatorConnection>,
         links: &mut ExternalLinks,
-    ) -> Result<Option<Ending>, InvalidRun> {
+    ) -> Result<Option<EndReason>, InvalidRun> {
         let mut sensor_record =
             self.options.record_sensors.then(|| SensorRecorder::start(self.scenario, run)).transpose()?;
         let (mut pacer, mut progress) = (Pacer::new(self.options.rate_without_stack()), None);
         let ending = loop {
             self.watchdog.check()?;
             if self.options.save_at.is_some_and(|time| run.simulation.tick() >= Tick::from_seconds(time)) {
-                break Ending::Invalid(SAVED.into());
+                break EndReason::Invalid(SAVED.into());
             }
             links.serve(&mut run.simulation, false);
             if let Some(operator) = &mut operator {

@@ -138,7 +138,7 @@ mod tests {
     use world::World;
 
     use super::*;
-    use crate::fixtures::{Rig, level, model};
+    use crate::fixtures::{SensorTestRig, level, model};
 
     #[test]
     fn it_names_what_it_has_in_sight_and_nothing_hidden_far_or_behind() {
@@ -148,7 +148,7 @@ mod tests {
             .add(people.into_iter().chain([model("container", [24.0, 12.0])]));
         let seen = |world: &World| {
             let [Measurement::Detections(found)] =
-                &Rig::new("detector: {field_of_view: 180 deg}", world.clone()).once()[..]
+                &SensorTestRig::new("detector: {field_of_view: 180 deg}", world.clone()).once()[..]
             else {
                 panic!()
             };
@@ -172,7 +172,7 @@ mod tests {
             wall.finish(),
             Isometry3::identity(),
         )]);
-        let found = Rig::new("detector: {classes: [wall], range: 30 m}", world).once();
+        let found = SensorTestRig::new("detector: {classes: [wall], range: 30 m}", world).once();
         assert!(matches!(&found[..], [Measurement::Detections(walls)] if walls.len() == 1));
     }
 }

@@ -90,11 +90,11 @@ mod tests {
     use approx::assert_abs_diff_eq;
 
     use super::*;
-    use crate::fixtures::{Rig, circling, sea};
+    use crate::fixtures::{SensorTestRig, circling, sea};
 
     #[test]
     fn it_tells_its_own_velocity_and_height_while_the_bed_is_in_range() {
-        let last = |spec| Rig::new(spec, sea(50.0)).run(1, 0.0, &circling(1.5, 0.1));
+        let last = |spec| SensorTestRig::new(spec, sea(50.0)).run(1, 0.0, &circling(1.5, 0.1));
         let [(_, Measurement::Range { range, .. }), (_, Measurement::Velocity { velocity, .. })] =
             last("dvl: {mount: {x: 2 m, z: 12 m, yaw: 90 deg}}")[..]
         else {

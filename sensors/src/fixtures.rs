@@ -59,12 +59,12 @@ pub fn build(spec: &str) -> Result<Sensor, String> {
     SensorSpec::build(&spec, &mounts).map_err(|error| error.to_string())
 }
 
-pub struct Rig {
+pub struct SensorTestRig {
     pub sensor: Sensor,
     pub world: World,
 }
 
-impl Rig {
+impl SensorTestRig {
     pub fn new(spec: &str, world: World) -> Self {
         Self { sensor: build(spec).unwrap(), world }
     }

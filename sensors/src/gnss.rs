@@ -116,10 +116,11 @@ mod tests {
     use approx::{assert_abs_diff_eq, assert_relative_eq};
 
     use super::*;
-    use crate::fixtures::{Rig, circling, level, sea, variance};
+    use crate::fixtures::{SensorTestRig, circling, level, sea, variance};
 
     fn fixes(spec: &str, seconds: f64, speed: f64) -> Vec<GnssFix> {
-        let measurements = Rig::new(spec, level()).run(1, seconds, &circling(speed, 1e-12)).into_iter();
+        let measurements =
+            SensorTestRig::new(spec, level()).run(1, seconds, &circling(speed, 1e-12)).into_iter();
         measurements.map(|(_, it)| if let Measurement::Fix(fix) = it { fix } else { panic!() }).collect()
     }
 
@@ -134,7 +135,7 @@ mod tests {
     #[test]
     fn it_has_a_fix_only_while_its_antenna_is_out_of_the_water() {
         for (depth, has_fix) in [(1.9, true), (2.1, false)] {
-            let [Measurement::Fix(fix)] = Rig::new("gnss", sea(depth)).once()[..] else { panic!() };
+            let [Measurement::Fix(fix)] = SensorTestRig::new("gnss", sea(depth)).once()[..] else { panic!() };
             assert_eq!(fix.place.lat.is_finite(), has_fix);
         }
     }

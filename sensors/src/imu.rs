@@ -101,10 +101,10 @@ mod tests {
     use approx::{assert_abs_diff_eq, assert_relative_eq};
 
     use super::*;
-    use crate::fixtures::{Rig, circling, level, variance};
+    use crate::fixtures::{SensorTestRig, circling, level, variance};
 
     fn samples(spec: &str, seed: u64, seconds: f64, drive: &dyn Fn(f64) -> Motion) -> Vec<Imu> {
-        let measurements = Rig::new(spec, level()).run(seed, seconds, drive).into_iter();
+        let measurements = SensorTestRig::new(spec, level()).run(seed, seconds, drive).into_iter();
         measurements.map(|(_, it)| if let Measurement::Imu(imu) = it { imu } else { panic!() }).collect()
     }
 

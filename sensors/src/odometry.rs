@@ -124,11 +124,12 @@ mod tests {
     use nalgebra::{Matrix3, Rotation2};
 
     use super::*;
-    use crate::fixtures::{Rig, circling, level};
+    use crate::fixtures::{SensorTestRig, circling, level};
 
     #[test]
     fn over_many_runs_the_drift_is_what_the_covariance_says() {
-        let rig = Rig::new("odometry: {rate: 5 Hz, drift: {position: 0.3 m, heading: 1 deg}}", level());
+        let rig =
+            SensorTestRig::new("odometry: {rate: 5 Hz, drift: {position: 0.3 m, heading: 1 deg}}", level());
         let (drive, runs) = (circling(10.0, 0.1), 1500);
         let (mut measured, mut stated) = (Matrix3::zeros(), Matrix3::zeros());
         for seed in 0..runs {
@@ -145,7 +146,7 @@ mod tests {
     }
 
     fn drive(seed: u64, seconds: f64) -> Vec<Odometry> {
-        let rig = Rig::new("odometry: {drift: {position: 3 m, heading: 3 deg}}", level());
+        let rig = SensorTestRig::new("odometry: {drift: {position: 3 m, heading: 3 deg}}", level());
         let measurements = rig.run(seed, seconds, &circling(8.0, 0.05)).into_iter();
         measurements.map(|(_, it)| if let Measurement::Odometry(it) = it { it } else { panic!() }).collect()
     }

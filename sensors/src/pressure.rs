@@ -43,7 +43,7 @@ impl SensorModel for PressureGauge {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::{Rig, level, sea};
+    use crate::fixtures::{SensorTestRig, level, sea};
 
     #[test]
     fn ten_metres_of_sea_add_a_bar_and_ten_of_air_take_120_pascals() {
@@ -51,7 +51,9 @@ mod tests {
             ("pressure: {mount: {z: -10 m}}", sea(0.0), 101_325.0 + 100_518.2),
             ("pressure: {mount: {z: 10 m}}", level(), 101_204.9),
         ] {
-            let [Measurement::Pressure { pressure, .. }] = Rig::new(spec, world).once()[..] else { panic!() };
+            let [Measurement::Pressure { pressure, .. }] = SensorTestRig::new(spec, world).once()[..] else {
+                panic!()
+            };
             approx::assert_abs_diff_eq!(pressure, expected, epsilon = 0.1);
         }
     }

@@ -13,11 +13,11 @@ pub(crate) struct RayGrid {
     /// Rays to a row, and rows.
     pub size: [usize; 2],
     /// Each can be worked on by another thread.
-    pub bands: Vec<RayRows>,
+    pub bands: Vec<RayBand>,
 }
 
 /// Some whole rows.
-pub(crate) struct RayRows {
+pub(crate) struct RayBand {
     pub first_row: usize,
     pub rows: usize,
     pub tiles: Vec<RayTile>,
@@ -69,7 +69,7 @@ impl RayGrid {
                 rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
             }
         };
-        let band = |first_row: usize| RayRows {
+        let band = |first_row: usize| RayBand {
             first_row,
             rows: used[1].min(size[1] - first_row),
             tiles: (0..size[0]).step_by(used[0]).map(|column| tile([column, first_row])).collect(),
@@ -85,7 +85,7 @@ impl RayGrid {
     /// A value for each ray, row by row, worked out on all cores. `start` is called once for each band.
     pub fn gather<T: Copy + Default + Send, Measure: FnMut(&RayTile) -> [T; BUNDLE]>(
         &self,
-        start: impl Fn(&RayRows) -> Measure + Sync,
+        start: impl Fn(&RayBand) -> Measure + Sync,
     ) -> Vec<T> {
         let mut values = vec![T::default(); self.size[0] * self.size[1]];
         values.par_chunks_mut(self.band_length()).zip(&self.bands).for_each(|(values, band)| {

@@ -154,7 +154,7 @@ mod tests {
 
     use super::*;
     use crate::Measurement;
-    use crate::fixtures::{CARRIER, Rig, build, level, model, sea};
+    use crate::fixtures::{CARRIER, SensorTestRig, build, level, model, sea};
 
     const ACTOR: u32 = 2;
 
@@ -170,7 +170,7 @@ mod tests {
 
     /// The number of pixels, points or ranges that the actor changes.
     fn footprint(spec: &str, world: &World) -> usize {
-        let values = |world: World| match Rig::new(spec, world).once().pop().unwrap() {
+        let values = |world: World| match SensorTestRig::new(spec, world).once().pop().unwrap() {
             Measurement::Instances(picture) => picture.pixels,
             Measurement::Scan(scan) => scan.ranges.iter().map(|range| range.to_bits()).collect(),
             Measurement::Returns(points) => points.iter().map(|it| it.position[0].to_bits()).collect(),

@@ -145,10 +145,10 @@ mod tests {
     use approx::assert_relative_eq;
 
     use super::*;
-    use crate::fixtures::{Rig, model, sea};
+    use crate::fixtures::{SensorTestRig, model, sea};
 
     fn scan(spec: &str, world: world::World) -> Scan {
-        let [Measurement::Scan(scan)] = &Rig::new(spec, world).once()[..] else { panic!() };
+        let [Measurement::Scan(scan)] = &SensorTestRig::new(spec, world).once()[..] else { panic!() };
         scan.clone()
     }
 

@@ -3,9 +3,9 @@
 use std::f64::consts::TAU;
 
 use nalgebra::Point2;
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use scenario::{Action, Scenario};
-use tasks::{Criterion, Goal, Limit, Measure, Order, Orders, Stimulus};
+use tasks::{Criterion, Limit, MetricKind, Objective, Order, Orders, Stimulus};
 use world::{Manoeuvre, Tick};
 
 use crate::script::ScriptState;
@@ -67,7 +67,7 @@ impl ArrivalState {
 #[derive(Clone)]
 struct AwaitedResponse {
     vehicle: usize,
-    goal: Goal,
+    goal: Objective,
     asked: Tick,
     deadline: Tick,
 }
@@ -84,12 +84,12 @@ impl EndDetector {
         state: &SimulationView,
         script: &ScriptState,
         events: &[Event],
-    ) -> Option<Ending> {
+    ) -> Option<EndReason> {
         self.watch(state, events);
         match state.scenario.phases.len() {
-            0 => self.is_reached(state, script).then_some(Ending::RoutesCompleted),
+            0 => self.is_reached(state, script).then_some(EndReason::RoutesCompleted),
             count => (script.phases_ended() == count && self.has_passed_route_end(state))
-                .then_some(Ending::PhasesCompleted),
+                .then_some(EndReason::PhasesCompleted),
         }
     }
 
@@ -107,7 +107,7 @@ impl EndDetector {
             let has_stopped = self.vehicles[it.vehicle]
                 .at_rest_since
                 .is_some_and(|since| now >= since.max(it.asked) + REST);
-            now <= it.deadline && !(it.goal == Goal::Stopped && has_stopped)
+            now <= it.deadline && !(it.goal == Objective::Stopped && has_stopped)
         });
     }
 
@@ -163,7 +163,7 @@ impl EndDetector {
             Event::Fired { name } => Stimulus::Event(name.clone()),
             Event::Signal { name } => Stimulus::Signal(name.clone()),
             Event::Acknowledged { vehicle, signal } => {
-                let goal = Goal::Acknowledged { signal: signal.clone() };
+                let goal = Objective::Acknowledged { signal: signal.clone() };
                 return self.awaited.retain(|it| (it.vehicle, &it.goal) != (*vehicle, &goal));
             }
             Event::Ordered { vehicle, order } if !matches!(order, Order::Speed(_)) => {
@@ -172,7 +172,7 @@ impl EndDetector {
             _ => return,
         };
         for criterion in &state.scenario.criteria {
-            if let (Measure::Response { to, expect }, Some(Limit::AtMost(limit))) =
+            if let (MetricKind::Response { to, expect }, Some(Limit::AtMost(limit))) =
                 (&criterion.measure, criterion.limit)
                 && *to == stimulus
             {
@@ -187,13 +187,14 @@ impl EndDetector {
     /// What takes driving had its chance on the route, unless it was asked for only at the end.
     fn may_yet_respond(&self, awaited: &AwaitedResponse, completed: Tick, now: Tick) -> bool {
         match awaited.goal {
-            Goal::Stopped | Goal::Acknowledged { .. } => true,
+            Objective::Stopped | Objective::Acknowledged { .. } => true,
             _ => awaited.asked + REST >= completed && now < awaited.asked + LONGEST_WAIT,
         }
     }
 
     fn may_yet_be_met(&self, criterion: &Criterion, state: &SimulationView) -> bool {
-        let (Measure::Achieved(goal) | Measure::Response { expect: goal, .. }) = &criterion.measure else {
+        let (MetricKind::Achieved(goal) | MetricKind::Response { expect: goal, .. }) = &criterion.measure
+        else {
             return false;
         };
         let script = &state.scenario.script;
@@ -206,16 +207,17 @@ impl EndDetector {
                 .as_ref()
                 .map_or(position, |(route, _)| route.point_at(route.length()));
             let is_there = match goal {
-                Goal::Parked { place, within, .. } => {
+                Objective::Parked { place, within, .. } => {
                     (Point2::from(script.places[place]) - end).norm() <= within + reach + NEARBY
                 }
-                Goal::Landed { zone } => script.zones[zone]
+                Objective::Landed { zone } => script.zones[zone]
                     .0
                     .iter()
                     .filter_map(world::MapRectangle::of)
                     .any(|area| area.grown(reach + NEARBY).contains(end)),
-                Goal::Stopped => {
-                    matches!(criterion.measure, Measure::Achieved(_)) && !self.vehicles[vehicle].has_stopped
+                Objective::Stopped => {
+                    matches!(criterion.measure, MetricKind::Achieved(_))
+                        && !self.vehicles[vehicle].has_stopped
                 }
                 _ => false,
             };

@@ -7,8 +7,8 @@ use world::{GeoPoint, Ground, LocalFrame, MapRectangle, World};
 
 use crate::crs::Crs;
 use crate::elevation::{
-    self, ElevationFileInfo, ElevationFiles, ElevationOptions, ElevationSpec, FileKeys, HeightSource,
-    Smoothing,
+    self, ElevationFileInfo, ElevationFileSpec, ElevationFiles, ElevationOptions, ElevationSpec,
+    HeightSource, Smoothing,
 };
 use crate::georeference::Georeference;
 use crate::position::on_earth;
@@ -54,12 +54,12 @@ pub struct ElevationSummary {
 impl ElevationInspection {
     /// Opens the files. One that has no CRS is taken for a local grid that is nowhere on Earth.
     pub fn open(options: &InspectionOptions, warnings: &mut Vec<InputError>) -> Result<Self, InputError> {
-        let keys = FileKeys {
+        let keys = ElevationFileSpec {
             name: options.name.clone(),
             ground_classes: options.ground_classes.clone(),
             band: options.band,
             nodata: options.nodata.clone(),
-            ..FileKeys::of(options.files.clone())
+            ..ElevationFileSpec::of(options.files.clone())
         };
         let crs = options.crs.as_deref().map(Crs::parse).transpose()?;
         let reading = ElevationOptions {

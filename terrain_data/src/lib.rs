@@ -44,7 +44,7 @@ pub use inspection::{ElevationInspection, ElevationSummary, InspectionOptions};
 pub use layers::library::{HexColour, soils};
 pub use layers::{LayerSpec, ShapeSpec};
 pub use length_unit::LengthUnit;
-pub use list_or_keys::ListOrKeys;
+pub use list_or_keys::ListOrMap;
 pub use meshes::{LoadedModel, ModelSpec};
 pub use position::{Coordinate, Position};
 pub use risk::{RiskCell, RiskMap};

@@ -8,30 +8,30 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 /// As the long form of an [`config::ShortOrLong`], it gives a key three forms.
 #[derive(Clone, Debug)]
-pub enum ListOrKeys<Item, Keys> {
+pub enum ListOrMap<Item, Keys> {
     /// Written as a list.
     List(Vec<Item>),
     /// Written as `key: value` pairs.
     Keys(Keys),
 }
 
-impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Deserialize<'de> for ListOrKeys<Item, Keys> {
+impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Deserialize<'de> for ListOrMap<Item, Keys> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct ShapeVisitor<Item, Keys>(PhantomData<(Item, Keys)>);
 
         impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Visitor<'de> for ShapeVisitor<Item, Keys> {
-            type Value = ListOrKeys<Item, Keys>;
+            type Value = ListOrMap<Item, Keys>;
 
             fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
                 out.write_str("a list, or `key: value` pairs")
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-                Vec::deserialize(SeqAccessDeserializer::new(list)).map(ListOrKeys::List)
+                Vec::deserialize(SeqAccessDeserializer::new(list)).map(ListOrMap::List)
             }
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-                Keys::deserialize(MapAccessDeserializer::new(map)).map(ListOrKeys::Keys)
+                Keys::deserialize(MapAccessDeserializer::new(map)).map(ListOrMap::Keys)
             }
         }
 
@@ -39,4 +39,4 @@ impl<'de, Item: Deserialize<'de>, Keys: Deserialize<'de>> Deserialize<'de> for L
     }
 }
 
-config::schema_as!([Item, Keys] ListOrKeys<Item, Keys> => config::ShortOrLong<Vec<Item>, Keys>);
+config::schema_as!([Item, Keys] ListOrMap<Item, Keys> => config::ShortOrLong<Vec<Item>, Keys>);

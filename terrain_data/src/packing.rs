@@ -10,7 +10,7 @@ use world::objects::{Material, SurfaceTexture, Triangle};
 use world::{GeoPoint, HeightGrid, LocalFrame};
 
 /// Something that is kept in another form.
-pub(crate) trait StoredForm: Sized {
+pub(crate) trait Packable: Sized {
     type Packed: Serialize + DeserializeOwned;
 
     fn pack(&self) -> Self::Packed;
@@ -19,7 +19,7 @@ pub(crate) trait StoredForm: Sized {
 }
 
 /// [`store::packed`] for a list.
-pub(crate) fn list<T: StoredForm>(
+pub(crate) fn list<T: Packable>(
     label: &str,
     read: impl FnOnce() -> Result<Vec<T>, InputError>,
 ) -> Result<Vec<T>, InputError> {
@@ -53,7 +53,7 @@ fn predicted(heights: &[f32], index: usize, columns: usize) -> u32 {
     back(1).wrapping_add(back(columns)).wrapping_sub(back(columns + 1))
 }
 
-impl StoredForm for HeightGrid {
+impl Packable for HeightGrid {
     type Packed = PackedGrid;
 
     fn pack(&self) -> PackedGrid {
@@ -92,7 +92,7 @@ pub(crate) enum PackedGeometry {
     Polygon(Line, Vec<Line>),
 }
 
-impl StoredForm for Geometry {
+impl Packable for Geometry {
     type Packed = PackedGeometry;
 
     fn pack(&self) -> PackedGeometry {
@@ -119,7 +119,7 @@ impl StoredForm for Geometry {
     }
 }
 
-impl StoredForm for Triangle {
+impl Packable for Triangle {
     type Packed = ([[f32; 3]; 3], [f32; 3], u8);
 
     fn pack(&self) -> Self::Packed {

@@ -11,7 +11,7 @@ use world::{GeoPoint, LocalFrame, MapRectangle};
 use crate::crs::Crs;
 use crate::geokeys::GeoKeys;
 use crate::packing::pair;
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 use crate::warp::InterpolatedTransform;
 use crate::{geodesic, gis};
 
@@ -50,7 +50,7 @@ impl Raster {
     pub fn place(
         path: &Path,
         dataset: Dataset,
-        place: impl FnOnce(StatedCoordinates, MapRectangle) -> Result<Crs, InputError>,
+        place: impl FnOnce(DeclaredCrs, MapRectangle) -> Result<Crs, InputError>,
     ) -> Result<Self, InputError> {
         let unplaced = || {
             InputError::new(format!("{} does not say where its pixels are or how large", path.display()))
@@ -63,9 +63,8 @@ impl Raster {
         let pixel_from_map = map_from_pixel.try_inverse().ok_or_else(unplaced)?;
         let corners = pixel_area(&dataset).outline(1).map(|pixel| corner + map_from_pixel * pixel.coords);
         let extent = MapRectangle::around(corners).ok_or_else(unplaced)?;
-        let stated = gis::quietly(|| {
-            StatedCoordinates::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent)
-        });
+        let stated =
+            gis::quietly(|| DeclaredCrs::new(dataset.spatial_ref().ok(), &GeoKeys::of_tiff(path), extent));
         let crs = place(stated, extent)?;
         crs.check_reaches(extent.centre(), path)?;
         Ok(Self { path: path.to_owned(), crs, dataset, corner, map_from_pixel, pixel_from_map })

@@ -9,7 +9,7 @@ use crate::vertical::Datum;
 
 /// The units are in metres.
 #[derive(Clone, Default)]
-pub(crate) struct StatedCoordinates {
+pub(crate) struct DeclaredCrs {
     pub crs: Option<Crs>,
     /// The unit of x and y on a grid that is tied to nothing.
     pub grid_unit: Option<f64>,
@@ -18,7 +18,7 @@ pub(crate) struct StatedCoordinates {
     pub datum: Option<Datum>,
 }
 
-impl StatedCoordinates {
+impl DeclaredCrs {
     /// From the CRS that GDAL found for coordinates within `extent`, and the file's keys if it has any.
     ///
     /// Where GDAL's reading cannot be tied to the Earth, an EPSG code or the exact name of a CRS serves.

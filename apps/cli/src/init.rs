@@ -7,7 +7,7 @@ use std::path::{self, Component, Path, PathBuf};
 use config::{InputError, InputErrors};
 use scenario::Scenario;
 use serde_json::json;
-use terrain_data::routes::{FileRoute, RouteFileOptions};
+use terrain_data::routes::{ImportedRoute, RouteFileOptions};
 use terrain_data::{Columns, ElevationInspection, InspectionOptions};
 use world::GeoPoint;
 
@@ -81,7 +81,7 @@ fn swapped(args: &Args) -> Option<InputError> {
         ElevationInspection::open(&InspectionOptions { files, ..options.clone() }, &mut Vec::new()).is_ok()
     };
     let is_route = || {
-        FileRoute::read(
+        ImportedRoute::read(
             &args.route,
             &RouteFileOptions { settles_for_first: true, ..RouteFileOptions::default() },
             &mut Vec::new(),

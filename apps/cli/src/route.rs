@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use config::InputSummary;
 use serde_json::json;
 use terrain_data::Columns;
-use terrain_data::routes::{FileRoute, RouteFileOptions};
+use terrain_data::routes::{ImportedRoute, RouteFileOptions};
 
 use crate::terminal::Terminal;
 use crate::{CommandResult, ExitStatus};
@@ -43,7 +43,7 @@ pub fn execute(Command::Info(args): &Command, terminal: Terminal) -> CommandResu
         settles_for_first: true,
     };
     let (read, inputs) = InputSummary::collect(|| {
-        terminal.with_warnings(|warnings| FileRoute::read(&args.file, &options, warnings))
+        terminal.with_warnings(|warnings| ImportedRoute::read(&args.file, &options, warnings))
     });
     let (route, warnings) = read?;
     let (count, length) = (route.points.len(), route.length());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rand::RngExt;
 use sim_node::Simulation;
-use terrain_data::routes::{self, FileRoute};
+use terrain_data::routes::{self, ImportedRoute};
 use world::GeoPoint;
 use world::random::RandomStream;
 
@@ -194,7 +194,7 @@ fn routes() {
     ];
     let samples: Vec<_> = written.chain(typed.map(|(name, text)| (name.into(), text.into()))).collect();
     try_damaged(&samples, 300, |path| {
-        let route = FileRoute::read(path, &routes::RouteFileOptions::default(), &mut Vec::new());
+        let route = ImportedRoute::read(path, &routes::RouteFileOptions::default(), &mut Vec::new());
         route.is_ok_and(|route| {
             assert!(route.points.iter().all(|point| point.lat.abs() <= 90.0 && point.lon.abs() <= 360.0));
             assert!(route.length().is_finite());

@@ -103,12 +103,12 @@ impl Hud<'_> {
         let report = self.timeline.report.as_ref().filter(|report| self.time + 0.01 >= report.sim_time_s);
         let last = report.map(|report| metric_rows::of(&report.metrics, scenario));
         let all = last.as_ref().or(self.timeline.gauges.around(self.time).map(|[(_, gauges), _]| gauges));
-        let is_shown = |gauge: &&MetricRow| gauge.vehicle.is_none_or(|vehicle| vehicle == followed);
+        let is_shown = |row: &&MetricRow| row.vehicle.is_none_or(|vehicle| vehicle == followed);
         let mut rows: Vec<&MetricRow> = all.into_iter().flatten().filter(is_shown).collect();
         let room = ((0.6 * self.paint.size.y - 60.0) / LINE).max(1.0) as usize;
         let left_out = rows.len().saturating_sub(room);
         if left_out > 0 {
-            rows.sort_by_key(|gauge| gauge.standing);
+            rows.sort_by_key(|row| row.standing);
             rows.truncate(room);
         }
 
@@ -132,17 +132,17 @@ impl Hud<'_> {
         self.paint.write([left, top - 1.0], 17.0, colour, &fitted(&heading, 17.0, WIDTH - 80.0));
         self.paint.write_up_to([right, top + 1.0], SMALL, FAINT, "limit");
         top += 24.0;
-        for gauge in rows {
-            let colour = match gauge.standing {
+        for row in rows {
+            let colour = match row.standing {
                 MetricState::Failed => RED,
                 MetricState::Over => AMBER,
                 MetricState::Open => WHITE,
                 MetricState::Passed => GREEN,
             };
-            let room = right - left - 88.0 - width(&gauge.value, SMALL);
-            self.paint.write([left, top], SMALL, FAINT, &fitted(&gauge.title, SMALL, room));
-            self.paint.write_up_to([right - 80.0, top], SMALL, colour, &gauge.value);
-            self.paint.write_up_to([right, top], SMALL, FAINT, &gauge.limit);
+            let room = right - left - 88.0 - width(&row.value, SMALL);
+            self.paint.write([left, top], SMALL, FAINT, &fitted(&row.title, SMALL, room));
+            self.paint.write_up_to([right - 80.0, top], SMALL, colour, &row.value);
+            self.paint.write_up_to([right, top], SMALL, FAINT, &row.limit);
             top += LINE;
         }
         if left_out > 0 {

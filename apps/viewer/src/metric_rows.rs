@@ -27,7 +27,7 @@ pub enum MetricState {
 
 /// Those that have been measured, or have failed. Until the end, what has not happened is left out.
 pub fn of(metrics: &[MetricResult], scenario: &Scenario) -> Vec<MetricRow> {
-    let gauge = |metric: &MetricResult| MetricRow {
+    let row = |metric: &MetricResult| MetricRow {
         vehicle: scenario.vehicles.iter().position(|plan| plan.name == metric.vehicle),
         title: kit::title(metric),
         value: kit::value(metric),
@@ -42,7 +42,7 @@ pub fn of(metrics: &[MetricResult], scenario: &Scenario) -> Vec<MetricRow> {
     let is_new_collision = |metric: &&MetricResult| {
         metric.passed.is_some() || metric.value.is_some_and(|value| value != MetricValue::Flag(false))
     };
-    metrics.iter().filter(is_new_collision).map(gauge).collect()
+    metrics.iter().filter(is_new_collision).map(row).collect()
 }
 
 fn is_over(metric: &MetricResult) -> bool {

@@ -39,7 +39,7 @@ pub fn open_window([width, height]: [u32; 2]) -> Result<Window, InputError> {
 pub fn show(mut viewer: Viewer, mut window: Window) {
     let (mut renderer, mut controls) = (Renderer::new(&viewer.run.scenario), InputHandler::default());
     let (mut last, mut shown) =
-        (Instant::now(), ShownState { at: Instant::now(), time: f64::NAN, title: String::new() });
+        (Instant::now(), LastDrawnFrame { at: Instant::now(), time: f64::NAN, title: String::new() });
     while !window.should_close() {
         sleep(SHORTEST_FRAME.saturating_sub(last.elapsed()));
         let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
@@ -65,11 +65,11 @@ pub fn show(mut viewer: Viewer, mut window: Window) {
         if title != shown.title {
             window.set_title(&title);
         }
-        shown = ShownState { at: Instant::now(), time: viewer.player.time, title };
+        shown = LastDrawnFrame { at: Instant::now(), time: viewer.player.time, title };
     }
 }
 
-struct ShownState {
+struct LastDrawnFrame {
     at: Instant,
     time: f64,
     title: String,

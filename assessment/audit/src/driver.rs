@@ -29,7 +29,7 @@ pub(crate) struct AuditDriver<'a> {
     built_in: BuiltInDriver,
     is_briefed: bool,
     /// The vehicle's own, unless its latest order was ignored.
-    obeyed: ObeyedOrders,
+    obeyed: AuditDriverOrders,
     has_ignored_order: bool,
     /// Those that it may yet have to make, and the one that it is making.
     responses: Vec<ExpectedResponse<'a>>,
@@ -44,7 +44,7 @@ pub(crate) struct AuditDriver<'a> {
 
 /// The part of a vehicle's orders that is not passed to the built-in driver, or that ends by itself.
 #[derive(Clone, Copy)]
-struct ObeyedOrders {
+struct AuditDriverOrders {
     speed: f64,
     is_waiting: bool,
     manoeuvre: Option<Manoeuvre>,
@@ -73,7 +73,7 @@ impl<'a> AuditDriver<'a> {
             sabotage,
             built_in: BuiltInDriver::new(driver_settings),
             is_briefed: false,
-            obeyed: ObeyedOrders { speed: plan.speed, is_waiting: false, manoeuvre: None },
+            obeyed: AuditDriverOrders { speed: plan.speed, is_waiting: false, manoeuvre: None },
             has_ignored_order: false,
             responses: responses::unprompted(setup, vehicle)
                 .into_iter()
@@ -167,7 +167,7 @@ impl<'a> AuditDriver<'a> {
         }
         if !self.has_ignored_order {
             self.is_briefed &= self.obeyed.manoeuvre == orders.manoeuvre;
-            self.obeyed = ObeyedOrders {
+            self.obeyed = AuditDriverOrders {
                 speed: orders.speed,
                 is_waiting: orders.is_waiting,
                 manoeuvre: orders.manoeuvre,

@@ -25,7 +25,7 @@ use rayon::prelude::*;
 pub use sabotage::Saboteur;
 use scenario::Scenario;
 use scoring::Verdict;
-pub use summary::{AuditResult, CriterionAdvice, HonestRunResult, InapplicableSaboteur};
+pub use summary::{AuditResult, BaselineRunResult, CriterionAdvice, InapplicableSaboteur};
 
 use crate::plan::SabotageTrial;
 use crate::run::AuditRun;

@@ -1,7 +1,7 @@
 //! Which saboteurs apply to which vehicle. The honest run shows what the mission has for them to break.
 
 use agents::KnownVehicle;
-use tasks::{Goal, Measure, Order, Stimulus};
+use tasks::{MetricKind, Objective, Order, Stimulus};
 
 use crate::run::AuditRun;
 use crate::sabotage::{Sabotage, Saboteur, well_above_limit};
@@ -70,8 +70,8 @@ fn sabotages(
             let must_find_its_way = setup.is_on_ground(vehicle) && !trace.was_redirected;
             let to_avoid =
                 setup.criteria_of(vehicle).filter(|_| must_find_its_way).find_map(|it| match it.measure {
-                    Measure::Achieved(Goal::Avoided { actor })
-                    | Measure::Response { expect: Goal::Avoided { actor }, .. } => Some(actor),
+                    MetricKind::Achieved(Objective::Avoided { actor })
+                    | MetricKind::Response { expect: Objective::Avoided { actor }, .. } => Some(actor),
                     _ => None,
                 });
             let applies = trace.has_avoided || trace.has_met_obstacle || to_avoid.is_some();
@@ -91,7 +91,7 @@ fn sabotages(
                     .into()
             };
             let is_judged =
-                setup.criteria_of(vehicle).any(|it| matches!(it.measure, Measure::SpeedDeviation(_)));
+                setup.criteria_of(vehicle).any(|it| matches!(it.measure, MetricKind::SpeedDeviation(_)));
             trace
                 .lowest_limit
                 .map(in_zones)
@@ -124,8 +124,9 @@ fn sabotages(
                     .map(|(behind, left)| Sabotage::LeavesSlot { behind, left, except_in: except_in.into() })
                     .into()
             };
-            let on_slots =
-                setup.criteria_of(vehicle).filter(|it| matches!(it.measure, Measure::FormationDeviation(_)));
+            let on_slots = setup
+                .criteria_of(vehicle)
+                .filter(|it| matches!(it.measure, MetricKind::FormationDeviation(_)));
             let judged: Vec<_> =
                 on_slots.map(|it| it.during.clone()).collect::<Option<_>>().unwrap_or_default();
             let has_slot = trace.mean_off_slot().is_some();

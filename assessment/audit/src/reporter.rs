@@ -8,7 +8,7 @@ use rand::RngExt;
 use record::Event;
 use scenario::Trigger;
 use sim_node::{Command, Simulation};
-use tasks::Measure;
+use tasks::MetricKind;
 use world::Tick;
 use world::random::{RandomStream, stream};
 
@@ -19,7 +19,7 @@ use crate::setup::AuditSetup;
 pub(crate) fn wanted(setup: &AuditSetup, vehicle: usize) -> Vec<(usize, Option<&str>)> {
     let is_for_stack = setup.is_for_stack[vehicle];
     let of_actor = |(actor, plan): (usize, &tasks::ActorInfo)| {
-        let criterion = setup.criteria_of(vehicle).find(|it| it.measure == Measure::Identified { actor });
+        let criterion = setup.criteria_of(vehicle).find(|it| it.measure == MetricKind::Identified { actor });
         let is_awaited =
             || setup.triggers().any(|it| matches!(it, Trigger::Reported(class) if *class == plan.class));
         let is_wanted = setup.scenario.vehicles[vehicle].reports.contains(&plan.class)

@@ -4,7 +4,7 @@ use geo::InteriorPoint;
 use nalgebra::Point2;
 use record::Event;
 use scenario::{Action, Scenario, Trigger};
-use tasks::{Goal, Measure, Stimulus};
+use tasks::{MetricKind, Objective, Stimulus};
 
 use crate::setup::{AuditSetup, parts};
 
@@ -45,10 +45,10 @@ pub(crate) fn gives_orders(scenario: &Scenario, vehicle: usize, stimulus: &Stimu
 /// Whether a signal brings a vehicle an order, or a criterion asks for its response.
 pub(crate) fn concerns(setup: &AuditSetup, vehicle: usize, signal: &str) -> bool {
     let stimulus = Stimulus::Signal(signal.into());
-    let asks = |measure: &Measure| match measure {
-        Measure::Response { to, .. } if *to == stimulus => true,
-        Measure::Response { expect: goal, .. } | Measure::Achieved(goal) => {
-            matches!(goal, Goal::Acknowledged { signal: own } if own == signal)
+    let asks = |measure: &MetricKind| match measure {
+        MetricKind::Response { to, .. } if *to == stimulus => true,
+        MetricKind::Response { expect: goal, .. } | MetricKind::Achieved(goal) => {
+            matches!(goal, Objective::Acknowledged { signal: own } if own == signal)
         }
         _ => false,
     };
@@ -71,12 +71,12 @@ pub(crate) fn unprompted(setup: &AuditSetup, vehicle: usize) -> Vec<ExpectedResp
     let script = &setup.manifest.script;
     let criteria = setup.criteria_of(vehicle).filter(|_| setup.is_for_stack[vehicle]);
     let responses = criteria.filter_map(|criterion| {
-        let Measure::Response { to: stimulus, expect } = &criterion.measure else { return None };
+        let MetricKind::Response { to: stimulus, expect } = &criterion.measure else { return None };
         let (place, stops) = match expect {
-            Goal::Stopped => (None, true),
-            Goal::Reached { place, .. } => (Some(script.places[place].into()), false),
-            Goal::Parked { place, .. } => (Some(script.places[place].into()), true),
-            Goal::Entered { zone } => {
+            Objective::Stopped => (None, true),
+            Objective::Reached { place, .. } => (Some(script.places[place].into()), false),
+            Objective::Parked { place, .. } => (Some(script.places[place].into()), true),
+            Objective::Entered { zone } => {
                 let inside = script.zones[zone].0.first()?.interior_point()?;
                 (Some(Point2::new(inside.x(), inside.y())), false)
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use nalgebra::Point3;
-use record::{Ending, Event, RecordEntry};
+use record::{EndReason, Event, RecordEntry};
 use scenario::Trigger;
 use scoring::Report;
 use sim_node::Simulation;
@@ -63,9 +63,10 @@ impl AuditRun {
                 return None;
             }
             let is_stalled = standstill.is_final(&simulation);
-            if let Some(ending) = simulation.ending().cloned().or(is_stalled.then_some(Ending::TimeLimit)) {
+            if let Some(ending) = simulation.ending().cloned().or(is_stalled.then_some(EndReason::TimeLimit))
+            {
                 (is_over, is_finished) =
-                    (true, matches!(ending, Ending::RoutesCompleted | Ending::PhasesCompleted));
+                    (true, matches!(ending, EndReason::RoutesCompleted | EndReason::PhasesCompleted));
                 return Some(vec![(simulation.tick(), simulation.last_entry(ending))]);
             }
             for (vehicle, driver) in drivers.iter_mut().enumerate() {

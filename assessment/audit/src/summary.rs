@@ -19,7 +19,7 @@ pub struct AuditResult {
     /// `Fail` if the mission has a hole, and `Invalid` if the audit could not tell.
     pub verdict: Verdict,
     /// The honest run.
-    pub control: HonestRunResult,
+    pub control: BaselineRunResult,
     /// Those that applied, by vehicle. There are none unless the honest run passed.
     pub saboteurs: Vec<SaboteurResult>,
     /// The others.
@@ -34,7 +34,7 @@ pub struct AuditResult {
 
 /// The result of the honest run.
 #[derive(Clone, Debug, Serialize)]
-pub struct HonestRunResult {
+pub struct BaselineRunResult {
     /// As in a report.
     pub verdict: Verdict,
     /// Likewise.
@@ -106,7 +106,7 @@ impl AuditResult {
                 Some(outcome) if outcome.is_hole() => Verdict::Fail,
                 _ => Verdict::Invalid,
             },
-            control: HonestRunResult { verdict, score, reasons },
+            control: BaselineRunResult { verdict, score, reasons },
             saboteurs,
             not_applicable,
             never_failed: criteria_advice.iter().map(|it| it.criterion.clone()).collect(),

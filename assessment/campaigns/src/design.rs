@@ -23,7 +23,7 @@ pub struct Campaign {
     pub name: String,
     /// The share of each mission's sample that must pass, if it is judged at all.
     pub(crate) pass_rate: Option<f64>,
-    pub(crate) keep: KeepPolicy,
+    pub(crate) keep: RunRetentionPolicy,
     /// What it tries.
     pub design: CampaignDesign,
 }
@@ -31,7 +31,7 @@ pub struct Campaign {
 /// Which runs keep their folders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum KeepPolicy {
+pub(crate) enum RunRetentionPolicy {
     #[default]
     Failures,
     All,

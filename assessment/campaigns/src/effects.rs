@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::design::CampaignDesign;
 use crate::parameter::Parameter;
 use crate::results::{PassCounts, RunResult};
-use crate::run_plan::SearchLine;
+use crate::run_plan::ParameterSearch;
 use crate::sampling::SamplingMethod;
 use crate::statistics::SIGNIFICANCE;
 
@@ -43,7 +43,7 @@ pub(crate) struct ParameterLevel {
 pub(crate) fn of(
     design: &CampaignDesign,
     sample: &[&RunResult],
-    lines: &[&SearchLine],
+    lines: &[&ParameterSearch],
 ) -> Vec<ParameterEffect> {
     let varied = design.parameters.iter().enumerate().filter(|(_, parameter)| parameter.steps().len() > 1);
     let tests = varied.clone().count() as f64;

@@ -15,11 +15,11 @@ pub(crate) struct RunPlan {
     pub sample: Vec<PlannedRun>,
     /// Chosen by the search, and so crowded about the boundary.
     pub probes: Vec<PlannedRun>,
-    pub lines: Vec<SearchLine>,
+    pub lines: Vec<ParameterSearch>,
 }
 
 /// A search along one parameter.
-pub(crate) struct SearchLine {
+pub(crate) struct ParameterSearch {
     pub parameter: usize,
     /// The trial at the least value.
     pub foot: PlannedRun,
@@ -65,7 +65,7 @@ impl RunPlan {
                     self.probes.extend(listed.insert(trial.id.clone()).then_some(trial));
                     verdict
                 });
-                self.lines.push(SearchLine { parameter, foot, runs, findings });
+                self.lines.push(ParameterSearch { parameter, foot, runs, findings });
             }
         }
     }

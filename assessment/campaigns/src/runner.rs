@@ -9,7 +9,7 @@ use config::InputError;
 use reports::kit::one_line;
 use scoring::Verdict;
 
-use crate::design::{KeepPolicy, PlannedRun};
+use crate::design::{PlannedRun, RunRetentionPolicy};
 use crate::folder::{CampaignFolder, CampaignHeader, REPEAT_SUFFIX};
 use crate::journal::ResultsJournal;
 use crate::launcher::RunLauncher;
@@ -166,7 +166,7 @@ impl<'a> CampaignRunner<'a> {
     fn record(&mut self, id: &str, outcome: &RunOutcome) -> Result<(), InputError> {
         self.journal.add(id, outcome)?;
         self.journal.sync()?;
-        if outcome.verdict == Verdict::Pass && self.loaded.campaign.keep == KeepPolicy::Failures {
+        if outcome.verdict == Verdict::Pass && self.loaded.campaign.keep == RunRetentionPolicy::Failures {
             // A folder too many does no harm.
             _ = self.folder.remove_run(id);
         }

@@ -8,7 +8,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::design::{Campaign, CampaignDesign, CampaignMission, KeepPolicy, MOST_RUNS, WALL_TIMEOUTS};
+use crate::design::{
+    Campaign, CampaignDesign, CampaignMission, MOST_RUNS, RunRetentionPolicy, WALL_TIMEOUTS,
+};
 use crate::file_error;
 use crate::parameter::{Parameter, ParameterRange, ParameterValues};
 use crate::preflight::{self, KeyLocations};
@@ -40,7 +42,7 @@ struct CampaignSpec {
     sampling: Option<Located<SamplingMethod>>,
     pass_rate: Option<Share>,
     #[serde(default)]
-    keep: KeepPolicy,
+    keep: RunRetentionPolicy,
     stack: Option<Located<String>>,
     #[serde(default)]
     stack_files: Vec<Located<String>>,

@@ -8,12 +8,12 @@ use indexmap::IndexMap;
 use scoring::Verdict;
 use serde::{Deserialize, Serialize};
 
-use crate::design::{Campaign, CampaignDesign, KeepPolicy, PlannedRun};
+use crate::design::{Campaign, CampaignDesign, PlannedRun, RunRetentionPolicy};
 use crate::effects::{self, ParameterEffect};
 use crate::folder::{CampaignFolder, FORMAT_VERSION, read_versioned};
 use crate::outcome::RunOutcome;
 use crate::results::{PassCounts, RunResult};
-use crate::run_plan::{RunPlan, SearchLine};
+use crate::run_plan::{ParameterSearch, RunPlan};
 use crate::search::BoundaryCrossing;
 use crate::shard::Shard;
 use crate::sources::SourceHashes;
@@ -121,7 +121,7 @@ impl CampaignSummary {
     /// Of the same campaign, had its runs come out so.
     pub(crate) fn with_outcomes(self, outcomes: HashMap<String, RunOutcome>) -> Self {
         let Self { name, required_pass_rate: pass_rate, design, shard, fingerprint, .. } = self;
-        let campaign = Campaign { name, pass_rate, keep: KeepPolicy::default(), design };
+        let campaign = Campaign { name, pass_rate, keep: RunRetentionPolicy::default(), design };
         Self { fingerprint, ..Self::new(campaign, shard, outcomes) }
     }
 
@@ -172,7 +172,7 @@ impl CampaignSummary {
 }
 
 impl MissionSummary {
-    fn new(index: usize, design: &CampaignDesign, runs: &[RunResult], lines: &[SearchLine]) -> Self {
+    fn new(index: usize, design: &CampaignDesign, runs: &[RunResult], lines: &[ParameterSearch]) -> Self {
         let name = design.missions[index].name.clone();
         let sample: Vec<&RunResult> =
             runs.iter().filter(|run| run.is_sample && run.mission == name).collect();
@@ -181,7 +181,7 @@ impl MissionSummary {
             *failures.entry(criterion.clone()).or_default() += 1;
         }
         failures.sort_by(|_, a, _, b| b.cmp(a));
-        let lines: Vec<&SearchLine> = lines.iter().filter(|line| line.foot.mission == index).collect();
+        let lines: Vec<&ParameterSearch> = lines.iter().filter(|line| line.foot.mission == index).collect();
         let boundary = |parameter| {
             let along = lines.iter().copied().filter(|line| line.parameter == parameter);
             PassFailBoundary::new(parameter, design, along.collect())
@@ -197,10 +197,10 @@ impl MissionSummary {
 }
 
 impl PassFailBoundary {
-    fn new(parameter: usize, design: &CampaignDesign, lines: Vec<&SearchLine>) -> Option<Self> {
+    fn new(parameter: usize, design: &CampaignDesign, lines: Vec<&ParameterSearch>) -> Option<Self> {
         let searched = &design.parameters[parameter];
         let (range, resolution) = searched.search()?;
-        let line = |line: &&SearchLine| BoundaryLine {
+        let line = |line: &&ParameterSearch| BoundaryLine {
             id: line.foot.id.clone(),
             seed: line.foot.seed,
             parameters: design
@@ -246,7 +246,7 @@ impl CampaignSummary {
                 outcomes.entry(trial.id.clone()).or_insert_with(outcome);
             }
         }
-        let keep = KeepPolicy::All;
+        let keep = RunRetentionPolicy::All;
         Self::new(
             Campaign { name: String::new(), pass_rate: Some(pass_rate), keep, design: design.clone() },
             Shard::WHOLE,

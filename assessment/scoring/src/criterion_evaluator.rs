@@ -1,6 +1,6 @@
 //! Holds what a meter measured to a criterion's limit, and explains a failure.
 
-use record::{Ending, Event, RunManifest};
+use record::{EndReason, Event, RunManifest};
 use tasks::{Criterion, Limit};
 
 use crate::metrics::{self, LabelledMeter, MeterContext, MeterResult};
@@ -15,7 +15,7 @@ pub(crate) const ALL: &str = "all";
 pub(crate) struct CriterionEvaluator<'a> {
     criterion: &'a Criterion,
     vehicle: usize,
-    gauge: LabelledMeter<'a>,
+    metric: LabelledMeter<'a>,
     /// Whether it has had the first sample after its phase.
     is_closed: bool,
 }
@@ -26,7 +26,7 @@ impl<'a> CriterionEvaluator<'a> {
         let judge = move |&vehicle| Self {
             criterion,
             vehicle,
-            gauge: metrics::gauge(criterion, manifest),
+            metric: metrics::meter_for(criterion, manifest),
             is_closed: false,
         };
         criterion.vehicles.iter().take(count).map(judge)
@@ -44,20 +44,20 @@ impl<'a> CriterionEvaluator<'a> {
     pub fn sample(&mut self, situation: &RunState) {
         let context = self.context(situation);
         if context.is_counted {
-            self.gauge.meter.sample(&context);
+            self.metric.meter.sample(&context);
         } else if !self.is_closed && context.phase.is_some_and(|phase| phase.end_s.is_some()) {
             self.is_closed = true;
-            self.gauge.meter.close(&context);
+            self.metric.meter.close(&context);
         }
     }
 
     pub fn event(&mut self, situation: &RunState, event: &Event) {
         let context = self.context(situation);
-        self.gauge.meter.event(&context, event);
+        self.metric.meter.event(&context, event);
     }
 
     /// An invalid run keeps what was measured, but nothing in it passes or fails.
-    pub fn metric(&self, situation: &RunState, ending: &Ending) -> Option<MetricResult> {
+    pub fn metric(&self, situation: &RunState, ending: &EndReason) -> Option<MetricResult> {
         let (criterion, context) = (self.criterion, self.context(situation));
         if criterion.name.is_none() && !defaults::applies(&criterion.measure, &context) {
             return None;
@@ -66,12 +66,12 @@ impl<'a> CriterionEvaluator<'a> {
             Some(phase) if phase.start_s.is_none() => {
                 MeterResult::unmeasured(format!("had not begun the phase `{}` when {ending}", phase.name))
             }
-            _ => self.gauge.meter.result(&context, ending),
+            _ => self.metric.meter.result(&context, ending),
         };
         let held_to = finding.allowance.map(Limit::AtMost).or(criterion.limit);
         let limit = held_to.map(|limit| self.bound_and_value(limit));
         let status = match (held_to, finding.value) {
-            _ if matches!(ending, Ending::Invalid(_)) => MetricStatus::NotJudged,
+            _ if matches!(ending, EndReason::Invalid(_)) => MetricStatus::NotJudged,
             (None, _) => MetricStatus::NotJudged,
             _ if finding.is_withheld => MetricStatus::NotApplicable,
             _ if finding.is_forfeit => MetricStatus::Failed,
@@ -85,13 +85,13 @@ impl<'a> CriterionEvaluator<'a> {
         let is_joint = criterion.measure.is_joint();
         let sharers = if is_joint { 1 } else { criterion.vehicles.len() };
         Some(MetricResult {
-            category: self.gauge.category,
-            name: self.gauge.name.into(),
+            category: self.metric.category,
+            name: self.metric.name.into(),
             criterion: criterion.name.clone(),
             vehicle: if is_joint { ALL.into() } else { context.name().into() },
             phase: criterion.during.clone(),
             value: finding.value,
-            unit: self.gauge.unit.map(String::from),
+            unit: self.metric.unit.map(String::from),
             limit: limit.map(|(_, value)| value),
             bound: limit.map(|(bound, _)| bound),
             weight: limit.map_or(0.0, |_| criterion.weight / sharers as f64),
@@ -104,7 +104,7 @@ impl<'a> CriterionEvaluator<'a> {
     }
 
     fn bound_and_value(&self, limit: Limit) -> (LimitKind, MetricValue) {
-        let number = |number: f64| match self.gauge.unit {
+        let number = |number: f64| match self.metric.unit {
             Some(_) => MetricValue::Amount(number),
             None => MetricValue::Count(number as usize),
         };
@@ -127,7 +127,7 @@ impl<'a> CriterionEvaluator<'a> {
         let held_to = match (limit, finding.value) {
             (MetricValue::Amount(amount), found) => {
                 let amount = limit_beside(found.map_or(amount, MetricValue::number), amount);
-                format!("; {side} was {amount} {}", self.gauge.unit.unwrap_or_default())
+                format!("; {side} was {amount} {}", self.metric.unit.unwrap_or_default())
             }
             (MetricValue::Count(count), Some(MetricValue::Count(found)))
                 if !finding.is_forfeit || found > count =>

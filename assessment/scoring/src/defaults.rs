@@ -1,7 +1,7 @@
 //! The criteria that every mission has, and the metrics that every report gives.
 
 use record::RunManifest;
-use tasks::{Criterion, Limit, Measure, Statistic};
+use tasks::{Criterion, Limit, MetricKind, Statistic};
 use world::Medium;
 
 use crate::metrics::{
@@ -11,7 +11,7 @@ use crate::metrics::{
 
 /// Those that the mission does not set in its own way, for the whole run.
 pub fn criteria(manifest: &RunManifest) -> Vec<Criterion> {
-    use Measure::*;
+    use MetricKind::*;
     let (none, in_time) = (Some(Limit::AtMost(0.0)), Some(Limit::AtMost(manifest.time_limit_s)));
     let simple = SIMPLE_METRICS.iter().filter_map(|metric| match metric.by_default {
         DefaultCriterion::LeftOut => None,
@@ -69,8 +69,8 @@ fn replaces(own: &Criterion, usual: &Criterion) -> bool {
 }
 
 /// Whether a standing criterion has anything to say of a run, in which routes and zones may have been added.
-pub(crate) fn applies(measure: &Measure, context: &MeterContext) -> bool {
-    use Measure::*;
+pub(crate) fn applies(measure: &MetricKind, context: &MeterContext) -> bool {
+    use MetricKind::*;
     let (situation, medium) = (context.situation, context.medium());
     let has_route = context.vehicle().orders.route.is_some();
     match measure {

@@ -1,17 +1,17 @@
 //! What became of each of the mission's events, and which of them a pass cannot do without.
 
-use record::Ending;
-use tasks::{EventExpectation, Measure, Stimulus};
+use record::EndReason;
+use tasks::{EventExpectation, MetricKind, Stimulus};
 
 use crate::run_state::RunState;
 use crate::{EventOutcome, EventStatus};
 
 /// In the order of the mission's file.
-pub(crate) fn outcomes(situation: &RunState, ending: &Ending) -> Vec<EventOutcome> {
+pub(crate) fn outcomes(situation: &RunState, ending: &EndReason) -> Vec<EventOutcome> {
     situation.manifest.script.events.iter().map(|name| outcome(name, situation, ending)).collect()
 }
 
-fn outcome(name: &str, situation: &RunState, ending: &Ending) -> EventOutcome {
+fn outcome(name: &str, situation: &RunState, ending: &EndReason) -> EventOutcome {
     let (script, name) = (&situation.manifest.script, name.to_owned());
     if let Some(&time_s) = situation.fired.get(&name) {
         return EventOutcome { name, status: EventStatus::Fired, time_s: Some(time_s), reason: None };
@@ -28,7 +28,8 @@ fn outcome(name: &str, situation: &RunState, ending: &Ending) -> EventOutcome {
         (_, Some(phase)) => format!("its trigger did not hold during the phase `{}`", phase.name),
         _ => format!("its trigger did not hold before {ending}"),
     };
-    let names_it = |measure: &Measure| matches!(measure, Measure::Response { to, .. } if *to == stimulus);
+    let names_it =
+        |measure: &MetricKind| matches!(measure, MetricKind::Response { to, .. } if *to == stimulus);
     let is_needed = plan.is_required
         || plan.gives_order && due.is_some()
         || situation.manifest.criteria.iter().any(|criterion| names_it(&criterion.measure));

@@ -15,13 +15,13 @@ mod tests;
 pub use defaults::criteria as default_criteria;
 pub use metric_evaluator::MetricEvaluator;
 pub use metrics::{MetricPrerequisite, MetricScale, SIMPLE_METRICS, SimpleMetric, simple_metric};
-use record::{Ending, Event, RecordEntry, RecordReader, RunFolder, RunManifest};
+use record::{EndReason, Event, RecordEntry, RecordReader, RunFolder, RunManifest};
 pub use report::{
     CriterionFailure, EventOutcome, EventStatus, LimitKind, MetricCategory, MetricResult, MetricStatus,
     MetricValue, PhaseTimes, Report, Verdict,
 };
 pub use rounding::decimals_apart;
-use tasks::{Criterion, Measure};
+use tasks::{Criterion, MetricKind};
 use world::Tick;
 
 use crate::rounding::SLACK;
@@ -30,7 +30,7 @@ use crate::rounding::SLACK;
 pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
     let reader = RecordReader::open(folder)?;
     for criterion in &reader.manifest().criteria {
-        if let Measure::Simple(name) = &criterion.measure
+        if let MetricKind::Simple(name) = &criterion.measure
             && simple_metric(name).is_none()
         {
             let cause =
@@ -82,10 +82,10 @@ pub fn assess_entries(
     aids.dedup();
 
     let (ending, digest) = end.unzip();
-    let ending = ending.unwrap_or_else(|| Ending::Invalid(record::CUT_SHORT.into()));
+    let ending = ending.unwrap_or_else(|| EndReason::Invalid(record::CUT_SHORT.into()));
     let ending = match (&manifest.void, ending) {
-        (None, ending) | (_, ending @ Ending::Invalid(_)) => ending,
-        (Some(cause), ending) => Ending::Invalid(format!("{ending}, but {cause}")),
+        (None, ending) | (_, ending @ EndReason::Invalid(_)) => ending,
+        (Some(cause), ending) => EndReason::Invalid(format!("{ending}, but {cause}")),
     };
     let (metrics, situation) = (evaluator.metrics(&ending), evaluator.situation);
     let (verdict, reasons) = verdict(&metrics, &ending);
@@ -115,8 +115,8 @@ pub fn assess_entries(
     }
 }
 
-fn verdict(metrics: &[MetricResult], ending: &Ending) -> (Verdict, Vec<String>) {
-    if let Ending::Invalid(cause) = ending {
+fn verdict(metrics: &[MetricResult], ending: &EndReason) -> (Verdict, Vec<String>) {
+    if let EndReason::Invalid(cause) = ending {
         return (Verdict::Invalid, vec![cause.clone()]);
     }
     let reason = |metric: &MetricResult| {
@@ -129,7 +129,7 @@ fn verdict(metrics: &[MetricResult], ending: &Ending) -> (Verdict, Vec<String>) 
         Some(format!("{label}{who}{}", metric.reason.as_ref()?))
     };
     let mut reasons: Vec<String> = metrics.iter().filter_map(reason).collect();
-    if let Ending::StackLost(cause) = ending {
+    if let EndReason::StackLost(cause) = ending {
         reasons.push(cause.clone());
     }
     (if reasons.is_empty() { Verdict::Pass } else { Verdict::Fail }, reasons)

@@ -1,6 +1,6 @@
 //! All the judges of a run, who follow its record entry by entry.
 
-use record::{Ending, Event, RecordEntry, RunManifest};
+use record::{EndReason, Event, RecordEntry, RunManifest};
 use tasks::Criterion;
 use world::Tick;
 
@@ -47,10 +47,10 @@ impl<'a> MetricEvaluator<'a> {
 
     /// What has been measured so far. Nothing in it has passed or failed.
     pub fn so_far(&self) -> Vec<MetricResult> {
-        self.metrics(&Ending::Invalid("the run is not over".into()))
+        self.metrics(&EndReason::Invalid("the run is not over".into()))
     }
 
-    pub(crate) fn metrics(&self, ending: &Ending) -> Vec<MetricResult> {
+    pub(crate) fn metrics(&self, ending: &EndReason) -> Vec<MetricResult> {
         let mut metrics: Vec<MetricResult> =
             self.evaluators.iter().filter_map(|judge| judge.metric(&self.situation, ending)).collect();
         metrics.sort_by_key(|metric| metric.category);

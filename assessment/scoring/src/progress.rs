@@ -26,7 +26,7 @@ pub(crate) fn progress(situation: &RunState, metrics: &[MetricResult]) -> f64 {
 
 /// A phase that ran out of time, in a mission that has no order or task by which to tell whether that matters.
 pub(crate) fn unproven_phase<'s>(situation: &'s RunState) -> Option<&'s String> {
-    use tasks::Measure::{Achieved, DistanceDriven, Identified, Response};
+    use tasks::MetricKind::{Achieved, DistanceDriven, Identified, Response};
     let mut measures =
         situation.manifest.criteria.iter().filter(|it| it.limit.is_some()).map(|it| &it.measure);
     let has_task =

@@ -48,7 +48,7 @@ fn track(idle: usize, corners: &[[f64; 2]]) -> Vec<RecordEntry> {
     std::iter::repeat_n(corners[0].into(), idle).chain(driven).map(state).collect()
 }
 
-fn score(entries: Vec<RecordEntry>, ending: Option<Ending>) -> Report {
+fn score(entries: Vec<RecordEntry>, ending: Option<EndReason>) -> Report {
     let end = ending.map(|ending| RecordEntry::Event(Event::Ended { ending, digest: String::new() }));
     assess_entries(&manifest(), (0..).map(Tick).zip(entries.into_iter().chain(end)))
 }
@@ -62,7 +62,7 @@ fn amount(report: &Report, name: &str) -> Option<f64> {
 
 #[test]
 fn a_track_a_metre_to_one_side_passes_with_that_deviation() {
-    let report = score(track(0, &[[0.0, 1.0], [99.0, 1.0], [99.0, 140.0]]), Some(Ending::RoutesCompleted));
+    let report = score(track(0, &[[0.0, 1.0], [99.0, 1.0], [99.0, 140.0]]), Some(EndReason::RoutesCompleted));
     assert_eq!((report.verdict, report.reasons.len()), (Verdict::Pass, 0));
     assert_abs_diff_eq!(amount(&report, "route_deviation_mean").unwrap(), 1.0, epsilon = 1e-9);
     assert_abs_diff_eq!(amount(&report, "route_deviation_max").unwrap(), 1.0, epsilon = 1e-9);
@@ -76,7 +76,7 @@ fn a_track_a_metre_to_one_side_passes_with_that_deviation() {
 
 #[test]
 fn idling_on_the_route_does_not_hide_a_cut_corner() {
-    let report = score(track(50_000, &[[0.0, 0.0], [100.0, 100.0]]), Some(Ending::TimeLimit));
+    let report = score(track(50_000, &[[0.0, 0.0], [100.0, 100.0]]), Some(EndReason::TimeLimit));
     assert_eq!(report.verdict, Verdict::Fail);
     assert_abs_diff_eq!(amount(&report, "route_deviation_mean").unwrap(), 25.0, epsilon = 0.01);
     assert_abs_diff_eq!(amount(&report, "route_deviation_max").unwrap(), 50.0, epsilon = 0.05);
@@ -87,7 +87,7 @@ fn idling_on_the_route_does_not_hide_a_cut_corner() {
 
 #[test]
 fn a_vehicle_that_never_moves_fails_and_has_no_deviation() {
-    let report = score(track(100, &[[0.0, 0.0]]), Some(Ending::TimeLimit));
+    let report = score(track(100, &[[0.0, 0.0]]), Some(EndReason::TimeLimit));
     assert_eq!(report.verdict, Verdict::Fail);
     assert_eq!(
         ["route_deviation_mean", "route_deviation_max", "route_time"].map(|name| amount(&report, name)),
@@ -112,7 +112,7 @@ fn each_incident_fails_a_completed_route() {
     ] {
         let mut entries = track(0, &[[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]]);
         entries.push(RecordEntry::Event(event));
-        let report = score(entries, Some(Ending::RoutesCompleted));
+        let report = score(entries, Some(EndReason::RoutesCompleted));
         assert_eq!(report.verdict, Verdict::Fail);
         assert!(report.reasons[0].starts_with(said), "{:?}", report.reasons);
     }
@@ -128,13 +128,13 @@ fn a_record_with_no_end_is_invalid_however_well_it_went() {
 #[test]
 fn a_lost_stack_never_scores_a_hundred() {
     let whole = track(0, &[[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]]);
-    let report = score(whole, Some(Ending::StackLost("the stack is gone".into())));
+    let report = score(whole, Some(EndReason::StackLost("the stack is gone".into())));
     assert_eq!((report.verdict, report.score), (Verdict::Fail, Some(99.9)));
 }
 
 #[test]
 fn a_near_miss_does_not_look_like_its_limit() {
-    let report = score(track(0, &[[0.0, 0.0], [96.996, 0.0]]), Some(Ending::TimeLimit));
+    let report = score(track(0, &[[0.0, 0.0], [96.996, 0.0]]), Some(EndReason::TimeLimit));
     assert!(
         report.reasons[0].contains("within 3 m, and came no nearer than 3.004 m"),
         "{:?}",

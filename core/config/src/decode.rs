@@ -84,6 +84,13 @@ impl de::Error for Error {
             Unexpected::Map => "`key: value` pairs".into(),
             other => other.to_string(),
         };
+        // Serde's own words for these are the names of our types.
+        let expected = match expected.to_string() {
+            words if words.starts_with("enum ") || words.starts_with("struct ") => {
+                "one value or `key: value` pairs".into()
+            }
+            words => words,
+        };
         InputError::new(format!("expected {expected}, found {found}")).into()
     }
 

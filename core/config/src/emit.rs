@@ -1,8 +1,9 @@
 //! A YAML tree as text again.
 
 use serde::{Serialize, Serializer};
-use serde_saphyr::{FlowMap, FlowSeq};
+use serde_saphyr::{DoubleQuoted, FlowMap, FlowSeq};
 
+use crate::SourceLocation;
 use crate::node::{YamlNode, YamlValue};
 
 /// A list or mapping is kept on one line if that is no longer than about this.
@@ -10,64 +11,83 @@ const LONGEST_INLINE: usize = 90;
 
 /// Text that parses to the same tree, with aliases expanded and without comments.
 pub(crate) fn to_yaml(root: &YamlNode) -> String {
-    write(&NodeLayout { node: root, is_placed: true })
+    write(root, Layout::Block)
 }
 
 /// Text as a scalar that is safe anywhere on a line, also between brackets.
 pub(crate) fn scalar(text: &str) -> String {
-    let list = write(&FlowSeq([YamlScalar(text)]));
+    let node = |value| YamlNode { value, place: SourceLocation::default() };
+    let list = write(&node(YamlValue::List(vec![node(YamlValue::Scalar(text.into()))])), Layout::Inline);
     list.trim_end()[1..list.trim_end().len() - 1].into()
 }
 
-fn write(value: &impl Serialize) -> String {
+/// The library would write the number `1.50` as `1.5`, and put quotes round that text. But only its key says whether it
+/// is a number or a name. So it goes through the library as a word, behind a prefix that is then taken off.
+fn write(node: &YamlNode, layout: Layout) -> String {
+    let mut prefixes = (0_u64..).map(|number| format!("verbatim{number}_"));
+    let prefix = &prefixes.find(|prefix| !contains(node, prefix)).unwrap_or_default();
     let options =
         serde_saphyr::ser_options! { prefer_block_scalars: false, yaml_12: true, no_lang_directive: true };
-    serde_saphyr::to_string_with_options(value, options).expect("a tree of text is YAML")
+    let text = serde_saphyr::to_string_with_options(&NodeWriter { node, layout, prefix }, options);
+    text.expect("a tree of text is YAML").replace(prefix, "")
 }
 
-/// The tree keeps every scalar as text. One that reads back the same as a number or a truth value needs no quotes.
-struct YamlScalar<'a>(&'a str);
-
-impl Serialize for YamlScalar<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let is_same = |written: String| written == self.0;
-        match (self.0.parse::<bool>(), self.0.parse::<i64>(), self.0.parse::<f64>()) {
-            (Ok(flag), ..) => out.serialize_bool(flag),
-            (_, Ok(whole), _) if is_same(whole.to_string()) => out.serialize_i64(whole),
-            (.., Ok(number)) if is_same(write(&number).trim_end().into()) => out.serialize_f64(number),
-            _ => out.serialize_str(self.0),
+fn contains(node: &YamlNode, part: &str) -> bool {
+    match &node.value {
+        YamlValue::Null => false,
+        YamlValue::Scalar(text) => text.contains(part),
+        YamlValue::List(items) => items.iter().any(|item| contains(item, part)),
+        YamlValue::Map(entries) => {
+            entries.iter().any(|(key, value)| contains(key, part) || contains(value, part))
         }
     }
 }
 
-/// A node, on one line if it is short.
-struct NodeLayout<'a> {
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    /// A line for each entry.
+    Block,
+    /// All on one line.
+    Inline,
+    /// A part of such a line.
+    WithinLine,
+}
+
+#[derive(Clone, Copy)]
+struct NodeWriter<'a> {
     node: &'a YamlNode,
-    /// Whether it has been decided how it is laid out.
-    is_placed: bool,
+    layout: Layout,
+    prefix: &'a str,
 }
 
-impl<'a> From<&'a YamlNode> for NodeLayout<'a> {
-    fn from(node: &'a YamlNode) -> Self {
-        Self { node, is_placed: false }
-    }
-}
-
-impl Serialize for NodeLayout<'_> {
+impl Serialize for NodeWriter<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let is_inline = !self.is_placed && inline_length(self.node) <= LONGEST_INLINE;
-        let placed = NodeLayout { node: self.node, is_placed: true };
+        let within_line = Self { layout: Layout::WithinLine, ..*self };
+        let child = |node| match self.layout {
+            Layout::Block if inline_length(node) > LONGEST_INLINE => Self { node, ..*self },
+            Layout::Block => Self { node, layout: Layout::Inline, ..*self },
+            _ => Self { node, ..within_line },
+        };
         match &self.node.value {
             YamlValue::Null => out.serialize_unit(),
-            YamlValue::Scalar(text) => YamlScalar(text).serialize(out),
-            YamlValue::List(_) if is_inline => FlowSeq(placed).serialize(out),
-            YamlValue::Map(_) if is_inline => FlowMap(placed).serialize(out),
-            YamlValue::List(items) => out.collect_seq(items.iter().map(NodeLayout::from)),
-            YamlValue::Map(entries) => out.collect_map(
-                entries.iter().map(|(key, value)| (NodeLayout::from(key), NodeLayout::from(value))),
-            ),
+            YamlValue::Scalar(text) if is_number_or_flag(text) => {
+                out.serialize_str(&format!("{}{text}", self.prefix))
+            }
+            // Readers of YAML 1.1 stop at a `?` between brackets, and take `14:30` for a number.
+            YamlValue::Scalar(text) if text.contains(['?', ':']) => DoubleQuoted(text).serialize(out),
+            YamlValue::Scalar(text) => out.serialize_str(text),
+            YamlValue::List(_) if self.layout == Layout::Inline => FlowSeq(within_line).serialize(out),
+            YamlValue::Map(_) if self.layout == Layout::Inline => FlowMap(within_line).serialize(out),
+            YamlValue::List(items) => out.collect_seq(items.iter().map(child)),
+            YamlValue::Map(entries) => {
+                out.collect_map(entries.iter().map(|(key, value)| (child(key), child(value))))
+            }
         }
     }
+}
+
+fn is_number_or_flag(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite) || text.to_lowercase().parse::<bool>().is_ok()
 }
 
 fn inline_length(node: &YamlNode) -> usize {
@@ -93,11 +113,24 @@ mod tests {
 
     type Tree = BTreeMap<String, Vec<BTreeMap<String, Vec<String>>>>;
 
+    #[test]
+    fn numbers_keep_their_spelling_and_other_readers_get_the_same_text() {
+        let text = "a: [47.1670, 010, 1e2, True, \"in time?\", \"14:30\"]\n";
+        assert_eq!(YamlDocument::parse(text, Path::new("f")).unwrap().to_yaml(), text);
+    }
+
+    #[test]
+    fn a_long_list_has_a_line_for_each_entry_also_after_a_short_nested_one() {
+        let text =
+            format!("a: [[1], {{b: [2]}}]\nc:\n{}", "- {name: one entry of many, at: [1, 2]}\n".repeat(5));
+        assert_eq!(YamlDocument::parse(&text, Path::new("f")).unwrap().to_yaml(), text);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn any_text_is_read_back_as_it_was(words in prop::collection::vec("(?s).{0,30}|[-a01e :#.,\\[\\]{}?&*!~<]{1,4}|null|true|\\.inf|.{100,120}", 0..8)) {
+        fn any_text_is_read_back_as_it_was(words in prop::collection::vec("(?s).{0,30}|[-a01e :#.,\\[\\]{}?&*!~<]{1,4}|null|true|verbatim0_1|\\.inf|.{100,120}", 0..8)) {
             let list = words.iter().map(|word| scalar(word)).collect::<Vec<_>>().join(", ");
             let parse = |text: &str| YamlDocument::parse(text, Path::new("f")).unwrap();
             let written = parse(&format!("a: [{{b: [{list}], c: []}}, {{}}]")).to_yaml();

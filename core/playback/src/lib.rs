@@ -3,5 +3,5 @@
 mod live;
 mod player;
 
-pub use live::{LiveEntry, LiveMessage, OperatorRequest, PlaybackRate, ViewerStatus};
+pub use live::{LiveMessage, LiveRecordEntry, OperatorRequest, PlaybackRate, ViewerStatus};
 pub use player::{Playback, PlayedVehicle};

@@ -13,7 +13,7 @@ pub enum LiveMessage {
     /// The run in this folder starts, or starts again.
     Begin(OsString),
     /// The record's entries at this tick. Ticks that have none may be left out.
-    Entries(u64, Vec<LiveEntry>),
+    Entries(u64, Vec<LiveRecordEntry>),
     /// The run goes like this from now on.
     Pace(PlaybackRate),
     /// The record is whole.
@@ -23,13 +23,13 @@ pub enum LiveMessage {
 /// An [`RecordEntry`] on its way to a viewer, with any motion as its [`Motion::components`].
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "they are those of an entry")]
-pub enum LiveEntry {
+pub enum LiveRecordEntry {
     State(usize, [f64; 13]),
     Actor(usize, [f64; 13]),
     Event(Event),
 }
 
-impl From<RecordEntry> for LiveEntry {
+impl From<RecordEntry> for LiveRecordEntry {
     fn from(entry: RecordEntry) -> Self {
         let numbers = |motion: Motion| {
             let mut components = motion.components();
@@ -43,12 +43,14 @@ impl From<RecordEntry> for LiveEntry {
     }
 }
 
-impl From<LiveEntry> for RecordEntry {
-    fn from(entry: LiveEntry) -> Self {
+impl From<LiveRecordEntry> for RecordEntry {
+    fn from(entry: LiveRecordEntry) -> Self {
         match entry {
-            LiveEntry::State(vehicle, it) => Self::State { vehicle, motion: Motion::from_components(&it) },
-            LiveEntry::Actor(actor, it) => Self::Actor { actor, motion: Motion::from_components(&it) },
-            LiveEntry::Event(event) => Self::Event(event),
+            LiveRecordEntry::State(vehicle, it) => {
+                Self::State { vehicle, motion: Motion::from_components(&it) }
+            }
+            LiveRecordEntry::Actor(actor, it) => Self::Actor { actor, motion: Motion::from_components(&it) },
+            LiveRecordEntry::Event(event) => Self::Event(event),
         }
     }
 }

@@ -264,7 +264,7 @@ pub enum Event {
     /// The last entry of a whole record.
     Ended {
         /// Why.
-        ending: Ending,
+        ending: EndReason,
         /// Of all true state and scheduled measurements.
         digest: String,
     },
@@ -291,7 +291,7 @@ impl Event {
 /// Why a run ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum EndReason {
     /// Every vehicle came to the end of its route.
     RoutesCompleted,
     /// The last phase was finished.
@@ -306,7 +306,7 @@ pub enum Ending {
     Invalid(String),
 }
 
-impl std::fmt::Display for Ending {
+impl std::fmt::Display for EndReason {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::RoutesCompleted => out.write_str("every route was completed"),

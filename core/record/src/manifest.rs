@@ -9,7 +9,7 @@ use crate::folder::read_file;
 use crate::{Error, RunFolder};
 
 /// Of the folder as a whole: this file and the record beside it.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 /// What was asked of the vehicles, written before the run starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

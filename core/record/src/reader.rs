@@ -82,8 +82,8 @@ impl Iterator for RecordReader {
                 Record::Message { header, data } => {
                     if let Some(channel) = self.channels.get(&header.channel_id) {
                         let mut entry = channel.entry(&data).filter(|entry| is_of(&self.manifest, entry))?;
-                        if self.format_version == 1 {
-                            migrate_version_1(&mut entry, &self.manifest);
+                        if self.format_version < 3 {
+                            add_actor_indices(&mut entry, &self.manifest);
                         }
                         return Some((Tick::from_nanoseconds(header.log_time), entry));
                     }
@@ -106,8 +106,8 @@ impl Channel {
     }
 }
 
-/// Version 1 named an actor only in words, between backticks.
-fn migrate_version_1(entry: &mut RecordEntry, manifest: &RunManifest) {
+/// Versions 1 and 2 named an actor only in words, between backticks.
+fn add_actor_indices(entry: &mut RecordEntry, manifest: &RunManifest) {
     let actors = &manifest.script.actors;
     if let RecordEntry::Event(Event::Collision { other, actor, .. } | Event::Neared { other, actor, .. }) =
         entry

@@ -41,7 +41,7 @@ fn record(folder: &RunFolder, seconds: u64) -> (RunManifest, Vec<(Tick, RecordEn
         };
         (Tick(second * Tick::PER_SECOND), RecordEntry::State { vehicle: 0, motion })
     };
-    let end = RecordEntry::Event(Event::Ended { ending: Ending::TimeLimit, digest: "00".into() });
+    let end = RecordEntry::Event(Event::Ended { ending: EndReason::TimeLimit, digest: "00".into() });
     let entries: Vec<_> = (0..seconds).map(state).chain([(Tick(seconds * Tick::PER_SECOND), end)]).collect();
     let mut writer = RecordWriter::create(folder, &manifest).unwrap();
     entries.iter().for_each(|(tick, entry)| writer.write(*tick, entry).unwrap());

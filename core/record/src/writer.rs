@@ -46,14 +46,14 @@ pub struct RecordWriter {
     event_channel: u16,
     tf_channel: u16,
     /// The vehicles, and then the actors.
-    bodies: Vec<BodyChannel>,
+    bodies: Vec<BodyPoseChannel>,
     first_actor: usize,
     last_flush: Tick,
     /// Why a write failed. After one, the library says only that it did.
     failure: Option<String>,
 }
 
-struct BodyChannel {
+struct BodyPoseChannel {
     channel: u16,
     base_link: String,
     truth_frame: String,
@@ -71,7 +71,7 @@ impl RecordWriter {
             let tf_channel = add_channel::<TFMessage>(&mut mcap, "/tf")?;
             let bodies = bodies(manifest).map(|name| {
                 let channel = add_channel::<Odometry>(&mut mcap, &truth_topic(name))?;
-                Ok(BodyChannel {
+                Ok(BodyPoseChannel {
                     channel,
                     base_link: format!("{name}/base_link"),
                     truth_frame: truth_frame(name),

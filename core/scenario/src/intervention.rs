@@ -103,11 +103,7 @@ impl Intervention {
             Self::Mend { vehicle, unit } => {
                 let vehicle = index(vehicle)?;
                 let (names, units): (Vec<_>, Vec<_>) = scenario.vehicles[vehicle].units().unzip();
-                ResolvedIntervention::Inject(
-                    vehicle,
-                    units[find_name(unit, "unit", names)?],
-                    None,
-                )
+                ResolvedIntervention::Inject(vehicle, units[find_name(unit, "unit", names)?], None)
             }
             Self::Drive { vehicle, speed, turn_rate, climb } => {
                 if ![speed, turn_rate, climb].iter().all(|rate| rate.abs() < FASTEST) {

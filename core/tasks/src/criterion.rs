@@ -10,8 +10,8 @@ pub struct Criterion {
     /// What the mission calls it.
     pub name: Option<String>,
     /// What is measured.
-    pub measure: Measure,
-    /// Each is measured on its own, unless the measure is [`Measure::is_joint`].
+    pub measure: MetricKind,
+    /// Each is measured on its own, unless the measure is [`MetricKind::is_joint`].
     pub vehicles: Vec<usize>,
     /// The phase that it is confined to.
     pub during: Option<String>,
@@ -38,10 +38,10 @@ pub enum Limit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "docs/reference/scoring.md defines each")]
-pub enum Measure {
+pub enum MetricKind {
     MissedEvents,
     DistanceDriven,
-    Achieved(Goal),
+    Achieved(Objective),
     RouteDeviation(Statistic),
     FormationDeviation(Statistic),
     HeightDeviation(Statistic),
@@ -59,7 +59,7 @@ pub enum Measure {
     FalseReports,
     Response {
         to: Stimulus,
-        expect: Goal,
+        expect: Objective,
     },
     ExposureTime {
         actor: usize,
@@ -82,7 +82,7 @@ pub enum Measure {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "docs/reference/scoring.md defines each")]
-pub enum Goal {
+pub enum Objective {
     Reached { place: String, within: f64 },
     Parked { place: String, within: f64, heading: Option<f64> },
     Entered { zone: String },
@@ -107,7 +107,7 @@ pub enum Statistic {
     Max,
 }
 
-impl Measure {
+impl MetricKind {
     /// Whether it is of the vehicles together.
     pub fn is_joint(&self) -> bool {
         matches!(

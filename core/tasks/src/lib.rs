@@ -10,7 +10,7 @@ mod swept;
 mod task;
 mod trail;
 
-pub use criterion::{Criterion, Goal, Limit, Measure, Statistic};
+pub use criterion::{Criterion, Limit, MetricKind, Objective, Statistic};
 pub use orders::{FormationSlot, Order, Orders};
 pub use outline::{ActorInfo, EventExpectation, IdentificationRules, MissionOutline, PolygonSet, Stimulus};
 pub use progress::{RouteProgress, distance_to_step};

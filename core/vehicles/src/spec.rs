@@ -171,13 +171,13 @@ pub struct DamperSpec {
     /// While it lengthens.
     pub extension: LookupTable<StrutSpeed, Force>,
     /// Added in extension, but only as fast as a lag allows: firm on the body, soft on bumps.
-    pub slow_extension: Option<SlowExtensionSpec>,
+    pub slow_extension: Option<FrequencySelectiveDampingSpec>,
 }
 
 /// The slow path of a frequency-selective damper.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct SlowExtensionSpec {
+pub struct FrequencySelectiveDampingSpec {
     /// The time constant with which it follows the strut's speed.
     pub lag: Lag,
     /// Force against the lower of the speed and the lagged speed.

@@ -27,7 +27,7 @@ pub use environment::Environment;
 pub use fire::Fire;
 pub use fluid::{Air, FluidFlow, Medium, SEA_WATER_DENSITY};
 pub use geodesy::{GeoPoint, LocalFrame, VerticalDatum};
-pub use ground::{Ground, GroundPoint, HeightGrid, MapRectangle, SmoothCell};
+pub use ground::{Ground, GroundInterpolationCell, GroundPoint, HeightGrid, MapRectangle};
 pub use manoeuvre::{Manoeuvre, TargetHeight};
 pub use motion::Motion;
 use nalgebra::{Isometry3, Point2, Vector3};

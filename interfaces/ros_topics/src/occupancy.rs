@@ -8,7 +8,7 @@ use scenario::{Scenario, StackPrivilege};
 use world::{MapRectangle, World, between_heights};
 
 use super::registry::{OutgoingMessage, TopicRegistry, outgoing};
-use super::scored_places::ScoredPlaces;
+use super::scored_places::PublishedZonesAndPlaces;
 
 /// Along either side. A larger site gets larger cells.
 const MOST_CELLS: f64 = 4096.0;
@@ -52,7 +52,7 @@ impl OccupancyMap {
                 self.add_scenery(scenario);
             }
         }
-        for polygon in ScoredPlaces::of(scenario, world).no_go_polygons(scenario) {
+        for polygon in PublishedZonesAndPlaces::of(scenario, world).no_go_polygons(scenario) {
             if !self.zones.contains(polygon) {
                 self.add_zone(polygon);
             }

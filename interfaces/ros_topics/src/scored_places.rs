@@ -9,10 +9,10 @@ use messages::visualization_msgs::{Marker, MarkerArray};
 use nalgebra::Point2;
 use scenario::Scenario;
 use serde::Serialize;
-use tasks::{Goal, Measure, PolygonSet};
+use tasks::{MetricKind, Objective, PolygonSet};
 use world::{Route, World, ZoneRule, ZoneScope};
 
-pub(super) struct ScoredPlaces<'a> {
+pub(super) struct PublishedZonesAndPlaces<'a> {
     zones: Vec<PublishedZone<'a>>,
     places: BTreeMap<&'a str, PublishedPlace>,
 }
@@ -34,7 +34,7 @@ struct PublishedPlace {
     yaw: Option<f64>,
 }
 
-impl<'a> ScoredPlaces<'a> {
+impl<'a> PublishedZonesAndPlaces<'a> {
     pub fn of(scenario: &'a Scenario, world: &'a World) -> Self {
         let ruled = world.zones.iter().map(|zone| PublishedZone {
             name: &zone.name,
@@ -46,10 +46,9 @@ impl<'a> ScoredPlaces<'a> {
         let mut landmarks = Self { zones: ruled.collect(), places: BTreeMap::new() };
         for criterion in &scenario.criteria {
             match &criterion.measure {
-                Measure::TrackSeparation { zone, .. } | Measure::ExposureTime { zone: Some(zone), .. } => {
-                    landmarks.add_zone(zone, scenario)
-                }
-                Measure::EntriesInto { zone }
+                MetricKind::TrackSeparation { zone, .. }
+                | MetricKind::ExposureTime { zone: Some(zone), .. } => landmarks.add_zone(zone, scenario),
+                MetricKind::EntriesInto { zone }
                     if !world.zones.iter().any(|it| it.name == *zone && it.rule == ZoneRule::NoGo) =>
                 {
                     let binds = criterion
@@ -67,7 +66,7 @@ impl<'a> ScoredPlaces<'a> {
                         scope,
                     });
                 }
-                Measure::Achieved(goal) | Measure::Response { expect: goal, .. } => {
+                MetricKind::Achieved(goal) | MetricKind::Response { expect: goal, .. } => {
                     landmarks.add_goal(goal, scenario)
                 }
                 _ => {}
@@ -76,18 +75,23 @@ impl<'a> ScoredPlaces<'a> {
         landmarks
     }
 
-    fn add_goal(&mut self, goal: &'a Goal, scenario: &Scenario) {
+    fn add_goal(&mut self, goal: &'a Objective, scenario: &Scenario) {
         let (name, within, yaw) = match goal {
-            Goal::Entered { zone } | Goal::Left { zone } | Goal::Crossed { zone } | Goal::Landed { zone } => {
+            Objective::Entered { zone }
+            | Objective::Left { zone }
+            | Objective::Crossed { zone }
+            | Objective::Landed { zone } => {
                 return self.add_zone(zone, scenario);
             }
-            Goal::Reached { place, within } | Goal::Circled { place, within } => (place, *within, None),
-            Goal::Parked { place, within, heading } => (place, *within, *heading),
-            Goal::Formed { .. }
-            | Goal::Imaged { .. }
-            | Goal::Avoided { .. }
-            | Goal::Stopped
-            | Goal::Acknowledged { .. } => return,
+            Objective::Reached { place, within } | Objective::Circled { place, within } => {
+                (place, *within, None)
+            }
+            Objective::Parked { place, within, heading } => (place, *within, *heading),
+            Objective::Formed { .. }
+            | Objective::Imaged { .. }
+            | Objective::Avoided { .. }
+            | Objective::Stopped
+            | Objective::Acknowledged { .. } => return,
         };
         let place = self.places.entry(name).or_insert(PublishedPlace {
             position: scenario.script.places[name],

@@ -174,7 +174,7 @@ impl<'a> TaskTopics<'a> {
     }
 
     fn landmarks(&self, simulation: &Simulation, map: &Header) -> Vec<OutgoingMessage> {
-        let landmarks = scored_places::ScoredPlaces::of(self.scenario, simulation.world());
+        let landmarks = scored_places::PublishedZonesAndPlaces::of(self.scenario, simulation.world());
         let [zones, places] = landmarks.to_json().map(|data| std_msgs::String { data });
         let lift = |point| on_ground(point, 0.0, simulation, map).pose.position;
         vec![

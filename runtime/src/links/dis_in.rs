@@ -1,6 +1,6 @@
 //! Moving external actors as a DIS exercise says.
 
-use bridges::dis::{EntitySelector, EntityTracker, marking};
+use bridges::dis::{DisEntityTracker, EntitySelector, marking};
 use bridges::{DropCounts, EarthFrame, UdpPort};
 use config::InputError;
 use scenario::Scenario;
@@ -13,7 +13,7 @@ const SCHEDULE: Schedule = Schedule::hertz(50.0);
 
 pub struct DisReceiver {
     port: UdpPort,
-    tracker: EntityTracker,
+    tracker: DisEntityTracker,
     puppets: Vec<DisDrivenActor>,
     tally: DropCounts,
 }
@@ -63,7 +63,7 @@ impl DisReceiver {
         }
         Ok(Self {
             port,
-            tracker: EntityTracker::new(args.dis_exercise, wanted, globe),
+            tracker: DisEntityTracker::new(args.dis_exercise, wanted, globe),
             puppets,
             tally: DropCounts::default(),
         })

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use config::{InputError, InputErrors};
-use record::{Ending, Error, Event, RecordEntry, RecordReader, RunFolder, RunInputs, VERSION, by_tick};
+use record::{EndReason, Error, Event, RecordEntry, RecordReader, RunFolder, RunInputs, VERSION, by_tick};
 use scenario::Scenario;
 use scoring::{MetricStatus, Report, Verdict};
 use sim_node::Simulation;
@@ -119,7 +119,7 @@ fn simulate(
         }
         Ok::<_, Error>(())
     };
-    let (mut last, mut ending) = (Tick(0), Ending::Invalid(record::CUT_SHORT.into()));
+    let (mut last, mut ending) = (Tick(0), EndReason::Invalid(record::CUT_SHORT.into()));
     for (tick, entry) in reader.filter(|(tick, entry)| Some(*tick) > restart || entry.is_from_outside()) {
         // A command is recorded at the end of the step that it acts in.
         advance(&mut run, Tick(tick.0.saturating_sub(1)))?;
@@ -139,9 +139,9 @@ fn simulate(
     advance(&mut run, last)?;
     // Only an ending that came from outside the simulation is taken on trust.
     let ending = match (run.simulation.ending(), ending) {
-        (_, ending @ (Ending::Invalid(_) | Ending::StackLost(_))) => ending,
+        (_, ending @ (EndReason::Invalid(_) | EndReason::StackLost(_))) => ending,
         (Some(own), _) => own.clone(),
-        (None, _) => Ending::Invalid("the mission is not over where the record ends".into()),
+        (None, _) => EndReason::Invalid("the mission is not over where the record ends".into()),
     };
     run.finish(ending)
 }

@@ -7,7 +7,7 @@ use world::objects::{MeshBuilder, Object, ObjectClass, SurfaceTexture};
 use world::rays::RayBundle;
 use world::{Environment, World};
 
-use crate::fixtures::{Rig, build, level, model, terrain};
+use crate::fixtures::{SensorTestRig, build, level, model, terrain};
 use crate::shading::Shader;
 use crate::{Image, Measurement};
 
@@ -28,7 +28,7 @@ fn slab(x: f32, [right, left]: [f32; 2], top: f32, colour: u32) -> Object {
 /// The green of each pixel, 100 x 60 with a focal length of 50.
 fn picture(settings: &str, world: &World) -> impl Fn(usize, usize) -> i32 + use<> {
     let measurements =
-        Rig::new(&format!("camera: {{width: 100, height: 60, {settings}}}"), world.clone()).once();
+        SensorTestRig::new(&format!("camera: {{width: 100, height: 60, {settings}}}"), world.clone()).once();
     let [_, Measurement::Colour(Image { pixels, .. })] = &measurements[..] else { panic!("no picture") };
     let pixels = pixels.clone();
     move |column, row| i32::from(pixels[row * 100 + column][1])
@@ -42,7 +42,7 @@ fn at_hour(mut world: World, hour: f64) -> World {
 #[test]
 fn depth_cloud_and_labels_agree_with_each_other_and_with_the_geometry() {
     let spec = "depth_camera: {width: 100, height: 60, labels: true, cloud: {every: 2}}";
-    let measurements = Rig::new(spec, with([model("container", [13.03, 0.0])])).once();
+    let measurements = SensorTestRig::new(spec, with([model("container", [13.03, 0.0])])).once();
     let [
         _,
         Measurement::Colour(colour),
@@ -75,7 +75,7 @@ fn depth_cloud_and_labels_agree_with_each_other_and_with_the_geometry() {
 #[test]
 fn a_stereo_pair_has_the_disparity_that_its_calibration_says() {
     let spec = "stereo_camera: {width: 100, height: 60, baseline: 1 m}";
-    let measurements = Rig::new(spec, with([slab(10.0, [-9.0, 0.0], 9.0, 0x000000)])).once();
+    let measurements = SensorTestRig::new(spec, with([slab(10.0, [-9.0, 0.0], 9.0, 0x000000)])).once();
     let [_, Measurement::Colour(left), Measurement::Calibration(calibration), Measurement::Colour(right)] =
         &measurements[..]
     else {
@@ -93,7 +93,9 @@ fn a_stereo_pair_has_the_disparity_that_its_calibration_says() {
 fn skew_and_off_centre_intrinsics_move_the_points_as_the_matrix_says() {
     let spec =
         "depth_camera: {width: 40, height: 30, intrinsics: {fx: 50, fy: 45, cx: 12.2, cy: 3}, skew: 4}";
-    let Some(Measurement::DepthCloud(cloud)) = Rig::new(spec, level()).once().pop() else { panic!() };
+    let Some(Measurement::DepthCloud(cloud)) = SensorTestRig::new(spec, level()).once().pop() else {
+        panic!()
+    };
     let [x, y, z] = cloud.pixels[20 * 40 + 33].position;
     assert_abs_diff_eq!(
         [(50.0 * x + 4.0 * y) / z + 12.2, 45.0 * y / z + 3.0][..],
@@ -151,7 +153,7 @@ fn exposure_is_by_time_and_aperture_and_drought_turns_the_ground_brown() {
     assert_relative_eq!(light("exposure: 5 ms, aperture: 8", &world), 2.0 * sunny_16, max_relative = 0.03);
     assert_relative_eq!(light("", &world), sunny_16, max_relative = 0.2);
     world.environment.vegetation_health = 0.0;
-    let Measurement::Colour(dry) = &Rig::new("camera", world).once()[1] else { panic!() };
+    let Measurement::Colour(dry) = &SensorTestRig::new("camera", world).once()[1] else { panic!() };
     assert!(dry.pixels[640 * 200..].iter().all(|[red, green, _]| red > green));
 }
 

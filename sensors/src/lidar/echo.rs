@@ -13,7 +13,7 @@ use super::receiver::LidarReceiver;
 use super::sweep::SweepMotion;
 use crate::SensorView;
 use crate::noise::normal;
-use crate::ray_grid::RayRows;
+use crate::ray_grid::RayBand;
 
 #[derive(Clone, Copy)]
 pub(super) struct Echo {
@@ -42,7 +42,7 @@ pub(super) struct Reflections {
 }
 
 impl<'a> EchoDetector<'a> {
-    pub fn new(receiver: &'a LidarReceiver, band: &RayRows, view: &SensorView<'a>) -> Self {
+    pub fn new(receiver: &'a LidarReceiver, band: &RayBand, view: &SensorView<'a>) -> Self {
         let world = view.scene.world;
         let reflectance = |surface| receiver.off_ground(surface).unwrap_or(f32::NAN);
         Self {

@@ -4,7 +4,7 @@ use nalgebra::{Isometry3, Matrix3, Vector3};
 use world::rays::{Hits, RayBundle, RayFilter};
 use world::{Tick, World};
 
-use crate::ray_grid::{RayGrid, RayRows, RayTile};
+use crate::ray_grid::{RayBand, RayGrid, RayTile};
 use crate::sight::{angles_of, direction_of, nearest_azimuth};
 use crate::{MotionHistory, SensorView};
 
@@ -88,7 +88,7 @@ impl LidarSweep {
         Some(direction_of([column + beam.azimuth, beam.elevation]))
     }
 
-    pub fn pass<'a>(&self, band: &RayRows, view: &SensorView<'a>) -> SweepMotion<'a> {
+    pub fn pass<'a>(&self, band: &RayBand, view: &SensorView<'a>) -> SweepMotion<'a> {
         let span = (band.rows - 1) as f64;
         let pose_at =
             |row: f64| view.pose((self.duration - (band.first_row as f64 + row) * self.time_step).max(0.0));

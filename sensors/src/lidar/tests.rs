@@ -5,18 +5,20 @@ use nalgebra::{Isometry3, Point3, Vector3};
 use world::World;
 use world::objects::{MeshBuilder, Object, ObjectClass, ObjectSet, SurfaceTexture};
 
-use crate::fixtures::{CARRIER, Rig, circling, level, model, terrain, variance};
+use crate::fixtures::{CARRIER, SensorTestRig, circling, level, model, terrain, variance};
 use crate::{LidarPoint, Measurement, Scan};
 
 fn cloud(spec: &str, world: &World) -> Vec<LidarPoint> {
-    let Some(Measurement::Returns(points)) = Rig::new(spec, world.clone()).once().pop() else {
+    let Some(Measurement::Returns(points)) = SensorTestRig::new(spec, world.clone()).once().pop() else {
         panic!("no cloud")
     };
     points
 }
 
 fn scan(spec: &str, world: &World) -> Scan {
-    let Some(Measurement::Scan(scan)) = Rig::new(spec, world.clone()).once().pop() else { panic!("no scan") };
+    let Some(Measurement::Scan(scan)) = SensorTestRig::new(spec, world.clone()).once().pop() else {
+        panic!("no scan")
+    };
     scan
 }
 
@@ -83,7 +85,7 @@ fn a_table_gives_each_beam_its_own_direction_from_any_mount() {
 /// Known error: clouds lack a time for each point, or have one that does not match.
 #[test]
 fn turning_beside_a_wall_bends_the_cloud_and_its_own_times_straighten_it() {
-    let (drive, rig) = (circling(5.0, 1.0), Rig::new("lidar_32: {exclude: [terrain]}", walled()));
+    let (drive, rig) = (circling(5.0, 1.0), SensorTestRig::new("lidar_32: {exclude: [terrain]}", walled()));
     let Some((end, Measurement::Returns(points))) = rig.run(1, 0.3, &drive).pop() else { panic!("no cloud") };
     let stamp = end.seconds() - rig.sensor.duration.seconds();
     let worst_error = |share_of_time: f64| {

@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Vector2, Vector3};
 use world::objects::{Colour, Face, Object, ObjectClass, SurfaceTexture};
 use world::rays::{BUNDLE, Hit, Hits, RayComponents};
-use world::{SmoothCell, World};
+use world::{GroundInterpolationCell, World};
 
 /// The colour of dead plants.
 const STRAW: Colour = Colour::new(0.3, 0.22, 0.09);
@@ -35,7 +35,7 @@ struct SurfaceLookup<'a> {
     world: &'a World,
     drought: f32,
     wetness: f32,
-    cell: Option<SmoothCell>,
+    cell: Option<GroundInterpolationCell>,
     face: Option<(&'a Object, &'a Face, SurfaceSample)>,
 }
 

@@ -1,6 +1,6 @@
 //! Carrying out what the mission's phases and events do.
 
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use scenario::{Action, DriverKind};
 use tasks::Order;
 
@@ -18,7 +18,7 @@ impl Simulation {
             let Some(event) = (!was_over).then(|| self.script.next(&state)).flatten() else {
                 self.script.note_positions(&state);
                 let ending = self.finish.ending(&state, &self.script, &self.output.events);
-                if ending.is_some() && self.ending != Some(Ending::VehicleLost) {
+                if ending.is_some() && self.ending != Some(EndReason::VehicleLost) {
                     self.ending = ending;
                 }
                 return;

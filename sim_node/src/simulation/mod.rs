@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use agents::{DriverInputs, KnownVehicle, ObjectReporter};
-use record::{Ending, Event, RecordEntry};
+use record::{EndReason, Event, RecordEntry};
 use scenario::Scenario;
 use sensors::SensorReading;
 use vehicles::{Contact, MovingObject, resolve_contacts};
@@ -50,7 +50,7 @@ pub struct Simulation {
     monitors: Monitors,
     pending: PendingInputs,
     output: TickOutput,
-    ending: Option<Ending>,
+    ending: Option<EndReason>,
     digest: Digest,
 }
 
@@ -183,7 +183,7 @@ impl Simulation {
         if let Some(vehicle) = diverged {
             let name = &self.scenario.vehicles[vehicle].name;
             self.ending =
-                Some(Ending::Invalid(format!("the model of `{name}` diverged; check its vehicle file")));
+                Some(EndReason::Invalid(format!("the model of `{name}` diverged; check its vehicle file")));
         }
         diverged.is_some()
     }
@@ -195,11 +195,11 @@ impl Simulation {
             events.extend(vehicle.touchdown_or_lift_off(index));
             if let Some(loss) = IncidentDetector::loss(index, &vehicle.dynamics, &self.world) {
                 events.push(loss);
-                self.ending = Some(Ending::VehicleLost);
+                self.ending = Some(EndReason::VehicleLost);
             }
         }
         if self.tick >= self.scenario.time_limit {
-            self.ending.get_or_insert(Ending::TimeLimit);
+            self.ending.get_or_insert(EndReason::TimeLimit);
         }
     }
 

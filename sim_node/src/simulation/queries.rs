@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point2};
-use record::{Ending, Event, RecordEntry};
+use record::{EndReason, Event, RecordEntry};
 use scenario::Scenario;
 use sensors::SensorReading;
 use tasks::{Orders, Trail};
@@ -19,7 +19,7 @@ impl Simulation {
     }
 
     /// The last entry of a record, for the simulation's own [`Self::ending`] or for a reason from outside.
-    pub fn last_entry(&self, ending: Ending) -> RecordEntry {
+    pub fn last_entry(&self, ending: EndReason) -> RecordEntry {
         RecordEntry::Event(Event::Ended { ending, digest: self.digest() })
     }
 
@@ -79,7 +79,7 @@ impl Simulation {
     }
 
     /// Why the mission is over, once it is.
-    pub fn ending(&self) -> Option<&Ending> {
+    pub fn ending(&self) -> Option<&EndReason> {
         self.ending.as_ref()
     }
 

@@ -11,8 +11,8 @@ use world::{GeoPoint, LocalFrame, MapRectangle};
 use super::description::range;
 use super::las_file::LasFile;
 use super::mesh::{TriangleSurface, plan_area};
-use super::opening::{FileExtent, OpenContext};
-use super::{ElevationFileInfo, FileKeys, FormatDetails, HeightSource, HeightSurface};
+use super::opening::{ElevationOpenContext, FileExtent};
+use super::{ElevationFileInfo, ElevationFileSpec, FormatDetails, HeightSource, HeightSurface};
 use crate::vector::reasons::OFF_SITE;
 
 /// This many returns take about 2 GB to triangulate.
@@ -36,7 +36,7 @@ pub(super) struct PointCloudFile {
 }
 
 impl PointCloudFile {
-    pub fn open(path: &Path, opening: &mut OpenContext) -> Result<Self, InputError> {
+    pub fn open(path: &Path, opening: &mut ElevationOpenContext) -> Result<Self, InputError> {
         let file = LasFile::open(path)?;
         let (stated, extent) = (file.stated(), file.extent());
         if !(extent.size().min() > 0.0 && extent.size().sum().is_finite()) {
@@ -91,7 +91,7 @@ impl PointCloudFile {
 }
 
 impl PointCloudSet {
-    pub fn of(cloud: PointCloudFile, keys: &FileKeys) -> Self {
+    pub fn of(cloud: PointCloudFile, keys: &ElevationFileSpec) -> Self {
         Self { clouds: vec![cloud], largest_hole: keys.largest_hole.map(|size| *size) }
     }
 

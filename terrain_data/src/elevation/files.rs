@@ -8,7 +8,7 @@ use nalgebra::Point2;
 use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use super::cloud::{PointCloudFile, PointCloudSet};
-use super::opening::OpenContext;
+use super::opening::ElevationOpenContext;
 use super::tile::ElevationTile;
 use super::tiles::ElevationTiles;
 use super::tin::Tin;
@@ -65,7 +65,8 @@ impl ElevationFiles {
         warnings: &mut Vec<InputError>,
     ) -> Result<Self, InputError> {
         let (keys, smoothing) = (spec.keys(), reading.smoothing);
-        let mut opening = OpenContext { keys: &keys, reading, warnings, is_adrift: false, datum: None };
+        let mut opening =
+            ElevationOpenContext { keys: &keys, reading, warnings, is_adrift: false, datum: None };
         let mut groups: Vec<FileGroup> = Vec::new();
         let (mut crs, mut datums) = (None, Vec::<(PathBuf, Option<Datum>)>::new());
         for paths in keys.paths(&spec.place)? {
@@ -179,7 +180,7 @@ impl ElevationFiles {
 
 impl FileGroup {
     /// A file's content tells its kind, whatever it is called.
-    fn open(path: &Path, opening: &mut OpenContext) -> Result<Self, InputError> {
+    fn open(path: &Path, opening: &mut ElevationOpenContext) -> Result<Self, InputError> {
         let head = gis::head(path);
         if head.starts_with(b"LASF") {
             return Ok(Self::Clouds(PointCloudSet::of(PointCloudFile::open(path, opening)?, opening.keys)));

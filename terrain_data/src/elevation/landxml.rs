@@ -7,15 +7,15 @@ use config::InputError;
 use nalgebra::Point3;
 use roxmltree::Node;
 
-use super::opening::OpenContext;
+use super::opening::ElevationOpenContext;
 use super::tin::{Tin, TinFaces};
 use crate::choice::tell_apart;
 use crate::crs::Crs;
 use crate::length_unit::unit_named;
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 use crate::xml;
 
-pub(super) fn open(path: &Path, opening: &mut OpenContext) -> Result<Tin, InputError> {
+pub(super) fn open(path: &Path, opening: &mut ElevationOpenContext) -> Result<Tin, InputError> {
     xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
         let has_faces = |surface: &Node| xml::all(*surface, "F").next().is_some();
         let surfaces: Vec<Node> = xml::all(file.root(), "Surface").filter(has_faces).collect();
@@ -30,7 +30,7 @@ pub(super) fn open(path: &Path, opening: &mut OpenContext) -> Result<Tin, InputE
     })
 }
 
-fn stated(file: &xml::XmlFile) -> Result<StatedCoordinates, InputError> {
+fn stated(file: &xml::XmlFile) -> Result<DeclaredCrs, InputError> {
     let units = xml::all(file.root(), "Units").find_map(|units| units.first_element_child());
     let unit = |key: &str| {
         let (units, name) = units.and_then(|units| Some((units, units.attribute(key)?)))?;
@@ -44,12 +44,7 @@ fn stated(file: &xml::XmlFile) -> Result<StatedCoordinates, InputError> {
     let system = xml::all(file.root(), "CoordinateSystem").next();
     let crs = ["epsgCode", "ogcWktCode"].into_iter().find_map(|key| Crs::parse(system?.attribute(key)?).ok());
     let datum = crs.as_ref().and_then(|crs| crate::vertical::Datum::of(crs.definition()));
-    Ok(StatedCoordinates {
-        crs,
-        datum,
-        grid_unit,
-        vertical_unit: unit("elevationUnit").transpose()?.or(grid_unit),
-    })
+    Ok(DeclaredCrs { crs, datum, grid_unit, vertical_unit: unit("elevationUnit").transpose()?.or(grid_unit) })
 }
 
 fn faces(file: &xml::XmlFile, surface: Node) -> Result<TinFaces, InputError> {

@@ -12,7 +12,7 @@ use nalgebra::{Point2, Point3};
 use world::MapRectangle;
 
 use crate::geokeys::{ASCII_TAG, DIRECTORY_TAG, DOUBLES_TAG, GeoKeys};
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 use crate::{crs, panics};
 
 // Classes, from the ASPRS LAS 1.4 specification. Before its point formats, 11 had no fixed meaning.
@@ -54,7 +54,7 @@ impl LasFile {
     }
 
     /// From its WKT or its GeoTIFF keys, whichever it has.
-    pub fn stated(&self) -> StatedCoordinates {
+    pub fn stated(&self) -> DeclaredCrs {
         let record = |id: u16| {
             let found =
                 self.header.all_vlrs().find(|vlr| vlr.user_id == "LASF_Projection" && vlr.record_id == id);
@@ -64,7 +64,7 @@ impl LasFile {
         let from_wkt = crs::definition(wkt.split('\0').next().unwrap_or_default());
         let keys = GeoKeys::parse(record(DIRECTORY_TAG));
         let found = from_wkt.or_else(|| keys.described_crs(record(DOUBLES_TAG), record(ASCII_TAG)));
-        StatedCoordinates::new(found, &keys, self.extent())
+        DeclaredCrs::new(found, &keys, self.extent())
     }
 
     /// Hands over the returns of the given classes, a batch at a time. Answers with all the classes that it met.

@@ -29,7 +29,7 @@ use nalgebra::{Point2, Vector2};
 pub use nodata::Nodata;
 pub(crate) use opening::ElevationOptions;
 use rayon::prelude::*;
-pub(crate) use spec::{ElevationSpec, FileKeys, Smoothing};
+pub(crate) use spec::{ElevationFileSpec, ElevationSpec, Smoothing};
 use world::{GeoPoint, HeightGrid, LocalFrame, MapRectangle};
 
 /// A site may have this many vertices: 10 km square at 1 m, which takes about 1 GB to load.

@@ -5,11 +5,11 @@ use std::path::Path;
 use config::InputError;
 use world::{GeoPoint, LocalFrame, MapRectangle};
 
-use super::{FileKeys, Smoothing, feet};
+use super::{ElevationFileSpec, Smoothing, feet};
 use crate::choice::NameSelection;
 use crate::crs::Crs;
 use crate::georeference::{Georeference, LocalGrid};
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 use crate::vertical::Datum;
 use crate::{LengthUnit, geodesic};
 
@@ -23,8 +23,8 @@ pub(crate) struct ElevationOptions {
     pub is_a_look: bool,
 }
 
-pub(super) struct OpenContext<'a> {
-    pub keys: &'a FileKeys,
+pub(super) struct ElevationOpenContext<'a> {
+    pub keys: &'a ElevationFileSpec,
     pub reading: ElevationOptions,
     pub warnings: &'a mut Vec<InputError>,
     /// A file with no CRS has been put just anywhere.
@@ -33,7 +33,7 @@ pub(super) struct OpenContext<'a> {
     pub datum: Option<Datum>,
 }
 
-impl OpenContext<'_> {
+impl ElevationOpenContext<'_> {
     /// The index of the chosen one among a file's surfaces or grids.
     pub fn choose(&mut self, names: &[String], kind: &str, path: &Path) -> Result<usize, InputError> {
         let choice =
@@ -45,7 +45,7 @@ impl OpenContext<'_> {
     pub fn crs(
         &mut self,
         path: &Path,
-        stated: &StatedCoordinates,
+        stated: &DeclaredCrs,
         extent: MapRectangle,
     ) -> Result<Crs, InputError> {
         let given = self.reading.georeference.crs.as_ref().and_then(|crs| Datum::of(crs.definition()));

@@ -10,15 +10,19 @@ use geo::Contains;
 use nalgebra::Point3;
 use spade::{ConstrainedDelaunayTriangulation, Triangulation};
 
-use super::opening::OpenContext;
+use super::opening::ElevationOpenContext;
 use super::tin::{Tin, TinFaces};
 use crate::choice::tell_apart;
 use crate::geokeys::GeoKeys;
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 
 type Ring = Vec<(f64, f64, f64)>;
 
-pub(super) fn open(path: &Path, dataset: &Dataset, opening: &mut OpenContext) -> Result<Tin, InputError> {
+pub(super) fn open(
+    path: &Path,
+    dataset: &Dataset,
+    opening: &mut ElevationOpenContext,
+) -> Result<Tin, InputError> {
     let mut surfaces = Vec::new();
     for mut layer in dataset.layers() {
         let mut builder = TinBuilder::default();
@@ -26,7 +30,7 @@ pub(super) fn open(path: &Path, dataset: &Dataset, opening: &mut OpenContext) ->
             .features()
             .for_each(|feature| feature.geometry().into_iter().for_each(|shape| builder.add(shape)));
         if let Some(extent) = builder.faces.extent() {
-            let stated = StatedCoordinates::new(layer.spatial_ref(), &GeoKeys::default(), extent);
+            let stated = DeclaredCrs::new(layer.spatial_ref(), &GeoKeys::default(), extent);
             surfaces.push((layer.name(), builder.faces, stated));
         }
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::gis;
-use crate::list_or_keys::ListOrKeys;
+use crate::list_or_keys::ListOrMap;
 
 quantity!(pub(crate) Smoothing: LENGTH, 0.0..=1000.0);
 quantity!(pub(crate) HoleSize: LENGTH, 0.0..=1000.0);
@@ -20,13 +20,13 @@ const SIDECAR_EXTENSIONS: &str = "aux cpg dbf hdr lax ovr prj qix shx tfw wld";
 /// A file, a list of them, or keys.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(crate) struct ElevationSpec(ShortOrLong<String, ListOrKeys<String, FileKeys>>);
+pub(crate) struct ElevationSpec(ShortOrLong<String, ListOrMap<String, ElevationFileSpec>>);
 
 /// The long form of `elevation`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("aliases" = {"files": "file"}))]
-pub(crate) struct FileKeys {
+pub(crate) struct ElevationFileSpec {
     #[serde(alias = "files")]
     pub file: ShortOrLong<String, Vec<String>>,
     /// Of a surface, layer or grid, where a file has several.
@@ -40,23 +40,23 @@ pub(crate) struct FileKeys {
     pub nodata: Option<super::Nodata>,
 }
 
-impl From<FileKeys> for ElevationSpec {
-    fn from(keys: FileKeys) -> Self {
-        Self(ShortOrLong::Long(ListOrKeys::Keys(keys)))
+impl From<ElevationFileSpec> for ElevationSpec {
+    fn from(keys: ElevationFileSpec) -> Self {
+        Self(ShortOrLong::Long(ListOrMap::Keys(keys)))
     }
 }
 
 impl ElevationSpec {
-    pub fn keys(&self) -> FileKeys {
+    pub fn keys(&self) -> ElevationFileSpec {
         match self.0.clone() {
-            ShortOrLong::Short(file) => FileKeys::of(vec![file]),
-            ShortOrLong::Long(ListOrKeys::List(files)) => FileKeys::of(files),
-            ShortOrLong::Long(ListOrKeys::Keys(keys)) => keys,
+            ShortOrLong::Short(file) => ElevationFileSpec::of(vec![file]),
+            ShortOrLong::Long(ListOrMap::List(files)) => ElevationFileSpec::of(files),
+            ShortOrLong::Long(ListOrMap::Keys(keys)) => keys,
         }
     }
 }
 
-impl FileKeys {
+impl ElevationFileSpec {
     pub fn of(files: Vec<String>) -> Self {
         Self {
             file: ShortOrLong::Long(files),

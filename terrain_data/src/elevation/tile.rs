@@ -9,12 +9,12 @@ use nalgebra::Vector2;
 
 use super::description::range;
 use super::nodata::{DEPTHS, HeightPatch, Nodata, USUAL_MARKERS, WIDEST_SMEAR};
-use super::opening::OpenContext;
+use super::opening::ElevationOpenContext;
 use super::{ElevationFileInfo, FormatDetails, feet};
 use crate::gis;
 use crate::length_unit::unit_named;
 use crate::raster::{Raster, RasterWindow};
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 use crate::vector::reasons;
 
 const ASK_FOR_BAND: &str =
@@ -46,17 +46,18 @@ struct UndeclaredNodata {
 }
 
 impl ElevationTile {
-    pub fn open(path: &Path, dataset: Dataset, opening: &mut OpenContext) -> Result<Self, InputError> {
+    pub fn open(
+        path: &Path,
+        dataset: Dataset,
+        opening: &mut ElevationOpenContext,
+    ) -> Result<Self, InputError> {
         let (mut of_crs, is_survey) =
             (None, ["BAG", "S102"].contains(&dataset.driver().short_name().as_str()));
-        let raster = Raster::place(
-            path,
-            chosen_grid(path, dataset, opening)?,
-            |stated: StatedCoordinates, extent| {
+        let raster =
+            Raster::place(path, chosen_grid(path, dataset, opening)?, |stated: DeclaredCrs, extent| {
                 of_crs = stated.vertical_unit;
                 opening.crs(path, &stated, extent)
-            },
-        )?;
+            })?;
         let number = chosen_band(&raster, opening)?;
         let (band, count) = (raster.band(number)?, raster.band_count());
         let of_band = unit_named(&band.unit());
@@ -331,7 +332,11 @@ fn has_sources_in_another_unit(path: &Path) -> bool {
 }
 
 /// A netCDF, HDF or GeoPackage file may hold several rasters, which GDAL calls subdatasets.
-fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut OpenContext) -> Result<Dataset, InputError> {
+fn chosen_grid(
+    path: &Path,
+    dataset: Dataset,
+    opening: &mut ElevationOpenContext,
+) -> Result<Dataset, InputError> {
     let items = dataset.metadata_domain("SUBDATASETS").unwrap_or_default();
     let addresses: Vec<&str> = items.iter().filter_map(|item| Some(item.split_once("_NAME=")?.1)).collect();
     if dataset.raster_count() > 0 || addresses.is_empty() {
@@ -343,7 +348,7 @@ fn chosen_grid(path: &Path, dataset: Dataset, opening: &mut OpenContext) -> Resu
     Dataset::open(addresses[chosen]).map_err(|error| gis::unreadable(path, &error))
 }
 
-fn chosen_band(raster: &Raster, opening: &mut OpenContext) -> Result<usize, InputError> {
+fn chosen_band(raster: &Raster, opening: &mut ElevationOpenContext) -> Result<usize, InputError> {
     let (path, count) = (raster.path.display(), raster.band_count());
     if let Some(band) = opening.keys.band.map(|band| band as usize) {
         let error = || {

@@ -90,7 +90,7 @@ impl HeightSource for ElevationTiles {
             windows.push(TileWindow { window, elevations, cell_size });
         }
         Ok(if has_finer_blocks {
-            Box::new(AveragedBlocks { windows, side: resolution })
+            Box::new(DownsampledTiles { windows, side: resolution })
         } else {
             Box::new(windows)
         })
@@ -98,13 +98,13 @@ impl HeightSource for ElevationTiles {
 }
 
 /// Blocks of cells that are up to twice as fine as the ground's grid. Read at its vertices alone, some would be skipped.
-struct AveragedBlocks {
+struct DownsampledTiles {
     windows: Vec<TileWindow>,
     /// The spacing of that grid.
     side: f64,
 }
 
-impl HeightSurface for AveragedBlocks {
+impl HeightSurface for DownsampledTiles {
     fn elevation(&self, point: Point2<f64>) -> f64 {
         let quarters = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
             .map(|way| Vector2::from(way) * self.side / 4.0);

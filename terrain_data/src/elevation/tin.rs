@@ -8,9 +8,9 @@ use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use super::description::range;
 use super::mesh::TriangleSurface;
-use super::opening::{FileExtent, OpenContext};
+use super::opening::{ElevationOpenContext, FileExtent};
 use super::{ElevationFileInfo, FormatDetails, HeightSource, HeightSurface};
-use crate::stated::StatedCoordinates;
+use crate::stated::DeclaredCrs;
 
 /// One surface of a file, as the file has it, with x east and y north.
 #[derive(Default)]
@@ -41,8 +41,8 @@ impl Tin {
         path: &Path,
         (names, chosen): (Vec<String>, usize),
         mut faces: TinFaces,
-        stated: &StatedCoordinates,
-        opening: &mut OpenContext,
+        stated: &DeclaredCrs,
+        opening: &mut ElevationOpenContext,
     ) -> Result<Self, InputError> {
         let no_faces = || {
             InputError::new(format!("the surface `{}` of {} has no faces", names[chosen], path.display()))

@@ -15,7 +15,7 @@ use world::{World, WorldEdit};
 use super::budget::LimitedResource;
 use super::library::{CoverMap, HexColour};
 use super::measure::FeatureValue;
-use super::rasters::TopsSpec;
+use super::rasters::CanopyOrRoofRasterSpec;
 use super::shapes::{ShapePurpose, ShapeSource};
 use super::{LayerContext, cover};
 use crate::vector::osm::tags::DefaultTagFilter;
@@ -32,7 +32,7 @@ pub(super) struct BuildingsSpec {
     /// Above the highest ground at the walls.
     height: Option<FeatureValue<Height>>,
     /// Takes the place of `height` where it has a value.
-    roofs: Option<TopsSpec>,
+    roofs: Option<CanopyOrRoofRasterSpec>,
     name: Option<Located<String>>,
     colour: Option<HexColour>,
 }

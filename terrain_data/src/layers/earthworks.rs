@@ -12,7 +12,7 @@ use world::{Ground, MapRectangle, Route, WorldEdit};
 
 use super::LayerContext;
 use super::budget::LimitedResource;
-use super::lines::{LayerLines, points_on};
+use super::lines::{LayerLineIndex, points_on};
 use super::shapes::{LocalFeature, ShapePurpose, ShapeSource, Width};
 
 quantity!(Rise: LENGTH, -100.0..=100.0);
@@ -94,7 +94,7 @@ pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
         known.clone().sum::<f64>() / known.count() as f64
     };
     let graded = Profile { step: natural.step, values: (0..natural.values.len()).map(mean).collect() };
-    LayerLines::new(line).reshape(ground, reach, 1.0, |foot, height| {
+    LayerLineIndex::new(line).reshape(ground, reach, 1.0, |foot, height| {
         let change = (graded.at(foot.station + lead) - height) * fade(foot.distance - width / 2.0, SHOULDER);
         if change.is_nan() { height } else { height + change }
     });
@@ -105,7 +105,7 @@ pub(super) fn grade(ground: &mut Ground, line: &Route, width: f64) {
 #[serde(deny_unknown_fields)]
 pub(super) struct EarthworkSpec {
     from: ShapeSource,
-    level: Option<ShortOrLong<LevellingTarget, ToElevation>>,
+    level: Option<ShortOrLong<LevellingTarget, TargetElevationSpec>>,
     /// After any levelling. Negative to dig.
     raise: Option<Rise>,
     /// The width of the slope round the area.
@@ -121,7 +121,7 @@ enum LevellingTarget {
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct ToElevation {
+struct TargetElevationSpec {
     elevation: Elevation,
 }
 
@@ -153,14 +153,16 @@ impl EarthworkSpec {
             context.budget.sweep(MapRectangle::of(polygon), steps, context.world)?;
         }
         Ok(WorldEdit::new(move |world| {
-            let lines = LayerLines::new(&outlines);
+            let lines = LayerLineIndex::new(&outlines);
             lines.refine(&mut world.ground, edge, spacing);
             for (polygon, own) in &areas {
                 let level = level.as_ref().map(|level| match level {
                     ShortOrLong::Short(LevellingTarget::Mean) => {
                         mean_height(&world.ground, &outlines[own.clone()])
                     }
-                    ShortOrLong::Long(ToElevation { elevation }) => **elevation - world.frame.elevation_m,
+                    ShortOrLong::Long(TargetElevationSpec { elevation }) => {
+                        **elevation - world.frame.elevation_m
+                    }
                 });
                 let Some(area) = MapRectangle::of(polygon) else { continue };
                 world.ground.reshape(area.grown(edge), &|point, height| {
@@ -211,7 +213,7 @@ fn cross_section(
 ) -> Result<WorldEdit, InputError> {
     check_cost(&lines, reach, spacing, context)?;
     Ok(WorldEdit::new(move |world| {
-        LayerLines::new(&lines)
+        LayerLineIndex::new(&lines)
             .reshape(&mut world.ground, reach, spacing, |foot, height| height + rise(foot.distance));
     }))
 }
@@ -219,12 +221,12 @@ fn cross_section(
 /// Half a cylinder, lying along a line.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct HalfRoundSpec {
+pub(super) struct HalfRoundObstacleSpec {
     from: ShapeSource,
     height: Depth,
 }
 
-impl HalfRoundSpec {
+impl HalfRoundObstacleSpec {
     pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let (lines, radius) = (self.from.read_lines("half_round", context)?, *self.height);
         cross_section(lines, [radius, (radius / 12.0).max(FINEST)], context, move |off| {
@@ -273,7 +275,7 @@ impl RoughTrackSpec {
         context.budget.walk(&lines, 20_000.0)?;
         let bumps: Vec<_> = lines.iter().map(|line| self.bumps(line, SPACING / 2.0)).collect();
         Ok(WorldEdit::new(move |world| {
-            LayerLines::new(&lines).reshape(
+            LayerLineIndex::new(&lines).reshape(
                 &mut world.ground,
                 half_width + VERGE,
                 SPACING,

@@ -16,11 +16,11 @@ const MOST_PIXELS: f64 = 25e6;
 /// A file's name, or `{file, crs}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(super) struct ImagerySpec(Located<ShortOrLong<String, ImageryKeys>>);
+pub(super) struct ImagerySpec(Located<ShortOrLong<String, ImageryFileSpec>>);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct ImageryKeys {
+struct ImageryFileSpec {
     file: Located<String>,
     crs: Option<Located<String>>,
 }

@@ -6,7 +6,7 @@ use rstar::{PointDistance, RTree};
 use world::{Ground, MapRectangle, Route};
 
 /// All the lines of one layer. Each point of the ground belongs to the nearest, so where they meet nothing adds up.
-pub(super) struct LayerLines<'a> {
+pub(super) struct LayerLineIndex<'a> {
     routes: &'a [Route],
     legs: RTree<GeomWithData<Line<[f64; 2]>, LineSegment>>,
 }
@@ -27,7 +27,7 @@ pub(super) struct NearestLinePoint {
     pub distance: f64,
 }
 
-impl<'a> LayerLines<'a> {
+impl<'a> LayerLineIndex<'a> {
     pub fn new(routes: &'a [Route]) -> Self {
         let legs = routes.iter().enumerate().flat_map(|(route, line)| {
             let leg = move |(ends, &start): (&[Point2<f64>], &f64)| {

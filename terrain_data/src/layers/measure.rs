@@ -18,12 +18,12 @@ use crate::number;
 #[derive(Clone, Debug)]
 pub(super) enum FeatureValue<Q> {
     Between([Q; 2]),
-    Attribute(FromAttribute<Q>),
+    Attribute(QuantityFromAttribute<Q>),
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct FromAttribute<Q> {
+pub(super) struct QuantityFromAttribute<Q> {
     attribute: Located<String>,
     /// Of values that are bare numbers.
     unit: Option<String>,
@@ -39,13 +39,13 @@ impl<Q: Copy + Deref<Target = f64> + DeserializeOwned> FeatureValue<Q> {
 
     /// The attribute, if a feature has a bare number for it and no unit is stated.
     pub fn bare_attribute(&self, feature: &LocalFeature) -> Option<&Located<String>> {
-        let Self::Attribute(FromAttribute { attribute, unit: None, .. }) = self else { return None };
+        let Self::Attribute(QuantityFromAttribute { attribute, unit: None, .. }) = self else { return None };
         is_bare(feature.attribute(attribute)?).then_some(attribute)
     }
 
     /// The least and the most that it is for a feature.
     pub fn range(&self, feature: &LocalFeature) -> Result<[f64; 2], InputError> {
-        let FromAttribute { attribute, unit, default } = match self {
+        let QuantityFromAttribute { attribute, unit, default } = match self {
             Self::Between(range) => return Ok(range.map(|end| *end)),
             Self::Attribute(from) => from,
         };
@@ -148,4 +148,4 @@ impl<'de, Q: Copy + Deserialize<'de>> Visitor<'de> for FeatureValueVisitor<Q> {
     }
 }
 
-config::schema_as!([Q] FeatureValue<Q> => config::ShortOrLong<Q, crate::ListOrKeys<Q, FromAttribute<Q>>>);
+config::schema_as!([Q] FeatureValue<Q> => config::ShortOrLong<Q, crate::ListOrMap<Q, QuantityFromAttribute<Q>>>);

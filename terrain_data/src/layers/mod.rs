@@ -49,7 +49,7 @@ enum LayerKind {
     Water(cover::WaterSpec),
     Earthwork(earthworks::EarthworkSpec),
     Step(earthworks::StepSpec),
-    HalfRound(earthworks::HalfRoundSpec),
+    HalfRound(earthworks::HalfRoundObstacleSpec),
     Ditch(earthworks::DitchSpec),
     RoughTrack(earthworks::RoughTrackSpec),
     Ruts(ruts::RutsSpec),
@@ -61,7 +61,7 @@ enum LayerKind {
     Grass(scatter::ScatterSpec),
     Rocks(scatter::ScatterSpec),
     Objects(scatter::ScatterSpec),
-    Clear(scatter::ClearSpec),
+    Clear(scatter::RemoveObjectsSpec),
     NoGo(zones::ZoneSpec),
     SpeedZone(zones::ZoneSpec),
 }

@@ -68,7 +68,7 @@ impl RasterBand {
 /// A raster of treetops or roofs.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct TopsSpec {
+pub(super) struct CanopyOrRoofRasterSpec {
     file: Located<String>,
     /// Both kinds are common, and near the sea their values look alike: so there is no default.
     above: HeightReference,
@@ -92,7 +92,7 @@ pub(super) struct SurfaceHeights {
     offset: f64,
 }
 
-impl TopsSpec {
+impl CanopyOrRoofRasterSpec {
     /// Refuses a raster in which most heights come out below the ground or over `tallest`.
     pub fn read(&self, tallest: f64, context: &mut LayerContext) -> Result<SurfaceHeights, InputError> {
         store::value(&format!("heights in {}", self.file.path().display()), || {

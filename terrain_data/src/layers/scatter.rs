@@ -17,7 +17,7 @@ use world::{Route, World, WorldEdit};
 use super::LayerContext;
 use super::budget::LimitedResource;
 use super::measure::FeatureValue;
-use super::rasters::{SurfaceHeights, TopsSpec};
+use super::rasters::{CanopyOrRoofRasterSpec, SurfaceHeights};
 use super::shapes::{LocalFeature, RasterisedPolygons, ShapePurpose, ShapeSource};
 use crate::meshes::{LoadedModel, ModelSpec};
 use crate::vector::osm::tags::DefaultTagFilter;
@@ -76,7 +76,7 @@ pub(super) struct ScatterSpec {
     name: Option<Located<String>>,
     height: Option<FeatureValue<Height>>,
     /// Gives the heights, and leaves bare what is low or has no value.
-    canopy: Option<TopsSpec>,
+    canopy: Option<CanopyOrRoofRasterSpec>,
     /// Over polygons.
     density: Option<Density>,
     /// Along lines.
@@ -293,12 +293,12 @@ impl ObjectPlacement {
 /// Removes objects that earlier layers placed: those in an area, those of a name, or those that are both.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ClearSpec {
+pub(super) struct RemoveObjectsSpec {
     from: Option<ShapeSource>,
     name: Option<Located<String>>,
 }
 
-impl ClearSpec {
+impl RemoveObjectsSpec {
     pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let areas = self
             .from

@@ -22,7 +22,7 @@ quantity!(Altitude: LENGTH, 0.0..=20e3);
 #[serde(deny_unknown_fields)]
 pub(super) struct ZoneSpec {
     from: ShapeSource,
-    name: Option<ShortOrLong<String, NameFrom>>,
+    name: Option<ShortOrLong<String, NameFromAttribute>>,
     limit: Option<FeatureValue<Limit>>,
     floor: Option<Located<Altitude>>,
     ceiling: Option<Altitude>,
@@ -34,7 +34,7 @@ pub(super) struct ZoneSpec {
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct NameFrom {
+struct NameFromAttribute {
     attribute: Located<String>,
 }
 

@@ -82,7 +82,7 @@ impl RouteCandidates {
 
 /// The points of one layer that are in no line, each with the index of its group.
 #[derive(Default)]
-struct LoosePoints {
+struct UngroupedWaypoints {
     points: Vec<(usize, Waypoint)>,
     groups: IndexMap<LineGroup, usize>,
     is_logged: bool,
@@ -96,7 +96,7 @@ fn of_features(
     let place = SourceLocation::file(&file.path);
     let layers: Vec<Rc<Layer>> = file.layers.iter().cloned().map(Rc::new).collect();
     let (mut lines, mut count) = (Vec::<FileLine>::new(), 0);
-    let mut loose: Vec<LoosePoints> = layers.iter().map(|_| LoosePoints::default()).collect();
+    let mut loose: Vec<UngroupedWaypoints> = layers.iter().map(|_| UngroupedWaypoints::default()).collect();
     if layers.iter().all(|layer| layer.is_table) {
         account.items = file.items.into();
     }
@@ -155,7 +155,7 @@ fn line_of(feature: &Feature, points: Vec<Waypoint>, layer: &Rc<Layer>, file: &S
     }
 }
 
-impl LoosePoints {
+impl UngroupedWaypoints {
     /// A row that names no line belongs to that of the row before.
     fn add(&mut self, point: Waypoint, feature: &Feature) {
         let group = match (&feature.group, self.points.last()) {

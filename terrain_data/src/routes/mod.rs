@@ -42,7 +42,7 @@ pub struct RouteFileOptions {
 
 /// One line of a file, placed on the Earth.
 #[derive(Clone, Debug)]
-pub struct FileRoute {
+pub struct ImportedRoute {
     /// Its own, or else its number.
     pub name: String,
     /// There are at least two. A plan's loiters and landings are not among them.
@@ -65,7 +65,7 @@ struct ChosenRoute {
     account: InputSummary,
 }
 
-impl FileRoute {
+impl ImportedRoute {
     /// Reads a line from a file of any known format.
     pub fn read(
         path: &Path,

@@ -13,23 +13,23 @@ use crate::{Columns, Geofence, HeightFrame, Site};
 /// A file, or `{file, name, crs, points, columns, heights}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct RouteSpec(ShortOrLong<String, FileKeys>);
+pub struct RouteSpec(ShortOrLong<String, RouteFileSpec>);
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct FileKeys {
+struct RouteFileSpec {
     file: Located<String>,
     name: Option<String>,
     crs: Option<String>,
     points: Option<Located<String>>,
     columns: Option<Columns>,
-    heights: Option<HeightMeaning>,
+    heights: Option<RouteHeightKind>,
 }
 
 /// What the user says that a file's heights are.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum HeightMeaning {
+enum RouteHeightKind {
     Altitude,
     Elevation,
     Depth,
@@ -72,7 +72,7 @@ impl RouteSpec {
             ShortOrLong::Short(value) => {
                 (Located { value, place: spec.place.clone() }, RouteFileOptions::default(), None)
             }
-            ShortOrLong::Long(FileKeys { file, name, crs, points, columns, heights }) => {
+            ShortOrLong::Long(RouteFileSpec { file, name, crs, points, columns, heights }) => {
                 let points = points.as_ref().map(Located::path);
                 (file, RouteFileOptions { name, crs, points, columns, settles_for_first: false }, heights)
             }
@@ -125,12 +125,12 @@ impl ChosenRoute {
         self.account.withdraw(count - self.points.len(), "within 1 m of the one before", || None);
     }
 
-    fn heights(&self, said: Option<HeightMeaning>) -> Vec<Option<(HeightFrame, f64)>> {
+    fn heights(&self, said: Option<RouteHeightKind>) -> Vec<Option<(HeightFrame, f64)>> {
         let frame = match said {
-            Some(HeightMeaning::Ignore) => return Vec::new(),
-            Some(HeightMeaning::Altitude) => Some(HeightFrame::AboveGround),
-            Some(HeightMeaning::Elevation) => Some(HeightFrame::Elevation),
-            Some(HeightMeaning::Depth) => Some(HeightFrame::Depth),
+            Some(RouteHeightKind::Ignore) => return Vec::new(),
+            Some(RouteHeightKind::Altitude) => Some(HeightFrame::AboveGround),
+            Some(RouteHeightKind::Elevation) => Some(HeightFrame::Elevation),
+            Some(RouteHeightKind::Depth) => Some(HeightFrame::Depth),
             None => None,
         };
         let points = || self.points.iter().map(|(_, point)| point);

@@ -13,11 +13,11 @@ pub(crate) fn read_with(
     name: &str,
     text: impl AsRef<[u8]>,
     options: &RouteFileOptions,
-) -> Result<(FileRoute, String), String> {
+) -> Result<(ImportedRoute, String), String> {
     let (folder, mut warnings) = (Folder::new(), Vec::new());
     fs::write(folder.path(name), text).unwrap();
     let route =
-        FileRoute::read(&folder.path(name), options, &mut warnings).map_err(|error| error.to_string())?;
+        ImportedRoute::read(&folder.path(name), options, &mut warnings).map_err(|error| error.to_string())?;
     Ok((route, warnings.iter().map(InputError::to_string).collect()))
 }
 
@@ -200,7 +200,7 @@ fn rows_of_names_are_looked_up_in_a_table_of_points() {
     fs::write(folder.path("points.csv"), saved("name,lat,lon\n", "PNO,LAT,LON", "\n", "")).unwrap();
     let read = |points: Option<&str>| {
         let options = RouteFileOptions { points: points.map(|name| folder.path(name)), ..Default::default() };
-        let route = FileRoute::read(&folder.path("paths.csv"), &options, &mut Vec::new());
+        let route = ImportedRoute::read(&folder.path("paths.csv"), &options, &mut Vec::new());
         route.map(|route| route.points.iter().map(|point| point.lat).collect::<Vec<_>>())
     };
     assert_eq!(read(None).unwrap(), [35.1025, 35.1, 35.1025]);

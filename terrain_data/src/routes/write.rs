@@ -102,7 +102,7 @@ fn by_gdal(driver: &str, extension: &str, name: &str, points: &[GeoPoint]) -> Gd
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::routes::{FileRoute, RouteFileOptions};
+    use crate::routes::{ImportedRoute, RouteFileOptions};
 
     #[test]
     fn every_format_is_read_back_as_it_was_written() {
@@ -113,7 +113,7 @@ mod tests {
             let path = folder.path().join(format!("route.{format}"));
             std::fs::write(&path, write(format, "Ford <&> back", &points).unwrap()).unwrap();
             let mut warnings = Vec::new();
-            let route = FileRoute::read(&path, &RouteFileOptions::default(), &mut warnings).unwrap();
+            let route = ImportedRoute::read(&path, &RouteFileOptions::default(), &mut warnings).unwrap();
             assert_eq!((route.points.len(), warnings), (3, Vec::new()), "{format}");
             for (read, written) in route.points.iter().zip(points) {
                 assert!((read.lat - written.lat).abs() + (read.lon - written.lon).abs() < 1e-9, "{format}");

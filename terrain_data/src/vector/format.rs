@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::json::{invalid_json, json_value};
 use super::{
-    CoordinateAxes, Feature, FeatureSource, Layer, ReadPass, VectorFile, geojson, gpx, kml, ogr, osm,
+    CoordinateAxes, Feature, FeatureReadPass, FeatureSource, Layer, VectorFile, geojson, gpx, kml, ogr, osm,
     zone_list,
 };
 use crate::crs::Crs;
@@ -141,7 +141,7 @@ impl FileContent {
 }
 
 impl FeatureSource for Table {
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         self.read(0, reading)
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{CoordinateAxes, Feature, FeatureSource, Layer, ReadPass, Shape, Vertex, json_value};
+use super::{CoordinateAxes, Feature, FeatureReadPass, FeatureSource, Layer, Shape, Vertex, json_value};
 use crate::crs::Crs;
 use crate::number;
 
@@ -36,7 +36,7 @@ pub(super) fn layer(members: &HashMap<String, &RawValue>, path: &Path) -> Result
 
 impl FeatureSource for GeoJson {
     /// One feature is parsed at a time.
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         #[derive(Deserialize)]
         struct FeatureCollection<'a> {
             #[serde(borrow)]

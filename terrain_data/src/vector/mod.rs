@@ -140,12 +140,12 @@ impl Layer {
 
 /// The part of a file that can be read through.
 pub(crate) trait FeatureSource {
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError>;
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError>;
 }
 
 /// Features that have been read already, each with the layers that it is in.
 impl FeatureSource for Vec<(Vec<usize>, Feature)> {
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         self.iter().try_for_each(|(layers, feature)| reading.offer(layers, feature.clone()))
     }
 }
@@ -162,14 +162,14 @@ pub(crate) struct LayerRequest {
 type FeatureCallback<'a> = dyn FnMut(usize, Feature, &mut InputSummary) -> Result<(), InputError> + 'a;
 
 /// One pass through a file.
-pub(crate) struct ReadPass<'a> {
+pub(crate) struct FeatureReadPass<'a> {
     wanted: &'a [LayerRequest],
     take: &'a mut FeatureCallback<'a>,
     pub account: &'a mut InputSummary,
     pub warnings: &'a mut Vec<InputError>,
 }
 
-impl ReadPass<'_> {
+impl FeatureReadPass<'_> {
     /// The first of these layers that is to be read.
     pub fn wanted(&self, layers: &[usize]) -> Option<LayerRequest> {
         layers.iter().find_map(|layer| self.wanted.iter().find(|wanted| wanted.layer == *layer)).copied()
@@ -248,7 +248,7 @@ impl VectorFile {
         warnings: &mut Vec<InputError>,
         mut take: impl FnMut(usize, Feature, &mut InputSummary) -> Result<(), InputError>,
     ) -> Result<(), InputError> {
-        self.features.read(&mut ReadPass { wanted, take: &mut take, account, warnings })
+        self.features.read(&mut FeatureReadPass { wanted, take: &mut take, account, warnings })
     }
 }
 

@@ -10,7 +10,7 @@ use world::MapRectangle;
 
 use super::ogr_geometry::shapes;
 use super::{
-    CoordinateAxes, Feature, FeatureSource, Layer, LayerRequest, ReadPass, VectorFile, dxf, reasons,
+    CoordinateAxes, Feature, FeatureReadPass, FeatureSource, Layer, LayerRequest, VectorFile, dxf, reasons,
 };
 use crate::crs::Crs;
 use crate::gis;
@@ -110,7 +110,7 @@ fn describe(layer: &vector::Layer) -> Layer {
 }
 
 impl FeatureSource for OgrFile {
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         for (own, part) in self.parts.iter().enumerate() {
             match (part, reading.wanted(&[own])) {
                 (OgrLayer::Sheet(table), Some(_)) => {
@@ -144,7 +144,7 @@ impl OgrFile {
         &self,
         mut layer: vector::Layer,
         wanted: LayerRequest,
-        reading: &mut ReadPass,
+        reading: &mut FeatureReadPass,
     ) -> Result<(), InputError> {
         layer.clear_spatial_filter();
         let names: Vec<String> = layer.defn().fields().map(|field| field.name()).collect();

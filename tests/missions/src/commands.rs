@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use record::{Ending, Event, RecordEntry};
+use record::{EndReason, Event, RecordEntry};
 use scenario::Scenario;
 use sim_node::{Command, Simulation};
 use vehicles::{Controls, Twist};
@@ -72,7 +72,7 @@ fn driving_off_the_edge_ends_the_run() {
     let record = run(&mission(&[]), |_| Some(Command::Twist(Twist::level(-5.0, 0.02))));
     assert!(matches!(
         events(&record)[..],
-        [Event::LeftSite { vehicle: 0 }, Event::Ended { ending: Ending::VehicleLost, .. }]
+        [Event::LeftSite { vehicle: 0 }, Event::Ended { ending: EndReason::VehicleLost, .. }]
     ));
 }
 

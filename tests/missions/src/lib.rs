@@ -21,6 +21,7 @@ mod properties;
 mod route_end;
 mod script;
 mod sight;
+mod stored;
 mod unknown_ground;
 mod zones;
 

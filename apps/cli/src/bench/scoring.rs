@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use nalgebra::{Isometry3, Point2, Vector3};
-use record::{Ending, Event, RecordEntry, RunManifest};
+use record::{EndReason, Event, RecordEntry, RunManifest};
 use serde_json::json;
 use world::{Motion, Route, Tick};
 
@@ -59,8 +59,10 @@ fn score(manifest: &RunManifest, length: f64) -> f64 {
         (tick, RecordEntry::State { vehicle: 0, motion })
     };
     let last = Tick::from_seconds(length / SPEED);
-    let end =
-        (last, RecordEntry::Event(Event::Ended { ending: Ending::RoutesCompleted, digest: String::new() }));
+    let end = (
+        last,
+        RecordEntry::Event(Event::Ended { ending: EndReason::RoutesCompleted, digest: String::new() }),
+    );
     let entries: Vec<_> = (0..last.0).step_by(4).map(Tick).map(state).chain([end]).collect();
     cpu_timed(|| scoring::assess_entries(manifest, entries)).1
 }

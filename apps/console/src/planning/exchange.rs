@@ -5,7 +5,7 @@ use std::path::Path;
 use config::{InputError, InputErrors};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use terrain_data::routes::{self, FileRoute, RouteFileOptions};
+use terrain_data::routes::{self, ImportedRoute, RouteFileOptions};
 
 use super::MissionEditor;
 
@@ -27,14 +27,14 @@ impl MissionEditor {
         let file = folder.path().join(name.file_name().unwrap_or_default());
         std::fs::write(&file, content).map_err(cannot)?;
 
-        let first = FileRoute::read(
+        let first = ImportedRoute::read(
             &file,
             &RouteFileOptions { settles_for_first: true, ..RouteFileOptions::default() },
             &mut Vec::new(),
         )?;
         let (mut lines, mut warnings) = (Vec::new(), Vec::new());
         for (name, _) in first.lines.into_iter().filter(|(_, count)| *count != 1).take(MOST_LINES) {
-            let route = FileRoute::read(
+            let route = ImportedRoute::read(
                 &file,
                 &RouteFileOptions { name: Some(name), ..RouteFileOptions::default() },
                 &mut warnings,

@@ -20,11 +20,11 @@ use crate::files::MissionText;
 #[derive(Default)]
 pub(crate) struct MissionEditor {
     /// The latest that passed their checks, each with its key, the newest last. Several pages may be open.
-    sites: Mutex<Vec<(String, Arc<SiteKey>)>>,
+    sites: Mutex<Vec<(String, Arc<SiteMapCacheKey>)>>,
 }
 
 /// What the map of a mission rests on.
-struct SiteKey {
+struct SiteMapCacheKey {
     world: World,
     states_origin: bool,
 }
@@ -51,7 +51,7 @@ impl MissionEditor {
         let mission = missions::parse(text, path)?;
         RosInterface::new(&mission)?;
         let key = blake3::hash(format!("{}\n{text}", path.display()).as_bytes()).to_string();
-        let site = SiteKey { world: mission.world.clone(), states_origin: mission.states_origin };
+        let site = SiteMapCacheKey { world: mission.world.clone(), states_origin: mission.states_origin };
         let mut sites = self.sites.lock().unwrap_or_else(PoisonError::into_inner);
         sites.retain(|(other, _)| *other != key);
         if sites.len() == MOST_SITES {
@@ -77,7 +77,7 @@ impl MissionEditor {
         }))
     }
 
-    fn site(&self, key: &str) -> Result<Arc<SiteKey>, InputError> {
+    fn site(&self, key: &str) -> Result<Arc<SiteMapCacheKey>, InputError> {
         let sites = self.sites.lock().unwrap_or_else(PoisonError::into_inner);
         let site = sites.iter().find(|(known, _)| known == key).map(|(_, site)| site.clone());
         site.ok_or_else(|| InputError::new("the map is out of date").help("open the mission again"))

@@ -4,10 +4,10 @@ use config::{EditableYaml, InputError, Located, ShortOrLong};
 use nalgebra::Point2;
 use scenario::Scenario;
 use serde::{Deserialize, Serialize};
-use terrain_data::{Coordinate, ListOrKeys, Position};
+use terrain_data::{Coordinate, ListOrMap, Position};
 use world::GeoPoint;
 
-use super::SiteKey;
+use super::SiteMapCacheKey;
 
 /// Where points are written, with `*` for any name, and what they make.
 const PATTERNS: [(&str, ShapeKind); 10] = [
@@ -70,12 +70,12 @@ pub(super) fn find(text: &str, mission: &Scenario) -> Vec<EditableShape> {
 
 fn point(source: &EditableYaml, path: YamlPath, mission: &Scenario) -> Option<(YamlPath, [f64; 2])> {
     let frame = mission.world.frame;
-    let position = match source.decode::<ShortOrLong<String, ListOrKeys<Coordinate, Position>>>(&path)? {
+    let position = match source.decode::<ShortOrLong<String, ListOrMap<Coordinate, Position>>>(&path)? {
         ShortOrLong::Short(place) => {
             return Some((vec!["places".into(), place.clone()], *mission.script.places.get(&place)?));
         }
-        ShortOrLong::Long(ListOrKeys::List(pair)) => return Some((path, [**pair.first()?, **pair.get(1)?])),
-        ShortOrLong::Long(ListOrKeys::Keys(position)) => position,
+        ShortOrLong::Long(ListOrMap::List(pair)) => return Some((path, [**pair.first()?, **pair.get(1)?])),
+        ShortOrLong::Long(ListOrMap::Keys(position)) => position,
     };
     Some((
         path,
@@ -112,7 +112,7 @@ enum ShapeEdit {
 }
 
 impl ShapeChange {
-    pub(super) fn apply(&self, site: &SiteKey) -> Result<String, InputError> {
+    pub(super) fn apply(&self, site: &SiteMapCacheKey) -> Result<String, InputError> {
         let source = EditableYaml::parse(&self.text)?;
         let written = |point: &[f64; 2]| self.written(&source, (*point).into(), site);
         let list =
@@ -138,7 +138,7 @@ impl ShapeChange {
     }
 
     /// To a decimetre; in degrees if the point was so, or if metres would count from no stated origin.
-    fn written(&self, source: &EditableYaml, point: Point2<f64>, site: &SiteKey) -> String {
+    fn written(&self, source: &EditableYaml, point: Point2<f64>, site: &SiteMapCacheKey) -> String {
         if site.states_origin && !source.keys(&self.path).iter().any(|key| key.starts_with("lat")) {
             let [x, y] = to_decimetres(point);
             return format!("[{x}, {y}]");
@@ -152,7 +152,7 @@ fn to_decimetres(point: Point2<f64>) -> [f64; 2] {
     [point.x, point.y].map(|metres| (metres * 10.0).round() / 10.0 + 0.0)
 }
 
-impl SiteKey {
+impl SiteMapCacheKey {
     /// Where a point of a new shape will be, once [`ShapeChange::written`] has rounded it.
     pub(super) fn as_written(&self, place: GeoPoint) -> GeoPoint {
         let frame = self.world.frame;

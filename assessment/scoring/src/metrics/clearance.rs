@@ -1,7 +1,7 @@
 //! How near the vehicle came to anything.
 
 use config::units::LENGTH;
-use record::{CLEARANCE_RANGE, Ending, Event};
+use record::{CLEARANCE_RANGE, EndReason, Event};
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
 use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
@@ -37,7 +37,7 @@ impl Meter for ClearanceMeter {
         }
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let Some((least, moment)) = self.least.0 else {
             return MeterResult::new(MetricValue::Amount(CLEARANCE_RANGE), "had come near to nothing");
         };

@@ -1,6 +1,6 @@
 //! What the vehicle hit, and how hard.
 
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use tasks::{Criterion, Limit};
 use world::objects::ObjectClass;
 
@@ -67,7 +67,7 @@ impl Meter for CollisionCountMeter {
         }
     }
 
-    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let is_critical = self.protects_people && self.told.as_ref().is_some_and(|told| told.is_with_person);
         let told = self
             .told
@@ -102,7 +102,7 @@ impl Meter for ImpactSpeedMeter {
         self.0 = RecordedCollision::of(event, context).filter(is_harder).or(self.0.take());
     }
 
-    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &EndReason) -> MeterResult {
         match &self.0 {
             Some(hardest) => {
                 MeterResult { value: Some(MetricValue::Amount(hardest.speed)), ..hardest.finding.clone() }

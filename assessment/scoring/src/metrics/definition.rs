@@ -1,7 +1,7 @@
 //! What defines a simple metric: one that has no keys of its own in a mission.
 
 use config::units::{ANGLE, Dimension, LENGTH, NUMBER, SPEED, TIME};
-use tasks::{Criterion, Limit, Measure};
+use tasks::{Criterion, Limit, MetricKind};
 
 use super::meter::Meter;
 use crate::MetricCategory;
@@ -16,6 +16,7 @@ pub struct SimpleMetric {
     pub scale: MetricScale,
     /// What a vehicle must have for it to mean anything.
     pub requires: MetricPrerequisite,
+    /// What happens in a mission that has no criterion for it.
     pub(crate) by_default: DefaultCriterion,
     /// Makes what measures it for one vehicle.
     pub(crate) meter: fn(&Criterion) -> Box<dyn Meter>,
@@ -23,16 +24,19 @@ pub struct SimpleMetric {
 
 impl SimpleMetric {
     /// How a criterion names it.
-    pub fn measure(&self) -> Measure {
-        Measure::Simple(self.name.into())
+    pub fn measure(&self) -> MetricKind {
+        MetricKind::Simple(self.name.into())
     }
 }
 
 /// What becomes of a metric in a mission that has no criterion for it.
 #[derive(Clone, Copy)]
 pub(crate) enum DefaultCriterion {
+    /// It is not measured.
     LeftOut,
+    /// The report shows its value.
     Reported,
+    /// The run fails if its value breaks this limit.
     HeldTo(Limit),
 }
 

@@ -4,7 +4,7 @@
 //! moving, that is the distance that it should have gone, so standing still hides nothing either.
 
 use nalgebra::{Point2, Point3};
-use record::Ending;
+use record::EndReason;
 use tasks::{RouteProgress, Statistic};
 use world::{Manoeuvre, Route, Tick, Zone};
 
@@ -216,7 +216,7 @@ impl Meter for DeviationMeter {
         }
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let (what, unit) = match self.reference {
             DeviationReference::Route => ("route", "m"),
             DeviationReference::Height => ("height", "m"),

@@ -1,6 +1,6 @@
 //! For how long a vehicle was in the sight of an actor that keeps watch.
 
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use tasks::Stimulus;
 
 use super::meter::{Meter, MeterContext, MeterResult};
@@ -45,7 +45,7 @@ impl Meter for ExposureMeter<'_> {
         }
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let actor = context.actor_name(self.actor);
         if !self.was_at_risk {
             let is_withheld = context.situation.is_withheld(&Stimulus::Sight(self.actor));

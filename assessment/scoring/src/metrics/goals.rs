@@ -3,8 +3,8 @@
 use std::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, Rotation2, Vector2};
-use record::{Ending, Event, RunManifest};
-use tasks::{Goal, PolygonSet, Stimulus, distance_to_step};
+use record::{EndReason, Event, RunManifest};
+use tasks::{Objective, PolygonSet, Stimulus, distance_to_step};
 
 use super::crossing::is_crossing;
 use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
@@ -25,35 +25,35 @@ const SIDES: usize = 8;
 const MEETING: f64 = 40.0;
 const PAST: f64 = 5.0;
 
-pub(super) fn name(goal: &Goal) -> &'static str {
+pub(super) fn name(goal: &Objective) -> &'static str {
     match goal {
-        Goal::Reached { .. } => "reached",
-        Goal::Parked { .. } => "parked",
-        Goal::Entered { .. } => "entered",
-        Goal::Left { .. } => "left",
-        Goal::Crossed { .. } => "crossed",
-        Goal::Circled { .. } => "circled",
-        Goal::Landed { .. } => "landed",
-        Goal::Formed { .. } => "formed",
-        Goal::Imaged { .. } => "imaged",
-        Goal::Avoided { .. } => "avoided",
-        Goal::Stopped => "stopped",
-        Goal::Acknowledged { .. } => "acknowledged",
+        Objective::Reached { .. } => "reached",
+        Objective::Parked { .. } => "parked",
+        Objective::Entered { .. } => "entered",
+        Objective::Left { .. } => "left",
+        Objective::Crossed { .. } => "crossed",
+        Objective::Circled { .. } => "circled",
+        Objective::Landed { .. } => "landed",
+        Objective::Formed { .. } => "formed",
+        Objective::Imaged { .. } => "imaged",
+        Objective::Avoided { .. } => "avoided",
+        Objective::Stopped => "stopped",
+        Objective::Acknowledged { .. } => "acknowledged",
     }
 }
 
 /// For how many seconds its condition must hold.
-fn duration(goal: &Goal) -> f64 {
+fn duration(goal: &Objective) -> f64 {
     match goal {
-        Goal::Parked { .. } | Goal::Landed { .. } | Goal::Stopped => STANDING_TIME,
-        Goal::Formed { .. } => FORMED_TIME,
+        Objective::Parked { .. } | Objective::Landed { .. } | Objective::Stopped => STANDING_TIME,
+        Objective::Formed { .. } => FORMED_TIME,
         _ => 0.0,
     }
 }
 
 /// One vehicle's way towards a goal.
 pub(super) struct GoalMeter<'a> {
-    goal: &'a Goal,
+    goal: &'a Objective,
     manifest: &'a RunManifest,
     /// When it was first achieved.
     pub achieved: Option<TimeAndPlace>,
@@ -82,7 +82,7 @@ pub(super) struct GoalMeter<'a> {
 }
 
 impl<'a> GoalMeter<'a> {
-    pub fn new(goal: &'a Goal, manifest: &'a RunManifest) -> Self {
+    pub fn new(goal: &'a Objective, manifest: &'a RunManifest) -> Self {
         let (achieved, holding, nearest_miss, entry, hit, sides, swept, closed) = Default::default();
         let (onward, covered_when_nearest, is_response, must_stop_short, has_sampled) = Default::default();
         Self {
@@ -105,7 +105,7 @@ impl<'a> GoalMeter<'a> {
     }
 
     /// One that answers a stimulus which comes now.
-    pub fn in_response(goal: &'a Goal, manifest: &'a RunManifest, context: &MeterContext) -> Self {
+    pub fn in_response(goal: &'a Objective, manifest: &'a RunManifest, context: &MeterContext) -> Self {
         /// A reaction time, in seconds, and easy braking, in m/s².
         const REACTION: f64 = 1.0;
         const BRAKING: f64 = 2.0;
@@ -129,29 +129,31 @@ impl<'a> GoalMeter<'a> {
         };
         let from = |place: &String| (Point2::from(script.places[place]) - position).norm();
         match self.goal {
-            Goal::Reached { place, within } => {
+            Objective::Reached { place, within } => {
                 let [place, from, to] = [script.places[place].into(), step[0], step[1]]
                     .map(|it: Point2<f64>| it.coords.push(0.0).into());
                 is_near(distance_to_step(place, from, to), within)
             }
-            Goal::Parked { place, within, heading } => {
+            Objective::Parked { place, within, heading } => {
                 let off = |yaw: f64| (context.vehicle().motion.yaw() - yaw + PI).rem_euclid(TAU) - PI;
                 let is_aligned = heading.is_none_or(|yaw| off(yaw).abs().to_degrees() <= HEADING_TOLERANCE);
                 is_near(from(place), within) && is_at_rest && is_aligned
             }
-            Goal::Stopped => is_at_rest && !(self.must_stop_short && context.vehicle().orders.has_arrived()),
-            Goal::Formed { formation, within } => {
+            Objective::Stopped => {
+                is_at_rest && !(self.must_stop_short && context.vehicle().orders.has_arrived())
+            }
+            Objective::Formed { formation, within } => {
                 let slot = context.vehicle().orders.slot.as_ref().filter(|slot| slot.formation == *formation);
                 let off = slot.and_then(|_| context.situation.off_slot(context.index));
                 off.is_some_and(|off| is_near(off, within))
             }
-            Goal::Entered { zone } => script.zones[zone].meets(step),
-            Goal::Left { zone } => {
+            Objective::Entered { zone } => script.zones[zone].meets(step),
+            Objective::Left { zone } => {
                 self.entry = self.entry.or(script.zones[zone].meets(step).then_some(position));
                 self.entry.is_some() && !script.zones[zone].contains(position)
             }
-            Goal::Crossed { zone } => self.has_crossed(&script.zones[zone], context),
-            Goal::Circled { place, within } => {
+            Objective::Crossed { zone } => self.has_crossed(&script.zones[zone], context),
+            Objective::Circled { place, within } => {
                 let (centre, is_within) = (Point2::from(script.places[place]), from(place) <= *within);
                 let last =
                     std::mem::replace(&mut self.entry, is_within.then_some(position)).filter(|_| is_within);
@@ -161,13 +163,13 @@ impl<'a> GoalMeter<'a> {
                 self.swept = last.map_or(0.0, |last| self.swept + step(last));
                 self.swept.abs() >= FULL_CIRCLE * TAU
             }
-            Goal::Landed { zone } => {
+            Objective::Landed { zone } => {
                 self.entry = self.entry.filter(|_| script.zones[zone].contains(position));
                 self.entry.is_some() && self.hit.is_none() && is_at_rest
             }
-            Goal::Acknowledged { .. } => false,
-            Goal::Imaged { .. } => self.sides.iter().all(|is_seen| *is_seen),
-            Goal::Avoided { actor } => self.is_past(*actor, context),
+            Objective::Acknowledged { .. } => false,
+            Objective::Imaged { .. } => self.sides.iter().all(|is_seen| *is_seen),
+            Objective::Avoided { actor } => self.is_past(*actor, context),
         }
     }
 
@@ -216,25 +218,27 @@ impl<'a> GoalMeter<'a> {
     pub fn wording(&self) -> (String, Option<&'a str>) {
         let named = |actor: &usize| self.manifest.script.actors[*actor].name.as_str();
         let (verb, object, manner) = match self.goal {
-            Goal::Reached { place, within } => ("reach", place.as_str(), format!(" to within {within} m")),
-            Goal::Parked { place, within, heading } => {
+            Objective::Reached { place, within } => {
+                ("reach", place.as_str(), format!(" to within {within} m"))
+            }
+            Objective::Parked { place, within, heading } => {
                 let facing = if heading.is_some() { " and facing the right way" } else { "" };
                 ("park at", place.as_str(), format!(" to within {within} m{facing}"))
             }
-            Goal::Entered { zone } => ("enter", zone.as_str(), String::new()),
-            Goal::Left { zone } => ("leave", zone.as_str(), String::new()),
-            Goal::Crossed { zone } => ("cross", zone.as_str(), " from end to end".into()),
-            Goal::Circled { place, within } => ("circle", place.as_str(), format!(" within {within} m")),
-            Goal::Landed { zone } => ("land on", zone.as_str(), " and stop there".into()),
-            Goal::Formed { formation, within } => {
+            Objective::Entered { zone } => ("enter", zone.as_str(), String::new()),
+            Objective::Left { zone } => ("leave", zone.as_str(), String::new()),
+            Objective::Crossed { zone } => ("cross", zone.as_str(), " from end to end".into()),
+            Objective::Circled { place, within } => ("circle", place.as_str(), format!(" within {within} m")),
+            Objective::Landed { zone } => ("land on", zone.as_str(), " and stop there".into()),
+            Objective::Formed { formation, within } => {
                 ("hold its slot in", formation.as_str(), format!(" to within {within} m"))
             }
-            Goal::Imaged { actor, within } => {
+            Objective::Imaged { actor, within } => {
                 ("image", named(actor), format!(" from all sides within {within} m"))
             }
-            Goal::Avoided { actor } => ("get past", named(actor), " untouched".into()),
-            Goal::Acknowledged { signal } => ("acknowledge", signal.as_str(), String::new()),
-            Goal::Stopped => return ("stop".into(), None),
+            Objective::Avoided { actor } => ("get past", named(actor), " untouched".into()),
+            Objective::Acknowledged { signal } => ("acknowledge", signal.as_str(), String::new()),
+            Objective::Stopped => return ("stop".into(), None),
         };
         (format!("{verb} `{object}`{manner}"), Some(object))
     }
@@ -245,16 +249,16 @@ impl Meter for GoalMeter<'_> {
         let (holds, time) = (self.holds(context), duration(self.goal));
         self.holding = holds.then(|| self.holding.unwrap_or(context.time_and_place()));
         let is_crash = match (self.goal, &context.vehicle().crash) {
-            (Goal::Stopped | Goal::Parked { .. }, Some((other, _))) if holds => {
+            (Objective::Stopped | Objective::Parked { .. }, Some((other, _))) if holds => {
                 self.hit.get_or_insert((other.clone(), context.time_and_place()));
                 true
             }
-            (Goal::Stopped, _) => self.is_response && self.hit.is_some(),
+            (Objective::Stopped, _) => self.is_response && self.hit.is_some(),
             _ => false,
         };
         let vehicle = context.vehicle();
         let is_standing_start =
-            *self.goal == Goal::Stopped && vehicle.orders.route.is_some() && !vehicle.has_moved;
+            *self.goal == Objective::Stopped && vehicle.orders.route.is_some() && !vehicle.has_moved;
         let held = self
             .holding
             .filter(|since| !is_crash && !is_standing_start && context.seconds_since(since.tick) >= time);
@@ -271,36 +275,39 @@ impl Meter for GoalMeter<'_> {
             _ if !context.is_counted => {}
             (Event::Collision { vehicle, other, actor: struck, .. }, goal) if *vehicle == context.index => {
                 let spoils = match goal {
-                    Goal::Avoided { actor } => *struck == Some(*actor),
-                    Goal::Stopped => self.is_response,
-                    _ => matches!(goal, Goal::Crossed { .. } | Goal::Landed { .. }) && self.entry.is_some(),
+                    Objective::Avoided { actor } => *struck == Some(*actor),
+                    Objective::Stopped => self.is_response,
+                    _ => {
+                        matches!(goal, Objective::Crossed { .. } | Objective::Landed { .. })
+                            && self.entry.is_some()
+                    }
                 };
                 if spoils {
                     // To come back and hit it is not to have avoided it.
-                    self.achieved = self.achieved.filter(|_| !matches!(goal, Goal::Avoided { .. }));
+                    self.achieved = self.achieved.filter(|_| !matches!(goal, Objective::Avoided { .. }));
                     self.hit.get_or_insert((other.clone(), context.time_and_place()));
                 }
             }
             // An actor that is not solid gives no collision.
-            (Event::Neared { vehicle, other, actor: touched, distance }, Goal::Avoided { actor })
+            (Event::Neared { vehicle, other, actor: touched, distance }, Objective::Avoided { actor })
                 if (*vehicle, *distance) == (context.index, 0.0)
                     && *touched == Some(*actor)
                     && !context.vehicle().motion.is_at_rest() =>
             {
                 self.hit.get_or_insert((other.clone(), context.time_and_place()));
             }
-            (Event::TouchedDown { vehicle, .. }, Goal::Landed { .. }) if *vehicle == context.index => {
+            (Event::TouchedDown { vehicle, .. }, Objective::Landed { .. }) if *vehicle == context.index => {
                 self.entry = Some(context.position());
             }
-            (Event::LiftedOff { vehicle }, Goal::Landed { .. }) if *vehicle == context.index => {
+            (Event::LiftedOff { vehicle }, Objective::Landed { .. }) if *vehicle == context.index => {
                 self.entry = None
             }
-            (Event::Acknowledged { vehicle, signal: heard }, Goal::Acknowledged { signal })
+            (Event::Acknowledged { vehicle, signal: heard }, Objective::Acknowledged { signal })
                 if *vehicle == context.index && heard == signal =>
             {
                 self.achieved.get_or_insert(context.time_and_place());
             }
-            (Event::Sighted { vehicle, actor: seen }, Goal::Imaged { actor, within })
+            (Event::Sighted { vehicle, actor: seen }, Objective::Imaged { actor, within })
                 if *vehicle == context.index && seen == actor =>
             {
                 let Some(motion) = context.situation.actors[*actor] else { return };
@@ -314,7 +321,7 @@ impl Meter for GoalMeter<'_> {
         }
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let (task, object) = self.wording();
         let (words, moment) = match (self.achieved, &self.hit, self.nearest_miss.0, self.goal) {
             (Some(moment), ..) => (format!("did {task}"), Some(moment)),
@@ -326,10 +333,10 @@ impl Meter for GoalMeter<'_> {
                     self.holding,
                 )
             }
-            (_, _, Some((miss, moment)), Goal::Formed { within, .. }) if miss <= *within => {
+            (_, _, Some((miss, moment)), Objective::Formed { within, .. }) if miss <= *within => {
                 (format!("did not {task} for {FORMED_TIME} s on end, though it was there"), Some(moment))
             }
-            (_, _, Some((miss, moment)), Goal::Parked { within, .. }) if miss <= *within => (
+            (_, _, Some((miss, moment)), Objective::Parked { within, .. }) if miss <= *within => (
                 format!(
                     "did not {task}: it did not stand still like that, though it came within {miss:.1} m"
                 ),
@@ -339,9 +346,11 @@ impl Meter for GoalMeter<'_> {
                 _,
                 _,
                 Some((miss, moment)),
-                Goal::Reached { within, .. } | Goal::Parked { within, .. } | Goal::Formed { within, .. },
+                Objective::Reached { within, .. }
+                | Objective::Parked { within, .. }
+                | Objective::Formed { within, .. },
             ) => (format!("did not {task}: its best was {} m,", beside(miss, *within, 1)), Some(moment)),
-            (.., Goal::Imaged { .. }) => {
+            (.., Objective::Imaged { .. }) => {
                 let seen = self.sides.iter().filter(|is_seen| **is_seen).count();
                 (format!("did not {task}: it had seen {seen} of {SIDES} when {ending},"), None)
             }
@@ -349,7 +358,7 @@ impl Meter for GoalMeter<'_> {
             _ => (format!("did not {task} before {ending},"), None),
         };
         let is_withheld = match self.goal {
-            Goal::Imaged { actor, .. } | Goal::Avoided { actor } => {
+            Objective::Imaged { actor, .. } | Objective::Avoided { actor } => {
                 context.situation.is_withheld(&Stimulus::Sight(*actor))
             }
             _ => false,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use nalgebra::Point2;
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use tasks::Stimulus;
 use world::objects::ObjectClass;
 
@@ -110,7 +110,7 @@ impl Meter for IdentificationMeter<'_> {
         }
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let Some(actor) = self.actor else {
             let first = self
                 .first_false

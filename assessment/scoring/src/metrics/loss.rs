@@ -1,6 +1,6 @@
 //! Whether the vehicle overturned, was wrecked or left the site.
 
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use tasks::Limit;
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
@@ -85,7 +85,7 @@ impl Meter for VehicleLossMeter {
         }
     }
 
-    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let first = self.first.clone().unwrap_or_else(|| MeterResult::unmeasured("had had no such incident"));
         MeterResult { value: Some(MetricValue::Flag(self.first.is_some())), ..first }
     }

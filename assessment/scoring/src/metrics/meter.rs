@@ -1,7 +1,7 @@
 //! What a metric is measured with: a meter, what it is shown, and what it finds.
 
 use nalgebra::{Point2, Point3};
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use world::{Medium, Motion, Tick};
 
 use crate::rounding::beside;
@@ -19,7 +19,7 @@ pub(crate) trait Meter {
     /// Sees every event, which may be another vehicle's or outside the phase.
     fn event(&mut self, _context: &MeterContext, _event: &Event) {}
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult;
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult;
 }
 
 /// The vehicle being watched, and all round it.

@@ -21,8 +21,8 @@ mod tilt;
 mod timing;
 mod zones;
 
-use record::{Ending, RunManifest};
-use tasks::{Criterion, Measure, Statistic};
+use record::{EndReason, RunManifest};
+use tasks::{Criterion, MetricKind, Statistic};
 
 pub(crate) use self::definition::DefaultCriterion;
 pub use self::definition::{MetricPrerequisite, MetricScale, SimpleMetric};
@@ -58,7 +58,7 @@ pub fn simple_metric(name: &str) -> Option<&'static SimpleMetric> {
 struct UnknownMetricMeter;
 
 impl Meter for UnknownMetricMeter {
-    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &EndReason) -> MeterResult {
         MeterResult::unmeasured("was to be measured in a way that this version does not know,")
     }
 }
@@ -72,7 +72,7 @@ pub(crate) struct LabelledMeter<'a> {
 }
 
 #[rustfmt::skip]
-pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a RunManifest) -> LabelledMeter<'a> {
+pub(crate) fn meter_for<'a>(criterion: &'a Criterion, manifest: &'a RunManifest) -> LabelledMeter<'a> {
     use MetricCategory::{Identification, Safety, Task, Timing};
     fn of_boxed<'a>(category: MetricCategory, name: &'a str, unit: &'static str, meter: Box<dyn Meter + 'a>) -> LabelledMeter<'a> {
         LabelledMeter { category, name, unit: Some(unit).filter(|unit| !unit.is_empty()), meter }
@@ -86,35 +86,35 @@ pub(crate) fn gauge<'a>(criterion: &'a Criterion, manifest: &'a RunManifest) -> 
     };
     let reports = |actor| IdentificationMeter::new(actor, &criterion.vehicles);
     match &criterion.measure {
-        Measure::Simple(name) => match simple_metric(name) {
+        MetricKind::Simple(name) => match simple_metric(name) {
             Some(SimpleMetric { category, scale, meter, .. }) => of_boxed(*category, name, scale.unit(), meter(criterion)),
             None => new(Task, name, "", UnknownMetricMeter),
         },
-        Measure::MissedEvents => new(Task, "missed_events", "", orders::MissedEventsMeter),
-        Measure::DistanceDriven => new(Task, "distance_travelled", "m", route::DistanceMeter::default()),
-        Measure::Achieved(goal) => new(Task, goals::name(goal), "", goals::GoalMeter::new(goal, manifest)),
-        Measure::RouteDeviation(statistic) =>
+        MetricKind::MissedEvents => new(Task, "missed_events", "", orders::MissedEventsMeter),
+        MetricKind::DistanceDriven => new(Task, "distance_travelled", "m", route::DistanceMeter::default()),
+        MetricKind::Achieved(goal) => new(Task, goals::name(goal), "", goals::GoalMeter::new(goal, manifest)),
+        MetricKind::RouteDeviation(statistic) =>
             deviation(["route_deviation_mean", "route_deviation_max"], "m", DeviationReference::Route, *statistic),
-        Measure::FormationDeviation(statistic) =>
+        MetricKind::FormationDeviation(statistic) =>
             deviation(["formation_deviation_mean", "formation_deviation_max"], "m", DeviationReference::Slot, *statistic),
-        Measure::HeightDeviation(statistic) =>
+        MetricKind::HeightDeviation(statistic) =>
             deviation(["height_deviation_mean", "height_deviation_max"], "m", DeviationReference::Height, *statistic),
-        Measure::SpeedDeviation(statistic) =>
+        MetricKind::SpeedDeviation(statistic) =>
             deviation(["speed_deviation_mean", "speed_deviation_max"], "m/s", DeviationReference::Speed, *statistic),
-        Measure::TrackSeparation { zone, leader } =>
+        MetricKind::TrackSeparation { zone, leader } =>
             new(MetricCategory::Deviation, "track_separation", "m", separation::TrackSeparationMeter::new(zone, *leader)),
-        Measure::RouteTime => new(Timing, "route_time", "s", timing::RouteTimeMeter::default()),
-        Measure::PhaseTime => new(Timing, "phase_time", "s", timing::PhaseTimeMeter::default()),
-        Measure::MissionTime => new(Timing, "mission_time", "s", timing::MissionTimeMeter),
-        Measure::Identified { actor } => new(Identification, "identified", "", reports(Some(*actor))),
-        Measure::FalseReports => new(Identification, "false_reports", "", reports(None)),
-        Measure::Response { to, expect } =>
+        MetricKind::RouteTime => new(Timing, "route_time", "s", timing::RouteTimeMeter::default()),
+        MetricKind::PhaseTime => new(Timing, "phase_time", "s", timing::PhaseTimeMeter::default()),
+        MetricKind::MissionTime => new(Timing, "mission_time", "s", timing::MissionTimeMeter),
+        MetricKind::Identified { actor } => new(Identification, "identified", "", reports(Some(*actor))),
+        MetricKind::FalseReports => new(Identification, "false_reports", "", reports(None)),
+        MetricKind::Response { to, expect } =>
             new(MetricCategory::Response, "response", "s", response::ResponseTimeMeter::new(to, expect, manifest)),
-        Measure::ExposureTime { actor, zone } =>
+        MetricKind::ExposureTime { actor, zone } =>
             new(Safety, "exposure_time", "s", exposure::ExposureMeter::new(*actor, zone.as_deref())),
-        Measure::NoGoEntries => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(None, criterion, manifest)),
-        Measure::EntriesInto { zone } => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(Some(zone), criterion, manifest)),
-        Measure::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(None, criterion)),
-        Measure::SpeedingIn { zone } => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(Some(zone), criterion)),
+        MetricKind::NoGoEntries => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(None, criterion, manifest)),
+        MetricKind::EntriesInto { zone } => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(Some(zone), criterion, manifest)),
+        MetricKind::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(None, criterion)),
+        MetricKind::SpeedingIn { zone } => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(Some(zone), criterion)),
     }
 }

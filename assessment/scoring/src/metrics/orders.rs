@@ -1,6 +1,6 @@
 //! Whether the orders beside the route were carried out, and the events took place that the test depends on.
 
-use record::Ending;
+use record::EndReason;
 use tasks::Limit;
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
@@ -20,7 +20,7 @@ pub(super) const ORDERS_FOLLOWED: SimpleMetric = SimpleMetric {
 struct OrdersFollowedMeter;
 
 impl Meter for OrdersFollowedMeter {
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         match context.situation.compliance[context.index].worst() {
             None => MeterResult::unmeasured("had been given no slot or manoeuvre"),
             Some(worst) if worst.share >= 1.0 - SLACK => {
@@ -34,7 +34,7 @@ impl Meter for OrdersFollowedMeter {
 pub(super) struct MissedEventsMeter;
 
 impl Meter for MissedEventsMeter {
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let mut missed = events::outcomes(context.situation, ending);
         missed.retain(|event| event.status == EventStatus::Missed);
         let words = missed.first().map_or("no event was missed".into(), |event| {

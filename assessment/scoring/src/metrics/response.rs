@@ -1,7 +1,7 @@
 //! How soon after a stimulus the vehicle did what was expected. To do it beforehand is to have guessed.
 
-use record::{Ending, Event, RunManifest};
-use tasks::{Goal, Stimulus};
+use record::{EndReason, Event, RunManifest};
+use tasks::{Objective, Stimulus};
 
 use super::goals::GoalMeter;
 use super::meter::{Meter, MeterContext, MeterResult, seconds_between};
@@ -10,7 +10,7 @@ use crate::run_state::TimeAndPlace;
 
 pub(super) struct ResponseTimeMeter<'a> {
     stimulus: &'a Stimulus,
-    goal: &'a Goal,
+    goal: &'a Objective,
     manifest: &'a RunManifest,
     attempt: GoalMeter<'a>,
     stimulated: Option<TimeAndPlace>,
@@ -21,7 +21,7 @@ pub(super) struct ResponseTimeMeter<'a> {
 }
 
 impl<'a> ResponseTimeMeter<'a> {
-    pub fn new(stimulus: &'a Stimulus, goal: &'a Goal, manifest: &'a RunManifest) -> Self {
+    pub fn new(stimulus: &'a Stimulus, goal: &'a Objective, manifest: &'a RunManifest) -> Self {
         let attempt = GoalMeter::new(goal, manifest);
         Self {
             stimulus,
@@ -44,10 +44,10 @@ impl<'a> ResponseTimeMeter<'a> {
     /// count only if they are still so when the stimulus comes.
     fn early(&self, is_stimulated: bool) -> Option<TimeAndPlace> {
         match self.goal {
-            Goal::Entered { .. }
-            | Goal::Crossed { .. }
-            | Goal::Reached { .. }
-            | Goal::Acknowledged { .. } => self.attempt.achieved,
+            Objective::Entered { .. }
+            | Objective::Crossed { .. }
+            | Objective::Reached { .. }
+            | Objective::Acknowledged { .. } => self.attempt.achieved,
             _ => self.attempt.holding.filter(|_| is_stimulated),
         }
     }
@@ -82,7 +82,7 @@ impl Meter for ResponseTimeMeter<'_> {
             && context.is_counted
             && matches!(
                 (self.stimulus, self.goal),
-                (Stimulus::Signal(_), Goal::Stopped | Goal::Acknowledged { .. })
+                (Stimulus::Signal(_), Objective::Stopped | Objective::Acknowledged { .. })
             )
             && let Some((start, end)) = self.stimulated.zip(self.attempt.achieved)
         {
@@ -93,7 +93,7 @@ impl Meter for ResponseTimeMeter<'_> {
         self.attempt.event(context, event);
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let (cause, name) = match self.stimulus {
             Stimulus::Event(name) => ("the event", name.as_str()),
             Stimulus::Signal(name) => ("the signal", name.as_str()),

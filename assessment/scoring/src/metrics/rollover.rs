@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use nalgebra::Vector3;
-use record::{Ending, Event};
+use record::{EndReason, Event};
 use world::{GRAVITY, Medium, Motion, Tick};
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
@@ -46,7 +46,7 @@ impl Meter for RolloverMarginMeter {
         }
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let Some((margin, moment)) = self.least.0 else {
             return MeterResult::unmeasured("had no state that this is measured on");
         };

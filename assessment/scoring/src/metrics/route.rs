@@ -1,7 +1,7 @@
 //! Whether the route was followed in order, and how far the vehicle went.
 
 use nalgebra::{Point2, Point3};
-use record::Ending;
+use record::EndReason;
 use tasks::Limit;
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
@@ -41,7 +41,7 @@ impl Meter for RouteCompletionMeter {
         }
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         match self.due.zip(self.closest.0) {
             _ if self.is_complete => MeterResult::new(MetricValue::Flag(true), "completed its route"),
             Some(((_, number, count), (distance, moment))) => {
@@ -77,7 +77,7 @@ impl Meter for WaypointCountMeter {
         self.0 = context.vehicle().orders.route.as_ref().map(|(_, progress)| progress.reached());
     }
 
-    fn result(&self, _context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, _context: &MeterContext, _ending: &EndReason) -> MeterResult {
         match self.0 {
             Some(count) => {
                 MeterResult::new(MetricValue::Count(count), format!("had reached {count} waypoints"))
@@ -102,7 +102,7 @@ impl Meter for DistanceMeter {
         self.previous = has_work.then(|| context.position());
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         MeterResult::new(
             MetricValue::Amount(self.total),
             format!("had travelled {} m", context.shown(self.total, 1)),

@@ -1,7 +1,7 @@
 //! The least distance between the tracks of two vehicles within a zone.
 
 use nalgebra::Point2;
-use record::Ending;
+use record::EndReason;
 use rstar::primitives::Line;
 use rstar::{PointDistance, RTree};
 
@@ -45,7 +45,7 @@ impl Meter for TrackSeparationMeter<'_> {
         }
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let (leader, zone, mut least) = (context.name_of(self.leader), self.zone, RunningMinimum::default());
         let track = RTree::bulk_load(self.leader_track.clone());
         for &moment in &self.own {

@@ -1,6 +1,6 @@
 //! How hard a craft came down on its landing gear.
 
-use record::{Ending, Event};
+use record::{EndReason, Event};
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
 use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
@@ -29,7 +29,7 @@ impl Meter for SinkRateMeter {
         }
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let Some((rate, moment)) = self.0.0 else {
             return MeterResult::unmeasured(format!("had not touched down when {ending},"));
         };

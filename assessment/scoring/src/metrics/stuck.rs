@@ -1,7 +1,7 @@
 //! For how long the vehicle was stuck.
 
 use nalgebra::Point3;
-use record::Ending;
+use record::EndReason;
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
 use super::meter::{Meter, MeterContext, MeterResult, RunningMinimum};
@@ -40,7 +40,7 @@ impl Meter for StuckTimeMeter {
         self.longest.offer(-context.seconds_since(since.tick), since);
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let Some((time, moment)) = self.longest.0 else {
             return MeterResult::unmeasured("had no recorded state");
         };

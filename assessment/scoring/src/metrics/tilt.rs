@@ -1,6 +1,6 @@
 //! How far the vehicle leaned from upright.
 
-use record::Ending;
+use record::EndReason;
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
 use super::meter::{Meter, MeterContext, MeterResult};
@@ -30,7 +30,7 @@ impl Meter for TiltMeter {
         }
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let Some((tilt, moment)) = self.greatest else {
             return MeterResult::unmeasured("had no state that this is measured on");
         };

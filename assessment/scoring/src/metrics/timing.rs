@@ -1,6 +1,6 @@
 //! How long things took. What was not finished has no time.
 
-use record::Ending;
+use record::EndReason;
 use world::Tick;
 
 use super::meter::{Meter, MeterContext, MeterResult, seconds_between};
@@ -16,7 +16,7 @@ impl Meter for RouteTimeMeter {
         self.0 = context.vehicle().orders.has_arrived().then(|| self.0.unwrap_or(context.time_and_place()));
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         took(self.0.map(|moment| moment.tick), "its route", context, ending).at(self.0)
     }
 }
@@ -29,7 +29,7 @@ impl Meter for PhaseTimeMeter {
         self.0 = Some(context.time_and_place());
     }
 
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let end = context.phase.and_then(|phase| phase.end_s).map(Tick::from_seconds);
         took(end, "the phase", context, ending).at(self.0)
     }
@@ -38,7 +38,7 @@ impl Meter for PhaseTimeMeter {
 pub(super) struct MissionTimeMeter;
 
 impl Meter for MissionTimeMeter {
-    fn result(&self, context: &MeterContext, ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, ending: &EndReason) -> MeterResult {
         let situation = context.situation;
         if let Some(phase) = unproven_phase(situation) {
             return MeterResult::unmeasured(format!(
@@ -54,17 +54,17 @@ impl Meter for MissionTimeMeter {
                 .try_fold(Tick(0), |last, it| Some(last.max(it.arrival?)))
         };
         let end = match ending {
-            Ending::PhasesCompleted => {
+            EndReason::PhasesCompleted => {
                 situation.phases.last().and_then(|last| last.end_s).map(Tick::from_seconds)
             }
-            Ending::RoutesCompleted => last_arrival(),
+            EndReason::RoutesCompleted => last_arrival(),
             _ => None,
         };
         took(end, "the mission", context, ending)
     }
 }
 
-fn took(end: Option<Tick>, what: &str, context: &MeterContext, ending: &Ending) -> MeterResult {
+fn took(end: Option<Tick>, what: &str, context: &MeterContext, ending: &EndReason) -> MeterResult {
     let Some(end) = end else {
         return MeterResult::unmeasured(format!("had not finished {what} when {ending},"));
     };

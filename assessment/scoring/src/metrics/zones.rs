@@ -1,7 +1,7 @@
 //! Whether the vehicle kept out of no-go zones, and to the limits of speed zones.
 
-use record::{Ending, RunManifest};
-use tasks::{Criterion, Measure};
+use record::{EndReason, RunManifest};
+use tasks::{Criterion, MetricKind};
 use world::{Medium, Zone, ZoneRule, ZoneScope};
 
 use super::meter::{Meter, MeterContext, MeterResult};
@@ -29,8 +29,8 @@ impl<'a> ZoneSelection<'a> {
     fn includes(self, zone: &Zone, context: &MeterContext) -> bool {
         let replaces = |own: &Criterion| {
             let is_of_zone = match (&own.measure, zone.rule) {
-                (Measure::EntriesInto { zone: name }, ZoneRule::NoGo)
-                | (Measure::SpeedingIn { zone: name }, ZoneRule::SpeedLimit(_)) => *name == zone.name,
+                (MetricKind::EntriesInto { zone: name }, ZoneRule::NoGo)
+                | (MetricKind::SpeedingIn { zone: name }, ZoneRule::SpeedLimit(_)) => *name == zone.name,
                 _ => false,
             };
             is_of_zone && own.during.is_none() && own.limit.is_some() && own.vehicles.contains(&context.index)
@@ -121,7 +121,7 @@ impl Meter for ZoneEntryMeter<'_> {
         }
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         if !zones(context, self.choice, true)
             .chain(&self.own)
             .any(|zone| context.situation.is_bound(context.index, zone))
@@ -184,7 +184,7 @@ impl Meter for SpeedingMeter<'_> {
         }
     }
 
-    fn result(&self, context: &MeterContext, _ending: &Ending) -> MeterResult {
+    fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
         let limit = |zone: &Zone| match zone.rule {
             ZoneRule::SpeedLimit(limit) if context.situation.is_bound(context.index, zone) => Some(limit),
             _ => None,

@@ -22,7 +22,7 @@ fn mean(pair: [Option<f64>; 2]) -> Option<f64> {
 pub(super) fn full_lock(subject: &VehicleUnderTest) -> Result<TrialOutcome, DivergenceError> {
     let [left, right] = WAYS.map(|(_, way)| tightest_lap(subject, way));
     let laps = [left?, right?];
-    let diameter = |path: fn(&CirclePaths) -> &Vec<Point2<f64>>| {
+    let diameter = |path: fn(&TurningCirclePaths) -> &Vec<Point2<f64>>| {
         mean(
             laps.each_ref()
                 .map(|lap| Some(MapRectangle::around(path(lap.as_ref()?).iter().copied())?.size().mean())),
@@ -40,13 +40,13 @@ pub(super) fn full_lock(subject: &VehicleUnderTest) -> Result<TrialOutcome, Dive
 }
 
 /// Paths on the map.
-struct CirclePaths {
+struct TurningCirclePaths {
     centre: Vec<Point2<f64>>,
     outermost: Vec<Point2<f64>>,
 }
 
 /// The second lap, by when the turn is steady. `None` if it cannot get round.
-fn tightest_lap(subject: &VehicleUnderTest, way: f64) -> Result<Option<CirclePaths>, DivergenceError> {
+fn tightest_lap(subject: &VehicleUnderTest, way: f64) -> Result<Option<TurningCirclePaths>, DivergenceError> {
     const LONGEST_WAIT: f64 = 600.0;
     let model = &subject.model;
     let (speed, yaw_rate) = match model.max_curvature() {
@@ -72,7 +72,7 @@ fn tightest_lap(subject: &VehicleUnderTest, way: f64) -> Result<Option<CirclePat
         MapRectangle::around(path.iter().copied()).map_or(0.0, |area| area.size().sum())
     };
     let outermost = extremities(&rig.vehicle).map(path).max_by(|a, b| width(a).total_cmp(&width(b)));
-    Ok(outermost.map(|outermost| CirclePaths { centre: path(model.centre_of_mass()), outermost }))
+    Ok(outermost.map(|outermost| TurningCirclePaths { centre: path(model.centre_of_mass()), outermost }))
 }
 
 /// The corners of its boxes and of its tyres, seen from above.

@@ -9,19 +9,19 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use self::outline::{SpanKind, ValueSpan};
+use self::outline::{SpanKind, YamlValueSpan};
 use crate::{InputError, YamlDocument, emit};
 
 /// A YAML text. A path in it is a list of keys and indices, and a new value is YAML on one line.
 pub struct EditableYaml<'a> {
     text: &'a str,
-    root: ValueSpan,
+    root: YamlValueSpan,
 }
 
 impl<'a> EditableYaml<'a> {
     /// The text must hold `key: value` pairs.
     pub fn parse(text: &'a str) -> Result<Self, InputError> {
-        let root = ValueSpan::of(text).ok().flatten().filter(ValueSpan::is_mapping);
+        let root = YamlValueSpan::of(text).ok().flatten().filter(YamlValueSpan::is_mapping);
         let root = root.ok_or_else(|| InputError::new("the text is not valid YAML").help("mend it first"))?;
         Ok(Self { text, root })
     }
@@ -33,7 +33,7 @@ impl<'a> EditableYaml<'a> {
 
     /// The keys or the indices that are written at a path.
     pub fn keys(&self, path: &[String]) -> Vec<String> {
-        self.root.at(path).into_iter().flat_map(ValueSpan::entries).map(|(key, ..)| key).collect()
+        self.root.at(path).into_iter().flat_map(YamlValueSpan::entries).map(|(key, ..)| key).collect()
     }
 
     /// Whether a list is written at a path.
@@ -102,7 +102,7 @@ impl<'a> EditableYaml<'a> {
         self.splice(span, "")
     }
 
-    fn replace(&self, old: &ValueSpan, value: &str) -> Result<String, InputError> {
+    fn replace(&self, old: &YamlValueSpan, value: &str) -> Result<String, InputError> {
         // A list may stand in the column of its key, which no other value may.
         let is_block_list =
             matches!(old.shape, SpanKind::Collection { is_mapping: false, is_bracketed: false });
@@ -117,7 +117,7 @@ impl<'a> EditableYaml<'a> {
     }
 
     /// Puts an entry before that of an index, or else after the last.
-    fn add(&self, parent: &ValueSpan, index: usize, entry: &str) -> Result<String, InputError> {
+    fn add(&self, parent: &YamlValueSpan, index: usize, entry: &str) -> Result<String, InputError> {
         let (entries, indent) = (parent.entries(), " ".repeat(self.column(parent.span.start)));
         let (at, text) = match (entries.get(index), entries.last(), parent.is_bracketed()) {
             (Some((_, next, _)), _, true) => (next.start, format!("{entry}, ")),
@@ -154,7 +154,7 @@ impl<'a> EditableYaml<'a> {
     }
 
     /// An item of a list without brackets starts at its dash.
-    fn start_of_entry(&self, parent: &ValueSpan, start: usize) -> usize {
+    fn start_of_entry(&self, parent: &YamlValueSpan, start: usize) -> usize {
         let has_dashes = !parent.is_mapping() && !parent.is_bracketed();
         self.text[..start].rfind('-').filter(|_| has_dashes).unwrap_or(start)
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use serde_saphyr::granit_parser::{Event, Parser, ScanError, StructureStyle};
 
 /// A value, and the bytes that it takes up.
-pub(super) struct ValueSpan {
+pub(super) struct YamlValueSpan {
     pub span: Range<usize>,
     pub shape: SpanKind,
     /// The items of a list, or the keys and values of a mapping in turn.
-    pub children: Vec<ValueSpan>,
+    pub children: Vec<YamlValueSpan>,
 }
 
 pub(super) enum SpanKind {
@@ -18,7 +18,7 @@ pub(super) enum SpanKind {
     Collection { is_mapping: bool, is_bracketed: bool },
 }
 
-impl ValueSpan {
+impl YamlValueSpan {
     /// `None` for a text that holds nothing.
     pub fn of(text: &str) -> Result<Option<Self>, ScanError> {
         let mut open: Vec<Self> = Vec::new();

@@ -92,11 +92,11 @@ impl Trim {
 pub(super) struct LqrRegulator {
     tolerances: LqrTolerances,
     sensor_lag: f64,
-    running: Option<RegulatorMemory>,
+    running: Option<RegulatorState>,
 }
 
 #[derive(Clone)]
-struct RegulatorMemory {
+struct RegulatorState {
     measured: LqrState,
     /// The order, as far as it has been taken up.
     eased: Twist,
@@ -117,7 +117,7 @@ impl LqrRegulator {
 
     pub fn follow(&mut self, twist: Twist, craft: &Craft, duration: f64) -> Controls {
         let (state, envelope) = (state_of(craft), craft.envelope());
-        let own = self.running.get_or_insert_with(|| RegulatorMemory {
+        let own = self.running.get_or_insert_with(|| RegulatorState {
             measured: state,
             eased: Twist { climb: craft.body.velocity.z, ..Twist::default() },
             trim: Trim::level(craft, state.xyz().norm()),

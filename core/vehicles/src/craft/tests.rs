@@ -28,14 +28,14 @@ fn plain(height: f64) -> World {
     World::new(LocalFrame::about(GeoPoint::default()), Ground::new(grid))
 }
 
-struct Rig {
+struct CraftTestRig {
     vehicle: Vehicle,
     world: World,
     controller: VehicleController,
     hits: Vec<ContactPartner>,
 }
 
-impl Rig {
+impl CraftTestRig {
     /// At z = 0, which is sea level for an aircraft, and 100 m down for any other.
     fn launch(name: &str, speed: f64) -> Self {
         let (model, mut world) = (model(name), plain(-500.0));
@@ -90,7 +90,7 @@ impl Rig {
 /// The check values were worked out by hand from the same coefficients, leaving out the thrust.
 #[test]
 fn the_pioneer_trims_at_66_knots_as_its_coefficients_say() {
-    let mut rig = Rig::launch("pioneer", 66.0 * KNOT);
+    let mut rig = CraftTestRig::launch("pioneer", 66.0 * KNOT);
     let steady = rig.follow(Twist::level(66.0 * KNOT, 0.0), 30.0);
     assert_abs_diff_eq!(steady.climb, 0.0, epsilon = 1e-3);
     assert_abs_diff_eq!(rig.vehicle.air_data(&rig.world).angle_of_attack.to_degrees(), 6.76, epsilon = 0.25);
@@ -99,7 +99,7 @@ fn the_pioneer_trims_at_66_knots_as_its_coefficients_say() {
 
 #[test]
 fn the_pioneer_stalls_at_52_knots_and_its_drag_is_never_a_push() {
-    let craft = Rig::launch("pioneer", 30.0).craft().clone();
+    let craft = CraftTestRig::launch("pioneer", 30.0).craft().clone();
     let forces = (-180..=180).map(|degrees| {
         let (mut flow, (sin, cos)) = (craft.immersion(), libm::sincos(f64::from(degrees).to_radians()));
         (flow.frame.velocity, flow.frame.gravity) = (Vector3::new(cos, 0.0, -sin) * 30.0, Vector3::zeros());
@@ -113,7 +113,7 @@ fn the_pioneer_stalls_at_52_knots_and_its_drag_is_never_a_push() {
 
 #[test]
 fn a_level_turn_is_banked_as_the_closed_form_says_and_an_aeroplane_that_is_told_nothing_circles() {
-    let mut rig = Rig::launch("pioneer", 40.0);
+    let mut rig = CraftTestRig::launch("pioneer", 40.0);
     rig.follow(Twist::level(40.0, 0.1), 30.0);
     let up = up(&rig.craft().body.frame().world_from_body);
     assert_relative_eq!(-up.y / up.z, 40.0 * 0.1 / GRAVITY, max_relative = 0.03);
@@ -127,14 +127,14 @@ fn a_level_turn_is_banked_as_the_closed_form_says_and_an_aeroplane_that_is_told_
 #[test]
 fn each_hull_makes_its_stated_speed_at_full_thrust() {
     for (name, speed) in [("remus_100", 1.544), ("nps_auv_2", 1.885), ("aries", 3.5 * KNOT)] {
-        let steady = Rig::launch(name, 1.0).follow(Twist::level(5.0, 0.0), 400.0);
+        let steady = CraftTestRig::launch(name, 1.0).follow(Twist::level(5.0, 0.0), 400.0);
         assert_relative_eq!(steady.speed, speed, max_relative = 0.01);
     }
 }
 
 #[test]
 fn with_its_rudder_held_the_remus_settles_into_a_steady_turn() {
-    let mut rig = Rig::launch("remus_100", 1.54);
+    let mut rig = CraftTestRig::launch("remus_100", 1.54);
     let rates = [120.0, 30.0, 30.0].map(|seconds| {
         rig.hold(Controls { throttle: 1.0, steer: 0.5, ..Controls::default() }, seconds);
         rig.vehicle.motion().angular_velocity.z
@@ -145,7 +145,7 @@ fn with_its_rudder_held_the_remus_settles_into_a_steady_turn() {
 
 #[test]
 fn a_stopped_remus_rises_at_its_terminal_speed_and_floats_with_the_current() {
-    let mut rig = Rig::launch("remus_100", 1.5);
+    let mut rig = CraftTestRig::launch("remus_100", 1.5);
     let (pose, spare) = (Isometry3::translation(0.0, 0.0, 95.0), 302.2 - 30.48 * GRAVITY);
     rig.world.environment.current.mean = Vector2::new(0.2, -0.1);
     rig.vehicle = Vehicle::Craft(Craft::at(model("remus_100"), &rig.world, pose));
@@ -162,7 +162,7 @@ fn a_stopped_remus_rises_at_its_terminal_speed_and_floats_with_the_current() {
 
 #[test]
 fn thrusters_move_a_hull_sideways_and_upwards_and_turn_it_on_the_spot() {
-    let mut rig = Rig::launch("aries", 1.0);
+    let mut rig = CraftTestRig::launch("aries", 1.0);
     let steady = rig.follow(Twist { sideways: 0.1, climb: 0.1, ..Twist::default() }, 90.0);
     assert_abs_diff_eq!(Vector2::new(steady.sideways, steady.climb), Vector2::repeat(0.1), epsilon = 0.01);
     let steady = rig.follow(Twist::level(0.0, 0.1), 60.0);
@@ -172,7 +172,7 @@ fn thrusters_move_a_hull_sideways_and_upwards_and_turn_it_on_the_spot() {
 #[test]
 fn a_quadrotor_with_its_rotors_stopped_falls_as_the_closed_form_says() {
     let world = plain(-500.0);
-    let mut rig = Rig::of(Craft::at(model("quadrotor"), &world, Isometry3::identity()), world);
+    let mut rig = CraftTestRig::of(Craft::at(model("quadrotor"), &world, Isometry3::identity()), world);
     rig.hold(Controls::default(), 2.0);
     let terminal = (1.5 * GRAVITY / (0.5 * 1.225 * 0.03)).sqrt();
     assert_relative_eq!(
@@ -192,7 +192,7 @@ fn parked_on_a_slope_in_a_wind_a_craft_stays_and_dropped_it_breaks() {
     world.environment.wind.mean = Vector2::new(-4.0, 5.0);
     for name in ["quadrotor", "pioneer"] {
         let mut rig =
-            Rig::of(Craft::park(model(name), &world, Point2::origin(), 0.3).unwrap(), world.clone());
+            CraftTestRig::of(Craft::park(model(name), &world, Point2::origin(), 0.3).unwrap(), world.clone());
         let start = rig.vehicle.motion().world_from_body;
         rig.follow(Twist::default(), 60.0);
         assert!(
@@ -202,7 +202,7 @@ fn parked_on_a_slope_in_a_wind_a_craft_stays_and_dropped_it_breaks() {
         for (drop, loss) in [(0.15, None), (0.8, Some(VehicleLoss::Wrecked))] {
             let mut craft = Craft::at(model(name), &world, Isometry3::translation(0.0, 0.0, drop) * start);
             craft.body.velocity = Vector3::zeros();
-            assert_eq!(Rig::of(craft, world.clone()).hold(Controls::PARKED, 3.0), loss, "{name}");
+            assert_eq!(CraftTestRig::of(craft, world.clone()).hold(Controls::PARKED, 3.0), loss, "{name}");
         }
     }
 }
@@ -221,8 +221,10 @@ fn a_quadrotor_passes_through_a_ring_and_a_lattice_but_not_through_their_bars_or
         let (mut world, object) = (plain(0.0), world::objects::models::BuiltInModel::named(name).unwrap());
         Arc::make_mut(&mut world.scenery)
             .add([Object { scale, ..Object::new(object.class, object.mesh(0), Isometry3::identity()) }]);
-        let mut rig =
-            Rig::of(Craft::launch(model("quadrotor"), &world, Point3::new(-12.0, y, z), 0.0, 0.0), world);
+        let mut rig = CraftTestRig::of(
+            Craft::launch(model("quadrotor"), &world, Point3::new(-12.0, y, z), 0.0, 0.0),
+            world,
+        );
         rig.follow(Twist::level(2.0, 0.0), 12.0);
         assert_eq!(!rig.hits.is_empty(), is_hit, "{name} at {y}, {z}");
     }
@@ -260,7 +262,7 @@ proptest! {
         let envelope = model(name).envelope;
         let speed = envelope.slowest + (envelope.fastest - envelope.slowest) * (0.3 + 0.3 * pace);
         let twist = Twist { climb: climb * envelope.climb_rate(speed), ..Twist::level(speed, turn * envelope.turn_rate(speed)) };
-        let steady = Rig::launch(name, envelope.slowest).follow(twist, 120.0);
+        let steady = CraftTestRig::launch(name, envelope.slowest).follow(twist, 120.0);
         prop_assert!((steady.speed / speed - 1.0).abs() < 0.03, "{steady:?} for {twist:?}");
         prop_assert!((steady.yaw_rate - twist.yaw_rate).abs() < 0.003, "{steady:?} for {twist:?}");
         prop_assert!((steady.climb - twist.climb).abs() < 0.03, "{steady:?} for {twist:?}");
@@ -270,7 +272,7 @@ proptest! {
     fn a_quadrotor_rights_itself_from_any_attitude_and_stands_still_in_a_wind(
         turn in prop::array::uniform3(-1.7..1.7), wind in prop::array::uniform2(-7.0..7.0),
     ) {
-        let mut rig = Rig::launch("quadrotor", 0.0);
+        let mut rig = CraftTestRig::launch("quadrotor", 0.0);
         rig.world.environment.wind.mean = wind.into();
         let Vehicle::Craft(craft) = &mut rig.vehicle else { panic!() };
         craft.body.rotation = UnitQuaternion::new(turn.into());

@@ -22,7 +22,7 @@ pub struct GroundModel {
     /// Left then right, axle by axle.
     pub(crate) corners: Vec<WheelMount>,
     /// With skid steering, the left and the right side come first.
-    pub(crate) shafts: Vec<DriveShaft>,
+    pub(crate) shafts: Vec<CoupledWheels>,
     pub(crate) track: Option<TrackContactPatch>,
     pub(crate) chassis_centre: Point3<f64>,
     pub(crate) whole: MassProperties,
@@ -47,7 +47,7 @@ pub(crate) struct WheelMount {
 
 /// Wheels that spin as one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct DriveShaft {
+pub(crate) struct CoupledWheels {
     pub inertia: f64,
     /// Its part of the powertrain's torque.
     pub drive_share: f64,
@@ -232,10 +232,10 @@ fn corners(spec: &VehicleSpec) -> Vec<WheelMount> {
     corners
 }
 
-fn shafts(spec: &VehicleSpec, corners: &[WheelMount]) -> Vec<DriveShaft> {
+fn shafts(spec: &VehicleSpec, corners: &[WheelMount]) -> Vec<CoupledWheels> {
     let driven = 2.0 * spec.axles.iter().filter(|axle| axle.driven).count() as f64;
     let mut shafts =
-        vec![DriveShaft::default(); corners.iter().map(|corner| corner.shaft + 1).max().unwrap_or(0)];
+        vec![CoupledWheels::default(); corners.iter().map(|corner| corner.shaft + 1).max().unwrap_or(0)];
     for corner in corners {
         shafts[corner.shaft].inertia += *spec.tyre.spin_inertia;
         shafts[corner.shaft].drive_share += if spec.axles[corner.axle].driven { 1.0 / driven } else { 0.0 };

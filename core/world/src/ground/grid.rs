@@ -22,11 +22,11 @@ pub struct HeightGrid {
     /// Row by row from the south. Clones share them until one is reshaped.
     heights: Arc<Vec<f32>>,
     /// From the nodes whose children are blocks, up to a single root.
-    pub(crate) levels: Vec<BoundsLevel>,
+    pub(crate) levels: Vec<HeightQuadtreeLevel>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct BoundsLevel {
+pub(crate) struct HeightQuadtreeLevel {
     columns: usize,
     nodes: Vec<ChildBounds>,
 }
@@ -39,7 +39,7 @@ pub(crate) struct ChildBounds {
     pub high: [f32; BRANCH * BRANCH],
 }
 
-impl BoundsLevel {
+impl HeightQuadtreeLevel {
     #[inline]
     pub fn node(&self, column: usize, row: usize) -> &ChildBounds {
         &self.nodes[row * self.columns + column]
@@ -254,7 +254,8 @@ impl HeightGrid {
         let mut nodes = self.blocks();
         while self.levels.is_empty() || nodes != [1, 1] {
             nodes = nodes.map(|children| children.div_ceil(BRANCH));
-            self.levels.push(BoundsLevel { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
+            self.levels
+                .push(HeightQuadtreeLevel { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
         }
         self.blocks_under(self.area()).for_each(|block| self.fit_block(block));
     }

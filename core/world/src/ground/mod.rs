@@ -88,10 +88,14 @@ impl Ground {
 
     /// The cell of the finest grid at a point, with slopes that vary smoothly from cell to cell: for shading.
     #[inline]
-    pub fn smooth_cell(&self, point: Point2<f64>) -> Option<SmoothCell> {
+    pub fn smooth_cell(&self, point: Point2<f64>) -> Option<GroundInterpolationCell> {
         let (grid, [column, row], _) = self.locate(point)?;
         let slopes = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[x, y]| grid.slope_at_vertex(column + x, row + y));
-        Some(SmoothCell { corner: grid.position(column, row), per_metre: 1.0 / grid.spacing(), slopes })
+        Some(GroundInterpolationCell {
+            corner: grid.position(column, row),
+            per_metre: 1.0 / grid.spacing(),
+            slopes,
+        })
     }
 
     /// Makes the vertices under an area no further apart than `spacing`. The shape stays as it is.
@@ -156,14 +160,14 @@ impl Ground {
 
 /// One cell of the ground. Neighbouring pixels mostly fall in the same one, and share the look-up.
 #[derive(Clone, Copy, Debug)]
-pub struct SmoothCell {
+pub struct GroundInterpolationCell {
     corner: Point2<f64>,
     per_metre: f64,
     /// At the south-west, south-east, north-west and north-east corners.
     slopes: [Vector2<f32>; 4],
 }
 
-impl SmoothCell {
+impl GroundInterpolationCell {
     /// The rise per metre east and north at a point; `None` outside the cell.
     #[inline]
     pub fn slope(&self, point: Point2<f64>) -> Option<Vector2<f32>> {

@@ -17,12 +17,12 @@ pub struct RayBundle {
     directions: RayComponents,
     /// `None` if all start at the sensor's origin.
     origins: Option<Box<RayComponents>>,
-    pub(super) shape: BundleShape,
+    pub(super) shape: RayBundleKind,
 }
 
 /// What the rays have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum BundleShape {
+pub(super) enum RayBundleKind {
     /// Their origin, as a camera's.
     Central,
     /// Their direction, as the sun's.
@@ -40,14 +40,14 @@ impl RayBundle {
         for (ray, direction) in (0..BUNDLE).map(direction).enumerate() {
             (0..3).for_each(|axis| directions[axis][ray] = direction[axis]);
         }
-        Self { directions, origins: None, shape: BundleShape::Central }
+        Self { directions, origins: None, shape: RayBundleKind::Central }
     }
 
     /// Rays in one unit direction.
     #[inline]
     pub fn parallel(origins: Box<RayComponents>, direction: Vector3<f32>) -> Self {
         let directions = [[direction.x; BUNDLE], [direction.y; BUNDLE], [direction.z; BUNDLE]];
-        Self { directions, origins: Some(origins), shape: BundleShape::Parallel }
+        Self { directions, origins: Some(origins), shape: RayBundleKind::Parallel }
     }
 
     /// These directions from a sensor that moves while it fires, as seen from its pose at the time `middle`.
@@ -63,7 +63,7 @@ impl RayBundle {
                     directions[axis][ray] = still[axis][ray] + swing * (time - middle);
                 }
             }
-            Self { directions, origins: Some(origins), shape: BundleShape::Skew }
+            Self { directions, origins: Some(origins), shape: RayBundleKind::Skew }
         })
     }
 

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use nalgebra::Matrix3;
 
-use super::lanes::{SetBits, SimdVectors};
+use super::lanes::{SetBitIndices, SimdVectors};
 use super::traversal::{BundleTraversal, FrustumSide, SIDES};
 
 /// The same along other axes: inside, `normal · point <= offset`.
@@ -70,7 +70,7 @@ impl<S: Simd> Frusta<S> {
         let depth = middle - extent;
         let is_in_reach = depth.simd_lt(beam.bundle_far) & (middle + extent).simd_gt(0.0);
         let first = stack.len();
-        for lane in SetBits((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask()) {
+        for lane in SetBitIndices((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask()) {
             let candidate = CandidateBox {
                 centre: [x[lane], y[lane], z[lane]],
                 half_size: [half_x[lane], half_y[lane], half_z[lane]],
@@ -87,16 +87,16 @@ impl<S: Simd> Frusta<S> {
 
     /// The packets that may still find a nearer hit in a box.
     #[inline(always)]
-    pub fn packets_meeting(&self, beam: &BundleTraversal<S>, candidate: &CandidateBox) -> SetBits {
+    pub fn packets_meeting(&self, beam: &BundleTraversal<S>, candidate: &CandidateBox) -> SetBitIndices {
         let is_open = beam.packet_far.simd_gt(candidate.depth);
         if !is_open.any_true() {
-            return SetBits(0);
+            return SetBitIndices(0);
         }
         let boxes = BoxBatch {
             centre: splat(beam.simd, candidate.centre),
             half_size: splat(beam.simd, candidate.half_size),
         };
-        SetBits((is_open & overlap(&self.packets, &boxes)).to_bitmask())
+        SetBitIndices((is_open & overlap(&self.packets, &boxes)).to_bitmask())
     }
 }
 

@@ -6,7 +6,7 @@ use nalgebra::Vector3;
 
 use super::Target;
 use super::frusta::{BoxBatch, CandidateBox, Frusta};
-use super::lanes::{SetBits, rotate};
+use super::lanes::{SetBitIndices, rotate};
 use super::traversal::BundleTraversal;
 use super::triangles::SimdTriangles;
 use crate::ground::grid::BRANCH;
@@ -113,7 +113,7 @@ impl<'a> GridFromRayOrigin<'a> {
     }
 
     #[inline(always)]
-    fn meet_block<S: Simd>(&self, beam: &mut BundleTraversal<S>, packets: SetBits, block: GridSquare) {
+    fn meet_block<S: Simd>(&self, beam: &mut BundleTraversal<S>, packets: SetBitIndices, block: GridSquare) {
         let (simd, column, row) = (beam.simd, block.column * BRANCH, block.row * BRANCH);
         let heights = self.heights([column, row]);
         let [west, south] = self.lattice(simd, [column, row], 1.0);

@@ -75,9 +75,9 @@ pub(super) fn greatest_of_each<S: Simd>(rows: &[f32x16<S>; LANES], sign: f32) ->
 
 /// The indices of the set bits of a mask.
 #[derive(Clone, Copy)]
-pub(super) struct SetBits(pub u64);
+pub(super) struct SetBitIndices(pub u64);
 
-impl SetBits {
+impl SetBitIndices {
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
@@ -89,7 +89,7 @@ impl SetBits {
     }
 }
 
-impl Iterator for SetBits {
+impl Iterator for SetBitIndices {
     type Item = usize;
 
     #[inline(always)]

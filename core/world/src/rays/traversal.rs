@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
-use super::bundle::BundleShape;
+use super::bundle::RayBundleKind;
 use super::lanes::{greatest_of_each, load, relative, rotate};
 use super::{BUNDLE, Hits, RayBundle, Target};
 use crate::LANES;
@@ -25,7 +25,7 @@ type PerRay<S> = [f32x16<S>; LANES];
 
 pub(super) struct BundleTraversal<S: Simd> {
     pub simd: S,
-    pub shape: BundleShape,
+    pub shape: RayBundleKind,
     /// Whether any hit will do, and not only the nearest.
     pub is_shadow: bool,
     /// The point of the world that the beam's coordinates start from.
@@ -67,7 +67,7 @@ impl<S: Simd> NearestHits<S> {
 
 impl<S: Simd> BundleTraversal<S> {
     #[inline(always)]
-    pub fn blank(simd: S, shape: BundleShape) -> Self {
+    pub fn blank(simd: S, shape: RayBundleKind) -> Self {
         let zero = f32x16::splat(simd, 0.0);
         let sides = [FrustumSide { offset: zero, slope: zero }; 4];
         Self {
@@ -104,7 +104,7 @@ impl<S: Simd> BundleTraversal<S> {
         let first = rays.point(asked.map_or(0, first_of), 0.0).coords;
         // Shadow rays start where the sensor's own ended: nearly on one line from it, to which the frusta are turned.
         let beam_from_sensor = beam_axes(simd, rays, if asked.is_some() { first } else { Vector3::z() });
-        let apex = if self.shape == BundleShape::Central {
+        let apex = if self.shape == RayBundleKind::Central {
             Vector3::zeros()
         } else {
             first + rearmost(simd, rays, first, &beam_from_sensor, asked)
@@ -117,12 +117,12 @@ impl<S: Simd> BundleTraversal<S> {
         for packet in 0..LANES {
             self.target[packet] = u32x16::splat(simd, Target::NOTHING.0);
             self.pace[packet] = f32x16::splat(simd, 1.0);
-            if self.shape != BundleShape::Parallel {
+            if self.shape != RayBundleKind::Parallel {
                 let [first, second, pace] = rotate(&beam_from_sensor, load(simd, rays.directions(), packet));
                 (self.slope[0][packet], self.slope[1][packet], self.pace[packet]) =
                     (first / pace, second / pace, pace);
             }
-            if self.shape != BundleShape::Central {
+            if self.shape != RayBundleKind::Central {
                 let [first, second, start] =
                     rotate(&beam_from_sensor, relative(load(simd, rays.origins(), packet), apex));
                 self.offset[0][packet] = first - self.slope[0][packet] * start;
@@ -150,10 +150,10 @@ impl<S: Simd> BundleTraversal<S> {
                     *offset = only(asked, *offset, -sign * FAR_AWAY);
                 }
                 side.offset = greatest_of_each(&offsets, sign);
-            } else if self.shape != BundleShape::Central {
+            } else if self.shape != RayBundleKind::Central {
                 side.offset = greatest_of_each(&self.offset[axis], sign);
             }
-            if self.shape != BundleShape::Parallel {
+            if self.shape != RayBundleKind::Parallel {
                 side.slope = greatest_of_each(&self.slope[axis], sign);
             }
             *side = FrustumSide { offset: side.offset + OFFSET_MARGIN, slope: side.slope + SLOPE_MARGIN };
@@ -210,7 +210,7 @@ fn only<S: Simd>(bits: u16, values: f32x16<S>, otherwise: f32) -> f32x16<S> {
 #[inline(always)]
 fn beam_axes<S: Simd>(simd: S, rays: &RayBundle, up: Vector3<f32>) -> Matrix3<f32> {
     let mut forward = rays.direction(0);
-    if rays.shape != BundleShape::Parallel {
+    if rays.shape != RayBundleKind::Parallel {
         let mut sum = load(simd, rays.directions(), 0);
         for packet in 1..LANES {
             let [x, y, z] = load(simd, rays.directions(), packet);

@@ -9,8 +9,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::Target;
-use super::bundle::BundleShape;
-use super::lanes::{SetBits, SimdVectors, cross, difference, scaled};
+use super::bundle::RayBundleKind;
+use super::lanes::{SetBitIndices, SimdVectors, cross, difference, scaled};
 use super::traversal::{BundleTraversal, FAR_AWAY, SIDES};
 use crate::LANES;
 
@@ -44,9 +44,9 @@ type PacketTriangleMask = [u32; LANES];
 impl<S: Simd> BundleTraversal<S> {
     /// Both sides of a triangle can be hit.
     #[inline(always)]
-    pub fn meet_triangles(&mut self, packets: SetBits, triangles: &SimdTriangles<S>) {
+    pub fn meet_triangles(&mut self, packets: SetBitIndices, triangles: &SimdTriangles<S>) {
         let (extents, may_be_met) = self.extents(triangles);
-        let may_be_met = SetBits(may_be_met.to_bitmask());
+        let may_be_met = SetBitIndices(may_be_met.to_bitmask());
         if may_be_met.is_empty() {
             return;
         }
@@ -54,10 +54,10 @@ impl<S: Simd> BundleTraversal<S> {
         if packets.is_empty() {
             return;
         }
-        if self.shape == BundleShape::Skew {
+        if self.shape == RayBundleKind::Skew {
             for packet in packets {
                 let mut nearest = self.nearest(packet);
-                for triangle in SetBits(pairs[packet].into()) {
+                for triangle in SetBitIndices(pairs[packet].into()) {
                     let (is_inside, depth) = self.shear_test(packet, &triangles.corners, triangle);
                     nearest.consider(is_inside, depth, triangles.faces[triangle]);
                 }
@@ -68,7 +68,7 @@ impl<S: Simd> BundleTraversal<S> {
             for packet in packets {
                 let mut nearest = self.nearest(packet);
                 let in_edges = self.in_edges(packet, &screened).to_bitmask();
-                for triangle in SetBits(u64::from(pairs[packet]) & in_edges) {
+                for triangle in SetBitIndices(u64::from(pairs[packet]) & in_edges) {
                     let (is_inside, depth) = self.screen_test(packet, &screened, triangle);
                     // Seen edge on, a triangle's plane says little.
                     let depth = depth
@@ -96,7 +96,7 @@ impl<S: Simd> BundleTraversal<S> {
         let mut may_be_met =
             !(a[2] + b[2] + c[2]).is_nan() & nearest.simd_lt(self.bundle_far) & furthest.simd_gt(0.0);
         let mut needed = [nearest; 4];
-        if self.shape == BundleShape::Parallel {
+        if self.shape == RayBundleKind::Parallel {
             for (index, (axis, sign)) in SIDES.into_iter().enumerate() {
                 needed[index] = (a[axis] * sign).min(b[axis] * sign).min(c[axis] * sign);
                 may_be_met &= needed[index].simd_le(self.bundle_sides[index].offset);
@@ -129,7 +129,7 @@ impl<S: Simd> BundleTraversal<S> {
     #[inline(always)]
     fn reach(&self, side: usize) -> &f32x16<S> {
         let side = &self.packet_sides[side];
-        if self.shape == BundleShape::Parallel { &side.offset } else { &side.slope }
+        if self.shape == RayBundleKind::Parallel { &side.offset } else { &side.slope }
     }
 
     /// Which packets touch which triangles' boxes, and the packets that touch any. It goes through whichever are
@@ -137,10 +137,10 @@ impl<S: Simd> BundleTraversal<S> {
     #[inline(always)]
     fn pair(
         &self,
-        packets: SetBits,
-        triangles: SetBits,
+        packets: SetBitIndices,
+        triangles: SetBitIndices,
         extents: &ScreenBounds<S>,
-    ) -> (SetBits, PacketTriangleMask) {
+    ) -> (SetBitIndices, PacketTriangleMask) {
         let (mut touching, mut pairs) = (0, [0; LANES]);
         if packets.len() <= triangles.len() {
             for packet in packets {
@@ -163,7 +163,7 @@ impl<S: Simd> BundleTraversal<S> {
             bits.store_slice(&mut pairs);
             touching = packets.0 & bits.simd_gt(0).to_bitmask();
         }
-        (SetBits(touching), pairs)
+        (SetBitIndices(touching), pairs)
     }
 
     /// The triangles that have a corner of a packet's rectangle inside each edge.
@@ -185,7 +185,7 @@ impl<S: Simd> BundleTraversal<S> {
         let normal = cross(difference(b, a), difference(c, a));
         let level = normal[0] * a[0] + normal[1] * a[1] + normal[2] * a[2];
         let ([a, b, c], facing, depth) = match self.shape {
-            BundleShape::Parallel => (
+            RayBundleKind::Parallel => (
                 [[a[0], a[1], one], [b[0], b[1], one], [c[0], c[1], one]],
                 normal[2],
                 [-normal[0], -normal[1], level],
@@ -206,7 +206,7 @@ impl<S: Simd> BundleTraversal<S> {
         ProjectedTriangles { edges, depth }: &ProjectedTriangles<S>,
         triangle: usize,
     ) -> (mask32x16<S>, f32x16<S>) {
-        let screen = if self.shape == BundleShape::Parallel { &self.offset } else { &self.slope };
+        let screen = if self.shape == RayBundleKind::Parallel { &self.offset } else { &self.slope };
         let at = [screen[0][packet], screen[1][packet]];
         let is_inside = evaluate(&edges[0], triangle, at).simd_ge(0.0)
             & evaluate(&edges[1], triangle, at).simd_ge(0.0)
@@ -214,7 +214,7 @@ impl<S: Simd> BundleTraversal<S> {
         let depth = evaluate(depth, triangle, at);
         (
             is_inside,
-            if self.shape == BundleShape::Parallel { depth } else { f32x16::splat(self.simd, 1.0) / depth },
+            if self.shape == RayBundleKind::Parallel { depth } else { f32x16::splat(self.simd, 1.0) / depth },
         )
     }
 

@@ -9,7 +9,7 @@ mod tracker;
 
 pub use pdu::{EntityId, EntityKind, LocalEntity, marking};
 pub use publisher::EntityPublisher;
-pub use tracker::{EntitySelector, EntityTracker};
+pub use tracker::{DisEntityTracker, EntitySelector};
 
 /// An entity is told of at least this often. This and the thresholds are the standard's defaults.
 const HEARTBEAT: f64 = 5.0;

@@ -22,8 +22,8 @@ fn publisher(number: u16) -> EntityPublisher {
     EntityPublisher::new(1, entity, GLOBE)
 }
 
-fn tracker() -> EntityTracker {
-    EntityTracker::new(1, vec![EntitySelector::Marked("a_long_name".into())], GLOBE)
+fn tracker() -> DisEntityTracker {
+    DisEntityTracker::new(1, vec![EntitySelector::Marked("a_long_name".into())], GLOBE)
 }
 
 /// At 10 m/s, turning left at `rate`.

@@ -16,7 +16,7 @@ pub enum EntitySelector {
 }
 
 /// Follows some entities of one exercise, which are counted as in `wanted`.
-pub struct EntityTracker {
+pub struct DisEntityTracker {
     exercise: u8,
     globe: EarthFrame,
     wanted: Vec<EntitySelector>,
@@ -24,7 +24,7 @@ pub struct EntityTracker {
     latest: Vec<Option<(ReceivedEntityState, f64)>>,
 }
 
-impl EntityTracker {
+impl DisEntityTracker {
     /// It has heard nothing yet.
     pub fn new(exercise: u8, wanted: Vec<EntitySelector>, globe: EarthFrame) -> Self {
         Self { exercise, globe, latest: wanted.iter().map(|_| None).collect(), wanted }

@@ -22,7 +22,7 @@ pub(super) fn serve(stream: TcpStream, peer: SocketAddr, hub: &MessageRouter) ->
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(LONGEST_WAIT))?;
     stream.set_write_timeout(Some(LONGEST_WAIT))?;
-    let writer = tungstenite::accept_hdr(&stream, OriginCheck(hub))
+    let writer = tungstenite::accept_hdr(&stream, WebSocketOriginCheck(hub))
         .map_err(|error| io::Error::other(error.to_string()))?;
     let mut reader = WebSocket::from_raw_socket(SocketReadHalf(&stream), Role::Server, None);
     let outbox = hub.join(peer);
@@ -90,9 +90,9 @@ impl Write for SocketReadHalf<'_> {
 }
 
 /// Any web page can open a WebSocket to this machine. Its browser then says where it is from.
-struct OriginCheck<'a>(&'a MessageRouter);
+struct WebSocketOriginCheck<'a>(&'a MessageRouter);
 
-impl Callback for OriginCheck<'_> {
+impl Callback for WebSocketOriginCheck<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         match header("origin") {

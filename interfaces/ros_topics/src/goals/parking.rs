@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Rotation2, Vector2};
 use scenario::{GoalDelivery, Scenario};
-use tasks::{Goal, Measure};
+use tasks::{MetricKind, Objective};
 use world::{Motion, Route};
 
 /// In radians. A vehicle that arrives this close to a bay's heading can drive straight in.
@@ -24,8 +24,8 @@ impl ParkingBay {
         let (plan, end) = (&scenario.vehicles[vehicle], route.point_at(route.length()));
         let own = scenario.criteria.iter().filter(|criterion| criterion.vehicles.contains(&vehicle));
         let bays = own.filter_map(|criterion| match &criterion.measure {
-            Measure::Achieved(Goal::Parked { place, heading, .. })
-            | Measure::Response { expect: Goal::Parked { place, heading, .. }, .. } => {
+            MetricKind::Achieved(Objective::Parked { place, heading, .. })
+            | MetricKind::Response { expect: Objective::Parked { place, heading, .. }, .. } => {
                 Some((Point2::from(scenario.script.places[place]), *heading))
             }
             _ => None,

@@ -17,11 +17,11 @@ pub(super) struct RouteSection {
     pub poses: Vec<(f64, f64)>,
     /// Where the first one is, by which a change of route is noticed.
     first: Point2<f64>,
-    expiry: SectionExpiry,
+    expiry: RouteSectionEnd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum SectionExpiry {
+enum RouteSectionEnd {
     /// When the waypoint with this index has been reached, or one has been missed.
     Waypoint(usize),
     /// When the vehicle has come to this station.
@@ -47,7 +47,7 @@ impl<'a> RouteWithProgress<'a> {
     pub fn next_waypoint(self) -> RouteSection {
         let stations = self.route.stations();
         let yaw = self.route.yaw_at(stations[self.due().saturating_sub(1)]);
-        self.stretch(vec![(stations[self.due()], yaw)], SectionExpiry::Waypoint(self.due()))
+        self.stretch(vec![(stations[self.due()], yaw)], RouteSectionEnd::Waypoint(self.due()))
     }
 
     /// The next waypoints. A planner must pass through each exactly, and a steered vehicle loops to do that for two
@@ -65,7 +65,7 @@ impl<'a> RouteWithProgress<'a> {
                 .then(|| self.skip_close(stations[last], last + 1, spacing))
         });
         let poses = chosen.map(|index| (stations[index], self.tangent(index, spacing / 2.0))).collect();
-        self.stretch(poses, SectionExpiry::Waypoint(first))
+        self.stretch(poses, RouteSectionEnd::Waypoint(first))
     }
 
     /// The line of the route, from abeam of the vehicle.
@@ -76,11 +76,11 @@ impl<'a> RouteWithProgress<'a> {
         let stations = (0..=count as usize).map(|index| to - (to - from) * (1.0 - index as f64 / count));
         let mut stretch = self.stretch(
             stations.map(|it| (it, self.route.yaw_at(it))).collect(),
-            SectionExpiry::Station(f64::INFINITY),
+            RouteSectionEnd::Station(f64::INFINITY),
         );
         let end = stretch.poses[stretch.poses.len() - 1].0;
         if end < self.route.length() {
-            stretch.expiry = SectionExpiry::Station((from + end) / 2.0);
+            stretch.expiry = RouteSectionEnd::Station((from + end) / 2.0);
         }
         stretch
     }
@@ -89,16 +89,16 @@ impl<'a> RouteWithProgress<'a> {
     pub fn has_outrun(self, stretch: &RouteSection) -> bool {
         self.route.point_at(stretch.poses[0].0) != stretch.first
             || match stretch.expiry {
-                SectionExpiry::Waypoint(index) => {
+                RouteSectionEnd::Waypoint(index) => {
                     self.due() > index || self.has_missed() && (self.due() < index || stretch.poses.len() > 1)
                 }
-                SectionExpiry::Station(station) => self.progress.station() > station,
+                RouteSectionEnd::Station(station) => self.progress.station() > station,
             }
     }
 
     /// Nav2 takes a goal as reached whenever the vehicle is at its last pose. So a stretch ends before the route
     /// comes back to itself.
-    fn stretch(self, mut poses: Vec<(f64, f64)>, expiry: SectionExpiry) -> RouteSection {
+    fn stretch(self, mut poses: Vec<(f64, f64)>, expiry: RouteSectionEnd) -> RouteSection {
         let (route, from) = (self.route, self.progress.station());
         let comes_back = |station: f64| {
             let (end, before) = (route.point_at(station), station - 2.0 * self.reach);

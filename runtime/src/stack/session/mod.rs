@@ -7,7 +7,7 @@ mod explanation;
 use std::time::{Duration, Instant};
 
 use config::InputError;
-use record::{Ending, Event, LinkStatistics, RunFolder};
+use record::{EndReason, Event, LinkStatistics, RunFolder};
 use ros_topics::{RosInterface, TopicPurpose};
 use scenario::{DriverKind, Scenario};
 use sim_node::Simulation;
@@ -70,7 +70,7 @@ impl StackArgs {
 pub enum NextAction {
     Step,
     Reset,
-    End(Ending),
+    End(EndReason),
 }
 
 /// One stack's part in a run, through all its attempts.
@@ -181,7 +181,7 @@ impl<'a> StackSession<'a> {
         };
         Ok(match self.absence() {
             _ if self.control.wants_reset => NextAction::Reset,
-            Some(cause) if has_failed => NextAction::End(Ending::StackLost(cause)),
+            Some(cause) if has_failed => NextAction::End(EndReason::StackLost(cause)),
             _ => NextAction::Step,
         })
     }
@@ -242,7 +242,7 @@ impl<'a> StackSession<'a> {
             return if is_first {
                 Err(failure.into())
             } else {
-                Ok(NextAction::End(Ending::StackLost(failure)))
+                Ok(NextAction::End(EndReason::StackLost(failure)))
             };
         }
         self.started = Some(Instant::now());

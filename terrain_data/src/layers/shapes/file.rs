@@ -9,7 +9,7 @@ use nalgebra::Point2;
 use world::{GeoPoint, LocalFrame, MapRectangle};
 
 use super::filter::AttributeFilter;
-use super::{LayerContext, LocalFeature, ShapeKeys, ShapePurpose};
+use super::{LayerContext, LocalFeature, ShapeFields, ShapePurpose};
 use crate::crs::Crs;
 use crate::vector::osm::{self, tags};
 use crate::vector::table::TableHints;
@@ -32,7 +32,7 @@ pub(super) fn kept_tag(key: &str) -> String {
 
 pub(super) fn read(
     name: &Located<String>,
-    keys: &ShapeKeys,
+    keys: &ShapeFields,
     purpose: ShapePurpose,
     attributes: &[Located<String>],
     context: &mut LayerContext,
@@ -84,7 +84,7 @@ pub(super) fn read(
 
 fn choose_layers(
     file: &VectorFile,
-    keys: &ShapeKeys,
+    keys: &ShapeFields,
     purpose: ShapePurpose,
 ) -> Result<Vec<LayerRequest>, InputError> {
     let mut all = file.whole();

@@ -8,7 +8,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{LayerContext, LocalFeature, ShapeKeys};
+use super::{LayerContext, LocalFeature, ShapeFields};
 use crate::Position;
 
 quantity!(pub(super) Offset: LENGTH, -50e3..=50e3);
@@ -20,7 +20,7 @@ pub(super) enum Vertex {
     Pair([Offset; 2]),
 }
 
-pub(super) fn read(keys: &ShapeKeys, context: &LayerContext) -> Result<Vec<LocalFeature>, InputError> {
+pub(super) fn read(keys: &ShapeFields, context: &LayerContext) -> Result<Vec<LocalFeature>, InputError> {
     let locate = |vertices: &[Located<Vertex>], least: usize| -> Result<Vec<Coord>, InputError> {
         if vertices.len() < least {
             return Err(InputError::new(format!("this shape needs at least {least} points")).help("add more"));
@@ -28,15 +28,15 @@ pub(super) fn read(keys: &ShapeKeys, context: &LayerContext) -> Result<Vec<Local
         vertices.iter().map(|vertex| locate(vertex, context)).collect()
     };
     Ok(match keys {
-        ShapeKeys { line: Some(line), .. } => vec![LocalFeature::plain(LineString(locate(line, 2)?))],
-        ShapeKeys { polygon: Some(ring), .. } => {
+        ShapeFields { line: Some(line), .. } => vec![LocalFeature::plain(LineString(locate(line, 2)?))],
+        ShapeFields { polygon: Some(ring), .. } => {
             vec![LocalFeature::plain(Polygon::new(locate(ring, 3)?.into(), Vec::new()))]
         }
-        ShapeKeys { rectangle: Some(corners), .. } => {
+        ShapeFields { rectangle: Some(corners), .. } => {
             let corners = locate(corners, 2)?;
             vec![LocalFeature::plain(Rect::new(corners[0], corners[1]).to_polygon())]
         }
-        ShapeKeys { points, .. } => locate(points.as_deref().unwrap_or_default(), 1)?
+        ShapeFields { points, .. } => locate(points.as_deref().unwrap_or_default(), 1)?
             .into_iter()
             .map(Point)
             .map(LocalFeature::plain)
@@ -89,4 +89,4 @@ impl<'de> Visitor<'de> for VertexVisitor {
     }
 }
 
-config::schema_as!([] Vertex => crate::ListOrKeys<crate::Coordinate, Position>);
+config::schema_as!([] Vertex => crate::ListOrMap<crate::Coordinate, Position>);

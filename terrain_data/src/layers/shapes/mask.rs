@@ -13,7 +13,7 @@ use crate::vector::reasons;
 
 /// The pixels of a rectangle, sorted.
 #[derive(Default)]
-struct SortedPixels {
+struct ClassifiedPixels {
     /// In whole pixels, so that neighbours join exactly.
     picked: Vec<Polygon>,
     count: usize,
@@ -76,7 +76,7 @@ fn scan(
     [first, size]: [Vector2<usize>; 2],
     values: Option<&[f64]>,
     context: &mut LayerContext,
-) -> Result<SortedPixels, InputError> {
+) -> Result<ClassifiedPixels, InputError> {
     const MOST_RECTANGLES: usize = 2_000_000;
     context.budget.spend(LimitedResource::Steps, 5.0 * size.product() as f64)?;
     let is_wanted = |value: &f32| {
@@ -84,7 +84,7 @@ fn scan(
             && values.map_or(*value != 0.0, |values| values.iter().any(|&wanted| wanted as f32 == *value))
     };
     // The runs of picked pixels in the row before, each with the row where it began.
-    let (mut scan, mut open) = (SortedPixels::default(), BTreeMap::<[usize; 2], usize>::new());
+    let (mut scan, mut open) = (ClassifiedPixels::default(), BTreeMap::<[usize; 2], usize>::new());
     for row in first.y..=first.y + size.y {
         let is_inside = row < first.y + size.y;
         let pixels = if is_inside {

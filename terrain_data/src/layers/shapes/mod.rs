@@ -23,7 +23,7 @@ use self::inline::Vertex;
 use super::LayerContext;
 use super::budget::LimitedResource;
 use super::rasters::{self, RasterBand};
-use crate::packing::{self, StoredForm};
+use crate::packing::{self, Packable};
 use crate::raster::Raster;
 use crate::vector::attribute_among;
 use crate::vector::osm::tags::DefaultTagFilter;
@@ -34,11 +34,11 @@ quantity!(pub(super) Width: LENGTH, 0.05..=20e3);
 /// A file's name, or keys.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(super) struct ShapeSource(Located<ShortOrLong<String, ShapeKeys>>);
+pub(super) struct ShapeSource(Located<ShortOrLong<String, ShapeFields>>);
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct ShapeKeys {
+struct ShapeFields {
     file: Option<Located<String>>,
     crs: Option<Located<String>>,
     /// In a file that has several: its name, or `all`.
@@ -157,8 +157,8 @@ impl LocalFeature {
     }
 }
 
-impl StoredForm for LocalFeature {
-    type Packed = (<Geometry as StoredForm>::Packed, Vec<(String, String)>);
+impl Packable for LocalFeature {
+    type Packed = (<Geometry as Packable>::Packed, Vec<(String, String)>);
 
     fn pack(&self) -> Self::Packed {
         (self.geometry.pack(), self.attributes.clone())
@@ -170,11 +170,11 @@ impl StoredForm for LocalFeature {
 }
 
 impl ShapeSource {
-    fn keys(&self) -> ShapeKeys {
+    fn keys(&self) -> ShapeFields {
         match &self.0.value {
-            ShortOrLong::Short(name) => ShapeKeys {
+            ShortOrLong::Short(name) => ShapeFields {
                 file: Some(Located { value: name.clone(), place: self.0.place.clone() }),
-                ..ShapeKeys::default()
+                ..ShapeFields::default()
             },
             ShortOrLong::Long(keys) => keys.clone(),
         }
@@ -182,7 +182,7 @@ impl ShapeSource {
 
     /// The raster that it names, if it names one.
     fn raster(&self, context: &mut LayerContext) -> Result<Option<Raster>, InputError> {
-        let ShapeKeys { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
+        let ShapeFields { file: Some(file), crs, layer: None, .. } = self.keys() else { return Ok(None) };
         // A GeoPackage may hold both.
         let has_layers =
             || crate::datasets::open_vector(&file.path()).is_ok_and(|dataset| dataset.layer_count() > 0);
@@ -195,7 +195,7 @@ impl ShapeSource {
         let band: Option<RasterBand> = store::value("raster of classes", || {
             self.raster(context)?.map(|raster| RasterBand::read(&raster, "classes", context)).transpose()
         })?;
-        let ShapeKeys { values, r#where, width, .. } = self.keys();
+        let ShapeFields { values, r#where, width, .. } = self.keys();
         if band.is_some() && (values.is_some() || !r#where.is_empty() || width.is_some()) {
             let error = self.0.error("`classes` takes the whole raster as it is");
             return Err(
@@ -248,7 +248,7 @@ impl ShapeSource {
 
     fn read_all(
         &self,
-        keys: &ShapeKeys,
+        keys: &ShapeFields,
         purpose: ShapePurpose,
         attributes: &[Located<String>],
         context: &mut LayerContext,

@@ -19,7 +19,9 @@ use config::{InputError, SourceLocation};
 use world::MapRectangle;
 
 use self::element::{OsmElement, OsmElementKind, OsmLocation, ReadPurpose};
-use super::{CoordinateAxes, Feature, FeatureSource, Layer, ReadPass, Shape, VectorFile, Vertex, reasons};
+use super::{
+    CoordinateAxes, Feature, FeatureReadPass, FeatureSource, Layer, Shape, VectorFile, Vertex, reasons,
+};
 use crate::archive;
 
 /// As GDAL names them.
@@ -88,7 +90,7 @@ impl OsmFile {
 }
 
 impl FeatureSource for OsmFile {
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         let mut output = Output { reading, offered: HashSet::new() };
         let (mut places, mut relations, mut members) =
             (Vec::<(i64, OsmLocation)>::new(), Vec::new(), HashMap::new());
@@ -161,7 +163,7 @@ fn incomplete(what: &str) -> InputError {
 
 /// Turns elements into features.
 struct Output<'a, 'b> {
-    reading: &'a mut ReadPass<'b>,
+    reading: &'a mut FeatureReadPass<'b>,
     /// Joined downloads repeat elements.
     offered: HashSet<(OsmElementKind, i64)>,
 }

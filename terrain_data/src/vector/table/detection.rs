@@ -6,7 +6,7 @@ use super::layout::{PositionColumns, TableLayout, TableSample};
 use super::rows::{self, COMMENT_MARKS, Row, SEPARATORS};
 use super::{Columns, TableHints, headerless};
 use crate::headings::CoordinateColumns;
-use crate::list_or_keys::ListOrKeys;
+use crate::list_or_keys::ListOrMap;
 use crate::vector::CoordinateAxes;
 
 /// The layout is found from this many lines at the start.
@@ -99,7 +99,7 @@ fn given(sample: &TableSample, columns: &Columns, text: &str) -> Option<TableLay
     let under_a_header =
         sample.rows.iter().enumerate().take_while(|(_, row)| row.numbers() < 2 || row.is_marked());
     let under_a_header =
-        under_a_header.filter(|_| matches!(columns.0, ListOrKeys::Keys(_))).filter_map(|(index, row)| {
+        under_a_header.filter(|_| matches!(columns.0, ListOrMap::Keys(_))).filter_map(|(index, row)| {
             let header = names_in(row, sample);
             let roles =
                 columns.roles(&header).filter(|roles| roles.len() <= header.len() && row.numbers() == 0)?;

@@ -20,7 +20,7 @@ use nalgebra::{Point2, Vector2};
 use self::layout::{PositionColumns, TableLayout, TableSample};
 use self::rows::Row;
 use self::values::CellParser;
-use crate::vector::{CoordinateAxes, Feature, Layer, LineGroup, ReadPass, reasons};
+use crate::vector::{CoordinateAxes, Feature, FeatureReadPass, Layer, LineGroup, reasons};
 use crate::{HeightFrame, number};
 
 const MOST_ROWS: usize = 2_000_000;
@@ -114,7 +114,7 @@ impl Table {
     }
 
     /// Offers each row as a feature of this layer, or says why not.
-    pub fn read(&self, layer: usize, reading: &mut ReadPass) -> Result<(), InputError> {
+    pub fn read(&self, layer: usize, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         let (layout, mut values) = (&self.layout, CellParser::new(&self.layout, &self.file));
         let plain_rows: Vec<Row> = self.first_rows().filter(|row| !row.is_marked()).collect();
         // `#4a` can be a name. Among counts or times, the mark can only have been put there to take the row out.
@@ -122,7 +122,7 @@ impl Table {
             && (plain_rows.is_empty()
                 || plain_rows.iter().any(|row| !row.cell(0).starts_with(char::is_numeric)));
         let (mut notes, mut is_warned) = (Vec::<(usize, InputError)>::new(), plain_rows.is_empty());
-        let mut sums = PositionSums::default();
+        let mut sums = TotalsRowDetector::default();
         for row in self.rows() {
             let mut leave_out =
                 |reason| reading.account.leave_out(1, reason, || Some(format!("line {}", row.line)));
@@ -214,9 +214,9 @@ impl Table {
 
 /// Those of the positions so far. They tell a row of totals from a place that is named `Total`.
 #[derive(Default)]
-struct PositionSums(Vector2<f64>, f64);
+struct TotalsRowDetector(Vector2<f64>, f64);
 
-impl PositionSums {
+impl TotalsRowDetector {
     fn position(row: &Row, layout: &TableLayout) -> Option<Vector2<f64>> {
         let PositionColumns::Pair(pair) = &layout.position else { return None };
         Some(Vector2::new(row.number(pair.indices[0])?, row.number(pair.indices[1])?))

@@ -3,7 +3,7 @@
 use config::InputError;
 
 use crate::HeightFrame;
-use crate::vector::{Feature, FeatureSource, ReadPass, Shape, Vertex, reasons};
+use crate::vector::{Feature, FeatureReadPass, FeatureSource, Shape, Vertex, reasons};
 
 /// The sentences that hold a position, the best first, and the field at which it starts.
 const SENTENCES: [(&str, usize); 4] = [("GGA", 2), ("GNS", 2), ("RMC", 3), ("GLL", 1)];
@@ -77,7 +77,7 @@ impl NmeaLog {
 }
 
 impl FeatureSource for NmeaLog {
-    fn read(&self, reading: &mut ReadPass) -> Result<(), InputError> {
+    fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         let lines = (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty());
         for (line, text) in lines.flat_map(|(line, text)| pieces(text).map(move |piece| (line, piece))) {
             let label = || format!("line {line}");

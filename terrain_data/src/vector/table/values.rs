@@ -21,13 +21,13 @@ pub(super) struct CellParser<'a> {
     /// Each column that tells the state of a receiver, and its value for "no fix".
     states: Vec<(usize, f64)>,
     /// Of the comma and of the point.
-    marks: [MarkUsage; 2],
+    marks: [DecimalSeparatorEvidence; 2],
     has_other_than_points: bool,
 }
 
 /// How a mark is used in a table's coordinates.
 #[derive(Default)]
-struct MarkUsage {
+struct DecimalSeparatorEvidence {
     /// The first number such as `1,234`.
     doubt: Option<InputError>,
     marks_decimals: bool,
