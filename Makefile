@@ -32,7 +32,7 @@ demo-ros: ros
 	$(IN_ROS) scripts/in-private-network target/release/fieldtrial run demo_navigate \
 		--stack "python3 examples/reference_stack navigate"
 
-build: prerequisites
+build: prerequisites target/xacro/.installed
 	cargo build --release --locked $(CRATES)
 
 ros: build bridge
@@ -40,7 +40,7 @@ ros: build bridge
 bridge: prerequisites ros-prerequisites
 	$(IN_ROS) cargo build --release --locked -p fieldtrial-ros2
 
-viewer: prerequisites
+viewer: prerequisites target/xacro/.installed
 	@scripts/install-packages $(VIEWER_PACKAGES)
 	cargo build --release --locked $(WITH_VIEWER)
 
@@ -70,7 +70,7 @@ test-prerequisites: $(TOOLS)/.installed target/kilted/.installed target/opendis/
 test-packages: prerequisites
 	@scripts/install-packages $(VIEWER_PACKAGES) iproute2 gdal-bin osmium-tool chromium slurm-wlm xvfb xdotool
 
-test-programs: prerequisites
+test-programs: prerequisites target/xacro/.installed
 	$(CARGO_FOR_TESTS) build --release --locked $(WITH_VIEWER) --bins --tests
 
 # The stand-in for a base image holds the private ROS 2, so a bridge for any other is compiled in the official image.
@@ -98,6 +98,13 @@ ros-prerequisites: $(ROS)
 
 target/ros/setup.bash: scripts/install-private-ros scripts/ros-requirements.txt $(wildcard scripts/interfaces/*/*/*)
 	scripts/install-private-ros
+
+target/xacro/.installed: scripts/xacro-requirements.txt
+	@scripts/install-packages python3-venv
+	@echo "Installing the ROS project's xacro in target/xacro" >&2
+	/usr/bin/python3 -m venv --clear target/xacro
+	target/xacro/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 target/kilted/.installed: scripts/kilted-requirements.txt
 	@scripts/install-packages python3-venv

@@ -8,7 +8,7 @@ ARG BASE_IMAGE=ros:${ROS_DISTRO}-ros-base
 FROM ${BASE_IMAGE} AS ros
 ARG ROS_DISTRO
 # The bridge offers the interfaces that it finds. Another middleware goes here too: rmw_cyclonedds_cpp.
-ARG ROS_PACKAGES="ackermann_msgs nav2_msgs simulation_interfaces vision_msgs"
+ARG ROS_PACKAGES="ackermann_msgs nav2_msgs simulation_interfaces vision_msgs xacro"
 ENV ROS_DISTRO=${ROS_DISTRO}
 RUN missing=$(for package in $ROS_PACKAGES; do \
         [ -d "/opt/ros/$ROS_DISTRO/share/$package" ] || echo "ros-$ROS_DISTRO-$package" | tr _ -; done) \

@@ -100,7 +100,7 @@ def parameters(mission: Mission, controller: str) -> Parameters:
         return {"ros__parameters": values}
 
     return {
-        "/**": own(costmaps(mission)),
+        "/**": own(costmaps(mission) | {"robot_base_frame": mission.limits["base_frame"]}),
         "global_costmap": {"global_costmap": own(global_costmap(mission))},
         "local_costmap": {"local_costmap": own(local_costmap(mission))},
         "planner_server": own({"GridBased": planner(mission)}),
@@ -112,6 +112,8 @@ def parameters(mission: Mission, controller: str) -> Parameters:
             }
         ),
         "bt_navigator": own({"default_nav_through_poses_bt_xml": str(CONFIG / "through_poses.xml")}),
+        "ekf_odom": own({"base_link_frame": mission.limits["root_frame"]}),
+        "ekf_map": own({"base_link_frame": mission.limits["root_frame"]}),
         "navsat_transform": own({"datum": [*mission.origin, 0.0]}),
     }
 

@@ -2,10 +2,11 @@
 
 use config::{InputError, InputErrors, Located, SourceLocation, did_you_mean};
 use indexmap::IndexSet;
+use robots::Robot;
 use scenario::{FIXED_UNITS, Scenario, VehiclePlan};
 use sensors::{DefaultMounts, MountedSensor, Sensor, SensorKind, SensorSpec};
 use vehicles::VehicleModel;
-use world::World;
+use world::{Medium, World};
 use world::objects::ObjectClass;
 
 use crate::names::check_name;
@@ -58,22 +59,25 @@ fn mounts(model: &VehicleModel) -> DefaultMounts {
     DefaultMounts { roof, front }
 }
 
-/// The vehicle's own sensors, and then any of those `needed` that it lacks.
+/// The sensors that the mission lists, then any of those `needed` that the vehicle lacks, and then those of its URDF.
 pub(crate) fn mount(
     vehicle: &Located<VehicleSpec>,
     needed: &[(SensorKind, &str)],
-    model: &VehicleModel,
+    robot: &mut Robot,
 ) -> Result<Vec<MountedSensor>, InputErrors> {
-    let mut errors = InputErrors::default();
+    let (mut errors, model) = (InputErrors::default(), &robot.model);
     let mut mounted: Vec<MountedSensor> = Vec::new();
     let stock = |(usual, name): &(SensorKind, &str)| (Some(*usual), preset(name, &vehicle.place));
     for (usual, spec) in
         vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
     {
-        if mounted.iter().any(|other| Some(other.sensor.kind) == usual) {
+        if usual.is_some_and(|kind| mounted.iter().any(|other| other.sensor.kind == kind) || serves_preset(robot, kind)) {
             continue;
         }
         let Some(sensor) = errors.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
+        if sensor.reads_wheels && model.medium() != Medium::Ground {
+            errors.push(spec.error("a craft has no wheels to measure").help("use `odometry`"));
+        }
         let name = sensor
             .name
             .as_ref()
@@ -89,7 +93,19 @@ pub(crate) fn mount(
         }
         mounted.push(MountedSensor { name, sensor, is_external: false });
     }
+    for (name, sensor) in std::mem::take(&mut robot.sensors) {
+        match robot.description.as_mut().filter(|_| mounted.iter().any(|other| other.name == name)) {
+            Some(description) => _ = description.sensors.shift_remove(&name),
+            None => mounted.push(MountedSensor { name, sensor, is_external: false }),
+        }
+    }
     errors.or_value(Some(mounted))
+}
+
+/// Whether a sensor of a robot's URDF is of this kind, and is on the topic that the stack of a preset listens to.
+fn serves_preset(robot: &Robot, kind: SensorKind) -> bool {
+    let mut own = robot.description.iter().flat_map(|it| &it.sensors).filter(|(name, _)| robot.sensors[*name].kind == kind);
+    own.any(|(_, names)| names.topics.iter().any(|(_, topic)| ["/scan", "/points", "/imu/data"].contains(&topic.as_str())))
 }
 
 /// `lidar`, then `lidar_2`, and so on.

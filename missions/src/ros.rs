@@ -22,6 +22,7 @@ pub(crate) struct RosSpec {
     tf: TfSpec,
     base_footprint: Option<bool>,
     planar: Option<bool>,
+    ros2_control: Option<Located<bool>>,
     goals: Option<GoalDelivery>,
     grant: Option<Vec<StackPrivilege>>,
     map_resolution: Option<Resolution>,
@@ -67,6 +68,7 @@ pub(crate) fn resolve(
         sensor_frames: spec.tf.sensors.unwrap_or(true),
         base_footprint: spec.base_footprint.unwrap_or(is_nav2),
         is_planar: spec.planar.unwrap_or(is_nav2),
+        ros2_control: spec.ros2_control,
         goals: spec.goals.unwrap_or(if is_nav2 {
             GoalDelivery::NavigateThroughPoses
         } else {

@@ -3,6 +3,7 @@
 use agents::TurnStyle;
 use config::{InputErrors, Located, ShortOrLong, SourceLocation, quantity};
 use indexmap::IndexMap;
+use robots::ModelSource;
 use scenario::{DriverKind, RosPreset, UnitMode};
 use schemars::JsonSchema;
 use sensors::SensorSpec;
@@ -115,7 +116,7 @@ impl MissionSpec {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct VehicleSpec {
-    pub model: Located<String>,
+    pub model: ModelSource,
     /// How it looks, in place of what is drawn from its model.
     pub mesh: Option<ModelSpec>,
     pub colour: Option<HexColour>,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use agents::{AvoidanceSettings, DriverSettings};
 use config::{InputError, InputErrors, Located, ShortOrLong};
 use nalgebra::Point2;
-use scenario::{DriverKind, RosSettings, Scenario, VehiclePlan};
+use robots::Robot;
+use scenario::{DriverKind, RobotDescription, RosSettings, Scenario, VehiclePlan};
 use sensors::MountedSensor;
-use terrain_data::LoadedModel;
 use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Vehicle, VehicleModel};
 use world::{Medium, Route, Tick, World, Zone};
 
@@ -41,7 +41,10 @@ pub(crate) struct UnplacedVehicle<'a> {
     spec: &'a Located<VehicleSpec>,
     mission: &'a MissionSpec,
     model: VehicleModel,
-    mesh: Option<LoadedModel>,
+    /// That of its `mesh`, or of its URDF.
+    appearance: Option<Appearance>,
+    description: Option<RobotDescription>,
+    uses_ros2_control: bool,
     sensors: Vec<MountedSensor>,
     /// Its route, or the one point that it starts at.
     path: UnresolvedRoute,
@@ -57,31 +60,37 @@ impl<'a> UnplacedVehicle<'a> {
     ) -> Result<Self, InputErrors> {
         let mut errors = InputErrors::default();
         errors.keep(check_name(name, &spec.place));
-        let model = errors.keep(VehicleModel::load(&spec.model));
+        let mut robot = errors.keep(robots::load(&spec.model));
         let is_for_the_stack = spec.driver() == DriverKind::Ros || mission.vehicles.len() == 1;
         let needed = if is_for_the_stack { crate::ros::needed_sensors(ros) } else { &[] };
-        let mut sensors = model.as_ref().and_then(|model| errors.keep(mount(spec, needed, model)));
+        let mut sensors = robot.as_mut().and_then(|robot| errors.keep(mount(spec, needed, robot)));
         if let Some(sensors) = &mut sensors {
             spec.apply_unit_modes(sensors, &mut errors);
             check_can_sense(spec, sensors, &mut errors);
         }
-        model.iter().for_each(|model| check_keys_fit_model(spec, model, &mut errors));
+        for robot in robot.iter() {
+            check_keys_fit_model(spec, &robot.model, &mut errors);
+            locations.warnings.extend(robot.warnings.iter().cloned().chain(warning_of_estimates(spec, robot)));
+        }
         let path = errors.keep(path(spec, locations));
-        if path.is_some() && matches!(model, Some(VehicleModel::Ground(_))) {
+        if path.is_some() && robot.as_ref().is_some_and(|robot| robot.model.medium() == Medium::Ground) {
             let points = spec.route.iter().flat_map(|route| locations.written_points(route)).chain(&spec.at);
             errors.keep(locations.check_has_two_numbers(points, "a ground vehicle"));
         }
         let mesh = spec.mesh.as_ref().and_then(|mesh| errors.keep(mesh.load(locations.warnings)));
-        let parts = model.zip(sensors).zip(path);
-        errors.or_value(parts.map(|((model, sensors), path)| Self {
+        let ((robot, sensors), path) = errors.or_value(robot.zip(sensors).zip(path))?;
+        let is_asked = |robot: &RobotDescription| ros.ros2_control.as_ref().map_or(robot.hardware_topics.is_some(), |it| it.value);
+        Ok(Self {
             name,
             spec,
             mission,
-            model,
-            mesh,
+            model: robot.model,
+            appearance: mesh.map(|mesh| Appearance::of_mesh(mesh.variants[0].clone())).or(robot.appearance),
+            uses_ros2_control: robot.description.as_ref().is_some_and(is_asked),
+            description: robot.description,
             sensors,
             path,
-        }))
+        })
     }
 
     pub fn place(self, locations: &mut LocationResolver, world: &World) -> Result<VehiclePlan, InputError> {
@@ -102,10 +111,9 @@ impl<'a> UnplacedVehicle<'a> {
         Ok(VehiclePlan {
             name: self.name.to_owned(),
             place: self.spec.place.clone(),
-            appearance: match self.mesh {
-                Some(look) => Appearance::of_mesh(look.variants[0].clone()),
-                None => Appearance::drawn(&self.model, self.spec.colour.map(|paint| paint.0)),
-            },
+            appearance: self.appearance.unwrap_or_else(|| Appearance::drawn(&self.model, self.spec.colour.map(|paint| paint.0))),
+            description: self.description,
+            uses_ros2_control: self.uses_ros2_control,
             has_headlights: self.spec.headlights.unwrap_or(true),
             start,
             driver: self.spec.driver(),
@@ -258,6 +266,13 @@ fn path(
     }
 }
 
+/// The verdict rests on them, so the report must say that there are some.
+fn warning_of_estimates(spec: &VehicleSpec, robot: &Robot) -> Option<InputError> {
+    let name = spec.model.name();
+    let warning = name.error(format!("some figures of `{}` are estimates, which `fieldtrial vehicle info` lists", name.value));
+    (!robot.assumed.is_empty()).then_some(warning)
+}
+
 /// Some keys are for one kind of vehicle.
 fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, errors: &mut InputErrors) {
     let (is_craft, is_aircraft) = (model.medium() != Medium::Ground, model.medium() == Medium::Air);
@@ -271,7 +286,7 @@ fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, error
     ] {
         if is_given && !suits {
             errors.push(
-                spec.error(format!("`{key}` means nothing to a `{}`", spec.model.value)).help("remove it"),
+                spec.error(format!("`{key}` means nothing to a `{}`", spec.model.name().value)).help("remove it"),
             );
         }
     }

@@ -31,6 +31,7 @@ mod shading;
 mod sight;
 mod sonar;
 mod suite;
+mod wheel_odometry;
 
 pub use disturbance::{SignalChange, SignalQuantity, disturb_motion};
 pub use faults::{InjectedFault, LatestMessage, MessageQueue};

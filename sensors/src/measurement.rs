@@ -118,10 +118,28 @@ pub struct LidarPoint {
     pub intensity: f32,
     /// The beam, counted from the lowest.
     pub ring: u16,
-    /// Zero.
-    pub padding: u16,
+    /// The firing, counted from the first. It is zero unless the layout has a place for every ray.
+    pub column: u16,
     /// Seconds since the turn began.
     pub time: f32,
+}
+
+/// How the driver of a maker's LiDAR lays out its points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PointLayout {
+    /// That of `velodyne_pointcloud`.
+    Velodyne,
+    /// That of `ouster_ros`, which has a place for every ray.
+    Ouster {
+        /// The rows.
+        beams: usize,
+        /// The firings in a turn.
+        columns: usize,
+        /// The seconds from one firing to the next.
+        time_step: f64,
+    },
+    /// That of `livox_ros_driver2`.
+    Livox,
 }
 
 /// One point of a depth camera.

@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Vector3};
 use world::{Motion, Tick};
 
 /// A vehicle's motion at each of the latest ticks.
 #[derive(Clone, Debug)]
-pub struct MotionHistory(VecDeque<Motion>);
+pub struct MotionHistory {
+    motions: VecDeque<Motion>,
+    /// Where it would be by now if its wheels had never slipped, and the ground were level.
+    pub(crate) dead_reckoning: Motion,
+}
 
 impl MotionHistory {
     /// How far back it goes.
@@ -15,18 +19,29 @@ impl MotionHistory {
 
     /// That of a vehicle that has always been as it is now.
     pub fn new(motion: Motion) -> Self {
-        Self([motion].into())
+        let world_from_body = Isometry3::new(motion.point().coords, Vector3::z() * motion.yaw());
+        Self { motions: [motion].into(), dead_reckoning: Motion { world_from_body, ..Motion::default() } }
     }
 
     /// Adds the next tick.
     pub fn push(&mut self, motion: Motion) {
-        self.0.truncate(Self::LENGTH.0 as usize);
-        self.0.push_front(motion);
+        self.motions.truncate(Self::LENGTH.0 as usize);
+        self.motions.push_front(motion);
+    }
+
+    /// Adds a tick in which the encoders of the wheels gave this speed and yaw rate.
+    pub(crate) fn reckon(&mut self, [speed, yaw_rate]: [f64; 2]) {
+        let half_turn = Isometry3::rotation(Vector3::z() * yaw_rate * Tick::DURATION / 2.0);
+        let ahead = Isometry3::translation(speed * Tick::DURATION, 0.0, 0.0);
+        let mut world_from_body = self.dead_reckoning.world_from_body * half_turn * ahead * half_turn;
+        world_from_body.rotation.renormalize_fast();
+        self.dead_reckoning =
+            Motion { world_from_body, velocity: Vector3::x() * speed, angular_velocity: Vector3::z() * yaw_rate };
     }
 
     /// The motion so many ticks ago.
     pub fn motion(&self, ago: Tick) -> &Motion {
-        &self.0[(ago.0 as usize).min(self.0.len() - 1)]
+        &self.motions[(ago.0 as usize).min(self.motions.len() - 1)]
     }
 
     /// The pose so many seconds ago, between ticks too.

@@ -4,7 +4,7 @@ use config::{InputError, Located};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar};
+use crate::{DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar, wheel_odometry};
 
 /// An entry of a vehicle's `sensors`: a preset's name, or `preset: {settings}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -43,12 +43,15 @@ presets! {
     Lidar64(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::BEAMS_64, mounts);
     #[serde(rename = "lidar_128")]
     Lidar128(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::BEAMS_128, mounts);
+    #[serde(rename = "livox_mid360")]
+    LivoxMid360(lidar::LidarSpec) => |spec, mounts| spec.build(&lidar::MID_360, mounts);
     Scan(lidar::ScanSpec) => |spec, mounts| spec.build_planar(mounts);
     ObstacleScan(lidar::ScanSpec) => |spec, mounts| spec.build_without_ground(mounts);
     Camera(camera::CameraSpec) => |spec, mounts| spec.build(&camera::MONO, mounts);
     DepthCamera(camera::CameraSpec) => |spec, mounts| spec.build(&camera::DEPTH, mounts);
     StereoCamera(camera::CameraSpec) => |spec, mounts| spec.build(&camera::STEREO, mounts);
     Odometry(odometry::OdometrySpec) => |spec, _| spec.build();
+    WheelOdometry(wheel_odometry::WheelOdometrySpec) => |spec, _| spec.build();
     Imu(imu::ImuSpec) => |spec, _| spec.build();
     Gnss(gnss::GnssSpec) => |spec, mounts| spec.build(mounts);
     Detector(detector::DetectorSpec) => |spec, mounts| spec.build(mounts);
@@ -71,6 +74,7 @@ impl SensorSpec {
             SensorPreset::Lidar32(spec) => spec.rays(&lidar::BEAMS_32),
             SensorPreset::Lidar64(spec) => spec.rays(&lidar::BEAMS_64),
             SensorPreset::Lidar128(spec) => spec.rays(&lidar::BEAMS_128),
+            SensorPreset::LivoxMid360(spec) => spec.rays(&lidar::MID_360),
             SensorPreset::Camera(spec) => spec.pixels(&camera::MONO),
             SensorPreset::DepthCamera(spec) => spec.pixels(&camera::DEPTH),
             SensorPreset::StereoCamera(spec) => spec.pixels(&camera::STEREO),

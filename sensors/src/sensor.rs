@@ -9,7 +9,7 @@ use world::random::{RandomStream, stream};
 use world::{Schedule, Tick, World};
 
 use crate::sight::SightTarget;
-use crate::{Measurement, MeasurementKind, MotionHistory, SensorKind, SignalQuantity};
+use crate::{Measurement, MeasurementKind, MotionHistory, PointLayout, SensorKind, SignalQuantity};
 
 /// A sensor on a vehicle.
 #[derive(Clone)]
@@ -38,6 +38,10 @@ pub struct Sensor {
     pub named_objects: Vec<Located<String>>,
     /// How far it can make out objects, if it can at all.
     pub sight_range: Option<f64>,
+    /// Whether it reads the encoders of the wheels.
+    pub reads_wheels: bool,
+    /// How its points are sent, if it is a LiDAR that does so as its maker's driver does.
+    pub point_layout: Option<PointLayout>,
     pub(crate) sensor_model: Box<dyn SensorModel>,
 }
 
@@ -153,6 +157,8 @@ impl Sensor {
             aids: Vec::new(),
             named_objects: Vec::new(),
             sight_range: None,
+            reads_wheels: false,
+            point_layout: None,
             sensor_model: Box::new(sensor_model),
         }
     }

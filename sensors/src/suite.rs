@@ -88,6 +88,13 @@ impl SensorSuite {
         self.channels.iter().any(|channel| channel.is_due(tick))
     }
 
+    /// Reads the encoders of the wheels, if any sensor needs them. Call it at every tick, before [`Self::step`].
+    pub fn read_wheels(&mut self, speed_and_yaw_rate: impl FnOnce() -> Option<[f64; 2]>) {
+        if self.channels.iter().any(|channel| channel.sensor().reads_wheels) {
+            self.track.reckon(speed_and_yaw_rate().unwrap_or_default());
+        }
+    }
+
     /// Takes the measurements that are due, and adds those that have arrived to `readings`. Call it at every tick.
     ///
     /// `on_scheduled` sees each measurement that does not depend on who watches.

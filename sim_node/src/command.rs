@@ -14,6 +14,8 @@ pub enum Command {
     Pedals(Controls),
     /// Holds until the vehicle's command timeout.
     Twist(Twist),
+    /// The wheels are to turn as if they made this twist without slip. With ros2_control it holds until the next command.
+    Wheels(Twist),
     /// The built-in driver goes through these points, and stops at the last. A craft keeps its height where z is zero.
     Path(Vec<[f64; 3]>),
     /// That there is an object of this class at this point. It is timed by its arrival.
@@ -35,7 +37,7 @@ pub enum Command {
 impl Command {
     /// Whether it tells the vehicle how to move. Of those, the latest holds, whatever its kind.
     pub fn drives(&self) -> bool {
-        matches!(self, Self::Pedals(_) | Self::Twist(_) | Self::Path(_))
+        matches!(self, Self::Pedals(_) | Self::Twist(_) | Self::Wheels(_) | Self::Path(_))
     }
 
     /// Whether an earlier one of the same tick would have no effect.

@@ -21,6 +21,8 @@ pub(crate) struct CommandArbiter {
     /// What an operator asks, who overrules everyone.
     by_hand: Option<ActiveCommand>,
     timeout: Tick,
+    /// ros2_control sends nothing while the wheels do as they were told.
+    holds_wheel_commands: bool,
     from_stack: MessageQueue<Command>,
     from_built_in: LatestMessage<Twist>,
     controller: VehicleController,
@@ -35,6 +37,7 @@ enum ActiveCommand {
     Uncommanded,
     Pedals { controls: Controls, until: Tick },
     Twist { twist: Twist, until: Tick },
+    Wheels { twist: Twist, until: Option<Tick> },
     Path(Box<WaypointDriver>),
     Flight { navigator: Box<CraftNavigator>, speed: f64 },
 }
@@ -73,6 +76,7 @@ impl CommandArbiter {
             mode: ActiveCommand::Uncommanded,
             by_hand: None,
             timeout: plan.command_timeout,
+            holds_wheel_commands: plan.uses_ros2_control,
             from_stack: MessageQueue::new(seed, &name),
             from_built_in: LatestMessage::new(seed, &name, plan.command_timeout),
             controller: VehicleController::default(),
@@ -100,7 +104,7 @@ impl CommandArbiter {
     /// Takes a command that [`Command::drives`].
     pub fn obey(&mut self, command: Command, now: Tick) {
         self.from_stack.send(command, now, Tick(0), |command, change| {
-            if let Command::Twist(twist) = command {
+            if let Command::Twist(twist) | Command::Wheels(twist) = command {
                 disturb(twist, change);
             }
         });
@@ -156,6 +160,7 @@ impl CommandArbiter {
             self.mode = match command {
                 Command::Pedals(controls) => ActiveCommand::Pedals { controls, until },
                 Command::Twist(twist) => ActiveCommand::Twist { twist, until },
+                Command::Wheels(twist) => ActiveCommand::Wheels { twist, until: (!self.holds_wheel_commands).then_some(until) },
                 Command::Path(points) => ActiveCommand::path(
                     vehicle,
                     &believed,
@@ -178,6 +183,9 @@ impl CommandArbiter {
         }
         let mut twist = match &mut self.mode {
             ActiveCommand::Pedals { controls, until } if now < *until => return *controls,
+            ActiveCommand::Wheels { twist, until } if until.is_none_or(|until| now < until) => {
+                return self.controller.drive_wheels(*twist, vehicle).unwrap_or(Controls::PARKED);
+            }
             ActiveCommand::Twist { twist, until } if now < *until => Some(*twist),
             ActiveCommand::Path(_) | ActiveCommand::Flight { .. } if is_lost => Some(Twist::default()),
             mode => {
@@ -203,6 +211,10 @@ impl CommandArbiter {
         let follow =
             if is_built_in { VehicleController::follow_over_ground } else { VehicleController::follow };
         follow(&mut self.controller, twist.unwrap_or_default(), vehicle, Tick::DURATION)
+    }
+
+    pub fn holds_wheel_command(&self) -> bool {
+        matches!(self.mode, ActiveCommand::Wheels { until: None, .. })
     }
 
     pub fn is_uncommanded(&self) -> bool {

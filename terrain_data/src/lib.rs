@@ -34,7 +34,6 @@ mod stated;
 mod vector;
 mod vertical;
 mod warp;
-mod xml;
 mod xyz;
 
 pub use elevation::{ElevationFileInfo, FormatDetails, Nodata};
@@ -45,7 +44,7 @@ pub use layers::library::{HexColour, soils};
 pub use layers::{LayerSpec, ShapeSpec};
 pub use length_unit::LengthUnit;
 pub use list_or_keys::ListOrMap;
-pub use meshes::{LoadedModel, ModelSpec};
+pub use meshes::{LoadedModel, ModelSpec, read_mesh};
 pub use position::{Coordinate, Position};
 pub use risk::{RiskCell, RiskMap};
 pub use ruts::save_ruts;

@@ -6,7 +6,8 @@ use std::path::Path;
 use config::InputError;
 
 use crate::offline::is_remote;
-use crate::{gis, xml};
+use config::xml;
+use crate::{gis};
 
 /// Refuses a file that draws on a server, itself or through others. The proxy above yields to `no_proxy`.
 pub(crate) fn check_sources(path: &Path) -> Result<(), InputError> {

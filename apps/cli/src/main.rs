@@ -27,6 +27,7 @@ mod terrain;
 mod vehicle;
 mod view;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -52,6 +53,12 @@ struct Cli {
     /// Print one JSON document; progress and messages go to standard error
     #[arg(long, global = true)]
     json: bool,
+    /// Let the files run code: expand the xacro files that they name, and run a campaign's `stack` and `flags`
+    #[arg(long, global = true, help_heading = "Files of robots")]
+    trust: bool,
+    /// A folder in which to look for the ROS packages that a URDF names
+    #[arg(long, global = true, help_heading = "Files of robots", value_name = "DIR")]
+    package_path: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -95,7 +102,7 @@ enum Command {
     /// Look at a file of features
     #[command(subcommand)]
     Layer(layer::Command),
-    /// Try a vehicle on its own
+    /// Look at a vehicle, or try it on its own
     #[command(subcommand)]
     Vehicle(vehicle::Command),
     /// Measure how fast this machine simulates
@@ -157,6 +164,7 @@ fn main() -> ExitCode {
     };
     let terminal = Terminal::new(cli.json);
     log::show_on(terminal);
+    robots::ImportOptions { is_trusted: cli.trust, package_paths: cli.package_path }.install();
     let outcome = match cli.command {
         Command::Run(args) => run::run(&args, terminal),
         Command::Console(args) => serve_console::execute(&args, terminal),

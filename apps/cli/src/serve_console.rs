@@ -45,8 +45,8 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     }
     let url = format!("http://{address}{}", gate.entrance());
     terminal.result(&json!({ "url": url }), format_args!("The console is at {url}\nEnd it with Ctrl-C."));
-    let launcher =
-        RunCommand { program, stack_flags: args.stack_flags.clone(), link_flags: args.links.to_flags() };
+    let common_flags = [args.links.to_flags(), robots::ImportOptions::current().flags()].concat();
+    let launcher = RunCommand { program, stack_flags: args.stack_flags.clone(), common_flags };
     browser_console::serve(listener, gate, launcher)?;
     Ok(ExitStatus::Passed)
 }

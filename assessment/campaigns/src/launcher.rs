@@ -44,6 +44,7 @@ impl RunLauncher {
         words.extend(
             (design.stack.is_some() && isolation == NetworkIsolation::Domain).then(|| "--gently".into()),
         );
+        words.extend(robots::ImportOptions::current().flags().into_iter().map(Into::into));
         words.extend(design.flags.iter().cloned().chain(Self::flags(design, threads)).map(Into::into));
         let patience =
             design.wall_timeout.map_or(Duration::MAX, |limit| Duration::from_secs_f64(2.0 * limit + 30.0));

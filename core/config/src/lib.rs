@@ -18,6 +18,7 @@ mod summary;
 mod text;
 pub mod units;
 mod wrappers;
+pub mod xml;
 
 pub use confinement::{check_reach, confine};
 pub use decode::HELP;

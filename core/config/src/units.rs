@@ -44,6 +44,7 @@ dimensions! {
     ACCELERATION "an acceleration" ["m/s2" 1.0, "g" 9.806_65];
     ANGLE "an angle" ["rad" 1.0, "deg" DEGREE, "°" DEGREE];
     ANGULAR_SPEED "an angular speed" ["rad/s" 1.0, "deg/s" DEGREE, "rpm" TAU / 60.0];
+    ANGULAR_ACCELERATION "an angular acceleration" ["rad/s2" 1.0, "deg/s2" DEGREE];
     MASS "a mass" ["kg" 1.0, "t" 1e3, "lb" 0.453_592_37];
     INERTIA "a moment of inertia" ["kg m2" 1.0];
     FORCE "a force" ["N" 1.0, "kN" 1e3, "lbf" 4.448_221_615_260_5];

@@ -143,6 +143,7 @@ impl<'a> Playback<'a> {
         }
         readings.clear();
         for vehicle in vehicles {
+            vehicle.sensors.read_wheels(|| vehicle.dynamics.wheel_odometry());
             vehicle.sensors.step(*tick, vehicle.dynamics.motion(), world, readings, |_| {});
         }
     }

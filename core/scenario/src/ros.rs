@@ -97,6 +97,8 @@ pub struct RosSettings {
     pub base_footprint: bool,
     /// Whether all is told as if the ground were level, at a height of zero.
     pub is_planar: bool,
+    /// Whether the stack's own controllers drive the joints; by default, if the URDF names topic-based hardware.
+    pub ros2_control: Option<Located<bool>>,
     /// How goals are handed over.
     pub goals: GoalDelivery,
     /// What the stack has beyond its sensors and its task.

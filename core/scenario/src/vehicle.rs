@@ -9,6 +9,8 @@ use vehicles::{Appearance, Vehicle};
 use world::objects::ObjectClass;
 use world::{Route, Tick};
 
+use crate::RobotDescription;
+
 /// A vehicle and its task.
 pub struct VehiclePlan {
     /// Fit for use in a ROS name.
@@ -19,6 +21,10 @@ pub struct VehiclePlan {
     pub start: Vehicle,
     /// How sensors see it.
     pub appearance: Appearance,
+    /// What its URDF says, if it has one.
+    pub description: Option<RobotDescription>,
+    /// Whether the stack's own controllers drive its joints, and the stack publishes its frames.
+    pub uses_ros2_control: bool,
     /// Whether it lights its way after dark.
     pub has_headlights: bool,
     /// Who drives it.

@@ -7,8 +7,8 @@ use world::Medium;
 use world::objects::SurfaceTexture::{Glass, Lamp, Plain};
 use world::objects::{Colour, Material, Mesh, MeshBuilder, Object, ObjectClass};
 
-use crate::spec::BoxSpec;
-use crate::{GroundModel, Vehicle, VehicleModel};
+use crate::spec::{BoxSpec, TyreSpec};
+use crate::{GroundModel, Vehicle, VehicleModel, WheelState};
 
 const SAND: u32 = 0xa89468;
 const RUBBER: u32 = 0x262626;
@@ -19,8 +19,42 @@ const LOWEST_CAB: f32 = 1.3;
 #[derive(Clone, Debug)]
 pub struct Appearance {
     body: Arc<Mesh>,
-    /// `None` if the body's mesh has them.
-    wheel: Option<Arc<Mesh>>,
+    parts: Vec<MovingPart>,
+}
+
+/// A mesh that moves on the body.
+#[derive(Clone, Debug)]
+pub struct MovingPart {
+    /// In the frame of its mount.
+    pub mesh: Arc<Mesh>,
+    /// What moves it.
+    pub mount: PartMount,
+}
+
+/// What moves a part. A wheel is given by its index among the vehicle's.
+#[derive(Clone, Copy, Debug)]
+pub enum PartMount {
+    /// It is that wheel, with its origin at the hub.
+    Wheel(usize),
+    /// It steers and rises with that wheel, but does not spin.
+    Knuckle(usize),
+    /// It carries that wheel, and has its origin at this pivot.
+    Rocker(usize, Point3<f64>),
+}
+
+impl PartMount {
+    fn body_from_part(self, wheels: &[WheelState]) -> Isometry3<f64> {
+        match self {
+            Self::Wheel(index) => wheels[index].body_from_wheel,
+            Self::Knuckle(index) => {
+                Isometry3::new(wheels[index].body_from_wheel.translation.vector, Vector3::z() * wheels[index].steer_angle)
+            }
+            Self::Rocker(index, pivot) => {
+                let arm = wheels[index].body_from_wheel.translation.x - pivot.x;
+                Isometry3::new(pivot.coords, Vector3::y() * -wheels[index].travel / arm)
+            }
+        }
+    }
 }
 
 impl Appearance {
@@ -48,12 +82,22 @@ impl Appearance {
         if model.spec.has_tracks() {
             draw_tracks(&mut body, model);
         }
-        Self { body: body.finish(), wheel: Some(wheel(model, paint)) }
+        let usual = wheel(&model.spec.tyre, paint);
+        let parts = model.corners.iter().enumerate().map(|(index, corner)| MovingPart {
+            mesh: if corner.is_caster { wheel(&corner.tyre, paint) } else { usual.clone() },
+            mount: PartMount::Wheel(index),
+        });
+        Self { body: body.finish(), parts: parts.collect() }
     }
 
     /// A mesh in `base_link`, wheels and all.
     pub fn of_mesh(body: Arc<Mesh>) -> Self {
-        Self { body, wheel: None }
+        Self::of_parts(body, Vec::new())
+    }
+
+    /// A mesh in `base_link`, and those that move on it.
+    pub fn of_parts(body: Arc<Mesh>, parts: Vec<MovingPart>) -> Self {
+        Self { body, parts }
     }
 
     /// Its parts where they are now, the body first. They do not collide: the vehicle's own shape does.
@@ -61,10 +105,9 @@ impl Appearance {
         let world_from_body = vehicle.motion().world_from_body;
         let class =
             if vehicle.medium() == Medium::Air { ObjectClass::Aircraft } else { ObjectClass::Vehicle };
-        let wheels = vehicle
-            .wheels()
-            .filter_map(move |wheel| Some((self.wheel.clone()?, world_from_body * wheel.body_from_wheel)));
-        [(self.body.clone(), world_from_body)].into_iter().chain(wheels).map(move |(mesh, pose)| Object {
+        let wheels: Vec<_> = vehicle.wheels().collect();
+        let parts = self.parts.iter().map(move |part| (part.mesh.clone(), world_from_body * part.mount.body_from_part(&wheels)));
+        [(self.body.clone(), world_from_body)].into_iter().chain(parts).map(move |(mesh, pose)| Object {
             id,
             name: Some(name.clone()),
             is_solid: false,
@@ -82,6 +125,7 @@ impl Appearance {
 struct BodyBox {
     back: f32,
     front: f32,
+    middle: f32,
     half_width: f32,
     bottom: f32,
     top: f32,
@@ -91,7 +135,7 @@ impl BodyBox {
     fn of(spec: &BoxSpec) -> Self {
         let [back, front, width, bottom, top] =
             [*spec.x[0], *spec.x[1], *spec.width, *spec.z[0], *spec.z[1]].map(|at| at as f32);
-        Self { back, front, half_width: width / 2.0, bottom, top }
+        Self { back, front, middle: spec.y.map_or(0.0, |y| *y as f32), half_width: width / 2.0, bottom, top }
     }
 
     fn height(&self) -> f32 {
@@ -104,7 +148,7 @@ impl BodyBox {
         let (back, front, y) =
             (self.back + inset * unit, self.front - front_inset * unit, self.half_width - inset * unit);
         [[back, -y], [front, -y], [front, y], [back, y]]
-            .map(|[x, y]| Point3::new(x, y, self.bottom + up * self.height()))
+            .map(|[x, y]| Point3::new(x, self.middle + y, self.bottom + up * self.height()))
             .into()
     }
 
@@ -133,7 +177,7 @@ impl BodyBox {
             let z = |share: f32| self.bottom + share * self.height();
             for side in [-self.half_width, self.half_width] {
                 let corners = [(inner, low), (outer, low), (outer, high), (inner, high)];
-                sketch.polygon(&corners.map(|(y, up)| Point3::new(x, y * side, z(up))), material);
+                sketch.polygon(&corners.map(|(y, up)| Point3::new(x, self.middle + y * side, z(up))), material);
             }
         };
         panel(self.front + 0.004, [0.0, 0.5], [0.42, 0.76], Plain.coloured(RUBBER));
@@ -145,8 +189,8 @@ impl BodyBox {
     }
 }
 
-fn wheel(model: &GroundModel, paint: Material) -> Arc<Mesh> {
-    let (radius, half) = (*model.spec.tyre.radius as f32, *model.spec.tyre.width as f32 / 2.0);
+fn wheel(tyre: &TyreSpec, paint: Material) -> Arc<Mesh> {
+    let (radius, half) = (*tyre.radius as f32, *tyre.width as f32 / 2.0);
     let ring = |(y, share): (f32, f32)| {
         MeshBuilder::ring(Point3::new(0.0, y * half, 0.0), Vector3::y(), share * radius, 16)
     };

@@ -16,7 +16,7 @@ pub struct TyreSize {
 /// What a vehicle reads from its true state in order to follow a twist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TwistFeedback {
-    /// Nothing: the geometry of its steering gives the turn.
+    /// Nothing: the geometry of its wheels gives the turn.
     None,
     /// Its yaw rate.
     YawRate,
@@ -72,11 +72,16 @@ impl Vehicle {
 
     /// What it needs to know in order to follow a twist.
     pub fn twist_feedback(&self) -> TwistFeedback {
-        match self.ground_model().map(|model| &model.spec.steering) {
-            Some(SteeringSpec::Linkage(_)) => TwistFeedback::None,
-            Some(SteeringSpec::Skid(_)) => TwistFeedback::YawRate,
+        match self.ground_model().map(|model| (&model.spec.steering, &model.spec.base_controller)) {
+            Some((SteeringSpec::Skid(_), None)) => TwistFeedback::YawRate,
+            Some(_) => TwistFeedback::None,
             None => TwistFeedback::Motion,
         }
+    }
+
+    /// The speed and the yaw rate that the encoders of its wheels give, if it has wheels.
+    pub fn wheel_odometry(&self) -> Option<[f64; 2]> {
+        self.as_ground().map(GroundVehicle::wheel_odometry)
     }
 
     /// Whether it has been off the ground for longer than a bounce.
@@ -106,7 +111,8 @@ impl Vehicle {
         let [mut min, mut max] = self.body_bounds().map(|corner| corner.coords.xy());
         if let Some(spec) = self.ground_model().map(GroundModel::spec) {
             for axle in spec.axles.iter() {
-                let half = Vector2::new(*spec.tyre.radius, (*axle.track + *spec.tyre.width) / 2.0);
+                let tyre = spec.tyre.on(axle);
+                let half = Vector2::new(*tyre.radius, (*axle.track + *tyre.width) / 2.0);
                 min = min.inf(&(Vector2::x() * *axle.x - half));
                 max = max.sup(&(Vector2::x() * *axle.x + half));
             }

@@ -36,14 +36,18 @@ pub enum VehicleModel {
 impl VehicleModel {
     /// The bundled model of this name, or else the vehicle file at this path.
     pub fn load(name: &Located<String>) -> Result<Self, InputErrors> {
-        let document = match config::store::find_bundled("vehicle model", name, BUNDLED) {
+        Self::from_document(&Self::read_file(name, &[]).map_err(|error| error.or_at(&name.place))?)
+    }
+
+    /// The bundled file of this name, which may be one of `more`; or else the file at this path.
+    pub fn read_file(name: &Located<String>, more: &[(&str, &str)]) -> Result<YamlDocument, InputError> {
+        let bundled = [BUNDLED, more].concat();
+        match config::store::find_bundled("vehicle model", name, &bundled) {
             Some(text) => YamlDocument::parse(&text, Path::new(&name.value)),
             None if name.contains(['.', '/', '\\']) => YamlDocument::read(&name.path()),
-            None => Err(InputError::new(format!("unknown vehicle model `{}`", name.value)).help(
-                did_you_mean(name, BUNDLED.iter().map(|(bundled, _)| *bundled)) + " (or give a vehicle file)",
-            )),
-        };
-        Self::from_document(&document.map_err(|error| error.or_at(&name.place))?)
+            None => Err(InputError::new(format!("unknown vehicle model `{}`", name.value))
+                .help(did_you_mean(name, bundled.iter().map(|(name, _)| *name)) + " (or give a vehicle file)")),
+        }
     }
 
     /// The model that a vehicle file describes. A craft's has the key `kind`.

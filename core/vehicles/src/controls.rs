@@ -38,6 +38,9 @@ pub struct Controls {
     pub heave: f64,
     /// The selector.
     pub gear: Gear,
+    /// Whether the motors hold the wheels at the share of their top speed that the throttle gives.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holds_speed: bool,
 }
 
 impl Controls {
@@ -51,6 +54,7 @@ impl Controls {
         sway: 0.0,
         heave: 0.0,
         gear: Gear::Drive,
+        holds_speed: false,
     };
 
     /// With each value brought into its range.
@@ -58,6 +62,6 @@ impl Controls {
         let [throttle, brake] = [self.throttle, self.brake].map(|pedal| pedal.clamp(0.0, 1.0));
         let [steer, pitch, roll, sway, heave] =
             [self.steer, self.pitch, self.roll, self.sway, self.heave].map(|axis| axis.clamp(-1.0, 1.0));
-        Self { throttle, brake, steer, pitch, roll, sway, heave, gear: self.gear }
+        Self { throttle, brake, steer, pitch, roll, sway, heave, ..self }
     }
 }

@@ -44,6 +44,11 @@ impl<X, Y> LookupTable<X, Y> {
         from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)
     }
 
+    /// As they were written.
+    pub fn points(&self) -> &[(f64, f64)] {
+        &self.points
+    }
+
     /// The first of its highest points.
     pub fn peak(&self) -> (f64, f64) {
         self.peak

@@ -33,10 +33,7 @@ impl Hull {
     pub fn new(body: &[Located<BoxSpec>], least_reach: f64) -> Self {
         const PROBES_ALONG: usize = 6;
         const PROBES_ACROSS: usize = 3;
-        let corners = |part: &BoxSpec| {
-            [0, 1].map(|end| Point3::new(*part.x[end], (end as f64 - 0.5) * *part.width, *part.z[end]))
-        };
-        let boxes: Vec<_> = body.iter().map(|part| corners(part)).collect();
+        let boxes: Vec<_> = body.iter().map(|part| part.corners()).collect();
         let mut probes = Vec::new();
         for &[min, max] in &boxes {
             for (along, across, up) in [(PROBES_ALONG, PROBES_ACROSS, 0.0), (2, 2, 1.0)] {

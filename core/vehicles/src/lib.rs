@@ -1,6 +1,7 @@
 //! Vehicles: the files that describe them, their dynamics, and their low-level control.
 
 mod appearance;
+mod base_controller;
 mod body;
 mod capabilities;
 mod catalogue;
@@ -17,7 +18,7 @@ mod twist_controller;
 mod vehicle;
 mod wheeled;
 
-pub use appearance::Appearance;
+pub use appearance::{Appearance, MovingPart, PartMount};
 pub use capabilities::{TwistFeedback, TyreSize};
 pub use catalogue::VehicleModel;
 pub use contact::{Contact, ContactPartner, MovingObject, resolve_contacts};

@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_3;
 
 use config::{Located, quantity};
+use nalgebra::{Matrix3, Point3};
 use serde::Deserialize;
 
 pub use crate::curve::LookupTable;
@@ -11,6 +12,9 @@ quantity!(#[doc = "A coordinate on the vehicle."] pub Offset: LENGTH, -30.0..=30
 quantity!(#[doc = "The size of a part."] pub Size: LENGTH, 0.001..=30.0);
 quantity!(#[doc = "A mass."] pub Mass: MASS, 0.01..=2e5);
 quantity!(#[doc = "A moment of inertia."] pub Inertia: INERTIA, 1e-5..=1e7);
+quantity!(#[doc = "A product of inertia."] pub InertiaProduct: INERTIA, -1e7..=1e7);
+quantity!(#[doc = "An acceleration."] pub Acceleration: ACCELERATION, 0.01..=100.0);
+quantity!(#[doc = "An angular acceleration."] pub AngularAcceleration: ANGULAR_ACCELERATION, 0.01..=1000.0);
 quantity!(#[doc = "Drag coefficient times frontal area."] pub DragArea: AREA, 0.0..=50.0);
 quantity!(#[doc = "A force."] pub Force: FORCE, 0.0..=1e7);
 quantity!(#[doc = "The load on a tyre."] pub Load: FORCE, 1.0..=1e6);
@@ -47,12 +51,16 @@ pub struct VehicleSpec {
     pub axles: Located<Vec<AxleSpec>>,
     /// Whether a track runs round the wheels of each side; by default none does.
     pub tracks: Option<Located<bool>>,
+    /// The two wheels of each side are on a rocker; by default they are not.
+    pub rockers: Option<Located<RockersSpec>>,
     /// The tyre on every wheel. With tracks, a road wheel and the length of track that it presses down.
     pub tyre: Located<TyreSpec>,
     /// How it turns.
     pub steering: SteeringSpec,
     /// Engine, gears and driveline.
     pub powertrain: Located<PowertrainSpec>,
+    /// With one, the stack's twists go to the wheels as speeds. With none, they are followed with the pedals.
+    pub base_controller: Option<BaseControllerSpec>,
     /// On each wheel, at full pedal.
     pub brake_torque: Torque,
     /// The deepest water that it can drive through; by default, half the height of the top of its body.
@@ -76,11 +84,22 @@ pub struct ChassisSpec {
     pub centre_of_mass: Located<[Offset; 3]>,
     /// In roll, pitch and yaw, about the centre of mass.
     pub inertia: [Inertia; 3],
+    /// The entries xy, xz and yz of the inertia tensor; by default they are zero.
+    pub inertia_products: Option<Located<[InertiaProduct; 3]>>,
     /// Drag coefficient times frontal area.
     pub drag_area: DragArea,
 }
 
-/// A box on the centre line.
+impl ChassisSpec {
+    /// About its centre of mass.
+    pub fn inertia_tensor(&self) -> Matrix3<f64> {
+        let [xx, yy, zz] = self.inertia.map(|inertia| *inertia);
+        let [xy, xz, yz] = self.inertia_products.as_ref().map_or([0.0; 3], |all| all.map(|product| *product));
+        Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz)
+    }
+}
+
+/// A box along the axes of `base_link`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BoxSpec {
@@ -88,8 +107,18 @@ pub struct BoxSpec {
     pub x: [Offset; 2],
     /// From side to side.
     pub width: Size,
+    /// Of its middle; by default it is on the centre line.
+    pub y: Option<Offset>,
     /// Its bottom and top.
     pub z: [Offset; 2],
+}
+
+impl BoxSpec {
+    /// Its least and its greatest corner.
+    pub fn corners(&self) -> [Point3<f64>; 2] {
+        let middle = self.y.map_or(0.0, |y| *y);
+        [0, 1].map(|end| Point3::new(*self.x[end], middle + (end as f64 - 0.5) * *self.width, *self.z[end]))
+    }
 }
 
 /// Default places for sensors.
@@ -124,6 +153,40 @@ pub struct AxleSpec {
     pub suspension: Option<SuspensionSpec>,
     /// How far its wheels are off the ground, as a track's idlers are; by default they stand on it.
     pub lift: Option<Size>,
+    /// Its wheels swivel freely, and are neither driven nor braked; by default they are ordinary wheels.
+    pub caster: Option<CasterSpec>,
+}
+
+/// The wheels of an axle of casters. A single caster is two that are very close together.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CasterSpec {
+    /// Of each wheel.
+    pub radius: Size,
+}
+
+/// Two rockers, linked by a differential.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RockersSpec {
+    /// How far each wheel can move up, and how far down.
+    pub travel: Size,
+}
+
+/// What turns a twist into the speeds of the wheels. A limit that is left out does not apply.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BaseControllerSpec {
+    /// The radius that it calculates with; by default, that of the tyre.
+    pub wheel_radius: Option<Size>,
+    /// The track that it calculates with; by default, one that is wider than the true one by the usual skid.
+    pub track: Option<Size>,
+    /// The fastest turn that it passes on.
+    pub max_yaw_rate: Option<TurnRate>,
+    /// How quickly it changes the speed.
+    pub acceleration: Option<Acceleration>,
+    /// How quickly it changes the yaw rate.
+    pub angular_acceleration: Option<AngularAcceleration>,
 }
 
 fn yes() -> bool {
@@ -224,6 +287,13 @@ impl TyreSpec {
     /// The radius of the rigid rim.
     pub fn rim(&self) -> f64 {
         self.rim_radius.map_or(0.6 * *self.radius, |rim| *rim)
+    }
+
+    /// The wheel of an axle, which is this tyre unless it is a caster.
+    pub(crate) fn on(&self, axle: &AxleSpec) -> Self {
+        let Some(CasterSpec { radius }) = axle.caster else { return self.clone() };
+        let width = Size(self.width.min(*radius));
+        Self { radius, width, rim_radius: None, spin_inertia: Inertia(1e-5), ..self.clone() }
     }
 
     /// How far it rolls per radian with its hub at a height. The belt hardly shortens, so this is more than that.

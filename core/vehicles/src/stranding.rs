@@ -29,7 +29,7 @@ fn under_treads(vehicle: &GroundVehicle, world: &World, wading_depth: f64) -> Op
     let (model, motion) = (vehicle.model(), vehicle.motion());
     let (pose, spacing) = (motion.world_from_body, world.cover.surface_map.spacing() / 2.0);
     let across = (pose * Vector3::y()).xy() * *model.spec().tyre.width;
-    let along = (pose * Vector3::x()).xy() * model.track.map_or(0.0, |track| track.pitch);
+    let along = (pose * Vector3::x()).xy() * model.corners[0].track.map_or(0.0, |track| track.pitch);
     let travel = motion.velocity_in_world().xy() * Tick::DURATION;
     // A track lies between its road wheels too. The sweep is added to that length, whichever way it runs.
     let length = travel + if along.dot(&travel) < 0.0 { -along } else { along };

@@ -46,7 +46,9 @@ impl TwistController {
         let model = vehicle.model();
         let drive = vehicle.tractive_range(Gear::Drive)[1] / model.mass();
         let rolling = GRAVITY * *model.spec().tyre.rolling_resistance;
+        let allowed = model.spec().base_controller.as_ref().and_then(|it| it.acceleration);
         [(drive - rolling).clamp(0.0, ACCELERATION), (full_brake(vehicle) / model.mass()).min(BRAKING)]
+            .map(|limit| allowed.map_or(limit, |allowed| limit.min(*allowed)))
     }
 
     /// The controls for the next `duration`. Like a real drive, it knows only the speed of the wheels.
@@ -90,7 +92,7 @@ impl TwistController {
                 0.0
             }
             SteeringSpec::Skid(skid) => {
-                let fastest = model.max_yaw_rate(twist.speed);
+                let fastest = model.yaw_rate_at_full_steer(twist.speed);
                 let nominal = (twist.yaw_rate / fastest).clamp(-1.0, 1.0);
                 // While the servo is still on its way, the shortfall says nothing about scrub.
                 if (nominal + self.scrub_trim - vehicle.steer()).abs() <= 2.0 * duration / *skid.response {
@@ -161,7 +163,8 @@ fn is_pivoting(vehicle: &GroundVehicle) -> bool {
 /// The force of all its brakes.
 fn full_brake(vehicle: &GroundVehicle) -> f64 {
     let model = vehicle.model();
-    *model.spec().brake_torque * model.corners.len() as f64 / model.rolling_radius()
+    let braked = model.corners.iter().filter(|corner| !corner.is_caster).count();
+    *model.spec().brake_torque * braked as f64 / model.rolling_radius()
 }
 
 fn gear_of(direction: f64) -> Gear {

@@ -6,6 +6,7 @@ use nalgebra::{Isometry3, Point2, Point3, Vector3};
 use world::objects::Object;
 use world::{Air, ContactPoint, ConvexShape, Ground, Medium, Motion, World};
 
+use crate::base_controller::BaseController;
 use crate::body::{MassProperties, SpatialVector};
 use crate::contact::Collider;
 use crate::craft::Autopilot;
@@ -236,12 +237,20 @@ impl<T: BorrowMut<Vehicle>> Collider for T {
 #[derive(Clone, Default)]
 pub struct VehicleController {
     pedals: TwistController,
+    base: BaseController,
     autopilot: Option<Box<dyn Autopilot>>,
 }
 
 impl VehicleController {
+    /// The controls that hold the wheels at the speeds that would give a twist if nothing slipped. A craft has no wheels.
+    pub fn drive_wheels(&mut self, twist: Twist, vehicle: &Vehicle) -> Option<Controls> {
+        self.base = BaseController::default();
+        Some(vehicle.as_ground()?.drive_wheels(twist))
+    }
+
     /// As [`Self::follow`], but a ground vehicle keeps its true speed, however its wheels slip.
     pub fn follow_over_ground(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
+        self.base = BaseController::default();
         match vehicle {
             Vehicle::Ground(vehicle) => self.pedals.follow_over_ground(twist, vehicle, duration),
             Vehicle::Craft(_) => self.follow(twist, vehicle, duration),
@@ -251,7 +260,10 @@ impl VehicleController {
     /// The controls for the next `duration`. A ground vehicle keeps the speed of its wheels.
     pub fn follow(&mut self, twist: Twist, vehicle: &Vehicle, duration: f64) -> Controls {
         match vehicle {
-            Vehicle::Ground(vehicle) => self.pedals.follow(twist, vehicle, duration),
+            Vehicle::Ground(vehicle) => match &vehicle.model().spec.base_controller {
+                Some(spec) => self.base.follow(spec, twist, vehicle, duration),
+                None => self.pedals.follow(twist, vehicle, duration),
+            },
             Vehicle::Craft(craft) => self
                 .autopilot
                 .get_or_insert_with(|| craft.autopilot())

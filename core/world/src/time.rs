@@ -56,6 +56,11 @@ impl Schedule {
         Self { millihertz: (rate * 1000.0).round() as u64 }
     }
 
+    /// How many times a second it happens.
+    pub fn rate(self) -> f64 {
+        self.millihertz as f64 / 1000.0
+    }
+
     /// Whether it happens at `tick`.
     pub fn is_due(self, tick: Tick) -> bool {
         let periods = |tick: u64| tick * self.millihertz / (1000 * Tick::PER_SECOND);

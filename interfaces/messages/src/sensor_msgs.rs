@@ -1,4 +1,4 @@
-//! What sensors measure, and pedals.
+//! What sensors measure, pedals and joints.
 
 use crate::geometry_msgs::{Quaternion, Vector3};
 use crate::std_msgs::Header;
@@ -36,16 +36,21 @@ messages! { "sensor_msgs":
         variance: f32,
     }
     FluidPressure { header: Header, fluid_pressure: f64, variance: f64 }
+    JointState { header: Header, name: Vec<String>, position: Vec<f64>, velocity: Vec<f64>, effort: Vec<f64> }
     Joy { header: Header, axes: Vec<f32>, buttons: Vec<i32> }
 }
 
 impl PointField {
+    /// A value of `datatype`.
+    pub const UINT8: u8 = 2;
     /// A value of `datatype`.
     pub const UINT16: u8 = 4;
     /// A value of `datatype`.
     pub const UINT32: u8 = 6;
     /// A value of `datatype`.
     pub const FLOAT32: u8 = 7;
+    /// A value of `datatype`.
+    pub const FLOAT64: u8 = 8;
 }
 
 impl NavSatStatus {

@@ -10,8 +10,11 @@ use serde_json::json;
 use tasks::Order;
 use vehicles::{GroundVehicle, TwistController};
 
+use super::frames::VehicleFrames;
+
 /// JSON from which a stack can set up its planner and controller.
-pub(super) fn limits(scenario: &Scenario, index: usize, vehicle: &GroundVehicle) -> String {
+pub(super) fn limits(scenario: &Scenario, frames: &VehicleFrames, vehicle: &GroundVehicle) -> String {
+    let index = frames.vehicle;
     let (plan, model) = (&scenario.vehicles[index], vehicle.model());
     let [min, max] = plan.start.bounds_with_wheels().map(|corner| corner.map(|it| (it * 1e3).round() / 1e3));
     let ordered = scenario.actions().filter_map(|action| match action {
@@ -29,6 +32,8 @@ pub(super) fn limits(scenario: &Scenario, index: usize, vehicle: &GroundVehicle)
         "yaw_rate": model.max_yaw_rate(speed),
         "acceleration": acceleration,
         "braking": braking,
+        "base_frame": frames.base_link,
+        "root_frame": frames.base,
     });
     limits.to_string()
 }

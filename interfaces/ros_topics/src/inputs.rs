@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use messages::ackermann_msgs::{AckermannDrive, AckermannDriveStamped};
 use messages::geometry_msgs::{Point, PoseStamped, Twist, TwistStamped};
 use messages::nav_msgs::{Odometry, Path};
-use messages::sensor_msgs::Joy;
+use messages::sensor_msgs::{JointState, Joy};
 use messages::std_msgs::{self, Header};
 use messages::vision_msgs::Detection3DArray;
 use messages::{Bytes, Message, MessageSchema, decode, finite};
@@ -18,6 +18,7 @@ use world::objects::ObjectClass;
 
 use super::PoseHistory;
 use super::frames::VehicleFrames;
+use super::joints::JointCommands;
 use super::names::RosNames;
 use super::subscriptions::{TopicPurpose, topics_of};
 
@@ -41,6 +42,7 @@ pub struct CommandTopic<'a> {
     frames: VehicleFrames,
     /// The ids of the detections that have been taken as reports.
     reported: BTreeSet<String>,
+    joint_commands: JointCommands,
 }
 
 /// What a message held.
@@ -95,6 +97,7 @@ impl<'a> CommandTopic<'a> {
                 scenario,
                 frames: frames.clone(),
                 reported: BTreeSet::new(),
+                joint_commands: JointCommands::default(),
             }));
         }
         inputs
@@ -149,6 +152,11 @@ impl<'a> CommandTopic<'a> {
             (_, AckermannDriveStamped::TYPE) => {
                 read(cdr).and_then(|it: AckermannDriveStamped| Ok(heard(&it.header, steered(it.drive)?)))?
             }
+            (_, JointState::TYPE) => {
+                let message: JointState = read(cdr)?;
+                let (robot, vehicle) = plan.description.as_ref().zip(plan.start.as_ground()).ok_or("the vehicle has no joints")?;
+                heard(&message.header, vec![Command::Wheels(self.joint_commands.update(&message, robot, vehicle.model())?)])
+            }
             (purpose, Joy::TYPE) => {
                 let joy: Joy = read(cdr)?;
                 let command =
@@ -202,8 +210,9 @@ impl<'a> CommandTopic<'a> {
         finite([pose.orientation.x, pose.orientation.y, pose.orientation.z, pose.orientation.w])?;
         let mut rates = [&twist.linear, &twist.angular].into_iter().flat_map(|it| [it.x, it.y, it.z]);
         let is_sane = rates.all(|rate| rate.abs() <= FASTEST);
+        let (pose, twist) = self.frames.of_body(pose, twist.clone());
         is_sane
-            .then(|| Command::Located(Box::new((pose, twist.clone()))))
+            .then(|| Command::Located(Box::new((pose, twist))))
             .ok_or("its twist is no vehicle's".into())
     }
 
@@ -290,5 +299,5 @@ fn pedals(joy: &Joy) -> Result<Controls, String> {
         [-1] => Gear::Reverse,
         _ => Err("`buttons` must be empty, or [1] to drive, [0] for neutral or [-1] to reverse")?,
     };
-    Ok(Controls { throttle, brake, steer, pitch, roll, sway, heave, gear })
+    Ok(Controls { throttle, brake, steer, pitch, roll, sway, heave, gear, holds_speed: false })
 }

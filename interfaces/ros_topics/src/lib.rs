@@ -5,12 +5,14 @@ mod frames;
 mod goals;
 mod history;
 mod inputs;
+mod joints;
 #[cfg(test)]
 mod leak_tests;
 mod measurements;
 mod names;
 mod occupancy;
 mod outputs;
+mod point_layouts;
 mod registry;
 mod scene;
 mod scored_places;

@@ -17,7 +17,7 @@ const F32: u8 = PointField::FLOAT32;
 /// The name, offset and type of each field that a point has after x, y and z.
 type PointFields = [(&'static str, u32, u8)];
 
-/// As Velodyne's driver has them, which LiDAR odometry packages all read.
+/// The fields of Velodyne's driver, aligned, which LiDAR odometry packages all read.
 const LIDAR_FIELDS: &PointFields =
     &[("intensity", 12, F32), ("ring", 16, PointField::UINT16), ("time", 20, F32)];
 /// PCL packs a colour into the bits of a float.

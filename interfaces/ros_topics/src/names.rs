@@ -2,7 +2,7 @@
 
 use config::{InputError, InputErrors, Located, did_you_mean};
 use indexmap::IndexMap;
-use scenario::{RosPreset, Scenario};
+use scenario::{RobotDescription, RosPreset, Scenario, VehiclePlan};
 
 pub(super) struct RosNames<'a> {
     pub topics: NameRemapping<'a>,
@@ -13,13 +13,15 @@ pub(super) struct RosNames<'a> {
 pub(super) struct NameRemapping<'a> {
     kind: &'static str,
     renames: &'a IndexMap<String, Located<String>>,
+    /// The names that a robot's URDF gives in place of usual ones.
+    own: IndexMap<String, String>,
     /// How a preset changes usual names: each that starts with the first starts with the second instead.
     prefixes: Vec<(String, String)>,
     usual: Vec<String>,
 }
 
 impl<'a> RosNames<'a> {
-    /// A preset's stack expects one robot, with no namespace. Several keep theirs.
+    /// A preset's stack, and the stack of a URDF, expects one robot, with no namespace. Several keep theirs.
     pub fn new(scenario: &'a Scenario) -> Self {
         let (ros, count) = (&scenario.ros, scenario.vehicles.len());
         let own: Vec<_> =
@@ -40,15 +42,22 @@ impl<'a> RosNames<'a> {
             );
             frames.push((format!("{name}/"), String::new()));
         }
+        let mut own_topics = IndexMap::new();
+        if let [vehicle] = own[..] && let plan = &scenario.vehicles[vehicle] && let Some(robot) = &plan.description {
+            frames.push((format!("{}/", plan.name), String::new()));
+            own_topics = topics_of_robot(plan, robot);
+        }
         Self {
             topics: NameRemapping {
                 kind: "topic",
+                own: own_topics,
                 renames: &ros.topics,
                 prefixes: topics,
                 usual: Vec::new(),
             },
             frames: NameRemapping {
                 kind: "frame",
+                own: IndexMap::new(),
                 renames: &ros.frames,
                 prefixes: frames,
                 usual: Vec::new(),
@@ -65,6 +74,24 @@ impl<'a> RosNames<'a> {
     }
 }
 
+/// From each usual name to the one that the robot's own stack expects.
+fn topics_of_robot(plan: &VehiclePlan, robot: &RobotDescription) -> IndexMap<String, String> {
+    let usual = |topic: &str| format!("/{}/{topic}", plan.name);
+    let mut topics = IndexMap::new();
+    for (sensor, names) in &robot.sensors {
+        topics.extend(names.topics.iter().map(|(suffix, topic)| (usual(&format!("{sensor}{suffix}")), topic.clone())));
+    }
+    if plan.uses_ros2_control {
+        let stock = ["/robot_joint_commands", "/robot_joint_states"].map(String::from);
+        topics.extend(["joint_commands", "joint_states"].map(usual).into_iter().zip(robot.hardware_topics.clone().unwrap_or(stock)));
+        // The controller manager takes the first description that it hears, and must get the stack's.
+        topics.insert(usual("robot_description"), usual("robot_description"));
+    } else {
+        topics.insert(usual("joint_states"), "/joint_states".into());
+    }
+    topics
+}
+
 impl NameRemapping<'_> {
     pub fn name(&mut self, usual: &str) -> String {
         self.usual.push(usual.to_owned());
@@ -74,7 +101,7 @@ impl NameRemapping<'_> {
     fn by_preset(&self, usual: &str) -> String {
         let changed =
             self.prefixes.iter().find_map(|(old, new)| Some(format!("{new}{}", usual.strip_prefix(old)?)));
-        changed.unwrap_or_else(|| usual.into())
+        self.own.get(usual).cloned().or(changed).unwrap_or_else(|| usual.into())
     }
 
     /// The mission may call a thing by its usual name, or by the preset's.

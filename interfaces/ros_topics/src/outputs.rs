@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use messages::builtin_interfaces::Time;
 use messages::nav_msgs::Odometry;
 use messages::rosgraph_msgs::Clock;
-use messages::sensor_msgs::{Joy, NavSatFix};
+use messages::sensor_msgs::{JointState, Joy, NavSatFix};
 use messages::std_msgs::{self, Header};
 use messages::tf2_msgs::TFMessage;
 use nalgebra::Isometry3;
@@ -21,7 +21,7 @@ use super::frames::{VehicleFrames, flattened};
 use super::occupancy::OccupancyMap;
 use super::registry::{OutgoingMessage, Topic, TopicRegistry, outgoing};
 use super::task_topics::TaskTopics;
-use super::{PoseHistory, description, measurements};
+use super::{PoseHistory, description, joints, measurements, point_layouts};
 
 const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
 const SPEED_LIMIT_SCHEDULE: Schedule = Schedule::hertz(10.0);
@@ -46,6 +46,7 @@ struct VehicleOutputs {
     sensors: Vec<Vec<usize>>,
     description: usize,
     limits: Option<usize>,
+    joint_states: Option<usize>,
     /// `step` and `step_contents`.
     step: Option<[usize; 2]>,
     /// In lock-step, the stamp of the latest measurement on each topic that has had one since the last step.
@@ -110,14 +111,16 @@ impl<'a> OutputTopics<'a> {
             ),
         ];
         messages.extend(self.vehicles.iter().map(|VehicleOutputs { frames, description, .. }| {
-            let data = description::urdf(&scenario.vehicles[frames.vehicle], &frames.base_link);
+            let plan = &scenario.vehicles[frames.vehicle];
+            let own = plan.description.as_ref().map(|robot| robot.text.clone());
+            let data = own.unwrap_or_else(|| description::urdf(plan, &frames.base_link));
             outgoing(*description, &std_msgs::String { data })
         }));
         messages.extend(self.vehicles.iter().filter_map(|VehicleOutputs { frames, limits, .. }| {
             let vehicle = scenario.vehicles[frames.vehicle].start.as_ground()?;
             Some(outgoing(
                 (*limits)?,
-                &std_msgs::String { data: description::limits(scenario, frames.vehicle, vehicle) },
+                &std_msgs::String { data: description::limits(scenario, frames, vehicle) },
             ))
         }));
         messages.extend(self.occupancy.as_mut().and_then(|it| it.update(scenario, simulation.world(), &map)));
@@ -204,7 +207,7 @@ impl<'a> OutputTopics<'a> {
         for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
             let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
             messages
-                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, &self.scenario.ros)));
+                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, self.scenario)));
         }
         messages
     }
@@ -234,6 +237,7 @@ impl VehicleOutputs {
             frames: VehicleFrames::new(scenario, vehicle, map, &mut catalogue.names),
             description: catalogue.latched::<std_msgs::String>(&usual("robot_description")),
             limits: plan.start.tyre_size().map(|_| catalogue.latched::<std_msgs::String>(&usual("limits"))),
+            joint_states: plan.description.as_ref().map(|_| catalogue.stream::<JointState>(&usual("joint_states"))),
             step: scenario.ros.lock_step.map(|_| {
                 [
                     catalogue.stream::<Header>(&usual("step")),
@@ -253,7 +257,7 @@ impl VehicleOutputs {
     fn states(&self, simulation: &Simulation, map: &Header) -> impl Iterator<Item = OutgoingMessage> {
         let VehicleFrames { vehicle, base_link, .. } = &self.frames;
         let demand = self.demand.map(|topic| {
-            let Controls { throttle, brake, steer, pitch, roll, sway, heave, gear } =
+            let Controls { throttle, brake, steer, pitch, roll, sway, heave, gear, .. } =
                 simulation.demand(*vehicle);
             let count = if simulation.vehicle(*vehicle).controls_height() { 7 } else { 3 };
             let header = Header { stamp: map.stamp.clone(), frame_id: base_link.clone() };
@@ -268,35 +272,47 @@ impl VehicleOutputs {
                 },
             )
         });
-        let truth = self
-            .truth
-            .map(|topic| outgoing(topic, &measurements::exact(map, base_link, simulation.motion(*vehicle))));
-        demand.into_iter().chain(truth)
+        let plan = &simulation.scenario().vehicles[*vehicle];
+        let truth = self.truth.map(|topic| {
+            let frame = if plan.description.is_some() { &self.frames.base } else { base_link };
+            outgoing(topic, &measurements::exact(map, frame, self.frames.of_base(simulation.motion(*vehicle))))
+        });
+        let joints = self.joint_states.zip(plan.description.as_ref()).map(|(topic, robot)| {
+            let header = Header { stamp: map.stamp.clone(), frame_id: String::new() };
+            outgoing(topic, &joints::states(header, robot, simulation.vehicle(*vehicle)))
+        });
+        demand.into_iter().chain(truth).chain(joints)
     }
 
     fn measurements(
         &mut self,
         reading: &SensorReading,
         clock: Tick,
-        ros: &RosSettings,
+        scenario: &Scenario,
     ) -> Vec<OutgoingMessage> {
         let (sensor, stamp) = (reading.from.sensor, clock.nanoseconds() - reading.age.nanoseconds());
         if self.step.is_some() {
             let topics = self.sensors[sensor].iter().take(reading.measurements.len());
             self.in_step.extend(topics.map(|topic| (*topic, Time::from_nanoseconds(stamp))));
         }
+        let layout = scenario.vehicles[reading.from.vehicle].sensors[sensor].sensor.point_layout;
         let outputs = self.sensors[sensor].iter().zip(&self.frames.of_sensors[sensor]);
         let encode = |(measurement, (topic, frame)): (&Measurement, (&usize, &String))| {
             let encoded = |measurement: &Measurement| {
                 measurements::encoded(measurement, Header::new(stamp, frame), &self.frames.base)
             };
-            let bytes = match *measurement {
-                Measurement::Odometry(mut odometry) if ros.is_planar => {
-                    let motion = &mut odometry.motion;
-                    motion.world_from_body = flattened(motion.world_from_body);
-                    (motion.velocity.z, motion.angular_velocity.x, motion.angular_velocity.y) =
-                        (0.0, 0.0, 0.0);
+            let bytes = match (measurement, layout) {
+                (&Measurement::Odometry(mut odometry), _) => {
+                    odometry.motion = self.frames.of_base(odometry.motion);
+                    if scenario.ros.is_planar {
+                        let motion = &mut odometry.motion;
+                        motion.world_from_body = flattened(motion.world_from_body);
+                        (motion.velocity.z, motion.angular_velocity.x, motion.angular_velocity.y) = (0.0, 0.0, 0.0);
+                    }
                     encoded(&Measurement::Odometry(odometry))
+                }
+                (Measurement::Returns(points), Some(layout)) => {
+                    messages::encode(&point_layouts::cloud(Header::new(stamp, frame), points, layout))
                 }
                 _ => encoded(measurement),
             };

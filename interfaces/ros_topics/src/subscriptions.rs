@@ -4,7 +4,7 @@ use messages::MessageSchema;
 use messages::ackermann_msgs::{AckermannDrive, AckermannDriveStamped};
 use messages::geometry_msgs::{PoseStamped, Twist, TwistStamped};
 use messages::nav_msgs::{Odometry, Path};
-use messages::sensor_msgs::Joy;
+use messages::sensor_msgs::{JointState, Joy};
 use messages::std_msgs::{self, Header};
 use messages::vision_msgs::Detection3DArray;
 use scenario::{DriverKind, GoalDelivery, Scenario, StackPrivilege, UnitMode};
@@ -46,22 +46,25 @@ pub(super) fn topics_of(
         MessageSchema::of::<PoseStamped>(),
         MessageSchema::of::<Joy>(),
     ];
-    let takes_paths = is_driven && plan.localisation != UnitMode::Disabled;
+    // The stack's own controllers listen on the topics of other commands.
+    let is_commanded = is_driven && !plan.uses_ros2_control;
+    let takes_paths = is_commanded && plan.localisation != UnitMode::Disabled;
     let takes_part = is_driven || scenario.is_connected(vehicle) || vehicle == 0 && scenario.is_under_test(0);
     let offered = [
         (
-            is_driven,
+            is_commanded,
             "cmd_vel",
             TopicPurpose::Drive,
             vec![MessageSchema::of::<Twist>(), MessageSchema::of::<TwistStamped>()],
         ),
         (
-            is_driven && plan.start.tyre_size().is_some(),
+            is_commanded && plan.start.tyre_size().is_some(),
             "cmd_ackermann",
             TopicPurpose::Drive,
             vec![MessageSchema::of::<AckermannDriveStamped>(), MessageSchema::of::<AckermannDrive>()],
         ),
-        (is_driven, "cmd_pedals", TopicPurpose::Drive, vec![joy]),
+        (is_commanded, "cmd_pedals", TopicPurpose::Drive, vec![joy]),
+        (is_driven && plan.description.is_some(), "joint_commands", TopicPurpose::Drive, vec![MessageSchema::of::<JointState>()]),
         (takes_paths, "cmd_path", TopicPurpose::Drive, vec![MessageSchema::of::<Path>()]),
         // A stack that is handed goals listens on this topic itself.
         (takes_paths && ros.goals == GoalDelivery::None, "goal_pose", TopicPurpose::Drive, vec![pose]),

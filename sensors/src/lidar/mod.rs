@@ -1,4 +1,4 @@
-//! Spinning LiDARs, in three dimensions and in two.
+//! LiDARs, in three dimensions and in two.
 
 mod air;
 mod echo;
@@ -8,7 +8,8 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use air::{DROPLET_INTENSITY, DROPLET_RANGE};
@@ -21,11 +22,11 @@ use world::rays::BUNDLE;
 
 use self::echo::EchoDetector;
 use self::receiver::LidarReceiver;
-use self::sweep::{Beam, LidarSweep};
+use self::sweep::{Beam, FieldOfView, LidarSweep, azimuths};
 use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
 use crate::sight::SightTarget;
 use crate::{
-    DefaultMounts, LidarPoint, Measurement, MeasurementKind, Sensor, SensorKind, SensorModel, SensorOutput,
+    DefaultMounts, LidarPoint, Measurement, MeasurementKind, PointLayout, Sensor, SensorKind, SensorModel, SensorOutput,
     SensorView, aids,
 };
 
@@ -40,13 +41,41 @@ pub(crate) struct LidarPreset {
     columns: u32,
     /// Of the lowest and the highest beam, in degrees.
     elevation: [f64; 2],
+    reach: Range<f32>,
+    /// The standard deviation of a range, in metres.
+    noise: Option<f64>,
+    layout: Option<LayoutSpec>,
+    /// Whether each turn sends its rays in the same directions.
+    repeats: bool,
+}
+
+impl LidarPreset {
+    const fn spinning(beams: u32, columns: u32, elevation: [f64; 2]) -> Self {
+        Self { beams, columns, elevation, reach: 0.5..120.0, noise: None, layout: None, repeats: true }
+    }
 }
 
 /// Velodyne's VLP-16 and HDL-32E, and Ouster's OS1-64 and OS1-128.
-pub(crate) const BEAMS_16: LidarPreset = LidarPreset { beams: 16, columns: 1800, elevation: [-15.0, 15.0] };
-pub(crate) const BEAMS_32: LidarPreset = LidarPreset { beams: 32, columns: 2170, elevation: [-30.67, 10.67] };
-pub(crate) const BEAMS_64: LidarPreset = LidarPreset { beams: 64, columns: 1024, elevation: [-22.5, 22.5] };
-pub(crate) const BEAMS_128: LidarPreset = LidarPreset { beams: 128, columns: 1024, elevation: [-22.5, 22.5] };
+pub(crate) const BEAMS_16: LidarPreset = LidarPreset::spinning(16, 1800, [-15.0, 15.0]);
+pub(crate) const BEAMS_32: LidarPreset = LidarPreset::spinning(32, 2170, [-30.67, 10.67]);
+pub(crate) const BEAMS_64: LidarPreset = LidarPreset::spinning(64, 1024, [-22.5, 22.5]);
+pub(crate) const BEAMS_128: LidarPreset = LidarPreset::spinning(128, 1024, [-22.5, 22.5]);
+/// Livox's Mid-360: 200,000 rays a second from -7° to 52°. The rays stray by up to half a gap from these beams.
+pub(crate) const MID_360: LidarPreset = LidarPreset {
+    reach: 0.1..40.0,
+    noise: Some(0.02),
+    layout: Some(LayoutSpec::Livox),
+    repeats: false,
+    ..LidarPreset::spinning(50, 400, [-6.41, 51.41])
+};
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum LayoutSpec {
+    Velodyne,
+    Ouster,
+    Livox,
+}
 
 sensor_spec!(LidarSpec {
     #[serde(default)]
@@ -54,6 +83,8 @@ sensor_spec!(LidarSpec {
     /// How many, evenly spaced; or a table of them.
     beams: Option<ShortOrLong<String, Vec<ShortOrLong<Elevation, BeamSpec>>>>,
     columns: Option<u32>,
+    field_of_view: Option<FieldOfView>,
+    layout: Option<LayoutSpec>,
     /// Of the lowest and the highest beam.
     elevation: Option<[Elevation; 2]>,
     range: Option<[Distance; 2]>,
@@ -81,6 +112,9 @@ struct BeamSpec {
 struct Lidar {
     sweep: Arc<LidarSweep>,
     receiver: LidarReceiver,
+    repeats: bool,
+    numbers_columns: bool,
+    turns: u32,
 }
 
 impl LidarSpec {
@@ -91,11 +125,18 @@ impl LidarSpec {
                 .help(format!("give 8 to {MOST_COLUMNS}")));
         }
         let duration = LidarSweep::duration(self.rate_or(10.0), self.instant);
-        let sweep = LidarSweep::new(&beams, columns, [-PI, TAU / columns as f64], duration);
-        let reach = settings::reach(self.range, 0.5..120.0)?;
+        let sweep = LidarSweep::new(&beams, columns, azimuths(self.field_of_view, columns), duration);
+        let point_layout = self.layout.or(preset.layout).map(|layout| match layout {
+            LayoutSpec::Velodyne => PointLayout::Velodyne,
+            LayoutSpec::Ouster => PointLayout::Ouster { beams: beams.len(), columns, time_step: sweep.time_step },
+            LayoutSpec::Livox => PointLayout::Livox,
+        });
+        let numbers_columns = matches!(point_layout, Some(PointLayout::Ouster { .. }));
+        let reach = settings::reach(self.range, preset.reach.clone())?;
         let sight_range = Some(reach.end.into());
         let (receiver, named_objects) = LidarReceiver::new(reach, self.own_body, &self.exclude);
-        let receiver = receiver.with_errors(self.noise, self.bias, self.point_dropout);
+        let receiver = receiver.with_errors(self.noise.or(preset.noise.map(Distance)), self.bias, self.point_dropout);
+        let lidar = Lidar { sweep: sweep.into(), receiver, repeats: preset.repeats, numbers_columns, turns: 0 };
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             duration,
@@ -103,7 +144,8 @@ impl LidarSpec {
             aids: aids([(!self.exclude.is_empty(), "filtered_lidar")]),
             named_objects,
             sight_range,
-            ..self.sensor(SensorKind::Lidar, 10.0, Lidar { sweep: sweep.into(), receiver })
+            point_layout,
+            ..self.sensor(SensorKind::Lidar, 10.0, lidar)
         })
     }
 
@@ -151,7 +193,10 @@ fn beam(spec: &ShortOrLong<Elevation, BeamSpec>) -> Beam {
 
 impl SensorModel for Lidar {
     fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
-        let (grid, sight) = (&self.sweep.grid, self.receiver.sight(view.scene.carrier));
+        self.turns = self.turns.wrapping_add(1);
+        let scattered = (!self.repeats).then(|| self.sweep.scattered_grid(self.turns));
+        let grid = scattered.as_ref().unwrap_or(&self.sweep.grid);
+        let sight = self.receiver.sight(view.scene.carrier);
         let time_step = self.sweep.time_step as f32;
         let bands = grid.bands.par_iter().map(|band| {
             let (pass, mut listener) =
@@ -166,7 +211,7 @@ impl SensorModel for Lidar {
                         position: (tile.rays.direction(ray) * echo.range).into(),
                         intensity: echo.intensity,
                         ring: tile.columns[ray],
-                        padding: 0,
+                        column: if self.numbers_columns { (first_row + tile.rows[ray]) as u16 } else { 0 },
                         time: (first_row + tile.rows[ray]) * time_step,
                     };
                 }

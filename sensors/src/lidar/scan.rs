@@ -1,6 +1,5 @@
 //! Two-dimensional scans: one beam in a plane, or many beams with the ground taken out and the rest flattened.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use config::{InputError, Located, quantity};
@@ -11,7 +10,7 @@ use world::rays::Hit;
 
 use super::echo::EchoDetector;
 use super::receiver::LidarReceiver;
-use super::sweep::{Beam, LidarSweep};
+use super::sweep::{Beam, FieldOfView, LidarSweep, azimuths};
 use crate::ray_grid::RayTile;
 use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
 use crate::sight::SightTarget;
@@ -20,7 +19,6 @@ use crate::{
     SensorView, aids,
 };
 
-quantity!(FieldOfView: ANGLE, 0.1..=TAU + 1e-9);
 quantity!(Slope: ANGLE, 0.05..=1.57);
 
 sensor_spec!(ScanSpec {
@@ -84,16 +82,13 @@ impl ScanSpec {
         obstacles: Option<ObstacleFilter>,
         mounts: &DefaultMounts,
     ) -> Result<Sensor, InputError> {
-        let (columns, view) =
-            (self.columns.unwrap_or(720) as usize, self.field_of_view.map_or(TAU, |angle| *angle));
+        let columns = self.columns.unwrap_or(720) as usize;
         if !(8..=8192).contains(&columns) {
             return Err(
                 InputError::new(format!("a scan cannot have {columns} columns")).help("give 8 to 8192")
             );
         }
-        // A full circle does not end on the ray that it starts with.
-        let (first_angle, angle_step) =
-            (-view / 2.0, view / (columns - usize::from(view < TAU - 1e-6)) as f64);
+        let [first_angle, angle_step] = azimuths(self.field_of_view, columns);
         let (rate, reach) = (self.rate_or(10.0), settings::reach(self.range, 0.1..60.0)?);
         let duration = LidarSweep::duration(rate, self.instant);
         let sweep = LidarSweep::new(beams, columns, [first_angle, angle_step], duration);

@@ -1,5 +1,8 @@
 //! Columns of beams, each fired from where the sensor is at its own time.
 
+use std::f64::consts::TAU;
+
+use config::quantity;
 use nalgebra::{Isometry3, Matrix3, Vector3};
 use world::rays::{Hits, RayBundle, RayFilter};
 use world::{Tick, World};
@@ -7,6 +10,8 @@ use world::{Tick, World};
 use crate::ray_grid::{RayBand, RayGrid, RayTile};
 use crate::sight::{angles_of, direction_of, nearest_azimuth};
 use crate::{MotionHistory, SensorView};
+
+quantity!(pub(super) FieldOfView: ANGLE, 0.1..=TAU + 1e-9);
 
 /// Over this long, in seconds, a vehicle's motion is as good as steady.
 const STEADY_FOR: f64 = 0.012;
@@ -25,6 +30,12 @@ impl Beam {
             .map(|beam| Self { elevation: lowest + (highest - lowest) * share(beam), azimuth: 0.0 })
             .collect()
     }
+}
+
+/// That of the first column, and the step to the next. A full circle does not end on the ray that it starts with.
+pub(super) fn azimuths(field_of_view: Option<FieldOfView>, columns: usize) -> [f64; 2] {
+    let view = field_of_view.map_or(TAU, |angle| *angle);
+    [-view / 2.0, view / (columns - usize::from(view < TAU - 1e-6)) as f64]
 }
 
 pub(super) struct LidarSweep {
@@ -61,20 +72,25 @@ impl LidarSweep {
 
     /// The beams rise. The columns start at one azimuth, and are a step apart. A whole turn would take `duration`.
     pub fn new(beams: &[Beam], columns: usize, [first, step]: [f64; 2], duration: Tick) -> Self {
-        let time_step = duration.seconds() * step / std::f64::consts::TAU;
-        let widest_gap =
-            beams.windows(2).map(|pair| pair[1].elevation - pair[0].elevation).fold(0.0, f64::max);
-        let direction = |[beam, column]: [usize; 2]| {
-            direction_of([first + column as f64 * step + beams[beam].azimuth, beams[beam].elevation])
-        };
-        let most_rows = ((STEADY_FOR / time_step) as usize).max(1);
+        let time_step = duration.seconds() * step / TAU;
         Self {
-            grid: RayGrid::new([beams.len(), columns], [widest_gap, step], most_rows, direction),
+            grid: ray_grid(beams, columns, [first, step], time_step, |_| [0.0; 2]),
             time_step,
             duration: duration.seconds(),
             beams: beams.to_vec(),
             azimuths: [first, step],
         }
+    }
+
+    /// The rays of one turn of a pattern that does not repeat. Each goes to another place in its cell with every turn.
+    pub fn scattered_grid(&self, turn: u32) -> RayGrid {
+        /// The steps of Roberts' sequence, which fills a square more evenly than random points do.
+        const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
+        let offsets = |[beam, column]: [usize; 2]| {
+            let index = f64::from(turn) + (column * self.beams.len() + beam) as f64;
+            STEPS.map(|step| (index * step).fract() - 0.5)
+        };
+        ray_grid(&self.beams, self.grid.size[1], self.azimuths, self.time_step, offsets)
     }
 
     /// The direction of the ray that passes nearest to a point.
@@ -103,6 +119,24 @@ impl LidarSweep {
             drift: drift.map(|change| (change / span.max(1.0)).cast()),
         }
     }
+}
+
+/// `offsets` moves each ray by shares of the gaps between the columns and between the beams.
+fn ray_grid(
+    beams: &[Beam],
+    columns: usize,
+    [first, step]: [f64; 2],
+    time_step: f64,
+    offsets: impl Fn([usize; 2]) -> [f64; 2],
+) -> RayGrid {
+    let widest_gap = beams.windows(2).map(|pair| pair[1].elevation - pair[0].elevation).fold(0.0, f64::max);
+    let direction = |[beam, column]: [usize; 2]| {
+        let [round, up] = offsets([beam, column]);
+        let azimuth = first + (column as f64 + round) * step + beams[beam].azimuth;
+        direction_of([azimuth, beams[beam].elevation + up * widest_gap])
+    };
+    let most_rows = ((STEADY_FOR / time_step) as usize).max(1);
+    RayGrid::new([beams.len(), columns], [widest_gap, step], most_rows, direction)
 }
 
 impl SweepMotion<'_> {

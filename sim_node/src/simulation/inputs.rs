@@ -7,6 +7,7 @@ use scenario::{Intervention, ResolvedIntervention, StackPrivilege};
 use sensors::{SensorId, SensorReading};
 use serde::Deserialize;
 use serde_json::json;
+use vehicles::Controls;
 use world::Motion;
 use world::objects::ObjectClass;
 
@@ -98,7 +99,7 @@ impl Simulation {
             events.extend(plan.aid_of_twist().map(aid));
         }
         match command {
-            Command::Pedals(_) | Command::Twist(_) | Command::Path(_) => own.driver.obey(command, self.tick),
+            Command::Pedals(_) | Command::Twist(_) | Command::Wheels(_) | Command::Path(_) => own.driver.obey(command, self.tick),
             Command::Report(class, position) => self.report(vehicle, class, position.into()),
             Command::PlacedByTruePose => events.push(aid("true_pose_for_reports")),
             Command::Acknowledge(signal) => events.push(Event::Acknowledged { vehicle, signal }),
@@ -108,7 +109,9 @@ impl Simulation {
                     own.dynamics = moved;
                 }
             }
-            Command::Actuated(controls) => own.units.actuator.answer = Some(controls),
+            Command::Actuated(controls) => {
+                own.units.actuator.answer = Some(Controls { holds_speed: own.units.demand.holds_speed, ..controls });
+            }
             Command::Located(answer) => {
                 let (pose, twist) = *answer;
                 own.units.localisation.answer = Some(Motion {

@@ -251,6 +251,7 @@ impl Simulation {
         let Self { tick, world, output: TickOutput { readings, .. }, digest, .. } = self;
         readings.clear();
         for SimulatedVehicle { sensors, dynamics, .. } in &mut self.vehicles {
+            sensors.read_wheels(|| dynamics.wheel_odometry());
             sensors.step(*tick, dynamics.motion(), world, readings, |it| digest.add_measurement(it));
         }
     }

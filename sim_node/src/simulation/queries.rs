@@ -78,6 +78,11 @@ impl Simulation {
         self.vehicles[vehicle].driver.is_uncommanded()
     }
 
+    /// Whether a vehicle follows a command that never expires.
+    pub fn holds_wheel_command(&self, vehicle: usize) -> bool {
+        self.vehicles[vehicle].driver.holds_wheel_command()
+    }
+
     /// Why the mission is over, once it is.
     pub fn ending(&self) -> Option<&EndReason> {
         self.ending.as_ref()

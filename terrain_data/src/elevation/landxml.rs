@@ -13,7 +13,7 @@ use crate::choice::tell_apart;
 use crate::crs::Crs;
 use crate::length_unit::unit_named;
 use crate::stated::DeclaredCrs;
-use crate::xml;
+use config::xml;
 
 pub(super) fn open(path: &Path, opening: &mut ElevationOpenContext) -> Result<Tin, InputError> {
     xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {

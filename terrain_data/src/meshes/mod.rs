@@ -1,17 +1,19 @@
 //! The `model` of an object or a vehicle: a built-in one, or a mesh file.
 
+mod collada;
 mod gltf;
 mod obj;
+mod stl;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use config::{InputError, Located, ShortOrLong, did_you_mean, quantity};
-use nalgebra::Point3;
+use nalgebra::{Point3, Vector3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use world::objects::models::{BuiltInModel, MODELS};
-use world::objects::{Mesh, ObjectClass, Triangle};
+use world::objects::{Material, Mesh, ObjectClass, SurfaceTexture, Triangle};
 
 use crate::packing;
 
@@ -19,6 +21,8 @@ quantity!(Scale: NUMBER, 1e-4..=1e4);
 
 /// A mesh may have this many triangles, which take about 400 MB to load.
 const MOST_TRIANGLES: usize = 2_000_000;
+/// Of a face that has no colour of its own.
+const GREY: Material = Material { colour: Vector3::new(0.4, 0.4, 0.4), finish: SurfaceTexture::Plain };
 
 /// A built-in model's name, a file's, or `{file, scale, up}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -31,16 +35,15 @@ struct FileSpec {
     file: Located<String>,
     /// The metres in one of the file's units.
     scale: Option<Scale>,
-    #[serde(default)]
-    up: UpAxis,
+    /// By default, that of the file's format.
+    up: Option<UpAxis>,
 }
 
 /// The axis of the file that points up.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum UpAxis {
     /// With z forward, as glTF requires and as most OBJ files are.
-    #[default]
     Y,
     /// With x forward, as in ROS.
     Z,
@@ -64,7 +67,7 @@ impl LoadedModel {
     }
 
     pub(crate) fn choices(name: &str) -> String {
-        did_you_mean(name, MODELS.iter().map(|model| model.name)) + " (or give an OBJ or glTF file)"
+        did_you_mean(name, MODELS.iter().map(|model| model.name)) + " (or give a mesh file)"
     }
 
     /// Its usual extent along x.
@@ -89,7 +92,7 @@ impl ModelSpec {
             ShortOrLong::Short(name) if name.contains('.') => FileSpec {
                 file: Located { value: name.clone(), place: self.0.place.clone() },
                 scale: None,
-                up: UpAxis::Y,
+                up: None,
             },
             ShortOrLong::Short(name) => {
                 let unknown =
@@ -105,15 +108,10 @@ impl ModelSpec {
 impl FileSpec {
     fn read(&self, warnings: &mut Vec<InputError>) -> Result<Mesh, InputError> {
         let path = self.file.path();
-        let read = || match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("obj") => obj::read(&path, warnings),
-            Some("gltf" | "glb") => gltf::read(&path),
-            _ => Err(InputError::new(format!("{} is not a mesh file", path.display()))
-                .help("give a .obj, .gltf or .glb")),
-        };
-        let triangles = packing::list(&format!("mesh in {}", path.display()), read)?;
+        let triangles = packing::list(&format!("mesh in {}", path.display()), || read_mesh(&path, warnings))?;
         let scale = self.scale.map_or(1.0, |scale| *scale as f32);
-        let upright = |point: Point3<f32>| match self.up {
+        let up = self.up.map_or_else(|| usual_up_axis(&path), Ok)?;
+        let upright = |point: Point3<f32>| match up {
             UpAxis::Y => Point3::new(point.z, point.x, point.y) * scale,
             UpAxis::Z => point * scale,
         };
@@ -143,6 +141,26 @@ impl FileSpec {
             warnings.push(self.file.error(warning).help("put the origin under its middle, and check `up`"));
         }
         Ok(mesh)
+    }
+}
+
+fn usual_up_axis(path: &Path) -> Result<UpAxis, InputError> {
+    let has_z_up = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("stl") => true,
+        Some("dae") => config::store::value(&format!("up axis of {}", path.display()), || collada::has_z_up(path))?,
+        _ => false,
+    };
+    Ok(if has_z_up { UpAxis::Z } else { UpAxis::Y })
+}
+
+/// The triangles of a mesh file, along the file's own axes.
+pub fn read_mesh(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("obj") => obj::read(path, warnings),
+        Some("gltf" | "glb") => gltf::read(path),
+        Some("stl") => stl::read(path),
+        Some("dae") => collada::read(path),
+        _ => Err(InputError::new(format!("{} is not a mesh file", path.display())).help("give a .obj, .gltf, .glb, .stl or .dae")),
     }
 }
 

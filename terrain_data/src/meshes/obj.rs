@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use config::InputError;
 use geo::{Polygon, TriangulateEarcut};
 use nalgebra::{Point3, Vector3};
-use world::objects::{Material, SurfaceTexture, Triangle};
+use world::objects::{Material, Triangle};
 
-use super::{check_size, unreadable};
+use super::{GREY, check_size, unreadable};
 
 pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
     let options = tobj::LoadOptions { ignore_lines: true, ignore_points: true, ..Default::default() };
@@ -44,7 +44,7 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
                 .collect();
             let colour = face.first().and_then(|&index| of_vertex(&mesh.vertex_color, index)).or(diffuse);
             let material =
-                Material { colour: colour.unwrap_or([0.4; 3]).into(), finish: SurfaceTexture::Plain };
+                Material { colour: colour.map_or(GREY.colour, Into::into), ..GREY };
             triangles.extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
         }
     }
@@ -52,7 +52,7 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
 }
 
 /// A face need not be convex: cut as a fan, an arch would be filled in.
-fn triangulate(face: &[Point3<f32>]) -> Vec<[Point3<f32>; 3]> {
+pub(super) fn triangulate(face: &[Point3<f32>]) -> Vec<[Point3<f32>; 3]> {
     if face.len() <= 3 || face.iter().any(|corner| !corner.coords.norm().is_finite()) {
         return face.try_into().into_iter().collect();
     }

@@ -15,7 +15,8 @@ use super::{
 use crate::crs::Crs;
 use crate::vector::mavlink::{self, MavlinkPlan};
 use crate::vector::table::{Table, TableHints, nmea};
-use crate::{archive, gis, xml};
+use config::xml;
+use crate::{archive, gis};
 
 /// The extensions of files that are not offered to GDAL first.
 const TEXT_EXTENSIONS: &str =

@@ -18,11 +18,15 @@ mod evidence;
 mod files;
 mod interventions;
 mod properties;
+mod robot_driving;
+mod robot_files;
+mod robot_topics;
 mod route_end;
 mod script;
 mod sight;
 mod stored;
 mod unknown_ground;
+mod urdf_text;
 mod zones;
 
 use std::sync::Arc;

@@ -63,9 +63,6 @@ enum Command {
 
 #[derive(clap::Args)]
 struct LaunchArgs {
-    /// Let the campaign run its `stack`, and give its runs `flags` that reach outside their folders
-    #[arg(long)]
-    trust: bool,
     /// How copies of the stack are separated: by their own network and processes, or only by a ROS domain
     #[arg(long, default_value = "namespaces", value_parser = PossibleValuesParser::new(["namespaces", "domain"])
         .map(|name| if name == "domain" { NetworkIsolation::Domain } else { NetworkIsolation::Namespaces }))]
@@ -74,7 +71,7 @@ struct LaunchArgs {
 
 impl LaunchArgs {
     fn check_allows(&self, design: &CampaignDesign, file: &Path) -> Result<(), InputError> {
-        if self.trust {
+        if robots::ImportOptions::current().is_trusted {
             Ok(())
         } else {
             design.check_is_harmless().map_err(|error| error.or_at(&SourceLocation::file(file)))

@@ -28,8 +28,8 @@ pub struct RunCommand {
     pub program: PathBuf,
     /// More flags of `fieldtrial run`, for missions that need a stack.
     pub stack_flags: Vec<String>,
-    /// Likewise, for every mission: those of its links to other systems.
-    pub link_flags: Vec<String>,
+    /// Likewise, for every mission: those of its links to other systems, and for the files of robots.
+    pub common_flags: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -67,7 +67,7 @@ impl RunManager {
         if lock(&self.knowledge).is_running {
             Err(InputError::new("a run is under way").help("stop it first"))?;
         }
-        let RunCommand { program, stack_flags, link_flags } = &self.launcher;
+        let RunCommand { program, stack_flags, common_flags } = &self.launcher;
         let mut command = Command::new(program);
         command.args([
             "run",
@@ -78,7 +78,7 @@ impl RunManager {
         if !stack_flags.is_empty() && missions::load(&order.path, &[])?.needs_ros() {
             command.args(stack_flags);
         }
-        command.args(link_flags).arg("--").arg(&order.path);
+        command.args(common_flags).arg("--").arg(&order.path);
         let socket = self
             .follow(command, order)
             .map_err(|error| InputError::new(format!("cannot start the run: {error}")))?;

@@ -31,7 +31,7 @@ pub(super) fn half_round(subject: &VehicleUnderTest) -> Result<TrialOutcome, Div
         let trace = ride(subject, inches * INCH, kmh * KMH)?;
         let peak = trace
             .as_ref()
-            .and_then(|trace| trace.iter().map(|[_, apply_impulse]| *apply_impulse).reduce(f64::max));
+            .and_then(|trace| trace.iter().map(|[_, acceleration]| *acceleration).reduce(f64::max));
         outcome.figure(name((inches, kmh)), peak, "g");
         chart = chart.line(format!("{inches} in at {kmh} km/h"), trace.unwrap_or_default());
     }
@@ -62,8 +62,8 @@ fn ride(
         rig.follow(speed, 0.0)?;
         let motion = rig.motion();
         let gained = (velocity_of_seat(motion) - before).dot(&(motion.world_from_body * Vector3::z()));
-        let apply_impulse = filter.pass(gained / Tick::DURATION / GRAVITY);
-        trace.extend((motion.position().x > -clear).then_some([motion.position().x, apply_impulse]));
+        let acceleration = filter.pass(gained / Tick::DURATION / GRAVITY);
+        trace.extend((motion.position().x > -clear).then_some([motion.position().x, acceleration]));
     }
     Ok(Some(trace))
 }

@@ -80,7 +80,8 @@ fn extremities(vehicle: &GroundVehicle) -> impl Iterator<Item = Point3<f64>> {
     const CORNERS: [(usize, f64); 4] = [(0, -0.5), (0, 0.5), (1, -0.5), (1, 0.5)];
     let spec = vehicle.model().spec();
     let body = spec.body.iter().flat_map(|part| {
-        CORNERS.map(|(end, side)| Point3::new(*part.x[end], side * *part.width, *part.z[0]))
+        let middle = part.y.map_or(0.0, |y| *y);
+        CORNERS.map(|(end, side)| Point3::new(*part.x[end], middle + side * *part.width, *part.z[0]))
     });
     let tyres = vehicle.wheels().flat_map(|wheel| {
         let hub = wheel.body_from_wheel * Point3::origin();

@@ -3,7 +3,7 @@
 use config::{InputErrors, Located};
 
 use super::WheelMount;
-use crate::spec::{BoxSpec, SteeringSpec, VehicleSpec};
+use crate::spec::{AxleSpec, BoxSpec, SteeringSpec, TyreSpec, VehicleSpec};
 
 /// More than any real vehicle has, road wheels and idlers included.
 const MOST_AXLES: usize = 16;
@@ -15,6 +15,13 @@ pub(super) fn layout(spec: &VehicleSpec) -> InputErrors {
     powertrain(spec, &mut errors);
     if spec.tyre.rim() >= 0.95 * *spec.tyre.radius {
         errors.push(spec.tyre.error("the rim leaves no room for a tyre").help("make `rim_radius` smaller"));
+    }
+    if let Some(products) = &spec.chassis.inertia_products && spec.chassis.inertia_tensor().cholesky().is_none() {
+        errors.push(products.error("no body has this inertia").help("make `inertia_products` smaller"));
+    }
+    let is_plain = |axle: &AxleSpec| axle.suspension.is_none() && axle.lift.is_none() && axle.caster.is_none();
+    if let Some(rockers) = &spec.rockers && (spec.axles.len() != 2 || !spec.axles.iter().all(is_plain)) {
+        errors.push(rockers.error("rockers carry four wheels").help("give two axles, with no `suspension`, `lift` or `caster`"));
     }
     check_body(&spec.body, 0.0, &mut errors);
     errors
@@ -53,6 +60,12 @@ fn axles(spec: &VehicleSpec, errors: &mut InputErrors) {
     if axles.iter().any(|axle| axle.lift.is_some() && axle.suspension.is_some()) {
         add("a lifted axle is fixed to the chassis", "remove its `suspension`, or its `lift`");
     }
+    if axles.iter().filter(|axle| axle.caster.is_some() && axle.lift.is_none()).count() > 1 {
+        add("only one axle of casters can carry the vehicle at rest", "give the others `lift: 1 mm`");
+    }
+    if axles.iter().any(|axle| axle.caster.is_some() && axle.steered) {
+        add("casters steer themselves", "remove `steered`, or `caster`");
+    }
     if spec.has_tracks() && !axles.iter().all(|axle| axle.driven && axle.track == axles[0].track) {
         add(
             "a track turns every wheel of its side",
@@ -65,7 +78,10 @@ fn steering(spec: &VehicleSpec, errors: &mut InputErrors) {
     let axles = &spec.axles;
     match spec.steering {
         SteeringSpec::Linkage(_) => {
-            if axles.first().is_some_and(|first| !first.steered || *first.x <= 0.0 || first.lift.is_some()) {
+            // With no fixed axle, the vehicle turns about `base_link`.
+            let has_fixed_axle = axles.iter().any(|axle| !axle.steered && axle.lift.is_none() && axle.caster.is_none());
+            let is_ahead = |first: &AxleSpec| has_fixed_axle || *first.x > 0.0;
+            if axles.first().is_some_and(|first| !first.steered || !is_ahead(first) || first.lift.is_some()) {
                 let error = axles.error("the first axle must steer, on the ground and ahead of base_link");
                 errors.push(error.help("give it `steered: true`, an x above 0 and no `lift`"));
             }
@@ -115,8 +131,8 @@ pub(super) fn loads(spec: &VehicleSpec, corners: &[WheelMount]) -> InputErrors {
         let error = centre.error("the vehicle would tip over, or lift an axle, at rest");
         errors.push(error.help("put the centre of mass nearer the middle of the wheels"));
     }
-    let lowest_hub = f64::max(0.7 * *spec.tyre.radius, f64::midpoint(*spec.tyre.radius, spec.tyre.rim()));
-    if corners.iter().any(|corner| corner.hub.z < lowest_hub) {
+    let lowest_hub = |tyre: &TyreSpec| f64::max(0.7 * *tyre.radius, f64::midpoint(*tyre.radius, tyre.rim()));
+    if corners.iter().any(|corner| corner.hub.z < lowest_hub(&corner.tyre)) {
         let error = spec.tyre.error("the vehicle's weight flattens these tyres");
         errors.push(error.help("raise `stiffness`, or check the masses and `rim_radius`"));
     }

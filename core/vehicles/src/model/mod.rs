@@ -7,13 +7,13 @@ mod step;
 use std::sync::Arc;
 
 use config::{InputErrors, YamlDocument};
-use nalgebra::{Matrix3, Point3, Vector3};
+use nalgebra::{Matrix3, Point3, Vector2, Vector3};
 use world::{ConvexShape, GRAVITY};
 
 pub(crate) use self::checks::check_body;
 use crate::body::MassProperties;
 use crate::hull::Hull;
-use crate::spec::{AxleSpec, Differentials, FORMAT_VERSION, Offset, SteeringSpec, VehicleSpec};
+use crate::spec::{AxleSpec, Differentials, FORMAT_VERSION, Offset, SteeringSpec, TyreSpec, VehicleSpec};
 
 /// All that does not change about a kind of vehicle. Any number of [`crate::GroundVehicle`]s share one.
 #[derive(Debug)]
@@ -23,12 +23,10 @@ pub struct GroundModel {
     pub(crate) corners: Vec<WheelMount>,
     /// With skid steering, the left and the right side come first.
     pub(crate) shafts: Vec<CoupledWheels>,
-    pub(crate) track: Option<TrackContactPatch>,
     pub(crate) chassis_centre: Point3<f64>,
+    pub(crate) chassis_inertia: Matrix3<f64>,
     pub(crate) whole: MassProperties,
     pub(crate) hull: Hull,
-    pub(crate) wheel_solid: ConvexShape,
-    pub(crate) rim_solid: ConvexShape,
     pub(crate) longest_step: f64,
     pivot_x: f64,
     rolling_radius: f64,
@@ -43,6 +41,18 @@ pub(crate) struct WheelMount {
     pub mass: f64,
     /// The share of the chassis's weight on this wheel; `None` if it is off the ground.
     pub sprung_load: Option<f64>,
+    pub is_caster: bool,
+    pub tyre: TyreSpec,
+    pub track: Option<TrackContactPatch>,
+    pub wheel_solid: ConvexShape,
+    pub rim_solid: ConvexShape,
+}
+
+impl WheelMount {
+    /// Whether it is on the ground, and resists sliding sideways.
+    fn grips(&self) -> bool {
+        self.sprung_load.is_some() && !self.is_caster
+    }
 }
 
 /// Wheels that spin as one.
@@ -51,6 +61,15 @@ pub(crate) struct CoupledWheels {
     pub inertia: f64,
     /// Its part of the powertrain's torque.
     pub drive_share: f64,
+    /// The mean of the places of its wheels, seen from above.
+    pub centre: Vector2<f64>,
+}
+
+impl CoupledWheels {
+    /// How much further they roll than the pivot does, on a path of this curvature.
+    pub fn path_ratio(&self, pivot_x: f64, curvature: f64) -> f64 {
+        Vector2::new((self.centre.x - pivot_x) * curvature, 1.0 - self.centre.y * curvature).norm()
+    }
 }
 
 /// The part of a track that lies on the ground.
@@ -65,21 +84,20 @@ impl GroundModel {
     /// The model that a vehicle file describes.
     pub fn from_document(document: &YamlDocument) -> Result<Arc<Self>, InputErrors> {
         document.expect_version(FORMAT_VERSION)?;
-        let spec: VehicleSpec = document.decode()?;
+        let mut spec: VehicleSpec = document.decode()?;
+        spec.axles.value.iter_mut().for_each(|axle| axle.driven &= axle.caster.is_none());
         let spec = checks::layout(&spec).or_value(Some(spec))?;
         let corners = corners(&spec);
         let spec = checks::loads(&spec, &corners).or_value(Some(spec))?;
-        let standing = || corners.iter().filter(|corner| corner.sprung_load.is_some());
+        let standing = || corners.iter().filter(|corner| corner.grips());
         let fixed = standing().filter(|corner| !spec.axles[corner.axle].steered);
         Ok(Arc::new(Self {
             longest_step: step::longest(&spec, &corners)?,
             shafts: shafts(&spec, &corners),
-            track: spec.has_tracks().then(|| track(&spec)),
+            chassis_inertia: spec.chassis.inertia_tensor(),
             chassis_centre: point(*spec.chassis.centre_of_mass),
             whole: mass_properties(&spec, &corners),
             hull: Hull::new(&spec.body, wheel_reach(&spec)),
-            wheel_solid: ConvexShape::wheel(*spec.tyre.radius, *spec.tyre.width),
-            rim_solid: ConvexShape::wheel(spec.tyre.rim(), *spec.tyre.width),
             pivot_x: mean(fixed.map(|corner| corner.hub.x)),
             rolling_radius: spec.tyre.rolling_radius(mean(standing().map(|corner| corner.hub.z))),
             spec,
@@ -100,6 +118,12 @@ impl GroundModel {
     /// The centre of mass of the whole vehicle.
     pub fn centre_of_mass(&self) -> Point3<f64> {
         self.whole.centre
+    }
+
+    /// The inertia of the whole vehicle about its centre of mass, with its wheels held.
+    pub fn inertia(&self) -> Matrix3<f64> {
+        let spin: f64 = self.corners.iter().map(|corner| *corner.tyre.spin_inertia).sum();
+        self.whole.inverse_inertia.try_inverse().unwrap_or_default() + Matrix3::from_diagonal(&(Vector3::y() * spin))
     }
 
     /// Where ride is measured.
@@ -135,18 +159,37 @@ impl GroundModel {
         }
     }
 
-    /// Roughly the fastest that it can yaw at `speed`.
+    /// Roughly the fastest that it can yaw at `speed`, and that its base controller allows.
     pub fn max_yaw_rate(&self, speed: f64) -> f64 {
+        let allowed = self.spec.base_controller.as_ref().and_then(|it| it.max_yaw_rate);
+        self.yaw_rate_at_full_steer(speed).min(allowed.map_or(f64::INFINITY, |rate| *rate))
+    }
+
+    pub(crate) fn yaw_rate_at_full_steer(&self, speed: f64) -> f64 {
         match &self.spec.steering {
             SteeringSpec::Linkage(linkage) => speed.abs() * libm::tan(*linkage.lock) / self.wheelbase(),
             SteeringSpec::Skid(skid) => {
-                // Where the moments of driving and of scrubbing balance, for equal grip in both.
-                let standing = || self.corners.iter().filter(|corner| corner.sprung_load.is_some());
-                let driving: f64 = standing().map(|corner| corner.hub.y.powi(2)).sum();
-                let scrubbing: f64 = standing().map(|corner| (corner.hub.x - self.pivot_x).powi(2)).sum();
+                let [driving, scrubbing] = self.skid_moments();
                 *skid.turn_rate * driving / (driving + scrubbing)
             }
         }
+    }
+
+    /// The share of a skid turn that comes about: where the moments of driving and of scrubbing balance.
+    pub(crate) fn skid_efficiency(&self) -> f64 {
+        let [driving, scrubbing] = self.skid_moments();
+        driving / (driving + scrubbing)
+    }
+
+    /// Of driving and of scrubbing, for equal grip in both.
+    fn skid_moments(&self) -> [f64; 2] {
+        let hubs = || self.corners.iter().filter(|corner| corner.grips()).map(|corner| corner.hub);
+        [hubs().map(|hub| hub.y.powi(2)).sum(), hubs().map(|hub| (hub.x - self.pivot_x).powi(2)).sum()]
+    }
+
+    /// The spin of the wheels at which the engine runs out, in the highest gear.
+    pub(crate) fn top_spin(&self) -> f64 {
+        self.governed_speed(usize::MAX) / self.rolling_radius
     }
 
     /// The speed at which the engine runs out, in the gear of this index.
@@ -158,7 +201,7 @@ impl GroundModel {
 
     /// From the centre line to the middle of the outermost tyre.
     pub fn half_track(&self) -> f64 {
-        self.corners.iter().map(|corner| corner.hub.y).fold(0.0, f64::max)
+        self.corners.iter().filter(|corner| !corner.is_caster).map(|corner| corner.hub.y).fold(0.0, f64::max)
     }
 
     /// How far it rolls per radian of its wheels.
@@ -212,7 +255,8 @@ fn corners(spec: &VehicleSpec) -> Vec<WheelMount> {
         let sprung_load = axle.lift.is_none().then(|| wheel_load(axle));
         let squash =
             sprung_load.map_or(0.0, |load| (load + *axle.unsprung_mass * GRAVITY) / *spec.tyre.stiffness);
-        let height = *spec.tyre.radius - squash + axle.lift.map_or(0.0, |lift| *lift);
+        let tyre = spec.tyre.on(axle);
+        let height = *tyre.radius - squash + axle.lift.map_or(0.0, |lift| *lift);
         for (side, y) in [*axle.track / 2.0, -*axle.track / 2.0].into_iter().enumerate() {
             // A shaft is known by the axle and the side that it is confined to.
             let key = match (&spec.steering, spec.powertrain.differentials.unwrap_or_default()) {
@@ -225,8 +269,18 @@ fn corners(spec: &VehicleSpec) -> Vec<WheelMount> {
                 shafts.push(key);
                 shafts.len() - 1
             });
-            let hub = Point3::new(*axle.x, y, height);
-            corners.push(WheelMount { axle: index, shaft, hub, mass: *axle.unsprung_mass, sprung_load });
+            corners.push(WheelMount {
+                axle: index,
+                shaft,
+                hub: Point3::new(*axle.x, y, height),
+                mass: *axle.unsprung_mass,
+                sprung_load,
+                is_caster: axle.caster.is_some(),
+                tyre: tyre.clone(),
+                track: spec.has_tracks().then(|| track(spec)),
+                wheel_solid: ConvexShape::wheel(*tyre.radius, *tyre.width),
+                rim_solid: ConvexShape::wheel(tyre.rim(), *tyre.width),
+            });
         }
     }
     corners
@@ -237,7 +291,9 @@ fn shafts(spec: &VehicleSpec, corners: &[WheelMount]) -> Vec<CoupledWheels> {
     let mut shafts =
         vec![CoupledWheels::default(); corners.iter().map(|corner| corner.shaft + 1).max().unwrap_or(0)];
     for corner in corners {
-        shafts[corner.shaft].inertia += *spec.tyre.spin_inertia;
+        let count = corners.iter().filter(|other| other.shaft == corner.shaft).count() as f64;
+        shafts[corner.shaft].centre += corner.hub.coords.xy() / count;
+        shafts[corner.shaft].inertia += *corner.tyre.spin_inertia;
         shafts[corner.shaft].drive_share += if spec.axles[corner.axle].driven { 1.0 / driven } else { 0.0 };
     }
     shafts
@@ -254,7 +310,7 @@ fn mass_properties(spec: &VehicleSpec, corners: &[WheelMount]) -> MassProperties
     let masses = || corners.iter().map(|corner| (corner.mass, corner.hub)).chain([chassis]);
     let mass: f64 = masses().map(|(mass, _)| mass).sum();
     let centre = Point3::from(masses().map(|(mass, at)| at.coords * mass).sum::<Vector3<f64>>() / mass);
-    let own = Matrix3::from_diagonal(&spec.chassis.inertia.map(|inertia| *inertia).into());
+    let own = spec.chassis.inertia_tensor();
     let inertia = masses().fold(own, |sum, (mass, at)| sum - (at - centre).cross_matrix().pow(2) * mass);
     MassProperties {
         mass,

@@ -29,6 +29,12 @@ impl ShaftState {
         let (free, most) = (self.spin + (drive + self.torque) * mobility, self.friction * mobility);
         free - free.min(most).max(-most)
     }
+
+    fn advance(&mut self, drive: f64, inertia: f64, step: f64) {
+        let spin = self.spin_after(drive, step / inertia);
+        let (angle, acceleration) = (self.angle + spin * step, (spin - self.spin) / step);
+        *self = Self { angle, spin, acceleration, ..Self::default() };
+    }
 }
 
 impl Driveline {
@@ -45,6 +51,9 @@ impl Driveline {
     pub fn step(&mut self, model: &GroundModel, controls: Controls, step: f64) {
         let (spec, spin) = (&model.spec.powertrain, self.spin(model));
         self.powertrain.step(spec, spin, step);
+        if controls.holds_speed && controls.gear != Gear::Neutral {
+            return self.hold_speeds(model, controls, step);
+        }
         let spin_after = |torque: f64| {
             let shafts = self.rotors.iter().zip(&model.shafts);
             shafts
@@ -64,9 +73,28 @@ impl Driveline {
         for (index, (rotor, shaft)) in self.rotors.iter_mut().zip(&model.shafts).enumerate() {
             let drive =
                 sides.and_then(|sides| sides.get(index).copied()).unwrap_or(torque * shaft.drive_share);
-            let spin = rotor.spin_after(drive, step / shaft.inertia);
-            let (angle, acceleration) = (rotor.angle + spin * step, (spin - rotor.spin) / step);
-            *rotor = ShaftState { angle, spin, acceleration, ..ShaftState::default() };
+            rotor.advance(drive, shaft.inertia, step);
+        }
+    }
+
+    /// Each driven shaft has a motor of its own, which holds its speed as far as its share of the torque allows.
+    fn hold_speeds(&mut self, model: &GroundModel, controls: Controls, step: f64) {
+        let mean = controls.throttle * model.top_spin() * if controls.gear == Gear::Reverse { -1.0 } else { 1.0 };
+        let (curvature, lead) = match &model.spec.steering {
+            SteeringSpec::Linkage(linkage) => (libm::tan(controls.steer * *linkage.lock) / model.wheelbase(), 0.0),
+            SteeringSpec::Skid(skid) => (0.0, controls.steer * *skid.turn_rate * model.half_track() / model.rolling_radius()),
+        };
+        for (rotor, shaft) in self.rotors.iter_mut().zip(&model.shafts) {
+            let target = mean * shaft.path_ratio(model.pivot_x(), curvature) - lead * shaft.centre.y.signum();
+            let mobility = step / shaft.inertia;
+            let [least, most] = [Gear::Reverse, Gear::Drive].map(|gear| {
+                let flat_out = Controls { throttle: 1.0, gear, ..Controls::default() };
+                let torque = |spin| self.powertrain.torque(&model.spec.powertrain, flat_out, spin) * shaft.drive_share;
+                settle(rotor.spin, torque, |torque| rotor.spin_after(torque, mobility))
+            });
+            let friction = if target == 0.0 { 0.0 } else { rotor.friction.copysign(target) };
+            let needed = (target - rotor.spin) / mobility - rotor.torque + friction;
+            rotor.advance(needed.min(most).max(least), shaft.inertia, step);
         }
     }
 

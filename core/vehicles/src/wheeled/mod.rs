@@ -10,6 +10,7 @@ mod parking;
 mod playback;
 mod powertrain;
 mod profile;
+mod rockers;
 mod sinkage;
 mod soil;
 mod suspension;
@@ -20,7 +21,7 @@ mod wheel;
 
 use std::sync::Arc;
 
-use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use world::objects::Object;
 use world::{ContactPoint, ConvexShape, Ground, Medium, Motion, World};
 
@@ -63,6 +64,8 @@ pub struct WheelState {
     pub spin: f64,
     /// The force with which the ground bears it.
     pub load: f64,
+    /// How far it is above its place at rest, on a spring or a rocker.
+    pub travel: f64,
     /// How far it runs below the ground as that was before any rut.
     pub sinkage: f64,
 }
@@ -89,7 +92,7 @@ impl GroundVehicle {
             wheel.travel_speed = 0.0;
             if corner.sprung_load.is_some() {
                 self.driveline.rotors[corner.shaft].spin =
-                    speed / self.model.spec.tyre.rolling_radius(corner.hub.z);
+                    speed / corner.tyre.rolling_radius(corner.hub.z);
             }
         }
         let spin = self.driveline.spin(&self.model);
@@ -120,8 +123,8 @@ impl GroundVehicle {
 
     /// Presses into the ground the ruts that it has made since the last call. Call it after each step.
     pub fn leave_ruts(&mut self, world: &mut World) {
-        for wheel in &mut self.wheels {
-            wheel.sinkage.print(*self.model.spec.tyre.width, wheel.load > 0.0, world);
+        for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
+            wheel.sinkage.print(*corner.tyre.width, wheel.load > 0.0, world);
         }
     }
 
@@ -136,7 +139,7 @@ impl GroundVehicle {
             let rotor = &mut self.driveline.rotors[corner.shaft];
             rotor.friction += controls.brake * *self.model.spec.brake_torque;
             let arm = wheel.hub(corner) - self.model.chassis_centre;
-            wheel.ground_contact(&self.model, terrain, &frame, arm, rotor, step);
+            wheel.ground_contact(corner, terrain, &frame, arm, rotor, step);
         }
         self.driveline.step(&self.model, Controls { steer: self.steer, ..controls }, step);
 
@@ -145,17 +148,21 @@ impl GroundVehicle {
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
             // Spin is relative to the chassis, which a free wheel does not follow as it pitches.
             self.driveline.rotors[corner.shaft].torque -=
-                *self.model.spec.tyre.spin_inertia * acceleration.angular().dot(&wheel.axle);
-            wheel.travel_speed += wheel.slide.map_or(0.0, |slide| slide.acceleration(&acceleration)) * step;
-            wheel.travel += wheel.travel_speed * step;
+                *corner.tyre.spin_inertia * acceleration.angular().dot(&wheel.axle);
+            if let Some(slide) = wheel.slide {
+                wheel.travel_speed += slide.acceleration(&acceleration) * step;
+                wheel.travel += wheel.travel_speed * step;
+            }
+        }
+        if let Some(spec) = &self.model.spec.rockers {
+            rockers::step(&self.model, &mut self.wheels, *spec.travel, step);
         }
     }
 
     /// All that acts on the chassis: weight, air, the drawbar, and each wheel through its strut.
     fn loads(&mut self, frame: &BodyFrameState, step: f64) -> Loads {
         let (model, spec) = (&*self.model, &self.model.spec);
-        let inertia = Matrix3::from_diagonal(&spec.chassis.inertia.map(|inertia| *inertia).into());
-        let mut loads = Loads::new(*spec.chassis.mass, &inertia, frame);
+        let mut loads = Loads::new(*spec.chassis.mass, &model.chassis_inertia, frame);
         let drag = frame.velocity * (-0.5 * AIR_DENSITY * *spec.chassis.drag_area * frame.velocity.norm());
         loads.push(drag, Vector3::zeros());
         let hitch = Point3::new(0.0, 0.0, model.rolling_radius());
@@ -167,7 +174,7 @@ impl GroundVehicle {
                 let strut = springs.zip(corner.sprung_load);
                 let strut = strut.map(|(springs, load)| load + bar + suspension::strut(springs, wheel, step));
                 let spinning_up = self.driveline.rotors[corner.shaft].acceleration;
-                loads.add_spin(*spec.tyre.spin_inertia, wheel.axle, spinning_up);
+                loads.add_spin(*corner.tyre.spin_inertia, wheel.axle, spinning_up);
                 let arm = wheel.hub(corner) - model.chassis_centre;
                 wheel.slide =
                     loads.add_wheel(frame, arm, corner.mass, wheel.travel_speed, wheel.ground, strut);
@@ -223,6 +230,11 @@ impl GroundVehicle {
         self.driveline.spin(&self.model) * self.model.rolling_radius()
     }
 
+    /// The spins of the left and the right side of a skid-steered vehicle.
+    pub(crate) fn spins_of_sides(&self) -> [f64; 2] {
+        [0, 1].map(|side| self.driveline.rotors[side].spin)
+    }
+
     /// Left then right, from the front. Their size is in the model's [`crate::spec::TyreSpec`].
     pub fn wheels(&self) -> impl Iterator<Item = WheelState> {
         self.wheels.iter().zip(&self.model.corners).map(|(wheel, corner)| {
@@ -233,6 +245,7 @@ impl GroundVehicle {
                 spin_angle: rotor.angle,
                 spin: rotor.spin,
                 load: wheel.load,
+                travel: wheel.travel,
                 sinkage: wheel.sinkage.depth,
             }
         })
@@ -271,7 +284,7 @@ impl Collider for GroundVehicle {
     /// A rim counts as part of the body.
     fn touch_ground(&self, ground: &Ground, duration: f64, touches: &mut Vec<ContactPoint>) {
         let wheels = self.wheels.iter().zip(&self.model.corners);
-        let flanges = wheels.flat_map(|(wheel, corner)| wheel.flange(corner, &self.model.spec.tyre));
+        let flanges = wheels.flat_map(|(wheel, corner)| wheel.flange(corner));
         self.model.hull.touch_ground(&self.motion(), flanges, ground, duration, touches);
         touches.extend(self.wheels.iter().filter_map(|wheel| wheel.rim_touch));
     }
@@ -280,7 +293,7 @@ impl Collider for GroundVehicle {
         let world_from_body = self.motion().world_from_body;
         let wheels = self.wheels.iter().zip(&self.model.corners);
         let wheels = wheels
-            .map(move |(wheel, corner)| (world_from_body * wheel.pose(corner), &self.model.wheel_solid));
+            .map(move |(wheel, corner)| (world_from_body * wheel.pose(corner), &corner.wheel_solid));
         self.model.hull.solids.iter().map(move |solid| (world_from_body, solid)).chain(wheels).collect()
     }
 
@@ -293,10 +306,11 @@ impl Collider for GroundVehicle {
     ) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         let mut solids = self.solids();
         if self.model.rolls_over(object, triangles, ground) {
-            for ((pose, solid), wheel) in solids[self.model.hull.solids.len()..].iter_mut().zip(&self.wheels)
+            let wheels = self.wheels.iter().zip(&self.model.corners);
+            for ((pose, solid), (wheel, corner)) in solids[self.model.hull.solids.len()..].iter_mut().zip(wheels)
             {
                 pose.translation.z += wheel.sinkage.depth;
-                *solid = &self.model.rim_solid;
+                *solid = &corner.rim_solid;
             }
         }
         solids
@@ -309,7 +323,7 @@ impl Collider for GroundVehicle {
     fn apply_impulse(&mut self, about: Point3<f64>, kick: SpatialVector, shift: SpatialVector) {
         let gained = self.chassis.apply_impulse(about, kick, shift);
         for (wheel, corner) in self.wheels.iter().zip(&self.model.corners) {
-            let share = *self.model.spec.tyre.spin_inertia / self.model.shafts[corner.shaft].inertia;
+            let share = *corner.tyre.spin_inertia / self.model.shafts[corner.shaft].inertia;
             self.driveline.rotors[corner.shaft].spin -= share * gained.dot(&wheel.axle);
         }
     }

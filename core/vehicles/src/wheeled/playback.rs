@@ -58,12 +58,13 @@ impl GroundVehicle {
         let standing = depths.iter().zip(&model.corners).filter(|(_, corner)| corner.sprung_load.is_some());
         let mean = standing.clone().map(|(depth, _)| depth).sum::<f64>() / standing.count() as f64;
         let heading = Vector2::new(libm::cos(motion.yaw()), libm::sin(motion.yaw()));
+        let warp = super::rockers::warp(depths.iter().copied());
         let most_travel = MOST_TRAVEL * *model.spec.tyre.radius;
 
         for ((wheel, corner), (foot, depth)) in
             self.wheels.iter_mut().zip(&model.corners).zip(feet.zip(depths))
         {
-            let is_sprung = model.spec.axles[corner.axle].suspension.is_some();
+            let is_sprung = model.spec.axles[corner.axle].suspension.is_some() || model.spec.rockers.is_some();
             let sinkage = match world.footing_at(foot.xy()).soil {
                 Some(_) => {
                     let (before, now) = (wheel.sinkage.depth, if is_sprung { mean } else { depth });
@@ -75,6 +76,9 @@ impl GroundVehicle {
             wheel.travel = if is_sprung { (depth - sinkage).clamp(-most_travel, most_travel) } else { 0.0 };
             wheel.load = corner.sprung_load.filter(|_| depth > -most_travel).unwrap_or(0.0);
             wheel.envelope = Default::default();
+        }
+        if let Some(rockers) = &model.spec.rockers {
+            super::rockers::place(&mut self.wheels, warp, 0.0, *rockers.travel);
         }
     }
 }

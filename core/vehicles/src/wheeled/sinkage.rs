@@ -8,7 +8,7 @@ use world::cover::Soil;
 use world::{Ground, MapRectangle, World};
 
 use super::soil::{Tread, TreadShape};
-use crate::GroundModel;
+use crate::model::WheelMount;
 
 /// A print reaches this far ahead of the hub, and a reading is blurred over as much as a cell's diagonal.
 const PRINT_REACH: f64 = Ground::RUT_SPACING;
@@ -79,11 +79,11 @@ impl Sinkage {
         (self.depth - self.rut).max(0.0)
     }
 
-    pub fn tread(&self, model: &GroundModel, deflection: f64) -> Tread {
+    pub fn tread(&self, corner: &WheelMount, deflection: f64) -> Tread {
         /// A belt bends before it touches, so a footprint is only about 0.7 of the chord that its deflection cuts.
         const FLATTENED: f64 = 0.5;
-        let tyre = &model.spec.tyre;
-        let shape = match model.track {
+        let tyre = &corner.tyre;
+        let shape = match corner.track {
             Some(track) => TreadShape::Track { pitch: track.pitch, length: track.length },
             None => TreadShape::Wheel {
                 diameter: 2.0 * *tyre.radius,
@@ -97,14 +97,14 @@ impl Sinkage {
     /// Sinks or rises for a step, and gives the force with which the soil holds the wheel back, along and across.
     pub fn step(
         &mut self,
-        model: &GroundModel,
+        corner: &WheelMount,
         ground: &Ground,
         pass: &WheelPass,
         step: f64,
     ) -> Vector2<f64> {
         let moved =
             self.place.replace((pass.hub, pass.heading)).map_or(Vector2::zeros(), |last| pass.hub - last.0);
-        let tread = self.tread(model, pass.deflection);
+        let tread = self.tread(corner, pass.deflection);
         let front = tread.front(self.cut()).max(PRINT_REACH + BLUR);
         // The share of the soil under it that is new.
         let renewal = (self.press_on_wall(moved, pass.heading, front) / front).min(1.0);
@@ -121,7 +121,7 @@ impl Sinkage {
                 let resting = tread.equilibrium(soil, pass.load, rut, self.resting_depth);
                 self.resting_depth = resting.depth;
                 let compaction = tread.compaction(soil, rut, resting.depth.min(self.depth / stretch));
-                let feedback = resting.compliance * *model.spec.tyre.stiffness;
+                let feedback = resting.compliance * *corner.tyre.stiffness;
                 (resting.depth * stretch, feedback * stretch, compaction * stretch)
             }
             None => (self.rut, 0.0, 0.0),

@@ -10,7 +10,6 @@ use super::envelope::{TyreContact, TyreEnvelope};
 use super::low_objects::RollingSurface;
 use super::sinkage::{Sinkage, WheelPass};
 use super::tyre::{self, AvailableGrip, Slip};
-use crate::GroundModel;
 use crate::body::BodyFrameState;
 use crate::model::WheelMount;
 use crate::spec::TyreSpec;
@@ -74,7 +73,8 @@ impl Wheel {
     }
 
     /// The front, bottom and back of the rim's outer edge, in `base_link`, raised out of any soil.
-    pub fn flange(&self, corner: &WheelMount, spec: &TyreSpec) -> [Point3<f64>; 3] {
+    pub fn flange(&self, corner: &WheelMount) -> [Point3<f64>; 3] {
+        let spec = &corner.tyre;
         let outward = self.axle * (*spec.width / 2.0).copysign(corner.hub.y);
         let centre = self.hub(corner) + outward + Vector3::z() * self.sinkage.depth;
         let ahead = self.axle.cross(&Vector3::z());
@@ -84,17 +84,18 @@ impl Wheel {
     /// Finds what the ground does to the wheel at `arm` during a step, and passes its torque on to `rotor`.
     pub fn ground_contact(
         &mut self,
-        model: &GroundModel,
+        corner: &WheelMount,
         terrain: RollingSurface,
         frame: &BodyFrameState,
         arm: Vector3<f64>,
         rotor: &mut ShaftState,
         step: f64,
     ) {
-        let (spec, world) = (&model.spec.tyre, terrain.world);
+        let (spec, world) = (&corner.tyre, terrain.world);
         let (hub, axle) = (frame.centre + frame.world_from_body * arm, frame.world_from_body * self.axle);
         let seat = self.seat(spec, terrain, hub, axle, step);
-        let footprint = seat.and_then(|seat| self.footprint(spec, seat, frame, arm, rotor.spin));
+        let spin = if corner.is_caster { 0.0 } else { rotor.spin };
+        let footprint = seat.and_then(|seat| self.footprint(spec, seat, frame, arm, spin));
         self.load = footprint.as_ref().map_or(0.0, |footprint| footprint.support * footprint.seat.wedge);
 
         let footing = world.footing_at(hub.xy());
@@ -105,11 +106,12 @@ impl Wheel {
             let heading = Vector2::new(axle.y, -axle.x).try_normalize(1e-9).unwrap_or(Vector2::x());
             let (deflection, slip) =
                 footprint.as_ref().map_or((0.0, 0.0), |ContactPatch { seat, slip, .. }| {
-                    (seat.depth, (slip.sliding.x.abs() / (slip.rolling_speed + CREEP)).min(1.0))
+                    let sliding = if corner.is_caster { 0.0 } else { slip.sliding.x.abs() };
+                    (seat.depth, (sliding / (slip.rolling_speed + CREEP)).min(1.0))
                 });
             let pass =
                 WheelPass { hub: hub.xy(), heading, soil: footing.soil, load: self.load, deflection, slip };
-            self.sinkage.step(model, &world.ground, &pass, step)
+            self.sinkage.step(corner, &world.ground, &pass, step)
         };
         let Some(ContactPatch { seat, support, normal, along, across, spoke, radius, slip }) = footprint
         else {
@@ -117,7 +119,15 @@ impl Wheel {
             return;
         };
 
-        let grip = self.grip(model, &footing, seat.depth);
+        // A surface's own drag stands in for the soil's, where that is not worked out.
+        let surface = if footing.soil.is_some() { 0.0 } else { footing.rolling_resistance };
+        let rolling_resistance = (*spec.rolling_resistance + surface) * self.load;
+        if corner.is_caster {
+            let drag = resistance - (slip.sliding / CREEP).cap_magnitude(1.0) * rolling_resistance;
+            self.ground = Wrench { force: normal * support + along * drag.x + across * drag.y, ..Wrench::default() };
+            return self.swivel(slip.sliding.y * step / *spec.radius);
+        }
+        let grip = self.grip(corner, &footing, seat.depth);
         let friction = tyre::friction(spec, &grip, slip, &mut self.deflection, step);
         let (traction, rest) = (along * friction.x, normal * support + across * (friction.y + resistance.y));
         // Patches that face different ways add up their torques, but partly cancel their forces.
@@ -127,9 +137,12 @@ impl Wheel {
             moment: spoke.cross(&(rest + traction)),
         };
         rotor.torque -= friction.x * radius;
-        // A surface's own drag stands in for the soil's, where that is not worked out.
-        let surface = if footing.soil.is_some() { 0.0 } else { footing.rolling_resistance };
-        rotor.friction += (*spec.rolling_resistance + surface) * self.load * radius;
+        rotor.friction += rolling_resistance * radius;
+    }
+
+    /// Turns a caster to the left by a small angle. It trails its pivot by its own radius, and so follows its motion.
+    fn swivel(&mut self, angle: f64) {
+        self.axle = (self.axle - self.axle.cross(&Vector3::z()) * angle.clamp(-0.5, 0.5)).normalize();
     }
 
     /// In the tyre's radial spring and its carcass.
@@ -190,11 +203,11 @@ impl Wheel {
         Some(ContactPatch { seat, support, normal, along, across, spoke, radius, slip })
     }
 
-    fn grip(&self, model: &GroundModel, footing: &GroundConditions, deflection: f64) -> AvailableGrip {
+    fn grip(&self, corner: &WheelMount, footing: &GroundConditions, deflection: f64) -> AvailableGrip {
         let surface = (footing.friction / Surface::REFERENCE_FRICTION).max(LEAST_HOLD);
-        let rubber = AvailableGrip::of_rubber(&model.spec.tyre, self.load, surface);
+        let rubber = AvailableGrip::of_rubber(&corner.tyre, self.load, surface);
         let Some(soil) = footing.soil else { return rubber };
-        let (tread, cut) = (self.sinkage.tread(model, deflection), self.sinkage.cut());
+        let (tread, cut) = (self.sinkage.tread(corner, deflection), self.sinkage.cut());
         let strength = tread.strength(soil, self.load, cut).max(LEAST_HOLD * self.load);
         rubber.on_soil(strength, tread.shear_length(cut) / soil.shear_modulus)
     }

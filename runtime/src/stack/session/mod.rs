@@ -170,6 +170,11 @@ impl<'a> StackSession<'a> {
                 self.listen(simulation, bridge_protocol::BEAT)?;
             }
         }
+        for vehicle in 0..self.scenario.vehicles.len() {
+            if simulation.holds_wheel_command(vehicle) && self.absence().is_some() {
+                simulation.command(vehicle, sim_node::Command::Twist(vehicles::Twist::default()));
+            }
+        }
         let is_any_the_stacks =
             (0..self.scenario.vehicles.len()).any(|it| simulation.driver(it) == DriverKind::Ros);
         let has_failed = match is_any_the_stacks {

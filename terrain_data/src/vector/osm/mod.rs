@@ -47,7 +47,7 @@ struct OsmFile {
 /// `None` if the file, which starts with `head` or as text with `start`, is of another kind.
 pub(super) fn open(path: &Path, head: &[u8], start: &str) -> Result<Option<VectorFile>, InputError> {
     let name = path.to_string_lossy().to_lowercase();
-    let format = match crate::xml::root_name(start).as_str() {
+    let format = match config::xml::root_name(start).as_str() {
         _ if head.get(4..15).is_some_and(|kind| kind.ends_with(b"OSMHeader")) => OsmFormat::Pbf,
         "osm" => OsmFormat::Xml,
         _ if name.ends_with(".osm.gz") => archive::check_size(path).map(|()| OsmFormat::Xml)?,

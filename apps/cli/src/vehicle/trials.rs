@@ -1,26 +1,19 @@
-//! `fieldtrial vehicle`.
+//! `fieldtrial vehicle test`.
 
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, TableComponent, presets};
-use config::{InputError, Located};
 use serde_json::json;
 use vehicle_trials::{DivergenceError, IntegrationStep, TrialMeasurement};
-use vehicles::GroundModel;
 
+use super::{ModelArgs, cannot_write, check_svg_name};
 use crate::terminal::Terminal;
 use crate::{CommandResult, ExitStatus};
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Measure a ground vehicle in standard manoeuvres
-    Test(TestArgs),
-}
-
 #[derive(clap::Args)]
-pub struct TestArgs {
-    /// A vehicle file, or the name of a bundled vehicle
-    model: String,
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
     /// Save a sheet of plots
     #[arg(long, value_name = "FILE.svg")]
     plots: Option<PathBuf>,
@@ -29,14 +22,12 @@ pub struct TestArgs {
     half_step: bool,
 }
 
-pub fn execute(Command::Test(args): &Command, terminal: Terminal) -> CommandResult {
-    let is_svg = |path: &&PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
-    if let Some(path) = args.plots.as_ref().filter(|path| !is_svg(path)) {
-        let fault =
-            InputError::new(format!("plots are drawn as SVG, and cannot be saved as {}", path.display()));
-        Err(fault.help("end the name in .svg"))?;
+pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    check_svg_name(args.plots.as_deref(), "plots are")?;
+    let (robot, model) = args.model.load(terminal)?;
+    if !robot.assumed.is_empty() {
+        terminal.note("These results rest on estimates, which `fieldtrial vehicle info` lists.");
     }
-    let model = GroundModel::load(&Located::nowhere(args.model.clone()))?;
     let name = &model.spec().name;
     let results = match vehicle_trials::prove(
         &model,
@@ -44,15 +35,14 @@ pub fn execute(Command::Test(args): &Command, terminal: Terminal) -> CommandResu
     ) {
         Ok(results) => results,
         Err(DivergenceError) => {
-            let reason = format!("the model of `{}` diverged; check its vehicle file", args.model);
+            let reason = format!("the model of `{}` diverged; check its vehicle file", args.model.model);
             terminal
                 .result(&json!({ "vehicle": name, "reasons": [reason] }), format_args!("INVALID: {reason}"));
             return Ok(ExitStatus::Invalid);
         }
     };
     match &args.plots {
-        Some(path) => std::fs::write(path, results.plots())
-            .map_err(|error| InputError::new(format!("cannot write {}: {error}", path.display())))?,
+        Some(path) => std::fs::write(path, results.plots()).map_err(|error| cannot_write(path, error))?,
         None => terminal.note("Add --plots FILE.svg to see the curves."),
     }
     let step = model.longest_step() / if args.half_step { 2.0 } else { 1.0 };

@@ -2,19 +2,22 @@
 
 use std::path::Path;
 
-use config::{InputError, SourceLocation};
+
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::events::Event;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
-pub(crate) struct XmlFile<'a> {
+use crate::{InputError, SourceLocation};
+
+/// A parsed file.
+pub struct XmlFile<'a> {
     document: Document<'a>,
     place: SourceLocation,
     line_starts: Vec<usize>,
 }
 
 /// The content of a file, in the encoding that it declares.
-pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, InputError> {
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String, InputError> {
     let label = match quick_xml::Reader::from_reader(bytes.trim_ascii_start()).read_event() {
         Ok(Event::Decl(declaration)) => {
             declaration.encoding().and_then(Result::ok).map(|label| label.into_owned())
@@ -29,11 +32,11 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, InputError> {
         })
     })?;
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Ok(config::decode_as(encoding.output_encoding(), bytes))
+    Ok(crate::decode_as(encoding.output_encoding(), bytes))
 }
 
 /// The name of the first element of a text, or of the start of one. Empty if there is none.
-pub(crate) fn root_name(text: &str) -> String {
+pub fn root_name(text: &str) -> String {
     let mut reader = quick_xml::Reader::from_str(text);
     loop {
         match reader.read_event() {
@@ -48,7 +51,7 @@ pub(crate) fn root_name(text: &str) -> String {
 }
 
 /// Parses `text`, the content of `path`, and hands it to `use_it`.
-pub(crate) fn read<T>(
+pub fn read<T>(
     path: &Path,
     text: &str,
     use_it: impl FnOnce(&XmlFile) -> Result<T, InputError>,
@@ -107,10 +110,12 @@ fn without_declaration(text: &str) -> String {
 }
 
 impl XmlFile<'_> {
+    /// Its first element.
     pub fn root(&self) -> Node<'_, '_> {
         self.document.root_element()
     }
 
+    /// The file as a place.
     pub fn whole(&self) -> SourceLocation {
         self.place.clone()
     }
@@ -133,12 +138,12 @@ impl XmlFile<'_> {
 }
 
 /// Whether a node is an element of this name, in any namespace and letter case.
-pub(crate) fn is(node: Node, name: &str) -> bool {
+pub fn is(node: Node, name: &str) -> bool {
     node.tag_name().name().eq_ignore_ascii_case(name)
 }
 
 /// The elements of a name, at any depth under a node.
-pub(crate) fn all<'a, 'input>(
+pub fn all<'a, 'input>(
     node: Node<'a, 'input>,
     name: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'input>> {
@@ -146,17 +151,18 @@ pub(crate) fn all<'a, 'input>(
 }
 
 /// An element's own text, trimmed, even where comments break it up.
-pub(crate) fn text(node: Node) -> String {
+pub fn text(node: Node) -> String {
     let parts = node.children().filter(Node::is_text).filter_map(|part| part.text());
     parts.collect::<String>().trim().to_owned()
 }
 
-pub(crate) fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
+/// The first child of a name.
+pub fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
     node.children().find(|child| is(*child, name))
 }
 
 /// The name and the text of each child that holds text.
-pub(crate) fn fields(node: Node) -> Vec<(String, String)> {
+pub fn fields(node: Node) -> Vec<(String, String)> {
     let fields = node
         .children()
         .filter(Node::is_element)
