@@ -6,8 +6,8 @@ use robots::Robot;
 use scenario::{FIXED_UNITS, Scenario, VehiclePlan};
 use sensors::{DefaultMounts, MountedSensor, Sensor, SensorKind, SensorSpec};
 use vehicles::VehicleModel;
-use world::{Medium, World};
 use world::objects::ObjectClass;
+use world::{Medium, World};
 
 use crate::names::check_name;
 use crate::spec::VehicleSpec;
@@ -71,7 +71,9 @@ pub(crate) fn mount(
     for (usual, spec) in
         vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
     {
-        if usual.is_some_and(|kind| mounted.iter().any(|other| other.sensor.kind == kind) || serves_preset(robot, kind)) {
+        if usual.is_some_and(|kind| {
+            mounted.iter().any(|other| other.sensor.kind == kind) || serves_preset(robot, kind)
+        }) {
             continue;
         }
         let Some(sensor) = errors.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
@@ -104,8 +106,14 @@ pub(crate) fn mount(
 
 /// Whether a sensor of a robot's URDF is of this kind, and is on the topic that the stack of a preset listens to.
 fn serves_preset(robot: &Robot, kind: SensorKind) -> bool {
-    let mut own = robot.description.iter().flat_map(|it| &it.sensors).filter(|(name, _)| robot.sensors[*name].kind == kind);
-    own.any(|(_, names)| names.topics.iter().any(|(_, topic)| ["/scan", "/points", "/imu/data"].contains(&topic.as_str())))
+    let mut own = robot
+        .description
+        .iter()
+        .flat_map(|it| &it.sensors)
+        .filter(|(name, _)| robot.sensors[*name].kind == kind);
+    own.any(|(_, names)| {
+        names.topics.iter().any(|(_, topic)| ["/scan", "/points", "/imu/data"].contains(&topic.as_str()))
+    })
 }
 
 /// `lidar`, then `lidar_2`, and so on.

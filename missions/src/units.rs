@@ -44,8 +44,13 @@ impl VehicleSpec {
 
 /// Refuses a bench on which some unit would lack what it needs.
 pub(crate) fn check(scenario: &Scenario, errors: &mut InputErrors) {
-    if let Some(key) = scenario.ros.ros2_control.as_ref().filter(|key| key.value) && !scenario.vehicles.iter().any(|plan| plan.uses_ros2_control) {
-        errors.push(key.error("no vehicle has joints for ros2_control to drive").help("give the robot's URDF as its `model`"));
+    if let Some(key) = scenario.ros.ros2_control.as_ref().filter(|key| key.value)
+        && !scenario.vehicles.iter().any(|plan| plan.uses_ros2_control)
+    {
+        errors.push(
+            key.error("no vehicle has joints for ros2_control to drive")
+                .help("give the robot's URDF as its `model`"),
+        );
     }
     for (index, plan) in scenario.vehicles.iter().enumerate() {
         let [is_built_in, is_stack] =

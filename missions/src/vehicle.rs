@@ -70,7 +70,9 @@ impl<'a> UnplacedVehicle<'a> {
         }
         for robot in robot.iter() {
             check_keys_fit_model(spec, &robot.model, &mut errors);
-            locations.warnings.extend(robot.warnings.iter().cloned().chain(warning_of_estimates(spec, robot)));
+            locations
+                .warnings
+                .extend(robot.warnings.iter().cloned().chain(warning_of_estimates(spec, robot)));
         }
         let path = errors.keep(path(spec, locations));
         if path.is_some() && robot.as_ref().is_some_and(|robot| robot.model.medium() == Medium::Ground) {
@@ -79,7 +81,9 @@ impl<'a> UnplacedVehicle<'a> {
         }
         let mesh = spec.mesh.as_ref().and_then(|mesh| errors.keep(mesh.load(locations.warnings)));
         let ((robot, sensors), path) = errors.or_value(robot.zip(sensors).zip(path))?;
-        let is_asked = |robot: &RobotDescription| ros.ros2_control.as_ref().map_or(robot.hardware_topics.is_some(), |it| it.value);
+        let is_asked = |robot: &RobotDescription| {
+            ros.ros2_control.as_ref().map_or(robot.hardware_topics.is_some(), |it| it.value)
+        };
         Ok(Self {
             name,
             spec,
@@ -111,7 +115,9 @@ impl<'a> UnplacedVehicle<'a> {
         Ok(VehiclePlan {
             name: self.name.to_owned(),
             place: self.spec.place.clone(),
-            appearance: self.appearance.unwrap_or_else(|| Appearance::drawn(&self.model, self.spec.colour.map(|paint| paint.0))),
+            appearance: self
+                .appearance
+                .unwrap_or_else(|| Appearance::drawn(&self.model, self.spec.colour.map(|paint| paint.0))),
             description: self.description,
             uses_ros2_control: self.uses_ros2_control,
             has_headlights: self.spec.headlights.unwrap_or(true),
@@ -269,7 +275,10 @@ fn path(
 /// The verdict rests on them, so the report must say that there are some.
 fn warning_of_estimates(spec: &VehicleSpec, robot: &Robot) -> Option<InputError> {
     let name = spec.model.name();
-    let warning = name.error(format!("some figures of `{}` are estimates, which `fieldtrial vehicle info` lists", name.value));
+    let warning = name.error(format!(
+        "some figures of `{}` are estimates, which `fieldtrial vehicle info` lists",
+        name.value
+    ));
     (!robot.assumed.is_empty()).then_some(warning)
 }
 
@@ -286,7 +295,8 @@ fn check_keys_fit_model(spec: &Located<VehicleSpec>, model: &VehicleModel, error
     ] {
         if is_given && !suits {
             errors.push(
-                spec.error(format!("`{key}` means nothing to a `{}`", spec.model.name().value)).help("remove it"),
+                spec.error(format!("`{key}` means nothing to a `{}`", spec.model.name().value))
+                    .help("remove it"),
             );
         }
     }

@@ -8,9 +8,16 @@ use vehicles::GroundModel;
 use crate::data_sheet::DataSheet;
 use crate::figures::MassProperties;
 
-pub(crate) fn apply(sheet: &DataSheet, document: &mut YamlDocument, assumed: &mut Vec<String>) -> Result<(), InputErrors> {
+pub(crate) fn apply(
+    sheet: &DataSheet,
+    document: &mut YamlDocument,
+    assumed: &mut Vec<String>,
+) -> Result<(), InputErrors> {
     let mut errors = InputErrors::default();
-    let others = [sheet.steepest_grade.as_ref().map(|it| ("steepest_grade", &it.place)), sheet.turning_radius.as_ref().map(|it| ("turning_radius", &it.place))];
+    let others = [
+        sheet.steepest_grade.as_ref().map(|it| ("steepest_grade", &it.place)),
+        sheet.turning_radius.as_ref().map(|it| ("turning_radius", &it.place)),
+    ];
     for (key, place) in sheet.shape_keys().chain(others.into_iter().flatten()) {
         let error = place.error(format!("`{key}` cannot change a whole vehicle file"));
         errors.push(error.help("change its own keys, such as `axles`, `tyre` or `steering`; `mass`, `payload`, `top_speed` and `power` also work"));
@@ -30,7 +37,10 @@ pub(crate) fn apply(sheet: &DataSheet, document: &mut YamlDocument, assumed: &mu
         assumed.push("The springs are set so that it rides as high as before.".into());
     }
     if let Some(speed) = sheet.top_speed {
-        set("powertrain.final_drive", json!(*powertrain.final_drive * model.governed_speed(usize::MAX) / *speed))?;
+        set(
+            "powertrain.final_drive",
+            json!(*powertrain.final_drive * model.governed_speed(usize::MAX) / *speed),
+        )?;
         assumed.push("The final drive is changed so that the engine runs out at the top speed. That changes its pull too.".into());
     }
     if let Some(power) = sheet.power {

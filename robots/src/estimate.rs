@@ -30,7 +30,8 @@ pub(crate) fn vehicle_file(figures: &RobotFigures, assumed: &mut Vec<String>) ->
     });
     let has_springs = !figures.is_unsprung && top_speed > FASTEST_UNSPRUNG;
     let estimator = Estimator { figures, top_speed, has_springs, weight: figures.mass.mass * GRAVITY };
-    let (pull, [min, max]) = (estimator.pull(assumed), figures.outline.map(|corner| estimator.lowered(corner)));
+    let (pull, [min, max]) =
+        (estimator.pull(assumed), figures.outline.map(|corner| estimator.lowered(corner)));
     let (length, middle) = (max.x - min.x, f64::midpoint(min.x, max.x));
     let mut file = json!({
         "version": 1,
@@ -48,7 +49,10 @@ pub(crate) fn vehicle_file(figures: &RobotFigures, assumed: &mut Vec<String>) ->
     if let Some(travel) = figures.rocker_travel {
         file["rockers"] = json!({ "travel": travel });
     }
-    assumed.push(format!("The brakes can lock the wheels, and it can wade through {} m of water.", rounded(estimator.lowered_top() / 2.0)));
+    assumed.push(format!(
+        "The brakes can lock the wheels, and it can wade through {} m of water.",
+        rounded(estimator.lowered_top() / 2.0)
+    ));
     shortened(file)
 }
 
@@ -60,9 +64,11 @@ fn shortened(value: Value) -> Value {
             json!(format!("{number:.5e}").parse::<f64>().unwrap_or(number))
         }
         Value::Array(items) => items.into_iter().map(shortened).collect(),
-        Value::Object(entries) => {
-            entries.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, shortened(value))).collect()
-        }
+        Value::Object(entries) => entries
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key, shortened(value)))
+            .collect(),
         other => other,
     }
 }
@@ -99,7 +105,9 @@ impl Estimator<'_> {
     /// With its share of the motors, through their reduction.
     fn spin_inertia(&self) -> f64 {
         let share = if self.has_springs { 0.05 } else { 0.15 };
-        (share * self.mass_per_wheel() * self.figures.wheel_radius.powi(2)).max(self.figures.wheel_inertia).max(1e-5)
+        (share * self.mass_per_wheel() * self.figures.wheel_radius.powi(2))
+            .max(self.figures.wheel_inertia)
+            .max(1e-5)
     }
 
     fn drag_area(&self) -> f64 {
@@ -111,7 +119,12 @@ impl Estimator<'_> {
         let RobotFigures { mass: whole, outline: [min, max], .. } = *self.figures;
         let hubs = self.figures.axles.iter().flat_map(|axle| {
             let height = axle.caster_radius.unwrap_or(self.figures.wheel_radius);
-            [0.5, -0.5].map(|side| MassProperties::of_point(-self.unsprung_mass(), Point3::new(axle.x, side * axle.track, height)))
+            [0.5, -0.5].map(|side| {
+                MassProperties::of_point(
+                    -self.unsprung_mass(),
+                    Point3::new(axle.x, side * axle.track, height),
+                )
+            })
         });
         let MassProperties { mass, centre, mut inertia } = hubs.fold(whole, MassProperties::joined);
         inertia.m22 -= (self.spin_inertia() * self.wheel_count()).min(inertia.m22 / 2.0);
@@ -151,7 +164,10 @@ impl Estimator<'_> {
             "stop": [[travel / 4.0, 4.0 * rate * travel]], "damper": { "compression": damper, "extension": damper },
         });
         if self.has_springs {
-            assumed.push(format!("Each wheel has a spring of {RIDE_FREQUENCY} Hz, with {} m of travel each way.", rounded(travel)));
+            assumed.push(format!(
+                "Each wheel has a spring of {RIDE_FREQUENCY} Hz, with {} m of travel each way.",
+                rounded(travel)
+            ));
         } else if !self.figures.is_unsprung {
             assumed.push("The wheels have no springs.".into());
         }
@@ -182,7 +198,10 @@ impl Estimator<'_> {
         let of_motors = drive.torque.map(|torque| torque / self.figures.wheel_radius / self.weight);
         drive.steepest_grade.map(for_grade).or(of_motors).map(|pull| pull.min(MOST)).unwrap_or_else(|| {
             let pull = if self.is_skidding() { 0.9 } else { 0.5 };
-            assumed.push(format!("The motors can pull {} % of its weight. Give `steepest_grade` to set that.", 100.0 * pull));
+            assumed.push(format!(
+                "The motors can pull {} % of its weight. Give `steepest_grade` to set that.",
+                100.0 * pull
+            ));
             pull
         })
     }
@@ -197,8 +216,15 @@ impl Estimator<'_> {
         let (figures, load) = (self.figures, self.weight / self.wheel_count());
         let stiffness = (load / tyre_deflection(figures)).max(100.0);
         // A vehicle can do what its maker says: climb that grade, and turn on the spot with its own motors.
-        let along = figures.drive.steepest_grade.map_or(FRICTION[0], |angle| (1.15 * libm::tan(angle)).max(FRICTION[0]));
-        let turnable = if self.is_skidding() { 0.9 * pull.min(along) * figures.track() / figures.wheelbase() } else { 1.0 };
+        let along = figures
+            .drive
+            .steepest_grade
+            .map_or(FRICTION[0], |angle| (1.15 * libm::tan(angle)).max(FRICTION[0]));
+        let turnable = if self.is_skidding() {
+            0.9 * pull.min(along) * figures.track() / figures.wheelbase()
+        } else {
+            1.0
+        };
         let across = turnable.clamp(0.2, FRICTION[1]);
         assumed.push(format!(
             "On dry pavement, the friction of the tyres is {} along and {} across. Their rolling resistance is {ROLLING_RESISTANCE}.",
@@ -242,20 +268,27 @@ impl Estimator<'_> {
         /// In W/kg.
         const MOST_USUAL_POWER: f64 = 40.0;
         let (figures, speed, force) = (self.figures, self.top_speed, pull * self.weight);
-        let resistance = ROLLING_RESISTANCE * self.weight + 0.5 * AIR_DENSITY * self.drag_area() * speed * speed;
+        let resistance =
+            ROLLING_RESISTANCE * self.weight + 0.5 * AIR_DENSITY * self.drag_area() * speed * speed;
         let power = figures.drive.power.unwrap_or_else(|| {
-            let power = rounded((0.6 * force * speed).min(MOST_USUAL_POWER * figures.mass.mass).max(1.5 * resistance * speed));
+            let power = rounded(
+                (0.6 * force * speed).min(MOST_USUAL_POWER * figures.mass.mass).max(1.5 * resistance * speed),
+            );
             assumed.push(format!("The motors give {power} W. Give `power` to set that."));
             power
         });
         if force.min(power / speed) < resistance {
-            assumed.push(format!("It does not reach its top speed, which would take about {} W.", rounded(resistance * speed)));
+            assumed.push(format!(
+                "It does not reach its top speed, which would take about {} W.",
+                rounded(resistance * speed)
+            ));
         }
         let radius = figures.wheel_radius - tyre_deflection(figures) / 3.0;
         let corner = (power / force).min(0.99 * speed);
         let steps = if corner < 0.9 * speed { 6 } else { 0 };
         let between = (0..steps).map(|step| corner * libm::pow(speed / corner, f64::from(step) / 6.0));
-        let mut curve: Vec<_> = between.chain([speed]).map(|at| [at / radius, force.min(power / at) * radius]).collect();
+        let mut curve: Vec<_> =
+            between.chain([speed]).map(|at| [at / radius, force.min(power / at) * radius]).collect();
         curve.push([1.02 * speed / radius, 0.0]);
         json!({
             "full_throttle": curve,
@@ -279,7 +312,9 @@ impl Estimator<'_> {
         }
         if self.is_skidding() && drive.controller_track.is_none() {
             let factor = rounded(1.0 + (self.figures.wheelbase() / self.figures.track()).powi(2));
-            assumed.push(format!("The base controller allows for skid, with a track that is about {factor} times the true one."));
+            assumed.push(format!(
+                "The base controller allows for skid, with a track that is about {factor} times the true one."
+            ));
         }
         json!({
             "wheel_radius": drive.controller_radius,

@@ -81,8 +81,10 @@ impl MassProperties {
     /// Of both together. A negative mass takes a part away.
     pub fn joined(self, other: Self) -> Self {
         let mass = self.mass + other.mass;
-        let centre = self.centre + (other.centre - self.centre) * if mass == 0.0 { 0.0 } else { other.mass / mass };
-        let about_centre = |part: Self| part.inertia - (part.centre - centre).cross_matrix().pow(2) * part.mass;
+        let centre =
+            self.centre + (other.centre - self.centre) * if mass == 0.0 { 0.0 } else { other.mass / mass };
+        let about_centre =
+            |part: Self| part.inertia - (part.centre - centre).cross_matrix().pow(2) * part.mass;
         Self { mass, centre, inertia: about_centre(self) + about_centre(other) }
     }
 }
@@ -107,7 +109,10 @@ impl RobotFigures {
 
 /// The box round some points, if there are any.
 pub(crate) fn bounds_of(points: impl IntoIterator<Item = Point3<f64>>) -> Option<Bounds> {
-    points.into_iter().map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.inf(&point), max.sup(&point)])
+    points
+        .into_iter()
+        .map(|point| [point; 2])
+        .reduce(|[min, max], [point, _]| [min.inf(&point), max.sup(&point)])
 }
 
 /// A number to three significant figures, for a sentence.

@@ -22,7 +22,17 @@ const DATA_SHEETS: &[(&str, &str)] = &[
 
 /// The keys of a whole vehicle file that a data sheet can also give, in place of what would be estimated.
 const WHOLE_KEYS: [&str; 11] = [
-    "chassis", "body", "mounts", "axles", "tracks", "rockers", "tyre", "powertrain", "base_controller", "brake_torque", "wading_depth",
+    "chassis",
+    "body",
+    "mounts",
+    "axles",
+    "tracks",
+    "rockers",
+    "tyre",
+    "powertrain",
+    "base_controller",
+    "brake_torque",
+    "wading_depth",
 ];
 
 /// A bundled model's name, a file's name, or `{file, args, controllers}`.
@@ -91,14 +101,24 @@ impl ModelSource {
         let extension = Path::new(&file.value).extension().unwrap_or_default().to_ascii_lowercase();
         let read = if ["urdf", "xacro", "xml"].iter().any(|known| extension == *known) {
             let may_expand = self.is_named_by_user || ImportOptions::current().is_trusted;
-            ImportedRobot::read(&UrdfSource { file: &file, args: &args, controllers: controllers.as_ref(), may_expand })
-                .map(|robot| SourceFile::Urdf(robot.into()))
+            ImportedRobot::read(&UrdfSource {
+                file: &file,
+                args: &args,
+                controllers: controllers.as_ref(),
+                may_expand,
+            })
+            .map(|robot| SourceFile::Urdf(robot.into()))
         } else if !args.is_empty() || controllers.is_some() {
-            Err(InputError::new(format!("`{}` is not a URDF, so it has no arguments or controllers", file.value))
-                .help("give them where the URDF or the xacro file is named")
-                .into())
+            Err(InputError::new(format!(
+                "`{}` is not a URDF, so it has no arguments or controllers",
+                file.value
+            ))
+            .help("give them where the URDF or the xacro file is named")
+            .into())
         } else if extension == "sdf" {
-            Err(InputError::new("SDF models are not read").help("give the robot's URDF or xacro file, or a data sheet").into())
+            Err(InputError::new("SDF models are not read")
+                .help("give the robot's URDF or xacro file, or a data sheet")
+                .into())
         } else {
             VehicleModel::read_file(&file, DATA_SHEETS).map(SourceFile::Yaml).map_err(Into::into)
         };
@@ -122,7 +142,10 @@ pub fn load(source: &ModelSource) -> Result<Robot, InputErrors> {
             SourceFile::Yaml(base) => base,
         };
         base.expect_version(1)?;
-        let (next, is_sheet) = (base.decode_key::<ModelSource>("base")?, !base.has_key("kind") && !base.has_key("chassis") && has_figures(&base));
+        let (next, is_sheet) = (
+            base.decode_key::<ModelSource>("base")?,
+            !base.has_key("kind") && !base.has_key("chassis") && has_figures(&base),
+        );
         let base = base.without("base");
         let whole = match document {
             Some(own) => merged(own, base)?,
@@ -134,7 +157,11 @@ pub fn load(source: &ModelSource) -> Result<Robot, InputErrors> {
             None => return from_whole_file(whole),
         }
     }
-    Err(source.name().error(format!("these files are each other's `base`, or over {MOST_BASES} deep")).help("remove one `base`").into())
+    Err(source
+        .name()
+        .error(format!("these files are each other's `base`, or over {MOST_BASES} deep"))
+        .help("remove one `base`")
+        .into())
 }
 
 fn has_figures(document: &YamlDocument) -> bool {
@@ -147,7 +174,8 @@ fn merged(mut own: YamlDocument, base: YamlDocument) -> Result<YamlDocument, Inp
         let steering = document.decode_key::<IndexMap<String, serde::de::IgnoredAny>>("steering");
         steering.ok().flatten().and_then(|kinds| kinds.into_keys().next())
     };
-    let is_replaced = |key: &&str| own.has_key(key) && (*key != "steering" || kind_of(&own) != kind_of(&base));
+    let is_replaced =
+        |key: &&str| own.has_key(key) && (*key != "steering" || kind_of(&own) != kind_of(&base));
     let replaced: Vec<_> = ["size", "body", "axles", "steering"].into_iter().filter(is_replaced).collect();
     own.include(replaced.into_iter().fold(base, YamlDocument::without))?;
     Ok(own)
@@ -158,7 +186,10 @@ fn split(document: YamlDocument) -> Result<(DataSheet, YamlDocument), InputError
     let is_steering_a_word = document.decode_key::<String>("steering").is_ok();
     let sheet = WHOLE_KEYS.into_iter().chain((!is_steering_a_word).then_some("steering"));
     let whole = data_sheet::KEYS.into_iter().chain(is_steering_a_word.then_some("steering"));
-    Ok((sheet.fold(document.clone(), YamlDocument::without).decode()?, whole.fold(document, YamlDocument::without)))
+    Ok((
+        sheet.fold(document.clone(), YamlDocument::without).decode()?,
+        whole.fold(document, YamlDocument::without),
+    ))
 }
 
 fn from_whole_file(mut file: YamlDocument) -> Result<Robot, InputErrors> {
@@ -169,10 +200,22 @@ fn from_whole_file(mut file: YamlDocument) -> Result<Robot, InputErrors> {
         changes::apply(&sheet, &mut file, &mut assumed)?;
     }
     let model = VehicleModel::from_document(&file)?;
-    Ok(Robot { model, file, appearance: None, description: None, sensors: IndexMap::new(), assumed, warnings: Vec::new() })
+    Ok(Robot {
+        model,
+        file,
+        appearance: None,
+        description: None,
+        sensors: IndexMap::new(),
+        assumed,
+        warnings: Vec::new(),
+    })
 }
 
-fn from_figures(document: Option<YamlDocument>, urdf: Option<ImportedRobot>, origin: &SourceLocation) -> Result<Robot, InputErrors> {
+fn from_figures(
+    document: Option<YamlDocument>,
+    urdf: Option<ImportedRobot>,
+    origin: &SourceLocation,
+) -> Result<Robot, InputErrors> {
     let name = format!("the vehicle file that was made from {}", origin.file);
     let blank = || YamlDocument::parse("version: 1", Path::new(&name));
     let (sheet, own) = split(document.map_or_else(blank, Ok)?)?;
@@ -180,8 +223,11 @@ fn from_figures(document: Option<YamlDocument>, urdf: Option<ImportedRobot>, ori
         Some(ImportedRobot { figures, assumed, extras }) => {
             let moves_wheels = ["axles", "rockers"].into_iter().find(|key| own.has_key(key));
             if let Some((key, place)) = sheet.shape_keys().next().or(moves_wheels.map(|key| (key, origin))) {
-                let error = place.error(format!("`{key}` would not fit the links and the frames of the URDF"));
-                return Err(error.help("change the URDF itself; `body` can replace its collision shapes").into());
+                let error =
+                    place.error(format!("`{key}` would not fit the links and the frames of the URDF"));
+                return Err(error
+                    .help("change the URDF itself; `body` can replace its collision shapes")
+                    .into());
             }
             (figures, assumed, Some(extras))
         }
@@ -195,8 +241,16 @@ fn from_figures(document: Option<YamlDocument>, urdf: Option<ImportedRobot>, ori
     }
     sheet.apply_to(&mut figures, &mut assumed)?;
     let estimated = estimate::vehicle_file(&figures, &mut assumed);
-    let given: Vec<_> = WHOLE_KEYS.into_iter().chain(["steering"]).filter(|key| own.has_key(key)).map(|key| format!("`{key}`")).collect();
-    assumed.extend((!given.is_empty()).then(|| format!("What the file gives under {} replaces these estimates.", given.join(", "))));
+    let given: Vec<_> = WHOLE_KEYS
+        .into_iter()
+        .chain(["steering"])
+        .filter(|key| own.has_key(key))
+        .map(|key| format!("`{key}`"))
+        .collect();
+    assumed.extend(
+        (!given.is_empty())
+            .then(|| format!("What the file gives under {} replaces these estimates.", given.join(", "))),
+    );
     let text = YamlDocument::parse(&estimated.to_string(), Path::new(&name))?.to_yaml();
     let file = merged(own, YamlDocument::parse(&text, Path::new(&name))?)?;
     let model = VehicleModel::Ground(GroundModel::from_document(&file)?);
@@ -210,6 +264,14 @@ fn from_figures(document: Option<YamlDocument>, urdf: Option<ImportedRobot>, ori
             assumed,
             warnings: extras.warnings,
         },
-        None => Robot { model, file, appearance: None, description: None, sensors: IndexMap::new(), assumed, warnings: Vec::new() },
+        None => Robot {
+            model,
+            file,
+            appearance: None,
+            description: None,
+            sensors: IndexMap::new(),
+            assumed,
+            warnings: Vec::new(),
+        },
     })
 }

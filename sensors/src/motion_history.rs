@@ -35,8 +35,11 @@ impl MotionHistory {
         let ahead = Isometry3::translation(speed * Tick::DURATION, 0.0, 0.0);
         let mut world_from_body = self.dead_reckoning.world_from_body * half_turn * ahead * half_turn;
         world_from_body.rotation.renormalize_fast();
-        self.dead_reckoning =
-            Motion { world_from_body, velocity: Vector3::x() * speed, angular_velocity: Vector3::z() * yaw_rate };
+        self.dead_reckoning = Motion {
+            world_from_body,
+            velocity: Vector3::x() * speed,
+            angular_velocity: Vector3::z() * yaw_rate,
+        };
     }
 
     /// The motion so many ticks ago.

@@ -4,7 +4,9 @@ use config::{InputError, Located};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar, wheel_odometry};
+use crate::{
+    DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar, wheel_odometry,
+};
 
 /// An entry of a vehicle's `sensors`: a preset's name, or `preset: {settings}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -5,7 +5,8 @@ use nalgebra::{Isometry3, Matrix3};
 use world::Tick;
 
 use crate::{
-    Measurement, MeasurementKind, Odometry, OutputFrame, Sensor, SensorKind, SensorModel, SensorOutput, SensorView,
+    Measurement, MeasurementKind, Odometry, OutputFrame, Sensor, SensorKind, SensorModel, SensorOutput,
+    SensorView,
 };
 
 /// Of x, y and yaw, and of their rates. An encoder cannot know its error, so drivers state constants such as these.
@@ -24,7 +25,11 @@ impl WheelOdometrySpec {
             return Err(InputError::new("wheel odometry has to run all the time").help("remove `on_demand`"));
         }
         Ok(Sensor {
-            outputs: vec![SensorOutput { topic: String::new(), kind: MeasurementKind::Odometry, frame: OutputFrame::Odom }],
+            outputs: vec![SensorOutput {
+                topic: String::new(),
+                kind: MeasurementKind::Odometry,
+                frame: OutputFrame::Odom,
+            }],
             reads_wheels: true,
             ..self.sensor(SensorKind::Odometry, 50.0, WheelOdometer::default())
         })
@@ -34,7 +39,8 @@ impl WheelOdometrySpec {
 impl SensorModel for WheelOdometer {
     fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (motion, [x, y, yaw]) = (view.scene.track.dead_reckoning, VARIANCES);
-        self.odom_from_map = motion.world_from_body * view.scene.track.motion(Tick(0)).world_from_body.inverse();
+        self.odom_from_map =
+            motion.world_from_body * view.scene.track.motion(Tick(0)).world_from_body.inverse();
         vec![Measurement::Odometry(Odometry {
             motion,
             pose_covariance: Matrix3::from_diagonal(&VARIANCES.into()),

@@ -160,7 +160,9 @@ impl CommandArbiter {
             self.mode = match command {
                 Command::Pedals(controls) => ActiveCommand::Pedals { controls, until },
                 Command::Twist(twist) => ActiveCommand::Twist { twist, until },
-                Command::Wheels(twist) => ActiveCommand::Wheels { twist, until: (!self.holds_wheel_commands).then_some(until) },
+                Command::Wheels(twist) => {
+                    ActiveCommand::Wheels { twist, until: (!self.holds_wheel_commands).then_some(until) }
+                }
                 Command::Path(points) => ActiveCommand::path(
                     vehicle,
                     &believed,

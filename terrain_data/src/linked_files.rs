@@ -5,9 +5,9 @@ use std::path::Path;
 
 use config::InputError;
 
+use crate::gis;
 use crate::offline::is_remote;
 use config::xml;
-use crate::{gis};
 
 /// Refuses a file that draws on a server, itself or through others. The proxy above yields to `no_proxy`.
 pub(crate) fn check_sources(path: &Path) -> Result<(), InputError> {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::events::Event;
 use roxmltree::{Document, Error, Node, ParsingOptions};
@@ -143,10 +142,7 @@ pub fn is(node: Node, name: &str) -> bool {
 }
 
 /// The elements of a name, at any depth under a node.
-pub fn all<'a, 'input>(
-    node: Node<'a, 'input>,
-    name: &'static str,
-) -> impl Iterator<Item = Node<'a, 'input>> {
+pub fn all<'a, 'input>(node: Node<'a, 'input>, name: &'static str) -> impl Iterator<Item = Node<'a, 'input>> {
     node.descendants().filter(move |node| is(*node, name))
 }
 

@@ -46,9 +46,10 @@ impl PartMount {
     fn body_from_part(self, wheels: &[WheelState]) -> Isometry3<f64> {
         match self {
             Self::Wheel(index) => wheels[index].body_from_wheel,
-            Self::Knuckle(index) => {
-                Isometry3::new(wheels[index].body_from_wheel.translation.vector, Vector3::z() * wheels[index].steer_angle)
-            }
+            Self::Knuckle(index) => Isometry3::new(
+                wheels[index].body_from_wheel.translation.vector,
+                Vector3::z() * wheels[index].steer_angle,
+            ),
             Self::Rocker(index, pivot) => {
                 let arm = wheels[index].body_from_wheel.translation.x - pivot.x;
                 Isometry3::new(pivot.coords, Vector3::y() * -wheels[index].travel / arm)
@@ -106,7 +107,10 @@ impl Appearance {
         let class =
             if vehicle.medium() == Medium::Air { ObjectClass::Aircraft } else { ObjectClass::Vehicle };
         let wheels: Vec<_> = vehicle.wheels().collect();
-        let parts = self.parts.iter().map(move |part| (part.mesh.clone(), world_from_body * part.mount.body_from_part(&wheels)));
+        let parts = self
+            .parts
+            .iter()
+            .map(move |part| (part.mesh.clone(), world_from_body * part.mount.body_from_part(&wheels)));
         [(self.body.clone(), world_from_body)].into_iter().chain(parts).map(move |(mesh, pose)| Object {
             id,
             name: Some(name.clone()),
@@ -177,7 +181,8 @@ impl BodyBox {
             let z = |share: f32| self.bottom + share * self.height();
             for side in [-self.half_width, self.half_width] {
                 let corners = [(inner, low), (outer, low), (outer, high), (inner, high)];
-                sketch.polygon(&corners.map(|(y, up)| Point3::new(x, self.middle + y * side, z(up))), material);
+                sketch
+                    .polygon(&corners.map(|(y, up)| Point3::new(x, self.middle + y * side, z(up))), material);
             }
         };
         panel(self.front + 0.004, [0.0, 0.5], [0.42, 0.76], Plain.coloured(RUBBER));

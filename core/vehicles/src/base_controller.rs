@@ -11,10 +11,18 @@ pub(crate) struct BaseController {
 }
 
 impl BaseController {
-    pub fn follow(&mut self, spec: &BaseControllerSpec, twist: Twist, vehicle: &GroundVehicle, duration: f64) -> Controls {
+    pub fn follow(
+        &mut self,
+        spec: &BaseControllerSpec,
+        twist: Twist,
+        vehicle: &GroundVehicle,
+        duration: f64,
+    ) -> Controls {
         let model = vehicle.model();
         let within = |value: f64, most: Option<f64>| most.map_or(value, |most| value.clamp(-most, most));
-        let towards = |from: f64, to: f64, rate: Option<f64>| from + within(to - from, rate.map(|rate| rate * duration));
+        let towards = |from: f64, to: f64, rate: Option<f64>| {
+            from + within(to - from, rate.map(|rate| rate * duration))
+        };
         let wanted_speed = within(twist.speed, Some(model.governed_speed(usize::MAX)));
         let wanted_yaw_rate = within(twist.yaw_rate, spec.max_yaw_rate.map(|it| *it));
         let [speed, yaw_rate] = self.last.unwrap_or_else(|| vehicle.wheel_odometry());
@@ -52,7 +60,10 @@ impl GroundModel {
         let [left, right] = [left, right].map(|spin| spin * *self.spec.tyre.radius);
         let yaw_rate = (right - left) / (2.0 * self.half_track());
         let curvature = steering_angle.map_or(0.0, |angle| libm::tan(angle) / self.wheelbase());
-        Twist { steering_angle, ..Twist::level(f64::midpoint(left, right) / self.mean_path_ratio(curvature), yaw_rate) }
+        Twist {
+            steering_angle,
+            ..Twist::level(f64::midpoint(left, right) / self.mean_path_ratio(curvature), yaw_rate)
+        }
     }
 
     /// How much further the driven wheels roll than the pivot does, on a path of this curvature.
@@ -72,7 +83,8 @@ impl GroundVehicle {
             }
             SteeringSpec::Skid(skid) => {
                 // Both sides slow down alike, so that the curve stays the same.
-                let excess = ((twist.speed.abs() + twist.yaw_rate.abs() * model.half_track()) / top_speed).max(1.0);
+                let excess =
+                    ((twist.speed.abs() + twist.yaw_rate.abs() * model.half_track()) / top_speed).max(1.0);
                 let yaw_rate = twist.yaw_rate / excess * model.rolling_radius() / *model.spec.tyre.radius;
                 (twist.speed / excess, yaw_rate / *skid.turn_rate, yaw_rate != 0.0)
             }

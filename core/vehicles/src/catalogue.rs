@@ -45,8 +45,9 @@ impl VehicleModel {
         match config::store::find_bundled("vehicle model", name, &bundled) {
             Some(text) => YamlDocument::parse(&text, Path::new(&name.value)),
             None if name.contains(['.', '/', '\\']) => YamlDocument::read(&name.path()),
-            None => Err(InputError::new(format!("unknown vehicle model `{}`", name.value))
-                .help(did_you_mean(name, bundled.iter().map(|(name, _)| *name)) + " (or give a vehicle file)")),
+            None => Err(InputError::new(format!("unknown vehicle model `{}`", name.value)).help(
+                did_you_mean(name, bundled.iter().map(|(name, _)| *name)) + " (or give a vehicle file)",
+            )),
         }
     }
 

@@ -67,7 +67,10 @@ impl VehicleFrames {
             let usual = format!("{}/{}", plan.name, mounted.name);
             let own = plan.description.as_ref().and_then(|robot| robot.sensors.get(&mounted.name));
             let mut mount = mounted.sensor.body_from_sensor;
-            if scenario.ros.is_planar && mounted.sensor.kind == sensors::SensorKind::LaserScanner && own.is_none() {
+            if scenario.ros.is_planar
+                && mounted.sensor.kind == sensors::SensorKind::LaserScanner
+                && own.is_none()
+            {
                 mount.translation.z = mount.translation.z.min(PLANAR_SCAN_HEIGHT);
             }
             let named = own.map_or(&[][..], |own| &own.frames);
@@ -89,14 +92,22 @@ impl VehicleFrames {
                 }
             };
             let indices: Vec<_> = mounted.sensor.outputs.iter().map(&mut frame_of).collect();
-            let name = |index: Option<usize>| index.map_or(&frames.odom, |index| &frames.frames[index].name).clone();
+            let name =
+                |index: Option<usize>| index.map_or(&frames.odom, |index| &frames.frames[index].name).clone();
             frames.of_sensors.push(indices.into_iter().map(name).collect());
         }
         frames
     }
 
     /// The index of a sensor's frame, which is added below `parent` if it is new. So many links come first.
-    fn add(&mut self, mut usual: String, body_from_frame: Isometry3<f64>, parent: usize, links: usize, names: &mut RosNames) -> usize {
+    fn add(
+        &mut self,
+        mut usual: String,
+        body_from_frame: Isometry3<f64>,
+        parent: usize,
+        links: usize,
+        names: &mut RosNames,
+    ) -> usize {
         while self.frames.get_index_of(&usual).is_some_and(|index| index < links) {
             usual += "_sensor";
         }
@@ -116,8 +127,13 @@ impl VehicleFrames {
     /// The pose and the twist of the vehicle, from those of `base`.
     pub fn of_body(&self, pose: Pose, twist: Twist) -> (Pose, Twist) {
         let Some(body_from_base) = self.body_from_base else { return (pose, twist) };
-        let motion = Motion { world_from_body: pose.normalised(), velocity: twist.linear.into(), angular_velocity: twist.angular.into() };
-        let Motion { world_from_body, velocity, angular_velocity } = moved_to(&motion, &body_from_base.inverse());
+        let motion = Motion {
+            world_from_body: pose.normalised(),
+            velocity: twist.linear.into(),
+            angular_velocity: twist.angular.into(),
+        };
+        let Motion { world_from_body, velocity, angular_velocity } =
+            moved_to(&motion, &body_from_base.inverse());
         (world_from_body.into(), Twist { linear: velocity.into(), angular: angular_velocity.into() })
     }
 
@@ -129,7 +145,9 @@ impl VehicleFrames {
             edges.push(transform(stamp, &self.map, &self.odom, Isometry3::identity()));
         }
         for frame in self.frames.values().filter(|_| scenario.ros.sensor_frames) {
-            edges.extend(frame.edge.as_ref().map(|(parent, pose)| transform(stamp, parent, &frame.name, *pose)));
+            edges.extend(
+                frame.edge.as_ref().map(|(parent, pose)| transform(stamp, parent, &frame.name, *pose)),
+            );
         }
         edges
     }
@@ -190,7 +208,9 @@ fn links_of(plan: &VehiclePlan, scenario: &Scenario) -> (Vec<RobotLink>, usize) 
     };
     match &plan.description {
         Some(robot) => (robot.links.clone(), robot.base_link),
-        None if scenario.ros.base_footprint => (vec![link("base_footprint", None), link("base_link", Some(0))], 1),
+        None if scenario.ros.base_footprint => {
+            (vec![link("base_footprint", None), link("base_link", Some(0))], 1)
+        }
         None => (vec![link("base_link", None)], 0),
     }
 }

@@ -154,8 +154,15 @@ impl<'a> CommandTopic<'a> {
             }
             (_, JointState::TYPE) => {
                 let message: JointState = read(cdr)?;
-                let (robot, vehicle) = plan.description.as_ref().zip(plan.start.as_ground()).ok_or("the vehicle has no joints")?;
-                heard(&message.header, vec![Command::Wheels(self.joint_commands.update(&message, robot, vehicle.model())?)])
+                let (robot, vehicle) = plan
+                    .description
+                    .as_ref()
+                    .zip(plan.start.as_ground())
+                    .ok_or("the vehicle has no joints")?;
+                heard(
+                    &message.header,
+                    vec![Command::Wheels(self.joint_commands.update(&message, robot, vehicle.model())?)],
+                )
             }
             (purpose, Joy::TYPE) => {
                 let joy: Joy = read(cdr)?;
@@ -211,9 +218,7 @@ impl<'a> CommandTopic<'a> {
         let mut rates = [&twist.linear, &twist.angular].into_iter().flat_map(|it| [it.x, it.y, it.z]);
         let is_sane = rates.all(|rate| rate.abs() <= FASTEST);
         let (pose, twist) = self.frames.of_body(pose, twist.clone());
-        is_sane
-            .then(|| Command::Located(Box::new((pose, twist))))
-            .ok_or("its twist is no vehicle's".into())
+        is_sane.then(|| Command::Located(Box::new((pose, twist)))).ok_or("its twist is no vehicle's".into())
     }
 
     /// An unknown name is refused in words that do not give the mission's signals away.

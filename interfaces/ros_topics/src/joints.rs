@@ -28,7 +28,12 @@ pub(super) struct JointCommands(Vec<Option<f64>>);
 
 impl JointCommands {
     /// Takes in a message, and gives the motion that the wheels are now asked for.
-    pub fn update(&mut self, message: &JointState, robot: &RobotDescription, model: &GroundModel) -> Result<Twist, String> {
+    pub fn update(
+        &mut self,
+        message: &JointState,
+        robot: &RobotDescription,
+        model: &GroundModel,
+    ) -> Result<Twist, String> {
         let find = |name: &String| {
             let index = robot.joints.iter().position(|joint| joint.name == *name);
             index.ok_or_else(|| format!("the robot has no moving joint `{name:.60}`"))
@@ -42,7 +47,9 @@ impl JointCommands {
             .chain(positions.into_iter().filter(|(joint, _)| is_steering(&robot.joints[*joint])))
             .collect();
         if usable.is_empty() {
-            return Err("it must give the `velocity` of a wheel, or the `position` of a steering joint".into());
+            return Err(
+                "it must give the `velocity` of a wheel, or the `position` of a steering joint".into()
+            );
         }
         self.0.resize(robot.joints.len(), None);
         // To ros2_control, NaN means that there is no command yet.
@@ -53,7 +60,8 @@ impl JointCommands {
     }
 
     fn twist(&self, robot: &RobotDescription, model: &GroundModel) -> Twist {
-        let commanded = || robot.joints.iter().zip(&self.0).filter_map(|(joint, value)| Some((joint.role, (*value)?)));
+        let commanded =
+            || robot.joints.iter().zip(&self.0).filter_map(|(joint, value)| Some((joint.role, (*value)?)));
         let spin_of = |side: usize| {
             mean(commanded().filter_map(|(role, value)| match role {
                 JointRole::Wheel(index, factor) if index % 2 == side => Some(value / factor),
@@ -61,10 +69,14 @@ impl JointCommands {
             }))
         };
         // A bicycle's front wheel has the mean cotangent of the two front wheels.
-        let cotangent = mean(commanded().filter_map(|(role, value)| match role {
-            JointRole::Steering(0 | 1, factor) => Some(libm::tan((value / factor).clamp(-1.5, 1.5))),
-            _ => None,
-        }).map(|tangent| if tangent == 0.0 { f64::INFINITY } else { tangent.recip() }));
+        let cotangent = mean(
+            commanded()
+                .filter_map(|(role, value)| match role {
+                    JointRole::Steering(0 | 1, factor) => Some(libm::tan((value / factor).clamp(-1.5, 1.5))),
+                    _ => None,
+                })
+                .map(|tangent| if tangent == 0.0 { f64::INFINITY } else { tangent.recip() }),
+        );
         let angle = cotangent.map(|it| if it == 0.0 { 0.0 } else { libm::atan(it.recip()) });
         let spins = match [spin_of(0), spin_of(1)] {
             [Some(only), None] | [None, Some(only)] if model.max_curvature().is_some() => [only; 2],
@@ -81,10 +93,12 @@ fn unpack(
     robot: &RobotDescription,
     rules: [fn(&RobotJoint) -> bool; 2],
 ) -> Result<Vec<(usize, f64)>, String> {
-    let chosen = |rule: fn(&RobotJoint) -> bool| named.iter().copied().filter(|it| rule(&robot.joints[*it])).collect();
+    let chosen =
+        |rule: fn(&RobotJoint) -> bool| named.iter().copied().filter(|it| rule(&robot.joints[*it])).collect();
     let mut choices = [named.to_vec(), Vec::new()].into_iter().chain(rules.map(chosen));
     let joints = choices.find(|joints| joints.len() == values.len());
-    let joints = joints.ok_or("the lengths of its lists fit neither its names nor the robot's <ros2_control>")?;
+    let joints =
+        joints.ok_or("the lengths of its lists fit neither its names nor the robot's <ros2_control>")?;
     Ok(joints.into_iter().zip(values.iter().copied()).collect())
 }
 

@@ -43,7 +43,10 @@ impl<'a> RosNames<'a> {
             frames.push((format!("{name}/"), String::new()));
         }
         let mut own_topics = IndexMap::new();
-        if let [vehicle] = own[..] && let plan = &scenario.vehicles[vehicle] && let Some(robot) = &plan.description {
+        if let [vehicle] = own[..]
+            && let plan = &scenario.vehicles[vehicle]
+            && let Some(robot) = &plan.description
+        {
             frames.push((format!("{}/", plan.name), String::new()));
             own_topics = topics_of_robot(plan, robot);
         }
@@ -79,11 +82,18 @@ fn topics_of_robot(plan: &VehiclePlan, robot: &RobotDescription) -> IndexMap<Str
     let usual = |topic: &str| format!("/{}/{topic}", plan.name);
     let mut topics = IndexMap::new();
     for (sensor, names) in &robot.sensors {
-        topics.extend(names.topics.iter().map(|(suffix, topic)| (usual(&format!("{sensor}{suffix}")), topic.clone())));
+        topics.extend(
+            names.topics.iter().map(|(suffix, topic)| (usual(&format!("{sensor}{suffix}")), topic.clone())),
+        );
     }
     if plan.uses_ros2_control {
         let stock = ["/robot_joint_commands", "/robot_joint_states"].map(String::from);
-        topics.extend(["joint_commands", "joint_states"].map(usual).into_iter().zip(robot.hardware_topics.clone().unwrap_or(stock)));
+        topics.extend(
+            ["joint_commands", "joint_states"]
+                .map(usual)
+                .into_iter()
+                .zip(robot.hardware_topics.clone().unwrap_or(stock)),
+        );
         // The controller manager takes the first description that it hears, and must get the stack's.
         topics.insert(usual("robot_description"), usual("robot_description"));
     } else {

@@ -206,8 +206,7 @@ impl<'a> OutputTopics<'a> {
         }
         for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
             let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
-            messages
-                .extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, self.scenario)));
+            messages.extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, self.scenario)));
         }
         messages
     }
@@ -237,7 +236,10 @@ impl VehicleOutputs {
             frames: VehicleFrames::new(scenario, vehicle, map, &mut catalogue.names),
             description: catalogue.latched::<std_msgs::String>(&usual("robot_description")),
             limits: plan.start.tyre_size().map(|_| catalogue.latched::<std_msgs::String>(&usual("limits"))),
-            joint_states: plan.description.as_ref().map(|_| catalogue.stream::<JointState>(&usual("joint_states"))),
+            joint_states: plan
+                .description
+                .as_ref()
+                .map(|_| catalogue.stream::<JointState>(&usual("joint_states"))),
             step: scenario.ros.lock_step.map(|_| {
                 [
                     catalogue.stream::<Header>(&usual("step")),
@@ -275,7 +277,10 @@ impl VehicleOutputs {
         let plan = &simulation.scenario().vehicles[*vehicle];
         let truth = self.truth.map(|topic| {
             let frame = if plan.description.is_some() { &self.frames.base } else { base_link };
-            outgoing(topic, &measurements::exact(map, frame, self.frames.of_base(simulation.motion(*vehicle))))
+            outgoing(
+                topic,
+                &measurements::exact(map, frame, self.frames.of_base(simulation.motion(*vehicle))),
+            )
         });
         let joints = self.joint_states.zip(plan.description.as_ref()).map(|(topic, robot)| {
             let header = Header { stamp: map.stamp.clone(), frame_id: String::new() };
@@ -307,7 +312,8 @@ impl VehicleOutputs {
                     if scenario.ros.is_planar {
                         let motion = &mut odometry.motion;
                         motion.world_from_body = flattened(motion.world_from_body);
-                        (motion.velocity.z, motion.angular_velocity.x, motion.angular_velocity.y) = (0.0, 0.0, 0.0);
+                        (motion.velocity.z, motion.angular_velocity.x, motion.angular_velocity.y) =
+                            (0.0, 0.0, 0.0);
                     }
                     encoded(&Measurement::Odometry(odometry))
                 }

@@ -18,7 +18,8 @@ pub(super) fn cloud(header: Header, points: &[LidarPoint], layout: PointLayout) 
         }
         PointLayout::Livox => {
             let (byte, double) = (PointField::UINT8, PointField::FLOAT64);
-            let fields = [("intensity", 12, F32), ("tag", 16, byte), ("line", 17, byte), ("timestamp", 18, double)];
+            let fields =
+                [("intensity", 12, F32), ("tag", 16, byte), ("line", 17, byte), ("timestamp", 18, double)];
             blank(&fields, 26, [points.len(), 1])
         }
         PointLayout::Ouster { beams, columns, .. } => {
@@ -34,7 +35,9 @@ pub(super) fn cloud(header: Header, points: &[LidarPoint], layout: PointLayout) 
         }
     };
     let (step, data) = (cloud.point_step as usize, &mut cloud.data.0);
-    let mut put = |cell: usize, offset: usize, bytes: &[u8]| data[cell * step + offset..][..bytes.len()].copy_from_slice(bytes);
+    let mut put = |cell: usize, offset: usize, bytes: &[u8]| {
+        data[cell * step + offset..][..bytes.len()].copy_from_slice(bytes)
+    };
     let position = |position: [f32; 3]| position.map(f32::to_le_bytes);
     if let PointLayout::Ouster { beams, columns, time_step } = layout {
         for cell in 0..beams * columns {
@@ -78,7 +81,9 @@ fn blank(fields: &[(&str, u32, u8)], point_step: usize, [width, height]: [usize;
     PointCloud2 {
         height: height as u32,
         width: width as u32,
-        fields: fields.map(|&(name, offset, datatype)| PointField { name: name.into(), offset, datatype, count: 1 }).collect(),
+        fields: fields
+            .map(|&(name, offset, datatype)| PointField { name: name.into(), offset, datatype, count: 1 })
+            .collect(),
         point_step: point_step as u32,
         row_step: (point_step * width) as u32,
         data: Bytes(vec![0; point_step * width * height]),

@@ -64,7 +64,12 @@ pub(super) fn topics_of(
             vec![MessageSchema::of::<AckermannDriveStamped>(), MessageSchema::of::<AckermannDrive>()],
         ),
         (is_commanded, "cmd_pedals", TopicPurpose::Drive, vec![joy]),
-        (is_driven && plan.description.is_some(), "joint_commands", TopicPurpose::Drive, vec![MessageSchema::of::<JointState>()]),
+        (
+            is_driven && plan.description.is_some(),
+            "joint_commands",
+            TopicPurpose::Drive,
+            vec![MessageSchema::of::<JointState>()],
+        ),
         (takes_paths, "cmd_path", TopicPurpose::Drive, vec![MessageSchema::of::<Path>()]),
         // A stack that is handed goals listens on this topic itself.
         (takes_paths && ros.goals == GoalDelivery::None, "goal_pose", TopicPurpose::Drive, vec![pose]),

@@ -35,13 +35,16 @@ pub(super) fn read(
     let (mut sensors, mut all_names) = (IndexMap::new(), IndexMap::<String, SensorRosNames>::new());
     let blocks = file.root().children().filter(|node| xml::is(*node, "gazebo"));
     for (block, tag) in blocks.flat_map(|block| xml::all(block, "sensor").map(move |tag| (block, tag))) {
-        let (written, kind) = (tag.attribute("name").unwrap_or("sensor"), tag.attribute("type").unwrap_or_default());
+        let (written, kind) =
+            (tag.attribute("name").unwrap_or("sensor"), tag.attribute("type").unwrap_or_default());
         let link = block.attribute("reference").and_then(|name| tree.find(name));
         let built = match (link, translate(tag, kind)) {
             _ if sensors.len() == MOST_SENSORS => Err(format!("a vehicle can have {MOST_SENSORS} sensors")),
             (_, None) => Err(format!("its type `{kind}` is not simulated")),
             (None, _) => Err("its <gazebo> names no link of the robot".into()),
-            (Some(link), Some(translated)) => build(&translated, written, notes).map(|sensor| (link, sensor, translated)),
+            (Some(link), Some(translated)) => {
+                build(&translated, written, notes).map(|sensor| (link, sensor, translated))
+            }
         };
         let (link, mut sensor, translated) = match built {
             Ok(built) => built,
@@ -50,18 +53,27 @@ pub(super) fn read(
                 continue;
             }
         };
-        sensor.body_from_sensor = body_from_base * tree.links[link].base_from_link * offset(tag) * Isometry3::rotation(Vector3::z() * translated.yaw);
-        let frames = ["optical_frame_id", "gz_frame_id", "ignition_frame_id", "frame_id", "frame_name", "frameName"];
+        sensor.body_from_sensor = body_from_base
+            * tree.links[link].base_from_link
+            * offset(tag)
+            * Isometry3::rotation(Vector3::z() * translated.yaw);
+        let frames =
+            ["optical_frame_id", "gz_frame_id", "ignition_frame_id", "frame_id", "frame_name", "frameName"];
         let frames = frames.into_iter().filter_map(|key| tree.find(text(tag, key)?.trim_start_matches('/')));
-        let is_free = |topic: &str| all_names.values().flat_map(|names| &names.topics).all(|(_, other)| other != topic);
-        let topics = translated.topics.iter().filter_map(|(suffix, topic)| Some(((*suffix).to_owned(), ros_topic(topic).filter(|it| is_free(it))?)));
+        let is_free =
+            |topic: &str| all_names.values().flat_map(|names| &names.topics).all(|(_, other)| other != topic);
+        let topics = translated.topics.iter().filter_map(|(suffix, topic)| {
+            Some(((*suffix).to_owned(), ros_topic(topic).filter(|it| is_free(it))?))
+        });
         let names = SensorRosNames { frames: frames.chain([link]).collect(), topics: topics.collect() };
         let name = unused_name(written, &sensors);
         all_names.insert(name.clone(), names);
         sensors.insert(name, sensor);
     }
     if !sensors.is_empty() {
-        notes.assumed.push("Its own sensors see through its body, and have only the noise that their tags give.".into());
+        notes.assumed.push(
+            "Its own sensors see through its body, and have only the noise that their tags give.".into(),
+        );
     }
     (sensors, all_names)
 }
@@ -72,8 +84,13 @@ fn build(translated: &TranslatedSensor, name: &str, notes: &mut ImportNotes) -> 
     let attempt = |keys: &Value| {
         let mut keys = keys.clone();
         keys.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-        let document = YamlDocument::parse(&json!({ translated.preset: keys }).to_string(), Path::new("a sensor of a URDF"))?;
-        let spec: Located<SensorSpec> = document.decode().map_err(|errors| errors.as_slice().first().cloned().unwrap_or(InputError::new("")))?;
+        let document = YamlDocument::parse(
+            &json!({ translated.preset: keys }).to_string(),
+            Path::new("a sensor of a URDF"),
+        )?;
+        let spec: Located<SensorSpec> = document
+            .decode()
+            .map_err(|errors| errors.as_slice().first().cloned().unwrap_or(InputError::new("")))?;
         if spec.rays() > MOST_RAYS {
             return Err(InputError::new(format!("it has over {MOST_RAYS} rays or pixels")));
         }
@@ -83,7 +100,9 @@ fn build(translated: &TranslatedSensor, name: &str, notes: &mut ImportNotes) -> 
     let has_distortion = !plain["distortion"].take().is_null();
     let built = attempt(&translated.keys).or_else(|error| match attempt(&plain) {
         Ok(sensor) if has_distortion => {
-            notes.assumed.push(format!("The camera `{name}` has no distortion, because its own would fold the picture."));
+            notes.assumed.push(format!(
+                "The camera `{name}` has no distortion, because its own would fold the picture."
+            ));
             Ok(sensor)
         }
         _ => Err(error),
@@ -93,15 +112,25 @@ fn build(translated: &TranslatedSensor, name: &str, notes: &mut ImportNotes) -> 
 
 /// One that fits into a ROS name.
 fn unused_name(written: &str, before: &IndexMap<String, Sensor>) -> String {
-    let name: String = written.chars().take(56).map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }).collect();
-    let name = if name.starts_with(|first: char| first.is_ascii_alphabetic()) { name } else { format!("s{name}") };
+    let name: String = written
+        .chars()
+        .take(56)
+        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' })
+        .collect();
+    let name =
+        if name.starts_with(|first: char| first.is_ascii_alphabetic()) { name } else { format!("s{name}") };
     let mut choices = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
-    choices.find(|it| !before.contains_key(it) && FIXED_UNITS.iter().all(|(unit, _)| unit != it)).unwrap_or_default()
+    choices
+        .find(|it| !before.contains_key(it) && FIXED_UNITS.iter().all(|(unit, _)| unit != it))
+        .unwrap_or_default()
 }
 
 fn ros_topic(written: &str) -> Option<String> {
     let words: Vec<_> = written.split('/').filter(|word| !word.is_empty()).collect();
-    let is_word = |word: &&str| word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') && !word.starts_with(|it: char| it.is_ascii_digit());
+    let is_word = |word: &&str| {
+        word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+            && !word.starts_with(|it: char| it.is_ascii_digit())
+    };
     (!words.is_empty() && words.iter().all(is_word)).then(|| format!("/{}", words.join("/")))
 }
 
@@ -118,7 +147,12 @@ fn number(node: Node, path: &[&'static str]) -> Option<f64> {
 
 /// Its `<pose>` in its link.
 fn offset(tag: Node) -> Isometry3<f64> {
-    let numbers = xml::child(tag, "pose").and_then(|pose| xml::text(pose).split_whitespace().map(|word| word.parse().ok().filter(|it: &f64| it.is_finite())).collect::<Option<Vec<_>>>());
+    let numbers = xml::child(tag, "pose").and_then(|pose| {
+        xml::text(pose)
+            .split_whitespace()
+            .map(|word| word.parse().ok().filter(|it: &f64| it.is_finite()))
+            .collect::<Option<Vec<_>>>()
+    });
     let Some(&[x, y, z, roll, pitch, yaw]) = numbers.as_deref() else { return Isometry3::identity() };
     Isometry3::from_parts([x, y, z].into(), UnitQuaternion::from_euler_angles(roll, pitch, yaw))
 }
@@ -129,7 +163,13 @@ fn radians(angle: f64) -> String {
 
 /// That of Gazebo, of Gazebo Classic with ROS 1, or of Gazebo Classic with ROS 2.
 fn topic_of(tag: Node) -> Option<String> {
-    let remapped = || Some(xml::all(tag, "remapping").chain(xml::all(tag, "argument")).find_map(|it| Some(xml::text(it).split_once("~/out:=")?.1.to_owned()))?);
+    let remapped = || {
+        Some(
+            xml::all(tag, "remapping")
+                .chain(xml::all(tag, "argument"))
+                .find_map(|it| Some(xml::text(it).split_once("~/out:=")?.1.to_owned()))?,
+        )
+    };
     let topic = text(tag, "topicName").or_else(remapped).or_else(|| text(tag, "topic"))?;
     Some(match text(tag, "namespace") {
         Some(namespace) if !topic.starts_with('/') => format!("{namespace}/{topic}"),
@@ -146,21 +186,33 @@ fn translate(tag: Node, kind: &str) -> Option<TranslatedSensor> {
         "imu" => {
             let deviation = |part| number(tag, &[part, "stddev"]).unwrap_or_default();
             let noise = json!({ "angular_velocity": deviation("angular_velocity"), "acceleration": deviation("linear_acceleration") });
-            TranslatedSensor { preset: "imu", keys: json!({ "noise": noise }), yaw: 0.0, topics: own_topic("/data") }
+            TranslatedSensor {
+                preset: "imu",
+                keys: json!({ "noise": noise }),
+                yaw: 0.0,
+                topics: own_topic("/data"),
+            }
         }
         // The versions of Gazebo disagree on the unit of a receiver's noise.
-        "navsat" | "gps" => TranslatedSensor { preset: "gnss", keys: json!({}), yaw: 0.0, topics: own_topic("/fix") },
+        "navsat" | "gps" => {
+            TranslatedSensor { preset: "gnss", keys: json!({}), yaw: 0.0, topics: own_topic("/fix") }
+        }
         _ => return None,
     };
     let fastest = world::Tick::PER_SECOND as f64;
-    sensor.keys["rate"] = json!(number(tag, &["update_rate"]).filter(|rate| *rate > 0.0).map(|rate| rate.min(fastest)));
+    sensor.keys["rate"] =
+        json!(number(tag, &["update_rate"]).filter(|rate| *rate > 0.0).map(|rate| rate.min(fastest)));
     Some(sensor)
 }
 
 fn lidar(tag: Node) -> TranslatedSensor {
     let fan = |direction| {
         let value = |key| number(tag, &["scan", direction, key]);
-        (value("samples").unwrap_or(1.0).round(), value("min_angle").unwrap_or_default(), value("max_angle").unwrap_or_default())
+        (
+            value("samples").unwrap_or(1.0).round(),
+            value("min_angle").unwrap_or_default(),
+            value("max_angle").unwrap_or_default(),
+        )
     };
     let ((columns, right, left), (beams, lowest, highest)) = (fan("horizontal"), fan("vertical"));
     let is_all_round = left - right > TAU - 0.02;
@@ -172,16 +224,28 @@ fn lidar(tag: Node) -> TranslatedSensor {
     });
     let (yaw, topic) = (if is_all_round { 0.0 } else { f64::midpoint(left, right) }, topic_of(tag));
     if beams <= 1.0 {
-        return TranslatedSensor { preset: "scan", keys, yaw, topics: topic.map(|topic| ("", topic)).into_iter().collect() };
+        return TranslatedSensor {
+            preset: "scan",
+            keys,
+            yaw,
+            topics: topic.map(|topic| ("", topic)).into_iter().collect(),
+        };
     }
     (keys["beams"], keys["elevation"]) = (json!(beams as u32), json!([lowest, highest].map(radians)));
     // Gazebo puts the cloud below the topic of the scan. A plugin of Gazebo Classic names the cloud's own topic.
-    let cloud = topic.map(|topic| if xml::child(tag, "plugin").is_some() { topic } else { topic + "/points" });
-    TranslatedSensor { preset: "lidar", keys, yaw, topics: cloud.map(|topic| ("/points", topic)).into_iter().collect() }
+    let cloud =
+        topic.map(|topic| if xml::child(tag, "plugin").is_some() { topic } else { topic + "/points" });
+    TranslatedSensor {
+        preset: "lidar",
+        keys,
+        yaw,
+        topics: cloud.map(|topic| ("/points", topic)).into_iter().collect(),
+    }
 }
 
 fn camera(tag: Node, has_depth: bool) -> TranslatedSensor {
-    let terms = ["k1", "k2", "p1", "p2", "k3"].map(|term| number(tag, &["distortion", term]).unwrap_or_default());
+    let terms =
+        ["k1", "k2", "p1", "p2", "k3"].map(|term| number(tag, &["distortion", term]).unwrap_or_default());
     let clip = number(tag, &["clip", "near"]).zip(number(tag, &["clip", "far"])).filter(|_| has_depth);
     let keys = json!({
         "width": number(tag, &["image", "width"]).unwrap_or(320.0) as u32,
@@ -210,8 +274,15 @@ fn camera(tag: Node, has_depth: bool) -> TranslatedSensor {
             };
             outputs.map(named).into()
         }
-        (None, Some(topic)) if has_depth && tag.attribute("type").is_some_and(|kind| kind.starts_with("rgbd")) => {
-            let outputs = [("/image_raw", "image"), ("/camera_info", "camera_info"), ("/depth/image_raw", "depth_image"), ("/points", "points")];
+        (None, Some(topic))
+            if has_depth && tag.attribute("type").is_some_and(|kind| kind.starts_with("rgbd")) =>
+        {
+            let outputs = [
+                ("/image_raw", "image"),
+                ("/camera_info", "camera_info"),
+                ("/depth/image_raw", "depth_image"),
+                ("/points", "points"),
+            ];
             outputs.map(|(suffix, name)| (suffix, format!("{topic}/{name}"))).into()
         }
         (None, Some(topic)) => {

@@ -65,7 +65,12 @@ impl ImportedRobot {
         Ok(xml::read(&shown_as, &text, |file| Self::from_xml(file, &text, source, &packages))?)
     }
 
-    fn from_xml(file: &xml::XmlFile, text: &str, source: &UrdfSource, packages: &PackageFinder) -> Result<Self, InputError> {
+    fn from_xml(
+        file: &xml::XmlFile,
+        text: &str,
+        source: &UrdfSource,
+        packages: &PackageFinder,
+    ) -> Result<Self, InputError> {
         let mut notes = ImportNotes::default();
         let tree = LinkTree::parse(file)?;
         let shapes = shapes::load(&tree, packages, &mut notes)?;
@@ -97,7 +102,11 @@ impl ImportedRobot {
         let links = tree.links.iter().map(|link| RobotLink {
             name: link.name().into(),
             body_from_link: body_from_base * link.base_from_link,
-            fixed_to: link.parent.zip(link.joint.as_ref()).filter(|(_, joint)| joint.joint_type == JointType::Fixed).map(|(parent, joint)| (parent, tree::pose(&joint.origin))),
+            fixed_to: link
+                .parent
+                .zip(link.joint.as_ref())
+                .filter(|(_, joint)| joint.joint_type == JointType::Fixed)
+                .map(|(parent, joint)| (parent, tree::pose(&joint.origin))),
         });
         let joints = tree.moving_joints().map(|(link, joint)| RobotJoint {
             name: joint.name.clone(),

@@ -6,27 +6,42 @@ use super::tree::LinkTree;
 use super::wheels::RunningGear;
 use crate::figures::{DriveLimits, rounded};
 
-    /// The lowest of the limits that the files give.
-    pub(super) fn drive_limits(control: &ControlTags, tree: &LinkTree, gear: &RunningGear, notes: &mut ImportNotes) -> DriveLimits {
-        /// In m/s. A higher limit only stands for none.
-        const FASTEST: f64 = 40.0;
-        let driven = gear.wheel_links().filter(|(_, index)| gear.axles[index / 2].is_driven);
-        let joints: Vec<_> = driven.filter_map(|(link, _)| tree.links[link].joint.as_ref()).collect();
-        let of_interface = |kind: &str| {
-            let own = control.interfaces.iter().filter(|(joint, name, _)| name == kind && joints.iter().any(|it| it.name == *joint));
-            own.filter_map(|(.., most)| *most).reduce(f64::min)
-        };
-        let of_joints = |limit: fn(&urdf_rs::JointLimit) -> f64| joints.iter().map(|it| limit(&it.limit)).filter(|it| *it > 0.0).reduce(f64::min);
-        let mut commanded = of_interface("velocity").map(|spin| spin * gear.wheel_radius);
-        if let Some((low, high)) = commanded.zip(control.limits.top_speed).filter(|(low, high)| *low < high / 2.0) {
-            notes.assumed.push(format!("The top speed is the controller's {high} m/s, although <ros2_control> allows the wheels only {} m/s.", rounded(low)));
-            commanded = None;
-        }
-        let speeds = [control.limits.top_speed, commanded, of_joints(|it| it.velocity).map(|spin| spin * gear.wheel_radius)];
-        let torques = [control.wheel_torque, of_interface("effort"), of_joints(|it| it.effort)];
-        DriveLimits {
-            top_speed: speeds.into_iter().flatten().reduce(f64::min).filter(|speed| *speed < FASTEST),
-            torque: torques.into_iter().flatten().reduce(f64::min).map(|torque| torque * joints.len() as f64),
-            ..control.limits
-        }
+/// The lowest of the limits that the files give.
+pub(super) fn drive_limits(
+    control: &ControlTags,
+    tree: &LinkTree,
+    gear: &RunningGear,
+    notes: &mut ImportNotes,
+) -> DriveLimits {
+    /// In m/s. A higher limit only stands for none.
+    const FASTEST: f64 = 40.0;
+    let driven = gear.wheel_links().filter(|(_, index)| gear.axles[index / 2].is_driven);
+    let joints: Vec<_> = driven.filter_map(|(link, _)| tree.links[link].joint.as_ref()).collect();
+    let of_interface = |kind: &str| {
+        let own = control
+            .interfaces
+            .iter()
+            .filter(|(joint, name, _)| name == kind && joints.iter().any(|it| it.name == *joint));
+        own.filter_map(|(.., most)| *most).reduce(f64::min)
+    };
+    let of_joints = |limit: fn(&urdf_rs::JointLimit) -> f64| {
+        joints.iter().map(|it| limit(&it.limit)).filter(|it| *it > 0.0).reduce(f64::min)
+    };
+    let mut commanded = of_interface("velocity").map(|spin| spin * gear.wheel_radius);
+    if let Some((low, high)) = commanded.zip(control.limits.top_speed).filter(|(low, high)| *low < high / 2.0)
+    {
+        notes.assumed.push(format!("The top speed is the controller's {high} m/s, although <ros2_control> allows the wheels only {} m/s.", rounded(low)));
+        commanded = None;
     }
+    let speeds = [
+        control.limits.top_speed,
+        commanded,
+        of_joints(|it| it.velocity).map(|spin| spin * gear.wheel_radius),
+    ];
+    let torques = [control.wheel_torque, of_interface("effort"), of_joints(|it| it.effort)];
+    DriveLimits {
+        top_speed: speeds.into_iter().flatten().reduce(f64::min).filter(|speed| *speed < FASTEST),
+        torque: torques.into_iter().flatten().reduce(f64::min).map(|torque| torque * joints.len() as f64),
+        ..control.limits
+    }
+}

@@ -26,8 +26,12 @@ impl PackageFinder {
     pub fn resolve(&self, name: &str) -> Result<PathBuf, InputError> {
         let name = name.trim().replace('\\', "/");
         let name = name.strip_prefix("file://").unwrap_or(&name);
-        let of_url = ["package://", "model://"].into_iter().find_map(|scheme| name.strip_prefix(scheme)?.split_once('/'));
-        let of_find = ["$(find ", "$(find-pkg-share "].into_iter().find_map(|call| name.strip_prefix(call)?.split_once(')'));
+        let of_url = ["package://", "model://"]
+            .into_iter()
+            .find_map(|scheme| name.strip_prefix(scheme)?.split_once('/'));
+        let of_find = ["$(find ", "$(find-pkg-share "]
+            .into_iter()
+            .find_map(|call| name.strip_prefix(call)?.split_once(')'));
         match of_url.or(of_find) {
             Some((package, file)) => Ok(self.find(package.trim())?.join(file.trim_start_matches('/'))),
             None => Ok(self.folder.join(name)),
@@ -59,7 +63,9 @@ fn search(folder: &Path, package: &str) -> Option<PathBuf> {
     let has_name = |folder: &Path| folder.file_name().is_some_and(|name| name == package) && folder.is_dir();
     let declares = |folder: &Path| {
         let manifest = folder.join("package.xml");
-        manifest.is_file() && fs::read_to_string(manifest).is_ok_and(|text| text.contains(&format!("<name>{package}</name>")))
+        manifest.is_file()
+            && fs::read_to_string(manifest)
+                .is_ok_and(|text| text.contains(&format!("<name>{package}</name>")))
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_CHILDREN);
     let mut children: Vec<_> = entries.map(|entry| entry.path()).collect();

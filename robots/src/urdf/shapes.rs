@@ -13,7 +13,8 @@ use super::packages::PackageFinder;
 use super::tree::{self, FURTHEST, LinkTree};
 use crate::figures::{Bounds, bounds_of, rounded};
 
-pub(super) const GREY: Material = Material { colour: Vector3::new(0.3, 0.3, 0.3), finish: SurfaceTexture::Plain };
+pub(super) const GREY: Material =
+    Material { colour: Vector3::new(0.3, 0.3, 0.3), finish: SurfaceTexture::Plain };
 /// Of all shapes together.
 const MOST_TRIANGLES: usize = 4_000_000;
 /// Of a round shape. It is a multiple of four, so that the shape has its full size along each axis.
@@ -33,11 +34,16 @@ impl Shape {
 }
 
 /// Those of one kind that a link has. Where a mesh of that kind is missing, those of the other kind stand in.
-pub(super) fn load(tree: &LinkTree, packages: &PackageFinder, notes: &mut ImportNotes) -> Result<Vec<Shape>, InputError> {
+pub(super) fn load(
+    tree: &LinkTree,
+    packages: &PackageFinder,
+    notes: &mut ImportNotes,
+) -> Result<Vec<Shape>, InputError> {
     let spread = tree.links.iter().map(|link| link.origin().coords.norm()).fold(0.1, f64::max);
     let (mut shapes, mut meshes, mut count) = (Vec::new(), HashMap::new(), 0);
     for (index, link) in tree.links.iter().enumerate() {
-        let visuals = link.link.visual.iter().map(|it| (false, &it.origin, &it.geometry, colour_of(it, tree)));
+        let visuals =
+            link.link.visual.iter().map(|it| (false, &it.origin, &it.geometry, colour_of(it, tree)));
         let collisions = link.link.collision.iter().map(|it| (true, &it.origin, &it.geometry, None));
         let (first, mut missing) = (shapes.len(), [false; 2]);
         for (is_collision, origin, geometry, colour) in visuals.chain(collisions) {
@@ -45,9 +51,14 @@ pub(super) fn load(tree: &LinkTree, packages: &PackageFinder, notes: &mut Import
                 Geometry::Mesh { filename, scale } => {
                     let is_new = !meshes.contains_key(filename);
                     match meshes.entry(filename).or_insert_with(|| read_mesh(filename, packages)) {
-                        Ok(mesh) => placed_mesh(mesh, filename, scale.map_or([1.0; 3], |scale| scale.0), colour),
+                        Ok(mesh) => {
+                            placed_mesh(mesh, filename, scale.map_or([1.0; 3], |scale| scale.0), colour)
+                        }
                         Err([cause, help]) => {
-                            let warning = link.place.error(format!("the link `{}` lacks its mesh {filename}: {cause}", link.name()));
+                            let warning = link.place.error(format!(
+                                "the link `{}` lacks its mesh {filename}: {cause}",
+                                link.name()
+                            ));
                             notes.warnings.extend(is_new.then(|| warning.help(&*help)));
                             missing[usize::from(is_collision)] = true;
                             continue;
@@ -57,32 +68,52 @@ pub(super) fn load(tree: &LinkTree, packages: &PackageFinder, notes: &mut Import
                 primitive => drawn(primitive, colour.unwrap_or(GREY)),
             };
             let base_from_shape = (link.base_from_link * tree::pose(origin)).cast::<f32>();
-            triangles.iter_mut().for_each(|it| it.corners = it.corners.map(|corner| base_from_shape * corner));
+            triangles
+                .iter_mut()
+                .for_each(|it| it.corners = it.corners.map(|corner| base_from_shape * corner));
             count += triangles.len();
             let mut shape = Shape { link: index, is_collision, triangles, bounds: Bounds::default() };
             let Some(bounds) = bounds_of(shape.points()) else { continue };
             let reach = bounds.map(|corner| corner.coords.amax()).into_iter().fold(0.0, f64::max);
-            if reach > FURTHEST.min(20.0 * spread) || shape.points().any(|point| !point.coords.sum().is_finite()) {
-                let error = link.place.error(format!("a shape of the link `{}` reaches {} m from the base", link.name(), rounded(reach)));
-                return Err(error.help("a URDF is in metres; give a <mesh> that is in millimetres scale=\"0.001 0.001 0.001\""));
+            if reach > FURTHEST.min(20.0 * spread)
+                || shape.points().any(|point| !point.coords.sum().is_finite())
+            {
+                let error = link.place.error(format!(
+                    "a shape of the link `{}` reaches {} m from the base",
+                    link.name(),
+                    rounded(reach)
+                ));
+                return Err(error.help(
+                    "a URDF is in metres; give a <mesh> that is in millimetres scale=\"0.001 0.001 0.001\"",
+                ));
             }
             if count > MOST_TRIANGLES {
-                return Err(link.place.error("the meshes have over 4 million triangles together").help("decimate them"));
+                return Err(link
+                    .place
+                    .error("the meshes have over 4 million triangles together")
+                    .help("decimate them"));
             }
             shape.bounds = bounds;
             shapes.push(shape);
         }
         if let [true, false] | [false, true] = missing {
             let others = shapes[first..].iter().filter(|shape| shape.is_collision == missing[0]);
-            let copies: Vec<_> = others.map(|it| Shape { is_collision: missing[1], triangles: it.triangles.clone(), ..*it }).collect();
+            let copies: Vec<_> = others
+                .map(|it| Shape { is_collision: missing[1], triangles: it.triangles.clone(), ..*it })
+                .collect();
             let [used, lacking] = if missing[0] { ["collision", "visual"] } else { ["visual", "collision"] };
-            let note = format!("The {used} shapes of the link `{}` stand in for its missing {lacking} mesh.", link.name());
+            let note = format!(
+                "The {used} shapes of the link `{}` stand in for its missing {lacking} mesh.",
+                link.name()
+            );
             notes.assumed.extend((!copies.is_empty()).then_some(note));
             shapes.extend(copies);
         }
     }
     if meshes.keys().any(|name| is_gltf(name)) {
-        notes.assumed.push("Its glTF meshes have y up, as that format and RViz say. Gazebo does not turn them.".into());
+        notes.assumed.push(
+            "Its glTF meshes have y up, as that format and RViz say. Gazebo does not turn them.".into(),
+        );
     }
     Ok(shapes)
 }
@@ -99,7 +130,10 @@ fn colour_of(visual: &urdf_rs::Visual, tree: &LinkTree) -> Option<Material> {
     let own = visual.material.as_ref()?;
     let named = tree.materials.iter().filter(|other| other.name == own.name);
     let [red, green, blue, _] = [own].into_iter().chain(named).find_map(|it| it.color.as_ref())?.rgba.0;
-    Some(Material { colour: Vector3::new(red, green, blue).map(|level| (level.clamp(0.0, 1.0) as f32).powi(2)), ..GREY })
+    Some(Material {
+        colour: Vector3::new(red, green, blue).map(|level| (level.clamp(0.0, 1.0) as f32).powi(2)),
+        ..GREY
+    })
 }
 
 /// The corners and the colour of each triangle.
@@ -109,7 +143,10 @@ type StoredMesh = Vec<([[f32; 3]; 3], [f32; 3])>;
 fn read_mesh(name: &str, packages: &PackageFinder) -> Result<StoredMesh, [String; 2]> {
     let words = |error: InputError| [error.message, error.help.unwrap_or_default()];
     let read = || {
-        let triangles = packages.resolve(name).and_then(|path| terrain_data::read_mesh(&path, &mut Vec::new())).map_err(words)?;
+        let triangles = packages
+            .resolve(name)
+            .and_then(|path| terrain_data::read_mesh(&path, &mut Vec::new()))
+            .map_err(words)?;
         Ok(triangles.into_iter().map(|it| (it.corners.map(Into::into), it.material.colour.into())).collect())
     };
     store::value(&format!("mesh {name}"), || Ok(read())).map_err(words)?
@@ -118,7 +155,9 @@ fn read_mesh(name: &str, packages: &PackageFinder) -> Result<StoredMesh, [String
 /// In the frame of its shape. As in RViz, a mesh that has colours keeps them.
 fn placed_mesh(mesh: &StoredMesh, name: &str, scale: [f64; 3], colour: Option<Material>) -> Vec<Triangle> {
     let (scale, is_y_up) = (Vector3::from(scale).cast::<f32>(), is_gltf(name));
-    let colour = colour.filter(|_| has_ending(name, &[".stl"]) || has_ending(name, &[".obj"]) && mesh.iter().all(|it| it.1 == mesh[0].1));
+    let colour = colour.filter(|_| {
+        has_ending(name, &[".stl"]) || has_ending(name, &[".obj"]) && mesh.iter().all(|it| it.1 == mesh[0].1)
+    });
     let corner = |[x, y, z]: [f32; 3]| if is_y_up { Vector3::new(x, -z, y) } else { Vector3::new(x, y, z) };
     let triangle = |(corners, own): &([[f32; 3]; 3], [f32; 3])| Triangle {
         corners: corners.map(|it| corner(it).component_mul(&scale).into()),
@@ -139,9 +178,15 @@ fn drawn(geometry: &Geometry, material: Material) -> Vec<Triangle> {
         rings.collect::<Vec<_>>()
     };
     match *geometry {
-        Geometry::Box { size } => sketch.cuboid(size.0.map(|it| -it as f32 / 2.0), size.0.map(|it| it as f32 / 2.0), material),
-        Geometry::Cylinder { radius, length } => sketch.loft(&[-0.5, 0.5].map(|end| ring(end * length as f32, radius as f32)), material),
-        Geometry::Capsule { radius, length } => sketch.tube(&rounded_rod(radius as f32, length as f32), material),
+        Geometry::Box { size } => {
+            sketch.cuboid(size.0.map(|it| -it as f32 / 2.0), size.0.map(|it| it as f32 / 2.0), material)
+        }
+        Geometry::Cylinder { radius, length } => {
+            sketch.loft(&[-0.5, 0.5].map(|end| ring(end * length as f32, radius as f32)), material)
+        }
+        Geometry::Capsule { radius, length } => {
+            sketch.tube(&rounded_rod(radius as f32, length as f32), material)
+        }
         Geometry::Sphere { radius } => sketch.tube(&rounded_rod(radius as f32, 0.0), material),
         Geometry::Mesh { .. } => &mut sketch,
     };

@@ -42,15 +42,30 @@ struct WheelLink {
 }
 
 impl RunningGear {
-    pub fn find(tree: &LinkTree, shapes: &[Shape], control: &ControlTags, centre_of_mass: Point3<f64>, notes: &mut ImportNotes) -> Result<Self, InputError> {
-        let (casters, wheels): (Vec<_>, Vec<_>) = wheel_links(tree, shapes).into_iter().partition(|it| it.is_caster(tree, control));
+    pub fn find(
+        tree: &LinkTree,
+        shapes: &[Shape],
+        control: &ControlTags,
+        centre_of_mass: Point3<f64>,
+        notes: &mut ImportNotes,
+    ) -> Result<Self, InputError> {
+        let (casters, wheels): (Vec<_>, Vec<_>) =
+            wheel_links(tree, shapes).into_iter().partition(|it| it.is_caster(tree, control));
         let wheels = on_ground(wheels, tree, shapes)?;
         let mean = |of: fn(&WheelLink) -> f64| wheels.iter().map(of).sum::<f64>() / wheels.len() as f64;
         let (radius, width) = (mean(|it| it.radius), mean(|it| it.width));
-        if wheels.iter().any(|it| (it.radius / radius - 1.0).abs() > 0.02 || (it.width / width - 1.0).abs() > 0.2) {
-            notes.assumed.push(format!("All wheels have the mean radius of {} m, and the mean width of {} m.", rounded(radius), rounded(width)));
+        if wheels
+            .iter()
+            .any(|it| (it.radius / radius - 1.0).abs() > 0.02 || (it.width / width - 1.0).abs() > 0.2)
+        {
+            notes.assumed.push(format!(
+                "All wheels have the mean radius of {} m, and the mean width of {} m.",
+                rounded(radius),
+                rounded(width)
+            ));
         }
-        let inertias = wheels.iter().map(|it| it.axis.dot(&(tree.links[it.link].mass_properties().inertia * it.axis)));
+        let inertias =
+            wheels.iter().map(|it| it.axis.dot(&(tree.links[it.link].mass_properties().inertia * it.axis)));
         let mut gear = Self {
             base_link_offset: Vector3::new(0.0, -mean(|it| it.centre.y), -mean(|it| it.centre.z - it.radius)),
             axles: Vec::new(),
@@ -80,15 +95,25 @@ impl RunningGear {
         }
         gear.axles.extend(back);
         if !has_commands && rows.len() > 1 {
-            let which = if all_steer || !rows.iter().any(|row| is_steered(row)) { "All wheels" } else { "The wheels that do not steer" };
+            let which = if all_steer || !rows.iter().any(|row| is_steered(row)) {
+                "All wheels"
+            } else {
+                "The wheels that do not steer"
+            };
             notes.assumed.push(format!("{which} are driven, because nothing says which are."));
         }
         gear.find_linkage(&rows, tree, notes)?;
         gear.find_rockers(&rows, tree, notes);
-        let is_in_caster = |link: usize| rows.len() == 1 && casters.iter().any(|it| tree.is_within(link, it.swivel.unwrap_or(it.link)));
-        let held = tree.moving_joints().filter(|(link, _)| gear.role_of(*link) == JointRole::Held && !is_in_caster(*link));
+        let is_in_caster = |link: usize| {
+            rows.len() == 1 && casters.iter().any(|it| tree.is_within(link, it.swivel.unwrap_or(it.link)))
+        };
+        let held = tree
+            .moving_joints()
+            .filter(|(link, _)| gear.role_of(*link) == JointRole::Held && !is_in_caster(*link));
         let held: Vec<_> = held.map(|(_, joint)| format!("`{}`", joint.name)).collect();
-        notes.assumed.extend((!held.is_empty()).then(|| format!("These joints are held at zero: {}.", held.join(", "))));
+        notes.assumed.extend(
+            (!held.is_empty()).then(|| format!("These joints are held at zero: {}.", held.join(", "))),
+        );
         Ok(gear)
     }
 
@@ -98,19 +123,31 @@ impl RunningGear {
 
     /// The links of the wheels, each with the index of its wheel in the vehicle.
     pub fn wheel_links(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.roles.iter().filter_map(|(link, role)| if let JointRole::Wheel(index, _) = role { Some((*link, *index)) } else { None })
+        self.roles.iter().filter_map(|(link, role)| {
+            if let JointRole::Wheel(index, _) = role { Some((*link, *index)) } else { None }
+        })
     }
 
     /// The wheels of each axle, from front to back.
-    fn rows_of(&self, mut wheels: Vec<WheelLink>, tree: &LinkTree) -> Result<Vec<Vec<WheelLink>>, InputError> {
+    fn rows_of(
+        &self,
+        mut wheels: Vec<WheelLink>,
+        tree: &LinkTree,
+    ) -> Result<Vec<Vec<WheelLink>>, InputError> {
         wheels.sort_by(|a, b| b.centre.x.total_cmp(&a.centre.x));
-        let rows: Vec<Vec<_>> = wheels.chunk_by(|a, b| a.centre.x - b.centre.x < self.wheel_radius / 2.0).map(Vec::from).collect();
-        let off_centre = |row: &[WheelLink]| row.iter().map(|it| it.centre.y + self.base_link_offset.y).sum::<f64>().abs() / row.len() as f64;
+        let rows: Vec<Vec<_>> = wheels
+            .chunk_by(|a, b| a.centre.x - b.centre.x < self.wheel_radius / 2.0)
+            .map(Vec::from)
+            .collect();
+        let off_centre = |row: &[WheelLink]| {
+            row.iter().map(|it| it.centre.y + self.base_link_offset.y).sum::<f64>().abs() / row.len() as f64
+        };
         let is_alone = |row: &[WheelLink]| rows.len() == 1 && row.len() == 1;
         match rows.iter().find(|row| off_centre(row) > self.wheel_radius / 2.0 || is_alone(row)) {
             Some(row) => {
                 let link = &tree.links[row[0].link];
-                let error = link.place.error(format!("the wheel `{}` has no partner on the other side", link.name()));
+                let error =
+                    link.place.error(format!("the wheel `{}` has no partner on the other side", link.name()));
                 Err(error.help("check the <origin> of each wheel's joint; wheels are simulated in pairs, or on the centre line"))
             }
             None => Ok(rows),
@@ -145,52 +182,103 @@ impl RunningGear {
         let (radius, offset, axle_x) = (self.wheel_radius, self.base_link_offset, row[0].centre.x);
         let mut found: Vec<(Point3<f64>, f64)> = Vec::new();
         let is_in = |shape: &Shape, link: usize| tree.is_within(shape.link, link);
-        for (index, shape) in shapes.iter().enumerate().filter(|(_, it)| it.is_collision && !row.iter().any(|wheel| is_in(it, wheel.link))) {
-            let ([min, max], caster) = (shape.bounds.map(|corner| corner + offset), casters.iter().find(|it| is_in(shape, it.swivel.unwrap_or(it.link))));
+        for (index, shape) in shapes
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.is_collision && !row.iter().any(|wheel| is_in(it, wheel.link)))
+        {
+            let ([min, max], caster) = (
+                shape.bounds.map(|corner| corner + offset),
+                casters.iter().find(|it| is_in(shape, it.swivel.unwrap_or(it.link))),
+            );
             let (centre, size) = (nalgebra::center(&min, &max), max - min);
-            let is_foot = min.z < 0.3 * radius && size.xy().max() < 3.0 * radius && (centre.x - axle_x).abs() > radius / 2.0;
+            let is_foot = min.z < 0.3 * radius
+                && size.xy().max() < 3.0 * radius
+                && (centre.x - axle_x).abs() > radius / 2.0;
             if is_foot || caster.is_some() {
                 self.caster_shapes.push(index);
                 found.extend(is_foot.then_some((centre, size.z / 2.0)));
             }
         }
-        found.extend(casters.iter().map(|it| (it.centre + offset, it.radius)).filter(|it| (it.0.x - axle_x).abs() > radius / 2.0));
+        found.extend(
+            casters
+                .iter()
+                .map(|it| (it.centre + offset, it.radius))
+                .filter(|it| (it.0.x - axle_x).abs() > radius / 2.0),
+        );
         let [mut front, mut back] = [1.0, -1.0].map(|side: f64| {
             let own: Vec<_> = found.iter().filter(|(centre, _)| (centre.x - axle_x) * side > 0.0).collect();
             let x = own.iter().map(|(centre, _)| centre.x * side).reduce(f64::max)? * side;
             let track = 2.0 * own.iter().map(|(centre, _)| centre.y.abs()).fold(0.0, f64::max);
             let own_radius = own.iter().map(|(_, radius)| *radius).fold(0.0, f64::max);
-            Some(Axle { x, track, is_steered: false, is_driven: false, caster_radius: Some(own_radius.clamp(radius / 3.0, radius)) })
+            Some(Axle {
+                x,
+                track,
+                is_steered: false,
+                is_driven: false,
+                caster_radius: Some(own_radius.clamp(radius / 3.0, radius)),
+            })
         });
-        let (needed, side, end) = if centre_of_mass.x > axle_x { (&mut front, 1.0, "front") } else { (&mut back, -1.0, "back") };
+        let (needed, side, end) =
+            if centre_of_mass.x > axle_x { (&mut front, 1.0, "front") } else { (&mut back, -1.0, "back") };
         if needed.is_none() {
-            let reach = shapes.iter().flat_map(|shape| shape.bounds).map(|corner| (corner.x - axle_x) * side).fold(radius, f64::max);
+            let reach = shapes
+                .iter()
+                .flat_map(|shape| shape.bounds)
+                .map(|corner| (corner.x - axle_x) * side)
+                .fold(radius, f64::max);
             let x = axle_x + side * (0.8 * reach).max(1.5 * (centre_of_mass.x - axle_x).abs());
-            *needed = Some(Axle { x, track: 0.0, is_steered: false, is_driven: false, caster_radius: Some(radius / 2.0) });
-            notes.assumed.push(format!("Nothing holds up its {end}, where its weight is, so it has a caster at x = {} m.", rounded(x)));
+            *needed = Some(Axle {
+                x,
+                track: 0.0,
+                is_steered: false,
+                is_driven: false,
+                caster_radius: Some(radius / 2.0),
+            });
+            notes.assumed.push(format!(
+                "Nothing holds up its {end}, where its weight is, so it has a caster at x = {} m.",
+                rounded(x)
+            ));
         }
-        notes.assumed.push("Its casters swivel freely, and have at least a third of the radius of the wheels.".into());
+        notes
+            .assumed
+            .push("Its casters swivel freely, and have at least a third of the radius of the wheels.".into());
         [front, back]
     }
 
-    fn find_linkage(&mut self, rows: &[Vec<WheelLink>], tree: &LinkTree, notes: &mut ImportNotes) -> Result<(), InputError> {
-        let Some(steered) = rows.iter().position(|row| row.iter().all(|it| it.swivel.is_some())) else { return Ok(()) };
+    fn find_linkage(
+        &mut self,
+        rows: &[Vec<WheelLink>],
+        tree: &LinkTree,
+        notes: &mut ImportNotes,
+    ) -> Result<(), InputError> {
+        let Some(steered) = rows.iter().position(|row| row.iter().all(|it| it.swivel.is_some())) else {
+            return Ok(());
+        };
         let (row, link) = (&rows[steered], &tree.links[rows[steered][0].swivel.unwrap_or_default()]);
         if steered > 0 || rows.len() == 1 {
             let error = link.place.error(format!("the link `{}` steers wheels that are not the front wheels of a vehicle with two axles or more", link.name()));
             return Err(error.help("that is not simulated; make its joint fixed, or write a data sheet"));
         }
-        let (axle, fixed) = (self.axles[0], self.axles.iter().filter(|axle| !axle.is_steered).map(|axle| axle.x));
+        let (axle, fixed) =
+            (self.axles[0], self.axles.iter().filter(|axle| !axle.is_steered).map(|axle| axle.x));
         let wheelbase = axle.x - fixed.clone().sum::<f64>() / (fixed.count() as f64).max(1.0);
         let joint = link.joint.as_ref();
-        let limit = joint.filter(|it| it.joint_type == JointType::Revolute).map(|it| it.limit.upper.min(-it.limit.lower)).filter(|limit| *limit > 0.0);
+        let limit = joint
+            .filter(|it| it.joint_type == JointType::Revolute)
+            .map(|it| it.limit.upper.min(-it.limit.lower))
+            .filter(|limit| *limit > 0.0);
         // The inner wheel is the first to reach its limit.
-        let lock = limit.map(|limit| libm::atan(1.0 / (1.0 / libm::tan(limit.min(1.5)) + axle.track / 2.0 / wheelbase)));
-        self.linkage = Some(SteeringLimits { lock, rate: joint.map(|it| it.limit.velocity).filter(|rate| *rate > 0.0) });
+        let lock = limit
+            .map(|limit| libm::atan(1.0 / (1.0 / libm::tan(limit.min(1.5)) + axle.track / 2.0 / wheelbase)));
+        self.linkage =
+            Some(SteeringLimits { lock, rate: joint.map(|it| it.limit.velocity).filter(|rate| *rate > 0.0) });
         if self.axles.iter().all(|axle| axle.is_steered) {
             notes.assumed.push("All wheels steer round a point beside `base_link`. It cannot move sideways, or turn on the spot.".into());
         } else if row.len() > 1 && row[0].swivel == row[1].swivel {
-            notes.assumed.push("Its front axle turns as a whole, and is simulated as Ackermann steering.".into());
+            notes
+                .assumed
+                .push("Its front axle turns as a whole, and is simulated as Ackermann steering.".into());
         }
         Ok(())
     }
@@ -199,16 +287,32 @@ impl RunningGear {
     fn find_rockers(&mut self, rows: &[Vec<WheelLink>], tree: &LinkTree, notes: &mut ImportNotes) {
         let [front, back] = rows else { return };
         let rocker_of = |wheel: &WheelLink| {
-            let is_lateral = |link: &usize| tree.links[*link].turning_axis().is_some_and(|axis| axis.y.abs() > 0.9);
+            let is_lateral =
+                |link: &usize| tree.links[*link].turning_axis().is_some_and(|axis| axis.y.abs() > 0.9);
             let link = tree.lineage(wheel.link).skip(1).filter(is_lateral).last()?;
             let carried = |row: &[WheelLink]| row.iter().filter(|it| tree.is_within(it.link, link)).count();
             let arm = wheel.centre.x - tree.links[link].origin().x;
             let JointRole::Wheel(index, _) = self.role_of(wheel.link) else { return None };
             let factor = -tree.links[link].turning_axis()?.y.signum() / arm;
-            (carried(front) == 1 && carried(back) == 1 && arm > 0.0).then_some((link, JointRole::Rocker(index, factor), arm))
+            (carried(front) == 1 && carried(back) == 1 && arm > 0.0).then_some((
+                link,
+                JointRole::Rocker(index, factor),
+                arm,
+            ))
         };
-        let Some(rockers @ [(link, _, arm), _]) = front.iter().map(rocker_of).collect::<Option<Vec<_>>>().and_then(|it| <[_; 2]>::try_from(it).ok()) else { return };
-        let limit = tree.links[link].joint.as_ref().map(|it| it.limit.upper.min(-it.limit.lower)).filter(|limit| *limit > 0.0);
+        let Some(rockers @ [(link, _, arm), _]) = front
+            .iter()
+            .map(rocker_of)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|it| <[_; 2]>::try_from(it).ok())
+        else {
+            return;
+        };
+        let limit = tree.links[link]
+            .joint
+            .as_ref()
+            .map(|it| it.limit.upper.min(-it.limit.lower))
+            .filter(|limit| *limit > 0.0);
         self.rocker_travel = Some((arm * limit.unwrap_or(0.3).min(0.6)).max(0.001));
         self.roles.extend(rockers.map(|(link, role, _)| (link, role)));
         notes.assumed.push("A differential links its two rockers, and they turn without friction.".into());
@@ -217,10 +321,14 @@ impl RunningGear {
 
 impl WheelLink {
     fn is_caster(&self, tree: &LinkTree, control: &ControlTags) -> bool {
-        let is_named = |link: usize| ["caster", "castor"].iter().any(|word| tree.links[link].name().to_lowercase().contains(word));
+        let is_named = |link: usize| {
+            ["caster", "castor"].iter().any(|word| tree.links[link].name().to_lowercase().contains(word))
+        };
         let trails = |link: usize| {
             let (swivel, ahead) = (&tree.links[link], self.axis.cross(&Vector3::z()));
-            let is_free = swivel.joint.as_ref().is_some_and(|it| it.joint_type == JointType::Continuous && !control.takes(&it.name, "position"));
+            let is_free = swivel.joint.as_ref().is_some_and(|it| {
+                it.joint_type == JointType::Continuous && !control.takes(&it.name, "position")
+            });
             is_free && (self.centre - swivel.origin()).dot(&ahead).abs() > 0.1 * self.radius
         };
         is_named(self.link) || self.swivel.is_some_and(|link| is_named(link) || trails(link))
@@ -231,19 +339,29 @@ impl WheelLink {
 fn wheel_links(tree: &LinkTree, shapes: &[Shape]) -> Vec<WheelLink> {
     let mut wheels: Vec<WheelLink> = Vec::new();
     for (link, joint) in tree.moving_joints() {
-        let is_endless = joint.joint_type == JointType::Continuous || joint.limit.upper - joint.limit.lower > 2.0 * TAU;
-        let Some(axis) = tree.links[link].turning_axis().filter(|axis| is_endless && axis.z.abs() < 0.3) else { continue };
+        let is_endless =
+            joint.joint_type == JointType::Continuous || joint.limit.upper - joint.limit.lower > 2.0 * TAU;
+        let Some(axis) = tree.links[link].turning_axis().filter(|axis| is_endless && axis.z.abs() < 0.3)
+        else {
+            continue;
+        };
         let origin = tree.links[link].origin();
         // The shapes of the links that are fixed to it, and not those of other wheels below it.
-        let is_own = |shape: &&Shape| tree.lineage(shape.link).find(|it| tree.links[*it].turning_axis().is_some()) == Some(link);
+        let is_own = |shape: &&Shape| {
+            tree.lineage(shape.link).find(|it| tree.links[*it].turning_axis().is_some()) == Some(link)
+        };
         let measure = |shape: &Shape| {
             let along = || shape.points().map(|point| (point - origin).dot(&axis));
             let (inner, outer) = (along().fold(f64::MAX, f64::min), along().fold(f64::MIN, f64::max));
             let radius = shape.points().map(|point| (point - origin).cross(&axis).norm()).fold(0.0, f64::max);
-            let is_upright = |above: &usize| tree.links[*above].turning_axis().is_some_and(|axis| axis.z.abs() > 0.8);
-            let (centre, swivel) = (origin + axis * f64::midpoint(inner, outer), tree.lineage(link).find(is_upright));
+            let is_upright =
+                |above: &usize| tree.links[*above].turning_axis().is_some_and(|axis| axis.z.abs() > 0.8);
+            let (centre, swivel) =
+                (origin + axis * f64::midpoint(inner, outer), tree.lineage(link).find(is_upright));
             // A shape that lies beside its axis is an arm, and no wheel.
-            let is_round = (nalgebra::center(&shape.bounds[0], &shape.bounds[1]) - origin).cross(&axis).norm() < 0.2 * radius;
+            let is_round =
+                (nalgebra::center(&shape.bounds[0], &shape.bounds[1]) - origin).cross(&axis).norm()
+                    < 0.2 * radius;
             is_round.then_some(WheelLink { link, axis, centre, radius, width: outer - inner, swivel })
         };
         let largest = |is_collision: bool| {
@@ -257,7 +375,11 @@ fn wheel_links(tree: &LinkTree, shapes: &[Shape]) -> Vec<WheelLink> {
 }
 
 /// Those that reach the ground, which must roll along x.
-fn on_ground(mut wheels: Vec<WheelLink>, tree: &LinkTree, shapes: &[Shape]) -> Result<Vec<WheelLink>, InputError> {
+fn on_ground(
+    mut wheels: Vec<WheelLink>,
+    tree: &LinkTree,
+    shapes: &[Shape],
+) -> Result<Vec<WheelLink>, InputError> {
     let bottom = |wheel: &WheelLink| wheel.centre.z - wheel.radius;
     let Some(lowest) = wheels.iter().copied().min_by(|a, b| bottom(a).total_cmp(&bottom(b))) else {
         return Err(no_wheels(tree, shapes));
@@ -282,13 +404,25 @@ fn on_ground(mut wheels: Vec<WheelLink>, tree: &LinkTree, shapes: &[Shape]) -> R
 fn no_wheels(tree: &LinkTree, shapes: &[Shape]) -> InputError {
     let has_shape = |link: usize| shapes.iter().any(|shape| tree.is_within(shape.link, link));
     let is_named = |link: &usize| tree.links[*link].name().to_lowercase().contains("wheel");
-    let spinning = tree.moving_joints().filter(|(_, joint)| joint.joint_type == JointType::Continuous).map(|(link, _)| link);
+    let spinning = tree
+        .moving_joints()
+        .filter(|(_, joint)| joint.joint_type == JointType::Continuous)
+        .map(|(link, _)| link);
     let (link, cause) = match spinning.chain((0..tree.links.len()).filter(is_named)).next() {
-        Some(link) if tree.links[link].joint.as_ref().is_none_or(|joint| joint.joint_type != JointType::Continuous) => (link, "is not on a `continuous` joint"),
+        Some(link)
+            if tree.links[link]
+                .joint
+                .as_ref()
+                .is_none_or(|joint| joint.joint_type != JointType::Continuous) =>
+        {
+            (link, "is not on a `continuous` joint")
+        }
         Some(link) if !has_shape(link) => (link, "has no shape, or its mesh is missing"),
         Some(link) => (link, "is not round about a level <axis> of its joint"),
         None => (tree.base, "has no link below it on a `continuous` joint"),
     };
-    let error = tree.links[link].place.error(format!("this robot has no wheels: the link `{}` {cause}", tree.links[link].name()));
+    let error = tree.links[link]
+        .place
+        .error(format!("this robot has no wheels: the link `{}` {cause}", tree.links[link].name()));
     error.help("a wheel needs a `continuous` joint along y, and a <collision> shape. For tracks or legs, write a vehicle file")
 }

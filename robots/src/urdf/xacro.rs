@@ -13,20 +13,32 @@ use super::packages::PackageFinder;
 const LARGEST_FILE: u64 = 16 << 20;
 
 /// The URDF, and the name under which messages give its lines. A run's folder keeps it, so only the first run expands.
-pub(super) fn read_expanded(path: &Path, source: &UrdfSource, packages: &PackageFinder) -> Result<(String, PathBuf), InputError> {
+pub(super) fn read_expanded(
+    path: &Path,
+    source: &UrdfSource,
+    packages: &PackageFinder,
+) -> Result<(String, PathBuf), InputError> {
     store::value(&format!("URDF of {}", path.display()), || {
         let text = xml::decode(&config::read_at_most(path, LARGEST_FILE)?, path)?;
         if !xml::read(path, &text, |file| Ok(has_macros(file)))? {
             return match source.args.keys().next() {
-                Some(name) => Err(InputError::new(format!("{} has no xacro in it, so it has no argument `{name}`", path.display())).help("remove the argument")),
+                Some(name) => Err(InputError::new(format!(
+                    "{} has no xacro in it, so it has no argument `{name}`",
+                    path.display()
+                ))
+                .help("remove the argument")),
                 None => Ok((text, path.into())),
             };
         }
         if !source.may_expand {
-            return Err(InputError::new(format!("{} is a xacro file, and expanding it can run any Python code", path.display()))
-                .help("add --trust if you trust it, or give the URDF that `xacro` makes of it"));
+            return Err(InputError::new(format!(
+                "{} is a xacro file, and expanding it can run any Python code",
+                path.display()
+            ))
+            .help("add --trust if you trust it, or give the URDF that `xacro` makes of it"));
         }
-        let expanded = expand(path, source, packages).map_err(|error| error.or_at(&SourceLocation::file(path)))?;
+        let expanded =
+            expand(path, source, packages).map_err(|error| error.or_at(&SourceLocation::file(path)))?;
         Ok((expanded, format!("{} (expanded)", path.display()).into()))
     })
 }
@@ -41,13 +53,16 @@ fn has_macros(file: &xml::XmlFile) -> bool {
 
 /// That which `make build` has installed, or else the user's.
 fn python() -> PathBuf {
-    let own = std::env::current_exe().ok().and_then(|program| Some(program.parent()?.parent()?.join("xacro/bin/python")));
+    let own = std::env::current_exe()
+        .ok()
+        .and_then(|program| Some(program.parent()?.parent()?.join("xacro/bin/python")));
     own.filter(|path| path.is_file()).unwrap_or("python3".into())
 }
 
 fn expand(path: &Path, source: &UrdfSource, packages: &PackageFinder) -> Result<String, InputError> {
     const HOW_TO_INSTALL: &str = "source a ROS 2 that has xacro, or run `pip install xacro`";
-    let cannot_run = |error: io::Error| InputError::new(format!("cannot run xacro: {error}")).help(HOW_TO_INSTALL);
+    let cannot_run =
+        |error: io::Error| InputError::new(format!("cannot run xacro: {error}")).help(HOW_TO_INSTALL);
     let mut log = tempfile::tempfile().map_err(cannot_run)?;
     let mut child = Command::new(python())
         .args(["-c", include_str!("expand_xacro.py")])
@@ -84,7 +99,8 @@ enum XacroOutcome {
 
 /// Answers the script's questions until it gives a result.
 fn converse(child: &mut Child, packages: &PackageFinder) -> io::Result<XacroOutcome> {
-    let (mut answers, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    let (mut answers, output) =
+        child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     let mut output = BufReader::new(output.take(4 * LARGEST_FILE));
     loop {
         let mut line = String::new();

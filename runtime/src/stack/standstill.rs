@@ -40,8 +40,12 @@ impl StandstillDetector {
             // One of these holds until the next.
             Command::Path(_) => CommandedMotion::ToDrive,
             _ if !is_recent => CommandedMotion::Nothing,
-            Command::Twist(twist) | Command::Wheels(twist) if twist.speed.abs() > SLIGHT => CommandedMotion::ToDrive,
-            Command::Twist(twist) | Command::Wheels(twist) if twist.yaw_rate.abs() > SLIGHT => CommandedMotion::ToTurn,
+            Command::Twist(twist) | Command::Wheels(twist) if twist.speed.abs() > SLIGHT => {
+                CommandedMotion::ToDrive
+            }
+            Command::Twist(twist) | Command::Wheels(twist) if twist.yaw_rate.abs() > SLIGHT => {
+                CommandedMotion::ToTurn
+            }
             Command::Pedals(pedals) if pedals.throttle > SLIGHT => CommandedMotion::ToDrive,
             Command::Twist(_) | Command::Wheels(_) | Command::Pedals(_) => CommandedMotion::ToStand,
             _ => CommandedMotion::Nothing,

@@ -26,8 +26,8 @@ use self::sweep::{Beam, FieldOfView, LidarSweep, azimuths};
 use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
 use crate::sight::SightTarget;
 use crate::{
-    DefaultMounts, LidarPoint, Measurement, MeasurementKind, PointLayout, Sensor, SensorKind, SensorModel, SensorOutput,
-    SensorView, aids,
+    DefaultMounts, LidarPoint, Measurement, MeasurementKind, PointLayout, Sensor, SensorKind, SensorModel,
+    SensorOutput, SensorView, aids,
 };
 
 const MOST_COLUMNS: usize = 8192;
@@ -128,15 +128,19 @@ impl LidarSpec {
         let sweep = LidarSweep::new(&beams, columns, azimuths(self.field_of_view, columns), duration);
         let point_layout = self.layout.or(preset.layout).map(|layout| match layout {
             LayoutSpec::Velodyne => PointLayout::Velodyne,
-            LayoutSpec::Ouster => PointLayout::Ouster { beams: beams.len(), columns, time_step: sweep.time_step },
+            LayoutSpec::Ouster => {
+                PointLayout::Ouster { beams: beams.len(), columns, time_step: sweep.time_step }
+            }
             LayoutSpec::Livox => PointLayout::Livox,
         });
         let numbers_columns = matches!(point_layout, Some(PointLayout::Ouster { .. }));
         let reach = settings::reach(self.range, preset.reach.clone())?;
         let sight_range = Some(reach.end.into());
         let (receiver, named_objects) = LidarReceiver::new(reach, self.own_body, &self.exclude);
-        let receiver = receiver.with_errors(self.noise.or(preset.noise.map(Distance)), self.bias, self.point_dropout);
-        let lidar = Lidar { sweep: sweep.into(), receiver, repeats: preset.repeats, numbers_columns, turns: 0 };
+        let receiver =
+            receiver.with_errors(self.noise.or(preset.noise.map(Distance)), self.bias, self.point_dropout);
+        let lidar =
+            Lidar { sweep: sweep.into(), receiver, repeats: preset.repeats, numbers_columns, turns: 0 };
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             duration,

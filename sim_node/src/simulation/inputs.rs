@@ -99,7 +99,9 @@ impl Simulation {
             events.extend(plan.aid_of_twist().map(aid));
         }
         match command {
-            Command::Pedals(_) | Command::Twist(_) | Command::Wheels(_) | Command::Path(_) => own.driver.obey(command, self.tick),
+            Command::Pedals(_) | Command::Twist(_) | Command::Wheels(_) | Command::Path(_) => {
+                own.driver.obey(command, self.tick)
+            }
             Command::Report(class, position) => self.report(vehicle, class, position.into()),
             Command::PlacedByTruePose => events.push(aid("true_pose_for_reports")),
             Command::Acknowledge(signal) => events.push(Event::Acknowledged { vehicle, signal }),
@@ -110,7 +112,8 @@ impl Simulation {
                 }
             }
             Command::Actuated(controls) => {
-                own.units.actuator.answer = Some(Controls { holds_speed: own.units.demand.holds_speed, ..controls });
+                own.units.actuator.answer =
+                    Some(Controls { holds_speed: own.units.demand.holds_speed, ..controls });
             }
             Command::Located(answer) => {
                 let (pose, twist) = *answer;

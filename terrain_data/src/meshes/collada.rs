@@ -20,21 +20,28 @@ const MOST_VISITS: usize = 100_000;
 pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
     xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
         let root = file.root();
-        let ids = ElementIndex(root.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect());
+        let ids =
+            ElementIndex(root.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect());
         let unit = xml::child(root, "asset").and_then(|asset| xml::child(asset, "unit")?.attribute("meter"));
-        let unit = unit.map_or(Ok(1.0), |text| text.trim().replace(',', ".").parse()).map_err(|error| unreadable(path, error))?;
+        let unit = unit
+            .map_or(Ok(1.0), |text| text.trim().replace(',', ".").parse())
+            .map_err(|error| unreadable(path, error))?;
         let chosen = xml::all(root, "instance_visual_scene").find_map(|instance| ids.target(instance, "url"));
         let scene = chosen.or_else(|| xml::all(root, "visual_scene").next());
-        let mut pending: Vec<_> = scene.into_iter().map(|scene| (scene, Matrix4::new_scaling(unit))).collect();
+        let mut pending: Vec<_> =
+            scene.into_iter().map(|scene| (scene, Matrix4::new_scaling(unit))).collect();
         let (mut triangles, mut visits) = (Vec::new(), 0);
         while let Some((node, scene_from_parent)) = pending.pop() {
             visits += 1;
             let damaged = || unreadable(path, format!("the node in line {} is damaged", file.line(node)));
-            let scene_from_node = scene_from_parent * transform(node).filter(|_| visits < MOST_VISITS).ok_or_else(damaged)?;
+            let scene_from_node =
+                scene_from_parent * transform(node).filter(|_| visits < MOST_VISITS).ok_or_else(damaged)?;
             for child in node.children() {
                 match child.tag_name().name() {
                     "node" => pending.push((child, scene_from_node)),
-                    "instance_node" => pending.extend(ids.target(child, "url").map(|node| (node, scene_from_node))),
+                    "instance_node" => {
+                        pending.extend(ids.target(child, "url").map(|node| (node, scene_from_node)))
+                    }
                     "instance_geometry" => {
                         triangles.extend(ids.triangles_of(child, &scene_from_node).ok_or_else(damaged)?);
                         check_size(path, triangles.len())?;
@@ -59,13 +66,18 @@ fn numbers<T: FromStr>(node: Node) -> Option<Vec<T>> {
 
 fn transform(node: Node) -> Option<Matrix4<f32>> {
     let mut whole = Matrix4::identity();
-    for step in node.children().filter(|it| ["matrix", "translate", "rotate", "scale"].contains(&it.tag_name().name())) {
+    for step in node
+        .children()
+        .filter(|it| ["matrix", "translate", "rotate", "scale"].contains(&it.tag_name().name()))
+    {
         whole *= match (step.tag_name().name(), &numbers::<f32>(step)?[..]) {
             ("matrix", entries) if entries.len() == 16 => Matrix4::from_row_slice(entries),
             ("translate", &[x, y, z]) => Matrix4::new_translation(&Vector3::new(x, y, z)),
             ("scale", &[x, y, z]) => Matrix4::new_nonuniform_scaling(&Vector3::new(x, y, z)),
             ("rotate", &[x, y, z, degrees]) => Unit::try_new(Vector3::new(x, y, z), 0.0)
-                .map_or(Matrix4::identity(), |axis| Rotation3::from_axis_angle(&axis, degrees.to_radians()).into()),
+                .map_or(Matrix4::identity(), |axis| {
+                    Rotation3::from_axis_angle(&axis, degrees.to_radians()).into()
+                }),
             _ => return None,
         };
     }
@@ -87,8 +99,10 @@ impl<'a> ElementIndex<'a> {
         for primitive in mesh.children() {
             let material = self.material_of(instance, primitive).unwrap_or(GREY);
             for face in faces_of(primitive)? {
-                let corners: Vec<_> = face.into_iter().map(|index| points.get(index).copied()).collect::<Option<_>>()?;
-                triangles.extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
+                let corners: Vec<_> =
+                    face.into_iter().map(|index| points.get(index).copied()).collect::<Option<_>>()?;
+                triangles
+                    .extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
             }
         }
         Some(triangles)
@@ -96,7 +110,8 @@ impl<'a> ElementIndex<'a> {
 
     fn points_of(&self, mesh: Node, scene_from_node: &Matrix4<f32>) -> Option<Vec<Point3<f32>>> {
         let source = self.target(input(xml::child(mesh, "vertices")?, "POSITION")?, "source")?;
-        let stride = xml::all(source, "accessor").find_map(|it| it.attribute("stride")?.parse().ok()).unwrap_or(3);
+        let stride =
+            xml::all(source, "accessor").find_map(|it| it.attribute("stride")?.parse().ok()).unwrap_or(3);
         let values: Vec<f32> = numbers(xml::child(source, "float_array")?)?;
         let point = |values: &[f32]| scene_from_node.transform_point(&Point3::from_slice(&values[..3]));
         (stride >= 3).then(|| values.chunks_exact(stride).map(point).collect())
@@ -105,7 +120,8 @@ impl<'a> ElementIndex<'a> {
     fn material_of(&self, instance: Node, primitive: Node) -> Option<Material> {
         let symbol = primitive.attribute("material")?;
         let bound = xml::all(instance, "instance_material").find(|it| it.attribute("symbol") == Some(symbol));
-        let material = bound.and_then(|it| self.target(it, "target")).or_else(|| self.0.get(symbol).copied())?;
+        let material =
+            bound.and_then(|it| self.target(it, "target")).or_else(|| self.0.get(symbol).copied())?;
         let effect = self.target(xml::child(material, "instance_effect")?, "url")?;
         let levels: Vec<f32> = numbers(xml::child(xml::all(effect, "diffuse").next()?, "color")?)?;
         let colour = Vector3::from_column_slice(levels.get(..3)?).map(|level| level.clamp(0.0, 1.0).powi(2));
@@ -124,7 +140,8 @@ fn faces_of(primitive: Node) -> Option<Vec<Vec<usize>>> {
         return Some(Vec::new());
     }
     let offset_of = |input: Node| input.attribute("offset")?.parse::<u16>().ok().map(usize::from);
-    let (offset, stride) = (offset_of(input(primitive, "VERTEX")?)?, primitive.children().filter_map(offset_of).max()? + 1);
+    let (offset, stride) =
+        (offset_of(input(primitive, "VERTEX")?)?, primitive.children().filter_map(offset_of).max()? + 1);
     let mut faces = Vec::new();
     for list in xml::all(primitive, "p") {
         let indices: Vec<usize> = numbers(list)?.into_iter().skip(offset).step_by(stride).collect();

@@ -147,7 +147,9 @@ impl FileSpec {
 fn usual_up_axis(path: &Path) -> Result<UpAxis, InputError> {
     let has_z_up = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("stl") => true,
-        Some("dae") => config::store::value(&format!("up axis of {}", path.display()), || collada::has_z_up(path))?,
+        Some("dae") => {
+            config::store::value(&format!("up axis of {}", path.display()), || collada::has_z_up(path))?
+        }
         _ => false,
     };
     Ok(if has_z_up { UpAxis::Z } else { UpAxis::Y })
@@ -160,7 +162,8 @@ pub fn read_mesh(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tria
         Some("gltf" | "glb") => gltf::read(path),
         Some("stl") => stl::read(path),
         Some("dae") => collada::read(path),
-        _ => Err(InputError::new(format!("{} is not a mesh file", path.display())).help("give a .obj, .gltf, .glb, .stl or .dae")),
+        _ => Err(InputError::new(format!("{} is not a mesh file", path.display()))
+            .help("give a .obj, .gltf, .glb, .stl or .dae")),
     }
 }
 

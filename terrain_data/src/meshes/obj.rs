@@ -43,8 +43,7 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
                 .map(Point3::from)
                 .collect();
             let colour = face.first().and_then(|&index| of_vertex(&mesh.vertex_color, index)).or(diffuse);
-            let material =
-                Material { colour: colour.map_or(GREY.colour, Into::into), ..GREY };
+            let material = Material { colour: colour.map_or(GREY.colour, Into::into), ..GREY };
             triangles.extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
         }
     }

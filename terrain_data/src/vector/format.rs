@@ -15,8 +15,8 @@ use super::{
 use crate::crs::Crs;
 use crate::vector::mavlink::{self, MavlinkPlan};
 use crate::vector::table::{Table, TableHints, nmea};
-use config::xml;
 use crate::{archive, gis};
+use config::xml;
 
 /// The extensions of files that are not offered to GDAL first.
 const TEXT_EXTENSIONS: &str =

@@ -6,8 +6,8 @@ use config::InputError;
 use roxmltree::Node;
 
 use super::{CoordinateAxes, Feature, Layer, Shape, VectorFile, Vertex};
+use crate::number;
 use config::xml;
-use crate::{number};
 
 /// Each layer's name, its element, and the element of its points.
 const LAYERS: [(&str, &str, &str); 3] =

@@ -9,8 +9,8 @@ use config::{InputError, SourceLocation};
 use roxmltree::Node;
 
 use super::{CoordinateAxes, Feature, Layer, Shape, VectorFile, Vertex};
-use config::xml;
 use crate::{HeightFrame, gis};
+use config::xml;
 
 /// In bytes, of all the KML in an archive.
 const LARGEST: u64 = 64 << 20;

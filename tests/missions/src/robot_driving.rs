@@ -10,8 +10,18 @@ use crate::urdf_text::Urdf;
 use crate::{driven, level, twist};
 
 /// After it has been given one twist for some seconds. The second value is the last speed and yaw rate of its odometry.
-fn after_twist(model: &str, [speed, yaw_rate]: [f64; 2], seconds: f64, settings: &[&str]) -> (Simulation, [f64; 2]) {
-    let own = [&format!("vehicles.ugv.model={model}"), "vehicles.ugv.driver=ros", "vehicles.ugv.sensors=[wheel_odometry]", "vehicles.ugv.speed=1"];
+fn after_twist(
+    model: &str,
+    [speed, yaw_rate]: [f64; 2],
+    seconds: f64,
+    settings: &[&str],
+) -> (Simulation, [f64; 2]) {
+    let own = [
+        &format!("vehicles.ugv.model={model}"),
+        "vehicles.ugv.driver=ros",
+        "vehicles.ugv.sensors=[wheel_odometry]",
+        "vehicles.ugv.speed=1",
+    ];
     let (mut run, mut believed) = (Simulation::new(level(&[&own, settings].concat())), [0.0; 2]);
     while run.tick().seconds() < seconds {
         run.command(0, twist(speed, yaw_rate));
@@ -25,16 +35,21 @@ fn after_twist(model: &str, [speed, yaw_rate]: [f64; 2], seconds: f64, settings:
 
 /// One of each kind in turn, from 1 kg to 500 kg.
 fn random_robot(seed: u64) -> Urdf {
-    let mut random = world::random_stream(seed, "robot");
+    let mut random = world::random::stream(seed, "robot");
     let mass = if seed < 3 { 1.0 } else { libm::exp(random.random_range(0.0..6.2)) };
     let length = libm::cbrt(mass) * random.random_range(0.15..0.3);
-    let (radius, half_track) = (length * random.random_range(0.14..0.22), length * random.random_range(0.35..0.5));
+    let (radius, half_track) =
+        (length * random.random_range(0.14..0.22), length * random.random_range(0.35..0.5));
     let chassis = Urdf::chassis(0.8 * mass, [length, 1.5 * half_track, radius]);
     let [front, rear] = [0.3, -0.3].map(|share| [share * length, half_track]);
     match seed % 3 {
         0 => chassis.axle("front", front, radius, 0.05 * mass).axle("rear", rear, radius, 0.05 * mass),
         1 => chassis.steered_axle(front, radius, 0.05 * mass).axle("rear", rear, radius, 0.05 * mass),
-        _ => chassis.axle("front", [0.15 * length, half_track], radius, 0.1 * mass).ball_caster("caster", -0.4 * length, radius),
+        _ => chassis.axle("front", [0.15 * length, half_track], radius, 0.1 * mass).ball_caster(
+            "caster",
+            -0.4 * length,
+            radius,
+        ),
     }
 }
 
@@ -43,19 +58,36 @@ fn robots_of_every_kind_and_size_stand_on_a_slope_and_drive_a_route() {
     (0..12).into_par_iter().for_each(|seed| {
         let urdf = random_robot(seed);
         let model = format!("vehicles.ugv.model={}", urdf.path());
-        let rows = (0..40).map(|_| (0..40).map(|x| format!("{} ", 0.176 * f64::from(x))).collect::<String>() + "\n");
-        let slope = urdf.file("slope.asc", &format!("ncols 40\nnrows 40\nxllcorner -20\nyllcorner -20\ncellsize 1\n{}", rows.collect::<String>()));
+        let rows =
+            (0..40).map(|_| (0..40).map(|x| format!("{} ", 0.176 * f64::from(x))).collect::<String>() + "\n");
+        let slope = urdf.file(
+            "slope.asc",
+            &format!(
+                "ncols 40\nnrows 40\nxllcorner -20\nyllcorner -20\ncellsize 1\n{}",
+                rows.collect::<String>()
+            ),
+        );
         let site = format!("site={{origin: {{lat: 47, lon: -88}}, elevation: {slope}, margin: 5}}");
         let route = format!("vehicles.ugv.route=[[0, 0], [{}, 3]]", f64::from(seed as u32) - 6.0);
-        let mut run = Simulation::new(level(&[&model, &site, &route, "vehicles.ugv.driver=ros", "vehicles.ugv.speed=0.5"]));
+        let mut run = Simulation::new(level(&[
+            &model,
+            &site,
+            &route,
+            "vehicles.ugv.driver=ros",
+            "vehicles.ugv.speed=0.5",
+        ]));
         let mut places = Vec::new();
         for _ in 0..2 {
             (0..400).for_each(|_| _ = (run.command(0, twist(0.0, 0.0)), run.step()));
             places.push(run.motion(0).point());
         }
-        assert!((places[1] - places[0]).norm() < 1e-3 && (run.motion(0).tilt().to_degrees() - 10.0).abs() < 1.0, "{seed}: {places:?}");
+        assert!(
+            (places[1] - places[0]).norm() < 1e-3 && (run.motion(0).tilt().to_degrees() - 10.0).abs() < 1.0,
+            "{seed}: {places:?}"
+        );
 
-        let trial = driven(&[&model, "vehicles.ugv.speed=0.7", "vehicles.ugv.route=[[0, 0], [5, 0], [9, 3]]"]);
+        let trial =
+            driven(&[&model, "vehicles.ugv.speed=0.7", "vehicles.ugv.route=[[0, 0], [5, 0], [9, 3]]"]);
         assert_eq!(trial.report.reasons, [""; 0], "{seed}");
     });
 }
@@ -70,9 +102,14 @@ fn the_bundled_data_sheets_reach_their_top_speeds_and_no_more() {
 
 #[test]
 fn a_base_controller_turns_by_the_track_that_it_is_told_and_odometry_believes_it() {
-    let urdf = Urdf::chassis(20.0, [0.6, 0.4, 0.1]).axle("front", [0.1, 0.25], 0.1, 1.0).ball_caster("caster", -0.25, 0.1);
+    let urdf = Urdf::chassis(20.0, [0.6, 0.4, 0.1])
+        .axle("front", [0.1, 0.25], 0.1, 1.0)
+        .ball_caster("caster", -0.25, 0.1);
     for (track, true_yaw_rate) in [(0.5, 0.5), (0.75, 0.75)] {
-        let model = urdf.file("told.yaml", &format!("version: 1\nbase: {}\nbase_controller: {{track: {track}}}", urdf.path()));
+        let model = urdf.file(
+            "told.yaml",
+            &format!("version: 1\nbase: {}\nbase_controller: {{track: {track}}}", urdf.path()),
+        );
         let (run, believed) = after_twist(&model, [0.5, 0.5], 3.0, &[]);
         assert_relative_eq!(run.motion(0).angular_velocity.z, true_yaw_rate, max_relative = 0.03);
         assert_relative_eq!(&believed[..], &[0.5, 0.5][..], max_relative = 1e-3);
@@ -90,7 +127,10 @@ fn a_steered_robot_drives_the_circle_that_it_is_asked_for() {
 fn wheel_odometry_goes_on_counting_against_a_wall() {
     let wall = "site.layers=[{walls: {from: {line: [[2, -5], [2, 5]]}, height: 2}}, {surface: {is: grass}}]";
     let (run, believed) = after_twist("jackal", [0.5, 0.0], 8.0, &[wall]);
-    assert!(run.motion(0).point().x < 2.0 && run.motion(0).velocity.x.abs() < 0.02 && believed[0] > 0.45, "{believed:?}");
+    assert!(
+        run.motion(0).point().x < 2.0 && run.motion(0).velocity.x.abs() < 0.02 && believed[0] > 0.45,
+        "{believed:?}"
+    );
     assert!(run.odom_from_body(0).unwrap().0.translation.x > 3.5);
     assert_eq!(run.scenario().manifest().aids, [""; 0]);
 }
@@ -98,7 +138,12 @@ fn wheel_odometry_goes_on_counting_against_a_wall() {
 #[test]
 fn motors_are_held_to_the_torque_of_their_joints() {
     let limited = r#"<axis xyz="0 1 0"/><limit effort="0.5" velocity="30"/>"#;
-    let (run, _) = after_twist(&Urdf::skid_steered().replaced(r#"<axis xyz="0 1 0"/>"#, limited).path(), [3.0, 0.0], 2.0, &[]);
+    let (run, _) = after_twist(
+        &Urdf::skid_steered().replaced(r#"<axis xyz="0 1 0"/>"#, limited).path(),
+        [3.0, 0.0],
+        2.0,
+        &[],
+    );
     // Four motors of 0.5 N m on wheels of 0.1 m pull 20 N, and some of that goes into rolling and into spin.
     let most = 2.0 * (20.0 / 24.0 - 0.03 * 9.81);
     assert!((0.4 * most..most).contains(&run.motion(0).velocity.x), "{}", run.motion(0).velocity.x);

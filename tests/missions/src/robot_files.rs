@@ -30,30 +30,47 @@ fn says(robot: &Robot, words: &str) -> bool {
 fn mass_and_inertia_are_summed_through_turned_links() {
     let urdf = Urdf::skid_steered()
         .link("mast", 0.0, [0.0; 3], "")
-        .joint("revolute", "base_link", "mast", [0.1, 0.0, 0.1], r#"<limit lower="0" upper="1" effort="1" velocity="1"/>"#)
+        .joint(
+            "revolute",
+            "base_link",
+            "mast",
+            [0.1, 0.0, 0.1],
+            r#"<limit lower="0" upper="1" effort="1" velocity="1"/>"#,
+        )
         .replaced(r#"xyz="0.1 0 0.1""#, r#"xyz="0.1 0 0.1" rpy="0 0 1.5707963268""#)
         .link("head", 6.0, [0.1, 0.3, 0.3], "")
         .joint("fixed", "mast", "head", [0.15, 0.0, 0.2], "");
     let (robot, model) = read(&urdf.path());
     let head = Vector3::new(0.1, 0.15, 0.3);
-    let hubs = [[0.2, 0.25], [0.2, -0.25], [-0.2, 0.25], [-0.2, -0.25]].map(|[x, y]| (1.0, Vector3::new(x, y, -0.05)));
+    let hubs = [[0.2, 0.25], [0.2, -0.25], [-0.2, 0.25], [-0.2, -0.25]]
+        .map(|[x, y]| (1.0, Vector3::new(x, y, -0.05)));
     let masses = || hubs.into_iter().chain([(20.0, Vector3::zeros()), (6.0, head)]);
     let centre = masses().map(|(mass, at)| at * mass).sum::<Vector3<f64>>() / 30.0;
-    let own = Vector3::new(0.17, 0.37, 0.52) * 20.0 / 12.0 + Vector3::new(0.01, 0.02, 0.01) + Vector3::new(0.3, 0.1, 0.3);
+    let own = Vector3::new(0.17, 0.37, 0.52) * 20.0 / 12.0
+        + Vector3::new(0.01, 0.02, 0.01)
+        + Vector3::new(0.3, 0.1, 0.3);
     let shift = |(mass, at): (f64, Vector3<f64>)| {
         let arm = at - centre;
         (Matrix3::identity() * arm.norm_squared() - arm * arm.transpose()) * mass
     };
     assert_relative_eq!(model.mass(), 30.0, max_relative = 1e-5);
     assert_abs_diff_eq!(model.centre_of_mass(), Point3::from(centre + Vector3::z() * 0.147), epsilon = 1e-4);
-    assert_abs_diff_eq!(model.inertia(), Matrix3::from_diagonal(&own) + masses().map(shift).sum::<Matrix3<f64>>(), epsilon = 1e-3);
+    assert_abs_diff_eq!(
+        model.inertia(),
+        Matrix3::from_diagonal(&own) + masses().map(shift).sum::<Matrix3<f64>>(),
+        epsilon = 1e-3
+    );
     assert!(says(&robot, "held at zero: `mast`"));
 }
 
 #[test]
 fn the_inner_wheel_reaches_the_limit_of_its_joint_at_full_lock() {
     let (_, model) = read(&Urdf::steered().path());
-    assert_relative_eq!(1.0 / model.max_curvature().unwrap(), 0.4 / libm::tan(0.6) + 0.25, max_relative = 1e-3);
+    assert_relative_eq!(
+        1.0 / model.max_curvature().unwrap(),
+        0.4 / libm::tan(0.6) + 0.25,
+        max_relative = 1e-3
+    );
     assert_eq!(model.spec().axles.iter().map(|axle| axle.driven).collect::<Vec<_>>(), [false, true]);
 }
 
@@ -63,7 +80,10 @@ fn the_limits_come_from_the_controller_file_that_the_urdf_names() {
         r#"<gazebo><plugin name="control" filename="control"><parameters>$(find my_config)/base.yaml</parameters></plugin></gazebo>"#,
     );
     let (lacking, _) = read(&urdf.path());
-    assert!(lacking.warnings[0].message.contains("`my_config` is not found") && says(&lacking, "The top speed is"));
+    assert!(
+        lacking.warnings[0].message.contains("`my_config` is not found")
+            && says(&lacking, "The top speed is")
+    );
     urdf.file(
         "my_config/base.yaml",
         "drive:\n  ros__parameters:\n    wheel_separation: 0.5\n    wheel_separation_multiplier: 1.5\n    \
@@ -81,14 +101,26 @@ fn a_broken_urdf_is_refused_with_the_link_and_the_mend() {
     let good = Urdf::skid_steered;
     for (urdf, cause, mend) in [
         (Urdf::chassis(20.0, [0.6, 0.4, 0.1]), "no wheels: the link `base_link`", "`continuous` joint"),
-        (good().replaced("continuous", "fixed").replaced("front_left", "wheel"), "`wheel` is not on a", "`continuous`"),
+        (
+            good().replaced("continuous", "fixed").replaced("front_left", "wheel"),
+            "`wheel` is not on a",
+            "`continuous`",
+        ),
         (good().replaced(r#"mass value="20""#, r#"mass value="0""#), "`base_link` has no mass", "<inertial>"),
         (good().replaced("0.2 0.25 -0.05", "200 250 -50"), "`front_left` is 324 m", "millimetres"),
         (good().replaced("0.6 0.4 0.1", "600 400 100"), "`base_link` reaches 300 m", "millimetres"),
         (good().replaced("0 1 0", "1 0 0"), "no wheels", "along y"),
-        (good().replaced(r#"<parent link="base_link"/>"#, r#"<parent link="base_lnk"/>"#), "`base_lnk`", "`base_link`"),
+        (
+            good().replaced(r#"<parent link="base_link"/>"#, r#"<parent link="base_lnk"/>"#),
+            "`base_lnk`",
+            "`base_link`",
+        ),
         (good().link("loose", 1.0, [1.0; 3], ""), "the link `loose`", "add a joint"),
-        (good().replaced(r#"radius="0.1""#, r#"radius="wide""#), "the link `front_left` cannot be read", "URDF"),
+        (
+            good().replaced(r#"radius="0.1""#, r#"radius="wide""#),
+            "the link `front_left` cannot be read",
+            "URDF",
+        ),
         (good().replaced(r#"mass value="1""#, r#"mass value="nan""#), "`front_left`", "kilograms"),
     ] {
         let said = try_read(&urdf.path()).err().unwrap_or_default();
@@ -101,10 +133,19 @@ fn a_mesh_gives_the_body_and_a_missing_one_is_named() {
     let mesh = r#"<mesh filename="package://shells/hull.stl" scale="0.001 0.001 0.001"/>"#;
     let urdf = Urdf::skid_steered().replaced(r#"<box size="0.6 0.4 0.1"/>"#, mesh);
     let (robot, _) = read(&urdf.path());
-    assert!(robot.warnings[0].message.contains("`base_link` lacks its mesh") && says(&robot, "Its chassis has no shape"));
+    assert!(
+        robot.warnings[0].message.contains("`base_link` lacks its mesh")
+            && says(&robot, "Its chassis has no shape")
+    );
 
-    let facet = |corners: [&str; 3]| format!("facet normal 0 0 1\nouter loop\n{}endloop\nendfacet\n", corners.map(|it| format!("vertex {it}\n")).concat());
-    let facets = [["-350 -150 0", "450 -150 0", "450 150 80"], ["-350 -150 0", "-350 150 80", "450 150 80"]].map(facet);
+    let facet = |corners: [&str; 3]| {
+        format!(
+            "facet normal 0 0 1\nouter loop\n{}endloop\nendfacet\n",
+            corners.map(|it| format!("vertex {it}\n")).concat()
+        )
+    };
+    let facets = [["-350 -150 0", "450 -150 0", "450 150 80"], ["-350 -150 0", "-350 150 80", "450 150 80"]]
+        .map(facet);
     urdf.file("shells/hull.stl", &format!("solid hull\n{}endsolid hull\n", facets.concat()));
     let (robot, model) = read(&urdf.path());
     let [min, max] = model.body_bounds();
@@ -118,11 +159,16 @@ fn a_data_sheet_keeps_its_figures_and_a_base_takes_changes() {
     let urdf = Urdf::skid_steered();
     let (robot, model) = read(&urdf.file("sheet.yaml", SHEET));
     assert_relative_eq!(model.mass(), 280.0, max_relative = 1e-5);
-    assert_eq!((*model.spec().tyre.radius, model.half_track(), *model.spec().axles[0].x), (0.305, 0.568, 0.457));
+    assert_eq!(
+        (*model.spec().tyre.radius, model.half_track(), *model.spec().axles[0].x),
+        (0.305, 0.568, 0.457)
+    );
     assert!(says(&robot, "The height is") && says(&robot, "Give `power`"));
 
     for (base, own_mass) in [("sheet.yaml".into(), 280.0), (urdf.path(), 24.0), ("skid_robot".into(), 70.0)] {
-        let (_, model) = read(&urdf.file("loaded.yaml", &format!("version: 1\nbase: {base}\npayload: 10 kg\ntop_speed: 1.5")));
+        let (_, model) = read(
+            &urdf.file("loaded.yaml", &format!("version: 1\nbase: {base}\npayload: 10 kg\ntop_speed: 1.5")),
+        );
         assert_relative_eq!(model.mass(), own_mass + 10.0, max_relative = 1e-5);
         assert_relative_eq!(model.governed_speed(usize::MAX), 1.5, max_relative = 0.03);
     }
@@ -151,5 +197,8 @@ fn the_saved_vehicle_file_gives_the_same_model() {
     let (robot, model) = read(&urdf.path());
     let (saved, again) = read(&urdf.file("saved.yaml", &robot.file.to_yaml()));
     assert!(saved.assumed.is_empty());
-    assert_eq!((again.mass(), again.inertia(), again.max_curvature()), (model.mass(), model.inertia(), model.max_curvature()));
+    assert_eq!(
+        (again.mass(), again.inertia(), again.max_curvature()),
+        (model.mass(), model.inertia(), model.max_curvature())
+    );
 }

@@ -20,12 +20,22 @@ impl Urdf {
 
     /// Four fixed wheels of radius 0.1 m, with a wheelbase of 0.4 m and a track of 0.5 m. It weighs 24 kg.
     pub fn skid_steered() -> Self {
-        Self::chassis(20.0, [0.6, 0.4, 0.1]).axle("front", [0.2, 0.25], 0.1, 1.0).axle("rear", [-0.2, 0.25], 0.1, 1.0)
+        Self::chassis(20.0, [0.6, 0.4, 0.1]).axle("front", [0.2, 0.25], 0.1, 1.0).axle(
+            "rear",
+            [-0.2, 0.25],
+            0.1,
+            1.0,
+        )
     }
 
     /// Likewise, but the front wheels steer by up to 0.6 rad.
     pub fn steered() -> Self {
-        Self::chassis(20.0, [0.6, 0.4, 0.1]).steered_axle([0.2, 0.25], 0.1, 1.0).axle("rear", [-0.2, 0.25], 0.1, 1.0)
+        Self::chassis(20.0, [0.6, 0.4, 0.1]).steered_axle([0.2, 0.25], 0.1, 1.0).axle(
+            "rear",
+            [-0.2, 0.25],
+            0.1,
+            1.0,
+        )
     }
 
     pub fn with(mut self, text: &str) -> Self {
@@ -42,13 +52,17 @@ impl Urdf {
     pub fn link(self, name: &str, mass: f64, [xx, yy, zz]: [f64; 3], shape: &str) -> Self {
         let inertia = format!(r#"<inertia ixx="{xx}" iyy="{yy}" izz="{zz}" ixy="0" ixz="0" iyz="0"/>"#);
         let shape = if shape.is_empty() { String::new() } else { format!("<collision>{shape}</collision>") };
-        self.with(&format!(r#"<link name="{name}"><inertial><mass value="{mass}"/>{inertia}</inertial>{shape}</link>"#))
+        self.with(&format!(
+            r#"<link name="{name}"><inertial><mass value="{mass}"/>{inertia}</inertial>{shape}</link>"#
+        ))
     }
 
     /// It has the name of its child.
     pub fn joint(self, kind: &str, parent: &str, child: &str, [x, y, z]: [f64; 3], more: &str) -> Self {
         let ends = format!(r#"<parent link="{parent}"/><child link="{child}"/>"#);
-        self.with(&format!(r#"<joint name="{child}" type="{kind}">{ends}<origin xyz="{x} {y} {z}"/>{more}</joint>"#))
+        self.with(&format!(
+            r#"<joint name="{child}" type="{kind}">{ends}<origin xyz="{x} {y} {z}"/>{more}</joint>"#
+        ))
     }
 
     pub fn wheel(self, name: &str, parent: &str, at: [f64; 3], radius: f64, mass: f64) -> Self {

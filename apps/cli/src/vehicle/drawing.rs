@@ -21,8 +21,10 @@ const MASS: &str = "#c0269b";
 pub(super) fn sheet(robot: &Robot, model: &GroundModel, vehicle: &Vehicle) -> String {
     let appearance = robot.appearance.clone().unwrap_or_else(|| Appearance::drawn(&robot.model, None));
     let parts: Vec<Object> = appearance.objects(vehicle, 1, &Arc::default()).collect();
-    let seen = parts.iter().flat_map(|part| [part.bounds().min, part.bounds().max]).map(|corner| corner.cast());
-    let [min, max] = seen.fold(vehicle.bounds_with_wheels(), |[min, max], point| [min.inf(&point), max.sup(&point)]);
+    let seen =
+        parts.iter().flat_map(|part| [part.bounds().min, part.bounds().max]).map(|corner| corner.cast());
+    let [min, max] =
+        seen.fold(vehicle.bounds_with_wheels(), |[min, max], point| [min.inf(&point), max.sup(&point)]);
     let (centre, extent) = (nalgebra::center(&min, &max), 1.3 * (max - min).max());
     let upright = Isometry3::rotation(Vector3::x() * -FRAC_PI_2);
     let views = [
@@ -32,15 +34,23 @@ pub(super) fn sheet(robot: &Robot, model: &GroundModel, vehicle: &Vehicle) -> St
     ];
     let views = views.into_iter().enumerate().map(|(index, (title, turn))| {
         let view = OrthographicView { view_from_body: turn * Isometry3::from(-centre.coords), extent };
-        let picture = element("image").with("width", SIDE).with("height", SIDE).with("href", view.picture(&parts));
+        let picture =
+            element("image").with("width", SIDE).with("height", SIDE).with("href", view.picture(&parts));
         element("g")
             .with("transform", format!("translate({} {HEADER})", index * (SIDE + 4)))
             .child(picture)
             .children(view.outlines(robot, model, vehicle))
             .child(label(Point2::new(10.0, 20.0), "#333", title))
     });
-    let legend = [("body that collides", BODY), ("wheels and casters", WHEELS), ("centre of mass", MASS), ("sensors", SENSORS)];
-    let legend = (0..).zip(legend).map(|(index, (name, colour))| label(Point2::new(10.0 + 170.0 * f64::from(index), 55.0), colour, name));
+    let legend = [
+        ("body that collides", BODY),
+        ("wheels and casters", WHEELS),
+        ("centre of mass", MASS),
+        ("sensors", SENSORS),
+    ];
+    let legend = (0..).zip(legend).map(|(index, (name, colour))| {
+        label(Point2::new(10.0 + 170.0 * f64::from(index), 55.0), colour, name)
+    });
     let title = format!("{}: {:.1} kg. Each view is {extent:.2} m wide.", model.spec().name, model.mass());
     element("svg")
         .with("xmlns", "http://www.w3.org/2000/svg")
@@ -56,7 +66,10 @@ pub(super) fn sheet(robot: &Robot, model: &GroundModel, vehicle: &Vehicle) -> St
 }
 
 fn label(at: Point2<f64>, colour: &str, text: &str) -> Element {
-    let label = element("text").with("x", format!("{:.1}", at.x)).with("y", format!("{:.1}", at.y)).with("fill", colour);
+    let label = element("text")
+        .with("x", format!("{:.1}", at.x))
+        .with("y", format!("{:.1}", at.y))
+        .with("fill", colour);
     label.with("stroke", "white").with("stroke-width", 3).with("paint-order", "stroke").text(text)
 }
 
@@ -75,7 +88,11 @@ impl OrthographicView {
 
     fn picture(&self, parts: &[Object]) -> String {
         // A world needs some ground, which is put out of sight.
-        let ground = HeightGrid::from_fn(MapRectangle::centred(Point2::new(500.0, 500.0), Vector2::repeat(2.0)), 1.0, |_| 0.0);
+        let ground = HeightGrid::from_fn(
+            MapRectangle::centred(Point2::new(500.0, 500.0), Vector2::repeat(2.0)),
+            1.0,
+            |_| 0.0,
+        );
         let mut world = World::new(LocalFrame::about(GeoPoint::default()), Ground::new(ground));
         let turned = |part: &Object| Object { pose: self.view_from_body * part.pose, ..part.clone() };
         world.movers = ObjectSet::new(parts.iter().map(turned).collect());
@@ -88,24 +105,31 @@ impl OrthographicView {
             let [first, second] = corners.map(|corner| self.pixel(corner));
             let (corner, size) = (first.inf(&second), (second - first).abs());
             let numbers = [("x", corner.x), ("y", corner.y), ("width", size.x), ("height", size.y)];
-            let shape = numbers.into_iter().fold(element("rect"), |shape, (name, value)| shape.with(name, format!("{value:.1}")));
+            let shape = numbers
+                .into_iter()
+                .fold(element("rect"), |shape, (name, value)| shape.with(name, format!("{value:.1}")));
             shape.with("fill", "none").with("stroke", colour).with("stroke-width", 1.5)
         };
         let dot = |at: Point2<f64>, colour: &str| {
-            let circle = element("circle").with("cx", format!("{:.1}", at.x)).with("cy", format!("{:.1}", at.y));
+            let circle =
+                element("circle").with("cx", format!("{:.1}", at.x)).with("cy", format!("{:.1}", at.y));
             circle.with("r", 5).with("fill", colour).with("stroke", "white")
         };
         let (body, is_from_side) = (&model.spec().body, (self.view_from_body * Vector3::y()).z.abs() > 0.5);
         let mut outlines: Vec<_> = body.iter().map(|part| rectangle(part.corners(), BODY)).collect();
         for (pose, solid) in vehicle.solids().into_iter().skip(body.len()) {
-            outlines.push(rectangle(solid.bounds(&pose), WHEELS).with("rx", if is_from_side { SIDE } else { 0 }));
+            outlines
+                .push(rectangle(solid.bounds(&pose), WHEELS).with("rx", if is_from_side { SIDE } else { 0 }));
         }
         outlines.push(dot(self.pixel(model.centre_of_mass()), MASS));
         let mut labels: Vec<Point2<f64>> = Vec::new();
         for (name, sensor) in &robot.sensors {
             let at = self.pixel(sensor.body_from_sensor * Point3::origin());
             let mut place = at + Vector2::new(8.0, -6.0);
-            while labels.iter().any(|other| (other.x - place.x).abs() < 90.0 && (other.y - place.y).abs() < 15.0) {
+            while labels
+                .iter()
+                .any(|other| (other.x - place.x).abs() < 90.0 && (other.y - place.y).abs() < 15.0)
+            {
                 place.y -= 15.0;
             }
             labels.push(place);

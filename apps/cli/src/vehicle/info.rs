@@ -67,11 +67,13 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let (robot, model) = args.model.load(terminal)?;
     let vehicle = Vehicle::Ground(GroundVehicle::at(model.clone(), Isometry3::identity()));
     if let Some(path) = &args.save {
-        let written = File::create_new(path).and_then(|mut file| file.write_all(robot.file.to_yaml().as_bytes()));
+        let written =
+            File::create_new(path).and_then(|mut file| file.write_all(robot.file.to_yaml().as_bytes()));
         written.map_err(|error| cannot_write(path, error))?;
     }
     match &args.out {
-        Some(path) => fs::write(path, drawing::sheet(&robot, &model, &vehicle)).map_err(|error| cannot_write(path, error))?,
+        Some(path) => fs::write(path, drawing::sheet(&robot, &model, &vehicle))
+            .map_err(|error| cannot_write(path, error))?,
         None => terminal.note("Add --out FILE.svg to see it."),
     }
     let info = VehicleInfo::of(&robot, &model, &vehicle);
@@ -82,9 +84,11 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
 impl<'a> VehicleInfo<'a> {
     fn of(robot: &'a Robot, model: &'a GroundModel, vehicle: &Vehicle) -> Self {
         let (spec, description) = (model.spec(), robot.description.as_ref());
-        let body_from_base = description.map_or(Isometry3::identity(), |it| it.links[it.base_link].body_from_link);
+        let body_from_base =
+            description.map_or(Isometry3::identity(), |it| it.links[it.base_link].body_from_link);
         let in_base = |point: Point3<f64>| body_from_base.inverse_transform_point(&point).into();
-        let axles: Vec<_> = spec.axles.iter().filter(|axle| axle.caster.is_none() && axle.lift.is_none()).collect();
+        let axles: Vec<_> =
+            spec.axles.iter().filter(|axle| axle.caster.is_none() && axle.lift.is_none()).collect();
         let (front, rear, [min, max]) = (axles[0], axles[axles.len() - 1], vehicle.bounds_with_wheels());
         let sensor_info = |(name, sensor): (&'a String, &Sensor)| {
             let (description, names) = description.zip(description?.sensors.get(name))?;
@@ -95,7 +99,12 @@ impl<'a> VehicleInfo<'a> {
                 frame: &description.links[*names.frames.first()?].name,
                 position_m: in_base(sensor.body_from_sensor * Point3::origin()),
                 rate_hz: sensor.schedule.rate(),
-                topics: names.topics.iter().filter(|(suffix, _)| is_published(suffix)).map(|(_, topic)| topic.as_str()).collect(),
+                topics: names
+                    .topics
+                    .iter()
+                    .filter(|(suffix, _)| is_published(suffix))
+                    .map(|(_, topic)| topic.as_str())
+                    .collect(),
             })
         };
         Self {
@@ -128,14 +137,23 @@ impl<'a> VehicleInfo<'a> {
 
 impl Display for VehicleInfo<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let joined = |numbers: [f64; 3], between| numbers.map(|number| format!("{:.3}", (number * 1e3).round() / 1e3 + 0.0)).join(between);
+        let joined = |numbers: [f64; 3], between| {
+            numbers.map(|number| format!("{:.3}", (number * 1e3).round() / 1e3 + 0.0)).join(between)
+        };
         let rockers = if self.has_rockers { ", on rockers" } else { "" };
         let steering = match self.turning_radius_m {
             0.0 => self.steering.into(),
             radius => format!("{}, with a turning radius of {radius:.2} m", self.steering),
         };
         let rows = [
-            ("mass", format!("{:.2} kg, with its centre at {} m", self.mass_kg, joined(self.centre_of_mass_m, ", "))),
+            (
+                "mass",
+                format!(
+                    "{:.2} kg, with its centre at {} m",
+                    self.mass_kg,
+                    joined(self.centre_of_mass_m, ", ")
+                ),
+            ),
             ("size", format!("{} m", joined(self.size_m, " x "))),
             ("ground clearance", format!("{:.3} m", self.ground_clearance_m)),
             ("wheels", format!("{}{rockers}, with a radius of {:.4} m", self.wheels, self.wheel_radius_m)),
@@ -148,7 +166,8 @@ impl Display for VehicleInfo<'_> {
         rows.iter().try_for_each(|(name, value)| write!(out, "\n  {name:<18}{value}"))?;
         write!(out, "{}", if self.sensors.is_empty() { "" } else { "\n\nSensors:" })?;
         for SensorInfo { name, kind, frame, rate_hz, topics, .. } in &self.sensors {
-            let on_topics = if topics.is_empty() { String::new() } else { format!(", on {}", topics.join(", ")) };
+            let on_topics =
+                if topics.is_empty() { String::new() } else { format!(", on {}", topics.join(", ")) };
             write!(out, "\n  {name}: {kind} at {rate_hz} Hz, in the frame {frame}{on_topics}")?;
         }
         write!(out, "{}", if self.assumed.is_empty() { "" } else { "\n\nAssumed:" })?;

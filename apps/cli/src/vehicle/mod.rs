@@ -39,16 +39,23 @@ struct ModelArgs {
 }
 
 fn xacro_argument(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once(":=").map(|(name, value)| (name.into(), value.into())).ok_or("write it like use_sim:=true")
+    text.split_once(":=")
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("write it like use_sim:=true")
 }
 
 impl ModelArgs {
     /// Loads it and shows its warnings.
     fn load(&self, terminal: Terminal) -> Result<(Robot, Arc<GroundModel>), InputErrors> {
-        let robot = robots::load(&ModelSource::named_by_user(&self.model, self.xacro_args.iter().cloned().collect()))?;
+        let robot = robots::load(&ModelSource::named_by_user(
+            &self.model,
+            self.xacro_args.iter().cloned().collect(),
+        ))?;
         robot.warnings.iter().for_each(|warning| terminal.warn(warning));
         let VehicleModel::Ground(model) = robot.model.clone() else {
-            return Err(InputError::new(format!("`{}` is not a ground vehicle", self.model)).help("name one with wheels or tracks").into());
+            return Err(InputError::new(format!("`{}` is not a ground vehicle", self.model))
+                .help("name one with wheels or tracks")
+                .into());
         };
         Ok((robot, model))
     }
@@ -56,7 +63,10 @@ impl ModelArgs {
 
 fn check_svg_name(path: Option<&Path>, what: &str) -> Result<(), InputError> {
     match path.filter(|path| !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))) {
-        Some(path) => Err(InputError::new(format!("{what} drawn as SVG, and cannot be saved as {}", path.display())).help("end the name in .svg")),
+        Some(path) => {
+            Err(InputError::new(format!("{what} drawn as SVG, and cannot be saved as {}", path.display()))
+                .help("end the name in .svg"))
+        }
         None => Ok(()),
     }
 }

@@ -16,12 +16,21 @@ pub(super) fn layout(spec: &VehicleSpec) -> InputErrors {
     if spec.tyre.rim() >= 0.95 * *spec.tyre.radius {
         errors.push(spec.tyre.error("the rim leaves no room for a tyre").help("make `rim_radius` smaller"));
     }
-    if let Some(products) = &spec.chassis.inertia_products && spec.chassis.inertia_tensor().cholesky().is_none() {
+    if let Some(products) = &spec.chassis.inertia_products
+        && spec.chassis.inertia_tensor().cholesky().is_none()
+    {
         errors.push(products.error("no body has this inertia").help("make `inertia_products` smaller"));
     }
-    let is_plain = |axle: &AxleSpec| axle.suspension.is_none() && axle.lift.is_none() && axle.caster.is_none();
-    if let Some(rockers) = &spec.rockers && (spec.axles.len() != 2 || !spec.axles.iter().all(is_plain)) {
-        errors.push(rockers.error("rockers carry four wheels").help("give two axles, with no `suspension`, `lift` or `caster`"));
+    let is_plain =
+        |axle: &AxleSpec| axle.suspension.is_none() && axle.lift.is_none() && axle.caster.is_none();
+    if let Some(rockers) = &spec.rockers
+        && (spec.axles.len() != 2 || !spec.axles.iter().all(is_plain))
+    {
+        errors.push(
+            rockers
+                .error("rockers carry four wheels")
+                .help("give two axles, with no `suspension`, `lift` or `caster`"),
+        );
     }
     check_body(&spec.body, 0.0, &mut errors);
     errors
@@ -79,7 +88,8 @@ fn steering(spec: &VehicleSpec, errors: &mut InputErrors) {
     match spec.steering {
         SteeringSpec::Linkage(_) => {
             // With no fixed axle, the vehicle turns about `base_link`.
-            let has_fixed_axle = axles.iter().any(|axle| !axle.steered && axle.lift.is_none() && axle.caster.is_none());
+            let has_fixed_axle =
+                axles.iter().any(|axle| !axle.steered && axle.lift.is_none() && axle.caster.is_none());
             let is_ahead = |first: &AxleSpec| has_fixed_axle || *first.x > 0.0;
             if axles.first().is_some_and(|first| !first.steered || !is_ahead(first) || first.lift.is_some()) {
                 let error = axles.error("the first axle must steer, on the ground and ahead of base_link");

@@ -123,7 +123,8 @@ impl GroundModel {
     /// The inertia of the whole vehicle about its centre of mass, with its wheels held.
     pub fn inertia(&self) -> Matrix3<f64> {
         let spin: f64 = self.corners.iter().map(|corner| *corner.tyre.spin_inertia).sum();
-        self.whole.inverse_inertia.try_inverse().unwrap_or_default() + Matrix3::from_diagonal(&(Vector3::y() * spin))
+        self.whole.inverse_inertia.try_inverse().unwrap_or_default()
+            + Matrix3::from_diagonal(&(Vector3::y() * spin))
     }
 
     /// Where ride is measured.

@@ -79,17 +79,23 @@ impl Driveline {
 
     /// Each driven shaft has a motor of its own, which holds its speed as far as its share of the torque allows.
     fn hold_speeds(&mut self, model: &GroundModel, controls: Controls, step: f64) {
-        let mean = controls.throttle * model.top_spin() * if controls.gear == Gear::Reverse { -1.0 } else { 1.0 };
+        let mean =
+            controls.throttle * model.top_spin() * if controls.gear == Gear::Reverse { -1.0 } else { 1.0 };
         let (curvature, lead) = match &model.spec.steering {
-            SteeringSpec::Linkage(linkage) => (libm::tan(controls.steer * *linkage.lock) / model.wheelbase(), 0.0),
-            SteeringSpec::Skid(skid) => (0.0, controls.steer * *skid.turn_rate * model.half_track() / model.rolling_radius()),
+            SteeringSpec::Linkage(linkage) => {
+                (libm::tan(controls.steer * *linkage.lock) / model.wheelbase(), 0.0)
+            }
+            SteeringSpec::Skid(skid) => {
+                (0.0, controls.steer * *skid.turn_rate * model.half_track() / model.rolling_radius())
+            }
         };
         for (rotor, shaft) in self.rotors.iter_mut().zip(&model.shafts) {
             let target = mean * shaft.path_ratio(model.pivot_x(), curvature) - lead * shaft.centre.y.signum();
             let mobility = step / shaft.inertia;
             let [least, most] = [Gear::Reverse, Gear::Drive].map(|gear| {
                 let flat_out = Controls { throttle: 1.0, gear, ..Controls::default() };
-                let torque = |spin| self.powertrain.torque(&model.spec.powertrain, flat_out, spin) * shaft.drive_share;
+                let torque =
+                    |spin| self.powertrain.torque(&model.spec.powertrain, flat_out, spin) * shaft.drive_share;
                 settle(rotor.spin, torque, |torque| rotor.spin_after(torque, mobility))
             });
             let friction = if target == 0.0 { 0.0 } else { rotor.friction.copysign(target) };

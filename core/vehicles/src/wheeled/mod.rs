@@ -91,8 +91,7 @@ impl GroundVehicle {
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
             wheel.travel_speed = 0.0;
             if corner.sprung_load.is_some() {
-                self.driveline.rotors[corner.shaft].spin =
-                    speed / corner.tyre.rolling_radius(corner.hub.z);
+                self.driveline.rotors[corner.shaft].spin = speed / corner.tyre.rolling_radius(corner.hub.z);
             }
         }
         let spin = self.driveline.spin(&self.model);
@@ -292,8 +291,8 @@ impl Collider for GroundVehicle {
     fn solids(&self) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         let world_from_body = self.motion().world_from_body;
         let wheels = self.wheels.iter().zip(&self.model.corners);
-        let wheels = wheels
-            .map(move |(wheel, corner)| (world_from_body * wheel.pose(corner), &corner.wheel_solid));
+        let wheels =
+            wheels.map(move |(wheel, corner)| (world_from_body * wheel.pose(corner), &corner.wheel_solid));
         self.model.hull.solids.iter().map(move |solid| (world_from_body, solid)).chain(wheels).collect()
     }
 
@@ -307,7 +306,8 @@ impl Collider for GroundVehicle {
         let mut solids = self.solids();
         if self.model.rolls_over(object, triangles, ground) {
             let wheels = self.wheels.iter().zip(&self.model.corners);
-            for ((pose, solid), (wheel, corner)) in solids[self.model.hull.solids.len()..].iter_mut().zip(wheels)
+            for ((pose, solid), (wheel, corner)) in
+                solids[self.model.hull.solids.len()..].iter_mut().zip(wheels)
             {
                 pose.translation.z += wheel.sinkage.depth;
                 *solid = &corner.rim_solid;

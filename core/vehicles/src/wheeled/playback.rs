@@ -64,7 +64,8 @@ impl GroundVehicle {
         for ((wheel, corner), (foot, depth)) in
             self.wheels.iter_mut().zip(&model.corners).zip(feet.zip(depths))
         {
-            let is_sprung = model.spec.axles[corner.axle].suspension.is_some() || model.spec.rockers.is_some();
+            let is_sprung =
+                model.spec.axles[corner.axle].suspension.is_some() || model.spec.rockers.is_some();
             let sinkage = match world.footing_at(foot.xy()).soil {
                 Some(_) => {
                     let (before, now) = (wheel.sinkage.depth, if is_sprung { mean } else { depth });

@@ -17,7 +17,8 @@ pub(super) fn warp(heights: impl Iterator<Item = f64>) -> f64 {
 pub(super) fn place(wheels: &mut [Wheel], travel: f64, speed: f64, most_travel: f64) {
     let speed = if travel.abs() > most_travel { 0.0 } else { speed };
     for (wheel, direction) in wheels.iter_mut().zip(DIRECTIONS) {
-        (wheel.travel, wheel.travel_speed) = (direction * travel.clamp(-most_travel, most_travel), direction * speed);
+        (wheel.travel, wheel.travel_speed) =
+            (direction * travel.clamp(-most_travel, most_travel), direction * speed);
     }
 }
 

@@ -124,7 +124,8 @@ impl Wheel {
         let rolling_resistance = (*spec.rolling_resistance + surface) * self.load;
         if corner.is_caster {
             let drag = resistance - (slip.sliding / CREEP).cap_magnitude(1.0) * rolling_resistance;
-            self.ground = Wrench { force: normal * support + along * drag.x + across * drag.y, ..Wrench::default() };
+            self.ground =
+                Wrench { force: normal * support + along * drag.x + across * drag.y, ..Wrench::default() };
             return self.swivel(slip.sliding.y * step / *spec.radius);
         }
         let grip = self.grip(corner, &footing, seat.depth);
