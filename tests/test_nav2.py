@@ -1,5 +1,6 @@
-"""Real Nav2, robot_localization and rosbag2, where the sourced ROS 2 has them. They run in real time."""
+"""Real Nav2, ros2_control, robot_localization and rosbag2, where the sourced ROS 2 has them, in real time."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -70,6 +71,24 @@ def test_close_waypoints_take_little_longer_than_with_the_built_in_driver():
     )
     built_in = fieldtrial("run", course, *(f"--set={it}" for it in (*truck, "vehicles.ugv.driver=waypoint")))
     assert run(course, *truck).metric("route_time") < 1.5 * built_in.metric("route_time")
+
+
+@needs("diff_drive_controller")
+@needs("joint_state_topic_hardware_interface")
+def test_a_robots_own_controller_drives_its_wheels():
+    rover = ROOT / "examples/rover"
+    ugv = {
+        "model": {"file": str(rover / "rover.urdf.xacro"), "args": {"ros2_control": "true"}},
+        "driver": "ros",
+        "sensors": ["odometry"],
+        "route": [[0, 0], [8, 0], [12, 6]],
+        "speed": 1,
+    }
+    stack = f"ros2 launch {rover}/control.launch.xml & python3 {ROOT}/tests/ros/stamped_follower.py"
+    result = fieldtrial(
+        "run", "first_drive", f"--set=vehicles.ugv={json.dumps(ugv)}", "--trust", "--no-html", "--stack", stack
+    )
+    assert result.status == 0, result.json["reasons"]
 
 
 @needs("ros2bag")

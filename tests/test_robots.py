@@ -32,7 +32,7 @@ MAST = """\
 <triangles count="1"><input semantic="VERTEX" source="#vertices" offset="0"/><p>0 1 2</p></triangles>
 </mesh></geometry></library_geometries>
 <library_visual_scenes><visual_scene id="scene">
-<node><translate>0 0 100</translate><instance_geometry url="#sail"/></node>
+<node id="<STL_BINARY>"><translate>0 0 100</translate><instance_geometry url="#sail"/></node>
 </visual_scene></library_visual_scenes></COLLADA>
 """
 
@@ -91,7 +91,8 @@ def test_a_run_keeps_its_expanded_robot_and_its_meshes():
         '</link><joint name="foot" type="fixed"><parent link="base_link"/><child link="mast"/></joint>'
     )
     info = fieldtrial("vehicle", "info", model, "--package-path", "elsewhere").json
-    assert info["size_m"] == pytest.approx([0.9, 0.59, 0.6 + info["base_link_height_m"]], abs=0.003)
+    assert info["size_m"] == pytest.approx([0.9, 0.59, 0.6 + 0.17], abs=0.005)
+    assert info["base_link_height_m"] == pytest.approx(0.17, abs=1e-5)
 
     run = fieldtrial("run", write_mission(model), "--trust", "--package-path=elsewhere", "--out=run", "--no-html")
     assert run.status == 0 and any("estimates" in warning for warning in run.json["warnings"])

@@ -86,6 +86,8 @@
     <ros2_control name="wheels" type="system">
       <hardware>
         <plugin>joint_state_topic_hardware_interface/JointStateTopicSystem</plugin>
+        <!-- Older versions of the plugin otherwise send nothing to wheels that stand still. -->
+        <param name="trigger_joint_command_threshold">-1</param>
       </hardware>
       <xacro:motor name="front_left${'_steering' if is_steered else ''}" interface="${'position' if is_steered else 'velocity'}"/>
       <xacro:motor name="front_right${'_steering' if is_steered else ''}" interface="${'position' if is_steered else 'velocity'}"/>

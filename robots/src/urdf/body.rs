@@ -10,8 +10,8 @@ use crate::figures::{Bounds, bounds_of, rounded};
 
 const MOST_BOXES: usize = 24;
 /// How often a shape is cut in two, and the share of its volume that a cut must save.
-const MOST_CUTS: usize = 3;
-const LEAST_SAVING: f64 = 0.1;
+const MOST_CUTS: usize = 4;
+const LEAST_SAVING: f64 = 0.025;
 
 type Polygon = Vec<Point3<f64>>;
 
@@ -139,7 +139,9 @@ fn clipped(
 
 /// Without those that are inside others, and with the closest joined until there are few enough.
 fn simplified(mut boxes: Vec<Bounds>) -> Vec<Bounds> {
-    const MOST_TO_COMPARE: usize = 400;
+    const MOST_TO_COMPARE: usize = 200;
+    /// Of the whole volume. Two boxes are joined anyway if that adds no more.
+    const NEGLIGIBLE_SHARE: f64 = 0.002;
     let margin = Vector3::repeat(1e-3);
     let joined = |a: &Bounds, b: &Bounds| [a[0].inf(&b[0]), a[1].sup(&b[1])];
     boxes.sort_by(|a, b| volume(b).total_cmp(&volume(a)));
@@ -155,12 +157,16 @@ fn simplified(mut boxes: Vec<Bounds>) -> Vec<Bounds> {
             kept.push(part);
         }
     }
-    while kept.len() > MOST_BOXES {
+    let negligible = NEGLIGIBLE_SHARE * kept.iter().map(volume).sum::<f64>();
+    loop {
         let pairs = (0..kept.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         let added = |(first, second): (usize, usize)| {
             volume(&joined(&kept[first], &kept[second])) - volume(&kept[first]) - volume(&kept[second])
         };
         let Some((first, second)) = pairs.min_by(|a, b| added(*a).total_cmp(&added(*b))) else { break };
+        if kept.len() <= MOST_BOXES && added((first, second)) > negligible {
+            break;
+        }
         kept[first] = joined(&kept[first], &kept[second]);
         kept.remove(second);
     }

@@ -5,6 +5,7 @@
 
 mod body;
 mod control;
+mod elements;
 mod gazebo_sensors;
 mod looks;
 mod motors;

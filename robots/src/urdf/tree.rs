@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use config::{InputError, SourceLocation, xml};
 use nalgebra::{Isometry3, Matrix3, Point3, UnitQuaternion, Vector3};
-use roxmltree::Node;
 use urdf_rs::{Joint, JointType};
 
+use super::elements;
 use crate::figures::MassProperties;
 
 /// In metres. No part of a vehicle is further from `base_link`.
@@ -77,8 +77,8 @@ impl LinkTree {
                 file.whole().error(format!("this is <{}>, and not a <robot>", root.tag_name().name()));
             return Err(error.help("give a URDF or a xacro file"));
         }
-        let elements = |name: &'static str| root.children().filter(move |node| node.has_tag_name(name));
-        if elements("link").count().max(elements("joint").count()) > MOST_LINKS {
+        let named = |name: &'static str| root.children().filter(move |node| node.has_tag_name(name));
+        if named("link").count().max(named("joint").count()) > MOST_LINKS {
             return Err(file
                 .whole()
                 .error(format!("this robot has over {MOST_LINKS} links or joints"))
@@ -88,7 +88,7 @@ impl LinkTree {
         for node in
             root.children().filter(|node| ["link", "joint", "material"].contains(&node.tag_name().name()))
         {
-            let part = parse_element(node, file)?;
+            let part = elements::parse(node, file)?;
             links.extend(part.links.into_iter().map(|link| (link, file.place(node))));
             joints.extend(part.joints.into_iter().map(|joint| (joint, file.place(node))));
             materials.extend(part.materials);
@@ -182,21 +182,6 @@ impl LinkTree {
         }
         Ok(whole)
     }
-}
-
-/// One at a time, so that an error can name its link or its joint.
-fn parse_element(node: Node, file: &xml::XmlFile) -> Result<urdf_rs::Robot, InputError> {
-    let root = file.root();
-    let version = root.attribute("version").filter(|it| it.parse::<f32>().is_ok()).unwrap_or("1.0");
-    let text = &root.document().input_text()[node.range()];
-    urdf_rs::read_from_string(&format!(r#"<robot name="" version="{version}">{text}</robot>"#)).map_err(
-        |error| {
-            let (kind, name) = (node.tag_name().name(), node.attribute("name").unwrap_or_default());
-            file.place(node)
-                .error(format!("the {kind} `{name}` cannot be read: {error}"))
-                .help("compare it with the URDF format, or try `check_urdf`")
-        },
-    )
 }
 
 /// Orders the links from the root down, with their poses in the root.

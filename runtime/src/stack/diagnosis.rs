@@ -195,6 +195,8 @@ impl GraphDiagnosis<'_> {
             .filter(|it| !is_publisher && it.message_type == *message_type)
             .map(|it| &it.topic);
         let free = inputs.chain(outputs).filter(|own| !self.has(own, *is_publisher));
+        // With ros2_control, that topic is the stack's own, and the simulator's joint states are for its hardware.
+        let letters = if topic == "/joint_states" { topic.len() } else { letters };
         let likeness =
             |own: &&String| own.bytes().rev().zip(topic.bytes().rev()).take_while(|(a, b)| a == b).count();
         // Plain strings and numbers are too common to say anything by their type alone.

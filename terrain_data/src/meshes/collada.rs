@@ -17,8 +17,13 @@ use super::{GREY, check_size, unreadable};
 /// Nodes can name each other in a circle.
 const MOST_VISITS: usize = 100_000;
 
+/// Assimp exports names such as `"<STL_BINARY>"`. They are not valid XML, but ROS and Gazebo read them.
+fn read_text(path: &Path) -> Result<String, InputError> {
+    Ok(xml::decode(&config::read_bytes(path)?, path)?.replace("=\"<", "=\"&lt;").replace("=\"#<", "=\"#&lt;"))
+}
+
 pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
-    xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
+    xml::read(path, &read_text(path)?, |file| {
         let root = file.root();
         let ids =
             ElementIndex(root.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect());
@@ -55,7 +60,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
 }
 
 pub(super) fn has_z_up(path: &Path) -> Result<bool, InputError> {
-    xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
+    xml::read(path, &read_text(path)?, |file| {
         Ok(xml::all(file.root(), "up_axis").next().is_some_and(|axis| xml::text(axis) == "Z_UP"))
     })
 }

@@ -129,6 +129,26 @@ fn a_broken_urdf_is_refused_with_the_link_and_the_mend() {
 }
 
 #[test]
+fn what_ros_passes_over_changes_nothing() {
+    let figures = |urdf: Urdf| read(&urdf.path()).0.file.to_yaml();
+    let untidy = Urdf::skid_steered()
+        .replaced("</geometry>", r#"<material name="grey"/> --> </geometry><contact/>"#)
+        .replaced("</inertial>", r#"<mass value="7"/></inertial><self_collide>true</self_collide>"#)
+        .replaced(r#"<axis xyz="0 1 0"/>"#, r#"<axis xyz="0 1 0"/><limit/><dynamics damping=""/>"#);
+    assert_eq!(figures(untidy), figures(Urdf::skid_steered()));
+}
+
+#[test]
+fn the_body_of_a_round_robot_is_nearly_round() {
+    let cylinder = r#"<cylinder radius="0.4" length="0.1"/>"#;
+    let (_, model) = read(&Urdf::skid_steered().replaced(r#"<box size="0.6 0.4 0.1"/>"#, cylinder).path());
+    let corners = model.spec().body.iter().map(|part| part.corners());
+    let reach =
+        corners.map(|[min, max]| min.coords.abs().sup(&max.coords.abs()).xy().norm()).fold(0.0, f64::max);
+    assert!((0.4..0.47).contains(&reach), "{reach}");
+}
+
+#[test]
 fn a_mesh_gives_the_body_and_a_missing_one_is_named() {
     let mesh = r#"<mesh filename="package://shells/hull.stl" scale="0.001 0.001 0.001"/>"#;
     let urdf = Urdf::skid_steered().replaced(r#"<box size="0.6 0.4 0.1"/>"#, mesh);

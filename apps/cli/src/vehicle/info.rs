@@ -9,7 +9,7 @@ use nalgebra::{Isometry3, Point3};
 use robots::Robot;
 use sensors::Sensor;
 use serde::Serialize;
-use vehicles::spec::SteeringSpec;
+use vehicles::spec::{AxleSpec, SteeringSpec};
 use vehicles::{GroundModel, GroundVehicle, Vehicle};
 
 use super::{ModelArgs, cannot_write, check_svg_name, drawing};
@@ -37,6 +37,7 @@ struct VehicleInfo<'a> {
     inertia_kg_m2: [[f64; 3]; 3],
     size_m: [f64; 3],
     ground_clearance_m: f64,
+    /// As it is drawn, before the weight presses the tyres in.
     base_link_height_m: f64,
     steering: &'static str,
     wheels: usize,
@@ -87,9 +88,13 @@ impl<'a> VehicleInfo<'a> {
         let body_from_base =
             description.map_or(Isometry3::identity(), |it| it.links[it.base_link].body_from_link);
         let in_base = |point: Point3<f64>| body_from_base.inverse_transform_point(&point).into();
-        let axles: Vec<_> =
-            spec.axles.iter().filter(|axle| axle.caster.is_none() && axle.lift.is_none()).collect();
+        let is_standing = |axle: &AxleSpec| axle.caster.is_none() && axle.lift.is_none();
+        let axles: Vec<_> = spec.axles.iter().filter(|axle| is_standing(axle)).collect();
         let (front, rear, [min, max]) = (axles[0], axles[axles.len() - 1], vehicle.bounds_with_wheels());
+        let hubs = vehicle.wheels().enumerate().filter(|(index, _)| is_standing(&spec.axles[index / 2]));
+        let tyre_deflection = *spec.tyre.radius
+            - hubs.map(|(_, wheel)| wheel.body_from_wheel.translation.z).sum::<f64>()
+                / (2 * axles.len()) as f64;
         let sensor_info = |(name, sensor): (&'a String, &Sensor)| {
             let (description, names) = description.zip(description?.sensors.get(name))?;
             let is_published = |suffix: &String| sensor.outputs.iter().any(|output| output.topic == *suffix);
@@ -114,7 +119,7 @@ impl<'a> VehicleInfo<'a> {
             inertia_kg_m2: model.inertia().into(),
             size_m: [max.x - min.x, max.y - min.y, max.z],
             ground_clearance_m: model.body_bounds()[0].z,
-            base_link_height_m: body_from_base.translation.z,
+            base_link_height_m: description.map_or(0.0, |_| body_from_base.translation.z + tyre_deflection),
             steering: match spec.steering {
                 SteeringSpec::Linkage(_) => "ackermann",
                 SteeringSpec::Skid(_) if axles.len() == 1 => "differential",
