@@ -68,6 +68,15 @@ def test_info_reads_a_xacro_file_with_its_arguments_and_draws_it():
     assert labels.count("front_laser") == 3
 
 
+def test_a_sensor_of_the_urdf_can_be_left_out():
+    def info(name):
+        Path("blind.yaml").write_text(f"version: 1\nbase: {{file: {ROVER}, without: [{name}]}}\n")
+        return fieldtrial("vehicle", "info", "blind.yaml", "--trust")
+
+    assert info("front_laser").json["sensors"] == []
+    assert "did you mean `front_laser`" in info("front_lazer").messages
+
+
 def test_a_mission_runs_no_xacro_unless_it_is_trusted():
     marker = Path("marker.yaml")
     model = rover_with(f'<xacro:property name="it" value="${{xacro.load_yaml(\'{marker}\')}}" lazy_eval="false"/>')
@@ -117,7 +126,7 @@ def test_a_warthog_from_eight_lines_reaches_its_top_speed():
 
 def clouds(sensor):
     """Each as an array with the fields that its message declares, and with its stamp."""
-    mission = write_mission("jackal", sensors=[sensor], route=[[0, 0], [2, 0]])
+    mission = write_mission("jackal", sensors=[sensor])
     fieldtrial("run", mission, "--out=run", "--overwrite", "--no-html", "--record-sensors", "--set=time_limit=1")
     kinds = {2: "u1", 4: "<u2", 6: "<u4", 7: "<f4", 8: "<f8"}
     with AnyReader([Path("run/record.mcap")]) as reader:

@@ -35,7 +35,7 @@ const WHOLE_KEYS: [&str; 11] = [
     "wading_depth",
 ];
 
-/// A bundled model's name, a file's name, or `{file, args, controllers}`.
+/// A bundled model's name, a file's name, or `{file, args, controllers, without}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct ModelSource {
@@ -54,6 +54,9 @@ struct RobotFileSpec {
     args: IndexMap<String, String>,
     /// The parameters of its ros2_control controllers, if the URDF does not name them.
     controllers: Option<Located<String>>,
+    /// The sensors of the URDF that are not simulated.
+    #[serde(default)]
+    without: Vec<Located<String>>,
 }
 
 /// A vehicle's model, with all else that its source tells.
@@ -77,7 +80,12 @@ pub struct Robot {
 impl ModelSource {
     /// One that is given on the command line, with any arguments for xacro.
     pub fn named_by_user(name: &str, args: IndexMap<String, String>) -> Self {
-        let file = RobotFileSpec { file: Located::nowhere(name.into()), args, controllers: None };
+        let file = RobotFileSpec {
+            file: Located::nowhere(name.into()),
+            args,
+            controllers: None,
+            without: Vec::new(),
+        };
         Self { spec: Located::nowhere(ShortOrLong::Long(file)), is_named_by_user: true }
     }
 
@@ -91,13 +99,13 @@ impl ModelSource {
             ShortOrLong::Long(spec) => spec.clone(),
             ShortOrLong::Short(name) => {
                 let file = Located { value: name.clone(), place: self.spec.place.clone() };
-                RobotFileSpec { file, args: IndexMap::new(), controllers: None }
+                RobotFileSpec { file, args: IndexMap::new(), controllers: None, without: Vec::new() }
             }
         }
     }
 
     fn read(&self) -> Result<SourceFile, InputErrors> {
-        let RobotFileSpec { file, args, controllers } = self.file_spec();
+        let RobotFileSpec { file, args, controllers, without } = self.file_spec();
         let extension = Path::new(&file.value).extension().unwrap_or_default().to_ascii_lowercase();
         let read = if ["urdf", "xacro", "xml"].iter().any(|known| extension == *known) {
             let may_expand = self.is_named_by_user || ImportOptions::current().is_trusted;
@@ -107,10 +115,10 @@ impl ModelSource {
                 controllers: controllers.as_ref(),
                 may_expand,
             })
-            .map(|robot| SourceFile::Urdf(robot.into()))
-        } else if !args.is_empty() || controllers.is_some() {
+            .and_then(|robot| Ok(SourceFile::Urdf(robot.without_sensors(&without)?.into())))
+        } else if !args.is_empty() || controllers.is_some() || !without.is_empty() {
             Err(InputError::new(format!(
-                "`{}` is not a URDF, so it has no arguments or controllers",
+                "`{}` is not a URDF, so it has no arguments, controllers or sensors",
                 file.value
             ))
             .help("give them where the URDF or the xacro file is named")

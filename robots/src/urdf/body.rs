@@ -11,7 +11,7 @@ use crate::figures::{Bounds, bounds_of, rounded};
 const MOST_BOXES: usize = 24;
 /// How often a shape is cut in two, and the share of its volume that a cut must save.
 const MOST_CUTS: usize = 4;
-const LEAST_SAVING: f64 = 0.025;
+const LEAST_SAVING: f64 = 0.012;
 
 type Polygon = Vec<Point3<f64>>;
 

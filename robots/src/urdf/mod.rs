@@ -66,6 +66,17 @@ impl ImportedRobot {
         Ok(xml::read(&shown_as, &text, |file| Self::from_xml(file, &text, source, &packages))?)
     }
 
+    pub fn without_sensors(mut self, names: &[Located<String>]) -> Result<Self, InputError> {
+        let UrdfExtras { sensors, description, .. } = &mut self.extras;
+        if let Some(name) = names.iter().find(|name| !sensors.contains_key(&name.value)) {
+            let error = name.error(format!("the URDF has no sensor `{}`", name.value));
+            return Err(error.help(config::did_you_mean(name, sensors.keys().map(String::as_str))));
+        }
+        sensors.retain(|own, _| names.iter().all(|name| name.value != *own));
+        description.sensors.retain(|own, _| sensors.contains_key(own));
+        Ok(self)
+    }
+
     fn from_xml(
         file: &xml::XmlFile,
         text: &str,

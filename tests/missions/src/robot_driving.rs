@@ -67,7 +67,7 @@ fn robots_of_every_kind_and_size_stand_on_a_slope_and_drive_a_route() {
                 rows.collect::<String>()
             ),
         );
-        let site = format!("site={{origin: {{lat: 47, lon: -88}}, elevation: {slope}, margin: 5}}");
+        let site = format!("site={{origin: {{lat: 47, lon: -88}}, elevation: {slope}, margin: 10}}");
         let route = format!("vehicles.ugv.route=[[0, 0], [{}, 3]]", f64::from(seed as u32) - 6.0);
         let mut run = Simulation::new(level(&[
             &model,

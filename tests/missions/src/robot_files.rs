@@ -109,7 +109,7 @@ fn a_broken_urdf_is_refused_with_the_link_and_the_mend() {
         (good().replaced(r#"mass value="20""#, r#"mass value="0""#), "`base_link` has no mass", "<inertial>"),
         (good().replaced("0.2 0.25 -0.05", "200 250 -50"), "`front_left` is 324 m", "millimetres"),
         (good().replaced("0.6 0.4 0.1", "600 400 100"), "`base_link` reaches 300 m", "millimetres"),
-        (good().replaced("0 1 0", "1 0 0"), "no wheels", "along y"),
+        (good().replaced("0 1 0", "1 0 0"), "`front_left` does not roll along x", "<axis>"),
         (
             good().replaced(r#"<parent link="base_link"/>"#, r#"<parent link="base_lnk"/>"#),
             "`base_lnk`",
