@@ -68,6 +68,11 @@ def test_info_reads_a_xacro_file_with_its_arguments_and_draws_it():
     assert labels.count("front_laser") == 3
 
 
+def test_a_misspelt_argument_of_a_xacro_file_is_refused():
+    result = fieldtrial("vehicle", "info", ROVER, "--xacro-arg", "stering:=ackermann")
+    assert result.status == 2 and "no argument `stering`; its arguments are: ros2_control, steering" in result.messages
+
+
 def test_a_sensor_of_the_urdf_can_be_left_out():
     def info(name):
         Path("blind.yaml").write_text(f"version: 1\nbase: {{file: {ROVER}, without: [{name}]}}\n")

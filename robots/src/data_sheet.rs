@@ -170,6 +170,7 @@ impl DataSheet {
         Ok(RobotFigures {
             name: String::new(),
             mass: MassProperties::of_box(mass, centre, Vector3::new(length, width, height)),
+            payload: 0.0,
             outline: part(length, width, [0.0, height]),
             body,
             axles,
@@ -204,8 +205,11 @@ impl DataSheet {
         figures.name = self.name.clone().unwrap_or(std::mem::take(&mut figures.name));
         figures.mass =
             self.loaded(figures.mass, bounds_of(figures.body.concat()).unwrap_or_default(), assumed);
+        figures.payload = self.payload.map_or(0.0, |payload| *payload);
         let (wheelbase, drive) = (figures.wheelbase(), &mut figures.drive);
-        drive.top_speed = self.top_speed.map(|it| *it).or(drive.top_speed);
+        if let Some(speed) = self.top_speed {
+            (drive.top_speed, drive.max_speed) = (Some(*speed), None);
+        }
         drive.power = self.power.map(|it| *it);
         drive.steepest_grade = self.steepest_grade.as_ref().map(slope).transpose()?;
         if let Some(radius) = &self.turning_radius {

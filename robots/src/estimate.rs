@@ -29,7 +29,9 @@ pub(crate) fn vehicle_file(figures: &RobotFigures, assumed: &mut Vec<String>) ->
         speed
     });
     let has_springs = !figures.is_unsprung && top_speed > FASTEST_UNSPRUNG;
-    let estimator = Estimator { figures, top_speed, has_springs, weight: figures.mass.mass * GRAVITY };
+    let [weight, empty_weight] =
+        [figures.mass.mass, figures.mass.mass - figures.payload].map(|mass| mass * GRAVITY);
+    let estimator = Estimator { figures, top_speed, has_springs, weight, empty_weight };
     let (pull, [min, max]) =
         (estimator.pull(assumed), figures.outline.map(|corner| estimator.lowered(corner)));
     let (length, middle) = (max.x - min.x, f64::midpoint(min.x, max.x));
@@ -78,6 +80,8 @@ struct Estimator<'a> {
     top_speed: f64,
     has_springs: bool,
     weight: f64,
+    /// Without the payload, which does not change the motors or the tyres.
+    empty_weight: f64,
 }
 
 impl Estimator<'_> {
@@ -134,6 +138,15 @@ impl Estimator<'_> {
             inertia = Matrix3::from_diagonal(&inertia.diagonal().sup(&(even.diagonal() / 2.0)));
             assumed.push("Its inertia is too small for its size, so it is raised to half that of an evenly filled box.".into());
         }
+        // Not even mass that is all in the furthest corner has more.
+        let furthest = (max - centre).sup(&(centre - min));
+        let most = MassProperties::of_box(mass, centre, furthest * 12_f64.sqrt()).inertia;
+        if (0..3).any(|axis| inertia[(axis, axis)] > most[(axis, axis)]) {
+            inertia = even;
+            assumed.push(
+                "Its inertia is too large for its size, so that of an evenly filled box is used.".into(),
+            );
+        }
         json!({
             "mass": mass,
             "centre_of_mass": self.lowered(centre).coords.as_slice(),
@@ -189,17 +202,17 @@ impl Estimator<'_> {
         self.figures.axles.iter().map(axle).collect()
     }
 
-    /// The greatest force of the motors at the ground, as a share of the weight.
+    /// The greatest force of the motors at the ground, as a share of the empty weight.
     fn pull(&self, assumed: &mut Vec<String>) -> f64 {
         /// No tyre passes on more.
         const MOST: f64 = 2.0;
         let drive = &self.figures.drive;
         let for_grade = |angle: f64| 1.02 * (libm::sin(angle) + ROLLING_RESISTANCE * libm::cos(angle));
-        let of_motors = drive.torque.map(|torque| torque / self.figures.wheel_radius / self.weight);
+        let of_motors = drive.torque.map(|torque| torque / self.figures.wheel_radius / self.empty_weight);
         drive.steepest_grade.map(for_grade).or(of_motors).map(|pull| pull.min(MOST)).unwrap_or_else(|| {
             let pull = if self.is_skidding() { 0.9 } else { 0.5 };
             assumed.push(format!(
-                "The motors can pull {} % of its weight. Give `steepest_grade` to set that.",
+                "The motors can pull {} % of its empty weight. Give `steepest_grade` to set that.",
                 100.0 * pull
             ));
             pull
@@ -226,6 +239,9 @@ impl Estimator<'_> {
             1.0
         };
         let across = turnable.clamp(0.2, FRICTION[1]);
+        if turnable * self.empty_weight / self.weight < 0.9 * across {
+            assumed.push("Its motors are too weak to turn it on the spot on dry pavement.".into());
+        }
         assumed.push(format!(
             "On dry pavement, the friction of the tyres is {} along and {} across. Their rolling resistance is {ROLLING_RESISTANCE}.",
             rounded(along),
@@ -267,19 +283,22 @@ impl Estimator<'_> {
         const AIR_DENSITY: f64 = 1.2;
         /// In W/kg.
         const MOST_USUAL_POWER: f64 = 40.0;
-        let (figures, speed, force) = (self.figures, self.top_speed, pull * self.weight);
+        let (figures, speed, force) = (self.figures, self.top_speed, pull * self.empty_weight);
         let resistance =
             ROLLING_RESISTANCE * self.weight + 0.5 * AIR_DENSITY * self.drag_area() * speed * speed;
         let power = figures.drive.power.unwrap_or_else(|| {
-            let power = rounded(
-                (0.6 * force * speed).min(MOST_USUAL_POWER * figures.mass.mass).max(1.5 * resistance * speed),
-            );
+            let when_empty = resistance - ROLLING_RESISTANCE * figures.payload * GRAVITY;
+            let most = MOST_USUAL_POWER * self.empty_weight / GRAVITY;
+            let power = rounded((0.6 * force * speed).min(most).max(1.5 * when_empty * speed));
             assumed.push(format!("The motors give {power} W. Give `power` to set that."));
             power
         });
-        if force.min(power / speed) < resistance {
+        if force < ROLLING_RESISTANCE * self.weight {
+            assumed.push("Its motors are too weak to move it. Check its mass and their torque.".into());
+        } else if force.min(power / speed) < resistance {
             assumed.push(format!(
-                "It does not reach its top speed, which would take about {} W.",
+                "It does not reach its top speed, which would take about {} N and {} W.",
+                rounded(resistance),
                 rounded(resistance * speed)
             ));
         }
@@ -316,7 +335,20 @@ impl Estimator<'_> {
                 "The base controller allows for skid, with a track that is about {factor} times the true one."
             ));
         }
+        if let Some(radius) =
+            drive.controller_radius.filter(|it| (it / self.figures.wheel_radius - 1.0).abs() > 0.03)
+        {
+            assumed.push(format!(
+                "The base controller calculates with a radius of {} m, so the robot drives {} times as fast as it is asked to.",
+                rounded(radius),
+                rounded(self.figures.wheel_radius / radius)
+            ));
+        }
         json!({
+            "max_speed": drive.max_speed.map(|limit| limit.min(100.0)),
+            "max_reverse_speed": drive.max_reverse_speed.map(|limit| limit.min(100.0)),
+            "deceleration": drive.deceleration.map(|limit| limit.clamp(0.01, 100.0)),
+            "angular_deceleration": drive.angular_deceleration.map(|limit| limit.clamp(0.01, 1000.0)),
             "wheel_radius": drive.controller_radius,
             "track": drive.controller_track.filter(|_| turns_on_the_spot),
             "max_yaw_rate": turns_on_the_spot.then(|| drive.max_yaw_rate.unwrap_or(YAW_RATE).clamp(0.05, 20.0)),

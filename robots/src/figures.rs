@@ -8,6 +8,8 @@ pub(crate) type Bounds = [Point3<f64>; 2];
 pub(crate) struct RobotFigures {
     pub name: String,
     pub mass: MassProperties,
+    /// The part of that mass which the motors were not chosen for.
+    pub payload: f64,
     pub body: Vec<Bounds>,
     /// Of all that can be seen of it. Sensors are mounted outside this box.
     pub outline: Bounds,
@@ -45,14 +47,20 @@ pub(crate) struct SteeringLimits {
 /// What is `None` is estimated, or does not apply.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct DriveLimits {
+    /// That of the motors.
     pub top_speed: Option<f64>,
     /// Of all driven wheels together.
     pub torque: Option<f64>,
     pub power: Option<f64>,
     pub steepest_grade: Option<f64>,
+    /// These seven are the limits of the base controller.
+    pub max_speed: Option<f64>,
+    pub max_reverse_speed: Option<f64>,
     pub max_yaw_rate: Option<f64>,
     pub acceleration: Option<f64>,
+    pub deceleration: Option<f64>,
     pub angular_acceleration: Option<f64>,
+    pub angular_deceleration: Option<f64>,
     /// These two are what the base controller calculates with.
     pub controller_track: Option<f64>,
     pub controller_radius: Option<f64>,

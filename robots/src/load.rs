@@ -261,7 +261,15 @@ fn from_figures(
     );
     let text = YamlDocument::parse(&estimated.to_string(), Path::new(&name))?.to_yaml();
     let file = merged(own, YamlDocument::parse(&text, Path::new(&name))?)?;
-    let model = VehicleModel::Ground(GroundModel::from_document(&file)?);
+    let model = VehicleModel::Ground(GroundModel::from_document(&file).map_err(|errors| {
+        // The user cannot open the file that was made, so its lines say nothing.
+        let mut placed = InputErrors::default();
+        for error in errors.as_slice().iter().cloned() {
+            let is_made = error.place.as_ref().is_some_and(|place| place.file == name);
+            placed.push(if is_made { InputError { place: None, ..error }.or_at(origin) } else { error });
+        }
+        placed
+    })?);
     Ok(match extras {
         Some(extras) => Robot {
             model,

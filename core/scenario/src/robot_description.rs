@@ -20,6 +20,18 @@ pub struct RobotDescription {
     pub hardware_topics: Option<[String; 2]>,
 }
 
+impl RobotDescription {
+    /// The index of a link that can be the frame of a sensor at this pose. Those that the sensor names come first.
+    pub fn link_at(&self, sensor: &str, body_from_frame: &Isometry3<f64>) -> Option<usize> {
+        let mut candidates = self.sensors.get(sensor)?.frames.iter().copied().chain(0..self.links.len());
+        // Makers write a right angle as 1.57.
+        candidates.find(|link| {
+            let difference = self.links[*link].body_from_link.inv_mul(body_from_frame);
+            difference.translation.vector.norm() < 1e-3 && difference.rotation.angle() < 3e-3
+        })
+    }
+}
+
 /// A link, with all joints at zero.
 #[derive(Clone, Debug)]
 pub struct RobotLink {

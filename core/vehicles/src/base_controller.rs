@@ -20,15 +20,20 @@ impl BaseController {
     ) -> Controls {
         let model = vehicle.model();
         let within = |value: f64, most: Option<f64>| most.map_or(value, |most| value.clamp(-most, most));
-        let towards = |from: f64, to: f64, rate: Option<f64>| {
+        let towards = |from: f64, to: f64, [rising, falling]: [Option<f64>; 2]| {
+            let rate = if (to - from) * from < 0.0 { falling.or(rising) } else { rising };
             from + within(to - from, rate.map(|rate| rate * duration))
         };
-        let wanted_speed = within(twist.speed, Some(model.governed_speed(usize::MAX)));
+        let wanted_speed = within(model.allowed_speed(twist.speed), Some(model.governed_speed(usize::MAX)));
         let wanted_yaw_rate = within(twist.yaw_rate, spec.max_yaw_rate.map(|it| *it));
         let [speed, yaw_rate] = self.last.unwrap_or_else(|| vehicle.wheel_odometry());
         let [speed, yaw_rate] = *self.last.insert([
-            towards(speed, wanted_speed, spec.acceleration.map(|it| *it)),
-            towards(yaw_rate, wanted_yaw_rate, spec.angular_acceleration.map(|it| *it)),
+            towards(speed, wanted_speed, [spec.acceleration, spec.deceleration].map(|it| Some(*it?))),
+            towards(
+                yaw_rate,
+                wanted_yaw_rate,
+                [spec.angular_acceleration, spec.angular_deceleration].map(|it| Some(*it?)),
+            ),
         ]);
 
         // It goes by the radius and the track that it is told, which need not be the true ones.
@@ -44,6 +49,18 @@ impl BaseController {
 }
 
 impl GroundModel {
+    /// The highest speed forwards that its motors and any base controller allow.
+    pub fn top_speed(&self) -> f64 {
+        self.allowed_speed(self.governed_speed(usize::MAX))
+    }
+
+    /// As much of a speed as its base controller passes on.
+    pub(crate) fn allowed_speed(&self, speed: f64) -> f64 {
+        let Some(spec) = &self.spec.base_controller else { return speed };
+        let [back, ahead] = [spec.max_reverse_speed.or(spec.max_speed), spec.max_speed];
+        speed.clamp(back.map_or(f64::NEG_INFINITY, |most| -*most), ahead.map_or(f64::INFINITY, |most| *most))
+    }
+
     /// The radius that turns the spin of a wheel into a speed, for the base controller and for odometry.
     pub(crate) fn odometry_radius(&self) -> f64 {
         *self.spec.base_controller.as_ref().and_then(|it| it.wheel_radius).unwrap_or(self.spec.tyre.radius)

@@ -22,6 +22,7 @@ quantity!(#[doc = "A torque."] pub Torque: TORQUE, 0.0..=1e6);
 quantity!(#[doc = "A spring rate."] pub Stiffness: STIFFNESS, 100.0..=1e8);
 quantity!(#[doc = "A damping rate."] pub Damping: DAMPING, 0.0..=1e6);
 quantity!(#[doc = "The speed of a strut."] pub StrutSpeed: SPEED, 1e-3..=20.0);
+quantity!(#[doc = "The speed of a vehicle."] pub Speed: SPEED, 0.0..=100.0);
 quantity!(#[doc = "A time constant."] pub Lag: TIME, 1e-3..=5.0);
 quantity!(#[doc = "The speed of an engine."] pub EngineSpeed: ANGULAR_SPEED, 0.0..=3000.0);
 quantity!(#[doc = "A ratio of speeds."] pub Ratio: NUMBER, 0.05..=500.0);
@@ -181,12 +182,20 @@ pub struct BaseControllerSpec {
     pub wheel_radius: Option<Size>,
     /// The track that it calculates with; by default, one that is wider than the true one by the usual skid.
     pub track: Option<Size>,
+    /// The highest speed that it passes on.
+    pub max_speed: Option<Speed>,
+    /// The same backwards; by default, `max_speed`.
+    pub max_reverse_speed: Option<Speed>,
     /// The fastest turn that it passes on.
     pub max_yaw_rate: Option<TurnRate>,
-    /// How quickly it changes the speed.
+    /// How quickly it raises the speed.
     pub acceleration: Option<Acceleration>,
-    /// How quickly it changes the yaw rate.
+    /// How quickly it lowers the speed; by default, `acceleration`.
+    pub deceleration: Option<Acceleration>,
+    /// How quickly it raises the yaw rate.
     pub angular_acceleration: Option<AngularAcceleration>,
+    /// How quickly it lowers the yaw rate; by default, `angular_acceleration`.
+    pub angular_deceleration: Option<AngularAcceleration>,
 }
 
 fn yes() -> bool {

@@ -3,7 +3,7 @@
 use nalgebra::Vector3;
 use world::GRAVITY;
 
-use crate::spec::SteeringSpec;
+use crate::spec::{Acceleration, SteeringSpec};
 use crate::{Controls, Gear, GroundVehicle, Twist};
 
 /// Acceleration asked per unit of speed error, in 1/s.
@@ -46,9 +46,16 @@ impl TwistController {
         let model = vehicle.model();
         let drive = vehicle.tractive_range(Gear::Drive)[1] / model.mass();
         let rolling = GRAVITY * *model.spec().tyre.rolling_resistance;
-        let allowed = model.spec().base_controller.as_ref().and_then(|it| it.acceleration);
-        [(drive - rolling).clamp(0.0, ACCELERATION), (full_brake(vehicle) / model.mass()).min(BRAKING)]
-            .map(|limit| allowed.map_or(limit, |allowed| limit.min(*allowed)))
+        let controller = model.spec().base_controller.as_ref();
+        let within =
+            |limit: f64, allowed: Option<Acceleration>| allowed.map_or(limit, |allowed| limit.min(*allowed));
+        [
+            within((drive - rolling).clamp(0.0, ACCELERATION), controller.and_then(|it| it.acceleration)),
+            within(
+                (full_brake(vehicle) / model.mass()).min(BRAKING),
+                controller.and_then(|it| it.deceleration.or(it.acceleration)),
+            ),
+        ]
     }
 
     /// The controls for the next `duration`. Like a real drive, it knows only the speed of the wheels.
@@ -71,7 +78,10 @@ impl TwistController {
         if std::mem::replace(&mut self.feedback, feedback) != feedback {
             self.expected_speed = None;
         }
-        let (angle, twist) = (twist.steering_angle, Twist::level(twist.speed, twist.yaw_rate));
+        let speed = vehicle.model().allowed_speed(twist.speed);
+        // At a lower speed than it is asked for, it keeps to the same curve.
+        let share = if speed == twist.speed || speed == 0.0 { 1.0 } else { speed / twist.speed };
+        let (angle, twist) = (twist.steering_angle, Twist::level(speed, twist.yaw_rate * share));
         let steer = match (&vehicle.model().spec().steering, angle) {
             (SteeringSpec::Linkage(linkage), Some(angle)) => angle / *linkage.lock,
             _ => self.steer(twist, vehicle, duration),

@@ -22,7 +22,7 @@ pub(super) fn limits(scenario: &Scenario, frames: &VehicleFrames, vehicle: &Grou
         _ => None,
     });
     let [acceleration, braking] = TwistController::acceleration_limits(vehicle);
-    let top_speed = model.governed_speed(usize::MAX);
+    let top_speed = model.top_speed();
     let speed = ordered.fold(plan.speed, f64::max).min(top_speed);
     let limits = json!({
         "footprint": [[max.x, max.y], [min.x, max.y], [min.x, min.y], [max.x, min.y]],

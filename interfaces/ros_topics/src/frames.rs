@@ -73,11 +73,8 @@ impl VehicleFrames {
             {
                 mount.translation.z = mount.translation.z.min(PLANAR_SCAN_HEIGHT);
             }
-            let named = own.map_or(&[][..], |own| &own.frames);
             let mut find_or_add = |usual: String, pose: Isometry3<f64>, parent: usize| {
-                // A robot's own sensor uses a link that is in the right place, and best one that it names.
-                let mut candidates = named.iter().copied().chain(own.map_or(0..0, |_| 0..links.len()));
-                let link = candidates.find(|link| is_same_pose(&links[*link].body_from_link, &pose));
+                let link = plan.description.as_ref().and_then(|robot| robot.link_at(&mounted.name, &pose));
                 link.unwrap_or_else(|| frames.add(usual, pose, parent, links.len(), names))
             };
             let mut frame_of = |output: &SensorOutput| {
@@ -213,12 +210,6 @@ fn links_of(plan: &VehiclePlan, scenario: &Scenario) -> (Vec<RobotLink>, usize) 
         }
         None => (vec![link("base_link", None)], 0),
     }
-}
-
-/// Makers write a right angle as 1.57.
-fn is_same_pose(first: &Isometry3<f64>, second: &Isometry3<f64>) -> bool {
-    let difference = first.inv_mul(second);
-    difference.translation.vector.norm() < 1e-3 && difference.rotation.angle() < 3e-3
 }
 
 /// The motion of a frame that is fixed to the body.

@@ -27,7 +27,7 @@ pub(super) fn boxes(
         // Files give links that are only frames a shape of a millimetre.
         let is_token = (shape.bounds[1] - shape.bounds[0]).max() < 0.15 * radius;
         !is_token
-            && !gear.caster_shapes.contains(index)
+            && !gear.wheel_shapes.contains(index)
             && !gear.wheel_links().any(|(link, _)| tree.is_within(shape.link, link))
     };
     let of_kind = |is_collision: bool| -> Vec<&Shape> {

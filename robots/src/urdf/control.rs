@@ -1,13 +1,11 @@
 //! What drives a robot's joints, and within which limits: from `ros2_control`, its controllers and Gazebo's plugins.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
-use config::{InputError, Located, YamlDocument, store, xml};
+use config::{InputError, Located, SourceLocation, store, xml};
 use roxmltree::Node;
-use serde_json::Value;
+use scenario::JointRole;
 
 use super::ImportNotes;
+use super::controller_file::{self, ControllerFile};
 use super::packages::PackageFinder;
 use super::tree::LinkTree;
 use crate::figures::DriveLimits;
@@ -23,6 +21,10 @@ pub(super) struct ControlTags {
     /// That of a drive plugin, for each wheel.
     pub wheel_torque: Option<f64>,
     pub hardware_topics: Option<[String; 2]>,
+    /// The joints that the base controller takes for the left and the right wheels.
+    sides: [Vec<String>; 2],
+    /// Where its file is named, if it has one.
+    controller_place: Option<SourceLocation>,
 }
 
 fn positive(text: &str) -> Option<f64> {
@@ -53,14 +55,15 @@ impl ControlTags {
             tags.read_plugin(plugin, notes);
         }
         if let Some(name) = controllers {
-            let read = || read_controllers(&PackageFinder::beside(&name.place.folder).resolve(name)?);
+            let read = || controller_file::read(&PackageFinder::beside(&name.place.folder).resolve(name)?);
             let none = || {
                 name.error("this file has no parameters of a base controller")
                     .help("give the file that has `wheel_radius` or `wheelbase`")
             };
-            tags.limits = store::value(&format!("limits in {}", name.value), read)
+            let controller = store::value(&format!("limits in {}", name.value), read)
                 .map_err(|error| error.or_at(&name.place))?
                 .ok_or_else(none)?;
+            tags.take(controller, &name.place, notes);
             return Ok(tags);
         }
         for node in xml::all(root, "plugin").flat_map(|plugin| xml::all(plugin, "parameters")) {
@@ -68,17 +71,60 @@ impl ControlTags {
             let read = || {
                 Ok(packages
                     .resolve(&name)
-                    .and_then(|path| read_controllers(&path))
+                    .and_then(|path| controller_file::read(&path))
                     .map_err(|error| error.message))
             };
             match store::value(&format!("limits in {name}"), read)? {
-                Ok(limits) => tags.limits = limits.unwrap_or(tags.limits),
+                Ok(found) => found.into_iter().for_each(|it| tags.take(it, &file.place(node), notes)),
                 Err(cause) => notes.warnings.push(
                     file.place(node).error(format!("the limits of its controllers are not known: {cause}")).help("give that file as `{file: FILE, controllers: FILE.yaml}`, or give --package-path"),
                 ),
             }
         }
         Ok(tags)
+    }
+
+    fn take(&mut self, controller: ControllerFile, place: &SourceLocation, notes: &mut ImportNotes) {
+        (self.limits, self.sides, self.controller_place) =
+            (controller.limits, controller.sides, Some(place.clone()));
+        notes.assumed.extend(controller.assumed);
+    }
+
+    /// With other wheels than its controller expects, the real robot would not drive as the simulated one does.
+    pub fn check_sides(
+        &self,
+        tree: &LinkTree,
+        roles: &[(usize, JointRole)],
+        notes: &mut ImportNotes,
+    ) -> Result<(), InputError> {
+        let side_of = |name: &str| {
+            let (link, _) = tree.moving_joints().find(|(_, joint)| joint.name == name)?;
+            roles.iter().find_map(|role| match *role {
+                (own, JointRole::Wheel(index, _)) if own == link => Some(index % 2),
+                _ => None,
+            })
+        };
+        let mut named = self
+            .sides
+            .iter()
+            .enumerate()
+            .flat_map(|(side, names)| names.iter().map(move |name| (side, name)));
+        let Some((side, name)) = named.find(|(side, name)| side_of(name) != Some(*side)) else {
+            return Ok(());
+        };
+        let truth =
+            if side_of(name).is_some() { "it is on the other side" } else { "the robot has no such wheel" };
+        let cause = format!("takes `{name}` for a {} wheel, but {truth}", ["left", "right"][side]);
+        match &self.controller_place {
+            Some(place) => Err(place
+                .error(format!("the base controller {cause}"))
+                .help("correct its lists of wheels, or give the file for this robot as `controllers`")),
+            // Old versions of that plugin had the sides the wrong way round, and many files make up for it.
+            None => {
+                notes.assumed.push(format!("Its drive plugin {cause}. The wheels turn as their places say."));
+                Ok(())
+            }
+        }
     }
 
     fn read_system(&mut self, system: Node) {
@@ -129,12 +175,26 @@ impl ControlTags {
             return;
         }
         self.driven.extend(joints);
+        self.sides = ["left", "right"].map(|side| {
+            fields
+                .iter()
+                .filter(|(key, _)| is_wheel(key) && key.contains(side))
+                .map(|(_, name)| name.clone())
+                .collect()
+        });
+        let backwards = |keys: &[&str]| {
+            let (_, text) = fields.iter().find(|(key, _)| keys.contains(&key.as_str()))?;
+            text.parse().ok().filter(|it: &f64| (f64::MIN..=0.0).contains(it)).map(f64::abs)
+        };
         let number = |keys: &[&str]| {
             fields.iter().find(|(key, _)| keys.contains(&key.as_str())).and_then(|(_, text)| positive(text))
         };
         self.wheel_torque = number(&["maxwheeltorque", "wheeltorque", "torque"]);
         self.limits = DriveLimits {
-            top_speed: number(&["maxlinearvelocity", "maxvelocity"]),
+            max_speed: number(&["maxlinearvelocity", "maxvelocity"]),
+            max_reverse_speed: backwards(&["minlinearvelocity", "minvelocity"]),
+            deceleration: backwards(&["minlinearacceleration", "minacceleration"]).filter(|it| *it > 0.0),
+            angular_deceleration: backwards(&["minangularacceleration"]).filter(|it| *it > 0.0),
             max_yaw_rate: number(&["maxangularvelocity"]),
             acceleration: number(&["maxlinearacceleration", "maxacceleration"]),
             angular_acceleration: number(&["maxangularacceleration"]),
@@ -158,49 +218,5 @@ impl ControlTags {
         names.into_iter().any(|name| {
             self.driven.contains(name) || self.takes(name, "velocity") || self.takes(name, "effort")
         })
-    }
-}
-
-/// Those of the first base controller in a file of ROS parameters.
-fn read_controllers(path: &Path) -> Result<Option<DriveLimits>, InputError> {
-    let tree: Value =
-        YamlDocument::read(path)?.decode().map_err(|errors| InputError::new(errors.to_string()))?;
-    let mut all = BTreeMap::new();
-    flatten("", &tree, &mut all);
-    let geometry = ["wheel_separation", "wheel_radius", "wheelbase", "traction_wheels_radius"];
-    let Some(node) = all.keys().find_map(|key| {
-        geometry.iter().find_map(|name| key.strip_suffix(name).filter(|it| it.ends_with('.')))
-    }) else {
-        return Ok(None);
-    };
-    let text = |key: &str| all.get(&format!("{node}{key}"));
-    let number = |key: &str| positive(text(key)?);
-    let limit = |axis: &str, kind: &str| {
-        let is_off =
-            text(&format!("{axis}.has_{kind}_limits")).is_some_and(|it| it.eq_ignore_ascii_case("false"));
-        number(&format!("{axis}.max_{kind}")).filter(|_| !is_off)
-    };
-    let scaled = |value: Option<f64>, key: &str| value.map(|value| value * number(key).unwrap_or(1.0));
-    let radius =
-        ["wheel_radius", "traction_wheels_radius", "rear_wheels_radius"].into_iter().find_map(number);
-    Ok(Some(DriveLimits {
-        top_speed: limit("linear.x", "velocity"),
-        max_yaw_rate: limit("angular.z", "velocity"),
-        acceleration: limit("linear.x", "acceleration"),
-        angular_acceleration: limit("angular.z", "acceleration"),
-        controller_track: scaled(number("wheel_separation"), "wheel_separation_multiplier"),
-        controller_radius: scaled(radius, "left_wheel_radius_multiplier"),
-        ..DriveLimits::default()
-    }))
-}
-
-/// ROS takes `a: {b: 1}` and `a.b: 1` for the same.
-fn flatten(path: &str, value: &Value, all: &mut BTreeMap<String, String>) {
-    match value {
-        Value::Object(entries) => {
-            entries.iter().for_each(|(key, value)| flatten(&format!("{path}.{key}"), value, all))
-        }
-        Value::String(text) => _ = all.insert(path.into(), text.clone()),
-        _ => {}
     }
 }

@@ -15,9 +15,17 @@ pub(super) fn parse(node: Node, file: &xml::XmlFile) -> Result<urdf_rs::Robot, I
     robot.write_inner_content(|writer| write_known(node, writer)).expect("a vector takes any bytes");
     urdf_rs::read_from_string(&String::from_utf8_lossy(&writer.into_inner())).map_err(|error| {
         let (kind, name) = (node.tag_name().name(), node.attribute("name").unwrap_or_default());
-        file.place(node)
-            .error(format!("the {kind} `{name}` cannot be read: {error}"))
-            .help("compare it with the URDF format, or try `check_urdf`")
+        let mut values = node.descendants().flat_map(|it| it.attributes());
+        let is_numeric = |text: &str| text.chars().all(|it| it.is_ascii_digit() || " ,.-+eE".contains(it));
+        let help = match values.find(|it| it.value().contains(',') && is_numeric(it.value())) {
+            Some(it) => format!(
+                "write {}=\"{:.40}\" with decimal points, and with spaces between numbers",
+                it.name(),
+                it.value()
+            ),
+            None => "compare it with the URDF format, or try `check_urdf`".into(),
+        };
+        file.place(node).error(format!("the {kind} `{name}` cannot be read: {error}")).help(help)
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use config::{InputError, Located, YamlDocument, xml};
 use indexmap::IndexMap;
-use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Point3, Quaternion, UnitQuaternion};
 use roxmltree::Node;
 use scenario::{FIXED_UNITS, SensorRosNames};
 use sensors::{DefaultMounts, Sensor, SensorSpec};
@@ -18,8 +18,8 @@ use super::tree::LinkTree;
 struct TranslatedSensor {
     preset: &'static str,
     keys: Value,
-    /// How far it is turned to the left, so that its view is even about its x axis.
-    yaw: f64,
+    /// What is not simulated as its tags say.
+    assumed: Option<&'static str>,
     /// What the usual topic of an output has after the sensor's name, and the topic that Gazebo would use.
     topics: Vec<(&'static str, String)>,
 }
@@ -42,21 +42,18 @@ pub(super) fn read(
             _ if sensors.len() == MOST_SENSORS => Err(format!("a vehicle can have {MOST_SENSORS} sensors")),
             (_, None) => Err(format!("its type `{kind}` is not simulated")),
             (None, _) => Err("its <gazebo> names no link of the robot".into()),
-            (Some(link), Some(translated)) => {
-                build(&translated, written, notes).map(|sensor| (link, sensor, translated))
-            }
+            (Some(link), Some(translated)) => pose_of(tag, link, tree)
+                .and_then(|pose| Ok((link, pose, build(&translated, written, notes)?, translated))),
         };
-        let (link, mut sensor, translated) = match built {
+        let (link, base_from_sensor, mut sensor, translated) = match built {
             Ok(built) => built,
             Err(cause) => {
                 notes.assumed.push(format!("The sensor `{written}` is left out: {cause}."));
                 continue;
             }
         };
-        sensor.body_from_sensor = body_from_base
-            * tree.links[link].base_from_link
-            * offset(tag)
-            * Isometry3::rotation(Vector3::z() * translated.yaw);
+        sensor.body_from_sensor = body_from_base * base_from_sensor;
+        notes.assumed.extend(translated.assumed.map(|words| format!("The sensor `{written}` {words}.")));
         let frames =
             ["optical_frame_id", "gz_frame_id", "ignition_frame_id", "frame_id", "frame_name", "frameName"];
         let frames = frames.into_iter().filter_map(|key| tree.find(text(tag, key)?.trim_start_matches('/')));
@@ -145,16 +142,29 @@ fn number(node: Node, path: &[&'static str]) -> Option<f64> {
     xml::text(found).parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// Its `<pose>` in its link.
-fn offset(tag: Node) -> Isometry3<f64> {
-    let numbers = xml::child(tag, "pose").and_then(|pose| {
-        xml::text(pose)
-            .split_whitespace()
-            .map(|word| word.parse().ok().filter(|it: &f64| it.is_finite()))
-            .collect::<Option<Vec<_>>>()
-    });
-    let Some(&[x, y, z, roll, pitch, yaw]) = numbers.as_deref() else { return Isometry3::identity() };
-    Isometry3::from_parts([x, y, z].into(), UnitQuaternion::from_euler_angles(roll, pitch, yaw))
+/// Its pose in `base_link`, from its `<pose>` in any of the forms of SDFormat.
+fn pose_of(tag: Node, link: usize, tree: &LinkTree) -> Result<Isometry3<f64>, String> {
+    let Some(pose) = xml::child(tag, "pose") else { return Ok(tree.links[link].base_from_link) };
+    let parent = match pose.attribute("relative_to").filter(|name| !name.is_empty()) {
+        Some(name) => {
+            tree.find(name).ok_or(format!("its <pose> is relative to `{name}`, which is no link"))?
+        }
+        None => link,
+    };
+    let text = xml::text(pose);
+    let numbers = text.split_whitespace().map(|word| word.parse().ok().filter(|it: &f64| it.is_finite()));
+    let unit = if matches!(pose.attribute("degrees"), Some("true" | "1")) { 1_f64.to_radians() } else { 1.0 };
+    let (position, rotation) = match numbers.collect::<Option<Vec<_>>>().as_deref() {
+        Some([]) => Default::default(),
+        Some(&[x, y, z, roll, pitch, yaw]) => {
+            ([x, y, z], UnitQuaternion::from_euler_angles(roll * unit, pitch * unit, yaw * unit))
+        }
+        Some(&[x, y, z, i, j, k, w]) if [i, j, k, w] != [0.0; 4] => {
+            ([x, y, z], UnitQuaternion::new_normalize(Quaternion::new(w, i, j, k)))
+        }
+        _ => return Err("its <pose> is not six or seven numbers".into()),
+    };
+    Ok(tree.links[parent].base_from_link * Isometry3::from_parts(position.into(), rotation))
 }
 
 fn radians(angle: f64) -> String {
@@ -164,11 +174,8 @@ fn radians(angle: f64) -> String {
 /// That of Gazebo, of Gazebo Classic with ROS 1, or of Gazebo Classic with ROS 2.
 fn topic_of(tag: Node) -> Option<String> {
     let remapped = || {
-        Some(
-            xml::all(tag, "remapping")
-                .chain(xml::all(tag, "argument"))
-                .find_map(|it| Some(xml::text(it).split_once("~/out:=")?.1.to_owned()))?,
-        )
+        let mut rules = xml::all(tag, "remapping").chain(xml::all(tag, "argument"));
+        rules.find_map(|it| Some(xml::text(it).split_once("~/out:=")?.1.to_owned()))
     };
     let topic = text(tag, "topicName").or_else(remapped).or_else(|| text(tag, "topic"))?;
     Some(match text(tag, "namespace") {
@@ -183,19 +190,10 @@ fn translate(tag: Node, kind: &str) -> Option<TranslatedSensor> {
         "gpu_lidar" | "lidar" | "gpu_ray" | "ray" => lidar(tag),
         "camera" => camera(tag, false),
         "rgbd_camera" | "depth_camera" | "depth" | "rgbd" => camera(tag, true),
-        "imu" => {
-            let deviation = |part| number(tag, &[part, "stddev"]).unwrap_or_default();
-            let noise = json!({ "angular_velocity": deviation("angular_velocity"), "acceleration": deviation("linear_acceleration") });
-            TranslatedSensor {
-                preset: "imu",
-                keys: json!({ "noise": noise }),
-                yaw: 0.0,
-                topics: own_topic("/data"),
-            }
-        }
+        "imu" => TranslatedSensor { topics: own_topic("/data"), ..imu(tag) },
         // The versions of Gazebo disagree on the unit of a receiver's noise.
         "navsat" | "gps" => {
-            TranslatedSensor { preset: "gnss", keys: json!({}), yaw: 0.0, topics: own_topic("/fix") }
+            TranslatedSensor { preset: "gnss", keys: json!({}), assumed: None, topics: own_topic("/fix") }
         }
         _ => return None,
     };
@@ -203,6 +201,27 @@ fn translate(tag: Node, kind: &str) -> Option<TranslatedSensor> {
     sensor.keys["rate"] =
         json!(number(tag, &["update_rate"]).filter(|rate| *rate > 0.0).map(|rate| rate.min(fastest)));
     Some(sensor)
+}
+
+fn imu(tag: Node) -> TranslatedSensor {
+    let values = |part, key| {
+        let nodes = xml::all(tag, part).flat_map(move |part| xml::all(part, key));
+        nodes.filter_map(|node| xml::text(node).parse().ok().filter(|it: &f64| it.is_finite()).map(f64::abs))
+    };
+    let most = |part, key| values(part, key).fold(0.0, f64::max);
+    let bias = |part| libm::hypot(most(part, "mean") + most(part, "bias_mean"), most(part, "bias_stddev"));
+    let [turning, speeding] = ["angular_velocity", "linear_acceleration"];
+    let is_simple = |part| bias(part) == 0.0 && values(part, "stddev").all(|it| it == most(part, "stddev"));
+    TranslatedSensor {
+        preset: "imu",
+        keys: json!({
+            "noise": { "angular_velocity": most(turning, "stddev"), "acceleration": most(speeding, "stddev") },
+            "bias": { "angular_velocity": bias(turning), "acceleration": bias(speeding) },
+        }),
+        assumed: (!is_simple(turning) || !is_simple(speeding))
+            .then_some("has its largest noise on all axes, and a random bias of the size that its tags give"),
+        topics: Vec::new(),
+    }
 }
 
 fn lidar(tag: Node) -> TranslatedSensor {
@@ -219,26 +238,30 @@ fn lidar(tag: Node) -> TranslatedSensor {
     let mut keys = json!({
         "columns": columns as u32,
         "field_of_view": (!is_all_round).then(|| radians(left - right)),
+        "first_angle": radians(right.clamp(-TAU, TAU)),
         "range": number(tag, &["range", "max"]).map(|furthest| [number(tag, &["range", "min"]).unwrap_or_default(), furthest]),
         "noise": number(tag, &["noise", "stddev"]),
     });
-    let (yaw, topic) = (if is_all_round { 0.0 } else { f64::midpoint(left, right) }, topic_of(tag));
-    if beams <= 1.0 {
+    let is_tilted = (lowest + highest).abs() > 0.01;
+    let gives_cloud = text(tag, "output_type").is_some_and(|it| it.contains("PointCloud"));
+    let topic = topic_of(tag);
+    if beams <= 1.0 && !is_tilted && !gives_cloud {
         return TranslatedSensor {
             preset: "scan",
             keys,
-            yaw,
+            assumed: None,
             topics: topic.map(|topic| ("", topic)).into_iter().collect(),
         };
     }
-    (keys["beams"], keys["elevation"]) = (json!(beams as u32), json!([lowest, highest].map(radians)));
+    (keys["beams"], keys["elevation"]) =
+        (json!(beams.max(1.0) as u32), json!([lowest, highest].map(radians)));
     // Gazebo puts the cloud below the topic of the scan. A plugin of Gazebo Classic names the cloud's own topic.
     let cloud =
         topic.map(|topic| if xml::child(tag, "plugin").is_some() { topic } else { topic + "/points" });
     TranslatedSensor {
         preset: "lidar",
         keys,
-        yaw,
+        assumed: (beams <= 1.0 && !gives_cloud).then_some("gives a cloud, because its one beam is not level"),
         topics: cloud.map(|topic| ("/points", topic)).into_iter().collect(),
     }
 }
@@ -247,10 +270,16 @@ fn camera(tag: Node, has_depth: bool) -> TranslatedSensor {
     let terms =
         ["k1", "k2", "p1", "p2", "k3"].map(|term| number(tag, &["distortion", term]).unwrap_or_default());
     let clip = number(tag, &["clip", "near"]).zip(number(tag, &["clip", "far"])).filter(|_| has_depth);
+    let intrinsics = ["fx", "fy", "cx", "cy"].map(|key| number(tag, &["intrinsics", key]));
+    let intrinsics = match intrinsics {
+        [Some(fx), Some(fy), Some(cx), Some(cy)] => Some(json!({ "fx": fx, "fy": fy, "cx": cx, "cy": cy })),
+        _ => None,
+    };
     let keys = json!({
         "width": number(tag, &["image", "width"]).unwrap_or(320.0) as u32,
         "height": number(tag, &["image", "height"]).unwrap_or(240.0) as u32,
-        "field_of_view": radians(number(tag, &["horizontal_fov"]).unwrap_or(1.047)),
+        "field_of_view": intrinsics.is_none().then(|| radians(number(tag, &["horizontal_fov"]).unwrap_or(1.047))),
+        "intrinsics": intrinsics,
         "distortion": (terms != [0.0; 5]).then_some(terms),
         "noise": number(tag, &["noise", "stddev"]),
         "range": clip.map(|(near, far)| [near, far.min(5000.0)]),
@@ -295,5 +324,10 @@ fn camera(tag: Node, has_depth: bool) -> TranslatedSensor {
         }
         (None, None) => Vec::new(),
     };
-    TranslatedSensor { preset: if has_depth { "depth_camera" } else { "camera" }, keys, yaw: 0.0, topics }
+    TranslatedSensor {
+        preset: if has_depth { "depth_camera" } else { "camera" },
+        keys,
+        assumed: None,
+        topics,
+    }
 }

@@ -5,6 +5,7 @@
 
 mod body;
 mod control;
+mod controller_file;
 mod elements;
 mod gazebo_sensors;
 mod looks;
@@ -90,6 +91,8 @@ impl ImportedRobot {
         let mut mass = tree.mass_properties()?;
         let gear = RunningGear::find(&tree, &shapes, &control, mass.centre, &mut notes)?;
 
+        control.check_sides(&tree, &gear.roles, &mut notes)?;
+
         let offset = gear.base_link_offset;
         mass.centre += offset;
         let body = body::boxes(&tree, &shapes, &gear, &mut notes);
@@ -97,6 +100,7 @@ impl ImportedRobot {
         let figures = RobotFigures {
             name: tree.name.clone(),
             mass,
+            payload: 0.0,
             outline: bounds_of(seen.chain(body.concat())).unwrap_or_default(),
             body,
             axles: gear.axles.clone(),
@@ -108,6 +112,8 @@ impl ImportedRobot {
             is_unsprung: true,
             drive: motors::drive_limits(&control, &tree, &gear, &mut notes),
         };
+
+        check_density(&figures, &tree)?;
 
         let body_from_base = Isometry3::from(offset - Vector3::z() * tyre_deflection(&figures));
         let (sensors, sensor_names) = gazebo_sensors::read(file, &tree, &body_from_base, &mut notes);
@@ -138,4 +144,19 @@ impl ImportedRobot {
         let ImportNotes { assumed, warnings } = notes;
         Ok(Self { figures, assumed, extras: UrdfExtras { appearance, description, sensors, warnings } })
     }
+}
+
+fn check_density(figures: &RobotFigures, tree: &LinkTree) -> Result<(), InputError> {
+    /// In kg/m³.
+    const STEEL: f64 = 7850.0;
+    let ([min, max], base) = (figures.outline, &tree.links[tree.base]);
+    if figures.mass.mass <= STEEL * (max - min).product() {
+        return Ok(());
+    }
+    let cause = format!(
+        "the link `{}` and all others weigh {:.0} kg, more than a block of steel of their size",
+        base.name(),
+        figures.mass.mass
+    );
+    Err(base.place.error(cause).help("give each <mass> in kilograms, and each size in metres"))
 }

@@ -42,8 +42,12 @@ pub(super) fn load(
     let spread = tree.links.iter().map(|link| link.origin().coords.norm()).fold(0.1, f64::max);
     let (mut shapes, mut meshes, mut count) = (Vec::new(), HashMap::new(), 0);
     for (index, link) in tree.links.iter().enumerate() {
-        let visuals =
-            link.link.visual.iter().map(|it| (false, &it.origin, &it.geometry, colour_of(it, tree)));
+        let visuals = link
+            .link
+            .visual
+            .iter()
+            .filter(|it| rgba_of(it, tree).is_none_or(|[.., alpha]| alpha > 0.0))
+            .map(|it| (false, &it.origin, &it.geometry, colour_of(it, tree)));
         let collisions = link.link.collision.iter().map(|it| (true, &it.origin, &it.geometry, None));
         let (first, mut missing) = (shapes.len(), [false; 2]);
         for (is_collision, origin, geometry, colour) in visuals.chain(collisions) {
@@ -126,10 +130,14 @@ fn is_gltf(name: &str) -> bool {
     has_ending(name, &[".gltf", ".glb"])
 }
 
-fn colour_of(visual: &urdf_rs::Visual, tree: &LinkTree) -> Option<Material> {
+fn rgba_of(visual: &urdf_rs::Visual, tree: &LinkTree) -> Option<[f64; 4]> {
     let own = visual.material.as_ref()?;
     let named = tree.materials.iter().filter(|other| other.name == own.name);
-    let [red, green, blue, _] = [own].into_iter().chain(named).find_map(|it| it.color.as_ref())?.rgba.0;
+    Some([own].into_iter().chain(named).find_map(|it| it.color.as_ref())?.rgba.0)
+}
+
+fn colour_of(visual: &urdf_rs::Visual, tree: &LinkTree) -> Option<Material> {
+    let [red, green, blue, _] = rgba_of(visual, tree)?;
     Some(Material {
         colour: Vector3::new(red, green, blue).map(|level| (level.clamp(0.0, 1.0) as f32).powi(2)),
         ..GREY

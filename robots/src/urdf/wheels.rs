@@ -25,8 +25,8 @@ pub(super) struct RunningGear {
     pub rocker_travel: Option<f64>,
     /// The child of each joint that moves in the simulation.
     pub roles: Vec<(usize, JointRole)>,
-    /// The indices of the shapes that are simulated as casters, and so are no part of the body.
-    pub caster_shapes: Vec<usize>,
+    /// The indices of the shapes that are simulated as casters or wheels though they do not spin, and so are no part of the body.
+    pub wheel_shapes: Vec<usize>,
 }
 
 /// A link that can spin about a level axis. All is in `base_link`.
@@ -53,13 +53,19 @@ impl RunningGear {
             wheel_links(tree, shapes).into_iter().partition(|it| it.is_caster(tree, control));
         let wheels = on_ground(wheels, tree, shapes)?;
         let mean = |of: fn(&WheelLink) -> f64| wheels.iter().map(of).sum::<f64>() / wheels.len() as f64;
-        let (radius, width) = (mean(|it| it.radius), mean(|it| it.width));
+        // The driven wheels turn the spin of the motors into a speed.
+        let driven = || wheels.iter().filter(|it| control.is_driven(tree, it.link)).map(|it| it.radius);
+        let radius = match driven().count() {
+            0 => mean(|it| it.radius),
+            count => driven().sum::<f64>() / count as f64,
+        };
+        let width = mean(|it| it.width);
         if wheels
             .iter()
             .any(|it| (it.radius / radius - 1.0).abs() > 0.02 || (it.width / width - 1.0).abs() > 0.2)
         {
             notes.assumed.push(format!(
-                "All wheels have the mean radius of {} m, and the mean width of {} m.",
+                "All wheels have a radius of {} m, and a width of {} m.",
                 rounded(radius),
                 rounded(width)
             ));
@@ -75,7 +81,7 @@ impl RunningGear {
             linkage: None,
             rocker_travel: None,
             roles: Vec::new(),
-            caster_shapes: Vec::new(),
+            wheel_shapes: Vec::new(),
         };
         let rows = gear.rows_of(wheels, tree)?;
         let [front, back] = match rows.len() {
@@ -104,6 +110,9 @@ impl RunningGear {
         }
         gear.find_linkage(&rows, tree, notes)?;
         gear.find_rockers(&rows, tree, notes);
+        gear.follow_mimics(tree);
+        let is_of_wheel = |shape: &Shape| rows.iter().flatten().any(|it| tree.is_within(shape.link, it.link));
+        gear.wheel_shapes.extend((0..shapes.len()).filter(|index| is_of_wheel(&shapes[*index])));
         let is_in_caster = |link: usize| {
             rows.len() == 1 && casters.iter().any(|it| tree.is_within(link, it.swivel.unwrap_or(it.link)))
         };
@@ -115,6 +124,25 @@ impl RunningGear {
             (!held.is_empty()).then(|| format!("These joints are held at zero: {}.", held.join(", "))),
         );
         Ok(gear)
+    }
+
+    /// A controller may command a joint of its own, which those of the wheels mimic.
+    fn follow_mimics(&mut self, tree: &LinkTree) {
+        for (link, role) in self.roles.clone() {
+            let Some(mimic) = tree.links[link].joint.as_ref().and_then(|it| it.mimic.as_ref()) else {
+                continue;
+            };
+            let source =
+                tree.moving_joints().find(|(_, joint)| joint.name == mimic.joint).map(|(link, _)| link);
+            let multiplier = mimic.multiplier.filter(|it| it.is_normal()).unwrap_or(1.0);
+            let role = match role {
+                JointRole::Wheel(index, factor) => JointRole::Wheel(index, factor / multiplier),
+                JointRole::Steering(index, factor) => JointRole::Steering(index, factor / multiplier),
+                _ => continue,
+            };
+            let source = source.filter(|link| self.role_of(*link) == JointRole::Held);
+            self.roles.extend(source.map(|link| (link, role)));
+        }
     }
 
     pub fn role_of(&self, link: usize) -> JointRole {
@@ -158,10 +186,15 @@ impl RunningGear {
         let (first, count) = (2 * self.axles.len(), row.len() as f64);
         let left_of = |wheel: &WheelLink| wheel.centre.y + self.base_link_offset.y;
         let x = row.iter().map(|it| it.centre.x).sum::<f64>() / count;
-        let track = 2.0 * row.iter().map(|it| left_of(it).abs()).sum::<f64>() / count;
+        // A third wheel on the centre line is only there for a controller.
+        let outer = || {
+            row.iter().map(|it| left_of(it).abs()).filter(|y| row.len() < 3 || *y > self.wheel_radius / 4.0)
+        };
+        let track = 2.0 * outer().sum::<f64>() / outer().count().max(1) as f64;
         for wheel in row {
             let index = first + usize::from(left_of(wheel) < 0.0);
-            self.roles.push((wheel.link, JointRole::Wheel(index, wheel.axis.y.signum())));
+            let spins = wheel.swivel != Some(wheel.link);
+            self.roles.extend(spins.then_some((wheel.link, JointRole::Wheel(index, wheel.axis.y.signum()))));
             let swivel = wheel.swivel.filter(|link| is_steered && self.role_of(*link) == JointRole::Held);
             let upwards = |link: usize| tree.links[link].turning_axis().map_or(1.0, |axis| axis.z.signum());
             self.roles.extend(swivel.map(|link| (link, JointRole::Steering(index, upwards(link)))));
@@ -196,7 +229,7 @@ impl RunningGear {
                 && size.xy().max() < 3.0 * radius
                 && (centre.x - axle_x).abs() > radius / 2.0;
             if is_foot || caster.is_some() {
-                self.caster_shapes.push(index);
+                self.wheel_shapes.push(index);
                 found.extend(is_foot.then_some((centre, size.z / 2.0)));
             }
         }
@@ -268,6 +301,12 @@ impl RunningGear {
             .filter(|it| it.joint_type == JointType::Revolute)
             .map(|it| it.limit.upper.min(-it.limit.lower))
             .filter(|limit| *limit > 0.0);
+        if let Some(limit) = limit.filter(|limit| *limit > TAU / 4.0 + 0.01) {
+            notes.assumed.push(format!(
+                "Its steering limit of {limit} rad is not used, because no linkage turns so far."
+            ));
+        }
+        let limit = limit.filter(|limit| *limit <= TAU / 4.0 + 0.01);
         // The inner wheel is the first to reach its limit.
         let lock = limit
             .map(|limit| libm::atan(1.0 / (1.0 / libm::tan(limit.min(1.5)) + axle.track / 2.0 / wheelbase)));
@@ -335,15 +374,17 @@ impl WheelLink {
     }
 }
 
-/// Those links that spin without end about a level axis, and have a shape.
+/// Those links that have a round shape, and spin without end about a level axis. A steered wheel need not spin.
 fn wheel_links(tree: &LinkTree, shapes: &[Shape]) -> Vec<WheelLink> {
     let mut wheels: Vec<WheelLink> = Vec::new();
     for (link, joint) in tree.moving_joints() {
         let is_endless =
             joint.joint_type == JointType::Continuous || joint.limit.upper - joint.limit.lower > 2.0 * TAU;
-        let Some(axis) = tree.links[link].turning_axis().filter(|axis| is_endless && axis.z.abs() < 0.3)
-        else {
-            continue;
+        let is_last = || tree.moving_joints().all(|(other, _)| other == link || !tree.is_within(other, link));
+        let (axis, spins) = match tree.links[link].turning_axis() {
+            Some(axis) if is_endless && axis.z.abs() < 0.3 => (axis, true),
+            Some(axis) if !is_endless && axis.z.abs() > 0.8 && is_last() => (Vector3::y(), false),
+            _ => continue,
         };
         let origin = tree.links[link].origin();
         // The shapes of the links that are fixed to it, and not those of other wheels below it.
@@ -362,7 +403,16 @@ fn wheel_links(tree: &LinkTree, shapes: &[Shape]) -> Vec<WheelLink> {
             let is_round =
                 (nalgebra::center(&shape.bounds[0], &shape.bounds[1]) - origin).cross(&axis).norm()
                     < 0.2 * radius;
-            is_round.then_some(WheelLink { link, axis, centre, radius, width: outer - inner, swivel })
+            let size = shape.bounds[1] - shape.bounds[0];
+            let is_disc = (size.xz() / radius).add_scalar(-2.0).amax() < 0.1 && size.y < 0.8 * size.x;
+            (is_round && (spins || is_disc)).then_some(WheelLink {
+                link,
+                axis,
+                centre,
+                radius,
+                width: outer - inner,
+                swivel,
+            })
         };
         let largest = |is_collision: bool| {
             let own = shapes.iter().filter(is_own).filter(|shape| shape.is_collision == is_collision);
@@ -408,19 +458,21 @@ fn no_wheels(tree: &LinkTree, shapes: &[Shape]) -> InputError {
         .moving_joints()
         .filter(|(_, joint)| joint.joint_type == JointType::Continuous)
         .map(|(link, _)| link);
-    let (link, cause) = match spinning.chain((0..tree.links.len()).filter(is_named)).next() {
-        Some(link)
-            if tree.links[link]
-                .joint
-                .as_ref()
-                .is_none_or(|joint| joint.joint_type != JointType::Continuous) =>
-        {
-            (link, "is not on a `continuous` joint")
-        }
-        Some(link) if !has_shape(link) => (link, "has no shape, or its mesh is missing"),
-        Some(link) => (link, "is not round about a level <axis> of its joint"),
-        None => (tree.base, "has no link below it on a `continuous` joint"),
-    };
+    let is_caster = |link: &usize| tree.links[*link].name().to_lowercase().contains("cast");
+    let (link, cause) =
+        match spinning.chain((0..tree.links.len()).filter(is_named)).find(|link| !is_caster(link)) {
+            Some(link)
+                if tree.links[link]
+                    .joint
+                    .as_ref()
+                    .is_none_or(|joint| joint.joint_type != JointType::Continuous) =>
+            {
+                (link, "is not on a `continuous` joint")
+            }
+            Some(link) if !has_shape(link) => (link, "has no shape, or its mesh is missing"),
+            Some(link) => (link, "is not round about a level <axis> of its joint"),
+            None => (tree.base, "has no link below it on a `continuous` joint"),
+        };
     let error = tree.links[link]
         .place
         .error(format!("this robot has no wheels: the link `{}` {cause}", tree.links[link].name()));

@@ -84,8 +84,15 @@ fn expand(path: &Path, source: &UrdfSource, packages: &PackageFinder) -> Result<
             let mut said = Vec::new();
             log.rewind().and_then(|()| log.take(4000).read_to_end(&mut said)).map_err(cannot_run)?;
             let said = String::from_utf8_lossy(&said);
-            Err(InputError::new(format!("xacro cannot expand it: {}", said.trim()))
-                .help("give an argument with --xacro-arg NAME:=VALUE, or in a file as `{file: FILE, args: {NAME: VALUE}}`"))
+            let help = match said.contains("No such file") {
+                true => {
+                    "build and source its workspace, or give the folder of the built packages with --package-path"
+                }
+                false => {
+                    "give an argument with --xacro-arg NAME:=VALUE, or in a file as `{file: FILE, args: {NAME: VALUE}}`"
+                }
+            };
+            Err(InputError::new(format!("xacro cannot expand it: {}", said.trim())).help(help))
         }
     }
 }

@@ -84,6 +84,8 @@ sensor_spec!(LidarSpec {
     beams: Option<ShortOrLong<String, Vec<ShortOrLong<Elevation, BeamSpec>>>>,
     columns: Option<u32>,
     field_of_view: Option<FieldOfView>,
+    /// Of the first column, anticlockwise from straight ahead.
+    first_angle: Option<settings::Turn>,
     layout: Option<LayoutSpec>,
     /// Of the lowest and the highest beam.
     elevation: Option<[Elevation; 2]>,
@@ -125,7 +127,12 @@ impl LidarSpec {
                 .help(format!("give 8 to {MOST_COLUMNS}")));
         }
         let duration = LidarSweep::duration(self.rate_or(10.0), self.instant);
-        let sweep = LidarSweep::new(&beams, columns, azimuths(self.field_of_view, columns), duration);
+        let sweep = LidarSweep::new(
+            &beams,
+            columns,
+            azimuths(self.field_of_view, self.first_angle, columns),
+            duration,
+        );
         let point_layout = self.layout.or(preset.layout).map(|layout| match layout {
             LayoutSpec::Velodyne => PointLayout::Velodyne,
             LayoutSpec::Ouster => {

@@ -26,6 +26,8 @@ sensor_spec!(ScanSpec {
     mount: MountSpec,
     columns: Option<u32>,
     field_of_view: Option<FieldOfView>,
+    /// Of the first column, anticlockwise from straight ahead.
+    first_angle: Option<settings::Turn>,
     range: Option<[Distance; 2]>,
     #[serde(default)]
     instant: bool,
@@ -88,7 +90,7 @@ impl ScanSpec {
                 InputError::new(format!("a scan cannot have {columns} columns")).help("give 8 to 8192")
             );
         }
-        let [first_angle, angle_step] = azimuths(self.field_of_view, columns);
+        let [first_angle, angle_step] = azimuths(self.field_of_view, self.first_angle, columns);
         let (rate, reach) = (self.rate_or(10.0), settings::reach(self.range, 0.1..60.0)?);
         let duration = LidarSweep::duration(rate, self.instant);
         let sweep = LidarSweep::new(beams, columns, [first_angle, angle_step], duration);

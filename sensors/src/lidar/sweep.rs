@@ -8,6 +8,7 @@ use world::rays::{Hits, RayBundle, RayFilter};
 use world::{Tick, World};
 
 use crate::ray_grid::{RayBand, RayGrid, RayTile};
+use crate::settings::Turn;
 use crate::sight::{angles_of, direction_of, nearest_azimuth};
 use crate::{MotionHistory, SensorView};
 
@@ -33,9 +34,9 @@ impl Beam {
 }
 
 /// That of the first column, and the step to the next. A full circle does not end on the ray that it starts with.
-pub(super) fn azimuths(field_of_view: Option<FieldOfView>, columns: usize) -> [f64; 2] {
+pub(super) fn azimuths(field_of_view: Option<FieldOfView>, first: Option<Turn>, columns: usize) -> [f64; 2] {
     let view = field_of_view.map_or(TAU, |angle| *angle);
-    [-view / 2.0, view / (columns - usize::from(view < TAU - 1e-6)) as f64]
+    [first.map_or(-view / 2.0, |angle| *angle), view / (columns - usize::from(view < TAU - 1e-6)) as f64]
 }
 
 pub(super) struct LidarSweep {

@@ -68,7 +68,7 @@ fn robots_of_every_kind_and_size_stand_on_a_slope_and_drive_a_route() {
             ),
         );
         let site = format!("site={{origin: {{lat: 47, lon: -88}}, elevation: {slope}, margin: 10}}");
-        let route = format!("vehicles.ugv.route=[[0, 0], [{}, 3]]", f64::from(seed as u32) - 6.0);
+        let route = format!("vehicles.ugv.route=[[0, 0], [{}, 4]]", f64::from(seed as u32) - 6.0);
         let mut run = Simulation::new(level(&[
             &model,
             &site,
@@ -147,4 +147,26 @@ fn motors_are_held_to_the_torque_of_their_joints() {
     // Four motors of 0.5 N m on wheels of 0.1 m pull 20 N, and some of that goes into rolling and into spin.
     let most = 2.0 * (20.0 / 24.0 - 0.03 * 9.81);
     assert!((0.4 * most..most).contains(&run.motion(0).velocity.x), "{}", run.motion(0).velocity.x);
+}
+
+#[test]
+fn a_base_controller_keeps_each_limit_of_its_file() {
+    let limited = r#"<axis xyz="0 1 0"/><limit effort="9" velocity="20"/>"#;
+    let urdf = Urdf::chassis(20.0, [0.6, 0.4, 0.1])
+        .axle("front", [0.1, 0.25], 0.1, 1.0)
+        .ball_caster("caster", -0.25, 0.1);
+    let urdf = urdf.replaced(r#"<axis xyz="0 1 0"/>"#, limited);
+    let limits = "c: {ros__parameters: {wheel_separation: 0.5, angular.z.max_velocity: 2, linear: {x: \
+        {max_velocity: 0.5, min_velocity: 0, max_acceleration: 2, max_deceleration: -0.25}}}}";
+    let model = format!("{{file: {}, controllers: {}}}", urdf.path(), urdf.file("limits.yaml", limits));
+    assert_relative_eq!(
+        &after_twist(&model, [3.0, 1.0], 2.0, &[]).1[..],
+        &[0.5, 1.0][..],
+        max_relative = 0.01
+    );
+
+    let (mut run, _) = after_twist(&model, [3.0, 0.0], 2.0, &[]);
+    let start = run.motion(0).point().x;
+    (0..800).for_each(|_| _ = (run.command(0, twist(-1.0, 0.0)), run.step()));
+    assert_relative_eq!(run.motion(0).point().x - start, 0.5 * 0.5 / (2.0 * 0.25), max_relative = 0.04);
 }

@@ -91,7 +91,7 @@ fn the_limits_come_from_the_controller_file_that_the_urdf_names() {
     );
     let (robot, model) = read(&urdf.path());
     assert!(robot.warnings.is_empty() && !says(&robot, "The top speed is"));
-    assert_relative_eq!(model.governed_speed(usize::MAX), 1.25, max_relative = 0.03);
+    assert_relative_eq!(model.top_speed(), 1.25, max_relative = 0.03);
     assert_eq!(model.max_yaw_rate(0.0), 0.7);
     assert_eq!(*model.spec().base_controller.as_ref().unwrap().track.unwrap(), 0.75);
 }
@@ -221,4 +221,103 @@ fn the_saved_vehicle_file_gives_the_same_model() {
         (again.mass(), again.inertia(), again.max_curvature()),
         (model.mass(), model.inertia(), model.max_curvature())
     );
+}
+
+#[test]
+fn a_payload_changes_neither_the_motors_nor_the_tyres() {
+    let urdf = Urdf::skid_steered();
+    let [empty, loaded] =
+        ["", "payload: 200 kg\n"].map(|more| read(&urdf.file("sheet.yaml", &(SHEET.to_owned() + more))).1);
+    let motors = |model: &GroundModel| model.spec().powertrain.full_throttle.points().to_vec();
+    assert_eq!(motors(&empty), motors(&loaded));
+    assert_eq!(empty.spec().tyre.across.friction, loaded.spec().tyre.across.friction);
+}
+
+#[test]
+fn a_robot_may_be_balanced_on_its_axle() {
+    let urdf = Urdf::chassis(20.0, [0.6, 0.4, 0.1]).axle("middle", [0.0, 0.25], 0.1, 1.0);
+    let (_, model) = read(&urdf.ball_caster("nose", 0.25, 0.1).ball_caster("tail", -0.25, 0.1).path());
+    assert_eq!(model.spec().axles.len(), 3);
+}
+
+#[test]
+fn wheels_that_only_steer_and_mimic_a_virtual_one_make_a_car() {
+    let steering = r#"<axis xyz="0 0 1"/><limit lower="-0.4" upper="0.4" effort="9" velocity="3"/>"#;
+    let disc = r#"<origin rpy="1.5708 0 0"/><geometry><cylinder radius="0.1" length="0.05"/></geometry>"#;
+    let mut urdf = Urdf::chassis(20.0, [0.6, 0.4, 0.1])
+        .axle("rear", [-0.2, 0.25], 0.1, 1.0)
+        .wheel("rear_virtual", "base_link", [-0.2, 0.0, -0.05], 0.1, 0.0)
+        .link("virtual", 0.0, [0.0; 3], "")
+        .joint("revolute", "base_link", "virtual", [0.2, 0.0, -0.05], steering);
+    for (name, y) in [("left", 0.25), ("right", -0.25)] {
+        let more = format!(r#"{steering}<mimic joint="virtual"/>"#);
+        urdf = urdf.link(name, 1.0, [0.003; 3], disc).joint(
+            "revolute",
+            "base_link",
+            name,
+            [0.2, y, -0.05],
+            &more,
+        );
+    }
+    let (robot, model) = read(&urdf.path());
+    assert!(model.max_curvature().is_some() && !says(&robot, "held at zero"));
+    assert_abs_diff_eq!(
+        &[model.wheelbase(), *model.spec().axles[1].track][..],
+        &[0.4, 0.5][..],
+        epsilon = 1e-5
+    );
+}
+
+#[test]
+fn an_inertia_that_no_body_of_that_size_can_have_is_replaced() {
+    let urdf = Urdf::skid_steered().link("plate", 0.1, [9.0; 3], "").joint(
+        "fixed",
+        "base_link",
+        "plate",
+        [0.0; 3],
+        "",
+    );
+    let (robot, model) = read(&urdf.path());
+    assert!(says(&robot, "inertia is too large") && model.inertia().m33 < 2.0);
+}
+
+#[test]
+fn a_controller_for_other_wheels_is_refused() {
+    let urdf = Urdf::skid_steered();
+    for (left, cause) in [("front_right", "on the other side"), ("port", "no such wheel")] {
+        let file = urdf.file(
+            "c.yaml",
+            &format!("c: {{ros__parameters: {{wheel_radius: 0.1, left_wheel_names: [{left}]}}}}"),
+        );
+        let model = format!("version: 1\nbase: {{file: {}, controllers: {file}}}", urdf.path());
+        assert!(try_read(&urdf.file("m.yaml", &model)).err().unwrap().contains(cause));
+    }
+}
+
+#[test]
+fn a_sensors_pose_is_read_in_each_form_of_sdformat() {
+    for pose in [
+        "<pose>0 0 0.2 0 0 1.5707963</pose>",
+        r#"<pose degrees="true">0 0 0.2 0 0 90</pose>"#,
+        r#"<pose rotation_format="quat_xyzw">0 0 0.2 0 0 0.70710678 0.70710678</pose>"#,
+        r#"<pose relative_to="base_link">0.1 0 0.5 0 0 1.5707963</pose>"#,
+    ] {
+        let urdf = Urdf::skid_steered().link("mast", 0.0, [0.0; 3], "").joint(
+            "fixed",
+            "base_link",
+            "mast",
+            [0.1, 0.0, 0.3],
+            "",
+        );
+        let (robot, _) = read(
+            &urdf
+                .with(&format!(
+                    r#"<gazebo reference="mast"><sensor name="it" type="imu">{pose}</sensor></gazebo>"#
+                ))
+                .path(),
+        );
+        let in_base =
+            robot.description.unwrap().links[0].body_from_link.inv_mul(&robot.sensors["it"].body_from_sensor);
+        assert_abs_diff_eq!(in_base * Point3::new(1.0, 0.0, 0.0), Point3::new(0.1, 1.0, 0.5), epsilon = 1e-6);
+    }
 }

@@ -49,7 +49,7 @@ impl Conversation {
         if let Some((topic, message)) = command {
             let input = interface.inputs.iter_mut().find(|input| input.topic == topic).unwrap();
             let heard = input.read(JointState::TYPE, &encode(&message), &run, &interface.history).unwrap();
-            heard.commands.into_iter().for_each(|command| _ = run.command(0, command));
+            heard.commands.into_iter().for_each(|command| run.command(0, command));
         }
         let mut messages = interface.outputs.at_start(run.tick(), &run);
         while run.tick().seconds() < seconds {

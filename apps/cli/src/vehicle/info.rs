@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use nalgebra::{Isometry3, Point3};
 use robots::Robot;
-use sensors::Sensor;
+use sensors::{OutputFrame, Sensor};
 use serde::Serialize;
 use vehicles::spec::{AxleSpec, SteeringSpec};
 use vehicles::{GroundModel, GroundVehicle, Vehicle};
@@ -57,7 +57,10 @@ struct VehicleInfo<'a> {
 struct SensorInfo<'a> {
     name: &'a str,
     kind: &'static str,
-    frame: &'a str,
+    frame: String,
+    /// That of a camera's pictures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    optical_frame: Option<String>,
     position_m: [f64; 3],
     rate_hz: f64,
     topics: Vec<&'a str>,
@@ -98,10 +101,19 @@ impl<'a> VehicleInfo<'a> {
         let sensor_info = |(name, sensor): (&'a String, &Sensor)| {
             let (description, names) = description.zip(description?.sensors.get(name))?;
             let is_published = |suffix: &String| sensor.outputs.iter().any(|output| output.topic == *suffix);
+            let frame_at = |suffix: &str, pose: Isometry3<f64>| {
+                let link = description.link_at(name, &(sensor.body_from_sensor * pose));
+                link.map_or(format!("{name}{suffix}"), |link| description.links[link].name.clone())
+            };
+            let optical_frame = sensor.outputs.iter().find_map(|output| match &output.frame {
+                OutputFrame::Attached(suffix, pose) => Some(frame_at(suffix, *pose)),
+                _ => None,
+            });
             Some(SensorInfo {
                 name,
                 kind: sensor.kind.default_name(),
-                frame: &description.links[*names.frames.first()?].name,
+                frame: frame_at("", Isometry3::identity()),
+                optical_frame,
                 position_m: in_base(sensor.body_from_sensor * Point3::origin()),
                 rate_hz: sensor.schedule.rate(),
                 topics: names
@@ -125,13 +137,13 @@ impl<'a> VehicleInfo<'a> {
                 SteeringSpec::Skid(_) if axles.len() == 1 => "differential",
                 SteeringSpec::Skid(_) => "skid",
             },
-            wheels: 2 * axles.len(),
+            wheels: axles.iter().map(|axle| if *axle.track < *spec.tyre.width / 2.0 { 1 } else { 2 }).sum(),
             wheel_radius_m: *spec.tyre.radius,
             wheelbase_m: *front.x - *rear.x,
             track_m: *front.track,
             rear_track_m: *rear.track,
             turning_radius_m: model.max_curvature().map_or(0.0, f64::recip),
-            top_speed_m_s: model.governed_speed(usize::MAX),
+            top_speed_m_s: model.top_speed(),
             has_rockers: spec.rockers.is_some(),
             sensors: robot.sensors.iter().filter_map(sensor_info).collect(),
             assumed: &robot.assumed,
@@ -170,7 +182,8 @@ impl Display for VehicleInfo<'_> {
         write!(out, "{}", self.vehicle)?;
         rows.iter().try_for_each(|(name, value)| write!(out, "\n  {name:<18}{value}"))?;
         write!(out, "{}", if self.sensors.is_empty() { "" } else { "\n\nSensors:" })?;
-        for SensorInfo { name, kind, frame, rate_hz, topics, .. } in &self.sensors {
+        for SensorInfo { name, kind, frame, optical_frame, rate_hz, topics, .. } in &self.sensors {
+            let frame = optical_frame.as_ref().unwrap_or(frame);
             let on_topics =
                 if topics.is_empty() { String::new() } else { format!(", on {}", topics.join(", ")) };
             write!(out, "\n  {name}: {kind} at {rate_hz} Hz, in the frame {frame}{on_topics}")?;

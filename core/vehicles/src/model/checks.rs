@@ -137,7 +137,13 @@ pub(super) fn loads(spec: &VehicleSpec, corners: &[WheelMount]) -> InputErrors {
     let mut errors = InputErrors::default();
     let centre = &spec.chassis.centre_of_mass;
     let is_outboard = corners.iter().all(|corner| corner.hub.y <= centre[1].abs());
-    if is_outboard || corners.iter().any(|corner| corner.sprung_load.is_some_and(|load| load <= 0.0)) {
+    // A robot may be balanced on one axle, so that its casters carry nothing.
+    let least_load = |corner: &WheelMount| {
+        if corner.is_caster { -0.02 * *spec.chassis.mass * world::GRAVITY } else { 0.0 }
+    };
+    if is_outboard
+        || corners.iter().any(|corner| corner.sprung_load.is_some_and(|load| load <= least_load(corner)))
+    {
         let error = centre.error("the vehicle would tip over, or lift an axle, at rest");
         errors.push(error.help("put the centre of mass nearer the middle of the wheels"));
     }
