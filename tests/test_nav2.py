@@ -86,7 +86,13 @@ def test_a_robots_own_controller_drives_its_wheels():
     }
     stack = f"ros2 launch {rover}/control.launch.xml & python3 {ROOT}/tests/ros/stamped_follower.py"
     result = fieldtrial(
-        "run", "first_drive", f"--set=vehicles.ugv={json.dumps(ugv)}", "--trust", "--no-html", "--stack", stack
+        "run",
+        "first_drive",
+        f"--set=vehicles.ugv={json.dumps(ugv)}",
+        "--trust",
+        "--no-html",
+        "--stack",
+        stack,
     )
     assert result.status == 0, result.json["reasons"]
 

@@ -70,7 +70,10 @@ def test_info_reads_a_xacro_file_with_its_arguments_and_draws_it():
 
 def test_a_misspelt_argument_of_a_xacro_file_is_refused():
     result = fieldtrial("vehicle", "info", ROVER, "--xacro-arg", "stering:=ackermann")
-    assert result.status == 2 and "no argument `stering`; its arguments are: ros2_control, steering" in result.messages
+    assert (
+        result.status == 2
+        and "no argument `stering`; its arguments are: ros2_control, steering" in result.messages
+    )
 
 
 def test_a_sensor_of_the_urdf_can_be_left_out():
@@ -84,7 +87,9 @@ def test_a_sensor_of_the_urdf_can_be_left_out():
 
 def test_a_mission_runs_no_xacro_unless_it_is_trusted():
     marker = Path("marker.yaml")
-    model = rover_with(f'<xacro:property name="it" value="${{xacro.load_yaml(\'{marker}\')}}" lazy_eval="false"/>')
+    model = rover_with(
+        f'<xacro:property name="it" value="${{xacro.load_yaml(\'{marker}\')}}" lazy_eval="false"/>'
+    )
     Path("changed.yaml").write_text(f"version: 1\nbase: {model}\n")
     for command in (
         ("run", write_mission(model)),
@@ -108,7 +113,9 @@ def test_a_run_keeps_its_expanded_robot_and_its_meshes():
     assert info["size_m"] == pytest.approx([0.9, 0.59, 0.6 + 0.17], abs=0.005)
     assert info["base_link_height_m"] == pytest.approx(0.17, abs=1e-5)
 
-    run = fieldtrial("run", write_mission(model), "--trust", "--package-path=elsewhere", "--out=run", "--no-html")
+    run = fieldtrial(
+        "run", write_mission(model), "--trust", "--package-path=elsewhere", "--out=run", "--no-html"
+    )
     assert run.status == 0 and any("estimates" in warning for warning in run.json["warnings"])
     shutil.rmtree("elsewhere")
     Path(model).unlink()
@@ -132,7 +139,9 @@ def test_a_warthog_from_eight_lines_reaches_its_top_speed():
 def clouds(sensor):
     """Each as an array with the fields that its message declares, and with its stamp."""
     mission = write_mission("jackal", sensors=[sensor])
-    fieldtrial("run", mission, "--out=run", "--overwrite", "--no-html", "--record-sensors", "--set=time_limit=1")
+    fieldtrial(
+        "run", mission, "--out=run", "--overwrite", "--no-html", "--record-sensors", "--set=time_limit=1"
+    )
     kinds = {2: "u1", 4: "<u2", 6: "<u4", 7: "<f4", 8: "<f8"}
     with AnyReader([Path("run/record.mcap")]) as reader:
         topics = [it for it in reader.connections if it.topic == "/ugv/lidar/points"]
@@ -140,7 +149,9 @@ def clouds(sensor):
             cloud = reader.deserialize(data, topic.msgtype)
             fields = {it.name: (kinds[it.datatype], it.offset) for it in cloud.fields}
             names, (formats, offsets) = list(fields), zip(*fields.values(), strict=True)
-            kind = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": cloud.point_step})
+            kind = np.dtype(
+                {"names": names, "formats": formats, "offsets": offsets, "itemsize": cloud.point_step}
+            )
             stamp = cloud.header.stamp.sec * 10**9 + cloud.header.stamp.nanosec
             yield cloud.data.view(kind).reshape(cloud.height, cloud.width), stamp
 

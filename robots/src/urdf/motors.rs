@@ -34,6 +34,10 @@ pub(super) fn drive_limits(
         notes.assumed.push(format!("The top speed is the controller's {high} m/s, although <ros2_control> allows the wheels only {} m/s.", rounded(low)));
         commanded = None;
     }
+    if commanded.is_some() && of_interface("velocity") == Some(1.0) {
+        notes.assumed.push("The limit of 1 rad/s in <ros2_control> is that of the examples, and stands for none.".into());
+        commanded = None;
+    }
     let joint_spin = of_joints(|it| it.velocity);
     if let Some(spin) = joint_spin.filter(|spin| *spin >= FASTEST_SPIN) {
         notes.assumed.push(format!("The limit of {spin} rad/s in the joints of its wheels stands for none."));
