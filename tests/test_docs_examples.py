@@ -91,7 +91,7 @@ def write_file(block, later_blocks):
     if "missions" in keys:
         load(block.place, "campaign", path, "--check", "--trust")
     elif "vehicles" in keys:
-        load(block.place, "check", path)
+        load(block.place, "check", path, "--trust")
     else:
         assert any(path.name in later.text for later in later_blocks), f"{block.place}: nothing reads it"
 

@@ -162,7 +162,7 @@ def ranges(points):
 
 def test_each_drivers_layout_holds_the_same_points():
     (plain, _), (velodyne, _), (ouster, _) = (
-        list(clouds({"lidar": {"layout": layout}}))[0] for layout in (None, "velodyne", "ouster")
+        next(clouds({"lidar": {"layout": layout}})) for layout in (None, "velodyne", "ouster")
     )
     assert (velodyne.itemsize, ouster.itemsize, ouster.shape) == (22, 48, (16, 1800))
     assert all((plain[name] == velodyne[name]).all() for name in plain.dtype.names)
