@@ -92,6 +92,12 @@ fn lack(measure: &MetricKind, vehicle: usize, scenario: &Scenario) -> Option<(&'
         MetricPrerequisite::GroundVehicle if medium != Medium::Ground => {
             Some(("is a craft, and this metric is for a ground vehicle", OTHERS))
         }
+        MetricPrerequisite::KnownPower if plan.start.shaft_power().is_none() => {
+            Some(("is a kind of craft whose power is not known", OTHERS))
+        }
+        MetricPrerequisite::EnergySupply if plan.energy.supply.is_none() => {
+            Some(("has no battery or tank", "give it a `battery` or a `tank`"))
+        }
         MetricPrerequisite::Obstacles if is_alone => {
             Some(("has nothing to keep clear of", "add scenery or an actor"))
         }

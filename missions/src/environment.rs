@@ -14,6 +14,9 @@ use crate::names::Heading;
 
 quantity!(Visibility: LENGTH, 5.0..=300e3);
 quantity!(Rain: RAINFALL, 0.0..=300e-3 / 3600.0);
+quantity!(Snowfall: RAINFALL, 0.0..=30e-3 / 3600.0);
+quantity!(RainDepth: LENGTH, 0.0..=1.0);
+quantity!(Dust: NUMBER, 0.0..=10.0);
 quantity!(Speed: SPEED, 0.0..=60.0);
 quantity!(Health: NUMBER, 0.0..=1.0);
 
@@ -24,6 +27,12 @@ pub(crate) struct EnvironmentSpec {
     time: Option<Located<String>>,
     visibility: Option<Visibility>,
     rain: Option<Rain>,
+    /// As melted water.
+    snowfall: Option<Snowfall>,
+    /// All that has fallen on the soil so far.
+    rain_before: Option<RainDepth>,
+    /// 1 for a usual dry day.
+    dust: Option<Dust>,
     vegetation_health: Option<Health>,
     wind: Option<WindSpec>,
     current: Option<CurrentSpec>,
@@ -61,13 +70,27 @@ pub(crate) fn settle(world: &mut World, seed: u64, needs_sea: bool) {
 impl EnvironmentSpec {
     pub fn prepare(&self, place: GeoPoint) -> Result<WorldEdit, InputError> {
         let unix_time = self.time.as_ref().map(|time| unix_time(time, place)).transpose()?;
-        let Self { visibility, rain, vegetation_health, wind, current, sea_level, .. } = *self;
+        let Self {
+            visibility,
+            rain,
+            snowfall,
+            rain_before,
+            dust,
+            vegetation_health,
+            wind,
+            current,
+            sea_level,
+            ..
+        } = *self;
         Ok(WorldEdit::new(move |world| {
             let now = world.environment;
             world.environment = Environment {
                 unix_time: unix_time.unwrap_or(now.unix_time),
                 visibility: visibility.map_or(now.visibility, |distance| *distance),
                 rain: rain.map_or(now.rain, |rain| *rain),
+                snowfall: snowfall.map_or(now.snowfall, |rate| *rate),
+                soaked_rain: rain_before.map_or(now.soaked_rain, |depth| depth.max(now.soaked_rain)),
+                dust: dust.map_or(now.dust, |amount| *amount),
                 vegetation_health: vegetation_health.map_or(now.vegetation_health, |share| *share),
                 wind: wind.map_or(now.wind, |WindSpec { from, speed, gusts }| FluidFlow {
                     mean: along(from, -*speed),

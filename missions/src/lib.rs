@@ -5,6 +5,7 @@ mod actors;
 mod applicability;
 mod criteria;
 mod criteria_file;
+mod energy;
 mod environment;
 mod events;
 mod expectations;

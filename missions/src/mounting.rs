@@ -43,6 +43,22 @@ pub(crate) fn check_can_sense(spec: &VehicleSpec, sensors: &[MountedSensor], err
     }
 }
 
+/// The index of the sensor that `guided_by` names.
+pub(crate) fn guiding_gnss(
+    spec: &VehicleSpec,
+    sensors: &[MountedSensor],
+) -> Result<Option<usize>, InputError> {
+    let Some(name) = &spec.guided_by else { return Ok(None) };
+    let receivers = || {
+        sensors.iter().enumerate().filter(|(_, it)| {
+            it.sensor.kind == SensorKind::Gnss && !it.sensor.is_on_demand && !it.is_external
+        })
+    };
+    let found = config::find_name(name, "GNSS receiver", receivers().map(|(_, it)| it.name.as_str()))
+        .map_err(|error| error.or_at(&name.place))?;
+    Ok(receivers().nth(found).map(|(index, _)| index))
+}
+
 /// The camera that a vehicle would have, were `camera` among its sensors.
 pub fn default_camera(plan: &VehiclePlan) -> Sensor {
     SensorSpec::build(&preset("camera", &SourceLocation::default()), &mounts(&plan.start.model()))
@@ -68,9 +84,9 @@ pub(crate) fn mount(
     let (mut errors, model) = (InputErrors::default(), &robot.model);
     let mut mounted: Vec<MountedSensor> = Vec::new();
     let stock = |(usual, name): &(SensorKind, &str)| (Some(*usual), preset(name, &vehicle.place));
-    for (usual, spec) in
-        vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.iter().map(stock))
-    {
+    let has_supply = vehicle.battery.is_some() || vehicle.tank.is_some();
+    let needed = needed.iter().chain(has_supply.then_some(&(SensorKind::Battery, "battery")));
+    for (usual, spec) in vehicle.sensors.iter().map(|spec| (None, spec.clone())).chain(needed.map(stock)) {
         if usual.is_some_and(|kind| {
             mounted.iter().any(|other| other.sensor.kind == kind) || serves_preset(robot, kind)
         }) {
@@ -79,6 +95,11 @@ pub(crate) fn mount(
         let Some(sensor) = errors.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
         if sensor.reads_wheels && model.medium() != Medium::Ground {
             errors.push(spec.error("a craft has no wheels to measure").help("use `odometry`"));
+        }
+        if sensor.kind == SensorKind::Battery && !has_supply {
+            errors.push(
+                spec.error("the vehicle has no battery to measure").help("give it a `battery` or a `tank`"),
+            );
         }
         let name = sensor
             .name

@@ -142,6 +142,10 @@ pub(crate) struct VehicleSpec {
     pub turning: TurnStyle,
     pub catch_up: Option<Factor>,
     pub report: Option<Located<Vec<ObjectClass>>>,
+    /// The name of the `gnss` sensor that the built-in driver takes its position from.
+    pub guided_by: Option<Located<String>>,
+    pub battery: crate::energy::SupplyKey<crate::energy::BatteryCapacity>,
+    pub tank: crate::energy::SupplyKey<crate::energy::TankCapacity>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]

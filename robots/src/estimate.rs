@@ -11,6 +11,8 @@ const DEFLECTION: f64 = 0.03;
 const ROLLING_RESISTANCE: f64 = 0.03;
 /// On dry pavement, along and across the tyre.
 const FRICTION: [f64; 2] = [0.85, 0.75];
+/// With it, a Husky turns on the spot on asphalt with the current that a real one draws.
+const TURN_SLIP: f64 = 6.0;
 /// In m/s. A vehicle that is faster has springs, unless its description shows that it has none.
 const FASTEST_UNSPRUNG: f64 = 8.0;
 /// In m/s². It keeps a tall robot from being thrown over by its own motors.
@@ -46,6 +48,7 @@ pub(crate) fn vehicle_file(figures: &RobotFigures, assumed: &mut Vec<String>) ->
         "steering": estimator.steering(assumed),
         "powertrain": estimator.powertrain(pull, assumed),
         "base_controller": estimator.base_controller(assumed),
+        "energy": estimator.energy(assumed),
         "brake_torque": estimator.weight * figures.wheel_radius * pull.max(1.0) / estimator.wheel_count(),
     });
     if let Some(travel) = figures.rocker_travel {
@@ -258,6 +261,7 @@ impl Estimator<'_> {
             "nominal_load": load.max(1.0),
             "along": { "friction": [along, 0.95 * along], "stiffness": [10, 9], "shape": 1.3 },
             "across": { "friction": [across, 0.95 * across], "stiffness": [8, 7], "shape": 1.2 },
+            "turn_slip": self.is_skidding().then_some(TURN_SLIP),
         })
     }
 
@@ -316,6 +320,16 @@ impl Estimator<'_> {
             "reverse": 1,
             "final_drive": 1,
         })
+    }
+
+    /// A Husky of 50 kg loses 9 % of its weight in its gears and belts. A larger driveline loses less.
+    fn energy(&self, assumed: &mut Vec<String>) -> Value {
+        let friction = rounded(
+            (0.09 * libm::pow(50.0 * GRAVITY / self.empty_weight, 0.25)).min(0.15) * self.empty_weight
+                / self.weight,
+        );
+        assumed.push(format!("Its motors are 75 % efficient, and its gears drag with {friction} of its weight. Give `energy` to set that."));
+        json!({ "friction": friction })
     }
 
     fn base_controller(&self, assumed: &mut Vec<String>) -> Value {

@@ -21,7 +21,7 @@ const DATA_SHEETS: &[(&str, &str)] = &[
 ];
 
 /// The keys of a whole vehicle file that a data sheet can also give, in place of what would be estimated.
-const WHOLE_KEYS: [&str; 11] = [
+const WHOLE_KEYS: [&str; 13] = [
     "chassis",
     "body",
     "mounts",
@@ -33,6 +33,8 @@ const WHOLE_KEYS: [&str; 11] = [
     "base_controller",
     "brake_torque",
     "wading_depth",
+    "sealed",
+    "energy",
 ];
 
 /// A bundled model's name, a file's name, or `{file, args, controllers, without}`.

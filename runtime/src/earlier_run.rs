@@ -231,5 +231,6 @@ fn agrees(simulation: &Simulation, entries: &[RecordEntry]) -> bool {
         RecordEntry::Event(_) => true,
     };
     let stored = |event: &Event| json!(event);
-    entries.iter().all(is_true) && events_in(entries).map(stored).eq(simulation.events().iter().map(stored))
+    entries.iter().all(is_true)
+        && events_in(entries).map(stored).eq(events_in(simulation.entries()).map(stored))
 }

@@ -95,7 +95,7 @@ impl Measurement {
             Self::Pressure { pressure, .. } => *pressure = change(SignalQuantity::Pressure, *pressure),
             Self::Fix(fix) if fix.altitude.is_nan() => {}
             Self::Fix(fix) => fix.place = frame.to_geo(shifted(frame.to_local(fix.place), change)),
-            Self::Classes(_) | Self::Instances(_) | Self::Calibration(_) => {}
+            Self::Classes(_) | Self::Instances(_) | Self::Calibration(_) | Self::Battery(_) => {}
         }
     }
 }

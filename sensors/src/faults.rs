@@ -24,6 +24,8 @@ pub struct InjectedFault {
     pub noise: BTreeMap<SignalQuantity, f64>,
     /// What stays as it first was.
     pub stuck: Vec<SignalQuantity>,
+    /// The share of a camera's or a LiDAR's view that mud covers.
+    pub dirt: f64,
     /// How long it lasts, if not until it is mended.
     pub duration: Option<Tick>,
 }

@@ -1,16 +1,17 @@
-//! A satellite receiver. It has the sky in view unless it is under water.
+//! A satellite receiver. Unless its kind is given, it has the sky in view wherever it is out of the water.
 
 use config::{InputError, quantity};
 use nalgebra::Vector3;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::GeoPoint;
+use world::{GeoPoint, GnssInterference};
 
+use crate::gnss_sky::{ReceiverKind, Reception, SkyView};
 use crate::noise::{LowPassFilter, normal_vector};
 use crate::settings::{Delay, Distance, MountSpec};
 use crate::{
-    DefaultMounts, GnssFix, Measurement, MeasurementKind, Sensor, SensorKind, SensorModel, SensorOutput,
-    SensorView, aids,
+    DefaultMounts, GnssFix, GnssSolution, Measurement, MeasurementKind, Sensor, SensorKind, SensorModel,
+    SensorOutput, SensorView, aids,
 };
 
 quantity!(Duration: TIME, 0.0..=86_400.0);
@@ -27,6 +28,8 @@ sensor_spec!(GnssSpec {
     #[serde(default)]
     bias: GnssNoiseSpec,
     lag: Option<Delay>,
+    /// With one, its errors depend on the sky that it sees.
+    receiver: Option<ReceiverKind>,
     /// Replaces the site's.
     geoid_height: Option<GeoidHeight>,
 });
@@ -54,6 +57,9 @@ struct GnssReceiver {
     lag: LowPassFilter,
     /// The bias and the present noise.
     errors: Option<[Vector3<f64>; 2]>,
+    sky: Option<SkyView>,
+    /// The error that depends on the sky, in standard deviations.
+    sky_error: Option<Vector3<f64>>,
 }
 
 impl GnssSpec {
@@ -69,12 +75,20 @@ impl GnssSpec {
             geoid_height: self.geoid_height(),
             lag: LowPassFilter::new(self.lag),
             errors: None,
+            sky: self.receiver.map(SkyView::new),
+            sky_error: None,
         };
-        let is_exact = |axis: usize| receiver.noise[axis] == 0.0 && receiver.bias_deviations[axis] == 0.0;
+        let is_exact = |axis: usize| {
+            self.receiver.is_none() && receiver.noise[axis] == 0.0 && receiver.bias_deviations[axis] == 0.0
+        };
         Ok(Sensor {
             body_from_sensor: self.mount.or_at(mounts.roof),
             outputs: SensorOutput::own("/fix", MeasurementKind::Fix),
-            aids: aids([(is_exact(0), "ideal_gnss"), (is_exact(2) && !is_exact(0), "ideal_height")]),
+            aids: aids([
+                (is_exact(0), "ideal_gnss"),
+                (is_exact(2) && !is_exact(0), "ideal_height"),
+                (self.receiver.is_none(), "open_sky_gnss"),
+            ]),
             ..self.sensor(SensorKind::Gnss, 10.0, receiver)
         })
     }
@@ -92,22 +106,57 @@ impl SensorModel for GnssReceiver {
             None => [normal_vector(&mut random, self.bias_deviations), fresh],
         });
         let position = self.lag.follow(view.pose(0.0).translation.vector, view.elapsed) + bias + noise;
-        let frame = &view.scene.world.frame;
-        if view.scene.world.depth_at(view.pose(0.0).translation.z) > 0.0 {
-            let place = GeoPoint { lat: f64::NAN, lon: f64::NAN };
+        let (world, antenna) = (view.scene.world, view.pose(0.0).translation.vector);
+        let interference = world.gnss_interference_at(antenna.xy().into());
+        let is_cut_off = interference == Some(GnssInterference::Jamming) || world.depth_at(antenna.z) > 0.0;
+        let Some((reception, error)) = self.receive(is_cut_off, view) else {
+            let (place, solution) = (GeoPoint { lat: f64::NAN, lon: f64::NAN }, GnssSolution::Single);
             return vec![Measurement::Fix(GnssFix {
                 place,
                 altitude: f64::NAN,
                 variances: Vector3::zeros(),
+                solution,
             })];
-        }
+        };
+        let shift = if let Some(GnssInterference::Shift(shift)) = interference {
+            shift.push(0.0)
+        } else {
+            Vector3::zeros()
+        };
+        let position = position + error + shift;
         vec![Measurement::Fix(GnssFix {
-            place: frame.to_geo(position.xy().into()),
-            altitude: position.z
-                + frame.elevation_m
-                + view.scene.world.datum.above_ellipsoid(self.geoid_height),
-            variances: self.noise.component_mul(&self.noise),
+            place: world.frame.to_geo(position.xy().into()),
+            altitude: position.z + world.frame.elevation_m + world.datum.above_ellipsoid(self.geoid_height),
+            variances: self.noise.zip_map(&reception.deviations, |own, of_sky| own * own + of_sky * of_sky),
+            solution: reception.solution,
         })]
+    }
+}
+
+impl GnssReceiver {
+    /// What the sky allows, and the error that comes of it. `None` for no fix.
+    fn receive(&mut self, is_cut_off: bool, view: &SensorView) -> Option<(Reception, Vector3<f64>)> {
+        /// In seconds: how slowly that error wanders.
+        const CORRELATION_TIME: f64 = 10.0;
+        let none = Vector3::zeros();
+        let Some(sky) = &mut self.sky else {
+            return (!is_cut_off).then_some((
+                Reception { solution: GnssSolution::Single, deviations: none, multipath: none },
+                none,
+            ));
+        };
+        let (fresh, kept) = (
+            normal_vector(&mut view.random(1), Vector3::repeat(1.0)),
+            libm::exp(-view.elapsed / CORRELATION_TIME),
+        );
+        let error = *self
+            .sky_error
+            .insert(self.sky_error.map_or(fresh, |error| error * kept + fresh * (1.0 - kept * kept).sqrt()));
+        if is_cut_off {
+            sky.lose_lock(view.scene.tick.seconds());
+            return None;
+        }
+        sky.reception(view).map(|it| (it, error.component_mul(&it.deviations) + it.multipath))
     }
 }
 

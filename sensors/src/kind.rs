@@ -17,6 +17,7 @@ pub enum SensorKind {
     Dvl,
     ScanningSonar,
     ProfilingSonar,
+    Battery,
 }
 
 impl SensorKind {
@@ -43,6 +44,7 @@ impl SensorKind {
             Self::Pressure => ("pressure", &[Pressure]),
             Self::Dvl => ("dvl", &[Speed, Range]),
             Self::ScanningSonar => ("sonar", &[Range]),
+            Self::Battery => ("battery", &[]),
             Self::ProfilingSonar => ("profiler", &[Range]),
         }
     }

@@ -6,22 +6,28 @@ mod lens;
 #[macro_use]
 mod settings;
 
+mod battery;
 mod camera;
 mod detector;
 mod disturbance;
 mod drift;
+mod dust;
 mod dvl;
 mod faults;
 #[cfg(test)]
 mod fixtures;
 mod gnss;
+mod gnss_sky;
 mod imu;
 mod kind;
+mod lens_dirt;
 mod lidar;
 mod measurement;
 mod motion_history;
 mod noise;
 mod odometry;
+#[cfg(test)]
+mod off_road_tests;
 mod overhead;
 mod presets;
 mod pressure;

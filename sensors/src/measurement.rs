@@ -20,6 +20,7 @@ pub enum MeasurementKind {
     Range,
     Velocity,
     Pressure,
+    Battery,
 }
 
 /// What one output of a sensor gives.
@@ -63,6 +64,8 @@ pub enum Measurement {
         /// Of each component.
         variance: f64,
     },
+    /// What is left in a battery or a tank.
+    Battery(BatteryReading),
     /// An absolute pressure.
     Pressure {
         /// In pascals.
@@ -92,6 +95,7 @@ impl Measurement {
                 digest(cast_slice(&parts.concat()));
             }
             Self::Fix(fix) => digest(cast_slice(&[fix.place.lat, fix.place.lon, fix.altitude])),
+            Self::Battery(battery) => digest(cast_slice(&[battery.energy, battery.power])),
             Self::Range { range, .. } => digest(&range.to_le_bytes()),
             Self::Velocity { velocity, .. } => digest(cast_slice(velocity.as_slice())),
             Self::Pressure { pressure, .. } => digest(&pressure.to_le_bytes()),
@@ -211,7 +215,7 @@ pub struct Imu {
     pub variances: [f64; 3],
 }
 
-/// Where an antenna is. Under water, it is nowhere: all NaN.
+/// Where an antenna is. With no fix, it is nowhere: all NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GnssFix {
     /// On the map.
@@ -220,4 +224,30 @@ pub struct GnssFix {
     pub altitude: f64,
     /// East, north and up.
     pub variances: Vector3<f64>,
+    /// How it was found.
+    pub solution: GnssSolution,
+}
+
+/// How a receiver has found its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GnssSolution {
+    /// From the satellites alone.
+    Single,
+    /// With corrections, but without knowing the whole number of wavelengths.
+    RtkFloat,
+    /// With that number too.
+    RtkFixed,
+}
+
+/// The state of a battery or a tank.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BatteryReading {
+    /// What is left, in joules.
+    pub energy: f64,
+    /// The same when it is full.
+    pub capacity: f64,
+    /// What is being drawn, in watts.
+    pub power: f64,
+    /// A tank has none.
+    pub voltage: Option<f64>,
 }

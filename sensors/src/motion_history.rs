@@ -11,6 +11,8 @@ pub struct MotionHistory {
     motions: VecDeque<Motion>,
     /// Where it would be by now if its wheels had never slipped, and the ground were level.
     pub(crate) dead_reckoning: Motion,
+    /// As it is now.
+    pub(crate) battery: crate::BatteryReading,
 }
 
 impl MotionHistory {
@@ -20,7 +22,11 @@ impl MotionHistory {
     /// That of a vehicle that has always been as it is now.
     pub fn new(motion: Motion) -> Self {
         let world_from_body = Isometry3::new(motion.point().coords, Vector3::z() * motion.yaw());
-        Self { motions: [motion].into(), dead_reckoning: Motion { world_from_body, ..Motion::default() } }
+        Self {
+            battery: Default::default(),
+            motions: [motion].into(),
+            dead_reckoning: Motion { world_from_body, ..Motion::default() },
+        }
     }
 
     /// Adds the next tick.

@@ -18,8 +18,12 @@ pub fn overhead(world: &World, area: MapRectangle, size: [usize; 2]) -> Image<[u
     const TILE: usize = LANES / 2;
     let fair = Environment::fair(world::GeoPoint::default());
     let environment = Environment { vegetation_health: world.environment.vegetation_health, ..fair };
-    let world =
-        &World { environment, frame: world::LocalFrame::about(world::GeoPoint::default()), ..world.clone() };
+    let world = &World {
+        environment,
+        dust: Vec::new(),
+        frame: world::LocalFrame::about(world::GeoPoint::default()),
+        ..world.clone()
+    };
     let [low, high] = world.ground.base().bounds();
     let (half_pixel, sight) =
         (area.size().x / size[0] as f64 / 2.0, (0.0..high - low + 2.0 * ABOVE_EVERYTHING).into());

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    DefaultMounts, Sensor, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar, wheel_odometry,
+    DefaultMounts, Sensor, battery, camera, detector, dvl, gnss, imu, lidar, odometry, pressure, sonar,
+    wheel_odometry,
 };
 
 /// An entry of a vehicle's `sensors`: a preset's name, or `preset: {settings}`.
@@ -58,6 +59,7 @@ presets! {
     Gnss(gnss::GnssSpec) => |spec, mounts| spec.build(mounts);
     Detector(detector::DetectorSpec) => |spec, mounts| spec.build(mounts);
     Pressure(pressure::PressureSpec) => |spec, _| spec.build();
+    Battery(battery::BatterySpec) => |spec, _| spec.build();
     Dvl(dvl::DvlSpec) => |spec, _| spec.build();
     ScanningSonar(sonar::SonarSpec) => |spec, mounts| spec.build_scanning(mounts);
     ProfilingSonar(sonar::SonarSpec) => |spec, mounts| spec.build_profiling(mounts);

@@ -95,6 +95,11 @@ impl SensorSuite {
         }
     }
 
+    /// Reads the battery or the tank. Call it at every tick too, if there is one.
+    pub fn read_battery(&mut self, battery: crate::BatteryReading) {
+        self.track.battery = battery;
+    }
+
     /// Takes the measurements that are due, and adds those that have arrived to `readings`. Call it at every tick.
     ///
     /// `on_scheduled` sees each measurement that does not depend on who watches.
@@ -219,13 +224,19 @@ impl SensorChannel {
                 let mut errors = [&fault.bias, &fault.noise].into_iter().filter_map(|it| it.get(quantity));
                 errors.any(|error| error.abs() >= BLINDING * span)
             };
-            !fault.freezes && fault.drop < 1.0 && !sensor.quantities().iter().all(is_lost)
+            !fault.freezes
+                && fault.dirt < BLINDING
+                && fault.drop < 1.0
+                && !sensor.quantities().iter().all(is_lost)
         })
     }
 
     fn measure(&mut self, tick: Tick, track: &MotionHistory, world: &World) -> SensorReading {
-        let measurements =
+        let mut measurements =
             self.running.measure(SensorScene { world, track, carrier: mover_id(self.id.vehicle), tick });
+        if let Some(fault) = self.flow.injection(tick).filter(|fault| fault.dirt > 0.0) {
+            measurements.iter_mut().for_each(|measurement| measurement.cover_with_dirt(fault.dirt));
+        }
         SensorReading { from: self.id, age: self.sensor().duration, measurements }
     }
 

@@ -95,6 +95,15 @@ impl IncidentDetector {
         true
     }
 
+    /// What a vehicle has touched within the last moments.
+    pub fn touched_by(&self, vehicle: usize, now: Tick) -> Option<ContactPartner> {
+        let recent = self
+            .encounters
+            .iter()
+            .filter(|((own, _), it)| *own == vehicle && now <= it.last_touch + SAME_COLLISION);
+        recent.map(|((_, other), _)| *other).next_back()
+    }
+
     /// The event by which a vehicle can go no further, if it cannot.
     pub fn loss(index: usize, vehicle: &Vehicle, world: &World) -> Option<Event> {
         Some(match vehicle.loss(world)? {

@@ -1,5 +1,6 @@
 //! The units on either side of a vehicle's driver: the localisation that informs it, and the actuator that obeys it.
 
+use nalgebra::Vector2;
 use scenario::{UnitMode, VehiclePlan};
 use sensors::{LatestMessage, SignalChange, SignalQuantity, disturb_motion};
 use vehicles::Controls;
@@ -15,9 +16,9 @@ pub(crate) struct PassThroughUnit<T> {
 }
 
 impl<T: Copy> PassThroughUnit<T> {
-    fn pass(&mut self, stimulus: T, now: Tick, disturb: fn(&mut T, SignalChange)) -> Option<T> {
+    fn pass(&mut self, stimulus: Option<T>, now: Tick, disturb: fn(&mut T, SignalChange)) -> Option<T> {
         let message = match self.mode {
-            UnitMode::Simulated => Some(stimulus),
+            UnitMode::Simulated => stimulus,
             UnitMode::External => self.answer.take(),
             UnitMode::Disabled => None,
         };
@@ -33,6 +34,8 @@ pub(crate) struct LocalisationAndActuator {
     pub demand: Controls,
     /// Where the localisation last put the vehicle, unless it has fallen silent.
     pub estimate: Option<Motion>,
+    /// That of the last fix, for a driver that is guided by GNSS. `None` while there is no fix.
+    pub position_error: Option<Vector2<f64>>,
 }
 
 impl LocalisationAndActuator {
@@ -49,11 +52,18 @@ impl LocalisationAndActuator {
             actuator: unit(plan.actuator, "actuator", plan, seed),
             demand: Controls::PARKED,
             estimate: None,
+            position_error: Some(Vector2::zeros()),
         }
     }
 
     pub fn localise(&mut self, truth: Motion, now: Tick) {
-        self.estimate = self.localisation.pass(truth, now, disturb_motion);
+        let shifted = |error: Vector2<f64>| Motion {
+            world_from_body: nalgebra::Translation3::from(error.push(0.0)) * truth.world_from_body,
+            ..truth
+        };
+        let believed =
+            self.position_error.map(|error| if error == Vector2::zeros() { truth } else { shifted(error) });
+        self.estimate = self.localisation.pass(believed, now, disturb_motion);
     }
 
     /// An actuator that is told nothing holds the brakes.
@@ -66,6 +76,6 @@ impl LocalisationAndActuator {
             controls.pitch = change(SignalQuantity::Pitch, controls.pitch);
             controls.roll = change(SignalQuantity::Roll, controls.roll);
         };
-        self.actuator.pass(demand, now, disturb).unwrap_or(Controls::PARKED)
+        self.actuator.pass(Some(demand), now, disturb).unwrap_or(Controls::PARKED)
     }
 }

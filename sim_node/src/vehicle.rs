@@ -12,6 +12,8 @@ use vehicles::{Controls, Vehicle};
 use world::{Motion, Tick, World};
 
 use crate::command_arbiter::CommandArbiter;
+use crate::gauges::GaugeKeeper;
+use crate::stall::StallDetector;
 use crate::units::LocalisationAndActuator;
 
 #[derive(Clone)]
@@ -22,7 +24,10 @@ pub(crate) struct SimulatedVehicle {
     pub units: LocalisationAndActuator,
     pub orders: Orders,
     pub trail: Trail,
-    /// These two are as the record last gave them.
+    pub gauges: GaugeKeeper,
+    pub stall: StallDetector,
+    /// These three are as the record last gave them.
+    is_empty: bool,
     is_aloft: bool,
     ground_below: Option<f64>,
 }
@@ -40,6 +45,9 @@ impl SimulatedVehicle {
             trail: Trail::new(&plan.start.motion()),
             is_aloft: plan.start.is_aloft(),
             ground_below: None,
+            gauges: GaugeKeeper::new(plan.energy, &plan.start),
+            stall: StallDetector::default(),
+            is_empty: false,
         }
     }
 
@@ -58,11 +66,23 @@ impl SimulatedVehicle {
         self.dynamics.motion()
     }
 
-    /// The controls for the tick that starts now: what the actuator makes of the driver's demand.
-    pub fn controls(&mut self, around: &DriverInputs) -> Controls {
+    /// Moves on by a tick, with what the actuator makes of the driver's demand.
+    pub fn drive(&mut self, around: &DriverInputs) {
         let demand =
             self.driver.controls(&self.dynamics, &self.orders, around, self.units.estimate.is_none());
-        self.units.actuate(demand, around.now)
+        let controls = self.units.actuate(demand, around.now);
+        let controls = if self.gauges.is_empty() { Controls::PARKED } else { controls };
+        self.dynamics.step(controls, around.world, Tick::DURATION);
+        self.gauges.follow(&self.dynamics);
+        if let Some(vehicle) = self.dynamics.as_ground() {
+            self.stall.follow(vehicle, controls);
+        }
+    }
+
+    /// An event, if its battery or its tank has just run out.
+    pub fn running_empty(&mut self, index: usize) -> Option<Event> {
+        let was_empty = std::mem::replace(&mut self.is_empty, self.gauges.is_empty());
+        (self.is_empty && !was_empty).then_some(Event::RanEmpty { vehicle: index })
     }
 
     /// Replaces the fault in a unit, or with `None` mends it.

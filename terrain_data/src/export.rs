@@ -42,36 +42,9 @@ pub(crate) fn write(
     folder: &Path,
     cell: f64,
 ) -> Result<Vec<PathBuf>, InputError> {
-    const MOST_CELLS: f64 = 200e6;
-    let (code, frame, area) = (utm_code(world.frame.origin), world.frame, world.ground.base().area());
-    if area.size().product() / (cell * cell) > MOST_CELLS {
-        return Err(InputError::new(format!("at {cell} m the rasters would have over 200 million cells"))
-            .help("raise --resolution"));
-    }
-    let crs = Crs::parse(&code.to_string())?;
-    let map_from_local = InterpolatedTransform::new(area, |points| {
-        crs.project(points.iter().map(|&point| frame.to_geo(point)))
-    });
-    let bounds =
-        MapRectangle::around(area.outline(4).map(|point| map_from_local.apply(point))).unwrap_or(area);
-    let extent = MapRectangle {
-        min: bounds.min.map(|at| (at / cell).floor() * cell),
-        max: bounds.max.map(|at| (at / cell).ceil() * cell),
-    };
-    let local_from_map = InterpolatedTransform::new(extent, |points| {
-        crs.to_geo(points).into_iter().map(|place| frame.to_local(place)).collect()
-    });
-
+    let export = GisExport::new(world, cell)?;
     let paths = FILES.map(|name| folder.join(name));
     let write = || -> GdalResult<()> {
-        let export = GisExport {
-            world,
-            reference: SpatialRef::from_epsg(code)?,
-            map_from_local,
-            local_from_map,
-            extent,
-            cell,
-        };
         export.elevation(&paths[0])?;
         export.cover(&paths[1], &paths[2])?;
         export.features(&paths[3], outlines)
@@ -84,6 +57,22 @@ pub(crate) fn write(
     Ok(paths.into())
 }
 
+/// Writes a GeoTIFF with a band for each of the `names`. `value` gets the index of the band, and a local point.
+pub fn write_bands(
+    world: &World,
+    path: &Path,
+    cell: f64,
+    names: &[&str],
+    value: impl Fn(usize, Point2<f64>) -> Option<f32>,
+) -> Result<(), InputError> {
+    let mut descriptions = names.iter();
+    let describe =
+        |band: &mut gdal::raster::RasterBand| band.set_description(descriptions.next().unwrap_or(&""));
+    let written = GisExport::new(world, cell)?.raster(path, names.len(), -9999.0, describe, value);
+    written
+        .map_err(|error| InputError::new(format!("cannot write {}: {}", path.display(), gis::cause(&error))))
+}
+
 fn utm_code(GeoPoint { lat, lon }: GeoPoint) -> u32 {
     /// The polar grids are numbered as a 61st zone.
     const POLAR: u32 = 61;
@@ -91,32 +80,66 @@ fn utm_code(GeoPoint { lat, lon }: GeoPoint) -> u32 {
     zone + if lat >= 0.0 { 32_600 } else { 32_700 }
 }
 
-impl GisExport<'_> {
+impl<'a> GisExport<'a> {
+    fn new(world: &'a World, cell: f64) -> Result<Self, InputError> {
+        const MOST_CELLS: f64 = 200e6;
+        let (code, frame, area) = (utm_code(world.frame.origin), world.frame, world.ground.base().area());
+        if area.size().product() / (cell * cell) > MOST_CELLS {
+            return Err(InputError::new(format!(
+                "at {cell} m the rasters would have over 200 million cells"
+            ))
+            .help("raise --resolution"));
+        }
+        let crs = Crs::parse(&code.to_string())?;
+        let map_from_local = InterpolatedTransform::new(area, |points| {
+            crs.project(points.iter().map(|&point| frame.to_geo(point)))
+        });
+        let bounds =
+            MapRectangle::around(area.outline(4).map(|point| map_from_local.apply(point))).unwrap_or(area);
+        let extent = MapRectangle {
+            min: bounds.min.map(|at| (at / cell).floor() * cell),
+            max: bounds.max.map(|at| (at / cell).ceil() * cell),
+        };
+        let local_from_map = InterpolatedTransform::new(extent, |points| {
+            crs.to_geo(points).into_iter().map(|place| frame.to_local(place)).collect()
+        });
+
+        let reference = SpatialRef::from_epsg(code).map_err(|error| InputError::new(gis::cause(&error)))?;
+        Ok(Self { world, reference, map_from_local, local_from_map, extent, cell })
+    }
+
     fn raster<T: GdalType + Copy + Into<f64>>(
         &self,
         path: &Path,
+        bands: usize,
         nodata: T,
-        describe: impl FnOnce(&mut gdal::raster::RasterBand) -> GdalResult<()>,
-        value: impl Fn(Point2<f64>) -> Option<T>,
+        mut describe: impl FnMut(&mut gdal::raster::RasterBand) -> GdalResult<()>,
+        value: impl Fn(usize, Point2<f64>) -> Option<T>,
     ) -> GdalResult<()> {
         let (MapRectangle { min, max }, cell) = (self.extent, self.cell);
         let [columns, rows] = self.extent.size().map(|side| (side / cell).round() as usize).into();
-        let options = RasterCreationOptions::from_iter(["COMPRESS=DEFLATE"]);
+        let options = RasterCreationOptions::from_iter(["COMPRESS=DEFLATE", "INTERLEAVE=BAND"]);
         let driver = DriverManager::get_driver_by_name("GTiff")?;
         let mut dataset =
-            driver.create_with_band_type_with_options::<T, _>(path, columns, rows, 1, &options)?;
+            driver.create_with_band_type_with_options::<T, _>(path, columns, rows, bands, &options)?;
         dataset.set_spatial_ref(&self.reference)?;
         dataset.set_geo_transform(&[min.x, cell, 0.0, max.y, 0.0, -cell])?;
-        let mut band = dataset.rasterband(1)?;
-        band.set_no_data_value(Some(nodata.into()))?;
-        describe(&mut band)?;
-        for row in 0..rows {
-            let centre = |column| {
-                Point2::new(min.x, max.y) + Vector2::new(column as f64 + 0.5, -(row as f64) - 0.5) * cell
-            };
-            let values =
-                (0..columns).map(|column| value(self.local_from_map.apply(centre(column))).unwrap_or(nodata));
-            band.write((0, row as isize), (columns, 1), &mut Buffer::new((columns, 1), values.collect()))?;
+        for index in 0..bands {
+            let mut band = dataset.rasterband(index + 1)?;
+            band.set_no_data_value(Some(nodata.into()))?;
+            describe(&mut band)?;
+            for row in 0..rows {
+                let centre = |column| {
+                    Point2::new(min.x, max.y) + Vector2::new(column as f64 + 0.5, -(row as f64) - 0.5) * cell
+                };
+                let values = (0..columns)
+                    .map(|column| value(index, self.local_from_map.apply(centre(column))).unwrap_or(nodata));
+                band.write(
+                    (0, row as isize),
+                    (columns, 1),
+                    &mut Buffer::new((columns, 1), values.collect()),
+                )?;
+            }
         }
         dataset.close()
     }
@@ -125,9 +148,10 @@ impl GisExport<'_> {
         let World { ground, frame, .. } = self.world;
         self.raster(
             path,
+            1,
             -9999.0,
             |_| Ok(()),
-            |point| Some((ground.at(point)?.height + frame.elevation_m) as f32),
+            |_, point| Some((ground.at(point)?.height + frame.elevation_m) as f32),
         )
     }
 
@@ -144,7 +168,7 @@ impl GisExport<'_> {
             band.set_color_table(&palette);
             Ok(())
         };
-        self.raster(surfaces, u8::MAX, describe_surfaces, |point| {
+        self.raster(surfaces, 1, u8::MAX, describe_surfaces, |_, point| {
             ground.at(point).map(|_| cover.surface_map.at(point))
         })?;
         let describe_soils = |band: &mut gdal::raster::RasterBand| {
@@ -153,7 +177,7 @@ impl GisExport<'_> {
                 band.set_metadata_item(&format!("CLASS_{index}"), &soil.name, "")
             })
         };
-        self.raster(soils, GroundCover::RIGID, describe_soils, |point| {
+        self.raster(soils, 1, GroundCover::RIGID, describe_soils, |_, point| {
             ground.at(point).map(|_| cover.soil_map.at(point))
         })
     }
@@ -164,7 +188,10 @@ impl GisExport<'_> {
         let text = |text: &str| Some(FieldValue::StringValue(text.into()));
 
         let is_a_point = |object: &&Object| {
-            !matches!(object.class, ObjectClass::Building | ObjectClass::Wall | ObjectClass::Fence)
+            !matches!(
+                object.class,
+                ObjectClass::Building | ObjectClass::Wall | ObjectClass::Fence | ObjectClass::Water
+            )
         };
         let objects = self.world.scenery.all().iter().filter(is_a_point).map(|object| {
             let (foot, height) =

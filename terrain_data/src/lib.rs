@@ -37,7 +37,7 @@ mod warp;
 mod xyz;
 
 pub use elevation::{ElevationFileInfo, FormatDetails, Nodata};
-pub use export::FILES as EXPORTED_FILES;
+pub use export::{FILES as EXPORTED_FILES, write_bands};
 pub use height_frame::HeightFrame;
 pub use inspection::{ElevationInspection, ElevationSummary, InspectionOptions};
 pub use layers::library::{HexColour, soils};

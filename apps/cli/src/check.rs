@@ -17,6 +17,9 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let mission = args.mission.load(terminal)?;
     RosInterface::new(&mission)?;
     runtime::check_nav2(&mission)?;
+    let of_routes: Vec<_> = crate::mobility_map::route_warnings(&mission).collect();
+    of_routes.iter().for_each(|warning| terminal.warn(warning));
+    let warnings: Vec<_> = mission.warnings.iter().chain(&of_routes).collect();
     let ground = mission.world.ground.base();
     let size = ground.area().size();
     let mut text = format!("{}: no errors\n", mission.name);
@@ -49,7 +52,8 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         text += &format!("\n  {heading}: {}", names.join(", "));
     }
     text.extend(mission.inputs.iter().map(|input| format!("\n  {input}")));
-    let document = json!({ "mission": mission.name, "errors": [], "warnings": mission.warnings, "inputs": mission.inputs });
+    let document =
+        json!({ "mission": mission.name, "errors": [], "warnings": warnings, "inputs": mission.inputs });
     terminal.result(&document, text);
     Ok(ExitStatus::Passed)
 }

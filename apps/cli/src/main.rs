@@ -11,6 +11,7 @@ mod layer;
 mod log;
 mod manual;
 mod mission_args;
+mod mobility_map;
 mod picture;
 mod plan;
 mod printable;
@@ -91,6 +92,8 @@ enum Command {
     Snapshot(snapshot::Args),
     /// Write a mission from an elevation file and a route
     Init(init::Args),
+    /// Map where a vehicle can go on a mission's site, and how fast
+    Mobility(mobility_map::Args),
     /// Find the route that collects most risk from a raster, within a range
     Plan(plan::Args),
     /// Look at elevation files and sites
@@ -180,6 +183,7 @@ fn main() -> ExitCode {
         Command::Compare(args) => compare::execute(&args, terminal),
         Command::Snapshot(args) => snapshot::execute(&args, terminal),
         Command::Init(args) => init::execute(&args, terminal),
+        Command::Mobility(args) => mobility_map::execute(&args, terminal),
         Command::Plan(args) => plan::execute(&args, terminal),
         Command::Terrain(command) => terrain::execute(&command, terminal),
         Command::Route(command) => route::execute(&command, terminal),

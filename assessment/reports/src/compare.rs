@@ -264,9 +264,9 @@ pub fn is_more_better(metric: &MetricResult) -> Option<bool> {
         (Some(LimitKind::Is), _) => Some(metric.limit == Some(MetricValue::Flag(true))),
         (Some(bound), _) => Some(bound == LimitKind::AtLeast),
         (None, "distance_travelled") => None,
-        (None, name) => {
-            Some(name.ends_with("_min") || ["waypoints_reached", "track_separation"].contains(&name))
-        }
+        (None, name) => Some(
+            name.ends_with("_min") || ["waypoints_reached", "track_separation", "range_left"].contains(&name),
+        ),
     }
 }
 

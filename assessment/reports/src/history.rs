@@ -138,6 +138,8 @@ pub struct HistoryBuilder<'a> {
     all_orders: Vec<Orders>,
     /// `None` before a vehicle's first state.
     vehicles: Vec<Option<(Motion, Trail)>>,
+    /// The last of each vehicle.
+    gauges: Vec<Option<record::Gauges>>,
     /// The motion of each that is there, and the index of its track.
     actors: Vec<Option<(Motion, usize)>>,
     /// Those that are still to come, the next last.
@@ -172,6 +174,7 @@ impl<'a> HistoryBuilder<'a> {
             tick: Tick(0),
             all_orders: manifest.tasks.iter().map(Orders::new).collect(),
             vehicles: vec![None; manifest.tasks.len()],
+            gauges: vec![None; manifest.tasks.len()],
             actors: vec![None; script.actors.len()],
             failures,
             manifest,
@@ -224,6 +227,13 @@ impl<'a> HistoryBuilder<'a> {
             Event::Rollover { vehicle } => {
                 self.of_vehicle(HistoryItemKind::Incident, vehicle, "overturned", None)
             }
+            Event::Stuck { vehicle, cause } => {
+                self.of_vehicle(HistoryItemKind::Incident, vehicle, &format!("was stuck: {cause}"), None)
+            }
+            Event::RanEmpty { vehicle } => {
+                self.of_vehicle(HistoryItemKind::Incident, vehicle, "ran out of energy", None)
+            }
+            Event::Gauges { vehicle, gauges } => self.gauges[vehicle] = Some(gauges),
             Event::Wrecked { vehicle } => {
                 self.of_vehicle(HistoryItemKind::Incident, vehicle, "was wrecked", None)
             }
@@ -404,6 +414,11 @@ impl<'a> HistoryBuilder<'a> {
         let slot = orders.slot.as_ref().filter(|_| !orders.is_waiting);
         let slot = slot.and_then(|slot| Some(slot.position(&self.vehicles[slot.leader].as_ref()?.1)));
         let off_slot = slot.map(|slot| (slot - position).norm());
-        Some(TrackSample { off_route, off_slot, ..TrackSample::new(self.tick, *motion) })
+        Some(TrackSample {
+            off_route,
+            off_slot,
+            gauges: self.gauges[vehicle],
+            ..TrackSample::new(self.tick, *motion)
+        })
     }
 }

@@ -30,11 +30,12 @@ pub(crate) struct TrackSample {
     pub off_route: Option<f64>,
     pub off_slot: Option<f64>,
     pub tilt: f64,
+    pub gauges: Option<record::Gauges>,
 }
 
 impl TrackSample {
     pub fn new(tick: Tick, motion: Motion) -> Self {
-        Self { tick, motion, off_route: None, off_slot: None, tilt: motion.tilt() }
+        Self { tick, motion, off_route: None, off_slot: None, tilt: motion.tilt(), gauges: None }
     }
 
     fn after(self, earlier: Self) -> Self {
@@ -43,6 +44,12 @@ impl TrackSample {
             off_route: most(self.off_route, earlier.off_route),
             off_slot: most(self.off_slot, earlier.off_slot),
             tilt: self.tilt.max(earlier.tilt),
+            gauges: self.gauges.zip(earlier.gauges).map(|(now, before)| record::Gauges {
+                slip: most(now.slip, before.slip),
+                sinkage: most(now.sinkage, before.sinkage),
+                water_depth: most(now.water_depth, before.water_depth),
+                ..now
+            }),
             ..self
         }
     }

@@ -68,6 +68,9 @@ impl<'a> CriterionEvaluator<'a> {
             }
             _ => self.metric.meter.result(&context, ending),
         };
+        if criterion.name.is_none() && finding.is_unremarkable {
+            return None;
+        }
         let held_to = finding.allowance.map(Limit::AtMost).or(criterion.limit);
         let limit = held_to.map(|limit| self.bound_and_value(limit));
         let status = match (held_to, finding.value) {

@@ -75,7 +75,10 @@ pub(crate) fn applies(measure: &MetricKind, context: &MeterContext) -> bool {
     let has_route = context.vehicle().orders.route.is_some();
     match measure {
         Simple(name) => simple_metric(name).is_none_or(|metric| match metric.requires {
-            MetricPrerequisite::Nothing | MetricPrerequisite::Obstacles => true,
+            MetricPrerequisite::Nothing
+            | MetricPrerequisite::Obstacles
+            | MetricPrerequisite::KnownPower
+            | MetricPrerequisite::EnergySupply => true,
             MetricPrerequisite::Route => has_route,
             MetricPrerequisite::SlotOrManoeuvre => situation.compliance[context.index].worst().is_some(),
             MetricPrerequisite::GroundVehicle => medium == Medium::Ground,

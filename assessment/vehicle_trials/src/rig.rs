@@ -74,7 +74,7 @@ impl TestRig {
         let contacts =
             resolve_contacts(std::slice::from_mut(&mut self.vehicle), &[], &self.world, Tick::DURATION);
         self.has_touched |= !contacts.is_empty();
-        self.vehicle.leave_ruts(&mut self.world);
+        self.vehicle.leave_traces(&mut self.world);
         self.ticks.0 += 1;
         self.motion().components().all(f64::is_finite).then_some(()).ok_or(DivergenceError)
     }

@@ -33,6 +33,7 @@ fn the_fed_alpha_agrees_with_chrono() {
         ("turning_diameter_cg", 11.6, 0.1),
         ("coast_speed_after_60_s", 36.9, 0.1),
         ("roll_gradient", 8.55, 0.15),
+        ("understeer_gradient", 2.55, 0.25),
         ("cornering_limit", 0.55, 0.1),
         ("half_round_8in_16_kmh", 1.56, 0.3),
     ] {

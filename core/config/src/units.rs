@@ -50,6 +50,9 @@ dimensions! {
     FORCE "a force" ["N" 1.0, "kN" 1e3, "lbf" 4.448_221_615_260_5];
     TORQUE "a torque" ["N m" 1.0, "kN m" 1e3];
     POWER "a power" ["W" 1.0, "kW" 1e3, "hp" 745.699_871_582_27];
+    ENERGY "an energy" ["J" 1.0, "kJ" 1e3, "MJ" 1e6, "Wh" 3600.0, "kWh" 3.6e6];
+    VOLUME "a volume" ["m3" 1.0, "L" 1e-3, "l" 1e-3];
+    VOLTAGE "a voltage" ["V" 1.0];
     STIFFNESS "a stiffness" ["N/m" 1.0, "kN/m" 1e3];
     DAMPING "a damping rate" ["N s/m" 1.0, "kN s/m" 1e3];
     PRESSURE "a pressure" ["Pa" 1.0, "kPa" 1e3, "MPa" 1e6, "bar" 1e5, "psi" 6_894.757_293_168];

@@ -86,7 +86,7 @@ impl<'a> Playback<'a> {
             recorded.inspect(|motion| vehicle.orders.advance(motion.point()));
             let motion = recorded.unwrap_or_else(|| vehicle.dynamics.motion().extrapolated(Tick::DURATION));
             vehicle.dynamics.play(motion, &self.world);
-            vehicle.dynamics.leave_ruts(&mut self.world);
+            vehicle.dynamics.leave_traces(&mut self.world);
         }
         events_in(entries).for_each(|event| self.take_event(event));
         // After the events, since an actor that is removed and spawned in one tick is there.

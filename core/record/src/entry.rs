@@ -139,6 +139,25 @@ pub enum Event {
         /// The surface's name.
         surface: String,
     },
+    /// A vehicle has been under power for some seconds, and has got nowhere.
+    Stuck {
+        /// Which.
+        vehicle: usize,
+        /// Why, in words.
+        cause: String,
+    },
+    /// A vehicle's battery or tank has run out.
+    RanEmpty {
+        /// Which.
+        vehicle: usize,
+    },
+    /// A vehicle's gauges were read: five times a second, when a phase changes, and at the end.
+    Gauges {
+        /// Whose.
+        vehicle: usize,
+        /// What they show.
+        gauges: Gauges,
+    },
     /// The ground under a craft is at this z from now on. It is recorded while a zone or a manoeuvre depends on it.
     GroundBelow {
         /// Which craft.
@@ -268,6 +287,21 @@ pub enum Event {
         /// Of all true state and scheduled measurements.
         digest: String,
     },
+}
+
+/// What is measured of a vehicle beside its motion. The last three are the greatest since the reading before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gauges {
+    /// In joules, since the start.
+    pub energy_used: f64,
+    /// In joules, if it has a battery or a tank.
+    pub energy_left: Option<f64>,
+    /// From 0 to 1. A craft has none.
+    pub slip: Option<f64>,
+    /// In metres.
+    pub sinkage: Option<f64>,
+    /// In metres.
+    pub water_depth: Option<f64>,
 }
 
 impl Event {

@@ -16,7 +16,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 pub use config::InputSummary;
-pub use entry::{CLEARANCE_RANGE, EndReason, Event, RESUME_AID, RecordEntry};
+pub use entry::{CLEARANCE_RANGE, EndReason, Event, Gauges, RESUME_AID, RecordEntry};
 pub use folder::{ReportFormat, RunFolder};
 pub use inputs::{InputFile, RunInputs, VERSION};
 pub use link::{CommandStatistics, LinkStatistics, MeanAndMax};

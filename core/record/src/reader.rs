@@ -128,6 +128,9 @@ fn is_of(manifest: &RunManifest, entry: &RecordEntry) -> bool {
         Event::Command { vehicle, .. }
         | Event::Struck { vehicle, .. }
         | Event::Rollover { vehicle }
+        | Event::Stuck { vehicle, .. }
+        | Event::RanEmpty { vehicle }
+        | Event::Gauges { vehicle, .. }
         | Event::GroundBelow { vehicle, .. }
         | Event::Wrecked { vehicle }
         | Event::TouchedDown { vehicle, .. }

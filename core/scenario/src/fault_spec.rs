@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use config::{InputError, Located, ShortOrLong, find_name, quantity};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use sensors::{InjectedFault, SignalQuantity};
+use sensors::{InjectedFault, SensorKind, SignalQuantity};
 use serde::Deserialize;
 use world::Tick;
 
@@ -27,6 +27,8 @@ pub struct FaultSpec {
     drop: Option<Chance>,
     delay: Option<Delay>,
     freeze: Option<bool>,
+    /// The share of the view that mud covers.
+    dirt: Option<Chance>,
     #[serde(default)]
     bias: IndexMap<String, Located<String>>,
     #[serde(default)]
@@ -89,11 +91,28 @@ impl FaultSpec {
                 named.collect::<Result<_, _>>()?
             }
         };
-        let are_given =
-            [self.drop.is_some(), self.delay.is_some(), self.freeze.is_some(), self.stuck.is_some()];
+        let has_lens = |index: usize| {
+            matches!(
+                plan.sensors[index].sensor.kind,
+                SensorKind::Camera | SensorKind::Lidar | SensorKind::LaserScanner
+            )
+        };
+        if self.dirt.is_some() && !matches!(unit, VehicleUnit::Sensor(index) if has_lens(index)) {
+            return Err(self
+                .unit
+                .error("only a camera, a LiDAR or a scanner can get dirty")
+                .help("remove `dirt`"));
+        }
+        let are_given = [
+            self.drop.is_some(),
+            self.delay.is_some(),
+            self.freeze.is_some(),
+            self.stuck.is_some(),
+            self.dirt.is_some(),
+        ];
         if !are_given.contains(&true) && self.bias.is_empty() && self.noise.is_empty() {
             let error = self.unit.error("this does not say what goes wrong");
-            return Err(error.help("add `drop`, `delay`, `freeze`, `bias`, `noise` or `stuck`"));
+            return Err(error.help("add `drop`, `delay`, `freeze`, `bias`, `noise`, `dirt` or `stuck`"));
         }
         Ok(InjectedFault {
             drop: self.drop.map_or(0.0, |chance| *chance),
@@ -102,6 +121,7 @@ impl FaultSpec {
             bias: amounts(&self.bias, -1000.0)?,
             noise: amounts(&self.noise, 0.0)?,
             stuck,
+            dirt: self.dirt.map_or(0.0, |share| *share),
             duration: self.duration.map(|duration| Tick::from_seconds(*duration)),
         })
     }

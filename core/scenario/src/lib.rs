@@ -4,6 +4,7 @@
 
 mod action;
 mod actor;
+mod energy;
 mod event;
 mod fault_spec;
 mod intervention;
@@ -16,6 +17,7 @@ mod vehicle;
 
 pub use action::Action;
 pub use actor::{ActorPlan, ActorRoute};
+pub use energy::{EnergyPlan, EnergySupply};
 pub use event::{Phase, ScriptedEvent};
 pub use fault_spec::FaultSpec;
 pub use intervention::{Intervention, OperatorCommand, ResolvedIntervention};

@@ -33,6 +33,10 @@ pub struct VehiclePlan {
     pub localisation: UnitMode,
     /// Where the one is that works the pedals and the steering.
     pub actuator: UnitMode,
+    /// The sensor, by its index, whose fixes the built-in driver takes its position from.
+    pub guiding_gnss: Option<usize>,
+    /// What it draws, and from what.
+    pub energy: crate::EnergyPlan,
     /// How the built-in driver does.
     pub driver_settings: DriverSettings,
     /// The classes of object that the built-in driver reports.

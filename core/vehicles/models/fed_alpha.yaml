@@ -27,6 +27,7 @@ axles:
   - x: 1.651 m
     track: 1.953 m
     steered: true
+    roll_toe: 0.31                             # 0.76 deg at 0.4 g, where the body rolls by 2.45 deg on its springs
     unsprung_mass: 146.6 kg
     suspension:
       motion_ratio: 0.692
@@ -67,6 +68,7 @@ tyre:                                          # Goodyear G275 MSA 335/65R22.5
   # 265.8 kN/rad sin(2 atan(load / 50481 N)) across, at the nominal load and at twice that.
   along: {friction: [0.934, 0.890], stiffness: [7.60, 6.75], shape: 1.40}
   across: {friction: [0.732, 0.631], stiffness: [8.89, 6.06], shape: 1.274}
+  trail: 60 mm                                 # estimate
 
 steering:
   linkage:
@@ -99,3 +101,5 @@ powertrain:
   differentials: open
 
 brake_torque: 4000 N m
+
+energy: {source: diesel, load: 20 kW}          # estimate: it burns 2 L an hour at idle

@@ -2,8 +2,8 @@
 
 use nalgebra::{Point3, Vector2};
 
-use crate::spec::SteeringSpec;
-use crate::{Craft, GroundModel, GroundVehicle, Vehicle};
+use crate::spec::{EnergySpec, SteeringSpec};
+use crate::{Craft, Going, GroundModel, GroundVehicle, Vehicle};
 
 /// The size of a vehicle's tyres, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +27,24 @@ pub enum TwistFeedback {
 impl Vehicle {
     fn ground_model(&self) -> Option<&GroundModel> {
         self.as_ground().map(GroundVehicle::model)
+    }
+
+    /// The power that its motors gave in the last step, if that is known for its kind.
+    pub fn shaft_power(&self) -> Option<f64> {
+        match self {
+            Self::Ground(vehicle) => Some(vehicle.shaft_power()),
+            Self::Craft(craft) => craft.shaft_power(),
+        }
+    }
+
+    /// What that power costs.
+    pub fn energy(&self) -> EnergySpec {
+        self.ground_model().map(|model| model.spec.energy).unwrap_or_default()
+    }
+
+    /// What its wheels meet, if it has any.
+    pub fn going(&self) -> Option<Going> {
+        self.as_ground().map(GroundVehicle::going)
     }
 
     /// Whether it chooses its height, so that its routes have heights.

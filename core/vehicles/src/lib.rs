@@ -28,4 +28,4 @@ pub use model::GroundModel;
 pub use twist::Twist;
 pub use twist_controller::TwistController;
 pub use vehicle::{AirData, Vehicle, VehicleController, VehicleLoss};
-pub use wheeled::{GroundVehicle, WheelState};
+pub use wheeled::{Going, GroundVehicle, Trafficability, WheelState};

@@ -33,6 +33,10 @@ quantity!(#[doc = "The Magic Formula's C."] pub ShapeFactor: NUMBER, 1.0..=1.8);
 quantity!(#[doc = "A steering angle."] pub Lock: ANGLE, 0.01..=FRAC_PI_3);
 quantity!(#[doc = "How fast wheels are steered."] pub SteeringRate: ANGULAR_SPEED, 0.01..=20.0);
 quantity!(#[doc = "How fast a vehicle turns."] pub TurnRate: ANGULAR_SPEED, 0.05..=20.0);
+quantity!(#[doc = "Work as a share of the energy for it."] pub Efficiency: NUMBER, 0.05..=1.0);
+quantity!(#[doc = "A power."] pub Power: POWER, 0.0..=1e6);
+quantity!(#[doc = "An angle of toe per angle of roll."] pub RollSteer: NUMBER, -0.5..=0.5);
+quantity!(#[doc = "The factor of a tyre's radius over that of its path."] pub TurnSlip: NUMBER, 0.0..=20.0);
 
 /// A whole vehicle file.
 #[derive(Clone, Debug, Deserialize)]
@@ -66,6 +70,45 @@ pub struct VehicleSpec {
     pub brake_torque: Torque,
     /// The deepest water that it can drive through; by default, half the height of the top of its body.
     pub wading_depth: Option<Size>,
+    /// The share of its body's boxes that keeps water out.
+    pub sealed: Option<Share>,
+    /// What driving costs.
+    #[serde(default)]
+    pub energy: EnergySpec,
+}
+
+/// What a vehicle draws from its battery or its tank.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EnergySpec {
+    /// By default, a battery.
+    #[serde(default)]
+    pub source: EnergySource,
+    /// By default, the usual one for the source.
+    pub efficiency: Option<Efficiency>,
+    /// What it draws all the time.
+    pub load: Option<Power>,
+    /// The drag of its gears, belts and seals, as a share of its weight. It costs energy, but not pull.
+    pub friction: Option<Share>,
+}
+
+/// What a vehicle runs on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EnergySource {
+    /// Electric motors.
+    #[default]
+    Battery,
+    /// An engine.
+    Diesel,
+}
+
+impl EnergySpec {
+    /// The work at its shafts as a share of the energy for that.
+    pub fn efficiency(&self) -> f64 {
+        let usual = if self.source == EnergySource::Battery { 0.75 } else { 0.31 };
+        self.efficiency.map_or(usual, |share| *share)
+    }
 }
 
 impl VehicleSpec {
@@ -156,6 +199,8 @@ pub struct AxleSpec {
     pub lift: Option<Size>,
     /// Its wheels swivel freely, and are neither driven nor braked; by default they are ordinary wheels.
     pub caster: Option<CasterSpec>,
+    /// Its roll steer: how far its wheels toe out, both together, as the body rolls; by default they do not.
+    pub roll_toe: Option<RollSteer>,
 }
 
 /// The wheels of an axle of casters. A single caster is two that are very close together.
@@ -290,6 +335,10 @@ pub struct TyreSpec {
     pub along: GripSpec,
     /// In cornering.
     pub across: GripSpec,
+    /// How far behind the hub a small side force acts, which gives the aligning moment; by default it has none.
+    pub trail: Option<Size>,
+    /// How much side grip it loses as it twists on the ground in a tight turn; by default none.
+    pub turn_slip: Option<TurnSlip>,
 }
 
 impl TyreSpec {

@@ -10,10 +10,7 @@ impl Vehicle {
     pub(crate) fn stranded_on(&self, world: &World) -> Option<String> {
         let usual_depth = self.body_bounds()[1].z / 2.0;
         match self {
-            Self::Ground(vehicle) => {
-                let wading_depth = vehicle.model().spec().wading_depth.map_or(usual_depth, |depth| *depth);
-                under_treads(vehicle, world, wading_depth)
-            }
+            Self::Ground(vehicle) => under_treads(vehicle, world, vehicle.model().wading_depth()),
             Self::Craft(craft) => craft
                 .feet_on_ground()
                 .find_map(|foot| impassable(foot, world).or_else(|| too_deep(foot, world, usual_depth))),

@@ -72,10 +72,10 @@ impl Vehicle {
         of_kind!(self, own => own.step(controls, world, duration));
     }
 
-    /// Presses into the ground the ruts that it has made since the last call. Call it after each step.
-    pub fn leave_ruts(&mut self, world: &mut World) {
+    /// Leaves in the world the ruts, flattened plants and dust of its last step.
+    pub fn leave_traces(&mut self, world: &mut World) {
         if let Self::Ground(vehicle) = self {
-            vehicle.leave_ruts(world);
+            vehicle.leave_traces(world);
         }
     }
 
@@ -222,6 +222,10 @@ impl<T: BorrowMut<Vehicle>> Collider for T {
         ground: &Ground,
     ) -> Vec<(Isometry3<f64>, &ConvexShape)> {
         of_kind!(self.borrow(), own => own.solids_against(object, triangles, ground))
+    }
+
+    fn pushes_over(&self, object: &Object) -> bool {
+        of_kind!(self.borrow(), own => own.pushes_over(object))
     }
 
     fn substep(&self, duration: f64) -> f64 {

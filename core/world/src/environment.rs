@@ -14,6 +14,12 @@ pub struct Environment {
     pub visibility: f64,
     /// The depth that falls in a second.
     pub rain: f64,
+    /// The same for snow, as melted water.
+    pub snowfall: f64,
+    /// The depth of all the rain that has fallen on the soil.
+    pub soaked_rain: f64,
+    /// How much dust vehicles raise: 0 for none, and 1 for a usual dry day.
+    pub dust: f64,
     /// From 0, dried out, to 1, green.
     pub vegetation_health: f64,
     /// How the air moves. Ground vehicles do not feel it.
@@ -36,6 +42,9 @@ impl Environment {
             unix_time,
             visibility: Self::CLEAR,
             rain: 0.0,
+            snowfall: 0.0,
+            soaked_rain: 0.0,
+            dust: 0.0,
             vegetation_health: 1.0,
             wind,
             current,
@@ -57,15 +66,17 @@ impl Environment {
         (self.rain / (2.5 * MM_PER_HOUR)).min(1.0)
     }
 
-    /// The visibility, with the rain.
+    /// The visibility, with rain and snow.
     pub fn sight(&self) -> f64 {
         -libm::log(0.05) / self.extinction()
     }
 
-    /// The share of light that fog and rain scatter out of a beam, per metre.
+    /// The share of light that fog, rain and snow scatter out of a beam, per metre.
     pub fn extinction(&self) -> f64 {
         // Koschmieder's law, and Carbonneau's 1.076 R^0.67 dB/km for rain of R mm/h (ITU-R P.1814).
-        let decibels_per_metre = 1.076e-3 * libm::pow(self.rain / MM_PER_HOUR, 0.67);
+        // Dry snow takes 5.54 S^1.38 dB/km at 850 nm (ITU-R P.1817).
+        let decibels_per_metre = 1.076e-3 * libm::pow(self.rain / MM_PER_HOUR, 0.67)
+            + 5.54e-3 * libm::pow(self.snowfall / MM_PER_HOUR, 1.38);
         -libm::log(0.05) / self.visibility + decibels_per_metre * std::f64::consts::LN_10 / 10.0
     }
 }

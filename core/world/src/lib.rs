@@ -4,12 +4,15 @@
 //! origin, and z the elevation less the origin's. Units are SI throughout.
 
 pub mod cover;
+mod dust;
 mod environment;
 mod fire;
 mod fluid;
 mod geodesy;
 mod ground;
+mod interference;
 mod manoeuvre;
+mod moisture;
 mod motion;
 pub mod objects;
 pub mod random;
@@ -18,22 +21,29 @@ mod route;
 mod solid;
 mod sun;
 mod time;
+mod vegetation;
 mod water;
 mod zone;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use dust::DustPuff;
 pub use environment::Environment;
 pub use fire::Fire;
 pub use fluid::{Air, FluidFlow, Medium, SEA_WATER_DENSITY};
 pub use geodesy::{GeoPoint, LocalFrame, VerticalDatum};
 pub use ground::{Ground, GroundInterpolationCell, GroundPoint, HeightGrid, MapRectangle};
+pub use interference::{GnssInterference, GnssZone};
 pub use manoeuvre::{Manoeuvre, TargetHeight};
+pub use moisture::SoilMoisture;
 pub use motion::Motion;
 use nalgebra::{Isometry3, Point2, Vector3};
 pub use route::Route;
 pub use solid::{ContactPoint, ConvexShape, between_heights, highest_over};
 pub use time::{Schedule, Tick};
+pub use vegetation::stem_strength;
+pub use water::{Water, WaterBody};
 pub use zone::{Zone, ZoneRule, ZoneScope};
 
 use crate::cover::{GroundConditions, GroundCover};
@@ -68,6 +78,14 @@ pub struct World {
     pub environment: Environment,
     /// What is burning, if anything.
     pub fire: Option<Box<Fire>>,
+    /// What vehicles have raised, the oldest first.
+    pub dust: Vec<DustPuff>,
+    /// The ids of the plants that have been pushed over.
+    pub flattened: Arc<BTreeSet<u32>>,
+    /// The lakes and rivers whose depth is stated.
+    pub waters: Arc<Vec<WaterBody>>,
+    /// Where satellite receivers are jammed or deceived.
+    pub gnss_zones: Arc<Vec<GnssZone>>,
 }
 
 /// A change to a world, ready to be made.
@@ -96,16 +114,25 @@ impl World {
             zones: Vec::new(),
             environment: Environment::fair(frame.origin),
             fire: None,
+            dust: Vec::new(),
+            flattened: Arc::default(),
+            waters: Arc::default(),
+            gnss_zones: Arc::default(),
             datum: VerticalDatum::default(),
             frame,
             ground,
         }
     }
 
-    /// Lets the time of day go on to `now`, which is a tick later, and any fire burn.
+    /// Lets the time of day go on to `now`, which is a tick later. Fire burns, rain soaks in, and dust drifts.
     pub fn advance(&mut self, now: Tick) {
         const BURNING_RATE: f64 = 2.0;
+        const DRIFTING_RATE: f64 = 20.0;
         self.environment.unix_time += Tick::DURATION;
+        self.environment.soaked_rain += self.environment.rain * Tick::DURATION;
+        if !self.dust.is_empty() && Schedule::hertz(DRIFTING_RATE).is_due(now) {
+            self.spread_dust(1.0 / DRIFTING_RATE);
+        }
         if let Some(fire) = self.fire.as_mut().filter(|_| Schedule::hertz(BURNING_RATE).is_due(now)) {
             fire.spread(self.environment.wind.mean, 1.0 / BURNING_RATE);
         }

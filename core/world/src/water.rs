@@ -4,28 +4,76 @@ use std::f64::consts::PI;
 
 use nalgebra::{Point2, Vector2};
 
-use crate::World;
 use crate::objects::ObjectClass;
+use crate::{HeightGrid, SEA_WATER_DENSITY, World};
+
+/// In kg/m³.
+const FRESH_WATER_DENSITY: f64 = 1000.0;
+
+/// A lake or a river whose surface is known.
+#[derive(Clone, Debug)]
+pub struct WaterBody {
+    /// The z of its surface. It reaches a little under the banks, and has no values further out.
+    pub surface: HeightGrid,
+    /// Its velocity to the east and the north.
+    pub flow: Vector2<f64>,
+}
+
+/// The water at one point.
+#[derive(Clone, Copy, Debug)]
+pub struct Water {
+    /// The z of its surface.
+    pub level: f64,
+    /// From there down to the bed.
+    pub depth: f64,
+    /// Its velocity to the east and the north.
+    pub flow: Vector2<f64>,
+    /// In kg/m³.
+    pub density: f64,
+}
 
 impl World {
     /// The depth of the sea, a pond or a stream at a point. It is zero on dry land and off the site.
-    ///
-    /// The cover says where inland water is, and the ground how deep. On any line across it, the water reaches up
-    /// to the lower of the two banks at least. So a pond is level, and a stream follows its valley.
     pub fn water_depth_at(&self, point: Point2<f64>) -> f64 {
-        const LINES: u32 = 8;
-        let Some(bed) = self.ground.unrutted().at(point) else { return 0.0 };
-        let sea = self.depth_at(bed.height).max(0.0);
-        if self.inland_bed_at(point).is_none() {
-            return sea;
+        self.water_at(point).map_or(0.0, |water| water.depth)
+    }
+
+    /// `None` on dry land and off the site.
+    pub fn water_at(&self, point: Point2<f64>) -> Option<Water> {
+        let is_inland = self.cover.surface_at(point).class == ObjectClass::Water;
+        if !is_inland && self.environment.sea_level.is_none() {
+            return None;
         }
+        let bed = self.ground.unrutted().at(point)?.height;
+        let water = |level: f64, flow, density| Water { level, depth: level - bed, flow, density };
+        let sea = self
+            .environment
+            .sea_level
+            .map(|level| water(level, self.environment.current.mean, SEA_WATER_DENSITY));
+        let inland = is_inland.then(|| {
+            let stated =
+                self.waters.iter().rev().find_map(|body| Some((body.surface.at(point)?.height, body.flow)));
+            let (level, flow) = stated.unwrap_or_else(|| (self.level_of_banks(point, bed), Vector2::zeros()));
+            water(level, flow, FRESH_WATER_DENSITY)
+        });
+        inland
+            .into_iter()
+            .chain(sea)
+            .max_by(|a, b| a.depth.total_cmp(&b.depth))
+            .filter(|water| water.depth > 0.0)
+    }
+
+    /// On any line across it, water reaches up to the lower of the two banks at least. So a pond is level, and a
+    /// stream follows its valley.
+    fn level_of_banks(&self, point: Point2<f64>, bed: f64) -> f64 {
+        const LINES: u32 = 8;
         let levels = (0..LINES).map(|line| {
             let (sin, cos) = libm::sincos(PI * f64::from(line) / f64::from(LINES));
             let [ahead, behind] =
-                [1.0, -1.0].map(|way| self.bank_height(point, bed.height, Vector2::new(cos, sin) * way));
+                [1.0, -1.0].map(|way| self.bank_height(point, bed, Vector2::new(cos, sin) * way));
             ahead.min(behind)
         });
-        levels.map(|level| level - bed.height).fold(sea, f64::max)
+        levels.fold(bed, f64::max)
     }
 
     /// The height of the ground, if water covers it.

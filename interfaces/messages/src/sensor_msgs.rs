@@ -35,6 +35,11 @@ messages! { "sensor_msgs":
         header: Header, radiation_type: u8, field_of_view: f32, min_range: f32, max_range: f32, range: f32,
         variance: f32,
     }
+    BatteryState {
+        header: Header, voltage: f32, temperature: f32, current: f32, charge: f32, capacity: f32, design_capacity: f32,
+        percentage: f32, power_supply_status: u8, power_supply_health: u8, power_supply_technology: u8, present: bool,
+        cell_voltage: Vec<f32>, cell_temperature: Vec<f32>, location: String, serial_number: String,
+    }
     FluidPressure { header: Header, fluid_pressure: f64, variance: f64 }
     JointState { header: Header, name: Vec<String>, position: Vec<f64>, velocity: Vec<f64>, effort: Vec<f64> }
     Joy { header: Header, axes: Vec<f32>, buttons: Vec<i32> }
@@ -56,8 +61,17 @@ impl PointField {
 impl NavSatStatus {
     /// An unaugmented fix from GPS.
     pub const GPS_FIX: Self = Self { status: 0, service: 1 };
+    /// A fix with corrections from the ground, which is how drivers give RTK.
+    pub const GBAS_FIX: Self = Self { status: 2, service: 1 };
     /// None.
     pub const NO_FIX: Self = Self { status: -1, service: 1 };
+}
+
+impl BatteryState {
+    /// A value of `power_supply_status`.
+    pub const DISCHARGING: u8 = 2;
+    /// A value of `power_supply_health`.
+    pub const HEALTH_GOOD: u8 = 1;
 }
 
 impl NavSatFix {

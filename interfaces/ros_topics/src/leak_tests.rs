@@ -32,8 +32,9 @@ fn each_exact_part_of_a_vehicles_own_state_is_an_aid() {
         ("odometry: {drift: {position: 1 m}}", &["ideal_height_and_tilt", "ideal_heading"][..]),
         ("imu: {noise: {acceleration: 0.02, angular_velocity: 0.1 deg/s}}", &["ideal_imu"]),
         (noisy_imu, &[]),
-        ("gnss: {noise: {horizontal: 1 m}}", &["ideal_height"]),
-        ("gnss: {noise: {horizontal: 1 m, vertical: 2 m}}", &[]),
+        ("gnss: {noise: {horizontal: 1 m}}", &["ideal_height", "open_sky_gnss"]),
+        ("gnss: {noise: {horizontal: 1 m, vertical: 2 m}}", &["open_sky_gnss"]),
+        ("gnss: {receiver: rtk}", &[]),
         ("obstacle_scan: {exclude: [grass]}", &["ground_removed_scan", "filtered_lidar"]),
     ] {
         assert_eq!(scenario(&[&format!("vehicles.ugv.sensors=[{sensors}]")]).manifest().aids, aids);

@@ -4,12 +4,13 @@ use bytemuck::{Pod, cast_slice};
 use messages::geometry_msgs::TwistWithCovarianceStamped;
 use messages::nav_msgs::Odometry;
 use messages::sensor_msgs::{
-    CameraInfo, FluidPressure, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2, PointField, Range,
+    BatteryState, CameraInfo, FluidPressure, Image, Imu, LaserScan, NavSatFix, NavSatStatus, PointCloud2,
+    PointField, Range,
 };
 use messages::std_msgs::Header;
 use messages::{Bytes, Float64Array, MessageSchema, encode};
 use nalgebra::{Matrix3, Matrix6, Vector3, Vector6};
-use sensors::{CameraCalibration, Measurement, MeasurementKind};
+use sensors::{BatteryReading, CameraCalibration, GnssSolution, Measurement, MeasurementKind};
 use world::Motion;
 
 const F32: u8 = PointField::FLOAT32;
@@ -41,6 +42,7 @@ pub(super) fn schema(kind: MeasurementKind) -> MessageSchema {
         MeasurementKind::Odometry => MessageSchema::of::<Odometry>(),
         MeasurementKind::Imu => MessageSchema::of::<Imu>(),
         MeasurementKind::Fix => MessageSchema::of::<NavSatFix>(),
+        MeasurementKind::Battery => MessageSchema::of::<BatteryState>(),
         MeasurementKind::Range => MessageSchema::of::<Range>(),
         MeasurementKind::Velocity => MessageSchema::of::<TwistWithCovarianceStamped>(),
         MeasurementKind::Pressure => MessageSchema::of::<FluidPressure>(),
@@ -63,6 +65,7 @@ pub(super) fn encoded(measurement: &Measurement, header: Header, base_link: &str
         Measurement::Calibration(calibration) => encode(&camera_info(header, calibration)),
         Measurement::Odometry(measured) => encode(&odometry(header, base_link, measured)),
         Measurement::Imu(measured) => encode(&imu(header, measured)),
+        Measurement::Battery(measured) => encode(&battery(header, measured)),
         Measurement::Fix(measured) => encode(&fix(header, measured)),
         Measurement::Range { range, reach } => encode(&Range {
             header,
@@ -188,10 +191,35 @@ fn imu(header: Header, measured: &sensors::Imu) -> Imu {
     }
 }
 
+/// What is not measured is NaN, as the message asks. So a tank has only its percentage.
+fn battery(header: Header, measured: &BatteryReading) -> BatteryState {
+    let voltage = measured.voltage.unwrap_or(f64::NAN);
+    let [charge, capacity] =
+        [measured.energy, measured.capacity].map(|joules| (joules / 3600.0 / voltage) as f32);
+    BatteryState {
+        header,
+        voltage: voltage as f32,
+        temperature: f32::NAN,
+        current: (-measured.power / voltage) as f32,
+        charge,
+        capacity,
+        design_capacity: capacity,
+        percentage: (measured.energy / measured.capacity) as f32,
+        power_supply_status: BatteryState::DISCHARGING,
+        power_supply_health: BatteryState::HEALTH_GOOD,
+        present: true,
+        ..BatteryState::default()
+    }
+}
+
 fn fix(header: Header, measured: &sensors::GnssFix) -> NavSatFix {
     NavSatFix {
         header,
-        status: if measured.altitude.is_nan() { NavSatStatus::NO_FIX } else { NavSatStatus::GPS_FIX },
+        status: match measured.solution {
+            _ if measured.altitude.is_nan() => NavSatStatus::NO_FIX,
+            GnssSolution::Single => NavSatStatus::GPS_FIX,
+            GnssSolution::RtkFloat | GnssSolution::RtkFixed => NavSatStatus::GBAS_FIX,
+        },
         latitude: measured.place.lat,
         longitude: measured.place.lon,
         altitude: measured.altitude,

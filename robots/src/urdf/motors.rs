@@ -35,7 +35,9 @@ pub(super) fn drive_limits(
         commanded = None;
     }
     if commanded.is_some() && of_interface("velocity") == Some(1.0) {
-        notes.assumed.push("The limit of 1 rad/s in <ros2_control> is that of the examples, and stands for none.".into());
+        notes.assumed.push(
+            "The limit of 1 rad/s in <ros2_control> is that of the examples, and stands for none.".into(),
+        );
         commanded = None;
     }
     let joint_spin = of_joints(|it| it.velocity);

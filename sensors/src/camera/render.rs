@@ -12,6 +12,7 @@ use world::random::RandomStream;
 use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayFilter};
 
 use super::CameraCalibration;
+use crate::dust::DustView;
 use crate::noise::normal;
 use crate::ray_grid::{RayGrid, RayTile};
 use crate::settings::SelfHitPolicy;
@@ -21,6 +22,8 @@ use crate::{ColouredPoint, Image, Measurement, SensorModel, SensorView};
 
 /// A camera sees from and to these distances, in metres.
 const REACH: Range<f32> = 0.05..5000.0;
+/// Through dust of a greater optical depth, there is too little contrast to find a depth.
+const THICKEST_DUST: f32 = 1.5;
 
 #[derive(Clone)]
 pub(super) struct Camera {
@@ -144,6 +147,7 @@ impl Camera {
         let shader =
             Shader::for_camera(world, &pose, 1.0 / self.calibration.focal_length[0] as f32, self.has_shadows);
         let exposure = self.gain * self.shutter.unwrap_or(shader.automatic_exposure());
+        let dust = DustView::new(world, &pose);
         let mut plates = FrameBuffers {
             colours: self.plate(true),
             depths: self.plate(products.has_depth),
@@ -164,13 +168,17 @@ impl Camera {
                 let mut random = view.random(2 * band.first_row + usize::from(right != 0.0));
                 for tile in &band.tiles {
                     let hits = world.cast(&pose, &tile.rays, &sight);
-                    let rgb = self.add_noise(
-                        self.radiance(&shader, &pose, &sight, tile, &hits).tone_map(exposure),
-                        &mut random,
-                    );
+                    let mut radiance = self.radiance(&shader, &pose, &sight, tile, &hits);
+                    let dust = dust.along(&tile.rays, &hits.range, || [f32::INFINITY; BUNDLE]);
+                    dust.iter().for_each(|dust| shader.veil(&mut radiance, &dust.optical_depth));
+                    let rgb = self.add_noise(radiance.tone_map(exposure), &mut random);
                     tile.store(&dispatch!(Level::new(), _ => unpacked(&rgb)), colours);
                     if products.has_depth || products.cloud_step.is_some() {
-                        let found = self.depths(view, &tile.rays, &hits, &mut random);
+                        let mut found = self.depths(view, &tile.rays, &hits, &mut random);
+                        for (depth, dust) in found.iter_mut().zip(dust.iter().flat_map(|it| it.optical_depth))
+                        {
+                            *depth = if dust > THICKEST_DUST { f32::NAN } else { *depth };
+                        }
                         products.has_depth.then(|| tile.store(&found, depths));
                         if products.cloud_step.is_some() {
                             tile.store(

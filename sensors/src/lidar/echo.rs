@@ -1,10 +1,10 @@
-//! What comes back from each pulse: how strongly, whether through fog and rain, and with what error.
+//! What comes back from each pulse: how strongly, whether through fog, rain and dust, and with what error.
 
 use fearless_simd::{Level, dispatch};
 use nalgebra::{Point3, Vector2};
 use rand::RngExt;
 use world::World;
-use world::objects::ObjectClass;
+use world::objects::{Face, Object, ObjectClass, SurfaceTexture};
 use world::random::RandomStream;
 use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayComponents};
 
@@ -12,6 +12,7 @@ use super::air::{Attenuation, DROPLET_INTENSITY};
 use super::receiver::LidarReceiver;
 use super::sweep::SweepMotion;
 use crate::SensorView;
+use crate::dust::{DustPath, DustView};
 use crate::noise::normal;
 use crate::ray_grid::RayBand;
 
@@ -31,6 +32,8 @@ pub(super) struct EchoDetector<'a> {
     air: Attenuation,
     /// That of each of the ground's surfaces; NaN if it is filtered out.
     reflectances: Vec<f32>,
+    /// From where the band is swept.
+    dust: Option<DustView>,
 }
 
 /// What the rays of one bundle have met.
@@ -39,6 +42,25 @@ pub(super) struct Reflections {
     pub hits: Hits,
     /// In clear air; NaN where nothing comes back.
     intensities: [f32; BUNDLE],
+    /// The mean distance that each goes on into leaves, or [`WATER`].
+    penetrations: [f32; BUNDLE],
+    dust: Option<DustPath>,
+}
+
+/// In place of a penetration: the ray has met water, which mirrors most pulses away.
+const WATER: f32 = -1.0;
+/// No pulse goes further into leaves than so many times the mean.
+const DEEPEST: f32 = 3.0;
+
+/// In metres: one over the area of leaves in a cubic metre that a ray can meet. Grass has gaps between its blades.
+#[inline]
+fn penetration(object: &Object, face: &Face) -> f32 {
+    match (object.class, face.material.finish) {
+        (ObjectClass::Water, _) => WATER,
+        (ObjectClass::Bush, SurfaceTexture::Foliage) => 0.2,
+        (ObjectClass::Tree, SurfaceTexture::Foliage) => 0.5,
+        _ => 0.0,
+    }
 }
 
 impl<'a> EchoDetector<'a> {
@@ -52,17 +74,32 @@ impl<'a> EchoDetector<'a> {
             random: view.random(band.first_row),
             air: Attenuation::of(&world.environment),
             reflectances: world.cover.surfaces.iter().map(reflectance).collect(),
+            dust: None,
         }
     }
 
-    pub fn reflect(&self, pass: &SweepMotion, (rays, hits): (RayBundle, Hits)) -> Reflections {
-        let intensities = dispatch!(Level::new(), _ => self.intensities(pass, &rays, &hits));
-        Reflections { rays, hits, intensities }
+    pub fn reflect(&mut self, pass: &SweepMotion, (rays, hits): (RayBundle, Hits)) -> Reflections {
+        /// Dust echoes between these optical depths: from a transmittance of 72 % (Phillips et al.) to MAVS's limit.
+        const ECHOING: std::ops::Range<f32> = 0.33..0.7;
+        let mut penetrations = [0.0; BUNDLE];
+        let intensities =
+            dispatch!(Level::new(), _ => self.intensities(pass, &rays, &hits, &mut penetrations));
+        let dust = (!self.world.dust.is_empty()).then(|| {
+            let view = self.dust.get_or_insert_with(|| DustView::new(self.world, &pass.pose));
+            view.along(&rays, &hits.range, || std::array::from_fn(|_| self.random.random_range(ECHOING)))
+        });
+        Reflections { rays, hits, intensities, penetrations, dust: dust.flatten() }
     }
 
     /// The first and the last loop are kept plain, for the compiler to do many rays at once.
     #[inline(always)]
-    fn intensities(&self, pass: &SweepMotion, rays: &RayBundle, hits: &Hits) -> [f32; BUNDLE] {
+    fn intensities(
+        &self,
+        pass: &SweepMotion,
+        rays: &RayBundle,
+        hits: &Hits,
+        penetrations: &mut [f32; BUNDLE],
+    ) -> [f32; BUNDLE] {
         let [mut directions, mut points, mut normals]: [RayComponents; 3] = [[[0.0; BUNDLE]; 3]; 3];
         for axis in 0..3 {
             let along = |[x, y, z]: &RayComponents, ray: usize| {
@@ -81,12 +118,22 @@ impl<'a> EchoDetector<'a> {
                 Hit::Nothing => continue,
                 Hit::Ground(slope) => {
                     let point = sensor + Vector2::new(f64::from(points[0][ray]), f64::from(points[1][ray]));
-                    (slope.normal(), self.reflectances[usize::from(self.world.cover.surface_map.at(point))])
+                    let surface = usize::from(self.world.cover.surface_map.at(point));
+                    if self.world.cover.surfaces[surface].class == ObjectClass::Water {
+                        penetrations[ray] = WATER;
+                    }
+                    (slope.normal(), self.reflectances[surface])
                 }
-                Hit::Object(..) if hits.repeats(ray) => last_face,
                 Hit::Object(object, face) => {
-                    let reflectance = self.receiver.off_face(object, face, self.carrier);
-                    last_face = (object.normal(face), reflectance.unwrap_or(f32::NAN));
+                    if !hits.repeats(ray) {
+                        let reflectance = self.receiver.off_face(object, face, self.carrier);
+                        last_face = (object.normal(face), reflectance.unwrap_or(f32::NAN));
+                    }
+                    // No echo comes from below the plant's foot.
+                    let above_foot =
+                        (pass.pose.translation.z - object.pose.translation.z) as f32 + points[2][ray];
+                    let room = above_foot.max(0.0) / (-directions[2][ray]).max(1e-3);
+                    penetrations[ray] = penetration(object, face).min(room / DEEPEST);
                     last_face
                 }
             };
@@ -108,6 +155,12 @@ impl<'a> EchoDetector<'a> {
     pub fn hear(&mut self, reflections: &Reflections, ray: usize) -> Option<Echo> {
         let (range, intensity) = (reflections.hits.range[ray], reflections.intensities[ray]);
         let mut echo = (!intensity.is_nan()).then_some(Echo { range, intensity, is_from_air: false });
+        if reflections.penetrations[ray] != 0.0 {
+            echo = echo.and_then(|echo| self.off_leaves_or_water(echo, reflections.penetrations[ray]));
+        }
+        if let Some(dust) = &reflections.dust {
+            echo = self.through_dust(echo, dust.range[ray], dust.optical_depth[ray]);
+        }
         if !self.air.is_clear() {
             echo = self.through_droplets(echo, range);
         }
@@ -117,6 +170,27 @@ impl<'a> EchoDetector<'a> {
         }
         echo.range += receiver.bias + normal(&mut self.random, receiver.noise) as f32;
         (echo.range >= receiver.reach.start).then_some(echo)
+    }
+
+    fn off_leaves_or_water(&mut self, echo: Echo, penetration: f32) -> Option<Echo> {
+        /// The share of pulses that ripples send back. It is an estimate.
+        const FROM_WATER: f32 = 0.03;
+        let draw: f32 = self.random.random();
+        if penetration == WATER {
+            return (draw < FROM_WATER).then_some(echo);
+        }
+        let range = echo.range + penetration * (-libm::logf(1.0 - draw)).min(DEEPEST);
+        (range <= self.receiver.reach.end).then_some(Echo { range, ..echo })
+    }
+
+    /// Thick dust takes the place of the surface behind it, and thin dust dims that.
+    fn through_dust(&self, echo: Option<Echo>, range: f32, optical_depth: f32) -> Option<Echo> {
+        const INTENSITY: f32 = 3.0;
+        if range < self.receiver.reach.end {
+            return Some(Echo { range, intensity: INTENSITY, is_from_air: true });
+        }
+        let dimming = if optical_depth > 0.0 { libm::expf(-2.0 * optical_depth) } else { 1.0 };
+        echo.map(|echo| Echo { intensity: echo.intensity * dimming, ..echo })
     }
 
     /// A raindrop takes the place of the surface behind it. Fog is heard only where the surface is not.

@@ -32,8 +32,8 @@ impl Daylight {
     pub fn new(world: &World) -> Self {
         let (towards_sun, weather) = (world.sun().cast::<f32>(), &world.environment);
         let between = |value: f32, low: f32, high: f32| ((value - low) / (high - low)).clamp(0.0, 1.0);
-        let overcast =
-            (weather.wetness() as f32).max(1.0 - between(weather.visibility as f32, 600.0, 6000.0));
+        let overcast = (if weather.snowfall > 0.0 { 1.0 } else { weather.wetness() as f32 })
+            .max(1.0 - between(weather.visibility as f32, 600.0, 6000.0));
         // From the end of civil twilight, at -6 degrees, to full day.
         let day = between(towards_sun.z, -0.105, 0.25).powi(3);
         let warmth = 1.0 - between(towards_sun.z, 0.0, 0.35);

@@ -71,6 +71,19 @@ impl<'a> Shader<'a> {
         Self { light, footprint: [pixel, 0.0], shadows_within: f32::MAX, ..camera }
     }
 
+    /// Puts dust of these optical depths in front of what the rays have met.
+    pub fn veil(&self, Radiance(radiance): &mut Radiance, optical_depths: &[f32; BUNDLE]) {
+        const DUST: [f32; 3] = [0.5, 0.42, 0.31];
+        let lit = self.light.sun * 0.6 + self.light.sky;
+        for (ray, depth) in optical_depths.iter().enumerate() {
+            // The start of the series of exp(depth), which is as good to the eye and far quicker.
+            let passed = (1.0 + depth * (1.0 + depth * (0.5 + depth * 0.25))).recip();
+            for (channel, light) in radiance.iter_mut().enumerate() {
+                light[ray] = light[ray] * passed + DUST[channel] * lit[channel] * (1.0 - passed);
+            }
+        }
+    }
+
     pub fn automatic_exposure(&self) -> f32 {
         self.light.automatic_exposure()
     }

@@ -31,6 +31,7 @@ use crate::vehicle::SimulatedVehicle;
 /// How often true state is recorded, and so how finely a run is scored. Sensors see actors move as often.
 const STATE_SCHEDULE: Schedule = Schedule::hertz(50.0);
 const CLEARANCE_SCHEDULE: Schedule = Schedule::hertz(25.0);
+const GAUGE_SCHEDULE: Schedule = Schedule::hertz(5.0);
 const FIRE_INTERVAL: Tick = Tick(120 * Tick::PER_SECOND);
 const SIGHT_RATE: f64 = 5.0;
 const SIGHT_SCHEDULE: Schedule = Schedule::hertz(SIGHT_RATE);
@@ -101,7 +102,7 @@ impl Simulation {
         if self.has_diverged() {
             return;
         }
-        self.vehicles.iter_mut().for_each(|vehicle| vehicle.dynamics.leave_ruts(&mut self.world));
+        self.vehicles.iter_mut().for_each(|vehicle| vehicle.dynamics.leave_traces(&mut self.world));
         self.find_incidents(&contacts);
         self.world.advance(self.tick);
         self.conclude_tick();
@@ -124,6 +125,7 @@ impl Simulation {
         self.run_sensors();
         self.run_monitors();
         self.inform_drivers();
+        self.record_gauges();
         self.record_events();
     }
 
@@ -163,8 +165,7 @@ impl Simulation {
                 world: &self.world,
                 now: self.tick,
             };
-            let controls = vehicle.controls(&around);
-            vehicle.dynamics.step(controls, &self.world, Tick::DURATION);
+            vehicle.drive(&around);
         }
     }
 
@@ -193,6 +194,21 @@ impl Simulation {
         events.extend(self.monitors.incidents.collisions(contacts, &self.scenario, &self.world, self.tick));
         for (index, vehicle) in self.vehicles.iter_mut().enumerate() {
             events.extend(vehicle.touchdown_or_lift_off(index));
+            events.extend(vehicle.running_empty(index));
+            if vehicle.gauges.is_empty() && vehicle.motion().is_at_rest() && !vehicle.dynamics.is_aloft() {
+                self.ending = Some(EndReason::VehicleLost);
+            }
+            if let Some(stuck) = vehicle.dynamics.as_ground().filter(|_| vehicle.stall.take_news()) {
+                let obstacle = self
+                    .monitors
+                    .incidents
+                    .touched_by(index, self.tick)
+                    .map(|it| self.scenario.name_of(it, &self.world));
+                events.push(Event::Stuck {
+                    vehicle: index,
+                    cause: stuck.cause_of_standstill(&self.world, obstacle.as_deref()),
+                });
+            }
             if let Some(loss) = IncidentDetector::loss(index, &vehicle.dynamics, &self.world) {
                 events.push(loss);
                 self.ending = Some(EndReason::VehicleLost);
@@ -250,7 +266,8 @@ impl Simulation {
         }
         let Self { tick, world, output: TickOutput { readings, .. }, digest, .. } = self;
         readings.clear();
-        for SimulatedVehicle { sensors, dynamics, .. } in &mut self.vehicles {
+        for SimulatedVehicle { sensors, dynamics, gauges, .. } in &mut self.vehicles {
+            gauges.battery().into_iter().for_each(|battery| sensors.read_battery(battery));
             sensors.read_wheels(|| dynamics.wheel_odometry());
             sensors.step(*tick, dynamics.motion(), world, readings, |it| digest.add_measurement(it));
         }
@@ -276,6 +293,22 @@ impl Simulation {
         events.extend(monitors.incidents.weather(world));
         if let Some(fire) = world.fire.as_ref().filter(|_| tick.0.is_multiple_of(FIRE_INTERVAL.0)) {
             events.push(Event::Burning { front: fire.front().map(Into::into).collect() });
+        }
+    }
+
+    /// They come before the events of their tick, and so count for a phase that ends in it.
+    fn record_gauges(&mut self) {
+        let is_of_phase =
+            |event: &Event| matches!(event, Event::PhaseBegan { .. } | Event::PhaseEnded { .. });
+        if GAUGE_SCHEDULE.is_due(self.tick)
+            || self.ending.is_some()
+            || self.output.events.iter().any(is_of_phase)
+        {
+            for (vehicle, SimulatedVehicle { gauges, dynamics, .. }) in self.vehicles.iter_mut().enumerate() {
+                self.output.entries.extend(
+                    gauges.read(dynamics).map(|gauges| RecordEntry::Event(Event::Gauges { vehicle, gauges })),
+                );
+            }
         }
     }
 

@@ -28,6 +28,7 @@ impl Simulation {
             if sensor.is_on_demand || driver.kind != DriverKind::Waypoint {
                 continue;
             }
+            let truth = known_vehicles[own].motion.world_from_body;
             let known_vehicles = &believed(known_vehicles, own, units);
             let pose = known_vehicles[own].motion.world_from_body * sensor.body_from_sensor;
             for measurement in &reading.measurements {
@@ -42,6 +43,13 @@ impl Simulation {
                             object_reporter.consider(own, detection, &pose, &plan.reports)
                         });
                         reports.extend(found.map(|report| (own, report)));
+                    }
+                    Measurement::Fix(fix) if plan.guiding_gnss == Some(reading.from.sensor) => {
+                        let antenna = (truth * sensor.body_from_sensor).translation.vector.xy();
+                        units.position_error = fix
+                            .altitude
+                            .is_finite()
+                            .then(|| world.frame.to_local(fix.place).coords - antenna);
                     }
                     Measurement::Scan(profile)
                         if sensor.kind == sensors::SensorKind::ProfilingSonar

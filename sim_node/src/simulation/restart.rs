@@ -72,7 +72,7 @@ impl Simulation {
             let motion = recorded_motion(entries, index)
                 .unwrap_or_else(|| vehicle.motion().extrapolated(Tick::DURATION));
             vehicle.play(motion, &self.world);
-            vehicle.leave_ruts(&mut self.world);
+            vehicle.leave_traces(&mut self.world);
             self.team.known_vehicles.push(KnownVehicle::of(vehicle).moving(motion));
         }
         // The last tick of a record that was cut short may lack some vehicles.
@@ -86,6 +86,7 @@ impl Simulation {
         match event {
             Event::Ordered { vehicle, order } => self.order(*vehicle, order.clone()),
             Event::Reported { class, .. } => self.script.note_report(*class),
+            Event::Gauges { vehicle, gauges } => self.vehicles[*vehicle].gauges.play(gauges),
             Event::Steered { actor, position, yaw } => self.actors[*actor].put(*position, *yaw),
             _ => self.script.play(event, &scenario),
         }

@@ -1,4 +1,4 @@
-//! Layers that say what the ground is made of: land cover, soils, roads and water.
+//! Layers that say what the ground is made of: land cover, soils and roads.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,14 +7,12 @@ use geo::{Geometry, Polygon};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::{MapRectangle, World, WorldEdit};
+use world::{World, WorldEdit};
 
 use super::library::{self, CoverMap};
 use super::measure::FeatureValue;
 use super::rasters::RasterBand;
-use super::shapes::{
-    LocalFeature, RasterisedPolygons, ShapePurpose, ShapeSource, Width, is_same_value, listed,
-};
+use super::shapes::{LocalFeature, ShapePurpose, ShapeSource, Width, is_same_value, listed};
 use super::{LayerContext, earthworks};
 use crate::vector::osm::tags::DefaultTagFilter;
 
@@ -228,52 +226,5 @@ impl RoadsSpec {
             centre_lines.iter().for_each(|(line, width)| earthworks::grade(&mut world.ground, line, *width));
             strips.iter().for_each(|strip| lay(world, CoverMap::Surface, strip, surface));
         }))
-    }
-}
-
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct WaterSpec {
-    from: ShapeSource,
-    /// Whether it can be forded.
-    #[serde(default)]
-    shallow: bool,
-}
-
-impl WaterSpec {
-    pub fn prepare(&self, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
-        let surface = surface_or(None, if self.shallow { "shallow_water" } else { "water" }, context.world)?;
-        let theme = if self.from.has_width() { DefaultTagFilter::Waters } else { DefaultTagFilter::Lakes };
-        let lakes = self.from.read_polygons(ShapePurpose::new("water").themed(theme), [], context)?;
-        for (polygon, feature) in &lakes {
-            context.budget.walk(&feature.lines(), 100.0)?;
-            context.budget.sweep(
-                MapRectangle::of(polygon),
-                10.0 * context.world.ground.base().spacing().powi(-2),
-                context.world,
-            )?;
-        }
-        Ok(WorldEdit::new(move |world| {
-            for (polygon, feature) in &lakes {
-                lay(world, CoverMap::Surface, polygon, surface);
-                fill_holes(world, polygon, feature);
-            }
-        }))
-    }
-}
-
-/// Water gives a laser no returns, so surveys have holes there. They are filled to the level of the lowest bank.
-fn fill_holes(world: &mut World, lake: &Polygon, feature: &LocalFeature) {
-    let shores = feature.lines();
-    let banks =
-        shores.iter().flat_map(|shore| shore.stations_every(1.0).map(|station| shore.point_at(station)));
-    let level =
-        banks.filter_map(|point| world.ground.at(point)).map(|bank| bank.height).fold(f64::NAN, f64::min);
-    if let Some((region, area)) =
-        RasterisedPolygons::new([lake].into_iter(), world).zip(MapRectangle::of(lake))
-    {
-        world.ground.reshape(area, &|point, height| {
-            if height.is_nan() && region.contains(point) { level } else { height }
-        });
     }
 }

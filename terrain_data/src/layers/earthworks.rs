@@ -27,7 +27,12 @@ const FINEST: f64 = 0.015;
 const SHOULDER: f64 = 5.0;
 
 /// Charges for refining the ground along lines, and for going over the heights round each.
-fn check_cost(lines: &[Route], reach: f64, spacing: f64, context: &LayerContext) -> Result<(), InputError> {
+pub(super) fn check_cost(
+    lines: &[Route],
+    reach: f64,
+    spacing: f64,
+    context: &LayerContext,
+) -> Result<(), InputError> {
     let (budget, base) = (context.budget, context.world.ground.base().spacing());
     budget.walk(lines, 200.0 + 20.0 / (reach / 2.0).max(8.0 * spacing))?;
     let length = points_on(lines, 1.0).filter(|point| context.area().contains(*point)).count() as f64;

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use world::SoilMoisture;
 use world::cover::{GroundCover, Soil, Surface};
 use world::objects::{Colour, ObjectClass, linear};
 
@@ -21,6 +22,9 @@ quantity!(FrictionAngle: ANGLE, 0.0..=1.0);
 quantity!(ShearModulus: LENGTH, 1e-3..=0.2);
 quantity!(SlipSinkage: NUMBER, 0.0..=5.0);
 quantity!(YieldingTime: TIME, 1e-3..=2.0);
+quantity!(Dustiness: NUMBER, 0.0..=10.0);
+quantity!(WaterContent: NUMBER, 0.01..=1.0);
+quantity!(MoistureExponent: NUMBER, -6.0..=1.0);
 
 /// A colour, written `"#rrggbb"`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -52,6 +56,7 @@ pub(crate) struct SurfaceSpec {
     impassable: Option<bool>,
     colours: Option<[HexColour; 2]>,
     greenery: Option<Share>,
+    dust: Option<Dustiness>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -79,6 +84,9 @@ impl SurfaceSpec {
         };
         surface.rolling_resistance =
             self.rolling_resistance.map_or(surface.rolling_resistance, |share| *share);
+        let is_dustless =
+            self.class.is_some() && matches!(surface.class, ObjectClass::Water | ObjectClass::Grass);
+        surface.dust = self.dust.map_or(if is_dustless { 0.0 } else { surface.dust }, |dust| *dust);
         surface.is_impassable = self.impassable.unwrap_or(surface.is_impassable);
         if let Some(paints) = self.colours {
             (surface.colours, surface.greenery) = (paints.map(|paint| paint.0), 0.0);
@@ -99,6 +107,10 @@ pub(crate) struct SoilSpec {
     shear_modulus: ShearModulus,
     slip_sinkage: Option<SlipSinkage>,
     yielding_time: Option<YieldingTime>,
+    /// The water content at which the other figures hold.
+    moisture: Option<WaterContent>,
+    saturation: Option<WaterContent>,
+    moisture_exponent: Option<MoistureExponent>,
 }
 
 impl SoilSpec {
@@ -113,6 +125,12 @@ impl SoilSpec {
             shear_modulus: *self.shear_modulus,
             slip_sinkage: self.slip_sinkage.map_or(Soil::USUAL_SLIP_SINKAGE, |share| *share),
             yielding_time: self.yielding_time.map_or(Soil::USUAL_YIELDING_TIME, |time| *time),
+            moisture: SoilMoisture {
+                usual: self.moisture.map_or(SoilMoisture::LOAM.usual, |share| *share),
+                saturated: self.saturation.map_or(SoilMoisture::LOAM.saturated, |share| *share),
+                exponent: self.moisture_exponent.map_or(SoilMoisture::LOAM.exponent, |power| *power),
+            },
+            depth: None,
         }
     }
 }

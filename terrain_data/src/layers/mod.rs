@@ -12,6 +12,7 @@ mod buildings;
 mod cover;
 mod earthworks;
 mod fences;
+mod gnss_zones;
 mod imagery;
 pub(crate) mod library;
 mod lines;
@@ -20,8 +21,10 @@ mod rasters;
 mod ruts;
 mod scatter;
 mod shapes;
+mod snow;
 #[cfg(test)]
 pub(crate) mod tests;
+mod water;
 mod zones;
 
 use config::{InputError, Located};
@@ -46,7 +49,8 @@ enum LayerKind {
     Surface(cover::CoverSpec),
     Soil(cover::CoverSpec),
     Roads(cover::RoadsSpec),
-    Water(cover::WaterSpec),
+    Water(water::WaterSpec),
+    Snow(snow::SnowSpec),
     Earthwork(earthworks::EarthworkSpec),
     Step(earthworks::StepSpec),
     HalfRound(earthworks::HalfRoundObstacleSpec),
@@ -64,12 +68,13 @@ enum LayerKind {
     Clear(scatter::RemoveObjectsSpec),
     NoGo(zones::ZoneSpec),
     SpeedZone(zones::ZoneSpec),
+    GnssZone(gnss_zones::GnssZoneSpec),
 }
 
 impl LayerSpec {
     pub(crate) fn prepare(spec: &Located<Self>, context: &mut LayerContext) -> Result<WorldEdit, InputError> {
         let known_warnings = context.warnings.len();
-        if !matches!(spec.0, LayerKind::NoGo(_) | LayerKind::SpeedZone(_)) {
+        if !matches!(spec.0, LayerKind::NoGo(_) | LayerKind::SpeedZone(_) | LayerKind::GnssZone(_)) {
             context.reach = 0.0;
         }
         let edit = match &spec.0 {
@@ -78,6 +83,8 @@ impl LayerSpec {
             LayerKind::Soil(spec) => spec.prepare(CoverMap::Soil, context),
             LayerKind::Roads(spec) => spec.prepare(context),
             LayerKind::Water(spec) => spec.prepare(context),
+            LayerKind::Snow(spec) => spec.prepare(context),
+            LayerKind::GnssZone(spec) => spec.prepare(context),
             LayerKind::Earthwork(spec) => spec.prepare(context),
             LayerKind::Step(spec) => spec.prepare(context),
             LayerKind::HalfRound(spec) => spec.prepare(context),

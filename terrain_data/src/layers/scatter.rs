@@ -25,6 +25,8 @@ use crate::vector::osm::tags::DefaultTagFilter;
 quantity!(Height: LENGTH, 0.02..=150.0);
 quantity!(Density: DENSITY, 1e-8..=50.0);
 quantity!(Spacing: LENGTH, 0.1..=10e3);
+quantity!(StemDiameter: LENGTH, 5e-4..=2.0);
+quantity!(StemCount: NUMBER, 1.0..=1000.0);
 quantity!(Yaw: ANGLE, -TAU..=TAU);
 
 /// A canopy lower than this, in metres, is undergrowth.
@@ -84,6 +86,9 @@ pub(super) struct ScatterSpec {
     /// Anticlockwise from east, or from the direction of a line.
     yaw: Option<FeatureValue<Yaw>>,
     solid: Option<bool>,
+    /// Of each plant. With one of these, it gives way to a vehicle that is strong enough.
+    stem_diameter: Option<StemDiameter>,
+    stems: Option<StemCount>,
     #[serde(default)]
     seed: u64,
 }
@@ -116,7 +121,15 @@ impl ScatterSpec {
         let model = self.model.as_ref().map_or("", ModelSpec::name);
         let seed = stream(self.seed, &format!("{}{model}", defaults.kind)).random();
         let spots = self.spots(defaults, &looks[0], seed, context)?.into_boxed_slice();
+        let has_stems = self.stem_diameter.is_some() || self.stems.is_some();
+        if has_stems && !matches!(class, ObjectClass::Grass | ObjectClass::Bush | ObjectClass::Tree) {
+            Err(InputError::new("only plants have stems")
+                .help("remove `stem_diameter` and `stems`, or set `class`"))?;
+        }
+        let yields = has_stems
+            || self.solid.is_none() && looks[0].heights.is_some() && !config::store::recalls_version_1();
         let planting = ObjectPlacement {
+            stems: yields.then(|| [self.stem_diameter.map(|it| *it), self.stems.map(|it| *it)]),
             looks,
             class,
             name: self.name.as_ref().map(|name| name.as_str().into()),
@@ -242,12 +255,27 @@ struct ObjectPlacement {
     class: ObjectClass,
     name: Option<Arc<str>>,
     is_solid: bool,
+    /// Their diameter and their number, as far as given. `None` if the objects do not yield.
+    stems: Option<[Option<f64>; 2]>,
     canopy: Option<SurfaceHeights>,
     keeps_off_roads: bool,
     seed: u32,
 }
 
 impl ObjectPlacement {
+    fn stem_strength(&self, height: f64) -> f32 {
+        /// In metres. A tree with a thicker trunk is no sapling, and to fell it is a collision.
+        const SAPLING: f64 = 0.1;
+        let Some([diameter, count]) = self.stems else { return 0.0 };
+        let (usual_diameter, usual_count) = match self.class {
+            ObjectClass::Grass => (0.003, 16.0),
+            ObjectClass::Bush => (0.01 * height, 8.0),
+            ObjectClass::Tree if diameter.is_some() || 0.037 * height < SAPLING => (0.037 * height, 1.0),
+            _ => return 0.0,
+        };
+        world::stem_strength(diameter.unwrap_or(usual_diameter), count.unwrap_or(usual_count))
+    }
+
     fn place(&self, spot: &ObjectPosition, world: &World) -> Option<Object> {
         let ObjectPosition { point, .. } = *spot;
         let ground = world.ground.at(point);
@@ -285,6 +313,7 @@ impl ObjectPlacement {
             name: self.name.clone(),
             scale: height.map_or(1.0, |height| height / f64::from(mesh.bounds().max.z).max(1e-3)),
             is_solid: self.is_solid,
+            stem_strength: self.stem_strength(height.unwrap_or(mesh.bounds().max.z.into())),
             ..Object::new(self.class, mesh, Isometry3::from_parts(point.coords.push(foot).into(), turn))
         })
     }
@@ -330,7 +359,11 @@ impl RemoveObjectsSpec {
                 let foot = object.pose.translation.vector.xy().into();
                 // A wall or a fence is one object that is in many places, so only its name can pick it.
                 let is_inside = |region: &RasterisedPolygons| {
-                    region.contains(foot) && !matches!(object.class, ObjectClass::Wall | ObjectClass::Fence)
+                    region.contains(foot)
+                        && !matches!(
+                            object.class,
+                            ObjectClass::Wall | ObjectClass::Fence | ObjectClass::Water
+                        )
                 };
                 let is_named = name.as_deref().is_none_or(|name| object.name.as_deref() == Some(name));
                 !(is_named && region.as_ref().is_none_or(|region| region.as_ref().is_some_and(is_inside)))

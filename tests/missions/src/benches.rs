@@ -90,7 +90,7 @@ fn the_answers_of_an_external_actuator_and_localisation_are_what_counts() {
         run.command(0, Command::Actuated(run.demand(0)));
     });
     assert_eq!(run.report.verdict, Verdict::Pass);
-    assert_eq!(run.report.aids, ["built_in_driver", "ideal_gnss"]);
+    assert_eq!(run.report.aids, ["built_in_driver", "ideal_gnss", "open_sky_gnss"]);
     assert_abs_diff_eq!(last_motion(&run).position().y, 1.5, epsilon = 0.1);
     assert!(last_motion(&trial(&mission, |_| {})).position().coords.norm() < 0.01);
 }

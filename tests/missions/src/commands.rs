@@ -39,7 +39,14 @@ fn events(record: &Record) -> Vec<&Event> {
     let events = record
         .iter()
         .filter_map(|(_, entry)| if let RecordEntry::Event(event) = entry { Some(event) } else { None });
-    events.filter(|event| !matches!(event, Event::Command { .. } | Event::Neared { .. })).collect()
+    events
+        .filter(|event| {
+            !matches!(
+                event,
+                Event::Command { .. } | Event::Neared { .. } | Event::Gauges { .. } | Event::Stuck { .. }
+            )
+        })
+        .collect()
 }
 
 #[test]

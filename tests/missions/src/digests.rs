@@ -7,8 +7,8 @@ use sim_node::Simulation;
 use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
-    ("ground", "345bad3c427c486d0ad1a651488012c7"),
-    ("soil", "6ec5d968a09efd626da4ca6cb81c45fb"),
+    ("ground", "13d82298dee9289a3c0542dacd217781"),
+    ("soil", "2b985f58d6dbaaf1004fd5fa9748035f"),
     ("air", "2e8ed516896b849cccfe6f0ca4519c58"),
     ("underwater", "500615c3597ace1477c4861ef53c3129"),
 ];

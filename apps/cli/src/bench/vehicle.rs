@@ -84,7 +84,7 @@ fn weave(mut vehicles: Vec<GroundVehicle>, mut world: World) -> VehicleTimings {
         let controls = Controls { throttle: 0.5, steer, ..Controls::default() };
         vehicles.iter_mut().for_each(|vehicle| vehicle.step(controls, &world, Tick::DURATION));
         resolve_contacts(&mut vehicles, &[], &world, Tick::DURATION);
-        vehicles.iter_mut().for_each(|vehicle| vehicle.leave_ruts(&mut world));
+        vehicles.iter_mut().for_each(|vehicle| vehicle.leave_traces(&mut world));
         let motion = vehicles[0].motion();
         distance_m += motion.velocity.norm() * Tick::DURATION;
         peak_lean = peak_lean.max((motion.world_from_body * Vector3::y()).z.abs());

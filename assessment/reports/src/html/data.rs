@@ -95,15 +95,24 @@ pub(crate) struct Plot {
     unit: &'static str,
     decimals: i32,
     from_zero: bool,
+    /// Whether a report has it even if every value is zero.
+    shows_zeros: bool,
     /// The metric that is the greatest of what is plotted, so that its limit can be drawn.
     peak: Option<&'static str>,
     /// It is also given the elevation of the origin.
     value: fn(&TrackSample, f64) -> Option<f64>,
 }
 
-const USUAL: Plot =
-    Plot { title: "", unit: "m", decimals: 2, from_zero: true, peak: None, value: |_, _| None };
-pub(crate) const PLOTS: [Plot; 5] = [
+const USUAL: Plot = Plot {
+    title: "",
+    unit: "m",
+    decimals: 2,
+    from_zero: true,
+    shows_zeros: true,
+    peak: None,
+    value: |_, _| None,
+};
+pub(crate) const PLOTS: [Plot; 10] = [
     Plot {
         title: "Speed",
         unit: "km/h",
@@ -132,6 +141,40 @@ pub(crate) const PLOTS: [Plot; 5] = [
         value: |sample, origin| Some(sample.motion.world_from_body.translation.z + origin),
         ..USUAL
     },
+    Plot {
+        title: "Energy used",
+        unit: "Wh",
+        value: |sample, _| Some(sample.gauges?.energy_used / 3600.0),
+        ..USUAL
+    },
+    Plot {
+        title: "Energy left",
+        unit: "Wh",
+        value: |sample, _| Some(sample.gauges?.energy_left? / 3600.0),
+        ..USUAL
+    },
+    Plot {
+        title: "Wheel slip",
+        unit: "%",
+        decimals: 1,
+        peak: Some("slip_max"),
+        value: |sample, _| Some(100.0 * sample.gauges?.slip?),
+        ..USUAL
+    },
+    Plot {
+        title: "Sinkage",
+        peak: Some("sinkage_max"),
+        shows_zeros: false,
+        value: |sample, _| sample.gauges?.sinkage,
+        ..USUAL
+    },
+    Plot {
+        title: "Depth of water",
+        peak: Some("water_depth_max"),
+        shows_zeros: false,
+        value: |sample, _| sample.gauges?.water_depth,
+        ..USUAL
+    },
 ];
 /// Those that only an operator may want.
 pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
@@ -145,7 +188,9 @@ pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
 impl Plot {
     fn has_values(&self, history: &RunHistory) -> bool {
         let vehicles = history.tracks.iter().filter(|track| track.vehicle.is_some());
-        vehicles.flat_map(|track| &track.samples).any(|sample| (self.value)(sample, 0.0).is_some())
+        vehicles
+            .flat_map(|track| &track.samples)
+            .any(|sample| (self.value)(sample, 0.0).is_some_and(|value| self.shows_zeros || value != 0.0))
     }
 
     pub fn of(&self, history: &RunHistory, origin_elevation: f64, metrics: &[MetricResult]) -> Json {

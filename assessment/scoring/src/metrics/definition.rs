@@ -55,6 +55,10 @@ pub enum MetricPrerequisite {
     Craft,
     /// Scenery, an actor or another vehicle.
     Obstacles,
+    /// To be a ground vehicle or a multirotor.
+    KnownPower,
+    /// A battery or a tank.
+    EnergySupply,
 }
 
 /// What a metric's value is, and how its limit is written.

@@ -109,6 +109,8 @@ pub(crate) struct MeterResult {
     pub objects: Vec<String>,
     /// The mission gave no occasion to measure it.
     pub is_withheld: bool,
+    /// A report leaves it out, unless a criterion asks for it.
+    pub is_unremarkable: bool,
     /// It fails whatever the limit.
     pub is_forfeit: bool,
     /// Its failure makes the score 0, unless the criterion says otherwise.

@@ -5,8 +5,10 @@ mod collisions;
 mod crossing;
 mod definition;
 mod deviation;
+mod energy;
 mod exposure;
 mod goals;
+mod going;
 mod identification;
 mod loss;
 mod meter;
@@ -37,6 +39,9 @@ pub const SIMPLE_METRICS: &[SimpleMetric] = &[
     route::ROUTE_COMPLETED,
     orders::ORDERS_FOLLOWED,
     route::WAYPOINTS_REACHED,
+    energy::RAN_EMPTY,
+    energy::ENERGY_USED,
+    energy::RANGE_LEFT,
     collisions::COLLISIONS,
     collisions::IMPACT_SPEED_MAX,
     loss::ROLLOVER,
@@ -47,6 +52,9 @@ pub const SIMPLE_METRICS: &[SimpleMetric] = &[
     clearance::CLEARANCE_MIN,
     rollover::ROLLOVER_MARGIN_MIN,
     stuck::STUCK_TIME,
+    going::SLIP_MAX,
+    going::SINKAGE_MAX,
+    going::WATER_DEPTH_MAX,
 ];
 
 /// The simple metric of this name.

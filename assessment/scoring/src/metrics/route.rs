@@ -1,7 +1,7 @@
 //! Whether the route was followed in order, and how far the vehicle went.
 
 use nalgebra::{Point2, Point3};
-use record::EndReason;
+use record::{EndReason, Event};
 use tasks::Limit;
 
 use super::definition::{DefaultCriterion, MetricPrerequisite, MetricScale, SimpleMetric};
@@ -24,6 +24,8 @@ struct RouteCompletionMeter {
     /// The waypoint that is due, its number and the number of them all.
     due: Option<(Point3<f64>, usize, usize)>,
     closest: RunningMinimum,
+    /// Where it was last stuck, and why.
+    stuck: Option<(Point2<f64>, String)>,
 }
 
 impl Meter for RouteCompletionMeter {
@@ -41,13 +43,25 @@ impl Meter for RouteCompletionMeter {
         }
     }
 
+    fn event(&mut self, context: &MeterContext, event: &Event) {
+        if let Event::Stuck { vehicle, cause } = event
+            && *vehicle == context.index
+        {
+            self.stuck = Some((context.position(), cause.clone()));
+        }
+    }
+
     fn result(&self, context: &MeterContext, _ending: &EndReason) -> MeterResult {
+        /// In metres. A vehicle that is further from where it was stuck has freed itself.
+        const FREED: f64 = 3.0;
+        let stuck = self.stuck.as_ref().filter(|(place, _)| (place - context.position()).norm() < FREED);
+        let stuck = stuck.map_or(String::new(), |(_, cause)| format!("was stuck because {cause}, and "));
         match self.due.zip(self.closest.0) {
             _ if self.is_complete => MeterResult::new(MetricValue::Flag(true), "completed its route"),
             Some(((_, number, count), (distance, moment))) => {
                 let reach = context.vehicle().orders.reach;
                 let words = format!(
-                    "did not reach waypoint {number} of {count}: it had to pass within {reach} m, and came no nearer \
+                    "{stuck}did not reach waypoint {number} of {count}: it had to pass within {reach} m, and came no nearer \
                      than {} m,",
                     beside(distance, reach, 1)
                 );

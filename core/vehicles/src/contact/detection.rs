@@ -24,7 +24,10 @@ pub(super) fn find(
         constraints.extend(with_ground(index, vehicle, &world.ground, duration));
         let own = BodyDisplacement::of(vehicle);
         let scenery = world.scenery.near(own.origin, own.swept_reach(duration));
-        let scenery = scenery.into_iter().map(|object| (object, Vector3::zeros()));
+        let scenery = scenery
+            .into_iter()
+            .filter(|object| !world.is_flattened(object) && !vehicle.pushes_over(object))
+            .map(|object| (object, Vector3::zeros()));
         for (object, velocity) in scenery.chain(actors.iter().map(|actor| (&actor.object, actor.velocity))) {
             let touches = with_object(vehicle, &own, object, velocity, world, duration);
             constraints.extend(touches.into_iter().map(|touch| ContactConstraint {

@@ -77,6 +77,11 @@ pub(crate) trait Collider {
         ground: &Ground,
     ) -> Vec<(Isometry3<f64>, &ConvexShape)>;
 
+    /// Whether an object is a plant that gives way to it.
+    fn pushes_over(&self, _object: &Object) -> bool {
+        false
+    }
+
     /// The length of the steps in which it integrates one of `duration`.
     fn substep(&self, duration: f64) -> f64;
 

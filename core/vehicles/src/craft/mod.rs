@@ -53,6 +53,11 @@ trait CraftDynamics: std::fmt::Debug + Send + Sync {
 
     fn autopilot(&self) -> Box<dyn Autopilot>;
 
+    /// What its motors give, if that is known.
+    fn shaft_power(&self, _craft: &Craft) -> Option<f64> {
+        None
+    }
+
     fn draw(&self, boxes: &[[Point3<f32>; 2]], paint: Option<Material>, sketch: &mut MeshBuilder);
 }
 
@@ -231,6 +236,10 @@ impl Craft {
     /// The rate at which it sank, if it has come down on its legs during the last step.
     pub fn touchdown(&self) -> Option<f64> {
         self.touchdown
+    }
+
+    pub(crate) fn shaft_power(&self) -> Option<f64> {
+        self.model.kind.shaft_power(self)
     }
 
     pub(crate) fn autopilot(&self) -> Box<dyn Autopilot> {

@@ -139,6 +139,23 @@ impl CraftDynamics for Multirotor {
         craft.effectors = self.demands(&Controls { throttle, ..Controls::default() }, &craft.immersion());
     }
 
+    /// By momentum theory, with the air that flows through each disc from ahead and from above.
+    fn shaft_power(&self, craft: &Craft) -> Option<f64> {
+        /// The ideal power as a share of the true one: what small propellers reach.
+        const FIGURE_OF_MERIT: f64 = 0.65;
+        let FluidRelativeState { frame, density, .. } = craft.immersion();
+        let (edgewise, climb) = (frame.velocity.xy().norm_squared(), frame.velocity.z.max(0.0));
+        let of_rotor = |speed: &f64| {
+            let thrust = self.thrust * speed * speed * density / Air::SEA_LEVEL.density;
+            let hovering = thrust / (2.0 * density * std::f64::consts::PI * self.radius * self.radius);
+            let level = (0.25 * edgewise * edgewise + hovering * hovering).sqrt() - 0.5 * edgewise;
+            let ideal = 0.5 * climb + (0.25 * climb * climb + level).sqrt();
+            // The drag of the blades does not fall with speed, as the induced power does.
+            thrust * (ideal + hovering.sqrt() * (FIGURE_OF_MERIT.recip() - 1.0))
+        };
+        Some(craft.effectors[..self.rotors.len()].iter().map(of_rotor).sum())
+    }
+
     fn autopilot(&self) -> Box<dyn Autopilot> {
         let (velocity, last_rates) = Default::default();
         Box::new(MultirotorAutopilot {

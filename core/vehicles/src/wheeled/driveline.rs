@@ -17,6 +17,8 @@ pub(super) struct ShaftState {
     pub angle: f64,
     pub spin: f64,
     pub acceleration: f64,
+    /// The torque from the powertrain in the last step.
+    drive: f64,
     /// From the ground, gathered anew for each step.
     pub torque: f64,
     /// Of brakes and rolling resistance, gathered likewise. It can hold a wheel, but never turn it.
@@ -33,7 +35,7 @@ impl ShaftState {
     fn advance(&mut self, drive: f64, inertia: f64, step: f64) {
         let spin = self.spin_after(drive, step / inertia);
         let (angle, acceleration) = (self.angle + spin * step, (spin - self.spin) / step);
-        *self = Self { angle, spin, acceleration, ..Self::default() };
+        *self = Self { angle, spin, acceleration, drive, ..Self::default() };
     }
 }
 
@@ -45,6 +47,21 @@ impl Driveline {
     /// The mean spin of the driven wheels, which is what reaches the gearbox.
     pub fn spin(&self, model: &GroundModel) -> f64 {
         self.rotors.iter().zip(&model.shafts).map(|(rotor, shaft)| rotor.spin * shaft.drive_share).sum()
+    }
+
+    /// What the motors gave in the last step, to the wheels and to the friction on the way there.
+    pub fn power(&self, model: &GroundModel) -> f64 {
+        let friction = model
+            .spec
+            .energy
+            .friction
+            .map_or(0.0, |share| *share * model.mass() * world::GRAVITY * model.rolling_radius());
+        let shafts = self.rotors.iter().zip(&model.shafts);
+        shafts
+            .map(|(rotor, shaft)| {
+                (rotor.drive * rotor.spin + friction * shaft.drive_share * rotor.spin.abs()).max(0.0)
+            })
+            .sum()
     }
 
     /// `controls.steer` is where the steering is, not where it is asked to go.

@@ -4,7 +4,7 @@ use nalgebra::Point3;
 use world::objects::{Object, ObjectClass};
 use world::{Ground, World};
 
-use crate::{GroundModel, GroundVehicle};
+use crate::GroundModel;
 
 /// What tyres roll on during a step.
 #[derive(Clone, Copy)]
@@ -30,17 +30,19 @@ impl GroundModel {
             && !matches!(object.class, ObjectClass::Vehicle | ObjectClass::Aircraft)
             && triangles.iter().flatten().all(is_low)
     }
-}
 
-impl GroundVehicle {
-    /// The triangles of all that its tyres may roll over in a step of `duration`.
-    pub(super) fn low_objects(&self, world: &World, duration: f64) -> Vec<[Point3<f64>; 3]> {
-        let motion = self.motion();
-        let (centre, reach) = (motion.point(), self.model.reach() + motion.velocity.norm() * duration);
-        let objects = world.scenery.near(centre, reach).into_iter().chain(world.movers.near(centre, reach));
-        let low = objects.filter_map(|object| {
+    /// The triangles of all within `reach` that its tyres may roll over. `scenery` is that which is near.
+    pub(super) fn low_objects(
+        &self,
+        scenery: &[&Object],
+        centre: Point3<f64>,
+        reach: f64,
+        world: &World,
+    ) -> Vec<[Point3<f64>; 3]> {
+        let objects = scenery.iter().copied().chain(world.movers.near(centre, reach));
+        let low = objects.filter(|object| object.stem_strength == 0.0).filter_map(|object| {
             let triangles = object.solid_triangles(centre, reach);
-            self.model.rolls_over(object, &triangles, &world.ground).then_some(triangles)
+            self.rolls_over(object, &triangles, &world.ground).then_some(triangles)
         });
         low.flatten().collect()
     }

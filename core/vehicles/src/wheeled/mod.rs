@@ -3,16 +3,20 @@
 //! A track is a row of such wheels that spin as one.
 
 mod chassis;
+mod condition;
 mod driveline;
 mod envelope;
+mod fording;
 mod low_objects;
 mod parking;
+mod plants;
 mod playback;
 mod powertrain;
 mod profile;
 mod rockers;
 mod sinkage;
 mod soil;
+mod steady;
 mod suspension;
 #[cfg(test)]
 mod tests;
@@ -25,9 +29,13 @@ use nalgebra::{Isometry3, Point3, UnitQuaternion, Vector3};
 use world::objects::Object;
 use world::{ContactPoint, ConvexShape, Ground, Medium, Motion, World};
 
+use self::chassis::Wrench;
+pub use self::condition::Going;
 use self::driveline::Driveline;
 use self::low_objects::RollingSurface;
+use self::plants::PlantContacts;
 use self::powertrain::Powertrain;
+pub use self::steady::Trafficability;
 use self::wheel::Wheel;
 use crate::body::{BodyFrameState, Loads, MassProperties, RigidBody, SpatialVector};
 use crate::contact::Collider;
@@ -47,8 +55,18 @@ pub struct GroundVehicle {
     driveline: Driveline,
     /// From -1 to 1.
     steer: f64,
+    /// Of the path that a steering linkage is set for.
+    curvature: f64,
     drawbar_load: f64,
     longest_step: f64,
+    plants: PlantContacts,
+    water_depth: f64,
+    /// The speeds of sliding and of rolling, each times the load.
+    mean_slip: [f64; 2],
+    /// That of the last step.
+    shaft_power: f64,
+    /// How far it has driven since it last raised dust.
+    since_dust: f64,
 }
 
 /// One wheel of a [`GroundVehicle`], as it is now.
@@ -78,8 +96,14 @@ impl GroundVehicle {
             wheels: vec![Wheel::straight_ahead(); model.corners.len()],
             driveline: Driveline::at_rest(&model),
             steer: 0.0,
+            curvature: 0.0,
             drawbar_load: 0.0,
             longest_step: model.longest_step,
+            plants: PlantContacts::default(),
+            water_depth: 0.0,
+            mean_slip: [0.0; 2],
+            shaft_power: 0.0,
+            since_dust: 0.0,
             model,
         }
     }
@@ -110,20 +134,48 @@ impl GroundVehicle {
 
     /// Advances by `duration` with the controls held.
     pub fn step(&mut self, controls: Controls, world: &World, duration: f64) {
-        let (steps, low_objects) = (self.steps_in(duration), self.low_objects(world, duration));
-        for _ in 0..steps as usize {
-            self.integrate(
-                controls.clamped(),
-                RollingSurface { world, low_objects: &low_objects },
-                duration / steps,
-            );
+        let (steps, motion) = (self.steps_in(duration), self.motion());
+        let (centre, reach) = (motion.point(), self.model.reach() + motion.velocity.norm() * duration);
+        let scenery = world.scenery.near(centre, reach);
+        let low_objects = self.model.low_objects(&scenery, centre, reach, world);
+        let mut outer = self.plants.push(&self.model, &motion.world_from_body, &scenery, world);
+        let water = self.model.water_round(&motion, world);
+        if let Some(Wrench { force, moment }) = water.map(|water| self.model.water_load(&motion, &water)) {
+            (outer.force, outer.moment) = (outer.force + force, outer.moment + moment);
         }
+        (self.water_depth, self.shaft_power) = (water.map_or(0.0, |water| water.depth), 0.0);
+        for _ in 0..steps as usize {
+            let terrain = RollingSurface { world, low_objects: &low_objects };
+            self.integrate(controls.clamped(), terrain, &outer, duration / steps);
+            self.shaft_power += self.driveline.power(&self.model) / steps;
+        }
+        self.follow_slip(duration);
     }
 
-    /// Presses into the ground the ruts that it has made since the last call. Call it after each step.
-    pub fn leave_ruts(&mut self, world: &mut World) {
+    /// The power that its motors gave in the last step. Braking gives none back.
+    pub fn shaft_power(&self) -> f64 {
+        self.shaft_power
+    }
+
+    /// Leaves in the world the ruts, flattened plants and dust of its last step.
+    pub fn leave_traces(&mut self, world: &mut World) {
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
             wheel.sinkage.print(*corner.tyre.width, wheel.load > 0.0, world);
+        }
+        self.plants.flattened.drain(..).for_each(|id| world.flatten(id));
+        if world.environment.dust > 0.0 {
+            let ([back, front], speed) = (self.model.hull.bounds, self.chassis.velocity.norm());
+            self.since_dust += speed * world::Tick::DURATION;
+            if self.since_dust > front.y {
+                let motion = self.motion();
+                let tail = Point3::new(if motion.velocity.x > 0.0 { back.x } else { front.x }, 0.0, 0.0);
+                let distance = std::mem::take(&mut self.since_dust);
+                world.raise_dust(
+                    motion.world_from_body * tail,
+                    front.y,
+                    [distance, speed, self.model.mass()],
+                );
+            }
         }
     }
 
@@ -131,7 +183,8 @@ impl GroundVehicle {
         (duration / self.longest_step - 1e-9).ceil()
     }
 
-    fn integrate(&mut self, controls: Controls, terrain: RollingSurface, step: f64) {
+    /// `outer` is what plants and water do to it.
+    fn integrate(&mut self, controls: Controls, terrain: RollingSurface, outer: &Wrench, step: f64) {
         self.turn_wheels(controls.steer, step);
         let frame = self.chassis.frame();
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
@@ -142,7 +195,9 @@ impl GroundVehicle {
         }
         self.driveline.step(&self.model, Controls { steer: self.steer, ..controls }, step);
 
-        let acceleration = self.loads(&frame, step).solve();
+        let mut loads = self.loads(&frame, step);
+        (loads.force, loads.moment) = (loads.force + outer.force, loads.moment + outer.moment);
+        let acceleration = loads.solve();
         self.chassis.advance(&acceleration, step);
         for (wheel, corner) in self.wheels.iter_mut().zip(&self.model.corners) {
             // Spin is relative to the chassis, which a free wheel does not follow as it pitches.
@@ -191,15 +246,25 @@ impl GroundVehicle {
         let before = self.steer;
         self.steer = steer.clamp(before - most, before + most);
         let SteeringSpec::Linkage(linkage) = &model.spec.steering else { return };
-        if self.steer == before {
-            return;
+        let has_steered = self.steer != before;
+        if has_steered {
+            self.curvature = libm::tan(self.steer * *linkage.lock) / model.wheelbase();
         }
-        let curvature = libm::tan(self.steer * *linkage.lock) / model.wheelbase();
-        for (wheel, corner) in self.wheels.iter_mut().zip(&model.corners) {
-            if model.spec.axles[corner.axle].steered {
-                let towards_centre = 1.0 - *linkage.ackermann * corner.hub.y * curvature;
-                wheel.axle = Vector3::new((model.pivot_x() - corner.hub.x) * curvature, towards_centre, 0.0)
-                    .normalize();
+        for (pair, corners) in self.wheels.chunks_exact_mut(2).zip(model.corners.chunks_exact(2)) {
+            let axle = &model.spec.axles[corners[0].axle];
+            if !(has_steered && axle.steered) && axle.roll_toe.is_none() {
+                continue;
+            }
+            let roll = (pair[1].travel - pair[0].travel).abs() / *axle.track;
+            let toe_out = axle.roll_toe.map_or(0.0, |share| *share * roll / 2.0);
+            let curvature = if axle.steered { self.curvature } else { 0.0 };
+            for (wheel, corner) in pair.iter_mut().zip(corners) {
+                let (x, y) = (
+                    (model.pivot_x() - corner.hub.x) * curvature,
+                    1.0 - *linkage.ackermann * corner.hub.y * curvature,
+                );
+                let toe = toe_out * corner.hub.y.signum();
+                wheel.axle = Vector3::new(x - toe * y, y + toe * x, 0.0).normalize();
             }
         }
     }
@@ -314,6 +379,10 @@ impl Collider for GroundVehicle {
             }
         }
         solids
+    }
+
+    fn pushes_over(&self, object: &Object) -> bool {
+        self.model.override_force(object).is_some()
     }
 
     fn substep(&self, duration: f64) -> f64 {

@@ -22,6 +22,8 @@ impl GroundVehicle {
         self.turn_wheels(self.steer_for(&motion), duration);
         self.roll_wheels(&motion, duration);
         self.find_wheel_contacts(&motion, world, duration);
+        let scenery = world.scenery.near(motion.point(), self.model.reach());
+        self.plants.push(&self.model, &motion.world_from_body, &scenery, world);
     }
 
     fn steer_for(&self, motion: &Motion) -> f64 {

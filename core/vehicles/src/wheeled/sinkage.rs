@@ -7,7 +7,7 @@ use nalgebra::{Point2, Vector2};
 use world::cover::Soil;
 use world::{Ground, MapRectangle, World};
 
-use super::soil::{Tread, TreadShape};
+use super::soil::Tread;
 use crate::model::WheelMount;
 
 /// A print reaches this far ahead of the hub, and a reading is blurred over as much as a cell's diagonal.
@@ -80,18 +80,7 @@ impl Sinkage {
     }
 
     pub fn tread(&self, corner: &WheelMount, deflection: f64) -> Tread {
-        /// A belt bends before it touches, so a footprint is only about 0.7 of the chord that its deflection cuts.
-        const FLATTENED: f64 = 0.5;
-        let tyre = &corner.tyre;
-        let shape = match corner.track {
-            Some(track) => TreadShape::Track { pitch: track.pitch, length: track.length },
-            None => TreadShape::Wheel {
-                diameter: 2.0 * *tyre.radius,
-                deflection: FLATTENED * deflection,
-                rear_share: 1.0 - self.departure,
-            },
-        };
-        Tread { width: *tyre.width, shape }
+        Tread::of(corner, deflection, 1.0 - self.departure)
     }
 
     /// Sinks or rises for a step, and gives the force with which the soil holds the wheel back, along and across.
@@ -118,7 +107,10 @@ impl Sinkage {
                 // Slip stretches the curve of pressure against sinkage.
                 let stretch = 1.0 + soil.slip_sinkage * pass.slip;
                 let rut = self.rut / stretch;
-                let resting = tread.equilibrium(soil, pass.load, rut, self.resting_depth);
+                let mut resting = tread.equilibrium(soil, pass.load, rut, self.resting_depth);
+                if resting.depth * stretch > soil.deepest_rut() {
+                    (resting.depth, resting.compliance) = ((soil.deepest_rut() / stretch).max(rut), 0.0);
+                }
                 self.resting_depth = resting.depth;
                 let compaction = tread.compaction(soil, rut, resting.depth.min(self.depth / stretch));
                 let feedback = resting.compliance * *corner.tyre.stiffness;

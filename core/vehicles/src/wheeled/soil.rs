@@ -5,6 +5,7 @@
 
 use world::cover::Soil;
 
+use crate::model::WheelMount;
 use crate::model::springs::power;
 
 /// The part of a tyre or track that meets the soil.
@@ -35,6 +36,21 @@ pub(super) struct SinkageEquilibrium {
 }
 
 impl Tread {
+    pub fn of(corner: &WheelMount, deflection: f64, rear_share: f64) -> Self {
+        /// A belt bends before it touches, so a footprint is only about 0.7 of the chord that its deflection cuts.
+        const FLATTENED: f64 = 0.5;
+        let tyre = &corner.tyre;
+        let shape = match corner.track {
+            Some(track) => TreadShape::Track { pitch: track.pitch, length: track.length },
+            None => TreadShape::Wheel {
+                diameter: 2.0 * *tyre.radius,
+                deflection: FLATTENED * deflection,
+                rear_share,
+            },
+        };
+        Self { width: *tyre.width, shape }
+    }
+
     /// How far ahead of the hub it touches, when it cuts `cut` deeper than the soil before it.
     pub fn front(&self, cut: f64) -> f64 {
         match self.shape {

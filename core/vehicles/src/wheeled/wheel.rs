@@ -36,6 +36,8 @@ pub(super) struct Wheel {
     /// What the ground did to it in the last step.
     pub ground: Wrench,
     pub load: f64,
+    /// The speeds at which it slid along its path, and at which it rolled.
+    pub slip: [f64; 2],
     /// Where the ground has pressed the tyre flat against the rim.
     pub rim_touch: Option<ContactPoint>,
 }
@@ -98,7 +100,16 @@ impl Wheel {
         let footprint = seat.and_then(|seat| self.footprint(spec, seat, frame, arm, spin));
         self.load = footprint.as_ref().map_or(0.0, |footprint| footprint.support * footprint.seat.wedge);
 
-        let footing = world.footing_at(hub.xy());
+        self.slip = [0.0; 2];
+
+        let (mut footing, wetted);
+        footing = world.footing_at(hub.xy());
+        if let Some(soil) = footing.soil
+            && let Some(share) = world.soil_strength_at(soil, hub.xy())
+        {
+            wetted = soil.at_strength(share);
+            footing.soil = Some(&wetted);
+        }
         let resistance = if self.sinkage.is_idle(footing.soil, &world.ground) {
             self.sinkage.roll_on_top(hub.xy());
             Vector2::zeros()
@@ -128,8 +139,16 @@ impl Wheel {
                 Wrench { force: normal * support + along * drag.x + across * drag.y, ..Wrench::default() };
             return self.swivel(slip.sliding.y * step / *spec.radius);
         }
-        let grip = self.grip(corner, &footing, seat.depth);
+        // Pacejka's reduction of the peak side force by turn slip.
+        let side_share = spec.turn_slip.map_or(1.0, |factor| {
+            let curvature = frame.angular_velocity.dot(&normal) / slip.rolling_speed.max(CREEP);
+            (1.0 + (*factor * radius * curvature).powi(2)).sqrt().recip()
+        });
+        let grip = self.grip(corner, &footing, seat.depth, side_share);
+        let wound = self.deflection.x;
         let friction = tyre::friction(spec, &grip, slip, &mut self.deflection, step);
+        // What only winds up the carcass is no slip.
+        self.slip = [(slip.sliding.x - (self.deflection.x - wound) / step).abs(), slip.rolling_speed];
         let (traction, rest) = (along * friction.x, normal * support + across * (friction.y + resistance.y));
         // Patches that face different ways add up their torques, but partly cancel their forces.
         // Soil in front presses towards the hub, so it has no torque.
@@ -137,6 +156,12 @@ impl Wheel {
             force: rest + traction / seat.wedge + along * resistance.x,
             moment: spoke.cross(&(rest + traction)),
         };
+        if let Some(trail) = spec.trail {
+            // The trail shortens as the tread begins to slide, and is on the other side in reverse.
+            let adhesion = (1.0 - (friction.y / grip.peak.y).powi(2)).max(0.0);
+            self.ground.moment -=
+                normal * (*trail * adhesion * friction.y * (spin * radius / CREEP).clamp(-1.0, 1.0));
+        }
         rotor.torque -= friction.x * radius;
         rotor.friction += rolling_resistance * radius;
     }
@@ -204,9 +229,16 @@ impl Wheel {
         Some(ContactPatch { seat, support, normal, along, across, spoke, radius, slip })
     }
 
-    fn grip(&self, corner: &WheelMount, footing: &GroundConditions, deflection: f64) -> AvailableGrip {
+    fn grip(
+        &self,
+        corner: &WheelMount,
+        footing: &GroundConditions,
+        deflection: f64,
+        side_share: f64,
+    ) -> AvailableGrip {
         let surface = (footing.friction / Surface::REFERENCE_FRICTION).max(LEAST_HOLD);
-        let rubber = AvailableGrip::of_rubber(&corner.tyre, self.load, surface);
+        let mut rubber = AvailableGrip::of_rubber(&corner.tyre, self.load, surface);
+        rubber.peak.y *= side_share;
         let Some(soil) = footing.soil else { return rubber };
         let (tread, cut) = (self.sinkage.tread(corner, deflection), self.sinkage.cut());
         let strength = tread.strength(soil, self.load, cut).max(LEAST_HOLD * self.load);

@@ -75,6 +75,11 @@ impl<T: Copy> CellGrid<T> {
 
     /// Paints the cells whose centres are inside a polygon, at a cost of its outline plus those cells.
     pub fn fill(&mut self, polygon: &Polygon, value: T) {
+        self.fill_where(polygon, value, |_| true);
+    }
+
+    /// The same for those of them whose centres pass a test.
+    pub fn fill_where(&mut self, polygon: &Polygon, value: T, is_wanted: impl Fn(Point2<f64>) -> bool) {
         let ([columns, rows], corner, per_metre) = (self.size, self.corner, self.per_metre);
         let in_cells =
             |point: geo::Coord| ((Point2::new(point.x, point.y) - corner) * per_metre).add_scalar(-0.5);
@@ -95,7 +100,11 @@ impl<T: Copy> CellGrid<T> {
             crossings.sort_by(f64::total_cmp);
             for span in crossings.chunks_exact(2) {
                 let [west, east] = [span[0], span[1]].map(|x| (x.ceil() as usize).min(columns));
-                self.values_mut()[row * columns..][west..east].fill(value);
+                for (cell, column) in self.values_mut()[row * columns..][west..east].iter_mut().zip(west..) {
+                    if is_wanted(corner + Vector2::new(column as f64 + 0.5, row as f64 + 0.5) / per_metre) {
+                        *cell = value;
+                    }
+                }
             }
         }
     }

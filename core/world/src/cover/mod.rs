@@ -5,8 +5,8 @@ mod cells;
 pub use cells::CellGrid;
 use nalgebra::{Point2, Vector4};
 
-use crate::MapRectangle;
 use crate::objects::{Colour, ObjectClass, linear};
+use crate::{MapRectangle, SoilMoisture};
 
 /// The top of the ground.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,8 @@ pub struct Surface {
     pub colours: [Colour; 2],
     /// How much of its colour is that of living plants, from 0 to 1.
     pub greenery: f32,
+    /// How much dust it gives when dry: 1 for a dirt road.
+    pub dust: f64,
 }
 
 impl Surface {
@@ -41,6 +43,7 @@ impl Surface {
             is_impassable: false,
             colours: [linear([96, 112, 60]), linear([134, 122, 88])],
             greenery: 0.6,
+            dust: 1.0,
         }
     }
 }
@@ -69,6 +72,10 @@ pub struct Soil {
     pub slip_sinkage: f64,
     /// The time constant with which it yields to a load, in seconds.
     pub yielding_time: f64,
+    /// What rain does to it.
+    pub moisture: SoilMoisture,
+    /// Of a layer that lies on hard ground, as snow does.
+    pub depth: Option<f64>,
 }
 
 impl Soil {
@@ -76,6 +83,11 @@ impl Soil {
     pub const USUAL_SLIP_SINKAGE: f64 = 1.0;
     /// The same for `yielding_time`.
     pub const USUAL_YIELDING_TIME: f64 = 0.05;
+
+    /// A layer can be pressed to about 30 % of its depth.
+    pub fn deepest_rut(&self) -> f64 {
+        self.depth.map_or(f64::INFINITY, |depth| 0.7 * depth)
+    }
 }
 
 /// What a wheel finds at one point.

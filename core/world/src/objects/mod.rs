@@ -74,12 +74,14 @@ pub struct Object {
     pub scale: f64,
     /// Whether it stops vehicles.
     pub is_solid: bool,
+    /// How hard its stems are to bend, by [`crate::stem_strength`]. Zero for all but plants that yield.
+    pub stem_strength: f32,
 }
 
 impl Object {
     /// Solid, nameless and at its mesh's own size.
     pub fn new(class: ObjectClass, mesh: Arc<Mesh>, pose: Isometry3<f64>) -> Self {
-        Self { id: 0, class, name: None, mesh, pose, scale: 1.0, is_solid: true }
+        Self { id: 0, class, name: None, mesh, pose, scale: 1.0, is_solid: true, stem_strength: 0.0 }
     }
 
     /// The normal of one of its faces, along the world's axes.

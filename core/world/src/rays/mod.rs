@@ -148,8 +148,8 @@ impl World {
     fn carry<S: Simd>(&self, beam: &mut BundleTraversal<S>, sight: &RayFilter) {
         let frusta = beam.frusta(&beam.beam_from_world);
         // Movers are few and hide the ruts that they stand in; the ground hides much of the scenery.
-        objects::cast(beam, &frusta, &self.movers, self.scenery.all().len() as u32, sight.through);
+        objects::cast(beam, &frusta, self, &self.movers, self.scenery.all().len() as u32, sight.through);
         ground::cast(beam, &frusta, &self.ground);
-        objects::cast(beam, &frusta, &self.scenery, 0, sight.through);
+        objects::cast(beam, &frusta, self, &self.scenery, 0, sight.through);
     }
 }

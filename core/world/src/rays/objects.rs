@@ -9,9 +9,9 @@ use super::frusta::{BoxBatch, CandidateBox, Frusta};
 use super::lanes::{load, relative, rotate};
 use super::traversal::BundleTraversal;
 use super::triangles::SimdTriangles;
-use crate::LANES;
 use crate::objects::tree::{BoundingVolumeTree, TreeNode};
 use crate::objects::{Object, ObjectSet};
+use crate::{LANES, World};
 
 const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -22,6 +22,7 @@ type TraversalStack = Vec<(CandidateBox, TreeNode)>;
 pub(super) fn cast<S: Simd>(
     beam: &mut BundleTraversal<S>,
     frusta: &Frusta<S>,
+    world: &World,
     objects: &ObjectSet,
     first: u32,
     through: Option<u32>,
@@ -40,7 +41,8 @@ pub(super) fn cast<S: Simd>(
         let index = objects.order[node.index as usize];
         let object = &objects.all()[index as usize];
         if Some(object.id) != through {
-            meet_object(beam, object, Target(first + index), &mut stack);
+            let lowered = if world.is_flattened(object) { object.flattened_by() } else { 0.0 };
+            meet_object(beam, object, lowered, Target(first + index), &mut stack);
         }
     }
 }
@@ -49,13 +51,15 @@ pub(super) fn cast<S: Simd>(
 fn meet_object<S: Simd>(
     beam: &mut BundleTraversal<S>,
     object: &Object,
+    lowered: f64,
     target: Target,
     stack: &mut TraversalStack,
 ) {
     let mesh = &*object.mesh;
     let Some(root) = mesh.tree.root() else { return };
     let turn = object.pose.rotation.to_rotation_matrix().into_inner();
-    let apex = (turn.tr_mul(&(beam.apex.coords - object.pose.translation.vector)) / object.scale).cast();
+    let place = object.pose.translation.vector - Vector3::z() * lowered;
+    let apex = (turn.tr_mul(&(beam.apex.coords - place)) / object.scale).cast();
     let beam_from_mesh = beam.beam_from_world * (turn * object.scale).cast::<f32>();
     let frusta = beam.frusta(&beam_from_mesh);
 

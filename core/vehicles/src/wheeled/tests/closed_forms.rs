@@ -155,7 +155,7 @@ fn a_wheel_turns_as_far_as_it_rolls() {
         assert_relative_eq!(wheel.spin_angle * 0.49, distance, max_relative = 0.015);
         assert_abs_diff_eq!(
             (wheel.body_from_wheel * Vector3::z()).x,
-            libm::sin(wheel.spin_angle),
+            libm::sin(wheel.spin_angle) * libm::cos(wheel.steer_angle),
             epsilon = 1e-9
         );
     }

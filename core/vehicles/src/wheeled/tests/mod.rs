@@ -55,6 +55,8 @@ fn soil(n: f64, [kc, kphi, cohesion]: [f64; 3], degrees: f64) -> Soil {
         shear_modulus: 0.025,
         slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
         yielding_time: Soil::USUAL_YIELDING_TIME,
+        moisture: world::SoilMoisture::LOAM,
+        depth: None,
     }
 }
 
@@ -111,7 +113,7 @@ impl Run {
             &self.world,
             Tick::DURATION,
         ));
-        self.vehicle.leave_ruts(&mut self.world);
+        self.vehicle.leave_traces(&mut self.world);
     }
 
     fn hold(&mut self, controls: Controls, seconds: f64) -> Motion {
