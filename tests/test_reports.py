@@ -214,7 +214,7 @@ def test_the_page_shows_a_failure_and_asks_for_nothing_from_outside(failed, tmp_
     # At 5 m/s from x = -30, less what it takes to get going.
     assert page.all("id", "clock")[0]["text"].startswith("0:04.0 / 0:20.0")
     east = float(page.all("class", "driven")[0]["points"].split()[-1].split(",")[0])
-    assert -22 < east < -10 and len(page.all("class", "cursor")) == 4
+    assert -22 < east < -10 and len(page.all("class", "cursor")) == 6
 
 
 def test_a_past_run_is_judged_on_new_criteria_and_keeps_its_own_reports(passed, tmp_path):

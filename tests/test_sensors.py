@@ -161,6 +161,16 @@ def test_every_sensor_is_recorded_in_frames_that_lead_to_the_map():
     assert "class" in fields(topics["/ugv/detector/objects"][0]).dtype.names
 
 
+def test_ros_reads_a_battery_and_an_rtk_fix():
+    battery = "vehicles.ugv.battery={capacity: 4.8 kWh, charge: 50 %, voltage: 48 V, load: 480 W}"
+    topics, _ = record("first_drive", "[gnss: {receiver: rtk}]", "time_limit=0.3", battery)
+    state, fix = topics["/ugv/battery"][0], topics["/ugv/gnss/fix"][0]
+    assert (state.voltage, state.current, state.charge, state.capacity) == (48, -10, 50, 100)
+    assert state.percentage == 0.5 and state.present
+    assert state.power_supply_status == 2
+    assert fix.status.status == 2
+
+
 def test_altitudes_are_above_the_ellipsoid_by_gdals_geoid_or_by_the_users():
     def altitudes(*settings):
         topics, _ = record("first_drive", "[{gnss: {noise: {vertical: 0}}}]", "time_limit=0.3", *settings)

@@ -7,8 +7,6 @@ use serde::Deserialize;
 use vehicles::Vehicle;
 use vehicles::spec::{Efficiency, EnergySource, EnergySpec, Power, Share};
 
-use crate::spec::VehicleSpec;
-
 /// In J/m³: 43 MJ/kg, at 0.84 kg/L.
 const DIESEL: f64 = 43e6 * 840.0;
 const USUAL_VOLTAGE: f64 = 24.0;
@@ -49,9 +47,13 @@ fn in_joules<Capacity: Copy + std::ops::Deref<Target = f64>>(
     }
 }
 
-pub(crate) fn plan(spec: &VehicleSpec, vehicle: &Vehicle) -> Result<EnergyPlan, InputError> {
+pub(crate) fn plan(
+    battery: &SupplyKey<BatteryCapacity>,
+    tank: &SupplyKey<TankCapacity>,
+    vehicle: &Vehicle,
+) -> Result<EnergyPlan, InputError> {
     let own = vehicle.energy();
-    let (source, supply, place) = match (&spec.battery, &spec.tank) {
+    let (source, supply, place) = match (battery, tank) {
         (None, None) => {
             return Ok(EnergyPlan {
                 efficiency: own.efficiency(),

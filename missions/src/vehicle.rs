@@ -121,7 +121,7 @@ impl<'a> UnplacedVehicle<'a> {
             description: self.description,
             uses_ros2_control: self.uses_ros2_control,
             has_headlights: self.spec.headlights.unwrap_or(true),
-            energy: crate::energy::plan(self.spec, &start)?,
+            energy: crate::energy::plan(&self.spec.battery, &self.spec.tank, &start)?,
             guiding_gnss: crate::mounting::guiding_gnss(self.spec, &self.sensors)?,
             start,
             driver: self.spec.driver(),

@@ -51,21 +51,31 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         None => InputError::new("no vehicle has a camera").help("add `camera` to a vehicle's `sensors`"),
     })?;
 
-    let (tick, picture) = look(mission, Tick::from_seconds(args.at), *camera);
+    let (tick, picture) = look(mission, Tick::from_seconds(args.at), *camera)?;
     save_png(&args.out, &picture)?;
     let text = format!("saved the view at {:.1} s to {}", tick.seconds(), args.out.display());
     terminal.result(&json!({ "file": args.out.display().to_string(), "time_s": tick.seconds() }), text);
     Ok(ExitStatus::Passed)
 }
 
-fn look(mission: Scenario, at: Tick, camera: SensorId) -> (Tick, Image<[u8; 3]>) {
+fn look(mission: Scenario, at: Tick, camera: SensorId) -> Result<(Tick, Image<[u8; 3]>), InputError> {
     let mut simulation = Simulation::new(mission.into());
     while simulation.tick() < at && simulation.ending().is_none() {
         simulation.step();
     }
     simulation.watch(camera, true);
-    let mut measurements = simulation.readings().iter().flat_map(|reading| &reading.measurements);
-    let picture = measurements
-        .find_map(|found| if let Measurement::Colour(picture) = found { Some(picture) } else { None });
-    (simulation.tick(), picture.expect("a watched camera has a picture").clone())
+    // A camera with a fault or a latency gives its picture later.
+    loop {
+        let mut measurements = simulation.readings().iter().flat_map(|reading| &reading.measurements);
+        let picture = measurements
+            .find_map(|found| if let Measurement::Colour(picture) = found { Some(picture) } else { None });
+        if let Some(picture) = picture {
+            return Ok((simulation.tick(), picture.clone()));
+        }
+        if simulation.ending().is_some() {
+            return Err(InputError::new("the run ended before the camera delivered a picture")
+                .help("give an earlier --at, or mend its fault"));
+        }
+        simulation.step();
+    }
 }

@@ -57,6 +57,7 @@ fn amount(value: MetricValue, unit: Option<&str>, decimals: usize) -> String {
     match value {
         MetricValue::Flag(flag) => if flag { "yes" } else { "no" }.into(),
         MetricValue::Count(count) => count.to_string(),
+        MetricValue::Amount(amount) if unit == Some("J") && amount >= 1e4 => format!("{amount:.0} J"),
         MetricValue::Amount(amount) => {
             format!("{amount:.decimals$} {}", unit.unwrap_or_default()).trim_end().into()
         }

@@ -48,7 +48,7 @@ pub fn sandy_loam() -> Soil {
         shear_modulus: 0.025,
         slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
         yielding_time: Soil::USUAL_YIELDING_TIME,
-        moisture: world::SoilMoisture::LOAM,
+        moisture: world::cover::SoilMoisture::LOAM,
         depth: None,
     }
 }

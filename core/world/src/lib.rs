@@ -36,7 +36,6 @@ pub use geodesy::{GeoPoint, LocalFrame, VerticalDatum};
 pub use ground::{Ground, GroundInterpolationCell, GroundPoint, HeightGrid, MapRectangle};
 pub use interference::{GnssInterference, GnssZone};
 pub use manoeuvre::{Manoeuvre, TargetHeight};
-pub use moisture::SoilMoisture;
 pub use motion::Motion;
 use nalgebra::{Isometry3, Point2, Vector3};
 pub use route::Route;

@@ -3,18 +3,7 @@
 use nalgebra::{Point2, Vector2};
 
 use crate::World;
-use crate::cover::Soil;
-
-/// The water in a soil, as shares of its dry weight.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SoilMoisture {
-    /// That at which the figures of the soil hold.
-    pub usual: f64,
-    /// The most that it holds.
-    pub saturated: f64,
-    /// Its strength goes with this power of its moisture.
-    pub exponent: f64,
-}
+use crate::cover::{Soil, SoilMoisture};
 
 impl SoilMoisture {
     /// That of a silty sand, for a soil that states none.

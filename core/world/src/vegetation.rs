@@ -29,11 +29,6 @@ impl Object {
     pub fn override_distance(&self) -> f64 {
         self.height().min(1.0)
     }
-
-    /// How much lower its mesh is drawn once it has been pushed over.
-    pub(crate) fn flattened_by(&self) -> f64 {
-        self.height() - 0.15 * self.height().min(1.0)
-    }
 }
 
 impl World {
@@ -41,6 +36,12 @@ impl World {
     #[inline]
     pub fn is_flattened(&self, object: &Object) -> bool {
         object.stem_strength > 0.0 && self.flattened.contains(&object.id)
+    }
+
+    /// How much lower an object's mesh is drawn, because it has been pushed over.
+    #[inline]
+    pub fn flattened_by(&self, object: &Object) -> f64 {
+        if self.is_flattened(object) { object.height() - 0.15 * object.height().min(1.0) } else { 0.0 }
     }
 
     /// Lays the plant with this id flat, for good.

@@ -4,12 +4,13 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::{Point3, Vector2};
 use rand::RngExt;
 use world::World;
-use world::objects::{Face, Object, ObjectClass, SurfaceTexture};
+use world::objects::ObjectClass;
 use world::random::RandomStream;
 use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayComponents};
 
 use super::air::{Attenuation, DROPLET_INTENSITY};
 use super::receiver::LidarReceiver;
+use super::soft_targets::SoftTargets;
 use super::sweep::SweepMotion;
 use crate::SensorView;
 use crate::dust::{DustPath, DustView};
@@ -42,25 +43,7 @@ pub(super) struct Reflections {
     pub hits: Hits,
     /// In clear air; NaN where nothing comes back.
     intensities: [f32; BUNDLE],
-    /// The mean distance that each goes on into leaves, or [`WATER`].
-    penetrations: [f32; BUNDLE],
     dust: Option<DustPath>,
-}
-
-/// In place of a penetration: the ray has met water, which mirrors most pulses away.
-const WATER: f32 = -1.0;
-/// No pulse goes further into leaves than so many times the mean.
-const DEEPEST: f32 = 3.0;
-
-/// In metres: one over the area of leaves in a cubic metre that a ray can meet. Grass has gaps between its blades.
-#[inline]
-fn penetration(object: &Object, face: &Face) -> f32 {
-    match (object.class, face.material.finish) {
-        (ObjectClass::Water, _) => WATER,
-        (ObjectClass::Bush, SurfaceTexture::Foliage) => 0.2,
-        (ObjectClass::Tree, SurfaceTexture::Foliage) => 0.5,
-        _ => 0.0,
-    }
 }
 
 impl<'a> EchoDetector<'a> {
@@ -78,17 +61,17 @@ impl<'a> EchoDetector<'a> {
         }
     }
 
-    pub fn reflect(&mut self, pass: &SweepMotion, (rays, hits): (RayBundle, Hits)) -> Reflections {
+    pub fn reflect(&mut self, pass: &SweepMotion, (rays, mut hits): (RayBundle, Hits)) -> Reflections {
         /// Dust echoes between these optical depths: from a transmittance of 72 % (Phillips et al.) to MAVS's limit.
         const ECHOING: std::ops::Range<f32> = 0.33..0.7;
-        let mut penetrations = [0.0; BUNDLE];
-        let intensities =
-            dispatch!(Level::new(), _ => self.intensities(pass, &rays, &hits, &mut penetrations));
+        let mut soft = SoftTargets::default();
+        let mut intensities = dispatch!(Level::new(), _ => self.intensities(pass, &rays, &hits, &mut soft));
+        soft.apply(&mut hits.range, &mut intensities, self.receiver.reach.end, &mut self.random);
         let dust = (!self.world.dust.is_empty()).then(|| {
             let view = self.dust.get_or_insert_with(|| DustView::new(self.world, &pass.pose));
             view.along(&rays, &hits.range, || std::array::from_fn(|_| self.random.random_range(ECHOING)))
         });
-        Reflections { rays, hits, intensities, penetrations, dust: dust.flatten() }
+        Reflections { rays, hits, intensities, dust: dust.flatten() }
     }
 
     /// The first and the last loop are kept plain, for the compiler to do many rays at once.
@@ -98,7 +81,7 @@ impl<'a> EchoDetector<'a> {
         pass: &SweepMotion,
         rays: &RayBundle,
         hits: &Hits,
-        penetrations: &mut [f32; BUNDLE],
+        soft: &mut SoftTargets,
     ) -> [f32; BUNDLE] {
         let [mut directions, mut points, mut normals]: [RayComponents; 3] = [[[0.0; BUNDLE]; 3]; 3];
         for axis in 0..3 {
@@ -120,20 +103,18 @@ impl<'a> EchoDetector<'a> {
                     let point = sensor + Vector2::new(f64::from(points[0][ray]), f64::from(points[1][ray]));
                     let surface = usize::from(self.world.cover.surface_map.at(point));
                     if self.world.cover.surfaces[surface].class == ObjectClass::Water {
-                        penetrations[ray] = WATER;
+                        soft.mark_water(ray);
                     }
                     (slope.normal(), self.reflectances[surface])
                 }
+                Hit::Object(..) if hits.repeats(ray) => {
+                    soft.repeat(ray);
+                    last_face
+                }
                 Hit::Object(object, face) => {
-                    if !hits.repeats(ray) {
-                        let reflectance = self.receiver.off_face(object, face, self.carrier);
-                        last_face = (object.normal(face), reflectance.unwrap_or(f32::NAN));
-                    }
-                    // No echo comes from below the plant's foot.
-                    let above_foot =
-                        (pass.pose.translation.z - object.pose.translation.z) as f32 + points[2][ray];
-                    let room = above_foot.max(0.0) / (-directions[2][ray]).max(1e-3);
-                    penetrations[ray] = penetration(object, face).min(room / DEEPEST);
+                    let reflectance = self.receiver.off_face(object, face, self.carrier);
+                    soft.mark(ray, object, face, pass.pose.translation.z);
+                    last_face = (object.normal(face), reflectance.unwrap_or(f32::NAN));
                     last_face
                 }
             };
@@ -141,6 +122,7 @@ impl<'a> EchoDetector<'a> {
             intensities[ray] = 100.0 * reflectance;
         }
 
+        soft.keep_above_feet(&points[2], &directions[2]);
         for (ray, intensity) in intensities.iter_mut().enumerate() {
             let dot = |[x, y, z]: &RayComponents| {
                 normals[0][ray] * x[ray] + normals[1][ray] * y[ray] + normals[2][ray] * z[ray]
@@ -155,9 +137,6 @@ impl<'a> EchoDetector<'a> {
     pub fn hear(&mut self, reflections: &Reflections, ray: usize) -> Option<Echo> {
         let (range, intensity) = (reflections.hits.range[ray], reflections.intensities[ray]);
         let mut echo = (!intensity.is_nan()).then_some(Echo { range, intensity, is_from_air: false });
-        if reflections.penetrations[ray] != 0.0 {
-            echo = echo.and_then(|echo| self.off_leaves_or_water(echo, reflections.penetrations[ray]));
-        }
         if let Some(dust) = &reflections.dust {
             echo = self.through_dust(echo, dust.range[ray], dust.optical_depth[ray]);
         }
@@ -170,17 +149,6 @@ impl<'a> EchoDetector<'a> {
         }
         echo.range += receiver.bias + normal(&mut self.random, receiver.noise) as f32;
         (echo.range >= receiver.reach.start).then_some(echo)
-    }
-
-    fn off_leaves_or_water(&mut self, echo: Echo, penetration: f32) -> Option<Echo> {
-        /// The share of pulses that ripples send back. It is an estimate.
-        const FROM_WATER: f32 = 0.03;
-        let draw: f32 = self.random.random();
-        if penetration == WATER {
-            return (draw < FROM_WATER).then_some(echo);
-        }
-        let range = echo.range + penetration * (-libm::logf(1.0 - draw)).min(DEEPEST);
-        (range <= self.receiver.reach.end).then_some(Echo { range, ..echo })
     }
 
     /// Thick dust takes the place of the surface behind it, and thin dust dims that.

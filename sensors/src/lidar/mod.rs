@@ -4,6 +4,7 @@ mod air;
 mod echo;
 mod receiver;
 mod scan;
+mod soft_targets;
 mod sweep;
 #[cfg(test)]
 mod tests;

@@ -7,8 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use world::SoilMoisture;
-use world::cover::{GroundCover, Soil, Surface};
+use world::cover::{GroundCover, Soil, SoilMoisture, Surface};
 use world::objects::{Colour, ObjectClass, linear};
 
 quantity!(Friction: NUMBER, 0.02..=1.5);

@@ -77,6 +77,8 @@ pub struct ObjectRenderer {
     /// The parts of all vehicles, and then the actors.
     movers: Vec<Object>,
     scenery: (Arc<objects::ObjectSet>, Vec<PlacedObject>),
+    /// The plants that were down when that was placed.
+    flattened: Arc<std::collections::BTreeSet<u32>>,
 }
 
 impl ObjectRenderer {
@@ -93,8 +95,12 @@ impl ObjectRenderer {
         shadow_box: &ShadowBox,
     ) {
         let scenery = &frame.world.scenery;
-        if !Arc::ptr_eq(&self.scenery.0, scenery) {
-            let placed = scenery.all().iter().map(|object| self.place(object, object.pose.cast())).collect();
+        if !Arc::ptr_eq(&self.scenery.0, scenery) || !Arc::ptr_eq(&self.flattened, &frame.world.flattened) {
+            let pose = |object: &Object| {
+                nalgebra::Translation3::new(0.0, 0.0, -frame.world.flattened_by(object)) * object.pose
+            };
+            let placed = scenery.all().iter().map(|object| self.place(object, pose(object).cast())).collect();
+            self.flattened = frame.world.flattened.clone();
             self.scenery = (scenery.clone(), placed);
         }
         let parts = frame.vehicles.iter().flat_map(|vehicle| &vehicle.parts).copied().map(Some);

@@ -5,8 +5,8 @@ mod cells;
 pub use cells::CellGrid;
 use nalgebra::{Point2, Vector4};
 
+use crate::MapRectangle;
 use crate::objects::{Colour, ObjectClass, linear};
-use crate::{MapRectangle, SoilMoisture};
 
 /// The top of the ground.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +88,17 @@ impl Soil {
     pub fn deepest_rut(&self) -> f64 {
         self.depth.map_or(f64::INFINITY, |depth| 0.7 * depth)
     }
+}
+
+/// The water in a soil, as shares of its dry weight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SoilMoisture {
+    /// That at which the figures of the soil hold.
+    pub usual: f64,
+    /// The most that it holds.
+    pub saturated: f64,
+    /// Its strength goes with this power of its moisture.
+    pub exponent: f64,
 }
 
 /// What a wheel finds at one point.

@@ -41,8 +41,7 @@ pub(super) fn cast<S: Simd>(
         let index = objects.order[node.index as usize];
         let object = &objects.all()[index as usize];
         if Some(object.id) != through {
-            let lowered = if world.is_flattened(object) { object.flattened_by() } else { 0.0 };
-            meet_object(beam, object, lowered, Target(first + index), &mut stack);
+            meet_object(beam, object, world.flattened_by(object), Target(first + index), &mut stack);
         }
     }
 }

@@ -55,7 +55,7 @@ fn soil(n: f64, [kc, kphi, cohesion]: [f64; 3], degrees: f64) -> Soil {
         shear_modulus: 0.025,
         slip_sinkage: Soil::USUAL_SLIP_SINKAGE,
         yielding_time: Soil::USUAL_YIELDING_TIME,
-        moisture: world::SoilMoisture::LOAM,
+        moisture: world::cover::SoilMoisture::LOAM,
         depth: None,
     }
 }
