@@ -1,12 +1,14 @@
 //! The mobility at one point, from the balance of forces and from the shape of the ground.
 
 use std::collections::BTreeMap;
+use std::f64::consts::FRAC_1_SQRT_2;
 
 use nalgebra::{Point2, Vector2};
 use vehicles::{GroundModel, Trafficability};
 use world::cover::GroundConditions;
 use world::{GRAVITY, World, Zone, ZoneRule};
 
+use crate::underside::Underside;
 use crate::unloading::Unloading;
 use crate::{Limit, Mobility, objects};
 
@@ -24,8 +26,7 @@ pub struct MobilityAssessor<'a> {
     zones: &'a [&'a Zone],
     /// By the surface, the soil and the step of its strength.
     known: BTreeMap<(u8, u8, i32), Trafficability>,
-    /// The x and the z of the lowest points of its body: at the back, between the axles and at the front.
-    underside: [[f64; 2]; 3],
+    underside: Underside,
     axles: [f64; 2],
     unloading: Unloading,
 }
@@ -33,15 +34,10 @@ pub struct MobilityAssessor<'a> {
 impl<'a> MobilityAssessor<'a> {
     /// `zones` are those that bind the vehicle.
     pub fn new(model: &'a GroundModel, world: &'a World, zones: &'a [&'a Zone]) -> Self {
-        let (spec, [min, max]) = (model.spec(), model.body_bounds());
+        let spec = model.spec();
         let standing = || spec.axles.iter().filter(|axle| axle.lift.is_none()).map(|axle| *axle.x);
         let axles = [standing().fold(f64::MAX, f64::min), standing().fold(f64::MIN, f64::max)];
-        let lowest_at = |x: f64| {
-            let boxes =
-                spec.body.iter().map(|part| part.corners()).filter(|[min, max]| (min.x..=max.x).contains(&x));
-            [x, boxes.map(|[min, _]| min.z).fold(max.z, f64::min)]
-        };
-        let underside = [min.x, f64::midpoint(axles[0], axles[1]), max.x].map(lowest_at);
+        let underside = Underside::of(model, axles);
         Self {
             model,
             world,
@@ -99,17 +95,19 @@ impl<'a> MobilityAssessor<'a> {
         if side_grade > TIPPING * model.half_track() / model.centre_of_mass().z {
             return stopped(Limit::Slope);
         }
-        let middle = f64::midpoint(self.axles[0], self.axles[1]);
-        let under_axles = f64::midpoint(rise(ahead * half_base * cos), rise(-ahead * half_base * cos));
-        let above_wheels =
-            |x: f64| (rise(ahead * (x - middle) * cos) - under_axles - grade * (x - middle) * cos) * cos;
-        if self.underside.iter().any(|[x, z]| above_wheels(*x) > z - ground.sinkage) {
+        let turns = [[1.0, 0.0], [0.0, 1.0], [FRAC_1_SQRT_2; 2], [FRAC_1_SQRT_2, -FRAC_1_SQRT_2]];
+        let ways = turns.map(|[cos, sin]| ahead * cos + Vector2::new(-ahead.y, ahead.x) * sin);
+        let is_hit = |way: &Vector2<f64>| {
+            self.underside.gap(world, point, *way).is_some_and(|gap| gap < ground.sinkage)
+        };
+        if ways[..if direction.is_some() { 1 } else { ways.len() }].iter().any(is_hit) {
             return stopped(Limit::Clearance);
         }
 
         // The speed made good is the harmonic mean of those up, across and down the slope.
         let powered = 3.0
             / [grade, 0.0, -grade].map(|grade| self.speed_against(needed(grade)).recip()).iter().sum::<f64>();
+        let under_axles = f64::midpoint(rise(ahead * half_base * cos), rise(-ahead * half_base * cos));
         let curvature = 2.0 * under_axles.abs() / (half_base * half_base);
         let limits = [
             (model.top_speed(), Limit::TopSpeed),

@@ -3,6 +3,7 @@
 mod assessor;
 mod limit;
 mod objects;
+mod underside;
 mod unloading;
 
 pub use assessor::MobilityAssessor;
