@@ -65,7 +65,7 @@ test: test-prerequisites
 
 # With `make --jobs`, the tools are installed while the code compiles.
 test-prerequisites: test-programs bridge test-packages
-test-prerequisites: $(TOOLS)/.installed target/kilted/.installed target/opendis/.installed
+test-prerequisites: $(TOOLS)/.installed target/kilted/.installed target/peers/.installed
 
 test-packages: prerequisites
 	@scripts/install-packages $(VIEWER_PACKAGES) iproute2 gdal-bin osmium-tool chromium slurm-wlm xvfb xdotool
@@ -89,7 +89,7 @@ lint: prerequisites ros-prerequisites $(TOOLS)/.installed
 	$(TOOLS)/mypy
 
 prerequisites:
-	@scripts/install-packages build-essential pkg-config libgdal-dev proj-data
+	@scripts/install-packages build-essential pkg-config libgdal-dev libsqlite3-dev proj-data
 	@scripts/install-rust
 	@mkdir -p target && touch target/COLCON_IGNORE
 
@@ -113,9 +113,9 @@ target/kilted/.installed: scripts/kilted-requirements.txt
 	target/kilted/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
-# It asks for an older numpy than the other tools do, and works with theirs.
-target/opendis/.installed: $(TOOLS)/.installed
-	$(TOOLS)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(@D) opendis==1.0
+# Without what they ask for: an older numpy, or plotting that the tests do not use.
+target/peers/.installed: $(TOOLS)/.installed scripts/peer-requirements.txt
+	$(TOOLS)/pip install --quiet --disable-pip-version-check --no-deps --upgrade --target $(@D) -r scripts/peer-requirements.txt
 	touch $@
 
 $(TOOLS)/.installed: scripts/tool-requirements.txt

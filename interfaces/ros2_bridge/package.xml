@@ -12,6 +12,7 @@
   <build_depend>libclang-dev</build_depend>
 
   <depend>libgdal-dev</depend>
+  <depend>libsqlite3-dev</depend>
   <depend>rcl</depend>
   <depend>rcl_action</depend>
   <depend>ackermann_msgs</depend>

@@ -3,7 +3,7 @@
 use config::{InputError, InputErrors, Located, did_you_mean};
 use scenario::{Action, Scenario};
 use scoring::MetricPrerequisite;
-use tasks::{Criterion, MetricKind, Objective, Order};
+use tasks::{Criterion, MetricKind, Objective, Order, Signal};
 use world::{Medium, ZoneRule, ZoneScope};
 
 use crate::criteria::CriterionSpec;
@@ -71,6 +71,28 @@ fn lack(measure: &MetricKind, vehicle: usize, scenario: &Scenario) -> Option<(&'
         scenario.all_zones.iter().any(|zone| zone.name == *name && zone.rule == ZoneRule::NoGo)
     };
     let is_alone = scenario.vehicles.len() == 1 && scenario.actors.is_empty() && !scenario.has_scenery;
+    if let Holds(formula) = measure {
+        let like = |signal: &Signal| match signal {
+            Signal::RouteDeviation => Some("route_completed"),
+            Signal::Slip | Signal::Sinkage | Signal::WaterDepth => Some("slip_max"),
+            Signal::EnergyUsed => Some("energy_used"),
+            Signal::EnergyLeft => Some("range_left"),
+            _ => None,
+        };
+        let mut metrics = formula.signals.iter().filter_map(|(_, signal)| like(signal));
+        if let Some(lack) = metrics.find_map(|name| lack(&Simple(name.into()), vehicle, scenario)) {
+            return Some(lack);
+        }
+    }
+    for bodies in measure.bodies() {
+        if bodies.actors.is_empty() && bodies.vehicles == [vehicle] {
+            return Some(("cannot keep its distance from itself", OTHERS));
+        }
+        if scenario.world.scenery.all().iter().any(|object| Some(object.class) == bodies.class) {
+            let help = "name each actor, and judge the scenery with `clearance_min`";
+            return Some(("is among scenery of that class, and this is measured only to actors", help));
+        }
+    }
     let requires = match measure {
         Simple(name) => scoring::simple_metric(name)?.requires,
         RouteTime | RouteDeviation(_) | SpeedDeviation(_) => MetricPrerequisite::Route,
@@ -97,6 +119,9 @@ fn lack(measure: &MetricKind, vehicle: usize, scenario: &Scenario) -> Option<(&'
         }
         MetricPrerequisite::EnergySupply if plan.energy.supply.is_none() => {
             Some(("has no battery or tank", "give it a `battery` or a `tank`"))
+        }
+        MetricPrerequisite::Stack if !scenario.needs_ros() => {
+            Some(("has no stack to publish its pose", "give it `driver: ros`, or set `ros.preset: lio`"))
         }
         MetricPrerequisite::Obstacles if is_alone => {
             Some(("has nothing to keep clear of", "add scenery or an actor"))

@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use scoring::{MetricScale, SIMPLE_METRICS, simple_metric};
 use serde::{Deserialize, Deserializer};
 use tasks::Statistic::{Max, Mean};
-use tasks::{Criterion, Limit, MetricKind, Objective, Stimulus};
+use tasks::{BodySet, Criterion, Limit, MetricKind, Objective, Stimulus};
 
+use crate::formula;
 use crate::names::{Heading, Name, NameList, NameLookup, PlaceName};
 
 quantity!(Tolerance: LENGTH, 0.01..=1000.0);
@@ -29,6 +30,9 @@ pub(crate) struct CriterionSpec {
     is: Option<Located<Option<bool>>>,
     weight: Option<Weight>,
     critical: Option<bool>,
+    requirement: Option<Located<String>>,
+    formula: Option<Located<String>>,
+    class: Option<Name>,
     zone: Option<Name>,
     place: Option<PlaceName>,
     actor: Option<Name>,
@@ -80,6 +84,9 @@ const METRICS: &[(&str, MetricScale, ReadKeys<MetricKind>)] = &[
     ("identified", MetricScale::Flag(true), |spec, names| Ok(MetricKind::Identified { actor: spec.actor(names)? })),
     ("false_reports", MetricScale::Count, |_, _| Ok(MetricKind::FalseReports)),
     ("response", MetricScale::SECONDS, CriterionSpec::response),
+    ("distance_min", MetricScale::METRES, |spec, names| Ok(MetricKind::DistanceMin(spec.bodies(names)?))),
+    ("time_to_collision_min", MetricScale::SECONDS, |spec, names| Ok(MetricKind::TimeToCollisionMin(spec.bodies(names)?))),
+    ("holds", MetricScale::Flag(true), |spec, names| Ok(MetricKind::Holds(formula::read(&take(&mut spec.formula, "formula")?, names)?))),
     ("exposure_time", MetricScale::SECONDS, CriterionSpec::exposure_time),
     ("no_go_entries", MetricScale::Count, |spec, names| {
         Ok(spec.optional_zone(names)?.map_or(MetricKind::NoGoEntries, |zone| MetricKind::EntriesInto { zone }))
@@ -175,7 +182,12 @@ impl CriterionSpec {
         let mut vehicles = names.vehicles_or_all(self.vehicles.as_ref())?;
         let during = self.during.as_ref().map(|phase| names.phase(phase).map(|_| phase.value.clone()));
         let (measure, scale) = self.measure(names)?;
-        let limit = self.limit(&scale)?;
+        let limit = match (&measure, self.limit(&scale)) {
+            (MetricKind::Holds(_), Ok(Some(Limit::Is(true)))) => Some(Limit::AtLeast(0.0)),
+            (MetricKind::Holds(_), _) => Err(InputError::new("a formula has no limit beside its own")
+                .help("put the margin into the formula, or put `not` before it"))?,
+            (_, limit) => limit?,
+        };
         if let MetricKind::TrackSeparation { leader, .. } = measure {
             vehicles.retain(|vehicle| *vehicle != leader);
             if vehicles.is_empty() {
@@ -187,6 +199,8 @@ impl CriterionSpec {
             ("zone", self.zone.is_some()),
             ("place", self.place.is_some()),
             ("actor", self.actor.is_some()),
+            ("class", self.class.is_some()),
+            ("formula", self.formula.is_some()),
             ("formation", self.formation.is_some()),
             ("leader", self.leader.is_some()),
             ("within", self.within.is_some()),
@@ -201,9 +215,15 @@ impl CriterionSpec {
         if limit.is_none()
             && (self.weight.is_some()
                 || self.critical == Some(true)
+                || self.requirement.is_some()
                 || matches!(measure, MetricKind::Response { .. }))
         {
             return Err(InputError::new("this criterion has no limit").help("add `at_most` or `at_least`"));
+        }
+        if let Some(blank) = self.requirement.as_ref().filter(|id| id.trim().is_empty()) {
+            return Err(blank
+                .error("this identifier is empty")
+                .help("give one such as `REQ-12`, or remove the key"));
         }
         Ok(Criterion {
             name: Some(self.name.unwrap_or(format!("criterion {number}"))),
@@ -213,12 +233,16 @@ impl CriterionSpec {
             limit,
             weight: self.weight.map_or(1.0, |weight| *weight),
             critical: self.critical,
+            requirement: self.requirement.map(|id| id.trim().into()),
         })
     }
 
     fn measure(&mut self, names: NameLookup) -> Result<(MetricKind, MetricScale), InputError> {
         let name = self.metric.0;
-        if let Some(metric) = simple_metric(name) {
+        if name == "speed_max" && (self.actor.is_some() || self.class.is_some() || self.within.is_some()) {
+            let (bodies, within) = (self.bodies(names)?, *take(&mut self.within, "within")?);
+            Ok((MetricKind::SpeedNear { bodies, within }, MetricScale::METRES_PER_SECOND))
+        } else if let Some(metric) = simple_metric(name) {
             Ok((metric.measure(), metric.scale))
         } else if let Some((_, scale, read)) = METRICS.iter().find(|(own, ..)| *own == name) {
             Ok((read(self, names)?, *scale))
@@ -281,6 +305,13 @@ impl CriterionSpec {
 
     fn actor(&mut self, names: NameLookup) -> Result<usize, InputError> {
         names.actor(&take(&mut self.actor, "actor")?)
+    }
+
+    fn bodies(&mut self, names: NameLookup) -> Result<BodySet, InputError> {
+        match self.actor.take() {
+            Some(name) => names.bodies(&name),
+            None => names.class(&take(&mut self.class, "actor` or `class")?),
+        }
     }
 
     fn limit(&self, scale: &MetricScale) -> Result<Option<Limit>, InputError> {

@@ -10,6 +10,7 @@ mod environment;
 mod events;
 mod expectations;
 mod formations;
+mod formula;
 mod geography;
 mod heights;
 mod limits;

@@ -1,11 +1,13 @@
 //! Looking up what a mission has named.
 
+use std::collections::BTreeSet;
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use config::{HELP, InputError, Located, ShortOrLong, SourceLocation, quantity};
 use nalgebra::Point2;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use tasks::MissionOutline;
+use tasks::{BodySet, MissionOutline};
+use world::objects::ObjectClass;
 
 pub(crate) type Name = Located<String>;
 /// One name, or a list of them.
@@ -110,6 +112,44 @@ impl NameLookup<'_> {
 
     pub fn actor(self, name: &Name) -> Result<usize, InputError> {
         find(name, "actor", self.script.actors.iter().map(|actor| actor.name.as_str()))
+    }
+
+    /// An actor, or else a vehicle, or else a class.
+    pub fn bodies(self, name: &Name) -> Result<BodySet, InputError> {
+        match (self.actor(name), self.vehicle(name)) {
+            (Ok(actor), _) => Ok(BodySet { class: None, actors: vec![actor], vehicles: Vec::new() }),
+            (_, Ok(vehicle)) => Ok(BodySet { class: None, actors: Vec::new(), vehicles: vec![vehicle] }),
+            _ => {
+                find(name, "actor, vehicle or class of actors", self.body_names().iter().map(String::as_str))
+                    .and_then(|_| self.class(name))
+            }
+        }
+    }
+
+    /// All that [`Self::bodies`] knows.
+    pub fn body_names(self) -> Vec<String> {
+        let actors = self.script.actors.iter().map(|actor| actor.name.clone());
+        let classes = self.classes().into_iter().map(|class| class.to_string());
+        actors.chain(self.vehicles.iter().map(ToString::to_string)).chain(classes).collect()
+    }
+
+    fn classes(self) -> BTreeSet<ObjectClass> {
+        let of_vehicles = (self.vehicles.len() > 1).then_some(ObjectClass::Vehicle);
+        self.script.actors.iter().map(|actor| actor.class).chain(of_vehicles).collect()
+    }
+
+    /// The actors of a class. The mission's own vehicles are of the class `vehicle`.
+    pub fn class(self, name: &Name) -> Result<BodySet, InputError> {
+        let (classes, words): (Vec<_>, Vec<_>) =
+            self.classes().into_iter().map(|it| (it, it.to_string())).unzip();
+        let class = classes[find(name, "class of actors", words.iter().map(String::as_str))?];
+        Ok(BodySet {
+            class: Some(class),
+            actors: (0..self.script.actors.len())
+                .filter(|actor| self.script.actors[*actor].class == class)
+                .collect(),
+            vehicles: (0..self.vehicles.len()).filter(|_| class == ObjectClass::Vehicle).collect(),
+        })
     }
 
     pub fn phase(self, name: &Name) -> Result<usize, InputError> {

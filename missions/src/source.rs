@@ -25,6 +25,7 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
     "formations",
     "pedestrian_crossing",
     "threat_signal",
+    "patrol_contract",
     "find_and_report",
     "turn_and_park",
     "rock_in_grass",

@@ -9,3 +9,5 @@ wheel_radius: 0.305 m
 ground_clearance: 254 mm
 top_speed: 18 km/h
 steering: skid
+# That of the real robot in the DRIVE logs.
+base_controller: {max_yaw_rate: 4 rad/s}

@@ -21,7 +21,7 @@ const DATA_SHEETS: &[(&str, &str)] = &[
 ];
 
 /// The keys of a whole vehicle file that a data sheet can also give, in place of what would be estimated.
-const WHOLE_KEYS: [&str; 13] = [
+const WHOLE_KEYS: [&str; 14] = [
     "chassis",
     "body",
     "mounts",
@@ -35,6 +35,7 @@ const WHOLE_KEYS: [&str; 13] = [
     "wading_depth",
     "sealed",
     "energy",
+    "calibration",
 ];
 
 /// A bundled model's name, a file's name, or `{file, args, controllers, without}`.
@@ -77,6 +78,13 @@ pub struct Robot {
     pub assumed: Vec<String>,
     /// What is missing or wrong in its files.
     pub warnings: Vec<InputError>,
+}
+
+impl Robot {
+    fn without_urdf(model: VehicleModel, file: YamlDocument, assumed: Vec<String>) -> Self {
+        let (appearance, description, sensors, warnings) = Default::default();
+        Self { model, file, appearance, description, sensors, assumed, warnings }
+    }
 }
 
 impl ModelSource {
@@ -209,16 +217,7 @@ fn from_whole_file(mut file: YamlDocument) -> Result<Robot, InputErrors> {
         (sheet, file) = split(file)?;
         changes::apply(&sheet, &mut file, &mut assumed)?;
     }
-    let model = VehicleModel::from_document(&file)?;
-    Ok(Robot {
-        model,
-        file,
-        appearance: None,
-        description: None,
-        sensors: IndexMap::new(),
-        assumed,
-        warnings: Vec::new(),
-    })
+    Ok(Robot::without_urdf(VehicleModel::from_document(&file)?, file, assumed))
 }
 
 fn from_figures(
@@ -254,7 +253,7 @@ fn from_figures(
     let given: Vec<_> = WHOLE_KEYS
         .into_iter()
         .chain(["steering"])
-        .filter(|key| own.has_key(key))
+        .filter(|key| own.has_key(key) && *key != "calibration")
         .map(|key| format!("`{key}`"))
         .collect();
     assumed.extend(
@@ -282,14 +281,6 @@ fn from_figures(
             assumed,
             warnings: extras.warnings,
         },
-        None => Robot {
-            model,
-            file,
-            appearance: None,
-            description: None,
-            sensors: IndexMap::new(),
-            assumed,
-            warnings: Vec::new(),
-        },
+        None => Robot::without_urdf(model, file, assumed),
     })
 }

@@ -5,6 +5,7 @@
 
 pub mod arguments;
 mod earlier_run;
+mod field_drive;
 mod frontend;
 mod links;
 mod live_view;
@@ -20,6 +21,7 @@ mod stack;
 mod viewer_process;
 mod watchdog;
 
+pub use field_drive::{Alignment, FieldDriveOptions};
 pub use frontend::{CONSOLE_TOKEN_VARIABLE, Frontend, ProgressDisplay};
 pub use links::LinkArgs;
 pub use operator::{OperatorConnection, OperatorDisplay, OperatorSettings};

@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use config::store::InputStore;
 use config::{InputError, InputErrors};
-use record::{RecordReader, RunFolder, RunInputs, VERSION};
+use record::{RecordReader, ReportFormat, RunFolder, RunInputs, VERSION};
 use ros_topics::RosInterface;
 use scenario::Scenario;
 use scoring::Report;
 use world::Tick;
 
 use crate::earlier_run::ReplaySource;
+use crate::field_drive::{self, FieldDrive};
 use crate::links::ExternalLinks;
 use crate::run::RunLoop;
 use crate::watchdog::Watchdog;
-use crate::{Frontend, InvalidRun, RunOptions, ViewerProcess, live_view};
+use crate::{FieldDriveOptions, Frontend, InvalidRun, RunOptions, ViewerProcess, live_view};
 
 /// A scenario, with all that its run's folder must keep of its inputs.
 pub struct PreparedRun {
@@ -48,6 +49,7 @@ impl PreparedRun {
     pub fn resume(folder: &Path, at: Option<Tick>) -> Result<Self, InputErrors> {
         let folder = RunFolder::existing(folder);
         let reader = RecordReader::open(&folder)?;
+        field_drive::check_is_simulated(reader.manifest())?;
         let scenario = Arc::new(missions::of_run(&folder)?);
         let (mut inputs, store) = (RunInputs::read(&folder)?, RunInputs::read_store(&folder)?);
         let made_by = std::mem::replace(&mut inputs.fieldtrial, VERSION.into());
@@ -81,6 +83,27 @@ impl PreparedRun {
         };
         let report = kept.map_err(InvalidRun::from).and_then(|()| run.record_and_assess(operator, links));
         Ok(FinishedRun { folder, report, viewer, watchdog })
+    }
+
+    /// Scores a real drive in place of a simulated one, and leaves a folder like that of any run.
+    pub fn score_log(
+        mut self,
+        log: &field_logs::FieldLog,
+        options: &FieldDriveOptions,
+        out: Option<&Path>,
+        overwrite: bool,
+    ) -> Result<(Report, RunFolder), InputErrors> {
+        let drive = FieldDrive::new(log, options, &self.scenario)?;
+        let folder = match out {
+            Some(path) => RunFolder::create(path, overwrite)?,
+            None => RunFolder::create_numbered(Path::new("runs"), &self.scenario.name)?,
+        };
+        self.inputs.write(&std::mem::take(&mut self.store), &folder)?;
+        folder.write_whole(&folder.resolved_mission(), self.scenario.resolved.as_bytes())?;
+        drive.record(&self.scenario, &folder)?;
+        let report = scoring::assess(&folder)?;
+        reports::write(&report, &ReportFormat::ALL, &folder, Some(&self.scenario), &folder)?;
+        Ok((report, folder))
     }
 }
 

@@ -57,6 +57,6 @@ impl RecordedSimulation {
     }
 }
 
-fn write_tick(writer: &mut RecordWriter, simulation: &Simulation) -> Result<(), Error> {
+pub fn write_tick(writer: &mut RecordWriter, simulation: &Simulation) -> Result<(), Error> {
     simulation.entries().iter().try_for_each(|entry| writer.write(simulation.tick(), entry))
 }

@@ -30,6 +30,8 @@ pub enum Command {
     Actuated(Controls),
     /// Where an external localisation puts `base_link` in the world, and how it moves along its own axes.
     Located(Box<(Pose, geometry_msgs::Twist)>),
+    /// Where the stack believes its vehicle to have been. It is only scored.
+    Estimated(record::PoseEstimate),
     /// What the external sensor with this index has measured, as CDR.
     Sensed(usize, Bytes),
 }
@@ -47,5 +49,6 @@ impl Command {
                 (self, earlier),
                 (Self::Actuated(_), Self::Actuated(_)) | (Self::Located(_), Self::Located(_))
             )
+            || matches!((self, earlier), (Self::Estimated(own), Self::Estimated(other)) if own.tick == other.tick)
     }
 }

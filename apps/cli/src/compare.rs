@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use config::units::NUMBER;
 use config::{InputError, InputErrors};
-use record::{ReportFormat, RunFolder};
+use record::{RecordReader, ReportFormat, RunFolder};
 use reports::RunComparison;
 use scoring::{MetricValue, Report};
 
@@ -35,6 +35,12 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     }
     let mut comparison = RunComparison::new(&before, &after, args.tolerance);
     comparison.notes.extend(notes);
+    if before.field_log.is_some() || after.field_log.is_some() {
+        let [first, second] =
+            [&args.before, &args.after].map(|path| RecordReader::open(&folder_of(path)).ok());
+        comparison.track_distance_m =
+            first.zip(second).and_then(|(first, second)| scoring::distance_between_tracks(first, second));
+    }
     if is_upgrade {
         comparison.doubt_regressions();
     }
@@ -46,12 +52,16 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     })
 }
 
+fn folder_of(path: &Path) -> RunFolder {
+    RunFolder::existing(if path.is_dir() { path } else { path.parent().unwrap_or(path) })
+}
+
 /// Replaces a report of other rules by what its record gives now, where that can be done. Says what became of it.
 fn score_by_todays_rules(stored: &mut Report, path: &Path) -> Option<String> {
     if stored.scoring_version == Report::SCORING_VERSION {
         return None;
     }
-    let folder = RunFolder::existing(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+    let folder = folder_of(path);
     let cause = format!("{} was scored by version {} of the rules", path.display(), stored.scoring_version);
     Some(match scoring::assess(&folder).ok().filter(|again| again.digest == stored.digest) {
         None => {

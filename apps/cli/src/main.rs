@@ -12,6 +12,7 @@ mod log;
 mod manual;
 mod mission_args;
 mod mobility_map;
+mod notes;
 mod picture;
 mod plan;
 mod printable;
@@ -78,7 +79,7 @@ enum Command {
     Doctor(doctor::Args),
     /// Print the JSON Schema of a mission file, for editors
     Schema,
-    /// Score a past run again, from its folder
+    /// Score a past run again, or score the log of a real drive against a mission
     Score(score::Args),
     /// Simulate a past run again with its commands, and check that the result is the same
     Replay(run::ReplayArgs),
@@ -96,6 +97,13 @@ enum Command {
     Mobility(mobility_map::Args),
     /// Find the route that collects most risk from a raster, within a range
     Plan(plan::Args),
+    /// Give the commands of a real drive to a vehicle's model, and show how far the two differ
+    Validate(vehicle::validate::Args),
+    /// Fit a vehicle's model to the logs of real drives, and write its vehicle file
+    Calibrate(vehicle::calibrate::Args),
+    /// Look at the log of a real drive
+    #[command(subcommand)]
+    Log(log::Command),
     /// Look at elevation files and sites
     #[command(subcommand)]
     Terrain(terrain::Command),
@@ -166,7 +174,7 @@ fn main() -> ExitCode {
         }
     };
     let terminal = Terminal::new(cli.json);
-    log::show_on(terminal);
+    notes::show_on(terminal);
     robots::ImportOptions { is_trusted: cli.trust, package_paths: cli.package_path }.install();
     let outcome = match cli.command {
         Command::Run(args) => run::run(&args, terminal),
@@ -185,6 +193,9 @@ fn main() -> ExitCode {
         Command::Init(args) => init::execute(&args, terminal),
         Command::Mobility(args) => mobility_map::execute(&args, terminal),
         Command::Plan(args) => plan::execute(&args, terminal),
+        Command::Validate(args) => vehicle::validate::execute(&args, terminal),
+        Command::Calibrate(args) => vehicle::calibrate::execute(&args, terminal),
+        Command::Log(command) => log::execute(&command, terminal),
         Command::Terrain(command) => terrain::execute(&command, terminal),
         Command::Route(command) => route::execute(&command, terminal),
         Command::Layer(command) => layer::execute(&command, terminal),

@@ -17,6 +17,7 @@ pub mod output;
 mod parameter;
 pub mod parent_watch;
 mod preflight;
+mod requirements;
 mod rescoring;
 mod results;
 mod run_plan;

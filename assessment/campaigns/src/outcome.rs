@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use reports::kit::is_more_better;
-use scoring::{MetricResult, MetricValue, Report, Verdict};
+use scoring::{MetricResult, MetricStatus, MetricValue, Report, Verdict};
 use serde::{Deserialize, Serialize};
 
 /// The metrics whose failure means that something was hit.
@@ -30,6 +30,9 @@ pub(crate) struct RunOutcome {
     /// Version 0.1 stored none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub directions: Option<MetricDirections>,
+    /// What became of each that the mission names.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub requirements: IndexMap<String, MetricStatus>,
 }
 
 /// One way in which a run did not pass.
@@ -89,6 +92,7 @@ impl RunOutcome {
                 more_is_better: measured_where(Some(true)),
                 neither_is_better: measured_where(None),
             }),
+            requirements: report.requirements.into_iter().map(|it| (it.id, it.status)).collect(),
             verdict: report.verdict,
             score: report.score,
             scoring_version: report.scoring_version,
@@ -114,6 +118,7 @@ impl RunOutcome {
             aids,
             metrics,
             directions: None,
+            requirements: IndexMap::new(),
         }
     }
 

@@ -12,6 +12,7 @@ use crate::design::{Campaign, CampaignDesign, PlannedRun, RunRetentionPolicy};
 use crate::effects::{self, ParameterEffect};
 use crate::folder::{CampaignFolder, FORMAT_VERSION, read_versioned};
 use crate::outcome::RunOutcome;
+use crate::requirements::{self, RequirementTally};
 use crate::results::{PassCounts, RunResult};
 use crate::run_plan::{ParameterSearch, RunPlan};
 use crate::search::BoundaryCrossing;
@@ -45,6 +46,8 @@ pub(crate) struct MissionSummary {
     pub sample: PassCounts,
     /// In how many runs of the sample each criterion failed, the commonest first.
     pub failures: IndexMap<String, usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<RequirementTally>,
     pub effects: Vec<ParameterEffect>,
     pub boundaries: Vec<PassFailBoundary>,
 }
@@ -162,6 +165,13 @@ impl CampaignSummary {
         PassCounts::of(self.runs.iter())
     }
 
+    /// Each with the name of its mission.
+    pub(crate) fn requirements(&self) -> impl Iterator<Item = (&str, &RequirementTally)> {
+        self.missions
+            .iter()
+            .flat_map(|mission| mission.requirements.iter().map(|it| (mission.name.as_str(), it)))
+    }
+
     pub(crate) fn worst_runs(&self) -> impl Iterator<Item = &RunResult> {
         self.worst.iter().filter_map(|id| self.runs.iter().find(|run| run.id == *id))
     }
@@ -190,6 +200,7 @@ impl MissionSummary {
             name,
             sample: PassCounts::of(sample.iter().copied()),
             failures,
+            requirements: requirements::tally(&sample),
             effects: effects::of(design, &sample, &lines),
             boundaries: (0..design.parameters.len()).filter_map(boundary).collect(),
         }

@@ -37,18 +37,22 @@ function drawPlot(plot, figure, run, seek) {
     level(limit, "limit");
     add(svg, "text", { x: left + 4, y: y(limit) + 12 }, "limit");
   }
+  if (typeof plot.failure === "number") {
+    add(svg, "line", { x1: x(plot.failure), x2: x(plot.failure), y1: top, y2: bottom, class: "limit" });
+  }
 
   const measured = plot.series.filter(({ values }) => values.some((value) => value !== null));
-  const readouts = measured.map(({ track: index, values }) => {
+  const readouts = measured.map(({ track: index, values, times: ownTimes }) => {
     const track = run.tracks[index];
+    const times = ownTimes ?? track.times;
     // A value that was not measured leaves a gap.
     const stroke = (value, at) =>
-      value === null ? "" : `${(values[at - 1] ?? null) === null ? "M" : "L"}${x(track.times[at]).toFixed(1)},${y(value).toFixed(1)}`;
+      value === null ? "" : `${(values[at - 1] ?? null) === null ? "M" : "L"}${x(times[at]).toFixed(1)},${y(value).toFixed(1)}`;
     add(svg, "path", { d: values.map(stroke).join(""), color: track.colour });
     const readout = add(caption, "span");
     add(readout, "span", { style: `color: ${track.colour}` }, "● ");
     const text = add(readout, "span");
-    return (time) => (text.textContent = `${track.name} ${values[indexAt(track.times, time)]?.toFixed(plot.decimals) ?? "–"}`);
+    return (time) => (text.textContent = `${track.name} ${values[indexAt(times, time)]?.toFixed(plot.decimals) ?? "–"}`);
   });
   const cursor = add(svg, "line", { y1: top, y2: bottom, class: "cursor" });
   svg.onpointerdown = svg.onpointermove = ({ buttons, clientX }) => {

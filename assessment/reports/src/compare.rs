@@ -19,6 +19,9 @@ pub struct RunComparison<'a> {
     pub regressions: Vec<String>,
     /// Why the runs may not be comparable.
     pub notes: Vec<String>,
+    /// For a real drive and its twin: the mean and the greatest distance from the first one's track to the other's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub track_distance_m: Option<[f64; 2]>,
     /// The metrics that differ.
     changes: Vec<MetricChange<'a>>,
     unchanged: usize,
@@ -70,7 +73,29 @@ impl<'a> RunComparison<'a> {
         let pairs: Vec<_> = kept.chain(removed.map(|metric| (metric, Some(metric), None))).collect();
         // What differs between two versions of the rules says nothing about the driver.
         let are_rules_same = before.scoring_version == after.scoring_version;
-        let pairs = if are_rules_same { pairs } else { Vec::new() };
+        let mut pairs = if are_rules_same { pairs } else { Vec::new() };
+        // Of a real drive and its simulated twin, only what both have measured says anything.
+        let are_twins = before.field_log.is_some() != after.field_log.is_some();
+        let mut notes = notes(before, after);
+        if are_twins {
+            let is_of_log = [before, after].map(|report| report.field_log.is_some());
+            let left_out = pairs.extract_if(.., |(_, before, after)| {
+                [before, after].into_iter().zip(is_of_log).any(|(metric, is_of_log)| {
+                    metric.is_none_or(|metric| {
+                        is_of_log
+                            && metric.value.is_none()
+                            && metric.reason.as_ref().is_none_or(|it| it.contains(scoring::NOT_IN_LOG))
+                    })
+                })
+            });
+            let names: Vec<_> = left_out.map(|(metric, ..)| words::label(metric)).collect();
+            let which = if is_of_log[0] { "first" } else { "second" };
+            notes.retain(|note| !note.starts_with("the aids") && !note.starts_with("the seeds"));
+            notes.push(format!(
+                "the {which} is a real drive, so the scores are not compared, nor are: {}",
+                names.join(", ")
+            ));
+        }
         let changes: Vec<_> = pairs
             .iter()
             .filter_map(|&(metric, before, after)| MetricChange::new(metric, before, after, tolerance))
@@ -79,7 +104,7 @@ impl<'a> RunComparison<'a> {
         let mut regressions: Vec<_> =
             changes.iter().filter(|change| change.is_regression).map(MetricChange::tell).collect();
         if let Some((from, to)) =
-            before.score.zip(after.score).filter(|(from, to)| are_rules_same && to < from)
+            before.score.zip(after.score).filter(|(from, to)| are_rules_same && !are_twins && to < from)
         {
             regressions.push(format!("the score fell from {} to {}", words::score(from), words::score(to)));
         }
@@ -94,7 +119,8 @@ impl<'a> RunComparison<'a> {
             before: outcome(before),
             after: outcome(after),
             regressions,
-            notes: notes(before, after),
+            notes,
+            track_distance_m: None,
             is_in_doubt: false,
             unchanged: pairs.len() - changes.len(),
             changes,
@@ -287,6 +313,9 @@ impl fmt::Display for RunComparison<'_> {
         if !self.changes.is_empty() {
             let rows = self.changes.iter().map(MetricChange::row).collect();
             writeln!(out, "\n{}", terminal::table(["Vehicle", "Metric", "Before", "After", "Change"], rows))?;
+        }
+        if let Some([mean, greatest]) = self.track_distance_m {
+            writeln!(out, "\nThe tracks are {mean:.2} m apart on average, and {greatest:.2} m at most.")?;
         }
         let is_same_run = self.before.digest.is_some() && self.before.digest == self.after.digest;
         let digests = if is_same_run { ", and the digests are the same" } else { "" };

@@ -55,7 +55,11 @@ fn criterion(report: &Report, metric: &MetricResult) -> Element {
         MetricStatus::NotJudged => Some(skipped("the run was invalid")),
     };
     let measured = format!("{}: {} (limit: {})", metric.name, words::value(metric), words::limit(metric));
+    let requirement = metric.requirement.as_ref().map(|id| {
+        element("properties").child(element("property").with("name", "requirement").with("value", id))
+    });
     case(report, &words::key(metric.category), &format!("{}: {}", metric.vehicle, words::label(metric)))
+        .children(requirement)
         .children(outcome)
         .child(element("system-out").text(measured))
 }

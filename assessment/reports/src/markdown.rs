@@ -18,12 +18,24 @@ pub(crate) fn write(report: &Report) -> String {
         format!("# {}: {}", words::verdict(report.verdict), text(&report.mission)),
         score.unwrap_or_default() + &text(&words::summary(report)),
         list(&report.reasons),
+        requirements(report),
         table("Criteria", &criteria, 6),
         table("Other measurements", &measurements, 4),
         events(report),
         format!("## The run\n\n{}", list(&facts)),
     ];
     blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+fn requirements(report: &Report) -> String {
+    let row = |it| format!("\n| {} |", words::requirement(it, report).map(|cell| text(&cell)).join(" | "));
+    match report.requirements.iter().map(row).collect::<String>() {
+        rows if rows.is_empty() => rows,
+        rows => format!(
+            "## Requirements\n\n| {} |\n| --- | --- | --- |{rows}",
+            words::REQUIREMENT_HEADINGS.join(" | ")
+        ),
+    }
 }
 
 fn events(report: &Report) -> String {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::words::{key, one_line};
 
-const HEADER: [&str; 18] = [
+const HEADER: [&str; 19] = [
     "mission",
     "seed",
     "verdict",
@@ -24,6 +24,7 @@ const HEADER: [&str; 18] = [
     "lat",
     "lon",
     "reason",
+    "requirement",
 ];
 
 pub(crate) fn write(report: &Report) -> String {
@@ -35,7 +36,7 @@ pub(crate) fn write(report: &Report) -> String {
     String::from_utf8_lossy(&writer.into_inner().expect("memory can be written to")).into()
 }
 
-fn row(report: &Report, metric: &MetricResult) -> [String; 18] {
+fn row(report: &Report, metric: &MetricResult) -> [String; 19] {
     let optional = |words: &Option<String>| text(words.as_deref().unwrap_or_default());
     let of_failure = |field: fn(&CriterionFailure) -> f64| number(metric.failure.as_ref().map(field));
     [
@@ -57,6 +58,7 @@ fn row(report: &Report, metric: &MetricResult) -> [String; 18] {
         of_failure(|failure| failure.lat),
         of_failure(|failure| failure.lon),
         optional(&metric.reason),
+        optional(&metric.requirement),
     ]
 }
 

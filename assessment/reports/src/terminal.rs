@@ -9,12 +9,22 @@ use crate::words::{self, one_line};
 /// The heading, the metrics and the verdict.
 pub fn report(report: &Report) -> String {
     let name = style(one_line(&report.mission)).bold();
-    let mut parts = vec![format!("{name} (seed {}; aids: {})", report.seed, words::aids(report))];
+    let source = report
+        .field_log
+        .as_ref()
+        .map_or(format!("seed {}", report.seed), |log| format!("real drive: {}", one_line(log)));
+    let mut parts = vec![format!("{name} ({source}; aids: {})", words::aids(report))];
     if report.sim_time_s > 0.0 {
         let groups = report.metrics.chunk_by(|a, b| a.category == b.category);
         let rows =
             groups.flat_map(|group| group.iter().enumerate().map(|(index, metric)| row(metric, index == 0)));
         parts.push(table(["Category", "Vehicle", "Metric", "Value", "Limit", "Result"], rows.collect()));
+        let requirement = |it: &scoring::RequirementResult| {
+            let [id, _, result] = words::requirement(it, report);
+            format!("\n  {}: {result}", one_line(&id))
+        };
+        let requirements: String = report.requirements.iter().map(requirement).collect();
+        parts.extend((!requirements.is_empty()).then(|| format!("Requirements:{requirements}")));
         parts.extend(report.link.as_ref().map(|_| format!("Link: {}", words::link(report).join("\n  "))));
     }
     // The cells of a raster that are off the site would only be noise here.

@@ -1,8 +1,8 @@
 //! How all forms of a report put things.
 
 use scoring::{
-    EventOutcome, EventStatus, LimitKind, MetricResult, MetricStatus, MetricValue, Report, Verdict,
-    decimals_apart,
+    EventOutcome, EventStatus, LimitKind, MetricResult, MetricStatus, MetricValue, Report, RequirementResult,
+    Verdict, decimals_apart,
 };
 use serde::Serialize;
 
@@ -86,9 +86,8 @@ pub(crate) fn event(event: &EventOutcome) -> String {
 
 /// What was measured, with its unit.
 pub fn value(metric: &MetricResult) -> String {
-    metric
-        .value
-        .map_or("not measured".into(), |value| amount(value, metric.unit.as_deref(), decimals(metric)))
+    let missing = if metric.status == MetricStatus::Passed { "infinite" } else { "not measured" };
+    metric.value.map_or(missing.into(), |value| amount(value, metric.unit.as_deref(), decimals(metric)))
 }
 
 /// What it was held to; empty if nothing.
@@ -111,6 +110,27 @@ pub(crate) fn result(status: MetricStatus) -> &'static str {
     }
 }
 
+/// The cells of a table of requirements: the identifier, the criteria with their values, and the result.
+pub(crate) fn requirement(requirement: &RequirementResult, report: &Report) -> [String; 3] {
+    let own = report.metrics.iter().filter(|metric| metric.requirement.as_ref() == Some(&requirement.id));
+    let is_shared = report
+        .metrics
+        .iter()
+        .any(|metric| ![&report.metrics[0].vehicle, "all"].contains(&metric.vehicle.as_str()));
+    let tell = |metric: &MetricResult| {
+        let whose = if is_shared { format!(" ({})", metric.vehicle) } else { String::new() };
+        format!("{}{whose}: {}", label(metric), value(metric))
+    };
+    let result = match requirement.status {
+        MetricStatus::NotEvaluated => "FAIL (not evaluated)",
+        MetricStatus::NotJudged => "not judged",
+        status => result(status),
+    };
+    [requirement.id.clone(), own.map(tell).collect::<Vec<_>>().join("; "), result.into()]
+}
+
+pub(crate) const REQUIREMENT_HEADINGS: [&str; 3] = ["Requirement", "Criteria", "Result"];
+
 /// How many of some criteria were met, and how many were judged.
 pub(crate) fn tally<'a>(metrics: impl IntoIterator<Item = &'a MetricResult>) -> (usize, usize) {
     let results = metrics.into_iter().filter_map(|metric| metric.passed);
@@ -127,7 +147,8 @@ pub(crate) fn summary(report: &Report) -> String {
         (met, judged) if met == judged => format!("All {judged} criteria were met."),
         (met, judged) => format!("{} of {judged} criteria failed.", judged - met),
     };
-    format!("{criteria} The run ended at {time}, when {}.", report.ending)
+    let what = report.field_log.as_ref().map_or("The run".into(), |log| format!("The real drive of {log}"));
+    format!("{criteria} {what} ended at {time}, when {}.", report.ending)
 }
 
 pub(crate) fn score(score: f64) -> String {

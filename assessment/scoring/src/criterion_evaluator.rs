@@ -1,12 +1,14 @@
 //! Holds what a meter measured to a criterion's limit, and explains a failure.
 
 use record::{EndReason, Event, RunManifest};
-use tasks::{Criterion, Limit};
+use tasks::{Criterion, Limit, MetricKind};
 
 use crate::metrics::{self, LabelledMeter, MeterContext, MeterResult};
 use crate::rounding::{SLACK, limit_beside};
 use crate::run_state::{RunState, TimeAndPlace};
-use crate::{CriterionFailure, LimitKind, MetricResult, MetricStatus, MetricValue, PhaseTimes, defaults};
+use crate::{
+    CriterionFailure, LimitKind, MetricResult, MetricStatus, MetricValue, PhaseTimes, defaults, evidence,
+};
 
 /// In place of a vehicle's name, for the vehicles together.
 pub(crate) const ALL: &str = "all";
@@ -51,6 +53,11 @@ impl<'a> CriterionEvaluator<'a> {
         }
     }
 
+    pub fn actor_appeared(&mut self, situation: &RunState) {
+        let context = self.context(situation);
+        self.metric.meter.actor_appeared(&context);
+    }
+
     pub fn event(&mut self, situation: &RunState, event: &Event) {
         let context = self.context(situation);
         self.metric.meter.event(&context, event);
@@ -71,6 +78,7 @@ impl<'a> CriterionEvaluator<'a> {
         if criterion.name.is_none() && finding.is_unremarkable {
             return None;
         }
+        let finding = self.without_evidence(&context).unwrap_or(finding);
         let held_to = finding.allowance.map(Limit::AtMost).or(criterion.limit);
         let limit = held_to.map(|limit| self.bound_and_value(limit));
         let status = match (held_to, finding.value) {
@@ -78,7 +86,8 @@ impl<'a> CriterionEvaluator<'a> {
             (None, _) => MetricStatus::NotJudged,
             _ if finding.is_withheld => MetricStatus::NotApplicable,
             _ if finding.is_forfeit => MetricStatus::Failed,
-            (_, None) => MetricStatus::NotEvaluated,
+            (Some(Limit::AtLeast(_)), None) if finding.is_infinite => MetricStatus::Passed,
+            (_, None) if !finding.is_infinite => MetricStatus::NotEvaluated,
             (Some(limit), Some(value)) if is_within(value, limit) => MetricStatus::Passed,
             _ => MetricStatus::Failed,
         };
@@ -91,6 +100,7 @@ impl<'a> CriterionEvaluator<'a> {
             category: self.metric.category,
             name: self.metric.name.into(),
             criterion: criterion.name.clone(),
+            requirement: criterion.requirement.clone(),
             vehicle: if is_joint { ALL.into() } else { context.name().into() },
             phase: criterion.during.clone(),
             value: finding.value,
@@ -103,18 +113,44 @@ impl<'a> CriterionEvaluator<'a> {
             passed: (has_failed || status == MetricStatus::Passed).then_some(!has_failed),
             reason,
             failure,
+            plots: finding.plots,
         })
     }
 
+    /// What stands in for a finding, if the record is of a real drive whose log does not show it.
+    fn without_evidence(&self, context: &MeterContext) -> Option<MeterResult> {
+        let log = context.situation.manifest.field_log.as_ref();
+        let log = log.filter(|log| !evidence::is_shown(&self.criterion.measure, log))?;
+        let mut names = evidence::names_for_observation(self.criterion);
+        Some(match names.find_map(|name| log.observed.get(name)) {
+            Some(&value) => {
+                let is_flag = matches!(self.criterion.limit, Some(Limit::Is(_)));
+                let value = if is_flag { MetricValue::Flag(value != 0.0) } else { self.number(value) };
+                MeterResult::new(
+                    value,
+                    format!("was observed with {} {}, by the end", self.metric.name, value.number()),
+                )
+            }
+            None => MeterResult::unmeasured(format!(
+                "cannot be judged on `{}`, {}, up to the end",
+                self.metric.name,
+                evidence::NOT_IN_LOG
+            )),
+        })
+    }
+
+    fn number(&self, number: f64) -> MetricValue {
+        match self.metric.unit.is_some() || matches!(self.criterion.measure, MetricKind::Holds(_)) {
+            true => MetricValue::Amount(number),
+            false => MetricValue::Count(number as usize),
+        }
+    }
+
     fn bound_and_value(&self, limit: Limit) -> (LimitKind, MetricValue) {
-        let number = |number: f64| match self.metric.unit {
-            Some(_) => MetricValue::Amount(number),
-            None => MetricValue::Count(number as usize),
-        };
         match limit {
             Limit::Is(flag) => (LimitKind::Is, MetricValue::Flag(flag)),
-            Limit::AtMost(most) => (LimitKind::AtMost, number(most)),
-            Limit::AtLeast(least) => (LimitKind::AtLeast, number(least)),
+            Limit::AtMost(most) => (LimitKind::AtMost, self.number(most)),
+            Limit::AtLeast(least) => (LimitKind::AtLeast, self.number(least)),
         }
     }
 
@@ -128,7 +164,7 @@ impl<'a> CriterionEvaluator<'a> {
         let place = context.situation.manifest.origin.to_geo(position);
         let side = if bound == LimitKind::AtLeast { "the least allowed" } else { "the limit" };
         let held_to = match (limit, finding.value) {
-            (MetricValue::Amount(amount), found) => {
+            (MetricValue::Amount(amount), found) if self.metric.unit.is_some() => {
                 let amount = limit_beside(found.map_or(amount, MetricValue::number), amount);
                 format!("; {side} was {amount} {}", self.metric.unit.unwrap_or_default())
             }

@@ -37,6 +37,7 @@ pub fn criteria(manifest: &RunManifest) -> Vec<Criterion> {
         limit,
         weight: 1.0,
         critical: None,
+        requirement: None,
     };
     let all = 0..manifest.tasks.len();
     let mut standing: Vec<Criterion> = all
@@ -77,6 +78,7 @@ pub(crate) fn applies(measure: &MetricKind, context: &MeterContext) -> bool {
         Simple(name) => simple_metric(name).is_none_or(|metric| match metric.requires {
             MetricPrerequisite::Nothing
             | MetricPrerequisite::Obstacles
+            | MetricPrerequisite::Stack
             | MetricPrerequisite::KnownPower
             | MetricPrerequisite::EnergySupply => true,
             MetricPrerequisite::Route => has_route,

@@ -3,25 +3,30 @@
 mod criterion_evaluator;
 mod defaults;
 mod events;
+mod evidence;
 mod metric_evaluator;
 mod metrics;
 mod progress;
 mod report;
+mod requirements;
 mod rounding;
 mod run_state;
 #[cfg(test)]
 mod tests;
+mod tracks;
 
 pub use defaults::criteria as default_criteria;
+pub use evidence::{NOT_IN_LOG, is_shown, names_for_observation};
 pub use metric_evaluator::MetricEvaluator;
 pub use metrics::{MetricPrerequisite, MetricScale, SIMPLE_METRICS, SimpleMetric, simple_metric};
 use record::{EndReason, Event, RecordEntry, RecordReader, RunFolder, RunManifest};
 pub use report::{
     CriterionFailure, EventOutcome, EventStatus, LimitKind, MetricCategory, MetricResult, MetricStatus,
-    MetricValue, PhaseTimes, Report, Verdict,
+    MetricValue, PhaseTimes, Report, RequirementResult, SignalPlot, Verdict,
 };
 pub use rounding::decimals_apart;
 use tasks::{Criterion, MetricKind};
+pub use tracks::distance_between_tracks;
 use world::Tick;
 
 use crate::rounding::SLACK;
@@ -108,6 +113,8 @@ pub fn assess_entries(
         aids,
         warnings,
         inputs: manifest.inputs.clone(),
+        field_log: manifest.field_log.as_ref().map(|log| log.file.clone()),
+        requirements: requirements::of(&metrics),
         link,
         phases: situation.phases,
         events,

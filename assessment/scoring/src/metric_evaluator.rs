@@ -26,10 +26,15 @@ impl<'a> MetricEvaluator<'a> {
     /// Takes the next entry of the record.
     pub fn take(&mut self, tick: Tick, entry: &RecordEntry) {
         let Self { evaluators, situation } = self;
+        let is_new_actor =
+            matches!(entry, RecordEntry::Actor { actor, .. } if situation.actors[*actor].is_none());
         situation.take(tick, entry);
         match entry {
             RecordEntry::State { vehicle, .. } if vehicle + 1 == situation.vehicles.len() => {
                 evaluators.iter_mut().for_each(|judge| judge.sample(situation));
+            }
+            RecordEntry::Actor { .. } if is_new_actor => {
+                evaluators.iter_mut().for_each(|judge| judge.actor_appeared(situation))
             }
             RecordEntry::State { .. } | RecordEntry::Actor { .. } => {}
             RecordEntry::Event(

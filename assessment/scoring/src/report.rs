@@ -42,6 +42,12 @@ pub struct Report {
     /// What was used of each file, and what was left out.
     #[serde(default)]
     pub inputs: Vec<record::InputSummary>,
+    /// The log that was scored, if this was a real drive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_log: Option<String>,
+    /// Those that its criteria name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<RequirementResult>,
     /// How the exchange with the stack went, if there was one.
     pub link: Option<record::LinkStatistics>,
     /// In their order.
@@ -80,6 +86,32 @@ pub enum Verdict {
     Fail,
     /// The run says nothing about the driver.
     Invalid,
+}
+
+/// What became of one requirement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RequirementResult {
+    /// What the mission calls it.
+    pub id: String,
+    /// The worst of those of its criteria.
+    pub status: MetricStatus,
+    /// Their names.
+    pub criteria: Vec<String>,
+}
+
+/// A signal against time, thinned so that its peaks stay.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SignalPlot {
+    /// What the formula calls it.
+    pub name: String,
+    /// That of the values.
+    pub unit: &'static str,
+    /// The mission's.
+    pub times: Vec<f64>,
+    /// `None` where it has no finite value.
+    pub values: Vec<Option<f64>>,
+    /// A level to draw.
+    pub limit: Option<f64>,
 }
 
 /// One part of a mission.
@@ -196,11 +228,14 @@ pub struct MetricResult {
     pub name: String,
     /// What the mission calls it, if it is one of the mission's own. No two of one vehicle's are the same.
     pub criterion: Option<String>,
+    /// The identifier of the requirement that it tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requirement: Option<String>,
     /// Whom it is about: `all` for the vehicles together.
     pub vehicle: String,
     /// The phase that it is confined to.
     pub phase: Option<String>,
-    /// `None` if it could not be measured.
+    /// `None` if it could not be measured, or is infinite.
     pub value: Option<MetricValue>,
     /// `None` for a flag or a count.
     pub unit: Option<String>,
@@ -221,6 +256,9 @@ pub struct MetricResult {
     pub reason: Option<String>,
     /// The same as data.
     pub failure: Option<CriterionFailure>,
+    /// What shows the failure of a formula. It is only for the page.
+    #[serde(skip)]
+    pub plots: Vec<SignalPlot>,
 }
 
 /// When, where and how a criterion failed. For something left undone, that is the nearest miss, or an end.

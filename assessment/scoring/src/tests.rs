@@ -12,6 +12,7 @@ fn manifest() -> RunManifest {
     let route = vec![[0.0, 0.0], [100.0, 0.0], [100.0, 100.0]].try_into().unwrap();
     RunManifest {
         void: None,
+        field_log: None,
         mission: "Trial".into(),
         seed: 1,
         origin: LocalFrame::about(GeoPoint { lat: 10.0, lon: 20.0 }),
@@ -23,6 +24,7 @@ fn manifest() -> RunManifest {
             medium: world::Medium::Ground,
             drifts: false,
             body: Default::default(),
+            seat: [0.0; 3],
             climb_rate: None,
             is_scripted: false,
             speed: 5.0,

@@ -15,7 +15,8 @@ const FONT: &str = "sans-serif";
 
 type DrawResult = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-pub(crate) struct Chart {
+/// One plot.
+pub struct Chart {
     title: String,
     /// Of x and y.
     labels: [&'static str; 2],
@@ -25,10 +26,12 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
+    /// With the labels of its axes, and no lines yet.
     pub fn new(title: impl Into<String>, x: &'static str, y: &'static str) -> Self {
         Self { title: title.into(), labels: [x, y], lines: Vec::new(), is_isometric: false }
     }
 
+    /// With one more line.
     pub fn line(mut self, name: impl Into<String>, points: Vec<[f64; 2]>) -> Self {
         const MOST_POINTS: usize = 1500;
         let stride = points.len().div_ceil(MOST_POINTS).max(1);
@@ -90,7 +93,7 @@ fn tick_label(value: &f64) -> String {
 }
 
 /// An SVG document.
-pub(crate) fn sheet(title: &str, charts: &[Chart]) -> String {
+pub fn sheet(title: &str, charts: &[Chart]) -> String {
     // XML has no way to write these, and the rest is escaped for us.
     let title =
         title.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");

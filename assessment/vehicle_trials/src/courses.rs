@@ -13,7 +13,7 @@ pub fn course(size: [f64; 2], spacing: f64, height: impl Fn(f64) -> f64) -> Worl
 }
 
 /// Dry pavement without an end that a test could reach, which rises by `grade` per metre.
-pub(crate) fn pavement(grade: f64) -> World {
+pub fn pavement(grade: f64) -> World {
     course([60e3; 2], 3e3, |x| grade * x)
 }
 

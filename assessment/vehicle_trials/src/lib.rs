@@ -1,6 +1,6 @@
 //! A proving ground for the vehicles themselves: standard manoeuvres, scaled to any ground vehicle.
 
-mod chart;
+pub mod chart;
 pub mod courses;
 mod rig;
 #[cfg(test)]

@@ -91,6 +91,11 @@ impl Dimension {
         Err(InputError::new(format!("`{text}` is out of range")).help(help))
     }
 
+    /// What it is, in words such as "a speed".
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// Degrees and radians are both common, and a number often makes sense in either.
     fn needs_unit(&self) -> bool {
         *self == ANGLE && !crate::store::recalls_version_1()

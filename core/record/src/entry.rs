@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tasks::Order;
 use world::objects::ObjectClass;
-use world::{Motion, Zone};
+use world::{Motion, Tick, Zone};
 
 use crate::LinkStatistics;
 
@@ -158,6 +158,20 @@ pub enum Event {
         /// What they show.
         gauges: Gauges,
     },
+    /// The stack said where it believes its vehicle to have been.
+    PoseEstimated {
+        /// Which vehicle.
+        vehicle: usize,
+        /// The estimate.
+        estimate: PoseEstimate,
+    },
+    /// The IMU of a real vehicle measured this since the sample before, without gravity.
+    Accelerated {
+        /// Which.
+        vehicle: usize,
+        /// The size of the part across the vertical, and the part along it.
+        acceleration: [f64; 2],
+    },
     /// The ground under a craft is at this z from now on. It is recorded while a zone or a manoeuvre depends on it.
     GroundBelow {
         /// Which craft.
@@ -289,6 +303,19 @@ pub enum Event {
     },
 }
 
+/// Where a stack believes `base_link` to have been.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PoseEstimate {
+    /// When, by the mission's time.
+    pub tick: Tick,
+    /// In metres.
+    pub position: [f64; 3],
+    /// Growing anticlockwise.
+    pub yaw: f64,
+    /// Whether it is in the world's frame, and not in one of the stack's own.
+    pub is_in_map: bool,
+}
+
 /// What is measured of a vehicle beside its motion. The last three are the greatest since the reading before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gauges {
@@ -307,7 +334,7 @@ pub struct Gauges {
 impl Event {
     /// Whether it comes before the states of its tick, since it is needed to judge them.
     pub fn precedes_states(&self) -> bool {
-        matches!(self, Self::GroundBelow { .. })
+        matches!(self, Self::GroundBelow { .. } | Self::Accelerated { .. })
     }
 
     /// Whether it came from outside the simulation, so that a replay must give it again.
@@ -336,6 +363,8 @@ pub enum EndReason {
     VehicleLost,
     /// The stack is gone or does not answer, as these words say, with its task undone.
     StackLost(String),
+    /// The log of a real drive shows no more, as these words say.
+    LogEnded(String),
     /// The run says nothing about the stack, for this reason.
     Invalid(String),
 }
@@ -347,7 +376,7 @@ impl std::fmt::Display for EndReason {
             Self::PhasesCompleted => out.write_str("the last phase was finished"),
             Self::TimeLimit => out.write_str("time ran out"),
             Self::VehicleLost => out.write_str("a vehicle could not go on"),
-            Self::StackLost(cause) | Self::Invalid(cause) => out.write_str(cause),
+            Self::StackLost(cause) | Self::LogEnded(cause) | Self::Invalid(cause) => out.write_str(cause),
         }
     }
 }

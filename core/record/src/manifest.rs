@@ -1,5 +1,7 @@
 //! `run.json`: the terms that a run is assessed on.
 
+use std::collections::BTreeMap;
+
 use config::InputSummary;
 use serde::{Deserialize, Serialize};
 use tasks::{Criterion, MissionOutline, VehicleTask};
@@ -42,6 +44,34 @@ pub struct RunManifest {
     /// What was used of each file, and what was left out.
     #[serde(default)]
     pub inputs: Vec<InputSummary>,
+    /// For a real drive, whose states come from its log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field_log: Option<FieldLogTerms>,
+}
+
+/// What the log of a real drive can be judged on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldLogTerms {
+    /// As it was given.
+    pub file: String,
+    /// What it shows beside the vehicle's position and speed.
+    pub shows: Vec<Evidence>,
+    /// What the user saw in the field, by the name of a criterion or a metric. Yes is 1.
+    pub observed: BTreeMap<String, f64>,
+}
+
+/// Something that a log may or may not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// Which way the vehicle faced.
+    Heading,
+    /// Its roll and its pitch.
+    Tilt,
+    /// Whether it stayed on its wheels.
+    Upright,
+    /// Its shaking.
+    Acceleration,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -131,6 +131,8 @@ fn is_of(manifest: &RunManifest, entry: &RecordEntry) -> bool {
         | Event::Stuck { vehicle, .. }
         | Event::RanEmpty { vehicle }
         | Event::Gauges { vehicle, .. }
+        | Event::PoseEstimated { vehicle, .. }
+        | Event::Accelerated { vehicle, .. }
         | Event::GroundBelow { vehicle, .. }
         | Event::Wrecked { vehicle }
         | Event::TouchedDown { vehicle, .. }

@@ -11,6 +11,7 @@ fn record(folder: &RunFolder, seconds: u64) -> (RunManifest, Vec<(Tick, RecordEn
     let route = vec![[0.0, 0.0], [0.1, 1.0 / 3.0]].try_into().unwrap();
     let manifest = RunManifest {
         void: None,
+        field_log: None,
         mission: "Trial".into(),
         seed: 7,
         origin: LocalFrame::about(GeoPoint { lat: 1.0, lon: 2.0 }),
@@ -22,6 +23,7 @@ fn record(folder: &RunFolder, seconds: u64) -> (RunManifest, Vec<(Tick, RecordEn
             medium: world::Medium::Ground,
             drifts: false,
             body: Default::default(),
+            seat: [0.0; 3],
             climb_rate: None,
             is_scripted: false,
             speed: 1.0,

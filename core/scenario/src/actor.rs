@@ -51,6 +51,7 @@ impl ActorPlan {
             name: self.name.clone(),
             class: self.object.class,
             size: size.into(),
+            centre: Some((self.object.mesh.bounds().centre().cast::<f64>() * self.object.scale).into()),
             keeps_watch: self.sight.is_some(),
         }
     }

@@ -30,6 +30,7 @@ impl Scenario {
                 .then(|| "the run is void: `ros.grant` lets the stack read true state and teleport".into()),
             warnings: self.warnings.iter().map(|warning| warning.message.clone()).collect(),
             inputs: self.inputs.clone(),
+            field_log: None,
         }
     }
 
@@ -45,6 +46,7 @@ impl Scenario {
             medium: plan.start.medium(),
             drifts: !plan.start.can_stand_still(),
             body: plan.start.bounds_with_wheels().map(Into::into),
+            seat: plan.start.as_ground().map(|vehicle| vehicle.model().seat()).unwrap_or_default().into(),
             climb_rate: plan.start.max_climb_rate(plan.speed),
             is_scripted: !self.is_under_test(vehicle),
         }

@@ -1,8 +1,9 @@
 //! What a run is judged on, with every name looked up.
 
 use serde::{Deserialize, Serialize};
+use world::objects::ObjectClass;
 
-use crate::Stimulus;
+use crate::{Formula, Stimulus};
 
 /// Something to measure, and with a limit, to judge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,20 @@ pub struct Criterion {
     /// Whether its failure makes the score 0. If that is not said, only striking a person does.
     #[serde(default)]
     pub critical: Option<bool>,
+    /// The identifier of the requirement that it tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requirement: Option<String>,
+}
+
+/// The actors and the vehicles that a name stands for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BodySet {
+    /// The class, if that is what was named.
+    pub class: Option<ObjectClass>,
+    /// By their indices.
+    pub actors: Vec<usize>,
+    /// Likewise. The vehicle that is judged does not count.
+    pub vehicles: Vec<usize>,
 }
 
 /// In the unit of the measure.
@@ -73,6 +88,13 @@ pub enum MetricKind {
     SpeedingIn {
         zone: String,
     },
+    DistanceMin(BodySet),
+    TimeToCollisionMin(BodySet),
+    SpeedNear {
+        bodies: BodySet,
+        within: f64,
+    },
+    Holds(Formula),
     /// A metric with no keys of its own, by its name. The scoring has the list of those.
     #[serde(untagged)]
     Simple(String),
@@ -108,6 +130,24 @@ pub enum Statistic {
 }
 
 impl MetricKind {
+    /// Those that it measures distances to.
+    pub fn bodies(&self) -> Vec<&BodySet> {
+        use crate::Signal::{DistanceToBodies, TimeToCollision};
+        match self {
+            Self::DistanceMin(bodies) | Self::TimeToCollisionMin(bodies) | Self::SpeedNear { bodies, .. } => {
+                vec![bodies]
+            }
+            Self::Holds(formula) => {
+                let of_signals = formula.signals.iter().filter_map(|(_, signal)| match signal {
+                    DistanceToBodies(bodies) | TimeToCollision(bodies) => Some(bodies),
+                    _ => None,
+                });
+                of_signals.collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether it is of the vehicles together.
     pub fn is_joint(&self) -> bool {
         matches!(

@@ -3,6 +3,7 @@
 //! Triggers, drivers and scoring all ask here, so they cannot disagree.
 
 mod criterion;
+mod formula;
 mod orders;
 mod outline;
 mod progress;
@@ -10,7 +11,8 @@ mod swept;
 mod task;
 mod trail;
 
-pub use criterion::{Criterion, Limit, MetricKind, Objective, Statistic};
+pub use criterion::{BodySet, Criterion, Limit, MetricKind, Objective, Statistic};
+pub use formula::{Formula, FormulaNode, Signal, TimeWindow};
 pub use orders::{FormationSlot, Order, Orders};
 pub use outline::{ActorInfo, EventExpectation, IdentificationRules, MissionOutline, PolygonSet, Stimulus};
 pub use progress::{RouteProgress, distance_to_step};

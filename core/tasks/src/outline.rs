@@ -108,6 +108,9 @@ pub struct ActorInfo {
     pub class: ObjectClass,
     /// Its length, width and height.
     pub size: [f64; 3],
+    /// The middle of the box of that size, in its own frame. If that is not said, the box stands on its origin.
+    #[serde(default)]
+    pub centre: Option<[f64; 3]>,
     /// Whether the record tells what it has in sight.
     #[serde(default)]
     pub keeps_watch: bool,

@@ -27,6 +27,9 @@ pub struct VehicleTask {
     /// Records of version 1 have none, so there it is a point.
     #[serde(default)]
     pub body: [[f64; 3]; 2],
+    /// Where ride and shock are measured, in `base_link`.
+    #[serde(default)]
+    pub seat: [f64; 3],
     /// The fastest that a craft can climb, in m/s. Records of version 1 do not say.
     #[serde(default)]
     pub climb_rate: Option<f64>,

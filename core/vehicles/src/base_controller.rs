@@ -1,13 +1,17 @@
 //! From a twist to the speeds of the wheels, as a robot's base controller does it: without knowing the true motion.
 
+use std::collections::VecDeque;
+
 use crate::spec::{BaseControllerSpec, SteeringSpec};
 use crate::{Controls, Gear, GroundModel, GroundVehicle, Twist};
 
 /// Limits a twist and how quickly it changes, and sends it to the motors.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct BaseController {
     /// The speed and the yaw rate that it last sent.
     last: Option<[f64; 2]>,
+    /// Those that are on their way to the motors, the oldest first.
+    sent: VecDeque<[f64; 2]>,
 }
 
 impl BaseController {
@@ -27,7 +31,8 @@ impl BaseController {
         let wanted_speed = within(model.allowed_speed(twist.speed), Some(model.governed_speed(usize::MAX)));
         let wanted_yaw_rate = within(twist.yaw_rate, spec.max_yaw_rate.map(|it| *it));
         let [speed, yaw_rate] = self.last.unwrap_or_else(|| vehicle.wheel_odometry());
-        let [speed, yaw_rate] = *self.last.insert([
+        let before = [speed, yaw_rate];
+        let limited = *self.last.insert([
             towards(speed, wanted_speed, [spec.acceleration, spec.deceleration].map(|it| Some(*it?))),
             towards(
                 yaw_rate,
@@ -35,6 +40,8 @@ impl BaseController {
                 [spec.angular_acceleration, spec.angular_deceleration].map(|it| Some(*it?)),
             ),
         ]);
+        let [speed, yaw_rate] =
+            spec.delay.map_or(limited, |delay| self.delayed(limited, before, *delay / duration));
 
         // It goes by the radius and the track that it is told, which need not be the true ones.
         let scale = *model.spec.tyre.radius / model.odometry_radius();
@@ -45,6 +52,16 @@ impl BaseController {
         };
         let difference = yaw_rate * model.odometry_track() / (2.0 * model.half_track());
         vehicle.drive_wheels(Twist { steering_angle, ..Twist::level(speed * scale, difference * scale) })
+    }
+
+    /// What was sent so many steps ago. Until then, the motors go on as `before`.
+    fn delayed(&mut self, now: [f64; 2], before: [f64; 2], steps: f64) -> [f64; 2] {
+        if self.sent.is_empty() {
+            self.sent.resize(steps as usize + 1, before);
+        }
+        self.sent.push_back(now);
+        let (older, newer) = (self.sent.pop_front().unwrap_or(now), self.sent[0]);
+        [0, 1].map(|part| newer[part] + (older[part] - newer[part]) * steps.fract())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The vehicle file. Positions are from `base_link`, with the vehicle at rest on level ground.
 
+use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_3;
 
 use config::{Located, quantity};
@@ -24,6 +25,10 @@ quantity!(#[doc = "A damping rate."] pub Damping: DAMPING, 0.0..=1e6);
 quantity!(#[doc = "The speed of a strut."] pub StrutSpeed: SPEED, 1e-3..=20.0);
 quantity!(#[doc = "The speed of a vehicle."] pub Speed: SPEED, 0.0..=100.0);
 quantity!(#[doc = "A time constant."] pub Lag: TIME, 1e-3..=5.0);
+quantity!(#[doc = "A time by which something is late."] pub Delay: TIME, 0.0..=2.0);
+quantity!(#[doc = "The time constant of an integrator."] pub IntegralTime: TIME, 0.01..=100.0);
+quantity!(#[doc = "A force for each unit of error in speed."] pub LoopGain: DAMPING, 0.01..=1e8);
+quantity!(#[doc = "The friction of a surface."] pub SurfaceFriction: NUMBER, 0.02..=1.5);
 quantity!(#[doc = "The speed of an engine."] pub EngineSpeed: ANGULAR_SPEED, 0.0..=3000.0);
 quantity!(#[doc = "A ratio of speeds."] pub Ratio: NUMBER, 0.05..=500.0);
 quantity!(#[doc = "A share of a whole."] pub Share: NUMBER, 0.0..=1.0);
@@ -75,6 +80,29 @@ pub struct VehicleSpec {
     /// What driving costs.
     #[serde(default)]
     pub energy: EnergySpec,
+    /// What `calibrate` found of its logs. Missions do not read it.
+    #[serde(default)]
+    pub calibration: CalibrationSpec,
+}
+
+/// What belongs to the logs that a vehicle was fitted to, and not to the vehicle. Each entry has the name of its log.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct CalibrationSpec {
+    /// In the form of a site's `surfaces`.
+    pub surfaces: BTreeMap<String, FittedSurface>,
+    /// How late the log's poses are.
+    pub pose_delays: BTreeMap<String, Delay>,
+}
+
+/// The ground that a log was driven on.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FittedSurface {
+    /// Dry pavement has 0.8.
+    pub friction: SurfaceFriction,
+    /// On top of the tyre's own.
+    pub rolling_resistance: Share,
 }
 
 /// What a vehicle draws from its battery or its tank.
@@ -241,6 +269,20 @@ pub struct BaseControllerSpec {
     pub angular_acceleration: Option<AngularAcceleration>,
     /// How quickly it lowers the yaw rate; by default, `angular_acceleration`.
     pub angular_deceleration: Option<AngularAcceleration>,
+    /// From a twist to the motors; by default none.
+    pub delay: Option<Delay>,
+    /// How the motors hold their speeds; by default, exactly, as far as their torque allows.
+    pub speed_loop: Option<SpeedLoopSpec>,
+}
+
+/// A proportional and integral controller on each motor.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SpeedLoopSpec {
+    /// The force of all the wheels together, for each m/s by which they are too slow.
+    pub gain: LoopGain,
+    /// The time in which a steady error adds as much force again.
+    pub integral_time: IntegralTime,
 }
 
 fn yes() -> bool {

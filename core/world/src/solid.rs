@@ -3,7 +3,10 @@
 use nalgebra::{Isometry3, Point3, Vector3};
 use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 use parry3d_f64::math::{Pose, Rotation, Vector};
-use parry3d_f64::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, distance};
+use parry3d_f64::query::{
+    ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, ShapeCastOptions, cast_shapes,
+    distance,
+};
 use parry3d_f64::shape::{Shape, SharedShape, Triangle};
 
 use crate::MapRectangle;
@@ -87,6 +90,28 @@ impl ConvexShape {
     /// How far it is from another solid; zero if they touch.
     pub fn distance_to(&self, own_pose: &Isometry3<f64>, other: &Self, other_pose: &Isometry3<f64>) -> f64 {
         self.distance_to_shape(own_pose, other.shape.as_ref(), &(pose(other_pose) * other.owner_from_shape))
+    }
+
+    /// When it would first touch another solid, if it moved at this velocity and the other stood still.
+    pub fn time_to_touch(
+        &self,
+        own_pose: &Isometry3<f64>,
+        velocity: Vector3<f64>,
+        other: &Self,
+        other_pose: &Isometry3<f64>,
+    ) -> Option<f64> {
+        let (from, to) = (pose(own_pose) * self.owner_from_shape, pose(other_pose) * other.owner_from_shape);
+        let (velocity, options) = (Vector::from_array(velocity.into()), ShapeCastOptions::default());
+        let hit = cast_shapes(
+            &from,
+            velocity,
+            self.shape.as_ref(),
+            &to,
+            Vector::ZERO,
+            other.shape.as_ref(),
+            options,
+        );
+        hit.expect("any two convex shapes can be tested").map(|hit| hit.time_of_impact)
     }
 
     fn distance_to_shape(

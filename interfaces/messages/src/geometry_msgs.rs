@@ -12,6 +12,7 @@ messages! { "geometry_msgs":
     Pose { position: Point, orientation: Quaternion }
     PoseStamped { header: Header, pose: Pose }
     PoseWithCovariance { pose: Pose, covariance: Float64Array<36> }
+    PoseWithCovarianceStamped { header: Header, pose: PoseWithCovariance }
     Transform { translation: Vector3, rotation: Quaternion }
     TransformStamped { header: Header, child_frame_id: String, transform: Transform }
     Twist { linear: Vector3, angular: Vector3 }

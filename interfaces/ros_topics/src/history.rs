@@ -28,6 +28,7 @@ pub struct PoseHistory {
     vehicles: HashMap<usize, VecDeque<(Tick, FramePoses)>>,
     /// What is older has been dropped.
     start: Tick,
+    clock: Tick,
 }
 
 impl PoseHistory {
@@ -35,16 +36,23 @@ impl PoseHistory {
     pub(super) const SECONDS: u64 = 30;
 
     pub(super) fn of(vehicles: impl Iterator<Item = usize>) -> Self {
-        Self { vehicles: vehicles.map(|vehicle| (vehicle, VecDeque::new())).collect(), start: Tick(0) }
+        Self { vehicles: vehicles.map(|vehicle| (vehicle, VecDeque::new())).collect(), ..Self::default() }
     }
 
     /// Call at each tick of the clock.
     pub fn note(&mut self, clock: Tick, simulation: &Simulation) {
+        self.clock = clock;
         self.start = Tick(clock.0.saturating_sub(Self::SECONDS * Tick::PER_SECOND));
         for (vehicle, poses) in &mut self.vehicles {
             poses.push_back((clock, FramePoses::now(*vehicle, simulation)));
             poses.drain(..poses.partition_point(|(time, _)| *time < self.start));
         }
+    }
+
+    /// How far a stamp is behind the clock, by the rules of [`Self::at`].
+    pub(super) fn age_of(&self, stamp: Tick) -> Option<Tick> {
+        let stamp = if stamp == Tick(0) { self.clock } else { stamp };
+        (stamp >= self.start).then(|| Tick(self.clock.0.saturating_sub(stamp.0)))
     }
 
     /// As in tf2, a stamp of zero means the latest. So does one that is ahead of the clock. `None` if it is too old.

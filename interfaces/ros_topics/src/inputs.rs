@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use messages::ackermann_msgs::{AckermannDrive, AckermannDriveStamped};
-use messages::geometry_msgs::{Point, PoseStamped, Twist, TwistStamped};
+use messages::geometry_msgs::{Point, Pose, PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped};
 use messages::nav_msgs::{Odometry, Path};
 use messages::sensor_msgs::{JointState, Joy};
 use messages::std_msgs::{self, Header};
@@ -13,8 +13,8 @@ use nalgebra::{Isometry3, Point3};
 use scenario::Scenario;
 use sim_node::{Command, Simulation};
 use vehicles::{Controls, Gear};
-use world::Motion;
 use world::objects::ObjectClass;
+use world::{Motion, Tick};
 
 use super::PoseHistory;
 use super::frames::VehicleFrames;
@@ -143,6 +143,14 @@ impl<'a> CommandTopic<'a> {
                 sim_node::decode_measurement(&plan.sensors[sensor].sensor, cdr)?;
                 heard(unstamped, vec![Command::Sensed(sensor, Bytes(cdr.into()))])
             }
+            (TopicPurpose::PoseEstimate, _) => {
+                let (header, pose) = match message_type {
+                    Odometry::TYPE => read(cdr).map(|it: Odometry| (it.header, it.pose.pose))?,
+                    PoseStamped::TYPE => read(cdr).map(|it: PoseStamped| (it.header, it.pose))?,
+                    _ => read(cdr).map(|it: PoseWithCovarianceStamped| (it.header, it.pose.pose))?,
+                };
+                heard(&header, vec![self.estimate(&header, pose, simulation, history)?])
+            }
             (_, Twist::TYPE) => read(cdr).and_then(|it: Twist| Ok(heard(unstamped, moving(it)?)))?,
             (_, TwistStamped::TYPE) => {
                 let TwistStamped { header, twist: it } = read(cdr)?;
@@ -219,6 +227,26 @@ impl<'a> CommandTopic<'a> {
         let is_sane = rates.all(|rate| rate.abs() <= FASTEST);
         let (pose, twist) = self.frames.of_body(pose, twist.clone());
         is_sane.then(|| Command::Located(Box::new((pose, twist)))).ok_or("its twist is no vehicle's".into())
+    }
+
+    fn estimate(
+        &self,
+        header: &Header,
+        pose: Pose,
+        simulation: &Simulation,
+        history: &PoseHistory,
+    ) -> Result<Command, String> {
+        let age = history.age_of(Tick::from_nanoseconds(header.stamp.nanoseconds()));
+        let age = age.ok_or_else(|| format!("its stamp is over {} s behind /clock", PoseHistory::SECONDS))?;
+        finite([pose.orientation.x, pose.orientation.y, pose.orientation.z, pose.orientation.w])?;
+        let (pose, _) = self.frames.of_body(pose, Twist::default());
+        let [yaw] = finite([Motion { world_from_body: pose.normalised(), ..Motion::default() }.yaw()])?;
+        Ok(Command::Estimated(record::PoseEstimate {
+            tick: Tick(simulation.tick().0.saturating_sub(age.0)),
+            position: placed(Isometry3::identity(), &pose.position)?.into(),
+            yaw,
+            is_in_map: header.frame_id == self.frames.map || header.frame_id.is_empty(),
+        }))
     }
 
     /// An unknown name is refused in words that do not give the mission's signals away.

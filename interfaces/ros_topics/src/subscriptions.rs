@@ -2,7 +2,7 @@
 
 use messages::MessageSchema;
 use messages::ackermann_msgs::{AckermannDrive, AckermannDriveStamped};
-use messages::geometry_msgs::{PoseStamped, Twist, TwistStamped};
+use messages::geometry_msgs::{PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped};
 use messages::nav_msgs::{Odometry, Path};
 use messages::sensor_msgs::{JointState, Joy};
 use messages::std_msgs::{self, Header};
@@ -28,6 +28,8 @@ pub enum TopicPurpose {
     Actuator,
     /// For those of an external localisation.
     Localisation,
+    /// To say where the stack believes the vehicle to be.
+    PoseEstimate,
     /// For those of the external sensor with this index.
     Sensor(usize),
     /// To move the external actor with this index.
@@ -98,6 +100,12 @@ pub(super) fn topics_of(
             "localisation",
             TopicPurpose::Localisation,
             vec![MessageSchema::of::<Odometry>()],
+        ),
+        (
+            takes_part,
+            "pose_estimate",
+            TopicPurpose::PoseEstimate,
+            vec![MessageSchema::of::<Odometry>(), MessageSchema::of::<PoseWithCovarianceStamped>(), pose],
         ),
     ];
     let offered = offered

@@ -18,6 +18,7 @@ use crate::{Frontend, ProgressDisplay};
 /// The report of the replay, which is invalid if the replay differs from the record in this folder.
 pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, InputErrors> {
     let original = RunFolder::existing(folder);
+    crate::field_drive::check_is_simulated(RecordReader::open(&original)?.manifest())?;
     let recorded = scoring::assess(&original)?;
     let scenario = Arc::new(missions::of_run(&original)?);
     let made_by = RunInputs::read(&original)?.fieldtrial;

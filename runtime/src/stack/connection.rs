@@ -301,8 +301,8 @@ impl<'a> StackConnection<'a> {
         let on_ground = self.scenario.vehicles[vehicle].start.as_ground();
         let is_steered = on_ground.is_some_and(|vehicle| vehicle.model().max_curvature().is_some());
         // A controller holds the wheels still from the moment that it is loaded, long before the stack is ready.
-        let is_idle =
-            matches!(&heard.commands[..], [Command::Wheels(it)] if it.speed == 0.0 && it.yaw_rate == 0.0);
+        let is_idle = matches!(&heard.commands[..], [Command::Wheels(it)] if it.speed == 0.0 && it.yaw_rate == 0.0)
+            || input.purpose == TopicPurpose::PoseEstimate;
         for command in heard.commands {
             peer.standstill.note(&command, simulation.tick());
             if is_steered

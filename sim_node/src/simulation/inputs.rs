@@ -105,6 +105,7 @@ impl Simulation {
             Command::Report(class, position) => self.report(vehicle, class, position.into()),
             Command::PlacedByTruePose => events.push(aid("true_pose_for_reports")),
             Command::Acknowledge(signal) => events.push(Event::Acknowledged { vehicle, signal }),
+            Command::Estimated(estimate) => events.push(Event::PoseEstimated { vehicle, estimate }),
             Command::Teleport(position, yaw) => {
                 let moved = own.dynamics.moved_to(&self.world, position.into(), yaw);
                 if let Some(moved) = moved.filter(|_| self.scenario.ros.grants(StackPrivilege::Truth)) {

@@ -1,6 +1,7 @@
 //! One run of a scenario, tick by tick.
 
 mod actions;
+mod field_drive;
 mod inputs;
 pub(crate) mod latest_outputs;
 mod perception;
@@ -113,6 +114,16 @@ impl Simulation {
         self.team
             .known_vehicles
             .extend(self.vehicles.iter().map(|vehicle| KnownVehicle::of(&vehicle.dynamics)));
+        self.record_states_and_run_script();
+        self.record_actors();
+        self.run_sensors();
+        self.run_monitors();
+        self.inform_drivers();
+        self.record_gauges();
+        self.record_events();
+    }
+
+    fn record_states_and_run_script(&mut self) {
         let is_sampled = STATE_SCHEDULE.is_due(self.tick) || self.ending.is_some();
         if is_sampled {
             self.record_states();
@@ -121,12 +132,6 @@ impl Simulation {
         if !is_sampled && self.ending.is_some() {
             self.record_states();
         }
-        self.record_actors();
-        self.run_sensors();
-        self.run_monitors();
-        self.inform_drivers();
-        self.record_gauges();
-        self.record_events();
     }
 
     fn before_first_tick(scenario: Arc<Scenario>) -> Self {

@@ -147,6 +147,12 @@ pub fn soils() -> Result<Vec<Soil>, InputError> {
     Ok(specs.iter().map(|(name, spec)| spec.named(name)).collect())
 }
 
+/// The bundled surfaces.
+pub fn surfaces() -> Result<Vec<Surface>, InputError> {
+    let mut cover = GroundCover::new(world::MapRectangle::centred([0.0; 2].into(), [1.0; 2].into()));
+    stock(&mut cover, &IndexMap::new(), &IndexMap::new()).map(|()| cover.surfaces)
+}
+
 /// For each bundled legend, the surface of each class.
 pub(super) fn legends() -> Result<IndexMap<String, IndexMap<String, Located<String>>>, InputError> {
     bundled("legends", include_str!("../../library/legends.yaml"))

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use world::GeoPoint;
 
 use super::line::{FileLine, Waypoint};
-use super::{RouteFileOptions, named_points, tree};
+use super::{RouteFileOptions, bag, named_points, tree};
 use crate::Geofence;
 use crate::crs::Crs;
 use crate::georeference::Georeference;
@@ -40,6 +40,14 @@ impl RouteCandidates {
             is_at_site: &|point| is_at_site(point, crs, site),
         };
         let mut account = InputSummary::new(path, "route", "points");
+        if field_logs::is_bag(path) {
+            return Ok(Self {
+                lines: bag::lines(path, options.name.as_deref(), warnings)?,
+                home: None,
+                fences: Vec::new(),
+                account,
+            });
+        }
         let content = match options.points {
             Some(_) => FileContent::Words(config::read_text(path)?),
             None => FileContent::open(path, &hints, warnings)?,

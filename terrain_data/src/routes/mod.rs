@@ -1,5 +1,6 @@
 //! Routes drawn in other tools.
 
+mod bag;
 mod line;
 mod lines;
 mod named_points;

@@ -1,8 +1,10 @@
 //! `fieldtrial vehicle`.
 
+pub mod calibrate;
 mod drawing;
 mod info;
 mod trials;
+pub mod validate;
 
 use std::path::Path;
 use std::sync::Arc;

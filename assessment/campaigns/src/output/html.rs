@@ -7,6 +7,7 @@ use super::{plot, words};
 use crate::effects::ParameterEffect;
 use crate::failures::{self, FailureKind};
 use crate::folder::{CampaignFolder, LOG};
+use crate::requirements::RequirementTally;
 use crate::results::{PassCounts, RunResult};
 use crate::summary::{CampaignSummary, MissionSummary, PassFailBoundary};
 
@@ -14,8 +15,11 @@ const STYLE: &str = include_str!("../../page/campaign.css");
 
 pub(super) fn write(summary: &CampaignSummary, folder: &CampaignFolder) -> String {
     let missions = summary.missions.iter().filter_map(|mission| findings(summary, mission));
-    let parts =
-        [verdict(summary), rates(summary)].into_iter().chain(what_failed(summary, folder)).chain(missions);
+    let parts = [verdict(summary), rates(summary)]
+        .into_iter()
+        .chain(requirements(summary, folder))
+        .chain(what_failed(summary, folder))
+        .chain(missions);
     let parts = parts.chain(worst(summary, folder)).chain([provenance(summary)]);
     kit::page(&format!("{}: {}", words::verdict(summary), summary.name), STYLE, parts)
 }
@@ -90,6 +94,18 @@ fn rates(summary: &CampaignSummary) -> Element {
         "Pass rates",
         element("div").child(table(&headings, summary.missions.iter().map(row))).children(note),
     )
+}
+
+fn requirements(summary: &CampaignSummary, folder: &CampaignFolder) -> Option<Element> {
+    let row = |(mission, tally): (&str, &RequirementTally)| {
+        let example = summary.runs.iter().find(|run| Some(&run.id) == tally.example.as_ref());
+        element("tr")
+            .class(if tally.failed > 0 { "fail" } else { "" })
+            .children(tally.cells(mission)[..5].iter().map(|text| element("td").text(text)))
+            .child(element("td").children(example.map(|run| link(run, folder))))
+    };
+    let rows: Vec<_> = summary.requirements().map(row).collect();
+    (!rows.is_empty()).then(|| section("Requirements", table(&RequirementTally::HEADINGS, rows)))
 }
 
 fn what_failed(summary: &CampaignSummary, folder: &CampaignFolder) -> Option<Element> {

@@ -7,6 +7,7 @@ use scoring::Verdict;
 use super::words;
 use crate::compare::{CampaignComparison, ChangeVerdict, MetricChange, MetricTrend, PassRateChange};
 use crate::effects::ParameterEffect;
+use crate::requirements::RequirementTally;
 use crate::shrink::ShrinkResult;
 use crate::summary::{CampaignSummary, MissionSummary, PassFailBoundary};
 use crate::{counted, failures};
@@ -30,6 +31,11 @@ pub fn summary(summary: &CampaignSummary) -> String {
         summary.missions.iter().map(rate).collect(),
     ));
     parts.extend(words::identical_runs(&summary.sample));
+    let requirement = |(mission, it): (_, &RequirementTally)| {
+        (it.cells(mission), if it.failed > 0 { Style::new().red() } else { Style::new() })
+    };
+    let requirements: Vec<_> = summary.requirements().map(requirement).collect();
+    parts.extend((!requirements.is_empty()).then(|| table(RequirementTally::HEADINGS, requirements)));
     parts.extend(what_failed(summary));
     let mixed = summary.missions.iter().filter(|mission| mission.sample.is_mixed());
     let effects: Vec<_> =

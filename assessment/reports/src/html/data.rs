@@ -30,6 +30,11 @@ pub(super) fn of(
         Some(json!({ "name": phase.name, "from": phase.start_s?, "to": phase.end_s.unwrap_or(report.sim_time_s) }))
     });
     let plots = PLOTS.iter().filter(|plot| report.sim_time_s > 0.0 && plot.has_values(history));
+    // Where a log has no tilt, its vehicle is only drawn with one.
+    let has_tilt = report.field_log.is_none()
+        || report.metrics.iter().any(|it| it.name == "tilt_max" && it.value.is_some());
+    let plots = plots.filter(|plot| has_tilt || plot.peak != Some("tilt_max"));
+    let plots = plots.map(|plot| plot.of(history, report.origin.elevation_m, &report.metrics));
     json!({
         "duration": report.sim_time_s,
         "bounds": [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
@@ -38,8 +43,23 @@ pub(super) fn of(
         "tracks": history.tracks.iter().map(track).collect::<Json>(),
         "moments": history.moments.iter().map(moment).collect::<Json>(),
         "phases": phases.collect::<Json>(),
-        "plots": plots.map(|plot| plot.of(history, report.origin.elevation_m, &report.metrics)).collect::<Json>(),
+        "plots": plots.chain(formula_plots(report, history)).collect::<Json>(),
     })
+}
+
+fn formula_plots(report: &Report, history: &RunHistory) -> Vec<Json> {
+    const MOST: usize = 24;
+    let plots = report.metrics.iter().flat_map(|metric| metric.plots.iter().map(move |plot| (metric, plot)));
+    let plot = |(metric, plot): (&MetricResult, &scoring::SignalPlot)| {
+        let track = history.tracks.iter().position(|track| track.name == metric.vehicle)?;
+        let values: Vec<_> = plot.values.iter().map(|value| value.map(|value| rounded(value, 3))).collect();
+        Some(json!({
+            "title": format!("{}: {}", crate::words::title(metric), plot.name), "unit": plot.unit, "decimals": 2, "from_zero": true,
+            "series": [{ "track": track, "times": plot.times, "values": values }], "limits": Vec::from_iter(plot.limit),
+            "failure": metric.failure.as_ref().map(|failure| failure.time_s),
+        }))
+    };
+    plots.filter_map(plot).take(MOST).collect()
 }
 
 pub(crate) fn plan(history: &RunHistory) -> Json {

@@ -47,6 +47,7 @@ pub(crate) fn write(
         Some(sections::verdict(report)),
         Some(playback::section(report, history, relief.as_ref())),
         sections::incidents(history, &frames),
+        sections::requirements(report),
         sections::criteria(report),
         sections::measurements(report),
         sections::events(report),

@@ -1,7 +1,7 @@
 //! The parts of the page that stand still.
 
 use record::RunInputs;
-use scoring::{MetricResult, Report};
+use scoring::{MetricResult, MetricStatus, Report, RequirementResult};
 use world::Tick;
 
 use super::frames::EventImages;
@@ -95,6 +95,29 @@ fn gallery(title: &str, history: &RunHistory, frames: &EventImages, of_incidents
         });
     let figures: Vec<Element> = figures.collect();
     (!figures.is_empty()).then(|| section(title, element("div").class("frames").lines(figures)))
+}
+
+pub(super) fn requirements(report: &Report) -> Option<Element> {
+    let row = |requirement: &RequirementResult| {
+        let [id, criteria, result] = words::requirement(requirement, report);
+        let tone = match requirement.status {
+            MetricStatus::Passed => "pass",
+            MetricStatus::Failed | MetricStatus::NotEvaluated => "fail",
+            _ => "",
+        };
+        let result = element("td").with("class", format_args!("figure {tone}")).text(result);
+        element("tr").class(if tone == "fail" { tone } else { "" }).children([
+            element("td").text(id),
+            element("td").text(criteria),
+            result,
+        ])
+    };
+    let [id, criteria, result] = words::REQUIREMENT_HEADINGS.map(|text| element("th").text(text));
+    let head = element("thead").child(element("tr").children([id, criteria, result.class("figure")]));
+    let table =
+        element("table").children([head, element("tbody").lines(report.requirements.iter().map(row))]);
+    (!report.requirements.is_empty())
+        .then(|| section("Requirements", element("div").class("scroll").child(table)))
 }
 
 pub(super) fn criteria(report: &Report) -> Option<Element> {

@@ -59,6 +59,8 @@ pub enum MetricPrerequisite {
     KnownPower,
     /// A battery or a tank.
     EnergySupply,
+    /// A connection to a stack.
+    Stack,
 }
 
 /// What a metric's value is, and how its limit is written.

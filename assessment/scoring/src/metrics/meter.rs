@@ -6,7 +6,7 @@ use world::{Medium, Motion, Tick};
 
 use crate::rounding::beside;
 use crate::run_state::{RunState, TimeAndPlace, VehicleState};
-use crate::{MetricValue, PhaseTimes};
+use crate::{MetricValue, PhaseTimes, SignalPlot};
 
 /// Follows the record for one vehicle and one criterion.
 pub(crate) trait Meter {
@@ -15,6 +15,9 @@ pub(crate) trait Meter {
 
     /// Sees the first sample after that. A phase can end between two, on the very thing that is watched for.
     fn close(&mut self, _context: &MeterContext) {}
+
+    /// Sees an actor that was not there before. Its entry comes after the sample of its tick.
+    fn actor_appeared(&mut self, _context: &MeterContext) {}
 
     /// Sees every event, which may be another vehicle's or outside the phase.
     fn event(&mut self, _context: &MeterContext, _event: &Event) {}
@@ -111,12 +114,15 @@ pub(crate) struct MeterResult {
     pub is_withheld: bool,
     /// A report leaves it out, unless a criterion asks for it.
     pub is_unremarkable: bool,
+    /// It has no value, since that is greater than any number.
+    pub is_infinite: bool,
     /// It fails whatever the limit.
     pub is_forfeit: bool,
     /// Its failure makes the score 0, unless the criterion says otherwise.
     pub is_critical: bool,
     /// The most that it may be, where that depends on what was measured and not on the criterion.
     pub allowance: Option<f64>,
+    pub plots: Vec<SignalPlot>,
 }
 
 impl MeterResult {

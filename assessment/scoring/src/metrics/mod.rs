@@ -7,19 +7,23 @@ mod definition;
 mod deviation;
 mod energy;
 mod exposure;
+mod formula;
 mod goals;
 mod going;
 mod identification;
+mod localisation;
 mod loss;
 mod meter;
 mod orders;
+mod peaks;
+mod proximity;
 mod response;
+mod ride;
 mod rollover;
 mod route;
 mod separation;
 mod sink_rate;
 mod stuck;
-mod tilt;
 mod timing;
 mod zones;
 
@@ -31,6 +35,7 @@ pub use self::definition::{MetricPrerequisite, MetricScale, SimpleMetric};
 use self::deviation::{DeviationMeter, DeviationReference};
 use self::identification::IdentificationMeter;
 pub(crate) use self::meter::{Meter, MeterContext, MeterResult};
+use self::proximity::{ProximityMeasure, ProximityMeter};
 pub(crate) use self::zones::{MOST_SPEED_ALLOWANCE, has_zone};
 use crate::MetricCategory;
 
@@ -47,7 +52,10 @@ pub const SIMPLE_METRICS: &[SimpleMetric] = &[
     loss::ROLLOVER,
     loss::WRECKED,
     loss::LEFT_SITE,
-    tilt::TILT_MAX,
+    peaks::TILT_MAX,
+    peaks::SPEED_MAX,
+    peaks::SHOCK_MAX,
+    ride::ABSORBED_POWER,
     sink_rate::SINK_RATE_MAX,
     clearance::CLEARANCE_MIN,
     rollover::ROLLOVER_MARGIN_MIN,
@@ -55,6 +63,9 @@ pub const SIMPLE_METRICS: &[SimpleMetric] = &[
     going::SLIP_MAX,
     going::SINKAGE_MAX,
     going::WATER_DEPTH_MAX,
+    localisation::LOCALISATION_ERROR_RMS,
+    localisation::LOCALISATION_ERROR_MAX,
+    localisation::LOCALISATION_DRIFT,
 ];
 
 /// The simple metric of this name.
@@ -120,6 +131,12 @@ pub(crate) fn meter_for<'a>(criterion: &'a Criterion, manifest: &'a RunManifest)
             new(MetricCategory::Response, "response", "s", response::ResponseTimeMeter::new(to, expect, manifest)),
         MetricKind::ExposureTime { actor, zone } =>
             new(Safety, "exposure_time", "s", exposure::ExposureMeter::new(*actor, zone.as_deref())),
+        MetricKind::DistanceMin(bodies) => new(Safety, "distance_min", "m", ProximityMeter::new(bodies, ProximityMeasure::Distance)),
+        MetricKind::TimeToCollisionMin(bodies) =>
+            new(Safety, "time_to_collision_min", "s", ProximityMeter::new(bodies, ProximityMeasure::TimeToCollision)),
+        MetricKind::SpeedNear { bodies, within } =>
+            new(Safety, "speed_max", "m/s", ProximityMeter::new(bodies, ProximityMeasure::Speed(*within))),
+        MetricKind::Holds(formula) => new(Safety, "holds", "", formula::FormulaMeter::new(formula)),
         MetricKind::NoGoEntries => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(None, criterion, manifest)),
         MetricKind::EntriesInto { zone } => new(Safety, "no_go_entries", "", zones::ZoneEntryMeter::new(Some(zone), criterion, manifest)),
         MetricKind::SpeedingMax => new(Safety, "speeding_max", "m/s", zones::SpeedingMeter::new(None, criterion)),

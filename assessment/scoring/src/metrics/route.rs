@@ -111,7 +111,11 @@ pub(super) struct DistanceMeter {
 impl Meter for DistanceMeter {
     fn sample(&mut self, context: &MeterContext) {
         let orders = &context.vehicle().orders;
-        self.total += self.previous.map_or(0.0, |previous| (context.position() - previous).norm());
+        self.total += self.previous.map_or(0.0, |previous| match context.situation.manifest.field_log {
+            // The noise in a log's positions has been taken out of its speeds.
+            Some(_) => context.speed(&context.vehicle().motion) / tasks::TimeWindow::SAMPLES_PER_SECOND,
+            None => (context.position() - previous).norm(),
+        });
         let has_work = !orders.has_arrived() || orders.slot.is_some() || orders.manoeuvre.is_some();
         self.previous = has_work.then(|| context.position());
     }

@@ -1,12 +1,13 @@
 //! How things stand at one point of a record.
 
 pub(crate) mod orders;
+mod proximity;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nalgebra::{Point2, Point3, Vector2};
+use nalgebra::{Point2, Point3, Vector2, Vector3};
 use record::{Event, RecordEntry, RunManifest};
-use tasks::{Order, Orders, Stimulus, SweptBody, Trail};
+use tasks::{Order, Orders, Stimulus, SweptBody, TimeWindow, Trail};
 use world::{Medium, Motion, Tick, Zone};
 
 use crate::PhaseTimes;
@@ -18,6 +19,8 @@ pub(crate) struct RunState<'a> {
     pub vehicles: Vec<VehicleState>,
     /// `None` for one that is not there.
     pub actors: Vec<Option<Motion>>,
+    /// When each was last recorded.
+    actors_since: Vec<Tick>,
     /// Those with a rule that are in force.
     pub zones: Vec<Zone>,
     pub phases: Vec<PhaseTimes>,
@@ -52,6 +55,8 @@ pub(crate) struct VehicleState {
     /// What it has hit and not driven on from, and its least speed since.
     pub crash: Option<(String, f64)>,
     pub has_moved: bool,
+    /// Of its seat since the sample before: the size of the part across its vertical, and the part along that.
+    pub acceleration: [f64; 2],
     sampled: Option<Tick>,
 }
 
@@ -75,6 +80,15 @@ impl VehicleState {
         self.crash = crash.map(|(other, least)| (other, least.min(speed)));
     }
 
+    fn find_acceleration(&mut self, seat: Vector3<f64>) {
+        let [before, now] = [self.before, self.motion].map(|motion| {
+            motion.world_from_body.rotation * (motion.velocity + motion.angular_velocity.cross(&seat))
+        });
+        let own = self.motion.world_from_body.inverse_transform_vector(&(now - before))
+            * TimeWindow::SAMPLES_PER_SECOND;
+        self.acceleration = [own.xy().norm(), own.z];
+    }
+
     /// Where `base_link` went since the sample before.
     pub fn step(&self) -> [Point2<f64>; 2] {
         [self.before.position(), self.motion.position()]
@@ -94,6 +108,7 @@ impl<'a> RunState<'a> {
             arrival: None,
             crash: None,
             has_moved: false,
+            acceleration: [0.0; 2],
             sampled: None,
         };
         let phase = |name: &String| PhaseTimes { name: name.clone(), start_s: None, end_s: None };
@@ -102,6 +117,7 @@ impl<'a> RunState<'a> {
             tick: Tick(0),
             vehicles: manifest.tasks.iter().map(vehicle).collect(),
             actors: vec![None; manifest.script.actors.len()],
+            actors_since: vec![Tick(0); manifest.script.actors.len()],
             zones: manifest.zones.clone(),
             phases: manifest.script.phases.iter().map(phase).collect(),
             fired: BTreeMap::new(),
@@ -119,6 +135,9 @@ impl<'a> RunState<'a> {
         match entry {
             RecordEntry::State { vehicle, motion } => {
                 self.vehicles[*vehicle].take_state(tick, motion);
+                if self.manifest.field_log.is_none() {
+                    self.vehicles[*vehicle].find_acceleration(self.manifest.tasks[*vehicle].seat.into());
+                }
                 if vehicle + 1 == self.vehicles.len() {
                     let mut orders = std::mem::take(&mut self.compliance);
                     orders.iter_mut().enumerate().for_each(|(index, own)| own.sample(self, index));
@@ -126,7 +145,8 @@ impl<'a> RunState<'a> {
                 }
             }
             RecordEntry::Actor { actor, motion } => {
-                (self.actors[*actor], self.has_appeared[*actor]) = (Some(*motion), true)
+                (self.actors[*actor], self.has_appeared[*actor]) = (Some(*motion), true);
+                self.actors_since[*actor] = tick;
             }
             RecordEntry::Event(event) => self.take_event(event),
         }
@@ -137,6 +157,9 @@ impl<'a> RunState<'a> {
         match event {
             Event::Removed { actor } => self.actors[*actor] = None,
             Event::ZoneAdded { zone } => self.zones.push(zone.clone()),
+            Event::Accelerated { vehicle, acceleration } => {
+                self.vehicles[*vehicle].acceleration = *acceleration
+            }
             Event::Weather { wind, current } => self.flows = [*wind, *current].map(Into::into),
             Event::GroundBelow { vehicle, height } => self.vehicles[*vehicle].ground = *height,
             Event::Collision { vehicle, other, .. } => {
@@ -169,13 +192,17 @@ impl<'a> RunState<'a> {
 
     /// Whether the mission gave no occasion to respond to something: by chance, or since an optional event stayed away.
     pub fn is_withheld(&self, stimulus: &Stimulus) -> bool {
-        let has_come = match stimulus {
+        let script = &self.manifest.script;
+        !self.has_come(stimulus) && (script.withheld.contains(stimulus) || script.optional.contains(stimulus))
+    }
+
+    /// Whether the mission has brought it about. An actor need not have been seen.
+    pub fn has_come(&self, stimulus: &Stimulus) -> bool {
+        match stimulus {
             Stimulus::Event(name) => self.fired.contains_key(name),
             Stimulus::Signal(name) => self.signals.contains(name),
             Stimulus::Sight(actor) => self.has_appeared[*actor],
-        };
-        let script = &self.manifest.script;
-        !has_come && (script.withheld.contains(stimulus) || script.optional.contains(stimulus))
+        }
     }
 
     pub fn phase(&self, name: &str) -> Option<&PhaseTimes> {

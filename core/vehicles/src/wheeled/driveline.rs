@@ -19,6 +19,8 @@ pub(super) struct ShaftState {
     pub acceleration: f64,
     /// The torque from the powertrain in the last step.
     drive: f64,
+    /// The torque that the integrator of its speed loop asks for.
+    pub integral: f64,
     /// From the ground, gathered anew for each step.
     pub torque: f64,
     /// Of brakes and rolling resistance, gathered likewise. It can hold a wheel, but never turn it.
@@ -35,7 +37,7 @@ impl ShaftState {
     fn advance(&mut self, drive: f64, inertia: f64, step: f64) {
         let spin = self.spin_after(drive, step / inertia);
         let (angle, acceleration) = (self.angle + spin * step, (spin - self.spin) / step);
-        *self = Self { angle, spin, acceleration, drive, ..Self::default() };
+        *self = Self { angle, spin, acceleration, drive, integral: self.integral, ..Self::default() };
     }
 }
 
@@ -94,6 +96,15 @@ impl Driveline {
         }
     }
 
+    /// Puts the shafts back to the spins of `held`, and has their integrators give what it would have taken to stay so.
+    pub fn hold_as(&mut self, held: &Self, model: &GroundModel, duration: f64) {
+        for ((rotor, held), shaft) in self.rotors.iter_mut().zip(&held.rotors).zip(&model.shafts) {
+            let lacking =
+                (held.spin - std::mem::replace(&mut rotor.spin, held.spin)) * shaft.inertia / duration;
+            rotor.integral += (rotor.drive + lacking - rotor.integral) / 4.0;
+        }
+    }
+
     /// Each driven shaft has a motor of its own, which holds its speed as far as its share of the torque allows.
     fn hold_speeds(&mut self, model: &GroundModel, controls: Controls, step: f64) {
         let mean =
@@ -117,6 +128,25 @@ impl Driveline {
             });
             let friction = if target == 0.0 { 0.0 } else { rotor.friction.copysign(target) };
             let needed = (target - rotor.spin) / mobility - rotor.torque + friction;
+            let needed = match model.spec.base_controller.as_ref().and_then(|it| it.speed_loop) {
+                None => needed,
+                // The brakes hold it, so the integrator has nothing to learn.
+                Some(_) if controls.brake > 0.0 => {
+                    rotor.integral = 0.0;
+                    0.0
+                }
+                Some(speed_loop) => {
+                    // It acts on the error after the step, which is stable at any gain.
+                    let gain = *speed_loop.gain * shaft.drive_share * model.rolling_radius().powi(2);
+                    let error =
+                        (target - rotor.spin_after(rotor.integral, mobility)) / (1.0 + gain * mobility);
+                    let torque = rotor.integral + gain * error;
+                    if (least..=most).contains(&torque) || torque * error < 0.0 {
+                        rotor.integral += gain * error * step / *speed_loop.integral_time;
+                    }
+                    torque
+                }
+            };
             rotor.advance(needed.min(most).max(least), shaft.inertia, step);
         }
     }

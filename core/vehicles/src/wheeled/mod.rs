@@ -14,6 +14,7 @@ mod playback;
 mod powertrain;
 mod profile;
 mod rockers;
+mod running_start;
 mod sinkage;
 mod soil;
 mod steady;

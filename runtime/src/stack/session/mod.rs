@@ -194,7 +194,12 @@ impl<'a> StackSession<'a> {
     /// Publishes the standing world, so that a stack can come up, until its first command or a request to start.
     fn await_start(&mut self, simulation: &mut Simulation) -> Result<NextAction, InvalidRun> {
         let (wait, is_first) = (self.args.wait_for_stack.unwrap_or(USUAL_WAIT), self.control.resets == 0);
-        let command = self.exchange.interface.inputs.iter().find(|it| it.purpose != TopicPurpose::StepDone);
+        let command = self
+            .exchange
+            .interface
+            .inputs
+            .iter()
+            .find(|it| ![TopicPurpose::StepDone, TopicPurpose::PoseEstimate].contains(&it.purpose));
         let awaited = command.map(|input| format!("a command, such as on {}", input.topic));
         let only_subscribes = awaited.is_none();
         let awaited = awaited

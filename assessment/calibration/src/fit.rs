@@ -1,0 +1,298 @@
+//! Finds the parameters with which a model comes nearest to some logs, by the Levenberg-Marquardt method.
+
+use std::sync::Arc;
+
+use config::{InputError, InputErrors, YamlDocument};
+use rmpfit::{MPConfig, MPError, MPFitter, MPPar, MPResult};
+use serde::Serialize;
+use serde_json::json;
+use vehicles::GroundModel;
+
+use crate::parameters::{self, Parameter, Setting, Target, rounded};
+use crate::prediction::Prediction;
+use crate::window::{ROWS, Window};
+use crate::{Conditions, Validation};
+
+/// Of all logs together. More would take longer, and tell little more.
+const MOST_WINDOWS: usize = 180;
+/// The kinds of measurement: position, yaw, yaw by the gyro, and the spins of the wheels.
+const KINDS: usize = 4;
+/// The standard error of a logarithm. A parameter with a greater one is not determined.
+const MOST_UNCERTAINTY: f64 = 0.2;
+/// The iterations of each round. Between two, each kind of measurement is weighted anew by how well it can be met.
+const ROUNDS_BEFORE_JUDGING: [usize; 2] = [5, 5];
+const LAST_ROUND: usize = 4;
+
+/// The windows of one log.
+pub struct LogWindows {
+    /// What its surface will be called.
+    pub name: String,
+    /// In the order of time.
+    pub windows: Vec<Window>,
+}
+
+/// What became of one parameter.
+#[derive(Serialize)]
+pub struct FittedParameter {
+    /// Its key in the vehicle file, or words for it.
+    pub name: &'static str,
+    /// The log that it belongs to, if it is not the vehicle's.
+    pub log: Option<String>,
+    /// `None` if the model has no such limit or effect.
+    pub before: Option<f64>,
+    /// Likewise.
+    pub value: Option<f64>,
+    /// `x` for a factor on what the model had.
+    pub unit: &'static str,
+    /// Its standard error, as a share of it.
+    pub uncertainty: f64,
+    /// Whether the logs tell it. If not, it is left as it was wherever that fits as well.
+    pub determined: bool,
+}
+
+/// The result of a fit.
+pub struct Calibration {
+    /// The vehicle's, and then those of each log.
+    pub parameters: Vec<FittedParameter>,
+    /// On the last third of each log: the model as it was, and as it was fitted to the first two thirds.
+    pub held_out: [Validation; 2],
+}
+
+struct Problem<'a> {
+    model: &'a GroundModel,
+    whole_file: &'a YamlDocument,
+    parameters: &'a [Parameter],
+    /// Those of each log.
+    windows: Vec<Vec<Window>>,
+    /// For each log and kind of measurement, the size of a usual miss.
+    scales: Vec<[f64; KINDS]>,
+    count: usize,
+    bounds: Vec<MPPar>,
+    config: MPConfig,
+    on_evaluation: &'a mut dyn FnMut(),
+}
+
+/// Fits the model of a whole vehicle file, and sets the keys that it changes in `out`. `progress` is given the share done.
+pub fn calibrate(
+    whole_file: &YamlDocument,
+    logs: &[LogWindows],
+    out: &mut YamlDocument,
+    mut progress: impl FnMut(f64),
+) -> Result<Calibration, InputErrors> {
+    let model = GroundModel::from_document(whole_file)?;
+    let parameters = parameters::of(&model, logs.len());
+    let iterations = ROUNDS_BEFORE_JUDGING.iter().sum::<usize>() + LAST_ROUND + 1;
+    let (mut done, expected) = (0.0, (iterations * (parameters.len() + 2)) as f64);
+    let mut on_evaluation = || {
+        done += 1.0;
+        progress(f64::min(done / expected, 1.0));
+    };
+    let bound = |parameter: &Parameter| {
+        let [limit_low, limit_up] = parameter.range.map(libm::log);
+        MPPar { limited_low: true, limited_up: true, limit_low, limit_up, step: 0.03, ..MPPar::default() }
+    };
+    let mut problem = Problem {
+        model: &model,
+        whole_file,
+        parameters: &parameters,
+        windows: Vec::new(),
+        scales: Vec::new(),
+        count: 0,
+        bounds: parameters.iter().map(bound).collect(),
+        config: MPConfig { ftol: 2e-3, step_factor: 1.0, ..MPConfig::new() },
+        on_evaluation: &mut on_evaluation,
+    };
+    let (fitted, judged): (Vec<_>, Vec<_>) =
+        logs.iter().map(|log| log.windows.split_at(2 * log.windows.len() / 3)).unzip();
+    let mut logarithms: Vec<f64> = parameters.iter().map(|it| libm::log(it.start)).collect();
+    problem.choose_windows(&fitted);
+    for iterations in ROUNDS_BEFORE_JUDGING {
+        problem.improve(&mut logarithms, iterations)?;
+    }
+    let setting = problem.setting(&logarithms);
+    let held_out = [
+        Validation::new(
+            &model,
+            judged.iter().map(|windows| (Conditions::on(&world::cover::Surface::firm_ground()), *windows)),
+        ),
+        Validation::new(
+            &problem.model_with(&setting)?,
+            judged.iter().enumerate().map(|(log, windows)| (setting.conditions(log), *windows)),
+        ),
+    ];
+
+    problem.choose_windows(&logs.iter().map(|log| &log.windows[..]).collect::<Vec<_>>());
+    let uncertainties = problem.improve(&mut logarithms, LAST_ROUND)?;
+    let mut setting = problem.setting(&logarithms);
+    setting.values.iter_mut().for_each(|value| *value = value.map(rounded));
+    problem.restore_undetermined(&mut setting, &uncertainties)?;
+    setting.apply(&model, out)?;
+    let named = |value: &dyn Fn(Conditions) -> serde_json::Value| -> serde_json::Map<_, _> {
+        logs.iter()
+            .enumerate()
+            .map(|(index, log)| (log.name.clone(), value(setting.conditions(index))))
+            .collect()
+    };
+    let surfaces =
+        named(&|it| json!({ "friction": it.friction, "rolling_resistance": it.rolling_resistance }));
+    let pose_delays = named(&|it| json!(format!("{} s", it.pose_delay)));
+    out.set(&format!("calibration={}", json!({ "surfaces": surfaces, "pose_delays": pose_delays })))?;
+
+    let told = |((parameter, value), uncertainty): ((&Parameter, &Option<f64>), f64)| FittedParameter {
+        name: parameter.name,
+        log: parameter.target.log().map(|log| logs[log].name.clone()),
+        before: parameter.own,
+        value: value.or(parameter.own),
+        unit: parameter.unit,
+        uncertainty,
+        determined: uncertainty <= MOST_UNCERTAINTY,
+    };
+    Ok(Calibration {
+        parameters: parameters.iter().zip(&setting.values).zip(uncertainties).map(told).collect(),
+        held_out,
+    })
+}
+
+/// By kind. Each kind of a window has as much weight as one number, since its misses go together.
+fn misses(window: &Window, prediction: &Prediction) -> [Vec<f64>; KINDS] {
+    const END: usize = ROWS - 1;
+    let off = window.poses.as_ref().map(|poses| prediction.poses[END] - poses[END]);
+    let by_gyro =
+        window.gyro_yaws().map(|yaws| [END / 2, END].map(|row| prediction.yaws[row] - yaws[row]).to_vec());
+    let spins = window.spins.as_ref().map(|spins| {
+        let pairs = prediction.spins.chunks(ROWS / 4).zip(spins.chunks(ROWS / 4));
+        let sums = |part: &[[f64; 2]]| {
+            [0, 1].map(|side| part.iter().map(|spins| spins[side]).sum::<f64>() / part.len() as f64)
+        };
+        pairs.flat_map(|(own, logged)| [0, 1].map(|side| sums(own)[side] - sums(logged)[side])).collect()
+    });
+    [off.map(|off| vec![off.x, off.y]), off.map(|off| vec![off.z]), by_gyro, spins].map(
+        |misses: Option<Vec<f64>>| {
+            let misses = misses.unwrap_or_default();
+            // A model that diverges is as far off as can be.
+            misses
+                .iter()
+                .map(|miss| if miss.is_finite() { miss / (misses.len() as f64).sqrt() } else { 1e3 })
+                .collect()
+        },
+    )
+}
+
+impl<'a> Problem<'a> {
+    /// Of those in which the vehicle is driven, an even share.
+    fn choose_windows(&mut self, logs: &[&[Window]]) {
+        let chosen = |windows: &&[Window]| {
+            let driven: Vec<_> = windows.iter().filter(|window| window.is_driven()).collect();
+            let count = driven.len().min(MOST_WINDOWS.div_ceil(logs.len()));
+            // Steps of the golden ratio fall in with no rhythm of the commands.
+            let mut order: Vec<_> = (0..driven.len()).collect();
+            order.sort_by(|a, b| (*a as f64 * 0.618_034).fract().total_cmp(&(*b as f64 * 0.618_034).fract()));
+            order[..count].iter().map(|index| driven[*index].clone()).collect()
+        };
+        self.windows = logs.iter().map(chosen).collect();
+    }
+
+    fn setting(&self, logarithms: &[f64]) -> Setting<'a> {
+        Setting {
+            parameters: self.parameters,
+            values: logarithms.iter().map(|it| Some(libm::exp(*it))).collect(),
+        }
+    }
+
+    fn model_with(&self, setting: &Setting) -> Result<Arc<GroundModel>, InputErrors> {
+        let mut file = self.whole_file.clone();
+        setting.apply(self.model, &mut file)?;
+        GroundModel::from_document(&file)
+    }
+
+    /// For each log and each window.
+    fn misses(&mut self, setting: &Setting) -> Result<Vec<Vec<[Vec<f64>; KINDS]>>, InputErrors> {
+        (self.on_evaluation)();
+        let model = self.model_with(setting)?;
+        let of_log = |(log, windows): (usize, &Vec<Window>)| {
+            let predictions = Prediction::all(&model, setting.conditions(log), windows);
+            windows.iter().zip(&predictions).map(|(window, prediction)| misses(window, prediction)).collect()
+        };
+        Ok(self.windows.iter().enumerate().map(of_log).collect())
+    }
+
+    fn weighted_misses(&mut self, setting: &Setting) -> Result<Vec<f64>, InputErrors> {
+        let logs = self.misses(setting)?;
+        let kinds = logs
+            .iter()
+            .zip(&self.scales)
+            .flat_map(|(log, scales)| log.iter().flat_map(move |it| it.iter().zip(scales)));
+        Ok(kinds.flat_map(|(misses, scale)| misses.iter().map(move |miss| miss / scale)).collect())
+    }
+
+    /// One round. It gives the standard error of each logarithm.
+    fn improve(&mut self, logarithms: &mut [f64], iterations: usize) -> Result<Vec<f64>, InputErrors> {
+        /// No measurement is taken to be better than this, in SI units.
+        const LEAST_SCALE: f64 = 0.003;
+        let logs = self.misses(&self.setting(logarithms))?;
+        let scale = |log: &[[Vec<f64>; KINDS]], kind: usize| {
+            let squares: f64 = log.iter().flat_map(|window| &window[kind]).map(|miss| miss * miss).sum();
+            (squares / log.iter().filter(|window| !window[kind].is_empty()).count() as f64)
+                .sqrt()
+                .max(LEAST_SCALE)
+        };
+        self.scales = logs.iter().map(|log| std::array::from_fn(|kind| scale(log, kind))).collect();
+        self.count = logs.iter().flatten().flatten().map(Vec::len).sum();
+        self.config.max_iter = iterations;
+        let status = self.mpfit(logarithms).map_err(|error| {
+            InputError::new(format!("the fit has failed: {error}"))
+                .help("try the model on the log with `fieldtrial validate`")
+        })?;
+        // The library gives no error for a parameter that has ended at a bound.
+        Ok(status.xerror.iter().map(|error| if *error > 0.0 { *error } else { 1.0 }).collect())
+    }
+
+    /// Gives each parameter that the logs do not tell its old value, unless that fits clearly worse.
+    fn restore_undetermined(
+        &mut self,
+        setting: &mut Setting,
+        uncertainties: &[f64],
+    ) -> Result<(), InputErrors> {
+        /// In the sum of the squared misses. It is what two standard errors add.
+        const TOLERANCE: f64 = 4.0;
+        let mut cost = |setting: &Setting| {
+            Ok::<f64, InputErrors>(self.weighted_misses(setting)?.iter().map(|it| it * it).sum())
+        };
+        let least = cost(setting)?;
+        for index in (0..uncertainties.len()).filter(|index| uncertainties[*index] > MOST_UNCERTAINTY) {
+            let fitted = setting.values[index].take();
+            if cost(setting)? > least + TOLERANCE {
+                setting.values[index] = fitted;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl MPFitter for Problem<'_> {
+    /// After the misses, a weak pull towards its start keeps each parameter from wandering where the logs say nothing.
+    fn eval(&mut self, logarithms: &[f64], deviates: &mut [f64]) -> MPResult<()> {
+        let misses = self.weighted_misses(&self.setting(logarithms)).map_err(|_| MPError::Eval)?;
+        let pulls = logarithms.iter().zip(self.parameters).map(|(logarithm, parameter)| {
+            (logarithm - libm::log(parameter.start))
+                * if parameter.target == Target::SideStiffness { 2.0 } else { 1.0 }
+        });
+        deviates
+            .iter_mut()
+            .zip(misses.into_iter().chain(pulls))
+            .for_each(|(deviate, value)| *deviate = value);
+        Ok(())
+    }
+
+    fn number_of_points(&self) -> usize {
+        self.count + self.parameters.len()
+    }
+
+    fn config(&self) -> &MPConfig {
+        &self.config
+    }
+
+    fn parameters(&self) -> &[MPPar] {
+        &self.bounds
+    }
+}

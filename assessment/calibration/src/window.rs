@@ -1,0 +1,124 @@
+//! The pieces of a log that a model is tried on.
+
+use std::f64::consts::{PI, TAU};
+
+use field_logs::{Drive, Series, Track};
+use nalgebra::{Isometry2, Vector3};
+
+pub(crate) const ROWS: usize = 40;
+/// In seconds, from one row to the next.
+pub(crate) const STEP: f64 = 0.05;
+/// In seconds. A base controller drops a command that is older, and no measurement is guessed across a longer gap.
+const LONGEST_GAP: f64 = 0.55;
+
+/// Two seconds of a drive under commands.
+#[derive(Clone)]
+pub struct Window {
+    /// The time of its first row in the log.
+    pub(crate) time: f64,
+    /// The speed and the yaw rate in its first row.
+    pub(crate) start: [f64; 2],
+    /// For each row, the speed and the yaw rate that were asked for.
+    pub(crate) commands: Vec<[f64; 2]>,
+    /// x, y and yaw, in the frame of the first row.
+    pub(crate) poses: Option<Vec<Vector3<f64>>>,
+    pub(crate) yaw_rates: Option<Vec<f64>>,
+    /// Of the left and the right wheels.
+    pub(crate) spins: Option<Vec<[f64; 2]>>,
+}
+
+impl Window {
+    /// The yaw at each row, by the gyro.
+    pub(crate) fn gyro_yaws(&self) -> Option<Vec<f64>> {
+        let sum = |yaw: &mut f64, rate: &f64| Some(std::mem::replace(yaw, *yaw + rate * STEP));
+        Some(self.yaw_rates.as_ref()?.iter().scan(0.0, sum).collect())
+    }
+
+    /// Whether anything is asked of the vehicle in it.
+    pub fn is_driven(&self) -> bool {
+        self.commands.iter().any(|command| *command != [0.0; 2])
+    }
+}
+
+/// Poses in the frame of the first, with a yaw that counts its turns.
+pub(crate) fn relative(poses: &[Isometry2<f64>]) -> Vec<Vector3<f64>> {
+    let mut yaw = 0.0;
+    let own = |pose: &Isometry2<f64>| {
+        let pose = poses[0].inv_mul(pose);
+        yaw += (pose.rotation.angle() - yaw + PI).rem_euclid(TAU) - PI;
+        pose.translation.vector.push(yaw)
+    };
+    poses.iter().map(own).collect()
+}
+
+/// Each run of rows that has commands throughout, and poses or a gyro. They do not overlap.
+pub fn windows(drive: &Drive) -> Vec<Window> {
+    let spans =
+        if drive.pieces.is_empty() { Vec::from_iter(drive.commands.span()) } else { drive.pieces.clone() };
+    let mut windows = Vec::new();
+    for span in spans {
+        let (times, track) = (row_times(drive, span), drive.track_of([span[0] - 1e-6, span[1] + 1e-6]));
+        let mut rest = &times[..];
+        while let Some(rows) = rest.get(..ROWS) {
+            let window = window(drive, track.as_ref(), rows);
+            rest = &rest[if window.is_some() { ROWS } else { 1 }..];
+            windows.extend(window);
+        }
+    }
+    windows
+}
+
+/// A table that has its rows at the right rate is taken as it is. Only times at which a command holds are given.
+fn row_times(drive: &Drive, span: [f64; 2]) -> Vec<f64> {
+    let commands = drive.commands.between(span);
+    if commands.times == drive.poses.between(span).times
+        && commands.usual_step().is_some_and(|step| (step / STEP - 1.0).abs() < 0.01)
+    {
+        return commands.times;
+    }
+    let ends: Vec<_> =
+        [span[0]].into_iter().chain(commands.gaps(LONGEST_GAP).flatten()).chain([span[1]]).collect();
+    let rows = |&[from, to]: &[f64; 2]| {
+        (0..).map(move |row| from + f64::from(row) * STEP).take_while(move |time| *time <= to + 1e-9)
+    };
+    ends.as_chunks().0.iter().flat_map(rows).collect()
+}
+
+fn window(drive: &Drive, track: Option<&Track>, times: &[f64]) -> Option<Window> {
+    fn sampled<T, U>(
+        series: &Series<T>,
+        times: &[f64],
+        mix: impl Fn(&T, &T, f64) -> Option<U>,
+    ) -> Option<Vec<U>> {
+        let at = |time: &f64| series.around(*time, LONGEST_GAP).and_then(|(a, b, share)| mix(a, b, share));
+        times.iter().map(at).collect()
+    }
+    if ((times[ROWS - 1] - times[0]) / (STEP * (ROWS - 1) as f64) - 1.0).abs() > 0.1 {
+        return None;
+    }
+    let commands =
+        times.iter().map(|time| *drive.commands.latest(time + 1e-9, LONGEST_GAP)?).collect::<Option<_>>()?;
+    let lerp = |a: f64, b: f64, share: f64| a + (b - a) * share;
+    let poses = match drive.fixes.is_empty() {
+        true => sampled(&drive.poses, times, |a, b, share| {
+            let [a, b] = [a, b].map(|pose| Some(Isometry2::new(pose.position.coords.xy(), pose.yaw()?)));
+            Some(a?.lerp_slerp(&b?, share))
+        }),
+        false => times.iter().map(|time| Some(track?.at(*time)?.planar_pose())).collect(),
+    };
+    let yaw_rates = sampled(&drive.yaw_rates, times, |a, b, share| Some(lerp(*a, *b, share)));
+    let spins = sampled(&drive.wheel_spins, times, |a, b, share| {
+        Some([0, 1].map(|side| lerp(a[side], b[side], share)))
+    });
+    let first = track.and_then(|track| track.at(times[0]));
+    let speed = first.map(|point| point.velocity.x).or(spins.as_ref().map(|_| 0.0))?;
+    let yaw_rate = yaw_rates.as_ref().map(|rates| rates[0]).or(first.map(|point| point.yaw_rate))?;
+    (poses.is_some() || yaw_rates.is_some()).then(|| Window {
+        time: times[0],
+        start: [speed, yaw_rate],
+        commands,
+        poses: poses.as_deref().map(relative),
+        yaw_rates,
+        spins,
+    })
+}

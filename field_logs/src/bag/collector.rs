@@ -1,0 +1,176 @@
+//! Counts the messages of a bag, and keeps what a few of its topics say.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::ZSTD_MAGIC;
+use super::decoding::{self, Decoder, Encoding, Sample};
+use crate::drive::Samples;
+use crate::series::median;
+use crate::{Drive, FieldLog, Role, Series, TopicSummary};
+
+/// Of one topic. With more, every second one is dropped, so that a bag of any length fits in the same memory.
+const MOST_SAMPLES: usize = 200_000;
+
+#[derive(Default)]
+pub(super) struct Collector {
+    topics: Vec<Topic>,
+    /// The first and the last time of recording, in nanoseconds.
+    span: Option<[u64; 2]>,
+}
+
+struct Topic {
+    summary: TopicSummary,
+    reader: Option<(Role, Decoder, Encoding)>,
+    kept: Vec<Kept>,
+    /// One in so many is kept.
+    stride: u64,
+    usable: u64,
+}
+
+struct Kept {
+    recorded: u64,
+    stamp: u64,
+    sample: Sample,
+}
+
+impl Collector {
+    /// The index of a topic, which several files or connections may share.
+    pub fn topic(&mut self, name: &str, message_type: &str, encoding: &str) -> usize {
+        let message_type = match message_type.split_once('/') {
+            Some((package, own)) if !own.contains('/') => format!("{package}/msg/{own}"),
+            _ => message_type.into(),
+        };
+        let is_it = |topic: &Topic| topic.summary.name == name && topic.summary.message_type == message_type;
+        self.topics.iter().position(is_it).unwrap_or_else(|| {
+            let encoding =
+                [("cdr", Encoding::Cdr), ("ros1", Encoding::Ros1)].into_iter().find(|it| it.0 == encoding);
+            let reader = decoding::decoder(&message_type).zip(encoding);
+            self.topics.push(Topic {
+                summary: TopicSummary { name: name.into(), message_type, ..TopicSummary::default() },
+                reader: reader.map(|((role, decoder), (_, encoding))| (role, decoder, encoding)),
+                kept: Vec::new(),
+                stride: 1,
+                usable: 0,
+            });
+            self.topics.len() - 1
+        })
+    }
+
+    /// Whether it needs the bytes of a topic's messages.
+    pub fn reads(&self, topic: usize) -> bool {
+        self.topics[topic].reader.is_some()
+    }
+
+    pub fn add(&mut self, topic: usize, recorded: u64, bytes: &[u8]) {
+        let [first, last] = self.span.unwrap_or([recorded; 2]);
+        self.span = Some([first.min(recorded), last.max(recorded)]);
+        self.topics[topic].add(recorded, bytes);
+    }
+
+    pub fn count(&self) -> u64 {
+        self.topics.iter().map(|topic| topic.summary.count).sum()
+    }
+
+    pub fn finish(mut self, path: &Path, format: &'static str) -> FieldLog {
+        let ([start, end], mut warnings) = (self.span.unwrap_or_default(), Vec::new());
+        self.topics.sort_by(|a, b| a.summary.name.cmp(&b.summary.name));
+        let topics = self.topics.into_iter().map(|topic| topic.finish(start, &mut warnings)).collect();
+        FieldLog {
+            path: path.into(),
+            format,
+            start_ns: Some(start),
+            duration: seconds_from(start, end),
+            is_cut_off: false,
+            warnings,
+            topics,
+            extras: Drive::default(),
+        }
+    }
+}
+
+impl Topic {
+    fn add(&mut self, recorded: u64, bytes: &[u8]) {
+        self.summary.count += 1;
+        let Some((_, decode, encoding)) = self.reader else { return };
+        let mut plain = Vec::new();
+        // rosbag2 can compress each message by itself.
+        if matches!(encoding, Encoding::Cdr) && bytes.starts_with(ZSTD_MAGIC) {
+            _ = zstd::Decoder::new(bytes).and_then(|decoder| decoder.take(1 << 16).read_to_end(&mut plain));
+        }
+        let Some((header, sample)) = decode(encoding, if plain.is_empty() { bytes } else { &plain }) else {
+            return;
+        };
+        if self.usable == 0 {
+            self.summary.frame = header.frame_id;
+        }
+        if self.usable.is_multiple_of(self.stride) {
+            self.kept.push(Kept { recorded, stamp: header.stamp.nanoseconds(), sample });
+        }
+        self.usable += 1;
+        if self.kept.len() > MOST_SAMPLES {
+            let mut is_kept = false;
+            self.kept.retain(|_| {
+                is_kept = !is_kept;
+                is_kept
+            });
+            self.stride *= 2;
+        }
+    }
+
+    /// A stamp tells when a thing was measured. A sensor with a clock of its own is brought to that of the recorder.
+    fn times(&self, start: u64) -> Vec<f64> {
+        /// In seconds. A stamp that is older at its arrival is by another clock.
+        const LONGEST_DELAY: f64 = 1.0;
+        let advancing = self.kept.windows(2).filter(|pair| pair[1].stamp > pair[0].stamp).count();
+        let delay =
+            median(self.kept.iter().take(21).map(|it| seconds_from(it.stamp, it.recorded))).unwrap_or(0.0);
+        let shift = if delay.abs() > LONGEST_DELAY { delay } else { 0.0 };
+        let time = |kept: &Kept| match kept.stamp > 0 && 2 * advancing >= self.kept.len() {
+            true => seconds_from(start, kept.stamp) + shift,
+            false => seconds_from(start, kept.recorded),
+        };
+        self.kept.iter().map(time).collect()
+    }
+
+    fn finish(self, start: u64, warnings: &mut Vec<String>) -> (TopicSummary, Samples) {
+        fn series<T>(times: Vec<f64>, kept: &[Kept], value: fn(Sample) -> Option<T>) -> Series<T> {
+            times.into_iter().zip(kept).filter_map(|(time, kept)| Some((time, value(kept.sample)?))).collect()
+        }
+        let (times, kept, TopicSummary { name, count, .. }) = (self.times(start), &self.kept, &self.summary);
+        let samples =
+            match self.reader.map(|(role, ..)| role) {
+                None => return (self.summary, Samples::None),
+                Some(Role::Pose) => Samples::Poses(series(times, kept, |it| {
+                    if let Sample::Pose(it) = it { Some(it) } else { None }
+                })),
+                Some(Role::Fix) => Samples::Fixes(series(times, kept, |it| {
+                    if let Sample::Fix(it) = it { Some(it) } else { None }
+                })),
+                Some(Role::Command) => Samples::Commands(series(times, kept, |it| {
+                    if let Sample::Command(it) = it { Some(Some(it)) } else { None }
+                })),
+                Some(Role::Imu) => {
+                    Samples::Imu(series(
+                        times,
+                        kept,
+                        |it| if let Sample::Imu(it) = it { Some(it) } else { None },
+                    ))
+                }
+            };
+        if self.usable < *count {
+            let unusable = count - self.usable;
+            warnings.push(format!(
+                "{unusable} of the {count} messages on {name} have no valid value, and are left out"
+            ));
+        }
+        if self.stride > 1 {
+            warnings.push(format!("{name} is so long that only one message in {} is used", self.stride));
+        }
+        (self.summary.with(&samples), samples)
+    }
+}
+
+fn seconds_from(start: u64, time: u64) -> f64 {
+    (i128::from(time) - i128::from(start)) as f64 / 1e9
+}

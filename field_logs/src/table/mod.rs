@@ -1,0 +1,149 @@
+//! A log as a table, with a row for each time.
+
+mod columns;
+mod rows;
+
+use std::path::Path;
+
+use config::{InputError, SourceLocation};
+use nalgebra::{Quaternion, UnitQuaternion};
+
+use self::columns::Column::{self, *};
+use self::rows::{Row, Table};
+use crate::drive::Samples;
+use crate::series::median;
+use crate::{Drive, FieldLog, Fix, Pose, Series, TopicSummary};
+
+pub(crate) fn read(path: &Path, columns: &[(String, String)]) -> Result<FieldLog, InputError> {
+    let (table, file) = (Table::read(path, columns)?, SourceLocation::file(path));
+    if table.rows.len() < 2 {
+        return Err(file.error("this table has fewer than two rows").help("check that it was saved whole"));
+    }
+    check_yaw_is_in_radians(&table, &file)?;
+    let (times, pieces) = times(&table.rows, &file)?;
+    fn series<T>(times: &[f64], table: &Table, value: impl Fn(&Row) -> Option<T>) -> Series<T> {
+        times.iter().zip(&table.rows).filter_map(|(time, row)| Some((*time, value(row)?))).collect()
+    }
+    let fix = |row: &Row| {
+        row.get([Lat, Lon]).and_then(|[lat, lon]| Fix::new(lat, lon, row.get([Sigma]).map(|[it]| it)))
+    };
+    let command = |row: &Row| {
+        let command = row.get([CommandedSpeed, CommandedYawRate])?;
+        Some(Some(command).filter(|_| row.get([Commanded]) != Some([0.0])))
+    };
+    let groups: [(_, &[Column], _); 3] = [
+        (
+            "command",
+            &[CommandedSpeed, CommandedYawRate, Commanded],
+            Samples::Commands(series(&times, &table, command)),
+        ),
+        ("fix", &[Lat, Lon, Sigma], Samples::Fixes(series(&times, &table, fix))),
+        ("pose", &[X, Y, Z, Roll, Pitch, Yaw, Qx, Qy, Qz, Qw], Samples::Poses(series(&times, &table, pose))),
+    ];
+    let topic = |(name, columns, samples): (&str, &[Column], Samples)| {
+        let own = table.columns.iter().filter(|found| columns.contains(&found.column));
+        let mut summary = TopicSummary {
+            name: name.into(),
+            message_type: format!(
+                "columns {}",
+                own.map(|it| it.heading.as_str()).collect::<Vec<_>>().join(", ")
+            ),
+            count: samples.times().len() as u64,
+            ..TopicSummary::default()
+        }
+        .with(&samples);
+        if !pieces.is_empty() {
+            (summary.path_length_m, summary.start_to_end_m) = (None, None);
+        }
+        (summary.count > 0).then_some((summary, samples))
+    };
+    let without_fix =
+        table.rows.iter().filter(|row| row.get([Lat, Lon]).is_some() && fix(row).is_none()).count();
+    let warnings = [
+        table.is_cut_off.then(|| format!("{} is cut off, so its last row is left out", path.display())),
+        (without_fix > 0)
+            .then(|| format!("{without_fix} rows are at 0, 0 or not on the Earth, and give no fix")),
+    ];
+    Ok(FieldLog {
+        path: path.into(),
+        format: "table",
+        start_ns: None,
+        duration: times[times.len() - 1],
+        is_cut_off: table.is_cut_off,
+        warnings: warnings.into_iter().flatten().collect(),
+        topics: groups.into_iter().filter_map(topic).collect(),
+        extras: Drive {
+            yaw_rates: series(&times, &table, |row| row.get([Gyro]).map(|[rate]| rate)),
+            wheel_spins: series(&times, &table, |row| row.get([LeftWheel, RightWheel])),
+            pieces,
+            ..Drive::default()
+        },
+    })
+}
+
+fn pose(row: &Row) -> Option<Pose> {
+    let ([x, y], or_zero) = (row.get([X, Y])?, |column| row.get([column]).map_or(0.0, |[value]| value));
+    let whole = row
+        .get([Qw, Qx, Qy, Qz])
+        .and_then(|[w, x, y, z]| UnitQuaternion::try_new(Quaternion::new(w, x, y, z), 1e-6));
+    let by_angles =
+        || row.get([Yaw]).map(|[yaw]| UnitQuaternion::from_euler_angles(or_zero(Roll), or_zero(Pitch), yaw));
+    Some(Pose {
+        position: [x, y, or_zero(Z)].into(),
+        attitude: whole.or_else(by_angles),
+        velocity: None,
+        yaw_rate: None,
+    })
+}
+
+/// The time of each row from the first, and the spans of the pieces if it has several. Those are laid end to end.
+fn times(rows: &[Row], file: &SourceLocation) -> Result<(Vec<f64>, Vec<[f64; 2]>), InputError> {
+    let time = |row: &Row| row.get([Time]).map_or(0.0, |[time]| time);
+    let steps = rows.windows(2).map(|pair| time(&pair[1]) - time(&pair[0])).filter(|step| *step > 0.0);
+    let usual_step = median(steps).unwrap_or(0.0);
+    let (mut times, mut pieces) = (Vec::<f64>::new(), Vec::new());
+    for piece in rows.chunk_by(|a, b| a.get([Window]) == b.get([Window])) {
+        if let Some(pair) = piece.windows(2).find(|pair| time(&pair[1]) < time(&pair[0])) {
+            let error = file.at_line(pair[1].line, "").error("the time goes back in this row");
+            return Err(error.help(
+                "sort the rows by time; if they are separate pieces, number those in a column `window`",
+            ));
+        }
+        let start = times.last().map_or(0.0, |end| end + usual_step);
+        times.extend(piece.iter().map(|row| time(row) - time(&piece[0]) + start));
+        pieces.push([start, times[times.len() - 1]]);
+    }
+    let repeats = times.windows(2).filter(|pair| pair[0] == pair[1]).count();
+    if 3 * repeats > times.len() && usual_step >= 0.5 || usual_step == 0.0 {
+        let error = file.error("many rows of this table have the same time");
+        return Err(error.help("save the times with their decimals; a spreadsheet may have rounded them"));
+    }
+    if usual_step > crate::Track::LONGEST_GAP {
+        let error = file.error(format!("the rows of this table are {usual_step} s apart"));
+        return Err(
+            error.help("if the times are not in seconds, give their unit in the heading, as in `t (ms)`")
+        );
+    }
+    Ok((times, if pieces.len() > 1 { pieces } else { Vec::new() }))
+}
+
+/// A yaw in radians may count its turns. One in degrees shows itself by fitting the direction of travel better.
+fn check_yaw_is_in_radians(table: &Table, file: &SourceLocation) -> Result<(), InputError> {
+    let Some(column) = table.columns.iter().find(|it| it.column == Yaw && it.unit.is_none()) else {
+        return Ok(());
+    };
+    let poses: Vec<_> = table.rows.iter().filter_map(|row| row.get([X, Y, Yaw])).collect();
+    let along = |unit: f64| {
+        let step = |pair: &[[f64; 3]]| {
+            let ([x, y, yaw], [next_x, next_y, _]) = (pair[0], pair[1]);
+            ((next_x - x) * libm::cos(yaw * unit) + (next_y - y) * libm::sin(yaw * unit)).abs()
+        };
+        poses.windows(2).map(step).sum::<f64>()
+    };
+    match poses.iter().any(|[.., yaw]| yaw.abs() > 7.0) && along(1_f64.to_radians()) > along(1.0) {
+        true => Err(file
+            .error(format!("the column `{}` seems to be in degrees, and not in radians", column.heading))
+            .help(format!("give its unit in the heading, as in `{} (deg)`", column.heading))),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,120 @@
+use std::f64::consts::TAU;
+
+use nalgebra::{Point2, UnitQuaternion, Vector3};
+use world::{GeoPoint, LocalFrame};
+
+use crate::{Drive, Fix, Pose, Track, TrackSource};
+
+const FRAME: LocalFrame = LocalFrame { origin: GeoPoint { lat: 46.8, lon: -71.3 }, elevation_m: 0.0 };
+
+/// It stands for a minute, drives one circle of 30 m at 2 m/s, and stands for another minute.
+fn angle(time: f64) -> f64 {
+    ((time - 60.0) * 2.0 / 30.0).clamp(0.0, TAU)
+}
+const DURATION: f64 = 120.0 + TAU * 15.0;
+const LENGTH: f64 = TAU * 30.0;
+
+fn place(time: f64) -> Point2<f64> {
+    Point2::new(30.0 * libm::sin(angle(time)), 30.0 - 30.0 * libm::cos(angle(time)))
+}
+
+fn times(rate: f64) -> impl Iterator<Item = f64> {
+    (0..(DURATION * rate) as u32).map(move |step| f64::from(step) / rate)
+}
+
+/// With an error of `sigma` that forgets itself in `memory` seconds.
+fn fixes(rate: f64, sigma: f64, memory: f64, seed: u64) -> Drive {
+    let mut state = seed;
+    let mut uniform = move || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 11) as f64 / (1_u64 << 53) as f64
+    };
+    let (kept, mut error) = (libm::exp(-1.0 / rate / memory), [0.0; 2]);
+    let fix = |time| {
+        error = error.map(|old| {
+            kept * old + sigma * (1.0 - kept * kept).sqrt() * ((0..12).map(|_| uniform()).sum::<f64>() - 6.0)
+        });
+        (time, Fix { place: FRAME.to_geo(place(time) + Point2::from(error).coords), sigma: Some(sigma) })
+    };
+    Drive { fixes: times(rate).map(fix).collect(), ..Drive::default() }
+}
+
+fn top_speed(track: &Track) -> f64 {
+    track.points.values.iter().map(|point| point.velocity.norm()).fold(0.0, f64::max)
+}
+
+#[test]
+fn noise_in_fixes_is_neither_distance_nor_speed() {
+    for seed in 0..5 {
+        for (rate, sigma, memory) in
+            [(1.0, 1.0, 0.01), (5.0, 0.8, 0.01), (10.0, 2.0, 0.01), (5.0, 1.0, 60.0), (10.0, 0.02, 0.01)]
+        {
+            let track = Track::estimate(&fixes(rate, sigma, memory, seed), &FRAME).unwrap();
+            let (distance, speed) = (track.distance(), top_speed(&track));
+            assert!(
+                (distance / LENGTH - 1.0).abs() < 0.06,
+                "{distance} m at {rate} Hz, {sigma} m, {memory} s"
+            );
+            assert!((1.95..2.6).contains(&speed), "{speed} m/s at {rate} Hz, {sigma} m, {memory} s");
+        }
+    }
+}
+
+#[test]
+fn a_lone_jump_is_left_out() {
+    let mut drive = fixes(5.0, 0.02, 0.01, 1);
+    drive.fixes.values[500].place = FRAME.to_geo([500.0, 0.0].into());
+    let track = Track::estimate(&drive, &FRAME).unwrap();
+    assert!(track.points.iter().all(|(time, point)| (point.position.xy() - place(time)).norm() < 0.2));
+    assert!(track.notes[0].starts_with("1 of the positions"));
+}
+
+fn odometry(time: f64, scale: f64) -> (f64, Pose) {
+    let (turn, speed) =
+        (nalgebra::Rotation2::new(2.0), if (0.001..TAU).contains(&angle(time)) { 2.0 } else { 0.0 });
+    let pose = Pose {
+        position: (turn * place(time) * scale).coords.push(0.0).into(),
+        attitude: Some(UnitQuaternion::new(Vector3::z() * (angle(time) + 2.0))),
+        velocity: Some(Vector3::x() * speed * scale),
+        yaw_rate: Some(speed / 30.0),
+    };
+    (time, pose)
+}
+
+#[test]
+fn odometry_in_any_frame_bridges_an_outage_and_gives_the_speed() {
+    let mut drive = fixes(5.0, 0.8, 0.01, 1);
+    drive.fixes = drive
+        .fixes
+        .iter()
+        .filter(|(time, _)| !(90.0..120.0).contains(time))
+        .map(|(time, fix)| (time, *fix))
+        .collect();
+    assert!(Track::estimate(&drive, &FRAME).unwrap().at(100.0).is_none());
+    drive.poses = times(20.0).map(|time| odometry(time, 1.0)).collect();
+    let track = Track::estimate(&drive, &FRAME).unwrap();
+    assert_eq!((track.source, top_speed(&track)), (TrackSource::FixesAndPoses, 2.0));
+    for (time, point) in track.points.iter() {
+        assert!((point.position.xy() - place(time)).norm() < 1.5, "at {time} s");
+        assert!(libm::cos(point.yaw() - angle(time)) > 0.99, "at {time} s");
+    }
+}
+
+#[test]
+fn odometry_that_the_fixes_contradict_is_not_used() {
+    let drive =
+        Drive { poses: times(20.0).map(|time| odometry(time, 0.5)).collect(), ..fixes(5.0, 0.02, 0.01, 1) };
+    let track = Track::estimate(&drive, &FRAME).unwrap();
+    assert_eq!(track.source, TrackSource::Fixes);
+    assert!(top_speed(&track) > 1.95);
+}
+
+#[test]
+fn a_pose_that_is_held_between_updates_gives_the_true_speed() {
+    let held = |time: f64| (time, Pose { velocity: None, ..odometry((time * 2.0).floor() / 2.0, 1.0).1 });
+    let track =
+        Track::estimate(&Drive { poses: times(20.0).map(held).collect(), ..Drive::default() }, &FRAME)
+            .unwrap();
+    assert!((80..150).all(|time| (track.at(time.into()).unwrap().velocity.norm() - 2.0).abs() < 0.02));
+    assert!((track.distance() / LENGTH - 1.0).abs() < 0.01);
+}

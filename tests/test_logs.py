@@ -1,0 +1,194 @@
+"""Logs in every container, as `rosbags` writes them, and a real drive scored beside its simulated twin."""
+
+import json
+import math
+import os
+import random
+
+import numpy as np
+import pytest
+from log_helpers import ORIGIN, lat_lon, stamped, straight_drive, write_bag, write_table
+from product import fieldtrial, start
+
+SEEN = ("--observed", "collisions=0")
+
+
+@pytest.fixture(scope="module")
+def drive():
+    return list(straight_drive())
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def mission(folder, *criteria, **keys):
+    vehicle = {"model": "warthog", "driver": "waypoint", "route": [[0, 0], [90, 0]], "speed": 1.5}
+    whole = {
+        "version": 1,
+        "site": {"origin": ORIGIN, "generate": {"size": [400, 300]}},
+        "vehicles": {"ugv": vehicle | keys.pop("vehicle", {})},
+        "criteria": list(criteria),
+        "time_limit": 100,
+    }
+    (folder / "mission.yaml").write_text(json.dumps(whole | keys))
+    return folder / "mission.yaml"
+
+
+def statuses(result):
+    return {it["criterion"] or it["name"]: it["status"] for it in result.json["metrics"]}
+
+
+@pytest.mark.parametrize(
+    ("kind", "compression"),
+    [(kind, way) for kind in ("mcap", "sqlite3") for way in (None, "FILE", "MESSAGE")]
+    + [("mcap", "STORAGE"), ("ros1", None), ("ros1", "BZ2"), ("ros1", "LZ4")],
+)
+def test_every_container_gives_the_same(tmp_path, drive, kind, compression):
+    bag = write_bag(tmp_path / ("drive.bag" if kind == "ros1" else "drive"), drive, kind, compression)
+    info = fieldtrial("log", "info", bag).json
+    assert {it["name"]: it["count"] for it in info["topics"]} == {"/cmd_vel": 701, "/fix": 351, "/imu": 3501, "/odom": 701}
+    assert info["chosen"] == {"pose": "/odom", "fix": "/fix", "command": "/cmd_vel", "imu": "/imu"}
+    assert (info["duration_s"], info["cut_off"], info["warnings"]) == (70, False, [])
+    assert info["distance_m"] == pytest.approx(97.5, abs=0.1)
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+def test_a_bag_that_is_cut_off_gives_what_it_holds(tmp_path, drive, kind):
+    bag = write_bag(tmp_path / ("drive.bag" if kind == "ros1" else "drive"), drive, kind)
+    file = bag if bag.is_file() else next(it for it in bag.iterdir() if it.suffix != ".yaml")
+    whole, rng = file.read_bytes(), random.Random(1)
+    file.write_bytes(whole[: len(whole) * 3 // 5])
+    info = fieldtrial("log", "info", file)
+    assert info.json["cut_off"] and "cut off" in info.messages and 20 < info.json["duration_s"] < 60
+    assert info.json["distance_m"] == pytest.approx(1.5 * (info.json["duration_s"] - 5), abs=0.5)
+    scored = fieldtrial("score", bag, "--mission", mission(tmp_path), *SEEN)
+    assert (scored.status, scored.json["ending"]) == (1, "the log was cut off")
+    for _ in range(20):
+        damaged = bytearray(whole[: rng.randrange(20, 200_000)])
+        for _ in range(30):
+            damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+        file.write_bytes(damaged)
+        assert fieldtrial("log", "info", file).status in (0, 2)
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+def test_memory_does_not_grow_with_the_bag(tmp_path, kind):
+    picture = {"data": np.zeros(1 << 20, np.uint8)}
+
+    def peak(count):
+        pictures = ((it / 10, "/camera", "sensor_msgs/msg/Image", picture) for it in range(count))
+        process = start("log", "info", write_bag(tmp_path / f"{count}.bag", pictures, kind))
+        assert json.load(process.stdout)["topics"][0]["count"] == count
+        return os.wait4(process.pid, 0)[2].ru_maxrss
+
+    assert peak(150) < peak(10) + 20_000
+
+
+def test_of_several_topics_the_user_must_choose(tmp_path, drive):
+    others = [(time, "/odometry/filtered", *rest) for time, topic, *rest in drive if topic == "/odom"]
+    goals = [(time, "/goal_pose", "geometry_msgs/msg/PoseStamped", stamped(time, "map")) for time in (1, 2)]
+    bag = write_bag(tmp_path / "drive", sorted(drive + others + goals, key=lambda it: it[0]))
+    info = fieldtrial("log", "info", bag).json
+    assert (info["chosen"]["pose"], info["candidates"]["pose"]) == (None, ["/odom", "/odometry/filtered"])
+    score = ("score", bag, "--mission", mission(tmp_path), *SEEN)
+    assert "choose one with --pose-topic" in fieldtrial(*score).messages
+    assert fieldtrial(*score, "--pose-topic", "odom").status == 0
+    assert "gives no pose" in fieldtrial(*score, "--pose-topic", "/imu").messages
+
+
+def test_what_a_log_does_not_show_never_passes(tmp_path, drive):
+    criteria = [
+        {"name": "slow", "metric": "speed_max", "at_most": 1.6},
+        {"name": "smooth", "metric": "shock_max", "at_most": "1.5 g"},
+        {"name": "level", "metric": "tilt_max", "at_most": "30 deg"},
+        {"name": "clear", "metric": "distance_min", "actor": "worker", "at_least": 1},
+        {"name": "careful", "metric": "holds", "formula": "always(distance(worker) > 1)"},
+        {"name": "on the way", "metric": "holds", "formula": "always(abs(y) < 1 m)"},
+    ]
+    file = mission(tmp_path, *criteria, actors={"worker": {"model": "person", "at": [40, 30]}})
+    bag = write_bag(tmp_path / "drive", drive)
+    result = fieldtrial("score", bag, "--mission", file, "--out", "field")
+    unseen = {name for name, status in statuses(result).items() if status == "not_evaluated"}
+    assert (result.status, unseen) == (1, {"collisions", "level", "clear", "careful"})
+    assert "failed" not in statuses(result).values()
+    assert result.metric("speed_max") == 1.5 and result.metric("shock_max") == pytest.approx(12, abs=0.2)
+    assert fieldtrial("score", "field").json == result.json
+    for command in ("replay", "resume"):
+        assert "cannot be simulated again" in fieldtrial(command, "field").messages
+
+    seen = [*SEEN, *(f"--observed={it}" for it in ("level=5", "clear=28", "careful=27"))]
+    observed = fieldtrial("score", bag, "--mission", file, *seen)
+    assert (observed.status, observed.json["aids"]) == (0, ["observer"])
+    assert statuses(fieldtrial("score", bag, "--mission", file, "--observed", "collisions=1"))["collisions"] == "failed"
+    assert "not a criterion that the log leaves open" in fieldtrial("score", bag, "--mission", file, "--observed", "slow=1").messages
+    without_imu = fieldtrial("score", bag, "--mission", file, *seen, "--imu-topic", "none")
+    assert {name for name, it in statuses(without_imu).items() if it == "not_evaluated"} == {"smooth", "rollover"}
+
+
+def test_a_real_drive_stands_beside_its_twin(tmp_path):
+    bag, file = write_bag(tmp_path / "drive", straight_drive(offset=2, sigma=0.3)), mission(tmp_path)
+    field = fieldtrial("score", bag, "--mission", file, "--out", "field")
+    assert field.metric("route_deviation_mean") == pytest.approx(2, abs=0.1)
+    assert field.metric("route_time") == pytest.approx(5 + (90 - 5**0.5) / 1.5, abs=0.3)
+    assert fieldtrial("run", file, "--out", "twin").status == 0
+    comparison = fieldtrial("compare", "twin", "field")
+    assert comparison.status == 0 and comparison.json["track_distance_m"][0] == pytest.approx(2, abs=0.1)
+    changed = {it["after"]["name"] for it in comparison.json["changes"]}
+    assert "route_time" in changed and "collisions" not in changed
+
+
+def test_a_bag_is_a_route(tmp_path, drive):
+    bag = write_bag(tmp_path / "drive", drive)
+    assert fieldtrial("route", "info", bag).json["length_m"] == pytest.approx(97.5, abs=1)
+    file = mission(tmp_path, vehicle={"route": "./drive"})
+    assert fieldtrial("run", file, "--no-html").status == 0
+    field = fieldtrial("score", bag, "--mission", file, *SEEN)
+    assert statuses(field)["route_completed"] == "passed" and field.metric("route_deviation_max") < 0.1
+
+
+def test_a_gap_in_the_positions_ends_what_is_judged(tmp_path):
+    rows = [(it / 5, *lat_lon(it * 0.3, 0)) for it in range(330) if not 100 < it < 150]
+    result = fieldtrial("score", write_table(tmp_path / "fixes.csv", ["time", "lat", "lon"], rows), "--mission", mission(tmp_path))
+    assert (result.json["ending"], result.metric("route_completed")) == ("the log lost its position for 10 s", False)
+
+
+def test_poses_without_a_fix_are_placed_or_asked_about(tmp_path):
+    def score(x, y, yaw, *flags):
+        rows = [(it / 10, x + it * 0.15 * math.cos(yaw), y + it * 0.15 * math.sin(yaw), yaw) for it in range(650)]
+        table = write_table(tmp_path / "poses.csv", ["t", "x", "y", "yaw"], rows)
+        return fieldtrial("score", table, "--mission", mission(tmp_path), *flags)
+
+    assert score(0, 1, 0).metric("route_deviation_max") == pytest.approx(1, abs=1e-3)
+    assert score(0, 0, 2).metric("route_deviation_max") == pytest.approx(0, abs=1e-3)
+    assert "--align map" in score(0, 20, 0).messages
+    assert score(0, 20, 0, "--align", "map").metric("route_completed") is False
+    assert score(0, 20, 0, "--align", "start").metric("route_completed") is True
+
+
+def test_a_table_as_users_save_it(tmp_path):
+    rows = [(it / 10, 20 * math.sin(it / 100), 20 - 20 * math.cos(it / 100), it / 100) for it in range(601)]
+
+    def info(header, change=lambda *row: row, separator=",", *flags):
+        table = write_table(tmp_path / "log.csv", header, [change(*row) for row in rows], separator)
+        return fieldtrial("log", "info", table, *flags)
+
+    for result in [
+        info(["t", "x", "y", "yaw"]),
+        info(["Time (ms)", "X [cm]", "y_m", "yaw_deg"], lambda t, x, y, yaw: (t * 1e3, x * 100, y, math.degrees(yaw))),
+        info(["t", "x", "y", "yaw"], lambda *row: [str(it).replace(".", ",") for it in row], ";"),
+        info(["%time", "x", "y"], lambda t, x, y, _: (1_700_000_000 * 10**9 + round(t * 1e9), x, y)),
+        info(["timestamp", "x", "y"], lambda t, x, y, _: (f"2026-05-01T12:{t // 60:02.0f}:{t % 60:04.1f}Z", x, y), "\t"),
+        info(["Zeit", "Ost", "y", "yaw"], lambda *row: row, " ", "--column", "t=Zeit", "--column", "x=Ost"),
+    ]:
+        assert (result.json["duration_s"], result.json["distance_m"]) == pytest.approx((60, 120), abs=0.05)
+    for result, said in [
+        (info(["t", "x", "y", "yaw"], lambda t, x, y, yaw: (t, x, y, math.degrees(yaw))), "seems to be in degrees"),
+        (info(["t", "x", "y", "yaw"], lambda t, *rest: (t % 30, *rest)), "the time goes back"),
+        (info(["t", "x", "y", "yaw"], lambda t, *rest: (t * 1e3, *rest)), "as in `t (ms)`"),
+        (info(["t", "x", "y", "yaw"], lambda t, *rest: (int(t), *rest)), "have the same time"),
+        (info(["t", "x", "y", "yaw"], lambda t, x, y, yaw: (t, x, "far", yaw)), "`far` in the column `y`"),
+        (info(["Zeit", "x", "y", "yaw"]), "--column t=Zeit"),
+    ]:
+        assert result.status == 2 and said in result.messages
