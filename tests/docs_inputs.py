@@ -50,6 +50,7 @@ BASES = {
     "local": "site: {elevation: survey.asc}\n" + UGV,
     "convoy": SITE + CONVOY,
     "patrol": SITE + UGV.replace("ugv", "lead") + NAMES + PATROL,
+    "patrol_contract": "include: [patrol_contract]\n",
     "air": "site: {origin: {lat: 38.5, lon: -8.6}, generate: {size: [8 km, 8 km]}, resolution: 50 m}\n"
     "time_limit: 10 min\n",
 }

@@ -11,3 +11,5 @@ top_speed: 1 m/s
 steering: skid
 power: 1000 W
 steepest_grade: 45 deg
+# With this, it turns less than its wheels imply by about as much as the real robot does in the DRIVE logs.
+tyre: {across: {stiffness: [14, 12.5]}}

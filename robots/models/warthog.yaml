@@ -9,5 +9,6 @@ wheel_radius: 0.305 m
 ground_clearance: 254 mm
 top_speed: 18 km/h
 steering: skid
-# That of the real robot in the DRIVE logs.
+# These two follow the real robot in the DRIVE logs: how much less it turns than its wheels imply, and its limit.
+tyre: {across: {stiffness: [11, 10]}}
 base_controller: {max_yaw_rate: 4 rad/s}

@@ -13,15 +13,13 @@ use crate::prediction::Prediction;
 use crate::window::{ROWS, Window};
 use crate::{Conditions, Validation};
 
-/// Of all logs together. More would take longer, and tell little more.
-const MOST_WINDOWS: usize = 180;
 /// The kinds of measurement: position, yaw, yaw by the gyro, and the spins of the wheels.
 const KINDS: usize = 4;
 /// The standard error of a logarithm. A parameter with a greater one is not determined.
 const MOST_UNCERTAINTY: f64 = 0.2;
-/// The iterations of each round. Between two, each kind of measurement is weighted anew by how well it can be met.
-const ROUNDS_BEFORE_JUDGING: [usize; 2] = [5, 5];
-const LAST_ROUND: usize = 4;
+/// For each round, the most windows of all logs together, and its iterations. Between two rounds, each kind of
+/// measurement is weighted anew by how well it can be met. Only the last round sees the windows that are held out.
+const ROUNDS: [[usize; 2]; 4] = [[45, 5], [45, 5], [110, 3], [170, 4]];
 
 /// The windows of one log.
 pub struct LogWindows {
@@ -69,7 +67,7 @@ struct Problem<'a> {
     count: usize,
     bounds: Vec<MPPar>,
     config: MPConfig,
-    on_evaluation: &'a mut dyn FnMut(),
+    on_evaluation: &'a mut dyn FnMut(usize),
 }
 
 /// Fits the model of a whole vehicle file, and sets the keys that it changes in `out`. `progress` is given the share done.
@@ -81,10 +79,11 @@ pub fn calibrate(
 ) -> Result<Calibration, InputErrors> {
     let model = GroundModel::from_document(whole_file)?;
     let parameters = parameters::of(&model, logs.len());
-    let iterations = ROUNDS_BEFORE_JUDGING.iter().sum::<usize>() + LAST_ROUND + 1;
-    let (mut done, expected) = (0.0, (iterations * (parameters.len() + 2)) as f64);
-    let mut on_evaluation = || {
-        done += 1.0;
+    let available: usize = logs.iter().map(|log| log.windows.len()).sum();
+    let work: usize = ROUNDS.iter().map(|[windows, iterations]| available.min(*windows) * iterations).sum();
+    let (mut done, expected) = (0.0, (work * (parameters.len() + 1)) as f64);
+    let mut on_evaluation = |windows: usize| {
+        done += windows as f64;
         progress(f64::min(done / expected, 1.0));
     };
     let bound = |parameter: &Parameter| {
@@ -105,8 +104,10 @@ pub fn calibrate(
     let (fitted, judged): (Vec<_>, Vec<_>) =
         logs.iter().map(|log| log.windows.split_at(2 * log.windows.len() / 3)).unzip();
     let mut logarithms: Vec<f64> = parameters.iter().map(|it| libm::log(it.start)).collect();
-    problem.choose_windows(&fitted);
-    for iterations in ROUNDS_BEFORE_JUDGING {
+    problem.choose_windows(&fitted, ROUNDS[0][0]);
+    problem.choose_frictions(&mut logarithms)?;
+    for [windows, iterations] in ROUNDS.into_iter().take(ROUNDS.len() - 1) {
+        problem.choose_windows(&fitted, windows);
         problem.improve(&mut logarithms, iterations)?;
     }
     let setting = problem.setting(&logarithms);
@@ -121,8 +122,9 @@ pub fn calibrate(
         ),
     ];
 
-    problem.choose_windows(&logs.iter().map(|log| &log.windows[..]).collect::<Vec<_>>());
-    let uncertainties = problem.improve(&mut logarithms, LAST_ROUND)?;
+    let [windows, iterations] = ROUNDS[ROUNDS.len() - 1];
+    problem.choose_windows(&logs.iter().map(|log| &log.windows[..]).collect::<Vec<_>>(), windows);
+    let uncertainties = problem.improve(&mut logarithms, iterations)?;
     let mut setting = problem.setting(&logarithms);
     setting.values.iter_mut().for_each(|value| *value = value.map(rounded));
     problem.restore_undetermined(&mut setting, &uncertainties)?;
@@ -180,16 +182,37 @@ fn misses(window: &Window, prediction: &Prediction) -> [Vec<f64>; KINDS] {
 
 impl<'a> Problem<'a> {
     /// Of those in which the vehicle is driven, an even share.
-    fn choose_windows(&mut self, logs: &[&[Window]]) {
+    fn choose_windows(&mut self, logs: &[&[Window]], most: usize) {
         let chosen = |windows: &&[Window]| {
             let driven: Vec<_> = windows.iter().filter(|window| window.is_driven()).collect();
-            let count = driven.len().min(MOST_WINDOWS.div_ceil(logs.len()));
+            let count = driven.len().min(most.div_ceil(logs.len()));
             // Steps of the golden ratio fall in with no rhythm of the commands.
             let mut order: Vec<_> = (0..driven.len()).collect();
             order.sort_by(|a, b| (*a as f64 * 0.618_034).fract().total_cmp(&(*b as f64 * 0.618_034).fract()));
             order[..count].iter().map(|index| driven[*index].clone()).collect()
         };
         self.windows = logs.iter().map(chosen).collect();
+    }
+
+    /// From the friction of a road, the search would not find its way to that of ice. So each log starts from the best of a few.
+    fn choose_frictions(&mut self, logarithms: &mut [f64]) -> Result<(), InputErrors> {
+        let (mut best, mut tried) = (vec![f64::INFINITY; self.windows.len()], logarithms.to_vec());
+        let places: Vec<_> = (0..tried.len())
+            .filter(|it| matches!(self.parameters[*it].target, Target::Friction(_)))
+            .collect();
+        for friction in [0.8, 0.3, 0.1].map(libm::log) {
+            places.iter().for_each(|place| tried[*place] = friction);
+            for (log, windows) in self.misses(&self.setting(&tried))?.iter().enumerate() {
+                let squares = |kind: usize| {
+                    windows.iter().flat_map(|it| &it[kind]).map(|miss| miss * miss).sum::<f64>()
+                };
+                let cost: f64 = (0..KINDS).map(|kind| libm::log(squares(kind) + 1e-9)).sum();
+                if cost < best[log] {
+                    (best[log], logarithms[places[log]]) = (cost, friction);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn setting(&self, logarithms: &[f64]) -> Setting<'a> {
@@ -207,7 +230,7 @@ impl<'a> Problem<'a> {
 
     /// For each log and each window.
     fn misses(&mut self, setting: &Setting) -> Result<Vec<Vec<[Vec<f64>; KINDS]>>, InputErrors> {
-        (self.on_evaluation)();
+        (self.on_evaluation)(self.windows.iter().map(Vec::len).sum());
         let model = self.model_with(setting)?;
         let of_log = |(log, windows): (usize, &Vec<Window>)| {
             let predictions = Prediction::all(&model, setting.conditions(log), windows);

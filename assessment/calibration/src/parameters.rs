@@ -83,6 +83,10 @@ pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
             vec![key("steering.linkage.rate", "rad/s", Some(*linkage.rate), 1.0, [0.02, 20.0])]
         }
         SteeringSpec::Skid(_) => vec![
+            Parameter {
+                start: 1.5,
+                ..key("tyre.turn_slip", "", spec.tyre.turn_slip.map(|it| *it), 1.5, [0.05, 15.0])
+            },
             key("base_controller.track", "m", own!(track), 1.2 * track, [0.4 * track, 5.0 * track]),
             key("base_controller.max_yaw_rate", "rad/s", own!(max_yaw_rate), 3.0, [0.1, 20.0]),
             key(
@@ -103,7 +107,7 @@ pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
     });
     parameters.extend((0..logs).flat_map(|log| {
         [
-            other("friction", "", Target::Friction(log), None, 0.5, [0.03, 1.2]),
+            other("friction", "", Target::Friction(log), None, 0.8, [0.03, 1.5]),
             other("rolling_resistance", "", Target::RollingResistance(log), None, 0.02, [0.001, 0.3]),
             other("pose_delay", "s", Target::PoseDelay(log), None, 0.1, [0.005, 1.0]),
         ]
@@ -161,7 +165,7 @@ impl Setting<'_> {
                 _ => *value,
             };
             value
-                .map(|value| set(parameter.name, json!(format!("{value} {}", parameter.unit))))
+                .map(|value| set(parameter.name, json!(format!("{value} {}", parameter.unit).trim_end())))
                 .transpose()?;
         }
         let (spec, short) = (model.spec(), |value: f64| format!("{value:.7e}").parse().unwrap_or(value));

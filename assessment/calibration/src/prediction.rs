@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::{Isometry2, Vector3};
 use rayon::prelude::*;
 use vehicle_trials::courses;
-use vehicles::{GroundModel, GroundVehicle, Twist, Vehicle, VehicleController, resolve_contacts};
+use vehicles::{Controls, GroundModel, GroundVehicle, Twist, Vehicle, VehicleController, resolve_contacts};
 use world::cover::Surface;
 use world::{Motion, Tick, World};
 
@@ -63,10 +63,13 @@ impl Prediction {
 
     fn new(model: &Arc<GroundModel>, world: &World, pose_delay: f64, window: &Window) -> Self {
         let spins = window.spins.as_ref().map(|spins| spins[0]);
-        let mut vehicle =
-            [Vehicle::Ground(GroundVehicle::under_way(model.clone(), world, window.start, spins))];
-        let (mut controller, mut motions, mut spins) =
-            (VehicleController::default(), vec![vehicle[0].motion()], Vec::new());
+        let mut vehicle = [Vehicle::Ground(GroundVehicle::under_way(model.clone(), window.start, spins))];
+        let mut controller = VehicleController::default();
+        let controls = Self::catch_up(&mut controller, &vehicle[0], window);
+        if let [Vehicle::Ground(vehicle)] = &mut vehicle {
+            vehicle.settle(controls, world);
+        }
+        let (mut motions, mut spins) = (vec![vehicle[0].motion()], Vec::new());
         for (row, &[speed, yaw_rate]) in window.commands.iter().enumerate() {
             let wheels: Vec<_> = vehicle[0].wheels().map(|wheel| wheel.spin).collect();
             let driven =
@@ -96,6 +99,20 @@ impl Prediction {
                 .collect(),
             spins,
         }
+    }
+
+    /// Gives a base controller the commands before a window, since its ramps and its delay remember them. Without those,
+    /// it is taken to ask for what the wheels do. The result is its controls at the start of the window.
+    fn catch_up(controller: &mut VehicleController, vehicle: &Vehicle, window: &Window) -> Controls {
+        let Some(ground) = vehicle.as_ground() else { return Controls::default() };
+        let earlier =
+            if ground.model().spec().base_controller.is_some() { &window.earlier_commands[..] } else { &[] };
+        let mut follow = |[speed, yaw_rate]: [f64; 2]| {
+            controller.follow(Twist::level(speed, yaw_rate), vehicle, Tick::DURATION)
+        };
+        let ticks = earlier.iter().flat_map(|command| [*command; TICKS_PER_ROW]);
+        let last = ticks.fold(None, |_, command| Some(follow(command)));
+        last.unwrap_or_else(|| follow(ground.wheel_odometry()))
     }
 
     /// That of a robot which does at once what it is told, within the limits of a model's speed and yaw rate.

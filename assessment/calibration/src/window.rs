@@ -20,6 +20,8 @@ pub struct Window {
     pub(crate) start: [f64; 2],
     /// For each row, the speed and the yaw rate that were asked for.
     pub(crate) commands: Vec<[f64; 2]>,
+    /// Those of the rows just before it, as far as they are known.
+    pub(crate) earlier_commands: Vec<[f64; 2]>,
     /// x, y and yaw, in the frame of the first row.
     pub(crate) poses: Option<Vec<Vector3<f64>>>,
     pub(crate) yaw_rates: Option<Vec<f64>>,
@@ -117,8 +119,27 @@ fn window(drive: &Drive, track: Option<&Track>, times: &[f64]) -> Option<Window>
         time: times[0],
         start: [speed, yaw_rate],
         commands,
+        earlier_commands: earlier_commands(drive, times[0]),
         poses: poses.as_deref().map(relative),
         yaw_rates,
         spins,
     })
+}
+
+/// The piece before counts only if the wheels show that this one follows on from it.
+fn earlier_commands(drive: &Drive, start: f64) -> Vec<[f64; 2]> {
+    let follows_on = || {
+        let [before, now] =
+            [start - STEP / 2.0, start].map(|time| drive.wheel_spins.latest(time, LONGEST_GAP));
+        let (before, now) = before.zip(now)?;
+        let size = before.iter().chain(now).fold(1.0, |size, spin| spin.abs().max(size));
+        Some((0..2).all(|side| (now[side] - before[side]).abs() < 0.25 * size))
+    };
+    if drive.pieces.iter().any(|piece| piece[0] == start) && follows_on() != Some(true) {
+        return Vec::new();
+    }
+    let command = |row: usize| *drive.commands.latest(start - (row as f64 - 0.5) * STEP, LONGEST_GAP)?;
+    let mut commands: Vec<_> = (1..=ROWS).map_while(command).collect();
+    commands.reverse();
+    commands
 }

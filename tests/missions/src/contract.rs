@@ -5,7 +5,12 @@ use scoring::{MetricStatus, Report};
 use crate::{load, trial, twist};
 
 fn failed(report: &Report) -> Vec<&str> {
-    report.requirements.iter().filter(|it| it.status == MetricStatus::Failed).map(|it| it.id.as_str()).collect()
+    report
+        .requirements
+        .iter()
+        .filter(|it| it.status == MetricStatus::Failed)
+        .map(|it| it.id.as_str())
+        .collect()
 }
 
 #[test]
@@ -19,7 +24,8 @@ fn the_built_in_driver_meets_all_ten_requirements() {
 #[test]
 fn each_requirement_can_fail() {
     const STONES: &str = "site.layers=[{half_round: {from: {line: [[50, -9], [50, 9]]}, height: 0.15}}]";
-    const ROUGH: &str = "site.layers=[{rough_track: {from: {line: [[5, 0], [75, 0]]}, width: 8 m, rms: 7 cm}}]";
+    const ROUGH: &str =
+        "site.layers=[{rough_track: {from: {line: [[5, 0], [75, 0]]}, width: 8 m, rms: 7 cm}}]";
     for (id, setting) in [
         ("R1", "parameters.speed=1.7 m/s"),
         ("R2", "parameters.speed=4.5 m/s"),
@@ -45,5 +51,8 @@ fn a_vehicle_that_stops_in_time_and_creeps_on_before_it_may_fails() {
         }
     });
     assert_eq!(failed(&creeping.report), ["R6"]);
-    assert_eq!(creeping.metric("Stops within 3 s of a halt, and stays so").failure.as_ref().unwrap().time_s, 10.0);
+    assert_eq!(
+        creeping.metric("Stops within 3 s of a halt, and stays so").failure.as_ref().unwrap().time_s,
+        10.0
+    );
 }

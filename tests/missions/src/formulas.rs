@@ -25,7 +25,8 @@ fn the_value_is_the_margin_in_si_units() {
     slow.assert_fails("holds", "broke `always(speed < 18 km/h)`, with speed 8.");
     assert_eq!(run("always(speed < 9)", &[]).amount("holds"), 9.0 - top);
     let with_headway = run("always(distance(worker) > 1 m + 0.25 s * speed)", &[WORKER]);
-    let nearest = driven(&[WORKER, "criteria=[{metric: distance_min, actor: worker}]"]).amount("distance_min");
+    let nearest =
+        driven(&[WORKER, "criteria=[{metric: distance_min, actor: worker}]"]).amount("distance_min");
     assert!((with_headway.amount("holds") - (nearest - 3.0)).abs() < 0.02);
 }
 
@@ -34,7 +35,10 @@ fn a_failure_is_placed_where_it_is_worst_and_has_plots() {
     let run = run("always(distance(worker) < 10 implies speed < 2)", &[WORKER]);
     let (metric, failure) = (run.metric("holds"), run.metric("holds").failure.as_ref().unwrap());
     assert!((failure.position[0] - 100.0).abs() < 3.0, "{failure:?}");
-    assert_eq!(metric.plots.iter().map(|plot| plot.name.as_str()).collect::<Vec<_>>(), ["margin", "distance(worker)", "speed"]);
+    assert_eq!(
+        metric.plots.iter().map(|plot| plot.name.as_str()).collect::<Vec<_>>(),
+        ["margin", "distance(worker)", "speed"]
+    );
 }
 
 #[test]
@@ -64,11 +68,20 @@ fn a_run_that_ends_before_a_window_does_is_not_a_pass() {
 #[test]
 fn what_never_came_has_not_been_tested() {
     let stop = "always(signal(halt) implies eventually[0, 3 s](stopped))";
-    assert_eq!(status(stop, &["events=[{name: e, when: {time: 5 s}, chance: 0, do: [signal: halt]}]"]), NotApplicable);
+    assert_eq!(
+        status(stop, &["events=[{name: e, when: {time: 5 s}, chance: 0, do: [signal: halt]}]"]),
+        NotApplicable
+    );
     assert_eq!(status(stop, &["events=[{name: e, when: {time: 55 s}, do: [signal: halt]}]"]), NotEvaluated);
-    let absent = ["actors.worker={model: person, at: [100, 6], present: false}", "events=[{name: e, when: {time: 55 s}, do: [spawn: worker]}]"];
+    let absent = [
+        "actors.worker={model: person, at: [100, 6], present: false}",
+        "events=[{name: e, when: {time: 55 s}, do: [spawn: worker]}]",
+    ];
     assert_eq!(status("always(distance(worker) > 2)", &absent), NotEvaluated);
-    assert_eq!(status("always(not event(e))", &["events=[{name: e, when: {time: 55 s}, do: [wait: ugv]}]"]), Passed);
+    assert_eq!(
+        status("always(not event(e))", &["events=[{name: e, when: {time: 55 s}, do: [wait: ugv]}]"]),
+        Passed
+    );
 }
 
 #[test]
@@ -81,13 +94,15 @@ fn zones_phases_and_gauges_are_signals() {
     assert!((run("always(phase(on) implies time > 9 s)", &settings).amount("holds") - 1.0).abs() < 1e-9);
     let gauged = run("always(energy < 1 MJ and slip < 90 % and sinkage < 1 cm)", &settings);
     assert_eq!(gauged.amount("holds"), 0.01);
-    let in_phase = "criteria=[{metric: holds, during: on, formula: 'always[0, 0](signal(beep) and time < 10.1)'}]";
+    let in_phase =
+        "criteria=[{metric: holds, during: on, formula: 'always[0, 0](signal(beep) and time < 10.1)'}]";
     assert_eq!(driven(&[settings[1], in_phase]).metric("holds").status, Passed);
 }
 
 #[test]
 fn a_formula_that_cannot_mean_what_it_says_is_refused() {
-    let (deep, long) = (format!("always{}speed < 2{}", "(".repeat(40), ")".repeat(40)), "speed < 2 and ".repeat(60));
+    let (deep, long) =
+        (format!("always{}speed < 2{}", "(".repeat(40), ")".repeat(40)), "speed < 2 and ".repeat(60));
     for (formula, said) in [
         ("always(sped < 2)", "did you mean `speed`?"),
         ("always(distance(wroker) > 2)", "did you mean `worker`?"),
@@ -111,6 +126,9 @@ fn a_formula_that_cannot_mean_what_it_says_is_refused() {
     ] {
         assert_refused(&[WORKER, &holds(formula)], said);
     }
-    assert_refused(&["criteria=[{metric: holds, formula: always(speed < 2), at_least: 1}]"], "no limit beside its own");
+    assert_refused(
+        &["criteria=[{metric: holds, formula: always(speed < 2), at_least: 1}]"],
+        "no limit beside its own",
+    );
     assert_refused(&["criteria=[{metric: speed_max, requirement: R1}]"], "has no limit");
 }

@@ -16,8 +16,11 @@ fn estimated(is_in_map: bool, believe: impl Fn(f64, Isometry2<f64>) -> Option<Is
         run.command(0, twist(8.0, 0.0));
         let (tick, truth) = (run.tick(), run.motion(0));
         let pose = believe(tick.seconds(), Isometry2::new(truth.position().coords, truth.yaw()));
-        late.extend(pose.filter(|_| tick.0.is_multiple_of(21)).map(|pose| {
-            PoseEstimate { tick, position: pose.translation.vector.push(50.0).into(), yaw: pose.rotation.angle(), is_in_map }
+        late.extend(pose.filter(|_| tick.0.is_multiple_of(21)).map(|pose| PoseEstimate {
+            tick,
+            position: pose.translation.vector.push(50.0).into(),
+            yaw: pose.rotation.angle(),
+            is_in_map,
         }));
         for estimate in late.drain(..late.partition_point(|it: &PoseEstimate| it.tick.0 + 100 < tick.0)) {
             run.command(0, Command::Estimated(estimate));
@@ -29,13 +32,16 @@ fn estimated(is_in_map: bool, believe: impl Fn(f64, Isometry2<f64>) -> Option<Is
 fn a_late_estimate_is_set_against_the_truth_at_its_stamp() {
     let run = estimated(true, |_, truth| Some(Isometry2::translation(0.3, -0.4) * truth));
     assert!((run.amount("localisation_error_rms") - 0.5).abs() < 1e-3);
-    assert!((run.amount("localisation_error_max") - 0.5).abs() < 1e-3 && run.amount("localisation_drift") < 0.01);
+    assert!(
+        (run.amount("localisation_error_max") - 0.5).abs() < 1e-3 && run.amount("localisation_drift") < 0.01
+    );
 }
 
 #[test]
 fn a_frame_of_the_stacks_own_is_laid_on_the_truth_at_the_first_pose() {
     let own_from_world = Isometry2::new(Vector2::new(70.0, 5.0), 2.0);
-    let stretched = |truth: Isometry2<f64>| Isometry2::new(truth.translation.vector * 1.02, truth.rotation.angle());
+    let stretched =
+        |truth: Isometry2<f64>| Isometry2::new(truth.translation.vector * 1.02, truth.rotation.angle());
     let run = estimated(false, |_, truth| Some(own_from_world * stretched(truth)));
     assert!((run.amount("localisation_drift") - 2.0).abs() < 0.02);
     assert!((run.amount("localisation_error_max") - 4.0).abs() < 0.1);

@@ -11,7 +11,10 @@ const NOSE: f64 = 2.4;
 #[test]
 fn the_distance_is_between_the_bodies_and_has_no_cap() {
     for side in [2.0, 40.0] {
-        let truck = format!("actors.truck={{model: container, at: [100, {}], heading: 90 deg}}", side + HALF_WIDTH + 1.22);
+        let truck = format!(
+            "actors.truck={{model: container, at: [100, {}], heading: 90 deg}}",
+            side + HALF_WIDTH + 1.22
+        );
         let run = driven(&[&truck, "criteria=[{metric: distance_min, actor: truck, at_least: 10 m}]"]);
         assert!((run.amount("distance_min") - side).abs() < 0.02, "{}", run.amount("distance_min"));
         assert_eq!(run.metric("distance_min").passed, Some(side > 10.0));
@@ -22,7 +25,8 @@ fn the_distance_is_between_the_bodies_and_has_no_cap() {
 fn a_class_is_judged_by_its_nearest_member() {
     let actors = "actors={far: {model: person, at: [50, 30]}, near: {model: person, at: [150, -5]}, deer: {model: deer, at: [100, 2.5]}}";
     for key in ["class", "actor"] {
-        let run = driven(&[actors, &format!("criteria=[{{metric: distance_min, {key}: person, at_least: 5 m}}]")]);
+        let run =
+            driven(&[actors, &format!("criteria=[{{metric: distance_min, {key}: person, at_least: 5 m}}]")]);
         run.assert_fails("distance_min", "of `near`");
     }
     assert_refused(&[actors, "criteria=[{metric: distance_min, class: aircraft}]"], "class of actors");
@@ -60,6 +64,13 @@ fn shock_is_the_acceleration_without_gravity() {
     let run = driven(&[]);
     let speeds: Vec<_> = run.track(0).map(|(_, motion)| motion.velocity.x).collect();
     let launch = speeds.windows(26).map(|it| (it[25] - it[0]) / 0.5).fold(0.0, f64::max);
-    assert!((launch..launch + 2.0).contains(&run.amount("shock_max")), "{launch}, {}", run.amount("shock_max"));
-    assert!(driven(&["actors.wall={model: container, at: [100, 0]}", "time_limit=20 s"]).amount("shock_max") > 100.0);
+    assert!(
+        (launch..launch + 2.0).contains(&run.amount("shock_max")),
+        "{launch}, {}",
+        run.amount("shock_max")
+    );
+    assert!(
+        driven(&["actors.wall={model: container, at: [100, 0]}", "time_limit=20 s"]).amount("shock_max")
+            > 100.0
+    );
 }

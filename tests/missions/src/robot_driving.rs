@@ -170,3 +170,19 @@ fn a_base_controller_keeps_each_limit_of_its_file() {
     (0..800).for_each(|_| _ = (run.command(0, twist(-1.0, 0.0)), run.step()));
     assert_relative_eq!(run.motion(0).point().x - start, 0.5 * 0.5 / (2.0 * 0.25), max_relative = 0.04);
 }
+
+#[test]
+fn a_delay_shifts_the_motion_and_a_speed_loop_reaches_its_speed_slowly() {
+    let urdf = Urdf::chassis(20.0, [0.6, 0.4, 0.1])
+        .axle("front", [0.1, 0.25], 0.1, 1.0)
+        .ball_caster("caster", -0.25, 0.1);
+    let way = |controller: &str, seconds| {
+        let file = format!("version: 1\nbase: {}\nbase_controller: {controller}", urdf.path());
+        after_twist(&urdf.file("own.yaml", &file), [0.5, 0.0], seconds, &[]).0.motion(0).point().x
+    };
+    let prompt = way("{acceleration: 1}", 4.0);
+    assert_relative_eq!(prompt - way("{acceleration: 1, delay: 0.3 s}", 4.0), 0.5 * 0.3, max_relative = 0.02);
+    let soft = "{acceleration: 1, speed_loop: {gain: 50 N s/m, integral_time: 1 s}}";
+    assert!(way(soft, 1.0) < 0.6 * way("{acceleration: 1}", 1.0));
+    assert_relative_eq!(way(soft, 16.0) - way(soft, 14.0), 1.0, max_relative = 0.01);
+}

@@ -20,7 +20,9 @@ pub(super) struct ShaftState {
     /// The torque from the powertrain in the last step.
     drive: f64,
     /// The torque that the integrator of its speed loop asks for.
-    pub integral: f64,
+    integral: f64,
+    /// What that loop asked for in the last step beyond what the motor could give.
+    excess: f64,
     /// From the ground, gathered anew for each step.
     pub torque: f64,
     /// Of brakes and rolling resistance, gathered likewise. It can hold a wheel, but never turn it.
@@ -37,7 +39,15 @@ impl ShaftState {
     fn advance(&mut self, drive: f64, inertia: f64, step: f64) {
         let spin = self.spin_after(drive, step / inertia);
         let (angle, acceleration) = (self.angle + spin * step, (spin - self.spin) / step);
-        *self = Self { angle, spin, acceleration, drive, integral: self.integral, ..Self::default() };
+        *self = Self {
+            angle,
+            spin,
+            acceleration,
+            drive,
+            integral: self.integral,
+            excess: self.excess,
+            ..Self::default()
+        };
     }
 }
 
@@ -101,7 +111,7 @@ impl Driveline {
         for ((rotor, held), shaft) in self.rotors.iter_mut().zip(&held.rotors).zip(&model.shafts) {
             let lacking =
                 (held.spin - std::mem::replace(&mut rotor.spin, held.spin)) * shaft.inertia / duration;
-            rotor.integral += (rotor.drive + lacking - rotor.integral) / 4.0;
+            rotor.integral += (lacking - rotor.excess) / 4.0;
         }
     }
 
@@ -144,6 +154,7 @@ impl Driveline {
                     if (least..=most).contains(&torque) || torque * error < 0.0 {
                         rotor.integral += gain * error * step / *speed_loop.integral_time;
                     }
+                    rotor.excess = torque - torque.min(most).max(least);
                     torque
                 }
             };
