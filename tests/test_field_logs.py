@@ -104,5 +104,5 @@ def test_a_fitted_model_beats_the_baseline_on_the_last_third(tmp_path, name):
     )
     theirs = [np.sqrt(np.mean(it**2)) for it in baseline_misses(fit.x, windows_of(rows[cut:]), robot)]
     keys = ["position_rmse_m", "yaw_rmse_rad", "gyro_yaw_rmse_rad"]
-    print(name, {keys[it]: f"{ours[keys[it]]:.3f} against {theirs[it]:.3f}" for it in judged})
+    print(name, {keys[it]: f"{ours[keys[it]]:.3f} ({ours['no_disturbance'][keys[it]]:.3f}) against {theirs[it]:.3f}" for it in judged})
     assert all(ours[keys[it]] < theirs[it] for it in judged)

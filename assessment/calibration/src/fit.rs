@@ -10,11 +10,13 @@ use vehicles::GroundModel;
 
 use crate::parameters::{self, Parameter, Setting, Target, rounded};
 use crate::prediction::Prediction;
-use crate::window::{ROWS, Window};
+use crate::window::{ROWS, STEP, Window};
 use crate::{Conditions, Validation};
 
 /// The kinds of measurement: position, yaw, yaw by the gyro, and the spins of the wheels.
 const KINDS: usize = 4;
+/// The gyro counts most, because it is neither late nor held between updates.
+const WEIGHTS: [f64; KINDS] = [1.0, 1.0, 1.5, 1.0];
 /// The standard error of a logarithm. A parameter with a greater one is not determined.
 const MOST_UNCERTAINTY: f64 = 0.2;
 /// For each round, the most windows of all logs together, and its iterations. Between two rounds, each kind of
@@ -56,12 +58,20 @@ pub struct Calibration {
     pub held_out: [Validation; 2],
 }
 
+#[derive(Default)]
+struct Simulated {
+    values: Vec<Option<f64>>,
+    predictions: Vec<Prediction>,
+}
+
 struct Problem<'a> {
     model: &'a GroundModel,
     whole_file: &'a YamlDocument,
     parameters: &'a [Parameter],
     /// Those of each log.
     windows: Vec<Vec<Window>>,
+    /// For each log. Derivatives are taken from this point, and many parameters do not change it.
+    bases: Vec<Simulated>,
     /// For each log and kind of measurement, the size of a usual miss.
     scales: Vec<[f64; KINDS]>,
     count: usize,
@@ -78,7 +88,7 @@ pub fn calibrate(
     mut progress: impl FnMut(f64),
 ) -> Result<Calibration, InputErrors> {
     let model = GroundModel::from_document(whole_file)?;
-    let parameters = parameters::of(&model, logs.len());
+    let parameters = parameters::of(&model, logs);
     let available: usize = logs.iter().map(|log| log.windows.len()).sum();
     let work: usize = ROUNDS.iter().map(|[windows, iterations]| available.min(*windows) * iterations).sum();
     let (mut done, expected) = (0.0, (work * (parameters.len() + 1)) as f64);
@@ -95,6 +105,7 @@ pub fn calibrate(
         whole_file,
         parameters: &parameters,
         windows: Vec::new(),
+        bases: Vec::new(),
         scales: Vec::new(),
         count: 0,
         bounds: parameters.iter().map(bound).collect(),
@@ -118,7 +129,7 @@ pub fn calibrate(
         ),
         Validation::new(
             &problem.model_with(&setting)?,
-            judged.iter().enumerate().map(|(log, windows)| (setting.conditions(log), *windows)),
+            problem.conditions(&setting)?.into_iter().zip(judged.iter().copied()),
         ),
     ];
 
@@ -129,16 +140,17 @@ pub fn calibrate(
     setting.values.iter_mut().for_each(|value| *value = value.map(rounded));
     problem.restore_undetermined(&mut setting, &uncertainties)?;
     setting.apply(&model, out)?;
-    let named = |value: &dyn Fn(Conditions) -> serde_json::Value| -> serde_json::Map<_, _> {
-        logs.iter()
-            .enumerate()
-            .map(|(index, log)| (log.name.clone(), value(setting.conditions(index))))
-            .collect()
+    let conditions = problem.conditions(&setting)?;
+    let named = |value: &dyn Fn(&Conditions) -> serde_json::Value| -> serde_json::Map<_, _> {
+        logs.iter().zip(&conditions).map(|(log, conditions)| (log.name.clone(), value(conditions))).collect()
     };
-    let surfaces =
-        named(&|it| json!({ "friction": it.friction, "rolling_resistance": it.rolling_resistance }));
-    let pose_delays = named(&|it| json!(format!("{} s", it.pose_delay)));
-    out.set(&format!("calibration={}", json!({ "surfaces": surfaces, "pose_delays": pose_delays })))?;
+    let surfaces = named(
+        &|it| json!({ "friction": it.friction, "rolling_resistance": it.rolling_resistance, "slip_stiffness": it.slip_stiffness }),
+    );
+    let rest = named(
+        &|it| json!({ "pose_delay": format!("{} s", it.pose_delay), "lasting_disturbance": it.lasting_disturbance }),
+    );
+    out.set(&format!("calibration={}", json!({ "surfaces": surfaces, "logs": rest })))?;
 
     let told = |((parameter, value), uncertainty): ((&Parameter, &Option<f64>), f64)| FittedParameter {
         name: parameter.name,
@@ -156,17 +168,25 @@ pub fn calibrate(
 }
 
 /// By kind. Each kind of a window has as much weight as one number, since its misses go together.
-fn misses(window: &Window, prediction: &Prediction) -> [Vec<f64>; KINDS] {
+fn misses(
+    window: &Window,
+    prediction: &Prediction,
+    [pose_delay, wheel_delay]: [f64; 2],
+) -> [Vec<f64>; KINDS] {
+    const PART: usize = ROWS / 4;
     const END: usize = ROWS - 1;
-    let off = window.poses.as_ref().map(|poses| prediction.poses[END] - poses[END]);
+    let off = window.poses.as_ref().map(|poses| prediction.poses_late_by(pose_delay)[END] - poses[END]);
     let by_gyro =
         window.gyro_yaws().map(|yaws| [END / 2, END].map(|row| prediction.yaws[row] - yaws[row]).to_vec());
     let spins = window.spins.as_ref().map(|spins| {
-        let pairs = prediction.spins.chunks(ROWS / 4).zip(spins.chunks(ROWS / 4));
-        let sums = |part: &[[f64; 2]]| {
-            [0, 1].map(|side| part.iter().map(|spins| spins[side]).sum::<f64>() / part.len() as f64)
+        let miss = |row: usize, side: usize| {
+            let late = (row as f64 - wheel_delay / STEP).max(0.0);
+            let [before, after] = [late.floor(), late.ceil()].map(|row| prediction.spins[row as usize][side]);
+            before + (after - before) * late.fract() - spins[row][side]
         };
-        pairs.flat_map(|(own, logged)| [0, 1].map(|side| sums(own)[side] - sums(logged)[side])).collect()
+        let mean =
+            |first: usize, side| (first..first + PART).map(|row| miss(row, side)).sum::<f64>() / PART as f64;
+        (0..ROWS).step_by(PART).flat_map(|first| [mean(first, 0), mean(first, 1)]).collect()
     });
     [off.map(|off| vec![off.x, off.y]), off.map(|off| vec![off.z]), by_gyro, spins].map(
         |misses: Option<Vec<f64>>| {
@@ -180,7 +200,27 @@ fn misses(window: &Window, prediction: &Prediction) -> [Vec<f64>; KINDS] {
     )
 }
 
+/// Huber's loss, as a miss: a window in which the vehicle got stuck must not decide the fit.
+fn softened(miss: f64) -> f64 {
+    if miss.abs() <= 1.0 { miss } else { (2.0 * miss.abs() - 1.0).sqrt().copysign(miss) }
+}
+
 impl<'a> Problem<'a> {
+    /// Those of each log. How long a disturbance lasts is found apart, so that it can hide no error of the parameters.
+    fn conditions(&self, setting: &Setting) -> Result<Vec<Conditions>, InputErrors> {
+        let model = self.model_with(setting)?;
+        let of_log = |(log, windows): (usize, &Vec<Window>)| {
+            let tried = |lasting_disturbance| {
+                let conditions = Conditions { lasting_disturbance, ..setting.conditions(log) };
+                let errors = Validation::new(&model, [(conditions, &windows[..])]).errors();
+                (errors.gyro_yaw_rmse_rad.or(errors.yaw_rmse_rad).unwrap_or(0.0), conditions)
+            };
+            let [none, some @ ..] = [0.0, 0.2, 0.4, 0.6].map(tried);
+            some.into_iter().fold(none, |best, other| if other.0 < 0.98 * best.0 { other } else { best }).1
+        };
+        Ok(self.windows.iter().enumerate().map(of_log).collect())
+    }
+
     /// Of those in which the vehicle is driven, an even share.
     fn choose_windows(&mut self, logs: &[&[Window]], most: usize) {
         let chosen = |windows: &&[Window]| {
@@ -192,6 +232,7 @@ impl<'a> Problem<'a> {
             order[..count].iter().map(|index| driven[*index].clone()).collect()
         };
         self.windows = logs.iter().map(chosen).collect();
+        self.bases = logs.iter().map(|_| Simulated::default()).collect();
     }
 
     /// From the friction of a road, the search would not find its way to that of ice. So each log starts from the best of a few.
@@ -232,11 +273,25 @@ impl<'a> Problem<'a> {
     fn misses(&mut self, setting: &Setting) -> Result<Vec<Vec<[Vec<f64>; KINDS]>>, InputErrors> {
         (self.on_evaluation)(self.windows.iter().map(Vec::len).sum());
         let model = self.model_with(setting)?;
-        let of_log = |(log, windows): (usize, &Vec<Window>)| {
-            let predictions = Prediction::all(&model, setting.conditions(log), windows);
-            windows.iter().zip(&predictions).map(|(window, prediction)| misses(window, prediction)).collect()
+        let of_log = |(log, (windows, base)): (usize, (&Vec<Window>, &mut Simulated))| {
+            let conditions = setting.conditions(log);
+            let wheel_delay = setting.get(Target::WheelDelay(log)).unwrap_or(0.0);
+            let of_all = |predictions: &[Prediction]| {
+                let pairs = windows.iter().zip(predictions);
+                pairs.map(|(window, it)| misses(window, it, [conditions.pose_delay, wheel_delay])).collect()
+            };
+            let values = setting.values_that_move(log);
+            let changes = values.iter().zip(&base.values).filter(|(new, old)| new != old).count();
+            match if base.values.is_empty() { usize::MAX } else { changes } {
+                0 => of_all(&base.predictions),
+                1 => of_all(&Prediction::all(&model, conditions, windows)),
+                _ => {
+                    *base = Simulated { values, predictions: Prediction::all(&model, conditions, windows) };
+                    of_all(&base.predictions)
+                }
+            }
         };
-        Ok(self.windows.iter().enumerate().map(of_log).collect())
+        Ok(self.windows.iter().zip(&mut self.bases).enumerate().map(of_log).collect())
     }
 
     fn weighted_misses(&mut self, setting: &Setting) -> Result<Vec<f64>, InputErrors> {
@@ -245,7 +300,7 @@ impl<'a> Problem<'a> {
             .iter()
             .zip(&self.scales)
             .flat_map(|(log, scales)| log.iter().flat_map(move |it| it.iter().zip(scales)));
-        Ok(kinds.flat_map(|(misses, scale)| misses.iter().map(move |miss| miss / scale)).collect())
+        Ok(kinds.flat_map(|(misses, scale)| misses.iter().map(move |miss| softened(miss / scale))).collect())
     }
 
     /// One round. It gives the standard error of each logarithm.
@@ -259,7 +314,8 @@ impl<'a> Problem<'a> {
                 .sqrt()
                 .max(LEAST_SCALE)
         };
-        self.scales = logs.iter().map(|log| std::array::from_fn(|kind| scale(log, kind))).collect();
+        self.scales =
+            logs.iter().map(|log| std::array::from_fn(|kind| scale(log, kind) / WEIGHTS[kind])).collect();
         self.count = logs.iter().flatten().flatten().map(Vec::len).sum();
         self.config.max_iter = iterations;
         let status = self.mpfit(logarithms).map_err(|error| {
@@ -296,10 +352,10 @@ impl MPFitter for Problem<'_> {
     /// After the misses, a weak pull towards its start keeps each parameter from wandering where the logs say nothing.
     fn eval(&mut self, logarithms: &[f64], deviates: &mut [f64]) -> MPResult<()> {
         let misses = self.weighted_misses(&self.setting(logarithms)).map_err(|_| MPError::Eval)?;
-        let pulls = logarithms.iter().zip(self.parameters).map(|(logarithm, parameter)| {
-            (logarithm - libm::log(parameter.start))
-                * if parameter.target == Target::SideStiffness { 2.0 } else { 1.0 }
-        });
+        let pulls = logarithms
+            .iter()
+            .zip(self.parameters)
+            .map(|(logarithm, parameter)| (logarithm - libm::log(parameter.start)) * parameter.prior_weight);
         deviates
             .iter_mut()
             .zip(misses.into_iter().chain(pulls))

@@ -6,6 +6,7 @@ mod fit;
 mod parameters;
 mod plots;
 mod prediction;
+mod start;
 mod validation;
 mod window;
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use vehicles::GroundModel;
 use vehicles::spec::SteeringSpec;
 
-use crate::Conditions;
+use crate::{Conditions, LogWindows};
 
 /// A positive number. It is fitted as its logarithm.
 #[derive(Clone)]
@@ -18,26 +18,31 @@ pub(crate) struct Parameter {
     /// Where the search starts. A limit must start low enough to be felt.
     pub start: f64,
     pub range: [f64; 2],
+    /// One over the standard deviation of its logarithm about `start`, before any log is seen.
+    pub prior_weight: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Target {
     /// The key of the parameter's name.
     Key,
+    CentreOfMass,
     /// These three are factors on what the file has.
     MotorTorque,
     MotorSpeed,
     SideStiffness,
-    /// These three are of the log with this index.
+    /// These are of the log with this index.
     Friction(usize),
     RollingResistance(usize),
+    SlipStiffness(usize),
     PoseDelay(usize),
+    WheelDelay(usize),
 }
 
 const GAIN: &str = "base_controller.speed_loop.gain";
 const INTEGRAL_TIME: &str = "base_controller.speed_loop.integral_time";
 
-pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
+pub(crate) fn of(model: &GroundModel, logs: &[LogWindows]) -> Vec<Parameter> {
     let (spec, mass) = (model.spec(), model.mass());
     let key = |name, unit, own: Option<f64>, guess: f64, range: [f64; 2]| Parameter {
         name,
@@ -46,6 +51,7 @@ pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
         own,
         start: own.unwrap_or(guess).clamp(range[0], range[1]),
         range,
+        prior_weight: 1.0,
     };
     let other =
         |name, unit, target, own, guess, range| Parameter { target, ..key(name, unit, own, guess, range) };
@@ -76,7 +82,8 @@ pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
         key(INTEGRAL_TIME, "s", speed_loop.map(|it| *it.integral_time), 1.0, [0.03, 30.0]),
         other("motor torque", "x", Target::MotorTorque, Some(1.0), 1.0, [0.2, 4.0]),
         other("motor speed", "x", Target::MotorSpeed, Some(1.0), 1.0, [0.5, 2.5]),
-        other("side stiffness of the tyres", "x", Target::SideStiffness, Some(1.0), 1.0, [0.3, 4.0]),
+        other("side stiffness of the tyres", "x", Target::SideStiffness, Some(1.0), 1.0, [0.3, 4.0])
+            .known_within(0.5),
     ];
     parameters.extend(match &spec.steering {
         SteeringSpec::Linkage(linkage) => {
@@ -84,7 +91,7 @@ pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
         }
         SteeringSpec::Skid(_) => vec![
             Parameter {
-                start: 1.5,
+                start: 0.7,
                 ..key("tyre.turn_slip", "", spec.tyre.turn_slip.map(|it| *it), 1.5, [0.05, 15.0])
             },
             key("base_controller.track", "m", own!(track), 1.2 * track, [0.4 * track, 5.0 * track]),
@@ -105,22 +112,53 @@ pub(crate) fn of(model: &GroundModel, logs: usize) -> Vec<Parameter> {
             ),
         ],
     });
-    parameters.extend((0..logs).flat_map(|log| {
+    // Without the spins of the wheels, their radius cannot be told from the one that the controller calculates with.
+    if logs.iter().any(|log| log.windows.iter().any(|window| window.spins.is_some())) {
+        parameters.push(
+            key("tyre.radius", "m", Some(radius), radius, [0.9 * radius, 1.1 * radius]).known_within(0.04),
+        );
+    }
+    let [rear, front] = axle_span(model);
+    let ahead = *spec.chassis.centre_of_mass[0] - rear;
+    if matches!(spec.steering, SteeringSpec::Skid(_)) && (0.3..0.7).contains(&(ahead / (front - rear))) {
+        let range = [0.25, 0.75].map(|share| share * (front - rear));
+        let name = "centre of mass ahead of the rear axle";
+        parameters.push(other(name, "m", Target::CentreOfMass, Some(ahead), ahead, range).known_within(0.2));
+    }
+    parameters.extend((0..logs.len()).flat_map(|log| {
         [
             other("friction", "", Target::Friction(log), None, 0.8, [0.03, 1.5]),
             other("rolling_resistance", "", Target::RollingResistance(log), None, 0.02, [0.001, 0.3]),
+            other("slip_stiffness", "", Target::SlipStiffness(log), None, 0.6, [0.05, 1.0]),
             other("pose_delay", "s", Target::PoseDelay(log), None, 0.1, [0.005, 1.0]),
+            other("wheel_delay", "s", Target::WheelDelay(log), None, 0.05, [0.002, 0.5]),
         ]
     }));
     parameters
 }
 
+fn axle_span(model: &GroundModel) -> [f64; 2] {
+    let places = || model.spec().axles.iter().map(|axle| *axle.x);
+    [places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max)]
+}
+
+impl Parameter {
+    fn known_within(self, share: f64) -> Self {
+        Self { prior_weight: share.recip(), ..self }
+    }
+}
+
 impl Target {
     pub fn log(self) -> Option<usize> {
-        if let Self::Friction(log) | Self::RollingResistance(log) | Self::PoseDelay(log) = self {
-            Some(log)
-        } else {
-            None
+        match self {
+            Self::Friction(log)
+            | Self::RollingResistance(log)
+            | Self::SlipStiffness(log)
+            | Self::PoseDelay(log)
+            | Self::WheelDelay(log) => Some(log),
+            Self::Key | Self::CentreOfMass | Self::MotorTorque | Self::MotorSpeed | Self::SideStiffness => {
+                None
+            }
         }
     }
 }
@@ -137,14 +175,25 @@ pub(crate) struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    fn get(&self, target: Target) -> Option<f64> {
+    pub fn get(&self, target: Target) -> Option<f64> {
         self.values[self.parameters.iter().position(|it| it.target == target)?]
+    }
+
+    /// Those that change how the model moves in a log.
+    pub fn values_that_move(&self, log: usize) -> Vec<Option<f64>> {
+        let moves = |target: Target| match target {
+            Target::PoseDelay(_) | Target::WheelDelay(_) => false,
+            _ => target.log().is_none_or(|own| own == log),
+        };
+        self.parameters.iter().zip(&self.values).filter(|(it, _)| moves(it.target)).map(|it| *it.1).collect()
     }
 
     pub fn conditions(&self, log: usize) -> Conditions {
         Conditions {
             friction: self.get(Target::Friction(log)).unwrap_or(world::cover::Surface::REFERENCE_FRICTION),
             rolling_resistance: self.get(Target::RollingResistance(log)).unwrap_or(0.0),
+            slip_stiffness: self.get(Target::SlipStiffness(log)).unwrap_or(1.0),
+            lasting_disturbance: 0.0,
             pose_delay: self.get(Target::PoseDelay(log)).unwrap_or(0.0),
         }
     }
@@ -180,6 +229,10 @@ impl Setting<'_> {
                 .iter()
                 .map(|point| [short(point.0 * speed), short(point.1 * torque)]);
             set("powertrain.full_throttle", json!(curve.collect::<Vec<_>>()))?;
+        }
+        if let Some(ahead) = self.get(Target::CentreOfMass) {
+            let [_, y, z] = spec.chassis.centre_of_mass.map(|it| *it);
+            set("chassis.centre_of_mass", json!([short(axle_span(model)[0] + ahead), y, z]))?;
         }
         if let Some(factor) = self.get(Target::SideStiffness) {
             set(

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use nalgebra::{Isometry2, Vector3};
 use rayon::prelude::*;
 use vehicle_trials::courses;
-use vehicles::{Controls, GroundModel, GroundVehicle, Twist, Vehicle, VehicleController, resolve_contacts};
+use vehicles::{GroundModel, Twist, Vehicle, resolve_contacts};
 use world::cover::Surface;
 use world::{Motion, Tick, World};
 
-use crate::window::{ROWS, STEP, Window, relative};
-
-const TICKS_PER_ROW: usize = (STEP * Tick::PER_SECOND as f64) as usize;
+use crate::start::Start;
+use crate::window::{ROWS, STEP, TICKS_PER_ROW, Window, relative};
 
 /// What belongs to a log, and not to its vehicle. The ground is taken to be level and hard.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -20,6 +19,10 @@ pub struct Conditions {
     pub friction: f64,
     /// Likewise.
     pub rolling_resistance: f64,
+    /// Likewise.
+    pub slip_stiffness: f64,
+    /// How much of the yaw moment from ruts and slopes at the start of a window lasts through it.
+    pub lasting_disturbance: f64,
     /// How late the log's poses are.
     #[serde(rename = "pose_delay_s")]
     pub pose_delay: f64,
@@ -31,6 +34,8 @@ impl Conditions {
         Self {
             friction: surface.friction[0],
             rolling_resistance: surface.rolling_resistance,
+            slip_stiffness: surface.slip_stiffness,
+            lasting_disturbance: 0.0,
             pose_delay: 0.0,
         }
     }
@@ -39,11 +44,13 @@ impl Conditions {
         let mut world = courses::course([1000.0; 2], 250.0, |_| 0.0);
         let surface = &mut world.cover.surfaces[0];
         (surface.friction, surface.rolling_resistance) = ([self.friction; 2], self.rolling_resistance);
+        surface.slip_stiffness = self.slip_stiffness;
         world
     }
 }
 
 /// For each row of a window.
+#[derive(Default)]
 pub(crate) struct Prediction {
     /// x, y and yaw, as the log would have them, with its delay.
     pub poses: Vec<Vector3<f64>>,
@@ -52,67 +59,53 @@ pub(crate) struct Prediction {
     pub yaw_rates: Vec<f64>,
     /// Of the left and the right wheels.
     pub spins: Vec<[f64; 2]>,
+    /// For each tick.
+    motions: Vec<Motion>,
 }
 
 impl Prediction {
     /// One for each window.
     pub fn all(model: &Arc<GroundModel>, conditions: Conditions, windows: &[Window]) -> Vec<Self> {
         let world = conditions.world();
-        windows.par_iter().map(|window| Self::new(model, &world, conditions.pose_delay, window)).collect()
+        windows.par_iter().map(|window| Self::new(model, &world, conditions, window)).collect()
     }
 
-    fn new(model: &Arc<GroundModel>, world: &World, pose_delay: f64, window: &Window) -> Self {
-        let spins = window.spins.as_ref().map(|spins| spins[0]);
-        let mut vehicle = [Vehicle::Ground(GroundVehicle::under_way(model.clone(), window.start, spins))];
-        let mut controller = VehicleController::default();
-        let controls = Self::catch_up(&mut controller, &vehicle[0], window);
-        if let [Vehicle::Ground(vehicle)] = &mut vehicle {
-            vehicle.settle(controls, world);
-        }
+    fn new(model: &Arc<GroundModel>, world: &World, conditions: Conditions, window: &Window) -> Self {
+        let Start { vehicle, mut controller, disturbance } =
+            Start::of(window, model, world, conditions.lasting_disturbance);
+        let mut vehicle = [Vehicle::Ground(vehicle)];
         let (mut motions, mut spins) = (vec![vehicle[0].motion()], Vec::new());
         for (row, &[speed, yaw_rate]) in window.commands.iter().enumerate() {
             let wheels: Vec<_> = vehicle[0].wheels().map(|wheel| wheel.spin).collect();
             let driven =
                 model.spec().axles.iter().position(|axle| axle.caster.is_none() && axle.driven).unwrap_or(0);
             spins.push([wheels[2 * driven], wheels[2 * driven + 1]]);
+            let disturbance = disturbance * likeness(spins[0], spins[row]);
             for _ in 0..if row + 1 < ROWS { TICKS_PER_ROW } else { 0 } {
                 let controls = controller.follow(Twist::level(speed, yaw_rate), &vehicle[0], Tick::DURATION);
                 vehicle[0].step(controls, world, Tick::DURATION);
+                if let [Vehicle::Ground(vehicle)] = &mut vehicle {
+                    vehicle.add_yaw_rate(disturbance);
+                }
                 resolve_contacts(&mut vehicle, &[], world, Tick::DURATION);
                 motions.push(vehicle[0].motion());
             }
         }
-        let planar = |motion: Motion| Isometry2::new(motion.position().coords, motion.yaw());
-        let at = |time: f64| {
-            let tick = (time / Tick::DURATION + 1e-6).max(0.0) as usize;
-            planar(motions[tick].extrapolated(time - tick as f64 * Tick::DURATION))
-        };
-        let late_by =
-            |delay: f64| relative(&(0..ROWS).map(|row| at(row as f64 * STEP - delay)).collect::<Vec<_>>());
-        Self {
-            poses: late_by(pose_delay),
-            yaws: late_by(0.0).iter().map(|pose| pose.z).collect(),
-            yaw_rates: motions
-                .iter()
-                .step_by(TICKS_PER_ROW)
-                .map(|motion| motion.angular_velocity.z)
-                .collect(),
-            spins,
-        }
+        let yaw_rates = motions.iter().step_by(TICKS_PER_ROW).map(|it| it.angular_velocity.z).collect();
+        let mut prediction = Self { yaw_rates, spins, motions, ..Self::default() };
+        prediction.yaws = prediction.poses_late_by(0.0).iter().map(|pose| pose.z).collect();
+        prediction.poses = prediction.poses_late_by(conditions.pose_delay);
+        prediction
     }
 
-    /// Gives a base controller the commands before a window, since its ramps and its delay remember them. Without those,
-    /// it is taken to ask for what the wheels do. The result is its controls at the start of the window.
-    fn catch_up(controller: &mut VehicleController, vehicle: &Vehicle, window: &Window) -> Controls {
-        let Some(ground) = vehicle.as_ground() else { return Controls::default() };
-        let earlier =
-            if ground.model().spec().base_controller.is_some() { &window.earlier_commands[..] } else { &[] };
-        let mut follow = |[speed, yaw_rate]: [f64; 2]| {
-            controller.follow(Twist::level(speed, yaw_rate), vehicle, Tick::DURATION)
+    pub fn poses_late_by(&self, delay: f64) -> Vec<Vector3<f64>> {
+        let at = |row: usize| {
+            let time = row as f64 * STEP - delay;
+            let tick = (time / Tick::DURATION + 1e-6).max(0.0) as usize;
+            let motion = self.motions[tick].extrapolated(time - tick as f64 * Tick::DURATION);
+            Isometry2::new(motion.position().coords, motion.yaw())
         };
-        let ticks = earlier.iter().flat_map(|command| [*command; TICKS_PER_ROW]);
-        let last = ticks.fold(None, |_, command| Some(follow(command)));
-        last.unwrap_or_else(|| follow(ground.wheel_odometry()))
+        relative(&(0..ROWS).map(at).collect::<Vec<_>>())
     }
 
     /// That of a robot which does at once what it is told, within the limits of a model's speed and yaw rate.
@@ -121,8 +114,7 @@ impl Prediction {
         let fastest_turn = controller.and_then(|it| it.max_yaw_rate).map_or(f64::INFINITY, |rate| *rate);
         // The motors run out a little above the speed that a data sheet gives.
         let fastest = controller.and_then(|it| it.max_speed).map_or(model.top_speed() / 1.02, |speed| *speed);
-        let (mut pose, mut ideal) =
-            (Vector3::<f64>::zeros(), Self { poses: vec![], yaws: vec![], yaw_rates: vec![], spins: vec![] });
+        let (mut pose, mut ideal) = (Vector3::<f64>::zeros(), Self::default());
         for [speed, yaw_rate] in &window.commands {
             let (speed, yaw_rate) =
                 (speed.clamp(-fastest, fastest), yaw_rate.clamp(-fastest_turn, fastest_turn));
@@ -134,4 +126,9 @@ impl Prediction {
         }
         ideal
     }
+}
+
+/// From 1 to 0. A disturbance belongs to one manoeuvre, so it fades as the spins of the wheels change.
+fn likeness([left, right]: [f64; 2], now: [f64; 2]) -> f64 {
+    (1.0 - ((now[0] - left).abs() + (now[1] - right).abs()) / (left.abs() + right.abs() + 0.1)).max(0.0)
 }

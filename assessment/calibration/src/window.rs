@@ -8,6 +8,7 @@ use nalgebra::{Isometry2, Vector3};
 pub(crate) const ROWS: usize = 40;
 /// In seconds, from one row to the next.
 pub(crate) const STEP: f64 = 0.05;
+pub(crate) const TICKS_PER_ROW: usize = (STEP * world::Tick::PER_SECOND as f64) as usize;
 /// In seconds. A base controller drops a command that is older, and no measurement is guessed across a longer gap.
 const LONGEST_GAP: f64 = 0.55;
 
@@ -128,11 +129,13 @@ fn window(drive: &Drive, track: Option<&Track>, times: &[f64]) -> Option<Window>
 
 /// The piece before counts only if the wheels show that this one follows on from it.
 fn earlier_commands(drive: &Drive, start: f64) -> Vec<[f64; 2]> {
+    /// In rad/s. Slower wheels are noisy, and are judged as if they were so fast.
+    const LEAST_SPIN: f64 = 3.0;
     let follows_on = || {
         let [before, now] =
             [start - STEP / 2.0, start].map(|time| drive.wheel_spins.latest(time, LONGEST_GAP));
         let (before, now) = before.zip(now)?;
-        let size = before.iter().chain(now).fold(1.0, |size, spin| spin.abs().max(size));
+        let size = before.iter().chain(now).fold(LEAST_SPIN, |size, spin| spin.abs().max(size));
         Some((0..2).all(|side| (now[side] - before[side]).abs() < 0.25 * size))
     };
     if drive.pieces.iter().any(|piece| piece[0] == start) && follows_on() != Some(true) {

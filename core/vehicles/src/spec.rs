@@ -91,8 +91,18 @@ pub struct VehicleSpec {
 pub struct CalibrationSpec {
     /// In the form of a site's `surfaces`.
     pub surfaces: BTreeMap<String, FittedSurface>,
-    /// How late the log's poses are.
-    pub pose_delays: BTreeMap<String, Delay>,
+    /// What else `validate` needs to follow such a log.
+    pub logs: BTreeMap<String, FittedLog>,
+}
+
+/// What belongs neither to the vehicle of a log nor to its surface.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FittedLog {
+    /// How late its poses are.
+    pub pose_delay: Delay,
+    /// How much of the yaw moment from ruts and slopes at the start of a window lasts through it.
+    pub lasting_disturbance: Share,
 }
 
 /// The ground that a log was driven on.
@@ -103,6 +113,8 @@ pub struct FittedSurface {
     pub friction: SurfaceFriction,
     /// On top of the tyre's own.
     pub rolling_resistance: Share,
+    /// As a share of that on pavement.
+    pub slip_stiffness: Share,
 }
 
 /// What a vehicle draws from its battery or its tank.

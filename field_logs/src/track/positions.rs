@@ -15,6 +15,8 @@ const SLOW_ERROR: f64 = 10.0;
 const SPEED_NOISE: f64 = 0.25;
 /// In seconds. A speed is the median over at most this time before and after.
 const LONGEST_REACH: f64 = 3.0;
+/// In seconds. A position that is repeated for longer is that of a vehicle that stands.
+const LONGEST_HOLD: f64 = 2.0;
 
 pub(super) struct SmoothedFixes {
     pub track: Track,
@@ -38,7 +40,7 @@ pub(super) fn of_fixes(fixes: &Series<(Point2<f64>, Option<f64>)>) -> Option<Smo
     let Smoothed { states, sigma, notes: more } = smoothed(&positions, stated)?;
     notes.extend(more);
     let with_sigma = |(time, position): (f64, &Planar)| {
-        let own = fixes.latest(time, 0.0).and_then(|(_, sigma)| *sigma);
+        let own = fixes.latest(time, LONGEST_HOLD).and_then(|(_, sigma)| *sigma);
         (time, (*position, own.map_or(sigma, |own| own.max(sigma * (own / stated).min(1.0)))))
     };
     let track = Track { notes, ..facing_its_way(&states, TrackSource::Fixes) };
@@ -74,6 +76,7 @@ fn filled(states: &Series<[Planar; 2]>, times: &[f64]) -> Series<[Planar; 2]> {
 
 /// Without the positions that only repeat an old one, and without lone jumps.
 fn cleaned(positions: Series<Planar>) -> (Series<Planar>, Vec<String>) {
+    let (logger_step, rows) = (positions.usual_step().unwrap_or(0.0), positions.times.len());
     let positions = without_held(&positions);
     let kept: Series<_> = (0..positions.times.len())
         .filter(|index| !is_outlier(&positions.values, *index))
@@ -81,13 +84,35 @@ fn cleaned(positions: Series<Planar>) -> (Series<Planar>, Vec<String>) {
         .collect();
     let count = positions.times.len() - kept.times.len();
     let note = format!("{count} of the positions jump away from their neighbours, and are left out");
+    let was_held = 3 * positions.times.len() < 2 * rows;
+    let kept = if was_held { without_jitter(&kept, logger_step) } else { kept };
     (kept, Vec::from_iter((count > 0).then_some(note)))
+}
+
+/// Positions that reached the logger at uneven times were late by uneven amounts, and would give bursts of speed. A mean
+/// of neighbours, in both time and place, is still on the path.
+fn without_jitter(positions: &Series<Planar>, logger_step: f64) -> Series<Planar> {
+    const WEIGHTS: [f64; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
+    let mean = |index: usize| {
+        let near = index.checked_sub(2)?..index + 3;
+        let (times, places) = (positions.times.get(near.clone())?, &positions.values[near]);
+        let steps = times.windows(2).map(|pair| pair[1] - pair[0]);
+        let (shortest, longest) = (steps.clone().fold(f64::INFINITY, f64::min), steps.fold(0.0, f64::max));
+        let time = times.iter().zip(WEIGHTS).map(|(time, weight)| time * weight).sum();
+        let place = places.iter().zip(WEIGHTS).map(|(place, weight)| place * weight).sum();
+        (longest - shortest > 1.5 * logger_step && longest <= LONGEST_HOLD).then_some((time, place))
+    };
+    let mut means: Vec<(f64, Planar)> = positions
+        .iter()
+        .enumerate()
+        .map(|(index, (time, place))| mean(index).unwrap_or((time, *place)))
+        .collect();
+    means.dedup_by(|next, last| next.0 <= last.0);
+    means.into_iter().collect()
 }
 
 /// A logger that is faster than its source repeats the last position, and then jumps. A vehicle that stood does not jump.
 fn without_held(positions: &Series<Planar>) -> Series<Planar> {
-    /// In seconds.
-    const LONGEST_HOLD: f64 = 2.0;
     let pairs: Vec<_> = positions.iter().map(|(time, position)| (time, *position)).collect();
     let runs: Vec<_> = pairs.chunk_by(|a, b| a.1 == b.1).collect();
     let kept = |index: usize| {

@@ -118,3 +118,14 @@ fn a_pose_that_is_held_between_updates_gives_the_true_speed() {
     assert!((80..150).all(|time| (track.at(time.into()).unwrap().velocity.norm() - 2.0).abs() < 0.02));
     assert!((track.distance() / LENGTH - 1.0).abs() < 0.01);
 }
+
+#[test]
+fn a_pose_that_arrives_late_by_uneven_amounts_gives_no_bursts_of_speed() {
+    // Each pose takes 0.75 s or 0.25 s to find, and is of the time at which that began.
+    let taken = |time: f64| time.floor() - if time.fract() < 0.75 { 0.25 } else { 0.0 };
+    let late = |time: f64| (time, Pose { velocity: None, ..odometry(taken(time), 1.0).1 });
+    let drive = Drive { poses: times(20.0).map(late).collect(), ..Drive::default() };
+    let track = Track::estimate(&drive, &FRAME).unwrap();
+    assert!((80..150).all(|time| (track.at(time.into()).unwrap().velocity.norm() - 2.0).abs() < 0.1));
+    assert!((track.distance() / LENGTH - 1.0).abs() < 0.02);
+}

@@ -52,6 +52,7 @@ pub(crate) struct SurfaceSpec {
     /// One for all weathers, or dry and wet.
     friction: Option<ShortOrLong<Friction, [Friction; 2]>>,
     rolling_resistance: Option<Share>,
+    slip_stiffness: Option<Share>,
     impassable: Option<bool>,
     colours: Option<[HexColour; 2]>,
     greenery: Option<Share>,
@@ -83,6 +84,7 @@ impl SurfaceSpec {
         };
         surface.rolling_resistance =
             self.rolling_resistance.map_or(surface.rolling_resistance, |share| *share);
+        surface.slip_stiffness = self.slip_stiffness.map_or(surface.slip_stiffness, |share| *share);
         let is_dustless =
             self.class.is_some() && matches!(surface.class, ObjectClass::Water | ObjectClass::Grass);
         surface.dust = self.dust.map_or(if is_dustless { 0.0 } else { surface.dust }, |dust| *dust);

@@ -48,11 +48,19 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     }
     let (errors, ideal, [logged, own]) =
         (validation.errors(), validation.ideal_errors(), validation.turn_shares());
+    let calm = Conditions { lasting_disturbance: 0.0, ..conditions };
+    let undisturbed = if calm == conditions {
+        errors
+    } else {
+        Validation::new(&model, [(calm, &log.windows[..])]).errors()
+    };
+    let rows = [("model", errors), ("model with no disturbance", undisturbed), ("ideal robot", ideal)];
     let turning = logged.zip(own).map(|(logged, own)| {
         format!("\n\nThe vehicle turned at {logged:.2} of the rate that its wheels implied, and the model at {own:.2}.")
     });
     let document = json!({
         "vehicle": name, "windows": validation.window_count(), "surface": surface, "conditions": conditions, "ideal": ideal,
+        "no_disturbance": undisturbed,
         "turn_rate_over_wheel_implied": { "log": logged, "model": own },
     });
     terminal.result(
@@ -60,7 +68,12 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         format_args!(
             "{name} on `{surface}`, in {} windows of 2 s\n\n{}{}",
             validation.window_count(),
-            error_table([("model", errors), ("ideal robot", ideal)]),
+            error_table(
+                rows.into_iter()
+                    .enumerate()
+                    .filter(|(row, _)| *row != 1 || calm != conditions)
+                    .map(|it| it.1)
+            ),
             turning.unwrap_or_default()
         ),
     );
@@ -88,7 +101,9 @@ fn conditions(
     let fitted = own.surfaces.get(name).map(|surface| Conditions {
         friction: *surface.friction,
         rolling_resistance: *surface.rolling_resistance,
-        pose_delay: own.pose_delays.get(name).map_or(0.0, |delay| **delay),
+        slip_stiffness: *surface.slip_stiffness,
+        lasting_disturbance: own.logs.get(name).map_or(0.0, |log| *log.lasting_disturbance),
+        pose_delay: own.logs.get(name).map_or(0.0, |log| *log.pose_delay),
     });
     let conditions =
         fitted.or_else(|| bundled.iter().find(|surface| surface.name == name).map(Conditions::on));
@@ -139,7 +154,7 @@ pub(super) fn with_errors(mut document: serde_json::Value, errors: Errors) -> se
     document
 }
 
-pub(super) fn error_table<const N: usize>(rows: [(&str, Errors); N]) -> String {
+pub(super) fn error_table<'a>(rows: impl IntoIterator<Item = (&'a str, Errors)>) -> String {
     let row = |(name, errors): (&str, Errors)| {
         let cell = |error: Option<f64>, unit| {
             error.map_or("not in the log".into(), |error| format!("{error:.3} {unit}"))
@@ -152,5 +167,8 @@ pub(super) fn error_table<const N: usize>(rows: [(&str, Errors); N]) -> String {
         ];
         (cells, Style::new())
     };
-    reports::kit::table(["RMS error after 2 s", "Position", "Yaw", "Yaw by the gyro"], rows.map(row).into())
+    reports::kit::table(
+        ["RMS error after 2 s", "Position", "Yaw", "Yaw by the gyro"],
+        rows.into_iter().map(row).collect(),
+    )
 }

@@ -31,20 +31,18 @@ impl GroundVehicle {
         vehicle
     }
 
-    /// Lets its tyres and its motors take up their loads under these controls, while its wheels and its yaw rate are held.
-    pub fn settle(&mut self, controls: Controls, world: &World) {
-        const SETTLING: Tick = Tick(Tick::PER_SECOND / 4);
-        let (held, yaw_rate, model) =
-            (self.driveline.clone(), self.chassis.angular_velocity.z, self.model.clone());
-        let controls = match model.spec.steering {
-            SteeringSpec::Skid(_) => controls,
-            SteeringSpec::Linkage(_) => Controls { steer: self.steer, ..controls },
-        };
-        self.steer = controls.steer;
-        for _ in 0..SETTLING.0 {
-            self.step(controls, world, Tick::DURATION);
-            self.driveline.hold_as(&held, &model, Tick::DURATION);
-            self.chassis.angular_velocity.z = yaw_rate;
+    /// One tick in which its tyres and its motors take up their loads, while its wheels and its steering are held.
+    pub fn step_with_wheels_held(&mut self, controls: Controls, world: &World) {
+        let (held, model) = (self.driveline.clone(), self.model.clone());
+        if let SteeringSpec::Skid(_) = model.spec.steering {
+            self.steer = controls.steer;
         }
+        self.step(Controls { steer: self.steer, ..controls }, world, Tick::DURATION);
+        self.driveline.hold_as(&held, &model, Tick::DURATION);
+    }
+
+    /// As a blow from outside would.
+    pub fn add_yaw_rate(&mut self, change: f64) {
+        self.chassis.angular_velocity.z += change;
     }
 }

@@ -239,6 +239,7 @@ impl Wheel {
         let surface = (footing.friction / Surface::REFERENCE_FRICTION).max(LEAST_HOLD);
         let mut rubber = AvailableGrip::of_rubber(&corner.tyre, self.load, surface);
         rubber.peak.y *= side_share;
+        rubber.stiffness *= footing.slip_stiffness.max(LEAST_HOLD);
         let Some(soil) = footing.soil else { return rubber };
         let (tread, cut) = (self.sinkage.tread(corner, deflection), self.sinkage.cut());
         let strength = tread.strength(soil, self.load, cut).max(LEAST_HOLD * self.load);

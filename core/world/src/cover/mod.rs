@@ -19,6 +19,8 @@ pub struct Surface {
     pub friction: [f64; 2],
     /// Drag per unit of load, on top of the tyre's own.
     pub rolling_resistance: f64,
+    /// How steeply a tyre's force rises with its slip, as a share of that on pavement.
+    pub slip_stiffness: f64,
     /// Whether a vehicle that drives onto it is lost, as in deep water.
     pub is_impassable: bool,
     /// Its colour varies between these, in patches.
@@ -40,6 +42,7 @@ impl Surface {
             class: ObjectClass::Ground,
             friction: [Self::REFERENCE_FRICTION, 0.55],
             rolling_resistance: 0.0,
+            slip_stiffness: 1.0,
             is_impassable: false,
             colours: [linear([96, 112, 60]), linear([134, 122, 88])],
             greenery: 0.6,
@@ -108,6 +111,8 @@ pub struct GroundConditions<'a> {
     pub friction: f64,
     /// On top of the tyre's own.
     pub rolling_resistance: f64,
+    /// The surface's.
+    pub slip_stiffness: f64,
     /// `None` on rigid ground.
     pub soil: Option<&'a Soil>,
 }
@@ -176,10 +181,12 @@ impl GroundCover {
 
     #[inline]
     pub(crate) fn footing_at(&self, point: Point2<f64>, wetness: f64) -> GroundConditions<'_> {
-        let Surface { friction: [dry, wet], rolling_resistance, .. } = *self.surface_at(point);
+        let Surface { friction: [dry, wet], rolling_resistance, slip_stiffness, .. } =
+            *self.surface_at(point);
         GroundConditions {
             friction: dry + (wet - dry) * wetness,
             rolling_resistance,
+            slip_stiffness,
             soil: self.soil_at(point),
         }
     }
