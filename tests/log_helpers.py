@@ -50,7 +50,9 @@ def straight_drive(duration=70, speed=1.5, offset=0.0, sigma=0.8, imu=True):
         if step % 5 == 0:
             pose = {"position.x": 8 + gone * math.cos(1), "position.y": gone * math.sin(1)}
             pose |= {"orientation.z": math.sin(0.5), "orientation.w": math.cos(0.5)}
-            odometry = {f"pose.pose.{key}": value for key, value in pose.items()} | {"twist.twist.linear.x": now}
+            odometry = {f"pose.pose.{key}": value for key, value in pose.items()} | {
+                "twist.twist.linear.x": now
+            }
             yield time, "/odom", "nav_msgs/msg/Odometry", stamped(time, "odom") | odometry
             yield time, "/cmd_vel", "geometry_msgs/msg/Twist", {"linear.x": now}
         if step % 10 == 0:

@@ -27,7 +27,9 @@ def test_a_bag_gives_its_figures(name):
     assert {it["name"] for it in info["topics"]} == set(expected["topics"])
     for topic in info["topics"]:
         for key in topic.keys() & expected["topics"][topic["name"]].keys():
-            assert topic[key] == pytest.approx(expected["topics"][topic["name"]][key], abs=0.006, rel=2e-4), key
+            assert topic[key] == pytest.approx(expected["topics"][topic["name"]][key], abs=0.006, rel=2e-4), (
+                key
+            )
     assert info["distance_m"] == pytest.approx(359 if "husky" in name else 84.18, rel=0.01)
 
 
@@ -39,14 +41,19 @@ def test_the_huskys_fixes_alone_give_its_distance_and_speed(tmp_path):
     (tmp_path / "mission.yaml").write_text(json.dumps(mission))
     for flags, top_speed in [((), 1.02), (("--pose-topic", "none"), 1.4)]:
         assert fieldtrial("log", "info", bag, *flags).json["distance_m"] == pytest.approx(359, rel=0.03)
-        result = fieldtrial("score", bag, "--mission", "mission.yaml", "--observed", "collisions=0", *flags, cwd=tmp_path)
+        result = fieldtrial(
+            "score", bag, "--mission", "mission.yaml", "--observed", "collisions=0", *flags, cwd=tmp_path
+        )
         assert result.status == 0 and 1 < result.metric("speed_max") < top_speed
         assert result.metric("distance_travelled") == pytest.approx(359 - 3, rel=0.03)
 
 
 @pytest.mark.parametrize("name", EXPECTED["drive"])
 def test_the_ideal_robot_and_the_turn_rate_before_any_fit(name):
-    expected, result = EXPECTED["drive"][name], fieldtrial("validate", model_of(name), FOLDER / "drive" / name).json
+    expected, result = (
+        EXPECTED["drive"][name],
+        fieldtrial("validate", model_of(name), FOLDER / "drive" / name).json,
+    )
     assert result["windows"] == expected["windows"]
     ideal = expected["ideal"] | {"gyro_yaw_rmse_rad": expected["yaw_against_gyro"]["ideal_rmse_rad"]}
     assert result["ideal"] == pytest.approx({key: ideal[key] for key in result["ideal"]}, rel=0.01)
@@ -92,7 +99,9 @@ def test_a_fitted_model_beats_the_baseline_on_the_last_third(tmp_path, name):
             writer = csv.DictWriter(file, rows[0])
             writer.writeheader()
             writer.writerows(own)
-    assert fieldtrial("calibrate", model_of(name), "first.csv", "--out", "fitted.yaml", cwd=tmp_path).status == 0
+    assert (
+        fieldtrial("calibrate", model_of(name), "first.csv", "--out", "fitted.yaml", cwd=tmp_path).status == 0
+    )
     ours = fieldtrial("validate", "fitted.yaml", "last.csv", cwd=tmp_path).json
 
     judged = [0, 1] if name in ("husky.csv", "warthog_grass_continuous.csv") else [2]
@@ -104,5 +113,13 @@ def test_a_fitted_model_beats_the_baseline_on_the_last_third(tmp_path, name):
     )
     theirs = [np.sqrt(np.mean(it**2)) for it in baseline_misses(fit.x, windows_of(rows[cut:]), robot)]
     keys = ["position_rmse_m", "yaw_rmse_rad", "gyro_yaw_rmse_rad"]
-    print(name, {keys[it]: f"{ours[keys[it]]:.3f} ({ours['no_disturbance'][keys[it]]:.3f}) against {theirs[it]:.3f}" for it in judged})
+    print(
+        name,
+        {
+            keys[
+                it
+            ]: f"{ours[keys[it]]:.3f} ({ours['no_disturbance'][keys[it]]:.3f}) against {theirs[it]:.3f}"
+            for it in judged
+        },
+    )
     assert all(ours[keys[it]] < theirs[it] for it in judged)

@@ -31,7 +31,9 @@ def formula(rng, depth, is_outermost=False):
         text = f"({term(rng)} {rng.choice(['<', '<=', '>', '>='])} {rng.uniform(0, 3):.2f})"
         return text, text
     ahead = ["always", "eventually", "until"]
-    operator = rng.choice(ahead if is_outermost else [*ahead, "historically", "once", "since", "not", "and", "or", "implies"])
+    operator = rng.choice(
+        ahead if is_outermost else [*ahead, "historically", "once", "since", "not", "and", "or", "implies"]
+    )
     first, last = sorted(rng.randrange(LONGEST_WINDOW) for _ in range(2))
     windows = [f"[{first / 50} s, {last * 20} ms]", f"[{first}:{last}]"]
     if operator in ("not", "and", "or", "implies") or (operator not in ahead and rng.random() < 0.3):
@@ -57,7 +59,11 @@ def write_record(folder, trace):
         for sample in range(SAMPLES):
             position = {f"pose.pose.position.{name}": values[sample] for name, values in trace.items()}
             write("/truth/ugv", sample, position | {"pose.pose.orientation.w": 1})
-        write("/events", SAMPLES - 1, {"data": json.dumps({"event": "ended", "ending": "time_limit", "digest": "0"})})
+        write(
+            "/events",
+            SAMPLES - 1,
+            {"data": json.dumps({"event": "ended", "ending": "time_limit", "digest": "0"})},
+        )
     (folder / "bag/bag.mcap").replace(folder / "record.mcap")
     shutil.rmtree(folder / "bag")
 
@@ -78,7 +84,9 @@ def test_a_thousand_random_formulas_have_the_robustness_that_rtamt_gives(tmp_pat
     fieldtrial("run", "first_drive", *short, "--out", folder)
     (folder / "mission.resolved.yaml").unlink()
     for _ in range(50):
-        trace = {name: (np.cumsum([rng.gauss(0, 0.3) for _ in range(SAMPLES)]) + 1).tolist() for name in SIGNALS}
+        trace = {
+            name: (np.cumsum([rng.gauss(0, 0.3) for _ in range(SAMPLES)]) + 1).tolist() for name in SIGNALS
+        }
         write_record(folder, trace)
         formulas = [formula(rng, rng.randint(1, DEEPEST), is_outermost=True) for _ in range(20)]
         criteria = [{"metric": "holds", "formula": ours} for ours, _ in formulas]
@@ -87,7 +95,9 @@ def test_a_thousand_random_formulas_have_the_robustness_that_rtamt_gives(tmp_pat
         metrics = [it for it in result.json["metrics"] if it["name"] == "holds"]
         for metric, (ours, theirs) in zip(metrics, formulas, strict=True):
             expected = by_rtamt(theirs, trace)
-            assert metric["value"] == pytest.approx(expected if np.isfinite(expected) else np.sign(expected)), ours
+            assert metric["value"] == pytest.approx(
+                expected if np.isfinite(expected) else np.sign(expected)
+            ), ours
             assert metric["passed"] == (expected > 0), ours
             failures += expected < 0
     assert 300 < failures < 700
@@ -109,7 +119,12 @@ def test_every_report_has_the_table_of_requirements(tmp_path):
 
 
 def test_a_campaign_counts_the_runs_that_meet_each_requirement(tmp_path):
-    campaign = {"version": 1, "missions": ["patrol_contract"], "seeds": 2, "parameters": {"speed_near_people": [1.5, 2.5]}}
+    campaign = {
+        "version": 1,
+        "missions": ["patrol_contract"],
+        "seeds": 2,
+        "parameters": {"speed_near_people": [1.5, 2.5]},
+    }
     (tmp_path / "campaign.yaml").write_text(json.dumps(campaign))
     result = fieldtrial("campaign", tmp_path / "campaign.yaml", "--out", tmp_path / "out")
     counts = {it["id"]: (it["passed"], it["failed"]) for it in result.json["missions"][0]["requirements"]}

@@ -18,7 +18,13 @@ def trajectory(file):
 
 @pytest.mark.parametrize("frame", ["map", "camera_init"])
 def test_evo_agrees_with_the_report(tmp_path, frame):
-    vehicle = {"model": "fed_alpha", "driver": "ros", "sensors": ["odometry"], "route": [[0, 0], [190, 0]], "speed": 6}
+    vehicle = {
+        "model": "fed_alpha",
+        "driver": "ros",
+        "sensors": ["odometry"],
+        "route": [[0, 0], [190, 0]],
+        "speed": 6,
+    }
     mission = {
         "version": 1,
         "site": {"origin": {"lat": 47, "lon": 8}, "generate": {"size": [400, 400]}},
@@ -34,11 +40,15 @@ def test_evo_agrees_with_the_report(tmp_path, frame):
     if frame != "map":
         estimated.align_origin(true)
     absolute = metrics.APE(metrics.PoseRelation.translation_part)
-    relative = metrics.RPE(metrics.PoseRelation.translation_part, 10, metrics.Unit.meters, pairs_from_reference=True)
+    relative = metrics.RPE(
+        metrics.PoseRelation.translation_part, 10, metrics.Unit.meters, pairs_from_reference=True
+    )
     for metric in (absolute, relative):
         metric.process_data((true, estimated))
     for name, statistic in [("rms", "rmse"), ("max", "max")]:
         expected = absolute.get_all_statistics()[statistic]
         assert result.metric(f"localisation_error_{name}") == pytest.approx(expected, rel=0.01)
-    assert result.metric("localisation_drift") == pytest.approx(10 * relative.get_all_statistics()["mean"], rel=0.15)
+    assert result.metric("localisation_drift") == pytest.approx(
+        10 * relative.get_all_statistics()["mean"], rel=0.15
+    )
     assert fieldtrial("replay", "run", cwd=tmp_path).json["metrics"] == result.json["metrics"]

@@ -48,7 +48,12 @@ def statuses(result):
 def test_every_container_gives_the_same(tmp_path, drive, kind, compression):
     bag = write_bag(tmp_path / ("drive.bag" if kind == "ros1" else "drive"), drive, kind, compression)
     info = fieldtrial("log", "info", bag).json
-    assert {it["name"]: it["count"] for it in info["topics"]} == {"/cmd_vel": 701, "/fix": 351, "/imu": 3501, "/odom": 701}
+    assert {it["name"]: it["count"] for it in info["topics"]} == {
+        "/cmd_vel": 701,
+        "/fix": 351,
+        "/imu": 3501,
+        "/odom": 701,
+    }
     assert info["chosen"] == {"pose": "/odom", "fix": "/fix", "command": "/cmd_vel", "imu": "/imu"}
     assert (info["duration_s"], info["cut_off"], info["warnings"]) == (70, False, [])
     assert info["distance_m"] == pytest.approx(97.5, abs=0.1)
@@ -121,10 +126,19 @@ def test_what_a_log_does_not_show_never_passes(tmp_path, drive):
     seen = [*SEEN, *(f"--observed={it}" for it in ("level=5", "clear=28", "careful=27"))]
     observed = fieldtrial("score", bag, "--mission", file, *seen)
     assert (observed.status, observed.json["aids"]) == (0, ["observer"])
-    assert statuses(fieldtrial("score", bag, "--mission", file, "--observed", "collisions=1"))["collisions"] == "failed"
-    assert "not a criterion that the log leaves open" in fieldtrial("score", bag, "--mission", file, "--observed", "slow=1").messages
+    assert (
+        statuses(fieldtrial("score", bag, "--mission", file, "--observed", "collisions=1"))["collisions"]
+        == "failed"
+    )
+    assert (
+        "not a criterion that the log leaves open"
+        in fieldtrial("score", bag, "--mission", file, "--observed", "slow=1").messages
+    )
     without_imu = fieldtrial("score", bag, "--mission", file, *seen, "--imu-topic", "none")
-    assert {name for name, it in statuses(without_imu).items() if it == "not_evaluated"} == {"smooth", "rollover"}
+    assert {name for name, it in statuses(without_imu).items() if it == "not_evaluated"} == {
+        "smooth",
+        "rollover",
+    }
 
 
 def test_a_real_drive_stands_beside_its_twin(tmp_path):
@@ -150,13 +164,23 @@ def test_a_bag_is_a_route(tmp_path, drive):
 
 def test_a_gap_in_the_positions_ends_what_is_judged(tmp_path):
     rows = [(it / 5, *lat_lon(it * 0.3, 0)) for it in range(330) if not 100 < it < 150]
-    result = fieldtrial("score", write_table(tmp_path / "fixes.csv", ["time", "lat", "lon"], rows), "--mission", mission(tmp_path))
-    assert (result.json["ending"], result.metric("route_completed")) == ("the log lost its position for 10 s", False)
+    result = fieldtrial(
+        "score",
+        write_table(tmp_path / "fixes.csv", ["time", "lat", "lon"], rows),
+        "--mission",
+        mission(tmp_path),
+    )
+    assert (result.json["ending"], result.metric("route_completed")) == (
+        "the log lost its position for 10 s",
+        False,
+    )
 
 
 def test_poses_without_a_fix_are_placed_or_asked_about(tmp_path):
     def score(x, y, yaw, *flags):
-        rows = [(it / 10, x + it * 0.15 * math.cos(yaw), y + it * 0.15 * math.sin(yaw), yaw) for it in range(650)]
+        rows = [
+            (it / 10, x + it * 0.15 * math.cos(yaw), y + it * 0.15 * math.sin(yaw), yaw) for it in range(650)
+        ]
         table = write_table(tmp_path / "poses.csv", ["t", "x", "y", "yaw"], rows)
         return fieldtrial("score", table, "--mission", mission(tmp_path), *flags)
 
@@ -176,15 +200,25 @@ def test_a_table_as_users_save_it(tmp_path):
 
     for result in [
         info(["t", "x", "y", "yaw"]),
-        info(["Time (ms)", "X [cm]", "y_m", "yaw_deg"], lambda t, x, y, yaw: (t * 1e3, x * 100, y, math.degrees(yaw))),
+        info(
+            ["Time (ms)", "X [cm]", "y_m", "yaw_deg"],
+            lambda t, x, y, yaw: (t * 1e3, x * 100, y, math.degrees(yaw)),
+        ),
         info(["t", "x", "y", "yaw"], lambda *row: [str(it).replace(".", ",") for it in row], ";"),
         info(["%time", "x", "y"], lambda t, x, y, _: (1_700_000_000 * 10**9 + round(t * 1e9), x, y)),
-        info(["timestamp", "x", "y"], lambda t, x, y, _: (f"2026-05-01T12:{t // 60:02.0f}:{t % 60:04.1f}Z", x, y), "\t"),
+        info(
+            ["timestamp", "x", "y"],
+            lambda t, x, y, _: (f"2026-05-01T12:{t // 60:02.0f}:{t % 60:04.1f}Z", x, y),
+            "\t",
+        ),
         info(["Zeit", "Ost", "y", "yaw"], lambda *row: row, " ", "--column", "t=Zeit", "--column", "x=Ost"),
     ]:
         assert (result.json["duration_s"], result.json["distance_m"]) == pytest.approx((60, 120), abs=0.05)
     for result, said in [
-        (info(["t", "x", "y", "yaw"], lambda t, x, y, yaw: (t, x, y, math.degrees(yaw))), "seems to be in degrees"),
+        (
+            info(["t", "x", "y", "yaw"], lambda t, x, y, yaw: (t, x, y, math.degrees(yaw))),
+            "seems to be in degrees",
+        ),
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (t % 30, *rest)), "the time goes back"),
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (t * 1e3, *rest)), "as in `t (ms)`"),
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (int(t), *rest)), "have the same time"),

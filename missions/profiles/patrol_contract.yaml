@@ -11,7 +11,7 @@ parameters:
 zones:
   fuel_store: {rectangle: [[130, -14], [150, -5]]}
 vehicles:
-  ugv: {model: warthog, driver: waypoint, route: [[0, 0], [80, 0], [170, 0]], speed: $speed}
+  ugv: {model: tracked_robot, driver: waypoint, route: [[0, 0], [80, 0], [170, 0]], speed: $speed}
 actors:
   worker: {model: person, at: [90, 4]}
 events:

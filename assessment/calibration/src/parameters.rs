@@ -126,11 +126,14 @@ pub(crate) fn of(model: &GroundModel, logs: &[LogWindows]) -> Vec<Parameter> {
         parameters.push(other(name, "m", Target::CentreOfMass, Some(ahead), ahead, range).known_within(0.2));
     }
     parameters.extend((0..logs.len()).flat_map(|log| {
+        // Otherwise slippery ground could pass for late poses.
+        let delay = crate::window::pose_delay(&logs[log].windows[..2 * logs[log].windows.len() / 3]);
         [
             other("friction", "", Target::Friction(log), None, 0.8, [0.03, 1.5]),
             other("rolling_resistance", "", Target::RollingResistance(log), None, 0.02, [0.001, 0.3]),
             other("slip_stiffness", "", Target::SlipStiffness(log), None, 0.6, [0.05, 1.0]),
-            other("pose_delay", "s", Target::PoseDelay(log), None, 0.1, [0.005, 1.0]),
+            other("pose_delay", "s", Target::PoseDelay(log), None, delay.unwrap_or(0.1), [0.005, 1.0])
+                .known_within(if delay.is_some() { 0.05 } else { 1.0 }),
             other("wheel_delay", "s", Target::WheelDelay(log), None, 0.05, [0.002, 0.5]),
         ]
     }));

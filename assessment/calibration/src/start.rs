@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use nalgebra::{Rotation2, Vector2};
+use vehicles::spec::SteeringSpec;
 use vehicles::{Controls, GroundModel, GroundVehicle, Twist, Vehicle, VehicleController};
+use world::cover::Surface;
 use world::{Tick, World};
 
-use crate::window::{TICKS_PER_ROW, Window};
+use crate::window::{STEP, TICKS_PER_ROW, Window};
 
 pub(crate) struct Start {
     pub vehicle: GroundVehicle,
@@ -19,6 +22,9 @@ impl Start {
     pub fn of(window: &Window, model: &Arc<GroundModel>, world: &World, lasting: f64) -> Self {
         let spins = window.spins.as_ref().map(|spins| spins[0]);
         let mut vehicle = GroundVehicle::under_way(model.clone(), window.start, spins);
+        if let Some(velocity) = sliding_velocity(window, model, world.cover.surfaces[0].friction[0]) {
+            vehicle.set_ground_velocity(velocity.into());
+        }
         let (controller, controls) = caught_up(&vehicle, window);
         // Without the measured spins of the wheels, nothing says that the vehicle turns otherwise than they imply.
         let disturbance = match spins.filter(|_| lasting > 0.0) {
@@ -34,6 +40,32 @@ impl Start {
         vehicle.add_yaw_rate(window.start[1] - vehicle.motion().angular_velocity.z);
         Self { vehicle, controller, disturbance }
     }
+}
+
+/// On slippery ground, the wheels do not tell how a skid-steered vehicle moves. That follows from what they did before, since
+/// each has dragged it along with no more than its friction.
+fn sliding_velocity(window: &Window, model: &GroundModel, friction: f64) -> Option<Vector2<f64>> {
+    /// On more friction, a vehicle follows its wheels within the time that it is given to settle.
+    const SLIPPERY: f64 = 0.4;
+    let (spec, ([left, right], _)) = (model.spec(), *window.earlier_motion.first()?);
+    if friction > SLIPPERY || !matches!(spec.steering, SteeringSpec::Skid(_)) {
+        return None;
+    }
+    let most = *spec.tyre.along.friction[0] * friction / Surface::REFERENCE_FRICTION * world::GRAVITY * STEP;
+    let axles: Vec<_> = spec.axles.iter().filter(|axle| axle.caster.is_none()).collect();
+    let mut velocity = Vector2::x() * f64::midpoint(left, right) * *spec.tyre.radius;
+    for (spins, yaw_rate) in &window.earlier_motion {
+        let wheels =
+            axles.iter().flat_map(|axle| [(*axle.x, *axle.track / 2.0, 0), (*axle.x, -*axle.track / 2.0, 1)]);
+        let drag = |(x, y, side): (f64, f64, usize)| {
+            let sliding =
+                velocity + Vector2::new(-yaw_rate * y - spins[side] * *spec.tyre.radius, yaw_rate * x);
+            sliding.cap_magnitude(most)
+        };
+        velocity -= wheels.map(drag).sum::<Vector2<f64>>() / (2 * axles.len()) as f64;
+        velocity = Rotation2::new(-yaw_rate * STEP) * velocity;
+    }
+    Some(velocity)
 }
 
 /// Steps a vehicle with its wheels and its yaw rate held. The result is the yaw rate that it then lacks after each tick.

@@ -6,6 +6,8 @@ use field_logs::{Drive, Series, Track};
 use nalgebra::{Isometry2, Vector3};
 
 pub(crate) const ROWS: usize = 40;
+/// So many rows before a window are remembered.
+const EARLIER_ROWS: usize = 3 * ROWS;
 /// In seconds, from one row to the next.
 pub(crate) const STEP: f64 = 0.05;
 pub(crate) const TICKS_PER_ROW: usize = (STEP * world::Tick::PER_SECOND as f64) as usize;
@@ -23,6 +25,8 @@ pub struct Window {
     pub(crate) commands: Vec<[f64; 2]>,
     /// Those of the rows just before it, as far as they are known.
     pub(crate) earlier_commands: Vec<[f64; 2]>,
+    /// Likewise, the spins of the wheels and the yaw rate.
+    pub(crate) earlier_motion: Vec<([f64; 2], f64)>,
     /// x, y and yaw, in the frame of the first row.
     pub(crate) poses: Option<Vec<Vector3<f64>>>,
     pub(crate) yaw_rates: Option<Vec<f64>>,
@@ -116,33 +120,61 @@ fn window(drive: &Drive, track: Option<&Track>, times: &[f64]) -> Option<Window>
     let first = track.and_then(|track| track.at(times[0]));
     let speed = first.map(|point| point.velocity.x).or(spins.as_ref().map(|_| 0.0))?;
     let yaw_rate = yaw_rates.as_ref().map(|rates| rates[0]).or(first.map(|point| point.yaw_rate))?;
+    let earlier = earlier_times(drive, times[0]);
     (poses.is_some() || yaw_rates.is_some()).then(|| Window {
         time: times[0],
         start: [speed, yaw_rate],
         commands,
-        earlier_commands: earlier_commands(drive, times[0]),
+        earlier_commands: back_from(&earlier[..earlier.len().min(ROWS)], |time| {
+            *drive.commands.latest(time, LONGEST_GAP)?
+        }),
+        earlier_motion: back_from(&earlier, |time| {
+            Some((*drive.wheel_spins.latest(time, LONGEST_GAP)?, *drive.yaw_rates.latest(time, LONGEST_GAP)?))
+        }),
         poses: poses.as_deref().map(relative),
         yaw_rates,
         spins,
     })
 }
 
-/// The piece before counts only if the wheels show that this one follows on from it.
-fn earlier_commands(drive: &Drive, start: f64) -> Vec<[f64; 2]> {
+/// The times of the rows before a window, the latest first. The piece before counts only if the wheels show that the next
+/// one follows on from it.
+fn earlier_times(drive: &Drive, start: f64) -> Vec<f64> {
     /// In rad/s. Slower wheels are noisy, and are judged as if they were so fast.
     const LEAST_SPIN: f64 = 3.0;
-    let follows_on = || {
+    let follows_on = |first: f64| {
         let [before, now] =
-            [start - STEP / 2.0, start].map(|time| drive.wheel_spins.latest(time, LONGEST_GAP));
+            [first - STEP / 2.0, first].map(|time| drive.wheel_spins.latest(time, LONGEST_GAP));
         let (before, now) = before.zip(now)?;
         let size = before.iter().chain(now).fold(LEAST_SPIN, |size, spin| spin.abs().max(size));
         Some((0..2).all(|side| (now[side] - before[side]).abs() < 0.25 * size))
     };
-    if drive.pieces.iter().any(|piece| piece[0] == start) && follows_on() != Some(true) {
-        return Vec::new();
-    }
-    let command = |row: usize| *drive.commands.latest(start - (row as f64 - 0.5) * STEP, LONGEST_GAP)?;
-    let mut commands: Vec<_> = (1..=ROWS).map_while(command).collect();
-    commands.reverse();
-    commands
+    let begun = &drive.pieces[..drive.pieces.partition_point(|piece| piece[0] <= start)];
+    let firsts = begun.iter().rev().take(EARLIER_ROWS).map(|piece| piece[0]);
+    let earliest =
+        firsts.into_iter().find(|first| follows_on(*first) != Some(true)).unwrap_or(f64::NEG_INFINITY);
+    (1..=EARLIER_ROWS)
+        .map(|row| start - (row as f64 - 0.5) * STEP)
+        .take_while(|time| *time >= earliest)
+        .collect()
+}
+
+/// As far back as there are values, in the order of time.
+fn back_from<T>(times: &[f64], value: impl Fn(f64) -> Option<T>) -> Vec<T> {
+    let mut values: Vec<_> = times.iter().map_while(|time| value(*time)).collect();
+    values.reverse();
+    values
+}
+
+/// How late the poses are against the gyro. `None` if the vehicle does not change its yaw rate enough to tell.
+pub(crate) fn pose_delay(windows: &[Window]) -> Option<f64> {
+    let squares = |rows: usize| {
+        let miss = |window: &Window| {
+            let by_gyro = window.gyro_yaws()?[ROWS - 1 - rows] + window.start[1] * rows as f64 * STEP;
+            Some((window.poses.as_ref()?[ROWS - 1].z - by_gyro).powi(2))
+        };
+        windows.iter().filter_map(miss).sum::<f64>()
+    };
+    let best = (1..ROWS / 2).min_by(|a, b| squares(*a).total_cmp(&squares(*b)))?;
+    (squares(best) < 0.7 * squares(0)).then_some(best as f64 * STEP)
 }

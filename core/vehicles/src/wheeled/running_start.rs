@@ -41,6 +41,11 @@ impl GroundVehicle {
         self.driveline.hold_as(&held, &model, Tick::DURATION);
     }
 
+    /// Along and across the way that it faced at the start. Its wheels keep their spins.
+    pub fn set_ground_velocity(&mut self, [forwards, left]: [f64; 2]) {
+        self.chassis.velocity = [forwards, left, 0.0].into();
+    }
+
     /// As a blow from outside would.
     pub fn add_yaw_rate(&mut self, change: f64) {
         self.chassis.angular_velocity.z += change;
