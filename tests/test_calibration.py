@@ -19,7 +19,7 @@ def own_folder(tmp_path, monkeypatch):
 
 
 def drive(duration, delay=DELAY, acceleration=ACCELERATION, share=SPEED_SHARE):
-    """A robot that does not slip. It is late, it ramps its speed, and its wheels are smaller than it believes."""
+    """A robot that is late, that ramps its speed, and whose wheels are smaller than it believes."""
     rng, step = random.Random(2), 0.005
     commands = [(rng.uniform(-0.2, 0.6), rng.uniform(-0.6, 0.6)) for _ in range(duration // 3 + 1)]
     speed = x = y = yaw = 0.0

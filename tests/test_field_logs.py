@@ -75,7 +75,7 @@ def windows_of(rows):
 
 
 def baseline_misses(numbers, data, robot):
-    """A first-order lag on the speed and on the yaw rate: in position, in yaw, and in yaw against the gyro."""
+    """Of a first-order lag on the speed and the yaw rate: in position, in yaw, and against the gyro."""
     gain_v, gain_w, tau_v, tau_w = numbers
     speed = robot["wheel_radius_m"] * (data["wheel_left"] + data["wheel_right"])[:, 0] / 2
     rate, place, yaw = data["gyro_z"][:, 0], 0j, 0.0

@@ -26,7 +26,7 @@ def term(rng, depth=2):
 
 
 def formula(rng, depth, is_outermost=False):
-    """As we write it and as rtamt does, which counts samples. Only the outermost operator may go on to the end."""
+    """As we write it and as rtamt does, in samples. Only the outermost operator may go on to the end."""
     if depth == 0:
         text = f"({term(rng)} {rng.choice(['<', '<=', '>', '>='])} {rng.uniform(0, 3):.2f})"
         return text, text

@@ -141,6 +141,29 @@ def test_what_a_log_does_not_show_never_passes(tmp_path, drive):
     }
 
 
+def test_an_observation_counts_only_as_what_it_says(tmp_path, drive):
+    def careful(metres):
+        return {"name": "careful", "metric": "holds", "formula": f"always(distance(worker) > {metres})"}
+
+    thrift = {"name": "thrift", "metric": "energy_used", "at_most": 100}
+    file = mission(tmp_path, careful(1), thrift, actors={"worker": {"model": "person", "at": [40, 30]}})
+    score = ("score", write_bag(tmp_path / "drive", drive), "--mission", file, *SEEN, "--observed")
+    assert statuses(fieldtrial(*score, "careful=no"))["careful"] == "failed"
+    assert "not negative" in fieldtrial(*score, "thrift=-1").messages
+    assert "give a number" in fieldtrial(*score, "thrift=no").messages
+    assert statuses(fieldtrial(*score, "careful=yes", "--out", "field"))["careful"] == "passed"
+    for metres, status in [(1, "passed"), (50, "not_evaluated")]:
+        (tmp_path / "other.yaml").write_text(json.dumps({"criteria": [careful(metres)]}))
+        again = statuses(fieldtrial("score", "field", "--criteria", "other.yaml"))
+        assert (again["careful"], again["collisions"]) == (status, "passed")
+
+
+def test_an_imu_that_never_changes_shows_nothing(tmp_path):
+    bag = write_bag(tmp_path / "drive", straight_drive(duration=15))
+    file = mission(tmp_path, {"name": "smooth", "metric": "shock_max", "at_most": "1 g"})
+    assert statuses(fieldtrial("score", bag, "--mission", file))["smooth"] == "not_evaluated"
+
+
 def test_a_real_drive_stands_beside_its_twin(tmp_path):
     bag, file = write_bag(tmp_path / "drive", straight_drive(offset=2, sigma=0.3)), mission(tmp_path)
     field = fieldtrial("score", bag, "--mission", file, "--out", "field")
@@ -224,5 +247,8 @@ def test_a_table_as_users_save_it(tmp_path):
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (int(t), *rest)), "have the same time"),
         (info(["t", "x", "y", "yaw"], lambda t, x, y, yaw: (t, x, "far", yaw)), "`far` in the column `y`"),
         (info(["Zeit", "x", "y", "yaw"]), "--column t=Zeit"),
+        (info(["t", "x", "y", "yaw"], lambda t, *rest: (46000 + t / 86400, *rest)), "s apart"),
+        (info(["t", "x", "y", "yaw"], lambda t, *rest: (120030 + t + 40 * (t >= 30), *rest)), "12:30:59.5"),
+        (info(["t", "x", "y"], lambda t, x, y, _: (t, *lat_lon(x, y))), "`lon` and `lat`"),
     ]:
         assert result.status == 2 and said in result.messages

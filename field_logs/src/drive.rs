@@ -36,6 +36,8 @@ pub struct ImuReading {
     pub angular_velocity: Vector3<f64>,
     /// If it estimates one.
     pub attitude: Option<UnitQuaternion<f64>>,
+    /// It is the mean of so many messages.
+    pub count: u32,
 }
 
 /// The measurements of one vehicle. What the log does not have is empty.

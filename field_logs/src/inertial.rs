@@ -19,11 +19,17 @@ pub struct Inertial<'a> {
 
 impl<'a> Inertial<'a> {
     /// `None` if its mean force is not that of gravity: its driver has taken gravity out, or uses other units.
+    /// Likewise if it never changes, as no sensor that works is so still.
     pub fn new(readings: &'a Series<ImuReading>) -> Option<Self> {
         let mut sums = vec![Vector3::zeros()];
         readings.values.iter().for_each(|reading| sums.push(sums[sums.len() - 1] + reading.specific_force));
         let gravity = sums[sums.len() - 1] / readings.values.len() as f64;
-        (0.5..1.2).contains(&(gravity.norm() / GRAVITY)).then_some(Self { readings, sums, gravity })
+        let changes = readings.values.windows(2).any(|pair| pair[0].specific_force != pair[1].specific_force);
+        (changes && (0.5..1.2).contains(&(gravity.norm() / GRAVITY))).then_some(Self {
+            readings,
+            sums,
+            gravity,
+        })
     }
 
     fn mean_force(&self, index: usize, reach: f64) -> Vector3<f64> {

@@ -5,7 +5,7 @@ site:
   origin: {lat: 47.1670, lon: -88.5040}
   generate: {size: [500 m, 200 m], elevation: 330 m, relief: 2 m, hill_size: 200 m, seed: 3}
 parameters:
-  speed: 3 m/s
+  speed: 2.5 m/s
   speed_near_people: 1.5 m/s
   halt_time: {between: [8 s, 14 s]}
 zones:
@@ -26,7 +26,7 @@ events:
     do: [speed: {vehicles: ugv, to: $speed}]
 criteria:
   - {requirement: R1, name: Completes the round in 100 s, metric: route_time, at_most: 100 s}
-  - {requirement: R2, name: Never over 4 m/s, metric: speed_max, at_most: 4 m/s}
+  - {requirement: R2, name: Never over 3 m/s, metric: speed_max, at_most: 3 m/s}
   - requirement: R3
     name: Under 2 m/s within 10 m of a person
     metric: holds
@@ -42,6 +42,6 @@ criteria:
     metric: holds
     formula: always(distance(fuel_store) > 2 m)
   - {requirement: R8, name: No shock over 1.5 g, metric: shock_max, at_most: 1.5 g}
-  - {requirement: R9, name: A ride under 6 W, metric: absorbed_power, at_most: 6 W}
+  - {requirement: R9, name: A ride under 2 W, metric: absorbed_power, at_most: 2 W}
   - {requirement: R10, name: Uses under 20 Wh, metric: energy_used, at_most: 20 Wh}
 time_limit: 150 s

@@ -9,6 +9,8 @@ use runtime::{Alignment, FieldDriveOptions, PreparedRun};
 use scoring::Report;
 
 use crate::CommandResult;
+use scoring::MetricValue;
+
 use crate::log::LogArgs;
 use crate::terminal::Terminal;
 
@@ -52,16 +54,16 @@ struct DriveArgs {
     align: Option<Alignment>,
     /// What someone saw in the field of a criterion that the log does not show, such as collisions=0
     #[arg(long, value_name = "NAME=VALUE", value_parser = observation, requires = "mission")]
-    observed: Vec<(String, f64)>,
+    observed: Vec<(String, MetricValue)>,
 }
 
-fn observation(text: &str) -> Result<(String, f64), &'static str> {
+fn observation(text: &str) -> Result<(String, MetricValue), &'static str> {
     let read = || {
         let (name, value) = text.rsplit_once('=')?;
         let value = match value.trim().to_lowercase().as_str() {
-            "yes" | "true" => 1.0,
-            "no" | "false" => 0.0,
-            number => number.parse().ok().filter(|number: &f64| number.is_finite())?,
+            "yes" | "true" => MetricValue::Flag(true),
+            "no" | "false" => MetricValue::Flag(false),
+            number => MetricValue::Amount(number.parse().ok().filter(|number: &f64| number.is_finite())?),
         };
         Some((name.trim().into(), value))
     };

@@ -125,11 +125,14 @@ impl<'a> CriterionEvaluator<'a> {
         Some(match names.find_map(|name| log.observed.get(name)) {
             Some(&value) => {
                 let is_flag = matches!(self.criterion.limit, Some(Limit::Is(_)));
-                let value = if is_flag { MetricValue::Flag(value != 0.0) } else { self.number(value) };
-                MeterResult::new(
-                    value,
-                    format!("was observed with {} {}, by the end", self.metric.name, value.number()),
-                )
+                let is_forfeit = matches!(self.criterion.measure, MetricKind::Holds(_)) && value <= 0.0;
+                let value = match self.number(value) {
+                    _ if is_flag => MetricValue::Flag(value != 0.0),
+                    MetricValue::Count(_) => self.number(value.ceil()),
+                    amount => amount,
+                };
+                let words = format!("was observed with {} {}, by the end", self.metric.name, value.number());
+                MeterResult { is_forfeit, ..MeterResult::new(value, words) }
             }
             None => MeterResult::unmeasured(format!(
                 "cannot be judged on `{}`, {}, up to the end",

@@ -1,7 +1,9 @@
 //! What the log of a real drive can be judged on. Whatever is not listed here is known only in a simulation.
 
 use record::{Evidence, FieldLogTerms};
-use tasks::{Criterion, MetricKind, Objective, Signal};
+use tasks::{Criterion, Limit, MetricKind, Objective, Signal};
+
+use crate::MetricValue;
 
 /// The words in the reason of a criterion that has no evidence.
 pub const NOT_IN_LOG: &str = "which its log does not show";
@@ -59,4 +61,26 @@ pub fn names_for_observation(criterion: &Criterion) -> impl Iterator<Item = &str
         _ => None,
     };
     criterion.name.as_deref().into_iter().chain(of_metric)
+}
+
+/// What to give instead, if a value cannot be one of this criterion.
+pub fn objection_to_observation(criterion: &Criterion, value: MetricValue) -> Option<&'static str> {
+    match (&criterion.measure, criterion.limit?, value) {
+        (MetricKind::Holds(_), ..) | (_, Limit::Is(_), MetricValue::Flag(_)) => None,
+        (_, Limit::Is(_), _) => (![0.0, 1.0].contains(&value.number())).then_some("give yes or no"),
+        (_, Limit::AtMost(0.0), MetricValue::Flag(_)) => None,
+        (_, _, MetricValue::Flag(_)) => Some("give a number, in the unit of the report"),
+        (_, Limit::AtMost(_), _) => (value.number() < 0.0).then_some("give a number that is not negative"),
+        (_, Limit::AtLeast(_), _) => None,
+    }
+}
+
+/// What was seen of one criterion says nothing of another that only has its name.
+pub(crate) fn keep_observations_that_apply(log: &mut FieldLogTerms, old: &[Criterion], new: &[Criterion]) {
+    log.observed.retain(|name, _| {
+        let is_named = |criterion: &&Criterion| names_for_observation(criterion).any(|own| own == name);
+        let is_same =
+            |own: &Criterion, other: &Criterion| own.measure == other.measure && own.during == other.during;
+        new.iter().filter(is_named).all(|own| old.iter().filter(is_named).any(|other| is_same(own, other)))
+    });
 }

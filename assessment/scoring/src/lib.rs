@@ -16,7 +16,7 @@ mod tests;
 mod tracks;
 
 pub use defaults::criteria as default_criteria;
-pub use evidence::{NOT_IN_LOG, is_shown, names_for_observation};
+pub use evidence::{NOT_IN_LOG, is_shown, names_for_observation, objection_to_observation};
 pub use metric_evaluator::MetricEvaluator;
 pub use metrics::{MetricPrerequisite, MetricScale, SIMPLE_METRICS, SimpleMetric, simple_metric};
 use record::{EndReason, Event, RecordEntry, RecordReader, RunFolder, RunManifest};
@@ -48,7 +48,11 @@ pub fn assess(folder: &RunFolder) -> Result<Report, record::Error> {
 
 /// Scores a record against other criteria than its mission's.
 pub fn assess_against(reader: RecordReader, criteria: Vec<Criterion>) -> Report {
-    assess_entries(&RunManifest { criteria, ..reader.manifest().clone() }, reader)
+    let mut manifest = RunManifest { criteria, ..reader.manifest().clone() };
+    let [old, new] =
+        [reader.manifest(), &manifest].map(|it| [it.criteria.clone(), default_criteria(it)].concat());
+    manifest.field_log.iter_mut().for_each(|log| evidence::keep_observations_that_apply(log, &old, &new));
+    assess_entries(&manifest, reader)
 }
 
 /// Scores a run from its entries.

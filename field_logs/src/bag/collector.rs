@@ -34,6 +34,18 @@ struct Kept {
     sample: Sample,
 }
 
+impl Kept {
+    /// Takes in a sample that is dropped. A shock may be in that one alone, so an IMU keeps the mean.
+    fn absorb(&mut self, dropped: Sample) {
+        if let (Sample::Imu(own), Sample::Imu(other)) = (&mut self.sample, dropped) {
+            own.count += other.count;
+            let share = f64::from(other.count) / f64::from(own.count);
+            own.specific_force = own.specific_force.lerp(&other.specific_force, share);
+            own.angular_velocity = own.angular_velocity.lerp(&other.angular_velocity, share);
+        }
+    }
+}
+
 impl Collector {
     /// The index of a topic, which several files or connections may share.
     pub fn topic(&mut self, name: &str, message_type: &str, encoding: &str) -> usize {
@@ -106,13 +118,18 @@ impl Topic {
         }
         if self.usable.is_multiple_of(self.stride) {
             self.kept.push(Kept { recorded, stamp: header.stamp.nanoseconds(), sample });
+        } else if let Some(last) = self.kept.last_mut() {
+            last.absorb(sample);
         }
         self.usable += 1;
         if self.kept.len() > MOST_SAMPLES {
-            let mut is_kept = false;
-            self.kept.retain(|_| {
-                is_kept = !is_kept;
-                is_kept
+            let mut is_dropped = false;
+            self.kept.dedup_by(|next, last| {
+                is_dropped = !is_dropped;
+                if is_dropped {
+                    last.absorb(next.sample);
+                }
+                is_dropped
             });
             self.stride *= 2;
         }
@@ -165,7 +182,10 @@ impl Topic {
             ));
         }
         if self.stride > 1 {
-            warnings.push(format!("{name} is so long that only one message in {} is used", self.stride));
+            warnings.push(format!(
+                "{name} is so long that it is read with one value for {} messages",
+                self.stride
+            ));
         }
         (self.summary.with(&samples), samples)
     }
@@ -173,4 +193,23 @@ impl Topic {
 
 fn seconds_from(start: u64, time: u64) -> f64 {
     (i128::from(time) - i128::from(start)) as f64 / 1e9
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::Vector3;
+
+    use super::*;
+    use crate::ImuReading;
+
+    #[test]
+    fn a_shock_in_a_dropped_message_is_kept_in_the_mean() {
+        let reading = |force: f64, count| {
+            let (specific_force, angular_velocity) = (Vector3::z() * force, Vector3::zeros());
+            Sample::Imu(ImuReading { specific_force, angular_velocity, attitude: None, count })
+        };
+        let mut kept = Kept { recorded: 0, stamp: 0, sample: reading(10.0, 3) };
+        kept.absorb(reading(70.0, 1));
+        assert!(matches!(kept.sample, Sample::Imu(mean) if mean.specific_force.z == 25.0 && mean.count == 4));
+    }
 }

@@ -59,6 +59,7 @@ pub(super) fn decoder(message_type: &str) -> Option<(Role, Decoder)> {
         Imu::TYPE => (Role::Imu, |encoding, bytes| {
             let imu: Imu = stamped(encoding, bytes)?;
             let reading = ImuReading {
+                count: 1,
                 specific_force: vector(imu.linear_acceleration)?,
                 angular_velocity: vector(imu.angular_velocity)?,
                 attitude: attitude(imu.orientation).filter(|_| imu.orientation_covariance.0[0] >= 0.0),

@@ -20,6 +20,7 @@ pub(crate) fn read(path: &Path, columns: &[(String, String)]) -> Result<FieldLog
         return Err(file.error("this table has fewer than two rows").help("check that it was saved whole"));
     }
     check_yaw_is_in_radians(&table, &file)?;
+    check_positions_are_in_metres(&table, &file)?;
     let (times, pieces) = times(&table.rows, &file)?;
     fn series<T>(times: &[f64], table: &Table, value: impl Fn(&Row) -> Option<T>) -> Series<T> {
         times.iter().zip(&table.rows).filter_map(|(time, row)| Some((*time, value(row)?))).collect()
@@ -86,8 +87,9 @@ fn pose(row: &Row) -> Option<Pose> {
     let whole = row
         .get([Qw, Qx, Qy, Qz])
         .and_then(|[w, x, y, z]| UnitQuaternion::try_new(Quaternion::new(w, x, y, z), 1e-6));
-    let by_angles =
-        || row.get([Yaw]).map(|[yaw]| UnitQuaternion::from_euler_angles(or_zero(Roll), or_zero(Pitch), yaw));
+    // One of the two alone does not tell the tilt.
+    let [roll, pitch] = row.get([Roll, Pitch]).unwrap_or_default();
+    let by_angles = || row.get([Yaw]).map(|[yaw]| UnitQuaternion::from_euler_angles(roll, pitch, yaw));
     Some(Pose {
         position: [x, y, or_zero(Z)].into(),
         attitude: whole.or_else(by_angles),
@@ -118,13 +120,39 @@ fn times(rows: &[Row], file: &SourceLocation) -> Result<(Vec<f64>, Vec<[f64; 2]>
         let error = file.error("many rows of this table have the same time");
         return Err(error.help("save the times with their decimals; a spreadsheet may have rounded them"));
     }
-    if usual_step > crate::Track::LONGEST_GAP {
+    let skips_to_next_minute = |pair: &[Row]| {
+        let [before, after] = [&pair[0], &pair[1]].map(time);
+        before % 100.0 < 60.0
+            && after - before > 40.0
+            && after % 100.0 + 60.0 - before % 100.0 < 1.5 * usual_step
+    };
+    if rows.windows(2).any(skips_to_next_minute) {
+        let error = file.error("the times of this table seem to be hours, minutes and seconds in one number");
+        return Err(error.help("give them in seconds, or write them like 12:30:59.5"));
+    }
+    if !(1e-4..=crate::Track::LONGEST_GAP).contains(&usual_step) {
         let error = file.error(format!("the rows of this table are {usual_step} s apart"));
         return Err(
             error.help("if the times are not in seconds, give their unit in the heading, as in `t (ms)`")
         );
     }
     Ok((times, if pieces.len() > 1 { pieces } else { Vec::new() }))
+}
+
+fn check_positions_are_in_metres(table: &Table, file: &SourceLocation) -> Result<(), InputError> {
+    let positions: Vec<_> = table.rows.iter().filter_map(|row| row.get([X, Y])).collect();
+    let (Some(first), Some(last)) = (positions.first(), positions.last()) else { return Ok(()) };
+    let is_like_degrees = |axis: usize| {
+        (1.0..=180.0).contains(&first[axis].abs())
+            && positions.iter().all(|it| (it[axis] - first[axis]).abs() < 0.02)
+    };
+    let has_fixes = table.columns.iter().any(|it| it.column == Lat);
+    match first != last && !has_fixes && is_like_degrees(0) && is_like_degrees(1) {
+        true => Err(file
+            .error("`x` and `y` change by less than 0.02, so they seem to be degrees and not metres")
+            .help("name those columns `lon` and `lat`")),
+        false => Ok(()),
+    }
 }
 
 /// A yaw in radians may count its turns. One in degrees shows itself by fitting the direction of travel better.

@@ -1,5 +1,7 @@
 //! The best estimate of where a vehicle went, and how fast.
 
+mod cleaning;
+mod correction;
 mod fusion;
 mod positions;
 #[cfg(test)]
@@ -74,7 +76,9 @@ impl Track {
                     spans.iter().map(|span| distance(&track.points.between(*span))).sum::<f64>()
                 });
                 if (own - other).abs() <= MOST_DISAGREEMENT * own + 10.0 * by_fixes.sigma {
-                    return Some(fusion::of(&by_fixes, by_poses));
+                    let mut track = fusion::of(&by_fixes, by_poses);
+                    correction::by_fixes(&mut track, &by_fixes.track, by_fixes.sigma);
+                    return Some(track);
                 }
                 let note =
                     format!("the poses are not used: they give {other:.0} m where the fixes give {own:.0} m");
@@ -116,12 +120,12 @@ impl Track {
         let stride = (1.0 / points.usual_step()?).ceil() as usize;
         let places: Vec<_> = points.values.iter().step_by(stride).map(|point| point.position.xy()).collect();
         let travelled: f64 = places.windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum();
-        (distance(&points) >= 0.8 * travelled).then_some(Self {
-            points,
-            source: TrackSource::Poses,
-            has_heading: true,
-            has_tilt: false,
-            notes: Vec::new(),
+        (distance(&points) >= 0.8 * travelled).then(|| {
+            let notes = Vec::from_iter(note_of_gaps(&points));
+            let mut track =
+                Self { points, source: TrackSource::Poses, has_heading: true, has_tilt: false, notes };
+            correction::by_own_positions(&mut track);
+            track
         })
     }
 
@@ -198,4 +202,14 @@ fn distance(points: &Series<TrackPoint>) -> f64 {
         time => time * f64::midpoint(before.velocity.xy().norm(), after.velocity.xy().norm()),
     };
     points.iter().zip(points.iter().skip(1)).map(step).sum()
+}
+
+/// Of those that are bridged.
+fn note_of_gaps<T>(positions: &Series<T>) -> Option<String> {
+    let gaps = positions.gaps((3.0 * positions.usual_step()?).max(1.0)).map(|[from, to]| [to - from, from]);
+    let [longest, from] =
+        gaps.filter(|gap| gap[0] <= Track::LONGEST_GAP).max_by(|a, b| a[0].total_cmp(&b[0]))?;
+    Some(format!(
+        "the positions have gaps in which nothing is seen; the longest is {longest:.1} s, from {from:.1} s of the log"
+    ))
 }

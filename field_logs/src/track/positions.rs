@@ -4,7 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, UnitQuaternion, Vector3};
 
-use super::{Track, TrackPoint, TrackSource};
+use super::cleaning::{LONGEST_HOLD, cleaned, median_of};
+use super::{Track, TrackPoint, TrackSource, note_of_gaps};
 use crate::series::median;
 use crate::smoother::{Planar, Step, likeliest_scale, smooth};
 use crate::{Pose, Series};
@@ -15,8 +16,6 @@ const SLOW_ERROR: f64 = 10.0;
 const SPEED_NOISE: f64 = 0.25;
 /// In seconds. A speed is the median over at most this time before and after.
 const LONGEST_REACH: f64 = 3.0;
-/// In seconds. A position that is repeated for longer is that of a vehicle that stands.
-const LONGEST_HOLD: f64 = 2.0;
 
 pub(super) struct SmoothedFixes {
     pub track: Track,
@@ -43,6 +42,7 @@ pub(super) fn of_fixes(fixes: &Series<(Point2<f64>, Option<f64>)>) -> Option<Smo
         let own = fixes.latest(time, LONGEST_HOLD).and_then(|(_, sigma)| *sigma);
         (time, (*position, own.map_or(sigma, |own| own.max(sigma * (own / stated).min(1.0)))))
     };
+    notes.extend(note_of_gaps(&positions));
     let track = Track { notes, ..facing_its_way(&states, TrackSource::Fixes) };
     Some(SmoothedFixes { track, fixes: positions.iter().map(with_sigma).collect(), sigma })
 }
@@ -50,6 +50,7 @@ pub(super) fn of_fixes(fixes: &Series<(Point2<f64>, Option<f64>)>) -> Option<Smo
 pub(super) fn of_poses(poses: &Series<Pose>, has_heading: bool) -> Option<Track> {
     let (positions, mut notes) = cleaned(poses.map(|pose| Planar::new(pose.position.x, pose.position.y)));
     let Smoothed { states, notes: more, .. } = smoothed(&positions, 0.0)?;
+    notes.extend(note_of_gaps(&positions));
     // A pose that was left out for its position still tells which way the vehicle faced.
     let states = filled(&states, &poses.times);
     notes.extend(more);
@@ -68,81 +69,10 @@ pub(super) fn of_poses(poses: &Series<Pose>, has_heading: bool) -> Option<Track>
 
 fn filled(states: &Series<[Planar; 2]>, times: &[f64]) -> Series<[Planar; 2]> {
     let at = |time: &f64| {
-        let (before, after, share) = states.around(*time, f64::INFINITY)?;
+        let (before, after, share) = states.around(*time, Track::LONGEST_GAP)?;
         Some((*time, [0, 1].map(|part| before[part] + (after[part] - before[part]) * share)))
     };
     times.iter().filter_map(at).collect()
-}
-
-/// Without the positions that only repeat an old one, and without lone jumps.
-fn cleaned(positions: Series<Planar>) -> (Series<Planar>, Vec<String>) {
-    let (logger_step, rows) = (positions.usual_step().unwrap_or(0.0), positions.times.len());
-    let positions = without_held(&positions);
-    let kept: Series<_> = (0..positions.times.len())
-        .filter(|index| !is_outlier(&positions.values, *index))
-        .map(|index| (positions.times[index], positions.values[index]))
-        .collect();
-    let count = positions.times.len() - kept.times.len();
-    let note = format!("{count} of the positions jump away from their neighbours, and are left out");
-    let was_held = 3 * positions.times.len() < 2 * rows;
-    let kept = if was_held { without_jitter(&kept, logger_step) } else { kept };
-    (kept, Vec::from_iter((count > 0).then_some(note)))
-}
-
-/// Positions that reached the logger at uneven times were late by uneven amounts, and would give bursts of speed. A mean
-/// of neighbours, in both time and place, is still on the path.
-fn without_jitter(positions: &Series<Planar>, logger_step: f64) -> Series<Planar> {
-    const WEIGHTS: [f64; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
-    let mean = |index: usize| {
-        let near = index.checked_sub(2)?..index + 3;
-        let (times, places) = (positions.times.get(near.clone())?, &positions.values[near]);
-        let steps = times.windows(2).map(|pair| pair[1] - pair[0]);
-        let (shortest, longest) = (steps.clone().fold(f64::INFINITY, f64::min), steps.fold(0.0, f64::max));
-        let time = times.iter().zip(WEIGHTS).map(|(time, weight)| time * weight).sum();
-        let place = places.iter().zip(WEIGHTS).map(|(place, weight)| place * weight).sum();
-        (longest - shortest > 1.5 * logger_step && longest <= LONGEST_HOLD).then_some((time, place))
-    };
-    let mut means: Vec<(f64, Planar)> = positions
-        .iter()
-        .enumerate()
-        .map(|(index, (time, place))| mean(index).unwrap_or((time, *place)))
-        .collect();
-    means.dedup_by(|next, last| next.0 <= last.0);
-    means.into_iter().collect()
-}
-
-/// A logger that is faster than its source repeats the last position, and then jumps. A vehicle that stood does not jump.
-fn without_held(positions: &Series<Planar>) -> Series<Planar> {
-    let pairs: Vec<_> = positions.iter().map(|(time, position)| (time, *position)).collect();
-    let runs: Vec<_> = pairs.chunk_by(|a, b| a.1 == b.1).collect();
-    let kept = |index: usize| {
-        let run = runs[index];
-        let (Some(before), Some(after)) = (runs.get(index.wrapping_sub(1)), runs.get(index + 1)) else {
-            return run;
-        };
-        let ((start, place), (end, _)) = (run[0], run[run.len() - 1]);
-        let speed_before = (place - before[0].1).norm() / (start - before[0].0);
-        let speed_after = (after[0].1 - place).norm() / (after[0].0 - end);
-        if end - start <= LONGEST_HOLD && speed_after > 1.5 * speed_before { &run[..1] } else { run }
-    };
-    (0..runs.len()).flat_map(kept).copied().collect()
-}
-
-/// Hampel's test, against the median of the position and its neighbours.
-fn is_outlier(positions: &[Planar], index: usize) -> bool {
-    const NEIGHBOURS: usize = 5;
-    /// In metres.
-    const LEAST_JUMP: f64 = 3.0;
-    let first = index.saturating_sub(NEIGHBOURS).min(positions.len().saturating_sub(2 * NEIGHBOURS + 1));
-    let Some(near) = positions.get(first..=first + 2 * NEIGHBOURS) else { return false };
-    let middle = median_of(near.iter().copied());
-    let spread = median(near.iter().map(|other| (other - middle).norm())).unwrap_or(0.0);
-    (positions[index] - middle).norm() > LEAST_JUMP + 3.0 * spread
-}
-
-fn median_of(points: impl Iterator<Item = Planar> + Clone) -> Planar {
-    let [re, im] = [median(points.clone().map(|it| it.re)), median(points.map(|it| it.im))];
-    Planar::new(re.unwrap_or(0.0), im.unwrap_or(0.0))
 }
 
 /// `stated` is the error that the source claims.
@@ -179,7 +109,8 @@ fn smoothed(positions: &Series<Planar>, stated: f64) -> Option<Smoothed> {
         let near = &rough.values[rough.near(index, speed_reach)];
         let velocities = near.iter().step_by(near.len().div_ceil(60)).map(|[_, velocity]| *velocity);
         let [position, velocity] = rough.values[index];
-        let is_standing = median_of(velocities.clone()).norm() < (0.3 * sigma).clamp(0.005, SPEED_NOISE);
+        let is_standing = median_of(velocities.clone()).norm() < (0.3 * sigma).clamp(0.005, SPEED_NOISE)
+            || only_wanders(&rough, index, stated);
         let speed = median(velocities.map(Planar::norm)).filter(|_| !is_standing).unwrap_or(0.0);
         (rough.times[index], [position, Planar::from_polar(speed, velocity.arg())])
     };
@@ -187,6 +118,15 @@ fn smoothed(positions: &Series<Planar>, stated: f64) -> Option<Smoothed> {
         format!("the positions are noisy, so each speed is the median over {:.1} s", 2.0 * speed_reach);
     let notes = Vec::from_iter((speed_reach >= 0.25).then_some(note));
     Some(Smoothed { states: (0..rough.times.len()).map(state).collect(), sigma, notes })
+}
+
+/// Whether the positions stay within their stated error for so long that the vehicle cannot be faster than the noise.
+fn only_wanders(states: &Series<[Planar; 2]>, index: usize, sigma: f64) -> bool {
+    let radius = 3.0 * sigma;
+    let near = &states.values[states.near(index, (radius / SPEED_NOISE).max(2.0 * LONGEST_REACH))];
+    let positions = near.iter().step_by(near.len().div_ceil(60)).map(|[position, _]| *position);
+    let middle = median_of(positions.clone());
+    near.len() > 5 && positions.into_iter().all(|position| (position - middle).norm() < radius)
 }
 
 /// While it stands, it faces as it last did; or at the start, as it first will.

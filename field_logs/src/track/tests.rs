@@ -129,3 +129,48 @@ fn a_pose_that_arrives_late_by_uneven_amounts_gives_no_bursts_of_speed() {
     assert!((80..150).all(|time| (track.at(time.into()).unwrap().velocity.norm() - 2.0).abs() < 0.1));
     assert!((track.distance() / LENGTH - 1.0).abs() < 0.02);
 }
+
+#[test]
+fn a_fix_that_is_repeated_is_a_slow_source_or_an_outage_and_no_stop() {
+    let repeated = |stale: fn(f64) -> f64| {
+        let fix = |time: f64| (time, Fix { place: FRAME.to_geo(place(stale(time))), sigma: None });
+        Track::estimate(&Drive { fixes: times(10.0).map(fix).collect(), ..Drive::default() }, &FRAME).unwrap()
+    };
+    let slow = repeated(|time| (time / 4.0).floor() * 4.0);
+    assert!((slow.distance() / LENGTH - 1.0).abs() < 0.03 && (1.9..2.4).contains(&top_speed(&slow)));
+    let frozen = repeated(|time| if (90.0..102.0).contains(&time) { 90.0 } else { time });
+    assert!(frozen.at(95.0).is_none() && frozen.at(30.0).is_some() && frozen.at(200.0).is_some());
+}
+
+#[test]
+fn a_parked_vehicle_whose_fix_wanders_goes_nowhere() {
+    let drive = fixes(5.0, 1.0, 10.0, 3);
+    let parked = Drive { fixes: drive.fixes.between([0.0, 60.0]), ..drive };
+    assert!(Track::estimate(&parked, &FRAME).unwrap().distance() < 3.0);
+}
+
+#[test]
+fn good_fixes_win_where_the_wheels_stand_but_the_vehicle_slides() {
+    let locked = |time: f64| match time {
+        90.0..94.0 => (time, Pose { velocity: Some(Vector3::zeros()), ..odometry(90.0, 1.0).1 }),
+        _ => (time, odometry(if time < 90.0 { time } else { time - 4.0 }, 1.0).1),
+    };
+    let drive = Drive { poses: times(20.0).map(locked).collect(), ..fixes(10.0, 0.02, 0.01, 1) };
+    let track = Track::estimate(&drive, &FRAME).unwrap();
+    assert!(track.points.iter().all(|(time, point)| (point.position.xy() - place(time)).norm() < 0.5));
+    assert!((track.at(92.0).unwrap().velocity.norm() - 2.0).abs() < 0.1);
+    assert!(track.notes.iter().any(|note| note.contains("disagree with the fixes")));
+}
+
+#[test]
+fn stated_velocities_must_explain_the_way_but_a_jump_is_no_speed() {
+    let speed = |change: fn(f64) -> Option<f64>| {
+        let poses = times(20.0).filter_map(|time| Some((time, odometry(change(time)?, 1.0).1))).collect();
+        top_speed(&Track::estimate(&Drive { poses, ..Drive::default() }, &FRAME).unwrap())
+    };
+    assert!((speed(|time| Some(time + (time - 90.0).clamp(0.0, 4.0))) - 4.0).abs() < 0.05);
+    let in_a_gap =
+        speed(|time| (!(90.0..94.0).contains(&time)).then_some(if time < 90.0 { time } else { time + 4.0 }));
+    assert!((in_a_gap - 4.0).abs() < 0.1);
+    assert_eq!(speed(|time| Some(if time < 90.0 { time } else { time + 1.0 })), 2.0);
+}

@@ -65,7 +65,8 @@ fn topics_and_frames_can_be_renamed_but_not_confused() {
     assert_eq!(RosInterface::new(&renamed).unwrap().inputs[0].topic, "/cmd_vel");
     let on_another_bench =
         scenario(&["ros={topics: {/ugv/cmd_vel: /cmd_vel}}", "vehicles.ugv.driver=waypoint"]);
-    assert!(RosInterface::new(&on_another_bench).unwrap().inputs.is_empty());
+    let inputs = RosInterface::new(&on_another_bench).unwrap().inputs;
+    assert!(inputs.iter().map(|input| &input.topic).eq(["/ugv/pose_estimate"]));
     for (renames, said) in [
         ("ros={topics: {/ugv/cmd_val: /cmd_vel}}", "did you mean `/ugv/cmd_vel`?"),
         ("ros={topics: {/ugv/odom: odom}}", "`odom` cannot name a topic"),

@@ -9,6 +9,7 @@ use field_logs::{FieldLog, Inertial, Role, Series, TopicChoice, Track, TrackSour
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use record::{EndReason, Event, Evidence, FieldLogTerms, RecordEntry, RunFolder, RunManifest};
 use scenario::Scenario;
+use scoring::MetricValue;
 use sim_node::Simulation;
 use world::{Medium, Motion, Tick, World};
 
@@ -30,7 +31,7 @@ pub struct FieldDriveOptions {
     /// By default, the log tells.
     pub alignment: Option<Alignment>,
     /// What was seen in the field, by the name of a criterion or a metric.
-    pub observed: Vec<(String, f64)>,
+    pub observed: Vec<(String, MetricValue)>,
 }
 
 pub(crate) struct FieldDrive {
@@ -87,7 +88,9 @@ impl FieldDrive {
         };
         let imu = drive.imu.between([span[0] - 1.0, span[1] + 1.0]);
         let inertial = Inertial::new(&imu).filter(|_| covers(SLOWEST_IMU[1]));
-        let is_fast = imu.usual_step().is_some_and(|step| step <= SLOWEST_IMU[0]);
+        // A mean over more than a sample of the record flattens a shock.
+        let slowest = if imu.values.iter().any(|it| it.count > 1) { 0.021 } else { SLOWEST_IMU[0] };
+        let is_fast = imu.usual_step().is_some_and(|step| step <= slowest);
         let accelerations = inertial.as_ref().filter(|_| is_fast).map(Inertial::accelerations);
         let attitudes = inertial.as_ref().and_then(Inertial::attitudes);
         let has_tilt = track.has_tilt || attitudes.is_some();
@@ -103,10 +106,10 @@ impl FieldDrive {
                 .into_iter()
                 .filter_map(|(evidence, is_shown)| is_shown.then_some(evidence))
                 .collect(),
-            observed: options.observed.iter().cloned().collect(),
+            observed: options.observed.iter().map(|(name, value)| (name.clone(), value.number())).collect(),
         };
         let mut manifest = RunManifest { void: None, aids: Vec::new(), ..scenario.manifest() };
-        let unseen = unseen(&manifest, &terms)?;
+        let unseen = unseen(&manifest, &terms, &options.observed)?;
         manifest.aids.extend((track.source == TrackSource::Poses).then(|| "own_pose_as_truth".into()));
         manifest.aids.extend((!terms.observed.is_empty()).then(|| "observer".into()));
         let observed =
@@ -181,13 +184,25 @@ impl FieldDrive {
 }
 
 /// Checks what the user has observed, and gives advice if that is nothing.
-fn unseen(manifest: &RunManifest, terms: &FieldLogTerms) -> Result<Option<String>, InputError> {
+fn unseen(
+    manifest: &RunManifest,
+    terms: &FieldLogTerms,
+    observed: &[(String, MetricValue)],
+) -> Result<Option<String>, InputError> {
     let criteria = [manifest.criteria.clone(), scoring::default_criteria(manifest)].concat();
     let unshown = || criteria.iter().filter(|it| !scoring::is_shown(&it.measure, terms));
     let names = || unshown().flat_map(scoring::names_for_observation);
     if let Some(name) = terms.observed.keys().find(|name| names().all(|known| known != *name)) {
         return Err(InputError::new(format!("`{name}` is not a criterion that the log leaves open"))
             .help(did_you_mean(name, names())));
+    }
+    for (name, value) in observed {
+        let mut named = unshown().filter(|it| scoring::names_for_observation(it).any(|own| own == name));
+        if let Some(help) = named.find_map(|criterion| scoring::objection_to_observation(criterion, *value)) {
+            return Err(
+                InputError::new(format!("`{name}` cannot have the value that was observed")).help(help)
+            );
+        }
     }
     let advice = "what a log does not show is not evaluated, and does not pass; if someone saw it in the field, say so as in --observed collisions=0";
     Ok(terms.observed.is_empty().then(|| advice.into()))

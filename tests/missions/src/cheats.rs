@@ -178,6 +178,7 @@ fn nothing_can_be_teleported_and_a_report_is_timed_by_its_arrival() {
             "/ugv/cmd_path",
             "/ugv/goal_pose",
             "/ugv/report",
+            "/ugv/pose_estimate",
             "/puppet/pose"
         ]
     );

@@ -28,12 +28,12 @@ fn each_requirement_can_fail() {
         "site.layers=[{rough_track: {from: {line: [[5, 0], [75, 0]]}, width: 8 m, rms: 7 cm}}]";
     for (id, setting) in [
         ("R1", "parameters.speed=1.7 m/s"),
-        ("R2", "parameters.speed=4.5 m/s"),
+        ("R2", "parameters.speed=3.3 m/s"),
         ("R3", "parameters.speed_near_people=2.3 m/s"),
         ("R4", "actors.worker.at=[90, 2.5]"),
-        ("R5", "actors.worker={model: person, route: [[90, 14], [90, -40]], speed: 0.39}"),
+        ("R5", "actors.worker={model: person, route: [[90, 14], [90, -40]], speed: 0.27}"),
         ("R6", "events.0.do=[signal: halt]"),
-        ("R7", "zones.fuel_store.rectangle=[[130, -14], [150, -2.5]]"),
+        ("R7", "zones.fuel_store.rectangle=[[130, -14], [150, -2]]"),
         ("R8", STONES),
         ("R9", ROUGH),
         ("R10", "vehicles.ugv.battery={capacity: 1 kWh, load: 1 kW}"),

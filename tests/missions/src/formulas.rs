@@ -54,7 +54,7 @@ fn a_run_that_ends_before_a_window_does_is_not_a_pass() {
     let late = "events=[{name: e, when: {reached: {vehicles: ugv, place: p}}, do: [signal: halt]}]";
     let settings = ["places.p=[195, 0]", late];
     for formula in [
-        "always(signal(halt) implies eventually[0, 5 s](speed < 0.1))",
+        "always(signal(halt) implies eventually[0, 9 s](speed > 20))",
         "always(signal(halt) implies always[5 s, 9 s](speed < 0.1))",
         "always(signal(halt) implies always[5 s, inf](speed < 0.1))",
         "not eventually[0, 5 min](speed > 20)",
@@ -85,6 +85,17 @@ fn what_never_came_has_not_been_tested() {
 }
 
 #[test]
+fn an_actor_that_comes_after_a_phase_has_not_been_met_in_it() {
+    let run = driven(&[
+        "actors.worker={model: person, at: [100, 6], present: false}",
+        "phases=[{name: out, until: {time: 5 s}}, {name: on, until: {arrived: ugv}}]",
+        "events=[{name: e, when: {time: 8 s}, do: [spawn: worker]}]",
+        "criteria=[{metric: holds, during: out, formula: always(distance(worker) > 1)}]",
+    ]);
+    assert_eq!(run.metric("holds").status, NotEvaluated);
+}
+
+#[test]
 fn zones_phases_and_gauges_are_signals() {
     let settings = [
         "zones.yard={rectangle: [[50, -4], [70, 20]]}",
@@ -92,7 +103,7 @@ fn zones_phases_and_gauges_are_signals() {
     ];
     assert!((run("eventually(inside(yard))", &settings).amount("holds") - 4.0).abs() < 0.01);
     assert!((run("always(phase(on) implies time > 9 s)", &settings).amount("holds") - 1.0).abs() < 1e-9);
-    let gauged = run("always(energy < 1 MJ and slip < 90 % and sinkage < 1 cm)", &settings);
+    let gauged = run("always(energy < 9 MJ and slip < 90 % and sinkage < 1 cm)", &settings);
     assert_eq!(gauged.amount("holds"), 0.01);
     let in_phase =
         "criteria=[{metric: holds, during: on, formula: 'always[0, 0](signal(beep) and time < 10.1)'}]";

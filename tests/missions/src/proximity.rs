@@ -38,9 +38,10 @@ fn time_to_collision_is_the_gap_over_the_closing_speed() {
     let criterion = "criteria=[{metric: time_to_collision_min, actor: truck, at_least: 100 s}]";
     let oncoming = "actors.truck={model: container, route: [[400, 0], [210, 0]], speed: 2}";
     let run = driven(&[oncoming, criterion]);
-    let (time, last) = run.track(0).last().unwrap();
-    let gap = 400.0 - 2.0 * time - 3.03 - last.position().x - NOSE;
-    assert!((run.amount("time_to_collision_min") - gap / (last.velocity.x + 2.0)).abs() < 0.05);
+    let times = run
+        .track(0)
+        .map(|(time, own)| (400.0 - 2.0 * time - 3.03 - own.position().x - NOSE) / (own.velocity.x + 2.0));
+    assert!((run.amount("time_to_collision_min") - times.fold(f64::INFINITY, f64::min)).abs() < 0.05);
 
     let beside = driven(&["actors.truck={model: container, at: [100, 6]}", criterion]);
     beside.assert_passes();

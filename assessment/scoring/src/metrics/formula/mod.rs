@@ -20,6 +20,8 @@ pub(super) struct FormulaMeter<'a> {
     values: Vec<Vec<f64>>,
     /// What events have made of each signal before the first sample.
     early: Vec<Option<f64>>,
+    /// For each signal, whether any of its bodies was there in a sample.
+    has_met: Vec<bool>,
     /// How many samples the gauges have been read for.
     gauged: usize,
 }
@@ -32,12 +34,21 @@ impl<'a> FormulaMeter<'a> {
             samples: Vec::new(),
             values: vec![Vec::new(); count],
             early: vec![None; count],
+            has_met: vec![false; count],
             gauged: 0,
         }
     }
 
     fn signals(&self) -> impl Iterator<Item = &'a Signal> + use<'a> {
         self.formula.signals.iter().map(|(_, signal)| signal)
+    }
+
+    fn note_bodies(&mut self, context: &MeterContext) {
+        for (signal, has_met) in self.signals().zip(&mut self.has_met).filter(|it| !*it.1) {
+            if let Signal::DistanceToBodies(bodies) | Signal::TimeToCollision(bodies) = signal {
+                *has_met = !context.situation.encounters(context.index, bodies).is_empty();
+            }
+        }
     }
 
     /// A formula that holds only because something never came has not been tested. This is what is found then.
@@ -49,9 +60,7 @@ impl<'a> FormulaMeter<'a> {
         let missing = |(index, ((name, signal), values)): (usize, (&(String, Signal), &Vec<f64>))| {
             let stimulus = match signal {
                 Signal::DistanceToBodies(bodies) | Signal::TimeToCollision(bodies) => {
-                    let has_come = |actor: &usize| context.situation.has_come(&Stimulus::Sight(*actor));
-                    let is_absent = bodies.vehicles.is_empty() && !bodies.actors.iter().any(has_come);
-                    return is_absent.then(|| proximity::absence(bodies, context, ending));
+                    return (!self.has_met[index]).then(|| proximity::absence(bodies, context, ending));
                 }
                 _ if !premises.contains(&&FormulaNode::Signal(index))
                     || values.iter().any(|it| *it > 0.0) =>
@@ -77,6 +86,7 @@ impl<'a> FormulaMeter<'a> {
 impl Meter for FormulaMeter<'_> {
     fn sample(&mut self, context: &MeterContext) {
         self.samples.push(context.time_and_place());
+        self.note_bodies(context);
         for ((signal, values), early) in self.signals().zip(&mut self.values).zip(&mut self.early) {
             values.push(early.take().unwrap_or_else(|| signals::value(signal, context)));
         }
@@ -84,6 +94,7 @@ impl Meter for FormulaMeter<'_> {
 
     fn actor_appeared(&mut self, context: &MeterContext) {
         if self.samples.last().is_some_and(|sample| sample.tick == context.situation.tick) {
+            self.note_bodies(context);
             for (signal, values) in self.signals().zip(&mut self.values) {
                 if let (Signal::DistanceToBodies(_) | Signal::TimeToCollision(_), Some(last)) =
                     (signal, values.last_mut())

@@ -1,0 +1,82 @@
+//! Odometry is smooth, but its wheels slip and its messages stop. Where positions clearly contradict it, they win.
+
+use nalgebra::{Vector2, Vector3};
+
+use super::{Track, TrackPoint};
+use crate::Series;
+use crate::series::median;
+
+/// In seconds, between the times at which speeds are compared.
+const STEP: f64 = 0.25;
+/// In m/s.
+const LEAST_DIFFERENCE: f64 = 0.1;
+
+/// Makes the stated velocities of poses agree with the way that those go.
+pub(super) fn by_own_positions(track: &mut Track) {
+    let ends = [
+        &track.span()[..1],
+        &track.points.gaps(Track::LONGEST_GAP).flatten().collect::<Vec<_>>(),
+        &track.span()[1..],
+    ]
+    .concat();
+    let times = |&[from, to]: &[f64; 2]| {
+        (0..).map(move |step| from + f64::from(step) * STEP).take_while(move |time| *time <= to)
+    };
+    let speeds = |time: f64| {
+        let [before, now, after] = [-0.5, 0.0, 0.5].map(|share| track.at(time + share * STEP));
+        Some((time, [now?.velocity.xy().norm(), (after?.position - before?.position).xy().norm() / STEP]))
+    };
+    let speeds: Series<_> = ends.as_chunks().0.iter().flat_map(times).filter_map(speeds).collect();
+    // A localisation may jump, but a wrong speed lasts.
+    let lasting = |index: usize| {
+        let near = &speeds.values[speeds.near(index, 1.0)];
+        let [stated, shown] = [0, 1].map(|kind| median(near.iter().map(|it| it[kind])).unwrap_or(0.0));
+        (speeds.times[index], (shown > 1.1 * stated + 2.0 * LEAST_DIFFERENCE).then_some(shown))
+    };
+    let speeds: Series<_> = (0..speeds.times.len()).map(lasting).collect();
+    let in_gaps = track.points.gaps(2.0 * STEP).flat_map(|gap| times(&gap));
+    track.points = track
+        .points
+        .times
+        .iter()
+        .copied()
+        .chain(in_gaps)
+        .filter_map(|time| Some((time, track.at(time)?)))
+        .collect();
+    correct(track, "the poses move faster than their own velocities say", |time, point| {
+        speeds.latest(time, STEP).copied().flatten().inspect(|speed| set_speed(point, *speed)).is_some()
+    });
+}
+
+/// `sigma` is the error of the fixes.
+pub(super) fn by_fixes(track: &mut Track, fixes: &Track, sigma: f64) {
+    correct(track, "the poses clearly disagree with the fixes", |time, point| {
+        let Some((before, after, share)) = fixes.points.around(time, 1.5) else { return false };
+        let miss: Vector2<f64> = (before.position.lerp(&after.position, share) - point.position).xy();
+        let trust = (miss.norm() / (1.5 * sigma.max(0.02)) - 1.0).clamp(0.0, 1.0);
+        point.position += (miss * trust).push(0.0);
+        let speed = before.velocity.lerp(&after.velocity, share).norm();
+        let is_wrong = (speed - point.velocity.xy().norm()).abs() > LEAST_DIFFERENCE + sigma;
+        if is_wrong {
+            set_speed(point, speed);
+        }
+        is_wrong || trust == 1.0
+    });
+}
+
+/// `change` says whether it has changed a point.
+fn correct(track: &mut Track, finding: &str, change: impl Fn(f64, &mut TrackPoint) -> bool) {
+    let (mut last, mut duration) = (track.span()[0], 0.0);
+    for (time, point) in track.points.times.iter().zip(&mut track.points.values) {
+        let step = (time - std::mem::replace(&mut last, *time)).min(1.0);
+        duration += if change(*time, point) { step } else { 0.0 };
+    }
+    track.notes.extend(
+        (duration >= 1.0).then(|| format!("for {duration:.0} s {finding}, so the positions decide there")),
+    );
+}
+
+fn set_speed(point: &mut TrackPoint, speed: f64) {
+    point.velocity =
+        point.velocity.xy().try_normalize(1e-6).map_or(Vector3::x(), |way| way.push(0.0)) * speed;
+}
