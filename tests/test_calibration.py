@@ -1,4 +1,4 @@
-"""`validate` and `calibrate`, on the logs of a robot whose parameters are known because it is a closed form."""
+"""`validate` and `calibrate`, on the logs of a robot that is a closed form with known parameters."""
 
 import json
 import math
@@ -45,7 +45,7 @@ def test_the_ideal_robot_has_no_error_on_its_own_log_as_a_table_or_a_bag(tmp_pat
             yield time, "/pose", "geometry_msgs/msg/PoseStamped", stamped(time, "map") | pose
 
     for log in (write_table(tmp_path / "log.csv", HEADER, rows), write_bag(tmp_path / "bag", messages())):
-        result = fieldtrial("validate", "pioneer", log, "--plots", "plots.svg").json
+        result = fieldtrial("validate", "husky", log, "--plots", "plots.svg").json
         assert result["windows"] == 30
         assert result["ideal"]["position_rmse_m"] < 0.002 and result["ideal"]["yaw_rmse_rad"] < 0.002
         assert 0.002 < result["position_rmse_m"] < 0.2
@@ -54,11 +54,11 @@ def test_the_ideal_robot_has_no_error_on_its_own_log_as_a_table_or_a_bag(tmp_pat
 
 def test_a_fit_finds_the_parameters_and_missions_run_its_file(tmp_path):
     log = write_table(tmp_path / "hall.csv", HEADER, drive(120))
-    result = fieldtrial("calibrate", "pioneer", log, "--out", "ours.yaml").json
+    result = fieldtrial("calibrate", "husky", log, "--out", "ours.yaml").json
     found = {it["name"]: it["value"] for it in result["parameters"]}
     assert found["base_controller.delay"] == pytest.approx(DELAY, abs=0.06)
     assert found["base_controller.acceleration"] == pytest.approx(ACCELERATION, rel=0.1)
-    assert {"base_controller.max_speed", "hall: friction"} <= set(result["undetermined"])
+    assert {"base_controller.max_speed", "base_controller.max_yaw_rate"} <= set(result["undetermined"])
     assert result["held_out_windows"] == 20
     assert result["position_rmse_m"] < result["before"]["position_rmse_m"] / 5
 
@@ -77,10 +77,10 @@ def test_what_would_lose_a_fit_is_refused_first(tmp_path):
     silent = write_table(tmp_path / "silent.csv", ["t", *HEADER[3:]], [(it[0], *it[3:]) for it in drive(30)])
     (tmp_path / "kept.yaml").write_text("mine")
     for model, file, out, said in [
-        ("pioneer", log, "kept.yaml", "--overwrite"),
-        ("pioneer", log, "nowhere/new.yaml", "make the folder first"),
-        ("pioneer", short, "new.yaml", "a fit needs 18 s"),
-        ("pioneer", silent, "new.yaml", "has no commands"),
+        ("husky", log, "kept.yaml", "--overwrite"),
+        ("husky", log, "nowhere/new.yaml", "make the folder first"),
+        ("husky", short, "new.yaml", "a fit needs 18 s"),
+        ("husky", silent, "new.yaml", "has no commands"),
         ("quadrotor", log, "new.yaml", "quadrotor"),
     ]:
         result = fieldtrial("calibrate", model, file, "--out", out)

@@ -39,7 +39,7 @@ def test_the_huskys_fixes_alone_give_its_distance_and_speed(tmp_path):
     site = {"origin": {"lat": 42.376, "lon": -71.147}, "generate": {"size": [500, 500]}}
     mission = {"version": 1, "site": site, "vehicles": {"ugv": vehicle}, "time_limit": 600}
     (tmp_path / "mission.yaml").write_text(json.dumps(mission))
-    for flags, top_speed in [((), 1.02), (("--pose-topic", "none"), 1.4)]:
+    for flags, top_speed in [((), 1.02), (("--pose-topic", "none"), 1.7)]:
         assert fieldtrial("log", "info", bag, *flags).json["distance_m"] == pytest.approx(359, rel=0.03)
         result = fieldtrial(
             "score", bag, "--mission", "mission.yaml", "--observed", "collisions=0", *flags, cwd=tmp_path

@@ -118,7 +118,8 @@ def test_what_a_log_does_not_show_never_passes(tmp_path, drive):
     unseen = {name for name, status in statuses(result).items() if status == "not_evaluated"}
     assert (result.status, unseen) == (1, {"collisions", "level", "clear", "careful"})
     assert "failed" not in statuses(result).values()
-    assert result.metric("speed_max") == 1.5 and result.metric("shock_max") == pytest.approx(12, abs=0.2)
+    assert result.metric("speed_max") == pytest.approx(1.5)
+    assert result.metric("shock_max") == pytest.approx(12, abs=0.2)
     assert fieldtrial("score", "field").json == result.json
     for command in ("replay", "resume"):
         assert "cannot be simulated again" in fieldtrial(command, "field").messages
@@ -153,7 +154,7 @@ def test_an_observation_counts_only_as_what_it_says(tmp_path, drive):
     assert "give a number" in fieldtrial(*score, "thrift=no").messages
     assert statuses(fieldtrial(*score, "careful=yes", "--out", "field"))["careful"] == "passed"
     for metres, status in [(1, "passed"), (50, "not_evaluated")]:
-        (tmp_path / "other.yaml").write_text(json.dumps({"criteria": [careful(metres)]}))
+        (tmp_path / "other.yaml").write_text(json.dumps({"version": 1, "criteria": [careful(metres)]}))
         again = statuses(fieldtrial("score", "field", "--criteria", "other.yaml"))
         assert (again["careful"], again["collisions"]) == (status, "passed")
 
@@ -212,6 +213,12 @@ def test_poses_without_a_fix_are_placed_or_asked_about(tmp_path):
     assert "--align map" in score(0, 20, 0).messages
     assert score(0, 20, 0, "--align", "map").metric("route_completed") is False
     assert score(0, 20, 0, "--align", "start").metric("route_completed") is True
+
+
+def test_positions_without_a_heading_face_the_way_that_they_first_clearly_go(tmp_path):
+    rows = [(it / 10, 0, -0.003 * it if it < 20 else (it - 20) * 0.15) for it in range(670)]
+    table = write_table(tmp_path / "positions.csv", ["t", "x", "y"], rows)
+    assert fieldtrial("score", table, "--mission", mission(tmp_path)).metric("route_completed") is True
 
 
 def test_a_table_as_users_save_it(tmp_path):

@@ -1,4 +1,4 @@
-"""Drives a curve, and publishes a pose that drifts. It writes the true and the published poses as TUM files."""
+"""Drives a curve, and publishes a pose that drifts. It writes that and the true pose as TUM files."""
 
 import math
 import random

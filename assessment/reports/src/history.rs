@@ -398,7 +398,9 @@ impl<'a> HistoryBuilder<'a> {
                 && moment.point.is_some_and(|other| (other - point).norm() < 10.0)
         };
         let index = self.history.moments.iter().position(is_same).unwrap_or_else(|| {
-            let text = format!("Failed: {} ({})", words::title(metric), metric.vehicle);
+            let outcome =
+                if metric.status == scoring::MetricStatus::NotEvaluated { "Not evaluated" } else { "Failed" };
+            let text = format!("{outcome}: {} ({})", words::title(metric), metric.vehicle);
             self.history.moments.push(self.moment(HistoryItemKind::Incident, text, vehicle, Some(point)));
             self.history.moments.len() - 1
         });

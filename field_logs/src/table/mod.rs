@@ -122,7 +122,8 @@ fn times(rows: &[Row], file: &SourceLocation) -> Result<(Vec<f64>, Vec<[f64; 2]>
     }
     let skips_to_next_minute = |pair: &[Row]| {
         let [before, after] = [&pair[0], &pair[1]].map(time);
-        before % 100.0 < 60.0
+        usual_step <= crate::Track::LONGEST_GAP
+            && before % 100.0 < 60.0
             && after - before > 40.0
             && after % 100.0 + 60.0 - before % 100.0 < 1.5 * usual_step
     };

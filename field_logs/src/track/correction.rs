@@ -2,6 +2,7 @@
 
 use nalgebra::{Vector2, Vector3};
 
+use super::positions::{SmoothedFixes, speed_reach};
 use super::{Track, TrackPoint};
 use crate::Series;
 use crate::series::median;
@@ -44,19 +45,32 @@ pub(super) fn by_own_positions(track: &mut Track) {
         .filter_map(|time| Some((time, track.at(time)?)))
         .collect();
     correct(track, "the poses move faster than their own velocities say", |time, point| {
-        speeds.latest(time, STEP).copied().flatten().inspect(|speed| set_speed(point, *speed)).is_some()
+        speeds
+            .latest(time, STEP)
+            .copied()
+            .flatten()
+            .filter(|speed| *speed > point.velocity.xy().norm())
+            .inspect(|speed| set_speed(point, *speed))
+            .is_some()
     });
 }
 
-/// `sigma` is the error of the fixes.
-pub(super) fn by_fixes(track: &mut Track, fixes: &Track, sigma: f64) {
+/// Moves a track to the fixes, and gives it their speed, wherever their errors cannot explain the difference.
+pub(super) fn by_fixes(track: &mut Track, SmoothedFixes { track: fixes, sigma, stated, .. }: &SmoothedFixes) {
+    let (sigma, usual_miss) = (*sigma, (1.5 * sigma).max(4.0 * stated).max(0.03));
+    let speeds = track.points.map(|point| point.velocity.xy().norm());
     correct(track, "the poses clearly disagree with the fixes", |time, point| {
         let Some((before, after, share)) = fixes.points.around(time, 1.5) else { return false };
         let miss: Vector2<f64> = (before.position.lerp(&after.position, share) - point.position).xy();
-        let trust = (miss.norm() / (1.5 * sigma.max(0.02)) - 1.0).clamp(0.0, 1.0);
+        let trust = (miss.norm() / usual_miss - 1.0).clamp(0.0, 1.0);
         point.position += (miss * trust).push(0.0);
         let speed = before.velocity.lerp(&after.velocity, share).norm();
-        let is_wrong = (speed - point.velocity.xy().norm()).abs() > LEAST_DIFFERENCE + sigma;
+        // The noisier the fixes, the later or earlier they may show a change of speed.
+        let reach = speed_reach(sigma);
+        let near = [time - reach, time, time + reach].map(|time| *speeds.latest(time, 1.0).unwrap_or(&speed));
+        let tolerance = LEAST_DIFFERENCE + sigma;
+        let is_wrong =
+            near.iter().all(|own| speed > own + tolerance) || near.iter().all(|own| speed < own - tolerance);
         if is_wrong {
             set_speed(point, speed);
         }

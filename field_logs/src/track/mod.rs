@@ -77,7 +77,7 @@ impl Track {
                 });
                 if (own - other).abs() <= MOST_DISAGREEMENT * own + 10.0 * by_fixes.sigma {
                     let mut track = fusion::of(&by_fixes, by_poses);
-                    correction::by_fixes(&mut track, &by_fixes.track, by_fixes.sigma);
+                    correction::by_fixes(&mut track, &by_fixes);
                     return Some(track);
                 }
                 let note =

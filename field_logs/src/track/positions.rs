@@ -23,6 +23,8 @@ pub(super) struct SmoothedFixes {
     pub fixes: Series<(Planar, f64)>,
     /// The usual one of those.
     pub sigma: f64,
+    /// The usual one that the receiver claims, or zero.
+    pub stated: f64,
 }
 
 struct Smoothed {
@@ -36,7 +38,7 @@ struct Smoothed {
 pub(super) fn of_fixes(fixes: &Series<(Point2<f64>, Option<f64>)>) -> Option<SmoothedFixes> {
     let stated = median(fixes.values.iter().filter_map(|(_, sigma)| *sigma)).unwrap_or(0.0);
     let (positions, mut notes) = cleaned(fixes.map(|(point, _)| Planar::new(point.x, point.y)));
-    let Smoothed { states, sigma, notes: more } = smoothed(&positions, stated)?;
+    let Smoothed { states, sigma, notes: more } = smoothed(&positions, Some(stated))?;
     notes.extend(more);
     let with_sigma = |(time, position): (f64, &Planar)| {
         let own = fixes.latest(time, LONGEST_HOLD).and_then(|(_, sigma)| *sigma);
@@ -44,12 +46,12 @@ pub(super) fn of_fixes(fixes: &Series<(Point2<f64>, Option<f64>)>) -> Option<Smo
     };
     notes.extend(note_of_gaps(&positions));
     let track = Track { notes, ..facing_its_way(&states, TrackSource::Fixes) };
-    Some(SmoothedFixes { track, fixes: positions.iter().map(with_sigma).collect(), sigma })
+    Some(SmoothedFixes { track, fixes: positions.iter().map(with_sigma).collect(), sigma, stated })
 }
 
 pub(super) fn of_poses(poses: &Series<Pose>, has_heading: bool) -> Option<Track> {
     let (positions, mut notes) = cleaned(poses.map(|pose| Planar::new(pose.position.x, pose.position.y)));
-    let Smoothed { states, notes: more, .. } = smoothed(&positions, 0.0)?;
+    let Smoothed { states, notes: more, .. } = smoothed(&positions, None)?;
     notes.extend(note_of_gaps(&positions));
     // A pose that was left out for its position still tells which way the vehicle faced.
     let states = filled(&states, &poses.times);
@@ -75,8 +77,13 @@ fn filled(states: &Series<[Planar; 2]>, times: &[f64]) -> Series<[Planar; 2]> {
     times.iter().filter_map(at).collect()
 }
 
-/// `stated` is the error that the source claims.
-fn smoothed(positions: &Series<Planar>, stated: f64) -> Option<Smoothed> {
+/// In seconds. With this error in the positions, a speed is the median over so long before and after.
+pub(super) fn speed_reach(sigma: f64) -> f64 {
+    (sigma / SPEED_NOISE).min(LONGEST_REACH)
+}
+
+/// `stated` is the error that a receiver claims, or zero. Poses have `None`.
+fn smoothed(positions: &Series<Planar>, stated: Option<f64>) -> Option<Smoothed> {
     /// With fewer, they are taken as they are.
     const FEWEST: usize = 10;
     let usual_step = positions.usual_step()?;
@@ -95,7 +102,8 @@ fn smoothed(positions: &Series<Planar>, stated: f64) -> Option<Smoothed> {
         std::iter::successors(Some(0.2), |reach| Some(reach * 1.4).filter(|reach| *reach <= longest));
     let fits = reaches.map(|reach| (reach, likeliest_scale(&steps(reach))));
     let (reach, [variance, _]) = fits.min_by(|a, b| a.1[1].total_cmp(&b.1[1]))?;
-    let sigma = if longest == 0.0 { stated } else { stated.max(SLOW_ERROR * (variance / 2.0).sqrt()) };
+    let sigma =
+        stated.unwrap_or(0.0).max(if longest == 0.0 { 0.0 } else { SLOW_ERROR * (variance / 2.0).sqrt() });
 
     // The steps are in units of the noise, and the smoother's own start must be vague in them.
     let mut steps = steps(reach);
@@ -104,13 +112,15 @@ fn smoothed(positions: &Series<Planar>, stated: f64) -> Option<Smoothed> {
         step.measured = step.measured.map(|(position, _)| (position, variance.max(1e-8)));
     }
     let rough = Series { times: positions.times.clone(), values: smooth(&steps) };
-    let speed_reach = (sigma / SPEED_NOISE).min(LONGEST_REACH);
+    let speed_reach = speed_reach(sigma);
+    // Only a receiver wanders. One that states no error is taken to be no worse than a metre.
+    let wander = stated.map_or(0.0, |stated| if stated > 0.0 { stated } else { sigma.min(1.0) });
     let state = |index: usize| {
         let near = &rough.values[rough.near(index, speed_reach)];
         let velocities = near.iter().step_by(near.len().div_ceil(60)).map(|[_, velocity]| *velocity);
         let [position, velocity] = rough.values[index];
         let is_standing = median_of(velocities.clone()).norm() < (0.3 * sigma).clamp(0.005, SPEED_NOISE)
-            || only_wanders(&rough, index, stated);
+            || only_wanders(&rough, index, wander);
         let speed = median(velocities.map(Planar::norm)).filter(|_| !is_standing).unwrap_or(0.0);
         (rough.times[index], [position, Planar::from_polar(speed, velocity.arg())])
     };
@@ -120,7 +130,7 @@ fn smoothed(positions: &Series<Planar>, stated: f64) -> Option<Smoothed> {
     Some(Smoothed { states: (0..rough.times.len()).map(state).collect(), sigma, notes })
 }
 
-/// Whether the positions stay within their stated error for so long that the vehicle cannot be faster than the noise.
+/// Whether the positions stay within their error for so long that the vehicle cannot be faster than the noise.
 fn only_wanders(states: &Series<[Planar; 2]>, index: usize, sigma: f64) -> bool {
     let radius = 3.0 * sigma;
     let near = &states.values[states.near(index, (radius / SPEED_NOISE).max(2.0 * LONGEST_REACH))];

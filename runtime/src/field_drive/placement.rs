@@ -25,7 +25,7 @@ pub(super) fn place(
     /// In metres, and in radians.
     const NEAR: [f64; 2] = [5.0, 0.8];
     let start = scenario.vehicles[0].start.motion();
-    let first = track.at(start_time).map(|point| point.planar_pose()).unwrap_or_default();
+    let first = first_pose(track, start_time).unwrap_or_default();
     let start = Isometry2::new(start.position().coords, start.yaw());
     let off = start.inv_mul(&first);
     if track.source != TrackSource::Poses {
@@ -64,6 +64,17 @@ pub(super) fn place(
         Alignment::Map => "its poses are taken to be in the mission's metres",
     };
     Ok(Some(format!("the log has no satellite fix, so the robot's own poses are taken as true, and {how}")))
+}
+
+/// Without a heading, it faces the way that it first goes. Its very first motion may be noise.
+fn first_pose(track: &Track, time: f64) -> Option<Isometry2<f64>> {
+    /// In metres.
+    const CLEAR_WAY: f64 = 2.0;
+    let first = track.at(time)?;
+    let later = track.points.iter().filter(|(own, _)| *own > time && !track.has_heading);
+    let way =
+        later.map(|(_, point)| (point.position - first.position).xy()).find(|way| way.norm() > CLEAR_WAY);
+    Some(Isometry2::new(first.position.coords.xy(), way.map_or(first.yaw(), |way| libm::atan2(way.y, way.x))))
 }
 
 /// The times of the log that are scored, and why they end there.
