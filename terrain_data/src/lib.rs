@@ -29,6 +29,7 @@ mod raster;
 mod risk;
 pub mod routes;
 mod ruts;
+mod sdf;
 mod site;
 mod stated;
 mod vector;

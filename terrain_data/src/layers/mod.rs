@@ -12,6 +12,7 @@ mod buildings;
 mod cover;
 mod earthworks;
 mod fences;
+mod gazebo;
 mod gnss_zones;
 mod imagery;
 pub(crate) mod library;
@@ -65,6 +66,7 @@ enum LayerKind {
     Grass(scatter::ScatterSpec),
     Rocks(scatter::ScatterSpec),
     Objects(scatter::ScatterSpec),
+    Gazebo(gazebo::GazeboSpec),
     Clear(scatter::RemoveObjectsSpec),
     NoGo(zones::ZoneSpec),
     SpeedZone(zones::ZoneSpec),
@@ -99,6 +101,7 @@ impl LayerSpec {
             LayerKind::Grass(spec) => spec.prepare(&scatter::GRASS, context),
             LayerKind::Rocks(spec) => spec.prepare(&scatter::ROCKS, context),
             LayerKind::Objects(spec) => spec.prepare(&scatter::OBJECTS, context),
+            LayerKind::Gazebo(spec) => spec.prepare(context),
             LayerKind::Clear(spec) => spec.prepare(context),
             LayerKind::NoGo(spec) => spec.prepare_no_go(context),
             LayerKind::SpeedZone(spec) => spec.prepare_speed_zone(context),
