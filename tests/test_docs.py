@@ -14,7 +14,8 @@ MANUAL = [page for page in PAGES if page.name != "architecture.md"]
 
 
 def links(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+    without_code = re.sub(r"`[^`\n]*`", "", prose(page))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_code):
         yield (page.parent / path).resolve() if path else page, anchor
 
 

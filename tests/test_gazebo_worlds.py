@@ -38,7 +38,7 @@ def world_file(folder, number):
 @pytest.mark.parametrize("number", NUMBERS)
 def test_the_scan_at_the_start(tmp_path, number):
     half = 2.35619
-    scan = {"columns": 720, "first_angle": f"{-half} rad", "field_of_view": f"{2 * half * 720 / 719} rad"}
+    scan = {"columns": 720, "first_angle": f"{-half} rad", "field_of_view": f"{2 * half} rad"}
     scan |= {"range": [0.1, 30], "instant": True, "mount": {"x": 0.055, "z": 0.3}}
     vehicle = {"model": "jackal", "driver": "waypoint", "speed": 1, "sensors": [{"scan": scan}]}
     vehicle |= {"route": [[-2.25, 3], [-2.25, 13]], "heading": f"{math.pi / 2 - 1.57} rad"}

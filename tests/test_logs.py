@@ -254,6 +254,7 @@ def test_a_table_as_users_save_it(tmp_path):
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (int(t), *rest)), "have the same time"),
         (info(["t", "x", "y", "yaw"], lambda t, x, y, yaw: (t, x, "far", yaw)), "`far` in the column `y`"),
         (info(["Zeit", "x", "y", "yaw"]), "--column t=Zeit"),
+        (info(["t", "x", "y", "yaw"], lambda t, *rest: (t or "#REF!", *rest)), "`#REF!` in the column `t`"),
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (46000 + t / 86400, *rest)), "s apart"),
         (info(["t", "x", "y", "yaw"], lambda t, *rest: (120030 + t + 40 * (t >= 30), *rest)), "12:30:59.5"),
         (info(["t", "x", "y"], lambda t, x, y, _: (t, *lat_lon(x, y))), "`lon` and `lat`"),

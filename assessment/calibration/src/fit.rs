@@ -10,26 +10,18 @@ use vehicles::GroundModel;
 
 use crate::parameters::{self, Parameter, Setting, Target, rounded};
 use crate::prediction::Prediction;
-use crate::window::{ROWS, STEP, Window};
+use crate::window::{LogWindows, ROWS, STEP, Window};
 use crate::{Conditions, Validation};
 
 /// The kinds of measurement: position, yaw, yaw by the gyro, and the spins of the wheels.
 const KINDS: usize = 4;
 /// The gyro counts most, because it is neither late nor held between updates.
-const WEIGHTS: [f64; KINDS] = [1.0, 1.0, 1.5, 1.0];
+const WEIGHTS: [f64; KINDS] = [1.0, 0.8, 1.5, 1.0];
 /// The standard error of a logarithm. A parameter with a greater one is not determined.
 const MOST_UNCERTAINTY: f64 = 0.2;
 /// For each round, the most windows of all logs together, and its iterations. Between two rounds, each kind of
 /// measurement is weighted anew by how well it can be met. Only the last round sees the windows that are held out.
-const ROUNDS: [[usize; 2]; 4] = [[45, 5], [45, 5], [110, 3], [170, 4]];
-
-/// The windows of one log.
-pub struct LogWindows {
-    /// What its surface will be called.
-    pub name: String,
-    /// In the order of time.
-    pub windows: Vec<Window>,
-}
+const ROUNDS: [[usize; 2]; 5] = [[36, 4], [60, 4], [60, 4], [110, 2], [180, 4]];
 
 /// What became of one parameter.
 #[derive(Serialize)]
@@ -117,10 +109,21 @@ pub fn calibrate(
     let mut logarithms: Vec<f64> = parameters.iter().map(|it| libm::log(it.start)).collect();
     problem.choose_windows(&fitted, ROUNDS[0][0]);
     problem.choose_frictions(&mut logarithms)?;
-    for [windows, iterations] in ROUNDS.into_iter().take(ROUNDS.len() - 1) {
-        problem.choose_windows(&fitted, windows);
-        problem.improve(&mut logarithms, iterations)?;
+    problem.improve(&mut logarithms, ROUNDS[0][1])?;
+    // While the controller is still wrong, soft ground can pass for its lag. So the next round also starts from hard ground.
+    let mut on_hard_ground: Vec<_> = parameters
+        .iter()
+        .zip(&logarithms)
+        .map(|(it, own)| it.on_hard_ground().map_or(*own, libm::log))
+        .collect();
+    problem.choose_windows(&fitted, ROUNDS[1][0]);
+    problem.improve(&mut logarithms, ROUNDS[1][1])?;
+    problem.improve(&mut on_hard_ground, ROUNDS[2][1])?;
+    if problem.cost(&on_hard_ground)? < problem.cost(&logarithms)? {
+        logarithms = on_hard_ground;
     }
+    problem.choose_windows(&fitted, ROUNDS[3][0]);
+    problem.improve(&mut logarithms, ROUNDS[3][1])?;
     let setting = problem.setting(&logarithms);
     let held_out = [
         Validation::new(
@@ -200,6 +203,11 @@ fn misses(
     )
 }
 
+fn cost_of_log(windows: &[[Vec<f64>; KINDS]]) -> f64 {
+    let squares = |kind: usize| windows.iter().flat_map(|it| &it[kind]).map(|miss| miss * miss).sum::<f64>();
+    (0..KINDS).map(|kind| WEIGHTS[kind].powi(2) * libm::log(squares(kind) + 1e-9)).sum()
+}
+
 /// Huber's loss, as a miss: a window in which the vehicle got stuck must not decide the fit.
 fn softened(miss: f64) -> f64 {
     if miss.abs() <= 1.0 { miss } else { (2.0 * miss.abs() - 1.0).sqrt().copysign(miss) }
@@ -244,16 +252,18 @@ impl<'a> Problem<'a> {
         for friction in [0.8, 0.3, 0.1].map(libm::log) {
             places.iter().for_each(|place| tried[*place] = friction);
             for (log, windows) in self.misses(&self.setting(&tried))?.iter().enumerate() {
-                let squares = |kind: usize| {
-                    windows.iter().flat_map(|it| &it[kind]).map(|miss| miss * miss).sum::<f64>()
-                };
-                let cost: f64 = (0..KINDS).map(|kind| libm::log(squares(kind) + 1e-9)).sum();
+                let cost = cost_of_log(windows);
                 if cost < best[log] {
                     (best[log], logarithms[places[log]]) = (cost, friction);
                 }
             }
         }
         Ok(())
+    }
+
+    /// One that does not depend on the present scales, so that two searches can be compared.
+    fn cost(&mut self, logarithms: &[f64]) -> Result<f64, InputErrors> {
+        Ok(self.misses(&self.setting(logarithms))?.iter().map(|windows| cost_of_log(windows)).sum())
     }
 
     fn setting(&self, logarithms: &[f64]) -> Setting<'a> {
@@ -299,8 +309,12 @@ impl<'a> Problem<'a> {
         let kinds = logs
             .iter()
             .zip(&self.scales)
-            .flat_map(|(log, scales)| log.iter().flat_map(move |it| it.iter().zip(scales)));
-        Ok(kinds.flat_map(|(misses, scale)| misses.iter().map(move |miss| softened(miss / scale))).collect())
+            .flat_map(|(log, scales)| log.iter().flat_map(move |it| it.iter().zip(scales).zip(WEIGHTS)));
+        Ok(kinds
+            .flat_map(|((misses, scale), weight)| {
+                misses.iter().map(move |miss| weight * softened(miss / scale))
+            })
+            .collect())
     }
 
     /// One round. It gives the standard error of each logarithm.
@@ -314,8 +328,7 @@ impl<'a> Problem<'a> {
                 .sqrt()
                 .max(LEAST_SCALE)
         };
-        self.scales =
-            logs.iter().map(|log| std::array::from_fn(|kind| scale(log, kind) / WEIGHTS[kind])).collect();
+        self.scales = logs.iter().map(|log| std::array::from_fn(|kind| scale(log, kind))).collect();
         self.count = logs.iter().flatten().flatten().map(Vec::len).sum();
         self.config.max_iter = iterations;
         let status = self.mpfit(logarithms).map_err(|error| {

@@ -10,7 +10,7 @@ mod start;
 mod validation;
 mod window;
 
-pub use fit::{Calibration, FittedParameter, LogWindows, calibrate};
+pub use fit::{Calibration, FittedParameter, calibrate};
 pub use prediction::Conditions;
 pub use validation::{Errors, Validation};
-pub use window::{Window, windows};
+pub use window::{LogWindows, Window, windows};

@@ -39,6 +39,8 @@ pub(crate) enum Target {
     WheelDelay(usize),
 }
 
+const TRACK: &str = "base_controller.track";
+const TURN_SLIP: &str = "tyre.turn_slip";
 const GAIN: &str = "base_controller.speed_loop.gain";
 const INTEGRAL_TIME: &str = "base_controller.speed_loop.integral_time";
 
@@ -92,9 +94,9 @@ pub(crate) fn of(model: &GroundModel, logs: &[LogWindows]) -> Vec<Parameter> {
         SteeringSpec::Skid(_) => vec![
             Parameter {
                 start: 0.7,
-                ..key("tyre.turn_slip", "", spec.tyre.turn_slip.map(|it| *it), 1.5, [0.05, 15.0])
+                ..key(TURN_SLIP, "", spec.tyre.turn_slip.map(|it| *it), 1.5, [0.05, 15.0])
             },
-            key("base_controller.track", "m", own!(track), 1.2 * track, [0.4 * track, 5.0 * track]),
+            key(TRACK, "m", own!(track), 1.2 * track, [0.4 * track, 5.0 * track]),
             key("base_controller.max_yaw_rate", "rad/s", own!(max_yaw_rate), 3.0, [0.1, 20.0]),
             key(
                 "base_controller.angular_acceleration",
@@ -146,6 +148,16 @@ fn axle_span(model: &GroundModel) -> [f64; 2] {
 }
 
 impl Parameter {
+    /// Where a search starts that takes the ground to be hard. `None` if this has little to do with the ground.
+    pub fn on_hard_ground(&self) -> Option<f64> {
+        match self.target {
+            Target::Friction(_) => Some(1.1),
+            Target::SlipStiffness(_) => Some(0.9),
+            Target::SideStiffness | Target::CentreOfMass => Some(self.start),
+            _ => [TRACK, TURN_SLIP].contains(&self.name).then_some(self.start),
+        }
+    }
+
     fn known_within(self, share: f64) -> Self {
         Self { prior_weight: share.recip(), ..self }
     }

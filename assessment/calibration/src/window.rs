@@ -178,3 +178,11 @@ pub(crate) fn pose_delay(windows: &[Window]) -> Option<f64> {
     let best = (1..ROWS / 2).min_by(|a, b| squares(*a).total_cmp(&squares(*b)))?;
     (squares(best) < 0.7 * squares(0)).then_some(best as f64 * STEP)
 }
+
+/// The windows of one log.
+pub struct LogWindows {
+    /// What its surface will be called.
+    pub name: String,
+    /// In the order of time.
+    pub windows: Vec<Window>,
+}

@@ -1,9 +1,8 @@
 //! What a run is judged on, with every name looked up.
 
 use serde::{Deserialize, Serialize};
-use world::objects::ObjectClass;
 
-use crate::{Formula, Stimulus};
+use crate::{BodySet, Formula, Stimulus};
 
 /// Something to measure, and with a limit, to judge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,17 +25,6 @@ pub struct Criterion {
     /// The identifier of the requirement that it tests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub requirement: Option<String>,
-}
-
-/// The actors and the vehicles that a name stands for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct BodySet {
-    /// The class, if that is what was named.
-    pub class: Option<ObjectClass>,
-    /// By their indices.
-    pub actors: Vec<usize>,
-    /// Likewise. The vehicle that is judged does not count.
-    pub vehicles: Vec<usize>,
 }
 
 /// In the unit of the measure.

@@ -2,6 +2,7 @@
 //!
 //! Triggers, drivers and scoring all ask here, so they cannot disagree.
 
+mod body_set;
 mod criterion;
 mod formula;
 mod orders;
@@ -11,7 +12,8 @@ mod swept;
 mod task;
 mod trail;
 
-pub use criterion::{BodySet, Criterion, Limit, MetricKind, Objective, Statistic};
+pub use body_set::BodySet;
+pub use criterion::{Criterion, Limit, MetricKind, Objective, Statistic};
 pub use formula::{Formula, FormulaNode, Signal, TimeWindow};
 pub use orders::{FormationSlot, Order, Orders};
 pub use outline::{ActorInfo, EventExpectation, IdentificationRules, MissionOutline, PolygonSet, Stimulus};

@@ -34,7 +34,8 @@ impl Container {
             _ = reader.take(16).read_to_end(&mut head);
             head
         };
-        let mut start = head(&mut File::open(path).ok().filter(|_| path.is_file())?);
+        // Opening a pipe would wait for its writer.
+        let mut start = head(&mut path.is_file().then(|| File::open(path))?.ok()?);
         let is_compressed = start.starts_with(ZSTD_MAGIC);
         if is_compressed {
             start = head(&mut zstd::Decoder::new(File::open(path).ok()?).ok()?);

@@ -41,7 +41,7 @@ impl Table {
             false => header(&mut lines, given, &file)?,
         };
         let mut table = Self { columns, rows: Vec::new(), is_cut_off: false };
-        let mut lines = lines.filter(|(_, line)| !line.starts_with('#')).peekable();
+        let mut lines = lines.filter(|(_, line)| !is_comment(line)).peekable();
         while let Some((number, line)) = lines.next() {
             let cells = cells(line, separator);
             let row = table.row(number, &cells, separator);
@@ -98,6 +98,12 @@ fn header<'a>(
             "a table needs `t`, and `lat` and `lon` or `x` and `y`; name other headings with --column, as in --column t=Zeit",
         )
     }))
+}
+
+/// A spreadsheet's errors, such as `#N/A` and `#REF!`, start with the same sign.
+fn is_comment(line: &str) -> bool {
+    let first = line.split([',', ';', '\t']).next().unwrap_or_default();
+    line.starts_with('#') && first != "#N/A" && (first.contains(' ') || !first.ends_with(['!', '?']))
 }
 
 fn cells(line: &str, separator: u8) -> Vec<String> {

@@ -236,6 +236,7 @@ mod tests {
             (model("a", "<pose relative_to='b'/>", BOX), "no frame `b`"),
             (model("a", "", "<geometry><mesh><uri>model://b/c.dae</uri></mesh></geometry>"), "`model_path`"),
             ("<include><uri>model://loop</uri></include>".into(), "includes itself"),
+            ("<xacro:if value='1'/>".into(), "with `xacro` first"),
             ("</world><world>".into(), "one world"),
         ] {
             let error = build(&folder, &world).err().unwrap();

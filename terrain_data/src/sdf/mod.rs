@@ -78,7 +78,7 @@ pub(crate) fn read(path: &Path, model_path: Vec<PathBuf>) -> Result<SdfWorld, In
             [] if xml::is(root, "sdf") && xml::child(root, "model").is_some() => root,
             _ => Err(SourceLocation::file(path)
                 .error("this is not an SDF file with one world or a model")
-                .help("give a .world or .sdf file of Gazebo; expand a xacro or ERB file first"))?,
+                .help("give a .world or .sdf file of Gazebo"))?,
         };
         reader.add_world(Source { file, path }, scope)
     })?;
@@ -254,7 +254,16 @@ fn with_file<T>(
     path: &Path,
     use_it: impl FnOnce(&XmlFile) -> Result<T, InputError>,
 ) -> Result<T, InputError> {
-    xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, use_it)
+    xml::read(path, &xml::decode(&config::read_bytes(path)?, path)?, |file| {
+        let is_macro = |node: &Node| node.tag_name().namespace().is_some_and(|name| name.contains("xacro"));
+        match file.root().descendants().find(is_macro) {
+            Some(node) => Err(file
+                .place(node)
+                .error("this is a macro of xacro")
+                .help("expand the file with `xacro` first")),
+            None => use_it(file),
+        }
+    })
 }
 
 fn children<'a, 'input>(
