@@ -20,6 +20,9 @@ def line(header, pose):
 
 
 def answer(odometry):
+    # The first pose lays the frame on the truth, so it must not be lost.
+    if not estimates.get_subscription_count():
+        return
     commands.publish(Twist(linear=Vector3(x=6.0), angular=Vector3(z=0.03)))
     true, estimate = odometry.pose.pose, PoseWithCovarianceStamped()
     if odometry.twist.twist.linear.x < 0.2:
