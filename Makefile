@@ -21,8 +21,8 @@ WITH_VIEWER := --workspace --exclude fieldtrial-ros2
 # It also changes the features of some shared crates, which would otherwise be compiled both ways.
 CRATES = $(shell test -e target/release/fieldtrial-view && echo $(WITH_VIEWER))
 
-.PHONY: demo demo-ros build ros bridge viewer pictures dist check test compose-test lint
-.PHONY: prerequisites ros-prerequisites test-prerequisites test-packages test-programs
+.PHONY: demo demo-ros build ros bridge viewer python pictures dist check test compose-test lint
+.PHONY: prerequisites ros-prerequisites test-prerequisites test-packages test-programs test-wheel
 
 demo: build
 	target/release/fieldtrial run krc_convoy
@@ -44,6 +44,10 @@ viewer: prerequisites target/xacro/.installed
 	@scripts/install-packages $(VIEWER_PACKAGES)
 	cargo build --release --locked $(WITH_VIEWER)
 
+python: prerequisites $(TOOLS)/.installed
+	rm -f target/dist/fieldtrial-*.whl
+	$(TOOLS)/maturin build --release --out target/dist --interpreter $(TOOLS)/python $(if $(CRATES),--features beside-viewer)
+
 pictures: viewer
 	@scripts/install-packages chromium gdal-bin
 	scripts/make-pictures
@@ -64,7 +68,7 @@ test: test-prerequisites
 	$(IN_ROS) scripts/run-tests
 
 # With `make --jobs`, the tools are installed while the code compiles.
-test-prerequisites: test-programs bridge test-packages
+test-prerequisites: test-wheel bridge test-packages
 test-prerequisites: $(TOOLS)/.installed target/kilted/.installed target/peers/.installed
 
 test-packages: prerequisites
@@ -72,6 +76,10 @@ test-packages: prerequisites
 
 test-programs: prerequisites target/xacro/.installed
 	$(CARGO_FOR_TESTS) build --release --locked $(WITH_VIEWER) --bins --tests
+
+test-wheel: test-programs $(TOOLS)/.installed
+	$(MAKE) python
+	$(TOOLS)/pip install --quiet --disable-pip-version-check --no-deps --force-reinstall target/dist/fieldtrial-*.whl
 
 # The stand-in for a base image holds the private ROS 2, so a bridge for any other is compiled in the official image.
 ifneq ($(filter-out $(CURDIR)/target/ros/venv,$(AMENT_PREFIX_PATH)),)

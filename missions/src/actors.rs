@@ -31,7 +31,7 @@ pub(crate) struct ActorSpec {
     speed: Option<ActorSpeed>,
     #[serde(default)]
     repeat: bool,
-    scatter: Option<Distance>,
+    pub scatter: Option<Distance>,
     pub altitude: Option<Distance>,
     /// The aircraft whose dynamics and autopilot move it.
     flies_as: Option<Located<String>>,

@@ -62,9 +62,13 @@ fn along(heading: Heading, speed: f64) -> Vector2<f64> {
 
 /// Seeds the gusts; and for a mission that needs a sea and gives none, puts one at the zero of the elevation data.
 pub(crate) fn settle(world: &mut World, seed: u64, needs_sea: bool) {
+    seed_gusts(world, seed);
     let weather = &mut world.environment;
-    weather.wind.seed = world::random::stream(seed, "gusts").random();
     weather.sea_level = weather.sea_level.or(needs_sea.then_some(-world.frame.elevation_m));
+}
+
+pub(crate) fn seed_gusts(world: &mut World, seed: u64) {
+    world.environment.wind.seed = world::random::stream(seed, "gusts").random();
 }
 
 impl EnvironmentSpec {

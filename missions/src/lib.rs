@@ -3,6 +3,7 @@
 mod actions;
 mod actors;
 mod applicability;
+mod cache;
 mod criteria;
 mod criteria_file;
 mod energy;
@@ -24,6 +25,7 @@ mod reachability;
 mod resolver;
 mod ros;
 mod route_warnings;
+mod seeded;
 mod source;
 mod spec;
 #[cfg(test)]
@@ -34,8 +36,9 @@ mod vehicle;
 
 pub use criteria_file::read_criteria;
 pub use expectations::enable_all_events;
-pub use load::{load, of_run, parse};
+pub use load::{load, load_source, of_run, parse};
 pub use mounting::default_camera;
-pub use source::BUNDLED;
+pub use seeded::SeededScenarios;
+pub use source::{BUNDLED, MissionSource};
 pub use spec::schema;
 pub use vehicle::default_reach;

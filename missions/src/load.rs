@@ -1,5 +1,6 @@
 //! From a mission's file to its scenario.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use config::{InputError, InputErrors, InputSummary, SourceLocation, YamlDocument};
@@ -10,20 +11,27 @@ use terrain_data::Site;
 use world::{Tick, World, Zone};
 
 use crate::actors::ActorSpec;
+use crate::cache::{LoadCache, size_of_world};
 use crate::geography::{LocationResolver, NamedGeography};
 use crate::heights::Height;
 use crate::names::NameLookup;
 use crate::resolver::ActionResolver;
+use crate::source::{MissionSource, MissionTemplate};
 use crate::spec::MissionSpec;
 use crate::vehicle::UnplacedVehicle;
 use crate::{
-    applicability, criteria, environment, expectations, limits, mounting, placement, reachability, source,
-    units, vehicle,
+    applicability, criteria, environment, expectations, limits, mounting, placement, reachability, units,
+    vehicle,
 };
 
 /// Loads a mission file, or else the bundled mission of that name, with `path=value` settings applied.
 pub fn load(mission: &Path, settings: &[String]) -> Result<Scenario, InputErrors> {
-    from_document(source::find(mission)?, mission, settings)
+    load_source(&mission.into(), settings)
+}
+
+/// The same for a mission that may be given as text.
+pub fn load_source(source: &MissionSource, settings: &[String]) -> Result<Scenario, InputErrors> {
+    from_document(source.read()?, &source.path, settings)
 }
 
 /// Loads a mission from text, as though that were the file at `path`.
@@ -36,12 +44,13 @@ fn from_document(
     mission: &Path,
     settings: &[String],
 ) -> Result<Scenario, InputErrors> {
-    let (document, parameters) = source::complete(document, settings)?;
-    let untitled = mission.file_stem().unwrap_or_default().to_string_lossy();
-    let (spec, resolved) = (document.decode()?, document.without("include").to_yaml());
-    let (prepared, inputs) = InputSummary::collect(|| {
-        prepare(&spec, &untitled, MissionOutline { parameters, ..MissionOutline::default() })
-    });
+    let template = MissionTemplate::new(document, mission, settings)?;
+    let parameters = template.draw(template.seed)?;
+    let document = template.filled_in(&parameters)?;
+    let (spec, resolved): (MissionSpec, _) = (document.decode()?, document.without("include").to_yaml());
+    let seed = spec.seed.unwrap_or(template.seed);
+    let (prepared, inputs) =
+        InputSummary::collect(|| prepare(&spec, &template.untitled, seed, parameters, &LoadCache::default()));
     let mut prepared = prepared?;
     let lost = config::invalid_bytes(&resolved, &SourceLocation::default());
     prepared.warnings.extend(
@@ -58,18 +67,25 @@ pub fn of_run(folder: &RunFolder) -> Result<Scenario, InputErrors> {
 
 /// Errors are gathered in rounds: those that need no ground, which is slow to load; those that do; and those of
 /// the whole.
-fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Result<Scenario, InputErrors> {
+pub(crate) fn prepare(
+    spec: &MissionSpec,
+    untitled: &str,
+    seed: u64,
+    parameters: BTreeMap<String, String>,
+    cache: &LoadCache,
+) -> Result<Scenario, InputErrors> {
     limits::check(spec)?;
     let (mut errors, mut warnings) = (InputErrors::default(), Vec::new());
-    let seed = spec.seed.unwrap_or(source::DEFAULT_SEED);
+    let mut script = MissionOutline { parameters, ..MissionOutline::default() };
     spec.check_vehicles_and_actors(&mut errors);
     spec.declare(&mut script, &mut errors);
     let ros = crate::ros::resolve(spec.ros.as_ref(), &mut errors);
     let site = errors.keep(Site::open(&spec.site(), &mut warnings));
     let named = NamedGeography { places: &spec.places, routes: &spec.routes, zones: &spec.zones };
     let mut locations = LocationResolver::new(named, site.as_ref(), &mut warnings);
-    let equip =
-        |(name, vehicle)| errors.keep(UnplacedVehicle::gather(name, vehicle, spec, &ros, &mut locations));
+    let equip = |(name, vehicle)| {
+        errors.keep(UnplacedVehicle::gather(name, vehicle, spec, &ros, &mut locations, cache))
+    };
     let unplaced: Vec<UnplacedVehicle> = spec.vehicles.iter().filter_map(equip).collect();
     locations.collect_named_points(&mut errors);
     spec.actors.values().for_each(|actor| actor.collect_points(&mut locations, &mut errors));
@@ -80,7 +96,11 @@ fn prepare(spec: &MissionSpec, untitled: &str, mut script: MissionOutline) -> Re
     }
     let built = errors.or_value(site.as_ref())?;
     built.keep_zones_within(range.unwrap_or(0.0));
-    let mut world = built.build(&locations.needed, locations.warnings)?;
+    let mut world = cache.worlds.get_or_make(
+        || built.cache_key(&locations.needed),
+        || built.build(&locations.needed, locations.warnings),
+        size_of_world,
+    )?;
     let fences: Vec<Zone> = unplaced.iter().flat_map(|it| it.fences(&world)).collect();
     world.zones.extend(fences);
     // `/map_origin` must agree with a receiver that is given its geoid.

@@ -9,6 +9,7 @@ use vehicles::VehicleModel;
 use world::objects::ObjectClass;
 use world::{Medium, World};
 
+use crate::cache::{LoadCache, size_of_rays};
 use crate::names::check_name;
 use crate::spec::VehicleSpec;
 
@@ -80,6 +81,7 @@ pub(crate) fn mount(
     vehicle: &Located<VehicleSpec>,
     needed: &[(SensorKind, &str)],
     robot: &mut Robot,
+    cache: &LoadCache,
 ) -> Result<Vec<MountedSensor>, InputErrors> {
     let (mut errors, model) = (InputErrors::default(), &robot.model);
     let mut mounted: Vec<MountedSensor> = Vec::new();
@@ -92,7 +94,12 @@ pub(crate) fn mount(
         }) {
             continue;
         }
-        let Some(sensor) = errors.keep(SensorSpec::build(&spec, &mounts(model))) else { continue };
+        let key = || Some(format!("{:?}", (&spec, model.mounts())));
+        let build = || SensorSpec::build(&spec, &mounts(model));
+        let Some(sensor) = errors.keep(cache.sensors.get_or_make(key, build, |_| size_of_rays(spec.rays())))
+        else {
+            continue;
+        };
         if sensor.reads_wheels && model.medium() != Medium::Ground {
             errors.push(spec.error("a craft has no wheels to measure").help("use `odometry`"));
         }

@@ -1,7 +1,7 @@
 //! From a mission's name to its whole text: with its parts included, its settings made and its parameters filled in.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use config::{InputError, InputErrors, Located, ShortOrLong, YamlDocument, did_you_mean};
 use indexmap::IndexMap;
@@ -42,7 +42,7 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
     "demo_follow_avoid"
 );
 
-pub(crate) const DEFAULT_SEED: u64 = 1;
+const DEFAULT_SEED: u64 = 1;
 
 /// A value, or how to draw one.
 pub(crate) type Parameters = IndexMap<String, ShortOrLong<String, RandomChoice>>;
@@ -54,48 +54,94 @@ pub(crate) enum RandomChoice {
     OneOf(Located<Vec<String>>),
 }
 
-/// The document, and the value that each parameter took.
-pub(crate) fn complete(
-    document: YamlDocument,
-    settings: &[String],
-) -> Result<(YamlDocument, BTreeMap<String, String>), InputErrors> {
-    if document.has_key("missions") {
-        Err(InputError::new("this file lists `missions`, so it is a campaign")
-            .help("run it with `fieldtrial campaign FILE`"))?;
-    }
-    let mut document = with_parts(document, 0, &mut 0)?;
-    let mut errors = InputErrors::default();
-    let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
-    for setting in settings {
-        errors.keep(document.set(setting));
-    }
-    let seed = document.decode_key("seed").ok().flatten().flatten().unwrap_or(DEFAULT_SEED);
-    let parameters =
-        errors.keep(document.decode_key::<Parameters>("parameters")).flatten().unwrap_or_default();
-    let mut values = BTreeMap::new();
-    for (name, parameter) in parameters {
-        let value = match parameter {
-            ShortOrLong::Short(value) => Some(value),
-            ShortOrLong::Long(draw) => errors.keep(draw.value(seed, &name)),
-        };
-        values.extend(value.map(|value| (name, value)));
-    }
-    let set = settings
-        .iter()
-        .filter_map(|setting| setting.trim().strip_prefix("parameters.")?.split(['=', '.']).next());
-    for name in set.map(str::trim).filter(|name| !declared.contains_key(*name)) {
-        let help = did_you_mean(name, declared.keys().map(String::as_str));
-        errors.push(
-            InputError::new(format!("--set names the parameter `{name}`, which the mission lacks"))
-                .help(help),
-        );
-    }
-    errors.or_value(Some(()))?;
-    document.substitute(&values)?;
-    Ok((document, values))
+/// Where a mission's text comes from.
+#[derive(Clone)]
+pub struct MissionSource {
+    /// A file, or the name of a bundled mission. With `text`, it is the name that messages use.
+    pub path: PathBuf,
+    /// The mission itself, if no file holds it.
+    pub text: Option<String>,
 }
 
-pub(crate) fn find(mission: &Path) -> Result<YamlDocument, InputError> {
+impl From<&Path> for MissionSource {
+    fn from(path: &Path) -> Self {
+        Self { path: path.into(), text: None }
+    }
+}
+
+impl MissionSource {
+    pub(crate) fn read(&self) -> Result<YamlDocument, InputError> {
+        self.text.as_ref().map_or_else(|| find(&self.path), |text| YamlDocument::given(text, &self.path))
+    }
+}
+
+/// A mission with its parts included and its settings made, whose parameters are still to be drawn.
+pub(crate) struct MissionTemplate {
+    document: YamlDocument,
+    parameters: Parameters,
+    pub seed: u64,
+    /// Its name, if it gives none.
+    pub untitled: String,
+}
+
+impl MissionTemplate {
+    pub fn new(document: YamlDocument, path: &Path, settings: &[String]) -> Result<Self, InputErrors> {
+        if document.has_key("missions") {
+            Err(InputError::new("this file lists `missions`, so it is a campaign")
+                .help("run it with `fieldtrial campaign FILE`"))?;
+        }
+        let mut document = with_parts(document, 0, &mut 0)?;
+        let mut errors = InputErrors::default();
+        let declared = document.decode_key::<Parameters>("parameters").ok().flatten().unwrap_or_default();
+        for setting in settings {
+            errors.keep(document.set(setting));
+        }
+        let seed = document.decode_key("seed").ok().flatten().flatten().unwrap_or(DEFAULT_SEED);
+        let parameters =
+            errors.keep(document.decode_key::<Parameters>("parameters")).flatten().unwrap_or_default();
+        let untitled = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        let template = Self { document, parameters, seed, untitled };
+        errors.keep(template.draw(seed));
+        let set = settings
+            .iter()
+            .filter_map(|setting| setting.trim().strip_prefix("parameters.")?.split(['=', '.']).next());
+        for name in set.map(str::trim).filter(|name| !declared.contains_key(*name)) {
+            let help = did_you_mean(name, declared.keys().map(String::as_str));
+            errors.push(
+                InputError::new(format!("--set names the parameter `{name}`, which the mission lacks"))
+                    .help(help),
+            );
+        }
+        errors.or_value(Some(template))
+    }
+
+    /// The value that each parameter takes with this seed.
+    pub fn draw(&self, seed: u64) -> Result<BTreeMap<String, String>, InputErrors> {
+        let mut errors = InputErrors::default();
+        let draw = |(name, parameter): (&String, &ShortOrLong<String, RandomChoice>)| {
+            let value = match parameter {
+                ShortOrLong::Short(value) => value.clone(),
+                ShortOrLong::Long(choice) => errors.keep(choice.value(seed, name))?,
+            };
+            Some((name.clone(), value))
+        };
+        let values = self.parameters.iter().filter_map(draw).collect();
+        errors.or_value(Some(values))
+    }
+
+    /// Whether two seeds can draw the same values.
+    pub fn is_finite(&self) -> bool {
+        !self.parameters.values().any(|it| matches!(it, ShortOrLong::Long(RandomChoice::Between(_))))
+    }
+
+    pub fn filled_in(&self, values: &BTreeMap<String, String>) -> Result<YamlDocument, InputErrors> {
+        let mut document = self.document.clone();
+        document.substitute(values)?;
+        Ok(document)
+    }
+}
+
+fn find(mission: &Path) -> Result<YamlDocument, InputError> {
     let name = mission.to_string_lossy();
     let is_file = config::store::is_file(mission);
     match config::store::find_bundled("mission", &name, BUNDLED) {

@@ -12,6 +12,7 @@ use vehicles::{Appearance, CraftModel, GroundModel, GroundVehicle, Vehicle, Vehi
 use world::{Medium, Route, Tick, World, Zone};
 
 use crate::actions::ActionSpec;
+use crate::cache::LoadCache;
 use crate::geography::{LocationResolver, PathSpec};
 use crate::heights::{self, Height};
 use crate::mounting::{check_can_sense, mount};
@@ -57,13 +58,15 @@ impl<'a> UnplacedVehicle<'a> {
         mission: &'a MissionSpec,
         ros: &RosSettings,
         locations: &mut LocationResolver,
+        cache: &LoadCache,
     ) -> Result<Self, InputErrors> {
         let mut errors = InputErrors::default();
         errors.keep(check_name(name, &spec.place));
-        let mut robot = errors.keep(robots::load(&spec.model));
+        let key = || Some(format!("{:?}", spec.model));
+        let mut robot = errors.keep(cache.robots.get_or_make(key, || robots::load(&spec.model), |_| 1 << 20));
         let is_for_the_stack = spec.driver() == DriverKind::Ros || mission.vehicles.len() == 1;
         let needed = if is_for_the_stack { crate::ros::needed_sensors(ros) } else { &[] };
-        let mut sensors = robot.as_mut().and_then(|robot| errors.keep(mount(spec, needed, robot)));
+        let mut sensors = robot.as_mut().and_then(|robot| errors.keep(mount(spec, needed, robot, cache)));
         if let Some(sensors) = &mut sensors {
             spec.apply_unit_modes(sensors, &mut errors);
             check_can_sense(spec, sensors, &mut errors);

@@ -63,6 +63,7 @@ struct RobotFileSpec {
 }
 
 /// A vehicle's model, with all else that its source tells.
+#[derive(Clone)]
 pub struct Robot {
     /// What is simulated.
     pub model: VehicleModel,

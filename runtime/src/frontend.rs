@@ -3,7 +3,6 @@
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use record::RunFolder;
 use sim_node::Simulation;
@@ -13,6 +12,9 @@ use crate::OperatorConnection;
 /// The environment variable that holds the console's token. A stack does not get it, since the console shows true state.
 pub const CONSOLE_TOKEN_VARIABLE: &str = "FIELDTRIAL_CONSOLE_TOKEN";
 
+/// Tells whether the user wants the work to end.
+pub type InterruptCheck = Arc<dyn Fn() -> bool>;
+
 /// Sees the simulation after each tick. It is dropped when a part of the work is done.
 pub type ProgressDisplay = Box<dyn FnMut(&Simulation)>;
 
@@ -21,8 +23,8 @@ type ConnectOperator = fn(&RunFolder, Option<SocketAddr>) -> io::Result<Operator
 
 /// How a run is shown and interrupted. By default it is neither.
 pub struct Frontend {
-    /// Setting this ends the run in good order, as invalid.
-    pub is_interrupted: Arc<AtomicBool>,
+    /// It is asked at each tick. With `true`, the run ends in good order, as invalid.
+    pub is_interrupted: InterruptCheck,
     /// It is called at the start of each long part of the work.
     pub start_progress: fn() -> ProgressDisplay,
     /// Whoever may pause the run and intervene, in place of the viewer.
@@ -31,6 +33,10 @@ pub struct Frontend {
 
 impl Default for Frontend {
     fn default() -> Self {
-        Self { is_interrupted: Arc::default(), start_progress: || Box::new(|_| {}), connect_operator: None }
+        Self {
+            is_interrupted: Arc::new(|| false),
+            start_progress: || Box::new(|_| {}),
+            connect_operator: None,
+        }
     }
 }

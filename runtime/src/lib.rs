@@ -7,6 +7,7 @@ pub mod arguments;
 mod earlier_run;
 mod field_drive;
 mod frontend;
+mod in_process;
 mod links;
 mod live_view;
 mod operator;
@@ -23,6 +24,9 @@ mod watchdog;
 
 pub use field_drive::{Alignment, FieldDriveOptions};
 pub use frontend::{CONSOLE_TOKEN_VARIABLE, Frontend, ProgressDisplay};
+pub use in_process::{
+    FunctionStack, InProcessStack, LocalLink, SharedLink, StackFunction, SteppedSimulation, stack_period,
+};
 pub use links::LinkArgs;
 pub use operator::{OperatorConnection, OperatorDisplay, OperatorSettings};
 pub use options::RunOptions;

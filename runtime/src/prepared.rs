@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use config::store::InputStore;
 use config::{InputError, InputErrors};
+use missions::MissionSource;
 use record::{RecordReader, ReportFormat, RunFolder, RunInputs, VERSION};
 use ros_topics::RosInterface;
 use scenario::Scenario;
@@ -16,14 +17,15 @@ use crate::field_drive::{self, FieldDrive};
 use crate::links::ExternalLinks;
 use crate::run::RunLoop;
 use crate::watchdog::Watchdog;
-use crate::{FieldDriveOptions, Frontend, InvalidRun, RunOptions, ViewerProcess, live_view};
+use crate::{FieldDriveOptions, Frontend, InProcessStack, InvalidRun, RunOptions, ViewerProcess, live_view};
 
 /// A scenario, with all that its run's folder must keep of its inputs.
+#[derive(Clone)]
 pub struct PreparedRun {
     scenario: Arc<Scenario>,
-    inputs: RunInputs,
-    store: InputStore,
-    past: Option<ReplaySource>,
+    inputs: Arc<RunInputs>,
+    store: Arc<InputStore>,
+    past: Option<Arc<ReplaySource>>,
 }
 
 /// What a run has left.
@@ -38,11 +40,21 @@ pub struct FinishedRun {
 
 impl PreparedRun {
     /// Loads a mission file or a bundled mission, with `path=value` settings applied.
-    pub fn load(path: &Path, settings: &[String]) -> Result<Self, InputErrors> {
-        let (scenario, store) = InputStore::keep(|| missions::load(path, settings));
+    pub fn load(source: &MissionSource, settings: &[String]) -> Result<Self, InputErrors> {
+        let (scenario, store) = InputStore::keep(|| missions::load_source(source, settings));
         let scenario = Arc::new(scenario?);
         scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Self { scenario, inputs: RunInputs::new(path, settings, &store), store, past: None })
+        Ok(Self {
+            scenario,
+            inputs: RunInputs::new(&source.path, settings, &store).into(),
+            store: store.into(),
+            past: None,
+        })
+    }
+
+    /// What is to be run.
+    pub fn scenario(&self) -> &Arc<Scenario> {
+        &self.scenario
     }
 
     /// Loads an earlier run, to go on from a time or from the end of its record. Its folder is its saved state.
@@ -53,12 +65,19 @@ impl PreparedRun {
         let scenario = Arc::new(missions::of_run(&folder)?);
         let (mut inputs, store) = (RunInputs::read(&folder)?, RunInputs::read_store(&folder)?);
         let made_by = std::mem::replace(&mut inputs.fieldtrial, VERSION.into());
-        let past = Some(ReplaySource::read(folder, reader, &scenario, made_by, at)?);
-        Ok(Self { scenario, inputs, store, past })
+        let past = Some(ReplaySource::read(folder, reader, &scenario, made_by, at)?.into());
+        Ok(Self { scenario, inputs: inputs.into(), store: store.into(), past })
     }
 
     /// Runs, records and scores it. Errors are bad input, and come before anything is written.
-    pub fn execute(self, options: &RunOptions, frontend: &Frontend) -> Result<FinishedRun, InputErrors> {
+    ///
+    /// A `stack` takes the place of one that is reached over ROS 2 or rosbridge.
+    pub fn execute(
+        self,
+        options: &RunOptions,
+        frontend: &Frontend,
+        stack: Option<&mut dyn InProcessStack>,
+    ) -> Result<FinishedRun, InputErrors> {
         let Self { scenario, inputs, store, past } = self;
         past.iter().try_for_each(|past| check_can_resume(past, options, frontend))?;
         RosInterface::whole(&scenario)?;
@@ -77,17 +96,18 @@ impl PreparedRun {
             options,
             frontend,
             scenario: &scenario,
-            past: past.as_ref(),
+            past: past.as_deref(),
             folder: &folder,
             watchdog: &watchdog,
         };
-        let report = kept.map_err(InvalidRun::from).and_then(|()| run.record_and_assess(operator, links));
+        let report =
+            kept.map_err(InvalidRun::from).and_then(|()| run.record_and_assess(operator, links, stack));
         Ok(FinishedRun { folder, report, viewer, watchdog })
     }
 
     /// Scores a real drive in place of a simulated one, and leaves a folder like that of any run.
     pub fn score_log(
-        mut self,
+        self,
         log: &field_logs::FieldLog,
         options: &FieldDriveOptions,
         out: Option<&Path>,
@@ -98,7 +118,7 @@ impl PreparedRun {
             Some(path) => RunFolder::create(path, overwrite)?,
             None => RunFolder::create_numbered(Path::new("runs"), &self.scenario.name)?,
         };
-        self.inputs.write(&std::mem::take(&mut self.store), &folder)?;
+        self.inputs.write(&self.store, &folder)?;
         folder.write_whole(&folder.resolved_mission(), self.scenario.resolved.as_bytes())?;
         drive.record(&self.scenario, &folder)?;
         let report = scoring::assess(&folder)?;

@@ -16,7 +16,7 @@ use crate::recording::RecordedSimulation;
 use crate::sensor_record::SensorRecorder;
 use crate::stack::{NextAction, StackSession};
 use crate::watchdog::Watchdog;
-use crate::{Frontend, InvalidRun, OperatorConnection, RunOptions};
+use crate::{Frontend, InProcessStack, InvalidRun, OperatorConnection, RunOptions};
 
 /// It is invalid like any other that is unfinished, so that no script takes it for a pass.
 const SAVED: &str =
@@ -36,6 +36,7 @@ impl RunLoop<'_> {
         &self,
         at_viewer: Option<OperatorConnection>,
         mut links: ExternalLinks,
+        mut local: Option<&mut dyn InProcessStack>,
     ) -> Result<Report, InvalidRun> {
         let Self { options, frontend, scenario, past, folder, watchdog } = *self;
         folder.write_whole(&folder.resolved_mission(), scenario.resolved.as_bytes())?;
@@ -52,11 +53,13 @@ impl RunLoop<'_> {
         // The wait for a stack may be long, and the start can be shown meanwhile.
         operator.iter_mut().try_for_each(|it| it.show(&run.simulation, options.rate_without_stack()))?;
         let start_session = || StackSession::start(scenario, &options.stack, options.rate, folder, watchdog);
-        let mut session =
-            caught_up.and_then(|()| options.needs_stack(scenario).then(start_session).transpose());
+        let needs_session = options.needs_stack(scenario) && local.is_none();
+        let mut session = caught_up.and_then(|()| needs_session.then(start_session).transpose());
         let ending = loop {
             let outcome = match &mut session {
-                Ok(session) => self.attempt(&mut run, session.as_mut(), operator.as_mut(), &mut links),
+                Ok(session) => {
+                    self.attempt(&mut run, session.as_mut(), &mut local, operator.as_mut(), &mut links)
+                }
                 Err(cause) => Err(cause.to_string().into()),
             };
             match (outcome, &mut session) {
@@ -69,7 +72,7 @@ impl RunLoop<'_> {
                 (Err(cause), _) => break EndReason::Invalid(cause.to_string()),
             }
         };
-        self.conclude(run, ending, session.ok().flatten(), links)
+        self.conclude(run, ending, session.ok().flatten(), local, links)
     }
 
     fn begin(&self) -> Result<RecordedSimulation, record::Error> {
@@ -83,6 +86,7 @@ impl RunLoop<'_> {
         mut run: RecordedSimulation,
         ending: EndReason,
         mut session: Option<StackSession>,
+        local: Option<&mut dyn InProcessStack>,
         links: ExternalLinks,
     ) -> Result<Report, InvalidRun> {
         let aid_of_links = links.aid;
@@ -94,7 +98,10 @@ impl RunLoop<'_> {
             (ending @ EndReason::Invalid(_), _) | (ending, None) => ending,
             (ending, Some(cause)) => EndReason::Invalid(format!("{cause} (the run ended when {ending})")),
         };
-        if let Some(mut summary) = session.as_mut().map(|session| session.summary(&run.simulation)) {
+        let of_local = local.and_then(|stack| stack.conclude(&run.simulation, self.folder));
+        if let Some(mut summary) =
+            session.as_mut().map(|session| session.summary(&run.simulation)).or(of_local)
+        {
             self.past.inspect(|past| past.pass_on_aids(&mut summary));
             if let Event::Linked { aids, .. } = &mut summary {
                 aids.extend(aid_of_links.map(String::from));
@@ -132,6 +139,7 @@ impl RunLoop<'_> {
         &self,
         run: &mut RecordedSimulation,
         mut session: Option<&mut StackSession>,
+        local: &mut Option<&mut dyn InProcessStack>,
         mut operator: Option<&mut OperatorConnection>,
         links: &mut ExternalLinks,
     ) -> Result<Option<EndReason>, InvalidRun> {
@@ -158,6 +166,11 @@ impl RunLoop<'_> {
                 Some(NextAction::Step) => {}
                 Some(NextAction::Reset) => return Ok(None),
                 Some(NextAction::End(ending)) => break ending,
+            }
+            if let Some(ending) = local.as_mut().and_then(|stack| stack.before_tick(&mut run.simulation)) {
+                // An interrupt may be what has ended the stack.
+                self.watchdog.check()?;
+                break ending;
             }
             run.step()?;
             sensor_record.iter_mut().try_for_each(|record| record.write(run))?;

@@ -6,14 +6,14 @@ use scenario::Scenario;
 use crate::InvalidRun;
 use crate::recording::RecordedSimulation;
 
-pub struct SensorRecorder<'a> {
-    outputs: OutputTopics<'a>,
+pub struct SensorRecorder {
+    outputs: OutputTopics,
     /// One for each topic.
     channels: Vec<u16>,
 }
 
-impl<'a> SensorRecorder<'a> {
-    pub fn start(scenario: &'a Scenario, run: &mut RecordedSimulation) -> Result<Self, InvalidRun> {
+impl SensorRecorder {
+    pub fn start(scenario: &Scenario, run: &mut RecordedSimulation) -> Result<Self, InvalidRun> {
         let RosInterface { topics, outputs, .. } =
             RosInterface::whole(scenario).map_err(|errors| errors.to_string())?;
         let channels = topics.iter().map(|topic| {

@@ -1,25 +1,24 @@
 //! Ends a run in good order when it is interrupted, or has taken too much wall-clock time.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::InvalidRun;
+use crate::frontend::InterruptCheck;
 
 pub struct Watchdog {
-    is_interrupted: Arc<AtomicBool>,
+    is_interrupted: InterruptCheck,
     started: Instant,
     timeout: Option<f64>,
 }
 
 impl Watchdog {
-    pub fn start(is_interrupted: Arc<AtomicBool>, timeout: Option<f64>) -> Self {
+    pub fn start(is_interrupted: InterruptCheck, timeout: Option<f64>) -> Self {
         Self { is_interrupted, started: Instant::now(), timeout }
     }
 
     pub fn check(&self) -> Result<(), InvalidRun> {
         match self.timeout {
-            _ if self.is_interrupted.load(Ordering::Relaxed) => Err("the run was interrupted")?,
+            _ if (self.is_interrupted)() => Err("the run was interrupted")?,
             Some(timeout) if self.started.elapsed().as_secs_f64() > timeout => {
                 Err(format!("the run took longer than its --wall-timeout of {timeout} s"))?
             }

@@ -7,6 +7,8 @@ use world::rays::{BUNDLE, RayBundle};
 
 /// A bundle spans at most this angle each way, in radians: well within what the caster allows.
 const WIDEST_BUNDLE: f64 = 0.8;
+/// Fewer rays are cast in less time than it takes to wake another thread.
+const LEAST_SHARED_RAYS: usize = 1024;
 
 /// Rays in rows, a roughly even angle apart. A row is a line of a picture, or one firing of all a LiDAR's beams.
 pub(crate) struct RayGrid {
@@ -88,10 +90,13 @@ impl RayGrid {
         start: impl Fn(&RayBand) -> Measure + Sync,
     ) -> Vec<T> {
         let mut values = vec![T::default(); self.size[0] * self.size[1]];
-        values.par_chunks_mut(self.band_length()).zip(&self.bands).for_each(|(values, band)| {
-            let mut measure = start(band);
-            band.tiles.iter().for_each(|tile| tile.store(&measure(tile), values));
-        });
+        let least_bands = LEAST_SHARED_RAYS.div_ceil(self.band_length());
+        values.par_chunks_mut(self.band_length()).zip(&self.bands).with_min_len(least_bands).for_each(
+            |(values, band)| {
+                let mut measure = start(band);
+                band.tiles.iter().for_each(|tile| tile.store(&measure(tile), values));
+            },
+        );
         values
     }
 }

@@ -9,7 +9,9 @@ use world::random::{RandomStream, stream};
 use world::{Schedule, Tick, World};
 
 use crate::sight::SightTarget;
-use crate::{Measurement, MeasurementKind, MotionHistory, PointLayout, SensorKind, SignalQuantity};
+use crate::{
+    Image, LidarPoint, Measurement, MeasurementKind, MotionHistory, PointLayout, SensorKind, SignalQuantity,
+};
 
 /// A sensor on a vehicle.
 #[derive(Clone)]
@@ -124,6 +126,11 @@ pub(crate) trait SensorModel: DynClone + Send + Sync + 'static {
         false
     }
 
+    /// See [`Sensor::range_image`].
+    fn range_image(&self, _points: &[LidarPoint]) -> Option<Image<f32>> {
+        None
+    }
+
     /// Whether it is a camera that gives depth or points.
     fn measures_depth(&self) -> bool {
         false
@@ -171,6 +178,11 @@ impl Sensor {
             }
             kind => kind.quantities(),
         }
+    }
+
+    /// The ranges of a LiDAR's points, with a row for each beam from the lowest up. A ray with no return is infinite.
+    pub fn range_image(&self, points: &[LidarPoint]) -> Option<Image<f32>> {
+        self.sensor_model.range_image(points)
     }
 
     /// Switches it on for a run. Its noise comes from the seed and from `name` alone.

@@ -34,6 +34,7 @@ pub struct SensorReading {
 }
 
 /// A sensor, with a name that no other on its vehicle has.
+#[derive(Clone)]
 pub struct MountedSensor {
     /// Fit for use in a ROS name.
     pub name: String,

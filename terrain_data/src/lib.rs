@@ -8,6 +8,7 @@ mod elevation;
 mod export;
 #[cfg(test)]
 mod fixtures;
+mod gazebo_site;
 mod geodesic;
 mod geokeys;
 mod georeference;

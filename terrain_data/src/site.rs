@@ -16,7 +16,7 @@ use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
 use crate::layers::{LayerBudget, LayerContext, LayerOutline, LayerSpec, ShapeSpec};
 use crate::length_unit::LengthUnit;
-use crate::{Position, packing, vertical};
+use crate::{Position, gazebo_site, packing, vertical};
 
 quantity!(Margin: LENGTH, 10.0..=50e3);
 quantity!(GeoidHeight: LENGTH, -120.0..=120.0);
@@ -35,7 +35,7 @@ pub struct SiteSpec {
     /// A site file's, which is checked before decoding.
     #[serde(rename = "version")]
     _version: Option<f64>,
-    /// A bundled site or a site file, which the other keys change and add to.
+    /// A bundled site, a site file or a Gazebo world, which the other keys change and add to.
     base: Option<Located<String>>,
     elevation: Option<Located<ElevationSpec>>,
     generate: Option<Located<ReliefSpec>>,
@@ -73,6 +73,7 @@ impl SiteSpec {
             let Some(name) = self.base.take() else { return Ok(self) };
             let document = match store::find_bundled("site", &name, BUNDLED) {
                 Some(text) => YamlDocument::parse(&text, Path::new(&name.value)),
+                None if gazebo_site::is_world(&name.path()) => gazebo_site::site_file(&name.path()),
                 None if name.contains(['.', '/', '\\']) => YamlDocument::read(&name.path()),
                 None => Err(InputError::new(format!("unknown site `{}`", name.value))
                     .help(did_you_mean(&name, Self::bundled()) + " (or give a site file)")),
@@ -207,6 +208,14 @@ impl Site {
         self.lay_out(self.bare_ground(needed, warnings)?, None, warnings)
     }
 
+    /// All that [`Self::build`] depends on, beside the content of its files. Equal keys give equal worlds.
+    pub fn cache_key(&self, needed: &[GeoPoint]) -> Option<String> {
+        let source = self.source.as_deref()?;
+        let (origin, wanted) = self.window(source, needed).ok()?;
+        let area = elevation::known_area(source, &LocalFrame::about(origin), wanted)?;
+        Some(format!("{:?}", (&self.spec, self.range.get(), origin, area)))
+    }
+
     /// Builds the site, and writes it into a folder as GeoTIFF and GeoPackage, at `resolution` or the ground's own.
     pub fn export(
         &self,
@@ -299,8 +308,20 @@ impl Site {
         needed: &[GeoPoint],
         warnings: &mut Vec<InputError>,
     ) -> Result<(LocalFrame, HeightGrid), InputError> {
-        const DEFAULT_MARGIN: f64 = 300.0;
         let source = self.source.as_deref().expect("heights that are recalled are not read");
+        let (origin, wanted) = self.window(source, needed)?;
+        let resolution = self.spec.resolution.map(|resolution| *resolution);
+        elevation::build(source, origin, wanted, resolution, warnings)
+            .map_err(|error| error.or_at(&self.place))
+    }
+
+    /// The origin, and the area to read if that is not the whole site.
+    fn window(
+        &self,
+        source: &dyn HeightSource,
+        needed: &[GeoPoint],
+    ) -> Result<(GeoPoint, Option<MapRectangle>), InputError> {
+        const DEFAULT_MARGIN: f64 = 300.0;
         let origin = self.origin().or(needed.first().copied()).unwrap_or_else(|| source.outline()[0]);
         let needed =
             MapRectangle::around(needed.iter().map(|&point| LocalFrame::about(origin).to_local(point)));
@@ -310,10 +331,7 @@ impl Site {
                 .error("the mission reaches more than 50 km from its origin, too far for a flat world");
             Err(error.help("put `site.origin` in the middle of the routes, or split the mission"))?;
         }
-        let wanted = needed.map(|area| area.grown(self.spec.margin.map_or(DEFAULT_MARGIN, |margin| *margin)));
-        let resolution = self.spec.resolution.map(|resolution| *resolution);
-        elevation::build(source, origin, wanted, resolution, warnings)
-            .map_err(|error| error.or_at(&self.place))
+        Ok((origin, needed.map(|area| area.grown(self.spec.margin.map_or(DEFAULT_MARGIN, |margin| *margin)))))
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Args {
 pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let mission = args.mission.load(terminal)?;
     ros_topics::RosInterface::new(&mission)?;
-    let audit = ::audit::audit(mission, |progress| terminal.note(progress));
+    let audit = ::audit::audit(mission, |progress| terminal.note(progress), Default::default());
     terminal.styled().result(&audit, &audit);
     if terminal.json {
         terminal.styled().note(audit.conclusion());

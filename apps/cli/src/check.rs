@@ -1,7 +1,9 @@
 //! `fieldtrial check`.
 
+use config::{InputError, InputErrors};
 use ros_topics::RosInterface;
-use serde_json::json;
+use scenario::Scenario;
+use serde_json::{Value, json};
 
 use crate::mission_args::MissionArgs;
 use crate::terminal::Terminal;
@@ -13,13 +15,21 @@ pub struct Args {
     mission: MissionArgs,
 }
 
+/// The checks that go beyond loading a mission. It gives the document of `--json`, and the warnings that they add.
+pub fn check_mission(mission: &Scenario) -> Result<(Value, Vec<InputError>), InputErrors> {
+    RosInterface::new(mission)?;
+    runtime::check_nav2(mission)?;
+    let of_routes: Vec<_> = crate::mobility_map::route_warnings(mission).collect();
+    let warnings: Vec<_> = mission.warnings.iter().chain(&of_routes).collect();
+    let document =
+        json!({ "mission": mission.name, "errors": [], "warnings": warnings, "inputs": mission.inputs });
+    Ok((document, of_routes))
+}
+
 pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let mission = args.mission.load(terminal)?;
-    RosInterface::new(&mission)?;
-    runtime::check_nav2(&mission)?;
-    let of_routes: Vec<_> = crate::mobility_map::route_warnings(&mission).collect();
-    of_routes.iter().for_each(|warning| terminal.warn(warning));
-    let warnings: Vec<_> = mission.warnings.iter().chain(&of_routes).collect();
+    let (document, warnings) = check_mission(&mission)?;
+    warnings.iter().for_each(|warning| terminal.warn(warning));
     let ground = mission.world.ground.base();
     let size = ground.area().size();
     let mut text = format!("{}: no errors\n", mission.name);
@@ -52,8 +62,6 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         text += &format!("\n  {heading}: {}", names.join(", "));
     }
     text.extend(mission.inputs.iter().map(|input| format!("\n  {input}")));
-    let document =
-        json!({ "mission": mission.name, "errors": [], "warnings": warnings, "inputs": mission.inputs });
     terminal.result(&document, text);
     Ok(ExitStatus::Passed)
 }

@@ -25,7 +25,7 @@ pub struct ManArgs {
 
 pub fn print_completions(args: &CompletionsArgs, terminal: Terminal) -> CommandResult {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_BIN_NAME"), &mut script);
+    clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
     let script = String::from_utf8_lossy(&script);
     terminal.result(&json!({ "script": script }), script.trim_end());
     Ok(ExitStatus::Passed)

@@ -48,7 +48,7 @@ impl MissionArgs {
     /// As [`Self::load`], with what a run's folder keeps of the mission's files.
     pub fn prepare_run(&self) -> Result<PreparedRun, InputErrors> {
         self.threads.start()?;
-        PreparedRun::load(&self.mission, &self.settings())
+        PreparedRun::load(&self.mission.as_path().into(), &self.settings())
     }
 
     /// Loads the mission and shows its warnings.

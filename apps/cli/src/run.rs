@@ -1,17 +1,19 @@
 //! `fieldtrial run`, `fieldtrial resume` and `fieldtrial replay`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use record::ReportFormat;
 use runtime::arguments::seconds;
-use runtime::{Frontend, PreparedRun, RunOptions};
+use runtime::{Frontend, FunctionStack, PreparedRun, RunOptions};
 use serde_json::json;
 use world::Tick;
 
 use crate::mission_args::{MissionArgs, ThreadArgs};
 use crate::terminal::Terminal;
-use crate::{CommandResult, ExitStatus, progress, signals};
+use crate::{CommandResult, ExitStatus, host, progress, signals};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -72,9 +74,15 @@ fn frontend() -> Frontend {
 }
 
 fn execute(run: PreparedRun, options: &RunOptions, frontend: Frontend, terminal: Terminal) -> CommandResult {
-    signals::set_on_ending_signals(&frontend.is_interrupted)?;
+    let function =
+        options.stack.function().map(|name| (host::for_function()?.find_function)(name)).transpose()?;
+    let mut stack = function.map(FunctionStack::new);
+    let has_signal = Arc::default();
+    signals::set_on_ending_signals(&has_signal)?;
+    let frontend =
+        Frontend { is_interrupted: Arc::new(move || has_signal.load(Ordering::Relaxed)), ..frontend };
     let started = Instant::now();
-    let finished = run.execute(options, &frontend)?;
+    let finished = run.execute(options, &frontend, stack.as_mut().map(|it| it as _))?;
     let status = match &finished.report {
         Ok(report) => terminal.report(report),
         Err(cause) => {

@@ -78,7 +78,7 @@ fn score_log(args: &Args, mission: &Path, terminal: Terminal) -> CommandResult {
         alignment: *align,
         observed: observed.clone(),
     };
-    let (run, log) = (PreparedRun::load(mission, settings)?, args.reading.read(&args.folder)?);
+    let (run, log) = (PreparedRun::load(&mission.into(), settings)?, args.reading.read(&args.folder)?);
     let out = args.out.as_ref().and_then(|out| out.canonicalize().ok());
     if out.zip(args.folder.canonicalize().ok()).is_some_and(|(out, log)| log.starts_with(out)) {
         Err(InputError::new("the log is in the folder that --out names").help("choose another --out"))?;
@@ -102,23 +102,22 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
             .help("add --mission MISSION"))?;
     }
     let run = RunFolder::existing(&args.folder);
-    let report = match &args.criteria {
-        None => scoring::assess(&run)?,
-        Some(file) => {
-            let reader = RecordReader::open(&run)?;
-            let mission = missions::of_run(&run).ok();
-            let criteria = missions::read_criteria(file, reader.manifest(), mission.as_ref())?;
-            let mut report = scoring::assess_against(reader, criteria);
-            report
-                .warnings
-                .push(format!("judged on the criteria of {}, not on the mission's own", file.display()));
-            report
-        }
-    };
+    let report = score_run(&run, args.criteria.as_deref())?;
     if let Some(out) = &args.out {
         write_reports(&report, &run, out, args.overwrite, terminal)?;
     }
     Ok(terminal.report(&report))
+}
+
+/// Scores a past run, on its mission's criteria or on those of a file.
+pub fn score_run(run: &RunFolder, criteria: Option<&Path>) -> Result<Report, InputErrors> {
+    let Some(file) = criteria else { return Ok(scoring::assess(run)?) };
+    let reader = RecordReader::open(run)?;
+    let mission = missions::of_run(run).ok();
+    let criteria = missions::read_criteria(file, reader.manifest(), mission.as_ref())?;
+    let mut report = scoring::assess_against(reader, criteria);
+    report.warnings.push(format!("judged on the criteria of {}, not on the mission's own", file.display()));
+    Ok(report)
 }
 
 fn write_reports(

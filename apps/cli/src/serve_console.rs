@@ -38,8 +38,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         args.host_names.clone(),
         std::env::var(runtime::CONSOLE_TOKEN_VARIABLE).ok(),
     )?;
-    let program = std::env::current_exe()
-        .map_err(|error| InputError::new(format!("cannot find this program: {error}")))?;
+    let program = crate::host::program()?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }

@@ -18,7 +18,8 @@ mod summary;
 mod text;
 mod trace;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 pub use outcome::{SaboteurOutcome, SaboteurResult};
 use rayon::prelude::*;
@@ -50,8 +51,14 @@ pub enum AuditProgress<'a> {
 }
 
 /// Hands each vehicle under test to each saboteur that applies. The runs share rayon's threads.
-pub fn audit(scenario: Scenario, show: impl Fn(AuditProgress) + Sync) -> AuditResult {
-    let setup = AuditSetup::new(scenario);
+///
+/// Once `is_abandoned` is true, all runs end at once, and the result means nothing.
+pub fn audit(
+    scenario: Scenario,
+    show: impl Fn(AuditProgress) + Sync,
+    is_abandoned: Arc<AtomicBool>,
+) -> AuditResult {
+    let setup = AuditSetup { is_abandoned, ..AuditSetup::new(scenario) };
     show(AuditProgress::Control);
     let control = honest_run(&setup);
     if control.report.verdict != Verdict::Pass {

@@ -1,6 +1,7 @@
 //! One run of the mission, scored as it goes and kept nowhere.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 
 use nalgebra::Point3;
 use record::{EndReason, Event, RecordEntry};
@@ -62,7 +63,7 @@ impl AuditRun {
             if is_over {
                 return None;
             }
-            let is_stalled = standstill.is_final(&simulation);
+            let is_stalled = standstill.is_final(&simulation) || setup.is_abandoned.load(Ordering::Relaxed);
             if let Some(ending) = simulation.ending().cloned().or(is_stalled.then_some(EndReason::TimeLimit))
             {
                 (is_over, is_finished) =

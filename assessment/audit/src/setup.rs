@@ -1,6 +1,7 @@
 //! The mission as the audit runs it: with nothing outside the simulator, and no measurement that nobody reads.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use agents::{AvoidanceSettings, DriverSettings, KnownVehicle};
 use record::RunManifest;
@@ -27,6 +28,8 @@ pub(crate) struct AuditSetup {
     pub is_for_stack: Vec<bool>,
     /// The events that `chance` withholds with this seed, and that the audit lets take place.
     pub forced_events: Vec<String>,
+    /// Whether nobody waits for the result any more.
+    pub is_abandoned: Arc<AtomicBool>,
 }
 
 impl AuditSetup {
@@ -65,7 +68,14 @@ impl AuditSetup {
                 take_over(*vehicle, driver);
             }
         }
-        Self { scenario: scenario.into(), manifest, under_test, is_for_stack, forced_events }
+        Self {
+            scenario: scenario.into(),
+            manifest,
+            under_test,
+            is_for_stack,
+            forced_events,
+            is_abandoned: Arc::default(),
+        }
     }
 
     pub fn name(&self, vehicle: usize) -> &str {

@@ -72,6 +72,12 @@ pub(crate) struct PlannedRun {
 }
 
 impl CampaignDesign {
+    /// Whether it has a stack that is a process of its own. A Python function runs in the process of its run.
+    pub fn starts_stack_process(&self) -> bool {
+        let is_function = |text: &str| text.starts_with(record::FUNCTION_PREFIX);
+        self.stack.as_ref().is_some_and(|stack| !stack.text().is_some_and(is_function))
+    }
+
     /// How many runs the sample has at most. A search adds its own.
     pub fn sample_size(&self) -> usize {
         (self.sampling.size(&self.parameters) * (self.missions.len() * self.seeds.len()) as f64) as usize

@@ -24,7 +24,8 @@ pub struct RunLauncher {
     /// All that comes before the mission.
     words: Vec<OsString>,
     stack: Option<String>,
-    isolation: NetworkIsolation,
+    /// Whether the stack is kept from seeing the folders of the runs.
+    hides_runs: bool,
     home: PathBuf,
     /// After this long, a run has hung where its own timeout cannot reach.
     patience: Duration,
@@ -39,10 +40,11 @@ impl RunLauncher {
         isolation: NetworkIsolation,
         threads: usize,
     ) -> Result<Self, InputError> {
-        let mut words = if design.stack.is_some() { isolation.wrapper(program)? } else { Vec::new() };
+        let mut words = if design.starts_stack_process() { isolation.wrapper(program)? } else { Vec::new() };
         words.extend([program.into(), "campaign".into(), "tethered".into()]);
         words.extend(
-            (design.stack.is_some() && isolation == NetworkIsolation::Domain).then(|| "--gently".into()),
+            (design.starts_stack_process() && isolation == NetworkIsolation::Domain)
+                .then(|| "--gently".into()),
         );
         words.extend(robots::ImportOptions::current().flags().into_iter().map(Into::into));
         words.extend(design.flags.iter().cloned().chain(Self::flags(design, threads)).map(Into::into));
@@ -52,7 +54,8 @@ impl RunLauncher {
             stack.text().map(String::from).ok_or_else(|| InputError::new("the stack's command is not known"))
         };
         let stack = design.stack.as_ref().map(text).transpose()?;
-        Ok(Self { words, stack, isolation, home: home.to_owned(), patience })
+        let hides_runs = design.starts_stack_process() && isolation == NetworkIsolation::Namespaces;
+        Ok(Self { words, stack, hides_runs, home: home.to_owned(), patience })
     }
 
     /// The flags of `fieldtrial run` that it gives every run, beside the design's own and its stack.
@@ -80,9 +83,9 @@ impl RunLauncher {
             return Ok(report);
         }
         _ = fs::remove_file(RunFolder::existing(&out).report(ReportFormat::Json));
-        let stack = self.stack.as_ref().map(|command| match self.isolation {
-            NetworkIsolation::Namespaces => with_folder_hidden(command, &folder.runs()),
-            NetworkIsolation::Domain => command.clone(),
+        let stack = self.stack.as_ref().map(|command| match self.hides_runs {
+            true => with_folder_hidden(command, &folder.runs()),
+            false => command.clone(),
         });
         let mut command = Command::new(&self.words[0]);
         command

@@ -36,7 +36,7 @@ impl StackCommand {
 
     /// The scripts and executables that it names by their paths from `folder`. Other files may be its output.
     pub(crate) fn programs(&self, folder: &Path) -> Vec<PathBuf> {
-        let is_separator = |letter: char| letter.is_whitespace() || "\"';&|()<>=".contains(letter);
+        let is_separator = |letter: char| letter.is_whitespace() || "\"';&|()<>=:".contains(letter);
         let is_program = |word: &&str| {
             let is_script = SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
             // The shell looks for a name with no slash on PATH. On some file systems every file is executable.

@@ -23,6 +23,11 @@ impl YamlDocument {
         Self::of_text(&store::value(&format!("file {}", path.display()), read)?, path)
     }
 
+    /// Parses text that no file holds. It is kept as the file at `path`, so that [`Self::read`] recalls it.
+    pub fn given(text: &str, path: &Path) -> Result<Self, InputError> {
+        Self::of_text(&store::value(&format!("file {}", path.display()), || Ok(text.to_owned()))?, path)
+    }
+
     /// Parses text as though it were the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, InputError> {
         // A bundled file may differ in the version of fieldtrial that recalls it.

@@ -19,7 +19,7 @@ pub use config::InputSummary;
 pub use entry::{CLEARANCE_RANGE, EndReason, Event, Gauges, PoseEstimate, RESUME_AID, RecordEntry};
 pub use folder::{ReportFormat, RunFolder};
 pub use inputs::{InputFile, RunInputs, VERSION};
-pub use link::{CommandStatistics, LinkStatistics, MeanAndMax};
+pub use link::{CommandStatistics, FUNCTION_PREFIX, LinkStatistics, MeanAndMax};
 pub use manifest::{Evidence, FieldLogTerms, RunManifest};
 pub use reader::RecordReader;
 pub use ticks::{by_tick, events_in, recorded_motion};

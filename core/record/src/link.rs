@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// How a stack's command begins if it names a Python function, as in `python:stack.py:drive`.
+pub const FUNCTION_PREFIX: &str = "python:";
+
 /// The link to the stack, over a whole run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

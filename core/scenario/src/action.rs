@@ -10,6 +10,7 @@ use world::WorldEdit;
 use crate::{DriverKind, VehicleUnit};
 
 /// One change. Vehicles and actors are counted as in the mission.
+#[derive(Clone)]
 #[expect(missing_docs, reason = "docs/reference/missions.md defines each")]
 pub enum Action {
     Spawn(usize),

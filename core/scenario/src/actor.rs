@@ -7,6 +7,7 @@ use world::Route;
 use world::objects::Object;
 
 /// An actor, and what it does until an event says otherwise.
+#[derive(Clone)]
 pub struct ActorPlan {
     /// Fit for use in a ROS name.
     pub name: String,

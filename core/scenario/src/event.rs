@@ -7,6 +7,7 @@ use world::Tick;
 use crate::{Action, Trigger};
 
 /// Something that happens at most once.
+#[derive(Clone)]
 pub struct ScriptedEvent {
     /// For the record.
     pub name: String,
@@ -46,6 +47,7 @@ impl ScriptedEvent {
 }
 
 /// One part of a mission. It begins when the one before ends.
+#[derive(Clone)]
 pub struct Phase {
     /// For the record.
     pub name: String,

@@ -2,7 +2,7 @@
 
 use config::{InputError, InputSummary};
 use sensors::mover_id;
-use tasks::{Criterion, MissionOutline};
+use tasks::{Criterion, MissionOutline, Order};
 use vehicles::{ContactPartner, Vehicle};
 use world::objects::{Object, ObjectSet};
 use world::{Tick, World, Zone};
@@ -14,6 +14,7 @@ use crate::{
 /// A mission that has passed its checks, with its world loaded and its vehicles parked at their starts.
 ///
 /// It does not change during a run, so any number of simulations can share it.
+#[derive(Clone)]
 pub struct Scenario {
     /// What it is called.
     pub name: String,
@@ -79,6 +80,20 @@ impl Scenario {
         let hands_over =
             |action: &Action| matches!(action, Action::Driver(own, to) if (*own, *to) == (vehicle, driver));
         self.vehicles[vehicle].driver == driver || self.actions().any(hands_over)
+    }
+
+    /// The highest speed that it ever asks of a vehicle.
+    pub fn highest_speed(&self, vehicle: usize) -> f64 {
+        let ordered = self.actions().filter_map(|action| match action {
+            Action::Order(own, Order::Speed(speed)) if *own == vehicle => Some(*speed),
+            _ => None,
+        });
+        ordered.fold(self.vehicles[vehicle].speed, f64::max)
+    }
+
+    /// Whether a vehicle is ever given a slot in a formation.
+    pub fn is_follower(&self, vehicle: usize) -> bool {
+        self.actions().any(|action| matches!(action, Action::Order(own, Order::Follow(_)) if *own == vehicle))
     }
 
     /// All that its phases and events do.

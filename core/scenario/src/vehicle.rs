@@ -12,6 +12,7 @@ use world::{Route, Tick};
 use crate::RobotDescription;
 
 /// A vehicle and its task.
+#[derive(Clone)]
 pub struct VehiclePlan {
     /// Fit for use in a ROS name.
     pub name: String,

@@ -88,12 +88,13 @@ pub struct World {
 }
 
 /// A change to a world, ready to be made.
-pub struct WorldEdit(Box<dyn Fn(&mut World) + Send + Sync>);
+#[derive(Clone)]
+pub struct WorldEdit(Arc<dyn Fn(&mut World) + Send + Sync>);
 
 impl WorldEdit {
     /// The change that a function makes.
     pub fn new(change: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
-        Self(Box::new(change))
+        Self(Arc::new(change))
     }
 
     /// Makes the change.

@@ -61,6 +61,14 @@ impl Motion {
         parts.chain(&self.velocity).chain(&self.angular_velocity).copied()
     }
 
+    /// Its position, its roll, pitch and yaw, its velocity and its angular velocity.
+    pub fn with_angles(&self) -> [f64; 12] {
+        let (roll, pitch, yaw) = self.world_from_body.rotation.euler_angles();
+        let parts =
+            [self.point().coords, Vector3::new(roll, pitch, yaw), self.velocity, self.angular_velocity];
+        std::array::from_fn(|index| parts[index / 3][index % 3])
+    }
+
     /// The inverse of [`Self::components`].
     pub fn from_components(numbers: &[f64; 13]) -> Self {
         let three = |first: usize| Vector3::from_column_slice(&numbers[first..first + 3]);

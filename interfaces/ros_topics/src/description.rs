@@ -5,9 +5,8 @@ use std::f64::consts::FRAC_PI_2;
 use nalgebra::{Vector3, center};
 use quick_xml::Writer;
 use quick_xml::events::{BytesStart, Event};
-use scenario::{Action, Scenario, VehiclePlan};
+use scenario::{Scenario, VehiclePlan};
 use serde_json::json;
-use tasks::Order;
 use vehicles::{GroundVehicle, TwistController};
 
 use super::frames::VehicleFrames;
@@ -17,13 +16,9 @@ pub(super) fn limits(scenario: &Scenario, frames: &VehicleFrames, vehicle: &Grou
     let index = frames.vehicle;
     let (plan, model) = (&scenario.vehicles[index], vehicle.model());
     let [min, max] = plan.start.bounds_with_wheels().map(|corner| corner.map(|it| (it * 1e3).round() / 1e3));
-    let ordered = scenario.actions().filter_map(|action| match action {
-        Action::Order(own, Order::Speed(speed)) if *own == index => Some(*speed),
-        _ => None,
-    });
     let [acceleration, braking] = TwistController::acceleration_limits(vehicle);
     let top_speed = model.top_speed();
-    let speed = ordered.fold(plan.speed, f64::max).min(top_speed);
+    let speed = scenario.highest_speed(index).min(top_speed);
     let limits = json!({
         "footprint": [[max.x, max.y], [min.x, max.y], [min.x, min.y], [max.x, min.y]],
         "turning_radius": model.max_curvature().map_or(0.0, |it| libm::hypot(1.0 / it, model.pivot_x())),

@@ -23,7 +23,7 @@ impl FramePoses {
 }
 
 /// The recent poses of the vehicles that a stack drives, each with the clock's time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PoseHistory {
     vehicles: HashMap<usize, VecDeque<(Tick, FramePoses)>>,
     /// What is older has been dropped.

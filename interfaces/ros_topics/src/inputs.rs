@@ -31,14 +31,16 @@ const LONGEST_PATH: f64 = 300e3;
 const MOST_POSES: usize = 100_000;
 
 /// A topic that the simulator listens on.
-pub struct CommandTopic<'a> {
+#[derive(Clone)]
+pub struct CommandTopic {
     /// Its name.
     pub topic: String,
+    /// The name that it has if nothing renames it.
+    pub usual_name: String,
     /// The types that it takes, the usual one first.
     pub types: Vec<MessageSchema>,
     /// What it is for.
     pub purpose: TopicPurpose,
-    scenario: &'a Scenario,
     frames: VehicleFrames,
     /// The ids of the detections that have been taken as reports.
     reported: BTreeSet<String>,
@@ -69,9 +71,9 @@ impl DecodedCommands {
     }
 }
 
-impl<'a> CommandTopic<'a> {
+impl CommandTopic {
     pub(super) fn all<'f>(
-        scenario: &'a Scenario,
+        scenario: &Scenario,
         vehicles: impl Iterator<Item = &'f VehicleFrames>,
         is_driven: impl Fn(usize) -> bool,
         names: &mut RosNames,
@@ -92,9 +94,9 @@ impl<'a> CommandTopic<'a> {
             });
             inputs.extend(own.chain(actors).map(|(usual, purpose, types)| Self {
                 topic: names.topics.name(&usual),
+                usual_name: usual,
                 types,
                 purpose,
-                scenario,
                 frames: frames.clone(),
                 reported: BTreeSet::new(),
                 joint_commands: JointCommands::default(),
@@ -121,7 +123,7 @@ impl<'a> CommandTopic<'a> {
             commands,
             pose: None,
         };
-        let (unstamped, plan) = (&Header::default(), &self.scenario.vehicles[self.vehicle()]);
+        let (unstamped, plan) = (&Header::default(), &simulation.scenario().vehicles[self.vehicle()]);
         let steered = |drive: AckermannDrive| {
             let (speed, vehicle) =
                 (f64::from(drive.speed), plan.start.as_ground().ok_or("a craft has no wheels to steer")?);
@@ -205,9 +207,10 @@ impl<'a> CommandTopic<'a> {
                 read(cdr).and_then(|it: Odometry| Ok(heard(&it.header, vec![self.located(it.clone())?])))?
             }
             (_, Header::TYPE) => heard(&read(cdr)?, Vec::new()),
-            (TopicPurpose::Acknowledge, _) => {
-                heard(unstamped, vec![self.acknowledgement(read::<std_msgs::String>(cdr)?.data)?])
-            }
+            (TopicPurpose::Acknowledge, _) => heard(
+                unstamped,
+                vec![acknowledgement(read::<std_msgs::String>(cdr)?.data, simulation.scenario())?],
+            ),
             (_, std_msgs::String::TYPE) => {
                 heard(unstamped, vec![report(&read::<std_msgs::String>(cdr)?.data)?])
             }
@@ -249,12 +252,6 @@ impl<'a> CommandTopic<'a> {
         }))
     }
 
-    /// An unknown name is refused in words that do not give the mission's signals away.
-    fn acknowledgement(&self, signal: String) -> Result<Command, String> {
-        let is_known = self.scenario.script.signals.contains(&signal);
-        is_known.then_some(Command::Acknowledge(signal)).ok_or("it must be the name of a signal".into())
-    }
-
     /// A tracker names the same object again and again, so each id is one report.
     fn reports(
         &mut self,
@@ -275,7 +272,7 @@ impl<'a> CommandTopic<'a> {
             }
         }
         let is_aided =
-            !reports.is_empty() && self.frames.uses_true_pose(&found.header.frame_id, self.scenario);
+            !reports.is_empty() && self.frames.uses_true_pose(&found.header.frame_id, simulation.scenario());
         reports.extend(is_aided.then_some(Command::PlacedByTruePose));
         Ok(reports)
     }
@@ -302,6 +299,12 @@ fn path(points: &[Point3<f64>]) -> Result<Command, String> {
         return Err(format!("a path may have {MOST_POSES} poses, and be {} km long", LONGEST_PATH / 1e3));
     }
     Ok(Command::Path(points.iter().map(|point| (*point).into()).collect()))
+}
+
+/// An unknown name is refused in words that do not give the mission's signals away.
+fn acknowledgement(signal: String, scenario: &Scenario) -> Result<Command, String> {
+    let is_known = scenario.script.signals.contains(&signal);
+    is_known.then_some(Command::Acknowledge(signal)).ok_or("it must be the name of a signal".into())
 }
 
 fn class(name: &str) -> Option<ObjectClass> {

@@ -35,22 +35,23 @@ pub use subscriptions::TopicPurpose;
 use self::registry::TopicRegistry;
 
 /// All the topics of one run.
-pub struct RosInterface<'a> {
+#[derive(Clone)]
+pub struct RosInterface {
     /// Those that are published. Messages name them by their index here.
     pub topics: Vec<Topic>,
     /// What the stack is told on them.
-    pub outputs: OutputTopics<'a>,
+    pub outputs: OutputTopics,
     /// What it is asked to do.
     pub goals: GoalDispatcher,
     /// What it can ask for.
-    pub inputs: Vec<CommandTopic<'a>>,
+    pub inputs: Vec<CommandTopic>,
     /// By which what it sends is placed.
     pub history: PoseHistory,
 }
 
-impl<'a> RosInterface<'a> {
+impl RosInterface {
     /// The topics that a stack may have. Those of a vehicle that is not its own would give that one's true pose away.
-    pub fn new(scenario: &'a Scenario) -> Result<Self, InputErrors> {
+    pub fn new(scenario: &Scenario) -> Result<Self, InputErrors> {
         Self::whole(scenario)?;
         let is_open = |vehicle: &usize| {
             scenario.is_under_test(*vehicle) || scenario.ros.grants(StackPrivilege::AllVehicles)
@@ -60,13 +61,13 @@ impl<'a> RosInterface<'a> {
     }
 
     /// The topics of every vehicle, whoever drives it. The mission's other names for them are checked.
-    pub fn whole(scenario: &'a Scenario) -> Result<Self, InputErrors> {
+    pub fn whole(scenario: &Scenario) -> Result<Self, InputErrors> {
         let (interface, errors) = Self::of(scenario, 0..scenario.vehicles.len(), |_| true);
         errors.or_value(Some(interface))
     }
 
     fn of(
-        scenario: &'a Scenario,
+        scenario: &Scenario,
         vehicles: impl Iterator<Item = usize>,
         is_driven: impl Fn(usize) -> bool,
     ) -> (Self, InputErrors) {

@@ -18,6 +18,7 @@ const UNKNOWN: i8 = -1;
 const OCCUPIED: i8 = 100;
 
 /// `/map` if that is granted, or else for Nav2 a map of the no-go zones alone.
+#[derive(Clone)]
 pub(super) struct OccupancyMap {
     topic: usize,
     area: MapRectangle,

@@ -27,8 +27,8 @@ const CLOCK_SCHEDULE: Schedule = Schedule::hertz(100.0);
 const SPEED_LIMIT_SCHEDULE: Schedule = Schedule::hertz(10.0);
 
 /// The messages of one run.
-pub struct OutputTopics<'a> {
-    scenario: &'a Scenario,
+#[derive(Clone)]
+pub struct OutputTopics {
     map_frame: String,
     clock: usize,
     tf: usize,
@@ -36,10 +36,11 @@ pub struct OutputTopics<'a> {
     origin: usize,
     occupancy: Option<OccupancyMap>,
     verdict: usize,
-    briefing: TaskTopics<'a>,
+    briefing: TaskTopics,
     vehicles: Vec<VehicleOutputs>,
 }
 
+#[derive(Clone)]
 struct VehicleOutputs {
     frames: VehicleFrames,
     /// The topic of each output of each sensor.
@@ -55,12 +56,12 @@ struct VehicleOutputs {
     truth: Option<usize>,
 }
 
-impl<'a> OutputTopics<'a> {
+impl OutputTopics {
     /// What `/clock` starts at: to tf2, a stamp of zero means "the latest".
     pub const CLOCK_START: Tick = Tick(Tick::PER_SECOND);
 
     pub(super) fn new(
-        scenario: &'a Scenario,
+        scenario: &Scenario,
         vehicles: impl Iterator<Item = usize>,
         catalogue: &mut TopicRegistry,
     ) -> Self {
@@ -68,7 +69,6 @@ impl<'a> OutputTopics<'a> {
         let vehicles: Vec<_> =
             vehicles.map(|vehicle| VehicleOutputs::new(scenario, vehicle, &map_frame, catalogue)).collect();
         Self {
-            scenario,
             map_frame,
             clock: catalogue.stream::<Clock>("/clock"),
             tf: catalogue.stream::<TFMessage>("/tf"),
@@ -98,7 +98,7 @@ impl<'a> OutputTopics<'a> {
 
     /// The first message of each latched topic.
     pub fn at_start(&mut self, clock: Tick, simulation: &Simulation) -> Vec<OutgoingMessage> {
-        let (scenario, map) = (self.scenario, self.header(clock));
+        let (scenario, map) = (simulation.scenario(), self.header(clock));
         let transforms = self.frames().flat_map(|frames| frames.statics(scenario, clock)).collect();
         let origin = scenario.world.frame;
         let (latitude, longitude) = (origin.origin.lat, origin.origin.lon);
@@ -136,7 +136,7 @@ impl<'a> OutputTopics<'a> {
     /// Those of a simulation that has stood at its start for `waited`: its first readings, over and over.
     pub fn of_wait(&mut self, clock: Tick, waited: Tick, simulation: &Simulation) -> Vec<OutgoingMessage> {
         let is_due = |SensorReading { from, .. }: &&SensorReading| {
-            self.scenario.vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
+            simulation.scenario().vehicles[from.vehicle].sensors[from.sensor].sensor.schedule.is_due(waited)
         };
         self.messages(clock, waited, simulation, simulation.readings().iter().filter(is_due).collect())
     }
@@ -173,7 +173,7 @@ impl<'a> OutputTopics<'a> {
         readings: Vec<&SensorReading>,
     ) -> Vec<OutgoingMessage> {
         let is_measuring = |frames: &VehicleFrames| {
-            self.scenario.vehicles[frames.vehicle]
+            simulation.scenario().vehicles[frames.vehicle]
                 .sensors
                 .iter()
                 .any(|mounted| mounted.sensor.schedule.is_due(phase))
@@ -187,7 +187,7 @@ impl<'a> OutputTopics<'a> {
         }
         if is_step || is_sensing {
             let transforms: Vec<_> =
-                self.frames().filter_map(|it| it.moving(self.scenario, clock, simulation)).collect();
+                self.frames().filter_map(|it| it.moving(simulation.scenario(), clock, simulation)).collect();
             messages.extend((!transforms.is_empty()).then(|| outgoing(self.tf, &TFMessage { transforms })));
         }
         if phase == simulation.tick() {
@@ -195,7 +195,8 @@ impl<'a> OutputTopics<'a> {
             let has_new_zone =
                 simulation.events().iter().any(|event| matches!(event, Event::ZoneAdded { .. }));
             let outdated = self.occupancy.as_mut().filter(|_| has_new_zone);
-            messages.extend(outdated.and_then(|it| it.update(self.scenario, simulation.world(), &map)));
+            messages
+                .extend(outdated.and_then(|it| it.update(simulation.scenario(), simulation.world(), &map)));
         }
         if SPEED_LIMIT_SCHEDULE.is_due(phase) {
             messages.extend(self.briefing.speed_limits(simulation, &map));
@@ -204,11 +205,21 @@ impl<'a> OutputTopics<'a> {
             messages.extend(self.briefing.leaders(simulation, &map));
             messages.extend(self.vehicles.iter().flat_map(|vehicle| vehicle.states(simulation, &map)));
         }
-        for reading in readings.into_iter().filter(|reading| reading.age <= clock) {
-            let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
-            messages.extend(own.into_iter().flat_map(|own| own.measurements(reading, clock, self.scenario)));
-        }
         messages
+            .extend(readings.into_iter().flat_map(|it| self.of_reading(clock, it, simulation.scenario())));
+        messages
+    }
+
+    /// The messages of one sensor's reading.
+    pub fn of_reading(
+        &mut self,
+        clock: Tick,
+        reading: &SensorReading,
+        scenario: &Scenario,
+    ) -> Vec<OutgoingMessage> {
+        let own = self.vehicles.iter_mut().find(|vehicle| vehicle.frames.vehicle == reading.from.vehicle);
+        own.filter(|_| reading.age <= clock)
+            .map_or_else(Vec::new, |own| own.measurements(reading, clock, scenario))
     }
 }
 

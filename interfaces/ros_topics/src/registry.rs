@@ -8,9 +8,12 @@ use sensors::SensorId;
 use super::names::RosNames;
 
 /// A topic that the simulation publishes.
+#[derive(Clone)]
 pub struct Topic {
     /// Its name.
     pub name: String,
+    /// The name that it has if nothing renames it.
+    pub usual_name: String,
     /// Its type.
     pub schema: MessageSchema,
     /// The sensor that it is of, if any.
@@ -40,12 +43,11 @@ pub(super) struct TopicRegistry<'a> {
     ros: &'a RosSettings,
     pub names: RosNames<'a>,
     pub topics: Vec<Topic>,
-    usual: Vec<String>,
 }
 
 impl<'a> TopicRegistry<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self { ros: &scenario.ros, names: RosNames::new(scenario), topics: Vec::new(), usual: Vec::new() }
+        Self { ros: &scenario.ros, names: RosNames::new(scenario), topics: Vec::new() }
     }
 
     /// For small messages that keep coming.
@@ -62,9 +64,9 @@ impl<'a> TopicRegistry<'a> {
         let name = self.names.topics.name(usual);
         let qos =
             self.ros.qos.get(usual).or(self.ros.qos.get(&name)).map(|qos| qos.value).unwrap_or_default();
-        self.usual.push(usual.into());
         self.topics.push(Topic {
             name,
+            usual_name: usual.into(),
             schema,
             sensor: None,
             is_reliable: qos.reliability != Some(Reliability::BestEffort),
@@ -77,7 +79,8 @@ impl<'a> TopicRegistry<'a> {
     /// Call once every name has been asked for.
     pub fn check(&self) -> InputErrors {
         let mut errors = self.names.check();
-        let known = || self.topics.iter().map(|topic| &topic.name).chain(&self.usual).map(String::as_str);
+        let known =
+            || self.topics.iter().flat_map(|topic| [&topic.name, &topic.usual_name]).map(String::as_str);
         for (name, qos) in self.ros.qos.iter().filter(|(name, _)| known().all(|known| known != *name)) {
             errors.push(
                 qos.error(format!("this mission publishes no topic `{name}`"))

@@ -22,8 +22,8 @@ use super::{measurements, scored_places, speed_limit};
 const ROUTE_SPACING: f64 = 1.0;
 
 /// The topics. A mission has only those that it has use for.
-pub(super) struct TaskTopics<'a> {
-    scenario: &'a Scenario,
+#[derive(Clone)]
+pub(super) struct TaskTopics {
     phase: Option<usize>,
     signal: Option<usize>,
     zones: usize,
@@ -35,6 +35,7 @@ pub(super) struct TaskTopics<'a> {
     pub slowed: BTreeSet<usize>,
 }
 
+#[derive(Clone)]
 struct OrderTopics {
     vehicle: usize,
     /// The line, the waypoints, and the one that is due.
@@ -50,16 +51,15 @@ struct OrderTopics {
     last_manoeuvre: Option<Manoeuvre>,
 }
 
-impl<'a> TaskTopics<'a> {
+impl TaskTopics {
     pub fn new(
-        scenario: &'a Scenario,
+        scenario: &Scenario,
         vehicles: impl Iterator<Item = usize>,
         catalogue: &mut TopicRegistry,
     ) -> Self {
         /// Several signals can be sent at one tick.
         const SIGNALS_KEPT: u16 = 10;
         Self {
-            scenario,
             phase: (!scenario.phases.is_empty())
                 .then(|| catalogue.latched::<std_msgs::String>("/mission/phase")),
             signal: (!scenario.script.signals.is_empty()).then(|| {
@@ -86,7 +86,7 @@ impl<'a> TaskTopics<'a> {
             let orders = simulation.orders(order_topics.vehicle);
             messages.push(outgoing(order_topics.reach, &Float64 { data: orders.reach }));
             messages.extend(order_topics.route(simulation, map, true));
-            messages.extend(order_topics.standing(self.scenario, orders, map));
+            messages.extend(order_topics.standing(simulation.scenario(), orders, map));
         }
         messages
     }
@@ -110,7 +110,11 @@ impl<'a> TaskTopics<'a> {
                     if matches!(order, Order::Route { .. }) {
                         messages.extend(order_topics.route(simulation, map, false));
                     }
-                    messages.extend(order_topics.standing(self.scenario, simulation.orders(*vehicle), map));
+                    messages.extend(order_topics.standing(
+                        simulation.scenario(),
+                        simulation.orders(*vehicle),
+                        map,
+                    ));
                 }
                 _ => {}
             }
@@ -164,7 +168,7 @@ impl<'a> TaskTopics<'a> {
             let ([slot, odometry], (point, yaw)) =
                 (order_topics.leader?, simulation.slot_pose(order_topics.vehicle)?);
             let leader = simulation.orders(order_topics.vehicle).slot.as_ref()?.leader;
-            let frame = format!("{}/base_link", self.scenario.vehicles[leader].name);
+            let frame = format!("{}/base_link", simulation.scenario().vehicles[leader].name);
             Some([
                 outgoing(slot, &on_ground(point, yaw, simulation, map)),
                 outgoing(odometry, &measurements::exact(map, &frame, simulation.motion(leader))),
@@ -174,7 +178,7 @@ impl<'a> TaskTopics<'a> {
     }
 
     fn landmarks(&self, simulation: &Simulation, map: &Header) -> Vec<OutgoingMessage> {
-        let landmarks = scored_places::PublishedZonesAndPlaces::of(self.scenario, simulation.world());
+        let landmarks = scored_places::PublishedZonesAndPlaces::of(simulation.scenario(), simulation.world());
         let [zones, places] = landmarks.to_json().map(|data| std_msgs::String { data });
         let lift = |point| on_ground(point, 0.0, simulation, map).pose.position;
         vec![
@@ -193,9 +197,7 @@ impl OrderTopics {
             || scenario
                 .actions()
                 .any(|action| matches!(action, Action::TakeRoute { vehicle: own, .. } if *own == vehicle));
-        let follows = scenario
-            .actions()
-            .any(|action| matches!(action, Action::Order(own, Order::Follow(_)) if *own == vehicle));
+        let follows = scenario.is_follower(vehicle);
         Self {
             vehicle,
             route: has_route.then(|| {

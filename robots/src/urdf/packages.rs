@@ -41,7 +41,7 @@ impl PackageFinder {
     /// The folder of a package: in `--package-path`, in the sourced ROS 2, or in the folders above the file.
     pub fn find(&self, package: &str) -> Result<PathBuf, InputError> {
         let absolute = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
-        let given = ImportOptions::current().package_paths.iter().filter_map(|folder| absolute(folder));
+        let given = ImportOptions::current().package_paths.into_iter().filter_map(|folder| absolute(&folder));
         let prefixes = std::env::var_os("AMENT_PREFIX_PATH").unwrap_or_default();
         let mut installed = std::env::split_paths(&prefixes).map(|prefix| prefix.join("share").join(package));
         let start = absolute(&self.folder).unwrap_or_default();

@@ -51,12 +51,12 @@ fn has_macros(file: &xml::XmlFile) -> bool {
     })
 }
 
-/// That which `make build` has installed, or else the user's.
+/// That which fieldtrial runs in, that which `make build` has installed, or else the user's.
 fn python() -> PathBuf {
     let own = std::env::current_exe()
         .ok()
         .and_then(|program| Some(program.parent()?.parent()?.join("xacro/bin/python")));
-    own.filter(|path| path.is_file()).unwrap_or("python3".into())
+    crate::ImportOptions::current().python.or(own.filter(|path| path.is_file())).unwrap_or("python3".into())
 }
 
 fn expand(path: &Path, source: &UrdfSource, packages: &PackageFinder) -> Result<String, InputError> {

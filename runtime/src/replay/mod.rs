@@ -12,8 +12,8 @@ use scoring::{MetricStatus, Report, Verdict};
 use sim_node::Simulation;
 use world::Tick;
 
+use crate::Frontend;
 use crate::recording::RecordedSimulation;
-use crate::{Frontend, ProgressDisplay};
 
 /// The report of the replay, which is invalid if the replay differs from the record in this folder.
 pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, InputErrors> {
@@ -38,7 +38,10 @@ pub fn replay(folder: &Path, frontend: &Frontend) -> Result<Report, InputErrors>
             tick.seconds()
         );
     }
-    simulate(&scenario, &original, restart, &again, (frontend.start_progress)())?;
+    simulate(&scenario, &original, restart, &again, frontend)?;
+    if (frontend.is_interrupted)() {
+        Err(InputError::new("the replay was interrupted"))?;
+    }
 
     let mut report = scoring::assess(&again)?;
     let [digest, recorded_digest] =
@@ -90,8 +93,9 @@ fn simulate(
     original: &RunFolder,
     restart: Option<Tick>,
     again: &RunFolder,
-    mut show_progress: ProgressDisplay,
+    frontend: &Frontend,
 ) -> Result<(), Error> {
+    let mut show_progress = (frontend.start_progress)();
     let reader = RecordReader::open(original)?;
     // Warnings come of reading files, which a replay does not do.
     let manifest = scenario.manifest().with_notes_of(reader.manifest());
@@ -114,7 +118,10 @@ fn simulate(
         }
     };
     let mut advance = |run: &mut RecordedSimulation, until: Tick| {
-        while run.simulation.tick() < until && run.simulation.ending().is_none() {
+        while run.simulation.tick() < until
+            && run.simulation.ending().is_none()
+            && !(frontend.is_interrupted)()
+        {
             run.step()?;
             show_progress(&run.simulation);
         }

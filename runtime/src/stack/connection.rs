@@ -19,7 +19,7 @@ use super::standstill::StandstillDetector;
 use super::traffic::CommandCounter;
 
 /// Of the commands that add up, such as reports, no more are taken for one vehicle in one tick.
-const MOST_AT_ONCE: usize = 1000;
+pub const MOST_AT_ONCE: usize = 1000;
 
 /// What the session must attend to.
 pub enum StackEvent {
@@ -38,7 +38,7 @@ pub enum StackEvent {
 
 pub struct StackConnection<'a> {
     scenario: &'a Scenario,
-    pub interface: RosInterface<'a>,
+    pub interface: RosInterface,
     setup: BridgeSetup,
     carrier: Box<dyn StackTransport>,
     graph: Vec<GraphEndpoint>,
@@ -77,7 +77,7 @@ struct VehicleCommandState {
 impl<'a> StackConnection<'a> {
     pub fn new(
         scenario: &'a Scenario,
-        interface: RosInterface<'a>,
+        interface: RosInterface,
         carrier: Box<dyn StackTransport>,
         warning_log: WarningLog,
     ) -> Self {

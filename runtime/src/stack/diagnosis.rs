@@ -220,6 +220,7 @@ fn lacks(topic: &str, message_type: &str) -> String {
 }
 
 /// Tells the user of each trouble once, and keeps them for the report.
+#[derive(Clone)]
 pub struct WarningLog {
     warnings: Vec<String>,
     /// For how many beats in a row each error and hint has been found. Discovery takes a moment to settle.

@@ -8,9 +8,10 @@ pub mod nav2;
 mod process;
 mod services;
 mod session;
-mod standstill;
-mod traffic;
+pub mod standstill;
+pub mod traffic;
 mod transport;
 
+pub use connection::MOST_AT_ONCE;
 pub use session::{NextAction, StackArgs, StackSession};
 pub use transport::{TransportArgs, setup};

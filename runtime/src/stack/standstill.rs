@@ -13,7 +13,7 @@ const TIME: Tick = Tick(10 * Tick::PER_SECOND);
 const RECENT: Tick = Tick(5 * Tick::PER_SECOND);
 
 /// Watches one vehicle.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StandstillDetector {
     /// Where it has been, and since when.
     anchor: Option<(Point2<f64>, Tick)>,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use record::{CommandStatistics, MeanAndMax};
 use world::Tick;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CommandCounter {
     commands: usize,
     /// The mission's time at the first command, and at the last.
@@ -43,7 +43,7 @@ impl CommandCounter {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct RunningStatistics {
     count: usize,
     sum: f64,

@@ -27,8 +27,8 @@ use self::sweep::{Beam, FieldOfView, LidarSweep, azimuths};
 use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
 use crate::sight::SightTarget;
 use crate::{
-    DefaultMounts, LidarPoint, Measurement, MeasurementKind, PointLayout, Sensor, SensorKind, SensorModel,
-    SensorOutput, SensorView, aids,
+    DefaultMounts, Image, LidarPoint, Measurement, MeasurementKind, PointLayout, Sensor, SensorKind,
+    SensorModel, SensorOutput, SensorView, aids,
 };
 
 const MOST_COLUMNS: usize = 8192;
@@ -232,6 +232,16 @@ impl SensorModel for Lidar {
             points
         });
         vec![Measurement::Returns(bands.collect::<Vec<_>>().concat())]
+    }
+
+    fn range_image(&self, points: &[LidarPoint]) -> Option<Image<f32>> {
+        let [beams, columns] = self.sweep.grid.size;
+        let mut pixels = vec![f32::INFINITY; beams * columns];
+        for &LidarPoint { position: [x, y, z], ring, .. } in points {
+            let column = self.sweep.column_at(ring.into(), libm::atan2f(y, x).into());
+            pixels[usize::from(ring) * columns + column] = (x * x + y * y + z * z).sqrt();
+        }
+        Some(Image { size: [columns, beams], pixels })
     }
 
     fn sees(&self, target: &SightTarget) -> bool {

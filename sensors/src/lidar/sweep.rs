@@ -105,6 +105,13 @@ impl LidarSweep {
         Some(direction_of([column + beam.azimuth, beam.elevation]))
     }
 
+    /// The column in which a beam points to this azimuth.
+    pub fn column_at(&self, beam: usize, azimuth: f64) -> usize {
+        let [first, step] = self.azimuths;
+        let turned = (azimuth - self.beams[beam].azimuth - first + step / 2.0).rem_euclid(TAU);
+        ((turned / step) as usize).min(self.grid.size[1] - 1)
+    }
+
     pub fn pass<'a>(&self, band: &RayBand, view: &SensorView<'a>) -> SweepMotion<'a> {
         let span = (band.rows - 1) as f64;
         let pose_at =

@@ -180,6 +180,14 @@ impl Simulation {
         })
     }
 
+    /// Whether a stack that is gone has now failed. Unless it is `in_lock_step`, its vehicles first come to rest.
+    pub fn fails_without_stack(&self, in_lock_step: bool) -> bool {
+        match self.vehicles.iter().any(|it| it.driver.kind == scenario::DriverKind::Ros) {
+            true => self.stack_has_work() && (in_lock_step || self.is_waiting_for_commands()),
+            false => self.scenario.vehicles.iter().any(|plan| plan.has_external_unit()),
+        }
+    }
+
     /// Whether the stack has vehicles to drive, and all of them have run out of commands and stand still.
     pub fn is_waiting_for_commands(&self) -> bool {
         const STANDING: f64 = 0.01;

@@ -162,7 +162,7 @@ pub(crate) fn location_hint(source: &dyn HeightSource, point: GeoPoint) -> Strin
     }
 }
 
-fn known_area(
+pub(crate) fn known_area(
     source: &dyn HeightSource,
     frame: &LocalFrame,
     wanted: Option<MapRectangle>,

@@ -24,6 +24,12 @@ const MOST_TRIANGLES: usize = 4_000_000;
 pub(crate) struct Shape(Vec<<Triangle as Packable>::Packed>);
 
 impl Shape {
+    /// How far it reaches from its origin.
+    pub fn radius(&self) -> f64 {
+        let corners = self.0.iter().copied().filter_map(Triangle::unpack).flat_map(|it| it.corners);
+        corners.map(|corner| corner.coords.norm()).fold(0.0, f32::max).into()
+    }
+
     pub fn mesh(&self) -> Arc<Mesh> {
         Arc::new(Mesh::new(self.0.iter().copied().filter_map(Triangle::unpack)))
     }

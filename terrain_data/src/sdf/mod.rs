@@ -29,6 +29,8 @@ pub(crate) struct SdfWorld {
     pub shapes: Vec<Shape>,
     pub parts: Vec<Part>,
     pub height_maps: Vec<HeightMap>,
+    /// The latitude, the longitude and the elevation of its origin. They are zero unless it gives them.
+    pub origin: [f64; 3],
     /// The names of the models that are not taken, or not whole, by the cause.
     pub left_out: BTreeMap<String, Vec<String>>,
 }
@@ -115,6 +117,14 @@ impl Reader {
                         depth: 0,
                     };
                     self.add_model_or_include(source, node, pose, &outer)?;
+                }
+                "spherical_coordinates" => {
+                    let number = |name| numbers(source, node, name, [0.0]).map(|[number]| number);
+                    self.world.origin =
+                        [number("latitude_deg")?, number("longitude_deg")?, number("elevation")?];
+                    if number("heading_deg")? != 0.0 {
+                        self.leave_out("x always points east", "heading_deg");
+                    }
                 }
                 "actor" => self.leave_out("they are actors, which move", &name),
                 "population" => self.leave_out("they are populations", &name),

@@ -82,7 +82,7 @@ fn run(
     mut watch: impl FnMut(CampaignProgress),
 ) -> Result<f64, InputErrors> {
     let (file, out, program) =
-        (folder.join("bench.yaml"), CampaignFolder::at(&folder.join("out")), crate::campaign::program()?);
+        (folder.join("bench.yaml"), CampaignFolder::at(&folder.join("out")), crate::host::program()?);
     std::fs::write(&file, CAMPAIGN).map_err(record::Error::at(&file))?;
     let loaded = LoadedCampaign::read(&file, &[format!("sampling={{latin_hypercube: {runs}}}")], &program)?;
     let launcher =

@@ -71,6 +71,9 @@ struct LaunchArgs {
 
 impl LaunchArgs {
     fn check_allows(&self, design: &CampaignDesign, file: &Path) -> Result<(), InputError> {
+        if design.stack.is_some() && !design.starts_stack_process() {
+            crate::host::for_function()?;
+        }
         if robots::ImportOptions::current().is_trusted {
             Ok(())
         } else {
@@ -98,12 +101,6 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
             std::process::exit(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
         }
     }
-}
-
-/// What makes the runs: this very program.
-pub fn program() -> Result<PathBuf, InputError> {
-    std::env::current_exe()
-        .map_err(|error| InputError::new(format!("cannot find fieldtrial's own file: {error}")))
 }
 
 /// Those that a scheduler or a container allows.

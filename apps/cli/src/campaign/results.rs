@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use record::{ReportFormat, RunFolder};
 use scoring::Verdict;
 
-use super::{LaunchArgs, cores, program};
+use super::{LaunchArgs, cores};
 use crate::terminal::Terminal;
 use crate::{CommandResult, ExitStatus};
 
@@ -54,7 +54,7 @@ pub struct ShrinkArgs {
 pub fn report(path: &Path, terminal: Terminal) -> CommandResult {
     let folder = CampaignFolder::at(path);
     let is_whole = folder.header()?.shard == Shard::WHOLE;
-    let (summary, program) = (CampaignSummary::read(path)?, program()?);
+    let (summary, program) = (CampaignSummary::read(path)?, crate::host::program()?);
     if is_whole {
         summary.worst.par_iter().for_each(|id| write_page(&folder.run(id), &program));
     }
@@ -120,7 +120,8 @@ pub fn shrink(args: &ShrinkArgs, terminal: Terminal) -> CommandResult {
         Err(InputError::new(format!("{} is already there", args.out.display()))
             .help("choose another --out, or add --overwrite"))?;
     }
-    let launcher = RunLauncher::new(&design, &header.home, &program()?, args.launch.isolation, cores())?;
+    let launcher =
+        RunLauncher::new(&design, &header.home, &crate::host::program()?, args.launch.isolation, cores())?;
     let show = |runs, bytes| terminal.note(format_args!("Down to {bytes} bytes, after {runs} runs"));
     let shrinker = FailureShrinker {
         header: &header,

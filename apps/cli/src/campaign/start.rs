@@ -11,9 +11,9 @@ use config::InputError;
 use serde_json::json;
 
 use super::progress::ProgressMeter;
-use super::{LaunchArgs, cores, program, results};
+use super::{LaunchArgs, cores, results};
 use crate::terminal::Terminal;
-use crate::{CommandResult, ExitStatus, run};
+use crate::{CommandResult, ExitStatus, host, run};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -50,8 +50,8 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
-    let (file, program) = (args.file.clone().unwrap_or_default(), program()?);
-    let loaded = LoadedCampaign::read(&file, &args.settings, &program)?;
+    let (file, program) = (args.file.clone().unwrap_or_default(), host::program()?);
+    let loaded = LoadedCampaign::read(&file, &args.settings, &host::code()?)?;
     loaded.warnings.iter().for_each(|warning| terminal.warn(warning));
     check_flags(&loaded)?;
     let (name, design) = (&loaded.campaign.name, &loaded.campaign.design);
@@ -65,7 +65,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     }
 
     // A stack that has to wait for a core drives worse.
-    let usual_workers = if design.stack.is_some() { (cores() / 2).max(1) } else { cores() };
+    let usual_workers = if design.starts_stack_process() { (cores() / 2).max(1) } else { cores() };
     let workers = args.workers.map_or(usual_workers, usize::from);
     let has_a_port = design.flags.iter().any(|flag| flag.starts_with("--rosbridge"));
     if has_a_port && workers > 1 && args.launch.isolation == NetworkIsolation::Domain {

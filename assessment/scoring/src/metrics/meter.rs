@@ -9,7 +9,7 @@ use crate::run_state::{RunState, TimeAndPlace, VehicleState};
 use crate::{MetricValue, PhaseTimes, SignalPlot};
 
 /// Follows the record for one vehicle and one criterion.
-pub(crate) trait Meter {
+pub(crate) trait Meter: Send {
     /// Sees a sample of true state, while the criterion's phase lasts.
     fn sample(&mut self, _context: &MeterContext) {}
 

@@ -32,6 +32,7 @@ pub enum OutgoingGoal {
 }
 
 /// What hands one vehicle's goals to Nav2.
+#[derive(Clone)]
 pub struct ActionClient {
     /// The vehicle's index.
     pub vehicle: usize,
@@ -40,12 +41,14 @@ pub struct ActionClient {
 }
 
 /// The goals of the vehicles that the stack drives.
+#[derive(Clone)]
 pub struct GoalDispatcher {
     /// There is one for each such vehicle, or none at all.
     pub clients: Vec<ActionClient>,
     vehicles: Vec<VehicleGoalState>,
 }
 
+#[derive(Clone)]
 struct VehicleGoalState {
     vehicle: usize,
     base_link: String,

@@ -21,7 +21,7 @@ fn handed(interface: &mut RosInterface, run: &Simulation, has_started: bool) -> 
     due.into_iter().map(|goal| poses(goal).into_iter().map(flat).collect()).collect()
 }
 
-fn start(scenario: &std::sync::Arc<Scenario>) -> (RosInterface<'_>, Simulation) {
+fn start(scenario: &std::sync::Arc<Scenario>) -> (RosInterface, Simulation) {
     (RosInterface::new(scenario).unwrap(), Simulation::new(scenario.clone()))
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use config::InputError;
 use record::{EndReason, Event, LinkStatistics, RunFolder};
 use ros_topics::{RosInterface, TopicPurpose};
-use scenario::{DriverKind, Scenario};
+use scenario::Scenario;
 use sim_node::Simulation;
 use world::Tick;
 
@@ -37,7 +37,8 @@ const MOST_FRAMES: usize = 512;
 #[derive(Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct StackArgs {
-    /// A shell command that starts the stack under test; its output is kept, and it is stopped afterwards
+    /// A shell command that starts the stack under test; its output is kept, and it is stopped afterwards. Or
+    /// python:FILE.py:FUNCTION, for a Python function
     #[arg(long, value_name = "CMD")]
     pub stack: Option<String>,
     /// How long to wait for the stack's first command [default: 60 s]
@@ -49,6 +50,11 @@ pub struct StackArgs {
 }
 
 impl StackArgs {
+    /// Where the stack's Python function is, if it is one.
+    pub fn function(&self) -> Option<&str> {
+        self.stack.as_deref()?.strip_prefix(record::FUNCTION_PREFIX)
+    }
+
     /// Whether a flag says that a stack is to take part.
     pub(crate) fn is_expected(&self) -> bool {
         self.stack.is_some() || self.wait_for_stack.is_some() || self.carrier.is_chosen()
@@ -60,6 +66,9 @@ impl StackArgs {
                 "a stack is expected, but it would drive nothing, and be scored on the built-in driver's work",
             );
             return Err(error.help(format!("add --set vehicles.{}.driver=ros", scenario.vehicles[0].name)));
+        }
+        if self.function().is_some() && self.carrier.is_chosen() {
+            Err(InputError::new("a Python function needs no rosbridge").help("leave out --rosbridge"))?;
         }
         super::nav2::check(scenario)?;
         self.carrier.check(scenario)
@@ -175,15 +184,7 @@ impl<'a> StackSession<'a> {
                 simulation.command(vehicle, sim_node::Command::Twist(vehicles::Twist::default()));
             }
         }
-        let is_any_the_stacks =
-            (0..self.scenario.vehicles.len()).any(|it| simulation.driver(it) == DriverKind::Ros);
-        let has_failed = match is_any_the_stacks {
-            true => {
-                simulation.stack_has_work()
-                    && (simulation.is_waiting_for_commands() || self.given_up.is_some())
-            }
-            false => self.scenario.vehicles.iter().any(|plan| plan.has_external_unit()),
-        };
+        let has_failed = simulation.fails_without_stack(self.given_up.is_some());
         Ok(match self.absence() {
             _ if self.control.wants_reset => NextAction::Reset,
             Some(cause) if has_failed => NextAction::End(EndReason::StackLost(cause)),
