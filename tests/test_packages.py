@@ -1,7 +1,10 @@
 """What `make dist` packs, used away from the checkout. docker/tests installs the .deb on a bare system."""
 
 import subprocess
+import sys
+import sysconfig
 import xml.etree.ElementTree as ElementTree
+from pathlib import Path
 
 import pytest
 from product import FIELDTRIAL, ROOT, fieldtrial
@@ -69,3 +72,21 @@ def test_man_names_a_folder_that_it_cannot_write_to():
 def test_the_colcon_package_has_the_programs_version():
     version = ElementTree.parse(ROOT / "interfaces/ros2_bridge/package.xml").findtext("version")
     assert output(FIELDTRIAL, "--version") == f"fieldtrial {version}\n"
+
+
+def test_the_wheel_installs_into_a_fresh_environment_and_brings_the_command(tmp_path):
+    (wheel,) = (ROOT / "target/dist").glob("fieldtrial-*-abi3-*.whl")
+    python, program = tmp_path / "venv/bin/python", tmp_path / "venv/bin/fieldtrial"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    # The tests have no network. So what the wheel asks for is linked from their own environment, and nothing else is.
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    subprocess.run([*pip, "install", "--no-deps", "--no-index", wheel], check=True)
+    (packages,) = tmp_path.glob("venv/lib/*/site-packages")
+    for name in ("gymnasium", "numpy", "typing_extensions", "cloudpickle", "farama_notifications"):
+        for path in Path(sysconfig.get_path("purelib")).glob(f"{name}*", ):
+            (packages / path.name).symlink_to(path)
+    bare = {"cwd": tmp_path, "env": {"PATH": "/usr/bin:/bin"}}
+    script = "import fieldtrial; print(fieldtrial.run('turn_and_park', out='run', html=False)['digest'])"
+    digest = subprocess.run([python, "-c", script], capture_output=True, text=True, check=True, **bare).stdout
+    assert fieldtrial("replay", "run", program=program, **bare).json["digest"] == digest.strip()
+    assert (packages / "fieldtrial/py.typed").exists() and (packages / "fieldtrial/_native.pyi").exists()

@@ -28,7 +28,7 @@ Step = Callable[[], Any]
 
 def ours(world: Path, period: float) -> Step:
     settings = {"parameters.world": world.absolute(), "time_limit": "24 h"}
-    settings |= {"vehicles.jackal.sensors.0.scan.rate": 1 / period}
+    settings |= {"vehicles.jackal.sensors.0.scan.rate": 1 / period, "vehicles.jackal.sensors.0.scan.noise": 0}
     env = fieldtrial.MissionEnv(MISSION, settings=settings, period=period, action_scale=[0.5, 1.0])
     env.reset(seed=1)
     action = np.ones(2, np.float32)

@@ -7,6 +7,8 @@ use world::rays::{BUNDLE, RayBundle};
 
 /// A bundle spans at most this angle each way, in radians: well within what the caster allows.
 const WIDEST_BUNDLE: f64 = 0.8;
+/// The same for rays in one plane, which have no corners that would stand out further.
+const WIDEST_FAN: f64 = 1.7;
 /// Fewer rays are cast in less time than it takes to wake another thread.
 const LEAST_SHARED_RAYS: usize = 1024;
 
@@ -49,8 +51,8 @@ impl RayGrid {
         let room = [size[0], size[1].min(most_rows)];
         let packet = squarest_tile(LANES, [1, 1], room, pitch);
         let shape = squarest_tile(LANES, packet, room, pitch);
-        let used =
-            [0, 1].map(|axis| shape[axis].min(room[axis]).min((WIDEST_BUNDLE / pitch[axis]) as usize).max(1));
+        let widest = if size[0] == 1 { WIDEST_FAN } else { WIDEST_BUNDLE };
+        let used = [0, 1].map(|axis| shape[axis].min(room[axis]).min((widest / pitch[axis]) as usize).max(1));
         let packets_across = shape[0] / packet[0];
         let within = |ray: usize| {
             let (index, lane) = (ray / LANES, ray % LANES);

@@ -80,8 +80,6 @@ class EpisodeBatch:
         numbers, shape = np.asarray(actions, np.float64), batch + self.action_scale.shape
         if numbers.shape != shape:
             raise InputError(f"the action has the shape {numbers.shape}\n  help: give one of the shape {shape}")
-        if not np.isfinite(numbers).all():
-            raise InputError("the action holds NaN or infinity")
         return numbers.tobytes()
 
     def render(self, index: int) -> NDArray[np.uint8]:

@@ -73,6 +73,9 @@ impl Episodes {
         seeds: Vec<Option<u64>>,
     ) -> PyResult<Batch<'py>> {
         let actions: Option<Vec<f64>> = actions.map(bytemuck::pod_collect_to_vec);
+        if !actions.iter().flatten().all(|number| number.is_finite()) {
+            return Err(raised(InputError::new("the action holds NaN or infinity")));
+        }
         compute(py, || {
             let mut episodes = lock(&self.episodes)?;
             let (size, share) = (

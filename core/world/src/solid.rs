@@ -81,6 +81,15 @@ impl ConvexShape {
         }
     }
 
+    /// Whether it may be within `radius` of a line of the world. It is quick, and errs only towards `true`.
+    pub fn may_reach(&self, own_pose: &Isometry3<f64>, line: &[Point3<f64>; 2], radius: f64) -> bool {
+        let (world_from_own, bounds) =
+            (pose(own_pose) * self.owner_from_shape, self.shape.compute_local_aabb());
+        let own_from_world = world_from_own.inverse();
+        let [from, to] = line.map(|end| own_from_world * Vector::from_array(end.into()));
+        (from.min(to) - bounds.maxs).max(bounds.mins - from.max(to)).max(Vector::ZERO).length() <= radius
+    }
+
     /// How far it is from a triangle of the world; zero if they touch.
     pub fn distance_to_triangle(&self, own_pose: &Isometry3<f64>, corners: &[Point3<f64>; 3]) -> f64 {
         let [a, b, c] = corners.map(|corner| Vector::from_array(corner.into()));

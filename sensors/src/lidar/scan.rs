@@ -149,7 +149,7 @@ impl SensorModel for LaserScanner {
                         .is_some_and(|source| obstacles.include(source, world))
                 };
                 let hits = &reflections.hits;
-                std::array::from_fn(|ray| match (listener.hear(&reflections, ray), obstacles) {
+                let mut range = |ray| match (listener.hear(&reflections, ray), obstacles) {
                     (Some(echo), None) => echo.range,
                     (None, None) if hits.range[ray].is_finite() => f32::NAN,
                     (Some(echo), Some(obstacles)) if !echo.is_from_air && is_among(obstacles, ray) => {
@@ -157,6 +157,13 @@ impl SensorModel for LaserScanner {
                     }
                     (None, Some(_)) if matches!(world.hit(hits, ray), Hit::Object(..)) => f32::NAN,
                     _ => f32::INFINITY,
+                };
+                let mut latest = 0.0;
+                std::array::from_fn(|ray| {
+                    if ray == 0 || tile.cells[ray] != tile.cells[ray - 1] {
+                        latest = range(ray);
+                    }
+                    latest
                 })
             }
         });

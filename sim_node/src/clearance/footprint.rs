@@ -1,6 +1,6 @@
 //! A ground vehicle as seen from above: the rectangle round its body and its wheels.
 
-use nalgebra::{Point3, Vector2};
+use nalgebra::{Point3, Vector2, Vector3};
 use vehicles::Vehicle;
 use world::between_heights;
 
@@ -26,6 +26,19 @@ impl Footprint {
     pub fn corners(&self) -> [Point3<f64>; 4] {
         let (min, max) = (self.min, self.max);
         [[max.x, max.y], [min.x, max.y], [min.x, min.y], [max.x, min.y]].map(|[x, y]| Point3::new(x, y, 0.0))
+    }
+
+    /// To the box along its own axes that holds some points with a margin; infinite if that is not at its height.
+    pub fn distance_to_box_round(&self, points: impl Iterator<Item = Point3<f64>>, margin: f64) -> f64 {
+        let empty = [f64::INFINITY, f64::NEG_INFINITY].map(Vector3::repeat);
+        let [min, max] =
+            points.fold(empty, |[min, max], point| [min.inf(&point.coords), max.sup(&point.coords)]);
+        let gaps = (min.xy() - self.max).sup(&(self.min - max.xy())).map(|gap| gap.max(0.0));
+        if min.z - margin > self.height || max.z + margin < 0.0 {
+            f64::INFINITY
+        } else {
+            (gaps.norm() - margin).max(0.0)
+        }
     }
 
     /// To the part of a triangle that is at its height; infinite if no part is.

@@ -47,6 +47,11 @@ impl SweptMotion {
         self.shift.norm() + self.turn.norm() * reach
     }
 
+    /// As the body sees it, a fixed point within `reach` has left the straight line between its two places by no more.
+    pub fn bulge(&self, reach: f64) -> f64 {
+        self.turn.norm() * (self.travel(reach) + 2.0 * self.shift.norm()) / 8.0
+    }
+
     /// What takes the body's points from where they are now to where they were.
     pub fn back(&self, ago: f64) -> Isometry3<f64> {
         let mut back = Isometry3::rotation_wrt_point(UnitQuaternion::new(self.turn * ago), self.origin);

@@ -21,17 +21,25 @@ const SIDES: usize = 48;
 const MOST_TRIANGLES: usize = 4_000_000;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Shape(Vec<<Triangle as Packable>::Packed>);
+pub(crate) struct Shape {
+    triangles: Vec<<Triangle as Packable>::Packed>,
+    /// The radius and half the length, if it is one.
+    cylinder: Option<[f32; 2]>,
+}
 
 impl Shape {
     /// How far it reaches from its origin.
     pub fn radius(&self) -> f64 {
-        let corners = self.0.iter().copied().filter_map(Triangle::unpack).flat_map(|it| it.corners);
+        let corners = self.triangles.iter().copied().filter_map(Triangle::unpack).flat_map(|it| it.corners);
         corners.map(|corner| corner.coords.norm()).fold(0.0, f32::max).into()
     }
 
     pub fn mesh(&self) -> Arc<Mesh> {
-        Arc::new(Mesh::new(self.0.iter().copied().filter_map(Triangle::unpack)))
+        let mesh = Mesh::new(self.triangles.iter().copied().filter_map(Triangle::unpack));
+        Arc::new(match self.cylinder {
+            Some([radius, half_length]) => mesh.with_true_cylinder(radius, half_length),
+            None => mesh,
+        })
     }
 }
 
@@ -68,6 +76,12 @@ impl ShapeList {
             return Ok(Some(index));
         }
         let material = Material { colour: colour.unwrap_or([0.4; 3]).into(), finish: SurfaceTexture::Plain };
+        let cylinder = match &form {
+            Form::Round(rings) if node.has_tag_name("cylinder") && scale.x == scale.y => {
+                Some([rings[1][0] * scale.x, rings[1][1] * scale.z].map(f32::abs))
+            }
+            _ => None,
+        };
         let mut builder = MeshBuilder::default();
         let triangles: Vec<_> = match form {
             Form::Box(size) => builder
@@ -101,7 +115,11 @@ impl ShapeList {
             }
             .pack()
         };
-        Ok(Some(self.shapes.insert_full(key, Shape(triangles.into_iter().map(scaled).collect())).0))
+        Ok(Some(
+            self.shapes
+                .insert_full(key, Shape { triangles: triangles.into_iter().map(scaled).collect(), cylinder })
+                .0,
+        ))
     }
 
     pub fn into_shapes(self) -> Vec<Shape> {

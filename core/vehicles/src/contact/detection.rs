@@ -69,6 +69,9 @@ fn with_object(
     duration: f64,
 ) -> Vec<ContactPoint> {
     let reach = own.swept_reach(duration) + velocity.norm() * duration;
+    if !may_touch(vehicle, own, object, reach + own.turning_speed() * duration - own.reach) {
+        return Vec::new();
+    }
     let triangles = object.triangles_in_the_way(vehicle.medium(), own.origin, reach);
     if triangles.is_empty() {
         return Vec::new();
@@ -79,6 +82,18 @@ fn with_object(
     first_touches(own, &other, &solids, duration, |pose, solid, touches| {
         solid.touch_triangles(pose, &triangles, touches);
     })
+}
+
+/// Whether an object may have touched a vehicle that has moved by up to `travel`. It spares looking at its triangles.
+fn may_touch(vehicle: &impl Collider, own: &BodyDisplacement, object: &Object, travel: f64) -> bool {
+    let ([bottom, top], radius) = object.bounding_capsule();
+    let axis = object.pose.rotation * Vector3::z();
+    let radius = radius + travel + SEARCH_SPACING;
+    // A wheel that has sunk in is raised before it is tried.
+    let line = [bottom - axis * own.reach, top + axis * own.reach];
+    (own.origin - bottom).cross(&axis).norm() <= own.reach + radius
+        && (axis.z < 0.999
+            || vehicle.solids().iter().any(|(pose, solid)| solid.may_reach(pose, &line, radius)))
 }
 
 fn between<V: Collider>(first: &V, second: &V, duration: f64) -> Vec<ContactPoint> {

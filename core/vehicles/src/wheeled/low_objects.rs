@@ -1,6 +1,6 @@
 //! Objects that are low enough for tyres to roll over. To a tyre, they are part of the ground.
 
-use nalgebra::Point3;
+use nalgebra::{Point3, Vector3};
 use world::objects::{Object, ObjectClass};
 use world::{Ground, World};
 
@@ -40,10 +40,16 @@ impl GroundModel {
         world: &World,
     ) -> Vec<[Point3<f64>; 3]> {
         let objects = scenery.iter().copied().chain(world.movers.near(centre, reach));
-        let low = objects.filter(|object| object.stem_strength == 0.0).filter_map(|object| {
-            let triangles = object.solid_triangles(centre, reach);
-            self.rolls_over(object, &triangles, &world.ground).then_some(triangles)
-        });
+        let is_high_post = |object: &Object| {
+            let post = object.as_post(Vector3::z());
+            post.is_some_and(|([bottom, top], _)| bottom.z < centre.z && top.z > centre.z + reach)
+        };
+        let low = objects.filter(|object| object.stem_strength == 0.0 && !is_high_post(object)).filter_map(
+            |object| {
+                let triangles = object.solid_triangles(centre, reach);
+                self.rolls_over(object, &triangles, &world.ground).then_some(triangles)
+            },
+        );
         low.flatten().collect()
     }
 }

@@ -75,6 +75,21 @@ pub struct Mesh {
     bounds: BoundingBox,
     /// The greatest distance of a corner from the z axis.
     pub(crate) radius: f32,
+    /// What rays meet in place of the triangles.
+    pub(crate) cylinder: Option<Cylinder>,
+}
+
+/// Round the z axis, with its middle at the origin.
+#[derive(Debug)]
+pub(crate) struct Cylinder {
+    pub radius: f32,
+    pub half_length: f32,
+    /// The side where y is positive, the other side, and the ends. A side is in equal steps of `x / (|x| + |y|)`.
+    faces: Vec<Face>,
+}
+
+impl Cylinder {
+    pub const STEPS: usize = 64;
 }
 
 /// Sixteen triangles: corner by corner, then axis by axis. Lanes left over hold NaN.
@@ -107,7 +122,25 @@ impl Mesh {
             faces: order.iter().map(|&index| triangles[index as usize].1).collect(),
             bounds: BoundingBox::of_all(&boxes),
             radius: corners.map(|corner| corner.coords.xy().norm()).fold(0.0, f32::max),
+            cylinder: None,
         }
+    }
+
+    /// Lets rays meet the cylinder that the triangles stand for. It must be within their bounds.
+    pub fn with_true_cylinder(self, radius: f32, half_length: f32) -> Self {
+        let side = |index: usize| {
+            let x = ((index % Cylinder::STEPS) as f32 + 0.5) / Cylinder::STEPS as f32 * 2.0 - 1.0;
+            Vector3::new(x, (1.0 - x.abs()) * if index < Cylinder::STEPS { 1.0 } else { -1.0 }, 0.0)
+                .normalize()
+        };
+        let normals = (0..2 * Cylinder::STEPS).map(side).chain([Vector3::z()]);
+        let faces = self.faces.first().map(|face| normals.map(|normal| Face { normal, ..*face }).collect());
+        Self { cylinder: faces.map(|faces| Cylinder { radius, half_length, faces }), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn face_of_hit(&self, index: u32) -> &Face {
+        &self.cylinder.as_ref().map_or(&self.faces, |cylinder| &cylinder.faces)[index as usize]
     }
 
     /// The box that holds it.

@@ -7,6 +7,7 @@ pub(crate) mod tree;
 
 use std::sync::Arc;
 
+pub(crate) use mesh::Cylinder;
 pub use mesh::{Colour, Face, Material, Mesh, SurfaceTexture, Triangle, linear};
 pub use mesh_builder::MeshBuilder;
 use nalgebra::{Isometry3, Point3, Vector3};
@@ -110,6 +111,25 @@ impl Object {
             BoundingBox { min: (centre - half * self.scale).cast(), max: (centre + half * self.scale).cast() }
         });
         BoundingBox { min: turned.min.sup(&upright.min), max: turned.max.inf(&upright.max) }
+    }
+
+    /// The ends of a part of its own z axis, and a distance from that part within which all of it lies.
+    pub fn bounding_capsule(&self) -> ([Point3<f64>; 2], f64) {
+        let BoundingBox { min, max } = self.mesh.bounds();
+        (
+            [min.z, max.z].map(|z| self.in_world(Point3::new(0.0, 0.0, z))),
+            f64::from(self.mesh.radius) * self.scale,
+        )
+    }
+
+    /// The lower and the upper end of its axis, and its radius, if it is a true cylinder that stands along `up`.
+    pub fn as_post(&self, up: Vector3<f64>) -> Option<([Point3<f64>; 2], f64)> {
+        /// The cosine of the greatest lean, at which the outline is still round within 0.05 %.
+        const UPRIGHT: f64 = 0.9995;
+        let Cylinder { radius, half_length, .. } = *self.mesh.cylinder.as_ref()?;
+        let ends = || [-half_length, half_length].map(|z| self.in_world(Point3::new(0.0, 0.0, z)));
+        ((self.pose.rotation * Vector3::z()).dot(&up) > UPRIGHT)
+            .then(|| (ends(), f64::from(radius) * self.scale))
     }
 
     /// Where a point of its mesh is.

@@ -9,6 +9,7 @@
 //! arithmetic, so the result does not depend on the instruction set.
 
 mod bundle;
+mod cylinder;
 mod frusta;
 mod ground;
 mod lanes;
@@ -123,7 +124,7 @@ impl World {
             Target(index) => {
                 let (index, scenery) = (index as usize, self.scenery.all());
                 let object = scenery.get(index).unwrap_or_else(|| &self.movers.all()[index - scenery.len()]);
-                Hit::Object(object, &object.mesh.faces[hits.face[ray] as usize])
+                Hit::Object(object, object.mesh.face_of_hit(hits.face[ray]))
             }
         }
     }

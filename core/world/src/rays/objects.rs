@@ -6,7 +6,7 @@ use nalgebra::Vector3;
 
 use super::Target;
 use super::frusta::{BoxBatch, CandidateBox, Frusta};
-use super::lanes::{load, relative, rotate};
+use super::lanes::{SetBitIndices, load, relative, rotate};
 use super::traversal::BundleTraversal;
 use super::triangles::SimdTriangles;
 use crate::objects::tree::{BoundingVolumeTree, TreeNode};
@@ -31,7 +31,8 @@ pub(super) fn cast<S: Simd>(
     let (apex, mut stack) = (beam.apex.coords.cast(), TraversalStack::with_capacity(96));
     push_children(beam, frusta, &objects.tree, root, apex, &mut stack);
     while let Some((candidate, node)) = stack.pop() {
-        if frusta.packets_meeting(beam, &candidate).is_empty() {
+        let packets = frusta.packets_meeting(beam, &candidate);
+        if packets.is_empty() {
             continue;
         }
         if node.height > 0 {
@@ -41,7 +42,7 @@ pub(super) fn cast<S: Simd>(
         let index = objects.order[node.index as usize];
         let object = &objects.all()[index as usize];
         if Some(object.id) != through {
-            meet_object(beam, object, world.flattened_by(object), Target(first + index), &mut stack);
+            meet_object(beam, packets, object, world.flattened_by(object), Target(first + index), &mut stack);
         }
     }
 }
@@ -49,6 +50,7 @@ pub(super) fn cast<S: Simd>(
 #[inline(always)]
 fn meet_object<S: Simd>(
     beam: &mut BundleTraversal<S>,
+    packets: SetBitIndices,
     object: &Object,
     lowered: f64,
     target: Target,
@@ -59,6 +61,10 @@ fn meet_object<S: Simd>(
     let turn = object.pose.rotation.to_rotation_matrix().into_inner();
     let place = object.pose.translation.vector - Vector3::z() * lowered;
     let apex = (turn.tr_mul(&(beam.apex.coords - place)) / object.scale).cast();
+    if let Some(cylinder) = &mesh.cylinder {
+        let mesh_from_beam = (beam.beam_from_world * (turn / object.scale).cast::<f32>()).transpose();
+        return beam.meet_cylinder(packets, cylinder, &mesh_from_beam, apex, target);
+    }
     let beam_from_mesh = beam.beam_from_world * (turn * object.scale).cast::<f32>();
     let frusta = beam.frusta(&beam_from_mesh);
 

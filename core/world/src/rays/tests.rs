@@ -207,3 +207,40 @@ fn no_ray_slips_between_triangles() {
         assert!(world.cast(&pose, &rays, &(0.0..50.0).into()).range.iter().all(|range| range.is_finite()));
     }
 }
+
+#[test]
+fn a_true_cylinder_is_met_where_its_triangles_are() {
+    use crate::objects::{MeshBuilder, SurfaceTexture};
+    let mesh = || {
+        let rings = [-1.0, 1.0].map(|z| MeshBuilder::ring(Point3::new(0.0, 0.0, z), Vector3::z(), 0.5, 400));
+        MeshBuilder::default().loft(&rings, SurfaceTexture::Plain.coloured(0)).finish()
+    };
+    let (mut random, mut hits, mut differences) = (stream(1, "cylinders"), 0, 0);
+    for round in 0..200 {
+        let mut any = |size: f64| Vector3::from_fn(|_, _| random.random_range(-size..size));
+        // Some are seen along their axis, some square to it, and some from within.
+        let turn = [any(3.0), Vector3::zeros(), Vector3::y() * std::f64::consts::FRAC_PI_2][round % 3];
+        let pose = Isometry3::new(Vector3::new(0.02 * round as f64, 0.0, 50.0) + any(0.2), turn);
+        let [plain, fast] = [mesh(), mesh().with_true_cylinder(0.5, 1.0)].map(|mesh| {
+            let area = MapRectangle::centred(Point2::origin(), Vector2::repeat(4.0));
+            let mut world = world_of(HeightGrid::from_fn(area, 1.0, |_| 0.0));
+            let object = Object { id: 1, scale: 1.5, ..Object::new(ObjectClass::Object, mesh.into(), pose) };
+            world.movers = ObjectSet::new(vec![object]);
+            let hits = world.cast(&Isometry3::translation(0.0, 0.0, 50.0), &fan(0.8), &(0.01..20.0).into());
+            let normal =
+                |ray| if let Hit::Object(_, face) = world.hit(&hits, ray) { Some(face.normal) } else { None };
+            (0..BUNDLE).map(|ray| normal(ray).map(|normal| (hits.range[ray], normal))).collect::<Vec<_>>()
+        });
+        for pair in plain.into_iter().zip(fast) {
+            hits += usize::from(pair.0.is_some());
+            differences += usize::from(match pair {
+                (Some(plain), Some(fast)) => {
+                    (plain.0 - fast.0).abs() > 1e-3 || plain.1.dot(&fast.1).abs() < 0.998
+                }
+                (plain, fast) => plain != fast,
+            });
+        }
+    }
+    // A ray that grazes the outline may meet only one of the two.
+    assert!(hits > 40_000 && differences < 20, "{differences} of {hits}");
+}

@@ -58,10 +58,10 @@ pub(super) struct NearestHits<S: Simd> {
 
 impl<S: Simd> NearestHits<S> {
     #[inline(always)]
-    pub fn consider(&mut self, is_inside: mask32x16<S>, depth: f32x16<S>, face: u32) {
+    pub fn consider(&mut self, is_inside: mask32x16<S>, depth: f32x16<S>, face: impl SimdInto<u32x16<S>, S>) {
         let is_hit = is_inside & depth.simd_gt(self.near) & depth.simd_lt(self.depth);
         self.depth = is_hit.select(depth, self.depth);
-        self.face = is_hit.select(u32x16::splat(depth.simd, face), self.face);
+        self.face = is_hit.select(face.simd_into(depth.simd), self.face);
     }
 }
 
