@@ -17,6 +17,7 @@ import yaml
 from docs_inputs import BASES, write_inputs
 from docs_pages import PAGES, blocks, for_each
 from product import FIELDTRIAL, ROOT, TIMEOUT, fieldtrial
+from python_helpers import COMMAND
 
 
 def steps_of(page):
@@ -24,11 +25,17 @@ def steps_of(page):
     return [block for block in has_a_test if block.get("skip") is None]
 
 
+def program():
+    """A reader who has written Python files is in the virtual environment of the Python package."""
+    is_in_python = any("import fieldtrial" in file.read_text() for file in Path.cwd().glob("*.py"))
+    return COMMAND if is_in_python else FIELDTRIAL
+
+
 @contextlib.contextmanager
 def shell(script):
     """Each script has a network of its own, so that pages can be tested side by side."""
     command = [ROOT / "scripts/in-private-network", "bash", "-eo", "pipefail", "-c", script]
-    settings = {"PATH": f"{FIELDTRIAL.parent}:{os.environ['PATH']}", "HOME": str(Path.cwd())}
+    settings = {"PATH": f"{program().parent}:{os.environ['PATH']}", "HOME": str(Path.cwd())}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(
         command, env=os.environ | settings, text=True, start_new_session=True, **pipes
@@ -80,7 +87,7 @@ def compare_output(block, output):
 
 
 def load(place, *command):
-    result = fieldtrial(*command)
+    result = fieldtrial(*command, program=program())
     assert result.status == 0, f"{place}\n{result.messages}"
 
 

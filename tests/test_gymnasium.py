@@ -69,7 +69,7 @@ def test_each_seed_draws_its_own_parameters_places_and_events(tmp_path):
     parameters = {"site": {"one_of": [wall(tmp_path, 5), wall(tmp_path, 8)]}}
     actors = {"walker": {"model": "person", "at": [-10, 0], "scatter": 4}}
     events = [{"when": {"time": 0.1}, "chance": 0.5, "do": [{"signal": "stop"}]}]
-    gusts = {"wind": {"from": "north", "speed": 5, "gusts": 3}}
+    gusts = {"wind": {"from": "0 deg", "speed": 5, "gusts": 3}}
     for number, keys in enumerate([{}, {"actors": actors}, {"events": events}, {"environment": gusts}, {}]):
         mission = field([{"scan": {"mount": {"x": 0, "z": 1}, "noise": 0.001}}], site="$site", parameters=parameters, **keys)
         if number == 4:
@@ -119,7 +119,7 @@ def test_a_saved_episode_has_its_report_and_replays(tmp_path, x):
 def test_observations_agree_with_the_geometry_and_hold_no_true_state(tmp_path):
     mount = {"mount": {"x": 0, "z": 1}}
     mission = field([{"lidar": mount}, {"odometry": {"drift": {"position": 10}}}, "gnss"], site=wall(tmp_path, 9))
-    mission["vehicles"]["ugv"]["heading"] = "north"
+    mission["vehicles"]["ugv"]["heading"] = "0 deg"
     env = MissionEnv(mission)
     observation, _ = env.reset(seed=1)
     assert observation["orders/goal"] == pytest.approx([20, 0, 0], abs=1e-3)

@@ -132,7 +132,7 @@ def test_a_copy_goes_on_by_itself_and_both_list_that_aid():
 def test_sensors_are_arrays_that_agree_with_the_geometry(tmp_path):
     mount = {"mount": {"x": 0, "z": 1}}
     camera = {"camera": mount | {"on_demand": True}}
-    sensors = [{"scan": mount}, {"lidar": mount}, {"depth_camera": mount | {"name": "depth"}}, camera, "imu", "gnss"]
+    sensors = [{"scan": mount}, {"lidar": mount}, camera, {"depth_camera": mount | {"name": "depth"}}, "imu", "gnss"]
     simulation = Simulation(field(sensors, site=wall(tmp_path, 5)))
     simulation.step(0.1)
     scan, ranges = simulation.read("scan"), simulation.array("scan")
@@ -146,7 +146,7 @@ def test_sensors_are_arrays_that_agree_with_the_geometry(tmp_path):
     assert picture.shape == (360, 640, 3) and picture.dtype == np.uint8 and picture.std() > 5
     assert simulation.array("imu/data")[8] == pytest.approx(9.81, abs=0.01)
     stamps = [it.header.stamp.sec + it.header.stamp.nanosec / 1e9 for it in simulation.read_all("imu/data")]
-    assert stamps == pytest.approx(np.arange(1.01, 1.105, 0.01)) and simulation.clock == 1.1
+    assert stamps == pytest.approx(np.arange(1.005, 1.102, 0.005)) and simulation.clock == 1.1
     for topic, kind in simulation.topics.items():
         if kind.startswith("sensor_msgs") and simulation.read(topic):
             assert simulation.array(topic).size
@@ -244,9 +244,9 @@ def test_a_function_that_dies_cannot_pass(time, error, verdict):
 
 def test_a_function_drives_in_a_campaign():
     Path("stack.py").write_text(f"{STACK}def drive(robot):\n    print(robot.time)\n    steer_to_goal(robot)\n")
-    saved(field())
+    saved(field(time_limit="$limit", parameters={"limit": 40}))
     campaign = {"version": 1, "missions": ["mission.yaml"], "stack": "python:stack.py:drive"}
-    saved(campaign | {"parameters": {"time_limit": [10, 40]}, "keep": "all"}, "campaign.yaml")
+    saved(campaign | {"parameters": {"limit": [10, 40]}, "keep": "all"}, "campaign.yaml")
     assert "cannot call a Python function" in command("campaign", "campaign.yaml", "--trust").messages
     assert "--trust" in command("campaign", "campaign.yaml", program=COMMAND).messages
     assert command("campaign", "campaign.yaml", "--trust", "--out=out", program=COMMAND).status == 1
@@ -255,7 +255,7 @@ def test_a_function_drives_in_a_campaign():
     assert sorted((it["verdict"], it["digest"] == alone.json["digest"]) for it in reports) == [("fail", False), ("pass", True)]
 
 
-ENDLESS = field(["lidar"], time_limit="20 d")
+ENDLESS = field(["lidar"], time_limit="480 h")
 
 
 @pytest.mark.parametrize(
@@ -277,7 +277,9 @@ def interrupt():
     while {"run" in call.split("(")[0]} and not os.path.exists("run/record.mcap"):
         time.sleep(0.01)
     os.kill(os.getpid(), signal.SIGINT)
-threading.Timer(0.5, interrupt).start()
+timer = threading.Timer(0.5, interrupt)
+timer.daemon = True
+timer.start()
 {call}
 """
     )

@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use robots::Robot;
 use sensors::Sensor;
+use terrain_data::SiteSpec;
 use world::World;
 
 /// In bytes, for each kind of thing.
@@ -14,6 +15,8 @@ const MOST_ENTRIES: usize = 1000;
 /// The parts of a scenario that a seed seldom changes. By default, nothing is kept.
 #[derive(Default)]
 pub(crate) struct LoadCache {
+    /// With their bases read.
+    pub sites: Cache<SiteSpec>,
     pub worlds: Cache<World>,
     pub robots: Cache<Robot>,
     pub sensors: Cache<Sensor>,
@@ -21,7 +24,12 @@ pub(crate) struct LoadCache {
 
 impl LoadCache {
     pub fn keeping() -> Self {
-        Self { worlds: Cache::keeping(), robots: Cache::keeping(), sensors: Cache::keeping() }
+        Self {
+            sites: Cache::keeping(),
+            worlds: Cache::keeping(),
+            robots: Cache::keeping(),
+            sensors: Cache::keeping(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use config::{InputError, InputErrors, InputSummary, SourceLocation, YamlDocument};
+use config::{InputError, InputErrors, InputSummary, Located, SourceLocation, YamlDocument};
 use record::{RunFolder, RunInputs};
 use scenario::{ActorPlan, Scenario};
 use tasks::MissionOutline;
@@ -80,7 +80,13 @@ pub(crate) fn prepare(
     spec.check_vehicles_and_actors(&mut errors);
     spec.declare(&mut script, &mut errors);
     let ros = crate::ros::resolve(spec.ros.as_ref(), &mut errors);
-    let site = errors.keep(Site::open(&spec.site(), &mut warnings));
+    let Located { value: own, place } = spec.site();
+    let whole = errors.keep(cache.sites.get_or_make(
+        || Some(format!("{own:?}")),
+        || own.clone().flattened(),
+        |_| 1 << 16,
+    ));
+    let site = whole.and_then(|value| errors.keep(Site::open(&Located { value, place }, &mut warnings)));
     let named = NamedGeography { places: &spec.places, routes: &spec.routes, zones: &spec.zones };
     let mut locations = LocationResolver::new(named, site.as_ref(), &mut warnings);
     let equip = |(name, vehicle)| {

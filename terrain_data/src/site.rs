@@ -67,7 +67,7 @@ impl SiteSpec {
     }
 
     /// With its base, and that one's, taken in.
-    fn flattened(mut self) -> Result<Self, InputErrors> {
+    pub fn flattened(mut self) -> Result<Self, InputErrors> {
         const MOST_BASES: usize = 8;
         for _ in 0..MOST_BASES {
             let Some(name) = self.base.take() else { return Ok(self) };

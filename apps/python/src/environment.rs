@@ -1,7 +1,6 @@
 //! Episodes that are stepped side by side, for Gymnasium.
 
 use std::ffi::OsString;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use config::{InputError, InputErrors};
@@ -9,7 +8,6 @@ use episodes::{Episode, StepInfo, Task, TaskOptions};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
-use rayon::prelude::*;
 use robots::ImportOptions;
 use serde_json::json;
 
@@ -17,7 +15,7 @@ use crate::errors::{raised, to_json};
 use crate::messages::{array, array_over};
 use crate::mission::Mission;
 use crate::runs::{ReportParts, parts, parts_of_run, run_options};
-use crate::threads::{compute, compute_apart, frontend, is_interrupted, lock};
+use crate::threads::{compute, compute_apart, frontend, lock, share_work};
 
 /// A number of episodes of one task.
 #[pyclass(frozen)]
@@ -52,7 +50,7 @@ impl Episodes {
         Ok(Self {
             task: task.into(),
             import_options: mission.import_options.clone(),
-            threads: threads.unwrap_or(count).max(1),
+            threads: threads.unwrap_or(count).clamp(1, count),
             episodes: Mutex::new(std::iter::repeat_with(|| None).take(count).collect()),
         })
     }
@@ -78,10 +76,7 @@ impl Episodes {
         }
         compute(py, || {
             let mut episodes = lock(&self.episodes)?;
-            let (size, share) = (
-                actions.as_ref().map_or(0, Vec::len) / episodes.len(),
-                episodes.len().div_ceil(self.threads),
-            );
+            let size = actions.as_ref().map_or(0, Vec::len) / episodes.len();
             let advance = |(index, episode): (usize, &mut Option<Episode>)| -> Result<(), InputErrors> {
                 match (seeds[index], episode.as_mut(), &actions) {
                     (Some(seed), ..) => {
@@ -93,19 +88,7 @@ impl Episodes {
                 }
                 Ok(())
             };
-            let is_stopped = AtomicBool::new(false);
-            // Only the calling thread can hear a signal.
-            let caller = std::thread::current().id();
-            let shares = episodes.par_chunks_mut(share).enumerate();
-            let results = shares.map(|(number, part)| {
-                (number * share..).zip(part).try_for_each(|item| {
-                    if std::thread::current().id() == caller && is_interrupted() {
-                        is_stopped.store(true, Ordering::Relaxed);
-                    }
-                    if is_stopped.load(Ordering::Relaxed) { Ok(()) } else { advance(item) }
-                })
-            });
-            results.reduce(|| Ok(()), Result::and).map_err(raised)
+            share_work(episodes.iter_mut().enumerate(), self.threads, advance).map_err(raised)
         })?;
         self.batch(py)
     }

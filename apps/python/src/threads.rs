@@ -1,12 +1,13 @@
 //! Long work: without the interpreter's lock, on all cores, and open to Ctrl-C.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::{Arc, Mutex, MutexGuard, TryLockError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError, mpsc};
 use std::time::{Duration, Instant};
 
 use config::InputErrors;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use runtime::Frontend;
 
@@ -86,6 +87,28 @@ pub fn compute_apart<T: Send + 'static>(
                 Err(_) => {}
             }
         }
+    })
+}
+
+/// Within [`compute`], does some jobs on up to so many threads. After an error or Ctrl-C, no more of them are begun.
+pub fn share_work<Job, Error: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    threads: usize,
+    work: impl Fn(Job) -> Result<(), Error> + Sync,
+) -> Result<(), Error> {
+    let (queue, caller) = (Mutex::new(Some(jobs)), std::thread::current().id());
+    let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let next = || queue().as_mut()?.next();
+    (0..threads.min(rayon::current_num_threads())).into_par_iter().try_for_each(|_| {
+        while let Some(job) = next() {
+            let result = work(job);
+            // Only the calling thread can hear a signal.
+            if result.is_err() || std::thread::current().id() == caller && is_interrupted() {
+                *queue() = None;
+            }
+            result?;
+        }
+        Ok(())
     })
 }
 
