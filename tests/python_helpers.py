@@ -36,7 +36,9 @@ def write_world(path, shapes):
 
 def wall(folder, x):
     """A site with a wall across the route, whose near side is at x."""
-    return write_world(folder / f"wall_{x}.world", [(f"{x + 0.5} 0 2 0 0 0", "<box><size>1 30 4</size></box>")])
+    return write_world(
+        folder / f"wall_{x}.world", [(f"{x + 0.5} 0 2 0 0 0", "<box><size>1 30 4</size></box>")]
+    )
 
 
 def steer_to_goal(robot):
@@ -45,5 +47,9 @@ def steer_to_goal(robot):
 
 
 def python(script, *arguments):
-    command = [sys.executable, *(["-c", script] if isinstance(script, str) else [script]), *map(str, arguments)]
+    command = [
+        sys.executable,
+        *(["-c", script] if isinstance(script, str) else [script]),
+        *map(str, arguments),
+    ]
     return subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)

@@ -71,7 +71,12 @@ def test_each_seed_draws_its_own_parameters_places_and_events(tmp_path):
     events = [{"when": {"time": 0.1}, "chance": 0.5, "do": [{"signal": "stop"}]}]
     gusts = {"wind": {"from": "0 deg", "speed": 5, "gusts": 3}}
     for number, keys in enumerate([{}, {"actors": actors}, {"events": events}, {"environment": gusts}, {}]):
-        mission = field([{"scan": {"mount": {"x": 0, "z": 1}, "noise": 0.001}}], site="$site", parameters=parameters, **keys)
+        mission = field(
+            [{"scan": {"mount": {"x": 0, "z": 1}, "noise": 0.001}}],
+            site="$site",
+            parameters=parameters,
+            **keys,
+        )
         if number == 4:
             parameters["speed"], mission["vehicles"]["ugv"]["speed"] = {"between": [0.5, 1]}, "$speed"
         env, walls = MissionEnv(mission), set()
@@ -95,12 +100,16 @@ def test_the_end_of_the_task_is_told_from_the_end_of_time(tmp_path):
     assert ends == [False, True] and not info["is_success"] and total == pytest.approx(info["true_state"][0])
     total, *ends, info = to_the_end(MissionEnv(field(site=wall(tmp_path, 5))))
     assert ends == [True, False] and info["collided"] and total == pytest.approx(info["true_state"][0] - 10)
-    _, *ends, info = to_the_end(MissionEnv(field(site=wall(tmp_path, 5), time_limit=8), end_at_collision=False))
+    _, *ends, info = to_the_end(
+        MissionEnv(field(site=wall(tmp_path, 5), time_limit=8), end_at_collision=False)
+    )
     assert ends == [False, True]
 
 
 def test_arriving_is_no_success_if_a_criterion_has_failed():
-    env = MissionEnv(field(criteria=[{"metric": "speed_max", "at_most": 0.8}]), reward=lambda info: info["is_success"])
+    env = MissionEnv(
+        field(criteria=[{"metric": "speed_max", "at_most": 0.8}]), reward=lambda info: info["is_success"]
+    )
     assert to_the_end(env)[:2] == (0, True) and env.report()["verdict"] == "fail"
     assert to_the_end(env, AHEAD * 0.7)[:2] == (1, True)
     assert env.step(AHEAD)[1:3] == (0, True)
@@ -118,14 +127,18 @@ def test_a_saved_episode_has_its_report_and_replays(tmp_path, x):
 
 def test_observations_agree_with_the_geometry_and_hold_no_true_state(tmp_path):
     mount = {"mount": {"x": 0, "z": 1}}
-    mission = field([{"lidar": mount}, {"odometry": {"drift": {"position": 10}}}, "gnss"], site=wall(tmp_path, 9))
+    mission = field(
+        [{"lidar": mount}, {"odometry": {"drift": {"position": 10}}}, "gnss"], site=wall(tmp_path, 9)
+    )
     mission["vehicles"]["ugv"]["heading"] = "0 deg"
     env = MissionEnv(mission)
     observation, _ = env.reset(seed=1)
     assert observation["orders/goal"] == pytest.approx([20, 0, 0], abs=1e-3)
     assert observation["orders/goal_offset"] == pytest.approx([0, -20, 0], abs=0.01)
     # The wall is to the right, a quarter turn after the first column. The top beam rises by 15 degrees.
-    assert observation["lidar/points"][[15, 15], [450, 1350]] == pytest.approx([9 / math.cos(math.radians(15)), 120], abs=0.01)
+    assert observation["lidar/points"][[15, 15], [450, 1350]] == pytest.approx(
+        [9 / math.cos(math.radians(15)), 120], abs=0.01
+    )
     for _ in range(100):
         observation, *_, info = env.step(AHEAD)
     assert observation["gnss/fix"][[1, 3]] == pytest.approx([info["true_state"][1], 1], abs=0.6)
@@ -137,10 +150,15 @@ def test_observations_agree_with_the_geometry_and_hold_no_true_state(tmp_path):
 
 @pytest.mark.parametrize("mode", ["sync", "async"])
 def test_the_native_vector_environment_gives_what_gymnasiums_own_give(tmp_path, mode):
-    mission = field([{"lidar": {"beams": 4, "columns": 1024, "noise": 0.01}}], site=wall(tmp_path, 1), time_limit=1.5)
+    mission = field(
+        [{"lidar": {"beams": 4, "columns": 1024, "noise": 0.01}}], site=wall(tmp_path, 1), time_limit=1.5
+    )
     # The second is forked after the first has started its threads.
     native, theirs = (gymnasium.make_vec(NAME, 3, it, mission=mission) for it in (None, mode))
-    assert isinstance(native, fieldtrial.MissionVectorEnv) and native.observation_space == theirs.observation_space
+    assert (
+        isinstance(native, fieldtrial.MissionVectorEnv)
+        and native.observation_space == theirs.observation_space
+    )
     assert data_equivalence(native.reset(seed=4)[0], theirs.reset(seed=4)[0], exact=True)
     ends = np.zeros(2)
     for actions in np.random.default_rng(1).uniform([[0.9, 0], [-1, -1], [0, -1]], [1, 0.1], (40, 3, 2)):
@@ -150,7 +168,9 @@ def test_the_native_vector_environment_gives_what_gymnasiums_own_give(tmp_path, 
         ends += [own[2].sum(), own[3].sum()]
     assert ends.all()
     mask = np.array([False, True, False])
-    assert data_equivalence(*(it.reset(options={"reset_mask": mask})[0] for it in (native, theirs)), exact=True)
+    assert data_equivalence(
+        *(it.reset(options={"reset_mask": mask})[0] for it in (native, theirs)), exact=True
+    )
     theirs.close()
 
 
@@ -175,8 +195,12 @@ def test_the_barn_example_arrives_and_scores_by_the_rules():
     folder = ROOT.parent / "shared/barn"
     if not folder.is_dir():
         pytest.skip(f"there is no {folder}")
-    result = python(ROOT / "examples/barn/benchmark.py", folder / "original", "--worlds=0", "--runs=1", "--out=a.csv")
+    result = python(
+        ROOT / "examples/barn/benchmark.py", folder / "original", "--worlds=0", "--runs=1", "--out=a.csv"
+    )
     assert "success 100.0%" in result.stdout, result.stderr
     *_, seconds, score = Path("a.csv").read_text().splitlines()[1].split(",")
     best = json.loads((folder / "worlds.jsonl").read_text().splitlines()[0])["reference_length_m"] / 2
-    assert float(seconds) > 9 / 2 and float(score) == pytest.approx(best / np.clip(float(seconds), 2 * best, 8 * best), abs=1e-4)
+    assert float(seconds) > 9 / 2 and float(score) == pytest.approx(
+        best / np.clip(float(seconds), 2 * best, 8 * best), abs=1e-4
+    )

@@ -78,12 +78,14 @@ def test_the_wheel_installs_into_a_fresh_environment_and_brings_the_command(tmp_
     (wheel,) = (ROOT / "target/dist").glob("fieldtrial-*-abi3-*.whl")
     python, program = tmp_path / "venv/bin/python", tmp_path / "venv/bin/fieldtrial"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
-    # The tests have no network. So what the wheel asks for is linked from their own environment, and nothing else is.
+    # The tests have no network, so what the wheel asks for is linked from their own environment.
     pip = [sys.executable, "-m", "pip", "--python", python]
     subprocess.run([*pip, "install", "--no-deps", "--no-index", wheel], check=True)
     (packages,) = tmp_path.glob("venv/lib/*/site-packages")
     for name in ("gymnasium", "numpy", "typing_extensions", "cloudpickle", "farama_notifications"):
-        for path in Path(sysconfig.get_path("purelib")).glob(f"{name}*", ):
+        for path in Path(sysconfig.get_path("purelib")).glob(
+            f"{name}*",
+        ):
             (packages / path.name).symlink_to(path)
     bare = {"cwd": tmp_path, "env": {"PATH": "/usr/bin:/bin"}}
     script = "import fieldtrial; print(fieldtrial.run('turn_and_park', out='run', html=False)['digest'])"

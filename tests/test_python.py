@@ -32,14 +32,24 @@ def saved(mission, name="mission.yaml"):
 
 
 def test_each_function_gives_what_its_command_gives(mission):
-    settings, flags = {"vehicles.ugv.sensors": ["odometry"]}, ["--set=vehicles.ugv.sensors=[odometry]", "--seed=7"]
+    settings, flags = (
+        {"vehicles.ugv.sensors": ["odometry"]},
+        ["--set=vehicles.ugv.sensors=[odometry]", "--seed=7"],
+    )
     report = fieldtrial.run(mission, seed=7, out="a", settings=settings)
-    assert report == command("run", mission, *flags, "--no-html").json == json.loads(Path("a/report.json").read_text())
+    assert (
+        report
+        == command("run", mission, *flags, "--no-html").json
+        == json.loads(Path("a/report.json").read_text())
+    )
     assert report["verdict"] == "pass" and "PASS" in str(report) and (report.folder / "report.html").exists()
     assert report.metric("route_completed") is True
     assert fieldtrial.score("a") == report == fieldtrial.replay("a")
     assert fieldtrial.check(mission, 7, settings=settings) == command("check", mission, *flags).json
-    assert fieldtrial.audit(field(driver="waypoint", name="a")) == command("audit", saved(field(driver="waypoint", name="a"))).json
+    assert (
+        fieldtrial.audit(field(driver="waypoint", name="a"))
+        == command("audit", saved(field(driver="waypoint", name="a"))).json
+    )
 
 
 def test_bad_input_raises_the_errors_of_the_command():
@@ -82,7 +92,10 @@ def test_a_wrong_argument_is_named(call, said):
 
 
 def test_a_stepped_run_and_its_replay_by_the_command_have_one_digest():
-    simulation, random = Simulation(field([{"scan": {"noise": 0.01}}, "odometry"]), seed=5), np.random.default_rng(1)
+    simulation, random = (
+        Simulation(field([{"scan": {"noise": 0.01}}, "odometry"]), seed=5),
+        np.random.default_rng(1),
+    )
     while not simulation.is_over:
         simulation.drive(*random.uniform([0, -1], 1))
         simulation.step(random.uniform(0, 0.1))
@@ -132,12 +145,21 @@ def test_a_copy_goes_on_by_itself_and_both_list_that_aid():
 def test_sensors_are_arrays_that_agree_with_the_geometry(tmp_path):
     mount = {"mount": {"x": 0, "z": 1}}
     camera = {"camera": mount | {"on_demand": True}}
-    sensors = [{"scan": mount}, {"lidar": mount}, camera, {"depth_camera": mount | {"name": "depth"}}, "imu", "gnss"]
+    sensors = [
+        {"scan": mount},
+        {"lidar": mount},
+        camera,
+        {"depth_camera": mount | {"name": "depth"}},
+        "imu",
+        "gnss",
+    ]
     simulation = Simulation(field(sensors, site=wall(tmp_path, 5)))
     simulation.step(0.1)
     scan, ranges = simulation.read("scan"), simulation.array("scan")
     angles = scan.angle_min + scan.angle_increment * np.arange(720)
-    assert ranges.dtype == np.float32 and (ranges * np.cos(angles))[abs(angles) < 1] == pytest.approx(5, abs=0.01)
+    assert ranges.dtype == np.float32 and (ranges * np.cos(angles))[abs(angles) < 1] == pytest.approx(
+        5, abs=0.01
+    )
     cloud = simulation.array("lidar/points")
     assert cloud["x"][cloud["z"] > 0] == pytest.approx(5, abs=0.01)
     depth = simulation.array("/ugv/depth/depth/image_raw")
@@ -154,12 +176,17 @@ def test_sensors_are_arrays_that_agree_with_the_geometry(tmp_path):
 
 def test_the_clearance_to_a_post_is_that_of_its_circle(tmp_path):
     post = "<cylinder><radius>0.3</radius><length>2</length></cylinder>"
-    sites = [write_world(tmp_path / f"{y}.world", [(f"10 {y} 0 0 0 0", post), (f"6 {y + 1} 0 0 0 0", post)]) for y in (1, 2)]
+    sites = [
+        write_world(tmp_path / f"{y}.world", [(f"10 {y} 0 0 0 0", post), (f"6 {y + 1} 0 0 0 0", post)])
+        for y in (1, 2)
+    ]
     criteria = [{"metric": "clearance_min", "at_least": 0.1}]
     for y, site in enumerate(sites, 1):
         mission = field(driver="waypoint", site=site, criteria=criteria)
         half_width = json.loads(Simulation(mission).read("limits").data)["footprint"][0][1]
-        assert fieldtrial.run(mission, html=False).metric("clearance_min") == pytest.approx(y - 0.3 - half_width, abs=0.004)
+        assert fieldtrial.run(mission, html=False).metric("clearance_min") == pytest.approx(
+            y - 0.3 - half_width, abs=0.004
+        )
 
 
 def test_a_gazebo_world_is_a_site_at_its_own_place(tmp_path):
@@ -198,14 +225,19 @@ with connect(os.environ["FIELDTRIAL_ROSBRIDGE"]) as link:
     mission = saved(field(ros={"lock_step": 0.2}))
     theirs = command("run", mission, "--rosbridge=0", f"--stack={sys.executable} client.py", "--no-html").json
     own = fieldtrial.run(mission, stack=lambda it: it.drive(1, 0.1 * math.cos(it.odometry().x)), html=False)
-    assert own["link"]["carrier"] == "Python" and own["link"]["vehicles"][0]["command_rate_hz"] == pytest.approx(5)
+    assert own["link"]["carrier"] == "Python" and own["link"]["vehicles"][0][
+        "command_rate_hz"
+    ] == pytest.approx(5)
     assert own | {"link": None} == theirs | {"link": None}
     assert command("replay", own.folder).json["digest"] == own["digest"]
 
 
 def test_a_function_has_no_topic_of_another_vehicle_and_true_state_is_an_aid():
     mission = field()
-    mission["vehicles"]["other"] = mission["vehicles"]["ugv"] | {"driver": "waypoint", "route": [[0, 9], [9, 9]]}
+    mission["vehicles"]["other"] = mission["vehicles"]["ugv"] | {
+        "driver": "waypoint",
+        "route": [[0, 9], [9, 9]],
+    }
     kept = []
 
     class Stack:
@@ -228,7 +260,10 @@ def test_the_command_of_a_function_expires():
     assert "sends it no commands" in report["warnings"][-1]
 
 
-@pytest.mark.parametrize(("time", "error", "verdict"), [(0, ValueError, "invalid"), (5, ValueError, "fail"), (5, SystemExit, "fail")])
+@pytest.mark.parametrize(
+    ("time", "error", "verdict"),
+    [(0, ValueError, "invalid"), (5, ValueError, "fail"), (5, SystemExit, "fail")],
+)
 def test_a_function_that_dies_cannot_pass(time, error, verdict):
     def stack(robot):
         steer_to_goal(robot)
@@ -238,12 +273,16 @@ def test_a_function_that_dies_cannot_pass(time, error, verdict):
     with pytest.raises(error, match="broken"):
         fieldtrial.run(field(), out="run", stack=stack, html=False)
     report = fieldtrial.score("run")
-    assert report["verdict"] == verdict and f"the stack ended ({error.__name__}: it is)" in report["reasons"][-1]
+    assert (
+        report["verdict"] == verdict and f"the stack ended ({error.__name__}: it is)" in report["reasons"][-1]
+    )
     assert "in stack" in Path("run/stack.log").read_text()
 
 
 def test_a_function_drives_in_a_campaign():
-    Path("stack.py").write_text(f"{STACK}def drive(robot):\n    print(robot.time)\n    steer_to_goal(robot)\n")
+    Path("stack.py").write_text(
+        f"{STACK}def drive(robot):\n    print(robot.time)\n    steer_to_goal(robot)\n"
+    )
     saved(field(time_limit="$limit", parameters={"limit": 40}))
     campaign = {"version": 1, "missions": ["mission.yaml"], "stack": "python:stack.py:drive"}
     saved(campaign | {"parameters": {"limit": [10, 40]}, "keep": "all"}, "campaign.yaml")
@@ -252,7 +291,10 @@ def test_a_function_drives_in_a_campaign():
     assert command("campaign", "campaign.yaml", "--trust", "--out=out", program=COMMAND).status == 1
     reports = [json.loads(it.read_text()) for it in Path("out/runs").glob("*/report.json")]
     alone = command("run", "mission.yaml", "--stack=python:stack.py:drive", "--no-html", program=COMMAND)
-    assert sorted((it["verdict"], it["digest"] == alone.json["digest"]) for it in reports) == [("fail", False), ("pass", True)]
+    assert sorted((it["verdict"], it["digest"] == alone.json["digest"]) for it in reports) == [
+        ("fail", False),
+        ("pass", True),
+    ]
 
 
 ENDLESS = field(["lidar"], time_limit="480 h")
@@ -263,7 +305,7 @@ ENDLESS = field(["lidar"], time_limit="480 h")
     [
         "fieldtrial.Simulation(mission).step(1e6)",
         "fieldtrial.run(mission, out='run', stack=lambda robot: None)",
-        "fieldtrial.run(mission | {'ros': {'lock_step': 10}}, out='run', stack=lambda robot: time.sleep(1e6))",
+        "fieldtrial.run(mission, out='run', stack=lambda robot: time.sleep(1e6))",
         "fieldtrial.audit('krc_convoy')",
     ],
 )
@@ -294,7 +336,9 @@ def test_ctrl_c_ends_the_command_whose_function_never_returns():
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert "called\n" in process.stderr
         process.send_signal(signal.SIGINT)
-        assert "the run was interrupted" in process.communicate(timeout=TIMEOUT)[0] and process.returncode == 3
+        assert (
+            "the run was interrupted" in process.communicate(timeout=TIMEOUT)[0] and process.returncode == 3
+        )
 
 
 def test_simulations_on_threads_give_the_same_digest():
@@ -309,11 +353,23 @@ def test_simulations_on_threads_give_the_same_digest():
 
 
 def test_the_stubs_describe_the_compiled_module():
-    result = subprocess.run([sys.executable, "-m", "mypy.stubtest", "fieldtrial._native"], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-m", "mypy.stubtest", "fieldtrial._native"], capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stdout
 
 
 def test_the_example_gates_a_commit():
-    words = [sys.executable, "-m", "pytest", "--rootdir=.", "-c", "/dev/null", "-k", "1", "--disable-plugin-autoload"]
+    words = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "--rootdir=.",
+        "-c",
+        "/dev/null",
+        "-k",
+        "1",
+        "--disable-plugin-autoload",
+    ]
     result = subprocess.run([*words, ROOT / "examples/pytest_gate"], capture_output=True, text=True)
     assert "1 passed" in result.stdout, result.stdout

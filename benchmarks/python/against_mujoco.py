@@ -2,8 +2,8 @@
 
 Usage: python against_mujoco.py world_0.world. It needs the packages fieldtrial and mujoco.
 
-The robot circles near the start, and the caller gets a scan as an array after each step. MuJoCo is tried with each of
-its settings below, and the fastest counts. Both run on one thread, turn by turn.
+The robot circles near the start, and the caller gets a scan as an array after each step. MuJoCo is tried with
+each of its settings below, and the fastest counts. Both run on one thread, turn by turn.
 """
 
 import itertools
@@ -43,7 +43,11 @@ def ours(world: Path, period: float) -> Step:
 
 def cylinders(world: Path) -> list[list[float]]:
     models = ElementTree.parse(world).findall("world/model")
-    return [[*map(float, it.findtext("pose", "").split()[:2])] for it in models if it.find(".//cylinder") is not None]
+    return [
+        [*map(float, it.findtext("pose", "").split()[:2])]
+        for it in models
+        if it.find(".//cylinder") is not None
+    ]
 
 
 def one_mesh(centres: list[list[float]]) -> str:
@@ -53,14 +57,18 @@ def one_mesh(centres: list[list[float]]) -> str:
     sides = np.array([[[0, 2, 1], [1, 2, 3]]]) + 2 * np.arange(16)[:, None, None]
     vertices = np.concatenate([prism + np.r_[centre, 0] for centre in centres]).ravel()
     faces = np.concatenate([sides % 32 + 32 * index for index in range(len(centres))]).ravel()
-    return f'<mesh name="all" inertia="shell" vertex="{" ".join(map(str, vertices))}" face="{" ".join(map(str, faces))}"/>'
+    vertex, face = (" ".join(map(str, numbers)) for numbers in (vertices, faces))
+    return f'<mesh name="all" inertia="shell" vertex="{vertex}" face="{face}"/>'
 
 
 def theirs(world: Path, period: float, timestep: float, has_mesh: bool) -> Step:
     centres = cylinders(world)
-    posts = "".join(f'<geom type="cylinder" size=".075 .5" pos="{x} {y} 0" group="{int(has_mesh)}"/>' for x, y in centres)
+    posts = "".join(
+        f'<geom type="cylinder" size=".075 .5" pos="{x} {y} 0" group="{int(has_mesh)}"/>' for x, y in centres
+    )
     wheels = "".join(
-        f'<body pos="{x} {y} 0"><joint name="w{index}" axis="0 1 0" armature=".02"/><geom size=".098" mass=".5" group="1"/></body>'
+        f'<body pos="{x} {y} 0"><joint name="w{index}" axis="0 1 0" armature=".02"/>'
+        '<geom size=".098" mass=".5" group="1"/></body>'
         for index, (x, y) in enumerate(itertools.product([0.131, -0.131], [0.188, -0.188]))
     )
     motors = "".join(f'<velocity joint="w{index}" kv="3" forcerange="-10 10"/>' for index in range(4))
@@ -79,7 +87,9 @@ def theirs(world: Path, period: float, timestep: float, has_mesh: bool) -> Step:
         mujoco.mj_step(model, data, substeps)
         turn, ranges = data.xmat[1].reshape(3, 3), np.empty(720)
         origin = data.xpos[1] + turn @ [0.055, 0, 0.207]
-        mujoco.mj_multiRay(model, data, origin, (RAYS @ turn.T).ravel(), groups, True, -1, hit, ranges, None, 720, 30)
+        mujoco.mj_multiRay(
+            model, data, origin, (RAYS @ turn.T).ravel(), groups, True, -1, hit, ranges, None, 720, 30
+        )
         assert data.time < 2 or np.hypot(*data.qvel[:2]) > 0.3
         return ranges
 
@@ -98,14 +108,19 @@ def rate(step: Step, seconds: float) -> float:
 def main() -> None:
     world = Path(sys.argv[1])
     for period in (0.1, 0.02):
-        tried = {it: theirs(world, period, *it) for it in itertools.product([0.005, 0.01, 0.02], [False, True])}
+        tried = {
+            it: theirs(world, period, *it) for it in itertools.product([0.005, 0.01, 0.02], [False, True])
+        }
         rates = {settings: rate(step, 0.5) for settings, step in tried.items()}
         timestep, has_mesh = best = max(rates, key=rates.__getitem__)
         own = ours(world, period)
         pairs = [(rate(own, 1), rate(tried[best], 1)) for _ in range(5)]
         medians = [statistics.median(it) for it in zip(*[(a, b, a / b) for a, b in pairs], strict=True)]
-        print("Steps of {} s: fieldtrial {:.0f}/s, MuJoCo {:.0f}/s, ratio {:.1f}.".format(period, *medians), end=" ")
-        print(f"MuJoCo was fastest with a time step of {timestep} s and {'one mesh' if has_mesh else 'cylinders'}.")
+        print(
+            "Steps of {} s: fieldtrial {:.0f}/s, MuJoCo {:.0f}/s, ratio {:.1f}.".format(period, *medians),
+            end=" ",
+        )
+        print(f"MuJoCo was fastest with {timestep} s and {'one mesh' if has_mesh else 'cylinders'}.")
 
 
 if __name__ == "__main__":

@@ -37,8 +37,8 @@ def steps_per_second(envs: fieldtrial.MissionVectorEnv, rounds: int) -> float:
     return rounds * envs.num_envs / (time.perf_counter() - start)
 
 
-def reset_milliseconds(mission: Path | str, settings: dict[str, Any]) -> float:
-    env, times = fieldtrial.MissionEnv(mission, settings=settings), []
+def reset_milliseconds(settings: dict[str, Any]) -> float:
+    env, times = fieldtrial.MissionEnv(MISSION, settings=settings), []
     for seed in range(200):
         start = time.perf_counter()
         env.reset(seed=seed)
@@ -48,16 +48,15 @@ def reset_milliseconds(mission: Path | str, settings: dict[str, Any]) -> float:
 
 def main() -> None:
     one, two = started(64, 1), started(64, 2)
-    pairs = [(steps_per_second(one, 100), steps_per_second(two, 100)) for _ in range(9)]
+    pairs = [(steps_per_second(one, 20), steps_per_second(two, 20)) for _ in range(31)]
     medians = [statistics.median(it) for it in zip(*[(a, b, b / a) for a, b in pairs], strict=True)]
     print("64 environments: {:.0f} steps/s on one thread, {:.0f} on two, gain {:.2f}".format(*medians))
 
-    drawn = {
-        "parameters": {"world": SETTINGS["parameters.world"], "heading": {"between": ["-30 deg", "30 deg"]}},
-        "vehicles.jackal.heading": "$heading",
-    }
-    print(f"A reset: {reset_milliseconds(MISSION, SETTINGS):.2f} ms", end=", ")
-    print(f"and with a heading that is drawn anew {reset_milliseconds(MISSION, SETTINGS | drawn):.2f} ms")
+    print(f"A reset: {reset_milliseconds(SETTINGS):.2f} ms")
+    for key, ends in (("speed", [1, 2]), ("heading", ["-30 deg", "30 deg"])):
+        parameters = {"world": SETTINGS["parameters.world"], key: {"between": ends}}
+        drawn = {"parameters": parameters, f"vehicles.jackal.{key}": f"${key}"}
+        print(f"A reset that draws a new {key}: {reset_milliseconds(SETTINGS | drawn):.2f} ms")
 
     sizes = []
     for _ in range(10):

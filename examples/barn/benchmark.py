@@ -10,9 +10,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from planner import Planner
 
 import fieldtrial
+from dynamic_window import Planner
 
 MISSION = Path(__file__).with_name("mission.yaml")
 TEST_SET = range(0, 300, 6)
@@ -44,7 +44,7 @@ def score(success: bool, seconds: float, length: float) -> float:
 
 
 def drive(env: fieldtrial.MissionEnv, seed: int) -> tuple[bool, bool, float]:
-    """Whether the robot arrived, whether it collided, and the time on BARN's clock. Only the rules see true state."""
+    """Success, collision, and the time on BARN's clock. Only the rules see true state."""
     observation, info = env.reset(seed=seed)
     planner = Planner(observation["odom"][:2], observation["orders/goal"][:2])
     started, distance = None, 0.0
@@ -79,7 +79,9 @@ def run_world(folder: Path, world: int, runs: int) -> list[Result]:
 def summary(results: list[Result]) -> str:
     """As in BARN, the time is the mean over the worlds of the mean time of their successful runs."""
     arrived = [it for it in results if it.success]
-    times = [fmean(it.time_s for it in arrived if it.world == world) for world in {it.world for it in arrived}]
+    times = [
+        fmean(it.time_s for it in arrived if it.world == world) for world in {it.world for it in arrived}
+    ]
     return (
         f"{len(results)} runs: success {fmean(it.success for it in results):.1%}, "
         f"collided {fmean(it.collided for it in results):.1%}, "
@@ -90,7 +92,9 @@ def summary(results: list[Result]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="it has world_N.world, and path_N.npy beside them or in path_files")
+    parser.add_argument(
+        "folder", type=Path, help="it has world_N.world, and path_N.npy beside them or in path_files"
+    )
     parser.add_argument("--worlds", type=int, nargs="+", default=TEST_SET, help="default: 0, 6, ... 294")
     parser.add_argument("--runs", type=int, default=10, help="for each world")
     parser.add_argument("--out", type=Path, help="a CSV file for the result of each run")

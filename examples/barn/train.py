@@ -1,4 +1,4 @@
-"""Trains a policy with Stable-Baselines3, and tries it in worlds that it has not seen: python train.py FOLDER"""
+"""Trains a policy with Stable-Baselines3, and tries it in worlds that it has not seen."""
 
 import argparse
 from collections.abc import Callable
@@ -20,7 +20,7 @@ TEST_SET = range(0, 300, 6)
 
 
 def features(observation: dict[str, Array]) -> Array:
-    """How near the nearest obstacle is in each of 60 sectors, the direction of the goal, and the robot's motion."""
+    """The nearness of obstacles in 60 sectors, the direction of the goal, and the robot's motion."""
     nearness = 0.3 / observation["scan"].reshape(60, -1).min(1).clip(0.2)
     goal = observation["orders/goal_offset"][:2]
     return np.concatenate([nearness, goal / max(np.hypot(*goal), 1), observation["odom"][[6, 11]]])
@@ -33,7 +33,9 @@ def make_env(folder: Path, worlds: list[int]) -> gymnasium.Env[Array, Array]:
         "vehicles.jackal.sensors.0.scan.rate": "10 Hz",
         "time_limit": "40 s",
     }
-    env = fieldtrial.MissionEnv(Path(__file__).with_name("mission.yaml"), settings=settings, action_scale=[1, 2])
+    env = fieldtrial.MissionEnv(
+        Path(__file__).with_name("mission.yaml"), settings=settings, action_scale=[1, 2]
+    )
     return TransformObservation(env, features, gymnasium.spaces.Box(-10, 10, (64,)))
 
 
@@ -63,7 +65,7 @@ def main() -> None:
 
     learned = success_rate(args.folder, lambda observation: model.predict(observation, deterministic=True)[0])
     straight = success_rate(args.folder, lambda _: [1, 0])
-    print(f"In {len(TEST_SET)} new worlds, the policy arrived in {learned:.0%}, and driving straight in {straight:.0%}.")
+    print(f"Success in new worlds: the policy {learned:.0%}, driving straight {straight:.0%}.")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use robots::Robot;
 use sensors::Sensor;
 use terrain_data::SiteSpec;
+use vehicles::GroundVehicle;
 use world::World;
 
 /// In bytes, for each kind of thing.
@@ -20,6 +21,8 @@ pub(crate) struct LoadCache {
     pub worlds: Cache<World>,
     pub robots: Cache<Robot>,
     pub sensors: Cache<Sensor>,
+    /// Once they have settled on the ground.
+    pub starts: Cache<GroundVehicle>,
 }
 
 impl LoadCache {
@@ -29,6 +32,7 @@ impl LoadCache {
             worlds: Cache::keeping(),
             robots: Cache::keeping(),
             sensors: Cache::keeping(),
+            starts: Cache::keeping(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! From a mission's file to its scenario.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -102,9 +103,11 @@ pub(crate) fn prepare(
     }
     let built = errors.or_value(site.as_ref())?;
     built.keep_zones_within(range.unwrap_or(0.0));
+    let needed = locations.needed.clone();
+    let world_key = LazyCell::new(|| built.cache_key(&needed));
     let mut world = cache.worlds.get_or_make(
-        || built.cache_key(&locations.needed),
-        || built.build(&locations.needed, locations.warnings),
+        || world_key.clone(),
+        || built.build(&needed, locations.warnings),
         size_of_world,
     )?;
     let fences: Vec<Zone> = unplaced.iter().flat_map(|it| it.fences(&world)).collect();
@@ -122,7 +125,9 @@ pub(crate) fn prepare(
     }
     environment::settle(&mut world, seed, unplaced.iter().any(UnplacedVehicle::is_submersible));
     locations.fill_in(&mut script, &world, &mut errors);
-    let place = |unplaced: UnplacedVehicle| errors.keep(unplaced.place(&mut locations, &world));
+    let place = |unplaced: UnplacedVehicle| {
+        errors.keep(unplaced.place(&mut locations, &world, cache, &|| world_key.clone()))
+    };
     let vehicles: Vec<_> = unplaced.into_iter().filter_map(place).collect();
     let cast = |(name, actor): (&String, _)| {
         errors.keep(ActorSpec::prepare(name, actor, seed, &mut locations, &world))

@@ -40,7 +40,11 @@ pub(crate) fn obstacle_at(point: Point2<f64>, world: &World) -> Option<&Object> 
         let is_inside = sides.iter().all(|side| *side >= 0.0) != sides.iter().all(|side| *side <= 0.0);
         is_inside && corners.iter().any(|corner| corner.z > ground.z)
     };
-    let mut near = world.scenery.near(ground, TALLEST).into_iter();
+    let may_cover = |object: &&Object| {
+        let ([bottom, top], radius) = object.bounding_capsule();
+        (point - bottom.xy()).norm() <= radius + (top - bottom).xy().norm() + 1e-3
+    };
+    let mut near = world.scenery.near(ground, TALLEST).into_iter().filter(may_cover);
     near.find(|object| object.solid_triangles(ground, TALLEST).iter().any(covers))
 }
 

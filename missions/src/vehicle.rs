@@ -100,14 +100,21 @@ impl<'a> UnplacedVehicle<'a> {
         })
     }
 
-    pub fn place(self, locations: &mut LocationResolver, world: &World) -> Result<VehiclePlan, InputError> {
+    /// `world_key` is that of [`terrain_data::Site::cache_key`].
+    pub fn place(
+        self,
+        locations: &mut LocationResolver,
+        world: &World,
+        cache: &LoadCache,
+        world_key: &dyn Fn() -> Option<String>,
+    ) -> Result<VehiclePlan, InputError> {
         let (points, driver_settings, reach) =
             (locations.lay(&self.path, world)?, self.driver_settings(), self.reach());
         let in_place = |error: InputError| error.or_at(&self.spec.place);
         let height =
             Height::of(self.spec.altitude, self.spec.elevation, self.spec.depth).map_err(in_place)?;
         let (start, route) = match &self.model {
-            VehicleModel::Ground(model) => self.park(model, &points, world)?,
+            VehicleModel::Ground(model) => self.park(model, &points, world, cache, world_key)?,
             VehicleModel::Craft(model) => {
                 self.launch(model, &points, height, locations, world).map_err(in_place)?
             }
@@ -181,13 +188,19 @@ impl<'a> UnplacedVehicle<'a> {
         model: &Arc<GroundModel>,
         points: &[Point2<f64>],
         world: &World,
+        cache: &LoadCache,
+        world_key: &dyn Fn() -> Option<String>,
     ) -> Result<(Vehicle, Option<Route>), InputError> {
         let (route, yaw) = self.lay(Route::new(points.iter().copied()))?;
         if let Some((route, path)) = route.as_ref().zip(self.spec.route.as_ref()) {
             placement::check_on_ground(route, model.half_track(), world)
                 .map_err(|error| error.or_at(&path.place))?;
         }
-        let start = GroundVehicle::park(model.clone(), world, points[0], yaw).ok_or_else(|| {
+        let key = || {
+            Some(format!("{:?}", (world_key()?, &self.mission.environment, &self.spec.model, points[0], yaw)))
+        };
+        let park = || GroundVehicle::park(model.clone(), world, points[0], yaw).ok_or(());
+        let start = cache.starts.get_or_make(key, park, |_| 1 << 20).map_err(|()| {
             self.path.spots[0]
                 .error("the vehicle would start with a wheel off the terrain")
                 .help("move its start further in")

@@ -33,5 +33,7 @@ __all__ = [
 ]
 
 gymnasium.register(
-    "fieldtrial/Mission-v0", entry_point="fieldtrial:MissionEnv", vector_entry_point="fieldtrial:MissionVectorEnv"
+    "fieldtrial/Mission-v0",
+    entry_point="fieldtrial:MissionEnv",
+    vector_entry_point="fieldtrial:MissionVectorEnv",
 )

@@ -34,7 +34,9 @@ def _plain(value: object) -> Any:
         return dict(value)
     if isinstance(value, SimpleNamespace):
         return vars(value)
-    raise TypeError(f"a value of the type {type(value).__name__} is not a text, a number, a list or a dictionary")
+    raise TypeError(
+        f"a value of the type {type(value).__name__} is not a text, a number, a list or a dictionary"
+    )
 
 
 def to_json(value: object, indent: int | None = None) -> str:
@@ -58,18 +60,27 @@ def describe_mission(
     package_path: Sequence[PathLike] = (),
 ) -> _native.Mission:
     if not isinstance(settings, Mapping | None):
-        raise InputError("`settings` is not a dictionary\n  help: write it like {'vehicles.ugv.speed': '20 km/h'}")
+        raise InputError(
+            "`settings` is not a dictionary\n  help: write it like {'vehicles.ugv.speed': '20 km/h'}"
+        )
     assignments = [
-        f"{path}={value if isinstance(value, str) else to_json(value)}" for path, value in (settings or {}).items()
+        f"{path}={value if isinstance(value, str) else to_json(value)}"
+        for path, value in (settings or {}).items()
     ]
     if seed is not None:
         assignments.append(f"seed={checked_seed(seed)}")
     # Errors quote a line of the text, so each key gets a line of its own.
-    path, text = ("dictionary.json", to_json(mission, 1)) if isinstance(mission, Mapping) else (os.fspath(mission), None)
+    path, text = (
+        ("dictionary.json", to_json(mission, 1))
+        if isinstance(mission, Mapping)
+        else (os.fspath(mission), None)
+    )
     folders = [package_path] if isinstance(package_path, str | os.PathLike) else package_path
     return _native.Mission(path, text, assignments, trust, [os.fspath(it) for it in folders], sys.executable)
 
 
 def output_flags(out: PathLike | None, overwrite: bool, html: bool, record_sensors: bool) -> list[str]:
     switches = {"--overwrite": overwrite, "--no-html": not html, "--record-sensors": record_sensors}
-    return [flag for flag, is_on in switches.items() if is_on] + ([] if out is None else [f"--out={os.fspath(out)}"])
+    return [flag for flag, is_on in switches.items() if is_on] + (
+        [] if out is None else [f"--out={os.fspath(out)}"]
+    )

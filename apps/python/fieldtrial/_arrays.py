@@ -37,7 +37,11 @@ CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "Image": _image,
     "CameraInfo": lambda info: info.k.reshape(3, 3),
     "Odometry": of_odometry,
-    "Imu": lambda imu: [*angles(imu.orientation), *vector(imu.angular_velocity), *vector(imu.linear_acceleration)],
+    "Imu": lambda imu: [
+        *angles(imu.orientation),
+        *vector(imu.angular_velocity),
+        *vector(imu.linear_acceleration),
+    ],
     "NavSatFix": lambda fix: [fix.latitude, fix.longitude, fix.altitude],
     "Range": lambda message: [message.range],
     "FluidPressure": lambda message: [message.fluid_pressure],

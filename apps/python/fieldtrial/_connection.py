@@ -43,7 +43,7 @@ class Connection:
         return dict(self._link.topics())
 
     def read(self, topic: str) -> Any:
-        """The latest message of a topic, with the fields that it has in ROS. It is `None` if none has come."""
+        """The latest message of a topic, with the fields that it has in ROS; or `None`."""
         _, messages = self._link.read(topic, True)
         return messages[0] if messages else None
 

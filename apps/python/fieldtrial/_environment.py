@@ -9,12 +9,21 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from ._arguments import MissionLike, PathLike, checked_seed, output_flags
-from ._episodes import FLAGS, NUMBERS, EnvOptions, EpisodeBatch, Observation, Reward, default_reward, draw_seed
+from ._episodes import (
+    FLAGS,
+    NUMBERS,
+    EnvOptions,
+    EpisodeBatch,
+    Observation,
+    Reward,
+    default_reward,
+    draw_seed,
+)
 from ._report import Report
 
 
 class MissionEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
-    """A mission in which an agent drives one vehicle. `reset(seed=N)` starts the run that `--seed N` would."""
+    """A mission in which an agent drives one vehicle. `reset(seed=N)` starts the run of `--seed N`."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012
 
@@ -66,7 +75,12 @@ class MissionEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         return None if parts is None else Report(*parts)
 
     def save(
-        self, out: PathLike | None = None, *, overwrite: bool = False, html: bool = True, record_sensors: bool = False
+        self,
+        out: PathLike | None = None,
+        *,
+        overwrite: bool = False,
+        html: bool = True,
+        record_sensors: bool = False,
     ) -> Report:
         """Writes the present episode as the folder of a run."""
         return Report(*self._episodes.native.save(0, output_flags(out, overwrite, html, record_sensors)))

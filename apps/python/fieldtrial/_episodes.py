@@ -63,10 +63,9 @@ class EpisodeBatch:
         self.action_scale = np.array(description["action_scale"])
         self.action_space = spaces.Box(-1.0, 1.0, self.action_scale.shape, np.float32)
         self.shapes = {field["name"]: tuple(field["shape"]) for field in description["fields"]}
-        self.observation_space = spaces.Dict({
-            field["name"]: spaces.Box(*np.array(field["bounds"], field["dtype"]), field["shape"], field["dtype"])
-            for field in description["fields"]
-        })  # fmt: skip
+        self.observation_space = spaces.Dict(
+            {field["name"]: _box(**field) for field in description["fields"]}
+        )
 
     def advance(
         self, actions: ArrayLike | None, seeds: list[int | None], batch: tuple[int, ...]
@@ -74,17 +73,26 @@ class EpisodeBatch:
         """Starts the episodes that have a seed, and steps the others. `batch` goes before each shape."""
         fields, info = self.native.advance(None if actions is None else self._packed(actions, batch), seeds)
         shapes = self.shapes.items()
-        return {name: it.reshape(batch + shape) for (name, shape), it in zip(shapes, fields, strict=True)}, info
+        return {
+            name: it.reshape(batch + shape) for (name, shape), it in zip(shapes, fields, strict=True)
+        }, info
 
     def _packed(self, actions: ArrayLike, batch: tuple[int, ...]) -> bytes:
         numbers, shape = np.asarray(actions, np.float64), batch + self.action_scale.shape
         if numbers.shape != shape:
-            raise InputError(f"the action has the shape {numbers.shape}\n  help: give one of the shape {shape}")
+            raise InputError(
+                f"the action has the shape {numbers.shape}\n  help: give one of the shape {shape}"
+            )
         return numbers.tobytes()
 
     def render(self, index: int) -> NDArray[np.uint8]:
         pixels, height = self.native.render(index)
         return pixels.reshape(height, -1, 3)
+
+
+def _box(name: str, shape: list[int], dtype: Any, bounds: list[float]) -> spaces.Box:
+    low, high = np.array(bounds, dtype)
+    return spaces.Box(low, high, shape, dtype)
 
 
 def draw_seed(generator: np.random.Generator) -> int:

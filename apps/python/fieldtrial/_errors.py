@@ -10,4 +10,6 @@ class InputError(ValueError):
     def __init__(self, message: str, errors: str | None = None) -> None:
         super().__init__(message)
         #: Each error with its `message` and `help`, and with its `file` and `line` if it has them.
-        self.errors: list[dict[str, Any]] = json.loads(errors) if errors else [{"message": message, "help": None}]
+        self.errors: list[dict[str, Any]] = (
+            json.loads(errors) if errors else [{"message": message, "help": None}]
+        )

@@ -8,14 +8,32 @@ from numpy.typing import NDArray
 _ReportParts = tuple[str, str, Path | None]
 _Tracks = list[tuple[str, NDArray[np.float64]]]
 
-__all__ = ["VERSION", "Episodes", "Link", "Mission", "audit", "check", "command", "read_record", "replay", "run", "score"]
+__all__ = [
+    "VERSION",
+    "Episodes",
+    "Link",
+    "Mission",
+    "audit",
+    "check",
+    "command",
+    "read_record",
+    "replay",
+    "run",
+    "score",
+]
 
 VERSION: str
 
 @final
 class Mission:
     def __new__(
-        cls, path: str, text: str | None, settings: list[str], is_trusted: bool, package_paths: list[str], python: str
+        cls,
+        path: str,
+        text: str | None,
+        settings: list[str],
+        is_trusted: bool,
+        package_paths: list[str],
+        python: str,
     ) -> Mission: ...
 
 @final
@@ -54,7 +72,9 @@ class Episodes:
     def render(self, index: int) -> tuple[NDArray[np.uint8], int]: ...
     def save(self, index: int, flags: list[str]) -> _ReportParts: ...
 
-def run(mission: Mission, flags: list[str], function: Callable[[Link], str | None] | None) -> _ReportParts: ...
+def run(
+    mission: Mission, flags: list[str], function: Callable[[Link], str | None] | None
+) -> _ReportParts: ...
 def check(mission: Mission) -> str: ...
 def score(folder: str, criteria: str | None) -> _ReportParts: ...
 def replay(folder: str) -> _ReportParts: ...

@@ -21,9 +21,13 @@ class Report(dict[str, Any]):
     def metric(self, name: str, vehicle: str | None = None) -> Any:
         """The value of a metric, or of a named criterion. It is `None` if it was not measured."""
         found = [it for it in self["metrics"] if vehicle in (None, it["vehicle"])]
-        named = [it for it in found if it.get("criterion") == name] or [it for it in found if it["name"] == name]
+        named = [it for it in found if it.get("criterion") == name] or [
+            it for it in found if it["name"] == name
+        ]
         if not named:
-            raise KeyError(f"there is no metric {name}; choose from {', '.join(sorted({it['name'] for it in found}))}")
+            raise KeyError(
+                f"there is no metric {name}; choose from {', '.join(sorted({it['name'] for it in found}))}"
+            )
         if len({it["vehicle"] for it in named}) > 1 or len({it["value"] for it in named}) > 1:
             raise KeyError(f"there are several values of {name}; give a vehicle, or the name of a criterion")
         return named[0]["value"]

@@ -58,7 +58,12 @@ class Simulation(Connection):
         return dict(json.loads(self._link.draw()[1]))
 
     def save(
-        self, out: PathLike | None = None, *, overwrite: bool = False, html: bool = True, record_sensors: bool = False
+        self,
+        out: PathLike | None = None,
+        *,
+        overwrite: bool = False,
+        html: bool = True,
+        record_sensors: bool = False,
     ) -> Report:
         """Writes the folder of the run so far. It takes as long as the steps did, because it repeats them."""
         return Report(*self._link.save(output_flags(out, overwrite, html, record_sensors)))

@@ -21,7 +21,9 @@ class StackRunner:
 
     def __init__(self, stack: Stack) -> None:
         if not callable(stack) or inspect.iscoroutinefunction(stack) or inspect.isgeneratorfunction(stack):
-            raise InputError(f"{stack!r} cannot be a stack\n  help: give a plain function, or a class with __call__")
+            raise InputError(
+                f"{stack!r} cannot be a stack\n  help: give a plain function, or a class with __call__"
+            )
         self.stack = stack
         self.function: StackFunction | None = None
         #: What the stack has died of.
@@ -37,7 +39,9 @@ class StackRunner:
             raise
         except BaseException as error:
             self.error = error
-            lines = traceback.format_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+            lines = traceback.format_exception(
+                type(error), error, error.__traceback__ and error.__traceback__.tb_next
+            )
             cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
             text = "".join(lines) if lines[-1].strip() == cause else "".join([*lines, cause])
             return text.encode(errors="replace").decode()
@@ -50,7 +54,9 @@ def find_function(name: str) -> Stack:
     if not (place and attribute):
         raise InputError(f"`python:{name}` names no function\n  help: write it like python:stack.py:drive")
     try:
-        stack: Stack = getattr(_run_file(Path(place)) if place.endswith(".py") else importlib.import_module(place), attribute)
+        stack: Stack = getattr(
+            _run_file(Path(place)) if place.endswith(".py") else importlib.import_module(place), attribute
+        )
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load the stack `{name}`: {type(error).__name__}: {error}") from error
     return stack

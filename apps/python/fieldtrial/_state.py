@@ -37,4 +37,6 @@ def angles(quaternion: Any) -> tuple[float, float, float]:
 
 def of_odometry(message: Any) -> State:
     pose, twist = message.pose.pose, message.twist.twist
-    return State(*vector(pose.position), *angles(pose.orientation), *vector(twist.linear), *vector(twist.angular))
+    return State(
+        *vector(pose.position), *angles(pose.orientation), *vector(twist.linear), *vector(twist.angular)
+    )

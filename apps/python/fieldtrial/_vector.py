@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from typing_extensions import Unpack
 
 from ._arguments import MissionLike, checked_seed
-from ._episodes import FLAGS, NUMBERS, EnvOptions, EpisodeBatch, Observation, Reward, default_reward, draw_seed
+from ._episodes import (
+    FLAGS,
+    NUMBERS,
+    EnvOptions,
+    EpisodeBatch,
+    Observation,
+    Reward,
+    default_reward,
+    draw_seed,
+)
 from ._errors import InputError
 
 MOST_ENVIRONMENTS = 100_000
@@ -34,12 +43,17 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         **options: Unpack[EnvOptions],
     ) -> None:
         if not 1 <= operator.index(num_envs) <= MOST_ENVIRONMENTS:
-            raise InputError(f"there cannot be {num_envs} environments\n  help: give 1 to {MOST_ENVIRONMENTS}")
+            raise InputError(
+                f"there cannot be {num_envs} environments\n  help: give 1 to {MOST_ENVIRONMENTS}"
+            )
         if threads is not None and threads < 1:
             raise InputError(f"there cannot be {threads} threads\n  help: give 1 or more")
         self._episodes = episodes = EpisodeBatch(mission, num_envs, threads, render_mode, **options)
         self._reward, self.num_envs, self.render_mode = reward, num_envs, render_mode
-        self.single_observation_space, self.single_action_space = episodes.observation_space, episodes.action_space
+        self.single_observation_space, self.single_action_space = (
+            episodes.observation_space,
+            episodes.action_space,
+        )
         self.observation_space = batch_space(episodes.observation_space, num_envs)
         self.action_space = batch_space(episodes.action_space, num_envs)
         #: As that of `MissionEnv`.
@@ -52,15 +66,19 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """With one seed, environment i gets that seed plus i. `options["reset_mask"]` chooses which to reset."""
+        """Environment i gets the seed plus i. `options["reset_mask"]` chooses which ones to reset."""
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             seed = range(seed, seed + self.num_envs)
         given = [None] * self.num_envs if seed is None else list(seed)
         mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if len(given) != self.num_envs or mask.shape != (self.num_envs,) or mask.dtype != bool:
-            raise InputError(f"the seeds or the mask do not fit\n  help: give {self.num_envs} seeds, or booleans")
-        seeds = [self._next_seed(index, given[index]) if mask[index] else None for index in range(self.num_envs)]
+            raise InputError(
+                f"the seeds or the mask do not fit\n  help: give {self.num_envs} seeds, or booleans"
+            )
+        seeds = [
+            self._next_seed(index, given[index]) if mask[index] else None for index in range(self.num_envs)
+        ]
         observation, rows = self._episodes.advance(None, seeds, (self.num_envs,))
         self._is_over &= ~mask
         return observation, _with_masks(self._info(rows))
@@ -93,7 +111,9 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         table = rows.reshape(self.num_envs, -1)
         flags, numbers = table.T[: len(FLAGS)].astype(bool), table.T[len(FLAGS) :]
         info: dict[str, Any] = dict(zip(FLAGS, flags, strict=True))
-        info.update(zip(NUMBERS, numbers, strict=False), true_state=numbers[len(NUMBERS) :].T, seed=self._seeds.copy())
+        info.update(
+            zip(NUMBERS, numbers, strict=False), true_state=numbers[len(NUMBERS) :].T, seed=self._seeds.copy()
+        )
         return info
 
 

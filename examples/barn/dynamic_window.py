@@ -1,7 +1,7 @@
 """A classical planner that knows only its scan, its odometry and the goal.
 
-It maps what it has seen, finds the cost of reaching the goal from each cell of that map, and drives the safe arc that
-leads to the lowest cost (the dynamic window approach).
+It maps what it has seen, finds the cost of reaching the goal from each cell of that map, and drives the
+safe arc that follows the cheapest way best (the dynamic window approach).
 """
 
 import numpy as np
@@ -60,7 +60,9 @@ class CostMap:
         way = [np.rint(self.to_cells(point)).astype(int).clip(1, np.array(self.costs.shape) - 2)]
         for _ in range(int(length / CELL)):
             x, y = way[-1].clip(1, np.array(self.costs.shape) - 2)
-            way.append(np.array([x - 1, y - 1]) + divmod(int(self.costs[x - 1 : x + 2, y - 1 : y + 2].argmin()), 3))
+            way.append(
+                np.array([x - 1, y - 1]) + divmod(int(self.costs[x - 1 : x + 2, y - 1 : y + 2].argmin()), 3)
+            )
         return self.corner + CELL * np.array(way, float)
 
 
@@ -107,7 +109,9 @@ class Planner:
     def best_arc(self, way: Array, obstacles: Array) -> tuple[float, float]:
         """`way` and `obstacles` are in the robot's frame."""
         speeds = np.clip(self.speed + SPEED_STEP * np.array([-2, -1, -0.5, 0, 0.5, 1]), -0.2, TOP_SPEED)
-        yaw_rates = np.clip(self.yaw_rate + YAW_RATE_STEP * np.linspace(-1, 1, 13), -TOP_YAW_RATE, TOP_YAW_RATE)
+        yaw_rates = np.clip(
+            self.yaw_rate + YAW_RATE_STEP * np.linspace(-1, 1, 13), -TOP_YAW_RATE, TOP_YAW_RATE
+        )
         speed, yaw_rate = (it.ravel() for it in np.meshgrid(speeds, yaw_rates))
         yaw = yaw_rate[:, None] * TIMES
         chord = speed[:, None] * TIMES * np.sinc(yaw / 2 / np.pi)
@@ -120,6 +124,8 @@ class Planner:
         nearest = offsets.argmin(1)
         ahead = way[np.minimum(nearest + 5, len(way) - 1)] - np.c_[x[:, -1], y[:, -1]]
         facing = np.abs(np.angle((ahead[:, 0] + 1j * ahead[:, 1]) * np.exp(-1j * yaw[:, -1])))
-        cost = -CELL * nearest - 0.3 * speed + 1.5 * offsets.min(1) + 0.5 * facing - 2 * np.minimum(room, 0.15)
+        cost = (
+            -CELL * nearest - 0.3 * speed + 1.5 * offsets.min(1) + 0.5 * facing - 2 * np.minimum(room, 0.15)
+        )
         best = (cost + 100 * shortfall + 100 * (room == 0)).argmin()
         return float(speed[best]), float(yaw_rate[best])
