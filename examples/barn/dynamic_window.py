@@ -63,11 +63,11 @@ class CostMap:
             way.append(
                 np.array([x - 1, y - 1]) + divmod(int(self.costs[x - 1 : x + 2, y - 1 : y + 2].argmin()), 3)
             )
-        return self.corner + CELL * np.array(way, float)
+        return np.asarray(self.corner + CELL * np.array(way, float))
 
 
 def turned(points: Array, yaw: float) -> Array:
-    return points @ np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]])
+    return np.asarray(points @ np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]]))
 
 
 def clearances(x: Array, y: Array, yaw: Array, obstacles: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Unpack
 
 from ._arguments import MissionLike, PathLike, checked_seed, output_flags
@@ -53,7 +53,7 @@ class MissionEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         parameters = json.loads(self._episodes.native.identify(0)[1])
         return observation, {**_info(row), "seed": own_seed, "parameters": parameters}
 
-    def step(self, action: NDArray[np.float32]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         observation, row = self._episodes.advance(np.asarray(action), [None], ())
         info = _info(row)
         reward = 0.0 if self._is_over else float(self._reward(info))

@@ -63,7 +63,7 @@ class EpisodeBatch:
         self.action_scale = np.array(description["action_scale"])
         self.action_space = spaces.Box(-1.0, 1.0, self.action_scale.shape, np.float32)
         self.shapes = {field["name"]: tuple(field["shape"]) for field in description["fields"]}
-        self.observation_space = spaces.Dict(
+        self.observation_space: spaces.Space[Any] = spaces.Dict(
             {field["name"]: _box(**field) for field in description["fields"]}
         )
 

@@ -70,7 +70,7 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             seed = range(seed, seed + self.num_envs)
-        given = [None] * self.num_envs if seed is None else list(seed)
+        given: list[int | None] = [None] * self.num_envs if seed is None else list(seed)
         mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if len(given) != self.num_envs or mask.shape != (self.num_envs,) or mask.dtype != bool:
             raise InputError(

@@ -2,6 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use nalgebra::Isometry3;
+use record::{EndReason, Event};
 use tasks::VehicleTask;
 use world::{GeoPoint, LocalFrame, Motion, Route};
 

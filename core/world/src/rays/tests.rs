@@ -210,10 +210,10 @@ fn no_ray_slips_between_triangles() {
 
 #[test]
 fn a_true_cylinder_is_met_where_its_triangles_are() {
-    use crate::objects::{MeshBuilder, SurfaceTexture};
+    use crate::objects::{Mesh, MeshBuilder, SurfaceTexture};
     let mesh = || {
         let rings = [-1.0, 1.0].map(|z| MeshBuilder::ring(Point3::new(0.0, 0.0, z), Vector3::z(), 0.5, 400));
-        MeshBuilder::default().loft(&rings, SurfaceTexture::Plain.coloured(0)).finish()
+        Mesh::new(MeshBuilder::default().loft(&rings, SurfaceTexture::Plain.coloured(0)).finish().triangles())
     };
     let (mut random, mut hits, mut differences) = (stream(1, "cylinders"), 0, 0);
     for round in 0..200 {
