@@ -204,3 +204,45 @@ def test_the_barn_example_arrives_and_scores_by_the_rules():
     assert float(seconds) > 9 / 2 and float(score) == pytest.approx(
         best / np.clip(float(seconds), 2 * best, 8 * best), abs=1e-4
     )
+
+
+def test_depth_is_in_metres_up_to_the_range_of_the_camera(tmp_path):
+    camera = {"depth_camera": {"width": 8, "height": 8, "range": [0.2, 20], "mount": {"x": 0, "z": 1}}}
+    for x, expected in ((9, 9), (30, 20)):
+        observation, _ = MissionEnv(field([camera], site=wall(tmp_path, x))).reset()
+        assert observation["camera/depth/image_raw"][3, 4] == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("speed", [-1, 1])
+def test_moving_during_a_wait_earns_nothing(speed):
+    events = [
+        {"when": {"time": 5}, "do": [{"wait": "ugv"}]},
+        {"when": {"time": 10}, "do": [{"resume": "ugv"}]},
+    ]
+    env, total = MissionEnv(field(events=events)), 0
+    observation, info = env.reset(seed=1)
+    while not info["terminated"]:
+        observation, *_, info = env.step([1 if observation["orders/target_speed"][0] else speed, 0])
+        total += info["progress"]
+    assert total < 19.05
+
+
+def test_a_reset_finds_its_files_from_another_folder_and_tells_its_scale(tmp_path, monkeypatch):
+    parameters = {
+        "site": {"one_of": [wall(tmp_path, x).name for x in (5, 8)]},
+        "speed": {"between": [0.3, 1]},
+    }
+    mission = field(site="$site", parameters=parameters)
+    mission["vehicles"]["ugv"]["speed"] = "$speed"
+    env = MissionEnv(mission)
+    monkeypatch.chdir("/")
+    draws = [(env.reset(seed=seed)[1]["parameters"], env.action_scale[0]) for seed in range(8)]
+    assert len({drawn["site"] for drawn, _ in draws}) == 2
+    assert all(float(drawn["speed"]) == scale for drawn, scale in draws)
+    assert env.report()["verdict"] == "invalid"
+
+
+def test_the_vector_environment_takes_a_limit_of_steps():
+    envs = gymnasium.make_vec(NAME, 2, mission=field(), max_episode_steps=2)
+    envs.reset()
+    assert [envs.step([AHEAD, AHEAD])[3].all() for _ in range(5)] == [False, True, False, False, True]

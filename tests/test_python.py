@@ -373,3 +373,22 @@ def test_the_example_gates_a_commit():
     ]
     result = subprocess.run([*words, ROOT / "examples/pytest_gate"], capture_output=True, text=True)
     assert "1 passed" in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        "<box><size>40 40 4</size></box>",
+        "<sphere><radius>20</radius></sphere>",
+        "<cylinder><radius>20</radius><length>4</length></cylinder>",
+    ],
+)
+def test_a_vehicle_cannot_start_inside_a_solid_but_can_start_under_one(tmp_path, geometry):
+    with pytest.raises(InputError, match="would start inside `m0`"):
+        fieldtrial.check(field(site=write_world(tmp_path / "a.world", [("0 0 2 0 0 0", geometry)])))
+    assert (
+        fieldtrial.check(field(site=write_world(tmp_path / "a.world", [("0 0 23 0 0 0", geometry)])))[
+            "errors"
+        ]
+        == []
+    )

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use config::{InputError, InputErrors};
 use record::{EndReason, Event, LinkStatistics, RecordEntry};
-use runtime::{FinishedRun, Frontend, RunOptions, SteppedSimulation};
+use runtime::{InputPlayback, SteppedSimulation};
 use scenario::DriverKind;
 use scoring::{Report, Scorer, Verdict};
 use sensors::{Image, SensorId};
@@ -77,6 +77,11 @@ impl Episode {
         &self.observation.values
     }
 
+    /// What an action of 1 stands for.
+    pub fn action_scale(&self) -> &[f64] {
+        &self.action_scale
+    }
+
     /// That of the last step.
     pub fn info(&self) -> &StepInfo {
         &self.info
@@ -109,7 +114,10 @@ impl Episode {
             let is_order =
                 |event: &Event| matches!(event, Event::Ordered { vehicle: own, .. } if *own == vehicle);
             if !self.simulation().events().iter().any(is_order) {
-                self.info.progress += before.zip(self.distance_left()).map_or(0.0, |(then, now)| then - now);
+                let gain = before.zip(self.distance_left()).map_or(0.0, |(then, now)| then - now);
+                // What is lost during a wait can be gained again, so it counts. What is gained then is not wanted.
+                let is_waiting = self.simulation().orders(vehicle).is_waiting;
+                self.info.progress += if is_waiting { gain.min(0.0) } else { gain };
             }
             self.take_tick();
             if self.outcome.is_some() {
@@ -119,11 +127,11 @@ impl Episode {
         self.complete_step()
     }
 
-    /// To the waypoint that is due, and from there along the route; if the vehicle is to drive that now.
+    /// To the waypoint that is due, and from there along the route; unless it has a slot or a manoeuvre.
     fn distance_left(&self) -> Option<f64> {
         let (orders, motion) =
             (self.simulation().orders(self.task.vehicle), self.simulation().motion(self.task.vehicle));
-        let is_driving = !orders.is_waiting && orders.slot.is_none() && orders.manoeuvre.is_none();
+        let is_driving = orders.slot.is_none() && orders.manoeuvre.is_none();
         let (route, progress) = orders.route.as_ref().filter(|_| is_driving)?;
         let offset = route.point(progress.reached())? - motion.point();
         let distance = if route.has_heights() { offset.norm() } else { offset.xy().norm() };
@@ -144,7 +152,7 @@ impl Episode {
             self.scorer.take(simulation.tick(), &simulation.last_entry(ending.clone()));
             let report = self.scorer.report();
             self.info.is_terminated =
-                is_stopped || !matches!(ending, EndReason::TimeLimit | EndReason::Invalid(_));
+                report.verdict != Verdict::Invalid && (is_stopped || ending != EndReason::TimeLimit);
             (self.info.is_truncated, self.info.is_success) =
                 (!self.info.is_terminated, report.verdict == Verdict::Pass);
             self.outcome = Some((ending, report));
@@ -175,15 +183,10 @@ impl Episode {
         }
     }
 
-    /// Makes a run's folder of it. `run` is [`Task::prepare_run`] of its seed.
-    pub fn save(
-        &self,
-        run: runtime::PreparedRun,
-        options: &RunOptions,
-        frontend: &Frontend,
-    ) -> Result<FinishedRun, InputErrors> {
+    /// Its inputs so far, from which [`Task::prepare_run`] of its seed can save a run's folder.
+    pub fn playback(&self) -> InputPlayback {
         let unfinished = || EndReason::Invalid("the episode was not over".into());
         let ending = self.outcome.as_ref().map_or_else(unfinished, |(ending, _)| ending.clone());
-        self.stepped.save(run, ending, Some(self.remark()), options, frontend)
+        self.stepped.playback(ending, Some(self.remark()))
     }
 }

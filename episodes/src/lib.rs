@@ -4,6 +4,7 @@
 
 mod action;
 mod episode;
+mod field;
 mod observation;
 mod orders;
 mod picture;
@@ -11,5 +12,5 @@ mod readings;
 mod task;
 
 pub use episode::{Episode, StepInfo};
-pub use observation::ObservationField;
+pub use field::ObservationField;
 pub use task::{Task, TaskOptions};

@@ -6,8 +6,7 @@ use scenario::{Scenario, StackPrivilege};
 use sim_node::Simulation;
 use world::Motion;
 
-use crate::ObservationField;
-use crate::readings::ANY;
+use crate::field::{ANY, ObservationField};
 
 #[derive(Clone, Copy)]
 pub(crate) enum OrderField {

@@ -8,10 +8,8 @@ use sensors::{
 };
 use world::{Motion, Tick};
 
-use crate::ObservationField;
+use crate::field::{ANY, ObservationField};
 
-/// The bounds of what has none of its own. Gymnasium warns of infinite ones.
-pub(crate) const ANY: [f32; 2] = [-1e9, 1e9];
 /// The nearest of them are given.
 const MOST_DETECTIONS: usize = 16;
 const NUMBERS_OF_DETECTION: usize = 10;
@@ -27,7 +25,8 @@ pub(crate) fn fields(
         SensorScene { world: &scenario.world, track: &track, carrier: mover_id(vehicle), tick: Tick(0) };
     // Only a measurement tells its size.
     let samples = sensor.start(scenario.seed, &mounted.name).measure(scene);
-    let in_sight = [0.0, sensor.sight_range.map_or(ANY[1], |range| range as f32)];
+    let in_sight =
+        [0.0, sensor.depth_range().or(sensor.sight_range.map(|range| range as f32)).unwrap_or(ANY[1])];
     let field = |(index, output): (usize, &sensors::SensorOutput)| {
         let name = &format!("{}{}", mounted.name, output.topic);
         let numbers = |shape: &[usize], bounds| Some(ObservationField::numbers(name, shape, bounds));

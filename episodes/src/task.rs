@@ -8,9 +8,11 @@ use runtime::PreparedRun;
 use scenario::{DriverKind, Scenario};
 use world::Tick;
 
-use crate::observation::{ObservationField, ObservationLayout};
+use crate::ObservationField;
+use crate::observation::ObservationLayout;
 
 /// How a mission is made into episodes.
+#[derive(Clone)]
 pub struct TaskOptions {
     /// The vehicle that the agent drives. By default, it is the first that the mission gives to a stack, or the first.
     pub vehicle: Option<String>,

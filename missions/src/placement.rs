@@ -7,6 +7,8 @@ use vehicles::{MovingObject, Vehicle, resolve_contacts};
 use world::objects::{Object, ObjectClass, ObjectSet};
 use world::{Route, Tick, World};
 
+type Triangle = [Point3<f64>; 3];
+
 /// A vehicle's first route.
 pub(crate) fn lay_route(route: Option<Route>, reach: f64) -> Result<Route, InputError> {
     let goes_somewhere = |route: &Route| {
@@ -31,21 +33,43 @@ pub(crate) fn check_has_ground(point: Point2<f64>, world: &World) -> Result<(), 
 
 /// The solid scenery that is straight above a point of the ground.
 pub(crate) fn obstacle_at(point: Point2<f64>, world: &World) -> Option<&Object> {
+    let ground = Point3::from(point.coords.push(world.ground.at(point)?.height));
+    let is_above = |corners: &Triangle| corners.iter().any(|corner| corner.z > ground.z);
+    on_vertical(ground, world).find(|(_, triangles)| triangles.iter().any(is_above)).map(|(object, _)| object)
+}
+
+/// The scenery that has this point inside it. It has a face below, and its nearest face above looks up, as no ceiling does.
+fn solid_round(point: Point3<f64>, world: &World) -> Option<&Object> {
+    let rise_and_facing = |[a, b, c]: &Triangle| {
+        let normal = (b - a).cross(&(c - a));
+        (normal.dot(&(a - point)) / normal.z, normal.z)
+    };
+    let encloses = |(_, triangles): &(&Object, Vec<Triangle>)| {
+        let (above, below): (Vec<_>, Vec<_>) =
+            triangles.iter().map(rise_and_facing).partition(|(rise, _)| *rise > 0.0);
+        !below.is_empty()
+            && above.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, facing)| facing > 0.0)
+    };
+    on_vertical(point, world).find(encloses).map(|(object, _)| object)
+}
+
+/// The solid triangles that the vertical through a point passes through, object by object.
+fn on_vertical(point: Point3<f64>, world: &World) -> impl Iterator<Item = (&Object, Vec<Triangle>)> {
     /// In metres.
     const TALLEST: f64 = 40.0;
-    let ground = Point3::from(point.coords.push(world.ground.at(point)?.height));
-    let covers = |corners: &[Point3<f64>; 3]| {
-        let [a, b, c] = corners.map(|corner| corner.xy() - point);
+    let covers = move |corners: &Triangle| {
+        let [a, b, c] = corners.map(|corner| corner.xy() - point.xy());
         let sides = [a.perp(&b), b.perp(&c), c.perp(&a)];
-        let is_inside = sides.iter().all(|side| *side >= 0.0) != sides.iter().all(|side| *side <= 0.0);
-        is_inside && corners.iter().any(|corner| corner.z > ground.z)
+        sides.iter().all(|side| *side >= 0.0) != sides.iter().all(|side| *side <= 0.0)
     };
-    let may_cover = |object: &&Object| {
+    let may_cover = move |object: &&Object| {
         let ([bottom, top], radius) = object.bounding_capsule();
-        (point - bottom.xy()).norm() <= radius + (top - bottom).xy().norm() + 1e-3
+        (point - bottom).xy().norm() <= radius + (top - bottom).xy().norm() + 1e-3
     };
-    let mut near = world.scenery.near(ground, TALLEST).into_iter().filter(may_cover);
-    near.find(|object| object.solid_triangles(ground, TALLEST).iter().any(covers))
+    let near = world.scenery.near(point, TALLEST).into_iter().filter(may_cover);
+    near.map(move |object| {
+        (object, object.solid_triangles(point, TALLEST).into_iter().filter(covers).collect())
+    })
 }
 
 pub(crate) fn check_on_ground(route: &Route, half_track: f64, world: &World) -> Result<(), InputError> {
@@ -89,12 +113,15 @@ pub(crate) fn check_actors_have_ground(scenario: &Scenario, errors: &mut InputEr
 
 /// A vehicle that starts in a collision would fail through no error of its driver.
 pub(crate) fn check_starts_are_clear(scenario: &Scenario) -> Result<(), InputError> {
-    // A building is hollow, so a vehicle well inside one touches nothing.
+    // Only surfaces are touched, so a vehicle well inside a building or a solid touches nothing.
     for plan in &scenario.vehicles {
         let over = obstacle_at(plan.start.motion().position(), &scenario.world);
         let is_under = |object: &&Object| plan.start.motion().point().z < object.bounds().max.z.into();
-        if let Some(building) = over.filter(|object| object.class == ObjectClass::Building).filter(is_under) {
-            let error = plan.place.error(format!("`{}` would start inside {building}", plan.name));
+        let building = over.filter(|object| object.class == ObjectClass::Building).filter(is_under);
+        let [least, most] = plan.start.body_bounds();
+        let middle = plan.start.motion().world_from_body * nalgebra::center(&least, &most);
+        if let Some(outer) = building.or_else(|| solid_round(middle, &scenario.world)) {
+            let error = plan.place.error(format!("`{}` would start inside {outer}", plan.name));
             return Err(error.help("move its start"));
         }
     }

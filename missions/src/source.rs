@@ -70,6 +70,12 @@ impl From<&Path> for MissionSource {
 }
 
 impl MissionSource {
+    /// The same mission, in whatever working folder it is read.
+    pub fn absolute(&self) -> Self {
+        let path = std::path::absolute(&self.path).ok().filter(|path| self.text.is_some() || path.is_file());
+        Self { path: path.unwrap_or_else(|| self.path.clone()), text: self.text.clone() }
+    }
+
     pub(crate) fn read(&self) -> Result<YamlDocument, InputError> {
         self.text.as_ref().map_or_else(|| find(&self.path), |text| YamlDocument::given(text, &self.path))
     }

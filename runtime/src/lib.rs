@@ -25,7 +25,8 @@ mod watchdog;
 pub use field_drive::{Alignment, FieldDriveOptions};
 pub use frontend::{CONSOLE_TOKEN_VARIABLE, Frontend, ProgressDisplay};
 pub use in_process::{
-    FunctionStack, InProcessStack, LocalLink, SharedLink, StackFunction, SteppedSimulation, stack_period,
+    FunctionStack, InProcessStack, InputPlayback, LocalLink, SharedLink, StackFunction, SteppedSimulation,
+    stack_period,
 };
 pub use links::LinkArgs;
 pub use operator::{OperatorConnection, OperatorDisplay, OperatorSettings};

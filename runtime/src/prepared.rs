@@ -17,7 +17,10 @@ use crate::field_drive::{self, FieldDrive};
 use crate::links::ExternalLinks;
 use crate::run::RunLoop;
 use crate::watchdog::Watchdog;
-use crate::{FieldDriveOptions, Frontend, InProcessStack, InvalidRun, RunOptions, ViewerProcess, live_view};
+use crate::{
+    FieldDriveOptions, Frontend, InProcessStack, InputPlayback, InvalidRun, RunOptions, ViewerProcess,
+    live_view,
+};
 
 /// A scenario, with all that its run's folder must keep of its inputs.
 #[derive(Clone)]
@@ -103,6 +106,22 @@ impl PreparedRun {
         let report =
             kept.map_err(InvalidRun::from).and_then(|()| run.record_and_assess(operator, links, stack));
         Ok(FinishedRun { folder, report, viewer, watchdog })
+    }
+
+    /// Makes the folder of a simulation of this scenario that kept no record, by simulating its inputs again.
+    pub fn save(
+        self,
+        mut playback: InputPlayback,
+        options: &RunOptions,
+        frontend: &Frontend,
+    ) -> Result<FinishedRun, InputErrors> {
+        let finished = self.execute(options, frontend, Some(&mut playback))?;
+        if playback.differs && !(frontend.is_interrupted)() {
+            let path = finished.folder.path().display();
+            Err(InputError::new(format!("the run in {path} is not the one that was simulated"))
+                .help("do not change the mission's files while it is in use"))?;
+        }
+        Ok(finished)
     }
 
     /// Scores a real drive in place of a simulated one, and leaves a folder like that of any run.

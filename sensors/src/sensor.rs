@@ -131,9 +131,9 @@ pub(crate) trait SensorModel: DynClone + Send + Sync + 'static {
         None
     }
 
-    /// Whether it is a camera that gives depth or points.
-    fn measures_depth(&self) -> bool {
-        false
+    /// See [`Sensor::depth_range`].
+    fn depth_range(&self) -> Option<f32> {
+        None
     }
 
     /// How the vehicle's `odom` frame has drifted, for the instrument that defines it.
@@ -173,7 +173,7 @@ impl Sensor {
     /// The quantities that [`Measurement::disturb`] finds in what it measures.
     pub fn quantities(&self) -> &'static [SignalQuantity] {
         match self.kind {
-            SensorKind::Camera if self.sensor_model.measures_depth() => {
+            SensorKind::Camera if self.depth_range().is_some() => {
                 &[SignalQuantity::Brightness, SignalQuantity::Range]
             }
             kind => kind.quantities(),
@@ -183,6 +183,11 @@ impl Sensor {
     /// The ranges of a LiDAR's points, with a row for each beam from the lowest up. A ray with no return is infinite.
     pub fn range_image(&self, points: &[LidarPoint]) -> Option<Image<f32>> {
         self.sensor_model.range_image(points)
+    }
+
+    /// The greatest depth that it measures, if it is a camera that gives depth or points.
+    pub fn depth_range(&self) -> Option<f32> {
+        self.sensor_model.depth_range()
     }
 
     /// Switches it on for a run. Its noise comes from the seed and from `name` alone.

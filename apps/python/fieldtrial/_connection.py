@@ -80,7 +80,8 @@ class Connection:
         vehicle: str | None = None,
     ) -> None:
         """Sends a twist on `cmd_vel`, in m/s and rad/s. Only a craft can climb, or move sideways."""
-        twist = {"linear": {"x": speed, "y": sideways, "z": climb}, "angular": {"z": yaw_rate}}
+        linear = {"x": float(speed), "y": float(sideways), "z": float(climb)}
+        twist = {"linear": linear, "angular": {"z": float(yaw_rate)}}
         self.publish("cmd_vel" if vehicle is None else f"/{vehicle}/cmd_vel", twist)
 
     def _latest(self, topic: str) -> tuple[str, Any]:

@@ -19,7 +19,7 @@ from ._episodes import (
     default_reward,
     draw_seed,
 )
-from ._report import Report
+from ._report import Report, without_folder
 
 
 class MissionEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
@@ -49,7 +49,7 @@ class MissionEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         super().reset(seed=seed)
         own_seed = draw_seed(self.np_random) if seed is None else checked_seed(seed)
         observation, row = self._episodes.advance(None, [own_seed], ())
-        self._is_over = False
+        self._is_over, self.action_scale = False, np.array(self._episodes.native.action_scale(0))
         parameters = json.loads(self._episodes.native.identify(0)[1])
         return observation, {**_info(row), "seed": own_seed, "parameters": parameters}
 
@@ -69,10 +69,10 @@ class MissionEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         """That of the present episode so far."""
         return self._episodes.native.identify(0)[2]
 
-    def report(self) -> Report | None:
-        """The report of the present episode, once that is over."""
+    def report(self) -> Report:
+        """The report of the present episode. It is `invalid` until that is over."""
         parts = self._episodes.native.report(0)
-        return None if parts is None else Report(*parts)
+        return without_folder(self.save) if parts is None else Report(*parts)
 
     def save(
         self,

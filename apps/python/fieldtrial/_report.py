@@ -1,6 +1,8 @@
 """The report of a run."""
 
 import json
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -31,3 +33,10 @@ class Report(dict[str, Any]):
         if len({it["vehicle"] for it in named}) > 1 or len({it["value"] for it in named}) > 1:
             raise KeyError(f"there are several values of {name}; give a vehicle, or the name of a criterion")
         return named[0]["value"]
+
+
+def without_folder(save: Callable[..., Report]) -> Report:
+    with tempfile.TemporaryDirectory() as folder:
+        report = save(folder, html=False)
+    report.folder = None
+    return report

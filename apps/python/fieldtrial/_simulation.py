@@ -1,7 +1,6 @@
 """A mission that the caller steps."""
 
 import json
-import tempfile
 from typing import Any
 
 from typing_extensions import Self, Unpack
@@ -9,7 +8,7 @@ from typing_extensions import Self, Unpack
 from . import _native
 from ._arguments import LoadOptions, MissionLike, PathLike, describe_mission, output_flags
 from ._connection import Connection
-from ._report import Report
+from ._report import Report, without_folder
 
 
 class Simulation(Connection):
@@ -70,7 +69,4 @@ class Simulation(Connection):
 
     def report(self) -> Report:
         """The report that `save` gives, without the folder. It is `invalid` until the mission is over."""
-        with tempfile.TemporaryDirectory() as folder:
-            report = self.save(folder, html=False)
-        report.folder = None
-        return report
+        return without_folder(self.save)

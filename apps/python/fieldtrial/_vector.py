@@ -38,6 +38,7 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         num_envs: int = 1,
         *,
         threads: int | None = None,
+        max_episode_steps: int | None = None,
         reward: Reward = default_reward,
         render_mode: str | None = None,
         **options: Unpack[EnvOptions],
@@ -56,12 +57,13 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         )
         self.observation_space = batch_space(episodes.observation_space, num_envs)
         self.action_space = batch_space(episodes.action_space, num_envs)
-        #: As that of `MissionEnv`.
+        #: As that of `MissionEnv`, for the mission's own seed.
         self.action_scale = episodes.action_scale
         self.metadata = {**self.metadata, "render_fps": 1 / episodes.period}
         self._generators: list[np.random.Generator | None] = [None] * num_envs
         self._seeds = np.zeros(num_envs, np.uint64)
         self._is_over = np.zeros(num_envs, bool)
+        self._steps, self._most_steps = np.zeros(num_envs, int), max_episode_steps or np.inf
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -81,6 +83,7 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         ]
         observation, rows = self._episodes.advance(None, seeds, (self.num_envs,))
         self._is_over &= ~mask
+        self._steps[mask] = 0
         return observation, _with_masks(self._info(rows))
 
     def step(
@@ -91,6 +94,8 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
             seeds[index] = self._next_seed(index, None)
         observation, rows = self._episodes.advance(np.asarray(actions), seeds, (self.num_envs,))
         info = self._info(rows)
+        self._steps = np.where(self._is_over, 0, self._steps + 1)
+        info["truncated"] |= self._steps >= self._most_steps
         was_over, self._is_over = self._is_over, info["terminated"] | info["truncated"]
         rewards = np.where(was_over, 0.0, self._reward(info))
         return observation, rewards, info["terminated"].copy(), info["truncated"].copy(), _with_masks(info)

@@ -12,10 +12,11 @@ use robots::ImportOptions;
 use serde_json::json;
 
 use crate::errors::{raised, to_json};
+use crate::interrupts::frontend;
 use crate::messages::{array, array_over};
 use crate::mission::Mission;
-use crate::runs::{ReportParts, parts, parts_of_run, run_options};
-use crate::threads::{compute, compute_apart, frontend, lock, share_work};
+use crate::output::{ReportParts, parts, parts_of_run, run_options};
+use crate::threads::{compute, compute_apart, lock, share_work};
 
 /// A number of episodes of one task.
 #[pyclass(frozen)]
@@ -44,8 +45,11 @@ impl Episodes {
     ) -> PyResult<Self> {
         let (count, threads) = counts;
         let options = TaskOptions { vehicle, period, ends_at_collision, action_scale };
-        let task =
-            mission.read(py, |source, settings| Task::new(source.clone(), settings.into(), options))?;
+        let task = mission.read(py, move |source, settings| {
+            // Later resets may read files, from whatever working folder. Errors name the file as the user did.
+            let with_options = |source| Task::new(source, settings.into(), options.clone());
+            with_options(source.absolute()).or_else(move |_| with_options(source.clone()))
+        })?;
         task.first.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(Self {
             task: task.into(),
@@ -101,6 +105,10 @@ impl Episodes {
         })
     }
 
+    fn action_scale(&self, index: usize) -> PyResult<Vec<f64>> {
+        self.with(index, |episode| Ok(episode.action_scale().into()))
+    }
+
     fn report(&self, index: usize) -> PyResult<Option<ReportParts>> {
         self.with(index, |episode| Ok(episode.report().map(|report| parts(report, None))))
     }
@@ -119,7 +127,7 @@ impl Episodes {
         let run = compute_apart(py, move || import_options.apply(|| task.prepare_run(seed)))?;
         compute(py, || {
             self.with(index, |episode| {
-                parts_of_run(episode.save(run, &options, &frontend()).map_err(raised)?)
+                parts_of_run(run.save(episode.playback(), &options, &frontend()).map_err(raised)?)
             })
         })
     }

@@ -4,8 +4,8 @@ use config::InputError;
 use pyo3::prelude::*;
 use runtime::StackFunction;
 
+use crate::interrupts::keep_exception;
 use crate::link::Link;
-use crate::threads::keep_exception;
 
 /// `turn` is a `fieldtrial._stack.StackRunner`. It gives the traceback if the stack dies, and raises only for Ctrl-C.
 pub fn stack_function(turn: Py<PyAny>) -> StackFunction {

@@ -9,10 +9,11 @@ use pyo3::prelude::*;
 use runtime::{LocalLink, PreparedRun, SharedLink};
 
 use crate::errors::{raised, to_json};
+use crate::interrupts::{frontend, is_interrupted};
 use crate::messages::to_python;
 use crate::mission::Mission;
-use crate::runs::{ReportParts, parts_of_run, run_options};
-use crate::threads::{compute, frontend, is_interrupted, lock};
+use crate::output::{ReportParts, parts_of_run, run_options};
+use crate::threads::{compute, lock};
 
 /// See [`LocalLink`].
 #[pyclass(frozen)]
@@ -121,6 +122,8 @@ impl Link {
 
     fn save(&self, py: Python, flags: Vec<OsString>) -> PyResult<ReportParts> {
         let (run, options) = (self.own_run()?, run_options(flags)?);
-        compute(py, || self.with(|link| parts_of_run(link.save(run, &options, &frontend()).map_err(raised)?)))
+        compute(py, || {
+            self.with(|link| parts_of_run(run.save(link.playback(), &options, &frontend()).map_err(raised)?))
+        })
     }
 }

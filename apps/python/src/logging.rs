@@ -32,7 +32,7 @@ impl<S: Subscriber> Layer<S> for PythonLogger {
             })
             .into_iter()
             .filter_map(Result::err)
-            .for_each(crate::threads::keep_exception);
+            .for_each(crate::interrupts::keep_exception);
         });
     }
 }

@@ -4,47 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use clap::{Args, FromArgMatches};
-use config::InputError;
-use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use record::RunFolder;
-use runtime::{FinishedRun, FunctionStack, RunOptions};
-use scoring::Report;
+use runtime::FunctionStack;
 
 use crate::errors::{raised, to_json};
 use crate::function::stack_function;
+use crate::interrupts::frontend;
 use crate::mission::Mission;
-use crate::threads::{compute, compute_apart, frontend};
-
-/// A report as JSON and as text, and the folder of its run.
-pub type ReportParts = (String, String, Option<PathBuf>);
-
-pub fn parts(report: &Report, folder: Option<PathBuf>) -> ReportParts {
-    (
-        to_json(report),
-        console::strip_ansi_codes(&reports::terminal::report(report).to_string()).into(),
-        folder,
-    )
-}
-
-pub fn parts_of_run(finished: FinishedRun) -> PyResult<ReportParts> {
-    let report = finished
-        .report
-        .map_err(|cause| PyOSError::new_err(format!("the run could not be recorded: {cause}")))?;
-    Ok(parts(&report, Some(finished.folder.path().into())))
-}
-
-/// From the flags of `fieldtrial run`.
-pub fn run_options(flags: Vec<std::ffi::OsString>) -> PyResult<RunOptions> {
-    let parser =
-        RunOptions::augment_args(clap::Command::new("run").no_binary_name(true).disable_help_flag(true));
-    parser.try_get_matches_from(flags).and_then(|it| RunOptions::from_arg_matches(&it)).map_err(|error| {
-        raised(InputError::new(
-            error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "),
-        ))
-    })
-}
+use crate::output::{ReportParts, parts, parts_of_run, run_options};
+use crate::threads::{compute, compute_apart};
 
 /// Runs a mission. `function` is the stack, if that is a Python function.
 #[pyfunction]

@@ -1,28 +1,22 @@
 //! Long work: without the interpreter's lock, on all cores, and open to Ctrl-C.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError, mpsc};
-use std::time::{Duration, Instant};
+use std::cell::OnceCell;
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError, mpsc};
 
 use config::InputErrors;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use runtime::Frontend;
 
 use crate::errors::raised;
+use crate::interrupts::{SIGNAL_INTERVAL, interruptible, is_interrupted};
 
-/// Between two looks for a signal. Each takes the interpreter's lock.
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// As much as a main thread has.
 const STACK_SIZE: usize = 8 << 20;
 
 thread_local! {
     static POOL: OnceCell<Option<ThreadPool>> = const { OnceCell::new() };
-    /// What Python has raised while the work was under way.
-    static EXCEPTION: RefCell<Option<PyErr>> = const { RefCell::new(None) };
-    static NEXT_LOOK: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// The calling thread is one of its own pool. So small work wakes no other, and a forked child, which has lost the
@@ -35,35 +29,11 @@ fn join_pool() {
     });
 }
 
-/// Makes the work of this thread end, and then raise this.
-pub fn keep_exception(exception: PyErr) {
-    EXCEPTION.with_borrow_mut(|kept| _ = kept.get_or_insert(exception));
-}
-
-/// Whether the work of this thread is to end, because Python's handler of a signal has raised an exception.
-pub fn is_interrupted() -> bool {
-    let now = Instant::now();
-    if NEXT_LOOK.get().is_none_or(|next| now >= next) {
-        let is_first = NEXT_LOOK.replace(Some(now + SIGNAL_INTERVAL)).is_none();
-        if !is_first && let Some(Err(exception)) = Python::try_attach(|py| py.check_signals()) {
-            keep_exception(exception);
-        }
-    }
-    EXCEPTION.with_borrow(Option::is_some)
-}
-
-/// For a run on this thread.
-pub fn frontend() -> Frontend {
-    Frontend { is_interrupted: Arc::new(is_interrupted), ..Frontend::default() }
-}
-
 /// Does work on this thread. If it is long, it must ask [`is_interrupted`].
 pub fn compute<T: Send>(py: Python, work: impl FnOnce() -> PyResult<T> + Send) -> PyResult<T> {
     crate::logging::connect();
     join_pool();
-    NEXT_LOOK.set(None);
-    let result = py.detach(work);
-    EXCEPTION.take().map_or(result, Err)
+    interruptible(|| py.detach(work))
 }
 
 /// Does work that cannot be broken off on another thread. After Ctrl-C, that thread is left to finish alone.

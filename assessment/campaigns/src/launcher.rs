@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use config::InputError;
@@ -94,10 +94,18 @@ impl RunLauncher {
             .args(settings.iter().map(|setting| format!("--set={setting}")))
             .args([Path::new("--out"), &out, Path::new("--"), mission])
             .env("FIELDTRIAL_RUN", &of_stack);
+        let started = Instant::now();
         let status = self.start_and_wait(command, log).map_err(not_started)?;
+        let has_hung = started.elapsed() >= self.patience;
         // What cannot be moved stays where the stack wrote it, and the verdict stands.
         _ = stack_folder::collect(&of_stack, &out);
-        read_report(&out).ok_or_else(|| last_log_lines(&out, status))
+        read_report(&out).ok_or_else(|| match has_hung {
+            true => format!(
+                "the run hung beyond its `wall_timeout`, and was killed after {} s",
+                self.patience.as_secs()
+            ),
+            false => last_log_lines(&out, status),
+        })
     }
 
     fn start_and_wait(&self, mut command: Command, log: File) -> io::Result<ExitStatus> {

@@ -10,9 +10,8 @@ use scenario::{DriverKind, Scenario};
 use sim_node::Simulation;
 use world::{Motion, Tick};
 
-use super::SteppedSimulation;
 use super::topics::{LocalTopics, clock};
-use crate::{FinishedRun, Frontend, PreparedRun, RunOptions};
+use super::{InputPlayback, SteppedSimulation};
 
 /// How often a stack in the process has its turn.
 pub fn stack_period(scenario: &Scenario) -> Tick {
@@ -149,14 +148,9 @@ impl LocalLink {
         simulation.scenario().needs_ros().then(|| self.topics.summary(simulation, period, wall_time_s))
     }
 
-    /// Makes the run's folder. `run` is what the scenario was taken from.
-    pub fn save(
-        &self,
-        run: PreparedRun,
-        options: &RunOptions,
-        frontend: &Frontend,
-    ) -> Result<FinishedRun, InputErrors> {
+    /// Its inputs so far, from which [`crate::PreparedRun::save`] makes the run's folder.
+    pub fn playback(&self) -> InputPlayback {
         let ending = EndReason::Invalid("the simulation was not stepped to the end of its mission".into());
-        self.stepped.save(run, ending, self.summary(self.simulation(), None), options, frontend)
+        self.stepped.playback(ending, self.summary(self.simulation(), None))
     }
 }

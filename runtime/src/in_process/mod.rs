@@ -12,7 +12,7 @@ use sim_node::Simulation;
 
 pub use self::function::{FunctionStack, StackFunction};
 pub use self::link::{LocalLink, SharedLink, stack_period};
-pub use self::stepped::SteppedSimulation;
+pub use self::stepped::{InputPlayback, SteppedSimulation};
 
 /// What gives a run its commands from within the process.
 pub trait InProcessStack {

@@ -3,7 +3,6 @@
 use std::iter::Peekable;
 use std::sync::Arc;
 
-use config::{InputError, InputErrors};
 use record::{EndReason, Event, RunFolder};
 use scenario::Scenario;
 use sim_node::{Command, Simulation};
@@ -11,7 +10,6 @@ use world::Tick;
 
 use super::InProcessStack;
 use super::input_log::InputLog;
-use crate::{FinishedRun, Frontend, PreparedRun, RunOptions};
 
 /// How often a command is repeated while it holds, unless the vehicle's timeout is shorter.
 const REPEAT: Tick = Tick(Tick::PER_SECOND / 10);
@@ -72,45 +70,27 @@ impl SteppedSimulation {
         self.simulation.events().iter().filter(|it| it.is_input()).for_each(|it| self.inputs.add(now, it));
     }
 
-    /// Makes the run's folder, by simulating its inputs again. `ending` holds if the mission is not over.
-    pub fn save(
-        &self,
-        run: PreparedRun,
-        ending: EndReason,
-        remark: Option<Event>,
-        options: &RunOptions,
-        frontend: &Frontend,
-    ) -> Result<FinishedRun, InputErrors> {
+    /// What gives a run the same inputs. `ending` holds if the mission is not over, and `remark` goes into the record.
+    pub fn playback(&self, ending: EndReason, remark: Option<Event>) -> InputPlayback {
+        let inputs: Box<dyn Iterator<Item = _> + Send> = Box::new(self.inputs.read());
         let (until, digest) = (self.simulation.tick(), self.simulation.digest());
-        let mut playback = InputPlayback {
-            inputs: self.inputs.read().peekable(),
-            until,
-            digest,
-            ending,
-            remark,
-            differs: false,
-        };
-        let finished = run.execute(options, frontend, Some(&mut playback))?;
-        if playback.differs && !(frontend.is_interrupted)() {
-            let path = finished.folder.path().display();
-            Err(InputError::new(format!("the run in {path} is not the one that was simulated"))
-                .help("do not change the mission's files while it is in use"))?;
-        }
-        Ok(finished)
+        InputPlayback { inputs: inputs.peekable(), until, digest, ending, remark, differs: false }
     }
 }
 
-struct InputPlayback<Inputs: Iterator> {
-    inputs: Peekable<Inputs>,
+/// The inputs of a [`SteppedSimulation`], to be given again.
+pub struct InputPlayback {
+    inputs: Peekable<Box<dyn Iterator<Item = (Tick, Event)> + Send>>,
     until: Tick,
     /// What it must be by then.
     digest: String,
     ending: EndReason,
     remark: Option<Event>,
-    differs: bool,
+    /// Whether the run has come out otherwise.
+    pub(crate) differs: bool,
 }
 
-impl<Inputs: Iterator<Item = (Tick, Event)>> InProcessStack for InputPlayback<Inputs> {
+impl InProcessStack for InputPlayback {
     fn before_tick(&mut self, simulation: &mut Simulation) -> Option<EndReason> {
         let now = simulation.tick();
         while let Some((_, input)) = self.inputs.next_if(|(given, _)| *given == now) {

@@ -69,8 +69,8 @@ struct FrameBuffers {
 }
 
 impl SensorModel for Camera {
-    fn measures_depth(&self) -> bool {
-        self.products.has_depth || self.products.cloud_step.is_some()
+    fn depth_range(&self) -> Option<f32> {
+        (self.products.has_depth || self.products.cloud_step.is_some()).then_some(self.depth_reach.end)
     }
 
     fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {

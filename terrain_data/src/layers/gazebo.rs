@@ -153,9 +153,19 @@ mod tests {
             model("pill", "", &round("<capsule><radius>1</radius><length>2</length></capsule>")),
             model("saved", "<pose>9 9 9 0 0 0</pose>", BOX),
             "<state><model name='saved'><pose>-5 0 0 0 0 0</pose><scale>2 1 1</scale></model></state>".into(),
+            format!(
+                "<model name='outer'><static>1</static>{}{}</model>",
+                model("a", "", BOX),
+                model("b", "", BOX)
+            ),
+            "<state><model name='outer'><model name='a'><pose>30 0 0 0 0 0</pose></model>".into(),
+            "<model name='outer::b'><link name='l'><pose>30 9 0 0 0 0</pose></link></model></model></state>"
+                .into(),
         ];
         let (world, warnings) = build(&Folder::new(), &parts.concat()).unwrap();
-        assert_eq!((world.scenery.all().len(), warnings.as_str()), (6, ""));
+        assert_eq!((world.scenery.all().len(), warnings.as_str()), (8, ""));
+        let places = world.scenery.all()[6..].iter().map(|it| [it.pose.translation.x, it.pose.translation.y]);
+        assert!(places.eq([[30.0, 0.0], [30.0, 9.0]]));
         assert_spans(&world, "turned", [8.0, 4.0, 0.0, 12.0, 6.0, 6.0]);
         assert_spans(&world, "framed", [8.0, 0.0, -2.0, 12.0, 2.0, 4.0]);
         assert_spans(&world, "lying", [-3.0, -1.0, 0.0, 3.0, 1.0, 2.0]);
@@ -236,6 +246,7 @@ mod tests {
             (model("a", "<pose relative_to='b'/>", BOX), "no frame `b`"),
             (model("a", "", "<geometry><mesh><uri>model://b/c.dae</uri></mesh></geometry>"), "`model_path`"),
             ("<include><uri>model://loop</uri></include>".into(), "includes itself"),
+            (model("a", "", "<geometry><sphere><radius>-1</radius></sphere></geometry>"), "is negative"),
             ("<xacro:if value='1'/>".into(), "with `xacro` first"),
             ("</world><world>".into(), "one world"),
         ] {

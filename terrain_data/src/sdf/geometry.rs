@@ -129,7 +129,10 @@ impl ShapeList {
 
 /// With its scale along each axis. The defaults are those of SDF.
 fn form(source: Source, node: Node, resources: &Resources) -> Result<Option<(Form, [f64; 3])>, InputError> {
-    let length = |name, default| numbers(source, node, name, [default]).map(|[length]| length as f32);
+    let length = |name, default| match numbers(source, node, name, [default])? {
+        [length] if length >= 0.0 => Ok(length as f32),
+        _ => Err(InputError::new(format!("this `{name}` is negative")).help("give it in metres")),
+    };
     let plain = |form| Some((form, [1.0; 3]));
     Ok(match node.tag_name().name() {
         "box" => plain(Form::Box(numbers(source, node, "size", [1.0; 3])?.map(|it| it as f32))),

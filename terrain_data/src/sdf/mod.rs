@@ -52,6 +52,8 @@ pub(crate) struct Part {
 #[derive(Clone)]
 struct Placement {
     name: String,
+    /// With those of the inner models, joined by `::`.
+    scoped_name: String,
     world_from_model: Isometry3<f64>,
     /// From Gazebo's tool for resizing.
     scale: Vector3<f64>,
@@ -65,13 +67,20 @@ struct Reader {
     shapes: ShapeList,
     world: SdfWorld,
     models: usize,
+    /// Where `state` puts each model and link in the world, by its scoped name.
+    saved_poses: BTreeMap<String, Isometry3<f64>>,
 }
 
 /// `model_path` has more folders in which to look for `model://NAME`.
 pub(crate) fn read(path: &Path, model_path: Vec<PathBuf>) -> Result<SdfWorld, InputError> {
     let resources = Resources::new(path, model_path);
-    let mut reader =
-        Reader { resources, shapes: ShapeList::default(), world: SdfWorld::default(), models: 0 };
+    let mut reader = Reader {
+        resources,
+        shapes: ShapeList::default(),
+        world: SdfWorld::default(),
+        models: 0,
+        saved_poses: BTreeMap::new(),
+    };
     with_file(path, |file| {
         let root = file.root();
         let worlds: Vec<_> = children(root, "world").collect();
@@ -99,17 +108,16 @@ impl Reader {
         // A world that Gazebo has saved has the last pose of each model here, and the first one in the model.
         let states = children(world, "state").flat_map(|state| children(state, "model"));
         let states: BTreeMap<_, _> = states.filter_map(|it| Some((it.attribute("name")?, it))).collect();
+        states.iter().try_for_each(|(name, state)| self.read_saved_poses(source, *state, name))?;
         for node in world.children() {
             let name = name_of(node);
             match node.tag_name().name() {
                 "model" | "include" => {
                     let state = states.get(name.as_str());
                     let scale = state.map(|state| numbers(source, *state, "scale", [1.0; 3])).transpose()?;
-                    let pose = match state.and_then(|state| xml::child(*state, "pose")) {
-                        Some(pose) => Some(pose::parse(source, pose)?),
-                        None => pose::in_scope(source, node, world)?,
-                    };
+                    let pose = pose::in_scope(source, node, world)?;
                     let outer = Placement {
+                        scoped_name: name.clone(),
                         name,
                         world_from_model: Isometry3::identity(),
                         scale: scale.unwrap_or([1.0; 3]).into(),
@@ -137,6 +145,14 @@ impl Reader {
         Ok(())
     }
 
+    fn read_saved_poses(&mut self, source: Source, state: Node, scoped_name: &str) -> Result<(), InputError> {
+        if let Some(pose) = xml::child(state, "pose") {
+            self.saved_poses.insert(scoped_name.into(), pose::parse(source, pose)?);
+        }
+        let mut parts = children(state, "model").chain(children(state, "link"));
+        parts.try_for_each(|part| self.read_saved_poses(source, part, &scoped(scoped_name, part)))
+    }
+
     /// `pose` is in the frame of `outer`. An include without one keeps that of its model.
     fn add_model_or_include(
         &mut self,
@@ -159,7 +175,8 @@ impl Reader {
             outer.is_static.or_else(|| xml::child(node, "static").map(|it| is_true(&xml::text(it))));
         let own = Placement { is_static, depth: outer.depth + 1, ..outer.clone() };
         if xml::is(node, "model") {
-            let world_from_model = outer.world_from_model * pose.unwrap_or_default();
+            let saved = self.saved_poses.get(&own.scoped_name).copied();
+            let world_from_model = saved.unwrap_or(outer.world_from_model * pose.unwrap_or_default());
             return self.add_model(source, node, &Placement { world_from_model, ..own });
         }
         let uri = xml::child(node, "uri").map(xml::text).unwrap_or_default();
@@ -191,7 +208,11 @@ impl Reader {
         for node in model.children() {
             match node.tag_name().name() {
                 "model" | "include" => {
-                    let outer = Placement { is_static: is_static.then_some(true), ..placement.clone() };
+                    let outer = Placement {
+                        is_static: is_static.then_some(true),
+                        scoped_name: scoped(&placement.scoped_name, node),
+                        ..placement.clone()
+                    };
                     self.add_model_or_include(source, node, pose::in_scope(source, node, model)?, &outer)?;
                 }
                 "link" if is_static => self.add_link(source, node, model, placement)?,
@@ -212,10 +233,16 @@ impl Reader {
     ) -> Result<(), InputError> {
         let is_solid = xml::child(link, "collision").is_some();
         let colour = geometry::colour(source, link)?;
+        let mut world_from_model = placement.world_from_model;
+        if let Some(world_from_link) = self.saved_poses.get(&scoped(&placement.scoped_name, link)) {
+            let mut model_from_link = pose::in_scope(source, link, model)?.unwrap_or_default();
+            model_from_link.translation.vector.component_mul_assign(&placement.scale);
+            world_from_model = world_from_link * model_from_link.inverse();
+        }
         for node in children(link, if is_solid { "collision" } else { "visual" }) {
             let mut model_from_part = pose::in_scope(source, node, model)?.unwrap_or_default();
             model_from_part.translation.vector.component_mul_assign(&placement.scale);
-            let pose = placement.world_from_model * model_from_part;
+            let pose = world_from_model * model_from_part;
             let form = xml::child(node, "geometry").and_then(|geometry| geometry.first_element_child());
             match form.map(|form| (form.tag_name().name(), form)) {
                 None | Some(("empty", _)) => {}
@@ -281,6 +308,11 @@ fn children<'a, 'input>(
     name: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'input>> {
     node.children().filter(move |child| xml::is(*child, name))
+}
+
+/// Some versions of Gazebo save the name with its scope.
+fn scoped(scope: &str, node: Node) -> String {
+    format!("{scope}::{}", name_of(node).rsplit("::").next().unwrap_or_default())
 }
 
 /// An include has it as a child, or else goes by the end of its address.
