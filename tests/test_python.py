@@ -385,7 +385,7 @@ def test_the_example_gates_a_commit():
 )
 def test_a_vehicle_cannot_start_inside_a_solid_but_can_start_under_one(tmp_path, geometry):
     with pytest.raises(InputError, match="would start inside `m0`"):
-        fieldtrial.check(field(site=write_world(tmp_path / "a.world", [("0 0 2 0 0 0", geometry)])))
+        fieldtrial.check(field(site=write_world(tmp_path / "a.world", [("0 0 2 3.1416 0 0", geometry)])))
     assert (
         fieldtrial.check(field(site=write_world(tmp_path / "a.world", [("0 0 23 0 0 0", geometry)])))[
             "errors"

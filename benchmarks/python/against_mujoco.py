@@ -112,15 +112,13 @@ def main() -> None:
             it: theirs(world, period, *it) for it in itertools.product([0.005, 0.01, 0.02], [False, True])
         }
         rates = {settings: rate(step, 0.5) for settings, step in tried.items()}
-        timestep, has_mesh = best = max(rates, key=rates.__getitem__)
         own = ours(world, period)
-        pairs = [(rate(own, 1), rate(tried[best], 1)) for _ in range(5)]
-        medians = [statistics.median(it) for it in zip(*[(a, b, a / b) for a, b in pairs], strict=True)]
-        print(
-            "Steps of {} s: fieldtrial {:.0f}/s, MuJoCo {:.0f}/s, ratio {:.1f}.".format(period, *medians),
-            end=" ",
-        )
-        print(f"MuJoCo was fastest with {timestep} s and {'one mesh' if has_mesh else 'cylinders'}.")
+        for label, choice in (("its fastest settings", rates), ("5 ms", [(0.005, False), (0.005, True)])):
+            timestep, has_mesh = best = max(choice, key=rates.__getitem__)
+            pairs = [(rate(own, 0.5), rate(tried[best], 0.5)) for _ in range(7)]
+            medians = [statistics.median(it) for it in zip(*[(a, b, a / b) for a, b in pairs], strict=True)]
+            print(f"Steps of {period} s; MuJoCo at {label} (time step {timestep} s, mesh {has_mesh}):")
+            print("  fieldtrial {:.0f}/s, MuJoCo {:.0f}/s, ratio {:.1f}".format(*medians))
 
 
 if __name__ == "__main__":

@@ -109,11 +109,11 @@ impl ShapeList {
             return Err(at_node(error.help("give its models simpler collision shapes")));
         }
         let scaled = |triangle: Triangle| {
-            Triangle {
-                corners: triangle.corners.map(|it| it.coords.component_mul(&scale).into()),
-                ..triangle
-            }
-            .pack()
+            let [a, b, c]: [Point3<f32>; 3] =
+                triangle.corners.map(|it| it.coords.component_mul(&scale).into());
+            // The inside of a solid is told by the way that its faces look.
+            let looks_inwards = !node.has_tag_name("mesh") && (b - a).cross(&(c - a)).dot(&a.coords) < 0.0;
+            Triangle { corners: if looks_inwards { [a, c, b] } else { [a, b, c] }, ..triangle }.pack()
         };
         Ok(Some(
             self.shapes
