@@ -200,6 +200,7 @@ def test_a_gazebo_world_is_a_site_at_its_own_place(tmp_path):
     assert command("replay", "run").json["digest"] == report["digest"]
 
 
+@pytest.mark.real_time
 def test_a_function_gets_the_digest_and_the_verdict_of_the_same_stack_over_rosbridge():
     Path("client.py").write_text(
         """

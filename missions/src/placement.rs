@@ -120,7 +120,9 @@ pub(crate) fn check_starts_are_clear(scenario: &Scenario) -> Result<(), InputErr
         let building = over.filter(|object| object.class == ObjectClass::Building).filter(is_under);
         let [least, most] = plan.start.body_bounds();
         let middle = plan.start.motion().world_from_body * nalgebra::center(&least, &most);
-        if let Some(outer) = building.or_else(|| solid_round(middle, &scenario.world)) {
+        // A stored run must still open, wherever it began.
+        let solid = || solid_round(middle, &scenario.world).filter(|_| !config::store::is_recalling());
+        if let Some(outer) = building.or_else(solid) {
             let error = plan.place.error(format!("`{}` would start inside {outer}", plan.name));
             return Err(error.help("move its start"));
         }
