@@ -49,7 +49,7 @@ python: prerequisites $(TOOLS)/.installed
 	$(TOOLS)/maturin build --release --out target/dist --interpreter $(TOOLS)/python $(if $(CRATES),--features beside-viewer)
 
 pictures: viewer
-	@scripts/install-packages chromium gdal-bin
+	@scripts/install-packages chromium ffmpeg gdal-bin
 	scripts/make-pictures
 
 dist: build
@@ -72,7 +72,7 @@ test-prerequisites: test-wheel bridge test-packages
 test-prerequisites: $(TOOLS)/.installed target/kilted/.installed target/peers/.installed
 
 test-packages: prerequisites
-	@scripts/install-packages $(VIEWER_PACKAGES) iproute2 gdal-bin osmium-tool chromium slurm-wlm xvfb xdotool
+	@scripts/install-packages $(VIEWER_PACKAGES) iproute2 gdal-bin osmium-tool chromium ffmpeg poppler-utils slurm-wlm xvfb xdotool
 
 test-programs: prerequisites target/xacro/.installed
 	$(CARGO_FOR_TESTS) build --release --locked $(WITH_VIEWER) --bins --tests

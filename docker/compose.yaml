@@ -28,7 +28,7 @@ services:
     # By default in real time, since few stacks answer a lock-step.
     command: >-
       fieldtrial run ${MISSION:-demo_navigate --set ros.lock_step=null} ${RUN_FLAGS:-}
-      --out results --overwrite --wait-for-stack ${WAIT_FOR_STACK:-2min}
+      --stack-image=${STACK_IMAGE:-} --out results --overwrite --wait-for-stack ${WAIT_FOR_STACK:-2min}
     build:
       context: ${FIELDTRIAL_SOURCE:-..}
       dockerfile: docker/Dockerfile

@@ -223,3 +223,19 @@ def test_a_vehicle_is_held_sent_elsewhere_and_driven_by_keys(page):
     expect(page.locator("#driver")).to_have_text("driven by the built-in driver")
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#state")).to_contain_text("INVALID")
+    expect(page.locator("#state .why-invalid")).to_contain_text("stopped")
+    expect(log).to_contain_text("The run is invalid: ")
+
+
+def test_actors_are_shown_with_their_ways_while_a_mission_is_planned(page):
+    actors = """
+actors:
+  walker: {model: person, route: [[10, 30], [10, -30]], speed: 1}
+  deer: {model: deer, at: [-40, 50], present: false}
+"""
+    page.locator("#text").fill(MISSION + actors)
+    expect(page.locator("#map .actor")).to_have_text(["walker", "deer (later)"])
+    assert page.locator("#map .actor-way").first.get_attribute("points").endswith("10,30")
+    box = page.locator("#map .actor .body").first.bounding_box()
+    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert middle == pytest.approx(on_screen(page, [10, 30]), abs=3)

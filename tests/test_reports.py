@@ -202,7 +202,8 @@ def test_the_page_shows_a_failure_and_asks_for_nothing_from_outside(failed, tmp_
     assert page.all("tag", "h1")[0]["text"] == NAME and page.all("class", "verdict")[0]["text"] == "FAIL"
     assert all(reason.replace("`", "") in page.text for reason in report["reasons"])
     addresses = [element[key] for element in page.elements for key in ("src", "href") if key in element]
-    assert all(address.startswith("data:") for address in addresses) and len(page.all("tag", "script")) == 2
+    assert all(address.startswith("data:") for address in addresses)
+    assert len([script for script in page.all("tag", "script") if "type" not in script]) == 1
 
     incidents = page.all("class", "pin incident")
     frames = [image for image in page.all("tag", "img") if not image["alt"].startswith(("Event", "End"))]
@@ -214,7 +215,7 @@ def test_the_page_shows_a_failure_and_asks_for_nothing_from_outside(failed, tmp_
     # At 5 m/s from x = -30, less what it takes to get going.
     assert page.all("id", "clock")[0]["text"].startswith("0:04.0 / 0:20.0")
     east = float(page.all("class", "driven")[0]["points"].split()[-1].split(",")[0])
-    assert -22 < east < -10 and len(page.all("class", "cursor")) == 6
+    assert -22 < east < -10 and len(page.all("class", "cursor")) == 6 + 2 * len(page.all("class", "lead-up"))
 
 
 def test_a_past_run_is_judged_on_new_criteria_and_keeps_its_own_reports(passed, tmp_path):

@@ -22,6 +22,7 @@ from conversions import SECOND, array_of, field_of, motion_of, nanoseconds, poin
 from geometry import Array, Pose
 from pilot import Pilot
 from pursuit import STOP, Command
+from status import StatusPublisher
 from tracker import is_orange
 
 CAMERA, LIDAR = "camera/points", "lidar/points"
@@ -46,6 +47,7 @@ class StackNode:
         self.step, self.step_came = 0, 0.0
 
         self.commands = node.create_publisher(Twist, "cmd_vel", 1)
+        self.status = StatusPublisher(node)
         self.answers = node.create_publisher(Header, "step_done", 1)
         node.create_subscription(TFMessage, "/tf_static", self.on_mounts, LATCHED)
         node.create_subscription(Path, "waypoints", lambda path: self.on_goal(path.poses[-1]), LATCHED)
@@ -101,6 +103,7 @@ class StackNode:
                 self.look(sensor, end)
         self.acted_at, self.is_blind = min(ends.values()), False
         self.send(self.pilot.command(motion_of(latest)))
+        self.status.publish(self.pilot, latest)
         self.answers.publish(Header(stamp=stamp_of(self.acted_at)))
 
     def measured_until(self, sensor: str) -> int:

@@ -26,6 +26,8 @@ class Pilot:
         self.distance_behind: float | None = None
         self.cost_map = CostMap()
         self.tracker: Tracker | None = None
+        self.path: Array | None = None
+        self.is_blocked = False
 
     @property
     def has_orders(self) -> bool:
@@ -69,4 +71,5 @@ class Pilot:
 
     def drive(self, path: Array, motion: Motion, speed: float) -> Command:
         room = clear_length(path, self.cost_map) - REAR_AXLE - HALF_LENGTH - STAND_OFF
+        self.path, self.is_blocked = path, room <= 0 < speed
         return pursue(path, motion, min(speed, speed_to_stop_within(room)))

@@ -39,4 +39,4 @@ criteria:
   - {name: Never drops back, metric: formation_deviation_max, vehicles: ugv, at_most: 10 m}
   - {name: Caught up, metric: formed, formation: column, vehicles: ugv, during: regrouped}
 time_limit: 30 s
-ros: {lock_step: 100 ms}
+ros: {lock_step: 100 ms, record: [/ugv/costmap]}

@@ -25,4 +25,4 @@ criteria:
   - {name: No long detour, metric: distance_travelled, at_most: 190 m}
   - {name: Never stuck, metric: stuck_time, at_most: 5 s}
 time_limit: 45 s
-ros: {lock_step: 100 ms}
+ros: {lock_step: 100 ms, record: [/ugv/costmap]}

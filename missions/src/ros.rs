@@ -10,6 +10,7 @@ use world::Tick;
 
 quantity!(Period: TIME, 0.02..=10.0);
 quantity!(StackTimeout: TIME, 0.1..=86_400.0);
+quantity!(RecordLimit: DATA_SIZE, 1e5..=1e12);
 quantity!(Resolution: LENGTH, 0.02..=10.0);
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -28,6 +29,9 @@ pub(crate) struct RosSpec {
     map_resolution: Option<Resolution>,
     lock_step: Option<Located<Period>>,
     patience: Option<StackTimeout>,
+    /// The stack's own topics to keep in the record, such as its plan and its costmap.
+    record: Vec<Located<String>>,
+    record_limit: Option<RecordLimit>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -78,6 +82,8 @@ pub(crate) fn resolve(
         map_resolution: spec.map_resolution.map_or(0.25, |resolution| *resolution),
         lock_step: spec.lock_step.map(|period| Tick::from_seconds(*period.value)),
         patience: spec.patience.map_or(10.0, |patience| *patience),
+        record: spec.record,
+        record_limit: spec.record_limit.map_or(200e6, |limit| *limit),
     }
 }
 

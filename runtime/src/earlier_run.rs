@@ -87,18 +87,19 @@ impl ReplaySource {
     pub fn restore(
         &self,
         scenario: &Arc<Scenario>,
+        terms: &RunManifest,
         folder: &RunFolder,
         watchdog: &Watchdog,
         frontend: &Frontend,
     ) -> Result<(RecordedSimulation, Result<(), InvalidRun>), record::Error> {
-        let (terms, time) = (self.terms(scenario), self.until.seconds());
+        let time = self.until.seconds();
         let is_own = self.made_by == VERSION;
         let mut catch_up =
             RecordFastForward { record: self.ticks()?, recap: LatestOutputs::default(), watchdog, frontend };
         let played_until = if is_own { self.restart } else { Some(self.until) };
         let mut run = match played_until {
-            Some(until) => catch_up.restart(scenario, &terms, folder, until)?,
-            None => RecordedSimulation::start(scenario, &terms, folder)?,
+            Some(until) => catch_up.restart(scenario, terms, folder, until)?,
+            None => RecordedSimulation::start(scenario, terms, folder)?,
         };
         let outcome = if !is_own {
             tracing::warn!(
@@ -108,7 +109,7 @@ impl ReplaySource {
             );
             run.note(Event::Restarted { made_by: self.made_by.clone() })?;
             Ok(())
-        } else if terms == self.manifest {
+        } else if self.terms(scenario) == self.manifest {
             let note =
                 |_: &()| tracing::info!("The run matches its record to {time} s, and goes on from there.");
             catch_up.repeat(&mut run, self).inspect(note)

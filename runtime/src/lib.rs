@@ -19,6 +19,8 @@ mod replay;
 mod run;
 mod sensor_record;
 mod stack;
+mod tested;
+pub mod video;
 mod viewer_process;
 mod watchdog;
 
@@ -37,6 +39,7 @@ pub use replay::replay;
 pub use stack::diagnosis::GraphDiagnosis;
 pub use stack::nav2::check as check_nav2;
 pub use stack::{StackArgs, TransportArgs, setup};
+pub use tested::TestedArgs;
 pub use viewer_process::ViewerProcess;
 
 /// Why a run is invalid, in words for the user.

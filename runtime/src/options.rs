@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use scenario::Scenario;
 
 use crate::arguments::seconds;
-use crate::{LinkArgs, RealTimeFactor, StackArgs};
+use crate::{LinkArgs, RealTimeFactor, StackArgs, TestedArgs};
 
 /// How to conduct a new run or a resumed one. These are also the flags of `fieldtrial run`.
 #[derive(Default, clap::Args)]
@@ -26,6 +26,9 @@ pub struct RunOptions {
     /// Do not write report.html, which is the slowest report to make
     #[arg(long)]
     pub no_html: bool,
+    /// Put a short video of each incident into report.html. It needs the viewer and ffmpeg
+    #[arg(long, conflicts_with = "no_html")]
+    pub clips: bool,
     /// Show the run in 3-D as it goes, where any vehicle can be driven by the keys
     #[arg(long)]
     pub view: bool,
@@ -36,6 +39,9 @@ pub struct RunOptions {
     /// The stack under test.
     #[command(flatten)]
     pub stack: StackArgs,
+    /// What the report is to say of that stack.
+    #[command(flatten)]
+    pub tested: TestedArgs,
     /// End the run as invalid after this much wall-clock time
     #[arg(long, value_name = "T", value_parser = seconds)]
     pub wall_timeout: Option<f64>,

@@ -85,6 +85,7 @@ impl PreparedRun {
         past.iter().try_for_each(|past| check_can_resume(past, options, frontend))?;
         RosInterface::whole(&scenario)?;
         options.stack.check(&scenario)?;
+        options.clips.then(crate::video::check_programs).transpose()?;
         let links = ExternalLinks::open(&options.links, &scenario)?;
         let viewer = options.view.then(live_view::PendingViewer::open).transpose()?;
         let watchdog = Watchdog::start(frontend.is_interrupted.clone(), options.wall_timeout);
@@ -100,6 +101,7 @@ impl PreparedRun {
             frontend,
             scenario: &scenario,
             past: past.as_deref(),
+            tested: options.tested.describe(options.stack.stack.as_deref()),
             folder: &folder,
             watchdog: &watchdog,
         };

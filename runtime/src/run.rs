@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use record::{EndReason, Event, ReportFormat, RunFolder};
+use record::{EndReason, Event, ReportFormat, RunFolder, RunManifest, TestedStack};
 use scenario::Scenario;
 use scoring::Report;
 use serde_json::json;
@@ -27,6 +27,7 @@ pub struct RunLoop<'a> {
     pub frontend: &'a Frontend,
     pub scenario: &'a Arc<Scenario>,
     pub past: Option<&'a ReplaySource>,
+    pub tested: TestedStack,
     pub folder: &'a RunFolder,
     pub watchdog: &'a Watchdog,
 }
@@ -38,10 +39,10 @@ impl RunLoop<'_> {
         mut links: ExternalLinks,
         mut local: Option<&mut dyn InProcessStack>,
     ) -> Result<Report, InvalidRun> {
-        let Self { options, frontend, scenario, past, folder, watchdog } = *self;
+        let Self { options, frontend, scenario, past, folder, watchdog, .. } = *self;
         folder.write_whole(&folder.resolved_mission(), scenario.resolved.as_bytes())?;
         let (mut run, restored) = match past {
-            Some(past) => past.restore(scenario, folder, watchdog, frontend)?,
+            Some(past) => past.restore(scenario, &self.manifest(), folder, watchdog, frontend)?,
             None => (self.begin()?, Ok(())),
         };
         let caught_up = past.map_or(Ok::<_, InvalidRun>(()), |past| {
@@ -75,9 +76,13 @@ impl RunLoop<'_> {
         self.conclude(run, ending, session.ok().flatten(), local, links)
     }
 
-    fn begin(&self) -> Result<RecordedSimulation, record::Error> {
+    fn manifest(&self) -> RunManifest {
         let manifest = self.past.map_or_else(|| self.scenario.manifest(), |past| past.terms(self.scenario));
-        RecordedSimulation::start(self.scenario, &manifest, self.folder)
+        RunManifest { tested: self.tested.clone(), ..manifest }
+    }
+
+    fn begin(&self) -> Result<RecordedSimulation, record::Error> {
+        RecordedSimulation::start(self.scenario, &self.manifest(), self.folder)
     }
 
     /// Ends the record, and scores it.
@@ -89,6 +94,7 @@ impl RunLoop<'_> {
         local: Option<&mut dyn InProcessStack>,
         links: ExternalLinks,
     ) -> Result<Report, InvalidRun> {
+        session.iter_mut().try_for_each(|session| session.record(&mut run))?;
         let aid_of_links = links.aid;
         links
             .close(&run.simulation)
@@ -130,6 +136,10 @@ impl RunLoop<'_> {
         };
         if let Err(error) = write(&ReportFormat::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>()) {
             tracing::warn!("{error}; write the reports again with `fieldtrial score --out`");
+        } else if self.options.clips
+            && let Err(errors) = crate::video::add_clips(report, self.folder, self.scenario, self.folder)
+        {
+            tracing::warn!("the report has no clips: {errors}");
         }
         Ok(())
     }
@@ -172,6 +182,7 @@ impl RunLoop<'_> {
                 self.watchdog.check()?;
                 break ending;
             }
+            session.iter_mut().try_for_each(|session| session.record(run))?;
             run.step()?;
             sensor_record.iter_mut().try_for_each(|record| record.write(run))?;
             session.iter_mut().try_for_each(|session| session.publish(&run.simulation))?;

@@ -31,16 +31,24 @@ impl ViewerProcess {
     pub fn start(command: &mut Command) -> Result<(Self, ViewerStatus, BufReader<ChildStdout>), InputErrors> {
         let mut viewer =
             command.stdout(Stdio::piped()).spawn().map(Self).map_err(|error| match error.kind() {
-                ErrorKind::NotFound => {
-                    InputError::new(format!("the viewer, {PROGRAM}, is not beside fieldtrial or on PATH"))
-                        .help("build it with `make viewer`; docs/install.md has the other ways")
-                }
+                ErrorKind::NotFound => Self::absence(),
                 _ => InputError::new(format!("cannot start {PROGRAM}: {error}")),
             })?;
         let (mut output, mut line) =
             (BufReader::new(viewer.0.stdout.take().expect("it is piped")), String::new());
         _ = output.read_line(&mut line);
-        match serde_json::from_str(&line).map_err(|_| viewer.loss())? {
+        let greeting = viewer.status(&line)?;
+        Ok((viewer, greeting, output))
+    }
+
+    pub(crate) fn absence() -> InputError {
+        InputError::new(format!("the viewer, {PROGRAM}, is not beside fieldtrial or on PATH"))
+            .help("build it with `make viewer`; docs/install.md has the other ways")
+    }
+
+    /// What one of its lines says.
+    pub(crate) fn status(&mut self, line: &str) -> Result<ViewerStatus, InputErrors> {
+        match serde_json::from_str(line).map_err(|_| self.loss())? {
             ViewerStatus::Refused(causes) => {
                 let mut errors = InputErrors::default();
                 causes
@@ -48,7 +56,7 @@ impl ViewerProcess {
                     .for_each(|(message, help)| errors.push(InputError { help, ..InputError::new(message) }));
                 Err(errors)
             }
-            greeting => Ok((viewer, greeting, output)),
+            status => Ok(status),
         }
     }
 

@@ -30,6 +30,30 @@ pub struct InjectedFault {
     pub duration: Option<Tick>,
 }
 
+/// In the keys of a mission, and in SI units.
+impl std::fmt::Display for InjectedFault {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let amounts = |key: &'static str, amounts: &BTreeMap<SignalQuantity, f64>| {
+            let amount = |(quantity, amount): (&SignalQuantity, &f64)| {
+                let (name, dimension) = quantity.key();
+                format!("{key} of {name} {} {}", *amount as f32, dimension.si_unit()).trim_end().to_owned()
+            };
+            amounts.iter().map(amount).collect::<Vec<_>>()
+        };
+        let parts = [
+            Vec::from_iter((self.drop > 0.0).then(|| format!("drop {} %", (100.0 * self.drop) as f32))),
+            Vec::from_iter((self.delay > Tick(0)).then(|| format!("delay {} s", self.delay.seconds()))),
+            Vec::from_iter(self.freezes.then(|| "freeze".into())),
+            amounts("bias", &self.bias),
+            amounts("noise", &self.noise),
+            self.stuck.iter().map(|quantity| format!("stuck {}", quantity.key().0)).collect(),
+            Vec::from_iter((self.dirt > 0.0).then(|| format!("dirt {} %", (100.0 * self.dirt) as f32))),
+            Vec::from_iter(self.duration.map(|duration| format!("for {} s", duration.seconds()))),
+        ];
+        out.write_str(&parts.concat().join(", "))
+    }
+}
+
 /// Messages on their way, which arrive in the order in which they were sent.
 #[derive(Clone)]
 pub struct MessageQueue<T> {

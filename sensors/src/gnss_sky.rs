@@ -117,8 +117,7 @@ fn trace(antenna: Point3<f64>, view: &SensorView) -> [Signal; SATELLITES] {
     /// In metres. A wall further away reflects nothing that the receiver would take.
     const NEAR_WALL: f32 = 20.0;
     const RAYS_EACH: usize = BUNDLE / PER_QUARTER;
-    let (world, sight) =
-        (view.scene.world, RayFilter { reach: 0.05..5000.0, through: Some(view.scene.carrier) });
+    let (world, sight) = (view.scene.world, RayFilter::through(0.05..5000.0, Some(view.scene.carrier)));
     let quarters = [0, 1, 2, 3].map(|quarter| {
         let rays =
             RayBundle::from_directions(|ray| DIRECTIONS[quarter * PER_QUARTER + ray / RAYS_EACH].cast());

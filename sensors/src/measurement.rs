@@ -1,7 +1,7 @@
 //! What sensors give. Points are laid out as they are sent, so that they need no copying.
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use nalgebra::{Matrix3, UnitQuaternion, Vector3};
+use nalgebra::{Matrix3, Point3, Rotation3, UnitQuaternion, Vector3};
 use world::{GeoPoint, Motion};
 
 use crate::CameraCalibration;
@@ -76,6 +76,31 @@ pub enum Measurement {
 }
 
 impl Measurement {
+    /// What it has met, in the sensor's frame, each point with its time from the start of the measurement.
+    pub fn points(&self) -> Vec<(Point3<f32>, f64)> {
+        let points: Vec<(Point3<f32>, f64)> = match self {
+            Self::DepthCloud(cloud) => {
+                let from_optical =
+                    |[right, down, forward]: [f32; 3]| (Point3::new(forward, -right, -down), 0.0);
+                cloud.pixels.iter().step_by(3).map(|point| from_optical(point.position)).collect()
+            }
+            Self::Detections(found) => found.iter().map(|it| (it.position.into(), 0.0)).collect(),
+            Self::Returns(points) => points.iter().map(|it| (it.position.into(), it.time.into())).collect(),
+            Self::Scan(scan) => {
+                let point = |(ray, range): (usize, &f32)| {
+                    let angle = (scan.first_angle + ray as f64 * scan.angle_step) as f32;
+                    (
+                        Rotation3::new(Vector3::z() * angle) * Point3::new(*range, 0.0, 0.0),
+                        ray as f64 * scan.time_step,
+                    )
+                };
+                scan.ranges.iter().enumerate().map(point).collect()
+            }
+            _ => Vec::new(),
+        };
+        points.into_iter().filter(|(point, _)| point.coords.sum().is_finite()).collect()
+    }
+
     /// Passes on all its numbers, as bytes, for a digest.
     pub fn feed(&self, mut digest: impl FnMut(&[u8])) {
         match self {
@@ -110,6 +135,20 @@ pub struct Image<T> {
     pub size: [usize; 2],
     /// All of them.
     pub pixels: Vec<T>,
+}
+
+impl<T: Copy> Image<T> {
+    /// Every `step`th pixel of every `step`th row.
+    pub fn thinned(self, step: usize) -> Self {
+        if step == 1 {
+            return self;
+        }
+        let rows = self.pixels.chunks(self.size[0]).step_by(step);
+        Self {
+            size: self.size.map(|side| side.div_ceil(step)),
+            pixels: rows.flat_map(|row| row.iter().step_by(step).copied()).collect(),
+        }
+    }
 }
 
 /// One return of a LiDAR.

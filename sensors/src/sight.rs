@@ -62,9 +62,7 @@ impl<'a> SightTarget<'a> {
             point.try_normalize(1e-6).filter(|_| is_in_view)
         };
         let (mut seen, mut all) = (0.0, 0.0);
-        for (area, hit) in
-            self.cast(RayFilter { reach: 0.0..f32::INFINITY, through: Some(self.carrier) }, aim)
-        {
+        for (area, hit) in self.cast(RayFilter::through(0.0..f32::INFINITY, Some(self.carrier)), aim) {
             all += area;
             seen += hit.map_or(0.0, |_| area);
         }
@@ -133,7 +131,7 @@ impl<'a> SightTarget<'a> {
         let (centre, radius) = self.bounding_sphere();
         let end = sight.reach.end.min(sight.reach.start + centre.norm() + 2.0 * radius);
         let hits =
-            world.cast(&world_from_sensor, &rays, &RayFilter { reach: sight.reach.start..end, ..*sight });
+            world.cast(&world_from_sensor, &rays, &RayFilter::through(sight.reach.start..end, sight.through));
         let hit = |ray: usize| match world.hit(&hits, ray) {
             Hit::Object(met, face) if met.id == object.id => {
                 let range = hits.range[ray];

@@ -110,7 +110,7 @@ impl SensorModel for Sonar {
             Some(direction_of([azimuth, elevation.clamp(-half, half)]))
         };
         let is_under_water = |z: f64| target.world.depth_at(z) >= 0.0;
-        let sight = RayFilter { reach: reach.clone(), through: Some(target.carrier) };
+        let sight = RayFilter::through(reach.clone(), Some(target.carrier));
         is_under_water(target.world_from_sensor.translation.z)
             && target.hits(sight, nearest_ray).any(|hit| is_under_water(hit.point.z))
     }
@@ -128,8 +128,7 @@ pub(crate) fn ping(
         return [f32::NAN; LANES];
     }
     let rays = RayBundle::from_directions(|ray| direction(ray / LANES, ray % LANES).cast());
-    let hits =
-        world.cast(pose, &rays, &RayFilter { reach: reach.clone(), through: Some(view.scene.carrier) });
+    let hits = world.cast(pose, &rays, &RayFilter::through(reach.clone(), Some(view.scene.carrier)));
     let is_under_water =
         |ray: &usize| world.depth_at((pose * rays.point(*ray, hits.range[*ray]).cast()).z) >= 0.0;
     std::array::from_fn(|beam| {

@@ -62,6 +62,8 @@ struct SensorChannel {
     running: RunningSensor,
     is_watched: bool,
     is_external: bool,
+    /// Whether it leaves out the measurements that nobody watches, although it is not on demand.
+    skips_unwatched: bool,
     /// Whether it can make out objects, and has taken a usable measurement at this tick.
     is_seeing: bool,
     flow: MessageQueue<Vec<Measurement>>,
@@ -77,6 +79,7 @@ impl SensorSuite {
                 running: mounted.sensor.start(seed, &stream_name),
                 is_watched: false,
                 is_external: mounted.is_external,
+                skips_unwatched: false,
                 is_seeing: false,
                 flow: MessageQueue::new(seed, &stream_name),
             }
@@ -131,7 +134,7 @@ impl SensorSuite {
             // Who watches a sensor is not recorded, and so must not change what is in its sight.
             let has_measured = match channel.sensor().is_on_demand {
                 true => channel.sensor().schedule.is_due(tick) || ON_DEMAND_SIGHT.is_due(tick),
-                false => is_sent,
+                false => is_sent || channel.sensor().schedule.is_due(tick) && !channel.is_due(tick),
             };
             channel.is_seeing = has_measured && channel.can_see(tick);
             while let Some((measurements, latency)) = channel.flow.take(tick) {
@@ -147,6 +150,16 @@ impl SensorSuite {
     /// The sensors that can make out objects, and have taken a usable measurement at this tick.
     pub fn seeing(&self) -> impl Iterator<Item = &Sensor> {
         self.channels.iter().filter(|channel| channel.is_seeing).map(SensorChannel::sensor)
+    }
+
+    /// Whether one sensor is among those.
+    pub fn is_seeing(&self, sensor: usize) -> bool {
+        self.channels[sensor].is_seeing
+    }
+
+    /// From now on, a sensor measures only while it is watched, or has a fault: what that does depends on each message.
+    pub fn skip_unwatched(&mut self) {
+        self.channels.iter_mut().for_each(|channel| channel.skips_unwatched = true);
     }
 
     /// Replaces a sensor's fault, or with `None` mends it.
@@ -204,7 +217,8 @@ impl SensorChannel {
 
     fn is_due(&self, tick: Tick) -> bool {
         let sensor = self.sensor();
-        sensor.schedule.is_due(tick) && (self.is_watched || !sensor.is_on_demand)
+        let is_skipped = || self.skips_unwatched && self.flow.injection(tick).is_none();
+        sensor.schedule.is_due(tick) && (self.is_watched || !(sensor.is_on_demand || is_skipped()))
     }
 
     /// Whether every measurement arrives at once, as it was taken.

@@ -46,7 +46,7 @@ pub use layers::library::{HexColour, soils, surfaces};
 pub use layers::{LayerSpec, ShapeSpec};
 pub use length_unit::LengthUnit;
 pub use list_or_keys::ListOrMap;
-pub use meshes::{LoadedModel, ModelSpec, read_mesh};
+pub use meshes::{LoadedModel, ModelSpec, kept_textures, read_mesh, textures_of};
 pub use position::{Coordinate, Position};
 pub use risk::{RiskCell, RiskMap};
 pub use ruts::save_ruts;

@@ -135,7 +135,11 @@ impl Packable for Triangle {
             SurfaceTexture::Lamp,
         ];
         let finish = finishes.into_iter().find(|known| *known as u8 == finish)?;
-        Some(Self { corners: corners.map(Into::into), material: Material { colour: colour.into(), finish } })
+        Some(Self {
+            corners: corners.map(Into::into),
+            material: Material { colour: colour.into(), finish },
+            texture: None,
+        })
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Args {
     /// Replace the reports that are there
     #[arg(long, requires = "out")]
     overwrite: bool,
+    /// Put a short video of each incident into report.html. It needs the viewer and ffmpeg
+    #[arg(long, requires = "out")]
+    clips: bool,
     #[command(flatten)]
     drive: DriveArgs,
     #[command(flatten)]
@@ -84,12 +87,14 @@ fn score_log(args: &Args, mission: &Path, terminal: Terminal) -> CommandResult {
         Err(InputError::new("the log is in the folder that --out names").help("choose another --out"))?;
     }
     let (report, folder) = run.score_log(&log, &options, args.out.as_deref(), args.overwrite)?;
+    args.clips.then(|| add_clips(&report, &folder, &folder)).transpose()?;
     let status = terminal.report(&report);
     terminal.note(format_args!("To see it, open {}", folder.report(ReportFormat::Html).display()));
     Ok(status)
 }
 
 pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
+    args.clips.then(runtime::video::check_programs).transpose()?;
     if let Some(mission) = &args.drive.mission {
         return score_log(args, mission, terminal);
     }
@@ -105,8 +110,13 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let report = score_run(&run, args.criteria.as_deref())?;
     if let Some(out) = &args.out {
         write_reports(&report, &run, out, args.overwrite, terminal)?;
+        args.clips.then(|| add_clips(&report, &run, &RunFolder::lock(out)?)).transpose()?;
     }
     Ok(terminal.report(&report))
+}
+
+fn add_clips(report: &Report, run: &RunFolder, out: &RunFolder) -> Result<(), InputErrors> {
+    runtime::video::add_clips(report, run, &missions::of_run(run)?, out)
 }
 
 /// Scores a past run, on its mission's criteria or on those of a file.

@@ -1,18 +1,18 @@
 //! `fieldtrial view`.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use config::InputError;
 use playback::ViewerStatus;
-use runtime::ViewerProcess;
 use runtime::arguments::seconds;
+use runtime::{ViewerProcess, video};
 use serde_json::json;
 
 use crate::picture::check_png_name;
 use crate::terminal::Terminal;
-use crate::{CommandResult, ExitStatus};
-
-const CAMERAS: [&str; 5] = ["chase", "orbit", "overhead", "on-board", "site"];
+use crate::{CommandResult, ExitStatus, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +25,20 @@ pub struct Args {
     /// The moment to show [default: the start, and for a screenshot the end]
     #[arg(long, value_name = "T", value_parser = seconds)]
     at: Option<f64>,
-    /// Where to look from
-    #[arg(long, default_value = "chase", value_parser = CAMERAS)]
+    /// Save a video in place of opening a window. It needs ffmpeg, but no display and no GPU
+    #[arg(long, value_name = "FILE.mp4", conflicts_with_all = ["screenshot", "at"])]
+    video: Option<PathBuf>,
+    /// Where the video begins [default: the start of the run]
+    #[arg(long, value_name = "T", value_parser = seconds, requires = "video")]
+    from: Option<f64>,
+    /// Where it ends [default: the end of the run]
+    #[arg(long, value_name = "T", value_parser = seconds, requires = "video")]
+    to: Option<f64>,
+    /// The seconds of the run in each second of the video [default: 1]
+    #[arg(long, value_name = "R", value_parser = rate, requires = "video")]
+    rate: Option<f64>,
+    /// Where to look from: chase, orbit, overhead, on-board, site, or the name of one of the vehicle's cameras
+    #[arg(long, value_name = "NAME", default_value = "chase")]
     camera: String,
     /// The vehicle to follow [default: the first that is under test]
     #[arg(long, value_name = "NAME")]
@@ -37,7 +49,6 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
-    args.screenshot.iter().try_for_each(|file| check_png_name(file, "--screenshot"))?;
     let mut command = ViewerProcess::command();
     let [width, height] = args.size;
     command.args([
@@ -45,21 +56,47 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         format!("--width={width}"),
         format!("--height={height}"),
     ]);
-    command.args(args.at.map(|at| format!("--at={at}")));
+    let numbers = [("at", args.at), ("from", args.from), ("to", args.to), ("rate", args.rate)];
+    command.args(numbers.into_iter().filter_map(|(flag, number)| Some(format!("--{flag}={}", number?))));
     command.args(args.vehicle.as_ref().map(|name| format!("--vehicle={name}")));
-    command.args(args.screenshot.iter().flat_map(|file| ["--screenshot".as_ref(), file.as_os_str()]));
-    let (viewer, greeting, _output) = ViewerProcess::start(command.arg("--").arg(&args.folder))?;
-
-    let (ViewerStatus::Saved { time_s, warning }, Some(file)) = (greeting, &args.screenshot) else {
+    let with_file = |command: &mut Command, flag: &str, file: &Path| {
+        command.arg(OsString::from_iter([flag.as_ref(), file.as_os_str()])).arg("--").arg(&args.folder);
+    };
+    let (status, file, what) = if let Some(file) = &args.video {
+        if file.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("mp4")) {
+            Err(InputError::new(format!("{} is not the name of an MP4", file.display()))
+                .help("end --video with .mp4"))?;
+        }
+        video::check_programs()?;
+        with_file(&mut command, "--video=", file);
+        (
+            video::save(&mut command, progress::of_share("Making the video", terminal))?,
+            file,
+            "the video up to",
+        )
+    } else if let Some(file) = &args.screenshot {
+        check_png_name(file, "--screenshot")?;
+        with_file(&mut command, "--screenshot=", file);
+        (ViewerProcess::start(&mut command)?.1, file, "the view at")
+    } else {
+        let (viewer, _, _output) = ViewerProcess::start(command.arg("--").arg(&args.folder))?;
         viewer.wait()?;
         terminal.result(&json!({}), "closed the viewer");
         return Ok(ExitStatus::Passed);
     };
+    let ViewerStatus::Saved { time_s, warning } = status else {
+        Err(InputError::new("the viewer saved nothing")
+            .help("it must come from the same version as fieldtrial"))?
+    };
     warning.iter().for_each(|warning| terminal.warn(warning));
     let document =
         json!({ "file": file.display().to_string(), "time_s": time_s, "warnings": warning.as_slice() });
-    terminal.result(&document, format_args!("saved the view at {time_s:.1} s to {}", file.display()));
+    terminal.result(&document, format_args!("saved {what} {time_s:.1} s to {}", file.display()));
     Ok(if warning.is_some() { ExitStatus::Invalid } else { ExitStatus::Passed })
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| (0.01..=1000.0).contains(rate)).ok_or("give a number from 0.01 to 1000")
 }
 
 fn size(text: &str) -> Result<[u32; 2], InputError> {

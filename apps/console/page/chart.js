@@ -57,7 +57,7 @@ const chart = (() => {
   function show(checked, isAnother) {
     site = checked;
     map.showPlan(site.plan);
-    map.showRun({ tracks: site.tracks, moments: [] });
+    map.showRun({ tracks: site.tracks, moments: [], actors: site.actors });
     map.showTime(0);
     if (isAnother) map.showGround();
     overview = null;

@@ -49,6 +49,11 @@ const follower = (() => {
       if (state.dataset.folder === result.folder) return;
       state.replaceChildren();
       addVerdict(state, result);
+      if (result.verdict === "invalid") {
+        const [reason] = result.reasons;
+        add(state, "span", { class: "why-invalid", title: reason }, reason);
+        log.append({ time: status?.time ?? 0, text: `The run is invalid: ${reason}`, kind: "note" });
+      }
       if (layout.tab === "runs") listRuns();
     } else {
       const doing = status?.is_paused ? "Paused" : status?.time ? "Running" : "Starting";

@@ -2,6 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use config::InputError;
 use nalgebra::{Isometry3, Matrix4, Point2, Point3, UnitQuaternion, Vector2, Vector3};
 use scenario::{Scenario, VehiclePlan};
 use world::{MapRectangle, World};
@@ -11,7 +12,7 @@ use crate::timeline::{Timeline, TimelineFrame};
 /// The focal length, in heights of the picture: 50 degrees from top to bottom.
 const FOCAL_LENGTH: f32 = 1.07;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum CameraMode {
     Chase,
     Orbit,
@@ -21,7 +22,9 @@ pub enum CameraMode {
 }
 
 impl CameraMode {
-    pub fn name(self) -> &'static str {
+    const ALL: [Self; 5] = [Self::Chase, Self::Orbit, Self::Overhead, Self::OnBoard, Self::Site];
+
+    fn name(self) -> &'static str {
         ["chase", "orbit", "overhead", "on-board", "site"][self as usize]
     }
 
@@ -38,6 +41,8 @@ impl CameraMode {
 pub struct Camera {
     pub mode: CameraMode,
     pub vehicle: usize,
+    /// Which of the vehicle's cameras is on board, counted from 0.
+    sensor: usize,
     /// Yaw and downward pitch, as last seen.
     angles: Vector2<f32>,
     /// A multiple of the mode's usual distance.
@@ -58,7 +63,8 @@ pub struct CameraView {
 }
 
 impl Camera {
-    pub fn new(scenario: &Scenario, mode: CameraMode) -> Self {
+    pub fn new(scenario: &Scenario) -> Self {
+        let mode = CameraMode::Chase;
         let own = scenario.vehicles.iter().filter_map(|plan| plan.route.as_ref());
         let routes = own.chain(scenario.script.routes.values());
         let starts = scenario.vehicles.iter().map(|plan| plan.start.motion().position());
@@ -67,6 +73,7 @@ impl Camera {
         Self {
             mode,
             vehicle: vehicle.unwrap_or(0),
+            sensor: 0,
             angles: mode.usual_angles(),
             zoom: 1.0,
             mission_area: area.unwrap_or(scenario.world.ground.base().area()).grown(30.0),
@@ -75,6 +82,22 @@ impl Camera {
 
     pub fn choose(&mut self, mode: CameraMode) {
         (self.mode, self.angles, self.zoom) = (mode, mode.usual_angles(), 1.0);
+    }
+
+    /// By the name of a mode, or of one of the vehicle's cameras.
+    pub fn choose_by_name(&mut self, name: &str, scenario: &Scenario) -> Result<(), InputError> {
+        let own = cameras(&scenario.vehicles[self.vehicle]).map(|camera| camera.name.as_str());
+        let names: Vec<_> = CameraMode::ALL.map(CameraMode::name).into_iter().chain(own).collect();
+        let index = config::find_name(name, "camera", names.iter().copied())?;
+        self.choose(CameraMode::ALL.get(index).copied().unwrap_or(CameraMode::OnBoard));
+        self.sensor = index.saturating_sub(CameraMode::ALL.len());
+        Ok(())
+    }
+
+    pub fn name<'a>(&self, scenario: &'a Scenario) -> &'a str {
+        let own = cameras(&scenario.vehicles[self.vehicle]).nth(self.sensor);
+        own.filter(|_| self.mode == CameraMode::OnBoard && self.sensor > 0)
+            .map_or(self.mode.name(), |it| &it.name)
     }
 
     /// A camera that was tied to the vehicle becomes the orbiting one.
@@ -112,7 +135,7 @@ impl Camera {
             CameraMode::Orbit => (above_vehicle, 8.0 * reach),
             CameraMode::Overhead => (above_vehicle, 30.0 * reach),
             CameraMode::OnBoard => {
-                let pose = body * mount(plan);
+                let pose = body * mount(plan, self.sensor);
                 return CameraView {
                     pose,
                     focus: pose * Point3::new(12.0, 0.0, 0.0),
@@ -143,9 +166,13 @@ impl Camera {
     }
 }
 
-/// That of its first camera, or else over its roof.
-fn mount(plan: &VehiclePlan) -> Isometry3<f32> {
-    let camera = plan.sensors.iter().find(|mounted| mounted.sensor.kind == sensors::SensorKind::Camera);
+fn cameras(plan: &VehiclePlan) -> impl Iterator<Item = &sensors::MountedSensor> {
+    plan.sensors.iter().filter(|mounted| mounted.sensor.kind == sensors::SensorKind::Camera)
+}
+
+/// That of one of its cameras, or else over its roof.
+fn mount(plan: &VehiclePlan, camera: usize) -> Isometry3<f32> {
+    let camera = cameras(plan).nth(camera);
     let [low, high] = plan.start.body_bounds();
     let on_roof =
         Isometry3::new(Vector3::new(0.35 * low.x + 0.65 * high.x, 0.0, 1.15 * high.z), Vector3::y() * 0.08);

@@ -1,6 +1,6 @@
 //! What a LiDAR delivered, thinned and packed.
 
-use nalgebra::{Isometry3, Point3, Rotation3, Vector3};
+use nalgebra::{Isometry3, Point3, Vector3};
 use sensors::Measurement;
 
 use crate::thinned_series::MemorySize;
@@ -17,24 +17,11 @@ pub struct PackedCloud {
 
 impl PackedCloud {
     /// `pose_at` gives the sensor's pose so many seconds into the measurement.
-    pub fn of(measurement: &Measurement, pose_at: impl Fn(f64) -> Isometry3<f32>) -> Option<Self> {
-        let points: Vec<(Point3<f32>, f64)> = match measurement {
-            Measurement::Returns(points) => {
-                // Whole firings are left out, so that the rings still show.
-                let firings = points.chunk_by(|a, b| a.time == b.time);
-                let kept = firings.step_by(points.len().div_ceil(MOST_POINTS).max(1)).flatten();
-                kept.map(|point| (point.position.into(), point.time.into())).collect()
-            }
-            Measurement::Scan(scan) => {
-                let point = |(ray, range): (usize, &f32)| {
-                    let angle = (scan.first_angle + ray as f64 * scan.angle_step) as f32;
-                    let point = Rotation3::new(Vector3::z() * angle) * Point3::new(*range, 0.0, 0.0);
-                    range.is_finite().then_some((point, ray as f64 * scan.time_step))
-                };
-                scan.ranges.iter().enumerate().filter_map(point).collect()
-            }
-            _ => return None,
-        };
+    pub fn of(measurement: &Measurement, pose_at: impl Fn(f64) -> Isometry3<f32>) -> Self {
+        let all = measurement.points();
+        // Whole firings are left out, so that the rings still show.
+        let firings = all.chunk_by(|a, b| a.1 == b.1).step_by(all.len().div_ceil(MOST_POINTS).max(1));
+        let points: Vec<_> = firings.flatten().collect();
         let (origin, mut offsets) = (pose_at(0.0) * Point3::origin(), Vec::new());
         for slice in points.chunks(points.len().div_ceil(64).max(1)) {
             let pose = pose_at(slice[slice.len() / 2].1);
@@ -42,7 +29,7 @@ impl PackedCloud {
                 |point: &Point3<f32>| (pose * point - origin).map(|part| (part / RESOLUTION).round() as i16);
             offsets.extend(slice.iter().map(|(point, _)| <[i16; 3]>::from(pack(point))));
         }
-        Some(Self { origin, offsets: offsets.into() })
+        Self { origin, offsets: offsets.into() }
     }
 
     /// In the world.

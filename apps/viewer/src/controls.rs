@@ -93,7 +93,7 @@ impl InputHandler {
     }
 }
 
-fn press(key: Key, Viewer { run, player, camera, shows }: &mut Viewer) {
+fn press(key: Key, Viewer { run, player, camera, shows, .. }: &mut Viewer) {
     let timeline = run.timeline();
     match key {
         Key::Space => player.toggle_pause(),

@@ -79,8 +79,9 @@ impl Hud<'_> {
             let (vehicle, colour) =
                 (&self.frame.vehicles[index], if index == followed { WHITE } else { FAINT });
             let speed = format!(
-                "{}{:.0} km/h",
+                "{}{:.*} km/h",
                 if vehicle.is_operated { "by hand, " } else { "" },
+                usize::from(3.6 * vehicle.speed.abs() < 9.95),
                 3.6 * vehicle.speed.abs()
             );
             let name = fitted(&scenario.vehicles[index].name, TEXT, room - 24.0 - width(&speed, TEXT));
@@ -175,6 +176,7 @@ impl Hud<'_> {
         }
         for (kind, mark) in [
             (HistoryItemKind::Event, [2.0, 5.0]),
+            (HistoryItemKind::StackWarning, [2.0, 5.0]),
             (HistoryItemKind::Operator, [2.0, 8.0]),
             (HistoryItemKind::Phase, [2.0, 8.0]),
             (HistoryItemKind::Incident, [4.0, 9.0]),
@@ -189,7 +191,10 @@ impl Hud<'_> {
 
         let row = top + 30.0;
         self.paint.write([MARGIN, row], TEXT, WHITE, &format!("{} of {}", clock(self.time), clock(duration)));
-        let mut camera = format!("{} camera", self.viewer.camera.mode.name());
+        let mut camera = format!("{} camera", self.viewer.camera.name(&self.viewer.run.scenario));
+        if let Some(rate) = self.viewer.video_rate.filter(|rate| *rate != 1.0) {
+            self.paint.write([MARGIN + 150.0, row], TEXT, WHITE, &format!("played at {rate}×"));
+        }
         if self.viewer.shows.controls {
             let colour = if self.viewer.player.is_live() { GREEN } else { WHITE };
             self.paint.write([MARGIN + 150.0, row], TEXT, colour, &state(self.viewer, self.timeline));
@@ -223,7 +228,7 @@ impl Hud<'_> {
 fn colour_of(kind: HistoryItemKind) -> Colour {
     match kind {
         HistoryItemKind::Incident => RED,
-        HistoryItemKind::Operator => AMBER,
+        HistoryItemKind::Operator | HistoryItemKind::StackWarning => AMBER,
         HistoryItemKind::Event => [130, 190, 255, 255],
         HistoryItemKind::Phase | HistoryItemKind::End => WHITE,
         HistoryItemKind::Message => FAINT,

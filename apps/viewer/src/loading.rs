@@ -14,13 +14,13 @@ use crate::timeline::Timeline;
 use crate::timeline_builder::TimelineBuilder;
 
 impl ViewedRun {
-    /// Its incidents and its verdict are known from the start.
-    pub fn of_record(folder: RunFolder) -> Result<Self, InputErrors> {
+    /// Its incidents and its verdict are known from the start. It is played no further than a little past `until`.
+    pub fn of_record(folder: RunFolder, until: Option<f64>) -> Result<Self, InputErrors> {
         let reader = RecordReader::open(&folder)?;
         let (run, manifest) = (Self::load(folder)?, reader.manifest().clone());
         run.scenario.check_matches(&manifest)?;
         run.read_outcome()?;
-        Ok(run.start(manifest, messages::of_record(reader)))
+        Ok(run.start(manifest, messages::of_record(reader, until.map_or(f64::INFINITY, |time| time + 1.0))))
     }
 
     pub fn of_live_run(

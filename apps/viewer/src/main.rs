@@ -21,6 +21,7 @@ mod teleoperation;
 mod thinned_series;
 mod timeline;
 mod timeline_builder;
+mod video;
 mod viewer;
 
 use std::io::Write;
@@ -33,7 +34,6 @@ use playback::{LiveMessage, ViewerStatus};
 use record::RunFolder;
 use serde::Serialize;
 
-use crate::camera::CameraMode;
 use crate::player::PlaybackClock;
 use crate::run::ViewedRun;
 use crate::viewer::Viewer;
@@ -54,8 +54,12 @@ struct Args {
     screenshot: Option<PathBuf>,
     #[arg(long)]
     at: Option<f64>,
+    #[arg(long, requires = "folder")]
+    video: Option<PathBuf>,
+    #[command(flatten)]
+    span: video::VideoSpan,
     #[arg(long, default_value = "chase")]
-    camera: CameraMode,
+    camera: String,
     #[arg(long)]
     vehicle: Option<String>,
     #[arg(long, default_value_t = 1280)]
@@ -80,12 +84,14 @@ fn main() -> ExitCode {
 
 fn show_past_run(args: &Args, folder: RunFolder) -> Result<(), InputErrors> {
     let size = [args.width, args.height];
-    let run = ViewedRun::of_record(folder)?;
-    let mut viewer = Viewer::new(run, PlaybackClock::at(args.at.unwrap_or(0.0)), args.camera);
+    let run = ViewedRun::of_record(folder, args.span.to)?;
+    let mut viewer = Viewer::new(run, PlaybackClock::at(args.at.unwrap_or(0.0)));
     args.vehicle.iter().try_for_each(|name| viewer.follow(name))?;
-    match &args.screenshot {
-        Some(file) => say(&screen::save_screenshot(viewer, args.at, size, file)?),
-        None => {
+    viewer.camera.choose_by_name(&args.camera, &viewer.run.scenario)?;
+    match (&args.screenshot, &args.video) {
+        (Some(file), _) => say(&screen::save_screenshot(viewer, args.at, size, file)?),
+        (_, Some(file)) => say(&video::save(viewer, &args.span, size, file)?),
+        (None, None) => {
             let window = screen::open_window(size)?;
             say(&ViewerStatus::Open);
             screen::show(viewer, window);
@@ -102,7 +108,7 @@ fn show_live_run(args: &Args) -> Result<(), InputErrors> {
     let mut messages = messages::of_live_run();
     let Some(LiveMessage::Begin(folder)) = messages.next() else { return Ok(()) };
     let run = ViewedRun::of_live_run(RunFolder::existing(folder.as_ref()), messages)?;
-    screen::show(Viewer::new(run, PlaybackClock::live(), args.camera), window);
+    screen::show(Viewer::new(run, PlaybackClock::live()), window);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! What is drawn into the scene, but is not lit: paths, ruts, zones, LiDAR points and names.
 
 use nalgebra::{Point2, Point3, Vector3};
-use reports::history::{HistoryItemKind, ZoneOutline};
+use reports::history::{HistoryItemKind, StackView, ZoneOutline};
 use scenario::Scenario;
 use world::{Route, ZoneRule};
 
@@ -62,6 +62,40 @@ impl<'a> SceneMarkings<'a> {
     /// Those that the vehicles are to drive.
     pub fn routes(&mut self) {
         self.frame.vehicles.iter().flat_map(|vehicle| &vehicle.route).for_each(|route| self.route(route));
+    }
+
+    /// The stack's latest plans, and the outline of each vehicle where the stack believes it to be.
+    pub fn stack_view(&mut self, scenario: &Scenario, view: &StackView, time: f64) {
+        const PLAN: Colour = [0, 230, 130, 255];
+        const BELIEF: Colour = [255, 120, 235, 255];
+        for plan in view.plans_at(time) {
+            let Some(route) = Route::new(plan.points.iter().map(|point| Point2::from(*point))) else {
+                continue;
+            };
+            let stations = route.stations_every((route.length() / 400.0).max(0.5));
+            let points: Vec<_> =
+                stations.filter_map(|station| self.on_ground(route.point_at(station))).collect();
+            points.windows(2).for_each(|pair| self.line([pair[0], pair[1]], 3.5, PLAN));
+            let places: Vec<_> =
+                points.iter().skip(points.len() / 2).filter_map(|it| self.place_of(*it)).collect();
+            self.paint.label(places, PLAN, &plan.topic);
+        }
+        for (vehicle, plan) in scenario.vehicles.iter().enumerate() {
+            let Some(believed) = view.believed_at(vehicle, time) else { continue };
+            let ([low, high], truth) =
+                (plan.start.bounds_with_wheels(), self.frame.body(vehicle).translation);
+            let corners =
+                [[low.x, low.y], [high.x, low.y], [1.25 * high.x, 0.0], [high.x, high.y], [low.x, high.y]];
+            let outline = corners.map(|corner| {
+                let point = believed * Point2::from(corner);
+                let on_ground = self.on_ground(point).filter(|_| !plan.start.controls_height());
+                on_ground.unwrap_or(point.cast().coords.push(truth.z).into())
+            });
+            (0..5).for_each(|side| self.line([outline[side], outline[(side + 1) % 5]], 2.5, BELIEF));
+            if (believed.translation.vector.cast::<f32>() - truth.vector.xy()).norm() > 0.5 {
+                self.label(outline[2], BELIEF, "believed pose");
+            }
+        }
     }
 
     /// Zones, incidents, and the names of things. A name gives way to those before it, and to the followed vehicle.

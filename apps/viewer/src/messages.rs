@@ -6,10 +6,18 @@ use std::time::Duration;
 use playback::LiveMessage;
 use record::RecordReader;
 
-pub fn of_record(reader: RecordReader) -> impl Iterator<Item = LiveMessage> {
+/// Past the time `until`, it waits for ever: an end would be taken for that of the run.
+pub fn of_record(reader: RecordReader, until: f64) -> impl Iterator<Item = LiveMessage> {
     // No run outlasts its time limit, whatever a damaged record says.
     let limit = reader.manifest().time_limit_s + 1.0;
     let ticks = record::by_tick(reader.take_while(move |(tick, _)| tick.seconds() <= limit));
+    let ticks = ticks.inspect(move |(tick, _)| {
+        if tick.seconds() > until {
+            loop {
+                std::thread::park();
+            }
+        }
+    });
     ticks.map(|(tick, all)| LiveMessage::Entries(tick.0, all.into_iter().map(Into::into).collect()))
 }
 

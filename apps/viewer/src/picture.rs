@@ -21,6 +21,7 @@ impl Viewer {
         let mut markings = SceneMarkings::new(&eye, &frame, &mut paint);
         if self.shows.plans {
             markings.routes();
+            markings.stack_view(scenario, &timeline.stack_view, time);
             markings.names(scenario, &timeline, time, self.camera.vehicle);
         }
         markings.traces(&timeline, time, self.shows.plans);

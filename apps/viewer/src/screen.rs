@@ -83,7 +83,7 @@ fn title(viewer: &Viewer) -> String {
         "{} | {} | {state} | {vehicle}, {} | fieldtrial",
         scenario.name,
         time.trim_end_matches(".0"),
-        camera.mode.name()
+        camera.name(scenario)
     ))
 }
 
@@ -99,26 +99,53 @@ pub fn save_screenshot(
         return Err(InputError::new(format!("the run ends at {duration:.1} s, before {at} s"))
             .help("give an earlier --at"));
     }
-    let mut surface = attempt(OffscreenSurface::new(size[0], size[1]))
-        .map_err(|cause| InputError::new(format!("cannot draw: {cause}")).help(DRIVER_HELP))?;
-    let mut renderer = Renderer::new(&viewer.run.scenario);
-    (viewer.player.time, viewer.shows.controls) = (at.unwrap_or(duration), false);
-    // A little further, so that the picture is the same however much has been loaded.
-    while {
-        let timeline = viewer.run.timeline();
-        !timeline.is_complete && timeline.head() < viewer.player.time + 0.1
-    } {
-        sleep(Duration::from_millis(10));
-    }
-    let size = Vector2::from(size).cast::<f32>();
-    renderer.prepare(viewer.picture(size, (size.x / 1280.0).min(size.y / 720.0)), None);
-    block_on(surface.render(None, None, None, None, Some(&mut renderer.scene), Some(&mut renderer.finish)));
-    surface
+    let mut screen = Offscreen::new(&viewer, size)?;
+    screen.draw(&mut viewer, at.unwrap_or(duration));
+    screen
+        .surface
         .snap_image()
         .save(file)
         .map_err(|error| InputError::new(format!("cannot write {}: {error}", file.display())))?;
     let warning = viewer.run.timeline().warning.clone();
     Ok(ViewerStatus::Saved { time_s: viewer.time(), warning })
+}
+
+/// What draws with no window.
+pub struct Offscreen {
+    pub surface: OffscreenSurface,
+    renderer: Renderer,
+    size: Vector2<f32>,
+}
+
+impl Offscreen {
+    pub fn new(viewer: &Viewer, size: [u32; 2]) -> Result<Self, InputError> {
+        let surface = attempt(OffscreenSurface::new(size[0], size[1]))
+            .map_err(|cause| InputError::new(format!("cannot draw: {cause}")).help(DRIVER_HELP))?;
+        Ok(Self { surface, renderer: Renderer::new(&viewer.run.scenario), size: Vector2::from(size).cast() })
+    }
+
+    pub fn draw(&mut self, viewer: &mut Viewer, time: f64) {
+        (viewer.player.time, viewer.shows.controls) = (time, false);
+        // A little further, so that the picture is the same however much has been loaded.
+        while {
+            let timeline = viewer.run.timeline();
+            !timeline.is_complete && timeline.head() < time + 0.1
+        } {
+            sleep(Duration::from_millis(10));
+        }
+        let Self { surface, renderer, size } = self;
+        // Below this, words could not be read.
+        let least_scale = if viewer.video_rate.is_some() { (size.x / 1000.0).min(0.8) } else { 0.0 };
+        renderer.prepare(viewer.picture(*size, (size.x / 1280.0).min(size.y / 720.0).max(least_scale)), None);
+        block_on(surface.render(
+            None,
+            None,
+            None,
+            None,
+            Some(&mut renderer.scene),
+            Some(&mut renderer.finish),
+        ));
+    }
 }
 
 /// kiss3d panics where it finds no display or no driver.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::{Isometry3, Point2, Point3};
 use playback::PlaybackRate;
-use reports::history::{HistoryItem, RunHistory, ZoneOutline};
+use reports::history::{HistoryItem, RunHistory, StackView, ZoneOutline};
 use scenario::Scenario;
 use scoring::Report;
 use sensors::{Daylight, SensorKind};
@@ -25,6 +25,7 @@ pub struct Timeline {
     /// In the order of time.
     pub traces: Vec<TrailSegment>,
     pub moments: Vec<HistoryItem>,
+    pub stack_view: StackView,
     pub zones: Vec<ZoneOutline>,
     pub places: Vec<(String, Point2<f64>)>,
     /// `None` while the run goes on.
@@ -87,6 +88,7 @@ impl Timeline {
             gauges: ThinnedSeries::with_budget(16 * MEGABYTE),
             traces: Vec::new(),
             moments: Vec::new(),
+            stack_view: StackView::default(),
             zones: Vec::new(),
             places: Vec::new(),
             report: None,
@@ -98,6 +100,7 @@ impl Timeline {
 
     pub fn tell(&mut self, history: &RunHistory) {
         self.moments.clone_from(&history.moments);
+        self.stack_view.clone_from(&history.stack_view);
         self.zones.clone_from(&history.zones);
         self.places.clone_from(&history.places);
     }

@@ -152,7 +152,7 @@ impl<'a> TimelineBuilder<'a> {
                 let start = now.seconds() - reading.age.seconds();
                 let pose_at = |time: f64| timeline.frame_at(start + time).body(vehicle) * mount;
                 let cloud =
-                    reading.measurements.iter().find_map(|measurement| PackedCloud::of(measurement, pose_at));
+                    reading.measurements.first().map(|measurement| PackedCloud::of(measurement, pose_at));
                 timeline
                     .clouds
                     .entry((vehicle, sensor))

@@ -2,7 +2,7 @@
 
 use config::{InputError, did_you_mean};
 
-use crate::camera::{Camera, CameraMode};
+use crate::camera::Camera;
 use crate::player::PlaybackClock;
 use crate::run::ViewedRun;
 
@@ -11,6 +11,8 @@ pub struct Viewer {
     pub player: PlaybackClock,
     pub camera: Camera,
     pub shows: VisibleLayers,
+    /// The seconds of the run in each second of the video, if one is being made.
+    pub video_rate: Option<f64>,
 }
 
 /// What can be hidden.
@@ -25,9 +27,9 @@ pub struct VisibleLayers {
 }
 
 impl Viewer {
-    pub fn new(run: ViewedRun, player: PlaybackClock, mode: CameraMode) -> Self {
+    pub fn new(run: ViewedRun, player: PlaybackClock) -> Self {
         let shows = VisibleLayers { lidar: true, plans: true, metrics: true, keys: false, controls: true };
-        Self { camera: Camera::new(&run.scenario, mode), run, player, shows }
+        Self { camera: Camera::new(&run.scenario), run, player, shows, video_rate: None }
     }
 
     pub fn follow(&mut self, name: &str) -> Result<(), InputError> {

@@ -14,7 +14,8 @@ pub(crate) const MOST_RUNS: usize = 1_000_000;
 /// In seconds.
 pub(crate) const WALL_TIMEOUTS: RangeInclusive<f64> = 0.1..=1e7;
 /// The flags of `fieldtrial run` that open no port and write nothing outside the run's folder.
-const HARMLESS_FLAGS: [&str; 3] = ["--rate", "--record-sensors", "--wait-for-stack"];
+const HARMLESS_FLAGS: [&str; 6] =
+    ["--rate", "--record-sensors", "--wait-for-stack", "--label", "--stack-commit", "--stack-image"];
 
 /// A campaign file, checked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 /** `bounds` gives what "Show all" shows, and `onLook` hears of each pan and zoom. A plain wheel scrolls a page. */
 function createMap({ bounds, onLook = () => {}, wheelZooms = false }) {
   const svg = byId("map");
-  const names = ["ground", "zones", "routes", "tracks", "labels", "places", "pins", "movers", "incidents"];
+  const names = ["ground", "zones", "routes", "tracks", "stack", "labels", "places", "pins", "movers", "incidents"];
   const layers = Object.fromEntries(names.map((name) => [name, add(svg, "g", { "data-layer": name })]));
   const view = { centre: [0, 0], pixel: 1, time: 0 };
   let [labels, pins, movers, zoneFaders, trackCutters] = [[], [], [], [], []];
@@ -89,6 +89,38 @@ function createMap({ bounds, onLook = () => {}, wheelZooms = false }) {
         });
       }
     }
+  }
+
+  /** The latest plan on a topic. */
+  function drawStackPlans({ topic, times, paths }) {
+    const line = add(layers.stack, "polyline", { class: "stack-plan" });
+    add(line, "title", {}, topic);
+    trackCutters.push((time) => line.setAttribute("points", time < times[0] ? "" : pointsText(paths[indexAt(times, time)])));
+  }
+
+  /** Where the stack has believed its vehicle to be. */
+  function drawBelief(track) {
+    if (!track.times.length) return;
+    const line = add(layers.stack, "polyline", { class: "belief" });
+    const mover = marker(layers.stack, [0, 0]);
+    const body = add(mover, "path", { d: "M15,0L-10,10L-5,0L-10,-10Z", class: "belief" });
+    add(body, "title", {}, `${track.name}, as the stack believes`);
+    trackCutters.push((time) => {
+      const { index, point, yaw } = poseAt(track, time);
+      line.style.display = mover.style.display = time < track.times[0] ? "none" : "";
+      line.setAttribute("points", pointsText([...track.points.slice(0, index + 1), point]));
+      place(mover.parentNode, point);
+      body.setAttribute("transform", `rotate(${-yaw})`);
+    });
+  }
+
+  /** An actor of a mission that has not begun. One that an event brings in is hollow. */
+  function drawPlannedActor({ name, points, yaw, is_present }) {
+    add(layers.tracks, "polyline", { class: "casing", points: pointsText(points) });
+    add(layers.tracks, "polyline", { class: "actor-way", points: pointsText(points) });
+    const group = marker(layers.movers, points[0], { class: `actor ${is_present ? "" : "later"}` });
+    add(group, "path", { d: "M8,0L0,6L-6,0L0,-6Z", class: "body", transform: `rotate(${-yaw})` });
+    add(group, "text", { x: 12, y: 4, class: "name" }, is_present ? name : `${name} (later)`);
   }
 
   function drawPin(moment) {
@@ -180,11 +212,14 @@ function createMap({ bounds, onLook = () => {}, wheelZooms = false }) {
     declutter();
   }
 
-  function showRun({ tracks, moments }) {
-    for (const name of ["tracks", "pins", "movers", "incidents"]) layers[name].replaceChildren();
+  function showRun({ tracks, moments, beliefs = [], stack_plans = [], actors = [] }) {
+    for (const name of ["tracks", "stack", "pins", "movers", "incidents"]) layers[name].replaceChildren();
     [pins, trackCutters] = [[], []];
     const begun = tracks.filter((track) => track.times.length);
     drawTracks(begun);
+    stack_plans.forEach(drawStackPlans);
+    beliefs.forEach(drawBelief);
+    actors.forEach(drawPlannedActor);
     moments.forEach(drawPin);
     movers = begun.map(drawMover);
   }

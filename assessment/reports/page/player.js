@@ -18,11 +18,25 @@ const map = createMap({ bounds: () => run.bounds });
   map.showPlan(run.plan);
   map.showRun(run);
   map.fit();
-  let moveCursors;
-  const plot = () => (moveCursors = drawPlots(byId("plots"), run, (time) => clock.set(time)))(clock.time);
+  const leadUps = [...document.querySelectorAll(".lead-up script")].map((it) => [it.previousElementSibling, JSON.parse(it.textContent)]);
+  let cursors = [];
+  const moveCursors = (time) => cursors.forEach((move) => move(time));
+  const plot = () => {
+    cursors = [[byId("plots"), run], ...leadUps].map(([parent, data]) => drawPlots(parent, data, (time) => clock.set(time)));
+    moveCursors(clock.time);
+  };
   plot();
-  clock.listeners.push(map.showTime, (time) => moveCursors(time));
+  clock.listeners.push(map.showTime, moveCursors);
   addEventListener("resize", () => (map.fit(), plot()));
+  // The page is laid out for paper only after this event, so the class gives it the width of paper at once.
+  for (const [event, isPrinted] of [["beforeprint", true], ["afterprint", false]]) {
+    addEventListener(event, () => {
+      document.body.classList.toggle("printed", isPrinted);
+      for (const details of document.querySelectorAll("details")) details.open = isPrinted;
+      map.fit();
+      plot();
+    });
+  }
 }
 
 {
@@ -70,7 +84,7 @@ const map = createMap({ bounds: () => run.bounds });
 
   document.addEventListener("click", ({ target }) => {
     const time = Number(target.closest("[data-time]")?.dataset.time);
-    if (Number.isNaN(time)) return;
+    if (Number.isNaN(time) || target.closest("video")) return;
     pause();
     clock.set(time);
     const point = run.moments.find((moment) => moment.time === time && moment.point)?.point;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here measures or judges. What a mission has named stays text in every form.
 
+mod clips;
 mod compare;
 mod features;
 mod geojson;
@@ -31,9 +32,10 @@ pub mod kit {
 
 use std::cell::LazyCell;
 
+pub use clips::{ClipRequest, write_page_with_clips};
 pub use compare::RunComparison;
 pub use live::LiveMap;
-use record::{Error, RecordReader, ReportFormat, RunFolder, RunInputs};
+use record::{Error, RecordReader, ReportFormat, RunFolder};
 use scenario::Scenario;
 use scoring::Report;
 
@@ -57,7 +59,7 @@ pub fn write(
             ReportFormat::Markdown => markdown::write(report),
             ReportFormat::GeoJson => geojson::write(&features::of(&history, report)),
             ReportFormat::Kml => kml::write(&report.mission, &features::of(&history, report)),
-            ReportFormat::Html => html::write(report, &history, mission, RunInputs::read(run).ok().as_ref()),
+            ReportFormat::Html => html::write(report, &history, mission, run, &html::EventImages::new()),
         };
         out.write_whole(&out.report(format), text.as_bytes())
     })

@@ -18,6 +18,7 @@ pub(crate) fn write(report: &Report) -> String {
         format!("# {}: {}", words::verdict(report.verdict), text(&report.mission)),
         score.unwrap_or_default() + &text(&words::summary(report)),
         list(&report.reasons),
+        tested(report),
         requirements(report),
         table("Criteria", &criteria, 6),
         table("Other measurements", &measurements, 4),
@@ -36,6 +37,12 @@ fn requirements(report: &Report) -> String {
             words::REQUIREMENT_HEADINGS.join(" | ")
         ),
     }
+}
+
+fn tested(report: &Report) -> String {
+    let lines: Vec<_> =
+        words::tested(report).iter().map(|(name, value)| format!("{name}: {value}")).collect();
+    if lines.is_empty() { String::new() } else { format!("## What was tested\n\n{}", list(&lines)) }
 }
 
 fn events(report: &Report) -> String {

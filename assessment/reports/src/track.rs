@@ -13,6 +13,7 @@ pub fn vehicle_colour(vehicle: usize) -> &'static str {
     VEHICLE_COLOURS[vehicle % VEHICLE_COLOURS.len()]
 }
 
+#[derive(Clone)]
 pub(crate) struct Track {
     pub name: String,
     /// Its index in the manifest; `None` for an actor.
@@ -63,6 +64,10 @@ impl Track {
     /// As `#rrggbb`.
     pub fn colour(&self) -> &'static str {
         self.vehicle.map_or(ACTOR_COLOUR, vehicle_colour)
+    }
+
+    pub fn interval(&self) -> Tick {
+        Tick(self.interval)
     }
 
     pub fn after(&self, time: f64) -> Self {

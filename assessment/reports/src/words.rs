@@ -201,3 +201,22 @@ pub(crate) fn link(report: &Report) -> Vec<String> {
     let lines = [whole].into_iter().chain(link.vehicles.iter().map(of_vehicle));
     lines.map(|parts| parts.into_iter().flatten().collect::<Vec<_>>().join(", ")).collect()
 }
+
+/// What was tested, each fact with its name.
+pub(crate) fn tested(report: &Report) -> Vec<(&str, String)> {
+    let record::TestedStack { command, commit, commit_of, has_changes, image, labels } = &report.tested;
+    let commit = commit.as_ref().map(|commit| {
+        let of = match commit_of.as_deref() {
+            None => String::new(),
+            Some(".") => " (of the working folder)".into(),
+            Some(path) => format!(" (of {path})"),
+        };
+        format!(
+            "{commit}{of}{}",
+            if *has_changes == Some(true) { ", with changes that were not committed" } else { "" }
+        )
+    });
+    let facts = [("Stack", command.clone()), ("Commit", commit), ("Image", image.clone())];
+    let labels = labels.iter().map(|(name, value)| (name.as_str(), value.clone()));
+    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(labels).collect()
+}

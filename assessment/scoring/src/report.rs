@@ -29,6 +29,9 @@ pub struct Report {
     pub seed: u64,
     /// The value that each of the mission's parameters took.
     pub parameters: BTreeMap<String, String>,
+    /// The stack, its version and the user's labels.
+    #[serde(default)]
+    pub tested: record::TestedStack,
     /// The mission's time at the end.
     pub sim_time_s: f64,
     /// Equal for two runs whose true state and scheduled measurements were equal. `None` if the record is cut short.

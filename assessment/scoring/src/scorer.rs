@@ -100,6 +100,7 @@ impl Scorer {
                 ending: ending.to_string(),
                 seed: manifest.seed,
                 parameters: manifest.script.parameters.clone(),
+                tested: manifest.tested.clone(),
                 sim_time_s: situation.tick.seconds(),
                 digest,
                 origin: manifest.origin,

@@ -14,6 +14,7 @@ fn manifest() -> RunManifest {
     RunManifest {
         void: None,
         field_log: None,
+        tested: Default::default(),
         mission: "Trial".into(),
         seed: 1,
         origin: LocalFrame::about(GeoPoint { lat: 10.0, lon: 20.0 }),

@@ -55,10 +55,16 @@ dimensions! {
     VOLTAGE "a voltage" ["V" 1.0];
     STIFFNESS "a stiffness" ["N/m" 1.0, "kN/m" 1e3];
     DAMPING "a damping rate" ["N s/m" 1.0, "kN s/m" 1e3];
+    DATA_SIZE "a size of data" ["B" 1.0, "kB" 1e3, "MB" 1e6, "GB" 1e9, "MiB" 1_048_576.0, "GiB" 1_073_741_824.0];
     PRESSURE "a pressure" ["Pa" 1.0, "kPa" 1e3, "MPa" 1e6, "bar" 1e5, "psi" 6_894.757_293_168];
 }
 
 impl Dimension {
+    /// Such as `m/s`.
+    pub fn si_unit(&self) -> &'static str {
+        self.units[0].0
+    }
+
     /// The JSON Schema of such a quantity, whose title lists its units.
     pub fn schema(&self) -> schemars::Schema {
         let units: Vec<_> =

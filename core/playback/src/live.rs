@@ -64,14 +64,16 @@ pub struct PlaybackRate {
     pub is_paused: bool,
 }
 
-/// The viewer's first line.
+/// The viewer's first line; and while it makes a video, each of its lines.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ViewerStatus {
     /// Its window is open.
     Open,
-    /// It has saved a screenshot.
+    /// It has made this share of a video.
+    Progress(f64),
+    /// It has saved a screenshot or a video.
     Saved {
-        /// Of this moment.
+        /// Of this moment, or up to it.
         time_s: f64,
         /// Why the picture cannot be trusted, if it cannot.
         warning: Option<String>,

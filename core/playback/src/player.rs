@@ -34,7 +34,8 @@ pub struct PlayedVehicle {
     pub orders: Orders,
     /// Whether an operator controls it.
     pub is_operated: bool,
-    sensors: SensorSuite,
+    /// They measure again, from the recorded poses.
+    pub sensors: SensorSuite,
 }
 
 impl<'a> Playback<'a> {
@@ -128,19 +129,25 @@ impl<'a> Playback<'a> {
         }
     }
 
+    /// Puts the vehicles and the actors into the world. Otherwise that is done only when a sensor measures.
+    pub fn place_movers(&mut self) {
+        let Self { scenario, world, vehicles, actors, .. } = self;
+        let actors =
+            scenario.actors.iter().zip(&*actors).enumerate().filter_map(|(index, (plan, motion))| {
+                Some(Object {
+                    id: scenario.actor_id(index),
+                    pose: (*motion)?.world_from_body,
+                    ..plan.object.clone()
+                })
+            });
+        scenario.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
+    }
+
     fn run_sensors(&mut self) {
-        let Self { scenario, tick, world, vehicles, actors, readings, .. } = self;
-        if vehicles.iter().any(|vehicle| vehicle.sensors.is_due(*tick)) {
-            let actors =
-                scenario.actors.iter().zip(&*actors).enumerate().filter_map(|(index, (plan, motion))| {
-                    Some(Object {
-                        id: scenario.actor_id(index),
-                        pose: (*motion)?.world_from_body,
-                        ..plan.object.clone()
-                    })
-                });
-            scenario.place_movers(vehicles.iter().map(|vehicle| &vehicle.dynamics), actors, world);
+        if self.vehicles.iter().any(|vehicle| vehicle.sensors.is_due(self.tick)) {
+            self.place_movers();
         }
+        let Self { tick, world, vehicles, readings, .. } = self;
         readings.clear();
         for vehicle in vehicles {
             vehicle.sensors.read_wheels(|| vehicle.dynamics.wheel_odometry());

@@ -5,7 +5,7 @@ use tasks::Order;
 use world::objects::ObjectClass;
 use world::{Motion, Tick, Zone};
 
-use crate::LinkStatistics;
+use crate::{Costmap, LinkStatistics, LogLine};
 
 /// Clearance is measured up to this distance, in metres.
 pub const CLEARANCE_RANGE: f64 = 3.0;
@@ -164,6 +164,29 @@ pub enum Event {
         vehicle: usize,
         /// The estimate.
         estimate: PoseEstimate,
+    },
+    /// The stack wrote to its log.
+    Logged {
+        /// What.
+        line: LogLine,
+    },
+    /// The stack published a path.
+    Planned {
+        /// For which vehicle.
+        vehicle: usize,
+        /// On which topic.
+        topic: String,
+        /// In metres east and north, thinned.
+        points: Vec<[f64; 2]>,
+    },
+    /// The stack's costmap was like this.
+    Mapped {
+        /// For which vehicle.
+        vehicle: usize,
+        /// On which topic.
+        topic: String,
+        /// The part near the vehicle.
+        costmap: Box<Costmap>,
     },
     /// The IMU of a real vehicle measured this since the sample before, without gravity.
     Accelerated {
@@ -346,6 +369,7 @@ impl Event {
     pub fn is_remark(&self) -> bool {
         matches!(self, Self::Aid { name } if name == RESUME_AID)
             || matches!(self, Self::Linked { .. } | Self::Warned { .. })
+            || matches!(self, Self::Logged { .. } | Self::Planned { .. } | Self::Mapped { .. })
     }
 }
 

@@ -8,6 +8,7 @@ mod inputs;
 mod link;
 mod manifest;
 mod reader;
+mod stack_output;
 #[cfg(test)]
 mod tests;
 mod ticks;
@@ -20,8 +21,9 @@ pub use entry::{CLEARANCE_RANGE, EndReason, Event, Gauges, PoseEstimate, RESUME_
 pub use folder::{ReportFormat, RunFolder};
 pub use inputs::{InputFile, RunInputs, VERSION};
 pub use link::{CommandStatistics, FUNCTION_PREFIX, LinkStatistics, MeanAndMax};
-pub use manifest::{Evidence, FieldLogTerms, RunManifest};
+pub use manifest::{Evidence, FieldLogTerms, RunManifest, TestedStack};
 pub use reader::RecordReader;
+pub use stack_output::{CellCost, Costmap, LogLevel, LogLine};
 pub use ticks::{by_tick, events_in, recorded_motion};
 pub use writer::{RecordWriter, truth_frame};
 

@@ -47,6 +47,27 @@ pub struct RunManifest {
     /// For a real drive, whose states come from its log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub field_log: Option<FieldLogTerms>,
+    /// What was tested.
+    #[serde(default)]
+    pub tested: TestedStack,
+}
+
+/// What was tested, as far as it is known.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestedStack {
+    /// What started it, with `***` in place of each secret.
+    pub command: Option<String>,
+    /// Of its source.
+    pub commit: Option<String>,
+    /// The file or the folder whose repository gave that; `None` if the user did.
+    pub commit_of: Option<String>,
+    /// Whether that repository had changes that were not committed.
+    pub has_changes: Option<bool>,
+    /// Its container image.
+    pub image: Option<String>,
+    /// The user's own.
+    pub labels: BTreeMap<String, String>,
 }
 
 /// What the log of a real drive can be judged on.
@@ -82,9 +103,10 @@ struct Versioned<T> {
 }
 
 impl RunManifest {
-    /// With what an earlier run found as it read its files, which a run from its folder does not read again.
+    /// With what an earlier run found of its files and its stack, which a run from its folder does not meet again.
     pub fn with_notes_of(self, earlier: &Self) -> Self {
-        Self { warnings: earlier.warnings.clone(), inputs: earlier.inputs.clone(), ..self }
+        let Self { warnings, inputs, tested, .. } = earlier;
+        Self { warnings: warnings.clone(), inputs: inputs.clone(), tested: tested.clone(), ..self }
     }
 
     pub(crate) fn write(&self, folder: &RunFolder) -> Result<(), Error> {

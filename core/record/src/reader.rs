@@ -132,6 +132,8 @@ fn is_of(manifest: &RunManifest, entry: &RecordEntry) -> bool {
         | Event::RanEmpty { vehicle }
         | Event::Gauges { vehicle, .. }
         | Event::PoseEstimated { vehicle, .. }
+        | Event::Planned { vehicle, .. }
+        | Event::Mapped { vehicle, .. }
         | Event::Accelerated { vehicle, .. }
         | Event::GroundBelow { vehicle, .. }
         | Event::Wrecked { vehicle }
@@ -162,6 +164,7 @@ fn is_of(manifest: &RunManifest, entry: &RecordEntry) -> bool {
         | Event::ZoneAdded { .. }
         | Event::Linked { .. }
         | Event::Warned { .. }
+        | Event::Logged { .. }
         | Event::Restarted { .. }
         | Event::Ended { .. } => true,
     }

@@ -12,6 +12,7 @@ fn record(folder: &RunFolder, seconds: u64) -> (RunManifest, Vec<(Tick, RecordEn
     let manifest = RunManifest {
         void: None,
         field_log: None,
+        tested: Default::default(),
         mission: "Trial".into(),
         seed: 7,
         origin: LocalFrame::about(GeoPoint { lat: 1.0, lon: 2.0 }),

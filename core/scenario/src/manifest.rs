@@ -31,6 +31,7 @@ impl Scenario {
             warnings: self.warnings.iter().map(|warning| warning.message.clone()).collect(),
             inputs: self.inputs.clone(),
             field_log: None,
+            tested: record::TestedStack::default(),
         }
     }
 

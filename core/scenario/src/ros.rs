@@ -109,6 +109,10 @@ pub struct RosSettings {
     pub lock_step: Option<Tick>,
     /// How long a stack may be away or leave a step unanswered, in seconds of wall-clock time.
     pub patience: f64,
+    /// The stack's own topics that go into the record, beside the usual ones.
+    pub record: Vec<Located<String>>,
+    /// The bytes that all of those may take.
+    pub record_limit: f64,
 }
 
 impl RosSettings {

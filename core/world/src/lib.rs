@@ -10,6 +10,7 @@ mod fire;
 mod fluid;
 mod geodesy;
 mod ground;
+mod ground_detail;
 mod interference;
 mod manoeuvre;
 mod moisture;

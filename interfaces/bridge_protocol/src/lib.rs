@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 /// The bridge's one argument. It changes whenever the frames do, as the two programs are built apart.
-pub const PROTOCOL: &str = "--link=4";
+pub const PROTOCOL: &str = "--link=5";
 /// How often a carrier sends [`FromBridge::Beat`].
 pub const BEAT: Duration = Duration::from_millis(100);
 const LONGEST_FRAME: usize = 256 << 20;
@@ -27,6 +27,8 @@ pub struct BridgeSetup {
     pub services: Vec<(String, String)>,
     /// Its action clients. Each has the names and types of the actions that it can use, the best first.
     pub clients: Vec<Vec<(String, String)>>,
+    /// The stack's own topics that it wants too, of whatever type.
+    pub recorded: Vec<String>,
 }
 
 /// A topic that the simulator publishes.
@@ -97,8 +99,10 @@ pub enum FromBridge {
     Notice(String),
     /// What has become of a client's goal, on its action with this index.
     Goal { client: usize, action: usize, state: GoalState },
-    /// Another node has written this line to its log.
-    Logged(String),
+    /// The `.msg` text of a type that is about to be recorded, as rosbag2 stores it.
+    Defined { message_type: String, definition: String },
+    /// A message came on one of the recorded topics.
+    Recorded { topic: String, message_type: String, is_latched: bool, bytes: ByteBuf },
 }
 
 /// How far a goal has got. It is sent again until it succeeds.

@@ -44,6 +44,24 @@ pub mod rosgraph_msgs {
     messages! { "rosgraph_msgs": Clock { clock: super::builtin_interfaces::Time } }
 }
 
+/// What nodes write to `/rosout`.
+pub mod rcl_interfaces {
+    use super::builtin_interfaces::Time;
+
+    messages! { "rcl_interfaces":
+        Log { stamp: Time, level: u8, name: String, msg: String, file: String, function: String, line: u32 }
+    }
+}
+
+/// What nodes say of their health.
+pub mod diagnostic_msgs {
+    messages! { "diagnostic_msgs":
+        KeyValue { key: String, value: String }
+        DiagnosticStatus { level: u8, name: String, message: String, hardware_id: String, values: Vec<KeyValue> }
+        DiagnosticArray { header: crate::std_msgs::Header, status: Vec<DiagnosticStatus> }
+    }
+}
+
 /// The tree of frames.
 pub mod tf2_msgs {
     messages! { "tf2_msgs": TFMessage { transforms: Vec<crate::geometry_msgs::TransformStamped> } }

@@ -1,11 +1,12 @@
 //! `fieldtrial-ros2`: carries encoded messages between `fieldtrial` and ROS 2, and knows nothing of their meaning.
 
+mod definitions;
 mod goals;
 mod graph;
 mod inputs;
-mod logs;
 mod observer;
 mod outputs;
+mod recorded;
 mod services;
 
 use std::io::BufReader;
@@ -22,6 +23,7 @@ use crate::goals::GoalClients;
 use crate::graph::RosGraph;
 use crate::inputs::Subscriptions;
 use crate::outputs::Publishers;
+use crate::recorded::RecordedTopics;
 use crate::services::PendingServiceCalls;
 
 const NODE: &str = "fieldtrial";
@@ -61,7 +63,7 @@ async fn bridge() -> Result {
     let outputs = Publishers::advertise(&mut node, &setup.outputs, is_known)?;
     let services = PendingServiceCalls::serve(&mut node, &setup.services, &sender, &mut missing)?;
     let goals = GoalClients::connect(&mut node, &setup.clients, &sender, &mut missing);
-    logs::forward(&mut node, sender.clone())?;
+    let recorded = RecordedTopics::new(context.clone(), setup.recorded.clone(), sender.clone())?;
     let inputs =
         Subscriptions::subscribe(context, setup.inputs.clone(), RosGraph::new(setup)?, sender.clone())?;
     bridge_protocol::send(
@@ -70,6 +72,7 @@ async fn bridge() -> Result {
     )?;
 
     let mut listening = spawn_blocking(move || inputs.listen());
+    let mut recording = spawn_blocking(move || recorded.listen());
     spawn_blocking(move || {
         while !sender.is_closed() {
             node.spin_once(bridge_protocol::BEAT);
@@ -92,6 +95,7 @@ async fn bridge() -> Result {
             },
             ended = &mut obeying => break ended?,
             ended = &mut listening => break ended?,
+            ended = &mut recording => break ended?,
         }
     };
     // Each thread watches its channel, and the runtime waits for them.

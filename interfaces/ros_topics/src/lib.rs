@@ -17,6 +17,7 @@ mod registry;
 mod scene;
 mod scored_places;
 mod speed_limit;
+mod stack_topics;
 mod subscriptions;
 mod task_topics;
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub use outputs::OutputTopics;
 pub use registry::{OutgoingMessage, Topic};
 use scenario::{DriverKind, Scenario, StackPrivilege};
 pub use scene::start_record;
+pub use stack_topics::{RECORDED_TYPES, StackTopics, in_mission_time};
 pub use subscriptions::TopicPurpose;
 
 use self::registry::TopicRegistry;
@@ -45,6 +47,8 @@ pub struct RosInterface {
     pub goals: GoalDispatcher,
     /// What it can ask for.
     pub inputs: Vec<CommandTopic>,
+    /// What it says of itself.
+    pub recorded: StackTopics,
     /// By which what it sends is placed.
     pub history: PoseHistory,
 }
@@ -76,8 +80,10 @@ impl RosInterface {
         let driven = outputs.frames().filter(|frames| is_driven(frames.vehicle));
         let goals = GoalDispatcher::new(scenario, driven, &mut catalogue);
         let inputs = CommandTopic::all(scenario, outputs.frames(), is_driven, &mut catalogue.names);
-        let errors = catalogue.check();
+        let mut errors = catalogue.check();
+        StackTopics::check(scenario, &catalogue.topics, &mut errors);
+        let recorded = StackTopics::new(scenario, outputs.frames());
         let history = PoseHistory::of(inputs.iter().map(CommandTopic::vehicle));
-        (Self { topics: catalogue.topics, outputs, goals, inputs, history }, errors)
+        (Self { topics: catalogue.topics, outputs, goals, inputs, recorded, history }, errors)
     }
 }

@@ -102,6 +102,15 @@ fn topics_of_robot(plan: &VehiclePlan, robot: &RobotDescription) -> IndexMap<Str
     topics
 }
 
+fn is_word(word: &str) -> bool {
+    word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && word.starts_with(|first: char| !first.is_ascii_digit())
+}
+
+pub(super) fn is_topic_name(name: &str) -> bool {
+    name.strip_prefix('/').is_some_and(|rest| rest.split('/').all(is_word))
+}
+
 impl NameRemapping<'_> {
     pub fn name(&mut self, usual: &str) -> String {
         self.usual.push(usual.to_owned());
@@ -124,10 +133,6 @@ impl NameRemapping<'_> {
     }
 
     fn check(&self, prefix: &str, errors: &mut InputErrors) {
-        let is_word = |word: &str| {
-            word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-                && word.starts_with(|first: char| !first.is_ascii_digit())
-        };
         for (usual, name) in self.renames {
             if !self.usual.iter().any(|known| known == usual || self.by_preset(known) == *usual) {
                 let error = name.error(format!("this mission has no {} `{usual}`", self.kind));

@@ -34,7 +34,10 @@ pub(super) fn appearance(
             group.iter().filter(|shape| shape.is_collision != has_visual).flat_map(|shape| &shape.triangles);
         MeshBuilder(
             triangles
-                .map(|it| Triangle { corners: it.corners.map(|corner| part_from_base * corner), ..*it })
+                .map(|it| Triangle {
+                    corners: it.corners.map(|corner| part_from_base * corner),
+                    ..it.clone()
+                })
                 .collect(),
         )
     };

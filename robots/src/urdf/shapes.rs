@@ -6,7 +6,7 @@ use std::f32::consts::PI;
 use config::{InputError, store};
 use nalgebra::{Point3, Vector3};
 use urdf_rs::Geometry;
-use world::objects::{Material, MeshBuilder, SurfaceTexture, Triangle};
+use world::objects::{Material, MeshBuilder, SurfaceTexture, TexturePatch, Triangle};
 
 use super::ImportNotes;
 use super::packages::PackageFinder;
@@ -144,34 +144,45 @@ fn colour_of(visual: &urdf_rs::Visual, tree: &LinkTree) -> Option<Material> {
     })
 }
 
-/// The corners and the colour of each triangle.
-type StoredMesh = Vec<([[f32; 3]; 3], [f32; 3])>;
+/// The corners and the colour of each triangle, and then the textures.
+type StoredMesh = (Vec<([[f32; 3]; 3], [f32; 3])>, Vec<Option<TexturePatch>>);
 
 /// The mesh, or the cause and the mend. A run's folder keeps either.
 fn read_mesh(name: &str, packages: &PackageFinder) -> Result<StoredMesh, [String; 2]> {
     let words = |error: InputError| [error.message, error.help.unwrap_or_default()];
-    let read = || {
+    let (label, mut textures) = (format!("mesh {name}"), Vec::new());
+    let mut read = || {
         let triangles = packages
             .resolve(name)
             .and_then(|path| terrain_data::read_mesh(&path, &mut Vec::new()))
             .map_err(words)?;
-        Ok(triangles.into_iter().map(|it| (it.corners.map(Into::into), it.material.colour.into())).collect())
+        textures = terrain_data::textures_of(&triangles);
+        Ok::<_, [String; 2]>(
+            triangles.into_iter().map(|it| (it.corners.map(Into::into), it.material.colour.into())).collect(),
+        )
     };
-    store::value(&format!("mesh {name}"), || Ok(read())).map_err(words)?
+    let triangles = store::value(&label, || Ok(read())).map_err(words)??;
+    Ok((triangles, terrain_data::kept_textures(&label, textures)))
 }
 
 /// In the frame of its shape. As in RViz, a mesh that has colours keeps them.
-fn placed_mesh(mesh: &StoredMesh, name: &str, scale: [f64; 3], colour: Option<Material>) -> Vec<Triangle> {
+fn placed_mesh(
+    (mesh, textures): &StoredMesh,
+    name: &str,
+    scale: [f64; 3],
+    colour: Option<Material>,
+) -> Vec<Triangle> {
     let (scale, is_y_up) = (Vector3::from(scale).cast::<f32>(), is_gltf(name));
     let colour = colour.filter(|_| {
         has_ending(name, &[".stl"]) || has_ending(name, &[".obj"]) && mesh.iter().all(|it| it.1 == mesh[0].1)
     });
     let corner = |[x, y, z]: [f32; 3]| if is_y_up { Vector3::new(x, -z, y) } else { Vector3::new(x, y, z) };
-    let triangle = |(corners, own): &([[f32; 3]; 3], [f32; 3])| Triangle {
+    let triangle = |(index, (corners, own)): (usize, &([[f32; 3]; 3], [f32; 3]))| Triangle {
+        texture: textures.get(index).cloned().flatten(),
         corners: corners.map(|it| corner(it).component_mul(&scale).into()),
         material: colour.unwrap_or(Material { colour: (*own).into(), ..GREY }),
     };
-    mesh.iter().map(triangle).collect()
+    mesh.iter().enumerate().map(triangle).collect()
 }
 
 fn drawn(geometry: &Geometry, material: Material) -> Vec<Triangle> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bridge_protocol::{BridgeSetup, FromBridge, GoalState, GraphEndpoint, ToBridge};
 use bridges::{Error, StackTransport};
-use record::CommandStatistics;
+use record::{CommandStatistics, Event};
 use ros_topics::{ActionClient, OutgoingGoal, OutgoingMessage, OutputTopics, RosInterface, TopicPurpose};
 use scenario::Scenario;
 use serde_json::Value;
@@ -15,6 +15,7 @@ use world::Tick;
 use super::diagnosis::{GraphDiagnosis, WarningLog};
 use super::error_lines::ErrorLines;
 use super::nav2;
+use super::recorder::{StackMessage, StackRecorder};
 use super::standstill::StandstillDetector;
 use super::traffic::CommandCounter;
 
@@ -57,6 +58,7 @@ pub struct StackConnection<'a> {
     peers: Vec<VehicleCommandState>,
     /// Of `/rosout`.
     pub logged: ErrorLines,
+    pub recorder: StackRecorder<'a>,
 }
 
 /// The stack's side of one vehicle.
@@ -84,6 +86,7 @@ impl<'a> StackConnection<'a> {
         let (setup, clock) = (super::setup(&interface), Tick(OutputTopics::CLOCK_START.0 - 1));
         Self {
             scenario,
+            recorder: StackRecorder::new(scenario, &interface.recorded.names),
             interface,
             setup,
             carrier,
@@ -118,6 +121,7 @@ impl<'a> StackConnection<'a> {
         self.clock.0 += 1;
         self.interface.history.note(self.clock, simulation);
         self.peers.iter_mut().for_each(|peer| peer.burst = 0);
+        self.record_views(simulation);
         let RosInterface { outputs, goals, topics, .. } = &mut self.interface;
         let mut messages = match waited {
             Some(waited) => outputs.of_wait(self.clock, waited, simulation),
@@ -160,6 +164,11 @@ impl<'a> StackConnection<'a> {
         Ok(match self.carrier.receive(wait)? {
             None => StackEvent::Silence,
             Some(FromBridge::Received { input, message_type, bytes }) => {
+                let topic = &self.interface.inputs[input].topic;
+                if self.recorder.records(topic) {
+                    let (topic, message_type, cdr) = (topic.clone(), message_type.clone(), bytes.to_vec());
+                    self.record(StackMessage { topic, message_type, is_latched: false, cdr }, simulation);
+                }
                 self.take(input, &message_type, &bytes, simulation).unwrap_or_else(|cause| {
                     self.dropped += 1;
                     self.warning_log.warn(&format!(
@@ -190,11 +199,38 @@ impl<'a> StackConnection<'a> {
                 StackEvent::Routine
             }
             Some(FromBridge::Goal { client, action, state }) => self.take_goal_state(client, action, &state),
-            Some(FromBridge::Logged(line)) => {
-                self.logged.add(&line);
+            Some(FromBridge::Defined { message_type, definition }) => {
+                self.recorder.define(message_type, definition);
+                StackEvent::Routine
+            }
+            Some(FromBridge::Recorded { topic, message_type, is_latched, bytes }) => {
+                self.record(
+                    StackMessage { topic, message_type, is_latched, cdr: bytes.into_vec() },
+                    simulation,
+                );
                 StackEvent::Routine
             }
         })
+    }
+
+    fn record(&mut self, message: StackMessage, simulation: &Simulation) {
+        let (RosInterface { recorded, history, .. }, topic) = (&mut self.interface, &message.topic);
+        match recorded.read(topic, &message.message_type, &message.cdr, simulation, history) {
+            Ok(lines) => {
+                for line in lines {
+                    self.logged.add(&line.to_string());
+                    self.recorder.add_event(topic, Event::Logged { line }, simulation.tick());
+                }
+            }
+            Err(cause) => self.warning_log.warn(&format!("the report does not show {topic}: {cause}")),
+        }
+        self.recorder.add_message(message, self.clock, simulation.tick());
+    }
+
+    fn record_views(&mut self, simulation: &Simulation) {
+        for (topic, event) in self.interface.recorded.due(simulation) {
+            self.recorder.add_event(&topic, event, simulation.tick());
+        }
     }
 
     fn take_goal_state(&mut self, client: usize, action: usize, state: &GoalState) -> StackEvent {

@@ -6,6 +6,7 @@ mod error_lines;
 mod log;
 pub mod nav2;
 mod process;
+mod recorder;
 mod services;
 mod session;
 pub mod standstill;

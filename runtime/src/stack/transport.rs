@@ -56,8 +56,13 @@ impl TransportArgs {
     ) -> Result<StartedTransport, InvalidRun> {
         if let Some(address) = self.rosbridge {
             let inputs = interface.inputs.iter().flat_map(|input| input.types.iter().copied());
-            let schemas: Vec<MessageSchema> =
-                interface.topics.iter().map(|topic| topic.schema).chain(inputs).collect();
+            let schemas: Vec<MessageSchema> = interface
+                .topics
+                .iter()
+                .map(|topic| topic.schema)
+                .chain(inputs)
+                .chain(ros_topics::RECORDED_TYPES)
+                .collect();
             let origins = self.origins.iter().map(|origin| origin.trim_end_matches('/').into()).collect();
             let server = RosbridgeServer::start(setup(interface), schemas, address, origins)?;
             let url = format!("ws://{}", server.address());
@@ -87,6 +92,7 @@ pub fn setup(interface: &RosInterface) -> BridgeSetup {
         types: input.types.iter().map(|schema| schema.message_type.into()).collect(),
         is_barrier: input.purpose == TopicPurpose::StepDone,
     });
+    let is_no_input = |topic: &&String| interface.inputs.iter().all(|input| input.topic != **topic);
     BridgeSetup {
         outputs: outputs.collect(),
         inputs: inputs.collect(),
@@ -95,5 +101,6 @@ pub fn setup(interface: &RosInterface) -> BridgeSetup {
             .map(|it| (format!("/fieldtrial/{}", it.name), it.service_type.into()))
             .collect(),
         clients: interface.goals.clients.iter().map(nav2::actions).collect(),
+        recorded: interface.recorded.names.iter().filter(is_no_input).cloned().collect(),
     }
 }

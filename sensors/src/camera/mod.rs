@@ -69,6 +69,7 @@ sensor_spec!(CameraSpec {
     /// Rays to a pixel of the colour image.
     samples: Option<u8>,
     shadows: Option<bool>,
+    look: Option<Look>,
     own_body: Option<SelfHitPolicy>,
     /// Of each channel, as a share of white.
     noise: Option<Share>,
@@ -90,6 +91,15 @@ struct IntrinsicsSpec {
     fy: FocalLength,
     cx: Pixels,
     cy: Pixels,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Look {
+    /// With textures, leaves, grass and stones.
+    Detailed,
+    /// With only the shapes that a LiDAR meets, which is quicker.
+    Plain,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -130,6 +140,7 @@ impl CameraSpec {
                 .samples
                 .map_or(if self.focus.is_some() { 12 } else { 1 }, |samples| usize::from(samples).max(1)),
             has_shadows: self.shadows.unwrap_or(true),
+            is_detailed: self.look != Some(Look::Plain),
             own_body: self.own_body.unwrap_or(SelfHitPolicy::Hit),
             noise: self.noise.map_or(0.0, |share| *share),
             depth_reach: settings::reach(self.range, 0.2..120.0)?,

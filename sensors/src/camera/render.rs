@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
-use nalgebra::{Isometry3, Translation3, Vector2};
+use nalgebra::{Isometry3, Point3, Translation3, Vector2};
 use rayon::prelude::*;
 use world::World;
-use world::objects::ObjectClass;
+use world::objects::{ObjectClass, ObjectSet};
 use world::random::RandomStream;
-use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayFilter};
+use world::rays::{BUNDLE, CameraDetail, Hit, Hits, RayBundle, RayFilter};
 
 use super::CameraCalibration;
 use crate::dust::DustView;
@@ -36,6 +36,7 @@ pub(super) struct Camera {
     pub focus: Option<ThinLens>,
     pub samples: usize,
     pub has_shadows: bool,
+    pub is_detailed: bool,
     pub own_body: SelfHitPolicy,
     pub noise: f64,
     pub depth_reach: Range<f32>,
@@ -87,7 +88,7 @@ impl SensorModel for Camera {
         measurements.extend(
             products
                 .cloud_step
-                .map(|step| Measurement::DepthCloud(thinned(Image { size, pixels: points }, step))),
+                .map(|step| Measurement::DepthCloud(Image { size, pixels: points }.thinned(step))),
         );
         if products.has_labels {
             measurements.push(Measurement::Classes(Image { size, pixels: classes }));
@@ -125,7 +126,7 @@ impl SensorModel for Camera {
 
 impl Camera {
     fn sight(&self, carrier: u32) -> RayFilter {
-        RayFilter { reach: REACH, through: (self.own_body == SelfHitPolicy::Ignore).then_some(carrier) }
+        RayFilter::through(REACH, (self.own_body == SelfHitPolicy::Ignore).then_some(carrier))
     }
 
     /// Whether its picture is neither all black nor all white.
@@ -137,15 +138,28 @@ impl Camera {
         USABLE.contains(&(exposure * daylight.on_ground()))
     }
 
+    /// It is the same for both pictures of a stereo pair.
+    fn detail(&self, view: &SensorView) -> CameraDetail {
+        /// In metres. It holds a patch of ground, and allows for the baseline and some distortion.
+        const MARGIN: f64 = 1.5;
+        let (pose, CameraCalibration { size, focal_length, .. }) = (view.pose(0.0), self.calibration);
+        let (eye, slope) = (pose * Point3::origin(), 0.75 * size[0].max(size[1]) as f64 / focal_length[0]);
+        let is_in_view = |point| {
+            let seen = pose.inverse_transform_point(&point);
+            seen.yz().coords.amax() < (seen.x + MARGIN) * slope + MARGIN
+        };
+        let ground = ObjectSet::new(view.scene.world.ground_detail(eye, focal_length[0], is_in_view));
+        CameraDetail { eye, focal_length: focal_length[0], ground }
+    }
+
     /// Takes a frame from so far to the right.
     fn expose(&self, view: &SensorView, right: f64, products: CameraOutputs) -> FrameBuffers {
-        let (world, pose, sight) = (
-            view.scene.world,
-            view.pose(0.0) * Translation3::new(0.0, -right, 0.0),
-            self.sight(view.scene.carrier),
-        );
+        let (world, pose) = (view.scene.world, view.pose(0.0) * Translation3::new(0.0, -right, 0.0));
+        let detail = self.is_detailed.then(|| self.detail(view).into());
+        let sight = RayFilter { detail, ..self.sight(view.scene.carrier) };
         let shader =
-            Shader::for_camera(world, &pose, 1.0 / self.calibration.focal_length[0] as f32, self.has_shadows);
+            Shader::for_camera(world, &pose, 1.0 / self.calibration.focal_length[0] as f32, self.has_shadows)
+                .with_detail(sight.detail.clone());
         let exposure = self.gain * self.shutter.unwrap_or(shader.automatic_exposure());
         let dust = DustView::new(world, &pose);
         let mut plates = FrameBuffers {
@@ -323,16 +337,4 @@ fn labels(
         }
         Hit::Object(object, _) => (object.class, object.id),
     })
-}
-
-/// Every `step`th pixel of every `step`th row.
-fn thinned<T: Copy>(picture: Image<T>, step: usize) -> Image<T> {
-    if step == 1 {
-        return picture;
-    }
-    let rows = picture.pixels.chunks(picture.size[0]).step_by(step);
-    Image {
-        size: picture.size.map(|side| side.div_ceil(step)),
-        pixels: rows.flat_map(|row| row.iter().step_by(step).copied()).collect(),
-    }
 }

@@ -64,7 +64,7 @@ impl LidarReceiver {
     /// What is too near to measure still blocks the beam.
     pub fn sight(&self, carrier: u32) -> RayFilter {
         let through = (self.own_body == SelfHitPolicy::Ignore).then_some(carrier);
-        RayFilter { reach: 0.0..self.reach.end, through }
+        RayFilter::through(0.0..self.reach.end, through)
     }
 
     /// The places on a target from which a sweep gets echoes.

@@ -3,14 +3,17 @@
 //! As in the ray caster, every CPU does the same arithmetic on the same lanes, and closures are kept out of it.
 
 mod daylight;
+mod fine_texture;
 mod lanes;
 mod surfaces;
+
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use world::objects::Colour;
-use world::rays::{BUNDLE, Hits, RayBundle, RayComponents, RayFilter};
+use world::rays::{BUNDLE, CameraDetail, Hits, RayBundle, RayComponents, RayFilter};
 use world::{LANES, World};
 
 pub use self::daylight::Daylight;
@@ -38,6 +41,8 @@ pub(crate) struct Shader<'a> {
     /// The width of a pixel at the eye, and what that gains per metre.
     footprint: [f32; 2],
     shadows_within: f32,
+    /// What casts shadows. Its detail, if it has any, is also shown on surfaces.
+    casters: RayFilter,
     /// The place of each, and its axes as rows.
     headlights: Vec<(Vector3<f32>, Matrix3<f32>)>,
 }
@@ -56,11 +61,17 @@ impl<'a> Shader<'a> {
             turn: pose.rotation.to_rotation_matrix().into_inner().cast(),
             footprint: [0.0, pixel_angle],
             shadows_within: if has_shadows && light.sun.y > 0.0 { SHADOW_REACH } else { 0.0 },
+            casters: RayFilter::from(0.0..SHADOW_REACH),
             headlights: lit
                 .map(|(place, axes)| (place.cast(), axes.to_rotation_matrix().into_inner().cast()))
                 .collect(),
             light,
         }
+    }
+
+    pub fn with_detail(mut self, detail: Option<Arc<CameraDetail>>) -> Self {
+        self.casters.detail = detail;
+        self
     }
 
     /// For parallel rays, with no air in between, lit from the north-west as maps are.
@@ -110,7 +121,7 @@ impl<'a> Shader<'a> {
             point.store(&mut points, packet);
             self.add_texture(direction, point, range).store(&mut noises, packet);
         }
-        let mut surfaces = HitSurfaces::find(self.world, hits, self.eye.xy(), &points, &noises);
+        let mut surfaces = HitSurfaces::find(self, hits, &points, &noises);
         for packet in 0..LANES {
             let normal = SimdVector3::load(simd, &surfaces.normal, packet).normalised();
             let is_facing = normal.dot(SimdVector3::load(simd, &directions, packet)).simd_le(0.0);
@@ -197,7 +208,7 @@ impl<'a> Shader<'a> {
             &Isometry3::from(self.eye.coords),
             &RayBundle::parallel(origins, sun),
             &asked,
-            &RayFilter::from(0.0..SHADOW_REACH),
+            &self.casters,
         );
         for (packet, blocked) in blocked.into_iter().enumerate() {
             let is_blocked = fearless_simd::mask32x16::from_bitmask(simd, blocked.into());
@@ -223,8 +234,12 @@ impl<'a> Shader<'a> {
         let normal = (SimdVector3::load(simd, &surfaces.normal, packet)
             + SimdVector3([medium, fine, (medium + fine) * 0.5 + 0.4]) * tangle)
             .normalised();
+        let mut mottle = medium * 0.7 + fine;
+        if self.casters.detail.is_some() {
+            mottle = mottle * 0.7 + self.fine_texture(surfaces, packet, direction, point);
+        }
         let colour = SimdVector3::load(simd, &surfaces.colour, packet)
-            * (load(simd, &surfaces.grain, packet) * (medium * 0.7 + fine) + 1.0).max(0.1);
+            * (load(simd, &surfaces.grain, packet) * mottle + 1.0).max(0.1);
 
         // Leaves pass some sunlight on, and the ground throws some back up.
         let up = normal.0[2];

@@ -5,6 +5,8 @@ use world::objects::{Colour, Face, Object, ObjectClass, SurfaceTexture};
 use world::rays::{BUNDLE, Hit, Hits, RayComponents};
 use world::{GroundInterpolationCell, World};
 
+use super::Shader;
+
 /// The colour of dead plants.
 const STRAW: Colour = Colour::new(0.3, 0.22, 0.09);
 
@@ -18,6 +20,8 @@ pub(super) struct HitSurfaces {
     pub tangle: [f32; BUNDLE],
     pub gloss: [f32; BUNDLE],
     pub glow: [f32; BUNDLE],
+    /// 1 on bark, and 0 elsewhere.
+    pub furrowed: [f32; BUNDLE],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,15 +44,10 @@ struct SurfaceLookup<'a> {
 }
 
 impl HitSurfaces {
-    /// `points` are from `eye`, along the world's axes. `noises` are coarse, medium and fine.
+    /// `points` are from the eye, along the world's axes. `noises` are coarse, medium and fine.
     #[inline(always)]
-    pub fn find(
-        world: &World,
-        hits: &Hits,
-        eye: Point2<f64>,
-        points: &RayComponents,
-        noises: &RayComponents,
-    ) -> Self {
+    pub fn find(shader: &Shader, hits: &Hits, points: &RayComponents, noises: &RayComponents) -> Self {
+        let (world, eye, is_detailed) = (shader.world, shader.eye, shader.casters.detail.is_some());
         let zeros = [0.0; BUNDLE];
         let mut found = Self {
             normal: [zeros, zeros, [1.0; BUNDLE]],
@@ -57,6 +56,7 @@ impl HitSurfaces {
             tangle: zeros,
             gloss: zeros,
             glow: zeros,
+            furrowed: zeros,
         };
         let (drought, wetness) =
             (1.0 - world.environment.vegetation_health as f32, world.environment.wetness() as f32);
@@ -64,11 +64,31 @@ impl HitSurfaces {
         for ray in 0..BUNDLE {
             let spot = match world.hit(hits, ray) {
                 Hit::Nothing => continue,
-                Hit::Ground(_) => {
-                    let point = eye + Vector2::new(f64::from(points[0][ray]), f64::from(points[1][ray]));
-                    finder.on_ground(point, [noises[0][ray], noises[1][ray], noises[2][ray]])
+                Hit::Ground(_) => match hits.ground_detail(ray) {
+                    Some(face) => finder.on_ground_detail(face, noises[0][ray]),
+                    None => {
+                        let point =
+                            eye.xy() + Vector2::new(f64::from(points[0][ray]), f64::from(points[1][ray]));
+                        finder.on_ground(point, [noises[0][ray], noises[1][ray], noises[2][ray]])
+                    }
+                },
+                Hit::Object(object, face) => {
+                    let mut spot = finder.on_face(object, face);
+                    if is_detailed && object.mesh.has_textures() {
+                        let point = eye + Vector3::from_fn(|axis, _| f64::from(points[axis][ray]));
+                        let texel =
+                            hits.texture_at(ray, object, point, hits.range[ray] * shader.footprint[1]);
+                        spot.colour = texel.unwrap_or(spot.colour);
+                    } else if is_detailed
+                        && object.class == ObjectClass::Tree
+                        && face.material.finish == SurfaceTexture::Rough
+                    {
+                        (found.furrowed[ray], spot.grain) = (1.0, 0.45);
+                    } else if is_detailed && face.material.finish == SurfaceTexture::Foliage {
+                        spot.grain = 0.3;
+                    }
+                    spot
                 }
-                Hit::Object(object, face) => finder.on_face(object, face),
             };
             for axis in 0..3 {
                 (found.normal[axis][ray], found.colour[axis][ray]) = (spot.normal[axis], spot.colour[axis]);
@@ -109,6 +129,20 @@ impl<'a> SurfaceLookup<'a> {
             gloss,
             ..SurfaceSample::default()
         }
+    }
+
+    /// A blade lets light through, and so is lit much as the ground beneath it.
+    #[inline(always)]
+    fn on_ground_detail(&self, face: &Face, coarse: f32) -> SurfaceSample {
+        let colour = face.material.colour * (1.0 - 0.35 * self.wetness);
+        let (normal, colour) = match face.material.finish {
+            SurfaceTexture::Foliage => {
+                let colour = colour.lerp(&STRAW, (self.drought + 0.15 + 0.2 * coarse).clamp(0.0, 1.0));
+                (Vector3::z(), colour)
+            }
+            _ => (face.normal, colour),
+        };
+        SurfaceSample { normal, colour, grain: 0.1, ..SurfaceSample::default() }
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! COLLADA, in the diffuse colours of its materials. Its unit is applied and its up axis is not, as in RViz and Gazebo.
+//! COLLADA, in its diffuse colours and textures. Its unit is applied and its up axis is not, as in RViz and Gazebo.
 //!
 //! The Rust libraries for it lose repeated instances, or all materials of a mesh but the first.
 
@@ -8,11 +8,16 @@ use std::str::FromStr;
 
 use config::{InputError, xml};
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
+use percent_encoding::percent_decode_str;
 use roxmltree::Node;
 use world::objects::{Material, Triangle};
 
-use super::obj::triangulate;
+use super::obj::textured;
+use super::textures::TextureLoader;
 use super::{GREY, check_size, unreadable};
+
+/// For each face, an index for each of its corners.
+type Faces = Vec<Vec<usize>>;
 
 /// Nodes can name each other in a circle.
 const MOST_VISITS: usize = 100_000;
@@ -22,7 +27,8 @@ fn read_text(path: &Path) -> Result<String, InputError> {
     Ok(xml::decode(&config::read_bytes(path)?, path)?.replace("=\"<", "=\"&lt;").replace("=\"#<", "=\"#&lt;"))
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
+pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
+    let mut textures = TextureLoader::new(path, warnings);
     xml::read(path, &read_text(path)?, |file| {
         let root = file.root();
         let ids =
@@ -48,7 +54,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
                         pending.extend(ids.target(child, "url").map(|node| (node, scene_from_node)))
                     }
                     "instance_geometry" => {
-                        triangles.extend(ids.triangles_of(child, &scene_from_node).ok_or_else(damaged)?);
+                        triangles.extend(
+                            ids.triangles_of(child, &scene_from_node, &mut textures).ok_or_else(damaged)?,
+                        );
                         check_size(path, triangles.len())?;
                     }
                     _ => {}
@@ -97,56 +105,106 @@ impl<'a> ElementIndex<'a> {
         self.0.get(node.attribute(attribute)?.trim_start_matches('#')).copied()
     }
 
-    fn triangles_of(&self, instance: Node, scene_from_node: &Matrix4<f32>) -> Option<Vec<Triangle>> {
+    fn triangles_of(
+        &self,
+        instance: Node,
+        scene_from_node: &Matrix4<f32>,
+        textures: &mut TextureLoader,
+    ) -> Option<Vec<Triangle>> {
         let Some(mesh) = xml::child(self.target(instance, "url")?, "mesh") else { return Some(Vec::new()) };
         let points = self.points_of(mesh, scene_from_node)?;
         let mut triangles = Vec::new();
         for primitive in mesh.children() {
-            let material = self.material_of(instance, primitive).unwrap_or(GREY);
-            for face in faces_of(primitive)? {
+            let effect = self.effect_of(instance, primitive);
+            let material = effect.and_then(material_of).unwrap_or(GREY);
+            let picture = effect.and_then(|effect| self.picture_of(effect));
+            let texture =
+                picture.and_then(|name| textures.file(&percent_decode_str(&name).decode_utf8_lossy()));
+            let (places, in_texture) =
+                texture.as_ref().and_then(|_| self.coordinates_of(mesh, primitive)).unwrap_or_default();
+            for (index, face) in faces_of(primitive, "VERTEX")?.into_iter().enumerate() {
                 let corners: Vec<_> =
                     face.into_iter().map(|index| points.get(index).copied()).collect::<Option<_>>()?;
-                triangles
-                    .extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
+                let coordinates = |corner: usize| places.get(*in_texture.get(index)?.get(corner)?).copied();
+                triangles.extend(textured(&corners, material, texture.as_ref(), coordinates));
             }
         }
         Some(triangles)
     }
 
     fn points_of(&self, mesh: Node, scene_from_node: &Matrix4<f32>) -> Option<Vec<Point3<f32>>> {
-        let source = self.target(input(xml::child(mesh, "vertices")?, "POSITION")?, "source")?;
-        let stride =
-            xml::all(source, "accessor").find_map(|it| it.attribute("stride")?.parse().ok()).unwrap_or(3);
-        let values: Vec<f32> = numbers(xml::child(source, "float_array")?)?;
-        let point = |values: &[f32]| scene_from_node.transform_point(&Point3::from_slice(&values[..3]));
-        (stride >= 3).then(|| values.chunks_exact(stride).map(point).collect())
+        let points = self.values_of(input(xml::child(mesh, "vertices")?, "POSITION")?)?;
+        Some(
+            points
+                .into_iter()
+                .map(|point: [f32; 3]| scene_from_node.transform_point(&point.into()))
+                .collect(),
+        )
     }
 
-    fn material_of(&self, instance: Node, primitive: Node) -> Option<Material> {
+    /// The places in a texture, and the indices of those of each face. They may also be given with the vertices.
+    fn coordinates_of(&self, mesh: Node, primitive: Node) -> Option<(Vec<[f32; 2]>, Faces)> {
+        let of_vertices = || Some((input(xml::child(mesh, "vertices")?, "TEXCOORD")?, "VERTEX"));
+        let (input, semantic) =
+            input(primitive, "TEXCOORD").map(|it| (it, "TEXCOORD")).or_else(of_vertices)?;
+        Some((self.values_of(input)?, faces_of(primitive, semantic)?))
+    }
+
+    /// The first numbers of each item of an input's source.
+    fn values_of<const N: usize>(&self, input: Node) -> Option<Vec<[f32; N]>> {
+        let source = self.target(input, "source")?;
+        let stride =
+            xml::all(source, "accessor").find_map(|it| it.attribute("stride")?.parse().ok()).unwrap_or(N);
+        let values: Vec<f32> = numbers(xml::child(source, "float_array")?)?;
+        (stride >= N)
+            .then(|| values.chunks_exact(stride).filter_map(|item| item.first_chunk().copied()).collect())
+    }
+
+    fn effect_of(&self, instance: Node, primitive: Node) -> Option<Node<'a, 'a>> {
         let symbol = primitive.attribute("material")?;
         let bound = xml::all(instance, "instance_material").find(|it| it.attribute("symbol") == Some(symbol));
         let material =
             bound.and_then(|it| self.target(it, "target")).or_else(|| self.0.get(symbol).copied())?;
-        let effect = self.target(xml::child(material, "instance_effect")?, "url")?;
-        let levels: Vec<f32> = numbers(xml::child(xml::all(effect, "diffuse").next()?, "color")?)?;
-        let colour = Vector3::from_column_slice(levels.get(..3)?).map(|level| level.clamp(0.0, 1.0).powi(2));
-        Some(Material { colour, ..GREY })
+        self.target(xml::child(material, "instance_effect")?, "url")
     }
+
+    /// A texture names a sampler, which names a surface, which names an image. Exporters leave out any of the steps.
+    fn picture_of(&self, effect: Node) -> Option<String> {
+        let mut name = xml::child(xml::all(effect, "diffuse").next()?, "texture")?.attribute("texture")?;
+        for _ in 0..2 {
+            let parameter = xml::all(effect, "newparam").find(|it| it.attribute("sid") == Some(name));
+            let link = parameter.and_then(|it| {
+                it.descendants()
+                    .find(|it| ["source", "init_from", "instance_image"].contains(&it.tag_name().name()))
+            });
+            name = link
+                .and_then(|it| it.attribute("url").or(it.text()))
+                .map_or(name, |it| it.trim().trim_start_matches('#'));
+        }
+        let file = xml::child(*self.0.get(name)?, "init_from")?;
+        Some(xml::child(file, "ref").unwrap_or(file).text()?.trim().into())
+    }
+}
+
+fn material_of(effect: Node) -> Option<Material> {
+    let levels: Vec<f32> = numbers(xml::child(xml::all(effect, "diffuse").next()?, "color")?)?;
+    let colour = Vector3::from_column_slice(levels.get(..3)?).map(|level| level.clamp(0.0, 1.0).powi(2));
+    Some(Material { colour, ..GREY })
 }
 
 fn input<'a, 'input>(parent: Node<'a, 'input>, semantic: &str) -> Option<Node<'a, 'input>> {
     parent.children().find(|it| xml::is(*it, "input") && it.attribute("semantic") == Some(semantic))
 }
 
-/// The indices of the corners of each face. What is not a surface has none.
-fn faces_of(primitive: Node) -> Option<Vec<Vec<usize>>> {
+/// The indices that an input has for the corners of each face. What is not a surface has none.
+fn faces_of(primitive: Node, semantic: &str) -> Option<Faces> {
     let kind = primitive.tag_name().name();
     if !["triangles", "polylist", "polygons", "tristrips", "trifans"].contains(&kind) {
         return Some(Vec::new());
     }
     let offset_of = |input: Node| input.attribute("offset")?.parse::<u16>().ok().map(usize::from);
     let (offset, stride) =
-        (offset_of(input(primitive, "VERTEX")?)?, primitive.children().filter_map(offset_of).max()? + 1);
+        (offset_of(input(primitive, semantic)?)?, primitive.children().filter_map(offset_of).max()? + 1);
     let mut faces = Vec::new();
     for list in xml::all(primitive, "p") {
         let indices: Vec<usize> = numbers(list)?.into_iter().skip(offset).step_by(stride).collect();

@@ -1,8 +1,10 @@
-//! glTF 2.0, as text or binary, in the base colours of its materials and vertices.
+//! glTF 2.0, as text or binary, in the base colours and textures of its materials, and the colours of its vertices.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use config::InputError;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::Source;
@@ -10,17 +12,19 @@ use gltf::mesh::Mode;
 use gltf::{Gltf, Node, Primitive, Semantic};
 use nalgebra::{Matrix4, Point3, Vector3};
 use percent_encoding::percent_decode_str;
-use world::objects::{Material, SurfaceTexture, Triangle};
+use world::objects::{Material, SurfaceTexture, Texture, TexturePatch, Triangle};
 
+use super::textures::TextureLoader;
 use super::{check_size, unreadable};
 use crate::panics;
 
-pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
+pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
     let bytes = config::read_bytes(path)?;
-    panics::contain(|| read_scene(path, &bytes)).unwrap_or_else(|| Err(unreadable(path, "it is damaged")))
+    panics::contain(|| read_scene(path, &bytes, &mut TextureLoader::new(path, warnings)))
+        .unwrap_or_else(|| Err(unreadable(path, "it is damaged")))
 }
 
-fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, InputError> {
+fn read_scene(path: &Path, bytes: &[u8], textures: &mut TextureLoader) -> Result<Vec<Triangle>, InputError> {
     let Gltf { document, blob } =
         Gltf::from_slice_without_validation(bytes).map_err(|error| unreadable(path, error))?;
     let mut json = document.into_json();
@@ -31,9 +35,7 @@ fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, InputError> {
     let buffer = |buffer: gltf::Buffer| match buffer.source() {
         Source::Bin => Ok(blob.clone().unwrap_or_default()),
         Source::Uri(uri) => match uri.split_once(";base64,") {
-            Some((_, data)) => {
-                base64::prelude::BASE64_STANDARD.decode(data).map_err(|error| unreadable(path, error))
-            }
+            Some((_, data)) => BASE64_STANDARD.decode(data).map_err(|error| unreadable(path, error)),
             None => config::read_bytes(&path.with_file_name(&*percent_decode_str(uri).decode_utf8_lossy())),
         },
     };
@@ -54,7 +56,12 @@ fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, InputError> {
         }
         let scene_from_node = scene_from_parent * Matrix4::from(node.transform().matrix());
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            let found = triangles_of(&primitive, &buffers, &scene_from_node);
+            let found = triangles_of(
+                &primitive,
+                &buffers,
+                &scene_from_node,
+                texture_of(&primitive, &buffers, textures),
+            );
             triangles
                 .extend(found.ok_or_else(|| unreadable(path, "some of its vertices are missing or packed"))?);
             check_size(path, triangles.len())?;
@@ -64,10 +71,33 @@ fn read_scene(path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, InputError> {
     Ok(triangles)
 }
 
+fn texture_of(
+    primitive: &Primitive,
+    buffers: &[Vec<u8>],
+    textures: &mut TextureLoader,
+) -> Option<Arc<Texture>> {
+    let image = primitive.material().pbr_metallic_roughness().base_color_texture()?.texture().source();
+    let name = format!("number {}", image.index());
+    match image.source() {
+        gltf::image::Source::View { view, .. } => textures.picture(&name, || {
+            let bytes =
+                buffers[view.buffer().index()].get(view.offset()..).and_then(|it| it.get(..view.length()));
+            Ok(bytes.ok_or("it is cut short")?.to_vec())
+        }),
+        gltf::image::Source::Uri { uri, .. } => match uri.split_once(";base64,") {
+            Some((_, data)) => {
+                textures.picture(&name, || BASE64_STANDARD.decode(data).map_err(|it| it.to_string()))
+            }
+            None => textures.file(&percent_decode_str(uri).decode_utf8_lossy()),
+        },
+    }
+}
+
 fn triangles_of(
     primitive: &Primitive,
     buffers: &[Vec<u8>],
     scene_from_node: &Matrix4<f32>,
+    texture: Option<Arc<Texture>>,
 ) -> Option<Vec<Triangle>> {
     let positions = primitive.get(&Semantic::Positions)?;
     if (positions.dimensions(), positions.data_type()) != (Dimensions::Vec3, DataType::F32) {
@@ -88,14 +118,24 @@ fn triangles_of(
         _ => Vec::new(),
     };
     let surface = primitive.material().pbr_metallic_roughness();
-    // Textures are not drawn, and the factor that goes with one is mostly white.
+    let set = surface.base_color_texture().and_then(|info| reader.read_tex_coords(info.tex_coord()));
+    let coordinates: Vec<_> = set.into_iter().flat_map(|set| set.into_f32()).collect();
+    // A LiDAR and a plain picture know no texture, and the factor that goes with one is mostly white.
     let for_texture = if surface.base_color_texture().is_some() { 0.3 } else { 1.0 };
     let base = Vector3::from_column_slice(&surface.base_color_factor()[..3]) * for_texture;
     let triangle = |face: [u32; 3]| {
         let [a, b, c] = face.map(|index| points.get(index as usize).copied());
         let colour =
             tints.get(face[0] as usize).map_or(base, |&tint| base.component_mul(&Vector3::from(tint)));
-        Some(Triangle { corners: [a?, b?, c?], material: Material { colour, finish: SurfaceTexture::Plain } })
+        let texture = texture.clone().and_then(|texture| {
+            let [a, b, c] = face.map(|index| coordinates.get(index as usize).copied());
+            Some(TexturePatch { texture, coordinates: [a?, b?, c?], tint: colour / for_texture })
+        });
+        Some(Triangle {
+            corners: [a?, b?, c?],
+            material: Material { colour, finish: SurfaceTexture::Plain },
+            texture,
+        })
     };
     faces.into_iter().map(triangle).collect()
 }

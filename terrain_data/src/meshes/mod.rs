@@ -4,6 +4,7 @@ mod collada;
 mod gltf;
 mod obj;
 mod stl;
+mod textures;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 use world::objects::models::{BuiltInModel, MODELS};
 use world::objects::{Material, Mesh, ObjectClass, SurfaceTexture, Triangle};
 
+pub use self::textures::{kept_textures, textures_of};
 use crate::packing;
 
 quantity!(Scale: NUMBER, 1e-4..=1e4);
@@ -108,7 +110,10 @@ impl ModelSpec {
 impl FileSpec {
     fn read(&self, warnings: &mut Vec<InputError>) -> Result<Mesh, InputError> {
         let path = self.file.path();
-        let triangles = packing::list(&format!("mesh in {}", path.display()), || read_mesh(&path, warnings))?;
+        let label = format!("mesh in {}", path.display());
+        let mut triangles = packing::list(&label, || read_mesh(&path, warnings))?;
+        let textures = kept_textures(&label, textures_of(&triangles));
+        triangles.iter_mut().zip(textures).for_each(|(triangle, texture)| triangle.texture = texture);
         let scale = self.scale.map_or(1.0, |scale| *scale as f32);
         let up = self.up.map_or_else(|| usual_up_axis(&path), Ok)?;
         let upright = |point: Point3<f32>| match up {
@@ -159,9 +164,9 @@ fn usual_up_axis(path: &Path) -> Result<UpAxis, InputError> {
 pub fn read_mesh(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("obj") => obj::read(path, warnings),
-        Some("gltf" | "glb") => gltf::read(path),
+        Some("gltf" | "glb") => gltf::read(path, warnings),
         Some("stl") => stl::read(path),
-        Some("dae") => collada::read(path),
+        Some("dae") => collada::read(path, warnings),
         _ => Err(InputError::new(format!("{} is not a mesh file", path.display()))
             .help("give a .obj, .gltf, .glb, .stl or .dae")),
     }

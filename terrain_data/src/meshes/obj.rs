@@ -1,12 +1,14 @@
-//! Wavefront OBJ, in the colours of its vertices or else of its materials.
+//! Wavefront OBJ, in the colours of its vertices or else of its materials, and with their textures.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use config::InputError;
 use geo::{Polygon, TriangulateEarcut};
 use nalgebra::{Point3, Vector3};
-use world::objects::{Material, Triangle};
+use world::objects::{Colour, Material, Texture, TexturePatch, Triangle};
 
+use super::textures::TextureLoader;
 use super::{GREY, check_size, unreadable};
 
 pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
@@ -29,11 +31,13 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
     });
     check_size(path, models.iter().map(|model| model.mesh.indices.len() / 3).sum())?;
 
-    let mut triangles = Vec::new();
+    let (mut triangles, mut textures) = (Vec::new(), TextureLoader::new(path, warnings));
     for tobj::Model { mesh, .. } in &models {
         let diffuse = mesh.material_id.and_then(|index| materials.get(index)?.diffuse);
         let of_vertex = |values: &[f32], index: u32| values.as_chunks::<3>().0.get(index as usize).copied();
-        let mut rest = mesh.indices.as_slice();
+        let picture = mesh.material_id.and_then(|index| materials.get(index)?.diffuse_texture.as_deref());
+        let texture = picture.and_then(|picture| textures.file(without_options(picture)));
+        let (mut rest, mut rest_in_texture) = (mesh.indices.as_slice(), mesh.texcoord_indices.as_slice());
         // The sizes are left out when all faces are triangles.
         let mut sizes = mesh.face_arities.iter().map(|&size| size as usize).chain(std::iter::repeat(3));
         while let Some(face) = sizes.next().and_then(|size| rest.split_off(..size)) {
@@ -44,16 +48,48 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
                 .collect();
             let colour = face.first().and_then(|&index| of_vertex(&mesh.vertex_color, index)).or(diffuse);
             let material = Material { colour: colour.map_or(GREY.colour, Into::into), ..GREY };
-            triangles.extend(triangulate(&corners).into_iter().map(|corners| Triangle { corners, material }));
+            let in_texture = rest_in_texture.split_off(..face.len()).unwrap_or_default();
+            let coordinates =
+                |corner: usize| mesh.texcoords.as_chunks().0.get(*in_texture.get(corner)? as usize).copied();
+            triangles.extend(textured(&corners, material, texture.as_ref(), coordinates));
         }
     }
     Ok(triangles)
 }
 
+/// Options such as `-s 1 1 1` may stand before the name of a picture, and the name may have spaces.
+fn without_options(mut picture: &str) -> &str {
+    let is_option =
+        |word: &str| word.starts_with('-') || word.parse::<f32>().is_ok() || ["on", "off"].contains(&word);
+    let has_options = picture.starts_with('-');
+    while let Some((_, rest)) = picture.split_once(' ').filter(|(word, _)| has_options && is_option(word)) {
+        picture = rest.trim_start();
+    }
+    picture
+}
+
+/// The triangles of a face. `coordinates` gives each corner's place in the texture, counted from the bottom up.
+pub(super) fn textured(
+    face: &[Point3<f32>],
+    material: Material,
+    texture: Option<&Arc<Texture>>,
+    coordinates: impl Fn(usize) -> Option<[f32; 2]>,
+) -> impl Iterator<Item = Triangle> {
+    let patch = move |corners: [usize; 3]| {
+        let [a, b, c] = corners.map(|corner| coordinates(corner).map(|[across, up]| [across, 1.0 - up]));
+        Some(TexturePatch { texture: texture?.clone(), coordinates: [a?, b?, c?], tint: Colour::repeat(1.0) })
+    };
+    triangulate(face).into_iter().map(move |corners| Triangle {
+        corners: corners.map(|it| face[it]),
+        material,
+        texture: patch(corners),
+    })
+}
+
 /// A face need not be convex: cut as a fan, an arch would be filled in.
-pub(super) fn triangulate(face: &[Point3<f32>]) -> Vec<[Point3<f32>; 3]> {
+fn triangulate(face: &[Point3<f32>]) -> Vec<[usize; 3]> {
     if face.len() <= 3 || face.iter().any(|corner| !corner.coords.norm().is_finite()) {
-        return face.try_into().into_iter().collect();
+        return Vec::from_iter((face.len() == 3).then_some([0, 1, 2]));
     }
     let normal: Vector3<f32> =
         face.windows(2).map(|edge| (edge[0] - face[0]).cross(&(edge[1] - face[0]))).sum();
@@ -61,5 +97,5 @@ pub(super) fn triangulate(face: &[Point3<f32>]) -> Vec<[Point3<f32>; 3]> {
     let flat: Vec<_> =
         face.iter().map(|corner| (f64::from(corner[first]), f64::from(corner[second]))).collect();
     let indices = Polygon::new(flat.into(), Vec::new()).earcut_triangulation().triangle_indices;
-    indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| face[index % face.len()])).collect()
+    indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| index % face.len())).collect()
 }

@@ -17,5 +17,5 @@ pub(super) fn read(path: &Path) -> Result<Vec<Triangle>, InputError> {
     let corners = meshes.iter().flat_map(|mesh| {
         mesh.faces.iter().map(|face| face.map(|index| mesh.vertices[index as usize].into()))
     });
-    Ok(corners.map(|corners| Triangle { corners, material: GREY }).collect())
+    Ok(corners.map(|corners| Triangle { corners, material: GREY, texture: None }).collect())
 }

@@ -13,7 +13,7 @@ vehicles:
     speed: 5
     altitude: 8 m
     route: [[0, 0], [15, 0], [30, 20]]
-    sensors: [imu, gnss, pressure, camera: {width: 96, height: 64, rate: 2 Hz}]
+    sensors: [imu, gnss, pressure, camera: {width: 96, height: 64, rate: 2 Hz, look: plain}]
   plane:
     model: pioneer
     driver: waypoint

@@ -11,5 +11,5 @@ vehicles:
     driver: waypoint
     speed: 2
     route: [[-27, 1], [0, 1], [30, -10]]
-    sensors: [lidar: {columns: 180}, camera: {width: 96, height: 64, rate: 2 Hz}, odometry]
+    sensors: [lidar: {columns: 180}, camera: {width: 96, height: 64, rate: 2 Hz, look: plain}, odometry]
 time_limit: 10 s

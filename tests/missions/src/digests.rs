@@ -7,7 +7,7 @@ use sim_node::Simulation;
 use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
-    ("ground", "89955208dfe332557bf0365e97de478d"),
+    ("ground", "b8d7c1d0fcf33cec74d3ea7ab02faab9"),
     ("soil", "2b985f58d6dbaaf1004fd5fa9748035f"),
     ("air", "2e8ed516896b849cccfe6f0ca4519c58"),
     ("underwater", "500615c3597ace1477c4861ef53c3129"),

@@ -3,6 +3,7 @@
 mod files;
 mod generate;
 mod info;
+mod map_labels;
 mod preview;
 mod sample;
 

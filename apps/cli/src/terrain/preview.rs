@@ -10,11 +10,10 @@ use terrain_data::{ElevationInspection, Site, SiteSpec};
 use world::{MapRectangle, Route, World, ZoneRule};
 
 use super::ElevationFlags;
+use super::map_labels::{self, Rgb, blend, round_number};
 use crate::picture::save_png;
 use crate::terminal::Terminal;
 use crate::{CommandResult, ExitStatus};
-
-type Rgb = [u8; 3];
 
 const ROUTE: Rgb = [20, 90, 255];
 const START: Rgb = [0, 200, 90];
@@ -47,7 +46,8 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
 
     let [low, high] = world.ground.base().bounds();
     let contour = round_number(f64::from(high - low) / 8.0).max(0.5);
-    map.draw_contours_and_soil(&world, contour);
+    let has_soil = map.draw_contours_and_soil(&world, contour);
+    map_labels::draw_axes(&mut map.picture, area, pixel);
     for zone in &world.zones {
         let ring: Vec<_> = zone.polygon().exterior().coords().map(|at| Point2::new(at.x, at.y)).collect();
         map.draw_line(&ring, 2.0, if zone.rule == ZoneRule::NoGo { NO_GO } else { SPEED_ZONE });
@@ -58,18 +58,33 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         map.draw_line(&[route.point_at(0.0); 2], 13.0, WHITE);
         map.draw_line(&[route.point_at(0.0); 2], 9.0, START);
     }
-    let (bar, corner) = (round_number(area.size().x / 4.0), area.min + Vector2::repeat(20.0 * pixel));
-    map.draw_line(&[corner, corner + Vector2::x() * bar], 7.0, WHITE);
-    map.draw_line(&[corner, corner + Vector2::x() * bar], 3.0, BLACK);
+    let has_zone = |is_no_go| world.zones.iter().any(|zone| (zone.rule == ZoneRule::NoGo) == is_no_go);
+    let entries = [
+        (!routes.is_empty(), ROUTE, "route".into()),
+        (!routes.is_empty(), START, "start of a route".into()),
+        (has_zone(true), NO_GO, "no-go zone".into()),
+        (has_zone(false), SPEED_ZONE, "speed zone".into()),
+        (has_soil, SOFT_SOIL, "soft soil (hatched)".into()),
+        (true, [110; 3], format!("contours, {contour} m apart")),
+    ];
+    let entries: Vec<_> = entries
+        .into_iter()
+        .filter_map(|(is_shown, colour, text)| is_shown.then_some((colour, text)))
+        .collect();
+    let bar = round_number(area.size().x.min(1000.0 * pixel) / 4.0);
+    let hidden = |[left, top]: [usize; 2], [width, height]: [usize; 2]| {
+        let corner =
+            Point2::new(area.min.x + left as f64 * pixel, area.max.y - (top + height) as f64 * pixel);
+        let covered = MapRectangle { min: corner, max: corner + Vector2::new(width, height).cast() * pixel };
+        let points =
+            routes.iter().flat_map(|route| route.stations_every(10.0 * pixel).map(|it| route.point_at(it)));
+        points.filter(|point| covered.contains(*point)).count()
+    };
+    map_labels::draw_legend(&mut map.picture, &entries, [bar, pixel], hidden);
     save_png(&args.out, &map.picture)?;
 
-    let text = format!(
-        "saved {:.0} x {:.0} m, north up, to {}\n  the bar is {bar} m long, and contours are {contour} m apart\n  \
-         blue: routes, from the green dot; red: no-go zones; yellow: speed zones; brown hatching: soft soil",
-        area.size().x,
-        area.size().y,
-        args.out.display()
-    );
+    let text =
+        format!("saved {:.0} x {:.0} m, north up, to {}", area.size().x, area.size().y, args.out.display());
     terminal.result(&json!({ "file": args.out.display().to_string(), "pixel_m": pixel, "bar_m": bar, "contour_m": contour }), text);
     Ok(ExitStatus::Passed)
 }
@@ -114,12 +129,6 @@ fn load(args: &Args, terminal: Terminal) -> Result<(World, Vec<Route>), InputErr
     Ok(loaded)
 }
 
-/// The greatest of 0.1, 0.2, 0.5, 1, 2, 5 and so on that is no more than `most`.
-fn round_number(most: f64) -> f64 {
-    let numbers = (0..7).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10_f64.powi(power) / 10.0));
-    numbers.take_while(|number| *number <= most).last().unwrap_or(0.1)
-}
-
 struct PreviewImage {
     picture: Image<Rgb>,
     area: MapRectangle,
@@ -132,15 +141,9 @@ impl PreviewImage {
             + Vector2::new(column as f64 + 0.5, -0.5 - row as f64) * self.pixel
     }
 
-    fn blend(&mut self, [column, row]: [usize; 2], colour: Rgb, share: f64) {
-        let pixel = &mut self.picture.pixels[row * self.picture.size[0] + column];
-        *pixel = [0, 1, 2].map(|channel| {
-            (f64::from(pixel[channel]) * (1.0 - share) + f64::from(colour[channel]) * share).round() as u8
-        });
-    }
-
-    fn draw_contours_and_soil(&mut self, world: &World, interval: f64) {
-        let [columns, rows] = self.picture.size;
+    /// Gives whether there is any soft soil.
+    fn draw_contours_and_soil(&mut self, world: &World, interval: f64) -> bool {
+        let ([columns, rows], mut has_soil) = (self.picture.size, false);
         for at in (0..rows).flat_map(|row| (0..columns).map(move |column| [column, row])) {
             let point = self.centre_of(at);
             let level = |offset: [f64; 2]| {
@@ -152,12 +155,14 @@ impl PreviewImage {
                 continue;
             };
             if here != east || here != north {
-                self.blend(at, BLACK, 0.22);
+                blend(&mut self.picture, at, BLACK, 0.22);
             }
             if (at[0] + at[1]) % 10 == 0 && world.footing_at(point).soil.is_some() {
-                self.blend(at, SOFT_SOIL, 0.45);
+                blend(&mut self.picture, at, SOFT_SOIL, 0.45);
+                has_soil = true;
             }
         }
+        has_soil
     }
 
     /// `width` is in pixels.
@@ -172,7 +177,8 @@ impl PreviewImage {
             for at in rows.flat_map(|row| columns.clone().map(move |column| [column, row])) {
                 let (offset, along) = (self.centre_of(at) - leg[0], leg[1] - leg[0]);
                 let share = (offset.dot(&along) / along.norm_squared().max(1e-12)).clamp(0.0, 1.0);
-                self.blend(
+                blend(
+                    &mut self.picture,
                     at,
                     colour,
                     (width / 2.0 + 0.5 - (offset - along * share).norm() / self.pixel).clamp(0.0, 1.0),

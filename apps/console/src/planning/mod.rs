@@ -72,6 +72,7 @@ impl MissionEditor {
             "origin": mission.world.frame,
             "warnings": mission.warnings,
             "plan": story.plan(),
+            "actors": mission.actors.iter().map(actor).collect::<Value>(),
             "tracks": story.news(-1.0, 0)["tracks"],
             "shapes": shapes::find(text, &mission),
         }))
@@ -108,4 +109,12 @@ impl MissionEditor {
     pub fn change(&self, change: &ShapeChange) -> Result<Value, InputErrors> {
         Ok(json!({ "text": change.apply(&*self.site(&change.site)?)? }))
     }
+}
+
+/// Where it appears, and the way that it then goes.
+fn actor(plan: &scenario::ActorPlan) -> Value {
+    let way = plan.journey.iter().flat_map(|journey| journey.route.waypoints());
+    let points: Vec<[f64; 2]> =
+        [&plan.position].into_iter().chain(way).map(|point| (*point).into()).collect();
+    json!({ "name": plan.name, "points": points, "yaw": plan.yaw.to_degrees(), "is_present": plan.is_present })
 }

@@ -117,16 +117,8 @@ pub fn sampler(compare: Option<CompareFunction>) -> Sampler {
 /// A square one, with these texels; or with none, to draw into.
 pub fn texture(side: u32, format: TextureFormat, texels: Option<&[u8]>) -> TextureView {
     let usage = if texels.is_some() { TextureUsages::COPY_DST } else { TextureUsages::RENDER_ATTACHMENT };
-    let descriptor = TextureDescriptor {
-        label: None,
-        size: Extent3d { width: side, height: side, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: TextureDimension::D2,
-        format,
-        usage: usage | TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
+    let size = Extent3d { width: side, height: side, depth_or_array_layers: 1 };
+    let descriptor = TextureDescriptor { size, ..flat_texture(format, usage) };
     let Context { device, queue, .. } = Context::get();
     let texture = match texels {
         Some(texels) => {
@@ -135,6 +127,45 @@ pub fn texture(side: u32, format: TextureFormat, texels: Option<&[u8]>) -> Textu
         None => device.create_texture(&descriptor),
     };
     texture.create_view(&Default::default())
+}
+
+/// That of a mesh, with all its levels, for the layout of [`image_layout`].
+pub fn bind_repeating(texture: &world::objects::Texture) -> BindGroup {
+    let ([width, height], context) = (texture.levels[0].size.map(|side| side as u32), Context::get());
+    let descriptor = TextureDescriptor {
+        size: Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: texture.levels.len() as u32,
+        ..flat_texture(TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST)
+    };
+    let texels = texture.levels.iter().flat_map(|level| &level.texels);
+    let bytes: Vec<u8> = texels.flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+    let texture = context.device.create_texture_with_data(
+        &context.queue,
+        &descriptor,
+        TextureDataOrder::default(),
+        &bytes,
+    );
+    let sampler = context.create_sampler(&SamplerDescriptor {
+        address_mode_u: AddressMode::Repeat,
+        address_mode_v: AddressMode::Repeat,
+        mag_filter: FilterMode::Linear,
+        min_filter: FilterMode::Linear,
+        ..Default::default()
+    });
+    bind_texture(&image_layout(), &texture.create_view(&Default::default()), &sampler)
+}
+
+fn flat_texture(format: TextureFormat, usage: TextureUsages) -> TextureDescriptor<'static> {
+    TextureDescriptor {
+        label: None,
+        size: Extent3d::default(),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: TextureDimension::D2,
+        format,
+        usage: usage | TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    }
 }
 
 /// Vertices, instances or indices on the GPU.

@@ -101,7 +101,7 @@ impl GpuScene {
         };
         let pipelines = Pipelines {
             shadow: build("shadow", 1, &objects::BUFFERS, BlendLayer::Shadow),
-            object: build("object", 2, &objects::BUFFERS, BlendLayer::Solid),
+            object: build("object", 3, &objects::BUFFERS, BlendLayer::Solid),
             ground: build("ground", 3, &terrain::BUFFERS, BlendLayer::Solid),
             sky: build("sky", 1, &[], BlendLayer::Solid),
             marking: build("marking", 1, &[CORNERS], BlendLayer::Veil),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use nalgebra::{Isometry3, Point3, Vector3};
 use scenario::Scenario;
-use wgpu::{RenderPass, VertexBufferLayout, vertex_attr_array};
-use world::objects::{self, Mesh, Object, ObjectClass, SurfaceTexture, Triangle};
+use wgpu::{BindGroup, RenderPass, VertexBufferLayout, vertex_attr_array};
+use world::objects::{self, Mesh, Object, ObjectClass, SurfaceTexture, Texture, Triangle};
 
 use super::RenderInput;
 use super::gpu::{self, GpuBuffer};
@@ -18,9 +18,13 @@ use crate::camera::CameraView;
 /// Radii in pixels: under the first a thing is left out, and under the second it is coarse.
 const SMALLEST: f32 = 1.2;
 const SMALLEST_IN_FULL: f32 = 14.0;
+/// Leaves and grass are those of a camera with this share of the resolution, since a software driver pays for each.
+const DETAIL: f32 = 0.35;
 
 pub const BUFFERS: [VertexBufferLayout; 2] = [
-    gpu::vertices_of::<Vertex>(&vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4]),
+    gpu::vertices_of::<Vertex>(
+        &vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 5 => Float32x2],
+    ),
     VertexBufferLayout {
         step_mode: wgpu::VertexStepMode::Instance,
         ..gpu::vertices_of::<Instance>(&vertex_attr_array![3 => Float32x4, 4 => Float32x4])
@@ -34,6 +38,7 @@ struct Vertex {
     normal: [i8; 4],
     /// The square root of its colour, and its finish as `scene.wgsl` numbers it.
     material: [u8; 4],
+    in_texture: [f32; 2],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -53,19 +58,22 @@ struct PlacedObject {
     is_tree: bool,
 }
 
-/// A mesh, with its full and its coarse vertices once they have been needed.
+/// A mesh, with the parts of each level of detail that has been needed.
 struct GpuMesh {
     mesh: Arc<Mesh>,
-    details: [Option<Option<GpuBuffer>>; 2],
+    details: BTreeMap<Option<u32>, Vec<MeshPart>>,
 }
 
-/// By model and detail.
-type BatchKey = BTreeMap<(usize, usize), Vec<Instance>>;
+/// The vertices that share a texture.
+type MeshPart = (GpuBuffer, BindGroup);
+
+/// By model and detail, which is `None` for the coarsest: a height in pixels that has that detail, and the instances.
+type BatchKey = BTreeMap<(usize, Option<u32>), (f32, Vec<Instance>)>;
 
 #[derive(Default)]
 pub struct DrawBatches {
     instances: Option<GpuBuffer>,
-    meshes: Vec<(GpuBuffer, Range<u32>)>,
+    meshes: Vec<(MeshPart, Range<u32>)>,
 }
 
 #[derive(Default)]
@@ -74,6 +82,8 @@ pub struct ObjectRenderer {
     pub casters: DrawBatches,
     models: Vec<GpuMesh>,
     model_at_address: BTreeMap<usize, usize>,
+    /// By the address of the texture, and white for none.
+    textures: BTreeMap<usize, BindGroup>,
     /// The parts of all vehicles, and then the actors.
     movers: Vec<Object>,
     scenery: (Arc<objects::ObjectSet>, Vec<PlacedObject>),
@@ -105,17 +115,25 @@ impl ObjectRenderer {
         }
         let parts = frame.vehicles.iter().flat_map(|vehicle| &vehicle.parts).copied().map(Some);
         let poses = self.movers.clone().into_iter().zip(parts.chain(frame.actors.iter().copied()));
-        let movers: Vec<PlacedObject> =
+        let mut movers: Vec<PlacedObject> =
             poses.filter_map(|(object, pose)| Some(self.place(&object, pose?))).collect();
+        let patches =
+            frame.world.ground_detail(eye.place().cast(), (DETAIL * eye.focal_length).into(), |it| {
+                eye.sees(it.cast(), 1.0)
+            });
+        let first_patch = movers.len();
+        movers.extend(patches.iter().map(|patch| self.place(patch, patch.pose.cast())));
 
         let (mut seen, mut casters) = (BatchKey::new(), BatchKey::new());
         let has_shadows = frame.light.sun.y > 0.0;
-        for placed in movers.iter().chain(&self.scenery.1) {
+        for (index, placed) in movers.iter().chain(&self.scenery.1).enumerate() {
+            let (mesh, is_patch) =
+                (&self.models[placed.model].mesh, (first_patch..movers.len()).contains(&index));
             let add = |choice: &mut BatchKey, pixels: f32| {
-                choice
-                    .entry((placed.model, usize::from(pixels < SMALLEST_IN_FULL)))
-                    .or_default()
-                    .push(placed.instance);
+                let height = pixels * DETAIL * mesh.bounds().max.z * placed.instance.scale / placed.radius;
+                let detail =
+                    (pixels >= SMALLEST_IN_FULL || is_patch).then(|| mesh.at_height_in_pixels(height).0);
+                choice.entry((placed.model, detail)).or_insert((height, Vec::new())).1.push(placed.instance);
             };
             let pixels = placed.radius * eye.scale_at(placed.centre);
             if pixels > SMALLEST
@@ -125,10 +143,11 @@ impl ObjectRenderer {
                 add(&mut seen, pixels);
             }
             if has_shadows
+                && !is_patch
                 && placed.radius > 3.0 * shadow_box.texel()
                 && shadow_box.meets(placed.centre, placed.radius)
             {
-                add(&mut casters, pixels);
+                add(&mut casters, pixels.min(SMALLEST_IN_FULL).max(pixels / 2.0));
             }
         }
         (self.seen, self.casters) = (self.batch(seen), self.batch(casters));
@@ -136,7 +155,7 @@ impl ObjectRenderer {
 
     fn place(&mut self, object: &Object, pose: Isometry3<f32>) -> PlacedObject {
         let model = *self.model_at_address.entry(Arc::as_ptr(&object.mesh).addr()).or_insert_with(|| {
-            self.models.push(GpuMesh { mesh: object.mesh.clone(), details: [None, None] });
+            self.models.push(GpuMesh { mesh: object.mesh.clone(), details: BTreeMap::new() });
             self.models.len() - 1
         });
         let (bounds, scale) = (object.mesh.bounds(), object.scale as f32);
@@ -155,15 +174,17 @@ impl ObjectRenderer {
 
     fn batch(&mut self, choice: BatchKey) -> DrawBatches {
         let (mut all, mut meshes) = (Vec::new(), Vec::new());
-        for ((model, detail), instances) in choice {
+        for ((model, detail), (height, instances)) in choice {
             let GpuMesh { mesh, details } = &mut self.models[model];
-            let vertices = details[detail].get_or_insert_with(|| {
-                let triangles = if detail == 0 { mesh.triangles().collect() } else { coarse(mesh) };
-                GpuBuffer::new(&triangles.iter().flat_map(vertices).collect::<Vec<_>>())
+            let parts = details.entry(detail).or_insert_with(|| {
+                let triangles = detail.map_or_else(
+                    || coarse(mesh),
+                    |_| mesh.at_height_in_pixels(height).1.triangles().collect(),
+                );
+                parts(triangles, &mut self.textures)
             });
-            meshes.extend(
-                vertices.clone().map(|list| (list, all.len() as u32..(all.len() + instances.len()) as u32)),
-            );
+            let range = all.len() as u32..(all.len() + instances.len()) as u32;
+            meshes.extend(parts.iter().map(|part| (part.clone(), range.clone())));
             all.extend(instances);
         }
         DrawBatches { instances: GpuBuffer::new(&all), meshes }
@@ -184,23 +205,43 @@ impl DrawBatches {
     pub fn draw(&self, pass: &mut RenderPass) {
         let Some(instances) = &self.instances else { return };
         pass.set_vertex_buffer(1, instances.buffer.slice(..));
-        self.meshes.iter().for_each(|(vertices, instances)| vertices.draw(pass, instances.clone()));
+        for ((vertices, texture), instances) in &self.meshes {
+            pass.set_bind_group(2, texture, &[]);
+            vertices.draw(pass, instances.clone());
+        }
     }
 }
 
-fn vertices(Triangle { corners: corners @ [a, b, c], material }: &Triangle) -> [Vertex; 3] {
+fn parts(mut triangles: Vec<Triangle>, textures: &mut BTreeMap<usize, BindGroup>) -> Vec<MeshPart> {
+    let address =
+        |triangle: &Triangle| triangle.texture.as_ref().map_or(0, |it| Arc::as_ptr(&it.texture).addr());
+    triangles.sort_by_key(address);
+    let part = |triangles: &[Triangle]| {
+        let texture = textures.entry(address(&triangles[0])).or_insert_with(|| {
+            let white = Texture::new([1, 1], vec![[255; 3]]).expect("it has its one texel");
+            gpu::bind_repeating(triangles[0].texture.as_ref().map_or(&white, |patch| &patch.texture))
+        });
+        Some((GpuBuffer::new(&triangles.iter().flat_map(vertices).collect::<Vec<_>>())?, texture.clone()))
+    };
+    triangles.chunk_by(|a, b| address(a) == address(b)).filter_map(part).collect()
+}
+
+fn vertices(Triangle { corners: corners @ [a, b, c], material, texture }: &Triangle) -> [Vertex; 3] {
     let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vector3::z());
+    let colour = texture.as_ref().map_or(material.colour, |patch| patch.tint);
     let finish = match material.finish {
+        _ if texture.is_some() => 5,
         SurfaceTexture::Plain => 0,
         SurfaceTexture::Rough => 1,
         SurfaceTexture::Foliage => 2,
         SurfaceTexture::Glass => 3,
         SurfaceTexture::Lamp => 4,
     };
-    corners.map(|corner| Vertex {
-        position: corner.into(),
+    [0, 1, 2].map(|corner| Vertex {
+        position: corners[corner].into(),
+        in_texture: texture.as_ref().map_or([0.0; 2], |patch| patch.coordinates[corner]),
         normal: normal.push(0.0).map(|part| (127.0 * part) as i8).into(),
-        material: material.colour.map(|level| (255.0 * level.sqrt()) as u8).push(finish).into(),
+        material: colour.map(|level| (255.0 * level.sqrt()) as u8).push(finish).into(),
     })
 }
 

@@ -24,6 +24,7 @@ const ROUGH = 1u;
 const FOLIAGE = 2u;
 const GLASS = 3u;
 const LAMP = 4u;
+const TEXTURED = 5u;
 
 // Value noise, from -1 to 1.
 fn noise(point: vec2f) -> f32 {
@@ -37,9 +38,9 @@ fn noise(point: vec2f) -> f32 {
 }
 
 // Two sizes of noise, each of which fades where it would be finer than a pixel.
-fn mottle(point: vec3f) -> vec2f {
+fn mottle(point: vec3f, stretch: vec3f) -> vec2f {
     let sizes = vec2f(0.6, 0.11);
-    let slanted = mat3x2f(0.8, -0.6, 0.6, 0.8, 0.9, 0.4) * point;
+    let slanted = mat3x2f(0.8, -0.6, 0.6, 0.8, 0.9, 0.4) * (point * stretch);
     let footprint = distance(point, view.eye) * view.pixel_angle;
     return vec2f(noise(slanted / sizes.x), noise(slanted / sizes.y)) * saturate(1.2 - 3.0 * footprint / sizes);
 }
@@ -104,7 +105,9 @@ fn ground_vertex(@location(0) point: vec3f, @location(1) normal: vec3f, @locatio
 @fragment
 fn ground_fragment(ground: Ground) -> @location(0) vec4f {
     let texel = textureSampleLevel(cover, blending, ground.texel, 0.0);
-    let colour = texel.rgb * texel.rgb * (1.0 + texel.a * dot(mottle(ground.point), vec2f(0.5, 0.8)));
+    let nearness = saturate(1.2 - 60.0 * distance(ground.point, view.eye) * view.pixel_angle);
+    let grit = clamp(2.5 * noise(mat2x2f(0.6, -0.8, 0.8, 0.6) * ground.point.xy / 0.04), -1.0, 1.0) * nearness;
+    let colour = texel.rgb * texel.rgb * (1.0 + texel.a * (dot(mottle(ground.point, vec3f(1.0)), vec2f(0.5, 0.8)) + 0.6 * grit));
     return through_air(colour * lighting(ground.point, normalize(ground.normal), 0.0), ground.point);
 }
 
@@ -118,6 +121,7 @@ struct Face {
     @location(0) point: vec3f,
     @location(1) normal: vec3f,
     @location(2) material: vec4f,
+    @location(3) in_texture: vec2f,
 }
 
 fn turned(vector: vec3f, rotation: vec4f) -> vec3f {
@@ -138,10 +142,11 @@ fn object_vertex(
     @location(0) position: vec3f,
     @location(1) normal: vec4f,
     @location(2) material: vec4f,
+    @location(5) in_texture: vec2f,
     instance: Instance,
 ) -> Face {
     let point = in_world(position, instance);
-    return Face(view.clip_from_world * vec4f(point, 1.0), point, turned(normal.xyz, instance.rotation), material);
+    return Face(view.clip_from_world * vec4f(point, 1.0), point, turned(normal.xyz, instance.rotation), material, in_texture);
 }
 
 @fragment
@@ -151,9 +156,16 @@ fn object_fragment(face: Face) -> @location(0) vec4f {
     var normal = faceForward(face.normal, outward, face.normal);
     var colour = face.material.rgb * face.material.rgb;
     var scattered = 0.0;
+    let spot = max(fwidth(face.in_texture.x), fwidth(face.in_texture.y)) * f32(textureDimensions(cover).x);
+    if finish == TEXTURED {
+        let texel = textureSampleLevel(cover, blending, face.in_texture, log2(max(spot, 1.0))).rgb;
+        colour *= texel * texel;
+    }
     if finish == ROUGH || finish == FOLIAGE {
-        let noises = mottle(face.point);
-        colour *= 1.0 + select(0.2, 0.4, finish == FOLIAGE) * dot(noises, vec2f(0.7, 1.0));
+        // On an upright face the noise is drawn out into furrows, as on bark.
+        let is_furrowed = finish == ROUGH && abs(normal.z) < 0.1;
+        let noises = mottle(face.point, select(vec3f(1.0), vec3f(2.2, 2.2, 0.35), is_furrowed));
+        colour *= 1.0 + 0.28 * dot(noises, vec2f(0.7, 1.0));
         if finish == FOLIAGE {
             colour = mix(colour, vec3f(0.3, 0.22, 0.09), 0.7 * view.drought);
             normal = normalize(normal + 0.5 * vec3f(noises, 0.6));

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use world::{MapRectangle, ZoneRule};
 
 use super::relief::ReliefMap;
-use crate::history::{HistoryItem, RunHistory, ZoneOutline};
+use crate::history::{HistoryItem, Plan, RunHistory, ZoneOutline};
 use crate::track::{Track, TrackSample};
 use crate::words::rounded;
 
@@ -35,7 +35,10 @@ pub(super) fn of(
         || report.metrics.iter().any(|it| it.name == "tilt_max" && it.value.is_some());
     let plots = plots.filter(|plot| has_tilt || plot.peak != Some("tilt_max"));
     let plots = plots.map(|plot| plot.of(history, report.origin.elevation_m, &report.metrics));
+    let beliefs = history.stack_view.beliefs.values();
     json!({
+        "beliefs": beliefs.map(track).collect::<Json>(),
+        "stack_plans": history.stack_view.plans.iter().map(|(topic, plans)| stack_plans(topic, plans)).collect::<Json>(),
         "duration": report.sim_time_s,
         "bounds": [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y],
         "relief": relief.map(ReliefMap::to_json),
@@ -43,7 +46,28 @@ pub(super) fn of(
         "tracks": history.tracks.iter().map(track).collect::<Json>(),
         "moments": history.moments.iter().map(moment).collect::<Json>(),
         "phases": phases.collect::<Json>(),
-        "plots": plots.chain(formula_plots(report, history)).collect::<Json>(),
+        "plots": plots.chain(belief_plot(history)).chain(formula_plots(report, history)).collect::<Json>(),
+    })
+}
+
+fn stack_plans(topic: &str, plans: &[Plan]) -> Json {
+    let times: Vec<_> = plans.iter().map(|plan| plan.tick.seconds()).collect();
+    json!({ "topic": topic, "times": times, "paths": plans.iter().map(|plan| &plan.points).collect::<Vec<_>>() })
+}
+
+fn belief_plot(history: &RunHistory) -> Option<Json> {
+    let series = history.stack_view.beliefs.values().map(|track| {
+        let times: Vec<_> = track.samples.iter().map(|sample| sample.tick.seconds()).collect();
+        let values: Vec<_> =
+            track.samples.iter().map(|it| it.off_route.map(|error| rounded(error, 3))).collect();
+        json!({ "name": track.name, "colour": track.colour(), "times": times, "values": values })
+    });
+    let series: Vec<_> = series.collect();
+    (!series.is_empty()).then(|| {
+        json!({
+            "title": "Distance from the believed position", "unit": "m", "decimals": 2, "from_zero": true,
+            "series": series, "limits": [],
+        })
     })
 }
 

@@ -19,13 +19,26 @@ const CAMERA: &str = "camera: {width: 640, height: 360, field_of_view: 62 deg, s
 const MOST_INCIDENTS: usize = 100;
 const MOST_HIGHLIGHTS: usize = 8;
 
-/// Images, by the index of their moment.
-pub(super) type EventImages = BTreeMap<usize, String>;
+/// Images or clips as addresses, by the index of their moment.
+pub(crate) type EventImages = BTreeMap<usize, String>;
 
 pub(super) fn of(scenario: &Scenario, history: &RunHistory) -> EventImages {
-    let (camera, mut world, mut script_events) = (camera(), scenario.world.clone(), 0);
-    let mut frames = EventImages::new();
-    for index in chosen(&history.moments) {
+    let camera = camera();
+    let frames = worlds_at(scenario, history, chosen(&history.moments)).filter_map(|(index, mut world)| {
+        light(&mut world, history.moments[index].tick.seconds());
+        Some((index, photograph(&camera, &world, &history.moments[index])?))
+    });
+    frames.collect()
+}
+
+/// The world as it stood at some moments, whose indices must rise.
+pub(super) fn worlds_at(
+    scenario: &Scenario,
+    history: &RunHistory,
+    moments: Vec<usize>,
+) -> impl Iterator<Item = (usize, World)> {
+    let (mut world, mut script_events) = (scenario.world.clone(), 0);
+    moments.into_iter().map(move |index| {
         let moment = &history.moments[index];
         for action in history.script_events[script_events..moment.stage.script_events]
             .iter()
@@ -36,11 +49,8 @@ pub(super) fn of(scenario: &Scenario, history: &RunHistory) -> EventImages {
             }
         }
         script_events = moment.stage.script_events;
-        let mut staged = World { movers: movers(scenario, &moment.stage), ..world.clone() };
-        light(&mut staged, moment.tick.seconds());
-        frames.extend(photograph(&camera, &staged, moment).map(|image| (index, image)));
-    }
-    frames
+        (index, World { movers: movers(scenario, &moment.stage), ..world.clone() })
+    })
 }
 
 /// Every incident, and a spread of the mission's own moments, the end among them.

@@ -4,6 +4,7 @@
 
 pub(crate) mod data;
 mod frames;
+mod lead_up;
 mod playback;
 mod relief;
 mod sections;
@@ -11,11 +12,12 @@ mod table;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use record::RunInputs;
+use record::{RunFolder, RunInputs};
 use scenario::Scenario;
 use scoring::Report;
 use sensors::Image;
 
+pub(crate) use self::frames::EventImages;
 use self::relief::ReliefMap;
 pub use self::relief::backdrop;
 use crate::history::RunHistory;
@@ -30,14 +32,14 @@ pub const DRAWING_SCRIPT: &str = concat!(
     include_str!("../../page/map.js"),
     include_str!("../../page/plots.js")
 );
-const POLICY: &str =
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+const POLICY: &str = "default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 pub(crate) fn write(
     report: &Report,
     history: &RunHistory,
     mission: Option<&Scenario>,
-    inputs: Option<&RunInputs>,
+    run: &RunFolder,
+    clips: &EventImages,
 ) -> String {
     let bounds = data::bounds(history);
     let relief = mission.and_then(|mission| ReliefMap::of(&mission.world, bounds, report.sim_time_s));
@@ -46,13 +48,15 @@ pub(crate) fn write(
     let parts = [
         Some(sections::verdict(report)),
         Some(playback::section(report, history, relief.as_ref())),
-        sections::incidents(history, &frames),
+        sections::incidents(history, &frames, clips),
+        // A real drive has no simulated sensors.
+        mission.filter(|_| report.field_log.is_none()).and_then(|it| lead_up::sections(it, history, run)),
         sections::requirements(report),
         sections::criteria(report),
         sections::measurements(report),
         sections::events(report),
         sections::highlights(history, &frames),
-        Some(sections::provenance(report, inputs)),
+        Some(sections::provenance(report, RunInputs::read(run).ok().as_ref())),
         Some(element("script").with("id", "run").with("type", "application/json").json(&data)),
         Some(element("script").source(DRAWING_SCRIPT).source(include_str!("../../page/player.js"))),
     ];

@@ -5,7 +5,7 @@ use scoring::Report;
 use super::data::zone_class;
 use super::relief::ReliefMap;
 use super::with_prose;
-use crate::history::{HistoryItem, RunHistory};
+use crate::history::{HistoryItem, HistoryItemKind, RunHistory};
 use crate::markup::{Element, element};
 use crate::words;
 
@@ -41,6 +41,9 @@ pub(super) fn section(report: &Report, history: &RunHistory, relief: Option<&Rel
 
 /// What happened, after its number if it is an incident.
 pub(super) fn headline(parent: Element, moment: &HistoryItem) -> Element {
+    if moment.kind == HistoryItemKind::StackWarning {
+        return parent.text(&moment.text);
+    }
     with_prose(
         parent.children(moment.number.map(|number| element("span").class("number").text(number))),
         &moment.text,
@@ -66,7 +69,13 @@ fn legend(history: &RunHistory, relief: Option<&ReliefMap>) -> Element {
             .find(|track| track.vehicle.is_none())
             .map(|track| entry(line(track.colour()), "actors")),
     );
-    entries.extend(history.routes.first().map(|_| entry(element("i").class("dashed"), "planned route")));
+    entries.extend(history.routes.first().map(|_| entry(element("i").class("dashed"), "route to drive")));
+    let view = &history.stack_view;
+    entries.extend(
+        (!view.plans.is_empty()).then(|| entry(element("i").class("stack-plan"), "the stack's plan")),
+    );
+    entries
+        .extend((!view.beliefs.is_empty()).then(|| entry(element("i").class("belief"), "believed position")));
     for (class, text) in [("no_go", "no-go zone"), ("speed_limit", "speed zone"), ("area", "named zone")] {
         let is_shown = history.zones.iter().any(|zone| zone_class(zone.rule) == class);
         entries

@@ -28,10 +28,14 @@ pub(super) fn verdict(report: &Report) -> Element {
     let categories = report.metrics.chunk_by(|a, b| a.category == b.category).filter_map(category);
     let aids =
         (!report.aids.is_empty()).then(|| element("small").text(words::driven_with(&words::aids(report))));
+    let tested =
+        words::tested(report).into_iter().map(|(name, value)| (name, vec![element("code").text(value)]));
+    let tested: Vec<_> = tested.collect();
     header
         .child(headline.child(element("div").children(title)).children(score))
         .children(reasons(report))
         .children(report.score.map(|_| element("dl").class("categories").children(categories)))
+        .children((!tested.is_empty()).then(|| super::facts(tested)))
         .children(aids)
 }
 
@@ -71,27 +75,40 @@ fn category(metrics: &[MetricResult]) -> Option<Element> {
     })
 }
 
-pub(super) fn incidents(history: &RunHistory, frames: &EventImages) -> Option<Element> {
-    gallery("Incidents", history, frames, true)
+pub(super) fn incidents(history: &RunHistory, frames: &EventImages, clips: &EventImages) -> Option<Element> {
+    gallery("Incidents", history, [frames, clips], true)
 }
 
 pub(super) fn highlights(history: &RunHistory, frames: &EventImages) -> Option<Element> {
-    gallery("Along the way", history, frames, false)
+    gallery("Along the way", history, [frames, &EventImages::new()], false)
 }
 
-fn gallery(title: &str, history: &RunHistory, frames: &EventImages, of_incidents: bool) -> Option<Element> {
-    let framed = frames.iter().map(|(&index, image)| (&history.moments[index], image));
+fn gallery(
+    title: &str,
+    history: &RunHistory,
+    [frames, clips]: [&EventImages; 2],
+    of_incidents: bool,
+) -> Option<Element> {
+    let framed = frames.iter().map(|(&index, image)| (&history.moments[index], image, clips.get(&index)));
     let figures = framed
-        .filter(|(moment, _)| (moment.kind == HistoryItemKind::Incident) == of_incidents)
-        .map(|(moment, image)| {
+        .filter(|(moment, ..)| (moment.kind == HistoryItemKind::Incident) == of_incidents)
+        .map(|(moment, image, clip)| {
             let time = moment.tick.seconds();
             let heading =
                 headline(element("p"), moment).child(element("time").class("faint").text(words::clock(time)));
             let reasons = moment.reasons.iter().map(|reason| with_prose(element("p").class("faint"), reason));
-            element("figure").with("data-time", time).children([
-                element("img").with("alt", &moment.text).with("src", image),
-                element("figcaption").child(heading).children(reasons),
-            ])
+            let video = |clip| {
+                element("video")
+                    .with("controls", "")
+                    .with("muted", "")
+                    .with("poster", image)
+                    .with("src", clip)
+            };
+            element("figure")
+                .with("data-time", time)
+                .children(clip.map(video))
+                .child(element("img").with("alt", &moment.text).with("src", image))
+                .child(element("figcaption").child(heading).children(reasons))
         });
     let figures: Vec<Element> = figures.collect();
     (!figures.is_empty()).then(|| section(title, element("div").class("frames").lines(figures)))

@@ -1,7 +1,11 @@
 //! The shape of an object, laid out for rays.
 
+use std::sync::OnceLock;
+
 use nalgebra::{Point3, Vector3};
 
+use super::TexturePatch;
+use super::leaves::{Crown, LEVELS};
 use super::tree::{BoundingBox, BoundingVolumeTree};
 use crate::LANES;
 
@@ -47,12 +51,14 @@ pub fn linear(srgb: [u8; 3]) -> Colour {
 }
 
 /// A triangle as it is made. Both its sides can be seen.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Triangle {
     /// In the mesh's frame.
     pub corners: [Point3<f32>; 3],
     /// What it is made of.
     pub material: Material,
+    /// What a detailed picture shows in place of the material's colour.
+    pub texture: Option<TexturePatch>,
 }
 
 /// What a ray finds on a triangle.
@@ -77,7 +83,14 @@ pub struct Mesh {
     pub(crate) radius: f32,
     /// What rays meet in place of the triangles.
     pub(crate) cylinder: Option<Cylinder>,
+    /// One for each face; or none at all, if no face has one.
+    textures: Vec<Option<TexturePatch>>,
+    /// With the mesh of each level, once a picture has needed it.
+    crown: Option<Box<(Crown, [OnceLock<Mesh>; LEVELS.len()])>>,
 }
+
+/// Above so many bits, the number of a face says which level of leaves it is of, counted from 1.
+const FACE_BITS: u32 = 28;
 
 /// Round the z axis, with its middle at the origin.
 #[derive(Debug)]
@@ -100,11 +113,12 @@ pub(crate) struct TriangleBatch(pub [[[f32; LANES]; 3]; 3]);
 impl Mesh {
     /// Triangles with no area are left out.
     pub fn new(triangles: impl IntoIterator<Item = Triangle>) -> Self {
-        let with_face = |Triangle { corners: corners @ [a, b, c], material }| {
+        let with_face = |Triangle { corners: corners @ [a, b, c], material, texture }| {
             let normal = (b - a).cross(&(c - a)).try_normalize(1e-12).filter(|normal| !normal.x.is_nan())?;
-            Some((corners, Face { normal, material }))
+            Some(((corners, Face { normal, material }), texture))
         };
-        let triangles: Vec<_> = triangles.into_iter().filter_map(with_face).collect();
+        let (triangles, mut textures): (Vec<_>, Vec<_>) = triangles.into_iter().filter_map(with_face).unzip();
+        let textured = if textures.iter().any(Option::is_some) { textures.len() } else { 0 };
         let boxes: Vec<_> = triangles.iter().map(|(corners, _)| BoundingBox::around(*corners)).collect();
         let (tree, order) = BoundingVolumeTree::new(&boxes, LANES);
         let batch = |indices: &[u32]| {
@@ -123,7 +137,33 @@ impl Mesh {
             bounds: BoundingBox::of_all(&boxes),
             radius: corners.map(|corner| corner.coords.xy().norm()).fold(0.0, f32::max),
             cylinder: None,
+            textures: order[..textured].iter().map(|&index| textures[index as usize].take()).collect(),
+            crown: None,
         }
+    }
+
+    pub(crate) fn with_crown(self, crown: Option<Crown>) -> Self {
+        Self { crown: crown.map(|crown| Box::new((crown, Default::default()))), ..self }
+    }
+
+    /// What a detailed picture shows of it at this height, and the number of the first face of that.
+    pub fn at_height_in_pixels(&self, pixels: f32) -> (u32, &Self) {
+        let leaves = self.crown.as_deref().and_then(|(crown, meshes)| {
+            let level = LEVELS.iter().position(|(least, _)| pixels * crown.prominence >= *least)?;
+            Some(((level as u32 + 1) << FACE_BITS, meshes[level].get_or_init(|| crown.grow(self, level))))
+        });
+        leaves.unwrap_or((0, self))
+    }
+
+    /// The colour of a face's texture at a point, as the mean over a spot that is `footprint` wide.
+    pub(crate) fn texture_at(&self, face: usize, point: Point3<f32>, footprint: f32) -> Option<Colour> {
+        Some(self.textures.get(face)?.as_ref()?.colour_at(self.corners(face), point, footprint))
+    }
+
+    /// Whether any of its faces has a texture.
+    #[inline]
+    pub fn has_textures(&self) -> bool {
+        !self.textures.is_empty()
     }
 
     /// Lets rays meet the cylinder that the triangles stand for. It must be within their bounds.
@@ -140,7 +180,10 @@ impl Mesh {
 
     #[inline]
     pub(crate) fn face_of_hit(&self, index: u32) -> &Face {
-        &self.cylinder.as_ref().map_or(&self.faces, |cylinder| &cylinder.faces)[index as usize]
+        let level = (index >> FACE_BITS).checked_sub(1);
+        let mesh = level.and_then(|level| self.crown.as_ref()?.1[level as usize].get()).unwrap_or(self);
+        &mesh.cylinder.as_ref().map_or(&mesh.faces, |cylinder| &cylinder.faces)
+            [(index % (1 << FACE_BITS)) as usize]
     }
 
     /// The box that holds it.
@@ -175,8 +218,12 @@ impl Mesh {
 
     /// One of them.
     pub fn triangle(&self, index: usize) -> Triangle {
+        let texture = self.textures.get(index).cloned().flatten();
+        Triangle { corners: self.corners(index), material: self.faces[index].material, texture }
+    }
+
+    fn corners(&self, index: usize) -> [Point3<f32>; 3] {
         let TriangleBatch(corners) = &self.batches[index / LANES];
-        let corners = corners.each_ref().map(|axes| axes.each_ref().map(|lanes| lanes[index % LANES]).into());
-        Triangle { corners, material: self.faces[index].material }
+        corners.each_ref().map(|axes| axes.each_ref().map(|lanes| lanes[index % LANES]).into())
     }
 }

@@ -16,7 +16,7 @@ impl MeshBuilder {
     /// A flat, convex polygon.
     pub fn polygon(&mut self, corners: &[Point3<f32>], material: Material) -> &mut Self {
         let fan = corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]);
-        self.0.extend(fan.map(|corners| Triangle { corners, material }));
+        self.0.extend(fan.map(|corners| Triangle { corners, material, texture: None }));
         self
     }
 

@@ -1,8 +1,10 @@
 //! What stands on the ground or moves over it. An object's mesh is both what is seen and what is run into.
 
+mod leaves;
 mod mesh;
 mod mesh_builder;
 pub mod models;
+mod texture;
 pub(crate) mod tree;
 
 use std::sync::Arc;
@@ -13,6 +15,7 @@ pub use mesh_builder::MeshBuilder;
 use nalgebra::{Isometry3, Point3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use texture::{Texture, TextureLevel, TexturePatch};
 pub use tree::BoundingBox;
 
 use self::tree::BoundingVolumeTree;

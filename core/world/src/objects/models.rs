@@ -8,6 +8,7 @@ use std::sync::Arc;
 use nalgebra::{Point3, Vector3};
 
 use super::SurfaceTexture::{Foliage, Glass, Lamp, Plain, Rough};
+use super::leaves::Crown;
 use super::{Material, Mesh, MeshBuilder, ObjectClass};
 use crate::random::SmoothNoise;
 
@@ -53,20 +54,64 @@ impl BuiltInModel {
     /// The mesh of one individual.
     pub fn mesh(&self, variant: u32) -> Arc<Mesh> {
         let mut sketch = MeshBuilder::default();
-        (self.draw)(&mut sketch, &mut ModelRandomness(SmoothNoise(variant), 0));
-        sketch.finish()
+        (self.draw)(&mut sketch, &mut ModelRandomness::new(variant));
+        Arc::new(Mesh::new(sketch.0).with_crown(self.crown(variant)))
+    }
+
+    fn crown(&self, seed: u32) -> Option<Crown> {
+        let broad = Crown {
+            branches: 80,
+            rise: 0.9,
+            bare: 0.78,
+            spread: 0.04,
+            density: 0.6,
+            slenderness: 1.4,
+            prominence: 1.0,
+            seed,
+        };
+        match self.name {
+            "broadleaf" => Some(broad),
+            "bush" => Some(Crown {
+                branches: 60,
+                rise: 2.0,
+                bare: 0.55,
+                spread: 0.09,
+                density: 0.7,
+                prominence: 3.0,
+                ..broad
+            }),
+            "conifer" => Some(Crown {
+                branches: 150,
+                rise: -0.3,
+                bare: 0.3,
+                spread: 0.012,
+                density: 1.0,
+                slenderness: 2.6,
+                ..broad
+            }),
+            _ => None,
+        }
     }
 }
 
-struct ModelRandomness(SmoothNoise, i64);
+pub(crate) struct ModelRandomness(SmoothNoise, i64);
 
 impl ModelRandomness {
-    fn between(&mut self, low: f32, high: f32) -> f32 {
+    pub fn new(seed: u32) -> Self {
+        Self(SmoothNoise(seed), 0)
+    }
+
+    /// Each part is between -1 and 1.
+    pub fn in_cube(&mut self) -> Vector3<f32> {
+        [(); 3].map(|()| self.between(-1.0, 1.0)).into()
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
         self.1 += 1;
         low + (high - low) * (self.0.lattice(self.1, 7) as f32 + 1.0) / 2.0
     }
 
-    fn shade(&mut self, material: Material) -> Material {
+    pub fn shade(&mut self, material: Material) -> Material {
         let tint = Vector3::new(self.between(0.8, 1.3), 1.0, 1.0) * self.between(0.75, 1.25);
         Material { colour: material.colour.component_mul(&tint), ..material }
     }

@@ -20,15 +20,17 @@ mod traversal;
 mod triangles;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use bundle::{RayBundle, RayComponents};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 pub use ground::Slope;
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Point3};
 
 use self::traversal::BundleTraversal;
-use crate::objects::{Face, Object};
+use crate::ground_detail::PATCHES;
+use crate::objects::{Colour, Face, Object, ObjectSet};
 use crate::{LANES, World};
 
 /// The rays in a bundle.
@@ -41,11 +43,31 @@ pub struct RayFilter {
     pub reach: Range<f32>,
     /// The id of a moving object that rays pass through, such as the vehicle that carries the sensor.
     pub through: Option<u32>,
+    /// What a camera sees beyond the shapes that other sensors and the vehicles meet.
+    pub detail: Option<Arc<CameraDetail>>,
+}
+
+/// The leaves, the grass and the stones of one picture.
+#[derive(Debug)]
+pub struct CameraDetail {
+    /// Where the camera is.
+    pub eye: Point3<f64>,
+    /// In pixels. Plants that look larger have more leaves.
+    pub focal_length: f64,
+    /// From [`World::ground_detail`].
+    pub ground: ObjectSet,
 }
 
 impl From<Range<f32>> for RayFilter {
     fn from(reach: Range<f32>) -> Self {
-        Self { reach, through: None }
+        Self::through(reach, None)
+    }
+}
+
+impl RayFilter {
+    /// With no detail.
+    pub fn through(reach: Range<f32>, through: Option<u32>) -> Self {
+        Self { reach, through, detail: None }
     }
 }
 
@@ -65,6 +87,26 @@ impl Hits {
     pub fn repeats(&self, ray: usize) -> bool {
         ray > 0 && self.target[ray] == self.target[ray - 1] && self.face[ray] == self.face[ray - 1]
     }
+
+    /// The blade or the stone that a ray met. To [`World::hit`], that is the ground.
+    #[inline]
+    pub fn ground_detail(&self, ray: usize) -> Option<&'static Face> {
+        let face = self.face[ray] as usize;
+        (Target(self.target[ray]) == Target::GROUND_DETAIL)
+            .then(|| &PATCHES[face >> PATCH_FACE_BITS].faces[face % (1 << PATCH_FACE_BITS)])
+    }
+
+    /// The colour of the texture of the object that a ray met at this point, over a spot that is `footprint` wide.
+    pub fn texture_at(
+        &self,
+        ray: usize,
+        object: &Object,
+        point: Point3<f64>,
+        footprint: f32,
+    ) -> Option<Colour> {
+        let in_mesh = object.pose.inverse_transform_point(&point) / object.scale;
+        object.mesh.texture_at(self.face[ray] as usize, in_mesh.cast(), footprint / object.scale as f32)
+    }
 }
 
 /// What one ray met.
@@ -78,14 +120,18 @@ pub enum Hit<'a> {
     Object(&'a Object, &'a Face),
 }
 
-/// An object's index, counting the scenery and then the movers; or one of two constants.
+/// An object's index, counting the scenery and then the movers; or one of the constants.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Target(u32);
 
 impl Target {
     const NOTHING: Self = Self(u32::MAX);
     const GROUND: Self = Self(u32::MAX - 1);
+    const GROUND_DETAIL: Self = Self(u32::MAX - 2);
 }
+
+/// Above so many bits, the number of a face of the ground's detail says which patch it is of.
+const PATCH_FACE_BITS: u32 = 16;
 
 impl World {
     /// Casts a bundle from a sensor.
@@ -121,6 +167,7 @@ impl World {
         match Target(hits.target[ray]) {
             Target::NOTHING => Hit::Nothing,
             Target::GROUND => Hit::Ground(Slope(hits.face[ray])),
+            Target::GROUND_DETAIL => Hit::Ground(Slope(0)),
             Target(index) => {
                 let (index, scenery) = (index as usize, self.scenery.all());
                 let object = scenery.get(index).unwrap_or_else(|| &self.movers.all()[index - scenery.len()]);
@@ -149,8 +196,12 @@ impl World {
     fn carry<S: Simd>(&self, beam: &mut BundleTraversal<S>, sight: &RayFilter) {
         let frusta = beam.frusta(&beam.beam_from_world);
         // Movers are few and hide the ruts that they stand in; the ground hides much of the scenery.
-        objects::cast(beam, &frusta, self, &self.movers, self.scenery.all().len() as u32, sight.through);
+        objects::cast(beam, &frusta, self, &self.movers, Some(self.scenery.all().len() as u32), sight);
         ground::cast(beam, &frusta, &self.ground);
-        objects::cast(beam, &frusta, self, &self.scenery, 0, sight.through);
+        // One call for both keeps the code small. Grass and stones cast no shadows.
+        let detail = sight.detail.as_ref().filter(|_| !beam.is_shadow).map(|detail| (&detail.ground, None));
+        for (objects, first) in [Some((&*self.scenery, Some(0))), detail].into_iter().flatten() {
+            objects::cast(beam, &frusta, self, objects, first, sight);
+        }
     }
 }

@@ -4,28 +4,28 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use nalgebra::Vector3;
 
-use super::Target;
 use super::frusta::{BoxBatch, CandidateBox, Frusta};
 use super::lanes::{SetBitIndices, load, relative, rotate};
 use super::traversal::BundleTraversal;
 use super::triangles::SimdTriangles;
+use super::{PATCH_FACE_BITS, RayFilter, Target};
 use crate::objects::tree::{BoundingVolumeTree, TreeNode};
-use crate::objects::{Object, ObjectSet};
+use crate::objects::{Mesh, Object, ObjectSet};
 use crate::{LANES, World};
 
 const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 type TraversalStack = Vec<(CandidateBox, TreeNode)>;
 
-/// The objects are the targets from `first` on.
+/// The objects are the targets from `first` on; or with none, they are the ground's detail.
 #[inline(always)]
 pub(super) fn cast<S: Simd>(
     beam: &mut BundleTraversal<S>,
     frusta: &Frusta<S>,
     world: &World,
     objects: &ObjectSet,
-    first: u32,
-    through: Option<u32>,
+    first: Option<u32>,
+    sight: &RayFilter,
 ) {
     let Some(root) = objects.tree.root() else { return };
     let (apex, mut stack) = (beam.apex.coords.cast(), TraversalStack::with_capacity(96));
@@ -41,9 +41,17 @@ pub(super) fn cast<S: Simd>(
         }
         let index = objects.order[node.index as usize];
         let object = &objects.all()[index as usize];
-        if Some(object.id) != through {
-            meet_object(beam, packets, object, world.flattened_by(object), Target(first + index), &mut stack);
-        }
+        let (target, faces) = match (first, &sight.detail) {
+            (None, _) => (Target::GROUND_DETAIL, (object.id << PATCH_FACE_BITS, &*object.mesh)),
+            _ if Some(object.id) == sight.through => continue,
+            (Some(first), None) => (Target(first + index), (0, &*object.mesh)),
+            (Some(first), Some(detail)) => {
+                let distance = (object.pose.translation.vector - detail.eye.coords).norm();
+                let pixels = object.height() * detail.focal_length / distance;
+                (Target(first + index), object.mesh.at_height_in_pixels(pixels as f32))
+            }
+        };
+        meet_object(beam, packets, object, faces, world.flattened_by(object), target, &mut stack);
     }
 }
 
@@ -52,11 +60,11 @@ fn meet_object<S: Simd>(
     beam: &mut BundleTraversal<S>,
     packets: SetBitIndices,
     object: &Object,
+    (first_face, mesh): (u32, &Mesh),
     lowered: f64,
     target: Target,
     stack: &mut TraversalStack,
 ) {
-    let mesh = &*object.mesh;
     let Some(root) = mesh.tree.root() else { return };
     let turn = object.pose.rotation.to_rotation_matrix().into_inner();
     let place = object.pose.translation.vector - Vector3::z() * lowered;
@@ -86,7 +94,7 @@ fn meet_object<S: Simd>(
             rotate(&beam_from_mesh, relative(load(beam.simd, b, 0), apex)),
             rotate(&beam_from_mesh, relative(load(beam.simd, c, 0), apex)),
         ];
-        let faces = u32x16::from_slice(beam.simd, &INDICES) + node.index * LANES as u32;
+        let faces = u32x16::from_slice(beam.simd, &INDICES) + (first_face + node.index * LANES as u32);
         beam.meet_triangles(packets, &SimdTriangles { corners, target, faces });
     }
 }

@@ -219,6 +219,7 @@ impl MessageRouter {
     /// With no type advertised, a message has the first of its topic's types that it fits.
     fn forward(&self, topic: &str, advertised: &str, mut msg: Value) -> Result<(), String> {
         let Some(input) = self.setup.inputs.iter().position(|input| input.topic == topic) else {
+            self.record(topic, advertised, msg);
             return Ok(());
         };
         protocol::normalise(&mut msg);
@@ -241,6 +242,29 @@ impl MessageRouter {
             }
         }
         Err(cause.unwrap_or_else(|| format!("{topic} does not take {advertised}")))
+    }
+
+    /// JSON does not say how its message is encoded, so one of a type that is not known here is recorded as text.
+    fn record(&self, topic: &str, advertised: &str, msg: Value) {
+        if self.setup.recorded.iter().any(|recorded| recorded == topic) {
+            let mut fields = msg.clone();
+            protocol::normalise(&mut fields);
+            let encoded = self.schema(advertised).and_then(|schema| (schema.from_json)(fields).ok());
+            let (message_type, bytes) = match encoded {
+                Some(cdr) => (advertised.into(), cdr),
+                None => {
+                    let text = messages::std_msgs::String { data: msg.to_string() };
+                    (<messages::std_msgs::String as messages::Message>::TYPE.into(), messages::encode(&text))
+                }
+            };
+            let (topic, bytes) = (topic.into(), bytes.into());
+            _ = self.to_simulator.send(FromBridge::Recorded {
+                topic,
+                message_type,
+                is_latched: false,
+                bytes,
+            });
+        }
     }
 
     /// The services of `rosapi` with which clients look around.

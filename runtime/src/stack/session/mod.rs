@@ -23,6 +23,7 @@ use super::process::StackProcess;
 use super::services::SimulationState;
 use crate::arguments::seconds;
 use crate::pace::Pacer;
+use crate::recording::RecordedSimulation;
 use crate::watchdog::Watchdog;
 use crate::{InvalidRun, RealTimeFactor};
 
@@ -154,6 +155,11 @@ impl<'a> StackSession<'a> {
             self.warn_of(standstills);
         }
         Ok(self.exchange.publish(simulation, None)?)
+    }
+
+    /// Writes what the stack has said of itself since the last call.
+    pub fn record(&mut self, run: &mut RecordedSimulation) -> Result<(), record::Error> {
+        self.exchange.recorder.write(run)
     }
 
     /// Serves the stack until the next tick is due.
@@ -295,6 +301,7 @@ impl<'a> StackSession<'a> {
     pub fn reset(&mut self) -> Result<usize, InvalidRun> {
         self.exchange.interface = RosInterface::new(self.scenario).map_err(|errors| errors.to_string())?;
         (self.started, self.called_at, self.step, self.exchange.ignores_commands) = (None, None, None, true);
+        self.exchange.recorder.reset();
         self.begin_again();
         Ok(self.control.resets)
     }
@@ -355,6 +362,7 @@ impl<'a> StackSession<'a> {
         if !warnings.is_empty() && self.absence().is_some() && simulation.stack_has_work() {
             warnings.extend(self.last_errors());
         }
+        warnings.extend(self.exchange.recorder.warnings().filter(|_| self.started.is_some()));
         warnings.iter().for_each(|warning| self.exchange.warning_log.warn(warning));
         let for_zones = self.exchange.has_slowed_for_zones().then_some("zone_speed_limit");
         let (aids, warnings) = (

@@ -1,5 +1,7 @@
 //! What there is to show of a run: its plan, its tracks and its moments, from one pass over the record.
 
+mod stack_view;
+
 use geo::Polygon;
 use nalgebra::{Isometry3, Point2};
 use record::{Event, RecordEntry, RunManifest};
@@ -8,6 +10,8 @@ use serde::Serialize;
 use tasks::{Order, Orders, Trail};
 use world::{Motion, Route, Schedule, Tick, Zone, ZoneRule};
 
+use self::stack_view::StackViewBuilder;
+pub use self::stack_view::{Plan, StackView};
 use crate::track::{Track, TrackSample};
 use crate::words;
 
@@ -29,6 +33,8 @@ pub struct RunHistory {
     pub places: Vec<(String, Point2<f64>)>,
     /// In the order of time.
     pub moments: Vec<HistoryItem>,
+    /// What the stack planned and believed.
+    pub stack_view: StackView,
     pub(crate) moments_left_out: usize,
     /// The mission's events and phases, as they took place or began. Each may have changed the world.
     pub(crate) script_events: Vec<Event>,
@@ -61,6 +67,8 @@ pub enum HistoryItemKind {
     Message,
     /// What an operator did.
     Operator,
+    /// A warning or an error in the stack's log.
+    StackWarning,
     /// That of the run.
     End,
 }
@@ -83,6 +91,15 @@ pub struct HistoryItem {
     /// Incidents are counted from 1.
     pub number: Option<usize>,
     pub(crate) stage: PoseSnapshot,
+    /// What was hit, if this is a collision.
+    pub(crate) struck: Option<StruckThing>,
+}
+
+/// The other party to a collision.
+#[derive(Clone)]
+pub(crate) struct StruckThing {
+    pub name: String,
+    pub point: nalgebra::Point3<f64>,
 }
 
 /// How the world stood.
@@ -110,6 +127,30 @@ impl RunHistory {
         incidents.zip(1..).for_each(|(moment, number)| moment.number = Some(number));
         history.tracks.retain(|track| !track.samples.is_empty());
         history
+    }
+
+    /// The indices of the incidents. Of those that a vehicle has within a second, a collision stands for all, or else
+    /// the first.
+    pub(crate) fn separate_incidents(&self) -> Vec<usize> {
+        let mut chosen: Vec<usize> = Vec::new();
+        for (index, moment) in
+            self.moments.iter().enumerate().filter(|(_, it)| it.kind == HistoryItemKind::Incident)
+        {
+            let is_same = |other: &&mut usize| {
+                let other = &self.moments[**other];
+                other.vehicle.unwrap_or(0) == moment.vehicle.unwrap_or(0)
+                    && moment.tick.0 < other.tick.0 + Tick::PER_SECOND
+            };
+            match chosen.iter_mut().find(is_same) {
+                None => chosen.push(index),
+                Some(other) if self.moments[*other].struck.is_none() && moment.struck.is_some() => {
+                    *other = index
+                }
+                Some(_) => {}
+            }
+        }
+        chosen.sort_unstable();
+        chosen
     }
 
     /// Only the tracks, and only their samples after a time.
@@ -142,6 +183,7 @@ pub struct HistoryBuilder<'a> {
     gauges: Vec<Option<record::Gauges>>,
     /// The motion of each that is there, and the index of its track.
     actors: Vec<Option<(Motion, usize)>>,
+    stack_view: StackViewBuilder,
     /// Those that are still to come, the next last.
     failures: Vec<(&'a MetricResult, &'a CriterionFailure)>,
 }
@@ -176,6 +218,7 @@ impl<'a> HistoryBuilder<'a> {
             vehicles: vec![None; manifest.tasks.len()],
             gauges: vec![None; manifest.tasks.len()],
             actors: vec![None; script.actors.len()],
+            stack_view: StackViewBuilder::default(),
             failures,
             manifest,
         }
@@ -193,6 +236,7 @@ impl<'a> HistoryBuilder<'a> {
                     self.vehicles[vehicle].get_or_insert_with(|| (motion, Trail::new(&motion)));
                 *latest = motion;
                 trail.extend(&motion);
+                self.stack_view.take_state(tick, vehicle, motion);
                 self.all_orders[vehicle].advance(motion.point());
             }
             RecordEntry::Actor { actor, motion } => {
@@ -212,13 +256,28 @@ impl<'a> HistoryBuilder<'a> {
             self.history.script_events.push(event.clone());
         }
         match event {
-            Event::Collision { vehicle, other, position: [x, y, _], speed, .. } => {
+            Event::Collision { vehicle, other, position: position @ [x, y, _], speed, .. } => {
+                let count = self.history.moments.len();
                 self.of_vehicle(
                     HistoryItemKind::Incident,
                     vehicle,
                     &format!("hit {other} at {speed:.1} m/s"),
                     Some([x, y]),
                 );
+                if let Some(moment) = self.history.moments.get_mut(count) {
+                    moment.struck = Some(StruckThing { name: other, point: position.into() });
+                }
+            }
+            Event::Logged { line } if self.stack_view.is_news(self.tick, &line) => {
+                self.add(HistoryItemKind::StackWarning, line.to_string(), None, None)
+            }
+            Event::Planned { vehicle, topic, points } => {
+                let plan = Plan { tick: self.tick, vehicle, topic, points };
+                self.stack_view.take_plan(&mut self.history.stack_view, plan);
+            }
+            Event::PoseEstimated { vehicle, estimate } => {
+                let name = &self.manifest.tasks[vehicle].vehicle;
+                self.stack_view.take_estimate(&mut self.history.stack_view, vehicle, name, estimate);
             }
             Event::Struck { vehicle, other, position: [x, y, _], speed } => {
                 let words = format!("was at rest when {other} ran into it at {speed:.1} m/s");
@@ -364,7 +423,17 @@ impl<'a> HistoryBuilder<'a> {
             actors: self.actors.iter().map(|actor| actor.map(|(motion, _)| motion.world_from_body)).collect(),
             script_events: self.history.script_events.len(),
         };
-        HistoryItem { tick: self.tick, kind, text, reasons: Vec::new(), vehicle, point, number: None, stage }
+        HistoryItem {
+            tick: self.tick,
+            kind,
+            text,
+            reasons: Vec::new(),
+            vehicle,
+            point,
+            number: None,
+            stage,
+            struck: None,
+        }
     }
 
     pub(crate) fn close_tick(&mut self, is_sampled: bool) {
