@@ -117,7 +117,7 @@ def test_the_page_shows_the_plan_the_belief_and_the_log_as_text(crash, browser):
     assert last_point("#map .stack-plan") - true == pytest.approx([9, -4.5], abs=0.5)
     text = page.locator(".lead-up", has_text="hit wall").first.inner_text()
     assert WARNING in text and "asked for 4.0 m/s" in text
-    assert re.search(r"believed the vehicle to be (2\.9|3\.0)", text)
+    assert re.search(r"believed position was off by (2\.9|3\.0)", text)
     assert "/costmap had no obstacle within 1 m of the impact" in text
 
 
@@ -147,7 +147,8 @@ def test_first_sight_is_where_the_range_begins_and_a_dead_sensor_delivers_nothin
     assert distance == pytest.approx(11.7, abs=0.5) and before == pytest.approx(distance / 4, abs=0.2)
     assert "short delivered 60 of the 60" in text and "rear never had wall in sight" in text
     assert "dead delivered 0 of the 60" in text
-    assert "At 0:01.0, the mission injected a fault into dead: drop 100 %." in text
+    assert "At 0:01.0, the mission injected a fault into dead of ugv (drop 100 %)." in text
+    assert "faces 180° to the" in text and "asked for 4.0 m/s. The ground was firm_ground" in text
 
 
 def test_the_commit_is_that_of_the_stacks_file_and_says_if_it_was_changed(tmp_path):

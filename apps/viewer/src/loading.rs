@@ -43,7 +43,8 @@ impl ViewedRun {
 
     fn read_outcome(&self) -> Result<(), record::Error> {
         let (report, reader) = (scoring::assess(&self.folder)?, RecordReader::open(&self.folder)?);
-        let history = RunHistory::new(&reader.manifest().clone(), reader, &report);
+        let history =
+            RunHistory::new(&reader.manifest().clone(), reader, &report).with_faults_of(Some(&self.scenario));
         let mut timeline = self.timeline();
         timeline.tell(&history);
         timeline.report = Some(report);

@@ -47,7 +47,7 @@ function drawPlot(plot, figure, run, seek) {
   const measured = plot.series.filter(({ values }) => values.some((value) => value !== null));
   const readouts = measured.map(({ track: index, values, times: ownTimes, name, colour }) => {
     const track = name ? { name, colour } : run.tracks[index];
-    const times = ownTimes ?? track.times;
+    const times = ownTimes ?? run.tracks[index].times;
     // A value that was not measured leaves a gap.
     const stroke = (value, at) =>
       value === null ? "" : `${(values[at - 1] ?? null) === null ? "M" : "L"}${x(times[at]).toFixed(1)},${y(value).toFixed(1)}`;

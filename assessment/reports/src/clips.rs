@@ -35,7 +35,7 @@ pub fn write_page_with_clips(
     mut make_clip: impl FnMut(&ClipRequest) -> Result<Vec<u8>, InputErrors>,
 ) -> Result<(), InputErrors> {
     let reader = RecordReader::open(run)?;
-    let history = RunHistory::new(&reader.manifest().clone(), reader, report);
+    let history = RunHistory::new(&reader.manifest().clone(), reader, report).with_faults_of(Some(mission));
     let mut clips = EventImages::new();
     for index in history.separate_incidents().into_iter().take(MOST_CLIPS).filter(|_| report.sim_time_s > 0.0)
     {

@@ -3,6 +3,7 @@
 //! Nothing here measures or judges. What a mission has named stays text in every form.
 
 mod clips;
+mod commanded;
 mod compare;
 mod features;
 mod geojson;
@@ -50,7 +51,8 @@ pub fn write(
     out: &RunFolder,
 ) -> Result<(), Error> {
     let reader = RecordReader::open(run)?;
-    let history = LazyCell::new(|| RunHistory::new(&reader.manifest().clone(), reader, report));
+    let history =
+        LazyCell::new(|| RunHistory::new(&reader.manifest().clone(), reader, report).with_faults_of(mission));
     formats.iter().try_for_each(|&format| {
         let text = match format {
             ReportFormat::Json => report.to_json(),

@@ -34,7 +34,7 @@ impl LiveMap {
     /// The tracks and their plots after a time, and the moments after so many.
     pub fn news(&self, time: f64, moments: usize) -> Json {
         let history = self.0.history.after(time);
-        let plots = data::PLOTS.iter().chain(&data::LIVE_PLOTS);
+        let plots = data::PLOTS.iter().chain(&data::STEERING_PLOTS);
         let elevation = self.0.manifest.origin.elevation_m;
         json!({
             "tracks": history.tracks.iter().map(data::track).collect::<Json>(),

@@ -32,11 +32,21 @@ pub(crate) struct TrackSample {
     pub off_slot: Option<f64>,
     pub tilt: f64,
     pub gauges: Option<record::Gauges>,
+    /// The speed, and the turn rate in deg/s, that a stack has just asked for.
+    pub commanded: [Option<f64>; 2],
 }
 
 impl TrackSample {
     pub fn new(tick: Tick, motion: Motion) -> Self {
-        Self { tick, motion, off_route: None, off_slot: None, tilt: motion.tilt(), gauges: None }
+        Self {
+            tick,
+            motion,
+            off_route: None,
+            off_slot: None,
+            tilt: motion.tilt(),
+            gauges: None,
+            commanded: [None; 2],
+        }
     }
 
     fn after(self, earlier: Self) -> Self {

@@ -1,6 +1,9 @@
 //! What there is to show of a run: its plan, its tracks and its moments, from one pass over the record.
 
+mod faults;
 mod stack_view;
+
+use std::collections::BTreeMap;
 
 use geo::Polygon;
 use nalgebra::{Isometry3, Point2};
@@ -10,8 +13,10 @@ use serde::Serialize;
 use tasks::{Order, Orders, Trail};
 use world::{Motion, Route, Schedule, Tick, Zone, ZoneRule};
 
+pub(crate) use self::faults::fault_words;
 use self::stack_view::StackViewBuilder;
 pub use self::stack_view::{Plan, StackView};
+use crate::commanded::{Commanded, LONGEST_SHOWN};
 use crate::track::{Track, TrackSample};
 use crate::words;
 
@@ -181,6 +186,7 @@ pub struct HistoryBuilder<'a> {
     vehicles: Vec<Option<(Motion, Trail)>>,
     /// The last of each vehicle.
     gauges: Vec<Option<record::Gauges>>,
+    commands: BTreeMap<usize, (Tick, Commanded)>,
     /// The motion of each that is there, and the index of its track.
     actors: Vec<Option<(Motion, usize)>>,
     stack_view: StackViewBuilder,
@@ -217,6 +223,7 @@ impl<'a> HistoryBuilder<'a> {
             all_orders: manifest.tasks.iter().map(Orders::new).collect(),
             vehicles: vec![None; manifest.tasks.len()],
             gauges: vec![None; manifest.tasks.len()],
+            commands: BTreeMap::new(),
             actors: vec![None; script.actors.len()],
             stack_view: StackViewBuilder::default(),
             failures,
@@ -270,6 +277,9 @@ impl<'a> HistoryBuilder<'a> {
             }
             Event::Logged { line } if self.stack_view.is_news(self.tick, &line) => {
                 self.add(HistoryItemKind::StackWarning, line.to_string(), None, None)
+            }
+            Event::Command { vehicle, command } => {
+                self.commands.extend(Commanded::of(&command).map(|command| (vehicle, (self.tick, command))))
             }
             Event::Planned { vehicle, topic, points } => {
                 let plan = Plan { tick: self.tick, vehicle, topic, points };
@@ -485,7 +495,10 @@ impl<'a> HistoryBuilder<'a> {
         let slot = orders.slot.as_ref().filter(|_| !orders.is_waiting);
         let slot = slot.and_then(|slot| Some(slot.position(&self.vehicles[slot.leader].as_ref()?.1)));
         let off_slot = slot.map(|slot| (slot - position).norm());
+        let command = self.commands.get(&vehicle).filter(|(sent, _)| self.tick <= *sent + LONGEST_SHOWN);
+        let [speed, turn_rate, ..] = command.map(|(_, command)| command.figures()).unwrap_or_default();
         Some(TrackSample {
+            commanded: [speed, turn_rate],
             off_route,
             off_slot,
             gauges: self.gauges[vehicle],

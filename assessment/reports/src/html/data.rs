@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 use world::{MapRectangle, ZoneRule};
 
 use super::relief::ReliefMap;
+use crate::commanded::COMMAND_COLOUR;
 use crate::history::{HistoryItem, Plan, RunHistory, ZoneOutline};
 use crate::track::{Track, TrackSample};
 use crate::words::rounded;
@@ -29,7 +30,10 @@ pub(super) fn of(
     let phases = report.phases.iter().filter_map(|phase| {
         Some(json!({ "name": phase.name, "from": phase.start_s?, "to": phase.end_s.unwrap_or(report.sim_time_s) }))
     });
-    let plots = PLOTS.iter().filter(|plot| report.sim_time_s > 0.0 && plot.has_values(history));
+    let mut samples = history.tracks.iter().flat_map(|track| &track.samples);
+    let is_commanded = samples.any(|sample| sample.commanded[1].is_some());
+    let plots = PLOTS[..1].iter().chain(STEERING_PLOTS.iter().filter(|_| is_commanded)).chain(&PLOTS[1..]);
+    let plots = plots.filter(|plot| report.sim_time_s > 0.0 && plot.has_values(history));
     // Where a log has no tilt, its vehicle is only drawn with one.
     let has_tilt = report.field_log.is_none()
         || report.metrics.iter().any(|it| it.name == "tilt_max" && it.value.is_some());
@@ -145,6 +149,8 @@ pub(crate) struct Plot {
     peak: Option<&'static str>,
     /// It is also given the elevation of the origin.
     value: fn(&TrackSample, f64) -> Option<f64>,
+    /// What a stack asked for, if that can be drawn beside it.
+    commanded: Option<fn(&TrackSample) -> Option<f64>>,
 }
 
 const USUAL: Plot = Plot {
@@ -155,6 +161,7 @@ const USUAL: Plot = Plot {
     shows_zeros: true,
     peak: None,
     value: |_, _| None,
+    commanded: None,
 };
 pub(crate) const PLOTS: [Plot; 10] = [
     Plot {
@@ -162,6 +169,7 @@ pub(crate) const PLOTS: [Plot; 10] = [
         unit: "km/h",
         decimals: 1,
         value: |sample, _| Some(3.6 * sample.motion.velocity.xy().norm()),
+        commanded: Some(|sample| Some(3.6 * sample.commanded[0]?.abs())),
         ..USUAL
     },
     Plot {
@@ -220,12 +228,13 @@ pub(crate) const PLOTS: [Plot; 10] = [
         ..USUAL
     },
 ];
-/// Those that only an operator may want.
-pub(crate) const LIVE_PLOTS: [Plot; 1] = [Plot {
+/// Those that matter only to whoever steers: an operator or a stack.
+pub(crate) const STEERING_PLOTS: [Plot; 1] = [Plot {
     title: "Turn rate",
     unit: "deg/s",
     decimals: 1,
     value: |sample, _| Some(sample.motion.angular_velocity.z.to_degrees()),
+    commanded: Some(|sample| sample.commanded[1]),
     ..USUAL
 }];
 
@@ -239,6 +248,13 @@ impl Plot {
 
     pub fn of(&self, history: &RunHistory, origin_elevation: f64, metrics: &[MetricResult]) -> Json {
         let vehicles = history.tracks.iter().enumerate().filter(|(_, track)| track.vehicle.is_some());
+        let commands = vehicles.clone().filter_map(|(index, track)| {
+            let commanded = self.commanded?;
+            let values: Json =
+                track.samples.iter().map(|it| commanded(it).map(|value| rounded(value, 1))).collect();
+            let name = format!("{}, commanded", track.name);
+            Some(json!({ "track": index, "name": name, "colour": COMMAND_COLOUR, "values": values }))
+        });
         let series = vehicles.map(|(index, track)| {
             let value = |sample| {
                 (self.value)(sample, origin_elevation).map(|value| rounded(value, self.decimals + 1))
@@ -252,7 +268,7 @@ impl Plot {
         let Self { title, unit, decimals, from_zero, .. } = self;
         json!({
             "title": title, "unit": unit, "decimals": decimals, "from_zero": from_zero,
-            "series": series.collect::<Json>(), "limits": limits,
+            "series": series.chain(commands).collect::<Json>(), "limits": limits,
         })
     }
 }

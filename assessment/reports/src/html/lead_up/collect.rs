@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use nalgebra::{Isometry2, Isometry3, Point3};
 use playback::Playback;
 use record::{Costmap, Event, LogLevel, LogLine, RecordEntry, RecordReader, RunFolder, by_tick, events_in};
-use scenario::{Action, Intervention, ResolvedIntervention, Scenario};
+use scenario::{Intervention, ResolvedIntervention, Scenario};
 use sensors::{Measurement, SensorKind, SensorReading, mover_id};
 use serde::Deserialize;
 use world::objects::Object;
 use world::{Motion, Tick, World};
 
-use super::commands::Commanded;
-use crate::history::{HistoryItem, Plan, RunHistory, StruckThing};
+use crate::commanded::Commanded;
+use crate::history::{HistoryItem, Plan, RunHistory, StruckThing, fault_words};
 use crate::html::{data_url, frames};
 use crate::words::clock;
 
@@ -66,6 +66,8 @@ pub(super) struct Snapshot<'a> {
     pub tick: Tick,
     pub pose: Isometry2<f64>,
     pub speed: f64,
+    /// What the mission then asked for.
+    pub target_speed: f64,
     /// The solid things round the vehicle, without itself.
     pub world: World,
     /// What the range sensors last gave, in the world.
@@ -216,17 +218,8 @@ impl<'a> LeadUp<'a> {
 
     fn note_faults(&mut self, now: Tick, event: &Event, scenario: &Scenario) {
         let time = clock(now.seconds());
-        for action in scenario.actions_at(event) {
-            if let Action::Fault { vehicle, unit, injection } = action
-                && *vehicle == self.vehicle
-                && let Some((name, _)) = scenario.vehicles[*vehicle].units().find(|(_, own)| own == unit)
-            {
-                self.faults.push(match injection {
-                    Some(fault) => format!("At {time}, the mission injected a fault into `{name}`: {fault}."),
-                    None => format!("At {time}, the mission mended `{name}`."),
-                });
-            }
-        }
+        let own = fault_words(scenario, event).filter(|(vehicle, _)| *vehicle == self.vehicle);
+        self.faults.extend(own.map(|(_, words)| format!("At {time}, the mission {words}.")));
         if let Event::Intervened { intervention, words: Some(words) } = event
             && let Ok(Ok(ResolvedIntervention::Inject(vehicle, ..))) =
                 Intervention::deserialize(intervention).map(|it| it.resolve(scenario))
@@ -315,6 +308,7 @@ impl<'a> LeadUp<'a> {
             tick: now,
             pose: Isometry2::new(motion.position().coords, motion.yaw()),
             speed: motion.velocity.x,
+            target_speed: playback.vehicles[self.vehicle].orders.speed,
             world,
             points,
             picture,

@@ -1,50 +1,14 @@
 //! What the stack commanded before an incident, beside what the vehicle did.
 
-use serde::Deserialize;
+use nalgebra::Vector4;
 use serde_json::{Value as Json, json};
 use world::{Motion, Tick};
 
 use super::before;
 use super::collect::{LeadUp, WINDOW};
+use crate::commanded::{COMMAND_COLOUR, Commanded, LONGEST_SHOWN};
 use crate::track::vehicle_colour;
 use crate::words::rounded;
-
-const COMMAND_COLOUR: &str = "#00a05a";
-
-/// A command that tells a vehicle how to move, as a record has it.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Commanded {
-    #[serde(alias = "wheels")]
-    Twist {
-        speed: f64,
-        yaw_rate: f64,
-    },
-    Pedals {
-        throttle: f64,
-        brake: f64,
-        steer: f64,
-    },
-    Path(Vec<[f64; 3]>),
-}
-
-impl Commanded {
-    pub fn of(command: &Json) -> Option<Self> {
-        Self::deserialize(command).ok()
-    }
-
-    /// The speed, the turn rate in deg/s, and the throttle, the brake and the steering in %.
-    fn figures(&self) -> [Option<f64>; 5] {
-        match *self {
-            Self::Twist { speed, yaw_rate } => [Some(speed), Some(yaw_rate.to_degrees()), None, None, None],
-            Self::Pedals { throttle, brake, steer } => {
-                let [throttle, brake, steer] = [throttle, brake, steer].map(|share| Some(100.0 * share));
-                [None, None, throttle, brake, steer]
-            }
-            Self::Path(_) => [None; 5],
-        }
-    }
-}
 
 pub(super) fn sentence(lead_up: &LeadUp, is_commanded: bool) -> String {
     let (now, Some((tick, last))) = (lead_up.incident.tick, lead_up.commands.back()) else {
@@ -68,6 +32,25 @@ pub(super) fn sentence(lead_up: &LeadUp, is_commanded: bool) -> String {
     )
 }
 
+/// How well the vehicle did what was asked, over the part of the window that has twists.
+pub(super) fn tracking(lead_up: &LeadUp) -> Option<String> {
+    let pairs = lead_up.motions.iter().filter_map(|(tick, motion)| {
+        let latest = lead_up.commands.partition_point(|(sent, _)| sent <= tick).checked_sub(1)?;
+        let (sent, command) = &lead_up.commands[latest];
+        let [speed, turn_rate, ..] = command.figures();
+        let figures = [speed?, turn_rate?, motion.velocity.x, motion.angular_velocity.z.to_degrees()];
+        (*tick <= *sent + LONGEST_SHOWN).then_some(Vector4::from(figures).abs())
+    });
+    let pairs: Vec<_> = pairs.collect();
+    let mean = pairs.iter().sum::<Vector4<f64>>() / pairs.len() as f64;
+    (!pairs.is_empty()).then(|| {
+        format!(
+            "On average and in either direction, it asked for {:.1} m/s and {:.0} deg/s, and got {:.1} m/s and {:.0} deg/s.",
+            mean[0], mean[1], mean[2], mean[3]
+        )
+    })
+}
+
 /// In the form that `drawPlots` takes.
 pub(super) fn plots(lead_up: &LeadUp) -> Json {
     let end = lead_up.incident.tick;
@@ -81,12 +64,11 @@ pub(super) fn plots(lead_up: &LeadUp) -> Json {
         let samples = lead_up.motions.iter().map(|(tick, motion)| (*tick, Some(value(motion))));
         series("actual", vehicle_colour(lead_up.vehicle), samples.collect())
     };
-    // Each is drawn until the next, but for no more than half a second, so that silence shows as a gap.
     let commanded = |name: &str, colour: &str, figure: usize| {
         let ends = lead_up.commands.iter().skip(1).map(|(tick, _)| *tick).chain([end]);
         let steps = lead_up.commands.iter().zip(ends).filter(|((tick, _), _)| *tick >= start).flat_map(
             |((from, command), next)| {
-                let (value, to) = (command.figures()[figure], next.min(*from + Tick(Tick::PER_SECOND / 2)));
+                let (value, to) = (command.figures()[figure], next.min(*from + LONGEST_SHOWN));
                 [(*from, value), (to, value)].into_iter().chain((to < next).then_some((to, None)))
             },
         );

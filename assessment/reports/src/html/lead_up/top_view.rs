@@ -101,6 +101,13 @@ pub(super) fn draw(
         )
         .child(outline(snapshot.pose).class("vehicle").with("color", vehicle_colour(lead_up.vehicle)))
         .children(believed.map(|pose| outline(pose).class("belief")))
+        .child(
+            element("rect")
+                .with("y", SIDE - 48)
+                .with("width", SIDE / 4 + 24)
+                .with("height", 48)
+                .with("fill", "#fffd"),
+        )
         .child(element("path").class("bar").with("d", scale))
         .child(element("text").with("x", 16).with("y", SIDE - 24).text(format_args!("{bar} m")))
 }
