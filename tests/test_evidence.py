@@ -1,5 +1,6 @@
 """What a run keeps of its stack, and what its report shows of a failure."""
 
+import contextlib
 import json
 import re
 import shlex
@@ -11,9 +12,10 @@ import pytest
 from console_helpers import MARKUP
 from messages import recorded, stamp
 from playwright.sync_api import sync_playwright
-from product import ROOT, TIMEOUT, fieldtrial, finish
+from product import ODOMETRY_ONLY, ROOT, TIMEOUT, fieldtrial, finish
 from rosbags.highlevel import AnyReader
 from test_rosbridge import Client, server
+from websockets.exceptions import ConnectionClosed
 
 pytestmark = pytest.mark.real_time
 
@@ -118,7 +120,7 @@ def test_the_page_shows_the_plan_the_belief_and_the_log_as_text(crash, browser):
     text = page.locator(".lead-up", has_text="hit wall").first.inner_text()
     assert WARNING in text and "asked for 4.0 m/s" in text
     assert re.search(r"believed position was off by (2\.9|3\.0)", text)
-    assert "/costmap had no obstacle within 1 m of the impact" in text
+    assert re.search(r"/costmap came (\S+) s before, and had no obstacle within 1 m", text)[1] > "6"
 
 
 def test_the_page_prints_with_nothing_cut_off(crash, browser, tmp_path):
@@ -171,6 +173,10 @@ def test_the_commit_is_that_of_the_stacks_file_and_says_if_it_was_changed(tmp_pa
     (tmp_path / "stack/start.sh").write_text("exit 2")
     assert tested("sh stack/start.sh")["has_changes"] is True
     assert tested("sh stack/other.sh")["commit"] is None
+    (tmp_path / "a link").symlink_to("stack")
+    for command in ["sh 'a link/start.sh'", "cd stack && sh start.sh", "cd stack; false"]:
+        assert tested(command)["commit"] == commit, command
+    assert tested("cd stack; sh $UNKNOWN/start.sh")["commit"] is None
     given = tested("sh stack/start.sh", "--stack-image", "stack:1.2")
     assert (given["image"], given["commit"]) == ("stack:1.2", None)
 
@@ -213,3 +219,47 @@ def test_over_rosbridge_diagnostics_are_shown_and_an_unknown_type_is_kept_as_jso
 def test_what_cannot_be_recorded_is_refused(tmp_path, ros, message):
     result = fieldtrial("check", write_mission(tmp_path, ["odometry"], "ros", ros=ros))
     assert result.status == 2 and message in json.dumps(result.json)
+
+
+def test_the_costmap_and_the_log_are_those_of_the_last_moment(browser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ros = {"lock_step": "100 ms", "record": ["/late", "/far"]}
+    mission = write_mission(tmp_path, ["odometry", {"scan": {"on_demand": True}}], "ros", ros=ros)
+
+    def grid(x, cost):
+        info = {"resolution": 20, "width": 1, "height": 1, "origin": {"position": {"x": x, "y": -10}}}
+        return {"header": {"frame_id": "map"}, "info": info, "data": [cost]}
+
+    with server(mission) as process:
+        client, east = Client(process.url), -30
+        for topic in ("/late", "/far"):
+            client.send("advertise", topic=topic, type="nav_msgs/OccupancyGrid")
+        client.send("advertise", topic="/rosout", type="rcl_interfaces/Log")
+        for topic in ("/ugv/odom", "/ugv/step"):
+            client.send("subscribe", topic=topic)
+        for motor in (1, 2):
+            client.send("publish", topic="/rosout", msg={"level": 30, "msg": f"motor {motor} is hot"})
+        with contextlib.suppress(ConnectionClosed):
+            while frame := client.next(op="publish"):
+                if frame["topic"] == "/ugv/odom":
+                    east = frame["msg"]["pose"]["pose"]["position"]["x"]
+                    continue
+                # The nose is 2.5 m ahead, so this is true only in the last one or two steps.
+                client.send("publish", topic="/late", msg=grid(-10, 100 if east > -3.4 else 0))
+                client.send("publish", topic="/far", msg=grid(-40, 0))
+                client.send("publish", topic="/ugv/cmd_vel", msg={"linear": {"x": 4}})
+                client.send("publish", topic="/ugv/step_done", msg=frame["msg"])
+        finish(process)
+    fieldtrial("score", "run", "--out", "run", "--overwrite")
+    text = open_report(browser, tmp_path / "run").locator(".lead-up", has_text="hit wall").first.inner_text()
+    assert re.search(r"/late came 0\.[01] s before, and had an obstacle", text)
+    assert re.search(r"/far came 0\.[01] s before, and knew nothing of the place", text)
+    assert "motor 1 is hot" in text and "motor 2 is hot" in text
+    assert "scan measures only on demand" in text and "scan delivered" not in text
+
+
+def test_a_resumed_run_names_what_was_tested_before(mission):
+    fieldtrial("run", mission, *ODOMETRY_ONLY, "--save-at", 1, "--label", "stack=old", "--out", "saved")
+    tested = fieldtrial("resume", "saved", "--no-html", "--label", "stack=new").json["tested"]
+    time, earlier = tested["before_resuming"]
+    assert (tested["labels"], time, earlier["labels"]) == ({"stack": "new"}, 1, {"stack": "old"})

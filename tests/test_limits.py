@@ -65,9 +65,9 @@ TOO_MUCH = {
         f"ditch: {{from: {{line: {ZIGZAG[:1000]}}}, width: 300, depth: 1}}"
     ),
     "3 million objects": lambda: with_layers("grass: {density: 10000 /ha}", 5),
-    "layers would take over": lambda: mission_with(
-        "events:\n" + lines("- {when: {time: #}, do: [layer: {trees: {density: 2000 /ha, seed: #}}]}", 2000)
-    ),
+    "layers would take over": lambda: with_layers("trees: {density: 4000 /ha}")
+    + "events:\n"
+    + lines("- {when: {time: #}, do: [layer: {clear: {from: {rectangle: [[0, 0], [1, 1]]}}}]}", 2000),
     "line 6 has a no-break space": lambda: mission_with("name:\u00a0a\nseed: 1\n"),
 }
 

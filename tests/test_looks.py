@@ -80,9 +80,14 @@ def collada(folder):
 <source id="places"><float_array>{spaced(UP_FROM_BOTTOM[::-1])}</float_array></source>
 <vertices id="corners"><input semantic="POSITION" source="#points"/></vertices>
 <polylist material="paint"><input semantic="VERTEX" source="#corners" offset="0"/>
-<input semantic="TEXCOORD" source="#places" offset="1"/><vcount>4</vcount><p>0 3 1 2 2 1 3 0</p></polylist>
+<input semantic="TEXCOORD" source="#places" offset="0" set="0"/>
+<input semantic="TEXCOORD" source="#places" offset="1" set="1"/>
+<vcount>4</vcount><p>0 3 1 2 2 1 3 0</p></polylist>
 </mesh></geometry></library_geometries>
-<library_visual_scenes><visual_scene><node><instance_geometry url="#board"/></node></visual_scene>
+<library_visual_scenes><visual_scene><node><instance_geometry url="#board">
+<bind_material><technique_common><instance_material symbol="paint" target="#paint">
+<bind_vertex_input semantic="uv" input_semantic="TEXCOORD" input_set="1"/>
+</instance_material></technique_common></bind_material></instance_geometry></node></visual_scene>
 </library_visual_scenes></COLLADA>""")
     return "board.dae"
 

@@ -70,6 +70,15 @@ def test_a_preview_is_north_up_with_its_layers_and_zones():
     )
 
 
+def test_a_preview_has_its_grid_at_round_metres_and_a_bar_of_the_stated_length():
+    result = fieldtrial("terrain", "preview", "site.yaml", "--size", 480)
+    picture = cv2.imread("preview.png").astype(int)
+    grey = picture[200:230].mean((0, 2))
+    assert sorted((grey[1:-1] - (grey[:-2] + grey[2:]) / 2).argsort()[-3:] + 1) == [40, 240, 440]
+    bar = (picture[332, 8:].max(1) < 40).argmin()
+    assert bar * result.json["pixel_m"] == result.json["bar_m"]
+
+
 def test_a_mission_and_an_elevation_file_can_be_previewed(mission):
     for source in (mission, "dem.tif"):
         assert fieldtrial("terrain", "preview", source, "--size", 200).status == 0

@@ -77,8 +77,11 @@ impl RunLoop<'_> {
     }
 
     fn manifest(&self) -> RunManifest {
-        let manifest = self.past.map_or_else(|| self.scenario.manifest(), |past| past.terms(self.scenario));
-        RunManifest { tested: self.tested.clone(), ..manifest }
+        let Some(past) = self.past else {
+            return RunManifest { tested: self.tested.clone(), ..self.scenario.manifest() };
+        };
+        let terms = past.terms(self.scenario);
+        RunManifest { tested: self.tested.clone().after(&terms.tested, past.until.seconds()), ..terms }
     }
 
     fn begin(&self) -> Result<RecordedSimulation, record::Error> {
@@ -155,6 +158,9 @@ impl RunLoop<'_> {
     ) -> Result<Option<EndReason>, InvalidRun> {
         let mut sensor_record =
             self.options.record_sensors.then(|| SensorRecorder::start(self.scenario, run)).transpose()?;
+        if session.is_none() && local.is_none() && sensor_record.is_none() {
+            run.simulation.skip_unwatched_frames();
+        }
         let (mut pacer, mut progress) = (Pacer::new(self.options.rate_without_stack()), None);
         let ending = loop {
             self.watchdog.check()?;

@@ -6,12 +6,15 @@ use nalgebra::Isometry3;
 use world::{Motion, Schedule, Tick, World};
 
 use crate::{
-    InjectedFault, Measurement, MessageQueue, MotionHistory, RunningSensor, Sensor, SensorScene,
+    InjectedFault, Measurement, MessageQueue, MotionHistory, RunningSensor, Sensor, SensorKind, SensorScene,
     SignalQuantity,
 };
 
 /// A sensor on demand can be read at any time. What it has in sight is tested this often, or at its own rate.
 const ON_DEMAND_SIGHT: Schedule = Schedule::hertz(5.0);
+
+/// One frame of a camera in this time is part of the digest. The others can be left out if nothing reads them.
+const DIGESTED_FRAME_INTERVAL: Tick = Tick(5 * Tick::PER_SECOND);
 
 /// Which of a mission's sensors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +67,8 @@ struct SensorChannel {
     is_external: bool,
     /// Whether it leaves out the measurements that nobody watches, although it is not on demand.
     skips_unwatched: bool,
+    /// The next measurement from this tick on is part of the digest.
+    next_digested: Tick,
     /// Whether it can make out objects, and has taken a usable measurement at this tick.
     is_seeing: bool,
     flow: MessageQueue<Vec<Measurement>>,
@@ -80,6 +85,7 @@ impl SensorSuite {
                 is_watched: false,
                 is_external: mounted.is_external,
                 skips_unwatched: false,
+                next_digested: Tick(0),
                 is_seeing: false,
                 flow: MessageQueue::new(seed, &stream_name),
             }
@@ -106,7 +112,7 @@ impl SensorSuite {
 
     /// Takes the measurements that are due, and adds those that have arrived to `readings`. Call it at every tick.
     ///
-    /// `on_scheduled` sees each measurement that does not depend on who watches.
+    /// `on_scheduled` sees each measurement that is part of the digest. None of those depends on who watches.
     pub fn step(
         &mut self,
         tick: Tick,
@@ -120,8 +126,11 @@ impl SensorSuite {
             let mut is_sent = false;
             if channel.is_due(tick) {
                 let reading = channel.measure(tick, &self.track, world);
-                if !channel.sensor().is_on_demand {
+                if !channel.sensor().is_on_demand && tick >= channel.next_digested {
                     reading.measurements.iter().for_each(&mut on_scheduled);
+                    if channel.sensor().kind == SensorKind::Camera {
+                        channel.next_digested = tick + DIGESTED_FRAME_INTERVAL;
+                    }
                 }
                 // The first readings are neither late nor lost, since a stack starts up on them.
                 if tick == Tick(0) {
@@ -130,11 +139,14 @@ impl SensorSuite {
                 } else {
                     is_sent = channel.send(reading.measurements, tick, world);
                 }
+            } else if channel.sensor().schedule.is_due(tick) {
+                // A measurement that is left out counts as it would have.
+                is_sent = !channel.running.drops_out(tick);
             }
             // Who watches a sensor is not recorded, and so must not change what is in its sight.
             let has_measured = match channel.sensor().is_on_demand {
                 true => channel.sensor().schedule.is_due(tick) || ON_DEMAND_SIGHT.is_due(tick),
-                false => is_sent || channel.sensor().schedule.is_due(tick) && !channel.is_due(tick),
+                false => is_sent,
             };
             channel.is_seeing = has_measured && channel.can_see(tick);
             while let Some((measurements, latency)) = channel.flow.take(tick) {
@@ -159,7 +171,15 @@ impl SensorSuite {
 
     /// From now on, a sensor measures only while it is watched, or has a fault: what that does depends on each message.
     pub fn skip_unwatched(&mut self) {
-        self.channels.iter_mut().for_each(|channel| channel.skips_unwatched = true);
+        for channel in &mut self.channels {
+            (channel.skips_unwatched, channel.next_digested) = (true, Tick(u64::MAX));
+        }
+    }
+
+    /// The same for cameras alone, which still take the frames of the digest.
+    pub fn skip_unwatched_frames(&mut self) {
+        let cameras = self.channels.iter_mut().filter(|channel| channel.sensor().kind == SensorKind::Camera);
+        cameras.for_each(|channel| channel.skips_unwatched = true);
     }
 
     /// Replaces a sensor's fault, or with `None` mends it.
@@ -217,7 +237,8 @@ impl SensorChannel {
 
     fn is_due(&self, tick: Tick) -> bool {
         let sensor = self.sensor();
-        let is_skipped = || self.skips_unwatched && self.flow.injection(tick).is_none();
+        let is_skipped =
+            || self.skips_unwatched && tick < self.next_digested && self.flow.injection(tick).is_none();
         sensor.schedule.is_due(tick) && (self.is_watched || !(sensor.is_on_demand || is_skipped()))
     }
 

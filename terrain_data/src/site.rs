@@ -280,6 +280,7 @@ impl Site {
                 edit.apply(&mut world);
             }
         }
+        std::sync::Arc::make_mut(&mut world.scenery).compact();
         errors.or_value(Some(world))
     }
 

@@ -41,7 +41,7 @@ fn requirements(report: &Report) -> String {
 
 fn tested(report: &Report) -> String {
     let lines: Vec<_> =
-        words::tested(report).iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        words::tested(&report.tested).iter().map(|(name, value)| format!("{name}: {value}")).collect();
     if lines.is_empty() { String::new() } else { format!("## What was tested\n\n{}", list(&lines)) }
 }
 

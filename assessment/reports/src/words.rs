@@ -10,6 +10,8 @@ use serde::Serialize;
 pub(crate) fn printable(letter: char) -> char {
     match letter {
         _ if letter.is_whitespace() && (letter.is_control() || letter > '\u{2027}') => ' ',
+        // These turn the text after them round.
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         _ if letter.is_control() => char::REPLACEMENT_CHARACTER,
         _ => letter,
     }
@@ -203,8 +205,9 @@ pub(crate) fn link(report: &Report) -> Vec<String> {
 }
 
 /// What was tested, each fact with its name.
-pub(crate) fn tested(report: &Report) -> Vec<(&str, String)> {
-    let record::TestedStack { command, commit, commit_of, has_changes, image, labels } = &report.tested;
+pub(crate) fn tested(stack: &record::TestedStack) -> Vec<(&str, String)> {
+    let record::TestedStack { command, commit, commit_of, has_changes, image, labels, before_resuming } =
+        stack;
     let commit = commit.as_ref().map(|commit| {
         let of = match commit_of.as_deref() {
             None => String::new(),
@@ -217,6 +220,10 @@ pub(crate) fn tested(report: &Report) -> Vec<(&str, String)> {
         )
     });
     let facts = [("Stack", command.clone()), ("Commit", commit), ("Image", image.clone())];
+    let earlier = before_resuming.as_deref().map(|(time, stack)| {
+        let facts: Vec<_> = tested(stack).iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        ("Before resuming", format!("up to {}; {}", clock(*time), facts.join("; ")))
+    });
     let labels = labels.iter().map(|(name, value)| (name.as_str(), value.clone()));
-    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(labels).collect()
+    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(labels).chain(earlier).collect()
 }

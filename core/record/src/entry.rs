@@ -176,6 +176,8 @@ pub enum Event {
         vehicle: usize,
         /// On which topic.
         topic: String,
+        /// When it came, which may be a little before it is recorded.
+        received: Tick,
         /// In metres east and north, thinned.
         points: Vec<[f64; 2]>,
     },

@@ -68,6 +68,22 @@ pub struct TestedStack {
     pub image: Option<String>,
     /// The user's own.
     pub labels: BTreeMap<String, String>,
+    /// What was tested up to a time in seconds, if the run was then resumed with something else.
+    pub before_resuming: Option<Box<(f64, Self)>>,
+}
+
+impl TestedStack {
+    /// For a run that goes on from an earlier one at this time.
+    pub fn after(self, earlier: &Self, time: f64) -> Self {
+        let is_the_same = self == Self { before_resuming: None, ..earlier.clone() };
+        match is_the_same || self == Self::default() {
+            true => earlier.clone(),
+            false => Self {
+                before_resuming: (*earlier != Self::default()).then(|| (time, earlier.clone()).into()),
+                ..self
+            },
+        }
+    }
 }
 
 /// What the log of a real drive can be judged on.

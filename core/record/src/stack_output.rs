@@ -2,6 +2,7 @@
 
 use nalgebra::{Isometry2, Point2};
 use serde::{Deserialize, Serialize};
+use world::Tick;
 
 /// A line of a stack's log, or a change in its diagnostics.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ impl std::fmt::Display for LogLine {
 /// The part of a stack's costmap that is round its vehicle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Costmap {
+    /// When the stack's message came.
+    pub received: Tick,
     /// The outer corner of its first cell, in metres east and north.
     pub corner: [f64; 2],
     /// Of its rows.
@@ -50,7 +53,9 @@ pub struct Costmap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CellCost {
-    /// Or unknown.
+    /// Or outside the map.
+    Unknown,
+    /// Under 50 %.
     Free,
     /// From 50 to 99 %, as near an obstacle.
     High,
@@ -72,7 +77,7 @@ impl Costmap {
             let place = (grid_from_world * point / cell).map(f64::floor);
             let is_inside = (0.0..columns).contains(&place.x) && place.y >= 0.0;
             let cost = cells.get((place.y * columns + place.x) as usize).filter(|_| is_inside);
-            cost.copied().unwrap_or(CellCost::Free)
+            cost.copied().unwrap_or(CellCost::Unknown)
         }
     }
 }

@@ -127,6 +127,7 @@ fn simulate(
         }
         Ok::<_, Error>(())
     };
+    run.simulation.skip_unwatched_frames();
     let (mut last, mut ending) = (Tick(0), EndReason::Invalid(record::CUT_SHORT.into()));
     for (tick, entry) in reader.filter(|(tick, entry)| Some(*tick) > restart || entry.is_from_outside()) {
         // A command is recorded at the end of the step that it acts in.

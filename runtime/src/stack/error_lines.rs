@@ -38,14 +38,14 @@ impl ErrorLines {
         !self.errors.is_empty()
     }
 
-    /// Oldest first, each as a finding.
+    /// Oldest first, each as a finding. In a report, backticks are only for our own names.
     pub fn findings(&self) -> Vec<String> {
         let short =
             |line: &String| line.chars().filter(|letter| !letter.is_control()).take(300).collect::<String>();
         self.errors
             .iter()
             .chain(&self.last)
-            .map(|line| format!("the stack printed: {}", short(line)))
+            .map(|line| format!("the stack printed: {}", short(line).replace('`', "'")))
             .collect()
     }
 }
@@ -67,8 +67,13 @@ mod tests {
         ["a", "b", "c"].iter().for_each(|node| lines.add(&format!("[WARN] {node} timed out")));
         (0..50).for_each(|second| lines.add(&format!("[ERROR] [{second}.5] Goal failed")));
         ["[INFO] waiting for tf", " "].iter().for_each(|line| lines.add(line));
-        let kept =
-            [start[2], start[3], "[WARN] c timed out", "[ERROR] [0.5] Goal failed", "[INFO] waiting for tf"];
+        let kept = [
+            "Assertion 'p' failed",
+            start[3],
+            "[WARN] c timed out",
+            "[ERROR] [0.5] Goal failed",
+            "[INFO] waiting for tf",
+        ];
         assert_eq!(lines.findings(), kept.map(|line| format!("the stack printed: {line}")));
     }
 }

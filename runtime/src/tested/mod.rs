@@ -2,10 +2,11 @@
 
 mod secrets;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use record::TestedStack;
+use regex_lite::{Captures, Regex};
 
 use self::secrets::without_secrets;
 
@@ -44,15 +45,42 @@ impl TestedArgs {
     }
 }
 
-/// That of the first file in the command that Git tracks. A command that names no file gets the working folder's.
+/// With `~` and the variables of the environment in place.
+fn expanded(word: &str) -> String {
+    let variable = Regex::new(r"^~|\$\{?(\w+)\}?").expect("the pattern is valid");
+    let value = |found: &Captures| {
+        std::env::var(found.get(1).map_or("HOME", |it| it.as_str())).unwrap_or(found[0].into())
+    };
+    variable.replace_all(word, value).into()
+}
+
+/// The files and the folders that a command names. One that names none gets its working folder.
+fn sources(command: &str) -> Vec<PathBuf> {
+    let words: Vec<String> =
+        secrets::words_of(command).iter().map(|word| expanded(word.trim_end_matches(';'))).collect();
+    let (mut folder, mut found, mut may_name_others) = (PathBuf::new(), Vec::new(), false);
+    for (index, word) in words.iter().enumerate() {
+        let before = index.checked_sub(1).map_or("", |before| &words[before]);
+        let name = word.strip_prefix(record::FUNCTION_PREFIX).and_then(|it| it.split(':').next());
+        let path = folder.join(name.or(word.rsplit('=').next()).unwrap_or(word));
+        // What sets up the stack, or interprets it, says nothing of it.
+        let is_tool =
+            ["source", "."].contains(&before) || path.parent().is_some_and(|it| it.ends_with("bin"));
+        if before == "cd" {
+            folder = path;
+        } else if path.exists() {
+            found.extend((word != "." && !is_tool).then_some(path));
+        } else {
+            may_name_others |= word.contains(['$', ' ']) || word.contains('/') && !word.contains('=');
+        }
+    }
+    let here = if folder == Path::new("") { ".".into() } else { folder };
+    if found.is_empty() && !may_name_others { vec![here] } else { found }
+}
+
+/// That of the first of those that Git tracks.
 fn find_commit(command: &str) -> Option<TestedStack> {
-    let words = command.split(|letter: char| letter.is_whitespace() || "'\";:=".contains(letter));
-    // The interpreter says nothing of the stack.
-    let is_source =
-        |path: &&Path| path.exists() && path.parent().is_none_or(|folder| !folder.ends_with("bin"));
-    let paths: Vec<&Path> = words.filter(|word| *word != ".").map(Path::new).filter(is_source).collect();
-    let here = paths.is_empty().then_some(Path::new("."));
-    paths.into_iter().chain(here).take(10).find_map(|path| {
+    sources(command).into_iter().take(10).find_map(|path| {
         let whole = path.canonicalize().ok()?;
         let folder = if whole.is_dir() { &whole } else { whole.parent()? };
         let git = |arguments: &[&str]| {

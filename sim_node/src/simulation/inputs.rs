@@ -77,6 +77,11 @@ impl Simulation {
         }
     }
 
+    /// Says that nothing reads a camera unless it [watches](Self::watch) that. The run and its digest stay the same.
+    pub fn skip_unwatched_frames(&mut self) {
+        self.vehicles.iter_mut().for_each(|vehicle| vehicle.sensors.skip_unwatched_frames());
+    }
+
     pub(super) fn take_commands(&mut self) {
         for (vehicle, command) in std::mem::take(&mut self.pending.commands) {
             self.output.events.push(Event::Command { vehicle, command: json!(command) });

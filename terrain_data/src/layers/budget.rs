@@ -94,8 +94,8 @@ impl LayerBudget {
         self.spend(LimitedResource::Steps, on_site.map_or(0.0, |area| steps * area.size().product()))
     }
 
-    /// For a layer that adds or removes objects, after which all of them are indexed again.
-    pub fn index(&self, world: &World) -> Result<(), InputError> {
-        self.spend(LimitedResource::Steps, 500.0 * world.scenery.all().len() as f64)
+    /// For a layer that removes objects, and so looks at each.
+    pub fn remove_objects(&self, world: &World) -> Result<(), InputError> {
+        self.spend(LimitedResource::Steps, 40.0 * world.scenery.all().len() as f64)
     }
 }

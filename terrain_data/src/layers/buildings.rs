@@ -77,7 +77,6 @@ impl BuildingsSpec {
                 walls: self.colour.map_or(walls, |paint| Material { colour: paint.0, ..walls }),
             });
         }
-        context.budget.index(context.world)?;
         let name: Option<Arc<str>> = self.name.as_ref().map(|name| name.as_str().into());
         Ok(WorldEdit::new(move |world| {
             let built = buildings.iter().filter_map(|building| building.build(world));

@@ -79,7 +79,6 @@ impl FenceSpec {
             fences.extend(feature.lines().into_iter().map(|line| (Fence { height, ..usual.clone() }, line)));
         }
         fences.iter().try_for_each(|(_, line)| style.charge(line, context))?;
-        context.budget.index(context.world)?;
         Ok(WorldEdit::new(move |world| {
             let objects: Vec<_> = fences.iter().map(|(fence, line)| fence.along(line, world)).collect();
             Arc::make_mut(&mut world.scenery).add(objects);

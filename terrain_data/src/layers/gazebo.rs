@@ -48,7 +48,6 @@ impl GazeboSpec {
             context.warnings.push(InputError::new(format!("{} has no static models", path.display())));
         }
         context.budget.spend(LimitedResource::Objects, read.parts.len() as f64)?;
-        context.budget.index(context.world)?;
         let site = context.area();
         for map in &read.height_maps {
             let on_site = map.area().intersection(site).map_or(0.0, |area| area.size().product());

@@ -171,7 +171,6 @@ impl ScatterSpec {
                 Rect::new((site.min.x, site.min.y), (site.max.x, site.max.y)).to_polygon(),
             )],
         };
-        context.budget.index(context.world)?;
         // Where polygons overlap, they share their points.
         let (mut spots, mut taken) = (Vec::new(), HashSet::new());
         for feature in &features {
@@ -334,7 +333,7 @@ impl RemoveObjectsSpec {
             .as_ref()
             .map(|from| from.read_polygons(ShapePurpose::new("clear"), [], context))
             .transpose()?;
-        context.budget.index(context.world)?;
+        context.budget.remove_objects(context.world)?;
         let region = areas
             .map(|areas| RasterisedPolygons::new(areas.iter().map(|(polygon, _)| polygon), context.world));
         let name = self.name.as_ref().map(|name| name.value.clone());

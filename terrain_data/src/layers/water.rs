@@ -81,9 +81,6 @@ impl WaterSpec {
                 earthworks::check_cost(&feature.lines(), bank, bank / 4.0, context)?;
             }
         }
-        if bed.is_some() {
-            context.budget.index(context.world)?;
-        }
         let flow = self
             .flow
             .map_or(Vector2::zeros(), |it| Vector2::new(libm::sin(*it.to), libm::cos(*it.to)) * *it.speed);

@@ -101,9 +101,6 @@ impl ZoneSpec {
             outline.iter().try_for_each(|ring| FenceStyle::Fence.charge(ring, context))?;
             zones.push((Zone::new(name.into(), rule(&feature)?, scope.clone(), polygon), outline));
         }
-        if self.physical {
-            context.budget.index(context.world)?;
-        }
         Ok(WorldEdit::new(move |world| {
             let rings = zones.iter().flat_map(|(zone, outline)| outline.iter().map(move |ring| (zone, ring)));
             let marks: Vec<Object> = rings.flat_map(|(zone, ring)| marks(zone, ring, world)).collect();

@@ -10,7 +10,7 @@ use config::{InputError, xml};
 use nalgebra::{Matrix4, Point3, Rotation3, Unit, Vector3};
 use percent_encoding::percent_decode_str;
 use roxmltree::Node;
-use world::objects::{Material, Triangle};
+use world::objects::{Material, TextureWrap, Triangle};
 
 use super::obj::textured;
 use super::textures::TextureLoader;
@@ -117,12 +117,20 @@ impl<'a> ElementIndex<'a> {
         for primitive in mesh.children() {
             let effect = self.effect_of(instance, primitive);
             let material = effect.and_then(material_of).unwrap_or(GREY);
-            let picture = effect.and_then(|effect| self.picture_of(effect));
-            let texture =
-                picture.and_then(|name| textures.file(&percent_decode_str(&name).decode_utf8_lossy()));
+            let texture = effect.and_then(|effect| {
+                let wrap = ["wrap_s", "wrap_t"].map(|axis| {
+                    match xml::all(effect, axis).next().and_then(|it| it.text()) {
+                        Some("MIRROR") => TextureWrap::Mirror,
+                        Some("CLAMP") => TextureWrap::Clamp,
+                        _ => TextureWrap::Repeat,
+                    }
+                });
+                textures.file(&percent_decode_str(&self.picture_of(effect)?).decode_utf8_lossy(), wrap)
+            });
+            let set = effect.and_then(|effect| set_of(instance, primitive, effect));
             let (places, in_texture) =
-                texture.as_ref().and_then(|_| self.coordinates_of(mesh, primitive)).unwrap_or_default();
-            for (index, face) in faces_of(primitive, "VERTEX")?.into_iter().enumerate() {
+                texture.as_ref().and_then(|_| self.coordinates_of(mesh, primitive, set)).unwrap_or_default();
+            for (index, face) in faces_of(primitive, input(primitive, "VERTEX"))?.into_iter().enumerate() {
                 let corners: Vec<_> =
                     face.into_iter().map(|index| points.get(index).copied()).collect::<Option<_>>()?;
                 let coordinates = |corner: usize| places.get(*in_texture.get(index)?.get(corner)?).copied();
@@ -143,11 +151,17 @@ impl<'a> ElementIndex<'a> {
     }
 
     /// The places in a texture, and the indices of those of each face. They may also be given with the vertices.
-    fn coordinates_of(&self, mesh: Node, primitive: Node) -> Option<(Vec<[f32; 2]>, Faces)> {
-        let of_vertices = || Some((input(xml::child(mesh, "vertices")?, "TEXCOORD")?, "VERTEX"));
-        let (input, semantic) =
-            input(primitive, "TEXCOORD").map(|it| (it, "TEXCOORD")).or_else(of_vertices)?;
-        Some((self.values_of(input)?, faces_of(primitive, semantic)?))
+    fn coordinates_of(
+        &self,
+        mesh: Node,
+        primitive: Node,
+        set: Option<&str>,
+    ) -> Option<(Vec<[f32; 2]>, Faces)> {
+        let mut inputs = primitive.children().filter(|it| it.attribute("semantic") == Some("TEXCOORD"));
+        let own = inputs.clone().find(|it| it.attribute("set") == set).or(inputs.next());
+        let of_vertices = || input(xml::child(mesh, "vertices")?, "TEXCOORD");
+        let faces = faces_of(primitive, own.or(input(primitive, "VERTEX")))?;
+        Some((self.values_of(own.or_else(of_vertices)?)?, faces))
     }
 
     /// The first numbers of each item of an input's source.
@@ -186,6 +200,14 @@ impl<'a> ElementIndex<'a> {
     }
 }
 
+/// Which set of coordinates an instance binds to the texture of an effect.
+fn set_of<'a>(instance: Node<'a, 'a>, primitive: Node, effect: Node) -> Option<&'a str> {
+    let name = xml::child(xml::all(effect, "diffuse").next()?, "texture")?.attribute("texcoord");
+    let bound = xml::all(instance, "instance_material")
+        .find(|it| it.attribute("symbol") == primitive.attribute("material"))?;
+    bound.children().find(|it| it.attribute("semantic") == name)?.attribute("input_set")
+}
+
 fn material_of(effect: Node) -> Option<Material> {
     let levels: Vec<f32> = numbers(xml::child(xml::all(effect, "diffuse").next()?, "color")?)?;
     let colour = Vector3::from_column_slice(levels.get(..3)?).map(|level| level.clamp(0.0, 1.0).powi(2));
@@ -197,14 +219,13 @@ fn input<'a, 'input>(parent: Node<'a, 'input>, semantic: &str) -> Option<Node<'a
 }
 
 /// The indices that an input has for the corners of each face. What is not a surface has none.
-fn faces_of(primitive: Node, semantic: &str) -> Option<Faces> {
+fn faces_of(primitive: Node, input: Option<Node>) -> Option<Faces> {
     let kind = primitive.tag_name().name();
     if !["triangles", "polylist", "polygons", "tristrips", "trifans"].contains(&kind) {
         return Some(Vec::new());
     }
     let offset_of = |input: Node| input.attribute("offset")?.parse::<u16>().ok().map(usize::from);
-    let (offset, stride) =
-        (offset_of(input(primitive, semantic)?)?, primitive.children().filter_map(offset_of).max()? + 1);
+    let (offset, stride) = (offset_of(input?)?, primitive.children().filter_map(offset_of).max()? + 1);
     let mut faces = Vec::new();
     for list in xml::all(primitive, "p") {
         let indices: Vec<usize> = numbers(list)?.into_iter().skip(offset).step_by(stride).collect();

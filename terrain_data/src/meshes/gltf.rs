@@ -9,10 +9,11 @@ use config::InputError;
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::Source;
 use gltf::mesh::Mode;
+use gltf::texture::WrappingMode;
 use gltf::{Gltf, Node, Primitive, Semantic};
 use nalgebra::{Matrix4, Point3, Vector3};
 use percent_encoding::percent_decode_str;
-use world::objects::{Material, SurfaceTexture, Texture, TexturePatch, Triangle};
+use world::objects::{Material, SurfaceTexture, Texture, TexturePatch, TextureWrap, Triangle};
 
 use super::textures::TextureLoader;
 use super::{check_size, unreadable};
@@ -71,24 +72,35 @@ fn read_scene(path: &Path, bytes: &[u8], textures: &mut TextureLoader) -> Result
     Ok(triangles)
 }
 
+fn colour_texture<'a>(material: &gltf::Material<'a>) -> Option<gltf::texture::Info<'a>> {
+    let of_older_form = || material.pbr_specular_glossiness()?.diffuse_texture();
+    material.pbr_metallic_roughness().base_color_texture().or_else(of_older_form)
+}
+
 fn texture_of(
     primitive: &Primitive,
     buffers: &[Vec<u8>],
     textures: &mut TextureLoader,
 ) -> Option<Arc<Texture>> {
-    let image = primitive.material().pbr_metallic_roughness().base_color_texture()?.texture().source();
+    let texture = colour_texture(&primitive.material())?.texture();
+    let (image, sampler) = (texture.source(), texture.sampler());
+    let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
+        WrappingMode::Repeat => TextureWrap::Repeat,
+        WrappingMode::MirroredRepeat => TextureWrap::Mirror,
+        WrappingMode::ClampToEdge => TextureWrap::Clamp,
+    });
     let name = format!("number {}", image.index());
     match image.source() {
-        gltf::image::Source::View { view, .. } => textures.picture(&name, || {
+        gltf::image::Source::View { view, .. } => textures.picture(&name, wrap, || {
             let bytes =
                 buffers[view.buffer().index()].get(view.offset()..).and_then(|it| it.get(..view.length()));
             Ok(bytes.ok_or("it is cut short")?.to_vec())
         }),
         gltf::image::Source::Uri { uri, .. } => match uri.split_once(";base64,") {
             Some((_, data)) => {
-                textures.picture(&name, || BASE64_STANDARD.decode(data).map_err(|it| it.to_string()))
+                textures.picture(&name, wrap, || BASE64_STANDARD.decode(data).map_err(|it| it.to_string()))
             }
-            None => textures.file(&percent_decode_str(uri).decode_utf8_lossy()),
+            None => textures.file(&percent_decode_str(uri).decode_utf8_lossy(), wrap),
         },
     }
 }
@@ -118,7 +130,7 @@ fn triangles_of(
         _ => Vec::new(),
     };
     let surface = primitive.material().pbr_metallic_roughness();
-    let set = surface.base_color_texture().and_then(|info| reader.read_tex_coords(info.tex_coord()));
+    let set = colour_texture(&primitive.material()).and_then(|info| reader.read_tex_coords(info.tex_coord()));
     let coordinates: Vec<_> = set.into_iter().flat_map(|set| set.into_f32()).collect();
     // A LiDAR and a plain picture know no texture, and the factor that goes with one is mostly white.
     let for_texture = if surface.base_color_texture().is_some() { 0.3 } else { 1.0 };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use config::InputError;
 use geo::{Polygon, TriangulateEarcut};
 use nalgebra::{Point3, Vector3};
-use world::objects::{Colour, Material, Texture, TexturePatch, Triangle};
+use world::objects::{Colour, Material, Texture, TexturePatch, TextureWrap, Triangle};
 
 use super::textures::TextureLoader;
 use super::{GREY, check_size, unreadable};
@@ -36,7 +36,10 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
         let diffuse = mesh.material_id.and_then(|index| materials.get(index)?.diffuse);
         let of_vertex = |values: &[f32], index: u32| values.as_chunks::<3>().0.get(index as usize).copied();
         let picture = mesh.material_id.and_then(|index| materials.get(index)?.diffuse_texture.as_deref());
-        let texture = picture.and_then(|picture| textures.file(without_options(picture)));
+        let texture = picture.and_then(|picture| {
+            let wrap = if picture.contains("-clamp on") { TextureWrap::Clamp } else { TextureWrap::Repeat };
+            textures.file(without_options(picture), [wrap; 2])
+        });
         let (mut rest, mut rest_in_texture) = (mesh.indices.as_slice(), mesh.texcoord_indices.as_slice());
         // The sizes are left out when all faces are triangles.
         let mut sizes = mesh.face_arities.iter().map(|&size| size as usize).chain(std::iter::repeat(3));

@@ -7,9 +7,9 @@ use sim_node::Simulation;
 use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
-    ("ground", "b8d7c1d0fcf33cec74d3ea7ab02faab9"),
-    ("soil", "2b985f58d6dbaaf1004fd5fa9748035f"),
-    ("air", "2e8ed516896b849cccfe6f0ca4519c58"),
+    ("ground", "617b691cb5b1cfad5ef55a30ad7576e9"),
+    ("soil", "19d9ab169611b3798aa51203fca1beda"),
+    ("air", "3824ce05a9bfcc42fad68522b7a66060"),
     ("underwater", "500615c3597ace1477c4861ef53c3129"),
 ];
 
@@ -34,4 +34,29 @@ fn ground_soil_air_and_underwater_missions_keep_their_digests_on_any_number_of_t
             PINNED.map(|(name, it)| (name, it.to_owned()))
         );
     }
+}
+
+#[test]
+fn leaving_out_the_frames_that_nothing_reads_changes_neither_the_digest_nor_the_record() {
+    let settings = [
+        "vehicles.ugv.sensors=[camera: {width: 320, height: 48, dropout: 60 %, latency: 30 ms}]",
+        "actors={walker: {model: person, at: [-10, 4]}}",
+        "events=[{when: {time: 6}, do: [fault: {vehicle: ugv, in: camera, drop: 50 %, for: 1 s}]}]",
+        "vehicles.ugv.route=[[-40, 0], [40, 0]]",
+        "time_limit=12",
+    ];
+    let scenario = load("first_drive", &settings);
+    let [mut all, mut few] = [(); 2].map(|()| Simulation::new(scenario.clone()));
+    few.skip_unwatched_frames();
+    let (mut frames, mut sightings) = ([0; 2], 0);
+    while all.ending().is_none() {
+        all.step();
+        few.step();
+        assert_eq!(all.entries(), few.entries());
+        frames = [frames[0] + all.readings().len(), frames[1] + few.readings().len()];
+        sightings +=
+            record::events_in(all.entries()).filter(|it| matches!(it, record::Event::Sighted { .. })).count();
+    }
+    assert_eq!(all.digest(), few.digest());
+    assert!(frames[0] > 30 && frames[1] < 10 && sightings > 0, "{frames:?} {sightings}");
 }

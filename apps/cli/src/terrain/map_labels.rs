@@ -1,4 +1,4 @@
-//! The axes, the scale and the legend of a preview. They lie over the map, so that a pixel keeps its place on the site.
+//! The axes, the scale and the legend of a preview. The map itself keeps the top left of the picture.
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use sensors::Image;
@@ -82,37 +82,21 @@ pub fn draw_axes(picture: &mut Image<Rgb>, area: MapRectangle, pixel: f64) {
     }
 }
 
-/// In the lower corner that `busy` says has less to hide. A picture that is too small gets none.
-pub fn draw_legend(
-    picture: &mut Image<Rgb>,
-    entries: &[(Rgb, String)],
-    [bar, pixel]: [f64; 2],
-    busy: impl Fn([usize; 2], [usize; 2]) -> usize,
-) {
+/// Adds a strip below the map, with a bar of so many metres and the entries.
+pub fn add_legend(picture: &mut Image<Rgb>, entries: &[(Rgb, String)], [bar, pixel]: [f64; 2]) {
     const SAMPLE: usize = 22;
-    let (note, length) = ("x is east, y is north, in metres", (bar / pixel).round() as usize);
-    let letters = entries.iter().map(|(_, text)| text.len() + 4).fold(note.len(), usize::max);
-    let size = [(letters * LETTER).max(length) + 2 * MARGIN, (entries.len() + 3) * LINE + MARGIN];
-    let [Some(right), Some(top)] = [0, 1].map(|axis| picture.size[axis].checked_sub(size[axis] + MARGIN))
-    else {
-        return;
-    };
-    let left = [right, right.min(12 * LETTER)]
-        .into_iter()
-        .min_by_key(|left| busy([*left, top], size))
-        .unwrap_or(right);
-    fill(picture, [left, top], size, PAPER, 0.9);
-    let (left, mut row) = (left + MARGIN, top + MARGIN);
-    for (colour, text) in entries {
-        fill(picture, [left, row + 6], [SAMPLE, 5], *colour, 1.0);
-        write(picture, [left + SAMPLE + MARGIN, row], text);
-        row += LINE;
+    let scale = (INK, (bar / pixel).round() as usize, format!("{bar} m (x is east, y is north)"));
+    let entries = entries.iter().map(|(colour, text)| (*colour, SAMPLE, text.clone()));
+    let mut left = picture.size[0];
+    for (colour, sample, text) in [scale].into_iter().chain(entries) {
+        let width = sample + MARGIN + text.len() * LETTER;
+        if left + width > picture.size[0] {
+            (left, picture.size[1]) = (MARGIN, picture.size[1] + LINE + MARGIN);
+            picture.pixels.resize(picture.size[0] * picture.size[1], PAPER);
+        }
+        let top = picture.size[1] - LINE - MARGIN / 2;
+        fill(picture, [left, top + 6], [sample, 5], colour, 1.0);
+        write(picture, [left + sample + MARGIN, top], &text);
+        left += width + 3 * MARGIN;
     }
-    write(picture, [left, row], note);
-    write(picture, [left + 6, row + LINE + 2], &format!("{bar} m"));
-    let foot = row + 2 * LINE + 4;
-    fill(picture, [left, foot], [length, 2], INK, 1.0);
-    [left, left + length.saturating_sub(2)]
-        .into_iter()
-        .for_each(|end| fill(picture, [end, foot - 8], [2, 8], INK, 1.0));
 }

@@ -19,6 +19,7 @@ const ROUTE: Rgb = [20, 90, 255];
 const START: Rgb = [0, 200, 90];
 const NO_GO: Rgb = [230, 20, 40];
 const SPEED_ZONE: Rgb = [255, 190, 0];
+const NAMED_ZONE: Rgb = [150, 110, 255];
 const SOFT_SOIL: Rgb = [130, 50, 20];
 const WHITE: Rgb = [255; 3];
 const BLACK: Rgb = [0; 3];
@@ -31,13 +32,13 @@ pub struct Args {
     /// Where to save the picture
     #[arg(long, value_name = "FILE.png", default_value = "preview.png")]
     out: PathBuf,
-    /// The pixels along its longer side
+    /// The pixels along the longer side of the map
     #[arg(long, value_name = "N", default_value_t = 1400, value_parser = clap::value_parser!(u16).range(64..=8192))]
     size: u16,
 }
 
 pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
-    let (world, routes) = load(args, terminal)?;
+    let (world, Plans { routes, named_zones }) = load(args, terminal)?;
     let area = world.ground.base().area();
     let pixel = area.size().max() / f64::from(args.size);
     let size = area.size().map(|side| ((side / pixel).round() as usize).max(1));
@@ -48,6 +49,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     let contour = round_number(f64::from(high - low) / 8.0).max(0.5);
     let has_soil = map.draw_contours_and_soil(&world, contour);
     map_labels::draw_axes(&mut map.picture, area, pixel);
+    named_zones.iter().for_each(|ring| map.draw_line(ring, 2.0, NAMED_ZONE));
     for zone in &world.zones {
         let ring: Vec<_> = zone.polygon().exterior().coords().map(|at| Point2::new(at.x, at.y)).collect();
         map.draw_line(&ring, 2.0, if zone.rule == ZoneRule::NoGo { NO_GO } else { SPEED_ZONE });
@@ -64,6 +66,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         (!routes.is_empty(), START, "start of a route".into()),
         (has_zone(true), NO_GO, "no-go zone".into()),
         (has_zone(false), SPEED_ZONE, "speed zone".into()),
+        (!named_zones.is_empty(), NAMED_ZONE, "named zone".into()),
         (has_soil, SOFT_SOIL, "soft soil (hatched)".into()),
         (true, [110; 3], format!("contours, {contour} m apart")),
     ];
@@ -72,15 +75,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         .filter_map(|(is_shown, colour, text)| is_shown.then_some((colour, text)))
         .collect();
     let bar = round_number(area.size().x.min(1000.0 * pixel) / 4.0);
-    let hidden = |[left, top]: [usize; 2], [width, height]: [usize; 2]| {
-        let corner =
-            Point2::new(area.min.x + left as f64 * pixel, area.max.y - (top + height) as f64 * pixel);
-        let covered = MapRectangle { min: corner, max: corner + Vector2::new(width, height).cast() * pixel };
-        let points =
-            routes.iter().flat_map(|route| route.stations_every(10.0 * pixel).map(|it| route.point_at(it)));
-        points.filter(|point| covered.contains(*point)).count()
-    };
-    map_labels::draw_legend(&mut map.picture, &entries, [bar, pixel], hidden);
+    map_labels::add_legend(&mut map.picture, &entries, [bar, pixel]);
     save_png(&args.out, &map.picture)?;
 
     let text =
@@ -89,7 +84,14 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     Ok(ExitStatus::Passed)
 }
 
-fn load(args: &Args, terminal: Terminal) -> Result<(World, Vec<Route>), InputErrors> {
+/// What a mission adds to its site.
+#[derive(Default)]
+struct Plans {
+    routes: Vec<Route>,
+    named_zones: Vec<Vec<Point2<f64>>>,
+}
+
+fn load(args: &Args, terminal: Terminal) -> Result<(World, Plans), InputErrors> {
     let options = args.source.options();
     let (name, path) = (&options.files[0], Path::new(&options.files[0]));
     let is_yaml = path
@@ -105,24 +107,27 @@ fn load(args: &Args, terminal: Terminal) -> Result<(World, Vec<Route>), InputErr
     let loaded = if is_site {
         (
             Site::open(&SiteSpec::named(super::argument(name)), &mut warnings)?.build(&[], &mut warnings)?,
-            Vec::new(),
+            Plans::default(),
         )
     } else if is_yaml || is_a_name {
         let mission = missions::load(path, &[])?;
         warnings = mission.warnings;
+        let named = mission
+            .script
+            .zones
+            .iter()
+            .filter(|(name, _)| mission.world.zones.iter().all(|it| it.name != **name));
+        let rings = named.flat_map(|(_, region)| &region.0).map(|polygon| polygon.exterior().coords());
+        let named_zones = rings.map(|ring| ring.map(|at| Point2::new(at.x, at.y)).collect()).collect();
+        let own = mission.vehicles.into_iter().filter_map(|plan| plan.route);
         (
             mission.world,
-            mission
-                .vehicles
-                .into_iter()
-                .filter_map(|plan| plan.route)
-                .chain(mission.script.routes.into_values())
-                .collect(),
+            Plans { routes: own.chain(mission.script.routes.into_values()).collect(), named_zones },
         )
     } else {
         (
             ElevationInspection::open(&options, &mut warnings)?.overview(args.size.into(), &mut warnings)?,
-            Vec::new(),
+            Plans::default(),
         )
     };
     warnings.iter().for_each(|warning| terminal.warn(warning));

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use kiss3d::context::Context;
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::*;
+use world::objects::TextureWrap;
 
 /// What sets one pipeline apart. Its shader has the entry points `NAME_vertex` and, to draw in colour, `NAME_fragment`.
 pub struct PipelineSettings<'a> {
@@ -130,7 +131,12 @@ pub fn texture(side: u32, format: TextureFormat, texels: Option<&[u8]>) -> Textu
 }
 
 /// That of a mesh, with all its levels, for the layout of [`image_layout`].
-pub fn bind_repeating(texture: &world::objects::Texture) -> BindGroup {
+pub fn bind_mesh_texture(texture: &world::objects::Texture) -> BindGroup {
+    let [address_mode_u, address_mode_v] = texture.wrap.map(|wrap| match wrap {
+        TextureWrap::Repeat => AddressMode::Repeat,
+        TextureWrap::Mirror => AddressMode::MirrorRepeat,
+        TextureWrap::Clamp => AddressMode::ClampToEdge,
+    });
     let ([width, height], context) = (texture.levels[0].size.map(|side| side as u32), Context::get());
     let descriptor = TextureDescriptor {
         size: Extent3d { width, height, depth_or_array_layers: 1 },
@@ -146,8 +152,8 @@ pub fn bind_repeating(texture: &world::objects::Texture) -> BindGroup {
         &bytes,
     );
     let sampler = context.create_sampler(&SamplerDescriptor {
-        address_mode_u: AddressMode::Repeat,
-        address_mode_v: AddressMode::Repeat,
+        address_mode_u,
+        address_mode_v,
         mag_filter: FilterMode::Linear,
         min_filter: FilterMode::Linear,
         ..Default::default()

@@ -218,8 +218,9 @@ fn parts(mut triangles: Vec<Triangle>, textures: &mut BTreeMap<usize, BindGroup>
     triangles.sort_by_key(address);
     let part = |triangles: &[Triangle]| {
         let texture = textures.entry(address(&triangles[0])).or_insert_with(|| {
-            let white = Texture::new([1, 1], vec![[255; 3]]).expect("it has its one texel");
-            gpu::bind_repeating(triangles[0].texture.as_ref().map_or(&white, |patch| &patch.texture))
+            let white =
+                Texture::new([1, 1], vec![[255; 3]], Default::default()).expect("it has its one texel");
+            gpu::bind_mesh_texture(triangles[0].texture.as_ref().map_or(&white, |patch| &patch.texture))
         });
         Some((GpuBuffer::new(&triangles.iter().flat_map(vertices).collect::<Vec<_>>())?, texture.clone()))
     };

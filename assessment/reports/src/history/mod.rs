@@ -281,8 +281,8 @@ impl<'a> HistoryBuilder<'a> {
             Event::Command { vehicle, command } => {
                 self.commands.extend(Commanded::of(&command).map(|command| (vehicle, (self.tick, command))))
             }
-            Event::Planned { vehicle, topic, points } => {
-                let plan = Plan { tick: self.tick, vehicle, topic, points };
+            Event::Planned { vehicle, topic, received, points } => {
+                let plan = Plan { tick: received, vehicle, topic, points };
                 self.stack_view.take_plan(&mut self.history.stack_view, plan);
             }
             Event::PoseEstimated { vehicle, estimate } => {

@@ -13,8 +13,9 @@ const MOST_PLANS: usize = 400;
 const MOST_TOPICS: usize = 16;
 /// No estimate is older than this when it arrives.
 const OLDEST_ESTIMATE: Tick = Tick(31 * Tick::PER_SECOND);
-/// A warning that comes again within this time is listed once.
+/// A warning that comes again within this time is listed once, and with other figures only a few times.
 const REPEAT_INTERVAL: Tick = Tick(30 * Tick::PER_SECOND);
+const MOST_FORMS: usize = 6;
 const MOST_WARNINGS: usize = 1000;
 
 /// The stack's own view of a run.
@@ -73,8 +74,8 @@ pub(super) struct StackViewBuilder {
     truths: BTreeMap<usize, VecDeque<(Tick, Motion)>>,
     /// By vehicle. As in scoring, the first estimate lays a frame of the stack's own on the truth.
     world_from_own: BTreeMap<usize, Isometry3<f64>>,
-    /// When each warning was last listed.
-    warned: BTreeMap<String, Tick>,
+    /// By a warning's words without its figures: when it was first listed, and each form that has been since.
+    warned: BTreeMap<String, (Tick, Vec<String>)>,
 }
 
 impl StackViewBuilder {
@@ -128,14 +129,22 @@ impl StackViewBuilder {
         }
     }
 
-    /// Whether a line is a warning or worse, and does not only repeat a recent one with other figures.
+    /// Whether a line is a warning or worse, and does not only repeat a recent one.
     pub fn is_news(&mut self, tick: Tick, line: &LogLine) -> bool {
-        let words = line.to_string().replace(|letter: char| letter.is_ascii_digit() || letter == '-', "");
-        let is_repeat = self.warned.get(&words).is_some_and(|last| tick < *last + REPEAT_INTERVAL);
-        let is_news = line.level >= LogLevel::Warn && !is_repeat;
-        if is_news && self.warned.len() < MOST_WARNINGS {
-            self.warned.insert(words, tick);
+        if line.level < LogLevel::Warn {
+            return false;
         }
+        if self.warned.len() == MOST_WARNINGS {
+            self.warned.clear();
+        }
+        let text = line.to_string();
+        let words = text.replace(|letter: char| letter.is_ascii_digit() || letter == '-', "");
+        let (since, forms) = self.warned.entry(words).or_default();
+        if forms.is_empty() || tick >= *since + REPEAT_INTERVAL {
+            (*since, *forms) = (tick, Vec::new());
+        }
+        let is_news = forms.len() < MOST_FORMS && !forms.contains(&text);
+        forms.extend(is_news.then_some(text));
         is_news
     }
 }

@@ -28,8 +28,9 @@ pub(super) fn verdict(report: &Report) -> Element {
     let categories = report.metrics.chunk_by(|a, b| a.category == b.category).filter_map(category);
     let aids =
         (!report.aids.is_empty()).then(|| element("small").text(words::driven_with(&words::aids(report))));
-    let tested =
-        words::tested(report).into_iter().map(|(name, value)| (name, vec![element("code").text(value)]));
+    let tested = words::tested(&report.tested)
+        .into_iter()
+        .map(|(name, value)| (name, vec![element("code").text(value)]));
     let tested: Vec<_> = tested.collect();
     header
         .child(headline.child(element("div").children(title)).children(score))

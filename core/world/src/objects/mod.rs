@@ -4,6 +4,7 @@ mod leaves;
 mod mesh;
 mod mesh_builder;
 pub mod models;
+mod set;
 mod texture;
 pub(crate) mod tree;
 
@@ -15,10 +16,10 @@ pub use mesh_builder::MeshBuilder;
 use nalgebra::{Isometry3, Point3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use texture::{Texture, TextureLevel, TexturePatch};
+pub use set::ObjectSet;
+pub use texture::{Texture, TextureLevel, TexturePatch, TextureWrap};
 pub use tree::BoundingBox;
 
-use self::tree::BoundingVolumeTree;
 use crate::Medium;
 
 /// What kind of thing something is. The number is its label in a camera's class image.
@@ -190,69 +191,5 @@ impl std::fmt::Display for Object {
             }
             (None, class) => write!(out, "a {class}"),
         }
-    }
-}
-
-/// Objects, with a tree by which to find them.
-#[derive(Clone, Debug, Default)]
-pub struct ObjectSet {
-    /// With ids rising.
-    all: Vec<Object>,
-    pub(crate) tree: BoundingVolumeTree,
-    /// The index of the object in each leaf.
-    pub(crate) order: Vec<u32>,
-    added: u32,
-}
-
-impl ObjectSet {
-    /// Ids below this are left for what moves; [`Self::add`] gives those from here on.
-    pub const FIRST_SCENERY_ID: u32 = 100_000;
-
-    /// Objects that have their ids, rising.
-    pub fn new(all: Vec<Object>) -> Self {
-        let mut objects = Self { all, ..Self::default() };
-        objects.index();
-        objects
-    }
-
-    /// Adds objects, and gives each an id that has not been used.
-    pub fn add(&mut self, objects: impl IntoIterator<Item = Object>) {
-        let objects = objects.into_iter();
-        self.all.reserve_exact(objects.size_hint().0);
-        for object in objects.filter(|object| !object.mesh.is_empty()) {
-            self.all.push(Object { id: Self::FIRST_SCENERY_ID + self.added, ..object });
-            self.added += 1;
-        }
-        self.index();
-    }
-
-    /// Removes all but those to keep.
-    pub fn retain(&mut self, keep: impl FnMut(&Object) -> bool) {
-        self.all.retain(keep);
-        self.index();
-    }
-
-    fn index(&mut self) {
-        (self.tree, self.order) =
-            BoundingVolumeTree::new(&self.all.iter().map(Object::bounds).collect::<Vec<_>>(), 1);
-    }
-
-    /// In the order that they were added.
-    #[inline]
-    pub fn all(&self) -> &[Object] {
-        &self.all
-    }
-
-    /// The object with an id.
-    pub fn get(&self, id: u32) -> Option<&Object> {
-        self.all.get(self.all.partition_point(|object| object.id < id)).filter(|object| object.id == id)
-    }
-
-    /// Those that may be within `reach` of a point. Distant objects cost nothing.
-    pub fn near(&self, centre: Point3<f64>, reach: f64) -> Vec<&Object> {
-        let mut found = Vec::new();
-        let within = BoundingBox::about(centre.cast(), reach as f32);
-        self.tree.visit_leaves(&within, &mut |leaf| found.push(&self.all[self.order[leaf] as usize]));
-        found
     }
 }

@@ -6,11 +6,36 @@ use nalgebra::{Point3, Vector2, Vector3};
 
 use super::{Colour, linear};
 
-/// A picture that repeats in both directions, with ever smaller copies for faces that are far away.
+/// A picture, with ever smaller copies for faces that are far away.
 #[derive(Debug, PartialEq)]
 pub struct Texture {
     /// Each has half the sides of the one before, down to one texel.
     pub levels: Vec<TextureLevel>,
+    /// Across it, and down it.
+    pub wrap: [TextureWrap; 2],
+}
+
+/// What lies beyond the edge of a picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum TextureWrap {
+    /// The picture again.
+    #[default]
+    Repeat,
+    /// Its mirror image.
+    Mirror,
+    /// The colour of its edge.
+    Clamp,
+}
+
+impl TextureWrap {
+    fn index(self, index: i64, count: usize) -> usize {
+        let count = count as i64;
+        (match self {
+            Self::Repeat => index.rem_euclid(count),
+            Self::Mirror => index.rem_euclid(2 * count).min((-1 - index).rem_euclid(2 * count)),
+            Self::Clamp => index.clamp(0, count - 1),
+        }) as usize
+    }
 }
 
 /// One size of a [`Texture`].
@@ -35,27 +60,26 @@ pub struct TexturePatch {
 
 impl Texture {
     /// `None` if the texels do not fill a picture of that size.
-    pub fn new(size: [usize; 2], texels: Vec<[u8; 3]>) -> Option<Self> {
+    pub fn new(size: [usize; 2], texels: Vec<[u8; 3]>, wrap: [TextureWrap; 2]) -> Option<Self> {
         let whole = (size[0].checked_mul(size[1])? == texels.len() && !texels.is_empty())
             .then_some(TextureLevel { size, texels })?;
         let levels =
             std::iter::successors(Some(whole), |level| (level.size != [1, 1]).then(|| level.halved()));
-        Some(Self { levels: levels.collect() })
+        Some(Self { levels: levels.collect(), wrap })
     }
 }
 
 impl TextureLevel {
-    fn texel(&self, column: i64, row: i64) -> Colour {
-        let [width, height] = self.size.map(|side| side as i64);
-        linear(self.texels[(row.rem_euclid(height) * width + column.rem_euclid(width)) as usize])
-    }
-
     /// Blended between the four nearest texels.
-    fn sample(&self, at: Vector2<f32>) -> Colour {
+    fn sample(&self, at: Vector2<f32>, wrap: [TextureWrap; 2]) -> Colour {
         let at =
             at.component_mul(&Vector2::from(self.size).cast()).add_scalar(-0.5).map(|it| it.clamp(-1e9, 1e9));
         let (column, row, within) = (at.x.floor() as i64, at.y.floor() as i64, at - at.map(f32::floor));
-        let along = |row| self.texel(column, row).lerp(&self.texel(column + 1, row), within.x);
+        let [width, height] = self.size;
+        let texel = |column, row| {
+            linear(self.texels[wrap[1].index(row, height) * width + wrap[0].index(column, width)])
+        };
+        let along = |row| texel(column, row).lerp(&texel(column + 1, row), within.x);
         along(row).lerp(&along(row + 1), within.y)
     }
 
@@ -63,7 +87,8 @@ impl TextureLevel {
         let size = self.size.map(|side| (side / 2).max(1));
         let texel = |index: usize| {
             let middle = Vector2::new(index % size[0], index / size[0]).cast::<f32>().add_scalar(0.5);
-            let colour = self.sample(middle.component_div(&Vector2::from(size).cast()));
+            let colour =
+                self.sample(middle.component_div(&Vector2::from(size).cast()), [TextureWrap::Clamp; 2]);
             colour.map(|level| (255.0 * level.sqrt()).round() as u8).into()
         };
         Self { size, texels: (0..size[0] * size[1]).map(texel).collect() }
@@ -86,7 +111,7 @@ impl TexturePatch {
             (of_b - of_a).perp(&(of_c - of_a)).abs() * levels[0].texels.len() as f32 / normal.norm();
         let level = ((texels_per_area * footprint * footprint) as u32).max(1).ilog2() / 2;
         let at = of_a * shares.x + of_b * shares.y + of_c * shares.z;
-        levels[(level as usize).min(levels.len() - 1)].sample(at).component_mul(&self.tint)
+        levels[(level as usize).min(levels.len() - 1)].sample(at, self.texture.wrap).component_mul(&self.tint)
     }
 }
 
@@ -95,9 +120,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn beyond_its_edges_a_picture_repeats_is_mirrored_or_keeps_its_edge() {
+        let row = |wrap: TextureWrap| (-4..7).map(|index| wrap.index(index, 3)).collect::<Vec<_>>();
+        assert_eq!(row(TextureWrap::Repeat), [2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0]);
+        assert_eq!(row(TextureWrap::Mirror), [2, 2, 1, 0, 0, 1, 2, 2, 1, 0, 0]);
+        assert_eq!(row(TextureWrap::Clamp), [0, 0, 0, 0, 0, 1, 2, 2, 2, 2, 2]);
+    }
+
+    #[test]
     fn a_chequerboard_shows_its_squares_close_up_and_their_mean_from_afar() {
         let texels = (0..64).map(|index| [if (index % 8 / 4 + index / 32) % 2 == 0 { 255 } else { 0 }; 3]);
-        let texture = Texture::new([8, 8], texels.collect()).unwrap().into();
+        let texture = Texture::new([8, 8], texels.collect(), Default::default()).unwrap().into();
         let patch = TexturePatch {
             texture,
             coordinates: [[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]],

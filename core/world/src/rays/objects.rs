@@ -27,31 +27,33 @@ pub(super) fn cast<S: Simd>(
     first: Option<u32>,
     sight: &RayFilter,
 ) {
-    let Some(root) = objects.tree.root() else { return };
-    let (apex, mut stack) = (beam.apex.coords.cast(), TraversalStack::with_capacity(96));
-    push_children(beam, frusta, &objects.tree, root, apex, &mut stack);
-    while let Some((candidate, node)) = stack.pop() {
-        let packets = frusta.packets_meeting(beam, &candidate);
-        if packets.is_empty() {
-            continue;
-        }
-        if node.height > 0 {
-            push_children(beam, frusta, &objects.tree, node, apex, &mut stack);
-            continue;
-        }
-        let index = objects.order[node.index as usize];
-        let object = &objects.all()[index as usize];
-        let (target, faces) = match (first, &sight.detail) {
-            (None, _) => (Target::GROUND_DETAIL, (object.id << PATCH_FACE_BITS, &*object.mesh)),
-            _ if Some(object.id) == sight.through => continue,
-            (Some(first), None) => (Target(first + index), (0, &*object.mesh)),
-            (Some(first), Some(detail)) => {
-                let distance = (object.pose.translation.vector - detail.eye.coords).norm();
-                let pixels = object.height() * detail.focal_length / distance;
-                (Target(first + index), object.mesh.at_height_in_pixels(pixels as f32))
+    for group in &objects.groups {
+        let Some(root) = group.tree.root() else { continue };
+        let (apex, mut stack) = (beam.apex.coords.cast(), TraversalStack::with_capacity(96));
+        push_children(beam, frusta, &group.tree, root, apex, &mut stack);
+        while let Some((candidate, node)) = stack.pop() {
+            let packets = frusta.packets_meeting(beam, &candidate);
+            if packets.is_empty() {
+                continue;
             }
-        };
-        meet_object(beam, packets, object, faces, world.flattened_by(object), target, &mut stack);
+            if node.height > 0 {
+                push_children(beam, frusta, &group.tree, node, apex, &mut stack);
+                continue;
+            }
+            let Some(index) = group.object_in(node.index as usize) else { continue };
+            let object = &objects.all()[index as usize];
+            let (target, faces) = match (first, &sight.detail) {
+                (None, _) => (Target::GROUND_DETAIL, (object.id << PATCH_FACE_BITS, &*object.mesh)),
+                _ if Some(object.id) == sight.through => continue,
+                (Some(first), None) => (Target(first + index), (0, &*object.mesh)),
+                (Some(first), Some(detail)) => {
+                    let distance = (object.pose.translation.vector - detail.eye.coords).norm();
+                    let pixels = object.height() * detail.focal_length / distance;
+                    (Target(first + index), object.mesh.at_height_in_pixels(pixels as f32))
+                }
+            };
+            meet_object(beam, packets, object, faces, world.flattened_by(object), target, &mut stack);
+        }
     }
 }
 

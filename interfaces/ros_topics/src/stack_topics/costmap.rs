@@ -3,7 +3,7 @@
 use messages::nav_msgs::OccupancyGrid;
 use nalgebra::{Isometry2, Isometry3, Point2};
 use record::{CellCost, Costmap};
-use world::Motion;
+use world::{Motion, Tick};
 
 /// In metres: how far a part reaches each way, and how far the vehicle may go before a new one is cut out.
 const REACH: f64 = 35.0;
@@ -13,12 +13,17 @@ const FURTHEST_MOVE: f64 = 5.0;
 pub(super) struct PlacedGrid {
     grid: OccupancyGrid,
     world_from_grid: Isometry2<f64>,
+    received: Tick,
     /// The middle of the last part.
     shown_round: Option<Point2<f64>>,
 }
 
 impl PlacedGrid {
-    pub fn new(grid: OccupancyGrid, world_from_frame: &Isometry3<f64>) -> Result<Self, String> {
+    pub fn new(
+        grid: OccupancyGrid,
+        world_from_frame: &Isometry3<f64>,
+        received: Tick,
+    ) -> Result<Self, String> {
         let info = &grid.info;
         let origin =
             Motion { world_from_body: world_from_frame * info.origin.normalised(), ..Motion::default() };
@@ -29,7 +34,7 @@ impl PlacedGrid {
         if !(1e-3..1e3).contains(&info.resolution) {
             return Err("its resolution is not between 1 mm and 1 km".into());
         }
-        Ok(Self { grid, world_from_grid: Isometry2::new([x, y].into(), yaw), shown_round: None })
+        Ok(Self { grid, world_from_grid: Isometry2::new([x, y].into(), yaw), received, shown_round: None })
     }
 
     /// `None` if the last part still serves. Cells that are merged take the highest of their costs.
@@ -56,7 +61,8 @@ impl PlacedGrid {
                 let cost = match block.max() {
                     Some(100..) => CellCost::Occupied,
                     Some(50..) => CellCost::High,
-                    _ => CellCost::Free,
+                    Some(0..) => CellCost::Free,
+                    _ => CellCost::Unknown,
                 };
                 match runs.last_mut() {
                     Some((last, count)) if *last == cost => *count += 1,
@@ -65,6 +71,7 @@ impl PlacedGrid {
             }
         }
         Some(Costmap {
+            received: self.received,
             corner: (self.world_from_grid
                 * (Point2::new(columns.start, rows.start).cast::<f64>() * resolution))
                 .into(),
@@ -94,15 +101,15 @@ mod tests {
             origin: origin.into(),
             ..Default::default()
         };
-        let mut data = vec![-1; 2000 * 1500];
+        let mut data = vec![0; 2000 * 1500];
         data[400 * 2000 + 1001] = 100;
         let grid = OccupancyGrid { info, data, ..Default::default() };
-        let mut placed = PlacedGrid::new(grid, &Isometry3::identity()).unwrap();
+        let mut placed = PlacedGrid::new(grid, &Isometry3::identity(), Tick(0)).unwrap();
         let cost_at = placed.part_round(Point2::new(0.0, 20.0)).unwrap().lookup();
         assert_eq!(cost_at(Point2::new(-10.025, 30.075)), CellCost::Occupied);
         assert_eq!(
             [[-10.0, 30.5], [-10.5, 30.0], [99.0, 0.0]].map(|it| cost_at(it.into())),
-            [CellCost::Free; 3]
+            [CellCost::Free, CellCost::Free, CellCost::Unknown]
         );
         assert!(placed.part_round(Point2::new(1.0, 20.0)).is_none());
         assert!(placed.part_round(Point2::new(500.0, 500.0)).unwrap().runs.is_empty());

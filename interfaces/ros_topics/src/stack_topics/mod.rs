@@ -67,7 +67,7 @@ pub struct StackTopics {
 struct TopicView {
     vehicle: usize,
     due: Tick,
-    plan: Option<Vec<[f64; 2]>>,
+    plan: Option<(Tick, Vec<[f64; 2]>)>,
     grid: Option<PlacedGrid>,
 }
 
@@ -123,12 +123,12 @@ impl StackTopics {
                 let header =
                     poses.first().filter(|_| header.frame_id.is_empty()).map_or(&header, |it| &it.header);
                 let (view, world_from_frame) = self.place(topic, header, simulation, history)?;
-                view.plan = Some(plan(&poses, &world_from_frame)?);
+                view.plan = Some((simulation.tick(), plan(&poses, &world_from_frame)?));
             }
             OccupancyGrid::TYPE => {
                 let grid: OccupancyGrid = decode(cdr).map_err(text)?;
                 let (view, world_from_frame) = self.place(topic, &grid.header, simulation, history)?;
-                view.grid = Some(PlacedGrid::new(grid, &world_from_frame)?);
+                view.grid = Some(PlacedGrid::new(grid, &world_from_frame, simulation.tick())?);
             }
             _ => {}
         }
@@ -177,11 +177,17 @@ impl StackTopics {
     /// The plans and the costmaps to record now, each with its topic. Of those that come faster, the latest is taken.
     pub fn due(&mut self, simulation: &Simulation) -> Vec<(String, Event)> {
         let (now, mut events) = (simulation.tick(), Vec::new());
-        for (topic, view) in self.views.iter_mut().filter(|(_, view)| view.due <= now) {
+        // What the stack knew at a collision matters most.
+        let is_collision =
+            record::events_in(simulation.entries()).any(|it| matches!(it, Event::Collision { .. }));
+        for (topic, view) in self.views.iter_mut().filter(|(_, view)| view.due <= now || is_collision) {
             let vehicle = view.vehicle;
-            if let Some(points) = view.plan.take() {
+            if let Some((received, points)) = view.plan.take() {
                 view.due = now + PLAN_INTERVAL;
-                events.push((topic.clone(), Event::Planned { vehicle, topic: topic.clone(), points }));
+                events.push((
+                    topic.clone(),
+                    Event::Planned { vehicle, topic: topic.clone(), received, points },
+                ));
             } else if let Some(grid) = &mut view.grid
                 && let Some(costmap) = grid.part_round(simulation.motion(vehicle).position())
             {

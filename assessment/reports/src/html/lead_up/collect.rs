@@ -41,8 +41,9 @@ pub(super) struct LeadUp<'a> {
     /// The last faults that were injected into the vehicle or mended, in words.
     pub faults: Vec<String>,
     pub snapshots: Vec<Snapshot<'a>>,
-    plans: BTreeMap<String, Plan>,
-    costmaps: BTreeMap<String, Costmap>,
+    /// The latest of each topic.
+    pub plans: BTreeMap<String, Plan>,
+    pub costmaps: BTreeMap<String, Costmap>,
     /// The vehicle's over the window, at every tick.
     poses: Vec<Isometry3<f64>>,
 }
@@ -51,6 +52,8 @@ pub(super) struct LeadUp<'a> {
 pub(super) struct SensorAccount<'a> {
     pub name: &'a str,
     pub can_see: bool,
+    /// Why the record does not show what reached the stack, if it does not.
+    pub doubt: Option<&'static str>,
     /// When it first and last had the target in sight, and from how far.
     pub sightings: Option<[(Tick, f64); 2]>,
     /// In the window.
@@ -137,6 +140,13 @@ impl<'a> LeadUp<'a> {
         let sensors = scenario.vehicles[vehicle].sensors.iter().map(|mounted| SensorAccount {
             name: &mounted.name,
             can_see: mounted.sensor.sight_range.is_some(),
+            doubt: match (mounted.is_external, mounted.sensor.is_on_demand) {
+                (true, _) => Some("is an external unit, and the record does not say what it delivered"),
+                (_, true) => {
+                    Some("measures only on demand, and the record does not say whether anything read it")
+                }
+                _ => None,
+            },
             sightings: None,
             delivered: 0,
             due: 0,
@@ -191,19 +201,16 @@ impl<'a> LeadUp<'a> {
                 }
                 self.commands.push_back((now, commanded));
             }
-            Event::Planned { vehicle, topic, points } if *vehicle == self.vehicle => {
+            Event::Planned { vehicle, topic, received, points } if *vehicle == self.vehicle => {
                 let plan =
-                    Plan { tick: now, vehicle: *vehicle, topic: topic.clone(), points: points.clone() };
+                    Plan { tick: *received, vehicle: *vehicle, topic: topic.clone(), points: points.clone() };
                 self.plans.insert(topic.clone(), plan);
             }
             Event::Mapped { vehicle, topic, costmap } if *vehicle == self.vehicle => {
                 self.costmaps.insert(topic.clone(), (**costmap).clone());
             }
             Event::Logged { line } if line.level > LogLevel::Info || is_in_window => {
-                let words = |line: &LogLine| {
-                    line.to_string().replace(|it: char| it.is_ascii_digit() || it == '-', "")
-                };
-                let same = self.log.iter().position(|(_, other, _)| words(other) == words(line));
+                let same = self.log.iter().position(|(_, other, _)| other == line);
                 let count = same.map_or(0, |index| self.log.remove(index).2);
                 self.log.push((now, line.clone(), count + 1));
                 if self.log.len() > MOST_LINES {

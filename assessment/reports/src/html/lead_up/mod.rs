@@ -7,7 +7,7 @@ mod top_view;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use nalgebra::{Point2, Point3, UnitQuaternion, Vector3};
-use record::RunFolder;
+use record::{CellCost, RunFolder};
 use scenario::{DriverKind, Scenario, VehiclePlan};
 use sensors::Sensor;
 use world::Tick;
@@ -147,6 +147,8 @@ fn sightings(lead_up: &LeadUp) -> Vec<String> {
     let (name, now) = (&struck.name, lead_up.incident.tick);
     let lines = lead_up.sensors.iter().filter(|sensor| sensor.can_see).map(|sensor| match sensor.sightings {
         None => format!("`{}` never had {name} in sight.", sensor.name),
+        Some([(first, from), _]) if sensor.doubt.is_some() => format!(
+ "`{}` could first have seen {name} at {}, {}, from {from:.1} m.", sensor.name, clock(first.seconds()), before(first, now)),
         Some([(first, from), (last, to)]) => format!(
             "`{}` first had {name} in sight at {}, {}, from {from:.1} m. It last had it in sight {}, from {to:.1} m.",
             sensor.name,
@@ -161,6 +163,9 @@ fn sightings(lead_up: &LeadUp) -> Vec<String> {
 
 fn deliveries(sensor: &SensorAccount, incident: Tick) -> String {
     let SensorAccount { name, delivered, due, .. } = sensor;
+    if let Some(doubt) = sensor.doubt {
+        return format!("`{name}` {doubt}. What is shown of it is what it could have measured.");
+    }
     let span = WINDOW.seconds().min(incident.seconds());
     let late = sensor.greatest_delay.filter(|delay| delay.seconds() >= 0.05);
     let late = late.map(|delay| format!(" They came up to {:.2} s late.", delay.seconds()));
@@ -174,25 +179,29 @@ fn stack_view(lead_up: &LeadUp, history: &RunHistory) -> Vec<String> {
     let (now, Some(last)) = (lead_up.incident.tick, lead_up.snapshots.last()) else { return Vec::new() };
     let believed = history.stack_view.believed_at(lead_up.vehicle, last.tick.seconds()).map(|believed| {
         let error = last.pose.inv_mul(&believed);
-        format!(
-            "Its believed position was off by {:.2} m, and its heading by {:.0}°.",
-            error.translation.vector.norm(),
-            error.rotation.angle().to_degrees().abs()
-        )
+        let (distance, angle) = (error.translation.vector.norm(), error.rotation.angle().to_degrees().abs());
+        format!("Its believed position was off by {distance:.2} m, and its heading by {angle:.0}°.")
     });
-    let plans = last.plans.iter().map(|plan| match plan.points.len() {
-        0 => format!("Its last plan on {} came {}, and was empty.", plan.topic, before(plan.tick, now)),
-        _ => format!("Its last plan on {} came {}.", plan.topic, before(plan.tick, now)),
+    let estimates =
+        history.stack_view.beliefs.get(&lead_up.vehicle).into_iter().flat_map(|track| &track.samples);
+    let believed = believed.or_else(|| {
+        let latest = estimates.take_while(|sample| sample.tick <= now).last()?;
+        Some(format!("The last pose that it estimated was that of {}.", before(latest.tick, now)))
     });
-    let costmaps = last.costmaps.iter().map(|(topic, costmap)| {
-        let verdict = match lead_up.incident.struck.as_ref().filter(|_| lead_up.target.is_some()) {
-            Some(struck) if top_view::has_obstacle_near(costmap, struck.point.xy()) => {
-                "had an obstacle within 1 m of the impact"
-            }
-            Some(_) => "had no obstacle within 1 m of the impact",
-            None => "is drawn below",
+    let plans = lead_up.plans.values().map(|plan| {
+        let empty = if plan.points.is_empty() { ", and was empty" } else { "" };
+        format!("Its plan on {} came {}{empty}.", plan.topic, before(plan.tick, now))
+    });
+    let costmaps = lead_up.costmaps.iter().map(|(topic, costmap)| {
+        let struck = lead_up.incident.struck.as_ref().filter(|_| lead_up.target.is_some());
+        let finding = match struck.map(|struck| top_view::cost_near(costmap, struck.point.xy())) {
+            Some(CellCost::Occupied) => ", and had an obstacle within 1 m of the impact",
+            Some(CellCost::High) => ", and had a high cost but no obstacle within 1 m of the impact",
+            Some(CellCost::Free) => ", and had no obstacle within 1 m of the impact",
+            Some(CellCost::Unknown) => ", and knew nothing of the place of the impact",
+            None => "",
         };
-        format!("Its last costmap on {topic} {verdict}.")
+        format!("Its costmap on {topic} came {}{finding}.", before(costmap.received, now))
     });
     let note = (!last.costmaps.is_empty() && believed.is_some())
         .then(|| "The costmap is drawn where the stack put it, and the points where they truly were.".into());

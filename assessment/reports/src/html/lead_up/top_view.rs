@@ -26,10 +26,12 @@ fn hex([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-pub(super) fn has_obstacle_near(costmap: &Costmap, point: Point2<f64>) -> bool {
+/// The highest within 1 m. A place that is unknown itself is not made free by what is round it.
+pub(super) fn cost_near(costmap: &Costmap, point: Point2<f64>) -> CellCost {
     let offsets = (-20..=20).flat_map(|x| (-20..=20).map(move |y| Vector2::new(x, y).cast::<f64>() / 20.0));
     let cost_at = costmap.lookup();
-    offsets.filter(|offset| offset.norm() <= 1.0).any(|offset| cost_at(point + offset) == CellCost::Occupied)
+    let highest = offsets.filter(|offset| offset.norm() <= 1.0).map(|offset| cost_at(point + offset)).max();
+    highest.filter(|cost| *cost > CellCost::Free).unwrap_or(cost_at(point))
 }
 
 /// One square for all snapshots, which holds the vehicle in each and some ground ahead.
