@@ -13,7 +13,7 @@ pub struct ShadowBox {
 }
 
 impl ShadowBox {
-    pub const TEXELS: u32 = 2048;
+    pub const TEXELS: u32 = 1024;
     /// Its length, in widths.
     const DEPTH: f32 = 3.0;
 

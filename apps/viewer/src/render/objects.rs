@@ -18,8 +18,9 @@ use crate::camera::CameraView;
 /// Radii in pixels: under the first a thing is left out, and under the second it is coarse.
 const SMALLEST: f32 = 1.2;
 const SMALLEST_IN_FULL: f32 = 14.0;
-/// Leaves and grass are those of a camera with this share of the resolution, since a software driver pays for each.
-const DETAIL: f32 = 0.35;
+/// Leaves and grass are those of a camera with these shares of the resolution, since a software driver pays for each.
+const LEAF_DETAIL: f32 = 0.25;
+const GRASS_DETAIL: f32 = 0.45;
 
 pub const BUFFERS: [VertexBufferLayout; 2] = [
     gpu::vertices_of::<Vertex>(
@@ -118,7 +119,7 @@ impl ObjectRenderer {
         let mut movers: Vec<PlacedObject> =
             poses.filter_map(|(object, pose)| Some(self.place(&object, pose?))).collect();
         let patches =
-            frame.world.ground_detail(eye.place().cast(), (DETAIL * eye.focal_length).into(), |it| {
+            frame.world.ground_detail(eye.place().cast(), (GRASS_DETAIL * eye.focal_length).into(), |it| {
                 eye.sees(it.cast(), 1.0)
             });
         let first_patch = movers.len();
@@ -130,7 +131,8 @@ impl ObjectRenderer {
             let (mesh, is_patch) =
                 (&self.models[placed.model].mesh, (first_patch..movers.len()).contains(&index));
             let add = |choice: &mut BatchKey, pixels: f32| {
-                let height = pixels * DETAIL * mesh.bounds().max.z * placed.instance.scale / placed.radius;
+                let height =
+                    pixels * LEAF_DETAIL * mesh.bounds().max.z * placed.instance.scale / placed.radius;
                 let detail =
                     (pixels >= SMALLEST_IN_FULL || is_patch).then(|| mesh.at_height_in_pixels(height).0);
                 choice.entry((placed.model, detail)).or_insert((height, Vec::new())).1.push(placed.instance);
@@ -147,10 +149,10 @@ impl ObjectRenderer {
                 && placed.radius > 3.0 * shadow_box.texel()
                 && shadow_box.meets(placed.centre, placed.radius)
             {
-                add(&mut casters, pixels.min(SMALLEST_IN_FULL).max(pixels / 2.0));
+                add(&mut casters, pixels.min(SMALLEST_IN_FULL).max(pixels / 3.0));
             }
         }
-        (self.seen, self.casters) = (self.batch(seen), self.batch(casters));
+        (self.seen, self.casters) = (self.batch(seen, eye.place()), self.batch(casters, eye.place()));
     }
 
     fn place(&mut self, object: &Object, pose: Isometry3<f32>) -> PlacedObject {
@@ -172,7 +174,12 @@ impl ObjectRenderer {
         }
     }
 
-    fn batch(&mut self, choice: BatchKey) -> DrawBatches {
+    /// The nearest come first, so that they hide the rest before that is shaded.
+    fn batch(&mut self, choice: BatchKey, eye: Point3<f32>) -> DrawBatches {
+        let distance = |instance: &Instance| (Point3::from(instance.place) - eye).norm_squared() as u32;
+        let mut choice = Vec::from_iter(choice);
+        choice.iter_mut().for_each(|(_, (_, instances))| instances.sort_by_key(distance));
+        choice.sort_by_key(|(_, (_, instances))| distance(&instances[instances.len() / 2]));
         let (mut all, mut meshes) = (Vec::new(), Vec::new());
         for ((model, detail), (height, instances)) in choice {
             let GpuMesh { mesh, details } = &mut self.models[model];
