@@ -235,7 +235,9 @@ actors:
 """
     page.locator("#text").fill(MISSION + actors)
     expect(page.locator("#map .actor")).to_have_text(["walker", "deer (later)"])
-    assert page.locator("#map .actor-way").first.get_attribute("points").endswith("10,30")
+    end = page.locator("#map .actor-way").first.get_attribute("points").split()[-1]
+    # The map's y points down.
+    assert [float(part) for part in end.split(",")] == pytest.approx([10, 30])
     box = page.locator("#map .actor .body").first.bounding_box()
     middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     assert middle == pytest.approx(on_screen(page, [10, 30]), abs=3)

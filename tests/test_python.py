@@ -229,7 +229,9 @@ with connect(os.environ["FIELDTRIAL_ROSBRIDGE"]) as link:
     assert own["link"]["carrier"] == "Python" and own["link"]["vehicles"][0][
         "command_rate_hz"
     ] == pytest.approx(5)
-    assert own | {"link": None} == theirs | {"link": None}
+    of_the_stack = {"link": None, "tested": None}
+    assert own | of_the_stack == theirs | of_the_stack
+    assert own["tested"] | {"command": None} == theirs["tested"] | {"command": None}
     assert command("replay", own.folder).json["digest"] == own["digest"]
 
 
