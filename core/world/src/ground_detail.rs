@@ -6,7 +6,7 @@ use nalgebra::{Isometry3, Point2, Point3, UnitQuaternion, Vector2, Vector3};
 
 use crate::World;
 use crate::objects::SurfaceTexture::{Foliage, Rough};
-use crate::objects::models::ModelRandomness;
+use crate::objects::randomness::ModelRandomness;
 use crate::objects::{Colour, Material, Mesh, MeshBuilder, Object, ObjectClass};
 use crate::random::SmoothNoise;
 

@@ -2,11 +2,12 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::models::ModelRandomness;
+use super::mesh::{FINER_LEVELS, FinerMeshes};
+use super::randomness::ModelRandomness;
 use super::{Material, Mesh, MeshBuilder, SurfaceTexture, Triangle};
 
 /// The least height in pixels at which each level is shown, and its leaves. All levels have the same area of leaf.
-pub(super) const LEVELS: [(f32, usize); 4] = [(420.0, 5000), (160.0, 1800), (60.0, 600), (22.0, 200)];
+const LEVELS: [(f32, usize); FINER_LEVELS] = [(420.0, 5000), (160.0, 1800), (60.0, 600), (22.0, 200)];
 /// The levels that have branches.
 const BRANCHED_LEVELS: usize = 2;
 
@@ -29,9 +30,13 @@ pub(crate) struct Crown {
     pub seed: u32,
 }
 
-impl Crown {
+impl FinerMeshes for Crown {
+    fn level(&self, pixels: f32) -> Option<usize> {
+        LEVELS.iter().position(|(least, _)| pixels * self.prominence >= *least)
+    }
+
     /// It stays within the bounds of `plain`, by which rays find the object.
-    pub fn grow(&self, plain: &Mesh, level: usize) -> Mesh {
+    fn grow(&self, plain: &Mesh, level: usize) -> Mesh {
         let (foliage, wood): (Vec<_>, Vec<_>) =
             plain.triangles().partition(|it| it.material.finish == SurfaceTexture::Foliage);
         let bark = wood.first().map_or(SurfaceTexture::Rough.coloured(0x5a4a3a), |it| it.material);

@@ -4,13 +4,9 @@ use std::sync::OnceLock;
 
 use nalgebra::{Point3, Vector3};
 
-use super::TexturePatch;
-use super::leaves::{Crown, LEVELS};
 use super::tree::{BoundingBox, BoundingVolumeTree};
+use super::{Colour, TexturePatch, linear};
 use crate::LANES;
-
-/// Linear red, green and blue: the share of each that is reflected.
-pub type Colour = Vector3<f32>;
 
 /// What a face is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,12 +38,6 @@ impl SurfaceTexture {
         let [_, red, green, blue] = srgb.to_be_bytes();
         Material { colour: linear([red, green, blue]), finish: self }
     }
-}
-
-/// The inverse of the camera's curve, whose gamma of 2 is close to that of sRGB.
-#[inline]
-pub fn linear(srgb: [u8; 3]) -> Colour {
-    srgb.map(|level| f32::from(level) * f32::from(level) / (255.0 * 255.0)).into()
 }
 
 /// A triangle as it is made. Both its sides can be seen.
@@ -86,8 +76,19 @@ pub struct Mesh {
     /// One for each face; or none at all, if no face has one.
     textures: Vec<Option<TexturePatch>>,
     /// With the mesh of each level, once a picture has needed it.
-    crown: Option<Box<(Crown, [OnceLock<Mesh>; LEVELS.len()])>>,
+    crown: Option<Box<GrownMeshes>>,
 }
+
+pub(super) const FINER_LEVELS: usize = 4;
+
+/// Makes the meshes that a camera sees in place of a plain one from near by.
+pub(crate) trait FinerMeshes: std::fmt::Debug + Send + Sync + std::panic::RefUnwindSafe {
+    /// The level for a mesh that looks so many pixels high, unless the plain mesh is enough.
+    fn level(&self, pixels: f32) -> Option<usize>;
+    fn grow(&self, plain: &Mesh, level: usize) -> Mesh;
+}
+
+type GrownMeshes = (std::sync::Arc<dyn FinerMeshes>, [OnceLock<Mesh>; FINER_LEVELS]);
 
 /// Above so many bits, the number of a face says which level of leaves it is of, counted from 1.
 const FACE_BITS: u32 = 28;
@@ -142,14 +143,15 @@ impl Mesh {
         }
     }
 
-    pub(crate) fn with_crown(self, crown: Option<Crown>) -> Self {
-        Self { crown: crown.map(|crown| Box::new((crown, Default::default()))), ..self }
+    pub(crate) fn with_crown(self, crown: Option<impl FinerMeshes + 'static>) -> Self {
+        let grown = |crown| -> GrownMeshes { (std::sync::Arc::new(crown), Default::default()) };
+        Self { crown: crown.map(grown).map(Box::new), ..self }
     }
 
     /// What a detailed picture shows of it at this height, and the number of the first face of that.
     pub fn at_height_in_pixels(&self, pixels: f32) -> (u32, &Self) {
         let leaves = self.crown.as_deref().and_then(|(crown, meshes)| {
-            let level = LEVELS.iter().position(|(least, _)| pixels * crown.prominence >= *least)?;
+            let level = crown.level(pixels)?;
             Some(((level as u32 + 1) << FACE_BITS, meshes[level].get_or_init(|| crown.grow(self, level))))
         });
         leaves.unwrap_or((0, self))

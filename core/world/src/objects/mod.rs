@@ -1,17 +1,20 @@
 //! What stands on the ground or moves over it. An object's mesh is both what is seen and what is run into.
 
+mod colour;
 mod leaves;
 mod mesh;
 mod mesh_builder;
 pub mod models;
+pub(crate) mod randomness;
 mod set;
 mod texture;
 pub(crate) mod tree;
 
 use std::sync::Arc;
 
+pub use colour::{Colour, linear};
 pub(crate) use mesh::Cylinder;
-pub use mesh::{Colour, Face, Material, Mesh, SurfaceTexture, Triangle, linear};
+pub use mesh::{Face, Material, Mesh, SurfaceTexture, Triangle};
 pub use mesh_builder::MeshBuilder;
 use nalgebra::{Isometry3, Point3, Vector3};
 use schemars::JsonSchema;
