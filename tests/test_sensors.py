@@ -100,7 +100,9 @@ def test_opencv_projects_known_points_onto_the_pixels_that_show_them():
 
 def test_wheels_lidar_and_depth_all_meet_the_ground_of_the_file(mission):
     """Known fault: what is seen parts from what is driven on."""
-    sensors = "[lidar, {depth_camera: {width: 80, height: 48, mount: {pitch: 20 deg}}}, odometry]"
+    # The detailed look puts grass and stones on the ground.
+    camera = "{depth_camera: {width: 80, height: 48, look: plain, mount: {pitch: 20 deg}}}"
+    sensors = f"[lidar, {camera}, odometry]"
     topics, frames = record(mission, sensors, "time_limit=0.1")
     wheels = np.array([[x, y, 0] for x in (-1.651, 1.651) for y in (-0.9765, 0.9765)])
     origin = topics["/map_origin"][0]
