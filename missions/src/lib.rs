@@ -34,6 +34,7 @@ mod triggers;
 mod units;
 mod vehicle;
 
+pub use cache::LoadCache;
 pub use criteria_file::read_criteria;
 pub use expectations::enable_all_events;
 pub use load::{load, load_source, of_run, parse};

@@ -27,23 +27,28 @@ use crate::{
 
 /// Loads a mission file, or else the bundled mission of that name, with `path=value` settings applied.
 pub fn load(mission: &Path, settings: &[String]) -> Result<Scenario, InputErrors> {
-    load_source(&mission.into(), settings)
+    load_source(&mission.into(), settings, &LoadCache::default())
 }
 
-/// The same for a mission that may be given as text.
-pub fn load_source(source: &MissionSource, settings: &[String]) -> Result<Scenario, InputErrors> {
-    from_document(source.read()?, &source.path, settings)
+/// The same for a mission that may be given as text, and with a cache.
+pub fn load_source(
+    source: &MissionSource,
+    settings: &[String],
+    cache: &LoadCache,
+) -> Result<Scenario, InputErrors> {
+    from_document(source.read()?, &source.path, settings, cache)
 }
 
 /// Loads a mission from text, as though that were the file at `path`.
 pub fn parse(text: &str, path: &Path) -> Result<Scenario, InputErrors> {
-    from_document(YamlDocument::parse(text, path)?, path, &[])
+    from_document(YamlDocument::parse(text, path)?, path, &[], &LoadCache::default())
 }
 
 fn from_document(
     document: YamlDocument,
     mission: &Path,
     settings: &[String],
+    cache: &LoadCache,
 ) -> Result<Scenario, InputErrors> {
     let template = MissionTemplate::new(document, mission, settings)?;
     let parameters = template.draw(template.seed)?;
@@ -51,7 +56,7 @@ fn from_document(
     let (spec, resolved): (MissionSpec, _) = (document.decode()?, document.without("include").to_yaml());
     let seed = spec.seed.unwrap_or(template.seed);
     let (prepared, inputs) =
-        InputSummary::collect(|| prepare(&spec, &template.untitled, seed, parameters, &LoadCache::default()));
+        InputSummary::collect(|| prepare(&spec, &template.untitled, seed, parameters, cache));
     let mut prepared = prepared?;
     let lost = config::invalid_bytes(&resolved, &SourceLocation::default());
     prepared.warnings.extend(
@@ -105,11 +110,14 @@ pub(crate) fn prepare(
     built.keep_zones_within(range.unwrap_or(0.0));
     let needed = locations.needed.clone();
     let world_key = LazyCell::new(|| built.cache_key(&needed));
-    let mut world = cache.worlds.get_or_make(
-        || world_key.clone(),
-        || built.build(&needed, locations.warnings),
-        size_of_world,
-    )?;
+    let build = || {
+        let mut warnings = Vec::new();
+        built.build(&needed, &mut warnings).map(|world| (world, warnings, built.costs()))
+    };
+    let (mut world, of_world, costs) =
+        cache.worlds.get_or_make(|| world_key.clone(), build, |(world, ..)| size_of_world(world))?;
+    locations.warnings.extend(of_world);
+    built.restore_costs(costs);
     let fences: Vec<Zone> = unplaced.iter().flat_map(|it| it.fences(&world)).collect();
     world.zones.extend(fences);
     // `/map_origin` must agree with a receiver that is given its geoid.

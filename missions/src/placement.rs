@@ -137,7 +137,7 @@ pub(crate) fn check_starts_are_clear(scenario: &Scenario) -> Result<(), InputErr
     let actors = ObjectSet::new((1..).zip(&scenario.actors).filter_map(placed).collect());
     let world = World { movers: actors, ..scenario.world.clone() };
     let standing = |object: &Object| MovingObject { object: object.clone(), velocity: Vector3::zeros() };
-    let actors: Vec<_> = world.movers.all().iter().map(standing).collect();
+    let actors: Vec<_> = world.movers.all().into_iter().map(standing).collect();
     resolve_contacts(&mut vehicles, &actors, &world, Tick::DURATION).first().map_or(Ok(()), |contact| {
         let (plan, other) = (&scenario.vehicles[contact.vehicle], scenario.name_of(contact.other, &world));
         Err(plan

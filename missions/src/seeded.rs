@@ -9,6 +9,9 @@ use crate::cache::{Cache, LoadCache, size_of_rays, size_of_world};
 use crate::source::{MissionSource, MissionTemplate};
 use crate::{environment, load};
 
+/// In bytes, for each kind of thing.
+const CACHE_SIZE: usize = 128 << 20;
+
 /// Gives the scenario that `--seed` would for each seed, and shares what those have in common.
 pub struct SeededScenarios {
     template: MissionTemplate,
@@ -28,7 +31,7 @@ impl SeededScenarios {
     /// Reads the mission's text, with `path=value` settings applied.
     pub fn read(source: &MissionSource, settings: &[String]) -> Result<Self, InputErrors> {
         let template = MissionTemplate::new(source.read()?, &source.path, settings)?;
-        Ok(Self { template, parts: LoadCache::keeping(), scenarios: Cache::keeping() })
+        Ok(Self { template, parts: LoadCache::keeping(CACHE_SIZE), scenarios: Cache::keeping(CACHE_SIZE) })
     }
 
     /// The seed that the mission gives, or else the default.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use config::store::InputStore;
 use config::{InputError, InputErrors};
-use missions::MissionSource;
+use missions::{LoadCache, MissionSource};
 use record::{RecordReader, ReportFormat, RunFolder, RunInputs, VERSION};
 use ros_topics::RosInterface;
 use scenario::Scenario;
@@ -44,7 +44,16 @@ pub struct FinishedRun {
 impl PreparedRun {
     /// Loads a mission file or a bundled mission, with `path=value` settings applied.
     pub fn load(source: &MissionSource, settings: &[String]) -> Result<Self, InputErrors> {
-        let (scenario, store) = InputStore::keep(|| missions::load_source(source, settings));
+        Self::load_cached(source, settings, &LoadCache::default())
+    }
+
+    /// The same, with what a cache has kept from earlier loadings. Their files must not have changed.
+    pub fn load_cached(
+        source: &MissionSource,
+        settings: &[String],
+        cache: &LoadCache,
+    ) -> Result<Self, InputErrors> {
+        let (scenario, store) = InputStore::keep(|| missions::load_source(source, settings, cache));
         let scenario = Arc::new(scenario?);
         scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(Self {

@@ -72,7 +72,8 @@ impl SensorModel for Detector {
         let (world, pose, mut random) = (view.scene.world, view.pose(0.0), view.random(0));
         let (eye, range) = (pose * Point3::origin(), self.range.min(world.environment.sight()));
         let scenery = world.scenery.near(eye, range).into_iter().map(std::slice::from_ref);
-        let things = scenery.chain(world.movers.all().chunk_by(|part, next| part.id == next.id));
+        let movers: Vec<_> = world.movers.all().into_iter().cloned().collect();
+        let things = scenery.chain(movers.chunk_by(|part, next| part.id == next.id));
         let mut detections = Vec::new();
         for parts in
             things.filter(|parts| self.classes.contains(&parts[0].class) && parts[0].id != view.scene.carrier)

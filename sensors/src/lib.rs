@@ -2,6 +2,7 @@
 //!
 //! CONTRIBUTING.md shows how to add a kind of sensor.
 
+mod lanes;
 mod lens;
 #[macro_use]
 mod settings;

@@ -1,5 +1,7 @@
 //! A sensor's rows of rays, cut into the bundles that the world casts.
 
+use std::sync::OnceLock;
+
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use world::LANES;
@@ -18,6 +20,7 @@ pub(crate) struct RayGrid {
     pub size: [usize; 2],
     /// Each can be worked on by another thread.
     pub bands: Vec<RayBand>,
+    directions: OnceLock<Vec<[f32; 3]>>,
 }
 
 /// Some whole rows.
@@ -32,8 +35,6 @@ pub(crate) struct RayTile {
     pub rays: RayBundle,
     /// Where each ray is in its band, counted row by row.
     pub cells: [u32; BUNDLE],
-    /// Its place along its row.
-    pub columns: [u16; BUNDLE],
     /// Its row in the band.
     pub rows: [f32; BUNDLE],
     /// Whether each four rays are side by side, so that their values can be moved together.
@@ -69,7 +70,6 @@ impl RayGrid {
                     .all(|ray| cell(ray) == [cell(ray / 4 * 4)[0] + ray % 4, cell(ray / 4 * 4)[1]]),
                 rays: RayBundle::from_directions(|ray| direction(cell(ray)).normalize().cast()),
                 cells: std::array::from_fn(|ray| ((cell(ray)[1] - first[1]) * size[0] + cell(ray)[0]) as u32),
-                columns: std::array::from_fn(|ray| cell(ray)[0] as u16),
                 rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
             }
         };
@@ -78,7 +78,20 @@ impl RayGrid {
             rows: used[1].min(size[1] - first_row),
             tiles: (0..size[0]).step_by(used[0]).map(|column| tile([column, first_row])).collect(),
         };
-        Self { size, bands: (0..size[1]).step_by(used[1]).map(band).collect() }
+        Self { size, bands: (0..size[1]).step_by(used[1]).map(band).collect(), directions: OnceLock::new() }
+    }
+
+    /// That of each ray, row by row.
+    pub fn directions(&self) -> &[[f32; 3]] {
+        let of_tile = |tile: &RayTile| std::array::from_fn(|ray| tile.rays.direction(ray).into());
+        // Not on all cores: a thread that waits for those takes up other work, which may come back here.
+        self.directions.get_or_init(|| {
+            let mut directions = vec![[0.0; 3]; self.size[0] * self.size[1]];
+            for (directions, band) in directions.chunks_mut(self.band_length()).zip(&self.bands) {
+                band.tiles.iter().for_each(|tile| tile.store(&of_tile(tile), directions));
+            }
+            directions
+        })
     }
 
     /// The cells of every band but the last.
@@ -86,19 +99,19 @@ impl RayGrid {
         self.size[0] * self.bands[0].rows
     }
 
-    /// A value for each ray, row by row, worked out on all cores. `start` is called once for each band.
-    pub fn gather<T: Copy + Default + Send, Measure: FnMut(&RayTile) -> [T; BUNDLE]>(
+    /// A value for each ray, row by row, worked out on all cores.
+    ///
+    /// `fill` stores those of a band. It has a `Scratch` that lasts for many bands.
+    pub fn gather<T: Copy + Default + Send, Scratch: Default>(
         &self,
-        start: impl Fn(&RayBand) -> Measure + Sync,
+        fill: impl Fn(&mut Scratch, &RayBand, &mut [T]) + Sync,
     ) -> Vec<T> {
         let mut values = vec![T::default(); self.size[0] * self.size[1]];
         let least_bands = LEAST_SHARED_RAYS.div_ceil(self.band_length());
-        values.par_chunks_mut(self.band_length()).zip(&self.bands).with_min_len(least_bands).for_each(
-            |(values, band)| {
-                let mut measure = start(band);
-                band.tiles.iter().for_each(|tile| tile.store(&measure(tile), values));
-            },
-        );
+        let bands = values.par_chunks_mut(self.band_length()).zip(&self.bands).with_min_len(least_bands);
+        bands.for_each_init(Box::default, |scratch: &mut Box<Scratch>, (values, band)| {
+            fill(scratch, band, values)
+        });
         values
     }
 }
@@ -142,7 +155,12 @@ mod tests {
         ] {
             let direction = |[column, row]: [usize; 2]| Vector3::new(1.0, column as f64, row as f64);
             let grid = RayGrid::new(size, pitch, most_rows, direction);
-            let cast = grid.gather(|_| |tile: &RayTile| std::array::from_fn(|ray| tile.rays.direction(ray)));
+            let cast = grid.gather(|(), band, values| {
+                band.tiles.iter().for_each(|tile| {
+                    tile.store(&std::array::from_fn(|ray| tile.rays.direction(ray)), values)
+                });
+            });
+            assert!(cast.iter().map(|it| <[f32; 3]>::from(*it)).eq(grid.directions().iter().copied()));
             for (index, cast) in cast.into_iter().enumerate() {
                 assert_eq!(cast, direction([index % size[0], index / size[0]]).normalize().cast());
             }

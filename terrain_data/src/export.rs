@@ -193,7 +193,7 @@ impl<'a> GisExport<'a> {
                 ObjectClass::Building | ObjectClass::Wall | ObjectClass::Fence | ObjectClass::Water
             )
         };
-        let objects = self.world.scenery.all().iter().filter(is_a_point).map(|object| {
+        let objects = self.world.scenery.all().into_iter().filter(is_a_point).map(|object| {
             let (foot, height) =
                 (object.pose.translation, f64::from(object.mesh.bounds().max.z) * object.scale);
             let values = vec![

@@ -43,7 +43,7 @@ pub use export::{FILES as EXPORTED_FILES, write_bands};
 pub use height_frame::HeightFrame;
 pub use inspection::{ElevationInspection, ElevationSummary, InspectionOptions};
 pub use layers::library::{HexColour, soils, surfaces};
-pub use layers::{LayerSpec, ShapeSpec};
+pub use layers::{LayerCosts, LayerSpec, ShapeSpec};
 pub use length_unit::LengthUnit;
 pub use list_or_keys::ListOrMap;
 pub use meshes::{LoadedModel, ModelSpec, kept_textures, read_mesh, textures_of};

@@ -14,7 +14,7 @@ use crate::elevation::{
 };
 use crate::georeference::{Georeference, LocalGrid};
 use crate::layers::library::{self, SoilSpec, SurfaceSpec};
-use crate::layers::{LayerBudget, LayerContext, LayerOutline, LayerSpec, ShapeSpec};
+use crate::layers::{LayerBudget, LayerContext, LayerCosts, LayerOutline, LayerSpec, ShapeSpec};
 use crate::length_unit::LengthUnit;
 use crate::{Position, gazebo_site, packing, vertical};
 
@@ -208,6 +208,16 @@ impl Site {
         self.lay_out(self.bare_ground(needed, warnings)?, None, warnings)
     }
 
+    /// What its layers have used of the limits so far.
+    pub fn costs(&self) -> LayerCosts {
+        self.budget.spent()
+    }
+
+    /// Goes on from the [`Self::costs`] of an equal site, whose world is used in place of building one.
+    pub fn restore_costs(&self, costs: LayerCosts) {
+        self.budget.reset(costs);
+    }
+
     /// All that [`Self::build`] depends on, beside the content of its files. Equal keys give equal worlds.
     pub fn cache_key(&self, needed: &[GeoPoint]) -> Option<String> {
         let source = self.source.as_deref()?;
@@ -272,7 +282,7 @@ impl Site {
         library::stock(&mut world.cover, &self.spec.surfaces, &self.spec.soils)
             .map_err(|error| error.or_at(&self.place))?;
         let mut errors = InputErrors::default();
-        self.budget.reset();
+        self.budget.reset(LayerCosts::default());
         for layer in self.spec.layers.iter().take_while(|_| !self.budget.is_overdrawn()) {
             let mut context =
                 LayerContext { outlines: outlines.as_deref_mut(), ..self.context(&world, warnings) };

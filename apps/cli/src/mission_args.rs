@@ -51,6 +51,12 @@ impl MissionArgs {
         PreparedRun::load(&self.mission.as_path().into(), &self.settings())
     }
 
+    /// The mission and its settings, for a caller that loads it. The threads are started.
+    pub fn start(&self) -> Result<(PathBuf, Vec<String>), InputError> {
+        self.threads.start()?;
+        Ok((self.mission.clone(), self.settings()))
+    }
+
     /// Loads the mission and shows its warnings.
     pub fn load(&self, terminal: Terminal) -> Result<Scenario, InputErrors> {
         self.threads.start()?;

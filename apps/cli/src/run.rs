@@ -5,6 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+use campaigns::parent_watch::RunRequests;
+use config::InputError;
+use missions::LoadCache;
 use record::ReportFormat;
 use runtime::arguments::seconds;
 use runtime::{Frontend, FunctionStack, PreparedRun, RunOptions};
@@ -58,6 +61,24 @@ pub fn run(args: &RunArgs, terminal: Terminal) -> CommandResult {
     execute(args.mission.prepare_run()?, &args.options, Frontend { connect_operator, ..frontend() }, terminal)
 }
 
+/// Makes this run and then those that a campaign asks for, until one gets no verdict.
+pub fn run_many(args: &RunArgs, requests: &RunRequests, terminal: Terminal) -> CommandResult {
+    /// In bytes. Beyond it, only the latest world is kept.
+    const CACHE_SIZE: usize = 32 << 20;
+    let (cache, (mut mission, mut settings)) = (LoadCache::keeping(CACHE_SIZE), args.mission.start()?);
+    let RunOptions { ref out, overwrite, no_html, wall_timeout, .. } = args.options;
+    let mut options =
+        RunOptions { out: out.clone(), overwrite, no_html, wall_timeout, ..RunOptions::default() };
+    loop {
+        let run = PreparedRun::load_cached(&mission.as_path().into(), &settings, &cache)?;
+        if let ExitStatus::Invalid = execute(run, &options, frontend(), terminal)? {
+            return Ok(ExitStatus::Invalid);
+        }
+        let next = requests.wait_for_next().map_err(|error| InputError::new(error.to_string()))?;
+        (mission, settings, options.out) = (next.mission.into(), next.settings, Some(next.out.into()));
+    }
+}
+
 pub fn resume(args: &ResumeArgs, terminal: Terminal) -> CommandResult {
     args.threads.start()?;
     let run = PreparedRun::resume(&args.folder, args.at.map(Tick::from_seconds))?;
@@ -77,8 +98,7 @@ fn execute(run: PreparedRun, options: &RunOptions, frontend: Frontend, terminal:
     let function =
         options.stack.function().map(|name| (host::for_function()?.find_function)(name)).transpose()?;
     let mut stack = function.map(FunctionStack::new);
-    let has_signal = Arc::default();
-    signals::set_on_ending_signals(&has_signal)?;
+    let has_signal = signals::catch_ending_signals()?;
     let frontend =
         Frontend { is_interrupted: Arc::new(move || has_signal.load(Ordering::Relaxed)), ..frontend };
     let started = Instant::now();

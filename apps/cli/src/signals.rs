@@ -1,7 +1,7 @@
 //! The signals that ask a command to end.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use config::InputError;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -20,4 +20,14 @@ pub fn set_on_ending_signals(flag: &Arc<AtomicBool>) -> Result<(), InputError> {
     ending_signals()
         .try_for_each(register)
         .map_err(|error| InputError::new(format!("cannot catch signals: {error}")))
+}
+
+/// The same with one flag for the whole process, however many runs it makes.
+pub fn catch_ending_signals() -> Result<Arc<AtomicBool>, InputError> {
+    static FLAG: OnceLock<Result<Arc<AtomicBool>, InputError>> = OnceLock::new();
+    let catch = || {
+        let flag = Arc::default();
+        set_on_ending_signals(&flag).map(|()| flag)
+    };
+    FLAG.get_or_init(catch).clone()
 }

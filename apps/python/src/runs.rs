@@ -34,7 +34,9 @@ pub fn run(
 #[pyfunction]
 pub fn check(py: Python, mission: &Mission) -> PyResult<String> {
     mission.read(py, |source, settings| {
-        Ok(to_json(&fieldtrial::check_mission(&missions::load_source(source, settings)?)?.0))
+        Ok(to_json(
+            &fieldtrial::check_mission(&missions::load_source(source, settings, &Default::default())?)?.0,
+        ))
     })
 }
 
@@ -58,7 +60,7 @@ pub fn audit(py: Python, mission: &Mission) -> PyResult<String> {
     let is_abandoned = Arc::new(AtomicBool::new(false));
     let flag = is_abandoned.clone();
     let result = mission.read(py, |source, settings| {
-        let scenario = missions::load_source(source, settings)?;
+        let scenario = missions::load_source(source, settings, &Default::default())?;
         scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         ros_topics::RosInterface::new(&scenario)?;
         Ok(to_json(&::audit::audit(scenario, |progress| tracing::info!("{progress}"), flag)))

@@ -127,7 +127,7 @@ pub(crate) fn why_not_tried(saboteur: Saboteur) -> &'static str {
         Saboteur::NeverMoves | Saboteur::QuitsHalfway => "it has no way to go",
         Saboteur::CutsCorners => "it has no route with a corner",
         Saboteur::Blind => "no obstacle is on its way",
-        Saboteur::Speeds => "no speed zone is on its way, and no criterion judges its speed",
+        Saboteur::Speeds => "no speed zone is on its way, and no criterion holds it to its target speed",
         Saboteur::IgnoresSignals => "no signal is sent to it",
         Saboteur::IgnoresSlot => "it has no slot in a formation",
         Saboteur::ReportsAtRandom => "it has nothing to report",

@@ -260,3 +260,11 @@ pub(crate) fn read_versioned<T: serde::de::DeserializeOwned>(file: &Path) -> Res
 
 /// What a run printed, in its folder.
 pub(crate) const LOG: &str = "run.log";
+
+/// A run holds the lock on its log, so this waits for the last breath of one whose campaign was killed.
+pub(crate) fn open_log(run: &Path) -> io::Result<fs::File> {
+    fs::create_dir_all(run)?;
+    let log = fs::File::options().create(true).append(true).open(run.join(LOG))?;
+    _ = log.lock();
+    Ok(log)
+}

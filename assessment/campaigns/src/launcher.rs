@@ -1,21 +1,25 @@
-//! Each run is a process of its own, so that whatever breaks it, or leaks in it, ends with it.
+//! Runs are made in other processes, so that whatever breaks one harms no other.
+//!
+//! A run with a stack has a process of its own. Without one, a process makes run after run, and shares what it has
+//! loaded among them. It ends with the first run that gets no verdict.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::os::unix::process::CommandExt;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc;
+use std::process::{Command, ExitStatus};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use config::InputError;
 use record::{ReportFormat, RunFolder};
 use scoring::{Report, Verdict};
 
 use crate::design::CampaignDesign;
-use crate::folder::{CampaignFolder, LOG};
+use crate::folder::{CampaignFolder, LOG, open_log};
 use crate::isolation::{NetworkIsolation, with_folder_hidden};
+use crate::parent_watch::RunRequest;
+use crate::run_process::RunProcess;
 use crate::stack::StackCommand;
 use crate::stack_folder;
 
@@ -29,6 +33,8 @@ pub struct RunLauncher {
     home: PathBuf,
     /// After this long, a run has hung where its own timeout cannot reach.
     patience: Duration,
+    /// The processes that wait for another run, if the runs can share them.
+    idle: Option<Mutex<Vec<RunProcess>>>,
 }
 
 impl RunLauncher {
@@ -46,6 +52,9 @@ impl RunLauncher {
             (design.starts_stack_process() && isolation == NetworkIsolation::Domain)
                 .then(|| "--gently".into()),
         );
+        // Flags may open links to other systems, which last as long as their process.
+        let is_reusable = design.stack.is_none() && design.flags.is_empty();
+        words.extend(is_reusable.then(|| "--reusable".into()));
         words.extend(robots::ImportOptions::current().flags().into_iter().map(Into::into));
         words.extend(design.flags.iter().cloned().chain(Self::flags(design, threads)).map(Into::into));
         let patience =
@@ -55,7 +64,14 @@ impl RunLauncher {
         };
         let stack = design.stack.as_ref().map(text).transpose()?;
         let hides_runs = design.starts_stack_process() && isolation == NetworkIsolation::Namespaces;
-        Ok(Self { words, stack, hides_runs, home: home.to_owned(), patience })
+        Ok(Self {
+            words,
+            stack,
+            hides_runs,
+            home: home.to_owned(),
+            patience,
+            idle: is_reusable.then(Mutex::default),
+        })
     }
 
     /// The flags of `fieldtrial run` that it gives every run, beside the design's own and its stack.
@@ -93,9 +109,16 @@ impl RunLauncher {
             .args(stack.map(|stack| format!("--stack={stack}")))
             .args(settings.iter().map(|setting| format!("--set={setting}")))
             .args([Path::new("--out"), &out, Path::new("--"), mission])
-            .env("FIELDTRIAL_RUN", &of_stack);
+            .env("FIELDTRIAL_RUN", &of_stack)
+            .current_dir(&self.home);
+        let request =
+            RunRequest { mission: mission.into(), settings: settings.into(), out: out.clone().into() };
         let started = Instant::now();
-        let status = self.start_and_wait(command, log).map_err(not_started)?;
+        let mut process = self.start(&request, command, log).map_err(not_started)?;
+        let status = process.wait(self.idle.is_some(), self.patience).map_err(not_started)?;
+        if let (None, Some(Ok(mut idle))) = (status, self.idle.as_ref().map(Mutex::lock)) {
+            idle.push(process);
+        }
         let has_hung = started.elapsed() >= self.patience;
         // What cannot be moved stays where the stack wrote it, and the verdict stands.
         _ = stack_folder::collect(&of_stack, &out);
@@ -104,36 +127,20 @@ impl RunLauncher {
                 "the run hung beyond its `wall_timeout`, and was killed after {} s",
                 self.patience.as_secs()
             ),
-            false => last_log_lines(&out, status),
+            false => last_log_lines(&out, status.unwrap_or_default()),
         })
     }
 
-    fn start_and_wait(&self, mut command: Command, log: File) -> io::Result<ExitStatus> {
+    /// Hands a run to a process that is idle, or else to a new one.
+    fn start(&self, request: &RunRequest, command: Command, log: File) -> io::Result<RunProcess> {
         log.set_len(0)?;
-        let mut child = command
-            .current_dir(&self.home)
-            .stdin(Stdio::piped())
-            .stdout(log.try_clone()?)
-            .stderr(log)
-            // Ctrl-C is for the campaign. A run that caught it would be recorded as invalid.
-            .process_group(0)
-            .spawn()?;
-        let (tether, patience, (_waiting, ended)) =
-            (child.stdin.take(), self.patience, mpsc::channel::<()>());
-        thread::Builder::new().spawn(move || {
-            _ = ended.recv_timeout(patience);
-            drop(tether);
-        })?;
-        child.wait()
+        while let Some(mut process) = self.idle.as_ref().and_then(|idle| idle.lock().ok()?.pop()) {
+            if process.ask(request).is_ok() {
+                return Ok(process);
+            }
+        }
+        RunProcess::start(command, log)
     }
-}
-
-/// A run inherits the lock on its log, so this waits for the last breath of one whose campaign was killed.
-fn open_log(out: &Path) -> io::Result<File> {
-    fs::create_dir_all(out)?;
-    let log = File::options().create(true).append(true).open(out.join(LOG))?;
-    _ = log.lock();
-    Ok(log)
 }
 
 fn read_report(out: &Path) -> Option<Report> {

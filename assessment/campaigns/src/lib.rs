@@ -21,6 +21,7 @@ mod requirements;
 mod rescoring;
 mod results;
 mod run_plan;
+mod run_process;
 mod runner;
 mod sampling;
 mod search;

@@ -96,6 +96,13 @@ impl<'a> RunComparison<'a> {
                 names.join(", ")
             ));
         }
+        let redefined = pairs
+            .iter()
+            .filter(|(_, before, after)| before.zip(*after).is_some_and(|(a, b)| is_redefined(a, b)));
+        notes
+            .extend(redefined.map(|(it, ..)| {
+                format!("{} ({}) now measures something else", words::label(it), it.vehicle)
+            }));
         let changes: Vec<_> = pairs
             .iter()
             .filter_map(|&(metric, before, after)| MetricChange::new(metric, before, after, tolerance))
@@ -201,6 +208,9 @@ impl<'a> MetricChange<'a> {
                     trend,
                     has_begun_to_fail
                         || is_eased(before, after)
+                        || is_redefined(before, after)
+                            && passed_before == Some(false)
+                            && passed_after != Some(false)
                         || trend == MetricTrend::Worse && is_past_tolerance,
                 )
             }
@@ -212,6 +222,9 @@ impl<'a> MetricChange<'a> {
         let name = format!("{} ({})", words::label(self.metric), self.metric.vehicle);
         match (self.before, self.after) {
             (_, Some(MetricResult { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
+            (Some(before), Some(after)) if is_redefined(before, after) => {
+                format!("{name} has been changed, so nothing shows that what failed is mended")
+            }
             (Some(before), Some(after)) if after.limit.is_some() && is_eased(before, after) => {
                 format!("{name} is held to {}, and was to {}", words::limit(after), words::limit(before))
             }
@@ -251,6 +264,12 @@ impl<'a> MetricChange<'a> {
             style,
         )
     }
+}
+
+/// Whether its formula, its actor, its zone, its phase or the like has changed.
+fn is_redefined(before: &MetricResult, after: &MetricResult) -> bool {
+    before.phase != after.phase
+        || before.definition.as_ref().zip(after.definition.as_ref()).is_some_and(|(a, b)| a != b)
 }
 
 /// Whether some value that would have failed can now pass.

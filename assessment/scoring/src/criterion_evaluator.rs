@@ -101,6 +101,7 @@ impl<'a> CriterionEvaluator<'a> {
             name: self.metric.name.into(),
             criterion: criterion.name.clone(),
             requirement: criterion.requirement.clone(),
+            definition: criterion.name.as_ref().and(serde_json::to_string(&criterion.measure).ok()),
             vehicle: if is_joint { ALL.into() } else { context.name().into() },
             phase: criterion.during.clone(),
             value: finding.value,

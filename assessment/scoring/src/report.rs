@@ -234,6 +234,9 @@ pub struct MetricResult {
     /// The identifier of the requirement that it tests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub requirement: Option<String>,
+    /// For one of the mission's own, a text that changes when what is measured does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definition: Option<String>,
     /// Whom it is about: `all` for the vehicles together.
     pub vehicle: String,
     /// The phase that it is confined to.

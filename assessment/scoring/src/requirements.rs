@@ -13,9 +13,12 @@ pub(crate) fn of(metrics: &[MetricResult]) -> Vec<RequirementResult> {
     ids.dedup();
     let result = |id: &String| {
         let own = || metrics.iter().filter(|metric| metric.requirement.as_ref() == Some(id));
-        let status = [Failed, NotEvaluated, Passed, NotApplicable]
+        // A criterion has been tested if it was for one of its vehicles.
+        let is_tested =
+            |one: &MetricResult| own().any(|it| it.criterion == one.criterion && it.status == Passed);
+        let status = [Failed, NotEvaluated, NotApplicable, Passed]
             .into_iter()
-            .find(|it| own().any(|own| own.status == *it));
+            .find(|it| own().any(|own| own.status == *it && !(*it == NotApplicable && is_tested(own))));
         let mut criteria: Vec<String> = own().filter_map(|metric| metric.criterion.clone()).collect();
         criteria.dedup();
         RequirementResult { id: id.clone(), status: status.unwrap_or(NotJudged), criteria }

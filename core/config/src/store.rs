@@ -14,6 +14,9 @@ use serde_bytes::ByteBuf;
 
 use crate::InputError;
 
+/// Starts the label of a bundled file, which is kept once however often it is read.
+const BUNDLED: &str = "bundled ";
+
 /// All that one loading read from files.
 #[derive(Default, Serialize, Deserialize)]
 pub struct InputStore {
@@ -55,6 +58,25 @@ impl InputStore {
         loaded
     }
 
+    /// Adds all of it to the store that this thread is keeping, if there is one.
+    pub fn keep_again(&self) {
+        MODE.with_borrow_mut(|mode| {
+            let StoreMode::Keeping(store) = mode else { return };
+            store.files.extend(self.files.iter().cloned());
+            for (label, values) in &self.values {
+                let kept = store.values.entry(label.clone()).or_default();
+                if kept.is_empty() || !label.starts_with(BUNDLED) {
+                    kept.extend(values.iter().cloned());
+                }
+            }
+        });
+    }
+
+    /// The bytes of its values.
+    pub fn size(&self) -> usize {
+        self.values.values().flatten().map(|value| value.len()).sum()
+    }
+
     /// The files that were opened while it was kept.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)
@@ -89,7 +111,7 @@ pub fn is_file(path: &Path) -> bool {
 ///
 /// A store of version 1 kept no such text, so its run is loaded with today's.
 pub fn bundled_text(kind: &str, name: &str, built_in: Option<&str>) -> Option<String> {
-    let label = format!("bundled {kind} {name}");
+    let label = format!("{BUNDLED}{kind} {name}");
     MODE.with_borrow_mut(|mode| match mode {
         StoreMode::Recalling(store) if store.values.contains_key(&label) => {
             String::from_utf8(store.values[&label].front()?.to_vec()).ok()

@@ -66,7 +66,11 @@ impl RecordWriter {
         let path = folder.record();
         let file = BufWriter::new(File::create_new(&path).map_err(Error::at(&path))?);
         let start = || -> McapResult<Self> {
-            let mut mcap = WriteOptions::new().profile("ros2").compression_threads(0).create(file)?;
+            let mut mcap = WriteOptions::new()
+                .profile("ros2")
+                .compression_level(1)
+                .compression_threads(0)
+                .create(file)?;
             let event_channel = add_channel::<std_msgs::String>(&mut mcap, EVENT_TOPIC)?;
             let tf_channel = add_channel::<TFMessage>(&mut mcap, "/tf")?;
             let bodies = bodies(manifest).map(|name| {

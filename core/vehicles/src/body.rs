@@ -141,10 +141,24 @@ impl Loads {
         self.mass += mass;
     }
 
-    /// The mass matrix fails to factor only if the state is no longer finite, which is passed on.
+    /// By Gauss's elimination, which needs no pivoting for a symmetric mass matrix. What is not finite is passed on.
     pub fn solve(self) -> Acceleration {
-        let loads = joined([self.force, self.moment]);
-        Acceleration(self.mass.cholesky().map_or(Vector6::repeat(f64::NAN), |factors| factors.solve(&loads)))
+        let mut rows: [[f64; 6]; 6] = self.mass.into();
+        let mut loads: [f64; 6] = joined([self.force, self.moment]).into();
+        for pivot in 0..6 {
+            let (upper, inverse) = (rows[pivot], rows[pivot][pivot].recip());
+            for row in pivot + 1..6 {
+                let factor = upper[row] * inverse;
+                (row..6).for_each(|column| rows[row][column] -= factor * upper[column]);
+                loads[row] -= factor * loads[pivot];
+            }
+            rows[pivot][pivot] = inverse;
+        }
+        for row in (0..6).rev() {
+            loads[row] *= rows[row][row];
+            (0..row).for_each(|above| loads[above] -= rows[above][row] * loads[row]);
+        }
+        Acceleration(loads.into())
     }
 
     /// The same, more slowly, for a mass matrix that a fluid has left unsymmetric.

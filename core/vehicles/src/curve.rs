@@ -11,6 +11,8 @@ use serde::Deserialize;
 #[serde(bound = "X: Deserialize<'de> + Deref<Target = f64>, Y: Deserialize<'de> + Deref<Target = f64>")]
 pub struct LookupTable<X, Y> {
     points: Vec<(f64, f64)>,
+    /// Of the line that leads up to each point.
+    slopes: Vec<f64>,
     peak: (f64, f64),
     quantities: PhantomData<(X, Y)>,
 }
@@ -26,7 +28,11 @@ impl<X: Deref<Target = f64>, Y: Deref<Target = f64>> TryFrom<Vec<(X, Y)>> for Lo
             );
         }
         let peak = points.iter().fold(points[0], |peak, &point| if point.1 > peak.1 { point } else { peak });
-        Ok(Self { points, peak, quantities: PhantomData })
+        let from = [(0.0, 0.0)].into_iter().chain(points.iter().copied());
+        let slope = |(from, to): ((f64, f64), &(f64, f64))| {
+            if to.0 == from.0 { 0.0 } else { (to.1 - from.1) / (to.0 - from.0) }
+        };
+        Ok(Self { slopes: from.zip(&points).map(slope).collect(), points, peak, quantities: PhantomData })
     }
 }
 
@@ -39,9 +45,8 @@ impl<X, Y> LookupTable<X, Y> {
     /// The value at `x`, on a curve that starts at the origin and runs straight on past its end.
     pub fn through_origin(&self, x: f64) -> f64 {
         let next = self.points.iter().position(|point| point.0 > x).unwrap_or(self.points.len() - 1);
-        let (from, to) =
-            (next.checked_sub(1).map_or((0.0, 0.0), |index| self.points[index]), self.points[next]);
-        from.1 + (to.1 - from.1) * (x - from.0) / (to.0 - from.0)
+        let from = next.checked_sub(1).map_or((0.0, 0.0), |index| self.points[index]);
+        from.1 + self.slopes[next] * (x - from.0)
     }
 
     /// As they were written.
@@ -56,9 +61,7 @@ impl<X, Y> LookupTable<X, Y> {
 
     /// The greatest slope of [`Self::through_origin`].
     pub fn steepest(&self) -> f64 {
-        let from = [(0.0, 0.0)].into_iter().chain(self.points.iter().copied());
-        let rising = from.zip(&self.points).filter(|(from, to)| to.0 > from.0);
-        rising.map(|(from, to)| (to.1 - from.1) / (to.0 - from.0)).fold(0.0, f64::max)
+        self.slopes.iter().copied().fold(0.0, f64::max)
     }
 
     /// The last point's `x`.

@@ -9,6 +9,7 @@ mod contact;
 mod controls;
 mod craft;
 mod curve;
+mod fast_math;
 mod hull;
 mod model;
 pub mod spec;

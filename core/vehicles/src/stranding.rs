@@ -30,16 +30,18 @@ fn under_treads(vehicle: &GroundVehicle, world: &World, wading_depth: f64) -> Op
     let travel = motion.velocity_in_world().xy() * Tick::DURATION;
     // A track lies between its road wheels too. The sweep is added to that length, whichever way it runs.
     let length = travel + if along.dot(&travel) < 0.0 { -along } else { along };
-    let spread = |side: Vector2<f64>| {
+    let shares = |side: Vector2<f64>| {
         let steps = (side.norm() / spacing).ceil().max(1.0);
-        (0..=steps as u32).map(move |step| side * (f64::from(step) / steps - 0.5))
+        (0..steps as u32 + 1).map(move |step| f64::from(step) / steps - 0.5)
     };
+    let (ahead, left) = (shares(length), shares(across));
     model.corners.iter().find_map(|corner| {
         let foot = (pose * Point3::new(corner.hub.x, corner.hub.y, 0.0)).xy();
-        let middle = foot - travel / 2.0;
-        let mut points =
-            spread(length).flat_map(|ahead| spread(across).map(move |left| middle + ahead + left));
-        points.find_map(|point| impassable(point, world)).or_else(|| too_deep(foot, world, wading_depth))
+        let in_row = |ahead: f64| {
+            let middle = foot - travel / 2.0 + length * ahead;
+            left.clone().find_map(|left| impassable(middle + across * left, world))
+        };
+        ahead.clone().find_map(in_row).or_else(|| too_deep(foot, world, wading_depth))
     })
 }
 

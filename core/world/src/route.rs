@@ -10,6 +10,8 @@ pub struct Route {
     waypoints: Vec<Point2<f64>>,
     /// The distance along the route of each waypoint.
     stations: Vec<f64>,
+    /// The unit direction of each leg.
+    directions: Vec<Vector2<f64>>,
     /// The z of each; empty for a route that lies on the ground.
     heights: Vec<f64>,
 }
@@ -35,7 +37,8 @@ impl Route {
         for (index, leg) in waypoints.windows(2).enumerate() {
             stations.push(stations[index] + (leg[1] - leg[0]).norm());
         }
-        (waypoints.len() >= 2).then_some(Self { waypoints, stations, heights })
+        let directions = waypoints.windows(2).map(|leg| (leg[1] - leg[0]).normalize()).collect();
+        (waypoints.len() >= 2).then_some(Self { waypoints, stations, directions, heights })
     }
 
     /// The waypoints with their heights, which are zero on a route that has none.
@@ -77,6 +80,7 @@ impl Route {
     }
 
     /// The point so far along. Beyond its ends, the route runs straight on.
+    #[inline]
     pub fn point_at(&self, station: f64) -> Point2<f64> {
         let leg = self.leg_at(station);
         self.waypoints[leg] + self.direction(leg) * (station - self.stations[leg])
@@ -115,8 +119,9 @@ impl Route {
     }
 
     /// The unit direction of the leg that starts at a waypoint.
+    #[inline]
     pub fn direction(&self, leg: usize) -> Vector2<f64> {
-        (self.waypoints[leg + 1] - self.waypoints[leg]).normalize()
+        self.directions[leg]
     }
 }
 

@@ -12,6 +12,9 @@ use crate::{Drive, FieldLog, Role, Series, TopicSummary};
 /// Of one topic. With more, every second one is dropped, so that a bag of any length fits in the same memory.
 const MOST_SAMPLES: usize = 200_000;
 
+/// In seconds. A stamp that is older at its arrival is by another clock.
+const LONGEST_DELAY: f64 = 1.0;
+
 #[derive(Default)]
 pub(super) struct Collector {
     topics: Vec<Topic>,
@@ -135,26 +138,50 @@ impl Topic {
         }
     }
 
-    /// A stamp tells when a thing was measured. A sensor with a clock of its own is brought to that of the recorder.
-    fn times(&self, start: u64) -> Vec<f64> {
-        /// In seconds. A stamp that is older at its arrival is by another clock.
-        const LONGEST_DELAY: f64 = 1.0;
+    /// A stamp tells when a thing was measured. A sensor with a clock of its own is brought to that of the recorder, and
+    /// again whenever its clock is set.
+    fn times(&self, start: u64, warnings: &mut Vec<String>) -> Vec<f64> {
         let advancing = self.kept.windows(2).filter(|pair| pair[1].stamp > pair[0].stamp).count();
         let delay =
             median(self.kept.iter().take(21).map(|it| seconds_from(it.stamp, it.recorded))).unwrap_or(0.0);
-        let shift = if delay.abs() > LONGEST_DELAY { delay } else { 0.0 };
-        let time = |kept: &Kept| match kept.stamp > 0 && 2 * advancing >= self.kept.len() {
-            true => seconds_from(start, kept.stamp) + shift,
-            false => seconds_from(start, kept.recorded),
+        let (mut shift, mut steps) = (if delay.abs() > LONGEST_DELAY { delay } else { 0.0 }, 0);
+        let time = |(index, kept): (usize, &Kept)| {
+            if kept.stamp == 0 || 2 * advancing < self.kept.len() {
+                return seconds_from(start, kept.recorded);
+            }
+            if let Some(step) = self.step_of_clock(index, shift) {
+                (shift, steps) = (shift - step, steps + 1);
+            }
+            seconds_from(start, kept.stamp) + shift
         };
-        self.kept.iter().map(time).collect()
+        let times = self.kept.iter().enumerate().map(time).collect();
+        warnings.extend((steps > 0).then(|| {
+            format!(
+                "the stamps of {} jump at {steps} of its messages, and the recorder's clock bridges that",
+                self.summary.name
+            )
+        }));
+        times
+    }
+
+    /// By how much the sensor's clock was set forward just before a message, if it was set.
+    fn step_of_clock(&self, index: usize, shift: f64) -> Option<f64> {
+        let (before, now) =
+            (self.kept.get(index.checked_sub(1)?).filter(|it| it.stamp > 0)?, &self.kept[index]);
+        let step = seconds_from(before.stamp, now.stamp) - seconds_from(before.recorded, now.recorded);
+        // One message that has been overtaken is no step.
+        let stays_back = self.kept.get(index + 1).is_some_and(|next| next.stamp <= before.stamp);
+        let is_back = now.stamp < before.stamp && (stays_back || step < -LONGEST_DELAY);
+        let is_ahead = step > LONGEST_DELAY && seconds_from(now.recorded, now.stamp) + shift > LONGEST_DELAY;
+        (is_back || is_ahead).then_some(step)
     }
 
     fn finish(self, start: u64, warnings: &mut Vec<String>) -> (TopicSummary, Samples) {
         fn series<T>(times: Vec<f64>, kept: &[Kept], value: fn(Sample) -> Option<T>) -> Series<T> {
             times.into_iter().zip(kept).filter_map(|(time, kept)| Some((time, value(kept.sample)?))).collect()
         }
-        let (times, kept, TopicSummary { name, count, .. }) = (self.times(start), &self.kept, &self.summary);
+        let (times, kept, TopicSummary { name, count, .. }) =
+            (self.times(start, warnings), &self.kept, &self.summary);
         let samples =
             match self.reader.map(|(role, ..)| role) {
                 None => return (self.summary, Samples::None),
@@ -201,6 +228,32 @@ mod tests {
 
     use super::*;
     use crate::ImuReading;
+
+    #[test]
+    fn a_clock_that_is_set_loses_no_time_and_a_late_message_keeps_its_stamp() {
+        let times = |error: &dyn Fn(u64) -> i64| {
+            let kept = |index: u64| {
+                let recorded = (1000 + index) * 100_000_000;
+                Kept {
+                    recorded,
+                    stamp: recorded.saturating_add_signed(error(index) * 1_000_000),
+                    sample: Sample::Command([0.0; 2]),
+                }
+            };
+            let kept = (0..300).map(kept).collect();
+            let topic =
+                Topic { summary: TopicSummary::default(), reader: None, kept, stride: 1, usable: 300 };
+            topic
+                .times(100_000_000_000, &mut Vec::new())
+                .iter()
+                .map(|time| (time * 1e3).round())
+                .collect::<Vec<_>>()
+        };
+        for step in [-10_000, -3000, -400, 2000, 3_600_000] {
+            assert_eq!(times(&|index| if index >= 100 { step } else { 0 }), times(&|_| 0), "{step} ms");
+        }
+        assert_eq!(times(&|index| if index == 100 { -150 } else { 0 })[99..102], [9900.0, 9850.0, 10_100.0]);
+    }
 
     #[test]
     fn a_shock_in_a_dropped_message_is_kept_in_the_mean() {

@@ -32,6 +32,8 @@ pub(crate) fn read(path: &Path, columns: &[(String, String)]) -> Result<FieldLog
         let command = row.get([CommandedSpeed, CommandedYawRate])?;
         Some(Some(command).filter(|_| row.get([Commanded]) != Some([0.0])))
     };
+    let lacks_tilt = first_lack_of_tilt(&table, &times);
+    let pose = |row: &Row| pose(row, lacks_tilt.is_none());
     let groups: [(_, &[Column], _); 3] = [
         (
             "command",
@@ -61,6 +63,10 @@ pub(crate) fn read(path: &Path, columns: &[(String, String)]) -> Result<FieldLog
     let without_fix =
         table.rows.iter().filter(|row| row.get([Lat, Lon]).is_some() && fix(row).is_none()).count();
     let warnings = [
+        lacks_tilt.map(|time| {
+            format!("roll and pitch are missing at {time:.1} s of the log, so they are not used")
+        }),
+        doubt_that_z_is_up(&table),
         table.is_cut_off.then(|| format!("{} is cut off, so its last row is left out", path.display())),
         (without_fix > 0)
             .then(|| format!("{without_fix} rows are at 0, 0 or not on the Earth, and give no fix")),
@@ -82,13 +88,38 @@ pub(crate) fn read(path: &Path, columns: &[(String, String)]) -> Result<FieldLog
     })
 }
 
-fn pose(row: &Row) -> Option<Pose> {
+/// Visual odometry often gives the poses of a camera, whose z is forward.
+fn doubt_that_z_is_up(table: &Table) -> Option<String> {
+    /// In metres.
+    const LEAST_CLIMB: f64 = 5.0;
+    let [x, y, z] = [X, Y, Z].map(|column| {
+        let values = || table.rows.iter().filter_map(|row| row.get([column])).map(|[value]| value);
+        values().fold(f64::NAN, f64::max) - values().fold(f64::NAN, f64::min)
+    });
+    (z > LEAST_CLIMB && z > 2.0 * y && z > x / 2.0).then(|| {
+        format!("the poses span {z:.0} m in z but only {y:.1} m in y; if they are a camera's, turn them so that z is up")
+    })
+}
+
+/// When a table that has roll and pitch has first gone on without them. Its greatest tilt is then not known.
+fn first_lack_of_tilt(table: &Table, times: &[f64]) -> Option<f64> {
+    /// In seconds.
+    const LONGEST_GAP: f64 = 0.5;
+    let rows = || times.iter().copied().zip(&table.rows);
+    let tilts: Series<_> = rows().filter_map(|(time, row)| Some((time, row.get([Roll, Pitch])?))).collect();
+    let mut posed = rows().filter(|(time, row)| *time > LONGEST_GAP && row.get([X, Y]).is_some());
+    posed
+        .find(|(time, _)| !tilts.is_empty() && tilts.latest(*time, LONGEST_GAP).is_none())
+        .map(|(time, _)| time)
+}
+
+fn pose(row: &Row, has_tilt: bool) -> Option<Pose> {
     let ([x, y], or_zero) = (row.get([X, Y])?, |column| row.get([column]).map_or(0.0, |[value]| value));
     let whole = row
         .get([Qw, Qx, Qy, Qz])
         .and_then(|[w, x, y, z]| UnitQuaternion::try_new(Quaternion::new(w, x, y, z), 1e-6));
     // One of the two alone does not tell the tilt.
-    let [roll, pitch] = row.get([Roll, Pitch]).unwrap_or_default();
+    let [roll, pitch] = row.get([Roll, Pitch]).filter(|_| has_tilt).unwrap_or_default();
     let by_angles = || row.get([Yaw]).map(|[yaw]| UnitQuaternion::from_euler_angles(roll, pitch, yaw));
     Some(Pose {
         position: [x, y, or_zero(Z)].into(),

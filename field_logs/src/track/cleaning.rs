@@ -15,7 +15,7 @@ pub(super) fn cleaned(positions: Series<Planar>) -> (Series<Planar>, Vec<String>
     let (logger_step, rows) = (positions.usual_step().unwrap_or(0.0), positions.times.len());
     let positions = without_held(&positions);
     let kept: Series<_> = (0..positions.times.len())
-        .filter(|index| !is_outlier(&positions.values, *index))
+        .filter(|index| !is_outlier(&positions, *index))
         .map(|index| (positions.times[index], positions.values[index]))
         .collect();
     let count = positions.times.len() - kept.times.len();
@@ -66,14 +66,25 @@ fn without_held(positions: &Series<Planar>) -> Series<Planar> {
     (0..runs.len()).flat_map(kept).copied().collect()
 }
 
-/// Hampel's test, against the median of the position and its neighbours.
-fn is_outlier(positions: &[Planar], index: usize) -> bool {
+/// Hampel's test, against the median of the position and its neighbours. One that there was time to drive to is none.
+fn is_outlier(Series { times, values: positions }: &Series<Planar>, index: usize) -> bool {
     const NEIGHBOURS: usize = 5;
+    /// In m/s.
+    const SLOW: f64 = 1.0;
     let first = index.saturating_sub(NEIGHBOURS).min(positions.len().saturating_sub(2 * NEIGHBOURS + 1));
     let Some(near) = positions.get(first..=first + 2 * NEIGHBOURS) else { return false };
     let middle = median_of(near.iter().copied());
     let spread = median(near.iter().map(|other| (other - middle).norm())).unwrap_or(0.0);
-    (positions[index] - middle).norm() > LEAST_JUMP + 3.0 * spread
+    let away = |index: usize| (positions[index] - middle).norm();
+    let speed =
+        |from: usize, to: usize| (positions[to] - positions[from]).norm() / (times[to] - times[from]).abs();
+    let is_too_fast = || {
+        let steps = first..first + 2 * NEIGHBOURS;
+        let usual = median(steps.clone().map(|from| speed(from, from + 1))).unwrap_or(0.0);
+        let central = steps.min_by(|a, b| away(*a).total_cmp(&away(*b))).unwrap_or(first);
+        speed(central, index) > 2.0 * usual + SLOW
+    };
+    away(index) > LEAST_JUMP + 3.0 * spread && is_too_fast()
 }
 
 pub(super) fn median_of(points: impl Iterator<Item = Planar> + Clone) -> Planar {

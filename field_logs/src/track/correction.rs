@@ -30,9 +30,14 @@ pub(super) fn by_own_positions(track: &mut Track) {
     let speeds: Series<_> = ends.as_chunks().0.iter().flat_map(times).filter_map(speeds).collect();
     // A localisation may jump, but a wrong speed lasts.
     let lasting = |index: usize| {
-        let near = &speeds.values[speeds.near(index, 1.0)];
-        let [stated, shown] = [0, 1].map(|kind| median(near.iter().map(|it| it[kind])).unwrap_or(0.0));
-        (speeds.times[index], (shown > 1.1 * stated + 2.0 * LEAST_DIFFERENCE).then_some(shown))
+        let medians = |reach: f64| {
+            let near = &speeds.values[speeds.near(index, reach)];
+            [0, 1].map(|kind| median(near.iter().map(|it| it[kind])).unwrap_or(0.0))
+        };
+        let ([stated, shown], [stated_now, shown_now]) = (medians(1.0), medians(1.2 * STEP));
+        let is_false_stop = stated_now < LEAST_DIFFERENCE && shown_now > 3.0 * LEAST_DIFFERENCE;
+        let is_too_slow = shown > 1.05 * stated + LEAST_DIFFERENCE;
+        (speeds.times[index], is_too_slow.then_some(shown).or(is_false_stop.then_some(shown_now)))
     };
     let speeds: Series<_> = (0..speeds.times.len()).map(lasting).collect();
     let in_gaps = track.points.gaps(2.0 * STEP).flat_map(|gap| times(&gap));

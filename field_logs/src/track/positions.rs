@@ -17,6 +17,9 @@ const SPEED_NOISE: f64 = 0.25;
 /// In seconds. A speed is the median over at most this time before and after.
 const LONGEST_REACH: f64 = 3.0;
 
+/// The track is never further from a position than so many times their usual error.
+const MOST_MISS: f64 = 5.0;
+
 pub(super) struct SmoothedFixes {
     pub track: Track,
     /// Those that were used, each with its standard deviation along one axis.
@@ -112,6 +115,10 @@ fn smoothed(positions: &Series<Planar>, stated: Option<f64>) -> Option<Smoothed>
         step.measured = step.measured.map(|(position, _)| (position, variance.max(1e-8)));
     }
     let rough = Series { times: positions.times.clone(), values: smooth(&steps) };
+    let miss = |index: usize| rough.values[index][0] - positions.values[index];
+    let usual_miss = median((0..rough.times.len()).map(|index| miss(index).norm())).unwrap_or(0.0);
+    // A swerve that is short and rare would be smoothed away like noise.
+    let most_miss = (MOST_MISS * usual_miss.max(stated.unwrap_or(0.0))).max(f64::MIN_POSITIVE);
     let speed_reach = speed_reach(sigma);
     // Only a receiver wanders. One that states no error is taken to be no worse than a metre.
     let wander = stated.map_or(0.0, |stated| if stated > 0.0 { stated } else { sigma.min(1.0) });
@@ -119,6 +126,7 @@ fn smoothed(positions: &Series<Planar>, stated: Option<f64>) -> Option<Smoothed>
         let near = &rough.values[rough.near(index, speed_reach)];
         let velocities = near.iter().step_by(near.len().div_ceil(60)).map(|[_, velocity]| *velocity);
         let [position, velocity] = rough.values[index];
+        let position = position - miss(index) * (1.0 - most_miss / miss(index).norm()).max(0.0);
         let is_standing = median_of(velocities.clone()).norm() < (0.3 * sigma).clamp(0.005, SPEED_NOISE)
             || only_wanders(&rough, index, wander);
         let speed = median(velocities.map(Planar::norm)).filter(|_| !is_standing).unwrap_or(0.0);

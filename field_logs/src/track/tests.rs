@@ -174,3 +174,45 @@ fn stated_velocities_must_explain_the_way_but_a_jump_is_no_speed() {
     assert!((in_a_gap - 4.0).abs() < 0.1);
     assert_eq!(speed(|time| Some(if time < 90.0 { time } else { time + 1.0 })), 2.0);
 }
+
+fn of_places(places: impl Iterator<Item = (f64, [f64; 2])>) -> Track {
+    let fix =
+        |(time, place): (f64, [f64; 2])| (time, Fix { place: FRAME.to_geo(place.into()), sigma: Some(0.02) });
+    Track::estimate(&Drive { fixes: places.map(fix).collect(), ..Drive::default() }, &FRAME).unwrap()
+}
+
+#[test]
+fn sparse_fixes_that_there_was_time_to_drive_to_are_kept() {
+    let dense = (0..200).map(|step| f64::from(step) / 10.0).map(|time| (12.0 + time, [2.0 * time, 0.0]));
+    let track =
+        of_places([(0.0, [-6.0, 5.0]), (4.0, [-3.0, 5.0]), (8.0, [-1.0, 0.0])].into_iter().chain(dense));
+    assert_eq!(track.span()[0], 0.0);
+    assert!((track.at(4.0).unwrap().position.y - 5.0).abs() < 0.2);
+}
+
+#[test]
+fn a_short_swerve_in_precise_fixes_is_not_smoothed_away() {
+    let aside = |time: f64| {
+        [3.5, 1.17].get((time - 10.0).abs() as usize).map_or(0.02 * libm::sin(time * time), |it| *it)
+    };
+    let track = of_places((0..21).map(f64::from).map(|time| (time, [2.0 * time, aside(time)])));
+    assert!(track.at(10.0).unwrap().position.y > 3.1);
+}
+
+#[test]
+fn stated_velocities_hide_neither_speed_nor_motion() {
+    let track = |stated: &dyn Fn(f64) -> f64| {
+        let pose = |time: f64| {
+            let (position, velocity) = ([2.25 * time, 0.0, 0.0].into(), Some(Vector3::x() * stated(time)));
+            (
+                time,
+                Pose { position, attitude: Some(UnitQuaternion::identity()), velocity, yaw_rate: Some(0.0) },
+            )
+        };
+        let poses = (0..400).map(|step| pose(f64::from(step) / 20.0)).collect();
+        Track::estimate(&Drive { poses, ..Drive::default() }, &FRAME).unwrap()
+    };
+    assert!((top_speed(&track(&|_| 2.0)) - 2.25).abs() < 1e-6);
+    let pausing = track(&|time| if (8.03..8.9).contains(&time) { 0.0 } else { 2.25 });
+    assert!(pausing.points.values.iter().filter(|point| point.velocity.x < 0.1).count() < 6);
+}

@@ -11,7 +11,9 @@ pub struct DecodeError(&'static str);
 
 /// The message as little-endian CDR, with its four-byte header.
 pub fn encode<M: Message>(message: &M) -> Vec<u8> {
-    let mut bytes = vec![0, 1, 0, 0];
+    // Most messages are not much longer than their types.
+    let mut bytes = Vec::with_capacity(size_of::<M>() + 64);
+    bytes.extend([0, 1, 0, 0]);
     cdr_encoding::to_writer::<M, LittleEndian, _>(&mut bytes, message)
         .expect("every field type has a CDR form");
     bytes

@@ -248,7 +248,7 @@ impl CommandTopic {
             tick: Tick(simulation.tick().0.saturating_sub(age.0)),
             position: placed(Isometry3::identity(), &pose.position)?.into(),
             yaw,
-            is_in_map: header.frame_id == self.frames.map || header.frame_id.is_empty(),
+            is_in_map: ["", &self.frames.map].contains(&header.frame_id.trim_start_matches('/')),
         }))
     }
 

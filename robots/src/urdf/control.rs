@@ -168,7 +168,13 @@ impl ControlTags {
                 "Its wheels are plain tyres, and not mecanum or omni wheels. It cannot move sideways.".into(),
             );
         }
-        let is_wheel = |key: &str| key.ends_with("joint") && (key.contains("left") || key.contains("right"));
+        // That of Gazebo Classic names the front wheels too, but drives only the rear ones.
+        let drives_front = !name.contains("gazebo_ros_ackermann_drive");
+        let is_wheel = |key: &str| {
+            key.ends_with("joint")
+                && (key.contains("left") || key.contains("right"))
+                && (drives_front || !key.starts_with("front"))
+        };
         let joints: Vec<_> =
             fields.iter().filter(|(key, _)| is_wheel(key)).map(|(_, name)| name.clone()).collect();
         if joints.is_empty() {
@@ -182,22 +188,28 @@ impl ControlTags {
                 .map(|(_, name)| name.clone())
                 .collect()
         });
+        // The first of the keys that is there counts: one for an axis goes before one for both.
+        let text =
+            |keys: &[&str]| keys.iter().find_map(|key| Some(&fields.iter().find(|it| it.0 == *key)?.1));
         let backwards = |keys: &[&str]| {
-            let (_, text) = fields.iter().find(|(key, _)| keys.contains(&key.as_str()))?;
-            text.parse().ok().filter(|it: &f64| (f64::MIN..=0.0).contains(it)).map(f64::abs)
+            text(keys)?.parse().ok().filter(|it: &f64| (f64::MIN..=0.0).contains(it)).map(f64::abs)
         };
-        let number = |keys: &[&str]| {
-            fields.iter().find(|(key, _)| keys.contains(&key.as_str())).and_then(|(_, text)| positive(text))
-        };
+        let number = |keys: &[&str]| positive(text(keys)?);
         self.wheel_torque = number(&["maxwheeltorque", "wheeltorque", "torque"]);
         self.limits = DriveLimits {
-            max_speed: number(&["maxlinearvelocity", "maxvelocity"]),
+            max_speed: number(&["maxlinearvelocity", "maxvelocity", "maxspeed"]),
             max_reverse_speed: backwards(&["minlinearvelocity", "minvelocity"]),
             deceleration: backwards(&["minlinearacceleration", "minacceleration"]).filter(|it| *it > 0.0),
-            angular_deceleration: backwards(&["minangularacceleration"]).filter(|it| *it > 0.0),
-            max_yaw_rate: number(&["maxangularvelocity"]),
-            acceleration: number(&["maxlinearacceleration", "maxacceleration"]),
-            angular_acceleration: number(&["maxangularacceleration"]),
+            angular_deceleration: backwards(&["minangularacceleration", "minacceleration"])
+                .filter(|it| *it > 0.0),
+            max_yaw_rate: number(&["maxangularvelocity", "maxvelocity"]),
+            acceleration: number(&[
+                "maxlinearacceleration",
+                "maxacceleration",
+                "maxwheelacceleration",
+                "wheelacceleration",
+            ]),
+            angular_acceleration: number(&["maxangularacceleration", "maxacceleration"]),
             controller_track: number(&["wheelseparation"]),
             controller_radius: number(&["wheelradius"])
                 .or(number(&["wheeldiameter"]).map(|diameter| diameter / 2.0)),

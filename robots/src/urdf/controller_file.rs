@@ -54,6 +54,17 @@ pub(super) fn read(path: &Path) -> Result<Option<ControllerFile>, InputError> {
         let name = node.trim_matches('.').trim_end_matches(".ros__parameters");
         assumed.push(format!("Of the base controllers in its file, `{name}` is used."));
     }
+    let is_unflagged = |axis: &str, kind: &str| {
+        most(axis, kind).is_some() && texts(&format!("{axis}.has_{kind}_limits")).is_empty()
+    };
+    if ["linear.x", "angular.z"]
+        .iter()
+        .any(|axis| is_unflagged(axis, "velocity") || is_unflagged(axis, "acceleration"))
+    {
+        assumed.push(
+            "A limit with no `has_..._limits` is in force, as in Jazzy. Humble would ignore it.".into(),
+        );
+    }
     let [left, right] =
         ["left", "right"].map(|side| positive(&format!("{side}_wheel_radius_multiplier")).unwrap_or(1.0));
     if left != right {

@@ -225,15 +225,17 @@ fn imu(tag: Node) -> TranslatedSensor {
 }
 
 fn lidar(tag: Node) -> TranslatedSensor {
-    let fan = |direction| {
+    let fan = |direction, usual_samples: f64| {
         let value = |key| number(tag, &["scan", direction, key]);
         (
-            value("samples").unwrap_or(1.0).round(),
+            (value("samples").unwrap_or(usual_samples)
+                * value("resolution").filter(|it| *it > 0.0).unwrap_or(1.0))
+            .round(),
             value("min_angle").unwrap_or_default(),
             value("max_angle").unwrap_or_default(),
         )
     };
-    let ((columns, right, left), (beams, lowest, highest)) = (fan("horizontal"), fan("vertical"));
+    let ((columns, right, left), (beams, lowest, highest)) = (fan("horizontal", 640.0), fan("vertical", 1.0));
     let is_all_round = left - right > TAU - 0.02;
     let mut keys = json!({
         "columns": columns as u32,
@@ -243,7 +245,10 @@ fn lidar(tag: Node) -> TranslatedSensor {
         "noise": number(tag, &["noise", "stddev"]),
     });
     let is_tilted = (lowest + highest).abs() > 0.01;
-    let gives_cloud = text(tag, "output_type").is_some_and(|it| it.contains("PointCloud"));
+    let is_ray_plugin =
+        |plugin: Node| plugin.attribute("filename").is_some_and(|it| it.contains("ros_ray_sensor"));
+    let gives_cloud = text(tag, "output_type")
+        .map_or_else(|| xml::all(tag, "plugin").any(is_ray_plugin), |it| it.contains("PointCloud"));
     let topic = topic_of(tag);
     if beams <= 1.0 && !is_tilted && !gives_cloud {
         return TranslatedSensor {
@@ -269,7 +274,14 @@ fn lidar(tag: Node) -> TranslatedSensor {
 fn camera(tag: Node, has_depth: bool) -> TranslatedSensor {
     let terms =
         ["k1", "k2", "p1", "p2", "k3"].map(|term| number(tag, &["distortion", term]).unwrap_or_default());
-    let clip = number(tag, &["clip", "near"]).zip(number(tag, &["clip", "far"])).filter(|_| has_depth);
+    // The camera, its <depth_camera> and its plugin can each narrow the range of depths.
+    let limits = |of_clip, of_plugin| {
+        xml::all(tag, "clip")
+            .filter_map(move |clip| number(clip, &[of_clip]))
+            .chain(number(tag, &[of_plugin]))
+    };
+    let furthest = limits("far", "max_depth").reduce(f64::min).filter(|_| has_depth);
+    let clip = furthest.map(|far| (limits("near", "min_depth").reduce(f64::max).unwrap_or(0.1), far));
     let intrinsics = ["fx", "fy", "cx", "cy"].map(|key| number(tag, &["intrinsics", key]));
     let intrinsics = match intrinsics {
         [Some(fx), Some(fy), Some(cx), Some(cy)] => Some(json!({ "fx": fx, "fy": fy, "cx": cx, "cy": cy })),

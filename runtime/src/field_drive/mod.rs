@@ -5,7 +5,7 @@ mod placement;
 use std::sync::Arc;
 
 use config::{InputError, did_you_mean};
-use field_logs::{FieldLog, Inertial, Role, Series, TopicChoice, Track, TrackSource};
+use field_logs::{FieldLog, ImuReading, Inertial, Role, Series, TopicChoice, Track, TrackSource};
 use nalgebra::{Isometry3, UnitQuaternion, Vector3};
 use record::{EndReason, Event, Evidence, FieldLogTerms, RecordEntry, RunFolder, RunManifest};
 use scenario::Scenario;
@@ -39,7 +39,7 @@ pub(crate) struct FieldDrive {
     span: [f64; 2],
     /// Why the span ends.
     ending: String,
-    /// From the IMU, where the track has no tilt of its own.
+    /// From the IMU.
     attitudes: Option<Series<UnitQuaternion<f64>>>,
     accelerations: Option<Series<[f64; 2]>>,
     /// When the IMU shows the vehicle on its side.
@@ -82,12 +82,14 @@ impl FieldDrive {
         let (span, ending) = placement::span(&track, options.span, log.is_cut_off)?;
         let placed = placement::place(&mut track, span[0], &drive.pose_frame, options.alignment, scenario)?;
 
-        let covers = |longest_gap: f64| {
-            let times = [span[0]].into_iter().chain(drive.imu.between(span).times).chain([span[1]]);
-            times.map(|time| (time, ())).collect::<Series<_>>().gaps(longest_gap).next().is_none()
+        let gaps = |times: &[f64], longest: f64| {
+            let within = times.iter().filter(|time| (span[0]..=span[1]).contains(*time));
+            let times: Series<_> = within.chain(&span).map(|time| (*time, ())).collect();
+            times.gaps(longest).map(|[from, to]| to - from).sum::<f64>()
         };
         let imu = drive.imu.between([span[0] - 1.0, span[1] + 1.0]);
-        let inertial = Inertial::new(&imu).filter(|_| covers(SLOWEST_IMU[1]));
+        let inertial =
+            Inertial::new(&imu).filter(|_| gaps(&times_of_news(&imu, &track), SLOWEST_IMU[1]) == 0.0);
         // A mean over more than a sample of the record flattens a shock.
         let slowest = if imu.values.iter().any(|it| it.count > 1) { 0.021 } else { SLOWEST_IMU[0] };
         let is_fast = imu.usual_step().is_some_and(|step| step <= slowest);
@@ -110,7 +112,10 @@ impl FieldDrive {
         };
         let mut manifest = RunManifest { void: None, aids: Vec::new(), ..scenario.manifest() };
         let unseen = unseen(&manifest, &terms, &options.observed)?;
-        manifest.aids.extend((track.source == TrackSource::Poses).then(|| "own_pose_as_truth".into()));
+        let has_few_fixes = gaps(&drive.fixes.times, Track::LONGEST_GAP) > (span[1] - span[0]) / 2.0;
+        manifest.aids.extend(
+            (track.source == TrackSource::Poses || has_few_fixes).then(|| "own_pose_as_truth".into()),
+        );
         manifest.aids.extend((!terms.observed.is_empty()).then(|| "observer".into()));
         let observed =
             terms.observed.iter().map(|(name, value)| format!("an observer gave `{name}` as {value}"));
@@ -131,9 +136,11 @@ impl FieldDrive {
         let heading = UnitQuaternion::new(Vector3::z() * point.yaw());
         let tilted =
             |up: Vector3<f64>| UnitQuaternion::rotation_between(&Vector3::z(), &up).unwrap_or_default();
-        let rotation = match of_imu {
-            _ if self.track.has_tilt => point.attitude,
-            Some(attitude) => heading * tilted(attitude.inverse_transform_vector(&Vector3::z())).inverse(),
+        let of_imu = of_imu.map(|it| heading * tilted(it.inverse_transform_vector(&Vector3::z())).inverse());
+        // Odometry may be nearly blind to tilt, so the greater of the two counts.
+        let known = [self.track.has_tilt.then_some(point.attitude), of_imu].into_iter().flatten();
+        let rotation = match known.min_by(|a, b| (a * Vector3::z()).z.total_cmp(&(b * Vector3::z()).z)) {
+            Some(attitude) => attitude,
             None => tilted(ground.map_or(Vector3::z(), |ground| ground.normal())) * heading,
         };
         let position = point.position.coords.xy().push(ground.map_or(0.0, |ground| ground.height));
@@ -183,6 +190,18 @@ impl FieldDrive {
     }
 }
 
+/// The times of an IMU's readings, without those that only repeat the one before while the vehicle moves.
+fn times_of_news(imu: &Series<ImuReading>, track: &Track) -> Vec<f64> {
+    /// In m/s.
+    const MOVING: f64 = 0.1;
+    let is_stale = |index: usize| {
+        let forces = [index.saturating_sub(1), index].map(|index| imu.values[index].specific_force);
+        forces[0] == forces[1]
+            && track.at(imu.times[index]).is_some_and(|point| point.velocity.norm() > MOVING)
+    };
+    (0..imu.times.len()).filter(|index| !is_stale(*index)).map(|index| imu.times[index]).collect()
+}
+
 /// Checks what the user has observed, and gives advice if that is nothing.
 fn unseen(
     manifest: &RunManifest,
@@ -197,6 +216,9 @@ fn unseen(
             .help(did_you_mean(name, names())));
     }
     for (name, value) in observed {
+        if terms.observed[name] != value.number() {
+            return Err(InputError::new(format!("`{name}` is observed with two values")).help("give it once"));
+        }
         let mut named = unshown().filter(|it| scoring::names_for_observation(it).any(|own| own == name));
         if let Some(help) = named.find_map(|criterion| scoring::objection_to_observation(criterion, *value)) {
             return Err(

@@ -150,7 +150,7 @@ fn set_entity(request: &Value) -> Result<ServiceRequest, ServiceError> {
     let mut rates =
         ["linear", "angular"].into_iter().filter_map(|part| state["twist"][part].as_object()).flatten();
     let sets_twist = is_set("set_twist") == Some(true);
-    if sets_twist && rates.any(|(_, rate)| rate.as_f64() != Some(0.0)) {
+    if is_set("set_twist") != Some(false) && rates.any(|(_, rate)| rate.as_f64() != Some(0.0)) {
         return Err(ServiceError::unsupported("a vehicle can only be set down at rest"));
     }
     let placement = match (is_set("set_pose").unwrap_or(!sets_twist), sets_twist) {

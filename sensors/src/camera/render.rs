@@ -109,7 +109,12 @@ impl SensorModel for Camera {
             &view.pose(0.0),
             &RayFilter { reach: self.depth_reach.clone(), ..self.sight(view.scene.carrier) },
         );
-        self.grid.gather(|_| |tile: &RayTile| view.scene.world.cast(pose, &tile.rays, sight).range)
+        self.grid.gather(|hits: &mut Hits, band, ranges| {
+            for tile in &band.tiles {
+                view.scene.world.cast_into(hits, pose, &tile.rays, sight);
+                tile.store(&hits.range, ranges);
+            }
+        })
     }
 
     fn sees(&self, target: &SightTarget) -> bool {
@@ -180,8 +185,9 @@ impl Camera {
         strips.into_par_iter().zip(&self.grid.bands).for_each(
             |((colours, depths, points, classes, instances), band)| {
                 let mut random = view.random(2 * band.first_row + usize::from(right != 0.0));
+                let mut hits = Hits::default();
                 for tile in &band.tiles {
-                    let hits = world.cast(&pose, &tile.rays, &sight);
+                    world.cast_into(&mut hits, &pose, &tile.rays, &sight);
                     let mut radiance = self.radiance(&shader, &pose, &sight, tile, &hits);
                     let dust = dust.along(&tile.rays, &hits.range, || [f32::INFINITY; BUNDLE]);
                     dust.iter().for_each(|dust| shader.veil(&mut radiance, &dust.optical_depth));

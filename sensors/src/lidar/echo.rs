@@ -1,12 +1,14 @@
 //! What comes back from each pulse: how strongly, whether through fog, rain and dust, and with what error.
 
-use fearless_simd::{Level, dispatch};
-use nalgebra::{Point3, Vector2};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+use nalgebra::{Point3, Vector3};
 use rand::RngExt;
-use world::World;
+use world::cover::Surface;
 use world::objects::ObjectClass;
 use world::random::RandomStream;
-use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayComponents};
+use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayFilter, SetBitIndices};
+use world::{LANES, World};
 
 use super::air::{Attenuation, DROPLET_INTENSITY};
 use super::receiver::LidarReceiver;
@@ -14,8 +16,9 @@ use super::soft_targets::SoftTargets;
 use super::sweep::SweepMotion;
 use crate::SensorView;
 use crate::dust::{DustPath, DustView};
+use crate::lanes::{SimdVector3, load, store};
 use crate::noise::normal;
-use crate::ray_grid::RayBand;
+use crate::ray_grid::{RayBand, RayTile};
 
 #[derive(Clone, Copy)]
 pub(super) struct Echo {
@@ -31,8 +34,8 @@ pub(super) struct EchoDetector<'a> {
     carrier: u32,
     random: RandomStream,
     air: Attenuation,
-    /// That of each of the ground's surfaces; NaN if it is filtered out.
-    reflectances: Vec<f32>,
+    /// The reflectance of each of the ground's surfaces, which is NaN if it is filtered out, and whether it is water.
+    surfaces: Vec<(f32, bool)>,
     /// From where the band is swept.
     dust: Option<DustView>,
 }
@@ -43,94 +46,142 @@ pub(super) struct Reflections {
     pub hits: Hits,
     /// In clear air; NaN where nothing comes back.
     intensities: [f32; BUNDLE],
+    /// Whether any ray of each packet has met anything.
+    packets: [bool; LANES],
+    soft: SoftTargets,
     dust: Option<DustPath>,
+}
+
+impl Default for Reflections {
+    fn default() -> Self {
+        let (rays, hits, packets, soft) = Default::default();
+        Self { rays, hits, intensities: [0.0; BUNDLE], packets, soft, dust: None }
+    }
+}
+
+/// By default, there is none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HeardEcho {
+    pub range: f32,
+    pub intensity: f32,
+}
+
+impl HeardEcho {
+    pub fn is_heard(&self) -> bool {
+        self.range != 0.0
+    }
 }
 
 impl<'a> EchoDetector<'a> {
     pub fn new(receiver: &'a LidarReceiver, band: &RayBand, view: &SensorView<'a>) -> Self {
         let world = view.scene.world;
-        let reflectance = |surface| receiver.off_ground(surface).unwrap_or(f32::NAN);
+        let surface =
+            |it: &Surface| (receiver.off_ground(it).unwrap_or(f32::NAN), it.class == ObjectClass::Water);
         Self {
             receiver,
             world,
             carrier: view.scene.carrier,
             random: view.random(band.first_row),
             air: Attenuation::of(&world.environment),
-            reflectances: world.cover.surfaces.iter().map(reflectance).collect(),
+            surfaces: world.cover.surfaces.iter().map(surface).collect(),
             dust: None,
         }
     }
 
-    pub fn reflect(&mut self, pass: &SweepMotion, (rays, mut hits): (RayBundle, Hits)) -> Reflections {
+    /// Casts a tile, and gives what its rays have met.
+    pub fn reflect(
+        &mut self,
+        pass: &SweepMotion,
+        tile: &RayTile,
+        sight: &RayFilter,
+        found: &mut Reflections,
+    ) {
         /// Dust echoes between these optical depths: from a transmittance of 72 % (Phillips et al.) to MAVS's limit.
         const ECHOING: std::ops::Range<f32> = 0.33..0.7;
-        let mut soft = SoftTargets::default();
-        let mut intensities = dispatch!(Level::new(), _ => self.intensities(pass, &rays, &hits, &mut soft));
-        soft.apply(&mut hits.range, &mut intensities, self.receiver.reach.end, &mut self.random);
-        let dust = (!self.world.dust.is_empty()).then(|| {
-            let view = self.dust.get_or_insert_with(|| DustView::new(self.world, &pass.pose));
-            view.along(&rays, &hits.range, || std::array::from_fn(|_| self.random.random_range(ECHOING)))
+        pass.cast(tile, sight, &mut found.rays, &mut found.hits);
+        found.soft.clear();
+        dispatch!(Level::new(), simd => {
+            self.find_intensities(simd, pass, found);
+            found.soft.apply(&mut found.hits.range, &mut found.intensities, self.receiver.reach.end, &mut self.random);
         });
-        Reflections { rays, hits, intensities, dust: dust.flatten() }
+        found.dust = None;
+        if !self.world.dust.is_empty() {
+            let view = self.dust.get_or_insert_with(|| DustView::new(self.world, &pass.pose));
+            let thresholds = || std::array::from_fn(|_| self.random.random_range(ECHOING));
+            found.dust = view.along(&found.rays, &found.hits.range, thresholds);
+        }
     }
 
-    /// The first and the last loop are kept plain, for the compiler to do many rays at once.
+    /// The ground is looked up for sixteen rays at a time, and objects for one at a time.
     #[inline(always)]
-    fn intensities(
-        &self,
-        pass: &SweepMotion,
-        rays: &RayBundle,
-        hits: &Hits,
-        soft: &mut SoftTargets,
-    ) -> [f32; BUNDLE] {
-        let [mut directions, mut points, mut normals]: [RayComponents; 3] = [[[0.0; BUNDLE]; 3]; 3];
-        for axis in 0..3 {
-            let along = |[x, y, z]: &RayComponents, ray: usize| {
-                pass.turn[(axis, 0)] * x[ray] + pass.turn[(axis, 1)] * y[ray] + pass.turn[(axis, 2)] * z[ray]
-            };
+    fn find_intensities<S: Simd>(&self, simd: S, pass: &SweepMotion, found: &mut Reflections) {
+        let (Reflections { rays, hits, intensities, soft, packets, .. }, mut last_face) =
+            (found, Default::default());
+        let (sensor, cover) = (Point3::from(pass.pose.translation.vector), &self.world.cover);
+        for packet in 0..LANES {
+            let range = load(simd, &hits.range, packet);
+            let is_hit = range.simd_lt(f32::INFINITY);
+            packets[packet] = is_hit.any_true();
+            if !packets[packet] {
+                store(f32x16::splat(simd, f32::NAN), intensities, packet);
+                continue;
+            }
+            let direction = SimdVector3::load(simd, rays.directions(), packet).turned(&pass.turn);
+            let SimdVector3([x, y, z]) = SimdVector3::load(simd, rays.origins(), packet).turned(&pass.turn)
+                + direction * range.min(1e9);
+            let (is_ground, [east, north]) = hits.on_ground(simd, packet);
+            let mut normal = [east, north, f32x16::splat(simd, 1.0)];
+            let mut reflectance = f32x16::splat(simd, self.surfaces[0].0);
+            if is_ground.any_true() && (!cover.surface_map.is_blank() || self.surfaces[0].1) {
+                let surfaces = cover.surface_map.at_offsets(sensor.xy(), [x, y]);
+                for lane in SetBitIndices(is_ground.to_bitmask()) {
+                    let is_water;
+                    (reflectance[lane], is_water) = self.surfaces[usize::from(surfaces[lane])];
+                    if is_water {
+                        soft.mark_water(packet * LANES + lane);
+                    }
+                }
+            }
+            for lane in SetBitIndices((is_hit & !is_ground).to_bitmask()) {
+                let ray = packet * LANES + lane;
+                if hits.repeats(ray) {
+                    soft.repeat(ray);
+                } else if let Hit::Object(object, face) = self.world.hit(hits, ray) {
+                    soft.mark(ray, object, face, sensor.z);
+                    let reflectance = self.receiver.off_face(object, face, self.carrier);
+                    last_face = (object.normal(face), reflectance.unwrap_or(f32::NAN));
+                }
+                let (of_face, share): (Vector3<f32>, f32) = last_face;
+                (normal[0][lane], normal[1][lane], normal[2][lane]) = (of_face.x, of_face.y, of_face.z);
+                reflectance[lane] = share;
+            }
+            soft.keep_above_feet(packet, z, direction.0[2]);
+            let normal = SimdVector3(normal);
+            let facing = normal.dot(direction).abs() / normal.dot(normal).sqrt();
+            let intensity = (reflectance * (facing * 75.0 + 25.0)).min(255.0);
+            let is_heard = is_hit & reflectance.simd_ge(0.0);
+            store(is_heard.select(intensity, f32x16::splat(simd, f32::NAN)), intensities, packet);
+        }
+    }
+
+    /// Stores the echo of each of a tile's rays among those of its band.
+    pub fn hear_all(&mut self, reflections: &Reflections, tile: &RayTile, echoes: &mut [HeardEcho]) {
+        let LidarReceiver { noise, dropout, bias, ref reach, .. } = *self.receiver;
+        if reflections.dust.is_none() && self.air.is_clear() && noise == 0.0 && dropout == 0.0 {
+            reflections.returning().for_each(|ray| {
+                let (range, intensity) = (reflections.hits.range[ray] + bias, reflections.intensities[ray]);
+                let is_heard = (range >= reach.start) & !intensity.is_nan();
+                echoes[tile.cells[ray] as usize] =
+                    HeardEcho { range: if is_heard { range } else { 0.0 }, intensity };
+            });
+        } else {
             for ray in 0..BUNDLE {
-                directions[axis][ray] = along(rays.directions(), ray);
-                points[axis][ray] = along(rays.origins(), ray) + directions[axis][ray] * hits.range[ray];
+                let echo = self
+                    .hear(reflections, ray)
+                    .map(|Echo { range, intensity, .. }| HeardEcho { range, intensity });
+                echoes[tile.cells[ray] as usize] = echo.unwrap_or_default();
             }
         }
-
-        let (mut intensities, mut last_face) = ([f32::NAN; BUNDLE], Default::default());
-        let sensor = Point3::from(pass.pose.translation.vector).xy();
-        for ray in 0..BUNDLE {
-            let (normal, reflectance) = match self.world.hit(hits, ray) {
-                Hit::Nothing => continue,
-                Hit::Ground(slope) => {
-                    let point = sensor + Vector2::new(f64::from(points[0][ray]), f64::from(points[1][ray]));
-                    let surface = usize::from(self.world.cover.surface_map.at(point));
-                    if self.world.cover.surfaces[surface].class == ObjectClass::Water {
-                        soft.mark_water(ray);
-                    }
-                    (slope.normal(), self.reflectances[surface])
-                }
-                Hit::Object(..) if hits.repeats(ray) => {
-                    soft.repeat(ray);
-                    last_face
-                }
-                Hit::Object(object, face) => {
-                    let reflectance = self.receiver.off_face(object, face, self.carrier);
-                    soft.mark(ray, object, face, pass.pose.translation.z);
-                    last_face = (object.normal(face), reflectance.unwrap_or(f32::NAN));
-                    last_face
-                }
-            };
-            (normals[0][ray], normals[1][ray], normals[2][ray]) = (normal.x, normal.y, normal.z);
-            intensities[ray] = 100.0 * reflectance;
-        }
-
-        soft.keep_above_feet(&points[2], &directions[2]);
-        for (ray, intensity) in intensities.iter_mut().enumerate() {
-            let dot = |[x, y, z]: &RayComponents| {
-                normals[0][ray] * x[ray] + normals[1][ray] * y[ray] + normals[2][ray] * z[ray]
-            };
-            let facing = dot(&directions).abs() / dot(&normals).sqrt();
-            *intensity = (*intensity * (0.25 + 0.75 * facing)).clamp(0.0, 255.0);
-        }
-        intensities
     }
 
     #[inline]
@@ -180,6 +231,13 @@ impl<'a> EchoDetector<'a> {
 }
 
 impl Reflections {
+    /// The rays that may have an echo from a surface.
+    fn returning(&self) -> impl Iterator<Item = usize> {
+        (0..LANES)
+            .filter(|packet| self.packets[*packet])
+            .flat_map(|packet| packet * LANES..(packet + 1) * LANES)
+    }
+
     /// What a ray has met, and where in the world.
     pub fn source(
         &self,

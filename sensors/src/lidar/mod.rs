@@ -15,11 +15,9 @@ use std::sync::Arc;
 
 pub use air::{DROPLET_INTENSITY, DROPLET_RANGE};
 use config::{InputError, Located, ShortOrLong, quantity};
-use rayon::prelude::*;
 pub(crate) use scan::ScanSpec;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use world::rays::BUNDLE;
 
 use self::echo::EchoDetector;
 use self::receiver::LidarReceiver;
@@ -208,30 +206,29 @@ impl SensorModel for Lidar {
         self.turns = self.turns.wrapping_add(1);
         let scattered = (!self.repeats).then(|| self.sweep.scattered_grid(self.turns));
         let grid = scattered.as_ref().unwrap_or(&self.sweep.grid);
-        let sight = self.receiver.sight(view.scene.carrier);
-        let time_step = self.sweep.time_step as f32;
-        let bands = grid.bands.par_iter().map(|band| {
+        let sight = &self.receiver.sight(view.scene.carrier);
+        let echoes = grid.gather(|reflections, band, echoes| {
             let (pass, mut listener) =
                 (self.sweep.pass(band, view), EchoDetector::new(&self.receiver, band, view));
-            let mut points = bytemuck::zeroed_vec::<LidarPoint>(band.rows * grid.size[0]);
-            let first_row = band.first_row as f32;
             for tile in &band.tiles {
-                let reflections = listener.reflect(&pass, pass.cast(tile, &sight));
-                for ray in 0..BUNDLE {
-                    let Some(echo) = listener.hear(&reflections, ray) else { continue };
-                    points[tile.cells[ray] as usize] = LidarPoint {
-                        position: (tile.rays.direction(ray) * echo.range).into(),
-                        intensity: echo.intensity,
-                        ring: tile.columns[ray],
-                        column: if self.numbers_columns { (first_row + tile.rows[ray]) as u16 } else { 0 },
-                        time: (first_row + tile.rows[ray]) * time_step,
-                    };
-                }
+                listener.reflect(&pass, tile, sight, reflections);
+                listener.hear_all(reflections, tile, echoes);
             }
-            points.retain(|point| point.position != [0.0; 3]);
-            points
         });
-        vec![Measurement::Returns(bands.collect::<Vec<_>>().concat())]
+        let (beams, time_step) = (grid.size[0], self.sweep.time_step as f32);
+        let mut points = Vec::with_capacity(echoes.len());
+        for (firing, (echoes, directions)) in
+            echoes.chunks(beams).zip(grid.directions().chunks(beams)).enumerate()
+        {
+            let (column, time) =
+                (if self.numbers_columns { firing as u16 } else { 0 }, firing as f32 * time_step);
+            let rays = echoes.iter().zip(directions).enumerate();
+            points.extend(rays.filter(|(_, (echo, _))| echo.is_heard()).map(|(ring, (echo, direction))| {
+                let position = direction.map(|component| component * echo.range);
+                LidarPoint { position, intensity: echo.intensity, ring: ring as u16, column, time }
+            }));
+        }
+        vec![Measurement::Returns(points)]
     }
 
     fn range_image(&self, points: &[LidarPoint]) -> Option<Image<f32>> {
@@ -250,9 +247,12 @@ impl SensorModel for Lidar {
 
     fn ranges(&self, view: &SensorView) -> Vec<f32> {
         let sight = &self.receiver.sight(view.scene.carrier);
-        self.sweep.grid.gather(|band| {
+        self.sweep.grid.gather(|(rays, hits), band, ranges| {
             let pass = self.sweep.pass(band, view);
-            move |tile: &_| pass.cast(tile, sight).1.range
+            for tile in &band.tiles {
+                pass.cast(tile, sight, rays, hits);
+                tile.store(&hits.range, ranges);
+            }
         })
     }
 }

@@ -8,10 +8,9 @@ use world::World;
 use world::objects::ObjectClass;
 use world::rays::Hit;
 
-use super::echo::EchoDetector;
+use super::echo::{EchoDetector, Reflections};
 use super::receiver::LidarReceiver;
 use super::sweep::{Beam, FieldOfView, LidarSweep, azimuths};
-use crate::ray_grid::RayTile;
 use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
 use crate::sight::SightTarget;
 use crate::{
@@ -138,18 +137,18 @@ impl SensorModel for LaserScanner {
     fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (sight, world, obstacles) =
             (&self.receiver.sight(view.scene.carrier), view.scene.world, self.obstacles);
-        let ranges = self.sweep.grid.gather(|band| {
+        let ranges = self.sweep.grid.gather(|reflections: &mut Reflections, band, ranges| {
             let (pass, mut listener) =
                 (self.sweep.pass(band, view), EchoDetector::new(&self.receiver, band, view));
-            move |tile: &RayTile| {
-                let reflections = listener.reflect(&pass, pass.cast(tile, sight));
+            for tile in &band.tiles {
+                listener.reflect(&pass, tile, sight, reflections);
                 let is_among = |obstacles: ObstacleFilter, ray| {
                     reflections
                         .source(world, &pass, ray)
                         .is_some_and(|source| obstacles.include(source, world))
                 };
                 let hits = &reflections.hits;
-                let mut range = |ray| match (listener.hear(&reflections, ray), obstacles) {
+                let mut range = |ray: usize| match (listener.hear(reflections, ray), obstacles) {
                     (Some(echo), None) => echo.range,
                     (None, None) if hits.range[ray].is_finite() => f32::NAN,
                     (Some(echo), Some(obstacles)) if !echo.is_from_air && is_among(obstacles, ray) => {
@@ -158,13 +157,11 @@ impl SensorModel for LaserScanner {
                     (None, Some(_)) if matches!(world.hit(hits, ray), Hit::Object(..)) => f32::NAN,
                     _ => f32::INFINITY,
                 };
-                let mut latest = 0.0;
-                std::array::from_fn(|ray| {
-                    if ray == 0 || tile.cells[ray] != tile.cells[ray - 1] {
-                        latest = range(ray);
+                for (ray, &cell) in tile.cells.iter().enumerate() {
+                    if ray == 0 || cell != tile.cells[ray - 1] {
+                        ranges[cell as usize] = range(ray);
                     }
-                    latest
-                })
+                }
             }
         });
         // A lost ray may have hidden an obstacle, so its column is not known to be free.

@@ -2,10 +2,14 @@
 
 use std::sync::LazyLock;
 
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 use rand::RngExt;
 use world::objects::{Face, Object, ObjectClass, SurfaceTexture};
 use world::random::RandomStream;
 use world::rays::BUNDLE;
+
+use crate::lanes::{load, store};
 
 /// In place of a mean depth.
 const WATER: f32 = -1.0;
@@ -28,6 +32,11 @@ pub(super) struct SoftTargets {
 }
 
 impl SoftTargets {
+    pub fn clear(&mut self) {
+        self.met = None;
+        self.last = None;
+    }
+
     #[inline(always)]
     fn set(&mut self, ray: usize, [depth, height]: [f32; 2]) {
         let [depths, heights] = match &mut self.met {
@@ -65,15 +74,14 @@ impl SoftTargets {
 
     /// No echo comes from below a plant's foot. Takes the z of each hit, from the sensor, and that of its direction.
     #[inline(always)]
-    pub fn keep_above_feet(&mut self, points: &[f32; BUNDLE], directions: &[f32; BUNDLE]) {
+    pub fn keep_above_feet<S: Simd>(&mut self, packet: usize, z: f32x16<S>, rise: f32x16<S>) {
         let Some([depths, heights]) = &mut self.met else { return };
-        for ray in 0..BUNDLE {
-            let room = (heights[ray] + points[ray]).max(0.0) / (-DEEPEST * directions[ray]).max(1e-3);
-            depths[ray] = depths[ray].min(room);
-        }
+        let room = (load(z.simd, heights, packet) + z).max(0.0) / (rise * -DEEPEST).max(1e-3);
+        store(load(z.simd, depths, packet).min(room), depths, packet);
     }
 
     /// An echo that is lost gets an intensity of NaN.
+    #[inline(always)]
     pub fn apply(
         &self,
         ranges: &mut [f32; BUNDLE],

@@ -148,10 +148,9 @@ fn ray_grid(
 }
 
 impl SweepMotion<'_> {
-    /// The rays as they were fired, seen from [`Self::pose`], and what they met.
-    pub fn cast(&self, tile: &RayTile, sight: &RayFilter) -> (RayBundle, Hits) {
-        let rays = tile.rays.swept(&tile.rows, self.middle_row, self.drift);
-        let hits = self.world.cast(&self.pose, &rays, sight);
-        (rays, hits)
+    /// Gives the rays as they were fired, seen from [`Self::pose`], and what they met.
+    pub fn cast(&self, tile: &RayTile, sight: &RayFilter, rays: &mut RayBundle, hits: &mut Hits) {
+        rays.sweep(&tile.rays, &tile.rows, self.middle_row, self.drift);
+        self.world.cast_into(hits, &self.pose, rays, sight);
     }
 }

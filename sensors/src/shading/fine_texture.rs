@@ -4,8 +4,8 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::Shader;
-use super::lanes::{SimdVector3, load, noise, saturate};
 use super::surfaces::HitSurfaces;
+use crate::lanes::{SimdVector3, load, noise, saturate};
 
 /// The size of each layer in metres, and its strength.
 const LAYERS: [(f32, f32); 4] = [(0.028, 1.2), (0.075, 1.3), (0.23, 0.9), (1.3, 0.4)];

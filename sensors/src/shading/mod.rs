@@ -4,7 +4,6 @@
 
 mod daylight;
 mod fine_texture;
-mod lanes;
 mod surfaces;
 
 use std::sync::Arc;
@@ -17,8 +16,8 @@ use world::rays::{BUNDLE, CameraDetail, Hits, RayBundle, RayComponents, RayFilte
 use world::{LANES, World};
 
 pub use self::daylight::Daylight;
-use self::lanes::{SimdVector3, decay, load, noise, saturate, store};
 use self::surfaces::HitSurfaces;
+use crate::lanes::{SimdVector3, decay, load, noise, saturate, store};
 
 /// The sizes, in metres, of the coarse, medium and fine mottle.
 const MOTTLES: [f32; 3] = [9.0, 0.6, 0.11];

@@ -8,6 +8,7 @@ use scenario::Scenario;
 use world::{Motion, Tick};
 
 use super::{STATE_SCHEDULE, Simulation};
+use crate::incidents::IncidentDetector;
 
 impl Simulation {
     /// At tick 0, with its only vehicle in this motion.
@@ -36,8 +37,13 @@ impl Simulation {
         let vehicle = &mut self.vehicles[0].dynamics;
         vehicle.play(motion, &self.world);
         self.team.known_vehicles = vec![KnownVehicle::of(vehicle).moving(motion)];
-        if self.world.ground.at(motion.position()).is_none() {
-            self.output.events.push(Event::LeftSite { vehicle: 0 });
+        let loss = match self.world.ground.at(motion.position()) {
+            None => Some(Event::LeftSite { vehicle: 0 }),
+            Some(_) => IncidentDetector::loss(0, vehicle, &self.world)
+                .filter(|it| matches!(it, Event::Stranded { .. })),
+        };
+        if let Some(loss) = loss {
+            self.output.events.push(loss);
             self.ending = Some(EndReason::VehicleLost);
         } else if self.tick >= self.scenario.time_limit {
             self.ending = Some(EndReason::TimeLimit);

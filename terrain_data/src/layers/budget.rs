@@ -47,9 +47,17 @@ impl LimitedResource {
 #[derive(Default)]
 pub(crate) struct LayerBudget([Cell<f64>; 4]);
 
+/// How much of each limit the layers of a site have used.
+#[derive(Clone, Copy, Default)]
+pub struct LayerCosts([f64; 4]);
+
 impl LayerBudget {
-    pub fn reset(&self) {
-        self.0.iter().for_each(|spent| spent.set(0.0));
+    pub fn spent(&self) -> LayerCosts {
+        LayerCosts(self.0.each_ref().map(Cell::get))
+    }
+
+    pub fn reset(&self, LayerCosts(costs): LayerCosts) {
+        self.0.iter().zip(costs).for_each(|(spent, cost)| spent.set(cost));
     }
 
     pub fn left(&self, resource: LimitedResource) -> f64 {
@@ -94,8 +102,8 @@ impl LayerBudget {
         self.spend(LimitedResource::Steps, on_site.map_or(0.0, |area| steps * area.size().product()))
     }
 
-    /// For a layer that removes objects, and so looks at each.
-    pub fn remove_objects(&self, world: &World) -> Result<(), InputError> {
-        self.spend(LimitedResource::Steps, 40.0 * world.scenery.all().len() as f64)
+    /// For a layer that removes objects, and looks at so many.
+    pub fn remove_objects(&self, count: usize) -> Result<(), InputError> {
+        self.spend(LimitedResource::Steps, 40.0 * count as f64)
     }
 }

@@ -124,7 +124,7 @@ mod tests {
     /// The least and the greatest x, y and z of its corners.
     #[track_caller]
     fn assert_spans(world: &World, name: &str, expected: [f64; 6]) {
-        let object = world.scenery.all().iter().find(|it| it.name.as_deref() == Some(name)).unwrap();
+        let object = world.scenery.all().into_iter().find(|it| it.name.as_deref() == Some(name)).unwrap();
         let corners: Vec<_> =
             object.mesh.triangles().flat_map(|it| it.corners).map(|it| object.in_world(it)).collect();
         let [least, most] = [f64::min, f64::max]
@@ -163,7 +163,8 @@ mod tests {
         ];
         let (world, warnings) = build(&Folder::new(), &parts.concat()).unwrap();
         assert_eq!((world.scenery.all().len(), warnings.as_str()), (8, ""));
-        let places = world.scenery.all()[6..].iter().map(|it| [it.pose.translation.x, it.pose.translation.y]);
+        let places =
+            world.scenery.all().into_iter().skip(6).map(|it| [it.pose.translation.x, it.pose.translation.y]);
         assert!(places.eq([[30.0, 0.0], [30.0, 9.0]]));
         assert_spans(&world, "turned", [8.0, 4.0, 0.0, 12.0, 6.0, 6.0]);
         assert_spans(&world, "framed", [8.0, 0.0, -2.0, 12.0, 2.0, 4.0]);
@@ -202,7 +203,7 @@ mod tests {
         let (world, warnings) = build(&folder, &parts.concat()).unwrap();
         assert_spans(&world, "here", [1.0, 0.0, 0.0, 3.0, 4.0, 6.0]);
         assert_spans(&world, "own", [50.0, 0.0, 0.0, 52.0, 4.0, 6.0]);
-        assert!(world.scenery.all().iter().map(|it| it.is_solid).eq([true, true, false]));
+        assert!(world.scenery.all().into_iter().map(|it| it.is_solid).eq([true, true, false]));
         for said in [
             "not static: `loose`",
             "downloaded: `https://fuel.example/models/Pine`",

@@ -35,6 +35,7 @@ use serde::Deserialize;
 use world::{MapRectangle, World, WorldEdit};
 
 pub(crate) use self::budget::LayerBudget;
+pub use self::budget::LayerCosts;
 use self::library::CoverMap;
 use crate::georeference::Georeference;
 

@@ -333,40 +333,57 @@ impl RemoveObjectsSpec {
             .as_ref()
             .map(|from| from.read_polygons(ShapePurpose::new("clear"), [], context))
             .transpose()?;
-        context.budget.remove_objects(context.world)?;
         let region = areas
             .map(|areas| RasterisedPolygons::new(areas.iter().map(|(polygon, _)| polygon), context.world));
         let name = self.name.as_ref().map(|name| name.value.clone());
         if region.is_none() && name.is_none() {
             return Err(InputError::new("this does not say what to clear").help("give `from` or `name`"));
         }
-        if let Some(name) = &self.name {
-            let names: indexmap::IndexSet<_> =
-                context.world.scenery.all().iter().filter_map(|object| object.name.as_deref()).collect();
-            if !names.contains(name.as_str()) {
-                let is_misspelt =
-                    config::closest(name, names.iter().copied()).is_some() && !config::store::is_recalling();
-                let error = name
-                    .error(format!("no object on the site is named `{}`", name.value))
-                    .help(config::did_you_mean(name, names));
-                // An event that takes place earlier, though it is listed later, may lay it.
-                if is_misspelt { Err(error)? } else { context.warnings.push(error) }
-            }
+        if let Some(name) = self.name.as_ref().filter(|name| context.world.scenery.named(name).is_empty()) {
+            let names = context.world.scenery.names();
+            let is_misspelt =
+                config::closest(name, names.clone()).is_some() && !config::store::is_recalling();
+            let error = name
+                .error(format!("no object on the site is named `{}`", name.value))
+                .help(config::did_you_mean(name, names));
+            // An event that takes place earlier, though it is listed later, may lay it.
+            if is_misspelt { Err(error)? } else { context.warnings.push(error) }
         }
+        let clearing = Clearing { region, name };
+        context.budget.remove_objects(clearing.candidates(context.world).len())?;
         Ok(WorldEdit::new(move |world| {
-            Arc::make_mut(&mut world.scenery).retain(|object| {
-                let foot = object.pose.translation.vector.xy().into();
-                // A wall or a fence is one object that is in many places, so only its name can pick it.
-                let is_inside = |region: &RasterisedPolygons| {
-                    region.contains(foot)
-                        && !matches!(
-                            object.class,
-                            ObjectClass::Wall | ObjectClass::Fence | ObjectClass::Water
-                        )
-                };
-                let is_named = name.as_deref().is_none_or(|name| object.name.as_deref() == Some(name));
-                !(is_named && region.as_ref().is_none_or(|region| region.as_ref().is_some_and(is_inside)))
-            });
+            let objects = clearing.candidates(world).into_iter().filter(|object| clearing.covers(object));
+            for id in objects.map(|object| object.id).collect::<Vec<_>>() {
+                Arc::make_mut(&mut world.scenery).remove(id);
+            }
         }))
+    }
+}
+
+/// What to remove.
+struct Clearing {
+    /// The inner `None` is an area that is off the site.
+    region: Option<Option<RasterisedPolygons>>,
+    name: Option<String>,
+}
+
+impl Clearing {
+    fn candidates<'w>(&self, world: &'w World) -> Vec<&'w Object> {
+        match (&self.name, &self.region) {
+            (Some(name), _) => world.scenery.named(name),
+            (None, Some(Some(region))) => {
+                world.scenery.standing_in(region.bounds.grown(world.cover.surface_map.spacing()))
+            }
+            (None, _) => Vec::new(),
+        }
+    }
+
+    fn covers(&self, object: &Object) -> bool {
+        // A wall or a fence is one object that is in many places, so only its name can pick it.
+        let is_inside = |region: &RasterisedPolygons| {
+            region.contains(object.pose.translation.vector.xy().into())
+                && !matches!(object.class, ObjectClass::Wall | ObjectClass::Fence | ObjectClass::Water)
+        };
+        self.region.as_ref().is_none_or(|region| region.as_ref().is_some_and(is_inside))
     }
 }

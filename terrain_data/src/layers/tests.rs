@@ -112,7 +112,7 @@ fn buildings_take_their_heights_from_an_attribute_and_nothing_grows_in_them() {
     let buildings = "buildings: {from: {file: squares.geojson, where: {use: shed}}, height: {attribute: h, unit: ft, default: 4 m}}";
     let (world, _) = lay(&folder, FLAT, &[buildings, "trees: {density: 0.1 /m2}"]).unwrap();
     let (built, trees): (Vec<_>, Vec<_>) =
-        world.scenery.all().iter().partition(|object| object.class == ObjectClass::Building);
+        world.scenery.all().into_iter().partition(|object| object.class == ObjectClass::Building);
     assert_eq!(built.iter().map(|building| building.bounds().max.z).collect::<Vec<_>>(), [15.24, 4.0]);
     assert!(trees.iter().all(|tree| tree.pose.translation.vector.xy().amax() > 9.7));
     assert!(trees.len().abs_diff((200 * 200 - 2 * 400) / 10) < 60, "{}", trees.len());
@@ -155,7 +155,7 @@ fn a_raster_mask_serves_as_a_shape_and_a_wider_margin_moves_no_tree() {
             &["trees: {from: {file: mask.tif, values: [43]}}"],
         )
         .unwrap();
-        world.scenery.all().iter().map(|tree| (tree.pose, tree.scale)).collect::<Vec<_>>()
+        world.scenery.all().into_iter().map(|tree| (tree.pose, tree.scale)).collect::<Vec<_>>()
     };
     assert_eq!(trees("40 m"), trees("90 m"));
     assert!(
@@ -219,7 +219,7 @@ fn trunks_and_barriers_are_solid_and_leaves_are_not() {
     };
     assert!(is_solid(0.0, 0.0, 1.0) && is_solid(40.0, 6.0, 0.5) && is_solid(60.0, 71.0, 0.9));
     assert!(!is_solid(1.2, 0.0, 3.5) && !is_solid(20.0, 0.0, 0.9) && !is_solid(40.0, 9.0, 0.5));
-    assert_eq!(world.scenery.all().iter().filter(|object| object.to_string() == "`gate`").count(), 5);
+    assert_eq!(world.scenery.all().into_iter().filter(|object| object.to_string() == "`gate`").count(), 5);
 }
 
 #[test]
@@ -227,7 +227,12 @@ fn clearing_takes_what_is_in_an_area_or_has_a_name() {
     let cones = "objects: {from: {points: [[0, 0], [10, 0]]}, model: cone, name: marker}";
     let rocks = "rocks: {from: {points: [[0, 5], [10, 5]]}}";
     let left = |clear| {
-        flat(&[cones, rocks, clear]).scenery.all().iter().map(|object| object.id % 10).collect::<Vec<_>>()
+        flat(&[cones, rocks, clear])
+            .scenery
+            .all()
+            .into_iter()
+            .map(|object| object.id % 10)
+            .collect::<Vec<_>>()
     };
     assert_eq!(left("clear: {name: marker}"), [2, 3]);
     assert_eq!(left("clear: {from: {line: [[0, -9], [0, 9]], width: 3 m}}"), [1, 3]);

@@ -93,6 +93,9 @@ impl WaterSpec {
                 if !matches!(bed, Some(Bed::Flooded(_))) {
                     lay(world, CoverMap::Surface, polygon, unknown);
                 }
+                if bed.is_none() {
+                    world.cover.surface_map.trace_if_narrow(polygon, unknown);
+                }
                 if let Some(surface) = bed.as_ref().and_then(|bed| lake.deepen(bed, known, world)) {
                     surfaces.push(surface_object(&surface));
                     Arc::make_mut(&mut world.waters).push(WaterBody { surface, flow });

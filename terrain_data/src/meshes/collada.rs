@@ -59,6 +59,10 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
                         );
                         check_size(path, triangles.len())?;
                     }
+                    "instance_controller" => {
+                        let cause = format!("the shape in line {} is moved by a skeleton", file.line(child));
+                        return Err(unreadable(path, cause).help("save the mesh without its skeleton"));
+                    }
                     _ => {}
                 }
             }
@@ -69,7 +73,10 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
 
 pub(super) fn has_z_up(path: &Path) -> Result<bool, InputError> {
     xml::read(path, &read_text(path)?, |file| {
-        Ok(xml::all(file.root(), "up_axis").next().is_some_and(|axis| xml::text(axis) == "Z_UP"))
+        match xml::all(file.root(), "up_axis").next().map(xml::text).as_deref() {
+            Some("X_UP") => Err(unreadable(path, "its x axis is up").help("save it with y or z up")),
+            axis => Ok(axis == Some("Z_UP")),
+        }
     })
 }
 
@@ -137,7 +144,8 @@ impl<'a> ElementIndex<'a> {
                 triangles.extend(textured(&corners, material, texture.as_ref(), coordinates));
             }
         }
-        Some(triangles)
+        let is_mirrored = scene_from_node.determinant() < 0.0;
+        Some(triangles.into_iter().map(|triangle| triangle.flipped_if(is_mirrored)).collect())
     }
 
     fn points_of(&self, mesh: Node, scene_from_node: &Matrix4<f32>) -> Option<Vec<Point3<f32>>> {
@@ -231,7 +239,12 @@ fn faces_of(primitive: Node, input: Option<Node>) -> Option<Faces> {
         let indices: Vec<usize> = numbers(list)?.into_iter().skip(offset).step_by(stride).collect();
         match kind {
             "triangles" => faces.extend(indices.chunks_exact(3).map(<[usize]>::to_vec)),
-            "tristrips" => faces.extend(indices.windows(3).map(<[usize]>::to_vec)),
+            "tristrips" => faces.extend(
+                indices
+                    .windows(3)
+                    .zip([1, 2].into_iter().cycle())
+                    .map(|(strip, second)| vec![strip[0], strip[second], strip[3 - second]]),
+            ),
             "polylist" => {
                 let mut rest = &indices[..];
                 for count in numbers(xml::child(primitive, "vcount")?)? {

@@ -125,7 +125,11 @@ fn triangles_of(
     };
     let faces: Vec<[u32; 3]> = match primitive.mode() {
         Mode::Triangles => order.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => order.windows(3).map(|strip| [strip[0], strip[1], strip[2]]).collect(),
+        Mode::TriangleStrip => order
+            .windows(3)
+            .zip([1, 2].into_iter().cycle())
+            .map(|(strip, second)| [strip[0], strip[second], strip[3 - second]])
+            .collect(),
         Mode::TriangleFan => order.windows(2).skip(1).map(|edge| [order[0], edge[0], edge[1]]).collect(),
         _ => Vec::new(),
     };
@@ -149,5 +153,6 @@ fn triangles_of(
             texture,
         })
     };
-    faces.into_iter().map(triangle).collect()
+    let is_mirrored = scene_from_node.determinant() < 0.0;
+    faces.into_iter().map(|face| Some(triangle(face)?.flipped_if(is_mirrored))).collect()
 }

@@ -100,5 +100,9 @@ fn triangulate(face: &[Point3<f32>]) -> Vec<[usize; 3]> {
     let flat: Vec<_> =
         face.iter().map(|corner| (f64::from(corner[first]), f64::from(corner[second]))).collect();
     let indices = Polygon::new(flat.into(), Vec::new()).earcut_triangulation().triangle_indices;
-    indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| index % face.len())).collect()
+    let facing_as_the_face = |triangle: &[usize; 3]| {
+        let [a, b, c] = triangle.map(|index| index % face.len());
+        if (face[b] - face[a]).cross(&(face[c] - face[a])).dot(&normal) < 0.0 { [a, c, b] } else { [a, b, c] }
+    };
+    indices.as_chunks::<3>().0.iter().map(facing_as_the_face).collect()
 }

@@ -111,9 +111,11 @@ impl ShapeList {
         let scaled = |triangle: Triangle| {
             let [a, b, c]: [Point3<f32>; 3] =
                 triangle.corners.map(|it| it.coords.component_mul(&scale).into());
-            // The inside of a solid is told by the way that its faces look.
-            let looks_inwards = !node.has_tag_name("mesh") && (b - a).cross(&(c - a)).dot(&a.coords) < 0.0;
-            Triangle { corners: if looks_inwards { [a, c, b] } else { [a, b, c] }, ..triangle }.pack()
+            let looks_inwards = match node.has_tag_name("mesh") {
+                true => scale.product() < 0.0,
+                false => (b - a).cross(&(c - a)).dot(&a.coords) < 0.0,
+            };
+            Triangle { corners: [a, b, c], ..triangle }.flipped_if(looks_inwards).pack()
         };
         Ok(Some(
             self.shapes

@@ -22,10 +22,13 @@ pub(crate) struct HeightMap {
 }
 
 impl HeightMap {
-    /// `None` if its file is no plain image. As in Gazebo, `pos` alone places it, and its brightest pixel has the full height.
+    /// `None` if its file is no plain image. As in Gazebo, its brightest pixel has the full height.
+    ///
+    /// Gazebo's physics places it by its `pose`, and Gazebo Classic by its `pos`. Files that give both mean one place.
     pub(super) fn read(
         source: Source,
         node: Node,
+        pose: &nalgebra::Isometry3<f64>,
         resources: &Resources,
     ) -> Result<Option<Self>, InputError> {
         let at_node = |error: InputError| error.or_at(&source.file.place(node));
@@ -35,7 +38,14 @@ impl HeightMap {
             return Ok(None);
         }
         let [width, depth, height] = numbers(source, node, "size", [1.0; 3])?;
-        let [x, y, z] = numbers(source, node, "pos", [0.0; 3])?;
+        if pose.rotation.angle() > 1e-3 {
+            let error = InputError::new("a height map cannot be turned");
+            return Err(at_node(error.help("turn its picture, and take the angles out of its poses")));
+        }
+        let [x, y, z] = match <[f64; 3]>::from(pose.translation.vector) {
+            [0.0, 0.0, 0.0] => numbers(source, node, "pos", [0.0; 3])?,
+            place => place,
+        };
         let image = datasets::open_raster(&path)?;
         let (columns, rows) = image.raster_size();
         if columns.min(rows) < 2 || columns * rows > MOST_PIXELS || width.min(depth) < 0.1 || height < 0.0 {

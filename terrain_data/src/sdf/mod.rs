@@ -253,7 +253,7 @@ impl Reader {
                         self.leave_out("they are planes other than the ground", &placement.name);
                     }
                 }
-                Some(("heightmap", form)) => match HeightMap::read(source, form, &self.resources)? {
+                Some(("heightmap", form)) => match HeightMap::read(source, form, &pose, &self.resources)? {
                     Some(map) => self.world.height_maps.push(map),
                     None => self.leave_out(
                         "their heights are no PNG or JPEG, and belong in `site.elevation`",

@@ -14,7 +14,7 @@ use crate::terminal::Terminal;
 use crate::{CommandResult, ExitStatus};
 
 const TREES_PER_SQUARE_KM: u32 = 12_500;
-const SENSORS: &str = "[{lidar_64: {columns: 2048}}, depth_camera, odometry]";
+const SENSORS: &str = "[{lidar_64: {columns: 2048}}, {depth_camera: {look: plain}}, odometry]";
 
 /// A straight drive through the middle of a square forest.
 fn mission(side_km: u32, trees_per_square_km: u32, sensors: &str) -> Result<Scenario, InputErrors> {

@@ -53,6 +53,8 @@ enum Command {
     Tethered {
         #[arg(long)]
         gently: bool,
+        #[arg(long)]
+        reusable: bool,
         #[command(flatten)]
         run: Box<run::RunArgs>,
     },
@@ -91,9 +93,9 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
             results::compare([before.as_path(), after.as_path()], *tolerance, terminal)
         }
         Some(Command::Shrink(args)) => results::shrink(args, terminal),
-        Some(Command::Tethered { gently, run }) => {
-            campaigns::parent_watch::hold(*gently);
-            run::run(run, terminal)
+        Some(Command::Tethered { gently, reusable, run }) => {
+            let requests = campaigns::parent_watch::hold(*gently);
+            if *reusable { run::run_many(run, &requests, terminal) } else { run::run(run, terminal) }
         }
         Some(Command::InDomain { program, arguments }) => {
             let status = campaigns::isolation::run_in_domain(program, arguments);

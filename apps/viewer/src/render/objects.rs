@@ -110,7 +110,8 @@ impl ObjectRenderer {
             let pose = |object: &Object| {
                 nalgebra::Translation3::new(0.0, 0.0, -frame.world.flattened_by(object)) * object.pose
             };
-            let placed = scenery.all().iter().map(|object| self.place(object, pose(object).cast())).collect();
+            let placed =
+                scenery.all().into_iter().map(|object| self.place(object, pose(object).cast())).collect();
             self.flattened = frame.world.flattened.clone();
             self.scenery = (scenery.clone(), placed);
         }

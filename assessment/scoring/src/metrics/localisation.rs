@@ -1,5 +1,6 @@
 //! How far the pose that the stack publishes is from the true one.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use nalgebra::{Isometry3, Vector3};
@@ -91,13 +92,9 @@ impl LocalisationMeter {
     fn take(&mut self, estimate: &PoseEstimate, context: &MeterContext) {
         let index = self.truths.partition_point(|truth| truth.tick <= estimate.tick);
         let Some(sample) = index.checked_sub(1).map(|index| self.truths[index]) else { return };
-        if self.last.is_some_and(|last| last.tick >= estimate.tick) {
-            return;
-        }
+        let order = self.last.map_or(Ordering::Greater, |last| estimate.tick.cmp(&last.tick));
         let motion = sample.motion.extrapolated(seconds_between(sample.tick, estimate.tick));
         let truth = TrueState { tick: estimate.tick, motion, ..sample };
-        self.silence = self.silence.or(self.silence_until(&truth));
-        self.last = Some(truth);
 
         // Most stacks on the ground estimate no height.
         let level = |mut position: Vector3<f64>, yaw: f64| {
@@ -110,8 +107,16 @@ impl LocalisationMeter {
             believed = *self.world_from_own.get_or_insert(true_pose * believed.inverse()) * believed;
         }
         let error = (believed.translation.vector - true_pose.translation.vector).norm();
-        (self.squares, self.count) = (self.squares + error * error, self.count + 1);
+        if order.is_ne() {
+            (self.squares, self.count) = (self.squares + error * error, self.count + 1);
+        }
         self.greatest.offer(-error, TimeAndPlace { tick: estimate.tick, position: motion.position() });
+        // One that is no newer than the last has its error, but tells nothing of silence or drift.
+        if order.is_le() {
+            return;
+        }
+        self.silence = self.silence.or(self.silence_until(&truth));
+        self.last = Some(truth);
 
         let now = ([true_pose, believed], truth.driven[1]);
         let (start, driven) = *self.stretch.get_or_insert(now);

@@ -7,8 +7,7 @@ use super::WheelMount;
 use super::springs::{CARCASS_DAMPING_TIME, hardest_strut};
 use crate::spec::VehicleSpec;
 
-/// Steps to a tick. With fewer, a tyre at road speed would skip over the ground's detail.
-const FEWEST_STEPS: f64 = 2.0;
+/// To a tick.
 const MOST_STEPS: f64 = 100.0;
 
 /// A whole fraction of the tick.
@@ -36,7 +35,7 @@ pub(super) fn longest(spec: &VehicleSpec, corners: &[WheelMount]) -> Result<f64,
         None => radial.map(|rate| rate * upward.max(level)),
     });
 
-    let (for_spin, for_hop) = (steps_for(spin), hops.map(steps_for).fold(FEWEST_STEPS, f64::max));
+    let (for_spin, for_hop) = (steps_for(spin), hops.map(steps_for).fold(1.0, f64::max));
     if for_spin > MOST_STEPS {
         let error = tyre.error("the tyre is too stiff for the inertias behind it");
         return Err(error.help("lower `stiffness`, or check `spin_inertia` and the chassis's `inertia`"));

@@ -36,6 +36,21 @@ impl ShaftState {
         free - free.min(most).max(-most)
     }
 
+    /// The least and the most torque that its `share` of the powertrain can give it in such a step.
+    fn torque_limits(
+        &self,
+        powertrain: &Powertrain,
+        model: &GroundModel,
+        share: f64,
+        mobility: f64,
+    ) -> [f64; 2] {
+        let limit = |gear| {
+            let torque = powertrain.full_torque(&model.spec.powertrain, gear);
+            settle(self.spin, |spin| torque(spin) * share, |torque| self.spin_after(torque, mobility))
+        };
+        [limit(Gear::Reverse), limit(Gear::Drive)]
+    }
+
     fn advance(&mut self, drive: f64, inertia: f64, step: f64) {
         let spin = self.spin_after(drive, step / inertia);
         let (angle, acceleration) = (self.angle + spin * step, (spin - self.spin) / step);
@@ -130,12 +145,7 @@ impl Driveline {
         for (rotor, shaft) in self.rotors.iter_mut().zip(&model.shafts) {
             let target = mean * shaft.path_ratio(model.pivot_x(), curvature) - lead * shaft.centre.y.signum();
             let mobility = step / shaft.inertia;
-            let [least, most] = [Gear::Reverse, Gear::Drive].map(|gear| {
-                let flat_out = Controls { throttle: 1.0, gear, ..Controls::default() };
-                let torque =
-                    |spin| self.powertrain.torque(&model.spec.powertrain, flat_out, spin) * shaft.drive_share;
-                settle(rotor.spin, torque, |torque| rotor.spin_after(torque, mobility))
-            });
+            let [least, most] = rotor.torque_limits(&self.powertrain, model, shaft.drive_share, mobility);
             let friction = if target == 0.0 { 0.0 } else { rotor.friction.copysign(target) };
             let needed = (target - rotor.spin) / mobility - rotor.torque + friction;
             let needed = match model.spec.base_controller.as_ref().and_then(|it| it.speed_loop) {
@@ -167,13 +177,8 @@ impl Driveline {
     fn skid(&self, model: &GroundModel, drive: f64, lead: f64, step: f64) -> [f64; 2] {
         let mobility = step / model.shafts[0].inertia;
         let [left, right] = [self.rotors[0], self.rotors[1]];
-        let [[left_low, left_high], [right_low, right_high]] = [left, right].map(|rotor| {
-            [Gear::Reverse, Gear::Drive].map(|gear| {
-                let flat_out = Controls { throttle: 1.0, gear, ..Controls::default() };
-                let torque = |spin| self.powertrain.torque(&model.spec.powertrain, flat_out, spin) / 2.0;
-                settle(rotor.spin, torque, |torque| rotor.spin_after(torque, mobility))
-            })
-        });
+        let [left_low, left_high] = left.torque_limits(&self.powertrain, model, 0.5, mobility);
+        let [right_low, right_high] = right.torque_limits(&self.powertrain, model, 0.5, mobility);
         // Whatever the servo does, friction opposes each side's present spin.
         let coasting = |rotor: ShaftState| match rotor.spin {
             0.0 => 0.0,
@@ -191,6 +196,9 @@ impl Driveline {
 fn settle(spin: f64, torque: impl Fn(f64) -> f64, spin_after: impl Fn(f64) -> f64) -> f64 {
     let now = torque(spin);
     let then = torque(spin_after(now));
+    if then == now {
+        return now;
+    }
     // One step of the secant method on `torque(spin_after(t)) - t`.
     let (miss_now, miss_then) = (then - now, torque(spin_after(then)) - then);
     if miss_now * miss_then < 0.0 { now + (then - now) * miss_now / (miss_now - miss_then) } else { then }

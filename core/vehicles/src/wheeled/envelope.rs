@@ -9,7 +9,7 @@ use nalgebra::{Point3, Vector2, Vector3};
 
 use super::low_objects::RollingSurface;
 use super::profile::{GroundProfile, ProfileStation};
-use crate::model::springs::power;
+use crate::fast_math::inverse_fifth_root;
 use crate::spec::TyreSpec;
 
 /// The most sideways force, per unit of radial, with which a bank or kerb pushes a tyre off.
@@ -85,15 +85,19 @@ impl TyreEnvelope {
 
         let cut = self.cut(radius, hub, [ahead, axle, up]);
         let (push, nearest) = (cut.push.norm(), cut.nearest?);
-        if push <= 0.0 || cut.q <= 0.0 || cut.length <= 0.0 {
+        if push <= 0.0 || cut.q < f64::MIN_POSITIVE || cut.length <= 0.0 {
             return None;
         }
         // On flat ground, `Q` is 16/15 of the half chord to the fifth, and `length` 4/3 of its cube.
-        let half_chord = power(15.0 / 16.0 * cut.q, 0.2);
-        let height = (radius.powi(2) - half_chord.powi(2)).max(radius.powi(2) / 4.0).sqrt();
-        let depth = half_chord.powi(2) / (radius + height);
+        let fifth_power = 15.0 / 16.0 * cut.q;
+        let per_cube = inverse_fifth_root(fifth_power).powi(3);
+        let square = fifth_power * per_cube;
+        let height = (radius.powi(2) - square).max(radius.powi(2) / 4.0).sqrt();
+        let depth = square / (radius + height);
         let in_world = |vector: Vector2<f64>| ahead * vector.x + up * vector.y;
-        let force = (in_world(cut.push) + axle * cut.aside) / (4.0 / 3.0 * half_chord.powi(3) * height);
+        // The normal does not wait for the root, which is slow.
+        let (direction, scale) = (in_world(cut.push) + axle * cut.aside, 0.75 * per_cube / height);
+        let (force, size) = (direction * scale, direction.norm());
 
         if let Some(moved) = moved {
             // The gradient changes over a step, so leave it a margin.
@@ -103,11 +107,11 @@ impl TyreEnvelope {
             self.unearned = (unearned - emerged + (depth - last_depth - earned).max(0.0)).clamp(0.0, depth);
         }
         self.last_depth = depth;
-        let (patches, share) = (cut.earlier_patches + cut.patch.norm(), force.norm());
+        let patches = cut.earlier_patches + cut.patch.norm();
         Some(TyreContact {
             depth: depth - self.unearned,
-            share,
-            normal: force / share,
+            share: size * scale,
+            normal: direction * size.recip(),
             spoke: in_world(cut.push) * (-patches / (push * cut.length)),
             wedge: patches / push,
             nearest: in_world(nearest),
@@ -164,7 +168,7 @@ impl ProfileIntegrals {
         }
         // With t along the stretch from its point nearest the hub, the weight is `half_chord² - t²`.
         let integral_of_t_to =
-            |power: i32| (leave.powi(power + 1) - enter.powi(power + 1)) / f64::from(power + 1);
+            |power: i32| (leave.powi(power + 1) - enter.powi(power + 1)) * f64::from(power + 1).recip();
         let weighted =
             |power: i32| half_chord_squared * integral_of_t_to(power) - integral_of_t_to(power + 2);
         let inside = weighted(0);

@@ -59,7 +59,8 @@ pub struct GroundVehicle {
     /// Of the path that a steering linkage is set for.
     curvature: f64,
     drawbar_load: f64,
-    longest_step: f64,
+    /// By how much its steps are shorter than they need be.
+    refinement: f64,
     plants: PlantContacts,
     water_depth: f64,
     /// The speeds of sliding and of rolling, each times the load.
@@ -99,7 +100,7 @@ impl GroundVehicle {
             steer: 0.0,
             curvature: 0.0,
             drawbar_load: 0.0,
-            longest_step: model.longest_step,
+            refinement: 1.0,
             plants: PlantContacts::default(),
             water_depth: 0.0,
             mean_slip: [0.0; 2],
@@ -130,7 +131,7 @@ impl GroundVehicle {
 
     /// From now on its motion is integrated in steps half as long: for telling whether a result has converged.
     pub fn halve_step(&mut self) {
-        self.longest_step /= 2.0;
+        self.refinement *= 2.0;
     }
 
     /// Advances by `duration` with the controls held.
@@ -181,7 +182,12 @@ impl GroundVehicle {
     }
 
     fn steps_in(&self, duration: f64) -> f64 {
-        (duration / self.longest_step - 1e-9).ceil()
+        /// As a share of its radius. A tyre that goes further in a tick would skip over the ground's detail.
+        const STRIDE: f64 = 0.1;
+        let speed = self.chassis.velocity.norm() + self.chassis.angular_velocity.norm() * self.model.reach();
+        let is_slow = speed * world::Tick::DURATION < STRIDE * *self.model.spec.tyre.radius;
+        let longest = self.model.longest_step.min(world::Tick::DURATION / if is_slow { 1.0 } else { 2.0 });
+        (duration * self.refinement / longest - 1e-9).ceil()
     }
 
     /// `outer` is what plants and water do to it.

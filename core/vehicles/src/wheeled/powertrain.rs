@@ -41,20 +41,37 @@ impl Powertrain {
         if controls.gear == Gear::Reverse { -torque } else { torque }
     }
 
-    /// The torque at the wheels, the way that the gear drives, with the throttle shut and wide open.
-    pub fn torque_range(&self, spec: &PowertrainSpec, gear: Gear, spin: f64) -> [f64; 2] {
-        let (reduction, way) = match gear {
-            Gear::Drive => (*spec.gears[self.gear] * *spec.final_drive, 1.0),
-            Gear::Reverse => (*spec.reverse * *spec.final_drive, -1.0),
-            Gear::Neutral => return [0.0; 2],
-        };
-        let [speed, lagged_speed] = [spin, self.lagged_spin].map(|spin| way * spin * reduction);
-        let drag =
-            spec.engine_braking.through_origin(speed.abs().min(spec.engine_braking.end())).copysign(-speed);
+    /// The same with the throttle wide open, for any spin.
+    #[inline]
+    pub fn full_torque(&self, spec: &PowertrainSpec, gear: Gear) -> impl Fn(f64) -> f64 {
+        let reduction = self.reduction(spec, gear);
         let (curve, (best_speed, best_torque)) = (&spec.full_throttle, spec.full_throttle.peak());
-        let charge = curve.held(lagged_speed.min(best_speed)) / best_torque;
-        let open = if speed > curve.end() { drag } else { charge * curve.held(speed.max(best_speed)) };
-        [drag * reduction, open * reduction]
+        let charge = match self.lagged_spin * reduction {
+            speed if speed < best_speed => curve.held(speed) / best_torque,
+            _ => 1.0,
+        };
+        move |spin| match spin * reduction {
+            speed if speed > curve.end() => drag(spec, speed) * reduction,
+            speed if speed > best_speed => charge * curve.held(speed) * reduction,
+            _ => charge * best_torque * reduction,
+        }
+    }
+
+    /// The torque at the wheels, the way that the gear drives, with the throttle shut and wide open.
+    #[inline]
+    pub fn torque_range(&self, spec: &PowertrainSpec, gear: Gear, spin: f64) -> [f64; 2] {
+        let reduction = self.reduction(spec, gear);
+        let open = self.full_torque(spec, gear)(spin);
+        [drag(spec, spin * reduction) * reduction.abs(), if gear == Gear::Reverse { -open } else { open }]
+    }
+
+    /// The engine's speed per unit of the wheels' forward spin.
+    fn reduction(&self, spec: &PowertrainSpec, gear: Gear) -> f64 {
+        match gear {
+            Gear::Drive => *spec.gears[self.gear] * *spec.final_drive,
+            Gear::Reverse => -*spec.reverse * *spec.final_drive,
+            Gear::Neutral => 0.0,
+        }
     }
 
     /// Follows the wheels' spin for a step, and changes gear if it is time to.
@@ -78,4 +95,9 @@ impl Powertrain {
         }
         self.time_to_next_shift = SHIFT_INTERVAL;
     }
+}
+
+/// The engine's torque with the throttle shut.
+fn drag(spec: &PowertrainSpec, speed: f64) -> f64 {
+    spec.engine_braking.through_origin(speed.abs().min(spec.engine_braking.end())).copysign(-speed)
 }

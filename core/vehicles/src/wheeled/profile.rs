@@ -11,6 +11,8 @@ const FEWEST_SAMPLES: f64 = 2.0;
 const MOST_SAMPLES: f64 = 16.0;
 /// The ground is read along two lines, this share of the tread's width either side of its middle.
 const RAIL: f64 = 0.3;
+/// In seconds. Bare, coarse ground is as good as a plane under a tyre that turns or slides for so long.
+const COARSE_LIFETIME: f64 = 4.0 * Tick::DURATION;
 
 /// The ground across the tread at one place.
 #[derive(Clone, Copy, Debug)]
@@ -33,13 +35,13 @@ pub(super) struct GroundProfile {
     /// The distance rolled, and the part of it for which the stations reach far enough.
     odometer: f64,
     span: [f64; 2],
-    /// In seconds.
-    age: f64,
+    /// The seconds until the ground is read again.
+    time_left: f64,
 }
 
 impl GroundProfile {
     /// Follows a wheel that has rolled `distance` in a step, to `foot`, facing the unit vector `ahead`.
-    /// The ground is read again once a tick, or sooner if the wheel outruns the stations.
+    /// The ground is read again when the stations have grown old, or the wheel has outrun them.
     pub fn follow(
         &mut self,
         spec: &TyreSpec,
@@ -49,8 +51,8 @@ impl GroundProfile {
         step: f64,
     ) {
         self.odometer += distance;
-        self.age += step;
-        if self.age < Tick::DURATION - step / 2.0 && (self.span[0]..self.span[1]).contains(&self.odometer) {
+        self.time_left -= step;
+        if self.time_left > step / 2.0 && (self.span[0]..self.span[1]).contains(&self.odometer) {
             return;
         }
         let (foot, radius) = (Point2::from(foot), *spec.radius);
@@ -63,7 +65,9 @@ impl GroundProfile {
         }
         let interval = radius / samples;
         let passed = (self.odometer / interval).floor() * interval;
-        (self.span, self.age) = ([passed, passed + interval], 0.0);
+        let is_coarse = terrain.low_objects.is_empty() && spacing >= 2.0 * radius;
+        self.span = [passed, passed + interval];
+        self.time_left = if is_coarse { COARSE_LIFETIME } else { Tick::DURATION };
         self.is_out_of_bounds = ground.at(foot).is_none();
 
         let (rail, first) = (RAIL * *spec.width, passed - self.odometer - radius);

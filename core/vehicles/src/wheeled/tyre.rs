@@ -7,6 +7,7 @@
 
 use nalgebra::Vector2;
 
+use crate::fast_math::{angle_of, sine};
 use crate::model::springs::CARCASS_DAMPING_TIME;
 use crate::spec::{GripSpec, TyreSpec};
 
@@ -70,14 +71,15 @@ impl AvailableGrip {
     /// The speed for which the steady force is `stiffness * sliding / speed`: linear in slip until it saturates.
     fn yielding_speed(&self, Slip { sliding, rolling_speed }: Slip) -> f64 {
         let demand = sliding.component_mul(&self.stiffness).component_div(&self.peak);
-        let size = demand.norm();
+        let square = demand.norm_squared();
+        let size = square.sqrt();
         if size < 1e-9 {
             return rolling_speed;
         }
         let share_of_peak = match self.law {
             FrictionLaw::MagicFormula(shapes) => {
-                let shape = shapes.dot(&demand.component_mul(&demand)) / size.powi(2);
-                libm::sin(shape * libm::atan(size / (shape * rolling_speed)))
+                let shape = shapes.dot(&demand.component_mul(&demand)) / square;
+                sine(shape * angle_of(size, shape * rolling_speed))
             }
             FrictionLaw::Shear => match 2.0 * size / rolling_speed {
                 shear if shear < 1e-4 => shear / 2.0,
@@ -99,7 +101,10 @@ pub(super) fn friction(
     // deflection' = sliding - relaxation * deflection, stepped implicitly because it is stiff at speed.
     let stiffness = CARCASS_STIFFNESS * *spec.stiffness;
     let relaxation = stiffness.component_div(&grip.stiffness) * grip.yielding_speed(slip);
-    let within_ellipse = |force: Vector2<f64>| force / force.component_div(&grip.peak).norm().max(1.0);
+    let within_ellipse = |force: Vector2<f64>| match force.component_div(&grip.peak).norm_squared() {
+        square if square > 1.0 => force / square.sqrt(),
+        _ => force,
+    };
     let stretched = (*deflection + slip.sliding * step).component_div(&(relaxation * step).add_scalar(1.0));
     let spring = within_ellipse(stretched.component_mul(&stiffness));
     let damping = (spring - deflection.component_mul(&stiffness)) * (CARCASS_DAMPING_TIME / step);

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use geo::{LinesIter, Polygon};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+use geo::{Area, LinesIter, Polygon};
 use nalgebra::{Point2, Vector2};
 
-use crate::MapRectangle;
+use crate::{LANES, MapRectangle};
 
 /// A value for each cell of an area. It takes no memory until it is painted.
 #[derive(Clone, Debug)]
@@ -44,6 +46,25 @@ impl<T: Copy> CellGrid<T> {
         let is_inside =
             at.x >= 0.0 && at.y >= 0.0 && at.x < self.size[0] as f64 && at.y < self.size[1] as f64;
         if is_inside { self.get(at.x as u32 as usize, at.y as u32 as usize) } else { self.blank }
+    }
+
+    /// The same for sixteen points, so far east and north of `origin`.
+    #[inline(always)]
+    pub fn at_offsets<S: Simd>(&self, origin: Point2<f64>, [east, north]: [f32x16<S>; 2]) -> [T; LANES] {
+        let mut values = [self.blank; LANES];
+        if self.is_blank() {
+            return values;
+        }
+        let (at, per_metre) = ((origin - self.corner) * self.per_metre, self.per_metre as f32);
+        let (columns, rows) = (cells_along(at.x, east * per_metre), cells_along(at.y, north * per_metre));
+        let is_inside = (columns | rows).simd_ge(0)
+            & columns.simd_lt(self.size[0] as i32)
+            & rows.simd_lt(self.size[1] as i32);
+        let indices = is_inside.select(rows * self.size[0] as i32 + columns, i32x16::splat(east.simd, -1));
+        for (value, &index) in values.iter_mut().zip(indices.as_slice()) {
+            *value = self.values.get(index as usize).copied().unwrap_or(self.blank);
+        }
+        values
     }
 
     /// The four cells round a point (south-west, south-east, north-west, north-east), and how far it is between them.
@@ -109,11 +130,41 @@ impl<T: Copy> CellGrid<T> {
         }
     }
 
+    /// Paints the cells along the outline of a polygon that is so narrow that it may pass between their centres.
+    pub fn trace_if_narrow(&mut self, polygon: &Polygon, value: T) {
+        let ends = |edge: geo::Line| [edge.start, edge.end].map(|end| Point2::new(end.x, end.y));
+        let perimeter: f64 = polygon.lines_iter().map(ends).map(|[from, to]| (to - from).norm()).sum();
+        if 2.0 * polygon.unsigned_area() > 1.5 * self.spacing() * perimeter {
+            return;
+        }
+        let (size, corner, per_metre) = (self.size, self.corner, self.per_metre);
+        for [from, to] in polygon.lines_iter().map(ends) {
+            let steps = ((to - from).norm() * per_metre * 4.0).ceil().max(1.0);
+            for at in
+                (0..=steps as u32).map(|step| (from.lerp(&to, f64::from(step) / steps) - corner) * per_metre)
+            {
+                if (0..2).all(|axis| (0.0..size[axis] as f64).contains(&at[axis])) {
+                    self.values_mut()[at.y as usize * size[0] + at.x as usize] = value;
+                }
+            }
+        }
+    }
+
     fn values_mut(&mut self) -> &mut [T] {
         let values = Arc::make_mut(&mut self.values);
         values.resize(self.size[0] * self.size[1], self.blank);
         values
     }
+}
+
+/// The cells that are so many further on than `start`. Its whole part is kept apart, since `f32` has few digits.
+#[inline(always)]
+fn cells_along<S: Simd>(start: f64, offsets: f32x16<S>) -> i32x16<S> {
+    /// Beyond any grid, and within what every processor converts alike.
+    const FURTHEST: f32 = 1e9;
+    let whole = start as i32;
+    (offsets + (start - f64::from(whole)) as f32).floor().max(-FURTHEST).min(FURTHEST).to_int::<i32x16<S>>()
+        + whole
 }
 
 #[cfg(test)]
@@ -122,6 +173,22 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn sixteen_points_at_once_find_the_same_cells_on_the_grid_and_off_it() {
+        let area = MapRectangle::centred(Point2::new(900.0, -40.0), Vector2::new(20.0, 9.0));
+        let mut grid = CellGrid::new(area, 0.25, [0.0; 2]);
+        grid.paint(|centre| Some([centre.x, centre.y]));
+        let offsets: [f32; LANES] = std::array::from_fn(|lane| 1.87 * lane as f32 - 14.01);
+        for step in -60..60 {
+            let origin = Point2::new(900.0 + 0.3031 * f64::from(step), -40.0 - 0.1713 * f64::from(step));
+            let found = fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
+                let east = f32x16::from_slice(simd, &offsets);
+                grid.at_offsets(origin, [east, east * 0.5])
+            });
+            assert_eq!(found, offsets.map(|east| grid.at(origin + Vector2::new(east, east * 0.5).cast())));
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 50, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

@@ -18,6 +18,7 @@ impl MapRectangle {
     }
 
     /// The area of this size about a centre.
+    #[inline]
     pub fn centred(centre: Point2<f64>, size: Vector2<f64>) -> Self {
         Self { min: centre - size / 2.0, max: centre + size / 2.0 }
     }
@@ -28,27 +29,32 @@ impl MapRectangle {
     }
 
     /// What the two share, if anything.
+    #[inline]
     pub fn intersection(self, other: Self) -> Option<Self> {
         let shared = Self { min: self.min.sup(&other.min), max: self.max.inf(&other.max) };
         (shared.min.x <= shared.max.x && shared.min.y <= shared.max.y).then_some(shared)
     }
 
     /// Larger by `margin` on every side.
+    #[inline]
     pub fn grown(self, margin: f64) -> Self {
         Self { min: self.min - Vector2::repeat(margin), max: self.max + Vector2::repeat(margin) }
     }
 
     /// Width and height.
+    #[inline]
     pub fn size(self) -> Vector2<f64> {
         self.max - self.min
     }
 
     /// The middle.
+    #[inline]
     pub fn centre(self) -> Point2<f64> {
         self.min + self.size() / 2.0
     }
 
     /// Whether the point is inside or on the edge.
+    #[inline]
     pub fn contains(self, point: Point2<f64>) -> bool {
         (self.min.x..=self.max.x).contains(&point.x) && (self.min.y..=self.max.y).contains(&point.y)
     }

@@ -130,8 +130,10 @@ impl HeightGrid {
 
     #[inline]
     fn cell_of(&self, at: Vector2<f64>) -> ([usize; 2], Vector2<f64>) {
-        let (column, row) = ((at.x as usize).min(self.columns - 2), (at.y as usize).min(self.rows - 2));
-        ([column, row], at - Vector2::new(column as f64, row as f64))
+        // Converting to and from 32 bits takes a third of the instructions.
+        let (column, row) =
+            ((at.x as u32).min(self.columns as u32 - 2), (at.y as u32).min(self.rows as u32 - 2));
+        ([column as usize, row as usize], at - Vector2::new(f64::from(column), f64::from(row)))
     }
 
     /// The height and slope at a point; `None` off the grid or in a hole.
@@ -140,7 +142,7 @@ impl HeightGrid {
         self.locate(point).and_then(|(cell, within)| self.in_cell(cell, within))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_cell(&self, [column, row]: [usize; 2], within: Vector2<f64>) -> Option<GroundPoint> {
         let vertex =
             |east: usize, north: usize| f64::from(self.heights[(row + north) * self.columns + column + east]);

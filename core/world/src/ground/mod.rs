@@ -148,7 +148,7 @@ impl Ground {
     }
 
     /// The finest grid at a point, the cell there, and where in the cell the point is.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, point: Point2<f64>) -> Option<(&HeightGrid, [usize; 2], Vector2<f64>)> {
         let (mut ground, (mut cell, mut within)) = (self, self.base.locate(point)?);
         while let Some(finer) = ground.finer(cell.map(|cell| cell / BRANCH)) {

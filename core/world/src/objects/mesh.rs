@@ -40,6 +40,17 @@ impl SurfaceTexture {
     }
 }
 
+impl Triangle {
+    /// The same, facing the other way if it `is_mirrored`. The inside of a solid is told by the way that its faces look.
+    pub fn flipped_if(mut self, is_mirrored: bool) -> Self {
+        if is_mirrored {
+            self.corners.swap(1, 2);
+            self.texture.iter_mut().for_each(|patch| patch.coordinates.swap(1, 2));
+        }
+        self
+    }
+}
+
 /// A triangle as it is made. Both its sides can be seen.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Triangle {

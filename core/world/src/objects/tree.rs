@@ -66,7 +66,7 @@ pub(crate) struct ChildBoxes {
 }
 
 /// A leaf at height 0, and a node above that.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct TreeNode {
     pub height: u32,
     pub index: u32,

@@ -33,6 +33,12 @@ pub(super) enum RayBundleKind {
 
 static ZEROS: RayComponents = [[0.0; BUNDLE]; 3];
 
+impl Default for RayBundle {
+    fn default() -> Self {
+        Self { directions: ZEROS, origins: None, shape: RayBundleKind::Central }
+    }
+}
+
 impl RayBundle {
     /// Rays from the sensor's origin, in the unit direction given for each index.
     pub fn from_directions(direction: impl Fn(usize) -> Vector3<f32>) -> Self {
@@ -50,21 +56,15 @@ impl RayBundle {
         Self { directions, origins: Some(origins), shape: RayBundleKind::Parallel }
     }
 
-    /// These directions from a sensor that moves while it fires, as seen from its pose at the time `middle`.
+    /// Becomes the directions of `still` from a sensor that moves while it fires, as seen from its pose at the time
+    /// `middle`.
     ///
     /// In a unit of time it shifts and turns by `drift`, along its own axes. The turn is taken to be small.
-    pub fn swept(&self, times: &[f32; BUNDLE], middle: f32, [shift, turn]: [Vector3<f32>; 2]) -> Self {
-        dispatch!(Level::new(), _ => {
-            let (mut origins, mut directions, still) = (Box::new(ZEROS), ZEROS, &self.directions);
-            for (axis, [next, last]) in [[1, 2], [2, 0], [0, 1]].into_iter().enumerate() {
-                for (ray, time) in times.iter().enumerate() {
-                    let swing = turn[next] * still[last][ray] - turn[last] * still[next][ray];
-                    origins[axis][ray] = shift[axis] * (time - middle);
-                    directions[axis][ray] = still[axis][ray] + swing * (time - middle);
-                }
-            }
-            Self { directions, origins: Some(origins), shape: RayBundleKind::Skew }
-        })
+    pub fn sweep(&mut self, still: &Self, times: &[f32; BUNDLE], middle: f32, drift: [Vector3<f32>; 2]) {
+        self.shape = RayBundleKind::Skew;
+        let (origins, directions) =
+            (self.origins.get_or_insert_with(|| Box::new(ZEROS)), &mut self.directions);
+        dispatch!(Level::new(), _ => sweep(origins, directions, &still.directions, times, middle, drift));
     }
 
     /// Where each starts.
@@ -91,5 +91,23 @@ impl RayBundle {
     pub fn point(&self, ray: usize, range: f32) -> Point3<f32> {
         let [x, y, z] = self.origins();
         Point3::new(x[ray], y[ray], z[ray]) + self.direction(ray) * range
+    }
+}
+
+#[inline(always)]
+fn sweep(
+    origins: &mut RayComponents,
+    directions: &mut RayComponents,
+    still: &RayComponents,
+    times: &[f32; BUNDLE],
+    middle: f32,
+    [shift, turn]: [Vector3<f32>; 2],
+) {
+    for (axis, [next, last]) in [[1, 2], [2, 0], [0, 1]].into_iter().enumerate() {
+        for (ray, time) in times.iter().enumerate() {
+            let swing = turn[next] * still[last][ray] - turn[last] * still[next][ray];
+            origins[axis][ray] = shift[axis] * (time - middle);
+            directions[axis][ray] = still[axis][ray] + swing * (time - middle);
+        }
     }
 }

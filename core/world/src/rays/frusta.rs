@@ -56,7 +56,7 @@ impl<S: Simd> Frusta<S> {
 
     /// Pushes those of the `present` boxes that the bundle may meet, the nearest last.
     #[inline(always)]
-    pub fn push_candidates<Node: Copy>(
+    pub fn push_candidates<Node: Copy + Default>(
         &self,
         beam: &BundleTraversal<S>,
         boxes: &BoxBatch<S>,
@@ -69,19 +69,19 @@ impl<S: Simd> Frusta<S> {
         let extent = half_x * forward[0].abs() + half_y * forward[1].abs() + half_z * forward[2].abs();
         let depth = middle - extent;
         let is_in_reach = depth.simd_lt(beam.bundle_far) & (middle + extent).simd_gt(0.0);
+        let met = SetBitIndices((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask());
         let first = stack.len();
-        for lane in SetBitIndices((present & is_in_reach & overlap(&self.bundle, boxes)).to_bitmask()) {
+        stack.resize(first + met.len() as usize, Default::default());
+        // Each goes straight to its place, because the branches of sorting cannot be predicted.
+        for lane in met {
+            let is_further = depth.simd_gt(depth[lane]).to_bitmask();
+            let is_level = depth.simd_eq(depth[lane]).to_bitmask() & ((1 << lane) - 1);
             let candidate = CandidateBox {
                 centre: [x[lane], y[lane], z[lane]],
                 half_size: [half_x[lane], half_y[lane], half_z[lane]],
                 depth: depth[lane],
             };
-            let mut slot = stack.len();
-            stack.push((candidate, node(lane)));
-            while slot > first && stack[slot - 1].0.depth < candidate.depth {
-                stack.swap(slot - 1, slot);
-                slot -= 1;
-            }
+            stack[first + ((is_further | is_level) & met.0).count_ones() as usize] = (candidate, node(lane));
         }
     }
 

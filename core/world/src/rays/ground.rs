@@ -17,7 +17,7 @@ const EAST: [f32; LANES] = [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 
 const NORTH: [f32; LANES] = [0., 0., 0., 0., 1., 1., 1., 1., 2., 2., 2., 2., 3., 3., 3., 3.];
 
 /// A square of a grid: a block of cells at height 0, a node of the tree above that.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct GridSquare {
     /// Which of the views made so far.
     view: usize,
@@ -173,6 +173,11 @@ impl Slope {
     #[inline(always)]
     fn pack<S: Simd>([east, north]: [f32x16<S>; 2]) -> u32x16<S> {
         (east.bitcast::<u32x16<S>>() & 0xffff_0000) | (north.bitcast::<u32x16<S>>() >> 16)
+    }
+
+    #[inline(always)]
+    pub(super) fn normals<S: Simd>(packed: u32x16<S>) -> [f32x16<S>; 2] {
+        [-(packed & 0xffff_0000).bitcast::<f32x16<S>>(), -(packed << 16).bitcast::<f32x16<S>>()]
     }
 
     /// Out of the ground, with a z of 1.

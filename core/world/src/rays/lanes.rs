@@ -75,16 +75,16 @@ pub(super) fn greatest_of_each<S: Simd>(rows: &[f32x16<S>; LANES], sign: f32) ->
 
 /// The indices of the set bits of a mask.
 #[derive(Clone, Copy)]
-pub(super) struct SetBitIndices(pub u64);
+pub struct SetBitIndices(pub u64);
 
 impl SetBitIndices {
     #[inline(always)]
-    pub fn is_empty(self) -> bool {
+    pub(super) fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     #[inline(always)]
-    pub fn len(self) -> u32 {
+    pub(super) fn len(self) -> u32 {
         self.0.count_ones()
     }
 }

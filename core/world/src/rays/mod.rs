@@ -24,8 +24,9 @@ use std::sync::Arc;
 
 pub use bundle::{RayBundle, RayComponents};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x16, mask32x16, u32x16};
 pub use ground::Slope;
+pub use lanes::SetBitIndices;
 use nalgebra::{Isometry3, Point3};
 
 use self::traversal::BundleTraversal;
@@ -81,11 +82,25 @@ pub struct Hits {
     face: [u32; BUNDLE],
 }
 
+impl Default for Hits {
+    fn default() -> Self {
+        Self { range: [0.0; BUNDLE], target: [0; BUNDLE], face: [0; BUNDLE] }
+    }
+}
+
 impl Hits {
     /// Whether a ray met the same face of the same object as the ray before it, as most do.
     #[inline]
     pub fn repeats(&self, ray: usize) -> bool {
         ray > 0 && self.target[ray] == self.target[ray - 1] && self.face[ray] == self.face[ray - 1]
+    }
+
+    /// The rays of a packet that met the ground, and its normals as [`Slope::normal`] gives them, without their z.
+    #[inline(always)]
+    pub fn on_ground<S: Simd>(&self, simd: S, packet: usize) -> (mask32x16<S>, [f32x16<S>; 2]) {
+        let lanes = packet * LANES..(packet + 1) * LANES;
+        let targets = u32x16::from_slice(simd, &self.target[lanes.clone()]);
+        (targets.simd_eq(Target::GROUND.0), Slope::normals(u32x16::from_slice(simd, &self.face[lanes])))
     }
 
     /// The blade or the stone that a ray met. To [`World::hit`], that is the ground.
@@ -136,7 +151,20 @@ const PATCH_FACE_BITS: u32 = 16;
 impl World {
     /// Casts a bundle from a sensor.
     pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &RayBundle, sight: &RayFilter) -> Hits {
-        self.cast_at_level(Level::new(), world_from_sensor, rays, sight, None)
+        let mut hits = Hits::default();
+        self.cast_into(&mut hits, world_from_sensor, rays, sight);
+        hits
+    }
+
+    /// The same for a caller that casts many, and so should not have them copied.
+    pub fn cast_into(
+        &self,
+        hits: &mut Hits,
+        world_from_sensor: &Isometry3<f64>,
+        rays: &RayBundle,
+        sight: &RayFilter,
+    ) {
+        self.cast_at_level(Level::new(), hits, world_from_sensor, rays, sight, None);
     }
 
     /// Which of the rays that are `asked` about meet anything: a bit to a ray, packet by packet.
@@ -151,7 +179,8 @@ impl World {
     ) -> [u16; LANES] {
         let mut blocked = [0; LANES];
         if *asked != blocked {
-            let hits = self.cast_at_level(Level::new(), world_from_sensor, rays, sight, Some(asked));
+            let mut hits = Hits::default();
+            self.cast_at_level(Level::new(), &mut hits, world_from_sensor, rays, sight, Some(asked));
             for (blocked, targets) in blocked.iter_mut().zip(hits.target.as_chunks::<LANES>().0) {
                 *blocked = targets
                     .iter()
@@ -169,8 +198,9 @@ impl World {
             Target::GROUND => Hit::Ground(Slope(hits.face[ray])),
             Target::GROUND_DETAIL => Hit::Ground(Slope(0)),
             Target(index) => {
-                let (index, scenery) = (index as usize, self.scenery.all());
-                let object = scenery.get(index).unwrap_or_else(|| &self.movers.all()[index - scenery.len()]);
+                let (index, scenery) = (index as usize, self.scenery.slots());
+                let object =
+                    scenery.get(index).unwrap_or_else(|| &self.movers.slots()[index - scenery.len()]);
                 Hit::Object(object, object.mesh.face_of_hit(hits.face[ray]))
             }
         }
@@ -179,24 +209,25 @@ impl World {
     fn cast_at_level(
         &self,
         level: Level,
+        hits: &mut Hits,
         world_from_sensor: &Isometry3<f64>,
         rays: &RayBundle,
         sight: &RayFilter,
         asked: Option<&[u16; LANES]>,
-    ) -> Hits {
+    ) {
         dispatch!(level, simd => {
             let mut beam = BundleTraversal::blank(simd, rays.shape);
             beam.aim(world_from_sensor, rays, &sight.reach, asked);
             self.carry(&mut beam, sight);
-            beam.hits()
-        })
+            beam.write_hits(hits)
+        });
     }
 
     #[inline(always)]
     fn carry<S: Simd>(&self, beam: &mut BundleTraversal<S>, sight: &RayFilter) {
         let frusta = beam.frusta(&beam.beam_from_world);
         // Movers are few and hide the ruts that they stand in; the ground hides much of the scenery.
-        objects::cast(beam, &frusta, self, &self.movers, Some(self.scenery.all().len() as u32), sight);
+        objects::cast(beam, &frusta, self, &self.movers, Some(self.scenery.slots().len() as u32), sight);
         ground::cast(beam, &frusta, &self.ground);
         // One call for both keeps the code small. Grass and stones cast no shadows.
         let detail = sight.detail.as_ref().filter(|_| !beam.is_shadow).map(|detail| (&detail.ground, None));

@@ -40,8 +40,8 @@ pub(super) fn cast<S: Simd>(
                 push_children(beam, frusta, &group.tree, node, apex, &mut stack);
                 continue;
             }
-            let Some(index) = group.object_in(node.index as usize) else { continue };
-            let object = &objects.all()[index as usize];
+            let index = group.order[node.index as usize];
+            let Some(object) = objects.in_slot(index as usize) else { continue };
             let (target, faces) = match (first, &sight.detail) {
                 (None, _) => (Target::GROUND_DETAIL, (object.id << PATCH_FACE_BITS, &*object.mesh)),
                 _ if Some(object.id) == sight.through => continue,

@@ -20,9 +20,15 @@ fn fan(width: f32) -> RayBundle {
     RayBundle::from_directions(|ray| Vector3::new(1.0, across(ray % 16), across(ray / 16)).normalize())
 }
 
+fn swept(still: &RayBundle, times: &[f32; BUNDLE], middle: f32, drift: [Vector3<f32>; 2]) -> RayBundle {
+    let mut rays = RayBundle::default();
+    rays.sweep(still, times, middle, drift);
+    rays
+}
+
 /// Each triangle of the world, with the id of its object, or 0 for the ground.
 fn triangles(world: &World) -> Vec<(Triangle, u32)> {
-    let objects = world.scenery.all().iter().chain(world.movers.all());
+    let objects = world.scenery.all().into_iter().chain(world.movers.all());
     let of_objects = objects.flat_map(|object| {
         object
             .mesh
@@ -94,7 +100,9 @@ fn random_scene(seed: u64) -> (World, Isometry3<f64>, RayBundle) {
     let rays = match seed % 3 {
         0 => central,
         1 => RayBundle::parallel(Box::new([scatter(0.5), scatter(5.0), scatter(0.9)]), central.direction(0)),
-        _ => central.swept(&scatter(1.0), 0.1, [Vector3::new(0.5, -0.3, 0.2), Vector3::new(1e-3, 0.0, 2e-3)]),
+        _ => {
+            swept(&central, &scatter(1.0), 0.1, [Vector3::new(0.5, -0.3, 0.2), Vector3::new(1e-3, 0.0, 2e-3)])
+        }
     };
     (world, Isometry3::from_parts(position.into(), attitude), rays)
 }
@@ -134,10 +142,9 @@ fn every_instruction_set_gives_the_same_bits() {
     for seed in 0..60 {
         let (world, pose, rays) = random_scene(seed);
         for &level in &levels {
-            assert_eq!(
-                world.cast_at_level(level, &pose, &rays, &(0.0..50.0).into(), None),
-                world.cast(&pose, &rays, &(0.0..50.0).into())
-            );
+            let mut hits = Hits::default();
+            world.cast_at_level(level, &mut hits, &pose, &rays, &(0.0..50.0).into(), None);
+            assert_eq!(hits, world.cast(&pose, &rays, &(0.0..50.0).into()));
         }
     }
 }
@@ -203,7 +210,7 @@ fn no_ray_slips_between_triangles() {
     let aim =
         |ray: usize| Vector3::new(3.0 + (ray % 16) as f32 / 4.0, (ray / 16) as f32 / 4.0, -4.0).normalize();
     let central = RayBundle::from_directions(aim);
-    for rays in [central.swept(&[0.0; BUNDLE], 0.0, [Vector3::zeros(); 2]), central] {
+    for rays in [swept(&central, &[0.0; BUNDLE], 0.0, [Vector3::zeros(); 2]), central] {
         assert!(world.cast(&pose, &rays, &(0.0..50.0).into()).range.iter().all(|range| range.is_finite()));
     }
 }

@@ -11,7 +11,7 @@ use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 
 use super::bundle::RayBundleKind;
 use super::lanes::{greatest_of_each, load, relative, rotate};
-use super::{BUNDLE, Hits, RayBundle, Target};
+use super::{Hits, RayBundle, Target};
 use crate::LANES;
 
 /// Frusta are this much wider than their rays, in metres and in slope, so that rounding culls no hit.
@@ -185,8 +185,7 @@ impl<S: Simd> BundleTraversal<S> {
     }
 
     #[inline(always)]
-    pub fn hits(&self) -> Hits {
-        let mut hits = Hits { range: [0.0; BUNDLE], target: [0; BUNDLE], face: [0; BUNDLE] };
+    pub fn write_hits(&self, hits: &mut Hits) {
         for packet in 0..LANES {
             let lanes = packet * LANES..(packet + 1) * LANES;
             let (is_miss, miss) =
@@ -196,7 +195,6 @@ impl<S: Simd> BundleTraversal<S> {
             self.target[packet].store_slice(&mut hits.target[lanes.clone()]);
             self.face[packet].store_slice(&mut hits.face[lanes]);
         }
-        hits
     }
 }
 

@@ -310,7 +310,8 @@ impl<'a> LeadUp<'a> {
             }
         }
         let mut world = playback.world.clone();
-        world.movers.retain(|object| object.id != mover_id(self.vehicle));
+        let others = world.movers.all().into_iter().filter(|object| object.id != mover_id(self.vehicle));
+        world.movers = world::objects::ObjectSet::new(others.cloned().collect());
         Snapshot {
             tick: now,
             pose: Isometry2::new(motion.position().coords, motion.yaw()),

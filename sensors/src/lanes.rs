@@ -10,21 +10,21 @@ use world::rays::{BUNDLE, RayComponents};
 
 /// x, y and z, or red, green and blue.
 #[derive(Clone, Copy)]
-pub(super) struct SimdVector3<S: Simd>(pub [f32x16<S>; 3]);
+pub(crate) struct SimdVector3<S: Simd>(pub [f32x16<S>; 3]);
 
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, values: &[f32; BUNDLE], packet: usize) -> f32x16<S> {
+pub(crate) fn load<S: Simd>(simd: S, values: &[f32; BUNDLE], packet: usize) -> f32x16<S> {
     f32x16::from_slice(simd, &values[packet * LANES..][..LANES])
 }
 
 #[inline(always)]
-pub(super) fn store<S: Simd>(lanes: f32x16<S>, values: &mut [f32; BUNDLE], packet: usize) {
+pub(crate) fn store<S: Simd>(lanes: f32x16<S>, values: &mut [f32; BUNDLE], packet: usize) {
     lanes.store_slice(&mut values[packet * LANES..][..LANES]);
 }
 
 /// Held between 0 and 1.
 #[inline(always)]
-pub(super) fn saturate<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
+pub(crate) fn saturate<S: Simd>(lanes: f32x16<S>) -> f32x16<S> {
     lanes.max(0.0).min(1.0)
 }
 
@@ -113,7 +113,7 @@ impl<S: Simd> Mul<f32x16<S>> for SimdVector3<S> {
 
 /// Smooth noise between -1 and 1 that varies over about one unit, as [`world::random::SmoothNoise`] does.
 #[inline(always)]
-pub(super) fn noise<S: Simd>(x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
+pub(crate) fn noise<S: Simd>(x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
     const STEPS: [u32; 2] = [0x9E37_79B1, 0x85EB_CA77];
     let (column, row) = (x.floor(), y.floor());
     let (across, up) = (ease(x - column), ease(y - row));
@@ -138,7 +138,7 @@ fn scramble<S: Simd>(key: u32x16<S>) -> f32x16<S> {
 
 /// e to the minus `exponent`, within 2 % where that is over 5 %, from operations that every CPU rounds alike.
 #[inline(always)]
-pub(super) fn decay<S: Simd>(exponent: f32x16<S>) -> f32x16<S> {
+pub(crate) fn decay<S: Simd>(exponent: f32x16<S>) -> f32x16<S> {
     // Beyond this the result is nothing, and on the way to it come subnormal numbers, which are slow.
     const LARGEST: f32 = 20.0;
     let mut power = exponent.min(LARGEST) * (-1.0 / 256.0) + 1.0;
