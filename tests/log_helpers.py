@@ -60,8 +60,8 @@ def straight_drive(duration=70, speed=1.5, offset=0.0, sigma=0.8, imu=True):
             fix = {"latitude": lat, "longitude": lon, "position_covariance": np.eye(3).ravel() * sigma**2}
             yield time, "/fix", "sensor_msgs/msg/NavSatFix", stamped(time, "gps") | fix
         if imu:
-            # It is mounted on its side, and meets one bump.
-            force = {"linear_acceleration.y": 9.81 + 12 * (step == 1000)}
+            # It is mounted on its side, trembles a little, and meets one bump.
+            force = {"linear_acceleration.y": 9.81 + 12 * (step == 1000) + 1e-4 * (step % 2)}
             yield time, "/imu", "sensor_msgs/msg/Imu", stamped(time, "imu") | force
 
 

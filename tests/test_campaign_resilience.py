@@ -153,6 +153,16 @@ def test_a_run_that_crashes_is_invalid_and_the_next_is_made(tmp_path):
     assert "SIGKILL" in crashed["reasons"][0]
 
 
+def test_a_crash_after_other_runs_in_the_same_process_harms_only_its_own(tmp_path):
+    parameters = {"phases.1.until": [{"stopped": "ugv"}, {"time": "400 h"}, {"time": "30 s"}]}
+    file = write_campaign(tmp_path, set={"time_limit": "500 h"}, parameters=parameters, keep="all")
+    out = tmp_path / "out"
+    campaign = start("campaign", file, "--out", out, "--workers", 1)
+    wait_until(lambda: len(list(out.glob("runs/*/record.mcap"))) == 2)
+    os.kill(*processes_of(out), signal.SIGKILL)
+    assert [run["verdict"] == "invalid" for run in finish(campaign).json["runs"]] == [False, True, False]
+
+
 def test_results_are_never_mixed_with_those_of_a_changed_campaign_or_mission(tmp_path):
     file, out, mission = write_campaign(tmp_path), tmp_path / "out", tmp_path / "emergency_stop.yaml"
     assert fieldtrial("campaign", file, "--out", out).status == 0

@@ -232,3 +232,37 @@ def test_the_examples_have_no_faults():
     for file in EXAMPLES.glob("*.yaml"):
         if "missions" in yaml.safe_load(file.read_text()):
             subprocess.run([FIELDTRIAL, "campaign", file, "--check"], check=True)
+
+
+def test_runs_that_share_a_process_leave_what_each_would_leave_alone(tmp_path):
+    (tmp_path / "hill.asc").write_text(
+        "ncols 60\nnrows 60\nxllcenter -30\nyllcenter -30\ncellsize 1\n"
+        + "\n".join(" ".join(f"{math.sin(x / 9) + y / 50:.3f}" for x in range(60)) for y in range(60))
+    )
+    (tmp_path / "cones.csv").write_text("x,y\n0,5\n4,-5\n900,0\n")
+    layers = [{"objects": {"model": "cone", "from": "cones.csv"}}, {"soil": {"is": "sandy_loam"}}]
+    vehicle = {
+        "model": "husky",
+        "driver": "waypoint",
+        "route": [[-3, 0], [3, 0]],
+        "speed": 1,
+        "sensors": ["scan"],
+    }
+    site = {"elevation": "hill.asc", "origin": {"lat": 47, "lon": -88}, "layers": layers}
+    mission = {"version": 1, "site": site, "vehicles": {"ugv": vehicle}, "time_limit": 30}
+    (tmp_path / "hill.yaml").write_text(json.dumps(mission))
+    parameters = {"vehicles.ugv.speed": [0.6, 0.9], "site.layers.0.objects.model": ["cone", "barrel"]}
+    file = write_campaign(tmp_path, missions=["hill.yaml"], parameters=parameters, keep="all")
+    assert fieldtrial("campaign", file, "--out", tmp_path / "out", "--workers", 1).status == 0
+    runs = list((tmp_path / "out/runs").iterdir())
+    assert len(runs) == 4
+    for run in runs:
+        inputs, alone = json.loads((run / "inputs.json").read_text()), tmp_path / "alone" / run.name
+        settings = [f"--set={it}" for it in inputs["settings"]]
+        report = fieldtrial(
+            "run", inputs["mission"], *settings, "--out", alone, "--no-html", cwd=tmp_path
+        ).json
+        assert report["warnings"] and report["inputs"]
+        for name in ("report.json", "run.json", "inputs.json", "world.bin", "record.mcap"):
+            assert (run / name).read_bytes() == (alone / name).read_bytes(), name
+        assert (run / "run.log").read_text().count("PASS after") == 1

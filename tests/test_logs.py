@@ -159,10 +159,54 @@ def test_an_observation_counts_only_as_what_it_says(tmp_path, drive):
         assert (again["careful"], again["collisions"]) == (status, "passed")
 
 
-def test_an_imu_that_never_changes_shows_nothing(tmp_path):
-    bag = write_bag(tmp_path / "drive", straight_drive(duration=15))
+def with_imu(messages, change):
+    return [
+        (time, topic, kind, fields | (change(time) if topic == "/imu" else {}))
+        for time, topic, kind, fields in messages
+    ]
+
+
+@pytest.mark.parametrize("since", [0, 10])
+def test_an_imu_that_stops_changing_shows_nothing(tmp_path, since):
+    frozen = with_imu(
+        straight_drive(duration=15), lambda time: {"linear_acceleration.y": 9.81} if time >= since else {}
+    )
     file = mission(tmp_path, {"name": "smooth", "metric": "shock_max", "at_most": "1 g"})
-    assert statuses(fieldtrial("score", bag, "--mission", file))["smooth"] == "not_evaluated"
+    result = fieldtrial("score", write_bag(tmp_path / "drive", frozen), "--mission", file)
+    assert statuses(result)["smooth"] == "not_evaluated"
+
+
+def test_odometry_that_is_nearly_level_does_not_hide_the_tilt_of_the_imu(tmp_path):
+    def leaning(time):
+        roll = 0.7 * (8 < time < 9) + 1e-4 * math.sin(50 * time)
+        force = {
+            "linear_acceleration.y": 9.81 * math.sin(roll),
+            "linear_acceleration.z": 9.81 * math.cos(roll),
+        }
+        return force | {"orientation.x": math.sin(roll / 2), "orientation.w": math.cos(roll / 2)}
+
+    messages = with_imu(straight_drive(duration=15), leaning)
+    for _, topic, _, fields in messages:
+        fields |= {"pose.pose.orientation.x": 1e-3} if topic == "/odom" else {}
+    result = fieldtrial("score", write_bag(tmp_path / "drive", messages), "--mission", mission(tmp_path))
+    assert result.metric("tilt_max") == pytest.approx(math.degrees(0.7), abs=0.5)
+
+
+@pytest.mark.parametrize(("until", "status"), [(99, "passed"), (1, "not_evaluated")])
+def test_a_tilt_counts_only_if_it_is_known_throughout(tmp_path, until, status):
+    rows = [[t, 1.5 * t, 0, 0, *([0.02, 0.01] if t < until else ["", ""])] for t in np.arange(0, 20, 0.1)]
+    table = write_table(tmp_path / "drive.csv", ["t", "x", "y", "yaw", "roll", "pitch"], rows)
+    file = mission(tmp_path, {"name": "level", "metric": "tilt_max", "at_most": "30 deg"})
+    assert statuses(fieldtrial("score", table, "--mission", file))["level"] == status
+
+
+def test_a_drive_through_deep_water_fails_and_one_with_few_fixes_rests_on_its_poses(tmp_path, drive):
+    few_fixes = write_bag(tmp_path / "drive", [it for it in drive if it[1] != "/fix" or it[0] < 20])
+    score = ("score", few_fixes, *SEEN, "--mission", mission(tmp_path))
+    assert "own_pose_as_truth" in fieldtrial(*score).json["aids"]
+    assert "two values" in fieldtrial(*score, "--observed", "collisions=3").messages
+    lake = "site.layers=[water: {from: {rectangle: [[10, -20], [20, 20]]}}]"
+    assert statuses(fieldtrial(*score, "--set", lake))["left_site"] == "failed"
 
 
 def test_a_real_drive_stands_beside_its_twin(tmp_path):

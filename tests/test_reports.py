@@ -271,6 +271,19 @@ def test_compare_lets_no_dropped_or_eased_criterion_or_invalid_run_through(passe
     assert fieldtrial("compare", passed[0], tmp_path / "run").status == 3
 
 
+def test_a_criterion_that_passes_only_since_it_was_rewritten_is_a_regression(passed, tmp_path):
+    for name, limit in [("strict", 0.1), ("loose", 50), ("looser", 60)]:
+        criterion = {"name": "slow", "metric": "holds", "formula": f"always(speed < {limit} m/s)"}
+        fieldtrial(
+            "score", passed[0], "--criteria", criteria_file(tmp_path, criterion), "--out", tmp_path / name
+        )
+    rewritten, both_pass = (
+        fieldtrial("compare", tmp_path / it, tmp_path / "looser") for it in ("strict", "loose")
+    )
+    assert rewritten.status == 1 and "slow (ugv) has been changed" in rewritten.json["regressions"][0]
+    assert (both_pass.status, both_pass.json["notes"]) == (0, ["slow (ugv) now measures something else"])
+
+
 def test_compare_scores_a_run_of_older_rules_again_or_says_that_it_cannot(failed, tmp_path):
     old = shutil.copytree(failed[0], tmp_path / "old")
     report = json.loads((old / "report.json").read_text())

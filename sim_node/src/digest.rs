@@ -15,17 +15,20 @@ impl Digest {
         self.0.write(bytes.as_flattened());
     }
 
-    /// Large clouds and pictures are hashed in parts, on all cores.
-    pub fn add_measurement(&mut self, measurement: &Measurement) {
-        measurement.feed(|bytes| {
-            let hashes: Vec<_> =
-                bytes.par_chunks(1 << 20).map(|part| XxHash3_128::oneshot(part).to_le_bytes()).collect();
-            self.0.write(&(bytes.len() as u64).to_le_bytes());
-            self.0.write(hashes.as_flattened());
-        });
+    /// Takes what [`hash_measurement`] has given.
+    pub fn add_hashes(&mut self, hashes: &[u128]) {
+        hashes.iter().for_each(|hash| self.0.write(&hash.to_le_bytes()));
     }
 
     pub fn to_hex(&self) -> String {
         format!("{:032x}", self.0.finish_128())
     }
+}
+
+/// Large clouds and pictures are hashed in parts, on all cores.
+pub(crate) fn hash_measurement(measurement: &Measurement, hashes: &mut Vec<u128>) {
+    measurement.feed(|bytes| {
+        hashes.push(bytes.len() as u128);
+        hashes.par_extend(bytes.par_chunks(1 << 20).map(XxHash3_128::oneshot));
+    });
 }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use agents::DriverInputs;
 use record::Event;
 use scenario::{Scenario, VehicleUnit};
-use sensors::{InjectedFault, SensorSuite};
+use sensors::{InjectedFault, SensorReading, SensorSuite};
 use tasks::{Orders, Trail};
 use vehicles::{Controls, Vehicle};
 use world::{Motion, Tick, World};
 
 use crate::command_arbiter::CommandArbiter;
+use crate::digest::hash_measurement;
 use crate::gauges::GaugeKeeper;
 use crate::stall::StallDetector;
 use crate::units::LocalisationAndActuator;
@@ -26,6 +27,7 @@ pub(crate) struct SimulatedVehicle {
     pub trail: Trail,
     pub gauges: GaugeKeeper,
     pub stall: StallDetector,
+    controls: Controls,
     /// These three are as the record last gave them.
     is_empty: bool,
     is_aloft: bool,
@@ -47,6 +49,7 @@ impl SimulatedVehicle {
             ground_below: None,
             gauges: GaugeKeeper::new(plan.energy, &plan.start),
             stall: StallDetector::default(),
+            controls: Controls::PARKED,
             is_empty: false,
         }
     }
@@ -66,17 +69,31 @@ impl SimulatedVehicle {
         self.dynamics.motion()
     }
 
-    /// Moves on by a tick, with what the actuator makes of the driver's demand.
-    pub fn drive(&mut self, around: &DriverInputs) {
+    /// Finds what the actuator makes of the driver's demand.
+    pub fn choose_controls(&mut self, around: &DriverInputs) {
         let demand =
             self.driver.controls(&self.dynamics, &self.orders, around, self.units.estimate.is_none());
         let controls = self.units.actuate(demand, around.now);
-        let controls = if self.gauges.is_empty() { Controls::PARKED } else { controls };
-        self.dynamics.step(controls, around.world, Tick::DURATION);
+        self.controls = if self.gauges.is_empty() { Controls::PARKED } else { controls };
+    }
+
+    /// Moves on by a tick, with the controls that were chosen.
+    pub fn advance(&mut self, world: &World) {
+        self.dynamics.step(self.controls, world, Tick::DURATION);
         self.gauges.follow(&self.dynamics);
         if let Some(vehicle) = self.dynamics.as_ground() {
-            self.stall.follow(vehicle, controls);
+            self.stall.follow(vehicle, self.controls);
         }
+    }
+
+    /// Gives the readings that arrive at this tick, and the hashes of the measurements that are part of the digest.
+    pub fn sense(&mut self, tick: Tick, world: &World) -> (Vec<SensorReading>, Vec<u128>) {
+        let (Self { sensors, dynamics, gauges, .. }, mut readings, mut hashes) =
+            (self, Vec::new(), Vec::new());
+        gauges.battery().into_iter().for_each(|battery| sensors.read_battery(battery));
+        sensors.read_wheels(|| dynamics.wheel_odometry());
+        sensors.step(tick, dynamics.motion(), world, &mut readings, |it| hash_measurement(it, &mut hashes));
+        (readings, hashes)
     }
 
     /// An event, if its battery or its tank has just run out.

@@ -21,6 +21,8 @@ const TIPPING: f64 = 0.85;
 
 /// Judges the points of one world for one vehicle.
 pub struct MobilityAssessor<'a> {
+    /// The width of the cell that a point stands for.
+    pub(crate) cell: f64,
     model: &'a GroundModel,
     world: &'a World,
     zones: &'a [&'a Zone],
@@ -39,6 +41,7 @@ impl<'a> MobilityAssessor<'a> {
         let axles = [standing().fold(f64::MAX, f64::min), standing().fold(f64::MIN, f64::max)];
         let underside = Underside::of(model, axles);
         Self {
+            cell: 0.0,
             model,
             world,
             zones,
@@ -73,7 +76,8 @@ impl<'a> MobilityAssessor<'a> {
         if world.cover.surface_at(point).is_impassable || water_depth > model.wading_depth() {
             return stopped(Limit::Water);
         }
-        let Some(of_plants) = objects::resistance(model, world, point.coords.push(height).into()) else {
+        let Some(of_plants) = objects::resistance(model, world, point.coords.push(height).into(), self.cell)
+        else {
             return stopped(Limit::Obstacle);
         };
         let (cos, of_plants) = (1.0 / (1.0 + grade * grade).sqrt(), of_plants / weight);

@@ -35,7 +35,11 @@ impl MobilityMap {
             Point2::new(area.min.x, area.max.y) + Vector2::new(column as f64 + 0.5, -0.5 - row as f64) * cell
         };
         let rows = (0..size.y).into_par_iter().map_init(
-            || MobilityAssessor::new(model, world, zones),
+            || {
+                let mut assessor = MobilityAssessor::new(model, world, zones);
+                assessor.cell = cell;
+                assessor
+            },
             |assessor, row| {
                 (0..size.x).map(|column| assessor.at(centre(column, row), None)).collect::<Vec<_>>()
             },

@@ -7,13 +7,21 @@ use world::objects::{Object, ObjectClass};
 use world::{World, between_heights};
 
 /// The force with which plants hold it back; `None` if something solid is within half its width of the point.
-pub(crate) fn resistance(model: &GroundModel, world: &World, point: Point3<f64>) -> Option<f64> {
+///
+/// A wall or a fence counts anywhere in a `cell` of this width, so that it cannot pass between two cells unseen.
+pub(crate) fn resistance(model: &GroundModel, world: &World, point: Point3<f64>, cell: f64) -> Option<f64> {
     let [min, max] = model.body_bounds();
     let half_width = max.y.max(model.half_track() + *model.spec().tyre.width / 2.0);
     let (mut strongest, mut mean) = (0.0_f64, 0.0);
-    for object in world.scenery.near(point, half_width.max(max.z)) {
+    let of_walls = half_width.max(0.51 * cell);
+    for object in world.scenery.near(point, of_walls.max(max.z)) {
+        let reach = if matches!(object.class, ObjectClass::Wall | ObjectClass::Fence) {
+            of_walls
+        } else {
+            half_width
+        };
         match model.override_force(object) {
-            None if is_in_the_way(object, model, point, half_width) => return None,
+            None if is_in_the_way(object, model, point, reach) => return None,
             Some(force)
                 if (object.pose.translation.vector - point.coords).xy().norm() < half_width
                     && !world.is_flattened(object) =>

@@ -12,6 +12,8 @@ use crate::{Error, RunFolder};
 
 /// Of the folder as a whole: this file and the record beside it.
 const FORMAT_VERSION: u32 = 3;
+const MADE_BY_VERSION_1: &str = "fieldtrial 0.1.0 recorded this run, and missed some contacts, sightings, zones and \
+    water; it may pass where a new run of its mission fails";
 
 /// What was asked of the vehicles, written before the run starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -146,7 +148,8 @@ impl RunManifest {
                 stored.version
             )));
         }
-        let manifest: Self = serde_json::from_value(stored.content).map_err(Error::at(&path))?;
+        let mut manifest: Self = serde_json::from_value(stored.content).map_err(Error::at(&path))?;
+        manifest.warnings.extend((stored.version == 1).then(|| MADE_BY_VERSION_1.into()));
         // With nothing to judge, it would pass.
         match manifest.tasks.is_empty() {
             true => Err(Error::at(&path)("it names no vehicle; restore the file, or run the mission again")),

@@ -118,11 +118,11 @@ impl<'a> EchoDetector<'a> {
         let (Reflections { rays, hits, intensities, soft, packets, .. }, mut last_face) =
             (found, Default::default());
         let (sensor, cover) = (Point3::from(pass.pose.translation.vector), &self.world.cover);
-        for packet in 0..LANES {
+        for (packet, has_hit) in packets.iter_mut().enumerate() {
             let range = load(simd, &hits.range, packet);
             let is_hit = range.simd_lt(f32::INFINITY);
-            packets[packet] = is_hit.any_true();
-            if !packets[packet] {
+            *has_hit = is_hit.any_true();
+            if !*has_hit {
                 store(f32x16::splat(simd, f32::NAN), intensities, packet);
                 continue;
             }

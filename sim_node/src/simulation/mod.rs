@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use agents::{DriverInputs, KnownVehicle, ObjectReporter};
+use rayon::prelude::*;
 use record::{EndReason, Event, RecordEntry};
 use scenario::Scenario;
 use sensors::SensorReading;
@@ -36,6 +37,8 @@ const GAUGE_SCHEDULE: Schedule = Schedule::hertz(5.0);
 const FIRE_INTERVAL: Tick = Tick(120 * Tick::PER_SECOND);
 const SIGHT_RATE: f64 = 5.0;
 const SIGHT_SCHEDULE: Schedule = Schedule::hertz(SIGHT_RATE);
+/// Fewer are stepped in less time than it takes to hand them to another thread.
+const VEHICLES_PER_THREAD: usize = 2;
 
 /// The state of one run. A clone goes on independently, and shares the scenario and the unchanged parts of the world.
 #[derive(Clone)]
@@ -170,7 +173,16 @@ impl Simulation {
                 world: &self.world,
                 now: self.tick,
             };
-            vehicle.drive(&around);
+            vehicle.choose_controls(&around);
+        }
+        let world = &self.world;
+        if self.vehicles.len() < 2 * VEHICLES_PER_THREAD {
+            self.vehicles.iter_mut().for_each(|vehicle| vehicle.advance(world));
+        } else {
+            self.vehicles
+                .par_iter_mut()
+                .with_min_len(VEHICLES_PER_THREAD)
+                .for_each(|vehicle| vehicle.advance(world));
         }
     }
 
@@ -266,15 +278,21 @@ impl Simulation {
     }
 
     fn run_sensors(&mut self) {
-        if self.vehicles.iter().any(|vehicle| vehicle.sensors.is_due(self.tick)) {
+        let due = self.vehicles.iter().filter(|vehicle| vehicle.sensors.is_due(self.tick)).count();
+        if due > 0 {
             self.update_movers();
         }
-        let Self { tick, world, output: TickOutput { readings, .. }, digest, .. } = self;
+        let Self { tick, world, vehicles, output: TickOutput { readings, .. }, digest, .. } = self;
         readings.clear();
-        for SimulatedVehicle { sensors, dynamics, gauges, .. } in &mut self.vehicles {
-            gauges.battery().into_iter().for_each(|battery| sensors.read_battery(battery));
-            sensors.read_wheels(|| dynamics.wheel_odometry());
-            sensors.step(*tick, dynamics.motion(), world, readings, |it| digest.add_measurement(it));
+        let sense = |vehicle: &mut SimulatedVehicle| vehicle.sense(*tick, world);
+        let take = |(own, hashes): (Vec<SensorReading>, Vec<u128>)| {
+            readings.extend(own);
+            digest.add_hashes(&hashes);
+        };
+        if due > 1 {
+            vehicles.par_iter_mut().map(sense).collect::<Vec<_>>().into_iter().for_each(take);
+        } else {
+            vehicles.iter_mut().map(sense).for_each(take);
         }
     }
 

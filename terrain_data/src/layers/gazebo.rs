@@ -225,9 +225,14 @@ mod tests {
         let png = gdal::DriverManager::get_driver_by_name("PNG").unwrap();
         drop(image.create_copy(&png, folder.path("worlds/h.png"), &Default::default()).unwrap());
         let map = "<geometry><heightmap><uri>file://h.png</uri><size>40 40 8</size><pos>10 0 1</pos></heightmap></geometry>";
-        let (world, _) = build(&folder, &model("hills", "", map)).unwrap();
-        for (x, y, expected) in [(-10.0, 20.0, 9.0), (0.0, 10.0, 4.0), (30.0, -20.0, 3.0), (60.0, 0.0, 0.0)] {
-            assert_abs_diff_eq!(height(&world, x, y), expected, epsilon = 0.05);
+        let (pose, without_pos) = ("<pose>10 0 1 0 0 0</pose>", map.replace("<pos>10 0 1</pos>", ""));
+        for (pose, map) in [("", map), (pose, map), (pose, &without_pos)] {
+            let (world, _) = build(&folder, &model("hills", pose, map)).unwrap();
+            for (x, y, expected) in
+                [(-10.0, 20.0, 9.0), (0.0, 10.0, 4.0), (30.0, -20.0, 3.0), (60.0, 0.0, 0.0)]
+            {
+                assert_abs_diff_eq!(height(&world, x, y), expected, epsilon = 0.05);
+            }
         }
     }
 

@@ -106,3 +106,18 @@ fn triangulate(face: &[Point3<f32>]) -> Vec<[usize; 3]> {
     };
     indices.as_chunks::<3>().0.iter().map(facing_as_the_face).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_triangles_of_a_face_look_the_way_that_it_does() {
+        for way in [1.0, -1.0] {
+            let face =
+                [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(|[x, y]| Point3::new(x, way * y, 0.0));
+            let facing = |[a, b, c]: [usize; 3]| (face[b] - face[a]).cross(&(face[c] - face[a])).z;
+            assert_eq!(triangulate(&face).into_iter().map(facing).collect::<Vec<_>>(), [way; 2]);
+        }
+    }
+}

@@ -7,10 +7,10 @@ use sim_node::Simulation;
 use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
-    ("ground", "617b691cb5b1cfad5ef55a30ad7576e9"),
-    ("soil", "19d9ab169611b3798aa51203fca1beda"),
-    ("air", "3824ce05a9bfcc42fad68522b7a66060"),
-    ("underwater", "500615c3597ace1477c4861ef53c3129"),
+    ("ground", "30c580e21920523a8d8efdc34f9385e1"),
+    ("soil", "ba87a37cc704c9e7755fd9e6d35a20a7"),
+    ("air", "e3ada2416e5e1d8bd87cafae70ed0937"),
+    ("underwater", "456e0cf451954c48ee6c0d5ee6d3294e"),
 ];
 
 pub(crate) fn pinned_mission(name: &str) -> Arc<Scenario> {

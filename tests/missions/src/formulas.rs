@@ -143,3 +143,13 @@ fn a_formula_that_cannot_mean_what_it_says_is_refused() {
     );
     assert_refused(&["criteria=[{metric: speed_max, requirement: R1}]"], "has no limit");
 }
+
+#[test]
+fn a_requirement_with_a_criterion_that_was_never_tested_is_not_met() {
+    let run = crate::driven(&[
+        "events=[{when: {time: 5 s}, chance: 0.001 %, do: [signal: halt]}]",
+        "criteria=[{metric: speed_max, at_most: 30, requirement: R1}, \
+         {metric: response, to: halt, expect: stopped, at_most: 2 s, requirement: R1}]",
+    ]);
+    assert_eq!(run.report.requirements[0].status, scoring::MetricStatus::NotApplicable);
+}

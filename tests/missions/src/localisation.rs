@@ -56,3 +56,22 @@ fn a_stack_that_is_silent_does_not_pass() {
     }
     assert_refused(&[CRITERIA], "has no stack to publish its pose");
 }
+
+#[test]
+fn an_estimate_that_is_stamped_before_the_last_one_has_its_error_too() {
+    let run = trial(&level(&["vehicles.ugv.driver=ros", CRITERIA]), |run| {
+        run.command(0, twist(8.0, 0.0));
+        let (tick, position) = (run.tick(), run.motion(0).point());
+        let estimate = match tick.0 {
+            2000 => PoseEstimate {
+                tick: world::Tick(1400),
+                position: [0.0, 50.0, 0.0],
+                yaw: 0.0,
+                is_in_map: true,
+            },
+            _ => PoseEstimate { tick, position: position.into(), yaw: 0.0, is_in_map: true },
+        };
+        run.command(0, Command::Estimated(estimate));
+    });
+    assert!(run.amount("localisation_error_max") > 50.0);
+}

@@ -54,3 +54,14 @@ fn short_runs_end_as_the_map_says() {
         assert!(agreeing >= 17, "{agreeing} of {} with no-go {is_no_go}", routes.len());
     }
 }
+
+#[test]
+fn a_wall_between_the_centres_of_two_cells_is_on_the_map() {
+    let mission = level(&[
+        "site.layers=[walls: {from: {line: [[50, 20], [50, 40]]}}]",
+        "site.generate.size=[420, 100]",
+    ]);
+    let map =
+        MobilityMap::new(mission.vehicles[0].start.as_ground().unwrap().model(), &mission.world, &[], 10.0);
+    assert!([45.0, 55.0].iter().any(|x| map.at([*x, 30.0].into()).unwrap().limit == Limit::Obstacle));
+}

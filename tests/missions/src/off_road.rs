@@ -175,3 +175,11 @@ fn in_each_bundled_mission_a_careful_driver_passes_and_a_naive_one_fails_for_its
         relief.into_iter().for_each(|relief| run(&[&naive, relief]).assert_passes());
     });
 }
+
+#[test]
+fn water_that_is_narrower_than_the_cells_of_the_cover_still_strands() {
+    for line in ["[[20, -9], [20, 9]]", "[[20.13, -9], [20.13, 9]]", "[[11, -9], [29, 9]]"] {
+        let run = crate::driven(&[&format!("site.layers=[water: {{from: {{line: {line}, width: 0.1 m}}}}]")]);
+        assert_eq!(run.metric("left_site").passed, Some(false), "{line}");
+    }
+}

@@ -321,3 +321,29 @@ fn a_sensors_pose_is_read_in_each_form_of_sdformat() {
         assert_abs_diff_eq!(in_base * Point3::new(1.0, 0.0, 0.0), Point3::new(0.1, 1.0, 0.5), epsilon = 1e-6);
     }
 }
+
+#[test]
+fn the_tags_of_gazebo_mean_what_they_do_there() {
+    let with = |tags: &str| {
+        let urdf = Urdf::skid_steered().with(tags);
+        read(&urdf.path())
+    };
+    let drive = |tags: &str| {
+        let joints = "<left_joint>front_left</left_joint><right_joint>front_right</right_joint>";
+        with(&format!("<gazebo><plugin name='drive'>{joints}{tags}</plugin></gazebo>")).1
+    };
+    let both_axes = drive("<max_velocity>0.5</max_velocity><max_linear_velocity>0.8</max_linear_velocity>");
+    assert_eq!(
+        (*both_axes.spec().base_controller.as_ref().unwrap().max_speed.unwrap(), both_axes.max_yaw_rate(0.0)),
+        (0.8, 0.5)
+    );
+    let classic = drive("<max_wheel_acceleration>0.3</max_wheel_acceleration>");
+    assert_eq!(*classic.spec().base_controller.as_ref().unwrap().acceleration.unwrap(), 0.3);
+
+    let clips =
+        "<clip><near>0.1</near><far>100</far></clip><depth_camera><clip><far>5</far></clip></depth_camera>";
+    let (robot, _) = with(&format!(
+        "<gazebo reference='base_link'><sensor name='eye' type='rgbd_camera'><camera>{clips}</camera></sensor></gazebo>"
+    ));
+    assert_eq!(robot.sensors["eye"].depth_range(), Some(5.0));
+}

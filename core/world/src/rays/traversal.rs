@@ -173,6 +173,9 @@ impl<S: Simd> BundleTraversal<S> {
     #[inline(always)]
     pub fn keep(&mut self, packet: usize, nearest: &NearestHits<S>, target: Target) {
         let is_hit = nearest.depth.simd_lt(self.far[packet]);
+        if !is_hit.any_true() {
+            return;
+        }
         self.target[packet] = is_hit.select(u32x16::splat(self.simd, target.0), self.target[packet]);
         self.face[packet] = nearest.face;
         self.far[packet] = match self.is_shadow {
