@@ -60,7 +60,7 @@ def test_the_viewer_shows_a_run(folder):
 @pytest.mark.parametrize("arguments", [["saved"], ["ground", "--at", 4], ["craft", "--at", 3], ["bundled"]])
 def test_a_run_goes_on_approximately_and_the_new_run_replays(arguments):
     result = fieldtrial("resume", *arguments, "--out", "again", "--no-html")
-    assert result.status == 0 and "approximate" in result.json["warnings"][0], result.messages
+    assert result.status == 0 and "approximate" in result.json["warnings"][-1], result.messages
     assert all(event["status"] == "fired" for event in result.json["events"])
     assert fieldtrial("replay", "again").status == 0
 

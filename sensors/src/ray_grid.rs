@@ -43,15 +43,19 @@ pub(crate) struct RayTile {
 
 impl RayGrid {
     /// `pitch` is the widest angle between neighbours along a row, and between rows. A band has up to `most_rows`.
+    ///
+    /// Packets and bundles span about `aspect` times as wide an angle across the rows as along them.
     pub fn new(
         size: [usize; 2],
         pitch: [f64; 2],
         most_rows: usize,
+        aspect: f64,
         direction: impl Fn([usize; 2]) -> Vector3<f64>,
     ) -> Self {
+        let stretched = [pitch[0] * aspect, pitch[1]];
         let room = [size[0], size[1].min(most_rows)];
-        let packet = squarest_tile(LANES, [1, 1], room, pitch);
-        let shape = squarest_tile(LANES, packet, room, pitch);
+        let packet = squarest_tile(LANES, [1, 1], room, stretched);
+        let shape = squarest_tile(LANES, packet, room, stretched);
         let widest = if size[0] == 1 { WIDEST_FAN } else { WIDEST_BUNDLE };
         let used = [0, 1].map(|axis| shape[axis].min(room[axis]).min((widest / pitch[axis]) as usize).max(1));
         let packets_across = shape[0] / packet[0];
@@ -154,7 +158,7 @@ mod tests {
             ([100, 50], [0.01, 0.01], 999),
         ] {
             let direction = |[column, row]: [usize; 2]| Vector3::new(1.0, column as f64, row as f64);
-            let grid = RayGrid::new(size, pitch, most_rows, direction);
+            let grid = RayGrid::new(size, pitch, most_rows, 1.0, direction);
             let cast = grid.gather(|(), band, values| {
                 band.tiles.iter().for_each(|tile| {
                     tile.store(&std::array::from_fn(|ray| tile.rays.direction(ray)), values)

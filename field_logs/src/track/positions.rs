@@ -118,9 +118,11 @@ fn smoothed(positions: &Series<Planar>, stated: Option<f64>) -> Option<Smoothed>
     let miss = |index: usize| rough.values[index][0] - positions.values[index];
     // Smoothing may miss more than noise does, which a position's distance from the line of its neighbours shows.
     let off_line = |(times, places): (&[f64], &[Planar])| {
-        (places[0] + (places[2] - places[0]) * ((times[1] - times[0]) / (times[2] - times[0])) - places[1]).norm()
+        (places[0] + (places[2] - places[0]) * ((times[1] - times[0]) / (times[2] - times[0])) - places[1])
+            .norm()
     };
-    let usual_miss = median(positions.times.windows(3).zip(positions.values.windows(3)).map(off_line)).unwrap_or(0.0);
+    let usual_miss =
+        median(positions.times.windows(3).zip(positions.values.windows(3)).map(off_line)).unwrap_or(0.0);
     // A swerve that is short and rare would be smoothed away like noise.
     let most_miss = (MOST_MISS * usual_miss.max(stated.unwrap_or(0.0))).max(f64::MIN_POSITIVE);
     let speed_reach = speed_reach(sigma);

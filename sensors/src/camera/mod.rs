@@ -229,7 +229,7 @@ fn ray_grid(calibration: &CameraCalibration) -> Result<RayGrid, InputError> {
         })
     };
     let grid =
-        RayGrid::new(calibration.size, calibration.focal_length.map(f64::recip), usize::MAX, direction);
+        RayGrid::new(calibration.size, calibration.focal_length.map(f64::recip), usize::MAX, 1.0, direction);
     folded.get().map_or(Ok(grid), |[column, row]| {
         Err(InputError::new(format!("with this `distortion`, no direction falls on pixel {column}, {row}"))
             .help(

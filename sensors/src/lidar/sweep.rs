@@ -17,6 +17,9 @@ quantity!(pub(super) FieldOfView: ANGLE, 0.1..=TAU + 1e-9);
 /// Over this long, in seconds, a vehicle's motion is as good as steady.
 const STEADY_FOR: f64 = 0.012;
 
+/// The rays of one beam meet the ground at much the same distance, so flat bundles are cast faster than square ones.
+const BUNDLE_ASPECT: f64 = 4.0;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Beam {
     pub elevation: f64,
@@ -144,7 +147,7 @@ fn ray_grid(
         direction_of([azimuth, beams[beam].elevation + up * widest_gap])
     };
     let most_rows = ((STEADY_FOR / time_step) as usize).max(1);
-    RayGrid::new([beams.len(), columns], [widest_gap, step], most_rows, direction)
+    RayGrid::new([beams.len(), columns], [widest_gap, step], most_rows, BUNDLE_ASPECT, direction)
 }
 
 impl SweepMotion<'_> {

@@ -349,6 +349,10 @@ impl RemoveObjectsSpec {
             // An event that takes place earlier, though it is listed later, may lay it.
             if is_misspelt { Err(error)? } else { context.warnings.push(error) }
         }
+        // An event keeps a byte for each cell of its area.
+        let (area, cell) =
+            (region.iter().flatten().next().map(|it| it.bounds), context.world.cover.surface_map.spacing());
+        context.budget.sweep(area, 10.0 / (cell * cell), context.world)?;
         let clearing = Clearing { region, name };
         context.budget.remove_objects(clearing.candidates(context.world).len())?;
         Ok(WorldEdit::new(move |world| {
