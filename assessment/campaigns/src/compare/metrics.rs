@@ -90,6 +90,8 @@ impl MetricSamples<'_> {
         // One case that is certain to be worse must not vanish in a mean.
         let deciding = if matched.is_exact() { pairs.clone() } else { vec![means] };
         let trend = deciding.iter().filter_map(|pair| self.trend(*pair)).min()?;
+        // A metric that the baseline never had says nothing of better or worse.
+        let trend = if means[0].is_none() { MetricTrend::Changed } else { trend };
         let p_value = (!matched.is_exact()).then(|| match trend {
             MetricTrend::Worse if matched.is_paired => sign_test(worse, better),
             MetricTrend::Better if matched.is_paired => sign_test(better, worse),
