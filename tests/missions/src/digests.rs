@@ -7,8 +7,8 @@ use sim_node::Simulation;
 use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
-    ("ground", "30c580e21920523a8d8efdc34f9385e1"),
-    ("soil", "ba87a37cc704c9e7755fd9e6d35a20a7"),
+    ("ground", "739d54956c323670fecb33d039a059fa"),
+    ("soil", "6661b113ecbbb5f77e213dc535e12424"),
     ("air", "e3ada2416e5e1d8bd87cafae70ed0937"),
     ("underwater", "456e0cf451954c48ee6c0d5ee6d3294e"),
 ];
