@@ -67,7 +67,9 @@ TOO_MUCH = {
     "3 million objects": lambda: with_layers("grass: {density: 10000 /ha}", 5),
     "layers would take over": lambda: with_layers("trees: {density: 4000 /ha}")
     + "events:\n"
-    + lines("- {when: {time: #}, do: [layer: {clear: {from: {line: [[-900, -900], [900, 900]], width: 1}}}]}", 2000),
+    + lines(
+        "- {when: {time: #}, do: [layer: {clear: {from: {line: [[0, 0], [900, 900]], width: 1}}}]}", 2000
+    ),
     "line 6 has a no-break space": lambda: mission_with("name:\u00a0a\nseed: 1\n"),
 }
 

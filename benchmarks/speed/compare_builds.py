@@ -112,7 +112,7 @@ def events(program: Path, folder: Path) -> dict[str, float]:
     """Half of the events add a cone, and half clear a few square metres."""
 
     def event(number: int) -> dict[str, Any]:
-        area = {"from": {"rectangle": [[number, 50], [number + 3, 53]]}}
+        area: dict[str, Any] = {"from": {"rectangle": [[number, 50], [number + 3, 53]]}}
         layer = (
             {"clear": area}
             if number % 2
