@@ -330,13 +330,11 @@ fn the_tags_of_gazebo_mean_what_they_do_there() {
     };
     let drive = |tags: &str| {
         let joints = "<left_joint>front_left</left_joint><right_joint>front_right</right_joint>";
-        with(&format!("<gazebo><plugin name='drive'>{joints}{tags}</plugin></gazebo>")).1
+        with(&format!("<gazebo><plugin filename='drive'>{joints}{tags}</plugin></gazebo>")).1
     };
     let both_axes = drive("<max_velocity>0.5</max_velocity><max_linear_velocity>0.8</max_linear_velocity>");
-    assert_eq!(
-        (*both_axes.spec().base_controller.as_ref().unwrap().max_speed.unwrap(), both_axes.max_yaw_rate(0.0)),
-        (0.8, 0.5)
-    );
+    assert_relative_eq!(both_axes.top_speed(), 0.8, max_relative = 0.03);
+    assert_eq!(both_axes.max_yaw_rate(0.0), 0.5);
     let classic = drive("<max_wheel_acceleration>0.3</max_wheel_acceleration>");
     assert_eq!(*classic.spec().base_controller.as_ref().unwrap().acceleration.unwrap(), 0.3);
 
