@@ -78,6 +78,33 @@ def test_a_bag_that_is_cut_off_gives_what_it_holds(tmp_path, drive, kind):
         assert fieldtrial("log", "info", file).status in (0, 2)
 
 
+def test_the_parts_of_a_recording_are_joined_and_other_recordings_are_not(tmp_path, drive):
+    def duration(path):
+        return fieldtrial("log", "info", path).json["duration_s"]
+
+    (folder := tmp_path / "parts").mkdir()
+    for number, name in enumerate(["0_run_09-59-50.mcap", "1_run_10-00-25.mcap"]):
+        part = write_bag(tmp_path / f"part{number}", [it for it in drive if (it[0] > 35) == number])
+        next(part.glob("*.mcap")).rename(folder / name)
+    assert (duration(folder), duration(folder / "0_run_09-59-50.mcap")) == (70, 35)
+
+    listed = {"message_count": len(drive), "relative_file_paths": [it.name for it in folder.iterdir()]}
+    write_bag(folder / "later.bag", [(time + 3600, *rest) for time, *rest in drive], "ros1")
+    assert "several recordings" in fieldtrial("log", "info", folder).messages
+    (folder / "metadata.yaml").write_text(json.dumps({"rosbag2_bagfile_information": listed}))
+    assert (duration(folder), duration(folder / "0_run_09-59-50.mcap")) == (70, 70)
+
+
+@pytest.mark.parametrize("slowness", [0.5, 1.01, 3])
+def test_commands_keep_to_the_stamps_when_the_recorder_has_another_rate(tmp_path, drive, slowness):
+    plain = write_bag(tmp_path / "plain", drive)
+    slow = write_bag(tmp_path / "slow", [(time * slowness, *rest) for time, *rest in drive])
+    assert fieldtrial("log", "info", slow).json["duration_s"] == pytest.approx(70, abs=0.01)
+    expected, found = (fieldtrial("validate", "warthog", bag).json for bag in (plain, slow))
+    assert found["ideal"] == pytest.approx(expected["ideal"], abs=0.01)
+    assert found["windows"] == expected["windows"]
+
+
 @pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
 def test_memory_does_not_grow_with_the_bag(tmp_path, kind):
     picture = {"data": np.zeros(1 << 20, np.uint8)}

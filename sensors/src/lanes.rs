@@ -5,22 +5,11 @@ use std::ops::{Add, Mul, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use nalgebra::{Matrix3, Vector3};
-use world::LANES;
-use world::rays::{BUNDLE, RayComponents};
+use world::rays::{RayComponents, packet_of, store_packet};
 
 /// x, y and z, or red, green and blue.
 #[derive(Clone, Copy)]
 pub(crate) struct SimdVector3<S: Simd>(pub [f32x16<S>; 3]);
-
-#[inline(always)]
-pub(crate) fn load<S: Simd>(simd: S, values: &[f32; BUNDLE], packet: usize) -> f32x16<S> {
-    f32x16::from_slice(simd, &values[packet * LANES..][..LANES])
-}
-
-#[inline(always)]
-pub(crate) fn store<S: Simd>(lanes: f32x16<S>, values: &mut [f32; BUNDLE], packet: usize) {
-    lanes.store_slice(&mut values[packet * LANES..][..LANES]);
-}
 
 /// Held between 0 and 1.
 #[inline(always)]
@@ -36,14 +25,20 @@ impl<S: Simd> SimdVector3<S> {
 
     #[inline(always)]
     pub fn load(simd: S, [x, y, z]: &RayComponents, packet: usize) -> Self {
-        Self([load(simd, x, packet), load(simd, y, packet), load(simd, z, packet)])
+        Self([packet_of(simd, x, packet), packet_of(simd, y, packet), packet_of(simd, z, packet)])
     }
 
     #[inline(always)]
     pub fn store(self, [x, y, z]: &mut RayComponents, packet: usize) {
-        store(self.0[0], x, packet);
-        store(self.0[1], y, packet);
-        store(self.0[2], z, packet);
+        store_packet(self.0[0], x, packet);
+        store_packet(self.0[1], y, packet);
+        store_packet(self.0[2], z, packet);
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, vector: Vector3<f32>) {
+        let is_this = mask32x16::from_bitmask(self.0[0].simd, 1 << lane);
+        *self = Self::splat(self.0[0].simd, vector).or(is_this, *self);
     }
 
     #[inline(always)]

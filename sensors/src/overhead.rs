@@ -1,12 +1,14 @@
 //! A world seen from straight above, as a map.
 
+use std::slice::from_ref;
+
 use nalgebra::{Isometry3, Vector3};
 use rayon::prelude::*;
 use world::rays::{BUNDLE, RayBundle};
 use world::{Environment, LANES, MapRectangle, World};
 
 use crate::Image;
-use crate::shading::{Shader, unpack};
+use crate::shading::{Shader, ShadingBuffers, unpack};
 
 /// The colour where there is no ground.
 const BLANK: [u8; 3] = [236, 236, 232];
@@ -32,17 +34,22 @@ pub fn overhead(world: &World, area: MapRectangle, size: [usize; 2]) -> Image<[u
     let origins = |axis: usize, sign: f64| {
         std::array::from_fn(|ray| (sign * (place(ray)[axis] as f64 + 0.5) * half_pixel) as f32)
     };
-    let rays =
-        RayBundle::parallel(Box::new([origins(0, 1.0), origins(1, -1.0), [0.0; BUNDLE]]), -Vector3::z());
+    let rays = RayBundle::parallel([origins(0, 1.0), origins(1, -1.0), [0.0; BUNDLE]], -Vector3::z());
     let mut sums = vec![[0_u16; 3]; size[0] * size[1]];
     sums.par_chunks_mut(TILE * size[0]).enumerate().for_each(|(band, sums)| {
+        let mut buffers = ShadingBuffers::default();
         for first in (0..size[0]).step_by(TILE) {
             let corner = Vector3::new(first as f64, -((band * TILE) as f64), 0.0) * 2.0 * half_pixel;
             let pose = Isometry3::from(
                 corner + Vector3::new(area.min.x, area.max.y, f64::from(high + ABOVE_EVERYTHING)),
             );
             let hits = world.cast(&pose, &rays, &sight);
-            let colours = Shader::for_map(world, &pose, half_pixel as f32).shade(&rays, &hits).tone_map(1.1);
+            let colours = Shader::for_map(world, &pose, half_pixel as f32).shade(
+                from_ref(&rays),
+                from_ref(&hits),
+                &mut buffers,
+            )[0]
+            .tone_map(1.1);
             for (ray, colour) in colours.into_iter().map(unpack).enumerate() {
                 let [column, row] = place(ray).map(|half| half / 2);
                 if let Some(sum) =

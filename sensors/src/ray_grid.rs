@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use world::LANES;
-use world::rays::{BUNDLE, RayBundle};
+use world::rays::{BUNDLE, GROUP, Hits, RayBundle};
 
 /// A bundle spans at most this angle each way, in radians: well within what the caster allows.
 const WIDEST_BUNDLE: f64 = 0.8;
+/// The same for a group.
+const WIDEST_GROUP: f64 = 1.0;
 /// The same for rays in one plane, which have no corners that would stand out further.
 const WIDEST_FAN: f64 = 1.7;
 /// Fewer rays are cast in less time than it takes to wake another thread.
@@ -27,12 +29,17 @@ pub(crate) struct RayGrid {
 pub(crate) struct RayBand {
     pub first_row: usize,
     pub rows: usize,
+    pub groups: Vec<RayGroup>,
+}
+
+/// Neighbouring bundles that are cast together, and where each lies in the band.
+pub(crate) struct RayGroup {
+    pub bundles: Vec<RayBundle>,
     pub tiles: Vec<RayTile>,
 }
 
 /// Lanes that the grid does not fill repeat a ray.
 pub(crate) struct RayTile {
-    pub rays: RayBundle,
     /// Where each ray is in its band, counted row by row.
     pub cells: [u32; BUNDLE],
     /// Its row in the band.
@@ -66,33 +73,52 @@ impl RayGrid {
                 index / packets_across * packet[1] + lane / packet[0],
             ]
         };
-        let tile = |first: [usize; 2]| {
+        let tile = |first: [usize; 2], first_row: usize| {
             let last = [0, 1].map(|axis| (first[axis] + used[axis]).min(size[axis]) - 1);
             let cell = |ray: usize| [0, 1].map(|axis| (first[axis] + within(ray)[axis]).min(last[axis]));
-            RayTile {
+            let rays = RayBundle::from_directions(|ray| direction(cell(ray)).normalize().cast());
+            let tile = RayTile {
                 is_in_fours: (0..BUNDLE)
                     .all(|ray| cell(ray) == [cell(ray / 4 * 4)[0] + ray % 4, cell(ray / 4 * 4)[1]]),
-                rays: RayBundle::from_directions(|ray| direction(cell(ray)).normalize().cast()),
-                cells: std::array::from_fn(|ray| ((cell(ray)[1] - first[1]) * size[0] + cell(ray)[0]) as u32),
-                rows: std::array::from_fn(|ray| (cell(ray)[1] - first[1]) as f32),
-            }
+                cells: std::array::from_fn(|ray| {
+                    ((cell(ray)[1] - first_row) * size[0] + cell(ray)[0]) as u32
+                }),
+                rows: std::array::from_fn(|ray| (cell(ray)[1] - first_row) as f32),
+            };
+            (rays, tile)
+        };
+        let widest = widest.max(WIDEST_GROUP);
+        let most_tiles = [0, 1].map(|axis| {
+            let allowed = ((widest / pitch[axis]) as usize).min([usize::MAX, most_rows][axis]) / used[axis];
+            allowed.clamp(1, size[axis].div_ceil(used[axis]))
+        });
+        let tile_pitch = [0, 1].map(|axis| pitch[axis] * used[axis] as f64);
+        let tiles = squarest_tile(GROUP, [1, 1], most_tiles, tile_pitch);
+        let span = [0, 1].map(|axis| tiles[axis].min(most_tiles[axis]) * used[axis]);
+        let group = |first: [usize; 2]| {
+            let [columns, rows] = [0, 1]
+                .map(|axis| (first[axis]..size[axis].min(first[axis] + span[axis])).step_by(used[axis]));
+            let corners = rows.flat_map(|row| columns.clone().map(move |column| [column, row]));
+            let (bundles, tiles) = corners.map(|corner| tile(corner, first[1])).unzip();
+            RayGroup { bundles, tiles }
         };
         let band = |first_row: usize| RayBand {
             first_row,
-            rows: used[1].min(size[1] - first_row),
-            tiles: (0..size[0]).step_by(used[0]).map(|column| tile([column, first_row])).collect(),
+            rows: span[1].min(size[1] - first_row),
+            groups: (0..size[0]).step_by(span[0]).map(|column| group([column, first_row])).collect(),
         };
-        Self { size, bands: (0..size[1]).step_by(used[1]).map(band).collect(), directions: OnceLock::new() }
+        Self { size, bands: (0..size[1]).step_by(span[1]).map(band).collect(), directions: OnceLock::new() }
     }
 
     /// That of each ray, row by row.
     pub fn directions(&self) -> &[[f32; 3]] {
-        let of_tile = |tile: &RayTile| std::array::from_fn(|ray| tile.rays.direction(ray).into());
         // Not on all cores: a thread that waits for those takes up other work, which may come back here.
         self.directions.get_or_init(|| {
             let mut directions = vec![[0.0; 3]; self.size[0] * self.size[1]];
             for (directions, band) in directions.chunks_mut(self.band_length()).zip(&self.bands) {
-                band.tiles.iter().for_each(|tile| tile.store(&of_tile(tile), directions));
+                for (rays, tile) in band.groups.iter().flat_map(RayGroup::iter) {
+                    tile.store(&std::array::from_fn(|ray| rays.direction(ray).into()), directions);
+                }
             }
             directions
         })
@@ -118,6 +144,23 @@ impl RayGrid {
         });
         values
     }
+}
+
+impl RayGroup {
+    pub fn iter(&self) -> impl Iterator<Item = (&RayBundle, &RayTile)> {
+        self.bundles.iter().zip(&self.tiles)
+    }
+
+    /// Puts the range of each ray in its place among those of the band.
+    pub fn store_ranges(&self, hits: &[Hits], band: &mut [f32]) {
+        self.tiles.iter().zip(hits).for_each(|(tile, hits)| tile.store(&hits.range, band));
+    }
+}
+
+/// The first `count` of a buffer that only grows.
+pub(crate) fn first<T: Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
+    buffer.resize_with(count.max(buffer.len()), T::default);
+    &mut buffer[..count]
 }
 
 impl RayTile {
@@ -160,9 +203,9 @@ mod tests {
             let direction = |[column, row]: [usize; 2]| Vector3::new(1.0, column as f64, row as f64);
             let grid = RayGrid::new(size, pitch, most_rows, 1.0, direction);
             let cast = grid.gather(|(), band, values| {
-                band.tiles.iter().for_each(|tile| {
-                    tile.store(&std::array::from_fn(|ray| tile.rays.direction(ray)), values)
-                });
+                for (rays, tile) in band.groups.iter().flat_map(RayGroup::iter) {
+                    tile.store(&std::array::from_fn(|ray| rays.direction(ray)), values);
+                }
             });
             assert!(cast.iter().map(|it| <[f32; 3]>::from(*it)).eq(grid.directions().iter().copied()));
             for (index, cast) in cast.into_iter().enumerate() {

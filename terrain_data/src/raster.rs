@@ -316,6 +316,24 @@ impl RasterWindow {
         is_inside.then(|| at.y as usize * self.size.x + at.x as usize)
     }
 
+    /// Bilinear between the four values round a located point. NaN at the edge, or if one of them is.
+    #[inline]
+    pub fn interpolate_inside(&self, values: &[f32], at: Vector2<f64>) -> f64 {
+        let at = at.add_scalar(-0.5);
+        let (column, row) = (at.x as u32, at.y as u32);
+        if !(at.x >= 0.0
+            && at.y >= 0.0
+            && column as usize + 1 < self.size.x
+            && row as usize + 1 < self.size.y)
+        {
+            return f64::NAN;
+        }
+        let (first, across) = (row as usize * self.size.x + column as usize, at.x - f64::from(column));
+        let [upper, lower] = [first, first + self.size.x]
+            .map(|first| f64::from(values[first]) * (1.0 - across) + f64::from(values[first + 1]) * across);
+        upper + (lower - upper) * (at.y - f64::from(row))
+    }
+
     /// The values round a located point that are in the window, each with its bilinear weight.
     #[inline]
     pub fn neighbours(&self, at: Vector2<f64>) -> impl Iterator<Item = (usize, f64)> {

@@ -84,7 +84,7 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         observation, rows = self._episodes.advance(None, seeds, (self.num_envs,))
         self._is_over &= ~mask
         self._steps[mask] = 0
-        return observation, _with_masks(self._info(rows))
+        return observation, _with_masks(self._info(rows), mask)
 
     def step(
         self, actions: NDArray[np.float32]
@@ -95,10 +95,12 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         observation, rows = self._episodes.advance(np.asarray(actions), seeds, (self.num_envs,))
         info = self._info(rows)
         self._steps = np.where(self._is_over, 0, self._steps + 1)
+        # As under Gymnasium's TimeLimit, the reward does not know of the limit on steps.
+        rewards = np.where(self._is_over, 0.0, self._reward(info))
         info["truncated"] |= self._steps >= self._most_steps
-        was_over, self._is_over = self._is_over, info["terminated"] | info["truncated"]
-        rewards = np.where(was_over, 0.0, self._reward(info))
-        return observation, rewards, info["terminated"].copy(), info["truncated"].copy(), _with_masks(info)
+        self._is_over = info["terminated"] | info["truncated"]
+        info = _with_masks(info, np.ones(self.num_envs, bool))
+        return observation, rewards, info["terminated"].copy(), info["truncated"].copy(), info
 
     def render(self) -> Any:
         """A picture for each environment, if `render_mode` is `rgb_array`."""
@@ -122,6 +124,6 @@ class MissionVectorEnv(VectorEnv[Observation, NDArray[np.float32], NDArray[Any]]
         return info
 
 
-def _with_masks(info: dict[str, Any]) -> dict[str, Any]:
+def _with_masks(info: dict[str, Any], mask: NDArray[np.bool_]) -> dict[str, Any]:
     """Gymnasium marks for each key which environments have it."""
-    return info | {f"_{key}": np.ones(len(values), bool) for key, values in info.items()}
+    return info | {f"_{key}": mask.copy() for key in info}

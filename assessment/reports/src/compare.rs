@@ -225,6 +225,9 @@ impl<'a> MetricChange<'a> {
             (Some(before), Some(after)) if is_redefined(before, after) => {
                 format!("{name} has been changed, so nothing shows that what failed is mended")
             }
+            (Some(before), Some(after)) if after.limit.is_some() && before.critical && !after.critical => {
+                format!("{name} is no longer critical")
+            }
             (Some(before), Some(after)) if after.limit.is_some() && is_eased(before, after) => {
                 format!("{name} is held to {}, and was to {}", words::limit(after), words::limit(before))
             }
@@ -272,12 +275,12 @@ fn is_redefined(before: &MetricResult, after: &MetricResult) -> bool {
         || before.definition.as_ref().zip(after.definition.as_ref()).is_some_and(|(a, b)| a != b)
 }
 
-/// Whether some value that would have failed can now pass.
+/// Whether some value that would have failed can now pass, or costs less.
 fn is_eased(before: &MetricResult, after: &MetricResult) -> bool {
     let [from, to] = [before, after].map(|metric| metric.limit.map(MetricValue::number));
     match before.bound {
         None => false,
-        Some(_) if before.bound != after.bound => true,
+        Some(_) if before.bound != after.bound || before.critical && !after.critical => true,
         Some(LimitKind::Is) => to != from,
         Some(LimitKind::AtMost) => to > from,
         Some(LimitKind::AtLeast) => to < from,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::ZSTD_MAGIC;
 use super::decoding::{self, Decoder, Encoding, Sample};
+use super::drift::ClockDrift;
 use crate::drive::Samples;
 use crate::series::median;
 use crate::{Drive, FieldLog, Role, Series, TopicSummary};
@@ -18,8 +19,8 @@ const LONGEST_DELAY: f64 = 1.0;
 #[derive(Default)]
 pub(super) struct Collector {
     topics: Vec<Topic>,
-    /// The first and the last time of recording, in nanoseconds.
-    span: Option<[u64; 2]>,
+    /// The first and the last time of recording, in nanoseconds: in all files, and in the present one.
+    spans: [Option<[u64; 2]>; 2],
 }
 
 struct Topic {
@@ -78,9 +79,16 @@ impl Collector {
     }
 
     pub fn add(&mut self, topic: usize, recorded: u64, bytes: &[u8]) {
-        let [first, last] = self.span.unwrap_or([recorded; 2]);
-        self.span = Some([first.min(recorded), last.max(recorded)]);
+        for span in &mut self.spans {
+            let [first, last] = span.unwrap_or([recorded; 2]);
+            *span = Some([first.min(recorded), last.max(recorded)]);
+        }
         self.topics[topic].add(recorded, bytes);
+    }
+
+    /// Gives its span, if it had any message.
+    pub fn end_file(&mut self) -> Option<[u64; 2]> {
+        self.spans[1].take()
     }
 
     pub fn count(&self) -> u64 {
@@ -88,8 +96,23 @@ impl Collector {
     }
 
     pub fn finish(mut self, path: &Path, format: &'static str) -> FieldLog {
-        let ([start, end], mut warnings) = (self.span.unwrap_or_default(), Vec::new());
+        let ([start, mut end], mut warnings) = (self.spans[0].unwrap_or_default(), Vec::new());
+        self.topics.iter_mut().for_each(|topic| topic.kept.sort_by_key(|kept| kept.recorded));
         self.topics.sort_by(|a, b| a.summary.name.cmp(&b.summary.name));
+        let of_role =
+            |role| self.topics.iter().filter(move |topic| topic.reader.is_some_and(|it| it.0 == role));
+        let leading =
+            [Role::Pose, Role::Fix].into_iter().find_map(|role| of_role(role).max_by_key(|it| it.usable));
+        if let Some((name, drift)) = leading.and_then(|it| Some((&it.summary.name, it.drift(start)?))) {
+            warnings.push(format!(
+                "the recorder's clock runs at another rate than the stamps of {name}, which are followed"
+            ));
+            let times =
+                self.topics.iter_mut().flat_map(|topic| &mut topic.kept).map(|kept| &mut kept.recorded);
+            for time in times.chain([&mut end]) {
+                *time = start.saturating_add((drift.corrected(seconds_from(start, *time)) * 1e9) as u64);
+            }
+        }
         let topics = self.topics.into_iter().map(|topic| topic.finish(start, &mut warnings)).collect();
         FieldLog {
             path: path.into(),
@@ -162,6 +185,13 @@ impl Topic {
             )
         }));
         times
+    }
+
+    fn drift(&self, start: u64) -> Option<ClockDrift> {
+        let times = self.kept.iter().zip(self.times(start, &mut Vec::new()));
+        ClockDrift::of(
+            &times.map(|(kept, time)| [seconds_from(start, kept.recorded), time]).collect::<Vec<_>>(),
+        )
     }
 
     /// By how much the sensor's clock was set forward just before a message, if it was set.

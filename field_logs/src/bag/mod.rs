@@ -2,17 +2,20 @@
 
 mod collector;
 mod decoding;
+mod drift;
+mod files;
 mod mcap_file;
 mod ros1_file;
 mod sqlite_file;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use config::{InputError, YamlDocument};
+use config::InputError;
 
 use self::collector::Collector;
+use self::files::{BagFiles, has_ending_of_bag};
 use crate::FieldLog;
 
 /// No message or chunk is larger, so a damaged length cannot use up the memory.
@@ -52,46 +55,23 @@ impl Container {
 
 /// Whether a path is a bag, or the folder or the `metadata.yaml` of one.
 pub fn is_bag(path: &Path) -> bool {
-    !files_of(path).is_empty() || path.is_file() && has_ending_of_bag(path)
+    !files_of(path).paths.is_empty() || path.is_file() && has_ending_of_bag(path)
 }
 
-fn has_ending_of_bag(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = name.trim_end_matches(".zstd").trim_end_matches(".active");
-    [".mcap", ".db3", ".bag"].iter().any(|ending| name.ends_with(ending))
-}
-
-/// A recording that was killed has no `metadata.yaml`, so a folder's files are found without it.
-fn files_of(path: &Path) -> Vec<PathBuf> {
-    let folder = match path.parent() {
-        _ if path.is_dir() => path,
-        Some(parent) if path.ends_with("metadata.yaml") => {
-            if parent.as_os_str().is_empty() {
-                Path::new(".")
-            } else {
-                parent
-            }
-        }
+fn files_of(path: &Path) -> BagFiles {
+    match Container::of(path) {
+        _ if path.is_dir() => BagFiles::in_folder(path),
+        _ if path.ends_with("metadata.yaml") => BagFiles::in_folder(files::folder_of(path)),
         // A GeoPackage is SQLite too.
-        _ => {
-            let is_one = Container::of(path)
-                .is_some_and(|(kind, _)| kind != Container::Sqlite || has_ending_of_bag(path));
-            return Vec::from_iter(is_one.then(|| path.to_owned()));
-        }
-    };
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> = entries.filter(|file| has_ending_of_bag(file) && file.is_file()).collect();
-    // Playing a compressed bag leaves its plain copy beside it.
-    files.retain(|file| file.extension().is_none_or(|it| it != "zstd") || !file.with_extension("").exists());
-    files.sort_by_key(|file| (file.as_os_str().len(), file.clone()));
-    files
+        Some((kind, _)) if kind != Container::Sqlite || has_ending_of_bag(path) => BagFiles::with_part(path),
+        _ => BagFiles::default(),
+    }
 }
 
 pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
-    let files = files_of(path);
-    check_is_one_recording(path, &files)?;
+    let (files, mut spans) = (files_of(path), Vec::new());
     let (mut collector, mut format, mut damage) = (Collector::default(), None, Vec::new());
-    for file in &files {
+    for file in &files.paths {
         config::check_reach(file)?;
         config::store::note_file(file);
         let outcome = match Container::of(file) {
@@ -103,8 +83,10 @@ pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
         };
         damage
             .extend(outcome.err().map(|cause| format!("{} is cut off or damaged ({cause})", file.display())));
+        spans.extend(collector.end_file().map(|span| (span, file.as_path())));
     }
-    if let Some(count) = stated_count(path).filter(|count| damage.is_empty() && *count > collector.count()) {
+    files.check_are_one_recording(spans)?;
+    if let Some(count) = files.stated_count.filter(|count| damage.is_empty() && *count > collector.count()) {
         damage.push(format!(
             "a file of {} is missing or cut off: it should have {count} messages",
             path.display()
@@ -125,36 +107,6 @@ pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
         format!("the {} messages that could be read are used", log.topics().map(|it| it.count).sum::<u64>());
     log.warnings.splice(..0, damage.into_iter().map(|cause| format!("{cause}; {rest}")));
     Ok(log)
-}
-
-/// The parts of a recording differ only in a number at the end of their names.
-fn check_is_one_recording(path: &Path, files: &[PathBuf]) -> Result<(), InputError> {
-    let stem = |file: &PathBuf| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let stem = name.split(".mcap").flat_map(|it| it.split(".db3")).flat_map(|it| it.split(".bag")).next();
-        let (start, number) = stem?.rsplit_once('_')?;
-        number.parse::<u32>().ok().map(|_| start.to_owned())
-    };
-    match files.windows(2).find(|pair| stem(&pair[0]).is_none() || stem(&pair[0]) != stem(&pair[1])) {
-        Some([first, second]) => Err(InputError::new(format!(
-            "{} holds several recordings, such as {} and {}",
-            path.display(),
-            first.display(),
-            second.display()
-        ))
-        .help("name one of the files")),
-        _ => Ok(()),
-    }
-}
-
-fn stated_count(path: &Path) -> Option<u64> {
-    #[derive(serde::Deserialize)]
-    struct Metadata {
-        message_count: u64,
-    }
-    let file = if path.is_dir() { path.join("metadata.yaml") } else { path.into() };
-    let document = YamlDocument::read(Some(&file).filter(|file| file.ends_with("metadata.yaml"))?).ok()?;
-    Some(document.decode_key::<Metadata>("rosbag2_bagfile_information").ok()??.message_count)
 }
 
 /// An error comes after all the messages that could be read.

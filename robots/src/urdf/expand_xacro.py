@@ -44,7 +44,9 @@ def main() -> None:
         print("missing", file=channel, flush=True)
         return
     substitution_args._eval_find = substitution_args._eval_dict["find"] = find
-    arguments = Arguments(word.split(":=", 1) for word in sys.argv[2:])
+    arguments = Arguments(
+        (name.strip(), value.strip()) for name, _, value in (word.partition(":=") for word in sys.argv[2:])
+    )
     try:
         document = xacro.process_file(sys.argv[1], mappings=arguments)
     except Exception as error:

@@ -56,7 +56,7 @@ impl PackageFinder {
     }
 }
 
-/// The package in a folder: the folder itself, one of its children, or a child of one of those.
+/// The package in a folder: the folder itself, one of its children, a child of one of those, or its installed share.
 fn search(folder: &Path, package: &str) -> Option<PathBuf> {
     /// A folder with more children is not a workspace.
     const MOST_CHILDREN: usize = 1000;
@@ -72,5 +72,30 @@ fn search(folder: &Path, package: &str) -> Option<PathBuf> {
     children.sort();
     let near = || [folder.to_owned()].into_iter().chain(children.iter().cloned());
     let deeper = children.iter().map(|child| child.join(package)).filter(|folder| declares(folder));
-    near().filter(|it| declares(it)).chain(deeper).chain(near().filter(|it| has_name(it))).next()
+    // As colcon installs it.
+    let installed = [folder.join(package), folder.join("install").join(package), folder.into()]
+        .map(|prefix| prefix.join("share").join(package));
+    let installed = installed.into_iter().filter(|folder| declares(folder));
+    near()
+        .filter(|it| declares(it))
+        .chain(deeper)
+        .chain(installed)
+        .chain(near().filter(|it| has_name(it)))
+        .next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_installed_package_is_found_by_its_share_and_not_by_its_prefix() {
+        let workspace = tempfile::tempdir().unwrap();
+        let share = workspace.path().join("install/rover/share/rover");
+        fs::create_dir_all(&share).unwrap();
+        fs::write(share.join("package.xml"), "<package><name>rover</name></package>").unwrap();
+        for folder in ["", "install", "install/rover"] {
+            assert_eq!(search(&workspace.path().join(folder), "rover").as_ref(), Some(&share), "{folder}");
+        }
+    }
 }

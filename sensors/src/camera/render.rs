@@ -14,9 +14,9 @@ use world::rays::{BUNDLE, CameraDetail, Hit, Hits, RayBundle, RayFilter};
 use super::CameraCalibration;
 use crate::dust::DustView;
 use crate::noise::normal;
-use crate::ray_grid::{RayGrid, RayTile};
+use crate::ray_grid::{RayGrid, first};
 use crate::settings::SelfHitPolicy;
-use crate::shading::{Daylight, Radiance, Shader, unpack};
+use crate::shading::{Daylight, Radiance, Shader, ShadingBuffers, unpack};
 use crate::sight::SightTarget;
 use crate::{ColouredPoint, Image, Measurement, SensorModel, SensorView};
 
@@ -109,10 +109,11 @@ impl SensorModel for Camera {
             &view.pose(0.0),
             &RayFilter { reach: self.depth_reach.clone(), ..self.sight(view.scene.carrier) },
         );
-        self.grid.gather(|hits: &mut Hits, band, ranges| {
-            for tile in &band.tiles {
-                view.scene.world.cast_into(hits, pose, &tile.rays, sight);
-                tile.store(&hits.range, ranges);
+        self.grid.gather(|hits, band, ranges| {
+            for group in &band.groups {
+                let hits = first(hits, group.bundles.len());
+                view.scene.world.cast_group(hits, pose, &group.bundles, sight);
+                group.store_ranges(hits, ranges);
             }
         })
     }
@@ -182,35 +183,42 @@ impl Camera {
             self.strips(classes),
             self.strips(instances),
         );
-        strips.into_par_iter().zip(&self.grid.bands).for_each(
-            |((colours, depths, points, classes, instances), band)| {
+        strips.into_par_iter().zip(&self.grid.bands).for_each_init(
+            <(Vec<Hits>, ShadingBuffers)>::default,
+            |(hits, buffers), ((colours, depths, points, classes, instances), band)| {
                 let mut random = view.random(2 * band.first_row + usize::from(right != 0.0));
-                let mut hits = Hits::default();
-                for tile in &band.tiles {
-                    world.cast_into(&mut hits, &pose, &tile.rays, &sight);
-                    let mut radiance = self.radiance(&shader, &pose, &sight, tile, &hits);
-                    let dust = dust.along(&tile.rays, &hits.range, || [f32::INFINITY; BUNDLE]);
-                    dust.iter().for_each(|dust| shader.veil(&mut radiance, &dust.optical_depth));
-                    let rgb = self.add_noise(radiance.tone_map(exposure), &mut random);
-                    tile.store(&dispatch!(Level::new(), _ => unpacked(&rgb)), colours);
-                    if products.has_depth || products.cloud_step.is_some() {
-                        let mut found = self.depths(view, &tile.rays, &hits, &mut random);
-                        for (depth, dust) in found.iter_mut().zip(dust.iter().flat_map(|it| it.optical_depth))
-                        {
-                            *depth = if dust > THICKEST_DUST { f32::NAN } else { *depth };
+                for group in &band.groups {
+                    let hits = first(hits, group.bundles.len());
+                    world.cast_group(hits, &pose, &group.bundles, &sight);
+                    let mut sampled;
+                    let radiance = if self.samples == 1 {
+                        shader.shade(&group.bundles, hits, buffers)
+                    } else {
+                        sampled = self.sampled_radiance(&shader, &pose, &sight, &group.bundles, buffers);
+                        &mut sampled
+                    };
+                    for (((rays, tile), hits), radiance) in group.iter().zip(&*hits).zip(radiance) {
+                        let dust = dust.along(rays, &hits.range, || [f32::INFINITY; BUNDLE]);
+                        dust.iter().for_each(|dust| shader.veil(radiance, &dust.optical_depth));
+                        let rgb = self.add_noise(radiance.tone_map(exposure), &mut random);
+                        tile.store(&dispatch!(Level::new(), _ => unpacked(&rgb)), colours);
+                        if products.has_depth || products.cloud_step.is_some() {
+                            let mut found = self.depths(view, rays, hits, &mut random);
+                            for (depth, dust) in
+                                found.iter_mut().zip(dust.iter().flat_map(|it| it.optical_depth))
+                            {
+                                *depth = if dust > THICKEST_DUST { f32::NAN } else { *depth };
+                            }
+                            products.has_depth.then(|| tile.store(&found, depths));
+                            if products.cloud_step.is_some() {
+                                tile.store(&dispatch!(Level::new(), _ => cloud(rays, &found, &rgb)), points);
+                            }
                         }
-                        products.has_depth.then(|| tile.store(&found, depths));
-                        if products.cloud_step.is_some() {
-                            tile.store(
-                                &dispatch!(Level::new(), _ => cloud(&tile.rays, &found, &rgb)),
-                                points,
-                            );
+                        if products.has_labels {
+                            let found = labels(view, &pose, rays, hits);
+                            tile.store(&found.map(|(class, _)| class as u8), classes);
+                            tile.store(&found.map(|(_, id)| id), instances);
                         }
-                    }
-                    if products.has_labels {
-                        let found = labels(view, &pose, &tile.rays, &hits);
-                        tile.store(&found.map(|(class, _)| class as u8), classes);
-                        tile.store(&found.map(|(_, id)| id), instances);
                     }
                 }
             },
@@ -232,18 +240,15 @@ impl Camera {
     }
 
     /// The mean over the samples, each through another point of the pixel and of the lens.
-    fn radiance(
+    fn sampled_radiance(
         &self,
         shader: &Shader,
         pose: &Isometry3<f64>,
         sight: &RayFilter,
-        tile: &RayTile,
-        hits: &Hits,
-    ) -> Radiance {
+        group: &[RayBundle],
+        buffers: &mut ShadingBuffers,
+    ) -> Vec<Radiance> {
         const GOLDEN_ANGLE: f32 = 2.399_963;
-        if self.samples == 1 {
-            return shader.shade(&tile.rays, hits);
-        }
         let ThinLens { distance, lens_radius } =
             self.focus.unwrap_or(ThinLens { distance: 1.0, lens_radius: 0.0 });
         // Points that fill a disc evenly, as a sunflower's seeds do.
@@ -252,20 +257,27 @@ impl Camera {
             Vector2::new(cos, sin) * ((index as f32 + 0.5) / self.samples as f32).sqrt()
         };
         let centre = (0..self.samples).map(seed).sum::<Vector2<f32>>() / self.samples as f32;
-        let sample = |index: usize| {
+        let (mut mean, mut hits) =
+            (vec![Radiance::default(); group.len()], vec![Hits::default(); group.len()]);
+        for index in 0..self.samples {
             let [on_lens, in_pixel] =
                 [index, self.samples - 1 - index].map(|index| (seed(index) - centre).insert_row(0, 0.0));
             let (on_lens, in_pixel) =
                 (on_lens * lens_radius, in_pixel * 0.56 / self.calibration.focal_length[0] as f32);
-            let rays = RayBundle::from_directions(|ray| {
-                let through_centre = tile.rays.direction(ray);
-                ((through_centre / through_centre.x + in_pixel) * distance - on_lens).normalize()
-            });
+            let shifted = |rays: &RayBundle| {
+                RayBundle::from_directions(|ray| {
+                    let through_centre = rays.direction(ray);
+                    ((through_centre / through_centre.x + in_pixel) * distance - on_lens).normalize()
+                })
+            };
+            let group: Vec<_> = group.iter().map(shifted).collect();
+            shader.world.cast_group(&mut hits, &(pose * Translation3::from(on_lens.cast())), &group, sight);
             // The shader is left at the middle of the lens, which moves only textures and shadows, and by less than the blur.
-            shader
-                .shade(&rays, &shader.world.cast(&(pose * Translation3::from(on_lens.cast())), &rays, sight))
-        };
-        Radiance::mean((0..self.samples).map(sample))
+            for (mean, sample) in mean.iter_mut().zip(shader.shade(&group, &hits, buffers)) {
+                mean.add_share(sample, 1.0 / self.samples as f32);
+            }
+        }
+        mean
     }
 
     fn add_noise(&self, rgb: [u32; BUNDLE], random: &mut RandomStream) -> [u32; BUNDLE] {

@@ -181,5 +181,9 @@ fn every_instruction_set_shades_alike() {
     });
     let (hits, shader) =
         (world.cast(&pose, &rays, &(0.0..100.0).into()), Shader::for_camera(&world, &pose, 0.01, true));
-    assert_eq!(shader.shade_at_level(Level::baseline(), &rays, &hits), shader.shade(&rays, &hits));
+    let (group, hits, [mut first, mut second]) = ([rays], [hits], Default::default());
+    assert_eq!(
+        shader.shade_at_level(Level::baseline(), &group, &hits, &mut first),
+        shader.shade(&group, &hits, &mut second)
+    );
 }

@@ -7,16 +7,16 @@ use rand::RngExt;
 use world::cover::Surface;
 use world::objects::ObjectClass;
 use world::random::RandomStream;
-use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayFilter, SetBitIndices};
+use world::rays::{BUNDLE, Hit, Hits, RayBundle, RayFilter, SetBitIndices, packet_of, store_packet};
 use world::{LANES, World};
 
 use super::air::{Attenuation, DROPLET_INTENSITY};
 use super::receiver::LidarReceiver;
 use super::soft_targets::SoftTargets;
-use super::sweep::SweepMotion;
+use super::sweep::{FiredGroup, SweepMotion};
 use crate::SensorView;
 use crate::dust::{DustPath, DustView};
-use crate::lanes::{SimdVector3, load, store};
+use crate::lanes::SimdVector3;
 use crate::noise::normal;
 use crate::ray_grid::{RayBand, RayTile};
 
@@ -41,22 +41,15 @@ pub(super) struct EchoDetector<'a> {
 }
 
 /// What the rays of one bundle have met.
-pub(super) struct Reflections {
-    rays: RayBundle,
-    pub hits: Hits,
+pub(super) struct Reflections<'a> {
+    rays: &'a RayBundle,
+    pub hits: &'a mut Hits,
     /// In clear air; NaN where nothing comes back.
     intensities: [f32; BUNDLE],
     /// Whether any ray of each packet has met anything.
     packets: [bool; LANES],
     soft: SoftTargets,
     dust: Option<DustPath>,
-}
-
-impl Default for Reflections {
-    fn default() -> Self {
-        let (rays, hits, packets, soft) = Default::default();
-        Self { rays, hits, intensities: [0.0; BUNDLE], packets, soft, dust: None }
-    }
 }
 
 /// By default, there is none.
@@ -88,27 +81,37 @@ impl<'a> EchoDetector<'a> {
         }
     }
 
-    /// Casts a tile, and gives what its rays have met.
-    pub fn reflect(
+    /// Casts a band, and passes on what the rays of each bundle have met, with those rays at rest and their tile.
+    pub fn listen(
         &mut self,
-        pass: &SweepMotion,
-        tile: &RayTile,
+        (pass, band): (&SweepMotion, &RayBand),
         sight: &RayFilter,
-        found: &mut Reflections,
+        fired: &mut FiredGroup,
+        mut hear: impl FnMut(&mut Self, &Reflections, (&RayBundle, &RayTile)),
     ) {
+        for group in &band.groups {
+            pass.cast(group, sight, fired);
+            for ((rays, hits), still) in fired.bundles.iter().zip(&mut fired.hits).zip(group.iter()) {
+                let (packets, soft) = Default::default();
+                let mut found =
+                    Reflections { rays, hits, intensities: [0.0; BUNDLE], packets, soft, dust: None };
+                self.reflect(pass, &mut found);
+                hear(self, &found, still);
+            }
+        }
+    }
+
+    fn reflect(&mut self, pass: &SweepMotion, found: &mut Reflections) {
         /// Dust echoes between these optical depths: from a transmittance of 72 % (Phillips et al.) to MAVS's limit.
         const ECHOING: std::ops::Range<f32> = 0.33..0.7;
-        pass.cast(tile, sight, &mut found.rays, &mut found.hits);
-        found.soft.clear();
         dispatch!(Level::new(), simd => {
             self.find_intensities(simd, pass, found);
             found.soft.apply(&mut found.hits.range, &mut found.intensities, self.receiver.reach.end, &mut self.random);
         });
-        found.dust = None;
         if !self.world.dust.is_empty() {
             let view = self.dust.get_or_insert_with(|| DustView::new(self.world, &pass.pose));
             let thresholds = || std::array::from_fn(|_| self.random.random_range(ECHOING));
-            found.dust = view.along(&found.rays, &found.hits.range, thresholds);
+            found.dust = view.along(found.rays, &found.hits.range, thresholds);
         }
     }
 
@@ -119,11 +122,11 @@ impl<'a> EchoDetector<'a> {
             (found, Default::default());
         let (sensor, cover) = (Point3::from(pass.pose.translation.vector), &self.world.cover);
         for (packet, has_hit) in packets.iter_mut().enumerate() {
-            let range = load(simd, &hits.range, packet);
+            let range = packet_of(simd, &hits.range, packet);
             let is_hit = range.simd_lt(f32::INFINITY);
             *has_hit = is_hit.any_true();
             if !*has_hit {
-                store(f32x16::splat(simd, f32::NAN), intensities, packet);
+                store_packet(f32x16::splat(simd, f32::NAN), intensities, packet);
                 continue;
             }
             let direction = SimdVector3::load(simd, rays.directions(), packet).turned(&pass.turn);
@@ -160,7 +163,7 @@ impl<'a> EchoDetector<'a> {
             let facing = normal.dot(direction).abs() / normal.dot(normal).sqrt();
             let intensity = (reflectance * (facing * 75.0 + 25.0)).min(255.0);
             let is_heard = is_hit & reflectance.simd_ge(0.0);
-            store(is_heard.select(intensity, f32x16::splat(simd, f32::NAN)), intensities, packet);
+            store_packet(is_heard.select(intensity, f32x16::splat(simd, f32::NAN)), intensities, packet);
         }
     }
 
@@ -230,7 +233,7 @@ impl<'a> EchoDetector<'a> {
     }
 }
 
-impl Reflections {
+impl Reflections<'_> {
     /// The rays that may have an echo from a surface.
     fn returning(&self) -> impl Iterator<Item = usize> {
         (0..LANES)
@@ -246,7 +249,7 @@ impl Reflections {
         ray: usize,
     ) -> Option<(ObjectClass, Point3<f64>)> {
         let point = pass.pose * self.rays.point(ray, self.hits.range[ray]).cast();
-        match world.hit(&self.hits, ray) {
+        match world.hit(self.hits, ray) {
             Hit::Nothing => None,
             Hit::Ground(_) => Some((world.cover.surface_at(point.xy()).class, point)),
             Hit::Object(object, _) => Some((object.class, point)),

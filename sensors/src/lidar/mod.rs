@@ -207,13 +207,12 @@ impl SensorModel for Lidar {
         let scattered = (!self.repeats).then(|| self.sweep.scattered_grid(self.turns));
         let grid = scattered.as_ref().unwrap_or(&self.sweep.grid);
         let sight = &self.receiver.sight(view.scene.carrier);
-        let echoes = grid.gather(|reflections, band, echoes| {
+        let echoes = grid.gather(|fired, band, echoes| {
             let (pass, mut listener) =
                 (self.sweep.pass(band, view), EchoDetector::new(&self.receiver, band, view));
-            for tile in &band.tiles {
-                listener.reflect(&pass, tile, sight, reflections);
+            listener.listen((&pass, band), sight, fired, |listener, reflections, (_, tile)| {
                 listener.hear_all(reflections, tile, echoes);
-            }
+            });
         });
         let (beams, time_step) = (grid.size[0], self.sweep.time_step as f32);
         let mut points = Vec::with_capacity(echoes.len());
@@ -247,11 +246,11 @@ impl SensorModel for Lidar {
 
     fn ranges(&self, view: &SensorView) -> Vec<f32> {
         let sight = &self.receiver.sight(view.scene.carrier);
-        self.sweep.grid.gather(|(rays, hits), band, ranges| {
+        self.sweep.grid.gather(|fired, band, ranges| {
             let pass = self.sweep.pass(band, view);
-            for tile in &band.tiles {
-                pass.cast(tile, sight, rays, hits);
-                tile.store(&hits.range, ranges);
+            for group in &band.groups {
+                pass.cast(group, sight, fired);
+                group.store_ranges(&fired.hits, ranges);
             }
         })
     }

@@ -8,7 +8,7 @@ use world::World;
 use world::objects::ObjectClass;
 use world::rays::Hit;
 
-use super::echo::{EchoDetector, Reflections};
+use super::echo::EchoDetector;
 use super::receiver::LidarReceiver;
 use super::sweep::{Beam, FieldOfView, LidarSweep, azimuths};
 use crate::settings::{self, Distance, MountSpec, Offset, SelfHitPolicy, Share};
@@ -137,11 +137,10 @@ impl SensorModel for LaserScanner {
     fn measure(&mut self, view: &SensorView) -> Vec<Measurement> {
         let (sight, world, obstacles) =
             (&self.receiver.sight(view.scene.carrier), view.scene.world, self.obstacles);
-        let ranges = self.sweep.grid.gather(|reflections: &mut Reflections, band, ranges| {
+        let ranges = self.sweep.grid.gather(|fired, band, ranges| {
             let (pass, mut listener) =
                 (self.sweep.pass(band, view), EchoDetector::new(&self.receiver, band, view));
-            for tile in &band.tiles {
-                listener.reflect(&pass, tile, sight, reflections);
+            listener.listen((&pass, band), sight, fired, |listener, reflections, (rays, tile)| {
                 let is_among = |obstacles: ObstacleFilter, ray| {
                     reflections
                         .source(world, &pass, ray)
@@ -152,7 +151,7 @@ impl SensorModel for LaserScanner {
                     (Some(echo), None) => echo.range,
                     (None, None) if hits.range[ray].is_finite() => f32::NAN,
                     (Some(echo), Some(obstacles)) if !echo.is_from_air && is_among(obstacles, ray) => {
-                        echo.range * tile.rays.direction(ray).xy().norm()
+                        echo.range * rays.direction(ray).xy().norm()
                     }
                     (None, Some(_)) if matches!(world.hit(hits, ray), Hit::Object(..)) => f32::NAN,
                     _ => f32::INFINITY,
@@ -162,7 +161,7 @@ impl SensorModel for LaserScanner {
                         ranges[cell as usize] = range(ray);
                     }
                 }
-            }
+            });
         });
         // A lost ray may have hidden an obstacle, so its column is not known to be free.
         let of_column = |column: &[f32]| match column.iter().copied().fold(f32::INFINITY, f32::min) {

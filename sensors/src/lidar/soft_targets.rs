@@ -7,9 +7,7 @@ use fearless_simd::prelude::*;
 use rand::RngExt;
 use world::objects::{Face, Object, ObjectClass, SurfaceTexture};
 use world::random::RandomStream;
-use world::rays::BUNDLE;
-
-use crate::lanes::{load, store};
+use world::rays::{BUNDLE, packet_of, store_packet};
 
 /// In place of a mean depth.
 const WATER: f32 = -1.0;
@@ -32,11 +30,6 @@ pub(super) struct SoftTargets {
 }
 
 impl SoftTargets {
-    pub fn clear(&mut self) {
-        self.met = None;
-        self.last = None;
-    }
-
     #[inline(always)]
     fn set(&mut self, ray: usize, [depth, height]: [f32; 2]) {
         let [depths, heights] = match &mut self.met {
@@ -76,8 +69,8 @@ impl SoftTargets {
     #[inline(always)]
     pub fn keep_above_feet<S: Simd>(&mut self, packet: usize, z: f32x16<S>, rise: f32x16<S>) {
         let Some([depths, heights]) = &mut self.met else { return };
-        let room = (load(z.simd, heights, packet) + z).max(0.0) / (rise * -DEEPEST).max(1e-3);
-        store(load(z.simd, depths, packet).min(room), depths, packet);
+        let room = (packet_of(z.simd, heights, packet) + z).max(0.0) / (rise * -DEEPEST).max(1e-3);
+        store_packet(packet_of(z.simd, depths, packet).min(room), depths, packet);
     }
 
     /// An echo that is lost gets an intensity of NaN.

@@ -7,7 +7,7 @@ use nalgebra::{Isometry3, Matrix3, Vector3};
 use world::rays::{Hits, RayBundle, RayFilter};
 use world::{Tick, World};
 
-use crate::ray_grid::{RayBand, RayGrid, RayTile};
+use crate::ray_grid::{RayBand, RayGrid, RayGroup, first};
 use crate::settings::Turn;
 use crate::sight::{angles_of, direction_of, nearest_azimuth};
 use crate::{MotionHistory, SensorView};
@@ -150,10 +150,20 @@ fn ray_grid(
     RayGrid::new([beams.len(), columns], [widest_gap, step], most_rows, BUNDLE_ASPECT, direction)
 }
 
+/// The bundles of a group as they were fired, seen from [`SweepMotion::pose`], and what they met.
+#[derive(Default)]
+pub(super) struct FiredGroup {
+    pub bundles: Vec<RayBundle>,
+    pub hits: Vec<Hits>,
+}
+
 impl SweepMotion<'_> {
-    /// Gives the rays as they were fired, seen from [`Self::pose`], and what they met.
-    pub fn cast(&self, tile: &RayTile, sight: &RayFilter, rays: &mut RayBundle, hits: &mut Hits) {
-        rays.sweep(&tile.rays, &tile.rows, self.middle_row, self.drift);
-        self.world.cast_into(hits, &self.pose, rays, sight);
+    /// `fired` may be left with more bundles than the group has.
+    pub fn cast(&self, group: &RayGroup, sight: &RayFilter, fired: &mut FiredGroup) {
+        let bundles = first(&mut fired.bundles, group.bundles.len());
+        for (rays, (still, tile)) in bundles.iter_mut().zip(group.iter()) {
+            rays.sweep(still, &tile.rows, self.middle_row, self.drift);
+        }
+        self.world.cast_group(first(&mut fired.hits, bundles.len()), &self.pose, bundles, sight);
     }
 }

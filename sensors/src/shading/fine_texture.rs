@@ -3,9 +3,9 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::Shader;
 use super::surfaces::HitSurfaces;
-use crate::lanes::{SimdVector3, load, noise, saturate};
+use super::{ShadedRays, Shader};
+use crate::lanes::{SimdVector3, noise, saturate};
 
 /// The size of each layer in metres, and its strength.
 const LAYERS: [(f32, f32); 4] = [(0.028, 1.2), (0.075, 1.3), (0.23, 0.9), (1.3, 0.4)];
@@ -15,17 +15,15 @@ impl Shader<'_> {
     #[inline(always)]
     pub(super) fn fine_texture<S: Simd>(
         &self,
-        surfaces: &HitSurfaces,
-        packet: usize,
-        direction: SimdVector3<S>,
-        point: SimdVector3<S>,
+        surfaces: &HitSurfaces<S>,
+        &ShadedRays { direction, point, .. }: &ShadedRays<S>,
     ) -> f32x16<S> {
         let simd = point.0[0].simd;
         // A pixel covers more of a surface that it meets at a slant.
-        let slant = SimdVector3::load(simd, &surfaces.normal, packet).dot(direction).abs().max(0.02).sqrt();
+        let slant = surfaces.normal.dot(direction).abs().max(0.02).sqrt();
         let footprint = point.dot(point).sqrt() * self.footprint[1] / slant;
         let SimdVector3([x, y, z]) = point + SimdVector3::splat(simd, self.eye.coords.cast());
-        let z = z * (load(simd, &surfaces.furrowed, packet) * -0.88 + 1.0);
+        let z = z * (surfaces.furrowed * -0.88 + 1.0);
         let (u, v) = (x * 0.6 + y * 0.8 + z * 0.75, y * 0.6 - x * 0.8 - z * 0.55);
         let mut sum = f32x16::splat(simd, 0.0);
         for (size, strength) in LAYERS {

@@ -4,20 +4,25 @@
 
 mod daylight;
 mod fine_texture;
+mod radiance;
+mod shadows;
 mod surfaces;
 
 use std::sync::Arc;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x16};
 use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use world::objects::Colour;
-use world::rays::{BUNDLE, CameraDetail, Hits, RayBundle, RayComponents, RayFilter};
+use world::rays::{BUNDLE, CameraDetail, Hits, RayBits, RayBundle, RayComponents, RayFilter, packet_of};
 use world::{LANES, World};
 
 pub use self::daylight::Daylight;
-use self::surfaces::HitSurfaces;
-use crate::lanes::{SimdVector3, decay, load, noise, saturate, store};
+pub(crate) use self::radiance::{Radiance, unpack};
+use self::shadows::{RaysToSun, ShadowCaster};
+use self::surfaces::{HitSurfaces, SurfaceLookup};
+use crate::lanes::{SimdVector3, decay, noise, saturate};
+use crate::ray_grid::first;
 
 /// The sizes, in metres, of the coarse, medium and fine mottle.
 const MOTTLES: [f32; 3] = [9.0, 0.6, 0.11];
@@ -26,10 +31,23 @@ const SHADOW_REACH: f32 = 200.0;
 /// Headlights further from the camera than this, in metres, light nothing that it would notice.
 const HEADLIGHT_REACH: f64 = 300.0;
 
-/// Linear red, green and blue for each ray of a bundle.
-#[derive(Debug, PartialEq)]
-#[repr(align(64))]
-pub(crate) struct Radiance(RayComponents);
+/// Memory for shading one group after another.
+#[derive(Default)]
+pub(crate) struct ShadingBuffers {
+    radiance: Vec<Radiance>,
+    sunshine: Vec<Radiance>,
+    to_sun: Vec<RaysToSun>,
+    shadows: ShadowCaster,
+}
+
+/// The rays of one packet, from the eye and along the world's axes.
+struct ShadedRays<S: Simd> {
+    direction: SimdVector3<S>,
+    range: f32x16<S>,
+    point: SimdVector3<S>,
+    /// Coarse, medium and fine.
+    noises: SimdVector3<S>,
+}
 
 /// Shades the bundles of one picture. All its vectors are from the eye, along the world's axes.
 pub(crate) struct Shader<'a> {
@@ -98,62 +116,90 @@ impl<'a> Shader<'a> {
         self.light.automatic_exposure()
     }
 
-    pub fn shade(&self, rays: &RayBundle, hits: &Hits) -> Radiance {
-        self.shade_at_level(Level::new(), rays, hits)
+    /// Gives the radiance for each bundle of a group.
+    pub fn shade<'b>(
+        &self,
+        group: &[RayBundle],
+        hits: &[Hits],
+        buffers: &'b mut ShadingBuffers,
+    ) -> &'b mut [Radiance] {
+        self.shade_at_level(Level::new(), group, hits, buffers)
     }
 
-    pub fn shade_at_level(&self, level: Level, rays: &RayBundle, hits: &Hits) -> Radiance {
-        dispatch!(level, simd => self.shade_with(simd, rays, hits))
+    pub fn shade_at_level<'b>(
+        &self,
+        level: Level,
+        group: &[RayBundle],
+        hits: &[Hits],
+        buffers: &'b mut ShadingBuffers,
+    ) -> &'b mut [Radiance] {
+        let (count, mut lookup) = (group.len(), SurfaceLookup::new(self));
+        let (radiance, sunshine) = (first(&mut buffers.radiance, count), first(&mut buffers.sunshine, count));
+        let to_sun = first(&mut buffers.to_sun, count);
+        dispatch!(level, simd => for (bundle, (rays, hits)) in group.iter().zip(hits).enumerate() {
+            let light = [&mut radiance[bundle].0, &mut sunshine[bundle].0, &mut to_sun[bundle].origins];
+            to_sun[bundle].asked = self.shade_bundle(simd, rays, hits, &mut lookup, light);
+        });
+        let scene = (self.world, &Isometry3::from(self.eye.coords), &self.casters);
+        buffers.shadows.keep_blocked(to_sun, hits, scene, self.light.towards_sun);
+        dispatch!(level, simd => for ((radiance, sunshine), to_sun) in radiance.iter_mut().zip(sunshine).zip(to_sun) {
+            radiance.add_unless(simd, sunshine, &to_sun.asked);
+        });
+        radiance
     }
 
+    /// Sets the light in the shade, what the sun would add, and where a ray to the sun would start. Gives the rays for
+    /// which that is to be cast.
     #[inline(always)]
-    fn shade_with<S: Simd>(&self, simd: S, rays: &RayBundle, hits: &Hits) -> Radiance {
-        let [mut directions, mut points, mut noises, mut radiance] = [[[0.0; BUNDLE]; 3]; 4];
-        for packet in 0..LANES {
-            let (direction, range) = (
-                SimdVector3::load(simd, rays.directions(), packet).turned(&self.turn),
-                load(simd, &hits.range, packet),
-            );
-            let point = SimdVector3::load(simd, rays.origins(), packet).turned(&self.turn)
+    fn shade_bundle<S: Simd>(
+        &self,
+        simd: S,
+        bundle: &RayBundle,
+        hits: &Hits,
+        lookup: &mut SurfaceLookup,
+        [radiance, sunshine, origins]: [&mut RayComponents; 3],
+    ) -> RayBits {
+        let (mut asked, black) = ([0; LANES], SimdVector3::splat(simd, Colour::zeros()));
+        for (packet, asked) in asked.iter_mut().enumerate() {
+            let direction = SimdVector3::load(simd, bundle.directions(), packet).turned(&self.turn);
+            let range = packet_of(simd, &hits.range, packet);
+            let point = SimdVector3::load(simd, bundle.origins(), packet).turned(&self.turn)
                 + direction * range.min(1e5);
-            direction.store(&mut directions, packet);
-            point.store(&mut points, packet);
-            self.add_texture(direction, point, range).store(&mut noises, packet);
-        }
-        let mut surfaces = HitSurfaces::find(self, hits, &points, &noises);
-        for packet in 0..LANES {
-            let normal = SimdVector3::load(simd, &surfaces.normal, packet).normalised();
-            let is_facing = normal.dot(SimdVector3::load(simd, &directions, packet)).simd_le(0.0);
-            normal.or(is_facing, normal * f32x16::splat(simd, -1.0)).store(&mut surfaces.normal, packet);
-        }
-        let sunlit = self.sunlit(simd, hits, &points, &surfaces.normal);
-        for packet in 0..LANES {
-            let (direction, range) =
-                (SimdVector3::load(simd, &directions, packet), load(simd, &hits.range, packet));
-            let (add_texture, is_hit) =
-                (SimdVector3::load(simd, &noises, packet), range.simd_lt(f32::INFINITY));
-            let mut colour = SimdVector3::splat(simd, self.light.horizon);
+            let rays = ShadedRays { direction, range, point, noises: self.noises(direction, point, range) };
+            let (is_hit, mut colour, mut added) =
+                (range.simd_lt(f32::INFINITY), SimdVector3::splat(simd, self.light.horizon), black);
             if is_hit.any_true() {
-                let point = SimdVector3::load(simd, &points, packet);
-                let lit = self.light_up(
-                    &surfaces,
-                    packet,
-                    [direction, point, add_texture],
-                    load(simd, &sunlit, packet),
-                );
-                colour = colour.towards(lit, decay(range.min(1e5) * self.light.extinction));
+                let mut surfaces = lookup.find(hits, packet, &rays);
+                let normal = surfaces.normal.normalised();
+                let normal = normal.or(normal.dot(direction).simd_le(0.0), black - normal);
+                surfaces.normal = normal;
+                let is_towards_sun = is_hit & normal.along(self.light.towards_sun).simd_gt(0.0);
+                *asked = (range.simd_lt(self.shadows_within) & is_towards_sun).to_bitmask() as u16;
+                // Lifted off its own surface, by more than that and its smoothed normal disagree.
+                (point + normal * (range.min(200.0) * 2e-4 + 0.02)).store(origins, packet);
+                let [shaded, by_sun] = self.light_up(&surfaces, &rays);
+                let clearness = decay(range.min(1e5) * self.light.extinction);
+                (colour, added) =
+                    (colour.towards(shaded, clearness), (by_sun * clearness).or(is_towards_sun, black));
             }
             if !is_hit.all_true() {
-                colour = colour.or(is_hit, self.sky(direction, add_texture));
+                colour = colour.or(is_hit, self.sky(direction, rays.noises));
             }
-            colour.store(&mut radiance, packet);
+            colour.store(radiance, packet);
+            added.store(sunshine, packet);
         }
-        Radiance(radiance)
+        asked
+    }
+
+    /// One of sixteen points from the eye.
+    #[inline(always)]
+    fn in_world<S: Simd>(&self, SimdVector3([x, y, z]): SimdVector3<S>, lane: usize) -> Point3<f64> {
+        self.eye + Vector3::new(x[lane], y[lane], z[lane]).cast()
     }
 
     /// Three sizes of noise, fixed to the world or to the sky. Detail finer than a pixel would only flicker.
     #[inline(always)]
-    fn add_texture<S: Simd>(
+    fn noises<S: Simd>(
         &self,
         SimdVector3([east, north, up]): SimdVector3<S>,
         point: SimdVector3<S>,
@@ -178,76 +224,24 @@ impl<'a> Shader<'a> {
         SimdVector3(noises)
     }
 
-    /// 1 where the sun reaches a point, and 0 where something is in its way.
+    /// Gives the light from a surface in the shade, and what the sun adds to it.
     #[inline(always)]
-    fn sunlit<S: Simd>(
-        &self,
-        simd: S,
-        hits: &Hits,
-        points: &RayComponents,
-        normals: &RayComponents,
-    ) -> [f32; BUNDLE] {
-        let (sun, mut sunlit) = (self.light.towards_sun, [1.0; BUNDLE]);
-        let mut origins = Box::new(*points);
-        let mut asked = [0; LANES];
-        for (packet, asked) in asked.iter_mut().enumerate() {
-            let (normal, range) = (SimdVector3::load(simd, normals, packet), load(simd, &hits.range, packet));
-            let is_turned_away = normal.along(sun).simd_le(0.0);
-            store(
-                is_turned_away.select(f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0)),
-                &mut sunlit,
-                packet,
-            );
-            *asked = (range.simd_lt(self.shadows_within) & !is_turned_away).to_bitmask() as u16;
-            // Lifted off its own surface, by more than that and its smoothed normal disagree.
-            (SimdVector3::load(simd, points, packet) + normal * (range.min(200.0) * 2e-4 + 0.02))
-                .store(&mut origins, packet);
-        }
-        let blocked = self.world.blocked(
-            &Isometry3::from(self.eye.coords),
-            &RayBundle::parallel(origins, sun),
-            &asked,
-            &self.casters,
-        );
-        for (packet, blocked) in blocked.into_iter().enumerate() {
-            let is_blocked = fearless_simd::mask32x16::from_bitmask(simd, blocked.into());
-            store(
-                is_blocked.select(f32x16::splat(simd, 0.0), load(simd, &sunlit, packet)),
-                &mut sunlit,
-                packet,
-            );
-        }
-        sunlit
-    }
-
-    #[inline(always)]
-    fn light_up<S: Simd>(
-        &self,
-        surfaces: &HitSurfaces,
-        packet: usize,
-        [direction, point, add_texture]: [SimdVector3<S>; 3],
-        sunlit: f32x16<S>,
-    ) -> SimdVector3<S> {
-        let (simd, light, SimdVector3([_, medium, fine])) = (sunlit.simd, &self.light, add_texture);
-        let tangle = load(simd, &surfaces.tangle, packet);
-        let normal = (SimdVector3::load(simd, &surfaces.normal, packet)
-            + SimdVector3([medium, fine, (medium + fine) * 0.5 + 0.4]) * tangle)
+    fn light_up<S: Simd>(&self, surfaces: &HitSurfaces<S>, rays: &ShadedRays<S>) -> [SimdVector3<S>; 2] {
+        let &ShadedRays { direction, point, noises: SimdVector3([_, medium, fine]), .. } = rays;
+        let (simd, light, tangle) = (fine.simd, &self.light, surfaces.tangle);
+        let normal = (surfaces.normal + SimdVector3([medium, fine, (medium + fine) * 0.5 + 0.4]) * tangle)
             .normalised();
         let mut mottle = medium * 0.7 + fine;
         if self.casters.detail.is_some() {
-            mottle = mottle * 0.7 + self.fine_texture(surfaces, packet, direction, point);
+            mottle = mottle * 0.7 + self.fine_texture(surfaces, rays);
         }
-        let colour = SimdVector3::load(simd, &surfaces.colour, packet)
-            * (load(simd, &surfaces.grain, packet) * mottle + 1.0).max(0.1);
+        let colour = surfaces.colour * (surfaces.grain * mottle + 1.0).max(0.1);
 
         // Leaves pass some sunlight on, and the ground throws some back up.
-        let up = normal.0[2];
-        let sunshine =
-            normal.along(light.towards_sun).max(0.0) * sunlit + tangle * 0.14 + (up * -0.07 + 0.07);
-        let mut lighting = SimdVector3::splat(simd, light.sun) * sunshine
-            + SimdVector3::splat(simd, light.sky) * (up * 0.3 + 0.7);
-        let glow = load(simd, &surfaces.glow, packet) * (0.12 * light.darkness);
-        lighting = lighting + SimdVector3([glow; 3]);
+        let (up, sun) = (normal.0[2], SimdVector3::splat(simd, light.sun));
+        let mut lighting = sun * (tangle * 0.14 + (up * -0.07 + 0.07))
+            + SimdVector3::splat(simd, light.sky) * (up * 0.3 + 0.7)
+            + SimdVector3([surfaces.glow * (0.12 * light.darkness); 3]);
         for (place, axes) in &self.headlights {
             lighting =
                 lighting + headlight(point - SimdVector3::splat(simd, *place), normal, axes, light.darkness);
@@ -255,9 +249,10 @@ impl<'a> Shader<'a> {
 
         // Schlick's approximation, from a mirror share that is raised to show the sky in windows.
         let slant = normal.dot(direction).min(0.0) + 1.0;
-        let mirrored = load(simd, &surfaces.gloss, packet) * (slant * slant * slant * slant * 0.7 + 0.06);
-        (colour * lighting)
-            .towards(SimdVector3::splat(simd, light.horizon.lerp(&light.zenith, 0.35)), mirrored)
+        let mirrored = surfaces.gloss * (slant * slant * slant * slant * 0.7 + 0.06);
+        let mirrored_sky = SimdVector3::splat(simd, light.horizon.lerp(&light.zenith, 0.35));
+        let sunshine = normal.along(light.towards_sun).max(0.0) * (-mirrored + 1.0);
+        [(colour * lighting).towards(mirrored_sky, mirrored), colour * sun * sunshine]
     }
 
     #[inline(always)]
@@ -300,43 +295,4 @@ fn headlight<S: Simd>(
     let beam = spread * spread * (saturate(up * -9.0 + 0.7) + 0.06);
     SimdVector3::splat(simd, BRIGHTNESS * strength)
         * (beam * (normal.dot(outward).abs() * 0.6 + 0.4) / (square + 70.0))
-}
-
-impl Radiance {
-    pub fn mean(samples: impl ExactSizeIterator<Item = Self>) -> Self {
-        let (share, mut mean) = (1.0 / samples.len() as f32, [[0.0; BUNDLE]; 3]);
-        for Self(sample) in samples {
-            mean.as_flattened_mut()
-                .iter_mut()
-                .zip(sample.as_flattened())
-                .for_each(|(sum, light)| *sum += light * share);
-        }
-        Self(mean)
-    }
-
-    /// Each ray's `0x00RRGGBB`, through a gamma of 2, which is close to sRGB's curve.
-    pub fn tone_map(&self, exposure: f32) -> [u32; BUNDLE] {
-        dispatch!(Level::new(), simd => self.tone_map_with(simd, exposure))
-    }
-
-    #[inline(always)]
-    fn tone_map_with<S: Simd>(&self, simd: S, exposure: f32) -> [u32; BUNDLE] {
-        let mut pixels = [0; BUNDLE];
-        for (packet, pixels) in pixels.chunks_exact_mut(LANES).enumerate() {
-            let mut packed = u32x16::splat(simd, 0);
-            for channel in &self.0 {
-                let level = saturate(load(simd, channel, packet) * exposure).sqrt() * 255.0 + 0.5;
-                packed = (packed << 8) | level.to_int::<i32x16<S>>().bitcast::<u32x16<S>>();
-            }
-            packed.store_slice(pixels);
-        }
-        pixels
-    }
-}
-
-/// Red, green and blue of a developed pixel.
-#[inline]
-pub(crate) fn unpack(pixel: u32) -> [u8; 3] {
-    let [_, red, green, blue] = pixel.to_be_bytes();
-    [red, green, blue]
 }

@@ -195,8 +195,12 @@ fn check_size(area: MapRectangle, spacing: f64) -> Result<(), InputError> {
 
 /// A crease that falls between two vertices is cut off, by a quarter of their spacing times its change of slope.
 fn spacing_to_follow(surface: &dyn HeightSurface, cell: f64, area: MapRectangle) -> f64 {
-    let faithful =
-        (4.0 * TOLERANCE / surface.sharpest_crease()).clamp(*USEFUL_SPACING.start(), *USEFUL_SPACING.end());
+    let [finest, coarsest] = [*USEFUL_SPACING.start(), *USEFUL_SPACING.end()];
+    let faithful = if cell <= finest {
+        cell
+    } else {
+        (4.0 * TOLERANCE / surface.sharpest_crease()).clamp(finest, coarsest)
+    };
     let affordable = (area.size().product() / REFINEMENT_BUDGET).sqrt();
     // In whole centimetres, so that the last digits of a projection do not choose the grid.
     (faithful.max(affordable).min(cell) * 100.0).round().max(1.0) / 100.0

@@ -126,6 +126,10 @@ impl HeightSurface for Vec<TileWindow> {
         let (mut sum, mut weight, mut is_inside, mut borders_a_hole) = (0.0, 0.0, false, false);
         for tile in self {
             let at = tile.window.locate(point);
+            let inner = tile.window.interpolate_inside(&tile.elevations, at);
+            if !inner.is_nan() {
+                return inner;
+            }
             let (mut tile_sum, mut tile_weight) = (0.0, 0.0);
             for (index, share) in tile.window.neighbours(at) {
                 match f64::from(tile.elevations[index]) {

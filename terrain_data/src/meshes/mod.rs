@@ -2,6 +2,7 @@
 
 mod collada;
 mod gltf;
+mod mtl;
 mod obj;
 mod stl;
 mod textures;

@@ -1,45 +1,46 @@
 //! Wavefront OBJ, in the colours of its vertices or else of its materials, and with their textures.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use config::InputError;
 use geo::{Polygon, TriangulateEarcut};
 use nalgebra::{Point3, Vector3};
-use world::objects::{Colour, Material, Texture, TexturePatch, TextureWrap, Triangle};
+use world::objects::{Colour, Material, Texture, TexturePatch, Triangle};
 
+use super::mtl::{self, statement};
 use super::textures::TextureLoader;
 use super::{GREY, check_size, unreadable};
 
 pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
+    let text = config::read_text(path)?;
+    let named =
+        |wanted| text.lines().map(statement).filter(move |(keyword, _)| *keyword == wanted).map(|it| it.1);
+    let materials: Vec<_> = named("mtllib").flat_map(|names| mtl::read(path, names)).collect();
+    let indices: HashMap<_, _> = materials.iter().map(|material| material.name.clone()).zip(0..).collect();
+    // Blender writes these for a face with no material.
+    let is_missing = |name: &&str| !indices.contains_key(*name) && !["None", "(null)"].contains(name);
+    if let Some(name) = named("mtllib").next().and(named("usemtl").find(is_missing)) {
+        let warning = format!("the material `{name}` of {} is not found, so it is grey", path.display());
+        warnings.push(InputError::new(warning).help("put its .mtl file beside it"));
+    }
+    // tobj would take a line of over two points for a face.
+    let shapes = text.lines().filter(|line| !["l", "mtllib"].contains(&statement(line).0));
+    let shapes: Vec<_> = ["mtllib"].into_iter().chain(shapes).collect();
     let options = tobj::LoadOptions { ignore_lines: true, ignore_points: true, ..Default::default() };
-    let read_materials = |name: &Path| {
-        // Exporters often write the folder of their own machine.
-        let name = PathBuf::from(name.to_string_lossy().replace('\\', "/"));
-        let text = config::read_text(&path.with_file_name(&name))
-            .or_else(|_| config::read_text(&path.with_file_name(name.file_name().unwrap_or_default())));
-        tobj::load_mtl_buf(&mut text.map_err(|_| tobj::LoadError::OpenFileFailed)?.as_bytes())
-    };
-    let (models, materials) =
-        tobj::load_obj_buf(&mut config::read_text(path)?.as_bytes(), &options, read_materials)
-            .map_err(|error| unreadable(path, error))?;
-    let materials = materials.unwrap_or_else(|_| {
-        let warning =
-            InputError::new(format!("the materials of {} cannot be read, so it is grey", path.display()));
-        warnings.push(warning.help("put its .mtl file beside it"));
-        Vec::new()
-    });
+    let library = |_: &Path| Ok((vec![tobj::Material::default(); materials.len()], indices.clone()));
+    let (models, _) = tobj::load_obj_buf(&mut shapes.join("\n").as_bytes(), &options, library)
+        .map_err(|error| unreadable(path, error))?;
     check_size(path, models.iter().map(|model| model.mesh.indices.len() / 3).sum())?;
+    let is_in_bytes = models.iter().flat_map(|model| &model.mesh.vertex_color).any(|level| *level >= 2.0);
 
     let (mut triangles, mut textures) = (Vec::new(), TextureLoader::new(path, warnings));
     for tobj::Model { mesh, .. } in &models {
-        let diffuse = mesh.material_id.and_then(|index| materials.get(index)?.diffuse);
+        let own = mesh.material_id.and_then(|index| materials.get(index));
         let of_vertex = |values: &[f32], index: u32| values.as_chunks::<3>().0.get(index as usize).copied();
-        let picture = mesh.material_id.and_then(|index| materials.get(index)?.diffuse_texture.as_deref());
-        let texture = picture.and_then(|picture| {
-            let wrap = if picture.contains("-clamp on") { TextureWrap::Clamp } else { TextureWrap::Repeat };
-            textures.file(without_options(picture), [wrap; 2])
-        });
+        let picture = own.and_then(|own| own.picture.as_ref());
+        let texture = picture.and_then(|(name, wrap)| textures.file(name, [*wrap; 2]));
         let (mut rest, mut rest_in_texture) = (mesh.indices.as_slice(), mesh.texcoord_indices.as_slice());
         // The sizes are left out when all faces are triangles.
         let mut sizes = mesh.face_arities.iter().map(|&size| size as usize).chain(std::iter::repeat(3));
@@ -49,7 +50,10 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
                 .filter_map(|&index| of_vertex(&mesh.positions, index))
                 .map(Point3::from)
                 .collect();
-            let colour = face.first().and_then(|&index| of_vertex(&mesh.vertex_color, index)).or(diffuse);
+            let colour = face.first().and_then(|&index| of_vertex(&mesh.vertex_color, index));
+            let colour =
+                colour.map(|levels| levels.map(|level| if is_in_bytes { level / 255.0 } else { level }));
+            let colour = colour.or(own.and_then(|own| own.colour));
             let material = Material { colour: colour.map_or(GREY.colour, Into::into), ..GREY };
             let in_texture = rest_in_texture.split_off(..face.len()).unwrap_or_default();
             let coordinates =
@@ -58,17 +62,6 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
         }
     }
     Ok(triangles)
-}
-
-/// Options such as `-s 1 1 1` may stand before the name of a picture, and the name may have spaces.
-fn without_options(mut picture: &str) -> &str {
-    let is_option =
-        |word: &str| word.starts_with('-') || word.parse::<f32>().is_ok() || ["on", "off"].contains(&word);
-    let has_options = picture.starts_with('-');
-    while let Some((_, rest)) = picture.split_once(' ').filter(|(word, _)| has_options && is_option(word)) {
-        picture = rest.trim_start();
-    }
-    picture
 }
 
 /// The triangles of a face. `coordinates` gives each corner's place in the texture, counted from the bottom up.
@@ -119,5 +112,28 @@ mod tests {
             let facing = |[a, b, c]: [usize; 3]| (face[b] - face[a]).cross(&(face[c] - face[a])).z;
             assert_eq!(triangulate(&face).into_iter().map(facing).collect::<Vec<_>>(), [way; 2]);
         }
+    }
+
+    #[test]
+    fn lines_are_no_faces_and_materials_are_found_as_exporters_name_them() {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |end: &str| {
+            let (path, mut warnings) = (folder.path().join("a.obj"), Vec::new());
+            std::fs::write(&path, format!("v 0 0 0\nv 1 0 0\nv 0 1 0\nl 1 2 3 1\n{end}\nf -3 -2 -1\n"))
+                .unwrap();
+            let triangles = read(&path, &mut warnings).unwrap();
+            (triangles.iter().map(|it| it.material.colour.x).collect::<Vec<_>>(), warnings.len())
+        };
+        std::fs::write(folder.path().join("a.mtl"), "newmtl dark\nKa 0.1\nKd 0.25\n").unwrap();
+        std::fs::write(folder.path().join("b.mtl"), "newmtl red paint\n\tKd 1 0 0 # bright\nNs\n").unwrap();
+        assert_eq!(read("mtllib a.mtl b.mtl\nusemtl dark"), (vec![0.25], 0));
+        assert_eq!(read("usemtl red paint\nmtllib C:\\models\\b.mtl"), (vec![1.0], 0));
+        assert_eq!(read("mtllib a.mtl\nusemtl red paint"), (vec![GREY.colour.x], 1));
+        let coloured = "v 0 0 0 51 0 0\nv 1 0 0 51 0 0\nv 0 1 0 51 0 0\nf 1 2 3\n";
+        std::fs::write(folder.path().join("c.obj"), coloured).unwrap();
+        assert_eq!(
+            super::read(&folder.path().join("c.obj"), &mut Vec::new()).unwrap()[0].material.colour.x,
+            0.2
+        );
     }
 }

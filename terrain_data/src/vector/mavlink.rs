@@ -67,6 +67,7 @@ pub(crate) struct MavlinkPlan {
     pub not_followed: Vec<String>,
     /// The corners so far of a fence, and its command.
     corners: (Vec<GeoPoint>, u32),
+    inclusion_group: Option<f64>,
 }
 
 /// The numbers of one item. Those that it lacks are NaN.
@@ -88,6 +89,7 @@ impl MavlinkPlan {
             account,
             not_followed: Vec::new(),
             corners: (Vec::new(), 0),
+            inclusion_group: None,
         }
     }
 
@@ -99,11 +101,17 @@ impl MavlinkPlan {
     }
 
     fn add(&mut self, command: &MavlinkItem, place: &SourceLocation) -> Result<(), InputError> {
-        let MavlinkItem { id, parameters: [first, .., lat, lon, height], label, .. } = command;
+        let MavlinkItem { id, parameters: [first, second, .., lat, lon, height], label, .. } = command;
         let named =
             |table: &[(u32, &'static str)]| table.iter().find(|(own, _)| own == id).map(|(_, name)| *name);
         let (is_waypoint, stop, has_place) = (WAYPOINTS.contains(id), named(&STOPS), (lat + lon).is_finite());
         if FENCES.contains(id) {
+            if id % 2 == 1 && second.is_finite() && *self.inclusion_group.get_or_insert(*second) != *second {
+                let error = place.error(
+                    "this plan has several groups of keep-in fences, of which any one may hold the vehicle",
+                );
+                return Err(error.help("draw one fence round them all"));
+            }
             return self.add_to_fence(*id, *first, GeoPoint { lat: *lat, lon: *lon }, place);
         }
         if is_waypoint && !has_place {
@@ -298,4 +306,18 @@ fn not_an_item(place: &SourceLocation) -> InputError {
     place
         .error("this is not a mission item")
         .help("it has 12 numbers: index, current, frame, command, four parameters, lat, lon, height and autocontinue")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keep_in_fences_of_several_groups_are_refused() {
+        let circle = |group: u32| format!("0\t0\t0\t5003\t50\t{group}\t0\t0\t47.1\t-88.5\t0\t1\n");
+        let read =
+            |group| waypoints(&format!("QGC WPL 110\n{}{}", circle(0), circle(group)), Path::new("plan"));
+        assert_eq!(read(0).map(|plan| plan.fences.len()).ok(), Some(2));
+        assert!(read(1).is_err_and(|error| error.message.contains("several groups")));
+    }
 }

@@ -37,6 +37,8 @@ pub(crate) struct HeightQuadtreeLevel {
 pub(crate) struct ChildBounds {
     pub low: [f32; BRANCH * BRANCH],
     pub high: [f32; BRANCH * BRANCH],
+    /// No slope has a greater square. It is infinite where the ground has been reshaped.
+    pub steepest: [f32; BRANCH * BRANCH],
 }
 
 impl HeightQuadtreeLevel {
@@ -252,14 +254,37 @@ impl HeightGrid {
     }
 
     fn build_tree(&mut self) {
-        let empty = ChildBounds { low: [f32::INFINITY; 16], high: [f32::NEG_INFINITY; 16] };
+        let empty =
+            ChildBounds { low: [f32::INFINITY; 16], high: [f32::NEG_INFINITY; 16], steepest: [0.0; 16] };
         let mut nodes = self.blocks();
         while self.levels.is_empty() || nodes != [1, 1] {
             nodes = nodes.map(|children| children.div_ceil(BRANCH));
             self.levels
                 .push(HeightQuadtreeLevel { columns: nodes[0], nodes: vec![empty; nodes[0] * nodes[1]] });
         }
-        self.blocks_under(self.area()).for_each(|block| self.fit_block(block));
+        // For each column of a row of blocks: the least height, negated; the greatest; and the greatest steps.
+        let (columns, per_square) = (self.columns, self.spacing.powi(-2) as f32);
+        let mut most = [(); 4].map(|()| vec![0.0; columns]);
+        for row in 0..self.blocks()[1] {
+            most.iter_mut().for_each(|most| most.fill(f32::NEG_INFINITY));
+            let [depths, heights, to_east, to_north] = &mut most;
+            let lines = self.heights[row * BRANCH * columns..].chunks(columns).take(BRANCH + 1);
+            for line in lines.clone() {
+                raise(depths, line.iter().map(|height| -height));
+                raise(heights, line.iter().copied());
+                raise(to_east, line.iter().zip(&line[1..]).map(|(west, east)| (east - west).abs()));
+            }
+            for (south, north) in lines.clone().zip(lines.skip(1)) {
+                raise(to_north, south.iter().zip(north).map(|(south, north)| (north - south).abs()));
+            }
+            for column in 0..self.blocks()[0] {
+                let within = column * BRANCH..columns.min(column * BRANCH + BRANCH + 1);
+                let [depth, high, east, north] = most
+                    .each_ref()
+                    .map(|most| most[within.clone()].iter().copied().fold(f32::NEG_INFINITY, greater));
+                self.widen([column, row], [-depth, high, (east * east + north * north) * per_square]);
+            }
+        }
     }
 
     fn fit_block(&mut self, [column, row]: [usize; 2]) {
@@ -274,17 +299,33 @@ impl HeightGrid {
     }
 
     /// Makes the bounds of a block, and of the nodes above it, hold the heights from `low` to `high`.
-    pub(crate) fn widen_block(&mut self, [mut column, mut row]: [usize; 2], low: f32, high: f32) {
+    pub(crate) fn widen_block(&mut self, block: [usize; 2], low: f32, high: f32) {
+        self.widen(block, [low, high, f32::INFINITY]);
+    }
+
+    #[inline]
+    fn widen(&mut self, [mut column, mut row]: [usize; 2], [low, high, steepness]: [f32; 3]) {
         for level in &mut self.levels {
             let child = row % BRANCH * BRANCH + column % BRANCH;
             (column, row) = (column / BRANCH, row / BRANCH);
             let node = &mut level.nodes[row * level.columns + column];
-            if node.low[child] <= low && high <= node.high[child] {
+            if node.low[child] <= low && high <= node.high[child] && steepness <= node.steepest[child] {
                 return;
             }
             (node.low[child], node.high[child]) = (node.low[child].min(low), node.high[child].max(high));
+            node.steepest[child] = node.steepest[child].max(steepness);
         }
     }
+}
+
+/// `known`, if `other` is NaN. Unlike `max`, it is one instruction.
+#[inline]
+fn greater(known: f32, other: f32) -> f32 {
+    if other > known { other } else { known }
+}
+
+fn raise(known: &mut [f32], others: impl Iterator<Item = f32>) {
+    known.iter_mut().zip(others).for_each(|(known, other)| *known = greater(*known, other));
 }
 
 #[cfg(test)]

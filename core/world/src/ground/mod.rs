@@ -6,6 +6,8 @@ mod nearby;
 mod ruts;
 
 pub use area::MapRectangle;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16};
 pub use grid::HeightGrid;
 use nalgebra::{Point2, Vector2, Vector3};
 
@@ -93,7 +95,7 @@ impl Ground {
         let slopes = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[x, y]| grid.slope_at_vertex(column + x, row + y));
         Some(GroundInterpolationCell {
             corner: grid.position(column, row),
-            per_metre: 1.0 / grid.spacing(),
+            per_metre: 1.0 / grid.spacing() as f32,
             slopes,
         })
     }
@@ -162,18 +164,29 @@ impl Ground {
 #[derive(Clone, Copy, Debug)]
 pub struct GroundInterpolationCell {
     corner: Point2<f64>,
-    per_metre: f64,
+    per_metre: f32,
     /// At the south-west, south-east, north-west and north-east corners.
     slopes: [Vector2<f32>; 4],
 }
 
 impl GroundInterpolationCell {
-    /// The rise per metre east and north at a point; `None` outside the cell.
-    #[inline]
-    pub fn slope(&self, point: Point2<f64>) -> Option<Vector2<f32>> {
-        let within = ((point - self.corner) * self.per_metre).cast::<f32>();
-        let [south, north] = [0, 2].map(|west| self.slopes[west].lerp(&self.slopes[west + 1], within.x));
-        ((within.x - 0.5).abs().max((within.y - 0.5).abs()) <= 0.5001).then(|| south.lerp(&north, within.y))
+    /// For sixteen points so far east and north of `origin`: which are in the cell, and the rise per metre east and
+    /// north at each.
+    #[inline(always)]
+    pub fn slopes<S: Simd>(
+        &self,
+        origin: Point2<f64>,
+        [east, north]: [f32x16<S>; 2],
+    ) -> (mask32x16<S>, [f32x16<S>; 2]) {
+        let from_corner = (origin - self.corner).cast::<f32>();
+        let (x, y) = ((east + from_corner.x) * self.per_metre, (north + from_corner.y) * self.per_metre);
+        let ([south_west, south_east, north_west, north_east], mut slopes) = (self.slopes, [x; 2]);
+        for (axis, slope) in slopes.iter_mut().enumerate() {
+            let below = x * (south_east[axis] - south_west[axis]) + south_west[axis];
+            let above = x * (north_east[axis] - north_west[axis]) + north_west[axis];
+            *slope = below + (above - below) * y;
+        }
+        ((x - 0.5).abs().max((y - 0.5).abs()).simd_le(0.5001), slopes)
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use nalgebra::{Point3, Vector3};
 
+use super::shells::outward_signs;
 use super::tree::{BoundingBox, BoundingVolumeTree};
 use super::{Colour, TexturePatch, linear};
 use crate::LANES;
@@ -77,6 +78,8 @@ pub struct Mesh {
     pub(crate) tree: BoundingVolumeTree,
     /// One to each leaf of the tree.
     pub(crate) batches: Vec<TriangleBatch>,
+    /// What [`outward_signs`] gives for each batch, once a ray has needed it.
+    outward: OnceLock<Vec<[f32; LANES]>>,
     /// Batch by batch.
     pub(crate) faces: Vec<Face>,
     bounds: BoundingBox,
@@ -149,6 +152,7 @@ impl Mesh {
             bounds: BoundingBox::of_all(&boxes),
             radius: corners.map(|corner| corner.coords.xy().norm()).fold(0.0, f32::max),
             cylinder: None,
+            outward: OnceLock::new(),
             textures: order[..textured].iter().map(|&index| textures[index as usize].take()).collect(),
             crown: None,
         }
@@ -197,6 +201,17 @@ impl Mesh {
         let mesh = level.and_then(|level| self.crown.as_ref()?.1[level as usize].get()).unwrap_or(self);
         &mesh.cylinder.as_ref().map_or(&mesh.faces, |cylinder| &cylinder.faces)
             [(index % (1 << FACE_BITS)) as usize]
+    }
+
+    /// It has nothing for a mesh with no closed part.
+    #[inline]
+    pub(crate) fn outward(&self) -> &[[f32; LANES]] {
+        self.outward.get_or_init(|| {
+            let mut signs = outward_signs(self.faces.len(), |index| self.corners(index));
+            let is_any_closed = signs.iter().any(|sign| *sign != 0.0);
+            signs.resize(if is_any_closed { self.batches.len() * LANES } else { 0 }, 0.0);
+            signs.as_chunks().0.to_vec()
+        })
     }
 
     /// The box that holds it.

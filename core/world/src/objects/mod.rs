@@ -7,6 +7,7 @@ mod mesh_builder;
 pub mod models;
 pub(crate) mod randomness;
 mod set;
+mod shells;
 mod texture;
 pub(crate) mod tree;
 
@@ -19,6 +20,7 @@ pub use mesh_builder::MeshBuilder;
 use nalgebra::{Isometry3, Point3, Vector3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub(crate) use set::ObjectGroup;
 pub use set::ObjectSet;
 pub use texture::{Texture, TextureLevel, TexturePatch, TextureWrap};
 pub use tree::BoundingBox;

@@ -10,14 +10,26 @@ pub type RayComponents = [[f32; BUNDLE]; 3];
 
 /// A bundle of rays in a sensor's frame, packet after packet.
 ///
-/// All must point within about 60° of their mean. The closer those of a packet lie, the faster the cast.
+/// The closer those of a packet lie, the faster the cast.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct RayBundle {
     directions: RayComponents,
     /// `None` if all start at the sensor's origin.
-    origins: Option<Box<RayComponents>>,
+    origins: Option<Box<Origins>>,
     pub(super) shape: RayBundleKind,
+    /// Of the directions, roughly.
+    pub(super) mean: Vector3<f32>,
+}
+
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Origins(RayComponents);
+
+impl Default for Origins {
+    fn default() -> Self {
+        Self(ZEROS)
+    }
 }
 
 /// What the rays have in common.
@@ -35,7 +47,7 @@ static ZEROS: RayComponents = [[0.0; BUNDLE]; 3];
 
 impl Default for RayBundle {
     fn default() -> Self {
-        Self { directions: ZEROS, origins: None, shape: RayBundleKind::Central }
+        Self { directions: ZEROS, origins: None, shape: RayBundleKind::Central, mean: Vector3::zeros() }
     }
 }
 
@@ -46,14 +58,25 @@ impl RayBundle {
         for (ray, direction) in (0..BUNDLE).map(direction).enumerate() {
             (0..3).for_each(|axis| directions[axis][ray] = direction[axis]);
         }
-        Self { directions, origins: None, shape: RayBundleKind::Central }
+        let mean = directions.each_ref().map(|axis| axis.iter().sum::<f32>() / BUNDLE as f32).into();
+        Self { directions, origins: None, shape: RayBundleKind::Central, mean }
     }
 
     /// Rays in one unit direction.
+    pub fn parallel(origins: RayComponents, direction: Vector3<f32>) -> Self {
+        let mut rays = Self::default();
+        *rays.make_parallel(direction) = origins;
+        rays
+    }
+
+    /// Becomes such rays, and gives their origins to be set.
     #[inline]
-    pub fn parallel(origins: Box<RayComponents>, direction: Vector3<f32>) -> Self {
-        let directions = [[direction.x; BUNDLE], [direction.y; BUNDLE], [direction.z; BUNDLE]];
-        Self { directions, origins: Some(origins), shape: RayBundleKind::Parallel }
+    pub fn make_parallel(&mut self, direction: Vector3<f32>) -> &mut RayComponents {
+        if (self.shape, self.mean) != (RayBundleKind::Parallel, direction) {
+            self.directions = [[direction.x; BUNDLE], [direction.y; BUNDLE], [direction.z; BUNDLE]];
+            (self.shape, self.mean) = (RayBundleKind::Parallel, direction);
+        }
+        &mut self.origins.get_or_insert_default().0
     }
 
     /// Becomes the directions of `still` from a sensor that moves while it fires, as seen from its pose at the time
@@ -61,16 +84,15 @@ impl RayBundle {
     ///
     /// In a unit of time it shifts and turns by `drift`, along its own axes. The turn is taken to be small.
     pub fn sweep(&mut self, still: &Self, times: &[f32; BUNDLE], middle: f32, drift: [Vector3<f32>; 2]) {
-        self.shape = RayBundleKind::Skew;
-        let (origins, directions) =
-            (self.origins.get_or_insert_with(|| Box::new(ZEROS)), &mut self.directions);
+        (self.shape, self.mean) = (RayBundleKind::Skew, still.mean);
+        let (origins, directions) = (&mut self.origins.get_or_insert_default().0, &mut self.directions);
         dispatch!(Level::new(), _ => sweep(origins, directions, &still.directions, times, middle, drift));
     }
 
     /// Where each starts.
     #[inline]
     pub fn origins(&self) -> &RayComponents {
-        self.origins.as_deref().unwrap_or(&ZEROS)
+        self.origins.as_deref().map_or(&ZEROS, |origins| &origins.0)
     }
 
     /// Where each points.

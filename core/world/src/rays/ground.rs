@@ -1,13 +1,13 @@
-//! Carries a beam down the ground's tree of bounds, front to back, to its triangles.
+//! The ground's tree of bounds and its triangles, as a beam sees them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
-use nalgebra::Vector3;
+use fearless_simd::{f32x4, f32x16, u32x16};
+use nalgebra::{Point3, Vector3};
 
 use super::Target;
-use super::frusta::{BoxBatch, CandidateBox, Frusta};
-use super::lanes::{SetBitIndices, rotate};
-use super::traversal::BundleTraversal;
+use super::beam::Beam;
+use super::lanes::{SetBitIndices, SimdVectors, rotate};
+use super::traversal::BoxBatch;
 use super::triangles::SimdTriangles;
 use crate::ground::grid::BRANCH;
 use crate::{Ground, HeightGrid, LANES};
@@ -17,63 +17,58 @@ const EAST: [f32; LANES] = [0., 1., 2., 3., 0., 1., 2., 3., 0., 1., 2., 3., 0., 
 const NORTH: [f32; LANES] = [0., 0., 0., 0., 1., 1., 1., 1., 2., 2., 2., 2., 3., 3., 3., 3.];
 
 /// A square of a grid: a block of cells at height 0, a node of the tree above that.
-#[derive(Clone, Copy, Default)]
-struct GridSquare {
-    /// Which of the views made so far.
-    view: usize,
-    height: usize,
-    column: usize,
-    row: usize,
+#[derive(Clone, Copy)]
+pub(super) struct GridSquare {
+    pub height: u32,
+    column: u32,
+    row: u32,
+}
+
+impl GridSquare {
+    #[inline(always)]
+    pub fn child(self, lane: usize) -> Self {
+        let (lane, branch) = (lane as u32, BRANCH as u32);
+        let (column, row) = (self.column * branch + lane % branch, self.row * branch + lane / branch);
+        Self { height: self.height - 1, column, row }
+    }
 }
 
 /// A grid as seen from the beam's apex. Counting from the vertex nearest the apex keeps `f32` precise.
-struct GridFromRayOrigin<'a> {
+pub(super) struct GridView<'a> {
     ground: &'a Ground,
     grid: &'a HeightGrid,
-    spacing: f32,
+    pub spacing: f32,
     per_metre: f32,
     apex_vertex: [f64; 2],
     /// From the apex to that vertex, at z = 0.
     shift: Vector3<f32>,
 }
 
-#[inline(always)]
-pub(super) fn cast<S: Simd>(beam: &mut BundleTraversal<S>, frusta: &Frusta<S>, ground: &Ground) {
-    let mut views = vec![GridFromRayOrigin::new(ground, beam)];
-    let mut stack = Vec::with_capacity(64);
-    views[0].push_children(beam, frusta, views[0].root(0), &mut stack);
-    while let Some((candidate, square)) = stack.pop() {
-        let packets = frusta.packets_meeting(beam, &candidate);
-        if packets.is_empty() {
-            continue;
-        }
-        let view = &views[square.view];
-        if square.height > 0 {
-            view.push_children(beam, frusta, square, &mut stack);
-        } else if let Some(finer) = view.ground.finer([square.column, square.row]) {
-            let view = GridFromRayOrigin::new(finer, beam);
-            stack.push((candidate, view.root(views.len())));
-            views.push(view);
-        } else {
-            view.meet_block(beam, packets, square);
-        }
-    }
-}
-
-impl<'a> GridFromRayOrigin<'a> {
+impl<'a> GridView<'a> {
     #[inline(always)]
-    fn new<S: Simd>(ground: &'a Ground, beam: &BundleTraversal<S>) -> Self {
+    pub fn new(ground: &'a Ground, apex: Point3<f64>) -> Self {
         let grid = ground.base();
-        let from_corner = beam.apex.xy() - grid.position(0, 0);
+        let from_corner = apex.xy() - grid.position(0, 0);
         let apex_vertex = (from_corner / grid.spacing()).map(f64::round);
-        let shift = (apex_vertex * grid.spacing() - from_corner).push(-beam.apex.z).cast();
+        let shift = (apex_vertex * grid.spacing() - from_corner).push(-apex.z).cast();
         let spacing = grid.spacing() as f32;
         Self { ground, grid, spacing, per_metre: 1.0 / spacing, apex_vertex: apex_vertex.into(), shift }
     }
 
     #[inline(always)]
-    fn root(&self, view: usize) -> GridSquare {
-        GridSquare { view, height: self.grid.levels.len(), column: 0, row: 0 }
+    pub fn root(&self) -> GridSquare {
+        GridSquare { height: self.grid.levels.len() as u32, column: 0, row: 0 }
+    }
+
+    /// The grid that takes the place of a block, if any does.
+    #[inline(always)]
+    pub fn finer(&self, block: GridSquare, apex: Point3<f64>) -> Option<Self> {
+        Some(Self::new(self.ground.finer([block.column as usize, block.row as usize])?, apex))
+    }
+
+    #[inline(always)]
+    pub fn is_refined(&self, block: GridSquare) -> bool {
+        self.ground.finer([block.column as usize, block.row as usize]).is_some()
     }
 
     /// The x and y, from the apex, of sixteen vertices `stride` apart, the first at `[column, row]`.
@@ -85,84 +80,90 @@ impl<'a> GridFromRayOrigin<'a> {
     }
 
     #[inline(always)]
-    fn push_children<S: Simd>(
-        &self,
-        beam: &BundleTraversal<S>,
-        frusta: &Frusta<S>,
-        parent: GridSquare,
-        stack: &mut Vec<(CandidateBox, GridSquare)>,
-    ) {
-        let bounds = self.grid.levels[parent.height - 1].node(parent.column, parent.row);
-        let (low, high) =
-            (f32x16::from_slice(beam.simd, &bounds.low), f32x16::from_slice(beam.simd, &bounds.high));
-        let cells = BRANCH.pow(parent.height as u32);
-        let (column, row) = (parent.column * BRANCH, parent.row * BRANCH);
-        let [west, south] = self.lattice(beam.simd, [column * cells, row * cells], cells as f32);
-        let half_width = f32x16::splat(beam.simd, cells as f32 * self.spacing / 2.0);
-        let boxes = BoxBatch {
+    pub fn children<S: Simd>(&self, beam: &Beam<S>, parent: GridSquare) -> BoxBatch<S> {
+        let (simd, column, row) = (beam.simd, parent.column as usize, parent.row as usize);
+        let bounds = self.grid.levels[parent.height as usize - 1].node(column, row);
+        let (low, high) = (f32x16::from_slice(simd, &bounds.low), f32x16::from_slice(simd, &bounds.high));
+        let cells = 1 << (BRANCH.ilog2() * parent.height);
+        let [west, south] = self.lattice(simd, [column * BRANCH * cells, row * BRANCH * cells], cells as f32);
+        let half_width = f32x16::splat(simd, cells as f32 * self.spacing / 2.0);
+        let mut present = low.simd_le(high);
+        if beam.is_shadow {
+            // A ray from above can go in only where the ground rises faster than it does.
+            let along = beam.beam_from_world.row(2).transpose();
+            let level = along.x * along.x + along.y * along.y;
+            present &= (f32x16::from_slice(simd, &bounds.steepest) * level).simd_ge(along.z * along.z.abs());
+        }
+        BoxBatch {
             centre: [west + half_width, south + half_width, (low + high) * 0.5 + self.shift.z],
             half_size: [half_width, half_width, (high - low) * 0.5],
-        };
-        let child = |lane| GridSquare {
-            view: parent.view,
-            height: parent.height - 1,
-            column: column + lane % BRANCH,
-            row: row + lane / BRANCH,
-        };
-        frusta.push_candidates(beam, &boxes, low.simd_le(high), stack, child);
+            present,
+        }
     }
 
     #[inline(always)]
-    fn meet_block<S: Simd>(&self, beam: &mut BundleTraversal<S>, packets: SetBitIndices, block: GridSquare) {
-        let (simd, column, row) = (beam.simd, block.column * BRANCH, block.row * BRANCH);
-        let heights = self.heights([column, row]);
+    pub fn meet_block<S: Simd>(&self, beam: &mut Beam<S>, bundles: SetBitIndices, block: GridSquare) {
+        for triangles in &self.triangles(beam, block) {
+            beam.meet_triangles(bundles, triangles);
+        }
+    }
+
+    /// The south-west and the north-east halves of a block's cells.
+    #[inline(always)]
+    pub fn triangles<S: Simd>(&self, beam: &Beam<S>, block: GridSquare) -> [SimdTriangles<S>; 2] {
+        let (simd, column, row) = (beam.simd, block.column as usize * BRANCH, block.row as usize * BRANCH);
+        let [south_west, south_east, north_west, north_east] = self.corners(simd, [column, row]);
         let [west, south] = self.lattice(simd, [column, row], 1.0);
         let [east, north] = self.lattice(simd, [column + 1, row + 1], 1.0);
-        let (south_east, north_west) = (corners(simd, &heights, [1, 0]), corners(simd, &heights, [0, 1]));
-        let diagonal = [
-            rotate(&beam.beam_from_world, [east, south, south_east + self.shift.z]),
-            rotate(&beam.beam_from_world, [west, north, north_west + self.shift.z]),
-        ];
-        for (tip, [x, y]) in [(0, [west, south]), (1, [east, north])] {
-            let z = corners(simd, &heights, [tip, tip]);
-            let rise =
-                if tip == 0 { [south_east - z, north_west - z] } else { [z - north_west, z - south_east] };
-            let corners =
-                [rotate(&beam.beam_from_world, [x, y, z + self.shift.z]), diagonal[tip], diagonal[1 - tip]];
-            let faces = Slope::pack([rise[0] * self.per_metre, rise[1] * self.per_metre]);
-            beam.meet_triangles(packets, &SimdTriangles { corners, target: Target::GROUND, faces });
-        }
+        let (turn, down) = (&beam.beam_from_world, self.shift.z);
+        let diagonal =
+            [rotate(turn, [east, south, south_east + down]), rotate(turn, [west, north, north_west + down])];
+        [
+            self.with_slopes(
+                [rotate(turn, [west, south, south_west + down]), diagonal[0], diagonal[1]],
+                [south_east - south_west, north_west - south_west],
+            ),
+            self.with_slopes(
+                [rotate(turn, [east, north, north_east + down]), diagonal[1], diagonal[0]],
+                [north_east - north_west, north_east - south_east],
+            ),
+        ]
     }
 
-    /// Those of the vertices of the block at `[column, row]`.
+    /// The rise is that over a cell, to the east and to the north.
     #[inline(always)]
-    fn heights(&self, [column, row]: [usize; 2]) -> BlockHeights {
+    fn with_slopes<S: Simd>(&self, corners: [SimdVectors<S>; 3], rise: [f32x16<S>; 2]) -> SimdTriangles<S> {
+        let faces = Slope::pack([rise[0] * self.per_metre, rise[1] * self.per_metre]);
+        SimdTriangles { corners, target: Target::GROUND, faces, outward: None }
+    }
+
+    /// The heights of the south-west, south-east, north-west and north-east corners of each cell of a block.
+    #[inline(always)]
+    fn corners<S: Simd>(&self, simd: S, [column, row]: [usize; 2]) -> [f32x16<S>; 4] {
+        const SIDE: usize = BRANCH + 1;
         let [columns, rows] = self.grid.size();
-        let is_whole = column + BRANCH < columns && row + BRANCH < rows;
-        let mut heights = [[0.0; BRANCH + 1]; BRANCH + 1];
-        for (north, line) in heights.iter_mut().enumerate() {
-            if is_whole {
-                line.copy_from_slice(&self.grid.heights()[(row + north) * columns + column..][..=BRANCH]);
-            } else {
-                for (east, height) in line.iter_mut().enumerate() {
-                    *height = self.grid.vertex(column + east, row + north);
-                }
-            }
+        let at_edge: [f32; SIDE * SIDE];
+        let (heights, stride) = if column + BRANCH < columns && row + BRANCH < rows {
+            (&self.grid.heights()[row * columns + column..], columns)
+        } else {
+            at_edge =
+                std::array::from_fn(|index| self.grid.vertex(column + index % SIDE, row + index / SIDE));
+            (&at_edge[..], SIDE)
+        };
+        let mut lines = [[f32x4::splat(simd, 0.0); SIDE]; 2];
+        for north in 0..SIDE {
+            let line = &heights[north * stride..][..SIDE];
+            (lines[0][north], lines[1][north]) =
+                (f32x4::from_slice(simd, &line[..BRANCH]), f32x4::from_slice(simd, &line[1..]));
         }
-        heights
+        let [[a, b, c, d, e], [f, g, h, i, j]] = lines;
+        [stacked([a, b, c, d]), stacked([f, g, h, i]), stacked([b, c, d, e]), stacked([g, h, i, j])]
     }
 }
 
-type BlockHeights = [[f32; BRANCH + 1]; BRANCH + 1];
-
-/// The height of the same corner of each of a block's cells.
 #[inline(always)]
-fn corners<S: Simd>(simd: S, heights: &BlockHeights, [east, north]: [usize; 2]) -> f32x16<S> {
-    let mut lanes = [0.0; LANES];
-    for (row, line) in lanes.chunks_exact_mut(BRANCH).enumerate() {
-        line.copy_from_slice(&heights[row + north][east..][..BRANCH]);
-    }
-    f32x16::from_slice(simd, &lanes)
+fn stacked<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> f32x16<S> {
+    a.combine(b).combine(c.combine(d))
 }
 
 /// The rise per metre east and north of a triangle of the ground, to within 1 %: the upper halves of two `f32`.

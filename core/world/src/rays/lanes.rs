@@ -6,10 +6,25 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use nalgebra::{Matrix3, Vector3};
 
+use super::BUNDLE;
 use crate::LANES;
+
+pub(super) const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// Sixteen vectors, axis by axis.
 pub(super) type SimdVectors<S> = [f32x16<S>; 3];
+
+/// The values of one packet, out of those of a bundle.
+#[inline(always)]
+pub fn packet_of<S: Simd>(simd: S, values: &[f32; BUNDLE], packet: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &values[packet * LANES..][..LANES])
+}
+
+/// Puts them there.
+#[inline(always)]
+pub fn store_packet<S: Simd>(lanes: f32x16<S>, values: &mut [f32; BUNDLE], packet: usize) {
+    lanes.store_slice(&mut values[packet * LANES..][..LANES]);
+}
 
 /// The `index`th sixteen of some vectors.
 #[inline(always)]
@@ -55,13 +70,13 @@ pub(super) fn cross<S: Simd>(a: SimdVectors<S>, b: SimdVectors<S>) -> SimdVector
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
-/// In each lane, the greatest of `sign` times the row of that number. Folding rows pairwise takes a third of the
-/// work of reducing each.
+/// In each lane, the greatest of the row of that number. Folding rows pairwise takes a third of the work of reducing
+/// each.
 #[inline(always)]
-pub(super) fn greatest_of_each<S: Simd>(rows: &[f32x16<S>; LANES], sign: f32) -> f32x16<S> {
+pub(super) fn greatest_of_each<S: Simd>(rows: &[f32x16<S>; LANES]) -> f32x16<S> {
     let mut folded = [rows[0]; LANES / 2];
     for (index, fold) in folded.iter_mut().enumerate() {
-        let (even, odd) = (rows[2 * index] * sign).deinterleave(rows[2 * index + 1] * sign);
+        let (even, odd) = rows[2 * index].deinterleave(rows[2 * index + 1]);
         *fold = even.max(odd);
     }
     for count in [4, 2, 1] {
@@ -82,11 +97,6 @@ impl SetBitIndices {
     pub(super) fn is_empty(self) -> bool {
         self.0 == 0
     }
-
-    #[inline(always)]
-    pub(super) fn len(self) -> u32 {
-        self.0.count_ones()
-    }
 }
 
 impl Iterator for SetBitIndices {
@@ -94,7 +104,7 @@ impl Iterator for SetBitIndices {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        let lane = (self.0 != 0).then_some(self.0.trailing_zeros() as usize % LANES)?;
+        let lane = (self.0 != 0).then_some(self.0.trailing_zeros() as usize)?;
         self.0 &= self.0 - 1;
         Some(lane)
     }

@@ -1,41 +1,55 @@
-//! Ray casting, 256 neighbouring rays at a time.
+//! Ray casting, up to 4,096 neighbouring rays at a time.
 //!
-//! A sensor's rays are many and nearly parallel, so they travel together. A *bundle* of 256 rays is
-//! sixteen *packets* of sixteen, and every test is done sixteen at a time: the bundle's frustum
-//! against sixteen boxes or triangles, one box or triangle against the sixteen packets' frusta, and last
-//! one triangle against a packet's rays.
+//! A sensor's rays are many and nearly parallel, so they travel together. Sixteen rays are a *packet*, sixteen packets
+//! a *bundle*, and up to sixteen bundles a *group*, which goes down the trees of bounds once. Every test is done
+//! sixteen at a time: a bundle's frustum against sixteen boxes or triangles, one of those against the frusta of a
+//! bundle's packets, and last one triangle against a packet's rays.
 //!
 //! Every CPU runs the same operations on the same sixteen lanes, with no fused or approximate
 //! arithmetic, so the result does not depend on the instruction set.
 
+mod beam;
 mod bundle;
 mod cylinder;
-mod frusta;
 mod ground;
 mod lanes;
 mod objects;
+mod screen;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod traversal;
 mod triangles;
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::slice;
 use std::sync::Arc;
 
 pub use bundle::{RayBundle, RayComponents};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, u32x16};
 pub use ground::Slope;
-pub use lanes::SetBitIndices;
+pub use lanes::{SetBitIndices, packet_of, store_packet};
 use nalgebra::{Isometry3, Point3};
 
-use self::traversal::BundleTraversal;
+use self::beam::{Beam, Workspace};
 use crate::ground_detail::PATCHES;
 use crate::objects::{Colour, Face, Object, ObjectSet};
 use crate::{LANES, World};
 
 /// The rays in a bundle.
 pub const BUNDLE: usize = LANES * LANES;
+/// The most bundles in a group.
+pub const GROUP: usize = LANES;
+
+/// A bit for each ray of a bundle, packet by packet.
+pub type RayBits = [u16; LANES];
+
+thread_local! {
+    static WORKSPACE: RefCell<Box<Workspace>> = RefCell::default();
+    static SHADOW_HITS: RefCell<Vec<Hits>> = RefCell::new(vec![Hits::default(); GROUP]);
+}
 
 /// What a cast can see.
 #[derive(Clone, Debug)]
@@ -95,6 +109,14 @@ impl Hits {
         ray > 0 && self.target[ray] == self.target[ray - 1] && self.face[ray] == self.face[ray - 1]
     }
 
+    /// The rays of a ray's packet that met the same face of the same object as it did.
+    #[inline(always)]
+    pub fn alike<S: Simd>(&self, simd: S, ray: usize) -> mask32x16<S> {
+        let lanes = ray / LANES * LANES..(ray / LANES + 1) * LANES;
+        u32x16::from_slice(simd, &self.target[lanes.clone()]).simd_eq(self.target[ray])
+            & u32x16::from_slice(simd, &self.face[lanes]).simd_eq(self.face[ray])
+    }
+
     /// The rays of a packet that met the ground, and its normals as [`Slope::normal`] gives them, without their z.
     #[inline(always)]
     pub fn on_ground<S: Simd>(&self, simd: S, packet: usize) -> (mask32x16<S>, [f32x16<S>; 2]) {
@@ -149,44 +171,35 @@ impl Target {
 const PATCH_FACE_BITS: u32 = 16;
 
 impl World {
-    /// Casts a bundle from a sensor.
+    /// Casts a bundle from a sensor. Its rays must point within about 60° of their mean.
     pub fn cast(&self, world_from_sensor: &Isometry3<f64>, rays: &RayBundle, sight: &RayFilter) -> Hits {
         let mut hits = Hits::default();
-        self.cast_into(&mut hits, world_from_sensor, rays, sight);
+        self.cast_group(slice::from_mut(&mut hits), world_from_sensor, slice::from_ref(rays), sight);
         hits
     }
 
-    /// The same for a caller that casts many, and so should not have them copied.
-    pub fn cast_into(
+    /// The same for a group of bundles of one kind, with the hits of each.
+    pub fn cast_group(
         &self,
-        hits: &mut Hits,
+        hits: &mut [Hits],
         world_from_sensor: &Isometry3<f64>,
-        rays: &RayBundle,
+        group: &[RayBundle],
         sight: &RayFilter,
     ) {
-        self.cast_at_level(Level::new(), hits, world_from_sensor, rays, sight, None);
+        self.cast_at_level(Level::new(), hits, world_from_sensor, group, sight, None);
     }
 
-    /// Which of the rays that are `asked` about meet anything: a bit to a ray, packet by packet.
-    ///
-    /// They must start above the ground.
+    /// Which rays of a parallel group meet anything. They must start above the ground.
     pub fn blocked(
         &self,
         world_from_sensor: &Isometry3<f64>,
-        rays: &RayBundle,
-        asked: &[u16; LANES],
+        group: &[RayBundle],
         sight: &RayFilter,
-    ) -> [u16; LANES] {
-        let mut blocked = [0; LANES];
-        if *asked != blocked {
-            let mut hits = Hits::default();
-            self.cast_at_level(Level::new(), &mut hits, world_from_sensor, rays, sight, Some(asked));
-            for (blocked, targets) in blocked.iter_mut().zip(hits.target.as_chunks::<LANES>().0) {
-                *blocked = targets
-                    .iter()
-                    .rfold(0, |bits, &target| bits << 1 | u16::from(Target(target) != Target::NOTHING));
-            }
-        }
+    ) -> [RayBits; GROUP] {
+        let mut blocked = [[0; LANES]; GROUP];
+        SHADOW_HITS.with_borrow_mut(|hits| {
+            self.cast_at_level(Level::new(), hits, world_from_sensor, group, sight, Some(&mut blocked));
+        });
         blocked
     }
 
@@ -209,30 +222,22 @@ impl World {
     fn cast_at_level(
         &self,
         level: Level,
-        hits: &mut Hits,
+        hits: &mut [Hits],
         world_from_sensor: &Isometry3<f64>,
-        rays: &RayBundle,
+        group: &[RayBundle],
         sight: &RayFilter,
-        asked: Option<&[u16; LANES]>,
+        blocked: Option<&mut [RayBits]>,
     ) {
-        dispatch!(level, simd => {
-            let mut beam = BundleTraversal::blank(simd, rays.shape);
-            beam.aim(world_from_sensor, rays, &sight.reach, asked);
-            self.carry(&mut beam, sight);
-            beam.write_hits(hits)
+        WORKSPACE.with_borrow_mut(|work| {
+            let memory = (&mut **work, &mut hits[..group.len()]);
+            dispatch!(level, simd => {
+                let mut beam = Beam::aim(simd, memory, world_from_sensor, group, &sight.reach, blocked.is_some());
+                traversal::cast(&mut beam, self, sight);
+                match blocked {
+                    Some(blocked) => beam.write_blocked(blocked),
+                    None => beam.finish(&sight.reach),
+                }
+            });
         });
-    }
-
-    #[inline(always)]
-    fn carry<S: Simd>(&self, beam: &mut BundleTraversal<S>, sight: &RayFilter) {
-        let frusta = beam.frusta(&beam.beam_from_world);
-        // Movers are few and hide the ruts that they stand in; the ground hides much of the scenery.
-        objects::cast(beam, &frusta, self, &self.movers, Some(self.scenery.slots().len() as u32), sight);
-        ground::cast(beam, &frusta, &self.ground);
-        // One call for both keeps the code small. Grass and stones cast no shadows.
-        let detail = sight.detail.as_ref().filter(|_| !beam.is_shadow).map(|detail| (&detail.ground, None));
-        for (objects, first) in [Some((&*self.scenery, Some(0))), detail].into_iter().flatten() {
-            objects::cast(beam, &frusta, self, objects, first, sight);
-        }
     }
 }

@@ -1,117 +1,134 @@
-//! Carries a beam down the tree of objects, and down the tree of each mesh that it comes to.
+//! The trees of objects, and the tree of each object's mesh, as a beam sees them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
-use nalgebra::Vector3;
+use fearless_simd::{f32x16, u32x16};
+use nalgebra::{Matrix3, Point3, Vector3};
 
-use super::frusta::{BoxBatch, CandidateBox, Frusta};
-use super::lanes::{SetBitIndices, load, relative, rotate};
-use super::traversal::BundleTraversal;
+use super::beam::Beam;
+use super::lanes::{INDICES, SetBitIndices, load, relative, rotate};
+use super::screen::Limits;
+use super::traversal::BoxBatch;
 use super::triangles::SimdTriangles;
 use super::{PATCH_FACE_BITS, RayFilter, Target};
-use crate::objects::tree::{BoundingVolumeTree, TreeNode};
-use crate::objects::{Mesh, Object, ObjectSet};
+use crate::objects::tree::{BoundingBox, BoundingVolumeTree, TreeNode};
+use crate::objects::{Mesh, ObjectGroup, ObjectSet};
 use crate::{LANES, World};
 
-const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-
-type TraversalStack = Vec<(CandidateBox, TreeNode)>;
-
-/// The objects are the targets from `first` on; or with none, they are the ground's detail.
-#[inline(always)]
-pub(super) fn cast<S: Simd>(
-    beam: &mut BundleTraversal<S>,
-    frusta: &Frusta<S>,
-    world: &World,
-    objects: &ObjectSet,
+/// One tree of objects.
+pub(super) struct ObjectSource<'a> {
+    objects: &'a ObjectSet,
+    group: &'a ObjectGroup,
+    pub root: TreeNode,
+    /// The objects are the targets from this on; or with none, they are the ground's detail.
     first: Option<u32>,
-    sight: &RayFilter,
-) {
-    for group in &objects.groups {
-        let Some(root) = group.tree.root() else { continue };
-        let (apex, mut stack) = (beam.apex.coords.cast(), TraversalStack::with_capacity(96));
-        push_children(beam, frusta, &group.tree, root, apex, &mut stack);
-        while let Some((candidate, node)) = stack.pop() {
-            let packets = frusta.packets_meeting(beam, &candidate);
-            if packets.is_empty() {
-                continue;
-            }
-            if node.height > 0 {
-                push_children(beam, frusta, &group.tree, node, apex, &mut stack);
-                continue;
-            }
-            let index = group.order[node.index as usize];
-            let Some(object) = objects.in_slot(index as usize) else { continue };
-            let (target, faces) = match (first, &sight.detail) {
-                (None, _) => (Target::GROUND_DETAIL, (object.id << PATCH_FACE_BITS, &*object.mesh)),
-                _ if Some(object.id) == sight.through => continue,
-                (Some(first), None) => (Target(first + index), (0, &*object.mesh)),
-                (Some(first), Some(detail)) => {
-                    let distance = (object.pose.translation.vector - detail.eye.coords).norm();
-                    let pixels = object.height() * detail.focal_length / distance;
-                    (Target(first + index), object.mesh.at_height_in_pixels(pixels as f32))
-                }
-            };
-            meet_object(beam, packets, object, faces, world.flattened_by(object), target, &mut stack);
-        }
-    }
 }
 
-#[inline(always)]
-fn meet_object<S: Simd>(
-    beam: &mut BundleTraversal<S>,
-    packets: SetBitIndices,
-    object: &Object,
-    (first_face, mesh): (u32, &Mesh),
-    lowered: f64,
+/// The mesh of one object.
+pub(super) struct MeshView<'a> {
+    mesh: &'a Mesh,
+    pub beam_from_mesh: Matrix3<f32>,
+    scale: f32,
+    /// That of the beam, in the mesh's frame.
+    apex: Vector3<f32>,
     target: Target,
-    stack: &mut TraversalStack,
-) {
-    let Some(root) = mesh.tree.root() else { return };
-    let turn = object.pose.rotation.to_rotation_matrix().into_inner();
-    let place = object.pose.translation.vector - Vector3::z() * lowered;
-    let apex = (turn.tr_mul(&(beam.apex.coords - place)) / object.scale).cast();
-    if let Some(cylinder) = &mesh.cylinder {
-        let mesh_from_beam = (beam.beam_from_world * (turn / object.scale).cast::<f32>()).transpose();
-        return beam.meet_cylinder(packets, cylinder, &mesh_from_beam, apex, target);
-    }
-    let beam_from_mesh = beam.beam_from_world * (turn * object.scale).cast::<f32>();
-    let frusta = beam.frusta(&beam_from_mesh);
+    first_face: u32,
+    /// What [`Mesh::outward`] gives, unless the rays may start inside a closed part and see it from there.
+    outward: &'a [[f32; LANES]],
+}
 
-    let floor = stack.len();
-    push_children(beam, &frusta, &mesh.tree, root, apex, stack);
-    while stack.len() > floor {
-        let Some((candidate, node)) = stack.pop() else { break };
-        let packets = frusta.packets_meeting(beam, &candidate);
-        if packets.is_empty() {
-            continue;
-        }
-        if node.height > 0 {
-            push_children(beam, &frusta, &mesh.tree, node, apex, stack);
-            continue;
-        }
-        let [a, b, c] = &mesh.batches[node.index as usize].0;
+impl<'a> ObjectSource<'a> {
+    pub fn all(world: &'a World, sight: &'a RayFilter, is_shadow: bool) -> Vec<Self> {
+        // Grass and stones cast no shadows.
+        let detail = sight.detail.as_ref().filter(|_| !is_shadow).map(|detail| (&detail.ground, None));
+        let sets = [(&*world.scenery, Some(0)), (&world.movers, Some(world.scenery.slots().len() as u32))];
+        let of_set = |(objects, first): (&'a ObjectSet, Option<u32>)| {
+            let groups = objects.groups.iter();
+            groups.filter_map(move |group| Some(Self { objects, group, root: group.tree.root()?, first }))
+        };
+        sets.into_iter().chain(detail).flat_map(of_set).collect()
+    }
+
+    #[inline(always)]
+    pub fn children<S: Simd>(&self, simd: S, parent: TreeNode, apex: Point3<f64>) -> BoxBatch<S> {
+        children(simd, &self.group.tree, parent, apex.coords.cast())
+    }
+
+    /// That of the object in a leaf, unless the rays pass through it.
+    #[inline(always)]
+    pub fn mesh<S: Simd>(
+        &self,
+        leaf: TreeNode,
+        world: &World,
+        sight: &RayFilter,
+        beam: &Beam<S>,
+    ) -> Option<MeshView<'a>> {
+        let index = self.group.order[leaf.index as usize];
+        let object = self.objects.in_slot(index as usize)?;
+        let (target, (first_face, mesh)) = match (self.first, &sight.detail) {
+            (None, _) => (Target::GROUND_DETAIL, (object.id << PATCH_FACE_BITS, &*object.mesh)),
+            _ if Some(object.id) == sight.through => return None,
+            (Some(first), None) => (Target(first + index), (0, &*object.mesh)),
+            (Some(first), Some(detail)) => {
+                let distance = (object.pose.translation.vector - detail.eye.coords).norm();
+                let pixels = object.height() * detail.focal_length / distance;
+                (Target(first + index), object.mesh.at_height_in_pixels(pixels as f32))
+            }
+        };
+        let turn = object.pose.rotation.to_rotation_matrix().into_inner();
+        let place = object.pose.translation.vector - Vector3::z() * world.flattened_by(object);
+        let (apex, scale) =
+            ((turn.tr_mul(&(beam.apex.coords - place)) / object.scale).cast(), object.scale as f32);
+        let is_outside = !mesh.bounds().meets(&BoundingBox::about(apex.into(), beam.blind_radius / scale));
+        Some(MeshView {
+            outward: if is_outside || beam.is_shadow { mesh.outward() } else { &[] },
+            mesh,
+            beam_from_mesh: beam.beam_from_world * (turn * object.scale).cast::<f32>(),
+            scale,
+            apex,
+            target,
+            first_face,
+        })
+    }
+}
+
+impl MeshView<'_> {
+    /// Gives the root of its tree, unless the beam can meet it at once.
+    #[inline(always)]
+    pub fn enter<S: Simd>(&self, beam: &mut Beam<S>, met: (SetBitIndices, &Limits<S>)) -> Option<TreeNode> {
+        let Some(cylinder) = &self.mesh.cylinder else { return self.mesh.tree.root() };
+        let mesh_from_beam = self.beam_from_mesh.transpose() / (self.scale * self.scale);
+        beam.meet_cylinder(met, cylinder, &mesh_from_beam, self.apex, self.target);
+        None
+    }
+
+    #[inline(always)]
+    pub fn children<S: Simd>(&self, simd: S, parent: TreeNode) -> BoxBatch<S> {
+        children(simd, &self.mesh.tree, parent, self.apex)
+    }
+
+    #[inline(always)]
+    pub fn meet_leaf<S: Simd>(&self, beam: &mut Beam<S>, bundles: SetBitIndices, leaf: TreeNode) {
+        let [a, b, c] = &self.mesh.batches[leaf.index as usize].0;
         let corners = [
-            rotate(&beam_from_mesh, relative(load(beam.simd, a, 0), apex)),
-            rotate(&beam_from_mesh, relative(load(beam.simd, b, 0), apex)),
-            rotate(&beam_from_mesh, relative(load(beam.simd, c, 0), apex)),
+            rotate(&self.beam_from_mesh, relative(load(beam.simd, a, 0), self.apex)),
+            rotate(&self.beam_from_mesh, relative(load(beam.simd, b, 0), self.apex)),
+            rotate(&self.beam_from_mesh, relative(load(beam.simd, c, 0), self.apex)),
         ];
-        let faces = u32x16::from_slice(beam.simd, &INDICES) + (first_face + node.index * LANES as u32);
-        beam.meet_triangles(packets, &SimdTriangles { corners, target, faces });
+        let faces = u32x16::from_slice(beam.simd, &INDICES) + (self.first_face + leaf.index * LANES as u32);
+        let outward = self.outward.get(leaf.index as usize).map(|signs| f32x16::from_slice(beam.simd, signs));
+        beam.meet_triangles(bundles, &SimdTriangles { corners, target: self.target, faces, outward });
     }
 }
 
 #[inline(always)]
-fn push_children<S: Simd>(
-    beam: &BundleTraversal<S>,
-    frusta: &Frusta<S>,
+fn children<S: Simd>(
+    simd: S,
     tree: &BoundingVolumeTree,
     parent: TreeNode,
     apex: Vector3<f32>,
-    stack: &mut TraversalStack,
-) {
+) -> BoxBatch<S> {
     let children = tree.children(parent);
-    let half_size = load(beam.simd, &children.half_size, 0);
-    let boxes = BoxBatch { centre: relative(load(beam.simd, &children.centre, 0), apex), half_size };
-    frusta.push_candidates(beam, &boxes, half_size[0].simd_ge(0.0), stack, |lane| parent.child(lane));
+    let half_size = load(simd, &children.half_size, 0);
+    let centre = relative(load(simd, &children.centre, 0), apex);
+    BoxBatch { centre, half_size, present: half_size[0].simd_ge(0.0) }
 }

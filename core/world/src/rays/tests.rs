@@ -68,7 +68,8 @@ fn plain_hit(
     within_reach.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((f64::INFINITY, 0))
 }
 
-fn random_scene(seed: u64) -> (World, Isometry3<f64>, RayBundle) {
+/// Neighbouring bundles share a fan between them.
+fn random_scene(seed: u64) -> (World, Isometry3<f64>, Vec<RayBundle>) {
     let mut random = stream(seed, "scene");
     let mut between = |low: f64, high: f64| random.random_range(low..high);
     let area = MapRectangle::centred(
@@ -95,43 +96,113 @@ fn random_scene(seed: u64) -> (World, Isometry3<f64>, RayBundle) {
     let position = Vector3::new(between(890.0, 910.0), between(-410.0, -390.0), between(2.0, 6.0));
     let attitude =
         UnitQuaternion::from_euler_angles(between(-3.0, 3.0), between(0.0, 1.0), between(-3.0, 3.0));
-    let central = fan(between(0.02, 1.5) as f32);
+    let (width, count) = (between(0.02, 1.5) as f32, [1, 1, 2, 5, GROUP][seed as usize % 5]);
     let mut scatter = |size: f64| std::array::from_fn(|_| between(-size, size) as f32);
-    let rays = match seed % 3 {
-        0 => central,
-        1 => RayBundle::parallel(Box::new([scatter(0.5), scatter(5.0), scatter(0.9)]), central.direction(0)),
-        _ => {
-            swept(&central, &scatter(1.0), 0.1, [Vector3::new(0.5, -0.3, 0.2), Vector3::new(1e-3, 0.0, 2e-3)])
+    let group = (0..count).map(|bundle| {
+        let across = |index: usize, last: usize| (index as f32 / last as f32 - 0.5) * width;
+        let central = RayBundle::from_directions(|ray| {
+            Vector3::new(1.0, across(bundle * 16 + ray % 16, count * 16 - 1), across(ray / 16, 15))
+                .normalize()
+        });
+        match seed % 3 {
+            0 => central,
+            1 => RayBundle::parallel([scatter(0.5), scatter(5.0), scatter(0.9)], fan(width).direction(0)),
+            _ => {
+                let drift = [Vector3::new(0.5, -0.3, 0.2), Vector3::new(1e-3, 0.0, 2e-3)];
+                swept(&central, &scatter(1.0), 0.1, drift)
+            }
         }
-    };
-    (world, Isometry3::from_parts(position.into(), attitude), rays)
+    });
+    let group = group.collect();
+    (world, Isometry3::from_parts(position.into(), attitude), group)
+}
+
+fn cast_all(world: &World, pose: &Isometry3<f64>, group: &[RayBundle], reach: Range<f32>) -> Vec<Hits> {
+    let mut hits = vec![Hits::default(); group.len()];
+    world.cast_group(&mut hits, pose, group, &reach.into());
+    hits
+}
+
+/// Gives how many rays met the ground, and how many an object. Of a large group, it tries a part of the rays.
+fn check_against_the_plain_caster(
+    world: &World,
+    pose: &Isometry3<f64>,
+    group: &[RayBundle],
+    reach: Range<f32>,
+    name: &str,
+) -> [usize; 2] {
+    let (triangles, mut counts) = (triangles(world), [0; 2]);
+    for (bundle, (rays, hits)) in group.iter().zip(cast_all(world, pose, group, reach.clone())).enumerate() {
+        for ray in (bundle..BUNDLE).step_by(group.len() | 1) {
+            let (origin, direction) = (pose * rays.point(ray, 0.0).cast(), pose * rays.direction(ray).cast());
+            let (fast, (plain, id)) =
+                (f64::from(hits.range[ray]), plain_hit(&triangles, origin, direction, &reach));
+            assert!(
+                fast == plain || (fast - plain).abs() < 1e-3,
+                "{name}, ray {ray}: {fast} against {plain}"
+            );
+            match world.hit(&hits, ray) {
+                Hit::Object(object, _) if object.id == id => counts[1] += 1,
+                Hit::Ground(_) if id == 0 => counts[0] += 1,
+                other => assert!(matches!(other, Hit::Nothing) && plain.is_infinite(), "{name}, ray {ray}"),
+            }
+        }
+    }
+    counts
 }
 
 #[test]
 fn random_scenes_agree_with_the_plain_caster() {
-    let reach = 0.5..25.0;
     let (mut on_ground, mut on_objects) = (0, 0);
     for seed in 0..60 {
-        let (world, pose, rays) = random_scene(seed);
-        let triangles = triangles(&world);
-        let hits = world.cast(&pose, &rays, &reach.clone().into());
-        for (ray, &range) in hits.range.iter().enumerate() {
-            let (origin, direction) = (pose * rays.point(ray, 0.0).cast(), pose * rays.direction(ray).cast());
-            let (fast, (plain, id)) = (f64::from(range), plain_hit(&triangles, origin, direction, &reach));
-            assert!(
-                fast == plain || (fast - plain).abs() < 1e-3,
-                "seed {seed}, ray {ray}: {fast} against {plain}"
-            );
-            match world.hit(&hits, ray) {
-                Hit::Object(object, _) if object.id == id => on_objects += 1,
-                Hit::Ground(_) if id == 0 => on_ground += 1,
-                other => {
-                    assert!(matches!(other, Hit::Nothing) && plain.is_infinite(), "seed {seed}, ray {ray}")
-                }
-            }
+        let (world, pose, group) = random_scene(seed);
+        let counts =
+            check_against_the_plain_caster(&world, &pose, &group, 0.5..25.0, &format!("seed {seed}"));
+        (on_ground, on_objects) = (on_ground + counts[0], on_objects + counts[1]);
+    }
+    assert!(on_ground > 3500 && on_objects > 900, "only {on_ground} and {on_objects} rays hit anything");
+}
+
+#[test]
+fn rays_that_are_further_apart_than_the_cells_agree_with_the_plain_caster() {
+    let area = MapRectangle::centred(Point2::origin(), Vector2::new(5.0, 4.0));
+    let height = |point: Point2<f64>| match SmoothNoise(2).at(point.x * 4.0, point.y * 4.0) {
+        hole if hole > 0.9 => f64::NAN,
+        noise => 0.1 * noise,
+    };
+    let mut world = world_of(HeightGrid::from_fn(area, 0.04, height));
+    let mound = MapRectangle::centred(Point2::new(1.0, 0.5), Vector2::repeat(0.4));
+    world.ground.refine(mound.grown(0.02), 0.02);
+    world.ground.reshape(mound, &|_, height| height + 0.3);
+    let times = std::array::from_fn(|ray| ray as f32 / 256.0);
+    for (step, pitch) in [0.1_f64, 0.3, 0.8, 1.5].into_iter().enumerate() {
+        let eye = Vector3::new(-9.0 * libm::cos(pitch), 0.0, 9.0 * libm::sin(pitch));
+        let moving = swept(&fan(0.4), &times, 0.5, [Vector3::new(0.1, 0.02, 0.0), Vector3::zeros()]);
+        let (pose, rays) = (Isometry3::new(eye, Vector3::y() * pitch), [fan(0.4), moving][step % 2].clone());
+        let [on_ground, _] = check_against_the_plain_caster(&world, &pose, &[rays], 0.0..20.0, "fine ground");
+        assert!(on_ground > 30, "{on_ground}");
+    }
+}
+
+#[test]
+fn a_closed_part_is_seen_from_within_and_from_too_near() {
+    use crate::objects::{MeshBuilder, SurfaceTexture};
+    let mut world = world_of(HeightGrid::new(Point2::origin(), 1.0, 2, vec![-50.0; 4]));
+    let mut sketch = MeshBuilder::default();
+    sketch.lump([0.0; 3], [1.0; 3], 0.2, SurfaceTexture::Plain.coloured(0));
+    let lump = Object::new(ObjectClass::Object, sketch.finish(), Isometry3::identity());
+    assert!(lump.mesh.outward().as_flattened().contains(&1.0));
+    world.movers = ObjectSet::new(vec![Object { id: 1, scale: 2.0, ..lump }]);
+    let times = std::array::from_fn(|ray| ray as f32 / 256.0);
+    let moving = swept(&fan(0.3), &times, 0.5, [Vector3::new(1.0, 0.2, 0.0), Vector3::zeros()]);
+    for (step, nearest) in (0..30).zip([0.0, 0.7, 2.0].into_iter().cycle()) {
+        let pose = Isometry3::translation(-0.2 * f64::from(step), 0.01, 0.02);
+        for rays in [fan(0.3), moving.clone()] {
+            let name = format!("step {step}");
+            let counts = check_against_the_plain_caster(&world, &pose, &[rays], nearest..20.0, &name);
+            assert!(step < 6 || counts[1] > 200, "{name}: {counts:?}");
         }
     }
-    assert!(on_ground > 4000 && on_objects > 1000, "only {on_ground} and {on_objects} rays hit anything");
 }
 
 #[test]
@@ -140,11 +211,11 @@ fn every_instruction_set_gives_the_same_bits() {
     #[cfg(target_arch = "x86_64")]
     levels.extend(Level::new().as_avx2().map(Level::Avx2));
     for seed in 0..60 {
-        let (world, pose, rays) = random_scene(seed);
+        let (world, pose, group) = random_scene(seed);
         for &level in &levels {
-            let mut hits = Hits::default();
-            world.cast_at_level(level, &mut hits, &pose, &rays, &(0.0..50.0).into(), None);
-            assert_eq!(hits, world.cast(&pose, &rays, &(0.0..50.0).into()));
+            let mut hits = vec![Hits::default(); group.len()];
+            world.cast_at_level(level, &mut hits, &pose, &group, &(0.0..50.0).into(), None);
+            assert_eq!(hits, cast_all(&world, &pose, &group, 0.0..50.0));
         }
     }
 }
@@ -177,25 +248,41 @@ fn rays_see_the_floor_of_a_rut() {
 }
 
 #[test]
-fn the_rays_that_are_blocked_are_those_asked_about_that_hit() {
-    let (sight, asked) =
-        ((0.0..25.0).into(), std::array::from_fn(|packet| 0xb6d3_u16.wrapping_mul(packet as u16)));
-    let mut count = 0;
-    for seed in (1..60).step_by(3) {
-        let (mut world, mut pose, rays) = random_scene(seed);
+fn the_rays_that_are_blocked_are_those_that_hit() {
+    let mut counts = [0; 2];
+    for seed in (1..120).step_by(3) {
+        let (mut world, mut pose, group) = random_scene(seed);
         // Nothing may come at the ground from beneath: through a hole, past its edge, or by starting there.
-        let area = world.ground.base().area().grown(40.0);
-        world.ground =
-            Ground::new(HeightGrid::from_fn(area, 1.0, |at| SmoothNoise(1).at(at.x / 3.0, at.y / 3.0)));
+        let area = world.ground.base().area().grown(60.0);
+        let height = |at: Point2<f64>| SmoothNoise(1).at(at.x / 3.0, at.y / 3.0);
+        world.ground = Ground::new(HeightGrid::from_fn(area, 1.0, height));
         pose.translation.z += 5.0;
-        let (hits, blocked) = (world.cast(&pose, &rays, &sight), world.blocked(&pose, &rays, &asked, &sight));
-        for (ray, range) in hits.range.iter().enumerate() {
-            let bit = |bits: [u16; LANES]| bits[ray / LANES] >> (ray % LANES) & 1 == 1;
-            assert_eq!(bit(blocked), bit(asked) && range.is_finite(), "seed {seed}, ray {ray}");
-            count += usize::from(bit(blocked));
+        let blocked = world.blocked(&pose, &group, &(0.0..50.0).into());
+        for (hits, blocked) in cast_all(&world, &pose, &group, 0.0..50.0).iter().zip(blocked) {
+            for (ray, range) in hits.range.iter().enumerate() {
+                let is_blocked = blocked[ray / LANES] >> (ray % LANES) & 1 == 1;
+                assert_eq!(is_blocked, range.is_finite(), "seed {seed}, ray {ray}");
+                counts[usize::from(is_blocked)] += 1;
+            }
         }
     }
-    assert!(count > 500, "only {count} rays were blocked");
+    assert!(counts.iter().all(|count| *count > 2000), "{counts:?}");
+}
+
+#[test]
+fn a_bank_casts_its_shadow_until_the_sun_is_steeper_than_it() {
+    let area = MapRectangle::centred(Point2::origin(), Vector2::repeat(200.0));
+    // It rises by 10 m, from x = 0 to x = 20.
+    let mut world = world_of(HeightGrid::from_fn(area, 1.0, |at| (at.x / 2.0).clamp(0.0, 10.0)));
+    let shadow = |world: &World, rise: f32| {
+        let origins = [std::array::from_fn(|ray| -0.125 - ray as f32 / 4.0), [0.3; BUNDLE], [0.0001; BUNDLE]];
+        let rays = RayBundle::parallel(origins, Vector3::new(1.0, 0.0, rise).normalize());
+        let blocked = world.blocked(&Isometry3::identity(), &[rays], &(0.0..200.0).into());
+        blocked[0].iter().map(|bits| bits.count_ones()).sum::<u32>() as f32 / 4.0
+    };
+    assert_eq!([0.2, 0.25, 0.4, 0.51].map(|rise| shadow(&world, rise)), [30.0, 20.0, 5.0, 0.0]);
+    world.ground.reshape(MapRectangle::centred(Point2::new(20.0, 0.0), Vector2::repeat(1.5)), &|_, _| 30.0);
+    assert_eq!(shadow(&world, 1.0), 10.0);
 }
 
 #[test]

@@ -1,17 +1,20 @@
 //! Meeting a beam with sixteen triangles at a time.
 //!
-//! The rays of a central or a parallel pencil are points of a *screen*: their slopes, or their offsets. On it a
-//! triangle is three half-planes and its depth is one more plane, as in a rasteriser (Olano and Greer, 1997). Skew
-//! rays nearly are, which is enough to cull by; then they take the shear test of Woop, Benthin and Wald (2013).
-//! Both tests are watertight: the two triangles on an edge compute exactly opposite numbers for it.
+//! On the screen, a triangle is three half-planes and its depth is one more plane, as in a rasteriser (Olano and
+//! Greer, 1997). Skew rays are nearly points of the screen, which is enough to cull by; then they take the shear test
+//! of Woop, Benthin and Wald (2013). Both tests are watertight: the two triangles on an edge compute exactly opposite
+//! numbers for it.
+//!
+//! Each step lists the work of the next, because a few long loops have fewer branches to predict than nested ones.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask8x16, mask16x16, mask32x16, u8x16, u16x16, u32x16};
 
 use super::Target;
+use super::beam::{AimedRays, Beam};
 use super::bundle::RayBundleKind;
-use super::lanes::{SetBitIndices, SimdVectors, cross, difference, scaled};
-use super::traversal::{BundleTraversal, FAR_AWAY, SIDES};
+use super::lanes::{SetBitIndices, SimdVectors, cross, difference, packet_of, scaled};
+use super::screen::{AT_THE_APEX, FAR, FAR_AWAY, Limits, NEAR, SIDES};
 use crate::LANES;
 
 /// Sixteen triangles in the beam's axes. NaN is never hit.
@@ -20,167 +23,136 @@ pub(super) struct SimdTriangles<S: Simd> {
     pub target: Target,
     /// What [`super::Hits`] will know each by.
     pub faces: u32x16<S>,
-}
-
-/// The boxes of sixteen triangles, on the screen and in depth.
-struct ScreenBounds<S: Simd> {
-    /// For each of the [`SIDES`], how far out a packet must reach to touch the triangle.
-    needed: [f32x16<S>; 4],
-    nearest: f32x16<S>,
-    furthest: f32x16<S>,
+    /// 1 or -1 for those of a closed part, as their normal points out of it or into it.
+    pub outward: Option<f32x16<S>>,
 }
 
 /// Sixteen triangles on the screen, as functions `first * u + second * v + third`.
 struct ProjectedTriangles<S: Simd> {
     /// Inside, none is negative.
     edges: [SimdVectors<S>; 3],
-    /// Depth for a parallel pencil, and its inverse for a central one.
+    /// Depth for parallel rays, and its inverse for central ones.
     depth: SimdVectors<S>,
+    /// Positive if all rays come from behind, as the normal points, and negative if all come from the front.
+    facing: f32x16<S>,
 }
 
-/// For each packet, a bit for each triangle that it may meet.
-type PacketTriangleMask = [u32; LANES];
-
-impl<S: Simd> BundleTraversal<S> {
+impl<S: Simd> Beam<'_, S> {
     /// Both sides of a triangle can be hit.
     #[inline(always)]
-    pub fn meet_triangles(&mut self, packets: SetBitIndices, triangles: &SimdTriangles<S>) {
-        let (extents, may_be_met) = self.extents(triangles);
-        let may_be_met = SetBitIndices(may_be_met.to_bitmask());
-        if may_be_met.is_empty() {
-            return;
+    pub fn meet_triangles(&mut self, bundles: SetBitIndices, triangles: &SimdTriangles<S>) {
+        let (limits, may_be_met) = self.limits_of(triangles);
+        if may_be_met.any_true() {
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.meet_within(bundles, triangles, &limits, may_be_met),
+            );
         }
-        let (packets, pairs) = self.pair(packets, may_be_met, &extents);
-        if packets.is_empty() {
-            return;
-        }
-        if self.shape == RayBundleKind::Skew {
-            for packet in packets {
-                let mut nearest = self.nearest(packet);
-                for triangle in SetBitIndices(pairs[packet].into()) {
-                    let (is_inside, depth) = self.shear_test(packet, &triangles.corners, triangle);
-                    nearest.consider(is_inside, depth, triangles.faces[triangle]);
-                }
-                self.keep(packet, &nearest, triangles.target);
-            }
-        } else {
-            let screened = self.screened(&triangles.corners);
-            for packet in packets {
-                let mut nearest = self.nearest(packet);
-                let in_edges = self.in_edges(packet, &screened).to_bitmask();
-                for triangle in SetBitIndices(u64::from(pairs[packet]) & in_edges) {
-                    let (is_inside, depth) = self.screen_test(packet, &screened, triangle);
-                    // Seen edge on, a triangle's plane says little.
-                    let depth = depth
-                        .simd_gt(extents.nearest[triangle])
-                        .select(depth, f32x16::splat(self.simd, extents.nearest[triangle]));
-                    nearest.consider(
-                        is_inside,
-                        depth.min(extents.furthest[triangle]),
-                        triangles.faces[triangle],
-                    );
-                }
-                self.keep(packet, &nearest, triangles.target);
-            }
-        }
-        self.bundle_far = self.packet_far.reduce_max();
     }
 
-    /// Also gives the triangles that the bundle may meet.
     #[inline(always)]
-    fn extents(&self, triangles: &SimdTriangles<S>) -> (ScreenBounds<S>, mask32x16<S>) {
-        /// A corner with less depth than this, in metres, may be anywhere on the screen.
-        const AT_THE_APEX: f32 = 1e-3;
+    fn meet_within(
+        &mut self,
+        bundles: SetBitIndices,
+        triangles: &SimdTriangles<S>,
+        limits: &Limits<S>,
+        mut may_be_met: mask32x16<S>,
+    ) {
+        let (simd, projected) = (self.simd, self.projected(&triangles.corners));
+        if let Some(outward) = triangles.outward {
+            // A shadow ray may start inside, but is sure to come out.
+            may_be_met &= (outward * projected.facing * if self.is_shadow { -1.0 } else { 1.0 }).simd_le(0.0);
+        }
+        let (count, tested) = self.list_tests(bundles, limits, &projected.edges, may_be_met);
+        for index in 0..count {
+            let test = usize::from(self.work.tests[index]);
+            let (bundle, triangle, packet) = (test >> 8 & 15, test >> 4 & 15, test & 15);
+            let hit = if self.shape == RayBundleKind::Skew {
+                let (AimedRays { offset, slope, .. }, [a, b, c]) =
+                    (&self.work.rays[bundle], &triangles.corners);
+                shear_test(
+                    &[one(a, triangle), one(b, triangle), one(c, triangle)],
+                    [packet_of(simd, &offset[0], packet), packet_of(simd, &offset[1], packet)],
+                    [packet_of(simd, &slope[0], packet), packet_of(simd, &slope[1], packet)],
+                )
+            } else {
+                let (is_inside, depth) = self.screen_test([bundle, packet], &projected, triangle);
+                // Seen edge on, a triangle's plane says little.
+                let nearest = f32x16::splat(simd, limits.0[FAR][triangle]);
+                (is_inside, depth.simd_gt(nearest).select(depth, nearest).min(-limits.0[NEAR][triangle]))
+            };
+            let face = u32x16::splat(simd, triangles.faces[triangle]);
+            self.consider([bundle, packet], hit, triangles.target, face);
+        }
+        if count > 0 {
+            self.shorten(tested);
+        }
+    }
+
+    /// Lists each bundle, triangle and packet that may meet, in four bits each. Gives how many, and those bundles.
+    #[inline(always)]
+    fn list_tests(
+        &mut self,
+        bundles: SetBitIndices,
+        limits: &Limits<S>,
+        edges: &[SimdVectors<S>; 3],
+        may_be_met: mask32x16<S>,
+    ) -> (usize, SetBitIndices) {
+        let (simd, stored, mut pairs) = (self.simd, limits.stored(), 0);
+        let lanes = u8x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        for bundle in bundles {
+            let frustum = self.bundles.one(simd, bundle);
+            let met = (may_be_met & frustum.touch(limits) & reach_inside(&frustum, edges)).to_bitmask();
+            let listed = (lanes | (bundle << 4) as u8).compress(mask8x16::from_bitmask(simd, met));
+            listed.store_slice(&mut self.work.pairs[pairs..][..LANES]);
+            pairs += met.count_ones() as usize;
+        }
+        let lanes = u16x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        let (mut tests, mut tested) = (0, 0);
+        for &pair in &self.work.pairs[..pairs] {
+            let (bundle, triangle) = (usize::from(pair >> 4), usize::from(pair & 15));
+            let frusta = self.work.packets[bundle].all(simd);
+            let edges = [one(&edges[0], triangle), one(&edges[1], triangle), one(&edges[2], triangle)];
+            let met =
+                (frusta.touch(&stored.one(simd, triangle)) & reach_inside(&frusta, &edges)).to_bitmask();
+            let listed = (lanes | u16::from(pair) << 4).compress(mask16x16::from_bitmask(simd, met));
+            listed.store_slice(&mut self.work.tests[tests..][..LANES]);
+            tests += met.count_ones() as usize;
+            tested |= u64::from(met != 0) << bundle;
+        }
+        (tests, SetBitIndices(tested))
+    }
+
+    /// Also gives the triangles that the beam may meet.
+    #[inline(always)]
+    fn limits_of(&self, triangles: &SimdTriangles<S>) -> (Limits<S>, mask32x16<S>) {
         let [a, b, c] = triangles.corners;
         let (nearest, furthest) = (a[2].min(b[2]).min(c[2]), a[2].max(b[2]).max(c[2]));
-        let mut may_be_met =
-            !(a[2] + b[2] + c[2]).is_nan() & nearest.simd_lt(self.bundle_far) & furthest.simd_gt(0.0);
-        let mut needed = [nearest; 4];
+        let mut may_be_met = !(a[2] + b[2] + c[2]).is_nan();
+        let mut limits = Limits([nearest, nearest, nearest, nearest, nearest, -furthest]);
         if self.shape == RayBundleKind::Parallel {
-            for (index, (axis, sign)) in SIDES.into_iter().enumerate() {
-                needed[index] = (a[axis] * sign).min(b[axis] * sign).min(c[axis] * sign);
-                may_be_met &= needed[index].simd_le(self.bundle_sides[index].offset);
+            for (side, (axis, sign)) in SIDES.into_iter().enumerate() {
+                limits.0[side] = (a[axis] * sign).min(b[axis] * sign).min(c[axis] * sign);
             }
             if self.is_shadow && triangles.target == Target::GROUND {
                 // From above the ground, a ray can go in only where that is turned towards it.
                 may_be_met &= cross(difference(b, a), difference(c, a))[2].simd_lt(0.0);
             }
-            return (ScreenBounds { needed, nearest, furthest }, may_be_met);
-        }
-        let (one, is_unbounded) = (f32x16::splat(self.simd, 1.0), nearest.simd_lt(AT_THE_APEX));
-        let inverse = [one / a[2], one / b[2], one / c[2]];
-        for (index, (axis, sign)) in SIDES.into_iter().enumerate() {
-            let side = self.bundle_sides[index];
-            let beyond =
-                [a[axis] * sign - side.offset, b[axis] * sign - side.offset, c[axis] * sign - side.offset];
-            let least = (beyond[0] * inverse[0]).min(beyond[1] * inverse[1]).min(beyond[2] * inverse[2]);
-            needed[index] = is_unbounded.select(one * -FAR_AWAY, least);
-            may_be_met &= needed[index].simd_le(side.slope);
-            if is_unbounded.any_true() {
-                may_be_met &= beyond[0].simd_le(side.slope * a[2])
-                    | beyond[1].simd_le(side.slope * b[2])
-                    | beyond[2].simd_le(side.slope * c[2]);
-            }
-        }
-        (ScreenBounds { needed, nearest, furthest }, may_be_met)
-    }
-
-    /// How far each packet reaches towards each of the [`SIDES`] of the screen.
-    #[inline(always)]
-    fn reach(&self, side: usize) -> &f32x16<S> {
-        let side = &self.packet_sides[side];
-        if self.shape == RayBundleKind::Parallel { &side.offset } else { &side.slope }
-    }
-
-    /// Which packets touch which triangles' boxes, and the packets that touch any. It goes through whichever are
-    /// fewer, and tries all sixteen of the others at once.
-    #[inline(always)]
-    fn pair(
-        &self,
-        packets: SetBitIndices,
-        triangles: SetBitIndices,
-        extents: &ScreenBounds<S>,
-    ) -> (SetBitIndices, PacketTriangleMask) {
-        let (mut touching, mut pairs) = (0, [0; LANES]);
-        if packets.len() <= triangles.len() {
-            for packet in packets {
-                let mut touches = extents.nearest.simd_lt(self.packet_far[packet]);
-                for side in 0..SIDES.len() {
-                    touches &= extents.needed[side].simd_le(self.reach(side)[packet]);
-                }
-                pairs[packet] = (triangles.0 & touches.to_bitmask()) as u32;
-                touching |= u64::from(pairs[packet] != 0) << packet;
-            }
         } else {
-            let mut bits = u32x16::splat(self.simd, 0);
-            for triangle in triangles {
-                let mut touches = self.packet_far.simd_gt(extents.nearest[triangle]);
-                for side in 0..SIDES.len() {
-                    touches &= self.reach(side).simd_ge(extents.needed[side][triangle]);
-                }
-                bits = touches.select(bits | 1 << triangle, bits);
+            let (one, is_unbounded) = (f32x16::splat(self.simd, 1.0), nearest.simd_lt(AT_THE_APEX));
+            let inverse = [one / a[2], one / b[2], one / c[2]];
+            for (side, (axis, sign)) in SIDES.into_iter().enumerate() {
+                let offset = self.offsets[side];
+                let beyond = [a[axis] * sign - offset, b[axis] * sign - offset, c[axis] * sign - offset];
+                let least = (beyond[0] * inverse[0]).min(beyond[1] * inverse[1]).min(beyond[2] * inverse[2]);
+                limits.0[side] = is_unbounded.select(one * -FAR_AWAY, least);
             }
-            bits.store_slice(&mut pairs);
-            touching = packets.0 & bits.simd_gt(0).to_bitmask();
         }
-        (SetBitIndices(touching), pairs)
-    }
-
-    /// The triangles that have a corner of a packet's rectangle inside each edge.
-    #[inline(always)]
-    fn in_edges(&self, packet: usize, screened: &ProjectedTriangles<S>) -> mask32x16<S> {
-        let (right, left) = (self.reach(0)[packet], -self.reach(1)[packet]);
-        let (top, bottom) = (self.reach(2)[packet], -self.reach(3)[packet]);
-        let mut is_inside = mask32x16::splat(self.simd, true);
-        for &[first, second, third] in &screened.edges {
-            let best = (first * right).max(first * left) + (second * top).max(second * bottom);
-            is_inside &= (best + third).simd_ge(0.0);
-        }
-        is_inside
+        (limits, may_be_met & Limits::splat(self.simd, self.whole).touch(&limits))
     }
 
     #[inline(always)]
-    fn screened(&self, &[a, b, c]: &[SimdVectors<S>; 3]) -> ProjectedTriangles<S> {
+    fn projected(&self, &[a, b, c]: &[SimdVectors<S>; 3]) -> ProjectedTriangles<S> {
         let one = f32x16::splat(self.simd, 1.0);
         let normal = cross(difference(b, a), difference(c, a));
         let level = normal[0] * a[0] + normal[1] * a[1] + normal[2] * a[2];
@@ -192,61 +164,78 @@ impl<S: Simd> BundleTraversal<S> {
             ),
             _ => ([a, b, c], level, normal),
         };
-        let side = one.copysign(facing);
-        ProjectedTriangles {
-            edges: [scaled(edge(a, b), side), scaled(edge(b, c), side), scaled(edge(c, a), side)],
-            depth: scaled(depth, one / facing),
+        let mut side = one.copysign(facing);
+        let mut edges = [scaled(edge(a, b), side), scaled(edge(b, c), side), scaled(edge(c, a), side)];
+        if self.shape == RayBundleKind::Skew {
+            // Each edge moves out by the most that a ray's offset can change its function.
+            let [across, up] = [self.offsets[0].max(self.offsets[1]), self.offsets[2].max(self.offsets[3])];
+            let swing = up * self.whole[0].max(self.whole[1]) + across * self.whole[2].max(self.whole[3]);
+            let is_seen_from_both_sides =
+                level.abs().simd_le(normal[0].abs() * across + normal[1].abs() * up);
+            for (edge, [x, y, z]) in
+                edges.iter_mut().zip([difference(b, a), difference(c, b), difference(a, c)])
+            {
+                let margin = x.abs() * (2.0 * up) + y.abs() * (2.0 * across) + z.abs() * (2.0 * swing);
+                edge[2] = is_seen_from_both_sides.select(one * FAR_AWAY, edge[2] + margin);
+            }
+            side = is_seen_from_both_sides.select(one * 0.0, side);
         }
+        ProjectedTriangles { edges, depth: scaled(depth, one / facing), facing: side }
     }
 
     #[inline(always)]
     fn screen_test(
         &self,
-        packet: usize,
-        ProjectedTriangles { edges, depth }: &ProjectedTriangles<S>,
+        [bundle, packet]: [usize; 2],
+        ProjectedTriangles { edges, depth, .. }: &ProjectedTriangles<S>,
         triangle: usize,
     ) -> (mask32x16<S>, f32x16<S>) {
-        let screen = if self.shape == RayBundleKind::Parallel { &self.offset } else { &self.slope };
-        let at = [screen[0][packet], screen[1][packet]];
+        let (rays, is_parallel) = (&self.work.rays[bundle], self.shape == RayBundleKind::Parallel);
+        let [u, v] = if is_parallel { &rays.offset } else { &rays.slope };
+        let at = [packet_of(self.simd, u, packet), packet_of(self.simd, v, packet)];
         let is_inside = evaluate(&edges[0], triangle, at).simd_ge(0.0)
             & evaluate(&edges[1], triangle, at).simd_ge(0.0)
             & evaluate(&edges[2], triangle, at).simd_ge(0.0);
         let depth = evaluate(depth, triangle, at);
-        (
-            is_inside,
-            if self.shape == RayBundleKind::Parallel { depth } else { f32x16::splat(self.simd, 1.0) / depth },
-        )
+        (is_inside, if is_parallel { depth } else { f32x16::splat(self.simd, 1.0) / depth })
     }
+}
 
-    /// Shears the triangle so that the ray is the depth axis, and sees on which side of each edge that passes.
-    #[inline(always)]
-    fn shear_test(
-        &self,
-        packet: usize,
-        [a, b, c]: &[SimdVectors<S>; 3],
-        triangle: usize,
-    ) -> (mask32x16<S>, f32x16<S>) {
-        let sheared = [
-            self.shear(packet, a, triangle),
-            self.shear(packet, b, triangle),
-            self.shear(packet, c, triangle),
-        ];
-        let (of_a, of_b, of_c) =
-            (area(sheared[1], sheared[2]), area(sheared[2], sheared[0]), area(sheared[0], sheared[1]));
-        let is_inside = of_a.min(of_b).min(of_c).simd_ge(0.0) | of_a.max(of_b).max(of_c).simd_le(0.0);
-        (
-            is_inside,
-            (of_a * a[2][triangle] + of_b * b[2][triangle] + of_c * c[2][triangle]) / (of_a + of_b + of_c),
-        )
-    }
+/// Lane by lane, shears the triangle so that the ray is the depth axis, and sees on which side of each edge that passes.
+#[inline(always)]
+pub(super) fn shear_test<S: Simd>(
+    [a, b, c]: &[SimdVectors<S>; 3],
+    offset: [f32x16<S>; 2],
+    slope: [f32x16<S>; 2],
+) -> (mask32x16<S>, f32x16<S>) {
+    let sheared = [shear(a, offset, slope), shear(b, offset, slope), shear(c, offset, slope)];
+    let (of_a, of_b, of_c) =
+        (area(sheared[1], sheared[2]), area(sheared[2], sheared[0]), area(sheared[0], sheared[1]));
+    let is_inside = of_a.min(of_b).min(of_c).simd_ge(0.0) | of_a.max(of_b).max(of_c).simd_le(0.0);
+    (is_inside, (of_a * a[2] + of_b * b[2] + of_c * c[2]) / (of_a + of_b + of_c))
+}
 
-    #[inline(always)]
-    fn shear(&self, packet: usize, [first, second, depth]: &SimdVectors<S>, lane: usize) -> [f32x16<S>; 2] {
-        [
-            self.offset[0][packet] + self.slope[0][packet] * depth[lane] - first[lane],
-            self.offset[1][packet] + self.slope[1][packet] * depth[lane] - second[lane],
-        ]
+#[inline(always)]
+fn shear<S: Simd>(corner: &SimdVectors<S>, offset: [f32x16<S>; 2], slope: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
+    [offset[0] + slope[0] * corner[2] - corner[0], offset[1] + slope[1] * corner[2] - corner[1]]
+}
+
+/// Lane by lane, whether the frustum's rectangle has a corner inside each edge.
+#[inline(always)]
+fn reach_inside<S: Simd>(Limits(frusta): &Limits<S>, edges: &[SimdVectors<S>; 3]) -> mask32x16<S> {
+    let (right, left, top, bottom) = (frusta[0], -frusta[1], frusta[2], -frusta[3]);
+    let mut is_inside = mask32x16::splat(right.simd, true);
+    for &[first, second, third] in edges {
+        let best = (first * right).max(first * left) + (second * top).max(second * bottom);
+        is_inside &= (best + third).simd_ge(0.0);
     }
+    is_inside
+}
+
+/// One of sixteen, in every lane.
+#[inline(always)]
+fn one<S: Simd>([x, y, z]: &SimdVectors<S>, lane: usize) -> SimdVectors<S> {
+    [f32x16::splat(x.simd, x[lane]), f32x16::splat(x.simd, y[lane]), f32x16::splat(x.simd, z[lane])]
 }
 
 /// Twice `from × to`, in a form that keeps its digits for a short edge far away.

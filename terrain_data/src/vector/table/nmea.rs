@@ -12,6 +12,8 @@ pub(crate) struct NmeaLog {
     text: String,
     /// A receiver tells each fix in several sentences, so one kind is read.
     kind: (&'static str, usize),
+    /// If most sentences have one, a sentence with none has been cut short.
+    has_checksums: bool,
 }
 
 /// The kind of the sentence in a line, and the sentence after its `$`. A logger may have put a time in front.
@@ -35,11 +37,13 @@ pub(crate) fn is_one(text: &str) -> bool {
 
 impl NmeaLog {
     pub fn new(text: String) -> Self {
-        let count = |kind: &str| {
-            text.lines().flat_map(pieces).filter_map(sentence).filter(|(own, _)| *own == kind).count()
-        };
-        let kind = SENTENCES.into_iter().rev().max_by_key(|(kind, _)| count(kind)).unwrap_or(SENTENCES[0]);
-        Self { text, kind }
+        let sentences = || text.lines().flat_map(pieces).filter_map(sentence);
+        let counts = SENTENCES.map(|(kind, _)| sentences().filter(|(own, _)| *own == kind).count());
+        // A log starts and ends between two sentences of a fix, and may lose some.
+        let enough = counts.into_iter().max().unwrap_or(0) * 9 / 10;
+        let kind = SENTENCES[counts.iter().position(|count| *count >= enough.max(1)).unwrap_or(0)];
+        let has_checksums = 2 * sentences().filter(|(_, it)| it.contains('*')).count() > sentences().count();
+        Self { text, kind, has_checksums }
     }
 
     /// The fix, or why there is none.
@@ -51,13 +55,14 @@ impl NmeaLog {
         let (kind, first) = self.kind;
         let is_right =
             |checksum: &str| checksum.get(..2).is_some_and(|it| u8::from_str_radix(it, 16) == Ok(sum));
-        if !checksum.is_none_or(is_right) || fields.len() < first + 4 {
+        if !checksum.map_or(!self.has_checksums, is_right) || fields.len() < first + 4 {
             return Err(reasons::DAMAGED);
         }
         let field = |index: usize| fields.get(index).copied().unwrap_or_default();
         let has_fix = match kind {
-            "GGA" => field(6) != "0",
-            "GNS" => field(6).contains(|mode| mode != 'N'),
+            // 7 and M mark a position that was typed in.
+            "GGA" => !["0", "7"].contains(&field(6)),
+            "GNS" => field(6).contains(|mode| !"NM".contains(mode)),
             "RMC" => field(2) != "V",
             _ => field(6) != "V",
         };
@@ -79,15 +84,22 @@ impl NmeaLog {
 impl FeatureSource for NmeaLog {
     fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         let lines = (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty());
+        // The talker and the time of the last fix.
+        let mut last = ("", None);
         for (line, text) in lines.flat_map(|(line, text)| pieces(text).map(move |piece| (line, piece))) {
             let label = || format!("line {line}");
-            match sentence(text)
-                .filter(|(kind, _)| *kind == self.kind.0)
-                .map(|(_, sentence)| self.fix(sentence))
-            {
+            let own = sentence(text).filter(|(kind, _)| *kind == self.kind.0).map(|(_, sentence)| sentence);
+            let time = |sentence: &str| {
+                sentence.split(',').nth(if self.kind.0 == "GLL" { 5 } else { 1 })?.parse::<f64>().ok()
+            };
+            match own.map(|sentence| (self.fix(sentence), &sentence[..2], time(sentence))) {
                 None => reading.account.leave_out(1, &format!("that are not {}", self.kind.0), || None),
-                Some(Err(reason)) => reading.account.leave_out(1, reason, || Some(label())),
-                Some(Ok(fix)) => {
+                Some((Err(reason), ..)) => reading.account.leave_out(1, reason, || Some(label())),
+                Some((_, talker, time)) if talker != last.0 && time.is_some() && time == last.1 => {
+                    reading.account.leave_out(1, "that repeat a fix from another talker", || None);
+                }
+                Some((Ok(fix), talker, time)) => {
+                    last = (talker, time);
                     let (shapes, heights) = (vec![Shape::Point(fix)], HeightFrame::Unstated);
                     reading.offer(
                         &[0],

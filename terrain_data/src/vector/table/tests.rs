@@ -106,6 +106,23 @@ fn nmea_is_read_from_one_kind_of_sentence_and_checked() {
         left_out,
         ["1 with no fix (line 1)", "1 that are not GGA", "2 damaged or cut short (line 5, line 7)"]
     );
+
+    let places = ["3530.000,N,07915.000,W", "3537.500,N,07915.000,W", "3545.000,N,07907.500,W"];
+    let epoch = |(time, place): (usize, &str)| {
+        let elsewhere = "3500.000,N,07900.000,W";
+        sentence(&format!("GPRMC,12000{time},A,{elsewhere},1.0,90.0,010625,,"))
+            + &sentence(&format!("GPGGA,12000{time},{place},1,09,1.0,80.0,M,-33.0,M,,"))
+            + &sentence(&format!("GLGGA,12000{time},{elsewhere},1,09,1.0,80.0,M,-33.0,M,,"))
+    };
+    let two_talkers: String = places.into_iter().enumerate().map(epoch).collect();
+    let typed_in = fix("3500.000,N,07900.000,W", 7);
+    assert_eq!(
+        points(typed_in + &two_talkers + "$GPGGA,120004,3500.000,N,07900.000,W,1,09,1.0,8").unwrap(),
+        ROUTE
+    );
+    let one_talker = two_talkers.split_inclusive('\n').filter(|line| !line.starts_with("$GL"));
+    let first = sentence("GPRMC,115959,A,3500.000,N,07900.000,W,1.0,90.0,010625,,");
+    assert_eq!(points(first + &one_talker.collect::<String>()).unwrap(), ROUTE);
 }
 
 #[test]
