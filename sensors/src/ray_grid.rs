@@ -51,7 +51,8 @@ pub(crate) struct RayTile {
 impl RayGrid {
     /// `pitch` is the widest angle between neighbours along a row, and between rows. A band has up to `most_rows`.
     ///
-    /// Packets and bundles span about `aspect` times as wide an angle across the rows as along them.
+    /// Packets and bundles span about `aspect` times as wide an angle across the rows as along them, and
+    /// groups the other way round.
     pub fn new(
         size: [usize; 2],
         pitch: [f64; 2],
@@ -92,7 +93,7 @@ impl RayGrid {
             let allowed = ((widest / pitch[axis]) as usize).min([usize::MAX, most_rows][axis]) / used[axis];
             allowed.clamp(1, size[axis].div_ceil(used[axis]))
         });
-        let tile_pitch = [0, 1].map(|axis| pitch[axis] * used[axis] as f64);
+        let tile_pitch = [pitch[0] * used[0] as f64 / aspect, pitch[1] * used[1] as f64];
         let tiles = squarest_tile(GROUP, [1, 1], most_tiles, tile_pitch);
         let span = [0, 1].map(|axis| tiles[axis].min(most_tiles[axis]) * used[axis]);
         let group = |first: [usize; 2]| {

@@ -1,7 +1,9 @@
 //! Taking a frame. One cast serves colour, depth and labels, so they agree pixel for pixel.
 
+use std::cell::RefCell;
+use std::iter::repeat;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
 use nalgebra::{Isometry3, Point3, Translation3, Vector2};
@@ -24,6 +26,10 @@ use crate::{ColouredPoint, Image, Measurement, SensorModel, SensorView};
 const REACH: Range<f32> = 0.05..5000.0;
 /// Through dust of a greater optical depth, there is too little contrast to find a depth.
 const THICKEST_DUST: f32 = 1.5;
+
+thread_local! {
+    static SCRATCH: RefCell<(Vec<Hits>, ShadingBuffers)> = RefCell::default();
+}
 
 #[derive(Clone)]
 pub(super) struct Camera {
@@ -183,46 +189,54 @@ impl Camera {
             self.strips(classes),
             self.strips(instances),
         );
-        strips.into_par_iter().zip(&self.grid.bands).for_each_init(
-            <(Vec<Hits>, ShadingBuffers)>::default,
-            |(hits, buffers), ((colours, depths, points, classes, instances), band)| {
-                let mut random = view.random(2 * band.first_row + usize::from(right != 0.0));
-                for group in &band.groups {
-                    let hits = first(hits, group.bundles.len());
-                    world.cast_group(hits, &pose, &group.bundles, &sight);
-                    let mut sampled;
-                    let radiance = if self.samples == 1 {
-                        shader.shade(&group.bundles, hits, buffers)
-                    } else {
-                        sampled = self.sampled_radiance(&shader, &pose, &sight, &group.bundles, buffers);
-                        &mut sampled
-                    };
-                    for (((rays, tile), hits), radiance) in group.iter().zip(&*hits).zip(radiance) {
-                        let dust = dust.along(rays, &hits.range, || [f32::INFINITY; BUNDLE]);
-                        dust.iter().for_each(|dust| shader.veil(radiance, &dust.optical_depth));
-                        let rgb = self.add_noise(radiance.tone_map(exposure), &mut random);
-                        tile.store(&dispatch!(Level::new(), _ => unpacked(&rgb)), colours);
-                        if products.has_depth || products.cloud_step.is_some() {
-                            let mut found = self.depths(view, rays, hits, &mut random);
-                            for (depth, dust) in
-                                found.iter_mut().zip(dust.iter().flat_map(|it| it.optical_depth))
-                            {
-                                *depth = if dust > THICKEST_DUST { f32::NAN } else { *depth };
-                            }
-                            products.has_depth.then(|| tile.store(&found, depths));
-                            if products.cloud_step.is_some() {
-                                tile.store(&dispatch!(Level::new(), _ => cloud(rays, &found, &rgb)), points);
-                            }
+        let strips: Vec<_> = strips.into_par_iter().map(Mutex::new).collect();
+        let groups = self
+            .grid
+            .bands
+            .iter()
+            .zip(&strips)
+            .flat_map(|(band, strips)| band.groups.iter().zip(repeat(strips)));
+        // Groups differ much in their cost, so each goes to whichever core is free.
+        groups.enumerate().par_bridge().for_each(|(number, (group, strips))| {
+            SCRATCH.with_borrow_mut(|(hits, buffers)| {
+                let mut random = view.random(2 * number + usize::from(right != 0.0));
+                let hits = first(hits, group.bundles.len());
+                world.cast_group(hits, &pose, &group.bundles, &sight);
+                let mut sampled;
+                let radiance = if self.samples == 1 {
+                    shader.shade(&group.bundles, hits, buffers)
+                } else {
+                    sampled = self.sampled_radiance(&shader, &pose, &sight, &group.bundles, buffers);
+                    &mut sampled
+                };
+                for (((rays, tile), hits), radiance) in group.iter().zip(&*hits).zip(radiance) {
+                    let dust = dust.along(rays, &hits.range, || [f32::INFINITY; BUNDLE]);
+                    dust.iter().for_each(|dust| shader.veil(radiance, &dust.optical_depth));
+                    let rgb = self.add_noise(radiance.tone_map(exposure), &mut random);
+                    let strips = || strips.lock().unwrap_or_else(PoisonError::into_inner);
+                    let colours = dispatch!(Level::new(), _ => unpacked(&rgb));
+                    tile.store(&colours, strips().0);
+                    if products.has_depth || products.cloud_step.is_some() {
+                        let mut found = self.depths(view, rays, hits, &mut random);
+                        for (depth, dust) in found.iter_mut().zip(dust.iter().flat_map(|it| it.optical_depth))
+                        {
+                            *depth = if dust > THICKEST_DUST { f32::NAN } else { *depth };
                         }
-                        if products.has_labels {
-                            let found = labels(view, &pose, rays, hits);
-                            tile.store(&found.map(|(class, _)| class as u8), classes);
-                            tile.store(&found.map(|(_, id)| id), instances);
+                        products.has_depth.then(|| tile.store(&found, strips().1));
+                        if products.cloud_step.is_some() {
+                            let points = dispatch!(Level::new(), _ => cloud(rays, &found, &rgb));
+                            tile.store(&points, strips().2);
                         }
                     }
+                    if products.has_labels {
+                        let found = labels(view, &pose, rays, hits);
+                        tile.store(&found.map(|(class, _)| class as u8), strips().3);
+                        tile.store(&found.map(|(_, id)| id), strips().4);
+                    }
                 }
-            },
-        );
+            });
+        });
+        drop(strips);
         plates
     }
 

@@ -141,9 +141,12 @@ impl<'a> Shader<'a> {
             to_sun[bundle].asked = self.shade_bundle(simd, rays, hits, &mut lookup, light);
         });
         let scene = (self.world, &Isometry3::from(self.eye.coords), &self.casters);
-        buffers.shadows.keep_blocked(to_sun, hits, scene, self.light.towards_sun);
-        dispatch!(level, simd => for ((radiance, sunshine), to_sun) in radiance.iter_mut().zip(sunshine).zip(to_sun) {
-            radiance.add_unless(simd, sunshine, &to_sun.asked);
+        dispatch!(level, simd => {
+            buffers.shadows.collect(simd, to_sun, hits);
+            buffers.shadows.cast(simd, to_sun, scene, self.light.towards_sun);
+            for ((radiance, sunshine), to_sun) in radiance.iter_mut().zip(sunshine).zip(to_sun) {
+                radiance.add_unless(simd, sunshine, &to_sun.asked);
+            }
         });
         radiance
     }

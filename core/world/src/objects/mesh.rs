@@ -232,10 +232,9 @@ impl Mesh {
     /// Visits the triangles that may reach into a box.
     pub(crate) fn visit_triangles(&self, within: &BoundingBox, mut visit: impl FnMut(Triangle)) {
         self.tree.visit_leaves(within, &mut |batch| {
-            let triangles = (batch * LANES..self.faces.len()).take(LANES).map(|index| self.triangle(index));
-            triangles
-                .filter(|triangle| BoundingBox::around(triangle.corners).meets(within))
-                .for_each(&mut visit);
+            let indices = (batch * LANES..self.faces.len()).take(LANES);
+            let near = indices.filter(|&index| BoundingBox::around(self.corners(index)).meets(within));
+            near.for_each(|index| visit(self.triangle(index)));
         });
     }
 

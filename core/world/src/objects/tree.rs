@@ -118,10 +118,18 @@ impl BoundingVolumeTree {
         }
         let ChildBoxes { centre, half_size } = self.children(node);
         let (middle, half) = (within.centre(), within.size() / 2.0);
-        let overlaps = |axis: usize, lane: usize| {
-            (centre[axis][lane] - middle[axis]).abs() <= half_size[axis][lane] + half[axis]
-        };
-        for lane in (0..LANES).filter(|&lane| overlaps(0, lane) & overlaps(1, lane) & overlaps(2, lane)) {
+        // In this form the compiler tests several at once.
+        let mut overlap = [1_u8; LANES];
+        for axis in 0..3 {
+            for (lane, overlaps) in overlap.iter_mut().enumerate() {
+                *overlaps &=
+                    u8::from((centre[axis][lane] - middle[axis]).abs() <= half_size[axis][lane] + half[axis]);
+            }
+        }
+        let mut left = u128::from_le_bytes(overlap);
+        while left != 0 {
+            let lane = left.trailing_zeros() as usize / 8;
+            left &= left - 1;
             self.descend(node.child(lane), within, visit);
         }
     }

@@ -41,6 +41,8 @@ pub(super) struct Workspace {
     /// Numbers of bundles, packets and triangles, with room for one more store of sixteen.
     pub pairs: [u8; GROUP * LANES + LANES],
     pub tests: [u16; GROUP * BUNDLE + LANES],
+    /// The lanes that have passed a test, before they are listed.
+    pub masks: [u16; GROUP * LANES],
     /// Those of single rays, to one level of the ground's tree and to the next.
     pub visits: [Vec<u32>; 2],
 }
@@ -54,6 +56,7 @@ impl Default for Workspace {
             packets: Default::default(),
             pairs: [0; _],
             tests: [0; _],
+            masks: [0; _],
             visits: Default::default(),
         }
     }

@@ -15,8 +15,7 @@ use super::{BUNDLE, Target};
 use crate::LANES;
 use crate::ground::grid::BRANCH;
 
-/// Rays part company where a packet is so many blocks wide, in a square of at most this height.
-const BLOCKS_TO_A_PACKET: f32 = 2.0;
+/// Rays go by themselves where a packet is wider than a block, from a square of at most this height.
 const GREATEST_HEIGHT: u32 = 3;
 /// A *visit* has the number of a ray in so many bits. Above them is the lane that it took at each level.
 const RAY_BITS: u32 = 12;
@@ -28,7 +27,7 @@ impl<S: Simd> Beam<'_, S> {
     #[inline(always)]
     pub fn is_sparse_in(&self, grid: &GridView, square: GridSquare, limits: &Limits<S>) -> bool {
         (1..=GREATEST_HEIGHT).contains(&square.height)
-            && self.packet_angle * limits.0[FAR][0] > BLOCKS_TO_A_PACKET * BRANCH as f32 * grid.spacing
+            && self.packet_angle * limits.0[FAR][0] > BRANCH as f32 * grid.spacing
     }
 
     /// Gives false if a ray has come to a block that a finer grid replaces, which is left to the whole beam.
@@ -44,14 +43,19 @@ impl<S: Simd> Beam<'_, S> {
         for bundle in bundles {
             for packet in SetBitIndices(self.work.packets[bundle].all(simd).touch(limits).to_bitmask()) {
                 let rays = lanes + (bundle * BUNDLE + packet * LANES) as u32;
-                count = list(&mut visits, count, rays, mask32x16::splat(simd, true));
+                count = list(&mut visits, count, rays, u16::MAX);
             }
         }
         for level in 0..top.height {
             let listed = std::mem::take(&mut count);
-            for &visit in &visits[..listed] {
-                let is_met = self.children_met(grid, square_of(visit, top, level), ray_of(visit));
-                count = list(&mut next, count, lanes << (RAY_BITS + 4 * level) | visit, is_met);
+            for visits in visits[..listed].chunks(self.work.masks.len()) {
+                for (index, &visit) in visits.iter().enumerate() {
+                    let is_met = self.children_met(grid, square_of(visit, top, level), ray_of(visit));
+                    self.work.masks[index] = is_met.to_bitmask() as u16;
+                }
+                for (&visit, &met) in visits.iter().zip(&self.work.masks) {
+                    count = list(&mut next, count, lanes << (RAY_BITS + 4 * level) | visit, met);
+                }
             }
             std::mem::swap(&mut visits, &mut next);
         }
@@ -117,12 +121,14 @@ impl<S: Simd> Beam<'_, S> {
 
 /// Puts the chosen lanes after the first `count` visits, and gives the new count.
 #[inline(always)]
-fn list<S: Simd>(visits: &mut Vec<u32>, count: usize, lanes: u32x16<S>, chosen: mask32x16<S>) -> usize {
+fn list<S: Simd>(visits: &mut Vec<u32>, count: usize, lanes: u32x16<S>, chosen: u16) -> usize {
     if visits.len() < count + LANES {
         visits.resize(2 * (count + LANES), 0);
     }
-    lanes.compress(chosen).store_slice(&mut visits[count..][..LANES]);
-    count + chosen.to_bitmask().count_ones() as usize
+    lanes
+        .compress(mask32x16::from_bitmask(lanes.simd, chosen.into()))
+        .store_slice(&mut visits[count..][..LANES]);
+    count + chosen.count_ones() as usize
 }
 
 /// The bundle, and the ray in it.

@@ -1,8 +1,5 @@
 //! Carries a beam down the trees of the ground, of the objects and of their meshes together, the nearest box first.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use nalgebra::Matrix3;
@@ -13,6 +10,7 @@ use super::bundle::RayBundleKind;
 use super::ground::{GridSquare, GridView};
 use super::lanes::{SetBitIndices, SimdVectors, rotate};
 use super::objects::{MeshView, ObjectSource};
+use super::queue::DepthQueue;
 use super::screen::{AT_THE_APEX, FAR, Limits, SIDES, StoredLimits};
 use crate::objects::tree::TreeNode;
 use crate::{LANES, World};
@@ -39,8 +37,8 @@ struct Traversal<'a> {
     /// The nodes that have been opened, and the limits of their children.
     parents: Vec<Node>,
     children: Vec<StoredLimits>,
-    /// The children still to be visited: the bits of a depth, and then sixteen times the parent plus the lane.
-    queue: BinaryHeap<Reverse<u64>>,
+    /// The children still to be visited, each as sixteen times its parent plus its lane.
+    queue: DepthQueue,
     /// The child that was taken from it last.
     last: usize,
 }
@@ -53,7 +51,7 @@ pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, world: &World, sight: &RayFilter
         meshes: Vec::with_capacity(32),
         parents: Vec::with_capacity(64),
         children: Vec::with_capacity(64),
-        queue: BinaryHeap::with_capacity(128),
+        queue: DepthQueue::with_capacity(64 * LANES),
         last: 0,
     };
     let everywhere = SetBitIndices((1 << beam.hits.len()) - 1);
@@ -80,11 +78,8 @@ impl<'a> Traversal<'a> {
     /// The nearest node that is still in the way of any bundles.
     #[inline(always)]
     fn next<S: Simd>(&mut self, beam: &Beam<S>) -> Option<(Node, SetBitIndices)> {
-        while let Some(Reverse(key)) = self.queue.pop() {
-            if f32::from_bits((key >> 32) as u32) > beam.whole[FAR] {
-                break;
-            }
-            self.last = key as u32 as usize;
+        while let Some(child) = self.queue.pop(beam.whole[FAR]) {
+            self.last = child;
             let (parent, lane) = (self.last / LANES, self.last % LANES);
             let bundles = beam.bundles_meeting(&self.limits_of_child(beam.simd, self.last));
             if !bundles.is_empty() {
@@ -162,9 +157,9 @@ impl<'a> Traversal<'a> {
         }
         let met = SetBitIndices((is_met & boxes.present).to_bitmask());
         if !met.is_empty() {
-            let (first, depths) = (self.parents.len() * LANES, limits.0[FAR].max(0.0).abs());
+            let first = self.queue.add_items::<LANES>();
             for lane in met {
-                self.queue.push(Reverse(u64::from(depths[lane].to_bits()) << 32 | (first + lane) as u64));
+                self.queue.push(first + lane, limits.0[FAR][lane]);
             }
             self.parents.push(node);
             self.children.push(limits.stored());

@@ -6,12 +6,13 @@
 //! numbers for it.
 //!
 //! Each step lists the work of the next, because a few long loops have fewer branches to predict than nested ones.
+//! A loop that tests only stores masks: a store to a place that depends on a test would hold up the next test's loads.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask8x16, mask16x16, mask32x16, u8x16, u16x16, u32x16};
 
 use super::Target;
-use super::beam::{AimedRays, Beam};
+use super::beam::{AimedRays, Beam, Workspace};
 use super::bundle::RayBundleKind;
 use super::lanes::{SetBitIndices, SimdVectors, cross, difference, packet_of, scaled};
 use super::screen::{AT_THE_APEX, FAR, FAR_AWAY, Limits, NEAR, SIDES};
@@ -98,29 +99,36 @@ impl<S: Simd> Beam<'_, S> {
         edges: &[SimdVectors<S>; 3],
         may_be_met: mask32x16<S>,
     ) -> (usize, SetBitIndices) {
-        let (simd, stored, mut pairs) = (self.simd, limits.stored(), 0);
-        let lanes = u8x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        let (simd, stored, Workspace { packets, pairs, masks, tests, .. }) =
+            (self.simd, limits.stored(), &mut *self.work);
         for bundle in bundles {
             let frustum = self.bundles.one(simd, bundle);
-            let met = (may_be_met & frustum.touch(limits) & reach_inside(&frustum, edges)).to_bitmask();
-            let listed = (lanes | (bundle << 4) as u8).compress(mask8x16::from_bitmask(simd, met));
-            listed.store_slice(&mut self.work.pairs[pairs..][..LANES]);
-            pairs += met.count_ones() as usize;
+            masks[bundle] =
+                (may_be_met & frustum.touch(limits) & reach_inside(&frustum, edges)).to_bitmask() as u16;
+        }
+        let (lanes, mut paired) =
+            (u8x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]), 0);
+        for bundle in bundles {
+            let listed =
+                (lanes | (bundle << 4) as u8).compress(mask8x16::from_bitmask(simd, masks[bundle].into()));
+            listed.store_slice(&mut pairs[paired..][..LANES]);
+            paired += masks[bundle].count_ones() as usize;
+        }
+        for (&pair, met) in pairs[..paired].iter().zip(&mut *masks) {
+            let (frusta, triangle) = (packets[usize::from(pair >> 4)].all(simd), usize::from(pair & 15));
+            let edges = [one(&edges[0], triangle), one(&edges[1], triangle), one(&edges[2], triangle)];
+            *met = (frusta.touch(&stored.one(simd, triangle)) & reach_inside(&frusta, &edges)).to_bitmask()
+                as u16;
         }
         let lanes = u16x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-        let (mut tests, mut tested) = (0, 0);
-        for &pair in &self.work.pairs[..pairs] {
-            let (bundle, triangle) = (usize::from(pair >> 4), usize::from(pair & 15));
-            let frusta = self.work.packets[bundle].all(simd);
-            let edges = [one(&edges[0], triangle), one(&edges[1], triangle), one(&edges[2], triangle)];
-            let met =
-                (frusta.touch(&stored.one(simd, triangle)) & reach_inside(&frusta, &edges)).to_bitmask();
-            let listed = (lanes | u16::from(pair) << 4).compress(mask16x16::from_bitmask(simd, met));
-            listed.store_slice(&mut self.work.tests[tests..][..LANES]);
-            tests += met.count_ones() as usize;
-            tested |= u64::from(met != 0) << bundle;
+        let (mut count, mut tested) = (0, 0);
+        for (&pair, &met) in pairs[..paired].iter().zip(&*masks) {
+            let listed = (lanes | u16::from(pair) << 4).compress(mask16x16::from_bitmask(simd, met.into()));
+            listed.store_slice(&mut tests[count..][..LANES]);
+            count += met.count_ones() as usize;
+            tested |= u64::from(met != 0) << (pair >> 4);
         }
-        (tests, SetBitIndices(tested))
+        (count, SetBitIndices(tested))
     }
 
     /// Also gives the triangles that the beam may meet.
