@@ -62,6 +62,14 @@ impl Default for Workspace {
     }
 }
 
+/// The packets that [`Beam::bundles_meeting`] has found last.
+#[derive(Default)]
+pub(super) struct PacketsMet {
+    /// Only those of the bundles that it gave are set.
+    pub of_bundle: [u16; GROUP],
+    pub count: u32,
+}
+
 pub(super) struct Beam<'a, S: Simd> {
     pub simd: S,
     pub shape: RayBundleKind,
@@ -78,8 +86,11 @@ pub(super) struct Beam<'a, S: Simd> {
     pub bundles: StoredLimits,
     /// No hit is too near to count, unless it is within this distance of the apex.
     pub blind_radius: f32,
-    /// The longer side of a packet on the screen, or 0 for parallel rays.
+    /// The mean side of a packet on the screen, or 0 for parallel rays.
     pub packet_angle: f32,
+    pub packets_met: PacketsMet,
+    /// A bit for each bundle that may have new hits since [`Self::shorten`].
+    pub tested: u64,
     pub work: &'a mut Workspace,
     /// Until [`Self::finish`], a range is the depth up to which a hit counts.
     pub hits: &'a mut [Hits],
@@ -115,6 +126,8 @@ impl<'a, S: Simd> Beam<'a, S> {
             bundles: StoredLimits([[-FAR_AWAY; LANES]; 6]),
             blind_radius: FAR_AWAY,
             packet_angle: 0.0,
+            tested: 0,
+            packets_met: PacketsMet::default(),
             work,
             hits,
         };
@@ -132,7 +145,7 @@ impl<'a, S: Simd> Beam<'a, S> {
                 beam.offsets[side] = offsets.reduce_max() + OFFSET_MARGIN;
             }
             let [right, left, top, bottom, ..] = beam.work.packets[0].all(simd).0;
-            beam.packet_angle = (right + left).max(top + bottom)[0];
+            beam.packet_angle = (right + left + top + bottom)[0] / 2.0;
             // An origin may be ahead of the apex. Each ray gains over half its length in depth.
             let spread: f32 = beam.offsets.iter().sum();
             beam.blind_radius = spread + 2.0 * furthest_start.reduce_max() + reach.start;
@@ -201,11 +214,15 @@ impl<'a, S: Simd> Beam<'a, S> {
 
     /// The bundles with a packet that may still find a nearer hit in a shape, which is given in every lane.
     #[inline(always)]
-    pub fn bundles_meeting(&self, shape: &Limits<S>) -> SetBitIndices {
-        let mut met = 0;
+    pub fn bundles_meeting(&mut self, shape: &Limits<S>) -> SetBitIndices {
+        let (mut met, mut count) = (0, 0);
         for bundle in SetBitIndices(self.bundles.all(self.simd).touch(shape).to_bitmask()) {
-            met |= u64::from(self.work.packets[bundle].all(self.simd).touch(shape).any_true()) << bundle;
+            let packets = self.work.packets[bundle].all(self.simd).touch(shape).to_bitmask();
+            self.packets_met.of_bundle[bundle] = packets as u16;
+            count += packets.count_ones();
+            met |= u64::from(packets != 0) << bundle;
         }
+        self.packets_met.count = count;
         SetBitIndices(met)
     }
 
@@ -232,11 +249,11 @@ impl<'a, S: Simd> Beam<'a, S> {
         is_hit.select(face, u32x16::from_slice(simd, faces)).store_slice(faces);
     }
 
-    /// Shortens the frusta of these bundles to their hits.
+    /// Shortens the frusta to the hits so far.
     #[inline(always)]
-    pub fn shorten(&mut self, bundles: SetBitIndices) {
+    pub fn shorten(&mut self) {
         let mut of_bundles = f32x16::from_slice(self.simd, &self.bundles.0[FAR]);
-        for bundle in bundles {
+        for bundle in SetBitIndices(std::mem::take(&mut self.tested)) {
             let far = greatest_of_packets(self.simd, &self.hits[bundle].range, 1.0);
             far.store_slice(&mut self.work.packets[bundle].0[FAR]);
             let is_this = mask32x16::from_bitmask(self.simd, 1 << bundle);

@@ -8,29 +8,28 @@ use super::Target;
 use super::beam::Beam;
 use super::bundle::RayBundleKind;
 use super::lanes::{SetBitIndices, packet_of, rotate};
-use super::screen::Limits;
 use crate::objects::Cylinder;
 
 /// It stands in for zero as a divisor, since instruction sets differ in what they make of NaN.
 const TINY: f32 = 1e-12;
 
 impl<S: Simd> Beam<'_, S> {
-    /// `apex` is that of the beam, in the cylinder's frame. `limits` are those of its box, in every lane.
+    /// `apex` is that of the beam, in the cylinder's frame.
     #[inline(always)]
     pub fn meet_cylinder(
         &mut self,
-        (bundles, limits): (SetBitIndices, &Limits<S>),
+        bundles: SetBitIndices,
         cylinder: &Cylinder,
         mesh_from_beam: &Matrix3<f32>,
         apex: Vector3<f32>,
         target: Target,
     ) {
         for bundle in bundles {
-            for packet in SetBitIndices(self.work.packets[bundle].all(self.simd).touch(limits).to_bitmask()) {
+            for packet in SetBitIndices(self.packets_met.of_bundle[bundle].into()) {
                 self.cylinder_test([bundle, packet], cylinder, (mesh_from_beam, apex), target);
             }
         }
-        self.shorten(bundles);
+        self.tested |= bundles.0;
     }
 
     #[inline(always)]

@@ -41,6 +41,12 @@ pub(super) fn load<S: Simd, const N: usize>(
     ]
 }
 
+/// One of sixteen, in every lane.
+#[inline(always)]
+pub(super) fn one<S: Simd>([x, y, z]: &SimdVectors<S>, lane: usize) -> SimdVectors<S> {
+    [f32x16::splat(x.simd, x[lane]), f32x16::splat(x.simd, y[lane]), f32x16::splat(x.simd, z[lane])]
+}
+
 #[inline(always)]
 pub(super) fn rotate<S: Simd>(matrix: &Matrix3<f32>, [x, y, z]: SimdVectors<S>) -> SimdVectors<S> {
     [

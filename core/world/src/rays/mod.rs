@@ -14,6 +14,7 @@ mod cylinder;
 mod ground;
 mod lanes;
 mod objects;
+mod pairing;
 mod queue;
 mod screen;
 mod sparse;

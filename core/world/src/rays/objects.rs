@@ -6,7 +6,6 @@ use nalgebra::{Matrix3, Point3, Vector3};
 
 use super::beam::Beam;
 use super::lanes::{INDICES, SetBitIndices, load, relative, rotate};
-use super::screen::Limits;
 use super::traversal::BoxBatch;
 use super::triangles::SimdTriangles;
 use super::{PATCH_FACE_BITS, RayFilter, Target};
@@ -92,12 +91,18 @@ impl<'a> ObjectSource<'a> {
 }
 
 impl MeshView<'_> {
-    /// Gives the root of its tree, unless the beam can meet it at once.
+    /// Gives the root of its tree, or its only leaf, unless the beam can meet it at once.
     #[inline(always)]
-    pub fn enter<S: Simd>(&self, beam: &mut Beam<S>, met: (SetBitIndices, &Limits<S>)) -> Option<TreeNode> {
-        let Some(cylinder) = &self.mesh.cylinder else { return self.mesh.tree.root() };
+    pub fn enter<S: Simd>(&self, beam: &mut Beam<S>, bundles: SetBitIndices) -> Option<TreeNode> {
+        let Some(cylinder) = &self.mesh.cylinder else {
+            return if self.mesh.batches.len() == 1 {
+                Some(TreeNode::default())
+            } else {
+                self.mesh.tree.root()
+            };
+        };
         let mesh_from_beam = self.beam_from_mesh.transpose() / (self.scale * self.scale);
-        beam.meet_cylinder(met, cylinder, &mesh_from_beam, self.apex, self.target);
+        beam.meet_cylinder(bundles, cylinder, &mesh_from_beam, self.apex, self.target);
         None
     }
 

@@ -42,10 +42,16 @@ impl DepthQueue {
         self.filled |= 1 << bucket;
     }
 
+    /// It is past the last bucket if there is no item.
+    #[inline(always)]
+    pub fn nearest_bucket(&self) -> u32 {
+        self.filled.trailing_zeros()
+    }
+
     /// One of the nearest items, unless all are further than this.
     #[inline(always)]
     pub fn pop(&mut self, furthest: f32) -> Option<usize> {
-        let bucket = Some(self.filled.trailing_zeros()).filter(|it| *it <= Self::bucket(furthest))? as usize;
+        let bucket = Some(self.nearest_bucket()).filter(|it| *it <= Self::bucket(furthest))? as usize;
         let item = self.newest[bucket] as usize;
         self.newest[bucket] = self.older[item];
         self.filled &= !(u64::from(self.older[item] == END) << bucket);

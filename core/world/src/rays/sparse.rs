@@ -9,7 +9,6 @@ use super::beam::Beam;
 use super::bundle::RayBundleKind;
 use super::ground::{GridSquare, GridView};
 use super::lanes::{INDICES, SetBitIndices};
-use super::screen::{FAR, Limits};
 use super::triangles::shear_test;
 use super::{BUNDLE, Target};
 use crate::LANES;
@@ -23,25 +22,20 @@ const RAY_BITS: u32 = 12;
 const MARGIN: f32 = 2e-4;
 
 impl<S: Simd> Beam<'_, S> {
-    /// `limits` are those of the square, in every lane.
+    /// `depth` is that of the square's nearest corner.
     #[inline(always)]
-    pub fn is_sparse_in(&self, grid: &GridView, square: GridSquare, limits: &Limits<S>) -> bool {
+    pub fn is_sparse_in(&self, grid: &GridView, square: GridSquare, depth: f32) -> bool {
         (1..=GREATEST_HEIGHT).contains(&square.height)
-            && self.packet_angle * limits.0[FAR][0] > BRANCH as f32 * grid.spacing
+            && self.packet_angle * depth > BRANCH as f32 * grid.spacing
     }
 
     /// Gives false if a ray has come to a block that a finer grid replaces, which is left to the whole beam.
     #[inline(always)]
-    pub fn meet_one_by_one(
-        &mut self,
-        grid: &GridView,
-        top: GridSquare,
-        (bundles, limits): (SetBitIndices, &Limits<S>),
-    ) -> bool {
+    pub fn meet_one_by_one(&mut self, grid: &GridView, top: GridSquare, bundles: SetBitIndices) -> bool {
         let (simd, [mut visits, mut next]) = (self.simd, std::mem::take(&mut self.work.visits));
         let (lanes, mut count) = (u32x16::from_slice(simd, &INDICES), 0);
         for bundle in bundles {
-            for packet in SetBitIndices(self.work.packets[bundle].all(simd).touch(limits).to_bitmask()) {
+            for packet in SetBitIndices(self.packets_met.of_bundle[bundle].into()) {
                 let rays = lanes + (bundle * BUNDLE + packet * LANES) as u32;
                 count = list(&mut visits, count, rays, u16::MAX);
             }
@@ -67,7 +61,7 @@ impl<S: Simd> Beam<'_, S> {
             }
         }
         self.work.visits = [visits, next];
-        self.shorten(bundles);
+        self.tested |= bundles.0;
         is_done
     }
 

@@ -41,6 +41,8 @@ struct Traversal<'a> {
     queue: DepthQueue,
     /// The child that was taken from it last.
     last: usize,
+    /// The queue's nearest bucket when the beam was last shortened.
+    shortened_at: u32,
 }
 
 #[inline(always)]
@@ -53,6 +55,7 @@ pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, world: &World, sight: &RayFilter
         children: Vec::with_capacity(64),
         queue: DepthQueue::with_capacity(64 * LANES),
         last: 0,
+        shortened_at: 0,
     };
     let everywhere = SetBitIndices((1 << beam.hits.len()) - 1);
     let mut roots = 0..=traversal.sources.len();
@@ -70,18 +73,18 @@ pub(super) fn cast<S: Simd>(beam: &mut Beam<S>, world: &World, sight: &RayFilter
 }
 
 impl<'a> Traversal<'a> {
-    #[inline(always)]
-    fn limits_of_child<S: Simd>(&self, simd: S, child: usize) -> Limits<S> {
-        self.children[child / LANES].one(simd, child)
-    }
-
     /// The nearest node that is still in the way of any bundles.
     #[inline(always)]
-    fn next<S: Simd>(&mut self, beam: &Beam<S>) -> Option<(Node, SetBitIndices)> {
+    fn next<S: Simd>(&mut self, beam: &mut Beam<S>) -> Option<(Node, SetBitIndices)> {
+        // A hit hides little that is at its own depth. But a shadow ray is done at its first hit.
+        if beam.tested != 0 && (beam.is_shadow || self.queue.nearest_bucket() > self.shortened_at) {
+            beam.shorten();
+            self.shortened_at = self.queue.nearest_bucket();
+        }
         while let Some(child) = self.queue.pop(beam.whole[FAR]) {
             self.last = child;
             let (parent, lane) = (self.last / LANES, self.last % LANES);
-            let bundles = beam.bundles_meeting(&self.limits_of_child(beam.simd, self.last));
+            let bundles = beam.bundles_meeting(&self.children[parent].one(beam.simd, lane));
             if !bundles.is_empty() {
                 let node = match self.parents[parent] {
                     Node::Ground(grid, square) => Node::Ground(grid, square.child(lane)),
@@ -114,10 +117,9 @@ impl<'a> Traversal<'a> {
             }
             // The root of the site comes from no box.
             Node::Ground(grid, square) if !self.children.is_empty() => {
-                let (grid, limits) = (&self.grids[grid as usize], self.limits_of_child(beam.simd, self.last));
-                if beam.is_sparse_in(grid, square, &limits)
-                    && beam.meet_one_by_one(grid, square, (bundles, &limits))
-                {
+                let (grid, depth) =
+                    (&self.grids[grid as usize], self.children[self.last / LANES].0[FAR][self.last % LANES]);
+                if beam.is_sparse_in(grid, square, depth) && beam.meet_one_by_one(grid, square, bundles) {
                     return;
                 }
             }
@@ -126,19 +128,18 @@ impl<'a> Traversal<'a> {
                 let Some(mesh) = source.mesh(leaf, world, sight, beam) else {
                     return;
                 };
-                let Some(root) = mesh.enter(beam, (bundles, &self.limits_of_child(beam.simd, self.last)))
-                else {
+                let Some(root) = mesh.enter(beam, bundles) else {
                     return;
                 };
                 node = Node::Mesh(self.meshes.len() as u32, root);
                 self.meshes.push(mesh);
             }
-            Node::Mesh(mesh, leaf) if leaf.height == 0 => {
-                return self.meshes[mesh as usize].meet_leaf(beam, bundles, leaf);
-            }
             _ => {}
         }
         let (boxes, beam_from_tree) = match node {
+            Node::Mesh(mesh, leaf) if leaf.height == 0 => {
+                return self.meshes[mesh as usize].meet_leaf(beam, bundles, leaf);
+            }
             Node::Ground(grid, square) => {
                 (self.grids[grid as usize].children(beam, square), &beam.beam_from_world)
             }

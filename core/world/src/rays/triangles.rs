@@ -4,17 +4,14 @@
 //! Greer, 1997). Skew rays are nearly points of the screen, which is enough to cull by; then they take the shear test
 //! of Woop, Benthin and Wald (2013). Both tests are watertight: the two triangles on an edge compute exactly opposite
 //! numbers for it.
-//!
-//! Each step lists the work of the next, because a few long loops have fewer branches to predict than nested ones.
-//! A loop that tests only stores masks: a store to a place that depends on a test would hold up the next test's loads.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask8x16, mask16x16, mask32x16, u8x16, u16x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::Target;
-use super::beam::{AimedRays, Beam, Workspace};
+use super::beam::{AimedRays, Beam};
 use super::bundle::RayBundleKind;
-use super::lanes::{SetBitIndices, SimdVectors, cross, difference, packet_of, scaled};
+use super::lanes::{SetBitIndices, SimdVectors, cross, difference, one, packet_of, scaled};
 use super::screen::{AT_THE_APEX, FAR, FAR_AWAY, Limits, NEAR, SIDES};
 use crate::LANES;
 
@@ -64,7 +61,7 @@ impl<S: Simd> Beam<'_, S> {
             // A shadow ray may start inside, but is sure to come out.
             may_be_met &= (outward * projected.facing * if self.is_shadow { -1.0 } else { 1.0 }).simd_le(0.0);
         }
-        let (count, tested) = self.list_tests(bundles, limits, &projected.edges, may_be_met);
+        let count = self.list_tests(bundles, limits, &projected.edges, may_be_met);
         for index in 0..count {
             let test = usize::from(self.work.tests[index]);
             let (bundle, triangle, packet) = (test >> 8 & 15, test >> 4 & 15, test & 15);
@@ -85,50 +82,6 @@ impl<S: Simd> Beam<'_, S> {
             let face = u32x16::splat(simd, triangles.faces[triangle]);
             self.consider([bundle, packet], hit, triangles.target, face);
         }
-        if count > 0 {
-            self.shorten(tested);
-        }
-    }
-
-    /// Lists each bundle, triangle and packet that may meet, in four bits each. Gives how many, and those bundles.
-    #[inline(always)]
-    fn list_tests(
-        &mut self,
-        bundles: SetBitIndices,
-        limits: &Limits<S>,
-        edges: &[SimdVectors<S>; 3],
-        may_be_met: mask32x16<S>,
-    ) -> (usize, SetBitIndices) {
-        let (simd, stored, Workspace { packets, pairs, masks, tests, .. }) =
-            (self.simd, limits.stored(), &mut *self.work);
-        for bundle in bundles {
-            let frustum = self.bundles.one(simd, bundle);
-            masks[bundle] =
-                (may_be_met & frustum.touch(limits) & reach_inside(&frustum, edges)).to_bitmask() as u16;
-        }
-        let (lanes, mut paired) =
-            (u8x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]), 0);
-        for bundle in bundles {
-            let listed =
-                (lanes | (bundle << 4) as u8).compress(mask8x16::from_bitmask(simd, masks[bundle].into()));
-            listed.store_slice(&mut pairs[paired..][..LANES]);
-            paired += masks[bundle].count_ones() as usize;
-        }
-        for (&pair, met) in pairs[..paired].iter().zip(&mut *masks) {
-            let (frusta, triangle) = (packets[usize::from(pair >> 4)].all(simd), usize::from(pair & 15));
-            let edges = [one(&edges[0], triangle), one(&edges[1], triangle), one(&edges[2], triangle)];
-            *met = (frusta.touch(&stored.one(simd, triangle)) & reach_inside(&frusta, &edges)).to_bitmask()
-                as u16;
-        }
-        let lanes = u16x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-        let (mut count, mut tested) = (0, 0);
-        for (&pair, &met) in pairs[..paired].iter().zip(&*masks) {
-            let listed = (lanes | u16::from(pair) << 4).compress(mask16x16::from_bitmask(simd, met.into()));
-            listed.store_slice(&mut tests[count..][..LANES]);
-            count += met.count_ones() as usize;
-            tested |= u64::from(met != 0) << (pair >> 4);
-        }
-        (count, SetBitIndices(tested))
     }
 
     /// Also gives the triangles that the beam may meet.
@@ -226,24 +179,6 @@ pub(super) fn shear_test<S: Simd>(
 #[inline(always)]
 fn shear<S: Simd>(corner: &SimdVectors<S>, offset: [f32x16<S>; 2], slope: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
     [offset[0] + slope[0] * corner[2] - corner[0], offset[1] + slope[1] * corner[2] - corner[1]]
-}
-
-/// Lane by lane, whether the frustum's rectangle has a corner inside each edge.
-#[inline(always)]
-fn reach_inside<S: Simd>(Limits(frusta): &Limits<S>, edges: &[SimdVectors<S>; 3]) -> mask32x16<S> {
-    let (right, left, top, bottom) = (frusta[0], -frusta[1], frusta[2], -frusta[3]);
-    let mut is_inside = mask32x16::splat(right.simd, true);
-    for &[first, second, third] in edges {
-        let best = (first * right).max(first * left) + (second * top).max(second * bottom);
-        is_inside &= (best + third).simd_ge(0.0);
-    }
-    is_inside
-}
-
-/// One of sixteen, in every lane.
-#[inline(always)]
-fn one<S: Simd>([x, y, z]: &SimdVectors<S>, lane: usize) -> SimdVectors<S> {
-    [f32x16::splat(x.simd, x[lane]), f32x16::splat(x.simd, y[lane]), f32x16::splat(x.simd, z[lane])]
 }
 
 /// Twice `from × to`, in a form that keeps its digits for a short edge far away.
