@@ -268,7 +268,9 @@ def test_compare_lets_no_dropped_or_eased_criterion_or_invalid_run_through(passe
     assert eased.json["regressions"] == ["level (ugv) is held to ≤ 40.00 deg, and was to ≤ 30.00 deg"]
     assert fieldtrial("compare", tmp_path / "eased", tmp_path / "more").status == 0
     critical = {"name": "level", "metric": "tilt_max", "at_most": "30 deg", "critical": True}
-    fieldtrial("score", passed[0], "--criteria", criteria_file(tmp_path, critical), "--out", tmp_path / "hard")
+    fieldtrial(
+        "score", passed[0], "--criteria", criteria_file(tmp_path, critical), "--out", tmp_path / "hard"
+    )
     softened = fieldtrial("compare", tmp_path / "hard", tmp_path / "more")
     assert softened.json["regressions"] == ["level (ugv) is no longer critical"]
     run(tmp_path, "--wall-timeout", 0, "--no-html")

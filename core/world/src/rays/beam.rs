@@ -12,6 +12,7 @@ use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use super::bundle::RayBundleKind;
 use super::lanes::{SetBitIndices, greatest_of_each, load, packet_of, relative, rotate, store_packet};
 use super::screen::{FAR, FAR_AWAY, Limits, NEAR, SIDES, StoredLimits};
+use super::sparse::WorldRays;
 use super::{BUNDLE, GROUP, Hits, RayBits, RayBundle, Target};
 use crate::LANES;
 
@@ -45,6 +46,8 @@ pub(super) struct Workspace {
     pub masks: [u16; GROUP * LANES],
     /// Those of single rays, to one level of the ground's tree and to the next.
     pub visits: [Vec<u32>; 2],
+    /// Set only for the packets whose rays go by themselves.
+    pub in_world: [WorldRays; GROUP],
 }
 
 impl Default for Workspace {
@@ -58,6 +61,7 @@ impl Default for Workspace {
             tests: [0; _],
             masks: [0; _],
             visits: Default::default(),
+            in_world: Default::default(),
         }
     }
 }

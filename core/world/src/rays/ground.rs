@@ -1,7 +1,7 @@
 //! The ground's tree of bounds and its triangles, as a beam sees them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, u32x16};
+use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
 use nalgebra::{Point3, Vector3};
 
 use super::Target;
@@ -39,7 +39,7 @@ pub(super) struct GridView<'a> {
     grid: &'a HeightGrid,
     pub spacing: f32,
     per_metre: f32,
-    apex_vertex: [f64; 2],
+    apex_vertex: [i64; 2],
     /// From the apex to that vertex, at z = 0.
     shift: Vector3<f32>,
 }
@@ -52,7 +52,14 @@ impl<'a> GridView<'a> {
         let apex_vertex = (from_corner / grid.spacing()).map(f64::round);
         let shift = (apex_vertex * grid.spacing() - from_corner).push(-apex.z).cast();
         let spacing = grid.spacing() as f32;
-        Self { ground, grid, spacing, per_metre: 1.0 / spacing, apex_vertex: apex_vertex.into(), shift }
+        Self {
+            ground,
+            grid,
+            spacing,
+            per_metre: 1.0 / spacing,
+            apex_vertex: apex_vertex.map(|count| count as i64).into(),
+            shift,
+        }
     }
 
     #[inline(always)]
@@ -74,31 +81,40 @@ impl<'a> GridView<'a> {
     /// The x and y, from the apex, of sixteen vertices `stride` apart, the first at `[column, row]`.
     #[inline(always)]
     fn lattice<S: Simd>(&self, simd: S, [column, row]: [usize; 2], stride: f32) -> [f32x16<S>; 2] {
-        let columns = f32x16::from_slice(simd, &EAST) * stride + (column as f64 - self.apex_vertex[0]) as f32;
-        let rows = f32x16::from_slice(simd, &NORTH) * stride + (row as f64 - self.apex_vertex[1]) as f32;
+        let columns = f32x16::from_slice(simd, &EAST) * stride
+            + (column as i64).wrapping_sub(self.apex_vertex[0]) as f32;
+        let rows =
+            f32x16::from_slice(simd, &NORTH) * stride + (row as i64).wrapping_sub(self.apex_vertex[1]) as f32;
         [columns * self.spacing + self.shift.x, rows * self.spacing + self.shift.y]
     }
 
     #[inline(always)]
-    pub fn children<S: Simd>(&self, beam: &Beam<S>, parent: GridSquare) -> BoxBatch<S> {
-        let (simd, column, row) = (beam.simd, parent.column as usize, parent.row as usize);
+    pub fn children<S: Simd>(&self, simd: S, parent: GridSquare) -> BoxBatch<S> {
+        let (column, row) = (parent.column as usize, parent.row as usize);
         let bounds = self.grid.levels[parent.height as usize - 1].node(column, row);
         let (low, high) = (f32x16::from_slice(simd, &bounds.low), f32x16::from_slice(simd, &bounds.high));
         let cells = 1 << (BRANCH.ilog2() * parent.height);
         let [west, south] = self.lattice(simd, [column * BRANCH * cells, row * BRANCH * cells], cells as f32);
         let half_width = f32x16::splat(simd, cells as f32 * self.spacing / 2.0);
-        let mut present = low.simd_le(high);
-        if beam.is_shadow {
-            // A ray from above can go in only where the ground rises faster than it does.
-            let along = beam.beam_from_world.row(2).transpose();
-            let level = along.x * along.x + along.y * along.y;
-            present &= (f32x16::from_slice(simd, &bounds.steepest) * level).simd_ge(along.z * along.z.abs());
-        }
         BoxBatch {
             centre: [west + half_width, south + half_width, (low + high) * 0.5 + self.shift.z],
             half_size: [half_width, half_width, (high - low) * 0.5],
-            present,
+            present: low.simd_le(high),
         }
+    }
+
+    /// A ray from above can go in only where the ground rises faster than it does.
+    #[inline(always)]
+    pub fn children_steeper_than<S: Simd>(
+        &self,
+        simd: S,
+        parent: GridSquare,
+        ray: Vector3<f32>,
+    ) -> mask32x16<S> {
+        let bounds =
+            self.grid.levels[parent.height as usize - 1].node(parent.column as usize, parent.row as usize);
+        (f32x16::from_slice(simd, &bounds.steepest) * (ray.x * ray.x + ray.y * ray.y))
+            .simd_ge(ray.z * ray.z.abs())
     }
 
     #[inline(always)]

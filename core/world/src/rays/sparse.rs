@@ -1,16 +1,17 @@
 //! Ground whose cells are finer than the rays are apart. There neighbours share little, so each ray goes down the tree
 //! by itself, against sixteen boxes or cells at a time. All rays take a level before any takes the next.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
-use nalgebra::Vector3;
 
-use super::beam::Beam;
+use super::beam::{AimedRays, Beam, Workspace};
 use super::bundle::RayBundleKind;
 use super::ground::{GridSquare, GridView};
-use super::lanes::{INDICES, SetBitIndices};
+use super::lanes::{INDICES, SetBitIndices, packet_of, rotate, store_packet};
 use super::triangles::shear_test;
-use super::{BUNDLE, Target};
+use super::{BUNDLE, RayComponents, Target};
 use crate::LANES;
 use crate::ground::grid::BRANCH;
 
@@ -20,6 +21,20 @@ const GREATEST_HEIGHT: u32 = 3;
 const RAY_BITS: u32 = 12;
 /// Boxes are this much larger, in metres, so that rounding culls no hit.
 const MARGIN: f32 = 2e-4;
+
+/// The rays of one bundle, from the apex and along the world's axes.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct WorldRays {
+    origin: RayComponents,
+    depth_per_metre: RayComponents,
+}
+
+impl Default for WorldRays {
+    fn default() -> Self {
+        Self { origin: [[0.0; BUNDLE]; 3], depth_per_metre: [[0.0; BUNDLE]; 3] }
+    }
+}
 
 impl<S: Simd> Beam<'_, S> {
     /// `depth` is that of the square's nearest corner.
@@ -36,6 +51,7 @@ impl<S: Simd> Beam<'_, S> {
         let (lanes, mut count) = (u32x16::from_slice(simd, &INDICES), 0);
         for bundle in bundles {
             for packet in SetBitIndices(self.packets_met.of_bundle[bundle].into()) {
+                self.aim_in_world([bundle, packet]);
                 let rays = lanes + (bundle * BUNDLE + packet * LANES) as u32;
                 count = list(&mut visits, count, rays, u16::MAX);
             }
@@ -74,20 +90,37 @@ impl<S: Simd> Beam<'_, S> {
     }
 
     #[inline(always)]
+    fn aim_in_world(&mut self, [bundle, packet]: [usize; 2]) {
+        let (simd, Workspace { rays, in_world, .. }) = (self.simd, &mut *self.work);
+        let (AimedRays { offset, slope, .. }, one) = (&rays[bundle], f32x16::splat(simd, 1.0));
+        let mut origin = [one * 0.0; 3];
+        if self.shape != RayBundleKind::Central {
+            (origin[0], origin[1]) =
+                (packet_of(simd, &offset[0], packet), packet_of(simd, &offset[1], packet));
+        }
+        let world_from_beam = self.beam_from_world.transpose();
+        let origin = rotate(&world_from_beam, origin);
+        let along = rotate(
+            &world_from_beam,
+            [packet_of(simd, &slope[0], packet), packet_of(simd, &slope[1], packet), one],
+        );
+        for axis in 0..3 {
+            let depth_per_metre = one / along[axis].abs().max(1e-9).copysign(along[axis]);
+            store_packet(origin[axis], &mut in_world[bundle].origin[axis], packet);
+            store_packet(depth_per_metre, &mut in_world[bundle].depth_per_metre[axis], packet);
+        }
+    }
+
+    #[inline(always)]
     fn children_met(&self, grid: &GridView, square: GridSquare, [bundle, ray]: [usize; 2]) -> mask32x16<S> {
-        let (boxes, [[across, up], [to_side, to_top]]) =
-            (grid.children(self, square), self.line([bundle, ray]));
+        let (boxes, WorldRays { origin, depth_per_metre }) =
+            (grid.children(self.simd, square), &self.work.in_world[bundle]);
         let mut entry = f32x16::splat(self.simd, self.work.rays[bundle].near[ray]);
         let mut exit = f32x16::splat(self.simd, self.hits[bundle].range[ray]);
         for axis in 0..3 {
-            let of_beam: Vector3<f32> = self.beam_from_world.column(axis).into();
-            let (origin, along) =
-                (of_beam.x * across + of_beam.y * up, of_beam.x * to_side + of_beam.y * to_top + of_beam.z);
-            let per_metre = 1.0 / if along.abs() > 1e-9 { along } else { 1e-9 };
-            let (middle, half) = (
-                (boxes.centre[axis] - origin) * per_metre,
-                (boxes.half_size[axis] + MARGIN) * per_metre.abs(),
-            );
+            let per_metre = f32x16::splat(self.simd, depth_per_metre[axis][ray]);
+            let middle = (boxes.centre[axis] - origin[axis][ray]) * per_metre;
+            let half = (boxes.half_size[axis] + MARGIN) * per_metre.abs();
             (entry, exit) = (entry.max(middle - half), exit.min(middle + half));
         }
         boxes.present & entry.simd_le(exit)
@@ -106,10 +139,10 @@ impl<S: Simd> Beam<'_, S> {
             (depths, faces) = (is_hit.select(depth, depths), is_hit.select(triangles.faces, faces));
         }
         let (depth, hits) = (depths.reduce_min(), &mut self.hits[bundle]);
-        if depth < far {
-            let lane = depths.simd_eq(depth).to_bitmask().trailing_zeros() as usize % LANES;
-            (hits.range[ray], hits.target[ray], hits.face[ray]) = (depth, Target::GROUND.0, faces[lane]);
-        }
+        let lane = depths.simd_eq(depth).to_bitmask().trailing_zeros() as usize % LANES;
+        hits.range[ray] = depth;
+        hits.target[ray] = select_unpredictable(depth < far, Target::GROUND.0, hits.target[ray]);
+        hits.face[ray] = select_unpredictable(depth < far, faces[lane], hits.face[ray]);
     }
 }
 

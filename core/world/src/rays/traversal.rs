@@ -141,7 +141,12 @@ impl<'a> Traversal<'a> {
                 return self.meshes[mesh as usize].meet_leaf(beam, bundles, leaf);
             }
             Node::Ground(grid, square) => {
-                (self.grids[grid as usize].children(beam, square), &beam.beam_from_world)
+                let (grid, along) = (&self.grids[grid as usize], beam.beam_from_world.row(2).transpose());
+                let mut boxes = grid.children(beam.simd, square);
+                if beam.is_shadow {
+                    boxes.present &= grid.children_steeper_than(beam.simd, square, along);
+                }
+                (boxes, &beam.beam_from_world)
             }
             Node::Objects(source, node) => {
                 (self.sources[source as usize].children(beam.simd, node, beam.apex), &beam.beam_from_world)

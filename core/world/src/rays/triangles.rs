@@ -13,7 +13,6 @@ use super::beam::{AimedRays, Beam};
 use super::bundle::RayBundleKind;
 use super::lanes::{SetBitIndices, SimdVectors, cross, difference, one, packet_of, scaled};
 use super::screen::{AT_THE_APEX, FAR, FAR_AWAY, Limits, NEAR, SIDES};
-use crate::LANES;
 
 /// Sixteen triangles in the beam's axes. NaN is never hit.
 pub(super) struct SimdTriangles<S: Simd> {
