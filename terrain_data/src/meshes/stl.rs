@@ -48,8 +48,8 @@ fn of_text(bytes: &[u8]) -> Facets {
         Some([0, 3, 6].map(|first| Point3::from_slice(&numbers[first..first + 3])))
     };
     let mut pieces: Vec<&str> = text.split("endloop").collect();
-    if !pieces.pop().is_some_and(|end| end.split_whitespace().any(|word| word.replace("end", "") == "solid"))
-    {
+    let end: String = pieces.pop().unwrap_or_default().split_whitespace().collect();
+    if !end.contains("endsolid") || end.contains("outerloop") {
         return Err("it is cut off, or is not STL");
     }
     let facets = pieces.into_iter().map(|piece| facet(piece.rsplit_once("loop")?.1));
@@ -79,9 +79,7 @@ mod tests {
         ] {
             assert_eq!(numbers(text.as_bytes()), Ok(CORNERS.repeat(2)), "{text}");
         }
-        assert!(
-            (0..plain.len() - 7).all(|length| parse(&plain.as_bytes()[..length]).is_err() || length < 12)
-        );
+        assert!((0..plain.len() - 7).all(|length| parse(&plain.as_bytes()[..length]).is_err()));
         assert!(parse(plain.replace("1.5", "1,5").as_bytes()).is_err());
     }
 

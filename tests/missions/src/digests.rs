@@ -7,10 +7,10 @@ use sim_node::Simulation;
 use super::{Arc, Scenario, load};
 
 pub(crate) const PINNED: [(&str, &str); 4] = [
-    ("ground", "739d54956c323670fecb33d039a059fa"),
-    ("soil", "6661b113ecbbb5f77e213dc535e12424"),
-    ("air", "e3ada2416e5e1d8bd87cafae70ed0937"),
-    ("underwater", "456e0cf451954c48ee6c0d5ee6d3294e"),
+    ("ground", "2d8d0cef2efedb4c3f68d99c90311f70"),
+    ("soil", "d5fe20ee4ce04193ad56acccd4277009"),
+    ("air", "88cf2d05592b893aa8efa9517c687328"),
+    ("underwater", "bee5683cc864cefc3da0806072ebf3ff"),
 ];
 
 pub(crate) fn pinned_mission(name: &str) -> Arc<Scenario> {

@@ -281,7 +281,7 @@ fn a_bank_casts_its_shadow_until_the_sun_is_steeper_than_it() {
         blocked[0].iter().map(|bits| bits.count_ones()).sum::<u32>() as f32 / 4.0
     };
     assert_eq!([0.2, 0.25, 0.4, 0.51].map(|rise| shadow(&world, rise)), [30.0, 20.0, 5.0, 0.0]);
-    world.ground.reshape(MapRectangle::centred(Point2::new(20.0, 0.0), Vector2::repeat(1.5)), &|_, _| 30.0);
+    world.ground.reshape(MapRectangle::centred(Point2::new(20.0, 0.0), Vector2::new(1.5, 5.0)), &|_, _| 30.0);
     assert_eq!(shadow(&world, 1.0), 10.0);
 }
 
