@@ -88,11 +88,48 @@ def test_the_parts_of_a_recording_are_joined_and_other_recordings_are_not(tmp_pa
         next(part.glob("*.mcap")).rename(folder / name)
     assert (duration(folder), duration(folder / "0_run_09-59-50.mcap")) == (70, 35)
 
-    listed = {"message_count": len(drive), "relative_file_paths": [it.name for it in folder.iterdir()]}
+    listed = {"message_count": len(drive), "relative_file_paths": sorted(os.listdir(folder))}
     write_bag(folder / "later.bag", [(time + 3600, *rest) for time, *rest in drive], "ros1")
     assert "several recordings" in fieldtrial("log", "info", folder).messages
     (folder / "metadata.yaml").write_text(json.dumps({"rosbag2_bagfile_information": listed}))
     assert (duration(folder), duration(folder / "0_run_09-59-50.mcap")) == (70, 70)
+    (folder / "1_run_10-00-25.mcap").unlink()
+    assert "1_run_10-00-25.mcap is missing" in fieldtrial("log", "info", folder).messages
+
+
+def restamped(drive, clock, topics):
+    for time, topic, kind, values in drive:
+        new = stamped(clock(time), values["header.frame_id"]) if topic in topics else {}
+        yield time, topic, kind, values | new
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite3", "ros1"])
+@pytest.mark.parametrize("step", [0.5, 7, 3600])
+@pytest.mark.parametrize("topics", [(), ("/odom", "/fix", "/imu")])
+def test_no_part_of_a_drive_is_lost_when_the_recorders_clock_is_set_back(tmp_path, drive, kind, step, topics):
+    def clock(time):
+        return time - step * (time > 30) - step * (time > 50)
+
+    messages = [(clock(time), *rest) for time, *rest in restamped(drive, clock, topics)]
+    bag = write_bag(tmp_path / ("drive.bag" if kind == "ros1" else "drive"), messages, kind)
+    info = fieldtrial("log", "info", bag)
+    assert "set back at 2 of the messages" in info.messages
+    assert info.json["duration_s"] == pytest.approx(70, abs=0.05)
+    assert info.json["distance_m"] == pytest.approx(97.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "clock", [lambda time: 0.8 * time, lambda time: min(time, 1) + max(time - 4, 0)], ids=["slow", "standing"]
+)
+def test_one_topic_with_a_bad_clock_does_not_shorten_the_drive(tmp_path, drive, clock):
+    def route_time(name, messages):
+        file = mission(tmp_path, {"metric": "route_time", "at_most": 90})
+        bag = write_bag(tmp_path / name, [it for it in messages if it[1] != "/cmd_vel"])
+        result = fieldtrial("score", bag, "--mission", file, *SEEN)
+        return [fieldtrial("log", "info", bag).json["duration_s"], result.metric("route_time")]
+
+    expected = route_time("plain", drive)
+    assert route_time("bad", restamped(drive, clock, ["/odom"])) == pytest.approx(expected, abs=0.2)
 
 
 @pytest.mark.parametrize("slowness", [0.5, 1.01, 3])

@@ -3,24 +3,25 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::ZSTD_MAGIC;
 use super::decoding::{self, Decoder, Encoding, Sample};
-use super::drift::ClockDrift;
+use super::drift::{self, ClockDrift};
+use super::recorder_clock::{self, MessagePosition};
+use super::stamps::{self, MessageTime};
+use super::{ZSTD_MAGIC, seconds_from};
 use crate::drive::Samples;
-use crate::series::median;
 use crate::{Drive, FieldLog, Role, Series, TopicSummary};
 
 /// Of one topic. With more, every second one is dropped, so that a bag of any length fits in the same memory.
 const MOST_SAMPLES: usize = 200_000;
 
-/// In seconds. A stamp that is older at its arrival is by another clock.
-const LONGEST_DELAY: f64 = 1.0;
-
 #[derive(Default)]
 pub(super) struct Collector {
     topics: Vec<Topic>,
-    /// The first and the last time of recording, in nanoseconds: in all files, and in the present one.
-    spans: [Option<[u64; 2]>; 2],
+    /// The earliest and the latest time of recording, in nanoseconds.
+    span: Option<[u64; 2]>,
+    /// Those of the first and the last message of the present file.
+    ends_of_file: Option<[u64; 2]>,
+    next: MessagePosition,
 }
 
 struct Topic {
@@ -33,8 +34,8 @@ struct Topic {
 }
 
 struct Kept {
-    recorded: u64,
-    stamp: u64,
+    position: MessagePosition,
+    time: MessageTime,
     sample: Sample,
 }
 
@@ -79,38 +80,71 @@ impl Collector {
     }
 
     pub fn add(&mut self, topic: usize, recorded: u64, bytes: &[u8]) {
-        for span in &mut self.spans {
-            let [first, last] = span.unwrap_or([recorded; 2]);
-            *span = Some([first.min(recorded), last.max(recorded)]);
-        }
-        self.topics[topic].add(recorded, bytes);
+        let [earliest, latest] = self.span.unwrap_or([recorded; 2]);
+        self.span = Some([earliest.min(recorded), latest.max(recorded)]);
+        self.ends_of_file = Some([self.ends_of_file.map_or(recorded, |[first, _]| first), recorded]);
+        self.topics[topic].add(self.next, recorded, bytes);
+        self.next.number += 1;
     }
 
-    /// Gives its span, if it had any message.
+    /// Gives the times of its first and its last message, if it had any.
     pub fn end_file(&mut self) -> Option<[u64; 2]> {
-        self.spans[1].take()
+        self.next.file += 1;
+        self.ends_of_file.take()
     }
 
     pub fn count(&self) -> u64 {
-        self.topics.iter().map(|topic| topic.summary.count).sum()
+        self.next.number
     }
 
-    pub fn finish(mut self, path: &Path, format: &'static str) -> FieldLog {
-        let ([start, mut end], mut warnings) = (self.spans[0].unwrap_or_default(), Vec::new());
-        self.topics.iter_mut().for_each(|topic| topic.kept.sort_by_key(|kept| kept.recorded));
+    /// Gives the start and the end of the recording.
+    fn put_in_order(&mut self, ranks: &[usize], warnings: &mut Vec<String>) -> [u64; 2] {
+        let topics = self.topics.iter_mut().map(|topic| {
+            topic.kept.iter_mut().map(|kept| (kept.position, &mut kept.time.recorded)).collect()
+        });
+        let steps = recorder_clock::bridge_steps(topics.collect(), ranks);
+        self.topics.iter_mut().for_each(|topic| topic.kept.sort_by_key(|kept| kept.time.recorded));
         self.topics.sort_by(|a, b| a.summary.name.cmp(&b.summary.name));
+        if steps == 0 {
+            return self.span.unwrap_or_default();
+        }
+        warnings.push(format!(
+            "the recorder's clock is set back at {steps} of the messages, and their order bridges that"
+        ));
+        let all = self.topics.iter().flat_map(|topic| &topic.kept);
+        let first = all.clone().min_by_key(|kept| (ranks[kept.position.file], kept.position.number));
+        [first, all.max_by_key(|kept| kept.time.recorded)].map(|kept| kept.map_or(0, |it| it.time.recorded))
+    }
+
+    /// How the stamps of the pose run against the recorder's clock, unless another topic speaks for that clock.
+    fn drift_of_recorder(&self, start: u64) -> Option<(&str, ClockDrift)> {
         let of_role =
             |role| self.topics.iter().filter(move |topic| topic.reader.is_some_and(|it| it.0 == role));
         let leading =
-            [Role::Pose, Role::Fix].into_iter().find_map(|role| of_role(role).max_by_key(|it| it.usable));
-        if let Some((name, drift)) = leading.and_then(|it| Some((&it.summary.name, it.drift(start)?))) {
+            [Role::Pose, Role::Fix].into_iter().find_map(|role| of_role(role).max_by_key(|it| it.usable))?;
+        let drift = |topic: &Topic| ClockDrift::of(&topic.message_times(), start, drift::LEAST_DRIFT);
+        let keeps_in_step = |topic: &Topic| {
+            topic.kept.len() > 2 * drift::WINDOW
+                && stamps::are_stamped(&topic.message_times())
+                && drift(topic).is_none()
+        };
+        Some((leading.summary.name.as_str(), drift(leading)?))
+            .filter(|_| !self.topics.iter().any(keeps_in_step))
+    }
+
+    /// `ranks` has each file's place in the recording.
+    pub fn finish(mut self, path: &Path, format: &'static str, ranks: &[usize]) -> FieldLog {
+        let mut warnings = Vec::new();
+        let [start, mut end] = self.put_in_order(ranks, &mut warnings);
+        if let Some((name, drift)) = self.drift_of_recorder(start) {
             warnings.push(format!(
                 "the recorder's clock runs at another rate than the stamps of {name}, which are followed"
             ));
             let times =
-                self.topics.iter_mut().flat_map(|topic| &mut topic.kept).map(|kept| &mut kept.recorded);
+                self.topics.iter_mut().flat_map(|topic| &mut topic.kept).map(|kept| &mut kept.time.recorded);
             for time in times.chain([&mut end]) {
-                *time = start.saturating_add((drift.corrected(seconds_from(start, *time)) * 1e9) as u64);
+                let recorded = seconds_from(start, *time);
+                *time = start.saturating_add(((recorded + drift.gain_by(recorded)) * 1e9) as u64);
             }
         }
         let topics = self.topics.into_iter().map(|topic| topic.finish(start, &mut warnings)).collect();
@@ -128,7 +162,7 @@ impl Collector {
 }
 
 impl Topic {
-    fn add(&mut self, recorded: u64, bytes: &[u8]) {
+    fn add(&mut self, position: MessagePosition, recorded: u64, bytes: &[u8]) {
         self.summary.count += 1;
         let Some((_, decode, encoding)) = self.reader else { return };
         let mut plain = Vec::new();
@@ -143,7 +177,8 @@ impl Topic {
             self.summary.frame = header.frame_id;
         }
         if self.usable.is_multiple_of(self.stride) {
-            self.kept.push(Kept { recorded, stamp: header.stamp.nanoseconds(), sample });
+            let time = MessageTime { recorded, stamp: header.stamp.nanoseconds() };
+            self.kept.push(Kept { position, time, sample });
         } else if let Some(last) = self.kept.last_mut() {
             last.absorb(sample);
         }
@@ -161,49 +196,27 @@ impl Topic {
         }
     }
 
-    /// A stamp tells when a thing was measured. A sensor with a clock of its own is brought to that of the recorder, and
-    /// again whenever its clock is set.
+    fn message_times(&self) -> Vec<MessageTime> {
+        self.kept.iter().map(|kept| kept.time).collect()
+    }
+
     fn times(&self, start: u64, warnings: &mut Vec<String>) -> Vec<f64> {
-        let advancing = self.kept.windows(2).filter(|pair| pair[1].stamp > pair[0].stamp).count();
-        let delay =
-            median(self.kept.iter().take(21).map(|it| seconds_from(it.stamp, it.recorded))).unwrap_or(0.0);
-        let (mut shift, mut steps) = (if delay.abs() > LONGEST_DELAY { delay } else { 0.0 }, 0);
-        let time = |(index, kept): (usize, &Kept)| {
-            if kept.stamp == 0 || 2 * advancing < self.kept.len() {
-                return seconds_from(start, kept.recorded);
-            }
-            if let Some(step) = self.step_of_clock(index, shift) {
-                (shift, steps) = (shift - step, steps + 1);
-            }
-            seconds_from(start, kept.stamp) + shift
-        };
-        let times = self.kept.iter().enumerate().map(time).collect();
+        let (messages, name) = (self.message_times(), &self.summary.name);
+        let (mut times, steps) = stamps::times(&messages, start);
         warnings.extend((steps > 0).then(|| {
             format!(
-                "the stamps of {} jump at {steps} of its messages, and the recorder's clock bridges that",
-                self.summary.name
+                "the stamps of {name} jump at {steps} of its messages, and the recorder's clock bridges that"
             )
         }));
+        if let Some(drift) = ClockDrift::of(&messages, start, stamps::LONGEST_DELAY) {
+            warnings.push(format!(
+                "the stamps of {name} run at another rate than the rest of the log, and are brought to its clock"
+            ));
+            for (time, message) in times.iter_mut().zip(&messages) {
+                *time -= drift.gain_by(seconds_from(start, message.recorded));
+            }
+        }
         times
-    }
-
-    fn drift(&self, start: u64) -> Option<ClockDrift> {
-        let times = self.kept.iter().zip(self.times(start, &mut Vec::new()));
-        ClockDrift::of(
-            &times.map(|(kept, time)| [seconds_from(start, kept.recorded), time]).collect::<Vec<_>>(),
-        )
-    }
-
-    /// By how much the sensor's clock was set forward just before a message, if it was set.
-    fn step_of_clock(&self, index: usize, shift: f64) -> Option<f64> {
-        let (before, now) =
-            (self.kept.get(index.checked_sub(1)?).filter(|it| it.stamp > 0)?, &self.kept[index]);
-        let step = seconds_from(before.stamp, now.stamp) - seconds_from(before.recorded, now.recorded);
-        // One message that has been overtaken is no step.
-        let stays_back = self.kept.get(index + 1).is_some_and(|next| next.stamp <= before.stamp);
-        let is_back = now.stamp < before.stamp && (stays_back || step < -LONGEST_DELAY);
-        let is_ahead = step > LONGEST_DELAY && seconds_from(now.recorded, now.stamp) + shift > LONGEST_DELAY;
-        (is_back || is_ahead).then_some(step)
     }
 
     fn finish(self, start: u64, warnings: &mut Vec<String>) -> (TopicSummary, Samples) {
@@ -248,10 +261,6 @@ impl Topic {
     }
 }
 
-fn seconds_from(start: u64, time: u64) -> f64 {
-    (i128::from(time) - i128::from(start)) as f64 / 1e9
-}
-
 #[cfg(test)]
 mod tests {
     use nalgebra::Vector3;
@@ -260,38 +269,13 @@ mod tests {
     use crate::ImuReading;
 
     #[test]
-    fn a_clock_that_is_set_loses_no_time_and_a_late_message_keeps_its_stamp() {
-        let times = |error: &dyn Fn(u64) -> i64| {
-            let kept = |index: u64| {
-                let recorded = (1000 + index) * 100_000_000;
-                Kept {
-                    recorded,
-                    stamp: recorded.saturating_add_signed(error(index) * 1_000_000),
-                    sample: Sample::Command([0.0; 2]),
-                }
-            };
-            let kept = (0..300).map(kept).collect();
-            let topic =
-                Topic { summary: TopicSummary::default(), reader: None, kept, stride: 1, usable: 300 };
-            topic
-                .times(100_000_000_000, &mut Vec::new())
-                .iter()
-                .map(|time| (time * 1e3).round())
-                .collect::<Vec<_>>()
-        };
-        for step in [-10_000, -3000, -400, 2000, 3_600_000] {
-            assert_eq!(times(&|index| if index >= 100 { step } else { 0 }), times(&|_| 0), "{step} ms");
-        }
-        assert_eq!(times(&|index| if index == 100 { -150 } else { 0 })[99..102], [9900.0, 9850.0, 10_100.0]);
-    }
-
-    #[test]
     fn a_shock_in_a_dropped_message_is_kept_in_the_mean() {
         let reading = |force: f64, count| {
             let (specific_force, angular_velocity) = (Vector3::z() * force, Vector3::zeros());
             Sample::Imu(ImuReading { specific_force, angular_velocity, attitude: None, count })
         };
-        let mut kept = Kept { recorded: 0, stamp: 0, sample: reading(10.0, 3) };
+        let time = MessageTime { recorded: 0, stamp: 0 };
+        let mut kept = Kept { position: MessagePosition::default(), time, sample: reading(10.0, 3) };
         kept.absorb(reading(70.0, 1));
         assert!(matches!(kept.sample, Sample::Imu(mean) if mean.specific_force.z == 25.0 && mean.count == 4));
     }

@@ -12,6 +12,8 @@ pub(super) struct BagFiles {
     pub paths: Vec<PathBuf>,
     /// That of all their messages, if `metadata.yaml` lists them.
     pub stated_count: Option<u64>,
+    /// Those that it lists, and that are not there.
+    pub missing: Vec<PathBuf>,
 }
 
 #[derive(serde::Deserialize)]
@@ -40,12 +42,13 @@ impl BagFiles {
         let metadata =
             document.and_then(|it| it.decode_key::<Metadata>("rosbag2_bagfile_information").ok()?);
         let Some(Metadata { message_count, relative_file_paths }) = metadata else {
-            return Self { paths, stated_count: None };
+            return Self { paths, ..Self::default() };
         };
-        let is_listed = |file: &&PathBuf| relative_file_paths.iter().any(|listed| is_same_part(listed, file));
-        match paths.iter().filter(is_listed).cloned().collect::<Vec<_>>() {
-            listed if listed.is_empty() => Self { paths, stated_count: None },
-            paths => Self { paths, stated_count: Some(message_count) },
+        let find = |listed: &PathBuf| paths.iter().find(|file| is_same_part(listed, file)).cloned();
+        let missing = relative_file_paths.iter().filter(|listed| find(listed).is_none()).cloned().collect();
+        match relative_file_paths.iter().filter_map(find).collect::<Vec<_>>() {
+            listed if listed.is_empty() => Self { paths, ..Self::default() },
+            paths => Self { paths, stated_count: Some(message_count), missing },
         }
     }
 
@@ -53,23 +56,30 @@ impl BagFiles {
     pub fn with_part(file: &Path) -> Self {
         Some(Self::in_folder(folder_of(file)))
             .filter(|all| all.stated_count.is_some() && all.paths.iter().any(|part| is_same_part(part, file)))
-            .unwrap_or_else(|| Self { paths: vec![file.into()], stated_count: None })
+            .unwrap_or_else(|| Self { paths: vec![file.into()], ..Self::default() })
     }
 
-    /// `spans` has each file's first and last time of recording.
-    pub fn check_are_one_recording(&self, mut spans: Vec<([u64; 2], &Path)>) -> Result<(), InputError> {
-        spans.sort_unstable();
-        let are_apart =
-            |pair: &&[([u64; 2], &Path)]| pair[0].0[1].abs_diff(pair[1].0[0]) > LONGEST_CHANGE_OF_FILE;
-        match spans.windows(2).find(are_apart).filter(|_| self.stated_count.is_none()) {
-            Some([(_, first), (_, second)]) => Err(InputError::new(format!(
-                "this folder holds several recordings: {} does not start where {} ends",
-                second.display(),
-                first.display()
-            ))
-            .help("name one of the files, or put the parts of one recording into a folder of their own")),
-            _ => Ok(()),
+    /// The place of each file in the recording. `ends` has the times of each file's first and last message.
+    pub fn ranks(&self, ends: &[Option<[u64; 2]>]) -> Result<Vec<usize>, InputError> {
+        let mut ranks: Vec<usize> = (0..ends.len()).collect();
+        if self.stated_count.is_some() {
+            return Ok(ranks);
         }
+        let mut parts: Vec<_> =
+            ends.iter().zip(0_usize..).filter_map(|(ends, file)| Some(((*ends)?, file))).collect();
+        parts.sort_unstable();
+        let are_apart =
+            |pair: &&[([u64; 2], usize)]| pair[0].0[1].abs_diff(pair[1].0[0]) > LONGEST_CHANGE_OF_FILE;
+        if let Some([(_, first), (_, second)]) = parts.windows(2).find(are_apart) {
+            return Err(InputError::new(format!(
+                "this folder holds several recordings: {} does not start where {} ends",
+                self.paths[*second].display(),
+                self.paths[*first].display()
+            ))
+            .help("name one of the files, or put the parts of one recording into a folder of their own"));
+        }
+        parts.iter().enumerate().for_each(|(rank, (_, file))| ranks[*file] = rank);
+        Ok(ranks)
     }
 }
 

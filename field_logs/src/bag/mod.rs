@@ -5,8 +5,10 @@ mod decoding;
 mod drift;
 mod files;
 mod mcap_file;
+mod recorder_clock;
 mod ros1_file;
 mod sqlite_file;
+mod stamps;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -69,7 +71,7 @@ fn files_of(path: &Path) -> BagFiles {
 }
 
 pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
-    let (files, mut spans) = (files_of(path), Vec::new());
+    let (files, mut ends) = (files_of(path), Vec::new());
     let (mut collector, mut format, mut damage) = (Collector::default(), None, Vec::new());
     for file in &files.paths {
         config::check_reach(file)?;
@@ -83,14 +85,12 @@ pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
         };
         damage
             .extend(outcome.err().map(|cause| format!("{} is cut off or damaged ({cause})", file.display())));
-        spans.extend(collector.end_file().map(|span| (span, file.as_path())));
+        ends.push(collector.end_file());
     }
-    files.check_are_one_recording(spans)?;
+    let ranks = files.ranks(&ends)?;
+    damage.extend(files.missing.iter().map(|file| format!("{} is missing", file.display())));
     if let Some(count) = files.stated_count.filter(|count| damage.is_empty() && *count > collector.count()) {
-        damage.push(format!(
-            "a file of {} is missing or cut off: it should have {count} messages",
-            path.display()
-        ));
+        damage.push(format!("a file of {} is cut off: it should have {count} messages", path.display()));
     }
     let Some(format) = format.filter(|_| collector.count() > 0) else {
         let cause = damage.pop().unwrap_or_else(|| match format {
@@ -101,12 +101,16 @@ pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
             InputError::new(cause).help("give a folder of rosbag2, a .mcap, .db3 or .bag file, or a table")
         );
     };
-    let mut log = collector.finish(path, format);
+    let mut log = collector.finish(path, format, &ranks);
     log.is_cut_off = !damage.is_empty();
     let rest =
         format!("the {} messages that could be read are used", log.topics().map(|it| it.count).sum::<u64>());
     log.warnings.splice(..0, damage.into_iter().map(|cause| format!("{cause}; {rest}")));
     Ok(log)
+}
+
+fn seconds_from(start: u64, time: u64) -> f64 {
+    (i128::from(time) - i128::from(start)) as f64 / 1e9
 }
 
 /// An error comes after all the messages that could be read.
