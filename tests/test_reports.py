@@ -277,17 +277,26 @@ def test_compare_lets_no_dropped_or_eased_criterion_or_invalid_run_through(passe
     assert fieldtrial("compare", passed[0], tmp_path / "run").status == 3
 
 
-def test_a_criterion_that_passes_only_since_it_was_rewritten_is_a_regression(passed, tmp_path):
-    for name, limit in [("strict", 0.1), ("loose", 50), ("looser", 60)]:
+def test_a_criterion_that_is_rewritten_is_a_regression(passed, tmp_path):
+    for name, limit in [("strict", "0.1"), ("loose", "50"), ("looser", "60"), ("respelt", " 60.0")]:
         criterion = {"name": "slow", "metric": "holds", "formula": f"always(speed < {limit} m/s)"}
         fieldtrial(
             "score", passed[0], "--criteria", criteria_file(tmp_path, criterion), "--out", tmp_path / name
         )
-    rewritten, both_pass = (
-        fieldtrial("compare", tmp_path / it, tmp_path / "looser") for it in ("strict", "loose")
-    )
-    assert rewritten.status == 1 and "slow (ugv) has been changed" in rewritten.json["regressions"][0]
-    assert (both_pass.status, both_pass.json["notes"]) == (0, ["slow (ugv) now measures something else"])
+    for name in ("strict", "loose"):
+        rewritten = fieldtrial("compare", tmp_path / name, tmp_path / "looser")
+        assert rewritten.status == 1 and "slow (ugv) has been changed" in rewritten.json["regressions"][0]
+        assert [it["trend"] for it in rewritten.json["changes"]] == ["changed"]
+    assert fieldtrial("compare", tmp_path / "respelt", tmp_path / "looser").status == 0
+
+
+def test_a_zone_that_is_moved_out_of_the_way_is_a_regression(tmp_path):
+    for name, south in [("on_route", -5), ("beside", 20)]:
+        (tmp_path / name).mkdir()
+        zone = {"no_go": {"from": {"rectangle": [[0, south], [10, south + 10]]}, "name": "yard"}}
+        assert run(tmp_path / name, "--no-html", layers=[zone]).status == (name == "on_route")
+    moved = fieldtrial("compare", tmp_path / "on_route/run", tmp_path / "beside/run")
+    assert moved.status == 1 and "no_go_entries (ugv) has been changed" in moved.json["regressions"][0]
 
 
 def test_compare_scores_a_run_of_older_rules_again_or_says_that_it_cannot(failed, tmp_path):

@@ -194,10 +194,20 @@ impl<'a> MetricChange<'a> {
             (Some(before), Some(after)) => {
                 let cells =
                     |metric| (words::value(metric), words::limit(metric), words::result(metric.status));
-                if cells(before) == cells(after) && !is_eased(before, after) {
+                // Nothing shows that the new criterion is as strict. A standing one changes with each new zone.
+                let is_replaced = is_redefined(before, after)
+                    && match before.criterion {
+                        Some(_) => before.limit.is_some(),
+                        None => passed_before == Some(false) && passed_after != Some(false),
+                    };
+                if cells(before) == cells(after) && !is_eased(before, after) && !is_replaced {
                     return None;
                 }
-                let trend = if is_withheld { MetricTrend::Changed } else { trend(before, after) };
+                let trend = if is_withheld || is_redefined(before, after) {
+                    MetricTrend::Changed
+                } else {
+                    trend(before, after)
+                };
                 let is_past_tolerance = tolerance.is_some_and(|tolerance| {
                     match (before.value.map(MetricValue::number), after.value.map(MetricValue::number)) {
                         (Some(from), Some(to)) => (to - from).abs() > tolerance * from.abs(),
@@ -208,9 +218,7 @@ impl<'a> MetricChange<'a> {
                     trend,
                     has_begun_to_fail
                         || is_eased(before, after)
-                        || is_redefined(before, after)
-                            && passed_before == Some(false)
-                            && passed_after != Some(false)
+                        || is_replaced
                         || trend == MetricTrend::Worse && is_past_tolerance,
                 )
             }
@@ -223,7 +231,7 @@ impl<'a> MetricChange<'a> {
         match (self.before, self.after) {
             (_, Some(MetricResult { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
             (Some(before), Some(after)) if is_redefined(before, after) => {
-                format!("{name} has been changed, so nothing shows that what failed is mended")
+                format!("{name} has been changed, so nothing shows that it is still as strict")
             }
             (Some(before), Some(after)) if after.limit.is_some() && before.critical && !after.critical => {
                 format!("{name} is no longer critical")

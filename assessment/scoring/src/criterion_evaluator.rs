@@ -7,7 +7,8 @@ use crate::metrics::{self, LabelledMeter, MeterContext, MeterResult};
 use crate::rounding::{SLACK, limit_beside};
 use crate::run_state::{RunState, TimeAndPlace};
 use crate::{
-    CriterionFailure, LimitKind, MetricResult, MetricStatus, MetricValue, PhaseTimes, defaults, evidence,
+    CriterionFailure, LimitKind, MetricResult, MetricStatus, MetricValue, PhaseTimes, defaults, definition,
+    evidence,
 };
 
 /// In place of a vehicle's name, for the vehicles together.
@@ -101,7 +102,7 @@ impl<'a> CriterionEvaluator<'a> {
             name: self.metric.name.into(),
             criterion: criterion.name.clone(),
             requirement: criterion.requirement.clone(),
-            definition: criterion.name.as_ref().and(serde_json::to_string(&criterion.measure).ok()),
+            definition: definition::of(criterion, situation.manifest),
             vehicle: if is_joint { ALL.into() } else { context.name().into() },
             phase: criterion.during.clone(),
             value: finding.value,

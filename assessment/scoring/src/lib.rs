@@ -2,6 +2,7 @@
 
 mod criterion_evaluator;
 mod defaults;
+mod definition;
 mod events;
 mod evidence;
 mod metric_evaluator;

@@ -234,7 +234,7 @@ pub struct MetricResult {
     /// The identifier of the requirement that it tests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub requirement: Option<String>,
-    /// For one of the mission's own, a text that changes when what is measured does.
+    /// For one of the mission's own, or one of zones, a text that changes when what is measured does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definition: Option<String>,
     /// Whom it is about: `all` for the vehicles together.
