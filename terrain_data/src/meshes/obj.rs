@@ -1,5 +1,6 @@
 //! Wavefront OBJ, in the colours of its vertices or else of its materials, and with their textures.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::textures::TextureLoader;
 use super::{GREY, check_size, unreadable};
 
 pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Triangle>, InputError> {
-    let text = config::read_text(path)?;
+    let text = config::read_text(path)?.replace("\\\r\n", " ").replace("\\\n", " ");
     let named =
         |wanted| text.lines().map(statement).filter(move |(keyword, _)| *keyword == wanted).map(|it| it.1);
     let materials: Vec<_> = named("mtllib").flat_map(|names| mtl::read(path, names)).collect();
@@ -25,9 +26,12 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
         let warning = format!("the material `{name}` of {} is not found, so it is grey", path.display());
         warnings.push(InputError::new(warning).help("put its .mtl file beside it"));
     }
-    // tobj would take a line of over two points for a face.
-    let shapes = text.lines().filter(|line| !["l", "mtllib"].contains(&statement(line).0));
-    let shapes: Vec<_> = ["mtllib"].into_iter().chain(shapes).collect();
+    if named("surf").next().is_some() {
+        return Err(unreadable(path, "it has free-form surfaces"));
+    }
+    let has_colours = named("v").all(|rest| without_comment(rest).split_whitespace().count() >= 6);
+    let shapes = text.lines().filter_map(|line| for_tobj(line, has_colours));
+    let shapes: Vec<_> = ["mtllib".into()].into_iter().chain(shapes).collect();
     let options = tobj::LoadOptions { ignore_lines: true, ignore_points: true, ..Default::default() };
     let library = |_: &Path| Ok((vec![tobj::Material::default(); materials.len()], indices.clone()));
     let (models, _) = tobj::load_obj_buf(&mut shapes.join("\n").as_bytes(), &options, library)
@@ -62,6 +66,21 @@ pub(super) fn read(path: &Path, warnings: &mut Vec<InputError>) -> Result<Vec<Tr
         }
     }
     Ok(triangles)
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split('#').next().unwrap_or(line)
+}
+
+/// tobj takes a line of over two points for a face, and refuses comments, opacities, and colours that only some have.
+fn for_tobj(line: &str, has_colours: bool) -> Option<Cow<'_, str>> {
+    let words = || without_comment(line).split_whitespace();
+    match statement(line).0 {
+        "l" | "mtllib" => None,
+        "v" => Some(words().take(if has_colours { 7 } else { 4 }).collect::<Vec<_>>().join(" ").into()),
+        "f" => Some(without_comment(line).into()),
+        _ => Some(line.into()),
+    }
 }
 
 /// The triangles of a face. `coordinates` gives each corner's place in the texture, counted from the bottom up.
@@ -129,7 +148,8 @@ mod tests {
         assert_eq!(read("mtllib a.mtl b.mtl\nusemtl dark"), (vec![0.25], 0));
         assert_eq!(read("usemtl red paint\nmtllib C:\\models\\b.mtl"), (vec![1.0], 0));
         assert_eq!(read("mtllib a.mtl\nusemtl red paint"), (vec![GREY.colour.x], 1));
-        let coloured = "v 0 0 0 51 0 0\nv 1 0 0 51 0 0\nv 0 1 0 51 0 0\nf 1 2 3\n";
+        assert_eq!(read("v 0 0 1 1 0 0\nf 1 2 \\\n4 # side"), (vec![GREY.colour.x; 2], 0));
+        let coloured = "v 0 0 0 51 0 0 255\nv 1 0 0 51 0 0\nv 0 1 0 51 0 0\nf 1 2 3\n";
         std::fs::write(folder.path().join("c.obj"), coloured).unwrap();
         assert_eq!(
             super::read(&folder.path().join("c.obj"), &mut Vec::new()).unwrap()[0].material.colour.x,

@@ -33,6 +33,9 @@ fn parse(bytes: &[u8]) -> Facets {
     if stated > facets.len() {
         return Err("it is cut off");
     }
+    if (1..facets.len()).contains(&stated) {
+        return Err("it holds more than the facets that it counts");
+    }
     let corners = |facet: &[u8; FACET]| {
         let numbers = facet.as_chunks::<4>().0;
         [3, 6, 9].map(|first| Point3::from([0, 1, 2].map(|axis| f32::from_le_bytes(numbers[first + axis]))))
@@ -48,8 +51,9 @@ fn of_text(bytes: &[u8]) -> Facets {
         Some([0, 3, 6].map(|first| Point3::from_slice(&numbers[first..first + 3])))
     };
     let mut pieces: Vec<&str> = text.split("endloop").collect();
-    let end: String = pieces.pop().unwrap_or_default().split_whitespace().collect();
-    if !end.contains("endsolid") || end.contains("outerloop") {
+    let end = pieces.pop().unwrap_or_default();
+    let goes_on = |rest: &str| rest.lines().skip(1).any(|line| line.contains(char::is_alphabetic));
+    if end.replace("end solid", "endsolid").rsplit_once("endsolid").is_none_or(|(_, rest)| goes_on(rest)) {
         return Err("it is cut off, or is not STL");
     }
     let facets = pieces.into_iter().map(|piece| facet(piece.rsplit_once("loop")?.1));
@@ -80,6 +84,7 @@ mod tests {
             assert_eq!(numbers(text.as_bytes()), Ok(CORNERS.repeat(2)), "{text}");
         }
         assert!((0..plain.len() - 7).all(|length| parse(&plain.as_bytes()[..length]).is_err()));
+        assert!(parse(format!("{plain}solid other\n").as_bytes()).is_err());
         assert!(parse(plain.replace("1.5", "1,5").as_bytes()).is_err());
     }
 
@@ -93,5 +98,6 @@ mod tests {
             assert_eq!(numbers(&file(count)), Ok(CORNERS.repeat(2)));
         }
         assert_eq!(numbers(&file(3)), Err("it is cut off"));
+        assert!(numbers(&file(2).repeat(2)).is_err());
     }
 }

@@ -5,13 +5,15 @@ use config::InputError;
 use crate::HeightFrame;
 use crate::vector::{Feature, FeatureReadPass, FeatureSource, Shape, Vertex, reasons};
 
+type Kind = (&'static str, usize);
+
 /// The sentences that hold a position, the best first, and the field at which it starts.
-const SENTENCES: [(&str, usize); 4] = [("GGA", 2), ("GNS", 2), ("RMC", 3), ("GLL", 1)];
+const SENTENCES: [Kind; 4] = [("GGA", 2), ("GNS", 2), ("RMC", 3), ("GLL", 1)];
 
 pub(crate) struct NmeaLog {
     text: String,
-    /// A receiver tells each fix in several sentences, so one kind is read.
-    kind: (&'static str, usize),
+    /// A receiver tells each fix in several sentences, so one kind is read, except where that kind pauses.
+    kind: Kind,
     /// If most sentences have one, a sentence with none has been cut short.
     has_checksums: bool,
 }
@@ -28,6 +30,20 @@ fn sentence(line: &str) -> Option<(&str, &str)> {
 fn pieces(line: &str) -> impl Iterator<Item = &str> {
     let (mut start, ends) = (0, line.match_indices('$').skip(1).map(|(at, _)| at).chain([line.len()]));
     ends.map(move |end| &line[std::mem::replace(&mut start, end)..end])
+}
+
+fn time_of((kind, sentence): (&str, &str)) -> Option<f64> {
+    sentence.split(',').nth(if kind == "GLL" { 5 } else { 1 })?.parse().ok()
+}
+
+/// The best kind that tells of over two fixes in some lines. One lost sentence leaves two of another kind in a row.
+fn kind_with_fixes(lines: &[(usize, &str)]) -> Option<Kind> {
+    SENTENCES.into_iter().find(|(kind, _)| {
+        let own = lines.iter().filter_map(|(_, text)| sentence(text)).filter(|(own, _)| own == kind);
+        let mut times: Vec<_> = own.filter_map(time_of).collect();
+        times.dedup();
+        times.len() > 2
+    })
 }
 
 pub(crate) fn is_one(text: &str) -> bool {
@@ -47,12 +63,11 @@ impl NmeaLog {
     }
 
     /// The fix, or why there is none.
-    fn fix(&self, sentence: &str) -> Result<Vertex, &'static str> {
+    fn fix(&self, (kind, first): Kind, sentence: &str) -> Result<Vertex, &'static str> {
         let (body, checksum) =
             sentence.split_once('*').map_or((sentence, None), |(body, sum)| (body, Some(sum)));
         let sum = body.bytes().fold(0, |sum, byte| sum ^ byte);
         let fields: Vec<&str> = body.split(',').collect();
-        let (kind, first) = self.kind;
         let is_right =
             |checksum: &str| checksum.get(..2).is_some_and(|it| u8::from_str_radix(it, 16) == Ok(sum));
         if !checksum.map_or(!self.has_checksums, is_right) || fields.len() < first + 4 {
@@ -63,8 +78,8 @@ impl NmeaLog {
             // 7 and M mark a position that was typed in.
             "GGA" => !["0", "7"].contains(&field(6)),
             "GNS" => field(6).contains(|mode| !"NM".contains(mode)),
-            "RMC" => field(2) != "V",
-            _ => field(6) != "V",
+            "RMC" => field(2) != "V" && !["N", "M"].contains(&field(12)),
+            _ => field(6) != "V" && !["N", "M"].contains(&field(7)),
         };
         if !has_fix || field(first).is_empty() {
             return Err(reasons::NO_FIX);
@@ -84,19 +99,24 @@ impl NmeaLog {
 impl FeatureSource for NmeaLog {
     fn read(&self, reading: &mut FeatureReadPass) -> Result<(), InputError> {
         let lines = (1..).zip(self.text.lines()).filter(|(_, text)| !text.trim().is_empty());
-        // The talker and the time of the last fix.
+        let lines: Vec<_> =
+            lines.flat_map(|(line, text)| pieces(text).map(move |piece| (line, piece))).collect();
+        let is_usual =
+            |(_, text): &(usize, &str)| sentence(text).is_some_and(|(kind, _)| kind == self.kind.0);
+        let with_kinds = lines.chunk_by(|a, b| is_usual(a) == is_usual(b)).flat_map(|stretch| {
+            let kind = if is_usual(&stretch[0]) { None } else { kind_with_fixes(stretch) };
+            stretch.iter().map(move |&(line, text)| (line, text, kind.unwrap_or(self.kind)))
+        });
+        // The talker with the kind, and the time, of the last fix.
         let mut last = ("", None);
-        for (line, text) in lines.flat_map(|(line, text)| pieces(text).map(move |piece| (line, piece))) {
+        for (line, text, kind) in with_kinds {
             let label = || format!("line {line}");
-            let own = sentence(text).filter(|(kind, _)| *kind == self.kind.0).map(|(_, sentence)| sentence);
-            let time = |sentence: &str| {
-                sentence.split(',').nth(if self.kind.0 == "GLL" { 5 } else { 1 })?.parse::<f64>().ok()
-            };
-            match own.map(|sentence| (self.fix(sentence), &sentence[..2], time(sentence))) {
+            let own = sentence(text).filter(|(own, _)| *own == kind.0);
+            match own.map(|own| (self.fix(kind, own.1), &own.1[..5], time_of(own))) {
                 None => reading.account.leave_out(1, &format!("that are not {}", self.kind.0), || None),
                 Some((Err(reason), ..)) => reading.account.leave_out(1, reason, || Some(label())),
                 Some((_, talker, time)) if talker != last.0 && time.is_some() && time == last.1 => {
-                    reading.account.leave_out(1, "that repeat a fix from another talker", || None);
+                    reading.account.leave_out(1, "that repeat a fix", || None);
                 }
                 Some((Ok(fix), talker, time)) => {
                     last = (talker, time);

@@ -123,6 +123,14 @@ fn nmea_is_read_from_one_kind_of_sentence_and_checked() {
     let one_talker = two_talkers.split_inclusive('\n').filter(|line| !line.starts_with("$GL"));
     let first = sentence("GPRMC,115959,A,3500.000,N,07900.000,W,1.0,90.0,010625,,");
     assert_eq!(points(first + &one_talker.collect::<String>()).unwrap(), ROUTE);
+
+    let rmc = |time: usize, place: &str, mode: char| {
+        sentence(&format!("GPRMC,12001{time},A,{place},1,90,010625,,,{mode}"))
+    };
+    let gga =
+        |time: usize| sentence(&format!("GPGGA,12000{time},{},1,09,1.0,80.0,M,-33.0,M,,", places[time]));
+    let lost: String = (0..5).map(|time| rmc(time, "3500.000,N,07900.000,W", 'N')).collect();
+    assert_eq!(points(gga(0) + &gga(1) + &lost + &rmc(5, places[2], 'A')).unwrap(), ROUTE);
 }
 
 #[test]
