@@ -54,23 +54,27 @@ pub(crate) fn is_one(text: &str) -> bool {
 impl NmeaLog {
     pub fn new(text: String) -> Self {
         let sentences = || text.lines().flat_map(pieces).filter_map(sentence);
-        let counts = SENTENCES.map(|(kind, _)| sentences().filter(|(own, _)| *own == kind).count());
+        let has_checksums = 2 * sentences().filter(|(_, it)| it.contains('*')).count() > sentences().count();
+        let counts = SENTENCES.map(|kind| {
+            sentences()
+                .filter(|(own, it)| *own == kind.0 && Self::fix(kind, it, has_checksums).is_ok())
+                .count()
+        });
         // A log starts and ends between two sentences of a fix, and may lose some.
         let enough = counts.into_iter().max().unwrap_or(0) * 9 / 10;
         let kind = SENTENCES[counts.iter().position(|count| *count >= enough.max(1)).unwrap_or(0)];
-        let has_checksums = 2 * sentences().filter(|(_, it)| it.contains('*')).count() > sentences().count();
         Self { text, kind, has_checksums }
     }
 
     /// The fix, or why there is none.
-    fn fix(&self, (kind, first): Kind, sentence: &str) -> Result<Vertex, &'static str> {
+    fn fix((kind, first): Kind, sentence: &str, has_checksums: bool) -> Result<Vertex, &'static str> {
         let (body, checksum) =
             sentence.split_once('*').map_or((sentence, None), |(body, sum)| (body, Some(sum)));
         let sum = body.bytes().fold(0, |sum, byte| sum ^ byte);
         let fields: Vec<&str> = body.split(',').collect();
         let is_right =
             |checksum: &str| checksum.get(..2).is_some_and(|it| u8::from_str_radix(it, 16) == Ok(sum));
-        if !checksum.map_or(!self.has_checksums, is_right) || fields.len() < first + 4 {
+        if !checksum.map_or(!has_checksums, is_right) || fields.len() < first + 4 {
             return Err(reasons::DAMAGED);
         }
         let field = |index: usize| fields.get(index).copied().unwrap_or_default();
@@ -112,7 +116,7 @@ impl FeatureSource for NmeaLog {
         for (line, text, kind) in with_kinds {
             let label = || format!("line {line}");
             let own = sentence(text).filter(|(own, _)| *own == kind.0);
-            match own.map(|own| (self.fix(kind, own.1), &own.1[..5], time_of(own))) {
+            match own.map(|own| (Self::fix(kind, own.1, self.has_checksums), &own.1[..5], time_of(own))) {
                 None => reading.account.leave_out(1, &format!("that are not {}", self.kind.0), || None),
                 Some((Err(reason), ..)) => reading.account.leave_out(1, reason, || Some(label())),
                 Some((_, talker, time)) if talker != last.0 && time.is_some() && time == last.1 => {
