@@ -12,8 +12,7 @@ use nalgebra::{Isometry3, Matrix3, Point3, Vector3};
 use super::bundle::RayBundleKind;
 use super::lanes::{SetBitIndices, greatest_of_each, load, packet_of, relative, rotate, store_packet};
 use super::screen::{FAR, FAR_AWAY, Limits, NEAR, SIDES, StoredLimits};
-use super::sparse::WorldRays;
-use super::{BUNDLE, GROUP, Hits, RayBits, RayBundle, Target};
+use super::{BUNDLE, GROUP, Hits, RayBits, RayBundle, RayComponents, Target};
 use crate::LANES;
 
 /// Frusta are this much wider than their rays, in metres and in slope, so that rounding culls no hit.
@@ -32,6 +31,20 @@ pub(super) struct AimedRays {
     pace: [f32; BUNDLE],
     /// A hit counts from this depth on.
     pub near: [f32; BUNDLE],
+}
+
+/// The rays of one bundle, from the apex and along the world's axes.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct WorldRays {
+    pub origin: RayComponents,
+    pub depth_per_metre: RayComponents,
+}
+
+impl Default for WorldRays {
+    fn default() -> Self {
+        Self { origin: [[0.0; BUNDLE]; 3], depth_per_metre: [[0.0; BUNDLE]; 3] }
+    }
 }
 
 /// Memory that one cast leaves to the next, since it would take long to clear.

@@ -6,8 +6,7 @@ use nalgebra::{Point3, Vector3};
 
 use super::Target;
 use super::beam::Beam;
-use super::lanes::{SetBitIndices, SimdVectors, rotate};
-use super::traversal::BoxBatch;
+use super::lanes::{BoxBatch, SetBitIndices, SimdVectors, rotate};
 use super::triangles::SimdTriangles;
 use crate::ground::grid::BRANCH;
 use crate::{Ground, HeightGrid, LANES};

@@ -2,8 +2,8 @@
 //!
 //! Closures and iterator adaptors are avoided in the caster: what is not inlined loses the SIMD instruction set.
 
-use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16};
 use nalgebra::{Matrix3, Vector3};
 
 use super::BUNDLE;
@@ -13,6 +13,13 @@ pub(super) const INDICES: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 
 
 /// Sixteen vectors, axis by axis.
 pub(super) type SimdVectors<S> = [f32x16<S>; 3];
+
+/// Sixteen boxes, from the beam's apex.
+pub(super) struct BoxBatch<S: Simd> {
+    pub centre: SimdVectors<S>,
+    pub half_size: SimdVectors<S>,
+    pub present: mask32x16<S>,
+}
 
 /// The values of one packet, out of those of a bundle.
 #[inline(always)]

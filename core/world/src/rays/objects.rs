@@ -5,8 +5,7 @@ use fearless_simd::{f32x16, u32x16};
 use nalgebra::{Matrix3, Point3, Vector3};
 
 use super::beam::Beam;
-use super::lanes::{INDICES, SetBitIndices, load, relative, rotate};
-use super::traversal::BoxBatch;
+use super::lanes::{BoxBatch, INDICES, SetBitIndices, load, relative, rotate};
 use super::triangles::SimdTriangles;
 use super::{PATCH_FACE_BITS, RayFilter, Target};
 use crate::objects::tree::{BoundingBox, BoundingVolumeTree, TreeNode};

@@ -6,12 +6,12 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
-use super::beam::{AimedRays, Beam, Workspace};
+use super::beam::{AimedRays, Beam, Workspace, WorldRays};
 use super::bundle::RayBundleKind;
 use super::ground::{GridSquare, GridView};
 use super::lanes::{INDICES, SetBitIndices, packet_of, rotate, store_packet};
 use super::triangles::shear_test;
-use super::{BUNDLE, RayComponents, Target};
+use super::{BUNDLE, Target};
 use crate::LANES;
 use crate::ground::grid::BRANCH;
 
@@ -21,20 +21,6 @@ const GREATEST_HEIGHT: u32 = 3;
 const RAY_BITS: u32 = 12;
 /// Boxes are this much larger, in metres, so that rounding culls no hit.
 const MARGIN: f32 = 2e-4;
-
-/// The rays of one bundle, from the apex and along the world's axes.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct WorldRays {
-    origin: RayComponents,
-    depth_per_metre: RayComponents,
-}
-
-impl Default for WorldRays {
-    fn default() -> Self {
-        Self { origin: [[0.0; BUNDLE]; 3], depth_per_metre: [[0.0; BUNDLE]; 3] }
-    }
-}
 
 impl<S: Simd> Beam<'_, S> {
     /// `depth` is that of the square's nearest corner.

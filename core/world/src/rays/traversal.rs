@@ -8,19 +8,12 @@ use super::RayFilter;
 use super::beam::Beam;
 use super::bundle::RayBundleKind;
 use super::ground::{GridSquare, GridView};
-use super::lanes::{SetBitIndices, SimdVectors, rotate};
+use super::lanes::{BoxBatch, SetBitIndices, rotate};
 use super::objects::{MeshView, ObjectSource};
 use super::queue::DepthQueue;
 use super::screen::{AT_THE_APEX, FAR, Limits, SIDES, StoredLimits};
 use crate::objects::tree::TreeNode;
 use crate::{LANES, World};
-
-/// Sixteen boxes, from the beam's apex.
-pub(super) struct BoxBatch<S: Simd> {
-    pub centre: SimdVectors<S>,
-    pub half_size: SimdVectors<S>,
-    pub present: mask32x16<S>,
-}
 
 /// A node of one of the trees, with the index of that tree in the [`Traversal`].
 #[derive(Clone, Copy)]
