@@ -123,14 +123,39 @@ fn nmea_is_read_from_one_kind_of_sentence_and_checked() {
     let one_talker = two_talkers.split_inclusive('\n').filter(|line| !line.starts_with("$GL"));
     let first = sentence("GPRMC,115959,A,3500.000,N,07900.000,W,1.0,90.0,010625,,");
     assert_eq!(points(first + &one_talker.collect::<String>()).unwrap(), ROUTE);
+}
 
-    let rmc = |time: usize, place: &str, mode: char| {
-        sentence(&format!("GPRMC,12001{time},A,{place},1,90,010625,,,{mode}"))
+#[test]
+fn each_nmea_fix_is_read_once_from_whichever_source_tells_it() {
+    let sentence = |address: &str, time: usize, has_fix: bool| {
+        let (place, time) = (format!("35{time:02}.000,N,07915.000,W"), format!("1200{time:02}"));
+        let (quality, mode) = if has_fix { (1, 'A') } else { (0, 'N') };
+        let body = match &address[2..] {
+            "GGA" => format!("{address},{time},{place},{quality},09,1.0,80.0,M,-33.0,M,,"),
+            "RMC" => format!("{address},{time},A,{place},1,90,010625,,,{mode}"),
+            _ => format!("{address},{place},{time},A,{mode}"),
+        };
+        format!("${body}*{:02X}\r\n", body.bytes().fold(0, |sum, byte| sum ^ byte))
     };
-    let gga =
-        |time: usize| sentence(&format!("GPGGA,12000{time},{},1,09,1.0,80.0,M,-33.0,M,,", places[time]));
-    let lost: String = (0..5).map(|time| rmc(time, "3500.000,N,07900.000,W", 'N')).collect();
-    assert_eq!(points(gga(0) + &gga(1) + &lost + &rmc(5, places[2], 'A')).unwrap(), ROUTE);
+    let gga = |time| sentence("GPGGA", time, true);
+    let read = |epoch: &dyn Fn(usize) -> String| points((2..32).map(epoch).collect::<String>()).unwrap();
+    let (whole, pause) = (read(&gga), 10..20);
+    assert_eq!(whole.len(), 30);
+    let unless_paused = |time, text| if pause.contains(&time) { String::new() } else { text };
+    let epochs: [&dyn Fn(usize) -> String; 6] = [
+        &|time| gga(time) + &sentence("GNGGA", time - 1, true),
+        &|time| sentence(["GPGLL", "GPRMC", "GPGGA", "GNGGA"][time / 8], time, true),
+        &|time| unless_paused(time, gga(time)) + &sentence("GPRMC", time, true),
+        &|time| sentence("GPGGA", time, !pause.contains(&time)) + &sentence("GPRMC", time, true),
+        &|time| unless_paused(time, gga(time)) + &sentence("GPRMC", time, pause.contains(&time)),
+        &|time| {
+            let height = if pause.contains(&time) { "81.0" } else { "80.0" };
+            sentence("GPRMC", time, time > 5) + &gga(time).replace("80.0", height)
+        },
+    ];
+    for (case, epoch) in epochs.into_iter().enumerate() {
+        assert_eq!(read(epoch), whole, "case {case}");
+    }
 }
 
 #[test]
