@@ -93,6 +93,12 @@ def test_the_parts_of_a_recording_are_joined_and_other_recordings_are_not(tmp_pa
     assert "several recordings" in fieldtrial("log", "info", folder).messages
     (folder / "metadata.yaml").write_text(json.dumps({"rosbag2_bagfile_information": listed}))
     assert (duration(folder), duration(folder / "0_run_09-59-50.mcap")) == (70, 70)
+    score = ("score", folder, "--mission", mission(tmp_path), *SEEN)
+    first = (folder / "0_run_09-59-50.mcap").rename(tmp_path / "first.mcap")
+    refused = fieldtrial(*score)
+    assert refused.status == 2 and "the start of the drive is not known" in refused.messages
+    assert fieldtrial(*score, "--start", 0).status == 1
+    first.rename(folder / "0_run_09-59-50.mcap")
     (folder / "1_run_10-00-25.mcap").unlink()
     assert "1_run_10-00-25.mcap is missing" in fieldtrial("log", "info", folder).messages
 
@@ -130,6 +136,18 @@ def test_one_topic_with_a_bad_clock_does_not_shorten_the_drive(tmp_path, drive, 
 
     expected = route_time("plain", drive)
     assert route_time("bad", restamped(drive, clock, ["/odom"])) == pytest.approx(expected, abs=0.2)
+
+
+def test_messages_that_a_stalled_recorder_writes_in_any_order_keep_their_stamps(tmp_path, drive):
+    rng = random.Random(1)
+    stalled = [(35 - rng.random() / 500 if 30 < time < 35 else time, *rest) for time, *rest in drive]
+    bags = (
+        write_bag(tmp_path / "plain", drive),
+        write_bag(tmp_path / "stalled", sorted(stalled, key=lambda it: it[0])),
+    )
+    plain, stalled = (fieldtrial("log", "info", bag) for bag in bags)
+    assert stalled.json["distance_m"] == pytest.approx(plain.json["distance_m"], abs=1e-6)
+    assert "jump" not in stalled.messages
 
 
 @pytest.mark.parametrize("slowness", [0.5, 1.01, 3])

@@ -6,7 +6,7 @@ use world::GeoPoint;
 use crate::{Role, Series};
 
 /// A pose in a frame of the robot's own.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     /// In metres.
     pub position: Point3<f64>,
@@ -19,7 +19,7 @@ pub struct Pose {
 }
 
 /// A position from a satellite receiver.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fix {
     /// Where.
     pub place: GeoPoint,
@@ -28,7 +28,7 @@ pub struct Fix {
 }
 
 /// What an IMU measured, along its own axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImuReading {
     /// With gravity.
     pub specific_force: Vector3<f64>,

@@ -40,6 +40,8 @@ pub struct FieldLog {
     pub duration: f64,
     /// Whether the file stops early, or is damaged.
     pub is_cut_off: bool,
+    /// Whether its first file is missing, or cannot be read.
+    pub lacks_start: bool,
     /// What was left out or assumed.
     pub warnings: Vec<String>,
     topics: Vec<(TopicSummary, Samples)>,

@@ -13,6 +13,8 @@ use crate::{Drive, FieldLog, Role, Series, TopicSummary};
 
 /// Of one topic. With more, every second one is dropped, so that a bag of any length fits in the same memory.
 const MOST_SAMPLES: usize = 200_000;
+/// In nanoseconds.
+const LONGEST_STEP_IN_BURST: u64 = 5_000_000;
 
 #[derive(Default)]
 pub(super) struct Collector {
@@ -103,7 +105,7 @@ impl Collector {
             topic.kept.iter_mut().map(|kept| (kept.position, &mut kept.time.recorded)).collect()
         });
         let steps = recorder_clock::bridge_steps(topics.collect(), ranks);
-        self.topics.iter_mut().for_each(|topic| topic.kept.sort_by_key(|kept| kept.time.recorded));
+        self.topics.iter_mut().for_each(Topic::sort);
         self.topics.sort_by(|a, b| a.summary.name.cmp(&b.summary.name));
         if steps == 0 {
             return self.span.unwrap_or_default();
@@ -154,6 +156,7 @@ impl Collector {
             start_ns: Some(start),
             duration: seconds_from(start, end),
             is_cut_off: false,
+            lacks_start: false,
             warnings,
             topics,
             extras: Drive::default(),
@@ -177,7 +180,8 @@ impl Topic {
             self.summary.frame = header.frame_id;
         }
         if self.usable.is_multiple_of(self.stride) {
-            let time = MessageTime { recorded, stamp: header.stamp.nanoseconds() };
+            let is_repeat = self.kept.last().is_some_and(|last| last.sample == sample);
+            let time = MessageTime { recorded, stamp: header.stamp.nanoseconds(), is_repeat };
             self.kept.push(Kept { position, time, sample });
         } else if let Some(last) = self.kept.last_mut() {
             last.absorb(sample);
@@ -196,6 +200,21 @@ impl Topic {
         }
     }
 
+    /// By the time of recording. In a burst, as after a stall of the recorder, that tells nothing, so the stamps decide.
+    fn sort(&mut self) {
+        self.kept.sort_by_key(|kept| kept.time.recorded);
+        let Some((first, last)) = self.kept.first().zip(self.kept.last()) else { return };
+        let mean_step = (last.time.recorded - first.time.recorded) / self.kept.len() as u64;
+        let at_once = (mean_step / 4).min(LONGEST_STEP_IN_BURST);
+        let bursts = self.kept.chunk_by_mut(|a, b| b.time.recorded - a.time.recorded < at_once);
+        // Two messages may also meet where the recorder's clock was set back.
+        for burst in bursts.filter(|burst| burst.len() > 2) {
+            let times: Vec<_> = burst.iter().map(|kept| kept.time.recorded).collect();
+            burst.sort_by_key(|kept| kept.time.stamp);
+            burst.iter_mut().zip(times).for_each(|(kept, time)| kept.time.recorded = time);
+        }
+    }
+
     fn message_times(&self) -> Vec<MessageTime> {
         self.kept.iter().map(|kept| kept.time).collect()
     }
@@ -205,7 +224,7 @@ impl Topic {
         let (mut times, steps) = stamps::times(&messages, start);
         warnings.extend((steps > 0).then(|| {
             format!(
-                "the stamps of {name} jump at {steps} of its messages, and the recorder's clock bridges that"
+                "the stamps of {name} jump or stand still at {steps} places, and the recorder's clock bridges that"
             )
         }));
         if let Some(drift) = ClockDrift::of(&messages, start, stamps::LONGEST_DELAY) {
@@ -274,7 +293,7 @@ mod tests {
             let (specific_force, angular_velocity) = (Vector3::z() * force, Vector3::zeros());
             Sample::Imu(ImuReading { specific_force, angular_velocity, attitude: None, count })
         };
-        let time = MessageTime { recorded: 0, stamp: 0 };
+        let time = MessageTime { recorded: 0, stamp: 0, is_repeat: false };
         let mut kept = Kept { position: MessagePosition::default(), time, sample: reading(10.0, 3) };
         kept.absorb(reading(70.0, 1));
         assert!(matches!(kept.sample, Sample::Imu(mean) if mean.specific_force.z == 25.0 && mean.count == 4));

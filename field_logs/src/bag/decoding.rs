@@ -18,7 +18,7 @@ pub(super) enum Encoding {
     Ros1,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Sample {
     Pose(Pose),
     Fix(Fix),

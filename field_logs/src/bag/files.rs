@@ -14,6 +14,7 @@ pub(super) struct BagFiles {
     pub stated_count: Option<u64>,
     /// Those that it lists, and that are not there.
     pub missing: Vec<PathBuf>,
+    pub is_first_missing: bool,
 }
 
 #[derive(serde::Deserialize)]
@@ -46,9 +47,10 @@ impl BagFiles {
         };
         let find = |listed: &PathBuf| paths.iter().find(|file| is_same_part(listed, file)).cloned();
         let missing = relative_file_paths.iter().filter(|listed| find(listed).is_none()).cloned().collect();
+        let is_first_missing = relative_file_paths.first().and_then(find).is_none();
         match relative_file_paths.iter().filter_map(find).collect::<Vec<_>>() {
             listed if listed.is_empty() => Self { paths, ..Self::default() },
-            paths => Self { paths, stated_count: Some(message_count), missing },
+            paths => Self { paths, stated_count: Some(message_count), missing, is_first_missing },
         }
     }
 

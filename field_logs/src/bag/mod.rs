@@ -103,6 +103,7 @@ pub(crate) fn read(path: &Path) -> Result<FieldLog, InputError> {
     };
     let mut log = collector.finish(path, format, &ranks);
     log.is_cut_off = !damage.is_empty();
+    log.lacks_start = files.is_first_missing || log.is_cut_off && ends.first() == Some(&None);
     let rest =
         format!("the {} messages that could be read are used", log.topics().map(|it| it.count).sum::<u64>());
     log.warnings.splice(..0, damage.into_iter().map(|cause| format!("{cause}; {rest}")));

@@ -12,6 +12,8 @@ pub(super) struct MessageTime {
     pub recorded: u64,
     /// Zero if it has none.
     pub stamp: u64,
+    /// Whether it has the same values as the message before.
+    pub is_repeat: bool,
 }
 
 pub(super) fn are_stamped(messages: &[MessageTime]) -> bool {
@@ -22,7 +24,8 @@ pub(super) fn are_stamped(messages: &[MessageTime]) -> bool {
 /// The seconds from `start` of each message, and how often the sensor's clock jumped. A sensor with a clock of its own
 /// is brought to that of the recorder, and again after each jump.
 pub(super) fn times(messages: &[MessageTime], start: u64) -> (Vec<f64>, usize) {
-    let delay = median(messages.iter().take(21).map(|it| seconds_from(it.stamp, it.recorded))).unwrap_or(0.0);
+    let first = messages[backlog(messages)..].iter().take(21);
+    let delay = median(first.map(|it| seconds_from(it.stamp, it.recorded))).unwrap_or(0.0);
     let (mut shift, mut steps) = (if delay.abs() > LONGEST_DELAY { delay } else { 0.0 }, 0);
     let are_stamped = are_stamped(messages);
     let time = |(index, message): (usize, &MessageTime)| {
@@ -34,8 +37,34 @@ pub(super) fn times(messages: &[MessageTime], start: u64) -> (Vec<f64>, usize) {
         }
         seconds_from(start, message.stamp) + shift
     };
-    let times = messages.iter().enumerate().map(time).collect();
-    (times, steps)
+    let mut times: Vec<_> = messages.iter().enumerate().map(time).collect();
+    let stops = if are_stamped { bridge_stops(messages, &mut times) } else { 0 };
+    (times, steps + stops)
+}
+
+/// How many messages had piled up when the recorder started. Their delay says nothing about the sensor's clock.
+fn backlog(messages: &[MessageTime]) -> usize {
+    let is_in_pace = |pair: &[MessageTime]| {
+        2.0 * seconds_from(pair[0].recorded, pair[1].recorded) > seconds_from(pair[0].stamp, pair[1].stamp)
+    };
+    messages[..messages.len() / 2].windows(2).position(is_in_pace).unwrap_or(0)
+}
+
+/// Gives the recorder's times to new values that come while the stamps stand still, and says how often those do.
+fn bridge_stops(messages: &[MessageTime], times: &mut [f64]) -> usize {
+    let (mut first, mut stops) = (0, 0);
+    for alike in messages.chunk_by(|a, b| a.stamp == b.stamp) {
+        let since = |message: &MessageTime| seconds_from(alike[0].recorded, message.recorded);
+        let has_news = alike[1..].iter().any(|message| !message.is_repeat);
+        if alike[0].stamp > 0 && has_news && since(&alike[alike.len() - 1]) > LONGEST_DELAY {
+            for (time, message) in times[first..].iter_mut().zip(alike).filter(|(_, it)| !it.is_repeat) {
+                *time += since(message);
+            }
+            stops += 1;
+        }
+        first += alike.len();
+    }
+    stops
 }
 
 /// By how much the sensor's clock was set forward just before a message, if it was set or has stood still.
@@ -61,9 +90,17 @@ mod tests {
 
     /// The milliseconds of 300 messages at 10 Hz, whose stamps are wrong by so many milliseconds.
     fn milliseconds(error: impl Fn(i64) -> i64) -> Vec<i64> {
+        changed(|index, it| {
+            (it.stamp, it.is_repeat) = (it.stamp.saturating_add_signed(error(index) * 1_000_000), true);
+        })
+    }
+
+    fn changed(change: impl Fn(i64, &mut MessageTime)) -> Vec<i64> {
         let message = |index: i64| {
             let recorded = (1000 + index as u64) * 100_000_000;
-            MessageTime { recorded, stamp: recorded.saturating_add_signed(error(index) * 1_000_000) }
+            let mut message = MessageTime { recorded, stamp: recorded, is_repeat: false };
+            change(index, &mut message);
+            message
         };
         let (times, _) = times(&(0..300).map(message).collect::<Vec<_>>(), 100_000_000_000);
         times.iter().map(|time| (time * 1e3).round() as i64).collect()
@@ -83,6 +120,23 @@ mod tests {
         let repeated = milliseconds(|index| if index <= 150 { -100 * (index.max(100) - 100) } else { 0 });
         assert_eq!(stood, repeated);
         assert_eq!((stood[150], stood[151], stood[299]), (10_000, 15_100, 29_900));
+    }
+
+    #[test]
+    fn new_values_under_a_stamp_that_stands_still_keep_their_times() {
+        let stood = changed(|index, it| it.stamp -= 100_000_000 * (index.clamp(100, 180) as u64 - 100));
+        let caught_up = changed(|index, it| {
+            if index <= 180 {
+                it.stamp = it.stamp.min(110_000_000_000);
+            }
+        });
+        assert_eq!([stood, caught_up], [milliseconds(|_| 0), milliseconds(|_| 0)]);
+    }
+
+    #[test]
+    fn a_backlog_at_the_start_is_no_other_clock() {
+        let times = changed(|index, it| it.recorded = it.recorded.max(104_000_000_000 + index as u64));
+        assert_eq!(times, milliseconds(|_| 0));
     }
 
     #[test]

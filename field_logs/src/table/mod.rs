@@ -77,6 +77,7 @@ pub(crate) fn read(path: &Path, columns: &[(String, String)]) -> Result<FieldLog
         start_ns: None,
         duration: times[times.len() - 1],
         is_cut_off: table.is_cut_off,
+        lacks_start: false,
         warnings: warnings.into_iter().flatten().collect(),
         topics: groups.into_iter().filter_map(topic).collect(),
         extras: Drive {

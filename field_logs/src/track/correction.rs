@@ -1,6 +1,6 @@
 //! Odometry is smooth, but its wheels slip and its messages stop. Where positions clearly contradict it, they win.
 
-use nalgebra::{Vector2, Vector3};
+use nalgebra::Vector2;
 
 use super::positions::{SmoothedFixes, speed_reach};
 use super::{Track, TrackPoint};
@@ -14,12 +14,6 @@ const LEAST_DIFFERENCE: f64 = 0.1;
 
 /// Makes the stated velocities of poses agree with the way that those go.
 pub(super) fn by_own_positions(track: &mut Track) {
-    let ends = [
-        &track.span()[..1],
-        &track.points.gaps(Track::LONGEST_GAP).flatten().collect::<Vec<_>>(),
-        &track.span()[1..],
-    ]
-    .concat();
     let times = |&[from, to]: &[f64; 2]| {
         (0..).map(move |step| from + f64::from(step) * STEP).take_while(move |time| *time <= to)
     };
@@ -27,7 +21,7 @@ pub(super) fn by_own_positions(track: &mut Track) {
         let [before, now, after] = [-0.5, 0.0, 0.5].map(|share| track.at(time + share * STEP));
         Some((time, [now?.velocity.xy().norm(), (after?.position - before?.position).xy().norm() / STEP]))
     };
-    let speeds: Series<_> = ends.as_chunks().0.iter().flat_map(times).filter_map(speeds).collect();
+    let speeds: Series<_> = track.spans().iter().flat_map(times).filter_map(speeds).collect();
     // A localisation may jump, but a wrong speed lasts.
     let lasting = |index: usize| {
         let medians = |reach: f64| {
@@ -55,7 +49,7 @@ pub(super) fn by_own_positions(track: &mut Track) {
             .copied()
             .flatten()
             .filter(|speed| *speed > point.velocity.xy().norm())
-            .inspect(|speed| set_speed(point, *speed))
+            .inspect(|speed| point.set_speed(*speed))
             .is_some()
     });
 }
@@ -77,7 +71,7 @@ pub(super) fn by_fixes(track: &mut Track, SmoothedFixes { track: fixes, sigma, s
         let is_wrong =
             near.iter().all(|own| speed > own + tolerance) || near.iter().all(|own| speed < own - tolerance);
         if is_wrong {
-            set_speed(point, speed);
+            point.set_speed(speed);
         }
         is_wrong || trust == 1.0
     });
@@ -93,9 +87,4 @@ fn correct(track: &mut Track, finding: &str, change: impl Fn(f64, &mut TrackPoin
     track.notes.extend(
         (duration >= 1.0).then(|| format!("for {duration:.0} s {finding}, so the positions decide there")),
     );
-}
-
-fn set_speed(point: &mut TrackPoint, speed: f64) {
-    point.velocity =
-        point.velocity.xy().try_normalize(1e-6).map_or(Vector3::x(), |way| way.push(0.0)) * speed;
 }

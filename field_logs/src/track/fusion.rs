@@ -3,7 +3,7 @@
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::positions::SmoothedFixes;
-use super::{Track, TrackPoint, TrackSource};
+use super::{Track, TrackPoint, TrackSource, overlap};
 use crate::smoother::{Planar, Step, smooth};
 
 /// The variance that the odometry's heading gains in each metre, in rad².
@@ -43,7 +43,8 @@ pub(super) fn of(by_fixes: &SmoothedFixes, odometry: Track) -> Track {
     }
     let [first, last] = by_fixes.track.span();
     let outages = [[points.times[0], first], [last, points.times[points.times.len() - 1]]];
-    let outages = outages.into_iter().chain(by_fixes.fixes.gaps(0.0)).map(|[from, to]| to - from);
+    let spans = odometry.spans();
+    let outages = outages.into_iter().chain(by_fixes.fixes.gaps(0.0)).map(|outage| overlap(outage, &spans));
     let without_fix: f64 = outages.filter(|time| *time > Track::LONGEST_GAP).sum();
     let note = format!("for {without_fix:.0} s there is no fix, so the position comes from the poses alone");
     let notes = odometry.notes.iter().cloned().chain((without_fix > 0.0).then_some(note)).collect();

@@ -3,6 +3,7 @@
 mod cleaning;
 mod correction;
 mod fusion;
+mod gaps;
 mod positions;
 #[cfg(test)]
 mod tests;
@@ -91,12 +92,22 @@ impl Track {
 
     /// The times that it has points for, if another track has them for nearly all of that time too.
     fn common_spans(&self, other: &Self) -> Option<Vec<[f64; 2]>> {
-        let ([start, end], [other_start, other_end]) = (self.span(), other.span());
-        let is_covered = other_start <= start + Self::LONGEST_GAP
-            && other_end >= end - Self::LONGEST_GAP
-            && other.points.gaps(Self::LONGEST_GAP).next().is_none();
+        /// In seconds. Two topics that pause together do not stop and start at the same instant.
+        const MOST_OVERLAP: f64 = 1.0;
+        // A lone point may be an old message that was latched.
+        let spans: Vec<_> = self.spans().into_iter().filter(|[from, to]| from < to).collect();
+        let [other_start, other_end] = other.span();
+        let is_covered = other_start <= spans.first()?[0] + Self::LONGEST_GAP
+            && other_end >= spans.last()?[1] - Self::LONGEST_GAP
+            && other.points.gaps(Self::LONGEST_GAP).all(|gap| overlap(gap, &spans) <= MOST_OVERLAP);
+        is_covered.then_some(spans)
+    }
+
+    /// The times between its gaps that are too long to bridge.
+    fn spans(&self) -> Vec<[f64; 2]> {
+        let [start, end] = self.span();
         let ends = [start].into_iter().chain(self.points.gaps(Self::LONGEST_GAP).flatten()).chain([end]);
-        is_covered.then(|| ends.collect::<Vec<_>>().as_chunks().0.to_vec())
+        ends.collect::<Vec<_>>().as_chunks().0.to_vec()
     }
 
     fn of_poses(poses: &Series<Pose>) -> Option<Self> {
@@ -121,7 +132,7 @@ impl Track {
         let places: Vec<_> = points.values.iter().step_by(stride).map(|point| point.position.xy()).collect();
         let travelled: f64 = places.windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum();
         (distance(&points) >= 0.8 * travelled).then(|| {
-            let notes = Vec::from_iter(note_of_gaps(&points));
+            let notes = Vec::from_iter(gaps::note(&points));
             let mut track =
                 Self { points, source: TrackSource::Poses, has_heading: true, has_tilt: false, notes };
             correction::by_own_positions(&mut track);
@@ -166,6 +177,11 @@ impl TrackPoint {
         yaw_of(self.attitude)
     }
 
+    fn set_speed(&mut self, speed: f64) {
+        self.velocity =
+            self.velocity.xy().try_normalize(1e-6).map_or(Vector3::x(), |way| way.push(0.0)) * speed;
+    }
+
     /// Its pose as seen from above.
     pub fn planar_pose(&self) -> Isometry2<f64> {
         Isometry2::new(self.position.coords.xy(), self.yaw())
@@ -195,6 +211,11 @@ impl Drive {
     }
 }
 
+/// The time that a span shares with others.
+fn overlap([from, to]: [f64; 2], spans: &[[f64; 2]]) -> f64 {
+    spans.iter().map(|span| (to.min(span[1]) - from.max(span[0])).max(0.0)).sum()
+}
+
 /// A gap counts as a straight line.
 fn distance(points: &Series<TrackPoint>) -> f64 {
     let step = |((from, before), (to, after)): ((f64, &TrackPoint), (f64, &TrackPoint))| match to - from {
@@ -202,14 +223,4 @@ fn distance(points: &Series<TrackPoint>) -> f64 {
         time => time * f64::midpoint(before.velocity.xy().norm(), after.velocity.xy().norm()),
     };
     points.iter().zip(points.iter().skip(1)).map(step).sum()
-}
-
-/// Of those that are bridged.
-fn note_of_gaps<T>(positions: &Series<T>) -> Option<String> {
-    let gaps = positions.gaps((3.0 * positions.usual_step()?).max(1.0)).map(|[from, to]| [to - from, from]);
-    let [longest, from] =
-        gaps.filter(|gap| gap[0] <= Track::LONGEST_GAP).max_by(|a, b| a[0].total_cmp(&b[0]))?;
-    Some(format!(
-        "the positions have gaps in which nothing is seen; the longest is {longest:.1} s, from {from:.1} s of the log"
-    ))
 }

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use nalgebra::{Point2, UnitQuaternion, Vector3};
 
 use super::cleaning::{LONGEST_HOLD, cleaned, median_of};
-use super::{Track, TrackPoint, TrackSource, note_of_gaps};
+use super::{Track, TrackPoint, TrackSource, gaps};
 use crate::series::median;
 use crate::smoother::{Planar, Step, likeliest_scale, smooth};
 use crate::{Pose, Series};
@@ -35,27 +35,30 @@ struct Smoothed {
     states: Series<[Planar; 2]>,
     /// The error of a position along one axis.
     sigma: f64,
+    /// The most that a position may be wrong by.
+    most_miss: f64,
     notes: Vec<String>,
 }
 
 pub(super) fn of_fixes(fixes: &Series<(Point2<f64>, Option<f64>)>) -> Option<SmoothedFixes> {
     let stated = median(fixes.values.iter().filter_map(|(_, sigma)| *sigma)).unwrap_or(0.0);
     let (positions, mut notes) = cleaned(fixes.map(|(point, _)| Planar::new(point.x, point.y)));
-    let Smoothed { states, sigma, notes: more } = smoothed(&positions, Some(stated))?;
+    let Smoothed { states, sigma, most_miss, notes: more } = smoothed(&positions, Some(stated))?;
     notes.extend(more);
     let with_sigma = |(time, position): (f64, &Planar)| {
         let own = fixes.latest(time, LONGEST_HOLD).and_then(|(_, sigma)| *sigma);
         (time, (*position, own.map_or(sigma, |own| own.max(sigma * (own / stated).min(1.0)))))
     };
-    notes.extend(note_of_gaps(&positions));
-    let track = Track { notes, ..facing_its_way(&states, TrackSource::Fixes) };
+    notes.extend(gaps::note(&positions));
+    let mut track = Track { notes, ..facing_its_way(&states, TrackSource::Fixes) };
+    gaps::set_speeds(&mut track, &positions, most_miss);
     Some(SmoothedFixes { track, fixes: positions.iter().map(with_sigma).collect(), sigma, stated })
 }
 
 pub(super) fn of_poses(poses: &Series<Pose>, has_heading: bool) -> Option<Track> {
     let (positions, mut notes) = cleaned(poses.map(|pose| Planar::new(pose.position.x, pose.position.y)));
-    let Smoothed { states, notes: more, .. } = smoothed(&positions, None)?;
-    notes.extend(note_of_gaps(&positions));
+    let Smoothed { states, most_miss, notes: more, .. } = smoothed(&positions, None)?;
+    notes.extend(gaps::note(&positions));
     // A pose that was left out for its position still tells which way the vehicle faced.
     let states = filled(&states, &poses.times);
     notes.extend(more);
@@ -69,6 +72,7 @@ pub(super) fn of_poses(poses: &Series<Pose>, has_heading: bool) -> Option<Track>
         }
     }
     set_yaw_rates(&mut track.points);
+    gaps::set_speeds(&mut track, &positions, most_miss);
     Some(track)
 }
 
@@ -141,7 +145,7 @@ fn smoothed(positions: &Series<Planar>, stated: Option<f64>) -> Option<Smoothed>
     let note =
         format!("the positions are noisy, so each speed is the median over {:.1} s", 2.0 * speed_reach);
     let notes = Vec::from_iter((speed_reach >= 0.25).then_some(note));
-    Some(Smoothed { states: (0..rough.times.len()).map(state).collect(), sigma, notes })
+    Some(Smoothed { states: (0..rough.times.len()).map(state).collect(), sigma, most_miss, notes })
 }
 
 /// Whether the positions stay within their error for so long that the vehicle cannot be faster than the noise.

@@ -3,7 +3,7 @@ use std::f64::consts::TAU;
 use nalgebra::{Point2, UnitQuaternion, Vector3};
 use world::{GeoPoint, LocalFrame};
 
-use crate::{Drive, Fix, Pose, Track, TrackSource};
+use crate::{Drive, Fix, Pose, Series, Track, TrackSource};
 
 const FRAME: LocalFrame = LocalFrame { origin: GeoPoint { lat: 46.8, lon: -71.3 }, elevation_m: 0.0 };
 
@@ -179,6 +179,54 @@ fn of_places(places: impl Iterator<Item = (f64, [f64; 2])>) -> Track {
     let fix =
         |(time, place): (f64, [f64; 2])| (time, Fix { place: FRAME.to_geo(place.into()), sigma: Some(0.02) });
     Track::estimate(&Drive { fixes: places.map(fix).collect(), ..Drive::default() }, &FRAME).unwrap()
+}
+
+#[test]
+fn the_straight_line_across_a_gap_gives_its_speed_and_its_distance() {
+    for (gap, speed) in [(4.0, 9.5), (4.0, 4.0), (1.0, 4.0), (3.0, 0.0), (3.0, 2.0)] {
+        let east = |time: f64| 2.0 * time + (speed - 2.0) * (time - 40.0).clamp(0.0, gap);
+        let times =
+            (0..=1000).map(|step| f64::from(step) / 10.0).filter(|it| *it <= 40.0 || *it >= 40.0 + gap);
+        let pose = |time: f64| {
+            let position = [east(time), 0.0, 0.0].into();
+            (time, Pose { position, attitude: None, velocity: None, yaw_rate: None })
+        };
+        let poses = Drive { poses: times.clone().map(pose).collect(), ..Drive::default() };
+        let of_fixes = of_places(times.map(|time| (time, [east(time), 0.0])));
+        for track in [Track::estimate(&poses, &FRAME).unwrap(), of_fixes] {
+            let within = track.at(40.0 + gap / 2.0).unwrap().velocity.norm();
+            assert!((within - speed).abs() < 0.05, "{within} m/s for {speed}");
+            assert!((track.distance() - east(100.0)).abs() < 0.5, "{} m at {speed} m/s", track.distance());
+        }
+    }
+}
+
+#[test]
+fn poses_are_used_in_spite_of_an_old_first_message_or_a_pause_of_the_recording() {
+    fn changed<T: Copy>(series: &Series<T>, change: fn(f64) -> Option<f64>) -> Series<T> {
+        series.iter().filter_map(|(time, value)| Some((change(time)?, *value))).collect()
+    }
+    let (poses, fixes) =
+        (times(20.0).map(|time| odometry(time, 1.0)).collect(), fixes(5.0, 0.02, 0.01, 1).fixes);
+    let old: fn(f64) -> Option<f64> = |time| Some(if time == 0.0 { -600.0 } else { time });
+    let paused: fn(f64) -> Option<f64> = |time| (!(170.0..177.0).contains(&time)).then_some(time);
+    for (of_poses, of_fixes, source) in [
+        (old, Some as fn(f64) -> Option<f64>, TrackSource::FixesAndPoses),
+        (Some, old, TrackSource::FixesAndPoses),
+        (paused, paused, TrackSource::FixesAndPoses),
+        (paused, Some, TrackSource::Fixes),
+    ] {
+        let drive =
+            Drive { poses: changed(&poses, of_poses), fixes: changed(&fixes, of_fixes), ..Drive::default() };
+        let track = Track::estimate(&drive, &FRAME).unwrap();
+        assert_eq!(track.source, source);
+        assert!(track.notes.iter().all(|note| !note.contains("no fix")), "{:?}", track.notes);
+        assert!(
+            (1..160)
+                .map(f64::from)
+                .all(|time| (track.at(time).unwrap().position.xy() - place(time)).norm() < 0.3)
+        );
+    }
 }
 
 #[test]

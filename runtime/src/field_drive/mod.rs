@@ -79,6 +79,12 @@ impl FieldDrive {
             InputError::new(format!("{file} has no positions"))
                 .help("it needs fixes or poses; `fieldtrial log info` shows what it has")
         })?;
+        if log.lacks_start && options.span[0].is_none() {
+            return Err(InputError::new(format!(
+                "the first file of {file} is missing or cannot be read, so the start of the drive is not known"
+            ))
+            .help("restore that file, or give --start if the mission began after it"));
+        }
         let (span, ending) = placement::span(&track, options.span, log.is_cut_off)?;
         let placed = placement::place(&mut track, span[0], &drive.pose_frame, options.alignment, scenario)?;
 
