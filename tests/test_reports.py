@@ -299,6 +299,40 @@ def test_a_zone_that_is_moved_out_of_the_way_is_a_regression(tmp_path):
     assert moved.status == 1 and "no_go_entries (ugv) has been changed" in moved.json["regressions"][0]
 
 
+def compare_runs(folder, first, second, *common):
+    for name, settings in [("first", first), ("second", second)]:
+        (folder / name).mkdir()
+        run(folder / name, "--no-html", *[f"--set={it}" for it in [*common, *settings]], name="drive")
+    return fieldtrial("compare", folder / "first/run", folder / "second/run")
+
+
+@pytest.mark.parametrize("key, value", [("reach", "20"), ("route.1.x", "10")])
+def test_a_route_that_is_made_easier_is_a_regression(tmp_path, key, value):
+    eased = compare_runs(tmp_path, [], [f"vehicles.ugv.{key}={value}"], "time_limit=12")
+    assert (eased.json["before"]["verdict"], eased.json["after"]["verdict"]) == ("fail", "pass")
+    assert eased.status == 1 and "route_completed (ugv) has been changed" in eased.json["regressions"][0]
+    assert f"the missions differ in `vehicles.ugv.{key.split('.')[0]}`" in eased.json["notes"]
+
+
+def test_a_failed_response_that_is_no_longer_asked_for_is_a_regression(tmp_path):
+    common = [
+        "events=[{name: halt, when: {time: 2}, do: [signal: halt]}]",
+        "criteria=[{name: stops, metric: response, to: halt, expect: stopped, at_most: 3}]",
+    ]
+    avoided = compare_runs(tmp_path, [], ["events.0.chance=0.001%"], *common)
+    assert avoided.json["regressions"] == ["stops (ugv) failed, and is no longer put to the test"]
+
+
+def test_a_zone_that_another_seed_draws_elsewhere_is_no_regression(tmp_path):
+    common = [
+        "parameters={south: {between: [20 m, 25 m]}}",
+        "zones={pond: {rectangle: [[0, $south], [9, 30]]}}",
+        "criteria=[{name: dry, metric: no_go_entries, zone: pond, at_most: 0}]",
+    ]
+    drawn = compare_runs(tmp_path, ["seed=1"], ["seed=2"], *common)
+    assert drawn.status == 0 and "dry (ugv) now measures something else" in drawn.json["notes"]
+
+
 def test_compare_scores_a_run_of_older_rules_again_or_says_that_it_cannot(failed, tmp_path):
     old = shutil.copytree(failed[0], tmp_path / "old")
     report = json.loads((old / "report.json").read_text())

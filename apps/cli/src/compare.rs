@@ -1,13 +1,14 @@
 //! `fieldtrial compare`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use config::units::NUMBER;
-use config::{InputError, InputErrors};
+use config::{InputError, InputErrors, YamlDocument};
 use record::{RecordReader, ReportFormat, RunFolder};
 use reports::RunComparison;
 use scoring::{MetricValue, Report};
+use serde_json::{Map, Value};
 
 use crate::terminal::Terminal;
 use crate::{CommandResult, ExitStatus};
@@ -35,6 +36,7 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
     }
     let mut comparison = RunComparison::new(&before, &after, args.tolerance);
     comparison.notes.extend(notes);
+    comparison.notes.extend(changes_of_mission([&args.before, &args.after]));
     if before.field_log.is_some() || after.field_log.is_some() {
         let [first, second] =
             [&args.before, &args.after].map(|path| RecordReader::open(&folder_of(path)).ok());
@@ -50,6 +52,30 @@ pub fn execute(args: &Args, terminal: Terminal) -> CommandResult {
         [] => ExitStatus::Passed,
         _ => ExitStatus::Failed,
     })
+}
+
+/// Names the keys in which the missions differ, if both runs have their folders.
+fn changes_of_mission(runs: [&Path; 2]) -> Option<String> {
+    let [before, after] = runs.map(|path| {
+        let document = YamlDocument::read(&folder_of(path).resolved_mission()).ok()?;
+        let mut mission: Map<String, Value> = document.decode().ok()?;
+        // These have notes of their own.
+        mission.retain(|key, _| !["name", "seed", "parameters"].contains(&key.as_str()));
+        Some(Value::Object(mission))
+    });
+    let keys = differing_keys(&before?, &after?);
+    (!keys.is_empty()).then(|| format!("the missions differ in `{}`", keys.join("`, `")))
+}
+
+/// Each with its path.
+fn differing_keys(before: &Value, after: &Value) -> Vec<String> {
+    let Some((one, other)) = before.as_object().zip(after.as_object()) else { return Vec::new() };
+    let keys: BTreeSet<_> = one.keys().chain(other.keys()).filter(|key| before[key] != after[key]).collect();
+    let paths = |key: &String| match &differing_keys(&before[key], &after[key])[..] {
+        [] => vec![key.clone()],
+        inner => inner.iter().map(|rest| format!("{key}.{rest}")).collect(),
+    };
+    keys.into_iter().flat_map(paths).collect()
 }
 
 fn folder_of(path: &Path) -> RunFolder {

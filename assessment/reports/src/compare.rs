@@ -48,6 +48,15 @@ struct MetricChange<'a> {
     metric: &'a MetricResult,
 }
 
+#[derive(Clone, Copy)]
+struct ComparisonRules {
+    tolerance: Option<f64>,
+    /// If not, other events may happen.
+    is_seed_same: bool,
+    /// Whether another seed has given the parameters other values, which may move zones and routes.
+    is_drawn_anew: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum MetricTrend {
@@ -96,16 +105,22 @@ impl<'a> RunComparison<'a> {
                 names.join(", ")
             ));
         }
-        let redefined = pairs
-            .iter()
-            .filter(|(_, before, after)| before.zip(*after).is_some_and(|(a, b)| is_redefined(a, b)));
+        let redefined = pairs.iter().filter(|(_, before, after)| {
+            before.zip(*after).is_some_and(|(a, b)| a.limit.is_some() && is_redefined(a, b))
+        });
         notes
             .extend(redefined.map(|(it, ..)| {
                 format!("{} ({}) now measures something else", words::label(it), it.vehicle)
             }));
+        let is_seed_same = before.seed == after.seed;
+        let rules = ComparisonRules {
+            tolerance,
+            is_seed_same,
+            is_drawn_anew: !is_seed_same && before.parameters != after.parameters,
+        };
         let changes: Vec<_> = pairs
             .iter()
-            .filter_map(|&(metric, before, after)| MetricChange::new(metric, before, after, tolerance))
+            .filter_map(|&(metric, before, after)| MetricChange::new(metric, before, after, rules))
             .collect();
 
         let mut regressions: Vec<_> =
@@ -180,7 +195,7 @@ impl<'a> MetricChange<'a> {
         metric: &'a MetricResult,
         before: Option<&'a MetricResult>,
         after: Option<&'a MetricResult>,
-        tolerance: Option<f64>,
+        ComparisonRules { tolerance, is_seed_same, is_drawn_anew }: ComparisonRules,
     ) -> Option<Self> {
         let [passed_before, passed_after] =
             [before, after].map(|metric| metric.and_then(|metric| metric.passed));
@@ -194,12 +209,16 @@ impl<'a> MetricChange<'a> {
             (Some(before), Some(after)) => {
                 let cells =
                     |metric| (words::value(metric), words::limit(metric), words::result(metric.status));
-                // Nothing shows that the new criterion is as strict. A standing one changes with each new zone.
+                // Nothing shows that the new criterion is as strict. A standing one changes with each zone or route.
                 let is_replaced = is_redefined(before, after)
+                    && !is_drawn_anew
                     && match before.criterion {
                         Some(_) => before.limit.is_some(),
                         None => passed_before == Some(false) && passed_after != Some(false),
                     };
+                let is_avoided = is_seed_same
+                    && passed_before == Some(false)
+                    && after.status == MetricStatus::NotApplicable;
                 if cells(before) == cells(after) && !is_eased(before, after) && !is_replaced {
                     return None;
                 }
@@ -219,6 +238,7 @@ impl<'a> MetricChange<'a> {
                     has_begun_to_fail
                         || is_eased(before, after)
                         || is_replaced
+                        || is_avoided
                         || trend == MetricTrend::Worse && is_past_tolerance,
                 )
             }
@@ -229,6 +249,11 @@ impl<'a> MetricChange<'a> {
     fn tell(&self) -> String {
         let name = format!("{} ({})", words::label(self.metric), self.metric.vehicle);
         match (self.before, self.after) {
+            (Some(before), Some(after))
+                if after.status == MetricStatus::NotApplicable && before.passed == Some(false) =>
+            {
+                format!("{name} failed, and is no longer put to the test")
+            }
             (_, Some(MetricResult { reason: Some(reason), .. })) => format!("{name} fails: {reason}"),
             (Some(before), Some(after)) if is_redefined(before, after) => {
                 format!("{name} has been changed, so nothing shows that it is still as strict")

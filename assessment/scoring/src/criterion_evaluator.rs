@@ -102,7 +102,7 @@ impl<'a> CriterionEvaluator<'a> {
             name: self.metric.name.into(),
             criterion: criterion.name.clone(),
             requirement: criterion.requirement.clone(),
-            definition: definition::of(criterion, situation.manifest),
+            definition: definition::of(criterion, context.index, situation.manifest),
             vehicle: if is_joint { ALL.into() } else { context.name().into() },
             phase: criterion.during.clone(),
             value: finding.value,

@@ -6,14 +6,20 @@ use tasks::{Criterion, MetricKind};
 use world::ZoneRule;
 
 /// `None` for a standing criterion that no mission can change.
-pub(crate) fn of(criterion: &Criterion, manifest: &RunManifest) -> Option<String> {
+pub(crate) fn of(criterion: &Criterion, vehicle: usize, manifest: &RunManifest) -> Option<String> {
     let zones = |is_no_go: bool| {
         let of_kind = manifest.zones.iter().filter(|zone| (zone.rule == ZoneRule::NoGo) == is_no_go);
         json!(of_kind.collect::<Vec<_>>())
     };
+    let task = manifest.tasks.get(vehicle)?;
+    let with_route =
+        |reach: Option<f64>| json!([criterion.measure, task.route, reach, manifest.script.routes]);
     let definition = match &criterion.measure {
         MetricKind::NoGoEntries => zones(true),
         MetricKind::SpeedingMax => zones(false),
+        MetricKind::RouteDeviation(_) => with_route(None),
+        MetricKind::RouteTime => with_route(Some(task.reach)),
+        MetricKind::Simple(name) if name == "route_completed" => with_route(Some(task.reach)),
         _ if criterion.name.is_none() => return None,
         measure => resolved("", json!(measure), manifest),
     };
